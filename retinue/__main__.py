@@ -1,0 +1,3 @@
+from retinue.server.cli import main
+
+main(prog_name="retinue")

@@ -1,0 +1,53 @@
+from django.db import models
+
+from retinue.core.constraints import Immutable
+from retinue.core.fields import IdField, JSONTextField, TenantKey
+from retinue.core.models import TenantModel
+
+
+class Event(TenantModel):
+    """That something happened, and who did it. What it was about lies in `EventContent`."""
+
+    id = IdField("evt", primary_key=True)
+    type = models.TextField()
+    actor = models.TextField(help_text="The id of a member or an agent, `system` or `operator`.")
+    api_key_id = IdField[str | None]("key", null=True)
+    run_id = IdField[str | None]("run", null=True)
+    sequence = models.PositiveIntegerField(null=True, help_text="Counts from 1 in a run.")
+    digest = models.BinaryField(help_text="SHA-256 of the content's salt and data.")
+    created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            Immutable(name="events_are_append_only"),
+            models.UniqueConstraint(fields=["run_id", "sequence"], name="one_event_a_sequence"),
+        ]
+
+
+class EventContent(TenantModel):
+    """Apart from its event, so that it can be erased while the event's digest stands."""
+
+    keyed_by_tenant = False
+
+    event = TenantKey(Event, primary_key=True)
+    salt = models.BinaryField()
+    data = JSONTextField()
+
+    class Meta:
+        constraints = [Immutable(name="event_contents_are_append_only")]
+
+
+class ChainLink(TenantModel):
+    """An event's place in its tenant's hash chain. Links are added after commit, so no run waits for one."""
+
+    keyed_by_tenant = False
+
+    event = TenantKey(Event, primary_key=True)
+    position = models.PositiveBigIntegerField()
+    digest = models.BinaryField(help_text="Covers the link before and this event.")
+
+    class Meta:
+        constraints = [
+            Immutable(name="chain_links_are_append_only"),
+            models.UniqueConstraint(fields=["tenant_id", "position"], name="one_link_a_position"),
+        ]

@@ -1,0 +1,92 @@
+import hashlib
+import secrets
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.db import connection, models
+from django.utils import timezone
+
+from retinue.audit.models import Event, EventContent
+from retinue.core import jsontext, pubsub
+from retinue.core.actors import Actor
+from retinue.core.ids import hex_of, new_id
+from retinue.core.models import Resource
+from retinue.core.scope import current_tenant_id
+
+# One statement, since every step of every run writes a few of these.
+_APPEND = """
+    WITH event AS (
+        INSERT INTO audit_event (id, tenant_id, type, actor, api_key_id, run_id, sequence, digest, created_at)
+        VALUES (%(id)s, %(tenant)s, %(type)s, %(actor)s, %(key)s, %(run)s,
+                CASE WHEN %(run)s::uuid IS NOT NULL THEN 1 + coalesce(
+                    (SELECT sequence FROM audit_event WHERE run_id = %(run)s ORDER BY sequence DESC LIMIT 1), 0)
+                END,
+                %(digest)s, clock_timestamp())
+    )
+    INSERT INTO audit_eventcontent (event_id, tenant_id, salt, data)
+    VALUES (%(id)s, %(tenant)s, %(salt)s, %(data)s)
+"""
+
+
+def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: str | None = None) -> None:
+    """Append an event in the caller's transaction. For a run's event, the caller holds the run's lock."""
+    salt, encoded = secrets.token_bytes(16), jsontext.encode(data)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            _APPEND,
+            {
+                "id": hex_of(new_id("evt")),
+                "tenant": hex_of(current_tenant_id()),
+                "type": event_type,
+                "actor": actor.id,
+                "key": actor.api_key_id and hex_of(actor.api_key_id),
+                "run": run_id and hex_of(run_id),
+                "digest": hashlib.sha256(salt + encoded).digest(),
+                "salt": salt,
+                "data": encoded.decode(),
+            },
+        )
+    if run_id:
+        pubsub.wake_after_commit(run_id)
+
+
+def events() -> models.QuerySet[Event]:
+    """Events, each with its `data`, which is None once erased."""
+    content = EventContent.objects.filter(event=models.OuterRef("pk")).values("data")
+    return Event.objects.annotate(data=models.Subquery(content))
+
+
+def record_created(thing: str, row: models.Model, fields: Iterable[str], *, actor: Actor) -> None:
+    record(f"{thing}.created", {thing: row.pk, "after": _values(row, fields)}, actor=actor)
+
+
+def save_changes(thing: str, row: models.Model, changes: Mapping[str, Any], *, actor: Actor) -> bool:
+    """Save those of `changes` that differ, and record them before and after. False if none did."""
+    differing = differences(row, changes)
+    if not differing:
+        return False
+    before = _values(row, differing)
+    for name, value in differing.items():
+        setattr(row, name, value)
+    row.save()
+    record(f"{thing}.updated", {thing: row.pk, "before": before, "after": _values(row, differing)}, actor=actor)
+    return True
+
+
+def differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str, Any]:
+    # Compared as JSON, where true is not 1.
+    return {
+        name: value
+        for name, value in changes.items()
+        if jsontext.encode(getattr(row, name), sort_keys=True) != jsontext.encode(value, sort_keys=True)
+    }
+
+
+def archive(thing: str, row: Resource, *, actor: Actor) -> None:
+    row.archived_at = timezone.now()
+    row.save()
+    record(f"{thing}.deleted", {thing: row.pk}, actor=actor)
+
+
+def _values(row: models.Model, fields: Iterable[str]) -> dict[str, Any]:
+    return {name if name == "external_id" else name.removesuffix("_id"): getattr(row, name) for name in fields}

@@ -1,0 +1,1 @@
+"""Tenant scope, ids, errors, API conventions and outbound HTTP."""

@@ -1,0 +1,68 @@
+"""Turns every refusal, from whichever layer, into the one shape of error."""
+
+import logging
+from typing import Any
+
+from django.apps import apps
+from django.core.exceptions import SuspiciousOperation
+from django.db import IntegrityError, InterfaceError, OperationalError
+from django.db.models import UniqueConstraint
+from django.http import HttpRequest, JsonResponse
+from drf_standardized_errors.handler import ExceptionHandler
+from rest_framework import exceptions
+
+from retinue.core.errors import Invalid, Refusal
+
+logger = logging.getLogger(__name__)
+
+
+class DatabaseUnavailable(exceptions.APIException):
+    status_code = 503
+    default_code = "database_unavailable"
+    default_detail = "The database cannot be reached. Try again, with the same Idempotency-Key."
+    wait = 2
+
+
+class RefusalHandler(ExceptionHandler):
+    def convert_known_exceptions(self, exc: Exception) -> Exception:
+        if isinstance(exc, IntegrityError):
+            exc = _clash_behind(exc) or exc
+        if isinstance(exc, Invalid):
+            return exceptions.ValidationError({exc.field: [exc.detail]}, code=exc.code)
+        if isinstance(exc, Refusal):
+            error = exceptions.APIException(exc.detail, exc.code)
+            error.status_code = exc.status
+            return error
+        if isinstance(exc, SuspiciousOperation):
+            return exceptions.ParseError(str(exc))
+        if isinstance(exc, OperationalError | InterfaceError):
+            logger.warning("The database failed a request: %s", exc)
+            return DatabaseUnavailable()
+        return super().convert_known_exceptions(exc)
+
+
+def error_body(code: str, detail: str, *, kind: str = "client_error") -> dict[str, Any]:
+    return {"type": kind, "errors": [{"code": code, "detail": detail, "attr": None}]}
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
+    return JsonResponse(error_body("bad_request", "The request is malformed."), status=400)
+
+
+def no_such_route(request: HttpRequest, exception: Exception) -> JsonResponse:
+    return JsonResponse(error_body("not_found", "There is no such route. /docs lists them all."), status=404)
+
+
+def server_error(request: HttpRequest) -> JsonResponse:
+    return JsonResponse(error_body("error", "Server Error (500)", kind="server_error"), status=500)
+
+
+def _clash_behind(error: IntegrityError) -> Invalid | None:
+    """Uniqueness is left to the database, which alone can judge a race."""
+    name = getattr(getattr(error.__cause__, "diag", None), "constraint_name", None)
+    for model in apps.get_models():
+        for rule in model._meta.constraints:
+            has_message = rule.violation_error_message != rule.default_violation_error_message
+            if rule.name == name and isinstance(rule, UniqueConstraint) and has_message:
+                return Invalid(rule.fields[-1], str(rule.violation_error_message), code="unique")
+    return None

@@ -1,0 +1,85 @@
+from collections.abc import Collection
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django_filters.rest_framework import DjangoFilterBackend, FilterSet
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from retinue.core import jsontext
+from retinue.core.api.serializers import Moment
+from retinue.core.errors import Invalid, blaming
+
+
+def refuse_unknown_parameters(request: Request, known: Collection[str]) -> None:
+    """A mistyped filter must not quietly return everything."""
+    for name in request.query_params:
+        if name not in known:
+            hint = f"The parameters here are: {', '.join(known)}." if known else "None is taken here."
+            raise Invalid(name, f"Unknown query parameter. {hint}", code="unknown")
+        if len(request.query_params.getlist(name)) > 1:
+            raise Invalid(name, "Give this parameter once.")
+
+
+class StrictFilters(DjangoFilterBackend):
+    def filter_queryset(self, request: Any, queryset: QuerySet[Any], view: Any) -> Any:
+        filters = view.filterset_class.base_filters if view.filterset_class else ()
+        refuse_unknown_parameters(request, [*filters, "limit", "cursor"])
+        return super().filter_queryset(request, queryset, view)
+
+
+class MetadataFilter(django_filters.CharFilter):
+    def __init__(self, field_name: str = "metadata") -> None:
+        super().__init__(field_name, help_text='A JSON object that the metadata contains: `{"ticket":"T-7"}`.')
+
+    def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
+        if not value:
+            return queryset
+        with blaming("metadata"):
+            wanted = jsontext.loads(value) if value.startswith("{") else None
+        if wanted is None:
+            raise Invalid("metadata", 'Give a JSON object, such as metadata={"ticket":"T-7"}.')
+        return queryset.filter(**{f"{self.field_name}__contains": jsontext.clean(wanted)})
+
+
+class _ParsedFilter(django_filters.CharFilter):
+    """Reads its value as a body's field would be read, and refuses the same things."""
+
+    parser: serializers.Field[Any, Any, Any, Any]
+    parent: Any
+
+    def filter(self, queryset: QuerySet[Any], value: str) -> Any:
+        try:
+            return self.narrow(queryset, self.parser.run_validation(value)) if value else queryset
+        except serializers.ValidationError as error:
+            name = next(name for name, known in self.parent.filters.items() if known is self)
+            raise serializers.ValidationError({name: error.detail}) from error
+
+    def narrow(self, queryset: QuerySet[Any], value: Any) -> Any:
+        return super().filter(queryset, value)
+
+
+class TimeFilter(_ParsedFilter):
+    parser = Moment()
+
+
+class FlagFilter(_ParsedFilter):
+    parser = serializers.BooleanField()
+
+
+class PeriodFilters(FilterSet):
+    since = TimeFilter("created_at", "gte", help_text="RFC 3339; from this time on.")
+    until = TimeFilter("created_at", "lt", help_text="RFC 3339; before this time.")
+
+
+class ResourceFilters(FilterSet):
+    name = django_filters.CharFilter()
+    archived = FlagFilter("archived_at", "isnull", exclude=True, help_text="`true` lists what was deleted.")
+
+    def __init__(self, data: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__({**data.dict(), "archived": data.get("archived") or "false"}, *args, **kwargs)
+
+
+class LabelledResourceFilters(ResourceFilters):
+    metadata = MetadataFilter()

@@ -1,0 +1,43 @@
+from collections.abc import Mapping
+from typing import IO, Any
+
+from rest_framework.exceptions import ParseError
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.parsers import BaseParser
+from rest_framework.renderers import BaseRenderer
+
+from retinue.core import jsontext
+
+
+class JSONParser(BaseParser):
+    media_type = "application/json"
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        try:
+            body = jsontext.loads(stream.read())
+        except ValueError as error:
+            raise ParseError(f"The body is not acceptable JSON: {error}.") from error
+        if not isinstance(body, dict):
+            raise ParseError("The body must be a JSON object.")
+        return jsontext.clean(body)
+
+
+class JSONRenderer(BaseRenderer):
+    media_type = "application/json"
+    format = "json"
+    charset = None
+
+    def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
+        return b"" if data is None else jsontext.encode(data) + b"\n"
+
+
+class AlwaysJSON(BaseContentNegotiation):
+    """Keys travel in a header, so the content type guards nothing, and plain `curl -d` can just work."""
+
+    def select_parser(self, request: Any, parsers: Any) -> Any:
+        return parsers[0]
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type

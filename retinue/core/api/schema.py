@@ -1,0 +1,69 @@
+"""Writes the conventions into the OpenAPI document, so that no route has to repeat them."""
+
+from typing import Any
+
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
+from rest_framework import serializers
+
+from retinue.core.api import idempotency
+from retinue.core.api.permissions import roles_for
+
+_VERBS = {"retrieve": "get", "partial_update": "update", "destroy": "delete"}
+
+
+class ErrorDetailSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField()
+    detail = serializers.CharField(allow_blank=True)
+    attr = serializers.CharField(allow_null=True, allow_blank=True, help_text="The field at fault.")
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    type = serializers.CharField(help_text="`validation_error`, `client_error` or `server_error`.")
+
+    def get_fields(self) -> Any:
+        return {**super().get_fields(), "errors": ErrorDetailSerializer(many=True)}
+
+
+class ConventionsSchema(AutoSchema):
+    view: Any
+
+    def get_operation_id(self) -> str:
+        action = self.view.action
+        return f"{self.view.basename}.{_VERBS.get(action, action)}"
+
+    def get_description(self) -> str:  # type: ignore[override]
+        roles = " or ".join(f"`{role}`" for role in sorted(roles_for(self.view)))
+        return f"{super().get_description()}\n\nRole: {roles}.".strip()
+
+    def get_request_serializer(self) -> Any:
+        patch_shape = self.method == "PATCH" and getattr(self.view, "change_shape", None)
+        return patch_shape or super().get_request_serializer()
+
+    def get_override_parameters(self) -> list[Any]:
+        names = [part.strip("{}") for part in self.path.split("/") if part.startswith("{")]
+        parameters = [OpenApiParameter(name, str, OpenApiParameter.PATH) for name in names]
+        if self.method == "POST":
+            description = "The same key and body replay the first answer, for a day."
+            parameters.append(
+                OpenApiParameter(idempotency.HEADER, str, OpenApiParameter.HEADER, description=description)
+            )
+        return parameters
+
+    def _get_response_bodies(self, direction: Any = "response") -> Any:
+        refusal = OpenApiResponse(ErrorSerializer, "A refusal that names its cause. Nothing was changed.")
+        described = self._get_response_for_code(refusal, "400")  # type: ignore[no-untyped-call]
+        return {**super()._get_response_bodies(direction), "4XX": described}
+
+
+def apply_conventions(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """Requests take no unknown field, and the enums of replies are open."""
+    for name, schema in result["components"]["schemas"].items():
+        if name.endswith("Request"):
+            schema["additionalProperties"] = False
+        for field in schema.get("properties", {}).values():
+            for part in (field, field.get("items", {})):
+                part.pop("x-spec-enum-id", None)
+                if "enum" in part and not name.endswith("Request"):
+                    part["x-extensible-enum"] = part.pop("enum")
+    return result

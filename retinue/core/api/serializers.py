@@ -1,0 +1,146 @@
+from collections.abc import Mapping
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from django.core.validators import RegexValidator
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.exceptions import ErrorDetail
+from rest_framework.fields import empty
+
+from retinue.core import cel, jsontext
+from retinue.core.ids import looks_like_id
+
+MAX_METADATA_BYTES = 16_384
+
+
+class Shape(serializers.Serializer[Any]):
+    """A JSON object with known fields. Any other field is refused, never ignored."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping):
+            writable = [name for name, field in self.fields.items() if not field.read_only]
+            hint = f"The fields here are: {', '.join(writable)}." if writable else "No fields are taken here."
+            unknown = {
+                name: [ErrorDetail(f"{'Read-only' if name in self.fields else 'Unknown'} field. {hint}", "unknown")]
+                for name in list(data)[:100]
+                if name not in writable
+            }
+            if unknown:
+                raise serializers.ValidationError(unknown)
+        return super().to_internal_value(data)
+
+
+class Section(Shape):
+    """An object inside a resource. A PATCH is laid over what is stored, and the whole is checked."""
+
+    def run_validation(self, data: Any = empty) -> Any:
+        if not (isinstance(data, Mapping) and self.root is not self and self.root.partial):
+            return super().run_validation(data)
+        stored = getattr(self.root.instance, str(self.field_name), None) or {}
+        whole = type(self)(data={**stored, **data}, context=self.context)
+        whole.is_valid(raise_exception=True)
+        return whole.validated_data
+
+
+class ResourceShape(Shape):
+    id = serializers.CharField(read_only=True)
+    created_at = serializers.DateTimeField(read_only=True)
+    archived_at = serializers.DateTimeField(read_only=True, allow_null=True, help_text="When it was deleted.")
+
+
+class Text(serializers.CharField):
+    """Free text, kept exactly as it was written."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(trim_whitespace=False, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        if not data.strip() and not self.allow_blank:
+            self.fail("blank")
+        return data
+
+
+class Title(serializers.CharField):
+    """A name that can stand in for an id."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=128, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        if looks_like_id(name := super().to_internal_value(data)):
+            raise serializers.ValidationError("A name must not look like an id.")
+        return name
+
+
+class Name(Title):
+    """A title that also fits in a path or a header."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        message = "Use letters, digits, '_', '-' or '.', and do not start with a dot."
+        self.validators = [*self.validators, RegexValidator(r"^[A-Za-z0-9_-][A-Za-z0-9_.-]*$", message)]
+
+
+class Moment(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> datetime:
+        # Closer to the calendar's ends, a change of time zone overflows.
+        if not 1970 <= (moment := super().to_internal_value(value)).year <= 9000:
+            raise serializers.ValidationError("The year must be between 1970 and 9000.")
+        return moment
+
+
+class Expression(serializers.CharField):
+    def __init__(self, gives: type[bool] | type[str], **options: Any) -> None:
+        self.gives = gives
+        super().__init__(max_length=2000, required=False, allow_null=True, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        expression = super().to_internal_value(data)
+        try:
+            cel.check(expression[:2001], self.gives)
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from error
+        return expression
+
+
+@extend_schema_field(OpenApiTypes.OBJECT)
+class JSONObject(serializers.Field[Any, Any, Any, Any]):
+    def to_internal_value(self, data: Any) -> Any:
+        if not isinstance(data, dict):
+            raise serializers.ValidationError("Expected a JSON object.")
+        return data
+
+    def to_representation(self, value: Any) -> Any:
+        return value
+
+
+class Metadata(JSONObject):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, help_text="Your own labels. Lists can filter by them.", **options)
+
+    def to_internal_value(self, data: Any) -> Any:
+        if len(jsontext.encode(data)) > MAX_METADATA_BYTES:
+            raise serializers.ValidationError(f"Metadata is limited to {MAX_METADATA_BYTES:,} bytes.")
+        return super().to_internal_value(data)
+
+
+class Dollars(serializers.DecimalField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_digits=18, decimal_places=9, min_value=Decimal(0), **options)
+
+    def to_representation(self, value: Any) -> str:
+        return dollars(Decimal(value))
+
+
+def dollars(amount: Decimal) -> str:
+    return f"{amount.normalize():f}"
+
+
+def reference(source: str, **options: Any) -> serializers.CharField:
+    """The id of another thing, in a reply."""
+    return serializers.CharField(source=source, read_only=True, **options)

@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate, pre_migrate
+
+
+class CoreConfig(AppConfig):
+    name = "retinue.core"
+
+    def ready(self) -> None:
+        from retinue.core import isolation
+
+        pre_migrate.connect(isolation.open_to_migrations, sender=self)
+        post_migrate.connect(isolation.close_after_migrations, sender=self)

@@ -1,0 +1,85 @@
+"""Rules that PostgreSQL enforces, written as Django constraints so that migrations carry them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import BaseConstraint
+
+from retinue.core.scope import SETTING, SYSTEM
+
+# It has no switch that a session could set.
+_REFUSE_CHANGE = """
+CREATE OR REPLACE FUNCTION retinue_refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE integrity_constraint_violation USING MESSAGE = TG_OP || ' refused: ' || TG_NAME;
+END $$
+"""
+
+
+class _SqlRule(BaseConstraint):
+    def __init__(self, *, name: str, **options: Any) -> None:
+        super().__init__(name=name)
+        self.options = options
+
+    def statements(self, model: Any, table: str) -> list[str]:
+        raise NotImplementedError
+
+    def create_sql(self, model: Any, schema_editor: Any) -> Any:
+        # Left to the end of the migration, when every table and unique key exists.
+        schema_editor.deferred_sql += self.statements(model, model._meta.db_table)
+
+    constraint_sql = create_sql
+
+    def validate(self, *args: Any, **kwargs: Any) -> None:
+        """Only the database can check these."""
+
+    def deconstruct(self) -> tuple[str, Sequence[Any], dict[str, Any]]:
+        path, args, kwargs = super().deconstruct()
+        return path, args, {**kwargs, **self.options}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _SqlRule) and self.deconstruct() == other.deconstruct()
+
+
+class TenantIsolation(_SqlRule):
+    """Forced row-level security: a row exists only for its tenant's scope and the system scope."""
+
+    def statements(self, model: Any, table: str) -> list[str]:
+        visible = f"current_setting('{SETTING}', true) IN ('{SYSTEM}', tenant_id::text)"
+        return [
+            f"ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY",
+            f"CREATE POLICY {self.name} ON {table} USING ({visible})",
+        ]
+
+    def remove_sql(self, model: Any, schema_editor: Any) -> Any:
+        return f"DROP POLICY {self.name} ON {model._meta.db_table}"
+
+
+class SameTenant(_SqlRule):
+    """A foreign key on (tenant, `field`), since a plain one ignores row-level security."""
+
+    def statements(self, model: Any, table: str) -> list[str]:
+        field = model._meta.get_field(self.options["field"])
+        return [
+            f"ALTER TABLE {table} ADD CONSTRAINT {self.name} FOREIGN KEY (tenant_id, {field.column}) "
+            f"REFERENCES {field.related_model._meta.db_table} (tenant_id, id) DEFERRABLE"
+        ]
+
+    def remove_sql(self, model: Any, schema_editor: Any) -> Any:
+        return f"ALTER TABLE {model._meta.db_table} DROP CONSTRAINT {self.name}"
+
+
+class Immutable(_SqlRule):
+    """Refuses to change or remove a row. With `fields`, the other columns may still change."""
+
+    def statements(self, model: Any, table: str) -> list[str]:
+        columns = [f'"{model._meta.get_field(name).column}"' for name in self.options.get("fields", ())]
+        update = f"UPDATE OF {', '.join(columns)}" if columns else "UPDATE"
+        return [
+            _REFUSE_CHANGE,
+            f"CREATE TRIGGER {self.name} BEFORE {update} OR DELETE OR TRUNCATE ON {table} "
+            "FOR EACH STATEMENT EXECUTE FUNCTION retinue_refuse_change()",
+        ]
+
+    def remove_sql(self, model: Any, schema_editor: Any) -> Any:
+        return f"DROP TRIGGER {self.name} ON {model._meta.db_table}"

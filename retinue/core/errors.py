@@ -1,0 +1,45 @@
+"""What a service raises to refuse. Each message names the cause and, where there is one, the way out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Refusal(Exception):
+    status: int
+
+    def __init__(self, code: str, detail: str) -> None:
+        super().__init__(detail)
+        self.code = code
+        self.detail = detail
+
+
+class Invalid(Refusal):
+    status = 400
+
+    def __init__(self, field: str, detail: str, *, code: str = "invalid") -> None:
+        super().__init__(code, detail)
+        self.field = field
+
+
+class Forbidden(Refusal):
+    status = 403
+
+
+class NotFound(Refusal):
+    status = 404
+
+    def __init__(self, thing: object) -> None:
+        super().__init__("not_found", f"There is no such {thing}.")
+
+
+class Conflict(Refusal):
+    status = 409
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """Report a ValueError as bad input in `field`."""
+    try:
+        yield
+    except ValueError as error:
+        raise Invalid(field, str(error)) from error

@@ -1,0 +1,55 @@
+"""Isolation can be switched off without a sound, so every process checks it before it serves."""
+
+from typing import Any
+
+from django.apps import apps
+from django.db import connection, connections
+
+from retinue.core.models import TenantModel
+from retinue.core.scope import SETTING, SYSTEM
+
+
+def isolation_problem() -> str | None:
+    tables = [model._meta.db_table for model in apps.get_models() if issubclass(model, TenantModel)]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT rolname, rolsuper OR rolbypassrls, current_setting(%s, true) "
+            "FROM pg_roles WHERE rolname = current_user",
+            [SETTING],
+        )
+        role, bypasses, preset_scope = cursor.fetchone()
+        # Permissive policies add up, so any besides ours is a way around it.
+        cursor.execute(
+            """
+            SELECT relname FROM pg_class
+            WHERE relname = ANY(%s) AND pg_table_is_visible(oid) AND relrowsecurity AND relforcerowsecurity
+              AND ARRAY[relname || '_isolated'] = ARRAY(
+                  SELECT polname::text FROM pg_policy WHERE polrelid = pg_class.oid AND polpermissive)
+            """,
+            [tables],
+        )
+        exposed = sorted(set(tables) - {name for (name,) in cursor.fetchall()})
+    if bypasses:
+        return (
+            f"The database role {role} is a superuser or has BYPASSRLS, which switches tenant isolation "
+            "off. Put an ordinary role in DATABASE_URL."
+        )
+    if preset_scope:
+        return f"{SETTING} has a default for the role {role}, which weakens tenant isolation. Reset it."
+    if exposed:
+        return f"Forced row-level security is missing or has been altered on: {', '.join(exposed)}."
+    return None
+
+
+def open_to_migrations(using: str, **_: Any) -> None:
+    """Otherwise a data migration changes no row, and a new constraint checks none."""
+    _set_session_scope(using, SYSTEM)
+
+
+def close_after_migrations(using: str, **_: Any) -> None:
+    _set_session_scope(using, "")
+
+
+def _set_session_scope(alias: str, value: str) -> None:
+    with connections[alias].cursor() as cursor:
+        cursor.execute("SELECT set_config(%s, %s, false)", [SETTING, value])

@@ -1,0 +1,82 @@
+"""JSON that survives storage and the wire, whatever strings and numbers it holds."""
+
+import json
+import math
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+
+MAX_DEPTH = 64
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def encode(value: Any, *, sort_keys: bool = False) -> bytes:
+    text = json.dumps(
+        value,
+        cls=DjangoJSONEncoder,
+        ensure_ascii=False,
+        allow_nan=False,
+        separators=(",", ":"),
+        sort_keys=sort_keys,
+    )
+    # Python's escape for an unpaired surrogate is also JSON's, so nothing is lost.
+    return text.encode("utf-8", "backslashreplace")
+
+
+def dumps(value: Any, *, sort_keys: bool = False) -> str:
+    return encode(value, sort_keys=sort_keys).decode()
+
+
+def loads(text: str | bytes, *, exact: bool = False) -> Any:
+    """Parse untrusted JSON. With `exact`, a number that would be rounded is refused too."""
+    too_deep = ValueError(f"it is nested more than {MAX_DEPTH} levels deep")
+    try:
+        value = json.loads(text, parse_constant=_finite, parse_float=_unrounded if exact else _finite)
+    except RecursionError:
+        raise too_deep from None
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return value
+        level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
+    raise too_deep
+
+
+def clean_text(text: str) -> str:
+    """Replace what PostgreSQL or UTF-8 cannot hold: NUL and unpaired surrogates."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def clean(value: Any) -> Any:
+    return map_strings(value, clean_text)
+
+
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, list):
+        return [map_strings(item, change) for item in value]
+    if isinstance(value, dict):
+        return {change(key): map_strings(item, change) for key, item in value.items()}
+    return value
+
+
+def _finite(literal: str) -> float:
+    if not math.isfinite(number := float(literal)):
+        raise ValueError(f"{literal[:40]} is not a finite number")
+    return number
+
+
+def _unrounded(literal: str) -> float:
+    number = _finite(literal)
+    try:
+        if Decimal(repr(number)) == Decimal(literal):
+            return number
+    except ArithmeticError:
+        pass
+    raise ValueError(f"the number {literal[:40]} has too many digits to be passed on exactly")

@@ -1,0 +1,127 @@
+from typing import Any, ClassVar, Self, TypeVar
+
+from django.core.exceptions import FullResultSet
+from django.db import models
+from django.db.models.signals import class_prepared
+from django.dispatch import receiver
+from django.utils import timezone
+
+from retinue.core.constraints import SameTenant, TenantIsolation
+from retinue.core.errors import Conflict, Invalid
+from retinue.core.fields import IdField, JSONTextField, TenantKey
+from retinue.core.ids import hex_of, looks_like_id
+from retinue.core.scope import current_scope, current_tenant_id
+
+_Row = TypeVar("_Row", bound=models.Model)
+
+
+class TenantIdField(IdField[str]):
+    """A new row belongs to the tenant in scope."""
+
+    def pre_save(self, model_instance: models.Model, add: bool) -> Any:
+        if getattr(model_instance, self.attname) is None:
+            setattr(model_instance, self.attname, current_tenant_id())
+        return super().pre_save(model_instance, add)
+
+
+@TenantIdField.register_lookup
+class InScope(models.Lookup[bool]):
+    """Reads the scope when the query runs, so a queryset may be built anywhere."""
+
+    lookup_name = "in_scope"
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        if (tenant_id := current_scope().tenant_id) is None:
+            raise FullResultSet
+        column, params = self.process_lhs(compiler, connection)
+        return f"{column} = %s", [*params, hex_of(tenant_id)]
+
+
+class ScopedManager(models.Manager[_Row]):
+    def get_queryset(self) -> models.QuerySet[_Row]:
+        return super().get_queryset().filter(tenant_id__in_scope=True)
+
+
+class TenantModel(models.Model):
+    """A table of tenant data. Subclassing brings row-level security and tenant-checked references."""
+
+    # False spares a busy table the (tenant, id) index that references and lists need.
+    keyed_by_tenant: ClassVar[bool] = True
+
+    tenant_id = TenantIdField("ten")
+
+    objects: ClassVar[ScopedManager[Self]] = ScopedManager()
+
+    class Meta:
+        abstract = True
+        base_manager_name = "objects"
+
+
+@receiver(class_prepared)
+def _add_tenant_rules(sender: type[models.Model], **_: Any) -> None:
+    if not issubclass(sender, TenantModel):
+        return
+    meta, table = sender._meta, sender._meta.db_table
+    rules: list[models.BaseConstraint] = [TenantIsolation(name=f"{table}_isolated")]
+    if sender.keyed_by_tenant:
+        rules.append(models.UniqueConstraint(fields=["tenant_id", "id"], name=f"{table}_tenant_key"))
+    for field in meta.local_fields:
+        if isinstance(field, TenantKey):
+            rules.append(SameTenant(name=f"{table}_{field.name}_same_tenant", field=field.name))
+    meta.constraints = meta.original_attrs["constraints"] = [*meta.constraints, *rules]
+
+
+class Resource(TenantModel):
+    """Something that a tenant configures. History refers to it, so deleting only archives it."""
+
+    created_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+    def lock(self) -> None:
+        """Take this row, as it is now, for a change."""
+        self.refresh_from_db(from_queryset=type(self).objects.select_for_update(no_key=True))
+        if self.archived_at:
+            raise Conflict("archived", f"This {self._meta.verbose_name} was deleted and cannot change.")
+
+
+LIVE = models.Q(archived_at=None)
+
+_Resource = TypeVar("_Resource", bound=Resource)
+
+
+def by_id_or_name(reference: str) -> models.Q:
+    return models.Q(pk=reference) if looks_like_id(reference) else models.Q(LIVE, name=reference)
+
+
+def find(model: type[_Resource], reference: str, *, field: str, within: models.Q = LIVE) -> _Resource:
+    """The live resource that `field` of a request refers to."""
+    if found := model.objects.filter(LIVE, within, by_id_or_name(reference)).first():
+        return found
+    raise Invalid(field, f"There is no {model._meta.verbose_name} {reference[:130]!r}.", code="does_not_exist")
+
+
+def unique_while_live(field: str, *, name: str, message: str) -> models.UniqueConstraint:
+    """A clash gives the caller a 400 on `field` with `message`."""
+    return models.UniqueConstraint(
+        fields=["tenant_id", field], condition=LIVE, name=name, violation_error_message=message
+    )
+
+
+class StoredAnswer(TenantModel):
+    """The first answer to a POST that carried an Idempotency-Key."""
+
+    keyed_by_tenant = False
+
+    id = IdField("idem", primary_key=True)
+    slot = models.TextField(help_text="A digest of the caller, the path and the key.")
+    request_digest = models.TextField()
+    status = models.PositiveSmallIntegerField()
+    body = JSONTextField(null=True)
+    expires_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant_id", "slot"], name="one_answer_a_slot")]

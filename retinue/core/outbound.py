@@ -1,0 +1,167 @@
+"""The one HTTP client for addresses that tenants choose.
+
+It connects only to an address that it has checked, follows no redirect, keeps no cookie, ignores proxy
+variables, and bounds the time and size of a whole exchange.
+"""
+
+import socket
+import ssl
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from ipaddress import ip_address
+from typing import Any
+
+import httpcore2
+import httpx2
+
+from retinue.core.addresses import Networks, is_permitted, refusal_for
+
+CONNECT_SECONDS = 10
+
+# The request cannot have left when one of these is raised.
+NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
+
+_deadline: ContextVar[float] = ContextVar("outbound_deadline")
+
+
+class AddressRefused(httpx2.ConnectError):
+    pass
+
+
+class ReplyTooLarge(httpx2.ReadError):
+    pass
+
+
+@contextmanager
+def client(allowed: Networks, *, seconds: float, max_bytes: int, reuse: bool = True) -> Iterator[httpx2.Client]:
+    """A client for one exchange, which must be over within `seconds`.
+
+    Pass `reuse=False` for a request that cannot be repeated: a kept connection may be closed under it,
+    and then nobody knows whether it arrived.
+    """
+    token = _deadline.set(time.monotonic() + seconds)
+    try:
+        yield httpx2.Client(
+            transport=_BoundedTransport(_pool(allowed, reuse), max_bytes),
+            timeout=httpx2.Timeout(seconds, connect=CONNECT_SECONDS),
+            follow_redirects=False,
+            trust_env=False,
+        )
+    finally:
+        _deadline.reset(token)
+
+
+def resolve(host: str, port: int) -> list[str]:
+    found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return [str(address[0]) for *_, address in found]
+
+
+def connect(address: str, port: int, timeout: float) -> httpcore2.NetworkStream:
+    return httpcore2.SyncBackend().connect_tcp(address, port, timeout)
+
+
+@cache
+def _pool(allowed: Networks, reuse: bool) -> httpx2.HTTPTransport:
+    # One pool for each set of networks, so no tenant inherits a connection that it may not open.
+    transport = httpx2.HTTPTransport(verify=_tls(), trust_env=False)
+    # httpx2 has no argument for the network backend. The guard's tests fail if this stops working.
+    transport._pool = httpcore2.ConnectionPool(
+        ssl_context=_tls(),
+        max_connections=None,
+        max_keepalive_connections=100 if reuse else 0,
+        keepalive_expiry=4,
+        network_backend=_GuardedNetwork(allowed),
+    )
+    return transport
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx2.create_ssl_context()
+
+
+def _time_left(at_most: float | None, when_up: type[Exception]) -> float:
+    left = _deadline.get() - time.monotonic()
+    if left <= 0:
+        raise when_up("timed out")
+    return min(left, at_most or left)
+
+
+class _GuardedNetwork(httpcore2.NetworkBackend):
+    def __init__(self, allowed: Networks) -> None:
+        self.allowed = allowed
+
+    def connect_tcp(
+        self, host: str, port: int, timeout: float | None = None, *_: Any, **__: Any
+    ) -> httpcore2.NetworkStream:
+        try:
+            addresses = resolve(host, port)
+        except (OSError, UnicodeError) as error:
+            raise httpcore2.ConnectError(f"the name {host} does not resolve") from error
+        failure: Exception = AddressRefused(refusal_for(host))
+        for address in addresses:
+            if is_permitted(ip_address(address), self.allowed):
+                try:
+                    return _TimedStream(connect(address, port, _time_left(timeout, httpcore2.ConnectTimeout)))
+                except (httpcore2.ConnectError, httpcore2.ConnectTimeout) as error:
+                    failure = error
+        raise failure
+
+
+class _TimedStream(httpcore2.NetworkStream):
+    """Holds each read and write to the exchange's deadline, so a slow drip cannot outlast it."""
+
+    def __init__(self, stream: httpcore2.NetworkStream) -> None:
+        self.stream = stream
+
+    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        return self.stream.read(max_bytes, _time_left(timeout, httpcore2.ReadTimeout))
+
+    def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        for start in range(0, len(buffer), 16384):
+            self.stream.write(buffer[start : start + 16384], _time_left(timeout, httpcore2.WriteTimeout))
+
+    def start_tls(
+        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
+    ) -> httpcore2.NetworkStream:
+        left = _time_left(timeout, httpcore2.ConnectTimeout)
+        return _TimedStream(self.stream.start_tls(ssl_context, server_hostname, left))
+
+    def close(self) -> None:
+        self.stream.close()
+
+    def get_extra_info(self, info: str) -> Any:
+        return self.stream.get_extra_info(info)
+
+
+class _BoundedTransport(httpx2.BaseTransport):
+    def __init__(self, pool: httpx2.HTTPTransport, max_bytes: int) -> None:
+        self.pool = pool
+        self.max_bytes = max_bytes
+
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        response = self.pool.handle_request(request)
+        # The body is handed on already decompressed. Nobody may follow the redirect, or parse it.
+        dropped = (b"content-encoding", b"content-length", b"location")
+        headers = [(name, value) for name, value in response.headers.raw if name.lower() not in dropped]
+        return httpx2.Response(response.status_code, headers=headers, stream=_BoundedBody(response, self.max_bytes))
+
+
+class _BoundedBody(httpx2.SyncByteStream):
+    def __init__(self, response: httpx2.Response, max_bytes: int) -> None:
+        self.response = response
+        self.max_bytes = max_bytes
+
+    def __iter__(self) -> Iterator[bytes]:
+        room = self.max_bytes
+        for chunk in self.response.iter_bytes():
+            yield chunk[:room]
+            room -= len(chunk)
+            if room < 0:
+                raise ReplyTooLarge(f"the reply is larger than {self.max_bytes:,} bytes")
+
+    def close(self) -> None:
+        self.response.close()

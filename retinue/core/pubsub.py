@@ -1,0 +1,120 @@
+"""Best-effort signals between processes. They only wake a reader, or carry text that is never stored."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import cache, partial
+from typing import Any
+
+import redis
+import redis.asyncio
+from django.conf import settings
+from django.db import connection, transaction
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from retinue.core import jsontext
+
+logger = logging.getLogger(__name__)
+
+# None is a plain "look again".
+Signal = dict[str, Any] | None
+
+_PREFIX = "retinue:"
+_REST_SECONDS = 1.0
+_resting_until = 0.0
+
+
+@cache
+def redis_client() -> redis.Redis:
+    return redis.Redis.from_url(
+        settings.REDIS_URL, socket_timeout=1, socket_connect_timeout=1, retry=Retry(NoBackoff(), 1)
+    )
+
+
+def publish(topic: str, signal: Signal = None) -> None:
+    global _resting_until
+    if time.monotonic() < _resting_until:
+        return
+    try:
+        redis_client().publish(_PREFIX + topic, jsontext.encode(signal))
+    except redis.RedisError as error:
+        # Or a dead Redis would cost every word of live text a timeout.
+        _resting_until = time.monotonic() + _REST_SECONDS
+        logger.debug("Could not publish: %s", error)
+
+
+def wake_after_commit(topic: str) -> None:
+    planned = (hook for _, hook, *_ in connection.run_on_commit if isinstance(hook, partial))
+    if not any(hook.func is publish and hook.args == (topic,) for hook in planned):
+        transaction.on_commit(partial(publish, topic))
+
+
+class Listeners:
+    """Shares one Redis connection among all the readers of an event loop."""
+
+    def __init__(self) -> None:
+        self._queues: dict[str, set[asyncio.Queue[Signal]]] = {}
+        self._subscription: Any = None
+        self._lock = asyncio.Lock()
+        self._task = asyncio.create_task(self._keep_relaying())
+
+    @asynccontextmanager
+    async def listen(self, *topics: str) -> AsyncIterator[asyncio.Queue[Signal]]:
+        queue: asyncio.Queue[Signal] = asyncio.Queue(maxsize=4096)
+        channels = [_PREFIX + topic for topic in topics]
+        try:
+            for channel in channels:
+                self._queues.setdefault(channel, set()).add(queue)
+                if len(self._queues[channel]) == 1:
+                    await self._send("subscribe", channel)
+            yield queue
+        finally:
+            for channel in channels:
+                self._queues.get(channel, set()).discard(queue)
+            for channel in channels:
+                if self._queues.get(channel) == set():
+                    del self._queues[channel]
+                    await self._send("unsubscribe", channel)
+
+    async def _send(self, command: str, channel: str) -> None:
+        async with self._lock:
+            if self._subscription:
+                with suppress(redis.RedisError, OSError):  # The relay notices too, and starts over.
+                    await getattr(self._subscription, command)(channel)
+
+    async def _keep_relaying(self) -> None:
+        while True:
+            try:
+                await self._relay()
+            except Exception as error:
+                logger.debug("Lost the subscription: %s", error)
+            self._subscription = None
+            await asyncio.sleep(_REST_SECONDS)
+            for channel in self._queues:  # While Redis is away, readers poll.
+                self._deliver(channel, None)
+
+    async def _relay(self) -> None:
+        client = redis.asyncio.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=1)
+        async with client, client.pubsub() as subscription:
+            async with self._lock:
+                await subscription.subscribe(_PREFIX, *self._queues)
+                self._subscription = subscription
+            while True:
+                if message := await subscription.get_message(timeout=30):
+                    # A confirmed subscription wakes its readers too: they may have missed something.
+                    signal = json.loads(message["data"]) if message["type"] == "message" else None
+                    self._deliver(message["channel"].decode(), signal)
+
+    def _deliver(self, channel: str, signal: Signal) -> None:
+        for queue in self._queues.get(channel, ()):
+            with suppress(asyncio.QueueFull):
+                queue.put_nowait(signal)
+
+
+@cache
+def listeners_of(loop: asyncio.AbstractEventLoop) -> Listeners:
+    return Listeners()

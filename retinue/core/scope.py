@@ -1,0 +1,89 @@
+"""A scope is one transaction that sees one tenant's rows. Tenant data is out of reach outside of one."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db import connection, transaction
+
+from retinue.core.ids import hex_of
+
+SETTING = "retinue.scope"
+SYSTEM = "system"
+
+
+class NoScopeError(RuntimeError):
+    def __init__(self) -> None:
+        super().__init__("Tenant data was touched outside `with tenant_scope(tenant_id):`.")
+
+
+@dataclass(frozen=True)
+class Scope:
+    tenant_id: str | None  # None sees every tenant.
+    now: datetime
+
+
+_current: ContextVar[Scope | None] = ContextVar("scope", default=None)
+
+
+def tenant_scope(tenant_id: str) -> AbstractContextManager[None]:
+    return _enter(tenant_id)
+
+
+def system_scope() -> AbstractContextManager[None]:
+    """Every tenant's rows: only for timers, leases, key rotation and the operator's list of tenants."""
+    return _enter(None)
+
+
+def in_scope() -> bool:
+    return _current.get() is not None
+
+
+def current_scope() -> Scope:
+    if (scope := _current.get()) is None:
+        raise NoScopeError
+    return scope
+
+
+def current_tenant_id() -> str:
+    if (tenant_id := current_scope().tenant_id) is None:
+        raise NoScopeError
+    return tenant_id
+
+
+def database_now() -> datetime:
+    """When this scope began, by the one clock that all processes share."""
+    return current_scope().now
+
+
+@contextmanager
+def _enter(tenant_id: str | None) -> Iterator[None]:
+    outer = _current.get()
+    owns_connection = not connection.in_atomic_block
+    try:
+        with transaction.atomic():
+            if owns_connection:
+                # First of the hooks, so that those which talk to Redis hold no connection.
+                transaction.on_commit(connection.close)
+            token = _current.set(Scope(tenant_id, _tell_database(tenant_id)))
+            try:
+                yield
+            finally:
+                _current.reset(token)
+            if outer and not transaction.get_rollback():
+                # A local setting outlives the savepoint that made it.
+                _tell_database(outer.tenant_id)
+    finally:
+        if owns_connection:
+            connection.close()  # Back to the pool: nothing is held between scopes.
+
+
+def _tell_database(tenant_id: str | None) -> datetime:
+    value = str(UUID(hex_of(tenant_id))) if tenant_id else SYSTEM
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT clock_timestamp(), set_config(%s, %s, true)", [SETTING, value])
+        now: datetime = cursor.fetchone()[0]
+    return now
