@@ -1,0 +1,1 @@
+"""Agents: their identity, versions and grants, and the gate."""

@@ -1,0 +1,121 @@
+from typing import ClassVar
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from guardian.managers import UserObjectPermissionManager
+from guardian.models import UserObjectPermissionBase
+
+from retinue.core.actors import Actor
+from retinue.core.constraints import Immutable
+from retinue.core.fields import IdField, JSONTextField, TenantKey
+from retinue.core.models import Resource, ScopedManager, TenantModel, unique_while_live
+from retinue.platform.models import Member, ModelProvider
+from retinue.tools.models import Tool
+
+DEFAULT_LIMITS = {"max_steps": 50, "max_output_tokens": 16_000}
+
+
+class Completion(models.TextChoices):
+    EXPLICIT = "explicit"
+    END_TURN = "end_turn"
+
+
+class OnFailure(models.TextChoices):
+    ESCALATE = "escalate"
+    END = "end"
+
+
+class Behaviour(models.Model):
+    """What a version holds. Rights and limits are not here, so that no rollback restores one."""
+
+    instructions = models.TextField()
+    model = models.TextField(default="balanced")
+    provider = TenantKey(ModelProvider, null=True)
+    completion = models.TextField(choices=Completion, default=Completion.EXPLICIT)
+    on_failure = models.TextField(choices=OnFailure, default=OnFailure.ESCALATE)
+    output_schema = JSONTextField(null=True)
+    context_schema = JSONTextField(null=True)
+
+    class Meta:
+        abstract = True
+
+
+class Agent(Resource, Behaviour):
+    id = IdField("agt", primary_key=True)
+    identity = TenantKey(Member, related_name="agents", db_index=True)
+    name = models.TextField()
+    version = models.PositiveIntegerField(default=1)
+    limits = models.JSONField(default=dict)
+    metadata = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [unique_while_live("name", name="one_agent_a_name", message="An agent has this name already.")]
+
+    @property
+    def as_actor(self) -> Actor:
+        return Actor(self.id)
+
+
+class AgentVersion(TenantModel, Behaviour):
+    id = IdField("agtv", primary_key=True)
+    agent = TenantKey(Agent, related_name="versions")
+    version = models.PositiveIntegerField()
+    model_output_schema = JSONTextField(null=True, help_text="`output_schema` as the model API accepts it.")
+    output_aliases = JSONTextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            Immutable(name="agent_versions_never_change"),
+            models.UniqueConstraint(fields=["agent", "version"], name="one_agent_version_a_number"),
+        ]
+
+
+class GrantManager(ScopedManager["Grant"], UserObjectPermissionManager):
+    pass
+
+
+class Grant(TenantModel, UserObjectPermissionBase):
+    """guardian's record that an agent's identity may call a tool."""
+
+    id = IdField("grant", primary_key=True)
+    user = TenantKey(Member, related_name="grants")
+    content_object = TenantKey(Tool, related_name="grants", db_index=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects: ClassVar[GrantManager] = GrantManager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "content_object"], name="one_grant_a_tool")]
+
+
+class Cap(Resource):
+    """A running total across runs, past which calls get a stricter gate."""
+
+    id = IdField("cap", primary_key=True)
+    name = models.TextField()
+    tools = ArrayField(models.TextField())
+    per = models.TextField()
+    amount = models.TextField()
+    max = models.DecimalField(max_digits=30, decimal_places=9)
+    window_seconds = models.PositiveIntegerField()
+    gate = models.TextField()
+
+
+class CapShare(TenantModel):
+    """What one call holds of a cap, from its verdict until it is known not to have happened."""
+
+    keyed_by_tenant = False
+
+    id = IdField("share", primary_key=True)
+    cap = TenantKey(Cap)
+    key = models.TextField(help_text="What the cap's `per` gave.")
+    tool_call_id = IdField("call")
+    amount = models.DecimalField(max_digits=30, decimal_places=9)
+    created_at = models.DateTimeField(default=timezone.now)
+    released_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["cap", "key", "created_at"], name="cap_running_total")]
+        constraints = [models.UniqueConstraint(fields=["tool_call_id", "cap"], name="one_share_a_call")]

@@ -1,0 +1,1 @@
+"""Tenants, members, keys, credentials and model providers."""

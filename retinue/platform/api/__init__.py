@@ -1,0 +1,1 @@
+"""Routes for tenants, people, keys, credentials and model providers."""

@@ -1,0 +1,50 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from retinue.core.actors import Role
+from retinue.core.addresses import origin_of, parse_url
+from retinue.core.api.filters import ResourceFilters
+from retinue.core.api.serializers import ResourceShape, Title
+from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.platform import credentials
+from retinue.platform.models import Credential
+
+
+class Origin(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            url = parse_url(super().to_internal_value(data))
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from error
+        if url.raw_path != b"/":
+            raise serializers.ValidationError(f"An origin has no path or query. Give {origin_of(url)}.")
+        return origin_of(url)
+
+
+class CredentialSerializer(ResourceShape):
+    name = Title()
+    value = serializers.RegexField(
+        r"^[ -~]+$",
+        max_length=8192,
+        write_only=True,
+        error_messages={"invalid": "The value must be one line of printable ASCII, to go in a header."},
+    )
+    origins = serializers.ListField(
+        child=Origin(max_length=300),
+        max_length=20,
+        required=False,
+        help_text="Where it may be sent. By default, the origin of the first tool or provider to name it.",
+    )
+
+
+class CredentialView(NamedResourceView[Credential]):
+    """Secrets for tools and model providers. A value is encrypted at rest and never returned."""
+
+    roles = resource_roles(write={Role.ADMIN})
+    queryset = Credential.objects.all()
+    serializer_class = CredentialSerializer
+    filterset_class = ResourceFilters
+    create_service = credentials.create_credential
+    update_service = credentials.update_credential
+    delete_service = credentials.delete_credential

@@ -1,0 +1,104 @@
+from decimal import Decimal
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.audit import services as audit
+from retinue.core import jsontext
+from retinue.core.actors import Role
+from retinue.core.api.filters import ResourceFilters
+from retinue.core.api.serializers import Dollars, ResourceShape, Section, Shape, Title, dollars
+from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.platform import providers
+from retinue.platform.llm.catalog import DEFAULT_TIERS
+from retinue.platform.llm.exchange import ModelError
+from retinue.platform.models import ModelProvider
+
+TEST_SECONDS = 30
+
+
+class ModelName(serializers.RegexField):
+    def __init__(self, **options: Any) -> None:
+        message = "Give a model id or a tier, without spaces."
+        super().__init__(r"^[!-~]{1,200}$", error_messages={"invalid": message}, **options)
+
+
+class TiersSerializer(Section):
+    fast = ModelName(required=False)
+    balanced = ModelName(required=False)
+    strong = ModelName(required=False)
+
+    def to_representation(self, instance: Any) -> dict[str, str]:
+        return {**DEFAULT_TIERS, **instance}
+
+
+class PriceSerializer(Section):
+    """US dollars for a million tokens."""
+
+    input = Dollars(max_value=Decimal(100_000))
+    output = Dollars(max_value=Decimal(100_000))
+    cache_write = Dollars(max_value=Decimal(100_000), required=False, help_text="By default 1.25 times `input`.")
+    cache_read = Dollars(max_value=Decimal(100_000), required=False, help_text="By default the same as `input`.")
+
+    def validate(self, attrs: dict[str, Decimal]) -> dict[str, str]:
+        cautious = {"cache_write": round(attrs["input"] * Decimal("1.25"), 9), "cache_read": attrs["input"]}
+        return {kind: dollars(figure) for kind, figure in (cautious | attrs).items()}
+
+
+class ModelProviderSerializer(ResourceShape):
+    name = Title()
+    credential = serializers.CharField(source="credential_id", help_text="The credential that holds the API key.")
+    base_url = serializers.CharField(
+        max_length=2000, required=False, help_text=f"By default {providers.ANTHROPIC_URL}."
+    )
+    tiers = TiersSerializer(required=False)
+    prices = serializers.DictField(
+        child=PriceSerializer(), required=False, help_text="By model id; these come before the list prices."
+    )
+
+
+class TestedModelProviderSerializer(ModelProviderSerializer):
+    ok = serializers.BooleanField()
+    model = serializers.CharField(help_text="The model that was asked.")
+    error = serializers.CharField(allow_null=True)
+
+
+class ModelProviderView(NamedResourceView[ModelProvider]):
+    """Where a tenant's agents reach a model, and with which key. The oldest is the default."""
+
+    roles = {**resource_roles(write={Role.ADMIN}), "test": {Role.ADMIN}}
+    queryset = ModelProvider.objects.all()
+    serializer_class = ModelProviderSerializer
+    filterset_class = ResourceFilters
+    create_service = providers.create_provider
+    update_service = providers.update_provider
+    delete_service = providers.delete_provider
+
+    @extend_schema(request=None, responses=TestedModelProviderSerializer)
+    @action(detail=True, methods=["post"])
+    def test(self, request: Request, id: str) -> Response:
+        """Ask the `balanced` model for a few tokens, and say whether that worked."""
+        provider = self.get_object()
+        self.body(Shape)
+        model = providers.model_id(provider, "balanced")
+        error = self._try(provider, model)
+        result = {"ok": error is None, "model": model, "error": error}
+        audit.record("model_provider.tested", {"model_provider": provider.id, **result}, actor=self.actor)
+        return Response({**self.get_serializer(provider).data, **result})
+
+    def _try(self, provider: ModelProvider, model: str) -> str | None:
+        messages = [{"role": "user", "content": "Say OK."}]
+        body = jsontext.encode({"model": model, "max_tokens": 16, "stream": True, "messages": messages})
+        try:
+            endpoint = providers.endpoint_of(provider.id)
+            with self.outside_scope():
+                from retinue.platform.llm import client  # The SDK takes seconds to import.
+
+                client.ask(endpoint, body, seconds=TEST_SECONDS)
+        except ModelError as error:
+            return error.message
+        return None

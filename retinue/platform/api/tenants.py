@@ -1,0 +1,103 @@
+from ipaddress import ip_network
+from typing import Any
+
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.core.actors import ANY_ROLE, OPERATOR, Role
+from retinue.core.api.serializers import Shape
+from retinue.core.api.views import ApiView, RecordView
+from retinue.core.scope import current_tenant_id
+from retinue.platform import tenants
+from retinue.platform.api.members import Email
+from retinue.platform.models import Tenant
+
+
+class Network(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            return str(ip_network(super().to_internal_value(data)))
+        except ValueError as error:
+            raise serializers.ValidationError(f"Give a network such as 10.0.0.0/8: {error}.") from error
+
+
+class OperatorTenantChangeSerializer(Shape):
+    name = serializers.CharField(max_length=200)
+    allowed_networks = serializers.ListField(
+        child=Network(), max_length=100, required=False, help_text="Private networks that it may reach."
+    )
+
+
+class OperatorTenantSerializer(OperatorTenantChangeSerializer):
+    id = serializers.CharField(read_only=True)
+    slug = serializers.RegexField(
+        r"^[a-z0-9][a-z0-9-]{0,62}$",
+        error_messages={"invalid": "Use up to 63 lower-case letters, digits or '-'."},
+    )
+    admin_email = Email(write_only=True)
+    created_at = serializers.DateTimeField(read_only=True)
+
+
+class NewTenantSerializer(OperatorTenantSerializer):
+    admin = serializers.CharField(help_text="The first member: a person with all four roles.")
+    admin_key = serializers.CharField(required=False, help_text="Shown once.")
+    invite_token = serializers.CharField(required=False, help_text="Shown once.")
+    next_step = serializers.CharField(help_text="What to do next, for a person to read.")
+
+
+class OperatorTenantView(RecordView[Tenant]):
+    """The operator's view of tenants. It shows none of their data."""
+
+    roles = dict.fromkeys(["list", "retrieve", "create", "partial_update"], OPERATOR.roles)
+    secret_fields = ["admin_key", "invite_token"]
+    queryset = Tenant.objects.all()
+    serializer_class = OperatorTenantSerializer
+    change_shape = OperatorTenantChangeSerializer
+
+    @extend_schema(responses={201: NewTenantSerializer})
+    def create(self, request: Request) -> Response:
+        new = tenants.create_tenant(actor=self.actor, **self.body(OperatorTenantSerializer))
+        next_step = (
+            "With `admin_key` as your key: POST /v1/credentials {name, value: your Anthropic key}, then "
+            "POST /v1/model-providers {name, credential}, then POST /v1/tenant/sample. "
+            f"Every route is at {reverse('docs')}."
+        )
+        return self.reply(
+            new.tenant,
+            201,
+            admin=new.admin.id,
+            admin_key=new.admin_key,
+            invite_token=new.invite_token,
+            next_step=next_step,
+        )
+
+    def partial_update(self, request: Request, id: str) -> Response:
+        tenant = self.get_object()
+        changes = self.body(self.change_shape, patching=tenant)
+        return self.reply(tenants.update_tenant(tenant.id, actor=self.actor, **changes))
+
+
+class TenantSerializer(Shape):
+    id = serializers.CharField(read_only=True)
+    name = serializers.CharField(max_length=200)
+    slug = serializers.CharField(read_only=True)
+    allow_self_review = serializers.BooleanField(help_text="Lets a reviewer decide calls of their own runs.")
+    allowed_networks = serializers.ListField(child=serializers.CharField(), read_only=True)
+    created_at = serializers.DateTimeField(read_only=True)
+
+
+class TenantView(ApiView[Tenant]):
+    """The tenant that the key belongs to."""
+
+    roles = {"retrieve": ANY_ROLE, "partial_update": {Role.ADMIN}}
+    serializer_class = TenantSerializer
+
+    def retrieve(self, request: Request) -> Response:
+        return self.reply(tenants.current_tenant())
+
+    def partial_update(self, request: Request) -> Response:
+        changes = self.body(TenantSerializer, patching=tenants.current_tenant())
+        return self.reply(tenants.update_tenant(current_tenant_id(), actor=self.actor, **changes))

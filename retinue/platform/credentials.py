@@ -1,0 +1,99 @@
+"""Secrets that tenants lend us. They are never read back, and go only to the origins they are bound to."""
+
+from typing import Any
+
+from retinue.audit import services as audit
+from retinue.core.actors import OPERATOR, Actor
+from retinue.core.addresses import check_destination, origin_of, parse_url
+from retinue.core.errors import Invalid, blaming
+from retinue.core.ids import new_id
+from retinue.core.models import LIVE, find
+from retinue.core.scope import system_scope, tenant_scope
+from retinue.platform import encryption
+from retinue.platform.models import Credential
+from retinue.platform.tenants import current_networks
+
+
+class CredentialUnusable(Exception):
+    pass
+
+
+def create_credential(*, actor: Actor, value: str, **fields: Any) -> Credential:
+    credential_id = new_id("cred")
+    ciphertext = encryption.encrypt(value, owner_id=credential_id)
+    credential = Credential.objects.create(id=credential_id, ciphertext=ciphertext, **fields)
+    audit.record_created("credential", credential, ["name", "origins"], actor=actor)
+    return credential
+
+
+def update_credential(credential: Credential, *, actor: Actor, value: str | None = None, **changes: Any) -> None:
+    credential.lock()
+    if value is None and "origins" in audit.differences(credential, changes):
+        # Otherwise an admin who never saw the secret could have it sent to a server of their own.
+        raise Invalid("value", "Changing `origins` needs the value again.", code="required")
+    audit.save_changes("credential", credential, changes, actor=actor)
+    if value is not None:
+        _store(credential, value, "credential.replaced", actor=actor)
+
+
+def delete_credential(credential: Credential, *, actor: Actor) -> None:
+    credential.lock()
+    credential.ciphertext = ""
+    audit.archive("credential", credential, actor=actor)
+
+
+def check_url(url: str, *, field: str) -> None:
+    with blaming(field):
+        check_destination(parse_url(url), current_networks())
+
+
+def bind(reference: str, url: str, *, actor: Actor, field: str) -> Credential:
+    """The credential that `field` names, if it may go to `url`. Its first use fixes its origin."""
+    credential = find(Credential, reference, field=field)
+    credential.lock()
+    origin = origin_of(parse_url(url))
+    if not credential.origins:
+        audit.save_changes("credential", credential, {"origins": [origin]}, actor=actor)
+    if origin not in credential.origins:
+        raise Invalid(
+            field,
+            f"This credential goes only to {', '.join(credential.origins)}. To allow {origin}, "
+            f"PATCH /v1/credentials/{credential.id} with `origins` and `value`.",
+        )
+    return credential
+
+
+def reveal(credential: Credential, url: str) -> str:
+    """The secret, at the moment of sending it to `url`."""
+    if credential.archived_at:
+        raise CredentialUnusable(f"The credential {credential.name} was deleted.")
+    if (origin := origin_of(parse_url(url))) not in credential.origins:
+        raise CredentialUnusable(f"The credential {credential.name} may not be sent to {origin}.")
+    if (value := encryption.decrypt(credential.ciphertext, owner_id=credential.id)) is None:
+        raise CredentialUnusable(
+            f"The credential {credential.name} cannot be decrypted. Set its value again, or have the operator "
+            "add the earlier key to RETINUE_OLD_SECRET_KEYS."
+        )
+    return value
+
+
+def reencrypt_all() -> tuple[int, list[str]]:
+    """Move every credential to the current secret key. Gives how many moved, and the ids that could not."""
+    with system_scope():
+        everything = list(Credential.objects.filter(LIVE).values_list("tenant_id", "id"))
+    moved, unreadable = 0, []
+    for tenant_id, credential_id in everything:
+        with tenant_scope(tenant_id):
+            for credential in Credential.objects.filter(LIVE, pk=credential_id).select_for_update(no_key=True):
+                if (value := encryption.decrypt(credential.ciphertext, owner_id=credential_id)) is None:
+                    unreadable.append(credential_id)
+                else:
+                    _store(credential, value, "credential.reencrypted", actor=OPERATOR)
+                    moved += 1
+    return moved, unreadable
+
+
+def _store(credential: Credential, value: str, event_type: str, *, actor: Actor) -> None:
+    credential.ciphertext = encryption.encrypt(value, owner_id=credential.id)
+    credential.save(update_fields=["ciphertext"])
+    audit.record(event_type, {"credential": credential.id}, actor=actor)

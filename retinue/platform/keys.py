@@ -1,0 +1,103 @@
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from retinue.audit import services as audit
+from retinue.core import pubsub
+from retinue.core.actors import Actor, Role
+from retinue.core.errors import Forbidden, Invalid
+from retinue.core.models import LIVE
+from retinue.core.scope import database_now
+from retinue.platform import hooks, tokens
+from retinue.platform.models import ApiKey, Member
+
+# The other roles reach across agents by their nature.
+_ROLES_THAT_AGENTS_LIMIT = frozenset({Role.INTEGRATOR.value, Role.REVIEWER.value})
+
+
+def keys_visible_to(actor: Actor) -> QuerySet[ApiKey]:
+    if Role.ADMIN in actor.roles:
+        return ApiKey.objects.all()
+    # A key that is limited to some agents must not be able to revoke its owner's wider keys.
+    return ApiKey.objects.filter(Q(member_id=actor.id) if actor.agent_ids is None else Q(pk=actor.api_key_id))
+
+
+def create_key(
+    *,
+    actor: Actor,
+    name: str,
+    member_id: str | None = None,
+    roles: list[str] | None = None,
+    agents: list[str] | None = None,
+    expires_at: datetime | None = None,
+) -> tuple[ApiKey, str]:
+    member = _owner(actor, member_id or actor.id)
+    if expires_at and expires_at <= database_now():
+        raise Invalid("expires_at", "This time has passed.")
+    agent_ids = None if agents is None else sorted({hooks.find_agent_id(agent, "agents") for agent in agents})
+    ceiling = frozenset(member.roles)
+    if member.id == actor.id:
+        ceiling = actor.roles
+        agent_ids = _agents_within(actor, agent_ids)
+        expires_at = _expiry_within(actor, expires_at)
+    if agent_ids is not None:
+        ceiling &= _ROLES_THAT_AGENTS_LIMIT
+    if roles is None:
+        follows_member = member.id != actor.id and agent_ids is None
+        roles = None if follows_member else sorted(ceiling)
+    elif beyond := sorted(set(roles) - ceiling):
+        raise Invalid(
+            "roles",
+            f"This key cannot have {', '.join(beyond)}. A key never exceeds its member or the key that makes it "
+            "for oneself, and one that is limited to agents can only be an integrator or a reviewer.",
+        )
+    return issue_key(member, actor=actor, name=name, roles=roles, agents=agent_ids, expires_at=expires_at)
+
+
+def issue_key(member: Member, *, actor: Actor, **fields: Any) -> tuple[ApiKey, str]:
+    secret = tokens.new_token(tokens.API_KEY)
+    key = ApiKey.objects.create(member=member, token_digest=tokens.digest_of(secret), last_four=secret[-4:], **fields)
+    audit.record_created("api_key", key, ["member_id", *fields], actor=actor)
+    return key, secret
+
+
+def rename_key(key: ApiKey, *, actor: Actor, **changes: Any) -> None:
+    key.lock()
+    audit.save_changes("api_key", key, changes, actor=actor)
+
+
+def revoke_key(key: ApiKey, *, actor: Actor) -> None:
+    key.lock()
+    audit.archive("api_key", key, actor=actor)
+    pubsub.wake_after_commit(key.member_id)  # Streams that it opened check it again, and close.
+
+
+def _owner(actor: Actor, member_id: str) -> Member:
+    if member_id != actor.id and Role.ADMIN not in actor.roles:
+        raise Forbidden("wrong_role", "Only an admin makes keys for a service. Leave out `member` for your own.")
+    member = Member.objects.filter(LIVE, pk=member_id).exclude(kind=Member.Kind.AGENT).first()
+    if member is None:
+        raise Invalid("member", "There is no such member.", code="does_not_exist")
+    if member.id != actor.id and member.kind == Member.Kind.PERSON:
+        raise Forbidden(
+            "another_person",
+            "Nobody makes a key for another person. They get theirs from POST /v1/invites/accept.",
+        )
+    return member
+
+
+def _agents_within(actor: Actor, wanted: Collection[str] | None) -> list[str] | None:
+    limit = actor.agent_ids
+    if wanted is None:
+        return None if limit is None else sorted(limit)
+    if limit is not None and not limit.issuperset(wanted):
+        raise Invalid("agents", "A key for oneself reaches no more agents than the key that makes it.")
+    return sorted(wanted)
+
+
+def _expiry_within(actor: Actor, wanted: datetime | None) -> datetime | None:
+    if wanted and actor.expires_at and wanted > actor.expires_at:
+        raise Invalid("expires_at", "A key for oneself cannot outlive the key that makes it.")
+    return wanted or actor.expires_at

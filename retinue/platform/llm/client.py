@@ -1,0 +1,100 @@
+"""One streamed call to the Messages API, with the tenant's key and through the guarded client."""
+
+import math
+import os
+from collections.abc import Callable
+
+import anthropic
+import httpx2
+from django.conf import settings
+
+from retinue.core import jsontext, outbound
+from retinue.core.redaction import redact
+from retinue.platform.llm.assembly import MALFORMED, ReplyAssembler
+from retinue.platform.llm.exchange import Endpoint, ModelError, Reply
+
+MAX_REPLY_BYTES = 32 * 2**20
+MAX_SILENCE_SECONDS = 300
+
+_PASSING_ERRORS = {"api_error", "overloaded_error", "rate_limit_error", "timeout_error"}
+
+
+def ask(
+    endpoint: Endpoint,
+    body: bytes,
+    *,
+    seconds: float | None = None,
+    on_text: Callable[[str], None] = lambda _: None,
+    abandoned: Callable[[], bool] = lambda: False,
+) -> Reply:
+    """Raises ModelError for anything but a whole reply. It never sleeps or retries."""
+    assembler = ReplyAssembler()
+    seconds = seconds or settings.RETINUE_MODEL_TIMEOUT_SECONDS
+    try:
+        with (
+            outbound.client(endpoint.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES) as http,
+            _sdk(endpoint, http).post(
+                "/v1/messages", content=body, cast_to=object, stream=True, stream_cls=anthropic.Stream[object]
+            ) as events,
+        ):
+            for event in events:
+                if text := assembler.add(event):
+                    on_text(text)
+                if abandoned():
+                    raise ModelError("The call was abandoned.", retryable=True)
+            return assembler.finish(events.response.headers.get("request-id"))
+    except (ModelError, anthropic.APIError, httpx2.HTTPError, *MALFORMED) as error:
+        failure = _explain(error)
+        failure.message = jsontext.clean_text(redact(failure.message, endpoint.api_key))[:1000]
+        failure.usage = assembler.usage
+        raise failure from None  # The cause may quote the key.
+
+
+def _sdk(endpoint: Endpoint, http: httpx2.Client) -> anthropic.Anthropic:
+    # The SDK reads these even when given a key, and one of them can replace that key with the host's.
+    for name in [name for name in os.environ if name.startswith("ANTHROPIC_")]:
+        os.environ.pop(name, None)
+    return anthropic.Anthropic(
+        api_key=endpoint.api_key,
+        base_url=endpoint.base_url,
+        http_client=http,
+        timeout=httpx2.Timeout(MAX_SILENCE_SECONDS, connect=outbound.CONNECT_SECONDS),
+        max_retries=0,
+        open_telemetry=False,
+    )
+
+
+def _explain(error: Exception) -> ModelError:
+    if isinstance(error, ModelError):
+        return error
+    if isinstance(error, anthropic.APIStatusError):
+        return _explain_status(error)
+    if isinstance(error, anthropic.APIConnectionError | httpx2.HTTPError):
+        cause = (error.__cause__ or error) if isinstance(error, anthropic.APIError) else error
+        return ModelError(
+            f"The connection to the model provider failed: {cause}",
+            retryable=not isinstance(cause, outbound.AddressRefused | outbound.ReplyTooLarge),
+        )
+    return ModelError(f"The provider's reply does not follow the Messages API: {error!r}", retryable=True)
+
+
+def _explain_status(error: anthropic.APIStatusError) -> ModelError:
+    status, kind, detail = error.status_code, str(error.type or "error"), str(error.api_message or "")
+    # An error inside a stream has status 200, so its type must count too.
+    passing = kind in _PASSING_ERRORS or status in (408, 409, 429) or status >= 500
+    hint = " Check the provider's credential." if status in (401, 403) else ""
+    return ModelError(
+        f"The model provider answered {status} {kind}: {detail}{hint}",
+        retryable=passing and error.error_code != "enforced_spend_limit_reached",
+        retry_after=_seconds(error.response.headers.get("retry-after", "")),
+        # There is no error code for this. A miss only costs the more exact stop reason.
+        too_long=status == 413 or (status == 400 and "prompt is too long" in detail),
+        request_id=error.request_id,
+    )
+
+
+def _seconds(header: str) -> float | None:
+    try:
+        return seconds if math.isfinite(seconds := float(header)) else None
+    except ValueError:
+        return None

@@ -1,0 +1,94 @@
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Q
+
+from retinue.audit import services as audit
+from retinue.core import pubsub
+from retinue.core.actors import Actor, Role
+from retinue.core.errors import Conflict, Invalid
+from retinue.core.models import LIVE
+from retinue.core.scope import database_now
+from retinue.platform import keys, tokens
+from retinue.platform.models import ApiKey, Invite, Member, Tenant
+
+INVITE_LASTS = timedelta(days=7)
+
+PEOPLE_AND_SERVICES = ~Q(kind=Member.Kind.AGENT)
+
+
+def create_member(*, actor: Actor, **fields: Any) -> Member:
+    member = Member(**fields)
+    member.set_unusable_password()
+    member.save()
+    audit.record_created("member", member, fields, actor=actor)
+    return member
+
+
+def update_member(member: Member, *, actor: Actor, **changes: Any) -> None:
+    member.lock()
+    if Role.ADMIN not in changes.get("roles", member.roles):
+        _keep_an_admin_besides(member)
+    audit.save_changes("member", member, changes, actor=actor)
+    pubsub.wake_after_commit(member.id)  # Their open streams check their key again.
+
+
+def remove_member(member: Member, *, actor: Actor) -> None:
+    member.lock()
+    _keep_an_admin_besides(member)
+    audit.archive("member", member, actor=actor)
+    for key in ApiKey.objects.filter(LIVE, member=member).select_for_update(no_key=True):
+        keys.revoke_key(key, actor=actor)
+
+
+def find_member(reference: str, *, field: str) -> Member:
+    members = Member.objects.filter(LIVE, PEOPLE_AND_SERVICES)
+    if found := members.filter(pk=reference).first() or members.filter(external_id=reference).first():
+        return found
+    raise Invalid(field, "No member has this id or external id.", code="does_not_exist")
+
+
+def invite(member: Member, *, actor: Actor) -> str:
+    """A token that gives a person their first key. It replaces any earlier one."""
+    member.lock()
+    if member.kind != Member.Kind.PERSON:
+        raise Conflict("not_a_person", "Only people are invited. Make a service's key with POST /v1/api-keys.")
+    # Otherwise an admin could take a key in the name of anyone who has joined.
+    if member.joined_at or (member.id != actor.id and ApiKey.objects.filter(member=member).exists()):
+        raise Conflict("already_joined", "This person has joined. To start over, remove and add them again.")
+    Invite.objects.filter(member=member).delete()
+    token = tokens.new_token(tokens.INVITE)
+    expires_at = database_now() + INVITE_LASTS
+    Invite.objects.create(member=member, token_digest=tokens.digest_of(token), expires_at=expires_at)
+    audit.record("member.invited", {"member": member.id, "expires_at": expires_at}, actor=actor)
+    return token
+
+
+def accept_invite(invite: Invite, *, actor: Actor, password: str | None = None) -> tuple[Member, str]:
+    member = invite.member
+    member.lock()
+    now = database_now()
+    if member.joined_at:
+        raise Invalid("token", "This invite has been used already.", code="used")
+    if not Invite.objects.filter(pk=invite.pk, expires_at__gt=now).update(accepted_at=now):
+        raise Invalid(
+            "token",
+            "This invite has expired. An admin renews it with POST /v1/members/{id}/invite.",
+            code="expired",
+        )
+    member.set_password(password)
+    member.joined_at = now
+    member.save()
+    audit.record("member.joined", {"member": member.id}, actor=actor)
+    _, secret = keys.issue_key(member, actor=actor, name="First key")
+    return member, secret
+
+
+def _keep_an_admin_besides(member: Member) -> None:
+    if Role.ADMIN not in member.roles:
+        return
+    # Locked, so that two admins cannot remove each other at the same moment.
+    Tenant.objects.select_for_update().get()
+    others = Member.objects.filter(LIVE, roles__contains=[Role.ADMIN]).exclude(pk=member.pk)
+    if not others.exists():
+        raise Conflict("last_admin", "This is the tenant's only admin. Make another member an admin first.")

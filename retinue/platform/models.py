@@ -1,0 +1,107 @@
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from retinue.core.fields import IdField, TenantKey
+from retinue.core.models import Resource, TenantModel, unique_while_live
+
+
+class Tenant(TenantModel):
+    keyed_by_tenant = False
+
+    id = IdField("ten", primary_key=True)
+    name = models.TextField()
+    slug = models.TextField()
+    allow_self_review = models.BooleanField(default=False)
+    allowed_networks = ArrayField(models.TextField(), default=list)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=models.Q(id=models.F("tenant_id")), name="a_tenant_owns_itself"),
+            models.UniqueConstraint(
+                fields=["slug"], name="one_tenant_a_slug", violation_error_message="This slug is taken."
+            ),
+        ]
+
+
+class Member(Resource, AbstractBaseUser):
+    """An account in one tenant. An agent's identity is one too, which is what grants are given to."""
+
+    class Kind(models.TextChoices):
+        PERSON = "person"
+        SERVICE = "service"
+        AGENT = "agent"
+
+    USERNAME_FIELD = "id"  # An email names an account only within a tenant.
+    is_superuser = False  # guardian asks. Nobody holds a permission that was not granted.
+
+    id = IdField("mem", primary_key=True)
+    kind = models.TextField(choices=Kind)
+    name = models.TextField(default="")
+    email = models.TextField(null=True)
+    external_id = models.TextField(null=True)
+    roles = ArrayField(models.TextField(), default=list)
+    groups = ArrayField(models.TextField(), default=list)
+    joined_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            unique_while_live("email", name="one_member_an_email", message="A member has this email already."),
+            unique_while_live("external_id", name="one_member_an_external_id", message="A member has this id already."),
+        ]
+
+    @property
+    def is_active(self) -> bool:  # type: ignore[override]
+        return self.archived_at is None
+
+
+class Invite(TenantModel):
+    keyed_by_tenant = False
+
+    id = IdField("inv", primary_key=True)
+    member = TenantKey(Member, db_index=True)
+    token_digest = models.TextField(unique=True)
+    expires_at = models.DateTimeField()
+    accepted_at = models.DateTimeField(null=True)
+
+
+class ApiKey(Resource):
+    id = IdField("key", primary_key=True)
+    member = TenantKey(Member, db_index=True)
+    name = models.TextField()
+    token_digest = models.TextField(unique=True)
+    last_four = models.TextField()
+    roles = ArrayField(models.TextField(), null=True, help_text="None follows the member's roles.")
+    agents = ArrayField(models.TextField(), null=True, help_text="None reaches every agent.")
+    expires_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name = "API key"
+
+
+class Credential(Resource):
+    id = IdField("cred", primary_key=True)
+    name = models.TextField()
+    ciphertext = models.TextField()
+    origins = ArrayField(models.TextField(), default=list)
+
+    class Meta:
+        constraints = [
+            unique_while_live("name", name="one_credential_a_name", message="A credential has this name already.")
+        ]
+
+
+class ModelProvider(Resource):
+    id = IdField("prov", primary_key=True)
+    name = models.TextField()
+    credential = TenantKey(Credential)
+    base_url = models.TextField()
+    tiers = models.JSONField(default=dict)
+    prices = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [
+            unique_while_live("name", name="one_provider_a_name", message="A provider has this name already.")
+        ]

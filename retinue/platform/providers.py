@@ -1,0 +1,62 @@
+from typing import Any
+
+from retinue.audit import services as audit
+from retinue.core.actors import Actor
+from retinue.core.errors import Invalid
+from retinue.core.models import LIVE
+from retinue.platform import credentials
+from retinue.platform.llm.catalog import DEFAULT_TIERS
+from retinue.platform.llm.exchange import Endpoint, ModelError
+from retinue.platform.models import ModelProvider
+from retinue.platform.tenants import current_networks
+
+ANTHROPIC_URL = "https://api.anthropic.com"
+
+
+def create_provider(*, actor: Actor, credential_id: str, base_url: str = ANTHROPIC_URL, **fields: Any) -> ModelProvider:
+    fields |= _connection(credential_id, base_url, actor)
+    provider = ModelProvider.objects.create(**fields)
+    audit.record_created("model_provider", provider, fields, actor=actor)
+    return provider
+
+
+def update_provider(provider: ModelProvider, *, actor: Actor, **changes: Any) -> None:
+    provider.lock()
+    if changes.keys() & {"credential_id", "base_url"}:
+        credential_id = changes.get("credential_id", provider.credential_id)
+        changes |= _connection(credential_id, changes.get("base_url", provider.base_url), actor)
+    audit.save_changes("model_provider", provider, changes, actor=actor)
+
+
+def delete_provider(provider: ModelProvider, *, actor: Actor) -> None:
+    provider.lock()
+    audit.archive("model_provider", provider, actor=actor)
+
+
+def provider_or_default(provider_id: str | None) -> ModelProvider | None:
+    providers = ModelProvider.objects.filter(LIVE).order_by("id")
+    return (providers.filter(pk=provider_id) if provider_id else providers).first()
+
+
+def model_id(provider: ModelProvider, tier_or_model: str) -> str:
+    tiers: dict[str, str] = {**DEFAULT_TIERS, **provider.tiers}
+    return tiers.get(tier_or_model, tier_or_model)
+
+
+def endpoint_of(provider_id: str) -> Endpoint:
+    provider = ModelProvider.objects.select_related("credential").get(pk=provider_id)
+    if provider.archived_at:
+        raise ModelError(f"The model provider {provider.name} was deleted.")
+    try:
+        api_key = credentials.reveal(provider.credential, provider.base_url)
+    except credentials.CredentialUnusable as error:
+        raise ModelError(str(error)) from error
+    return Endpoint(provider.base_url, api_key, current_networks(), provider.prices)
+
+
+def _connection(credential: str, base_url: str, actor: Actor) -> dict[str, str]:
+    credentials.check_url(base_url, field="base_url")
+    if "?" in base_url:
+        raise Invalid("base_url", "The base URL must not have a query.")
+    bound = credentials.bind(credential, base_url, actor=actor, field="credential")
+    return {"credential_id": bound.id, "base_url": base_url}

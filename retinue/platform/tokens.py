@@ -1,0 +1,26 @@
+"""API keys and invite tokens. Only a digest is stored. Each names its tenant, so that checking one
+needs no look at any other tenant's rows."""
+
+import hashlib
+import re
+import secrets
+
+from retinue.core.ids import hex_of
+from retinue.core.scope import current_tenant_id
+
+API_KEY = "rtk"
+INVITE = "rti"
+
+
+def new_token(kind: str) -> str:
+    return f"{kind}_{hex_of(current_tenant_id())}_{secrets.token_hex(24)}"
+
+
+def tenant_named_by(token: str, kind: str) -> str | None:
+    match = re.fullmatch(rf"{kind}_([0-9a-f]{{32}})_[0-9a-f]{{48}}", token)
+    return f"ten_{match[1]}" if match else None
+
+
+def digest_of(token: str) -> str:
+    # With 192 random bits there is nothing for a slow hash to protect.
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""The tool registry, its schemas and its executors."""

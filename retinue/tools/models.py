@@ -1,0 +1,98 @@
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from retinue.core.constraints import Immutable
+from retinue.core.fields import IdField, JSONTextField, TenantKey
+from retinue.core.models import Resource, TenantModel, unique_while_live
+
+
+class Risk(models.TextChoices):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+@dataclass(frozen=True)
+class Effects:
+    """What a call may do to the world."""
+
+    risk: str
+    access: str
+    reversible: bool
+    idempotent: bool
+    summary: str
+
+    @property
+    def writes(self) -> bool:
+        return self.access != "read"
+
+    @property
+    def safe_to_repeat(self) -> bool:
+        return self.idempotent or not self.writes
+
+    def or_worse(self, other: "Effects") -> "Effects":
+        both = (self, other)
+        return Effects(
+            risk=max(self.risk, other.risk, key=Risk.values.index),
+            access="write" if self.writes or other.writes else "read",
+            reversible=all(effects.reversible or not effects.writes for effects in both),
+            idempotent=all(effects.safe_to_repeat for effects in both),
+            summary=self.summary,
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("access", "reversible", "idempotent", "summary")}
+
+
+class ToolDefinition(models.Model):
+    """What an admin says about a tool. `Tool` holds the present one, and `ToolVersion` each there has been."""
+
+    name = models.TextField()
+    description = models.TextField()
+    input_schema = JSONTextField()
+    http = JSONTextField(null=True, help_text="None for the sample tool, which sends nothing.")
+    timeout_seconds = models.FloatField(default=30)
+    describe = models.TextField(null=True)
+    ephemeral = models.BooleanField(default=False)
+    risk = models.TextField(choices=Risk)
+    side_effects = models.JSONField()
+    version = models.PositiveIntegerField(default=1)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(risk=self.risk, **self.side_effects)
+
+
+class Tool(Resource, ToolDefinition):
+    id = IdField("tool", primary_key=True)
+    metadata = models.JSONField(default=dict)
+
+    class Meta:
+        default_permissions = ()
+        permissions = [("call_tool", "Can call the tool")]
+        constraints = [unique_while_live("name", name="one_tool_a_name", message="A tool has this name already.")]
+
+    def effects_of(self, version: "ToolVersion") -> Effects:
+        """Effects are read live. But once a tool does something else, they may flatter an old version."""
+        return self.effects if version.http == self.http else version.effects.or_worse(self.effects)
+
+
+class ToolVersion(TenantModel, ToolDefinition):
+    id = IdField("toolv", primary_key=True)
+    tool = TenantKey(Tool, related_name="versions")
+    model_name = models.TextField(help_text="The name as the model API accepts it.")
+    model_schema = JSONTextField(help_text="The schema as the model API accepts it.")
+    aliases = JSONTextField(help_text="From keys that only `model_schema` has to the real ones.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            Immutable(name="tool_versions_never_change"),
+            models.UniqueConstraint(fields=["tool", "version"], name="one_tool_version_a_number"),
+        ]

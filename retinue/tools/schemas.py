@@ -1,0 +1,67 @@
+"""JSON Schemas as tenants wrote them: checking one, and judging values by it."""
+
+import json
+import re
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+import jsonschema_rs
+
+from retinue.core import jsontext
+
+MAX_SCHEMA_BYTES = 200_000
+
+_DRAFTS = (jsonschema_rs.Draft202012Validator, jsonschema_rs.Draft7Validator, jsonschema_rs.Draft4Validator)
+
+
+def check(schema: dict[str, Any]) -> None:
+    """Raises ValueError, naming the place, unless `schema` is a JSON Schema that needs nothing else."""
+    if len(encoded := jsontext.dumps(schema)) > MAX_SCHEMA_BYTES:
+        raise ValueError(f"A schema is limited to {MAX_SCHEMA_BYTES:,} bytes.")
+    try:
+        _validator(encoded)
+    except jsonschema_rs.ValidationError as error:
+        raise ValueError(f"This is not a valid JSON Schema: {_describe(error)}") from error
+    except jsonschema_rs.ReferencingError as error:
+        raise ValueError(f"This is not a valid JSON Schema: {error}") from error
+
+
+def problem_with(value: Any, schema: dict[str, Any]) -> str | None:
+    try:
+        errors = list(islice(_validator(jsontext.dumps(schema)).iter_errors(value), 5))
+        json.dumps(value, ensure_ascii=False).encode()
+    except ValueError:
+        return "a string in it is not valid Unicode"
+    return "; ".join(map(_describe, errors)) or None
+
+
+def undeclared_arguments(arguments: dict[str, Any], root: dict[str, Any], aliases: dict[str, str]) -> list[str]:
+    """Unlike JSON Schema, we refuse what is not declared. `root` is a `model_schema`."""
+    if root.get("additionalProperties", False) is not False:
+        return []
+    declared = {aliases.get(name, name) for name in root["properties"]}
+    by_pattern = {"patternProperties": dict.fromkeys(root.get("patternProperties", ()), True)}
+    by_pattern_only = {**by_pattern, "additionalProperties": False}
+    return [name for name in arguments if name not in declared and problem_with({name: 0}, by_pattern_only)]
+
+
+@lru_cache(maxsize=512)
+def _validator(encoded: str) -> jsonschema_rs.Validator:
+    schema = json.loads(encoded)
+    if "$schema" in schema:
+        return jsonschema_rs.validator_for(schema, offline=True)
+    # Most schemas do not say which draft they follow. The newest one that they fit is taken.
+    refusals = []
+    for draft in _DRAFTS:
+        try:
+            return draft(schema, offline=True)
+        except jsonschema_rs.ValidationError as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
+
+
+def _describe(error: jsonschema_rs.ValidationError) -> str:
+    place = ".".join(map(str, error.instance_path))
+    message = re.sub(r"(?s)^(.{150}).{20,}(.{150})$", r"\1 ... \2", error.message)
+    return jsontext.clean_text(f"{place}: {message}" if place else message)
