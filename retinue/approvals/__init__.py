@@ -1,0 +1,1 @@
+"""The queue of calls that wait for a person, and its decisions."""

@@ -1,0 +1,1 @@
+"""The agent loop, its transcript and the ledger of tool calls."""

@@ -1,0 +1,29 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db.models import QuerySet
+
+from retinue.core.actors import Actor
+from retinue.runs.models import Run, ToolCall
+
+
+def runs_visible_to(actor: Actor) -> QuerySet[Run]:
+    return Run.objects.filter(actor.within_reach())
+
+
+def calls_visible_to(actor: Actor) -> QuerySet[ToolCall]:
+    return ToolCall.objects.filter(actor.within_reach("run__agent_id"), is_control=False)
+
+
+@contextmanager
+def locked_run(run_id: str) -> Iterator[Run]:
+    """Every change to a run, its calls or its approvals happens in here. The run is saved on the way out.
+
+    Replace its lists and dicts, rather than changing them in place, for the change to be seen.
+    """
+    runs = Run.objects.select_for_update(no_key=True, of=["self"]).defer("input", "metadata")
+    run = runs.get(pk=run_id)
+    before = dict(vars(run))
+    yield run
+    changed = [name for name, value in before.items() if vars(run)[name] is not value]
+    run.save(update_fields=changed)

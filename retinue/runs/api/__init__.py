@@ -1,0 +1,1 @@
+"""Routes for runs, their calls, their events and their cost."""

@@ -1,0 +1,125 @@
+"""Following a run as it goes. A reader holds no thread and no connection while it waits.
+
+PostgreSQL is read by cursor, and Redis only says when to look, so nothing is missed or repeated.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from asgiref.sync import sync_to_async
+from django.db import InterfaceError, OperationalError
+from django.db.models import Q
+
+from retinue.audit import services as audit
+from retinue.audit.api import EventSerializer
+from retinue.core import jsontext, pubsub
+from retinue.core.actors import Actor
+from retinue.core.scope import tenant_scope
+from retinue.platform.authentication import actor_of_key
+from retinue.runs.api.serializers import RunSerializer
+from retinue.runs.models import ACTIVE, ENDED, Run
+
+PAGE = 200
+# Also how long a lost signal can keep a reader from looking.
+HEARTBEAT_SECONDS = 10
+
+_Read = TypeVar("_Read")
+_Signals = asyncio.Queue[pubsub.Signal]
+
+
+@dataclass(frozen=True)
+class Follower:
+    tenant_id: str
+    run_id: str
+    actor: Actor
+
+    async def events(self, after: int) -> AsyncIterator[bytes]:
+        """Server-sent events from `after` on, until the run has ended or the key stops working."""
+        async with self._listen() as signals:
+            yield b": open\n\n"
+            replied_step = 0
+            while found := await self._read(self._events_after, after):
+                status, events = found
+                texts, look_again = _take_waiting(signals)
+                for event in events:
+                    if event["type"].startswith("model.") and event["data"]:
+                        # Live text that is still waiting goes before the reply that it belongs to.
+                        step = event["data"]["step"]
+                        for text in (text for text in texts if replied_step < text["step"] <= step):
+                            yield self._delta(text)
+                        texts = [text for text in texts if text["step"] > step]
+                        replied_step = step if event["type"] == "model.replied" else replied_step
+                    after = event["sequence"]
+                    yield b"id: %d\n%s" % (after, _frame(event))
+                if status in ENDED and len(events) < PAGE:
+                    return
+                for text in (text for text in texts if text["step"] > replied_step):
+                    yield self._delta(text)
+                if not (look_again or len(events) == PAGE):
+                    async for frame in self._live_text(signals, replied_step):
+                        yield frame
+
+    async def once_settled(self, seconds: float, as_it_was: Any) -> AsyncIterator[bytes]:
+        """The run, as soon as it is neither queued nor running, or when the time is up."""
+        give_up_at = time.monotonic() + seconds
+        async with self._listen() as signals:
+            while await self._read(self._status) in ACTIVE and (left := give_up_at - time.monotonic()) > 0:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(min(left, HEARTBEAT_SECONDS)):
+                        while await signals.get():
+                            pass
+                _take_waiting(signals)
+        yield jsontext.encode(await self._read(self._run) or as_it_was) + b"\n"
+
+    async def _live_text(self, signals: _Signals, replied_step: int) -> AsyncIterator[bytes]:
+        """Until it is time to look at the database again."""
+        look_at = time.monotonic() + HEARTBEAT_SECONDS
+        try:
+            while text := await asyncio.wait_for(signals.get(), look_at - time.monotonic()):
+                if text["step"] > replied_step:
+                    yield self._delta(text)
+        except TimeoutError:
+            yield b": heartbeat\n\n"
+
+    def _listen(self) -> AbstractAsyncContextManager[_Signals]:
+        return pubsub.listeners_of(asyncio.get_running_loop()).listen(self.run_id, self.actor.id)
+
+    async def _read(self, read: Callable[..., _Read], *arguments: Any) -> _Read | None:
+        """None once the key no longer works or the database is away. The client can then reconnect."""
+
+        def in_scope() -> _Read | None:
+            with suppress(OperationalError, InterfaceError), tenant_scope(self.tenant_id):
+                actor = actor_of_key(Q(pk=self.actor.api_key_id))
+                return read(*arguments) if actor and actor.roles else None
+            return None
+
+        return await sync_to_async(in_scope, thread_sensitive=False)()
+
+    def _status(self) -> str:
+        return Run.objects.values_list("status", flat=True).get(pk=self.run_id)
+
+    def _run(self) -> Any:
+        return RunSerializer(Run.objects.select_related("agent", "agent_version").get(pk=self.run_id)).data
+
+    def _events_after(self, after: int) -> tuple[str, list[Any]]:
+        status = self._status()  # First, so that an ended run's last event is among those read next.
+        events = audit.events().filter(run_id=self.run_id, sequence__gt=after).order_by("sequence")[:PAGE]
+        return status, list(EventSerializer(events, many=True).data)
+
+    def _delta(self, text: dict[str, Any]) -> bytes:
+        return _frame({"type": "model.delta", "run": self.run_id, "data": text})
+
+
+def _frame(event: dict[str, Any]) -> bytes:
+    # Some clients take these three for line ends. As JSON escapes they mean the same.
+    data = jsontext.dumps(event).translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
+    return f"event: {event['type']}\ndata: {data}\n\n".encode()
+
+
+def _take_waiting(signals: _Signals) -> tuple[list[dict[str, Any]], bool]:
+    waiting = [signals.get_nowait() for _ in range(signals.qsize())]
+    return [text for text in waiting if text], None in waiting

@@ -1,0 +1,126 @@
+from typing import Any
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from retinue.agents.api import LimitsSerializer
+from retinue.core.api.serializers import Dollars, JSONObject, Metadata, Shape, Text, dollars, reference
+from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
+from retinue.tools.executor import as_value
+
+
+class StartRunSerializer(Shape):
+    agent = serializers.CharField(help_text="An agent's id or name.")
+    input = Text()
+    metadata = Metadata()
+    limits = LimitsSerializer(required=False, help_text="These can only lower the agent's.")
+    on_behalf_of = serializers.CharField(required=False, allow_null=True, help_text="A member's id or external id.")
+
+    def get_fields(self) -> Any:
+        # Declared here because a serializer has a `context` of its own.
+        context = JSONObject(required=False, help_text="Facts for expressions to use. The model never sees them.")
+        return {**super().get_fields(), "context": context}
+
+
+class CancelRunSerializer(Shape):
+    note = Text(max_length=10_000, required=False, allow_blank=True)
+
+
+class ResumeRunSerializer(Shape):
+    limits = LimitsSerializer(required=False, help_text="These replace the run's, and may pass the agent's.")
+    note = Text(max_length=100_000, required=False, allow_blank=True, help_text="The model reads this.")
+
+
+class TokensSerializer(Shape):
+    input_tokens = serializers.IntegerField(help_text="Apart from those read from or written to the cache.")
+    output_tokens = serializers.IntegerField()
+    cache_read_tokens = serializers.IntegerField()
+    cache_write_tokens = serializers.IntegerField()
+    unpriced_steps = serializers.IntegerField(help_text="Steps on a model that had no known price.")
+
+
+class RunUsageSerializer(TokensSerializer):
+    steps = serializers.IntegerField()
+
+
+class WaitingOnSerializer(Shape):
+    kind = serializers.CharField(help_text="`approval` or `tool_call`, with an `id`; or `retry`, with `at`.")
+    id = serializers.CharField(required=False)
+    at = serializers.DateTimeField(required=False)
+
+
+class RunSerializer(Shape):
+    id = serializers.CharField()
+    agent = reference("agent_id")
+    agent_version = serializers.IntegerField(source="agent_version.version")
+    model = serializers.CharField()
+    status = serializers.ChoiceField(RunStatus.values)
+    waiting_on = WaitingOnSerializer(many=True)
+    stop_reason = serializers.CharField(allow_null=True)
+    stop_detail = serializers.CharField(allow_null=True, help_text="The reason, for a person to read.")
+    outcome = serializers.CharField(allow_null=True, help_text="`success`, `partial` or `failed`.")
+    output = serializers.JSONField(allow_null=True)
+    input = serializers.CharField()
+    metadata = JSONObject()
+    limits = LimitsSerializer()
+    usage = RunUsageSerializer(source="*")
+    cost_usd = serializers.SerializerMethodField(help_text="Null if a step's model had no known price.")
+    started_by = reference("started_by_id")
+    on_behalf_of = reference("on_behalf_of_id", allow_null=True)
+    created_at = serializers.DateTimeField()
+    ended_at = serializers.DateTimeField(allow_null=True)
+
+    def get_fields(self) -> Any:
+        return {**super().get_fields(), "context": JSONObject()}
+
+    def get_cost_usd(self, run: Run) -> str | None:
+        return None if run.unpriced_steps else dollars(run.cost_usd)
+
+
+class ToolCallSerializer(Shape):
+    id = serializers.CharField(help_text="Also the Idempotency-Key that the tool receives.")
+    run = reference("run_id")
+    step = serializers.IntegerField()
+    tool = reference("tool_id", allow_null=True)
+    tool_name = serializers.CharField()
+    tool_version = serializers.IntegerField(source="tool_version.version", allow_null=True)
+    arguments = JSONObject()
+    original_arguments = JSONObject(allow_null=True, help_text="The model's, if a reviewer changed them.")
+    status = serializers.ChoiceField(CallStatus.values)
+    gate = serializers.CharField(allow_null=True)
+    approval = reference("approval_id", allow_null=True)
+    attempts = serializers.IntegerField()
+    result = serializers.SerializerMethodField(help_text="What the tool said: JSON where it is JSON, or text.")
+    http_status = serializers.IntegerField(allow_null=True)
+    note = serializers.CharField(allow_blank=True, help_text="What Retinue told the model about the call.")
+    resolved_by = reference("resolved_by_id", allow_null=True)
+    created_at = serializers.DateTimeField()
+    settled_at = serializers.DateTimeField(allow_null=True)
+
+    @extend_schema_field(OpenApiTypes.ANY)
+    def get_result(self, call: ToolCall) -> Any:
+        return as_value(call.result)
+
+
+class ResolveCallSerializer(Shape):
+    happened = serializers.BooleanField()
+    result = serializers.JSONField(required=False, allow_null=True, help_text="The model reads this.")
+
+
+class TurnSerializer(Shape):
+    position = serializers.IntegerField()
+    segment = serializers.IntegerField()
+    step = serializers.IntegerField()
+    role = serializers.CharField()
+    content = serializers.ListField(child=JSONObject(), help_text="Blocks of the Messages API.")
+    created_at = serializers.DateTimeField()
+
+
+class UsageRowSerializer(TokensSerializer):
+    day = serializers.DateField(required=False)
+    agent = serializers.CharField(required=False)
+    model = serializers.CharField(required=False)
+    phase = serializers.CharField(required=False)
+    runs = serializers.IntegerField(help_text="Runs that used tokens in this group.")
+    cost_usd = Dollars(help_text="Of the steps that had a price.")

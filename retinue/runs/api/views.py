@@ -1,0 +1,160 @@
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.http import HttpResponseBase, StreamingHttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.agents.api import AgentFilter
+from retinue.audit import services as audit
+from retinue.audit.api import EventFilters, EventSerializer
+from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.api.filters import MetadataFilter, PeriodFilters, refuse_unknown_parameters
+from retinue.core.api.pagination import is_position
+from retinue.core.api.views import RecordView
+from retinue.core.errors import Invalid
+from retinue.runs import access, services, transcript
+from retinue.runs.api.live import Follower
+from retinue.runs.api.serializers import (
+    CancelRunSerializer,
+    ResolveCallSerializer,
+    ResumeRunSerializer,
+    RunSerializer,
+    StartRunSerializer,
+    ToolCallSerializer,
+    TurnSerializer,
+)
+from retinue.runs.models import ACTIVE, CallStatus, Run, RunStatus, ToolCall, Turn
+
+EVENT_STREAM = "text/event-stream"
+
+
+class RunFilters(PeriodFilters):
+    status = django_filters.ChoiceFilter(choices=RunStatus.choices)
+    stop_reason = django_filters.CharFilter()
+    agent = AgentFilter()
+    started_by = django_filters.CharFilter("started_by_id")
+    metadata = MetadataFilter()
+
+
+class CallFilters(PeriodFilters):
+    status = django_filters.ChoiceFilter(choices=CallStatus.choices)
+    tool = django_filters.CharFilter("tool_id")
+
+
+class AllCallsFilters(CallFilters):
+    run = django_filters.CharFilter("run_id")
+
+
+class WaitQuery(serializers.Serializer[Any]):
+    wait = serializers.FloatField(
+        min_value=0,
+        max_value=60,
+        default=0,
+        help_text="Seconds to hold the answer while it is queued or running.",
+    )
+
+
+class RunView(RecordView[Run]):
+    """One piece of work by one agent."""
+
+    roles = {
+        **dict.fromkeys(["list", "retrieve", "events", "tool_calls", "transcript"], ANY_ROLE),
+        **{steering: {Role.INTEGRATOR} for steering in ("create", "cancel", "resume")},
+    }
+    queryset = Run.objects.none()
+    serializer_class = RunSerializer
+    filterset_class = RunFilters
+
+    def get_queryset(self) -> QuerySet[Run]:
+        return access.runs_visible_to(self.actor).select_related("agent", "agent_version")
+
+    @extend_schema(request=StartRunSerializer, responses={202: RunSerializer})
+    def create(self, request: Request) -> Response:
+        """Start a run."""
+        return self.reply(services.start_run(actor=self.actor, **self.body(StartRunSerializer)), 202)
+
+    @extend_schema(parameters=[WaitQuery])
+    def retrieve(self, request: Request, **_: str) -> Any:
+        run = self.get_object()
+        refuse_unknown_parameters(request, ["wait"])
+        query = WaitQuery(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        if not (query.validated_data["wait"] and run.status in ACTIVE):
+            return self.reply(run)
+        settled = self._follow(run).once_settled(query.validated_data["wait"], RunSerializer(run).data)
+        return StreamingHttpResponse(settled, content_type="application/json")
+
+    @extend_schema(request=CancelRunSerializer)
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, id: str) -> Response:
+        """End the run and cancel its approvals. A call that is under way still gets its result recorded."""
+        services.cancel_run(self.get_object().id, actor=self.actor, **self.body(CancelRunSerializer))
+        return self.reply(self.get_object())
+
+    @extend_schema(request=ResumeRunSerializer)
+    @action(detail=True, methods=["post"])
+    def resume(self, request: Request, id: str) -> Response:
+        """Let a run that is `needs_human` go on from where it stopped."""
+        services.resume_run(self.get_object().id, actor=self.actor, **self.body(ResumeRunSerializer))
+        return self.reply(self.get_object())
+
+    @extend_schema(
+        parameters=[OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
+        responses={(200, "application/json"): EventSerializer(many=True), (200, EVENT_STREAM): str},
+        filters=True,
+    )
+    @action(detail=True, filterset_class=EventFilters)
+    def events(self, request: Request, id: str) -> HttpResponseBase:
+        """The run's events, oldest first. With `Accept: text/event-stream`, a stream with live text too,
+        which resumes from `Last-Event-ID` and closes when the run has ended."""
+        run = self.get_object()
+        if EVENT_STREAM not in request.headers.get("Accept", ""):
+            return self.page(audit.events().filter(run_id=run.id).order_by("sequence"), EventSerializer)
+        refuse_unknown_parameters(request, [])
+        if not is_position(after := request.headers.get("Last-Event-ID") or "0"):
+            raise Invalid("Last-Event-ID", "Give the `id` of the last event that you received.")
+        frames = self._follow(run).events(int(after))
+        return StreamingHttpResponse(frames, content_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})
+
+    @extend_schema(responses=ToolCallSerializer(many=True))
+    @action(detail=True, url_path="tool-calls", filterset_class=CallFilters)
+    def tool_calls(self, request: Request, id: str) -> Response:
+        """The run's calls, oldest first."""
+        calls = access.calls_visible_to(self.actor).filter(run=self.get_object()).select_related("tool_version")
+        return self.page(calls.order_by("position"), ToolCallSerializer)
+
+    @extend_schema(responses=TurnSerializer(many=True))
+    @action(detail=True, filterset_class=None)
+    def transcript(self, request: Request, id: str) -> Response:
+        """The conversation as the model saw it, oldest first."""
+        turns: QuerySet[Any] = Turn.objects.filter(run=self.get_object()).order_by("position")
+        page = transcript.with_results(self.paginate_queryset(self.filter_queryset(turns)) or [])
+        return self.get_paginated_response(TurnSerializer(page, many=True).data)
+
+    def _follow(self, run: Run) -> Follower:
+        return Follower(run.tenant_id, run.id, self.actor)
+
+
+class ToolCallView(RecordView[ToolCall]):
+    """The ledger: every call that an agent asked for, and what became of it."""
+
+    roles = {"list": ANY_ROLE, "retrieve": ANY_ROLE, "resolve": {Role.REVIEWER}}
+    queryset = ToolCall.objects.none()
+    serializer_class = ToolCallSerializer
+    filterset_class = AllCallsFilters
+
+    def get_queryset(self) -> QuerySet[ToolCall]:
+        return access.calls_visible_to(self.actor).select_related("tool_version")
+
+    @extend_schema(request=ResolveCallSerializer)
+    @action(detail=True, methods=["post"])
+    def resolve(self, request: Request, id: str) -> Response:
+        """Say whether a call with an unknown outcome took effect. The run then goes on."""
+        call = self.get_object()
+        services.resolve_call(call, actor=self.actor, **self.body(ResolveCallSerializer))
+        return self.reply(call)

@@ -1,0 +1,87 @@
+"""`finish` and `escalate`, which count only once the step's other calls are settled."""
+
+from typing import Any
+
+from retinue.core import jsontext
+from retinue.runs import ledger, lifecycle, transcript
+from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.prompt import ESCALATE, ESCALATE_SCHEMA, OUTCOMES
+from retinue.tools import schemas
+from retinue.tools.model_schemas import restore_keys
+
+_FINISH_SCHEMA = {"properties": {"outcome": {"enum": OUTCOMES}}, "required": ["outcome", "output"]}
+
+
+def close_step(run: Run, calls: list[ToolCall]) -> None:
+    """Answer all of the step's calls in one message, then end or stop the run if one of them says so."""
+    controls = [call for call in calls if call.is_control and call.status == CallStatus.PENDING]
+    others = [call for call in calls if not (call.is_control and call.status == CallStatus.PENDING)]
+    as_planned = all(call.status == CallStatus.SUCCEEDED and call.original_arguments is None for call in others)
+    counted = None
+    for call in sorted(controls, key=lambda call: call.tool_name != ESCALATE):
+        if objection := _objection_to(run, call, as_planned=as_planned, is_first=counted is None):
+            ledger.settle(call, CallStatus.FAILED, f"This did not count, and the run is not over: {objection}")
+            as_planned = as_planned and call.tool_name != ESCALATE
+        else:
+            ledger.settle(call, CallStatus.SUCCEEDED, "Recorded.")
+            counted = call
+    transcript.answer_calls(run, calls)
+    if counted and counted.tool_name == ESCALATE:
+        _escalate(run, counted.arguments)
+    elif counted:
+        _finish(run, counted.arguments["outcome"], _real_output(run, counted.arguments["output"]))
+
+
+def output_in(run: Run, text: str) -> Any:
+    """What a final answer in plain text gives. Raises ValueError if it does not fit `output_schema`."""
+    if not run.agent_version.output_schema:
+        return text
+    output = _real_output(run, jsontext.loads(text, exact=True))
+    _check_output(run, output)
+    return output
+
+
+def _objection_to(run: Run, call: ToolCall, *, as_planned: bool, is_first: bool) -> str | None:
+    if not is_first:
+        return "another call in this turn has stopped the run."
+    if call.tool_name == ESCALATE:
+        return schemas.problem_with(call.arguments, ESCALATE_SCHEMA)
+    if not as_planned:
+        return "another call in this turn did not go as you asked. Read its result, then decide again."
+    if problem := schemas.problem_with(call.arguments, _FINISH_SCHEMA):
+        return problem
+    try:
+        output = _real_output(run, call.arguments["output"])
+        if call.arguments["outcome"] != "failed":  # A failure may have nothing that fits.
+            _check_output(run, output)
+    except ValueError as error:
+        return f"`output` does not fit its schema: {error}"
+    return None
+
+
+def _real_output(run: Run, output: Any) -> Any:
+    return restore_keys(output, run.agent_version.output_aliases)
+
+
+def _check_output(run: Run, output: Any) -> None:
+    if problem := schemas.problem_with(output, run.agent_version.output_schema or {}):
+        raise ValueError(problem)
+
+
+def _finish(run: Run, outcome: str, output: Any) -> None:
+    if outcome != "failed":
+        lifecycle.complete(run, outcome, output)
+        return
+    run.outcome, run.output = outcome, output
+    lifecycle.fail(run, "agent_failed", "The agent reports that it could not do the work.", actor=run.agent_actor)
+
+
+def _escalate(run: Run, arguments: dict[str, Any]) -> None:
+    lifecycle.stop(
+        run,
+        RunStatus.NEEDS_HUMAN,
+        "escalated",
+        arguments["reason"],
+        actor=run.agent_actor,
+        missing_access=arguments.get("missing_access"),
+    )

@@ -1,0 +1,125 @@
+"""One worker at a time drives a run. It holds a lease, which a thread renews while the run's own blocks."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError, connection
+
+from retinue.audit import services as audit
+from retinue.core.actors import SYSTEM
+from retinue.core.ids import hex_of
+from retinue.core.scope import database_now, system_scope
+from retinue.runs import ledger, lifecycle
+from retinue.runs.models import Run, RunStatus
+
+logger = logging.getLogger(__name__)
+
+MAX_TAKEOVERS = 3
+
+# A run that is locked right now is skipped, not waited for: its own worker renews it as it writes.
+_RENEW = """
+    UPDATE runs_run SET due_at = clock_timestamp() + make_interval(secs => %s)
+    WHERE id IN (
+        SELECT id FROM runs_run JOIN unnest(%s::uuid[], %s::int[]) AS held (id, lease_number) USING (id, lease_number)
+        WHERE is_leased FOR NO KEY UPDATE OF runs_run SKIP LOCKED)
+    RETURNING id, status
+"""
+
+
+def lease_length() -> timedelta:
+    return timedelta(seconds=settings.RETINUE_LEASE_SECONDS)
+
+
+@dataclass(frozen=True)
+class Lease:
+    run_id: str
+    number: int
+    run_ended: threading.Event = field(default_factory=threading.Event, compare=False)
+
+    def holds(self, run: Run) -> bool:
+        return run.is_leased and run.lease_number == self.number
+
+
+def take(run: Run) -> Lease | None:
+    """None if the run is not due, which is what makes a second message harmless."""
+    if run.due_at is None or run.due_at > database_now():
+        return None
+    is_takeover = run.is_leased
+    run.is_leased, run.lease_number = True, run.lease_number + 1
+    run.due_at, run.announced_at = database_now() + lease_length(), None
+    if run.status == RunStatus.QUEUED:
+        run.status, run.waiting_on = RunStatus.RUNNING, []
+        audit.record("run.started" if run.lease_number == 1 else "run.continued", {}, actor=SYSTEM, run_id=run.id)
+    if is_takeover:
+        _recover(run)
+    return Lease(run.id, run.lease_number)
+
+
+def extend(run: Run) -> None:
+    # Not on every write, since moving the timer also rewrites the row's index entries.
+    if run.due_at and run.due_at - database_now() < lease_length() * 0.75:
+        run.due_at = database_now() + lease_length()
+
+
+def release(run: Run) -> None:
+    run.is_leased = False
+    if run.status != RunStatus.QUEUED:
+        run.due_at = None
+
+
+def _recover(run: Run) -> None:
+    run.takeovers += 1
+    audit.record("run.recovered", {"takeovers": run.takeovers}, actor=SYSTEM, run_id=run.id)
+    ledger.give_up_on_senders(run)
+    if run.takeovers >= MAX_TAKEOVERS and run.status == RunStatus.RUNNING:
+        detail = f"{run.takeovers} workers in a row were lost on this step. Their logs may say why."
+        lifecycle.stop(run, RunStatus.NEEDS_HUMAN, "worker_lost", detail)
+
+
+class Heartbeat:
+    """Renews all of this process's leases in one statement."""
+
+    def __init__(self) -> None:
+        self._held: set[Lease] = set()
+        self._lock = threading.Lock()
+        self._thread: threading.Thread | None = None
+
+    @contextmanager
+    def renewing(self, lease: Lease) -> Iterator[None]:
+        with self._lock:
+            self._held.add(lease)
+            if not (self._thread and self._thread.is_alive()):
+                self._thread = threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True)
+                self._thread.start()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._held.discard(lease)
+
+    def _keep_beating(self) -> None:
+        while not threading.Event().wait(min(1.0, lease_length().total_seconds() / 4)):
+            with self._lock:
+                held = list(self._held)
+            try:
+                if held:
+                    self._renew(held)
+            except (DatabaseError, InterfaceError) as error:
+                logger.warning("Could not renew leases: %s", error)
+
+    def _renew(self, held: list[Lease]) -> None:
+        with system_scope(), connection.cursor() as cursor:
+            ids, numbers = [hex_of(lease.run_id) for lease in held], [lease.number for lease in held]
+            cursor.execute(_RENEW, [settings.RETINUE_LEASE_SECONDS, ids, numbers])
+            ended = {run_id.hex for run_id, status in cursor.fetchall() if status != RunStatus.RUNNING}
+        for lease in held:
+            if hex_of(lease.run_id) in ended:
+                lease.run_ended.set()
+
+
+heartbeat = Heartbeat()

@@ -1,0 +1,88 @@
+"""The ways in which a run waits, stops and ends. Hold the run's lock."""
+
+from typing import Any
+
+from retinue.agents.models import OnFailure
+from retinue.audit import services as audit
+from retinue.core import jsontext
+from retinue.core.actors import SYSTEM, Actor
+from retinue.core.scope import database_now
+from retinue.runs import hooks, ledger, transcript, waking
+from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
+
+OUTCOME_UNKNOWN = "outcome_unknown"
+
+
+def wait_for_approvals(run: Run, calls: list[ToolCall]) -> None:
+    run.status = RunStatus.WAITING_FOR_APPROVAL
+    run.waiting_on = [{"kind": "approval", "id": call.approval_id} for call in calls]
+    audit.record("run.waiting_for_approval", {"waiting_on": run.waiting_on}, actor=SYSTEM, run_id=run.id)
+
+
+def wait_for_resolution(run: Run, calls: list[ToolCall]) -> None:
+    detail = (
+        f"It is not known whether {calls[0].tool_name} took effect. Check the other system, "
+        f"then have a reviewer POST /v1/tool-calls/{calls[0].id}/resolve."
+    )
+    stop(run, RunStatus.NEEDS_HUMAN, OUTCOME_UNKNOWN, detail)
+    run.waiting_on = [{"kind": "tool_call", "id": call.id} for call in calls]
+
+
+def go_on_if_resolved(run: Run, *, actor: Actor) -> None:
+    if run.status == RunStatus.NEEDS_HUMAN and run.stop_reason == OUTCOME_UNKNOWN:
+        run.waiting_on = [{"kind": "tool_call", "id": call.id} for call in unknown_outcomes(run)]
+        if not run.waiting_on:
+            go_on(run, actor=actor)
+
+
+def unknown_outcomes(run: Run) -> list[ToolCall]:
+    return list(ToolCall.objects.filter(run=run, step=run.steps, status=CallStatus.OUTCOME_UNKNOWN))
+
+
+def go_on(run: Run, *, actor: Actor, **data: Any) -> None:
+    audit.record("run.resumed", {"after": run.stop_reason, **data}, actor=actor, run_id=run.id)
+    run.stop_reason = run.stop_detail = run.outcome = run.output = None
+    run.was_reminded = False
+    run.unusable_replies = run.provider_failures = run.takeovers = 0
+    waking.queue(run)
+
+
+def complete(run: Run, outcome: str, output: Any) -> None:
+    run.outcome, run.output = outcome, output
+    stop(run, RunStatus.COMPLETED, None, None, actor=run.agent_actor)
+
+
+def fail(run: Run, reason: str, detail: str, *, actor: Actor = SYSTEM) -> None:
+    """The run cannot deliver. The agent's `on_failure` says whether a person may pick it up."""
+    ends = run.agent_version.on_failure == OnFailure.END
+    stop(run, RunStatus.FAILED if ends else RunStatus.NEEDS_HUMAN, reason, detail, actor=actor)
+
+
+def stop(
+    run: Run, status: RunStatus, reason: str | None, detail: str | None, *, actor: Actor = SYSTEM, **data: Any
+) -> None:
+    run.status, run.stop_reason, run.stop_detail = status, reason, detail and jsontext.clean_text(detail)
+    run.waiting_on = []
+    if not run.is_leased:  # A lease stays, so that a sender which dies now is still missed.
+        run.due_at = None
+    if status in ENDED:
+        run.ended_at = database_now()
+        _close_open_calls(run, actor)
+    ending = {
+        "stop_reason": reason,
+        "stop_detail": run.stop_detail,
+        "outcome": run.outcome,
+        "output": run.output,
+    }
+    audit.record(f"run.{status.value}", {**ending, **data}, actor=actor, run_id=run.id)
+
+
+def _close_open_calls(run: Run, actor: Actor) -> None:
+    if not run.has_open_calls:
+        return
+    hooks.cancel_approvals(run, actor)
+    calls = ledger.calls_of_last_step(run)
+    for call in calls:
+        if call.status in (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL):
+            ledger.settle(call, CallStatus.CANCELLED, "The run ended before this call was sent.", actor=actor)
+    transcript.answer_calls(run, calls)

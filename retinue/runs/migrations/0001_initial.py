@@ -1,0 +1,532 @@
+from decimal import Decimal
+
+import django.contrib.postgres.fields
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+import retinue.core.constraints
+import retinue.core.fields
+import retinue.core.models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("agents", "0001_initial"),
+        ("platform", "0001_initial"),
+        ("tools", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
+                ("input_tokens", models.PositiveBigIntegerField(default=0)),
+                ("output_tokens", models.PositiveBigIntegerField(default=0)),
+                ("cache_read_tokens", models.PositiveBigIntegerField(default=0)),
+                ("cache_write_tokens", models.PositiveBigIntegerField(default=0)),
+                ("id", retinue.core.fields.IdField(prefix="run", primary_key=True, serialize=False)),
+                ("model", models.TextField()),
+                ("input", models.TextField()),
+                ("context", retinue.core.fields.JSONTextField()),
+                ("metadata", models.JSONField(default=dict)),
+                (
+                    "involved",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(),
+                        help_text="Members who started or steered it, or for whom it runs.",
+                        size=None,
+                    ),
+                ),
+                ("lowered_limits", models.JSONField(default=dict, help_text="Given at the start.")),
+                (
+                    "resumed_limits",
+                    models.JSONField(default=dict, help_text="Given on resuming. These replace the agent's."),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("waiting_for_approval", "Waiting For Approval"),
+                            ("waiting_for_input", "Waiting For Input"),
+                            ("paused", "Paused"),
+                            ("needs_human", "Needs Human"),
+                            ("completed", "Completed"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                    ),
+                ),
+                ("waiting_on", models.JSONField(default=list)),
+                ("stop_reason", models.TextField(null=True)),
+                ("stop_detail", models.TextField(null=True)),
+                ("outcome", models.TextField(null=True)),
+                ("output", retinue.core.fields.JSONTextField(null=True)),
+                ("ended_at", models.DateTimeField(null=True)),
+                ("segment", models.PositiveIntegerField(default=1)),
+                ("turns", models.PositiveIntegerField(default=1)),
+                ("steps", models.PositiveIntegerField(default=0)),
+                ("calls", models.PositiveIntegerField(default=0)),
+                (
+                    "has_open_calls",
+                    models.BooleanField(default=False, help_text="The last step's calls are not yet answered."),
+                ),
+                (
+                    "news",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(),
+                        default=list,
+                        help_text="To tell the model before it is next asked.",
+                        size=None,
+                    ),
+                ),
+                ("was_reminded", models.BooleanField(default=False)),
+                ("unusable_replies", models.PositiveIntegerField(default=0, help_text="In a row.")),
+                ("provider_failures", models.PositiveIntegerField(default=0, help_text="In a row.")),
+                ("cost_usd", models.DecimalField(decimal_places=9, default=Decimal("0"), max_digits=24)),
+                ("unpriced_steps", models.PositiveIntegerField(default=0)),
+                ("due_at", models.DateTimeField(null=True)),
+                ("announced_at", models.DateTimeField(help_text="When a message last said that it is due.", null=True)),
+                ("is_leased", models.BooleanField(default=False)),
+                (
+                    "lease_number",
+                    models.PositiveIntegerField(default=0, help_text="The fence: only its holder may go on."),
+                ),
+                (
+                    "passes",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Commits of the loop, to know one that went through."
+                    ),
+                ),
+                (
+                    "takeovers",
+                    models.PositiveIntegerField(default=0, help_text="Since the run last got anything done."),
+                ),
+                (
+                    "agent",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="agents.agent",
+                    ),
+                ),
+                (
+                    "agent_version",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="agents.agentversion",
+                    ),
+                ),
+                (
+                    "on_behalf_of",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "provider",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="platform.modelprovider",
+                    ),
+                ),
+                (
+                    "started_by",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Segment",
+            fields=[
+                ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
+                ("id", retinue.core.fields.IdField(prefix="seg", primary_key=True, serialize=False)),
+                ("number", models.PositiveIntegerField()),
+                ("system", retinue.core.fields.JSONTextField()),
+                ("tools", retinue.core.fields.JSONTextField()),
+                (
+                    "tool_versions",
+                    retinue.core.fields.JSONTextField(help_text="From the name that the model sees to a version's id."),
+                ),
+                (
+                    "run",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="runs.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Spend",
+            fields=[
+                ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
+                ("input_tokens", models.PositiveBigIntegerField(default=0)),
+                ("output_tokens", models.PositiveBigIntegerField(default=0)),
+                ("cache_read_tokens", models.PositiveBigIntegerField(default=0)),
+                ("cache_write_tokens", models.PositiveBigIntegerField(default=0)),
+                ("id", retinue.core.fields.IdField(prefix="spend", primary_key=True, serialize=False)),
+                ("model", models.TextField()),
+                ("phase", models.TextField(default="work")),
+                (
+                    "cost_usd",
+                    models.DecimalField(decimal_places=9, help_text="None if unpriced.", max_digits=24, null=True),
+                ),
+                ("reserved_usd", models.DecimalField(decimal_places=9, max_digits=24, null=True)),
+                ("is_estimate", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "agent",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="agents.agent",
+                    ),
+                ),
+                (
+                    "run",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="runs.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ToolCall",
+            fields=[
+                ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
+                ("id", retinue.core.fields.IdField(prefix="call", primary_key=True, serialize=False)),
+                ("step", models.PositiveIntegerField()),
+                ("position", models.PositiveIntegerField(help_text="Counts from 1 in a run.")),
+                ("tool_use_id", models.TextField()),
+                ("tool_name", models.TextField()),
+                ("is_control", models.BooleanField(default=False)),
+                ("arguments", retinue.core.fields.JSONTextField()),
+                (
+                    "original_arguments",
+                    retinue.core.fields.JSONTextField(
+                        help_text="The model's, once a reviewer has changed them.", null=True
+                    ),
+                ),
+                ("fingerprint", models.TextField(help_text="Of the tool and `arguments`, to know a repeat.")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("waiting_for_approval", "Waiting For Approval"),
+                            ("executing", "Executing"),
+                            ("succeeded", "Succeeded"),
+                            ("failed", "Failed"),
+                            ("denied", "Denied"),
+                            ("rejected", "Rejected"),
+                            ("expired", "Expired"),
+                            ("superseded", "Superseded"),
+                            ("proposed", "Proposed"),
+                            ("cancelled", "Cancelled"),
+                            ("outcome_unknown", "Outcome Unknown"),
+                        ],
+                        default="pending",
+                    ),
+                ),
+                ("gate", models.TextField(help_text="The latest verdict.", null=True)),
+                ("approval_id", retinue.core.fields.IdField(null=True, prefix="apr")),
+                (
+                    "approved_gate",
+                    models.TextField(default="allow", help_text="The strictest verdict that it has passed."),
+                ),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("writes", models.BooleanField(default=True)),
+                ("safe_to_repeat", models.BooleanField(default=False)),
+                (
+                    "in_doubt",
+                    models.BooleanField(default=False, help_text="An attempt that is over may have taken effect."),
+                ),
+                ("retry_at", models.DateTimeField(null=True)),
+                ("note", models.TextField(default="", help_text="What the platform tells the model.")),
+                (
+                    "result",
+                    models.TextField(help_text="What the tool said. Set for good once the call is settled.", null=True),
+                ),
+                ("http_status", models.PositiveSmallIntegerField(null=True)),
+                ("settled_at", models.DateTimeField(null=True)),
+                (
+                    "resolved_by",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "run",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="runs.run",
+                    ),
+                ),
+                (
+                    "tool",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="tools.tool",
+                    ),
+                ),
+                (
+                    "tool_version",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="tools.toolversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Turn",
+            fields=[
+                ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
+                ("id", retinue.core.fields.IdField(prefix="turn", primary_key=True, serialize=False)),
+                ("segment", models.PositiveIntegerField()),
+                ("position", models.PositiveIntegerField(help_text="Counts from 1 in a run.")),
+                ("step", models.PositiveIntegerField(help_text="How many replies the run had had.")),
+                ("role", models.TextField()),
+                (
+                    "content",
+                    retinue.core.fields.JSONTextField(
+                        help_text="The blocks as sent, except that tools' results are referred to."
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "run",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="runs.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Budget",
+            fields=[
+                ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
+                ("id", retinue.core.fields.IdField(prefix="bud", primary_key=True, serialize=False)),
+                ("period", models.TextField(help_text="A day as 2026-12-25, or a month as 2026-12.")),
+                ("committed_usd", models.DecimalField(decimal_places=9, default=Decimal("0"), max_digits=24)),
+                (
+                    "agent",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="agents.agent",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("tenant_id", "agent", "period"), name="one_budget_a_period", nulls_distinct=False
+                    ),
+                    retinue.core.constraints.TenantIsolation(name="runs_budget_isolated"),
+                    retinue.core.constraints.SameTenant(field="agent", name="runs_budget_agent_same_tenant"),
+                ],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(condition=models.Q(("due_at__isnull", False)), fields=["due_at"], name="runs_due"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["tenant_id", "status", "id"], name="runs_by_status"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=retinue.core.constraints.Immutable(
+                fields=["agent", "input", "context", "started_by"], name="runs_keep_their_terms"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("due_at", None), ("status__in", ["queued", "running"]), _negated=True),
+                name="no_active_run_is_lost",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=retinue.core.constraints.TenantIsolation(name="runs_run_isolated"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(fields=("tenant_id", "id"), name="runs_run_tenant_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=retinue.core.constraints.SameTenant(field="agent", name="runs_run_agent_same_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=retinue.core.constraints.SameTenant(
+                field="agent_version", name="runs_run_agent_version_same_tenant"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=retinue.core.constraints.SameTenant(field="provider", name="runs_run_provider_same_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=retinue.core.constraints.SameTenant(field="started_by", name="runs_run_started_by_same_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=retinue.core.constraints.SameTenant(
+                field="on_behalf_of", name="runs_run_on_behalf_of_same_tenant"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="segment",
+            constraint=retinue.core.constraints.Immutable(name="segments_are_frozen"),
+        ),
+        migrations.AddConstraint(
+            model_name="segment",
+            constraint=models.UniqueConstraint(fields=("run", "number"), name="one_segment_a_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="segment",
+            constraint=retinue.core.constraints.TenantIsolation(name="runs_segment_isolated"),
+        ),
+        migrations.AddConstraint(
+            model_name="segment",
+            constraint=retinue.core.constraints.SameTenant(field="run", name="runs_segment_run_same_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="spend",
+            index=models.Index(fields=["tenant_id", "created_at"], name="spend_by_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="spend",
+            constraint=retinue.core.constraints.TenantIsolation(name="runs_spend_isolated"),
+        ),
+        migrations.AddConstraint(
+            model_name="spend",
+            constraint=retinue.core.constraints.SameTenant(field="run", name="runs_spend_run_same_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="spend",
+            constraint=retinue.core.constraints.SameTenant(field="agent", name="runs_spend_agent_same_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="toolcall",
+            constraint=models.UniqueConstraint(fields=("run", "step", "position"), name="one_call_a_position"),
+        ),
+        migrations.AddConstraint(
+            model_name="toolcall",
+            constraint=retinue.core.constraints.Immutable(
+                fields=["run", "tool", "tool_version", "tool_use_id"], name="calls_keep_their_tool"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="toolcall",
+            constraint=retinue.core.constraints.TenantIsolation(name="runs_toolcall_isolated"),
+        ),
+        migrations.AddConstraint(
+            model_name="toolcall",
+            constraint=models.UniqueConstraint(fields=("tenant_id", "id"), name="runs_toolcall_tenant_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="toolcall",
+            constraint=retinue.core.constraints.SameTenant(field="run", name="runs_toolcall_run_same_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="toolcall",
+            constraint=retinue.core.constraints.SameTenant(field="tool", name="runs_toolcall_tool_same_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="toolcall",
+            constraint=retinue.core.constraints.SameTenant(
+                field="tool_version", name="runs_toolcall_tool_version_same_tenant"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="toolcall",
+            constraint=retinue.core.constraints.SameTenant(
+                field="resolved_by", name="runs_toolcall_resolved_by_same_tenant"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=retinue.core.constraints.Immutable(name="transcripts_are_append_only"),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.UniqueConstraint(fields=("run", "position"), name="one_turn_a_position"),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=retinue.core.constraints.TenantIsolation(name="runs_turn_isolated"),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=retinue.core.constraints.SameTenant(field="run", name="runs_turn_run_same_tenant"),
+        ),
+    ]

@@ -1,0 +1,143 @@
+"""What each kind of answer from the model means for a run. Hold the run's lock."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from retinue.agents.models import Completion
+from retinue.audit import services as audit
+from retinue.core.actors import SYSTEM
+from retinue.core.scope import database_now
+from retinue.platform.llm.exchange import ModelError, Reply
+from retinue.runs import control, ledger, lifecycle, transcript, waking
+from retinue.runs.models import Run, Segment
+
+MAX_PROVIDER_FAILURES = 7
+MAX_RETRY_AFTER_SECONDS = 3600
+MAX_UNUSABLE_REPLIES = 3
+MAX_PAUSES = 6
+
+_CUT_OFF = "Your reply was cut off at its length limit, so none of its calls were run. Do less in one reply."
+_NOT_A_TOOL_TURN = "Not run, because your turn did not end as a request for tools. Call it again if you need it."
+_REMINDER = "You ended your turn without calling `finish`. Go on with the work, or call `finish` or `escalate`."
+
+
+@dataclass(frozen=True)
+class Handling:
+    then: Callable[[Run, Reply], None]
+    keep: bool = True  # Whether the reply joins the transcript.
+    calls_not_run_because: str | None = _NOT_A_TOOL_TURN
+
+
+def take_reply(run: Run, segment: Segment, reply: Reply) -> None:
+    run.provider_failures = 0
+    handling = STOP_REASONS.get(reply.stop_reason, _UNKNOWN_STOP_REASON)
+    if handling.keep:
+        transcript.append_reply(run, reply.blocks)
+        ledger.open_calls(run, segment, reply, not_run_because=handling.calls_not_run_because)
+        if run.has_open_calls and handling.calls_not_run_because:
+            transcript.answer_calls(run, ledger.calls_of_last_step(run))
+    handling.then(run, reply)
+
+
+def take_failure(run: Run, error: ModelError) -> None:
+    run.provider_failures += 1
+    if error.too_long:
+        _overflow(run)
+    elif error.retryable and run.provider_failures < MAX_PROVIDER_FAILURES:
+        backoff = 2 ** (run.provider_failures - 1) * random.uniform(0.75, 1.25)
+        seconds = min(max(backoff, error.retry_after or 0), MAX_RETRY_AFTER_SECONDS)
+        waking.queue(run, not_before=database_now() + timedelta(seconds=seconds))
+    else:
+        lifecycle.fail(run, "provider_error", error.message)
+
+
+def describe(reply: Reply) -> dict[str, Any]:
+    return {
+        "stop_reason": reply.stop_reason,
+        "stop_category": reply.stop_category,
+        "text": transcript.words_in(reply.blocks, "text") or None,
+        "rationale": transcript.rationale_in(reply.blocks),
+        "request_id": reply.request_id,
+    }
+
+
+def _tools_requested(run: Run, reply: Reply) -> None:
+    if not reply.tool_uses:
+        _turn_ended(run, reply)
+        return
+    run.unusable_replies = 0
+    run.was_reminded = False
+
+
+def _turn_ended(run: Run, reply: Reply) -> None:
+    run.unusable_replies = 0
+    if run.agent_version.completion == Completion.END_TURN and not reply.tool_uses:
+        try:
+            output = control.output_in(run, transcript.words_in(reply.blocks, "text"))
+        except ValueError:
+            pass  # It has to come through `finish`, whose schema says what is wanted.
+        else:
+            lifecycle.complete(run, "success", output)
+            return
+    if run.was_reminded:
+        lifecycle.fail(run, "no_finish", "The agent ended its turn without `finish`, also after a reminder.")
+    else:
+        run.was_reminded = True
+        _tell(run, _REMINDER)
+
+
+def _cut_off(run: Run, reply: Reply) -> None:
+    detail = "The model's replies keep being cut off. Raise `limits.max_output_tokens`."
+    if _may_ask_again(run, "max_tokens", detail) and not reply.tool_uses:
+        _tell(run, _CUT_OFF)
+
+
+def _paused(run: Run, reply: Reply) -> None:
+    _may_ask_again(run, "provider_error", f"The model keeps stopping with {reply.stop_reason}.", MAX_PAUSES)
+
+
+def _thrown_away(run: Run, reply: Reply) -> None:
+    _may_ask_again(run, "provider_error", f"The model keeps stopping with {reply.stop_reason}.")
+
+
+def _refused(run: Run, reply: Reply) -> None:
+    category = f" ({reply.stop_category})" if reply.stop_category else ""
+    lifecycle.fail(run, "refusal", f"The model refused to go on{category}.")
+
+
+def _overflow(run: Run, _: Reply | None = None) -> None:
+    lifecycle.fail(run, "context_overflow", "The conversation no longer fits the model's context window.")
+
+
+def _not_understood(run: Run, reply: Reply) -> None:
+    lifecycle.fail(run, "provider_error", f"The model stopped for an unknown reason: {reply.stop_reason}.")
+
+
+def _may_ask_again(run: Run, stop_reason: str, detail: str, limit: int = MAX_UNUSABLE_REPLIES) -> bool:
+    run.unusable_replies += 1
+    if run.unusable_replies >= limit:
+        lifecycle.fail(run, stop_reason, detail)
+    return run.unusable_replies < limit
+
+
+def _tell(run: Run, text: str) -> None:
+    run.news = [*run.news, text]
+    audit.record("run.reminded", {"text": text}, actor=SYSTEM, run_id=run.id)
+
+
+STOP_REASONS = {
+    "tool_use": Handling(_tools_requested, calls_not_run_because=None),
+    "end_turn": Handling(_turn_ended),
+    "stop_sequence": Handling(_turn_ended),
+    "max_tokens": Handling(_cut_off, calls_not_run_because=_CUT_OFF),
+    "model_context_window_exceeded": Handling(_overflow, calls_not_run_because=_CUT_OFF),
+    "pause_turn": Handling(_paused),
+    "compaction": Handling(_paused),
+    "refusal": Handling(_refused, keep=False),
+    "schema_enforcement_failed": Handling(_thrown_away, keep=False),
+    "server_timeout": Handling(_thrown_away, keep=False),
+}
+_UNKNOWN_STOP_REASON = Handling(_not_understood, keep=False)
