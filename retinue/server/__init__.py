@@ -1,0 +1,1 @@
+"""Settings, URLs, processes, the command line and the demo."""

@@ -1,0 +1,66 @@
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import django
+import drf_spectacular_sidecar
+from django.conf import settings
+from django.core.handlers.asgi import ASGIHandler
+from django.http import JsonResponse
+from servestatic import ServeStaticASGI
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "retinue.server.settings")
+django.setup(set_prefix=False)
+
+from retinue.core.api.errors import error_body  # noqa: E402
+
+
+class _BodyTooLarge(Exception):
+    pass
+
+
+class Handler(ASGIHandler):
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        headers = dict(scope["headers"])
+        try:
+            if int(headers.get(b"content-length", 0)) > limit:
+                raise _BodyTooLarge
+            if b"transfer-encoding" in headers:
+                scope, receive = await _with_known_length(scope, receive, limit)
+        except _BodyTooLarge:
+            refusal = error_body("too_large", f"A request body is limited to {limit:,} bytes.")
+            await self.send_response(JsonResponse(refusal, status=413), send)
+            return
+        # Django's usual entry keeps a thread for as long as the response lasts. Those that wait share one.
+        handle = self.handle if _may_wait(scope, headers) else super().__call__
+        await handle(scope, receive, send)
+
+
+def _may_wait(scope: Any, headers: dict[bytes, bytes]) -> bool:
+    asks_to_wait = b"wait=" in scope["query_string"] or b"text/event-stream" in headers.get(b"accept", b"")
+    return asks_to_wait and scope["method"] == "GET" and bool(re.match("/v1/runs/.", scope["path"]))
+
+
+async def _with_known_length(scope: Any, receive: Any, limit: int) -> tuple[Any, Any]:
+    """Read a chunked body first: Django would spool any amount of it, and DRF would take it for empty."""
+    body = bytearray()
+    while (message := await receive())["type"] == "http.request":
+        body += message.get("body", b"")
+        if len(body) > limit:
+            raise _BodyTooLarge
+        if not message.get("more_body"):
+            message = {"type": "http.request", "body": bytes(body)}
+            break
+    unread = [message]
+
+    async def receive_again() -> Any:
+        return unread.pop() if unread else await receive()
+
+    return {**scope, "headers": [*scope["headers"], (b"content-length", b"%d" % len(body))]}, receive_again
+
+
+application = ServeStaticASGI(
+    Handler(), root=Path(drf_spectacular_sidecar.__file__).with_name("static"), prefix=settings.STATIC_URL
+)

@@ -1,0 +1,29 @@
+from typing import Any
+
+from celery import Celery
+from django.conf import settings
+
+QUEUE = "retinue"
+CANARY_TASK = "retinue.canary"
+
+
+def _configuration() -> dict[str, Any]:
+    return {
+        "broker_url": settings.REDIS_URL,
+        "task_default_queue": QUEUE,
+        "task_ignore_result": True,
+        # Messages are acknowledged on receipt. Lost work comes back through the sweeper, within seconds.
+        "task_acks_late": False,
+        "worker_prefetch_multiplier": 1,
+        "worker_enable_remote_control": False,
+        "worker_redirect_stdouts": False,
+        "broker_connection_max_retries": None,
+        "broker_connection_retry_on_startup": True,
+        # A request must not hang on a dead broker.
+        "broker_transport_options": {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 2},
+    }
+
+
+# Without Celery's Django fix-up, which closes database pools around tasks. Scopes manage connections.
+app = Celery("retinue", fixups=[], set_as_current=False)
+app.add_defaults(_configuration)

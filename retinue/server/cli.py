@@ -1,0 +1,182 @@
+"""The `retinue` command. Each subcommand imports what it needs, so that none pays for the others."""
+
+import os
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from retinue.server import startup
+
+DEFAULT_PORT = 8000
+DEFAULT_DATA = Path(".retinue")
+
+_PORT = click.IntRange(1, 65535)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def _address_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    command = click.option("--port", type=_PORT, default=DEFAULT_PORT, show_default=True)(command)
+    return click.option("--host", default="127.0.0.1", show_default=True)(command)
+
+
+_data_option = click.option(
+    "--data",
+    type=_FOLDER,
+    default=DEFAULT_DATA,
+    show_default=True,
+    help="Holds the embedded database and the keys.",
+)
+
+
+@click.group()
+@click.version_option(package_name="retinue")
+def main() -> None:
+    """AI agents that do real work safely."""
+
+
+@main.command()
+@click.option("--yes", is_flag=True, help="Approve the refund and exit.")
+@click.option("--claude", is_flag=True, help="Use Claude, with ANTHROPIC_API_KEY. This costs money.")
+@click.option("--port", type=_PORT, help=f"By default {DEFAULT_PORT}, or any free port if that is busy.")
+@click.option("--data", type=_FOLDER, help="Keep the demo's data here. By default it is thrown away.")
+def demo(yes: bool, claude: bool, port: int | None, data: Path | None) -> None:
+    """An agent refunds an order, once you approve."""
+    from retinue.server.demo.story import tell
+
+    tell(approve_unasked=yes, use_claude=claude, port=port or _usual_or_free_port(), data=data)
+
+
+@main.command()
+@_address_options
+@_data_option
+def serve(host: str, port: int, data: Path) -> None:
+    """Run everything on this machine, with embedded servers unless their URLs are set."""
+    from retinue.server.local.stack import running_stack
+
+    with running_stack(data, host, port, environment=os.environ) as stack:
+        key_file = shlex.quote(str(stack.folder.file_of("operator")))
+        key = "$RETINUE_OPERATOR_KEY" if os.environ.get("RETINUE_OPERATOR_KEY") else f"$(cat {key_file})"
+        click.echo(
+            f"Retinue is ready at {stack.url}, with its API reference at {stack.url}/docs. Ctrl-C stops it.\n\n"
+            "Next, if you have no tenant yet, make one:\n\n"
+            f'  curl {stack.url}/v1/tenants -H "Authorization: Bearer {key}" \\\n'
+            """    -d '{"name": "Acme", "slug": "acme", "admin_email": "you@example.com"}'\n"""
+        )
+        stack.supervisor.watch()
+
+
+@main.command()
+@_address_options
+def api(host: str, port: int) -> None:
+    """Serve the REST API."""
+    import uvicorn
+
+    startup.free_port(host, port)
+    startup.check()
+    uvicorn.run(
+        "retinue.server.asgi:application",
+        host=host,
+        port=port,
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        server_header=False,
+        timeout_graceful_shutdown=3,  # Streams never end by themselves. Their clients resume.
+    )
+
+
+@main.command()
+def worker() -> None:
+    """Drive runs."""
+    startup.check()
+    from retinue.server.worker import work
+
+    work()
+
+
+@main.command()
+def sweeper() -> None:
+    """Wake runs that are due, and expire approvals."""
+    startup.check()
+    from retinue.server.sweeper import sweep_until_stopped
+
+    sweep_until_stopped()
+
+
+@main.command()
+def migrate() -> None:
+    """Bring the database's tables up to date."""
+    from django.core.management import call_command
+
+    _become_owner()
+    startup.require("DATABASE_URL")
+    startup.set_up_django()
+    startup.check_database_answers()
+    from retinue.server.migrating import one_migrator_at_a_time
+
+    with one_migrator_at_a_time():
+        call_command("migrate", verbosity=0)
+
+
+@main.command()
+def check() -> None:
+    """Check the settings, the database and tenant isolation, as each role does when it starts."""
+    startup.check()
+
+
+@main.command("rotate-keys")
+@_data_option
+def rotate_keys(data: Path) -> None:
+    """Encrypt every credential afresh with RETINUE_SECRET_KEY."""
+    from retinue.server.local.stack import attached
+
+    with attached(data):
+        startup.check()
+        from retinue.platform.credentials import reencrypt_all
+
+        moved, unreadable = reencrypt_all()
+    click.echo(f"Credentials encrypted with the current key: {moved}.")
+    if unreadable:
+        raise click.ClickException(f"No key opens {', '.join(unreadable)}. Add theirs to RETINUE_OLD_SECRET_KEYS.")
+
+
+@main.command()
+def openapi() -> None:
+    """Print the OpenAPI document."""
+    startup.set_up_django()
+    from retinue.server.openapi import document
+
+    click.echo(document(), nl=False)
+
+
+@main.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
+@_data_option
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def manage(data: Path, arguments: tuple[str, ...]) -> None:
+    """Run one of Django's own commands."""
+    from django.core.management import execute_from_command_line
+
+    from retinue.server.local.stack import attached
+
+    with attached(data):
+        if arguments[:1] == ("migrate",):
+            _become_owner()
+        startup.set_up_django()
+        sys.argv = ["manage.py", *arguments]
+        execute_from_command_line(sys.argv)
+
+
+def _become_owner() -> None:
+    if owner_url := os.environ.get("RETINUE_OWNER_DATABASE_URL"):
+        os.environ["DATABASE_URL"] = owner_url
+
+
+def _usual_or_free_port() -> int:
+    try:
+        return startup.free_port("127.0.0.1", DEFAULT_PORT)
+    except click.ClickException:
+        return startup.free_port("127.0.0.1")

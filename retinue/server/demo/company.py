@@ -1,0 +1,58 @@
+"""Sets up the demo's tenant, through the same REST API that anyone would use."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+from click import ClickException
+
+from retinue.server.demo.shop import Shop
+
+INSTRUCTIONS = (
+    "You are a shop's support agent. Look an order up before you act on it. If goods arrived damaged, "
+    "refund what is left of the payment. Your output is a short, kind reply to the customer."
+)
+
+
+@dataclass(frozen=True)
+class Caller:
+    url: str
+    key: str
+
+    def client(self) -> httpx2.Client:
+        headers = {"Authorization": f"Bearer {self.key}"}
+        return httpx2.Client(base_url=f"{self.url}/v1", headers=headers, timeout=60, trust_env=False)
+
+    def post(self, path: str, **body: Any) -> Any:
+        with self.client() as client:
+            response = client.post(path, json=body)
+        if response.is_error:
+            raise ClickException(f"POST /v1{path} was refused: {response.json()['errors'][0]['detail']}")
+        return response.json()
+
+
+@dataclass(frozen=True)
+class Company:
+    admin: Caller
+    reviewer: Caller
+
+
+def set_up(operator: Caller, shop: Shop, *, model_url: str | None, model_key: str) -> Company:
+    slug = f"demo-{secrets.token_hex(3)}"
+    tenant = operator.post(
+        "/tenants",
+        name="Demo shop",
+        slug=slug,
+        admin_email="admin@example.com",
+        allowed_networks=["127.0.0.1/32"],
+    )
+    admin = Caller(operator.url, tenant["admin_key"])
+    admin.post("/credentials", name="model", value=model_key)
+    admin.post("/model-providers", name="model", credential="model", **({"base_url": model_url} if model_url else {}))
+    admin.post("/credentials", name="shop", value=shop.key)
+    tools = [admin.post("/tools", **tool)["id"] for tool in shop.tools("shop")]
+    admin.post("/agents", name="support", instructions=INSTRUCTIONS, tools=tools, limits={"max_steps": 8})
+    invited = admin.post("/members", kind="person", email="reviewer@example.com", roles=["reviewer"])
+    reviewer_key = admin.post("/invites/accept", token=invited["invite_token"])["api_key"]
+    return Company(admin, Caller(operator.url, reviewer_key))

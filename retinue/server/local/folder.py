@@ -1,0 +1,63 @@
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from click import ClickException
+from filelock import FileLock, Timeout
+
+
+class FolderInUse(ClickException):
+    pass
+
+
+class DataFolder:
+    """Where one installation keeps its database, keys and logs."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self._urls = self.path / "urls.json"
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        lock = FileLock(self.path / "lock", blocking=False)
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise FolderInUse(f"Another Retinue is using {self.path}. Stop it, or choose another --data.") from None
+        except OSError as error:
+            raise ClickException(f"Cannot use {self.path} ({error.strerror}). Choose another --data.") from error
+        try:
+            self._urls.unlink(missing_ok=True)
+            yield
+        finally:
+            self._urls.unlink(missing_ok=True)
+            lock.release()
+
+    def file_of(self, secret: str) -> Path:
+        return self.path / f"{secret}.key"
+
+    def secret(self, name: str) -> str:
+        """Made on first use, and kept."""
+        if not (file := self.file_of(name)).exists():
+            self.write_private(file, secrets.token_hex(32))
+        return file.read_text().strip()
+
+    def publish_urls(self, urls: dict[str, str]) -> None:
+        """Lets other commands reach the servers while they run."""
+        self.write_private(self._urls, json.dumps(urls))
+
+    def published_urls(self) -> dict[str, str] | None:
+        return json.loads(self._urls.read_text()) if self._urls.exists() else None
+
+    def write_private(self, file: Path, text: str) -> None:
+        # Whole or not at all: half a secret key would lock every credential away.
+        draft = file.with_name(f"{file.name}.draft")
+        with open(draft, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+            stream.write(text)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file)

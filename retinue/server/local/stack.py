@@ -1,0 +1,108 @@
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+import httpx2
+
+from retinue.server.local import embedded
+from retinue.server.local.folder import DataFolder, FolderInUse
+from retinue.server.local.processes import Child, Supervisor
+from retinue.server.startup import free_port
+
+# -P, or a folder named like one of our imports in the user's working folder would be imported.
+RETINUE = [sys.executable, "-P", "-m", "retinue"]
+
+
+@dataclass(frozen=True)
+class Stack:
+    url: str
+    folder: DataFolder
+    supervisor: Supervisor
+    operator_key: str
+
+
+@contextmanager
+def running_stack(data: Path, host: str, port: int, *, environment: Mapping[str, str]) -> Iterator[Stack]:
+    """Everything, ready to serve a run. Ctrl-C or SIGTERM leaves the block quietly and stops it all."""
+    folder = DataFolder(data)
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if ending != signal.SIGHUP or signal.getsignal(ending) != signal.SIG_IGN:  # Honour nohup.
+            signal.signal(ending, signal.default_int_handler)
+    with _ending_on_interrupt(), folder.held(), Supervisor() as supervisor:
+        free_port(host, port)
+        # Agents use their tenant's key, so the host's has no business in any child.
+        env = {name: value for name, value in environment.items() if not name.startswith("ANTHROPIC_")}
+        has_own_database = bool(env.get("DATABASE_URL"))
+        env |= _keys(folder, env) | _start_servers(folder, supervisor, env)
+        _run_to_the_end("migrate", env)
+        env.pop("RETINUE_OWNER_DATABASE_URL", None)
+        if has_own_database or any(name.startswith("RETINUE_") for name in environment):
+            _run_to_the_end("check", env)  # So that a bad setting is reported once, not by each child.
+        supervisor.start(
+            Child("api", [*RETINUE, "api", "--host", host, "--port", str(port)], {"env": env}),
+            Child("worker", [*RETINUE, "worker"], {"env": env}),
+            Child("sweeper", [*RETINUE, "sweeper"], {"env": env}),
+        )
+        url = str(httpx2.URL(scheme="http", host={"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port=port))
+        with httpx2.Client(trust_env=False) as client:
+            supervisor.wait_until(lambda: _is_ready(client, url), "Retinue")
+        yield Stack(url, folder, supervisor, env["RETINUE_OPERATOR_KEY"])
+
+
+@contextmanager
+def attached(data: Path) -> Iterator[None]:
+    """Complete this process's environment from a data folder, starting its servers if `serve` has not."""
+    folder = DataFolder(data)
+    with ExitStack() as stack:
+        if not os.environ.get("DATABASE_URL"):
+            try:
+                stack.enter_context(folder.held())
+                urls = _start_servers(folder, stack.enter_context(Supervisor()), os.environ)
+            except FolderInUse:
+                if not (urls := folder.published_urls() or {}):
+                    raise
+            os.environ.update(urls | _keys(folder, os.environ))
+        elif folder.file_of("secret").exists():
+            os.environ.update(_keys(folder, os.environ))
+        yield
+
+
+def _keys(folder: DataFolder, env: Mapping[str, str]) -> dict[str, str]:
+    names = {"RETINUE_SECRET_KEY": "secret", "RETINUE_OPERATOR_KEY": "operator"}
+    return {variable: env.get(variable) or folder.secret(name) for variable, name in names.items()}
+
+
+def _start_servers(folder: DataFolder, supervisor: Supervisor, env: Mapping[str, str]) -> dict[str, str]:
+    urls = {} if env.get("DATABASE_URL") else embedded.start_postgres(folder, supervisor)
+    if not env.get("REDIS_URL"):
+        urls |= embedded.start_valkey(folder, supervisor)
+    elif not embedded.redis_answers(env["REDIS_URL"]):
+        raise click.ClickException("Nothing answers at REDIS_URL. Correct it, or unset it for an embedded Valkey.")
+    folder.publish_urls(urls)
+    return urls
+
+
+def _run_to_the_end(command: str, env: Mapping[str, str]) -> None:
+    if code := subprocess.run([*RETINUE, command], env=env, start_new_session=True).returncode:
+        raise click.exceptions.Exit(code)  # It has said why.
+
+
+def _is_ready(client: httpx2.Client, url: str) -> bool:
+    with suppress(httpx2.TransportError):
+        return client.get(f"{url}/readyz").is_success
+    return False
+
+
+@contextmanager
+def _ending_on_interrupt() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        click.echo("\nStopped.", err=True)
+        raise click.exceptions.Exit(0) from None

@@ -1,0 +1,30 @@
+import json
+from functools import cache
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.generators import SchemaGenerator
+
+
+class KeyScheme(OpenApiAuthenticationExtension):
+    target_class = "retinue.platform.authentication.KeyAuthentication"
+    name = "key"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {
+            "type": "http",
+            "scheme": "bearer",
+            "description": "An API key, or for /tenants the operator key.",
+        }
+
+
+@cache
+def document() -> str:
+    return json.dumps(SchemaGenerator().get_schema(public=True), indent=1, default=str) + "\n"
+
+
+@require_safe
+def serve(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(document(), content_type="application/json")

@@ -1,0 +1,113 @@
+"""All configuration comes from the environment: see docs/configuration.md.
+
+This module imports with none of it set. `startup.check` refuses to serve while anything is missing.
+"""
+
+import django_stubs_ext
+import environ
+
+django_stubs_ext.monkeypatch()
+
+env = environ.Env()
+
+# Not read with `env`, which takes a value that starts with "$" for the name of another variable.
+SECRET_KEY = env.ENVIRON.get("RETINUE_SECRET_KEY", "")
+SECRET_KEY_FALLBACKS = [key for key in env.ENVIRON.get("RETINUE_OLD_SECRET_KEYS", "").split(",") if key]
+RETINUE_OPERATOR_KEY = env.ENVIRON.get("RETINUE_OPERATOR_KEY", "")
+
+REDIS_URL = env.str("REDIS_URL", "")
+RETINUE_ALLOWED_NETWORKS = [cidr.strip() for cidr in env.list("RETINUE_ALLOWED_NETWORKS", default=[]) if cidr.strip()]
+RETINUE_LEASE_SECONDS = env.float("RETINUE_LEASE_SECONDS", 6)
+RETINUE_MODEL_TIMEOUT_SECONDS = env.float("RETINUE_MODEL_TIMEOUT_SECONDS", 900)
+RETINUE_WORKER_THREADS = env.int("RETINUE_WORKER_THREADS", 100)
+
+_database = env.db_url_config(env.str("DATABASE_URL", "") or "postgresql:///unset")
+_pool = {
+    "min_size": 1,
+    "max_size": env.int("RETINUE_DATABASE_POOL_SIZE", 10),
+    "timeout": 10,
+    "reconnect_timeout": 2,
+}
+DATABASES = {
+    "default": {
+        **_database,
+        "CONN_HEALTH_CHECKS": True,
+        "OPTIONS": {"connect_timeout": 5, **_database.get("OPTIONS", {}), "pool": _pool},
+    }
+}
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.postgres",
+    "guardian",
+    "drf_spectacular",
+    "retinue.core",
+    "retinue.audit",
+    "retinue.platform",
+    "retinue.tools",
+    "retinue.agents",
+    "retinue.runs",
+    "retinue.approvals",
+    "retinue.server",
+]
+MIDDLEWARE = ["retinue.server.middleware.ignore_trailing_slash"]
+ROOT_URLCONF = "retinue.server.urls"
+ALLOWED_HOSTS = ["*"]  # Nothing is built from the Host header.
+STATIC_URL = "/static/"
+TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+TIME_ZONE = "UTC"
+USE_I18N = False
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2**20
+
+AUTH_USER_MODEL = "platform.Member"
+AUTHENTICATION_BACKENDS = ["guardian.backends.ObjectPermissionBackend"]
+ANONYMOUS_USER_NAME = None
+SILENCED_SYSTEM_CHECKS = ["fields.W342"]  # A one-to-one field could not be a TenantKey.
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["retinue.platform.authentication.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["retinue.core.api.permissions.HasDeclaredRole"],
+    "DEFAULT_PARSER_CLASSES": ["retinue.core.api.formats.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["retinue.core.api.formats.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "retinue.core.api.formats.AlwaysJSON",
+    "DEFAULT_PAGINATION_CLASS": "retinue.core.api.pagination.KeysetPagination",
+    "DEFAULT_FILTER_BACKENDS": ["retinue.core.api.filters.StrictFilters"],
+    "DEFAULT_SCHEMA_CLASS": "retinue.core.api.schema.ConventionsSchema",
+    "EXCEPTION_HANDLER": "drf_standardized_errors.handler.exception_handler",
+    "UNAUTHENTICATED_USER": None,
+}
+DRF_STANDARDIZED_ERRORS = {"EXCEPTION_HANDLER_CLASS": "retinue.core.api.errors.RefusalHandler"}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Retinue",
+    "VERSION": "1",
+    "DESCRIPTION": (
+        "AI agents that act on real systems, through one gate and on the record.\n\n"
+        "The tenant and the actor come from the key. An unknown field is a 400, and another tenant's id is "
+        "a 404. In replies, expect new fields and new values of any enum."
+    ),
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "POSTPROCESSING_HOOKS": ["retinue.core.api.schema.apply_conventions"],
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": env.str("RETINUE_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},  # A 4xx is the caller's news, not the operator's.
+        "psycopg.pool": {"level": "ERROR"},
+        # Below this level they print URLs and headers, and so credentials.
+        **{name: {"level": "WARNING"} for name in ("httpx2", "httpcore2", "anthropic")},
+    },
+}

@@ -1,0 +1,72 @@
+"""What each process makes sure of before it serves. Every refusal is one line that names the way out."""
+
+import os
+import socket
+
+from click import ClickException
+
+MIN_KEY_LENGTH = 16
+
+
+def set_up_django() -> None:
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "retinue.server.settings"
+    try:
+        django.setup()
+    except ValueError as error:
+        raise ClickException(f"A RETINUE_ setting or DATABASE_URL is not valid: {error}") from error
+
+
+def require(*names: str) -> None:
+    if missing := [name for name in names if not os.environ.get(name)]:
+        raise ClickException(f"Set {', '.join(missing)}, or use `retinue serve`, which makes what is missing.")
+
+
+def check() -> None:
+    require("DATABASE_URL", "REDIS_URL", "RETINUE_SECRET_KEY", "RETINUE_OPERATOR_KEY")
+    for name in ("RETINUE_SECRET_KEY", "RETINUE_OPERATOR_KEY"):
+        if len(os.environ[name]) < MIN_KEY_LENGTH:
+            raise ClickException(f"{name} needs {MIN_KEY_LENGTH} characters or more. Try `openssl rand -hex 32`.")
+    set_up_django()
+    check_database_answers()
+
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    from retinue.core.addresses import reachable_networks
+    from retinue.core.isolation import isolation_problem
+
+    try:
+        reachable_networks([])
+    except ValueError as error:
+        raise ClickException(f"RETINUE_ALLOWED_NETWORKS must be CIDRs with commas between: {error}.") from error
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise ClickException("The database's tables are missing or out of date. Run `retinue migrate`.")
+    if problem := isolation_problem():
+        raise ClickException(problem)
+    connection.close()
+
+
+def check_database_answers() -> None:
+    import psycopg
+    from django.db import connection
+
+    if connection.vendor != "postgresql":
+        raise ClickException("DATABASE_URL must name a PostgreSQL database: postgresql://user:password@host/name.")
+    try:
+        # Not through the pool, which would hide the reason behind a timeout.
+        psycopg.connect(**connection.get_connection_params()).close()
+    except psycopg.Error as error:
+        raise ClickException(f"Cannot connect to the database: {str(error).splitlines()[0]}") from error
+
+
+def free_port(host: str, port: int = 0) -> int:
+    """`port` if it can be listened on, or with 0 any port that can."""
+    try:
+        with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
+        raise ClickException(f"Cannot listen on {host}:{port} ({reason}). Choose another with --port.") from error

@@ -1,0 +1,51 @@
+from django.urls import include, path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularSwaggerView
+from rest_framework.routers import SimpleRouter
+
+from retinue.agents.api import AgentView, GrantView
+from retinue.agents.sample import SampleView
+from retinue.approvals.api import ApprovalView
+from retinue.audit.api import AuditEventView
+from retinue.core.api import errors
+from retinue.platform.api.credentials import CredentialView
+from retinue.platform.api.keys import ApiKeyView
+from retinue.platform.api.members import InviteView, MemberView, MeView
+from retinue.platform.api.providers import ModelProviderView
+from retinue.platform.api.tenants import OperatorTenantView, TenantView
+from retinue.runs.api.usage import UsageView
+from retinue.runs.api.views import RunView, ToolCallView
+from retinue.server import health, openapi
+from retinue.tools.api import ToolView
+
+router = SimpleRouter(trailing_slash=False)
+router.register("tenants", OperatorTenantView, "tenants")
+router.register("tenant/sample", SampleView, "sample")
+router.register("members", MemberView, "members")
+router.register("invites", InviteView, "invites")
+router.register("api-keys", ApiKeyView, "api_keys")
+router.register("credentials", CredentialView, "credentials")
+router.register("model-providers", ModelProviderView, "model_providers")
+router.register("tools", ToolView, "tools")
+router.register("agents", AgentView, "agents")
+router.register(rf"agents/(?P<agent>{AgentView.lookup_value_regex})/grants", GrantView, "grants")
+router.register("runs", RunView, "runs")
+router.register("tool-calls", ToolCallView, "tool_calls")
+router.register("approvals", ApprovalView, "approvals")
+router.register("audit-events", AuditEventView, "audit_events")
+router.register("usage", UsageView, "usage")
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="docs")),
+    path("healthz", health.alive),
+    path("readyz", health.ready),
+    path("docs", SpectacularSwaggerView.as_view(url_name="openapi"), name="docs"),
+    path("v1/openapi.json", openapi.serve, name="openapi"),
+    path("v1/tenant", TenantView.as_view({"get": "retrieve", "patch": "partial_update"}, basename="tenant")),
+    path("v1/me", MeView.as_view({"get": "retrieve"}, basename="me")),
+    path("v1/", include(router.urls)),
+]
+
+handler400 = errors.bad_request
+handler404 = errors.no_such_route
+handler500 = errors.server_error
