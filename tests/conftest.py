@@ -1,0 +1,138 @@
+"""Every test talks HTTP to a real ASGI server, on a real PostgreSQL and a real broker.
+
+Tests commit for real and nothing is truncated between them: each makes tenants of its own.
+"""
+
+import os
+import subprocess
+import threading
+from ipaddress import ip_address
+
+import environ
+import pytest
+import uvicorn
+from django.conf import settings
+from django.db import connection
+from hypothesis import settings as hypothesis_settings
+
+from retinue.core import outbound
+from retinue.server.demo.shop import Shop
+from retinue.server.local import embedded
+from retinue.server.local.folder import DataFolder
+from retinue.server.local.processes import Supervisor
+from retinue.server.local.stack import RETINUE
+from retinue.server.startup import free_port
+from tests.support.cast import Caller, Company
+from tests.support.standins import ScriptedModel, Service
+from tests.support.waiting import eventually
+from tests.support.worker import Worker
+
+for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "RETINUE_", "DATABASE_URL", "REDIS_URL"))]:
+    del os.environ[name]
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def servers(tmp_path_factory):
+    """The environment that a process needs to use this session's PostgreSQL and Valkey."""
+    folder = DataFolder(tmp_path_factory.mktemp("servers"))
+    with folder.held(), Supervisor() as supervisor:
+        env = embedded.start_postgres(folder, supervisor) | embedded.start_valkey(folder, supervisor)
+        env |= {"RETINUE_SECRET_KEY": folder.secret("secret"), "RETINUE_OPERATOR_KEY": folder.secret("operator")}
+        subprocess.run([*RETINUE, "migrate"], env=env, check=True)
+        superuser = f"postgres:{folder.secret('postgres')}@{env['DATABASE_URL'].partition('@')[2]}"
+        yield env | {"SUPERUSER_URL": f"postgresql://{superuser}"}
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(servers, django_db_blocker):
+    """In place of pytest-django's test database: ours, under the role that production uses."""
+    settings.DATABASES["default"].update(environ.Env.db_url_config(servers["DATABASE_URL"]))
+    settings.REDIS_URL = servers["REDIS_URL"]
+    settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = servers["RETINUE_SECRET_KEY"], []
+    settings.RETINUE_OPERATOR_KEY = servers["RETINUE_OPERATOR_KEY"]
+    settings.RETINUE_ALLOWED_NETWORKS = []
+    with django_db_blocker.unblock():
+        yield
+        connection.close_pool()
+
+
+@pytest.fixture(scope="session")
+def api_url(django_db_setup):
+    port = free_port("127.0.0.1")
+    config = uvicorn.Config(
+        "retinue.server.asgi:application", port=port, lifespan="off", log_config=None, timeout_graceful_shutdown=1
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, daemon=True)
+    thread.start()
+    eventually(lambda: server.started)
+    yield f"http://127.0.0.1:{port}"
+    server.should_exit = True
+    thread.join()
+
+
+@pytest.fixture(autouse=True)
+def only_loopback(monkeypatch):
+    """Whatever address a test or a fuzzer registers, no look-up or connection leaves this machine."""
+    connect = outbound.connect
+
+    def resolve(host, port):
+        try:
+            return [str(ip_address("127.0.0.1" if host == "localhost" else host))]
+        except ValueError:
+            raise OSError("tests resolve no names") from None
+
+    def connect_to_loopback(address, port, timeout):
+        assert address == "127.0.0.1"
+        return connect(address, port, timeout)
+
+    monkeypatch.setattr(outbound, "resolve", resolve)
+    monkeypatch.setattr(outbound, "connect", connect_to_loopback)
+
+
+@pytest.fixture
+def operator(api_url, servers):
+    return Caller(api_url, servers["RETINUE_OPERATOR_KEY"])
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as model:
+        yield model
+    assert model.refusals == [], "The model API would have refused a request."
+
+
+@pytest.fixture
+def shop():
+    with Shop() as shop:
+        yield shop
+
+
+@pytest.fixture
+def service():
+    with Service() as service:
+        yield service
+
+
+@pytest.fixture
+def acme(operator, model):
+    return Company(operator, model)
+
+
+@pytest.fixture
+def globex(operator, model):
+    return Company(operator, model)
+
+
+@pytest.fixture
+def support(acme, shop):
+    """Acme's agent named support, with a look-up that runs by itself and a refund that waits."""
+    return acme.open_shop(shop)
+
+
+@pytest.fixture
+def worker(acme):
+    return Worker(acme.id)

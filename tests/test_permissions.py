@@ -1,0 +1,208 @@
+"""Walks every route as each role, as the operator, with no key and as another tenant."""
+
+import re
+
+import pytest
+from django.urls import URLResolver, get_resolver, path
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from retinue.core.api.views import ApiView
+from retinue.server.demo.standin import calls
+from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, Caller
+from tests.support.standins import hang_up
+
+ALL = "admin integrator reviewer auditor"
+PUBLIC = ["", "healthz", "readyz", "docs", "v1/openapi.json"]
+
+ROUTES = {
+    "GET /tenants": "operator",
+    "POST /tenants": "operator",
+    "GET /tenants/{tenant}": "operator",
+    "PATCH /tenants/{tenant}": "operator",
+    "GET /tenant": ALL,
+    "PATCH /tenant": "admin",
+    "POST /tenant/sample": "admin",
+    "GET /me": ALL,
+    "POST /invites/accept": "anyone",
+    "GET /members": "admin auditor",
+    "POST /members": "admin",
+    "GET /members/{member}": "admin auditor",
+    "PATCH /members/{member}": "admin",
+    "POST /members/{member}/invite": "admin",
+    "GET /api-keys": ALL,
+    "POST /api-keys": ALL,
+    "GET /api-keys/{own_key}": ALL,
+    "PATCH /api-keys/{own_key}": ALL,
+    "GET /credentials": "admin",
+    "POST /credentials": "admin",
+    "GET /credentials/{credential}": "admin",
+    "PATCH /credentials/{credential}": "admin",
+    "GET /model-providers": "admin",
+    "POST /model-providers": "admin",
+    "GET /model-providers/{provider}": "admin",
+    "PATCH /model-providers/{provider}": "admin",
+    "POST /model-providers/{provider}/test": "admin",
+    "GET /tools": "admin auditor",
+    "POST /tools": "admin",
+    "GET /tools/{tool}": "admin auditor",
+    "PATCH /tools/{tool}": "admin",
+    "GET /tools/{tool}/versions": "admin auditor",
+    "GET /agents": "admin auditor integrator",
+    "POST /agents": "admin",
+    "GET /agents/{agent}": "admin auditor integrator",
+    "PATCH /agents/{agent}": "admin",
+    "GET /agents/{agent}/versions": "admin auditor",
+    "POST /agents/{agent}/rollback": "admin",
+    "GET /agents/{agent}/grants": "admin auditor",
+    "POST /agents/{agent}/grants": "admin",
+    "GET /agents/{agent}/grants/{grant}": "admin auditor",
+    "GET /runs": ALL,
+    "POST /runs": "integrator",
+    "GET /runs/{run}": ALL,
+    "GET /runs/{run}/events": ALL,
+    "GET /runs/{run}/tool-calls": ALL,
+    "GET /runs/{run}/transcript": ALL,
+    "GET /tool-calls": ALL,
+    "GET /tool-calls/{call}": ALL,
+    "GET /approvals": ALL,
+    "GET /approvals/{approval}": ALL,
+    "POST /approvals/{approval}/approve": "reviewer integrator",
+    "POST /approvals/{approval}/reject": "reviewer integrator",
+    "POST /tool-calls/{call}/resolve": "reviewer",
+    "POST /runs/{run}/resume": "integrator",
+    "POST /runs/{run}/cancel": "integrator",
+    "GET /audit-events": "auditor",
+    "GET /audit-events/{event}": "auditor",
+    "GET /usage": "admin auditor",
+    "DELETE /agents/{agent}/grants/{grant}": "admin",
+    "DELETE /agents/{agent}": "admin",
+    "DELETE /tools/{tool}": "admin",
+    "DELETE /model-providers/{provider}": "admin",
+    "DELETE /credentials/{credential}": "admin",
+    "DELETE /members/{member}": "admin",
+    "DELETE /api-keys/{own_key}": ALL,
+}
+
+
+def served_routes(patterns, prefix=""):
+    for pattern in patterns:
+        route = prefix + re.sub(r"\(\?P<.*?\)", "{}", str(pattern.pattern)).strip("^$")
+        if isinstance(pattern, URLResolver):
+            yield from served_routes(pattern.url_patterns, route)
+        elif route not in PUBLIC:
+            methods = getattr(pattern.callback, "actions", ["any"])
+            yield from (f"{method.upper()} {route.removeprefix('v1')}" for method in methods if method != "head")
+
+
+def test_the_table_knows_every_route():
+    assert set(served_routes(get_resolver().url_patterns)) == {re.sub(r"\{\w+\}", "{}", route) for route in ROUTES}
+
+
+@pytest.fixture
+def things(acme, model, service, worker):
+    """One of everything, in Acme."""
+    tool = acme.tool(service.url, kind=REVIEWED_WRITE)
+    agent = acme.agent(tool, acme.tool(service.url, "flaky", kind=ALLOWED_WRITE))
+    service.reply = hang_up
+    model.will(calls("act"), calls("flaky"))
+    run = acme.start(by=acme.founder)
+    worker.drain()
+    return {
+        "tenant": acme.id,
+        "member": acme.founder.post("/members", kind="person", email="new@example.com", roles=[])["id"],
+        "credential": acme.provider["credential"],
+        "provider": acme.provider["id"],
+        "tool": tool["id"],
+        "agent": agent["id"],
+        "grant": acme.founder.list("/agents/support/grants")[0]["id"],
+        "run": run.id,
+        "call": run.calls()[1]["id"],
+        "approval": acme.founder.inbox()[0]["id"],
+        "event": run.events()[0]["id"],
+    }
+
+
+def test_every_route_as_everyone(acme, globex, operator, api_url, things):
+    members = {role: getattr(acme, role) for role in ALL.split()} | {"no role": acme.person()}
+    own_keys = {name: acme.founder.list("/api-keys", member=caller.id)[0]["id"] for name, caller in members.items()}
+    for route, allowed in ROUTES.items():
+        method, template = route.split()
+
+        def ask(caller, own_key=own_keys["admin"], method=method, template=template):
+            return caller.send(method, template.format(own_key=own_key, **things), {} if method != "GET" else None)
+
+        if allowed == "anyone":
+            assert ask(Caller(api_url)).json()["errors"][0]["attr"] == "token"
+            continue
+        assert ask(Caller(api_url)).status_code == ask(Caller(api_url, "rtk_wrong")).status_code == 401, route
+
+        outsider = ask(globex.founder)
+        if allowed == "operator":
+            assert outsider.status_code == 403, route
+        elif "{" in template:
+            unknown = re.sub(r"_[0-9a-f]{32}", "_" + "0" * 32, outsider.request.url.path.removeprefix("/v1"))
+            assert (outsider.status_code, outsider.text) == (404, globex.founder.send(method, unknown, {}).text), route
+        else:
+            assert not [thing for thing in things.values() if thing in outsider.text], route
+
+        # Those who are let in go last, since what they do may take the thing away.
+        for name, caller in sorted({**members, "operator": operator}.items(), key=lambda item: item[0] in allowed):
+            response = ask(caller, own_keys.get(name, own_keys["admin"]))
+            turned_away = response.status_code == 403 and response.json()["errors"][0]["detail"].startswith(
+                ("This needs", "The operator key")
+            )
+            assert turned_away == (name not in allowed.split()), (route, name, response.text)
+            assert response.status_code not in (401, 404, 405, 500), (route, name, response.text)
+
+
+def test_another_tenants_id_in_a_body_is_an_unknown_id(acme, globex, service, things):
+    globex.agent()
+    tool = {"name": "t", "description": "d", "input_schema": {}}
+    bodies = [
+        ("/api-keys", {"name": "k", "member": things["member"]}, "member"),
+        ("/api-keys", {"name": "k", "agents": [things["agent"]]}, "agents"),
+        ("/model-providers", {"name": "p", "credential": things["credential"]}, "credential"),
+        (
+            "/tools",
+            {**tool, "http": {"method": "GET", "url": service.url, "auth": {"credential": things["credential"]}}},
+            "http.auth.credential",
+        ),
+        ("/agents", {"name": "a", "instructions": "i", "tools": [things["tool"]]}, "tools"),
+        ("/agents", {"name": "a", "instructions": "i", "provider": things["provider"]}, "provider"),
+        ("/agents/support/grants", {"tool": things["tool"]}, "tool"),
+        ("/runs", {"agent": things["agent"], "input": "Hi"}, "agent"),
+        ("/runs", {"agent": "support", "input": "Hi", "on_behalf_of": things["member"]}, "on_behalf_of"),
+    ]
+    for route, body, field in bodies:
+        error = globex.founder.refused("POST", route, **body)
+        assert (error["status"], error["code"], error["attr"]) == (400, "does_not_exist", field)
+    for route in ("/audit-events", "/approvals", "/tool-calls"):
+        assert globex.founder.list(route, run=things["run"]) == []
+    assert (
+        globex.founder.send("GET", f"/runs/{things['run']}/events", headers={"Accept": "text/event-stream"}).status_code
+        == 404
+    )
+
+
+class ForgetfulViewSet(ApiView):
+    def list(self, request):
+        return Response("Secret")
+
+
+class ForgetfulPlainView(APIView):
+    def get(self, request):
+        return Response("Secret")
+
+
+urlpatterns = [
+    path("v1/viewset", ForgetfulViewSet.as_view({"get": "list"})),
+    path("v1/plain", ForgetfulPlainView.as_view()),
+]
+
+
+def test_a_view_that_declares_no_role_refuses_everyone(acme, operator, settings):
+    settings.ROOT_URLCONF = __name__
+    for caller in (acme.founder, operator):
+        for route in ("/viewset", "/plain"):
+            assert caller.refused("GET", route)["detail"] == "This route declares no role, so it is closed to everyone."

@@ -1,0 +1,158 @@
+"""Lost messages, lost workers and slow calls."""
+
+import threading
+import time
+
+import pytest
+from django.db import OperationalError, connection
+
+from retinue.core.scope import in_scope
+from retinue.runs import actions, loop, waking
+from retinue.runs.sweeping import announce_due_runs
+from retinue.server.demo.standin import calls
+from tests.support.cast import ALLOWED_WRITE, READ
+from tests.support.waiting import eventually
+
+
+class Killed(BaseException):
+    pass
+
+
+def kill(*_):
+    raise Killed
+
+
+@pytest.fixture
+def start_calling(acme, model, service):
+    def start(kind=ALLOWED_WRITE):
+        acme.agent(acme.tool(service.url, kind=kind))
+        model.will(calls("act"))
+        return acme.start()
+
+    return start
+
+
+@pytest.fixture
+def die_in(worker, monkeypatch):
+    def die(target, name):
+        with monkeypatch.context() as patch:
+            patch.setattr(target, name, kill)
+            with pytest.raises(Killed):
+                worker.drain()
+
+    return die
+
+
+def test_a_run_is_accepted_while_the_broker_is_down_and_is_not_lost(start_calling, worker, monkeypatch):
+    def refuse(*args, **options):
+        raise ConnectionError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(waking.current_app, "send_task", refuse)
+        run = start_calling()
+    assert worker.take_messages() == []
+    eventually(lambda: announce_due_runs(queue_is_empty=True) or worker.drain() or run["status"] == "completed")
+
+
+@pytest.mark.parametrize(("kind", "status", "sent"), [(ALLOWED_WRITE, "outcome_unknown", 1), (READ, "succeeded", 2)])
+def test_a_call_whose_worker_died_is_sent_again_only_if_that_is_safe(
+    start_calling, die_in, service, worker, kind, status, sent
+):
+    run = start_calling(kind)
+    die_in(actions.SendCalls, "record")
+    assert run.call_statuses() == ["executing"]
+    worker.drain_through_retries()
+    assert (run.call_statuses(), len(service.received)) == ([status], sent)
+
+
+def test_a_write_whose_worker_died_is_unknown_even_in_a_cancelled_run(acme, start_calling, die_in, worker):
+    run = start_calling()
+    die_in(actions.SendCalls, "record")
+    acme.integrator.post(f"{run.path}/cancel")
+    worker.drain_through_retries()
+    assert (run["status"], run.call_statuses()) == ("cancelled", ["outcome_unknown"])
+
+
+def test_a_run_that_keeps_killing_workers_stops(acme, start_calling, die_in, worker):
+    run = start_calling()
+    for _ in range(3):
+        die_in(actions.AskModel, "perform")
+        worker.skip_ahead()
+    worker.drain()
+    assert run.state() == ("needs_human", "worker_lost")
+    acme.integrator.post(f"{run.path}/resume")
+    worker.drain()
+    assert run["status"] == "completed"
+
+
+def test_a_slow_call_on_a_live_worker_is_never_taken_over(acme, start_calling, service, worker, settings):
+    settings.RETINUE_LEASE_SECONDS = 3
+    release = service.hold()
+    run = start_calling()
+    with worker.in_background():
+        eventually(lambda: service.received)
+        for _ in range(20):
+            time.sleep(0.2)
+            loop.drive(acme.id, run.id)
+        release.set()
+    assert (run["status"], len(service.received), run.events("run.recovered")) == ("completed", 1, [])
+
+
+@pytest.mark.parametrize("person_said", [None, True, False])
+def test_a_frozen_worker_can_only_add_its_result(acme, start_calling, model, service, worker, monkeypatch, person_said):
+    monkeypatch.setattr("retinue.runs.leases.Heartbeat._renew", lambda *frozen: None)
+    release = service.hold()
+    run = start_calling()
+    with worker.in_background():
+        eventually(lambda: service.received)
+        worker.skip_ahead()
+        worker.drain()
+        assert run.state() == ("needs_human", "outcome_unknown")
+        if person_said is not None:
+            acme.reviewer.post(f"/tool-calls/{run.calls()[0]['id']}/resolve", happened=person_said)
+            worker.drain()
+        release.set()
+    assert (run["status"], len(service.received), len(model.requests)) == ("completed", 1, 2)
+    assert run.call_statuses() == ["failed" if person_said is False else "succeeded"]
+    assert ("tool_call.conflicted" in run.event_types()) == (person_said is False)
+
+
+def test_a_result_outlasts_a_failed_write_and_the_tool_is_not_run_again(start_calling, service, worker, monkeypatch):
+    record, failures = actions.SendCalls.record, [OperationalError("the server closed the connection")]
+
+    def record_then_fail(*arguments):
+        record(*arguments)
+        if failures:
+            raise failures.pop()
+
+    monkeypatch.setattr(actions.SendCalls, "record", record_then_fail)
+    run = start_calling()
+    worker.drain()
+    assert (run["status"], len(run.events("tool_call.succeeded")), len(service.received)) == ("completed", 1, 1)
+
+
+def test_a_stopping_worker_finishes_its_call_and_hands_the_run_back(start_calling, model, service, worker, monkeypatch):
+    monkeypatch.setattr(loop, "draining", threading.Event())
+    reply = service.reply
+    service.reply = lambda request: loop.draining.set() or reply(request)
+    run = start_calling()
+    [(_, arguments)] = worker.take_messages()
+    loop.drive(*arguments)
+    assert (run["status"], run.call_statuses(), len(model.requests)) == ("queued", ["succeeded"], 1)
+    loop.draining.clear()
+    worker.drain()
+    assert run["status"] == "completed"
+
+
+def test_no_connection_is_held_across_a_model_call_or_a_tool_call(start_calling, worker, monkeypatch):
+    held = []
+    for action in (actions.AskModel, actions.SendCalls):
+
+        def perform(self, lease, perform=action.perform):
+            held.append(in_scope() or connection.connection is not None)
+            perform(self, lease)
+
+        monkeypatch.setattr(action, "perform", perform)
+    start_calling()
+    worker.drain()
+    assert held == [False] * 3
