@@ -1,4 +1,5 @@
 import threading
+from itertools import pairwise
 
 import pytest
 
@@ -69,7 +70,7 @@ def test_the_prompt_is_cached_between_steps_and_between_runs(acme, support, mode
     worker.drain()
 
     usages = [event["data"]["usage"] for event in first.events("model.replied")]
-    for before, after in zip(usages, usages[1:], strict=False):
+    for before, after in pairwise(usages):
         assert after["cache_read_tokens"] == before["cache_read_tokens"] + before["cache_write_tokens"] > 0
     assert second["usage"]["cache_read_tokens"] > second["usage"]["cache_write_tokens"]
 

@@ -41,7 +41,7 @@ def doubling_references(levels):
         ({"input_schema": {"properties": {"a": {"$ref": "https://shop.example/a"}}}}, "input_schema", "shop.example/a"),
         ({"input_schema": {"$ref": "#/$defs/missing"}}, "input_schema", "missing"),
         ({"input_schema": {"allOf": [{"$ref": "#"}]}}, "input_schema", "circle"),
-        ({"input_schema": doubling_references(40)}, "input_schema", "expands"),
+        ({"input_schema": doubling_references(20)}, "input_schema", "expands"),
         (http(url="ftp://shop.example"), "http.url", "https://"),
         (http(url="https://user:pw@shop.example"), "http.url", "credential"),
         (http(url="https://{host}/a"), "http.url", "only in the URL's path"),
@@ -184,6 +184,6 @@ def test_an_agent_has_one_grant_for_a_tool(acme):
 
 @pytest.mark.parametrize("field", ["output_schema", "context_schema"])
 def test_an_agents_schemas_are_checked(acme, field):
-    for schema in ({"type": 5}, doubling_references(40)):
+    for schema in ({"type": 5}, doubling_references(20)):
         assert acme.admin.refused("POST", "/agents", name="a", instructions="i", **{field: schema})["attr"] == field
     assert acme.admin.list("/agents") == []

@@ -1,8 +1,7 @@
 from typing import Any
 
 import django_filters
-from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import OuterRef, QuerySet
+from django.db.models import Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -68,9 +67,14 @@ class BehaviourSerializer(Shape):
     version = serializers.IntegerField(read_only=True)
 
 
+class GrantedTools(serializers.ListField):
+    def get_attribute(self, instance: Agent) -> list[str]:
+        return [grant.content_object_id for grant in instance.identity.grants.all()]
+
+
 class AgentSerializer(ResourceShape, BehaviourSerializer):
     name = Title()
-    tools = serializers.ListField(
+    tools = GrantedTools(
         child=serializers.CharField(),
         max_length=1000,
         required=False,
@@ -107,9 +111,9 @@ class AgentView(NamedResourceView[Agent]):
     delete_service = services.delete_agent
 
     def get_queryset(self) -> QuerySet[Agent]:
-        granted = Grant.objects.filter(user_id=OuterRef("identity_id"), content_object__archived_at=None)
-        tools = ArraySubquery(granted.order_by("id").values("content_object__id"))
-        return Agent.objects.filter(self.actor.within_reach("id")).annotate(tools=tools)
+        granted = Grant.objects.filter(content_object__archived_at=None).order_by("id")
+        agents = Agent.objects.filter(self.actor.within_reach("id")).select_related("identity")
+        return agents.prefetch_related(Prefetch("identity__grants", granted))
 
     @extend_schema(responses=AgentVersionSerializer(many=True))
     @action(detail=True, filterset_class=None)

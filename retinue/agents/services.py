@@ -7,7 +7,7 @@ from retinue.core.actors import Actor
 from retinue.core.errors import Invalid, blaming
 from retinue.core.models import find
 from retinue.platform.models import Member, ModelProvider
-from retinue.tools import model_schemas, schemas
+from retinue.tools import model_schemas
 
 _BEHAVIOUR = [field.attname for field in Behaviour._meta.fields]
 
@@ -61,7 +61,7 @@ def _with_provider_id(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _add_version(agent: Agent) -> None:
     with blaming("context_schema"):
-        schemas.check(agent.context_schema or {})
+        model_schemas.for_value(agent.context_schema or {})  # Refuses one whose references expand without bound.
     with blaming("output_schema"):
         output = model_schemas.for_value(agent.output_schema) if agent.output_schema else None
     AgentVersion.objects.create(

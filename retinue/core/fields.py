@@ -20,7 +20,7 @@ _MATCHES_NOTHING = UUID(int=2**128 - 1)
 class IdField(models.Field[_Id, _Id]):
     """A prefixed id in Python, and a 16-byte uuid in PostgreSQL."""
 
-    _pyi_lookup_exact_type: str
+    _pyi_lookup_exact_type: str | None
 
     empty_strings_allowed = False
 

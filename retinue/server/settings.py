@@ -3,12 +3,25 @@
 This module imports with none of it set. `startup.check` refuses to serve while anything is missing.
 """
 
+from contextlib import suppress
+from typing import TypeVar
+
 import django_stubs_ext
 import environ
 
 django_stubs_ext.monkeypatch()
 
+_Number = TypeVar("_Number", int, float)
+
 env = environ.Env()
+
+
+def _positive(name: str, default: _Number) -> _Number:
+    with suppress(ValueError):
+        if 0 < (number := type(default)(env.str(name, "") or default)) < 1_000_000:
+            return number
+    raise ValueError(f"{name} must be a positive number, such as {default:g}.")
+
 
 # Not read with `env`, which takes a value that starts with "$" for the name of another variable.
 SECRET_KEY = env.ENVIRON.get("RETINUE_SECRET_KEY", "")
@@ -17,14 +30,14 @@ RETINUE_OPERATOR_KEY = env.ENVIRON.get("RETINUE_OPERATOR_KEY", "")
 
 REDIS_URL = env.str("REDIS_URL", "")
 RETINUE_ALLOWED_NETWORKS = [cidr.strip() for cidr in env.list("RETINUE_ALLOWED_NETWORKS", default=[]) if cidr.strip()]
-RETINUE_LEASE_SECONDS = env.float("RETINUE_LEASE_SECONDS", 6)
-RETINUE_MODEL_TIMEOUT_SECONDS = env.float("RETINUE_MODEL_TIMEOUT_SECONDS", 900)
-RETINUE_WORKER_THREADS = env.int("RETINUE_WORKER_THREADS", 100)
+RETINUE_LEASE_SECONDS = _positive("RETINUE_LEASE_SECONDS", 6.0)
+RETINUE_MODEL_TIMEOUT_SECONDS = _positive("RETINUE_MODEL_TIMEOUT_SECONDS", 900.0)
+RETINUE_WORKER_THREADS = _positive("RETINUE_WORKER_THREADS", 100)
 
 _database = env.db_url_config(env.str("DATABASE_URL", "") or "postgresql:///unset")
 _pool = {
     "min_size": 1,
-    "max_size": env.int("RETINUE_DATABASE_POOL_SIZE", 10),
+    "max_size": _positive("RETINUE_DATABASE_POOL_SIZE", 10),
     "timeout": 10,
     "reconnect_timeout": 2,
 }
@@ -103,7 +116,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
-    "root": {"handlers": ["stderr"], "level": env.str("RETINUE_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": (env.str("RETINUE_LOG_LEVEL", "") or "WARNING").upper()},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},  # A 4xx is the caller's news, not the operator's.
         "psycopg.pool": {"level": "ERROR"},

@@ -15,7 +15,7 @@ def set_up_django() -> None:
     try:
         django.setup()
     except ValueError as error:
-        raise ClickException(f"A RETINUE_ setting or DATABASE_URL is not valid: {error}") from error
+        raise ClickException(f"A setting is not valid. {error.__cause__ or error}") from error
 
 
 def require(*names: str) -> None:
@@ -28,6 +28,8 @@ def check() -> None:
     for name in ("RETINUE_SECRET_KEY", "RETINUE_OPERATOR_KEY"):
         if len(os.environ[name]) < MIN_KEY_LENGTH:
             raise ClickException(f"{name} needs {MIN_KEY_LENGTH} characters or more. Try `openssl rand -hex 32`.")
+    if not os.environ["REDIS_URL"].startswith(("redis://", "rediss://")):
+        raise ClickException("REDIS_URL must look like redis://:password@host:6379/0, or rediss:// for TLS.")
     set_up_django()
     check_database_answers()
 

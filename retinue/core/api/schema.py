@@ -62,6 +62,8 @@ def apply_conventions(result: dict[str, Any], **_: Any) -> dict[str, Any]:
         if name.endswith("Request"):
             schema["additionalProperties"] = False
         for field in schema.get("properties", {}).values():
+            if {} in field.get("oneOf", ()):  # "Anything, or null": null would match both, and so neither.
+                del field["oneOf"]
             for part in (field, field.get("items", {})):
                 part.pop("x-spec-enum-id", None)
                 if "enum" in part and not name.endswith("Request"):
