@@ -17,13 +17,14 @@ from hypothesis import settings as hypothesis_settings
 
 from retinue.core import outbound
 from retinue.server.demo.shop import Shop
+from retinue.server.demo.standin import calls
 from retinue.server.local import embedded
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Supervisor
 from retinue.server.local.stack import RETINUE
 from retinue.server.startup import free_port
-from tests.support.cast import Caller, Company
-from tests.support.standins import ScriptedModel, Service
+from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, Caller, Company
+from tests.support.standins import ScriptedModel, Service, hang_up
 from tests.support.waiting import eventually
 from tests.support.worker import Worker
 
@@ -136,3 +137,28 @@ def support(acme, shop):
 @pytest.fixture
 def worker(acme):
     return Worker(acme.id)
+
+
+@pytest.fixture
+def things(acme, model, service, worker):
+    """One of everything, in Acme."""
+    tool = acme.tool(service.url, kind=REVIEWED_WRITE)
+    agent = acme.agent(tool, acme.tool(service.url, "flaky", kind=ALLOWED_WRITE))
+    service.reply = hang_up
+    model.will(calls("act"), calls("flaky"))
+    run = acme.start(by=acme.founder)
+    worker.drain()
+    return {
+        "tenant": acme.id,
+        "member": acme.founder.post("/members", kind="person", email="new@example.com", roles=[])["id"],
+        "key": acme.founder.list("/api-keys", member=acme.service().id)[0]["id"],
+        "credential": acme.provider["credential"],
+        "provider": acme.provider["id"],
+        "tool": tool["id"],
+        "agent": agent["id"],
+        "grant": acme.founder.list("/agents/support/grants")[0]["id"],
+        "run": run.id,
+        "call": run.calls()[1]["id"],
+        "approval": acme.founder.inbox()[0]["id"],
+        "event": run.events()[0]["id"],
+    }

@@ -2,15 +2,12 @@
 
 import re
 
-import pytest
 from django.urls import URLResolver, get_resolver, path
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from retinue.core.api.views import ApiView
-from retinue.server.demo.standin import calls
-from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, Caller
-from tests.support.standins import hang_up
+from tests.support.cast import Caller
 
 ALL = "admin integrator reviewer auditor"
 PUBLIC = ["", "healthz", "readyz", "docs", "v1/openapi.json"]
@@ -97,30 +94,6 @@ def served_routes(patterns, prefix=""):
 
 def test_the_table_knows_every_route():
     assert set(served_routes(get_resolver().url_patterns)) == {re.sub(r"\{\w+\}", "{}", route) for route in ROUTES}
-
-
-@pytest.fixture
-def things(acme, model, service, worker):
-    """One of everything, in Acme."""
-    tool = acme.tool(service.url, kind=REVIEWED_WRITE)
-    agent = acme.agent(tool, acme.tool(service.url, "flaky", kind=ALLOWED_WRITE))
-    service.reply = hang_up
-    model.will(calls("act"), calls("flaky"))
-    run = acme.start(by=acme.founder)
-    worker.drain()
-    return {
-        "tenant": acme.id,
-        "member": acme.founder.post("/members", kind="person", email="new@example.com", roles=[])["id"],
-        "credential": acme.provider["credential"],
-        "provider": acme.provider["id"],
-        "tool": tool["id"],
-        "agent": agent["id"],
-        "grant": acme.founder.list("/agents/support/grants")[0]["id"],
-        "run": run.id,
-        "call": run.calls()[1]["id"],
-        "approval": acme.founder.inbox()[0]["id"],
-        "event": run.events()[0]["id"],
-    }
 
 
 def test_every_route_as_everyone(acme, globex, operator, api_url, things):
