@@ -1,0 +1,72 @@
+# Needs six secrets in .env. docs/deployment.md has the line that makes them.
+name: retinue
+
+x-serving: &serving
+  build: .
+  init: true
+  restart: unless-stopped
+  environment:
+    # retinue_app is no superuser and owns no tables, so it cannot lift row-level security.
+    DATABASE_URL: postgresql://retinue_app:${RETINUE_APP_PASSWORD:?see docs/deployment.md}@postgres/retinue
+    REDIS_URL: redis://:${REDIS_PASSWORD:?see docs/deployment.md}@redis/0
+    RETINUE_SECRET_KEY: ${RETINUE_SECRET_KEY:?see docs/deployment.md}
+    RETINUE_OLD_SECRET_KEYS: ${RETINUE_OLD_SECRET_KEYS:-}
+    RETINUE_OPERATOR_KEY: ${RETINUE_OPERATOR_KEY:?see docs/deployment.md}
+    RETINUE_ALLOWED_NETWORKS: ${RETINUE_ALLOWED_NETWORKS:-}
+  depends_on:
+    migrate:
+      condition: service_completed_successfully
+    redis:
+      condition: service_started
+
+services:
+  postgres:
+    image: postgres:18
+    restart: unless-stopped
+    # Statements hold tenants' data, so those that fail stay out of the log.
+    command: [postgres, --log_min_error_statement=panic, --log_error_verbosity=terse]
+    environment:
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?see docs/deployment.md}
+      RETINUE_OWNER_PASSWORD: ${RETINUE_OWNER_PASSWORD:?see docs/deployment.md}
+      RETINUE_APP_PASSWORD: ${RETINUE_APP_PASSWORD}
+    volumes:
+      - database:/var/lib/postgresql
+      - ./retinue/server/roles.sql:/docker-entrypoint-initdb.d/roles.sql:ro
+    healthcheck:
+      # Over TCP, since the server that runs roles.sql listens only on a socket.
+      test: [CMD, pg_isready, --host=127.0.0.1]
+      interval: 2s
+      retries: 30
+
+  redis:
+    image: valkey/valkey:9
+    restart: unless-stopped
+    # Nothing is saved, since PostgreSQL owns all state.
+    command: [valkey-server, --save, "", --requirepass, "${REDIS_PASSWORD}"]
+
+  migrate:
+    build: .
+    command: [migrate]
+    environment:
+      RETINUE_OWNER_DATABASE_URL: postgresql://retinue_owner:${RETINUE_OWNER_PASSWORD}@postgres/retinue
+    depends_on:
+      postgres:
+        condition: service_healthy
+
+  api:
+    <<: *serving
+    command: [api, --host, 0.0.0.0]
+    ports:
+      - 127.0.0.1:8000:8000
+
+  worker:
+    <<: *serving
+    command: [worker]
+    stop_grace_period: 2m # Time to finish the calls that are under way.
+
+  sweeper:
+    <<: *serving
+    command: [sweeper]
+
+volumes:
+  database:
