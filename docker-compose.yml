@@ -28,7 +28,7 @@ services:
     environment:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?see docs/deployment.md}
       RETINUE_OWNER_PASSWORD: ${RETINUE_OWNER_PASSWORD:?see docs/deployment.md}
-      RETINUE_APP_PASSWORD: ${RETINUE_APP_PASSWORD}
+      RETINUE_APP_PASSWORD: ${RETINUE_APP_PASSWORD:?see docs/deployment.md}
     volumes:
       - database:/var/lib/postgresql
       - ./retinue/server/roles.sql:/docker-entrypoint-initdb.d/roles.sql:ro
@@ -42,13 +42,13 @@ services:
     image: valkey/valkey:9
     restart: unless-stopped
     # Nothing is saved, since PostgreSQL owns all state.
-    command: [valkey-server, --save, "", --requirepass, "${REDIS_PASSWORD}"]
+    command: [valkey-server, --save, "", --requirepass, "${REDIS_PASSWORD:?see docs/deployment.md}"]
 
   migrate:
     build: .
     command: [migrate]
     environment:
-      RETINUE_OWNER_DATABASE_URL: postgresql://retinue_owner:${RETINUE_OWNER_PASSWORD}@postgres/retinue
+      RETINUE_OWNER_DATABASE_URL: postgresql://retinue_owner:${RETINUE_OWNER_PASSWORD:?see docs/deployment.md}@postgres/retinue
     depends_on:
       postgres:
         condition: service_healthy
