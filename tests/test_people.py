@@ -134,3 +134,27 @@ def test_an_agents_identity_is_no_member_to_manage(acme):
         identity = Member.objects.get(kind="agent").id
     assert acme.admin.refused("PATCH", f"/members/{identity}", roles=["reviewer"])["status"] == 404
     assert acme.admin.refused("POST", "/api-keys", name="k", member=identity)["code"] == "does_not_exist"
+
+
+@pytest.mark.parametrize("limit", [{"roles": ["auditor"]}, {"expires_at": in_days(1)}])
+def test_a_limited_key_cannot_revoke_a_wider_one(acme, limit):
+    person = acme.person("auditor", "reviewer")
+    [wider] = person.list("/api-keys")
+    narrow = person.post("/api-keys", name="narrow", **limit)
+    assert Caller(acme.url, narrow["secret"]).refused("DELETE", f"/api-keys/{wider['id']}")["status"] == 404
+    person.delete(f"/api-keys/{narrow['id']}")
+
+
+def test_a_tenant_cannot_lock_itself_out(acme):
+    [only] = acme.founder.list("/api-keys")
+    acme.founder.post("/api-keys", name="brief", expires_at=in_days(1))
+    acme.founder.post("/members", kind="person", email="never-joins@example.com", roles=["admin"])
+    for path in (f"/api-keys/{only['id']}", f"/members/{acme.founder.id}"):
+        assert acme.founder.refused("DELETE", path)["code"] == "last_admin"
+    acme.founder.post("/api-keys", name="lasting")
+    acme.founder.delete(f"/api-keys/{only['id']}")
+
+
+def test_an_invite_to_oneself_is_no_way_to_a_wider_key(acme):
+    narrow = Caller(acme.url, acme.founder.post("/api-keys", name="narrow", roles=["admin"])["secret"])
+    assert narrow.refused("POST", f"/members/{acme.founder.id}/invite")["code"] == "already_joined"

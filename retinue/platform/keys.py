@@ -1,4 +1,5 @@
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -7,11 +8,11 @@ from django.db.models import Q, QuerySet
 from retinue.audit import services as audit
 from retinue.core import pubsub
 from retinue.core.actors import Actor, Role
-from retinue.core.errors import Forbidden, Invalid
+from retinue.core.errors import Conflict, Forbidden, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now
 from retinue.platform import hooks, tokens
-from retinue.platform.models import ApiKey, Member
+from retinue.platform.models import ApiKey, Member, Tenant
 
 # The other roles reach across agents by their nature.
 _ROLES_THAT_AGENTS_LIMIT = frozenset({Role.INTEGRATOR.value, Role.REVIEWER.value})
@@ -20,8 +21,10 @@ _ROLES_THAT_AGENTS_LIMIT = frozenset({Role.INTEGRATOR.value, Role.REVIEWER.value
 def keys_visible_to(actor: Actor) -> QuerySet[ApiKey]:
     if Role.ADMIN in actor.roles:
         return ApiKey.objects.all()
-    # A key that is limited to some agents must not be able to revoke its owner's wider keys.
-    return ApiKey.objects.filter(Q(member_id=actor.id) if actor.agent_ids is None else Q(pk=actor.api_key_id))
+    # A key that is limited in any way must not be able to revoke its owner's wider keys.
+    has_every_role = actor.roles.issuperset(Member.objects.get(pk=actor.id).roles)
+    is_unlimited = has_every_role and actor.agent_ids is None and actor.expires_at is None
+    return ApiKey.objects.filter(Q(member_id=actor.id) if is_unlimited else Q(pk=actor.api_key_id))
 
 
 def create_key(
@@ -69,9 +72,26 @@ def rename_key(key: ApiKey, *, actor: Actor, **changes: Any) -> None:
 
 
 def revoke_key(key: ApiKey, *, actor: Actor) -> None:
-    key.lock()
+    with keeping_an_admin_key():
+        key.lock()
+        end_key(key, actor=actor)
+
+
+def end_key(key: ApiKey, *, actor: Actor) -> None:
     audit.archive("api_key", key, actor=actor)
     pubsub.wake_after_commit(key.member_id)  # Streams that it opened check it again, and close.
+
+
+@contextmanager
+def keeping_an_admin_key() -> Iterator[None]:
+    """Refuses a change that would lock the tenant out, since not even the operator could let it back in."""
+    # Locked, so that two admins cannot remove each other at the same moment.
+    Tenant.objects.select_for_update().get()
+    yield
+    admin = [Role.ADMIN]
+    lasting = ApiKey.objects.filter(LIVE, expires_at=None, member__archived_at=None, member__roles__contains=admin)
+    if not lasting.filter(Q(roles=None) | Q(roles__contains=admin)).exists():
+        raise Conflict("last_admin", "This would leave the tenant with no lasting admin key. Make another first.")
 
 
 def _owner(actor: Actor, member_id: str) -> Member:

@@ -5,12 +5,12 @@ from django.db.models import Q
 
 from retinue.audit import services as audit
 from retinue.core import pubsub
-from retinue.core.actors import Actor, Role
+from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now
 from retinue.platform import keys, tokens
-from retinue.platform.models import ApiKey, Invite, Member, Tenant
+from retinue.platform.models import ApiKey, Invite, Member
 
 INVITE_LASTS = timedelta(days=7)
 
@@ -27,18 +27,17 @@ def create_member(*, actor: Actor, **fields: Any) -> Member:
 
 def update_member(member: Member, *, actor: Actor, **changes: Any) -> None:
     member.lock()
-    if Role.ADMIN not in changes.get("roles", member.roles):
-        _keep_an_admin_besides(member)
-    audit.save_changes("member", member, changes, actor=actor)
+    with keys.keeping_an_admin_key():
+        audit.save_changes("member", member, changes, actor=actor)
     pubsub.wake_after_commit(member.id)  # Their open streams check their key again.
 
 
 def remove_member(member: Member, *, actor: Actor) -> None:
     member.lock()
-    _keep_an_admin_besides(member)
-    audit.archive("member", member, actor=actor)
-    for key in ApiKey.objects.filter(LIVE, member=member).select_for_update(no_key=True):
-        keys.revoke_key(key, actor=actor)
+    with keys.keeping_an_admin_key():
+        audit.archive("member", member, actor=actor)
+        for key in ApiKey.objects.filter(LIVE, member=member).select_for_update(no_key=True):
+            keys.end_key(key, actor=actor)
 
 
 def find_member(reference: str, *, field: str) -> Member:
@@ -53,8 +52,8 @@ def invite(member: Member, *, actor: Actor) -> str:
     member.lock()
     if member.kind != Member.Kind.PERSON:
         raise Conflict("not_a_person", "Only people are invited. Make a service's key with POST /v1/api-keys.")
-    # Otherwise an admin could take a key in the name of anyone who has joined.
-    if member.joined_at or (member.id != actor.id and ApiKey.objects.filter(member=member).exists()):
+    # Otherwise an admin could take a key in another's name, or a wider one in their own.
+    if member.joined_at or ApiKey.objects.filter(member=member).exists():
         raise Conflict("already_joined", "This person has joined. To start over, remove and add them again.")
     Invite.objects.filter(member=member).delete()
     token = tokens.new_token(tokens.INVITE)
@@ -82,13 +81,3 @@ def accept_invite(invite: Invite, *, actor: Actor, password: str | None = None) 
     audit.record("member.joined", {"member": member.id}, actor=actor)
     _, secret = keys.issue_key(member, actor=actor, name="First key")
     return member, secret
-
-
-def _keep_an_admin_besides(member: Member) -> None:
-    if Role.ADMIN not in member.roles:
-        return
-    # Locked, so that two admins cannot remove each other at the same moment.
-    Tenant.objects.select_for_update().get()
-    others = Member.objects.filter(LIVE, roles__contains=[Role.ADMIN]).exclude(pk=member.pk)
-    if not others.exists():
-        raise Conflict("last_admin", "This is the tenant's only admin. Make another member an admin first.")
