@@ -326,3 +326,24 @@ def test_a_summary_that_cannot_be_made_falls_back_to_the_arguments(acme, model, 
     acme.start()
     worker.drain()
     assert [approval["summary"] for approval in acme.reviewer.inbox()] == ["Pay a\ufffdb", "act(cents=5)"]
+
+
+def test_an_expression_that_runs_past_its_limit_counts_as_an_error(acme, model, service, worker):
+    describe = 'args.l.all(a, args.l.exists_one(b, a == b)) ? "Distinct" : "Has duplicates"'
+    acme.agent(acme.tool(service.url, kind=REVIEWED_WRITE, describe=describe))
+    model.will(calls("act", l=list(range(200))))
+    acme.start()
+    worker.drain()
+    assert acme.reviewer.inbox()[0]["summary"].startswith("act(l=[0,1,2")
+
+
+def test_rejecting_a_duplicate_spares_its_twin_and_a_respelled_repeat_is_known(acme, support, model, shop, worker):
+    model.will(refund(cents=1000), refund(cents=1000))
+    model.will(refund(cents=1000.0))
+    run = acme.start()
+    worker.drain()
+    first, second = acme.reviewer.inbox()
+    acme.reviewer.rejects(second, reason="A duplicate.")
+    acme.reviewer.approves(first)
+    worker.drain()
+    assert (run.call_statuses(), shop.refunds) == (["succeeded", "rejected", "denied"], [("A-17", 1000)])

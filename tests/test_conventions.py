@@ -76,6 +76,7 @@ def test_a_bad_query_names_its_parameter(acme, query, field):
         (b"[]", "must be a JSON object"),
         (b'{"metadata": {"n": NaN}}', "not a finite number"),
         (b'{"metadata": {"n": 1e999}}', "not a finite number"),
+        (b'{"metadata": {"n": 1234567890123456789.25}}', "too many digits"),
         (b'{"n": ' + b"9" * 5000 + b"}", "not acceptable JSON"),
         (b'{"a":' * 65 + b"1" + b"}" * 65, "more than 64 levels"),
         (b"[" * 500_000, "more than 64 levels"),

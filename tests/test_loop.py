@@ -286,3 +286,20 @@ def test_odd_characters_from_the_model_never_end_a_run(acme, model, worker):
     worker.drain()
     assert run["output"] == {"nul\x00": "😀"}
     assert model.requests[-1]["messages"][1]["content"][0] == says("nul\x00 half\ud83d")
+
+
+def test_with_end_turn_silence_is_no_answer(acme, model, worker):
+    acme.agent(completion="end_turn")
+    model.will()
+    model.will(thinks("Hm."))
+    run = acme.start()
+    worker.drain()
+    assert run.state() == ("needs_human", "no_finish")
+
+
+def test_a_provider_that_repeats_its_key_gets_it_stored_nowhere(acme, model, worker):
+    acme.agent()
+    model.will(says(f"Your key is {model.key}."), finishes(model.key))
+    run = acme.start()
+    worker.drain()
+    assert (run["output"], model.key in str(run.events())) == ("[redacted]", False)

@@ -187,3 +187,23 @@ def test_an_agents_schemas_are_checked(acme, field):
     for schema in ({"type": 5}, doubling_references(20)):
         assert acme.admin.refused("POST", "/agents", name="a", instructions="i", **{field: schema})["attr"] == field
     assert acme.admin.list("/agents") == []
+
+
+def test_a_value_that_would_stall_the_validator_is_refused(acme, model, service, worker):
+    def nested(levels):
+        return {"a": nested(levels - 1)} if levels else {}
+
+    doubling = {"allOf": [{"properties": {"a": {"$ref": "#"}}}] * 2}
+    acme.agent(acme.tool(service.url, input_schema=doubling), context_schema=doubling)
+    refusal = acme.integrator.refused("POST", "/runs", agent="support", input="Hi", context=nested(60))
+    assert (refusal["attr"], "too deeply nested" in refusal["detail"]) == ("context", True)
+    model.will(calls("act", **nested(60)), calls("act", **nested(8)))
+    run = acme.start(context=nested(8))
+    worker.drain()
+    assert run.call_statuses() == ["failed", "succeeded"]
+
+
+def test_a_risk_cannot_be_lowered_while_the_effects_are_undeclared(acme, service):
+    acme.tool(service.url, kind={})
+    assert acme.admin.refused("PATCH", "/tools/act", risk="low")["attr"] == "side_effects"
+    assert acme.admin.patch("/tools/act", risk="low", side_effects={"access": "write"})["risk"] == "low"

@@ -51,7 +51,7 @@ def test_values_reach_the_reviewer_and_the_tool_exactly(acme, call_once, service
 
 
 def test_no_argument_changes_where_a_request_goes(call_once, service):
-    arguments = {"id": "../x/%2e?a=b#c @{id}", "q": "a&b=c d", "tags": [1, "x"], "on": True, "none": None}
+    arguments = {"id": "../x/%2e?a=b#c @{id}", "q": "a&b=c d", "tags": [1, "x"], "on": True}
     call_once(arguments, "/orders/{id}/lines?fixed=1", method="GET", input_schema=ONE_ID)
     assert service.received[0].target == (
         "/orders/..%2Fx%2F%252e%3Fa%3Db%23c%20%40%7Bid%7D/lines?fixed=1&q=a%26b%3Dc%20d&tags=1&tags=x&on=true"
@@ -59,7 +59,12 @@ def test_no_argument_changes_where_a_request_goes(call_once, service):
 
 
 @pytest.mark.parametrize(
-    "arguments", [{"id": ".."}, {"id": "."}, {"id": ""}, {"id": [1]}, {}, {"id": 1, "fixed": 2}, {"id": 1, "key": "x"}]
+    "arguments",
+    [
+        *({"id": segment} for segment in ("..", ".", "", [1])),
+        *({"id": 1, name: value} for name, value in [("fixed", 2), ("key", "x"), ("ids", []), ("only", None)]),
+        {},
+    ],
 )
 def test_arguments_that_would_are_refused(acme, call_once, service, arguments):
     acme.admin.post("/credentials", name="key", value="secret-value")
@@ -132,6 +137,7 @@ def test_a_credential_that_is_echoed_is_stored_nowhere(acme, call_once, model, s
     acme.admin.post("/credentials", name="key", value=secret)
     spellings = [secret, quote(secret, safe=""), secret.replace("/", "\\/").replace("<", "\\u003C")]
     spellings += [secret.replace("&", "&amp;"), base64.b64encode(b"u:" + secret.encode()).decode()]
+    spellings += [secret.encode("utf-16-le").decode()]
     service.reply = lambda request: Response(status, " ".join([request.target, *spellings]).encode())
     caplog.set_level("DEBUG")
     run = call_once(http={"auth": {"credential": "key", **place}})
@@ -242,3 +248,10 @@ def test_an_old_version_is_not_excused_by_what_the_tool_has_become(acme, model, 
     acme.admin.patch("/tools/act", http={"method": "GET", "url": f"{service.url}/look"}, **READ)
     worker.drain()
     assert (run["status"], service.received) == ("waiting_for_approval", [])
+
+
+@pytest.mark.parametrize("number", ["0.10000000000000001", "0.123456789012345678", "1e999", "1" + "0" * 30])
+def test_a_long_number_elsewhere_in_a_reply_hides_no_success(call_once, service, number):
+    service.reply = lambda request: Response(200, b'{"ok": true, "fee": %s}' % number.encode())
+    [call] = call_once(kind=ALLOWED_WRITE, http={"succeeded_when": "result.ok"}).calls()
+    assert (call["status"], call["result"]["fee"] in (0.1, 10**30, number)) == ("succeeded", True)

@@ -23,10 +23,23 @@ def check(expression: str, gives: type[bool] | type[str]) -> None:
 
 def evaluate(expression: str, facts: Mapping[str, Any], gives: type[_Value]) -> _Value | None:
     """None means that it could not be evaluated, which callers must treat as the worse answer."""
-    # Cleaned, because the library reads a string only as far as its first NUL.
-    result = _compile(expression).eval(data=jsontext.clean(dict(facts)))
+    try:
+        result = _compile(expression).eval(data=_readable(dict(facts)))
+    except RuntimeError:  # Such as a loop past the library's limit.
+        return None
     # An error comes back as a value, and that value is a truthy string.
     return gives(result.value()) if result.type() == _TYPES[gives] else None
+
+
+def _readable(value: Any) -> Any:
+    """The library reads a string only as far as its first NUL, and one huge integer spoils all around it."""
+    if isinstance(value, dict):
+        return {_readable(key): _readable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_readable(item) for item in value]
+    if isinstance(value, int) and not -(2**63) <= value < 2**64:
+        return str(value)
+    return jsontext.clean_text(value) if isinstance(value, str) else value
 
 
 @lru_cache(maxsize=1024)

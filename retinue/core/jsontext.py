@@ -31,11 +31,11 @@ def dumps(value: Any, *, sort_keys: bool = False) -> str:
     return encode(value, sort_keys=sort_keys).decode()
 
 
-def loads(text: str | bytes, *, exact: bool = False) -> Any:
-    """Parse untrusted JSON. With `exact`, a number that would be rounded is refused too."""
+def loads(text: str | bytes, *, keep_digits: bool = False) -> Any:
+    """Parse untrusted JSON. A number that would be rounded is refused, or with `keep_digits` becomes a string."""
     too_deep = ValueError(f"it is nested more than {MAX_DEPTH} levels deep")
     try:
-        value = json.loads(text, parse_constant=_finite, parse_float=_unrounded if exact else _finite)
+        value = json.loads(text, parse_constant=_finite, parse_float=_number_or_digits if keep_digits else _unrounded)
     except RecursionError:
         raise too_deep from None
     level = [value]
@@ -75,8 +75,16 @@ def _finite(literal: str) -> float:
 def _unrounded(literal: str) -> float:
     number = _finite(literal)
     try:
-        if Decimal(repr(number)) == Decimal(literal):
+        # The second is how many programs print the same double.
+        if Decimal(literal) in (Decimal(repr(number)), Decimal(f"{number:.17g}")):
             return number
     except ArithmeticError:
         pass
     raise ValueError(f"the number {literal[:40]} has too many digits to be passed on exactly")
+
+
+def _number_or_digits(literal: str) -> float | str:
+    try:
+        return _unrounded(literal)
+    except ValueError:
+        return literal

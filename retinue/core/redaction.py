@@ -6,11 +6,13 @@ from html.entities import codepoint2name
 
 MARK = "[redacted]"
 
+_PADDING = "\x00{0,3}"  # Between the characters of UTF-16 or UTF-32 that was read as UTF-8.
+
 
 def redact(text: str, secret: str | None) -> str:
     if not secret:
         return text
-    spellings = ["".join(map(_any_escape_of, secret)), *map(re.escape, _base64_cores(secret))]
+    spellings = [_PADDING.join(map(_any_escape_of, secret)), *map(re.escape, _base64_cores(secret))]
     return re.sub("|".join(spellings), MARK, text)
 
 

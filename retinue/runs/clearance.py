@@ -33,8 +33,8 @@ def verdict_for(run: Run, call: ToolCall) -> Verdict:
     if verdict.gate == Gate.DENY:
         return verdict
     same = ToolCall.objects.filter(run=run, fingerprint=call.fingerprint).exclude(status=CallStatus.SUCCEEDED)
-    for status, resolved_by in same.exclude(pk=call.pk).values_list("status", "resolved_by_id"):
-        if status == CallStatus.REJECTED:
+    for status, step, resolved_by in same.exclude(pk=call.pk).values_list("status", "step", "resolved_by_id"):
+        if status == CallStatus.REJECTED and step < call.step:  # A twin in the same turn has its own approval.
             verdict = verdict.at_least(Gate.DENY, "already_rejected", "A person has rejected this very call.")
         elif resolved_by:
             reason = "It repeats a call whose outcome a person had to settle."

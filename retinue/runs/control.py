@@ -36,7 +36,7 @@ def output_in(run: Run, text: str) -> Any:
     """What a final answer in plain text gives. Raises ValueError if it does not fit `output_schema`."""
     if not run.agent_version.output_schema:
         return text
-    output = _real_output(run, jsontext.loads(text, exact=True))
+    output = _real_output(run, jsontext.loads(text))
     _check_output(run, output)
     return output
 

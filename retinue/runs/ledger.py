@@ -1,6 +1,7 @@
 """Every call that the model makes is written down here, with what became of it. Hold the run's lock."""
 
 import hashlib
+import json
 from datetime import timedelta
 from typing import Any
 
@@ -40,7 +41,11 @@ def calls_of_last_step(run: Run) -> list[ToolCall]:
 
 
 def fingerprint(tool_id: str | None, arguments: dict[str, Any]) -> str:
-    return hashlib.sha256(jsontext.encode([tool_id, arguments], sort_keys=True)).hexdigest()[:32]
+    def number(literal: str) -> float:  # So that 4000.0 is 4000.
+        return int(value) if (value := float(literal)).is_integer() else value
+
+    plain = json.loads(jsontext.encode(arguments), parse_float=number)
+    return hashlib.sha256(jsontext.encode([tool_id, plain], sort_keys=True)).hexdigest()[:32]
 
 
 def record(call: ToolCall, verb: str, data: dict[str, Any], *, actor: Actor = SYSTEM) -> None:

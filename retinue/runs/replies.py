@@ -74,9 +74,10 @@ def _tools_requested(run: Run, reply: Reply) -> None:
 
 def _turn_ended(run: Run, reply: Reply) -> None:
     run.unusable_replies = 0
-    if run.agent_version.completion == Completion.END_TURN and not reply.tool_uses:
+    words = transcript.words_in(reply.blocks, "text")
+    if run.agent_version.completion == Completion.END_TURN and words and not reply.tool_uses:
         try:
-            output = control.output_in(run, transcript.words_in(reply.blocks, "text"))
+            output = control.output_in(run, words)
         except ValueError:
             pass  # It has to come through `finish`, whose schema says what is wanted.
         else:

@@ -83,7 +83,7 @@ def send(dispatch: Dispatch) -> Result:
 def as_value(body: str | None) -> Any:
     """A result as JSON where it is JSON, and as text otherwise."""
     try:
-        return body and jsontext.clean(jsontext.loads(body, exact=True))
+        return body and jsontext.clean(jsontext.loads(body, keep_digits=True))
     except ValueError:
         return body
 

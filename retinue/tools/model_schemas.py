@@ -8,10 +8,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import unquote
 
 from retinue.core import jsontext
 from retinue.tools import schemas
+from retinue.tools.schema_effort import resolve
 
 Schema = dict[str, Any]
 
@@ -88,6 +88,7 @@ class _Converter:
         self.real_keys: set[str] = set()
         self.targets: dict[str, str] = {}  # From a $ref to its name under $defs.
         self.waiting: list[str] = []
+        self.has_inner_ids = False
 
     def convert_all(self) -> Schema:
         schema: Schema = self.convert(self.original)
@@ -95,9 +96,11 @@ class _Converter:
         size = 0
         while self.waiting:
             pointer = self.waiting.pop()
-            definitions[self.targets[pointer]] = converted = self.convert(self.resolve(pointer))
+            definitions[self.targets[pointer]] = converted = self.convert(resolve(pointer, self.original))
             if (size := size + len(jsontext.encode(converted))) > schemas.MAX_SCHEMA_BYTES:
                 raise ValueError("The schema's references make it too large.")
+        if self.has_inner_ids and self.targets:
+            raise ValueError("An inner $id changes what $ref points at, which is not supported. Remove it.")
         if clash := self.aliases.keys() & self.real_keys:
             raise ValueError(f"The key {min(clash)} clashes with the alias of {self.aliases[min(clash)]}.")
         known: dict[str, int] = {}
@@ -109,6 +112,8 @@ class _Converter:
         if not isinstance(schema, dict):
             return schema
         converted = {}
+        own_id = schema.get("$id", schema.get("id"))
+        self.has_inner_ids |= schema is not self.original and isinstance(own_id, str) and not own_id.startswith("#")
         for keyword, value in _as_draft_2020(schema).items():
             if keyword in ("$dynamicRef", "$recursiveRef"):
                 raise ValueError(f"{keyword} is not supported. Use $ref.")
@@ -137,22 +142,13 @@ class _Converter:
         return alias
 
     def name_for(self, pointer: Any) -> str:
-        if not (isinstance(pointer, str) and (pointer == "#" or pointer.startswith("#/"))):
-            raise ValueError(f"$ref must point into this schema, like #/$defs/Order. {pointer} does not.")
+        if not isinstance(pointer, str):
+            raise ValueError("$ref must be a string.")
         if pointer not in self.targets:
             readable = re.sub(r"[^a-zA-Z0-9]", "", pointer.rpartition("/")[2])[:40] or "Part"
             self.targets[pointer] = f"{readable}_{len(self.targets) + 1}"
             self.waiting.append(pointer)
         return self.targets[pointer]
-
-    def resolve(self, pointer: str) -> Any:
-        target: Any = self.original
-        try:
-            for step in unquote(pointer).split("/")[1:]:
-                target = target[int(step) if isinstance(target, list) else step.replace("~1", "/").replace("~0", "~")]
-        except (LookupError, TypeError, ValueError) as error:
-            raise ValueError(f"$ref {pointer} points at nothing.") from error
-        return target
 
 
 def _as_draft_2020(schema: Schema) -> Schema:

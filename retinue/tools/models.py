@@ -71,6 +71,7 @@ class ToolDefinition(models.Model):
 
 class Tool(Resource, ToolDefinition):
     id = IdField("tool", primary_key=True)
+    declares_effects = models.BooleanField(default=True, help_text="False until an admin has given `side_effects`.")
     metadata = models.JSONField(default=dict)
 
     class Meta:

@@ -70,10 +70,12 @@ def _path_segment(name: str, value: Any) -> str:
 
 
 def _query_string(arguments: dict[str, Any]) -> str:
+    # Dropped, it could turn "delete none of them" into "delete all".
+    if empty := [name for name, value in arguments.items() if value is None or value == []]:
+        raise ValueError(f"{empty[0]} goes in the URL's query, which cannot hold null or an empty list")
     pairs = [
         (name, _as_text(item))
         for name, value in arguments.items()
-        if value is not None
         for item in (value if isinstance(value, list) else [value])
     ]
     return urlencode(pairs, quote_via=quote)

@@ -9,10 +9,12 @@ from typing import Any
 import jsonschema_rs
 
 from retinue.core import jsontext
+from retinue.tools.schema_effort import BACKTRACK_LIMIT, is_too_much
 
 MAX_SCHEMA_BYTES = 200_000
 
 _DRAFTS = (jsonschema_rs.Draft202012Validator, jsonschema_rs.Draft7Validator, jsonschema_rs.Draft4Validator)
+_PATTERNS = jsonschema_rs.FancyRegexOptions(backtrack_limit=BACKTRACK_LIMIT)
 
 
 def check(schema: dict[str, Any]) -> None:
@@ -29,10 +31,14 @@ def check(schema: dict[str, Any]) -> None:
 
 def problem_with(value: Any, schema: dict[str, Any]) -> str | None:
     try:
-        errors = list(islice(_validator(jsontext.dumps(schema)).iter_errors(value), 5))
         json.dumps(value, ensure_ascii=False).encode()
-    except ValueError:
+        if is_too_much(value, schema):
+            return "it is too large or too deeply nested to be checked against its schema"
+        errors = list(islice(_validator(jsontext.dumps(schema)).iter_errors(value), 5))
+    except UnicodeError:
         return "a string in it is not valid Unicode"
+    except ValueError as error:
+        return f"its schema cannot be applied: {error}"
     return "; ".join(map(_describe, errors)) or None
 
 
@@ -50,12 +56,12 @@ def undeclared_arguments(arguments: dict[str, Any], root: dict[str, Any], aliase
 def _validator(encoded: str) -> jsonschema_rs.Validator:
     schema = json.loads(encoded)
     if "$schema" in schema:
-        return jsonschema_rs.validator_for(schema, offline=True)
+        return jsonschema_rs.validator_for(schema, offline=True, pattern_options=_PATTERNS)
     # Most schemas do not say which draft they follow. The newest one that they fit is taken.
     refusals = []
     for draft in _DRAFTS:
         try:
-            return draft(schema, offline=True)
+            return draft(schema, offline=True, pattern_options=_PATTERNS)
         except jsonschema_rs.ValidationError as refusal:
             refusals.append(refusal)
     raise refusals[0]

@@ -21,7 +21,7 @@ _DEFINITION = [field.name for field in ToolDefinition._meta.fields]
 def create_tool(*, actor: Actor, **fields: Any) -> Tool:
     if "side_effects" not in fields:
         # Nobody has said what it does, so a low risk cannot be believed either.
-        fields |= {"side_effects": UNDECLARED, "risk": Risk.HIGH}
+        fields |= {"side_effects": UNDECLARED, "risk": Risk.HIGH, "declares_effects": False}
     fields.setdefault("risk", Risk.HIGH)
     if fields["http"]:
         fields["http"] = _checked_http(fields["http"], actor)
@@ -33,6 +33,10 @@ def create_tool(*, actor: Actor, **fields: Any) -> Tool:
 
 def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
     tool.lock()
+    if "side_effects" in changes:
+        changes["declares_effects"] = True
+    elif not tool.declares_effects and changes.get("risk", tool.risk) != tool.risk:
+        raise Invalid("side_effects", "Say what the tool does when you lower its risk.", code="required")
     if "http" in changes:
         changes["http"] = _checked_http(changes["http"], actor)
     is_new_version = bool(audit.differences(tool, changes).keys() & _DEFINITION)

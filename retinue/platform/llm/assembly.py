@@ -89,7 +89,7 @@ class ReplyAssembler:
 
 
 def _read_input(text: str) -> dict[str, Any]:
-    if not isinstance(arguments := jsontext.loads(text, exact=True), dict):
+    if not isinstance(arguments := jsontext.loads(text), dict):
         raise ValueError("it is not a JSON object")
     return arguments
 

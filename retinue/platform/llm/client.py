@@ -3,19 +3,21 @@
 import math
 import os
 from collections.abc import Callable
+from dataclasses import replace
 
 import anthropic
 import httpx2
 from django.conf import settings
 
 from retinue.core import jsontext, outbound
-from retinue.core.redaction import redact
+from retinue.core.redaction import MARK, redact
 from retinue.platform.llm.assembly import MALFORMED, ReplyAssembler
 from retinue.platform.llm.exchange import Endpoint, ModelError, Reply
 
 MAX_REPLY_BYTES = 32 * 2**20
 MAX_SILENCE_SECONDS = 300
 
+_SHORTEST_REAL_KEY = 16
 _PASSING_ERRORS = {"api_error", "overloaded_error", "rate_limit_error", "timeout_error"}
 
 
@@ -42,12 +44,18 @@ def ask(
                     on_text(text)
                 if abandoned():
                     raise ModelError("The call was abandoned.", retryable=True)
-            return assembler.finish(events.response.headers.get("request-id"))
+            return _without_key(assembler.finish(events.response.headers.get("request-id")), endpoint.api_key)
     except (ModelError, anthropic.APIError, httpx2.HTTPError, *MALFORMED) as error:
         failure = _explain(error)
         failure.message = jsontext.clean_text(redact(failure.message, endpoint.api_key))[:1000]
         failure.usage = assembler.usage
         raise failure from None  # The cause may quote the key.
+
+
+def _without_key(reply: Reply, key: str) -> Reply:
+    if len(key) < _SHORTEST_REAL_KEY:  # A placeholder such as "test" must not eat into what the model wrote.
+        return reply
+    return replace(reply, blocks=jsontext.map_strings(reply.blocks, lambda text: text.replace(key, MARK)))
 
 
 def _sdk(endpoint: Endpoint, http: httpx2.Client) -> anthropic.Anthropic:

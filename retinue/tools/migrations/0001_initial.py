@@ -35,6 +35,10 @@ class Migration(migrations.Migration):
                 ("side_effects", models.JSONField()),
                 ("version", models.PositiveIntegerField(default=1)),
                 ("id", retinue.core.fields.IdField(prefix="tool", primary_key=True, serialize=False)),
+                (
+                    "declares_effects",
+                    models.BooleanField(default=True, help_text="False until an admin has given `side_effects`."),
+                ),
                 ("metadata", models.JSONField(default=dict)),
             ],
             options={
