@@ -69,6 +69,14 @@ ROUTES = {
     "POST /tool-calls/{call}/resolve": "reviewer",
     "POST /runs/{run}/resume": "integrator",
     "POST /runs/{run}/cancel": "integrator",
+    "GET /runs/{run}/undo-plan": ALL,
+    "POST /runs/{run}/undo": "integrator",
+    "POST /tool-calls/{call}/undo": "integrator",
+    **{
+        f"POST /{holder}/{switch}": "admin"
+        for holder in ("tenant", "agents/{agent}", "tools/{tool}")
+        for switch in ("pause", "resume")
+    },
     "GET /audit-events": "auditor",
     "GET /audit-events/{event}": "auditor",
     "GET /usage": "admin auditor",

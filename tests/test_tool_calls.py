@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 import pytest
 
-from retinue.runs.clearance import MAX_CHARACTERS_A_STEP, MAX_RESULT_CHARACTERS
+from retinue.runs.calls.clearance import MAX_CHARACTERS_A_STEP
+from retinue.runs.calls.sending import MAX_RESULT_CHARACTERS
 from retinue.server.demo.loopback import Response, json_response
 from retinue.server.demo.standin import calls
 from retinue.server.startup import free_port

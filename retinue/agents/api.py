@@ -9,12 +9,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.agents import grants, services
-from retinue.agents.models import DEFAULT_LIMITS, Agent, Completion, Grant, OnFailure
+from retinue.agents.limits import DEFAULT_LIMITS
+from retinue.agents.models import Agent, Completion, Grant, OnFailure
 from retinue.core.actors import Role
 from retinue.core.api.filters import LabelledResourceFilters
 from retinue.core.api.serializers import (
+    Bounds,
+    Dollars,
     JSONObject,
     Metadata,
+    PausableShape,
     ResourceShape,
     Section,
     Shape,
@@ -26,6 +30,7 @@ from retinue.core.api.views import NamedResourceView, RecordView, resource_roles
 from retinue.core.errors import NotFound
 from retinue.core.models import by_id_or_name
 from retinue.platform.api.providers import ModelName
+from retinue.platform.api.tenants import BudgetsSerializer
 
 
 class AgentFilter(django_filters.CharFilter):
@@ -36,16 +41,30 @@ class AgentFilter(django_filters.CharFilter):
         return queryset.filter(agent__in=Agent.objects.filter(by_id_or_name(value))) if value else queryset
 
 
-class LimitsSerializer(Section):
-    max_steps = serializers.IntegerField(
-        min_value=1, max_value=100_000, required=False, help_text="Model replies in a run."
-    )
-    max_output_tokens = serializers.IntegerField(
-        min_value=1, max_value=128_000, required=False, help_text="Tokens in one reply, thinking included."
+def _count(at_most: int, help_text: str) -> serializers.IntegerField:
+    return serializers.IntegerField(
+        min_value=1, max_value=at_most, required=False, allow_null=True, help_text=help_text
     )
 
-    def to_representation(self, instance: Any) -> dict[str, int]:
+
+class LimitsSerializer(Bounds):
+    """What bounds one run. Null takes a limit away, or back to its default."""
+
+    max_steps = _count(100_000, "Model replies; 50 by default.")
+    max_output_tokens = _count(128_000, "Tokens in one reply, thinking included; 16,000 by default.")
+    max_total_tokens = _count(10**12, "Tokens in and out, cached ones included.")
+    max_cost_usd = Dollars(required=False, allow_null=True)
+    max_working_seconds = _count(10**8, "Time in a worker's hands. Waiting does not count.")
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
         return {**DEFAULT_LIMITS, **instance}
+
+
+class AutoPauseSerializer(Section):
+    """Pauses the agent once too few of its latest runs have completed."""
+
+    min_success_rate = serializers.FloatField(min_value=0, max_value=1)
+    window = serializers.IntegerField(min_value=1, max_value=1000, default=20, help_text="How many runs count.")
 
 
 class BehaviourSerializer(Shape):
@@ -72,7 +91,7 @@ class GrantedTools(serializers.ListField):
         return [grant.content_object_id for grant in instance.identity.grants.all()]
 
 
-class AgentSerializer(ResourceShape, BehaviourSerializer):
+class AgentSerializer(ResourceShape, BehaviourSerializer, PausableShape):
     name = Title()
     tools = GrantedTools(
         child=serializers.CharField(),
@@ -81,6 +100,8 @@ class AgentSerializer(ResourceShape, BehaviourSerializer):
         help_text="Exactly the tools it is granted.",
     )
     limits = LimitsSerializer(required=False)
+    budgets = BudgetsSerializer(required=False)
+    auto_pause = AutoPauseSerializer(required=False, allow_null=True)
     metadata = Metadata()
 
 

@@ -1,13 +1,13 @@
 """The gate: may this agent make this call, and who must agree first? It reads everything live."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import models
 
 from retinue.agents.grants import grants_of
 from retinue.agents.models import Agent
-from retinue.tools.models import Effects, Risk, ToolVersion
+from retinue.tools.models import Effects, Risk, Tool, ToolVersion
 
 
 class Gate(models.TextChoices):
@@ -37,10 +37,11 @@ class Verdict:
     rule: str  # Which kind of rule decided.
     reason: str
     effects: Effects
+    tool: Tool | None = None  # As it is now.
     grant_id: str | None = None
 
     def at_least(self, gate: Gate, rule: str, reason: str) -> "Verdict":
-        return Verdict(gate, rule, reason, self.effects, self.grant_id) if is_stricter(gate, self.gate) else self
+        return replace(self, gate=gate, rule=rule, reason=reason) if is_stricter(gate, self.gate) else self
 
     def as_json(self) -> dict[str, Any]:
         return {"kind": self.rule, "reason": self.reason, "grant": self.grant_id}
@@ -53,4 +54,4 @@ def judge(agent: Agent, version: ToolVersion) -> Verdict:
     effects = grant.content_object.effects_of(version)
     kind = 0 if not effects.writes else 1 if effects.reversible else 2
     reason = f"It is a {effects.risk}-risk {_KINDS_OF_CALL[kind]}."
-    return Verdict(_DEFAULT_GATE[effects.risk][kind], "default_gate", reason, effects, grant.id)
+    return Verdict(_DEFAULT_GATE[effects.risk][kind], "default_gate", reason, effects, grant.content_object, grant.id)

@@ -6,14 +6,12 @@ from django.utils import timezone
 from guardian.managers import UserObjectPermissionManager
 from guardian.models import UserObjectPermissionBase
 
-from retinue.core.actors import Actor
+from retinue.agents.limits import DEFAULT_LIMITS, Limits
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import Resource, ScopedManager, TenantModel, unique_while_live
+from retinue.core.models import Pausable, Resource, ScopedManager, TenantModel, unique_while_live
 from retinue.platform.models import Member, ModelProvider
 from retinue.tools.models import Tool
-
-DEFAULT_LIMITS = {"max_steps": 50, "max_output_tokens": 16_000}
 
 
 class Completion(models.TextChoices):
@@ -41,20 +39,22 @@ class Behaviour(models.Model):
         abstract = True
 
 
-class Agent(Resource, Behaviour):
+class Agent(Resource, Behaviour, Pausable):
     id = IdField("agt", primary_key=True)
     identity = TenantKey(Member, related_name="agents", db_index=True)
     name = models.TextField()
     version = models.PositiveIntegerField(default=1)
     limits = models.JSONField(default=dict)
+    budgets = models.JSONField(default=dict)
+    auto_pause = models.JSONField(null=True)
     metadata = models.JSONField(default=dict)
 
     class Meta:
         constraints = [unique_while_live("name", name="one_agent_a_name", message="An agent has this name already.")]
 
     @property
-    def as_actor(self) -> Actor:
-        return Actor(self.id)
+    def run_limits(self) -> Limits:
+        return {**DEFAULT_LIMITS, **self.limits}
 
 
 class AgentVersion(TenantModel, Behaviour):

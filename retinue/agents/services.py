@@ -18,7 +18,8 @@ def create_agent(*, actor: Actor, tools: list[str] | None = None, **fields: Any)
     identity.save()
     agent = Agent.objects.create(identity=identity, **_with_provider_id(fields))
     _add_version(agent)
-    audit.record_created("agent", agent, ["name", "version", "limits", "metadata", *_BEHAVIOUR], actor=actor)
+    recorded = ["name", "version", "limits", "budgets", "auto_pause", "metadata", *_BEHAVIOUR]
+    audit.record_created("agent", agent, recorded, actor=actor)
     grants.grant_exactly(agent, tools or [], actor=actor)
     return agent
 

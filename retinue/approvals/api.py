@@ -63,7 +63,7 @@ class ApprovalSerializer(Shape):
     summary = serializers.CharField(help_text="The sentence to read first.")
     arguments = JSONObject(help_text="As they were put to the reviewer. An edit is in `decisions`.")
     rationale = serializers.CharField(allow_null=True, help_text="The agent's own words, which may be wrong.")
-    preview = serializers.JSONField(allow_null=True)
+    preview = serializers.JSONField(allow_null=True, help_text="Facts that Retinue read from the real system.")
     gate = serializers.CharField(help_text="`confirm` or `review`.")
     rule = RuleSerializer(help_text="Why the call was stopped.")
     risk = serializers.CharField()

@@ -9,15 +9,19 @@ from retinue.audit import services as audit
 from retinue.core import cel, jsontext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now, system_scope, tenant_scope
-from retinue.runs import clearance, ledger, transcript, waking
+from retinue.runs import transcript, waking
 from retinue.runs.access import locked_run
-from retinue.runs.models import CallStatus, Run, ToolCall
+from retinue.runs.calls import ledger
+from retinue.runs.calls.verdicts import facts_about
+from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
+from retinue.tools.executor import as_value
 
 EXPIRES_AFTER = timedelta(days=3)
 MAX_SUMMARY_CHARACTERS = 500
 
 
 def request_approval(run: Run, call: ToolCall, verdict: Verdict, actor: Actor = SYSTEM) -> Approval:
+    preview = call.companion(Purpose.BEFORE)
     approval = Approval(
         run=run,
         agent_id=run.agent_id,
@@ -26,6 +30,7 @@ def request_approval(run: Run, call: ToolCall, verdict: Verdict, actor: Actor = 
         arguments=call.arguments,
         summary=_summary(run, call, verdict),
         rationale=transcript.rationale_for(call),
+        preview=as_value(preview.result) if preview else None,
         gate=verdict.gate,
         rule=verdict.as_json(),
         risk=verdict.effects.risk,
@@ -33,20 +38,22 @@ def request_approval(run: Run, call: ToolCall, verdict: Verdict, actor: Actor = 
         expires_at=database_now() + EXPIRES_AFTER,
     )
     earlier = Approval.objects.get(pk=call.approval_id) if call.approval_id else None
-    if earlier:
+    if earlier and earlier.status != ApprovalStatus.SUPERSEDED:
         close(earlier, ApprovalStatus.SUPERSEDED, actor=actor, superseded_by=approval.id, rule=approval.rule)
     approval.save()
     if earlier:
         Approval.objects.filter(pk=earlier.pk).update(superseded_by=approval)
-    ledger.save(call, status=CallStatus.WAITING_FOR_APPROVAL, approval_id=approval.id)
+    ledger.save(
+        call, status=CallStatus.WAITING_FOR_APPROVAL, approval_id=approval.id, shown_preview_id=preview and preview.id
+    )
     shown = {name: getattr(approval, name) for name in ("gate", "rule", "summary", "rationale", "expires_at")}
     _record(approval, "requested", {"tool": call.tool_id, "tool_name": call.tool_name, **shown}, actor)
     return approval
 
 
-def supersede_approval(call: ToolCall, verdict: Verdict) -> None:
-    for approval in Approval.objects.filter(pk=call.approval_id):
-        close(approval, ApprovalStatus.SUPERSEDED, actor=SYSTEM, superseded_by=None, rule=verdict.as_json())
+def supersede_approval(call: ToolCall, rule: dict[str, Any], actor: Actor = SYSTEM) -> None:
+    if call.approval_id and (approval := Approval.objects.get(pk=call.approval_id)).status != ApprovalStatus.SUPERSEDED:
+        close(approval, ApprovalStatus.SUPERSEDED, actor=actor, superseded_by=None, rule=rule)
 
 
 def cancel_approvals(run: Run, actor: Actor) -> None:
@@ -63,7 +70,7 @@ def expire_overdue() -> None:
             for approval in overdue.filter(pk=approval_id):  # Unless it was decided meanwhile.
                 close(approval, ApprovalStatus.EXPIRED, actor=SYSTEM)
                 ledger.settle(approval.tool_call, CallStatus.EXPIRED, "Not run: nobody decided on it in time.")
-                waking.wake_after_decision(run)
+                waking.wake_if_waiting(run)
 
 
 def close(approval: Approval, status: ApprovalStatus, *, actor: Actor, **data: Any) -> None:
@@ -80,7 +87,7 @@ def _record(approval: Approval, verb: str, data: dict[str, Any], actor: Actor) -
 def _summary(run: Run, call: ToolCall, verdict: Verdict) -> str:
     assert call.tool_version
     expression = call.tool_version.describe
-    summary = expression and cel.evaluate(expression, clearance.facts_about(run, call, verdict.effects), str)
+    summary = expression and cel.evaluate(expression, facts_about(run, call, verdict.effects), str)
     if not summary:
         listed = ", ".join(f"{name}={jsontext.dumps(value)}" for name, value in call.arguments.items())
         summary = ": ".join(filter(None, [verdict.effects.summary, f"{call.tool_name}({listed})"]))

@@ -11,9 +11,11 @@ from retinue.audit import services as audit
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid
 from retinue.platform.tenants import current_tenant
-from retinue.runs import clearance, ledger, lifecycle, waking
+from retinue.runs import lifecycle, waking
 from retinue.runs.access import locked_run
-from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.calls import companions, ledger, previews
+from retinue.runs.calls.verdicts import verdict_for
+from retinue.runs.models import CallStatus, Purpose, Run, RunStatus, ToolCall
 from retinue.tools.arguments import check_arguments
 
 
@@ -27,7 +29,7 @@ def approve(
         if edit is not None:
             verdict = _edit(run, call, edit, actor)
             if access.why_not_eligible(actor, verdict.gate, run, current_tenant()):
-                queue.request_approval(run, call, verdict, actor)
+                _ask_someone_else(run, call, verdict, actor)
                 return
             passed_gate = verdict.gate if is_stricter(verdict.gate, passed_gate) else passed_gate
         queue.close(approval, ApprovalStatus.APPROVED, actor=actor, note=note, arguments=edit)
@@ -60,12 +62,14 @@ def _deciding(approval: Approval, actor: Actor) -> Iterator[Run]:
         if refusal := access.why_not_decidable(actor, approval, run, current_tenant()):
             raise refusal
         yield run
-        waking.wake_after_decision(run)
+        waking.wake_if_waiting(run)
 
 
 def _edit(run: Run, call: ToolCall, arguments: dict[str, Any], actor: Actor) -> Verdict:
     """The edited call is checked and gated as if the model had made it."""
     assert call.tool_version
+    if call.in_doubt:
+        raise Invalid("arguments", "This call may have been received already, so it can only be repeated as it is.")
     try:
         check_arguments(call.tool_version, arguments)
     except ValueError as error:
@@ -77,7 +81,20 @@ def _edit(run: Run, call: ToolCall, arguments: dict[str, Any], actor: Actor) -> 
         arguments=arguments,
         fingerprint=ledger.fingerprint(call.tool_id, arguments),
     )
-    verdict = clearance.verdict_for(run, call)
+    verdict = verdict_for(run, call)
     if verdict.gate == Gate.DENY:
         raise Invalid("arguments", f"The gate denies the edited call. {verdict.reason}", code="denied")
+    has_facts = previews.is_needed(call) and previews.still_applies(run, call)
+    if has_facts and (reason := previews.unmet_requirement(run, call)):
+        raise Invalid("arguments", f"The edited call is denied. {reason}", code="denied")
     return verdict
+
+
+def _ask_someone_else(run: Run, call: ToolCall, verdict: Verdict, actor: Actor) -> None:
+    if not previews.is_needed(call) or previews.still_applies(run, call):
+        queue.request_approval(run, call, verdict, actor)
+        return
+    # They must see the facts of the edited call, which a worker has to fetch first.
+    queue.supersede_approval(call, verdict.as_json(), actor)
+    ledger.save(call, status=CallStatus.PENDING, gate=None, approved_gate=Gate.ALLOW, shown_preview_id=None)
+    companions.add(run, call, Purpose.BEFORE)

@@ -1,7 +1,8 @@
 """Expressions that tenants write, in the Common Expression Language."""
 
+import json
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from cel_expr_python import cel
@@ -11,24 +12,38 @@ from retinue.core import jsontext
 _Value = TypeVar("_Value", bool, str)
 
 _TYPES = {bool: cel.Type.BOOL, str: cel.Type.STRING}
-_VARIABLES = ("args", "context", "tool", "agent", "call", "result")
-_ENVIRONMENT = cel.NewEnv(variables=dict.fromkeys(_VARIABLES, cel.Type.DYN))
+_VARIABLES = ("args", "context", "tool", "agent", "call", "preview", "result")
 
 
-def check(expression: str, gives: type[bool] | type[str]) -> None:
-    """Raises ValueError unless `expression` compiles and can give that type."""
-    if _compile(expression).return_type() not in (_TYPES[gives], cel.Type.DYN):
+def check(expression: str, gives: type[bool] | type[str] | None, *, without: tuple[str, ...] = ()) -> None:
+    """Raises ValueError unless `expression` compiles without those variables, and can give that type."""
+    return_type = _compile(expression, without).return_type()
+    if gives and return_type not in (_TYPES[gives], cel.Type.DYN):
         raise ValueError(f"The expression must give a {_TYPES[gives].name().lower()}.")
 
 
 def evaluate(expression: str, facts: Mapping[str, Any], gives: type[_Value]) -> _Value | None:
     """None means that it could not be evaluated, which callers must treat as the worse answer."""
+    result = _run(expression, facts)
+    # An error comes back as a value, and that value is a truthy string.
+    return gives(result.value()) if result is not None and result.type() == _TYPES[gives] else None
+
+
+def value_of(expression: str, facts: Mapping[str, Any]) -> Any:
+    """Any JSON value. Raises ValueError, whose message quotes none of the facts."""
+    if (result := _run(expression, facts)) is not None and result.type() != cel.Type.ERROR:
+        try:
+            return json.loads(json.dumps(result.plain_value(), allow_nan=False))
+        except (TypeError, ValueError):
+            pass
+    raise ValueError(f"`{expression}` gives no JSON value")
+
+
+def _run(expression: str, facts: Mapping[str, Any]) -> Any:
     try:
-        result = _compile(expression).eval(data=_readable(dict(facts)))
+        return _compile(expression).eval(data=_readable(dict(facts)))
     except RuntimeError:  # Such as a loop past the library's limit.
         return None
-    # An error comes back as a value, and that value is a truthy string.
-    return gives(result.value()) if result.type() == _TYPES[gives] else None
 
 
 def _readable(value: Any) -> Any:
@@ -43,9 +58,14 @@ def _readable(value: Any) -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _compile(expression: str) -> cel.Expression:
+def _compile(expression: str, without: tuple[str, ...] = ()) -> cel.Expression:
     try:
-        return _ENVIRONMENT.compile(expression)
+        return _environment(without).compile(expression)
     except RuntimeError as error:
         reason = str(error).splitlines()[0].removeprefix("INVALID_ARGUMENT: ").removeprefix("ERROR: ")
         raise ValueError(f"This is not valid CEL: {reason}") from error
+
+
+@cache
+def _environment(without: tuple[str, ...]) -> cel.Env:
+    return cel.NewEnv(variables={name: cel.Type.DYN for name in _VARIABLES if name not in without})

@@ -88,6 +88,17 @@ class Resource(TenantModel):
             raise Conflict("archived", f"This {self._meta.verbose_name} was deleted and cannot change.")
 
 
+class Pausable(models.Model):
+    """While it is paused, every call that involves it is held."""
+
+    paused_at = models.DateTimeField(null=True)
+    pause_reason = models.TextField(null=True)
+    resumed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+
 LIVE = models.Q(archived_at=None)
 
 _Resource = TypeVar("_Resource", bound=Resource)

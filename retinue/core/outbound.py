@@ -4,6 +4,7 @@ It connects only to an address that it has checked, follows no redirect, keeps n
 variables, and bounds the time and size of a whole exchange.
 """
 
+import math
 import socket
 import ssl
 import time
@@ -52,6 +53,14 @@ def client(allowed: Networks, *, seconds: float, max_bytes: int, reuse: bool = T
         )
     finally:
         _deadline.reset(token)
+
+
+def retry_after(response: httpx2.Response) -> float:
+    """The seconds that a reply asks us to wait, or 0."""
+    try:
+        return seconds if 0 < (seconds := float(response.headers.get("retry-after", 0))) < math.inf else 0
+    except ValueError:
+        return 0
 
 
 def resolve(host: str, port: int) -> list[str]:

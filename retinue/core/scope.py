@@ -7,12 +7,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+from django.conf import settings
 from django.db import connection, transaction
 
 from retinue.core.ids import hex_of
 
 SETTING = "retinue.scope"
 SYSTEM = "system"
+
+# The time limit frees the locks of a process that freezes, or loses its network, inside a scope.
+_BEGIN = """
+    SELECT clock_timestamp(), set_config(%s, %s, true), set_config('idle_in_transaction_session_timeout', %s, true)
+"""
 
 
 class NoScopeError(RuntimeError):
@@ -84,6 +90,6 @@ def _enter(tenant_id: str | None) -> Iterator[None]:
 def _tell_database(tenant_id: str | None) -> datetime:
     value = str(UUID(hex_of(tenant_id))) if tenant_id else SYSTEM
     with connection.cursor() as cursor:
-        cursor.execute("SELECT clock_timestamp(), set_config(%s, %s, true)", [SETTING, value])
+        cursor.execute(_BEGIN, [SETTING, value, f"{settings.RETINUE_LEASE_SECONDS:f}s"])
         now: datetime = cursor.fetchone()[0]
     return now

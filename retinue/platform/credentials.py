@@ -11,7 +11,7 @@ from retinue.core.models import LIVE, find
 from retinue.core.scope import system_scope, tenant_scope
 from retinue.platform import encryption
 from retinue.platform.models import Credential
-from retinue.platform.tenants import current_networks
+from retinue.platform.tenants import current_tenant
 
 
 class CredentialUnusable(Exception):
@@ -44,7 +44,7 @@ def delete_credential(credential: Credential, *, actor: Actor) -> None:
 
 def check_url(url: str, *, field: str) -> None:
     with blaming(field):
-        check_destination(parse_url(url), current_networks())
+        check_destination(parse_url(url), current_tenant().networks)
 
 
 def bind(reference: str, url: str, *, actor: Actor, field: str) -> Credential:

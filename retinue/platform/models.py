@@ -3,11 +3,12 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
+from retinue.core.addresses import Networks, reachable_networks
 from retinue.core.fields import IdField, TenantKey
-from retinue.core.models import Resource, TenantModel, unique_while_live
+from retinue.core.models import Pausable, Resource, TenantModel, unique_while_live
 
 
-class Tenant(TenantModel):
+class Tenant(TenantModel, Pausable):
     keyed_by_tenant = False
 
     id = IdField("ten", primary_key=True)
@@ -15,6 +16,7 @@ class Tenant(TenantModel):
     slug = models.TextField()
     allow_self_review = models.BooleanField(default=False)
     allowed_networks = ArrayField(models.TextField(), default=list)
+    budgets = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -24,6 +26,10 @@ class Tenant(TenantModel):
                 fields=["slug"], name="one_tenant_a_slug", violation_error_message="This slug is taken."
             ),
         ]
+
+    @property
+    def networks(self) -> Networks:
+        return reachable_networks(self.allowed_networks)
 
 
 class Member(Resource, AbstractBaseUser):

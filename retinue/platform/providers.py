@@ -7,8 +7,7 @@ from retinue.core.models import LIVE
 from retinue.platform import credentials
 from retinue.platform.llm.catalog import DEFAULT_TIERS
 from retinue.platform.llm.exchange import Endpoint, ModelError
-from retinue.platform.models import ModelProvider
-from retinue.platform.tenants import current_networks
+from retinue.platform.models import ModelProvider, Tenant
 
 ANTHROPIC_URL = "https://api.anthropic.com"
 
@@ -43,7 +42,7 @@ def model_id(provider: ModelProvider, tier_or_model: str) -> str:
     return tiers.get(tier_or_model, tier_or_model)
 
 
-def endpoint_of(provider_id: str) -> Endpoint:
+def endpoint_of(provider_id: str, tenant: Tenant) -> Endpoint:
     provider = ModelProvider.objects.select_related("credential").get(pk=provider_id)
     if provider.archived_at:
         raise ModelError(f"The model provider {provider.name} was deleted.")
@@ -51,7 +50,7 @@ def endpoint_of(provider_id: str) -> Endpoint:
         api_key = credentials.reveal(provider.credential, provider.base_url)
     except credentials.CredentialUnusable as error:
         raise ModelError(str(error)) from error
-    return Endpoint(provider.base_url, api_key, current_networks(), provider.prices)
+    return Endpoint(provider.base_url, api_key, tenant.networks, provider.prices)
 
 
 def _connection(credential: str, base_url: str, actor: Actor) -> dict[str, str]:

@@ -3,7 +3,6 @@ from typing import Any
 
 from retinue.audit import services as audit
 from retinue.core.actors import Actor, Role
-from retinue.core.addresses import Networks, reachable_networks
 from retinue.core.ids import new_id
 from retinue.core.scope import current_tenant_id, tenant_scope
 from retinue.platform import keys, members
@@ -38,7 +37,3 @@ def update_tenant(tenant_id: str, *, actor: Actor, **changes: Any) -> Tenant:
 
 def current_tenant() -> Tenant:
     return Tenant.objects.get(pk=current_tenant_id())
-
-
-def current_networks() -> Networks:
-    return reachable_networks(current_tenant().allowed_networks)

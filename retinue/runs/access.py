@@ -12,7 +12,7 @@ def runs_visible_to(actor: Actor) -> QuerySet[Run]:
 
 
 def calls_visible_to(actor: Actor) -> QuerySet[ToolCall]:
-    return ToolCall.objects.filter(actor.within_reach("run__agent_id"), is_control=False)
+    return ToolCall.objects.filter(actor.within_reach("run__agent_id"), is_control=False, companion_of=None)
 
 
 @contextmanager

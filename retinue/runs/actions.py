@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from retinue.audit import services as audit
 from retinue.core import jsontext, pubsub
 from retinue.core.actors import SYSTEM
+from retinue.core.scope import database_now
 from retinue.platform.llm import client
 from retinue.platform.llm.exchange import Endpoint, ModelError, Reply
-from retinue.runs import ledger, lifecycle, replies, spending
-from retinue.runs.clearance import Attempt
+from retinue.runs import budgets, lifecycle, replies, spending
+from retinue.runs.calls import results
+from retinue.runs.calls.sending import Attempt
 from retinue.runs.leases import Lease
-from retinue.runs.models import Run, RunStatus, Segment, ToolCall
+from retinue.runs.models import Run, RunStatus, Segment, Spend
 from retinue.tools import executor
 
 logger = logging.getLogger(__name__)
@@ -22,9 +24,11 @@ logger = logging.getLogger(__name__)
 class AskModel:
     segment: Segment
     step: int
-    model: str
+    spend_id: str
     endpoint: Endpoint
     request: bytes
+    prompt_bytes: int
+    seconds: float
     answer: Reply | ModelError = field(init=False)
 
     def perform(self, lease: Lease) -> None:
@@ -32,22 +36,29 @@ class AskModel:
             pubsub.publish(lease.run_id, {"step": self.step, "text": jsontext.clean_text(text)})
 
         try:
-            self.answer = client.ask(self.endpoint, self.request, on_text=show, abandoned=lease.run_ended.is_set)
+            self.answer = client.ask(
+                self.endpoint, self.request, seconds=self.seconds, on_text=show, abandoned=lease.run_ended.is_set
+            )
         except ModelError as error:
             self.answer = error
 
     def record(self, run: Run, lease: Lease) -> None:
-        answer = self.answer
-        data = {"step": self.step, **spending.charge(run, self.model, answer.usage, self.endpoint)}
+        answer, spend = self.answer, Spend.objects.filter(pk=self.spend_id).first()
+        if not (spend and (spend.is_held or spend.is_estimate)):
+            return  # It is recorded already, by a commit whose confirmation was lost.
+        data = {"step": self.step, **spending.settle(run, spend, answer, self.endpoint.prices)}
         if not (lease.holds(run) and run.status == RunStatus.RUNNING):
             # The run was cancelled or taken over meanwhile. The tokens were still spent.
             audit.record("model.discarded", data, actor=SYSTEM, run_id=run.id)
         elif isinstance(answer, ModelError):
             data |= {"error": answer.message, "request_id": answer.request_id}
             audit.record("model.failed", data, actor=SYSTEM, run_id=run.id)
-            replies.take_failure(run, answer)
+            if not budgets.stop_if_out_of_time(run):
+                replies.take_failure(run, answer)
         else:
-            run.steps = self.step
+            run.steps, run.last_turn_at = self.step, database_now()
+            if answer.usage.prompt_tokens:
+                run.counted_tokens, run.counted_bytes = answer.usage.total_tokens, self.prompt_bytes
             audit.record("model.replied", data | replies.describe(answer), actor=run.agent_actor, run_id=run.id)
             replies.take_reply(run, self.segment, answer)
 
@@ -55,19 +66,17 @@ class AskModel:
 @dataclass
 class SendCalls:
     attempts: list[Attempt]
-    results: list[executor.Result] = field(init=False)
+    answers: list[executor.Result] = field(init=False)
 
     def perform(self, lease: Lease) -> None:
         if len(self.attempts) == 1:
-            self.results = [_send(self.attempts[0])]
+            self.answers = [_send(self.attempts[0])]
             return
         with ThreadPoolExecutor(len(self.attempts)) as threads:
-            self.results = list(threads.map(_send, self.attempts))
+            self.answers = list(threads.map(_send, self.attempts))
 
     def record(self, run: Run, lease: Lease) -> None:
-        calls = ToolCall.objects.in_bulk([attempt.call_id for attempt in self.attempts])
-        for attempt, result in zip(self.attempts, self.results, strict=True):
-            ledger.add_result(run, calls[attempt.call_id], attempt.number, result)
+        results.add(run, list(zip(self.attempts, self.answers, strict=True)))
         lifecycle.go_on_if_resolved(run, actor=SYSTEM)
 
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from retinue.core import jsontext
-from retinue.runs import ledger, lifecycle, transcript
+from retinue.runs import lifecycle, transcript
+from retinue.runs.calls import ledger
 from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
 from retinue.runs.prompt import ESCALATE, ESCALATE_SCHEMA, OUTCOMES
 from retinue.tools import schemas

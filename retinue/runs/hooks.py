@@ -1,5 +1,7 @@
 """How the loop reaches the approval queue. The caller holds the run's lock."""
 
+from typing import Any
+
 from retinue.agents.gate import Verdict
 from retinue.core.actors import Actor
 from retinue.core.hooks import Hook
@@ -7,7 +9,7 @@ from retinue.runs.models import Run, ToolCall
 
 # Ask people about a call, in place of any earlier approval of it.
 request_approval: Hook[[Run, ToolCall, Verdict], object] = Hook()
-# The call was approved, and the gate now denies it.
-supersede_approval: Hook[[ToolCall, Verdict], None] = Hook()
+# Whatever approval the call has no longer counts, because of this rule.
+supersede_approval: Hook[[ToolCall, dict[str, Any]], None] = Hook()
 # The run has ended, so nothing of it may be decided.
 cancel_approvals: Hook[[Run, Actor], None] = Hook()

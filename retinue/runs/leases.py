@@ -14,7 +14,8 @@ from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM
 from retinue.core.ids import hex_of
 from retinue.core.scope import database_now, system_scope
-from retinue.runs import ledger, lifecycle
+from retinue.runs import lifecycle, spending
+from retinue.runs.calls import results
 from retinue.runs.models import Run, RunStatus
 
 logger = logging.getLogger(__name__)
@@ -45,11 +46,13 @@ class Lease:
         return run.is_leased and run.lease_number == self.number
 
 
-def take(run: Run) -> Lease | None:
+def take(run: Run, lost_lease: int | None) -> Lease | None:
     """None if the run is not due, which is what makes a second message harmless."""
     if run.due_at is None or run.due_at > database_now():
         return None
     is_takeover = run.is_leased
+    if is_takeover and lost_lease != run.lease_number:
+        return None  # Only the sweeper knows whether its worker has had the chance to renew it.
     run.is_leased, run.lease_number = True, run.lease_number + 1
     run.due_at, run.announced_at = database_now() + lease_length(), None
     if run.status == RunStatus.QUEUED:
@@ -75,7 +78,8 @@ def release(run: Run) -> None:
 def _recover(run: Run) -> None:
     run.takeovers += 1
     audit.record("run.recovered", {"takeovers": run.takeovers}, actor=SYSTEM, run_id=run.id)
-    ledger.give_up_on_senders(run)
+    results.give_up_on_senders(run)
+    spending.charge_lost_calls(run)
     if run.takeovers >= MAX_TAKEOVERS and run.status == RunStatus.RUNNING:
         detail = f"{run.takeovers} workers in a row were lost on this step. Their logs may say why."
         lifecycle.stop(run, RunStatus.NEEDS_HUMAN, "worker_lost", detail)

@@ -7,7 +7,8 @@ from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
-from retinue.runs import hooks, ledger, transcript, waking
+from retinue.runs import hooks, success_rate, transcript, waking
+from retinue.runs.calls import companions, ledger
 from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
 
 OUTCOME_UNKNOWN = "outcome_unknown"
@@ -62,7 +63,7 @@ def stop(
     run: Run, status: RunStatus, reason: str | None, detail: str | None, *, actor: Actor = SYSTEM, **data: Any
 ) -> None:
     run.status, run.stop_reason, run.stop_detail = status, reason, detail and jsontext.clean_text(detail)
-    run.waiting_on = []
+    run.waiting_on, run.stopped_at = [], database_now()
     if not run.is_leased:  # A lease stays, so that a sender which dies now is still missed.
         run.due_at = None
     if status in ENDED:
@@ -75,6 +76,7 @@ def stop(
         "output": run.output,
     }
     audit.record(f"run.{status.value}", {**ending, **data}, actor=actor, run_id=run.id)
+    success_rate.count(run)
 
 
 def _close_open_calls(run: Run, actor: Actor) -> None:
@@ -82,7 +84,12 @@ def _close_open_calls(run: Run, actor: Actor) -> None:
         return
     hooks.cancel_approvals(run, actor)
     calls = ledger.calls_of_last_step(run)
-    for call in calls:
+    for call in (*companions.unsent(calls), *calls):
         if call.status in (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL):
             ledger.settle(call, CallStatus.CANCELLED, "The run ended before this call was sent.", actor=actor)
-    transcript.answer_calls(run, calls)
+    if run.status == RunStatus.CANCELLED and not run.is_leased and any(map(companions.follow_up_of, calls)):
+        run.due_at, run.announced_at = database_now(), None
+    if run.undoes_id:
+        run.has_open_calls = False
+    else:
+        transcript.answer_calls(run, calls)

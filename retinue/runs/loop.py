@@ -7,68 +7,71 @@ point leaves a state that another worker can go on from.
 import logging
 import threading
 import time
+from collections.abc import Collection
 
-from django.db import InterfaceError, OperationalError
-
+from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
-from retinue.platform import providers
-from retinue.platform.llm.exchange import ModelError
-from retinue.runs import clearance, control, leases, ledger, lifecycle, transcript, waking
+from retinue.runs import leases, steps, transcript, waking
 from retinue.runs.access import locked_run
-from retinue.runs.actions import AskModel, SendCalls
-from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.actions import SendCalls
+from retinue.runs.models import Run, RunStatus
+from retinue.runs.steps import Action
 
 logger = logging.getLogger(__name__)
 
-Action = AskModel | SendCalls
-
-# How long a worker keeps a result in hand while the database is away.
-OUTAGE_PATIENCE_SECONDS = 120
+OUTAGE_PAUSE_SECONDS = 0.5
 
 # Set when the worker is asked to stop: each run is handed back at its next commit.
 draining = threading.Event()
 
 
-def drive(tenant_id: str, run_id: str) -> None:
+def drive(tenant_id: str, run_id: str, lost_lease: int | None = None) -> None:
     """Take steps until the run ends or waits."""
     with tenant_scope(tenant_id), locked_run(run_id) as run:
-        if (lease := leases.take(run)) is None:
+        if (lease := leases.take(run, lost_lease)) is None:
             return
         driver = _Driver(run, lease)
     with leases.heartbeat.renewing(lease):
-        action = driver.advance(None)
+        action = driver.advance(None, 0)
         while action:
+            began = time.monotonic()
             action.perform(lease)
-            action = driver.advance(action)
+            action = driver.advance(action, time.monotonic() - began)
 
 
 class _Driver:
     def __init__(self, run: Run, lease: leases.Lease) -> None:
         self.tenant_id = run.tenant_id
         self.lease = lease
-        self.conversation: transcript.Conversation | None = None
+        self.conversation = transcript.Conversation()
         self.passes = run.passes
 
-    def advance(self, done: Action | None) -> Action | None:
-        give_up_at = time.monotonic() + OUTAGE_PATIENCE_SECONDS
+    def advance(self, done: Action | None, seconds: float) -> Action | None:
+        """Holds on to the result for as long as the database is away."""
+        just_answered = [attempt.call_id for attempt in done.attempts] if isinstance(done, SendCalls) else []
+        action = None
         while True:
             try:
                 with tenant_scope(self.tenant_id), locked_run(self.lease.run_id) as run:
-                    action = self._record_and_choose(run, done)
-            except (OperationalError, InterfaceError) as error:
-                if time.monotonic() > give_up_at:
+                    # Unless the last try was committed after all, and only the word of that was lost.
+                    if run.passes == self.passes or run.lease_number != self.lease.number:
+                        action = self._record_and_choose(run, done, seconds, just_answered)
+            except Exception as error:
+                if not is_outage(error):
                     raise
                 logger.warning("Could not save a step of %s, and will try again: %s", self.lease.run_id, error)
-                self.conversation = None  # It may have read turns that were rolled back.
-                time.sleep(0.5)
+                self.conversation = transcript.Conversation()  # It may have read turns that were rolled back.
+                just_answered = []  # A preview grows stale meanwhile.
+                time.sleep(OUTAGE_PAUSE_SECONDS)
             else:
                 self.passes = run.passes
                 return action
 
-    def _record_and_choose(self, run: Run, done: Action | None) -> Action | None:
-        if self.lease.holds(run) and run.passes != self.passes:
-            return None  # A commit went through whose answer was lost. The lease runs out, as after a crash.
+    def _record_and_choose(
+        self, run: Run, done: Action | None, seconds: float, just_answered: Collection[str]
+    ) -> Action | None:
         if done:
+            run.working_seconds += seconds
             done.record(run, self.lease)
         if not self.lease.holds(run):
             return None
@@ -77,45 +80,8 @@ class _Driver:
             run.takeovers = 0
         if run.status == RunStatus.RUNNING and draining.is_set():
             waking.queue(run)
-        action = self._choose(run) if run.status == RunStatus.RUNNING else None
-        if action:
+        if action := steps.choose(run, self.conversation, just_answered):
             leases.extend(run)
         else:
             leases.release(run)
         return action
-
-    def _choose(self, run: Run) -> Action | None:
-        if run.has_open_calls:
-            calls = ledger.calls_of_last_step(run)
-            if attempts := clearance.next_attempts(run, calls):
-                return SendCalls(attempts)
-            _wait_or_close(run, calls)
-        return self._ask(run) if run.status == RunStatus.RUNNING else None
-
-    def _ask(self, run: Run) -> AskModel | None:
-        if run.agent.archived_at:
-            lifecycle.stop(run, RunStatus.FAILED, "agent_deleted", "The agent was deleted.")
-            return None
-        if run.steps >= run.limits["max_steps"]:
-            lifecycle.fail(run, "max_steps", f"The run took all {run.steps} steps that `limits.max_steps` allows.")
-            return None
-        try:
-            endpoint = providers.endpoint_of(run.provider_id)
-        except ModelError as error:
-            lifecycle.fail(run, "provider_error", error.message)
-            return None
-        transcript.deliver_news(run)
-        self.conversation = self.conversation or transcript.Conversation(run)
-        return AskModel(self.conversation.segment, run.steps + 1, run.model, endpoint, self.conversation.request(run))
-
-
-def _wait_or_close(run: Run, calls: list[ToolCall]) -> None:
-    """Nothing can be sent now."""
-    if unknown := [call for call in calls if call.status == CallStatus.OUTCOME_UNKNOWN]:
-        lifecycle.wait_for_resolution(run, unknown)
-    elif retries := [call.retry_at for call in calls if call.status == CallStatus.PENDING and call.retry_at]:
-        waking.queue(run, not_before=retries[0])
-    elif held := [call for call in calls if call.status == CallStatus.WAITING_FOR_APPROVAL]:
-        lifecycle.wait_for_approvals(run, held)
-    else:
-        control.close_step(run, calls)

@@ -1,15 +1,17 @@
 from decimal import Decimal
+from functools import cached_property
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from retinue.agents.models import DEFAULT_LIMITS, Agent, AgentVersion
+from retinue.agents.limits import Limits, tightest
+from retinue.agents.models import Agent, AgentVersion
 from retinue.core.actors import Actor
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import TenantModel
-from retinue.platform.models import Member, ModelProvider
+from retinue.platform.models import Member, ModelProvider, Tenant
 from retinue.tools.models import Tool, ToolVersion
 
 
@@ -44,6 +46,19 @@ class CallStatus(models.TextChoices):
     OUTCOME_UNKNOWN = "outcome_unknown"
 
 
+MAY_HAVE_HAPPENED = models.Q(conflict__isnull=False) | models.Q(
+    status__in=["pending", "waiting_for_approval", "executing", "succeeded", "outcome_unknown"]
+)
+
+
+class Purpose(models.TextChoices):
+    """Why a companion is called."""
+
+    BEFORE = "before"
+    AFTER = "after"
+    RECONCILE = "reconcile"
+
+
 class TokenCounts(models.Model):
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)
@@ -53,13 +68,19 @@ class TokenCounts(models.Model):
     class Meta:
         abstract = True
 
+    @property
+    def total_tokens(self) -> int:
+        return self.input_tokens + self.output_tokens + self.cache_read_tokens + self.cache_write_tokens
+
 
 class Run(TenantModel, TokenCounts):
     id = IdField("run", primary_key=True)
     agent = TenantKey(Agent)
     agent_version = TenantKey(AgentVersion)
-    provider = TenantKey(ModelProvider)
-    model = models.TextField()
+    provider = TenantKey(ModelProvider, null=True)
+    model = models.TextField(null=True)
+    undoes = TenantKey("self", null=True, help_text="Such a run has no model and no transcript.")
+    cannot_undo = models.JSONField(default=list)
     input = models.TextField()
     context = JSONTextField()
     metadata = models.JSONField(default=dict)
@@ -76,6 +97,8 @@ class Run(TenantModel, TokenCounts):
     stop_detail = models.TextField(null=True)
     outcome = models.TextField(null=True)
     output = JSONTextField(null=True)
+    held_by = models.TextField(null=True, help_text="The tenant, agent or tool whose pause last held it.")
+    stopped_at = models.DateTimeField(null=True, help_text="When it last ended or needed a person.")
     ended_at = models.DateTimeField(null=True)
 
     segment = models.PositiveIntegerField(default=1)
@@ -87,8 +110,16 @@ class Run(TenantModel, TokenCounts):
     was_reminded = models.BooleanField(default=False)
     unusable_replies = models.PositiveIntegerField(default=0, help_text="In a row.")
     provider_failures = models.PositiveIntegerField(default=0, help_text="In a row.")
+    tool_failures = models.JSONField(default=dict, help_text="In a row, for each tool.")
+    last_turn_at = models.DateTimeField(null=True, help_text="When the model last replied, or was told the time.")
+
     cost_usd = models.DecimalField(max_digits=24, decimal_places=9, default=Decimal(0))
     unpriced_steps = models.PositiveIntegerField(default=0)
+    estimated_steps = models.PositiveIntegerField(default=0)
+    working_seconds = models.FloatField(default=0)
+    budget_waits = models.PositiveIntegerField(default=0, help_text="In a row.")
+    counted_bytes = models.PositiveBigIntegerField(default=0, help_text="The size of the last prompt.")
+    counted_tokens = models.PositiveBigIntegerField(default=0, help_text="What it and its reply came to.")
 
     # The run's one timer: from this time on, a worker should take it. Under a lease, it is the lease's end.
     due_at = models.DateTimeField(null=True)
@@ -102,6 +133,10 @@ class Run(TenantModel, TokenCounts):
         indexes = [
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="runs_due"),
             models.Index(fields=["tenant_id", "status", "id"], name="runs_by_status"),
+            models.Index(fields=["tenant_id", "held_by"], condition=models.Q(status="paused"), name="runs_paused"),
+            models.Index(
+                fields=["agent", "stopped_at"], condition=models.Q(stopped_at__isnull=False), name="runs_stopped"
+            ),
         ]
         constraints = [
             Immutable(name="runs_keep_their_terms", fields=["agent", "input", "context", "started_by"]),
@@ -112,14 +147,19 @@ class Run(TenantModel, TokenCounts):
         ]
 
     @property
-    def limits(self) -> dict[str, int]:
-        agents = {**DEFAULT_LIMITS, **self.agent.limits}
-        lowered = {name: min(limit, self.lowered_limits.get(name, limit)) for name, limit in agents.items()}
-        return {**lowered, **self.resumed_limits}
+    def limits(self) -> Limits:
+        return {**tightest(self.agent.run_limits, self.lowered_limits), **self.resumed_limits}
+
+    @cached_property
+    def tenant(self) -> Tenant:
+        return Tenant.objects.get(pk=self.tenant_id)
 
     @property
     def agent_actor(self) -> Actor:
         return Actor(self.agent_id)
+
+    def tell(self, news: str) -> None:
+        self.news = [*self.news, news]
 
 
 class Segment(TenantModel):
@@ -172,6 +212,9 @@ class ToolCall(TenantModel):
     tool = TenantKey(Tool, null=True)
     tool_version = TenantKey(ToolVersion, null=True)
     is_control = models.BooleanField(default=False)
+    companion_of = TenantKey("self", null=True, related_name="companion_rows")
+    purpose = models.TextField(choices=Purpose, null=True)
+    undoes = TenantKey("self", null=True)
     arguments = JSONTextField()
     original_arguments = JSONTextField(null=True, help_text="The model's, once a reviewer has changed them.")
     fingerprint = models.TextField(help_text="Of the tool and `arguments`, to know a repeat.")
@@ -181,6 +224,7 @@ class ToolCall(TenantModel):
     gate = models.TextField(null=True, help_text="The latest verdict.")
     approval_id = IdField[str | None]("apr", null=True)
     approved_gate = models.TextField(default="allow", help_text="The strictest verdict that it has passed.")
+    shown_preview_id = IdField[str | None]("call", null=True, help_text="The companion that its approval showed.")
 
     attempts = models.PositiveIntegerField(default=0)
     writes = models.BooleanField(default=True)
@@ -192,17 +236,35 @@ class ToolCall(TenantModel):
     result = models.TextField(null=True, help_text="What the tool said. Set for good once the call is settled.")
     http_status = models.PositiveSmallIntegerField(null=True)
     resolved_by = TenantKey(Member, null=True)
+    conflict = JSONTextField(null=True, help_text="A late answer that contradicts `status`.")
+    is_reusable = models.BooleanField(default=False, help_text="Its result may answer the same read again.")
+    cached_from_id = IdField[str | None]("call", null=True)
     settled_at = models.DateTimeField(null=True)
 
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["fingerprint", "settled_at"], condition=models.Q(is_reusable=True), name="calls_cached"
+            ),
+            models.Index(fields=["companion_of"], condition=models.Q(companion_of__isnull=False), name="companions"),
+            models.Index(fields=["undoes"], condition=models.Q(undoes__isnull=False), name="calls_undoing"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["run", "step", "position"], name="one_call_a_position"),
             Immutable(name="calls_keep_their_tool", fields=["run", "tool", "tool_version", "tool_use_id"]),
         ]
 
+    @cached_property
+    def companions(self) -> list["ToolCall"]:
+        return sorted(self.companion_rows.all(), key=lambda companion: companion.position)
+
+    def companion(self, purpose: Purpose) -> "ToolCall | None":
+        """The latest one."""
+        return next((companion for companion in reversed(self.companions) if companion.purpose == purpose), None)
+
 
 class Spend(TenantModel, TokenCounts):
-    """What one attempt to ask the model used. Under a budget it begins as a reservation."""
+    """What one attempt to ask the model used. It begins as a reservation of the most that it could."""
 
     keyed_by_tenant = False
 
@@ -212,12 +274,15 @@ class Spend(TenantModel, TokenCounts):
     model = models.TextField()
     phase = models.TextField(default="work")
     cost_usd = models.DecimalField(max_digits=24, decimal_places=9, null=True, help_text="None if unpriced.")
-    reserved_usd = models.DecimalField(max_digits=24, decimal_places=9, null=True)
+    is_held = models.BooleanField(default=True)
     is_estimate = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["tenant_id", "created_at"], name="spend_by_time")]
+        indexes = [
+            models.Index(fields=["tenant_id", "created_at"], name="spend_by_time"),
+            models.Index(fields=["run"], condition=models.Q(is_held=True), name="spend_held"),
+        ]
 
 
 class Budget(TenantModel):
@@ -228,7 +293,8 @@ class Budget(TenantModel):
     id = IdField("bud", primary_key=True)
     agent = TenantKey(Agent, null=True)
     period = models.TextField(help_text="A day as 2026-12-25, or a month as 2026-12.")
-    committed_usd = models.DecimalField(max_digits=24, decimal_places=9, default=Decimal(0))
+    counted_until = models.DateTimeField()
+    counted_usd = models.DecimalField(max_digits=24, decimal_places=9, default=Decimal(0), help_text="Up to then.")
 
     class Meta:
         constraints = [

@@ -6,6 +6,7 @@ from retinue.agents.grants import granted_versions
 from retinue.agents.models import AgentVersion, Completion
 from retinue.runs.models import Run, Segment
 from retinue.runs.transcript import text_block
+from retinue.tools.models import ToolVersion
 
 FINISH = "finish"
 ESCALATE = "escalate"
@@ -43,7 +44,7 @@ def begin_segment(run: Run) -> None:
     version, tool_versions = run.agent_version, granted_versions(run.agent)
     guidance = text_block(f"{_HOW_CALLS_WORK}\n\n{_HOW_TO_END[version.completion]}")
     granted = [
-        {"name": tool.model_name, "description": tool.description, "input_schema": tool.model_schema}
+        {"name": tool.model_name, "description": _description_of(tool), "input_schema": tool.model_schema}
         for tool in tool_versions
     ]
     Segment.objects.create(
@@ -53,6 +54,10 @@ def begin_segment(run: Run) -> None:
         tools=[*granted, *_control_tools(version)],
         tool_versions={tool.model_name: tool.id for tool in tool_versions},
     )
+
+
+def _description_of(tool: ToolVersion) -> str:
+    return f"{tool.description}\n\nCost of a call: {tool.cost_hint}" if tool.cost_hint else tool.description
 
 
 def _control_tools(version: AgentVersion) -> list[dict[str, Any]]:

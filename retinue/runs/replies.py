@@ -11,7 +11,8 @@ from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM
 from retinue.core.scope import database_now
 from retinue.platform.llm.exchange import ModelError, Reply
-from retinue.runs import control, ledger, lifecycle, transcript, waking
+from retinue.runs import control, lifecycle, transcript, waking
+from retinue.runs.calls import ledger
 from retinue.runs.models import Run, Segment
 
 MAX_PROVIDER_FAILURES = 7
@@ -48,7 +49,7 @@ def take_failure(run: Run, error: ModelError) -> None:
         _overflow(run)
     elif error.retryable and run.provider_failures < MAX_PROVIDER_FAILURES:
         backoff = 2 ** (run.provider_failures - 1) * random.uniform(0.75, 1.25)
-        seconds = min(max(backoff, error.retry_after or 0), MAX_RETRY_AFTER_SECONDS)
+        seconds = min(max(backoff, error.retry_after), MAX_RETRY_AFTER_SECONDS)
         waking.queue(run, not_before=database_now() + timedelta(seconds=seconds))
     else:
         lifecycle.fail(run, "provider_error", error.message)
@@ -125,7 +126,7 @@ def _may_ask_again(run: Run, stop_reason: str, detail: str, limit: int = MAX_UNU
 
 
 def _tell(run: Run, text: str) -> None:
-    run.news = [*run.news, text]
+    run.tell(text)
     audit.record("run.reminded", {"text": text}, actor=SYSTEM, run_id=run.id)
 
 

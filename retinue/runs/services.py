@@ -1,17 +1,20 @@
 """What people do to runs."""
 
+from decimal import Decimal
 from typing import Any
 
-from retinue.agents.models import DEFAULT_LIMITS, Agent, AgentVersion
+from retinue.agents.limits import Limits
+from retinue.agents.models import Agent, AgentVersion
 from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Forbidden, Invalid
 from retinue.core.models import find
 from retinue.platform import members, providers
-from retinue.runs import ledger, lifecycle, prompt, transcript, waking
+from retinue.runs import budgets, lifecycle, prompt, transcript, waking
 from retinue.runs.access import locked_run
-from retinue.runs.clearance import MAX_RESULT_CHARACTERS
+from retinue.runs.calls import ledger
+from retinue.runs.calls.sending import MAX_RESULT_CHARACTERS
 from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
 from retinue.tools import schemas
 from retinue.tools.executor import Delivery, Result
@@ -24,15 +27,15 @@ def start_run(
     input: str,
     context: dict[str, Any] | None = None,
     metadata: dict[str, Any] | None = None,
-    limits: dict[str, int] | None = None,
+    limits: Limits | None = None,
     on_behalf_of: str | None = None,
 ) -> Run:
     found = find(Agent, agent, field="agent", within=actor.within_reach("id"))
     version = found.versions.get(version=found.version)
     if problem := schemas.problem_with(context or {}, version.context_schema or {}):
         raise Invalid("context", f"This does not fit the agent's `context_schema`: {problem}")
-    for name, ceiling in {**DEFAULT_LIMITS, **found.limits}.items():
-        if (limits or {}).get(name, 0) > ceiling:
+    for name, ceiling in found.run_limits.items():
+        if Decimal((limits or {}).get(name, 0)) > Decimal(ceiling):
             raise Invalid(f"limits.{name}", f"A run can only lower the agent's limit, which is {ceiling}.")
     principal_id = members.find_member(on_behalf_of, field="on_behalf_of").id if on_behalf_of else None
     run = Run(
@@ -70,7 +73,7 @@ def cancel_run(run_id: str, *, actor: Actor, note: str | None = None) -> None:
         lifecycle.stop(run, RunStatus.CANCELLED, "cancelled", note, actor=actor)
 
 
-def resume_run(run_id: str, *, actor: Actor, limits: dict[str, int] | None = None, note: str | None = None) -> None:
+def resume_run(run_id: str, *, actor: Actor, limits: Limits | None = None, note: str | None = None) -> None:
     with locked_run(run_id) as run:
         if run.status != RunStatus.NEEDS_HUMAN:
             raise Conflict("not_resumable", f"Only a run that is needs_human can be resumed. This one is {run.status}.")
@@ -79,15 +82,14 @@ def resume_run(run_id: str, *, actor: Actor, limits: dict[str, int] | None = Non
         run.resumed_limits = {**run.resumed_limits, **(limits or {})}
         if run.steps >= run.limits["max_steps"] and not run.has_open_calls:
             raise Invalid("limits.max_steps", f"The run has taken {run.steps} steps. Give a higher limit to go on.")
-        _choose_model(run, run.agent_version)  # The provider may have been mended or replaced meanwhile.
+        if not run.undoes_id:
+            _choose_model(run, run.agent_version)  # The provider may have been mended or replaced meanwhile.
+        run.tool_failures = {}  # And so may a tool that was withdrawn.
         if note:
             # Whoever steers a run is no longer an independent reviewer of it.
             run.involved = sorted({*run.involved, actor.id})
         message = f"The run had stopped ({run.stop_reason}), and has been resumed."
-        run.news = [
-            *run.news,
-            f"{message} The person who resumed it says: {note}" if note else f"{message} Go on.",
-        ]
+        run.tell(f"{message} The person who resumed it says: {note}" if note else f"{message} Go on.")
         lifecycle.go_on(run, actor=actor, note=note, limits=run.limits, model=run.model)
 
 
@@ -122,4 +124,9 @@ def _choose_model(run: Run, version: AgentVersion) -> None:
             "Anthropic key}, then POST /v1/model-providers {name, credential}.",
             code="no_provider",
         )
-    run.provider_id, run.model = provider.id, providers.model_id(provider, version.model)
+    model = providers.model_id(provider, version.model)
+    if model != run.model:
+        run.counted_tokens = run.counted_bytes = 0  # Another model counts in another way.
+    run.provider_id, run.model = provider.id, model
+    if problem := budgets.lack_of_price(run, provider.prices):
+        raise Invalid("agent", problem, code="unpriced_model")

@@ -1,19 +1,77 @@
-from dataclasses import asdict
+"""What each model call used: held before the call, and settled after it. Hold the run's lock."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, fields, replace
+from decimal import Decimal
 from typing import Any
 
+from retinue.audit import services as audit
+from retinue.core.actors import SYSTEM
 from retinue.core.api.serializers import dollars
-from retinue.platform.llm.catalog import cost_of
-from retinue.platform.llm.exchange import Endpoint, Usage
+from retinue.core.scope import database_now
+from retinue.platform.llm.catalog import price_for
+from retinue.platform.llm.exchange import ModelError, Reply, Usage
 from retinue.runs.models import Run, Spend
 
+Prices = Mapping[str, Mapping[str, str]]
 
-def charge(run: Run, model: str, usage: Usage, endpoint: Endpoint) -> dict[str, Any]:
-    """Count one attempt's tokens against the run. Gives the figures for its event."""
-    counts, cost = asdict(usage), cost_of(usage, model, endpoint.prices)
-    if any(counts.values()):
-        Spend.objects.create(run=run, agent_id=run.agent_id, model=model, cost_usd=cost, **counts)
-        for name, count in counts.items():
-            setattr(run, name, getattr(run, name) + count)
-        run.cost_usd += cost or 0
-        run.unpriced_steps += cost is None
-    return {"model": model, "usage": counts, "cost_usd": None if cost is None else dollars(cost)}
+_COUNTS = [field.name for field in fields(Usage)]
+
+
+def hold(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | None) -> Spend:
+    return Spend.objects.create(
+        run=run,
+        agent_id=run.agent_id,
+        model=run.model or "",
+        input_tokens=prompt_tokens,
+        output_tokens=output_tokens,
+        cost_usd=cost,
+        created_at=database_now(),
+    )
+
+
+def settle(run: Run, spend: Spend, answer: Reply | ModelError, prices: Prices) -> dict[str, Any]:
+    """Charge what was used in place of what was held, or of an estimate. Gives the figures for the event."""
+    if not spend.is_held:
+        _add(run, spend, -1)
+    usage = answer.usage
+    spend.is_held, spend.is_estimate = False, isinstance(answer, ModelError) and answer.usage_lost
+    if not spend.is_estimate or usage.prompt_tokens:
+        if spend.is_estimate:  # Only the length of the reply is unknown.
+            usage = replace(usage, output_tokens=spend.output_tokens)
+        price = price_for(spend.model, usage.prompt_tokens, prices)
+        spend.cost_usd = price.of(usage) if price else None
+        for name, count in asdict(usage).items():
+            setattr(spend, name, count)
+    if spend.total_tokens:
+        spend.save(update_fields=["is_held", "is_estimate", "cost_usd", *_COUNTS])
+        _add(run, spend, 1)
+    else:
+        spend.delete()
+    return _figures(spend)
+
+
+def charge_lost_calls(run: Run) -> None:
+    """The worker that made them is gone, and their usage with it."""
+    for spend in Spend.objects.filter(run=run, is_held=True):
+        spend.is_held, spend.is_estimate = False, True
+        spend.save(update_fields=["is_held", "is_estimate"])
+        _add(run, spend, 1)
+        audit.record("model.lost", {"step": run.steps + 1, **_figures(spend)}, actor=SYSTEM, run_id=run.id)
+
+
+def _add(run: Run, spend: Spend, sign: int) -> None:
+    for name in _COUNTS:
+        setattr(run, name, getattr(run, name) + sign * getattr(spend, name))
+    run.cost_usd += sign * (spend.cost_usd or 0)
+    run.unpriced_steps += sign * (spend.cost_usd is None)
+    run.estimated_steps += sign * spend.is_estimate
+
+
+def _figures(spend: Spend) -> dict[str, Any]:
+    return {
+        "model": spend.model,
+        "usage": {name: getattr(spend, name) for name in _COUNTS},
+        "cost_usd": None if spend.cost_usd is None else dollars(spend.cost_usd),
+        "is_estimate": spend.is_estimate,
+    }

@@ -59,6 +59,8 @@ def rationale_in(blocks: list[Block]) -> str | None:
 
 
 def rationale_for(call: ToolCall) -> str | None:
+    if call.undoes_id:
+        return None
     return rationale_in(Turn.objects.get(run_id=call.run_id, step=call.step, role="assistant").content)
 
 
@@ -82,24 +84,29 @@ def with_results(turns: Sequence[Turn]) -> Sequence[Turn]:
 class Conversation:
     """A worker's copy of a run's segment. It reads and encodes each turn once."""
 
-    def __init__(self, run: Run) -> None:
-        self.segment = Segment.objects.get(run=run, number=run.segment)
-        self._frozen = jsontext.encode({"system": self.segment.system, "tools": self.segment.tools})[1:-1]
+    def __init__(self) -> None:
+        self.size = 0  # Of the prompt, in bytes.
         self._messages: list[bytes] = []
         self._position = 0
 
-    def request(self, run: Run) -> bytes:
+    def catch_up(self, run: Run) -> None:
+        if not self.size:
+            self.segment = Segment.objects.get(run=run, number=run.segment)
+            self._frozen = jsontext.encode({"system": self.segment.system, "tools": self.segment.tools})[1:-1]
+            self.size = len(self._frozen)
         new_turns = Turn.objects.filter(run=run, segment=run.segment, position__gt=self._position)
         for turn in with_results(list(new_turns.order_by("position"))):
             self._messages.append(jsontext.encode({"role": turn.role, "content": turn.content}))
-            self._position = turn.position
+            self._position, self.size = turn.position, self.size + len(self._messages[-1])
+
+    def request(self, model: str, max_tokens: int) -> bytes:
         options: dict[str, Any] = {
-            "model": run.model,
-            "max_tokens": run.limits["max_output_tokens"],
+            "model": model,
+            "max_tokens": max_tokens,
             "stream": True,
             "cache_control": {"type": "ephemeral"},  # Marks the end of the conversation so far.
         }
-        if thinking := thinking_setting(run.model):
+        if thinking := thinking_setting(model):
             options["thinking"] = thinking
         return b'%s,%s,"messages":[%s]}' % (
             jsontext.encode(options)[:-1],

@@ -6,14 +6,15 @@ import threading
 import time
 from collections.abc import Callable
 
-from django.conf import settings
-from django.db import InterfaceError, OperationalError
+from kombu.exceptions import OperationalError as BrokerError
 from redis import RedisError
 
 from retinue.approvals.queue import expire_overdue
 from retinue.core.api.idempotency import forget_expired_answers
+from retinue.core.outages import is_outage
 from retinue.core.pubsub import redis_client
-from retinue.runs.sweeping import announce_due_runs
+from retinue.runs import pausing
+from retinue.runs.sweeping import LeaseGrace, announce_due_runs
 from retinue.server.celery import CANARY_TASK, QUEUE, app
 
 logger = logging.getLogger(__name__)
@@ -23,10 +24,11 @@ TICK_SECONDS = 0.5
 
 class Sweeper:
     def __init__(self) -> None:
-        self._database_up_since = time.monotonic()
+        self._grace = LeaseGrace()
         self._next_turn: dict[Callable[[], None], float] = {}
         self._seconds_between = {
             self._announce: 0,
+            pausing.release_all: 1,
             expire_overdue: 2,
             self._send_canary: 3,
             forget_expired_answers: 600,
@@ -41,18 +43,17 @@ class Sweeper:
     def _try(self, job: Callable[[], None]) -> None:
         try:
             job()
-        except (OperationalError, InterfaceError) as error:
-            self._database_up_since = time.monotonic()
-            logger.warning("The database is away: %s", error)
-        except RedisError as error:
+        except (RedisError, BrokerError) as error:
             logger.warning("The broker is away: %s", error)
-        except Exception:
-            logger.exception("A sweep failed")  # The other timers must still be served.
+        except Exception as error:  # The other timers must still be served.
+            if is_outage(error):
+                self._grace.note_outage()
+                logger.warning("The database is away: %s", error)
+            else:
+                logger.exception("A sweep failed")
 
     def _announce(self) -> None:
-        # After an outage every lease looks lost. Live workers get one lease's time to renew theirs.
-        settled = time.monotonic() - self._database_up_since > settings.RETINUE_LEASE_SECONDS
-        announce_due_runs(queue_is_empty=not redis_client().llen(QUEUE), include_leased=settled)
+        announce_due_runs(queue_is_empty=not redis_client().llen(QUEUE), may_take_over=self._grace.is_over)
 
     def _send_canary(self) -> None:
         if not redis_client().llen(QUEUE):

@@ -3,7 +3,7 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularSwaggerView
 from rest_framework.routers import SimpleRouter
 
-from retinue.agents.api import AgentView, GrantView
+from retinue.agents.api import GrantView
 from retinue.agents.sample import SampleView
 from retinue.approvals.api import ApprovalView
 from retinue.audit.api import AuditEventView
@@ -12,11 +12,11 @@ from retinue.platform.api.credentials import CredentialView
 from retinue.platform.api.keys import ApiKeyView
 from retinue.platform.api.members import InviteView, MemberView, MeView
 from retinue.platform.api.providers import ModelProviderView
-from retinue.platform.api.tenants import OperatorTenantView, TenantView
+from retinue.platform.api.tenants import OperatorTenantView
+from retinue.runs.api.pauses import PausableAgentView, PausableTenantView, PausableToolView
 from retinue.runs.api.usage import UsageView
 from retinue.runs.api.views import RunView, ToolCallView
 from retinue.server import health, openapi
-from retinue.tools.api import ToolView
 
 router = SimpleRouter(trailing_slash=False)
 router.register("tenants", OperatorTenantView, "tenants")
@@ -26,9 +26,9 @@ router.register("invites", InviteView, "invites")
 router.register("api-keys", ApiKeyView, "api_keys")
 router.register("credentials", CredentialView, "credentials")
 router.register("model-providers", ModelProviderView, "model_providers")
-router.register("tools", ToolView, "tools")
-router.register("agents", AgentView, "agents")
-router.register(rf"agents/(?P<agent>{AgentView.lookup_value_regex})/grants", GrantView, "grants")
+router.register("tools", PausableToolView, "tools")
+router.register("agents", PausableAgentView, "agents")
+router.register(rf"agents/(?P<agent>{PausableAgentView.lookup_value_regex})/grants", GrantView, "grants")
 router.register("runs", RunView, "runs")
 router.register("tool-calls", ToolCallView, "tool_calls")
 router.register("approvals", ApprovalView, "approvals")
@@ -41,7 +41,9 @@ urlpatterns = [
     path("readyz", health.ready),
     path("docs", SpectacularSwaggerView.as_view(url_name="openapi"), name="docs"),
     path("v1/openapi.json", openapi.serve, name="openapi"),
-    path("v1/tenant", TenantView.as_view({"get": "retrieve", "patch": "partial_update"}, basename="tenant")),
+    path("v1/tenant", PausableTenantView.as_view({"get": "retrieve", "patch": "partial_update"}, basename="tenant")),
+    path("v1/tenant/pause", PausableTenantView.as_view({"post": "pause"}, basename="tenant")),
+    path("v1/tenant/resume", PausableTenantView.as_view({"post": "resume"}, basename="tenant")),
     path("v1/me", MeView.as_view({"get": "retrieve"}, basename="me")),
     path("v1/", include(router.urls)),
 ]

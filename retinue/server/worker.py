@@ -1,3 +1,4 @@
+import logging
 import os
 import socket
 import warnings
@@ -7,16 +8,24 @@ from celery import signals
 from celery.exceptions import SecurityWarning
 from django.conf import settings
 
+from retinue.core.outages import is_outage
 from retinue.runs import loop
 from retinue.runs.waking import DRIVE_TASK
 from retinue.server import health
 from retinue.server.celery import CANARY_TASK, app
 
+logger = logging.getLogger(__name__)
+
 
 @app.task(name=DRIVE_TASK)
-def drive_run(tenant_id: str, run_id: str) -> None:
+def drive_run(tenant_id: str, run_id: str, lost_lease: int | None = None) -> None:
     health.note_worker_seen()
-    loop.drive(tenant_id, run_id)
+    try:
+        loop.drive(tenant_id, run_id, lost_lease)
+    except Exception as error:
+        if not is_outage(error):
+            raise
+        logger.warning("Could not take %s, which the sweeper will announce again: %s", run_id, error)
 
 
 @app.task(name=CANARY_TASK)

@@ -15,6 +15,7 @@ from retinue.core.api.serializers import (
     JSONObject,
     Metadata,
     Name,
+    PausableShape,
     ResourceShape,
     Section,
     Shape,
@@ -91,6 +92,31 @@ class SideEffectsSerializer(Section):
     summary = serializers.CharField(max_length=500, default="", allow_blank=True)
 
 
+class CompanionSerializer(Section):
+    tool = serializers.CharField(help_text="Another tool's id or name.")
+    arguments = serializers.DictField(
+        child=Expression(None, required=True), default=dict, help_text="For each of that tool's arguments, CEL."
+    )
+
+
+class PreviewSerializer(CompanionSerializer):
+    """A read that shows the reviewer facts from the real system. If it fails, the call is not sent."""
+
+    arguments = serializers.DictField(
+        child=Expression(None, required=True, without=("preview", "result")),
+        default=dict,
+        help_text="For each of that tool's arguments, CEL.",
+    )
+    require = Expression(bool, without=("result",), help_text="CEL over `preview` that must hold.")
+    watch = Expression(None, without=("result",), help_text="CEL over `preview`. A change supersedes the approval.")
+
+
+class ReconcileSerializer(CompanionSerializer):
+    """A read that can confirm a write whose outcome is unknown."""
+
+    happened = Expression(bool, required=True, help_text="CEL over that read's `result`. Only true settles the call.")
+
+
 class ToolDefinitionSerializer(Shape):
     name = Name()
     description = Text(max_length=10_000, help_text="For the model: what it does, and when not to use it.")
@@ -101,13 +127,26 @@ class ToolDefinitionSerializer(Shape):
         required=False, help_text="Without them, it is a high-risk write that cannot be reversed or repeated."
     )
     timeout_seconds = serializers.FloatField(min_value=0.1, max_value=600, required=False)
-    describe = Expression(str, help_text="CEL that gives the sentence which a reviewer reads first.")
+    describe = Expression(str, without=("result",), help_text="CEL for the sentence that a reviewer reads first.")
+    preview = PreviewSerializer(required=False, allow_null=True)
+    reconcile = ReconcileSerializer(required=False, allow_null=True)
+    undo = CompanionSerializer(required=False, allow_null=True, help_text="The call that takes this one back.")
+    fallback = serializers.CharField(
+        required=False, allow_null=True, help_text="A tool to suggest when this one fails, or `escalate`."
+    )
+    cost_hint = serializers.CharField(max_length=500, required=False, allow_null=True, help_text="Shown to the model.")
+    cache_seconds = serializers.IntegerField(
+        min_value=0, max_value=86_400, required=False, allow_null=True, help_text="How long a read's result is reused."
+    )
     ephemeral = serializers.BooleanField(required=False, help_text="A hint to fold its calls away in timelines.")
     version = serializers.IntegerField(read_only=True)
 
 
-class ToolSerializer(ResourceShape, ToolDefinitionSerializer):
+class ToolSerializer(ResourceShape, ToolDefinitionSerializer, PausableShape):
     metadata = Metadata()
+    rested_until = serializers.DateTimeField(
+        read_only=True, allow_null=True, help_text="Set while it is taken to be down. It is tried again after this."
+    )
 
 
 class ToolVersionSerializer(ToolDefinitionSerializer):

@@ -33,6 +33,14 @@ class Result:
     note: str = ""  # Our words.
     body: str | None = None  # The other system's words.
     http_status: int | None = None
+    retry_after: float = 0  # Seconds that the other system asked for.
+    is_whole: bool = False
+    found_it_down: bool = False
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether another attempt could fare better."""
+        return self.found_it_down or self.delivery == Delivery.UNCERTAIN or self.http_status in (408, 429)
 
 
 @dataclass(frozen=True)
@@ -63,9 +71,10 @@ def send(dispatch: Dispatch) -> Result:
     try:
         response, content, cut_short = _exchange(dispatch)
     except outbound.NEVER_SENT as error:
-        return Result(Delivery.NOT_SENT, f"Could not connect: {_reason(error, dispatch)}")
+        is_down = not isinstance(error, outbound.AddressRefused)
+        return Result(Delivery.NOT_SENT, f"Could not connect: {_reason(error, dispatch)}", found_it_down=is_down)
     except httpx2.HTTPError as error:
-        return Result(Delivery.UNCERTAIN, f"There was no answer: {_reason(error, dispatch)}")
+        return Result(Delivery.UNCERTAIN, f"There was no answer: {_reason(error, dispatch)}", found_it_down=True)
 
     text, binary_note = _as_text(response, content)
     delivery, verdict_note = _judge(response.status_code, text, dispatch)
@@ -77,7 +86,15 @@ def send(dispatch: Dispatch) -> Result:
     if len(body) > dispatch.max_characters:
         notes.append(f"Only the first {dispatch.max_characters:,} characters of the reply are shown.")
     shown = body[: dispatch.max_characters]
-    return Result(delivery, " ".join(filter(None, notes)), shown if shown.strip() else None, response.status_code)
+    return Result(
+        delivery,
+        " ".join(filter(None, notes)),
+        shown if shown.strip() else None,
+        response.status_code,
+        retry_after=outbound.retry_after(response),
+        is_whole=not any(notes),
+        found_it_down=response.is_server_error,
+    )
 
 
 def as_value(body: str | None) -> Any:

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import Resource, TenantModel, unique_while_live
+from retinue.core.models import Pausable, Resource, TenantModel, unique_while_live
 
 
 class Risk(models.TextChoices):
@@ -57,6 +57,12 @@ class ToolDefinition(models.Model):
     timeout_seconds = models.FloatField(default=30)
     describe = models.TextField(null=True)
     ephemeral = models.BooleanField(default=False)
+    cost_hint = models.TextField(null=True)
+    fallback = models.TextField(null=True, help_text="A tool's id, or `escalate`.")
+    cache_seconds = models.PositiveIntegerField(null=True)
+    preview = JSONTextField(null=True)
+    reconcile = JSONTextField(null=True)
+    undo = JSONTextField(null=True)
     risk = models.TextField(choices=Risk)
     side_effects = models.JSONField()
     version = models.PositiveIntegerField(default=1)
@@ -69,10 +75,13 @@ class ToolDefinition(models.Model):
         return Effects(risk=self.risk, **self.side_effects)
 
 
-class Tool(Resource, ToolDefinition):
+class Tool(Resource, ToolDefinition, Pausable):
     id = IdField("tool", primary_key=True)
     declares_effects = models.BooleanField(default=True, help_text="False until an admin has given `side_effects`.")
     metadata = models.JSONField(default=dict)
+    outages = models.PositiveIntegerField(default=0, help_text="Calls in a row that found it down.")
+    first_outage_run_id = IdField[str | None]("run", null=True)
+    rested_until = models.DateTimeField(null=True)
 
     class Meta:
         default_permissions = ()

@@ -6,7 +6,7 @@ from retinue.audit import services as audit
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid, blaming
 from retinue.platform import credentials
-from retinue.tools import model_schemas
+from retinue.tools import companions, health, model_schemas
 from retinue.tools.models import Risk, Tool, ToolDefinition, ToolVersion
 from retinue.tools.requests import placeholders_in
 
@@ -25,7 +25,7 @@ def create_tool(*, actor: Actor, **fields: Any) -> Tool:
     fields.setdefault("risk", Risk.HIGH)
     if fields["http"]:
         fields["http"] = _checked_http(fields["http"], actor)
-    tool = Tool.objects.create(**fields)
+    tool = Tool.objects.create(**fields | companions.with_tool_ids(fields))
     _add_version(tool)
     audit.record_created("tool", tool, [*_DEFINITION, "metadata"], actor=actor)
     return tool
@@ -39,10 +39,13 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
         raise Invalid("side_effects", "Say what the tool does when you lower its risk.", code="required")
     if "http" in changes:
         changes["http"] = _checked_http(changes["http"], actor)
+    changes |= companions.with_tool_ids(changes)
     is_new_version = bool(audit.differences(tool, changes).keys() & _DEFINITION)
     audit.save_changes("tool", tool, {**changes, "version": tool.version + is_new_version}, actor=actor)
     if is_new_version:
         _add_version(tool)
+    if "http" in changes:
+        health.note_answer(tool.id)  # What was down may be what has just been mended.
 
 
 def delete_tool(tool: Tool, *, actor: Actor) -> None:
@@ -67,6 +70,8 @@ def _checked_http(http: dict[str, Any], actor: Actor) -> dict[str, Any]:
 def _add_version(tool: Tool) -> None:
     if tool.name in RESERVED_NAMES:
         raise Invalid("name", f"Every agent has a tool named {tool.name} already. Choose another name.")
+    if tool.cache_seconds and tool.effects.writes:
+        raise Invalid("cache_seconds", "Only a read can be cached. Set this to null for a write.")
     model_name = model_schemas.model_name(tool.name)
     if twin := current_versions().filter(model_name=model_name).first():
         raise Invalid("name", f"The model would see this name and {twin.name} as the same.", code="unique")

@@ -26,6 +26,9 @@ class Migration(migrations.Migration):
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("archived_at", models.DateTimeField(null=True)),
+                ("paused_at", models.DateTimeField(null=True)),
+                ("pause_reason", models.TextField(null=True)),
+                ("resumed_at", models.DateTimeField(null=True)),
                 ("instructions", models.TextField()),
                 ("model", models.TextField(default="balanced")),
                 (
@@ -42,6 +45,8 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("version", models.PositiveIntegerField(default=1)),
                 ("limits", models.JSONField(default=dict)),
+                ("budgets", models.JSONField(default=dict)),
+                ("auto_pause", models.JSONField(null=True)),
                 ("metadata", models.JSONField(default=dict)),
                 (
                     "identity",

@@ -5,13 +5,14 @@ from typing import Any
 
 from django.apps import apps
 from django.core.exceptions import SuspiciousOperation
-from django.db import IntegrityError, InterfaceError, OperationalError
+from django.db import IntegrityError
 from django.db.models import UniqueConstraint
 from django.http import HttpRequest, JsonResponse
 from drf_standardized_errors.handler import ExceptionHandler
 from rest_framework import exceptions
 
 from retinue.core.errors import Invalid, Refusal
+from retinue.core.outages import is_outage
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ class RefusalHandler(ExceptionHandler):
             return error
         if isinstance(exc, SuspiciousOperation):
             return exceptions.ParseError(str(exc))
-        if isinstance(exc, OperationalError | InterfaceError):
+        if is_outage(exc):
             logger.warning("The database failed a request: %s", exc)
             return DatabaseUnavailable()
         return super().convert_known_exceptions(exc)

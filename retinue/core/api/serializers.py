@@ -51,6 +51,19 @@ class ResourceShape(Shape):
     archived_at = serializers.DateTimeField(read_only=True, allow_null=True, help_text="When it was deleted.")
 
 
+class PausableShape(Shape):
+    paused_at = serializers.DateTimeField(read_only=True, allow_null=True)
+    pause_reason = serializers.CharField(read_only=True, allow_null=True)
+
+
+class Bounds(Section):
+    """Numbers that limit something. Null takes one away."""
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        given = {name: bound for name, bound in attrs.items() if bound is not None}
+        return {name: dollars(bound) if isinstance(bound, Decimal) else bound for name, bound in given.items()}
+
+
 class Text(serializers.CharField):
     """Free text, kept exactly as it was written."""
 
@@ -95,14 +108,15 @@ class Moment(serializers.DateTimeField):
 
 
 class Expression(serializers.CharField):
-    def __init__(self, gives: type[bool] | type[str], **options: Any) -> None:
-        self.gives = gives
-        super().__init__(max_length=2000, required=False, allow_null=True, **options)
+    def __init__(self, gives: type[bool] | type[str] | None, *, without: tuple[str, ...] = (), **options: Any) -> None:
+        self.gives, self.without = gives, without
+        optional = not options.setdefault("required", False)
+        super().__init__(max_length=2000, allow_null=optional, **options)
 
     def to_internal_value(self, data: Any) -> str:
         expression = super().to_internal_value(data)
         try:
-            cel.check(expression[:2001], self.gives)
+            cel.check(expression[:2001], self.gives, without=self.without)
         except ValueError as error:
             raise serializers.ValidationError(str(error)) from error
         return expression

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, ClassVar, Generic, TypeVar
 
-from django.db import DatabaseError, models, transaction
+from django.db import DatabaseError, InterfaceError, models, transaction
 from django.http import HttpRequest, HttpResponseBase
 from rest_framework import exceptions, status
 from rest_framework.request import Request
@@ -53,7 +53,7 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
                         self._claim.store(response, leave_out=self.secret_fields)
                 elif in_scope():
                     transaction.set_rollback(True)  # A refusal changes nothing.
-        except DatabaseError as failed_commit:
+        except (DatabaseError, InterfaceError) as failed_commit:
             response = self.finalize_response(self.request, self.handle_exception(failed_commit))
         response["Cache-Control"] = "no-store"
         response["X-Content-Type-Options"] = "nosniff"

@@ -17,6 +17,7 @@ from retinue.platform import providers
 from retinue.platform.llm.catalog import DEFAULT_TIERS
 from retinue.platform.llm.exchange import ModelError
 from retinue.platform.models import ModelProvider
+from retinue.platform.tenants import current_tenant
 
 TEST_SECONDS = 30
 
@@ -94,7 +95,7 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
         messages = [{"role": "user", "content": "Say OK."}]
         body = jsontext.encode({"model": model, "max_tokens": 16, "stream": True, "messages": messages})
         try:
-            endpoint = providers.endpoint_of(provider.id)
+            endpoint = providers.endpoint_of(provider.id, current_tenant())
             with self.outside_scope():
                 from retinue.platform.llm import client  # The SDK takes seconds to import.
 

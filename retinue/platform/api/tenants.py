@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core.actors import ANY_ROLE, OPERATOR, Role
-from retinue.core.api.serializers import Shape
+from retinue.core.api.serializers import Bounds, Dollars, PausableShape, Shape
 from retinue.core.api.views import ApiView, RecordView
 from retinue.core.scope import current_tenant_id
 from retinue.platform import tenants
@@ -80,11 +80,19 @@ class OperatorTenantView(RecordView[Tenant]):
         return self.reply(tenants.update_tenant(tenant.id, actor=self.actor, **changes))
 
 
-class TenantSerializer(Shape):
+class BudgetsSerializer(Bounds):
+    """Dollars for the model, by the calendar in UTC. Null takes a budget away."""
+
+    daily_usd = Dollars(required=False, allow_null=True)
+    monthly_usd = Dollars(required=False, allow_null=True)
+
+
+class TenantSerializer(PausableShape):
     id = serializers.CharField(read_only=True)
     name = serializers.CharField(max_length=200)
     slug = serializers.CharField(read_only=True)
     allow_self_review = serializers.BooleanField(help_text="Lets a reviewer decide calls of their own runs.")
+    budgets = BudgetsSerializer()
     allowed_networks = serializers.ListField(child=serializers.CharField(), read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_FLOOR, Decimal
 
 from retinue.platform.llm.exchange import Usage
 
@@ -18,6 +18,30 @@ class Price:
     output: Decimal
     cache_write: Decimal
     cache_read: Decimal
+
+    def of(self, usage: Usage) -> Decimal:
+        return _in_dollars(
+            usage.input_tokens * self.input
+            + usage.output_tokens * self.output
+            + usage.cache_write_tokens * self.cache_write
+            + usage.cache_read_tokens * self.cache_read
+        )
+
+    def at_most(self, prompt_tokens: int, output_tokens: int) -> Decimal:
+        """Whatever the cache makes of the prompt."""
+        dearest = max(self.input, self.cache_write, self.cache_read)
+        return _in_dollars(prompt_tokens * dearest + output_tokens * self.output)
+
+    def output_within(self, dollars: Decimal, prompt_tokens: int, wanted: int) -> int:
+        """How many of the `wanted` output tokens `dollars` will surely pay for, after the prompt."""
+        left = dollars - self.at_most(prompt_tokens, 0)
+        if left < 0:
+            return 0
+        return min(wanted, int(left.scaleb(6) / self.output)) if self.output else wanted
+
+
+def _in_dollars(millionths: Decimal) -> Decimal:
+    return millionths.scaleb(-6).quantize(Decimal("1e-9"), ROUND_FLOOR)
 
 
 def _price(figures: str) -> Price:
@@ -49,28 +73,12 @@ _LONG_PROMPT_PRICES = {"claude-haiku-5-5": _price("0.50 2.50 0.625 0.05")}
 _REMARKS_IN_THINKING = re.compile(r"claude-(opus-5-[56]|sonnet-5-[56]|fable-5-[12])")
 
 
-def cost_of(usage: Usage, model: str, own_prices: Mapping[str, Mapping[str, str]]) -> Decimal | None:
-    """None when the model has no known price."""
-    if (price := _price_for(model, usage.prompt_tokens, own_prices)) is None:
-        return None
-    return (
-        (
-            usage.input_tokens * price.input
-            + usage.output_tokens * price.output
-            + usage.cache_write_tokens * price.cache_write
-            + usage.cache_read_tokens * price.cache_read
-        )
-        .scaleb(-6)
-        .quantize(Decimal("1e-9"))
-    )
-
-
 def thinking_setting(model: str) -> dict[str, str] | None:
     """Left out for other models, since each kind of setting is refused by some of them."""
     return {"type": "adaptive", "display": "summarized"} if _REMARKS_IN_THINKING.fullmatch(_undated(model)) else None
 
 
-def _price_for(model: str, prompt_tokens: int, own_prices: Mapping[str, Mapping[str, str]]) -> Price | None:
+def price_for(model: str, prompt_tokens: int, own_prices: Mapping[str, Mapping[str, str]]) -> Price | None:
     if own := own_prices.get(model):
         return Price(**{kind: Decimal(figure) for kind, figure in own.items()})
     long_prompt_price = _LONG_PROMPT_PRICES.get(_undated(model)) if prompt_tokens > _LONG_PROMPT_TOKENS else None

@@ -1,6 +1,5 @@
 """One streamed call to the Messages API, with the tenant's key and through the guarded client."""
 
-import math
 import os
 from collections.abc import Callable
 from dataclasses import replace
@@ -48,7 +47,7 @@ def ask(
     except (ModelError, anthropic.APIError, httpx2.HTTPError, *MALFORMED) as error:
         failure = _explain(error)
         failure.message = jsontext.clean_text(redact(failure.message, endpoint.api_key))[:1000]
-        failure.usage = assembler.usage
+        failure.usage, failure.usage_lost = assembler.usage, not _cost_nothing(error)
         raise failure from None  # The cause may quote the key.
 
 
@@ -70,6 +69,12 @@ def _sdk(endpoint: Endpoint, http: httpx2.Client) -> anthropic.Anthropic:
         max_retries=0,
         open_telemetry=False,
     )
+
+
+def _cost_nothing(error: Exception) -> bool:
+    if isinstance(error, anthropic.APIStatusError):
+        return error.status_code != 200  # With a 200, it failed in mid-stream.
+    return isinstance(error.__cause__, outbound.NEVER_SENT)
 
 
 def _explain(error: Exception) -> ModelError:
@@ -94,15 +99,8 @@ def _explain_status(error: anthropic.APIStatusError) -> ModelError:
     return ModelError(
         f"The model provider answered {status} {kind}: {detail}{hint}",
         retryable=passing and error.error_code != "enforced_spend_limit_reached",
-        retry_after=_seconds(error.response.headers.get("retry-after", "")),
+        retry_after=outbound.retry_after(error.response),
         # There is no error code for this. A miss only costs the more exact stop reason.
         too_long=status == 413 or (status == 400 and "prompt is too long" in detail),
         request_id=error.request_id,
     )
-
-
-def _seconds(header: str) -> float | None:
-    try:
-        return seconds if math.isfinite(seconds := float(header)) else None
-    except ValueError:
-        return None

@@ -27,6 +27,10 @@ class Usage:
     def prompt_tokens(self) -> int:
         return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
 
+    @property
+    def total_tokens(self) -> int:
+        return self.prompt_tokens + self.output_tokens
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -47,7 +51,8 @@ class Reply:
 class ModelError(Exception):
     message: str
     retryable: bool = False
-    retry_after: float | None = None
+    retry_after: float = 0
     too_long: bool = False
     usage: Usage = field(default_factory=Usage)  # What the provider had counted before it failed.
+    usage_lost: bool = False  # It may have gone on working, and never said how much.
     request_id: str | None = None

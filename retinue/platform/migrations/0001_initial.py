@@ -88,6 +88,9 @@ class Migration(migrations.Migration):
             name="Tenant",
             fields=[
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
+                ("paused_at", models.DateTimeField(null=True)),
+                ("pause_reason", models.TextField(null=True)),
+                ("resumed_at", models.DateTimeField(null=True)),
                 ("id", retinue.core.fields.IdField(prefix="ten", primary_key=True, serialize=False)),
                 ("name", models.TextField()),
                 ("slug", models.TextField()),
@@ -96,6 +99,7 @@ class Migration(migrations.Migration):
                     "allowed_networks",
                     django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
                 ),
+                ("budgets", models.JSONField(default=dict)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={

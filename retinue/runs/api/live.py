@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from asgiref.sync import sync_to_async
-from django.db import InterfaceError, OperationalError
+from django.db import DatabaseError, InterfaceError
 from django.db.models import Q
 
 from retinue.audit import services as audit
@@ -92,7 +92,7 @@ class Follower:
         """None once the key no longer works or the database is away. The client can then reconnect."""
 
         def in_scope() -> _Read | None:
-            with suppress(OperationalError, InterfaceError), tenant_scope(self.tenant_id):
+            with suppress(DatabaseError, InterfaceError), tenant_scope(self.tenant_id):
                 actor = actor_of_key(Q(pk=self.actor.api_key_id))
                 return read(*arguments) if actor and actor.roles else None
             return None

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from retinue.agents.api import LimitsSerializer
 from retinue.core.api.serializers import Dollars, JSONObject, Metadata, Shape, Text, dollars, reference
-from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.models import CallStatus, Purpose, Run, RunStatus, ToolCall
 from retinue.tools.executor import as_value
 
 
@@ -28,7 +28,7 @@ class CancelRunSerializer(Shape):
 
 
 class ResumeRunSerializer(Shape):
-    limits = LimitsSerializer(required=False, help_text="These replace the run's, and may pass the agent's.")
+    limits = LimitsSerializer(required=False, help_text="Those given replace the run's, and may pass the agent's.")
     note = Text(max_length=100_000, required=False, allow_blank=True, help_text="The model reads this.")
 
 
@@ -38,23 +38,48 @@ class TokensSerializer(Shape):
     cache_read_tokens = serializers.IntegerField()
     cache_write_tokens = serializers.IntegerField()
     unpriced_steps = serializers.IntegerField(help_text="Steps on a model that had no known price.")
+    estimated_steps = serializers.IntegerField(help_text="Model calls whose usage was lost, charged as reserved.")
 
 
 class RunUsageSerializer(TokensSerializer):
     steps = serializers.IntegerField()
+    working_seconds = serializers.FloatField(help_text="Spent in model calls and tool calls.")
 
 
 class WaitingOnSerializer(Shape):
-    kind = serializers.CharField(help_text="`approval` or `tool_call`, with an `id`; or `retry`, with `at`.")
+    kind = serializers.CharField(
+        help_text="With an `id`: `approval`, `tool_call`, or a paused `tool`, `agent` or `tenant`. "
+        "With `at`: `retry` or `budget`."
+    )
     id = serializers.CharField(required=False)
     at = serializers.DateTimeField(required=False)
+
+
+class IrreversibleCallSerializer(Shape):
+    tool_call = serializers.CharField()
+    tool_name = serializers.CharField()
+    reason = serializers.CharField()
+
+
+class ReversalSerializer(Shape):
+    tool_call = reference("tool_call.id")
+    tool_name = reference("tool_call.tool_name")
+    undo_tool_name = reference("version.name")
+    arguments = JSONObject()
+
+
+class UndoPlanSerializer(Shape):
+    can_undo = ReversalSerializer(many=True, help_text="In the order in which they would be undone.")
+    cannot_undo = IrreversibleCallSerializer(many=True)
 
 
 class RunSerializer(Shape):
     id = serializers.CharField()
     agent = reference("agent_id")
     agent_version = serializers.IntegerField(source="agent_version.version")
-    model = serializers.CharField()
+    model = serializers.CharField(allow_null=True, help_text="Null for an undo.")
+    undoes = reference("undoes_id", allow_null=True, help_text="The run whose calls this one takes back.")
+    cannot_undo = IrreversibleCallSerializer(many=True, help_text="For an undo, the writes that it leaves in place.")
     status = serializers.ChoiceField(RunStatus.values)
     waiting_on = WaitingOnSerializer(many=True)
     stop_reason = serializers.CharField(allow_null=True)
@@ -78,6 +103,23 @@ class RunSerializer(Shape):
         return None if run.unpriced_steps else dollars(run.cost_usd)
 
 
+@extend_schema_field(OpenApiTypes.ANY)
+class CompanionResult(serializers.Field):  # type: ignore[type-arg]
+    def __init__(self, purpose: Purpose, help_text: str) -> None:
+        self.purpose = purpose
+        super().__init__(source="*", read_only=True, allow_null=True, help_text=help_text)
+
+    def to_representation(self, call: ToolCall) -> Any:
+        companion = call.companion(self.purpose)
+        return as_value(companion.result) if companion and companion.status == CallStatus.SUCCEEDED else None
+
+
+class ConflictSerializer(Shape):
+    happened = serializers.BooleanField()
+    http_status = serializers.IntegerField(allow_null=True)
+    result = serializers.JSONField(allow_null=True)
+
+
 class ToolCallSerializer(Shape):
     id = serializers.CharField(help_text="Also the Idempotency-Key that the tool receives.")
     run = reference("run_id")
@@ -94,7 +136,14 @@ class ToolCallSerializer(Shape):
     result = serializers.SerializerMethodField(help_text="What the tool said: JSON where it is JSON, or text.")
     http_status = serializers.IntegerField(allow_null=True)
     note = serializers.CharField(allow_blank=True, help_text="What Retinue told the model about the call.")
+    before = CompanionResult(Purpose.BEFORE, "Its latest preview.")
+    after = CompanionResult(Purpose.AFTER, "Its preview, taken again once it had succeeded.")
+    reconciliation = CompanionResult(Purpose.RECONCILE, "What its `reconcile` read.")
     resolved_by = reference("resolved_by_id", allow_null=True)
+    conflict = ConflictSerializer(allow_null=True, help_text="A late answer that contradicts `status`.")
+    cached_from = reference("cached_from_id", allow_null=True, help_text="The call whose result it reused.")
+    undoes = reference("undoes_id", allow_null=True)
+    undone_by = serializers.CharField(allow_null=True, help_text="The call that took it back.")
     created_at = serializers.DateTimeField()
     settled_at = serializers.DateTimeField(allow_null=True)
 

@@ -20,6 +20,7 @@ _TOTALS = {
     "runs": Count("run_id", distinct=True),
     "cost_usd": Sum("cost_usd", default=Decimal(0)),
     "unpriced_steps": Count("id", filter=Q(cost_usd=None)),
+    "estimated_steps": Count("id", filter=Q(is_estimate=True)),
     **{field.name: Sum(field.name) for field in TokenCounts._meta.fields},
 }
 
@@ -36,7 +37,7 @@ class UsageView(ApiView[Spend]):
     """Runs, tokens and dollars, in groups. Days are in UTC, newest first."""
 
     roles = {"list": {Role.ADMIN, Role.AUDITOR}}
-    queryset = Spend.objects.all()
+    queryset = Spend.objects.filter(is_held=False)
     serializer_class = UsageRowSerializer
     filterset_class = UsageFilters
     pagination_class = OffsetPagination

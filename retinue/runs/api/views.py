@@ -1,7 +1,7 @@
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -12,12 +12,13 @@ from rest_framework.response import Response
 from retinue.agents.api import AgentFilter
 from retinue.audit import services as audit
 from retinue.audit.api import EventFilters, EventSerializer
-from retinue.core.actors import ANY_ROLE, Role
-from retinue.core.api.filters import MetadataFilter, PeriodFilters, refuse_unknown_parameters
+from retinue.core.actors import ANY_ROLE, Actor, Role
+from retinue.core.api.filters import FlagFilter, MetadataFilter, PeriodFilters, refuse_unknown_parameters
 from retinue.core.api.pagination import is_position
+from retinue.core.api.serializers import Shape
 from retinue.core.api.views import RecordView
 from retinue.core.errors import Invalid
-from retinue.runs import access, services, transcript
+from retinue.runs import access, services, transcript, undoing
 from retinue.runs.api.live import Follower
 from retinue.runs.api.serializers import (
     CancelRunSerializer,
@@ -27,10 +28,17 @@ from retinue.runs.api.serializers import (
     StartRunSerializer,
     ToolCallSerializer,
     TurnSerializer,
+    UndoPlanSerializer,
 )
 from retinue.runs.models import ACTIVE, CallStatus, Run, RunStatus, ToolCall, Turn
 
 EVENT_STREAM = "text/event-stream"
+
+
+def _calls_in_full(actor: Actor) -> QuerySet[ToolCall]:
+    undoing = ToolCall.objects.filter(undoes=OuterRef("pk"), status=CallStatus.SUCCEEDED).values("id")[:1]
+    calls = access.calls_visible_to(actor).select_related("tool_version").prefetch_related("companion_rows")
+    return calls.annotate(undone_by=Subquery(undoing))
 
 
 class RunFilters(PeriodFilters):
@@ -38,6 +46,7 @@ class RunFilters(PeriodFilters):
     stop_reason = django_filters.CharFilter()
     agent = AgentFilter()
     started_by = django_filters.CharFilter("started_by_id")
+    undoes = django_filters.CharFilter("undoes_id")
     metadata = MetadataFilter()
 
 
@@ -46,8 +55,14 @@ class CallFilters(PeriodFilters):
     tool = django_filters.CharFilter("tool_id")
 
 
+class ConflictedFilter(FlagFilter):
+    def narrow(self, calls: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
+        return calls.filter(conflict__isnull=not wanted)
+
+
 class AllCallsFilters(CallFilters):
     run = django_filters.CharFilter("run_id")
+    conflicted = ConflictedFilter(help_text="`true` lists the calls that have a `conflict`.")
 
 
 class WaitQuery(serializers.Serializer[Any]):
@@ -63,8 +78,8 @@ class RunView(RecordView[Run]):
     """One piece of work by one agent."""
 
     roles = {
-        **dict.fromkeys(["list", "retrieve", "events", "tool_calls", "transcript"], ANY_ROLE),
-        **{steering: {Role.INTEGRATOR} for steering in ("create", "cancel", "resume")},
+        **dict.fromkeys(["list", "retrieve", "events", "tool_calls", "transcript", "undo_plan"], ANY_ROLE),
+        **{steering: {Role.INTEGRATOR} for steering in ("create", "cancel", "resume", "undo")},
     }
     queryset = Run.objects.none()
     serializer_class = RunSerializer
@@ -103,6 +118,20 @@ class RunView(RecordView[Run]):
         services.resume_run(self.get_object().id, actor=self.actor, **self.body(ResumeRunSerializer))
         return self.reply(self.get_object())
 
+    @extend_schema(request=None, responses={202: RunSerializer})
+    @action(detail=True, methods=["post"])
+    def undo(self, request: Request, id: str) -> Response:
+        """Start a run that takes this one's writes back, last first. Its `cannot_undo` lists those that stay."""
+        run = self.get_object()
+        self.body(Shape)
+        return self.reply(undoing.undo_run(run.id, actor=self.actor), 202)
+
+    @extend_schema(responses=UndoPlanSerializer)
+    @action(detail=True, url_path="undo-plan")
+    def undo_plan(self, request: Request, id: str) -> Response:
+        """What an undo would do now, and which writes it would have to leave. Nothing is sent."""
+        return Response(UndoPlanSerializer(undoing.plan_for(self.get_object())).data)
+
     @extend_schema(
         parameters=[OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
         responses={(200, "application/json"): EventSerializer(many=True), (200, EVENT_STREAM): str},
@@ -125,7 +154,7 @@ class RunView(RecordView[Run]):
     @action(detail=True, url_path="tool-calls", filterset_class=CallFilters)
     def tool_calls(self, request: Request, id: str) -> Response:
         """The run's calls, oldest first."""
-        calls = access.calls_visible_to(self.actor).filter(run=self.get_object()).select_related("tool_version")
+        calls = _calls_in_full(self.actor).filter(run=self.get_object())
         return self.page(calls.order_by("position"), ToolCallSerializer)
 
     @extend_schema(responses=TurnSerializer(many=True))
@@ -143,13 +172,13 @@ class RunView(RecordView[Run]):
 class ToolCallView(RecordView[ToolCall]):
     """The ledger: every call that an agent asked for, and what became of it."""
 
-    roles = {"list": ANY_ROLE, "retrieve": ANY_ROLE, "resolve": {Role.REVIEWER}}
+    roles = {"list": ANY_ROLE, "retrieve": ANY_ROLE, "resolve": {Role.REVIEWER}, "undo": {Role.INTEGRATOR}}
     queryset = ToolCall.objects.none()
     serializer_class = ToolCallSerializer
     filterset_class = AllCallsFilters
 
     def get_queryset(self) -> QuerySet[ToolCall]:
-        return access.calls_visible_to(self.actor).select_related("tool_version")
+        return _calls_in_full(self.actor)
 
     @extend_schema(request=ResolveCallSerializer)
     @action(detail=True, methods=["post"])
@@ -158,3 +187,11 @@ class ToolCallView(RecordView[ToolCall]):
         call = self.get_object()
         services.resolve_call(call, actor=self.actor, **self.body(ResolveCallSerializer))
         return self.reply(call)
+
+    @extend_schema(request=None, responses={202: RunSerializer})
+    @action(detail=True, methods=["post"])
+    def undo(self, request: Request, id: str) -> Response:
+        """Start a run that takes this call back with its tool's `undo`. That call is gated like any other."""
+        call = self.get_object()
+        self.body(Shape)
+        return Response(RunSerializer(undoing.undo_call(call, actor=self.actor)).data, status=202)

@@ -31,7 +31,8 @@ class Migration(migrations.Migration):
                 ("cache_read_tokens", models.PositiveBigIntegerField(default=0)),
                 ("cache_write_tokens", models.PositiveBigIntegerField(default=0)),
                 ("id", retinue.core.fields.IdField(prefix="run", primary_key=True, serialize=False)),
-                ("model", models.TextField()),
+                ("model", models.TextField(null=True)),
+                ("cannot_undo", models.JSONField(default=list)),
                 ("input", models.TextField()),
                 ("context", retinue.core.fields.JSONTextField()),
                 ("metadata", models.JSONField(default=dict)),
@@ -71,6 +72,11 @@ class Migration(migrations.Migration):
                 ("stop_detail", models.TextField(null=True)),
                 ("outcome", models.TextField(null=True)),
                 ("output", retinue.core.fields.JSONTextField(null=True)),
+                (
+                    "held_by",
+                    models.TextField(help_text="The tenant, agent or tool whose pause last held it.", null=True),
+                ),
+                ("stopped_at", models.DateTimeField(help_text="When it last ended or needed a person.", null=True)),
                 ("ended_at", models.DateTimeField(null=True)),
                 ("segment", models.PositiveIntegerField(default=1)),
                 ("turns", models.PositiveIntegerField(default=1)),
@@ -92,8 +98,21 @@ class Migration(migrations.Migration):
                 ("was_reminded", models.BooleanField(default=False)),
                 ("unusable_replies", models.PositiveIntegerField(default=0, help_text="In a row.")),
                 ("provider_failures", models.PositiveIntegerField(default=0, help_text="In a row.")),
+                ("tool_failures", models.JSONField(default=dict, help_text="In a row, for each tool.")),
+                (
+                    "last_turn_at",
+                    models.DateTimeField(help_text="When the model last replied, or was told the time.", null=True),
+                ),
                 ("cost_usd", models.DecimalField(decimal_places=9, default=Decimal("0"), max_digits=24)),
                 ("unpriced_steps", models.PositiveIntegerField(default=0)),
+                ("estimated_steps", models.PositiveIntegerField(default=0)),
+                ("working_seconds", models.FloatField(default=0)),
+                ("budget_waits", models.PositiveIntegerField(default=0, help_text="In a row.")),
+                ("counted_bytes", models.PositiveBigIntegerField(default=0, help_text="The size of the last prompt.")),
+                (
+                    "counted_tokens",
+                    models.PositiveBigIntegerField(default=0, help_text="What it and its reply came to."),
+                ),
                 ("due_at", models.DateTimeField(null=True)),
                 ("announced_at", models.DateTimeField(help_text="When a message last said that it is due.", null=True)),
                 ("is_leased", models.BooleanField(default=False)),
@@ -147,6 +166,7 @@ class Migration(migrations.Migration):
                     retinue.core.fields.TenantKey(
                         db_constraint=False,
                         db_index=False,
+                        null=True,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="platform.modelprovider",
@@ -160,6 +180,18 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "undoes",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        help_text="Such a run has no model and no transcript.",
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="runs.run",
                     ),
                 ),
             ],
@@ -203,7 +235,7 @@ class Migration(migrations.Migration):
                     "cost_usd",
                     models.DecimalField(decimal_places=9, help_text="None if unpriced.", max_digits=24, null=True),
                 ),
-                ("reserved_usd", models.DecimalField(decimal_places=9, max_digits=24, null=True)),
+                ("is_held", models.BooleanField(default=True)),
                 ("is_estimate", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -238,6 +270,12 @@ class Migration(migrations.Migration):
                 ("tool_use_id", models.TextField()),
                 ("tool_name", models.TextField()),
                 ("is_control", models.BooleanField(default=False)),
+                (
+                    "purpose",
+                    models.TextField(
+                        choices=[("before", "Before"), ("after", "After"), ("reconcile", "Reconcile")], null=True
+                    ),
+                ),
                 ("arguments", retinue.core.fields.JSONTextField()),
                 (
                     "original_arguments",
@@ -273,6 +311,12 @@ class Migration(migrations.Migration):
                     "approved_gate",
                     models.TextField(default="allow", help_text="The strictest verdict that it has passed."),
                 ),
+                (
+                    "shown_preview_id",
+                    retinue.core.fields.IdField(
+                        help_text="The companion that its approval showed.", null=True, prefix="call"
+                    ),
+                ),
                 ("attempts", models.PositiveIntegerField(default=0)),
                 ("writes", models.BooleanField(default=True)),
                 ("safe_to_repeat", models.BooleanField(default=False)),
@@ -287,7 +331,27 @@ class Migration(migrations.Migration):
                     models.TextField(help_text="What the tool said. Set for good once the call is settled.", null=True),
                 ),
                 ("http_status", models.PositiveSmallIntegerField(null=True)),
+                (
+                    "conflict",
+                    retinue.core.fields.JSONTextField(help_text="A late answer that contradicts `status`.", null=True),
+                ),
+                (
+                    "is_reusable",
+                    models.BooleanField(default=False, help_text="Its result may answer the same read again."),
+                ),
+                ("cached_from_id", retinue.core.fields.IdField(null=True, prefix="call")),
                 ("settled_at", models.DateTimeField(null=True)),
+                (
+                    "companion_of",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="companion_rows",
+                        to="runs.toolcall",
+                    ),
+                ),
                 (
                     "resolved_by",
                     retinue.core.fields.TenantKey(
@@ -331,6 +395,17 @@ class Migration(migrations.Migration):
                         to="tools.toolversion",
                     ),
                 ),
+                (
+                    "undoes",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="runs.toolcall",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -367,7 +442,11 @@ class Migration(migrations.Migration):
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="bud", primary_key=True, serialize=False)),
                 ("period", models.TextField(help_text="A day as 2026-12-25, or a month as 2026-12.")),
-                ("committed_usd", models.DecimalField(decimal_places=9, default=Decimal("0"), max_digits=24)),
+                ("counted_until", models.DateTimeField()),
+                (
+                    "counted_usd",
+                    models.DecimalField(decimal_places=9, default=Decimal("0"), help_text="Up to then.", max_digits=24),
+                ),
                 (
                     "agent",
                     retinue.core.fields.TenantKey(
@@ -397,6 +476,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="run",
             index=models.Index(fields=["tenant_id", "status", "id"], name="runs_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                condition=models.Q(("status", "paused")), fields=["tenant_id", "held_by"], name="runs_paused"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                condition=models.Q(("stopped_at__isnull", False)), fields=["agent", "stopped_at"], name="runs_stopped"
+            ),
         ),
         migrations.AddConstraint(
             model_name="run",
@@ -435,6 +526,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="run",
+            constraint=retinue.core.constraints.SameTenant(field="undoes", name="runs_run_undoes_same_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
             constraint=retinue.core.constraints.SameTenant(field="started_by", name="runs_run_started_by_same_tenant"),
         ),
         migrations.AddConstraint(
@@ -463,6 +558,10 @@ class Migration(migrations.Migration):
             model_name="spend",
             index=models.Index(fields=["tenant_id", "created_at"], name="spend_by_time"),
         ),
+        migrations.AddIndex(
+            model_name="spend",
+            index=models.Index(condition=models.Q(("is_held", True)), fields=["run"], name="spend_held"),
+        ),
         migrations.AddConstraint(
             model_name="spend",
             constraint=retinue.core.constraints.TenantIsolation(name="runs_spend_isolated"),
@@ -474,6 +573,22 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="spend",
             constraint=retinue.core.constraints.SameTenant(field="agent", name="runs_spend_agent_same_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="toolcall",
+            index=models.Index(
+                condition=models.Q(("is_reusable", True)), fields=["fingerprint", "settled_at"], name="calls_cached"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="toolcall",
+            index=models.Index(
+                condition=models.Q(("companion_of__isnull", False)), fields=["companion_of"], name="companions"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="toolcall",
+            index=models.Index(condition=models.Q(("undoes__isnull", False)), fields=["undoes"], name="calls_undoing"),
         ),
         migrations.AddConstraint(
             model_name="toolcall",
@@ -506,6 +621,16 @@ class Migration(migrations.Migration):
             constraint=retinue.core.constraints.SameTenant(
                 field="tool_version", name="runs_toolcall_tool_version_same_tenant"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="toolcall",
+            constraint=retinue.core.constraints.SameTenant(
+                field="companion_of", name="runs_toolcall_companion_of_same_tenant"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="toolcall",
+            constraint=retinue.core.constraints.SameTenant(field="undoes", name="runs_toolcall_undoes_same_tenant"),
         ),
         migrations.AddConstraint(
             model_name="toolcall",

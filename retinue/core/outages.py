@@ -1,0 +1,12 @@
+from django.db import Error as DatabaseError
+from django.db import InterfaceError, OperationalError
+
+# Lost connections, deadlocks, a server that is full or shutting down, and a transaction cut off for idling.
+_PASSING_STATES = ("08", "40", "53", "57", "25P03")
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether the database failed in a way that trying again can mend."""
+    if state := isinstance(error, DatabaseError) and getattr(error.__cause__, "sqlstate", None):
+        return str(state).startswith(_PASSING_STATES)
+    return isinstance(error, OperationalError | InterfaceError)

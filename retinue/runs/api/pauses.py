@@ -1,0 +1,69 @@
+"""The pause switches. They live with runs, since runs are what they act on."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.agents.api import AgentView
+from retinue.core.actors import Role
+from retinue.core.api.serializers import Shape, Text
+from retinue.core.api.views import ApiView
+from retinue.platform.api.tenants import TenantView
+from retinue.platform.models import Tenant
+from retinue.runs import pausing
+from retinue.tools.api import ToolView
+
+_ROLES = {"pause": {Role.ADMIN}, "resume": {Role.ADMIN}}
+
+
+class PauseSerializer(Shape):
+    reason = Text(max_length=1000, required=False, allow_null=True, allow_blank=True)
+
+
+class PauseSwitch(ApiView[Any]):
+    def locked_holder(self) -> pausing.Holder:
+        holder = self.get_object()
+        holder.lock()
+        return holder  # type: ignore[no-any-return]
+
+    @extend_schema(request=PauseSerializer)
+    @action(detail=True, methods=["post"])
+    def pause(self, request: Request, **_: str) -> Response:
+        """Hold every call that is not yet sent, approved ones included. Calls under way are finished."""
+        holder = self.locked_holder()
+        pausing.pause(holder, actor=self.actor, **self.body(PauseSerializer))
+        with self.outside_scope():
+            pausing.wait_for_workers(holder.tenant_id)
+        return self.reply(holder)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def resume(self, request: Request, **_: str) -> Response:
+        """Let the runs that it held go on."""
+        holder = self.locked_holder()
+        self.body(Shape)
+        pausing.resume(holder, actor=self.actor)
+        with self.outside_scope():
+            pausing.release(holder.tenant_id, holder.id)
+        return self.reply(holder)
+
+
+class PausableAgentView(AgentView, PauseSwitch):
+    __doc__ = AgentView.__doc__
+    roles = {**AgentView.roles, **_ROLES}
+
+
+class PausableToolView(ToolView, PauseSwitch):
+    __doc__ = ToolView.__doc__
+    roles = {**ToolView.roles, **_ROLES}
+
+
+class PausableTenantView(TenantView, PauseSwitch):
+    __doc__ = TenantView.__doc__
+    roles = {**TenantView.roles, **_ROLES}
+
+    def locked_holder(self) -> Tenant:
+        return Tenant.objects.select_for_update(no_key=True).get()

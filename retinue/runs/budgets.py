@@ -1,0 +1,89 @@
+"""Whether a run can afford its next model call. It reserves the most that the call could use."""
+
+import random
+from datetime import timedelta
+from decimal import Decimal
+
+from retinue.core.api.serializers import dollars
+from retinue.core.scope import database_now
+from retinue.platform.llm.catalog import price_for
+from retinue.runs import lifecycle, spending, waking
+from retinue.runs.models import Run, Spend
+from retinue.runs.purses import Purse, lock_purses
+from retinue.runs.spending import Prices
+
+BUDGET = "budget"
+
+# A reply is made shorter to fit what is left, but with less than this the model could get nothing done.
+SHORTEST_USEFUL_REPLY = 1024
+MAX_WAIT_SECONDS = 8
+
+
+def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
+    """Its `output_tokens` is how long the reply may be. With None, the run has stopped or waits."""
+    if problem := lack_of_price(run, prices):
+        lifecycle.fail(run, "unpriced_model", problem)
+        return None
+    assert run.model
+    # The provider has counted the start of the prompt. No token of the rest is shorter than a byte.
+    prompt = run.counted_tokens + prompt_bytes - run.counted_bytes
+    limits, price = run.limits, price_for(run.model, prompt, prices)
+    output = limits["max_output_tokens"]
+    shortest = min(output, SHORTEST_USEFUL_REPLY)
+    if limit := limits.get("max_total_tokens"):
+        output = min(output, limit - run.total_tokens - prompt)
+        if output < shortest:
+            used = f"{run.total_tokens:,} of the {limit:,} tokens that `limits.max_total_tokens` allows are used"
+            lifecycle.fail(run, BUDGET, f"{used}, and the next step may take {prompt + shortest:,}.")
+            return None
+    purses = _purses(run)
+    for purse in purses:
+        assert price
+        output = price.output_within(purse.left, prompt, output)
+        if output < shortest:
+            used = f"${dollars(purse.spent)} of the ${dollars(purse.limit)} that {purse.name} allows is spent"
+            next_step = dollars(price.at_most(prompt, shortest))
+            lifecycle.fail(run, BUDGET, f"{used}, and the next step may cost ${next_step}.")
+            return None
+    cost = price.at_most(prompt, output) if price else None
+    if cost and any(cost > purse.left - purse.held for purse in purses):
+        _wait_for_other_runs(run)
+        return None
+    run.budget_waits = 0
+    return spending.hold(run, prompt, output, cost)
+
+
+def lack_of_price(run: Run, prices: Prices) -> str | None:
+    under_dollar_limit = "max_cost_usd" in run.limits or run.agent.budgets or run.tenant.budgets
+    if not (run.model and under_dollar_limit) or price_for(run.model, 0, prices):
+        return None
+    return (
+        f"A dollar limit applies, and {run.model} has no known price. "
+        f"An admin can give one in `prices`, with PATCH /v1/model-providers/{run.provider_id}."
+    )
+
+
+def seconds_left(run: Run) -> float | None:
+    limit = run.limits.get("max_working_seconds")
+    return None if limit is None else limit - run.working_seconds
+
+
+def stop_if_out_of_time(run: Run) -> bool:
+    if (left := seconds_left(run)) is None or left > 0:
+        return False
+    limit = run.limits["max_working_seconds"]
+    lifecycle.fail(run, BUDGET, f"The run has worked the {limit:,} seconds that `limits.max_working_seconds` allows.")
+    return True
+
+
+def _purses(run: Run) -> list[Purse]:
+    limit = run.limits.get("max_cost_usd")
+    own = [Purse("`limits.max_cost_usd`", Decimal(limit), run.cost_usd)] if limit else []
+    return own + lock_purses(run)
+
+
+def _wait_for_other_runs(run: Run) -> None:
+    """They hold what is left, and will most likely give much of it back."""
+    seconds = min(0.25 * 2 ** min(run.budget_waits, 10), MAX_WAIT_SECONDS) * random.uniform(0.5, 1)
+    run.budget_waits += 1
+    waking.queue(run, not_before=database_now() + timedelta(seconds=seconds), kind=BUDGET)

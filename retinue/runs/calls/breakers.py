@@ -1,0 +1,48 @@
+"""A tool that keeps failing is taken out of a run's hands, and the agent is told what else to try."""
+
+from retinue.agents.grants import grants_of
+from retinue.audit import services as audit
+from retinue.core.actors import SYSTEM
+from retinue.runs.models import Run, Segment, ToolCall
+from retinue.tools.companions import ESCALATE
+from retinue.tools.models import ToolVersion
+
+MAX_FAILURES = 3
+
+
+def is_withdrawn(run: Run, tool_id: str | None) -> bool:
+    return bool(run.tool_failures.get(tool_id, 0) >= MAX_FAILURES)
+
+
+def count_success(run: Run, call: ToolCall) -> None:
+    if call.tool_id in run.tool_failures and not is_withdrawn(run, call.tool_id):
+        run.tool_failures = {tool: count for tool, count in run.tool_failures.items() if tool != call.tool_id}
+
+
+def count_failure(run: Run, call: ToolCall) -> str:
+    """Gives what to tell the model, beside the failure itself."""
+    failures = run.tool_failures.get(call.tool_id, 0) + 1
+    run.tool_failures = {**run.tool_failures, call.tool_id: failures}
+    if failures == MAX_FAILURES:
+        data = {"tool": call.tool_id, "tool_name": call.tool_name, "failures": failures}
+        audit.record("tool.withdrawn", data, actor=SYSTEM, run_id=run.id)
+    return withdrawal_of(run, call) if failures >= MAX_FAILURES else fallback_for(run, call)
+
+
+def withdrawal_of(run: Run, call: ToolCall) -> str:
+    withdrawal = f"{call.tool_name} failed {MAX_FAILURES} times in a row, and is withdrawn from this run."
+    return f"{withdrawal} {fallback_for(run, call)}".strip()
+
+
+def fallback_for(run: Run, call: ToolCall) -> str:
+    """Empty unless the agent can follow the hint."""
+    assert call.tool_version
+    fallback = call.tool_version.fallback
+    if not fallback or run.undoes_id or call.companion_of_id or is_withdrawn(run, fallback):
+        return ""
+    if fallback == ESCALATE:
+        return "If you cannot go on without it, call `escalate`."
+    listed = Segment.objects.get(run=run, number=run.segment).tool_versions.values()
+    granted = grants_of(run.agent).filter(content_object_id=fallback).values("content_object_id")
+    other = ToolVersion.objects.filter(pk__in=listed, tool_id__in=granted).first()
+    return f"You can try `{other.model_name}` instead." if other else ""

@@ -1,0 +1,118 @@
+"""Takes a step's calls through the gate, and starts those that may go next."""
+
+from collections.abc import Collection, Sequence
+
+from retinue.agents.gate import Gate, Verdict, is_stricter
+from retinue.core.scope import database_now
+from retinue.runs import budgets, hooks, pausing
+from retinue.runs.calls import cache, companions, ledger, previews, sending
+from retinue.runs.calls.sending import MAX_RESULT_CHARACTERS, Attempt
+from retinue.runs.calls.verdicts import verdict_for
+from retinue.runs.models import CallStatus, Purpose, Run, RunStatus, ToolCall
+from retinue.tools.models import Tool
+
+MAX_READS_AT_ONCE = 8
+MAX_CHARACTERS_A_STEP = 240_000
+
+
+def next_attempts(run: Run, calls: Sequence[ToolCall], just_answered: Collection[str]) -> list[Attempt]:
+    """With none, the run may have been paused or stopped. Only a preview in `just_answered` is fresh."""
+    while True:
+        for call in calls:
+            if purpose := companions.follow_up_of(call):
+                companions.add(run, call, purpose)
+        # Every call of a turn is judged before any is sent, and each again when its turn comes.
+        pending = [call for call in calls if call.status == CallStatus.PENDING and not call.is_control]
+        judged = {call.id: _judge(run, call) for call in pending if call.gate is None}
+        if not companions.unsent(calls) and (attempts := _start_calls(run, calls, judged, just_answered)):
+            return attempts
+        unsent = companions.unsent(calls)
+        if run.status not in (RunStatus.RUNNING, RunStatus.CANCELLED) or not unsent:
+            return []
+        if (attempts := _start_companions(run, unsent)) or companions.unsent(calls):
+            return attempts
+        # Every companion failed without being sent, so their calls can be judged now.
+        just_answered = {*just_answered, *(companion.id for companion in unsent)}
+
+
+def _start_calls(
+    run: Run, calls: Sequence[ToolCall], judged: dict[str, Verdict], just_answered: Collection[str]
+) -> list[Attempt]:
+    """Reads that stand together go together. Writes go one at a time, in the model's order."""
+    attempts: list[Attempt] = []
+    room = min(MAX_RESULT_CHARACTERS, MAX_CHARACTERS_A_STEP // max(len(calls), 1))
+    for call in calls:
+        if call.status != CallStatus.PENDING or call.is_control:
+            continue
+        if any(other.status == CallStatus.OUTCOME_UNKNOWN for other in calls) or not _is_due(call):
+            break
+        if previews.is_needed(call):
+            preview = call.companion(Purpose.BEFORE)
+            verdict = _judge(run, call, preview_again=not (preview and preview.id in just_answered))
+        else:
+            verdict = judged.get(call.id) or _judge(run, call)
+        if call.status != CallStatus.PENDING:
+            continue
+        assert verdict.tool
+        holder, writes = pausing.holder_of(run, verdict.tool), verdict.effects.writes
+        if companions.unsent([call]) or (attempts and (holder or writes or len(attempts) == MAX_READS_AT_ONCE)):
+            break
+        if holder:
+            pausing.hold(run, holder)
+            break
+        if not (attempts or call.attempts) and budgets.stop_if_out_of_time(run):
+            break
+        if not writes and cache.answer(run, call, max_characters=room):
+            continue
+        why = {"gate": verdict.gate, "rule": verdict.as_json(), "approval": call.approval_id}
+        if attempt := sending.start(run, call, verdict.tool, max_characters=room, **why):
+            attempts.append(attempt)
+            if writes:
+                break
+    return attempts
+
+
+def _start_companions(run: Run, unsent: Sequence[ToolCall]) -> list[Attempt]:
+    attempts: list[Attempt] = []
+    for companion in filter(_is_due, unsent):
+        assert companion.tool_version
+        tool = Tool.objects.get(pk=companion.tool_version.tool_id)
+        holder = pausing.holder_of(run, tool)
+        if tool.archived_at or tool.effects_of(companion.tool_version).writes:
+            ledger.settle(companion, CallStatus.FAILED, f"Not sent: {tool.name} is no longer a registered read.")
+        elif holder and run.status == RunStatus.CANCELLED:
+            ledger.settle(companion, CallStatus.CANCELLED, "Not sent during a pause.")
+        elif holder or len(attempts) == MAX_READS_AT_ONCE:
+            if holder and not attempts:
+                pausing.hold(run, holder)
+            break
+        elif attempt := sending.start(run, companion, tool):
+            attempts.append(attempt)
+    return attempts
+
+
+def _judge(run: Run, call: ToolCall, *, preview_again: bool = False) -> Verdict:
+    """Leaves the call `pending` only if it may be sent, or if its preview has to go first."""
+    verdict = verdict_for(run, call)
+    if call.in_doubt and not verdict.effects.safe_to_repeat:
+        ledger.settle(call, CallStatus.FAILED, "The tool is no longer declared safe to repeat.")
+    elif verdict.gate == Gate.DENY:
+        hooks.supersede_approval(call, verdict.as_json())
+        note = f"Denied, and not run. {verdict.reason} Do not try it again."
+        ledger.settle(call, CallStatus.DENIED, note, rule=verdict.as_json())
+    elif previews.is_needed(call):
+        preview = call.companion(Purpose.BEFORE)
+        if preview_again or not preview:
+            preview = companions.add(run, call, Purpose.BEFORE)
+        if preview.status == CallStatus.PENDING:
+            return verdict
+        previews.enforce(run, call, preview)
+    if call.gate != verdict.gate:
+        ledger.save(call, gate=verdict.gate)
+    if call.status == CallStatus.PENDING and is_stricter(verdict.gate, call.approved_gate):
+        hooks.request_approval(run, call, verdict)
+    return verdict
+
+
+def _is_due(call: ToolCall) -> bool:
+    return call.retry_at is None or call.retry_at <= database_now()

@@ -1,0 +1,69 @@
+"""What a call's preview decides. A condition that cannot be evaluated stops the call."""
+
+from typing import Any
+
+from retinue.core import cel
+from retinue.runs import hooks
+from retinue.runs.calls import companions, ledger
+from retinue.runs.calls.verdicts import facts_about
+from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
+from retinue.tools.companions import call_for
+from retinue.tools.executor import as_value
+
+
+def is_needed(call: ToolCall) -> bool:
+    # Not to repeat a call that may have happened: the preview could be showing that call's own effect.
+    return bool(companions.definition_of(call, Purpose.BEFORE)) and not call.in_doubt
+
+
+def enforce(run: Run, call: ToolCall, preview: ToolCall) -> None:
+    """Settles the call if its preview stands in the way."""
+    if preview.status != CallStatus.SUCCEEDED:
+        ledger.settle(call, CallStatus.FAILED, f"Not sent, because its preview failed. {preview.note}")
+    elif _watched_value_changed(run, call, preview):
+        hooks.supersede_approval(call, _rule("preview_changed", "What the reviewer was shown has changed since."))
+        note = (
+            "Not run. A person approved it, but the facts in the other system changed while it waited. "
+            "Look again, and make a new call if it is still right."
+        )
+        ledger.settle(call, CallStatus.SUPERSEDED, note)
+    elif reason := unmet_requirement(run, call):
+        rule = _rule("preview_require", reason)
+        hooks.supersede_approval(call, rule)
+        ledger.settle(call, CallStatus.DENIED, f"Denied, and not run. {reason}", rule=rule)
+
+
+def unmet_requirement(run: Run, call: ToolCall) -> str | None:
+    if not (condition := companions.definition_of(call, Purpose.BEFORE).get("require")):
+        return None
+    if holds := cel.evaluate(condition, facts_about(run, call), bool):
+        return None
+    finding = "does not hold" if holds is False else "could not be checked"
+    return f"The tool requires `{condition}`, which {finding} for this call in the other system."
+
+
+def still_applies(run: Run, call: ToolCall) -> bool:
+    """Whether the preview that was taken is the one that the call, as edited, would take."""
+    try:
+        version, arguments = call_for(companions.definition_of(call, Purpose.BEFORE), facts_about(run, call))
+    except ValueError:
+        return False
+    taken = call.companion(Purpose.BEFORE)
+    return taken is not None and taken.fingerprint == ledger.fingerprint(version.tool_id, arguments)
+
+
+def _watched_value_changed(run: Run, call: ToolCall, preview: ToolCall) -> bool:
+    watch = companions.definition_of(call, Purpose.BEFORE).get("watch")
+    shown = next((companion for companion in call.companions if companion.id == call.shown_preview_id), None)
+    if not (watch and shown):
+        return False
+    facts = facts_about(run, call)
+    try:
+        then, now = (cel.value_of(watch, {**facts, "preview": as_value(taken.result)}) for taken in (shown, preview))
+    except ValueError:
+        return True
+    return ledger.fingerprint(None, {"value": then}) != ledger.fingerprint(None, {"value": now})
+
+
+def _rule(kind: str, reason: str) -> dict[str, Any]:
+    return {"kind": kind, "reason": reason, "grant": None}

@@ -1,0 +1,93 @@
+"""What an attempt's result means for its call: done, try again, or nobody knows."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from retinue.core.scope import database_now
+from retinue.runs import hooks, waking
+from retinue.runs.calls import breakers, companions, ledger
+from retinue.runs.calls.sending import Attempt
+from retinue.runs.models import ENDED, CallStatus, Purpose, Run, ToolCall
+from retinue.tools import health
+from retinue.tools.executor import Delivery, Result, as_value
+
+MAX_ATTEMPTS = 3
+MAX_RETRY_AFTER_SECONDS = 300
+
+_STILL_OPEN = (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL, CallStatus.EXECUTING, CallStatus.OUTCOME_UNKNOWN)
+
+
+def add(run: Run, outcomes: Sequence[tuple[Attempt, Result]]) -> None:
+    """A sender may always add the results of its own attempts, even once it has lost the run."""
+    calls = ToolCall.objects.in_bulk([attempt.call_id for attempt, _ in outcomes])
+    for attempt, result in outcomes:
+        call = calls[attempt.call_id]
+        call.tool_version = attempt.dispatch.version
+        if call.status == CallStatus.EXECUTING and call.attempts == attempt.number:
+            _conclude(run, call, result)
+        else:
+            _add_late(run, call, attempt.number, result)
+    for attempt, result in sorted(outcomes, key=lambda outcome: outcome[0].tool.id):  # The order of their locks.
+        if result.found_it_down and calls[attempt.call_id].status != CallStatus.PENDING:
+            health.note_outage(attempt.tool.id, run.id)
+        elif attempt.tool.outages and result.http_status and not result.found_it_down:
+            health.note_answer(attempt.tool.id)
+
+
+def give_up_on_senders(run: Run) -> None:
+    """The worker that committed these as `executing` is gone, and may or may not have sent them."""
+    for call in ToolCall.objects.filter(run=run, step=run.steps, status=CallStatus.EXECUTING):
+        _conclude(run, call, Result(Delivery.UNCERTAIN, "The worker that was sending it was lost."))
+
+
+def _conclude(run: Run, call: ToolCall, result: Result) -> None:
+    if result.delivery == Delivery.SUCCEEDED:
+        _succeed(run, call, result)
+        return
+    if result.delivery == Delivery.UNCERTAIN and call.writes:
+        ledger.save(call, in_doubt=True)
+    if result.may_pass and call.safe_to_repeat and call.attempts < MAX_ATTEMPTS and run.status not in ENDED:
+        seconds = min(max(2 ** (call.attempts - 1), result.retry_after), MAX_RETRY_AFTER_SECONDS)
+        ledger.save(call, status=CallStatus.PENDING, retry_at=database_now() + timedelta(seconds=seconds))
+        ledger.record(call, "postponed", {"note": result.note, "attempt": call.attempts, "retry_at": call.retry_at})
+        return
+    # No other way is suggested for a call that may have happened.
+    advice = "" if call.in_doubt or call.companion_of_id else breakers.count_failure(run, call)
+    ledger.settle(call, CallStatus.FAILED, f"{result.note} {advice}".strip(), result=result)
+
+
+def _succeed(run: Run, call: ToolCall, result: Result) -> None:
+    assert call.tool_version
+    ledger.settle(call, CallStatus.SUCCEEDED, result.note, result=result)
+    if call.purpose == Purpose.RECONCILE:
+        companions.take_reconciliation(run, call)
+    elif not call.companion_of_id:
+        breakers.count_success(run, call)
+        if call.tool_version.cache_seconds and result.is_whole and not call.writes:
+            ledger.save(call, is_reusable=True)
+
+
+def _add_late(run: Run, call: ToolCall, attempt: int, result: Result) -> None:
+    happened = result.delivery == Delivery.SUCCEEDED
+    # A no speaks for its own attempt alone, and another may have gone through.
+    is_conclusive = call.writes and (happened or (result.delivery != Delivery.UNCERTAIN and call.attempts == 1))
+    details = {"attempt": attempt, "delivery": result.delivery.name.lower(), "http_status": result.http_status}
+    if is_conclusive and (call.status == CallStatus.OUTCOME_UNKNOWN or (happened and call.status in _STILL_OPEN)):
+        if call.status == CallStatus.WAITING_FOR_APPROVAL:
+            reason = "A late answer shows that it took effect."
+            hooks.supersede_approval(call, {"kind": "already_happened", "reason": reason, "grant": None})
+        ledger.save(call, in_doubt=False, retry_at=None)
+        ledger.settle(
+            call, CallStatus.SUCCEEDED if happened else CallStatus.FAILED, result.note, result=result, late=True
+        )
+        waking.wake_if_waiting(run)
+    elif is_conclusive and happened != (call.status == CallStatus.SUCCEEDED):
+        conflict = {"happened": happened, "http_status": result.http_status, "result": as_value(result.body)}
+        ledger.save(call, conflict=conflict)
+        ledger.record(call, "conflicted", details | {"resolved_by": call.resolved_by_id})
+        run.tell(
+            f"A correction: a late answer shows that your call {call.tool_use_id} to {call.tool_name} "
+            f"{'did' if happened else 'did not'} take effect."
+        )
+    else:
+        ledger.record(call, "answered_late", details)

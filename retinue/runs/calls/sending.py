@@ -1,0 +1,61 @@
+"""Commits a call as `executing`, and gathers what it takes to send it with no transaction open."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from retinue.core.actors import SYSTEM
+from retinue.platform.credentials import CredentialUnusable
+from retinue.runs.calls import breakers, ledger
+from retinue.runs.calls.verdicts import facts_about
+from retinue.runs.models import CallStatus, Run, ToolCall
+from retinue.tools import executor, health
+from retinue.tools.models import Tool
+
+MAX_RESULT_CHARACTERS = 60_000
+
+
+@dataclass(frozen=True)
+class Attempt:
+    call_id: str
+    number: int
+    tool: Tool  # As it was when the attempt began.
+    dispatch: executor.Dispatch
+
+
+def start(
+    run: Run, call: ToolCall, tool: Tool, *, max_characters: int = MAX_RESULT_CHARACTERS, **why: Any
+) -> Attempt | None:
+    """None if it cannot be sent, which settles it."""
+    assert call.tool_version
+    try:
+        secret = executor.secret_for(call.tool_version)
+    except CredentialUnusable as error:
+        ledger.settle(call, CallStatus.FAILED, f"Not sent. {error}")
+        return None
+    if not (call.attempts or health.may_try(tool)):
+        note = f"Not sent: {call.tool_name} is down for everyone, and is being rested for a short while."
+        note = f"{note} {breakers.fallback_for(run, call)}".strip()
+        ledger.settle(call, CallStatus.FAILED, note, rested_until=tool.rested_until)
+        return None
+    effects = tool.effects_of(call.tool_version)
+    ledger.save(
+        call,
+        status=CallStatus.EXECUTING,
+        attempts=call.attempts + 1,
+        writes=effects.writes,
+        safe_to_repeat=effects.safe_to_repeat,
+        retry_at=None,
+    )
+    actor = SYSTEM if call.companion_of_id else run.agent_actor
+    ledger.record(call, "started", {"attempt": call.attempts, **why}, actor=actor)
+    dispatch = executor.Dispatch(
+        version=call.tool_version,
+        effects=effects,
+        arguments=call.arguments,
+        headers={"Idempotency-Key": call.id, "Retinue-Run": run.id, "Retinue-Agent": run.agent_id},
+        facts=facts_about(run, call, effects),
+        networks=run.tenant.networks,
+        max_characters=max_characters,
+        secret=secret,
+    )
+    return Attempt(call.id, call.attempts, tool, dispatch)

@@ -1,0 +1,83 @@
+"""A paused tenant, agent or tool holds every call of its own that is not yet sent."""
+
+from retinue.agents.models import Agent
+from retinue.audit import services as audit
+from retinue.core.actors import SYSTEM, Actor
+from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.platform.models import Tenant
+from retinue.runs import waking
+from retinue.runs.access import locked_run
+from retinue.runs.models import Run, RunStatus
+from retinue.tools.models import Tool
+
+Holder = Tenant | Agent | Tool
+
+RELEASED_AT_ONCE = 100
+
+_KINDS: dict[str, type[Holder]] = {"ten": Tenant, "agt": Agent, "tool": Tool}
+
+
+def pause(holder: Holder, *, actor: Actor, reason: str | None = None) -> None:
+    """The caller holds its lock. Pausing twice is harmless."""
+    if not holder.paused_at:
+        holder.paused_at, holder.pause_reason = database_now(), reason
+        holder.save(update_fields=["paused_at", "pause_reason"])
+        audit.record(f"{_kind(holder)}.paused", {_kind(holder): holder.id, "reason": reason}, actor=actor)
+
+
+def resume(holder: Holder, *, actor: Actor) -> None:
+    if holder.paused_at:
+        holder.paused_at, holder.pause_reason, holder.resumed_at = None, None, database_now()
+        holder.save(update_fields=["paused_at", "pause_reason", "resumed_at"])
+        audit.record(f"{_kind(holder)}.resumed", {_kind(holder): holder.id}, actor=actor)
+
+
+def holder_of(run: Run, tool: Tool | None = None) -> Holder | None:
+    return next((holder for holder in (run.tenant, run.agent, tool) if holder and _holds(holder)), None)
+
+
+def hold(run: Run, holder: Holder) -> None:
+    run.status, run.held_by = RunStatus.PAUSED, holder.id
+    run.waiting_on = [{"kind": _kind(holder), "id": holder.id}]
+    data = {"waiting_on": run.waiting_on, "reason": holder.pause_reason}
+    audit.record("run.paused", data, actor=SYSTEM, run_id=run.id)
+
+
+def wait_for_workers(tenant_id: str) -> None:
+    """After a pause is committed: outwait each step that is being decided without knowing of it."""
+    with tenant_scope(tenant_id):
+        running = list(Run.objects.filter(status=RunStatus.RUNNING).values_list("id", flat=True))
+    for run_id in running:
+        with tenant_scope(tenant_id), locked_run(run_id):
+            pass
+
+
+def release(tenant_id: str, holder_id: str) -> None:
+    """Wake runs that it holds no longer. A worker looks again at what else may hold each."""
+    with tenant_scope(tenant_id):
+        if _holds(_KINDS[holder_id.partition("_")[0]].objects.get(pk=holder_id)):
+            return
+        held = Run.objects.filter(status=RunStatus.PAUSED, held_by=holder_id).order_by("id")
+        run_ids = list(held.values_list("id", flat=True)[:RELEASED_AT_ONCE])
+    for run_id in run_ids:
+        with tenant_scope(tenant_id), locked_run(run_id) as run:
+            if run.status == RunStatus.PAUSED:
+                waking.queue(run)
+
+
+def release_all() -> None:
+    """For the sweeper: runs past the first few, those held just as a pause ended, and those of a deleted holder."""
+    with system_scope():
+        holders = list(Run.objects.filter(status=RunStatus.PAUSED).values_list("tenant_id", "held_by").distinct())
+    for tenant_id, holder_id in holders:
+        assert holder_id
+        release(tenant_id, holder_id)
+
+
+def _holds(holder: Holder) -> bool:
+    # Nobody can resume what was deleted. Its runs go on, to be refused.
+    return holder.paused_at is not None and not getattr(holder, "archived_at", None)
+
+
+def _kind(holder: Holder) -> str:
+    return type(holder).__name__.lower()

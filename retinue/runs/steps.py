@@ -1,0 +1,100 @@
+"""Chooses what a run does next, and commits to it. Hold the run's lock and its lease."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.utils.timesince import timesince
+
+from retinue.core.scope import database_now
+from retinue.platform import providers
+from retinue.platform.llm.exchange import ModelError
+from retinue.runs import budgets, control, lifecycle, pausing, transcript, undoing, waking
+from retinue.runs.actions import AskModel, SendCalls
+from retinue.runs.calls import clearance, companions, ledger
+from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
+
+Action = AskModel | SendCalls
+
+LONG_WAIT = timedelta(minutes=5)
+
+
+def choose(run: Run, conversation: transcript.Conversation, just_answered: Collection[str]) -> Action | None:
+    """With None, the run has ended or waits."""
+    # A cancelled run still finds out what became of the calls that it had sent.
+    if run.status == RunStatus.CANCELLED or (run.status == RunStatus.RUNNING and run.has_open_calls):
+        calls = ledger.calls_of_last_step(run)
+        calls = undoing.calls_in_turn(calls) if run.undoes_id else calls
+        if attempts := clearance.next_attempts(run, calls, just_answered):
+            return SendCalls(attempts)
+        if run.status == RunStatus.RUNNING:
+            _wait_or_close(run, calls)
+    return _ask(run, conversation) if run.status == RunStatus.RUNNING else None
+
+
+def _wait_or_close(run: Run, calls: list[ToolCall]) -> None:
+    """Nothing can be sent now."""
+    if retries := _retry_times(companions.unsent(calls)):
+        waking.queue(run, not_before=min(retries))
+    elif unknown := [call for call in calls if call.status == CallStatus.OUTCOME_UNKNOWN]:
+        lifecycle.wait_for_resolution(run, unknown)
+    elif retries := _retry_times(calls):
+        waking.queue(run, not_before=retries[0])
+    elif held := [call for call in calls if call.status == CallStatus.WAITING_FOR_APPROVAL]:
+        lifecycle.wait_for_approvals(run, held)
+    elif not run.undoes_id:
+        control.close_step(run, calls)
+    elif calls[-1].status == CallStatus.SUCCEEDED and len(calls) < len(ledger.calls_of_last_step(run)):
+        waking.queue(run)  # That one came from the cache, and it is the next one's turn.
+    else:
+        undoing.conclude(run, calls)
+
+
+def _retry_times(calls: Sequence[ToolCall]) -> list[datetime]:
+    return [call.retry_at for call in calls if call.status == CallStatus.PENDING and call.retry_at]
+
+
+def _ask(run: Run, conversation: transcript.Conversation) -> AskModel | None:
+    if run.agent.archived_at:
+        lifecycle.stop(run, RunStatus.FAILED, "agent_deleted", "The agent was deleted.")
+        return None
+    if holder := pausing.holder_of(run):
+        pausing.hold(run, holder)
+        return None
+    if run.steps >= run.limits["max_steps"]:
+        lifecycle.fail(run, "max_steps", f"The run took all {run.steps} steps that `limits.max_steps` allows.")
+        return None
+    if budgets.stop_if_out_of_time(run):
+        return None
+    assert run.provider_id
+    try:
+        endpoint = providers.endpoint_of(run.provider_id, run.tenant)
+    except ModelError as error:
+        lifecycle.fail(run, "provider_error", error.message)
+        return None
+    _tell_the_time(run)
+    transcript.deliver_news(run)
+    conversation.catch_up(run)
+    if (spend := budgets.reserve(run, conversation.size, endpoint.prices)) is None:
+        return None
+    timeout = settings.RETINUE_MODEL_TIMEOUT_SECONDS
+    return AskModel(
+        segment=conversation.segment,
+        step=run.steps + 1,
+        spend_id=spend.id,
+        endpoint=endpoint,
+        request=conversation.request(spend.model, spend.output_tokens),
+        prompt_bytes=conversation.size,
+        seconds=min(budgets.seconds_left(run) or timeout, timeout),
+    )
+
+
+def _tell_the_time(run: Run) -> None:
+    now = database_now()
+    if run.last_turn_at and now - run.last_turn_at > LONG_WAIT:
+        passed = timesince(run.last_turn_at, now).replace("\N{NO-BREAK SPACE}", " ")
+        run.tell(
+            f"Time has passed since your last turn: {passed}. It is now {now:%Y-%m-%d %H:%M} UTC. "
+            "What you read before then may have changed."
+        )
+        run.last_turn_at = now

@@ -1,0 +1,26 @@
+"""Pauses an agent whose latest runs mostly come to nothing."""
+
+from retinue.agents.models import Agent
+from retinue.core.actors import SYSTEM
+from retinue.runs import pausing
+from retinue.runs.models import Run, RunStatus
+
+_COUNTED = (RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.NEEDS_HUMAN)
+
+
+def count(run: Run) -> None:
+    """`run` has just stopped."""
+    if run.status not in _COUNTED or run.undoes_id or not run.agent.auto_pause:
+        return
+    # Locked, so that runs which stop together see each other.
+    agent = Agent.objects.select_for_update(no_key=True).get(pk=run.agent_id)
+    if agent.paused_at or not agent.auto_pause:
+        return
+    window, threshold = agent.auto_pause["window"], agent.auto_pause["min_success_rate"]
+    since = agent.resumed_at or agent.created_at  # Or the failures that paused it would pause it again.
+    others = Run.objects.filter(agent=agent, status__in=_COUNTED, undoes=None, stopped_at__gt=since).exclude(pk=run.pk)
+    statuses = [run.status, *others.order_by("-stopped_at").values_list("status", flat=True)[: window - 1]]
+    completed = statuses.count(RunStatus.COMPLETED)
+    if len(statuses) == window and completed / window < threshold:
+        reason = f"{completed} of its last {window} runs completed, and `auto_pause.min_success_rate` is {threshold}."
+        pausing.pause(agent, actor=SYSTEM, reason=reason)

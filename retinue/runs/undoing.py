@@ -1,0 +1,125 @@
+"""An undo is a run with no model. Its calls pass the gate and the ledger like any others, one by one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import F
+
+from retinue.audit import services as audit
+from retinue.core.actors import Actor
+from retinue.core.errors import Conflict
+from retinue.runs import lifecycle, waking
+from retinue.runs.access import locked_run
+from retinue.runs.calls import ledger
+from retinue.runs.calls.verdicts import facts_about
+from retinue.runs.models import ENDED, MAY_HAVE_HAPPENED, CallStatus, Run, RunStatus, ToolCall
+from retinue.tools.companions import call_for
+from retinue.tools.models import ToolVersion
+
+
+@dataclass(frozen=True)
+class Reversal:
+    tool_call: ToolCall
+    version: ToolVersion
+    arguments: dict[str, Any]
+
+
+@dataclass
+class Plan:
+    can_undo: list[Reversal] = field(default_factory=list)
+    cannot_undo: list[dict[str, str]] = field(default_factory=list)
+
+
+def plan_for(run: Run) -> Plan:
+    """Every write of the run that may have left a mark, last first."""
+    writes = ToolCall.objects.filter(MAY_HAVE_HAPPENED, run=run, writes=True, attempts__gt=0)
+    return _plan(run, writes.select_related("tool", "tool_version").order_by(F("settled_at").desc(), "-position"))
+
+
+def undo_run(run_id: str, *, actor: Actor) -> Run:
+    with locked_run(run_id) as run:
+        if run.status not in (*ENDED, RunStatus.NEEDS_HUMAN):
+            raise Conflict("run_not_stopped", f"This run is {run.status}. Cancel it first, or undo single calls.")
+        return _start(run, plan_for(run), actor, f"Undo the run {run.id}.")
+
+
+def undo_call(call: ToolCall, *, actor: Actor) -> Run:
+    with locked_run(call.run_id) as run:
+        call.refresh_from_db()
+        return _start(run, _plan(run, [call]), actor, f"Undo the call {call.id} of the run {run.id}.")
+
+
+def calls_in_turn(calls: Sequence[ToolCall]) -> list[ToolCall]:
+    """Those that are done, and the next. None overtakes another, since it may depend on it."""
+    done = next((index for index, call in enumerate(calls) if call.status != CallStatus.SUCCEEDED), len(calls))
+    return list(calls[: done + 1])
+
+
+def conclude(run: Run, calls: Sequence[ToolCall]) -> None:
+    """Every call in turn is settled, so either all succeeded or the last did not."""
+    undone = [call.undoes_id for call in calls if call.status == CallStatus.SUCCEEDED]
+    run.output = {"undone": undone, "cannot_undo": run.cannot_undo}
+    if len(undone) == len(calls):
+        lifecycle.complete(run, "partial" if run.cannot_undo else "success", run.output)
+    else:
+        last, run.outcome = calls[-1], "failed"
+        lifecycle.stop(
+            run, RunStatus.FAILED, "undo_failed", f"{last.tool_name} did not undo {last.undoes_id}. {last.note}"
+        )
+
+
+def _plan(run: Run, calls: Iterable[ToolCall]) -> Plan:
+    plan = Plan()
+    for call in calls:
+        try:
+            plan.can_undo.append(_reversal_of(run, call))
+        except ValueError as error:
+            plan.cannot_undo.append({"tool_call": call.id, "tool_name": call.tool_name, "reason": str(error)})
+    return plan
+
+
+def _reversal_of(run: Run, call: ToolCall) -> Reversal:
+    """Raises ValueError, which says why there is none."""
+    if call.conflict:
+        raise ValueError("A late answer contradicts its recorded outcome. Check the other system.")
+    if call.status != CallStatus.SUCCEEDED:
+        raise ValueError(f"It is {call.status}, and only a call that succeeded can be undone.")
+    if not (call.tool and call.writes):
+        raise ValueError("It is a read, and changed nothing.")
+    if earlier := ToolCall.objects.filter(MAY_HAVE_HAPPENED, undoes=call).first():
+        state = "is undone already" if earlier.status == CallStatus.SUCCEEDED else "is being undone"
+        raise ValueError(f"It {state}, by {earlier.run_id}.")
+    if not call.tool.undo:  # As the tool is now, so that an admin can add one after the event.
+        raise ValueError(f"{call.tool.name} has no `undo`.")
+    try:
+        return Reversal(call, *call_for(call.tool.undo, facts_about(run, call)))
+    except ValueError as error:
+        raise ValueError(f"Its `undo` cannot be made: {error}.") from None
+
+
+def _start(original: Run, plan: Plan, actor: Actor, task: str) -> Run:
+    if not plan.can_undo:
+        reasons = [f"{entry['tool_call']}: {entry['reason']}" for entry in plan.cannot_undo[:20]]
+        raise Conflict("cannot_undo", f"There is nothing that can be undone. {' '.join(reasons)}".strip())
+    run = Run(
+        tenant_id=original.tenant_id,
+        agent_id=original.agent_id,
+        agent_version_id=original.agent_version_id,
+        undoes=original,
+        cannot_undo=plan.cannot_undo,
+        input=task,
+        context=original.context,
+        metadata=original.metadata,
+        started_by_id=actor.id,
+        involved=[actor.id],
+        has_open_calls=True,
+    )
+    waking.queue(run)
+    run.save()
+    data = {"agent": run.agent_id, "input": task, "undoes": original.id, "cannot_undo": plan.cannot_undo}
+    audit.record("run.created", data, actor=actor, run_id=run.id)
+    for reversal in plan.can_undo:
+        ledger.add(run, reversal.version, reversal.arguments, actor=actor, undoes=reversal.tool_call)
+    run.save(update_fields=["calls"])
+    return run

@@ -1,0 +1,49 @@
+"""A tool names others: a `preview`, a `reconcile` and an `undo`, which share one shape, and a `fallback`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from retinue.core import cel
+from retinue.core.errors import Invalid
+from retinue.core.models import LIVE, find
+from retinue.tools import schemas
+from retinue.tools.arguments import check_arguments
+from retinue.tools.models import Tool, ToolVersion
+
+ESCALATE = "escalate"
+
+
+def with_tool_ids(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a tool's `fields` that name other tools, checked, with ids in place of names."""
+    checked: dict[str, Any] = {
+        name: _checked(name, fields[name]) for name in ("preview", "reconcile", "undo") if fields.get(name)
+    }
+    if fields.get("fallback") not in (None, ESCALATE):
+        checked["fallback"] = find(Tool, fields["fallback"], field="fallback").id
+    return checked
+
+
+def call_for(companion: Mapping[str, Any], facts: Mapping[str, Any]) -> tuple[ToolVersion, dict[str, Any]]:
+    """The tool as it is now, and its arguments. Raises ValueError, whose message quotes none of the facts."""
+    if (tool := Tool.objects.filter(LIVE, pk=companion["tool"]).first()) is None:
+        raise ValueError("its tool was deleted")
+    version = tool.versions.get(version=tool.version)
+    arguments = {name: cel.value_of(expression, facts) for name, expression in companion["arguments"].items()}
+    try:
+        check_arguments(version, arguments)
+    except ValueError:
+        raise ValueError(f"its arguments do not fit {tool.name}") from None
+    return version, arguments
+
+
+def _checked(name: str, companion: Mapping[str, Any]) -> dict[str, Any]:
+    tool = find(Tool, companion["tool"], field=f"{name}.tool")
+    if name != "undo" and tool.effects.writes:
+        raise Invalid(f"{name}.tool", f"It passes no gate, so it must be a read, and {tool.name} is a write.")
+    version, given = tool.versions.get(version=tool.version), companion["arguments"]
+    required = [version.aliases.get(key, key) for key in version.model_schema.get("required", ())]
+    if missing := [key for key in required if key not in given]:
+        raise Invalid(f"{name}.arguments", f"{tool.name} needs {', '.join(missing)}.")
+    if unknown := schemas.undeclared_arguments(given, version.model_schema, version.aliases):
+        raise Invalid(f"{name}.arguments", f"{tool.name} has no argument named {', '.join(unknown)[:300]}.")
+    return {**companion, "tool": tool.id}
