@@ -139,6 +139,31 @@ def worker(acme):
     return Worker(acme.id)
 
 
+class Killed(BaseException):
+    pass
+
+
+@pytest.fixture
+def die_in(worker, monkeypatch):
+    """Runs the worker until it reaches this method."""
+
+    def kill(*_):
+        raise Killed
+
+    def die(target, name):
+        with monkeypatch.context() as patch:
+            patch.setattr(target, name, kill)
+            with pytest.raises(Killed):
+                worker.drain()
+
+    return die
+
+
+@pytest.fixture
+def frozen_heartbeat(monkeypatch):
+    monkeypatch.setattr("retinue.runs.leases.Heartbeat._renew", lambda *frozen: None)
+
+
 @pytest.fixture
 def things(acme, model, service, worker):
     """One of everything, in Acme."""

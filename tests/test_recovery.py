@@ -2,24 +2,20 @@
 
 import threading
 import time
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from itertools import count
 
 import pytest
 from django.db import OperationalError, connection
 
 from retinue.core.scope import in_scope
 from retinue.runs import actions, loop, waking
-from retinue.runs.sweeping import announce_due_runs
+from retinue.runs.sweeping import LeaseGrace, announce_due_runs
+from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls
-from tests.support.cast import ALLOWED_WRITE, READ
+from tests.support.cast import ALLOWED_WRITE, READ, REVIEWED_WRITE
 from tests.support.waiting import eventually
-
-
-class Killed(BaseException):
-    pass
-
-
-def kill(*_):
-    raise Killed
 
 
 @pytest.fixture
@@ -30,17 +26,6 @@ def start_calling(acme, model, service):
         return acme.start()
 
     return start
-
-
-@pytest.fixture
-def die_in(worker, monkeypatch):
-    def die(target, name):
-        with monkeypatch.context() as patch:
-            patch.setattr(target, name, kill)
-            with pytest.raises(Killed):
-                worker.drain()
-
-    return die
 
 
 def test_a_run_is_accepted_while_the_broker_is_down_and_is_not_lost(start_calling, worker, monkeypatch):
@@ -93,14 +78,15 @@ def test_a_slow_call_on_a_live_worker_is_never_taken_over(acme, start_calling, s
         eventually(lambda: service.received)
         for _ in range(20):
             time.sleep(0.2)
-            loop.drive(acme.id, run.id)
+            loop.drive(acme.id, run.id, lost_lease=1)
         release.set()
     assert (run["status"], len(service.received), run.events("run.recovered")) == ("completed", 1, [])
 
 
 @pytest.mark.parametrize("person_said", [None, True, False])
-def test_a_frozen_worker_can_only_add_its_result(acme, start_calling, model, service, worker, monkeypatch, person_said):
-    monkeypatch.setattr("retinue.runs.leases.Heartbeat._renew", lambda *frozen: None)
+def test_a_frozen_worker_can_only_add_its_result(
+    acme, start_calling, model, service, worker, frozen_heartbeat, person_said
+):
     release = service.hold()
     run = start_calling()
     with worker.in_background():
@@ -115,6 +101,94 @@ def test_a_frozen_worker_can_only_add_its_result(acme, start_calling, model, ser
     assert (run["status"], len(service.received), len(model.requests)) == ("completed", 1, 2)
     assert run.call_statuses() == ["failed" if person_said is False else "succeeded"]
     assert ("tool_call.conflicted" in run.event_types()) == (person_said is False)
+    assert len(acme.auditor.list("/tool-calls", conflicted=True)) == (person_said is False)
+
+
+def test_a_late_refusal_settles_an_unknown_outcome_too(start_calling, service, worker, frozen_heartbeat):
+    service.reply = lambda request: json_response({}, 422)
+    release, run = service.hold(), start_calling()
+    with worker.in_background():
+        eventually(lambda: service.received)
+        worker.skip_ahead()
+        worker.drain()
+        release.set()
+    assert (run["status"], run.call_statuses()) == ("completed", ["failed"])
+
+
+def test_a_conflict_stops_the_repeat_that_a_persons_answer_invited(
+    acme, start_calling, model, service, worker, frozen_heartbeat
+):
+    release, run = service.hold(), start_calling()
+    model.will(calls("act"))
+    with worker.in_background():
+        eventually(lambda: service.received)
+        worker.skip_ahead()
+        worker.drain()
+        acme.reviewer.post(f"/tool-calls/{run.calls()[0]['id']}/resolve", happened=False)
+        worker.drain()
+        release.set()
+    acme.reviewer.approves(acme.reviewer.inbox()[0])
+    worker.drain()
+    assert (run.call_statuses(), len(service.received)) == (["failed", "denied"], 1)
+    assert run.calls()[0]["conflict"] == {"happened": True, "http_status": 200, "result": {"ok": True}}
+    assert "A correction" in model.last_words()
+
+
+def test_a_frozen_workers_reply_is_thrown_away(acme, model, service, worker, frozen_heartbeat):
+    acme.agent(acme.tool(service.url, kind=REVIEWED_WRITE))
+    release = threading.Event()
+    model.will(calls("act", by="the frozen one"), deliver=lambda frames: release.wait(60) and frames)
+    model.will(calls("act", by="its successor"))
+    run = acme.start()
+    with worker.in_background():
+        eventually(lambda: model.requests)
+        worker.skip_ahead()
+        worker.drain()
+        release.set()
+    assert [call["arguments"] for call in run.calls()] == [{"by": "its successor"}]
+
+
+def test_only_the_sweeper_declares_a_lease_lost(acme, start_calling, die_in, worker):
+    run = start_calling()
+    die_in(actions.AskModel, "perform")
+    worker.skip_ahead()
+    loop.drive(acme.id, run.id)
+    assert run.events("run.recovered") == []
+    worker.drain()
+    assert run["status"] == "completed"
+
+
+@pytest.mark.parametrize("how", ["an error", "a gap"])
+def test_after_an_outage_the_sweeper_waits_one_lease(how):
+    grace, start = LeaseGrace(), datetime.now(UTC)
+
+    def over_at(seconds):
+        return [second for second in seconds if grace.is_over(start + timedelta(seconds=second))]
+
+    assert over_at(range(9)) == [7, 8]
+    if how == "an error":
+        grace.note_outage()
+    back = 9 if how == "an error" else 15
+    assert over_at(range(back, back + 9)) == [back + 7, back + 8]
+
+
+@pytest.mark.parametrize("commit", range(2, 6))
+def test_a_commit_whose_confirmation_is_lost_costs_nothing(start_calling, model, service, worker, monkeypatch, commit):
+    scope, commits = loop.tenant_scope, count(1)
+
+    @contextmanager
+    def unconfirmed(tenant_id):
+        with scope(tenant_id):
+            yield
+        if next(commits) == commit:
+            raise OperationalError("the server closed the connection")
+
+    monkeypatch.setattr(loop, "tenant_scope", unconfirmed)
+    run = start_calling()
+    worker.drain()
+    assert next(commits) > commit
+    assert (run["status"], len(service.received), len(model.requests)) == ("completed", 1, 2)
+    assert not {"model.discarded", "tool_call.answered_late", "run.recovered"} & set(run.event_types())
 
 
 def test_a_result_outlasts_a_failed_write_and_the_tool_is_not_run_again(start_calling, service, worker, monkeypatch):

@@ -23,7 +23,7 @@ def locked_run(run_id: str) -> Iterator[Run]:
     """
     runs = Run.objects.select_for_update(no_key=True, of=["self"]).defer("input", "metadata")
     run = runs.get(pk=run_id)
-    before = dict(vars(run))
+    before = {name: value for name, value in vars(run).items() if name != "id"}  # A deferred read sets it again.
     yield run
     changed = [name for name, value in before.items() if vars(run)[name] is not value]
     run.save(update_fields=changed)

@@ -1,0 +1,75 @@
+"""A throwaway installation whose processes can be killed and frozen. Each is started again when it dies."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from benchmarks.client import Client
+from retinue.server.local import embedded
+from retinue.server.local.folder import DataFolder
+from retinue.server.local.processes import Child, Supervisor
+from retinue.server.local.stack import RETINUE
+from retinue.server.startup import free_port
+
+UNFENCED_WORKER = [sys.executable, "-P", str(Path(__file__).with_name("unfenced_worker.py"))]
+
+
+@dataclass(frozen=True)
+class Cluster:
+    operator: Client
+    redis_url: str
+    supervisor: Supervisor
+
+    def named(self, name: str) -> list[Child]:
+        """`api`, `worker`, `sweeper`, `PostgreSQL` or `Valkey`."""
+        return [child for child in self.supervisor.children if child.name == name]
+
+    def wait(self, seconds: float) -> None:
+        """Only the main thread may, since a child dies with the thread that started it."""
+        until = time.monotonic() + seconds
+        self.supervisor.watch(until=lambda: time.monotonic() >= until)
+
+
+def family_of(child: Child) -> list[psutil.Process]:
+    if child.process.poll() is not None:
+        return []
+    parent = psutil.Process(child.process.pid)
+    return [parent, *parent.children(recursive=True)]
+
+
+def send_signal(processes: list[psutil.Process], number: signal.Signals) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
+
+
+@contextmanager
+def running_cluster(*, workers: int, log: Path | None, fenced: bool = True) -> Iterator[Cluster]:
+    """With default settings, whatever the shell's are."""
+    ours = ("ANTHROPIC_", "RETINUE_", "DATABASE_URL", "REDIS_URL")
+    env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    with tempfile.TemporaryDirectory(prefix="retinue-benchmark-") as path:
+        folder = DataFolder(Path(path))
+        with folder.held(), Supervisor() as supervisor:
+            env |= embedded.start_postgres(folder, supervisor) | embedded.start_valkey(folder, supervisor)
+            env |= {"RETINUE_SECRET_KEY": folder.secret("secret"), "RETINUE_OPERATOR_KEY": folder.secret("operator")}
+            subprocess.run([*RETINUE, "migrate"], env=env, check=True)
+            port, options, log = free_port("127.0.0.1"), {"env": env}, log or folder.path / "retinue.log"
+            worker = [*RETINUE, "worker"] if fenced else UNFENCED_WORKER
+            supervisor.start(
+                Child("api", [*RETINUE, "api", "--port", str(port)], options, log),
+                Child("sweeper", [*RETINUE, "sweeper"], options, log),
+                *(Child("worker", worker, options, log) for _ in range(workers)),
+            )
+            operator = Client(f"http://127.0.0.1:{port}", env["RETINUE_OPERATOR_KEY"])
+            supervisor.wait_until(operator.is_ready, "Retinue")
+            yield Cluster(operator, env["REDIS_URL"], supervisor)

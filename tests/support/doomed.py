@@ -1,0 +1,46 @@
+"""A worker process that is killed with SIGKILL on one side of one of its commits."""
+
+import multiprocessing
+import os
+import signal
+import threading
+
+_processes = multiprocessing.get_context("forkserver")
+_processes.set_forkserver_preload(["anthropic", "celery", "django.db.models", "psycopg", "rest_framework"])
+
+
+def drive(servers, message, *, dies_at, boundaries_passed):
+    """True if it was killed. Each commit has two boundaries, which `boundaries_passed` counts across processes."""
+    process = _processes.Process(target=_drive, args=[servers, message, dies_at, boundaries_passed])
+    process.start()
+    process.join(60)
+    assert process.exitcode in (0, -signal.SIGKILL)
+    return process.exitcode != 0
+
+
+def counter():
+    return _processes.Value("i", 0, lock=False)
+
+
+def _drive(servers, message, dies_at, boundaries_passed):
+    os.environ.update(servers)
+    from retinue.server import startup
+
+    startup.set_up_django()
+    from django.db.backends.base.base import BaseDatabaseWrapper
+
+    from retinue.runs import loop
+
+    def pass_boundary():
+        if threading.current_thread() is threading.main_thread():  # The heartbeat commits too.
+            boundaries_passed.value += 1
+            if boundaries_passed.value == dies_at:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    def commit(connection, commit=BaseDatabaseWrapper._commit):
+        pass_boundary()
+        commit(connection)
+        pass_boundary()
+
+    BaseDatabaseWrapper._commit = commit
+    loop.drive(*message)
