@@ -5,7 +5,7 @@ import warnings
 from typing import Any
 
 from celery import signals
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from django.conf import settings
 
 from retinue.core.outages import is_outage
@@ -45,6 +45,7 @@ def work() -> None:
     signals.worker_shutting_down.connect(_drain)
     signals.setup_logging.connect(_keep_our_logging)
     warnings.filterwarnings("ignore", category=SecurityWarning)  # About root and pickle; messages are JSON.
+    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)  # About late acknowledgement, unused here.
     app.worker_main(
         [
             *("--quiet", "worker", "--pool=threads", f"--concurrency={settings.RETINUE_WORKER_THREADS}"),

@@ -2,15 +2,19 @@
 
 import json
 import re
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import httpx2
 import pytest
 
+from retinue.server.demo.standin import calls
+from retinue.server.settings import DEFAULT_LEASE_SECONDS
 from retinue.server.startup import free_port
-from tests.support.cast import Company
+from tests.support.cast import ALLOWED_WRITE, Company
 from tests.support.commands import Command, Serving, is_alive, refusal_of
 from tests.support.standins import finishes, look_up, refund
 from tests.support.waiting import eventually
@@ -82,6 +86,40 @@ def test_a_child_that_dies_is_started_again(serving, model, shop, name):
 
     acme.reviewer.approves(*acme.reviewer.inbox())
     assert (run.state(wait=60), shop.refunds) == (("completed", None), [("A-17", 4000)])
+
+
+def test_runs_and_decisions_are_accepted_while_the_broker_hangs(serving, model, shop):
+    acme = Company(serving.operator, model)
+    acme.open_shop(shop)
+    model.will(refund())
+    waiting = acme.start()
+    assert waiting.state(wait=60) == ("waiting_for_approval", None)
+    broker = serving.child("valkey-server")
+    broker.suspend()
+    try:
+        acme.reviewer.approves(*acme.reviewer.inbox())
+        new = acme.start()
+        assert (new["status"], shop.refunds) == ("queued", [])
+    finally:
+        broker.kill()
+    assert (waiting.state(wait=60), new.state(wait=60)) == (("completed", None),) * 2
+    assert shop.refunds == [("A-17", 4000)]
+
+
+@pytest.mark.parametrize("victim", ["worker", "postgres"])
+def test_a_write_outlasts_a_stopping_worker_or_a_database_restart(serving, model, service, victim):
+    acme = Company(serving.operator, model)
+    acme.agent(acme.tool(service.url, kind=ALLOWED_WRITE, timeout_seconds=120))
+    model.will(calls("act"))
+    release, run = service.hold(), acme.start()
+    eventually(lambda: service.received)
+    process = serving.child(victim)
+    process.send_signal(signal.SIGTERM if victim == "worker" else signal.SIGQUIT)
+    time.sleep(DEFAULT_LEASE_SECONDS + 2)
+    release.set()
+    eventually(lambda: serving.child(victim) not in (None, process) and readiness(serving) == 200)
+    assert (run.state(wait=60), len(service.received)) == (("completed", None), 1)
+    assert run.events("run.recovered") == []
 
 
 def test_manage_py_reaches_the_running_database(serving):

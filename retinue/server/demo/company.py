@@ -13,6 +13,12 @@ INSTRUCTIONS = (
     "You are a shop's support agent. Look an order up before you act on it. If goods arrived damaged, "
     "refund what is left of the payment. Your output is a short, kind reply to the customer."
 )
+PREVIEW = {
+    "tool": "look_up_order",
+    "arguments": {"order": "args.order"},
+    "require": "args.cents <= preview.paid_cents - preview.refunded_cents",
+    "watch": "preview.refunded_cents",
+}
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,8 @@ def set_up(operator: Caller, shop: Shop, *, model_url: str | None, model_key: st
     admin.post("/credentials", name="model", value=model_key)
     admin.post("/model-providers", name="model", credential="model", **({"base_url": model_url} if model_url else {}))
     admin.post("/credentials", name="shop", value=shop.key)
-    tools = [admin.post("/tools", **tool)["id"] for tool in shop.tools("shop")]
+    look_up, refund = shop.tools("shop")
+    tools = [admin.post("/tools", **tool)["id"] for tool in (look_up, refund | {"preview": PREVIEW})]
     admin.post("/agents", name="support", instructions=INSTRUCTIONS, tools=tools, limits={"max_steps": 8})
     invited = admin.post("/members", kind="person", email="reviewer@example.com", roles=["reviewer"])
     reviewer_key = admin.post("/invites/accept", token=invited["invite_token"])["api_key"]

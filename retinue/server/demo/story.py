@@ -85,6 +85,8 @@ def _follow(company: Company, run_id: str, approve_unasked: bool) -> str:
 
 def _put_to_reviewer(reviewer: Caller, approval: dict[str, Any], approve_unasked: bool) -> None:
     path = f"/approvals/{approval['approval']}"
+    with reviewer.client() as client:
+        line("facts", f"From the shop itself: {json.dumps(client.get(path).json()['preview'])}")
     line("waiting", f"{approval['summary']}. It has not been sent. To approve it:", "yellow")
     click.echo(
         f"\n    curl -X POST {reviewer.url}/v1{path}/approve \\\n      -H 'Authorization: Bearer {reviewer.key}'\n"
