@@ -182,6 +182,16 @@ def test_a_stream_that_is_cut_is_charged_as_an_estimate(acme, agent, model, work
     assert acme.admin.list("/usage")[0]["estimated_steps"] == 1
 
 
+def test_cancelling_in_mid_stream_leaves_nothing_held(acme, agent, model, worker):
+    agent()
+    model.will(says("word " * 2000), deliver=lambda frames: (time.sleep(0.1) or frame for frame in frames))
+    run = acme.start()
+    with worker.in_background():
+        eventually(lambda: model.requests)
+        acme.integrator.post(f"{run.path}/cancel")
+    assert (held(acme), run["usage"]["estimated_steps"], spent(acme)) == (0, 1, Decimal("0.16"))
+
+
 @pytest.mark.parametrize("cancelled", [False, True])
 def test_the_reservation_of_a_dead_worker_is_charged_as_an_estimate(acme, agent, die_in, worker, cancelled):
     agent()
