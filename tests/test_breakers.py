@@ -12,6 +12,7 @@ from retinue.server.demo.standin import calls
 from retinue.tools.models import Tool
 from tests.support.cast import ALLOWED_WRITE
 from tests.support.standins import finishes
+from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -43,6 +44,17 @@ def test_three_failures_in_a_row_withdraw_a_tool_from_that_run(acme, run_of, ser
     assert ["withdrawn" in call["note"] for call in run.calls()] == [False] * 5 + [True] * 2
     assert (len(service.received), len(run.events("tool.withdrawn"))) == (6, 1)
     assert run_of(calls("act")).call_statuses() == ["failed"]
+
+
+@pytest.mark.parametrize("cause", ["its preview fails", "it is rested"])
+def test_a_call_that_fails_unsent_counts_too(acme, run_of, service, cause):
+    acme.tool(service.url, "facts")
+    acme.agent(acme.tool(service.url, preview={"tool": "facts"} if cause == "its preview fails" else None))
+    answer_with(service, 404)
+    if cause == "it is rested":
+        with tenant_scope(acme.id):
+            Tool.objects.update(rested_until=database_now() + timedelta(hours=1))
+    assert run_of(*acts(4)).call_statuses() == ["failed"] * 3 + ["denied"]
 
 
 def test_resuming_gives_a_withdrawn_tool_back(acme, run_of, model, service, worker):
@@ -133,7 +145,7 @@ class TestCache:
         assert (second["result"], second["cached_from"], len(service.received)) == ({"n": 1}, first["id"], 1)
         assert "stored result" in model.told()
         with tenant_scope(acme.id):
-            ToolCall.objects.filter(pk=first["id"]).update(settled_at=F("settled_at") - timedelta(seconds=61))
+            ToolCall.objects.filter(pk=first["id"]).update(started_at=F("started_at") - timedelta(seconds=61))
         assert run_of(calls("act", a=1, b=2)).calls()[0]["result"] == {"n": 2}
 
     def test_it_is_keyed_by_agent_version_and_arguments(self, acme, run_of, service):
@@ -146,6 +158,22 @@ class TestCache:
     def test_a_run_sees_its_own_writes(self, run_of):
         run = run_of(calls("act"), calls("write"), calls("act"), calls("act"))
         assert [call["result"]["n"] for call in run.calls()] == [1, 2, 3, 3]
+
+    def test_a_read_that_began_before_the_runs_write_is_not_reused(self, acme, model, service, worker):
+        reply, release = service.reply, service.hold()
+        model.will(calls("act"))
+        acme.start()
+        with worker.in_background():
+            eventually(lambda: service.received)
+            service.reply = reply
+            model.will(calls("write"), calls("escalate", reason="A pause."))
+            run = acme.start()
+            worker.drain()
+            release.set()
+        model.will(calls("act"))
+        acme.integrator.post(f"{run.path}/resume")
+        worker.drain()
+        assert (run.calls()[-1]["tool_name"], run.calls()[-1]["cached_from"]) == ("act", None)
 
     def test_a_failure_is_not_kept(self, run_of, service):
         answer_with(service, 404, 200)

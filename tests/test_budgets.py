@@ -10,11 +10,14 @@ from itertools import islice
 import pytest
 from django.db.models import F
 
+from retinue.agents.models import Agent
 from retinue.core.scope import database_now, tenant_scope
 from retinue.runs import actions, loop
 from retinue.runs.models import Budget, Run, Spend
 from retinue.server.demo.standin import Answer, calls, says
-from tests.support.standins import finishes
+from retinue.tools.models import Tool
+from tests.support.cast import ALLOWED_WRITE
+from tests.support.standins import finishes, hang_up
 from tests.support.waiting import eventually
 
 # A thousand tokens of output cost a cent, and the prompt is free, which keeps the sums plain.
@@ -55,6 +58,7 @@ def test_a_run_stops_within_its_dollars_and_goes_on_with_more(acme, agent, never
     assert [request["max_tokens"] for request in model.requests] == [4000, 4000, 2000]
     assert (run.state(), Decimal(run["cost_usd"])) == (("needs_human", "budget"), Decimal("0.10"))
     assert "limits.max_cost_usd" in run["stop_detail"]
+    assert acme.integrator.refused("POST", f"{run.path}/resume", limits={"max_cost_usd": None})["code"] == "null"
     acme.integrator.post(f"{run.path}/resume", limits={"max_cost_usd": "0.14"})
     worker.drain()
     assert (run["usage"]["steps"], Decimal(run["cost_usd"])) == (4, Decimal("0.14"))
@@ -145,6 +149,21 @@ def test_a_run_waits_for_dollars_that_another_only_holds(acme, agent, model, wor
     assert (second["status"], model.requests[1]["max_tokens"]) == ("completed", 16_000)
 
 
+@pytest.mark.parametrize("shared", [Budget, Tool, Agent])
+def test_no_run_queues_behind_a_process_that_froze_with_a_shared_lock(acme, agent, model, service, worker, shared):
+    agent(budgets={"daily_usd": "10"}, auto_pause={"min_success_rate": 0})
+    acme.admin.patch("/tools/act", **ALLOWED_WRITE)
+    acme.start()
+    worker.drain()
+    service.reply = hang_up
+    model.will(calls("act"))
+    run = acme.start()
+    with ThreadPoolExecutor() as threads, tenant_scope(acme.id):
+        list(shared.objects.select_for_update(no_key=True))
+        threads.submit(worker.drain).result()
+        assert run["status"] == ("queued" if shared is Budget else "needs_human")
+
+
 def test_old_spending_is_added_up_once_and_yesterdays_does_not_count(acme, agent, never_stops, worker):
     agent(budgets={"daily_usd": "0.10"}, limits={"max_steps": 1, "max_output_tokens": 4000})
     acme.start()
@@ -216,8 +235,10 @@ def test_a_frozen_worker_corrects_the_estimate(acme, agent, model, worker, froze
         worker.skip_ahead()
         worker.drain()
         assert Decimal(run["cost_usd"]) == Decimal("0.17")
+        worked = run["usage"]["working_seconds"]
         release.set()
     assert (Decimal(run["cost_usd"]), spent(acme), run["usage"]["estimated_steps"]) == (*[Decimal("0.02")] * 2, 0)
+    assert run["usage"]["working_seconds"] == worked
 
 
 @pytest.mark.parametrize("limit", [{"limits": {"max_cost_usd": "1"}}, {"budgets": {"monthly_usd": "1"}}])

@@ -2,6 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection
 
 from retinue.runs import pausing
 from retinue.runs.calls import sending
@@ -104,7 +105,7 @@ def test_deleting_a_paused_tool_lets_its_calls_be_denied(acme, approved, worker)
     acme.admin.post("/tools/issue_refund/pause")
     worker.drain()
     acme.admin.delete("/tools/issue_refund")
-    pausing.release_all()
+    pausing.release()
     worker.drain()
     assert (approved["status"], approved.call_statuses()) == ("completed", ["denied"])
 
@@ -116,6 +117,23 @@ def test_the_sweeper_releases_the_runs_that_a_resume_did_not_reach(acme, support
     worker.drain()
     acme.admin.post("/tenant/resume")
     assert [run["status"] for run in runs] == ["queued", "paused"]
-    pausing.release_all()
+    pausing.release()
     worker.drain()
     assert [run["status"] for run in runs] == ["completed"] * 2
+
+
+def test_looking_for_runs_to_release_costs_the_same_however_many_are_held(acme, worker):
+    def statements():
+        made = []
+        with connection.execute_wrapper(lambda execute, *arguments: made.append(1) or execute(*arguments)):
+            pausing.release()
+        return len(made)
+
+    pausing.release()
+    with_none = statements()
+    for name in "abc":
+        acme.agent(name=name)
+        acme.admin.post(f"/agents/{name}/pause")
+        acme.start(agent=name)
+    worker.drain()
+    assert (statements(), len(acme.admin.list("/runs", status="paused"))) == (with_none, 3)

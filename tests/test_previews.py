@@ -7,7 +7,7 @@ from django.db.models import F
 
 from retinue.core.scope import tenant_scope
 from retinue.runs.models import Run
-from retinue.server.demo.loopback import json_response
+from retinue.server.demo.loopback import Response, json_response
 from retinue.server.demo.standin import calls
 from tests.support.cast import ALLOWED_WRITE, CONFIRMED_WRITE
 from tests.support.standins import refund, text_of
@@ -105,6 +105,19 @@ def test_a_preview_that_fails_stops_the_call(acme, ask, model, shop, change, sta
     acme.founder.patch("/tools/issue_refund", preview=PREVIEW | change, **ALLOWED_WRITE)
     assert (ask(refund()).call_statuses(), shop.refunds) == ([status], [])
     assert told in model.told()
+
+
+def cut_off():
+    yield b'{"paid": 100, "refun'
+    raise ConnectionError
+
+
+@pytest.mark.parametrize("body", [cut_off, lambda: b"x" * 70_000])
+def test_part_of_a_preview_is_no_preview(acme, ask, service, body):
+    service.reply = lambda request: Response(200, body())
+    acme.tool(service.url, "facts")
+    acme.founder.patch("/tools/issue_refund", preview={"tool": "facts", "require": None})
+    assert (ask(refund()).call_statuses(), acme.reviewer.inbox()) == (["failed"], [])
 
 
 def test_a_watch_that_cannot_be_evaluated_counts_as_a_change(acme, ask, worker):

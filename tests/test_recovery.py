@@ -2,15 +2,16 @@
 
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
 import pytest
 from django.db import OperationalError, connection
 
-from retinue.core.scope import in_scope
+from retinue.core.scope import in_scope, tenant_scope
 from retinue.runs import actions, loop, waking
+from retinue.runs.models import Run
 from retinue.runs.sweeping import LeaseGrace, announce_due_runs
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls
@@ -102,6 +103,22 @@ def test_a_frozen_worker_can_only_add_its_result(
     assert run.call_statuses() == ["failed" if person_said is False else "succeeded"]
     assert ("tool_call.conflicted" in run.event_types()) == (person_said is False)
     assert len(acme.auditor.list("/tool-calls", conflicted=True)) == (person_said is False)
+
+
+def test_a_lease_is_renewed_while_the_pool_has_no_connection_to_spare(acme, start_calling, service, worker):
+    def lease_end():
+        return Run.objects.get().due_at
+
+    release = service.hold()
+    start_calling()
+    with worker.in_background():
+        eventually(lambda: service.received)
+        with tenant_scope(acme.id), ExitStack() as hoard:
+            for _ in range(connection.pool.max_size - 1):
+                hoard.enter_context(connection.pool.connection())
+            before = lease_end()
+            eventually(lambda: lease_end() > before, 20)
+        release.set()
 
 
 def test_a_late_refusal_settles_an_unknown_outcome_too(start_calling, service, worker, frozen_heartbeat):

@@ -6,6 +6,7 @@ from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, RunHandle
 from tests.support.standins import hang_up
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(autouse=True)
@@ -100,11 +101,77 @@ def test_an_undo_with_an_unknown_outcome_waits_for_a_person(acme, booked, undo, 
     undoing = undo(booked.path)
     worker.drain()
     assert undoing.state() == ("needs_human", "outcome_unknown")
-    assert acme.integrator.refused("POST", f"{booked.path}/undo")["code"] == "cannot_undo"
+    assert acme.integrator.refused("POST", f"{booked.path}/undo")["code"] == "call_unsettled"
     service.reply = reply
     acme.reviewer.post(f"/tool-calls/{undoing.calls()[0]['id']}/resolve", happened=True)
     worker.drain()
     assert (undoing["outcome"], released(service)) == ("success", [2, 1])
+
+
+def test_an_undo_that_a_person_had_to_settle_is_repeated_only_with_a_review(acme, booked, undo, service, worker):
+    path, service.reply = f"/tool-calls/{booked.calls()[0]['id']}", hang_up
+    first = undo(path)
+    worker.drain()
+    acme.reviewer.post(f"/tool-calls/{first.calls()[0]['id']}/resolve", happened=False)
+    undo(path)
+    worker.drain()
+    assert ([each["rule"]["kind"] for each in acme.reviewer.inbox()], released(service)) == (["repeat_of_unknown"], [1])
+
+
+def test_an_undo_that_turns_out_to_have_happened_stops_its_repeat(
+    acme, booked, undo, service, worker, frozen_heartbeat
+):
+    path, release = f"/tool-calls/{booked.calls()[0]['id']}", service.hold()
+    first = undo(path)
+    with worker.in_background():
+        eventually(lambda: released(service))
+        worker.skip_ahead()
+        worker.drain()
+        acme.reviewer.post(f"/tool-calls/{first.calls()[0]['id']}/resolve", happened=False)
+        second = undo(path)
+        worker.drain()
+        release.set()
+    acme.reviewer.approves(acme.reviewer.inbox()[0])
+    worker.drain()
+    assert (second.call_statuses(), released(service)) == (["denied"], [1])
+
+
+def test_a_run_is_not_undone_past_a_call_that_is_still_open(acme, booked, undo, model, service, worker):
+    undo(f"/tool-calls/{booked.calls()[1]['id']}")
+    assert acme.integrator.refused("POST", f"{booked.path}/undo")["code"] == "call_unsettled"
+    reply = service.reply
+    service.reply = lambda request: hang_up(request) if request.target == "/mail" else reply(request)
+    model.will(calls("book", room=3), calls("mail"))
+    unknown = acme.start()
+    worker.drain()
+    assert acme.integrator.refused("POST", f"{unknown.path}/undo")["code"] == "call_unsettled"
+
+
+def test_a_call_that_was_reconciled_is_undone_from_what_the_check_found(acme, undo, model, service, worker):
+    booking = "result != null ? result.booking : reconciliation.booking"
+    acme.admin.patch(
+        "/tools/book", reconcile={"tool": "look", "happened": "true"}, undo={"arguments": {"booking": booking}}
+    )
+    reply = service.reply
+    service.reply = lambda request: hang_up(request) if request.target == "/book" else reply(request)
+    model.will(calls("book", room=1))
+    run = acme.start()
+    worker.drain()
+    assert undo(run.path).calls()[0]["arguments"] == {"booking": "B-2"}
+
+
+def test_a_run_reads_afresh_after_its_write_is_undone(acme, undo, model, worker):
+    acme.admin.patch("/tools/look", cache_seconds=600)
+    acme.admin.patch("/tools/mail", **REVIEWED_WRITE)
+    model.will(calls("book", room=1), calls("look"), calls("mail"))
+    model.will(calls("look"))
+    run = acme.start()
+    worker.drain()
+    undo(f"/tool-calls/{run.calls()[0]['id']}")
+    worker.drain()
+    acme.reviewer.rejects(acme.reviewer.inbox()[0])
+    worker.drain()
+    assert (run.calls()[-1]["status"], run.calls()[-1]["cached_from"]) == ("succeeded", None)
 
 
 def test_racing_requests_undo_a_call_once(acme, booked, service, worker):

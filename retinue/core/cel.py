@@ -12,7 +12,7 @@ from retinue.core import jsontext
 _Value = TypeVar("_Value", bool, str)
 
 _TYPES = {bool: cel.Type.BOOL, str: cel.Type.STRING}
-_VARIABLES = ("args", "context", "tool", "agent", "call", "preview", "result")
+_VARIABLES = ("args", "context", "tool", "agent", "call", "preview", "result", "reconciliation")
 
 
 def check(expression: str, gives: type[bool] | type[str] | None, *, without: tuple[str, ...] = ()) -> None:

@@ -5,8 +5,10 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
+import psycopg
 from django.conf import settings
 from django.db import connection, transaction
 
@@ -42,6 +44,23 @@ def tenant_scope(tenant_id: str) -> AbstractContextManager[None]:
 def system_scope() -> AbstractContextManager[None]:
     """Every tenant's rows: only for timers, leases, key rotation and the operator's list of tenants."""
     return _enter(None)
+
+
+class SystemLine:
+    """One connection apart from the pool, for statements that must not queue behind a busy process's others."""
+
+    def __init__(self) -> None:
+        self._connection: psycopg.Connection[Any] | None = None
+
+    def fetch(self, sql: str, parameters: list[Any]) -> list[Any]:
+        """Runs as a system scope would. Raises psycopg.Error."""
+        if self._connection is None or self._connection.closed:
+            self._connection = psycopg.connect(**connection.get_connection_params(), autocommit=True)
+        # One message is one transaction, so a process cannot freeze in the middle of it and keep its locks.
+        with psycopg.ClientCursor(self._connection) as cursor:
+            cursor.execute(f"SELECT set_config(%s, %s, true); {sql}", [SETTING, SYSTEM, *parameters])
+            cursor.nextset()
+            return cursor.fetchall()
 
 
 def in_scope() -> bool:

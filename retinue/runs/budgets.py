@@ -5,6 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 from retinue.core.api.serializers import dollars
+from retinue.core.locks import Busy
 from retinue.core.scope import database_now
 from retinue.platform.llm.catalog import price_for
 from retinue.runs import lifecycle, spending, waking
@@ -36,7 +37,11 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
             used = f"{run.total_tokens:,} of the {limit:,} tokens that `limits.max_total_tokens` allows are used"
             lifecycle.fail(run, BUDGET, f"{used}, and the next step may take {prompt + shortest:,}.")
             return None
-    purses = _purses(run)
+    try:
+        purses = _purses(run)
+    except Busy:
+        _wait_for_other_runs(run)
+        return None
     for purse in purses:
         assert price
         output = price.output_within(purse.left, prompt, output)
@@ -83,7 +88,7 @@ def _purses(run: Run) -> list[Purse]:
 
 
 def _wait_for_other_runs(run: Run) -> None:
-    """They hold what is left, and will most likely give much of it back."""
+    """They hold a purse's lock, or dollars of which they will most likely give much back."""
     seconds = min(0.25 * 2 ** min(run.budget_waits, 10), MAX_WAIT_SECONDS) * random.uniform(0.5, 1)
     run.budget_waits += 1
     waking.queue(run, not_before=database_now() + timedelta(seconds=seconds), kind=BUDGET)

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+import psycopg
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError, connection
 
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM
 from retinue.core.ids import hex_of
-from retinue.core.scope import database_now, system_scope
+from retinue.core.scope import SystemLine, database_now
 from retinue.runs import lifecycle, spending
 from retinue.runs.calls import results
 from retinue.runs.models import Run, RunStatus
@@ -91,6 +91,7 @@ class Heartbeat:
     def __init__(self) -> None:
         self._held: set[Lease] = set()
         self._lock = threading.Lock()
+        self._line = SystemLine()
         self._thread: threading.Thread | None = None
 
     @contextmanager
@@ -113,14 +114,13 @@ class Heartbeat:
             try:
                 if held:
                     self._renew(held)
-            except (DatabaseError, InterfaceError) as error:
+            except psycopg.Error as error:
                 logger.warning("Could not renew leases: %s", error)
 
     def _renew(self, held: list[Lease]) -> None:
-        with system_scope(), connection.cursor() as cursor:
-            ids, numbers = [hex_of(lease.run_id) for lease in held], [lease.number for lease in held]
-            cursor.execute(_RENEW, [settings.RETINUE_LEASE_SECONDS, ids, numbers])
-            ended = {run_id.hex for run_id, status in cursor.fetchall() if status != RunStatus.RUNNING}
+        ids, numbers = [hex_of(lease.run_id) for lease in held], [lease.number for lease in held]
+        renewed = self._line.fetch(_RENEW, [settings.RETINUE_LEASE_SECONDS, ids, numbers])
+        ended = {run_id.hex for run_id, status in renewed if status != RunStatus.RUNNING}
         for lease in held:
             if hex_of(lease.run_id) in ended:
                 lease.run_ended.set()

@@ -70,8 +70,9 @@ class _Driver:
     def _record_and_choose(
         self, run: Run, done: Action | None, seconds: float, just_answered: Collection[str]
     ) -> Action | None:
-        if done:
+        if self.lease.holds(run):
             run.working_seconds += seconds
+        if done:
             done.record(run, self.lease)
         if not self.lease.holds(run):
             return None

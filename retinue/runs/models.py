@@ -46,9 +46,8 @@ class CallStatus(models.TextChoices):
     OUTCOME_UNKNOWN = "outcome_unknown"
 
 
-MAY_HAVE_HAPPENED = models.Q(conflict__isnull=False) | models.Q(
-    status__in=["pending", "waiting_for_approval", "executing", "succeeded", "outcome_unknown"]
-)
+UNSETTLED = (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL, CallStatus.EXECUTING, CallStatus.OUTCOME_UNKNOWN)
+MAY_HAVE_HAPPENED = models.Q(status__in=[*UNSETTLED, CallStatus.SUCCEEDED]) | models.Q(conflict__isnull=False)
 
 
 class Purpose(models.TextChoices):
@@ -97,7 +96,7 @@ class Run(TenantModel, TokenCounts):
     stop_detail = models.TextField(null=True)
     outcome = models.TextField(null=True)
     output = JSONTextField(null=True)
-    held_by = models.TextField(null=True, help_text="The tenant, agent or tool whose pause last held it.")
+    held_by = models.UUIDField(null=True, help_text="The tenant, agent or tool whose pause last held it.")
     stopped_at = models.DateTimeField(null=True, help_text="When it last ended or needed a person.")
     ended_at = models.DateTimeField(null=True)
 
@@ -230,6 +229,7 @@ class ToolCall(TenantModel):
     writes = models.BooleanField(default=True)
     safe_to_repeat = models.BooleanField(default=False)
     in_doubt = models.BooleanField(default=False, help_text="An attempt that is over may have taken effect.")
+    started_at = models.DateTimeField(null=True, help_text="Of its latest attempt.")
     retry_at = models.DateTimeField(null=True)
 
     note = models.TextField(default="", help_text="What the platform tells the model.")
@@ -244,7 +244,7 @@ class ToolCall(TenantModel):
     class Meta:
         indexes = [
             models.Index(
-                fields=["fingerprint", "settled_at"], condition=models.Q(is_reusable=True), name="calls_cached"
+                fields=["fingerprint", "started_at"], condition=models.Q(is_reusable=True), name="calls_cached"
             ),
             models.Index(fields=["companion_of"], condition=models.Q(companion_of__isnull=False), name="companions"),
             models.Index(fields=["undoes"], condition=models.Q(undoes__isnull=False), name="calls_undoing"),

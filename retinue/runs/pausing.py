@@ -1,8 +1,12 @@
 """A paused tenant, agent or tool holds every call of its own that is not yet sent."""
 
+from django.db.models import Exists, OuterRef
+
 from retinue.agents.models import Agent
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM, Actor
+from retinue.core.ids import hex_of
+from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.models import Tenant
 from retinue.runs import waking
@@ -13,8 +17,6 @@ from retinue.tools.models import Tool
 Holder = Tenant | Agent | Tool
 
 RELEASED_AT_ONCE = 100
-
-_KINDS: dict[str, type[Holder]] = {"ten": Tenant, "agt": Agent, "tool": Tool}
 
 
 def pause(holder: Holder, *, actor: Actor, reason: str | None = None) -> None:
@@ -37,7 +39,7 @@ def holder_of(run: Run, tool: Tool | None = None) -> Holder | None:
 
 
 def hold(run: Run, holder: Holder) -> None:
-    run.status, run.held_by = RunStatus.PAUSED, holder.id
+    run.status, run.held_by = RunStatus.PAUSED, hex_of(holder.id)
     run.waiting_on = [{"kind": _kind(holder), "id": holder.id}]
     data = {"waiting_on": run.waiting_on, "reason": holder.pause_reason}
     audit.record("run.paused", data, actor=SYSTEM, run_id=run.id)
@@ -52,26 +54,21 @@ def wait_for_workers(tenant_id: str) -> None:
             pass
 
 
-def release(tenant_id: str, holder_id: str) -> None:
-    """Wake runs that it holds no longer. A worker looks again at what else may hold each."""
-    with tenant_scope(tenant_id):
-        if _holds(_KINDS[holder_id.partition("_")[0]].objects.get(pk=holder_id)):
-            return
-        held = Run.objects.filter(status=RunStatus.PAUSED, held_by=holder_id).order_by("id")
-        run_ids = list(held.values_list("id", flat=True)[:RELEASED_AT_ONCE])
-    for run_id in run_ids:
+def release(holder: Holder | None = None) -> None:
+    """Wake some of the runs whose holder has let go. A worker looks again at what else may hold each.
+
+    The sweeper finds the others: those past the first few, held just as a pause ended, or of a deleted holder.
+    """
+    with tenant_scope(holder.tenant_id) if holder else system_scope():
+        held = Run.objects.filter(status=RunStatus.PAUSED)
+        held = held.filter(held_by=hex_of(holder.id)) if holder else held
+        for holders in (Tenant.objects.all(), Agent.objects.filter(LIVE), Tool.objects.filter(LIVE)):
+            held = held.exclude(Exists(holders.filter(pk=OuterRef("held_by"), paused_at__isnull=False)))
+        found = list(held.order_by("id").values_list("tenant_id", "id")[:RELEASED_AT_ONCE])
+    for tenant_id, run_id in found:
         with tenant_scope(tenant_id), locked_run(run_id) as run:
             if run.status == RunStatus.PAUSED:
                 waking.queue(run)
-
-
-def release_all() -> None:
-    """For the sweeper: runs past the first few, those held just as a pause ended, and those of a deleted holder."""
-    with system_scope():
-        holders = list(Run.objects.filter(status=RunStatus.PAUSED).values_list("tenant_id", "held_by").distinct())
-    for tenant_id, holder_id in holders:
-        assert holder_id
-        release(tenant_id, holder_id)
 
 
 def _holds(holder: Holder) -> bool:

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from django.db.models import Min, Q, Sum
 
+from retinue.core.locks import briefly
 from retinue.core.scope import database_now
 from retinue.runs.models import Budget, Run, Spend
 
@@ -26,16 +27,20 @@ class Purse:
 
 
 def lock_purses(run: Run) -> list[Purse]:
-    """Until the transaction ends, no other run can reserve from them."""
+    """Until the transaction ends, no other run can reserve from them. Raises Busy."""
     today = database_now().replace(hour=0, minute=0, second=0, microsecond=0)
     periods = {"daily_usd": (f"{today:%Y-%m-%d}", today), "monthly_usd": (f"{today:%Y-%m}", today.replace(day=1))}
     owners = (("tenant", None, run.tenant.budgets), ("agent", run.agent_id, run.agent.budgets))
-    return [
-        Purse(f"the {owner}'s `budgets.{name}`", Decimal(budgets[name]), *_add_up(_lock(agent_id, period, start)))
+    wanted = [
+        (f"the {owner}'s `budgets.{name}`", Decimal(budgets[name]), (agent_id, *period))
         for owner, agent_id, budgets in owners
-        for name, (period, start) in periods.items()
+        for name, period in periods.items()
         if name in budgets
     ]
+    if not wanted:
+        return []
+    with briefly():
+        return [Purse(name, limit, *_add_up(_lock(*row))) for name, limit, row in wanted]
 
 
 def _lock(agent_id: str | None, period: str, start: datetime) -> Budget:

@@ -2,6 +2,7 @@
 
 from retinue.agents.models import Agent
 from retinue.core.actors import SYSTEM
+from retinue.core.locks import Busy, briefly
 from retinue.runs import pausing
 from retinue.runs.models import Run, RunStatus
 
@@ -13,7 +14,11 @@ def count(run: Run) -> None:
     if run.status not in _COUNTED or run.undoes_id or not run.agent.auto_pause:
         return
     # Locked, so that runs which stop together see each other.
-    agent = Agent.objects.select_for_update(no_key=True).get(pk=run.agent_id)
+    try:
+        with briefly():
+            agent = Agent.objects.select_for_update(no_key=True).get(pk=run.agent_id)
+    except Busy:
+        return  # The next run to stop counts this one too.
     if agent.paused_at or not agent.auto_pause:
         return
     window, threshold = agent.auto_pause["window"], agent.auto_pause["min_success_rate"]

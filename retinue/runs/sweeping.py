@@ -29,10 +29,11 @@ class LeaseGrace:
 
     def is_over(self, now: datetime) -> bool:
         # A database that was frozen raises no error. It leaves a gap between two sweeps.
-        if not (self._up_since and self._last_seen) or now - self._last_seen > lease_length() * 0.6:
-            self._up_since = now
+        up_since = self._up_since  # Read once, since another thread may note an outage.
+        if not (up_since and self._last_seen) or now - self._last_seen > lease_length() * 0.6:
+            up_since = self._up_since = now
         self._last_seen = now
-        return now - self._up_since > lease_length()
+        return now - up_since > lease_length()
 
 
 def announce_due_runs(*, queue_is_empty: bool, may_take_over: Callable[[datetime], bool] = lambda now: True) -> None:

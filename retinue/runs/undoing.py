@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, Q
 
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
@@ -13,8 +13,9 @@ from retinue.runs import lifecycle, waking
 from retinue.runs.access import locked_run
 from retinue.runs.calls import ledger
 from retinue.runs.calls.verdicts import facts_about
-from retinue.runs.models import ENDED, MAY_HAVE_HAPPENED, CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.models import ENDED, MAY_HAVE_HAPPENED, UNSETTLED, CallStatus, Purpose, Run, RunStatus, ToolCall
 from retinue.tools.companions import call_for
+from retinue.tools.executor import as_value
 from retinue.tools.models import ToolVersion
 
 
@@ -41,6 +42,11 @@ def undo_run(run_id: str, *, actor: Actor) -> Run:
     with locked_run(run_id) as run:
         if run.status not in (*ENDED, RunStatus.NEEDS_HUMAN):
             raise Conflict("run_not_stopped", f"This run is {run.status}. Cancel it first, or undo single calls.")
+        # What comes before an open question must not be undone before it.
+        ours = Q(run=run, attempts__gt=0, writes=True) | Q(undoes__run=run)
+        unsettled = ToolCall.objects.filter(ours, status__in=UNSETTLED).first()
+        if unsettled:
+            raise Conflict("call_unsettled", f"{unsettled.id} is {unsettled.status}. Undo the run once it is settled.")
         return _start(run, plan_for(run), actor, f"Undo the run {run.id}.")
 
 
@@ -92,8 +98,10 @@ def _reversal_of(run: Run, call: ToolCall) -> Reversal:
         raise ValueError(f"It {state}, by {earlier.run_id}.")
     if not call.tool.undo:  # As the tool is now, so that an admin can add one after the event.
         raise ValueError(f"{call.tool.name} has no `undo`.")
+    check = call.companion(Purpose.RECONCILE)
+    facts = {**facts_about(run, call), "reconciliation": as_value(check.result) if check else None}
     try:
-        return Reversal(call, *call_for(call.tool.undo, facts_about(run, call)))
+        return Reversal(call, *call_for(call.tool.undo, facts))
     except ValueError as error:
         raise ValueError(f"Its `undo` cannot be made: {error}.") from None
 

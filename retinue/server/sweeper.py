@@ -3,8 +3,8 @@
 import logging
 import signal
 import threading
-import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from kombu.exceptions import OperationalError as BrokerError
 from redis import RedisError
@@ -19,38 +19,38 @@ from retinue.server.celery import CANARY_TASK, QUEUE, app
 
 logger = logging.getLogger(__name__)
 
-TICK_SECONDS = 0.5
-
 
 class Sweeper:
+    """Each job has a thread, so that a long one delays no takeover."""
+
     def __init__(self) -> None:
+        self.stop = threading.Event()
         self._grace = LeaseGrace()
-        self._next_turn: dict[Callable[[], None], float] = {}
-        self._seconds_between = {
-            self._announce: 0,
-            pausing.release_all: 1,
+
+    def run(self) -> None:
+        seconds_between: dict[Callable[[], None], float] = {
+            self._announce: 0.5,
+            pausing.release: 1,
             expire_overdue: 2,
             self._send_canary: 3,
             forget_expired_answers: 600,
         }
+        with ThreadPoolExecutor(len(seconds_between)) as threads:
+            list(threads.map(self._repeat, seconds_between, seconds_between.values()))
 
-    def sweep(self) -> None:
-        for job, seconds in self._seconds_between.items():
-            if time.monotonic() >= self._next_turn.get(job, 0):
-                self._next_turn[job] = time.monotonic() + seconds
-                self._try(job)
-
-    def _try(self, job: Callable[[], None]) -> None:
-        try:
-            job()
-        except (RedisError, BrokerError) as error:
-            logger.warning("The broker is away: %s", error)
-        except Exception as error:  # The other timers must still be served.
-            if is_outage(error):
-                self._grace.note_outage()
-                logger.warning("The database is away: %s", error)
-            else:
-                logger.exception("A sweep failed")
+    def _repeat(self, job: Callable[[], None], seconds: float) -> None:
+        while not self.stop.is_set():
+            try:
+                job()
+            except (RedisError, BrokerError) as error:
+                logger.warning("The broker is away: %s", error)
+            except Exception as error:
+                if is_outage(error):
+                    self._grace.note_outage()
+                    logger.warning("The database is away: %s", error)
+                else:
+                    logger.exception("A sweep failed")
+            self.stop.wait(seconds)
 
     def _announce(self) -> None:
         announce_due_runs(queue_is_empty=not redis_client().llen(QUEUE), may_take_over=self._grace.is_over)
@@ -61,10 +61,7 @@ class Sweeper:
 
 
 def sweep_until_stopped() -> None:
-    stop = threading.Event()
-    for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, lambda *_: stop.set())
     sweeper = Sweeper()
-    while not stop.is_set():
-        sweeper.sweep()
-        stop.wait(TICK_SECONDS)
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_: sweeper.stop.set())
+    sweeper.run()

@@ -47,7 +47,7 @@ class PauseSwitch(ApiView[Any]):
         self.body(Shape)
         pausing.resume(holder, actor=self.actor)
         with self.outside_scope():
-            pausing.release(holder.tenant_id, holder.id)
+            pausing.release(holder)
         return self.reply(holder)
 
 

@@ -10,11 +10,21 @@ from retinue.runs.models import CallStatus, Purpose, Run, RunStatus, ToolCall
 from retinue.tools.executor import as_value
 
 
+class RunLimitsSerializer(LimitsSerializer):
+    """What bounds this run. A limit can be changed, but not taken away."""
+
+    def get_fields(self) -> Any:
+        fields = super().get_fields()
+        for field in fields.values():
+            field.allow_null = False
+        return fields
+
+
 class StartRunSerializer(Shape):
     agent = serializers.CharField(help_text="An agent's id or name.")
     input = Text()
     metadata = Metadata()
-    limits = LimitsSerializer(required=False, help_text="These can only lower the agent's.")
+    limits = RunLimitsSerializer(required=False, help_text="These can only lower the agent's.")
     on_behalf_of = serializers.CharField(required=False, allow_null=True, help_text="A member's id or external id.")
 
     def get_fields(self) -> Any:
@@ -28,7 +38,7 @@ class CancelRunSerializer(Shape):
 
 
 class ResumeRunSerializer(Shape):
-    limits = LimitsSerializer(required=False, help_text="Those given replace the run's, and may pass the agent's.")
+    limits = RunLimitsSerializer(required=False, help_text="Those given replace the run's, and may pass the agent's.")
     note = Text(max_length=100_000, required=False, allow_blank=True, help_text="The model reads this.")
 
 

@@ -1,9 +1,12 @@
 """A tool that keeps failing is taken out of a run's hands, and the agent is told what else to try."""
 
+from typing import Any
+
 from retinue.agents.grants import grants_of
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM
-from retinue.runs.models import Run, Segment, ToolCall
+from retinue.runs.calls import ledger
+from retinue.runs.models import CallStatus, Run, Segment, ToolCall
 from retinue.tools.companions import ESCALATE
 from retinue.tools.models import ToolVersion
 
@@ -19,26 +22,33 @@ def count_success(run: Run, call: ToolCall) -> None:
         run.tool_failures = {tool: count for tool, count in run.tool_failures.items() if tool != call.tool_id}
 
 
-def count_failure(run: Run, call: ToolCall) -> str:
+def fail(run: Run, call: ToolCall, note: str, **details: Any) -> None:
+    """Settle a call that its tool could not serve."""
+    # No other way is suggested for a call that may have happened.
+    advice = "" if call.in_doubt or call.companion_of_id else _count_failure(run, call)
+    ledger.settle(call, CallStatus.FAILED, f"{note} {advice}".strip(), **details)
+
+
+def _count_failure(run: Run, call: ToolCall) -> str:
     """Gives what to tell the model, beside the failure itself."""
     failures = run.tool_failures.get(call.tool_id, 0) + 1
     run.tool_failures = {**run.tool_failures, call.tool_id: failures}
     if failures == MAX_FAILURES:
         data = {"tool": call.tool_id, "tool_name": call.tool_name, "failures": failures}
         audit.record("tool.withdrawn", data, actor=SYSTEM, run_id=run.id)
-    return withdrawal_of(run, call) if failures >= MAX_FAILURES else fallback_for(run, call)
+    return withdrawal_of(run, call) if failures >= MAX_FAILURES else _fallback_for(run, call)
 
 
 def withdrawal_of(run: Run, call: ToolCall) -> str:
     withdrawal = f"{call.tool_name} failed {MAX_FAILURES} times in a row, and is withdrawn from this run."
-    return f"{withdrawal} {fallback_for(run, call)}".strip()
+    return f"{withdrawal} {_fallback_for(run, call)}".strip()
 
 
-def fallback_for(run: Run, call: ToolCall) -> str:
+def _fallback_for(run: Run, call: ToolCall) -> str:
     """Empty unless the agent can follow the hint."""
     assert call.tool_version
     fallback = call.tool_version.fallback
-    if not fallback or run.undoes_id or call.companion_of_id or is_withdrawn(run, fallback):
+    if not fallback or run.undoes_id or is_withdrawn(run, fallback):
         return ""
     if fallback == ESCALATE:
         return "If you cannot go on without it, call `escalate`."

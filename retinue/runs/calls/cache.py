@@ -16,16 +16,17 @@ def answer(run: Run, call: ToolCall, *, max_characters: int) -> bool:
     if not (seconds := call.tool_version.cache_seconds):
         return False
     oldest = database_now() - timedelta(seconds=seconds)
-    # An agent always sees what it has just changed itself.
-    own_writes = ToolCall.objects.filter(run=run, writes=True, attempts__gt=0)
-    oldest = max(oldest, own_writes.aggregate(last=Max("settled_at", default=oldest))["last"])
+    # An agent always sees what it has changed itself, and that this was undone.
+    writes = ToolCall.objects.filter(writes=True, attempts__gt=0)
+    for own in (writes.filter(run=run), writes.filter(undoes__run=run)):
+        oldest = max(oldest, own.aggregate(last=Max("settled_at", default=oldest))["last"])
     same = ToolCall.objects.filter(
         fingerprint=call.fingerprint, tool_version=call.tool_version, run__agent_id=run.agent_id
     )
-    earlier = same.filter(is_reusable=True, settled_at__gt=oldest).order_by("-settled_at").first()
-    if not (earlier and earlier.settled_at) or len(earlier.result or "") > max_characters:
+    earlier = same.filter(is_reusable=True, started_at__gte=oldest).order_by("-started_at").first()
+    if not (earlier and earlier.started_at) or len(earlier.result or "") > max_characters:
         return False
-    age = (database_now() - earlier.settled_at).total_seconds()
+    age = (database_now() - earlier.started_at).total_seconds()
     ledger.save(call, writes=False, cached_from_id=earlier.id)
     ledger.settle(
         call,

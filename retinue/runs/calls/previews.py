@@ -4,7 +4,7 @@ from typing import Any
 
 from retinue.core import cel
 from retinue.runs import hooks
-from retinue.runs.calls import companions, ledger
+from retinue.runs.calls import breakers, companions, ledger
 from retinue.runs.calls.verdicts import facts_about
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.companions import call_for
@@ -19,7 +19,7 @@ def is_needed(call: ToolCall) -> bool:
 def enforce(run: Run, call: ToolCall, preview: ToolCall) -> None:
     """Settles the call if its preview stands in the way."""
     if preview.status != CallStatus.SUCCEEDED:
-        ledger.settle(call, CallStatus.FAILED, f"Not sent, because its preview failed. {preview.note}")
+        breakers.fail(run, call, f"Not sent, because its preview failed. {preview.note}")
     elif _watched_value_changed(run, call, preview):
         hooks.supersede_approval(call, _rule("preview_changed", "What the reviewer was shown has changed since."))
         note = (

@@ -1,20 +1,21 @@
 """What an attempt's result means for its call: done, try again, or nobody knows."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 
+from retinue.core.locks import Busy, briefly
 from retinue.core.scope import database_now
 from retinue.runs import hooks, waking
 from retinue.runs.calls import breakers, companions, ledger
 from retinue.runs.calls.sending import Attempt
-from retinue.runs.models import ENDED, CallStatus, Purpose, Run, ToolCall
+from retinue.runs.models import ENDED, UNSETTLED, CallStatus, Purpose, Run, ToolCall
 from retinue.tools import health
 from retinue.tools.executor import Delivery, Result, as_value
 
 MAX_ATTEMPTS = 3
 MAX_RETRY_AFTER_SECONDS = 300
-
-_STILL_OPEN = (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL, CallStatus.EXECUTING, CallStatus.OUTCOME_UNKNOWN)
 
 
 def add(run: Run, outcomes: Sequence[tuple[Attempt, Result]]) -> None:
@@ -29,9 +30,11 @@ def add(run: Run, outcomes: Sequence[tuple[Attempt, Result]]) -> None:
             _add_late(run, call, attempt.number, result)
     for attempt, result in sorted(outcomes, key=lambda outcome: outcome[0].tool.id):  # The order of their locks.
         if result.found_it_down and calls[attempt.call_id].status != CallStatus.PENDING:
-            health.note_outage(attempt.tool.id, run.id)
+            with suppress(Busy), briefly():
+                health.note_outage(attempt.tool.id, run.id)
         elif attempt.tool.outages and result.http_status and not result.found_it_down:
-            health.note_answer(attempt.tool.id)
+            with suppress(Busy), briefly():
+                health.note_answer(attempt.tool.id)
 
 
 def give_up_on_senders(run: Run) -> None:
@@ -41,6 +44,8 @@ def give_up_on_senders(run: Run) -> None:
 
 
 def _conclude(run: Run, call: ToolCall, result: Result) -> None:
+    if result.delivery == Delivery.SUCCEEDED and call.companion_of_id and not result.is_whole:
+        result = replace(result, delivery=Delivery.REFUSED)  # Part of the facts can mislead.
     if result.delivery == Delivery.SUCCEEDED:
         _succeed(run, call, result)
         return
@@ -51,9 +56,7 @@ def _conclude(run: Run, call: ToolCall, result: Result) -> None:
         ledger.save(call, status=CallStatus.PENDING, retry_at=database_now() + timedelta(seconds=seconds))
         ledger.record(call, "postponed", {"note": result.note, "attempt": call.attempts, "retry_at": call.retry_at})
         return
-    # No other way is suggested for a call that may have happened.
-    advice = "" if call.in_doubt or call.companion_of_id else breakers.count_failure(run, call)
-    ledger.settle(call, CallStatus.FAILED, f"{result.note} {advice}".strip(), result=result)
+    breakers.fail(run, call, result.note, result=result)
 
 
 def _succeed(run: Run, call: ToolCall, result: Result) -> None:
@@ -72,7 +75,7 @@ def _add_late(run: Run, call: ToolCall, attempt: int, result: Result) -> None:
     # A no speaks for its own attempt alone, and another may have gone through.
     is_conclusive = call.writes and (happened or (result.delivery != Delivery.UNCERTAIN and call.attempts == 1))
     details = {"attempt": attempt, "delivery": result.delivery.name.lower(), "http_status": result.http_status}
-    if is_conclusive and (call.status == CallStatus.OUTCOME_UNKNOWN or (happened and call.status in _STILL_OPEN)):
+    if is_conclusive and (call.status == CallStatus.OUTCOME_UNKNOWN or (happened and call.status in UNSETTLED)):
         if call.status == CallStatus.WAITING_FOR_APPROVAL:
             reason = "A late answer shows that it took effect."
             hooks.supersede_approval(call, {"kind": "already_happened", "reason": reason, "grant": None})

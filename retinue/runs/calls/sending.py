@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from retinue.core.actors import SYSTEM
+from retinue.core.scope import database_now
 from retinue.platform.credentials import CredentialUnusable
 from retinue.runs.calls import breakers, ledger
 from retinue.runs.calls.verdicts import facts_about
@@ -30,12 +31,11 @@ def start(
     try:
         secret = executor.secret_for(call.tool_version)
     except CredentialUnusable as error:
-        ledger.settle(call, CallStatus.FAILED, f"Not sent. {error}")
+        breakers.fail(run, call, f"Not sent. {error}")
         return None
     if not (call.attempts or health.may_try(tool)):
         note = f"Not sent: {call.tool_name} is down for everyone, and is being rested for a short while."
-        note = f"{note} {breakers.fallback_for(run, call)}".strip()
-        ledger.settle(call, CallStatus.FAILED, note, rested_until=tool.rested_until)
+        breakers.fail(run, call, note, rested_until=tool.rested_until)
         return None
     effects = tool.effects_of(call.tool_version)
     ledger.save(
@@ -44,6 +44,7 @@ def start(
         attempts=call.attempts + 1,
         writes=effects.writes,
         safe_to_repeat=effects.safe_to_repeat,
+        started_at=database_now(),
         retry_at=None,
     )
     actor = SYSTEM if call.companion_of_id else run.agent_actor

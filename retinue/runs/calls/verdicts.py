@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.db.models import Q
+
 from retinue.agents import gate
 from retinue.agents.gate import Gate, Verdict
 from retinue.runs.calls import breakers
@@ -18,7 +20,9 @@ def verdict_for(run: Run, call: ToolCall) -> Verdict:
         verdict = verdict.at_least(Gate.DENY, "withdrawn", breakers.withdrawal_of(run, call))
     if verdict.gate == Gate.DENY:
         return verdict
-    same = ToolCall.objects.filter(run=run, fingerprint=call.fingerprint).exclude(status=CallStatus.SUCCEEDED)
+    # Each try at an undo is a run of its own.
+    alike = Q(undoes_id=call.undoes_id) if call.undoes_id else Q(run=run, fingerprint=call.fingerprint)
+    same = ToolCall.objects.filter(alike).exclude(status=CallStatus.SUCCEEDED)
     for other in same.exclude(pk=call.pk).only("status", "step", "resolved_by_id", "conflict"):
         if other.status == CallStatus.REJECTED and other.step < call.step:  # A twin in one turn has its own approval.
             verdict = verdict.at_least(Gate.DENY, "already_rejected", "A person has rejected this very call.")

@@ -74,7 +74,7 @@ class Migration(migrations.Migration):
                 ("output", retinue.core.fields.JSONTextField(null=True)),
                 (
                     "held_by",
-                    models.TextField(help_text="The tenant, agent or tool whose pause last held it.", null=True),
+                    models.UUIDField(help_text="The tenant, agent or tool whose pause last held it.", null=True),
                 ),
                 ("stopped_at", models.DateTimeField(help_text="When it last ended or needed a person.", null=True)),
                 ("ended_at", models.DateTimeField(null=True)),
@@ -324,6 +324,7 @@ class Migration(migrations.Migration):
                     "in_doubt",
                     models.BooleanField(default=False, help_text="An attempt that is over may have taken effect."),
                 ),
+                ("started_at", models.DateTimeField(help_text="Of its latest attempt.", null=True)),
                 ("retry_at", models.DateTimeField(null=True)),
                 ("note", models.TextField(default="", help_text="What the platform tells the model.")),
                 (
@@ -577,7 +578,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="toolcall",
             index=models.Index(
-                condition=models.Q(("is_reusable", True)), fields=["fingerprint", "settled_at"], name="calls_cached"
+                condition=models.Q(("is_reusable", True)), fields=["fingerprint", "started_at"], name="calls_cached"
             ),
         ),
         migrations.AddIndex(

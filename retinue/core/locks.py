@@ -1,0 +1,31 @@
+"""Waiting for a row that many runs share.
+
+A frozen process keeps its places in a lock's queue. Each of its transactions would get the lock in turn and sit on
+it for a lease, while everyone else's connections pile up behind. So nobody stays in such a queue for long.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import OperationalError, connection, transaction
+from psycopg.errors import LockNotAvailable
+
+PATIENCE = "250ms"
+
+
+class Busy(Exception):
+    pass
+
+
+@contextmanager
+def briefly() -> Iterator[None]:
+    """Raises Busy, with the block's changes undone, if a lock in it cannot be had soon."""
+    try:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET LOCAL lock_timeout = %s", [PATIENCE])
+            yield
+            cursor.execute("SET LOCAL lock_timeout TO DEFAULT")
+    except OperationalError as error:
+        if isinstance(error.__cause__, LockNotAvailable):
+            raise Busy from error
+        raise
