@@ -44,7 +44,12 @@ class Verdict:
         return replace(self, gate=gate, rule=rule, reason=reason) if is_stricter(gate, self.gate) else self
 
     def as_json(self) -> dict[str, Any]:
-        return {"kind": self.rule, "reason": self.reason, "grant": self.grant_id}
+        return rule_json(self.rule, self.reason, self.grant_id)
+
+
+def rule_json(kind: str, reason: str, grant_id: str | None = None) -> dict[str, Any]:
+    """How events and approvals name the rule that decided."""
+    return {"kind": kind, "reason": reason, "grant": grant_id}
 
 
 def judge(agent: Agent, version: ToolVersion) -> Verdict:

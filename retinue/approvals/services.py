@@ -10,7 +10,6 @@ from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid
-from retinue.platform.tenants import current_tenant
 from retinue.runs import lifecycle, waking
 from retinue.runs.access import locked_run
 from retinue.runs.calls import companions, ledger, previews
@@ -28,7 +27,7 @@ def approve(
         Decision.objects.create(approval=approval, member_id=actor.id, decision="approve", arguments=edit, note=note)
         if edit is not None:
             verdict = _edit(run, call, edit, actor)
-            if access.why_not_eligible(actor, verdict.gate, run, current_tenant()):
+            if access.why_not_eligible(actor, verdict.gate, run, run.tenant):
                 _ask_someone_else(run, call, verdict, actor)
                 return
             passed_gate = verdict.gate if is_stricter(verdict.gate, passed_gate) else passed_gate
@@ -59,7 +58,7 @@ def _deciding(approval: Approval, actor: Actor) -> Iterator[Run]:
     # Read again under the run's lock, so that two reviewers, or one and a cancellation, have one winner.
     with locked_run(approval.run_id) as run:
         approval.refresh_from_db(from_queryset=Approval.objects.select_related("tool_call"))
-        if refusal := access.why_not_decidable(actor, approval, run, current_tenant()):
+        if refusal := access.why_not_decidable(actor, approval, run, run.tenant):
             raise refusal
         yield run
         waking.wake_if_waiting(run)

@@ -6,9 +6,10 @@ from retinue.core import jsontext
 from retinue.runs import lifecycle, transcript
 from retinue.runs.calls import ledger
 from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
-from retinue.runs.prompt import ESCALATE, ESCALATE_SCHEMA, OUTCOMES
+from retinue.runs.prompt import ESCALATE_SCHEMA, OUTCOMES
 from retinue.tools import schemas
 from retinue.tools.model_schemas import restore_keys
+from retinue.tools.models import ESCALATE
 
 _FINISH_SCHEMA = {"properties": {"outcome": {"enum": OUTCOMES}}, "required": ["outcome", "output"]}
 

@@ -6,10 +6,8 @@ from retinue.agents.grants import granted_versions
 from retinue.agents.models import AgentVersion, Completion
 from retinue.runs.models import Run, Segment
 from retinue.runs.transcript import text_block
-from retinue.tools.models import ToolVersion
+from retinue.tools.models import ESCALATE, FINISH, ToolVersion
 
-FINISH = "finish"
-ESCALATE = "escalate"
 OUTCOMES = ["success", "partial", "failed"]
 
 _HOW_CALLS_WORK = """\

@@ -8,9 +8,7 @@ from retinue.core.errors import Invalid
 from retinue.core.models import LIVE, find
 from retinue.tools import schemas
 from retinue.tools.arguments import check_arguments
-from retinue.tools.models import Tool, ToolVersion
-
-ESCALATE = "escalate"
+from retinue.tools.models import ESCALATE, Tool, ToolVersion
 
 
 def with_tool_ids(fields: Mapping[str, Any]) -> dict[str, Any]:

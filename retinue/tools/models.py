@@ -8,6 +8,10 @@ from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import Pausable, Resource, TenantModel, unique_while_live
 
+# Every agent has these tools.
+FINISH = "finish"
+ESCALATE = "escalate"
+
 
 class Risk(models.TextChoices):
     LOW = "low"

@@ -7,11 +7,11 @@ from retinue.core.actors import Actor
 from retinue.core.errors import Invalid, blaming
 from retinue.platform import credentials
 from retinue.tools import companions, health, model_schemas
-from retinue.tools.models import Risk, Tool, ToolDefinition, ToolVersion
+from retinue.tools.models import ESCALATE, FINISH, Risk, Tool, ToolDefinition, ToolVersion
 from retinue.tools.requests import placeholders_in
 
 # Every agent has tools by these names already.
-RESERVED_NAMES = frozenset({"finish", "escalate", "ask_user", "update_plan"})
+RESERVED_NAMES = frozenset({FINISH, ESCALATE, "ask_user", "update_plan"})
 
 UNDECLARED = {"access": "write", "reversible": False, "idempotent": False, "summary": ""}
 

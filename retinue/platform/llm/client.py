@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import anthropic
 import httpx2
-from django.conf import settings
 
 from retinue.core import jsontext, outbound
 from retinue.core.redaction import MARK, redact
@@ -24,13 +23,12 @@ def ask(
     endpoint: Endpoint,
     body: bytes,
     *,
-    seconds: float | None = None,
+    seconds: float,
     on_text: Callable[[str], None] = lambda _: None,
     abandoned: Callable[[], bool] = lambda: False,
 ) -> Reply:
     """Raises ModelError for anything but a whole reply. It never sleeps or retries."""
     assembler = ReplyAssembler()
-    seconds = seconds or settings.RETINUE_MODEL_TIMEOUT_SECONDS
     try:
         with (
             outbound.client(endpoint.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES) as http,

@@ -7,8 +7,7 @@ from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM
 from retinue.runs.calls import ledger
 from retinue.runs.models import CallStatus, Run, Segment, ToolCall
-from retinue.tools.companions import ESCALATE
-from retinue.tools.models import ToolVersion
+from retinue.tools.models import ESCALATE, ToolVersion
 
 MAX_FAILURES = 3
 

@@ -11,11 +11,10 @@ from retinue.core.scope import database_now
 from retinue.platform.llm.exchange import Block, Reply
 from retinue.runs.access import locked_run
 from retinue.runs.models import CallStatus, Purpose, Run, Segment, ToolCall
-from retinue.runs.prompt import ESCALATE, FINISH
 from retinue.tools.arguments import check_arguments
 from retinue.tools.executor import Result
 from retinue.tools.model_schemas import restore_keys
-from retinue.tools.models import ToolVersion
+from retinue.tools.models import ESCALATE, FINISH, ToolVersion
 
 
 def open_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: str | None = None) -> None:

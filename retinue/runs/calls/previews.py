@@ -1,7 +1,6 @@
 """What a call's preview decides. A condition that cannot be evaluated stops the call."""
 
-from typing import Any
-
+from retinue.agents.gate import rule_json
 from retinue.core import cel
 from retinue.runs import hooks
 from retinue.runs.calls import breakers, companions, ledger
@@ -21,14 +20,14 @@ def enforce(run: Run, call: ToolCall, preview: ToolCall) -> None:
     if preview.status != CallStatus.SUCCEEDED:
         breakers.fail(run, call, f"Not sent, because its preview failed. {preview.note}")
     elif _watched_value_changed(run, call, preview):
-        hooks.supersede_approval(call, _rule("preview_changed", "What the reviewer was shown has changed since."))
+        hooks.supersede_approval(call, rule_json("preview_changed", "What the reviewer was shown has changed since."))
         note = (
             "Not run. A person approved it, but the facts in the other system changed while it waited. "
             "Look again, and make a new call if it is still right."
         )
         ledger.settle(call, CallStatus.SUPERSEDED, note)
     elif reason := unmet_requirement(run, call):
-        rule = _rule("preview_require", reason)
+        rule = rule_json("preview_require", reason)
         hooks.supersede_approval(call, rule)
         ledger.settle(call, CallStatus.DENIED, f"Denied, and not run. {reason}", rule=rule)
 
@@ -63,7 +62,3 @@ def _watched_value_changed(run: Run, call: ToolCall, preview: ToolCall) -> bool:
     except ValueError:
         return True
     return ledger.fingerprint(None, {"value": then}) != ledger.fingerprint(None, {"value": now})
-
-
-def _rule(kind: str, reason: str) -> dict[str, Any]:
-    return {"kind": kind, "reason": reason, "grant": None}

@@ -5,11 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
+from retinue.agents.gate import rule_json
 from retinue.core.locks import Busy, briefly
 from retinue.core.scope import database_now
 from retinue.runs import hooks, waking
 from retinue.runs.calls import breakers, companions, ledger
 from retinue.runs.calls.sending import Attempt
+from retinue.runs.calls.verdicts import ALREADY_HAPPENED
 from retinue.runs.models import ENDED, UNSETTLED, CallStatus, Purpose, Run, ToolCall
 from retinue.tools import health
 from retinue.tools.executor import Delivery, Result, as_value
@@ -77,8 +79,7 @@ def _add_late(run: Run, call: ToolCall, attempt: int, result: Result) -> None:
     details = {"attempt": attempt, "delivery": result.delivery.name.lower(), "http_status": result.http_status}
     if is_conclusive and (call.status == CallStatus.OUTCOME_UNKNOWN or (happened and call.status in UNSETTLED)):
         if call.status == CallStatus.WAITING_FOR_APPROVAL:
-            reason = "A late answer shows that it took effect."
-            hooks.supersede_approval(call, {"kind": "already_happened", "reason": reason, "grant": None})
+            hooks.supersede_approval(call, rule_json(*ALREADY_HAPPENED))
         ledger.save(call, in_doubt=False, retry_at=None)
         ledger.settle(
             call, CallStatus.SUCCEEDED if happened else CallStatus.FAILED, result.note, result=result, late=True

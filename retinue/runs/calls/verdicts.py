@@ -11,6 +11,8 @@ from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.executor import as_value
 from retinue.tools.models import Effects
 
+ALREADY_HAPPENED = ("already_happened", "A late answer shows that it took effect.")
+
 
 def verdict_for(run: Run, call: ToolCall) -> Verdict:
     """The gate's verdict, tightened by what has happened in this run."""
@@ -27,7 +29,7 @@ def verdict_for(run: Run, call: ToolCall) -> Verdict:
         if other.status == CallStatus.REJECTED and other.step < call.step:  # A twin in one turn has its own approval.
             verdict = verdict.at_least(Gate.DENY, "already_rejected", "A person has rejected this very call.")
         elif other.conflict:
-            verdict = verdict.at_least(Gate.DENY, "already_happened", "A late answer shows that it took effect.")
+            verdict = verdict.at_least(Gate.DENY, *ALREADY_HAPPENED)
         elif other.resolved_by_id:
             reason = "It repeats a call whose outcome a person had to settle."
             verdict = verdict.at_least(Gate.REVIEW, "repeat_of_unknown", reason)
