@@ -16,6 +16,7 @@ from retinue.core.api.filters import LabelledResourceFilters
 from retinue.core.api.serializers import (
     Bounds,
     Dollars,
+    Expression,
     JSONObject,
     Metadata,
     PausableShape,
@@ -31,6 +32,7 @@ from retinue.core.errors import NotFound
 from retinue.core.models import by_id_or_name
 from retinue.platform.api.providers import ModelName
 from retinue.platform.api.tenants import BudgetsSerializer
+from retinue.tools import sieve
 
 
 class AgentFilter(django_filters.CharFilter):
@@ -151,11 +153,30 @@ class AgentView(NamedResourceView[Agent]):
         return self.reply(agent)
 
 
+class HiddenPath(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        path = super().to_internal_value(data)
+        try:
+            sieve.check_path(path)
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from error
+        return path
+
+
 class GrantSerializer(Shape):
     id = serializers.CharField(read_only=True)
     agent = serializers.SerializerMethodField()
     tool = serializers.CharField(source="content_object_id")
     tool_name = reference("content_object.name")
+    result_when = Expression(
+        bool, without=("preview", "reconciliation"), help_text="CEL over `result` that must hold, or it is withheld."
+    )
+    hide = serializers.ListField(
+        child=HiddenPath(max_length=500),
+        max_length=100,
+        required=False,
+        help_text="JSONPaths that are removed from results and errors before they are stored.",
+    )
     created_at = serializers.DateTimeField(read_only=True)
 
     def get_agent(self, grant: Grant) -> str:
@@ -173,8 +194,9 @@ class GrantView(RecordView[Grant]):
         return grants.grants_of(self._find_agent()).select_related("content_object")
 
     def create(self, request: Request, agent: str) -> Response:
-        owner, tool = self._find_agent(), self.body(GrantSerializer)["content_object_id"]
-        return self.reply(grants.grant_tool(owner, actor=self.actor, tool=tool), 201)
+        owner, fields = self._find_agent(), self.body(GrantSerializer)
+        tool = fields.pop("content_object_id")
+        return self.reply(grants.grant_tool(owner, actor=self.actor, tool=tool, **fields), 201)
 
     def destroy(self, request: Request, agent: str, id: str) -> Response:
         grant = self.get_object()

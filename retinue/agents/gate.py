@@ -6,7 +6,7 @@ from typing import Any
 from django.db import models
 
 from retinue.agents.grants import grants_of
-from retinue.agents.models import Agent
+from retinue.agents.models import Agent, Grant
 from retinue.tools.models import Effects, Risk, Tool, ToolVersion
 
 
@@ -38,13 +38,13 @@ class Verdict:
     reason: str
     effects: Effects
     tool: Tool | None = None  # As it is now.
-    grant_id: str | None = None
+    grant: Grant | None = None
 
     def at_least(self, gate: Gate, rule: str, reason: str) -> "Verdict":
         return replace(self, gate=gate, rule=rule, reason=reason) if is_stricter(gate, self.gate) else self
 
     def as_json(self) -> dict[str, Any]:
-        return rule_json(self.rule, self.reason, self.grant_id)
+        return rule_json(self.rule, self.reason, self.grant.id if self.grant else None)
 
 
 def rule_json(kind: str, reason: str, grant_id: str | None = None) -> dict[str, Any]:
@@ -59,4 +59,4 @@ def judge(agent: Agent, version: ToolVersion) -> Verdict:
     effects = grant.content_object.effects_of(version)
     kind = 0 if not effects.writes else 1 if effects.reversible else 2
     reason = f"It is a {effects.risk}-risk {_KINDS_OF_CALL[kind]}."
-    return Verdict(_DEFAULT_GATE[effects.risk][kind], "default_gate", reason, effects, grant.content_object, grant.id)
+    return Verdict(_DEFAULT_GATE[effects.risk][kind], "default_gate", reason, effects, grant.content_object, grant)

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import QuerySet
 from guardian.shortcuts import assign_perm, remove_perm
 
@@ -22,12 +24,12 @@ def granted_versions(agent: Agent) -> list[ToolVersion]:
     return list(current_versions().filter(tool__grants__user_id=agent.identity_id).order_by("model_name"))
 
 
-def grant_tool(agent: Agent, *, actor: Actor, tool: str) -> Grant:
+def grant_tool(agent: Agent, *, actor: Actor, tool: str, **filters: Any) -> Grant:
     agent.lock()
     found = find(Tool, tool, field="tool")
     if existing := grants_of(agent).filter(content_object=found).first():
         raise Invalid("tool", f"This agent has a grant for {found.name} already: {existing.id}.", code="unique")
-    return _add(agent, found, actor)
+    return _add(agent, found, actor, **filters)
 
 
 def revoke_grant(agent: Agent, grant: Grant, *, actor: Actor) -> None:
@@ -44,10 +46,13 @@ def grant_exactly(agent: Agent, references: list[str], *, actor: Actor) -> None:
         _add(agent, tool, actor)
 
 
-def _add(agent: Agent, tool: Tool, actor: Actor) -> Grant:
+def _add(agent: Agent, tool: Tool, actor: Actor, **filters: Any) -> Grant:
     grant = assign_perm(CALL_TOOL, agent.identity, tool)
     assert isinstance(grant, Grant)
-    audit.record("grant.created", {"grant": grant.id, "agent": agent.id, "tool": tool.id}, actor=actor)
+    if filters:
+        Grant.objects.filter(pk=grant.pk).update(**filters)
+        grant.refresh_from_db()
+    audit.record("grant.created", {"grant": grant.id, "agent": agent.id, "tool": tool.id, **filters}, actor=actor)
     return grant
 
 

@@ -82,6 +82,9 @@ class Grant(TenantModel, UserObjectPermissionBase):
     id = IdField("grant", primary_key=True)
     user = TenantKey(Member, related_name="grants")
     content_object = TenantKey(Tool, related_name="grants", db_index=True)
+    # A grant is replaced rather than changed, so its id says how a stored result was filtered.
+    result_when = models.TextField(null=True)
+    hide = ArrayField(models.TextField(), default=list)
     created_at = models.DateTimeField(default=timezone.now)
 
     objects: ClassVar[GrantManager] = GrantManager()

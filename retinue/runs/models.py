@@ -225,6 +225,7 @@ class ToolCall(TenantModel):
     approved_gate = models.TextField(default="allow", help_text="The strictest verdict that it has passed.")
     shown_preview_id = IdField[str | None]("call", null=True, help_text="The companion that its approval showed.")
 
+    grant_id = IdField[str | None]("grant", null=True, help_text="Under which it was last sent.")
     attempts = models.PositiveIntegerField(default=0)
     writes = models.BooleanField(default=True)
     safe_to_repeat = models.BooleanField(default=False)

@@ -14,6 +14,7 @@ from retinue.platform import credentials
 from retinue.platform.models import Credential
 from retinue.tools.models import Effects, ToolVersion
 from retinue.tools.requests import build_request, with_parameter
+from retinue.tools.sieve import Sieve, Withheld
 
 MAX_REPLY_BYTES = 2**20
 
@@ -54,6 +55,7 @@ class Dispatch:
     facts: dict[str, Any]
     networks: Networks
     max_characters: int
+    sieve: Sieve
     secret: str | None = field(repr=False)
 
 
@@ -67,7 +69,8 @@ def secret_for(version: ToolVersion) -> str | None:
 def send(dispatch: Dispatch) -> Result:
     if dispatch.version.http is None:
         receipt = {"sample": True, "detail": "This tool does nothing.", "received": dispatch.arguments}
-        return Result(Delivery.SUCCEEDED, body=jsontext.dumps(receipt)[: dispatch.max_characters])
+        text, note = _sifted(jsontext.dumps(receipt), dispatch)
+        return Result(Delivery.SUCCEEDED, note or "", text[: dispatch.max_characters] or None)
     try:
         response, content, cut_short = _exchange(dispatch)
     except outbound.NEVER_SENT as error:
@@ -78,11 +81,12 @@ def send(dispatch: Dispatch) -> Result:
 
     text, binary_note = _as_text(response, content)
     delivery, verdict_note = _judge(response.status_code, text, dispatch)
+    text, withheld_note = _sifted(text, dispatch)
     # Redacted before it is cut, or half a secret could be left at the end.
     body = jsontext.clean_text(redact(text, dispatch.secret))
     if cut_short and dispatch.secret:
         body = body[: -len(dispatch.secret)]
-    notes = [verdict_note, binary_note, cut_short and f"The reply is incomplete: {cut_short}"]
+    notes = [verdict_note, binary_note, withheld_note, cut_short and f"The reply is incomplete: {cut_short}"]
     if len(body) > dispatch.max_characters:
         notes.append(f"Only the first {dispatch.max_characters:,} characters of the reply are shown.")
     shown = body[: dispatch.max_characters]
@@ -151,6 +155,13 @@ def _as_text(response: httpx2.Response, content: bytes) -> tuple[str, str | None
         return content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff"), None
     except (LookupError, ValueError):
         return "", f"The reply is {len(content):,} bytes in a character set that cannot be read."
+
+
+def _sifted(text: str, dispatch: Dispatch) -> tuple[str, str | None]:
+    try:
+        return dispatch.sieve.apply(text, dispatch.facts), None
+    except Withheld as withheld:
+        return "", str(withheld)
 
 
 def _judge(status: int, text: str, dispatch: Dispatch) -> tuple[Delivery, str | None]:

@@ -4,13 +4,14 @@ from datetime import timedelta
 
 from django.db.models import Max
 
+from retinue.agents.models import Grant
 from retinue.core.scope import database_now
 from retinue.runs.calls import ledger
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.tools.executor import Delivery, Result
 
 
-def answer(run: Run, call: ToolCall, *, max_characters: int) -> bool:
+def answer(run: Run, call: ToolCall, grant: Grant, *, max_characters: int) -> bool:
     """False if the call has to be sent."""
     assert call.tool_version
     if not (seconds := call.tool_version.cache_seconds):
@@ -20,9 +21,10 @@ def answer(run: Run, call: ToolCall, *, max_characters: int) -> bool:
     writes = ToolCall.objects.filter(writes=True, attempts__gt=0)
     for own in (writes.filter(run=run), writes.filter(undoes__run=run)):
         oldest = max(oldest, own.aggregate(last=Max("settled_at", default=oldest))["last"])
-    same = ToolCall.objects.filter(
-        fingerprint=call.fingerprint, tool_version=call.tool_version, run__agent_id=run.agent_id
-    )
+    # The same grant means the same agent, and a result that went through the same filters.
+    same = ToolCall.objects.filter(fingerprint=call.fingerprint, tool_version=call.tool_version, grant_id=grant.id)
+    if grant.result_when:  # It cannot be asked again, since what it reads may be hidden from the stored result.
+        same = same.filter(run__context=run.context)
     earlier = same.filter(is_reusable=True, started_at__gte=oldest).order_by("-started_at").first()
     if not (earlier and earlier.started_at) or len(earlier.result or "") > max_characters:
         return False

@@ -54,6 +54,7 @@ def _start_calls(
         if call.status != CallStatus.PENDING:
             continue
         assert verdict.tool
+        assert verdict.grant
         holder, writes = pausing.holder_of(run, verdict.tool), verdict.effects.writes
         if companions.unsent([call]) or (attempts and (holder or writes or len(attempts) == MAX_READS_AT_ONCE)):
             break
@@ -62,10 +63,10 @@ def _start_calls(
             break
         if not (attempts or call.attempts) and budgets.stop_if_out_of_time(run):
             break
-        if not writes and cache.answer(run, call, max_characters=room):
+        if not writes and cache.answer(run, call, verdict.grant, max_characters=room):
             continue
         why = {"gate": verdict.gate, "rule": verdict.as_json(), "approval": call.approval_id}
-        if attempt := sending.start(run, call, verdict.tool, max_characters=room, **why):
+        if attempt := sending.start(run, call, verdict.tool, verdict.grant, max_characters=room, **why):
             attempts.append(attempt)
             if writes:
                 break

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from retinue.agents.models import Grant
 from retinue.core.actors import SYSTEM
 from retinue.core.scope import database_now
 from retinue.platform.credentials import CredentialUnusable
@@ -11,6 +12,7 @@ from retinue.runs.calls.verdicts import facts_about
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.tools import executor, health
 from retinue.tools.models import Tool
+from retinue.tools.sieve import Sieve
 
 MAX_RESULT_CHARACTERS = 60_000
 
@@ -24,9 +26,15 @@ class Attempt:
 
 
 def start(
-    run: Run, call: ToolCall, tool: Tool, *, max_characters: int = MAX_RESULT_CHARACTERS, **why: Any
+    run: Run,
+    call: ToolCall,
+    tool: Tool,
+    grant: Grant | None = None,
+    *,
+    max_characters: int = MAX_RESULT_CHARACTERS,
+    **why: Any,
 ) -> Attempt | None:
-    """None if it cannot be sent, which settles it."""
+    """None if it cannot be sent, which settles it. A companion has no grant."""
     assert call.tool_version
     try:
         secret = executor.secret_for(call.tool_version)
@@ -42,6 +50,7 @@ def start(
         call,
         status=CallStatus.EXECUTING,
         attempts=call.attempts + 1,
+        grant_id=grant.id if grant else None,
         writes=effects.writes,
         safe_to_repeat=effects.safe_to_repeat,
         started_at=database_now(),
@@ -57,6 +66,7 @@ def start(
         facts=facts_about(run, call, effects),
         networks=run.tenant.networks,
         max_characters=max_characters,
+        sieve=Sieve(grant.result_when, grant.hide) if grant else Sieve(),
         secret=secret,
     )
     return Attempt(call.id, call.attempts, tool, dispatch)

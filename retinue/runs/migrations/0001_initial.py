@@ -317,6 +317,10 @@ class Migration(migrations.Migration):
                         help_text="The companion that its approval showed.", null=True, prefix="call"
                     ),
                 ),
+                (
+                    "grant_id",
+                    retinue.core.fields.IdField(help_text="Under which it was last sent.", null=True, prefix="grant"),
+                ),
                 ("attempts", models.PositiveIntegerField(default=0)),
                 ("writes", models.BooleanField(default=True)),
                 ("safe_to_repeat", models.BooleanField(default=False)),

@@ -1,0 +1,94 @@
+"""A grant's `result_when` and `hide`, on fresh replies and on cached ones."""
+
+import pytest
+
+from retinue.server.demo.loopback import Response, json_response
+from retinue.server.demo.standin import calls
+from tests.support.cast import ALLOWED_WRITE
+
+CARD = "4111-secret"
+ORDER = {"customer": "C-1", "payments": [{"card": CARD, "cents": 40}, {"card": CARD, "cents": 2}]}
+
+
+@pytest.fixture
+def grant(acme, service):
+    service.reply = lambda request: json_response(ORDER)
+    acme.tool(service.url, cache_seconds=600)
+    acme.agent()
+
+    def grant(**filters):
+        acme.admin.patch("/agents/support", tools=[])
+        return acme.admin.post("/agents/support/grants", tool="act", **filters)
+
+    return grant
+
+
+@pytest.fixture
+def read(acme, model, worker):
+    def read(customer="C-1"):
+        model.will(calls("act"))
+        run = acme.start(context={"customer": customer})
+        worker.drain()
+        [call] = run.calls()
+        return call
+
+    return read
+
+
+@pytest.mark.parametrize("status", [200, 422])
+def test_hidden_fields_are_neither_shown_nor_stored(acme, grant, read, model, service, status):
+    assert grant(hide=["$..card"])["hide"] == ["$..card"]
+    service.reply = lambda request: json_response(ORDER, status)
+    assert read()["result"] == {"customer": "C-1", "payments": [{"cents": 40}, {"cents": 2}]}
+    assert CARD not in str([model.requests, acme.auditor.list("/audit-events")])
+
+
+def test_paths_may_overlap_and_name_items_of_one_list(grant, read, service):
+    grant(hide=["$.items[0]", "$.items[2]", "$.items[-4]", "$.items[2].a", "$.absent"])
+    service.reply = lambda request: json_response({"items": [0, 1, {"a": 2}, 3]})
+    assert read()["result"] == {"items": [1, 3]}
+
+
+@pytest.mark.parametrize("filters", [{"hide": ["$..card"]}, {"result_when": "true"}])
+@pytest.mark.parametrize("body", [f"card: {CARD}", f'{{"card": "{CARD}", "cut', f'"{CARD}"'])
+def test_a_reply_that_cannot_be_filtered_is_withheld(grant, read, model, service, filters, body):
+    grant(**filters)
+    service.reply = lambda request: Response(200, body.encode())
+    assert (read()["result"], "withheld" in model.told(), CARD in str(model.requests)) == (None, True, False)
+
+
+@pytest.mark.parametrize("condition", ["result.customer == 'C-2'", "result.missing == 1"])
+def test_a_write_whose_result_is_withheld_has_still_succeeded(acme, grant, read, condition):
+    acme.admin.patch("/tools/act", cache_seconds=None, **ALLOWED_WRITE)
+    grant(result_when=condition)
+    call = read()
+    assert (call["status"], call["result"], "may not see" in call["note"]) == ("succeeded", None, True)
+
+
+def test_a_cached_result_stays_filtered_and_reaches_no_other_customer(grant, read, service):
+    grant(result_when="!has(result.customer) || result.customer == context.customer", hide=["$..card", "$.customer"])
+    first, again, other = read(), read(), read("C-2")
+    assert (again["cached_from"], again["result"]) == (first["id"], {"payments": [{"cents": 40}, {"cents": 2}]})
+    assert (other["result"], len(service.received)) == (None, 2)
+
+
+def test_a_stricter_grant_is_not_answered_from_what_a_looser_one_stored(grant, read):
+    grant()
+    assert read()["result"] == ORDER
+    grant(hide=["$.payments"])
+    assert read()["result"] == {"customer": "C-1"}
+
+
+def test_a_withheld_result_is_not_cached(grant, read, service):
+    grant(result_when="result.customer == 'C-2'")
+    read()
+    service.reply = lambda request: json_response({"customer": "C-2"})
+    assert read()["result"] == {"customer": "C-2"}
+
+
+@pytest.mark.parametrize(
+    ("filters", "attr"),
+    [({"hide": ["card"]}, "hide.0"), ({"hide": ["$"]}, "hide.0"), ({"result_when": "1"}, "result_when")],
+)
+def test_a_bad_filter_is_refused(acme, grant, filters, attr):
+    assert acme.admin.refused("POST", "/agents/support/grants", tool="act", **filters)["attr"] == attr
