@@ -57,12 +57,28 @@ def test_a_reply_that_cannot_be_filtered_is_withheld(grant, read, model, service
     assert (read()["result"], "withheld" in model.told(), CARD in str(model.requests)) == (None, True, False)
 
 
-@pytest.mark.parametrize("condition", ["result.customer == 'C-2'", "result.missing == 1"])
-def test_a_write_whose_result_is_withheld_has_still_succeeded(acme, grant, read, condition):
+@pytest.mark.parametrize(
+    ("condition", "reason"), [("result.customer == 'C-2'", "may not see"), ("result.missing == 1", "does not show")]
+)
+def test_a_write_whose_result_is_withheld_has_still_succeeded(acme, grant, read, model, condition, reason):
     acme.admin.patch("/tools/act", cache_seconds=None, **ALLOWED_WRITE)
     grant(result_when=condition)
     call = read()
-    assert (call["status"], call["result"], "may not see" in call["note"]) == ("succeeded", None, True)
+    assert (call["status"], call["result"], reason in call["note"]) == ("succeeded", None, True)
+    assert "The call succeeded." in model.told()
+
+
+def test_a_withheld_error_is_not_told_as_a_success(grant, read, model, service):
+    grant(result_when="result.customer == context.customer")
+    service.reply = lambda request: json_response({"error": CARD}, 404)
+    assert (read()["status"], "HTTP 404" in model.told()) == ("failed", True)
+    assert "succeeded" not in model.told()
+
+
+def test_setting_the_tools_keeps_the_filters_of_one_that_stays(acme, grant, read):
+    grant(hide=["$.payments"])
+    acme.admin.patch("/agents/support", tools=["act"])
+    assert read()["result"] == {"customer": "C-1"}
 
 
 def test_a_cached_result_stays_filtered_and_reaches_no_other_customer(grant, read, service):
@@ -88,7 +104,10 @@ def test_a_withheld_result_is_not_cached(grant, read, service):
 
 @pytest.mark.parametrize(
     ("filters", "attr"),
-    [({"hide": ["card"]}, "hide.0"), ({"hide": ["$"]}, "hide.0"), ({"result_when": "1"}, "result_when")],
+    [
+        *(({"hide": [path]}, "hide.0") for path in ("card", "$", "$[?@.a==1e999]", "$..a[0, ?value(@)==1].b")),
+        *(({"result_when": condition}, "result_when") for condition in ("1", "call.id == ''", "agent.name == ''")),
+    ],
 )
 def test_a_bad_filter_is_refused(acme, grant, filters, attr):
     assert acme.admin.refused("POST", "/agents/support/grants", tool="act", **filters)["attr"] == attr

@@ -169,7 +169,10 @@ class GrantSerializer(Shape):
     tool = serializers.CharField(source="content_object_id")
     tool_name = reference("content_object.name")
     result_when = Expression(
-        bool, without=("preview", "reconciliation"), help_text="CEL over `result` that must hold, or it is withheld."
+        bool,
+        # It may read only what the cache compares, or a stored result could get past it.
+        without=("tool", "agent", "call", "preview", "reconciliation"),
+        help_text="CEL over `result`, `args` and `context` that must hold, or the result is withheld.",
     )
     hide = serializers.ListField(
         child=HiddenPath(max_length=500),

@@ -69,7 +69,7 @@ def secret_for(version: ToolVersion) -> str | None:
 def send(dispatch: Dispatch) -> Result:
     if dispatch.version.http is None:
         receipt = {"sample": True, "detail": "This tool does nothing.", "received": dispatch.arguments}
-        text, note = _sifted(jsontext.dumps(receipt), dispatch)
+        text, note = _sifted(jsontext.dumps(receipt), Delivery.SUCCEEDED, dispatch)
         return Result(Delivery.SUCCEEDED, note or "", text[: dispatch.max_characters] or None)
     try:
         response, content, cut_short = _exchange(dispatch)
@@ -81,7 +81,7 @@ def send(dispatch: Dispatch) -> Result:
 
     text, binary_note = _as_text(response, content)
     delivery, verdict_note = _judge(response.status_code, text, dispatch)
-    text, withheld_note = _sifted(text, dispatch)
+    text, withheld_note = _sifted(text, delivery, dispatch)
     # Redacted before it is cut, or half a secret could be left at the end.
     body = jsontext.clean_text(redact(text, dispatch.secret))
     if cut_short and dispatch.secret:
@@ -157,11 +157,12 @@ def _as_text(response: httpx2.Response, content: bytes) -> tuple[str, str | None
         return "", f"The reply is {len(content):,} bytes in a character set that cannot be read."
 
 
-def _sifted(text: str, dispatch: Dispatch) -> tuple[str, str | None]:
+def _sifted(text: str, delivery: Delivery, dispatch: Dispatch) -> tuple[str, str | None]:
     try:
         return dispatch.sieve.apply(text, dispatch.facts), None
     except Withheld as withheld:
-        return "", str(withheld)
+        # A model that took silence for failure would make the write again.
+        return "", f"The call succeeded. {withheld}" if delivery == Delivery.SUCCEEDED else str(withheld)
 
 
 def _judge(status: int, text: str, dispatch: Dispatch) -> tuple[Delivery, str | None]:

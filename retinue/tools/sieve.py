@@ -7,6 +7,7 @@ from operator import getitem
 from typing import Any
 
 import jsonpath_rfc9535 as jsonpath
+from jsonpath_rfc9535.selectors import FilterSelector
 
 from retinue.core import cel, jsontext
 
@@ -19,10 +20,13 @@ def check_path(path: str) -> None:
     """Raises ValueError with the reason."""
     try:
         query = jsonpath.compile(path)
-    except (jsonpath.JSONPathError, RecursionError) as error:
+    except Exception as error:  # The parser lets some built-in errors through, such as an overflow.
         raise ValueError(f"This is not a JSONPath, such as $..card_number: {error}") from error
     if query.empty():
         raise ValueError("`$` is the whole reply. Name the parts to hide.")
+    # To JSONPath, a test that cannot be made is false, which would show what was to be hidden.
+    if any(isinstance(selector, FilterSelector) for segment in query.segments for selector in segment.selectors):
+        raise ValueError("A path cannot hold a filter (`?`). Hide the field in every item, or use `result_when`.")
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,9 @@ class Sieve:
             value = None
         if not isinstance(value, dict | list):
             raise Withheld("The reply is withheld, because it is not a JSON object or list that could be filtered.")
-        if self.result_when and not cel.evaluate(self.result_when, {**facts, "result": value}, bool):
-            raise Withheld("The reply is withheld, because this agent may not see it.")
+        if self.result_when and not (holds := cel.evaluate(self.result_when, {**facts, "result": value}, bool)):
+            finding = "this agent may not see it" if holds is False else "it does not show that this agent may see it"
+            raise Withheld(f"The reply is withheld, because {finding}.")
         # Last first, so that taking an item out of a list moves none that is still to go.
         for *way, key in sorted(self._places_in(value), reverse=True):
             del reduce(getitem, way, value)[key]
