@@ -18,7 +18,7 @@ from retinue.server.local import embedded
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Child, Supervisor
 from retinue.server.local.stack import RETINUE
-from retinue.server.startup import free_port
+from retinue.server.ports import free_port
 
 UNFENCED_WORKER = [sys.executable, "-P", str(Path(__file__).with_name("unfenced_worker.py"))]
 
@@ -63,7 +63,7 @@ def running_cluster(*, workers: int, log: Path | None, fenced: bool = True) -> I
             env |= embedded.start_postgres(folder, supervisor) | embedded.start_valkey(folder, supervisor)
             env |= {"RETINUE_SECRET_KEY": folder.secret("secret"), "RETINUE_OPERATOR_KEY": folder.secret("operator")}
             subprocess.run([*RETINUE, "migrate"], env=env, check=True)
-            port, options, log = free_port("127.0.0.1"), {"env": env}, log or folder.path / "retinue.log"
+            port, options, log = free_port(), {"env": env}, log or folder.path / "retinue.log"
             worker = [*RETINUE, "worker"] if fenced else UNFENCED_WORKER
             supervisor.start(
                 Child("api", [*RETINUE, "api", "--port", str(port)], options, log),

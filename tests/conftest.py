@@ -22,7 +22,7 @@ from retinue.server.local import embedded
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Supervisor
 from retinue.server.local.stack import RETINUE
-from retinue.server.startup import free_port
+from retinue.server.ports import free_port
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, Caller, Company
 from tests.support.standins import ScriptedModel, Service, hang_up
 from tests.support.waiting import eventually
@@ -62,7 +62,7 @@ def django_db_setup(servers, django_db_blocker):
 
 @pytest.fixture(scope="session")
 def api_url(django_db_setup):
-    port = free_port("127.0.0.1")
+    port = free_port()
     config = uvicorn.Config(
         "retinue.server.asgi:application", port=port, lifespan="off", log_config=None, timeout_graceful_shutdown=1
     )

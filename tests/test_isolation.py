@@ -15,7 +15,7 @@ from retinue.core.models import TenantModel
 from retinue.core.scope import NoScopeError, system_scope, tenant_scope
 from retinue.platform.models import Member
 from retinue.server.local.stack import RETINUE
-from retinue.server.startup import free_port
+from retinue.server.ports import free_port
 from retinue.tools.models import Tool
 from tests.support.standins import refund
 
@@ -155,7 +155,7 @@ def test_a_table_that_has_lost_its_isolation_is_named(django_db_setup, servers, 
 @pytest.mark.parametrize("role", ["api", "worker", "sweeper"])
 def test_no_process_serves_as_a_superuser(servers, role):
     env = servers | {"DATABASE_URL": servers["SUPERUSER_URL"]}
-    port = ["--port", str(free_port("127.0.0.1"))] if role == "api" else []
+    port = ["--port", str(free_port())] if role == "api" else []
     refused = subprocess.run([*RETINUE, role, *port], env=env, capture_output=True, text=True, timeout=60)
     assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
     assert "superuser" in refused.stderr

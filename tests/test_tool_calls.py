@@ -12,7 +12,7 @@ from retinue.runs.calls.clearance import MAX_CHARACTERS_A_STEP
 from retinue.runs.calls.sending import MAX_RESULT_CHARACTERS
 from retinue.server.demo.loopback import Response, json_response
 from retinue.server.demo.standin import calls
-from retinue.server.startup import free_port
+from retinue.server.ports import free_port
 from tests.support.cast import ALLOWED_WRITE, READ, REVIEWED_WRITE
 from tests.support.standins import hang_up
 
@@ -176,7 +176,7 @@ def test_succeeded_when_judges_a_200(call_once, service, body, status):
 
 
 def test_a_refused_connection_is_a_plain_failure(acme, model, worker):
-    acme.agent(acme.tool(f"http://127.0.0.1:{free_port('127.0.0.1')}", kind=ALLOWED_WRITE))
+    acme.agent(acme.tool(f"http://127.0.0.1:{free_port()}", kind=ALLOWED_WRITE))
     model.will(calls("act"))
     run = acme.start()
     worker.drain()

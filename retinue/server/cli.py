@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from retinue.server import startup
+from retinue.server import ports, startup
 
 DEFAULT_PORT = 8000
 DEFAULT_DATA = Path(".retinue")
@@ -47,7 +47,7 @@ def demo(yes: bool, claude: bool, port: int | None, data: Path | None) -> None:
     """An agent refunds an order, once you approve."""
     from retinue.server.demo.story import tell
 
-    tell(approve_unasked=yes, use_claude=claude, port=port or _usual_or_free_port(), data=data)
+    tell(approve_unasked=yes, use_claude=claude, port=port or ports.free_port(DEFAULT_PORT), data=data)
 
 
 @main.command()
@@ -75,7 +75,7 @@ def api(host: str, port: int) -> None:
     """Serve the REST API."""
     import uvicorn
 
-    startup.free_port(host, port)
+    ports.require_free(host, port)
     startup.check()
     uvicorn.run(
         "retinue.server.asgi:application",
@@ -173,10 +173,3 @@ def manage(data: Path, arguments: tuple[str, ...]) -> None:
 def _become_owner() -> None:
     if owner_url := os.environ.get("RETINUE_OWNER_DATABASE_URL"):
         os.environ["DATABASE_URL"] = owner_url
-
-
-def _usual_or_free_port() -> int:
-    try:
-        return startup.free_port("127.0.0.1", DEFAULT_PORT)
-    except click.ClickException:
-        return startup.free_port("127.0.0.1")

@@ -1,7 +1,6 @@
 """What each process makes sure of before it serves. Every refusal is one line that names the way out."""
 
 import os
-import socket
 
 from click import ClickException
 
@@ -62,13 +61,3 @@ def check_database_answers() -> None:
         psycopg.connect(**connection.get_connection_params()).close()
     except psycopg.Error as error:
         raise ClickException(f"Cannot connect to the database: {str(error).splitlines()[0]}") from error
-
-
-def free_port(host: str, port: int = 0) -> int:
-    """`port` if it can be listened on, or with 0 any port that can."""
-    try:
-        with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
-            return int(probe.getsockname()[1])
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
-        raise ClickException(f"Cannot listen on {host}:{port} ({reason}). Choose another with --port.") from error

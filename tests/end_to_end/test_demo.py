@@ -2,7 +2,7 @@ import re
 import subprocess
 
 from retinue.server.demo.standin import says
-from retinue.server.startup import free_port
+from retinue.server.ports import free_port
 from tests.support.commands import Command, is_alive, refusal_of
 from tests.support.standins import finishes, refund
 
@@ -10,7 +10,7 @@ PAID = "The shop's own books: refunded $40.00 on order A-17."
 
 
 def demo(*flags, **env):
-    return Command("demo", "--port", free_port("127.0.0.1"), *flags, **env)
+    return Command("demo", "--port", free_port(), *flags, **env)
 
 
 def test_with_yes_it_tells_the_whole_story_and_never_touches_the_users_key(service):

@@ -12,8 +12,8 @@ import httpx2
 import pytest
 
 from retinue.server.demo.standin import calls
+from retinue.server.ports import free_port
 from retinue.server.settings import DEFAULT_LEASE_SECONDS
-from retinue.server.startup import free_port
 from tests.support.cast import ALLOWED_WRITE, Company
 from tests.support.commands import Command, Serving, is_alive, refusal_of
 from tests.support.standins import finishes, look_up, refund
@@ -68,7 +68,7 @@ def test_the_command_that_it_prints_makes_a_tenant(serving):
 
 def test_a_busy_port_or_folder_gets_one_line(serving, tmp_path):
     assert "--port" in refusal_of("serve", "--data", tmp_path, "--port", serving.port)
-    assert "--data" in refusal_of("serve", "--data", serving.data, "--port", free_port("127.0.0.1"))
+    assert "--data" in refusal_of("serve", "--data", serving.data, "--port", free_port())
     assert readiness(serving) == 200
 
 

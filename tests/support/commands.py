@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from retinue.server.local.stack import RETINUE
-from retinue.server.startup import free_port
+from retinue.server.ports import free_port
 from tests.support.cast import Caller
 from tests.support.waiting import eventually
 
@@ -68,7 +68,7 @@ class Command:
 
 class Serving(Command):
     def __init__(self, data, port=None, **env):
-        self.data, self.port = data, port or free_port("127.0.0.1")
+        self.data, self.port = data, port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         super().__init__("serve", "--data", data, "--port", self.port, **env)
 

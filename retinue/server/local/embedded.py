@@ -17,15 +17,14 @@ from redis.retry import Retry
 from retinue.server.local.binaries import server_binaries
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Child, Supervisor
-from retinue.server.startup import free_port
+from retinue.server.ports import LOOPBACK, free_port
 
-LOOPBACK = "127.0.0.1"
 NOBODY = 65534
 ROLES_SCRIPT = Path(__file__).parent.with_name("roles.sql")
 
 
 def start_postgres(folder: DataFolder, supervisor: Supervisor) -> dict[str, str]:
-    data, port = folder.path / "postgres", free_port(LOOPBACK)
+    data, port = folder.path / "postgres", free_port()
     if not data.exists():
         _create_cluster(folder, data)
     options, data_argument = _as_postgres_user(data)
@@ -56,7 +55,7 @@ def start_postgres(folder: DataFolder, supervisor: Supervisor) -> dict[str, str]
 
 
 def start_valkey(folder: DataFolder, supervisor: Supervisor) -> dict[str, str]:
-    port, password, configuration = free_port(LOOPBACK), folder.secret("valkey"), folder.path / "valkey.conf"
+    port, password, configuration = free_port(), folder.secret("valkey"), folder.path / "valkey.conf"
     # Nothing is saved, since PostgreSQL owns all state.
     folder.write_private(configuration, f'bind {LOOPBACK}\nport {port}\nrequirepass {password}\nsave ""\n')
     command: list[str | Path] = [server_binaries() / "valkey-server", configuration]

@@ -13,7 +13,7 @@ import httpx2
 from retinue.server.local import embedded
 from retinue.server.local.folder import DataFolder, FolderInUse
 from retinue.server.local.processes import Child, Supervisor
-from retinue.server.startup import free_port
+from retinue.server.ports import require_free
 
 # -P, or a folder named like one of our imports in the user's working folder would be imported.
 RETINUE = [sys.executable, "-P", "-m", "retinue"]
@@ -35,7 +35,7 @@ def running_stack(data: Path, host: str, port: int, *, environment: Mapping[str,
         if ending != signal.SIGHUP or signal.getsignal(ending) != signal.SIG_IGN:  # Honour nohup.
             signal.signal(ending, signal.default_int_handler)
     with _ending_on_interrupt(), folder.held(), Supervisor() as supervisor:
-        free_port(host, port)
+        require_free(host, port)
         # Agents use their tenant's key, so the host's has no business in any child.
         env = {name: value for name, value in environment.items() if not name.startswith("ANTHROPIC_")}
         has_own_database = bool(env.get("DATABASE_URL"))
