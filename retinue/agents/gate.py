@@ -1,27 +1,16 @@
 """The gate: may this agent make this call, and who must agree first? It reads everything live."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from django.db import models
+from retinue.agents import caps, grants, policies
+from retinue.agents.models import Agent, Autonomy, Policy
+from retinue.agents.rules import DEFAULT_GATE, Gate, Rule, Verdict, is_stricter
+from retinue.core import cel
+from retinue.tools.models import Effects, Risk, ToolVersion
 
-from retinue.agents.grants import grants_of
-from retinue.agents.models import Agent, Grant
-from retinue.tools.models import Effects, Risk, Tool, ToolVersion
-
-
-class Gate(models.TextChoices):
-    """From the loosest to the strictest."""
-
-    ALLOW = "allow"
-    CONFIRM = "confirm"
-    REVIEW = "review"
-    DENY = "deny"
-
-
-def is_stricter(gate: str, than: str) -> bool:
-    return Gate.values.index(gate) > Gate.values.index(than)
-
+Facts = Mapping[str, Any]
 
 _KINDS_OF_CALL = ("read", "write that can be reversed", "write that cannot be reversed")
 _DEFAULT_GATE: dict[str, tuple[Gate, Gate, Gate]] = {
@@ -29,34 +18,90 @@ _DEFAULT_GATE: dict[str, tuple[Gate, Gate, Gate]] = {
     Risk.MEDIUM: (Gate.ALLOW, Gate.CONFIRM, Gate.REVIEW),
     Risk.HIGH: (Gate.REVIEW, Gate.REVIEW, Gate.REVIEW),
 }
+_FOR_WRITES: dict[str, Rule] = {
+    Autonomy.READ_ONLY: Rule("autonomy", Gate.PROPOSE, "This agent is read-only, so its writes are only proposals."),
+    Autonomy.SUPERVISED: Rule("autonomy", Gate.CONFIRM, "This agent is supervised, so a person sees every write."),
+}
 
 
-@dataclass(frozen=True)
-class Verdict:
-    gate: Gate
-    rule: str  # Which kind of rule decided.
-    reason: str
-    effects: Effects
-    tool: Tool | None = None  # As it is now.
-    grant: Grant | None = None
+def judge(agent: Agent, version: ToolVersion, facts: Facts, *, awaits_preview: bool = False) -> Verdict:
+    """The grant, the default gate, policies and autonomy. Caps follow, in `with_caps`.
 
-    def at_least(self, gate: Gate, rule: str, reason: str) -> "Verdict":
-        return replace(self, gate=gate, rule=rule, reason=reason) if is_stricter(gate, self.gate) else self
-
-    def as_json(self) -> dict[str, Any]:
-        return rule_json(self.rule, self.reason, self.grant.id if self.grant else None)
-
-
-def rule_json(kind: str, reason: str, grant_id: str | None = None) -> dict[str, Any]:
-    """How events and approvals name the rule that decided."""
-    return {"kind": kind, "reason": reason, "grant": grant_id}
-
-
-def judge(agent: Agent, version: ToolVersion) -> Verdict:
-    grants = grants_of(agent).filter(content_object_id=version.tool_id, user__archived_at=None)
-    if (grant := grants.select_related("content_object").first()) is None:
-        return Verdict(Gate.DENY, "no_grant", f"This agent has no grant for {version.name}.", version.effects)
+    While the preview is awaited, the policies that read it are left out, and so only a denial is final.
+    """
+    if (grant := grants.grant_for(agent, version.tool_id)) is None:
+        return Verdict((grants.lack_of_grant(version.name),), version.effects)
     effects = grant.content_object.effects_of(version)
+    facts = {**facts, "tool": tool_facts(version, effects)}
+    verdict = Verdict(grants.rules_of(grant, facts), effects, grant.content_object, grant)
+    if verdict.rules and verdict.gate == Gate.DENY:
+        return verdict
+    applying = policies.policies_for(agent.id, version.tool_id)
+    applying = [policy for policy in applying if not (awaits_preview and cel.reads(policy.when, "preview"))]
+    return verdict.plus(*weigh(effects, agent.autonomy, applying, facts))
+
+
+def weigh(effects: Effects, autonomy: str, applying: Sequence[Policy], facts: Facts) -> list[Rule]:
+    """The rules for a call that its grant covers. It touches no database."""
     kind = 0 if not effects.writes else 1 if effects.reversible else 2
-    reason = f"It is a {effects.risk}-risk {_KINDS_OF_CALL[kind]}."
-    return Verdict(_DEFAULT_GATE[effects.risk][kind], "default_gate", reason, effects, grant.content_object, grant)
+    default = Rule(
+        DEFAULT_GATE, _DEFAULT_GATE[effects.risk][kind], f"It is a {effects.risk}-risk {_KINDS_OF_CALL[kind]}."
+    )
+    matching = [(policy, rule) for policy in applying if (rule := policies.rule_of(policy, facts))]
+    rules = [] if any(policy.loosens for policy, _ in matching) else [default]
+    rules += [rule for _, rule in matching]
+    return [*rules, _FOR_WRITES[autonomy]] if effects.writes and autonomy in _FOR_WRITES else rules
+
+
+def with_caps(
+    verdict: Verdict, version: ToolVersion, facts: Facts, *, reserve_for: str | None, awaits_preview: bool = False
+) -> Verdict:
+    """Reserves that call's shares, and may then raise Busy. With None, it only looks."""
+    if is_stricter(verdict.gate, Gate.REVIEW):  # What will not be sent takes no share.
+        return verdict
+    facts = {**facts, "tool": tool_facts(version, verdict.effects)}
+    applying = [
+        cap
+        for cap in caps.caps_on(version.tool_id)
+        if not (awaits_preview and (cel.reads(cap.per, "preview") or cel.reads(cap.amount, "preview")))
+    ]
+    return verdict.plus(*caps.rules_for(applying, facts, reserve_for=reserve_for))
+
+
+def confirmation_for(
+    verdict: Verdict, version: ToolVersion, facts: Facts, unused: Mapping[int, Mapping[str, Any]]
+) -> int | None:
+    """Which of a run's `confirmed` answers this verdict. Only the default gate's `confirm` can be so answered."""
+    asking = [(rule.kind, rule.gate) for rule in verdict.rules if rule.gate != Gate.ALLOW]
+    if asking != [(DEFAULT_GATE, Gate.CONFIRM)]:
+        return None
+    facts = {**facts, "tool": tool_facts(version, verdict.effects)}
+    fitting = [
+        index
+        for index, given in unused.items()
+        if given["tool"] == version.tool_id and cel.evaluate(given.get("when") or "true", facts, bool)
+    ]
+    # One with a condition first, so that one without is left for a call that only it can answer.
+    return min(fitting, key=lambda index: not unused[index].get("when"), default=None)
+
+
+def as_confirmed(verdict: Verdict) -> Verdict:
+    answered = Rule("confirmed", Gate.ALLOW, "Whoever started the run confirmed it in advance.")
+    return replace(verdict, rules=tuple(answered if rule.kind == DEFAULT_GATE else rule for rule in verdict.rules))
+
+
+def facts_of(
+    agent: Agent, version: ToolVersion, effects: Effects, *, arguments: Facts, context: Facts, call_id: str
+) -> dict[str, Any]:
+    """What a tenant's CEL expressions can see of any call."""
+    return {
+        "args": arguments,
+        "context": context,
+        "tool": tool_facts(version, effects),
+        "agent": {"id": agent.id, "name": agent.name},
+        "call": {"id": call_id},
+    }
+
+
+def tool_facts(version: ToolVersion, effects: Effects) -> dict[str, Any]:
+    return {"name": version.name, "risk": effects.risk, "access": effects.access, "reversible": effects.reversible}

@@ -1,17 +1,26 @@
+"""Grants: which tools an agent may call, for which calls, and with which arguments set for it."""
+
+from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import QuerySet
 from guardian.shortcuts import assign_perm, remove_perm
 
 from retinue.agents.models import Agent, Grant
+from retinue.agents.rules import Gate, Rule, terms_of
 from retinue.audit import services as audit
+from retinue.core import cel, jsontext
 from retinue.core.actors import Actor
-from retinue.core.errors import Invalid
+from retinue.core.errors import Invalid, NotFound
 from retinue.core.models import find
+from retinue.core.scope import database_now
+from retinue.tools import schemas
 from retinue.tools.models import Tool, ToolVersion
 from retinue.tools.services import current_versions
 
 CALL_TOOL = "call_tool"
+
+_TERMS = ("when", "bind", "result_when", "hide")
 
 
 def grants_of(agent: Agent) -> QuerySet[Grant]:
@@ -19,17 +28,66 @@ def grants_of(agent: Agent) -> QuerySet[Grant]:
     return Grant.objects.filter(user_id=agent.identity_id, content_object__archived_at=None)
 
 
+def grant_for(agent: Agent, tool_id: str) -> Grant | None:
+    grants = grants_of(agent).filter(content_object_id=tool_id, user__archived_at=None)
+    return grants.select_related("content_object").first()
+
+
 def granted_versions(agent: Agent) -> list[ToolVersion]:
-    """In a fixed order, so that runs of one agent share a cached prompt."""
-    return list(current_versions().filter(tool__grants__user_id=agent.identity_id).order_by("model_name"))
+    return list(current_versions().filter(tool__grants__user_id=agent.identity_id))
 
 
-def grant_tool(agent: Agent, *, actor: Actor, tool: str, **filters: Any) -> Grant:
+def bindings_of(agent: Agent) -> dict[str, dict[str, str]]:
+    """For each tool that has any, its bound arguments."""
+    return dict(grants_of(agent).exclude(bind={}).values_list("content_object_id", "bind"))
+
+
+def bound_values(bind: Mapping[str, str], context: Mapping[str, Any]) -> dict[str, Any]:
+    """Raises ValueError, whose message quotes nothing of the context."""
+    values = {}
+    for name, expression in bind.items():
+        try:
+            values[name] = cel.value_of(expression, {"context": context})
+        except ValueError:
+            values[name] = None
+        if values[name] is None:  # Many systems would read null as "all of them".
+            raise ValueError(f"The grant sets `{name}` from the run's context, and this run's gives it no value.")
+    return values
+
+
+def lack_of_grant(tool_name: str) -> Rule:
+    return Rule("no_grant", Gate.DENY, f"This agent has no grant for {tool_name}.")
+
+
+def rules_of(grant: Grant, facts: Mapping[str, Any]) -> tuple[Rule, ...]:
+    """What the grant's own conditions say. A plain grant has nothing to say."""
+    if not (terms := terms_of(grant, _TERMS)):
+        return ()
+    details = {"grant": grant.id, "version": grant.version, "terms": terms}
+    if objection := _objection(grant, facts):
+        return (Rule("grant", Gate.DENY, objection, details),)
+    return (Rule("grant", Gate.ALLOW, "The grant covers it.", details),)
+
+
+def grant_tool(agent: Agent, *, actor: Actor, tool: str, **terms: Any) -> Grant:
     agent.lock()
     found = find(Tool, tool, field="tool")
     if existing := grants_of(agent).filter(content_object=found).first():
-        raise Invalid("tool", f"This agent has a grant for {found.name} already: {existing.id}.", code="unique")
-    return _add(agent, found, actor, **filters)
+        detail = f"This agent has a grant for {found.name} already. Change it with PATCH: {existing.id}."
+        raise Invalid("tool", detail, code="unique")
+    _check_bind(found, terms)
+    return _add(agent, found, actor, **terms)
+
+
+def change_grant(agent: Agent, grant: Grant, *, actor: Actor, **terms: Any) -> None:
+    agent.lock()
+    try:
+        grant.refresh_from_db()
+    except Grant.DoesNotExist:
+        raise NotFound("grant") from None
+    _check_bind(grant.content_object, terms)
+    grant.changed_at = database_now()
+    audit.save_as_new_version("grant", grant, terms, actor=actor, agent=agent.id, tool=grant.content_object_id)
 
 
 def revoke_grant(agent: Agent, grant: Grant, *, actor: Actor) -> None:
@@ -46,16 +104,43 @@ def grant_exactly(agent: Agent, references: list[str], *, actor: Actor) -> None:
         _add(agent, tool, actor)
 
 
-def _add(agent: Agent, tool: Tool, actor: Actor, **filters: Any) -> Grant:
+def _objection(grant: Grant, facts: Mapping[str, Any]) -> str | None:
+    try:
+        bound = bound_values(grant.bind, facts["context"])
+    except ValueError as error:
+        return str(error)
+    for name, value in bound.items():
+        # Compared as JSON, where true is not 1.
+        if jsontext.encode(facts["args"].get(name), sort_keys=True) != jsontext.encode(value, sort_keys=True):
+            return f"The grant sets `{name}` from the run's context, and nobody else can."
+    if grant.when and not (holds := cel.evaluate(grant.when, facts, bool)):
+        finding = "does not hold" if holds is False else "could not be checked"
+        return f"The grant covers only calls where `{grant.when}`, which {finding} for this one."
+    return None
+
+
+def _check_bind(tool: Tool, terms: Mapping[str, Any]) -> None:
+    version = tool.versions.get(version=tool.version)
+    if unknown := schemas.undeclared_arguments(terms.get("bind", {}), version.model_schema, version.aliases):
+        raise Invalid("bind", f"{tool.name} has no argument named {', '.join(unknown)[:300]}.")
+
+
+def _add(agent: Agent, tool: Tool, actor: Actor, **terms: Any) -> Grant:
     grant = assign_perm(CALL_TOOL, agent.identity, tool)
     assert isinstance(grant, Grant)
-    if filters:
-        Grant.objects.filter(pk=grant.pk).update(**filters)
+    if terms:
+        Grant.objects.filter(pk=grant.pk).update(**terms)
         grant.refresh_from_db()
-    audit.record("grant.created", {"grant": grant.id, "agent": agent.id, "tool": tool.id, **filters}, actor=actor)
+    _record("created", agent, grant, "after", actor)
     return grant
 
 
 def _remove(agent: Agent, grant: Grant, actor: Actor) -> None:
     remove_perm(CALL_TOOL, agent.identity, grant.content_object)
-    audit.record("grant.deleted", {"grant": grant.id, "agent": agent.id, "tool": grant.content_object_id}, actor=actor)
+    _record("deleted", agent, grant, "before", actor)
+
+
+def _record(verb: str, agent: Agent, grant: Grant, side: str, actor: Actor) -> None:
+    terms = {name: getattr(grant, name) for name in (*_TERMS, "version")}
+    about = {"grant": grant.id, "agent": agent.id, "tool": grant.content_object_id}
+    audit.record(f"grant.{verb}", {**about, side: terms}, actor=actor)

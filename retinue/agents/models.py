@@ -24,6 +24,12 @@ class OnFailure(models.TextChoices):
     END = "end"
 
 
+class Autonomy(models.TextChoices):
+    READ_ONLY = "read_only"
+    SUPERVISED = "supervised"
+    AUTONOMOUS = "autonomous"
+
+
 class Behaviour(models.Model):
     """What a version holds. Rights and limits are not here, so that no rollback restores one."""
 
@@ -40,10 +46,19 @@ class Behaviour(models.Model):
 
 
 class Agent(Resource, Behaviour, Pausable):
+    recorded = (
+        *("name", "version", "autonomy", "inbox_group", "inbox_due_seconds", "limits", "budgets", "auto_pause"),
+        *("metadata", "instructions", "model", "provider_id", "completion", "on_failure"),
+        *("output_schema", "context_schema"),
+    )
+
     id = IdField("agt", primary_key=True)
     identity = TenantKey(Member, related_name="agents", db_index=True)
     name = models.TextField()
     version = models.PositiveIntegerField(default=1)
+    autonomy = models.TextField(choices=Autonomy, default=Autonomy.AUTONOMOUS)
+    inbox_group = models.TextField(null=True)
+    inbox_due_seconds = models.PositiveIntegerField(default=86_400)
     limits = models.JSONField(default=dict)
     budgets = models.JSONField(default=dict)
     auto_pause = models.JSONField(null=True)
@@ -82,10 +97,13 @@ class Grant(TenantModel, UserObjectPermissionBase):
     id = IdField("grant", primary_key=True)
     user = TenantKey(Member, related_name="grants")
     content_object = TenantKey(Tool, related_name="grants", db_index=True)
-    # A grant is replaced rather than changed, so its id says how a stored result was filtered.
+    version = models.PositiveIntegerField(default=1)
+    when = models.TextField(null=True)
+    bind = models.JSONField(default=dict)
     result_when = models.TextField(null=True)
     hide = ArrayField(models.TextField(), default=list)
     created_at = models.DateTimeField(default=timezone.now)
+    changed_at = models.DateTimeField(null=True)
 
     objects: ClassVar[GrantManager] = GrantManager()
 
@@ -93,17 +111,41 @@ class Grant(TenantModel, UserObjectPermissionBase):
         constraints = [models.UniqueConstraint(fields=["user", "content_object"], name="one_grant_a_tool")]
 
 
+class Policy(Resource):
+    recorded = ("name", "version", "gate", "tool_id", "agent_id", "when", "loosens", "reviewers", "expires_in_seconds")
+
+    id = IdField("pol", primary_key=True)
+    name = models.TextField()
+    version = models.PositiveIntegerField(default=1)
+    gate = models.TextField()
+    tool = TenantKey(Tool, null=True)
+    agent = TenantKey(Agent, null=True)
+    when = models.TextField(null=True)
+    loosens = models.BooleanField(default=False)
+    reviewers = models.JSONField(null=True)
+    expires_in_seconds = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        constraints = [unique_while_live("name", name="one_policy_a_name", message="A policy has this name already.")]
+
+
 class Cap(Resource):
     """A running total across runs, past which calls get a stricter gate."""
 
+    recorded = ("name", "version", "tools", "per", "amount", "max", "window_seconds", "gate")
+
     id = IdField("cap", primary_key=True)
     name = models.TextField()
+    version = models.PositiveIntegerField(default=1)
     tools = ArrayField(models.TextField())
     per = models.TextField()
     amount = models.TextField()
     max = models.DecimalField(max_digits=30, decimal_places=9)
     window_seconds = models.PositiveIntegerField()
     gate = models.TextField()
+
+    class Meta:
+        constraints = [unique_while_live("name", name="one_cap_a_name", message="A cap has this name already.")]
 
 
 class CapShare(TenantModel):
@@ -113,12 +155,16 @@ class CapShare(TenantModel):
 
     id = IdField("share", primary_key=True)
     cap = TenantKey(Cap)
-    key = models.TextField(help_text="What the cap's `per` gave.")
+    key = models.TextField(help_text="A digest of what the cap's `per` gave.")
     tool_call_id = IdField("call")
     amount = models.DecimalField(max_digits=30, decimal_places=9)
+    total = models.DecimalField(max_digits=40, decimal_places=9, default=0, help_text="With this share, when taken.")
     created_at = models.DateTimeField(default=timezone.now)
+    spent_at = models.DateTimeField(null=True)
     released_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["cap", "key", "created_at"], name="cap_running_total")]
+        indexes = [
+            models.Index(fields=["cap", "key", "spent_at"], condition=models.Q(released_at=None), name="cap_total")
+        ]
         constraints = [models.UniqueConstraint(fields=["tool_call_id", "cap"], name="one_share_a_call")]

@@ -18,8 +18,7 @@ def create_agent(*, actor: Actor, tools: list[str] | None = None, **fields: Any)
     identity.save()
     agent = Agent.objects.create(identity=identity, **_with_provider_id(fields))
     _add_version(agent)
-    recorded = ["name", "version", "limits", "budgets", "auto_pause", "metadata", *_BEHAVIOUR]
-    audit.record_created("agent", agent, recorded, actor=actor)
+    audit.record_created("agent", agent, actor=actor)
     grants.grant_exactly(agent, tools or [], actor=actor)
     return agent
 

@@ -1,12 +1,15 @@
 """Who may see and decide an approval."""
 
-from django.db.models import Q, QuerySet
+from dataclasses import replace
 
-from retinue.agents.gate import Gate
-from retinue.approvals.models import Approval, ApprovalStatus
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+
+from retinue.agents.rules import Gate
+from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core.actors import Actor, Role
 from retinue.core.errors import Conflict, Forbidden, Refusal
 from retinue.core.scope import database_now
+from retinue.platform import members
 from retinue.platform.models import Tenant
 from retinue.runs.models import Run
 
@@ -15,22 +18,62 @@ def approvals_visible_to(actor: Actor) -> QuerySet[Approval]:
     return Approval.objects.filter(actor.within_reach())
 
 
+def approvals_in_full(actor: Actor) -> QuerySet[Approval]:
+    decisions = Prefetch("decisions", Decision.objects.select_related("member").order_by("id"))
+    approvals = approvals_visible_to(actor).select_related("run", "agent", "tool_version", "tool_call")
+    return approvals.prefetch_related(decisions)
+
+
+def person_behind(actor: Actor, on_behalf_of: str | None) -> Actor:
+    """Whose decision this is. A relay passes on a person's, who needs their own roles and groups for it."""
+    if on_behalf_of is None:
+        return actor
+    if actor.is_person or Role.RELAY not in actor.roles:
+        raise Forbidden("not_a_relay", "Only a service with the relay role may decide `on_behalf_of` a person.")
+    person = members.find_member(on_behalf_of, field="on_behalf_of").as_actor()
+    return replace(person, api_key_id=actor.api_key_id, relayed_by=actor.id)
+
+
 def why_not_decidable(actor: Actor, approval: Approval, run: Run, tenant: Tenant) -> Refusal | None:
+    if refusal := why_not_open(approval) or why_not_eligible(actor, approval, run, tenant):
+        return refusal
+    if any(decision.member_id == actor.id for decision in approval.decisions.all()):
+        return Conflict("already_voted", "You have approved this already. It waits for someone else.")
+    if approval.claimant_id not in (None, actor.id):
+        until = f"{approval.claimed_until:%H:%M} UTC"
+        return Conflict("claimed", f"{approval.claimant_id} has claimed this, until {until} or until it is released.")
+    return None
+
+
+def why_not_open(approval: Approval) -> Refusal | None:
     if approval.status != ApprovalStatus.PENDING:
         successor = f" by {approval.superseded_by_id}" if approval.superseded_by_id else ""
         return Conflict("not_pending", f"This approval is already {approval.status}{successor}.")
     if approval.expires_at <= database_now():
         return Conflict("expired", "This approval has expired.")
-    return why_not_eligible(actor, approval.gate, run, tenant)
+    return None
 
 
-def why_not_eligible(actor: Actor, gate: str, run: Run, tenant: Tenant) -> Refusal | None:
+def why_not_eligible(actor: Actor, approval: Approval, run: Run, tenant: Tenant) -> Refusal | None:
+    if refusal := why_not_at_gate(actor, approval.gate, run, tenant, names_reviewers=bool(approval.reviewers)):
+        return refusal
+    if approval.reviewers and actor.groups.isdisjoint(approval.groups):
+        return Forbidden(
+            "wrong_group",
+            f"This takes a reviewer from {' or '.join(approval.groups)}. "
+            "An admin sets `groups` with PATCH /v1/members/{id}.",
+        )
+    return None
+
+
+def why_not_at_gate(actor: Actor, gate: str, run: Run, tenant: Tenant, *, names_reviewers: bool) -> Refusal | None:
     if not actor.is_person:
-        return Forbidden("not_a_person", "Only people decide, and this key belongs to a service.")
-    if gate == Gate.CONFIRM and actor.id == run.started_by_id and Role.INTEGRATOR in actor.roles:
+        return Forbidden("not_a_person", "Only people decide, and this is a service. A relay gives `on_behalf_of`.")
+    starter_may = gate == Gate.CONFIRM and not names_reviewers
+    if starter_may and actor.id == run.started_by_id and Role.INTEGRATOR in actor.roles:
         return None
     if Role.REVIEWER not in actor.roles:
-        starter = ", or to have started the run" if gate == Gate.CONFIRM else ""
+        starter = ", or to have started the run" if starter_may else ""
         return Forbidden(
             "wrong_role",
             f"You need the reviewer role{starter}. An admin gives roles with PATCH /v1/members/{{id}}.",
@@ -46,10 +89,12 @@ def why_not_eligible(actor: Actor, gate: str, run: Run, tenant: Tenant) -> Refus
 
 def decidable_by(actor: Actor, tenant: Tenant) -> Q:
     """`why_not_decidable` as a filter. A test holds the two together."""
-    eligible = Q(pk__in=[])
+    eligible, now = Q(pk__in=[]), database_now()
     if actor.is_person and Role.INTEGRATOR in actor.roles:
-        eligible |= Q(gate=Gate.CONFIRM, run__started_by_id=actor.id)
+        eligible |= Q(gate=Gate.CONFIRM, reviewers=[], run__started_by_id=actor.id)
     if actor.is_person and Role.REVIEWER in actor.roles:
-        eligible |= Q(gate=Gate.CONFIRM)
-        eligible |= Q(gate=Gate.REVIEW) & (Q() if tenant.allow_self_review else ~Q(run__involved__contains=[actor.id]))
-    return eligible & Q(status=ApprovalStatus.PENDING, expires_at__gt=database_now())
+        independent = Q(gate=Gate.CONFIRM) | ~Q(run__involved__contains=[actor.id])
+        eligible |= Q(groups__overlap=sorted(actor.groups)) & (Q() if tenant.allow_self_review else independent)
+    has_voted = Exists(Decision.objects.filter(approval=OuterRef("pk"), member_id=actor.id))
+    is_free = Q(claimed_until=None) | Q(claimed_until__lte=now) | Q(claimed_by_id=actor.id)
+    return eligible & is_free & Q(~has_voted, status=ApprovalStatus.PENDING, expires_at__gt=now)

@@ -1,10 +1,16 @@
+from datetime import datetime, timedelta
+
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
 from retinue.agents.models import Agent
+from retinue.agents.rules import Reviewers
+from retinue.core.actors import ANY_REVIEWER
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import TenantModel
+from retinue.core.scope import database_now
 from retinue.platform.models import Member
 from retinue.runs.models import Run, ToolCall
 from retinue.tools.models import ToolVersion
@@ -17,6 +23,10 @@ class ApprovalStatus(models.TextChoices):
     EXPIRED = "expired"
     CANCELLED = "cancelled"
     SUPERSEDED = "superseded"
+
+
+def _any_reviewer() -> list[str]:
+    return [ANY_REVIEWER]
 
 
 class Approval(TenantModel):
@@ -33,9 +43,15 @@ class Approval(TenantModel):
     preview = JSONTextField(null=True)
     gate = models.TextField()
     rule = models.JSONField()
+    rules = models.JSONField(default=list)
     risk = models.TextField()
     side_effects = models.JSONField()
     votes_needed = models.PositiveSmallIntegerField(default=1)
+    reviewers = models.JSONField(default=list, help_text="What the matching policies ask for, each to be met.")
+    groups = ArrayField(models.TextField(), default=_any_reviewer, help_text="Whose members may vote now.")
+    escalates_at = models.DateTimeField(null=True)
+    claimed_by = TenantKey(Member, null=True)
+    claimed_until = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
 
@@ -47,6 +63,11 @@ class Approval(TenantModel):
         indexes = [
             models.Index(fields=["tenant_id", "status", "id"], name="approvals_by_status"),
             models.Index(fields=["expires_at"], condition=models.Q(status="pending"), name="approvals_to_expire"),
+            models.Index(fields=["escalates_at"], condition=models.Q(status="pending"), name="approvals_to_escalate"),
+            models.Index(
+                fields=["superseded_by"], condition=models.Q(superseded_by__isnull=False), name="approvals_superseded"
+            ),
+            models.Index(fields=["tool_call"], name="approvals_of_a_call"),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -58,15 +79,38 @@ class Approval(TenantModel):
             ),
         ]
 
+    @property
+    def claimant_id(self) -> str | None:
+        is_claimed = (
+            self.status == ApprovalStatus.PENDING and self.claimed_until and self.claimed_until > database_now()
+        )
+        return self.claimed_by_id if is_claimed else None
+
+    def escalation_time_of(self, wanted: Reviewers) -> datetime | None:
+        if wanted.get("escalated") or "escalate_to" not in wanted:
+            return None
+        return self.created_at + timedelta(seconds=wanted["escalate_after_seconds"])
+
+    def route(self) -> None:
+        """Derive `groups` and `escalates_at`, which queries need, from `reviewers`."""
+        stand_ins = [wanted["escalate_to"] for wanted in self.reviewers if wanted.get("escalated")]
+        asked = [*reversed(stand_ins), *(wanted["group"] for wanted in self.reviewers)]
+        self.groups = list(dict.fromkeys(asked)) or _any_reviewer()
+        self.escalates_at = min(filter(None, map(self.escalation_time_of, self.reviewers)), default=None)
+
 
 class Decision(TenantModel):
     """One person's vote."""
+
+    APPROVE, REJECT = "approve", "reject"
 
     keyed_by_tenant = False
 
     id = IdField("dec", primary_key=True)
     approval = TenantKey(Approval, related_name="decisions")
     member = TenantKey(Member)
+    groups = ArrayField(models.TextField(), default=list, help_text="Theirs, as they voted.")
+    relayed_by = TenantKey(Member, null=True)
     decision = models.TextField(help_text="`approve` or `reject`.")
     arguments = JSONTextField(null=True, help_text="Theirs, if they edited the call.")
     reason = models.TextField(null=True, help_text="For the model.")

@@ -1,38 +1,47 @@
 """What reviewers decide."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
-from retinue.agents.gate import Gate, Verdict, is_stricter
-from retinue.approvals import access, queue
+from django.db import transaction
+
+from retinue.agents.rules import Gate
+from retinue.approvals import access, edits, queue, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
-from retinue.audit import services as audit
-from retinue.core.actors import Actor
-from retinue.core.errors import Invalid
+from retinue.core.actors import Actor, Role
+from retinue.core.errors import Conflict, Forbidden, NotFound, Refusal
+from retinue.core.scope import database_now
 from retinue.runs import lifecycle, waking
 from retinue.runs.access import locked_run
-from retinue.runs.calls import companions, ledger, previews
-from retinue.runs.calls.verdicts import verdict_for
-from retinue.runs.models import CallStatus, Purpose, Run, RunStatus, ToolCall
-from retinue.tools.arguments import check_arguments
+from retinue.runs.calls import ledger
+from retinue.runs.models import CallStatus, Run, RunStatus
+
+CLAIM_LASTS = timedelta(minutes=30)
 
 
 def approve(
     approval: Approval, *, actor: Actor, note: str | None = None, arguments: dict[str, Any] | None = None
 ) -> None:
     with _deciding(approval, actor) as run:
-        call, passed_gate = approval.tool_call, approval.gate
-        edit = arguments if arguments is not None and audit.differences(call, {"arguments": arguments}) else None
-        Decision.objects.create(approval=approval, member_id=actor.id, decision="approve", arguments=edit, note=note)
-        if edit is not None:
-            verdict = _edit(run, call, edit, actor)
-            if access.why_not_eligible(actor, verdict.gate, run, run.tenant):
-                _ask_someone_else(run, call, verdict, actor)
+        call = approval.tool_call
+        edit = edits.edit_in(call, arguments)
+        _vote(approval, actor, Decision.APPROVE, arguments=edit, note=note)
+        if edit is None:
+            gate, counts = approval.gate, votes.tally_of(approval, approval.decisions.select_related("member"))
+            if not votes.are_enough(approval, counts):
+                queue.record(approval, "voted", {"note": note}, actor)
                 return
-            passed_gate = verdict.gate if is_stricter(verdict.gate, passed_gate) else passed_gate
+        else:
+            counts = votes.tally(approval, [actor.groups])  # The others agreed to other arguments.
+            if (passed := edits.gate_afresh(run, approval, edit, actor, counts)) is None:
+                waking.wake_if_waiting(run)
+                return
+            gate = passed
         queue.close(approval, ApprovalStatus.APPROVED, actor=actor, note=note, arguments=edit)
-        ledger.save(call, status=CallStatus.PENDING, approved_gate=passed_gate)
+        ledger.save(call, status=CallStatus.PENDING, approved_gate=gate, approved_votes=counts)
+        waking.wake_if_waiting(run)
 
 
 def reject(
@@ -43,14 +52,56 @@ def reject(
     note: str | None = None,
     stop_run: bool = False,
 ) -> None:
+    """One no is enough, however many have said yes."""
     with _deciding(approval, actor) as run:
-        Decision.objects.create(approval=approval, member_id=actor.id, decision="reject", reason=reason, note=note)
+        _vote(approval, actor, Decision.REJECT, reason=reason, note=note)
         queue.close(approval, ApprovalStatus.REJECTED, actor=actor, reason=reason, note=note)
         told = "A person rejected this call, so it was not run. Do not repeat it."
         told += f" Their reason: {reason}" if reason and reason.strip() else ""
         ledger.settle(approval.tool_call, CallStatus.REJECTED, told, actor=actor)
         if stop_run:
             lifecycle.stop(run, RunStatus.CANCELLED, "rejected", reason, actor=actor)
+        waking.wake_if_waiting(run)
+
+
+def decide_each(
+    ids: Sequence[str], visible: Sequence[Approval], *, actor: Actor, decision: str, **words: Any
+) -> dict[str, Approval | Refusal]:
+    """Each stands or falls by itself."""
+    outcomes: dict[str, Approval | Refusal] = dict.fromkeys(ids, NotFound("approval"))
+    # Newest run first, which is also the order in which an undo locks two.
+    for approval in sorted(visible, key=lambda approval: approval.run_id, reverse=True):
+        try:
+            if approval.gate != Gate.CONFIRM:
+                raise Forbidden("needs_review", "A `review` is decided by itself. Only a `confirm` can go in bulk.")
+            with transaction.atomic():
+                (approve if decision == Decision.APPROVE else reject)(approval, actor=actor, **words)
+        except Refusal as refusal:
+            outcomes[approval.id] = refusal
+        else:
+            outcomes[approval.id] = approval
+    return outcomes
+
+
+def claim(approval: Approval, *, actor: Actor) -> None:
+    """Keep others off it for a while. Claiming it again renews that."""
+    with _deciding(approval, actor):
+        until = database_now() + CLAIM_LASTS
+        queue.set_claim(approval, actor.id, until)
+        queue.record(approval, "claimed", {"until": until}, actor)
+
+
+def release(approval: Approval, *, actor: Actor) -> None:
+    with locked_run(approval.run_id):
+        approval.refresh_from_db()
+        if refusal := access.why_not_open(approval):
+            raise refusal
+        if (claimant := approval.claimant_id) is None:
+            raise Conflict("not_claimed", "Nobody has a claim on this approval.")
+        if actor.id != claimant and Role.ADMIN not in actor.roles:
+            raise Forbidden("not_yours", "Only the person who claimed it, or an admin, can release it.")
+        queue.set_claim(approval, None, None)
+        queue.record(approval, "released", {"claimed_by": claimant}, actor)
 
 
 @contextmanager
@@ -61,39 +112,16 @@ def _deciding(approval: Approval, actor: Actor) -> Iterator[Run]:
         if refusal := access.why_not_decidable(actor, approval, run, run.tenant):
             raise refusal
         yield run
-        waking.wake_if_waiting(run)
 
 
-def _edit(run: Run, call: ToolCall, arguments: dict[str, Any], actor: Actor) -> Verdict:
-    """The edited call is checked and gated as if the model had made it."""
-    assert call.tool_version
-    if call.in_doubt:
-        raise Invalid("arguments", "This call may have been received already, so it can only be repeated as it is.")
-    try:
-        check_arguments(call.tool_version, arguments)
-    except ValueError as error:
-        raise Invalid("arguments", f"Give all of the call's arguments. These are not valid: {error}") from error
-    ledger.record(call, "edited", {"before": call.arguments, "after": arguments}, actor=actor)
-    ledger.save(
-        call,
-        original_arguments=call.arguments if call.original_arguments is None else call.original_arguments,
-        arguments=arguments,
-        fingerprint=ledger.fingerprint(call.tool_id, arguments),
+def _vote(approval: Approval, actor: Actor, decision: str, **fields: Any) -> None:
+    Decision.objects.create(
+        approval=approval,
+        member_id=actor.id,
+        groups=sorted(actor.groups),
+        relayed_by_id=actor.relayed_by,
+        decision=decision,
+        **fields,
     )
-    verdict = verdict_for(run, call)
-    if verdict.gate == Gate.DENY:
-        raise Invalid("arguments", f"The gate denies the edited call. {verdict.reason}", code="denied")
-    has_facts = previews.is_needed(call) and previews.still_applies(run, call)
-    if has_facts and (reason := previews.unmet_requirement(run, call)):
-        raise Invalid("arguments", f"The edited call is denied. {reason}", code="denied")
-    return verdict
-
-
-def _ask_someone_else(run: Run, call: ToolCall, verdict: Verdict, actor: Actor) -> None:
-    if not previews.is_needed(call) or previews.still_applies(run, call):
-        queue.request_approval(run, call, verdict, actor)
-        return
-    # They must see the facts of the edited call, which a worker has to fetch first.
-    queue.supersede_approval(call, verdict.as_json(), actor)
-    ledger.save(call, status=CallStatus.PENDING, gate=None, approved_gate=Gate.ALLOW, shown_preview_id=None)
-    companions.add(run, call, Purpose.BEFORE)
+    if approval.claimed_by_id:
+        queue.set_claim(approval, None, None)

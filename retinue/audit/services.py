@@ -30,6 +30,7 @@ _APPEND = """
 
 def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: str | None = None) -> None:
     """Append an event in the caller's transaction. For a run's event, the caller holds the run's lock."""
+    data = {**data, "relayed_by": actor.relayed_by} if actor.relayed_by else data
     salt, encoded = secrets.token_bytes(16), jsontext.encode(data)
     with connection.cursor() as cursor:
         cursor.execute(
@@ -56,11 +57,11 @@ def events() -> models.QuerySet[Event]:
     return Event.objects.annotate(data=models.Subquery(content))
 
 
-def record_created(thing: str, row: models.Model, fields: Iterable[str], *, actor: Actor) -> None:
-    record(f"{thing}.created", {thing: row.pk, "after": _values(row, fields)}, actor=actor)
+def record_created(thing: str, row: Any, *, actor: Actor) -> None:
+    record(f"{thing}.created", {thing: row.pk, "after": _values(row, row.recorded)}, actor=actor)
 
 
-def save_changes(thing: str, row: models.Model, changes: Mapping[str, Any], *, actor: Actor) -> bool:
+def save_changes(thing: str, row: models.Model, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> bool:
     """Save those of `changes` that differ, and record them before and after. False if none did."""
     differing = differences(row, changes)
     if not differing:
@@ -69,8 +70,15 @@ def save_changes(thing: str, row: models.Model, changes: Mapping[str, Any], *, a
     for name, value in differing.items():
         setattr(row, name, value)
     row.save()
-    record(f"{thing}.updated", {thing: row.pk, "before": before, "after": _values(row, differing)}, actor=actor)
+    record(
+        f"{thing}.updated", {thing: row.pk, **about, "before": before, "after": _values(row, differing)}, actor=actor
+    )
     return True
+
+
+def save_as_new_version(thing: str, row: Any, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> None:
+    if differences(row, changes):
+        save_changes(thing, row, {**changes, "version": row.version + 1}, actor=actor, **about)
 
 
 def differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -85,7 +93,7 @@ def differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str, Any]
 def archive(thing: str, row: Resource, *, actor: Actor) -> None:
     row.archived_at = timezone.now()
     row.save()
-    record(f"{thing}.deleted", {thing: row.pk}, actor=actor)
+    record(f"{thing}.deleted", {thing: row.pk, "before": _values(row, row.recorded)}, actor=actor)
 
 
 def _values(row: models.Model, fields: Iterable[str]) -> dict[str, Any]:

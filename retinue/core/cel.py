@@ -12,7 +12,8 @@ from retinue.core import jsontext
 _Value = TypeVar("_Value", bool, str)
 
 _TYPES = {bool: cel.Type.BOOL, str: cel.Type.STRING}
-_VARIABLES = ("args", "context", "tool", "agent", "call", "preview", "result", "reconciliation")
+AFTERWARDS = ("result", "reconciliation")  # What exists only once a call has been sent.
+_VARIABLES = ("args", "context", "tool", "agent", "call", "preview", *AFTERWARDS)
 
 
 def check(expression: str, gives: type[bool] | type[str] | None, *, without: tuple[str, ...] = ()) -> None:
@@ -20,6 +21,16 @@ def check(expression: str, gives: type[bool] | type[str] | None, *, without: tup
     return_type = _compile(expression, without).return_type()
     if gives and return_type not in (_TYPES[gives], cel.Type.DYN):
         raise ValueError(f"The expression must give a {_TYPES[gives].name().lower()}.")
+
+
+@lru_cache(maxsize=1024)
+def reads(expression: str | None, variable: str) -> bool:
+    """Whether a valid expression names this variable."""
+    try:
+        _compile(expression or "true", (variable,))
+    except ValueError:
+        return True
+    return False
 
 
 def evaluate(expression: str, facts: Mapping[str, Any], gives: type[_Value]) -> _Value | None:

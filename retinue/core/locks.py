@@ -29,3 +29,9 @@ def briefly() -> Iterator[None]:
         if isinstance(error.__cause__, LockNotAvailable):
             raise Busy from error
         raise
+
+
+def lock_name(name: str) -> None:
+    """A lock on something that has no row, until the transaction ends."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])

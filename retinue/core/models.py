@@ -75,6 +75,9 @@ def _add_tenant_rules(sender: type[models.Model], **_: Any) -> None:
 class Resource(TenantModel):
     """Something that a tenant configures. History refers to it, so deleting only archives it."""
 
+    # The fields that the record shows when it is made and when it is deleted. No secret is among them.
+    recorded: ClassVar[tuple[str, ...]]
+
     created_at = models.DateTimeField(default=timezone.now)
     archived_at = models.DateTimeField(null=True)
 

@@ -1,4 +1,5 @@
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
@@ -14,7 +15,7 @@ from retinue.core.errors import Forbidden, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform import tokens
-from retinue.platform.models import ApiKey, Invite, Member
+from retinue.platform.models import ApiKey, Invite
 
 INVITEE = "invitee"
 
@@ -26,10 +27,9 @@ def actor_of_key(which: Q) -> Actor | None:
     if key is None:
         return None
     member = key.member
-    return Actor(
-        id=member.id,
+    return replace(
+        member.as_actor(),
         roles=frozenset(role for role in member.roles if key.roles is None or role in key.roles),
-        is_person=member.kind == Member.Kind.PERSON,
         api_key_id=key.id,
         agent_ids=None if key.agents is None else frozenset(key.agents),
         expires_at=key.expires_at,

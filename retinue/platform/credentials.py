@@ -22,7 +22,7 @@ def create_credential(*, actor: Actor, value: str, **fields: Any) -> Credential:
     credential_id = new_id("cred")
     ciphertext = encryption.encrypt(value, owner_id=credential_id)
     credential = Credential.objects.create(id=credential_id, ciphertext=ciphertext, **fields)
-    audit.record_created("credential", credential, ["name", "origins"], actor=actor)
+    audit.record_created("credential", credential, actor=actor)
     return credential
 
 

@@ -15,7 +15,7 @@ from retinue.platform import hooks, tokens
 from retinue.platform.models import ApiKey, Member, Tenant
 
 # The other roles reach across agents by their nature.
-_ROLES_THAT_AGENTS_LIMIT = frozenset({Role.INTEGRATOR.value, Role.REVIEWER.value})
+_ROLES_THAT_AGENTS_LIMIT = frozenset({Role.INTEGRATOR.value, Role.REVIEWER.value, Role.RELAY.value})
 
 
 def keys_visible_to(actor: Actor) -> QuerySet[ApiKey]:
@@ -54,7 +54,7 @@ def create_key(
         raise Invalid(
             "roles",
             f"This key cannot have {', '.join(beyond)}. A key never exceeds its member or the key that makes it "
-            "for oneself, and one that is limited to agents can only be an integrator or a reviewer.",
+            "for oneself, and one that is limited to agents can only be an integrator, a reviewer or a relay.",
         )
     return issue_key(member, actor=actor, name=name, roles=roles, agents=agent_ids, expires_at=expires_at)
 
@@ -62,7 +62,7 @@ def create_key(
 def issue_key(member: Member, *, actor: Actor, **fields: Any) -> tuple[ApiKey, str]:
     secret = tokens.new_token(tokens.API_KEY)
     key = ApiKey.objects.create(member=member, token_digest=tokens.digest_of(secret), last_four=secret[-4:], **fields)
-    audit.record_created("api_key", key, ["member_id", *fields], actor=actor)
+    audit.record_created("api_key", key, actor=actor)
     return key, secret
 
 

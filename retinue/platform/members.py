@@ -5,7 +5,7 @@ from django.db.models import Q
 
 from retinue.audit import services as audit
 from retinue.core import pubsub
-from retinue.core.actors import Actor
+from retinue.core.actors import Actor, Role
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now
@@ -19,9 +19,10 @@ PEOPLE_AND_SERVICES = ~Q(kind=Member.Kind.AGENT)
 
 def create_member(*, actor: Actor, **fields: Any) -> Member:
     member = Member(**fields)
+    _check_roles(member)
     member.set_unusable_password()
     member.save()
-    audit.record_created("member", member, fields, actor=actor)
+    audit.record_created("member", member, actor=actor)
     return member
 
 
@@ -29,6 +30,7 @@ def update_member(member: Member, *, actor: Actor, **changes: Any) -> None:
     member.lock()
     with keys.keeping_an_admin_key():
         audit.save_changes("member", member, changes, actor=actor)
+    _check_roles(member)
     pubsub.wake_after_commit(member.id)  # Their open streams check their key again.
 
 
@@ -81,3 +83,8 @@ def accept_invite(invite: Invite, *, actor: Actor, password: str | None = None) 
     audit.record("member.joined", {"member": member.id}, actor=actor)
     _, secret = keys.issue_key(member, actor=actor, name="First key")
     return member, secret
+
+
+def _check_roles(member: Member) -> None:
+    if Role.RELAY in member.roles and member.kind != Member.Kind.SERVICE:
+        raise Invalid("roles", "Only a service can be a relay. People decide for themselves.")

@@ -3,6 +3,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
+from retinue.core.actors import Actor
 from retinue.core.addresses import Networks, reachable_networks
 from retinue.core.fields import IdField, TenantKey
 from retinue.core.models import Pausable, Resource, TenantModel, unique_while_live
@@ -11,13 +12,19 @@ from retinue.core.models import Pausable, Resource, TenantModel, unique_while_li
 class Tenant(TenantModel, Pausable):
     keyed_by_tenant = False
 
+    recorded = ("name", "slug", "allowed_networks")
+
     id = IdField("ten", primary_key=True)
     name = models.TextField()
     slug = models.TextField()
     allow_self_review = models.BooleanField(default=False)
     allowed_networks = ArrayField(models.TextField(), default=list)
     budgets = models.JSONField(default=dict)
+    email_notices = models.BooleanField(default=True)
+    retention_days = models.PositiveIntegerField(null=True)
+    legal_hold = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
+    deleted_at = models.DateTimeField(null=True, help_text="The sweeper then removes all of it.")
 
     class Meta:
         constraints = [
@@ -43,6 +50,8 @@ class Member(Resource, AbstractBaseUser):
     USERNAME_FIELD = "id"  # An email names an account only within a tenant.
     is_superuser = False  # guardian asks. Nobody holds a permission that was not granted.
 
+    recorded = ("kind", "name", "email", "external_id", "roles", "groups")
+
     id = IdField("mem", primary_key=True)
     kind = models.TextField(choices=Kind)
     name = models.TextField(default="")
@@ -62,6 +71,10 @@ class Member(Resource, AbstractBaseUser):
     def is_active(self) -> bool:  # type: ignore[override]
         return self.archived_at is None
 
+    def as_actor(self) -> Actor:
+        is_person = self.kind == Member.Kind.PERSON
+        return Actor(self.id, frozenset(self.roles), is_person, named_groups=frozenset(self.groups))
+
 
 class Invite(TenantModel):
     keyed_by_tenant = False
@@ -74,6 +87,8 @@ class Invite(TenantModel):
 
 
 class ApiKey(Resource):
+    recorded = ("name", "member_id", "roles", "agents", "expires_at")
+
     id = IdField("key", primary_key=True)
     member = TenantKey(Member, db_index=True)
     name = models.TextField()
@@ -88,6 +103,8 @@ class ApiKey(Resource):
 
 
 class Credential(Resource):
+    recorded = ("name", "origins")
+
     id = IdField("cred", primary_key=True)
     name = models.TextField()
     ciphertext = models.TextField()
@@ -100,6 +117,8 @@ class Credential(Resource):
 
 
 class ModelProvider(Resource):
+    recorded = ("name", "credential_id", "base_url", "tiers", "prices")
+
     id = IdField("prov", primary_key=True)
     name = models.TextField()
     credential = TenantKey(Credential)

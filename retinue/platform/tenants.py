@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from retinue.audit import services as audit
-from retinue.core.actors import Actor, Role
+from retinue.core.actors import ANY_ROLE, Actor, Role
 from retinue.core.ids import new_id
 from retinue.core.scope import current_tenant_id, tenant_scope
 from retinue.platform import keys, members
@@ -21,8 +21,9 @@ def create_tenant(*, actor: Actor, admin_email: str, **fields: Any) -> NewTenant
     tenant_id = new_id("ten")
     with tenant_scope(tenant_id):
         tenant = Tenant.objects.create(id=tenant_id, **fields)
-        audit.record_created("tenant", tenant, fields, actor=actor)
-        admin = members.create_member(actor=actor, kind="person", email=admin_email, roles=Role.values)
+        audit.record_created("tenant", tenant, actor=actor)
+        roles = [role for role in Role.values if role in ANY_ROLE]
+        admin = members.create_member(actor=actor, kind="person", email=admin_email, roles=roles)
         invite_token = members.invite(admin, actor=actor)
         _, secret = keys.issue_key(admin, actor=actor, name="First admin key")
         return NewTenant(tenant, admin, secret, invite_token)

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from retinue.core.actors import Actor
-from retinue.runs.models import Run, ToolCall
+from retinue.runs.models import CallStatus, Run, ToolCall
 
 
 def runs_visible_to(actor: Actor) -> QuerySet[Run]:
@@ -13,6 +13,12 @@ def runs_visible_to(actor: Actor) -> QuerySet[Run]:
 
 def calls_visible_to(actor: Actor) -> QuerySet[ToolCall]:
     return ToolCall.objects.filter(actor.within_reach("run__agent_id"), is_control=False, companion_of=None)
+
+
+def calls_in_full(actor: Actor) -> QuerySet[ToolCall]:
+    undoing = ToolCall.objects.filter(undoes=OuterRef("pk"), status=CallStatus.SUCCEEDED).values("id")[:1]
+    calls = calls_visible_to(actor).select_related("tool_version").prefetch_related("companion_rows")
+    return calls.annotate(undone_by=Subquery(undoing))
 
 
 @contextmanager

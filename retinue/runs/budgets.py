@@ -40,7 +40,7 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
     try:
         purses = _purses(run)
     except Busy:
-        _wait_for_other_runs(run)
+        wait_for_other_runs(run, BUDGET)
         return None
     for purse in purses:
         assert price
@@ -52,7 +52,7 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
             return None
     cost = price.at_most(prompt, output) if price else None
     if cost and any(cost > purse.left - purse.held for purse in purses):
-        _wait_for_other_runs(run)
+        wait_for_other_runs(run, BUDGET)
         return None
     run.budget_waits = 0
     return spending.hold(run, prompt, output, cost)
@@ -81,14 +81,14 @@ def stop_if_out_of_time(run: Run) -> bool:
     return True
 
 
+def wait_for_other_runs(run: Run, kind: str) -> None:
+    """They hold the lock of a purse or a cap, or dollars of which they will most likely give much back."""
+    seconds = min(0.25 * 2 ** min(run.budget_waits, 10), MAX_WAIT_SECONDS) * random.uniform(0.5, 1)
+    run.budget_waits += 1
+    waking.queue(run, not_before=database_now() + timedelta(seconds=seconds), kind=kind)
+
+
 def _purses(run: Run) -> list[Purse]:
     limit = run.limits.get("max_cost_usd")
     own = [Purse("`limits.max_cost_usd`", Decimal(limit), run.cost_usd)] if limit else []
     return own + lock_purses(run)
-
-
-def _wait_for_other_runs(run: Run) -> None:
-    """They hold a purse's lock, or dollars of which they will most likely give much back."""
-    seconds = min(0.25 * 2 ** min(run.budget_waits, 10), MAX_WAIT_SECONDS) * random.uniform(0.5, 1)
-    run.budget_waits += 1
-    waking.queue(run, not_before=database_now() + timedelta(seconds=seconds), kind=BUDGET)

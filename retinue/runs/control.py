@@ -3,7 +3,7 @@
 from typing import Any
 
 from retinue.core import jsontext
-from retinue.runs import lifecycle, transcript
+from retinue.runs import lifecycle, missing_access, transcript
 from retinue.runs.calls import ledger
 from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
 from retinue.runs.prompt import ESCALATE_SCHEMA, OUTCOMES
@@ -87,3 +87,4 @@ def _escalate(run: Run, arguments: dict[str, Any]) -> None:
         actor=run.agent_actor,
         missing_access=arguments.get("missing_access"),
     )
+    missing_access.wait_for(run, arguments.get("missing_access", ""))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from retinue.agents.gate import Verdict
+from retinue.agents.rules import Verdict
 from retinue.core.actors import Actor
 from retinue.core.hooks import Hook
 from retinue.runs.models import Run, ToolCall

@@ -42,7 +42,7 @@ def unknown_outcomes(run: Run) -> list[ToolCall]:
 
 def go_on(run: Run, *, actor: Actor, **data: Any) -> None:
     audit.record("run.resumed", {"after": run.stop_reason, **data}, actor=actor, run_id=run.id)
-    run.stop_reason = run.stop_detail = run.outcome = run.output = None
+    run.stop_reason = run.stop_detail = run.missing_access = run.outcome = run.output = None
     run.was_reminded = False
     run.unusable_replies = run.provider_failures = run.takeovers = 0
     waking.queue(run)
@@ -63,7 +63,7 @@ def stop(
     run: Run, status: RunStatus, reason: str | None, detail: str | None, *, actor: Actor = SYSTEM, **data: Any
 ) -> None:
     run.status, run.stop_reason, run.stop_detail = status, reason, detail and jsontext.clean_text(detail)
-    run.waiting_on, run.stopped_at = [], database_now()
+    run.waiting_on, run.missing_access, run.stopped_at = [], None, database_now()
     if not run.is_leased:  # A lease stays, so that a sender which dies now is still missed.
         run.due_at = None
     if status in ENDED:

@@ -48,6 +48,7 @@ class CallStatus(models.TextChoices):
 
 UNSETTLED = (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL, CallStatus.EXECUTING, CallStatus.OUTCOME_UNKNOWN)
 MAY_HAVE_HAPPENED = models.Q(status__in=[*UNSETTLED, CallStatus.SUCCEEDED]) | models.Q(conflict__isnull=False)
+SENT_UNASKED = models.Q(writes=True, attempts__gt=0, approval_id__isnull=True)
 
 
 class Purpose(models.TextChoices):
@@ -86,6 +87,7 @@ class Run(TenantModel, TokenCounts):
     started_by = TenantKey(Member)
     on_behalf_of = TenantKey(Member, null=True)
     involved = ArrayField(models.TextField(), help_text="Members who started or steered it, or for whom it runs.")
+    confirmed = models.JSONField(default=list, help_text="Answers, given in advance, to the default gate's `confirm`.")
     lowered_limits = models.JSONField(default=dict, help_text="Given at the start.")
     resumed_limits = models.JSONField(default=dict, help_text="Given on resuming. These replace the agent's.")
     created_at = models.DateTimeField(default=timezone.now)
@@ -94,11 +96,16 @@ class Run(TenantModel, TokenCounts):
     waiting_on = models.JSONField(default=list)
     stop_reason = models.TextField(null=True)
     stop_detail = models.TextField(null=True)
+    missing_access = models.TextField(null=True, help_text="What the agent escalated for, while it waits for that.")
+    wanted_tools = ArrayField(models.UUIDField(), default=list, help_text="The registered tools that this names.")
+    grants_seen_at = models.DateTimeField(null=True, help_text="When its tool list was last brought up to date.")
     outcome = models.TextField(null=True)
     output = JSONTextField(null=True)
     held_by = models.UUIDField(null=True, help_text="The tenant, agent or tool whose pause last held it.")
     stopped_at = models.DateTimeField(null=True, help_text="When it last ended or needed a person.")
     ended_at = models.DateTimeField(null=True)
+    legal_hold = models.BooleanField(default=False)
+    erased_at = models.DateTimeField(null=True)
 
     segment = models.PositiveIntegerField(default=1)
     turns = models.PositiveIntegerField(default=1)
@@ -135,6 +142,15 @@ class Run(TenantModel, TokenCounts):
             models.Index(fields=["tenant_id", "held_by"], condition=models.Q(status="paused"), name="runs_paused"),
             models.Index(
                 fields=["agent", "stopped_at"], condition=models.Q(stopped_at__isnull=False), name="runs_stopped"
+            ),
+            models.Index(
+                fields=["agent"], condition=models.Q(missing_access__isnull=False), name="runs_lacking_access"
+            ),
+            models.Index(fields=["undoes"], condition=models.Q(undoes__isnull=False), name="runs_undoing"),
+            models.Index(
+                fields=["tenant_id", "ended_at"],
+                condition=models.Q(ended_at__isnull=False, erased_at=None),
+                name="runs_to_erase",
             ),
         ]
         constraints = [
@@ -216,16 +232,23 @@ class ToolCall(TenantModel):
     undoes = TenantKey("self", null=True)
     arguments = JSONTextField()
     original_arguments = JSONTextField(null=True, help_text="The model's, once a reviewer has changed them.")
+    bound = ArrayField(models.TextField(), default=list, help_text="The arguments that the grant set.")
     fingerprint = models.TextField(help_text="Of the tool and `arguments`, to know a repeat.")
     created_at = models.DateTimeField(default=timezone.now)
 
     status = models.TextField(choices=CallStatus, default=CallStatus.PENDING)
     gate = models.TextField(null=True, help_text="The latest verdict.")
+    rule = models.JSONField(null=True, help_text="The rule that gave it.")
+    rules = models.JSONField(default=list, help_text="Every rule that applied.")
+    has_shares = models.BooleanField(default=False, help_text="It has reserved from a cap.")
+    confirmation = models.PositiveSmallIntegerField(null=True, help_text="Which of the run's `confirmed` it uses.")
     approval_id = IdField[str | None]("apr", null=True)
     approved_gate = models.TextField(default="allow", help_text="The strictest verdict that it has passed.")
+    approved_votes = models.JSONField(default=dict, help_text="How many people of each group have agreed.")
     shown_preview_id = IdField[str | None]("call", null=True, help_text="The companion that its approval showed.")
 
     grant_id = IdField[str | None]("grant", null=True, help_text="Under which it was last sent.")
+    grant_version = models.PositiveIntegerField(default=1)
     attempts = models.PositiveIntegerField(default=0)
     writes = models.BooleanField(default=True)
     safe_to_repeat = models.BooleanField(default=False)
@@ -241,6 +264,7 @@ class ToolCall(TenantModel):
     is_reusable = models.BooleanField(default=False, help_text="Its result may answer the same read again.")
     cached_from_id = IdField[str | None]("call", null=True)
     settled_at = models.DateTimeField(null=True)
+    handled_at = models.DateTimeField(null=True, help_text="When a person took its unknown outcome off the inbox.")
 
     class Meta:
         indexes = [
@@ -249,6 +273,7 @@ class ToolCall(TenantModel):
             ),
             models.Index(fields=["companion_of"], condition=models.Q(companion_of__isnull=False), name="companions"),
             models.Index(fields=["undoes"], condition=models.Q(undoes__isnull=False), name="calls_undoing"),
+            models.Index(fields=["tenant_id"], condition=models.Q(status="outcome_unknown"), name="calls_unknown"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["run", "step", "position"], name="one_call_a_position"),

@@ -1,11 +1,14 @@
 """What the model is told at the start. It holds nothing of one run, so runs share a cached prefix."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from retinue.agents.grants import granted_versions
+from retinue.agents.grants import bindings_of, granted_versions
 from retinue.agents.models import AgentVersion, Completion
+from retinue.core.scope import database_now
 from retinue.runs.models import Run, Segment
 from retinue.runs.transcript import text_block
+from retinue.tools import model_schemas
 from retinue.tools.models import ESCALATE, FINISH, ToolVersion
 
 OUTCOMES = ["success", "partial", "failed"]
@@ -32,25 +35,55 @@ ESCALATE_SCHEMA = {
     "type": "object",
     "properties": {
         "reason": {"type": "string", "minLength": 1, "description": "What a person needs to know and do."},
-        "missing_access": {"type": "string", "description": "A tool or permission that you needed and lack."},
+        "missing_access": {
+            "type": "string",
+            "description": "A tool or permission that you lack. If an admin grants it, you go on.",
+        },
     },
     "required": ["reason"],
 }
 
 
 def begin_segment(run: Run) -> None:
-    version, tool_versions = run.agent_version, granted_versions(run.agent)
+    _segment_with(run, granted_versions(run.agent)).save()
+
+
+def offer_granted_tools(run: Run) -> list[str]:
+    """Begin another segment if the grants now give another list of tools. Gives the names that are new.
+
+    The run keeps its versions of the tools that it had, revoked ones included.
+    """
+    last = Segment.objects.get(run=run, number=run.segment)
+    kept = ToolVersion.objects.filter(pk__in=last.tool_versions.values())
+    known = {tool.tool_id for tool in kept}
+    added = [tool for tool in granted_versions(run.agent) if tool.tool_id not in known]
+    segment, run.grants_seen_at = _segment_with(run, [*kept, *added]), database_now()
+    if (segment.tools, segment.tool_versions) != (last.tools, last.tool_versions):
+        run.segment = segment.number = run.segment + 1
+        run.counted_tokens = run.counted_bytes = 0
+        segment.save()
+    return [tool.model_name for tool in added]
+
+
+def _segment_with(run: Run, tool_versions: Iterable[ToolVersion]) -> Segment:
+    version, bindings = run.agent_version, bindings_of(run.agent)
     guidance = text_block(f"{_HOW_CALLS_WORK}\n\n{_HOW_TO_END[version.completion]}")
+    # In a fixed order, so that runs of one agent share a cached prompt.
+    by_name = dict(sorted({tool.model_name: tool for tool in tool_versions}.items()))
     granted = [
-        {"name": tool.model_name, "description": _description_of(tool), "input_schema": tool.model_schema}
-        for tool in tool_versions
+        {
+            "name": name,
+            "description": _description_of(tool),
+            "input_schema": model_schemas.without(tool.model_schema, tool.aliases, bindings.get(tool.tool_id, ())),
+        }
+        for name, tool in by_name.items()
     ]
-    Segment.objects.create(
+    return Segment(
         run=run,
         number=run.segment,
         system=[text_block(version.instructions), {**guidance, "cache_control": {"type": "ephemeral"}}],
         tools=[*granted, *_control_tools(version)],
-        tool_versions={tool.model_name: tool.id for tool in tool_versions},
+        tool_versions={name: tool.id for name, tool in by_name.items()},
     )
 
 

@@ -1,5 +1,6 @@
 """What people do to runs."""
 
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -15,9 +16,12 @@ from retinue.runs import budgets, lifecycle, prompt, transcript, waking
 from retinue.runs.access import locked_run
 from retinue.runs.calls import ledger
 from retinue.runs.calls.sending import MAX_RESULT_CHARACTERS
-from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.models import ACTIVE, ENDED, CallStatus, Run, RunStatus, ToolCall
 from retinue.tools import schemas
 from retinue.tools.executor import Delivery, Result
+from retinue.tools.models import Tool
+
+HANDLED = "handled"
 
 
 def start_run(
@@ -29,6 +33,7 @@ def start_run(
     metadata: dict[str, Any] | None = None,
     limits: Limits | None = None,
     on_behalf_of: str | None = None,
+    confirmed: Sequence[Mapping[str, Any]] = (),
 ) -> Run:
     found = find(Agent, agent, field="agent", within=actor.within_reach("id"))
     version = found.versions.get(version=found.version)
@@ -44,6 +49,7 @@ def start_run(
         input=input,
         context=context or {},
         metadata=metadata or {},
+        confirmed=[{**given, "tool": find(Tool, given["tool"], field="confirmed").id} for given in confirmed],
         lowered_limits=limits or {},
         started_by_id=actor.id,
         on_behalf_of_id=principal_id,
@@ -62,7 +68,7 @@ def start_run(
         "on_behalf_of": principal_id,
     }
     given = {"input": input, "context": run.context, "metadata": run.metadata, "limits": run.limits}
-    audit.record("run.created", data | given, actor=actor, run_id=run.id)
+    audit.record("run.created", data | given | {"confirmed": run.confirmed}, actor=actor, run_id=run.id)
     return run
 
 
@@ -71,6 +77,14 @@ def cancel_run(run_id: str, *, actor: Actor, note: str | None = None) -> None:
         if run.status in ENDED:
             raise Conflict("run_ended", f"This run has ended already: it is {run.status}.")
         lifecycle.stop(run, RunStatus.CANCELLED, "cancelled", note, actor=actor)
+
+
+def close_run(run_id: str, *, actor: Actor, note: str) -> None:
+    """A person has taken over what the run was waiting on them for."""
+    with locked_run(run_id) as run:
+        if run.status in (*ENDED, *ACTIVE):
+            raise Conflict("not_waiting", f"Only a run that waits can be closed. This one is {run.status}.")
+        lifecycle.stop(run, RunStatus.CANCELLED, HANDLED, note, actor=actor)
 
 
 def resume_run(run_id: str, *, actor: Actor, limits: Limits | None = None, note: str | None = None) -> None:
@@ -89,6 +103,8 @@ def resume_run(run_id: str, *, actor: Actor, limits: Limits | None = None, note:
             # Whoever steers a run is no longer an independent reviewer of it.
             run.involved = sorted({*run.involved, actor.id})
         message = f"The run had stopped ({run.stop_reason}), and has been resumed."
+        if not run.has_open_calls and (added := prompt.offer_granted_tools(run)):
+            message += f" You now also have: {', '.join(added)}."
         run.tell(f"{message} The person who resumed it says: {note}" if note else f"{message} Go on.")
         lifecycle.go_on(run, actor=actor, note=note, limits=run.limits, model=run.model)
 
@@ -104,6 +120,8 @@ def resolve_call(call: ToolCall, *, actor: Actor, happened: bool, result: Any = 
         call.refresh_from_db()
         if call.status != CallStatus.OUTCOME_UNKNOWN:
             raise Conflict("not_unknown", f"This call's outcome is not unknown: it is {call.status}.")
+        if body and run.erased_at:
+            raise Invalid("result", "This run's content was erased. Leave `result` out.")
         ledger.save(call, in_doubt=False, resolved_by_id=actor.id)
         note = f"The tool gave no clear answer. A person checked: it {'did' if happened else 'did not'} take effect."
         status, delivery = (

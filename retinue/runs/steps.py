@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.utils.timesince import timesince
 
+from retinue.core.locks import Busy
 from retinue.core.scope import database_now
 from retinue.platform import providers
 from retinue.platform.llm.exchange import ModelError
@@ -25,8 +26,11 @@ def choose(run: Run, conversation: transcript.Conversation, just_answered: Colle
     if run.status == RunStatus.CANCELLED or (run.status == RunStatus.RUNNING and run.has_open_calls):
         calls = ledger.calls_of_last_step(run)
         calls = undoing.calls_in_turn(calls) if run.undoes_id else calls
-        if attempts := clearance.next_attempts(run, calls, just_answered):
-            return SendCalls(attempts)
+        try:
+            if attempts := clearance.next_attempts(run, calls, just_answered):
+                return SendCalls(attempts)
+        except Busy:
+            budgets.wait_for_other_runs(run, "cap")
         if run.status == RunStatus.RUNNING:
             _wait_or_close(run, calls)
     return _ask(run, conversation) if run.status == RunStatus.RUNNING else None

@@ -94,8 +94,10 @@ class Conversation:
             self.segment = Segment.objects.get(run=run, number=run.segment)
             self._frozen = jsontext.encode({"system": self.segment.system, "tools": self.segment.tools})[1:-1]
             self.size = len(self._frozen)
-        new_turns = Turn.objects.filter(run=run, segment=run.segment, position__gt=self._position)
+        new_turns = Turn.objects.filter(run=run, position__gt=self._position)
         for turn in with_results(list(new_turns.order_by("position"))):
+            if turn.segment != run.segment:  # Its thinking is signed for another list of tools.
+                turn.content = [block for block in turn.content if block["type"] not in _THINKING]
             self._messages.append(jsontext.encode({"role": turn.role, "content": turn.content}))
             self._position, self.size = turn.position, self.size + len(self._messages[-1])
 
@@ -118,7 +120,8 @@ class Conversation:
 def _answer_to(call: ToolCall) -> Block:
     notes = [call.note]
     if call.original_arguments is not None:
-        notes.insert(0, f"A person changed this call's arguments to {jsontext.dumps(call.arguments)}.")
+        seen = {name: value for name, value in call.arguments.items() if name not in call.bound}
+        notes.insert(0, f"A person changed this call's arguments to {jsontext.dumps(seen)}.")
     unsettled = call.status in (CallStatus.EXECUTING, CallStatus.OUTCOME_UNKNOWN)
     if call.status == CallStatus.EXECUTING:
         notes.append("The run ended while this call was under way. It may have taken effect.")

@@ -1,11 +1,13 @@
 """An undo is a run with no model. Its calls pass the gate and the ledger like any others, one by one."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import F, Q
 
+from retinue.agents import grants
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict
@@ -87,6 +89,8 @@ def _plan(run: Run, calls: Iterable[ToolCall]) -> Plan:
 
 def _reversal_of(run: Run, call: ToolCall) -> Reversal:
     """Raises ValueError, which says why there is none."""
+    if run.erased_at:
+        raise ValueError("Its run's content was erased.")
     if call.conflict:
         raise ValueError("A late answer contradicts its recorded outcome. Check the other system.")
     if call.status != CallStatus.SUCCEEDED:
@@ -127,7 +131,12 @@ def _start(original: Run, plan: Plan, actor: Actor, task: str) -> Run:
     run.save()
     data = {"agent": run.agent_id, "input": task, "undoes": original.id, "cannot_undo": plan.cannot_undo}
     audit.record("run.created", data, actor=actor, run_id=run.id)
+    bindings = grants.bindings_of(run.agent)
     for reversal in plan.can_undo:
-        ledger.add(run, reversal.version, reversal.arguments, actor=actor, undoes=reversal.tool_call)
+        bound = {}
+        with suppress(ValueError):  # The gate will deny it, and say why.
+            bound = grants.bound_values(bindings.get(reversal.version.tool_id, {}), run.context)
+        arguments = {**bound, **reversal.arguments}
+        ledger.add(run, reversal.version, arguments, actor=actor, bound=list(bound), undoes=reversal.tool_call)
     run.save(update_fields=["calls"])
     return run

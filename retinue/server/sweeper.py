@@ -9,11 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from kombu.exceptions import OperationalError as BrokerError
 from redis import RedisError
 
+from retinue.approvals.escalation import escalate_overdue
 from retinue.approvals.queue import expire_overdue
 from retinue.core.api.idempotency import forget_expired_answers
 from retinue.core.outages import is_outage
 from retinue.core.pubsub import redis_client
-from retinue.runs import pausing
+from retinue.runs import missing_access, pausing
 from retinue.runs.sweeping import LeaseGrace, announce_due_runs
 from retinue.server.celery import CANARY_TASK, QUEUE, app
 
@@ -31,7 +32,9 @@ class Sweeper:
         seconds_between: dict[Callable[[], None], float] = {
             self._announce: 0.5,
             pausing.release: 1,
-            expire_overdue: 2,
+            missing_access.resume_granted: 1,
+            expire_overdue: 1,
+            escalate_overdue: 1,
             self._send_canary: 3,
             forget_expired_answers: 600,
         }

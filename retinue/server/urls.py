@@ -3,9 +3,12 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularSwaggerView
 from rest_framework.routers import SimpleRouter
 
-from retinue.agents.api import GrantView
+from retinue.agents.api.grants import GrantView
+from retinue.agents.api.policies import CapView
 from retinue.agents.sample import SampleView
-from retinue.approvals.api import ApprovalView
+from retinue.approvals.api.approvals import ApprovalView
+from retinue.approvals.api.inbox import InboxView
+from retinue.approvals.api.rehearsal import BacktestingPolicyView, ExplainingAgentView
 from retinue.audit.api import AuditEventView
 from retinue.core.api import errors
 from retinue.platform.api.credentials import CredentialView
@@ -13,7 +16,8 @@ from retinue.platform.api.keys import ApiKeyView
 from retinue.platform.api.members import InviteView, MemberView, MeView
 from retinue.platform.api.providers import ModelProviderView
 from retinue.platform.api.tenants import OperatorTenantView
-from retinue.runs.api.pauses import PausableAgentView, PausableTenantView, PausableToolView
+from retinue.runs.api.digest import DigestView
+from retinue.runs.api.pauses import PausableTenantView, PausableToolView
 from retinue.runs.api.usage import UsageView
 from retinue.runs.api.views import RunView, ToolCallView
 from retinue.server import health, openapi
@@ -27,11 +31,14 @@ router.register("api-keys", ApiKeyView, "api_keys")
 router.register("credentials", CredentialView, "credentials")
 router.register("model-providers", ModelProviderView, "model_providers")
 router.register("tools", PausableToolView, "tools")
-router.register("agents", PausableAgentView, "agents")
-router.register(rf"agents/(?P<agent>{PausableAgentView.lookup_value_regex})/grants", GrantView, "grants")
+router.register("agents", ExplainingAgentView, "agents")
+router.register(rf"agents/(?P<agent>{GrantView.lookup_value_regex})/grants", GrantView, "grants")
+router.register("policies", BacktestingPolicyView, "policies")
+router.register("caps", CapView, "caps")
 router.register("runs", RunView, "runs")
 router.register("tool-calls", ToolCallView, "tool_calls")
 router.register("approvals", ApprovalView, "approvals")
+router.register("inbox", InboxView, "inbox")
 router.register("audit-events", AuditEventView, "audit_events")
 router.register("usage", UsageView, "usage")
 
@@ -45,6 +52,7 @@ urlpatterns = [
     path("v1/tenant/pause", PausableTenantView.as_view({"post": "pause"}, basename="tenant")),
     path("v1/tenant/resume", PausableTenantView.as_view({"post": "resume"}, basename="tenant")),
     path("v1/me", MeView.as_view({"get": "retrieve"}, basename="me")),
+    path("v1/digest", DigestView.as_view({"get": "retrieve"}, basename="digest")),
     path("v1/", include(router.urls)),
 ]
 

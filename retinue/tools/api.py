@@ -23,6 +23,7 @@ from retinue.core.api.serializers import (
     reference,
 )
 from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.cel import AFTERWARDS
 from retinue.tools import services
 from retinue.tools.models import Risk, Tool
 
@@ -92,9 +93,6 @@ class SideEffectsSerializer(Section):
     summary = serializers.CharField(max_length=500, default="", allow_blank=True)
 
 
-_AFTERWARDS = ("result", "reconciliation")
-
-
 class CompanionSerializer(Section):
     tool = serializers.CharField(help_text="Another tool's id or name.")
     arguments = serializers.DictField(
@@ -106,12 +104,12 @@ class PreviewSerializer(CompanionSerializer):
     """A read that shows the reviewer facts from the real system. If it fails, the call is not sent."""
 
     arguments = serializers.DictField(
-        child=Expression(None, required=True, without=("preview", *_AFTERWARDS)),
+        child=Expression(None, required=True, without=("preview", *AFTERWARDS)),
         default=dict,
         help_text="For each of that tool's arguments, CEL.",
     )
-    require = Expression(bool, without=_AFTERWARDS, help_text="CEL over `preview` that must hold.")
-    watch = Expression(None, without=_AFTERWARDS, help_text="CEL over `preview`. A change supersedes the approval.")
+    require = Expression(bool, without=AFTERWARDS, help_text="CEL over `preview` that must hold.")
+    watch = Expression(None, without=AFTERWARDS, help_text="CEL over `preview`. A change supersedes the approval.")
 
 
 class ReconcileSerializer(CompanionSerializer):
@@ -130,7 +128,7 @@ class ToolDefinitionSerializer(Shape):
         required=False, help_text="Without them, it is a high-risk write that cannot be reversed or repeated."
     )
     timeout_seconds = serializers.FloatField(min_value=0.1, max_value=600, required=False)
-    describe = Expression(str, without=_AFTERWARDS, help_text="CEL for the sentence that a reviewer reads first.")
+    describe = Expression(str, without=AFTERWARDS, help_text="CEL for the sentence that a reviewer reads first.")
     preview = PreviewSerializer(required=False, allow_null=True)
     reconcile = ReconcileSerializer(required=False, allow_null=True)
     undo = CompanionSerializer(required=False, allow_null=True, help_text="The call that takes this one back.")

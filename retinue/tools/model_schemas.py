@@ -5,7 +5,7 @@ The result only guides the model, and may be looser than the original, which jud
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,6 +57,23 @@ def for_value(original: Schema) -> ModelSchema:
     schema = converter.convert_all()
     schemas.check({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema})
     return ModelSchema(schema, converter.aliases)
+
+
+def without(root: Schema, aliases: Mapping[str, str], names: Collection[str]) -> Schema:
+    """A tool's `model_schema` less these arguments, and less the definitions that nothing else refers to."""
+    if not names:
+        return root
+    schema = {keyword: value for keyword, value in root.items() if keyword != "$defs"}
+    schema["properties"] = {key: part for key, part in root["properties"].items() if aliases.get(key, key) not in names}
+    schema["required"] = [key for key in root["required"] if key in schema["properties"]]
+    definitions: Schema = {}
+    unread = [schema]
+    while unread:
+        for name in re.findall(r'"\$ref":"#/\$defs/(\w+)"', jsontext.dumps(unread.pop())):
+            if name in root.get("$defs", ()) and name not in definitions:
+                definitions[name] = root["$defs"][name]
+                unread.append(definitions[name])
+    return schema | ({"$defs": definitions} if definitions else {})
 
 
 def restore_keys(value: Any, aliases: Mapping[str, str]) -> Any:

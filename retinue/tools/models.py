@@ -80,6 +80,8 @@ class ToolDefinition(models.Model):
 
 
 class Tool(Resource, ToolDefinition, Pausable):
+    recorded = (*(field.name for field in ToolDefinition._meta.fields), "metadata")
+
     id = IdField("tool", primary_key=True)
     declares_effects = models.BooleanField(default=True, help_text="False until an admin has given `side_effects`.")
     metadata = models.JSONField(default=dict)

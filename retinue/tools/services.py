@@ -27,7 +27,7 @@ def create_tool(*, actor: Actor, **fields: Any) -> Tool:
         fields["http"] = _checked_http(fields["http"], actor)
     tool = Tool.objects.create(**fields | companions.with_tool_ids(fields))
     _add_version(tool)
-    audit.record_created("tool", tool, [*_DEFINITION, "metadata"], actor=actor)
+    audit.record_created("tool", tool, actor=actor)
     return tool
 
 

@@ -12,6 +12,7 @@ from drf_standardized_errors.handler import ExceptionHandler
 from rest_framework import exceptions
 
 from retinue.core.errors import Invalid, Refusal
+from retinue.core.locks import Busy
 from retinue.core.outages import is_outage
 
 logger = logging.getLogger(__name__)
@@ -24,6 +25,13 @@ class DatabaseUnavailable(exceptions.APIException):
     wait = 2
 
 
+class TooBusy(exceptions.APIException):
+    status_code = 503
+    default_code = "busy"
+    default_detail = "Other work holds something that this needs. Try again."
+    wait = 1
+
+
 class RefusalHandler(ExceptionHandler):
     def convert_known_exceptions(self, exc: Exception) -> Exception:
         if isinstance(exc, IntegrityError):
@@ -34,6 +42,8 @@ class RefusalHandler(ExceptionHandler):
             error = exceptions.APIException(exc.detail, exc.code)
             error.status_code = exc.status
             return error
+        if isinstance(exc, Busy):
+            return TooBusy()
         if isinstance(exc, SuspiciousOperation):
             return exceptions.ParseError(str(exc))
         if is_outage(exc):

@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from retinue.core import jsontext
 from retinue.core.api.serializers import Moment
 from retinue.core.errors import Invalid, blaming
+from retinue.core.models import by_id_or_name
 
 
 def refuse_unknown_parameters(request: Request, known: Collection[str]) -> None:
@@ -41,6 +42,16 @@ class MetadataFilter(django_filters.CharFilter):
         if wanted is None:
             raise Invalid("metadata", 'Give a JSON object, such as metadata={"ticket":"T-7"}.')
         return queryset.filter(**{f"{self.field_name}__contains": jsontext.clean(wanted)})
+
+
+class ReferenceFilter(django_filters.CharFilter):
+    def __init__(self, target: Any, field_name: str | None = None) -> None:
+        self.target = target
+        super().__init__(field_name, help_text=f"The {target._meta.verbose_name}'s id or name.")
+
+    def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
+        found = self.target.objects.filter(by_id_or_name(value))
+        return queryset.filter(**{f"{self.field_name}__in": found}) if value else queryset
 
 
 class _ParsedFilter(django_filters.CharFilter):

@@ -13,7 +13,7 @@ from retinue.core.ids import parse_id
 DEFAULT_LIMIT = 50
 MAX_LIMIT = 200
 
-_BAD_CURSOR = "Pass the `next_cursor` of the page before, unchanged."
+BAD_CURSOR = "Pass the `next_cursor` of the page before, unchanged."
 
 
 class PageQuery(serializers.Serializer[Any]):
@@ -25,7 +25,7 @@ class KeysetPagination(BasePagination):
     """Pages by the one unique field that the queryset is ordered by, or else newest first."""
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
-        limit, cursor = _limit_and_cursor(request)
+        limit, cursor = limit_and_cursor(request)
         [order] = queryset.query.order_by or ["-id"]
         key = order.removeprefix("-")
         if cursor:
@@ -62,16 +62,16 @@ class OffsetPagination(KeysetPagination):
     """For totals, which have no key to go on from."""
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
-        limit, cursor = _limit_and_cursor(request)
+        limit, cursor = limit_and_cursor(request)
         if cursor and not is_position(cursor):
-            raise Invalid("cursor", _BAD_CURSOR)
+            raise Invalid("cursor", BAD_CURSOR)
         start = int(cursor or 0)
         rows = list(queryset[start : start + limit + 1])
         self.next_cursor = str(start + limit) if len(rows) > limit else None
         return rows[:limit]
 
 
-def _limit_and_cursor(request: Request) -> tuple[int, str | None]:
+def limit_and_cursor(request: Request) -> tuple[int, str | None]:
     query = PageQuery(data=request.query_params)
     query.is_valid(raise_exception=True)
     return query.validated_data["limit"], query.validated_data.get("cursor")
@@ -84,4 +84,4 @@ def is_position(text: str) -> bool:
 def _check_cursor(cursor: str, queryset: QuerySet[Any], key: str) -> None:
     field = queryset.model._meta.get_field(key)
     if not (parse_id(cursor, field.prefix) if isinstance(field, IdField) else is_position(cursor)):
-        raise Invalid("cursor", _BAD_CURSOR)
+        raise Invalid("cursor", BAD_CURSOR)

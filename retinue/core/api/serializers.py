@@ -14,6 +14,7 @@ from retinue.core import cel, jsontext
 from retinue.core.ids import looks_like_id
 
 MAX_METADATA_BYTES = 16_384
+MAX_SECONDS = 366 * 86_400
 
 
 class Shape(serializers.Serializer[Any]):
@@ -105,6 +106,11 @@ class Moment(serializers.DateTimeField):
         if not 1970 <= (moment := super().to_internal_value(value)).year <= 9000:
             raise serializers.ValidationError("The year must be between 1970 and 9000.")
         return moment
+
+
+class Seconds(serializers.IntegerField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=1, max_value=MAX_SECONDS, **options)
 
 
 class Expression(serializers.CharField):

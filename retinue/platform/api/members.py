@@ -7,7 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Name, ResourceShape, Shape, Text
 from retinue.core.api.views import ApiView, ResourceView, resource_roles
@@ -90,7 +90,7 @@ class MemberView(ResourceView[Member]):
 class MeView(ApiView[Member]):
     """The member that the key belongs to, with the roles that this key has."""
 
-    roles = {"retrieve": ANY_ROLE}
+    roles = {"retrieve": Role.values}
     serializer_class = MemberSerializer
 
     def retrieve(self, request: Request) -> Response:

@@ -93,6 +93,11 @@ class TenantSerializer(PausableShape):
     slug = serializers.CharField(read_only=True)
     allow_self_review = serializers.BooleanField(help_text="Lets a reviewer decide calls of their own runs.")
     budgets = BudgetsSerializer()
+    email_notices = serializers.BooleanField(help_text="Mail people about what waits for them. On by default.")
+    retention_days = serializers.IntegerField(
+        min_value=1, max_value=36_500, allow_null=True, help_text="A run is erased this long after it has ended."
+    )
+    legal_hold = serializers.BooleanField(help_text="While it is set, nothing is erased.")
     allowed_networks = serializers.ListField(child=serializers.CharField(), read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
 

@@ -17,7 +17,7 @@ from django.db.models import Q
 from retinue.audit import services as audit
 from retinue.audit.api import EventSerializer
 from retinue.core import jsontext, pubsub
-from retinue.core.actors import Actor
+from retinue.core.actors import ANY_ROLE, Actor
 from retinue.core.scope import tenant_scope
 from retinue.platform.authentication import actor_of_key
 from retinue.runs.api.serializers import RunSerializer
@@ -94,7 +94,7 @@ class Follower:
         def in_scope() -> _Read | None:
             with suppress(DatabaseError, InterfaceError), tenant_scope(self.tenant_id):
                 actor = actor_of_key(Q(pk=self.actor.api_key_id))
-                return read(*arguments) if actor and actor.roles else None
+                return read(*arguments) if actor and actor.roles & ANY_ROLE else None
             return None
 
         return await sync_to_async(in_scope, thread_sensitive=False)()

@@ -7,7 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.agents.api import AgentView
+from retinue.agents.api.agents import AgentView
 from retinue.core.actors import Role
 from retinue.core.api.serializers import Shape, Text
 from retinue.core.api.views import ApiView

@@ -4,8 +4,10 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from retinue.agents.api import LimitsSerializer
-from retinue.core.api.serializers import Dollars, JSONObject, Metadata, Shape, Text, dollars, reference
+from retinue.agents.api.agents import LimitsSerializer
+from retinue.agents.api.policies import RuleSerializer
+from retinue.core.api.serializers import Dollars, Expression, JSONObject, Metadata, Shape, Text, dollars, reference
+from retinue.core.cel import AFTERWARDS
 from retinue.runs.models import CallStatus, Purpose, Run, RunStatus, ToolCall
 from retinue.tools.executor import as_value
 
@@ -20,12 +22,23 @@ class RunLimitsSerializer(LimitsSerializer):
         return fields
 
 
+class ConfirmationSerializer(Shape):
+    tool = serializers.CharField(help_text="A tool's id or name.")
+    when = Expression(bool, without=AFTERWARDS, help_text="CEL that the call must meet.")
+
+
 class StartRunSerializer(Shape):
     agent = serializers.CharField(help_text="An agent's id or name.")
     input = Text()
     metadata = Metadata()
     limits = RunLimitsSerializer(required=False, help_text="These can only lower the agent's.")
     on_behalf_of = serializers.CharField(required=False, allow_null=True, help_text="A member's id or external id.")
+    confirmed = serializers.ListField(
+        child=ConfirmationSerializer(),
+        max_length=100,
+        required=False,
+        help_text="What the user has explicitly asked for. Each answers one `confirm` of the default gate.",
+    )
 
     def get_fields(self) -> Any:
         # Declared here because a serializer has a `context` of its own.
@@ -35,6 +48,10 @@ class StartRunSerializer(Shape):
 
 class CancelRunSerializer(Shape):
     note = Text(max_length=10_000, required=False, allow_blank=True)
+
+
+class CloseSerializer(Shape):
+    note = Text(max_length=10_000, help_text="What was done instead.")
 
 
 class ResumeRunSerializer(Shape):
@@ -59,7 +76,7 @@ class RunUsageSerializer(TokensSerializer):
 class WaitingOnSerializer(Shape):
     kind = serializers.CharField(
         help_text="With an `id`: `approval`, `tool_call`, or a paused `tool`, `agent` or `tenant`. "
-        "With `at`: `retry` or `budget`."
+        "With `at`: `retry`, `budget` or `cap`."
     )
     id = serializers.CharField(required=False)
     at = serializers.DateTimeField(required=False)
@@ -94,10 +111,12 @@ class RunSerializer(Shape):
     waiting_on = WaitingOnSerializer(many=True)
     stop_reason = serializers.CharField(allow_null=True)
     stop_detail = serializers.CharField(allow_null=True, help_text="The reason, for a person to read.")
+    missing_access = serializers.CharField(allow_null=True, help_text="What the agent asks an admin to grant.")
     outcome = serializers.CharField(allow_null=True, help_text="`success`, `partial` or `failed`.")
     output = serializers.JSONField(allow_null=True)
     input = serializers.CharField()
     metadata = JSONObject()
+    confirmed = ConfirmationSerializer(many=True)
     limits = LimitsSerializer()
     usage = RunUsageSerializer(source="*")
     cost_usd = serializers.SerializerMethodField(help_text="Null if a step's model had no known price.")
@@ -105,6 +124,8 @@ class RunSerializer(Shape):
     on_behalf_of = reference("on_behalf_of_id", allow_null=True)
     created_at = serializers.DateTimeField()
     ended_at = serializers.DateTimeField(allow_null=True)
+    legal_hold = serializers.BooleanField()
+    erased_at = serializers.DateTimeField(allow_null=True, help_text="Since then, its content is empty.")
 
     def get_fields(self) -> Any:
         return {**super().get_fields(), "context": JSONObject()}
@@ -139,8 +160,11 @@ class ToolCallSerializer(Shape):
     tool_version = serializers.IntegerField(source="tool_version.version", allow_null=True)
     arguments = JSONObject()
     original_arguments = JSONObject(allow_null=True, help_text="The model's, if a reviewer changed them.")
+    bound = serializers.ListField(child=serializers.CharField(), help_text="The arguments that the grant set.")
     status = serializers.ChoiceField(CallStatus.values)
     gate = serializers.CharField(allow_null=True)
+    rule = RuleSerializer(allow_null=True, help_text="The rule that decided.")
+    rules = RuleSerializer(many=True, help_text="Every rule that applied.")
     approval = reference("approval_id", allow_null=True)
     attempts = serializers.IntegerField()
     result = serializers.SerializerMethodField(help_text="What the tool said: JSON where it is JSON, or text.")

@@ -6,9 +6,9 @@ from django.db.models.functions import TruncDate
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.agents.api import AgentFilter
+from retinue.agents.models import Agent
 from retinue.core.actors import Role
-from retinue.core.api.filters import PeriodFilters
+from retinue.core.api.filters import PeriodFilters, ReferenceFilter
 from retinue.core.api.pagination import OffsetPagination
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Invalid
@@ -26,7 +26,7 @@ _TOTALS = {
 
 
 class UsageFilters(PeriodFilters):
-    agent = AgentFilter()
+    agent = ReferenceFilter(Agent)
     group_by = django_filters.CharFilter(
         method=lambda spends, *_: spends,
         help_text="`day` (the default), `agent`, `model`, `phase`, or several: `day,agent`.",

@@ -1,7 +1,7 @@
 from typing import Any
 
 import django_filters
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 from django.http import HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -9,11 +9,17 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.agents.api import AgentFilter
+from retinue.agents.models import Agent
 from retinue.audit import services as audit
 from retinue.audit.api import EventFilters, EventSerializer
-from retinue.core.actors import ANY_ROLE, Actor, Role
-from retinue.core.api.filters import FlagFilter, MetadataFilter, PeriodFilters, refuse_unknown_parameters
+from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.api.filters import (
+    FlagFilter,
+    MetadataFilter,
+    PeriodFilters,
+    ReferenceFilter,
+    refuse_unknown_parameters,
+)
 from retinue.core.api.pagination import is_position
 from retinue.core.api.serializers import Shape
 from retinue.core.api.views import RecordView
@@ -22,6 +28,7 @@ from retinue.runs import access, services, transcript, undoing
 from retinue.runs.api.live import Follower
 from retinue.runs.api.serializers import (
     CancelRunSerializer,
+    CloseSerializer,
     ResolveCallSerializer,
     ResumeRunSerializer,
     RunSerializer,
@@ -30,21 +37,16 @@ from retinue.runs.api.serializers import (
     TurnSerializer,
     UndoPlanSerializer,
 )
-from retinue.runs.models import ACTIVE, CallStatus, Run, RunStatus, ToolCall, Turn
+from retinue.runs.models import ACTIVE, SENT_UNASKED, CallStatus, Run, RunStatus, ToolCall, Turn
+from retinue.tools.models import Tool
 
 EVENT_STREAM = "text/event-stream"
-
-
-def _calls_in_full(actor: Actor) -> QuerySet[ToolCall]:
-    undoing = ToolCall.objects.filter(undoes=OuterRef("pk"), status=CallStatus.SUCCEEDED).values("id")[:1]
-    calls = access.calls_visible_to(actor).select_related("tool_version").prefetch_related("companion_rows")
-    return calls.annotate(undone_by=Subquery(undoing))
 
 
 class RunFilters(PeriodFilters):
     status = django_filters.ChoiceFilter(choices=RunStatus.choices)
     stop_reason = django_filters.CharFilter()
-    agent = AgentFilter()
+    agent = ReferenceFilter(Agent)
     started_by = django_filters.CharFilter("started_by_id")
     undoes = django_filters.CharFilter("undoes_id")
     metadata = MetadataFilter()
@@ -52,7 +54,7 @@ class RunFilters(PeriodFilters):
 
 class CallFilters(PeriodFilters):
     status = django_filters.ChoiceFilter(choices=CallStatus.choices)
-    tool = django_filters.CharFilter("tool_id")
+    tool = ReferenceFilter(Tool)
 
 
 class ConflictedFilter(FlagFilter):
@@ -60,7 +62,14 @@ class ConflictedFilter(FlagFilter):
         return calls.filter(conflict__isnull=not wanted)
 
 
+class UnaskedFilter(FlagFilter):
+    def narrow(self, calls: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
+        return calls.filter(SENT_UNASKED if wanted else ~SENT_UNASKED)
+
+
 class AllCallsFilters(CallFilters):
+    agent = ReferenceFilter(Agent, "run__agent")
+    unasked = UnaskedFilter(help_text="`true` lists the writes that were sent with no approval.")
     run = django_filters.CharFilter("run_id")
     conflicted = ConflictedFilter(help_text="`true` lists the calls that have a `conflict`.")
 
@@ -80,6 +89,7 @@ class RunView(RecordView[Run]):
     roles = {
         **dict.fromkeys(["list", "retrieve", "events", "tool_calls", "transcript", "undo_plan"], ANY_ROLE),
         **{steering: {Role.INTEGRATOR} for steering in ("create", "cancel", "resume", "undo")},
+        "close": {Role.INTEGRATOR, Role.REVIEWER},
     }
     queryset = Run.objects.none()
     serializer_class = RunSerializer
@@ -109,6 +119,13 @@ class RunView(RecordView[Run]):
     def cancel(self, request: Request, id: str) -> Response:
         """End the run and cancel its approvals. A call that is under way still gets its result recorded."""
         services.cancel_run(self.get_object().id, actor=self.actor, **self.body(CancelRunSerializer))
+        return self.reply(self.get_object())
+
+    @extend_schema(request=CloseSerializer)
+    @action(detail=True, methods=["post"])
+    def close(self, request: Request, id: str) -> Response:
+        """Say that a person has taken over a run that waits. It ends as `cancelled`, with the reason `handled`."""
+        services.close_run(self.get_object().id, actor=self.actor, **self.body(CloseSerializer))
         return self.reply(self.get_object())
 
     @extend_schema(request=ResumeRunSerializer)
@@ -154,7 +171,7 @@ class RunView(RecordView[Run]):
     @action(detail=True, url_path="tool-calls", filterset_class=CallFilters)
     def tool_calls(self, request: Request, id: str) -> Response:
         """The run's calls, oldest first."""
-        calls = _calls_in_full(self.actor).filter(run=self.get_object())
+        calls = access.calls_in_full(self.actor).filter(run=self.get_object())
         return self.page(calls.order_by("position"), ToolCallSerializer)
 
     @extend_schema(responses=TurnSerializer(many=True))
@@ -178,7 +195,7 @@ class ToolCallView(RecordView[ToolCall]):
     filterset_class = AllCallsFilters
 
     def get_queryset(self) -> QuerySet[ToolCall]:
-        return _calls_in_full(self.actor)
+        return access.calls_in_full(self.actor)
 
     @extend_schema(request=ResolveCallSerializer)
     @action(detail=True, methods=["post"])

@@ -22,7 +22,8 @@ def answer(run: Run, call: ToolCall, grant: Grant, *, max_characters: int) -> bo
     for own in (writes.filter(run=run), writes.filter(undoes__run=run)):
         oldest = max(oldest, own.aggregate(last=Max("settled_at", default=oldest))["last"])
     # The same grant means the same agent, and a result that went through the same filters.
-    same = ToolCall.objects.filter(fingerprint=call.fingerprint, tool_version=call.tool_version, grant_id=grant.id)
+    same = ToolCall.objects.filter(fingerprint=call.fingerprint, tool_version=call.tool_version)
+    same = same.filter(grant_id=grant.id, grant_version=grant.version)
     if grant.result_when:  # It cannot be asked again, since what it reads may be hidden from the stored result.
         same = same.filter(run__context=run.context)
     earlier = same.filter(is_reusable=True, started_at__gte=oldest).order_by("-started_at").first()

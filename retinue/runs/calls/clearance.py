@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from retinue.agents.gate import Gate, Verdict, is_stricter
+from retinue.agents.rules import Gate, Verdict
+from retinue.core.locks import Busy
 from retinue.core.scope import database_now
 from retinue.runs import budgets, hooks, pausing
 from retinue.runs.calls import cache, companions, ledger, previews, sending
@@ -16,7 +17,10 @@ MAX_CHARACTERS_A_STEP = 240_000
 
 
 def next_attempts(run: Run, calls: Sequence[ToolCall], just_answered: Collection[str]) -> list[Attempt]:
-    """With none, the run may have been paused or stopped. Only a preview in `just_answered` is fresh."""
+    """With none, the run may have been paused or stopped. Only a preview in `just_answered` is fresh.
+
+    Raises Busy, before any attempt is started, if a call has to wait its turn at a cap.
+    """
     while True:
         for call in calls:
             if purpose := companions.follow_up_of(call):
@@ -46,11 +50,16 @@ def _start_calls(
             continue
         if any(other.status == CallStatus.OUTCOME_UNKNOWN for other in calls) or not _is_due(call):
             break
-        if previews.is_needed(call):
-            preview = call.companion(Purpose.BEFORE)
-            verdict = _judge(run, call, preview_again=not (preview and preview.id in just_answered))
-        else:
-            verdict = judged.get(call.id) or _judge(run, call)
+        preview = call.companion(Purpose.BEFORE) if previews.is_needed(call) else None
+        try:
+            if preview and preview.id not in just_answered:
+                verdict = _judge(run, call, preview_again=True)
+            else:
+                verdict = judged.get(call.id) or _judge(run, call)
+        except Busy:
+            if attempts:
+                break
+            raise
         if call.status != CallStatus.PENDING:
             continue
         assert verdict.tool
@@ -94,25 +103,32 @@ def _start_companions(run: Run, unsent: Sequence[ToolCall]) -> list[Attempt]:
 
 def _judge(run: Run, call: ToolCall, *, preview_again: bool = False) -> Verdict:
     """Leaves the call `pending` only if it may be sent, or if its preview has to go first."""
-    verdict = verdict_for(run, call)
+    needs_preview = previews.is_needed(call)
+    preview = call.companion(Purpose.BEFORE) if needs_preview and not preview_again else None
+    awaits_preview = needs_preview and not (preview and preview.status == CallStatus.SUCCEEDED)
+    verdict = verdict_for(run, call, awaits_preview=awaits_preview)
     if call.in_doubt and not verdict.effects.safe_to_repeat:
         ledger.settle(call, CallStatus.FAILED, "The tool is no longer declared safe to repeat.")
     elif verdict.gate == Gate.DENY:
-        hooks.supersede_approval(call, verdict.as_json())
-        note = f"Denied, and not run. {verdict.reason} Do not try it again."
-        ledger.settle(call, CallStatus.DENIED, note, rule=verdict.as_json())
-    elif previews.is_needed(call):
-        preview = call.companion(Purpose.BEFORE)
-        if preview_again or not preview:
-            preview = companions.add(run, call, Purpose.BEFORE)
+        _refuse(call, verdict, CallStatus.DENIED, "Denied, and not run.", "Do not try it again.")
+    elif needs_preview:
+        preview = preview or companions.add(run, call, Purpose.BEFORE)
         if preview.status == CallStatus.PENDING:
             return verdict
         previews.enforce(run, call, preview)
-    if call.gate != verdict.gate:
-        ledger.save(call, gate=verdict.gate)
-    if call.status == CallStatus.PENDING and is_stricter(verdict.gate, call.approved_gate):
+    if call.status != CallStatus.PENDING:
+        return verdict
+    if verdict.gate == Gate.PROPOSE:
+        advice = "Nothing has changed. Do not try it again: go on, and say in your output what you proposed."
+        _refuse(call, verdict, CallStatus.PROPOSED, "Recorded as a proposal, and not run.", advice)
+    elif not verdict.is_answered_by(call.approved_gate, call.approved_votes):
         hooks.request_approval(run, call, verdict)
     return verdict
+
+
+def _refuse(call: ToolCall, verdict: Verdict, status: CallStatus, finding: str, advice: str) -> None:
+    hooks.supersede_approval(call, verdict.as_json())
+    ledger.settle(call, status, f"{finding} {verdict.deciding.reason} {advice}", rule=verdict.as_json())
 
 
 def _is_due(call: ToolCall) -> bool:

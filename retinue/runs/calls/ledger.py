@@ -4,6 +4,8 @@ import hashlib
 import json
 from typing import Any
 
+from retinue.agents import caps, grants
+from retinue.agents.rules import Gate, Rule
 from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM, Actor
@@ -21,13 +23,17 @@ def open_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: str
     """Store every call of a reply. Those that cannot be sent are settled at once."""
     wanted = [segment.tool_versions.get(block["name"]) for block in reply.tool_uses]
     versions = ToolVersion.objects.in_bulk(filter(None, wanted))
+    bindings = grants.bindings_of(run.agent) if versions else {}
     for block, version_id in zip(reply.tool_uses, wanted, strict=True):
-        call, problem = _add_from_model(run, block, versions.get(version_id))
+        version = versions.get(version_id)
+        call, problem = _add_from_model(run, block, version, bindings.get(version.tool_id, {}) if version else {})
         problem = reply.unreadable.get(call.tool_use_id) or problem
         if not_run_because:
             settle(call, CallStatus.CANCELLED, not_run_because)
         elif not (call.tool_id or call.is_control):
-            settle(call, CallStatus.DENIED, f"Not run: this agent has no tool named {call.tool_name}.")
+            deny(call, Rule("no_grant", Gate.DENY, f"This agent has no tool named {call.tool_name}."))
+        elif isinstance(problem, Rule):
+            deny(call, problem)
         elif problem:
             settle(call, CallStatus.FAILED, f"Not run, because the arguments are not valid: {problem}")
         run.has_open_calls = True
@@ -103,6 +109,8 @@ def settle(
     body, http_status = (result.body, result.http_status) if result else (None, None)
     note = jsontext.clean_text(note)
     save(call, status=status, note=note, result=body, http_status=http_status, settled_at=database_now())
+    if call.has_shares and status != CallStatus.OUTCOME_UNKNOWN:
+        (caps.spend_shares if status == CallStatus.SUCCEEDED else caps.release_shares)(call.id)
     if result:
         # The result is stored once, on the call. Its digest ties it to the record.
         data |= {
@@ -114,18 +122,33 @@ def settle(
         _note_undone(call.undoes, call)
 
 
+def deny(call: ToolCall, rule: Rule) -> None:
+    """For a denial that does not come out of a verdict."""
+    decided = {**rule.as_json(), "grant": (call.rule or {}).get("grant")}
+    save(call, gate=Gate.DENY, rule=decided, rules=[*call.rules, rule.as_json()])
+    settle(call, CallStatus.DENIED, f"Denied, and not run. {rule.reason}", rule=decided)
+
+
 def _note_undone(original: ToolCall, undoing: ToolCall) -> None:
     with locked_run(original.run_id) as run:
         record(original, "undone", {"undone_by": undoing.id, "undo_run": undoing.run_id})
         run.tell(f"A person has undone your call {original.tool_use_id} to {original.tool_name}.")
 
 
-def _add_from_model(run: Run, block: Block, version: ToolVersion | None) -> tuple[ToolCall, str | None]:
-    arguments, problem = block["input"], None
-    if version:
+def _add_from_model(
+    run: Run, block: Block, version: ToolVersion | None, bind: dict[str, str]
+) -> tuple[ToolCall, str | Rule | None]:
+    arguments = block["input"]
+    problem: str | Rule | None = None
+    try:
+        bound = grants.bound_values(bind, run.context)
+    except ValueError as error:
+        bound, problem = {}, Rule("grant", Gate.DENY, str(error))
+    if version and not problem:
         try:
-            arguments = restore_keys(arguments, version.aliases)
-            check_arguments(version, arguments)
+            # A bound argument that the model has written is left as it is, for the gate to refuse.
+            arguments = {**bound, **restore_keys(arguments, version.aliases)}
+            check_arguments(version, arguments, unseen=bound)
         except ValueError as error:
             problem = str(error)
     call = add(
@@ -133,6 +156,7 @@ def _add_from_model(run: Run, block: Block, version: ToolVersion | None) -> tupl
         version,
         arguments,
         actor=run.agent_actor,
+        bound=list(bound),
         tool_use_id=block["id"],
         tool_name=jsontext.clean_text(block["name"])[:200],
         is_control=block["name"] in (FINISH, ESCALATE),

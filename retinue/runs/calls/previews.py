@@ -1,6 +1,9 @@
 """What a call's preview decides. A condition that cannot be evaluated stops the call."""
 
-from retinue.agents.gate import rule_json
+from collections.abc import Mapping
+from typing import Any
+
+from retinue.agents.rules import Gate, Rule
 from retinue.core import cel
 from retinue.runs import hooks
 from retinue.runs.calls import breakers, companions, ledger
@@ -8,6 +11,9 @@ from retinue.runs.calls.verdicts import facts_about
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.companions import call_for
 from retinue.tools.executor import as_value
+from retinue.tools.models import ToolVersion
+
+_CHANGED = Rule("preview_changed", Gate.DENY, "What the reviewer was shown has changed since.")
 
 
 def is_needed(call: ToolCall) -> bool:
@@ -17,28 +23,29 @@ def is_needed(call: ToolCall) -> bool:
 
 def enforce(run: Run, call: ToolCall, preview: ToolCall) -> None:
     """Settles the call if its preview stands in the way."""
+    assert call.tool_version
     if preview.status != CallStatus.SUCCEEDED:
         breakers.fail(run, call, f"Not sent, because its preview failed. {preview.note}")
     elif _watched_value_changed(run, call, preview):
-        hooks.supersede_approval(call, rule_json("preview_changed", "What the reviewer was shown has changed since."))
+        hooks.supersede_approval(call, _CHANGED.as_json())
         note = (
             "Not run. A person approved it, but the facts in the other system changed while it waited. "
             "Look again, and make a new call if it is still right."
         )
         ledger.settle(call, CallStatus.SUPERSEDED, note)
-    elif reason := unmet_requirement(run, call):
-        rule = rule_json("preview_require", reason)
-        hooks.supersede_approval(call, rule)
-        ledger.settle(call, CallStatus.DENIED, f"Denied, and not run. {reason}", rule=rule)
+    elif rule := unmet_requirement(call.tool_version, facts_about(run, call)):
+        hooks.supersede_approval(call, rule.as_json())
+        ledger.deny(call, rule)
 
 
-def unmet_requirement(run: Run, call: ToolCall) -> str | None:
-    if not (condition := companions.definition_of(call, Purpose.BEFORE).get("require")):
+def unmet_requirement(version: ToolVersion, facts: Mapping[str, Any]) -> Rule | None:
+    if not (condition := (version.preview or {}).get("require")):
         return None
-    if holds := cel.evaluate(condition, facts_about(run, call), bool):
+    if holds := cel.evaluate(condition, facts, bool):
         return None
     finding = "does not hold" if holds is False else "could not be checked"
-    return f"The tool requires `{condition}`, which {finding} for this call in the other system."
+    reason = f"The tool requires `{condition}`, which {finding} for this call in the other system."
+    return Rule("preview_require", Gate.DENY, reason)
 
 
 def still_applies(run: Run, call: ToolCall) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
-from retinue.agents.gate import rule_json
+from retinue.agents import caps
 from retinue.core.locks import Busy, briefly
 from retinue.core.scope import database_now
 from retinue.runs import hooks, waking
@@ -29,7 +29,7 @@ def add(run: Run, outcomes: Sequence[tuple[Attempt, Result]]) -> None:
         if call.status == CallStatus.EXECUTING and call.attempts == attempt.number:
             _conclude(run, call, result)
         else:
-            _add_late(run, call, attempt.number, result)
+            _add_late(run, call, attempt.number, replace(result, body=None) if run.erased_at else result)
     for attempt, result in sorted(outcomes, key=lambda outcome: outcome[0].tool.id):  # The order of their locks.
         if result.found_it_down and calls[attempt.call_id].status != CallStatus.PENDING:
             with suppress(Busy), briefly():
@@ -79,7 +79,7 @@ def _add_late(run: Run, call: ToolCall, attempt: int, result: Result) -> None:
     details = {"attempt": attempt, "delivery": result.delivery.name.lower(), "http_status": result.http_status}
     if is_conclusive and (call.status == CallStatus.OUTCOME_UNKNOWN or (happened and call.status in UNSETTLED)):
         if call.status == CallStatus.WAITING_FOR_APPROVAL:
-            hooks.supersede_approval(call, rule_json(*ALREADY_HAPPENED))
+            hooks.supersede_approval(call, ALREADY_HAPPENED.as_json())
         ledger.save(call, in_doubt=False, retry_at=None)
         ledger.settle(
             call, CallStatus.SUCCEEDED if happened else CallStatus.FAILED, result.note, result=result, late=True
@@ -88,6 +88,8 @@ def _add_late(run: Run, call: ToolCall, attempt: int, result: Result) -> None:
     elif is_conclusive and happened != (call.status == CallStatus.SUCCEEDED):
         conflict = {"happened": happened, "http_status": result.http_status, "result": as_value(result.body)}
         ledger.save(call, conflict=conflict)
+        if happened and call.has_shares:
+            caps.spend_shares(call.id)
         ledger.record(call, "conflicted", details | {"resolved_by": call.resolved_by_id})
         run.tell(
             f"A correction: a late answer shows that your call {call.tool_use_id} to {call.tool_name} "

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from retinue.agents.grants import grant_for
 from retinue.agents.models import Grant
 from retinue.core.actors import SYSTEM
 from retinue.core.scope import database_now
@@ -51,6 +52,7 @@ def start(
         status=CallStatus.EXECUTING,
         attempts=call.attempts + 1,
         grant_id=grant.id if grant else None,
+        grant_version=grant.version if grant else 1,
         writes=effects.writes,
         safe_to_repeat=effects.safe_to_repeat,
         started_at=database_now(),
@@ -66,7 +68,13 @@ def start(
         facts=facts_about(run, call, effects),
         networks=run.tenant.networks,
         max_characters=max_characters,
-        sieve=Sieve(grant.result_when, grant.hide) if grant else Sieve(),
+        sieve=Sieve(grant.result_when, grant.hide) if grant else _sieve_for_companion(run, tool),
         secret=secret,
     )
     return Attempt(call.id, call.attempts, tool, dispatch)
+
+
+def _sieve_for_companion(run: Run, tool: Tool) -> Sieve:
+    """A field that the agent's grant hides from a tool's replies stays out of the record, whoever asks the tool."""
+    grant = grant_for(run.agent, tool.id)
+    return Sieve(hide=grant.hide if grant else ())

@@ -1,59 +1,86 @@
 """What the rules say about one call, and what they get to see of it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import Q
 
 from retinue.agents import gate
-from retinue.agents.gate import Gate, Verdict
-from retinue.runs.calls import breakers
+from retinue.agents.caps import CAP
+from retinue.agents.rules import Gate, Rule, Verdict
+from retinue.runs.calls import breakers, ledger
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.executor import as_value
 from retinue.tools.models import Effects
 
-ALREADY_HAPPENED = ("already_happened", "A late answer shows that it took effect.")
+ALREADY_HAPPENED = Rule("already_happened", Gate.DENY, "A late answer shows that it took effect.")
+_ALREADY_REJECTED = Rule("already_rejected", Gate.DENY, "A person has rejected this very call.")
+_REPEAT_OF_UNKNOWN = Rule("repeat_of_unknown", Gate.REVIEW, "It repeats a call whose outcome a person had to settle.")
 
 
-def verdict_for(run: Run, call: ToolCall) -> Verdict:
-    """The gate's verdict, tightened by what has happened in this run."""
+def verdict_for(run: Run, call: ToolCall, *, awaits_preview: bool = False) -> Verdict:
+    """The gate's verdict, tightened by what has happened in this run, and kept on the call.
+
+    Unless the preview is awaited, the call takes its share of each cap. Raises Busy if that has to wait.
+    """
     assert call.tool_version
-    verdict = gate.judge(run.agent, call.tool_version)
-    if breakers.is_withdrawn(run, call.tool_id) and not call.attempts:
-        verdict = verdict.at_least(Gate.DENY, "withdrawn", breakers.withdrawal_of(run, call))
-    if verdict.gate == Gate.DENY:
+    facts = facts_about(run, call)
+    verdict = gate.judge(run.agent, call.tool_version, facts, awaits_preview=awaits_preview)
+    if verdict.gate != Gate.DENY:
+        verdict = verdict.plus(*_rules_from_history(run, call))
+    if awaits_preview and verdict.gate != Gate.DENY:
         return verdict
-    # Each try at an undo is a run of its own.
-    alike = Q(undoes_id=call.undoes_id) if call.undoes_id else Q(run=run, fingerprint=call.fingerprint)
-    same = ToolCall.objects.filter(alike).exclude(status=CallStatus.SUCCEEDED)
-    for other in same.exclude(pk=call.pk).only("status", "step", "resolved_by_id", "conflict"):
-        if other.status == CallStatus.REJECTED and other.step < call.step:  # A twin in one turn has its own approval.
-            verdict = verdict.at_least(Gate.DENY, "already_rejected", "A person has rejected this very call.")
-        elif other.conflict:
-            verdict = verdict.at_least(Gate.DENY, *ALREADY_HAPPENED)
-        elif other.resolved_by_id:
-            reason = "It repeats a call whose outcome a person had to settle."
-            verdict = verdict.at_least(Gate.REVIEW, "repeat_of_unknown", reason)
+    verdict = gate.with_caps(verdict, call.tool_version, facts, reserve_for=call.id)
+    confirmation = _confirmation_for(run, call, verdict, facts)
+    verdict = verdict if confirmation is None else gate.as_confirmed(verdict)
+    kept = {
+        "gate": verdict.gate,
+        "rule": verdict.as_json(),
+        "rules": verdict.rules_as_json(),
+        "has_shares": call.has_shares or any(rule.kind == CAP for rule in verdict.rules),
+        "confirmation": call.confirmation if call.attempts else confirmation,
+    }
+    if changes := {name: value for name, value in kept.items() if getattr(call, name) != value}:
+        ledger.save(call, **changes)
     return verdict
 
 
 def facts_about(run: Run, call: ToolCall, effects: Effects | None = None) -> dict[str, Any]:
     """What a tenant's CEL expressions can see."""
-    assert call.tool_version
-    effects = effects or call.tool_version.effects
-    facts = {
-        "args": call.arguments,
-        "context": run.context,
-        "tool": {
-            "name": call.tool_name,
-            "risk": effects.risk,
-            "access": effects.access,
-            "reversible": effects.reversible,
-        },
-        "agent": {"id": run.agent_id, "name": run.agent.name},
-        "call": {"id": call.id},
-    }
-    if call.tool_version.preview and not call.companion_of_id and (before := call.companion(Purpose.BEFORE)):
+    version = call.tool_version
+    assert version
+    facts = gate.facts_of(
+        run.agent, version, effects or version.effects, arguments=call.arguments, context=run.context, call_id=call.id
+    )
+    if version.preview and not call.companion_of_id and (before := call.companion(Purpose.BEFORE)):
         facts |= {"preview": as_value(before.result)} if before.status == CallStatus.SUCCEEDED else {}
     if call.status == CallStatus.SUCCEEDED:
         facts["result"] = as_value(call.result)
     return facts
+
+
+def _rules_from_history(run: Run, call: ToolCall) -> Iterator[Rule]:
+    if breakers.is_withdrawn(run, call.tool_id) and not call.attempts:
+        yield Rule("withdrawn", Gate.DENY, breakers.withdrawal_of(run, call))
+        return
+    # Each try at an undo is a run of its own.
+    alike = Q(undoes_id=call.undoes_id) if call.undoes_id else Q(run=run, fingerprint=call.fingerprint)
+    same = ToolCall.objects.filter(alike).exclude(status=CallStatus.SUCCEEDED)
+    for other in same.exclude(pk=call.pk).only("status", "step", "resolved_by_id", "conflict"):
+        if other.status == CallStatus.REJECTED and other.step < call.step:  # A twin in one turn has its own approval.
+            yield _ALREADY_REJECTED
+        elif other.conflict:
+            yield ALREADY_HAPPENED
+        elif other.resolved_by_id:
+            yield _REPEAT_OF_UNKNOWN
+
+
+def _confirmation_for(run: Run, call: ToolCall, verdict: Verdict, facts: dict[str, Any]) -> int | None:
+    assert call.tool_version
+    if not run.confirmed or call.approval_id or verdict.gate != Gate.CONFIRM:
+        return None
+    # One that answered a call which was never sent is free again.
+    using = ToolCall.objects.filter(Q(attempts__gt=0) | Q(status=CallStatus.PENDING), run=run).exclude(pk=call.pk)
+    used = set(using.exclude(confirmation=None).values_list("confirmation", flat=True))
+    unused = {index: given for index, given in enumerate(run.confirmed) if index not in used}
+    return gate.confirmation_for(verdict, call.tool_version, facts, unused)

@@ -1,6 +1,5 @@
 from typing import Any
 
-import django_filters
 from django.db.models import Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -8,39 +7,29 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.agents import grants, services
+from retinue.agents import services
 from retinue.agents.limits import DEFAULT_LIMITS
-from retinue.agents.models import Agent, Completion, Grant, OnFailure
+from retinue.agents.models import Agent, Autonomy, Completion, Grant, OnFailure
 from retinue.core.actors import Role
 from retinue.core.api.filters import LabelledResourceFilters
 from retinue.core.api.serializers import (
     Bounds,
     Dollars,
-    Expression,
     JSONObject,
     Metadata,
+    Name,
     PausableShape,
     ResourceShape,
+    Seconds,
     Section,
     Shape,
     Text,
     Title,
     reference,
 )
-from retinue.core.api.views import NamedResourceView, RecordView, resource_roles
-from retinue.core.errors import NotFound
-from retinue.core.models import by_id_or_name
+from retinue.core.api.views import NamedResourceView, resource_roles
 from retinue.platform.api.providers import ModelName
 from retinue.platform.api.tenants import BudgetsSerializer
-from retinue.tools import sieve
-
-
-class AgentFilter(django_filters.CharFilter):
-    def __init__(self) -> None:
-        super().__init__(help_text="An agent's id or name.")
-
-    def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
-        return queryset.filter(agent__in=Agent.objects.filter(by_id_or_name(value))) if value else queryset
 
 
 def _count(at_most: int, help_text: str) -> serializers.IntegerField:
@@ -101,6 +90,16 @@ class AgentSerializer(ResourceShape, BehaviourSerializer, PausableShape):
         required=False,
         help_text="Exactly the tools it is granted.",
     )
+    autonomy = serializers.ChoiceField(
+        Autonomy.values,
+        required=False,
+        help_text="`read_only` records writes as proposals, and `supervised` has a person confirm each. "
+        "By default `autonomous`.",
+    )
+    inbox_group = Name(
+        required=False, allow_null=True, help_text="Who sees to its stopped runs. Null means every reviewer."
+    )
+    inbox_due_seconds = Seconds(required=False, help_text="How soon they should; a day by default.")
     limits = LimitsSerializer(required=False)
     budgets = BudgetsSerializer(required=False)
     auto_pause = AutoPauseSerializer(required=False, allow_null=True)
@@ -151,63 +150,3 @@ class AgentView(NamedResourceView[Agent]):
         agent = self.get_object()
         services.roll_back_agent(agent, actor=self.actor, **self.body(RollbackSerializer))
         return self.reply(agent)
-
-
-class HiddenPath(serializers.CharField):
-    def to_internal_value(self, data: Any) -> str:
-        path = super().to_internal_value(data)
-        try:
-            sieve.check_path(path)
-        except ValueError as error:
-            raise serializers.ValidationError(str(error)) from error
-        return path
-
-
-class GrantSerializer(Shape):
-    id = serializers.CharField(read_only=True)
-    agent = serializers.SerializerMethodField()
-    tool = serializers.CharField(source="content_object_id")
-    tool_name = reference("content_object.name")
-    result_when = Expression(
-        bool,
-        # It may read only what the cache compares, or a stored result could get past it.
-        without=("tool", "agent", "call", "preview", "reconciliation"),
-        help_text="CEL over `result`, `args` and `context` that must hold, or the result is withheld.",
-    )
-    hide = serializers.ListField(
-        child=HiddenPath(max_length=500),
-        max_length=100,
-        required=False,
-        help_text="JSONPaths that are removed from results and errors before they are stored.",
-    )
-    created_at = serializers.DateTimeField(read_only=True)
-
-    def get_agent(self, grant: Grant) -> str:
-        return str(self.context["view"].agent.id)
-
-
-class GrantView(RecordView[Grant]):
-    """The tools that an agent may call. A revoked grant counts at once, in live runs too."""
-
-    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR})
-    queryset = Grant.objects.none()
-    serializer_class = GrantSerializer
-
-    def get_queryset(self) -> QuerySet[Grant]:
-        return grants.grants_of(self._find_agent()).select_related("content_object")
-
-    def create(self, request: Request, agent: str) -> Response:
-        owner, fields = self._find_agent(), self.body(GrantSerializer)
-        tool = fields.pop("content_object_id")
-        return self.reply(grants.grant_tool(owner, actor=self.actor, tool=tool, **fields), 201)
-
-    def destroy(self, request: Request, agent: str, id: str) -> Response:
-        grant = self.get_object()
-        grants.revoke_grant(self.agent, grant, actor=self.actor)
-        return Response(status=204)
-
-    def _find_agent(self) -> Agent:
-        if (agent := Agent.objects.filter(by_id_or_name(self.kwargs["agent"])).first()) is None:
-            raise NotFound("agent")
-        self.agent = agent
-        return agent

@@ -1,0 +1,1 @@
+"""Routes for agents, grants, policies and caps."""

@@ -1,0 +1,98 @@
+from typing import Any
+
+from django.db.models import OuterRef, QuerySet, Subquery
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.agents import grants
+from retinue.agents.models import Agent, Grant
+from retinue.core.actors import Role
+from retinue.core.api.serializers import Expression, Shape, reference
+from retinue.core.api.views import RecordView, resource_roles
+from retinue.core.cel import AFTERWARDS
+from retinue.core.errors import NotFound
+from retinue.core.models import by_id_or_name
+from retinue.tools import sieve
+
+
+def grants_in_full() -> QuerySet[Grant]:
+    agent = Agent.objects.filter(identity=OuterRef("user")).values("id")
+    return Grant.objects.select_related("content_object").annotate(agent_id=Subquery(agent))
+
+
+class HiddenPath(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        path = super().to_internal_value(data)
+        try:
+            sieve.check_path(path)
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from error
+        return path
+
+
+class GrantTermsSerializer(Shape):
+    when = Expression(bool, without=("preview", *AFTERWARDS), help_text="CEL that must hold, or the call is denied.")
+    result_when = Expression(
+        bool,
+        # It may read only what the cache compares, or a stored result could get past it.
+        without=("tool", "agent", "call", "preview", "reconciliation"),
+        help_text="CEL over `result`, `args` and `context` that must hold, or the result is withheld.",
+    )
+    hide = serializers.ListField(
+        child=HiddenPath(max_length=500),
+        max_length=100,
+        required=False,
+        help_text="JSONPaths that are removed from results and errors before they are stored.",
+    )
+
+    def get_fields(self) -> Any:
+        # Declared here because a serializer has a `bind` of its own.
+        bind = serializers.DictField(
+            child=Expression(None, required=True, without=("args", "tool", "agent", "call", "preview", *AFTERWARDS)),
+            required=False,
+            help_text="For each argument that Retinue sets and the model never sees, CEL over `context`.",
+        )
+        return {**super().get_fields(), "bind": bind}
+
+
+class GrantSerializer(GrantTermsSerializer):
+    id = serializers.CharField(read_only=True)
+    agent = reference("agent_id")
+    tool = serializers.CharField(source="content_object_id")
+    tool_name = reference("content_object.name")
+    version = serializers.IntegerField(read_only=True)
+    created_at = serializers.DateTimeField(read_only=True)
+
+
+class GrantView(RecordView[Grant]):
+    """The tools that an agent may call. A change counts at once, in live runs too."""
+
+    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR})
+    queryset = Grant.objects.none()
+    serializer_class = GrantSerializer
+    change_shape = GrantTermsSerializer
+
+    def get_queryset(self) -> QuerySet[Grant]:
+        return grants_in_full() & grants.grants_of(self._find_agent())
+
+    def create(self, request: Request, agent: str) -> Response:
+        owner, fields = self._find_agent(), self.body(GrantSerializer)
+        grant = grants.grant_tool(owner, actor=self.actor, tool=fields.pop("content_object_id"), **fields)
+        return self.reply(grants_in_full().get(pk=grant.pk), 201)
+
+    def partial_update(self, request: Request, agent: str, id: str) -> Response:
+        grant = self.get_object()
+        grants.change_grant(self.agent, grant, actor=self.actor, **self.body(GrantTermsSerializer, patching=grant))
+        return self.reply(grant)
+
+    def destroy(self, request: Request, agent: str, id: str) -> Response:
+        grant = self.get_object()
+        grants.revoke_grant(self.agent, grant, actor=self.actor)
+        return Response(status=204)
+
+    def _find_agent(self) -> Agent:
+        if (agent := Agent.objects.filter(by_id_or_name(self.kwargs["agent"])).first()) is None:
+            raise NotFound("agent")
+        self.agent = agent
+        return agent

@@ -1,0 +1,122 @@
+from decimal import Decimal
+from typing import Any
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from retinue.agents import caps, policies
+from retinue.agents.models import Agent, Cap, Policy
+from retinue.agents.rules import Gate
+from retinue.core.actors import ANY_REVIEWER, Role
+from retinue.core.api.filters import ReferenceFilter, ResourceFilters
+from retinue.core.api.serializers import Expression, JSONObject, Name, ResourceShape, Seconds, Section, Shape, Title
+from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.cel import AFTERWARDS
+from retinue.tools.models import Tool
+
+_TIGHTER_GATES = [Gate.CONFIRM.value, Gate.REVIEW.value, Gate.DENY.value]
+
+
+class Group(Name):
+    def run_validators(self, value: Any) -> None:
+        if value != ANY_REVIEWER:
+            super().run_validators(value)
+
+
+class ReviewersSerializer(Section):
+    group = Group(default=ANY_REVIEWER, help_text="One of members' `groups`. By default every reviewer.")
+    count = serializers.IntegerField(min_value=1, max_value=20, default=1, help_text="How many distinct people.")
+    escalate_to = Group(required=False, allow_null=True, help_text="A group that may stand in, after a delay.")
+    escalate_after_seconds = Seconds(required=False, allow_null=True)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        given = {name: value for name, value in attrs.items() if value is not None}
+        if len(missing := {"escalate_to", "escalate_after_seconds"} - given.keys()) == 1:
+            raise serializers.ValidationError({missing.pop(): "An escalation needs both a group and a delay."})
+        return given
+
+
+class PolicyTermsSerializer(Shape):
+    name = Title()
+    gate = serializers.ChoiceField([Gate.ALLOW.value, *_TIGHTER_GATES])
+    tool = serializers.CharField(source="tool_id", required=False, allow_null=True, help_text="Null means any.")
+    agent = serializers.CharField(source="agent_id", required=False, allow_null=True, help_text="Null means any.")
+    when = Expression(
+        bool, without=AFTERWARDS, help_text="CEL. If it cannot be evaluated, the policy matches, unless it loosens."
+    )
+    loosens = serializers.BooleanField(required=False, help_text="It replaces the default gate. Needs `tool`.")
+    reviewers = ReviewersSerializer(required=False, allow_null=True)
+    expires_in_seconds = Seconds(required=False, allow_null=True, help_text="Of the approval; 3 days by default.")
+
+
+class PolicySerializer(ResourceShape, PolicyTermsSerializer):
+    version = serializers.IntegerField(read_only=True)
+
+
+class PolicyFilters(ResourceFilters):
+    agent = ReferenceFilter(Agent)
+    tool = ReferenceFilter(Tool)
+
+
+class PolicyView(NamedResourceView[Policy]):
+    """The strictest of the default gate and all matching policies decides. Only one that `loosens` can lower it."""
+
+    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR})
+    queryset = Policy.objects.all()
+    serializer_class = PolicySerializer
+    filterset_class = PolicyFilters
+    create_service = policies.create_policy
+    update_service = policies.update_policy
+    delete_service = policies.delete_policy
+
+
+@extend_schema_field(OpenApiTypes.NUMBER)
+class Amount(serializers.DecimalField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(25, 9, min_value=Decimal(0), max_value=Decimal(caps.MAX_AMOUNT), **options)
+
+    def to_representation(self, value: Any) -> Any:
+        return caps.as_number(value)
+
+
+class CapSerializer(ResourceShape):
+    name = Title()
+    tools = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=100)
+    per = Expression(None, required=True, without=AFTERWARDS, help_text="CEL for the key that has a total of its own.")
+    amount = Expression(
+        None, required=True, without=AFTERWARDS, help_text="CEL for what a call adds. `1` counts calls."
+    )
+    max = Amount()
+    window_seconds = Seconds()
+    gate = serializers.ChoiceField(_TIGHTER_GATES, help_text="For a call that would take the total past `max`.")
+    version = serializers.IntegerField(read_only=True)
+
+
+class CapView(NamedResourceView[Cap]):
+    """Running totals across runs and agents, calls that still wait included."""
+
+    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR})
+    queryset = Cap.objects.all()
+    serializer_class = CapSerializer
+    filterset_class = ResourceFilters
+    create_service = caps.create_cap
+    update_service = caps.update_cap
+    delete_service = caps.delete_cap
+
+
+class RuleSerializer(Shape):
+    kind = serializers.CharField(help_text="Such as `default_gate`, `grant`, `policy`, `cap` or `autonomy`.")
+    gate = serializers.CharField(required=False)
+    reason = serializers.CharField()
+    grant = serializers.CharField(required=False, allow_null=True)
+    policy = serializers.CharField(required=False)
+    cap = serializers.CharField(required=False)
+    name = serializers.CharField(required=False, help_text="Of the policy or cap.")
+    version = serializers.IntegerField(required=False, help_text="Of the grant, policy or cap.")
+    terms = JSONObject(required=False, help_text="What that version said.")
+    amount = Amount(required=False, help_text="What the call adds to the cap.")
+    total = Amount(required=False, help_text="The cap's total with this call in it.")
+
+    def to_representation(self, rule: Any) -> Any:
+        return rule

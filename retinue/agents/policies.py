@@ -1,0 +1,82 @@
+"""Policies: a gate for the calls that match a condition."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import Q
+
+from retinue.agents.models import Agent, Policy
+from retinue.agents.rules import POLICY, Gate, Rule, terms_of
+from retinue.audit import services as audit
+from retinue.core import cel
+from retinue.core.actors import Actor
+from retinue.core.errors import Invalid
+from retinue.core.models import LIVE, find
+from retinue.tools.models import Tool
+
+_TERMS = ("when", "loosens", "reviewers", "expires_in_seconds")
+_WHAT_IT_DOES = {
+    Gate.ALLOW.value: "allows it",
+    Gate.CONFIRM.value: "asks for a confirmation",
+    Gate.REVIEW.value: "asks for a review",
+    Gate.DENY.value: "forbids it",
+}
+
+
+def policies_for(agent_id: str, tool_id: str) -> list[Policy]:
+    about = (Q(tool=None) | Q(tool_id=tool_id)) & (Q(agent=None) | Q(agent_id=agent_id))
+    return list(Policy.objects.filter(LIVE, about).order_by("id"))
+
+
+def rule_of(policy: Policy, facts: Mapping[str, Any]) -> Rule | None:
+    """None unless it matches. One that cannot be evaluated matches, unless it would loosen."""
+    holds = cel.evaluate(policy.when, facts, bool) if policy.when else True
+    if holds is False or (holds is None and policy.loosens):
+        return None
+    doubt = "" if holds else ", since its condition could not be checked for this call"
+    details = {"policy": policy.id, "name": policy.name, "version": policy.version, "terms": terms_of(policy, _TERMS)}
+    return Rule(POLICY, Gate(policy.gate), f'The policy "{policy.name}" {_WHAT_IT_DOES[policy.gate]}{doubt}.', details)
+
+
+def draft_policy(**fields: Any) -> Policy:
+    """Checked, and not saved."""
+    policy = Policy(**_with_ids(fields))
+    _check(policy)
+    return policy
+
+
+def create_policy(*, actor: Actor, **fields: Any) -> Policy:
+    policy = draft_policy(**fields)
+    policy.save()
+    audit.record_created("policy", policy, actor=actor)
+    return policy
+
+
+def update_policy(policy: Policy, *, actor: Actor, **changes: Any) -> None:
+    policy.lock()
+    audit.save_as_new_version("policy", policy, _with_ids(changes), actor=actor)
+    _check(policy)
+
+
+def delete_policy(policy: Policy, *, actor: Actor) -> None:
+    policy.lock()
+    audit.archive("policy", policy, actor=actor)
+
+
+def _with_ids(fields: dict[str, Any]) -> dict[str, Any]:
+    fields = dict(fields)
+    if fields.get("tool_id"):
+        fields["tool_id"] = find(Tool, fields["tool_id"], field="tool").id
+    if fields.get("agent_id"):
+        fields["agent_id"] = find(Agent, fields["agent_id"], field="agent").id
+    return fields
+
+
+def _check(policy: Policy) -> None:
+    if policy.loosens and not policy.tool_id:
+        raise Invalid("loosens", "A policy that loosens must name its `tool`.")
+    if policy.loosens and policy.gate == Gate.DENY:
+        raise Invalid("loosens", "A policy that denies loosens nothing. Leave `loosens` out.")
+    for name in ("reviewers", "expires_in_seconds"):
+        if getattr(policy, name) and policy.gate not in (Gate.CONFIRM, Gate.REVIEW):
+            raise Invalid(name, f"With the gate `{policy.gate}` nobody is asked. This needs `confirm` or `review`.")

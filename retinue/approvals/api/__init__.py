@@ -1,0 +1,1 @@
+"""Routes for approvals, the inbox, and trying the gate out."""

@@ -1,0 +1,241 @@
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.agents.api.policies import RuleSerializer
+from retinue.agents.models import Agent
+from retinue.approvals import access, services, votes
+from retinue.approvals.models import Approval, ApprovalStatus, Decision
+from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.api.filters import FlagFilter, MetadataFilter, PeriodFilters, ReferenceFilter
+from retinue.core.api.serializers import JSONObject, Shape, Text, reference
+from retinue.core.api.views import RecordView
+from retinue.core.errors import Refusal
+from retinue.platform.models import Tenant
+from retinue.platform.tenants import current_tenant
+from retinue.tools.api import SideEffectsSerializer
+
+_DECIDING = {Role.REVIEWER, Role.INTEGRATOR, Role.RELAY}  # An integrator may answer a `confirm` of their own run.
+
+
+class OnBehalfSerializer(Shape):
+    on_behalf_of = serializers.CharField(
+        required=False, allow_null=True, help_text="For a relay: the id or external id of the person who acts."
+    )
+
+
+class VoteSerializer(OnBehalfSerializer):
+    note = Text(max_length=10_000, required=False, allow_blank=True, help_text="For the record only.")
+
+
+class ApproveSerializer(VoteSerializer):
+    arguments = JSONObject(required=False, help_text="All of the call's arguments, to run in place of the model's.")
+
+
+class RejectSerializer(VoteSerializer):
+    reason = Text(max_length=10_000, required=False, allow_blank=True, help_text="The model reads this.")
+    stop_run = serializers.BooleanField(required=False, help_text="Cancel the run, rather than let it replan.")
+
+
+class BulkDecisionSerializer(VoteSerializer):
+    approvals = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=100)
+    decision = serializers.ChoiceField([Decision.APPROVE, Decision.REJECT])
+    reason = Text(max_length=10_000, required=False, allow_blank=True, help_text="With `reject`, for the model.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "reason" in attrs and attrs["decision"] == Decision.APPROVE:
+            raise serializers.ValidationError({"reason": "Only a rejection has a reason. Use `note`."})
+        return attrs
+
+
+class DecisionSerializer(Shape):
+    member = reference("member_id")
+    member_name = serializers.SerializerMethodField()
+    groups = serializers.ListField(child=serializers.CharField(), help_text="Theirs, as they decided.")
+    relayed_by = reference("relayed_by_id", allow_null=True)
+    decision = serializers.CharField(help_text="`approve` or `reject`.")
+    arguments = JSONObject(allow_null=True, help_text="Theirs, if they edited the call.")
+    reason = serializers.CharField(allow_null=True, allow_blank=True)
+    note = serializers.CharField(allow_null=True, allow_blank=True)
+    created_at = serializers.DateTimeField()
+
+    def get_member_name(self, decision: Decision) -> str:
+        return decision.member.name or decision.member.email or ""
+
+
+class ReviewersAskedSerializer(Shape):
+    group = serializers.CharField()
+    count = serializers.IntegerField()
+    votes = serializers.IntegerField(help_text="How many of them have approved.")
+    escalate_to = serializers.CharField(required=False)
+    escalate_after_seconds = serializers.IntegerField(required=False)
+    escalated = serializers.BooleanField(required=False, help_text="`escalate_to` may now stand in.")
+
+
+class ObstacleSerializer(Shape):
+    code = serializers.CharField()
+    detail = serializers.CharField()
+
+
+class BulkOutcomeSerializer(Shape):
+    approval = serializers.CharField()
+    status = serializers.CharField(allow_null=True, help_text="Null if the decision was refused.")
+    error = ObstacleSerializer(allow_null=True)
+
+
+class BulkOutcomesSerializer(Shape):
+    results = BulkOutcomeSerializer(many=True)
+
+
+class ApprovalSerializer(Shape):
+    id = serializers.CharField()
+    status = serializers.ChoiceField(ApprovalStatus.values)
+    summary = serializers.CharField(help_text="The sentence to read first.")
+    arguments = JSONObject(help_text="As they were put to the reviewer. An edit is in `decisions`.")
+    rationale = serializers.CharField(allow_null=True, help_text="The agent's own words, which may be wrong.")
+    preview = serializers.JSONField(allow_null=True, help_text="Facts that Retinue read from the real system.")
+    gate = serializers.CharField(help_text="`confirm` or `review`.")
+    rule = RuleSerializer(help_text="Why the call was stopped.")
+    rules = RuleSerializer(many=True, help_text="Every rule that applied.")
+    bound = serializers.ListField(source="tool_call.bound", child=serializers.CharField(), help_text="Not editable.")
+    risk = serializers.CharField()
+    side_effects = SideEffectsSerializer()
+    can_decide = serializers.SerializerMethodField()
+    cannot_decide_reason = serializers.SerializerMethodField()
+    votes_needed = serializers.IntegerField()
+    reviewers = serializers.SerializerMethodField(help_text="What policies ask for. With none, one person will do.")
+    groups = serializers.ListField(child=serializers.CharField(), help_text="Whose members may decide.")
+    escalates_at = serializers.DateTimeField(allow_null=True)
+    claimed_by = reference("claimant_id", allow_null=True)
+    decisions = DecisionSerializer(many=True)
+    superseded_by = reference("superseded_by_id", allow_null=True)
+    tool_call = reference("tool_call_id")
+    tool = reference("tool_version.tool_id")
+    tool_name = reference("tool_version.name")
+    tool_version = serializers.IntegerField(source="tool_version.version")
+    tool_description = reference("tool_version.description")
+    input_schema = JSONObject(source="tool_version.input_schema", help_text="What edited arguments must fit.")
+    agent = reference("agent_id")
+    agent_name = reference("agent.name")
+    run = reference("run_id")
+    run_input = reference("run.input")
+    run_context = JSONObject(source="run.context")
+    run_metadata = JSONObject(source="run.metadata")
+    started_by = reference("run.started_by_id")
+    on_behalf_of = reference("run.on_behalf_of_id", allow_null=True)
+    created_at = serializers.DateTimeField()
+    expires_at = serializers.DateTimeField()
+    closed_at = serializers.DateTimeField(allow_null=True)
+
+    @extend_schema_field(ReviewersAskedSerializer(many=True))
+    def get_reviewers(self, approval: Approval) -> list[dict[str, Any]]:
+        counts = votes.tally_of(approval, approval.decisions.all())
+        return [{**wanted, "votes": counts.get(wanted["group"], 0)} for wanted in approval.reviewers]
+
+    def get_can_decide(self, approval: Approval) -> bool:
+        return self._obstacle(approval) is None
+
+    @extend_schema_field(ObstacleSerializer(allow_null=True))
+    def get_cannot_decide_reason(self, approval: Approval) -> dict[str, str] | None:
+        obstacle = self._obstacle(approval)
+        return _as_json(obstacle) if obstacle else None
+
+    @cached_property
+    def _tenant(self) -> Tenant:
+        return current_tenant()
+
+    def _obstacle(self, approval: Approval) -> Refusal | None:
+        return access.why_not_decidable(self.context["view"].actor, approval, approval.run, self._tenant)
+
+
+def _as_json(refusal: Refusal) -> dict[str, str]:
+    return {"code": refusal.code, "detail": refusal.detail}
+
+
+class DecidableFilter(FlagFilter):
+    def narrow(self, approvals: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
+        decidable = access.decidable_by(self.parent.request.auth, current_tenant())
+        return approvals.filter(decidable) if wanted else approvals.exclude(decidable)
+
+
+class ApprovalFilters(PeriodFilters):
+    status = django_filters.ChoiceFilter(choices=ApprovalStatus.choices)
+    run = django_filters.CharFilter("run_id")
+    agent = ReferenceFilter(Agent)
+    gate = django_filters.ChoiceFilter(choices=[(gate, gate) for gate in ("confirm", "review")])
+    group = django_filters.CharFilter(method=lambda approvals, _, group: approvals.filter(groups__contains=[group]))
+    decidable = DecidableFilter(help_text="`true` lists what you can decide now.")
+    metadata = MetadataFilter("run__metadata")
+
+
+class ApprovalView(RecordView[Approval]):
+    """Calls that wait for a person. Each carries all that a reviewer needs."""
+
+    roles = {
+        **dict.fromkeys(["list", "retrieve"], ANY_ROLE | {Role.RELAY}),
+        **dict.fromkeys(["approve", "reject", "bulk", "claim"], _DECIDING),
+        "release": _DECIDING | {Role.ADMIN},
+    }
+    queryset = Approval.objects.none()
+    serializer_class = ApprovalSerializer
+    filterset_class = ApprovalFilters
+
+    def get_queryset(self) -> QuerySet[Approval]:
+        return access.approvals_in_full(self.actor)
+
+    @extend_schema(request=ApproveSerializer)
+    @action(detail=True, methods=["post"])
+    def approve(self, request: Request, id: str) -> Response:
+        """Give your vote. The call runs once it has all that it needs. Edited arguments are checked and gated
+        afresh; if they need someone else to agree, this approval is superseded by a new one."""
+        return self._act(services.approve, ApproveSerializer)
+
+    @extend_schema(request=RejectSerializer)
+    @action(detail=True, methods=["post"])
+    def reject(self, request: Request, id: str) -> Response:
+        """Refuse the call. The agent is told, with your reason, and replans."""
+        return self._act(services.reject, RejectSerializer)
+
+    @extend_schema(request=OnBehalfSerializer)
+    @action(detail=True, methods=["post"])
+    def claim(self, request: Request, id: str) -> Response:
+        """Keep others from deciding it, for 30 minutes or until you vote or release it."""
+        return self._act(services.claim, OnBehalfSerializer)
+
+    @extend_schema(request=OnBehalfSerializer)
+    @action(detail=True, methods=["post"])
+    def release(self, request: Request, id: str) -> Response:
+        """Give up your claim. An admin can release anyone's."""
+        return self._act(services.release, OnBehalfSerializer)
+
+    @extend_schema(request=BulkDecisionSerializer, responses=BulkOutcomesSerializer)
+    @action(detail=False, methods=["post"])
+    def bulk(self, request: Request) -> Response:
+        """Approve or reject many whose gate is `confirm`. Each stands or falls by itself."""
+        fields = self._as_person(BulkDecisionSerializer)
+        ids = fields.pop("approvals")
+        outcomes = services.decide_each(ids, list(access.approvals_visible_to(self.actor).filter(pk__in=ids)), **fields)
+        results = [
+            {"approval": id_, "status": None, "error": _as_json(outcome)}
+            if isinstance(outcome, Refusal)
+            else {"approval": id_, "status": outcome.status, "error": None}
+            for id_, outcome in outcomes.items()
+        ]
+        return Response({"results": results})
+
+    def _act(self, service: Callable[..., None], shape: type[OnBehalfSerializer]) -> Response:
+        service(self.get_object(), **self._as_person(shape))
+        return self.reply(self.get_object())
+
+    def _as_person(self, shape: type[OnBehalfSerializer]) -> dict[str, Any]:
+        fields = self.body(shape)
+        person = access.person_behind(self.actor, fields.pop("on_behalf_of", None))
+        return {**fields, "actor": person}

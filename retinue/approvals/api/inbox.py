@@ -1,0 +1,108 @@
+from datetime import UTC, datetime
+from typing import Any
+from uuid import UUID
+
+import django_filters
+from django.db.models import Q, QuerySet
+from django_filters.rest_framework import FilterSet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.agents.models import Agent
+from retinue.approvals import inbox
+from retinue.approvals.models import Approval
+from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.api.filters import FlagFilter, ReferenceFilter
+from retinue.core.api.pagination import BAD_CURSOR, limit_and_cursor
+from retinue.core.api.serializers import JSONObject, Shape, reference
+from retinue.core.api.views import ApiView
+from retinue.core.errors import Invalid
+from retinue.core.scope import database_now
+from retinue.runs.api.serializers import CloseSerializer
+
+_MOMENT = "%Y%m%d%H%M%S%f"
+
+
+class InboxItemSerializer(Shape):
+    id = serializers.CharField(help_text="Of the approval, the run or the call.")
+    kind = serializers.ChoiceField(inbox.KINDS, help_text="Any run that is `needs_human` is an `escalation`.")
+    summary = serializers.CharField(allow_blank=True)
+    group = serializers.CharField(help_text="Who should see to it. `role:reviewer` is everyone with that role.")
+    groups = serializers.ListField(child=serializers.CharField(), help_text="All who are asked.")
+    due_at = serializers.DateTimeField()
+    created_at = serializers.DateTimeField(source="since")
+    approval = reference("approval.id", allow_null=True)
+    claimed_by = reference("approval.claimant_id", allow_null=True)
+    tool_call = reference("tool_call.id", allow_null=True)
+    run = reference("run.id")
+    run_metadata = JSONObject(source="run.metadata")
+    stop_reason = reference("run.stop_reason", allow_null=True)
+    missing_access = reference("run.missing_access", allow_null=True)
+    agent = reference("run.agent_id")
+    agent_name = reference("run.agent.name")
+
+
+class MineFilter(FlagFilter):
+    def narrow(self, rows: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
+        mine = Q(its_groups__overlap=sorted(self.parent.request.auth.groups))
+        return rows.filter(mine if wanted else ~mine)
+
+
+class OverdueFilter(FlagFilter):
+    def narrow(self, rows: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
+        overdue = Q(its_due_at__lte=database_now())
+        return rows.filter(overdue if wanted else ~overdue)
+
+
+class InboxFilters(FilterSet):
+    kind = django_filters.ChoiceFilter(choices=[(kind, kind) for kind in inbox.KINDS], method=lambda rows, *_: rows)
+    group = django_filters.CharFilter(method=lambda rows, _, group: rows.filter(its_groups__contains=[group]))
+    mine = MineFilter(help_text="`true` lists what waits for one of your groups.")
+    overdue = OverdueFilter()
+    agent = ReferenceFilter(Agent, "its_agent")
+    run = django_filters.CharFilter("its_run")
+
+
+class InboxView(ApiView[Approval]):
+    """Everything that waits for a person, the most urgent first."""
+
+    roles = {"list": ANY_ROLE | {Role.RELAY}, "close": {Role.REVIEWER, Role.INTEGRATOR}}
+    queryset = Approval.objects.none()
+    serializer_class = InboxItemSerializer
+    filterset_class = InboxFilters
+
+    def list(self, request: Request) -> Response:
+        limit, cursor = limit_and_cursor(request)
+        kind = request.query_params.get("kind")
+        found = inbox.items(
+            self.actor,
+            limit=limit + 1,
+            after=_place_in(cursor) if cursor else None,
+            kinds=[kind] if kind in inbox.KINDS else inbox.KINDS,
+            narrow=self.filter_queryset,
+        )
+        next_cursor = _cursor_at(found[limit - 1]) if len(found) > limit else None
+        return Response({"data": InboxItemSerializer(found[:limit], many=True).data, "next_cursor": next_cursor})
+
+    @extend_schema(request=CloseSerializer)
+    @action(detail=True, methods=["post"])
+    def close(self, request: Request, id: str) -> Response:
+        """Say that a person has handled it in another way. Its run ends, and nothing is approved."""
+        item = inbox.item_or_refusal(self.actor, id)
+        return self.reply(inbox.close_item(item, actor=self.actor, **self.body(CloseSerializer)))
+
+
+def _cursor_at(item: inbox.Item) -> str:
+    due_at, key = item.place
+    return f"{due_at:{_MOMENT}}-{key}"
+
+
+def _place_in(cursor: str) -> tuple[datetime, UUID]:
+    moment, _, key = cursor.partition("-")
+    try:
+        return datetime.strptime(moment, _MOMENT).replace(tzinfo=UTC), UUID(key)
+    except ValueError:
+        raise Invalid("cursor", BAD_CURSOR) from None

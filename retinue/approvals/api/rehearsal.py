@@ -1,0 +1,112 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.agents import policies
+from retinue.agents.api.policies import PolicyTermsSerializer, PolicyView, ReviewersSerializer, RuleSerializer
+from retinue.agents.models import Policy
+from retinue.approvals import rehearsal
+from retinue.core.actors import Role
+from retinue.core.api.serializers import JSONObject, Moment, Shape, Title, reference
+from retinue.core.models import find
+from retinue.runs.access import calls_visible_to
+from retinue.runs.api.pauses import PausableAgentView
+
+_MAY_REHEARSE = {Role.ADMIN, Role.AUDITOR}
+
+
+class VerdictSerializer(Shape):
+    gate = serializers.CharField(help_text="`allow`, `confirm`, `review`, `propose` or `deny`.")
+    rule = RuleSerializer(source="as_json", help_text="The rule that decides.")
+    rules = RuleSerializer(source="rules_as_json", many=True, help_text="Every rule that applies.")
+    reviewers = ReviewersSerializer(many=True)
+
+
+class ExplainSerializer(Shape):
+    tool = serializers.CharField()
+    arguments = JSONObject(default=dict, help_text="As the model would write them.")
+    preview = serializers.JSONField(required=False, allow_null=True, help_text="What its preview is taken to give.")
+
+    def get_fields(self) -> Any:
+        return {**super().get_fields(), "context": JSONObject(default=dict)}
+
+
+class ExplanationSerializer(VerdictSerializer):
+    arguments = JSONObject(help_text="With the bound ones filled in.")
+    awaits_preview = serializers.BooleanField(help_text="No `preview` was given, so rules that read it are left out.")
+
+
+class ExplainingAgentView(PausableAgentView):
+    __doc__ = PausableAgentView.__doc__
+    roles = {**PausableAgentView.roles, "explain": _MAY_REHEARSE}
+
+    @extend_schema(request=ExplainSerializer, responses=ExplanationSerializer)
+    @action(detail=True, methods=["post"])
+    def explain(self, request: Request, id: str) -> Response:
+        """The verdict that a call would get now, and why. Nothing is sent, reserved or recorded."""
+        found = rehearsal.explain(self.get_object(), **self.body(ExplainSerializer))
+        about = {"arguments": found.arguments, "awaits_preview": found.awaits_preview}
+        return Response({**VerdictSerializer(found.verdict).data, **about})
+
+
+class BacktestSerializer(PolicyTermsSerializer):
+    name = Title(default="Draft")
+    replaces = serializers.CharField(required=False, help_text="A policy that the draft would stand in for.")
+    since = Moment(required=False)
+    until = Moment(required=False)
+
+
+class ChangeSerializer(Shape):
+    tool_call = reference("call.id")
+    run = reference("call.run_id")
+    tool_name = reference("call.tool_name")
+    arguments = JSONObject(help_text="As the model wrote them.")
+    created_at = serializers.DateTimeField(source="call.created_at")
+    status = reference("call.status")
+    recorded_gate = reference("call.gate")
+    decision = serializers.CharField(allow_null=True, help_text="Its approval's status, or `edited`; null if none.")
+    before = VerdictSerializer(help_text="Under today's policies.")
+    after = VerdictSerializer(help_text="With the draft.")
+
+
+class ChangeCountSerializer(Shape):
+    before = serializers.CharField()
+    after = serializers.CharField(help_text="The same gate, if only the reviewers differ.")
+    decision = serializers.CharField(allow_null=True)
+    calls = serializers.IntegerField()
+
+
+class BacktestResultSerializer(Shape):
+    examined = serializers.IntegerField()
+    is_complete = serializers.BooleanField(help_text="False if older calls were left out, past 5,000.")
+    unreadable = serializers.IntegerField(help_text="Calls on which the draft's `when` could not be evaluated.")
+    changed = serializers.IntegerField()
+    summary = ChangeCountSerializer(many=True)
+    changes = ChangeSerializer(many=True, help_text="The newest 200.")
+
+
+class BacktestingPolicyView(PolicyView):
+    __doc__ = PolicyView.__doc__
+    roles = {**PolicyView.roles, "backtest": _MAY_REHEARSE}
+
+    @extend_schema(request=BacktestSerializer, responses=BacktestResultSerializer)
+    @action(detail=False, methods=["post"])
+    def backtest(self, request: Request) -> Response:
+        """Which past calls a draft policy would treat differently, beside what reviewers decided. Nothing is saved."""
+        fields = self.body(BacktestSerializer)
+        replaces = find(Policy, fields.pop("replaces"), field="replaces") if "replaces" in fields else None
+        lookups = {"since": "created_at__gte", "until": "created_at__lt"}
+        period = {lookup: fields.pop(name) for name, lookup in lookups.items() if name in fields}
+        draft = policies.draft_policy(**fields)
+        result = rehearsal.backtest(draft, replaces, calls_visible_to(self.actor).filter(**period))
+        summary = [
+            {"before": before, "after": after, "decision": decision, "calls": calls}
+            for (before, after, decision), calls in result.counts.most_common()
+        ]
+        return Response(
+            BacktestResultSerializer({**vars(result), "changed": result.counts.total(), "summary": summary}).data
+        )

@@ -1,0 +1,155 @@
+"""Asking the gate with nothing at stake: nothing is sent, reserved or recorded."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from retinue.agents import gate, grants
+from retinue.agents.models import Agent, Policy
+from retinue.agents.rules import DEFAULT_GATE, POLICY, Gate, Rule, Verdict
+from retinue.approvals.models import Approval, ApprovalStatus
+from retinue.core import cel
+from retinue.core.errors import blaming
+from retinue.core.ids import new_id
+from retinue.core.models import LIVE, find
+from retinue.runs.calls import previews
+from retinue.runs.models import CallStatus, Purpose, ToolCall
+from retinue.tools.arguments import check_arguments
+from retinue.tools.executor import as_value
+from retinue.tools.models import Tool
+
+MAX_CALLS = 5000
+MAX_CHANGES_SHOWN = 200
+
+_PAGE = 100
+_WEIGHED_AFRESH = (DEFAULT_GATE, POLICY, "autonomy", "confirmed")
+
+
+@dataclass(frozen=True)
+class Explanation:
+    verdict: Verdict
+    arguments: dict[str, Any]
+    awaits_preview: bool
+
+
+def explain(
+    agent: Agent, *, tool: str, arguments: dict[str, Any], context: dict[str, Any], **given: Any
+) -> Explanation:
+    """What a new run's first call would meet now. `given` may hold the `preview` to assume."""
+    found = find(Tool, tool, field="tool")
+    version = found.versions.get(version=found.version)
+    try:
+        arguments = grants.bound_values(grants.bindings_of(agent).get(found.id, {}), context) | arguments
+    except ValueError:
+        pass  # The gate will deny it, and say why.
+    else:
+        with blaming("arguments"):
+            check_arguments(version, arguments)
+    facts = gate.facts_of(agent, version, found.effects, arguments=arguments, context=context, call_id=new_id("call"))
+    facts |= given if version.preview else {}
+    awaits_preview = bool(version.preview) and "preview" not in given
+    verdict = gate.judge(agent, version, facts, awaits_preview=awaits_preview)
+    verdict = gate.with_caps(verdict, version, facts, reserve_for=None, awaits_preview=awaits_preview)
+    if not awaits_preview and (unmet := previews.unmet_requirement(version, facts)):
+        verdict = verdict.plus(unmet)
+    return Explanation(verdict, arguments, awaits_preview and verdict.gate != Gate.DENY)
+
+
+@dataclass(frozen=True)
+class Change:
+    call: ToolCall
+    arguments: dict[str, Any]
+    before: Verdict
+    after: Verdict
+    decision: str | None
+
+
+@dataclass
+class Backtest:
+    examined: int = 0
+    unreadable: int = 0
+    is_complete: bool = True
+    changes: list[Change] = field(default_factory=list)
+    counts: Counter[tuple[str, str, str | None]] = field(default_factory=Counter)
+
+
+def backtest(draft: Policy, replaces: Policy | None, calls: QuerySet[ToolCall]) -> Backtest:
+    """Judge past calls twice, under today's policies without the draft and with it.
+
+    What grants and caps said of a call is taken from the record, since neither can be replayed.
+    """
+    today, result = list(Policy.objects.filter(LIVE).order_by("id")), Backtest()
+    drafted = [*(policy for policy in today if policy != replaces), draft]
+    touched = _calls_under(draft) | _calls_under(replaces or draft)
+    judged = calls.filter(touched, gate__isnull=False, run__erased_at=None)
+    for call, decision in _with_decisions(judged):
+        if result.examined == MAX_CALLS:
+            result.is_complete = False
+            break
+        result.examined += 1
+        facts = _first_facts_of(call)
+        result.unreadable += bool(draft.when) and cel.evaluate(str(draft.when), facts, bool) is None
+        before, after = (_verdict(call, facts, applying) for applying in (today, drafted))
+        if _demands(before) != _demands(after):
+            result.counts[before.gate, after.gate, decision] += 1
+            if len(result.changes) < MAX_CHANGES_SHOWN:
+                result.changes.append(Change(call, facts["args"], before, after, decision))
+    return result
+
+
+def _calls_under(policy: Policy) -> Q:
+    about = {"tool_id": policy.tool_id, "run__agent_id": policy.agent_id}
+    return Q(tool__isnull=False, **{name: id_ for name, id_ in about.items() if id_})
+
+
+def _with_decisions(calls: QuerySet[ToolCall]) -> Iterator[tuple[ToolCall, str | None]]:
+    """Newest first, a page at a time."""
+    calls = (
+        calls.select_related("run__agent", "tool", "tool_version").prefetch_related("companion_rows").order_by("-id")
+    )
+    page = list(calls.defer("result")[:_PAGE])
+    while page:
+        approvals = Approval.objects.filter(pk__in=[call.approval_id for call in page if call.approval_id])
+        statuses = dict(approvals.values_list("id", "status"))
+        for call in page:
+            decision = statuses.get(call.approval_id or "")
+            was_edited = decision == ApprovalStatus.APPROVED and call.original_arguments is not None
+            yield call, "edited" if was_edited else decision
+        page = list(calls.defer("result").filter(pk__lt=page[-1].id)[:_PAGE])
+
+
+def _first_facts_of(call: ToolCall) -> dict[str, Any]:
+    """As the gate first saw it, before any edit."""
+    assert call.tool
+    assert call.tool_version
+    arguments = call.arguments if call.original_arguments is None else call.original_arguments
+    effects = call.tool.effects_of(call.tool_version)
+    facts = gate.facts_of(
+        call.run.agent, call.tool_version, effects, arguments=arguments, context=call.run.context, call_id=call.id
+    )
+    taken = (row for row in call.companions if row.purpose == Purpose.BEFORE and row.status == CallStatus.SUCCEEDED)
+    return {**facts, "preview": as_value(preview.result)} if (preview := next(taken, None)) else facts
+
+
+def _verdict(call: ToolCall, facts: Mapping[str, Any], candidates: Sequence[Policy]) -> Verdict:
+    assert call.tool
+    assert call.tool_version
+    effects, agent = call.tool.effects_of(call.tool_version), call.run.agent
+    applying = [
+        policy
+        for policy in candidates
+        if policy.tool_id in (None, call.tool_id) and policy.agent_id in (None, agent.id)
+    ]
+    recorded = [Rule.from_json(rule) for rule in call.rules if rule["kind"] not in _WEIGHED_AFRESH]
+    verdict = Verdict((*gate.weigh(effects, agent.autonomy, applying, facts), *recorded), effects)
+    confirmed = {} if call.confirmation is None else {0: call.run.confirmed[call.confirmation]}
+    is_confirmed = gate.confirmation_for(verdict, call.tool_version, facts, confirmed) is not None
+    return gate.as_confirmed(verdict) if is_confirmed else verdict
+
+
+def _demands(verdict: Verdict) -> tuple[str, set[tuple[str, int]]]:
+    asks = verdict.gate in (Gate.CONFIRM, Gate.REVIEW)
+    return verdict.gate, {(wanted["group"], wanted["count"]) for wanted in verdict.reviewers if asks}

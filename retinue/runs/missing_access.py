@@ -1,0 +1,51 @@
+"""An agent that escalates for a grant goes on by itself once an admin has given it."""
+
+import re
+
+from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
+
+from retinue.agents.models import Grant
+from retinue.core import jsontext
+from retinue.core.actors import SYSTEM
+from retinue.core.ids import hex_of
+from retinue.core.scope import system_scope, tenant_scope
+from retinue.runs import lifecycle, prompt
+from retinue.runs.access import locked_run
+from retinue.runs.models import Run
+from retinue.tools.services import current_versions
+
+MAX_CHARACTERS = 2000
+RESUMED_AT_ONCE = 100
+
+
+def wait_for(run: Run, words: str) -> None:
+    """If the agent's words name registered tools, only a grant for one of those will do. Otherwise any may."""
+    if words := jsontext.clean_text(words.strip())[:MAX_CHARACTERS]:
+        names = [word.rstrip(".") for word in re.findall(r"[\w.-]+", words)]
+        named = current_versions().filter(Q(name__in=names) | Q(model_name__in=names))
+        run.missing_access, run.wanted_tools = words, [hex_of(tool.tool_id) for tool in named.only("tool_id")]
+
+
+def resume_granted() -> None:
+    with system_scope():
+        found = list(_granted().values_list("tenant_id", "id")[:RESUMED_AT_ONCE])
+    for tenant_id, run_id in found:
+        with tenant_scope(tenant_id), locked_run(run_id) as run:
+            if _granted().filter(pk=run_id).exists():
+                added = prompt.offer_granted_tools(run)
+                change = f"has granted you: {', '.join(added)}" if added else "has changed your grants"
+                run.tell(f"An admin {change}. Go on with the work, or escalate again if you still lack access.")
+                lifecycle.go_on(run, actor=SYSTEM, granted=added)
+
+
+def _granted() -> QuerySet[Run]:
+    grants = Grant.objects.alias(given_at=Coalesce("changed_at", "created_at")).filter(
+        user_id=OuterRef("agent__identity_id"),
+        content_object__archived_at=None,
+        given_at__gt=Coalesce(OuterRef("grants_seen_at"), OuterRef("created_at")),
+    )
+    place = Func(OuterRef("wanted_tools"), "content_object_id", function="array_position", output_field=IntegerField())
+    wanted = grants.alias(place=place).filter(place__isnull=False)
+    waiting = Run.objects.filter(missing_access__isnull=False, agent__archived_at=None)
+    return waiting.filter(Exists(wanted) | (Q(wanted_tools=[]) & Exists(grants)))
