@@ -13,6 +13,9 @@ x-serving: &serving
     RETINUE_OLD_SECRET_KEYS: ${RETINUE_OLD_SECRET_KEYS:-}
     RETINUE_OPERATOR_KEY: ${RETINUE_OPERATOR_KEY:?see docs/deployment.md}
     RETINUE_ALLOWED_NETWORKS: ${RETINUE_ALLOWED_NETWORKS:-}
+    RETINUE_EMAIL_URL: ${RETINUE_EMAIL_URL:-}
+    RETINUE_EMAIL_FROM: ${RETINUE_EMAIL_FROM:-}
+    RETINUE_PUBLIC_URL: ${RETINUE_PUBLIC_URL:-http://127.0.0.1:8000}
   depends_on:
     migrate:
       condition: service_completed_successfully

@@ -173,7 +173,17 @@ def things(acme, model, service, worker):
     model.will(calls("act"), calls("flaky"))
     run = acme.start(by=acme.founder)
     worker.drain()
+    webhook = acme.founder.post("/webhooks", url=service.url, events=["policy.created"])
+    policy = acme.founder.post("/policies", name="policy", gate="review", tool="act")
+    cap = acme.founder.post(
+        "/caps", name="cap", tools=["act"], per="1", amount="1", max=9, window_seconds=9, gate="deny"
+    )
+    acme.seal()
     return {
+        "policy": policy["id"],
+        "cap": cap["id"],
+        "webhook": webhook["id"],
+        "delivery": acme.founder.list("/deliveries")[0]["id"],
         "tenant": acme.id,
         "member": acme.founder.post("/members", kind="person", email="new@example.com", roles=[])["id"],
         "key": acme.founder.list("/api-keys", member=acme.service().id)[0]["id"],

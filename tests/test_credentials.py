@@ -1,7 +1,7 @@
 from retinue.core.scope import tenant_scope
-from retinue.platform.credentials import reencrypt_all
 from retinue.platform.models import Credential
 from retinue.server.demo.standin import calls
+from retinue.server.key_rotation import reencrypt_all
 from tests.support.cast import Company
 from tests.support.worker import Worker
 

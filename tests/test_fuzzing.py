@@ -30,6 +30,11 @@ THING_IN = {
     "tool-calls": "call",
     "approvals": "approval",
     "audit-events": "event",
+    "policies": "policy",
+    "caps": "cap",
+    "inbox": "approval",
+    "webhooks": "webhook",
+    "deliveries": "delivery",
 }
 
 

@@ -117,6 +117,10 @@ def test_guardian_holds_the_grants_and_cannot_reach_across_tenants(acme, globex,
         "UPDATE agents_agentversion SET instructions = ''",
         "UPDATE approvals_approval SET arguments = '{}'",
         "DELETE FROM approvals_decision",
+        "DELETE FROM audit_chainlink",
+        "UPDATE audit_checkpoint SET seal = '{}'",
+        "DELETE FROM audit_erasure",
+        "UPDATE audit_signingkey SET public_key = ''",
     ],
 )
 def test_not_even_the_tables_owner_can_rewrite_the_record(servers, statement):

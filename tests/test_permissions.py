@@ -20,7 +20,7 @@ ROUTES = {
     "GET /tenant": ALL,
     "PATCH /tenant": "admin",
     "POST /tenant/sample": "admin",
-    "GET /me": ALL,
+    "GET /me": f"{ALL} relay",
     "POST /invites/accept": "anyone",
     "GET /members": "admin auditor",
     "POST /members": "admin",
@@ -54,6 +54,28 @@ ROUTES = {
     "GET /agents/{agent}/grants": "admin auditor",
     "POST /agents/{agent}/grants": "admin",
     "GET /agents/{agent}/grants/{grant}": "admin auditor",
+    "PATCH /agents/{agent}/grants/{grant}": "admin",
+    "POST /agents/{agent}/explain": "admin auditor",
+    "POST /policies/backtest": "admin auditor",
+    **{
+        route: roles
+        for things, one, readers in [
+            ("policies", "policy", "admin auditor"),
+            ("caps", "cap", "admin auditor"),
+            ("webhooks", "webhook", "admin"),
+        ]
+        for route, roles in {
+            f"GET /{things}": readers,
+            f"POST /{things}": "admin",
+            f"GET /{things}/{{{one}}}": readers,
+            f"PATCH /{things}/{{{one}}}": "admin",
+            f"DELETE /{things}/{{{one}}}": "admin",
+        }.items()
+    },
+    "GET /deliveries": "admin auditor",
+    "GET /deliveries/{delivery}": "admin auditor",
+    "POST /deliveries/{delivery}/redeliver": "admin",
+    "GET /digest": "admin reviewer auditor",
     "GET /runs": ALL,
     "POST /runs": "integrator",
     "GET /runs/{run}": ALL,
@@ -62,10 +84,16 @@ ROUTES = {
     "GET /runs/{run}/transcript": ALL,
     "GET /tool-calls": ALL,
     "GET /tool-calls/{call}": ALL,
-    "GET /approvals": ALL,
-    "GET /approvals/{approval}": ALL,
-    "POST /approvals/{approval}/approve": "reviewer integrator",
-    "POST /approvals/{approval}/reject": "reviewer integrator",
+    "GET /approvals": f"{ALL} relay",
+    "GET /approvals/{approval}": f"{ALL} relay",
+    "GET /inbox": f"{ALL} relay",
+    "POST /inbox/{approval}/close": "reviewer integrator",
+    "POST /runs/{run}/close": "reviewer integrator",
+    "POST /approvals/bulk": "reviewer integrator relay",
+    "POST /approvals/{approval}/claim": "reviewer integrator relay",
+    "POST /approvals/{approval}/release": "reviewer integrator relay admin",
+    "POST /approvals/{approval}/approve": "reviewer integrator relay",
+    "POST /approvals/{approval}/reject": "reviewer integrator relay",
     "POST /tool-calls/{call}/resolve": "reviewer",
     "POST /runs/{run}/resume": "integrator",
     "POST /runs/{run}/cancel": "integrator",
@@ -79,6 +107,14 @@ ROUTES = {
     },
     "GET /audit-events": "auditor",
     "GET /audit-events/{event}": "auditor",
+    "GET /audit-events/export": "auditor",
+    "GET /audit-keys": "admin auditor",
+    "GET /audit-seal": "admin auditor",
+    "GET /runs/{run}/evidence": "auditor",
+    "GET /tool-calls/{call}/evidence": "auditor",
+    **{f"POST /runs/{{run}}/{action}": "admin" for action in ("erase", "hold", "lift-hold")},
+    "GET /tenant/export": "admin",
+    "POST /tenant/delete": "admin",
     "GET /usage": "admin auditor",
     "DELETE /agents/{agent}/grants/{grant}": "admin",
     "DELETE /agents/{agent}": "admin",
@@ -87,6 +123,7 @@ ROUTES = {
     "DELETE /credentials/{credential}": "admin",
     "DELETE /members/{member}": "admin",
     "DELETE /api-keys/{own_key}": ALL,
+    "DELETE /tenants/{tenant}": "operator",
 }
 
 
@@ -105,7 +142,10 @@ def test_the_table_knows_every_route():
 
 
 def test_every_route_as_everyone(acme, globex, operator, api_url, things):
-    members = {role: getattr(acme, role) for role in ALL.split()} | {"no role": acme.person()}
+    members = {role: getattr(acme, role) for role in ALL.split()} | {
+        "no role": acme.person(),
+        "relay": acme.service("relay"),
+    }
     own_keys = {name: acme.founder.list("/api-keys", member=caller.id)[0]["id"] for name, caller in members.items()}
     for route, allowed in ROUTES.items():
         method, template = route.split()
@@ -129,6 +169,8 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
 
         # Those who are let in go last, since what they do may take the thing away.
         for name, caller in sorted({**members, "operator": operator}.items(), key=lambda item: item[0] in allowed):
+            if route.startswith("DELETE /tenants") and name in ALL.split():
+                continue  # The route before took their keys.
             response = ask(caller, own_keys.get(name, own_keys["admin"]))
             turned_away = response.status_code == 403 and response.json()["errors"][0]["detail"].startswith(
                 ("This needs", "The operator key")
@@ -140,6 +182,7 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
 def test_another_tenants_id_in_a_body_is_an_unknown_id(acme, globex, service, things):
     globex.agent()
     tool = {"name": "t", "description": "d", "input_schema": {}}
+    cap = {"per": "1", "amount": "1", "max": 1, "window_seconds": 1, "gate": "deny"}
     bodies = [
         ("/api-keys", {"name": "k", "member": things["member"]}, "member"),
         ("/api-keys", {"name": "k", "agents": [things["agent"]]}, "agents"),
@@ -152,13 +195,19 @@ def test_another_tenants_id_in_a_body_is_an_unknown_id(acme, globex, service, th
         ("/agents", {"name": "a", "instructions": "i", "tools": [things["tool"]]}, "tools"),
         ("/agents", {"name": "a", "instructions": "i", "provider": things["provider"]}, "provider"),
         ("/agents/support/grants", {"tool": things["tool"]}, "tool"),
+        ("/policies", {"name": "p", "gate": "deny", "tool": things["tool"]}, "tool"),
+        ("/policies", {"name": "p", "gate": "deny", "agent": things["agent"]}, "agent"),
+        ("/policies/backtest", {"gate": "deny", "replaces": things["policy"]}, "replaces"),
+        ("/caps", {"name": "c", "tools": [things["tool"]], **cap}, "tools"),
+        ("/agents/support/explain", {"tool": things["tool"]}, "tool"),
+        ("/runs", {"agent": "support", "input": "Hi", "confirmed": [{"tool": things["tool"]}]}, "confirmed"),
         ("/runs", {"agent": things["agent"], "input": "Hi"}, "agent"),
         ("/runs", {"agent": "support", "input": "Hi", "on_behalf_of": things["member"]}, "on_behalf_of"),
     ]
     for route, body, field in bodies:
         error = globex.founder.refused("POST", route, **body)
         assert (error["status"], error["code"], error["attr"]) == (400, "does_not_exist", field)
-    for route in ("/audit-events", "/approvals", "/tool-calls"):
+    for route in ("/audit-events", "/approvals", "/tool-calls", "/inbox"):
         assert globex.founder.list(route, run=things["run"]) == []
     assert (
         globex.founder.send("GET", f"/runs/{things['run']}/events", headers={"Accept": "text/event-stream"}).status_code

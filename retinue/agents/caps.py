@@ -17,6 +17,7 @@ from retinue.agents.rules import Gate, Rule, terms_of
 from retinue.audit import services as audit
 from retinue.core import cel, jsontext, locks
 from retinue.core.actors import Actor
+from retinue.core.errors import Invalid
 from retinue.core.models import LIVE, find
 from retinue.core.scope import database_now
 from retinue.tools.models import Tool
@@ -60,6 +61,7 @@ def release_shares(tool_call_id: str) -> None:
 
 def create_cap(*, actor: Actor, **fields: Any) -> Cap:
     cap = Cap.objects.create(**_with_tool_ids(fields))
+    _check(cap)
     audit.record_created("cap", cap, actor=actor)
     return cap
 
@@ -69,6 +71,7 @@ def update_cap(cap: Cap, *, actor: Actor, **changes: Any) -> None:
     if changes.get("max") == cap.max:  # However many zeros each is written with.
         del changes["max"]
     audit.save_as_new_version("cap", cap, _with_tool_ids(changes), actor=actor)
+    _check(cap)
 
 
 def delete_cap(cap: Cap, *, actor: Actor) -> None:
@@ -129,8 +132,13 @@ def _rule_at(cap: Cap, amount: Decimal, total: Decimal) -> Rule:
 
 
 def _rule(cap: Cap, gate: Gate, reason: str, **figures: float) -> Rule:
-    terms = {**terms_of(cap, ("per", "amount", "window_seconds", "gate")), "max": as_number(cap.max)}
+    terms = {**terms_of(cap, ("per", "amount", "window_seconds", "gate", "reviewers")), "max": as_number(cap.max)}
     return Rule(CAP, gate, reason, {"cap": cap.id, "name": cap.name, "version": cap.version, "terms": terms, **figures})
+
+
+def _check(cap: Cap) -> None:
+    if cap.reviewers and cap.gate == Gate.DENY:
+        raise Invalid("reviewers", "With the gate `deny` nobody is asked. This needs `confirm` or `review`.")
 
 
 def _with_tool_ids(fields: dict[str, Any]) -> dict[str, Any]:

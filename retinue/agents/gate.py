@@ -6,7 +6,7 @@ from typing import Any
 
 from retinue.agents import caps, grants, policies
 from retinue.agents.models import Agent, Autonomy, Policy
-from retinue.agents.rules import DEFAULT_GATE, Gate, Rule, Verdict, is_stricter
+from retinue.agents.rules import AUTONOMY, CONFIRMED, DEFAULT_GATE, Gate, Rule, Verdict, is_stricter
 from retinue.core import cel
 from retinue.tools.models import Effects, Risk, ToolVersion
 
@@ -19,8 +19,8 @@ _DEFAULT_GATE: dict[str, tuple[Gate, Gate, Gate]] = {
     Risk.HIGH: (Gate.REVIEW, Gate.REVIEW, Gate.REVIEW),
 }
 _FOR_WRITES: dict[str, Rule] = {
-    Autonomy.READ_ONLY: Rule("autonomy", Gate.PROPOSE, "This agent is read-only, so its writes are only proposals."),
-    Autonomy.SUPERVISED: Rule("autonomy", Gate.CONFIRM, "This agent is supervised, so a person sees every write."),
+    Autonomy.READ_ONLY: Rule(AUTONOMY, Gate.PROPOSE, "This agent is read-only, so its writes are only proposals."),
+    Autonomy.SUPERVISED: Rule(AUTONOMY, Gate.CONFIRM, "This agent is supervised, so a person sees every write."),
 }
 
 
@@ -86,7 +86,7 @@ def confirmation_for(
 
 
 def as_confirmed(verdict: Verdict) -> Verdict:
-    answered = Rule("confirmed", Gate.ALLOW, "Whoever started the run confirmed it in advance.")
+    answered = Rule(CONFIRMED, Gate.ALLOW, "Whoever started the run confirmed it in advance.")
     return replace(verdict, rules=tuple(answered if rule.kind == DEFAULT_GATE else rule for rule in verdict.rules))
 
 

@@ -132,7 +132,7 @@ class Policy(Resource):
 class Cap(Resource):
     """A running total across runs, past which calls get a stricter gate."""
 
-    recorded = ("name", "version", "tools", "per", "amount", "max", "window_seconds", "gate")
+    recorded = ("name", "version", "tools", "per", "amount", "max", "window_seconds", "gate", "reviewers")
 
     id = IdField("cap", primary_key=True)
     name = models.TextField()
@@ -143,6 +143,7 @@ class Cap(Resource):
     max = models.DecimalField(max_digits=30, decimal_places=9)
     window_seconds = models.PositiveIntegerField()
     gate = models.TextField()
+    reviewers = models.JSONField(null=True)
 
     class Meta:
         constraints = [unique_while_live("name", name="one_cap_a_name", message="A cap has this name already.")]

@@ -13,9 +13,11 @@ from retinue.tools.models import Effects, Tool
 
 DEFAULT_GATE = "default_gate"
 POLICY = "policy"
+AUTONOMY = "autonomy"
+CONFIRMED = "confirmed"
 EXPIRES_AFTER = timedelta(days=3)
 
-# A policy's `reviewers`: a `group`, a `count`, and perhaps `escalate_to` and `escalate_after_seconds`.
+# A policy's or a cap's `reviewers`: a `group`, a `count`, and perhaps `escalate_to` and `escalate_after_seconds`.
 Reviewers = Mapping[str, Any]
 
 
@@ -39,6 +41,10 @@ class Rule:
     gate: Gate
     reason: str  # The model may read it, so it quotes neither the context nor a preview.
     details: Mapping[str, Any] = field(default_factory=dict)  # Which grant, policy or cap, and its `terms` just then.
+
+    def asks_for(self, term: str) -> Any:
+        """A term about its approval, if it wants one."""
+        return self.details.get("terms", {}).get(term) if self.gate in (Gate.CONFIRM, Gate.REVIEW) else None
 
     def as_json(self) -> dict[str, Any]:
         return {"kind": self.kind, "gate": self.gate, "reason": self.reason, **self.details}
@@ -67,12 +73,12 @@ class Verdict:
     @property
     def reviewers(self) -> list[Reviewers]:
         """Each of these must be met. With none, one eligible person will do."""
-        wanted = self._policy_terms("reviewers")
+        wanted = self._terms_that_ask("reviewers")
         return [reviewers for index, reviewers in enumerate(wanted) if reviewers not in wanted[:index]]
 
     @property
     def expires_after(self) -> timedelta:
-        given = [timedelta(seconds=seconds) for seconds in self._policy_terms("expires_in_seconds")]
+        given = [timedelta(seconds=seconds) for seconds in self._terms_that_ask("expires_in_seconds")]
         return min(given, default=EXPIRES_AFTER)
 
     def plus(self, *rules: Rule) -> "Verdict":
@@ -90,9 +96,8 @@ class Verdict:
     def rules_as_json(self) -> list[dict[str, Any]]:
         return [rule.as_json() for rule in self.rules]
 
-    def _policy_terms(self, name: str) -> list[Any]:
-        terms = (rule.details["terms"] for rule in self.rules if rule.kind == POLICY)
-        return [policy[name] for policy in terms if policy.get(name)]
+    def _terms_that_ask(self, name: str) -> list[Any]:
+        return [value for rule in self.rules if (value := rule.asks_for(name))]
 
 
 def terms_of(row: models.Model, names: Collection[str]) -> dict[str, Any]:
@@ -108,7 +113,7 @@ def votes_needed(reviewers: Sequence[Reviewers]) -> int:
     return max(most.pop(ANY_REVIEWER, 1), sum(most.values()))
 
 
-def _weight(rule: Rule) -> tuple[int, bool, bool, int]:
-    # Among equals, the one that says most about this call. A cap or the autonomy decides only by being stricter.
-    votes = rule.details.get("terms", {}).get("reviewers", {}).get("count", 0)
-    return Gate.values.index(rule.gate), rule.kind == POLICY, rule.kind in (DEFAULT_GATE, "confirmed"), votes
+def _weight(rule: Rule) -> tuple[int, int, bool, bool]:
+    # Among equal gates, the one that asks for most people, and then the one that says most about this call.
+    votes = (rule.asks_for("reviewers") or {}).get("count", 0)
+    return Gate.values.index(rule.gate), votes, rule.kind == POLICY, rule.kind in (DEFAULT_GATE, CONFIRMED)

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 
 from retinue.agents import gate, grants
 from retinue.agents.models import Agent, Policy
-from retinue.agents.rules import DEFAULT_GATE, POLICY, Gate, Rule, Verdict
+from retinue.agents.rules import AUTONOMY, CONFIRMED, DEFAULT_GATE, POLICY, Gate, Rule, Verdict
 from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.core import cel
 from retinue.core.errors import blaming
@@ -25,7 +25,7 @@ MAX_CALLS = 5000
 MAX_CHANGES_SHOWN = 200
 
 _PAGE = 100
-_WEIGHED_AFRESH = (DEFAULT_GATE, POLICY, "autonomy", "confirmed")
+_WEIGHED_AFRESH = (DEFAULT_GATE, POLICY, AUTONOMY, CONFIRMED)
 
 
 @dataclass(frozen=True)

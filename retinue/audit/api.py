@@ -1,15 +1,18 @@
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
 
-from retinue.audit import services
-from retinue.audit.models import Event
+from retinue.audit import sealer, services
+from retinue.audit.models import Event, SigningKey, Unsealed
+from retinue.audit.signing import signing_key
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters
 from retinue.core.api.serializers import JSONObject, Shape, reference
-from retinue.core.api.views import RecordView
+from retinue.core.api.views import ApiView, RecordView
 
 
 class EventSerializer(Shape):
@@ -45,3 +48,41 @@ class AuditEventView(RecordView[Event]):
     queryset = services.events()
     serializer_class = EventSerializer
     filterset_class = AuditFilters
+
+
+class AuditKeySerializer(Shape):
+    id = serializers.CharField()
+    public_key = serializers.CharField(help_text="Ed25519, in hex. Give it to `retinue audit verify --public-key`.")
+    created_at = serializers.DateTimeField()
+
+
+class AuditKeyView(ApiView[SigningKey]):
+    """The keys that sign this tenant's record. Keep a copy where the server cannot change it."""
+
+    roles = {"list": {Role.AUDITOR, Role.ADMIN}}
+    queryset = SigningKey.objects.all()
+    serializer_class = AuditKeySerializer
+
+    def list(self, request: Request) -> Response:
+        signing_key()  # A new tenant may not have needed one yet.
+        return self.page(self.get_queryset())
+
+
+class SealSerializer(Shape):
+    events = serializers.IntegerField(help_text="How many are in the chain.")
+    hash = serializers.CharField(allow_null=True, help_text="Of the last of them.")
+    checkpoint = JSONObject(allow_null=True, help_text="The signature on that hash.")
+    unsealed_since = serializers.DateTimeField(allow_null=True, help_text="When the oldest event that waits was made.")
+
+
+class SealView(ApiView[Event]):
+    """How far the chain has got."""
+
+    roles = {"retrieve": {Role.AUDITOR, Role.ADMIN}}
+    serializer_class = SealSerializer
+
+    def retrieve(self, request: Request) -> Response:
+        waiting = Unsealed.objects.aggregate(unsealed_since=Min("created_at"))
+        if (last := sealer.latest_checkpoint()) is None:
+            return self.reply({"events": 0, "hash": None, "checkpoint": None, **waiting})
+        return self.reply({"events": last.position, "hash": last.digest.hex(), "checkpoint": last.seal, **waiting})

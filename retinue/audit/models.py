@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
@@ -42,7 +43,7 @@ class ChainLink(TenantModel):
 
     keyed_by_tenant = False
 
-    event = TenantKey(Event, primary_key=True)
+    event = TenantKey(Event, primary_key=True, related_name="links")
     position = models.PositiveBigIntegerField()
     digest = models.BinaryField(help_text="Covers the link before and this event.")
 
@@ -51,3 +52,56 @@ class ChainLink(TenantModel):
             Immutable(name="chain_links_are_append_only"),
             models.UniqueConstraint(fields=["tenant_id", "position"], name="one_link_a_position"),
         ]
+
+
+class Unsealed(TenantModel):
+    """An event that has no link yet."""
+
+    keyed_by_tenant = False
+
+    event_id = IdField("evt", primary_key=True)
+    created_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant_id", "created_at"], name="unsealed_oldest_first")]
+
+
+class Checkpoint(TenantModel):
+    """A signature on the chain as far as one link."""
+
+    keyed_by_tenant = False
+
+    id = IdField("chk", primary_key=True)
+    position = models.PositiveBigIntegerField()
+    digest = models.BinaryField()
+    seal = models.JSONField()
+
+    class Meta:
+        constraints = [
+            Immutable(name="checkpoints_are_append_only"),
+            models.UniqueConstraint(fields=["tenant_id", "position"], name="one_checkpoint_a_position"),
+        ]
+
+
+class Erasure(TenantModel):
+    """A signed statement that the content of a run's events was erased, up to one `sequence`."""
+
+    keyed_by_tenant = False
+
+    id = IdField("era", primary_key=True)
+    run_id = IdField("run", db_index=True)
+    through = models.PositiveIntegerField()
+    seal = models.JSONField()
+
+    class Meta:
+        constraints = [Immutable(name="erasures_are_append_only")]
+
+
+class SigningKey(TenantModel):
+    id = IdField("akey", primary_key=True)
+    public_key = models.TextField()
+    ciphertext = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [Immutable(name="signing_keys_never_change", fields=["public_key", "created_at"])]

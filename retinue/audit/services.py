@@ -1,4 +1,4 @@
-import hashlib
+import json
 import secrets
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from django.db import connection, models
 from django.utils import timezone
 
+from retinue.audit import chain
 from retinue.audit.models import Event, EventContent
 from retinue.core import jsontext, pubsub
 from retinue.core.actors import Actor
@@ -22,6 +23,9 @@ _APPEND = """
                     (SELECT sequence FROM audit_event WHERE run_id = %(run)s ORDER BY sequence DESC LIMIT 1), 0)
                 END,
                 %(digest)s, clock_timestamp())
+        RETURNING id, tenant_id, created_at
+    ), unsealed AS (
+        INSERT INTO audit_unsealed (event_id, tenant_id, created_at) SELECT * FROM event
     )
     INSERT INTO audit_eventcontent (event_id, tenant_id, salt, data)
     VALUES (%(id)s, %(tenant)s, %(salt)s, %(data)s)
@@ -31,7 +35,8 @@ _APPEND = """
 def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: str | None = None) -> None:
     """Append an event in the caller's transaction. For a run's event, the caller holds the run's lock."""
     data = {**data, "relayed_by": actor.relayed_by} if actor.relayed_by else data
-    salt, encoded = secrets.token_bytes(16), jsontext.encode(data)
+    # Through JSON once, so that a verifier who parses it and writes it again gets the same bytes.
+    salt, encoded = secrets.token_bytes(16), jsontext.encode(json.loads(jsontext.encode(data)))
     with connection.cursor() as cursor:
         cursor.execute(
             _APPEND,
@@ -42,7 +47,7 @@ def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: st
                 "actor": actor.id,
                 "key": actor.api_key_id and hex_of(actor.api_key_id),
                 "run": run_id and hex_of(run_id),
-                "digest": hashlib.sha256(salt + encoded).digest(),
+                "digest": chain.content_digest(salt, encoded),
                 "salt": salt,
                 "data": encoded.decode(),
             },

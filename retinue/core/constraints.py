@@ -7,10 +7,15 @@ from django.db.models import BaseConstraint
 
 from retinue.core.scope import SETTING, SYSTEM
 
-# It has no switch that a session could set.
+# Only the purge function gets past it: a session can set the flag, but cannot become the owner.
 _REFUSE_CHANGE = """
 CREATE OR REPLACE FUNCTION retinue_refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
+    IF current_setting('retinue.purging', true) = 'on'
+        AND current_user = (SELECT pg_catalog.pg_get_userbyid(relowner) FROM pg_catalog.pg_class WHERE oid = TG_RELID)
+    THEN
+        RETURN NULL;
+    END IF;
     RAISE integrity_constraint_violation USING MESSAGE = TG_OP || ' refused: ' || TG_NAME;
 END $$
 """

@@ -36,6 +36,10 @@ class Conflict(Refusal):
     status = 409
 
 
+class TooLarge(Refusal):
+    status = 413
+
+
 @contextmanager
 def blaming(field: str) -> Iterator[None]:
     """Report a ValueError as bad input in `field`."""

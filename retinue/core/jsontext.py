@@ -11,6 +11,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 
 MAX_DEPTH = 64
 
+_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -29,6 +30,11 @@ def encode(value: Any, *, sort_keys: bool = False) -> bytes:
 
 def dumps(value: Any, *, sort_keys: bool = False) -> str:
     return encode(value, sort_keys=sort_keys).decode()
+
+
+def dumps_as_line(value: Any) -> str:
+    # Some readers take these three for line ends. As JSON escapes they mean the same.
+    return _LINE_ENDS.sub(lambda found: f"\\u{ord(found[0]):04x}", dumps(value))
 
 
 def loads(text: str | bytes, *, keep_digits: bool = False) -> Any:

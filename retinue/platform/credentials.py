@@ -3,13 +3,12 @@
 from typing import Any
 
 from retinue.audit import services as audit
-from retinue.core.actors import OPERATOR, Actor
+from retinue.core import encryption
+from retinue.core.actors import Actor
 from retinue.core.addresses import check_destination, origin_of, parse_url
 from retinue.core.errors import Invalid, blaming
 from retinue.core.ids import new_id
-from retinue.core.models import LIVE, find
-from retinue.core.scope import system_scope, tenant_scope
-from retinue.platform import encryption
+from retinue.core.models import find
 from retinue.platform.models import Credential
 from retinue.platform.tenants import current_tenant
 
@@ -33,7 +32,9 @@ def update_credential(credential: Credential, *, actor: Actor, value: str | None
         raise Invalid("value", "Changing `origins` needs the value again.", code="required")
     audit.save_changes("credential", credential, changes, actor=actor)
     if value is not None:
-        _store(credential, value, "credential.replaced", actor=actor)
+        credential.ciphertext = encryption.encrypt(value, owner_id=credential.id)
+        credential.save(update_fields=["ciphertext"])
+        audit.record("credential.replaced", {"credential": credential.id}, actor=actor)
 
 
 def delete_credential(credential: Credential, *, actor: Actor) -> None:
@@ -75,25 +76,3 @@ def reveal(credential: Credential, url: str) -> str:
             "add the earlier key to RETINUE_OLD_SECRET_KEYS."
         )
     return value
-
-
-def reencrypt_all() -> tuple[int, list[str]]:
-    """Move every credential to the current secret key. Gives how many moved, and the ids that could not."""
-    with system_scope():
-        everything = list(Credential.objects.filter(LIVE).values_list("tenant_id", "id"))
-    moved, unreadable = 0, []
-    for tenant_id, credential_id in everything:
-        with tenant_scope(tenant_id):
-            for credential in Credential.objects.filter(LIVE, pk=credential_id).select_for_update(no_key=True):
-                if (value := encryption.decrypt(credential.ciphertext, owner_id=credential_id)) is None:
-                    unreadable.append(credential_id)
-                else:
-                    _store(credential, value, "credential.reencrypted", actor=OPERATOR)
-                    moved += 1
-    return moved, unreadable
-
-
-def _store(credential: Credential, value: str, event_type: str, *, actor: Actor) -> None:
-    credential.ciphertext = encryption.encrypt(value, owner_id=credential.id)
-    credential.save(update_fields=["ciphertext"])
-    audit.record(event_type, {"credential": credential.id}, actor=actor)

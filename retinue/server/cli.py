@@ -1,11 +1,12 @@
 """The `retinue` command. Each subcommand imports what it needs, so that none pays for the others."""
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
@@ -100,7 +101,7 @@ def worker() -> None:
 
 @main.command()
 def sweeper() -> None:
-    """Wake runs that are due, and expire approvals."""
+    """Watch every timer, seal the record, and send webhooks and notices."""
     startup.check()
     from retinue.server.sweeper import sweep_until_stopped
 
@@ -131,17 +132,50 @@ def check() -> None:
 @main.command("rotate-keys")
 @_data_option
 def rotate_keys(data: Path) -> None:
-    """Encrypt every credential afresh with RETINUE_SECRET_KEY."""
+    """Encrypt every stored secret afresh with RETINUE_SECRET_KEY."""
     from retinue.server.local.stack import attached
 
     with attached(data):
         startup.check()
-        from retinue.platform.credentials import reencrypt_all
+        from retinue.server.key_rotation import reencrypt_all
 
         moved, unreadable = reencrypt_all()
-    click.echo(f"Credentials encrypted with the current key: {moved}.")
+    click.echo(f"Secrets encrypted with the current key: {moved}.")
     if unreadable:
         raise click.ClickException(f"No key opens {', '.join(unreadable)}. Add theirs to RETINUE_OLD_SECRET_KEYS.")
+
+
+@main.group()
+def audit() -> None:
+    """Work with the audit log."""
+
+
+def _public_keys(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    keys = [key.strip().lower() for key in given]
+    if not all(re.fullmatch("[0-9a-f]{64}", key) for key in keys):
+        raise click.BadParameter("Give a `public_key` from GET /v1/audit-keys: 64 hex digits.")
+    return keys
+
+
+@audit.command()
+@click.argument("file", type=click.File(encoding="utf-8-sig"))
+@click.option("--public-key", "keys", multiple=True, callback=_public_keys, help="Only these may have signed it.")
+def verify(file: TextIO, keys: list[str]) -> None:
+    """Check an export from GET /v1/audit-events/export. It needs no server."""
+    from retinue.audit import verify as verifier
+
+    try:
+        found = verifier.verify(file, keys)
+    except verifier.Broken as broken:
+        click.echo(f"Not verified. {broken}")
+        sys.exit(1)
+    except UnicodeDecodeError as error:
+        raise click.ClickException("The file is not UTF-8. Save the export as it came, as `curl -o` does.") from error
+    erased = f" The content of {found.erased:,} of them was erased." if found.erased else ""
+    click.echo(f"Verified: {found.events:,} events of {found.tenant}, exported at {found.exported_at}.{erased}")
+    click.echo(f"Signed with {', '.join(sorted(found.keys))}.")
+    if not keys:
+        click.echo("The signer is unchecked, so anyone could have made this file. Give the tenant's --public-key.")
 
 
 @main.command()

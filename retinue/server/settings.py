@@ -35,6 +35,16 @@ RETINUE_LEASE_SECONDS = _positive("RETINUE_LEASE_SECONDS", DEFAULT_LEASE_SECONDS
 RETINUE_MODEL_TIMEOUT_SECONDS = _positive("RETINUE_MODEL_TIMEOUT_SECONDS", 900.0)
 RETINUE_WORKER_THREADS = _positive("RETINUE_WORKER_THREADS", 100)
 
+RETINUE_PUBLIC_URL = env.str("RETINUE_PUBLIC_URL", "").rstrip("/")
+
+RETINUE_SENDS_EMAIL = bool(_email_url := env.ENVIRON.get("RETINUE_EMAIL_URL"))
+if _email_url:
+    if not _email_url.startswith(("smtp://", "smtp+tls://", "smtp+ssl://")):
+        raise ValueError("RETINUE_EMAIL_URL must look like smtp+tls://user:password@host:587.")
+    vars().update({name: value for name, value in env.email_url_config(_email_url).items() if value})
+DEFAULT_FROM_EMAIL = env.str("RETINUE_EMAIL_FROM", "") or "retinue@localhost"
+EMAIL_TIMEOUT = 15
+
 _database = env.db_url_config(env.str("DATABASE_URL", "") or "postgresql:///unset")
 _pool = {
     "min_size": 1,
@@ -63,6 +73,7 @@ INSTALLED_APPS = [
     "retinue.agents",
     "retinue.runs",
     "retinue.approvals",
+    "retinue.notices",
     "retinue.server",
 ]
 MIDDLEWARE = ["retinue.server.middleware.ignore_trailing_slash"]

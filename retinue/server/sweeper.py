@@ -11,9 +11,14 @@ from redis import RedisError
 
 from retinue.approvals.escalation import escalate_overdue
 from retinue.approvals.queue import expire_overdue
+from retinue.audit.sealer import seal_everything
 from retinue.core.api.idempotency import forget_expired_answers
 from retinue.core.outages import is_outage
 from retinue.core.pubsub import redis_client
+from retinue.notices.courier import Courier
+from retinue.notices.outbox import forget_old_deliveries
+from retinue.records.erasure import erase_past_retention
+from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.runs import missing_access, pausing
 from retinue.runs.sweeping import LeaseGrace, announce_due_runs
 from retinue.server.celery import CANARY_TASK, QUEUE, app
@@ -35,7 +40,12 @@ class Sweeper:
             missing_access.resume_granted: 1,
             expire_overdue: 1,
             escalate_overdue: 1,
+            seal_everything: 0.5,
+            Courier(self.stop).start_due_lanes: 0.5,
             self._send_canary: 3,
+            remove_deleted_tenants: 3,
+            erase_past_retention: 60,
+            forget_old_deliveries: 600,
             forget_expired_answers: 600,
         }
         with ThreadPoolExecutor(len(seconds_between)) as threads:

@@ -9,21 +9,22 @@ from retinue.agents.sample import SampleView
 from retinue.approvals.api.approvals import ApprovalView
 from retinue.approvals.api.inbox import InboxView
 from retinue.approvals.api.rehearsal import BacktestingPolicyView, ExplainingAgentView
-from retinue.audit.api import AuditEventView
+from retinue.audit.api import AuditKeyView, SealView
 from retinue.core.api import errors
+from retinue.notices.api import DeliveryView, WebhookView
 from retinue.platform.api.credentials import CredentialView
 from retinue.platform.api.keys import ApiKeyView
 from retinue.platform.api.members import InviteView, MemberView, MeView
 from retinue.platform.api.providers import ModelProviderView
-from retinue.platform.api.tenants import OperatorTenantView
+from retinue.records.api.exports import ExportingAuditView, TenantExportView
+from retinue.records.api.views import CallRecordView, DeletingOperatorView, RunRecordView, TenantDeletionView
 from retinue.runs.api.digest import DigestView
 from retinue.runs.api.pauses import PausableTenantView, PausableToolView
 from retinue.runs.api.usage import UsageView
-from retinue.runs.api.views import RunView, ToolCallView
 from retinue.server import health, openapi
 
 router = SimpleRouter(trailing_slash=False)
-router.register("tenants", OperatorTenantView, "tenants")
+router.register("tenants", DeletingOperatorView, "tenants")
 router.register("tenant/sample", SampleView, "sample")
 router.register("members", MemberView, "members")
 router.register("invites", InviteView, "invites")
@@ -35,11 +36,14 @@ router.register("agents", ExplainingAgentView, "agents")
 router.register(rf"agents/(?P<agent>{GrantView.lookup_value_regex})/grants", GrantView, "grants")
 router.register("policies", BacktestingPolicyView, "policies")
 router.register("caps", CapView, "caps")
-router.register("runs", RunView, "runs")
-router.register("tool-calls", ToolCallView, "tool_calls")
+router.register("runs", RunRecordView, "runs")
+router.register("tool-calls", CallRecordView, "tool_calls")
 router.register("approvals", ApprovalView, "approvals")
 router.register("inbox", InboxView, "inbox")
-router.register("audit-events", AuditEventView, "audit_events")
+router.register("audit-events", ExportingAuditView, "audit_events")
+router.register("audit-keys", AuditKeyView, "audit_keys")
+router.register("webhooks", WebhookView, "webhooks")
+router.register("deliveries", DeliveryView, "deliveries")
 router.register("usage", UsageView, "usage")
 
 urlpatterns = [
@@ -51,6 +55,9 @@ urlpatterns = [
     path("v1/tenant", PausableTenantView.as_view({"get": "retrieve", "patch": "partial_update"}, basename="tenant")),
     path("v1/tenant/pause", PausableTenantView.as_view({"post": "pause"}, basename="tenant")),
     path("v1/tenant/resume", PausableTenantView.as_view({"post": "resume"}, basename="tenant")),
+    path("v1/tenant/export", TenantExportView.as_view({"get": "export"}, basename="tenant")),
+    path("v1/tenant/delete", TenantDeletionView.as_view({"post": "destroy"}, basename="tenant")),
+    path("v1/audit-seal", SealView.as_view({"get": "retrieve"}, basename="audit_seal")),
     path("v1/me", MeView.as_view({"get": "retrieve"}, basename="me")),
     path("v1/digest", DigestView.as_view({"get": "retrieve"}, basename="digest")),
     path("v1/", include(router.urls)),

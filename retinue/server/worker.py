@@ -10,6 +10,7 @@ from django.conf import settings
 
 from retinue.core.outages import is_outage
 from retinue.runs import loop
+from retinue.runs.models import Run
 from retinue.runs.waking import DRIVE_TASK
 from retinue.server import health
 from retinue.server.celery import CANARY_TASK, app
@@ -22,6 +23,8 @@ def drive_run(tenant_id: str, run_id: str, lost_lease: int | None = None) -> Non
     health.note_worker_seen()
     try:
         loop.drive(tenant_id, run_id, lost_lease)
+    except Run.DoesNotExist:
+        pass  # Its tenant has been removed.
     except Exception as error:
         if not is_outage(error):
             raise

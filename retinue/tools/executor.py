@@ -9,7 +9,7 @@ import httpx2
 
 from retinue.core import cel, jsontext, outbound
 from retinue.core.addresses import Networks
-from retinue.core.redaction import redact
+from retinue.core.redaction import MARK, redact
 from retinue.platform import credentials
 from retinue.platform.models import Credential
 from retinue.tools.models import Effects, ToolVersion
@@ -109,23 +109,33 @@ def as_value(body: str | None) -> Any:
         return body
 
 
-def _exchange(dispatch: Dispatch) -> tuple[httpx2.Response, bytes, str | None]:
-    http = dispatch.version.http
-    request = build_request(http, dispatch.arguments)
-    url, headers = (
-        request.url,
-        httpx2.Headers({"Accept": "application/json, */*;q=0.5", "User-Agent": "Retinue"}),
-    )
+def request_as_sent(version: ToolVersion, arguments: dict[str, Any], own_headers: dict[str, str]) -> dict[str, Any]:
+    """For the record, with a mark in place of the credential."""
+    url, headers, body = _request(version.http, arguments, own_headers, MARK)
+    return {"method": version.http["method"], "url": url, "headers": dict(headers), "body": body and body.decode()}
+
+
+def _request(
+    http: dict[str, Any], arguments: dict[str, Any], own_headers: dict[str, str], secret: str | None
+) -> tuple[str, httpx2.Headers, bytes | None]:
+    request = build_request(http, arguments)
+    url, headers = request.url, httpx2.Headers({"Accept": "application/json, */*;q=0.5", "User-Agent": "Retinue"})
     if request.body is not None:
         headers["Content-Type"] = "application/json"
     headers.update(http.get("headers") or {})
-    headers.update(dispatch.headers)
+    headers.update(own_headers)
     if auth := http.get("auth"):
-        value = f"{auth.get('prefix', '')}{dispatch.secret}"
+        value = f"{auth.get('prefix', '')}{secret}"
         if auth.get("query"):
             url = with_parameter(url, auth["query"], value)
         else:
             headers[auth["header"]] = value
+    return url, headers, request.body
+
+
+def _exchange(dispatch: Dispatch) -> tuple[httpx2.Response, bytes, str | None]:
+    http = dispatch.version.http
+    url, headers, body = _request(http, dispatch.arguments, dispatch.headers, dispatch.secret)
     with (
         outbound.client(
             dispatch.networks,
@@ -133,7 +143,7 @@ def _exchange(dispatch: Dispatch) -> tuple[httpx2.Response, bytes, str | None]:
             max_bytes=MAX_REPLY_BYTES,
             reuse=dispatch.effects.safe_to_repeat,
         ) as client,
-        client.stream(http["method"], url, headers=headers, content=request.body) as response,
+        client.stream(http["method"], url, headers=headers, content=body) as response,
     ):
         content = bytearray()
         try:

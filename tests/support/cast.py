@@ -7,6 +7,9 @@ from functools import cached_property
 
 import httpx2
 
+from retinue.audit import sealer
+from retinue.core.scope import tenant_scope
+
 _http = httpx2.Client(trust_env=False, timeout=90, limits=httpx2.Limits(max_connections=None, keepalive_expiry=1))
 
 READ = {"risk": "low", "side_effects": {"access": "read"}}
@@ -119,6 +122,11 @@ class Company:
     integrator = cached_property(lambda self: self.person("integrator"))
     reviewer = cached_property(lambda self: self.person("reviewer"))
     auditor = cached_property(lambda self: self.person("auditor"))
+
+    def seal(self):
+        """What the sweeper does twice a second."""
+        with tenant_scope(self.id):
+            sealer.seal_now()
 
     def open_shop(self, shop):
         self.founder.post("/credentials", name="shop", value=shop.key)

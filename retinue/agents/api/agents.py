@@ -15,9 +15,9 @@ from retinue.core.api.filters import LabelledResourceFilters
 from retinue.core.api.serializers import (
     Bounds,
     Dollars,
+    Group,
     JSONObject,
     Metadata,
-    Name,
     PausableShape,
     ResourceShape,
     Seconds,
@@ -96,7 +96,7 @@ class AgentSerializer(ResourceShape, BehaviourSerializer, PausableShape):
         help_text="`read_only` records writes as proposals, and `supervised` has a person confirm each. "
         "By default `autonomous`.",
     )
-    inbox_group = Name(
+    inbox_group = Group(
         required=False, allow_null=True, help_text="Who sees to its stopped runs. Null means every reviewer."
     )
     inbox_due_seconds = Seconds(required=False, help_text="How soon they should; a day by default.")

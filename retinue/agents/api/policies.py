@@ -1,4 +1,3 @@
-from decimal import Decimal
 from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
@@ -10,18 +9,12 @@ from retinue.agents.models import Agent, Cap, Policy
 from retinue.agents.rules import Gate
 from retinue.core.actors import ANY_REVIEWER, Role
 from retinue.core.api.filters import ReferenceFilter, ResourceFilters
-from retinue.core.api.serializers import Expression, JSONObject, Name, ResourceShape, Seconds, Section, Shape, Title
+from retinue.core.api.serializers import Expression, Group, JSONObject, ResourceShape, Seconds, Section, Shape, Title
 from retinue.core.api.views import NamedResourceView, resource_roles
 from retinue.core.cel import AFTERWARDS
 from retinue.tools.models import Tool
 
 _TIGHTER_GATES = [Gate.CONFIRM.value, Gate.REVIEW.value, Gate.DENY.value]
-
-
-class Group(Name):
-    def run_validators(self, value: Any) -> None:
-        if value != ANY_REVIEWER:
-            super().run_validators(value)
 
 
 class ReviewersSerializer(Section):
@@ -74,7 +67,7 @@ class PolicyView(NamedResourceView[Policy]):
 @extend_schema_field(OpenApiTypes.NUMBER)
 class Amount(serializers.DecimalField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(25, 9, min_value=Decimal(0), max_value=Decimal(caps.MAX_AMOUNT), **options)
+        super().__init__(25, 9, min_value=0, max_value=caps.MAX_AMOUNT, **options)
 
     def to_representation(self, value: Any) -> Any:
         return caps.as_number(value)
@@ -90,6 +83,7 @@ class CapSerializer(ResourceShape):
     max = Amount()
     window_seconds = Seconds()
     gate = serializers.ChoiceField(_TIGHTER_GATES, help_text="For a call that would take the total past `max`.")
+    reviewers = ReviewersSerializer(required=False, allow_null=True, help_text="Who must agree to such a call.")
     version = serializers.IntegerField(read_only=True)
 
 

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.agents import policies
-from retinue.agents.api.policies import PolicyTermsSerializer, PolicyView, ReviewersSerializer, RuleSerializer
+from retinue.agents.api.policies import PolicyTermsSerializer, PolicyView, RuleSerializer
 from retinue.agents.models import Policy
 from retinue.approvals import rehearsal
 from retinue.core.actors import Role
@@ -23,7 +23,7 @@ class VerdictSerializer(Shape):
     gate = serializers.CharField(help_text="`allow`, `confirm`, `review`, `propose` or `deny`.")
     rule = RuleSerializer(source="as_json", help_text="The rule that decides.")
     rules = RuleSerializer(source="rules_as_json", many=True, help_text="Every rule that applies.")
-    reviewers = ReviewersSerializer(many=True)
+    reviewers = serializers.ListField(child=JSONObject(), help_text="Each must be met. With none, one person will do.")
 
 
 class ExplainSerializer(Shape):

@@ -5,12 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import connection
 from django.utils.crypto import salted_hmac
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core import jsontext
+from retinue.core import jsontext, locks
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import StoredAnswer
 from retinue.core.scope import current_scope, database_now, system_scope
@@ -39,10 +38,8 @@ class Claim:
         return cls(slot, salted_hmac("idempotency", body, algorithm="sha256").hexdigest())
 
     def earlier_answer(self) -> Response | None:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_try_advisory_xact_lock(%s)", [int(self.slot[:15], 16)])
-            if not cursor.fetchone()[0]:
-                raise Conflict("request_in_progress", f"A request with this {HEADER} is still running.")
+        if not locks.try_lock_name(self.slot):
+            raise Conflict("request_in_progress", f"A request with this {HEADER} is still running.")
         stored = StoredAnswer.objects.filter(slot=self.slot, expires_at__gt=database_now()).first()
         if stored is None:
             return None
@@ -56,7 +53,7 @@ class Claim:
             slot=self.slot,
             request_digest=self.request_digest,
             status=response.status_code,
-            body={name: value for name, value in response.data.items() if name not in leave_out},
+            body={name: value for name, value in (response.data or {}).items() if name not in leave_out},
             expires_at=database_now() + KEPT_FOR,
         )
         StoredAnswer.objects.bulk_create(

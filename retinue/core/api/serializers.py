@@ -11,6 +11,7 @@ from rest_framework.exceptions import ErrorDetail
 from rest_framework.fields import empty
 
 from retinue.core import cel, jsontext
+from retinue.core.actors import ANY_ROLE, group_of
 from retinue.core.ids import looks_like_id
 
 MAX_METADATA_BYTES = 16_384
@@ -98,6 +99,15 @@ class Name(Title):
         super().__init__(**options)
         message = "Use letters, digits, '_', '-' or '.', and do not start with a dot."
         self.validators = [*self.validators, RegexValidator(r"^[A-Za-z0-9_-][A-Za-z0-9_.-]*$", message)]
+
+
+class Group(serializers.RegexField):
+    """One that members are put in, or everyone with a role."""
+
+    def __init__(self, **options: Any) -> None:
+        pattern = rf"^([A-Za-z0-9_-][A-Za-z0-9_.-]*|{'|'.join(sorted(map(group_of, ANY_ROLE)))})$"
+        message = "Give a name from members' `groups`, or a role such as `role:reviewer`."
+        super().__init__(pattern, max_length=128, error_messages={"invalid": message}, **options)
 
 
 class Moment(serializers.DateTimeField):

@@ -53,7 +53,7 @@ class OperatorTenantView(RecordView[Tenant]):
 
     roles = dict.fromkeys(["list", "retrieve", "create", "partial_update"], OPERATOR.roles)
     secret_fields = ["admin_key", "invite_token"]
-    queryset = Tenant.objects.all()
+    queryset = Tenant.objects.filter(deleted_at=None)
     serializer_class = OperatorTenantSerializer
     change_shape = OperatorTenantChangeSerializer
 

@@ -115,9 +115,7 @@ class Follower:
 
 
 def _frame(event: dict[str, Any]) -> bytes:
-    # Some clients take these three for line ends. As JSON escapes they mean the same.
-    data = jsontext.dumps(event).translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
-    return f"event: {event['type']}\ndata: {data}\n\n".encode()
+    return f"event: {event['type']}\ndata: {jsontext.dumps_as_line(event)}\n\n".encode()
 
 
 def _take_waiting(signals: _Signals) -> tuple[list[dict[str, Any]], bool]:

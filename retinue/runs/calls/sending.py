@@ -64,7 +64,7 @@ def start(
         version=call.tool_version,
         effects=effects,
         arguments=call.arguments,
-        headers={"Idempotency-Key": call.id, "Retinue-Run": run.id, "Retinue-Agent": run.agent_id},
+        headers=headers_for(run, call),
         facts=facts_about(run, call, effects),
         networks=run.tenant.networks,
         max_characters=max_characters,
@@ -72,6 +72,10 @@ def start(
         secret=secret,
     )
     return Attempt(call.id, call.attempts, tool, dispatch)
+
+
+def headers_for(run: Run, call: ToolCall) -> dict[str, str]:
+    return {"Idempotency-Key": call.id, "Retinue-Run": run.id, "Retinue-Agent": run.agent_id}
 
 
 def _sieve_for_companion(run: Run, tool: Tool) -> Sieve:

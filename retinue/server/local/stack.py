@@ -44,12 +44,13 @@ def running_stack(data: Path, host: str, port: int, *, environment: Mapping[str,
         env.pop("RETINUE_OWNER_DATABASE_URL", None)
         if has_own_database or any(name.startswith("RETINUE_") for name in environment):
             _run_to_the_end("check", env)  # So that a bad setting is reported once, not by each child.
+        url = str(httpx2.URL(scheme="http", host={"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port=port))
+        env["RETINUE_PUBLIC_URL"] = env.get("RETINUE_PUBLIC_URL") or url
         supervisor.start(
             Child("api", [*RETINUE, "api", "--host", host, "--port", str(port)], {"env": env}),
             Child("worker", [*RETINUE, "worker"], {"env": env}),
             Child("sweeper", [*RETINUE, "sweeper"], {"env": env}),
         )
-        url = str(httpx2.URL(scheme="http", host={"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port=port))
         with httpx2.Client(trust_env=False) as client:
             supervisor.wait_until(lambda: _is_ready(client, url), "Retinue")
         yield Stack(url, folder, supervisor, env["RETINUE_OPERATOR_KEY"])

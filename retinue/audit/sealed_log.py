@@ -1,0 +1,52 @@
+"""The sealed log in the form that `retinue audit verify` reads: a line for each event, and a signed trailer."""
+
+from typing import Any
+
+from django.db.models import F, OuterRef, QuerySet, Subquery
+
+from retinue.audit import chain, sealer, services
+from retinue.audit.models import Checkpoint, Erasure, Event, EventContent
+from retinue.audit.signing import signing_key
+from retinue.core.scope import current_tenant_id, database_now
+
+
+def sealed_events() -> QuerySet[Any]:
+    """Events that have their place in the chain, with all that a line needs."""
+    salt = EventContent.objects.filter(event=OuterRef("pk")).values("salt")
+    return (
+        services.events()
+        .filter(links__isnull=False)
+        .annotate(salt=Subquery(salt), position=F("links__position"), hash=F("links__digest"))
+    )
+
+
+def lines_of(events: list[Any]) -> list[dict[str, Any]]:
+    checkpoints = Checkpoint.objects.filter(position__in=[event.position for event in events])
+    seals = dict(checkpoints.values_list("position", "seal"))
+    erased_runs = {event.run_id for event in events if event.salt is None and event.run_id}
+    erasures = {erasure.run_id: erasure for erasure in Erasure.objects.filter(run_id__in=erased_runs).order_by("id")}
+    lines = []
+    for event in events:
+        line = {**sealer.header_of(event, event.position), "hash": event.hash.hex()}
+        line |= {"salt": event.salt and event.salt.hex(), "data": event.data}
+        if event.salt is None and (erasure := erasures.get(event.run_id)):
+            line["erasure"] = {"through": erasure.through, **erasure.seal}
+        if event.position in seals:
+            line["checkpoint"] = seals[event.position]
+        lines.append(line)
+    return lines
+
+
+def trailer() -> dict[str, Any]:
+    """For an export of all that is committed now."""
+    last, tenant = sealer.seal_now(), current_tenant_id()
+    count, head = (last.position, last.digest.hex()) if last else (0, chain.START)
+    seal = chain.sign(signing_key(), database_now(), chain.EXPORT, tenant, count, head)
+    return {"format": chain.FORMAT, "tenant": tenant, "events": count, "hash": head, **seal}
+
+
+def certify_erasure(run_id: str) -> None:
+    """Sign that this run's content so far is erased, so that nobody else's blanking can pass for an erasure."""
+    through = Event.objects.filter(run_id=run_id).order_by("-sequence").values_list("sequence", flat=True).first() or 0
+    seal = chain.sign(signing_key(), database_now(), chain.ERASURE, current_tenant_id(), run_id, through)
+    Erasure.objects.create(run_id=run_id, through=through, seal=seal)

@@ -1,0 +1,43 @@
+"""Replies of any size. Each piece is read in a scope of its own, so a slow reader holds no connection."""
+
+from collections.abc import AsyncIterator, Iterator
+from typing import Any, TypeVar
+
+from asgiref.sync import sync_to_async
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+
+from retinue.core import jsontext
+from retinue.core.scope import current_tenant_id, tenant_scope
+
+JSON_LINES = "application/x-ndjson"
+
+_Row = TypeVar("_Row")
+
+
+def download(pieces: Iterator[bytes], *, content_type: str, filename: str) -> StreamingHttpResponse:
+    """`pieces` is advanced inside this tenant's scope, and must keep no cursor open from one to the next."""
+    tenant_id = current_tenant_id()
+
+    def next_piece() -> bytes | None:
+        with tenant_scope(tenant_id):
+            return next(pieces, None)
+
+    async def stream() -> AsyncIterator[bytes]:
+        while (piece := await sync_to_async(next_piece, thread_sensitive=False)()) is not None:
+            yield piece
+
+    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
+    return StreamingHttpResponse(stream(), content_type=content_type, headers=headers)
+
+
+def pages_of(rows: QuerySet[Any], key: str = "id", size: int = 200) -> Iterator[list[Any]]:
+    """In the order of `key`, which is unique."""
+    later = rows
+    while page := list(later.order_by(key)[:size]):
+        yield page
+        later = rows.filter(**{f"{key}__gt": getattr(page[-1], key)})
+
+
+def json_lines(values: list[Any]) -> bytes:
+    return "".join(f"{jsontext.dumps_as_line(value)}\n" for value in values).encode()

@@ -1,0 +1,1 @@
+"""What the log sends out: webhooks, and notices by email and chat."""

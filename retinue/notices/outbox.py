@@ -1,0 +1,90 @@
+"""Each event is put in the outbox as it is sealed, in the same transaction, and stays due until it is delivered."""
+
+import random
+from collections.abc import Sequence
+from datetime import timedelta
+from fnmatch import fnmatchcase
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef
+
+from retinue.audit.models import Event
+from retinue.core.models import LIVE
+from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.notices import senders, wording
+from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
+from retinue.notices.senders import Outcome
+
+# Seconds before each retry: ten attempts in about a day.
+BACKOFF = (2, 15, 60, 300, 1800, 3600, 3 * 3600, 8 * 3600, 12 * 3600)
+ATTEMPT_LOST_AFTER = timedelta(seconds=4 * senders.TIMEOUT_SECONDS)
+ATTEMPTS_SHOWN = 20
+LOG_KEPT_FOR = timedelta(days=30)
+
+# A tenant, and one of its webhooks or None for its mail. A lane's deliveries go one after another.
+Lane = tuple[str, str | None]
+
+
+def add_deliveries(events: Sequence[Event]) -> None:
+    webhooks = list(Webhook.objects.filter(LIVE, enabled=True))
+    lanes: list[Webhook | None] = [*webhooks, None] if settings.RETINUE_SENDS_EMAIL else [*webhooks]
+    Delivery.objects.bulk_create(
+        Delivery(webhook=webhook, event=event, due_at=database_now())
+        for event in events
+        for webhook in lanes
+        if _is_wanted(webhook, event)
+    )
+
+
+def due_lanes() -> list[Lane]:
+    with system_scope():
+        due = Delivery.objects.filter(due_at__lte=database_now())
+        webhooks = Webhook.objects.filter(LIVE, Exists(due.filter(webhook=OuterRef("pk"))), enabled=True)
+        mail = due.filter(webhook=None).values_list("tenant_id", "webhook_id").distinct()
+        return [*webhooks.values_list("tenant_id", "id"), *mail]
+
+
+def send_next(tenant_id: str, webhook_id: str | None) -> bool:
+    """False if the lane has nothing due."""
+    with tenant_scope(tenant_id):
+        if (delivery := _take_next(webhook_id)) is None:
+            return False
+        send = senders.prepare(delivery)
+    outcome = send()
+    with tenant_scope(tenant_id):
+        _conclude(delivery, outcome)
+    return True
+
+
+def forget_old_deliveries() -> None:
+    with system_scope():
+        Delivery.objects.filter(due_at=None, created_at__lt=database_now() - LOG_KEPT_FOR).delete()
+
+
+def _is_wanted(webhook: Webhook | None, event: Event) -> bool:
+    if webhook and event.created_at < webhook.created_at:
+        return False
+    if webhook and webhook.format == Format.STANDARD:
+        return any(fnmatchcase(event.type, pattern) for pattern in webhook.events)
+    return event.type in wording.OCCASIONS
+
+
+def _take_next(webhook_id: str | None) -> Delivery | None:
+    due = Delivery.objects.filter(webhook_id=webhook_id, due_at__lte=database_now()).exclude(webhook__enabled=False)
+    if delivery := due.order_by("due_at", "id").select_for_update(of=["self"], skip_locked=True).first():
+        delivery.tries, delivery.due_at = delivery.tries + 1, database_now() + ATTEMPT_LOST_AFTER
+        delivery.save(update_fields=["tries", "due_at"])
+    return delivery
+
+
+def _conclude(taken: Delivery, outcome: Outcome) -> None:
+    for delivery in Delivery.objects.select_for_update().filter(pk=taken.pk):
+        attempt = {"at": database_now().isoformat(), "http_status": outcome.http_status, "error": outcome.error}
+        delivery.attempts = [*delivery.attempts, attempt][-ATTEMPTS_SHOWN:]
+        # Unless it was redelivered, or given up for lost, meanwhile.
+        if delivery.due_at == taken.due_at:
+            delivery.status, delivery.due_at = outcome.status, None
+            if outcome.status == DeliveryStatus.FAILED and delivery.tries <= len(BACKOFF):
+                seconds = max(BACKOFF[delivery.tries - 1] * random.uniform(0.8, 1.2), min(outcome.retry_after, 3600))
+                delivery.status, delivery.due_at = DeliveryStatus.PENDING, database_now() + timedelta(seconds=seconds)
+        delivery.save(update_fields=["attempts", "status", "due_at"])

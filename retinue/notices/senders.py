@@ -1,0 +1,110 @@
+"""One attempt at a delivery: prepared in a scope, and made with no connection held."""
+
+import base64
+import hmac
+import html
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import httpx2
+from django.core.mail import EmailMessage
+
+from retinue.audit import services as audit
+from retinue.audit.api import EventSerializer
+from retinue.core import encryption, jsontext, outbound
+from retinue.core.addresses import Networks
+from retinue.notices import wording
+from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
+from retinue.notices.webhooks import SECRET_PREFIX
+from retinue.platform.models import Tenant
+from retinue.platform.tenants import current_tenant
+
+TIMEOUT_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: DeliveryStatus
+    error: str | None = None  # Our words only: a receiver may echo content that has to stay erasable.
+    http_status: int | None = None
+    retry_after: float = 0
+
+
+def prepare(delivery: Delivery) -> Callable[[], Outcome]:
+    event: Any = audit.events().get(pk=delivery.event_id)
+    webhook, tenant = delivery.webhook, current_tenant()
+    if tenant.deleted_at:
+        return _skip("The tenant was deleted.")
+    if webhook is None:
+        return _email(event, tenant)
+    if (secret := encryption.decrypt(webhook.ciphertext, owner_id=webhook.id)) is None:
+        return partial(Outcome, DeliveryStatus.FAILED, "Its secret cannot be decrypted. Make the webhook anew.")
+    if webhook.format == Format.SLACK:
+        return _chat(event, webhook, secret, tenant)
+    shown = EventSerializer(event).data
+    body = jsontext.encode({**shown, "tenant": tenant.id, "timestamp": shown["created_at"]})
+    return partial(_post, webhook.url, body, _signature_headers(secret, event.id, body), tenant.networks)
+
+
+def _signature_headers(secret: str, message_id: str, body: bytes) -> dict[str, str]:
+    """As Standard Webhooks has it."""
+    key, now = base64.b64decode(secret.removeprefix(SECRET_PREFIX)), str(int(time.time()))
+    signature = base64.b64encode(hmac.digest(key, f"{message_id}.{now}.".encode() + body, "sha256")).decode()
+    return {"webhook-id": message_id, "webhook-timestamp": now, "webhook-signature": f"v1,{signature}"}
+
+
+def _chat(event: Any, webhook: Webhook, url: str, tenant: Tenant) -> Callable[[], Outcome]:
+    if (notice := wording.notice_of(event)) is None:
+        return _skip("Nothing waits for a person.")
+    if webhook.groups and set(webhook.groups).isdisjoint(notice.groups):
+        return _skip("It is for another group.")
+    # With these three characters escaped, nobody's text can mention a channel or disguise a link.
+    text = html.escape(f"{notice.subject}\n\n{notice.body}", quote=False)
+    body = jsontext.encode({"text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False})
+    return partial(_post, url, body, {}, tenant.networks)
+
+
+def _email(event: Any, tenant: Tenant) -> Callable[[], Outcome]:
+    if not tenant.email_notices:
+        return _skip("The tenant's `email_notices` is off.")
+    if (notice := wording.notice_of(event)) is None:
+        return _skip("Nothing waits for a person.")
+    if not (addresses := wording.addresses_for(notice, tenant)):
+        return _skip(f"Nobody in {', '.join(notice.groups)} can act on it and has an email address.")
+    message = EmailMessage(notice.subject, notice.body, to=addresses, headers={"Auto-Submitted": "auto-generated"})
+    return partial(_mail, message)
+
+
+def _skip(reason: str) -> Callable[[], Outcome]:
+    return partial(Outcome, DeliveryStatus.SKIPPED, reason)
+
+
+def _mail(message: EmailMessage) -> Outcome:
+    try:
+        message.send()
+    except (OSError, ValueError) as error:  # Only the type, since the mail server is the operator's business.
+        return Outcome(DeliveryStatus.FAILED, f"The mail server did not take it ({type(error).__name__}).")
+    return Outcome(DeliveryStatus.SUCCEEDED)
+
+
+def _post(url: str, body: bytes, headers: dict[str, str], networks: Networks) -> Outcome:
+    headers = {"Content-Type": "application/json", "User-Agent": "Retinue", **headers}
+    try:
+        with (
+            outbound.client(networks, seconds=TIMEOUT_SECONDS, max_bytes=65_536) as client,
+            client.stream("POST", url, headers=headers, content=body) as response,
+            suppress(httpx2.HTTPError),  # The status says it all. The body is read to keep the connection.
+        ):
+            response.read()
+    except outbound.AddressRefused as error:
+        return Outcome(DeliveryStatus.FAILED, str(error))
+    except httpx2.HTTPError as error:
+        return Outcome(DeliveryStatus.FAILED, f"There was no answer ({type(error).__name__}).")
+    if response.is_success:
+        return Outcome(DeliveryStatus.SUCCEEDED, http_status=response.status_code)
+    refusal = f"The receiver answered HTTP {response.status_code}."
+    return Outcome(DeliveryStatus.FAILED, refusal, response.status_code, outbound.retry_after(response))

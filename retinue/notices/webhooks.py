@@ -1,0 +1,77 @@
+import base64
+import secrets
+from typing import Any
+
+from retinue.audit import services as audit
+from retinue.core import encryption
+from retinue.core.actors import Actor
+from retinue.core.addresses import origin_of, parse_url
+from retinue.core.errors import Conflict, Invalid
+from retinue.core.models import LIVE
+from retinue.core.scope import database_now
+from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
+from retinue.platform.credentials import check_url
+
+MAX_WEBHOOKS = 20
+SECRET_PREFIX = "whsec_"
+
+
+def create_webhook(*, actor: Actor, url: str, **fields: Any) -> tuple[Webhook, str | None]:
+    """Gives the signing secret too, if it has one."""
+    if Webhook.objects.filter(LIVE).count() >= MAX_WEBHOOKS:
+        raise Conflict("too_many", f"A tenant can have {MAX_WEBHOOKS} webhooks. Delete one first.")
+    webhook, secret = Webhook(created_at=database_now(), **fields), None
+    webhook.url = _take_url(webhook, url)
+    if webhook.format == Format.STANDARD:
+        secret = SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
+        webhook.ciphertext = encryption.encrypt(secret, owner_id=webhook.id)
+    _check(webhook)
+    webhook.save()
+    audit.record_created("webhook", webhook, actor=actor)
+    return webhook, secret
+
+
+def update_webhook(webhook: Webhook, *, actor: Actor, **changes: Any) -> None:
+    webhook.lock()
+    if "url" in changes:
+        changes["url"] = _take_url(webhook, changes["url"])
+        if webhook.format == Format.SLACK:
+            webhook.save(update_fields=["ciphertext"])
+            audit.record("webhook.replaced", {"webhook": webhook.id}, actor=actor)
+    audit.save_changes("webhook", webhook, changes, actor=actor)
+    _check(webhook)
+
+
+def delete_webhook(webhook: Webhook, *, actor: Actor) -> None:
+    webhook.lock()
+    webhook.ciphertext = ""
+    audit.archive("webhook", webhook, actor=actor)
+    Delivery.objects.filter(webhook=webhook, due_at__isnull=False).update(status=DeliveryStatus.SKIPPED, due_at=None)
+
+
+def redeliver(delivery: Delivery, *, actor: Actor) -> None:
+    """Send it again now, with a full set of retries."""
+    if delivery.webhook and delivery.webhook.archived_at:
+        raise Conflict("archived", "Its webhook was deleted.")
+    Delivery.objects.filter(pk=delivery.pk).update(status=DeliveryStatus.PENDING, due_at=database_now(), tries=0)
+    about = {"delivery": delivery.id, "webhook": delivery.webhook_id, "event": delivery.event_id}
+    audit.record("delivery.repeated", about, actor=actor)
+
+
+def _take_url(webhook: Webhook, url: str) -> str:
+    """What may be shown of it."""
+    check_url(url, field="url")
+    if webhook.format == Format.STANDARD:
+        return url
+    webhook.ciphertext = encryption.encrypt(url, owner_id=webhook.id)
+    return origin_of(parse_url(url))
+
+
+def _check(webhook: Webhook) -> None:
+    if webhook.format == Format.SLACK:
+        if webhook.events:
+            raise Invalid("events", "A `slack` webhook gets notices of what waits for a person. Narrow it by `groups`.")
+    elif not webhook.events:
+        raise Invalid("events", 'Name the events to send, such as ["run.completed", "approval.*"].', code="required")
+    elif webhook.groups:
+        raise Invalid("groups", "Only a `slack` webhook is narrowed by group.")

@@ -1,0 +1,123 @@
+"""What a notice says, and to whom. It is written from the inbox as it is when the notice goes out."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+
+from retinue.approvals import access, inbox
+from retinue.approvals.inbox import Item
+from retinue.core import jsontext
+from retinue.core.actors import SYSTEM
+from retinue.core.models import LIVE
+from retinue.platform.models import Member, Tenant
+from retinue.runs.calls import companions
+from retinue.runs.models import Purpose
+
+_UNKNOWN = "tool_call.outcome_unknown"
+# The events after which something may wait for a person, and which of their fields names it.
+OCCASIONS = {
+    "approval.requested": "approval",
+    "approval.escalated": "approval",
+    "run.needs_human": "run",
+    **dict.fromkeys([_UNKNOWN, *(f"reconcile.{end}" for end in ("succeeded", "failed", "cancelled"))], "tool_call"),
+}
+
+MAX_LINE = 500
+
+
+@dataclass(frozen=True)
+class Notice:
+    item: Item
+    groups: list[str]
+    subject: str
+    body: str
+
+
+def notice_of(event: Any) -> Notice | None:
+    """None if it waits no longer."""
+    data = {"run": event.run_id, **(event.data or {})}
+    if not (item_id := data.get(OCCASIONS[event.type])) or not (item := inbox.find_item(SYSTEM, item_id)):
+        return None
+    if event.type == _UNKNOWN and item.tool_call and companions.definition_of(item.tool_call, Purpose.RECONCILE):
+        return None  # Its check may settle it, and if not, that is an occasion of its own.
+    if item.approval:
+        title = "Escalated" if event.type == "approval.escalated" else "Approval needed"
+        path = f"approvals/{item.id}"
+    elif item.tool_call:
+        title, path = "Outcome unknown", f"tool-calls/{item.id}"
+    else:
+        title, path = "An agent needs a person", f"runs/{item.id}"
+    lines = {
+        **_what_is_at_stake(item),
+        "Agent": item.run.agent.name,
+        "Run for": _name_of(item.run.on_behalf_of),
+        "Labels": _listed(item.run.metadata),
+        "Waits for": _who_is_asked(item),
+        "Expires" if item.approval else "Due": f"{item.due_at:%Y-%m-%d %H:%M} UTC",
+    }
+    body = "\n".join(f"{label}: {_one_line(text)}" for label, text in lines.items() if text)
+    link = f"Details, with your API key: {settings.RETINUE_PUBLIC_URL}/v1/{path}\nOpening this link decides nothing."
+    subject = _one_line(f"[Retinue] {title}: {item.summary}", 150)
+    return Notice(item, data.get("groups") or item.groups, subject, f"{body}\n\n{link}\n")
+
+
+def addresses_for(notice: Notice, tenant: Tenant) -> list[str]:
+    approval, run = notice.item.approval, notice.item.run
+    addresses = []
+    for person in Member.objects.filter(LIVE, kind=Member.Kind.PERSON, email__isnull=False).order_by("id"):
+        actor = person.as_actor()
+        is_asked = not actor.groups.isdisjoint(notice.groups)
+        if approval:
+            is_asked = (is_asked or not approval.reviewers) and not access.why_not_eligible(
+                actor, approval, run, tenant
+            )
+        if is_asked:
+            addresses.append(str(person.email))
+    return addresses
+
+
+def _what_is_at_stake(item: Item) -> dict[str, str | None]:
+    if (call := item.tool_call) is None:
+        return {"The run stopped": item.run.stop_reason, "Reason": item.summary, "Lacks": item.run.missing_access}
+    assert call.tool_version
+    effects = item.approval.side_effects if item.approval else call.tool_version.side_effects
+    kind = (
+        "Only reads"
+        if effects["access"] == "read"
+        else "Can be undone"
+        if effects["reversible"]
+        else "Cannot be undone"
+    )
+    bound = {name: call.arguments.get(name) for name in call.bound}
+    return {
+        "What": item.summary,
+        "Affects": _listed(bound | call.arguments),  # What the platform vouches for comes first.
+        "How": ". ".join(filter(None, [effects["summary"].rstrip("."), kind])) + ".",
+        "Why it waits": item.approval.rule["reason"] if item.approval else call.note,
+    }
+
+
+def _who_is_asked(item: Item) -> str:
+    wanted = item.approval.reviewers if item.approval else []
+    asked = [
+        f"{one['count']} from {one['group']}" + (f" or {one['escalate_to']}" if one.get("escalated") else "")
+        for one in wanted
+    ]
+    return " and ".join(asked or item.groups)
+
+
+def _name_of(member: Member | None) -> str | None:
+    return (member.name or member.email or member.id) if member else None
+
+
+def _listed(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} {_one_line(jsontext.dumps(value), 100)}" for name, value in values.items())
+
+
+def _one_line(text: str, limit: int = MAX_LINE) -> str:
+    """So that nobody's text can pass for a line of ours, or turn the text around it."""
+    line = re.sub(" +", " ", "".join(char if char.isprintable() else " " for char in text[: 4 * limit])).strip()
+    return line if len(line) <= limit else line[: limit - 3] + "..."

@@ -1,0 +1,1 @@
+"""Taking the record out, and taking it away: evidence, exports, erasure and retention."""

@@ -1,0 +1,115 @@
+"""All that explains one call or one run, in one reply."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast
+from rest_framework import serializers
+
+from retinue.agents.api.agents import AgentVersionSerializer
+from retinue.approvals.access import approvals_in_full
+from retinue.approvals.api.approvals import ApprovalSerializer
+from retinue.audit import sealed_log, sealer
+from retinue.core.actors import Actor
+from retinue.core.api.serializers import JSONObject, Shape
+from retinue.core.errors import TooLarge
+from retinue.core.scope import database_now
+from retinue.platform.api.members import MemberSerializer
+from retinue.platform.models import Member
+from retinue.runs.access import calls_in_full
+from retinue.runs.api.serializers import RunSerializer, ToolCallSerializer
+from retinue.runs.calls.sending import headers_for
+from retinue.runs.models import Run, ToolCall
+from retinue.tools.api import ToolVersionSerializer
+from retinue.tools.executor import request_as_sent
+
+MAX_CALLS = 500
+
+
+class SentSerializer(Shape):
+    method = serializers.CharField()
+    url = serializers.CharField()
+    headers = serializers.DictField(child=serializers.CharField())
+    body = serializers.CharField(allow_null=True)
+
+
+class ReceivedSerializer(Shape):
+    http_status = serializers.IntegerField(allow_null=True)
+    body = serializers.CharField(allow_null=True, help_text="As stored. Its SHA-256 is in the call's last event.")
+
+
+class ExchangeSerializer(Shape):
+    sent = SentSerializer(allow_null=True, help_text="Null if nothing was. The credential is left out.")
+    received = ReceivedSerializer(allow_null=True)
+
+
+class CompanionEvidenceSerializer(ExchangeSerializer):
+    id = serializers.CharField()
+    purpose = serializers.CharField(help_text="`before`, `after` or `reconcile`.")
+    status = serializers.CharField()
+    settled_at = serializers.DateTimeField(allow_null=True)
+
+
+class CallEvidenceSerializer(ExchangeSerializer):
+    tool_call = ToolCallSerializer(help_text="With the deciding `rule`.")
+    tool_version = ToolVersionSerializer(allow_null=True)
+    companions = CompanionEvidenceSerializer(many=True, help_text="Every preview and check.")
+    approvals = ApprovalSerializer(many=True, help_text="Oldest first, each with who decided what.")
+
+
+class EvidenceSerializer(Shape):
+    generated_at = serializers.DateTimeField()
+    run = RunSerializer(help_text="The request, and how it ended.")
+    agent_version = AgentVersionSerializer()
+    calls = CallEvidenceSerializer(many=True)
+    members = MemberSerializer(many=True, help_text="Everyone who took part, as they are now.")
+    events = serializers.ListField(child=JSONObject(), help_text="As the lines of the audit export, with their hashes.")
+
+
+def evidence_of(run: Run, actor: Actor, *, only: ToolCall | None = None) -> dict[str, Any]:
+    calls = calls_in_full(actor).filter(Q(pk=only.pk) if only else Q(), run=run).order_by("position")
+    if calls.count() > MAX_CALLS:
+        raise TooLarge("too_large", f"This run has more than {MAX_CALLS} calls. Ask for each call's evidence.")
+    approvals = defaultdict(list)
+    for approval in approvals_in_full(actor).filter(tool_call__in=calls.values("pk")).order_by("id"):
+        approvals[approval.tool_call_id].append(approval)
+    sealer.seal_now()
+    events = sealed_log.sealed_events().filter(run_id=run.id).order_by("sequence")
+    lines = sealed_log.lines_of(list(_about(only, events) if only else events))
+    involved = {*run.involved, *(line["actor"] for line in lines)}
+    involved |= {(line["data"] or {}).get("relayed_by", "") for line in lines}
+    return {
+        "generated_at": database_now(),
+        "run": run,
+        "agent_version": run.agent_version,
+        "calls": [
+            {
+                "tool_call": call,
+                "tool_version": call.tool_version,
+                "companions": [vars(companion) | _exchange(run, companion) for companion in call.companions],
+                "approvals": approvals[call.id],
+                **_exchange(run, call),
+            }
+            for call in calls.prefetch_related("companion_rows__tool_version")
+        ],
+        "members": Member.objects.filter(pk__in=involved).order_by("id"),
+        "events": lines,
+    }
+
+
+def _about(call: ToolCall, events: QuerySet[Any]) -> QuerySet[Any]:
+    """The run's request, the reply that asked for the call, and the call's own events."""
+    reply = Q(type="model.replied", text__startswith=f'{{"step":{call.step},')
+    own = Q(text__contains=f'"tool_call":"{call.id}"')
+    events = events.alias(text=Cast("data", TextField()))
+    return events.filter(Q(type__in=["run.created", "run.erased"]) | reply | own)
+
+
+def _exchange(run: Run, call: ToolCall) -> dict[str, Any]:
+    # The request is built again by the code that built it, from a version and arguments that no longer change.
+    version = call.tool_version
+    was_sent = call.attempts and version and version.http and not run.erased_at
+    sent = request_as_sent(version, call.arguments, headers_for(run, call)) if version and was_sent else None
+    received = {"http_status": call.http_status, "body": call.result} if call.http_status or call.result else None
+    return {"sent": sent, "received": received}

@@ -1,0 +1,145 @@
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.serializers import BaseSerializer
+
+from retinue.agents.api.agents import AgentSerializer, AgentVersionSerializer
+from retinue.agents.api.grants import GrantSerializer, grants_in_full
+from retinue.agents.api.policies import CapSerializer, PolicySerializer
+from retinue.agents.models import Agent, AgentVersion, Cap, Policy
+from retinue.approvals.access import approvals_in_full
+from retinue.approvals.api.approvals import ApprovalSerializer
+from retinue.audit import sealed_log
+from retinue.audit import services as audit
+from retinue.audit.api import AuditEventView, AuditFilters, AuditKeySerializer, EventSerializer
+from retinue.audit.models import SigningKey
+from retinue.core.actors import Actor, Role
+from retinue.core.api.downloads import JSON_LINES, download, json_lines, pages_of
+from retinue.core.api.filters import refuse_unknown_parameters
+from retinue.core.api.serializers import Dollars, Shape, reference
+from retinue.core.api.views import ApiView
+from retinue.notices.api import DeliverySerializer, WebhookSerializer
+from retinue.notices.models import Delivery, Webhook
+from retinue.platform.api.credentials import CredentialSerializer
+from retinue.platform.api.keys import ApiKeySerializer
+from retinue.platform.api.members import MemberSerializer
+from retinue.platform.api.providers import ModelProviderSerializer
+from retinue.platform.api.tenants import TenantSerializer
+from retinue.platform.members import PEOPLE_AND_SERVICES
+from retinue.platform.models import ApiKey, Credential, Member, ModelProvider, Tenant
+from retinue.records.spreadsheet import csv_of
+from retinue.runs import transcript
+from retinue.runs.access import calls_in_full
+from retinue.runs.api.serializers import RunSerializer, ToolCallSerializer, TurnSerializer
+from retinue.runs.models import Run, Spend, Turn
+from retinue.tools.api import ToolSerializer, ToolVersionSerializer
+from retinue.tools.models import Tool, ToolVersion
+
+_PAGE = 200
+
+
+class ExportFilters(AuditFilters):
+    format = django_filters.ChoiceFilter(
+        choices=[(name, name) for name in ("jsonl", "csv")],
+        method=lambda events, *_: events,
+        help_text="`jsonl` (the default) is the whole sealed log. Only `csv` takes the other filters.",
+    )
+
+
+class ExportingAuditView(AuditEventView):
+    __doc__ = AuditEventView.__doc__
+    roles = {**AuditEventView.roles, "export": {Role.AUDITOR}}
+
+    @extend_schema(responses={(200, JSON_LINES): str, (200, "text/csv"): str}, filters=True)
+    @action(detail=False, filterset_class=ExportFilters, pagination_class=None)
+    def export(self, request: Request) -> HttpResponseBase:
+        """The sealed log as JSON Lines that end in a signed trailer, for `retinue audit verify`. Or CSV."""
+        wanted = request.query_params.get("format") or (
+            "csv" if "text/csv" in request.headers.get("Accept", "") else ""
+        )
+        refuse_unknown_parameters(request, ExportFilters.base_filters if wanted == "csv" else ["format"])
+        events = self.filter_queryset(self.get_queryset())
+        if wanted == "csv":
+            return download(csv_of(events), content_type="text/csv; charset=utf-8", filename="audit.csv")
+        return download(_sealed_lines(sealed_log.trailer()), content_type=JSON_LINES, filename="audit.jsonl")
+
+
+def _sealed_lines(trailer: dict[str, Any]) -> Iterator[bytes]:
+    for first in range(1, trailer["events"] + 1, _PAGE):
+        places = (first, min(first + _PAGE - 1, trailer["events"]))
+        events = sealed_log.sealed_events().filter(position__range=places).order_by("position")
+        yield json_lines(sealed_log.lines_of(list(events)))
+    yield json_lines([{"trailer": trailer}])
+
+
+class _TurnOfRun(TurnSerializer):
+    run = reference("run_id")
+
+
+class _ModelCall(Shape):
+    run = reference("run_id")
+    model = serializers.CharField()
+    input_tokens = serializers.IntegerField()
+    output_tokens = serializers.IntegerField()
+    cache_read_tokens = serializers.IntegerField()
+    cache_write_tokens = serializers.IntegerField()
+    cost_usd = Dollars()
+    is_estimate = serializers.BooleanField()
+    created_at = serializers.DateTimeField()
+
+
+def contents_of_tenant(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[BaseSerializer[Any]]]]:
+    """Each thing as its own route shows it, and so with no secret."""
+    return {
+        "tenant": (Tenant.objects.all(), TenantSerializer),
+        "member": (Member.objects.filter(PEOPLE_AND_SERVICES), MemberSerializer),
+        "api_key": (ApiKey.objects.all(), ApiKeySerializer),
+        "credential": (Credential.objects.all(), CredentialSerializer),
+        "model_provider": (ModelProvider.objects.all(), ModelProviderSerializer),
+        "webhook": (Webhook.objects.all(), WebhookSerializer),
+        "tool": (Tool.objects.all(), ToolSerializer),
+        "tool_version": (ToolVersion.objects.all(), ToolVersionSerializer),
+        "agent": (Agent.objects.prefetch_related("identity__grants"), AgentSerializer),
+        "agent_version": (AgentVersion.objects.all(), AgentVersionSerializer),
+        "grant": (grants_in_full(), GrantSerializer),
+        "policy": (Policy.objects.all(), PolicySerializer),
+        "cap": (Cap.objects.all(), CapSerializer),
+        "run": (Run.objects.select_related("agent", "agent_version"), RunSerializer),
+        "turn": (Turn.objects.all(), _TurnOfRun),
+        "tool_call": (calls_in_full(actor), ToolCallSerializer),
+        "approval": (approvals_in_full(actor), ApprovalSerializer),
+        "model_call": (Spend.objects.filter(is_held=False), _ModelCall),
+        "delivery": (Delivery.objects.select_related("event"), DeliverySerializer),
+        "audit_key": (SigningKey.objects.all(), AuditKeySerializer),
+        "event": (audit.events(), EventSerializer),
+    }
+
+
+class TenantExportView(ApiView[Tenant]):
+    roles = {"export": {Role.ADMIN}}
+
+    @extend_schema(responses={(200, JSON_LINES): str})
+    def export(self, request: Request) -> HttpResponseBase:
+        """All that the tenant has stored, less secrets, as JSON Lines of `kind` and `data`. The last is `end`."""
+        refuse_unknown_parameters(request, [])
+        audit.record("tenant.exported", {}, actor=self.actor)
+        return download(self._lines(), content_type=JSON_LINES, filename="tenant.jsonl")
+
+    def _lines(self) -> Iterator[bytes]:
+        counts: Counter[str] = Counter()
+        for kind, (rows, shape) in contents_of_tenant(self.actor).items():
+            for page in pages_of(rows, size=100):
+                counts[kind] += len(page)
+                shown = shape(
+                    transcript.with_results(page) if kind == "turn" else page, many=True, context={"view": self}
+                )
+                yield json_lines([{"kind": kind, "data": data} for data in shown.data])
+        yield json_lines([{"kind": "end", "data": counts}])

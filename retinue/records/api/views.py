@@ -1,0 +1,99 @@
+"""What auditors and admins do with the record of a run, a call or a whole tenant."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.core.actors import OPERATOR, Role
+from retinue.core.api.serializers import Shape, Text
+from retinue.core.api.views import ApiView
+from retinue.core.errors import Invalid
+from retinue.platform.api.tenants import OperatorTenantView
+from retinue.platform.models import Tenant
+from retinue.platform.tenants import current_tenant
+from retinue.records import erasure, tenant_deletion
+from retinue.records.api.evidence import EvidenceSerializer, evidence_of
+from retinue.runs.api.views import RunView, ToolCallView
+
+
+class ReasonSerializer(Shape):
+    reason = Text(max_length=1000, required=False, help_text="It stays on the record, so name no one in it.")
+
+
+class RunRecordView(RunView):
+    __doc__ = RunView.__doc__
+    roles = {
+        **RunView.roles,
+        "evidence": {Role.AUDITOR},
+        **{name: {Role.ADMIN} for name in ("erase", "hold", "lift_hold")},
+    }
+
+    @extend_schema(responses=EvidenceSerializer)
+    @action(detail=True)
+    def evidence(self, request: Request, id: str) -> Response:
+        """The request, the versions, and for each call the rule, the previews, the votes and the exchange."""
+        evidence = evidence_of(self.get_object(), self.actor)
+        return Response(EvidenceSerializer(evidence, context=self.get_serializer_context()).data)
+
+    @extend_schema(request=ReasonSerializer)
+    @action(detail=True, methods=["post"])
+    def erase(self, request: Request, id: str) -> Response:
+        """Erase the content of an ended run and of its undos, for good. The audit chain still verifies."""
+        erasure.erase_run(self.get_object().id, actor=self.actor, **self.body(ReasonSerializer))
+        return self.reply(self.get_object())
+
+    @extend_schema(request=ReasonSerializer)
+    @action(detail=True, methods=["post"])
+    def hold(self, request: Request, id: str) -> Response:
+        """Place a legal hold, under which the run is not erased and its tenant is not deleted."""
+        erasure.set_legal_hold(self.get_object().id, True, actor=self.actor, **self.body(ReasonSerializer))
+        return self.reply(self.get_object())
+
+    @extend_schema(request=ReasonSerializer)
+    @action(detail=True, methods=["post"], url_path="lift-hold")
+    def lift_hold(self, request: Request, id: str) -> Response:
+        """Lift the run's legal hold."""
+        erasure.set_legal_hold(self.get_object().id, False, actor=self.actor, **self.body(ReasonSerializer))
+        return self.reply(self.get_object())
+
+
+class CallRecordView(ToolCallView):
+    __doc__ = ToolCallView.__doc__
+    roles = {**ToolCallView.roles, "evidence": {Role.AUDITOR}}
+
+    @extend_schema(responses=EvidenceSerializer)
+    @action(detail=True)
+    def evidence(self, request: Request, id: str) -> Response:
+        """Its run's evidence, narrowed to this call."""
+        call = self.get_object()
+        evidence = evidence_of(call.run, self.actor, only=call)
+        return Response(EvidenceSerializer(evidence, context=self.get_serializer_context()).data)
+
+
+class DeleteTenantSerializer(Shape):
+    slug = serializers.CharField(help_text="The tenant's own, to show that you mean it.")
+
+
+class TenantDeletionView(ApiView[Tenant]):
+    roles = {"destroy": {Role.ADMIN}}
+
+    @extend_schema(request=DeleteTenantSerializer, responses={204: None})
+    def destroy(self, request: Request) -> Response:
+        """Delete the tenant and all of its data, the audit log included, for good. Export them first."""
+        tenant = current_tenant()
+        if self.body(DeleteTenantSerializer)["slug"] != tenant.slug:
+            raise Invalid("slug", "This is not the slug of the tenant that the key belongs to.")
+        tenant_deletion.delete_tenant(tenant.id, actor=self.actor)
+        return Response(status=204)
+
+
+class DeletingOperatorView(OperatorTenantView):
+    __doc__ = OperatorTenantView.__doc__
+    roles = {**OperatorTenantView.roles, "destroy": OPERATOR.roles}
+
+    def destroy(self, request: Request, id: str) -> Response:
+        """Delete a tenant and all of its data, the audit log included, for good."""
+        tenant_deletion.delete_tenant(self.get_object().id, actor=self.actor)
+        return Response(status=204)

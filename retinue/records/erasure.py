@@ -1,0 +1,106 @@
+"""Erasing what a run was about. That it happened, when, and who decided, stays and still verifies."""
+
+from datetime import timedelta
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from retinue.audit import sealed_log
+from retinue.audit import services as audit
+from retinue.core.actors import SYSTEM, Actor
+from retinue.core.errors import Conflict
+from retinue.core.models import StoredAnswer
+from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.platform.models import Tenant
+from retinue.records.purging import purge
+from retinue.runs.access import locked_run
+from retinue.runs.models import ENDED, UNSETTLED, Run, ToolCall
+
+ERASED_AT_ONCE = 200
+
+# Someone still has to find out what became of it, and needs its arguments for that.
+_OPEN_QUESTION = Q(status__in=UNSETTLED, handled_at=None)
+
+
+def erase_run(run_id: str, *, actor: Actor, reason: str | None = None) -> None:
+    """Its undos go with it, since they hold copies. Erasing again takes whatever has been added since."""
+    for erased_id in _erase_with_undos(run_id, actor, reason):
+        # The answers stay, or a retry under the same Idempotency-Key would do its work again.
+        answers = StoredAnswer.objects.alias(text=Cast("body", TextField())).filter(text__contains=erased_id)
+        for answer in answers:
+            answer.body = {"id": answer.body.get("id"), "erased_at": database_now()}
+            answer.save(update_fields=["body"])
+
+
+def set_legal_hold(run_id: str, held: bool, *, actor: Actor, reason: str | None = None) -> None:
+    if Tenant.objects.select_for_update(no_key=True).get().deleted_at:
+        raise Conflict("archived", "This tenant was deleted.")
+    with locked_run(run_id) as run:
+        if run.legal_hold != held:
+            run.legal_hold = held
+            # Outside the run, so that the reason outlives an erasure.
+            audit.record(f"legal_hold.{'placed' if held else 'lifted'}", {"run": run.id, "reason": reason}, actor=actor)
+
+
+def erase_past_retention() -> None:
+    """Stored answers need no care here: they last a day, and no retention is shorter."""
+    with system_scope():
+        keeping = Tenant.objects.filter(retention_days__isnull=False, legal_hold=False, deleted_at=None)
+        tenant_ids = list(keeping.values_list("id", flat=True))
+    for tenant_id in tenant_ids:
+        after = None
+        while due := _past_retention(tenant_id, after):
+            for run_id in due:
+                try:
+                    with tenant_scope(tenant_id):
+                        if _is_past_retention(run_id):
+                            _erase_with_undos(run_id, SYSTEM, "retention")
+                except Conflict:
+                    pass  # It is tried again at the next sweep.
+            after = due[-1]
+
+
+def _past_retention(tenant_id: str, after: str | None) -> list[str]:
+    with tenant_scope(tenant_id):
+        runs = _due().filter(pk__gt=after) if after else _due()
+        return list(runs.order_by("id").values_list("id", flat=True)[:ERASED_AT_ONCE])
+
+
+def _is_past_retention(run_id: str) -> bool:
+    return _due().filter(pk=run_id).exists()
+
+
+def _due() -> QuerySet[Run]:
+    tenant = Tenant.objects.select_for_update(no_key=True).get()
+    if tenant.retention_days is None or tenant.legal_hold:
+        return Run.objects.none()
+    cutoff = database_now() - timedelta(days=tenant.retention_days)
+    younger_undo = Run.objects.filter(undoes=OuterRef("pk")).exclude(ended_at__lt=cutoff)
+    return Run.objects.filter(~Exists(younger_undo), ended_at__lt=cutoff, erased_at=None, legal_hold=False)
+
+
+def _erase_with_undos(run_id: str, actor: Actor, reason: str | None) -> list[str]:
+    # Locked, so that a hold which has been answered is never overtaken.
+    if Tenant.objects.select_for_update(no_key=True).get().legal_hold:
+        raise Conflict("legal_hold", "The tenant is under a legal hold. Lift it with PATCH /v1/tenant.")
+    erased, waiting = [], [run_id]
+    while waiting:
+        with locked_run(waiting.pop()) as run:
+            _check_erasable(run)
+            sealed_log.certify_erasure(run.id)
+            purge(run_id=run.id)
+            audit.record("run.erased", {"reason": reason}, actor=actor, run_id=run.id)
+            erased.append(run.id)
+            waiting += Run.objects.filter(undoes=run).values_list("id", flat=True)
+    return erased
+
+
+def _check_erasable(run: Run) -> None:
+    if run.legal_hold:
+        raise Conflict("legal_hold", f"{run.id} is under a legal hold. Lift it with POST /v1/runs/{run.id}/lift-hold.")
+    if run.status not in ENDED:
+        raise Conflict("run_not_ended", f"{run.id} is {run.status}. Cancel or close it first.")
+    if run.due_at:
+        raise Conflict("run_not_ended", f"A worker is still recording the end of {run.id}. Try again shortly.")
+    if call := ToolCall.objects.filter(_OPEN_QUESTION, run=run).first():
+        raise Conflict("call_unsettled", f"{call.id} is {call.status}. Resolve it, or close it in the inbox, first.")

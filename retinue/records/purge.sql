@@ -1,0 +1,48 @@
+-- The only thing that removes records. It runs as the tables' owner, which is what the append-only triggers ask for,
+-- and checks for itself that what it removes may go. `retinue migrate` installs it.
+--
+-- With a run, it erases that run's content. With a table, it removes a deleted tenant's rows from that table.
+CREATE OR REPLACE FUNCTION retinue_purge(the_tenant uuid, the_run uuid, the_table name) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = :schema, pg_temp AS $$
+BEGIN
+    PERFORM set_config('retinue.purging', 'on', true);
+    IF the_run IS NULL THEN
+        IF NOT EXISTS (SELECT FROM platform_tenant WHERE id = the_tenant AND deleted_at IS NOT NULL AND NOT legal_hold) THEN
+            RAISE integrity_constraint_violation USING MESSAGE = 'Purge refused: the tenant is not deleted';
+        END IF;
+        EXECUTE format('DELETE FROM :schema.%I WHERE tenant_id = $1', the_table) USING the_tenant;
+    ELSE
+        IF NOT EXISTS (
+            SELECT FROM runs_run run
+            JOIN platform_tenant tenant ON tenant.id = run.tenant_id
+            JOIN audit_erasure erasure ON erasure.run_id = run.id
+            WHERE run.id = the_run AND tenant.id = the_tenant
+              AND run.ended_at IS NOT NULL AND NOT run.legal_hold AND NOT tenant.legal_hold
+        ) THEN
+            RAISE integrity_constraint_violation USING MESSAGE = 'Purge refused: the run may not be erased';
+        END IF;
+        DELETE FROM audit_eventcontent WHERE event_id IN (SELECT id FROM audit_event WHERE run_id = the_run);
+        DELETE FROM runs_turn WHERE run_id = the_run;
+        DELETE FROM runs_segment WHERE run_id = the_run;
+        UPDATE approvals_decision SET arguments = NULL, reason = NULL, note = NULL
+        WHERE approval_id IN (SELECT id FROM approvals_approval WHERE run_id = the_run);
+        UPDATE approvals_approval
+        SET arguments = '{}', summary = '', rationale = NULL, preview = NULL, rules = '[]',
+            rule = rule - 'amount' - 'total'
+        WHERE run_id = the_run;
+        -- The name of a tool that does not exist is the model's own text.
+        UPDATE runs_toolcall
+        SET arguments = '{}', original_arguments = NULL, fingerprint = '', tool_use_id = '', note = '', result = NULL,
+            is_reusable = false, rules = '[]',
+            tool_name = CASE WHEN tool_id IS NULL THEN '' ELSE tool_name END,
+            rule = CASE WHEN tool_id IS NOT NULL THEN rule - 'amount' - 'total' END,
+            conflict = (SELECT json_build_object('happened', status <> 'succeeded', 'http_status', NULL, 'result', NULL)
+                        WHERE conflict IS NOT NULL)
+        WHERE run_id = the_run;
+        UPDATE runs_run
+        SET input = '', context = '{}', metadata = '{}', confirmed = '[]', output = NULL, stop_detail = NULL,
+            news = '{}', erased_at = clock_timestamp()
+        WHERE id = the_run;
+    END IF;
+    PERFORM set_config('retinue.purging', '', true);
+END $$

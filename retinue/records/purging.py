@@ -1,0 +1,20 @@
+from pathlib import Path
+from typing import Any
+
+from django.db import connection, connections
+
+from retinue.core.ids import hex_of
+from retinue.core.scope import current_tenant_id
+
+
+def install(using: str, **_: Any) -> None:
+    """After each migration, so that the function always fits the tables."""
+    with connections[using].cursor() as cursor:
+        cursor.execute("SELECT quote_ident(current_schema())")
+        cursor.execute(Path(__file__).with_name("purge.sql").read_text().replace(":schema", cursor.fetchone()[0]))
+
+
+def purge(*, run_id: str | None = None, table: str | None = None) -> None:
+    with connection.cursor() as cursor:
+        arguments = [hex_of(current_tenant_id()), run_id and hex_of(run_id), table]
+        cursor.execute("SELECT retinue_purge(%s::uuid, %s::uuid, %s::name)", arguments)

@@ -1,0 +1,53 @@
+"""The log as CSV. Whatever people, models and tools have written stays text when a spreadsheet opens it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from retinue.agents.models import Agent
+from retinue.audit import chain
+from retinue.core import jsontext
+from retinue.core.api.downloads import pages_of
+from retinue.platform.models import Member
+
+COLUMNS = ("created_at", "type", "actor", "actor_name", "run", "sequence", "id", "api_key", "data")
+# A longer cell spills over in Excel, and the rest would begin a cell of its own.
+MAX_CELL = 30_000
+
+# Where the list separator is a semicolon or a tab, a cell can begin after one.
+_SEPARATORS = {ord(char): f"\\u{ord(char):04x}" for char in ";\t"}
+
+
+def csv_of(events: QuerySet[Any]) -> Iterator[bytes]:
+    yield _rows([COLUMNS]).encode("utf-8-sig")  # Without the mark, Excel misreads every accent.
+    for page in pages_of(events):
+        names = _names_of({event.actor for event in page})
+        yield _rows(_cells(event, names.get(event.actor, "")) for event in page).encode()
+
+
+def _cells(event: Any, actor_name: str) -> list[Any]:
+    # JSON objects begin with a brace, and with these escapes they are still the same JSON.
+    data = "" if event.data is None else jsontext.dumps_as_line(event.data).translate(_SEPARATORS)
+    if len(data.encode("utf-16-le")) > 2 * MAX_CELL:
+        data = f"{data[: MAX_CELL // 2]} [cut: GET /v1/audit-events/{event.id} has all of it]"
+    when, who = chain.timestamp(event.created_at), [event.actor, _as_text(actor_name)]
+    return [when, event.type, *who, event.run_id, event.sequence, event.id, event.api_key_id, data]
+
+
+def _as_text(text: str) -> str:
+    """An apostrophe goes wherever a cell could begin with anything but a letter."""
+    return re.sub(r"(^|(?<=[;\t\r\n]))(?=[\W\d_])", "'", text)
+
+
+def _names_of(actors: set[str]) -> dict[str, str]:
+    members = {member.id: member.name or member.email or "" for member in Member.objects.filter(pk__in=actors)}
+    return members | dict(Agent.objects.filter(pk__in=actors).values_list("id", "name"))
+
+
+def _rows(rows: Iterable[Iterable[Any]]) -> str:
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue()

@@ -1,0 +1,59 @@
+"""A deleted tenant stops at once. The sweeper then removes every row of it, its record included."""
+
+from graphlib import TopologicalSorter
+
+from django.apps import apps
+
+from retinue.audit import sealer
+from retinue.core.actors import Actor
+from retinue.core.errors import Conflict
+from retinue.core.models import LIVE, TenantModel
+from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.platform.models import Member, Tenant
+from retinue.records.purging import purge
+from retinue.runs import pausing
+from retinue.runs.models import Run
+
+
+def delete_tenant(tenant_id: str, *, actor: Actor) -> None:
+    with tenant_scope(tenant_id):
+        tenant = Tenant.objects.select_for_update().get()
+        if tenant.legal_hold or Run.objects.filter(legal_hold=True).exists():
+            raise Conflict("legal_hold", "The tenant, or a run of it, is under a legal hold. Its admin can lift that.")
+        pausing.pause(tenant, actor=actor, reason="The tenant was deleted.")
+        Member.objects.filter(LIVE).update(archived_at=database_now())  # Which ends every key, invite and grant.
+        Tenant.objects.update(deleted_at=database_now())
+
+
+def remove_deleted_tenants() -> None:
+    with system_scope():
+        deleted = list(Tenant.objects.filter(deleted_at__isnull=False).values_list("id", flat=True))
+    for tenant_id in deleted:
+        with tenant_scope(tenant_id):
+            if Run.objects.filter(is_leased=True).exists():
+                continue  # Its worker lets go once the call under way is over.
+        tables = _tables_children_first()
+        # A transaction for each, or every foreign key check would wade through the rows removed before it.
+        for table in tables[:-1]:
+            with tenant_scope(tenant_id):
+                _remove_from([table])
+        with tenant_scope(tenant_id):
+            _remove_from(tables)  # And whatever a timer has added meanwhile.
+
+
+def _remove_from(tables: list[str]) -> None:
+    sealer.lock_chain()
+    if Tenant.objects.exists():  # Unless another sweeper has finished the job.
+        for table in tables:
+            purge(table=table)
+
+
+def _tables_children_first() -> list[str]:
+    order: TopologicalSorter[type[TenantModel]] = TopologicalSorter()
+    for model in apps.get_models():
+        if issubclass(model, TenantModel) and model is not Tenant:
+            order.add(Tenant, model)
+            for parent in {field.related_model for field in model._meta.local_fields} - {None, model}:
+                if isinstance(parent, type) and issubclass(parent, TenantModel):
+                    order.add(parent, model)
+    return [model._meta.db_table for model in order.static_order()]

@@ -1,0 +1,38 @@
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from retinue.audit import services as audit
+from retinue.audit.models import SigningKey
+from retinue.core import encryption
+from retinue.core.actors import OPERATOR
+from retinue.core.models import LIVE
+from retinue.core.scope import system_scope, tenant_scope
+from retinue.notices.models import Webhook
+from retinue.platform.models import Credential
+
+_NEWER_KEY = SigningKey.objects.filter(tenant_id=OuterRef("tenant_id"), id__gt=OuterRef("id"))
+_HOLDERS: dict[str, QuerySet[Any]] = {
+    "credential": Credential.objects.filter(LIVE),
+    "webhook": Webhook.objects.filter(LIVE),
+    "audit_key": SigningKey.objects.exclude(Exists(_NEWER_KEY)),  # One that was replaced never signs again.
+}
+
+
+def reencrypt_all() -> tuple[int, list[str]]:
+    """Move every secret to the current secret key. Gives how many moved, and the ids that could not."""
+    moved, unreadable = 0, []
+    for thing, holders in _HOLDERS.items():
+        with system_scope():
+            everything = list(holders.values_list("tenant_id", "id"))
+        for tenant_id, holder_id in everything:
+            with tenant_scope(tenant_id):
+                for holder in holders.filter(pk=holder_id).select_for_update(no_key=True):
+                    if (value := encryption.decrypt(holder.ciphertext, owner_id=holder_id)) is None:
+                        unreadable.append(holder_id)
+                        continue
+                    holder.ciphertext = encryption.encrypt(value, owner_id=holder_id)
+                    holder.save(update_fields=["ciphertext"])
+                    audit.record(f"{thing}.reencrypted", {thing: holder_id}, actor=OPERATOR)
+                    moved += 1
+    return moved, unreadable
