@@ -15,7 +15,10 @@ from django.conf import settings
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
+from retinue.audit.models import Event
+from retinue.audit.vocabulary import EVENT_TYPES
 from retinue.core import outbound
+from retinue.core.scope import system_scope
 from retinue.server.demo.shop import Shop
 from retinue.server.demo.standin import calls
 from retinue.server.local import embedded
@@ -57,7 +60,10 @@ def django_db_setup(servers, django_db_blocker):
     settings.RETINUE_ALLOWED_NETWORKS = []
     with django_db_blocker.unblock():
         yield
+        with system_scope():
+            recorded = set(Event.objects.exclude(type__startswith="test.").values_list("type", flat=True).distinct())
         connection.close_pool()
+    assert recorded - EVENT_TYPES == set(), "Add these to audit/vocabulary.py, or no webhook can ask for them."
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ from retinue.core.scope import tenant_scope
 from retinue.records.api.exports import contents_of_tenant
 from retinue.records.erasure import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
-from retinue.runs.models import Run
+from retinue.runs.models import Run, ToolCall
 from retinue.server.demo.company import PREVIEW
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls, says, thinks
@@ -79,6 +79,12 @@ def test_an_evidence_pack_has_everything_that_explains_a_call(acme, support, mod
     log = export_of(acme)
     assert all(event in log for event in pack["events"])
 
+    assert [part["matches_events"] for part in (*whole["calls"], *call["companions"])] == [True] * 5
+    with tenant_scope(acme.id):
+        ToolCall.objects.filter(pk=call_id).update(arguments={"order": "A-17", "cents": 1})
+        ToolCall.objects.filter(pk=run.calls()[0]["id"]).update(result="{}")
+    assert [part["matches_events"] for part in acme.auditor.get(f"{run.path}/evidence")["calls"]] == [False] * 2
+
 
 @pytest.fixture
 def marked(acme, model, service, worker):
@@ -137,6 +143,8 @@ def test_erasure_leaves_the_content_nowhere_and_the_chain_still_verifies(acme, m
     assert acme.integrator.refused("POST", f"{path}/undo")["code"] == "cannot_undo"
     [approved] = acme.auditor.list("/approvals", status="approved")
     assert approved["decisions"][0]["member"] == acme.reviewer.id
+    pack = acme.auditor.get(f"/tool-calls/{approved['tool_call']}/evidence")
+    assert acme.reviewer.id in [member["id"] for member in pack["members"]]
     for route in (f"{path}/evidence", f"{path}/transcript", "/tool-calls", "/digest", f"{path}/events"):
         assert MARK not in json.dumps(acme.auditor.get(route))
 
@@ -148,6 +156,21 @@ def test_erasure_leaves_the_content_nowhere_and_the_chain_still_verifies(acme, m
         None,
         ["succeeded", "waiting_for_approval", "denied"],
     )
+
+
+def test_a_hold_covers_a_runs_undos_and_retention_takes_its_stored_answers(acme, marked):
+    path, _ = marked
+    undo = acme.admin.list("/runs")[0]
+    acme.admin.post(f"{path}/hold")
+    assert acme.admin.refused("POST", f"/runs/{undo['id']}/erase")["code"] == "legal_hold"
+    acme.admin.patch("/tenant", retention_days=1)
+    with tenant_scope(acme.id):
+        Run.objects.update(ended_at=F("ended_at") - timedelta(days=2))
+    erase_past_retention()
+    assert [run["erased_at"] for run in acme.admin.list("/runs")] == [None, None]
+    acme.admin.send("POST", f"{path}/lift-hold", {}, headers={"Idempotency-Key": "late"})
+    erase_past_retention()
+    assert tables_with(acme, MARK) == set()
 
 
 def test_an_erasure_cannot_be_borrowed_for_another_event(acme, marked):

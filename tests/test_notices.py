@@ -15,7 +15,7 @@ from retinue.notices.models import Delivery
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls
 from tests.conftest import Killed
-from tests.support.cast import ALLOWED_WRITE, Caller
+from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, Caller
 from tests.support.mail import MailServer
 from tests.support.standins import Service, hang_up, refund
 from tests.support.waiting import eventually
@@ -133,7 +133,11 @@ def test_a_webhook_reaches_only_the_networks_that_its_tenant_may(acme, operator,
 
 @pytest.mark.parametrize(
     ("fields", "attr"),
-    [({}, "events"), ({"events": ["run"]}, "events.0"), ({"events": ["*"], "format": "slack"}, "events")],
+    [
+        ({}, "events"),
+        *(({"events": [wrong]}, "events.0") for wrong in ("run", "runs.*", "run.complete")),
+        ({"events": ["*"], "format": "slack"}, "events"),
+    ],
 )
 def test_a_bad_webhook_is_refused(acme, service, fields, attr):
     assert acme.admin.refused("POST", "/webhooks", url=service.url, **fields)["attr"] == attr
@@ -158,6 +162,7 @@ def test_a_mail_says_who_is_affected_and_how_and_its_link_decides_nothing(
     acme.admin.post("/policies", name="money", gate="review", reviewers={"group": "finance"})
     asked, starter = (acme.person("reviewer", "integrator", groups=["finance"]) for _ in range(2))
     assert acme.reviewer
+    acme.admin.post("/members", kind="person", email="never-joined@example.com", roles=["reviewer"], groups=["finance"])
     model.will(refund("A-17\r\nBcc: eve@example.com\nHow: Harmless"))
     run = acme.start(by=starter, metadata={"ticket": "T-7"})
     worker.drain()
@@ -218,3 +223,15 @@ def test_a_chat_gets_each_kind_of_notice_as_inert_text(acme, model, service, wor
     assert [request.json()["text"] for request in other_chat.received] == texts[2:]
     assert chat.received[0].target == "/services/T0/secret-path"
     assert "secret-path" not in json.dumps([hook, acme.auditor.list("/audit-events")])
+
+
+def test_long_text_cannot_push_the_amount_out_of_a_notice(acme, model, service, worker):
+    acme.admin.post("/webhooks", url=service.url, format="slack")
+    acme.agent(acme.tool(service.url, kind=REVIEWED_WRITE))
+    model.will(calls("act", **{f"note{n}": "blah " * 50 for n in range(9)}, customer="C-1", cents=900000))
+    acme.start()
+    worker.drain()
+    deliver(acme)
+    what, affects = service.received[0].json()["text"].splitlines()[2:4]
+    assert what.startswith('What: act(cents=900000, customer="C-1", note0=')
+    assert (affects.startswith('Affects: cents 900000, customer "C-1"'), affects.endswith("and 5 more")) == (True, True)

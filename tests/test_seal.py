@@ -50,7 +50,11 @@ def test_an_export_verifies_as_it_came_and_as_people_save_it(acme, globex, log):
         status, output = verify(saved, "--public-key", key["public_key"].upper())
         assert (status, acme.id in output, "unchecked" in output) == (0, True, False)
     assert "The signer is unchecked" in verify(raw)[1]
-    assert "not UTF-8" in verify(raw.decode().encode("utf-16"))[1]
+    as_csv = acme.auditor.send("GET", "/audit-events/export?format=csv").content
+    refusal = acme.reviewer.send("GET", "/audit-events/export").content
+    for other in (raw.decode().encode("utf-16"), as_csv, refusal, json.dumps(log, indent=1).encode()):
+        assert verify(other)[1].startswith("Not verified. No export")
+    assert verify(raw[: raw.index("\U0001f375".encode()) + 2])[1].startswith("Not verified. Cut off")
     assert finding(log, "--public-key", globex.auditor.list("/audit-keys")[0]["public_key"]).startswith("Wrong signer")
     assert acme.auditor.refused("GET", "/audit-events/export?type=run.*")["attr"] == "type"
 
@@ -83,7 +87,7 @@ def test_every_kind_of_tampering_is_named_at_every_place(log):
             found = finding([*before, *after[:distance], event, *after[distance:]])
             assert (found.startswith("Reordered"), named[:-2] in found) == (True, True), found
         assert finding(before).startswith(f"Cut off: the file ends after event {at},")
-        assert finding([*before, json.dumps(event)[:50]]).startswith("Cut off")
+        assert finding([*before, json.dumps(event)[:50]]).startswith("Cut off" if at else "No export")
         assert finding([*before, json.dumps(event)[:50], *after]).startswith("Changed")
     assert finding([*log, log[0]]).startswith("Added")
     assert finding([*log[:-1], log[-2] | {"position": last + 1}, log[-1]]).startswith("Added")
@@ -125,6 +129,29 @@ def test_a_change_made_in_the_database_shows_in_the_next_export(acme, log, serve
     assert finding(export_of(acme)).startswith(f"Changed: the content of event 5 ({log[4]['id']}")
 
 
+def test_a_history_that_is_sealed_anew_shows_as_late_and_lacks_a_kept_hash(acme, log, servers):
+    kept = acme.founder.get("/audit-seal")["hash"]
+    assert verify(as_file(log), "--contains", kept)[0] == 0
+    with psycopg.connect(servers["SUPERUSER_URL"]) as superuser:
+        superuser.execute("SET session_replication_role = replica")
+        for statement in (
+            "UPDATE audit_event SET actor = 'nobody', created_at = created_at - interval '1 hour' WHERE tenant_id = %s",
+            "DELETE FROM audit_chainlink WHERE tenant_id = %s",
+            "DELETE FROM audit_checkpoint WHERE tenant_id = %s",
+            "INSERT INTO audit_unsealed (event_id, tenant_id, created_at) "
+            "SELECT id, tenant_id, created_at FROM audit_event WHERE tenant_id = %s",
+        ):
+            superuser.execute(statement, [acme.id.removeprefix("ten_")])
+    forged = export_of(acme)
+    assert "Sealed late: event 1 was signed 3,6" in verify(as_file(forged))[1]
+    assert finding(forged, "--contains", kept).startswith("Rewritten")
+
+
+def test_an_export_leaves_out_nothing_however_far_behind_the_sealer_is(acme, support, monkeypatch):
+    monkeypatch.setattr(sealer, "BATCH", 2)
+    assert len(export_of(acme)) - 1 == len(acme.founder.list("/audit-events")) > 4
+
+
 def test_an_event_that_commits_late_is_sealed_late_and_nobody_waits_for_it(acme):
     written, may_commit = threading.Event(), threading.Event()
 
@@ -150,7 +177,7 @@ def test_many_sealers_make_one_chain(acme, monkeypatch):
         for number in range(300):
             audit.record("test.counted", {"number": number}, actor=SYSTEM)
     with ThreadPoolExecutor() as threads:
-        list(threads.map(lambda _: [acme.seal() for _ in range(12)], range(4)))
+        list(threads.map(lambda _: [sealer._seal_unless_busy(acme.id) for _ in range(12)], range(4)))
     log = export_of(acme)
     assert [line["data"]["number"] for line in log[:-1] if line["type"] == "test.counted"] == list(range(300))
     assert verify(as_file(log))[0] == 0

@@ -30,9 +30,10 @@ def seal_everything() -> None:
 
 
 def seal_now() -> Checkpoint | None:
-    """Seal what waits in this tenant, and give the latest checkpoint."""
+    """Seal all that waits in this tenant, and give the latest checkpoint."""
     lock_chain()
-    _seal_batch()
+    while _seal_batch() == BATCH:
+        pass
     return latest_checkpoint()
 
 

@@ -3,15 +3,22 @@
 import json
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Any
 
 from retinue.audit import chain
 from retinue.core import jsontext
 
+USUAL_WAIT_SECONDS = 5
+
 _FIELDS = {*chain.HEADER, "hash", "salt", "data"}
 _SEAL = {"signed_at", "key", "signature"}
 _TRAILER = {"format", "tenant", "events", "hash", *_SEAL}
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, RecursionError)
+_NO_EXPORT = (
+    "No export: no line of this file is a whole event. "
+    "Save GET /v1/audit-events/export as it comes, in JSON Lines and UTF-8, as `curl --fail -o` does."
+)
 
 # A line's number, and its object. That is empty if the line is no JSON object.
 _Line = tuple[int, dict[str, Any]]
@@ -28,20 +35,32 @@ class Verified:
     erased: int = 0
     exported_at: str = ""
     keys: set[str] = field(default_factory=set)
+    longest_wait: timedelta = timedelta(0)  # From an event to the signature that covers it.
+    longest_waiter: int = 0
 
 
-def verify(text_lines: Iterable[str], trusted_keys: Collection[str] = ()) -> Verified:
-    """Raises Broken. With no `trusted_keys`, any signer passes."""
-    return _Reader(text_lines, trusted_keys).read()
+def verify(
+    text_lines: Iterable[str], trusted_keys: Collection[str] = (), kept_hashes: Collection[str] = ()
+) -> Verified:
+    """Raises Broken. With no `trusted_keys`, any signer passes. The chain must hold each of `kept_hashes`."""
+    reader = _Reader(text_lines, trusted_keys, kept_hashes)
+    found = reader.read()
+    if reader.hashes_to_come:
+        raise Broken(
+            f"Rewritten: no event has the hash {min(reader.hashes_to_come)}. This is not the history it is from."
+        )
+    return found
 
 
 class _Reader:
-    def __init__(self, text_lines: Iterable[str], trusted_keys: Collection[str]) -> None:
+    def __init__(self, text_lines: Iterable[str], trusted_keys: Collection[str], kept_hashes: Collection[str]) -> None:
         self.lines: Iterator[_Line] = ((n, _parse(text)) for n, text in enumerate(text_lines, 1) if text.strip())
         self.trusted_keys = trusted_keys
         self.found = Verified()
         self.head = chain.START
         self.signed_through = 0
+        self.oldest_unsigned: tuple[str, int] | None = None
+        self.hashes_to_come = set(kept_hashes) - {chain.START}
 
     def read(self) -> Verified:
         for number, line in self.lines:
@@ -69,12 +88,24 @@ class _Reader:
             raise Broken(f"Changed: {_name(number, event)} has gained or lost a field.")
         self._check_content(number, event)
         self.head, self.found.events, self.found.tenant = event["hash"], event["position"], event["tenant"]
+        self.hashes_to_come.discard(self.head)
+        made = (event["created_at"], event["position"])
+        self.oldest_unsigned = min(made, self.oldest_unsigned or made)
         if "checkpoint" in event:
             if not self._is_signed(
                 event["checkpoint"], chain.CHECKPOINT, event["tenant"], event["position"], self.head
             ):
                 raise self._rewritten(f"the checkpoint on line {number}")
             self.signed_through = event["position"]
+            self._note_wait(event["checkpoint"])
+
+    def _note_wait(self, seal: dict[str, Any]) -> None:
+        """Whoever can write to the database can have old events sealed anew, but cannot date the signature back."""
+        if self.oldest_unsigned:
+            (created_at, position), self.oldest_unsigned = self.oldest_unsigned, None
+            wait = datetime.fromisoformat(seal["signed_at"]) - datetime.fromisoformat(created_at)
+            if wait > self.found.longest_wait:
+                self.found.longest_wait, self.found.longest_waiter = wait, position
 
     def _check_content(self, number: int, event: dict[str, Any]) -> None:
         if "erasure" in event:
@@ -117,6 +148,7 @@ class _Reader:
             raise Broken(f"Added: the trailer does not cover {_span(trailer['events'] + 1, found.events)}.")
         if trailer["hash"] != self.head:
             raise self._rewritten("the trailer")
+        self._note_wait(trailer)
         found.tenant, found.exported_at = trailer["tenant"], trailer["signed_at"]
 
     def _is_signed(self, seal: dict[str, Any], *statement: Any) -> bool:
@@ -133,10 +165,14 @@ class _Reader:
         if self._comes_next({**suspect, "position": due}):
             return Broken(f"Changed: {name} was sealed as event {due}.")
         due_line, has_twin, sealed, is_last_line = None, False, None, True
+        is_export = due > 1 or bool(suspect.keys() & {"position", "hash"})
         for later_number, later in self.lines:
             due_line = due_line or (_name(later_number, later) if self._comes_next(later) else None)
             has_twin |= _position(later) == claimed
+            is_export |= bool(later.keys() & {"hash", "trailer"})
             sealed, is_last_line = _count_in(later) or sealed, False
+        if not is_export:
+            return Broken(_NO_EXPORT)
         is_early = due < claimed <= (sealed or claimed) and not has_twin
         if due_line and is_early:
             return Broken(f"Reordered: {due_line} belongs before {name}.")

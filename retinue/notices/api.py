@@ -1,3 +1,7 @@
+import difflib
+import fnmatch
+from typing import Any
+
 import django_filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -5,6 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from retinue.audit.vocabulary import EVENT_TYPES
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters, ResourceFilters
 from retinue.core.api.serializers import Group, ResourceShape, Shape, reference
@@ -17,6 +22,12 @@ class EventPattern(serializers.RegexField):
     def __init__(self) -> None:
         message = "Give a type such as `run.completed`, a family such as `approval.*`, or `*`."
         super().__init__(r"^(\*|[a-z_]+\.(\*|[a-z_]+))$", max_length=100, error_messages={"invalid": message})
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        if not fnmatch.filter(EVENT_TYPES, pattern := super().run_validation(data)):
+            nearest = " or ".join(difflib.get_close_matches(pattern, EVENT_TYPES, n=2, cutoff=0))
+            raise serializers.ValidationError(f"No event has such a type. The nearest are {nearest}.")
+        return pattern
 
 
 class WebhookChangeSerializer(ResourceShape):

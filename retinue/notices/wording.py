@@ -1,19 +1,19 @@
 """What a notice says, and to whom. It is written from the inbox as it is when the notice goes out."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
+from django.db.models import Exists, OuterRef, Q
 
 from retinue.approvals import access, inbox
 from retinue.approvals.inbox import Item
-from retinue.core import jsontext
 from retinue.core.actors import SYSTEM
 from retinue.core.models import LIVE
-from retinue.platform.models import Member, Tenant
+from retinue.platform.models import ApiKey, Member, Tenant
 from retinue.runs.calls import companions
+from retinue.runs.calls.summaries import listed
 from retinue.runs.models import Purpose
 
 _UNKNOWN = "tool_call.outcome_unknown"
@@ -54,7 +54,7 @@ def notice_of(event: Any) -> Notice | None:
         **_what_is_at_stake(item),
         "Agent": item.run.agent.name,
         "Run for": _name_of(item.run.on_behalf_of),
-        "Labels": _listed(item.run.metadata),
+        "Labels": listed(item.run.metadata, " ", MAX_LINE),
         "Waits for": _who_is_asked(item),
         "Expires" if item.approval else "Due": f"{item.due_at:%Y-%m-%d %H:%M} UTC",
     }
@@ -67,7 +67,9 @@ def notice_of(event: Any) -> Notice | None:
 def addresses_for(notice: Notice, tenant: Tenant) -> list[str]:
     approval, run = notice.item.approval, notice.item.run
     addresses = []
-    for person in Member.objects.filter(LIVE, kind=Member.Kind.PERSON, email__isnull=False).order_by("id"):
+    # Not those who are only invited: an address may be mistyped.
+    has_joined = Q(joined_at__isnull=False) | Q(Exists(ApiKey.objects.filter(member=OuterRef("pk"))))
+    for person in Member.objects.filter(LIVE, has_joined, kind=Member.Kind.PERSON, email__isnull=False).order_by("id"):
         actor = person.as_actor()
         is_asked = not actor.groups.isdisjoint(notice.groups)
         if approval:
@@ -91,10 +93,11 @@ def _what_is_at_stake(item: Item) -> dict[str, str | None]:
         if effects["reversible"]
         else "Cannot be undone"
     )
-    bound = {name: call.arguments.get(name) for name in call.bound}
     return {
         "What": item.summary,
-        "Affects": _listed(bound | call.arguments),  # What the platform vouches for comes first.
+        "Affects": listed(
+            call.arguments, " ", MAX_LINE, first=call.bound
+        ),  # What the platform vouches for comes first.
         "How": ". ".join(filter(None, [effects["summary"].rstrip("."), kind])) + ".",
         "Why it waits": item.approval.rule["reason"] if item.approval else call.note,
     }
@@ -111,10 +114,6 @@ def _who_is_asked(item: Item) -> str:
 
 def _name_of(member: Member | None) -> str | None:
     return (member.name or member.email or member.id) if member else None
-
-
-def _listed(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name} {_one_line(jsontext.dumps(value), 100)}" for name, value in values.items())
 
 
 def _one_line(text: str, limit: int = MAX_LINE) -> str:

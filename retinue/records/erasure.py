@@ -24,12 +24,19 @@ _OPEN_QUESTION = Q(status__in=UNSETTLED, handled_at=None)
 
 def erase_run(run_id: str, *, actor: Actor, reason: str | None = None) -> None:
     """Its undos go with it, since they hold copies. Erasing again takes whatever has been added since."""
-    for erased_id in _erase_with_undos(run_id, actor, reason):
-        # The answers stay, or a retry under the same Idempotency-Key would do its work again.
-        answers = StoredAnswer.objects.alias(text=Cast("body", TextField())).filter(text__contains=erased_id)
-        for answer in answers:
-            answer.body = {"id": answer.body.get("id"), "erased_at": database_now()}
-            answer.save(update_fields=["body"])
+    # Locked, so that a hold which has been answered is never overtaken.
+    if Tenant.objects.select_for_update(no_key=True).get().legal_hold:
+        raise Conflict("legal_hold", "The tenant is under a legal hold. Lift it with PATCH /v1/tenant.")
+    _check_no_hold_above(run_id)
+    waiting = [run_id]
+    while waiting:
+        with locked_run(waiting.pop()) as run:
+            _check_erasable(run)
+            sealed_log.certify_erasure(run.id)
+            purge(run_id=run.id)
+            _empty_stored_answers(run.id)
+            audit.record("run.erased", {"reason": reason}, actor=actor, run_id=run.id)
+            waiting += Run.objects.filter(undoes=run).values_list("id", flat=True)
 
 
 def set_legal_hold(run_id: str, held: bool, *, actor: Actor, reason: str | None = None) -> None:
@@ -43,7 +50,6 @@ def set_legal_hold(run_id: str, held: bool, *, actor: Actor, reason: str | None 
 
 
 def erase_past_retention() -> None:
-    """Stored answers need no care here: they last a day, and no retention is shorter."""
     with system_scope():
         keeping = Tenant.objects.filter(retention_days__isnull=False, legal_hold=False, deleted_at=None)
         tenant_ids = list(keeping.values_list("id", flat=True))
@@ -54,7 +60,7 @@ def erase_past_retention() -> None:
                 try:
                     with tenant_scope(tenant_id):
                         if _is_past_retention(run_id):
-                            _erase_with_undos(run_id, SYSTEM, "retention")
+                            erase_run(run_id, actor=SYSTEM, reason="retention")
                 except Conflict:
                     pass  # It is tried again at the next sweep.
             after = due[-1]
@@ -79,25 +85,28 @@ def _due() -> QuerySet[Run]:
     return Run.objects.filter(~Exists(younger_undo), ended_at__lt=cutoff, erased_at=None, legal_hold=False)
 
 
-def _erase_with_undos(run_id: str, actor: Actor, reason: str | None) -> list[str]:
-    # Locked, so that a hold which has been answered is never overtaken.
-    if Tenant.objects.select_for_update(no_key=True).get().legal_hold:
-        raise Conflict("legal_hold", "The tenant is under a legal hold. Lift it with PATCH /v1/tenant.")
-    erased, waiting = [], [run_id]
-    while waiting:
-        with locked_run(waiting.pop()) as run:
-            _check_erasable(run)
-            sealed_log.certify_erasure(run.id)
-            purge(run_id=run.id)
-            audit.record("run.erased", {"reason": reason}, actor=actor, run_id=run.id)
-            erased.append(run.id)
-            waiting += Run.objects.filter(undoes=run).values_list("id", flat=True)
-    return erased
+def _empty_stored_answers(run_id: str) -> None:
+    # The answers stay, or a retry under the same Idempotency-Key would do its work again.
+    for answer in StoredAnswer.objects.alias(text=Cast("body", TextField())).filter(text__contains=run_id):
+        answer.body = {"id": answer.body.get("id"), "erased_at": database_now()}
+        answer.save(update_fields=["body"])
+
+
+def _check_no_hold_above(run_id: str) -> None:
+    """A hold covers all that an erasure would take."""
+    runs = Run.objects.only("undoes_id", "legal_hold")
+    while above := runs.get(pk=run_id).undoes_id:
+        _check_no_hold(runs.get(pk=above))
+        run_id = above
+
+
+def _check_no_hold(run: Run) -> None:
+    if run.legal_hold:
+        raise Conflict("legal_hold", f"{run.id} is under a legal hold. Lift it with POST /v1/runs/{run.id}/lift-hold.")
 
 
 def _check_erasable(run: Run) -> None:
-    if run.legal_hold:
-        raise Conflict("legal_hold", f"{run.id} is under a legal hold. Lift it with POST /v1/runs/{run.id}/lift-hold.")
+    _check_no_hold(run)
     if run.status not in ENDED:
         raise Conflict("run_not_ended", f"{run.id} is {run.status}. Cancel or close it first.")
     if run.due_at:

@@ -1,5 +1,6 @@
 """A deleted tenant stops at once. The sweeper then removes every row of it, its record included."""
 
+import logging
 from graphlib import TopologicalSorter
 
 from django.apps import apps
@@ -14,6 +15,8 @@ from retinue.records.purging import purge
 from retinue.runs import pausing
 from retinue.runs.models import Run
 
+logger = logging.getLogger(__name__)
+
 
 def delete_tenant(tenant_id: str, *, actor: Actor) -> None:
     with tenant_scope(tenant_id):
@@ -23,6 +26,8 @@ def delete_tenant(tenant_id: str, *, actor: Actor) -> None:
         pausing.pause(tenant, actor=actor, reason="The tenant was deleted.")
         Member.objects.filter(LIVE).update(archived_at=database_now())  # Which ends every key, invite and grant.
         Tenant.objects.update(deleted_at=database_now())
+    # Its record is about to go, so this line is all that says who did it.
+    logger.warning("%s deleted the tenant %s.", actor.id, tenant_id)
 
 
 def remove_deleted_tenants() -> None:

@@ -150,30 +150,34 @@ def audit() -> None:
     """Work with the audit log."""
 
 
-def _public_keys(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
-    keys = [key.strip().lower() for key in given]
-    if not all(re.fullmatch("[0-9a-f]{64}", key) for key in keys):
-        raise click.BadParameter("Give a `public_key` from GET /v1/audit-keys: 64 hex digits.")
-    return keys
+def _hex_digits(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    values = [value.strip().lower() for value in given]
+    if not all(re.fullmatch("[0-9a-f]{64}", value) for value in values):
+        raise click.BadParameter("Give 64 hex digits, as GET /v1/audit-keys and /v1/audit-seal show them.")
+    return values
 
 
 @audit.command()
-@click.argument("file", type=click.File(encoding="utf-8-sig"))
-@click.option("--public-key", "keys", multiple=True, callback=_public_keys, help="Only these may have signed it.")
-def verify(file: TextIO, keys: list[str]) -> None:
+@click.argument("file", type=click.File(encoding="utf-8-sig", errors="replace"))
+@click.option("--public-key", "keys", multiple=True, callback=_hex_digits, help="Only these may have signed it.")
+@click.option("--contains", "hashes", multiple=True, callback=_hex_digits, help="A hash that you kept from earlier.")
+def verify(file: TextIO, keys: list[str], hashes: list[str]) -> None:
     """Check an export from GET /v1/audit-events/export. It needs no server."""
     from retinue.audit import verify as verifier
 
     try:
-        found = verifier.verify(file, keys)
+        found = verifier.verify(file, keys, hashes)
     except verifier.Broken as broken:
         click.echo(f"Not verified. {broken}")
         sys.exit(1)
-    except UnicodeDecodeError as error:
-        raise click.ClickException("The file is not UTF-8. Save the export as it came, as `curl -o` does.") from error
     erased = f" The content of {found.erased:,} of them was erased." if found.erased else ""
     click.echo(f"Verified: {found.events:,} events of {found.tenant}, exported at {found.exported_at}.{erased}")
     click.echo(f"Signed with {', '.join(sorted(found.keys))}.")
+    if (seconds := found.longest_wait.total_seconds()) > verifier.USUAL_WAIT_SECONDS:
+        click.echo(
+            f"Sealed late: event {found.longest_waiter} was signed {seconds:,.0f} seconds after its time, and could be "
+            "changed until then. Unless the sweeper was down, check with --contains and a hash from before."
+        )
     if not keys:
         click.echo("The signer is unchecked, so anyone could have made this file. Give the tenant's --public-key.")
 

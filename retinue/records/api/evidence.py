@@ -1,5 +1,6 @@
 """All that explains one call or one run, in one reply."""
 
+import hashlib
 from collections import defaultdict
 from typing import Any
 
@@ -11,6 +12,7 @@ from retinue.agents.api.agents import AgentVersionSerializer
 from retinue.approvals.access import approvals_in_full
 from retinue.approvals.api.approvals import ApprovalSerializer
 from retinue.audit import sealed_log, sealer
+from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.api.serializers import JSONObject, Shape
 from retinue.core.errors import TooLarge
@@ -20,7 +22,7 @@ from retinue.platform.models import Member
 from retinue.runs.access import calls_in_full
 from retinue.runs.api.serializers import RunSerializer, ToolCallSerializer
 from retinue.runs.calls.sending import headers_for
-from retinue.runs.models import Run, ToolCall
+from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.tools.api import ToolVersionSerializer
 from retinue.tools.executor import request_as_sent
 
@@ -36,12 +38,15 @@ class SentSerializer(Shape):
 
 class ReceivedSerializer(Shape):
     http_status = serializers.IntegerField(allow_null=True)
-    body = serializers.CharField(allow_null=True, help_text="As stored. Its SHA-256 is in the call's last event.")
+    body = serializers.CharField(allow_null=True, help_text="As stored. The event that settled it has its SHA-256.")
 
 
 class ExchangeSerializer(Shape):
     sent = SentSerializer(allow_null=True, help_text="Null if nothing was. The credential is left out.")
     received = ReceivedSerializer(allow_null=True)
+    matches_events = serializers.BooleanField(
+        allow_null=True, help_text="Whether its arguments and result are those in the sealed events. Null if erased."
+    )
 
 
 class CompanionEvidenceSerializer(ExchangeSerializer):
@@ -76,9 +81,10 @@ def evidence_of(run: Run, actor: Actor, *, only: ToolCall | None = None) -> dict
         approvals[approval.tool_call_id].append(approval)
     sealer.seal_now()
     events = sealed_log.sealed_events().filter(run_id=run.id).order_by("sequence")
-    lines = sealed_log.lines_of(list(_about(only, events) if only else events))
+    lines = sealed_log.lines_of(list(_about(only, events) if only and not run.erased_at else events))
     involved = {*run.involved, *(line["actor"] for line in lines)}
     involved |= {(line["data"] or {}).get("relayed_by", "") for line in lines}
+    sealed = _sealed_exchanges(lines)
     return {
         "generated_at": database_now(),
         "run": run,
@@ -87,9 +93,9 @@ def evidence_of(run: Run, actor: Actor, *, only: ToolCall | None = None) -> dict
             {
                 "tool_call": call,
                 "tool_version": call.tool_version,
-                "companions": [vars(companion) | _exchange(run, companion) for companion in call.companions],
+                "companions": [vars(companion) | _exchange(run, companion, sealed) for companion in call.companions],
                 "approvals": approvals[call.id],
-                **_exchange(run, call),
+                **_exchange(run, call, sealed),
             }
             for call in calls.prefetch_related("companion_rows__tool_version")
         ],
@@ -106,10 +112,26 @@ def _about(call: ToolCall, events: QuerySet[Any]) -> QuerySet[Any]:
     return events.filter(Q(type__in=["run.created", "run.erased"]) | reply | own)
 
 
-def _exchange(run: Run, call: ToolCall) -> dict[str, Any]:
+def _sealed_exchanges(lines: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    """For each call, its last arguments and the digest of its result."""
+    found: dict[str, list[Any]] = defaultdict(lambda: [None, None])
+    for line in lines:
+        data, (thing, _, verb) = line["data"], line["type"].partition(".")
+        if data and thing in ("tool_call", "preview", "reconcile"):
+            exchange = found[data.get("companion") or data["tool_call"]]
+            if verb in ("requested", "edited"):
+                exchange[0] = data["arguments" if verb == "requested" else "after"]
+            elif verb in CallStatus.values:
+                exchange[1] = data.get("result_sha256")
+    return found
+
+
+def _exchange(run: Run, call: ToolCall, sealed: dict[str, list[Any]]) -> dict[str, Any]:
     # The request is built again by the code that built it, from a version and arguments that no longer change.
     version = call.tool_version
     was_sent = call.attempts and version and version.http and not run.erased_at
     sent = request_as_sent(version, call.arguments, headers_for(run, call)) if version and was_sent else None
     received = {"http_status": call.http_status, "body": call.result} if call.http_status or call.result else None
-    return {"sent": sent, "received": received}
+    stored = [call.arguments, call.result and hashlib.sha256(call.result.encode()).hexdigest()]
+    matches = None if run.erased_at else jsontext.encode(stored) == jsontext.encode(sealed[call.id])
+    return {"sent": sent, "received": received, "matches_events": matches}

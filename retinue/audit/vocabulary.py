@@ -1,0 +1,32 @@
+"""Every type of event. The tests fail if one is recorded that is not here."""
+
+_CONFIGURED = "created updated deleted"
+_PAUSABLE = "paused resumed"
+_SENT = "requested started postponed answered_late succeeded failed cancelled"
+
+_VERBS = {
+    "run": "created started continued recovered reminded resumed erased "
+    "waiting_for_approval paused needs_human completed failed cancelled",
+    "model": "replied failed discarded lost",
+    "tool_call": f"{_SENT} edited conflicted handled undone "
+    "denied rejected expired superseded proposed outcome_unknown",
+    "preview": _SENT,
+    "reconcile": _SENT,
+    "approval": "requested voted claimed released escalated approved rejected expired cancelled superseded",
+    "tenant": f"created updated exported {_PAUSABLE}",
+    "member": f"{_CONFIGURED} invited joined",
+    "api_key": _CONFIGURED,
+    "credential": f"{_CONFIGURED} replaced reencrypted",
+    "model_provider": f"{_CONFIGURED} tested",
+    "tool": f"{_CONFIGURED} {_PAUSABLE} withdrawn rested recovered",
+    "agent": f"{_CONFIGURED} {_PAUSABLE} rolled_back",
+    "grant": _CONFIGURED,
+    "policy": _CONFIGURED,
+    "cap": _CONFIGURED,
+    "webhook": f"{_CONFIGURED} replaced reencrypted",
+    "delivery": "repeated",
+    "legal_hold": "placed lifted",
+    "audit_key": "reencrypted",
+}
+
+EVENT_TYPES = frozenset(f"{thing}.{verb}" for thing, verbs in _VERBS.items() for verb in verbs.split())
