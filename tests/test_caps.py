@@ -133,7 +133,44 @@ def test_a_run_does_not_queue_behind_a_locked_total(acme, pay, model, service, w
 
 @pytest.mark.parametrize(
     "fields",
-    [{"gate": "allow"}, {"max": -1}, {"max": "NaN"}, {"tools": ["x"]}, {"per": "args."}, {"window_seconds": 0}],
+    [
+        {"gate": "allow"},
+        {"max": -1},
+        {"max": "NaN"},
+        {"tools": ["x"]},
+        {"per": "args."},
+        {"window_seconds": 0},
+        {"per": "null"},
+        {"amount": "'abc'"},
+    ],
 )
 def test_a_cap_is_checked_when_saved(acme, pay, fields):
     assert [acme.admin.refused("PATCH", "/caps/daily", **fields)["attr"]] == list(fields)
+
+
+def test_an_edit_that_needs_a_new_preview_meets_the_caps_at_once(acme, pay, service):
+    acme.tool(service.url, "quote")
+    acme.admin.patch("/tools/act", preview={"tool": "quote", "arguments": {"cents": "args.cents"}})
+    assert pay(500) == ["held"]
+    path = f"/approvals/{acme.reviewer.inbox()[0]['id']}/approve"
+    assert acme.reviewer.refused("POST", path, arguments={"to": "C-1", "cents": -5})["code"] == "denied"
+    assert pay(1) == ["held"]  # The refusal has given nothing back.
+
+
+def test_a_proposal_shows_what_a_cap_would_say_and_takes_no_share(acme, pay):
+    acme.admin.patch("/agents/support", autonomy="read_only")
+    assert pay(500, -5) == ["proposed", "denied"]
+    assert acme.admin.list("/tool-calls", status="proposed")[0]["rules"][-1]["gate"] == "review"
+    acme.admin.patch("/agents/support", autonomy="autonomous")
+    assert pay(100) == ["succeeded"]
+
+
+def test_a_backtest_says_which_calls_no_cap_has_judged(acme, pay, worker):
+    acme.admin.post("/policies", name="strict", gate="review")
+    acme.admin.post("/policies", name="stop", gate="deny", when="args.cents == 7")
+    assert pay(5, 7, 500) == ["held", "denied", "held"]
+    acme.reviewer.approves(acme.reviewer.inbox()[1], arguments={"to": "C-1", "cents": 30})
+    acme.admin.delete("/policies/stop")
+    result = acme.admin.post("/policies/backtest", gate="allow", replaces="strict")
+    changes = [(change["arguments"]["cents"], change["caps_unchecked"]) for change in result["changes"]]
+    assert (changes, result["caps_unchecked"]) == ([(500, True), (7, True), (5, False)], 2)

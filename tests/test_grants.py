@@ -8,6 +8,7 @@ from retinue.runs import missing_access
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls, thinks
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE
+from tests.support.standins import hang_up
 
 SCHEMA = {
     "type": "object",
@@ -60,11 +61,30 @@ def test_the_model_cannot_set_a_bound_argument(grant, act, model, service):
     assert (sent(service), "C-ours" in json.dumps(model.requests)) == ([], False)
 
 
-@pytest.mark.parametrize("context", [{}, {"customer": None}, {"customer": 31337}])
+@pytest.mark.parametrize("context", [{}, {"customer": None}, {"customer": ""}, {"customer": 31337}])
 def test_a_context_with_no_fitting_value_stops_the_call(grant, act, model, service, context):
     grant(bind=BIND)
     assert act(context, cents=5)["status"] in ("denied", "failed")
     assert (sent(service), "context" in model.told(), "31337" in model.told()) == ([], True, False)
+
+
+def test_a_denial_for_want_of_a_bound_value_names_the_grant(grant, act):
+    granted = grant(bind=BIND)
+    rule = act({}, cents=5)["rule"]
+    assert (rule["grant"], rule["version"], rule["terms"]) == (granted["id"], 1, {"bind": BIND})
+
+
+def test_a_bound_argument_cannot_be_given_in_another_case(grant, act, service):
+    grant(bind=BIND, input_schema=SCHEMA | {"additionalProperties": True})
+    assert (act(Customer="C-other", cents=5)["status"], sent(service)) == ("denied", [])
+
+
+@pytest.mark.parametrize(("said", "shown"), [({"card": "4111", "id": 7}, {"id": 7}), ("Card 4111.", None)])
+def test_what_a_reviewer_says_of_an_unknown_outcome_is_filtered_too(acme, grant, act, service, said, shown):
+    grant(hide=["$.card"])
+    service.reply = hang_up
+    call = act(customer="C-1", cents=5)
+    assert acme.reviewer.post(f"/tool-calls/{call['id']}/resolve", happened=True, result=said)["result"] == shown
 
 
 def test_the_model_is_still_told_what_is_wrong_with_its_own_arguments(grant, act, model):
@@ -192,3 +212,15 @@ def test_a_resumed_run_gets_the_tools_granted_meanwhile(acme, asks_for, model, w
     acme.integrator.post(f"{run.path}/resume")
     worker.drain()
     assert run.call_statuses() == ["succeeded"] * 2
+
+
+def test_naming_a_tool_that_it_has_does_not_make_an_agent_wait_for_that_one(acme, asks_for, worker):
+    run = asks_for("a way to send mail after look")
+    give(acme, worker, "other")
+    assert run["status"] == "completed"
+
+
+def test_an_admin_can_decline_a_request_for_a_grant(acme, asks_for):
+    run = asks_for("act")
+    acme.admin.post(f"/inbox/{run.id}/close", note="Not for this agent.")
+    assert run.state() == ("cancelled", "handled")

@@ -87,7 +87,7 @@ ROUTES = {
     "GET /approvals": f"{ALL} relay",
     "GET /approvals/{approval}": f"{ALL} relay",
     "GET /inbox": f"{ALL} relay",
-    "POST /inbox/{approval}/close": "reviewer integrator",
+    "POST /inbox/{approval}/close": "reviewer integrator admin",
     "POST /runs/{run}/close": "reviewer integrator",
     "POST /approvals/bulk": "reviewer integrator relay",
     "POST /approvals/{approval}/claim": "reviewer integrator relay",

@@ -1,11 +1,13 @@
 """Policies, autonomy, a run's `confirmed`, and asking the gate without running anything."""
 
+from decimal import Decimal
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retinue.agents import gate
-from retinue.agents.models import Autonomy, Policy
+from retinue.agents import caps, gate, grants
+from retinue.agents.models import Autonomy, Cap, Grant, Policy
 from retinue.agents.rules import Verdict, is_stricter
 from retinue.server.demo.company import PREVIEW
 from retinue.server.demo.standin import calls
@@ -89,6 +91,10 @@ def test_a_policy_for_another_agent_does_not_apply(acme, support, ask):
         ({"gate": "propose"}, "gate"),
         ({"reviewers": {"group": "finance"}}, "reviewers"),
         ({"gate": "review", "reviewers": {"escalate_to": "board"}}, "reviewers.escalate_after_seconds"),
+        (
+            {"gate": "review", "expires_in_seconds": 5, "reviewers": {"escalate_to": "b", "escalate_after_seconds": 9}},
+            "reviewers.escalate_after_seconds",
+        ),
     ],
 )
 def test_a_policy_is_checked_when_saved(acme, support, fields, attr):
@@ -134,6 +140,26 @@ def test_only_a_loosening_policy_that_holds_ever_lowers_a_verdict(effects, auton
             assert not is_stricter(policy.gate, than=gate_under(some))
     if effects.writes and autonomy != "autonomous":
         assert gate_under(some) != "allow"
+
+
+@given(st.sampled_from(ERRORS[:2] + ERRORS[3:]), st.sampled_from(["confirm", "review", "deny"]), st.booleans())
+def test_a_grant_or_a_cap_that_errors_denies(expression, cap_gate, in_key):
+    facts = {"args": {"cents": 5}, "context": {}}
+    per, amount = (expression, "1") if in_key else ("1", expression)
+    cap = Cap(per=per, amount=amount, max=Decimal(9), window_seconds=1, gate=cap_gate)
+    rules = [
+        *caps.rules_for([cap], facts, reserve_for=None),
+        *grants.rules_of(Grant(when=expression), facts),
+        *grants.rules_of(Grant(bind={"cents": expression}), facts),
+    ]
+    assert [rule.gate for rule in rules] == ["deny"] * 3
+
+
+def test_the_policy_that_let_a_call_through_is_the_one_that_loosens(acme, support, ask):
+    acme.admin.post("/policies", name="idle", gate="allow")
+    acme.admin.post("/policies", **SMALL)
+    read, write = ask(look_up(), refund(cents=5))
+    assert (read["rule"]["kind"], write["rule"]["name"]) == ("default_gate", "small")
 
 
 def test_a_read_only_agent_proposes_its_writes(acme, support, ask, model, shop):

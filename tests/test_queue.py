@@ -93,10 +93,11 @@ def test_the_starter_cannot_confirm_what_a_policy_gives_to_a_group(acme, held):
     assert refusal(acme.integrator, routed) == (403, "wrong_role")
 
 
-def test_the_vote_of_someone_who_has_been_removed_lapses(acme, held, finance):
+@pytest.mark.parametrize(("method", "body"), [("DELETE", None), ("PATCH", {"roles": []}), ("PATCH", {"groups": []})])
+def test_a_vote_lapses_with_the_voters_authority(acme, held, finance, method, body):
     approval = held(reviewers=TWO_FROM_FINANCE)
     finance[0].approves(approval)
-    acme.admin.delete(f"/members/{finance[0].id}")
+    assert acme.admin.send(method, f"/members/{finance[0].id}", body).is_success
     assert [person.approves(approval)["status"] for person in finance[1:]] == ["pending", "approved"]
 
 
@@ -177,6 +178,22 @@ def test_after_a_delay_another_group_may_stand_in(acme, held, finance, service, 
     assert len(service.received) == 1
 
 
+@pytest.mark.parametrize(("cents", "edit", "status"), [(9000, {}, "pending"), (600, {"cents": 9000}, "superseded")])
+def test_a_stand_in_counts_only_for_the_rule_that_asked_for_one(
+    acme, held, finance, service, worker, cents, edit, status
+):
+    acme.admin.post("/policies", name="huge", gate="review", when="args.cents > 5000", reviewers={"group": "finance"})
+    approval = held(cents=cents, reviewers={"group": "finance", "escalate_to": "leads", "escalate_after_seconds": 1})
+    time_passes(acme, seconds=2)
+    lead = acme.person("reviewer", groups=["leads"])
+    assert lead.approves(approval, **({"arguments": edit} if edit else {}))["status"] == status
+    worker.drain()
+    assert service.received == []
+    finance[0].approves(*finance[0].inbox())
+    worker.drain()
+    assert [request.json() for request in service.received] == [{"cents": 9000}]
+
+
 def test_a_claim_keeps_others_off_until_it_is_released_or_lapses(acme, held, finance):
     approval, (first, second, _) = held(reviewers=TWO_FROM_FINANCE), finance
     path = f"/approvals/{approval['id']}"
@@ -237,6 +254,7 @@ def test_everything_that_waits_has_a_group_and_a_due_time(acme, globex, inbox):
 def test_each_can_be_closed_as_handled_and_nothing_is_approved_or_guessed(acme, inbox, service, worker):
     assert acme.integrator.refused("POST", f"/inbox/{inbox[0]['id']}/close", note="Done.")["status"] == 403
     for item in inbox:
+        assert acme.admin.refused("POST", f"/inbox/{item['id']}/close", note="Not mine.")["status"] == 403
         acme.reviewer.post(f"/inbox/{item['id']}/close", note="I phoned them.")
         assert acme.reviewer.refused("POST", f"/inbox/{item['id']}/close", note="Again.")["status"] == 409
     worker.drain()

@@ -17,7 +17,7 @@ from retinue.agents.rules import Gate, Rule, terms_of
 from retinue.audit import services as audit
 from retinue.core import cel, jsontext, locks
 from retinue.core.actors import Actor
-from retinue.core.errors import Invalid
+from retinue.core.errors import Invalid, blaming
 from retinue.core.models import LIVE, find
 from retinue.core.scope import database_now
 from retinue.tools.models import Tool
@@ -137,6 +137,10 @@ def _rule(cap: Cap, gate: Gate, reason: str, **figures: float) -> Rule:
 
 
 def _check(cap: Cap) -> None:
+    for field, count in (("per", _key), ("amount", _amount)):
+        if cel.is_constant(getattr(cap, field)):
+            with blaming(field):
+                count(cap, {})
     if cap.reviewers and cap.gate == Gate.DENY:
         raise Invalid("reviewers", "With the gate `deny` nobody is asked. This needs `confirm` or `review`.")
 

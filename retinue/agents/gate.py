@@ -6,7 +6,7 @@ from typing import Any
 
 from retinue.agents import caps, grants, policies
 from retinue.agents.models import Agent, Autonomy, Policy
-from retinue.agents.rules import AUTONOMY, CONFIRMED, DEFAULT_GATE, Gate, Rule, Verdict, is_stricter
+from retinue.agents.rules import AUTONOMY, CONFIRMED, DEFAULT_GATE, Gate, Rule, Verdict
 from retinue.core import cel
 from retinue.tools.models import Effects, Risk, ToolVersion
 
@@ -57,8 +57,10 @@ def with_caps(
     verdict: Verdict, version: ToolVersion, facts: Facts, *, reserve_for: str | None, awaits_preview: bool = False
 ) -> Verdict:
     """Reserves that call's shares, and may then raise Busy. With None, it only looks."""
-    if is_stricter(verdict.gate, Gate.REVIEW):  # What will not be sent takes no share.
+    if verdict.gate == Gate.DENY:
         return verdict
+    if verdict.gate == Gate.PROPOSE:  # What will not be sent takes no share.
+        reserve_for = None
     facts = {**facts, "tool": tool_facts(version, verdict.effects)}
     applying = [
         cap

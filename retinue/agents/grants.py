@@ -19,6 +19,7 @@ from retinue.tools.models import Tool, ToolVersion
 from retinue.tools.services import current_versions
 
 CALL_TOOL = "call_tool"
+GRANT = "grant"
 
 _TERMS = ("when", "bind", "result_when", "hide")
 
@@ -50,7 +51,7 @@ def bound_values(bind: Mapping[str, str], context: Mapping[str, Any]) -> dict[st
             values[name] = cel.value_of(expression, {"context": context})
         except ValueError:
             values[name] = None
-        if values[name] is None:  # Many systems would read null as "all of them".
+        if values[name] in (None, ""):  # Many systems would read these as "all of them".
             raise ValueError(f"The grant sets `{name}` from the run's context, and this run's gives it no value.")
     return values
 
@@ -61,12 +62,16 @@ def lack_of_grant(tool_name: str) -> Rule:
 
 def rules_of(grant: Grant, facts: Mapping[str, Any]) -> tuple[Rule, ...]:
     """What the grant's own conditions say. A plain grant has nothing to say."""
-    if not (terms := terms_of(grant, _TERMS)):
+    if not terms_of(grant, _TERMS):
         return ()
-    details = {"grant": grant.id, "version": grant.version, "terms": terms}
-    if objection := _objection(grant, facts):
-        return (Rule("grant", Gate.DENY, objection, details),)
-    return (Rule("grant", Gate.ALLOW, "The grant covers it.", details),)
+    objection = _objection(grant, facts)
+    return (
+        rule_from(grant, Gate.DENY, objection) if objection else rule_from(grant, Gate.ALLOW, "The grant covers it."),
+    )
+
+
+def rule_from(grant: Grant, gate: Gate, reason: str) -> Rule:
+    return Rule(GRANT, gate, reason, {"grant": grant.id, "version": grant.version, "terms": terms_of(grant, _TERMS)})
 
 
 def grant_tool(agent: Agent, *, actor: Actor, tool: str, **terms: Any) -> Grant:
@@ -110,8 +115,9 @@ def _objection(grant: Grant, facts: Mapping[str, Any]) -> str | None:
     except ValueError as error:
         return str(error)
     for name, value in bound.items():
-        # Compared as JSON, where true is not 1.
-        if jsontext.encode(facts["args"].get(name), sort_keys=True) != jsontext.encode(value, sort_keys=True):
+        # Compared as JSON, where true is not 1. Some servers would take `Customer` for `customer`.
+        is_kept = jsontext.encode(facts["args"].get(name), sort_keys=True) == jsontext.encode(value, sort_keys=True)
+        if not is_kept or any(other not in bound and other.casefold() == name.casefold() for other in facts["args"]):
             return f"The grant sets `{name}` from the run's context, and nobody else can."
     if grant.when and not (holds := cel.evaluate(grant.when, facts, bool)):
         finding = "does not hold" if holds is False else "could not be checked"

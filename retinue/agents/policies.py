@@ -1,5 +1,6 @@
 """Policies: a gate for the calls that match a condition."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -77,6 +78,8 @@ def _check(policy: Policy) -> None:
         raise Invalid("loosens", "A policy that loosens must name its `tool`.")
     if policy.loosens and policy.gate == Gate.DENY:
         raise Invalid("loosens", "A policy that denies loosens nothing. Leave `loosens` out.")
+    if (policy.reviewers or {}).get("escalate_after_seconds", 0) >= (policy.expires_in_seconds or math.inf):
+        raise Invalid("reviewers.escalate_after_seconds", "The approval would expire before it could escalate.")
     for name in ("reviewers", "expires_in_seconds"):
         if getattr(policy, name) and policy.gate not in (Gate.CONFIRM, Gate.REVIEW):
             raise Invalid(name, f"With the gate `{policy.gate}` nobody is asked. This needs `confirm` or `review`.")

@@ -86,8 +86,7 @@ class Verdict:
 
     def is_answered_by(self, gate: str, votes: Mapping[str, int]) -> bool:
         """Whether an approval at `gate`, by so many people of each group, is enough."""
-        has_votes = all(votes.get(wanted["group"], 0) >= wanted["count"] for wanted in self.reviewers)
-        return has_votes and not is_stricter(self.gate, gate)
+        return are_met(self.reviewers, votes) and not is_stricter(self.gate, gate)
 
     def as_json(self) -> dict[str, Any]:
         """How calls, events and approvals name the rule that decided."""
@@ -105,6 +104,19 @@ def terms_of(row: models.Model, names: Collection[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(row, name)) not in (None, [], {})}
 
 
+def with_stand_ins(wanted: Reviewers) -> str:
+    """The name under which a group and its stand-ins are counted. Only a rule with the same escalation reads it."""
+    return " ".join(str(wanted.get(term)) for term in ("group", "escalate_to", "escalate_after_seconds"))
+
+
+def votes_for(wanted: Reviewers, votes: Mapping[str, int]) -> int:
+    return votes.get(with_stand_ins(wanted), votes.get(wanted["group"], 0))
+
+
+def are_met(reviewers: Sequence[Reviewers], votes: Mapping[str, int]) -> bool:
+    return all(votes_for(wanted, votes) >= wanted["count"] for wanted in reviewers)
+
+
 def votes_needed(reviewers: Sequence[Reviewers]) -> int:
     """How many people it takes, if nobody sits in two of the named groups."""
     most: dict[str, int] = {}
@@ -113,7 +125,10 @@ def votes_needed(reviewers: Sequence[Reviewers]) -> int:
     return max(most.pop(ANY_REVIEWER, 1), sum(most.values()))
 
 
-def _weight(rule: Rule) -> tuple[int, int, bool, bool]:
+def _weight(rule: Rule) -> tuple[int, int, bool, bool, bool]:
     # Among equal gates, the one that asks for most people, and then the one that says most about this call.
     votes = (rule.asks_for("reviewers") or {}).get("count", 0)
-    return Gate.values.index(rule.gate), votes, rule.kind == POLICY, rule.kind in (DEFAULT_GATE, CONFIRMED)
+    loosens = bool(rule.details.get("terms", {}).get("loosens"))
+    # An `allow` that does not loosen has changed nothing.
+    is_telling_policy = rule.kind == POLICY and (loosens or rule.gate != Gate.ALLOW)
+    return Gate.values.index(rule.gate), votes, is_telling_policy, loosens, rule.kind in (DEFAULT_GATE, CONFIRMED)

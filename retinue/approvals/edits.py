@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from retinue.agents import caps, gate
 from retinue.agents.rules import Gate, Verdict, is_stricter
 from retinue.approvals import access, queue
 from retinue.approvals.models import Approval
@@ -66,6 +67,11 @@ def _change(call: ToolCall, arguments: dict[str, Any], editor: Actor) -> None:
 def _verdict_or_refusal(run: Run, call: ToolCall, awaits_preview: bool) -> Verdict:
     assert call.tool_version
     verdict = verdict_for(run, call, awaits_preview=awaits_preview)
+    if awaits_preview:  # It takes its shares once it has its preview, but most caps can speak now.
+        caps.release_shares(call.id)
+        verdict = gate.with_caps(
+            verdict, call.tool_version, facts_about(run, call), reserve_for=None, awaits_preview=True
+        )
     if is_stricter(verdict.gate, Gate.REVIEW):
         raise Invalid("arguments", f"The gate denies the edited call. {verdict.deciding.reason}", code="denied")
     if not awaits_preview and (rule := previews.unmet_requirement(call.tool_version, facts_about(run, call))):

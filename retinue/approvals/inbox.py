@@ -87,6 +87,10 @@ def close_item(item: Item, *, actor: Actor, note: str) -> Item:
     """A person has taken over, and the run ends. An unknown outcome stays unknown until it is resolved."""
     with locked_run(item.run.id) as run:
         item = item_or_refusal(actor, item.id)
+        if actor.roles.isdisjoint({Role.REVIEWER, Role.INTEGRATOR}) and not run.missing_access:
+            raise Forbidden(
+                "wrong_role", "An admin can close only a request for a grant. Ask a reviewer or an integrator."
+            )
         if item.kind == OUTCOME_UNKNOWN and item.tool_call:
             if not (actor.is_person and Role.REVIEWER in actor.roles):
                 raise Forbidden("wrong_role", "Only a person with the reviewer role can close an unknown outcome.")

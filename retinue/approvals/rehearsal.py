@@ -8,7 +8,8 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from retinue.agents import gate, grants
-from retinue.agents.models import Agent, Policy
+from retinue.agents.caps import CAP
+from retinue.agents.models import Agent, Cap, Policy
 from retinue.agents.rules import AUTONOMY, CONFIRMED, DEFAULT_GATE, POLICY, Gate, Rule, Verdict
 from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.core import cel
@@ -65,12 +66,14 @@ class Change:
     before: Verdict
     after: Verdict
     decision: str | None
+    caps_unchecked: bool
 
 
 @dataclass
 class Backtest:
     examined: int = 0
     unreadable: int = 0
+    caps_unchecked: int = 0
     is_complete: bool = True
     changes: list[Change] = field(default_factory=list)
     counts: Counter[tuple[str, str, str | None]] = field(default_factory=Counter)
@@ -84,6 +87,7 @@ def backtest(draft: Policy, replaces: Policy | None, calls: QuerySet[ToolCall]) 
     today, result = list(Policy.objects.filter(LIVE).order_by("id")), Backtest()
     drafted = [*(policy for policy in today if policy != replaces), draft]
     touched = _calls_under(draft) | _calls_under(replaces or draft)
+    capped = {tool_id for tool_ids in Cap.objects.filter(LIVE).values_list("tools", flat=True) for tool_id in tool_ids}
     judged = calls.filter(touched, gate__isnull=False, run__erased_at=None)
     for call, decision in _with_decisions(judged):
         if result.examined == MAX_CALLS:
@@ -95,8 +99,10 @@ def backtest(draft: Policy, replaces: Policy | None, calls: QuerySet[ToolCall]) 
         before, after = (_verdict(call, facts, applying) for applying in (today, drafted))
         if _demands(before) != _demands(after):
             result.counts[before.gate, after.gate, decision] += 1
+            caps_unchecked = call.tool_id in capped and not any(rule.kind == CAP for rule in after.rules)
+            result.caps_unchecked += caps_unchecked
             if len(result.changes) < MAX_CHANGES_SHOWN:
-                result.changes.append(Change(call, facts["args"], before, after, decision))
+                result.changes.append(Change(call, facts["args"], before, after, decision, caps_unchecked))
     return result
 
 
@@ -143,7 +149,9 @@ def _verdict(call: ToolCall, facts: Mapping[str, Any], candidates: Sequence[Poli
         for policy in candidates
         if policy.tool_id in (None, call.tool_id) and policy.agent_id in (None, agent.id)
     ]
-    recorded = [Rule.from_json(rule) for rule in call.rules if rule["kind"] not in _WEIGHED_AFRESH]
+    # What a cap said of an edited call was about other arguments.
+    left_out = _WEIGHED_AFRESH if call.original_arguments is None else (*_WEIGHED_AFRESH, CAP)
+    recorded = [Rule.from_json(rule) for rule in call.rules if rule["kind"] not in left_out]
     verdict = Verdict((*gate.weigh(effects, agent.autonomy, applying, facts), *recorded), effects)
     confirmed = {} if call.confirmation is None else {0: call.run.confirmed[call.confirmation]}
     is_confirmed = gate.confirmation_for(verdict, call.tool_version, facts, confirmed) is not None

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
-from retinue.agents.rules import Gate
+from retinue.agents.rules import Gate, are_met
 from retinue.approvals import access, edits, queue, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core.actors import Actor, Role
@@ -30,7 +30,7 @@ def approve(
         _vote(approval, actor, Decision.APPROVE, arguments=edit, note=note)
         if edit is None:
             gate, counts = approval.gate, votes.tally_of(approval, approval.decisions.select_related("member"))
-            if not votes.are_enough(approval, counts):
+            if not are_met(approval.reviewers, counts):
                 queue.record(approval, "voted", {"note": note}, actor)
                 return
         else:

@@ -3,23 +3,23 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+from retinue.agents.rules import with_stand_ins
 from retinue.approvals.models import Approval, Decision
+from retinue.core.actors import ANY_REVIEWER
 
 
 def tally(approval: Approval, voters: Iterable[Collection[str]]) -> dict[str, int]:
-    """How many speak for each group, given the groups of each voter. After an escalation, stand-ins count too."""
+    """How many speak for each group, given the groups of each voter. Stand-ins count only where they were asked."""
+    escalated = [wanted for wanted in approval.reviewers if wanted.get("escalated")]
     counts: Counter[str] = Counter()
     for groups in voters:
-        escalated = (wanted for wanted in approval.reviewers if wanted.get("escalated"))
-        counts.update({*groups, *(wanted["group"] for wanted in escalated if wanted["escalate_to"] in groups)})
+        stands_for = (wanted for wanted in escalated if wanted["group"] in groups or wanted["escalate_to"] in groups)
+        counts.update({*groups, *map(with_stand_ins, stands_for)})
     return dict(counts)
 
 
 def tally_of(approval: Approval, decisions: Iterable[Decision]) -> dict[str, int]:
-    """A vote lapses with its voter's membership."""
-    standing = (vote for vote in decisions if vote.decision == Decision.APPROVE and not vote.member.archived_at)
-    return tally(approval, (vote.groups for vote in standing))
-
-
-def are_enough(approval: Approval, counts: dict[str, int]) -> bool:
-    return all(counts.get(wanted["group"], 0) >= wanted["count"] for wanted in approval.reviewers)
+    """A vote lapses with its voter's membership, role or group."""
+    given = [vote for vote in decisions if vote.decision == Decision.APPROVE and not vote.member.archived_at]
+    still_in = [vote.member.as_actor().groups.intersection(vote.groups) for vote in given]
+    return tally(approval, (groups for groups in still_in if ANY_REVIEWER in groups))

@@ -33,6 +33,10 @@ def reads(expression: str | None, variable: str) -> bool:
     return False
 
 
+def is_constant(expression: str) -> bool:
+    return not any(reads(expression, variable) for variable in _VARIABLES)
+
+
 def evaluate(expression: str, facts: Mapping[str, Any], gives: type[_Value]) -> _Value | None:
     """None means that it could not be evaluated, which callers must treat as the worse answer."""
     result = _run(expression, facts)

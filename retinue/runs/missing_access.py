@@ -20,11 +20,13 @@ RESUMED_AT_ONCE = 100
 
 
 def wait_for(run: Run, words: str) -> None:
-    """If the agent's words name registered tools, only a grant for one of those will do. Otherwise any may."""
+    """If the agent's words name a tool that it lacks, only a grant for a named one will do. Otherwise any may."""
     if words := jsontext.clean_text(words.strip())[:MAX_CHARACTERS]:
         names = [word.rstrip(".") for word in re.findall(r"[\w.-]+", words)]
         named = current_versions().filter(Q(name__in=names) | Q(model_name__in=names))
-        run.missing_access, run.wanted_tools = words, [hex_of(tool.tool_id) for tool in named.only("tool_id")]
+        lacks_one = named.exclude(tool__grants__user_id=run.agent.identity_id).exists()
+        run.missing_access = words
+        run.wanted_tools = [hex_of(tool.tool_id) for tool in named.only("tool_id")] if lacks_one else []
 
 
 def resume_granted() -> None:

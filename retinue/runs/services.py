@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
+from retinue.agents.grants import GRANT
 from retinue.agents.limits import Limits
 from retinue.agents.models import Agent, AgentVersion
 from retinue.audit import services as audit
@@ -20,6 +21,7 @@ from retinue.runs.models import ACTIVE, ENDED, CallStatus, Run, RunStatus, ToolC
 from retinue.tools import schemas
 from retinue.tools.executor import Delivery, Result
 from retinue.tools.models import Tool
+from retinue.tools.sieve import Sieve, Withheld
 
 HANDLED = "handled"
 
@@ -127,9 +129,19 @@ def resolve_call(call: ToolCall, *, actor: Actor, happened: bool, result: Any = 
         status, delivery = (
             (CallStatus.SUCCEEDED, Delivery.SUCCEEDED) if happened else (CallStatus.FAILED, Delivery.NOT_SENT)
         )
-        said = Result(delivery, body=body if body and body.strip() else None)
+        try:
+            body = _sieve_of(call).apply(body or "", {})
+        except Withheld as withheld:
+            body, note = "", f"{note} {withheld}"
+        said = Result(delivery, body=body if body.strip() else None)
         ledger.settle(call, status, note, actor=actor, result=said, resolved=True)
         lifecycle.go_on_if_resolved(run, actor=actor)
+
+
+def _sieve_of(call: ToolCall) -> Sieve:
+    """A reviewer may well paste the other system's record, so the fields that were hidden from the reply still are."""
+    terms = [rule.get("terms", {}) for rule in call.rules if rule["kind"] == GRANT]
+    return Sieve(hide=[path for term in terms for path in term.get("hide", ())])
 
 
 def _choose_model(run: Run, version: AgentVersion) -> None:

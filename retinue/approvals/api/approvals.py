@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from retinue.agents.api.policies import RuleSerializer
 from retinue.agents.models import Agent
+from retinue.agents.rules import votes_for
 from retinue.approvals import access, services, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core.actors import ANY_ROLE, Role
@@ -138,7 +139,7 @@ class ApprovalSerializer(Shape):
     @extend_schema_field(ReviewersAskedSerializer(many=True))
     def get_reviewers(self, approval: Approval) -> list[dict[str, Any]]:
         counts = votes.tally_of(approval, approval.decisions.all())
-        return [{**wanted, "votes": counts.get(wanted["group"], 0)} for wanted in approval.reviewers]
+        return [{**wanted, "votes": votes_for(wanted, counts)} for wanted in approval.reviewers]
 
     def get_can_decide(self, approval: Approval) -> bool:
         return self._obstacle(approval) is None

@@ -69,7 +69,7 @@ class InboxFilters(FilterSet):
 class InboxView(ApiView[Approval]):
     """Everything that waits for a person, the most urgent first."""
 
-    roles = {"list": ANY_ROLE | {Role.RELAY}, "close": {Role.REVIEWER, Role.INTEGRATOR}}
+    roles = {"list": ANY_ROLE | {Role.RELAY}, "close": {Role.REVIEWER, Role.INTEGRATOR, Role.ADMIN}}
     queryset = Approval.objects.none()
     serializer_class = InboxItemSerializer
     filterset_class = InboxFilters

@@ -71,6 +71,7 @@ class ChangeSerializer(Shape):
     decision = serializers.CharField(allow_null=True, help_text="Its approval's status, or `edited`; null if none.")
     before = VerdictSerializer(help_text="Under today's policies.")
     after = VerdictSerializer(help_text="With the draft.")
+    caps_unchecked = serializers.BooleanField(help_text="Its tool has a cap, which never judged these arguments.")
 
 
 class ChangeCountSerializer(Shape):
@@ -85,6 +86,7 @@ class BacktestResultSerializer(Shape):
     is_complete = serializers.BooleanField(help_text="False if older calls were left out, past 5,000.")
     unreadable = serializers.IntegerField(help_text="Calls on which the draft's `when` could not be evaluated.")
     changed = serializers.IntegerField()
+    caps_unchecked = serializers.IntegerField(help_text="Changed calls that a cap might still have stopped.")
     summary = ChangeCountSerializer(many=True)
     changes = ChangeSerializer(many=True, help_text="The newest 200.")
 

@@ -124,7 +124,7 @@ def settle(
 
 def deny(call: ToolCall, rule: Rule) -> None:
     """For a denial that does not come out of a verdict."""
-    decided = {**rule.as_json(), "grant": (call.rule or {}).get("grant")}
+    decided = {"grant": (call.rule or {}).get("grant"), **rule.as_json()}
     save(call, gate=Gate.DENY, rule=decided, rules=[*call.rules, rule.as_json()])
     settle(call, CallStatus.DENIED, f"Denied, and not run. {rule.reason}", rule=decided)
 
@@ -143,7 +143,12 @@ def _add_from_model(
     try:
         bound = grants.bound_values(bind, run.context)
     except ValueError as error:
-        bound, problem = {}, Rule("grant", Gate.DENY, str(error))
+        assert version
+        grant = grants.grant_for(run.agent, version.tool_id)
+        bound, problem = (
+            {},
+            grants.rule_from(grant, Gate.DENY, str(error)) if grant else grants.lack_of_grant(version.name),
+        )
     if version and not problem:
         try:
             # A bound argument that the model has written is left as it is, for the gate to refuse.
