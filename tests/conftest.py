@@ -184,8 +184,11 @@ def things(acme, model, service, worker):
     cap = acme.founder.post(
         "/caps", name="cap", tools=["act"], per="1", amount="1", max=9, window_seconds=9, gate="deny"
     )
+    document = "openapi: 3.1.0\npaths: {/pets: {get: {}}}"
+    source = acme.founder.post("/tool-sources", name="source", openapi={"document": document, "base_url": service.url})
     acme.seal()
     return {
+        "source": source["id"],
         "policy": policy["id"],
         "cap": cap["id"],
         "webhook": webhook["id"],

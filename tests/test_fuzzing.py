@@ -24,6 +24,7 @@ THING_IN = {
     "credentials": "credential",
     "model-providers": "provider",
     "tools": "tool",
+    "tool-sources": "source",
     "agents": "agent",
     "grants": "grant",
     "runs": "run",

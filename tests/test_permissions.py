@@ -45,6 +45,11 @@ ROUTES = {
     "GET /tools/{tool}": "admin auditor",
     "PATCH /tools/{tool}": "admin",
     "GET /tools/{tool}/versions": "admin auditor",
+    "POST /tools/{tool}/accept": "admin",
+    "POST /tools/bulk/accept": "admin",
+    "POST /tools/{tool}/try": "admin",
+    "POST /tool-sources/{source}/sync": "admin",
+    "POST /agents/{agent}/diff": "admin auditor",
     "GET /agents": "admin auditor integrator",
     "POST /agents": "admin",
     "GET /agents/{agent}": "admin auditor integrator",
@@ -62,6 +67,7 @@ ROUTES = {
         for things, one, readers in [
             ("policies", "policy", "admin auditor"),
             ("caps", "cap", "admin auditor"),
+            ("tool-sources", "source", "admin auditor"),
             ("webhooks", "webhook", "admin"),
         ]
         for route, roles in {
@@ -195,6 +201,15 @@ def test_another_tenants_id_in_a_body_is_an_unknown_id(acme, globex, service, th
         ("/agents", {"name": "a", "instructions": "i", "tools": [things["tool"]]}, "tools"),
         ("/agents", {"name": "a", "instructions": "i", "provider": things["provider"]}, "provider"),
         ("/agents/support/grants", {"tool": things["tool"]}, "tool"),
+        ("/agents/support/grants", {"source": things["source"]}, "source"),
+        ("/agents", {"name": "a", "instructions": "i", "oversees": [things["agent"]]}, "oversees"),
+        ("/tools/bulk/accept", {"source": things["source"]}, "source"),
+        ("/tools/bulk/accept", {"tools": [things["tool"]]}, "tools"),
+        (
+            "/tool-sources",
+            {"name": "s", "mcp": {"url": service.url, "auth": {"credential": things["credential"]}}},
+            "mcp.auth.credential",
+        ),
         ("/policies", {"name": "p", "gate": "deny", "tool": things["tool"]}, "tool"),
         ("/policies", {"name": "p", "gate": "deny", "agent": things["agent"]}, "agent"),
         ("/policies/backtest", {"gate": "deny", "replaces": things["policy"]}, "replaces"),

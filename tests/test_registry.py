@@ -27,7 +27,7 @@ def doubling_references(levels):
     ("change", "field", "words"),
     [
         ({"name": "has space"}, "name", "Use letters"),
-        ({"name": "finish"}, "name", "Every agent has"),
+        ({"name": "finish"}, "name", "kept for Retinue"),
         ({"name": "tool_" + "0" * 32}, "name", "look like an id"),
         ({"description": " "}, "description", "blank"),
         ({"risk": "none"}, "risk", "not a valid choice"),

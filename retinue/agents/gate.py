@@ -22,13 +22,36 @@ _FOR_WRITES: dict[str, Rule] = {
     Autonomy.READ_ONLY: Rule(AUTONOMY, Gate.PROPOSE, "This agent is read-only, so its writes are only proposals."),
     Autonomy.SUPERVISED: Rule(AUTONOMY, Gate.CONFIRM, "This agent is supervised, so a person sees every write."),
 }
+_OWN_INSTRUCTIONS = Rule("own_instructions", Gate.REVIEW, "A change to an agent's instructions is always reviewed.")
+_ANOTHERS_INSTRUCTIONS = Rule(
+    "own_instructions", Gate.DENY, "No instructions change in a run that another agent began."
+)
 
 
-def judge(agent: Agent, version: ToolVersion, facts: Facts, *, awaits_preview: bool = False) -> Verdict:
+def judge(
+    agent: Agent, version: ToolVersion, facts: Facts, *, lenders: Sequence[Agent] = (), awaits_preview: bool = False
+) -> Verdict:
     """The grant, the default gate, policies and autonomy. Caps follow, in `with_caps`.
 
+    The call must also pass for each of the `lenders`, whose runs led to this one, as if that agent had made it.
     While the preview is awaited, the policies that read it are left out, and so only a denial is final.
     """
+    verdict = _judge_alone(agent, version, facts, awaits_preview)
+    if (version.builtin or {}).get("changes_its_agent"):
+        verdict = verdict.plus(_ANOTHERS_INSTRUCTIONS if lenders else _OWN_INSTRUCTIONS)
+    for lender in lenders:
+        theirs = _judge_alone(lender, version, {**facts, "agent": agent_facts(lender)}, awaits_preview)
+        added = [_as_lent(rule, lender) for rule in theirs.rules if rule not in verdict.rules]
+        verdict = replace(verdict.plus(*added), lent_grants=(*verdict.lent_grants, *filter(None, [theirs.grant])))
+    return verdict
+
+
+def _as_lent(rule: Rule, lender: Agent) -> Rule:
+    reason = f"For {lender.name}, whose run led to this one: {rule.reason}"
+    return replace(rule, reason=reason, details={**rule.details, "agent": lender.id})
+
+
+def _judge_alone(agent: Agent, version: ToolVersion, facts: Facts, awaits_preview: bool) -> Verdict:
     if (grant := grants.grant_for(agent, version.tool_id)) is None:
         return Verdict((grants.lack_of_grant(version.name),), version.effects)
     effects = grant.content_object.effects_of(version)
@@ -100,9 +123,13 @@ def facts_of(
         "args": arguments,
         "context": context,
         "tool": tool_facts(version, effects),
-        "agent": {"id": agent.id, "name": agent.name},
+        "agent": agent_facts(agent),
         "call": {"id": call_id},
     }
+
+
+def agent_facts(agent: Agent) -> dict[str, str]:
+    return {"id": agent.id, "name": agent.name}
 
 
 def tool_facts(version: ToolVersion, effects: Effects) -> dict[str, Any]:

@@ -12,10 +12,10 @@ from retinue.audit import services as audit
 from retinue.core import cel, jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid, NotFound
-from retinue.core.models import find
+from retinue.core.models import LIVE, find
 from retinue.core.scope import database_now
-from retinue.tools import schemas
-from retinue.tools.models import Tool, ToolVersion
+from retinue.tools import builtins, schemas
+from retinue.tools.models import Tool, ToolSource, ToolVersion
 from retinue.tools.services import current_versions
 
 CALL_TOOL = "call_tool"
@@ -34,13 +34,21 @@ def grant_for(agent: Agent, tool_id: str) -> Grant | None:
     return grants.select_related("content_object").first()
 
 
-def granted_versions(agent: Agent) -> list[ToolVersion]:
-    return list(current_versions().filter(tool__grants__user_id=agent.identity_id))
+def granted_versions(*agents: Agent) -> QuerySet[ToolVersion]:
+    """Of the tools that every one of them may call."""
+    versions = current_versions()
+    for agent in agents:
+        versions = versions.filter(tool__grants__user_id=agent.identity_id)
+    return versions
 
 
-def bindings_of(agent: Agent) -> dict[str, dict[str, str]]:
-    """For each tool that has any, its bound arguments."""
-    return dict(grants_of(agent).exclude(bind={}).values_list("content_object_id", "bind"))
+def bindings_of(*agents: Agent) -> dict[str, dict[str, str]]:
+    """For each tool that has any, its bound arguments. Where two agents' disagree, the gate denies the call."""
+    grants = Grant.objects.filter(user_id__in=[agent.identity_id for agent in agents]).exclude(bind={})
+    bindings: dict[str, dict[str, str]] = {}
+    for tool_id, bind in grants.order_by("id").values_list("content_object_id", "bind"):
+        bindings[tool_id] = bindings.get(tool_id, {}) | bind
+    return bindings
 
 
 def bound_values(bind: Mapping[str, str], context: Mapping[str, Any]) -> dict[str, Any]:
@@ -84,6 +92,19 @@ def grant_tool(agent: Agent, *, actor: Actor, tool: str, **terms: Any) -> Grant:
     return _add(agent, found, actor, **terms)
 
 
+def grant_source(agent: Agent, *, actor: Actor, source: str, **terms: Any) -> list[Grant]:
+    """Its tools that are accepted now. A grant that the agent has already stays as it is."""
+    agent.lock()
+    accepted = Tool.objects.filter(LIVE, source=find(ToolSource, source, field="source"), declares_effects=True)
+    if not accepted.exists():
+        detail = "None of its tools is accepted yet. Accept them with POST /v1/tools/bulk/accept."
+        raise Invalid("source", detail, code="nothing_accepted")
+    tools = accepted.exclude(grants__user_id=agent.identity_id).only("name", "version", "tenant_id").order_by("id")
+    for tool in tools if terms.get("bind") else ():
+        _check_bind(tool, terms)
+    return [_add(agent, tool, actor, **terms) for tool in tools]
+
+
 def change_grant(agent: Agent, grant: Grant, *, actor: Actor, **terms: Any) -> None:
     agent.lock()
     try:
@@ -102,11 +123,25 @@ def revoke_grant(agent: Agent, grant: Grant, *, actor: Actor) -> None:
 
 def grant_exactly(agent: Agent, references: list[str], *, actor: Actor) -> None:
     wanted = {tool.id: tool for tool in (find(Tool, reference, field="tools") for reference in references)}
+    of_builtins = set(Tool.objects.filter(builtin__name__in=agent.builtins).values_list("id", flat=True))
     for grant in grants_of(agent):
-        if not wanted.pop(grant.content_object_id, None):
+        if not (wanted.pop(grant.content_object_id, None) or grant.content_object_id in of_builtins):
             _remove(agent, grant, actor)
     for tool in wanted.values():
         _add(agent, tool, actor)
+
+
+def grant_builtin(agent: Agent, builtin: str, *, actor: Actor) -> None:
+    """A plain grant for each of its tools, which an admin can then narrow or take away."""
+    held = set(grants_of(agent).values_list("content_object_id", flat=True))
+    for tool in builtins.install(builtin):
+        if tool.id not in held:
+            _add(agent, tool, actor)
+
+
+def revoke_builtin(agent: Agent, builtin: str, *, actor: Actor) -> None:
+    for grant in grants_of(agent).filter(content_object__builtin__name=builtin):
+        _remove(agent, grant, actor)
 
 
 def _objection(grant: Grant, facts: Mapping[str, Any]) -> str | None:

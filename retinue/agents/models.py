@@ -30,6 +30,11 @@ class Autonomy(models.TextChoices):
     AUTONOMOUS = "autonomous"
 
 
+class Builtin(models.TextChoices):
+    DISCOVERY = "discovery"
+    PLATFORM = "platform"
+
+
 class Behaviour(models.Model):
     """What a version holds. Rights and limits are not here, so that no rollback restores one."""
 
@@ -49,7 +54,7 @@ class Agent(Resource, Behaviour, Pausable):
     recorded = (
         *("name", "version", "autonomy", "inbox_group", "inbox_due_seconds", "limits", "budgets", "auto_pause"),
         *("metadata", "instructions", "model", "provider_id", "completion", "on_failure"),
-        *("output_schema", "context_schema"),
+        *("output_schema", "context_schema", "builtins", "oversees"),
     )
 
     id = IdField("agt", primary_key=True)
@@ -57,6 +62,8 @@ class Agent(Resource, Behaviour, Pausable):
     name = models.TextField()
     version = models.PositiveIntegerField(default=1)
     autonomy = models.TextField(choices=Autonomy, default=Autonomy.AUTONOMOUS)
+    builtins = ArrayField(models.TextField(choices=Builtin), default=list)
+    oversees = ArrayField(models.TextField(), default=list, help_text="Agents whose runs it may read and cancel.")
     inbox_group = models.TextField(null=True)
     inbox_due_seconds = models.PositiveIntegerField(default=86_400)
     limits = models.JSONField(default=dict)

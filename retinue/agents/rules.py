@@ -61,6 +61,7 @@ class Verdict:
     effects: Effects
     tool: Tool | None = None  # As it is now.
     grant: Grant | None = None
+    lent_grants: tuple[Grant, ...] = ()  # Those of the agents whose runs led to this one.
 
     @property
     def deciding(self) -> Rule:

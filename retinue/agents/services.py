@@ -1,7 +1,7 @@
 from typing import Any
 
 from retinue.agents import grants
-from retinue.agents.models import Agent, AgentVersion, Behaviour
+from retinue.agents.models import Agent, AgentVersion, Behaviour, Builtin
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid, blaming
@@ -16,20 +16,22 @@ def create_agent(*, actor: Actor, tools: list[str] | None = None, **fields: Any)
     identity = Member(kind=Member.Kind.AGENT)
     identity.set_unusable_password()
     identity.save()
-    agent = Agent.objects.create(identity=identity, **_with_provider_id(fields))
+    agent = Agent.objects.create(identity=identity, **_with_ids(fields))
     _add_version(agent)
     audit.record_created("agent", agent, actor=actor)
+    _follow_builtins(agent, [], actor)
     grants.grant_exactly(agent, tools or [], actor=actor)
     return agent
 
 
 def update_agent(agent: Agent, *, actor: Actor, tools: list[str] | None = None, **changes: Any) -> None:
     agent.lock()
-    changes = _with_provider_id(changes)
+    changes, earlier_builtins = _with_ids(changes), agent.builtins
     is_new_version = bool(audit.differences(agent, changes).keys() & _BEHAVIOUR)
     audit.save_changes("agent", agent, {**changes, "version": agent.version + is_new_version}, actor=actor)
     if is_new_version:
         _add_version(agent)
+    _follow_builtins(agent, earlier_builtins, actor)
     if tools is not None:
         grants.grant_exactly(agent, tools, actor=actor)
 
@@ -53,10 +55,21 @@ def find_agent_id(reference: str, field: str) -> str:
     return find(Agent, reference, field=field).id
 
 
-def _with_provider_id(fields: dict[str, Any]) -> dict[str, Any]:
+def _with_ids(fields: dict[str, Any]) -> dict[str, Any]:
+    fields = dict(fields)
     if reference := fields.get("provider_id"):
-        return {**fields, "provider_id": find(ModelProvider, reference, field="provider").id}
+        fields["provider_id"] = find(ModelProvider, reference, field="provider").id
+    if "oversees" in fields:
+        fields["oversees"] = sorted({find_agent_id(reference, "oversees") for reference in fields["oversees"]})
+    if "builtins" in fields:
+        fields["builtins"] = sorted(set(fields["builtins"]))
     return fields
+
+
+def _follow_builtins(agent: Agent, earlier: list[str], actor: Actor) -> None:
+    # Discovery has no tools of its own to grant.
+    for builtin in sorted(({*earlier} ^ {*agent.builtins}) - {Builtin.DISCOVERY}):
+        (grants.grant_builtin if builtin in agent.builtins else grants.revoke_builtin)(agent, builtin, actor=actor)
 
 
 def _add_version(agent: Agent) -> None:

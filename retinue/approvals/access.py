@@ -15,7 +15,7 @@ from retinue.runs.models import Run
 
 
 def approvals_visible_to(actor: Actor) -> QuerySet[Approval]:
-    return Approval.objects.filter(actor.within_reach())
+    return Approval.objects.filter(actor.runs_within_reach("run__"))
 
 
 def approvals_in_full(actor: Actor) -> QuerySet[Approval]:

@@ -11,7 +11,7 @@ from retinue.audit import services as audit
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid
 from retinue.runs.calls import companions, ledger, previews
-from retinue.runs.calls.verdicts import facts_about, verdict_for
+from retinue.runs.calls.verdicts import facts_about, facts_for_caps, verdict_for
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.arguments import check_arguments
 
@@ -69,9 +69,8 @@ def _verdict_or_refusal(run: Run, call: ToolCall, awaits_preview: bool) -> Verdi
     verdict = verdict_for(run, call, awaits_preview=awaits_preview)
     if awaits_preview:  # It takes its shares once it has its preview, but most caps can speak now.
         caps.release_shares(call.id)
-        verdict = gate.with_caps(
-            verdict, call.tool_version, facts_about(run, call), reserve_for=None, awaits_preview=True
-        )
+        facts = facts_for_caps(run, facts_about(run, call))
+        verdict = gate.with_caps(verdict, call.tool_version, facts, reserve_for=None, awaits_preview=True)
     if is_stricter(verdict.gate, Gate.REVIEW):
         raise Invalid("arguments", f"The gate denies the edited call. {verdict.deciding.reason}", code="denied")
     if not awaits_preview and (rule := previews.unmet_requirement(call.tool_version, facts_about(run, call))):

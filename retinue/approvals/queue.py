@@ -8,13 +8,13 @@ from retinue.agents.rules import Verdict, votes_needed
 from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM, Actor
+from retinue.core.jsontext import as_value
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.runs import transcript, waking
 from retinue.runs.access import locked_run
 from retinue.runs.calls import ledger
 from retinue.runs.calls.summaries import summary_of
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
-from retinue.tools.executor import as_value
 
 
 def request_approval(run: Run, call: ToolCall, verdict: Verdict, actor: Actor = SYSTEM) -> Approval:

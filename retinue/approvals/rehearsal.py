@@ -15,11 +15,11 @@ from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.core import cel
 from retinue.core.errors import blaming
 from retinue.core.ids import new_id
+from retinue.core.jsontext import as_value
 from retinue.core.models import LIVE, find
 from retinue.runs.calls import previews
 from retinue.runs.models import CallStatus, Purpose, ToolCall
 from retinue.tools.arguments import check_arguments
-from retinue.tools.executor import as_value
 from retinue.tools.models import Tool
 
 MAX_CALLS = 5000

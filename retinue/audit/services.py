@@ -35,6 +35,7 @@ _APPEND = """
 def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: str | None = None) -> None:
     """Append an event in the caller's transaction. For a run's event, the caller holds the run's lock."""
     data = {**data, "relayed_by": actor.relayed_by} if actor.relayed_by else data
+    data = {**data, "by_tool_call": actor.call_id} if actor.call_id else data
     # Through JSON once, so that a verifier who parses it and writes it again gets the same bytes.
     salt, encoded = secrets.token_bytes(16), jsontext.encode(json.loads(jsontext.encode(data)))
     with connection.cursor() as cursor:

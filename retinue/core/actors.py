@@ -35,13 +35,24 @@ class Actor:
     expires_at: datetime | None = None
     named_groups: frozenset[str] = frozenset()
     relayed_by: str | None = None  # The service that speaks for this person.
+    # For an agent: the call that it acts through, and that call's run after those that led to it.
+    call_id: str | None = None
+    lineage: tuple[str, ...] = ()
+    oversees: frozenset[str] = frozenset()
 
     @property
     def groups(self) -> frozenset[str]:
         return self.named_groups | {group_of(role) for role in self.roles}
 
-    def within_reach(self, agent_field: str = "agent_id") -> models.Q:
-        return models.Q() if self.agent_ids is None else models.Q(**{f"{agent_field}__in": self.agent_ids})
+    def agents_within_reach(self) -> models.Q:
+        return models.Q() if self.agent_ids is None else models.Q(id__in=self.agent_ids)
+
+    def runs_within_reach(self, via: str = "") -> models.Q:
+        """An agent reaches the runs that its own has led to, and those of the agents that it oversees."""
+        if self.lineage:
+            descendant = {f"{via}root_id": self.lineage[0], f"{via}ancestors__contains": [self.lineage[-1]]}
+            return models.Q(**descendant) | models.Q(**{f"{via}agent_id__in": self.oversees})
+        return models.Q() if self.agent_ids is None else models.Q(**{f"{via}agent_id__in": self.agent_ids})
 
 
 SYSTEM = Actor("system")

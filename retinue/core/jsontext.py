@@ -10,6 +10,7 @@ from typing import Any
 from django.core.serializers.json import DjangoJSONEncoder
 
 MAX_DEPTH = 64
+TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 _LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -39,18 +40,29 @@ def dumps_as_line(value: Any) -> str:
 
 def loads(text: str | bytes, *, keep_digits: bool = False) -> Any:
     """Parse untrusted JSON. A number that would be rounded is refused, or with `keep_digits` becomes a string."""
-    too_deep = ValueError(f"it is nested more than {MAX_DEPTH} levels deep")
     try:
         value = json.loads(text, parse_constant=_finite, parse_float=_number_or_digits if keep_digits else _unrounded)
     except RecursionError:
-        raise too_deep from None
+        raise ValueError(TOO_DEEP) from None
+    return within_depth(value)
+
+
+def within_depth(value: Any) -> Any:
     level = [value]
     for _ in range(MAX_DEPTH + 1):
         containers = [item for item in level if isinstance(item, dict | list)]
         if not containers:
             return value
         level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
-    raise too_deep
+    raise ValueError(TOO_DEEP)
+
+
+def as_value(body: str | None) -> Any:
+    """A reply as JSON where it is JSON, and as text otherwise."""
+    try:
+        return body and clean(loads(body, keep_digits=True))
+    except ValueError:
+        return body
 
 
 def clean_text(text: str) -> str:

@@ -8,13 +8,14 @@ import math
 import socket
 import ssl
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from ipaddress import ip_address
 from typing import Any
 
+import anyio.to_thread
 import httpcore2
 import httpx2
 
@@ -51,6 +52,16 @@ def client(allowed: Networks, *, seconds: float, max_bytes: int, reuse: bool = T
             follow_redirects=False,
             trust_env=False,
         )
+    finally:
+        _deadline.reset(token)
+
+
+@contextmanager
+def async_transport(allowed: Networks, *, seconds: float, max_bytes: int) -> Iterator[httpx2.AsyncBaseTransport]:
+    """The same, for a library that only works asynchronously. All of its requests share the `seconds`."""
+    token = _deadline.set(time.monotonic() + seconds)
+    try:
+        yield _InThreads(_BoundedTransport(_pool(allowed, False), max_bytes))
     finally:
         _deadline.reset(token)
 
@@ -173,4 +184,28 @@ class _BoundedBody(httpx2.SyncByteStream):
                 raise ReplyTooLarge(f"the reply is larger than {self.max_bytes:,} bytes")
 
     def close(self) -> None:
+        self.response.close()
+
+
+class _InThreads(httpx2.AsyncBaseTransport):
+    """So that there is one guard, and no asynchronous twin of it."""
+
+    def __init__(self, transport: httpx2.BaseTransport) -> None:
+        self.transport = transport
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        response = await anyio.to_thread.run_sync(self.transport.handle_request, request)
+        return httpx2.Response(response.status_code, headers=response.headers, stream=_BodyInThreads(response))
+
+
+class _BodyInThreads(httpx2.AsyncByteStream):
+    def __init__(self, response: httpx2.Response) -> None:
+        self.response = response
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        chunks = self.response.iter_bytes()
+        while (chunk := await anyio.to_thread.run_sync(next, chunks, None)) is not None:
+            yield chunk
+
+    async def aclose(self) -> None:
         self.response.close()

@@ -45,6 +45,9 @@ def _enter(request: Request, scope: AbstractContextManager[None]) -> None:
 
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Actor]:
+        if acting := getattr(request._request, "acting", None):  # An agent's call, made within this process.
+            _enter(request, tenant_scope(acting[0]))
+            return None, acting[1]
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         token = token.strip()
         if scheme.lower() != "bearer" or not token:

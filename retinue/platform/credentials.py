@@ -1,5 +1,6 @@
 """Secrets that tenants lend us. They are never read back, and go only to the origins they are bound to."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from retinue.audit import services as audit
@@ -48,14 +49,13 @@ def check_url(url: str, *, field: str) -> None:
         check_destination(parse_url(url), current_tenant().networks)
 
 
-def bind(reference: str, url: str, *, actor: Actor, field: str) -> Credential:
-    """The credential that `field` names, if it may go to `url`. Its first use fixes its origin."""
+def bind(reference: str, *urls: str, actor: Actor, field: str) -> Credential:
+    """The credential that `field` names, if it may go to `urls`. Its first use fixes its origins."""
     credential = find(Credential, reference, field=field)
     credential.lock()
-    origin = origin_of(parse_url(url))
     if not credential.origins:
-        audit.save_changes("credential", credential, {"origins": [origin]}, actor=actor)
-    if origin not in credential.origins:
+        audit.save_changes("credential", credential, {"origins": _origins_of(urls)}, actor=actor)
+    if origin := barred_origin(credential, *urls):
         raise Invalid(
             field,
             f"This credential goes only to {', '.join(credential.origins)}. To allow {origin}, "
@@ -64,11 +64,15 @@ def bind(reference: str, url: str, *, actor: Actor, field: str) -> Credential:
     return credential
 
 
-def reveal(credential: Credential, url: str) -> str:
-    """The secret, at the moment of sending it to `url`."""
+def barred_origin(credential: Credential, *urls: str) -> str | None:
+    return next((origin for origin in _origins_of(urls) if origin not in credential.origins), None)
+
+
+def reveal(credential: Credential, *urls: str) -> str:
+    """The secret, at the moment of using it for `urls`."""
     if credential.archived_at:
         raise CredentialUnusable(f"The credential {credential.name} was deleted.")
-    if (origin := origin_of(parse_url(url))) not in credential.origins:
+    if origin := barred_origin(credential, *urls):
         raise CredentialUnusable(f"The credential {credential.name} may not be sent to {origin}.")
     if (value := encryption.decrypt(credential.ciphertext, owner_id=credential.id)) is None:
         raise CredentialUnusable(
@@ -76,3 +80,7 @@ def reveal(credential: Credential, url: str) -> str:
             "add the earlier key to RETINUE_OLD_SECRET_KEYS."
         )
     return value
+
+
+def _origins_of(urls: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(origin_of(parse_url(url)) for url in urls))

@@ -13,6 +13,7 @@ from retinue.core.models import StoredAnswer
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.models import Tenant
 from retinue.records.purging import purge
+from retinue.runs import family
 from retinue.runs.access import locked_run
 from retinue.runs.models import ENDED, UNSETTLED, Run, ToolCall
 
@@ -23,7 +24,7 @@ _OPEN_QUESTION = Q(status__in=UNSETTLED, handled_at=None)
 
 
 def erase_run(run_id: str, *, actor: Actor, reason: str | None = None) -> None:
-    """Its undos go with it, since they hold copies. Erasing again takes whatever has been added since."""
+    """Its undos and the runs that it started hold copies, and go with it. Erasing again takes what was added since."""
     # Locked, so that a hold which has been answered is never overtaken.
     if Tenant.objects.select_for_update(no_key=True).get().legal_hold:
         raise Conflict("legal_hold", "The tenant is under a legal hold. Lift it with PATCH /v1/tenant.")
@@ -37,6 +38,7 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None) -> None:
             _empty_stored_answers(run.id)
             audit.record("run.erased", {"reason": reason}, actor=actor, run_id=run.id)
             waiting += Run.objects.filter(undoes=run).values_list("id", flat=True)
+            waiting += family.children_of(run)
 
 
 def set_legal_hold(run_id: str, held: bool, *, actor: Actor, reason: str | None = None) -> None:
@@ -81,8 +83,9 @@ def _due() -> QuerySet[Run]:
     if tenant.retention_days is None or tenant.legal_hold:
         return Run.objects.none()
     cutoff = database_now() - timedelta(days=tenant.retention_days)
-    younger_undo = Run.objects.filter(undoes=OuterRef("pk")).exclude(ended_at__lt=cutoff)
-    return Run.objects.filter(~Exists(younger_undo), ended_at__lt=cutoff, erased_at=None, legal_hold=False)
+    goes_with_it = Q(undoes=OuterRef("pk")) | Q(root=OuterRef("pk")) | Q(root=OuterRef("root"))
+    younger = Run.objects.filter(goes_with_it).exclude(ended_at__lt=cutoff)
+    return Run.objects.filter(~Exists(younger), ended_at__lt=cutoff, erased_at=None, legal_hold=False)
 
 
 def _empty_stored_answers(run_id: str) -> None:
@@ -94,10 +97,10 @@ def _empty_stored_answers(run_id: str) -> None:
 
 def _check_no_hold_above(run_id: str) -> None:
     """A hold covers all that an erasure would take."""
-    runs = Run.objects.only("undoes_id", "legal_hold")
-    while above := runs.get(pk=run_id).undoes_id:
-        _check_no_hold(runs.get(pk=above))
-        run_id = above
+    runs = Run.objects.only("undoes_id", "ancestors", "legal_hold")
+    run = runs.get(pk=run_id)
+    while above := run.undoes_id or run.parent_id:
+        _check_no_hold(run := runs.get(pk=above))
 
 
 def _check_no_hold(run: Run) -> None:

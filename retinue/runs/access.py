@@ -8,11 +8,11 @@ from retinue.runs.models import CallStatus, Run, ToolCall
 
 
 def runs_visible_to(actor: Actor) -> QuerySet[Run]:
-    return Run.objects.filter(actor.within_reach())
+    return Run.objects.filter(actor.runs_within_reach())
 
 
 def calls_visible_to(actor: Actor) -> QuerySet[ToolCall]:
-    return ToolCall.objects.filter(actor.within_reach("run__agent_id"), is_control=False, companion_of=None)
+    return ToolCall.objects.filter(actor.runs_within_reach("run__"), is_control=False, companion_of=None)
 
 
 def calls_in_full(actor: Actor) -> QuerySet[ToolCall]:

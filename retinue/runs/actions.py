@@ -16,6 +16,7 @@ from retinue.runs.calls.sending import Attempt
 from retinue.runs.leases import Lease
 from retinue.runs.models import Run, RunStatus, Segment, Spend
 from retinue.tools import executor
+from retinue.tools.dispatch import Delivery, Result
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +67,7 @@ class AskModel:
 @dataclass
 class SendCalls:
     attempts: list[Attempt]
-    answers: list[executor.Result] = field(init=False)
+    answers: list[Result] = field(init=False)
 
     def perform(self, lease: Lease) -> None:
         if len(self.attempts) == 1:
@@ -80,10 +81,10 @@ class SendCalls:
         lifecycle.go_on_if_resolved(run, actor=SYSTEM)
 
 
-def _send(attempt: Attempt) -> executor.Result:
+def _send(attempt: Attempt) -> Result:
     try:
         return executor.send(attempt.dispatch)
     except Exception as error:
         # Only the type is logged, since the message may quote the request and its credential.
         logger.error("Sending %s raised %s", attempt.call_id, type(error).__name__)
-        return executor.Result(executor.Delivery.UNCERTAIN, "The exchange with the tool broke down.")
+        return Result(Delivery.UNCERTAIN, "The exchange with the tool broke down.")

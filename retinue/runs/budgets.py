@@ -8,7 +8,7 @@ from retinue.core.api.serializers import dollars
 from retinue.core.locks import Busy
 from retinue.core.scope import database_now
 from retinue.platform.llm.catalog import price_for
-from retinue.runs import lifecycle, spending, waking
+from retinue.runs import family, lifecycle, spending, waking
 from retinue.runs.models import Run, Spend
 from retinue.runs.purses import Purse, lock_purses
 from retinue.runs.spending import Prices
@@ -31,17 +31,19 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
     limits, price = run.limits, price_for(run.model, prompt, prices)
     output = limits["max_output_tokens"]
     shortest = min(output, SHORTEST_USEFUL_REPLY)
-    if limit := limits.get("max_total_tokens"):
-        output = min(output, limit - run.total_tokens - prompt)
-        if output < shortest:
-            used = f"{run.total_tokens:,} of the {limit:,} tokens that `limits.max_total_tokens` allows are used"
-            lifecycle.fail(run, BUDGET, f"{used}, and the next step may take {prompt + shortest:,}.")
-            return None
     try:
-        purses = _purses(run)
+        allowances = family.lock_allowances(run)
+        purses = [*_purses_in(allowances), *lock_purses(run)]
     except Busy:
         wait_for_other_runs(run, BUDGET)
         return None
+    counted = [(one, limit) for one in allowances if (limit := one.limits.get("max_total_tokens"))]
+    for one, limit in counted:
+        output = min(output, limit - one.tokens - prompt)
+        if output < shortest:
+            used = f"{one.tokens:,} of the {limit:,} tokens that `limits.max_total_tokens`{one.whose} allows are used"
+            lifecycle.fail(run, BUDGET, f"{used}, and the next step may take {prompt + shortest:,}.")
+            return None
     for purse in purses:
         assert price
         output = price.output_within(purse.left, prompt, output)
@@ -51,7 +53,8 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
             lifecycle.fail(run, BUDGET, f"{used}, and the next step may cost ${next_step}.")
             return None
     cost = price.at_most(prompt, output) if price else None
-    if cost and any(cost > purse.left - purse.held for purse in purses):
+    are_tokens_held = any(prompt + output > limit - one.tokens - one.held_tokens for one, limit in counted)
+    if are_tokens_held or (cost and any(cost > purse.left - purse.held for purse in purses)):
         wait_for_other_runs(run, BUDGET)
         return None
     run.budget_waits = 0
@@ -59,8 +62,10 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
 
 
 def lack_of_price(run: Run, prices: Prices) -> str | None:
-    under_dollar_limit = "max_cost_usd" in run.limits or run.agent.budgets or run.tenant.budgets
-    if not (run.model and under_dollar_limit) or price_for(run.model, 0, prices):
+    if not run.model or price_for(run.model, 0, prices):
+        return None
+    has_budget = run.tenant.budgets or any(agent.budgets for agent in run.agents)
+    if not (has_budget or any("max_cost_usd" in limits for limits in family.limits_over(run))):
         return None
     return (
         f"A dollar limit applies, and {run.model} has no known price. "
@@ -88,7 +93,9 @@ def wait_for_other_runs(run: Run, kind: str) -> None:
     waking.queue(run, not_before=database_now() + timedelta(seconds=seconds), kind=kind)
 
 
-def _purses(run: Run) -> list[Purse]:
-    limit = run.limits.get("max_cost_usd")
-    own = [Purse("`limits.max_cost_usd`", Decimal(limit), run.cost_usd)] if limit else []
-    return own + lock_purses(run)
+def _purses_in(allowances: list[family.Allowance]) -> list[Purse]:
+    return [
+        Purse(f"`limits.max_cost_usd`{one.whose}", Decimal(limit), one.cost_usd, one.held_usd)
+        for one in allowances
+        if (limit := one.limits.get("max_cost_usd"))
+    ]

@@ -7,7 +7,8 @@ from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
-from retinue.runs import hooks, success_rate, transcript, waking
+from retinue.runs import family, hooks, success_rate, transcript, waking
+from retinue.runs.access import locked_run
 from retinue.runs.calls import companions, ledger
 from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
 
@@ -76,7 +77,19 @@ def stop(
         "output": run.output,
     }
     audit.record(f"run.{status.value}", {**ending, **data}, actor=actor, run_id=run.id)
+    if status == RunStatus.CANCELLED:
+        _cancel_descendants(run, actor)
     success_rate.count(run)
+
+
+def _cancel_descendants(run: Run, actor: Actor) -> None:
+    # Those that have ended too, whose own children may be live. Each lock comes after its parent's.
+    for child_id in family.children_of(run):
+        with locked_run(child_id) as child:
+            if child.status in ENDED:
+                _cancel_descendants(child, actor)
+            else:
+                stop(child, RunStatus.CANCELLED, "parent_cancelled", f"{run.id} was cancelled.", actor=actor)
 
 
 def _close_open_calls(run: Run, actor: Actor) -> None:

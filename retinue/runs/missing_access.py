@@ -36,7 +36,7 @@ def resume_granted() -> None:
         with tenant_scope(tenant_id), locked_run(run_id) as run:
             if _granted().filter(pk=run_id).exists():
                 added = prompt.offer_granted_tools(run)
-                change = f"has granted you: {', '.join(added)}" if added else "has changed your grants"
+                change = f"has granted you: {prompt.some_of(added)}" if added else "has changed your grants"
                 run.tell(f"An admin {change}. Go on with the work, or escalate again if you still lack access.")
                 lifecycle.go_on(run, actor=SYSTEM, granted=added)
 

@@ -80,6 +80,11 @@ class Run(TenantModel, TokenCounts):
     provider = TenantKey(ModelProvider, null=True)
     model = models.TextField(null=True)
     undoes = TenantKey("self", null=True, help_text="Such a run has no model and no transcript.")
+    root = TenantKey("self", null=True, help_text="If an agent started it, the first of its `ancestors`.")
+    ancestors = ArrayField(models.TextField(), default=list, help_text="The runs that led to it, first to last.")
+    lender_ids = ArrayField(models.TextField(), default=list, help_text="Their agents, in order, apart from its own.")
+    started_by_call = IdField[str | None]("call", null=True)
+    has_children = models.BooleanField(default=False)
     cannot_undo = models.JSONField(default=list)
     input = models.TextField()
     context = JSONTextField()
@@ -147,6 +152,7 @@ class Run(TenantModel, TokenCounts):
                 fields=["agent"], condition=models.Q(missing_access__isnull=False), name="runs_lacking_access"
             ),
             models.Index(fields=["undoes"], condition=models.Q(undoes__isnull=False), name="runs_undoing"),
+            models.Index(fields=["root"], condition=models.Q(root__isnull=False), name="runs_of_a_family"),
             models.Index(
                 fields=["tenant_id", "ended_at"],
                 condition=models.Q(ended_at__isnull=False, erased_at=None),
@@ -155,6 +161,7 @@ class Run(TenantModel, TokenCounts):
         ]
         constraints = [
             Immutable(name="runs_keep_their_terms", fields=["agent", "input", "context", "started_by"]),
+            Immutable(name="runs_keep_their_lenders", fields=["root", "ancestors", "lender_ids"]),
             models.CheckConstraint(
                 condition=~models.Q(status__in=["queued", "running"], due_at=None),
                 name="no_active_run_is_lost",
@@ -168,6 +175,20 @@ class Run(TenantModel, TokenCounts):
     @cached_property
     def tenant(self) -> Tenant:
         return Tenant.objects.get(pk=self.tenant_id)
+
+    @cached_property
+    def lenders(self) -> list[Agent]:
+        """It has only the grants that these hold too, and spends from their budgets."""
+        found = Agent.objects.in_bulk(self.lender_ids) if self.lender_ids else {}
+        return [found[agent_id] for agent_id in self.lender_ids]
+
+    @property
+    def agents(self) -> list[Agent]:
+        return [self.agent, *self.lenders]
+
+    @property
+    def parent_id(self) -> str | None:
+        return self.ancestors[-1] if self.ancestors else None
 
     @property
     def agent_actor(self) -> Actor:
@@ -297,6 +318,7 @@ class Spend(TenantModel, TokenCounts):
     id = IdField("spend", primary_key=True)
     run = TenantKey(Run)
     agent = TenantKey(Agent)
+    lender_ids = ArrayField(models.TextField(), default=list, help_text="Other agents whose budgets it counts against.")
     model = models.TextField()
     phase = models.TextField(default="work")
     cost_usd = models.DecimalField(max_digits=24, decimal_places=9, null=True, help_text="None if unpriced.")

@@ -35,7 +35,7 @@ def resume(holder: Holder, *, actor: Actor) -> None:
 
 
 def holder_of(run: Run, tool: Tool | None = None) -> Holder | None:
-    return next((holder for holder in (run.tenant, run.agent, tool) if holder and _holds(holder)), None)
+    return next((holder for holder in (run.tenant, *run.agents, tool) if holder and _holds(holder)), None)
 
 
 def hold(run: Run, holder: Holder) -> None:

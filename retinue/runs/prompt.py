@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.db.models import QuerySet
+
 from retinue.agents.grants import bindings_of, granted_versions
-from retinue.agents.models import AgentVersion, Completion
+from retinue.agents.models import AgentVersion, Builtin, Completion
 from retinue.core.scope import database_now
+from retinue.runs import discovery
 from retinue.runs.models import Run, Segment
 from retinue.runs.transcript import text_block
-from retinue.tools import model_schemas
 from retinue.tools.models import ESCALATE, FINISH, ToolVersion
 
 OUTCOMES = ["success", "partial", "failed"]
@@ -45,7 +47,7 @@ ESCALATE_SCHEMA = {
 
 
 def begin_segment(run: Run) -> None:
-    _segment_with(run, granted_versions(run.agent)).save()
+    _segment_with(run, _as_needed(run, granted_versions(*run.agents))).save()
 
 
 def offer_granted_tools(run: Run) -> list[str]:
@@ -54,9 +56,9 @@ def offer_granted_tools(run: Run) -> list[str]:
     The run keeps its versions of the tools that it had, revoked ones included.
     """
     last = Segment.objects.get(run=run, number=run.segment)
-    kept = ToolVersion.objects.filter(pk__in=last.tool_versions.values())
+    kept = _as_needed(run, ToolVersion.objects.filter(pk__in=last.tool_versions.values()))
     known = {tool.tool_id for tool in kept}
-    added = [tool for tool in granted_versions(run.agent) if tool.tool_id not in known]
+    added = list(_as_needed(run, granted_versions(*run.agents).exclude(tool_id__in=known)).order_by("model_name"))
     segment, run.grants_seen_at = _segment_with(run, [*kept, *added]), database_now()
     if (segment.tools, segment.tool_versions) != (last.tools, last.tool_versions):
         run.segment = segment.number = run.segment + 1
@@ -65,19 +67,21 @@ def offer_granted_tools(run: Run) -> list[str]:
     return [tool.model_name for tool in added]
 
 
+def some_of(names: list[str]) -> str:
+    return ", ".join(names[:20]) + (f" and {len(names) - 20} more" if len(names) > 20 else "")
+
+
+def _as_needed(run: Run, versions: QuerySet[ToolVersion]) -> QuerySet[ToolVersion]:
+    return versions.only("tool_id", "model_name") if Builtin.DISCOVERY in run.agent.builtins else versions
+
+
 def _segment_with(run: Run, tool_versions: Iterable[ToolVersion]) -> Segment:
-    version, bindings = run.agent_version, bindings_of(run.agent)
+    version, bindings = run.agent_version, bindings_of(*run.agents)
     guidance = text_block(f"{_HOW_CALLS_WORK}\n\n{_HOW_TO_END[version.completion]}")
     # In a fixed order, so that runs of one agent share a cached prompt.
     by_name = dict(sorted({tool.model_name: tool for tool in tool_versions}.items()))
-    granted = [
-        {
-            "name": name,
-            "description": _description_of(tool),
-            "input_schema": model_schemas.without(tool.model_schema, tool.aliases, bindings.get(tool.tool_id, ())),
-        }
-        for name, tool in by_name.items()
-    ]
+    discovers = Builtin.DISCOVERY in run.agent.builtins
+    granted = discovery.TOOLS if discovers else [discovery.definition_of(tool, bindings) for tool in by_name.values()]
     return Segment(
         run=run,
         number=run.segment,
@@ -85,10 +89,6 @@ def _segment_with(run: Run, tool_versions: Iterable[ToolVersion]) -> Segment:
         tools=[*granted, *_control_tools(version)],
         tool_versions={name: tool.id for name, tool in by_name.items()},
     )
-
-
-def _description_of(tool: ToolVersion) -> str:
-    return f"{tool.description}\n\nCost of a call: {tool.cost_hint}" if tool.cost_hint else tool.description
 
 
 def _control_tools(version: AgentVersion) -> list[dict[str, Any]]:

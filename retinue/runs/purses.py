@@ -30,9 +30,11 @@ def lock_purses(run: Run) -> list[Purse]:
     """Until the transaction ends, no other run can reserve from them. Raises Busy."""
     today = database_now().replace(hour=0, minute=0, second=0, microsecond=0)
     periods = {"daily_usd": (f"{today:%Y-%m-%d}", today), "monthly_usd": (f"{today:%Y-%m}", today.replace(day=1))}
-    owners = (("tenant", None, run.tenant.budgets), ("agent", run.agent_id, run.agent.budgets))
+    owners: list[tuple[str, str | None, dict[str, str]]] = [("the tenant", None, run.tenant.budgets)]
+    for agent in sorted(run.agents, key=lambda agent: agent.id):  # The order of their locks.
+        owners.append(("the agent" if agent == run.agent else agent.name, agent.id, agent.budgets))
     wanted = [
-        (f"the {owner}'s `budgets.{name}`", Decimal(budgets[name]), (agent_id, *period))
+        (f"{owner}'s `budgets.{name}`", Decimal(budgets[name]), (agent_id, *period))
         for owner, agent_id, budgets in owners
         for name, period in periods.items()
         if name in budgets
@@ -52,8 +54,8 @@ def _lock(agent_id: str | None, period: str, start: datetime) -> Budget:
 
 
 def _add_up(budget: Budget) -> tuple[Decimal, Decimal]:
-    owned = Spend.objects.filter(agent_id=budget.agent_id) if budget.agent_id else Spend.objects.all()
-    recent = owned.filter(created_at__gte=budget.counted_until)
+    owned = Q(agent_id=budget.agent_id) | Q(lender_ids__contains=[budget.agent_id]) if budget.agent_id else Q()
+    recent = Spend.objects.filter(owned, created_at__gte=budget.counted_until)
     totals = recent.aggregate(
         spent=Sum("cost_usd", filter=Q(is_held=False), default=Decimal(0)),
         held=Sum("cost_usd", filter=Q(is_held=True), default=Decimal(0)),

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from retinue.agents.grants import GRANT
-from retinue.agents.limits import Limits
+from retinue.agents.limits import Limits, tightest
 from retinue.agents.models import Agent, AgentVersion
 from retinue.audit import services as audit
 from retinue.core import jsontext
@@ -13,13 +13,12 @@ from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Forbidden, Invalid
 from retinue.core.models import find
 from retinue.platform import members, providers
-from retinue.runs import budgets, lifecycle, prompt, transcript, waking
+from retinue.runs import budgets, family, lifecycle, prompt, transcript, waking
 from retinue.runs.access import locked_run
 from retinue.runs.calls import ledger
-from retinue.runs.calls.sending import MAX_RESULT_CHARACTERS
 from retinue.runs.models import ACTIVE, ENDED, CallStatus, Run, RunStatus, ToolCall
 from retinue.tools import schemas
-from retinue.tools.executor import Delivery, Result
+from retinue.tools.dispatch import MAX_RESULT_CHARACTERS, Delivery, Result
 from retinue.tools.models import Tool
 from retinue.tools.sieve import Sieve, Withheld
 
@@ -37,26 +36,32 @@ def start_run(
     on_behalf_of: str | None = None,
     confirmed: Sequence[Mapping[str, Any]] = (),
 ) -> Run:
-    found = find(Agent, agent, field="agent", within=actor.within_reach("id"))
+    found = find(Agent, agent, field="agent", within=actor.agents_within_reach())
     version = found.versions.get(version=found.version)
-    if problem := schemas.problem_with(context or {}, version.context_schema or {}):
+    terms: dict[str, Any]
+    if actor.lineage:
+        with locked_run(actor.lineage[-1]) as parent:
+            if earlier := family.children_of(parent, started_by_call=actor.call_id):
+                return Run.objects.get(pk=earlier[0])  # That call is being repeated.
+            terms = family.inheritance(parent, found) | {"started_by_call": actor.call_id}
+    else:
+        principal_id = members.find_member(on_behalf_of, field="on_behalf_of").id if on_behalf_of else None
+        terms = {
+            "context": context or {},
+            "confirmed": [{**given, "tool": find(Tool, given["tool"], field="confirmed").id} for given in confirmed],
+            "started_by_id": actor.id,
+            "on_behalf_of_id": principal_id,
+            "involved": sorted({actor.id, principal_id or actor.id}),
+        }
+    if problem := schemas.problem_with(terms["context"], version.context_schema or {}):
+        problem = "it is inherited, and not shown." if actor.lineage else problem
         raise Invalid("context", f"This does not fit the agent's `context_schema`: {problem}")
     for name, ceiling in found.run_limits.items():
         if Decimal((limits or {}).get(name, 0)) > Decimal(ceiling):
             raise Invalid(f"limits.{name}", f"A run can only lower the agent's limit, which is {ceiling}.")
-    principal_id = members.find_member(on_behalf_of, field="on_behalf_of").id if on_behalf_of else None
+    terms["lowered_limits"] = tightest(terms.get("lowered_limits", {}), limits or {})
     run = Run(
-        agent=found,
-        agent_version=version,
-        input=input,
-        context=context or {},
-        metadata=metadata or {},
-        confirmed=[{**given, "tool": find(Tool, given["tool"], field="confirmed").id} for given in confirmed],
-        lowered_limits=limits or {},
-        started_by_id=actor.id,
-        on_behalf_of_id=principal_id,
-        involved=sorted({actor.id, principal_id or actor.id}),
-        tenant_id=found.tenant_id,
+        agent=found, agent_version=version, input=input, metadata=metadata or {}, tenant_id=found.tenant_id, **terms
     )
     _choose_model(run, version)
     waking.queue(run)
@@ -67,7 +72,8 @@ def start_run(
         "agent": found.id,
         "agent_version": version.version,
         "model": run.model,
-        "on_behalf_of": principal_id,
+        "on_behalf_of": run.on_behalf_of_id,
+        "parent_run": run.parent_id,
     }
     given = {"input": input, "context": run.context, "metadata": run.metadata, "limits": run.limits}
     audit.record("run.created", data | given | {"confirmed": run.confirmed}, actor=actor, run_id=run.id)
@@ -106,7 +112,7 @@ def resume_run(run_id: str, *, actor: Actor, limits: Limits | None = None, note:
             run.involved = sorted({*run.involved, actor.id})
         message = f"The run had stopped ({run.stop_reason}), and has been resumed."
         if not run.has_open_calls and (added := prompt.offer_granted_tools(run)):
-            message += f" You now also have: {', '.join(added)}."
+            message += f" You now also have: {prompt.some_of(added)}."
         run.tell(f"{message} The person who resumed it says: {note}" if note else f"{message} Go on.")
         lifecycle.go_on(run, actor=actor, note=note, limits=run.limits, model=run.model)
 

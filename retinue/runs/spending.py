@@ -22,6 +22,7 @@ def hold(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | None)
     return Spend.objects.create(
         run=run,
         agent_id=run.agent_id,
+        lender_ids=run.lender_ids,
         model=run.model or "",
         input_tokens=prompt_tokens,
         output_tokens=output_tokens,

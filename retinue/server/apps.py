@@ -10,13 +10,19 @@ class ServerConfig(AppConfig):
         from retinue.approvals import queue
         from retinue.audit import hooks as audit_hooks
         from retinue.notices import outbox
+        from retinue.parity import builtin
         from retinue.platform import hooks as platform_hooks
         from retinue.records import purging
         from retinue.runs import hooks as run_hooks
         from retinue.server.celery import app
+        from retinue.tools import builtins
+        from retinue.tools import hooks as tool_hooks
 
         app.set_default()
         post_migrate.connect(purging.install, sender=apps.get_app_config("core"))
+        post_migrate.connect(builtins.bring_up_to_date, sender=apps.get_app_config("tools"))
+        tool_hooks.definitions_of_builtin.connect(builtin.definitions)
+        tool_hooks.call_builtin.connect(builtin.call)
         audit_hooks.sealed.connect(outbox.add_deliveries)
         platform_hooks.find_agent_id.connect(find_agent_id)
         run_hooks.request_approval.connect(queue.request_approval)

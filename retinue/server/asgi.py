@@ -1,3 +1,5 @@
+import asyncio
+import importlib
 import os
 import re
 from pathlib import Path
@@ -14,6 +16,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "retinue.server.settings")
 django.setup(set_prefix=False)
 
 from retinue.core.api.errors import error_body  # noqa: E402
+from retinue.tools.offers import MAX_DOCUMENT_BYTES  # noqa: E402
 
 
 class _BodyTooLarge(Exception):
@@ -22,7 +25,9 @@ class _BodyTooLarge(Exception):
 
 class Handler(ASGIHandler):
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        # A document grows when it is written as a JSON string. Its own size is checked later.
+        takes_document = re.fullmatch("/v1/tool-sources(/[^/]*)?/?", scope["path"])
+        limit = 3 * MAX_DOCUMENT_BYTES if takes_document else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         headers = dict(scope["headers"])
         try:
             if int(headers.get(b"content-length", 0)) > limit:
@@ -32,6 +37,11 @@ class Handler(ASGIHandler):
         except _BodyTooLarge:
             refusal = error_body("too_large", f"A request body is limited to {limit:,} bytes.")
             await self.send_response(JsonResponse(refusal, status=413), send)
+            return
+        if scope["path"] in ("/mcp", "/mcp/"):
+            # The SDK takes seconds to import.
+            mcp_server = await asyncio.to_thread(importlib.import_module, "retinue.parity.mcp_server")
+            await mcp_server.serve(scope, receive, send)
             return
         # Django's usual entry keeps a thread for as long as the response lasts. Those that wait share one.
         handle = self.handle if _may_wait(scope, headers) else super().__call__

@@ -186,7 +186,7 @@ def verify(file: TextIO, keys: list[str], hashes: list[str]) -> None:
 def openapi() -> None:
     """Print the OpenAPI document."""
     startup.set_up_django()
-    from retinue.server.openapi import document
+    from retinue.core.api.schema import document
 
     click.echo(document(), nl=False)
 

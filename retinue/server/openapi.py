@@ -1,11 +1,10 @@
-import json
-from functools import cache
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from drf_spectacular.generators import SchemaGenerator
+
+from retinue.core.api.schema import document
 
 
 class KeyScheme(OpenApiAuthenticationExtension):
@@ -18,11 +17,6 @@ class KeyScheme(OpenApiAuthenticationExtension):
             "scheme": "bearer",
             "description": "An API key, or for /tenants the operator key.",
         }
-
-
-@cache
-def document() -> str:
-    return json.dumps(SchemaGenerator().get_schema(public=True), indent=1, default=str) + "\n"
 
 
 @require_safe

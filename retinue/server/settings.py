@@ -134,5 +134,7 @@ LOGGING = {
         "psycopg.pool": {"level": "ERROR"},
         # Below this level they print URLs and headers, and so credentials.
         **{name: {"level": "WARNING"} for name in ("httpx2", "httpcore2", "anthropic")},
+        # The MCP SDK, under both of its names, quotes whatever a server has sent.
+        **{name: {"level": "CRITICAL"} for name in ("mcp", "client")},
     },
 }

@@ -22,6 +22,7 @@ from retinue.runs.api.digest import DigestView
 from retinue.runs.api.pauses import PausableTenantView, PausableToolView
 from retinue.runs.api.usage import UsageView
 from retinue.server import health, openapi
+from retinue.tools.api.sources import ToolSourceView
 
 router = SimpleRouter(trailing_slash=False)
 router.register("tenants", DeletingOperatorView, "tenants")
@@ -32,6 +33,7 @@ router.register("api-keys", ApiKeyView, "api_keys")
 router.register("credentials", CredentialView, "credentials")
 router.register("model-providers", ModelProviderView, "model_providers")
 router.register("tools", PausableToolView, "tools")
+router.register("tool-sources", ToolSourceView, "tool_sources")
 router.register("agents", ExplainingAgentView, "agents")
 router.register(rf"agents/(?P<agent>{GrantView.lookup_value_regex})/grants", GrantView, "grants")
 router.register("policies", BacktestingPolicyView, "policies")

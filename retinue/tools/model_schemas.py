@@ -76,6 +76,20 @@ def without(root: Schema, aliases: Mapping[str, str], names: Collection[str]) ->
     return schema | ({"$defs": definitions} if definitions else {})
 
 
+def undescribed(schema: Any) -> Any:
+    if not isinstance(schema, dict):
+        return schema
+    bare = {keyword: value for keyword, value in schema.items() if keyword != "description"}
+    for keyword, value in bare.items():
+        if keyword in _ONE_SCHEMA:
+            bare[keyword] = undescribed(value)
+        elif keyword in (*_UNIONS, "prefixItems") and isinstance(value, list):
+            bare[keyword] = [undescribed(part) for part in value]
+        elif keyword in ("properties", "patternProperties", "dependentSchemas") and isinstance(value, dict):
+            bare[keyword] = {key: undescribed(part) for key, part in value.items()}
+    return bare
+
+
 def restore_keys(value: Any, aliases: Mapping[str, str]) -> Any:
     """Give back the real keys. An alias ends in a hash, so no other key is mistaken for one."""
     if aliases and isinstance(value, list):

@@ -11,6 +11,12 @@ from retinue.core.models import Pausable, Resource, TenantModel, unique_while_li
 # Every agent has these tools.
 FINISH = "finish"
 ESCALATE = "escalate"
+# An agent with `discovery` has these, in place of those that it is granted.
+SEARCH_TOOLS = "search_tools"
+CALL_TOOL = "call_tool"
+BUILTIN_PREFIX = "retinue_"
+
+MAX_DESCRIPTION_CHARACTERS = 10_000
 
 
 class Risk(models.TextChoices):
@@ -57,7 +63,10 @@ class ToolDefinition(models.Model):
     name = models.TextField()
     description = models.TextField()
     input_schema = JSONTextField()
-    http = JSONTextField(null=True, help_text="None for the sample tool, which sends nothing.")
+    # A tool has one of these three. The sample has none, and sends nothing.
+    http = JSONTextField(null=True)
+    mcp = JSONTextField(null=True)
+    builtin = models.JSONField(null=True, help_text="Its built-in's `name`, and which `operation` of that it is.")
     timeout_seconds = models.FloatField(default=30)
     describe = models.TextField(null=True)
     ephemeral = models.BooleanField(default=False)
@@ -79,12 +88,39 @@ class ToolDefinition(models.Model):
         return Effects(risk=self.risk, **self.side_effects)
 
 
+class ToolSource(Resource):
+    """An MCP server or an OpenAPI document."""
+
+    recorded = ("name", "mcp", "openapi", "document_sha256")
+
+    id = IdField("src", primary_key=True)
+    name = models.TextField()
+    mcp = JSONTextField(null=True)
+    openapi = JSONTextField(null=True)
+    document = models.TextField(null=True, help_text="Unless it is fetched from a URL.")
+    document_sha256 = models.TextField(null=True)
+    last_sync = models.JSONField(default=dict)
+    synced_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [unique_while_live("name", name="one_source_a_name", message="A source has this name already.")]
+
+
+WAITS_FOR_AN_ADMIN = models.Q(source__isnull=False) & (models.Q(declares_effects=False) | models.Q(offer__isnull=False))
+
+
 class Tool(Resource, ToolDefinition, Pausable):
-    recorded = (*(field.name for field in ToolDefinition._meta.fields), "metadata")
+    recorded = (*(field.name for field in ToolDefinition._meta.fields), "source_id", "metadata")
 
     id = IdField("tool", primary_key=True)
     declares_effects = models.BooleanField(default=True, help_text="False until an admin has given `side_effects`.")
     metadata = models.JSONField(default=dict)
+    source = TenantKey(ToolSource, null=True, db_index=True)
+    source_key = models.TextField(null=True, help_text="How its source knows it.")
+    suggestion = models.JSONField(null=True, help_text="The effects that its source suggests.")
+    taken_digests = models.JSONField(default=dict, help_text="Of each part, as it was last taken from its source.")
+    offer = JSONTextField(null=True, help_text="The `parts` that its source has changed since, or `removed`.")
+    offered_at = models.DateTimeField(null=True)
     outages = models.PositiveIntegerField(default=0, help_text="Calls in a row that found it down.")
     first_outage_run_id = IdField[str | None]("run", null=True)
     rested_until = models.DateTimeField(null=True)
@@ -96,7 +132,8 @@ class Tool(Resource, ToolDefinition, Pausable):
 
     def effects_of(self, version: "ToolVersion") -> Effects:
         """Effects are read live. But once a tool does something else, they may flatter an old version."""
-        return self.effects if version.http == self.http else version.effects.or_worse(self.effects)
+        is_same = (version.http, version.mcp) == (self.http, self.mcp)
+        return self.effects if is_same else version.effects.or_worse(self.effects)
 
 
 class ToolVersion(TenantModel, ToolDefinition):

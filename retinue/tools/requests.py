@@ -1,6 +1,7 @@
-"""Turns arguments into an HTTP request. They are data: none can change where the request goes."""
+"""Turns arguments into an HTTP request. They are data: none can change where the request goes, or pose as another."""
 
 import re
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -12,13 +13,31 @@ from retinue.core.addresses import parse_url
 
 MAX_URL_LENGTH = 16_000
 
+PLACES = ("path", "query", "header", "body", "whole_body")
+STYLES = ("comma", "space", "pipe", "spread", "brackets", "json")
+MEDIA_TYPES = {"json": "application/json", "form": "application/x-www-form-urlencoded"}
+
+_DELIMITERS = {"comma": ",", "space": " ", "pipe": "|"}
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _TEMPLATE = re.compile(r"(?P<origin>[^/]*//[^/?]*)(?P<path>[^?]*)\??(?P<query>.*)", re.DOTALL)
+_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,100}")
+_HEADER_VALUE = re.compile(r"([!-~]([ -~]*[!-~])?)?")
+_OUR_HEADERS = re.compile(
+    r"host|content-length|transfer-encoding|connection|upgrade|te|expect|idempotency-key|retinue-.*", re.IGNORECASE
+)
+SECRET_HEADERS = re.compile(r"(proxy-)?authorization|cookie|(x-)?api-?key", re.IGNORECASE)
+# Servers and proxies read these as another method, host or path.
+_ROUTING_HEADERS = re.compile(
+    r"forwarded|x-forwarded-.*|x-(http-)?method(-override)?|x-(original|rewrite)-ur[li]|content-type", re.IGNORECASE
+)
+
+Http = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class ToolRequest:
     url: str
+    headers: dict[str, str]
     body: bytes | None
 
 
@@ -31,30 +50,137 @@ def placeholders_in(template: str) -> list[str]:
     return _PLACEHOLDER.findall(path)
 
 
-def build_request(http: dict[str, Any], arguments: dict[str, Any]) -> ToolRequest:
+def check_header_name(name: str, *, from_argument: bool = False) -> None:
+    """Raises ValueError."""
+    if not _HEADER_NAME.fullmatch(name):
+        raise ValueError(f"{name[:100]!r} is not a valid header name.")
+    if _OUR_HEADERS.fullmatch(name):
+        raise ValueError(f"Retinue sets {name} itself.")
+    if from_argument and (SECRET_HEADERS.fullmatch(name) or _ROUTING_HEADERS.fullmatch(name)):
+        raise ValueError(f"No argument may set {name}.")
+
+
+def body_format_of(http: Http) -> str:
+    return http.get("body") or ("none" if http["method"] in ("GET", "DELETE") else "json")
+
+
+def build_request(http: Http, arguments: dict[str, Any]) -> ToolRequest:
     """Raises ValueError, for the model or an editing reviewer to read, if the arguments cannot be sent."""
     origin, path, query = _parts_of(http["url"])
-    in_path = _PLACEHOLDER.findall(path)
-    path = _PLACEHOLDER.sub(lambda match: _path_segment(match[1], arguments.get(match[1])), path)
+    auth = http.get("auth") or {}
+    placed = _Placed(http, arguments, _PLACEHOLDER.findall(path))
+    path = _PLACEHOLDER.sub(lambda match: placed.path_segment(match[1]), path)
     if {".", ".."} & set(path.split("/")):
         raise ValueError("'.' and '..' cannot be used in the URL's path")
-    rest = {name: value for name, value in arguments.items() if name not in in_path}
-    body = None
-    if http["method"] in ("GET", "DELETE"):
-        taken = {*httpx2.QueryParams(query), (http.get("auth") or {}).get("query")}
-        if clash := taken & rest.keys():
-            raise ValueError(f"{clash.pop()} is set by the tool and cannot be an argument")
-        query = "&".join(filter(None, [query, _query_string(rest)]))
-    else:
-        body = jsontext.encode(rest)
+    pairs = placed.pairs("query", taken={*httpx2.QueryParams(query), auth.get("query", "")})
+    query = "&".join(filter(None, [query, _encoded(pairs)]))
     url = f"{origin}{path}?{query}" if query else origin + path
     if len(url) > MAX_URL_LENGTH:
         raise ValueError(f"they make the URL longer than {MAX_URL_LENGTH:,} characters")
-    return ToolRequest(url, body)
+    headers = dict(placed.pairs("header", taken=()))
+    if unfit := [name for name, value in headers.items() if not _HEADER_VALUE.fullmatch(value)]:
+        raise ValueError(f"the header {unfit[0]} takes one line of printable ASCII, with no space at either end")
+    if (body := placed.body()) is not None:
+        headers["Content-Type"] = MEDIA_TYPES[body_format_of(http)]
+    return ToolRequest(url, headers, body)
 
 
 def with_parameter(url: str, name: str, value: str) -> str:
-    return f"{url}{'&' if '?' in url else '?'}{_query_string({name: value})}"
+    return f"{url}{'&' if '?' in url else '?'}{_encoded([(name, value)])}"
+
+
+class _Placed:
+    """One call's arguments, by where they go."""
+
+    def __init__(self, http: Http, arguments: dict[str, Any], in_path: Collection[str]) -> None:
+        self.arguments, self.format, self.placements = arguments, body_format_of(http), http.get("arguments") or {}
+        has_whole_body = any(placement["in"] == "whole_body" for placement in self.placements.values())
+        usual = "query" if self.format == "none" or has_whole_body else "body"
+        self.places = {
+            name: "path" if name in in_path else self.placements.get(name, {}).get("in", usual)
+            for name in (*arguments, *self.placements)
+        }
+
+    def path_segment(self, name: str) -> str:
+        value = self.arguments.get(name)
+        if isinstance(value, list) and self._style(name) == "comma":
+            value = _joined(name, value, ",")
+        if value in (None, "") or isinstance(value, list | dict):
+            raise ValueError(f"{name} goes in the URL's path, so it must be a number or a string that is not empty")
+        return quote(_as_text(value), safe="," if self._style(name) == "comma" else "")
+
+    def body(self) -> bytes | None:
+        if whole := [name for name, place in self.places.items() if place == "whole_body"]:
+            if whole[0] not in self.arguments:
+                return None
+            value = self.arguments[whole[0]]
+            if self.format == "json":
+                return jsontext.encode(value)
+            if not isinstance(value, dict):
+                raise ValueError(f"{whole[0]} is sent as a form, so it must be an object")
+            return _encoded(list(_pairs(whole[0], value, self._style(whole[0]) or "spread", ""))).encode()
+        if self.format == "json":
+            owners = self._owners("body")
+            return jsontext.encode(
+                {self._claim(owners, self._key(name), name): value for name, value in self._in("body")}
+            )
+        return _encoded(self.pairs("body", taken=())).encode() if self.format == "form" else None
+
+    def pairs(self, place: str, *, taken: Collection[str]) -> list[tuple[str, str]]:
+        owners = self._owners(place) | dict.fromkeys(taken, "")
+        return [
+            (self._claim(owners, key, name), text)
+            for name, value in self._in(place)
+            for key, text in _pairs(name, value, self._style(name) or _USUAL_STYLES.get(place), self._key(name))
+        ]
+
+    def _in(self, place: str) -> list[tuple[str, Any]]:
+        return [(name, value) for name, value in self.arguments.items() if self.places[name] == place]
+
+    def _owners(self, place: str) -> dict[str, str]:
+        return {self._key(name): name for name in self.placements if self.places[name] == place}
+
+    def _claim(self, owners: dict[str, str], key: str, name: str) -> str:
+        """Rules and reviewers judge each argument under its own name, so none may arrive under another's."""
+        if owners.setdefault(key, name) != name:
+            raise ValueError(f"{key[:100]} is set by {owners[key] or 'the tool'} and cannot come from {name[:100]}")
+        return key
+
+    def _key(self, name: str) -> str:
+        return str(self.placements.get(name, {}).get("name", name))
+
+    def _style(self, name: str) -> str | None:
+        return self.placements.get(name, {}).get("style")  # type: ignore[no-any-return]
+
+
+_USUAL_STYLES = {"header": "comma"}
+
+
+def _pairs(name: str, value: Any, style: str | None, key: str) -> Iterator[tuple[str, str]]:
+    if style == "json":
+        yield key, jsontext.dumps(value)
+    # Dropped, it could turn "delete none of them" into "delete all".
+    elif value is None or value == [] or (value == {} and style and key):
+        raise ValueError(f"{name} goes in a query, a header or a form, which cannot hold null or an empty list")
+    elif style == "brackets" and isinstance(value, list | dict):
+        for inner, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if re.search(r"[][]", str(inner)):
+                raise ValueError(f"a key in {name} cannot hold a square bracket")
+            yield from _pairs(name, item, style, f"{key}[{inner}]" if key else str(inner))
+    elif style == "spread" and isinstance(value, dict):
+        for inner, item in value.items():
+            yield from _pairs(name, item, None, inner)
+    elif style in _DELIMITERS and isinstance(value, list | dict):
+        items = [part for pair in value.items() for part in pair] if isinstance(value, dict) else value
+        yield key, _joined(name, items, _DELIMITERS[style])
+    else:
+        yield from ((key, _as_text(item)) for item in (value if isinstance(value, list) else [value]))
+
+
+def _joined(name: str, items: list[Any], delimiter: str) -> str:
+    if any(delimiter in _as_text(item) for item in items):
+        raise ValueError(f"the items of {name} are sent with {delimiter!r} between them, so none can hold that")
+    return delimiter.join(map(_as_text, items))
 
 
 def _parts_of(template: str) -> tuple[str, str, str]:
@@ -63,21 +189,7 @@ def _parts_of(template: str) -> tuple[str, str, str]:
     return match["origin"], match["path"], match["query"]
 
 
-def _path_segment(name: str, value: Any) -> str:
-    if value in (None, "") or isinstance(value, list | dict):
-        raise ValueError(f"{name} goes in the URL's path, so it must be a number or a string that is not empty")
-    return quote(_as_text(value), safe="")
-
-
-def _query_string(arguments: dict[str, Any]) -> str:
-    # Dropped, it could turn "delete none of them" into "delete all".
-    if empty := [name for name, value in arguments.items() if value is None or value == []]:
-        raise ValueError(f"{empty[0]} goes in the URL's query, which cannot hold null or an empty list")
-    pairs = [
-        (name, _as_text(item))
-        for name, value in arguments.items()
-        for item in (value if isinstance(value, list) else [value])
-    ]
+def _encoded(pairs: list[tuple[str, str]]) -> str:
     return urlencode(pairs, quote_via=quote)
 
 

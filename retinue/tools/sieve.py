@@ -31,12 +31,16 @@ def check_path(path: str) -> None:
 
 @dataclass(frozen=True)
 class Sieve:
-    result_when: str | None = None
+    result_when: Sequence[str] = ()
     hide: Sequence[str] = ()
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.result_when or self.hide)
 
     def apply(self, text: str, facts: Mapping[str, Any]) -> str:
         """Raises Withheld."""
-        if not (text.strip() and (self.result_when or self.hide)):
+        if not (text.strip() and self.is_set):
             return text
         try:
             value = jsontext.loads(text, keep_digits=True)
@@ -44,9 +48,10 @@ class Sieve:
             value = None
         if not isinstance(value, dict | list):
             raise Withheld("The reply is withheld, because it is not a JSON object or list that could be filtered.")
-        if self.result_when and not (holds := cel.evaluate(self.result_when, {**facts, "result": value}, bool)):
-            finding = "this agent may not see it" if holds is False else "it does not show that this agent may see it"
-            raise Withheld(f"The reply is withheld, because {finding}.")
+        for condition in self.result_when:
+            if not (holds := cel.evaluate(condition, {**facts, "result": value}, bool)):
+                why = "this agent may not see it" if holds is False else "it does not show that this agent may see it"
+                raise Withheld(f"The reply is withheld, because {why}.")
         # Last first, so that taking an item out of a list moves none that is still to go.
         for *way, key in sorted(self._places_in(value), reverse=True):
             del reduce(getitem, way, value)[key]

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import F, Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -8,8 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.agents import services
+from retinue.agents.diffs import diff_of
 from retinue.agents.limits import DEFAULT_LIMITS
-from retinue.agents.models import Agent, Autonomy, Completion, Grant, OnFailure
+from retinue.agents.models import Agent, Autonomy, Builtin, Completion, Grant, OnFailure
 from retinue.core.actors import Role
 from retinue.core.api.filters import LabelledResourceFilters
 from retinue.core.api.serializers import (
@@ -79,16 +80,29 @@ class BehaviourSerializer(Shape):
 
 class GrantedTools(serializers.ListField):
     def get_attribute(self, instance: Agent) -> list[str]:
-        return [grant.content_object_id for grant in instance.identity.grants.all()]
+        granted: Any = instance.identity.grants.all()
+        return [grant.content_object_id for grant in granted if grant.builtin not in instance.builtins]
 
 
 class AgentSerializer(ResourceShape, BehaviourSerializer, PausableShape):
     name = Title()
     tools = GrantedTools(
         child=serializers.CharField(),
+        max_length=5000,
+        required=False,
+        help_text="Exactly the tools it is granted, apart from those of its `builtins`.",
+    )
+    builtins = serializers.ListField(
+        child=serializers.ChoiceField(Builtin.values),
+        max_length=20,
+        required=False,
+        help_text="`discovery` has it search its tools rather than see them all. `platform` grants this API's own.",
+    )
+    oversees = serializers.ListField(
+        child=serializers.CharField(),
         max_length=1000,
         required=False,
-        help_text="Exactly the tools it is granted.",
+        help_text="Agents whose runs it may read and cancel with `platform`, beside the runs that it starts.",
     )
     autonomy = serializers.ChoiceField(
         Autonomy.values,
@@ -116,6 +130,24 @@ class RollbackSerializer(Shape):
     version = serializers.IntegerField(min_value=1)
 
 
+class ProposalSerializer(Shape):
+    instructions = Text(max_length=200_000)
+
+
+class DiffSerializer(Shape):
+    version = serializers.IntegerField(help_text="The agent's present one.")
+    diff = serializers.CharField(allow_blank=True, help_text="A unified diff. Empty if nothing would change.")
+
+
+def agents_in_full() -> QuerySet[Agent]:
+    granted = Grant.objects.filter(content_object__archived_at=None).annotate(
+        builtin=F("content_object__builtin__name")
+    )
+    return Agent.objects.select_related("identity").prefetch_related(
+        Prefetch("identity__grants", granted.order_by("id"))
+    )
+
+
 class AgentView(NamedResourceView[Agent]):
     """Each agent has its own identity and no grant until it is given one. A change of behaviour makes a
     version; grants and limits are read live."""
@@ -123,6 +155,7 @@ class AgentView(NamedResourceView[Agent]):
     roles = {
         **resource_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR}),
         "versions": {Role.ADMIN, Role.AUDITOR},
+        "diff": {Role.ADMIN, Role.AUDITOR},
         "rollback": {Role.ADMIN},
     }
     queryset = Agent.objects.none()
@@ -133,15 +166,25 @@ class AgentView(NamedResourceView[Agent]):
     delete_service = services.delete_agent
 
     def get_queryset(self) -> QuerySet[Agent]:
-        granted = Grant.objects.filter(content_object__archived_at=None).order_by("id")
-        agents = Agent.objects.filter(self.actor.within_reach("id")).select_related("identity")
-        return agents.prefetch_related(Prefetch("identity__grants", granted))
+        return agents_in_full().filter(self.actor.agents_within_reach())
+
+    def reply(self, row: Any, status: int = 200, **extra_fields: Any) -> Response:
+        # Read again, since taking its lock has dropped the grants that were fetched with it.
+        return super().reply(self.get_queryset().get(pk=row.pk), status, **extra_fields)
 
     @extend_schema(responses=AgentVersionSerializer(many=True))
     @action(detail=True, filterset_class=None)
     def versions(self, request: Request, id: str) -> Response:
         """Every version, newest first."""
         return self.page(self.get_object().versions.order_by("-version"), AgentVersionSerializer)
+
+    @extend_schema(request=ProposalSerializer, responses=DiffSerializer)
+    @action(detail=True, methods=["post"])
+    def diff(self, request: Request, id: str) -> Response:
+        """How these instructions differ from the agent's present ones. Nothing is changed."""
+        agent = self.get_object()
+        proposed = self.body(ProposalSerializer)["instructions"]
+        return Response({"version": agent.version, "diff": diff_of(agent.instructions, proposed)})
 
     @extend_schema(request=RollbackSerializer)
     @action(detail=True, methods=["post"])

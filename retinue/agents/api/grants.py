@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,7 +12,7 @@ from retinue.core.actors import Role
 from retinue.core.api.serializers import Expression, Shape, reference
 from retinue.core.api.views import RecordView, resource_roles
 from retinue.core.cel import AFTERWARDS
-from retinue.core.errors import NotFound
+from retinue.core.errors import Invalid, NotFound
 from retinue.core.models import by_id_or_name
 from retinue.tools import sieve
 
@@ -65,6 +66,24 @@ class GrantSerializer(GrantTermsSerializer):
     created_at = serializers.DateTimeField(read_only=True)
 
 
+class NewGrantSerializer(GrantTermsSerializer):
+    tool = serializers.CharField(required=False)
+
+    def get_fields(self) -> Any:
+        source = serializers.CharField(required=False, help_text="In place of `tool`: its tools that are accepted now.")
+        return {**super().get_fields(), "source": source}
+
+
+class NewGrantsSerializer(Shape):
+    granted = serializers.IntegerField()
+
+    def get_fields(self) -> Any:
+        return {**super().get_fields(), "data": GrantSerializer(many=True)}
+
+
+_GRANT_OR_GRANTS = PolymorphicProxySerializer("GrantOrGrants", [GrantSerializer, NewGrantsSerializer], None)
+
+
 class GrantView(RecordView[Grant]):
     """The tools that an agent may call. A change counts at once, in live runs too."""
 
@@ -76,9 +95,17 @@ class GrantView(RecordView[Grant]):
     def get_queryset(self) -> QuerySet[Grant]:
         return grants_in_full() & grants.grants_of(self._find_agent())
 
+    @extend_schema(request=NewGrantSerializer, responses={201: _GRANT_OR_GRANTS})
     def create(self, request: Request, agent: str) -> Response:
-        owner, fields = self._find_agent(), self.body(GrantSerializer)
-        grant = grants.grant_tool(owner, actor=self.actor, tool=fields.pop("content_object_id"), **fields)
+        """Grant a tool. For a source, the reply lists the new grants in `data`."""
+        owner, fields = self._find_agent(), self.body(NewGrantSerializer)
+        if ("tool" in fields) == ("source" in fields):
+            raise Invalid("tool", "Give either a `tool` or a `source`.", code="required")
+        if "source" in fields:
+            ids = [grant.pk for grant in grants.grant_source(owner, actor=self.actor, **fields)]
+            made = {"granted": len(ids), "data": grants_in_full().filter(pk__in=ids).order_by("id")}
+            return Response(NewGrantsSerializer(made).data, status=201)
+        grant = grants.grant_tool(owner, actor=self.actor, **fields)
         return self.reply(grants_in_full().get(pk=grant.pk), 201)
 
     def partial_update(self, request: Request, agent: str, id: str) -> Response:

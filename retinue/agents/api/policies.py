@@ -106,6 +106,7 @@ class RuleSerializer(Shape):
     grant = serializers.CharField(required=False, allow_null=True)
     policy = serializers.CharField(required=False)
     cap = serializers.CharField(required=False)
+    agent = serializers.CharField(required=False, help_text="Whose rule it is, if that agent's run led to this one.")
     name = serializers.CharField(required=False, help_text="Of the policy or cap.")
     version = serializers.IntegerField(required=False, help_text="Of the grant, policy or cap.")
     terms = JSONObject(required=False, help_text="What that version said.")

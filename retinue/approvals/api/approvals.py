@@ -22,7 +22,7 @@ from retinue.core.api.views import RecordView
 from retinue.core.errors import Refusal
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
-from retinue.tools.api import SideEffectsSerializer
+from retinue.tools.api.definitions import SideEffectsSerializer
 
 _DECIDING = {Role.REVIEWER, Role.INTEGRATOR, Role.RELAY}  # An integrator may answer a `confirm` of their own run.
 

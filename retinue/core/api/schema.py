@@ -1,7 +1,10 @@
 """Writes the conventions into the OpenAPI document, so that no route has to repeat them."""
 
+import json
+from functools import cache
 from typing import Any
 
+from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 from rest_framework import serializers
@@ -54,6 +57,11 @@ class ConventionsSchema(AutoSchema):
         refusal = OpenApiResponse(ErrorSerializer, "A refusal that names its cause. Nothing was changed.")
         described = self._get_response_for_code(refusal, "400")  # type: ignore[no-untyped-call]
         return {**super()._get_response_bodies(direction), "4XX": described}
+
+
+@cache
+def document() -> str:
+    return json.dumps(SchemaGenerator().get_schema(public=True), indent=1, default=str) + "\n"
 
 
 def apply_conventions(result: dict[str, Any], **_: Any) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from retinue.runs.access import calls_in_full
 from retinue.runs.api.serializers import RunSerializer, ToolCallSerializer
 from retinue.runs.calls.sending import headers_for
 from retinue.runs.models import CallStatus, Run, ToolCall
-from retinue.tools.api import ToolVersionSerializer
+from retinue.tools.api.tools import ToolVersionSerializer
 from retinue.tools.executor import request_as_sent
 
 MAX_CALLS = 500
@@ -129,7 +129,7 @@ def _sealed_exchanges(lines: list[dict[str, Any]]) -> dict[str, list[Any]]:
 def _exchange(run: Run, call: ToolCall, sealed: dict[str, list[Any]]) -> dict[str, Any]:
     # The request is built again by the code that built it, from a version and arguments that no longer change.
     version = call.tool_version
-    was_sent = call.attempts and version and version.http and not run.erased_at
+    was_sent = call.attempts and version and not run.erased_at
     sent = request_as_sent(version, call.arguments, headers_for(run, call)) if version and was_sent else None
     received = {"http_status": call.http_status, "body": call.result} if call.http_status or call.result else None
     stored = [call.arguments, call.result and hashlib.sha256(call.result.encode()).hexdigest()]

@@ -11,10 +11,10 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 
-from retinue.agents.api.agents import AgentSerializer, AgentVersionSerializer
+from retinue.agents.api.agents import AgentSerializer, AgentVersionSerializer, agents_in_full
 from retinue.agents.api.grants import GrantSerializer, grants_in_full
 from retinue.agents.api.policies import CapSerializer, PolicySerializer
-from retinue.agents.models import Agent, AgentVersion, Cap, Policy
+from retinue.agents.models import AgentVersion, Cap, Policy
 from retinue.approvals.access import approvals_in_full
 from retinue.approvals.api.approvals import ApprovalSerializer
 from retinue.audit import sealed_log
@@ -40,8 +40,9 @@ from retinue.runs import transcript
 from retinue.runs.access import calls_in_full
 from retinue.runs.api.serializers import RunSerializer, ToolCallSerializer, TurnSerializer
 from retinue.runs.models import Run, Spend, Turn
-from retinue.tools.api import ToolSerializer, ToolVersionSerializer
-from retinue.tools.models import Tool, ToolVersion
+from retinue.tools.api.sources import ToolSourceSerializer
+from retinue.tools.api.tools import ToolSerializer, ToolVersionSerializer
+from retinue.tools.models import Tool, ToolSource, ToolVersion
 
 _PAGE = 200
 
@@ -84,6 +85,10 @@ class _TurnOfRun(TurnSerializer):
     run = reference("run_id")
 
 
+class _SourceWithDocument(ToolSourceSerializer):
+    document = serializers.CharField()
+
+
 class _ModelCall(Shape):
     run = reference("run_id")
     model = serializers.CharField()
@@ -105,9 +110,10 @@ def contents_of_tenant(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[Base
         "credential": (Credential.objects.all(), CredentialSerializer),
         "model_provider": (ModelProvider.objects.all(), ModelProviderSerializer),
         "webhook": (Webhook.objects.all(), WebhookSerializer),
+        "tool_source": (ToolSource.objects.all(), _SourceWithDocument),
         "tool": (Tool.objects.all(), ToolSerializer),
         "tool_version": (ToolVersion.objects.all(), ToolVersionSerializer),
-        "agent": (Agent.objects.prefetch_related("identity__grants"), AgentSerializer),
+        "agent": (agents_in_full(), AgentSerializer),
         "agent_version": (AgentVersion.objects.all(), AgentVersionSerializer),
         "grant": (grants_in_full(), GrantSerializer),
         "policy": (Policy.objects.all(), PolicySerializer),

@@ -14,7 +14,7 @@ from retinue.core.api.views import ApiView
 from retinue.platform.api.tenants import TenantView
 from retinue.platform.models import Tenant
 from retinue.runs import pausing
-from retinue.tools.api import ToolView
+from retinue.tools.api.tools import ToolView
 
 _ROLES = {"pause": {Role.ADMIN}, "resume": {Role.ADMIN}}
 

@@ -8,8 +8,8 @@ from retinue.agents.api.agents import LimitsSerializer
 from retinue.agents.api.policies import RuleSerializer
 from retinue.core.api.serializers import Dollars, Expression, JSONObject, Metadata, Shape, Text, dollars, reference
 from retinue.core.cel import AFTERWARDS
+from retinue.core.jsontext import as_value
 from retinue.runs.models import CallStatus, Purpose, Run, RunStatus, ToolCall
-from retinue.tools.executor import as_value
 
 
 class RunLimitsSerializer(LimitsSerializer):
@@ -106,6 +106,7 @@ class RunSerializer(Shape):
     agent_version = serializers.IntegerField(source="agent_version.version")
     model = serializers.CharField(allow_null=True, help_text="Null for an undo.")
     undoes = reference("undoes_id", allow_null=True, help_text="The run whose calls this one takes back.")
+    parent_run = reference("parent_id", allow_null=True, help_text="The run whose agent started this one.")
     cannot_undo = IrreversibleCallSerializer(many=True, help_text="For an undo, the writes that it leaves in place.")
     status = serializers.ChoiceField(RunStatus.values)
     waiting_on = WaitingOnSerializer(many=True)
@@ -155,7 +156,7 @@ class ToolCallSerializer(Shape):
     id = serializers.CharField(help_text="Also the Idempotency-Key that the tool receives.")
     run = reference("run_id")
     step = serializers.IntegerField()
-    tool = reference("tool_id", allow_null=True)
+    tool = serializers.SerializerMethodField(help_text="Null for a built-in, and for a tool that does not exist.")
     tool_name = serializers.CharField()
     tool_version = serializers.IntegerField(source="tool_version.version", allow_null=True)
     arguments = JSONObject()
@@ -180,6 +181,9 @@ class ToolCallSerializer(Shape):
     undone_by = serializers.CharField(allow_null=True, help_text="The call that took it back.")
     created_at = serializers.DateTimeField()
     settled_at = serializers.DateTimeField(allow_null=True)
+
+    def get_tool(self, call: ToolCall) -> str | None:
+        return None if call.tool_version and call.tool_version.builtin else call.tool_id
 
     @extend_schema_field(OpenApiTypes.ANY)
     def get_result(self, call: ToolCall) -> Any:

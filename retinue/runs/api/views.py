@@ -49,6 +49,7 @@ class RunFilters(PeriodFilters):
     agent = ReferenceFilter(Agent)
     started_by = django_filters.CharFilter("started_by_id")
     undoes = django_filters.CharFilter("undoes_id")
+    root = django_filters.CharFilter("root_id", help_text="All that this run has led to, if no agent started it.")
     metadata = MetadataFilter()
 
 

@@ -8,13 +8,13 @@ from retinue.agents.models import Grant
 from retinue.core.scope import database_now
 from retinue.runs.calls import ledger
 from retinue.runs.models import CallStatus, Run, ToolCall
-from retinue.tools.executor import Delivery, Result
+from retinue.tools.dispatch import Delivery, Result
 
 
 def answer(run: Run, call: ToolCall, grant: Grant, *, max_characters: int) -> bool:
     """False if the call has to be sent."""
     assert call.tool_version
-    if not (seconds := call.tool_version.cache_seconds):
+    if run.lender_ids or not (seconds := call.tool_version.cache_seconds):  # Their filters apply too.
         return False
     oldest = database_now() - timedelta(seconds=seconds)
     # An agent always sees what it has changed itself, and that this was undone.

@@ -7,9 +7,10 @@ from retinue.core.locks import Busy
 from retinue.core.scope import database_now
 from retinue.runs import budgets, hooks, pausing
 from retinue.runs.calls import cache, companions, ledger, previews, sending
-from retinue.runs.calls.sending import MAX_RESULT_CHARACTERS, Attempt
+from retinue.runs.calls.sending import Attempt
 from retinue.runs.calls.verdicts import verdict_for
 from retinue.runs.models import CallStatus, Purpose, Run, RunStatus, ToolCall
+from retinue.tools.dispatch import MAX_RESULT_CHARACTERS
 from retinue.tools.models import Tool
 
 MAX_READS_AT_ONCE = 8
@@ -75,7 +76,9 @@ def _start_calls(
         if not writes and cache.answer(run, call, verdict.grant, max_characters=room):
             continue
         why = {"gate": verdict.gate, "rule": verdict.as_json(), "approval": call.approval_id}
-        if attempt := sending.start(run, call, verdict.tool, verdict.grant, max_characters=room, **why):
+        if attempt := sending.start(
+            run, call, verdict.tool, [verdict.grant, *verdict.lent_grants], max_characters=room, **why
+        ):
             attempts.append(attempt)
             if writes:
                 break

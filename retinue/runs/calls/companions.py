@@ -8,11 +8,11 @@ from typing import Any
 
 from retinue.core import cel
 from retinue.core.actors import SYSTEM
+from retinue.core.jsontext import as_value
 from retinue.runs.calls import ledger
 from retinue.runs.calls.verdicts import facts_about
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.companions import call_for
-from retinue.tools.executor import as_value
 
 
 def definition_of(call: ToolCall, purpose: Purpose) -> Any:

@@ -5,32 +5,42 @@ import json
 from typing import Any
 
 from retinue.agents import caps, grants
+from retinue.agents.models import Builtin
 from retinue.agents.rules import Gate, Rule
 from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
 from retinue.platform.llm.exchange import Block, Reply
+from retinue.runs import discovery
 from retinue.runs.access import locked_run
 from retinue.runs.models import CallStatus, Purpose, Run, Segment, ToolCall
 from retinue.tools.arguments import check_arguments
-from retinue.tools.executor import Result
+from retinue.tools.dispatch import Delivery, Result
 from retinue.tools.model_schemas import restore_keys
-from retinue.tools.models import ESCALATE, FINISH, ToolVersion
+from retinue.tools.models import CALL_TOOL, ESCALATE, FINISH, SEARCH_TOOLS, ToolVersion
 
 
 def open_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: str | None = None) -> None:
     """Store every call of a reply. Those that cannot be sent are settled at once."""
-    wanted = [segment.tool_versions.get(block["name"]) for block in reply.tool_uses]
+    discovers = Builtin.DISCOVERY in run.agent.builtins
+    blocks = [discovery.unwrapped(block) if discovers else block for block in reply.tool_uses]
+    wanted = [segment.tool_versions.get(block["name"]) for block in blocks]
     versions = ToolVersion.objects.in_bulk(filter(None, wanted))
-    bindings = grants.bindings_of(run.agent) if versions else {}
-    for block, version_id in zip(reply.tool_uses, wanted, strict=True):
+    bindings = grants.bindings_of(*run.agents) if versions else {}
+    for block, version_id in zip(blocks, wanted, strict=True):
         version = versions.get(version_id)
         call, problem = _add_from_model(run, block, version, bindings.get(version.tool_id, {}) if version else {})
         problem = reply.unreadable.get(call.tool_use_id) or problem
+        if is_discovery := discovers and block["name"] in (SEARCH_TOOLS, CALL_TOOL):
+            problem = problem or discovery.problem_with(block)
         if not_run_because:
             settle(call, CallStatus.CANCELLED, not_run_because)
-        elif not (call.tool_id or call.is_control):
+        elif is_discovery and not problem and block["name"] == SEARCH_TOOLS:
+            found = jsontext.dumps(discovery.search(run, segment, block["input"]["query"]))
+            save(call, writes=False)
+            settle(call, CallStatus.SUCCEEDED, "", result=Result(Delivery.SUCCEEDED, body=jsontext.clean_text(found)))
+        elif not (call.tool_id or call.is_control or (is_discovery and problem)):
             deny(call, Rule("no_grant", Gate.DENY, f"This agent has no tool named {call.tool_name}."))
         elif isinstance(problem, Rule):
             deny(call, problem)

@@ -5,12 +5,12 @@ from typing import Any
 
 from retinue.agents.rules import Gate, Rule
 from retinue.core import cel
+from retinue.core.jsontext import as_value
 from retinue.runs import hooks
 from retinue.runs.calls import breakers, companions, ledger
 from retinue.runs.calls.verdicts import facts_about
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.companions import call_for
-from retinue.tools.executor import as_value
 from retinue.tools.models import ToolVersion
 
 _CHANGED = Rule("preview_changed", Gate.DENY, "What the reviewer was shown has changed since.")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from retinue.agents import caps
+from retinue.core.jsontext import as_value
 from retinue.core.locks import Busy, briefly
 from retinue.core.scope import database_now
 from retinue.runs import hooks, waking
@@ -14,7 +15,7 @@ from retinue.runs.calls.sending import Attempt
 from retinue.runs.calls.verdicts import ALREADY_HAPPENED
 from retinue.runs.models import ENDED, UNSETTLED, CallStatus, Purpose, Run, ToolCall
 from retinue.tools import health
-from retinue.tools.executor import Delivery, Result, as_value
+from retinue.tools.dispatch import Delivery, Result
 
 MAX_ATTEMPTS = 3
 MAX_RETRY_AFTER_SECONDS = 300
@@ -68,7 +69,7 @@ def _succeed(run: Run, call: ToolCall, result: Result) -> None:
         companions.take_reconciliation(run, call)
     elif not call.companion_of_id:
         breakers.count_success(run, call)
-        if call.tool_version.cache_seconds and result.is_whole and not call.writes:
+        if call.tool_version.cache_seconds and result.is_whole and not (call.writes or run.lender_ids):
             ledger.save(call, is_reusable=True)
 
 

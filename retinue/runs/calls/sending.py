@@ -1,21 +1,21 @@
 """Commits a call as `executing`, and gathers what it takes to send it with no transaction open."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from retinue.agents.grants import grant_for
 from retinue.agents.models import Grant
-from retinue.core.actors import SYSTEM
+from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
 from retinue.platform.credentials import CredentialUnusable
 from retinue.runs.calls import breakers, ledger
 from retinue.runs.calls.verdicts import facts_about
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.tools import executor, health
+from retinue.tools.dispatch import MAX_RESULT_CHARACTERS, Dispatch
 from retinue.tools.models import Tool
 from retinue.tools.sieve import Sieve
-
-MAX_RESULT_CHARACTERS = 60_000
 
 
 @dataclass(frozen=True)
@@ -23,22 +23,22 @@ class Attempt:
     call_id: str
     number: int
     tool: Tool  # As it was when the attempt began.
-    dispatch: executor.Dispatch
+    dispatch: Dispatch
 
 
 def start(
     run: Run,
     call: ToolCall,
     tool: Tool,
-    grant: Grant | None = None,
+    grants: Sequence[Grant] = (),
     *,
     max_characters: int = MAX_RESULT_CHARACTERS,
     **why: Any,
 ) -> Attempt | None:
-    """None if it cannot be sent, which settles it. A companion has no grant."""
+    """None if it cannot be sent, which settles it. The agent's own grant comes first, and a companion has none."""
     assert call.tool_version
     try:
-        secret = executor.secret_for(call.tool_version)
+        login = executor.login_for(call.tool_version, run.tenant.networks)
     except CredentialUnusable as error:
         breakers.fail(run, call, f"Not sent. {error}")
         return None
@@ -51,8 +51,8 @@ def start(
         call,
         status=CallStatus.EXECUTING,
         attempts=call.attempts + 1,
-        grant_id=grant.id if grant else None,
-        grant_version=grant.version if grant else 1,
+        grant_id=grants[0].id if grants else None,
+        grant_version=grants[0].version if grants else 1,
         writes=effects.writes,
         safe_to_repeat=effects.safe_to_repeat,
         started_at=database_now(),
@@ -60,7 +60,7 @@ def start(
     )
     actor = SYSTEM if call.companion_of_id else run.agent_actor
     ledger.record(call, "started", {"attempt": call.attempts, **why}, actor=actor)
-    dispatch = executor.Dispatch(
+    dispatch = Dispatch(
         version=call.tool_version,
         effects=effects,
         arguments=call.arguments,
@@ -68,8 +68,15 @@ def start(
         facts=facts_about(run, call, effects),
         networks=run.tenant.networks,
         max_characters=max_characters,
-        sieve=Sieve(grant.result_when, grant.hide) if grant else _sieve_for_companion(run, tool),
-        secret=secret,
+        sieve=_sieve_of(grants) if grants else _sieve_for_companion(run, tool),
+        login=login,
+        actor=Actor(
+            run.agent_id,
+            call_id=call.id,
+            lineage=(*run.ancestors, run.id),
+            oversees=frozenset.intersection(*(frozenset(agent.oversees) for agent in run.agents)),
+        ),
+        is_for_model=not call.companion_of_id,
     )
     return Attempt(call.id, call.attempts, tool, dispatch)
 
@@ -80,5 +87,10 @@ def headers_for(run: Run, call: ToolCall) -> dict[str, str]:
 
 def _sieve_for_companion(run: Run, tool: Tool) -> Sieve:
     """A field that the agent's grant hides from a tool's replies stays out of the record, whoever asks the tool."""
-    grant = grant_for(run.agent, tool.id)
-    return Sieve(hide=grant.hide if grant else ())
+    grants = [grant for agent in run.agents if (grant := grant_for(agent, tool.id))]
+    return Sieve(hide=_sieve_of(grants).hide)
+
+
+def _sieve_of(grants: Sequence[Grant]) -> Sieve:
+    conditions = [grant.result_when for grant in grants if grant.result_when]
+    return Sieve(conditions, [path for grant in grants for path in grant.hide])

@@ -8,9 +8,10 @@ from django.db.models import Q
 from retinue.agents import gate
 from retinue.agents.caps import CAP
 from retinue.agents.rules import Gate, Rule, Verdict
+from retinue.core.jsontext import as_value
+from retinue.runs import family
 from retinue.runs.calls import breakers, ledger
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
-from retinue.tools.executor import as_value
 from retinue.tools.models import Effects
 
 ALREADY_HAPPENED = Rule("already_happened", Gate.DENY, "A late answer shows that it took effect.")
@@ -25,12 +26,12 @@ def verdict_for(run: Run, call: ToolCall, *, awaits_preview: bool = False) -> Ve
     """
     assert call.tool_version
     facts = facts_about(run, call)
-    verdict = gate.judge(run.agent, call.tool_version, facts, awaits_preview=awaits_preview)
+    verdict = gate.judge(run.agent, call.tool_version, facts, lenders=run.lenders, awaits_preview=awaits_preview)
     if verdict.gate != Gate.DENY:
         verdict = verdict.plus(*_rules_from_history(run, call))
     if awaits_preview and verdict.gate != Gate.DENY:
         return verdict
-    verdict = gate.with_caps(verdict, call.tool_version, facts, reserve_for=call.id)
+    verdict = gate.with_caps(verdict, call.tool_version, facts_for_caps(run, facts), reserve_for=call.id)
     confirmation = _confirmation_for(run, call, verdict, facts)
     verdict = verdict if confirmation is None else gate.as_confirmed(verdict)
     kept = {
@@ -57,6 +58,11 @@ def facts_about(run: Run, call: ToolCall, effects: Effects | None = None) -> dic
     if call.status == CallStatus.SUCCEEDED:
         facts["result"] = as_value(call.result)
     return facts
+
+
+def facts_for_caps(run: Run, facts: dict[str, Any]) -> dict[str, Any]:
+    """A call counts as the first agent's, which could otherwise use up another's allowance in place of its own."""
+    return {**facts, "agent": gate.agent_facts(family.first_agent_of(run))}
 
 
 def _rules_from_history(run: Run, call: ToolCall) -> Iterator[Rule]:

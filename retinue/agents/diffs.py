@@ -1,0 +1,13 @@
+import difflib
+
+# Past this, finding the smallest difference could take minutes.
+MAX_LINES_COMPARED = 2000
+
+
+def diff_of(before: str, after: str) -> str:
+    """A unified diff, which is empty only if the two are the same."""
+    old, new = before.split("\n"), after.split("\n")
+    if old != new and max(len(old), len(new)) > MAX_LINES_COMPARED:
+        whole = [f"@@ -1,{len(old)} +1,{len(new)} @@", *(f"-{line}" for line in old), *(f"+{line}" for line in new)]
+        return "\n".join(["--- now", "+++ proposed", *whole])
+    return "\n".join(difflib.unified_diff(old, new, "now", "proposed", lineterm=""))

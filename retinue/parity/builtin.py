@@ -1,0 +1,78 @@
+"""The `platform` built-in. An agent calls the API as itself, and its grant for the tool stands in for a role."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from retinue.agents.models import Builtin
+from retinue.core import jsontext
+from retinue.core.actors import ANY_ROLE
+from retinue.parity.operations import POLL_SECONDS, Operation, Reply, is_worth_waiting_for, listed_operations
+from retinue.tools.dispatch import Delivery, Dispatch, Result
+
+_PROPOSING = {
+    "description": "Proposes new instructions for yourself, in place of all of your present ones. A person reviews the "
+    "difference, and they apply from the next run. Not for other agents, and not for a note about this task.",
+    "describe": '"Change the instructions of " + agent.name',
+    "preview": {
+        "tool": "retinue_agents_diff",
+        "arguments": {"id": "agent.id", "instructions": "args.instructions"},
+        "require": 'preview.diff != ""',
+        "watch": "preview.diff",
+    },
+}
+_INHERITING = (
+    " It inherits this run's context and budget, and has only the tools that both agents are granted."
+    " For its result, call retinue_runs_get with `wait`."
+)
+
+
+def definitions(builtin: str) -> list[dict[str, Any]]:
+    assert builtin == Builtin.PLATFORM
+    return [_definition_of(operation) for operation in listed_operations().values()]
+
+
+def call(dispatch: Dispatch) -> Result:
+    if (operation := listed_operations().get(dispatch.version.builtin["operation"])) is None:
+        return Result(Delivery.NOT_SENT, "Not run: this operation is no longer open to agents.")
+    actor, arguments = replace(dispatch.actor, roles=ANY_ROLE), dispatch.arguments
+    try:
+        operation.check(arguments, for_key=False)  # The run's version of the tool may be an earlier release's.
+        arguments = {**arguments, "id": actor.id} if operation.listing.changes_its_agent else arguments
+        give_up_at = time.monotonic() + arguments.get("wait", 0)
+        while True:
+            reply = operation.invoke(arguments, dispatch.headers, acting=(dispatch.version.tenant_id, actor))
+            if time.monotonic() >= give_up_at or not is_worth_waiting_for(reply):
+                return _result_of(reply, operation.listing.unseen)
+            time.sleep(POLL_SECONDS)
+    except ValueError as error:
+        return Result(Delivery.NOT_SENT, f"Not run, because the arguments are not valid: {error}")
+
+
+def _definition_of(operation: Operation) -> dict[str, Any]:
+    listing = operation.listing
+    return {
+        "name": operation.tool_name,
+        "description": operation.description + (_INHERITING if operation.id == "runs.create" else ""),
+        "input_schema": operation.schema(for_key=False),
+        "builtin": {
+            "name": Builtin.PLATFORM.value,
+            "operation": operation.id,
+            "changes_its_agent": listing.changes_its_agent,
+        },
+        "risk": listing.effects.risk,
+        "side_effects": listing.effects.as_json(),
+        **(_PROPOSING if listing.changes_its_agent else {}),
+    }
+
+
+def _result_of(reply: Reply, unseen: tuple[str, ...]) -> Result:
+    if reply.status >= 400:
+        # An earlier attempt at this very call may still go through.
+        is_open = reply.status >= 500 or reply.body["errors"][0]["code"] == "request_in_progress"
+        delivery = Delivery.UNCERTAIN if is_open else Delivery.REFUSED
+        return Result(delivery, f"Retinue answered HTTP {reply.status}.", jsontext.dumps(reply.body), reply.status)
+    for thing in reply.body["data"] if "next_cursor" in reply.body else [reply.body]:
+        for name in unseen:
+            thing.pop(name, None)
+    return Result(Delivery.SUCCEEDED, body=jsontext.dumps(reply.body), http_status=reply.status)

@@ -1,0 +1,95 @@
+"""The listed operations, read from the API's own OpenAPI document by the importer that reads anyone's."""
+
+import io
+import json
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from django.core.handlers.wsgi import WSGIRequest
+from django.urls import resolve
+
+from retinue.core import jsontext
+from retinue.core.api.schema import document
+from retinue.parity.catalog import LISTED, Listing
+from retinue.tools import model_schemas, schemas
+from retinue.tools.models import BUILTIN_PREFIX
+from retinue.tools.offers import Offer
+from retinue.tools.openapi import operations as importer
+from retinue.tools.openapi.documents import Document
+from retinue.tools.requests import build_request, placeholders_in
+
+POLL_SECONDS = 0.25
+
+_ORIGIN = "http://retinue"
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    body: Any
+
+
+class Operation:
+    def __init__(self, offer: Offer, listing: Listing) -> None:
+        assert offer.http
+        self.id, self.listing, self.http, self._schema = offer.name, listing, offer.http, offer.input_schema
+        self.tool_name = BUILTIN_PREFIX + self.id.replace(".", "_")
+        path = self.http["url"].removeprefix(_ORIGIN)
+        self.description = f"{self.http['method']} {path}. {offer.description.rpartition('Role:')[0]}".strip()
+        # Found once, by its template. An id such as `export` would otherwise lead to another route.
+        view: Any = resolve(re.sub(r"\{\w+\}", "x", path)).func
+        self._view, self.roles = view, set(view.cls.roles[view.actions[self.http["method"].lower()]])
+
+    def schema(self, *, for_key: bool) -> dict[str, Any]:
+        in_query = [name for name, placement in self.http["arguments"].items() if placement["in"] == "query"]
+        in_path = placeholders_in(self.http["url"]) if for_key or not self.listing.changes_its_agent else ()
+        taken = {*in_path, *in_query, *self.listing.takes, *(self.listing.keys_also_take if for_key else ())}
+        schema = model_schemas.without(self._schema, {}, self._schema["properties"].keys() - taken)
+        required = list(self.listing.takes) if self.listing.changes_its_agent else []
+        return schema | {"required": [*schema["required"], *required], "additionalProperties": False}
+
+    def check(self, arguments: dict[str, Any], *, for_key: bool) -> None:
+        """Raises ValueError."""
+        if problem := schemas.problem_with(arguments, self.schema(for_key=for_key)):
+            raise ValueError(problem)
+
+    def invoke(self, arguments: dict[str, Any], headers: dict[str, str], **attributes: Any) -> Reply:
+        """Through the route's own view, with no transaction open. The caller sees to `wait`. Raises ValueError."""
+        built = build_request(self.http, {name: value for name, value in arguments.items() if name != "wait"})
+        in_path = {name: jsontext.clean_text(arguments[name]) for name in placeholders_in(self.http["url"])}
+        vars(request := _request(self.http["method"], built.url, headers, built.body or b"")).update(attributes)
+        return _reply_of(self._view(request, **in_path))
+
+
+def who_holds(headers: dict[str, str]) -> Reply:
+    """The member behind the key in these headers."""
+    return _reply_of(resolve("/v1/me").func(_request("GET", "/v1/me", headers, b"")))
+
+
+def is_worth_waiting_for(reply: Reply) -> bool:
+    return reply.status == 200 and reply.body.get("status") in ("queued", "running")
+
+
+@cache
+def listed_operations() -> dict[str, Operation]:
+    offers = importer.offers_of(Document(json.loads(document())), {"base_url": _ORIGIN}).offers.values()
+    by_id = {offer.name: offer for offer in offers}
+    return {operation_id: Operation(by_id[operation_id], listing) for operation_id, listing in LISTED.items()}
+
+
+def _request(method: str, url: str, headers: dict[str, str], body: bytes) -> WSGIRequest:
+    environ = {
+        "REQUEST_METHOD": method,
+        "PATH_INFO": unquote(urlsplit(url).path, "latin-1"),
+        "QUERY_STRING": urlsplit(url).query,
+        "CONTENT_LENGTH": str(len(body)),
+        "wsgi.input": io.BytesIO(body),
+    }
+    return WSGIRequest(environ | {f"HTTP_{name.upper().replace('-', '_')}": value for name, value in headers.items()})
+
+
+def _reply_of(response: Any) -> Reply:
+    return Reply(response.status_code, json.loads(jsontext.encode(response.data)))

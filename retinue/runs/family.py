@@ -1,0 +1,99 @@
+"""Runs that agents start. Each inherits from the run that started it, and can do no more than that one could."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from django.db.models import Q
+
+from retinue.agents.limits import Limits
+from retinue.agents.models import Agent
+from retinue.core import locks
+from retinue.core.errors import Conflict
+from retinue.runs.models import ENDED, Run, Spend, TokenCounts
+
+MAX_GENERATIONS = 5
+MAX_RUNS = 100
+
+# These count what a run and all that it leads to use together. The other limits hold for each by itself.
+_SHARED_LIMITS = ("max_cost_usd", "max_total_tokens")
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """One run's limits, and what it and its descendants have used of them or hold."""
+
+    whose: str
+    limits: Limits
+    tokens: int
+    cost_usd: Decimal
+    held_tokens: int = 0
+    held_usd: Decimal = Decimal(0)
+
+
+def children_of(run: Run, **narrowed: Any) -> list[str]:
+    if not run.has_children:
+        return []
+    children = Run.objects.filter(root_id=run.root_id or run.id, ancestors=[*run.ancestors, run.id], **narrowed)
+    return list(children.order_by("id").values_list("id", flat=True))
+
+
+def inheritance(parent: Run, agent: Agent) -> dict[str, Any]:
+    """The fields of a run that `parent` starts. Hold the parent's lock."""
+    root_id = parent.root_id or parent.id
+    if parent.status in ENDED:
+        raise Conflict("run_ended", "The run that would start it has ended.")
+    if len(parent.ancestors) >= MAX_GENERATIONS:
+        raise Conflict("too_deep", f"Runs can start runs only {MAX_GENERATIONS} levels deep.")
+    locks.lock_name(root_id)
+    if Run.objects.filter(root_id=root_id).count() >= MAX_RUNS:
+        raise Conflict("too_many_runs", f"One run can lead to at most {MAX_RUNS} others.")
+    parent.has_children = True
+    ancestors = [*parent.ancestors, parent.id]
+    their_agents = Run.objects.filter(pk__in=ancestors).order_by("id").values_list("agent_id", flat=True)
+    return {
+        "root_id": root_id,
+        "ancestors": ancestors,
+        "lender_ids": [agent_id for agent_id in dict.fromkeys(their_agents) if agent_id != agent.id],
+        "lowered_limits": {name: limit for name, limit in parent.limits.items() if name not in _SHARED_LIMITS},
+        **{name: getattr(parent, name) for name in ("context", "started_by_id", "on_behalf_of_id", "involved")},
+    }
+
+
+def first_agent_of(run: Run) -> Agent:
+    return Run.objects.select_related("agent").only("agent").get(pk=run.root_id).agent if run.root_id else run.agent
+
+
+def limits_over(run: Run) -> list[Limits]:
+    """Its own, and those of its ancestors."""
+    ancestors = Run.objects.filter(pk__in=run.ancestors).select_related("agent") if run.ancestors else ()
+    return [run.limits, *(ancestor.limits for ancestor in ancestors)]
+
+
+def lock_allowances(run: Run) -> list[Allowance]:
+    """Until the transaction ends, no other run of its family can reserve. Raises Busy."""
+    if not (run.root_id or run.has_children):
+        return [Allowance("", run.limits, run.total_tokens, run.cost_usd)]
+    root_id = run.root_id or run.id
+    with locks.briefly():
+        locks.lock_name(root_id)
+    others = Run.objects.filter(Q(pk=root_id) | Q(root_id=root_id)).exclude(pk=run.pk)
+    # What is held is read first. A call that is settled in between then counts twice, rather than not at all.
+    held = list(Spend.objects.filter(run__in=others, is_held=True))
+    figures = [field.name for field in TokenCounts._meta.fields]
+    needed = ("agent", "ancestors", "lowered_limits", "resumed_limits", "cost_usd", *figures)
+    members = [run, *others.select_related("agent").only(*needed)]
+    return [_allowance(head, members, held) for head in members if head is run or head.id in run.ancestors]
+
+
+def _allowance(head: Run, members: list[Run], held: list[Spend]) -> Allowance:
+    under = {member.id: member for member in members if member is head or head.id in member.ancestors}
+    theirs = [spend for spend in held if spend.run_id in under]
+    return Allowance(
+        f" of {head.id} and the runs that it started" if len(under) > 1 else "",
+        head.limits,
+        sum(member.total_tokens for member in under.values()),
+        sum((member.cost_usd for member in under.values()), Decimal(0)),
+        sum(spend.total_tokens for spend in theirs),
+        sum((spend.cost_usd or Decimal(0) for spend in theirs), Decimal(0)),
+    )

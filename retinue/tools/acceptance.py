@@ -1,0 +1,114 @@
+"""What a source says of a tool takes effect only once an admin has accepted it."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from retinue.audit import services as audit
+from retinue.core import jsontext
+from retinue.core.actors import Actor
+from retinue.core.errors import Conflict, Invalid
+from retinue.core.scope import database_now
+from retinue.tools import services
+from retinue.tools.models import Effects, Tool
+from retinue.tools.offers import Offer
+
+NEW, CHANGED, REMOVED = "new", "changed", "removed"
+
+
+@dataclass(frozen=True)
+class Pending:
+    kind: str
+    since: datetime | None
+    differences: list[dict[str, Any]]
+
+
+def as_first_offered(offer: Offer) -> dict[str, Any]:
+    parts = _parts_of(offer)
+    return {"suggestion": parts["suggestion"], "taken_digests": _digests_of(parts), "offered_at": database_now()}
+
+
+def compare(tool: Tool, offer: Offer | None) -> str | None:
+    """Keep what differs from what was last taken. So an admin's own edit stands until the source changes that part."""
+    parts = _parts_of(offer) if offer else {}
+    changed = {
+        name: parts[name] for name, digest in _digests_of(parts).items() if tool.taken_digests.get(name) != digest
+    }
+    waiting = {REMOVED: True} if offer is None else {"parts": changed} if changed else None
+    if audit.differences(tool, {"offer": waiting}):
+        tool.offer, tool.offered_at = waiting, database_now()
+        tool.save(update_fields=["offer", "offered_at"])
+    return waiting and (CHANGED if offer else REMOVED)  # type: ignore[return-value]
+
+
+def pending_of(tool: Tool) -> Pending | None:
+    if not tool.source_id or tool.archived_at or (tool.declares_effects and not tool.offer):
+        return None
+    if tool.offer and REMOVED in tool.offer:
+        return Pending(REMOVED, tool.offered_at, [])
+    differences = [
+        difference
+        for name, value in _changes(tool).items()
+        for difference in _differences(name, getattr(tool, name), value)
+    ]
+    return Pending(CHANGED if tool.declares_effects else NEW, tool.offered_at, differences)
+
+
+def accept(tool: Tool, *, actor: Actor, as_of: datetime | None = None, **effects: Any) -> bool:
+    """`effects` may give a `risk` and `side_effects` in place of those suggested. False if nothing was waiting."""
+    tool.lock()
+    if (pending := pending_of(tool)) is None:
+        return False
+    if as_of and pending.since and pending.since > as_of:
+        raise Conflict("changed_since", f"The source has changed {tool.name} since then. Look at it again.")
+    audit.record("tool.accepted", {"tool": tool.id, "kind": pending.kind}, actor=actor)
+    if pending.kind == REMOVED:
+        services.delete_tool(tool, actor=actor)
+        return True
+    parts = (tool.offer or {}).get("parts", {})
+    try:
+        services.update_tool(tool, actor=actor, **_changes(tool) | effects)
+    except Invalid as refusal:
+        raise Invalid(refusal.field, f"{tool.name}: {refusal.detail}", code=refusal.code) from None
+    tool.suggestion, tool.offer = parts.get("suggestion", tool.suggestion), None
+    tool.taken_digests |= _digests_of(parts)
+    tool.save(update_fields=["suggestion", "offer", "taken_digests"])
+    return True
+
+
+def _changes(tool: Tool) -> dict[str, Any]:
+    parts = dict((tool.offer or {}).get("parts", {}))
+    changes: dict[str, Any] = {}
+    suggested = Effects(**parts.get("suggestion", tool.suggestion))
+    if parts.pop("suggestion", None) or not tool.declares_effects:
+        # A server that now calls itself harmless lowers nothing that an admin has declared.
+        effects = tool.effects.or_worse(suggested) if tool.declares_effects else suggested
+        changes = {"risk": effects.risk, "side_effects": effects.as_json()}
+    for path, value in parts.items():
+        name, _, key = path.partition(".")
+        changes[name] = {**changes.get(name, getattr(tool, name)), key: value} if key else value
+    return changes
+
+
+def _parts_of(offer: Offer) -> dict[str, Any]:
+    parts = {"suggestion": asdict(offer.suggestion)}
+    for name, value in offer.definition.items():
+        is_destination = name in ("http", "mcp")
+        parts |= {f"{name}.{key}": part for key, part in (value or {}).items()} if is_destination else {name: value}
+    return parts
+
+
+def _digests_of(parts: dict[str, Any]) -> dict[str, str]:
+    return {
+        name: hashlib.sha256(jsontext.encode(part, sort_keys=True)).hexdigest()[:32] for name, part in parts.items()
+    }
+
+
+def _differences(path: str, before: Any, after: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(before, dict) and isinstance(after, dict):
+        for key in before | after:
+            yield from _differences(f"{path}.{key}", before.get(key), after.get(key))
+    elif jsontext.encode(before, sort_keys=True) != jsontext.encode(after, sort_keys=True):
+        yield {"field": path, "before": before, "after": after}

@@ -1,0 +1,1 @@
+"""The routes of the registry and of its sources."""

@@ -1,0 +1,189 @@
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.core.actors import Role
+from retinue.core.api.filters import FlagFilter, LabelledResourceFilters, ReferenceFilter
+from retinue.core.api.serializers import JSONObject, Metadata, Moment, PausableShape, ResourceShape, Shape, reference
+from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.errors import Conflict, Invalid
+from retinue.core.jsontext import as_value
+from retinue.core.models import LIVE, find
+from retinue.tools import acceptance, advice, executor, services, trying
+from retinue.tools.api.definitions import SideEffectsSerializer, ToolDefinitionSerializer
+from retinue.tools.dispatch import Delivery
+from retinue.tools.models import WAITS_FOR_AN_ADMIN, Effects, Risk, Tool, ToolSource
+from retinue.tools.offers import MAX_TOOLS
+
+
+class SuggestionSerializer(Shape):
+    risk = serializers.ChoiceField(Risk.values)
+    side_effects = SideEffectsSerializer(source="as_json")
+
+
+class DifferenceSerializer(Shape):
+    field = serializers.CharField()
+    before = serializers.JSONField(allow_null=True)
+    after = serializers.JSONField(allow_null=True)
+
+
+class PendingSerializer(Shape):
+    kind = serializers.ChoiceField([acceptance.NEW, acceptance.CHANGED, acceptance.REMOVED])
+    since = serializers.DateTimeField()
+    differences = DifferenceSerializer(many=True, help_text="What accepting would change.")
+
+
+class ToolSerializer(ResourceShape, ToolDefinitionSerializer, PausableShape):
+    metadata = Metadata()
+    rested_until = serializers.DateTimeField(
+        read_only=True, allow_null=True, help_text="Set while it is taken to be down. It is tried again after this."
+    )
+    suggestion = serializers.SerializerMethodField(help_text="What its source's method or annotations suggest.")
+    pending = serializers.SerializerMethodField(help_text="What waits for an admin to accept it.")
+
+    def get_fields(self) -> Any:
+        # Declared here because a field has a `source` of its own.
+        return {**super().get_fields(), "source": reference("source_id", allow_null=True)}
+
+    @extend_schema_field(SuggestionSerializer(allow_null=True))
+    def get_suggestion(self, tool: Tool) -> Any:
+        return tool.suggestion and SuggestionSerializer(Effects(**tool.suggestion)).data
+
+    @extend_schema_field(PendingSerializer(allow_null=True))
+    def get_pending(self, tool: Tool) -> Any:
+        return (pending := acceptance.pending_of(tool)) and PendingSerializer(pending).data
+
+
+class AdviceSerializer(Shape):
+    code = serializers.CharField(help_text="`no_limits`, `undescribed_parameters` or `near_twin`.")
+    detail = serializers.CharField()
+
+
+class AdvisedToolSerializer(ToolSerializer):
+    advice = AdviceSerializer(many=True, read_only=True, help_text="Where its description would mislead a model.")
+
+
+class ToolVersionSerializer(ToolDefinitionSerializer):
+    id = serializers.CharField()
+    tool = reference("tool_id")
+    model_name = serializers.CharField(help_text="The name that the model sees.")
+    model_schema = JSONObject(help_text="The schema that the model sees.")
+    created_at = serializers.DateTimeField()
+
+
+class AcceptSerializer(Shape):
+    risk = serializers.ChoiceField(Risk.values, required=False, help_text="In place of the suggested one.")
+    side_effects = SideEffectsSerializer(required=False, help_text="In place of the suggested ones.")
+    as_of = Moment(required=False, help_text="When you looked. A later change by the source gives a 409.")
+
+
+class AcceptManySerializer(AcceptSerializer):
+    tools = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=MAX_TOOLS, required=False)
+
+    def get_fields(self) -> Any:
+        source = serializers.CharField(required=False, help_text="All of its tools that wait, in place of `tools`.")
+        return {**super().get_fields(), "source": source}
+
+
+class AcceptedSerializer(Shape):
+    accepted = serializers.IntegerField()
+    tools = serializers.ListField(child=serializers.CharField())
+
+
+class TrySerializer(Shape):
+    arguments = JSONObject(default=dict)
+
+
+class TriedSerializer(Shape):
+    ok = serializers.BooleanField()
+    result = serializers.JSONField(allow_null=True, help_text="As a model would get it, with no grant's filters.")
+    note = serializers.CharField(allow_blank=True)
+    http_status = serializers.IntegerField(allow_null=True)
+
+
+class PendingFilter(FlagFilter):
+    def narrow(self, tools: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
+        return tools.filter(WAITS_FOR_AN_ADMIN if wanted else ~WAITS_FOR_AN_ADMIN)
+
+
+class ToolFilters(LabelledResourceFilters):
+    risk = django_filters.ChoiceFilter(choices=Risk.choices)
+    source = ReferenceFilter(ToolSource)
+    pending = PendingFilter(help_text="`true` lists what waits for an admin.")
+    builtin = django_filters.CharFilter("builtin__name", help_text="A built-in's tools are listed only by this.")
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return super().filter_queryset(queryset.filter(builtin__isnull=not self.form.cleaned_data["builtin"]))
+
+
+@extend_schema_view(
+    create=extend_schema(responses={201: AdvisedToolSerializer}),
+    retrieve=extend_schema(responses=AdvisedToolSerializer),
+    partial_update=extend_schema(responses=AdvisedToolSerializer),
+)
+class ToolView(NamedResourceView[Tool]):
+    """The registry. Each change makes a version; a run keeps the versions that it started with."""
+
+    roles = {
+        **resource_roles(write={Role.ADMIN}, read={Role.AUDITOR}),
+        "versions": {Role.ADMIN, Role.AUDITOR},
+        **{name: {Role.ADMIN} for name in ("accept", "accept_many", "try_out")},
+    }
+    queryset = Tool.objects.all()
+    serializer_class = ToolSerializer
+    filterset_class = ToolFilters
+    create_service = services.create_tool
+    update_service = services.update_tool
+    delete_service = services.delete_tool
+
+    def reply(self, row: Any, status: int = 200, **extra_fields: Any) -> Response:
+        if self.action in ("create", "retrieve", "partial_update"):
+            extra_fields["advice"] = [] if row.builtin else advice.advice_on(row)
+        return super().reply(row, status, **extra_fields)
+
+    @extend_schema(responses=ToolVersionSerializer(many=True))
+    @action(detail=True, filterset_class=None)
+    def versions(self, request: Request, id: str) -> Response:
+        """Every version, newest first."""
+        return self.page(self.get_object().versions.order_by("-version"), ToolVersionSerializer)
+
+    @extend_schema(request=AcceptSerializer)
+    @action(detail=True, methods=["post"])
+    def accept(self, request: Request, id: str) -> Response:
+        """Accept what is `pending`. A tool that its source has removed is deleted."""
+        tool = self.get_object()
+        if not acceptance.accept(tool, actor=self.actor, **self.body(AcceptSerializer)):
+            raise Conflict("not_pending", "Nothing of this tool waits to be accepted. Change it with PATCH.")
+        return self.reply(tool)
+
+    @extend_schema(request=AcceptManySerializer, responses=AcceptedSerializer)
+    @action(detail=False, methods=["post"], url_path="bulk/accept")
+    def accept_many(self, request: Request) -> Response:
+        """Accept what is pending of these tools, or of all of a source's. One refusal stops them all."""
+        fields = self.body(AcceptManySerializer)
+        if ("tools" in fields) == ("source" in fields):
+            raise Invalid("tools", "Give either `tools` or a `source`.", code="required")
+        if "source" in fields:
+            source = find(ToolSource, fields.pop("source"), field="source")
+            tools = list(Tool.objects.filter(LIVE, WAITS_FOR_AN_ADMIN, source=source))
+        else:
+            tools = list({find(Tool, given, field="tools") for given in fields.pop("tools")})
+        in_lock_order = sorted(tools, key=lambda tool: tool.id)
+        accepted = [tool.id for tool in in_lock_order if acceptance.accept(tool, actor=self.actor, **fields)]
+        return Response({"accepted": len(accepted), "tools": accepted})
+
+    @extend_schema(request=TrySerializer, responses=TriedSerializer)
+    @action(detail=True, methods=["post"], url_path="try")
+    def try_out(self, request: Request, id: str) -> Response:
+        """Call a read tool once, and see what a model would get."""
+        dispatch = trying.prepare(self.get_object(), actor=self.actor, **self.body(TrySerializer))
+        with self.outside_scope():
+            result = executor.send(dispatch)
+        shown = {"result": as_value(result.body), "note": result.note, "http_status": result.http_status}
+        return Response({"ok": result.delivery == Delivery.SUCCEEDED, **shown})

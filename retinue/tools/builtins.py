@@ -1,0 +1,34 @@
+"""A built-in's tools are rows of the registry, so that grants, policies, caps and pauses apply as to any other."""
+
+from typing import Any
+
+from retinue.core.actors import SYSTEM
+from retinue.core.locks import lock_name
+from retinue.core.models import LIVE
+from retinue.core.scope import current_tenant_id, system_scope, tenant_scope
+from retinue.tools import hooks, services
+from retinue.tools.models import Tool
+
+
+def install(builtin: str) -> list[Tool]:
+    """Make this tenant's rows say what this release says."""
+    lock_name(f"tool names of {current_tenant_id()}")
+    earlier = {tool.name: tool for tool in Tool.objects.filter(LIVE, builtin__name=builtin)}
+    tools = []
+    for definition in hooks.definitions_of_builtin(builtin):
+        if tool := earlier.pop(definition["name"], None):
+            services.update_tool(tool, actor=SYSTEM, **definition)
+        tools.append(tool or services.create_tool(actor=SYSTEM, **definition))
+    for tool in earlier.values():
+        services.delete_tool(tool, actor=SYSTEM)
+    return tools
+
+
+def bring_up_to_date(**_: Any) -> None:
+    """After migrating. A tool that is new in this release is granted to nobody."""
+    with system_scope():
+        rows = Tool.objects.filter(LIVE, builtin__isnull=False).values_list("tenant_id", "builtin__name")
+        installed = list(rows.distinct())
+    for tenant_id, builtin in installed:
+        with tenant_scope(tenant_id):
+            install(builtin)

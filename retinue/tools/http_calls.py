@@ -1,0 +1,88 @@
+"""A call to a tool that is an HTTP request."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import httpx2
+
+from retinue.core import cel, jsontext, outbound
+from retinue.tools.auth import NoToken, sign_with_mark
+from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Result, result_of_error, result_of_status
+from retinue.tools.requests import Http, build_request
+
+_BINARY_TYPES = re.compile(r"(image|audio|video|font)/.*|application/(pdf|zip|gzip)")
+
+
+def call(dispatch: Dispatch) -> Result:
+    try:
+        response, content, cut_short = _exchange(dispatch)
+        # A 401 says that the request was not acted on.
+        if response.status_code == 401 and dispatch.login.drop_token():
+            response, content, cut_short = _exchange(dispatch)
+    except (httpx2.HTTPError, NoToken) as error:
+        return result_of_error(error, dispatch)
+    text, binary_note = _as_text(response, content)
+    result = _judged(result_of_status(response), text, dispatch)
+    notes = [result.note, binary_note, cut_short and f"The reply is incomplete: {cut_short}"]
+    return replace(result, note=" ".join(filter(None, notes)), body=text, is_cut_short=bool(cut_short))
+
+
+def request_as_sent(http: Http, arguments: dict[str, Any], own_headers: dict[str, str]) -> dict[str, Any]:
+    url, headers, body = _request(http, arguments, own_headers)
+    url = sign_with_mark(http.get("auth"), url, headers)
+    return {"method": http["method"], "url": url, "headers": dict(headers), "body": body and body.decode()}
+
+
+def _request(
+    http: Http, arguments: dict[str, Any], own_headers: dict[str, str]
+) -> tuple[str, httpx2.Headers, bytes | None]:
+    request = build_request(http, arguments)
+    headers = httpx2.Headers({"Accept": "application/json, */*;q=0.5", "User-Agent": "Retinue"})
+    for layer in (request.headers, http.get("headers") or {}, own_headers):
+        headers.update(layer)
+    return request.url, headers, request.body
+
+
+def _exchange(dispatch: Dispatch) -> tuple[httpx2.Response, bytes, str | None]:
+    http, seconds = dispatch.version.http, dispatch.version.timeout_seconds
+    url, headers, body = _request(http, dispatch.arguments, dispatch.headers)
+    url = dispatch.login.sign(url, headers)
+    with (
+        outbound.client(
+            dispatch.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES, reuse=dispatch.effects.safe_to_repeat
+        ) as client,
+        client.stream(http["method"], url, headers=headers, content=body) as response,
+    ):
+        content = bytearray()
+        try:
+            for chunk in response.iter_bytes():
+                content += chunk
+        except httpx2.HTTPError as error:  # The status has arrived, and still says what happened.
+            return response, bytes(content), dispatch.login.reason_for(error, seconds)
+        return response, bytes(content), None
+
+
+def _as_text(response: httpx2.Response, content: bytes) -> tuple[str, str | None]:
+    media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if binary := _BINARY_TYPES.fullmatch(media_type):
+        return "", f"The reply is {len(content):,} bytes of {binary[1] or binary[2]} data, which cannot be shown."
+    try:
+        return content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff"), None
+    except (LookupError, ValueError):
+        return "", f"The reply is {len(content):,} bytes in a character set that cannot be read."
+
+
+def _judged(result: Result, text: str, dispatch: Dispatch) -> Result:
+    condition = dispatch.version.http.get("succeeded_when")
+    if not (condition and result.delivery == Delivery.SUCCEEDED):
+        return result
+    answered = f"The tool answered HTTP {result.http_status}"
+    match cel.evaluate(condition, {**dispatch.facts, "result": jsontext.as_value(text)}, bool):
+        case True:
+            return result
+        case False:
+            return replace(result, delivery=Delivery.REFUSED, note=f"{answered}, and its reply reports a failure.")
+        case _:
+            note = f"{answered}, but its reply does not say if it worked."
+            return replace(result, delivery=Delivery.UNCERTAIN, note=note)

@@ -1,0 +1,1 @@
+"""MCP servers over streamable HTTP: listing their tools, and calling one."""

@@ -1,0 +1,91 @@
+"""What an MCP server offers. Its annotations are its own claims, and only suggest."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import mcp_types as types
+from mcp import ClientSession
+from mcp.shared.inbound import find_invalid_x_mcp_header
+from pydantic import ValidationError
+
+from retinue.core import jsontext
+from retinue.core.addresses import Networks
+from retinue.tools.auth import Login
+from retinue.tools.mcp.sessions import Failed, Wire, talk
+from retinue.tools.models import Effects, Risk
+from retinue.tools.offers import FETCH_SECONDS, MAX_DOCUMENT_BYTES, MAX_SCHEMA_BYTES_IN_ALL, MAX_TOOLS, Catalogue, Offer
+
+MAX_PAGES = 200
+
+
+def offers_of(mcp: Mapping[str, Any], login: Login, networks: Networks) -> Catalogue:
+    """Raises ValueError with the reason."""
+    wire = Wire(login)
+    listed: list[Any] = []
+
+    async def set_tools_aside(message: Any, call_next: Any) -> Any:
+        """The SDK would refuse a whole page for one bad tool."""
+        reply = await call_next(message)
+        if message.method != "tools/list" or not isinstance(reply.get("tools"), list):
+            return reply
+        listed.extend(reply["tools"])
+        if len(listed) > MAX_TOOLS or len(jsontext.encode(listed)) > MAX_SCHEMA_BYTES_IN_ALL:
+            raise ValueError(
+                f"it has more than {MAX_TOOLS:,} tools, or they take more than {MAX_SCHEMA_BYTES_IN_ALL:,} bytes"
+            )
+        return {**reply, "tools": []}
+
+    try:
+        talk(
+            mcp["url"],
+            wire,
+            _turn_pages,
+            networks=networks,
+            seconds=FETCH_SECONDS,
+            max_bytes=MAX_DOCUMENT_BYTES,
+            middleware=[set_tools_aside],
+        )
+    except Failed as failure:
+        if wire.status == 401 and login.drop_token():
+            return offers_of(mcp, login, networks)
+        raise ValueError(f"The MCP server's tools could not be listed: {failure}") from None
+    catalogue = Catalogue()
+    for entry in jsontext.map_strings(jsontext.within_depth(listed), login.redact):
+        with catalogue.skipping(str(entry.get("name") if isinstance(entry, dict) else entry)):
+            catalogue.add(_offer_of(entry, mcp))
+    return catalogue
+
+
+async def _turn_pages(session: ClientSession) -> None:
+    cursor = None
+    for _ in range(MAX_PAGES):
+        page = await session.list_tools(params=types.PaginatedRequestParams(cursor=cursor))
+        if not (cursor := page.next_cursor):
+            return
+    raise ValueError(f"its list goes on for more than {MAX_PAGES} pages")
+
+
+def _offer_of(entry: Any, mcp: Mapping[str, Any]) -> Offer:
+    try:
+        tool = types.Tool.model_validate(entry)
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"]))
+        raise ValueError(f"This is not a valid MCP tool: {place}: {error.errors()[0]['msg']}.") from None
+    if problem := find_invalid_x_mcp_header(tool.input_schema):
+        raise ValueError(f"Its `x-mcp-header` is not valid: {problem}.")
+    if tool.execution and tool.execution.task_support == "required":
+        raise ValueError("It runs only as an MCP task, which is not supported.")
+    hints = tool.annotations or types.ToolAnnotations()
+    if hints.read_only_hint:
+        effects = Effects(Risk.LOW, "read", reversible=False, idempotent=True, summary="")
+    else:
+        risk = Risk.MEDIUM if hints.destructive_hint is False else Risk.HIGH
+        effects = Effects(risk, "write", reversible=False, idempotent=bool(hints.idempotent_hint), summary="")
+    return Offer(
+        key=tool.name,
+        name=tool.name,
+        description=tool.description or tool.title or tool.name,
+        input_schema=tool.input_schema,
+        mcp={"url": mcp["url"], "tool": tool.name, "auth": mcp.get("auth")},
+        suggestion=effects,
+    )

@@ -1,0 +1,43 @@
+"""An admin tries a read from the registry, with no agent and no run."""
+
+from typing import Any
+
+from retinue.audit import services as audit
+from retinue.core.actors import Actor
+from retinue.core.errors import Conflict, blaming
+from retinue.core.ids import new_id
+from retinue.platform.credentials import CredentialUnusable
+from retinue.platform.tenants import current_tenant
+from retinue.tools import executor
+from retinue.tools.arguments import check_arguments
+from retinue.tools.dispatch import Dispatch
+from retinue.tools.models import Tool
+
+
+def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
+    """It is on the record before it is sent."""
+    tenant, version = current_tenant(), tool.versions.get(version=tool.version)
+    if tool.archived_at or tool.builtin:
+        raise Conflict("cannot_try", "A deleted or built-in tool cannot be tried.")
+    if tool.effects.writes:
+        hint = "" if tool.declares_effects else " This one counts as a write until it is accepted or declared."
+        raise Conflict("not_a_read", f"Only a read can be tried, since a try passes no gate.{hint}")
+    if tool.paused_at or tenant.paused_at:
+        raise Conflict("paused", "The tool or the tenant is paused.")
+    with blaming("arguments"):
+        check_arguments(version, arguments)
+    try:
+        login = executor.login_for(version, tenant.networks)
+    except CredentialUnusable as error:
+        raise Conflict("credential_unusable", str(error)) from None
+    audit.record("tool.tried", {"tool": tool.id, "tool_version": version.version, "arguments": arguments}, actor=actor)
+    return Dispatch(
+        version=version,
+        effects=tool.effects,
+        arguments=arguments,
+        headers={"Idempotency-Key": new_id("try")},
+        facts={"args": arguments},
+        networks=tenant.networks,
+        login=login,
+        actor=actor,
+    )
