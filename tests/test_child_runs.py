@@ -6,12 +6,12 @@ import pytest
 
 from retinue.core.models import StoredAnswer
 from retinue.core.scope import tenant_scope
-from retinue.runs import family
+from retinue.runs import family, missing_access
 from retinue.runs.actions import SendCalls
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import Answer, calls
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, RunHandle
-from tests.support.standins import finishes
+from tests.support.standins import finishes, hang_up
 
 
 def starts(agent, *steps):
@@ -152,7 +152,7 @@ def test_it_is_cancelled_held_and_erased_with_its_parent(acme, leads):
     acme.integrator.post(f"{parent.path}/cancel")
     assert (child["status"], grandchild.state(), acme.reviewer.inbox()) == (
         "completed",
-        ("cancelled", "parent_cancelled"),
+        ("cancelled", "parent_ended"),
         [],
     )
     acme.admin.post(f"{parent.path}/hold")
@@ -167,3 +167,60 @@ def test_its_parent_can_read_it_and_its_siblings_cannot(leads):
     parent, first, second = leads(starts("helper"), starts("helper", lists), lists)
     assert [run["id"] for run in parent.calls()[-1]["result"]["data"]] == [second.id, first.id]
     assert second.calls()[0]["result"]["data"] == []
+
+
+def test_a_rejected_call_stays_rejected_in_a_run_that_its_agent_starts(acme, leads, worker):
+    acme.admin.patch("/tools/act", **REVIEWED_WRITE)
+    [parent] = leads(["act", {"cents": 5}], starts("lead", ["act", {"cents": 5}]))
+    acme.reviewer.rejects(*acme.reviewer.inbox())
+    worker.drain()
+    repeat = acme.admin.list("/tool-calls", tool="act")[0]
+    assert (repeat["run"] != parent.id, repeat["rule"]["kind"], acme.reviewer.inbox()) == (True, "already_rejected", [])
+
+
+def test_no_relative_repeats_a_write_with_an_unknown_outcome_unasked(acme, leads, service, worker):
+    service.reply, pays = hang_up, ["act", {"cents": 5}]
+    acme.admin.post("/policies", name="wait", tool="ours", gate="confirm")
+    parent, child = leads(starts("helper", pays), ["ours", {}], pays, ["ours", {"again": 1}], pays)
+    acme.reviewer.rejects(*acme.reviewer.inbox())
+    worker.drain()
+    acme.reviewer.post(f"/tool-calls/{child.calls()[0]['id']}/resolve", happened=False)
+    acme.reviewer.rejects(*acme.reviewer.inbox())
+    worker.drain()
+    repeats = [call["gate"] for call in parent.calls() if call["tool_name"] == "act"]
+    assert (repeats, len(service.received)) == (["deny", "review"], 1)
+
+
+def test_its_undo_is_held_to_the_same_agents_rules(acme, leads, service, worker):
+    acme.admin.patch("/tools/act", undo={"tool": "theirs"})
+    _, child = leads(starts("helper", ["act", {}]))
+    undo = RunHandle(acme.founder, acme.integrator.post(f"{child.path}/undo")["id"])
+    worker.drain()
+    assert (undo.call_statuses(), len(service.received)) == (["denied"], 1)
+
+
+def test_whoever_started_the_first_run_can_follow_and_stop_the_rest(acme, leads):
+    acme.admin.patch("/tools/act", **REVIEWED_WRITE)
+    start, backend = starts("helper", ["act", {}]), acme.service("integrator", agents=["lead"])
+    start[1]["metadata"] = {"ticket": "OTHER", "part": 1}
+    parent, child = leads(start, by=backend, metadata={"ticket": "T-7"})
+    [approval] = backend.inbox()
+    assert (approval["parent_run"], approval["run_metadata"]) == (parent.id, {"ticket": "T-7", "part": 1})
+    assert backend.post(f"{parent.path}/cancel")["status"] == "completed"
+    assert (child["status"], backend.refused("POST", f"{parent.path}/cancel")["code"]) == ("cancelled", "run_ended")
+
+
+def test_runs_that_are_set_up_to_fail_do_not_pause_their_agent(acme, leads):
+    acme.admin.patch("/agents/helper", auto_pause={"min_success_rate": 1, "window": 1})
+    doomed = starts("helper")
+    doomed[1]["limits"] = {"max_total_tokens": 1}
+    _, child = leads(doomed)
+    assert (child["stop_reason"], acme.admin.get("/agents/helper")["paused_at"]) == ("budget", None)
+
+
+def test_it_goes_on_once_the_agent_above_it_gets_the_grant(acme, leads, worker):
+    _, child = leads(starts("helper", ["escalate", {"reason": "No tool.", "missing_access": "theirs"}]))
+    assert "also granted to lead" in child["missing_access"]
+    acme.admin.post("/agents/lead/grants", tool="theirs")
+    missing_access.resume_granted()
+    assert child["status"] == "queued"

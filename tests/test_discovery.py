@@ -104,3 +104,11 @@ def test_a_run_finds_the_version_it_began_with_and_nothing_that_was_revoked(acme
     acme.admin.delete(f"/agents/support/grants/{discovers['id']}")
     worker.drain()
     assert [tool["description"] for tool in run.calls()[0]["result"]["tools"]] == ["Does something."]
+
+
+def test_a_turns_searches_are_bounded_and_a_run_keeps_its_way_to_its_grants(acme, discovers, model, worker):
+    model.will(*(search("refund") for _ in range(9)))
+    run = acme.start()
+    acme.admin.patch("/agents/support", builtins=[])
+    worker.drain()
+    assert run.call_statuses() == ["succeeded"] * 8 + ["failed"]

@@ -9,7 +9,7 @@ import pytest
 
 from retinue.core.api.schema import document
 from retinue.parity.catalog import CLOSED, LISTED
-from retinue.parity.operations import listed_operations
+from retinue.parity.operations import Operation, listed_operations
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls
 from retinue.tools import builtins
@@ -105,6 +105,7 @@ def test_every_listed_read_works_and_shows_nothing_that_no_model_may_see(acme, t
     worker.drain()
     approval = acme.reviewer.approves(acme.reviewer.list("/approvals", run=watched.id)[-1], note="UNSEEN")
     worker.drain()
+    acme.reviewer.post(f"/inbox/{things['approval']}/close", note="UNSEEN")
     acme.admin.patch("/agents/ops", oversees=["support"])
     ids = {
         **{f"{name}s": things[name] for name in ("agent", "cap", "credential", "grant", "member", "tool", "webhook")},
@@ -162,6 +163,29 @@ def test_a_proposal_never_overwrites_what_an_admin_wrote_meanwhile(acme, does, w
     assert acme.admin.get("/agents/ops")["instructions"] == "Never refund."
 
 
+def test_of_two_proposals_that_are_sent_together_one_is_refused(acme, does, worker, monkeypatch):
+    call, [approval] = propose(acme, does)
+    acme.reviewer.approves(approval)
+    invoke = Operation.invoke
+
+    def overtaken(operation, *arguments, **options):
+        if operation.id == "agents.update":
+            acme.admin.patch("/agents/ops", instructions="The other proposal.")
+        return invoke(operation, *arguments, **options)
+
+    monkeypatch.setattr(Operation, "invoke", overtaken)
+    worker.drain()
+    assert acme.admin.get(f"/tool-calls/{call['id']}")["http_status"] == 409
+    assert acme.admin.get("/agents/ops")["instructions"] == "The other proposal."
+
+
+def test_a_reviewer_can_edit_a_proposal(acme, does, worker):
+    _, [approval] = propose(acme, does)
+    acme.reviewer.approves(approval, arguments={"instructions": "Edited."})
+    worker.drain()
+    assert acme.admin.get("/agents/ops")["instructions"] == "Edited."
+
+
 def test_an_upgrade_changes_and_removes_tools_and_grants_none(acme, does, monkeypatch):
     today = dict(listed_operations())
     monkeypatch.setattr("retinue.parity.builtin.listed_operations", lambda: later)
@@ -183,7 +207,10 @@ def test_the_sdks_client_gets_the_same_operations_under_its_keys_roles(acme, glo
     async def work(client):
         names = {tool.name for tool in (await client.list_tools()).tools}
         assert ("retinue_runs_create" in names, "retinue_members_list" in names) == (True, False)
-        run = await client.call_tool("retinue_runs_create", {"agent": "support", "input": "Hi", "context": {"a": 1}})
+        start = {"agent": "support", "input": "Hi", "context": {"a": 1}, "idempotency_key": "once"}
+        run, again = [await client.call_tool("retinue_runs_create", start) for _ in range(2)]
+        assert run.structured_content == again.structured_content
+        assert not (await client.call_tool("retinue_approvals_list", {"decidable": True})).is_error
         with worker.in_background():
             done = await client.call_tool("retinue_runs_get", {"id": run.structured_content["id"], "wait": 30})
         refused = [

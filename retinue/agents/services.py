@@ -4,7 +4,7 @@ from retinue.agents import grants
 from retinue.agents.models import Agent, AgentVersion, Behaviour, Builtin
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
-from retinue.core.errors import Invalid, blaming
+from retinue.core.errors import Conflict, Invalid, blaming
 from retinue.core.models import find
 from retinue.platform.models import Member, ModelProvider
 from retinue.tools import model_schemas
@@ -24,10 +24,14 @@ def create_agent(*, actor: Actor, tools: list[str] | None = None, **fields: Any)
     return agent
 
 
-def update_agent(agent: Agent, *, actor: Actor, tools: list[str] | None = None, **changes: Any) -> None:
+def update_agent(
+    agent: Agent, *, actor: Actor, tools: list[str] | None = None, if_version: int | None = None, **changes: Any
+) -> None:
     agent.lock()
     changes, earlier_builtins = _with_ids(changes), agent.builtins
     is_new_version = bool(audit.differences(agent, changes).keys() & _BEHAVIOUR)
+    if is_new_version and if_version not in (None, agent.version):
+        raise Conflict("changed_since", f"The agent has changed since, and is at version {agent.version}.")
     audit.save_changes("agent", agent, {**changes, "version": agent.version + is_new_version}, actor=actor)
     if is_new_version:
         _add_version(agent)

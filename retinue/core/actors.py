@@ -52,7 +52,10 @@ class Actor:
         if self.lineage:
             descendant = {f"{via}root_id": self.lineage[0], f"{via}ancestors__contains": [self.lineage[-1]]}
             return models.Q(**descendant) | models.Q(**{f"{via}agent_id__in": self.oversees})
-        return models.Q() if self.agent_ids is None else models.Q(**{f"{via}agent_id__in": self.agent_ids})
+        if self.agent_ids is None:
+            return models.Q()
+        led_to = models.Q(**{f"{via}lender_ids__overlap": sorted(self.agent_ids)})
+        return models.Q(**{f"{via}agent_id__in": self.agent_ids}) | led_to
 
 
 SYSTEM = Actor("system")

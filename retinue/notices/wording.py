@@ -53,6 +53,7 @@ def notice_of(event: Any) -> Notice | None:
     lines = {
         **_what_is_at_stake(item),
         "Agent": item.run.agent.name,
+        "Started by the agent of": item.run.parent_id,
         "Run for": _name_of(item.run.on_behalf_of),
         "Labels": listed(item.run.metadata, " ", MAX_LINE),
         "Waits for": _who_is_asked(item),

@@ -8,6 +8,7 @@ from retinue.agents.models import Builtin
 from retinue.core import jsontext
 from retinue.core.actors import ANY_ROLE
 from retinue.parity.operations import POLL_SECONDS, Operation, Reply, is_worth_waiting_for, listed_operations
+from retinue.runs.services import HANDLED
 from retinue.tools.dispatch import Delivery, Dispatch, Result
 
 _PROPOSING = {
@@ -18,7 +19,7 @@ _PROPOSING = {
         "tool": "retinue_agents_diff",
         "arguments": {"id": "agent.id", "instructions": "args.instructions"},
         "require": 'preview.diff != ""',
-        "watch": "preview.diff",
+        "watch": "preview.version",
     },
 }
 _INHERITING = (
@@ -38,7 +39,8 @@ def call(dispatch: Dispatch) -> Result:
     actor, arguments = replace(dispatch.actor, roles=ANY_ROLE), dispatch.arguments
     try:
         operation.check(arguments, for_key=False)  # The run's version of the tool may be an earlier release's.
-        arguments = {**arguments, "id": actor.id} if operation.listing.changes_its_agent else arguments
+        if operation.listing.changes_its_agent:  # Only from the version that the reviewer's diff was against.
+            arguments = {**arguments, "id": actor.id, "if_version": dispatch.facts["preview"]["version"]}
         give_up_at = time.monotonic() + arguments.get("wait", 0)
         while True:
             reply = operation.invoke(arguments, dispatch.headers, acting=(dispatch.version.tenant_id, actor))
@@ -75,4 +77,6 @@ def _result_of(reply: Reply, unseen: tuple[str, ...]) -> Result:
     for thing in reply.body["data"] if "next_cursor" in reply.body else [reply.body]:
         for name in unseen:
             thing.pop(name, None)
+        if thing.get("stop_reason") in ("cancelled", HANDLED):
+            thing.pop("stop_detail", None)  # It is a person's note.
     return Result(Delivery.SUCCEEDED, body=jsontext.dumps(reply.body), http_status=reply.status)

@@ -28,7 +28,8 @@ _OF_A_RUN = ("context", "confirmed")
 _OF_A_CALL = ("arguments", "original_arguments", "before", "after", "reconciliation", "rule", "rules")
 _OF_AN_APPROVAL = ("arguments", "summary", "preview", "run_context", "decisions", "rule", "rules")
 
-_BEHAVIOUR = ("instructions", "model", "completion", "on_failure", "output_schema", "context_schema")
+# With a `context_schema`, an agent could learn its context by which runs are refused.
+_BEHAVIOUR = ("instructions", "model", "completion", "on_failure", "output_schema")
 _CONFIGURATION = (
     "agents api_keys caps credentials deliveries grants members model_providers policies tool_sources tools webhooks"
 )

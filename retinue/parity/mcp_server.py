@@ -11,7 +11,15 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.responses import JSONResponse
 
 from retinue.core import jsontext
-from retinue.parity.operations import POLL_SECONDS, Operation, Reply, is_worth_waiting_for, listed_operations, who_holds
+from retinue.parity.operations import (
+    KEY_ARGUMENT,
+    POLL_SECONDS,
+    Operation,
+    Reply,
+    is_worth_waiting_for,
+    listed_operations,
+    who_holds,
+)
 
 _INSTRUCTIONS = "Retinue's REST API, less what is for people only: deciding, and whatever else confers authority."
 
@@ -54,6 +62,8 @@ def _server(operations: dict[str, Operation], roles: set[str], headers: dict[str
 
 async def _invoke(operation: Operation, arguments: dict[str, Any], headers: dict[str, str]) -> Reply:
     operation.check(jsontext.within_depth(arguments), for_key=True)
+    if KEY_ARGUMENT in arguments:
+        headers = headers | {"Idempotency-Key": jsontext.clean_text(arguments.pop(KEY_ARGUMENT))}
     give_up_at = time.monotonic() + arguments.get("wait", 0)
     while True:
         reply = await sync_to_async(operation.invoke, thread_sensitive=False)(arguments, headers)

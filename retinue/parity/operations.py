@@ -22,8 +22,17 @@ from retinue.tools.openapi.documents import Document
 from retinue.tools.requests import build_request, placeholders_in
 
 POLL_SECONDS = 0.25
+KEY_ARGUMENT = "idempotency_key"
 
+_KEY_SCHEMA = {"type": "string", "description": "Give the same one again to repeat this call safely, for a day."}
 _ORIGIN = "http://retinue"
+# The document describes these only by their resource.
+_OPENINGS = {
+    "list": "Lists {}.",
+    "get": "Reads one record of {}.",
+    "create": "Adds to {}.",
+    "update": "Changes one of {}.",
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,11 @@ class Operation:
         self.id, self.listing, self.http, self._schema = offer.name, listing, offer.http, offer.input_schema
         self.tool_name = BUILTIN_PREFIX + self.id.replace(".", "_")
         path = self.http["url"].removeprefix(_ORIGIN)
-        self.description = f"{self.http['method']} {path}. {offer.description.rpartition('Role:')[0]}".strip()
+        things, _, verb = self.id.replace("_", " ").partition(".")
+        opening = _OPENINGS.get(verb, "").format(things)
+        # A tool has no headers, and so no use for what is said of them.
+        said = re.sub(r"(?s)(With `Accept|Role:).*", "", offer.description)
+        self.description = " ".join(f"{opening} {said} ({self.http['method']} {path})".split())
         # Found once, by its template. An id such as `export` would otherwise lead to another route.
         view: Any = resolve(re.sub(r"\{\w+\}", "x", path)).func
         self._view, self.roles = view, set(view.cls.roles[view.actions[self.http["method"].lower()]])
@@ -49,6 +62,8 @@ class Operation:
         taken = {*in_path, *in_query, *self.listing.takes, *(self.listing.keys_also_take if for_key else ())}
         schema = model_schemas.without(self._schema, {}, self._schema["properties"].keys() - taken)
         required = list(self.listing.takes) if self.listing.changes_its_agent else []
+        if for_key and self.http["method"] == "POST" and self.listing.effects.writes:
+            schema = schema | {"properties": schema["properties"] | {KEY_ARGUMENT: _KEY_SCHEMA}}
         return schema | {"required": [*schema["required"], *required], "additionalProperties": False}
 
     def check(self, arguments: dict[str, Any], *, for_key: bool) -> None:

@@ -16,6 +16,7 @@ from retinue.tools.models import CALL_TOOL, SEARCH_TOOLS, ToolVersion
 
 MATCHES = 10
 ROOM = 24_000
+MAX_SEARCHES_A_STEP = 8
 
 # Of a word in the description, and in the name. They are close, so that matching more of the words counts for more.
 _WEIGHTS = [0.0, 0.0, 0.75, 1.0]
@@ -45,6 +46,11 @@ TOOLS = [
 ]
 
 
+def is_offered_in(segment: Segment) -> bool:
+    """Not read live: it confers nothing, and the run would be left with no way to its grants."""
+    return any(tool["name"] == CALL_TOOL for tool in segment.tools)
+
+
 def unwrapped(block: Block) -> Block:
     """A call through `call_tool` becomes a call of the real tool, for the gate, the ledger and the reviewer."""
     if block["name"] != CALL_TOOL or problem_with(block):
@@ -52,7 +58,9 @@ def unwrapped(block: Block) -> Block:
     return {**block, "name": block["input"]["name"], "input": block["input"].get("arguments", {})}
 
 
-def problem_with(block: Block) -> str | None:
+def problem_with(block: Block, searches: int = 0) -> str | None:
+    if searches > MAX_SEARCHES_A_STEP:
+        return f"one turn can hold only {MAX_SEARCHES_A_STEP} searches"
     return schemas.problem_with(block["input"], _SEARCH_SCHEMA if block["name"] == SEARCH_TOOLS else _CALL_SCHEMA)
 
 

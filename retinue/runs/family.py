@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from retinue.agents.limits import Limits
 from retinue.agents.models import Agent
@@ -38,14 +38,22 @@ def children_of(run: Run, **narrowed: Any) -> list[str]:
     return list(children.order_by("id").values_list("id", flat=True))
 
 
+def calls_in(run: Run) -> Q:
+    """Those of its whole family, or an agent could be rid of a call's history by starting another run."""
+    if not (run.root_id or run.has_children):
+        return Q(run=run)
+    return Q(run__in=_members(run.root_id or run.id))
+
+
 def inheritance(parent: Run, agent: Agent) -> dict[str, Any]:
-    """The fields of a run that `parent` starts. Hold the parent's lock."""
+    """The fields of a run that `parent` starts. Hold the parent's lock. Raises Busy."""
     root_id = parent.root_id or parent.id
     if parent.status in ENDED:
         raise Conflict("run_ended", "The run that would start it has ended.")
     if len(parent.ancestors) >= MAX_GENERATIONS:
         raise Conflict("too_deep", f"Runs can start runs only {MAX_GENERATIONS} levels deep.")
-    locks.lock_name(root_id)
+    with locks.briefly():  # Its holder may be waiting for the parent, to cancel it.
+        locks.lock_name(root_id)
     if Run.objects.filter(root_id=root_id).count() >= MAX_RUNS:
         raise Conflict("too_many_runs", f"One run can lead to at most {MAX_RUNS} others.")
     parent.has_children = True
@@ -61,6 +69,8 @@ def inheritance(parent: Run, agent: Agent) -> dict[str, Any]:
 
 
 def first_agent_of(run: Run) -> Agent:
+    if run.undoes and run.lender_ids:
+        return first_agent_of(run.undoes)
     return Run.objects.select_related("agent").only("agent").get(pk=run.root_id).agent if run.root_id else run.agent
 
 
@@ -77,13 +87,17 @@ def lock_allowances(run: Run) -> list[Allowance]:
     root_id = run.root_id or run.id
     with locks.briefly():
         locks.lock_name(root_id)
-    others = Run.objects.filter(Q(pk=root_id) | Q(root_id=root_id)).exclude(pk=run.pk)
+    others = _members(root_id).exclude(pk=run.pk)
     # What is held is read first. A call that is settled in between then counts twice, rather than not at all.
     held = list(Spend.objects.filter(run__in=others, is_held=True))
     figures = [field.name for field in TokenCounts._meta.fields]
     needed = ("agent", "ancestors", "lowered_limits", "resumed_limits", "cost_usd", *figures)
     members = [run, *others.select_related("agent").only(*needed)]
     return [_allowance(head, members, held) for head in members if head is run or head.id in run.ancestors]
+
+
+def _members(root_id: str) -> QuerySet[Run]:
+    return Run.objects.filter(Q(pk=root_id) | Q(root_id=root_id))
 
 
 def _allowance(head: Run, members: list[Run], held: list[Spend]) -> Allowance:

@@ -77,19 +77,24 @@ def stop(
         "output": run.output,
     }
     audit.record(f"run.{status.value}", {**ending, **data}, actor=actor, run_id=run.id)
-    if status == RunStatus.CANCELLED:
-        _cancel_descendants(run, actor)
+    if status in (RunStatus.CANCELLED, RunStatus.FAILED):
+        cancel_descendants(run, actor)
     success_rate.count(run)
 
 
-def _cancel_descendants(run: Run, actor: Actor) -> None:
-    # Those that have ended too, whose own children may be live. Each lock comes after its parent's.
+def cancel_descendants(run: Run, actor: Actor) -> bool:
+    """False if none was live. Each is locked after its parent."""
+    found_one = False
     for child_id in family.children_of(run):
         with locked_run(child_id) as child:
             if child.status in ENDED:
-                _cancel_descendants(child, actor)
+                found_one |= cancel_descendants(child, actor)
             else:
-                stop(child, RunStatus.CANCELLED, "parent_cancelled", f"{run.id} was cancelled.", actor=actor)
+                found_one = True
+                stop(
+                    child, RunStatus.CANCELLED, "parent_ended", f"It ended with {run.id}, which led to it.", actor=actor
+                )
+    return found_one
 
 
 def _close_open_calls(run: Run, actor: Actor) -> None:

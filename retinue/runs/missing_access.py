@@ -5,6 +5,7 @@ import re
 from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
+from retinue.agents.grants import granted_versions
 from retinue.agents.models import Grant
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM
@@ -24,8 +25,9 @@ def wait_for(run: Run, words: str) -> None:
     if words := jsontext.clean_text(words.strip())[:MAX_CHARACTERS]:
         names = [word.rstrip(".") for word in re.findall(r"[\w.-]+", words)]
         named = current_versions().filter(Q(name__in=names) | Q(model_name__in=names))
-        lacks_one = named.exclude(tool__grants__user_id=run.agent.identity_id).exists()
-        run.missing_access = words
+        lacks_one = named.exclude(pk__in=granted_versions(*run.agents)).exists()
+        also = ", ".join(lender.name for lender in run.lenders)
+        run.missing_access = f"{words} (This run has only what is also granted to {also}.)" if also else words
         run.wanted_tools = [hex_of(tool.tool_id) for tool in named.only("tool_id")] if lacks_one else []
 
 
@@ -42,8 +44,10 @@ def resume_granted() -> None:
 
 
 def _granted() -> QuerySet[Run]:
-    grants = Grant.objects.alias(given_at=Coalesce("changed_at", "created_at")).filter(
-        user_id=OuterRef("agent__identity_id"),
+    holder = Func("user__agents__id", template="'agt_' || replace(%(expressions)s::text, '-', '')")
+    lends = Func(OuterRef("lender_ids"), holder, function="array_position", output_field=IntegerField())
+    grants = Grant.objects.alias(given_at=Coalesce("changed_at", "created_at"), lends=lends).filter(
+        Q(user_id=OuterRef("agent__identity_id")) | Q(lends__isnull=False),
         content_object__archived_at=None,
         given_at__gt=Coalesce(OuterRef("grants_seen_at"), OuterRef("created_at")),
     )

@@ -44,6 +44,7 @@ def start_run(
             if earlier := family.children_of(parent, started_by_call=actor.call_id):
                 return Run.objects.get(pk=earlier[0])  # That call is being repeated.
             terms = family.inheritance(parent, found) | {"started_by_call": actor.call_id}
+            metadata = (metadata or {}) | parent.metadata  # Integrators route by their own labels.
     else:
         principal_id = members.find_member(on_behalf_of, field="on_behalf_of").id if on_behalf_of else None
         terms = {
@@ -82,9 +83,10 @@ def start_run(
 
 def cancel_run(run_id: str, *, actor: Actor, note: str | None = None) -> None:
     with locked_run(run_id) as run:
-        if run.status in ENDED:
+        if run.status not in ENDED:
+            lifecycle.stop(run, RunStatus.CANCELLED, "cancelled", note, actor=actor)
+        elif not lifecycle.cancel_descendants(run, actor):
             raise Conflict("run_ended", f"This run has ended already: it is {run.status}.")
-        lifecycle.stop(run, RunStatus.CANCELLED, "cancelled", note, actor=actor)
 
 
 def close_run(run_id: str, *, actor: Actor, note: str) -> None:

@@ -10,8 +10,8 @@ _COUNTED = (RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.NEEDS_HUMAN)
 
 
 def count(run: Run) -> None:
-    """`run` has just stopped."""
-    if run.status not in _COUNTED or run.undoes_id or not run.agent.auto_pause:
+    """`run` has just stopped. One that an agent started does not count, since it can be set up to fail."""
+    if run.status not in _COUNTED or run.undoes_id or run.root_id or not run.agent.auto_pause:
         return
     # Locked, so that runs which stop together see each other.
     try:
@@ -23,7 +23,8 @@ def count(run: Run) -> None:
         return
     window, threshold = agent.auto_pause["window"], agent.auto_pause["min_success_rate"]
     since = agent.resumed_at or agent.created_at  # Or the failures that paused it would pause it again.
-    others = Run.objects.filter(agent=agent, status__in=_COUNTED, undoes=None, stopped_at__gt=since).exclude(pk=run.pk)
+    others = Run.objects.filter(agent=agent, status__in=_COUNTED, undoes=None, root=None, stopped_at__gt=since)
+    others = others.exclude(pk=run.pk)
     statuses = [run.status, *others.order_by("-stopped_at").values_list("status", flat=True)[: window - 1]]
     completed = statuses.count(RunStatus.COMPLETED)
     if len(statuses) == window and completed / window < threshold:

@@ -119,6 +119,7 @@ def _start(original: Run, plan: Plan, actor: Actor, task: str) -> Run:
         agent_id=original.agent_id,
         agent_version_id=original.agent_version_id,
         undoes=original,
+        lender_ids=original.lender_ids,
         cannot_undo=plan.cannot_undo,
         input=task,
         context=original.context,
@@ -131,7 +132,7 @@ def _start(original: Run, plan: Plan, actor: Actor, task: str) -> Run:
     run.save()
     data = {"agent": run.agent_id, "input": task, "undoes": original.id, "cannot_undo": plan.cannot_undo}
     audit.record("run.created", data, actor=actor, run_id=run.id)
-    bindings = grants.bindings_of(run.agent)
+    bindings = grants.bindings_of(*run.agents)
     for reversal in plan.can_undo:
         bound = {}
         with suppress(ValueError):  # The gate will deny it, and say why.

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -50,7 +51,7 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
     changed = audit.differences(tool, changes).keys() & _DEFINITION
     audit.save_changes("tool", tool, {**changes, "version": tool.version + bool(changed)}, actor=actor)
     if changed:
-        _add_version(tool, has_new_schema="input_schema" in changed)
+        _add_version(tool, changed)
     if changes.keys() & {"http", "mcp"}:
         health.note_answer(tool.id)  # What was down may be what has just been mended.
 
@@ -98,14 +99,14 @@ def _checked_destinations(fields: dict[str, Any], actor: Actor) -> dict[str, Any
     return checked
 
 
-def _add_version(tool: Tool, *, has_new_schema: bool = True) -> None:
-    if is_reserved(tool.name) and not tool.builtin:
+def _add_version(tool: Tool, changed: Collection[str] = _DEFINITION) -> None:
+    if "name" in changed and is_reserved(tool.name) and not tool.builtin:
         raise Invalid("name", f"The name {tool.name} is kept for Retinue's own tools. Choose another.")
     if tool.cache_seconds and tool.effects.writes:
         raise Invalid("cache_seconds", "Only a read can be cached. Set this to null for a write.")
     if twin := current_versions().filter(model_name=model_schemas.model_name(tool.name)).first():
         raise Invalid("name", f"The model would see this name and {twin.name} as the same.", code="unique")
-    if has_new_schema:
+    if "input_schema" in changed:
         with blaming("input_schema"):
             converted = model_schemas.for_arguments(tool.input_schema)
     else:

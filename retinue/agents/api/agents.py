@@ -120,6 +120,12 @@ class AgentSerializer(ResourceShape, BehaviourSerializer, PausableShape):
     metadata = Metadata()
 
 
+class AgentChangeSerializer(AgentSerializer):
+    if_version = serializers.IntegerField(
+        required=False, write_only=True, help_text="Makes a new version only if this is still the present one."
+    )
+
+
 class AgentVersionSerializer(BehaviourSerializer):
     id = serializers.CharField()
     agent = reference("agent_id")
@@ -160,6 +166,7 @@ class AgentView(NamedResourceView[Agent]):
     }
     queryset = Agent.objects.none()
     serializer_class = AgentSerializer
+    change_shape = AgentChangeSerializer
     filterset_class = LabelledResourceFilters
     create_service = services.create_agent
     update_service = services.update_agent

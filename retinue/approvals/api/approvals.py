@@ -127,6 +127,7 @@ class ApprovalSerializer(Shape):
     agent = reference("agent_id")
     agent_name = reference("agent.name")
     run = reference("run_id")
+    parent_run = reference("run.parent_id", allow_null=True, help_text="If set, an agent wrote `run_input`.")
     run_input = reference("run.input")
     run_context = JSONObject(source="run.context")
     run_metadata = JSONObject(source="run.metadata")

@@ -4,6 +4,8 @@ from typing import Any
 import django_filters
 from django.db.models import QuerySet
 from django_filters.rest_framework import DjangoFilterBackend, FilterSet
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 
@@ -75,6 +77,7 @@ class TimeFilter(_ParsedFilter):
     parser = Moment()
 
 
+@extend_schema_field(OpenApiTypes.BOOL)
 class FlagFilter(_ParsedFilter):
     parser = serializers.BooleanField()
 

@@ -5,7 +5,6 @@ import json
 from typing import Any
 
 from retinue.agents import caps, grants
-from retinue.agents.models import Builtin
 from retinue.agents.rules import Gate, Rule
 from retinue.audit import services as audit
 from retinue.core import jsontext
@@ -23,7 +22,7 @@ from retinue.tools.models import CALL_TOOL, ESCALATE, FINISH, SEARCH_TOOLS, Tool
 
 def open_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: str | None = None) -> None:
     """Store every call of a reply. Those that cannot be sent are settled at once."""
-    discovers = Builtin.DISCOVERY in run.agent.builtins
+    discovers, searches = discovery.is_offered_in(segment), 0
     blocks = [discovery.unwrapped(block) if discovers else block for block in reply.tool_uses]
     wanted = [segment.tool_versions.get(block["name"]) for block in blocks]
     versions = ToolVersion.objects.in_bulk(filter(None, wanted))
@@ -33,7 +32,8 @@ def open_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: str
         call, problem = _add_from_model(run, block, version, bindings.get(version.tool_id, {}) if version else {})
         problem = reply.unreadable.get(call.tool_use_id) or problem
         if is_discovery := discovers and block["name"] in (SEARCH_TOOLS, CALL_TOOL):
-            problem = problem or discovery.problem_with(block)
+            searches += 1
+            problem = problem or discovery.problem_with(block, searches)
         if not_run_because:
             settle(call, CallStatus.CANCELLED, not_run_because)
         elif is_discovery and not problem and block["name"] == SEARCH_TOOLS:

@@ -17,6 +17,9 @@ from retinue.tools.models import Effects
 ALREADY_HAPPENED = Rule("already_happened", Gate.DENY, "A late answer shows that it took effect.")
 _ALREADY_REJECTED = Rule("already_rejected", Gate.DENY, "A person has rejected this very call.")
 _REPEAT_OF_UNKNOWN = Rule("repeat_of_unknown", Gate.REVIEW, "It repeats a call whose outcome a person had to settle.")
+_UNKNOWN_NEARBY = Rule(
+    "repeat_of_unknown", Gate.DENY, "A related run has made this very call, and it may have taken effect."
+)
 
 
 def verdict_for(run: Run, call: ToolCall, *, awaits_preview: bool = False) -> Verdict:
@@ -70,11 +73,15 @@ def _rules_from_history(run: Run, call: ToolCall) -> Iterator[Rule]:
         yield Rule("withdrawn", Gate.DENY, breakers.withdrawal_of(run, call))
         return
     # Each try at an undo is a run of its own.
-    alike = Q(undoes_id=call.undoes_id) if call.undoes_id else Q(run=run, fingerprint=call.fingerprint)
+    alike = Q(undoes_id=call.undoes_id) if call.undoes_id else family.calls_in(run) & Q(fingerprint=call.fingerprint)
     same = ToolCall.objects.filter(alike).exclude(status=CallStatus.SUCCEEDED)
-    for other in same.exclude(pk=call.pk).only("status", "step", "resolved_by_id", "conflict"):
-        if other.status == CallStatus.REJECTED and other.step < call.step:  # A twin in one turn has its own approval.
+    for other in same.exclude(pk=call.pk).only("run_id", "status", "step", "resolved_by_id", "conflict"):
+        is_a_relatives = other.run_id != run.id and not call.undoes_id
+        # A twin in one turn has its own approval.
+        if other.status == CallStatus.REJECTED and (other.step < call.step or is_a_relatives):
             yield _ALREADY_REJECTED
+        elif other.status == CallStatus.OUTCOME_UNKNOWN and is_a_relatives:
+            yield _UNKNOWN_NEARBY
         elif other.conflict:
             yield ALREADY_HAPPENED
         elif other.resolved_by_id:
