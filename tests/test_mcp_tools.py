@@ -14,6 +14,7 @@ from tests.support.mcp_servers import CURRENT, McpShop, error, result
 
 REFUND = calls(model_name("orders.refund"), order="A-17", cents=4000)
 TEXT = [{"type": "text", "text": "Words."}]
+BAD_OUTPUT = {"type": "text", "text": "MCP error -32602: Output validation error"}
 
 
 def connect(acme, server, **auth):
@@ -102,7 +103,7 @@ def test_an_image_is_a_note_and_hidden_fields_and_secrets_stay_out(acme, server,
         acme.admin.patch(f"/agents/support/grants/{grant['id']}", hide=["$.card"])
     made = call()
     assert (made["result"], "cannot be shown" in made["note"]) == ({"key": "[redacted]"}, True)
-    server.on_call(lambda message: error(message, -32602, "Card 4111."))
+    server.on_call(lambda message: error(message, -32602, "Card 4111.", 400))
     assert "4111" not in json.dumps([call()[name] for name in ("note", "result")])
 
 
@@ -120,8 +121,10 @@ def test_a_write_with_no_clear_answer_is_unknown_and_never_sent_again(acme, serv
     answers = [
         (lambda message: stream(then_wait=0), "outcome_unknown"),
         (lambda message: stream(then_wait=30), "outcome_unknown"),
-        (lambda message: error(message, -32602), "failed"),
+        (lambda message: error(message, -32602, status=400), "failed"),
+        (lambda message: error(message, -32602), "outcome_unknown"),
         (lambda message: error(message, -32603), "outcome_unknown"),
+        (lambda message: result(message, isError=True, content=[BAD_OUTPUT]), "outcome_unknown"),
         (lambda message: Response(status_code=502), "outcome_unknown"),
         (lambda message: Response(status_code=202), "outcome_unknown"),
         (lambda message: Response(status_code=403), "failed"),
@@ -176,7 +179,13 @@ def test_a_changed_tool_waits_and_calling_itself_harmless_lowers_nothing(acme, s
 def test_a_list_is_read_to_its_end_and_a_bad_tool_is_skipped(acme, server):
     pages = {
         None: {"tools": [{"name": "first", "inputSchema": {"type": "object"}}], "nextCursor": "2"},
-        "2": {"tools": [{"name": "bare"}, {"name": "far", "inputSchema": {"type": "object", "$ref": server.url}}]},
+        "2": {
+            "tools": [
+                {"name": "bare"},
+                {"name": "deep", "inputSchema": json.loads('{"not":' * 70 + "{}" + "}" * 70)},
+                {"name": "far", "inputSchema": {"type": "object", "$ref": server.url}},
+            ]
+        },
     }
 
     def page(message, headers):
@@ -186,6 +195,19 @@ def test_a_list_is_read_to_its_end_and_a_bad_tool_is_skipped(acme, server):
 
     server.intercept = page
     source = acme.admin.post("/tool-sources/shop/sync")
-    assert (source["imported"], [skipped["name"] for skipped in source["skipped"]]) == (1, ["bare", "far"])
+    assert (source["imported"], [skipped["name"] for skipped in source["skipped"]]) == (1, ["bare", "deep", "far"])
     pages["2"]["nextCursor"] = "2"
     assert "more than 200 pages" in acme.admin.refused("POST", "/tool-sources/shop/sync")["detail"]
+
+
+def test_one_tool_can_be_registered_by_hand(acme, server, call):
+    schema = {"properties": {"order": {"type": "string"}}}
+    tool = {"name": "own", "description": "d", "input_schema": schema, "mcp": {"url": server.url, "tool": "look_up"}}
+    assert (
+        acme.admin.refused("POST", "/tools", **tool | {"mcp": {"url": server.url + "{a}", "tool": "t"}})["attr"]
+        == "mcp.url"
+    )
+    acme.admin.post("/agents/support/grants", tool=acme.admin.post("/tools", **tool | ALLOWED_WRITE)["id"])
+    assert call(calls("own", order="A-17"))["result"]["order"] == "A-17"
+    acme.admin.patch("/tools/own", input_schema={"properties": {"order": {"type": "string", "x-mcp-header": "a\nb"}}})
+    assert (call(calls("own", order="A-17"))["status"], len(server.calls())) == ("failed", 1)

@@ -104,7 +104,9 @@ def test_a_query_parameter_is_written_in_its_style(sends, described, value, quer
 @pytest.mark.parametrize(
     ("parameters", "arguments", "told"),
     [
-        ([parameter("p", schema=MAP), parameter("customer")], {"p": {"customer": "C-2"}}, "is set by customer"),
+        ([parameter("p", schema=MAP), parameter("customer")], {"p": {"customer": "C-2"}}, "cannot be a key"),
+        ([parameter("p", schema={"allOf": [MAP]})], {"p": {"Cents": 9}}, "cannot be a key"),
+        ([parameter("p", schema=MAP)], {"p": {"_method": "DELETE"}}, "cannot be a key"),
         ([parameter("p", schema=LIST, explode=False)], {"p": ["a,b"]}, "none can hold that"),
         ([parameter("p", schema=MAP, style="deepObject")], {"p": {"a][b": 1}}, "square bracket"),
         ([parameter("X-Trace", "header")], {"X-Trace": "a\r\nHost: b"}, "printable ASCII"),
@@ -113,7 +115,7 @@ def test_a_query_parameter_is_written_in_its_style(sends, described, value, quer
     ],
 )
 def test_no_argument_poses_as_another_or_steers_the_request(sends, parameters, arguments, told):
-    assert told in sends({"parameters": parameters}, arguments)
+    assert told in sends({"parameters": parameters, **body(fields(cents=NUMBER))}, arguments)
 
 
 def test_a_form_body(sends):
@@ -138,16 +140,40 @@ def test_circular_references_and_keys_that_the_model_api_refuses(sends, model):
     assert (request.json(), "$top" in json.dumps(model.requests[0]["tools"])) == (tree, False)
 
 
+def test_schemas_that_all_refer_to_each_other_are_followed_only_so_far(acme, sends):
+    chain = {f"S{n}": fields(next={"oneOf": [ref(f"S{(n + 1) % 300}"), TEXT]}) for n in range(300)}
+    value = "end"
+    for _ in range(7):
+        value = {"next": value}
+    assert sends(body(ref("S0")), value, **chain).json() == value
+    assert len(acme.admin.get("/tools/act")["input_schema"]["$defs"]) == 7
+
+
 def test_the_keywords_of_3_0_become_json_schema(acme, imports):
-    base = fields(id={"type": "string", "readOnly": True}, note={"type": "string", "nullable": True, "example": "x"})
+    base = fields(
+        id={"type": "string", "readOnly": True}, note={"type": "string", "nullable": True, "pattern": "^{a}$"}
+    )
     cents = {"type": "integer", "minimum": 0, "exclusiveMinimum": True, "required": True}
-    schema = {"allOf": [ref("Base"), fields(cents=cents)], "required": ["id", "cents"]}
+    schema = {"allOf": [ref("Base"), fields(cents=cents) | {"required": ["id"]}], "required": ["id", "cents"]}
     imports(document({"/x": {"post": {"operationId": "act", **body(schema)}}}, "3.0.3", Base=base))
     assert acme.admin.get("/tools/act")["input_schema"] == {
         "type": "object",
         "properties": {"note": {"type": ["string", "null"]}, "cents": {"type": "integer", "exclusiveMinimum": 0}},
         "required": ["cents"],
     }
+
+
+def test_a_key_that_the_credential_does_not_supply_is_a_reason_to_skip(acme, service):
+    acme.admin.post("/credentials", name="api", value="admin")
+    keys = [parameter(name, required=True) for name in ("key", "token")]
+    described = document({"/admin/one": {"get": {"parameters": keys[:1]}}, "/two": {"get": {"parameters": keys}}})
+    described["components"]["securitySchemes"] = {one["name"]: one | {"type": "apiKey"} for one in keys}
+    service.reply = lambda request: Response(body=json.dumps(described).encode())
+    openapi = {"url": service.url, "base_url": service.url, "auth": {"credential": "api", "query": "key"}}
+    [skipped] = acme.admin.post("/tool-sources", name="api", openapi=openapi)["skipped"]
+    [tool] = acme.admin.list("/tools")
+    assert ("token" in skipped["reason"], tool["input_schema"]["properties"]) == (True, {})
+    assert tool["http"]["url"] == f"{service.url}/admin/one"  # The password is a word of it.
 
 
 def test_names_fit_the_model_api_and_never_clash(acme, imports, service):
@@ -172,7 +198,7 @@ def test_names_fit_the_model_api_and_never_clash(acme, imports, service):
 
 
 def test_a_bad_operation_is_skipped_with_its_reason_and_nothing_is_fetched(imports, service):
-    doubling = {f"D{n}": {"allOf": [ref(f"D{n + 1}")] * 2} for n in range(60)} | {"D60": TEXT}
+    widening = {f"D{n}": {"allOf": [ref(f"D{n + 1}")] * 30} for n in range(3)} | {"D3": TEXT}
     bad = {
         "out of the document": body({"$ref": f"{service.url}/schema.json"}),
         "out of the document, and": {"parameters": [{"$ref": "file:///nowhere.yaml"}]},
@@ -182,13 +208,13 @@ def test_a_bad_operation_is_skipped_with_its_reason_and_nothing_is_fetched(impor
         "not a valid JSON Schema": body(fields(a={"type": "file"})),
         "needs a `name`": {"parameters": [{"in": "body"}]},
         "style matrix": {"parameters": [parameter("p", style="matrix")]},
-        "alternatives": body(fields(a=ref("D40"))),
+        "alternatives": body(fields(a=ref("D0"))),
         "circle": body(fields(a=ref("Loop"))),
         "must be an object": "nonsense",
     }
     paths = {f"/{n}": {"post": operation} for n, operation in enumerate(bad.values())}
     paths |= {"@elsewhere.example/": {"get": {}}, "/head": {"head": {}}, "/good": {"get": {}}}
-    source = imports(document(paths, Loop=ref("Loop"), **doubling))
+    source = imports(document(paths, Loop=ref("Loop"), **widening))
     assert (source["imported"], service.received) == (1, [])
     for reason, skipped in zip([*bad, "slash", "HEAD"], source["skipped"], strict=True):
         assert reason in skipped["reason"], skipped
@@ -227,6 +253,9 @@ def test_a_document_that_is_too_large_or_expands_without_bound_is_refused(refusa
     assert refusal(f"a: &a {'x' * 10**6}\nb: [{'*a, ' * 100}]")["status"] == 413
     assert refusal("#" * (10 * 2**20 + 1))["status"] == 413
     assert refusal(json.dumps(document({f"/{n}": {"head": {}} for n in range(2001)})))["status"] == 413
+    with monkeypatch.context() as patch:
+        patch.setattr("retinue.tools.offers.MAX_WORKING_SECONDS", 0)
+        assert refusal(json.dumps(document({"/x": {"get": {}}})))["status"] == 413
     monkeypatch.setattr("retinue.tools.offers.MAX_SCHEMA_BYTES_IN_ALL", 2**20)
     shared = {f"/{n}": {"post": body(ref("Big"))} for n in range(20)}
     assert refusal(json.dumps(document(shared, Big={"enum": ["x" * 100_000]})))["status"] == 413

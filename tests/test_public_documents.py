@@ -73,7 +73,7 @@ def test_every_operation_imports_and_its_calls_are_valid_against_the_document(ac
     acme.start()
     worker.drain()
     offered = model.requests[0]["tools"][:-2]  # The stand-in would have refused a bad name or schema.
-    assert len(offered) == source["imported"]
+    assert (len(offered), "Left out for its size" in json.dumps(offered)) == (source["imported"], False)
 
     made = [
         calls(tool["name"]) | {"input": arguments_for(tool["input_schema"], fullness)}

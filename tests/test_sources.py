@@ -93,6 +93,22 @@ def test_a_change_that_the_source_takes_back_waits_no_longer(acme, source):
     assert pending(acme) == {}
 
 
+def test_a_reworded_summary_or_an_unreadable_operation_undoes_nothing(acme, source):
+    acme.admin.post("/tools/bulk/accept", source="shop", **READ)
+    described = json.loads(shop_api())
+    described["paths"]["/refunds"]["post"]["summary"] = "Pays back."
+    described["paths"]["/orders"]["get"]["parameters"] = "nonsense"
+    acme.admin.patch("/tool-sources/shop", openapi={"document": json.dumps(described)})
+    assert (pending(acme), acme.admin.post("/tools/refund/accept")["risk"]) == ({"refund": "changed"}, "low")
+
+
+def test_a_change_that_would_move_a_bound_argument_is_not_accepted(acme, source):
+    acme.agent()
+    acme.admin.post("/agents/support/grants", tool="refund", bind={"cents": "1"})
+    acme.admin.patch("/tool-sources/shop", openapi={"document": shop_api().replace('"query"', '"header"')})
+    assert acme.admin.refused("POST", "/tools/bulk/accept", source="shop")["code"] == "moves_bound_argument"
+
+
 def test_a_sync_that_fails_changes_nothing_and_deleting_a_source_deletes_its_tools(acme, source):
     assert acme.admin.refused("PATCH", "/tool-sources/shop", openapi={"document": "nonsense"})["status"] == 400
     assert acme.admin.refused("PATCH", "/tool-sources/shop", mcp={"url": "https://example.com"})["attr"] == "mcp"

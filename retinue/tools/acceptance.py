@@ -14,6 +14,7 @@ from retinue.core.scope import database_now
 from retinue.tools import services
 from retinue.tools.models import Effects, Tool
 from retinue.tools.offers import Offer
+from retinue.tools.requests import place_of
 
 NEW, CHANGED, REMOVED = "new", "changed", "removed"
 
@@ -68,8 +69,11 @@ def accept(tool: Tool, *, actor: Actor, as_of: datetime | None = None, **effects
         services.delete_tool(tool, actor=actor)
         return True
     parts = (tool.offer or {}).get("parts", {})
+    changes = _changes(tool)
+    if tool.http and "http" in changes:
+        _check_bound_arguments_stay(tool, changes["http"])
     try:
-        services.update_tool(tool, actor=actor, **_changes(tool) | effects)
+        services.update_tool(tool, actor=actor, **changes | effects)
     except Invalid as refusal:
         raise Invalid(refusal.field, f"{tool.name}: {refusal.detail}", code=refusal.code) from None
     tool.suggestion, tool.offer = parts.get("suggestion", tool.suggestion), None
@@ -101,9 +105,20 @@ def _parts_of(offer: Offer) -> dict[str, Any]:
 
 
 def _digests_of(parts: dict[str, Any]) -> dict[str, str]:
+    if "suggestion" in parts:  # A reworded summary suggests nothing new.
+        parts = {**parts, "suggestion": {**parts["suggestion"], "summary": ""}}
     return {
         name: hashlib.sha256(jsontext.encode(part, sort_keys=True)).hexdigest()[:32] for name, part in parts.items()
     }
+
+
+def _check_bound_arguments_stay(tool: Tool, http: dict[str, Any]) -> None:
+    """Otherwise the grant would go on binding a name, while the value that matters came from the model."""
+    for grant_id, bind in tool.grants.exclude(bind={}).values_list("id", "bind"):
+        for name in bind:
+            if place_of(tool.http, name) != place_of(http, name):
+                detail = f"{tool.name} would send `{name}` elsewhere, and {grant_id} binds it. Revoke that grant first."
+                raise Conflict("moves_bound_argument", detail)
 
 
 def _differences(path: str, before: Any, after: Any) -> Iterator[dict[str, Any]]:

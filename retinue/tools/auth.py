@@ -24,6 +24,7 @@ Auth = Mapping[str, Any]
 TOKEN_SECONDS = 15
 DEFAULT_TOKEN_LIFE = 300
 MAX_TOKEN_LIFE = 86_400
+_LONGER_THAN_A_WORD = 12
 
 # Access tokens live only in this process's memory, each with the time from which it is no longer used.
 _tokens: dict[str, tuple[str, float]] = {}
@@ -93,6 +94,12 @@ class Login:
     def redact(self, text: str) -> str:
         for secret in sorted(self._shown, key=len, reverse=True):
             text = redact(text, secret)
+        return jsontext.clean_text(text)
+
+    def redact_definitions(self, text: str) -> str:
+        """A short password such as `admin` is likely to be a word of a path, which has to stay as it is."""
+        for secret in sorted(self._shown, key=len, reverse=True):
+            text = redact(text, secret) if len(secret) >= _LONGER_THAN_A_WORD else text
         return jsontext.clean_text(text)
 
     def reason_for(self, error: BaseException, seconds: float) -> str:

@@ -5,7 +5,7 @@ The result only guides the model, and may be looser than the original, which jud
 
 import hashlib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,17 +77,22 @@ def without(root: Schema, aliases: Mapping[str, str], names: Collection[str]) ->
 
 
 def undescribed(schema: Any) -> Any:
+    return rewritten(schema, lambda part: {keyword: part[keyword] for keyword in part if keyword != "description"})
+
+
+def rewritten(schema: Any, change: Callable[[Schema], Schema]) -> Any:
+    """With every schema in it changed. `change` gives a new object."""
     if not isinstance(schema, dict):
         return schema
-    bare = {keyword: value for keyword, value in schema.items() if keyword != "description"}
-    for keyword, value in bare.items():
+    changed = change(schema)
+    for keyword, value in changed.items():
         if keyword in _ONE_SCHEMA:
-            bare[keyword] = undescribed(value)
+            changed[keyword] = rewritten(value, change)
         elif keyword in (*_UNIONS, "prefixItems") and isinstance(value, list):
-            bare[keyword] = [undescribed(part) for part in value]
-        elif keyword in ("properties", "patternProperties", "dependentSchemas") and isinstance(value, dict):
-            bare[keyword] = {key: undescribed(part) for key, part in value.items()}
-    return bare
+            changed[keyword] = [rewritten(part, change) for part in value]
+        elif keyword in ("properties", "patternProperties", "dependentSchemas", "$defs") and isinstance(value, dict):
+            changed[keyword] = {key: rewritten(part, change) for key, part in value.items()}
+    return changed
 
 
 def restore_keys(value: Any, aliases: Mapping[str, str]) -> Any:

@@ -1,6 +1,7 @@
 """The tools that a source offers, checked before any is stored."""
 
 import re
+import time
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from retinue.tools.models import MAX_DESCRIPTION_CHARACTERS, Effects
 FETCH_SECONDS = 30
 MAX_DOCUMENT_BYTES = 10 * 2**20
 MAX_TOOLS = 2000
+MAX_WORKING_SECONDS = 20
 MAX_SCHEMA_BYTES_IN_ALL = 40 * 2**20
 
 
@@ -52,19 +54,26 @@ class Offer:
 class Catalogue:
     offers: dict[str, Offer] = field(default_factory=dict)
     skipped: list[dict[str, str]] = field(default_factory=list)
+    skipped_keys: set[str] = field(default_factory=set)
     _schema_bytes: int = 0
+    _began: float = field(default_factory=time.thread_time)
 
     @contextmanager
-    def skipping(self, name: str) -> Iterator[None]:
+    def skipping(self, name: str, *, key: str = "") -> Iterator[None]:
         """A ValueError in the block costs only this one."""
         if len(self.offers) + len(self.skipped) >= MAX_TOOLS:
             raise TooLarge("too_large", f"A source is limited to {MAX_TOOLS:,} tools.")
+        if time.thread_time() - self._began > MAX_WORKING_SECONDS:
+            raise TooLarge(
+                "too_large", f"This source takes more than {MAX_WORKING_SECONDS} s to read. Import it in parts."
+            )
         try:
             yield
         except ValueError as error:
-            self.skip(name, str(error))
+            self.skip(name, key, str(error))
 
-    def skip(self, name: str, reason: str) -> None:
+    def skip(self, name: str, key: str, reason: str) -> None:
+        self.skipped_keys.add(key)
         self.skipped.append(jsontext.clean({"name": name[:200], "reason": reason[:1000]}))
 
     def add(self, offer: Offer) -> None:

@@ -64,6 +64,12 @@ def body_format_of(http: Http) -> str:
     return http.get("body") or ("none" if http["method"] in ("GET", "DELETE") else "json")
 
 
+def place_of(http: Http, name: str) -> tuple[str, str]:
+    """Where an argument goes, and under which name."""
+    placed = _Placed(http, {name: None}, placeholders_in(http["url"]))
+    return placed.places[name], placed.placements.get(name, {}).get("name", name)
+
+
 def build_request(http: Http, arguments: dict[str, Any]) -> ToolRequest:
     """Raises ValueError, for the model or an editing reviewer to read, if the arguments cannot be sent."""
     origin, path, query = _parts_of(http["url"])
@@ -142,6 +148,9 @@ class _Placed:
 
     def _claim(self, owners: dict[str, str], key: str, name: str) -> str:
         """Rules and reviewers judge each argument under its own name, so none may arrive under another's."""
+        # Many servers merge the query and the body, and some take `_method` for the method.
+        if key != self._key(name) and key.casefold() in {"_method", *map(str.casefold, self.places.keys() - {name})}:
+            raise ValueError(f"{key[:100]} cannot be a key inside {name[:100]}")
         if owners.setdefault(key, name) != name:
             raise ValueError(f"{key[:100]} is set by {owners[key] or 'the tool'} and cannot come from {name[:100]}")
         return key

@@ -29,6 +29,16 @@ def check(schema: dict[str, Any]) -> None:
         raise ValueError(f"This is not a valid JSON Schema: {error}") from error
 
 
+@lru_cache(maxsize=1024)
+def is_usable_pattern(pattern: str) -> bool:
+    """Browsers and other languages take some that the validator does not."""
+    try:
+        jsonschema_rs.Draft202012Validator({"pattern": pattern}, pattern_options=_PATTERNS)
+    except ValueError:
+        return False
+    return True
+
+
 def problem_with(value: Any, schema: dict[str, Any]) -> str | None:
     try:
         json.dumps(value, ensure_ascii=False).encode()

@@ -71,7 +71,9 @@ def take_in(source: ToolSource, settings: dict[str, Any], catalogue: Catalogue, 
     _save(source, settings, actor)
     _skip_unreachable(catalogue, "mcp" if source.mcp else "openapi", actor)
     known = list(Tool.objects.filter(LIVE, source=source).order_by("id").select_for_update(no_key=True))
-    counts = Counter(acceptance.compare(tool, catalogue.offers.get(str(tool.source_key))) for tool in known)
+    # One that is still there, but could not be read, is left as it is.
+    readable = [tool for tool in known if tool.source_key not in catalogue.skipped_keys - catalogue.offers.keys()]
+    counts = Counter(acceptance.compare(tool, catalogue.offers.get(str(tool.source_key))) for tool in readable)
     keys = {tool.source_key for tool in known}
     new = [offer for key, offer in catalogue.offers.items() if key not in keys]
     _add_tools(source, new, actor)
@@ -155,7 +157,7 @@ def _fetch(url: str, login: auth.Login, networks: Networks) -> str:
         hint = " Redirects are not followed: give the final URL." if response.status_code < 400 else ""
         raise ValueError(f"The document could not be fetched: the server answered HTTP {response.status_code}.{hint}")
     try:
-        return login.redact(response.content.decode(json.detect_encoding(response.content)))
+        return login.redact_definitions(response.content.decode(json.detect_encoding(response.content)))
     except UnicodeDecodeError as error:
         raise ValueError(f"The document is not valid {error.encoding.upper()}, at byte {error.start:,}.") from None
 
@@ -167,7 +169,7 @@ def _skip_unreachable(catalogue: Catalogue, kind: str, actor: Actor) -> None:
         if (origin := origin_of(parse_url(offer.url))) not in refusals:
             refusals[origin] = _refusal_of(offer, kind, actor)
         if refusal := refusals[origin]:
-            catalogue.skip(catalogue.offers.pop(offer.key).name, refusal.detail)
+            catalogue.skip(catalogue.offers.pop(offer.key).name, offer.key, refusal.detail)
     if not catalogue.offers and (refusal := next(iter(refusals.values()), None)):
         raise refusal
 

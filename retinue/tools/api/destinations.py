@@ -125,7 +125,12 @@ def _check_placements(http: dict[str, Any]) -> None:
 
 
 class McpServerSerializer(Section):
-    url = serializers.CharField(max_length=2000, help_text="Of a server that speaks streamable HTTP.")
+    url = serializers.RegexField(
+        r"^[^{}]*$",
+        max_length=2000,
+        error_messages={"invalid": "An MCP server's URL takes no {name}."},
+        help_text="Of a server that speaks streamable HTTP.",
+    )
     auth = AuthSerializer(required=False, allow_null=True)
 
 

@@ -1,23 +1,26 @@
 """A call to a tool of an MCP server."""
 
+import re
 from dataclasses import replace
 
 import httpx2
 import mcp_types as types
 from mcp import ClientSession
 from mcp.shared.exceptions import MCPError
-from mcp.shared.inbound import mcp_param_headers, x_mcp_header_map
+from mcp.shared.inbound import find_invalid_x_mcp_header, mcp_param_headers, x_mcp_header_map
 
 from retinue.core import jsontext, outbound
 from retinue.tools.auth import NoToken
 from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Result, result_of_error, result_of_status
 from retinue.tools.mcp.sessions import Failed, Wire, talk
 
-# With any other error, the tool may have begun its work.
-_TURNED_AWAY = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
+# How the SDKs report that a tool has run, and that its result does not fit its own schema.
+_RAN_ALL_THE_SAME = re.compile("output validation error|invalid structured content", re.IGNORECASE)
 
 
 def call(dispatch: Dispatch) -> Result:
+    if problem := find_invalid_x_mcp_header(dispatch.version.input_schema):
+        return Result(Delivery.NOT_SENT, f"Not sent: the tool's `x-mcp-header` is not valid: {problem}.")
     result, may_go_again = _attempt(dispatch)
     return _attempt(dispatch)[0] if may_go_again else result
 
@@ -54,7 +57,9 @@ def _result_of_failure(failure: Failed, wire: Wire, dispatch: Dispatch) -> Resul
         return replace(result, delivery=Delivery.NOT_SENT, note=f"Could not open an MCP session: {failure}")
     # The server's own words go in the body, where a grant's filters apply.
     said = cause.error.message if isinstance(cause, MCPError) else None
-    if result.delivery == Delivery.REFUSED or (isinstance(cause, MCPError) and cause.code in _TURNED_AWAY):
+    # Not even "invalid params" clears a write: some servers say that of a result, once the work is done.
+    turned_away = (types.METHOD_NOT_FOUND, *(() if dispatch.effects.writes else (types.INVALID_PARAMS,)))
+    if result.delivery == Delivery.REFUSED or (isinstance(cause, MCPError) and cause.code in turned_away):
         return replace(result, delivery=Delivery.REFUSED, note="The MCP server turned the call away.", body=said)
     reason = f": {failure}" if wire.error or isinstance(cause, httpx2.HTTPError | TimeoutError) else "."
     return replace(result, delivery=Delivery.UNCERTAIN, note=f"The MCP server gave no clear answer{reason}", body=said)
@@ -68,6 +73,8 @@ def _result_of(answer: types.CallToolResult, dispatch: Dispatch) -> Result:
     body = _body(
         "\n".join(texts), answer.structured_content, as_data=dispatch.sieve.is_set or not dispatch.is_for_model
     )
+    if answer.is_error and dispatch.effects.writes and _RAN_ALL_THE_SAME.search(body):
+        return Result(Delivery.UNCERTAIN, "The tool ran, and its server then refused its result.", body)
     return Result(Delivery.REFUSED if answer.is_error else Delivery.SUCCEEDED, " ".join(notes), body)
 
 

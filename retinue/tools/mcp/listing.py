@@ -29,7 +29,7 @@ def offers_of(mcp: Mapping[str, Any], login: Login, networks: Networks) -> Catal
         if message.method != "tools/list" or not isinstance(reply.get("tools"), list):
             return reply
         listed.extend(reply["tools"])
-        if len(listed) > MAX_TOOLS or len(jsontext.encode(listed)) > MAX_SCHEMA_BYTES_IN_ALL:
+        if len(listed) > MAX_TOOLS or len(str(listed)) > MAX_SCHEMA_BYTES_IN_ALL:
             raise ValueError(
                 f"it has more than {MAX_TOOLS:,} tools, or they take more than {MAX_SCHEMA_BYTES_IN_ALL:,} bytes"
             )
@@ -50,9 +50,10 @@ def offers_of(mcp: Mapping[str, Any], login: Login, networks: Networks) -> Catal
             return offers_of(mcp, login, networks)
         raise ValueError(f"The MCP server's tools could not be listed: {failure}") from None
     catalogue = Catalogue()
-    for entry in jsontext.map_strings(jsontext.within_depth(listed), login.redact):
-        with catalogue.skipping(str(entry.get("name") if isinstance(entry, dict) else entry)):
-            catalogue.add(_offer_of(entry, mcp))
+    for entry in listed:
+        name = login.redact_definitions(str(entry.get("name") if isinstance(entry, dict) else entry))
+        with catalogue.skipping(name, key=name):
+            catalogue.add(_offer_of(jsontext.map_strings(jsontext.within_depth(entry), login.redact_definitions), mcp))
     return catalogue
 
 

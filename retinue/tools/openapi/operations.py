@@ -34,7 +34,7 @@ def offers_of(document: Document, source: Mapping[str, Any]) -> Catalogue:
         for method in (method for method in found if method in (*_METHODS, *_OTHER_METHODS)):
             given_id = found[method].get("operationId") if isinstance(found[method], dict) else None
             name = str(given_id or f"{method} {path}")
-            with catalogue.skipping(name):
+            with catalogue.skipping(name, key=f"{method.upper()} {path}"):
                 catalogue.add(_Operation(schemas, source, path, method, found).offer(name))
     return catalogue
 
@@ -108,7 +108,16 @@ class _Operation:
         """False for what the credential or Retinue fills in. Raises ValueError for one that nobody could."""
         place, name = parameter["in"], parameter["name"].lower()
         self.takes_idempotency_key |= (place, name) == ("header", "idempotency-key")
-        if (place, name) in self._keys() or (place == "header" and name in (*_IGNORED_HEADERS, "idempotency-key")):
+        if place == "header" and name in (*_IGNORED_HEADERS, "idempotency-key"):
+            return False
+        auth = self.source.get("auth") or {}
+        if auth.get(place, "").lower() == name:
+            return False
+        if (place, name) in self._api_keys():
+            if auth and parameter.get("required"):
+                raise ValueError(
+                    f"It requires a key in the {place} {parameter['name'][:100]}, and `auth` goes elsewhere."
+                )
             return False
         try:
             if place == "cookie":
@@ -121,10 +130,7 @@ class _Operation:
             return False
         return True
 
-    def _keys(self) -> Iterator[tuple[Any, str]]:
-        """Where a credential goes."""
-        auth = self.source.get("auth") or {}
-        yield from ((place, auth[place].lower()) for place in ("header", "query") if place in auth)
+    def _api_keys(self) -> Iterator[tuple[Any, str]]:
         components = self.document.object_at(self.document.root.get("components") or {}, "`components`")
         for scheme in self.document.object_at(components.get("securitySchemes") or {}, "`securitySchemes`").values():
             if isinstance(scheme, dict) and scheme.get("type") == "apiKey":
@@ -155,8 +161,7 @@ class _Operation:
             return "brackets"
         if style not in _DELIMITED:
             raise ValueError(f"{name[:100]} has the style {style[:40]}, which is not supported.")
-        resolved = self.schemas.resolved(schema)
-        kinds = str(resolved.get("type", "object" * ("properties" in resolved))) if isinstance(resolved, dict) else ""
+        kinds = self.schemas.types_of(schema)
         if "object" not in kinds and "array" not in kinds and described.get("explode") is not False:
             return None
         if described.get("explode", style == "form") and style != "simple":
@@ -194,7 +199,9 @@ class _Operation:
     def _add_fields(self, plain: Schema, form_encodings: dict[str, Any] | None) -> None:
         self.properties |= plain["properties"]
         self.required += map(str, plain["required"])
-        for name, schema in plain["properties"].items() if form_encodings is not None else ():
+        # A field needs a placement for its style, or so that no key of a spread object can pose as it.
+        is_placed = form_encodings is not None or any(one.get("style") == "spread" for one in self.placements.values())
+        for name, schema in plain["properties"].items() if is_placed else ():
             encoding = self.document.object_at((form_encodings or {}).get(name, {}), "`encoding`")
             style = self._style(encoding, schema, name) if encoding.keys() & {"style", "explode"} else None
             self.placements[name] = {"in": "body", **_styled(style)}

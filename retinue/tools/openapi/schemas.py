@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from retinue.core import jsontext
-from retinue.tools.model_schemas import undescribed
+from retinue.tools.model_schemas import rewritten, undescribed
 from retinue.tools.openapi.documents import Document
-from retinue.tools.schemas import MAX_SCHEMA_BYTES
+from retinue.tools.schemas import MAX_SCHEMA_BYTES, is_usable_pattern
 
 Schema = dict[str, Any]
 
-MAX_DEFINITIONS = 5000
+# In a document whose schemas all refer to each other, every tool would otherwise hold them all.
+MAX_HOPS = 6
 
 _ONE_SCHEMA = {
     *("additionalProperties", "contains", "else", "if", "items", "not", "propertyNames", "then"),
@@ -25,7 +26,18 @@ _KEPT = {
     *("minItems", "maxItems", "uniqueItems", "minContains", "maxContains", "minProperties", "maxProperties"),
     *("$dynamicRef", "$recursiveRef"),  # To be refused by name, rather than lost.
 }
-_PLAIN_OBJECT = {"type", "properties", "required", "description", "default", "deprecated", "additionalProperties"}
+_PLAIN_OBJECT = {
+    "type",
+    "properties",
+    "required",
+    "description",
+    "default",
+    "deprecated",
+    "additionalProperties",
+    "allOf",
+}
+_MAX_MERGED = 50
+_LEFT_OUT = {"description": "Left out for its size or depth. The API itself checks it."}
 # Room for the schema's own keys, and for the longer names that the model's copy gives to definitions.
 _ROOM = MAX_SCHEMA_BYTES * 0.9
 
@@ -34,7 +46,9 @@ _ROOM = MAX_SCHEMA_BYTES * 0.9
 class _Definition:
     reference: str
     schema: Any = None
+    fault: str | None = None
     size: int = 0
+    bare_size: int = 0  # Without its descriptions.
     uses: set[str] = field(default_factory=set)
 
 
@@ -67,8 +81,11 @@ class Schemas:
                 converted[keyword] = value
         for key in self._read_only_in(schema):
             converted.get("properties", {}).pop(key, None)
-            if key in converted.get("required", ()):
-                converted["required"] = [other for other in converted["required"] if other != key]
+            for part in (converted, *converted.get("allOf", ())):
+                if isinstance(part, dict) and key in part.get("required", ()):
+                    part["required"] = [other for other in part["required"] if other != key]
+        if isinstance(converted.get("pattern"), str) and not is_usable_pattern(converted["pattern"]):
+            del converted["pattern"]  # The API itself still checks it.
         return _in_2020_terms(converted, is_nullable=schema.get("nullable") is True)
 
     def resolved(self, converted: Any) -> Any:
@@ -81,37 +98,48 @@ class Schemas:
             converted = self._definition(converted["$ref"].rpartition("/")[2]).schema
         return converted
 
-    def as_plain_object(self, converted: Any, depth: int = 0) -> Schema | None:
-        """Its `properties` and `required`, if these say all there is to say."""
+    def types_of(self, converted: Any) -> str:
+        """The types that it or its branches name, as text to look in."""
         schema = self.resolved(converted)
-        if not isinstance(schema, dict) or schema.keys() - _PLAIN_OBJECT - {"allOf"} or depth > 3:
-            return None
-        if schema.get("type", "object") not in ("object", ["object", "null"]) or schema.get("additionalProperties"):
-            return None
-        properties, required = dict(schema.get("properties", {})), list(schema.get("required", ()))
-        for part in schema.get("allOf", ()):
-            if depth and len(schema["allOf"]) > 10:
+        if not isinstance(schema, dict):
+            return ""
+        branches = [self.resolved(part) for union in ("allOf", "anyOf", "oneOf") for part in schema.get(union, ())]
+        described = (part for part in (schema, *branches) if isinstance(part, dict))
+        return "".join(str(part.get("type", "object" if "properties" in part else "")) for part in described)
+
+    def as_plain_object(self, converted: Any) -> Schema | None:
+        """Its `properties` and `required`, if these say all there is to say."""
+        properties: Schema = {}
+        required: list[Any] = []
+        parts = [converted]
+        for part in parts:  # Which grows meanwhile.
+            schema = self.resolved(part)
+            if len(parts) > _MAX_MERGED or not isinstance(schema, dict) or schema.keys() - _PLAIN_OBJECT:
                 return None
-            if not (inner := self.as_plain_object(part, depth + 1)) or properties.keys() & inner["properties"].keys():
+            is_closed = schema.get("additionalProperties", False) is False
+            is_object = schema.get("type", "object") in ("object", ["object", "null"])
+            if not (is_object and is_closed) or properties.keys() & schema.get("properties", {}).keys():
                 return None
-            properties |= inner["properties"]
-            required += inner["required"]
+            properties |= schema.get("properties", {})
+            required += schema.get("required", ())
+            parts += schema.get("allOf", ())
         return {"properties": properties, "required": required}
 
     def complete(self, root: Schema) -> Schema:
-        """With the definitions that it needs. Their descriptions give way, if it would be too large with them."""
+        """With the definitions that it needs, nearest first, as far as a model could use them."""
         needed: dict[str, _Definition] = {}
-        unread = _uses_of(root)
-        while unread:
-            if len(needed) == MAX_DEFINITIONS:
-                raise ValueError(f"Its schema refers to more than {MAX_DEFINITIONS:,} others.")
-            name = unread.pop()
-            needed[name] = self._definition(name)
-            unread.update(used for used in needed[name].uses if used not in needed)
-        definitions = {name: needed[name].schema for name in sorted(needed)}
-        if len(jsontext.encode(root)) + sum(definition.size for definition in needed.values()) > _ROOM:
-            definitions = {name: undescribed(schema) for name, schema in definitions.items()}
-        return root | ({"$defs": definitions} if definitions else {})
+        unread, room = _uses_of(root), _ROOM - len(jsontext.encode(root))
+        for _ in range(MAX_HOPS):
+            level = {name: self._definition(name) for name in sorted(unread)}
+            if (room := room - sum(definition.bare_size for definition in level.values())) < 0:
+                break
+            needed |= level
+            unread = {name for definition in level.values() for name in definition.uses} - needed.keys()
+        has_room = len(jsontext.encode(root)) + sum(definition.size for definition in needed.values()) < _ROOM
+        definitions = {name: part.schema if has_room else undescribed(part.schema) for name, part in needed.items()}
+        definitions |= dict.fromkeys(sorted(unread), _LEFT_OUT)
+        schema = root | ({"$defs": definitions} if definitions else {})
+        return rewritten(schema, _loosened) if unread else schema
 
     def _name_for(self, reference: Any) -> str:
         self.document.target_of(reference)
@@ -125,9 +153,15 @@ class Schemas:
     def _definition(self, name: str) -> _Definition:
         if (definition := self._definitions.get(name)) is None:
             raise ValueError(f"A value in its schema poses as a reference to {name[:100]}.")
-        if not definition.size:
-            definition.schema = self.convert(self.document.target_of(definition.reference))
-            definition.size, definition.uses = len(jsontext.encode(definition.schema)), _uses_of(definition.schema)
+        if not (definition.size or definition.fault):
+            try:
+                definition.schema = self.convert(self.document.target_of(definition.reference))
+                definition.size, definition.uses = len(jsontext.encode(definition.schema)), _uses_of(definition.schema)
+                definition.bare_size = len(jsontext.encode({name: undescribed(definition.schema)}))
+            except ValueError as error:
+                definition.fault = str(error)
+        if definition.fault:
+            raise ValueError(definition.fault)
         return definition
 
     def _read_only_in(self, schema: Schema) -> list[str]:
@@ -145,6 +179,14 @@ class Schemas:
     def _referred(self, part: Any) -> Schema:
         target = self.document.target_of(part["$ref"]) if isinstance(part, dict) and "$ref" in part else part
         return target if isinstance(target, dict) else {}
+
+
+def _loosened(schema: Schema) -> Schema:
+    """A part that is left out fits anything, so these keywords would come to refuse what is valid."""
+    loose = {
+        keyword: value for keyword, value in schema.items() if keyword not in ("oneOf", "not", "if", "then", "else")
+    }
+    return {"anyOf": schema["oneOf"], **loose} if "oneOf" in schema else loose
 
 
 def _uses_of(converted: Any) -> set[str]:
