@@ -44,26 +44,20 @@ def client(allowed: Networks, *, seconds: float, max_bytes: int, reuse: bool = T
     Pass `reuse=False` for a request that cannot be repeated: a kept connection may be closed under it,
     and then nobody knows whether it arrived.
     """
-    token = _deadline.set(time.monotonic() + seconds)
-    try:
+    with _guarded_transport(allowed, seconds, max_bytes, reuse) as transport:
         yield httpx2.Client(
-            transport=_BoundedTransport(_pool(allowed, reuse), max_bytes),
+            transport=transport,
             timeout=httpx2.Timeout(seconds, connect=CONNECT_SECONDS),
             follow_redirects=False,
             trust_env=False,
         )
-    finally:
-        _deadline.reset(token)
 
 
 @contextmanager
 def async_transport(allowed: Networks, *, seconds: float, max_bytes: int) -> Iterator[httpx2.AsyncBaseTransport]:
     """The same, for a library that only works asynchronously. All of its requests share the `seconds`."""
-    token = _deadline.set(time.monotonic() + seconds)
-    try:
-        yield _InThreads(_BoundedTransport(_pool(allowed, False), max_bytes))
-    finally:
-        _deadline.reset(token)
+    with _guarded_transport(allowed, seconds, max_bytes, reuse=False) as transport:
+        yield _InThreads(transport)
 
 
 def retry_after(response: httpx2.Response) -> float:
@@ -81,6 +75,17 @@ def resolve(host: str, port: int) -> list[str]:
 
 def connect(address: str, port: int, timeout: float) -> httpcore2.NetworkStream:
     return httpcore2.SyncBackend().connect_tcp(address, port, timeout)
+
+
+@contextmanager
+def _guarded_transport(
+    allowed: Networks, seconds: float, max_bytes: int, reuse: bool
+) -> Iterator[httpx2.BaseTransport]:
+    token = _deadline.set(time.monotonic() + seconds)
+    try:
+        yield _BoundedTransport(_pool(allowed, reuse), max_bytes)
+    finally:
+        _deadline.reset(token)
 
 
 @cache

@@ -34,7 +34,7 @@ class Allowance:
 def children_of(run: Run, **narrowed: Any) -> list[str]:
     if not run.has_children:
         return []
-    children = Run.objects.filter(root_id=run.root_id or run.id, ancestors=[*run.ancestors, run.id], **narrowed)
+    children = Run.objects.filter(root_id=_root_of(run), ancestors=[*run.ancestors, run.id], **narrowed)
     return list(children.order_by("id").values_list("id", flat=True))
 
 
@@ -42,18 +42,16 @@ def calls_in(run: Run) -> Q:
     """Those of its whole family, or an agent could be rid of a call's history by starting another run."""
     if not (run.root_id or run.has_children):
         return Q(run=run)
-    return Q(run__in=_members(run.root_id or run.id))
+    return Q(run__in=_members(_root_of(run)))
 
 
 def inheritance(parent: Run, agent: Agent) -> dict[str, Any]:
     """The fields of a run that `parent` starts. Hold the parent's lock. Raises Busy."""
-    root_id = parent.root_id or parent.id
     if parent.status in ENDED:
         raise Conflict("run_ended", "The run that would start it has ended.")
     if len(parent.ancestors) >= MAX_GENERATIONS:
         raise Conflict("too_deep", f"Runs can start runs only {MAX_GENERATIONS} levels deep.")
-    with locks.briefly():  # Its holder may be waiting for the parent, to cancel it.
-        locks.lock_name(root_id)
+    root_id = _lock_family(parent)
     if Run.objects.filter(root_id=root_id).count() >= MAX_RUNS:
         raise Conflict("too_many_runs", f"One run can lead to at most {MAX_RUNS} others.")
     parent.has_children = True
@@ -69,9 +67,11 @@ def inheritance(parent: Run, agent: Agent) -> dict[str, Any]:
 
 
 def first_agent_of(run: Run) -> Agent:
-    if run.undoes and run.lender_ids:
+    if not run.lender_ids:
+        return run.agent
+    if run.undoes:
         return first_agent_of(run.undoes)
-    return Run.objects.select_related("agent").only("agent").get(pk=run.root_id).agent if run.root_id else run.agent
+    return Run.objects.select_related("agent").only("agent").get(pk=_root_of(run)).agent
 
 
 def limits_over(run: Run) -> list[Limits]:
@@ -84,16 +84,24 @@ def lock_allowances(run: Run) -> list[Allowance]:
     """Until the transaction ends, no other run of its family can reserve. Raises Busy."""
     if not (run.root_id or run.has_children):
         return [Allowance("", run.limits, run.total_tokens, run.cost_usd)]
-    root_id = run.root_id or run.id
-    with locks.briefly():
-        locks.lock_name(root_id)
-    others = _members(root_id).exclude(pk=run.pk)
+    others = _members(_lock_family(run)).exclude(pk=run.pk)
     # What is held is read first. A call that is settled in between then counts twice, rather than not at all.
     held = list(Spend.objects.filter(run__in=others, is_held=True))
     figures = [field.name for field in TokenCounts._meta.fields]
     needed = ("agent", "ancestors", "lowered_limits", "resumed_limits", "cost_usd", *figures)
     members = [run, *others.select_related("agent").only(*needed)]
     return [_allowance(head, members, held) for head in members if head is run or head.id in run.ancestors]
+
+
+def _root_of(run: Run) -> str:
+    return run.root_id or run.id
+
+
+def _lock_family(run: Run) -> str:
+    """Gives the id of its root. Raises Busy: the lock's holder may be waiting for this run, to cancel it."""
+    with locks.briefly():
+        locks.lock_name(_root_of(run))
+    return _root_of(run)
 
 
 def _members(root_id: str) -> QuerySet[Run]:

@@ -91,16 +91,15 @@ class Login:
         _tokens.pop(self._slot(), None)
         return was_old
 
-    def redact(self, text: str) -> str:
+    def redact(self, text: str, *, shortest: int = 0) -> str:
         for secret in sorted(self._shown, key=len, reverse=True):
-            text = redact(text, secret)
+            if len(secret) >= shortest:
+                text = redact(text, secret)
         return jsontext.clean_text(text)
 
     def redact_definitions(self, text: str) -> str:
         """A short password such as `admin` is likely to be a word of a path, which has to stay as it is."""
-        for secret in sorted(self._shown, key=len, reverse=True):
-            text = redact(text, secret) if len(secret) >= _LONGER_THAN_A_WORD else text
-        return jsontext.clean_text(text)
+        return self.redact(text, shortest=_LONGER_THAN_A_WORD)
 
     def reason_for(self, error: BaseException, seconds: float) -> str:
         if isinstance(error, httpx2.TimeoutException | TimeoutError):

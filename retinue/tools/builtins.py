@@ -3,16 +3,15 @@
 from typing import Any
 
 from retinue.core.actors import SYSTEM
-from retinue.core.locks import lock_name
 from retinue.core.models import LIVE
-from retinue.core.scope import current_tenant_id, system_scope, tenant_scope
+from retinue.core.scope import system_scope, tenant_scope
 from retinue.tools import hooks, services
 from retinue.tools.models import Tool
 
 
 def install(builtin: str) -> list[Tool]:
     """Make this tenant's rows say what this release says."""
-    lock_name(f"tool names of {current_tenant_id()}")
+    services.lock_names()
     earlier = {tool.name: tool for tool in Tool.objects.filter(LIVE, builtin__name=builtin)}
     tools = []
     for definition in hooks.definitions_of_builtin(builtin):

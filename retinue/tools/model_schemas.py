@@ -150,7 +150,7 @@ class _Converter:
         converted = {}
         own_id = schema.get("$id", schema.get("id"))
         self.has_inner_ids |= schema is not self.original and isinstance(own_id, str) and not own_id.startswith("#")
-        for keyword, value in _as_draft_2020(schema).items():
+        for keyword, value in as_draft_2020(schema).items():
             if keyword in ("$dynamicRef", "$recursiveRef"):
                 raise ValueError(f"{keyword} is not supported. Use $ref.")
             if keyword == "$ref":
@@ -187,7 +187,7 @@ class _Converter:
         return self.targets[pointer]
 
 
-def _as_draft_2020(schema: Schema) -> Schema:
+def as_draft_2020(schema: Schema) -> Schema:
     schema = dict(schema)
     if isinstance(schema.get("items"), list):
         schema["prefixItems"] = schema.pop("items")

@@ -6,6 +6,8 @@ from django.db.models import F, QuerySet
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.errors import Conflict, Invalid, blaming
+from retinue.core.locks import lock_name
+from retinue.core.scope import current_tenant_id
 from retinue.platform import credentials
 from retinue.tools import auth, companions, health, model_schemas
 from retinue.tools.models import (
@@ -63,6 +65,11 @@ def delete_tool(tool: Tool, *, actor: Actor) -> None:
 
 def current_versions() -> QuerySet[ToolVersion]:
     return ToolVersion.objects.filter(version=F("tool__version"), tool__archived_at=None)
+
+
+def lock_names() -> None:
+    """For whoever adds many tools, and has to know which names are free."""
+    lock_name(f"tool names of {current_tenant_id()}")
 
 
 def is_reserved(name: str) -> bool:

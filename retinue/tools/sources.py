@@ -17,9 +17,8 @@ from retinue.core.actors import Actor
 from retinue.core.addresses import Networks, origin_of, parse_url
 from retinue.core.errors import Conflict, Invalid, TooLarge, blaming
 from retinue.core.ids import looks_like_id
-from retinue.core.locks import lock_name
 from retinue.core.models import LIVE, find
-from retinue.core.scope import current_tenant_id, database_now
+from retinue.core.scope import database_now
 from retinue.platform import credentials
 from retinue.platform.models import Credential
 from retinue.platform.tenants import current_tenant
@@ -67,12 +66,13 @@ def reader_of(settings: dict[str, Any], *, actor: Actor) -> Callable[[], Catalog
 
 def take_in(source: ToolSource, settings: dict[str, Any], catalogue: Catalogue, *, actor: Actor) -> None:
     """New tools enter the registry undeclared. What has changed about the others waits for an admin."""
-    lock_name(f"tool names of {current_tenant_id()}")
+    services.lock_names()
     _save(source, settings, actor)
     _skip_unreachable(catalogue, "mcp" if source.mcp else "openapi", actor)
     known = list(Tool.objects.filter(LIVE, source=source).order_by("id").select_for_update(no_key=True))
     # One that is still there, but could not be read, is left as it is.
-    readable = [tool for tool in known if tool.source_key not in catalogue.skipped_keys - catalogue.offers.keys()]
+    unreadable = catalogue.skipped_keys - catalogue.offers.keys()
+    readable = [tool for tool in known if tool.source_key not in unreadable]
     counts = Counter(acceptance.compare(tool, catalogue.offers.get(str(tool.source_key))) for tool in readable)
     keys = {tool.source_key for tool in known}
     new = [offer for key, offer in catalogue.offers.items() if key not in keys]

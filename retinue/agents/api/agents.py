@@ -175,10 +175,6 @@ class AgentView(NamedResourceView[Agent]):
     def get_queryset(self) -> QuerySet[Agent]:
         return agents_in_full().filter(self.actor.agents_within_reach())
 
-    def reply(self, row: Any, status: int = 200, **extra_fields: Any) -> Response:
-        # Read again, since taking its lock has dropped the grants that were fetched with it.
-        return super().reply(self.get_queryset().get(pk=row.pk), status, **extra_fields)
-
     @extend_schema(responses=AgentVersionSerializer(many=True))
     @action(detail=True, filterset_class=None)
     def versions(self, request: Request, id: str) -> Response:
@@ -199,4 +195,4 @@ class AgentView(NamedResourceView[Agent]):
         """Bring back an earlier version's behaviour, as a new version. Grants and limits stay as they are."""
         agent = self.get_object()
         services.roll_back_agent(agent, actor=self.actor, **self.body(RollbackSerializer))
-        return self.reply(agent)
+        return self.reply(self.get_object())

@@ -31,12 +31,11 @@ def download(pieces: Iterator[bytes], *, content_type: str, filename: str) -> St
     return StreamingHttpResponse(stream(), content_type=content_type, headers=headers)
 
 
-def pages_of(rows: QuerySet[Any], key: str = "id", size: int = 200) -> Iterator[list[Any]]:
-    """In the order of `key`, which is unique."""
+def pages_of(rows: QuerySet[Any], size: int = 200) -> Iterator[list[Any]]:
     later = rows
-    while page := list(later.order_by(key)[:size]):
+    while page := list(later.order_by("id")[:size]):
         yield page
-        later = rows.filter(**{f"{key}__gt": getattr(page[-1], key)})
+        later = rows.filter(id__gt=page[-1].id)
 
 
 def json_lines(values: list[Any]) -> bytes:

@@ -1,6 +1,5 @@
 """All that explains one call or one run, in one reply."""
 
-import hashlib
 from collections import defaultdict
 from typing import Any
 
@@ -21,6 +20,7 @@ from retinue.platform.api.members import MemberSerializer
 from retinue.platform.models import Member
 from retinue.runs.access import calls_in_full
 from retinue.runs.api.serializers import RunSerializer, ToolCallSerializer
+from retinue.runs.calls.ledger import digest_of_result
 from retinue.runs.calls.sending import headers_for
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.tools.api.tools import ToolVersionSerializer
@@ -132,6 +132,6 @@ def _exchange(run: Run, call: ToolCall, sealed: dict[str, list[Any]]) -> dict[st
     was_sent = call.attempts and version and not run.erased_at
     sent = request_as_sent(version, call.arguments, headers_for(run, call)) if version and was_sent else None
     received = {"http_status": call.http_status, "body": call.result} if call.http_status or call.result else None
-    stored = [call.arguments, call.result and hashlib.sha256(call.result.encode()).hexdigest()]
+    stored = [call.arguments, digest_of_result(call.result)]
     matches = None if run.erased_at else jsontext.encode(stored) == jsontext.encode(sealed[call.id])
     return {"sent": sent, "received": received, "matches_events": matches}

@@ -13,6 +13,7 @@ from retinue.core.api.serializers import Shape, Text
 from retinue.core.api.views import ApiView
 from retinue.platform.api.tenants import TenantView
 from retinue.platform.models import Tenant
+from retinue.platform.tenants import current_tenant
 from retinue.runs import pausing
 from retinue.tools.api.tools import ToolView
 
@@ -37,7 +38,7 @@ class PauseSwitch(ApiView[Any]):
         pausing.pause(holder, actor=self.actor, **self.body(PauseSerializer))
         with self.outside_scope():
             pausing.wait_for_workers(holder.tenant_id)
-        return self.reply(holder)
+        return self.reply(self.get_object())
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -48,7 +49,7 @@ class PauseSwitch(ApiView[Any]):
         pausing.resume(holder, actor=self.actor)
         with self.outside_scope():
             pausing.release(holder)
-        return self.reply(holder)
+        return self.reply(self.get_object())
 
 
 class PausableAgentView(AgentView, PauseSwitch):
@@ -64,6 +65,9 @@ class PausableToolView(ToolView, PauseSwitch):
 class PausableTenantView(TenantView, PauseSwitch):
     __doc__ = TenantView.__doc__
     roles = {**TenantView.roles, **_ROLES}
+
+    def get_object(self) -> Tenant:
+        return current_tenant()
 
     def locked_holder(self) -> Tenant:
         return Tenant.objects.select_for_update(no_key=True).get()

@@ -87,6 +87,10 @@ def fingerprint(tool_id: str | None, arguments: dict[str, Any]) -> str:
     return hashlib.sha256(jsontext.encode([tool_id, plain], sort_keys=True)).hexdigest()[:32]
 
 
+def digest_of_result(body: str | None) -> str | None:
+    return body and hashlib.sha256(body.encode()).hexdigest()
+
+
 def record(call: ToolCall, verb: str, data: dict[str, Any], *, actor: Actor = SYSTEM) -> None:
     if call.is_control:
         return
@@ -125,7 +129,7 @@ def settle(
         # The result is stored once, on the call. Its digest ties it to the record.
         data |= {
             "http_status": http_status,
-            "result_sha256": body and hashlib.sha256(body.encode()).hexdigest(),
+            "result_sha256": digest_of_result(body),
         }
     record(call, status.value, {"note": note or None, **data}, actor=actor)
     if call.undoes and status == CallStatus.SUCCEEDED:

@@ -8,9 +8,9 @@ from retinue.core.api.serializers import Expression, Section
 from retinue.tools.requests import PLACES, SECRET_HEADERS, STYLES, body_format_of, check_header_name, placeholders_in
 
 
-def _check_header_name(name: str, *, from_argument: bool = False) -> None:
+def _check_header_name(name: str) -> None:
     try:
-        check_header_name(name, from_argument=from_argument)
+        check_header_name(name)
     except ValueError as error:
         raise serializers.ValidationError(str(error)) from error
 

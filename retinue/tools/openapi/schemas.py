@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from retinue.core import jsontext
-from retinue.tools.model_schemas import rewritten, undescribed
+from retinue.tools.model_schemas import as_draft_2020, rewritten, undescribed
 from retinue.tools.openapi.documents import Document
 from retinue.tools.schemas import MAX_SCHEMA_BYTES, is_usable_pattern
 
@@ -194,9 +194,7 @@ def _uses_of(converted: Any) -> set[str]:
 
 
 def _in_2020_terms(schema: Schema, *, is_nullable: bool) -> Schema:
-    for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
-        if isinstance(schema.get(exclusive), bool) and schema.pop(exclusive) and bound in schema:
-            schema[exclusive] = schema.pop(bound)
+    schema = as_draft_2020(schema)
     if is_nullable and isinstance(schema.get("type"), str):
         schema["type"] = [schema["type"], "null"]
     if not isinstance(schema.get("description", ""), str):
