@@ -1,0 +1,157 @@
+"""Fills the working folder before the command runs, and reads it back once every process is dead.
+
+With nothing left to race against, a path is safe to use as soon as each folder on it is known not to be a link.
+"""
+
+import errno
+import hashlib
+import os
+import stat
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from io import BufferedReader
+from itertools import islice
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from retinue.sandbox import owner
+from retinue.sandbox.terms import DoesNotFit, Limits
+
+MAX_NEW_ENTRIES = 50_000
+MAX_PATH_BYTES = 1024
+MAX_SKIPPED = 100
+
+_KINDS = {stat.S_IFLNK: "a symbolic link", stat.S_IFIFO: "a named pipe", stat.S_IFSOCK: "a socket"}
+
+
+class Original(NamedTuple):
+    size: int
+    digest: bytes
+
+
+def fill(root: int, files: Iterable[tuple[str, bytes]], folders: Iterable[str]) -> dict[str, Original]:
+    given = {}
+    try:
+        for folder in folders:
+            _make_folders(root, [*_parents(folder), folder])
+        for path, content in files:
+            _make_folders(root, _parents(path))
+            with owner.making_files(), open(path, "wb", opener=partial(os.open, dir_fd=root)) as stream:
+                os.fchmod(stream.fileno(), 0o755)
+                stream.write(content)
+            given[path] = Original(len(content), hashlib.sha256(content).digest())
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise DoesNotFit("The files do not fit on the sandbox's disk.") from error
+        raise
+    return given
+
+
+def _make_folders(root: int, paths: list[str]) -> None:
+    with owner.making_files():
+        for path in paths:
+            with suppress(FileExistsError):
+                os.mkdir(path, 0o755, dir_fd=root)
+
+
+def _parents(path: str) -> list[str]:
+    """Outermost first."""
+    if path.startswith("/") or ".." in path.split("/"):
+        raise ValueError(f"{path!r} is not within the working folder.")
+    return [str(parent) for parent in reversed(PurePosixPath(path).parents[:-1])]
+
+
+class Changes:
+    """Given files come first and then shallow ones, so that a heap of build output does not crowd out an edit."""
+
+    def __init__(self, root: int, given: dict[str, Original], limits: Limits) -> None:
+        self.changed: dict[str, bytes] = {}
+        self.removed: list[str] = []
+        self.skipped: dict[str, str] = {}
+        self._root, self._limits = root, limits
+        self._room = limits.disk_bytes  # Sparse files and hard links can add up to more than the disk holds.
+        os.fchmod(root, 0o700)
+        for path, original in sorted(given.items()):
+            if all(map(self._unlock_folder, _parents(path))) and self._status(path) and not self._unlock_folder(path):
+                self._consider(path, original)
+            else:
+                self.removed.append(path)
+        known = {*given, *(parent for path in given for parent in _parents(path))}
+        entries = self._walk()
+        for path, is_folder in islice(entries, len(known) + MAX_NEW_ENTRIES):
+            if not is_folder and path not in given:
+                self._consider(path, None)
+        if next(entries, None):
+            self.skipped["."] = "too many files to look at them all"
+
+    def _walk(self) -> Iterator[tuple[str, bool]]:
+        waiting = deque(["."])
+        while waiting:
+            folder = waiting.popleft()
+            for name in self._names(folder):
+                path = name if folder == "." else f"{folder}/{name}"
+                is_folder = self._unlock_folder(path)
+                if is_folder and len(os.fsencode(path)) > MAX_PATH_BYTES:
+                    self._skip(path, "its path is too long")
+                elif is_folder:
+                    waiting.append(path)
+                yield path, is_folder
+
+    def _names(self, path: str) -> Iterator[str]:
+        folder = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=self._root)
+        try:
+            with os.scandir(folder) as entries:
+                yield from (entry.name for entry in entries)
+        finally:
+            os.close(folder)
+
+    def _consider(self, path: str, original: Original | None) -> None:
+        status = os.lstat(path, dir_fd=self._root)
+        if not stat.S_ISREG(status.st_mode):
+            self._skip(path, _KINDS.get(stat.S_IFMT(status.st_mode), "not a regular file"))
+        elif original and original.size == status.st_size and original.digest == self._digest(path):
+            return
+        elif _printable(path) != path:
+            self._skip(path, "its name is not UTF-8")
+        elif status.st_size > self._limits.file_bytes:
+            self._skip(path, "too large")
+        elif len(self.changed) >= self._limits.changed_files:
+            self._skip(path, "too many changed files")
+        elif status.st_size > self._room:
+            self._skip(path, "too many changed bytes")
+        else:
+            self._room -= status.st_size
+            with self._open(path) as stream:
+                self.changed[path] = stream.read()
+
+    def _skip(self, path: str, reason: str) -> None:
+        if len(self.skipped) < MAX_SKIPPED:
+            self.skipped[_printable(path)] = reason
+        else:
+            self.skipped["."] = "more were skipped than are listed"
+
+    def _status(self, path: str) -> os.stat_result | None:
+        with suppress(FileNotFoundError):
+            return os.lstat(path, dir_fd=self._root)
+        return None
+
+    def _unlock_folder(self, path: str) -> bool:
+        """False if it is anything but a folder. The command may have taken away our right to read it."""
+        if not ((status := self._status(path)) and stat.S_ISDIR(status.st_mode)):
+            return False
+        os.chmod(path, 0o700, dir_fd=self._root)
+        return True
+
+    def _open(self, path: str) -> BufferedReader:
+        os.chmod(path, 0o600, dir_fd=self._root)
+        return open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW, dir_fd=self._root), "rb")
+
+    def _digest(self, path: str) -> bytes:
+        with self._open(path) as stream:
+            return hashlib.file_digest(stream, "sha256").digest()
+
+
+def _printable(path: str) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")

@@ -1,0 +1,44 @@
+"""Measures a sandbox from outside. RLIMIT_AS would stop browsers, which reserve far more than they use."""
+
+import os
+import re
+from collections.abc import Iterable
+from functools import partial
+
+# The kernel's memory for a file, which the size of a tmpfs does not count.
+_INODE_BYTES = 1024
+_RESIDENT = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap):\s+(\d+) kB", re.MULTILINE)
+_SHARE = re.compile(rb"^(?:Pss_Anon|Pss_Shmem|SwapPss):\s+(\d+) kB", re.MULTILINE)
+
+
+def exceeds(limit: int, proc: int, folders: Iterable[int]) -> bool:
+    """`proc` is the sandbox's own /proc, which lists its processes and no others."""
+    limit -= sum(usage.f_files - usage.f_ffree for usage in map(os.fstatvfs, folders)) * _INODE_BYTES
+    resident = {pid: _measure(proc, pid, "status", _RESIDENT) for pid in _list(proc, ".") if pid.isdigit()}
+    # That is quick, but counts a page once for each process that shares it. The exact figure walks page tables.
+    return sum(resident.values()) > limit and (
+        sum(_measure(proc, pid, "smaps_rollup", _SHARE) for pid in resident) > limit
+    )
+
+
+def _measure(proc: int, pid: str, file: str, fields: re.Pattern[bytes]) -> int:
+    # Any living thread tells of the whole process, and the first may have ended before the others.
+    for thread in _list(proc, f"{pid}/task"):
+        try:
+            with open(f"{pid}/task/{thread}/{file}", "rb", opener=partial(os.open, dir_fd=proc)) as stream:
+                if found := fields.findall(stream.read()):
+                    return sum(map(int, found)) * 1024
+        except (FileNotFoundError, ProcessLookupError):
+            continue
+    return 0
+
+
+def _list(proc: int, path: str) -> list[str]:
+    try:
+        folder = os.open(path, os.O_RDONLY | os.O_DIRECTORY, dir_fd=proc)
+        try:
+            return os.listdir(folder)
+        finally:
+            os.close(folder)
+    except (FileNotFoundError, ProcessLookupError):
+        return []
