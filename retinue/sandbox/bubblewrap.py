@@ -92,7 +92,7 @@ def _start(command: str, toolchain: Path, limits: Limits, stack: ExitStack) -> S
     gate_inside, gate = map(held, os.pipe())
     with owner.making_files():  # Or the command could not open /dev/stdout.
         output, output_inside = os.pipe()
-    held(output)
+    os.set_blocking(held(output), False)
     try:
         process = subprocess.Popen(
             ["/bin/sh", "-c", _LAUNCHER, "sh", bwrap, "--args", str(packed), *inside],
@@ -128,10 +128,14 @@ def _start(command: str, toolchain: Path, limits: Limits, stack: ExitStack) -> S
 
 
 def _read(descriptor: int, seconds: float) -> bytes | None:
-    return os.read(descriptor, 2**16) if _await(descriptor, seconds) else None
+    _await(descriptor, seconds)
+    # Never a blocking read: the command can open its own output and take what we were woken for.
+    with suppress(BlockingIOError):
+        return os.read(descriptor, 2**16)
+    return None
 
 
-def _await(descriptor: int, seconds: float | None) -> bool:
+def _await(descriptor: int, seconds: float | None) -> None:
     poller = select.poll()  # `select` fails on the high descriptors of a busy worker.
     poller.register(descriptor, select.POLLIN)
-    return bool(poller.poll(None if seconds is None else max(seconds, 0) * 1000))
+    poller.poll(None if seconds is None else max(seconds, 0) * 1000)

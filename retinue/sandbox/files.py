@@ -146,7 +146,7 @@ class Changes:
 
     def _open(self, path: str) -> BufferedReader:
         os.chmod(path, 0o600, dir_fd=self._root)
-        return open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW, dir_fd=self._root), "rb")
+        return os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW, dir_fd=self._root), "rb")
 
     def _digest(self, path: str) -> bytes:
         with self._open(path) as stream:

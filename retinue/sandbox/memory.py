@@ -17,7 +17,7 @@ def exceeds(limit: int, proc: int, folders: Iterable[int]) -> bool:
     resident = {pid: _measure(proc, pid, "status", _RESIDENT) for pid in _list(proc, ".") if pid.isdigit()}
     # That is quick, but counts a page once for each process that shares it. The exact figure walks page tables.
     return sum(resident.values()) > limit and (
-        sum(_measure(proc, pid, "smaps_rollup", _SHARE) for pid in resident) > limit
+        sum(_measure(proc, pid, "smaps_rollup", _SHARE) or rough for pid, rough in resident.items()) > limit
     )
 
 
@@ -28,7 +28,7 @@ def _measure(proc: int, pid: str, file: str, fields: re.Pattern[bytes]) -> int:
             with open(f"{pid}/task/{thread}/{file}", "rb", opener=partial(os.open, dir_fd=proc)) as stream:
                 if found := fields.findall(stream.read()):
                     return sum(map(int, found)) * 1024
-        except (FileNotFoundError, ProcessLookupError):
+        except (FileNotFoundError, ProcessLookupError, PermissionError):
             continue
     return 0
 
@@ -37,8 +37,8 @@ def _list(proc: int, path: str) -> list[str]:
     try:
         folder = os.open(path, os.O_RDONLY | os.O_DIRECTORY, dir_fd=proc)
         try:
-            return os.listdir(folder)
+            return os.listdir(folder)  # noqa: PTH208
         finally:
             os.close(folder)
-    except (FileNotFoundError, ProcessLookupError):
+    except (FileNotFoundError, ProcessLookupError, PermissionError):
         return []
