@@ -33,6 +33,7 @@ from tests.support.worker import Worker
 
 for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "RETINUE_", "DATABASE_URL", "REDIS_URL"))]:
     del os.environ[name]
+os.environ["RETINUE_EMBEDDING_MODEL"] = "none"  # Or every server that a test starts would load one.
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -45,6 +46,7 @@ def servers(tmp_path_factory):
     with folder.held(), Supervisor() as supervisor:
         env = embedded.start_postgres(folder, supervisor) | embedded.start_valkey(folder, supervisor)
         env |= {"RETINUE_SECRET_KEY": folder.secret("secret"), "RETINUE_OPERATOR_KEY": folder.secret("operator")}
+        env |= {"RETINUE_FILE_STORAGE": str(folder.path / "files"), "RETINUE_EMBEDDING_MODEL": "none"}
         subprocess.run([*RETINUE, "migrate"], env=env, check=True)
         superuser = f"postgres:{folder.secret('postgres')}@{env['DATABASE_URL'].partition('@')[2]}"
         yield env | {"SUPERUSER_URL": f"postgresql://{superuser}"}
@@ -58,6 +60,10 @@ def django_db_setup(servers, django_db_blocker):
     settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = servers["RETINUE_SECRET_KEY"], []
     settings.RETINUE_OPERATOR_KEY = servers["RETINUE_OPERATOR_KEY"]
     settings.RETINUE_ALLOWED_NETWORKS = []
+    settings.STORAGES["default"].update(
+        BACKEND="retinue.workspace.storage.Folder", OPTIONS={"location": servers["RETINUE_FILE_STORAGE"]}
+    )
+    settings.RETINUE_EMBEDDING_MODEL = settings.RETINUE_SANDBOX_TOOLCHAIN = None
     with django_db_blocker.unblock():
         yield
         with system_scope():
@@ -145,6 +151,20 @@ def worker(acme):
     return Worker(acme.id)
 
 
+@pytest.fixture
+def plays(acme, model, worker):
+    """Starts a run in which the model makes these calls, one a step or a tuple together, and drives it."""
+
+    def plays(*steps, **fields):
+        for step in steps:
+            model.will(*(step if isinstance(step, tuple) else [step]))
+        run = acme.start(**fields)
+        worker.drain()
+        return run
+
+    return plays
+
+
 class Killed(BaseException):
     pass
 
@@ -186,8 +206,20 @@ def things(acme, model, service, worker):
     )
     document = "openapi: 3.1.0\npaths: {/pets: {get: {}}}"
     source = acme.founder.post("/tool-sources", name="source", openapi={"document": document, "base_url": service.url})
+    workspace = acme.workspace("shared", *({"group": f"role:{role}"} for role in ("integrator", "reviewer", "auditor")))
+    acme.founder.put_file("shared/notes.txt", "Notes")
+    memories = [acme.founder.post("/memories", agent="support", text="A lesson.") for _ in range(2)]
+    schedules = [acme.founder.post("/schedules", name=n, cron="0 0 1 1 *", agent="support", input="Hi") for n in "ab"]
     acme.seal()
     return {
+        "workspace": workspace["id"],
+        "workspace_grant": acme.founder.list("/workspaces/shared/grants")[0]["id"],
+        "file": "notes.txt",
+        "memory": memories[0]["id"],
+        "other_memory": memories[1]["id"],
+        "schedule": schedules[0]["id"],
+        "other_schedule": schedules[1]["id"],
+        "prompt": acme.founder.post("/prompts", name="prompt", text="Hello, {{name}}.")["id"],
         "source": source["id"],
         "policy": policy["id"],
         "cap": cap["id"],

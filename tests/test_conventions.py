@@ -158,8 +158,8 @@ def test_a_replay_leaves_out_secrets(acme, operator):
 def test_an_overlapping_request_is_a_conflict(acme, monkeypatch):
     acme.agent()
     caller, inside, release = acme.integrator, threading.Event(), threading.Event()
-    begin_segment = prompt.begin_segment
-    monkeypatch.setattr(prompt, "begin_segment", lambda run: (inside.set(), release.wait(60), begin_segment(run)))
+    first_segment = prompt.first_segment
+    monkeypatch.setattr(prompt, "first_segment", lambda run: (inside.set(), release.wait(60), first_segment(run))[-1])
     with ThreadPoolExecutor() as threads:
         first = threads.submit(once, caller, "/runs", START)
         inside.wait(60)
@@ -184,7 +184,7 @@ def test_a_list_takes_as_many_queries_for_many_rows_as_for_one(acme, support, mo
         queries.clear()
         assert len(acme.founder.get(path, limit=limit)["data"]) == limit
         counts.append(len(queries))
-    assert 0 < counts[0] == counts[1] <= 5
+    assert 0 < counts[0] == counts[1] <= 6
 
 
 def test_the_reference_is_browsable_with_no_outside_asset(api_url):

@@ -6,6 +6,7 @@ import pytest
 
 from retinue.server.demo.standin import calls
 from tests.support.cast import READ, REVIEWED_WRITE
+from tests.support.standins import OWN_TOOLS
 
 REFUND = {"customer": {"type": "string"}, "cents": {"type": "integer"}, "$note": {"type": "string"}}
 
@@ -56,7 +57,7 @@ def test_the_prompt_is_the_same_with_one_grant_and_with_hundreds(acme, does, mod
     assert (called["status"], [request.target for request in service.received]) == ("succeeded", ["/137"])
     first, *later = (request["tools"] for request in model.requests)
     assert ([tool["name"] for tool in first], later) == (
-        ["search_tools", "call_tool", "finish", "escalate"],
+        ["search_tools", "call_tool", *OWN_TOOLS],
         [first] * (len(model.requests) - 1),
     )
 

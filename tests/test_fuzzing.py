@@ -36,6 +36,11 @@ THING_IN = {
     "inbox": "approval",
     "webhooks": "webhook",
     "deliveries": "delivery",
+    "workspaces": "workspace",
+    "files": "file",
+    "memories": "memory",
+    "prompts": "prompt",
+    "schedules": "schedule",
 }
 
 
@@ -47,6 +52,8 @@ def test_no_request_gets_a_500_or_an_undocumented_reply(acme, operator, api_url,
         for collection, name in pairwise(segments)
         if name.startswith("{")
     }
+    if operation.path == "/v1/workspaces/{workspace}/grants/{id}":
+        real_ids["id"] = things["workspace_grant"]
     caller = operator if operation.path.startswith("/v1/tenants") else acme.founder
     cases = strategies.one_of(operation.as_strategy(generation_mode=mode) for mode in GenerationMode)
 

@@ -6,7 +6,7 @@ import pytest
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls, says, thinks
 from tests.support.cast import ALLOWED_WRITE
-from tests.support.standins import finishes, look_up, refund, text_of
+from tests.support.standins import OWN_TOOLS, finishes, look_up, refund, text_of
 from tests.support.waiting import eventually
 
 TICKET = {"type": "object", "properties": {"ticket": {"$ref": "#/$defs/id"}}, "required": ["ticket"]}
@@ -19,7 +19,7 @@ def test_an_agent_starts_with_no_tools(acme, model, service, worker):
     model.will(calls("act"))
     run = acme.start()
     worker.drain()
-    assert [tool["name"] for tool in model.requests[0]["tools"]] == ["finish", "escalate"]
+    assert [tool["name"] for tool in model.requests[0]["tools"]] == OWN_TOOLS
     assert (service.received, run.call_statuses()) == ([], ["denied"])
     assert "no tool named act" in model.told()
 
@@ -271,7 +271,7 @@ def test_odd_characters_in_the_input_are_cleaned_and_the_rest_kept(acme, model, 
     acme.agent()
     run = acme.start(" nul\x00 half\ud83d whole😀 literal\\u0000\n", metadata={"k\x00": "v\udc00"})
     worker.drain()
-    assert model.last_words() == " nul\ufffd half\ufffd whole😀 literal\\u0000\n"
+    assert model.requests[0]["messages"][0]["content"][0]["text"] == " nul\ufffd half\ufffd whole😀 literal\\u0000\n"
     assert run["metadata"] == {"k\ufffd": "v\ufffd"}
 
 

@@ -1,6 +1,7 @@
 """Tools of the MCP SDK's own server, through the gate and the ledger."""
 
 import asyncio
+import base64
 import json
 
 import pytest
@@ -9,6 +10,7 @@ from starlette.responses import Response, StreamingResponse
 
 from retinue.server.demo.standin import calls
 from retinue.tools.model_schemas import model_name
+from tests.support import documents
 from tests.support.cast import ALLOWED_WRITE
 from tests.support.mcp_servers import CURRENT, McpShop, error, result
 
@@ -93,7 +95,14 @@ def test_the_error_flag_the_text_and_the_data_all_arrive(server, call, is_error,
     assert (made["status"], made["result"]) == ("failed" if is_error else "succeeded", body)
 
 
-def test_an_image_is_a_note_and_hidden_fields_and_secrets_stay_out(acme, server, call):
+def test_an_image_goes_to_a_file_and_is_shown(server, call, model):
+    png = {"type": "image", "data": base64.b64encode(documents.image()).decode(), "mimeType": "image/png"}
+    server.on_call(lambda message: result(message, content=[png]))
+    assert [file["media_type"] for file in call()["result_files"]] == ["image/png"]
+    assert model.results()[0]["content"][-1]["source"]["data"] == png["data"]
+
+
+def test_images_and_hidden_fields_and_secrets_stay_out(acme, server, call):
     image = {"type": "image", "data": "AA==", "mimeType": "image/svg+xml"}
     said = [image, {"type": "text", "text": "Card 4111."}]
     server.on_call(
@@ -102,7 +111,7 @@ def test_an_image_is_a_note_and_hidden_fields_and_secrets_stay_out(acme, server,
     for grant in acme.admin.list("/agents/support/grants"):
         acme.admin.patch(f"/agents/support/grants/{grant['id']}", hide=["$.card"])
     made = call()
-    assert (made["result"], "cannot be shown" in made["note"]) == ({"key": "[redacted]"}, True)
+    assert (made["result"], "withheld" in made["note"]) == ({"key": "[redacted]"}, True)
     server.on_call(lambda message: error(message, -32602, "Card 4111.", 400))
     assert "4111" not in json.dumps([call()[name] for name in ("note", "result")])
 
@@ -129,7 +138,7 @@ def test_a_write_with_no_clear_answer_is_unknown_and_never_sent_again(acme, serv
         (lambda message: Response(status_code=202), "outcome_unknown"),
         (lambda message: Response(status_code=403), "failed"),
         (lambda message: Response(status_code=307, headers={"Location": "/mcp"}), "outcome_unknown"),
-        (lambda message: result(message, content=[{"type": "text", "text": "x" * 2**21}]), "outcome_unknown"),
+        (lambda message: result(message, content=[{"type": "text", "text": "x" * 2**24}]), "outcome_unknown"),
     ]
     for number, (answer, status) in enumerate(answers, 1):
         server.on_call(answer)

@@ -39,7 +39,7 @@ def test_every_stop_reason_of_the_sdk_has_a_row():
         ("schema_enforcement_failed", ("completed", None)),
         ("server_timeout", ("completed", None)),
         ("refusal", ("needs_human", "refusal")),
-        ("model_context_window_exceeded", ("needs_human", "context_overflow")),
+        ("model_context_window_exceeded", ("completed", None)),
         ("invented_next_year", ("needs_human", "provider_error")),
     ],
 )
@@ -166,14 +166,6 @@ def test_a_lasting_error_is_not_retried_and_never_shows_the_key(acme, agent, mod
     assert (run.state(), len(model.requests)) == (("needs_human", "provider_error"), 1)
     assert f"{status} {kind}: Not with [redacted]" in run["stop_detail"]
     assert model.key not in str(run.events())
-
-
-def test_a_conversation_past_the_window_stops_with_its_own_reason(acme, agent, model, worker):
-    model.rules.window_tokens = 2000
-    run = acme.start("word " * 5000)
-    worker.drain()
-    assert run.state() == ("needs_human", "context_overflow")
-    assert "prompt is too long" in model.take_refusals()[0]
 
 
 @pytest.mark.parametrize(

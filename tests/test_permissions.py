@@ -1,6 +1,7 @@
 """Walks every route as each role, as the operator, with no key and as another tenant."""
 
 import re
+from functools import partial
 
 from django.urls import URLResolver, get_resolver, path
 from rest_framework.response import Response
@@ -21,6 +22,7 @@ ROUTES = {
     "PATCH /tenant": "admin",
     "POST /tenant/sample": "admin",
     "GET /me": f"{ALL} relay",
+    "PATCH /me": ALL,
     "POST /invites/accept": "anyone",
     "GET /members": "admin auditor",
     "POST /members": "admin",
@@ -69,6 +71,7 @@ ROUTES = {
             ("caps", "cap", "admin auditor"),
             ("tool-sources", "source", "admin auditor"),
             ("webhooks", "webhook", "admin"),
+            ("prompts", "prompt", "admin auditor integrator"),
         ]
         for route, roles in {
             f"GET /{things}": readers,
@@ -78,6 +81,30 @@ ROUTES = {
             f"DELETE /{things}/{{{one}}}": "admin",
         }.items()
     },
+    "GET /schedules": "admin auditor integrator",
+    "POST /schedules": "integrator",
+    "GET /schedules/{schedule}": "admin auditor integrator",
+    "PATCH /schedules/{schedule}": "integrator",
+    "DELETE /schedules/{schedule}": "admin integrator",
+    "GET /memories": ALL,
+    "POST /memories": "admin integrator",
+    "GET /memories/{memory}": ALL,
+    "PATCH /memories/{memory}": "admin integrator",
+    "DELETE /memories/{memory}": "admin integrator",
+    "GET /workspaces": ALL,
+    "POST /workspaces": "admin",
+    "GET /workspaces/{workspace}": ALL,
+    "PATCH /workspaces/{workspace}": "admin",
+    **{f"GET /workspaces/{{workspace}}/{part}": ALL for part in ("files", "versions", "search")},
+    **{f"POST /workspaces/{{workspace}}/{action}": ALL for action in ("move", "restore")},
+    **{f"{method} /workspaces/{{workspace}}/files/{{file}}": ALL for method in ("GET", "PUT", "DELETE")},
+    "POST /workspaces/{workspace}/erase": "admin",
+    "GET /workspaces/{workspace}/grants": "admin auditor",
+    "POST /workspaces/{workspace}/grants": "admin",
+    "GET /workspaces/{workspace}/grants/{workspace_grant}": "admin auditor",
+    "PATCH /workspaces/{workspace}/grants/{workspace_grant}": "admin",
+    "DELETE /workspaces/{workspace}/grants/{workspace_grant}": "admin",
+    "DELETE /workspaces/{workspace}": "admin",
     "GET /deliveries": "admin auditor",
     "GET /deliveries/{delivery}": "admin auditor",
     "POST /deliveries/{delivery}/redeliver": "admin",
@@ -88,6 +115,11 @@ ROUTES = {
     "GET /runs/{run}/events": ALL,
     "GET /runs/{run}/tool-calls": ALL,
     "GET /runs/{run}/transcript": ALL,
+    "GET /runs/{run}/messages": ALL,
+    "POST /runs/{run}/messages": "integrator reviewer",
+    "POST /runs/{run}/fork": "integrator",
+    "POST /runs/{run}/stream-token": "integrator",
+    "GET /runs/{run}/stream": "token",
     "GET /tool-calls": ALL,
     "GET /tool-calls/{call}": ALL,
     "GET /approvals": f"{ALL} relay",
@@ -164,6 +196,10 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
             continue
         assert ask(Caller(api_url)).status_code == ask(Caller(api_url, "rtk_wrong")).status_code == 401, route
 
+        if allowed == "token":
+            assert ask(acme.founder).status_code == ask(operator).status_code == 401
+            continue
+
         outsider = ask(globex.founder)
         if allowed == "operator":
             assert outsider.status_code == 403, route
@@ -177,6 +213,9 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
         for name, caller in sorted({**members, "operator": operator}.items(), key=lambda item: item[0] in allowed):
             if route.startswith("DELETE /tenants") and name in ALL.split():
                 continue  # The route before took their keys.
+            if route.startswith(("DELETE /memories", "DELETE /schedules")) and name == "integrator":
+                template = re.sub("{(.*)}", r"{other_\1}", template)  # The admin has deleted that one.
+                ask = partial(ask, template=template)
             response = ask(caller, own_keys.get(name, own_keys["admin"]))
             turned_away = response.status_code == 403 and response.json()["errors"][0]["detail"].startswith(
                 ("This needs", "The operator key")
@@ -187,6 +226,7 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
 
 def test_another_tenants_id_in_a_body_is_an_unknown_id(acme, globex, service, things):
     globex.agent()
+    globex.workspace("ours")
     tool = {"name": "t", "description": "d", "input_schema": {}}
     cap = {"per": "1", "amount": "1", "max": 1, "window_seconds": 1, "gate": "deny"}
     bodies = [
@@ -216,6 +256,13 @@ def test_another_tenants_id_in_a_body_is_an_unknown_id(acme, globex, service, th
         ("/caps", {"name": "c", "tools": [things["tool"]], **cap}, "tools"),
         ("/agents/support/explain", {"tool": things["tool"]}, "tool"),
         ("/runs", {"agent": "support", "input": "Hi", "confirmed": [{"tool": things["tool"]}]}, "confirmed"),
+        ("/runs", {"agent": "support", "prompt": things["prompt"]}, "prompt"),
+        ("/runs", {"agent": "support", "input": "Hi", "files": [f"{things['workspace']}/{things['file']}"]}, "files"),
+        ("/prompts", {"name": "p", "text": "Hi", "agent": things["agent"]}, "agent"),
+        ("/schedules", {"name": "s", "cron": "0 0 * * *", "agent": things["agent"], "input": "Hi"}, "agent"),
+        ("/memories", {"agent": things["agent"], "text": "Hi"}, "agent"),
+        ("/workspaces/ours/grants", {"agent": things["agent"], "access": "read"}, "agent"),
+        ("/workspaces/ours/grants", {"member": things["member"], "access": "read"}, "member"),
         ("/runs", {"agent": things["agent"], "input": "Hi"}, "agent"),
         ("/runs", {"agent": "support", "input": "Hi", "on_behalf_of": things["member"]}, "on_behalf_of"),
     ]

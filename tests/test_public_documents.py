@@ -15,6 +15,7 @@ from retinue.server.demo.standin import calls
 from retinue.tools.schemas import problem_with
 from tests.support.cast import ALLOWED_WRITE
 from tests.support.examples import example_of
+from tests.support.standins import OWN_TOOLS
 
 DATA = Path(__file__).parents[2] / "shared" / "data" / "openapi"
 # How many operations each has, the credential that it asks for, and what is skipped.
@@ -72,7 +73,7 @@ def test_every_operation_imports_and_its_calls_are_valid_against_the_document(ac
     acme.admin.post("/agents/support/grants", source="api")
     acme.start()
     worker.drain()
-    offered = model.requests[0]["tools"][:-2]  # The stand-in would have refused a bad name or schema.
+    offered = model.requests[0]["tools"][: -len(OWN_TOOLS)]  # The stand-in would have refused a bad name or schema.
     assert (len(offered), "Left out for its size" in json.dumps(offered)) == (source["imported"], False)
 
     made = [

@@ -56,6 +56,8 @@ def test_a_recorded_conversation_is_carried_on_as_its_own_client_did(acme, model
     run = acme.start(blocks[0]["text"])
     worker.drain()
 
+    for sent in model.requests:
+        assert sent["messages"][0]["content"].pop()["text"].startswith("Your briefing")
     assert [plain(sent["messages"]) for sent in model.requests] == [plain(sent["messages"]) for sent in requests]
     assert (run["status"], run["output"]) == ("completed", replies[-1]["content"][0]["text"])
     assert len(service.received) == len(uses)

@@ -17,24 +17,16 @@ import pytest
 from retinue.sandbox import commands
 from retinue.sandbox.files import MAX_SKIPPED
 from retinue.sandbox.terms import DoesNotFit, Limits, Outcome, Unavailable
+from tests.support.sandboxes import needs_sandbox
 from tests.support.waiting import eventually
 
 HOST = Path("/")
 MB = 2**20
 
 
-def needs(program):
-    if not shutil.which(program, path="/usr/bin:/bin"):
-        (pytest.fail if os.environ.get("CI_REQUIRES_SANDBOX") else pytest.skip)(f"{program} is not installed.")
-
-
 @pytest.fixture(scope="module", autouse=True)
 def sandbox_works():
-    needs("bwrap"), needs("python3")
-    try:
-        commands.check(HOST)
-    except Unavailable as error:
-        (pytest.fail if os.environ.get("CI_REQUIRES_SANDBOX") else pytest.skip)(str(error))
+    needs_sandbox("python3")
 
 
 def run(command, files=None, *, folders=(), abandoned=lambda: False, toolchain=HOST, **limits):
@@ -376,7 +368,7 @@ open("page.png", "wb").write(base64.b64decode(ask("Page.captureScreenshot")["dat
 
 
 def test_one_command_starts_an_app_and_drives_it_with_a_browser_within_the_default_limits():
-    needs("chromium")
+    needs_sandbox("chromium")
     command = "python3 app.py & until (: </dev/tcp/127.0.0.1/8000) 2>/dev/null; do sleep 0.05; done; python3 drive.py"
     outcome = run(command, {"app.py": APP, "drive.py": DRIVER})
     assert (outcome.exit_code, outcome.stopped_by) == (0, None), outcome.output.decode()

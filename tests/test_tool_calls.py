@@ -8,8 +8,7 @@ from urllib.parse import quote
 
 import pytest
 
-from retinue.runs.calls.clearance import MAX_CHARACTERS_A_STEP
-from retinue.runs.calls.sending import MAX_RESULT_CHARACTERS
+from retinue.runs.window import MAX_RESULT_CHARACTERS
 from retinue.server.demo.loopback import Response, json_response
 from retinue.server.demo.standin import calls
 from retinue.server.ports import free_port
@@ -103,12 +102,12 @@ ODD_REPLIES = {
     "long number": (Response(200, b"9" * 9000), "9999"),
     "not utf-8": (Response(200, b"caf\xe9"), "caf\ufffd"),
     "latin-1": (Response(200, b"caf\xe9", {"Content-Type": "text/plain; charset=latin-1"}), "café"),
-    "odd charset": (Response(200, b"abc", {"Content-Type": "text/plain; charset=rot13"}), "cannot be read"),
+    "odd charset": (Response(200, b"abc", {"Content-Type": "text/plain; charset=rot13"}), "holds a file"),
     "lone half": (Response(200, b"\x3d\xd8a\x00", {"Content-Type": "text/plain; charset=utf-16-le"}), "\ufffd"),
-    "image": (Response(200, b"<svg/>", {"Content-Type": "image/svg+xml"}), "6 bytes of image data"),
+    "image": (Response(200, b"<svg/>", {"Content-Type": "image/svg+xml"}), "(image/svg+xml, 6 bytes)"),
     "bad gzip": (Response(200, b"plain", {"Content-Encoding": "gzip"}), "The reply is incomplete"),
-    "bomb": (Response(200, gzip.compress(bytes(50_000_000)), {"Content-Encoding": "gzip"}), "larger than 1,048,576"),
-    "endless": (Response(200, endless()), "Only the first 60,000 characters"),
+    "bomb": (Response(200, gzip.compress(bytes(50_000_000)), {"Content-Encoding": "gzip"}), "larger than 10,485,760"),
+    "endless": (Response(200, endless()), "Its start follows"),
 }
 
 
@@ -124,11 +123,11 @@ def test_odd_and_huge_replies_never_end_a_run(call_once, model, service, name):
 
 def test_a_turns_results_share_one_bound(acme, model, service, worker):
     acme.agent(acme.tool(service.url))
-    service.reply = lambda request: Response(200, b"x" * 100_000)
+    service.reply = lambda request: Response(200, b"#" * 6000)
     model.will(*(calls("act", n=n) for n in range(20)))
     acme.start()
     worker.drain()
-    assert model.told().count("x") == MAX_CHARACTERS_A_STEP
+    assert model.told().count("#") == 20 * 2000
 
 
 @pytest.mark.parametrize("place", [{"header": "X-Token", "prefix": "Token "}, {"query": "token"}])

@@ -1,4 +1,4 @@
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -33,6 +33,17 @@ class Autonomy(models.TextChoices):
 class Builtin(models.TextChoices):
     DISCOVERY = "discovery"
     PLATFORM = "platform"
+    FILES = "files"
+    MEMORY = "memory"
+    SHELL = "shell"
+
+
+class ContextMode(models.TextChoices):
+    COMPACTION = "compaction"
+    RESET = "reset"
+
+
+DEFAULT_CONTEXT_MANAGEMENT = {"mode": ContextMode.COMPACTION.value, "window_tokens": 200_000, "keep_exchanges": 3}
 
 
 class Behaviour(models.Model):
@@ -45,9 +56,14 @@ class Behaviour(models.Model):
     on_failure = models.TextField(choices=OnFailure, default=OnFailure.ESCALATE)
     output_schema = JSONTextField(null=True)
     context_schema = JSONTextField(null=True)
+    context_management = models.JSONField(default=dict)
 
     class Meta:
         abstract = True
+
+    @property
+    def context_terms(self) -> dict[str, Any]:
+        return DEFAULT_CONTEXT_MANAGEMENT | self.context_management  # type: ignore[no-any-return]
 
 
 class Agent(Resource, Behaviour, Pausable):
@@ -55,6 +71,7 @@ class Agent(Resource, Behaviour, Pausable):
         *("name", "version", "autonomy", "inbox_group", "inbox_due_seconds", "limits", "budgets", "auto_pause"),
         *("metadata", "instructions", "model", "provider_id", "completion", "on_failure"),
         *("output_schema", "context_schema", "builtins", "oversees"),
+        *("context_management", "memory_subject", "stages", "question_expires_in_seconds"),
     )
 
     id = IdField("agt", primary_key=True)
@@ -66,6 +83,9 @@ class Agent(Resource, Behaviour, Pausable):
     oversees = ArrayField(models.TextField(), default=list, help_text="Agents whose runs it may read and cancel.")
     inbox_group = models.TextField(null=True)
     inbox_due_seconds = models.PositiveIntegerField(default=86_400)
+    question_expires_in_seconds = models.PositiveIntegerField(default=86_400)
+    memory_subject = models.TextField(null=True)
+    stages = models.JSONField(default=list)
     limits = models.JSONField(default=dict)
     budgets = models.JSONField(default=dict)
     auto_pause = models.JSONField(null=True)

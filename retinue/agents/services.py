@@ -1,5 +1,7 @@
 from typing import Any
 
+from django.conf import settings
+
 from retinue.agents import grants
 from retinue.agents.models import Agent, AgentVersion, Behaviour, Builtin
 from retinue.audit import services as audit
@@ -71,6 +73,9 @@ def _with_ids(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _follow_builtins(agent: Agent, earlier: list[str], actor: Actor) -> None:
+    if Builtin.SHELL in {*agent.builtins} - {*earlier} and not settings.RETINUE_SANDBOX_TOOLCHAIN:
+        detail = "The shell is off on this server. Its operator turns it on with RETINUE_SANDBOX_TOOLCHAIN."
+        raise Invalid("builtins", detail, code="shell_is_off")
     # Discovery has no tools of its own to grant.
     for builtin in sorted(({*earlier} ^ {*agent.builtins}) - {Builtin.DISCOVERY}):
         (grants.grant_builtin if builtin in agent.builtins else grants.revoke_builtin)(agent, builtin, actor=actor)

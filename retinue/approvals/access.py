@@ -11,7 +11,7 @@ from retinue.core.errors import Conflict, Forbidden, Refusal
 from retinue.core.scope import database_now
 from retinue.platform import members
 from retinue.platform.models import Tenant
-from retinue.runs.models import Run
+from retinue.runs.models import Message, Run
 
 
 def approvals_visible_to(actor: Actor) -> QuerySet[Approval]:
@@ -21,7 +21,7 @@ def approvals_visible_to(actor: Actor) -> QuerySet[Approval]:
 def approvals_in_full(actor: Actor) -> QuerySet[Approval]:
     decisions = Prefetch("decisions", Decision.objects.select_related("member").order_by("id"))
     approvals = approvals_visible_to(actor).select_related("run", "agent", "tool_version", "tool_call")
-    return approvals.prefetch_related(decisions)
+    return approvals.prefetch_related(decisions, Prefetch("run__messages", Message.objects.order_by("id")))
 
 
 def person_behind(actor: Actor, on_behalf_of: str | None) -> Actor:

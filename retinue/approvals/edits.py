@@ -9,8 +9,8 @@ from retinue.approvals import access, queue
 from retinue.approvals.models import Approval
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
-from retinue.core.errors import Invalid
-from retinue.runs.calls import companions, ledger, previews
+from retinue.core.errors import Forbidden, Invalid
+from retinue.runs.calls import attachments, companions, ledger, previews
 from retinue.runs.calls.verdicts import facts_about, facts_for_caps, verdict_for
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.arguments import check_arguments
@@ -29,7 +29,7 @@ def gate_afresh(
 ) -> str | None:
     """The gate that the editor alone takes the call through. With None, others have been asked in their place."""
     call = approval.tool_call
-    _change(call, arguments, editor)
+    _change(run, call, arguments, editor)
     awaits_preview = previews.is_needed(call) and not previews.still_applies(run, call)
     verdict = _verdict_or_refusal(run, call, awaits_preview)
     may_pass = not access.why_not_at_gate(
@@ -47,20 +47,27 @@ def gate_afresh(
     return None
 
 
-def _change(call: ToolCall, arguments: dict[str, Any], editor: Actor) -> None:
+def _change(run: Run, call: ToolCall, arguments: dict[str, Any], editor: Actor) -> None:
     assert call.tool_version
     if call.in_doubt:
         raise Invalid("arguments", "This call may have been received already, so it can only be repeated as it is.")
     try:
         check_arguments(call.tool_version, arguments)
-    except ValueError as error:
+        files = attachments.fix(run, call.tool_version, arguments, call.sent_files)
+    except (ValueError, Forbidden) as error:
         raise Invalid("arguments", f"Give all of the call's arguments. These are not valid: {error}") from error
-    ledger.record(call, "edited", {"before": call.arguments, "after": arguments}, actor=editor)
+    ledger.record(
+        call,
+        "edited",
+        {"before": call.arguments, "after": arguments} | ({"files": files} if files else {}),
+        actor=editor,
+    )
     ledger.save(
         call,
         original_arguments=call.arguments if call.original_arguments is None else call.original_arguments,
         arguments=arguments,
-        fingerprint=ledger.fingerprint(call.tool_id, arguments),
+        sent_files=files,
+        fingerprint=ledger.fingerprint(call.tool_id, arguments, files),
     )
 
 

@@ -23,7 +23,7 @@ from retinue.runs.calls import ledger
 from retinue.runs.calls.summaries import summary_of
 from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
 
-APPROVAL, ESCALATION, OUTCOME_UNKNOWN = KINDS = ("approval", "escalation", "outcome_unknown")
+APPROVAL, ESCALATION, OUTCOME_UNKNOWN, QUESTION = KINDS = ("approval", "escalation", "outcome_unknown", "question")
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ def items(
         APPROVAL: (_approvals, _approval_item),
         ESCALATION: (_stopped_runs, _run_item),
         OUTCOME_UNKNOWN: (_unknown_outcomes, _call_item),
+        QUESTION: (_questions, _question_item),
     }
     found = [
         map(as_item, narrow(rows(actor)).filter(later).order_by("its_due_at", "pk")[:limit])
@@ -130,6 +131,16 @@ def _unknown_outcomes(actor: Actor) -> QuerySet[Any]:
     )
 
 
+def _questions(actor: Actor) -> QuerySet[Any]:
+    asking = runs_visible_to(actor).filter(status=RunStatus.WAITING_FOR_INPUT).select_related("agent")
+    return asking.annotate(
+        its_run=F("id"),
+        its_agent=F("agent_id"),
+        its_groups=_list_of(_group_of("agent")),
+        its_due_at=F("question_expires_at"),
+    )
+
+
 def _group_of(agent: str) -> Func:
     return Coalesce(f"{agent}__inbox_group", Value(ANY_REVIEWER, TextField()))
 
@@ -150,6 +161,10 @@ def _approval_item(row: Any) -> Item:
 
 def _run_item(row: Any) -> Item:
     return Item(row.id, ESCALATION, row.its_groups, row.its_due_at, row.stopped_at, row.stop_detail or "", row)
+
+
+def _question_item(row: Any) -> Item:
+    return Item(row.id, QUESTION, row.its_groups, row.its_due_at, row.asked_at, row.question, row)
 
 
 def _call_item(row: Any) -> Item:

@@ -38,6 +38,7 @@ class Approval(TenantModel):
     tool_call = TenantKey(ToolCall)
     tool_version = TenantKey(ToolVersion)
     arguments = JSONTextField()
+    files = models.JSONField(default=list)
     summary = models.TextField()
     rationale = models.TextField(null=True)
     preview = JSONTextField(null=True)
@@ -77,6 +78,7 @@ class Approval(TenantModel):
                 name="approvals_never_change_under_their_reader",
                 fields=["tool_call", "tool_version", "arguments", "summary", "rationale", "preview", "gate"],
             ),
+            Immutable(name="approvals_keep_their_files", fields=["files"]),
         ]
 
     @property

@@ -25,6 +25,7 @@ def request_approval(run: Run, call: ToolCall, verdict: Verdict, actor: Actor = 
         tool_call=call,
         tool_version_id=call.tool_version_id,
         arguments=call.arguments,
+        files=call.sent_files,
         summary=summary_of(run, call, verdict.effects),
         rationale=transcript.rationale_for(call),
         preview=as_value(preview.result) if preview else None,

@@ -99,6 +99,10 @@ def differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str, Any]
 def archive(thing: str, row: Resource, *, actor: Actor) -> None:
     row.archived_at = timezone.now()
     row.save()
+    record_deleted(thing, row, actor=actor)
+
+
+def record_deleted(thing: str, row: Any, *, actor: Actor) -> None:
     record(f"{thing}.deleted", {thing: row.pk, "before": _values(row, row.recorded)}, actor=actor)
 
 

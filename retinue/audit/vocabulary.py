@@ -5,9 +5,14 @@ _PAUSABLE = "paused resumed"
 _SENT = "requested started postponed answered_late succeeded failed cancelled"
 
 _VERBS = {
-    "run": "created started continued recovered reminded resumed erased "
-    "waiting_for_approval paused needs_human completed failed cancelled",
+    "run": "created started continued recovered reminded resumed erased forked joined "
+    "waiting_for_approval waiting_for_input paused needs_human completed failed cancelled",
     "model": "replied failed discarded lost",
+    "segment": "started",
+    "plan": "updated",
+    "stage": "entered",
+    "message": "received delivered",
+    "question": "expired",
     "tool_call": f"{_SENT} edited conflicted handled undone "
     "denied rejected expired superseded proposed outcome_unknown",
     "preview": _SENT,
@@ -24,6 +29,13 @@ _VERBS = {
     "grant": _CONFIGURED,
     "policy": _CONFIGURED,
     "cap": _CONFIGURED,
+    "workspace": _CONFIGURED,
+    "workspace_grant": _CONFIGURED,
+    "file": "written deleted erased",
+    "memory": _CONFIGURED,
+    "prompt": _CONFIGURED,
+    "schedule": f"{_CONFIGURED} fired skipped failed",
+    "stream_token": "issued",
     "webhook": f"{_CONFIGURED} replaced reencrypted",
     "delivery": "repeated",
     "legal_hold": "placed lifted",

@@ -44,8 +44,12 @@ class Actor:
     def groups(self) -> frozenset[str]:
         return self.named_groups | {group_of(role) for role in self.roles}
 
-    def agents_within_reach(self) -> models.Q:
-        return models.Q() if self.agent_ids is None else models.Q(id__in=self.agent_ids)
+    @property
+    def run_id(self) -> str | None:
+        return self.lineage[-1] if self.lineage else None
+
+    def agents_within_reach(self, field: str = "id") -> models.Q:
+        return models.Q() if self.agent_ids is None else models.Q(**{f"{field}__in": self.agent_ids})
 
     def runs_within_reach(self, via: str = "") -> models.Q:
         """An agent reaches the runs that its own has led to, and those of the agents that it oversees."""

@@ -13,7 +13,7 @@ from retinue.core.actors import SYSTEM
 from retinue.core.models import LIVE
 from retinue.platform.models import ApiKey, Member, Tenant
 from retinue.runs.calls import companions
-from retinue.runs.calls.summaries import listed
+from retinue.runs.listing import listed
 from retinue.runs.models import Purpose
 
 _UNKNOWN = "tool_call.outcome_unknown"
@@ -22,6 +22,7 @@ OCCASIONS = {
     "approval.requested": "approval",
     "approval.escalated": "approval",
     "run.needs_human": "run",
+    "run.waiting_for_input": "run",
     **dict.fromkeys([_UNKNOWN, *(f"reconcile.{end}" for end in ("succeeded", "failed", "cancelled"))], "tool_call"),
 }
 
@@ -43,13 +44,17 @@ def notice_of(event: Any) -> Notice | None:
         return None
     if event.type == _UNKNOWN and item.tool_call and companions.definition_of(item.tool_call, Purpose.RECONCILE):
         return None  # Its check may settle it, and if not, that is an occasion of its own.
+    if (event.type == "run.waiting_for_input") != (item.kind == inbox.QUESTION):
+        return None  # The run waits for something else by now.
+    if item.kind == inbox.QUESTION and item.run.thread:
+        return None  # In a conversation, whoever is asked is there already.
     if item.approval:
         title = "Escalated" if event.type == "approval.escalated" else "Approval needed"
         path = f"approvals/{item.id}"
     elif item.tool_call:
         title, path = "Outcome unknown", f"tool-calls/{item.id}"
     else:
-        title, path = "An agent needs a person", f"runs/{item.id}"
+        title, path = "An agent asks" if item.kind == inbox.QUESTION else "An agent needs a person", f"runs/{item.id}"
     lines = {
         **_what_is_at_stake(item),
         "Agent": item.run.agent.name,
@@ -83,6 +88,8 @@ def addresses_for(notice: Notice, tenant: Tenant) -> list[str]:
 
 
 def _what_is_at_stake(item: Item) -> dict[str, str | None]:
+    if item.kind == inbox.QUESTION:
+        return {"Question": item.summary}
     if (call := item.tool_call) is None:
         return {"The run stopped": item.run.stop_reason, "Reason": item.summary, "Lacks": item.run.missing_access}
     assert call.tool_version
@@ -99,6 +106,7 @@ def _what_is_at_stake(item: Item) -> dict[str, str | None]:
         "Affects": listed(
             call.arguments, " ", MAX_LINE, first=call.bound
         ),  # What the platform vouches for comes first.
+        "Files": ", ".join(f"{one['source']} ({one['size']:,} bytes)" for one in call.sent_files),
         "How": ". ".join(filter(None, [effects["summary"].rstrip("."), kind])) + ".",
         "Why it waits": item.approval.rule["reason"] if item.approval else call.note,
     }

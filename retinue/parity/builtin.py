@@ -22,14 +22,14 @@ _PROPOSING = {
         "watch": "preview.version",
     },
 }
-_INHERITING = (
-    " It inherits this run's context and budget, and has only the tools that both agents are granted."
-    " For its result, call retinue_runs_get with `wait`."
-)
+_INHERITS = "this run's context and budget, and has only the tools that both agents are granted."
+_REMARKS = {
+    "runs.create": f" It inherits {_INHERITS} For its result, call retinue_runs_get with `wait`.",
+    "schedules.create": f" Each of its runs inherits {_INHERITS}",
+}
 
 
-def definitions(builtin: str) -> list[dict[str, Any]]:
-    assert builtin == Builtin.PLATFORM
+def definitions() -> list[dict[str, Any]]:
     return [_definition_of(operation) for operation in listed_operations().values()]
 
 
@@ -55,7 +55,7 @@ def _definition_of(operation: Operation) -> dict[str, Any]:
     listing = operation.listing
     return {
         "name": operation.tool_name,
-        "description": operation.description + (_INHERITING if operation.id == "runs.create" else ""),
+        "description": operation.description + _REMARKS.get(operation.id, ""),
         "input_schema": operation.schema(for_key=False),
         "builtin": {
             "name": Builtin.PLATFORM.value,

@@ -11,6 +11,7 @@ class Listing:
     takes: tuple[str, ...] = ()  # The fields of its body that a tool may set. Any other is refused.
     keys_also_take: tuple[str, ...] = ()  # At /mcp.
     unseen: tuple[str, ...] = ()  # Fields of the reply that an agent does not get.
+    requires: tuple[str, ...] = ()  # Of those that it takes, where the route has another way to give them.
     changes_its_agent: bool = False
 
 
@@ -31,13 +32,14 @@ _OF_AN_APPROVAL = ("arguments", "summary", "preview", "run_context", "decisions"
 # With a `context_schema`, an agent could learn its context by which runs are refused.
 _BEHAVIOUR = ("instructions", "model", "completion", "on_failure", "output_schema")
 _CONFIGURATION = (
-    "agents api_keys caps credentials deliveries grants members model_providers policies tool_sources tools webhooks"
+    "agents api_keys caps credentials deliveries grants members model_providers policies prompts "
+    "tool_sources tools webhooks"
 )
 
 LISTED: dict[str, Listing] = {
     **{f"{things}.{verb}": _read() for things in _CONFIGURATION.split() for verb in ("list", "get")},
     **dict.fromkeys(["agents.versions", "tools.versions", "tenant.get", "usage.list"], _read()),
-    **dict.fromkeys(["audit_keys.list", "audit_seal.get", "runs.transcript"], _read()),
+    **dict.fromkeys(["audit_keys.list", "audit_seal.get", "runs.transcript", "runs.messages"], _read()),
     **dict.fromkeys(["runs.list", "runs.get"], _read(*_OF_A_RUN)),
     **dict.fromkeys(["runs.tool_calls", "tool_calls.list", "tool_calls.get"], _read(*_OF_A_CALL)),
     **dict.fromkeys(["approvals.list", "approvals.get"], _read(*_OF_AN_APPROVAL)),
@@ -50,12 +52,25 @@ LISTED: dict[str, Listing] = {
         takes=("agent", "input", "metadata", "limits"),
         keys_also_take=("context", "on_behalf_of"),
         unseen=_OF_A_RUN,
+        requires=("agent", "input"),
     ),
+    "schedules.create": Listing(
+        _write(Risk.MEDIUM, "Starts runs at set times, until it is deleted"),
+        takes=("name", "cron", "time_zone", "missed", "agent", "input", "metadata", "limits"),
+        keys_also_take=("context",),
+        unseen=("context",),
+        requires=("agent", "input"),
+    ),
+    "schedules.delete": Listing(_write(Risk.LOW, "Ends a schedule")),
+    **dict.fromkeys(["schedules.list", "schedules.get"], _read("context")),
     "runs.cancel": Listing(_write(Risk.LOW, "Ends a run", reversible=False), ("note",), unseen=_OF_A_RUN),
     "runs.hold": Listing(_write(Risk.MEDIUM, "Keeps a run from being erased"), ("reason",), unseen=_OF_A_RUN),
     "agents.create": Listing(_write(Risk.MEDIUM, "Adds an agent with no grants"), ("name", "metadata", *_BEHAVIOUR)),
     "agents.update": Listing(
-        _write(Risk.HIGH, "Changes how the agent behaves in later runs"), ("instructions",), changes_its_agent=True
+        _write(Risk.HIGH, "Changes how the agent behaves in later runs"),
+        ("instructions",),
+        requires=("instructions",),
+        changes_its_agent=True,
     ),
     "agents.pause": Listing(_write(Risk.MEDIUM, "Holds an agent's calls until a person resumes it"), ("reason",)),
     "tools.pause": Listing(_write(Risk.MEDIUM, "Holds a tool's calls until a person resumes it"), ("reason",)),
@@ -71,20 +86,37 @@ CLOSED: dict[str, list[str]] = {
     "It confers authority.": [
         *(f"{things}.{verb}" for things in _WRITTEN_BY_PEOPLE.split() for verb in ("create", "update", "delete")),
         *("members.invite", "invites.accept", "tool_sources.sync", "tools.accept", "tools.accept_many"),
-        *("tenant.update", "sample.create", "agents.delete"),
+        *("tenant.update", "sample.create", "agents.delete", "customer.stream_token"),
+        *(
+            f"{things}.{verb}"
+            for things in ("workspaces", "workspace_grants")
+            for verb in ("create", "update", "delete")
+        ),
     ],
+    "It would put words before a run that inherits nothing from the agent.": [
+        *("prompts.create", "prompts.update", "prompts.delete", "schedules.update", "runs.send_message", "runs.fork")
+    ],
+    "Agents have `files` and `memory`, which keep to their grants and their subject.": [
+        *(f"{things}.{verb}" for things in ("workspaces", "workspace_grants", "memories") for verb in ("list", "get")),
+        *(f"memories.{verb}" for verb in ("create", "update", "delete")),
+        *(
+            f"files.{verb}"
+            for verb in ("files", "versions", "search", "download", "upload", "delete", "move", "restore")
+        ),
+    ],
+    "It takes a stream token, and no key.": ["customer.stream"],
     "Only people decide, resolve or take over.": [
         *(f"approvals.{verb}" for verb in ("approve", "reject", "claim", "release", "bulk")),
         *("tool_calls.resolve", "inbox.close", "runs.close"),
     ],
     "Only people resume what was stopped.": ["runs.resume", "agents.resume", "tools.resume", "tenant.resume"],
     "Only people roll back.": ["agents.rollback", "runs.undo", "runs.undo_plan", "tool_calls.undo"],
-    "Only people erase.": ["runs.erase", "runs.lift_hold", "tenant.delete"],
+    "Only people erase.": ["runs.erase", "runs.lift_hold", "files.erase", "tenant.delete"],
     "It checks authority, and would let a model probe the gate unrecorded.": ["agents.explain", "policies.backtest"],
     "It calls a tool with no grant and no gate.": ["tools.try_out"],
     "It is the whole record, with all that no model may see.": [
         *("runs.evidence", "tool_calls.evidence", "audit_events.export", "tenant.export")
     ],
-    "It is about a key's holder, and an agent has no key.": ["me.get"],
+    "It is about a key's holder, and an agent has no key.": ["me.get", "me.update"],
     "It is the operator's.": [f"tenants.{verb}" for verb in ("list", "get", "create", "update", "delete")],
 }

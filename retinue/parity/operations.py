@@ -32,6 +32,7 @@ _OPENINGS = {
     "get": "Reads one record of {}.",
     "create": "Adds to {}.",
     "update": "Changes one of {}.",
+    "delete": "Deletes one of {}.",
 }
 
 
@@ -61,10 +62,9 @@ class Operation:
         in_path = placeholders_in(self.http["url"]) if for_key or not self.listing.changes_its_agent else ()
         taken = {*in_path, *in_query, *self.listing.takes, *(self.listing.keys_also_take if for_key else ())}
         schema = model_schemas.without(self._schema, {}, self._schema["properties"].keys() - taken)
-        required = list(self.listing.takes) if self.listing.changes_its_agent else []
         if for_key and self.http["method"] == "POST" and self.listing.effects.writes:
             schema = schema | {"properties": schema["properties"] | {KEY_ARGUMENT: _KEY_SCHEMA}}
-        return schema | {"required": [*schema["required"], *required], "additionalProperties": False}
+        return schema | {"required": [*schema["required"], *self.listing.requires], "additionalProperties": False}
 
     def check(self, arguments: dict[str, Any], *, for_key: bool) -> None:
         """Raises ValueError."""
@@ -107,4 +107,4 @@ def _request(method: str, url: str, headers: dict[str, str], body: bytes) -> WSG
 
 
 def _reply_of(response: Any) -> Reply:
-    return Reply(response.status_code, json.loads(jsontext.encode(response.data)))
+    return Reply(response.status_code, json.loads(jsontext.encode(response.data or {})))

@@ -6,7 +6,7 @@ from django.db.models import Q
 from retinue.audit import services as audit
 from retinue.core import pubsub
 from retinue.core.actors import Actor, Role
-from retinue.core.errors import Conflict, Invalid
+from retinue.core.errors import Conflict, Forbidden, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now
 from retinue.platform import keys, tokens
@@ -32,6 +32,13 @@ def update_member(member: Member, *, actor: Actor, **changes: Any) -> None:
         audit.save_changes("member", member, changes, actor=actor)
     _check_roles(member)
     pubsub.wake_after_commit(member.id)  # Their open streams check their key again.
+
+
+def set_own(member: Member, *, actor: Actor, **changes: Any) -> None:
+    if actor.agent_ids is not None:
+        raise Forbidden("key_too_narrow", "These reach every agent, and this key reaches only some.")
+    member.lock()
+    audit.save_changes("member", member, changes, actor=actor)
 
 
 def remove_member(member: Member, *, actor: Actor) -> None:

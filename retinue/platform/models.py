@@ -12,7 +12,7 @@ from retinue.core.models import Pausable, Resource, TenantModel, unique_while_li
 class Tenant(TenantModel, Pausable):
     keyed_by_tenant = False
 
-    recorded = ("name", "slug", "allowed_networks")
+    recorded = ("name", "slug", "allowed_networks", "storage_quota_bytes")
 
     id = IdField("ten", primary_key=True)
     name = models.TextField()
@@ -23,6 +23,8 @@ class Tenant(TenantModel, Pausable):
     email_notices = models.BooleanField(default=True)
     retention_days = models.PositiveIntegerField(null=True)
     legal_hold = models.BooleanField(default=False)
+    storage_quota_bytes = models.PositiveBigIntegerField(default=5 * 2**30)
+    stored_bytes = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
     deleted_at = models.DateTimeField(null=True, help_text="The sweeper then removes all of it.")
 
@@ -60,6 +62,7 @@ class Member(Resource, AbstractBaseUser):
     roles = ArrayField(models.TextField(), default=list)
     groups = ArrayField(models.TextField(), default=list)
     joined_at = models.DateTimeField(null=True)
+    instructions = models.TextField(default="", help_text="Their own, for every run that is theirs.")
 
     class Meta:
         constraints = [

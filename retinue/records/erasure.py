@@ -1,6 +1,6 @@
 """Erasing what a run was about. That it happened, when, and who decided, stays and still verifies."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
@@ -16,6 +16,7 @@ from retinue.records.purging import purge
 from retinue.runs import family
 from retinue.runs.access import locked_run
 from retinue.runs.models import ENDED, UNSETTLED, Run, ToolCall
+from retinue.workspace import files
 
 ERASED_AT_ONCE = 200
 
@@ -23,8 +24,11 @@ ERASED_AT_ONCE = 200
 _OPEN_QUESTION = Q(status__in=UNSETTLED, handled_at=None)
 
 
-def erase_run(run_id: str, *, actor: Actor, reason: str | None = None) -> None:
-    """Its undos and the runs that it started hold copies, and go with it. Erasing again takes what was added since."""
+def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_before: datetime | None = None) -> None:
+    """The runs that undo it, follow it or were started by it hold copies, and go with it.
+
+    Erasing again takes what was added since.
+    """
     # Locked, so that a hold which has been answered is never overtaken.
     if Tenant.objects.select_for_update(no_key=True).get().legal_hold:
         raise Conflict("legal_hold", "The tenant is under a legal hold. Lift it with PATCH /v1/tenant.")
@@ -33,11 +37,15 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None) -> None:
     while waiting:
         with locked_run(waiting.pop()) as run:
             _check_erasable(run)
+            if ended_before and run.ended_at and run.ended_at >= ended_before:
+                raise Conflict("too_young", f"{run.id} would go with it, and is still to be kept.")
             sealed_log.certify_erasure(run.id)
             purge(run_id=run.id)
+            if run.workspace_id:
+                files.erase_those_of_run(run.workspace_id, run.id)
             _empty_stored_answers(run.id)
             audit.record("run.erased", {"reason": reason}, actor=actor, run_id=run.id)
-            waiting += Run.objects.filter(undoes=run).values_list("id", flat=True)
+            waiting += Run.objects.filter(Q(undoes=run) | Q(follows=run)).values_list("id", flat=True)
             waiting += family.children_of(run)
 
 
@@ -61,8 +69,8 @@ def erase_past_retention() -> None:
             for run_id in due:
                 try:
                     with tenant_scope(tenant_id):
-                        if _is_past_retention(run_id):
-                            erase_run(run_id, actor=SYSTEM, reason="retention")
+                        if _due().filter(pk=run_id).exists():
+                            erase_run(run_id, actor=SYSTEM, reason="retention", ended_before=_cutoff())
                 except Conflict:
                     pass  # It is tried again at the next sweep.
             after = due[-1]
@@ -74,16 +82,17 @@ def _past_retention(tenant_id: str, after: str | None) -> list[str]:
         return list(runs.order_by("id").values_list("id", flat=True)[:ERASED_AT_ONCE])
 
 
-def _is_past_retention(run_id: str) -> bool:
-    return _due().filter(pk=run_id).exists()
+def _cutoff() -> datetime | None:
+    tenant = Tenant.objects.select_for_update(no_key=True).get()
+    is_keeping_all = tenant.retention_days is None or tenant.legal_hold
+    return None if is_keeping_all else database_now() - timedelta(days=tenant.retention_days or 0)
 
 
 def _due() -> QuerySet[Run]:
-    tenant = Tenant.objects.select_for_update(no_key=True).get()
-    if tenant.retention_days is None or tenant.legal_hold:
+    if (cutoff := _cutoff()) is None:
         return Run.objects.none()
-    cutoff = database_now() - timedelta(days=tenant.retention_days)
     goes_with_it = Q(undoes=OuterRef("pk")) | Q(root=OuterRef("pk")) | Q(root=OuterRef("root"))
+    goes_with_it |= Q(origin_id=OuterRef("origin_id"))
     younger = Run.objects.filter(goes_with_it).exclude(ended_at__lt=cutoff)
     return Run.objects.filter(~Exists(younger), ended_at__lt=cutoff, erased_at=None, legal_hold=False)
 
@@ -97,9 +106,9 @@ def _empty_stored_answers(run_id: str) -> None:
 
 def _check_no_hold_above(run_id: str) -> None:
     """A hold covers all that an erasure would take."""
-    runs = Run.objects.only("undoes_id", "ancestors", "legal_hold")
+    runs = Run.objects.only("undoes_id", "follows_id", "ancestors", "legal_hold")
     run = runs.get(pk=run_id)
-    while above := run.undoes_id or run.parent_id:
+    while above := run.undoes_id or run.follows_id or run.parent_id:
         _check_no_hold(run := runs.get(pk=above))
 
 

@@ -23,25 +23,29 @@ BEGIN
         END IF;
         DELETE FROM audit_eventcontent WHERE event_id IN (SELECT id FROM audit_event WHERE run_id = the_run);
         DELETE FROM runs_turn WHERE run_id = the_run;
+        DELETE FROM runs_message WHERE run_id = the_run;
         DELETE FROM runs_segment WHERE run_id = the_run;
         UPDATE approvals_decision SET arguments = NULL, reason = NULL, note = NULL
         WHERE approval_id IN (SELECT id FROM approvals_approval WHERE run_id = the_run);
         UPDATE approvals_approval
-        SET arguments = '{}', summary = '', rationale = NULL, preview = NULL, rules = '[]',
+        SET arguments = '{}', files = '[]', summary = '', rationale = NULL, preview = NULL, rules = '[]',
             rule = rule - 'amount' - 'total'
         WHERE run_id = the_run;
         -- The name of a tool that does not exist is the model's own text.
         UPDATE runs_toolcall
         SET arguments = '{}', original_arguments = NULL, fingerprint = '', tool_use_id = '', note = '', result = NULL,
-            is_reusable = false, rules = '[]',
+            is_reusable = false, rules = '[]', sent_files = '[]', result_files = '[]',
             tool_name = CASE WHEN tool_id IS NULL THEN '' ELSE tool_name END,
             rule = CASE WHEN tool_id IS NOT NULL THEN rule - 'amount' - 'total' END,
             conflict = (SELECT json_build_object('happened', status <> 'succeeded', 'http_status', NULL, 'result', NULL)
                         WHERE conflict IS NOT NULL)
         WHERE run_id = the_run;
+        UPDATE runs_schedule
+        SET input = NULL, metadata = '{}', next_at = NULL, archived_at = coalesce(archived_at, clock_timestamp())
+        WHERE parent_run_id = the_run;
         UPDATE runs_run
         SET input = '', context = '{}', metadata = '{}', confirmed = '[]', output = NULL, stop_detail = NULL,
-            news = '{}', erased_at = clock_timestamp()
+            news = '{}', files = '[]', plan = NULL, thread = NULL, subject = NULL, erased_at = clock_timestamp()
         WHERE id = the_run;
     END IF;
     PERFORM set_config('retinue.purging', '', true);

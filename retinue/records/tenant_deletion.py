@@ -7,6 +7,7 @@ from django.apps import apps
 
 from retinue.audit import sealer
 from retinue.core.actors import Actor
+from retinue.core.api.downloads import pages_of
 from retinue.core.errors import Conflict
 from retinue.core.models import LIVE, TenantModel
 from retinue.core.scope import database_now, system_scope, tenant_scope
@@ -14,6 +15,8 @@ from retinue.platform.models import Member, Tenant
 from retinue.records.purging import purge
 from retinue.runs import pausing
 from retinue.runs.models import Run
+from retinue.workspace import contents
+from retinue.workspace.models import Content
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +40,10 @@ def remove_deleted_tenants() -> None:
         with tenant_scope(tenant_id):
             if Run.objects.filter(is_leased=True).exists():
                 continue  # Its worker lets go once the call under way is over.
+        try:
+            _remove_stored_files(tenant_id)
+        except contents.StorageFailed:
+            continue  # Its rows stay, as the only list of what is stored.
         tables = _tables_children_first()
         # A transaction for each, or every foreign key check would wade through the rows removed before it.
         for table in tables[:-1]:
@@ -44,6 +51,16 @@ def remove_deleted_tenants() -> None:
                 _remove_from([table])
         with tenant_scope(tenant_id):
             _remove_from(tables)  # And whatever a timer has added meanwhile.
+
+
+def _remove_stored_files(tenant_id: str) -> None:
+    pages = pages_of(Content.objects.all())
+    while True:
+        with tenant_scope(tenant_id):
+            if not (page := next(pages, None)):
+                return
+        for content in page:
+            contents.remove_bytes(content)
 
 
 def _remove_from(tables: list[str]) -> None:

@@ -1,8 +1,8 @@
-"""The two slow things that a run does. Each is performed with no transaction, then recorded in one."""
+"""Asking the model, and sending calls. Each is performed with no transaction, then recorded in one."""
 
-import logging
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 
 from retinue.audit import services as audit
 from retinue.core import jsontext, pubsub
@@ -10,41 +10,43 @@ from retinue.core.actors import SYSTEM
 from retinue.core.scope import database_now
 from retinue.platform.llm import client
 from retinue.platform.llm.exchange import Endpoint, ModelError, Reply
-from retinue.runs import budgets, lifecycle, replies, spending
-from retinue.runs.calls import results
+from retinue.runs import budgets, lifecycle, plans, replies, spending
+from retinue.runs.calls import results, returns
 from retinue.runs.calls.sending import Attempt
 from retinue.runs.leases import Lease
-from retinue.runs.models import Run, RunStatus, Segment, Spend
-from retinue.tools import executor
-from retinue.tools.dispatch import Delivery, Result
-
-logger = logging.getLogger(__name__)
+from retinue.runs.models import Run, RunStatus, Spend
+from retinue.runs.transcript import Conversation
+from retinue.workspace.contents import StorageFailed
 
 
 @dataclass
 class AskModel:
-    segment: Segment
+    conversation: Conversation
     step: int
-    spend_id: str
+    spend: Spend
     endpoint: Endpoint
-    request: bytes
+    is_for_hand_off: bool  # Its words are then notes to itself, and not for whoever follows the run.
     prompt_bytes: int
     seconds: float
     answer: Reply | ModelError = field(init=False)
 
     def perform(self, lease: Lease) -> None:
         def show(text: str) -> None:
-            pubsub.publish(lease.run_id, {"step": self.step, "text": jsontext.clean_text(text)})
+            if not self.is_for_hand_off:
+                pubsub.publish(lease.run_id, {"step": self.step, "text": jsontext.clean_text(text)})
 
         try:
+            request = self.conversation.request(self.spend.model, self.spend.output_tokens)
             self.answer = client.ask(
-                self.endpoint, self.request, seconds=self.seconds, on_text=show, abandoned=lease.run_ended.is_set
+                self.endpoint, request, seconds=self.seconds, on_text=show, abandoned=lease.run_ended.is_set
             )
         except ModelError as error:
             self.answer = error
+        except StorageFailed as failure:
+            self.answer = ModelError(failure.detail, retryable=True)
 
     def record(self, run: Run, lease: Lease) -> None:
-        answer, spend = self.answer, Spend.objects.filter(pk=self.spend_id).first()
+        answer, spend = self.answer, Spend.objects.filter(pk=self.spend.id).first()
         if not (spend and (spend.is_held or spend.is_estimate)):
             return  # It is recorded already, by a commit whose confirmation was lost.
         data = {"step": self.step, **spending.settle(run, spend, answer, self.endpoint.prices)}
@@ -60,31 +62,25 @@ class AskModel:
             run.steps, run.last_turn_at = self.step, database_now()
             if answer.usage.prompt_tokens:
                 run.counted_tokens, run.counted_bytes = answer.usage.total_tokens, self.prompt_bytes
-            audit.record("model.replied", data | replies.describe(answer), actor=run.agent_actor, run_id=run.id)
-            replies.take_reply(run, self.segment, answer)
+            data |= replies.describe(answer) | ({"is_hand_off": True} if self.is_for_hand_off else {})
+            audit.record("model.replied", data, actor=run.agent_actor, run_id=run.id)
+            plans.count_step(run, answer.usage.total_tokens)
+            replies.take_reply(run, self.conversation.segment, answer)
 
 
 @dataclass
 class SendCalls:
     attempts: list[Attempt]
-    answers: list[Result] = field(init=False)
+    returned: list[returns.Return] = field(init=False)
 
     def perform(self, lease: Lease) -> None:
+        make = partial(returns.make, abandoned=lease.run_ended.is_set)
         if len(self.attempts) == 1:
-            self.answers = [_send(self.attempts[0])]
+            self.returned = [make(self.attempts[0])]
             return
         with ThreadPoolExecutor(len(self.attempts)) as threads:
-            self.answers = list(threads.map(_send, self.attempts))
+            self.returned = list(threads.map(make, self.attempts))
 
     def record(self, run: Run, lease: Lease) -> None:
-        results.add(run, list(zip(self.attempts, self.answers, strict=True)))
+        results.add(run, self.returned)
         lifecycle.go_on_if_resolved(run, actor=SYSTEM)
-
-
-def _send(attempt: Attempt) -> Result:
-    try:
-        return executor.send(attempt.dispatch)
-    except Exception as error:
-        # Only the type is logged, since the message may quote the request and its credential.
-        logger.error("Sending %s raised %s", attempt.call_id, type(error).__name__)
-        return Result(Delivery.UNCERTAIN, "The exchange with the tool broke down.")

@@ -1,17 +1,16 @@
-"""`finish` and `escalate`, which count only once the step's other calls are settled."""
+"""The calls that end or stop a run, or its segment. They count only once the step's other calls are settled."""
 
 from typing import Any
 
 from retinue.core import jsontext
-from retinue.runs import lifecycle, missing_access, transcript
+from retinue.runs import lifecycle, missing_access, own_tools, transcript, window
 from retinue.runs.calls import ledger
 from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
-from retinue.runs.prompt import ESCALATE_SCHEMA, OUTCOMES
 from retinue.tools import schemas
 from retinue.tools.model_schemas import restore_keys
-from retinue.tools.models import ESCALATE
+from retinue.tools.models import ASK_USER, ESCALATE, FINISH, HAND_OFF
 
-_FINISH_SCHEMA = {"properties": {"outcome": {"enum": OUTCOMES}}, "required": ["outcome", "output"]}
+_FINISH_SCHEMA = {"properties": {"outcome": {"enum": own_tools.OUTCOMES}}, "required": ["outcome", "output"]}
 
 
 def close_step(run: Run, calls: list[ToolCall]) -> None:
@@ -21,17 +20,19 @@ def close_step(run: Run, calls: list[ToolCall]) -> None:
     as_planned = all(call.status == CallStatus.SUCCEEDED and call.original_arguments is None for call in others)
     counted = None
     for call in sorted(controls, key=lambda call: call.tool_name != ESCALATE):
-        if objection := _objection_to(run, call, as_planned=as_planned, is_first=counted is None):
+        is_alone = all(other.is_control for other in calls)
+        if objection := _objection_to(run, call, as_planned=as_planned, is_first=counted is None, is_alone=is_alone):
             ledger.settle(call, CallStatus.FAILED, f"This did not count, and the run is not over: {objection}")
             as_planned = as_planned and call.tool_name != ESCALATE
         else:
-            ledger.settle(call, CallStatus.SUCCEEDED, "Recorded.")
+            ledger.settle(
+                call, CallStatus.SUCCEEDED, "Asked. The answer follows." if call.tool_name == ASK_USER else "Recorded."
+            )
             counted = call
     transcript.answer_calls(run, calls)
-    if counted and counted.tool_name == ESCALATE:
-        _escalate(run, counted.arguments)
-    elif counted:
-        _finish(run, counted.arguments["outcome"], _real_output(run, counted.arguments["output"]))
+    if counted:
+        effects = {FINISH: _finish, ESCALATE: _escalate, ASK_USER: _ask, HAND_OFF: window.hand_off}
+        effects[counted.tool_name](run, counted.arguments)
 
 
 def output_in(run: Run, text: str) -> Any:
@@ -43,11 +44,20 @@ def output_in(run: Run, text: str) -> Any:
     return output
 
 
-def _objection_to(run: Run, call: ToolCall, *, as_planned: bool, is_first: bool) -> str | None:
+def _objection_to(run: Run, call: ToolCall, *, as_planned: bool, is_first: bool, is_alone: bool) -> str | None:
     if not is_first:
         return "another call in this turn has stopped the run."
-    if call.tool_name == ESCALATE:
-        return schemas.problem_with(call.arguments, ESCALATE_SCHEMA)
+    if run.has_messages and call.tool_name in (FINISH, ASK_USER):
+        return "a message has come meanwhile. Read it, then decide again."
+    if call.tool_name != FINISH:
+        problem = schemas.problem_with(call.arguments, own_tools.schema_of(call.tool_name, run.agent_version))
+        if call.tool_name != HAND_OFF or problem:
+            return problem
+        return (
+            window.objection_to(run, call.arguments)
+            if is_alone
+            else "call it by itself, once you have read these results."
+        )
     if not as_planned:
         return "another call in this turn did not go as you asked. Read its result, then decide again."
     if problem := schemas.problem_with(call.arguments, _FINISH_SCHEMA):
@@ -70,7 +80,12 @@ def _check_output(run: Run, output: Any) -> None:
         raise ValueError(problem)
 
 
-def _finish(run: Run, outcome: str, output: Any) -> None:
+def _ask(run: Run, arguments: dict[str, Any]) -> None:
+    lifecycle.wait_for_answer(run, jsontext.clean_text(arguments["question"]))
+
+
+def _finish(run: Run, arguments: dict[str, Any]) -> None:
+    outcome, output = arguments["outcome"], _real_output(run, arguments["output"])
     if outcome != "failed":
         lifecycle.complete(run, outcome, output)
         return

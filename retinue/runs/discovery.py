@@ -15,8 +15,6 @@ from retinue.tools.advice import words_in
 from retinue.tools.models import CALL_TOOL, SEARCH_TOOLS, ToolVersion
 
 MATCHES = 10
-ROOM = 24_000
-MAX_SEARCHES_A_STEP = 8
 
 # Of a word in the description, and in the name. They are close, so that matching more of the words counts for more.
 _WEIGHTS = [0.0, 0.0, 0.75, 1.0]
@@ -53,18 +51,12 @@ def is_offered_in(segment: Segment) -> bool:
 
 def unwrapped(block: Block) -> Block:
     """A call through `call_tool` becomes a call of the real tool, for the gate, the ledger and the reviewer."""
-    if block["name"] != CALL_TOOL or problem_with(block):
+    if block["name"] != CALL_TOOL or schemas.problem_with(block["input"], _CALL_SCHEMA):
         return block
     return {**block, "name": block["input"]["name"], "input": block["input"].get("arguments", {})}
 
 
-def problem_with(block: Block, searches: int = 0) -> str | None:
-    if searches > MAX_SEARCHES_A_STEP:
-        return f"one turn can hold only {MAX_SEARCHES_A_STEP} searches"
-    return schemas.problem_with(block["input"], _SEARCH_SCHEMA if block["name"] == SEARCH_TOOLS else _CALL_SCHEMA)
-
-
-def search(run: Run, segment: Segment, query: str) -> dict[str, Any]:
+def search(run: Run, segment: Segment, query: str, room: int) -> dict[str, Any]:
     """Among the versions that the run began with, those that are still granted."""
     tools = ToolVersion.objects.filter(pk__in=segment.tool_versions.values())
     for agent in run.agents:
@@ -84,21 +76,23 @@ def search(run: Run, segment: Segment, query: str) -> dict[str, Any]:
     if not found:
         names = tools.order_by("model_name").values_list("model_name", flat=True)
         return {"tools": [], "hint": f"None of your {names.count()} tools matches.", "some_names": list(names[:100])}
-    return {"tools": _entries(found, bindings_of(*run.agents))}
+    return {"tools": _entries(found, bindings_of(*run.agents), room)}
 
 
 def definition_of(tool: ToolVersion, bindings: dict[str, dict[str, str]]) -> dict[str, Any]:
-    cost = f"\n\nCost of a call: {tool.cost_hint}" if tool.cost_hint else ""
+    remarks = f"\n\nCost of a call: {tool.cost_hint}" if tool.cost_hint else ""
+    if tool.file_arguments:
+        remarks += f"\n\nGive {' and '.join(tool.file_arguments)} by path, such as run/chart.png. The file is sent."
     schema = model_schemas.without(tool.model_schema, tool.aliases, bindings.get(tool.tool_id, ()))
-    return {"name": tool.model_name, "description": tool.description + cost, "input_schema": schema}
+    return {"name": tool.model_name, "description": tool.description + remarks, "input_schema": schema}
 
 
-def _entries(found: Sequence[ToolVersion], bindings: dict[str, dict[str, str]]) -> list[dict[str, Any]]:
+def _entries(found: Sequence[ToolVersion], bindings: dict[str, dict[str, str]], room: int) -> list[dict[str, Any]]:
     """The best comes with its schema whatever its size, and the others while there is room."""
     entries: list[dict[str, Any]] = []
     for tool in found:
         entry = definition_of(tool, bindings)
-        if len(jsontext.dumps([*entries, entry])) > ROOM:
+        if len(jsontext.dumps([*entries, entry])) > room:
             if entries:
                 entry = {"name": entry["name"], "summary": tool.description[:200], "hint": "Search its name for more."}
             elif parts := (schema := entry["input_schema"]).get("$defs"):

@@ -10,7 +10,7 @@ from retinue.agents.limits import Limits
 from retinue.agents.models import Agent
 from retinue.core import locks
 from retinue.core.errors import Conflict
-from retinue.runs.models import ENDED, Run, Spend, TokenCounts
+from retinue.runs.models import ENDED, Run, RunStatus, Spend, TokenCounts
 
 MAX_GENERATIONS = 5
 MAX_RUNS = 100
@@ -45,9 +45,10 @@ def calls_in(run: Run) -> Q:
     return Q(run__in=_members(_root_of(run)))
 
 
-def inheritance(parent: Run, agent: Agent) -> dict[str, Any]:
+def inheritance(parent: Run, agent: Agent, *, is_scheduled: bool = False) -> dict[str, Any]:
     """The fields of a run that `parent` starts. Hold the parent's lock. Raises Busy."""
-    if parent.status in ENDED:
+    # A schedule is meant to outlast the run that made it, unless that went wrong.
+    if parent.erased_at or (parent.status in ENDED and not (is_scheduled and parent.status == RunStatus.COMPLETED)):
         raise Conflict("run_ended", "The run that would start it has ended.")
     if len(parent.ancestors) >= MAX_GENERATIONS:
         raise Conflict("too_deep", f"Runs can start runs only {MAX_GENERATIONS} levels deep.")

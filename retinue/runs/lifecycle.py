@@ -1,5 +1,6 @@
 """The ways in which a run waits, stops and ends. Hold the run's lock."""
 
+from datetime import timedelta
 from typing import Any
 
 from retinue.agents.models import OnFailure
@@ -19,6 +20,14 @@ def wait_for_approvals(run: Run, calls: list[ToolCall]) -> None:
     run.status = RunStatus.WAITING_FOR_APPROVAL
     run.waiting_on = [{"kind": "approval", "id": call.approval_id} for call in calls]
     audit.record("run.waiting_for_approval", {"waiting_on": run.waiting_on}, actor=SYSTEM, run_id=run.id)
+
+
+def wait_for_answer(run: Run, question: str) -> None:
+    run.status, run.question, run.asked_at = RunStatus.WAITING_FOR_INPUT, question, database_now()
+    run.question_expires_at = database_now() + timedelta(seconds=run.agent.question_expires_in_seconds)
+    run.waiting_on = [{"kind": "question", "at": run.question_expires_at.isoformat()}]
+    data = {"question": question, "expires_at": run.question_expires_at}
+    audit.record("run.waiting_for_input", data, actor=run.agent_actor, run_id=run.id)
 
 
 def wait_for_resolution(run: Run, calls: list[ToolCall]) -> None:
@@ -65,6 +74,7 @@ def stop(
 ) -> None:
     run.status, run.stop_reason, run.stop_detail = status, reason, detail and jsontext.clean_text(detail)
     run.waiting_on, run.missing_access, run.stopped_at = [], None, database_now()
+    run.question = run.question_expires_at = None
     if not run.is_leased:  # A lease stays, so that a sender which dies now is still missed.
         run.due_at = None
     if status in ENDED:
@@ -82,17 +92,21 @@ def stop(
     success_rate.count(run)
 
 
-def cancel_descendants(run: Run, actor: Actor) -> bool:
+def cancel_descendants(run: Run, actor: Actor, what_happened: str = "It ended with") -> bool:
     """False if none was live. Each is locked after its parent."""
     found_one = False
     for child_id in family.children_of(run):
         with locked_run(child_id) as child:
             if child.status in ENDED:
-                found_one |= cancel_descendants(child, actor)
+                found_one |= cancel_descendants(child, actor, what_happened)
             else:
                 found_one = True
                 stop(
-                    child, RunStatus.CANCELLED, "parent_ended", f"It ended with {run.id}, which led to it.", actor=actor
+                    child,
+                    RunStatus.CANCELLED,
+                    "parent_ended",
+                    f"{what_happened} {run.id}, which led to it.",
+                    actor=actor,
                 )
     return found_one
 

@@ -11,8 +11,9 @@ from retinue.core import jsontext
 from retinue.core.actors import SYSTEM
 from retinue.core.ids import hex_of
 from retinue.core.scope import system_scope, tenant_scope
-from retinue.runs import lifecycle, prompt
+from retinue.runs import lifecycle, segments
 from retinue.runs.access import locked_run
+from retinue.runs.listing import some_of
 from retinue.runs.models import Run
 from retinue.tools.services import current_versions
 
@@ -37,8 +38,8 @@ def resume_granted() -> None:
     for tenant_id, run_id in found:
         with tenant_scope(tenant_id), locked_run(run_id) as run:
             if _granted().filter(pk=run_id).exists():
-                added = prompt.offer_granted_tools(run)
-                change = f"has granted you: {prompt.some_of(added)}" if added else "has changed your grants"
+                added = segments.offer_granted_tools(run)
+                change = f"has granted you: {some_of(added)}" if added else "has changed your grants"
                 run.tell(f"An admin {change}. Go on with the work, or escalate again if you still lack access.")
                 lifecycle.go_on(run, actor=SYSTEM, granted=added)
 

@@ -1,19 +1,16 @@
 """What the model is told at the start. It holds nothing of one run, so runs share a cached prefix."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from django.db.models import QuerySet
 
 from retinue.agents.grants import bindings_of, granted_versions
-from retinue.agents.models import AgentVersion, Builtin, Completion
+from retinue.agents.models import Builtin, Completion
 from retinue.core.scope import database_now
-from retinue.runs import discovery
+from retinue.runs import discovery, own_tools
 from retinue.runs.models import Run, Segment
 from retinue.runs.transcript import text_block
-from retinue.tools.models import ESCALATE, FINISH, ToolVersion
-
-OUTCOMES = ["success", "partial", "failed"]
+from retinue.tools.models import ToolVersion
 
 _HOW_CALLS_WORK = """\
 Your tools act on real systems. Some calls are held until a person approves them. That happens by itself, \
@@ -33,42 +30,18 @@ _HOW_TO_END = {
     ),
 }
 
-ESCALATE_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "reason": {"type": "string", "minLength": 1, "description": "What a person needs to know and do."},
-        "missing_access": {
-            "type": "string",
-            "description": "A tool or permission that you lack. If an admin grants it, you go on.",
-        },
-    },
-    "required": ["reason"],
-}
+
+def first_segment(run: Run) -> Segment:
+    return _segment_with(run, _as_needed(run, granted_versions(*run.agents)))
 
 
-def begin_segment(run: Run) -> None:
-    _segment_with(run, _as_needed(run, granted_versions(*run.agents))).save()
-
-
-def offer_granted_tools(run: Run) -> list[str]:
-    """Begin another segment if the grants now give another list of tools. Gives the names that are new.
-
-    The run keeps its versions of the tools that it had, revoked ones included.
-    """
-    last = Segment.objects.get(run=run, number=run.segment)
+def segment_with_new_grants(run: Run, last: Segment) -> tuple[Segment, list[str]]:
+    """Also gives the names that are new. The run keeps its versions of the tools that it had, revoked ones included."""
     kept = _as_needed(run, ToolVersion.objects.filter(pk__in=last.tool_versions.values()))
     known = {tool.tool_id for tool in kept}
     added = list(_as_needed(run, granted_versions(*run.agents).exclude(tool_id__in=known)).order_by("model_name"))
-    segment, run.grants_seen_at = _segment_with(run, [*kept, *added]), database_now()
-    if (segment.tools, segment.tool_versions) != (last.tools, last.tool_versions):
-        run.segment = segment.number = run.segment + 1
-        run.counted_tokens = run.counted_bytes = 0
-        segment.save()
-    return [tool.model_name for tool in added]
-
-
-def some_of(names: list[str]) -> str:
-    return ", ".join(names[:20]) + (f" and {len(names) - 20} more" if len(names) > 20 else "")
+    run.grants_seen_at = database_now()
+    return _segment_with(run, [*kept, *added]), [tool.model_name for tool in added]
 
 
 def _as_needed(run: Run, versions: QuerySet[ToolVersion]) -> QuerySet[ToolVersion]:
@@ -86,29 +59,6 @@ def _segment_with(run: Run, tool_versions: Iterable[ToolVersion]) -> Segment:
         run=run,
         number=run.segment,
         system=[text_block(version.instructions), {**guidance, "cache_control": {"type": "ephemeral"}}],
-        tools=[*granted, *_control_tools(version)],
+        tools=[*granted, *own_tools.definitions(version)],
         tool_versions={name: tool.id for name, tool in by_name.items()},
     )
-
-
-def _control_tools(version: AgentVersion) -> list[dict[str, Any]]:
-    output = dict(version.model_output_schema or {"description": "The result, for whoever asked for the work."})
-    definitions = {"$defs": output.pop("$defs")} if "$defs" in output else {}
-    finish_schema = {
-        "type": "object",
-        "properties": {"outcome": {"type": "string", "enum": OUTCOMES}, "output": output},
-        "required": ["outcome", "output"],
-        **definitions,
-    }
-    return [
-        {
-            "name": FINISH,
-            "description": "Ends the run with its result. Give the true outcome: `success` only if all was done.",
-            "input_schema": finish_schema,
-        },
-        {
-            "name": ESCALATE,
-            "description": "Stops the run and hands it to a person, when you cannot or should not go on.",
-            "input_schema": ESCALATE_SCHEMA,
-        },
-    ]

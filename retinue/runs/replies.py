@@ -11,17 +11,19 @@ from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM
 from retinue.core.scope import database_now
 from retinue.platform.llm.exchange import ModelError, Reply
-from retinue.runs import control, lifecycle, transcript, waking
-from retinue.runs.calls import ledger
+from retinue.runs import control, lifecycle, transcript, waking, window
+from retinue.runs.calls import ledger, opening
 from retinue.runs.models import Run, Segment
 
 MAX_PROVIDER_FAILURES = 7
 MAX_RETRY_AFTER_SECONDS = 3600
 MAX_UNUSABLE_REPLIES = 3
 MAX_PAUSES = 6
+MAX_OVERFLOWS = 4
 
 _CUT_OFF = "Your reply was cut off at its length limit, so none of its calls were run. Do less in one reply."
 _NOT_A_TOOL_TURN = "Not run, because your turn did not end as a request for tools. Call it again if you need it."
+_NO_ROOM = "Even a fresh conversation does not fit the model's window. Give the agent fewer tools, or `discovery`."
 _REMINDER = "You ended your turn without calling `finish`. Go on with the work, or call `finish` or `escalate`."
 
 
@@ -37,16 +39,19 @@ def take_reply(run: Run, segment: Segment, reply: Reply) -> None:
     handling = STOP_REASONS.get(reply.stop_reason, _UNKNOWN_STOP_REASON)
     if handling.keep:
         transcript.append_reply(run, reply.blocks)
-        ledger.open_calls(run, segment, reply, not_run_because=handling.calls_not_run_because)
+        opening.open_calls(run, segment, reply, not_run_because=handling.calls_not_run_because)
         if run.has_open_calls and handling.calls_not_run_because:
             transcript.answer_calls(run, ledger.calls_of_last_step(run))
     handling.then(run, reply)
+    run.owes_hand_off = False
 
 
 def take_failure(run: Run, error: ModelError) -> None:
     run.provider_failures += 1
-    if error.too_long:
-        _overflow(run)
+    if error.too_long and run.provider_failures < MAX_OVERFLOWS:
+        run.has_overflowed = True
+    elif error.too_long:
+        lifecycle.fail(run, "context_overflow", _NO_ROOM)
     elif error.retryable and run.provider_failures < MAX_PROVIDER_FAILURES:
         backoff = 2 ** (run.provider_failures - 1) * random.uniform(0.75, 1.25)
         seconds = min(max(backoff, error.retry_after), MAX_RETRY_AFTER_SECONDS)
@@ -76,6 +81,11 @@ def _tools_requested(run: Run, reply: Reply) -> None:
 def _turn_ended(run: Run, reply: Reply) -> None:
     run.unusable_replies = 0
     words = transcript.words_in(reply.blocks, "text")
+    if run.owes_hand_off and words and not reply.tool_uses:
+        window.hand_off(run, {"summary": words})  # Whatever else it may be, it is not for the user.
+        return
+    if run.has_messages:
+        return  # It hears them next, and may have more to say.
     if run.agent_version.completion == Completion.END_TURN and words and not reply.tool_uses:
         try:
             output = control.output_in(run, words)
@@ -110,8 +120,8 @@ def _refused(run: Run, reply: Reply) -> None:
     lifecycle.fail(run, "refusal", f"The model refused to go on{category}.")
 
 
-def _overflow(run: Run, _: Reply | None = None) -> None:
-    lifecycle.fail(run, "context_overflow", "The conversation no longer fits the model's context window.")
+def _overflow(run: Run, reply: Reply) -> None:
+    run.has_overflowed = _may_ask_again(run, "context_overflow", _NO_ROOM)
 
 
 def _not_understood(run: Run, reply: Reply) -> None:

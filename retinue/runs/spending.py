@@ -24,6 +24,7 @@ def hold(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | None)
         agent_id=run.agent_id,
         lender_ids=run.lender_ids,
         model=run.model or "",
+        phase="hand_off" if run.owes_hand_off else "work",
         input_tokens=prompt_tokens,
         output_tokens=output_tokens,
         cost_usd=cost,

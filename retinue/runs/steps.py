@@ -10,12 +10,24 @@ from retinue.core.locks import Busy
 from retinue.core.scope import database_now
 from retinue.platform import providers
 from retinue.platform.llm.exchange import ModelError
-from retinue.runs import budgets, control, lifecycle, pausing, transcript, undoing, waking
+from retinue.runs import (
+    budgets,
+    control,
+    lifecycle,
+    messages,
+    pausing,
+    plans,
+    reading_back,
+    transcript,
+    undoing,
+    waking,
+    window,
+)
 from retinue.runs.actions import AskModel, SendCalls
 from retinue.runs.calls import clearance, companions, ledger
 from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
 
-Action = AskModel | SendCalls
+Action = AskModel | SendCalls | reading_back.ReadBack
 
 LONG_WAIT = timedelta(minutes=5)
 
@@ -24,8 +36,12 @@ def choose(run: Run, conversation: transcript.Conversation, just_answered: Colle
     """With None, the run has ended or waits."""
     # A cancelled run still finds out what became of the calls that it had sent.
     if run.status == RunStatus.CANCELLED or (run.status == RunStatus.RUNNING and run.has_open_calls):
+        if run.is_interrupted:
+            messages.drop_unsent_calls(run)
         calls = ledger.calls_of_last_step(run)
         calls = undoing.calls_in_turn(calls) if run.undoes_id else calls
+        if read := reading_back.next_read(run, calls):
+            return read
         try:
             if attempts := clearance.next_attempts(run, calls, just_answered):
                 return SendCalls(attempts)
@@ -68,6 +84,9 @@ def _ask(run: Run, conversation: transcript.Conversation) -> AskModel | None:
     if run.steps >= run.limits["max_steps"]:
         lifecycle.fail(run, "max_steps", f"The run took all {run.steps} steps that `limits.max_steps` allows.")
         return None
+    if detail := plans.exhausted_limit(run):
+        lifecycle.stop(run, RunStatus.NEEDS_HUMAN, plans.STAGE_LIMIT, detail)
+        return None
     if budgets.stop_if_out_of_time(run):
         return None
     assert run.provider_id
@@ -76,21 +95,31 @@ def _ask(run: Run, conversation: transcript.Conversation) -> AskModel | None:
     except ModelError as error:
         lifecycle.fail(run, "provider_error", error.message)
         return None
-    _tell_the_time(run)
-    transcript.deliver_news(run)
-    conversation.catch_up(run)
+    _prepare(run, conversation)
     if (spend := budgets.reserve(run, conversation.size, endpoint.prices)) is None:
         return None
     timeout = settings.RETINUE_MODEL_TIMEOUT_SECONDS
     return AskModel(
-        segment=conversation.segment,
+        conversation=conversation,
         step=run.steps + 1,
-        spend_id=spend.id,
+        spend=spend,
         endpoint=endpoint,
-        request=conversation.request(spend.model, spend.output_tokens),
+        is_for_hand_off=run.owes_hand_off,
         prompt_bytes=conversation.size,
         seconds=min(budgets.seconds_left(run) or timeout, timeout),
     )
+
+
+def _prepare(run: Run, conversation: transcript.Conversation) -> None:
+    _tell_the_time(run)
+    conversation.catch_up(run)
+    window.cut_if_full(run, conversation)  # First, or the news could be cut before it is heard.
+    if run.news or run.has_messages:
+        transcript.deliver_news(run)
+        messages.deliver(run)
+        conversation.catch_up(run)
+        window.cut_if_full(run, conversation)
+    window.ask_if_nearly_full(run, conversation)
 
 
 def _tell_the_time(run: Run) -> None:

@@ -6,9 +6,17 @@ from typing import Any
 from retinue.core import jsontext
 from retinue.platform.llm.catalog import thinking_setting
 from retinue.platform.llm.exchange import Block
+from retinue.runs import showing
 from retinue.runs.models import CallStatus, Run, Segment, ToolCall, Turn
+from retinue.workspace.formats import MAX_IMAGE_BYTES
+from retinue.workspace.models import Content
 
 MAX_RATIONALE_CHARACTERS = 4000
+# For what the provider has not counted yet. Prose takes about four.
+BYTES_A_TOKEN = 3
+# Of the images and PDFs in one request, which the model API limits to 32 MB in base64 and to 100 pages.
+MAX_SHOWN_BYTES = 20 * 2**20
+MAX_SHOWN_PAGES = 100
 
 _THINKING = ("thinking", "redacted_thinking")
 
@@ -17,13 +25,10 @@ def text_block(text: str) -> Block:
     return {"type": "text", "text": text}
 
 
-def begin(run: Run) -> None:
-    Turn.objects.create(run=run, segment=1, position=1, step=0, role="user", content=[text_block(run.input)])
-
-
-def append(run: Run, role: str, content: list[Block]) -> None:
+def append(run: Run, role: str, content: list[Block], *, is_reminder: bool = False) -> Turn:
     run.turns += 1
-    Turn.objects.create(run=run, segment=run.segment, position=run.turns, step=run.steps, role=role, content=content)
+    place = {"run": run, "segment": run.segment, "position": run.turns, "step": run.steps}
+    return Turn.objects.create(**place, role=role, content=content, is_reminder=is_reminder)
 
 
 def append_reply(run: Run, blocks: list[Block]) -> None:
@@ -81,27 +86,80 @@ def with_results(turns: Sequence[Turn]) -> Sequence[Turn]:
     return turns
 
 
+def turns_of(segment: Segment) -> list[Turn]:
+    """Its seed, and then its own."""
+    own = Turn.objects.filter(run_id=segment.run_id, segment=segment.number).exclude(pk__in=segment.seed)
+    seeded = Turn.objects.in_bulk(segment.seed) if segment.seed else {}
+    return [*(seeded[turn_id] for turn_id in segment.seed), *own.order_by("position")]
+
+
+def frozen_part_of(segment: Segment) -> bytes:
+    return jsontext.encode({"system": segment.system, "tools": segment.tools})[1:-1]
+
+
+def size_when_carried(turns: Sequence[Turn]) -> int:
+    return sum(_size_of(_less_thinking(turn.content)) for turn in with_results(turns))
+
+
 class Conversation:
     """A worker's copy of a run's segment. It reads and encodes each turn once."""
 
     def __init__(self) -> None:
-        self.size = 0  # Of the prompt, in bytes.
-        self._messages: list[bytes] = []
         self._position = 0
+        self.size = 0  # Of the prompt, in bytes. A file counts as text of as many tokens would.
+
+    @property
+    def frozen_size(self) -> int:
+        return len(self._frozen)
+
+    @property
+    def is_heavy(self) -> bool:
+        """With more files than one request may carry."""
+        weight = sum(min(file.size, MAX_IMAGE_BYTES) if file.pixels else file.size for file in self._shown)
+        pages = sum(file.pages or 1 for file in self._shown)
+        return weight > MAX_SHOWN_BYTES or pages > MAX_SHOWN_PAGES
 
     def catch_up(self, run: Run) -> None:
-        if not self.size:
-            self.segment = Segment.objects.get(run=run, number=run.segment)
-            self._frozen = jsontext.encode({"system": self.segment.system, "tools": self.segment.tools})[1:-1]
-            self.size = len(self._frozen)
-        new_turns = Turn.objects.filter(run=run, position__gt=self._position)
-        for turn in with_results(list(new_turns.order_by("position"))):
-            if turn.segment != run.segment:  # Its thinking is signed for another list of tools.
-                turn.content = [block for block in turn.content if block["type"] not in _THINKING]
-            self._messages.append(jsontext.encode({"role": turn.role, "content": turn.content}))
-            self._position, self.size = turn.position, self.size + len(self._messages[-1])
+        if self.size and self.segment.number == run.segment:
+            turns = list(Turn.objects.filter(run=run, position__gt=self._position).order_by("position"))
+        else:
+            self._begin(Segment.objects.get(run=run, number=run.segment))
+            turns = turns_of(self.segment)
+        for turn in with_results(turns):
+            # Thinking is signed for all that came before it, which in a seed is something else.
+            is_own = (turn.run_id, turn.segment) == (run.id, run.segment)
+            self._add({"role": turn.role, "content": turn.content if is_own else _less_thinking(turn.content)})
+        self._position = run.turns
+
+    def _begin(self, segment: Segment) -> None:
+        self.segment, self._frozen, self.has_replies = segment, frozen_part_of(segment), False
+        self.size = len(self._frozen)
+        self._messages: list[bytes] = []
+        self._shown: list[Content] = []
+        self._unread: dict[int, Block] = {}  # Messages whose files are still to be read, by their place.
+
+    def _add(self, message: Block) -> None:
+        self.has_replies |= message["role"] == "assistant"
+        self._messages.append(jsontext.encode(message))
+        self.size += len(self._messages[-1])
+        if files := _files_in(message["content"]):
+            found = Content.objects.in_bulk([file["content_id"] for file in files])
+            self._shown += [found[file["content_id"]] for file in files]
+            self.size += sum(file["tokens"] for file in files) * BYTES_A_TOKEN
+            self._unread[len(self._messages) - 1] = message
+
+    def _read_files(self) -> None:
+        shown = {content.id: content for content in self._shown}
+        for place, message in list(self._unread.items()):
+            for file in _files_in(message["content"]):
+                block = showing.as_sent(shown[file["content_id"]])
+                file.clear()
+                file.update(block)
+            self._messages[place] = jsontext.encode(self._unread.pop(place))
 
     def request(self, model: str, max_tokens: int) -> bytes:
+        """It may read the storage, so hold no transaction. Raises StorageFailed."""
+        self._read_files()
         options: dict[str, Any] = {
             "model": model,
             "max_tokens": max_tokens,
@@ -117,6 +175,19 @@ class Conversation:
         )
 
 
+def _less_thinking(blocks: list[Block]) -> list[Block]:
+    return [block for block in blocks if block["type"] not in _THINKING]
+
+
+def _files_in(blocks: list[Block]) -> list[Block]:
+    results = [part for block in blocks if block["type"] == "tool_result" for part in block["content"]]
+    return [block for block in (*blocks, *results) if block["type"] == "file"]
+
+
+def _size_of(blocks: list[Block]) -> int:
+    return len(jsontext.encode(blocks)) + sum(file["tokens"] * BYTES_A_TOKEN for file in _files_in(blocks))
+
+
 def _answer_to(call: ToolCall) -> Block:
     notes = [call.note]
     if call.original_arguments is not None:
@@ -128,6 +199,7 @@ def _answer_to(call: ToolCall) -> Block:
     content = [text_block(note) for note in notes if note]
     if call.result and not unsettled:
         content.append({"type": "result_of", "tool_call": call.id})
+    content += showing.file_blocks(call.result_files) if not unsettled else []
     answer: Block = {
         "type": "tool_result",
         "tool_use_id": call.tool_use_id,

@@ -19,6 +19,7 @@ from retinue.runs.calls.verdicts import facts_about
 from retinue.runs.models import ENDED, MAY_HAVE_HAPPENED, UNSETTLED, CallStatus, Purpose, Run, RunStatus, ToolCall
 from retinue.tools.companions import call_for
 from retinue.tools.models import ToolVersion
+from retinue.workspace import contents
 
 
 @dataclass(frozen=True)
@@ -105,8 +106,10 @@ def _reversal_of(run: Run, call: ToolCall) -> Reversal:
     check = call.companion(Purpose.RECONCILE)
     facts = {**facts_about(run, call), "reconciliation": as_value(check.result) if check else None}
     try:
+        if whole := ledger.whole_result_of(call):
+            facts["result"] = as_value(contents.read(whole).decode())
         return Reversal(call, *call_for(call.tool.undo, facts))
-    except ValueError as error:
+    except (ValueError, contents.StorageFailed) as error:
         raise ValueError(f"Its `undo` cannot be made: {error}.") from None
 
 

@@ -14,6 +14,7 @@ class ServerConfig(AppConfig):
         from retinue.platform import hooks as platform_hooks
         from retinue.records import purging
         from retinue.runs import hooks as run_hooks
+        from retinue.runs.builtins import catalog
         from retinue.server.celery import app
         from retinue.tools import builtins
         from retinue.tools import hooks as tool_hooks
@@ -21,7 +22,9 @@ class ServerConfig(AppConfig):
         app.set_default()
         post_migrate.connect(purging.install, sender=apps.get_app_config("core"))
         post_migrate.connect(builtins.bring_up_to_date, sender=apps.get_app_config("tools"))
-        tool_hooks.definitions_of_builtin.connect(builtin.definitions)
+        tool_hooks.definitions_of_builtin.connect(
+            lambda name: catalog.definitions(name) if name in catalog.OPERATIONS else builtin.definitions()
+        )
         tool_hooks.call_builtin.connect(builtin.call)
         audit_hooks.sealed.connect(outbox.add_deliveries)
         platform_hooks.find_agent_id.connect(find_agent_id)

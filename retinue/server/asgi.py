@@ -17,6 +17,7 @@ django.setup(set_prefix=False)
 
 from retinue.core.api.errors import error_body  # noqa: E402
 from retinue.tools.offers import MAX_DOCUMENT_BYTES  # noqa: E402
+from retinue.workspace.contents import MAX_FILE_BYTES  # noqa: E402
 
 
 class _BodyTooLarge(Exception):
@@ -25,9 +26,7 @@ class _BodyTooLarge(Exception):
 
 class Handler(ASGIHandler):
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        # A document grows when it is written as a JSON string. Its own size is checked later.
-        takes_document = re.fullmatch("/v1/tool-sources(/[^/]*)?/?", scope["path"])
-        limit = 3 * MAX_DOCUMENT_BYTES if takes_document else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        limit = _body_limit(scope)
         headers = dict(scope["headers"])
         try:
             if int(headers.get(b"content-length", 0)) > limit:
@@ -48,8 +47,17 @@ class Handler(ASGIHandler):
         await handle(scope, receive, send)
 
 
+def _body_limit(scope: Any) -> int:
+    if scope["method"] == "PUT" and re.match("/v1/workspaces/[^/]+/files/.", scope["path"]):
+        return MAX_FILE_BYTES
+    # A document grows when it is written as a JSON string. Its own size is checked later.
+    takes_document = re.fullmatch("/v1/tool-sources(/[^/]*)?/?", scope["path"])
+    return 3 * MAX_DOCUMENT_BYTES if takes_document else int(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+
+
 def _may_wait(scope: Any, headers: dict[bytes, bytes]) -> bool:
     asks_to_wait = b"wait=" in scope["query_string"] or b"text/event-stream" in headers.get(b"accept", b"")
+    asks_to_wait = asks_to_wait or scope["path"].rstrip("/").endswith("/stream")
     return asks_to_wait and scope["method"] == "GET" and bool(re.match("/v1/runs/.", scope["path"]))
 
 

@@ -78,6 +78,7 @@ def api(host: str, port: int) -> None:
 
     ports.require_free(host, port)
     startup.check()
+    startup.begin_loading_embeddings()
     uvicorn.run(
         "retinue.server.asgi:application",
         host=host,
@@ -94,6 +95,8 @@ def api(host: str, port: int) -> None:
 def worker() -> None:
     """Drive runs."""
     startup.check()
+    startup.check_sandbox()
+    startup.begin_loading_embeddings()
     from retinue.server.worker import work
 
     work()
@@ -127,6 +130,7 @@ def migrate() -> None:
 def check() -> None:
     """Check the settings, the database and tenant isolation, as each role does when it starts."""
     startup.check()
+    startup.check_sandbox()
 
 
 @main.command("rotate-keys")

@@ -4,10 +4,15 @@ This module imports with none of it set. `startup.check` refuses to serve while 
 """
 
 from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TypeVar
 
 import django_stubs_ext
 import environ
+import platformdirs
+
+from retinue.sandbox.terms import Limits
 
 django_stubs_ext.monkeypatch()
 
@@ -36,6 +41,32 @@ RETINUE_MODEL_TIMEOUT_SECONDS = _positive("RETINUE_MODEL_TIMEOUT_SECONDS", 900.0
 RETINUE_WORKER_THREADS = _positive("RETINUE_WORKER_THREADS", 100)
 
 RETINUE_PUBLIC_URL = env.str("RETINUE_PUBLIC_URL", "").rstrip("/")
+
+_files = env.str("RETINUE_FILE_STORAGE", "") or str(platformdirs.user_data_path("retinue") / "files")
+if _files.startswith("s3://"):
+    if not find_spec("storages"):
+        raise ValueError("RETINUE_FILE_STORAGE names a bucket, which needs the `s3` extra to be installed.")
+    _bucket, _, _prefix = _files.removeprefix("s3://").partition("/")
+    _storage = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": _bucket, "location": _prefix}}
+elif "://" in _files:
+    raise ValueError("RETINUE_FILE_STORAGE must be a folder, or look like s3://bucket/prefix.")
+else:
+    _storage = {"BACKEND": "retinue.workspace.storage.Folder", "OPTIONS": {"location": _files}}
+STORAGES = {"default": _storage, "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}}
+FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
+
+_usual_model = "Xenova/all-MiniLM-L6-v2" if find_spec("onnxruntime") and find_spec("tokenizers") else "none"
+_model = env.str("RETINUE_EMBEDDING_MODEL", "") or _usual_model
+RETINUE_EMBEDDING_MODEL = None if _model == "none" else _model
+
+RETINUE_SANDBOX_TOOLCHAIN = Path(_toolchain) if (_toolchain := env.str("RETINUE_SANDBOX_TOOLCHAIN", "")) else None
+RETINUE_SANDBOX_SLOTS = _positive("RETINUE_SANDBOX_SLOTS", 4)
+RETINUE_SANDBOX_LIMITS = Limits(
+    seconds=_positive("RETINUE_SANDBOX_SECONDS", float(Limits.seconds)),
+    memory_bytes=_positive("RETINUE_SANDBOX_MEMORY_MB", Limits.memory_bytes // 2**20) * 2**20,
+    processes=_positive("RETINUE_SANDBOX_PROCESSES", Limits.processes),
+    disk_bytes=_positive("RETINUE_SANDBOX_DISK_MB", Limits.disk_bytes // 2**20) * 2**20,
+)
 
 RETINUE_SENDS_EMAIL = bool(_email_url := env.ENVIRON.get("RETINUE_EMAIL_URL"))
 if _email_url:
@@ -70,6 +101,7 @@ INSTALLED_APPS = [
     "retinue.audit",
     "retinue.platform",
     "retinue.tools",
+    "retinue.workspace",
     "retinue.agents",
     "retinue.runs",
     "retinue.approvals",
@@ -133,7 +165,8 @@ LOGGING = {
         "django": {"handlers": [], "level": "ERROR"},  # A 4xx is the caller's news, not the operator's.
         "psycopg.pool": {"level": "ERROR"},
         # Below this level they print URLs and headers, and so credentials.
-        **{name: {"level": "WARNING"} for name in ("httpx2", "httpcore2", "anthropic")},
+        **{name: {"level": "WARNING"} for name in ("httpx2", "httpcore2", "anthropic", "botocore", "uvicorn.access")},
+        "huggingface_hub": {"level": "ERROR"},
         # The MCP SDK, under both of its names, quotes whatever a server has sent.
         **{name: {"level": "CRITICAL"} for name in ("mcp", "client")},
     },

@@ -61,3 +61,22 @@ def check_database_answers() -> None:
         psycopg.connect(**connection.get_connection_params()).close()
     except psycopg.Error as error:
         raise ClickException(f"Cannot connect to the database: {str(error).splitlines()[0]}") from error
+
+
+def check_sandbox() -> None:
+    from django.conf import settings
+
+    from retinue.sandbox import commands
+    from retinue.sandbox.terms import Unavailable
+
+    try:
+        if settings.RETINUE_SANDBOX_TOOLCHAIN:
+            commands.check(settings.RETINUE_SANDBOX_TOOLCHAIN)
+    except Unavailable as error:
+        raise ClickException(f"RETINUE_SANDBOX_TOOLCHAIN is set, but no sandbox can be made. {error}") from error
+
+
+def begin_loading_embeddings() -> None:
+    from retinue.workspace.embeddings import embedder
+
+    embedder()

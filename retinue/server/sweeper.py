@@ -20,8 +20,11 @@ from retinue.notices.outbox import forget_old_deliveries
 from retinue.records.erasure import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.runs import missing_access, pausing
+from retinue.runs.messages import expire_questions
+from retinue.runs.schedules import fire_due_schedules
 from retinue.runs.sweeping import LeaseGrace, announce_due_runs
 from retinue.server.celery import CANARY_TASK, QUEUE, app
+from retinue.workspace import indexing
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +47,11 @@ class Sweeper:
             Courier(self.stop).start_due_lanes: 0.5,
             self._send_canary: 3,
             remove_deleted_tenants: 3,
+            expire_questions: 1,
+            fire_due_schedules: 1,
+            indexing.check_contents: 1,
+            indexing.embed_passages: 1,
+            indexing.forget_other_embeddings: 600,
             erase_past_retention: 60,
             forget_old_deliveries: 600,
             forget_expired_answers: 600,

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularSwaggerView
 from rest_framework.routers import SimpleRouter
@@ -18,11 +18,17 @@ from retinue.platform.api.members import InviteView, MemberView, MeView
 from retinue.platform.api.providers import ModelProviderView
 from retinue.records.api.exports import ExportingAuditView, TenantExportView
 from retinue.records.api.views import CallRecordView, DeletingOperatorView, RunRecordView, TenantDeletionView
+from retinue.runs.api.customers import CustomerStreamView
 from retinue.runs.api.digest import DigestView
 from retinue.runs.api.pauses import PausableTenantView, PausableToolView
+from retinue.runs.api.prompts import PromptView
+from retinue.runs.api.schedules import ScheduleView
 from retinue.runs.api.usage import UsageView
 from retinue.server import health, openapi
 from retinue.tools.api.sources import ToolSourceView
+from retinue.workspace.api.files import FilesView, FileView
+from retinue.workspace.api.memories import MemoryView
+from retinue.workspace.api.workspaces import WorkspaceGrantView, WorkspaceView
 
 router = SimpleRouter(trailing_slash=False)
 router.register("tenants", DeletingOperatorView, "tenants")
@@ -36,9 +42,18 @@ router.register("tools", PausableToolView, "tools")
 router.register("tool-sources", ToolSourceView, "tool_sources")
 router.register("agents", ExplainingAgentView, "agents")
 router.register(rf"agents/(?P<agent>{GrantView.lookup_value_regex})/grants", GrantView, "grants")
+router.register("workspaces", WorkspaceView, "workspaces")
+router.register("workspaces", FilesView, "files")
+router.register(
+    rf"workspaces/(?P<workspace>{GrantView.lookup_value_regex})/grants", WorkspaceGrantView, "workspace_grants"
+)
+router.register("memories", MemoryView, "memories")
+router.register("prompts", PromptView, "prompts")
+router.register("schedules", ScheduleView, "schedules")
 router.register("policies", BacktestingPolicyView, "policies")
 router.register("caps", CapView, "caps")
 router.register("runs", RunRecordView, "runs")
+router.register("runs", CustomerStreamView, "customer")
 router.register("tool-calls", CallRecordView, "tool_calls")
 router.register("approvals", ApprovalView, "approvals")
 router.register("inbox", InboxView, "inbox")
@@ -60,8 +75,12 @@ urlpatterns = [
     path("v1/tenant/export", TenantExportView.as_view({"get": "export"}, basename="tenant")),
     path("v1/tenant/delete", TenantDeletionView.as_view({"post": "destroy"}, basename="tenant")),
     path("v1/audit-seal", SealView.as_view({"get": "retrieve"}, basename="audit_seal")),
-    path("v1/me", MeView.as_view({"get": "retrieve"}, basename="me")),
+    path("v1/me", MeView.as_view({"get": "retrieve", "patch": "partial_update"}, basename="me")),
     path("v1/digest", DigestView.as_view({"get": "retrieve"}, basename="digest")),
+    re_path(
+        rf"^v1/workspaces/(?P<id>{FileView.lookup_value_regex})/files/(?P<path>[\s\S]+)$",
+        FileView.as_view({"get": "download", "put": "upload", "delete": "destroy"}, basename="files"),
+    ),
     path("v1/", include(router.urls)),
 ]
 

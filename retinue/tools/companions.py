@@ -25,6 +25,8 @@ def call_for(companion: Mapping[str, Any], facts: Mapping[str, Any]) -> tuple[To
     """The tool as it is now, and its arguments. Raises ValueError, whose message quotes none of the facts."""
     if (tool := Tool.objects.filter(LIVE, pk=companion["tool"]).first()) is None:
         raise ValueError("its tool was deleted")
+    if tool.file_arguments:
+        raise ValueError(f"{tool.name} takes files, which only an agent can give")
     version = tool.versions.get(version=tool.version)
     arguments = {name: cel.value_of(expression, facts) for name, expression in companion["arguments"].items()}
     try:

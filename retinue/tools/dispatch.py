@@ -1,6 +1,6 @@
 """What goes into sending one call, and what comes out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -13,7 +13,7 @@ from retinue.tools.auth import Login, NoToken
 from retinue.tools.models import Effects, ToolVersion
 from retinue.tools.sieve import Sieve
 
-MAX_REPLY_BYTES = 2**20
+MAX_REPLY_BYTES = 10 * 2**20
 MAX_RESULT_CHARACTERS = 60_000
 
 
@@ -22,6 +22,14 @@ class Delivery(Enum):
     REFUSED = auto()  # The other system said no.
     NOT_SENT = auto()
     UNCERTAIN = auto()  # It may have arrived, and there is no answer that says what became of it.
+
+
+@dataclass(frozen=True)
+class Part:
+    """A piece of a reply that is not text."""
+
+    media_type: str
+    data: bytes = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,10 @@ class Result:
     is_whole: bool = False
     is_cut_short: bool = False
     found_it_down: bool = False
+    parts: tuple[Part, ...] = ()
+
+    def noting(self, *notes: str | None) -> "Result":
+        return replace(self, note=" ".join(filter(None, [self.note, *notes])))
 
     @property
     def may_pass(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from retinue.core import jsontext
 from retinue.core.addresses import Networks
 from retinue.tools import auth, hooks, http_calls
-from retinue.tools.dispatch import Delivery, Dispatch, Result
+from retinue.tools.dispatch import Delivery, Dispatch, Part, Result
 from retinue.tools.models import ToolVersion
 from retinue.tools.sieve import Withheld
 
@@ -18,18 +18,33 @@ def login_for(version: ToolVersion, networks: Networks) -> auth.Login:
 
 
 def send(dispatch: Dispatch) -> Result:
-    result = _call(dispatch)
+    """For a caller that keeps no files."""
+    return bounded(exchange(dispatch), dispatch.max_characters)
+
+
+def exchange(dispatch: Dispatch) -> Result:
+    return cleared(_call(dispatch), dispatch)
+
+
+def cleared(result: Result, dispatch: Dispatch) -> Result:
+    """Less what the grant keeps back, and less the credential."""
     text, withheld_note = _sifted(result, dispatch)
     # Redacted before it is cut, or half a secret could be left at the end.
     body = dispatch.login.redact(text)
     if result.is_cut_short and dispatch.login.longest_secret:
         body = body[: -dispatch.login.longest_secret]
-    notes = [result.note, withheld_note]
-    if len(body) > dispatch.max_characters:
-        notes.append(f"Only the first {dispatch.max_characters:,} characters of the reply are shown.")
-    shown = body[: dispatch.max_characters]
-    note = " ".join(filter(None, notes))
-    return replace(result, note=note, body=shown if shown.strip() else None, is_whole=not note)
+    parts = tuple(part for part in result.parts if _may_be_kept(part, dispatch))
+    parts_note = "A file in the reply is withheld, since it cannot be filtered." if parts != result.parts else None
+    return replace(result, body=body if body.strip() else None, parts=parts).noting(withheld_note, parts_note)
+
+
+def bounded(result: Result, max_characters: int) -> Result:
+    if result.parts:
+        result = result.noting(f"The reply holds {len(result.parts)} file(s), which cannot be shown.")
+    if result.body and len(result.body) > max_characters:
+        result = result.noting(f"Only the first {max_characters:,} characters of the reply are shown.")
+    shown = (result.body or "")[:max_characters]
+    return replace(result, body=shown if shown.strip() else None, parts=(), is_whole=not result.note)
 
 
 def request_as_sent(
@@ -61,3 +76,8 @@ def _sifted(result: Result, dispatch: Dispatch) -> tuple[str, str | None]:
     except Withheld as withheld:
         # A model that took silence for failure would make the write again.
         return "", f"The call succeeded. {withheld}" if result.delivery == Delivery.SUCCEEDED else str(withheld)
+
+
+def _may_be_kept(part: Part, dispatch: Dispatch) -> bool:
+    as_text = part.data.replace(b"\0", b"").decode("latin-1")
+    return not dispatch.sieve.is_set and dispatch.login.redact(as_text) == as_text

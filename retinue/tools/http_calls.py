@@ -1,6 +1,7 @@
 """A call to a tool that is an HTTP request."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +9,13 @@ import httpx2
 
 from retinue.core import cel, jsontext, outbound
 from retinue.tools.auth import NoToken, sign_with_mark
-from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Result, result_of_error, result_of_status
+from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Part, Result, result_of_error, result_of_status
 from retinue.tools.requests import Http, build_request
 
-_BINARY_TYPES = re.compile(r"(image|audio|video|font)/.*|application/(pdf|zip|gzip)")
+_BINARY_TYPES = re.compile(
+    r"(image|audio|video|font)/.*|application/(pdf|zip|gzip|octet-stream|msword|x-(tar|gzip|7z|zip).*"
+    r"|vnd\.(ms-|openxmlformats|oasis|apache\.parquet|sqlite).*)"
+)
 
 
 def call(dispatch: Dispatch) -> Result:
@@ -22,10 +26,9 @@ def call(dispatch: Dispatch) -> Result:
             response, content, cut_short = _exchange(dispatch)
     except (httpx2.HTTPError, NoToken) as error:
         return result_of_error(error, dispatch)
-    text, binary_note = _as_text(response, content)
-    result = _judged(result_of_status(response), text, dispatch)
-    notes = [result.note, binary_note, cut_short and f"The reply is incomplete: {cut_short}"]
-    return replace(result, note=" ".join(filter(None, notes)), body=text, is_cut_short=bool(cut_short))
+    result = _with_content(result_of_status(response), response, content)
+    result = replace(_judged(result, result.body or "", dispatch), is_cut_short=bool(cut_short))
+    return result.noting(cut_short and f"The reply is incomplete: {cut_short}")
 
 
 def request_as_sent(http: Http, arguments: dict[str, Any], own_headers: dict[str, str]) -> dict[str, Any]:
@@ -63,14 +66,14 @@ def _exchange(dispatch: Dispatch) -> tuple[httpx2.Response, bytes, str | None]:
         return response, bytes(content), None
 
 
-def _as_text(response: httpx2.Response, content: bytes) -> tuple[str, str | None]:
+def _with_content(result: Result, response: httpx2.Response, content: bytes) -> Result:
     media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if binary := _BINARY_TYPES.fullmatch(media_type):
-        return "", f"The reply is {len(content):,} bytes of {binary[1] or binary[2]} data, which cannot be shown."
-    try:
-        return content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff"), None
-    except (LookupError, ValueError):
-        return "", f"The reply is {len(content):,} bytes in a character set that cannot be read."
+    # Some servers say octet-stream of everything.
+    is_json = media_type == "application/octet-stream" and content.lstrip()[:1] in (b"{", b"[")
+    if is_json or not _BINARY_TYPES.fullmatch(media_type):
+        with suppress(LookupError, ValueError):  # A character set that cannot be read.
+            return replace(result, body=content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff"))
+    return replace(result, parts=(Part(media_type, content),) if content else ())
 
 
 def _judged(result: Result, text: str, dispatch: Dispatch) -> Result:

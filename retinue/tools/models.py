@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
@@ -11,6 +12,11 @@ from retinue.core.models import Pausable, Resource, TenantModel, unique_while_li
 # Every agent has these tools.
 FINISH = "finish"
 ESCALATE = "escalate"
+ASK_USER = "ask_user"
+UPDATE_PLAN = "update_plan"
+HAND_OFF = "retinue_hand_off"
+READ_RESULT = "retinue_read_result"
+BRIEFING = "retinue_briefing"
 # An agent with `discovery` has these, in place of those that it is granted.
 SEARCH_TOOLS = "search_tools"
 CALL_TOOL = "call_tool"
@@ -67,6 +73,9 @@ class ToolDefinition(models.Model):
     http = JSONTextField(null=True)
     mcp = JSONTextField(null=True)
     builtin = models.JSONField(null=True, help_text="Its built-in's `name`, and which `operation` of that it is.")
+    file_arguments = ArrayField(
+        models.TextField(), default=list, help_text="A path for the model, a file for the tool."
+    )
     timeout_seconds = models.FloatField(default=30)
     describe = models.TextField(null=True)
     ephemeral = models.BooleanField(default=False)

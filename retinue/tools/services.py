@@ -11,19 +11,21 @@ from retinue.core.scope import current_tenant_id
 from retinue.platform import credentials
 from retinue.tools import auth, companions, health, model_schemas
 from retinue.tools.models import (
+    ASK_USER,
     BUILTIN_PREFIX,
     CALL_TOOL,
     ESCALATE,
     FINISH,
     SEARCH_TOOLS,
+    UPDATE_PLAN,
     Risk,
     Tool,
     ToolDefinition,
     ToolVersion,
 )
-from retinue.tools.requests import placeholders_in
+from retinue.tools.requests import body_format_of, place_of, placeholders_in
 
-_RESERVED_NAMES = frozenset({FINISH, ESCALATE, SEARCH_TOOLS, CALL_TOOL, "ask_user", "update_plan"})
+_RESERVED_NAMES = frozenset({FINISH, ESCALATE, SEARCH_TOOLS, CALL_TOOL, ASK_USER, UPDATE_PLAN})
 
 # Nobody has said what it does, so a low risk cannot be believed either.
 UNDECLARED = {
@@ -119,8 +121,10 @@ def _add_version(tool: Tool, changed: Collection[str] = _DEFINITION) -> None:
     else:
         earlier = tool.versions.values_list("model_schema", "aliases").get(version=tool.version - 1)
         converted = model_schemas.ModelSchema(*earlier)
+    declared = {converted.aliases.get(key, key) for key in converted.schema["properties"]}
     if tool.http:
-        _check_placements(tool.http, {converted.aliases.get(key, key) for key in converted.schema["properties"]})
+        _check_placements(tool.http, declared)
+    _check_file_arguments(tool, declared)
     version_of(tool, converted).save()
 
 
@@ -131,3 +135,13 @@ def _check_placements(http: dict[str, Any], declared: set[str]) -> None:
     for name in http.get("arguments") or ():
         if name not in declared:
             raise Invalid("http.arguments", f"`input_schema` has no property named {name[:100]}.")
+
+
+def _check_file_arguments(tool: Tool, declared: set[str]) -> None:
+    for name in tool.file_arguments:
+        if name not in declared:
+            raise Invalid("file_arguments", f"`input_schema` has no property named {name[:100]}.")
+        if tool.http and not (body_format_of(tool.http) == "json" and place_of(tool.http, name)[0].endswith("body")):
+            raise Invalid("file_arguments", f"A file can go only in a JSON body, and {name[:100]} goes elsewhere.")
+    if tool.file_arguments and tool.cache_seconds:
+        raise Invalid("cache_seconds", "A tool that takes files cannot be cached. Set this to null.")

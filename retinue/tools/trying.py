@@ -17,8 +17,8 @@ from retinue.tools.models import Tool
 def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
     """It is on the record before it is sent."""
     tenant, version = current_tenant(), tool.versions.get(version=tool.version)
-    if tool.archived_at or tool.builtin:
-        raise Conflict("cannot_try", "A deleted or built-in tool cannot be tried.")
+    if tool.archived_at or tool.builtin or tool.file_arguments:
+        raise Conflict("cannot_try", "A tool that is deleted, is built in or takes files cannot be tried.")
     if tool.effects.writes:
         hint = "" if tool.declares_effects else " This one counts as a write until it is accepted or declared."
         raise Conflict("not_a_read", f"Only a read can be tried, since a try passes no gate.{hint}")

@@ -4,6 +4,7 @@ import json
 import secrets
 from contextlib import contextmanager
 from functools import cached_property
+from urllib.parse import quote
 
 import httpx2
 
@@ -54,6 +55,15 @@ class Caller:
         assert 400 <= response.status_code < 500, response.text
         return {"status": response.status_code, **response.json()["errors"][0]}
 
+    def put_file(self, path, content, **params):
+        """`path` starts with its workspace, as an agent's does."""
+        return _body_of(self.send("PUT", route_of(path), content=content, params=params))
+
+    def file(self, path, **params):
+        response = self.send("GET", route_of(path), params=params)
+        assert response.status_code == 200, response.text
+        return response.content
+
     def inbox(self):
         return self.list("/approvals", status="pending")[::-1]
 
@@ -73,6 +83,11 @@ class Caller:
             lines = response.iter_lines()
             assert next(lines) == ": open"
             yield _frames(lines)
+
+
+def route_of(path):
+    workspace, _, within = path.partition("/")
+    return f"/workspaces/{workspace}/files/{quote(within)}"
 
 
 def _frames(lines):
@@ -143,6 +158,12 @@ class Company:
 
     def agent(self, *tools, name="support", **fields):
         return self.founder.post("/agents", name=name, instructions="Help.", tools=[t["id"] for t in tools], **fields)
+
+    def workspace(self, name="shared", *grants):
+        workspace = self.founder.post("/workspaces", name=name)
+        for grant in grants:
+            self.founder.post(f"/workspaces/{name}/grants", **{"access": "write"} | grant)
+        return workspace
 
     def start(self, input="Please refund order A-17.", *, agent="support", by=None, **fields):
         response = (by or self.integrator).send("POST", "/runs", {"agent": agent, "input": input, **fields})

@@ -1,8 +1,19 @@
+import json
 import threading
 from collections import deque
 
 from retinue.server.demo.loopback import LoopbackServer, json_response
 from retinue.server.demo.standin import Answer, StandInModel, calls, error_body
+
+OWN_TOOLS = [
+    "finish",
+    "escalate",
+    "ask_user",
+    "update_plan",
+    "retinue_read_result",
+    "retinue_briefing",
+    "retinue_hand_off",
+]
 
 
 def finishes(output="Done.", outcome="success"):
@@ -17,8 +28,12 @@ def look_up(order="A-17"):
     return calls("look_up_order", order=order)
 
 
+def uses(builtin, /, **arguments):
+    return calls(f"retinue_{builtin}", **arguments)
+
+
 def text_of(result):
-    return "\n".join(part["text"] for part in result["content"])
+    return "\n".join(part["text"] for part in result["content"] if part["type"] == "text")
 
 
 class ScriptedModel(StandInModel):
@@ -47,6 +62,10 @@ class ScriptedModel(StandInModel):
 
     def last_words(self):
         return self.requests[-1]["messages"][-1]["content"][-1]["text"]
+
+    def prompt(self):
+        """All the text of the last request's messages."""
+        return json.dumps(self.requests[-1]["messages"], ensure_ascii=False)
 
     def take_refusals(self):
         taken, self.refusals = self.refusals, []

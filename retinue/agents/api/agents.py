@@ -10,15 +10,26 @@ from rest_framework.response import Response
 from retinue.agents import services
 from retinue.agents.diffs import diff_of
 from retinue.agents.limits import DEFAULT_LIMITS
-from retinue.agents.models import Agent, Autonomy, Builtin, Completion, Grant, OnFailure
+from retinue.agents.models import (
+    DEFAULT_CONTEXT_MANAGEMENT,
+    Agent,
+    Autonomy,
+    Builtin,
+    Completion,
+    ContextMode,
+    Grant,
+    OnFailure,
+)
 from retinue.core.actors import Role
 from retinue.core.api.filters import LabelledResourceFilters
 from retinue.core.api.serializers import (
     Bounds,
     Dollars,
+    Expression,
     Group,
     JSONObject,
     Metadata,
+    Name,
     PausableShape,
     ResourceShape,
     Seconds,
@@ -29,6 +40,7 @@ from retinue.core.api.serializers import (
     reference,
 )
 from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.cel import AFTERWARDS
 from retinue.platform.api.providers import ModelName
 from retinue.platform.api.tenants import BudgetsSerializer
 
@@ -59,6 +71,42 @@ class AutoPauseSerializer(Section):
     window = serializers.IntegerField(min_value=1, max_value=1000, default=20, help_text="How many runs count.")
 
 
+class ContextManagementSerializer(Section):
+    """What happens when a conversation nears its window."""
+
+    mode = serializers.ChoiceField(
+        ContextMode.values,
+        required=False,
+        help_text="`compaction` (the default) goes on from a summary and the last exchanges, `reset` from a hand-off.",
+    )
+    window_tokens = serializers.IntegerField(
+        min_value=8000, max_value=10**7, required=False, help_text="No prompt grows past this; 200,000 by default."
+    )
+    keep_exchanges = serializers.IntegerField(min_value=0, max_value=50, required=False, help_text="3 by default.")
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        return {**DEFAULT_CONTEXT_MANAGEMENT, **instance}
+
+
+class StageSerializer(Shape):
+    """A run that uses up a stage's limit needs a person."""
+
+    name = Name()
+    description = Text(max_length=500, required=False)
+    max_steps = _count(100_000, "Model replies in this stage.")
+    max_tokens = _count(10**12, "Tokens in and out in this stage, cached ones included.")
+
+
+class Stages(serializers.ListField):
+    child = StageSerializer()
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        stages = super().to_internal_value(data)
+        if len({stage.get("name") for stage in stages} - {None}) != len(stages):
+            raise serializers.ValidationError("Give each stage a `name` of its own.")
+        return stages
+
+
 class BehaviourSerializer(Shape):
     instructions = Text(max_length=200_000)
     model = ModelName(required=False, help_text="`fast`, `balanced` (the default), `strong`, or a model id.")
@@ -75,6 +123,7 @@ class BehaviourSerializer(Shape):
     )
     output_schema = JSONObject(required=False, allow_null=True, help_text="What a successful run's output fits.")
     context_schema = JSONObject(required=False, allow_null=True, help_text="What a run's `context` must fit.")
+    context_management = ContextManagementSerializer(required=False)
     version = serializers.IntegerField(read_only=True)
 
 
@@ -96,7 +145,8 @@ class AgentSerializer(ResourceShape, BehaviourSerializer, PausableShape):
         child=serializers.ChoiceField(Builtin.values),
         max_length=20,
         required=False,
-        help_text="`discovery` has it search its tools rather than see them all. `platform` grants this API's own.",
+        help_text="`files`, `memory`, `shell` and `platform` (this API) grant those tools. "
+        "`discovery` has it search its tools rather than see them all.",
     )
     oversees = serializers.ListField(
         child=serializers.CharField(),
@@ -114,6 +164,13 @@ class AgentSerializer(ResourceShape, BehaviourSerializer, PausableShape):
         required=False, allow_null=True, help_text="Who sees to its stopped runs. Null means every reviewer."
     )
     inbox_due_seconds = Seconds(required=False, help_text="How soon they should; a day by default.")
+    question_expires_in_seconds = Seconds(required=False, help_text="How long `ask_user` waits; a day by default.")
+    memory_subject = Expression(
+        None,
+        without=("args", "tool", "agent", "call", "preview", *AFTERWARDS),
+        help_text="CEL over `context`, such as `context.customer`. Memories are then kept apart by what it gives.",
+    )
+    stages = Stages(max_length=20, required=False, help_text="A run begins in the first, and moves by `update_plan`.")
     limits = LimitsSerializer(required=False)
     budgets = BudgetsSerializer(required=False)
     auto_pause = AutoPauseSerializer(required=False, allow_null=True)

@@ -22,6 +22,7 @@ from retinue.core.api.views import RecordView
 from retinue.core.errors import Refusal
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
+from retinue.runs.api.serializers import FileReferenceSerializer, MessageSerializer
 from retinue.tools.api.definitions import SideEffectsSerializer
 
 _DECIDING = {Role.REVIEWER, Role.INTEGRATOR, Role.RELAY}  # An integrator may answer a `confirm` of their own run.
@@ -101,6 +102,8 @@ class ApprovalSerializer(Shape):
     status = serializers.ChoiceField(ApprovalStatus.values)
     summary = serializers.CharField(help_text="The sentence to read first.")
     arguments = JSONObject(help_text="As they were put to the reviewer. An edit is in `decisions`.")
+    files = FileReferenceSerializer(many=True, help_text="What the call would send, fixed when it was made.")
+    messages = serializers.SerializerMethodField(help_text="Said to the run until this was closed, oldest first.")
     rationale = serializers.CharField(allow_null=True, help_text="The agent's own words, which may be wrong.")
     preview = serializers.JSONField(allow_null=True, help_text="Facts that Retinue read from the real system.")
     gate = serializers.CharField(help_text="`confirm` or `review`.")
@@ -141,6 +144,12 @@ class ApprovalSerializer(Shape):
     def get_reviewers(self, approval: Approval) -> list[dict[str, Any]]:
         counts = votes.tally_of(approval, approval.decisions.all())
         return [{**wanted, "votes": votes_for(wanted, counts)} for wanted in approval.reviewers]
+
+    @extend_schema_field(MessageSerializer(many=True))
+    def get_messages(self, approval: Approval) -> Any:
+        until = approval.closed_at
+        said = [message for message in approval.run.messages.all() if not until or message.created_at <= until]
+        return MessageSerializer(said, many=True).data
 
     def get_can_decide(self, approval: Approval) -> bool:
         return self._obstacle(approval) is None

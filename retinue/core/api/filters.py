@@ -56,7 +56,7 @@ class ReferenceFilter(django_filters.CharFilter):
         return queryset.filter(**{f"{self.field_name}__in": found}) if value else queryset
 
 
-class _ParsedFilter(django_filters.CharFilter):
+class ParsedFilter(django_filters.CharFilter):
     """Reads its value as a body's field would be read, and refuses the same things."""
 
     parser: serializers.Field[Any, Any, Any, Any]
@@ -73,12 +73,12 @@ class _ParsedFilter(django_filters.CharFilter):
         return super().filter(queryset, value)
 
 
-class TimeFilter(_ParsedFilter):
+class TimeFilter(ParsedFilter):
     parser = Moment()
 
 
 @extend_schema_field(OpenApiTypes.BOOL)
-class FlagFilter(_ParsedFilter):
+class FlagFilter(ParsedFilter):
     parser = serializers.BooleanField()
 
 

@@ -9,10 +9,11 @@ from django.http import HttpRequest, HttpResponseBase
 from rest_framework import exceptions, status
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer
+from rest_framework.serializers import BaseSerializer, Serializer
 from rest_framework.viewsets import GenericViewSet
 
 from retinue.core.actors import Actor
+from retinue.core.api.filters import refuse_unknown_parameters
 from retinue.core.api.idempotency import Claim
 from retinue.core.errors import NotFound
 from retinue.core.models import by_id_or_name
@@ -96,6 +97,12 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
 
     def body(self, shape: type[BaseSerializer[Any]], patching: Any = None) -> dict[str, Any]:
         serializer = shape(patching, data=self.request.data, partial=patching is not None)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+    def query(self, shape: type[Serializer[Any]]) -> dict[str, Any]:
+        serializer = shape(data=self.request.query_params.dict())
+        refuse_unknown_parameters(self.request, serializer.fields)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 

@@ -7,7 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import Role
+from retinue.core.actors import ANY_ROLE, Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Name, ResourceShape, Shape, Text
 from retinue.core.api.views import ApiView, ResourceView, resource_roles
@@ -87,14 +87,30 @@ class MemberView(ResourceView[Member]):
         return self.reply(member, invite_token=members.invite(member, actor=self.actor))
 
 
+class OwnSettingsSerializer(Shape):
+    instructions = Text(
+        max_length=4000, allow_blank=True, help_text="Agents read these in every run that you start or that is for you."
+    )
+
+
+class MeSerializer(MemberSerializer, OwnSettingsSerializer):
+    pass
+
+
 class MeView(ApiView[Member]):
     """The member that the key belongs to, with the roles that this key has."""
 
-    roles = {"retrieve": Role.values}
-    serializer_class = MemberSerializer
+    roles = {"retrieve": Role.values, "partial_update": ANY_ROLE}
+    serializer_class = MeSerializer
+    change_shape = OwnSettingsSerializer
 
     def retrieve(self, request: Request) -> Response:
         return self.reply(Member.objects.get(pk=self.actor.id), roles=sorted(self.actor.roles))
+
+    def partial_update(self, request: Request) -> Response:
+        member = Member.objects.get(pk=self.actor.id)
+        members.set_own(member, actor=self.actor, **self.body(OwnSettingsSerializer, patching=member))
+        return self.retrieve(request)
 
 
 class AcceptInviteSerializer(Shape):

@@ -29,6 +29,9 @@ class OperatorTenantChangeSerializer(Shape):
     allowed_networks = serializers.ListField(
         child=Network(), max_length=100, required=False, help_text="Private networks that it may reach."
     )
+    storage_quota_bytes = serializers.IntegerField(
+        min_value=0, max_value=2**60, required=False, help_text="For every version of its files; 5 GiB by default."
+    )
 
 
 class OperatorTenantSerializer(OperatorTenantChangeSerializer):
@@ -99,6 +102,8 @@ class TenantSerializer(PausableShape):
     )
     legal_hold = serializers.BooleanField(help_text="While it is set, nothing is erased.")
     allowed_networks = serializers.ListField(child=serializers.CharField(), read_only=True)
+    storage_quota_bytes = serializers.IntegerField(read_only=True)
+    stored_bytes = serializers.IntegerField(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
 
 

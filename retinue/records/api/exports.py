@@ -1,3 +1,4 @@
+import base64
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -30,7 +31,7 @@ from retinue.notices.api import DeliverySerializer, WebhookSerializer
 from retinue.notices.models import Delivery, Webhook
 from retinue.platform.api.credentials import CredentialSerializer
 from retinue.platform.api.keys import ApiKeySerializer
-from retinue.platform.api.members import MemberSerializer
+from retinue.platform.api.members import MeSerializer
 from retinue.platform.api.providers import ModelProviderSerializer
 from retinue.platform.api.tenants import TenantSerializer
 from retinue.platform.members import PEOPLE_AND_SERVICES
@@ -38,11 +39,18 @@ from retinue.platform.models import ApiKey, Credential, Member, ModelProvider, T
 from retinue.records.spreadsheet import csv_of
 from retinue.runs import transcript
 from retinue.runs.access import calls_in_full
-from retinue.runs.api.serializers import RunSerializer, ToolCallSerializer, TurnSerializer
-from retinue.runs.models import Run, Spend, Turn
+from retinue.runs.api.prompts import PromptSerializer
+from retinue.runs.api.schedules import ScheduleSerializer
+from retinue.runs.api.serializers import MessageSerializer, RunSerializer, ToolCallSerializer, TurnSerializer
+from retinue.runs.models import Message, Prompt, Run, Schedule, Spend, Turn
 from retinue.tools.api.sources import ToolSourceSerializer
 from retinue.tools.api.tools import ToolSerializer, ToolVersionSerializer
 from retinue.tools.models import Tool, ToolSource, ToolVersion
+from retinue.workspace import contents
+from retinue.workspace.api.files import FileSerializer
+from retinue.workspace.api.memories import MemorySerializer
+from retinue.workspace.api.workspaces import WorkspaceGrantSerializer, WorkspaceSerializer
+from retinue.workspace.models import Content, FileVersion, Memory, Workspace, WorkspaceGrant
 
 _PAGE = 200
 
@@ -101,11 +109,19 @@ class _ModelCall(Shape):
     created_at = serializers.DateTimeField()
 
 
+class _FileContent(Shape):
+    sha256 = serializers.CharField()
+    content_base64 = serializers.SerializerMethodField()
+
+    def get_content_base64(self, content: Content) -> str:
+        return base64.b64encode(contents.read(content)).decode()
+
+
 def contents_of_tenant(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[BaseSerializer[Any]]]]:
     """Each thing as its own route shows it, and so with no secret."""
     return {
         "tenant": (Tenant.objects.all(), TenantSerializer),
-        "member": (Member.objects.filter(PEOPLE_AND_SERVICES), MemberSerializer),
+        "member": (Member.objects.filter(PEOPLE_AND_SERVICES), MeSerializer),
         "api_key": (ApiKey.objects.all(), ApiKeySerializer),
         "credential": (Credential.objects.all(), CredentialSerializer),
         "model_provider": (ModelProvider.objects.all(), ModelProviderSerializer),
@@ -118,7 +134,15 @@ def contents_of_tenant(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[Base
         "grant": (grants_in_full(), GrantSerializer),
         "policy": (Policy.objects.all(), PolicySerializer),
         "cap": (Cap.objects.all(), CapSerializer),
+        "prompt": (Prompt.objects.all(), PromptSerializer),
+        "schedule": (Schedule.objects.all(), ScheduleSerializer),
+        "workspace": (Workspace.objects.all(), WorkspaceSerializer),
+        "workspace_grant": (WorkspaceGrant.objects.all(), WorkspaceGrantSerializer),
+        "file": (FileVersion.objects.select_related("content"), FileSerializer),
+        "file_content": (Content.objects.filter(pk__in=FileVersion.objects.values("content")), _FileContent),
+        "memory": (Memory.objects.all(), MemorySerializer),
         "run": (Run.objects.select_related("agent", "agent_version"), RunSerializer),
+        "message": (Message.objects.all(), MessageSerializer),
         "turn": (Turn.objects.all(), _TurnOfRun),
         "tool_call": (calls_in_full(actor), ToolCallSerializer),
         "approval": (approvals_in_full(actor), ApprovalSerializer),
@@ -142,7 +166,7 @@ class TenantExportView(ApiView[Tenant]):
     def _lines(self) -> Iterator[bytes]:
         counts: Counter[str] = Counter()
         for kind, (rows, shape) in contents_of_tenant(self.actor).items():
-            for page in pages_of(rows, size=100):
+            for page in pages_of(rows, size=1 if kind == "file_content" else 100):
                 counts[kind] += len(page)
                 shown = shape(
                     transcript.with_results(page) if kind == "turn" else page, many=True, context={"view": self}

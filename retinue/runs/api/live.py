@@ -5,7 +5,7 @@ PostgreSQL is read by cursor, and Redis only says when to look, so nothing is mi
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -13,16 +13,21 @@ from typing import Any, TypeVar
 from asgiref.sync import sync_to_async
 from django.db import DatabaseError, InterfaceError
 from django.db.models import Q
+from django.http import StreamingHttpResponse
+from rest_framework.request import Request
 
 from retinue.audit import services as audit
 from retinue.audit.api import EventSerializer
 from retinue.core import jsontext, pubsub
 from retinue.core.actors import ANY_ROLE, Actor
+from retinue.core.api.pagination import is_position
+from retinue.core.errors import Invalid
 from retinue.core.scope import tenant_scope
 from retinue.platform.authentication import actor_of_key
 from retinue.runs.api.serializers import RunSerializer
 from retinue.runs.models import ACTIVE, ENDED, Run
 
+EVENT_STREAM = "text/event-stream"
 PAGE = 200
 # Also how long a lost signal can keep a reader from looking.
 HEARTBEAT_SECONDS = 10
@@ -37,7 +42,7 @@ class Follower:
     run_id: str
     actor: Actor
 
-    async def events(self, after: int) -> AsyncIterator[bytes]:
+    async def events(self, after: int) -> AsyncGenerator[bytes]:
         """Server-sent events from `after` on, until the run has ended or the key stops working."""
         async with self._listen() as signals:
             yield b": open\n\n"
@@ -54,7 +59,8 @@ class Follower:
                         texts = [text for text in texts if text["step"] > step]
                         replied_step = step if event["type"] == "model.replied" else replied_step
                     after = event["sequence"]
-                    yield b"id: %d\n%s" % (after, _frame(event))
+                    if seen := self.as_seen(event):
+                        yield b"id: %d\n%s" % (after, _frame(seen))
                 if status in ENDED and len(events) < PAGE:
                     return
                 for text in (text for text in texts if text["step"] > replied_step):
@@ -62,6 +68,9 @@ class Follower:
                 if not (look_again or len(events) == PAGE):
                     async for frame in self._live_text(signals, replied_step):
                         yield frame
+
+    def as_seen(self, event: dict[str, Any]) -> dict[str, Any] | None:
+        return event
 
     async def once_settled(self, seconds: float, as_it_was: Any) -> AsyncIterator[bytes]:
         """The run, as soon as it is neither queued nor running, or when the time is up."""
@@ -112,6 +121,16 @@ class Follower:
 
     def _delta(self, text: dict[str, Any]) -> bytes:
         return _frame({"type": "model.delta", "run": self.run_id, "data": text})
+
+
+def last_event_id(request: Request) -> int:
+    if not is_position(after := request.headers.get("Last-Event-ID") or "0"):
+        raise Invalid("Last-Event-ID", "Give the `id` of the last event that you received.")
+    return int(after)
+
+
+def stream_of(frames: AsyncIterator[bytes]) -> StreamingHttpResponse:
+    return StreamingHttpResponse(frames, content_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})
 
 
 def _frame(event: dict[str, Any]) -> bytes:

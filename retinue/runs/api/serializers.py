@@ -9,6 +9,7 @@ from retinue.agents.api.policies import RuleSerializer
 from retinue.core.api.serializers import Dollars, Expression, JSONObject, Metadata, Shape, Text, dollars, reference
 from retinue.core.cel import AFTERWARDS
 from retinue.core.jsontext import as_value
+from retinue.runs import inputs, plans
 from retinue.runs.models import CallStatus, Purpose, Run, RunStatus, ToolCall
 
 
@@ -27,9 +28,59 @@ class ConfirmationSerializer(Shape):
     when = Expression(bool, without=AFTERWARDS, help_text="CEL that the call must meet.")
 
 
-class StartRunSerializer(Shape):
-    agent = serializers.CharField(help_text="An agent's id or name.")
+class NewMessageSerializer(Shape):
     input = Text()
+    files = serializers.ListField(
+        child=Text(max_length=1200),
+        max_length=inputs.MAX_FILES,
+        required=False,
+        help_text="Each is a workspace's name or id, a /, and a path that you may read. The run gets a copy.",
+    )
+    interrupt = serializers.BooleanField(required=False, help_text="Supersedes every call that is not yet sent.")
+
+
+class FileReferenceSerializer(Shape):
+    """A version in the run's own workspace: GET /v1/workspaces/{workspace}/files/{path}?version=."""
+
+    workspace = serializers.CharField()
+    path = serializers.CharField()
+    version = serializers.IntegerField()
+    size = serializers.IntegerField()
+    media_type = serializers.CharField()
+    sha256 = serializers.CharField()
+    copy_of = serializers.CharField(source="source", default=None, allow_null=True, help_text="The path that named it.")
+
+
+class MessageSerializer(Shape):
+    id = serializers.CharField()
+    run = reference("run_id")
+    author = reference("author_id")
+    input = serializers.CharField()
+    files = FileReferenceSerializer(many=True)
+    interrupt = serializers.BooleanField()
+    delivered_at_step = serializers.IntegerField(allow_null=True, help_text="Null until the agent has been given it.")
+    created_at = serializers.DateTimeField()
+
+
+class ForkSerializer(Shape):
+    step = serializers.IntegerField(min_value=0, help_text="The last one to keep. 0 keeps only the request.")
+    agent_version = serializers.IntegerField(
+        min_value=1, max_value=2**31 - 1, required=False, help_text="By default that of this run."
+    )
+    input = Text(required=False, help_text="Said to the fork as it starts.")
+
+
+class StartRunSerializer(NewMessageSerializer):
+    agent = serializers.CharField(required=False, help_text="An agent's id or name. A `prompt` may name one.")
+    input = Text(required=False)
+    prompt = serializers.CharField(required=False, help_text="In place of `input`: a saved prompt's id or name.")
+    parameters = JSONObject(required=False, help_text="For that prompt.")
+    thread = Text(
+        max_length=200,
+        required=False,
+        allow_null=True,
+        help_text="Your key for a conversation. This joins its live run, or continues from its last.",
+    )
     metadata = Metadata()
     limits = RunLimitsSerializer(required=False, help_text="These can only lower the agent's.")
     on_behalf_of = serializers.CharField(required=False, allow_null=True, help_text="A member's id or external id.")
@@ -73,10 +124,26 @@ class RunUsageSerializer(TokensSerializer):
     working_seconds = serializers.FloatField(help_text="Spent in model calls and tool calls.")
 
 
+class TaskSerializer(Shape):
+    title = serializers.CharField()
+    status = serializers.ChoiceField(plans.STATUSES)
+    note = serializers.CharField(required=False, allow_blank=True)
+
+
+class PlanSerializer(Shape):
+    """The agent's own list of tasks, and how many have each status."""
+
+    tasks = TaskSerializer(many=True)
+    total = serializers.IntegerField()
+
+    def get_fields(self) -> Any:
+        return super().get_fields() | {status: serializers.IntegerField() for status in plans.STATUSES}
+
+
 class WaitingOnSerializer(Shape):
     kind = serializers.CharField(
         help_text="With an `id`: `approval`, `tool_call`, or a paused `tool`, `agent` or `tenant`. "
-        "With `at`: `retry`, `budget` or `cap`."
+        "With `at`: `retry`, `budget`, `cap`, or a `question` and when it expires."
     )
     id = serializers.CharField(required=False)
     at = serializers.DateTimeField(required=False)
@@ -107,15 +174,25 @@ class RunSerializer(Shape):
     model = serializers.CharField(allow_null=True, help_text="Null for an undo.")
     undoes = reference("undoes_id", allow_null=True, help_text="The run whose calls this one takes back.")
     parent_run = reference("parent_id", allow_null=True, help_text="The run whose agent started this one.")
+    thread = serializers.CharField(allow_null=True)
+    follows = reference("follows_id", allow_null=True, help_text="The run that it continues in its thread, or forks.")
+    fork_step = serializers.IntegerField(allow_null=True, help_text="For a fork, the last step that it kept.")
+    prompt = reference("prompt_id", allow_null=True)
+    schedule = reference("schedule_id", allow_null=True)
+    workspace = reference("workspace_id", allow_null=True, help_text="Its own, once it has needed one.")
     cannot_undo = IrreversibleCallSerializer(many=True, help_text="For an undo, the writes that it leaves in place.")
     status = serializers.ChoiceField(RunStatus.values)
     waiting_on = WaitingOnSerializer(many=True)
     stop_reason = serializers.CharField(allow_null=True)
     stop_detail = serializers.CharField(allow_null=True, help_text="The reason, for a person to read.")
     missing_access = serializers.CharField(allow_null=True, help_text="What the agent asks an admin to grant.")
+    question = serializers.CharField(allow_null=True, help_text="While it is `waiting_for_input`.")
+    plan = serializers.SerializerMethodField()
+    stage = serializers.CharField(allow_null=True)
     outcome = serializers.CharField(allow_null=True, help_text="`success`, `partial` or `failed`.")
     output = serializers.JSONField(allow_null=True)
     input = serializers.CharField()
+    files = FileReferenceSerializer(many=True)
     metadata = JSONObject()
     confirmed = ConfirmationSerializer(many=True)
     limits = LimitsSerializer()
@@ -130,6 +207,10 @@ class RunSerializer(Shape):
 
     def get_fields(self) -> Any:
         return {**super().get_fields(), "context": JSONObject()}
+
+    @extend_schema_field(PlanSerializer(allow_null=True))
+    def get_plan(self, run: Run) -> dict[str, Any] | None:
+        return plans.progress_of(run)
 
     def get_cost_usd(self, run: Run) -> str | None:
         return None if run.unpriced_steps else dollars(run.cost_usd)
@@ -162,6 +243,7 @@ class ToolCallSerializer(Shape):
     arguments = JSONObject()
     original_arguments = JSONObject(allow_null=True, help_text="The model's, if a reviewer changed them.")
     bound = serializers.ListField(child=serializers.CharField(), help_text="The arguments that the grant set.")
+    files = FileReferenceSerializer(source="sent_files", many=True, help_text="What its `file_arguments` send.")
     status = serializers.ChoiceField(CallStatus.values)
     gate = serializers.CharField(allow_null=True)
     rule = RuleSerializer(allow_null=True, help_text="The rule that decided.")
@@ -169,6 +251,7 @@ class ToolCallSerializer(Shape):
     approval = reference("approval_id", allow_null=True)
     attempts = serializers.IntegerField()
     result = serializers.SerializerMethodField(help_text="What the tool said: JSON where it is JSON, or text.")
+    result_files = FileReferenceSerializer(many=True, help_text="The whole of a long result, and what is not text.")
     http_status = serializers.IntegerField(allow_null=True)
     note = serializers.CharField(allow_blank=True, help_text="What Retinue told the model about the call.")
     before = CompanionResult(Purpose.BEFORE, "Its latest preview.")
@@ -200,7 +283,9 @@ class TurnSerializer(Shape):
     segment = serializers.IntegerField()
     step = serializers.IntegerField()
     role = serializers.CharField()
-    content = serializers.ListField(child=JSONObject(), help_text="Blocks of the Messages API.")
+    content = serializers.ListField(
+        child=JSONObject(), help_text="Blocks of the Messages API. A `file` block stands for an image or a PDF."
+    )
     created_at = serializers.DateTimeField()
 
 

@@ -20,15 +20,16 @@ from retinue.core.api.filters import (
     ReferenceFilter,
     refuse_unknown_parameters,
 )
-from retinue.core.api.pagination import is_position
 from retinue.core.api.serializers import Shape
 from retinue.core.api.views import RecordView
-from retinue.core.errors import Invalid
-from retinue.runs import access, services, transcript, undoing
-from retinue.runs.api.live import Follower
+from retinue.runs import access, services, starting, transcript, undoing
+from retinue.runs.api.live import EVENT_STREAM, Follower, last_event_id, stream_of
 from retinue.runs.api.serializers import (
     CancelRunSerializer,
     CloseSerializer,
+    ForkSerializer,
+    MessageSerializer,
+    NewMessageSerializer,
     ResolveCallSerializer,
     ResumeRunSerializer,
     RunSerializer,
@@ -37,10 +38,9 @@ from retinue.runs.api.serializers import (
     TurnSerializer,
     UndoPlanSerializer,
 )
+from retinue.runs.messages import send_message
 from retinue.runs.models import ACTIVE, SENT_UNASKED, CallStatus, Run, RunStatus, ToolCall, Turn
 from retinue.tools.models import Tool
-
-EVENT_STREAM = "text/event-stream"
 
 
 class RunFilters(PeriodFilters):
@@ -49,6 +49,9 @@ class RunFilters(PeriodFilters):
     agent = ReferenceFilter(Agent)
     started_by = django_filters.CharFilter("started_by_id")
     undoes = django_filters.CharFilter("undoes_id")
+    thread = django_filters.CharFilter()
+    follows = django_filters.CharFilter("follows_id", help_text="The runs that continue or fork this one.")
+    schedule = django_filters.CharFilter("schedule_id")
     root = django_filters.CharFilter("root_id", help_text="All that this run has led to, if no agent started it.")
     metadata = MetadataFilter()
 
@@ -88,9 +91,9 @@ class RunView(RecordView[Run]):
     """One piece of work by one agent."""
 
     roles = {
-        **dict.fromkeys(["list", "retrieve", "events", "tool_calls", "transcript", "undo_plan"], ANY_ROLE),
-        **{steering: {Role.INTEGRATOR} for steering in ("create", "cancel", "resume", "undo")},
-        "close": {Role.INTEGRATOR, Role.REVIEWER},
+        **dict.fromkeys(["list", "retrieve", "events", "tool_calls", "transcript", "undo_plan", "messages"], ANY_ROLE),
+        **{steering: {Role.INTEGRATOR} for steering in ("create", "cancel", "resume", "undo", "fork")},
+        **{name: {Role.INTEGRATOR, Role.REVIEWER} for name in ("close", "send_message")},
     }
     queryset = Run.objects.none()
     serializer_class = RunSerializer
@@ -101,18 +104,15 @@ class RunView(RecordView[Run]):
 
     @extend_schema(request=StartRunSerializer, responses={202: RunSerializer})
     def create(self, request: Request) -> Response:
-        """Start a run."""
-        return self.reply(services.start_run(actor=self.actor, **self.body(StartRunSerializer)), 202)
+        """Start a run. With a `thread` whose run is live, this is a message to that run."""
+        return self.reply(starting.start_run(actor=self.actor, **self.body(StartRunSerializer)), 202)
 
     @extend_schema(parameters=[WaitQuery])
     def retrieve(self, request: Request, **_: str) -> Any:
         run = self.get_object()
-        refuse_unknown_parameters(request, ["wait"])
-        query = WaitQuery(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        if not (query.validated_data["wait"] and run.status in ACTIVE):
+        if not ((wait := self.query(WaitQuery)["wait"]) and run.status in ACTIVE):
             return self.reply(run)
-        settled = self._follow(run).once_settled(query.validated_data["wait"], RunSerializer(run).data)
+        settled = self._follow(run).once_settled(wait, RunSerializer(run).data)
         return StreamingHttpResponse(settled, content_type="application/json")
 
     @extend_schema(request=CancelRunSerializer)
@@ -135,6 +135,25 @@ class RunView(RecordView[Run]):
         """Let a run that is `needs_human` go on from where it stopped."""
         services.resume_run(self.get_object().id, actor=self.actor, **self.body(ResumeRunSerializer))
         return self.reply(self.get_object())
+
+    @extend_schema(responses=MessageSerializer(many=True))
+    @action(detail=True, filterset_class=None)
+    def messages(self, request: Request, id: str) -> Response:
+        """What was said to the run after its start, oldest first."""
+        return self.page(self.get_object().messages.order_by("id"), MessageSerializer)
+
+    @extend_schema(request=NewMessageSerializer)
+    @messages.mapping.post
+    def send_message(self, request: Request, id: str) -> Response:
+        """Say something to a live run, which hears it at its next step. A reviewer can only answer its question."""
+        send_message(self.get_object().id, actor=self.actor, **self.body(NewMessageSerializer))
+        return self.reply(self.get_object())
+
+    @extend_schema(request=ForkSerializer, responses={202: RunSerializer})
+    @action(detail=True, methods=["post"])
+    def fork(self, request: Request, id: str) -> Response:
+        """Start a run that goes on from a step of this one. No call is sent again, and no approval carries over."""
+        return self.reply(starting.fork_run(self.get_object().id, actor=self.actor, **self.body(ForkSerializer)), 202)
 
     @extend_schema(request=None, responses={202: RunSerializer})
     @action(detail=True, methods=["post"])
@@ -163,10 +182,7 @@ class RunView(RecordView[Run]):
         if EVENT_STREAM not in request.headers.get("Accept", ""):
             return self.page(audit.events().filter(run_id=run.id).order_by("sequence"), EventSerializer)
         refuse_unknown_parameters(request, [])
-        if not is_position(after := request.headers.get("Last-Event-ID") or "0"):
-            raise Invalid("Last-Event-ID", "Give the `id` of the last event that you received.")
-        frames = self._follow(run).events(int(after))
-        return StreamingHttpResponse(frames, content_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})
+        return stream_of(self._follow(run).events(last_event_id(request)))
 
     @extend_schema(responses=ToolCallSerializer(many=True))
     @action(detail=True, url_path="tool-calls", filterset_class=CallFilters)

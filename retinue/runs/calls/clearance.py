@@ -5,16 +5,14 @@ from collections.abc import Collection, Sequence
 from retinue.agents.rules import Gate, Verdict
 from retinue.core.locks import Busy
 from retinue.core.scope import database_now
-from retinue.runs import budgets, hooks, pausing
+from retinue.runs import budgets, hooks, pausing, window
 from retinue.runs.calls import cache, companions, ledger, previews, sending
 from retinue.runs.calls.sending import Attempt
 from retinue.runs.calls.verdicts import verdict_for
 from retinue.runs.models import CallStatus, Purpose, Run, RunStatus, ToolCall
-from retinue.tools.dispatch import MAX_RESULT_CHARACTERS
 from retinue.tools.models import Tool
 
 MAX_READS_AT_ONCE = 8
-MAX_CHARACTERS_A_STEP = 240_000
 
 
 def next_attempts(run: Run, calls: Sequence[ToolCall], just_answered: Collection[str]) -> list[Attempt]:
@@ -45,7 +43,7 @@ def _start_calls(
 ) -> list[Attempt]:
     """Reads that stand together go together. Writes go one at a time, in the model's order."""
     attempts: list[Attempt] = []
-    room = min(MAX_RESULT_CHARACTERS, MAX_CHARACTERS_A_STEP // max(len(calls), 1))
+    room, tokens = window.characters_for_each(run, len(calls)), window.tokens_for_each(run, len(calls))
     for call in calls:
         if call.status != CallStatus.PENDING or call.is_control:
             continue
@@ -77,7 +75,13 @@ def _start_calls(
             continue
         why = {"gate": verdict.gate, "rule": verdict.as_json(), "approval": call.approval_id}
         if attempt := sending.start(
-            run, call, verdict.tool, [verdict.grant, *verdict.lent_grants], max_characters=room, **why
+            run,
+            call,
+            verdict.tool,
+            [verdict.grant, *verdict.lent_grants],
+            max_characters=room,
+            max_tokens=tokens,
+            **why,
         ):
             attempts.append(attempt)
             if writes:

@@ -2,51 +2,20 @@
 
 import hashlib
 import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from retinue.agents import caps, grants
+from retinue.agents import caps
 from retinue.agents.rules import Gate, Rule
 from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
-from retinue.platform.llm.exchange import Block, Reply
-from retinue.runs import discovery
 from retinue.runs.access import locked_run
-from retinue.runs.models import CallStatus, Purpose, Run, Segment, ToolCall
-from retinue.tools.arguments import check_arguments
-from retinue.tools.dispatch import Delivery, Result
-from retinue.tools.model_schemas import restore_keys
-from retinue.tools.models import CALL_TOOL, ESCALATE, FINISH, SEARCH_TOOLS, ToolVersion
-
-
-def open_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: str | None = None) -> None:
-    """Store every call of a reply. Those that cannot be sent are settled at once."""
-    discovers, searches = discovery.is_offered_in(segment), 0
-    blocks = [discovery.unwrapped(block) if discovers else block for block in reply.tool_uses]
-    wanted = [segment.tool_versions.get(block["name"]) for block in blocks]
-    versions = ToolVersion.objects.in_bulk(filter(None, wanted))
-    bindings = grants.bindings_of(*run.agents) if versions else {}
-    for block, version_id in zip(blocks, wanted, strict=True):
-        version = versions.get(version_id)
-        call, problem = _add_from_model(run, block, version, bindings.get(version.tool_id, {}) if version else {})
-        problem = reply.unreadable.get(call.tool_use_id) or problem
-        if is_discovery := discovers and block["name"] in (SEARCH_TOOLS, CALL_TOOL):
-            searches += 1
-            problem = problem or discovery.problem_with(block, searches)
-        if not_run_because:
-            settle(call, CallStatus.CANCELLED, not_run_because)
-        elif is_discovery and not problem and block["name"] == SEARCH_TOOLS:
-            found = jsontext.dumps(discovery.search(run, segment, block["input"]["query"]))
-            save(call, writes=False)
-            settle(call, CallStatus.SUCCEEDED, "", result=Result(Delivery.SUCCEEDED, body=jsontext.clean_text(found)))
-        elif not (call.tool_id or call.is_control or (is_discovery and problem)):
-            deny(call, Rule("no_grant", Gate.DENY, f"This agent has no tool named {call.tool_name}."))
-        elif isinstance(problem, Rule):
-            deny(call, problem)
-        elif problem:
-            settle(call, CallStatus.FAILED, f"Not run, because the arguments are not valid: {problem}")
-        run.has_open_calls = True
+from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
+from retinue.tools.dispatch import Result
+from retinue.tools.models import ToolVersion
+from retinue.workspace.models import Content
 
 
 def add(run: Run, version: ToolVersion | None, arguments: dict[str, Any], *, actor: Actor, **fields: Any) -> ToolCall:
@@ -59,11 +28,11 @@ def add(run: Run, version: ToolVersion | None, arguments: dict[str, Any], *, act
         position=run.calls,
         tool_version=version,
         arguments=arguments,
-        fingerprint=fingerprint(fields.get("tool_id"), arguments),
+        fingerprint=fingerprint(fields.get("tool_id"), arguments, fields.get("sent_files", ())),
         **fields,
     )
     data = {"step": call.step, "tool_version": version and version.version, "arguments": arguments}
-    record(call, "requested", data, actor=actor)
+    record(call, "requested", data | ({"files": call.sent_files} if call.sent_files else {}), actor=actor)
     return call
 
 
@@ -79,16 +48,24 @@ def calls_of_last_step(run: Run) -> list[ToolCall]:
     return list(calls.values())
 
 
-def fingerprint(tool_id: str | None, arguments: dict[str, Any]) -> str:
+def fingerprint(tool_id: str | None, arguments: dict[str, Any], files: Sequence[Mapping[str, Any]] = ()) -> str:
     def number(literal: str) -> float:  # So that 4000.0 is 4000.
         return int(value) if (value := float(literal)).is_integer() else value
 
     plain = json.loads(jsontext.encode(arguments), parse_float=number)
-    return hashlib.sha256(jsontext.encode([tool_id, plain], sort_keys=True)).hexdigest()[:32]
+    return hashlib.sha256(
+        jsontext.encode([tool_id, plain, *(one["sha256"] for one in files)], sort_keys=True)
+    ).hexdigest()[:32]
 
 
 def digest_of_result(body: str | None) -> str | None:
     return body and hashlib.sha256(body.encode()).hexdigest()
+
+
+def whole_result_of(call: ToolCall) -> Content | None:
+    """If `result` is only its start."""
+    whole = [one["content_id"] for one in call.result_files if one.get("is_whole_text")]
+    return Content.objects.get(pk=whole[0]) if whole else None
 
 
 def record(call: ToolCall, verb: str, data: dict[str, Any], *, actor: Actor = SYSTEM) -> None:
@@ -130,6 +107,7 @@ def settle(
         data |= {
             "http_status": http_status,
             "result_sha256": digest_of_result(body),
+            **({"result_files": call.result_files} if call.result_files else {}),
         }
     record(call, status.value, {"note": note or None, **data}, actor=actor)
     if call.undoes and status == CallStatus.SUCCEEDED:
@@ -147,37 +125,3 @@ def _note_undone(original: ToolCall, undoing: ToolCall) -> None:
     with locked_run(original.run_id) as run:
         record(original, "undone", {"undone_by": undoing.id, "undo_run": undoing.run_id})
         run.tell(f"A person has undone your call {original.tool_use_id} to {original.tool_name}.")
-
-
-def _add_from_model(
-    run: Run, block: Block, version: ToolVersion | None, bind: dict[str, str]
-) -> tuple[ToolCall, str | Rule | None]:
-    arguments = block["input"]
-    problem: str | Rule | None = None
-    try:
-        bound = grants.bound_values(bind, run.context)
-    except ValueError as error:
-        assert version
-        grant = grants.grant_for(run.agent, version.tool_id)
-        bound, problem = (
-            {},
-            grants.rule_from(grant, Gate.DENY, str(error)) if grant else grants.lack_of_grant(version.name),
-        )
-    if version and not problem:
-        try:
-            # A bound argument that the model has written is left as it is, for the gate to refuse.
-            arguments = {**bound, **restore_keys(arguments, version.aliases)}
-            check_arguments(version, arguments, unseen=bound)
-        except ValueError as error:
-            problem = str(error)
-    call = add(
-        run,
-        version,
-        arguments,
-        actor=run.agent_actor,
-        bound=list(bound),
-        tool_use_id=block["id"],
-        tool_name=jsontext.clean_text(block["name"])[:200],
-        is_control=block["name"] in (FINISH, ESCALATE),
-    )
-    return call, problem

@@ -10,8 +10,9 @@ from retinue.core.jsontext import as_value
 from retinue.core.locks import Busy, briefly
 from retinue.core.scope import database_now
 from retinue.runs import hooks, waking
+from retinue.runs.builtins import catalog
 from retinue.runs.calls import breakers, companions, ledger
-from retinue.runs.calls.sending import Attempt
+from retinue.runs.calls.returns import Return
 from retinue.runs.calls.verdicts import ALREADY_HAPPENED
 from retinue.runs.models import ENDED, UNSETTLED, CallStatus, Purpose, Run, ToolCall
 from retinue.tools import health
@@ -21,16 +22,17 @@ MAX_ATTEMPTS = 3
 MAX_RETRY_AFTER_SECONDS = 300
 
 
-def add(run: Run, outcomes: Sequence[tuple[Attempt, Result]]) -> None:
+def add(run: Run, returns: Sequence[Return]) -> None:
     """A sender may always add the results of its own attempts, even once it has lost the run."""
-    calls = ToolCall.objects.in_bulk([attempt.call_id for attempt, _ in outcomes])
-    for attempt, result in outcomes:
-        call = calls[attempt.call_id]
-        call.tool_version = attempt.dispatch.version
-        if call.status == CallStatus.EXECUTING and call.attempts == attempt.number:
-            _conclude(run, call, result)
+    calls = ToolCall.objects.in_bulk([one.attempt.call_id for one in returns])
+    for one in returns:
+        call, number = calls[one.attempt.call_id], one.attempt.number
+        call.tool_version = one.attempt.dispatch.version
+        if call.status == CallStatus.EXECUTING and call.attempts == number:
+            _conclude(run, call, one.commit(run, call))
         else:
-            _add_late(run, call, attempt.number, replace(result, body=None) if run.erased_at else result)
+            _add_late(run, call, number, replace(one.unfiled, body=None) if run.erased_at else one.unfiled)
+    outcomes = [(one.attempt, one.work.result) for one in returns]
     for attempt, result in sorted(outcomes, key=lambda outcome: outcome[0].tool.id):  # The order of their locks.
         if result.found_it_down and calls[attempt.call_id].status != CallStatus.PENDING:
             with suppress(Busy), briefly():
@@ -52,7 +54,12 @@ def _conclude(run: Run, call: ToolCall, result: Result) -> None:
     if result.delivery == Delivery.SUCCEEDED:
         _succeed(run, call, result)
         return
-    if result.delivery == Delivery.UNCERTAIN and call.writes:
+    # What a built-in changes of Retinue's own data, it changes in the commit of its result.
+    is_ours = catalog.operation_of(call.tool_version) is not None
+    if is_ours and result.delivery == Delivery.REFUSED:  # A missing file says nothing against the tool.
+        ledger.settle(call, CallStatus.FAILED, result.note)
+        return
+    if result.delivery == Delivery.UNCERTAIN and call.writes and not is_ours:
         ledger.save(call, in_doubt=True)
     if result.may_pass and call.safe_to_repeat and call.attempts < MAX_ATTEMPTS and run.status not in ENDED:
         seconds = min(max(2 ** (call.attempts - 1), result.retry_after), MAX_RETRY_AFTER_SECONDS)

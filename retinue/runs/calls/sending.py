@@ -9,13 +9,16 @@ from retinue.agents.models import Grant
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
 from retinue.platform.credentials import CredentialUnusable
-from retinue.runs.calls import breakers, ledger
+from retinue.runs.builtins import catalog
+from retinue.runs.calls import attachments, breakers, ledger
 from retinue.runs.calls.verdicts import facts_about
+from retinue.runs.desk import Desk
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.tools import executor, health
 from retinue.tools.dispatch import MAX_RESULT_CHARACTERS, Dispatch
 from retinue.tools.models import Tool
 from retinue.tools.sieve import Sieve
+from retinue.workspace.models import Content
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,10 @@ class Attempt:
     number: int
     tool: Tool  # As it was when the attempt began.
     dispatch: Dispatch
+    run: Run
+    max_tokens: int  # For images and PDFs in its result.
+    files: dict[str, Content]  # That it sends, by the path that names each.
+    desk: Desk | None  # For a built-in that works on Retinue's own data.
 
 
 def start(
@@ -33,6 +40,7 @@ def start(
     grants: Sequence[Grant] = (),
     *,
     max_characters: int = MAX_RESULT_CHARACTERS,
+    max_tokens: int = 0,
     **why: Any,
 ) -> Attempt | None:
     """None if it cannot be sent, which settles it. The agent's own grant comes first, and a companion has none."""
@@ -78,7 +86,8 @@ def start(
         ),
         is_for_model=not call.companion_of_id,
     )
-    return Attempt(call.id, call.attempts, tool, dispatch)
+    desk = Desk(run) if catalog.operation_of(call.tool_version) else None
+    return Attempt(call.id, call.attempts, tool, dispatch, run, max_tokens, attachments.contents_of(call), desk)
 
 
 def headers_for(run: Run, call: ToolCall) -> dict[str, str]:

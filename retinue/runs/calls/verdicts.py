@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
 
 from retinue.agents import gate
 from retinue.agents.caps import CAP
 from retinue.agents.rules import Gate, Rule, Verdict
+from retinue.core import locks
 from retinue.core.jsontext import as_value
 from retinue.runs import family
-from retinue.runs.calls import breakers, ledger
-from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
+from retinue.runs.builtins import catalog
+from retinue.runs.calls import attachments, breakers, ledger
+from retinue.runs.models import MAY_HAVE_HAPPENED, CallStatus, Purpose, Run, ToolCall
 from retinue.tools.models import Effects
 
 ALREADY_HAPPENED = Rule("already_happened", Gate.DENY, "A late answer shows that it took effect.")
@@ -19,6 +22,14 @@ _ALREADY_REJECTED = Rule("already_rejected", Gate.DENY, "A person has rejected t
 _REPEAT_OF_UNKNOWN = Rule("repeat_of_unknown", Gate.REVIEW, "It repeats a call whose outcome a person had to settle.")
 _UNKNOWN_NEARBY = Rule(
     "repeat_of_unknown", Gate.DENY, "A related run has made this very call, and it may have taken effect."
+)
+
+
+_MADE_IN_A_FORK = Rule(
+    "repeat_in_fork", Gate.REVIEW, "A fork of this run, or the run that it forks, has made or asked for this very call."
+)
+_SENT_IN_A_FORK = Rule(
+    "repeat_in_fork", Gate.DENY, "A fork of this run, or the run that it forks, has sent this very call meanwhile."
 )
 
 
@@ -31,7 +42,8 @@ def verdict_for(run: Run, call: ToolCall, *, awaits_preview: bool = False) -> Ve
     facts = facts_about(run, call)
     verdict = gate.judge(run.agent, call.tool_version, facts, lenders=run.lenders, awaits_preview=awaits_preview)
     if verdict.gate != Gate.DENY:
-        verdict = verdict.plus(*_rules_from_history(run, call))
+        verdict = verdict.plus(*attachments.rules_from_access(run, call), *_rules_from_history(run, call))
+        verdict = verdict.plus(*_rules_from_other_runs(run, call, verdict.effects))
     if awaits_preview and verdict.gate != Gate.DENY:
         return verdict
     verdict = gate.with_caps(verdict, call.tool_version, facts_for_caps(run, facts), reserve_for=call.id)
@@ -86,6 +98,25 @@ def _rules_from_history(run: Run, call: ToolCall) -> Iterator[Rule]:
             yield ALREADY_HAPPENED
         elif other.resolved_by_id:
             yield _REPEAT_OF_UNKNOWN
+
+
+def _rules_from_other_runs(run: Run, call: ToolCall, effects: Effects) -> Iterator[Rule]:
+    """Those of its thread and its forks. A thread may well ask for the same again, but a fork only replays it."""
+    head = Run.objects.only("origin_id", "branch_id").get(pk=run.root_id) if run.root_id and effects.writes else run
+    if not (head.origin_id and effects.writes) or call.attempts or catalog.operation_of(call.tool_version):
+        return
+    with locks.briefly():
+        locks.lock_name(f"calls of {head.origin_id}")
+    heads = Run.objects.filter(origin_id=head.origin_id).exclude(pk=head.pk).values("id")
+    others = Run.objects.filter(Q(pk__in=heads) | Q(root__in=heads))
+    undone = ToolCall.objects.filter(undoes=OuterRef("pk"), status=CallStatus.SUCCEEDED)
+    same = ToolCall.objects.filter(~Exists(undone), run__in=others, fingerprint=call.fingerprint)
+    for other in same.filter(MAY_HAVE_HAPPENED).annotate(branch=Coalesce("run__branch_id", "run__root__branch_id")):
+        if other.status in (CallStatus.OUTCOME_UNKNOWN, CallStatus.EXECUTING):
+            yield _UNKNOWN_NEARBY
+        elif other.branch != head.branch_id:
+            # Whoever was asked about this one before the other went out has not agreed to both.
+            yield _SENT_IN_A_FORK if other.started_at and other.started_at > call.created_at else _MADE_IN_A_FORK
 
 
 def _confirmation_for(run: Run, call: ToolCall, verdict: Verdict, facts: dict[str, Any]) -> int | None:

@@ -42,7 +42,9 @@ class Prefix:
 
 
 def tokens_in(value: Any) -> int:
-    return len(json.dumps(value)) // 4 + 1
+    """An image or a PDF counts by what it shows, and not by its bytes."""
+    text, files = re.subn(r'(?<="data": ")[A-Za-z0-9+/=]+(?=")', "", json.dumps(value))
+    return len(text) // 4 + 1 + 1500 * files
 
 
 def prefixes(body: Body, *more: Block) -> Iterator[Prefix]:
@@ -217,6 +219,9 @@ def _check_block(role: str, block: Block) -> None:
                 _check_block(role, part)
         case "document":
             _require(role == "user", "document blocks are not allowed in an assistant turn")
+            _require(block["source"].get("data", "JVBERi").startswith("JVBERi"), "The PDF specified was not valid")
+        case "file" | "result_of":
+            raise Refused(f"Input tag '{block['type']}' does not match any of the expected tags")
         case "image":
             known = ("image/png", "image/jpeg", "image/gif", "image/webp", None)
             _require(block["source"].get("media_type") in known, "image.source.media_type: not supported")

@@ -8,13 +8,13 @@ import click
 import platformdirs
 from filelock import FileLock
 
-PACKAGES = ["postgresql=18", "valkey-server=9"]
+PACKAGES = ["postgresql=18", "pgvector", "valkey-server=9"]
 
 
 def server_binaries() -> Path:
     # PostgreSQL refuses to run as root, and the user who runs it instead cannot enter root's home.
     cache = platformdirs.site_cache_path("retinue") if os.geteuid() == 0 else platformdirs.user_cache_path("retinue")
-    prefix = cache / "postgresql-18-valkey-9"
+    prefix = cache / "postgresql-18-pgvector-valkey-9"
     if not (prefix / "installed").exists():
         umask = os.umask(0o022)
         try:

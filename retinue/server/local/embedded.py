@@ -51,6 +51,8 @@ def start_postgres(folder: DataFolder, supervisor: Supervisor) -> dict[str, str]
     if not (has_roles := data / "retinue_roles").exists():
         _create_roles(folder, port)
         has_roles.touch()
+    with psycopg.connect(url("postgres")) as superuser:
+        superuser.execute("CREATE EXTENSION IF NOT EXISTS vector")
     return {"DATABASE_URL": url("retinue_app"), "RETINUE_OWNER_DATABASE_URL": url("retinue_owner")}
 
 

@@ -39,7 +39,7 @@ def running_stack(data: Path, host: str, port: int, *, environment: Mapping[str,
         # Agents use their tenant's key, so the host's has no business in any child.
         env = {name: value for name, value in environment.items() if not name.startswith("ANTHROPIC_")}
         has_own_database = bool(env.get("DATABASE_URL"))
-        env |= _keys(folder, env) | _start_servers(folder, supervisor, env)
+        env |= _kept_in(folder, env) | _start_servers(folder, supervisor, env)
         _run_to_the_end("migrate", env)
         env.pop("RETINUE_OWNER_DATABASE_URL", None)
         if has_own_database or any(name.startswith("RETINUE_") for name in environment):
@@ -68,15 +68,16 @@ def attached(data: Path) -> Iterator[None]:
             except FolderInUse:
                 if not (urls := folder.published_urls() or {}):
                     raise
-            os.environ.update(urls | _keys(folder, os.environ))
+            os.environ.update(urls | _kept_in(folder, os.environ))
         elif folder.file_of("secret").exists():
-            os.environ.update(_keys(folder, os.environ))
+            os.environ.update(_kept_in(folder, os.environ))
         yield
 
 
-def _keys(folder: DataFolder, env: Mapping[str, str]) -> dict[str, str]:
+def _kept_in(folder: DataFolder, env: Mapping[str, str]) -> dict[str, str]:
     names = {"RETINUE_SECRET_KEY": "secret", "RETINUE_OPERATOR_KEY": "operator"}
-    return {variable: env.get(variable) or folder.secret(name) for variable, name in names.items()}
+    keys = {variable: env.get(variable) or folder.secret(name) for variable, name in names.items()}
+    return keys | {"RETINUE_FILE_STORAGE": env.get("RETINUE_FILE_STORAGE") or str(folder.path / "files")}
 
 
 def _start_servers(folder: DataFolder, supervisor: Supervisor, env: Mapping[str, str]) -> dict[str, str]:

@@ -48,6 +48,13 @@ class ToolDefinitionSerializer(Shape):
         max_length=MAX_DESCRIPTION_CHARACTERS, help_text="For the model: what it does, and when not to use it."
     )
     input_schema = JSONObject(help_text="A JSON Schema for the arguments.")
+    file_arguments = serializers.ListField(
+        child=serializers.CharField(max_length=200),
+        max_length=20,
+        required=False,
+        help_text="Arguments that the model gives as a workspace path, or a list of them. "
+        "For each path the tool gets `filename`, `media_type` and `content_base64`.",
+    )
     http = HttpSerializer(required=False, allow_null=True)
     mcp = McpToolSerializer(required=False, allow_null=True, help_text="In place of `http`.")
     builtin = serializers.CharField(source="builtin.name", read_only=True, allow_null=True, help_text="Whose it is.")

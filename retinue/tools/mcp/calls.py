@@ -1,5 +1,6 @@
 """A call to a tool of an MCP server."""
 
+import base64
 import re
 from dataclasses import replace
 
@@ -11,8 +12,10 @@ from mcp.shared.inbound import find_invalid_x_mcp_header, mcp_param_headers, x_m
 
 from retinue.core import jsontext, outbound
 from retinue.tools.auth import NoToken
-from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Result, result_of_error, result_of_status
+from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Part, Result, result_of_error, result_of_status
 from retinue.tools.mcp.sessions import Failed, Wire, talk
+
+MAX_PARTS = 20
 
 # How the SDKs report that a tool has run, and that its result does not fit its own schema.
 _RAN_ALL_THE_SAME = re.compile("output validation error|invalid structured content", re.IGNORECASE)
@@ -67,21 +70,31 @@ def _result_of_failure(failure: Failed, wire: Wire, dispatch: Dispatch) -> Resul
 
 def _result_of(answer: types.CallToolResult, dispatch: Dispatch) -> Result:
     texts = [text for block in answer.content if (text := _text_in(block)) is not None]
+    parts = tuple(filter(None, map(_part_in, answer.content)))[:MAX_PARTS]
     notes = ["The tool reports a failure."] if answer.is_error else []
-    if unshown := len(answer.content) - len(texts):
-        notes.append(f"Parts of the reply are images, sound or files, which cannot be shown: {unshown} in all.")
+    if unshown := len(answer.content) - len(texts) - len(parts):
+        notes.append(f"Parts of the reply cannot be read, or are too many: {unshown} in all.")
     body = _body(
         "\n".join(texts), answer.structured_content, as_data=dispatch.sieve.is_set or not dispatch.is_for_model
     )
     if answer.is_error and dispatch.effects.writes and _RAN_ALL_THE_SAME.search(body):
         return Result(Delivery.UNCERTAIN, "The tool ran, and its server then refused its result.", body)
-    return Result(Delivery.REFUSED if answer.is_error else Delivery.SUCCEEDED, " ".join(notes), body)
+    return Result(Delivery.REFUSED if answer.is_error else Delivery.SUCCEEDED, " ".join(notes), body, parts=parts)
 
 
 def _text_in(block: types.ContentBlock) -> str | None:
     if isinstance(block, types.ResourceLink):
         return f"{block.name}: {block.uri}"
     return getattr(block.resource if isinstance(block, types.EmbeddedResource) else block, "text", None)
+
+
+def _part_in(block: types.ContentBlock) -> Part | None:
+    holder = block.resource if isinstance(block, types.EmbeddedResource) else block
+    try:
+        data = base64.b64decode(getattr(holder, "blob", None) or getattr(holder, "data", ""))
+    except ValueError:
+        return None
+    return Part(getattr(holder, "mime_type", None) or "", data) if data else None
 
 
 def _body(text: str, structured: object, *, as_data: bool) -> str:

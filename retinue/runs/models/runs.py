@@ -12,7 +12,7 @@ from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import TenantModel
 from retinue.platform.models import Member, ModelProvider, Tenant
-from retinue.tools.models import Tool, ToolVersion
+from retinue.workspace.models import Workspace
 
 
 class RunStatus(models.TextChoices):
@@ -31,34 +31,6 @@ ACTIVE = (RunStatus.QUEUED, RunStatus.RUNNING)
 ENDED = (RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.CANCELLED)
 
 
-class CallStatus(models.TextChoices):
-    PENDING = "pending"
-    WAITING_FOR_APPROVAL = "waiting_for_approval"
-    EXECUTING = "executing"
-    SUCCEEDED = "succeeded"
-    FAILED = "failed"
-    DENIED = "denied"
-    REJECTED = "rejected"
-    EXPIRED = "expired"
-    SUPERSEDED = "superseded"
-    PROPOSED = "proposed"
-    CANCELLED = "cancelled"
-    OUTCOME_UNKNOWN = "outcome_unknown"
-
-
-UNSETTLED = (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL, CallStatus.EXECUTING, CallStatus.OUTCOME_UNKNOWN)
-MAY_HAVE_HAPPENED = models.Q(status__in=[*UNSETTLED, CallStatus.SUCCEEDED]) | models.Q(conflict__isnull=False)
-SENT_UNASKED = models.Q(writes=True, attempts__gt=0, approval_id__isnull=True)
-
-
-class Purpose(models.TextChoices):
-    """Why a companion is called."""
-
-    BEFORE = "before"
-    AFTER = "after"
-    RECONCILE = "reconcile"
-
-
 class TokenCounts(models.Model):
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)
@@ -73,6 +45,10 @@ class TokenCounts(models.Model):
         return self.input_tokens + self.output_tokens + self.cache_read_tokens + self.cache_write_tokens
 
 
+def _where_set(field: str, *fields: str) -> models.Index:
+    return models.Index(fields=fields, condition=models.Q(**{f"{field}__isnull": False}), name=f"runs_by_{field}")
+
+
 class Run(TenantModel, TokenCounts):
     id = IdField("run", primary_key=True)
     agent = TenantKey(Agent)
@@ -85,6 +61,16 @@ class Run(TenantModel, TokenCounts):
     lender_ids = ArrayField(models.TextField(), default=list, help_text="Their agents, in order, apart from its own.")
     started_by_call = IdField[str | None]("call", null=True)
     has_children = models.BooleanField(default=False)
+    thread = models.TextField(null=True)
+    follows = TenantKey("self", null=True, help_text="The run whose conversation it continues or forks.")
+    fork_step = models.PositiveIntegerField(null=True)
+    origin_id = IdField[str | None]("run", null=True, help_text="The first of the runs that follow one another.")
+    branch_id = IdField[str | None]("run", null=True, help_text="The nearest fork among itself and those it follows.")
+    schedule_id = IdField[str | None]("sched", null=True)
+    prompt_id = IdField[str | None]("prompt", null=True)
+    subject = models.TextField(null=True, help_text="Of its memories, as it started.")
+    workspace = TenantKey(Workspace, null=True, help_text="Its own, once it needs one.")
+    files = models.JSONField(default=list, help_text="Those that it was started with.")
     cannot_undo = models.JSONField(default=list)
     input = models.TextField()
     context = JSONTextField()
@@ -118,6 +104,18 @@ class Run(TenantModel, TokenCounts):
     calls = models.PositiveIntegerField(default=0)
     has_open_calls = models.BooleanField(default=False, help_text="The last step's calls are not yet answered.")
     news = ArrayField(models.TextField(), default=list, help_text="To tell the model before it is next asked.")
+    has_messages = models.BooleanField(default=False, help_text="That the model has not been given.")
+    is_interrupted = models.BooleanField(default=False, help_text="By one of those, so no call is sent.")
+    question = models.TextField(null=True)
+    asked_at = models.DateTimeField(null=True)
+    question_expires_at = models.DateTimeField(null=True)
+    plan = models.JSONField(null=True, help_text="Its tasks.")
+    stage = models.TextField(null=True)
+    stage_usage = models.JSONField(default=dict, help_text="For each stage, its `steps` and `tokens`.")
+    window_tokens = models.PositiveIntegerField(default=200_000, help_text="Lowered if the provider takes less.")
+    has_overflowed = models.BooleanField(default=False, help_text="The provider found the last prompt too long.")
+    owes_hand_off = models.BooleanField(default=False, help_text="The model was asked for one, with this step.")
+    shortened_at_step = models.PositiveIntegerField(null=True)
     was_reminded = models.BooleanField(default=False)
     unusable_replies = models.PositiveIntegerField(default=0, help_text="In a row.")
     provider_failures = models.PositiveIntegerField(default=0, help_text="In a row.")
@@ -153,6 +151,10 @@ class Run(TenantModel, TokenCounts):
             ),
             models.Index(fields=["undoes"], condition=models.Q(undoes__isnull=False), name="runs_undoing"),
             models.Index(fields=["root"], condition=models.Q(root__isnull=False), name="runs_of_a_family"),
+            _where_set("thread", "tenant_id", "thread", "id"),
+            _where_set("subject", "agent", "subject", "id"),
+            _where_set("schedule_id", "schedule_id", "id"),
+            *(_where_set(field, field) for field in ("follows", "origin_id", "workspace", "question_expires_at")),
             models.Index(
                 fields=["tenant_id", "ended_at"],
                 condition=models.Q(ended_at__isnull=False, erased_at=None),
@@ -196,157 +198,3 @@ class Run(TenantModel, TokenCounts):
 
     def tell(self, news: str) -> None:
         self.news = [*self.news, news]
-
-
-class Segment(TenantModel):
-    """A stretch of conversation under one system prompt and one tool list, which signatures cover."""
-
-    keyed_by_tenant = False
-
-    id = IdField("seg", primary_key=True)
-    run = TenantKey(Run)
-    number = models.PositiveIntegerField()
-    system = JSONTextField()
-    tools = JSONTextField()
-    tool_versions = JSONTextField(help_text="From the name that the model sees to a version's id.")
-
-    class Meta:
-        constraints = [
-            Immutable(name="segments_are_frozen"),
-            models.UniqueConstraint(fields=["run", "number"], name="one_segment_a_number"),
-        ]
-
-
-class Turn(TenantModel):
-    keyed_by_tenant = False
-
-    id = IdField("turn", primary_key=True)
-    run = TenantKey(Run)
-    segment = models.PositiveIntegerField()
-    position = models.PositiveIntegerField(help_text="Counts from 1 in a run.")
-    step = models.PositiveIntegerField(help_text="How many replies the run had had.")
-    role = models.TextField()
-    content = JSONTextField(help_text="The blocks as sent, except that tools' results are referred to.")
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        constraints = [
-            Immutable(name="transcripts_are_append_only"),
-            models.UniqueConstraint(fields=["run", "position"], name="one_turn_a_position"),
-        ]
-
-
-class ToolCall(TenantModel):
-    """A line of the ledger. Its id is also the idempotency key that it is sent with."""
-
-    id = IdField("call", primary_key=True)
-    run = TenantKey(Run)
-    step = models.PositiveIntegerField()
-    position = models.PositiveIntegerField(help_text="Counts from 1 in a run.")
-    tool_use_id = models.TextField()
-    tool_name = models.TextField()
-    tool = TenantKey(Tool, null=True)
-    tool_version = TenantKey(ToolVersion, null=True)
-    is_control = models.BooleanField(default=False)
-    companion_of = TenantKey("self", null=True, related_name="companion_rows")
-    purpose = models.TextField(choices=Purpose, null=True)
-    undoes = TenantKey("self", null=True)
-    arguments = JSONTextField()
-    original_arguments = JSONTextField(null=True, help_text="The model's, once a reviewer has changed them.")
-    bound = ArrayField(models.TextField(), default=list, help_text="The arguments that the grant set.")
-    fingerprint = models.TextField(help_text="Of the tool and `arguments`, to know a repeat.")
-    created_at = models.DateTimeField(default=timezone.now)
-
-    status = models.TextField(choices=CallStatus, default=CallStatus.PENDING)
-    gate = models.TextField(null=True, help_text="The latest verdict.")
-    rule = models.JSONField(null=True, help_text="The rule that gave it.")
-    rules = models.JSONField(default=list, help_text="Every rule that applied.")
-    has_shares = models.BooleanField(default=False, help_text="It has reserved from a cap.")
-    confirmation = models.PositiveSmallIntegerField(null=True, help_text="Which of the run's `confirmed` it uses.")
-    approval_id = IdField[str | None]("apr", null=True)
-    approved_gate = models.TextField(default="allow", help_text="The strictest verdict that it has passed.")
-    approved_votes = models.JSONField(default=dict, help_text="How many people of each group have agreed.")
-    shown_preview_id = IdField[str | None]("call", null=True, help_text="The companion that its approval showed.")
-
-    grant_id = IdField[str | None]("grant", null=True, help_text="Under which it was last sent.")
-    grant_version = models.PositiveIntegerField(default=1)
-    attempts = models.PositiveIntegerField(default=0)
-    writes = models.BooleanField(default=True)
-    safe_to_repeat = models.BooleanField(default=False)
-    in_doubt = models.BooleanField(default=False, help_text="An attempt that is over may have taken effect.")
-    started_at = models.DateTimeField(null=True, help_text="Of its latest attempt.")
-    retry_at = models.DateTimeField(null=True)
-
-    note = models.TextField(default="", help_text="What the platform tells the model.")
-    result = models.TextField(null=True, help_text="What the tool said. Set for good once the call is settled.")
-    http_status = models.PositiveSmallIntegerField(null=True)
-    resolved_by = TenantKey(Member, null=True)
-    conflict = JSONTextField(null=True, help_text="A late answer that contradicts `status`.")
-    is_reusable = models.BooleanField(default=False, help_text="Its result may answer the same read again.")
-    cached_from_id = IdField[str | None]("call", null=True)
-    settled_at = models.DateTimeField(null=True)
-    handled_at = models.DateTimeField(null=True, help_text="When a person took its unknown outcome off the inbox.")
-
-    class Meta:
-        indexes = [
-            models.Index(
-                fields=["fingerprint", "started_at"], condition=models.Q(is_reusable=True), name="calls_cached"
-            ),
-            models.Index(fields=["companion_of"], condition=models.Q(companion_of__isnull=False), name="companions"),
-            models.Index(fields=["undoes"], condition=models.Q(undoes__isnull=False), name="calls_undoing"),
-            models.Index(fields=["tenant_id"], condition=models.Q(status="outcome_unknown"), name="calls_unknown"),
-        ]
-        constraints = [
-            models.UniqueConstraint(fields=["run", "step", "position"], name="one_call_a_position"),
-            Immutable(name="calls_keep_their_tool", fields=["run", "tool", "tool_version", "tool_use_id"]),
-        ]
-
-    @cached_property
-    def companions(self) -> list["ToolCall"]:
-        return sorted(self.companion_rows.all(), key=lambda companion: companion.position)
-
-    def companion(self, purpose: Purpose) -> "ToolCall | None":
-        """The latest one."""
-        return next((companion for companion in reversed(self.companions) if companion.purpose == purpose), None)
-
-
-class Spend(TenantModel, TokenCounts):
-    """What one attempt to ask the model used. It begins as a reservation of the most that it could."""
-
-    keyed_by_tenant = False
-
-    id = IdField("spend", primary_key=True)
-    run = TenantKey(Run)
-    agent = TenantKey(Agent)
-    lender_ids = ArrayField(models.TextField(), default=list, help_text="Other agents whose budgets it counts against.")
-    model = models.TextField()
-    phase = models.TextField(default="work")
-    cost_usd = models.DecimalField(max_digits=24, decimal_places=9, null=True, help_text="None if unpriced.")
-    is_held = models.BooleanField(default=True)
-    is_estimate = models.BooleanField(default=False)
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["tenant_id", "created_at"], name="spend_by_time"),
-            models.Index(fields=["run"], condition=models.Q(is_held=True), name="spend_held"),
-        ]
-
-
-class Budget(TenantModel):
-    """The row that runs lock to reserve dollars in one period, for an agent or the whole tenant."""
-
-    keyed_by_tenant = False
-
-    id = IdField("bud", primary_key=True)
-    agent = TenantKey(Agent, null=True)
-    period = models.TextField(help_text="A day as 2026-12-25, or a month as 2026-12.")
-    counted_until = models.DateTimeField()
-    counted_usd = models.DecimalField(max_digits=24, decimal_places=9, default=Decimal(0), help_text="Up to then.")
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["tenant_id", "agent", "period"], nulls_distinct=False, name="one_budget_a_period"
-            )
-        ]

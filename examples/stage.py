@@ -1,0 +1,74 @@
+"""A throwaway Retinue with one tenant, its shell turned on, and a stand-in for the model."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from retinue.server.demo.standin import Answer, StandInModel
+from retinue.server.demo.standin_rules import Body
+from retinue.server.local.stack import running_stack
+from retinue.server.ports import free_port
+
+
+class Api:
+    def __init__(self, url: str, key: str) -> None:
+        self.url, self.key = url, key
+        headers = {"Authorization": f"Bearer {key}"}
+        self._http = httpx2.Client(base_url=f"{url}/v1", headers=headers, timeout=90, trust_env=False)
+
+    def send(self, method: str, path: str, **options: Any) -> httpx2.Response:
+        if (response := self._http.request(method, path, **options)).is_error:
+            raise SystemExit(f"{method} /v1{path} was refused: {response.text}")
+        return response
+
+    def get(self, path: str, /, **query: Any) -> Any:
+        return self.send("GET", path, params=query).json()
+
+    def post(self, path: str, /, **body: Any) -> Any:
+        return self.send("POST", path, json=body).json()
+
+    def settled(self, run: dict[str, Any]) -> Any:
+        """The run, once it has ended or waits for someone."""
+        while (run := self.get(f"/runs/{run['id']}", wait=60))["status"] in ("queued", "running"):
+            pass
+        return run
+
+
+@dataclass(frozen=True)
+class Stage:
+    admin: Api  # Has every role.
+    reviewer: Api
+
+
+@contextmanager
+def stage(script: Callable[[Body], Answer]) -> Iterator[Stage]:
+    print("The model is a scripted stand-in, not Claude.\n")
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("DATABASE_URL", "REDIS_URL", "RETINUE_"))
+    }
+    environment |= {"RETINUE_SANDBOX_TOOLCHAIN": "/", "RETINUE_EMBEDDING_MODEL": "none"}
+    with (
+        tempfile.TemporaryDirectory(prefix="retinue-example-") as data,
+        StandInModel(script) as model,
+        running_stack(Path(data), "127.0.0.1", free_port(), environment=environment) as stack,
+    ):
+        tenant = Api(stack.url, stack.operator_key).post(
+            "/tenants",
+            name="Example",
+            slug="example",
+            admin_email="admin@example.com",
+            allowed_networks=["127.0.0.1/32"],
+        )
+        admin = Api(stack.url, tenant["admin_key"])
+        admin.post("/credentials", name="model", value=model.key)
+        admin.post("/model-providers", name="model", credential="model", base_url=model.url)
+        invited = admin.post("/members", kind="person", email="reviewer@example.com", roles=["reviewer"])
+        yield Stage(admin, Api(stack.url, admin.post("/invites/accept", token=invited["invite_token"])["api_key"]))

@@ -1,0 +1,196 @@
+from collections.abc import Callable
+from typing import Any
+
+from retinue.core.errors import Conflict, Invalid
+from retinue.core.scope import tenant_scope
+from retinue.runs import showing
+from retinue.runs.briefing import LIST_FILES
+from retinue.runs.builtins.work import Job, Operation, Work, answer, write
+from retinue.runs.desk import Desk, author_in
+from retinue.runs.models import Run
+from retinue.runs.own_tools import object_of, words
+from retinue.tools.dispatch import Delivery, Result
+from retinue.workspace import contents, files, formats, indexing, paths
+from retinue.workspace.models import PRESENT, Content, FileVersion
+
+LISTED_AT_ONCE = 100
+
+_PATH = words("A workspace's name, a /, and the file, such as run/notes.md.", maxLength=1200)
+_PREFIX = {"type": "string", "maxLength": 1200, "description": "A workspace, or a folder in one. By default all."}
+_VERSION = {"type": "integer", "minimum": 0, "maximum": 2**31 - 1}
+_IF_VERSION = {**_VERSION, "description": "The version that you read. Needed unless this run wrote the file last."}
+
+
+def _list(job: Job) -> Work:
+    skip, desk = int(job.arguments.get("skip", 0)), job.desk
+    with tenant_scope(job.run.tenant_id):
+        present = desk.under(job.arguments.get("prefix", "")).versions().filter(PRESENT)
+        found = present.select_related("content").order_by("workspace_id", "path")[skip : skip + LISTED_AT_ONCE]
+        listed = [_entry(desk, file) | {"changed": f"{file.created_at:%Y-%m-%d %H:%M}"} for file in found]
+        return Work(answer({"files": listed, "total": present.count()}))
+
+
+def _read(job: Job) -> Work:
+    path = job.arguments["path"]
+    with tenant_scope(job.run.tenant_id):
+        file = job.desk.find(path, job.arguments.get("version"))
+    assert file.content
+    excerpt = showing.excerpt_of_file(
+        file.content, job.arguments, characters=job.dispatch.max_characters, tokens=job.max_tokens
+    )
+    result = Result(Delivery.SUCCEEDED, f"{path}, version {file.version}. {excerpt.note}", excerpt.text)
+    return Work(result, shown=(paths.name_in(path), excerpt.shown) if excerpt.shown else None)
+
+
+def _search(job: Job) -> Work:
+    readable = job.desk.under(job.arguments.get("prefix", "")).versions()
+    hits, unsearched = indexing.search_files(job.run.tenant_id, readable, job.arguments["query"], limit=8)
+    found = [
+        {
+            "path": job.desk.path_of(hit.file.workspace_id, hit.file.path),
+            "page": hit.page,
+            "line": hit.line,
+            "text": hit.text,
+        }
+        for hit in hits
+    ]
+    note = f"{unsearched} new files are not searched yet. Search again for them." if unsearched else ""
+    return Work(answer({"passages": found}, note))
+
+
+def _write(job: Job) -> Work:
+    return _writing(job, job.arguments["content"].encode(), "utf-8", job.arguments.get("if_version"))
+
+
+def _edit(job: Job) -> Work:
+    with tenant_scope(job.run.tenant_id):
+        file = job.desk.find(job.arguments["path"])
+    if not (file.content and (encoding := file.content.encoding)):
+        raise Invalid("path", "Only a text file can be edited.")
+    if job.arguments.get("if_version", file.version) != file.version:
+        raise Conflict("changed_since", f"This file is at version {file.version}, which {file.author} wrote.")
+    try:
+        text = _replaced(formats.exact_text_of(file.content, contents.read(file.content)), job.arguments)
+        data = text.encode(encoding)
+    except UnicodeError:
+        raise Invalid("new", f"The result cannot be saved as {encoding}, as this file is. Write it afresh.") from None
+    return _writing(job, data, encoding, file.version)
+
+
+def _replaced(text: str, arguments: dict[str, Any]) -> str:
+    old, new = arguments["old"], arguments["new"]
+    if "\r\n" in text:  # It was read with plain line ends, and keeps its own.
+        as_saved = [piece.replace("\r\n", "\n").replace("\n", "\r\n") for piece in (old, new)]
+        old, new = as_saved if as_saved[0] in text else (old, new)
+    if not (count := text.count(old)):
+        raise Invalid("old", "The file does not hold this text. Read it again, and quote it exactly.")
+    if count > 1 and not arguments.get("all"):
+        raise Invalid("old", f"The file holds this text {count} times. Quote more around it, or set `all`.")
+    if len(text) + count * (len(new) - len(old)) > contents.MAX_FILE_BYTES:
+        raise Invalid("new", f"A file is limited to {contents.MAX_FILE_BYTES // 2**20} MiB.")
+    return text.replace(old, new)
+
+
+def _writing(job: Job, data: bytes, encoding: str, if_version: int | None) -> Work:
+    [content] = contents.keep(job.run.tenant_id, [(job.arguments["path"], data)], encoding=encoding)
+
+    def change(desk: Desk, author: files.Author) -> FileVersion:
+        place = desk.place_of(job.arguments["path"], writing=True)
+        return files.write(place.workspace, place.path, content, author, if_version=if_version)
+
+    return _changing(job, change, content)
+
+
+def _move(job: Job) -> Work:
+    def change(desk: Desk, author: files.Author) -> FileVersion:
+        source, target = (desk.place_of(job.arguments[name], writing=True) for name in ("path", "to"))
+        return files.move(source.workspace, source.path, target.workspace, target.path, author)
+
+    return _changing(job, change)
+
+
+def _delete(job: Job) -> Work:
+    def change(desk: Desk, author: files.Author) -> FileVersion:
+        place = desk.place_of(job.arguments["path"], writing=True)
+        return files.delete(place.workspace, place.path, author, if_version=job.arguments.get("if_version"))
+
+    return _changing(job, change)
+
+
+def _changing(job: Job, make: Callable[[Desk, files.Author], FileVersion], *stored: Content) -> Work:
+    def change(run: Run) -> Result:
+        desk = Desk(run)
+        return answer(_entry(desk, make(desk, author_in(run, job.dispatch.actor))))
+
+    return Work(change=change, stored=stored)
+
+
+def _entry(desk: Desk, file: FileVersion) -> dict[str, Any]:
+    state = {"bytes": file.content.size} if file.content else {"deleted": True}
+    return {"path": desk.path_of(file.workspace_id, file.path), "version": file.version, **state}
+
+
+OPERATIONS = [
+    Operation(
+        LIST_FILES,
+        f"Lists the files that you may read, {LISTED_AT_ONCE} at a time. People share them, apart from those in run/.",
+        object_of("", prefix=_PREFIX, skip={**_VERSION, "description": "How many to pass over."}),
+        _list,
+    ),
+    Operation(
+        "retinue_files_read",
+        "Reads a range of a text file, or shows you an image or a PDF.",
+        object_of("path", path=_PATH, version={**_VERSION, "description": "An earlier one."}, **showing.RANGE_SCHEMA),
+        _read,
+        paths={"path": False},
+    ),
+    Operation(
+        "retinue_files_search",
+        "Finds passages in text and PDF files, with their path, page and line.",
+        object_of("query", query=words("A few words, or a question.", maxLength=1000), prefix=_PREFIX),
+        _search,
+    ),
+    Operation(
+        "retinue_files_write",
+        "Writes a whole text file, as a new version.",
+        object_of("path content", path=_PATH, content={"type": "string"}, if_version=_IF_VERSION),
+        _write,
+        write("Writes a new version of a file"),
+        describe='"Write the file " + args.path',
+        paths={"path": True},
+    ),
+    Operation(
+        "retinue_files_edit",
+        "Replaces a piece of a text file, as a new version.",
+        object_of(
+            "path old new",
+            path=_PATH,
+            old=words("Exactly as it stands, with enough around it to stand only once."),
+            new={"type": "string"},
+            all={"type": "boolean", "description": "Replace it wherever it stands."},
+            if_version={**_VERSION, "description": "Refuses unless this is still the present version."},
+        ),
+        _edit,
+        write("Writes a new version of a file"),
+        describe='"Edit the file " + args.path',
+        paths={"path": True},
+    ),
+    Operation(
+        "retinue_files_move",
+        "Moves or renames a file. It replaces none.",
+        object_of("path to", path=_PATH, to=_PATH),
+        _move,
+        write("Moves a file"),
+        describe='"Move the file " + args.path + " to " + args.to',
+        paths={"path": True, "to": True},
+    ),
+    Operation(
+        "retinue_files_delete",
+        "Deletes a file. A person can restore it.",
+        object_of("path", path=_PATH, if_version=_IF_VERSION),
+        _delete,
+        write("Deletes a file, which can be restored"),
+        describe='"Delete the file " + args.path',
+        paths={"path": True},
+    ),
+]

@@ -1,0 +1,107 @@
+from collections.abc import Callable
+from typing import Any
+
+from retinue.core.errors import Forbidden, NotFound
+from retinue.core.scope import tenant_scope
+from retinue.runs import subjects
+from retinue.runs.briefing import SEARCH_MEMORY
+from retinue.runs.builtins.work import Job, Operation, Work, answer, write
+from retinue.runs.models import Run
+from retinue.runs.own_tools import object_of, words
+from retinue.tools.dispatch import Result
+from retinue.tools.models import Risk
+from retinue.workspace import memories
+from retinue.workspace.models import Memory
+
+MATCHES = 8
+
+_TEXT = words("One fact or lesson, which has to make sense by itself.", maxLength=memories.MAX_CHARACTERS)
+_ID = words("As a search or your briefing gave it.", maxLength=100)
+
+
+def _search(job: Job) -> Work:
+    with tenant_scope(job.run.tenant_id):
+        known, query = (
+            memories.known_to(job.run.agent_id, subjects.subject_or_none(job.run)),
+            job.arguments.get("query"),
+        )
+        found = memories.best(known, query, MATCHES) if query else known.order_by("-updated_at")[:MATCHES]
+        return Work(answer({"memories": [_entry(memory) | {"text": memory.text} for memory in found]}))
+
+
+def _creating(subject_of: Callable[[Run], str | None]) -> Callable[[Job], Work]:
+    def create(job: Job, run: Run) -> Result:
+        fields = {"agent_id": run.agent_id, "subject": subject_of(run), "text": job.arguments["text"]}
+        return answer(_entry(memories.create_memory(actor=job.dispatch.actor, **fields)))
+
+    return _as_change(create)
+
+
+def _update(job: Job, run: Run) -> Result:
+    memories.update_memory(
+        memory := _own(run, job.arguments["id"]), actor=job.dispatch.actor, text=job.arguments["text"]
+    )
+    return answer(_entry(memory))
+
+
+def _delete(job: Job, run: Run) -> Result:
+    memories.delete_memory(memory := _own(run, job.arguments["id"]), actor=job.dispatch.actor)
+    return answer({"id": memory.id, "deleted": True})
+
+
+def _own(run: Run, memory_id: str) -> Memory:
+    subject = subjects.subject_of(run)
+    if (memory := memories.known_to(run.agent_id, subject).filter(pk=memory_id).first()) is None:
+        raise NotFound("memory")
+    if memory.subject != subject:
+        raise Forbidden("shared", "Runs about every subject read this one, so only a person can change it.")
+    return memory
+
+
+def _as_change(change: Callable[[Job, Run], Result]) -> Callable[[Job], Work]:
+    return lambda job: Work(change=lambda run: change(job, run))
+
+
+def _entry(memory: Memory) -> dict[str, Any]:
+    # The subject itself is part of the context, which no model sees.
+    scope = "this subject" if memory.subject else "all runs"
+    return {"id": memory.id, "for": scope, "changed": f"{memory.updated_at:%Y-%m-%d}"}
+
+
+OPERATIONS = [
+    Operation(
+        SEARCH_MEMORY,
+        "Searches what you and your people have noted in earlier runs. With no `query` it gives the latest.",
+        object_of("", query=words("A few words, or a question.", maxLength=1000)),
+        _search,
+    ),
+    Operation(
+        "retinue_memory_create",
+        "Notes something for your later runs. If this run is about a subject, such as one customer, only runs about "
+        "that subject recall it. Search first, and change a memory rather than adding its twin.",
+        object_of("text", text=_TEXT),
+        _creating(subjects.subject_of),
+        write("Adds a memory"),
+    ),
+    Operation(
+        "retinue_memory_share",
+        "Notes a general lesson for your runs about every subject. A person reads it first. Name no customer in it.",
+        object_of("text", text=_TEXT),
+        _creating(lambda run: None),
+        write("Adds a memory that runs about every subject will read", Risk.HIGH),
+    ),
+    Operation(
+        "retinue_memory_update",
+        "Replaces the text of a memory.",
+        object_of("id text", id=_ID, text=_TEXT),
+        _as_change(_update),
+        write("Changes a memory"),
+    ),
+    Operation(
+        "retinue_memory_delete",
+        "Deletes a memory that is wrong or no longer useful.",
+        object_of("id", id=_ID),
+        _as_change(_delete),
+        write("Deletes a memory"),
+    ),
+]

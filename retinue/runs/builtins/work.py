@@ -1,0 +1,60 @@
+"""What a built-in's operation is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from retinue.core import jsontext
+from retinue.runs.desk import Desk
+from retinue.runs.models import Run
+from retinue.tools.dispatch import Delivery, Dispatch, Result
+from retinue.tools.models import Effects, Risk
+from retinue.workspace.models import Content
+
+READ = Effects(Risk.LOW, "read", False, True, "")
+
+
+@dataclass(frozen=True)
+class Job:
+    run: Run  # As it was when the call started. Reading it needs no scope.
+    desk: Desk
+    dispatch: Dispatch
+    max_tokens: int
+    abandoned: Callable[[], bool] = lambda: False
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return self.dispatch.arguments
+
+
+@dataclass(frozen=True)
+class Work:
+    """The slow part is done. Any change is still to be made, in the commit that records the call's result.
+
+    So it is made once or not at all, whatever becomes of the worker.
+    """
+
+    result: Result = field(default_factory=lambda: Result(Delivery.SUCCEEDED))
+    change: Callable[[Run], Result] | None = None  # Raises Refusal.
+    stored: tuple[Content, ...] = ()  # For that change.
+    shown: tuple[str, Content] | None = None  # An image or a PDF, by name.
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    description: str
+    schema: dict[str, Any]
+    do: Callable[[Job], Work]  # With no transaction open. Raises Refusal.
+    effects: Effects = READ
+    describe: str | None = None
+    # Arguments that name a file, each with whether it is written. The gate checks them.
+    paths: dict[str, bool] = field(default_factory=dict)
+
+
+def write(summary: str, risk: Risk = Risk.LOW) -> Effects:
+    return Effects(risk, "write", reversible=True, idempotent=True, summary=summary)
+
+
+def answer(value: Any, note: str = "") -> Result:
+    return Result(Delivery.SUCCEEDED, note, jsontext.dumps(value))

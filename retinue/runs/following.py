@@ -1,0 +1,98 @@
+"""What a run takes over from the one that it continues or forks. Hold that one's lock.
+
+It takes the conversation and the files. It takes no call, so none is sent again, and no approval or confirmation.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q
+
+from retinue.core import jsontext
+from retinue.core.errors import Conflict, Invalid
+from retinue.platform.llm.exchange import Block
+from retinue.runs import briefing, desk, family, messages, segments
+from retinue.runs.models import MAY_HAVE_HAPPENED, CallStatus, Run, Segment, ToolCall, Turn
+from retinue.runs.transcript import text_block
+from retinue.tools.models import UPDATE_PLAN
+from retinue.workspace import files
+from retinue.workspace.models import FileVersion
+
+LISTED_WRITES = 30
+
+
+@dataclass(frozen=True)
+class Past:
+    opening: list[Block]
+    turns: Sequence[Turn] = ()
+    hand_off: str | None = None
+    for_the_record: dict[str, Any] = field(default_factory=dict)
+
+
+def last_in_thread(thread: str) -> str | None:
+    # Not by id or time, which come from different machines' clocks.
+    later = Run.objects.filter(follows=OuterRef("pk"), thread=thread)
+    return Run.objects.filter(~Exists(later), thread=thread).order_by("-id").values_list("id", flat=True).first()
+
+
+def continuation(run: Run, last: Run) -> Past:
+    _link(run, last)
+    run.branch_id, run.workspace_id = last.branch_id, last.workspace_id
+    # What it was never told, since it ended first.
+    unheard = [block for message in messages.undelivered(last) for block in messages.blocks_of(message)]
+    unheard += map(text_block, last.news)
+    if last.stop_reason:
+        unheard.append(text_block(f"Your last run in this conversation was {last.status}: {last.stop_reason}."))
+    segment = segments.present(last)
+    return Past([*unheard, text_block(run.input)], segments.turns_to_carry(segment), segment.hand_off)
+
+
+def check_forkable(original: Run, step: int) -> None:
+    if original.erased_at or original.undoes_id:
+        raise Conflict("cannot_fork", "This run has no conversation: it was erased, or is an undo.")
+    if original.root_id:
+        raise Conflict("cannot_fork", f"An agent started this run. Fork the one that led to it: {original.root_id}.")
+    if unknown := ToolCall.objects.filter(family.calls_in(original), status=CallStatus.OUTCOME_UNKNOWN).first():
+        raise Conflict("outcome_unknown", f"A reviewer must first POST /v1/tool-calls/{unknown.id}/resolve.")
+    if step > original.steps:
+        raise Invalid("step", f"This run has taken {original.steps} steps. 0 forks it from its start.")
+    if step == original.steps and original.has_open_calls:
+        raise Conflict("step_open", f"The calls of step {step} are not all answered. Fork from step {step - 1}.")
+
+
+def fork(run: Run, original: Run, step: int, input: str | None) -> Past:
+    """From the end of `step`, with its calls answered."""
+    _link(run, original)
+    run.fork_step, run.branch_id = step, run.id
+    last_turn = Turn.objects.filter(run=original, step__lte=step).latest("position")
+    segment = Segment.objects.get(run=original, number=last_turn.segment)
+    _copy_files(run, original, step)
+    planned = ToolCall.objects.filter(run=original, step__lte=step, tool_name=UPDATE_PLAN, status=CallStatus.SUCCEEDED)
+    for call in planned.order_by("position").only("arguments"):
+        run.plan, run.stage = jsontext.clean(call.arguments["tasks"]), call.arguments.get("stage", run.stage)
+    opening = [text_block(text) for text in (input, "\n".join(_what_happened_since(original, step))) if text]
+    return Past(opening, segments.turns_to_carry(segment, up_to_step=step), segment.hand_off, {"fork_input": input})
+
+
+def _link(run: Run, earlier: Run) -> None:
+    run.follows = earlier
+    run.origin_id = earlier.origin_id = earlier.origin_id or earlier.id
+
+
+def _copy_files(run: Run, original: Run, step: int) -> None:
+    if original.workspace_id:
+        came_later = Run.objects.filter(workspace_id=original.workspace_id, created_at__gt=original.created_at)
+        since = Q(run_id=original.id, step__gt=step) | Q(run_id__in=came_later.values("id"))
+        versions = FileVersion.objects.filter(workspace_id=original.workspace_id).exclude(since)
+        files.copy_into(desk.own_workspace(run), versions)
+
+
+def _what_happened_since(original: Run, step: int) -> Iterator[str]:
+    yield "This run is a fork: it takes the conversation up again from here. Go on."
+    since = ToolCall.objects.filter(MAY_HAVE_HAPPENED, run=original, step__gt=step, writes=True, attempts__gt=0)
+    if writes := list(
+        since.exclude(tool__builtin__name__in=["files", "shell"], tool__builtin__isnull=False).order_by("position")
+    ):
+        yield f"The first time, {len(writes)} writes came after this point. The fork does not take them back:"
+        yield from map(briefing.line_for, writes[:LISTED_WRITES])

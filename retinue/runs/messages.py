@@ -1,0 +1,95 @@
+"""People talk to a live run, and it asks them."""
+
+from collections.abc import Sequence
+
+from retinue.audit import services as audit
+from retinue.core.actors import SYSTEM, Actor, Role
+from retinue.core.errors import Conflict, Forbidden, TooLarge
+from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.platform.llm.exchange import Block
+from retinue.runs import hooks, inputs, lifecycle, transcript, waking
+from retinue.runs.access import locked_run
+from retinue.runs.calls import companions, ledger
+from retinue.runs.models import ENDED, CallStatus, Message, Purpose, Run, RunStatus
+from retinue.runs.transcript import text_block
+
+MAX_MESSAGES = 1000
+
+_INTERRUPTED = {"kind": "interrupted", "gate": "deny", "reason": "A message has interrupted the run."}
+
+
+def send_message(run_id: str, *, actor: Actor, input: str, files: Sequence[str] = (), interrupt: bool = False) -> None:
+    with locked_run(run_id) as run:
+        if Role.INTEGRATOR not in actor.roles and run.status != RunStatus.WAITING_FOR_INPUT:
+            raise Forbidden("wrong_role", "A reviewer can only answer a question. Other messages need an integrator.")
+        add(run, actor=actor, input=input, files=files, interrupt=interrupt)
+
+
+def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: bool) -> None:
+    """Hold the run's lock."""
+    if run.status in ENDED or run.undoes_id:
+        what = "is an undo, which has no model" if run.undoes_id else f"is {run.status}. Fork it, or use a `thread`"
+        raise Conflict("run_ended", f"This run {what}.")
+    if run.messages.count() >= MAX_MESSAGES:
+        raise TooLarge("too_many", f"A run takes at most {MAX_MESSAGES:,} messages.")
+    given = {"input": input, "files": inputs.take_files(run, files, actor), "interrupt": interrupt}
+    message = Message.objects.create(run=run, author_id=actor.id, created_at=database_now(), **given)
+    audit.record("message.received", {"message": message.id, **given}, actor=actor, run_id=run.id)
+    # Whoever steers a run is no longer an independent reviewer of it.
+    run.has_messages, run.involved = True, sorted({*run.involved, actor.id})
+    if interrupt:
+        run.is_interrupted = True
+        drop_unsent_calls(run, actor)
+        lifecycle.cancel_descendants(run, actor, "A message has interrupted")
+        waking.wake_if_waiting(run)
+    if run.status == RunStatus.WAITING_FOR_INPUT:
+        _stop_waiting(run)
+
+
+def drop_unsent_calls(run: Run, actor: Actor = SYSTEM) -> None:
+    """The model chose them before it heard the message. One that is under way cannot be called back."""
+    calls = ledger.calls_of_last_step(run) if run.has_open_calls else []
+    for preview in companions.unsent(calls):
+        if preview.purpose == Purpose.BEFORE:
+            ledger.settle(preview, CallStatus.CANCELLED, _INTERRUPTED["reason"], actor=actor)
+    for call in calls:
+        if call.status in (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL):
+            hooks.supersede_approval(call, _INTERRUPTED)
+            note = "Not run, because the user interrupted. Read their message before you decide again."
+            ledger.settle(call, CallStatus.SUPERSEDED, note, actor=actor)
+
+
+def deliver(run: Run) -> None:
+    if not run.has_messages:
+        return
+    waiting = list(undelivered(run))
+    transcript.append(run, "user", [block for message in waiting for block in blocks_of(message)])
+    Message.objects.filter(pk__in=[message.id for message in waiting]).update(delivered_at_step=run.steps + 1)
+    data = {"messages": [message.id for message in waiting], "step": run.steps + 1}
+    audit.record("message.delivered", data, actor=SYSTEM, run_id=run.id)
+    run.has_messages = run.is_interrupted = run.was_reminded = False
+
+
+def undelivered(run: Run) -> Sequence[Message]:
+    return list(run.messages.filter(delivered_at_step=None).order_by("id")) if run.has_messages else []
+
+
+def blocks_of(message: Message) -> list[Block]:
+    return [text_block(message.input), *inputs.blocks_for(message.files)]
+
+
+def expire_questions() -> None:
+    with system_scope():
+        overdue = Run.objects.filter(question_expires_at__lte=database_now())
+        found = list(overdue.values_list("tenant_id", "id")[:100])
+    for tenant_id, run_id in found:
+        with tenant_scope(tenant_id), locked_run(run_id) as run:
+            if run.question_expires_at and run.question_expires_at <= database_now():
+                audit.record("question.expired", {}, actor=SYSTEM, run_id=run.id)
+                run.tell("Nobody answered your question in time. Go on without the answer if that is safe, or stop.")
+                _stop_waiting(run)
+
+
+def _stop_waiting(run: Run) -> None:
+    run.question = run.question_expires_at = None
+    waking.queue(run)

@@ -1,0 +1,62 @@
+"""Requests that are kept, to start runs with later."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+
+from retinue.agents.models import Agent
+from retinue.core.fields import IdField, JSONTextField, TenantKey
+from retinue.core.models import LIVE, Resource, unique_while_live
+from retinue.platform.models import Member
+from retinue.runs.models.runs import Run
+
+
+class Prompt(Resource):
+    recorded = ("name", "version", "description", "agent_id", "text", "parameters", "metadata")
+
+    id = IdField("prompt", primary_key=True)
+    name = models.TextField()
+    version = models.PositiveIntegerField(default=1)
+    description = models.TextField(default="")
+    agent = TenantKey(Agent, null=True)
+    text = models.TextField()
+    parameters = JSONTextField(null=True)
+    metadata = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [unique_while_live("name", name="one_prompt_a_name", message="A prompt has this name already.")]
+
+
+class Missed(models.TextChoices):
+    RUN_ONCE = "run_once"
+    SKIP = "skip"
+
+
+class Schedule(Resource):
+    # Not what its runs are given: each records that, where it can be erased.
+    recorded = ("name", "agent_id", "prompt_id", "cron", "time_zone", "missed", "enabled", "owner_id", "parent_run_id")
+
+    id = IdField("sched", primary_key=True)
+    name = models.TextField()
+    cron = models.TextField()
+    time_zone = models.TextField(default="UTC")
+    missed = models.TextField(choices=Missed, default=Missed.RUN_ONCE)
+    enabled = models.BooleanField(default=True)
+    agent = TenantKey(Agent)
+    input = models.TextField(null=True)
+    prompt = TenantKey(Prompt, null=True)
+    parameters = JSONTextField(null=True)
+    context = JSONTextField(default=dict)
+    metadata = models.JSONField(default=dict)
+    limits = models.JSONField(default=dict)
+    owner = TenantKey(Member)
+    involved = ArrayField(models.TextField(), help_text="Everyone who has had a hand in it.")
+    parent_run = TenantKey(Run, null=True, db_index=True, help_text="If an agent made it, its runs inherit from this.")
+    next_at = models.DateTimeField(null=True)
+    last_run_id = IdField[str | None]("run", null=True)
+    last_error = models.TextField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["next_at"], condition=LIVE, name="schedules_due")]
+        constraints = [
+            unique_while_live("name", name="one_schedule_a_name", message="A schedule has this name already.")
+        ]

@@ -1,0 +1,52 @@
+from decimal import Decimal
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from retinue.agents.models import Agent
+from retinue.core.fields import IdField, TenantKey
+from retinue.core.models import TenantModel
+from retinue.runs.models.runs import Run, TokenCounts
+
+
+class Spend(TenantModel, TokenCounts):
+    """What one attempt to ask the model used. It begins as a reservation of the most that it could."""
+
+    keyed_by_tenant = False
+
+    id = IdField("spend", primary_key=True)
+    run = TenantKey(Run)
+    agent = TenantKey(Agent)
+    lender_ids = ArrayField(models.TextField(), default=list, help_text="Other agents whose budgets it counts against.")
+    model = models.TextField()
+    phase = models.TextField(default="work")
+    cost_usd = models.DecimalField(max_digits=24, decimal_places=9, null=True, help_text="None if unpriced.")
+    is_held = models.BooleanField(default=True)
+    is_estimate = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["tenant_id", "created_at"], name="spend_by_time"),
+            models.Index(fields=["run"], condition=models.Q(is_held=True), name="spend_held"),
+        ]
+
+
+class Budget(TenantModel):
+    """The row that runs lock to reserve dollars in one period, for an agent or the whole tenant."""
+
+    keyed_by_tenant = False
+
+    id = IdField("bud", primary_key=True)
+    agent = TenantKey(Agent, null=True)
+    period = models.TextField(help_text="A day as 2026-12-25, or a month as 2026-12.")
+    counted_until = models.DateTimeField()
+    counted_usd = models.DecimalField(max_digits=24, decimal_places=9, default=Decimal(0), help_text="Up to then.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["tenant_id", "agent", "period"], nulls_distinct=False, name="one_budget_a_period"
+            )
+        ]

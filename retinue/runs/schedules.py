@@ -1,0 +1,145 @@
+"""Runs that start by the clock. Firing and moving the timer are one transaction, so each time fires once."""
+
+import logging
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim, CronSimError
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from retinue.audit import services as audit
+from retinue.core.actors import SYSTEM, Actor, Role
+from retinue.core.errors import Conflict, Forbidden, Invalid, Refusal, TooLarge
+from retinue.core.locks import Busy
+from retinue.core.models import LIVE
+from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.runs import starting
+from retinue.runs.access import locked_run
+from retinue.runs.models import ACTIVE, Missed, Run, RunStatus, Schedule
+
+logger = logging.getLogger(__name__)
+
+MAX_SCHEDULES = 1000
+MISSED_AFTER = timedelta(minutes=5)
+
+_REQUEST = ("agent_id", "input", "prompt_id", "parameters")
+
+
+def schedules_visible_to(actor: Actor) -> QuerySet[Schedule]:
+    """An agent reaches those that its run has made."""
+    theirs = Q(parent_run_id=actor.run_id) if actor.run_id else actor.agents_within_reach("agent_id")
+    return Schedule.objects.filter(theirs)
+
+
+def create_schedule(*, actor: Actor, **fields: Any) -> Schedule:
+    if Schedule.objects.filter(LIVE).count() >= MAX_SCHEDULES:
+        raise TooLarge("too_many", f"A tenant is limited to {MAX_SCHEDULES:,} schedules.")
+    owner_id = Run.objects.values_list("started_by_id", flat=True).get(pk=actor.run_id) if actor.run_id else actor.id
+    schedule = Schedule(owner_id=owner_id, involved=[owner_id], parent_run_id=actor.run_id)
+    for name, value in _checked(schedule, fields, actor).items():
+        setattr(schedule, name, value)
+    schedule.next_at = next_time(schedule, database_now())
+    schedule.save()
+    audit.record_created("schedule", schedule, actor=actor)
+    return schedule
+
+
+def update_schedule(schedule: Schedule, *, actor: Actor, **changes: Any) -> None:
+    """Whoever changes it answers for its runs from then on, unless an agent made it."""
+    schedule.lock()
+    if changes != {"enabled": False}:  # Which needs no check, so that a broken one can be turned off too.
+        changes = _checked(schedule, changes, actor) | ({} if schedule.parent_run_id else {"owner_id": actor.id})
+        changes["involved"] = sorted({*schedule.involved, actor.id})
+    changes = audit.differences(schedule, changes)
+    audit.save_changes("schedule", schedule, changes, actor=actor)
+    if changes.keys() & {"cron", "time_zone", "enabled"}:
+        schedule.next_at = next_time(schedule, database_now())
+        schedule.save(update_fields=["next_at"])
+
+
+def delete_schedule(schedule: Schedule, *, actor: Actor) -> None:
+    schedule.lock()
+    schedule.next_at = None
+    audit.archive("schedule", schedule, actor=actor)
+
+
+def next_time(schedule: Schedule, after: datetime) -> datetime | None:
+    try:
+        if len(schedule.cron.split()) != 5:
+            raise CronSimError("Wrong number of fields")
+        times = CronSim(schedule.cron, after.astimezone(ZoneInfo(schedule.time_zone)))
+        # In an hour that comes twice, a fixed time's first occurrence may be behind us.
+        upcoming = next(time for time in (local.astimezone(UTC) for local in times) if time > after)
+    except (CronSimError, StopIteration) as error:
+        problem = str(error) or "It never comes"
+        raise Invalid(
+            "cron", f"{problem}. Give minute, hour, day, month and weekday, such as `0 9 * * MON-FRI`."
+        ) from None
+    return upcoming if schedule.enabled else None
+
+
+def fire_due_schedules() -> None:
+    with system_scope():
+        due = Schedule.objects.filter(LIVE, next_at__lte=database_now()).order_by("next_at")
+        found = list(due.values_list("tenant_id", "id")[:200])
+    for tenant_id, schedule_id in found:
+        with suppress(Busy), tenant_scope(tenant_id):
+            if schedule := due.filter(pk=schedule_id).select_for_update(no_key=True, skip_locked=True).first():
+                _fire(schedule)
+
+
+def _fire(schedule: Schedule) -> None:
+    now = database_now()
+    about = {"schedule": schedule.id, "due_at": schedule.next_at}
+    schedule.next_at = next_time(schedule, now)
+    if reason := _reason_to_skip(schedule, now):
+        audit.record("schedule.skipped", {**about, "reason": reason}, actor=SYSTEM)
+    else:
+        try:
+            with transaction.atomic():
+                schedule.last_run_id, schedule.last_error = _start(schedule).id, None
+        except Refusal as refusal:
+            schedule.last_error = refusal.detail
+            audit.record("schedule.failed", {**about, "code": refusal.code}, actor=SYSTEM)
+        else:
+            audit.record("schedule.fired", {**about, "started_run": schedule.last_run_id}, actor=SYSTEM)
+    schedule.save(update_fields=["next_at", "last_run_id", "last_error"])
+
+
+def _reason_to_skip(schedule: Schedule, now: datetime) -> str | None:
+    assert schedule.next_at
+    if schedule.missed == Missed.SKIP and next_time(schedule, now - MISSED_AFTER) == schedule.next_at:
+        return "missed"
+    is_busy = Run.objects.filter(pk=schedule.last_run_id, status__in=[*ACTIVE, RunStatus.PAUSED]).exists()
+    return "still_running" if is_busy else None
+
+
+def _start(schedule: Schedule) -> Run:
+    if schedule.owner.archived_at or Role.INTEGRATOR not in schedule.owner.roles:
+        raise Forbidden("no_owner", "Its owner has left, or is no longer an integrator. Change it to take it over.")
+    request = _request_in({name: getattr(schedule, name) for name in _REQUEST}, SYSTEM)
+    ours: dict[str, Any] = {"schedule_id": schedule.id, "involved": schedule.involved}
+    if schedule.parent_run_id:
+        with locked_run(schedule.parent_run_id) as parent:
+            return starting.start_child(parent, request, SYSTEM, schedule.metadata, schedule.limits, **ours)
+    terms = {"context": schedule.context, "metadata": schedule.metadata, "lowered_limits": schedule.limits}
+    return starting.launch(starting.new_run(request, started_by_id=schedule.owner_id, **terms, **ours), SYSTEM)
+
+
+def _request_in(fields: dict[str, Any], actor: Actor) -> starting.Request:
+    return starting.request_of(actor, **{name.removesuffix("_id"): fields[name] for name in _REQUEST})
+
+
+def _checked(schedule: Schedule, changes: dict[str, Any], actor: Actor) -> dict[str, Any]:
+    """As a run would be, so that a mistake shows now and not at night."""
+    if schedule.parent_run_id and changes.get("context"):
+        raise Conflict("inherited", "An agent made this schedule, so its runs inherit their `context`.")
+    fields = {name: getattr(schedule, name) for name in (*_REQUEST, "context", "limits")} | changes
+    request = _request_in(fields, actor)
+    starting.check_limits(request.agent, fields["limits"])
+    if not schedule.parent_run_id:
+        starting.check_context(request.agent, fields["context"])
+    return changes | {"agent_id": request.agent.id, "prompt_id": request.prompt.id if request.prompt else None}

@@ -1,0 +1,1 @@
+"""Files and memory, which people and agents share, and the search over both."""

@@ -1,0 +1,88 @@
+"""Who may read and write which paths. Read afresh for every request and every call."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+
+from django.db.models import Q, QuerySet
+
+from retinue.core.actors import Actor, Role
+from retinue.core.errors import Forbidden
+from retinue.core.models import LIVE
+from retinue.workspace import paths
+from retinue.workspace.models import Access, FileVersion, Workspace, WorkspaceGrant
+
+
+@dataclass(frozen=True)
+class Area:
+    workspace_id: str
+    prefix: str = ""
+    writes: bool = False
+
+
+@dataclass(frozen=True)
+class Reach:
+    areas: Sequence[Area]
+
+    def allows(self, workspace_id: str, path: str, *, writing: bool = False) -> bool:
+        return any(
+            area.workspace_id == workspace_id and paths.is_under(path, area.prefix) and area.writes >= writing
+            for area in self.areas
+        )
+
+    def require(self, workspace_id: str, path: str, *, writing: bool = False) -> None:
+        if not self.allows(workspace_id, path, writing=writing):
+            raise Forbidden(
+                "no_access",
+                f"You have no grant to {'write' if writing else 'read'} this path. A run's own workspace can only "
+                "be read. For another, an admin gives one with POST /v1/workspaces/{id}/grants.",
+            )
+
+    def versions(self) -> QuerySet[FileVersion]:
+        """Of every file that may be read."""
+        covered = (Q(workspace_id=area.workspace_id) & paths.under(area.prefix) for area in self.areas)
+        return FileVersion.objects.filter(reduce(or_, covered, Q(pk__in=[])))
+
+    def __and__(self, other: "Reach") -> "Reach":
+        both = [
+            Area(one.workspace_id, max(one.prefix, two.prefix, key=len), one.writes and two.writes)
+            for one in self.areas
+            for two in other.areas
+            if one.workspace_id == two.workspace_id
+            and (paths.is_under(one.prefix, two.prefix) or paths.is_under(two.prefix, one.prefix))
+        ]
+        return Reach(list(dict.fromkeys(both)))
+
+
+def reach_of_agents(agent_ids: Iterable[str]) -> Reach:
+    """What every one of them is granted."""
+    held = (_reach_of(_grants().filter(holder_kind="agent", holder=agent_id)) for agent_id in agent_ids)
+    return reduce(Reach.__and__, held)
+
+
+def workspaces_visible_to(actor: Actor) -> QuerySet[Workspace]:
+    """A run's own is for whoever can read the run."""
+    of_runs = Q(name=None) & (Q() if actor.agent_ids is None else Q(agent_ids__overlap=sorted(actor.agent_ids)))
+    granted = Q(pk__in=_held_by(actor).values("workspace"))
+    return Workspace.objects.filter(of_runs | (Q(name__isnull=False) if Role.ADMIN in actor.roles else granted))
+
+
+def reach_in(workspace: Workspace, actor: Actor) -> Reach:
+    """`workspace` is visible to them. Admins need no grant, since they could give themselves one."""
+    if workspace.run_id or Role.ADMIN in actor.roles:
+        return Reach([Area(workspace.id, writes=not workspace.run_id)])
+    return _reach_of(_held_by(actor).filter(workspace=workspace))
+
+
+def _held_by(actor: Actor) -> QuerySet[WorkspaceGrant]:
+    theirs = Q(holder_kind="member", holder=actor.id) | Q(holder_kind="group", holder__in=actor.groups)
+    return _grants().filter(theirs)
+
+
+def _grants() -> QuerySet[WorkspaceGrant]:
+    return WorkspaceGrant.objects.filter(workspace__in=Workspace.objects.filter(LIVE)).order_by("id")
+
+
+def _reach_of(grants: QuerySet[WorkspaceGrant]) -> Reach:
+    return Reach([Area(grant.workspace_id, grant.prefix, grant.access == Access.WRITE) for grant in grants])

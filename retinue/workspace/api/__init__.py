@@ -1,0 +1,1 @@
+"""Routes for workspaces, their files, and memories."""

@@ -1,0 +1,259 @@
+import re
+from functools import cached_property
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from django_filters.rest_framework import FilterSet
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.api.filters import FlagFilter, ParsedFilter
+from retinue.core.api.serializers import Shape, Text, reference
+from retinue.core.api.views import ApiView
+from retinue.core.errors import Invalid, NotFound, blaming
+from retinue.core.models import by_id_or_name
+from retinue.workspace import access, contents, files, indexing, paths
+from retinue.workspace.api.workspaces import FilePath, Prefix
+from retinue.workspace.files import Author
+from retinue.workspace.models import FileVersion, Workspace
+
+BYTES = "application/octet-stream"
+
+
+def _version(help_text: str, *, lowest: int = 1, required: bool = False) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=lowest, max_value=2**31 - 1, required=required, help_text=help_text)
+
+
+class FileSerializer(Shape):
+    workspace = reference("workspace_id")
+    path = serializers.CharField()
+    version = serializers.IntegerField()
+    deleted = serializers.SerializerMethodField(help_text="This version is the file's deletion.")
+    size = serializers.IntegerField(source="content.size", allow_null=True)
+    media_type = serializers.CharField(source="content.media_type", allow_null=True)
+    sha256 = serializers.CharField(source="content.sha256", allow_null=True)
+    author = serializers.CharField(help_text="A member's id, or an agent's.")
+    run = reference("run_id", allow_null=True)
+    tool_call = reference("tool_call_id", allow_null=True)
+    restored_from = serializers.IntegerField(allow_null=True)
+    moved_from = serializers.CharField(allow_null=True)
+    created_at = serializers.DateTimeField()
+
+    def get_deleted(self, version: FileVersion) -> bool:
+        return version.content_id is None
+
+
+class DownloadQuery(Shape):
+    version = _version("By default the present one.")
+
+
+class ChangeQuery(Shape):
+    if_version = _version(
+        "The version that you have seen, or 0 for a new file. `If-Match` says the same. "
+        "Without either, you can replace only what you wrote last.",
+        lowest=0,
+    )
+
+
+class RestoreSerializer(Shape):
+    path = FilePath()
+    version = _version("The one to bring back, as a new version.", required=True)
+    if_version = _version("Refuses unless this is still the present one.")
+
+
+class MoveSerializer(Shape):
+    path = FilePath()
+    to = FilePath(help_text="No file may be there.")
+
+
+class EraseFilesSerializer(Shape):
+    prefix = Prefix()
+
+
+class ErasedFilesSerializer(Shape):
+    versions = serializers.IntegerField(help_text="How many were erased.")
+
+
+class SearchQuery(Shape):
+    query = Text(max_length=1000)
+    prefix = Prefix(default="")
+    limit = serializers.IntegerField(min_value=1, max_value=50, default=10)
+
+
+class HitSerializer(Shape):
+    path = reference("file.path")
+    version = serializers.IntegerField(source="file.version")
+    page = serializers.IntegerField(allow_null=True, help_text="In a PDF.")
+    line = serializers.IntegerField(help_text="Where the passage starts, in the file or on its page.")
+    text = serializers.CharField()
+
+
+class HitsSerializer(Shape):
+    unsearched = serializers.IntegerField(help_text="New files that there was no time to read. Search again for them.")
+
+    def get_fields(self) -> Any:
+        return {"data": HitSerializer(many=True), **super().get_fields()}
+
+
+class PrefixFilter(ParsedFilter):
+    parser = Prefix()
+
+    def narrow(self, versions: QuerySet[Any], prefix: Any) -> QuerySet[Any]:
+        return versions.filter(paths.under(prefix))
+
+
+class PathFilter(ParsedFilter):
+    parser = FilePath()
+
+
+class FileFilters(FilterSet):
+    prefix = PrefixFilter(help_text="A folder or a file.")
+    deleted = FlagFilter("content", "isnull", help_text="`true` lists the files that were deleted.")
+
+    def __init__(self, data: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__({**data.dict(), "deleted": data.get("deleted") or "false"}, *args, **kwargs)
+
+
+class VersionFilters(FilterSet):
+    path = PathFilter()
+    prefix = PrefixFilter(help_text="A folder or a file.")
+    run = django_filters.CharFilter("run_id")
+
+
+class InWorkspace(ApiView[FileVersion]):
+    queryset = FileVersion.objects.none()
+    serializer_class = FileSerializer
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        visible = access.workspaces_visible_to(self.actor)
+        if (found := visible.filter(by_id_or_name(self.kwargs["id"])).first()) is None:
+            raise NotFound("workspace")
+        return found
+
+    @property
+    def reach(self) -> access.Reach:
+        return access.reach_in(self.workspace, self.actor)
+
+    def allowed(self, path: str, *, writing: bool = False) -> str:
+        reach = self.reach
+        with blaming("path"):
+            path = paths.checked(path)
+        reach.require(self.workspace.id, path, writing=writing)
+        return path
+
+
+class FilesView(InWorkspace):
+    """You see the files that your grants cover."""
+
+    roles = {**dict.fromkeys(["files", "versions", "search", "restore", "move"], ANY_ROLE), "erase": {Role.ADMIN}}
+
+    @extend_schema(responses=FileSerializer(many=True))
+    @action(detail=True, filterset_class=FileFilters)
+    def files(self, request: Request, id: str) -> Response:
+        """The present version of each file, the last changed first."""
+        return self.page(self.reach.versions().filter(is_current=True).select_related("content"))
+
+    @extend_schema(responses=FileSerializer(many=True))
+    @action(detail=True, filterset_class=VersionFilters)
+    def versions(self, request: Request, id: str) -> Response:
+        """Every change, with its author, newest first."""
+        return self.page(self.reach.versions().select_related("content"))
+
+    @extend_schema(parameters=[SearchQuery], responses=HitsSerializer)
+    @action(detail=True)
+    def search(self, request: Request, id: str) -> Response:
+        """Passages of text and PDF files, the best first."""
+        readable, wanted = self.reach.versions(), self.query(SearchQuery)
+        with self.outside_scope():
+            hits, unsearched = indexing.search_files(
+                self.workspace.tenant_id,
+                readable.filter(paths.under(wanted["prefix"])),
+                wanted["query"],
+                wanted["limit"],
+            )
+        return Response(HitsSerializer({"data": hits, "unsearched": unsearched}).data)
+
+    @extend_schema(request=RestoreSerializer)
+    @action(detail=True, methods=["post"])
+    def restore(self, request: Request, id: str) -> Response:
+        """Bring back an earlier version of a file, also of a deleted one."""
+        workspace, fields = self.workspace, self.body(RestoreSerializer)
+        path, author = self.allowed(fields["path"], writing=True), Author(self.actor)
+        return self.reply(
+            files.restore(workspace, path, fields["version"], author, if_version=fields.get("if_version"))
+        )
+
+    @extend_schema(request=MoveSerializer)
+    @action(detail=True, methods=["post"])
+    def move(self, request: Request, id: str) -> Response:
+        """Give a file another path. Its earlier versions stay under the old one."""
+        workspace, fields = self.workspace, self.body(MoveSerializer)
+        path, to = (self.allowed(fields[name], writing=True) for name in ("path", "to"))
+        return self.reply(files.move(workspace, path, workspace, to, Author(self.actor)))
+
+    @extend_schema(request=EraseFilesSerializer, responses=ErasedFilesSerializer)
+    @action(detail=True, methods=["post"])
+    def erase(self, request: Request, id: str) -> Response:
+        """Remove every version of these files for good, which frees their share of the quota."""
+        return Response({"versions": files.erase(self.workspace, actor=self.actor, **self.body(EraseFilesSerializer))})
+
+
+class FileView(InWorkspace):
+    roles = dict.fromkeys(["download", "upload", "destroy"], ANY_ROLE)
+    http_method_names = ["get", "head", "put", "delete"]
+
+    @extend_schema(parameters=[DownloadQuery], responses={(200, BYTES): OpenApiTypes.BINARY})
+    def download(self, request: Request, id: str, path: str) -> HttpResponse:
+        """The file's bytes, always as a download. `ETag` is its version."""
+        found = files.find(self.workspace.id, self.allowed(path), self.query(DownloadQuery).get("version"))
+        assert found.content
+        with self.outside_scope():
+            data = contents.read(found.content)
+        headers = {
+            "Content-Disposition": content_disposition_header(True, paths.name_in(found.path)),
+            "Content-Security-Policy": "sandbox; default-src 'none'",
+            "ETag": f'"{found.version}"',
+        }
+        return HttpResponse(data, content_type=BYTES, headers=headers)
+
+    @extend_schema(
+        parameters=[ChangeQuery],
+        request={BYTES: OpenApiTypes.BINARY},
+        responses={200: FileSerializer, 201: FileSerializer},
+    )
+    def upload(self, request: Request, id: str, path: str) -> Response:
+        """Write a file. The body is its bytes, as `curl -T FILE` sends them."""
+        path, if_version, author = self.allowed(path, writing=True), self._if_version(), Author(self.actor)
+        if request.content_type.startswith("multipart/form-data"):
+            raise Invalid("Content-Type", "Send the file itself as the body, as `curl -T FILE` does, and not a form.")
+        earlier = files.check_writable(self.workspace, path, author, if_version)  # Before it takes from the quota.
+        with self.outside_scope():
+            [content] = contents.keep(self.workspace.tenant_id, [(path, request._request.read())])
+        written = files.write(self.workspace, self.allowed(path, writing=True), content, author, if_version=if_version)
+        response = self.reply(written, 200 if earlier and earlier.content else 201)
+        response["ETag"] = f'"{written.version}"'
+        return response
+
+    @extend_schema(parameters=[ChangeQuery])
+    def destroy(self, request: Request, id: str, path: str) -> Response:
+        """Delete a file. That is a version too, so it can be restored."""
+        path = self.allowed(path, writing=True)
+        files.delete(self.workspace, path, Author(self.actor), if_version=self._if_version())
+        return Response(status=204)
+
+    def _if_version(self) -> int | None:
+        given, headers = self.query(ChangeQuery).get("if_version"), self.request.headers
+        if "If-Match" not in headers:
+            return 0 if headers.get("If-None-Match") == "*" else given
+        if not (tag := re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', headers["If-Match"])):
+            raise Invalid("If-Match", 'Give the `ETag` of the version that you have seen, such as "3".')
+        return int(tag[1])

@@ -1,0 +1,87 @@
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django_filters.rest_framework import FilterSet
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.api.filters import FlagFilter
+from retinue.core.api.pagination import limit_and_cursor
+from retinue.core.api.serializers import Shape, Text, reference
+from retinue.core.api.views import ResourceView, resource_roles
+from retinue.core.errors import Invalid
+from retinue.platform import hooks
+from retinue.workspace import memories
+from retinue.workspace.models import Memory
+
+
+class MemoryChangeSerializer(Shape):
+    text = Text(max_length=memories.MAX_CHARACTERS)
+    if_version = serializers.IntegerField(required=False, help_text="Refuses unless this is still the present one.")
+
+
+class MemorySerializer(Shape):
+    id = serializers.CharField(read_only=True)
+    agent = serializers.CharField(source="agent_id")
+    subject = Text(
+        max_length=memories.MAX_SUBJECT_CHARACTERS,
+        required=False,
+        allow_null=True,
+        help_text="What the agent's `memory_subject` gives for the runs that may recall it. Null is all of its runs.",
+    )
+    text = Text(max_length=memories.MAX_CHARACTERS)
+    version = serializers.IntegerField(read_only=True)
+    run = reference("run_id", allow_null=True, help_text="The last run that wrote or changed it.")
+    created_by = serializers.CharField(read_only=True, help_text="A member's id, or the agent's.")
+    updated_by = serializers.CharField(read_only=True)
+    created_at = serializers.DateTimeField(read_only=True)
+    updated_at = serializers.DateTimeField(read_only=True)
+
+
+class MemoryFilters(FilterSet):
+    agent = django_filters.CharFilter(method="of_agent", help_text="The agent's id or name.")
+    subject = django_filters.CharFilter(strip=False)
+    shared = FlagFilter("subject", "isnull", help_text="`true` lists those that have no subject.")
+    run = django_filters.CharFilter("run_id")
+    query = django_filters.CharFilter(
+        method=lambda rows, *_: rows, max_length=1000, help_text="Gives one page of matches, the best first."
+    )
+
+    def of_agent(self, rows: QuerySet[Memory], _: str, agent: str) -> QuerySet[Memory]:
+        # By its id, a deleted agent's can still be found and deleted.
+        return rows.filter(agent_id=agent if agent.startswith("agt_") else hooks.find_agent_id(agent, "agent"))
+
+
+class MemoryView(ResourceView[Memory]):
+    """What agents have noted for later runs. Deleting one removes it for good."""
+
+    roles = resource_roles(write={Role.ADMIN, Role.INTEGRATOR}, read=ANY_ROLE)
+    queryset = Memory.objects.none()
+    serializer_class = MemorySerializer
+    change_shape = MemoryChangeSerializer
+    filterset_class = MemoryFilters
+    delete_service = memories.delete_memory
+
+    def get_queryset(self) -> QuerySet[Memory]:
+        return Memory.objects.filter(self.actor.agents_within_reach("agent_id"))
+
+    def list(self, request: Request, **_: str) -> Response:
+        if not (query := request.query_params.get("query")):
+            return super().list(request)
+        found = memories.best(self.filter_queryset(self.get_queryset()), query, limit_and_cursor(request)[0])
+        return Response({"data": MemorySerializer(found, many=True).data, "next_cursor": None})
+
+    def create(self, request: Request) -> Response:
+        fields: dict[str, Any] = self.body(MemorySerializer)
+        agent_id = hooks.find_agent_id(given := fields.pop("agent_id"), "agent")
+        if self.actor.agent_ids is not None and agent_id not in self.actor.agent_ids:
+            raise Invalid("agent", f"There is no agent {given[:130]!r}.", code="does_not_exist")
+        return self.reply(memories.create_memory(actor=self.actor, agent_id=agent_id, **fields), 201)
+
+    def partial_update(self, request: Request, id: str) -> Response:
+        memory = self.get_object()
+        memories.update_memory(memory, actor=self.actor, **self.body(MemoryChangeSerializer, patching=memory))
+        return self.reply(memory)

@@ -1,0 +1,112 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.api.filters import LabelledResourceFilters
+from retinue.core.api.serializers import Group, Metadata, Name, ResourceShape, Shape, Text, reference
+from retinue.core.api.views import NamedResourceView, RecordView, resource_roles
+from retinue.core.errors import NotFound
+from retinue.core.models import by_id_or_name
+from retinue.workspace import access, paths, services
+from retinue.workspace.models import Access, Workspace, WorkspaceGrant
+
+
+class FilePath(Text):
+    check = staticmethod(paths.checked)
+
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            return self.check(super().to_internal_value(data))
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from error
+
+
+class Prefix(FilePath):
+    check = staticmethod(paths.checked_prefix)  # type: ignore[assignment]
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_blank=True, help_text="A folder or a file. Empty is the whole workspace.", **options)
+
+
+class WorkspaceSerializer(ResourceShape):
+    name = Name(help_text="The first part of the paths that agents use.")
+    run = reference("run_id", allow_null=True, help_text="Set on a run's own workspace, which is named by its id.")
+    metadata = Metadata()
+
+    def to_representation(self, instance: Workspace) -> dict[str, Any]:
+        return {**super().to_representation(instance), "name": instance.name or instance.id}
+
+
+class WorkspaceView(NamedResourceView[Workspace]):
+    """Files that people and agents share. An admin sees all, and others those in which they have a grant."""
+
+    roles = resource_roles(write={Role.ADMIN}, read=ANY_ROLE)
+    queryset = Workspace.objects.none()
+    serializer_class = WorkspaceSerializer
+    filterset_class = LabelledResourceFilters
+    create_service = services.create_workspace
+    update_service = services.update_workspace
+    delete_service = services.delete_workspace
+
+    def get_queryset(self) -> QuerySet[Workspace]:
+        visible = access.workspaces_visible_to(self.actor)
+        return visible.filter(run_id=None) if self.action == "list" else visible
+
+
+class AccessSerializer(Shape):
+    prefix = Prefix(required=False)
+    access = serializers.ChoiceField(Access.values, help_text="`write` includes `read`.")
+
+
+class NewWorkspaceGrantSerializer(AccessSerializer):
+    agent = serializers.CharField(required=False, help_text="Its id or name.")
+    member = serializers.CharField(required=False, help_text="In place of `agent`: an id or external id.")
+    group = Group(required=False, help_text="In place of `agent`: a group, or a role such as `role:integrator`.")
+
+
+class WorkspaceGrantSerializer(AccessSerializer):
+    id = serializers.CharField()
+    workspace = reference("workspace_id")
+    agent = serializers.CharField(default=None, allow_null=True)
+    member = serializers.CharField(default=None, allow_null=True)
+    group = serializers.CharField(default=None, allow_null=True)
+    created_at = serializers.DateTimeField()
+
+    def to_representation(self, instance: WorkspaceGrant) -> dict[str, Any]:
+        return {**super().to_representation(instance), instance.holder_kind: instance.holder}
+
+
+class WorkspaceGrantView(RecordView[WorkspaceGrant]):
+    """Who may read or write under which prefix. A change counts at once, in live runs too."""
+
+    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR})
+    queryset = WorkspaceGrant.objects.none()
+    serializer_class = WorkspaceGrantSerializer
+    change_shape = AccessSerializer
+
+    def get_queryset(self) -> QuerySet[WorkspaceGrant]:
+        return self._find_workspace().grants.all()
+
+    @extend_schema(request=NewWorkspaceGrantSerializer, responses={201: WorkspaceGrantSerializer})
+    def create(self, request: Request, workspace: str) -> Response:
+        found = self._find_workspace()
+        return self.reply(services.grant_access(found, actor=self.actor, **self.body(NewWorkspaceGrantSerializer)), 201)
+
+    def partial_update(self, request: Request, workspace: str, id: str) -> Response:
+        grant = self.get_object()
+        services.change_access(grant, actor=self.actor, **self.body(AccessSerializer, patching=grant))
+        return self.reply(grant)
+
+    def destroy(self, request: Request, workspace: str, id: str) -> Response:
+        services.revoke_access(self.get_object(), actor=self.actor)
+        return Response(status=204)
+
+    def _find_workspace(self) -> Workspace:
+        if (workspace := Workspace.objects.filter(by_id_or_name(self.kwargs["workspace"])).first()) is None:
+            raise NotFound("workspace")
+        return workspace

@@ -1,0 +1,72 @@
+"""Vectors for search by meaning, from a small ONNX model. Without it, or until it has loaded, search is by words."""
+
+import logging
+import threading
+import time
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+logger = logging.getLogger(__name__)
+
+MAX_TOKENS = 256
+RETRY_SECONDS = 300
+# A text that the model cannot spell would seem close to every other such text.
+MAX_UNKNOWN_SHARE = 0.2
+
+
+class Embedder:
+    def __init__(self, name: str) -> None:
+        import onnxruntime
+        from huggingface_hub import hf_hub_download
+        from tokenizers import Tokenizer
+
+        def file(path: str) -> str:
+            return str(Path(name, path)) if Path(name).is_absolute() else hf_hub_download(name, path)
+
+        self.name = name
+        tokenizer = Tokenizer.from_file(file("tokenizer.json"))
+        tokenizer.padding = tokenizer.truncation = None
+        self._tokenizer = tokenizer.compile()
+        self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(file("onnx/model_quantized.onnx"), options)
+
+    def vector_of(self, text: str) -> list[float] | None:
+        import numpy
+
+        ids = list(self._tokenizer.encode(text).ids)
+        if len(ids) <= 2 or sum(id_ in self._unknown for id_ in ids) > MAX_UNKNOWN_SHARE * (len(ids) - 2):
+            return None
+        tokens = numpy.array([[*ids[:-1][: MAX_TOKENS - 1], ids[-1]]], dtype="int64")
+        inputs = {"input_ids": tokens, "attention_mask": tokens * 0 + 1, "token_type_ids": tokens * 0}
+        states: Any = self._session.run(None, {given.name: inputs[given.name] for given in self._session.get_inputs()})
+        return [round(float(number), 5) for number in states[0][0].mean(axis=0)]
+
+
+_loaded: dict[str, Embedder] = {}
+
+
+def embedder() -> Embedder | None:
+    """Never waits, since the caller may hold a transaction and the first load is a download."""
+    if not (name := settings.RETINUE_EMBEDDING_MODEL):
+        return None
+    _start_loading(name)
+    return _loaded.get(name)
+
+
+@cache
+def _start_loading(name: str) -> None:
+    threading.Thread(target=_load, args=[name], name="embeddings", daemon=True).start()
+
+
+def _load(name: str) -> None:
+    while name not in _loaded:
+        try:
+            _loaded[name] = Embedder(name)
+        except Exception as error:
+            logger.warning("Search is by words alone, since %s could not be loaded: %s", name, error)
+            time.sleep(RETRY_SECONDS)

@@ -1,0 +1,172 @@
+"""Every change to a file is a new version. The caller has checked access."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from retinue.audit import services as audit
+from retinue.core import locks
+from retinue.core.actors import Actor
+from retinue.core.errors import Conflict, NotFound
+from retinue.core.scope import database_now
+from retinue.platform.tenants import current_tenant
+from retinue.workspace import contents, paths
+from retinue.workspace.models import PRESENT, Content, FileVersion, Workspace
+
+
+@dataclass(frozen=True)
+class Author:
+    actor: Actor
+    run_id: str | None = None
+    step: int = 0
+
+    def wrote(self, version: FileVersion) -> bool:
+        """Two runs of one agent are strangers to each other."""
+        return (version.author, version.run_id) == (self.actor.id, self.run_id)
+
+
+def versions_of(workspace_id: str, path: str) -> QuerySet[FileVersion]:
+    return FileVersion.objects.filter(workspace_id=workspace_id, path=path).select_related("content")
+
+
+def find(workspace_id: str, path: str, version: int | None = None) -> FileVersion:
+    """One that has content."""
+    wanted = Q(version=version, content__isnull=False) if version else PRESENT
+    if (found := versions_of(workspace_id, path).filter(wanted).first()) is None:
+        raise NotFound("version of this file" if version else "file")
+    return found
+
+
+def write(
+    workspace: Workspace, path: str, content: Content, author: Author, *, if_version: int | None = None, **origin: Any
+) -> FileVersion:
+    lock(workspace)
+    return _add(workspace, path, content, author, check_writable(workspace, path, author, if_version), **origin)
+
+
+def delete(workspace: Workspace, path: str, author: Author, *, if_version: int | None = None) -> FileVersion:
+    lock(workspace)
+    latest = find(workspace.id, path)
+    _check_not_stale(workspace, latest, author, if_version)
+    return _add(workspace, path, None, author, latest)
+
+
+def move(workspace: Workspace, path: str, target: Workspace, to: str, author: Author) -> FileVersion:
+    """It replaces nothing. The earlier versions stay under the old path."""
+    lock(workspace, target)
+    source = find(workspace.id, path)
+    assert source.content
+    check_writable(target, to, author, if_version=0)
+    _add(workspace, path, None, author, source)
+    return write(target, to, source.content, author, if_version=0, moved_from=path if target == workspace else None)
+
+
+def restore(workspace: Workspace, path: str, version: int, author: Author, *, if_version: int | None) -> FileVersion:
+    """Whoever restores has looked at the history, so only a stale `if_version` is a conflict."""
+    lock(workspace)
+    earlier = find(workspace.id, path, version)
+    assert earlier.content
+    if if_version is None:
+        if_version = versions_of(workspace.id, path).get(is_current=True).version
+    return write(workspace, path, earlier.content, author, if_version=if_version, restored_from=version)
+
+
+def erase(workspace: Workspace, prefix: str, *, actor: Actor) -> int:
+    """Every version of the files under `prefix`, for good. Gives how many there were."""
+    if workspace.run_id:
+        raise Conflict("belongs_to_run", "A run's own files are erased with it: POST /v1/runs/{id}/erase.")
+    if current_tenant().legal_hold:
+        raise Conflict("legal_hold", "The tenant is under a legal hold. Lift it with PATCH /v1/tenant.")
+    locks.lock_name(workspace.id)
+    erased = _remove(FileVersion.objects.filter(paths.under(prefix), workspace=workspace))
+    audit.record("file.erased", {"workspace": workspace.id, "prefix": prefix, "versions": erased}, actor=actor)
+    return erased
+
+
+def erase_those_of_run(workspace_id: str, run_id: str) -> None:
+    """From its own workspace, which the earlier runs of its thread get back as they left it."""
+    locks.lock_name(workspace_id)
+    versions = FileVersion.objects.filter(workspace_id=workspace_id)
+    _remove(versions.filter(run_id=run_id))
+    latest = versions.order_by("path", "-version").distinct("path").values("pk")
+    versions.filter(pk__in=latest, is_current=False).update(is_current=True)
+
+
+def copy_into(workspace: Workspace, versions: QuerySet[FileVersion]) -> None:
+    """The latest of each path, into a run's new workspace. They are that run's to erase."""
+    latest = [file for file in versions.order_by("path", "-version").distinct("path") if file.content_id]
+    kept = ("path", "version", "content_id", "author", "tool_call_id", "created_at")
+    FileVersion.objects.bulk_create(
+        FileVersion(workspace=workspace, run_id=workspace.run_id, **{name: getattr(file, name) for name in kept})
+        for file in latest
+    )
+
+
+def free_path(workspace: Workspace, folder: str, name: str) -> str:
+    """`folder/name`, or in a folder of its own if that is taken or a file stands in the folder's place."""
+    path = f"{folder}/{name}"
+    clashing = Q(path=folder) | paths.under(path)
+    is_taken = FileVersion.objects.filter(PRESENT, clashing, workspace=workspace).exists()
+    return f"{folder}-{secrets.token_hex(4)}/{name}" if is_taken else path
+
+
+def check_writable(workspace: Workspace, path: str, author: Author, if_version: int | None) -> FileVersion | None:
+    """Gives the version that a write would follow. Raises Conflict."""
+    latest = versions_of(workspace.id, path).filter(is_current=True).first()
+    _check_not_stale(workspace, latest, author, if_version)
+    clashing = Q(path__in=paths.folders_of(path)) | paths.inside(path)
+    if not (latest and latest.content) and FileVersion.objects.filter(PRESENT, clashing, workspace=workspace).exists():
+        raise Conflict("file_and_folder", "This would give one name to both a file and a folder.")
+    return latest
+
+
+def lock(*workspaces: Workspace) -> None:
+    """Whoever changes several takes them all first."""
+    for workspace in sorted(workspaces, key=lambda workspace: workspace.id):
+        if workspace.archived_at:
+            raise Conflict("archived", "This workspace was deleted and cannot change.")
+        locks.lock_name(workspace.id)
+
+
+def _check_not_stale(workspace: Workspace, latest: FileVersion | None, author: Author, if_version: int | None) -> None:
+    if not (latest and latest.content):
+        if if_version and not (latest and latest.version == if_version):
+            raise Conflict("changed_since", "This file does not exist, or was deleted since. `if_version` 0 makes it.")
+    elif if_version != latest.version and not (if_version is None and (workspace.run_id or author.wrote(latest))):
+        raise Conflict(
+            "changed_since",
+            f"This file is at version {latest.version}, which {latest.author} wrote. "
+            "To replace that, read it and give it as `if_version`.",
+        )
+
+
+def _add(
+    workspace: Workspace, path: str, content: Content | None, author: Author, latest: FileVersion | None, **origin: Any
+) -> FileVersion:
+    if latest:
+        FileVersion.objects.filter(pk=latest.pk).update(is_current=False)
+    version = FileVersion.objects.create(
+        workspace=workspace,
+        path=path,
+        version=latest.version + 1 if latest else 1,
+        content=content,
+        author=author.actor.id,
+        run_id=author.run_id,
+        step=author.step,
+        tool_call_id=author.actor.call_id,
+        created_at=database_now(),
+        **origin,
+    )
+    if not workspace.run_id:  # A run's own are on its record, and have to be erased with it.
+        contents.check_soon([version.content_id, latest.content_id if latest else None])
+        about = {"workspace": workspace.id, "path": path, "version": version.version, "by_run": author.run_id}
+        facts = {"size": content.size, "sha256": content.sha256, **origin} if content else {}
+        audit.record("file.written" if content else "file.deleted", about | facts, actor=author.actor)
+    return version
+
+
+def _remove(versions: QuerySet[FileVersion]) -> int:
+    contents.check_soon(versions.values_list("content_id", flat=True))
+    return versions.delete()[0]

@@ -1,0 +1,103 @@
+"""What a file's bytes are: text, an image, a PDF, or none of these. A name is never believed about the last three."""
+
+import hashlib
+import json
+import mimetypes
+import subprocess
+import sys
+from io import BytesIO
+from typing import Any
+
+import chardet
+
+from retinue.core import jsontext
+from retinue.workspace.models import Content
+
+PDF = "application/pdf"
+PDF_SECONDS = 30
+MAX_PIXELS = 60_000_000
+
+_IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
+# The model API refuses more than these, once a conversation holds many images.
+_LONGEST_SIDE = 2000
+MAX_IMAGE_BYTES = 3_500_000
+_ORIENTATION = 274
+# Plain ASCII can happen to look like one of these.
+_ESCAPED_ENCODINGS = ("hz", "utf-7")
+
+
+def describe(name: str, data: bytes, encoding: str | None = None) -> Content:
+    """Not yet saved. It may take seconds, so hold no transaction."""
+    content = Content(size=len(data), sha256=hashlib.sha256(data).hexdigest(), encoding=encoding)
+    if not encoding:
+        found = chardet.detect(
+            data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_ESCAPED_ENCODINGS
+        )
+        content.encoding = "utf-8" if data.isascii() and found["encoding"] and b"\0" not in data else found["encoding"]
+    content.media_type = mimetypes.guess_type(f"x/{name}")[0] or (
+        "text/plain" if content.encoding else "application/octet-stream"
+    )
+    if not content.encoding and data.startswith(b"%PDF-"):
+        facts = _read_pdf(data, 0, 0)
+        content.media_type, content.pages, content.is_encrypted = (
+            PDF,
+            facts.get("pages"),
+            facts.get("is_encrypted", False),
+        )
+    elif not content.encoding:
+        _note_image(content, data)
+    return content
+
+
+def text_of(content: Content, data: bytes) -> str:
+    assert content.encoding
+    return jsontext.clean_text(data.decode(content.encoding, "replace")).replace("\r\n", "\n")
+
+
+def exact_text_of(content: Content, data: bytes) -> str:
+    """For a change that must leave the rest as it is. Raises UnicodeError."""
+    assert content.encoding
+    return data.decode(content.encoding)
+
+
+def pages_of(data: bytes, first: int, last: int) -> list[str]:
+    """Counting from 1. Empty if they cannot be read in time."""
+    return [jsontext.clean_text(text) for text in _read_pdf(data, first - 1, last).get("texts", [])]
+
+
+def fitted_image(content: Content, data: bytes) -> tuple[str, bytes]:
+    """As it is, unless it is too large for the model or lies on its side."""
+    from PIL import Image, ImageOps
+
+    image = Image.open(BytesIO(data), formats=_IMAGE_FORMATS)
+    is_upright = image.getexif().get(_ORIENTATION, 1) == 1
+    if max(image.size) <= _LONGEST_SIDE and len(data) <= MAX_IMAGE_BYTES and is_upright:
+        return content.media_type, data
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    seen = ImageOps.exif_transpose(image).convert("RGBA")
+    on_white = Image.alpha_composite(Image.new("RGBA", seen.size, "white"), seen).convert("RGB")
+    on_white.save(fitted := BytesIO(), "JPEG", quality=80)
+    return "image/jpeg", fitted.getvalue()
+
+
+def _note_image(content: Content, data: bytes) -> None:
+    from PIL import Image
+
+    try:
+        image = Image.open(BytesIO(data), formats=_IMAGE_FORMATS)
+        if image.width * image.height <= MAX_PIXELS:
+            image.load()  # One that breaks off would spoil every later request of its conversation.
+            image.getexif()
+            content.pixels = image.width * image.height
+            content.media_type = "image/jpeg" if image.format == "MPO" else Image.MIME[str(image.format)]
+    except Exception:  # Each decoder has errors of its own.
+        content.pixels = None
+
+
+def _read_pdf(data: bytes, start: int, stop: int) -> dict[str, Any]:
+    command = [sys.executable, "-P", "-m", "retinue.workspace.pdf_reader", str(start), str(stop)]
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=PDF_SECONDS, env={}, check=True)
+    except subprocess.SubprocessError:
+        return {}
+    return dict(json.loads(done.stdout))

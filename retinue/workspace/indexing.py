@@ -1,0 +1,123 @@
+"""Keeps passages in step with files. The sweeper works ahead, and a search finishes what it needs."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import islice
+
+from django.db.models import Q, QuerySet
+
+from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.workspace import contents, embeddings, formats, search
+from retinue.workspace.models import PRESENT, Content, FileVersion, Passage
+
+PASSAGE_CHARACTERS = 1000
+MAX_PASSAGES = 3000
+MAX_PAGES = 500
+CATCH_UP_SECONDS = 10
+
+_OVERLAP = 100
+_BATCH = 200
+_AWAITS_PASSAGES = Q(is_indexed=False) & (Q(encoding__isnull=False) | Q(pages__isnull=False))
+
+
+@dataclass(frozen=True)
+class Hit:
+    file: FileVersion
+    page: int | None
+    line: int
+    text: str
+
+
+def search_files(tenant_id: str, files: QuerySet[FileVersion], query: str, limit: int) -> tuple[list[Hit], int]:
+    """Also gives how many of them could not be searched yet. Hold no transaction."""
+    files, give_up_at = files.filter(PRESENT), time.monotonic() + CATCH_UP_SECONDS
+    unindexed = Content.objects.filter(_AWAITS_PASSAGES, pk__in=files.values("content"))
+    with tenant_scope(tenant_id):
+        waiting = list(unindexed.order_by("size"))
+    while waiting and time.monotonic() < give_up_at:
+        _index(waiting.pop(0))
+    with tenant_scope(tenant_id):
+        passages = search.best(Passage.objects.filter(content__in=files.values("content")), query, limit)
+        holding = files.filter(content__in=[passage.content_id for passage in passages]).order_by("-id")
+        file_with = {file.content_id: file for file in holding}
+    hits = [
+        Hit(file_with[one.content_id], one.page, one.line, one.text) for one in passages if one.content_id in file_with
+    ]
+    return hits, len(waiting)
+
+
+def passages_in(text: str, **place: object) -> Iterator[Passage]:
+    """Cut at the end of a line where there is one, and otherwise with an overlap."""
+    start, line = 0, 1
+    while start < len(text):
+        end = following = start + PASSAGE_CHARACTERS
+        if end < len(text):
+            line_end = text.rfind("\n", start + _OVERLAP, end) + 1
+            end, following = (line_end, line_end) if line_end else (end, end - _OVERLAP)
+        if (piece := text[start:end]).strip():
+            yield Passage(text=piece, words=search.words_of(piece), line=line, **place)
+        start, line = following, line + text.count("\n", start, following)
+
+
+def check_contents() -> None:
+    """Remove what no version needs, and keep passages only for what a file now holds."""
+    with system_scope():
+        due = Content.objects.filter(check_at__lte=database_now()).order_by("check_at")
+        found = list(due.values_list("tenant_id", "id")[:_BATCH])
+    for tenant_id, content_id in found:
+        try:
+            _check(tenant_id, content_id)
+        except contents.StorageFailed:
+            with tenant_scope(tenant_id):
+                Content.objects.filter(pk=content_id).update(check_at=database_now() + timedelta(minutes=5))
+
+
+def embed_passages() -> None:
+    if not (embedder := embeddings.embedder()):
+        return
+    with system_scope():
+        # Newest first, so that a fresh memory does not wait behind a long document.
+        waiting = list(Passage.objects.filter(embedded_by=None).order_by("-id").only("text")[:_BATCH])
+    for passage in waiting:
+        vector = embedder.vector_of(passage.text)
+        with system_scope():
+            Passage.objects.filter(pk=passage.pk).update(embedding=vector, embedded_by=embedder.name)
+
+
+def forget_other_embeddings() -> None:
+    """The operator may have chosen another model."""
+    if embedder := embeddings.embedder():
+        with system_scope():
+            others = Passage.objects.filter(embedded_by__isnull=False).exclude(embedded_by=embedder.name)
+            others.update(embedding=None, embedded_by=None)
+
+
+def _check(tenant_id: str, content_id: str) -> None:
+    with tenant_scope(tenant_id):
+        due = Content.objects.filter(pk=content_id, check_at__lte=database_now())
+        if not (content := due.select_for_update(skip_locked=True).first()) or contents.remove_if_unused(content):
+            return
+        due.update(check_at=None)
+        holding = FileVersion.objects.filter(PRESENT, content=content)
+        if content.is_indexed and not holding.exists():
+            Passage.objects.filter(content=content).delete()
+            Content.objects.filter(pk=content_id).update(is_indexed=False)
+        # Runs' own files are many, and seldom searched.
+        is_wanted = holding.filter(
+            workspace__run_id=None, content__in=Content.objects.filter(_AWAITS_PASSAGES)
+        ).exists()
+    if is_wanted:
+        _index(content)
+
+
+def _index(content: Content) -> None:
+    data = contents.read(content)
+    pages = {None: formats.text_of(content, data)} if content.encoding else {}
+    pages |= enumerate(formats.pages_of(data, 1, MAX_PAGES) if content.pages else (), 1)  # type: ignore[arg-type]
+    found = (passage for page, text in pages.items() for passage in passages_in(text, content=content, page=page))
+    passages = list(islice(found, MAX_PASSAGES))
+    with tenant_scope(content.tenant_id):
+        if Content.objects.filter(pk=content.pk, is_indexed=False).update(is_indexed=True):
+            Passage.objects.bulk_create(passages, batch_size=100)

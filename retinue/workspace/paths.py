@@ -1,0 +1,53 @@
+"""A path has one spelling, so that a prefix or a rule that names it cannot be got round."""
+
+import unicodedata
+
+from django.db.models import Q
+
+MAX_PATH_BYTES = 1000
+MAX_NAME_BYTES = 255
+
+
+def checked(path: str) -> str:
+    """Raises ValueError. Accents are composed, since macOS spells them apart."""
+    path = unicodedata.normalize("NFC", path)
+    if any(char == "\\" or unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") for char in path):
+        raise ValueError("A path cannot hold a backslash or a control character. Put / between its parts.")
+    if any(unicodedata.bidirectional(char) in _TURNS_TEXT for char in path):
+        raise ValueError("A path cannot hold a character that changes the direction of text.")
+    names = path.split("/")
+    if {"", ".", ".."} & set(names):
+        raise ValueError("A path is like reports/may.csv: no / at either end, and no empty, '.' or '..' part.")
+    if len(path.encode()) > MAX_PATH_BYTES or any(len(name.encode()) > MAX_NAME_BYTES for name in names):
+        raise ValueError(f"A path is limited to {MAX_PATH_BYTES:,} bytes, and each of its parts to {MAX_NAME_BYTES}.")
+    return path
+
+
+_TURNS_TEXT = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
+
+
+def checked_prefix(prefix: str) -> str:
+    """A folder or a file. Empty is everything."""
+    return checked(prefix.removesuffix("/")) if prefix not in ("", "/") else ""
+
+
+def is_under(path: str, prefix: str) -> bool:
+    """By whole parts: `reports` does not cover `reports-secret`."""
+    return not prefix or path == prefix or path.startswith(f"{prefix}/")
+
+
+def under(prefix: str) -> Q:
+    return Q(path=prefix) | inside(prefix) if prefix else Q()
+
+
+def inside(folder: str) -> Q:
+    # "0" follows "/". Under row-level security a range can use the index, and LIKE cannot.
+    return Q(path__gt=f"{folder}/", path__lt=f"{folder}0")
+
+
+def name_in(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def folders_of(path: str) -> list[str]:
+    return [path[:index] for index, char in enumerate(path) if char == "/"]
