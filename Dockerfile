@@ -7,6 +7,7 @@ RUN python -m venv /opt/retinue && /opt/retinue/bin/pip install --no-cache-dir -
 FROM python:3.11-slim
 COPY --from=build /opt/retinue /opt/retinue
 ENV PATH=/opt/retinue/bin:$PATH
+RUN install -d -o 65534 -g 65534 -m 700 /files
 USER 65534:65534
 EXPOSE 8000
 ENTRYPOINT ["retinue"]

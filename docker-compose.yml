@@ -16,6 +16,9 @@ x-serving: &serving
     RETINUE_EMAIL_URL: ${RETINUE_EMAIL_URL:-}
     RETINUE_EMAIL_FROM: ${RETINUE_EMAIL_FROM:-}
     RETINUE_PUBLIC_URL: ${RETINUE_PUBLIC_URL:-http://127.0.0.1:8000}
+    RETINUE_FILE_STORAGE: /files
+  volumes:
+    - files:/files
   depends_on:
     migrate:
       condition: service_completed_successfully
@@ -73,3 +76,4 @@ services:
 
 volumes:
   database:
+  files:
