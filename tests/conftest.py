@@ -27,7 +27,7 @@ from retinue.server.local.processes import Supervisor
 from retinue.server.local.stack import RETINUE
 from retinue.server.ports import free_port
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, Caller, Company
-from tests.support.standins import ScriptedModel, Service, hang_up
+from tests.support.standins import ScriptedModel, Service, finishes, hang_up, scores
 from tests.support.waiting import eventually
 from tests.support.worker import Worker
 
@@ -210,8 +210,24 @@ def things(acme, model, service, worker):
     acme.founder.put_file("shared/notes.txt", "Notes")
     memories = [acme.founder.post("/memories", agent="support", text="A lesson.") for _ in range(2)]
     schedules = [acme.founder.post("/schedules", name=n, cron="0 0 1 1 *", agent="support", input="Hi") for n in "ab"]
+    rubric = acme.rubric()
+    acme.agent(name="checked", evaluator={"agent": "support", "rubric": rubric["id"]})
+    model.will(finishes())
+    model.will(scores(works=9, tidy=9))
+    acme.start(agent="checked", by=acme.founder)
+    worker.drain()
+    eval_set = acme.founder.post("/eval-sets", name="set", agent="support")
+    case = acme.founder.post("/eval-sets/set/cases", name="case", input="Hi")
+    draft = acme.founder.post("/agents/support/versions", instructions="Help more.")
+    rollout = acme.founder.post("/agents/support/rollouts", version=draft["version"], percent=0)
     acme.seal()
     return {
+        "rubric": rubric["id"],
+        "evaluation": acme.founder.list("/evaluations")[0]["id"],
+        "eval_set": eval_set["id"],
+        "case": case["id"],
+        "eval_run": acme.founder.post("/eval-runs", eval_set="set")["id"],
+        "rollout": rollout["id"],
         "workspace": workspace["id"],
         "workspace_grant": acme.founder.list("/workspaces/shared/grants")[0]["id"],
         "file": "notes.txt",

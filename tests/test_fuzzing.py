@@ -41,6 +41,12 @@ THING_IN = {
     "memories": "memory",
     "prompts": "prompt",
     "schedules": "schedule",
+    "rubrics": "rubric",
+    "evaluations": "evaluation",
+    "eval-sets": "eval_set",
+    "cases": "case",
+    "eval-runs": "eval_run",
+    "rollouts": "rollout",
 }
 
 

@@ -23,6 +23,7 @@ from retinue.core.scope import database_now
 from retinue.tools.models import Tool
 
 CAP = "cap"
+APART = "apart"  # Among the facts, the name of totals that are kept apart from the real ones.
 MAX_AMOUNT = 10**15
 
 _EXACT = Context(prec=40, rounding=ROUND_CEILING)
@@ -87,7 +88,8 @@ def _key(cap: Cap, facts: Mapping[str, Any]) -> str:
     """A digest, so that a share can outlive the erasure of its run."""
     if (value := cel.value_of(cap.per, facts)) is None:
         raise ValueError(f"`{cap.per}` gives null")
-    return hashlib.sha256(jsontext.encode([cap.id, _as_text(value)], sort_keys=True)).hexdigest()[:32]
+    apart = [facts[APART]] if APART in facts else []
+    return hashlib.sha256(jsontext.encode([cap.id, _as_text(value), *apart], sort_keys=True)).hexdigest()[:32]
 
 
 def _as_text(value: Any) -> Any:

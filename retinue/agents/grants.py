@@ -21,7 +21,7 @@ from retinue.tools.services import current_versions
 CALL_TOOL = "call_tool"
 GRANT = "grant"
 
-_TERMS = ("when", "bind", "result_when", "hide")
+TERMS = ("when", "bind", "result_when", "hide")
 
 
 def grants_of(agent: Agent) -> QuerySet[Grant]:
@@ -34,9 +34,9 @@ def grant_for(agent: Agent, tool_id: str) -> Grant | None:
     return grants.select_related("content_object").first()
 
 
-def granted_versions(*agents: Agent) -> QuerySet[ToolVersion]:
+def granted_versions(*agents: Agent, pinned: Mapping[str, int] | None = None) -> QuerySet[ToolVersion]:
     """Of the tools that every one of them may call."""
-    versions = current_versions()
+    versions = current_versions(pinned)
     for agent in agents:
         versions = versions.filter(tool__grants__user_id=agent.identity_id)
     return versions
@@ -70,7 +70,7 @@ def lack_of_grant(tool_name: str) -> Rule:
 
 def rules_of(grant: Grant, facts: Mapping[str, Any]) -> tuple[Rule, ...]:
     """What the grant's own conditions say. A plain grant has nothing to say."""
-    if not terms_of(grant, _TERMS):
+    if not terms_of(grant, TERMS):
         return ()
     objection = _objection(grant, facts)
     return (
@@ -79,7 +79,7 @@ def rules_of(grant: Grant, facts: Mapping[str, Any]) -> tuple[Rule, ...]:
 
 
 def rule_from(grant: Grant, gate: Gate, reason: str) -> Rule:
-    return Rule(GRANT, gate, reason, {"grant": grant.id, "version": grant.version, "terms": terms_of(grant, _TERMS)})
+    return Rule(GRANT, gate, reason, {"grant": grant.id, "version": grant.version, "terms": terms_of(grant, TERMS)})
 
 
 def grant_tool(agent: Agent, *, actor: Actor, tool: str, **terms: Any) -> Grant:
@@ -182,6 +182,6 @@ def _remove(agent: Agent, grant: Grant, actor: Actor) -> None:
 
 
 def _record(verb: str, agent: Agent, grant: Grant, side: str, actor: Actor) -> None:
-    terms = {name: getattr(grant, name) for name in (*_TERMS, "version")}
+    terms = {name: getattr(grant, name) for name in (*TERMS, "version")}
     about = {"grant": grant.id, "agent": agent.id, "tool": grant.content_object_id}
     audit.record(f"grant.{verb}", {**about, side: terms}, actor=actor)

@@ -57,6 +57,9 @@ class Behaviour(models.Model):
     output_schema = JSONTextField(null=True)
     context_schema = JSONTextField(null=True)
     context_management = models.JSONField(default=dict)
+    pinned_tools = models.JSONField(default=dict, help_text="From a tool's id to the number of its version.")
+    planner = JSONTextField(null=True)
+    evaluator = models.JSONField(null=True)
 
     class Meta:
         abstract = True
@@ -72,13 +75,18 @@ class Agent(Resource, Behaviour, Pausable):
         *("metadata", "instructions", "model", "provider_id", "completion", "on_failure"),
         *("output_schema", "context_schema", "builtins", "oversees"),
         *("context_management", "memory_subject", "stages", "question_expires_in_seconds"),
+        *("pinned_tools", "planner", "evaluator", "required_eval_set_id", "autonomy_requires"),
     )
 
     id = IdField("agt", primary_key=True)
     identity = TenantKey(Member, related_name="agents", db_index=True)
     name = models.TextField()
     version = models.PositiveIntegerField(default=1)
+    drafts = ArrayField(models.PositiveIntegerField(), default=list, help_text="Its versions that were never live.")
+    required_eval_set_id = IdField[str | None]("evals", null=True)
+    rollout_id = IdField[str | None]("roll", null=True, help_text="While one is under way.")
     autonomy = models.TextField(choices=Autonomy, default=Autonomy.AUTONOMOUS)
+    autonomy_requires = models.JSONField(null=True)
     builtins = ArrayField(models.TextField(choices=Builtin), default=list)
     oversees = ArrayField(models.TextField(), default=list, help_text="Agents whose runs it may read and cancel.")
     inbox_group = models.TextField(null=True)
@@ -112,6 +120,47 @@ class AgentVersion(TenantModel, Behaviour):
             Immutable(name="agent_versions_never_change"),
             models.UniqueConstraint(fields=["agent", "version"], name="one_agent_version_a_number"),
         ]
+
+
+class RolloutStatus(models.TextChoices):
+    ACTIVE = "active"
+    PROMOTED = "promoted"
+    ROLLED_BACK = "rolled_back"
+
+
+class Rollout(TenantModel):
+    """A share of an agent's runs goes to another version than the live one."""
+
+    recorded = ("agent_id", "version", "baseline", "percent", "sticky_by", "auto_rollback", "forced")
+
+    id = IdField("roll", primary_key=True)
+    agent = TenantKey(Agent, related_name="rollouts", db_index=True)
+    version = models.PositiveIntegerField()
+    baseline = models.PositiveIntegerField()
+    percent = models.FloatField()
+    sticky_by = models.TextField(null=True)
+    auto_rollback = models.BooleanField(default=True)
+    forced = models.BooleanField(default=False)
+    status = models.TextField(choices=RolloutStatus, default=RolloutStatus.ACTIVE)
+    reason = models.TextField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["id"], condition=models.Q(ended_at=None), name="rollouts_under_way")]
+
+
+class Rubric(Resource):
+    recorded = ("name", "version", "criteria", "examples")
+
+    id = IdField("rub", primary_key=True)
+    name = models.TextField()
+    version = models.PositiveIntegerField(default=1)
+    criteria = models.JSONField()
+    examples = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [unique_while_live("name", name="one_rubric_a_name", message="A rubric has this name already.")]
 
 
 class GrantManager(ScopedManager["Grant"], UserObjectPermissionManager):

@@ -2,16 +2,13 @@ from typing import Any
 
 from django.conf import settings
 
-from retinue.agents import grants
-from retinue.agents.models import Agent, AgentVersion, Behaviour, Builtin
+from retinue.agents import grants, hooks, versions
+from retinue.agents.models import Agent, Autonomy, Builtin
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
-from retinue.core.errors import Conflict, Invalid, blaming
+from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import find
-from retinue.platform.models import Member, ModelProvider
-from retinue.tools import model_schemas
-
-_BEHAVIOUR = [field.attname for field in Behaviour._meta.fields]
+from retinue.platform.models import Member
 
 
 def create_agent(*, actor: Actor, tools: list[str] | None = None, **fields: Any) -> Agent:
@@ -19,7 +16,7 @@ def create_agent(*, actor: Actor, tools: list[str] | None = None, **fields: Any)
     identity.set_unusable_password()
     identity.save()
     agent = Agent.objects.create(identity=identity, **_with_ids(fields))
-    _add_version(agent)
+    versions.add(agent, 1, versions.behaviour_of(agent))
     audit.record_created("agent", agent, actor=actor)
     _follow_builtins(agent, [], actor)
     grants.grant_exactly(agent, tools or [], actor=actor)
@@ -30,29 +27,30 @@ def update_agent(
     agent: Agent, *, actor: Actor, tools: list[str] | None = None, if_version: int | None = None, **changes: Any
 ) -> None:
     agent.lock()
-    changes, earlier_builtins = _with_ids(changes), agent.builtins
-    is_new_version = bool(audit.differences(agent, changes).keys() & _BEHAVIOUR)
-    if is_new_version and if_version not in (None, agent.version):
-        raise Conflict("changed_since", f"The agent has changed since, and is at version {agent.version}.")
-    audit.save_changes("agent", agent, {**changes, "version": agent.version + is_new_version}, actor=actor)
-    if is_new_version:
-        _add_version(agent)
+    changes, earlier_builtins = audit.differences(agent, _with_ids(changes)), agent.builtins
+    if is_new_version := bool(changes.keys() & versions.BEHAVIOUR):
+        _check_may_go_live(agent, if_version)
+    _check_autonomy(agent, changes.get("autonomy", agent.autonomy), is_new_version)
+    _save(agent, changes, actor)
     _follow_builtins(agent, earlier_builtins, actor)
     if tools is not None:
         grants.grant_exactly(agent, tools, actor=actor)
 
 
 def roll_back_agent(agent: Agent, *, actor: Actor, version: int) -> None:
-    """Bring back an earlier version's behaviour, as a new version."""
+    """Bring back an earlier version's behaviour, as a new version. Nothing holds up the way back."""
     agent.lock()
-    if (earlier := agent.versions.filter(version=version).first()) is None:
-        raise Invalid("version", f"This agent has versions 1 to {agent.version}.", code="does_not_exist")
-    update_agent(agent, actor=actor, **{name: getattr(earlier, name) for name in _BEHAVIOUR})
+    earlier = versions.numbered(agent, version)
+    if version in agent.drafts:
+        raise Conflict("draft", f"Version {version} was never live. POST /v1/agents/{agent.id}/promote makes it so.")
+    versions.end_rollout(agent, actor, reason=f"The agent was rolled back to version {version}.")
+    _save(agent, audit.differences(agent, versions.behaviour_of(earlier)), actor)
     audit.record("agent.rolled_back", {"agent": agent.id, "to": version, "version": agent.version}, actor=actor)
 
 
 def delete_agent(agent: Agent, *, actor: Actor) -> None:
     agent.lock()
+    versions.end_rollout(agent, actor, reason="The agent was deleted.")
     audit.archive("agent", agent, actor=actor)
     Member.objects.filter(pk=agent.identity_id).update(archived_at=agent.archived_at)
 
@@ -62,9 +60,9 @@ def find_agent_id(reference: str, field: str) -> str:
 
 
 def _with_ids(fields: dict[str, Any]) -> dict[str, Any]:
-    fields = dict(fields)
-    if reference := fields.get("provider_id"):
-        fields["provider_id"] = find(ModelProvider, reference, field="provider").id
+    fields = versions.with_ids(fields)
+    if reference := fields.get("required_eval_set_id"):
+        fields["required_eval_set_id"] = hooks.find_eval_set_id(reference, "required_eval_set")
     if "oversees" in fields:
         fields["oversees"] = sorted({find_agent_id(reference, "oversees") for reference in fields["oversees"]})
     if "builtins" in fields:
@@ -81,15 +79,31 @@ def _follow_builtins(agent: Agent, earlier: list[str], actor: Actor) -> None:
         (grants.grant_builtin if builtin in agent.builtins else grants.revoke_builtin)(agent, builtin, actor=actor)
 
 
-def _add_version(agent: Agent) -> None:
-    with blaming("context_schema"):
-        model_schemas.for_value(agent.context_schema or {})  # Refuses one whose references expand without bound.
-    with blaming("output_schema"):
-        output = model_schemas.for_value(agent.output_schema) if agent.output_schema else None
-    AgentVersion.objects.create(
-        agent=agent,
-        version=agent.version,
-        model_output_schema=output.schema if output else None,
-        output_aliases=output.aliases if output else {},
-        **{name: getattr(agent, name) for name in _BEHAVIOUR},
-    )
+def _save(agent: Agent, changes: dict[str, Any], actor: Actor) -> None:
+    if changes.keys() & versions.BEHAVIOUR:
+        changes["version"] = versions.latest_number(agent) + 1
+    audit.save_changes("agent", agent, changes, actor=actor)
+    if "version" in changes:
+        versions.add(agent, agent.version, versions.behaviour_of(agent))
+
+
+def _check_may_go_live(agent: Agent, if_version: int | None) -> None:
+    if if_version not in (None, agent.version):
+        raise Conflict("changed_since", f"The agent has changed since, and is at version {agent.version}.")
+    if agent.required_eval_set_id or agent.rollout_id:
+        why = "is being compared in a rollout" if agent.rollout_id else "has to pass its `required_eval_set` first"
+        raise Conflict("draft_needed", f"Its behaviour {why}. Make a draft with POST /v1/agents/{agent.id}/versions.")
+
+
+def _check_autonomy(agent: Agent, autonomy: str, is_new_version: bool) -> None:
+    if not (terms := agent.autonomy_requires) or Autonomy.values.index(autonomy) <= Autonomy.values.index(
+        agent.autonomy
+    ):
+        return
+    record = [] if is_new_version else hooks.latest_successes(agent, terms["runs"])
+    if len(record) < terms["runs"] or sum(record) / len(record) < terms["min_success_rate"]:
+        raise Conflict(
+            "no_record",
+            f"More autonomy takes {terms['runs']} runs of this version with a success rate of "
+            f"{terms['min_success_rate']:g}. It has had {len(record)}, of which {sum(record)} succeeded.",
+        )

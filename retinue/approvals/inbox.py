@@ -118,7 +118,7 @@ def _stopped_runs(actor: Actor) -> QuerySet[Any]:
 
 
 def _unknown_outcomes(actor: Actor) -> QuerySet[Any]:
-    unknown = calls_visible_to(actor).filter(status=CallStatus.OUTCOME_UNKNOWN, handled_at=None)
+    unknown = calls_visible_to(actor).filter(status=CallStatus.OUTCOME_UNKNOWN, handled_at=None, run__eval_run_id=None)
     return (
         unknown.select_related("run__agent", "tool_version")
         .prefetch_related("companion_rows")

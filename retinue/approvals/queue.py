@@ -99,5 +99,5 @@ def record(approval: Approval, verb: str, data: dict[str, Any], actor: Actor) ->
 
 def _expire(run: Run, approval: Approval) -> None:
     close(approval, ApprovalStatus.EXPIRED, actor=SYSTEM)
-    ledger.settle(approval.tool_call, CallStatus.EXPIRED, "Not run: nobody decided on it in time, so it expired.")
+    ledger.settle(approval.tool_call, CallStatus.EXPIRED, ledger.EXPIRY)
     waking.wake_if_waiting(run)

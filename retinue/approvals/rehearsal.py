@@ -86,7 +86,7 @@ def backtest(draft: Policy, replaces: Policy | None, calls: QuerySet[ToolCall]) 
     """
     today, result = list(Policy.objects.filter(LIVE).order_by("id")), Backtest()
     drafted = [*(policy for policy in today if policy != replaces), draft]
-    touched = _calls_under(draft) | _calls_under(replaces or draft)
+    touched = (_calls_under(draft) | _calls_under(replaces or draft)) & Q(run__eval_run_id=None)
     capped = {tool_id for tool_ids in Cap.objects.filter(LIVE).values_list("tools", flat=True) for tool_id in tool_ids}
     judged = calls.filter(touched, gate__isnull=False, run__erased_at=None)
     for call, decision in _with_decisions(judged):

@@ -56,9 +56,7 @@ def reject(
     with _deciding(approval, actor) as run:
         _vote(approval, actor, Decision.REJECT, reason=reason, note=note)
         queue.close(approval, ApprovalStatus.REJECTED, actor=actor, reason=reason, note=note)
-        told = "A person rejected this call, so it was not run. Do not repeat it."
-        told += f" Their reason: {reason}" if reason and reason.strip() else ""
-        ledger.settle(approval.tool_call, CallStatus.REJECTED, told, actor=actor)
+        ledger.settle(approval.tool_call, CallStatus.REJECTED, ledger.rejection_with(reason), actor=actor)
         if stop_run:
             lifecycle.stop(run, RunStatus.CANCELLED, "rejected", reason, actor=actor)
         waking.wake_if_waiting(run)

@@ -13,7 +13,8 @@ _Value = TypeVar("_Value", bool, str)
 
 _TYPES = {bool: cel.Type.BOOL, str: cel.Type.STRING}
 AFTERWARDS = ("result", "reconciliation")  # What exists only once a call has been sent.
-_VARIABLES = ("args", "context", "tool", "agent", "call", "preview", *AFTERWARDS)
+ALL_BUT_CONTEXT = ("args", "tool", "agent", "call", "preview", *AFTERWARDS)
+_VARIABLES = ("context", *ALL_BUT_CONTEXT)
 
 
 def check(expression: str, gives: type[bool] | type[str] | None, *, without: tuple[str, ...] = ()) -> None:

@@ -33,6 +33,10 @@ def dumps(value: Any, *, sort_keys: bool = False) -> str:
     return encode(value, sort_keys=sort_keys).decode()
 
 
+def dumps_indented(value: Any) -> str:
+    return clean_text(json.dumps(value, ensure_ascii=False, indent=1))
+
+
 def dumps_as_line(value: Any) -> str:
     # Some readers take these three for line ends. As JSON escapes they mean the same.
     return _LINE_ENDS.sub(lambda found: f"\\u{ord(found[0]):04x}", dumps(value))

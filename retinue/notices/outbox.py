@@ -14,6 +14,7 @@ from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.notices import senders, wording
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
 from retinue.notices.senders import Outcome
+from retinue.runs.models import Run
 
 # Seconds before each retry: ten attempts in about a day.
 BACKOFF = (2, 15, 60, 300, 1800, 3600, 3 * 3600, 8 * 3600, 12 * 3600)
@@ -28,11 +29,13 @@ Lane = tuple[str, str | None]
 def add_deliveries(events: Sequence[Event]) -> None:
     webhooks = list(Webhook.objects.filter(LIVE, enabled=True))
     lanes: list[Webhook | None] = [*webhooks, None] if settings.RETINUE_SENDS_EMAIL else [*webhooks]
+    trials = Run.objects.filter(pk__in={event.run_id for event in events}, eval_run_id__isnull=False)
+    unreal = set(trials.values_list("id", flat=True)) if lanes else set()
     Delivery.objects.bulk_create(
         Delivery(webhook=webhook, event=event, due_at=database_now())
         for event in events
         for webhook in lanes
-        if _is_wanted(webhook, event)
+        if event.run_id not in unreal and _is_wanted(webhook, event)
     )
 
 

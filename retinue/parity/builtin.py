@@ -1,13 +1,12 @@
 """The `platform` built-in. An agent calls the API as itself, and its grant for the tool stands in for a role."""
 
-import time
 from dataclasses import replace
 from typing import Any
 
 from retinue.agents.models import Builtin
 from retinue.core import jsontext
 from retinue.core.actors import ANY_ROLE
-from retinue.parity.operations import POLL_SECONDS, Operation, Reply, is_worth_waiting_for, listed_operations
+from retinue.parity.operations import Operation, Reply, is_worth_waiting_for, listed_operations
 from retinue.runs.services import HANDLED
 from retinue.tools.dispatch import Delivery, Dispatch, Result
 
@@ -41,12 +40,11 @@ def call(dispatch: Dispatch) -> Result:
         operation.check(arguments, for_key=False)  # The run's version of the tool may be an earlier release's.
         if operation.listing.changes_its_agent:  # Only from the version that the reviewer's diff was against.
             arguments = {**arguments, "id": actor.id, "if_version": dispatch.facts["preview"]["version"]}
-        give_up_at = time.monotonic() + arguments.get("wait", 0)
-        while True:
-            reply = operation.invoke(arguments, dispatch.headers, acting=(dispatch.version.tenant_id, actor))
-            if time.monotonic() >= give_up_at or not is_worth_waiting_for(reply):
-                return _result_of(reply, operation.listing.unseen)
-            time.sleep(POLL_SECONDS)
+        reply = operation.invoke(arguments, dispatch.headers, acting=(dispatch.version.tenant_id, actor))
+        awaits = (
+            (reply.body["id"], arguments["wait"]) if arguments.get("wait") and is_worth_waiting_for(reply) else None
+        )
+        return replace(_result_of(reply, operation.listing.unseen), awaits=awaits)
     except ValueError as error:
         return Result(Delivery.NOT_SENT, f"Not run, because the arguments are not valid: {error}")
 

@@ -39,7 +39,7 @@ _CONFIGURATION = (
 LISTED: dict[str, Listing] = {
     **{f"{things}.{verb}": _read() for things in _CONFIGURATION.split() for verb in ("list", "get")},
     **dict.fromkeys(["agents.versions", "tools.versions", "tenant.get", "usage.list"], _read()),
-    **dict.fromkeys(["audit_keys.list", "audit_seal.get", "runs.transcript", "runs.messages"], _read()),
+    **dict.fromkeys(["audit_keys.list", "audit_seal.get", "runs.transcript", "runs.messages", "runs.phases"], _read()),
     **dict.fromkeys(["runs.list", "runs.get"], _read(*_OF_A_RUN)),
     **dict.fromkeys(["runs.tool_calls", "tool_calls.list", "tool_calls.get"], _read(*_OF_A_CALL)),
     **dict.fromkeys(["approvals.list", "approvals.get"], _read(*_OF_AN_APPROVAL)),
@@ -104,6 +104,17 @@ CLOSED: dict[str, list[str]] = {
             for verb in ("files", "versions", "search", "download", "upload", "delete", "move", "restore")
         ),
     ],
+    "It is how agents are checked, and none may read or set its own test.": [
+        *(
+            f"{things}.{verb}"
+            for things in ("rubrics", "eval_sets", "eval_cases")
+            for verb in ("list", "get", "create", "update", "delete")
+        ),
+        *(f"eval_runs.{verb}" for verb in ("list", "get", "create", "cancel", "trials")),
+        *(f"rollouts.{verb}" for verb in ("list", "get", "create", "update", "promote", "rollback")),
+        *("eval_sets.import_cases", "eval_sets.capture", "evaluations.list", "evaluations.get", "evaluations.overrule"),
+        *("agents.draft", "agents.compare", "agents.promote", "manifest.get", "manifest.apply"),
+    ],
     "It takes a stream token, and no key.": ["customer.stream"],
     "Only people decide, resolve or take over.": [
         *(f"approvals.{verb}" for verb in ("approve", "reject", "claim", "release", "bulk")),
@@ -115,7 +126,7 @@ CLOSED: dict[str, list[str]] = {
     "It checks authority, and would let a model probe the gate unrecorded.": ["agents.explain", "policies.backtest"],
     "It calls a tool with no grant and no gate.": ["tools.try_out"],
     "It is the whole record, with all that no model may see.": [
-        *("runs.evidence", "tool_calls.evidence", "audit_events.export", "tenant.export")
+        *("runs.evidence", "tool_calls.evidence", "audit_events.export", "tenant.export", "insights.list")
     ],
     "It is about a key's holder, and an agent has no key.": ["me.get", "me.update"],
     "It is the operator's.": [f"tenants.{verb}" for verb in ("list", "get", "create", "update", "delete")],

@@ -24,6 +24,9 @@ BEGIN
         DELETE FROM audit_eventcontent WHERE event_id IN (SELECT id FROM audit_event WHERE run_id = the_run);
         DELETE FROM runs_turn WHERE run_id = the_run;
         DELETE FROM runs_message WHERE run_id = the_run;
+        UPDATE runs_evaluation SET scores = '[]', contract = '[]', findings = '', output = NULL, files = '[]'
+        WHERE run_id = the_run OR evaluator_run_id = the_run;
+        UPDATE evals_trial SET failures = '[]', expect = '{}' WHERE run_id = the_run;
         DELETE FROM runs_segment WHERE run_id = the_run;
         UPDATE approvals_decision SET arguments = NULL, reason = NULL, note = NULL
         WHERE approval_id IN (SELECT id FROM approvals_approval WHERE run_id = the_run);
@@ -34,7 +37,7 @@ BEGIN
         -- The name of a tool that does not exist is the model's own text.
         UPDATE runs_toolcall
         SET arguments = '{}', original_arguments = NULL, fingerprint = '', tool_use_id = '', note = '', result = NULL,
-            is_reusable = false, rules = '[]', sent_files = '[]', result_files = '[]',
+            is_reusable = false, rules = '[]', sent_files = '[]', result_files = '[]', verification = NULL,
             tool_name = CASE WHEN tool_id IS NULL THEN '' ELSE tool_name END,
             rule = CASE WHEN tool_id IS NOT NULL THEN rule - 'amount' - 'total' END,
             conflict = (SELECT json_build_object('happened', status <> 'succeeded', 'http_status', NULL, 'result', NULL)
@@ -45,7 +48,8 @@ BEGIN
         WHERE parent_run_id = the_run;
         UPDATE runs_run
         SET input = '', context = '{}', metadata = '{}', confirmed = '[]', output = NULL, stop_detail = NULL,
-            news = '{}', files = '[]', plan = NULL, thread = NULL, subject = NULL, erased_at = clock_timestamp()
+            news = '{}', files = '[]', plan = NULL, thread = NULL, subject = NULL,
+            dossier = NULL, unfiled = NULL, script = NULL, erased_at = clock_timestamp()
         WHERE id = the_run;
     END IF;
     PERFORM set_config('retinue.purging', '', true);

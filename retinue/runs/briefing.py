@@ -14,7 +14,8 @@ from retinue.platform.models import Member
 from retinue.runs import plans, subjects
 from retinue.runs.desk import Desk
 from retinue.runs.listing import listed, some_of
-from retinue.runs.models import CallStatus, Run, ToolCall
+from retinue.runs.models import REAL, CallStatus, Run, ToolCall
+from retinue.runs.roles import terms
 from retinue.tools.models import READ_RESULT, Effects, ToolVersion
 from retinue.workspace import memories
 from retinue.workspace.models import PRESENT
@@ -41,15 +42,17 @@ def account_of(run: Run) -> str:
         f"It is {database_now():%A, %Y-%m-%d %H:%M} UTC.",
         *_rights(run, granted),
         *(_files(run, LIST_FILES in granted) if granted.keys() & {LIST_FILES, SHELL} else ()),
-        *_earlier_runs(run),
-        *(_memories(run) if SEARCH_MEMORY in granted else ()),
+        *(_earlier_runs(run) if not run.eval_run_id else ()),
+        *(_memories(run) if SEARCH_MEMORY in granted and not run.eval_run_id else ()),
         *_progress(run),
     ]
-    return jsontext.clean_text("\n".join(lines))
+    return jsontext.clean_text("\n\n".join(["\n".join(lines), *terms.for_worker(run)]))
 
 
 def standing_instructions(run: Run) -> str | None:
     """Of whoever the run is for."""
+    if run.role or run.eval_run_id:
+        return None
     theirs = Member.objects.values_list("instructions", flat=True).get(pk=run.on_behalf_of_id or run.started_by_id)
     if not theirs.strip():
         return None
@@ -95,7 +98,7 @@ def _files(run: Run, is_listing_granted: bool) -> Iterator[str]:
 
 def _earlier_runs(run: Run) -> Iterator[str]:
     """Nothing that they were told or wrote, which may be another customer's, or be erased later."""
-    earlier = Run.objects.filter(agent_id=run.agent_id, stopped_at__isnull=False).exclude(pk=run.pk)
+    earlier = Run.objects.filter(REAL, agent_id=run.agent_id, stopped_at__isnull=False).exclude(pk=run.pk)
     if not run.subject:
         if statuses := Counter(earlier.order_by("-stopped_at").values_list("status", flat=True)[:RUNS]):
             yield f"Your latest runs: {', '.join(f'{count} {status}' for status, count in statuses.items())}."

@@ -64,7 +64,7 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
 def lack_of_price(run: Run, prices: Prices) -> str | None:
     if not run.model or price_for(run.model, 0, prices):
         return None
-    has_budget = run.tenant.budgets or any(agent.budgets for agent in run.agents)
+    has_budget = run.tenant.budgets or any(agent.budgets for agent in run.payers)
     if not (has_budget or any("max_cost_usd" in limits for limits in family.limits_over(run))):
         return None
     return (

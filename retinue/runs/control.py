@@ -6,9 +6,10 @@ from retinue.core import jsontext
 from retinue.runs import lifecycle, missing_access, own_tools, transcript, window
 from retinue.runs.calls import ledger
 from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.roles import flow
 from retinue.tools import schemas
 from retinue.tools.model_schemas import restore_keys
-from retinue.tools.models import ASK_USER, ESCALATE, FINISH, HAND_OFF
+from retinue.tools.models import ASK_USER, ESCALATE, FINISH, HAND_OFF, PROPOSE_CONTRACT
 
 _FINISH_SCHEMA = {"properties": {"outcome": {"enum": own_tools.OUTCOMES}}, "required": ["outcome", "output"]}
 
@@ -31,13 +32,19 @@ def close_step(run: Run, calls: list[ToolCall]) -> None:
             counted = call
     transcript.answer_calls(run, calls)
     if counted:
-        effects = {FINISH: _finish, ESCALATE: _escalate, ASK_USER: _ask, HAND_OFF: window.hand_off}
+        effects = {
+            FINISH: _finish,
+            ESCALATE: _escalate,
+            ASK_USER: _ask,
+            HAND_OFF: window.hand_off,
+            PROPOSE_CONTRACT: flow.propose,
+        }
         effects[counted.tool_name](run, counted.arguments)
 
 
 def output_in(run: Run, text: str) -> Any:
     """What a final answer in plain text gives. Raises ValueError if it does not fit `output_schema`."""
-    if not run.agent_version.output_schema:
+    if not (run.output_terms[0] and flow.is_on_last_sprint(run)):
         return text
     output = _real_output(run, jsontext.loads(text))
     _check_output(run, output)
@@ -49,6 +56,11 @@ def _objection_to(run: Run, call: ToolCall, *, as_planned: bool, is_first: bool,
         return "another call in this turn has stopped the run."
     if run.has_messages and call.tool_name in (FINISH, ASK_USER):
         return "a message has come meanwhile. Read it, then decide again."
+    if call.tool_name in (FINISH, PROPOSE_CONTRACT) and flow.owes_contract(run) != (call.tool_name == PROPOSE_CONTRACT):
+        if call.tool_name == PROPOSE_CONTRACT:
+            return "no contract is to be agreed now."
+        if call.arguments.get("outcome") != "failed":
+            return f"first agree the contract, with `{PROPOSE_CONTRACT}`."
     if call.tool_name != FINISH:
         problem = schemas.problem_with(call.arguments, own_tools.schema_of(call.tool_name, run.agent_version))
         if call.tool_name != HAND_OFF or problem:
@@ -64,7 +76,9 @@ def _objection_to(run: Run, call: ToolCall, *, as_planned: bool, is_first: bool,
         return problem
     try:
         output = _real_output(run, call.arguments["output"])
-        if call.arguments["outcome"] != "failed":  # A failure may have nothing that fits.
+        if call.arguments["outcome"] != "failed" and flow.is_on_last_sprint(
+            run
+        ):  # A failure may have nothing that fits.
             _check_output(run, output)
     except ValueError as error:
         return f"`output` does not fit its schema: {error}"
@@ -72,11 +86,11 @@ def _objection_to(run: Run, call: ToolCall, *, as_planned: bool, is_first: bool,
 
 
 def _real_output(run: Run, output: Any) -> Any:
-    return restore_keys(output, run.agent_version.output_aliases)
+    return restore_keys(output, converted.aliases) if (converted := run.output_terms[1]) else output
 
 
 def _check_output(run: Run, output: Any) -> None:
-    if problem := schemas.problem_with(output, run.agent_version.output_schema or {}):
+    if problem := schemas.problem_with(output, run.output_terms[0] or {}):
         raise ValueError(problem)
 
 
@@ -87,7 +101,7 @@ def _ask(run: Run, arguments: dict[str, Any]) -> None:
 def _finish(run: Run, arguments: dict[str, Any]) -> None:
     outcome, output = arguments["outcome"], _real_output(run, arguments["output"])
     if outcome != "failed":
-        lifecycle.complete(run, outcome, output)
+        flow.deliver(run, outcome, output)
         return
     run.outcome, run.output = outcome, output
     lifecycle.fail(run, "agent_failed", "The agent reports that it could not do the work.", actor=run.agent_actor)

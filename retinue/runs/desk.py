@@ -25,8 +25,9 @@ class Place:
 class Desk:
     """What the run's agent and its lenders are all granted, just now. Hold the run's lock to make one."""
 
-    def __init__(self, run: Run) -> None:
-        shared = reach_of_agents(agent.id for agent in run.agents)
+    def __init__(self, run: Run, *, for_the_gate: bool = False) -> None:
+        # A trial is judged by the real grants, and reaches none of the real files.
+        shared = reach_of_agents(agent.id for agent in run.agents) if for_the_gate or not run.eval_run_id else Reach([])
         self.reach = Reach([Area((own := own_workspace(run)).id, writes=True), *shared.areas])
         granted = Workspace.objects.filter(pk__in=[area.workspace_id for area in shared.areas])
         self._by_name = {OWN: own} | {str(workspace.name): workspace for workspace in granted}

@@ -38,6 +38,10 @@ def children_of(run: Run, **narrowed: Any) -> list[str]:
     return list(children.order_by("id").values_list("id", flat=True))
 
 
+def with_descendants(run: Run) -> QuerySet[Run]:
+    return Run.objects.filter(Q(pk=run.pk) | Q(root_id=_root_of(run), ancestors__contains=[run.id]))
+
+
 def calls_in(run: Run) -> Q:
     """Those of its whole family, or an agent could be rid of a call's history by starting another run."""
     if not (run.root_id or run.has_children):
@@ -45,10 +49,12 @@ def calls_in(run: Run) -> Q:
     return Q(run__in=_members(_root_of(run)))
 
 
-def inheritance(parent: Run, agent: Agent, *, is_scheduled: bool = False) -> dict[str, Any]:
+def inheritance(parent: Run, agent: Agent, *, may_have_completed: bool = False) -> dict[str, Any]:
     """The fields of a run that `parent` starts. Hold the parent's lock. Raises Busy."""
-    # A schedule is meant to outlast the run that made it, unless that went wrong.
-    if parent.erased_at or (parent.status in ENDED and not (is_scheduled and parent.status == RunStatus.COMPLETED)):
+    # A schedule outlasts the run that made it, and a trial is scored once it is over.
+    if parent.erased_at or (
+        parent.status in ENDED and not (may_have_completed and parent.status == RunStatus.COMPLETED)
+    ):
         raise Conflict("run_ended", "The run that would start it has ended.")
     if len(parent.ancestors) >= MAX_GENERATIONS:
         raise Conflict("too_deep", f"Runs can start runs only {MAX_GENERATIONS} levels deep.")
@@ -64,6 +70,10 @@ def inheritance(parent: Run, agent: Agent, *, is_scheduled: bool = False) -> dic
         "lender_ids": [agent_id for agent_id in dict.fromkeys(their_agents) if agent_id != agent.id],
         "lowered_limits": {name: limit for name, limit in parent.limits.items() if name not in _SHARED_LIMITS},
         **{name: getattr(parent, name) for name in ("context", "started_by_id", "on_behalf_of_id", "involved")},
+        **{
+            name: getattr(parent, name)
+            for name in ("independent_of", "eval_run_id", "script", "phase", "sprint", "round")
+        },
     }
 
 

@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q
 from retinue.core import jsontext
 from retinue.core.errors import Conflict, Invalid
 from retinue.platform.llm.exchange import Block
-from retinue.runs import briefing, desk, family, messages, segments
+from retinue.runs import briefing, desk, family, messages, segments, trials
 from retinue.runs.models import MAY_HAVE_HAPPENED, CallStatus, Run, Segment, ToolCall, Turn
 from retinue.runs.transcript import text_block
 from retinue.tools.models import UPDATE_PLAN
@@ -49,6 +49,7 @@ def continuation(run: Run, last: Run) -> Past:
 
 
 def check_forkable(original: Run, step: int) -> None:
+    trials.refuse(original)
     if original.erased_at or original.undoes_id:
         raise Conflict("cannot_fork", "This run has no conversation: it was erased, or is an undo.")
     if original.root_id:

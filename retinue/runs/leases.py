@@ -14,9 +14,9 @@ from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM
 from retinue.core.ids import hex_of
 from retinue.core.scope import SystemLine, database_now
-from retinue.runs import lifecycle, spending
+from retinue.runs import lifecycle, spending, waking
 from retinue.runs.calls import results
-from retinue.runs.models import Run, RunStatus
+from retinue.runs.models import ENDED, Run, RunStatus
 
 logger = logging.getLogger(__name__)
 
@@ -73,6 +73,8 @@ def release(run: Run) -> None:
     run.is_leased = False
     if run.status != RunStatus.QUEUED:
         run.due_at = None
+        if run.status not in ENDED:  # An ending has said so itself.
+            waking.note_stop(run)
 
 
 def _recover(run: Run) -> None:

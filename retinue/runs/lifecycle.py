@@ -8,7 +8,7 @@ from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
-from retinue.runs import family, hooks, success_rate, transcript, waking
+from retinue.runs import family, hooks, success_rate, transcript, trials, waking
 from retinue.runs.access import locked_run
 from retinue.runs.calls import companions, ledger
 from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
@@ -23,6 +23,11 @@ def wait_for_approvals(run: Run, calls: list[ToolCall]) -> None:
 
 
 def wait_for_answer(run: Run, question: str) -> None:
+    if run.eval_run_id:
+        if not trials.answer(run, question):
+            run.would_wait = RunStatus.WAITING_FOR_INPUT
+            stop(run, RunStatus.FAILED, "no_answer", f"The case has no answer to: {question}")
+        return
     run.status, run.question, run.asked_at = RunStatus.WAITING_FOR_INPUT, question, database_now()
     run.question_expires_at = database_now() + timedelta(seconds=run.agent.question_expires_in_seconds)
     run.waiting_on = [{"kind": "question", "at": run.question_expires_at.isoformat()}]
@@ -36,7 +41,10 @@ def wait_for_resolution(run: Run, calls: list[ToolCall]) -> None:
         f"then have a reviewer POST /v1/tool-calls/{calls[0].id}/resolve."
     )
     stop(run, RunStatus.NEEDS_HUMAN, OUTCOME_UNKNOWN, detail)
-    run.waiting_on = [{"kind": "tool_call", "id": call.id} for call in calls]
+    if run.eval_run_id:
+        ToolCall.objects.filter(pk__in=[call.id for call in calls]).update(handled_at=database_now())
+    else:
+        run.waiting_on = [{"kind": "tool_call", "id": call.id} for call in calls]
 
 
 def go_on_if_resolved(run: Run, *, actor: Actor) -> None:
@@ -65,13 +73,15 @@ def complete(run: Run, outcome: str, output: Any) -> None:
 
 def fail(run: Run, reason: str, detail: str, *, actor: Actor = SYSTEM) -> None:
     """The run cannot deliver. The agent's `on_failure` says whether a person may pick it up."""
-    ends = run.agent_version.on_failure == OnFailure.END
+    ends = run.role or run.agent_version.on_failure == OnFailure.END  # For a role, its worker is what is resumed.
     stop(run, RunStatus.FAILED if ends else RunStatus.NEEDS_HUMAN, reason, detail, actor=actor)
 
 
 def stop(
     run: Run, status: RunStatus, reason: str | None, detail: str | None, *, actor: Actor = SYSTEM, **data: Any
 ) -> None:
+    if run.eval_run_id and status == RunStatus.NEEDS_HUMAN:
+        run.would_wait, status = status, RunStatus.FAILED
     run.status, run.stop_reason, run.stop_detail = status, reason, detail and jsontext.clean_text(detail)
     run.waiting_on, run.missing_access, run.stopped_at = [], None, database_now()
     run.question = run.question_expires_at = None
@@ -80,6 +90,7 @@ def stop(
     if status in ENDED:
         run.ended_at = database_now()
         _close_open_calls(run, actor)
+        waking.note_stop(run)
     ending = {
         "stop_reason": reason,
         "stop_detail": run.stop_detail,

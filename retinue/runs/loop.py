@@ -11,7 +11,7 @@ from collections.abc import Collection
 
 from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
-from retinue.runs import leases, steps, transcript, waking
+from retinue.runs import leases, phases, steps, transcript, waking
 from retinue.runs.access import locked_run
 from retinue.runs.actions import SendCalls
 from retinue.runs.models import Run, RunStatus
@@ -71,7 +71,7 @@ class _Driver:
         self, run: Run, done: Action | None, seconds: float, just_answered: Collection[str]
     ) -> Action | None:
         if self.lease.holds(run):
-            run.working_seconds += seconds
+            phases.count_seconds(run, seconds)
         if done:
             done.record(run, self.lease)
         if not self.lease.holds(run):

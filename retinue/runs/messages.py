@@ -7,7 +7,7 @@ from retinue.core.actors import SYSTEM, Actor, Role
 from retinue.core.errors import Conflict, Forbidden, TooLarge
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.llm.exchange import Block
-from retinue.runs import hooks, inputs, lifecycle, transcript, waking
+from retinue.runs import hooks, inputs, lifecycle, transcript, trials, waking
 from retinue.runs.access import locked_run
 from retinue.runs.calls import companions, ledger
 from retinue.runs.models import ENDED, CallStatus, Message, Purpose, Run, RunStatus
@@ -30,6 +30,9 @@ def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: 
     if run.status in ENDED or run.undoes_id:
         what = "is an undo, which has no model" if run.undoes_id else f"is {run.status}. Fork it, or use a `thread`"
         raise Conflict("run_ended", f"This run {what}.")
+    trials.refuse(run)
+    if run.role:
+        raise Conflict("independent", f"Nobody talks to the {run.role}. Send it to the worker's run: {run.parent_id}.")
     if run.messages.count() >= MAX_MESSAGES:
         raise TooLarge("too_many", f"A run takes at most {MAX_MESSAGES:,} messages.")
     given = {"input": input, "files": inputs.take_files(run, files, actor), "interrupt": interrupt}

@@ -14,7 +14,7 @@ from retinue.core.scope import system_scope, tenant_scope
 from retinue.runs import lifecycle, segments
 from retinue.runs.access import locked_run
 from retinue.runs.listing import some_of
-from retinue.runs.models import Run
+from retinue.runs.models import Run, RunStatus
 from retinue.tools.services import current_versions
 
 MAX_CHARACTERS = 2000
@@ -23,7 +23,7 @@ RESUMED_AT_ONCE = 100
 
 def wait_for(run: Run, words: str) -> None:
     """If the agent's words name a tool that it lacks, only a grant for a named one will do. Otherwise any may."""
-    if words := jsontext.clean_text(words.strip())[:MAX_CHARACTERS]:
+    if run.status == RunStatus.NEEDS_HUMAN and (words := jsontext.clean_text(words.strip())[:MAX_CHARACTERS]):
         names = [word.rstrip(".") for word in re.findall(r"[\w.-]+", words)]
         named = current_versions().filter(Q(name__in=names) | Q(model_name__in=names))
         lacks_one = named.exclude(pk__in=granted_versions(*run.agents)).exists()

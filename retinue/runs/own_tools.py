@@ -4,11 +4,21 @@ from typing import Any
 
 from retinue.agents.models import AgentVersion, ContextMode
 from retinue.runs import plans, showing
-from retinue.tools.models import ASK_USER, BRIEFING, ESCALATE, FINISH, HAND_OFF, READ_RESULT, UPDATE_PLAN
+from retinue.runs.models import Run
+from retinue.tools.models import (
+    ASK_USER,
+    BRIEFING,
+    ESCALATE,
+    FINISH,
+    HAND_OFF,
+    PROPOSE_CONTRACT,
+    READ_RESULT,
+    UPDATE_PLAN,
+)
 
 OUTCOMES = ["success", "partial", "failed"]
 # These steer the run, and are left out of its list of calls.
-CONTROL = (FINISH, ESCALATE, ASK_USER, UPDATE_PLAN, HAND_OFF)
+CONTROL = (FINISH, ESCALATE, ASK_USER, UPDATE_PLAN, HAND_OFF, PROPOSE_CONTRACT)
 
 
 def object_of(required: str, /, **properties: Any) -> dict[str, Any]:
@@ -16,10 +26,10 @@ def object_of(required: str, /, **properties: Any) -> dict[str, Any]:
 
 
 def words(description: str, **bounds: int) -> dict[str, Any]:
-    return {"type": "string", "minLength": 1, **bounds, "description": description}
+    return {"type": "string", "minLength": 1, **bounds, **({"description": description} if description else {})}
 
 
-def _list_of(description: str, items: Any = None) -> dict[str, Any]:
+def list_of(description: str, items: Any = None) -> dict[str, Any]:
     return {"type": "array", "items": items or {"type": "string"}, "description": description}
 
 
@@ -31,9 +41,9 @@ _HAND_OFF_SCHEMAS: dict[str, dict[str, Any]] = {
     ContextMode.RESET: object_of(
         "goal done facts next",
         goal=words("What is to be achieved, with all that the user has said about it."),
-        done=_list_of("What must not be done again."),
-        facts=_list_of("What you will need to know.", _FACT),
-        next=_list_of("What is left, in order."),
+        done=list_of("What must not be done again."),
+        facts=list_of("What you will need to know.", _FACT),
+        next=list_of("What is left, in order."),
     ),
 }
 _DEFINITIONS = {
@@ -61,6 +71,13 @@ _DEFINITIONS = {
         "With no `reference` it lists your calls.",
         object_of("", reference=words("A call's id, or a path under run/.", maxLength=1100), **showing.RANGE_SCHEMA),
     ),
+    PROPOSE_CONTRACT: (
+        "Proposes to the evaluator the criteria by which the next work will count as done. Only when asked to.",
+        object_of(
+            "criteria",
+            criteria={**list_of("Each can be tested.", words("", maxLength=500)), "minItems": 1, "maxItems": 30},
+        ),
+    ),
     BRIEFING: ("Gives a fresh briefing: the time, your limits, files, memories and progress.", object_of("")),
 }
 
@@ -70,8 +87,9 @@ def schema_of(name: str, version: AgentVersion) -> dict[str, Any]:
     return _HAND_OFF_SCHEMAS[version.context_terms["mode"]] if name == HAND_OFF else _DEFINITIONS[name][1]
 
 
-def definitions(version: AgentVersion) -> list[dict[str, Any]]:
-    output = dict(version.model_output_schema or {"description": "The result, for whoever asked for the work."})
+def definitions(run: Run) -> list[dict[str, Any]]:
+    version, (_, converted) = run.agent_version, run.output_terms
+    output = dict(converted.schema if converted else {"description": "The result, for whoever asked for the work."})
     shared = {"$defs": output.pop("$defs")} if "$defs" in output else {}
     finish_schema = {
         "type": "object",
@@ -88,4 +106,8 @@ def definitions(version: AgentVersion) -> list[dict[str, Any]]:
             schema_of(HAND_OFF, version),
         ),
     }
+    if run.role:
+        del every[ASK_USER]
+    if run.role or not (version.evaluator or {}).get("contract_rounds"):
+        del every[PROPOSE_CONTRACT]
     return [{"name": name, "description": text, "input_schema": schema} for name, (text, schema) in every.items()]

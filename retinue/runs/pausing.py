@@ -35,7 +35,9 @@ def resume(holder: Holder, *, actor: Actor) -> None:
 
 
 def holder_of(run: Run, tool: Tool | None = None) -> Holder | None:
-    return next((holder for holder in (run.tenant, *run.agents, tool) if holder and _holds(holder)), None)
+    # An agent that is paused can still be tried, which is how its fault is found.
+    holders = (run.tenant,) if run.eval_run_id else (run.tenant, *run.payers, tool)
+    return next((holder for holder in holders if holder and _holds(holder)), None)
 
 
 def hold(run: Run, holder: Holder) -> None:

@@ -32,16 +32,20 @@ _HOW_TO_END = {
 
 
 def first_segment(run: Run) -> Segment:
-    return _segment_with(run, _as_needed(run, granted_versions(*run.agents)))
+    return _segment_with(run, _as_needed(run, _granted(run)))
 
 
 def segment_with_new_grants(run: Run, last: Segment) -> tuple[Segment, list[str]]:
     """Also gives the names that are new. The run keeps its versions of the tools that it had, revoked ones included."""
     kept = _as_needed(run, ToolVersion.objects.filter(pk__in=last.tool_versions.values()))
     known = {tool.tool_id for tool in kept}
-    added = list(_as_needed(run, granted_versions(*run.agents).exclude(tool_id__in=known)).order_by("model_name"))
+    added = list(_as_needed(run, _granted(run).exclude(tool_id__in=known)).order_by("model_name"))
     run.grants_seen_at = database_now()
     return _segment_with(run, [*kept, *added]), [tool.model_name for tool in added]
+
+
+def _granted(run: Run) -> QuerySet[ToolVersion]:
+    return granted_versions(*run.agents, pinned=run.agent_version.pinned_tools)
 
 
 def _as_needed(run: Run, versions: QuerySet[ToolVersion]) -> QuerySet[ToolVersion]:
@@ -50,7 +54,7 @@ def _as_needed(run: Run, versions: QuerySet[ToolVersion]) -> QuerySet[ToolVersio
 
 def _segment_with(run: Run, tool_versions: Iterable[ToolVersion]) -> Segment:
     version, bindings = run.agent_version, bindings_of(*run.agents)
-    guidance = text_block(f"{_HOW_CALLS_WORK}\n\n{_HOW_TO_END[version.completion]}")
+    guidance = text_block(f"{_HOW_CALLS_WORK}\n\n{_HOW_TO_END[run.completion]}")
     # In a fixed order, so that runs of one agent share a cached prompt.
     by_name = dict(sorted({tool.model_name: tool for tool in tool_versions}.items()))
     discovers = Builtin.DISCOVERY in run.agent.builtins
@@ -59,6 +63,6 @@ def _segment_with(run: Run, tool_versions: Iterable[ToolVersion]) -> Segment:
         run=run,
         number=run.segment,
         system=[text_block(version.instructions), {**guidance, "cache_control": {"type": "ephemeral"}}],
-        tools=[*granted, *own_tools.definitions(version)],
+        tools=[*granted, *own_tools.definitions(run)],
         tool_versions={name: tool.id for name, tool in by_name.items()},
     )

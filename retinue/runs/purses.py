@@ -31,7 +31,7 @@ def lock_purses(run: Run) -> list[Purse]:
     today = database_now().replace(hour=0, minute=0, second=0, microsecond=0)
     periods = {"daily_usd": (f"{today:%Y-%m-%d}", today), "monthly_usd": (f"{today:%Y-%m}", today.replace(day=1))}
     owners: list[tuple[str, str | None, dict[str, str]]] = [("the tenant", None, run.tenant.budgets)]
-    for agent in sorted(run.agents, key=lambda agent: agent.id):  # The order of their locks.
+    for agent in sorted(run.payers, key=lambda agent: agent.id):  # The order of their locks.
         owners.append(("the agent" if agent == run.agent else agent.name, agent.id, agent.budgets))
     wanted = [
         (f"{owner}'s `budgets.{name}`", Decimal(budgets[name]), (agent_id, *period))

@@ -14,6 +14,7 @@ from retinue.platform.llm.exchange import ModelError, Reply
 from retinue.runs import control, lifecycle, transcript, waking, window
 from retinue.runs.calls import ledger, opening
 from retinue.runs.models import Run, Segment
+from retinue.runs.roles import flow
 
 MAX_PROVIDER_FAILURES = 7
 MAX_RETRY_AFTER_SECONDS = 3600
@@ -86,13 +87,13 @@ def _turn_ended(run: Run, reply: Reply) -> None:
         return
     if run.has_messages:
         return  # It hears them next, and may have more to say.
-    if run.agent_version.completion == Completion.END_TURN and words and not reply.tool_uses:
+    if run.completion == Completion.END_TURN and words and not (reply.tool_uses or flow.owes_contract(run)):
         try:
             output = control.output_in(run, words)
         except ValueError:
             pass  # It has to come through `finish`, whose schema says what is wanted.
         else:
-            lifecycle.complete(run, "success", output)
+            flow.deliver(run, "success", output)
             return
     if run.was_reminded:
         lifecycle.fail(run, "no_finish", "The agent ended its turn without `finish`, also after a reminder.")

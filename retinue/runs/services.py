@@ -7,11 +7,12 @@ from retinue.agents.limits import Limits
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Forbidden, Invalid
-from retinue.runs import lifecycle, plans, segments, starting
+from retinue.runs import lifecycle, plans, segments, starting, trials
 from retinue.runs.access import locked_run
 from retinue.runs.calls import ledger
 from retinue.runs.listing import some_of
 from retinue.runs.models import ACTIVE, ENDED, CallStatus, RunStatus, ToolCall
+from retinue.runs.roles import flow
 from retinue.tools.dispatch import MAX_RESULT_CHARACTERS, Delivery, Result
 from retinue.tools.sieve import Sieve, Withheld
 
@@ -38,10 +39,12 @@ def resume_run(run_id: str, *, actor: Actor, limits: Limits | None = None, note:
     with locked_run(run_id) as run:
         if run.status != RunStatus.NEEDS_HUMAN:
             raise Conflict("not_resumable", f"Only a run that is needs_human can be resumed. This one is {run.status}.")
+        if run.role and note:
+            raise Invalid("note", f"Nobody talks to the {run.role}. Resume it with no note.")
         if unknown := lifecycle.unknown_outcomes(run):
             raise Conflict("outcome_unknown", f"A reviewer must first POST /v1/tool-calls/{unknown[0].id}/resolve.")
         run.resumed_limits = {**run.resumed_limits, **(limits or {})}
-        if run.steps >= run.limits["max_steps"] and not run.has_open_calls:
+        if run.steps >= run.limits["max_steps"] and not (run.has_open_calls or flow.is_anothers_turn(run)):
             raise Invalid("limits.max_steps", f"The run has taken {run.steps} steps. Give a higher limit to go on.")
         if not run.undoes_id:
             starting.choose_model(run)  # The provider may have been mended or replaced meanwhile.
@@ -66,6 +69,7 @@ def resolve_call(call: ToolCall, *, actor: Actor, happened: bool, result: Any = 
     if body and len(body) > MAX_RESULT_CHARACTERS:
         raise Invalid("result", f"A result is limited to {MAX_RESULT_CHARACTERS:,} characters.")
     with locked_run(call.run_id) as run:
+        trials.refuse(run)
         call.refresh_from_db()
         if call.status != CallStatus.OUTCOME_UNKNOWN:
             raise Conflict("not_unknown", f"This call's outcome is not unknown: it is {call.status}.")

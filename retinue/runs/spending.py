@@ -11,6 +11,7 @@ from retinue.core.api.serializers import dollars
 from retinue.core.scope import database_now
 from retinue.platform.llm.catalog import price_for
 from retinue.platform.llm.exchange import ModelError, Reply, Usage
+from retinue.runs import phases
 from retinue.runs.models import Run, Spend
 
 Prices = Mapping[str, Mapping[str, str]]
@@ -24,7 +25,7 @@ def hold(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | None)
         agent_id=run.agent_id,
         lender_ids=run.lender_ids,
         model=run.model or "",
-        phase="hand_off" if run.owes_hand_off else "work",
+        **phases.label_of(run) | ({"phase": "eval"} if run.eval_run_id else {}),
         input_tokens=prompt_tokens,
         output_tokens=output_tokens,
         cost_usd=cost,

@@ -1,14 +1,17 @@
 """Every run with a model begins here: asked for, continuing a thread, or forked."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from retinue.agents import versions
 from retinue.agents.limits import Limits, tightest
 from retinue.agents.models import Agent, AgentVersion
 from retinue.audit import services as audit
-from retinue.core import jsontext, locks
+from retinue.core import cel, jsontext, locks
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import find
@@ -28,7 +31,7 @@ from retinue.runs import (
 )
 from retinue.runs.access import locked_run
 from retinue.runs.following import Past
-from retinue.runs.models import ENDED, Prompt, Run
+from retinue.runs.models import ENDED, Phase, Prompt, Run
 from retinue.runs.transcript import text_block
 from retinue.tools import schemas
 from retinue.tools.models import Tool
@@ -101,7 +104,7 @@ def start_run(
 
 def start_child(parent: Run, request: Request, actor: Actor, metadata: Any, limits: Limits, **fields: Any) -> Run:
     """Hold the parent's lock."""
-    terms = family.inheritance(parent, request.agent, is_scheduled="schedule_id" in fields)
+    terms = family.inheritance(parent, request.agent, may_have_completed="schedule_id" in fields)
     terms["lowered_limits"] = tightest(terms["lowered_limits"], limits)
     terms["involved"] = sorted({*terms["involved"], *fields.pop("involved", ())})
     # Integrators route by their own labels.
@@ -114,9 +117,9 @@ def fork_run(
     with locked_run(run_id) as original:
         following.check_forkable(original, step)
         agent = find(Agent, original.agent_id, field="agent", within=actor.agents_within_reach())
-        version = agent.versions.filter(version=agent_version).first() if agent_version else original.agent_version
-        if version is None:
-            raise Invalid("agent_version", f"This agent has versions 1 to {agent.version}.", code="does_not_exist")
+        version = versions.numbered(agent, agent_version, "agent_version") if agent_version else original.agent_version
+        if version.version in agent.drafts and version != original.agent_version:
+            raise Conflict("draft", f"Version {version.version} is a draft, which acts only in evals and rollouts.")
         kept = {name: getattr(original, name) for name in ("context", "metadata", "lowered_limits", "on_behalf_of_id")}
         involved = sorted({*original.involved, actor.id})
         run = new_run(Request(agent, original.input), version, started_by_id=actor.id, involved=involved, **kept)
@@ -133,12 +136,15 @@ def new_run(request: Request, version: AgentVersion | None = None, **fields: Any
         agent_version=version,
         input=request.input,
         prompt_id=request.prompt.id if request.prompt else None,
-        window_tokens=version.context_terms["window_tokens"],
         **fields,
     )
 
 
 def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), past: Past | None = None) -> Run:
+    if run.agent.rollout_id and not (run.root_id or run.eval_run_id or run.fork_step is not None):
+        _take_part_in_rollout(run)
+    run.window_tokens = run.agent_version.context_terms["window_tokens"]
+    _choose_first_phase(run)
     check_context(run.agent_version, run.context, is_inherited=bool(run.root_id))
     choose_model(run)
     past = past or Past(opening=[text_block(run.input)])
@@ -146,6 +152,8 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), past: Past | No
     run.stage = (plans.present_stage(run) or {}).get("name")
     told = filter(None, [briefing.standing_instructions(run), briefing.account_of(run)])
     opening = [*past.opening, *inputs.blocks_for(run.files), *map(text_block, told)]
+    if given := [f"run/{path}" for path in run.unfiled or () if path.startswith("input/")]:
+        opening.insert(1, text_block(f"These files came with that: {', '.join(given)}"))
     waking.queue(run)
     run.save()
     segments.begin_first(run, opening, after=past.turns, hand_off=past.hand_off)
@@ -157,7 +165,17 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), past: Past | No
         "parent_run": run.parent_id,
         **{name: getattr(run, name) for name in ("input", "context", "metadata", "limits", "confirmed")},
     }
-    links = ("files", "thread", "follows_id", "fork_step", "prompt_id", "schedule_id")
+    links = (
+        "files",
+        "thread",
+        "follows_id",
+        "fork_step",
+        "prompt_id",
+        "schedule_id",
+        "role",
+        "rollout_id",
+        "eval_run_id",
+    )
     data |= {name.removesuffix("_id"): value for name in links if (value := getattr(run, name)) not in (None, [])}
     audit.record("run.created", data | past.for_the_record, actor=actor, run_id=run.id)
     return run
@@ -192,6 +210,27 @@ def choose_model(run: Run) -> None:
     run.provider_id, run.model = provider.id, model
     if problem := budgets.lack_of_price(run, provider.prices):
         raise Invalid("agent", problem, code="unpriced_model")
+
+
+def _take_part_in_rollout(run: Run) -> None:
+    """One key always falls on the same side, and stays with the candidate as its share grows."""
+    rollout = run.agent.rollouts.get(pk=run.agent.rollout_id)
+    key: Any = run.thread or run.id
+    with suppress(ValueError):
+        key = cel.value_of(rollout.sticky_by, {"context": run.context}) if rollout.sticky_by else key
+    digest = hashlib.sha256(jsontext.encode([rollout.id, key], sort_keys=True)).digest()
+    run.rollout_id = rollout.id
+    if int.from_bytes(digest[:4]) < rollout.percent / 100 * 2**32:
+        run.agent_version = versions.numbered(run.agent, rollout.version)
+
+
+def _choose_first_phase(run: Run) -> None:
+    planner, evaluator = run.agent_version.planner, run.agent_version.evaluator
+    if planner and not run.role:
+        run.dossier, run.phase, run.sprint, run.round = {}, Phase.PLANNING, None, None
+    elif evaluator and not run.role:
+        run.dossier, run.sprint, run.round = {"proposals": 0}, 1, 1
+        run.phase = Phase.CONTRACT if evaluator["contract_rounds"] else Phase.WORK
 
 
 def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt: bool, takes_its_context: bool) -> Run:

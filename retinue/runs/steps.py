@@ -25,9 +25,11 @@ from retinue.runs import (
 )
 from retinue.runs.actions import AskModel, SendCalls
 from retinue.runs.calls import clearance, companions, ledger
+from retinue.runs.filing import FileTexts
 from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.roles import flow
 
-Action = AskModel | SendCalls | reading_back.ReadBack
+Action = AskModel | SendCalls | reading_back.ReadBack | FileTexts
 
 LONG_WAIT = timedelta(minutes=5)
 
@@ -49,6 +51,10 @@ def choose(run: Run, conversation: transcript.Conversation, just_answered: Colle
             budgets.wait_for_other_runs(run, "cap")
         if run.status == RunStatus.RUNNING:
             _wait_or_close(run, calls)
+    while run.status == RunStatus.RUNNING and (run.unfiled or flow.is_anothers_turn(run)):
+        if run.unfiled:
+            return FileTexts(run.tenant_id, run.unfiled)
+        flow.advance(run)
     return _ask(run, conversation) if run.status == RunStatus.RUNNING else None
 
 
@@ -58,6 +64,8 @@ def _wait_or_close(run: Run, calls: list[ToolCall]) -> None:
         waking.queue(run, not_before=min(retries))
     elif unknown := [call for call in calls if call.status == CallStatus.OUTCOME_UNKNOWN]:
         lifecycle.wait_for_resolution(run, unknown)
+    elif awaiting := [call for call in calls if call.status == CallStatus.PENDING and call.awaits_run_id]:
+        waking.wait_for_run(run, str(awaiting[0].awaits_run_id), min(_retry_times(calls), default=None))
     elif retries := _retry_times(calls):
         waking.queue(run, not_before=retries[0])
     elif held := [call for call in calls if call.status == CallStatus.WAITING_FOR_APPROVAL]:

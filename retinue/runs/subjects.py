@@ -11,7 +11,7 @@ def subject_of(run: Run) -> str | None:
 
     An agent that names none takes that of the agent which started it, or it could carry one customer's words to all.
     """
-    if not (expression := next(filter(None, (agent.memory_subject for agent in run.agents)), None)):
+    if not (expression := next(filter(None, (agent.memory_subject for agent in run.payers)), None)):
         return None
     try:
         value = cel.value_of(expression, {"context": run.context})

@@ -90,6 +90,8 @@ def _plan(run: Run, calls: Iterable[ToolCall]) -> Plan:
 
 def _reversal_of(run: Run, call: ToolCall) -> Reversal:
     """Raises ValueError, which says why there is none."""
+    if run.eval_run_id:
+        raise ValueError("It was made in a trial, and sent nowhere.")
     if run.erased_at:
         raise ValueError("Its run's content was erased.")
     if call.conflict:
@@ -123,6 +125,7 @@ def _start(original: Run, plan: Plan, actor: Actor, task: str) -> Run:
         agent_version_id=original.agent_version_id,
         undoes=original,
         lender_ids=original.lender_ids,
+        independent_of=original.independent_of,
         cannot_undo=plan.cannot_undo,
         input=task,
         context=original.context,

@@ -1,18 +1,20 @@
 """Telling workers that a run is due. A message carries only ids, and may be lost or arrive twice."""
 
 import logging
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 from celery import current_app
 from django.db import transaction
 
-from retinue.core.scope import database_now
+from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.runs.access import locked_run
 from retinue.runs.models import Run, RunStatus
 
 logger = logging.getLogger(__name__)
 
 DRIVE_TASK = "retinue.drive_run"
+LOOK_AGAIN_AFTER = timedelta(days=1)
 
 
 def queue(run: Run, *, not_before: datetime | None = None, kind: str = "retry") -> None:
@@ -23,6 +25,36 @@ def queue(run: Run, *, not_before: datetime | None = None, kind: str = "retry") 
     run.announced_at = None if not_before else database_now()
     if not not_before:
         transaction.on_commit(partial(announce, run.tenant_id, run.id))
+
+
+def wait_for_run(run: Run, other_id: str, until: datetime | None = None) -> None:
+    """With no worker, until a run that it has led to stops. The caller has seen that one go on, under this lock."""
+    queue(run, not_before=until or database_now() + LOOK_AGAIN_AFTER)
+    run.waiting_on = [{"kind": "run", "id": other_id}]
+
+
+def note_stop(run: Run) -> None:
+    """Its ancestors are woken after this commit, since their locks come before its own."""
+    if run.ancestors:
+        run.wakes_ancestors = True
+        transaction.on_commit(lambda: _wake_ancestors_of(run.tenant_id, run.id), robust=True)
+
+
+def wake_waiting_ancestors() -> None:
+    """For those whose process died just after that commit."""
+    with system_scope():
+        found = list(Run.objects.filter(wakes_ancestors=True).values_list("tenant_id", "id")[:200])
+    for tenant_id, run_id in found:
+        _wake_ancestors_of(tenant_id, run_id)
+
+
+def _wake_ancestors_of(tenant_id: str, run_id: str) -> None:
+    with tenant_scope(tenant_id):
+        for ancestor_id in Run.objects.values_list("ancestors", flat=True).get(pk=run_id):
+            with locked_run(ancestor_id) as ancestor:
+                if ancestor.status == RunStatus.QUEUED and any(one["kind"] == "run" for one in ancestor.waiting_on):
+                    queue(ancestor)
+        Run.objects.filter(pk=run_id).update(wakes_ancestors=False)
 
 
 def wake_if_waiting(run: Run) -> None:

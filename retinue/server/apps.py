@@ -6,15 +6,20 @@ class ServerConfig(AppConfig):
     name = "retinue.server"
 
     def ready(self) -> None:
+        from retinue.agents import hooks as agent_hooks
+        from retinue.agents.rubrics import find_rubric_id
         from retinue.agents.services import find_agent_id
         from retinue.approvals import queue
         from retinue.audit import hooks as audit_hooks
+        from retinue.evals.running import check_evaluated
+        from retinue.evals.sets import find_eval_set_id
         from retinue.notices import outbox
         from retinue.parity import builtin
         from retinue.platform import hooks as platform_hooks
         from retinue.records import purging
         from retinue.runs import hooks as run_hooks
         from retinue.runs.builtins import catalog
+        from retinue.runs.success_rate import latest_successes
         from retinue.server.celery import app
         from retinue.tools import builtins
         from retinue.tools import hooks as tool_hooks
@@ -26,6 +31,10 @@ class ServerConfig(AppConfig):
             lambda name: catalog.definitions(name) if name in catalog.OPERATIONS else builtin.definitions()
         )
         tool_hooks.call_builtin.connect(builtin.call)
+        tool_hooks.find_rubric_id.connect(find_rubric_id)
+        agent_hooks.find_eval_set_id.connect(find_eval_set_id)
+        agent_hooks.check_evaluated.connect(check_evaluated)
+        agent_hooks.latest_successes.connect(latest_successes)
         audit_hooks.sealed.connect(outbox.add_deliveries)
         platform_hooks.find_agent_id.connect(find_agent_id)
         run_hooks.request_approval.connect(queue.request_approval)

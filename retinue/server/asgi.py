@@ -50,6 +50,8 @@ class Handler(ASGIHandler):
 def _body_limit(scope: Any) -> int:
     if scope["method"] == "PUT" and re.match("/v1/workspaces/[^/]+/files/.", scope["path"]):
         return MAX_FILE_BYTES
+    if re.fullmatch("/v1/(manifest|eval-sets/[^/]+/import)/?", scope["path"]):
+        return MAX_DOCUMENT_BYTES
     # A document grows when it is written as a JSON string. Its own size is checked later.
     takes_document = re.fullmatch("/v1/tool-sources(/[^/]*)?/?", scope["path"])
     return 3 * MAX_DOCUMENT_BYTES if takes_document else int(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)

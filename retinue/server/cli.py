@@ -11,6 +11,7 @@ from typing import Any, TextIO
 import click
 
 from retinue.server import ports, startup
+from retinue.server.client import commands
 
 DEFAULT_PORT = 8000
 DEFAULT_DATA = Path(".retinue")
@@ -37,6 +38,10 @@ _data_option = click.option(
 @click.version_option(package_name="retinue")
 def main() -> None:
     """AI agents that do real work safely."""
+
+
+for _command in (commands.apply, commands.export, commands.evaluate):
+    main.add_command(_command)
 
 
 @main.command()

@@ -106,6 +106,7 @@ INSTALLED_APPS = [
     "retinue.runs",
     "retinue.approvals",
     "retinue.notices",
+    "retinue.evals",
     "retinue.server",
 ]
 MIDDLEWARE = ["retinue.server.middleware.ignore_trailing_slash"]

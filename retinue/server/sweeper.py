@@ -15,6 +15,8 @@ from retinue.audit.sealer import seal_everything
 from retinue.core.api.idempotency import forget_expired_answers
 from retinue.core.outages import is_outage
 from retinue.core.pubsub import redis_client
+from retinue.evals.rollouts import roll_back_the_worse
+from retinue.evals.running import advance_eval_runs
 from retinue.notices.courier import Courier
 from retinue.notices.outbox import forget_old_deliveries
 from retinue.records.erasure import erase_past_retention
@@ -23,6 +25,7 @@ from retinue.runs import missing_access, pausing
 from retinue.runs.messages import expire_questions
 from retinue.runs.schedules import fire_due_schedules
 from retinue.runs.sweeping import LeaseGrace, announce_due_runs
+from retinue.runs.waking import wake_waiting_ancestors
 from retinue.server.celery import CANARY_TASK, QUEUE, app
 from retinue.workspace import indexing
 
@@ -48,6 +51,9 @@ class Sweeper:
             self._send_canary: 3,
             remove_deleted_tenants: 3,
             expire_questions: 1,
+            wake_waiting_ancestors: 1,
+            advance_eval_runs: 0.25,
+            roll_back_the_worse: 2,
             fire_due_schedules: 1,
             indexing.check_contents: 1,
             indexing.embed_passages: 1,

@@ -5,12 +5,19 @@ from rest_framework.routers import SimpleRouter
 
 from retinue.agents.api.grants import GrantView
 from retinue.agents.api.policies import CapView
+from retinue.agents.api.rubrics import RubricView
 from retinue.agents.sample import SampleView
 from retinue.approvals.api.approvals import ApprovalView
 from retinue.approvals.api.inbox import InboxView
 from retinue.approvals.api.rehearsal import BacktestingPolicyView, ExplainingAgentView
 from retinue.audit.api import AuditKeyView, SealView
 from retinue.core.api import errors
+from retinue.core.api.views import ApiView
+from retinue.evals.api.eval_runs import EvalRunView
+from retinue.evals.api.insights import InsightView
+from retinue.evals.api.rollouts import RolloutView
+from retinue.evals.api.sets import CaseView, EvalSetView
+from retinue.manifest.api import ManifestView
 from retinue.notices.api import DeliveryView, WebhookView
 from retinue.platform.api.credentials import CredentialView
 from retinue.platform.api.keys import ApiKeyView
@@ -20,6 +27,7 @@ from retinue.records.api.exports import ExportingAuditView, TenantExportView
 from retinue.records.api.views import CallRecordView, DeletingOperatorView, RunRecordView, TenantDeletionView
 from retinue.runs.api.customers import CustomerStreamView
 from retinue.runs.api.digest import DigestView
+from retinue.runs.api.evaluations import EvaluationView
 from retinue.runs.api.pauses import PausableTenantView, PausableToolView
 from retinue.runs.api.prompts import PromptView
 from retinue.runs.api.schedules import ScheduleView
@@ -29,6 +37,8 @@ from retinue.tools.api.sources import ToolSourceView
 from retinue.workspace.api.files import FilesView, FileView
 from retinue.workspace.api.memories import MemoryView
 from retinue.workspace.api.workspaces import WorkspaceGrantView, WorkspaceView
+
+_ID = ApiView.lookup_value_regex
 
 router = SimpleRouter(trailing_slash=False)
 router.register("tenants", DeletingOperatorView, "tenants")
@@ -41,12 +51,17 @@ router.register("model-providers", ModelProviderView, "model_providers")
 router.register("tools", PausableToolView, "tools")
 router.register("tool-sources", ToolSourceView, "tool_sources")
 router.register("agents", ExplainingAgentView, "agents")
-router.register(rf"agents/(?P<agent>{GrantView.lookup_value_regex})/grants", GrantView, "grants")
+router.register(rf"agents/(?P<agent>{_ID})/grants", GrantView, "grants")
+router.register(rf"agents/(?P<agent>{_ID})/rollouts", RolloutView, "rollouts")
+router.register("rubrics", RubricView, "rubrics")
+router.register("evaluations", EvaluationView, "evaluations")
+router.register("eval-sets", EvalSetView, "eval_sets")
+router.register(rf"eval-sets/(?P<eval_set>{_ID})/cases", CaseView, "eval_cases")
+router.register("eval-runs", EvalRunView, "eval_runs")
+router.register("insights", InsightView, "insights")
 router.register("workspaces", WorkspaceView, "workspaces")
 router.register("workspaces", FilesView, "files")
-router.register(
-    rf"workspaces/(?P<workspace>{GrantView.lookup_value_regex})/grants", WorkspaceGrantView, "workspace_grants"
-)
+router.register(rf"workspaces/(?P<workspace>{_ID})/grants", WorkspaceGrantView, "workspace_grants")
 router.register("memories", MemoryView, "memories")
 router.register("prompts", PromptView, "prompts")
 router.register("schedules", ScheduleView, "schedules")
@@ -76,9 +91,10 @@ urlpatterns = [
     path("v1/tenant/delete", TenantDeletionView.as_view({"post": "destroy"}, basename="tenant")),
     path("v1/audit-seal", SealView.as_view({"get": "retrieve"}, basename="audit_seal")),
     path("v1/me", MeView.as_view({"get": "retrieve", "patch": "partial_update"}, basename="me")),
+    path("v1/manifest", ManifestView.as_view({"get": "retrieve", "post": "apply"}, basename="manifest")),
     path("v1/digest", DigestView.as_view({"get": "retrieve"}, basename="digest")),
     re_path(
-        rf"^v1/workspaces/(?P<id>{FileView.lookup_value_regex})/files/(?P<path>[\s\S]+)$",
+        rf"^v1/workspaces/(?P<id>{_ID})/files/(?P<path>[\s\S]+)$",
         FileView.as_view({"get": "download", "put": "upload", "delete": "destroy"}, basename="files"),
     ),
     path("v1/", include(router.urls)),

@@ -6,7 +6,8 @@ from typing import Any
 from retinue.core import cel
 from retinue.core.errors import Invalid
 from retinue.core.models import LIVE, find
-from retinue.tools import schemas
+from retinue.platform import hooks as platform_hooks
+from retinue.tools import hooks, schemas
 from retinue.tools.arguments import check_arguments
 from retinue.tools.models import ESCALATE, Tool, ToolVersion
 
@@ -18,6 +19,13 @@ def with_tool_ids(fields: Mapping[str, Any]) -> dict[str, Any]:
     }
     if fields.get("fallback") not in (None, ESCALATE):
         checked["fallback"] = find(Tool, fields["fallback"], field="fallback").id
+    if verifier := fields.get("verifier"):
+        agent_id = platform_hooks.find_agent_id(verifier["agent"], "verifier.agent")
+        checked["verifier"] = {
+            **verifier,
+            "agent": agent_id,
+            "rubric": hooks.find_rubric_id(verifier["rubric"], "verifier.rubric"),
+        }
     return checked
 
 

@@ -43,6 +43,7 @@ class Result:
     is_cut_short: bool = False
     found_it_down: bool = False
     parts: tuple[Part, ...] = ()
+    awaits: tuple[str, float] | None = None  # It is to be asked again once this run has stopped, or after so long.
 
     def noting(self, *notes: str | None) -> "Result":
         return replace(self, note=" ".join(filter(None, [self.note, *notes])))

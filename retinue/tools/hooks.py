@@ -1,4 +1,4 @@
-"""How the registry reaches the built-ins, which live above it."""
+"""How the registry reaches the built-ins and rubrics, which live above it."""
 
 from typing import Any
 
@@ -9,3 +9,5 @@ from retinue.tools.dispatch import Dispatch, Result
 definitions_of_builtin: Hook[[str], list[dict[str, Any]]] = Hook()
 # With no transaction open.
 call_builtin: Hook[[Dispatch], Result] = Hook()
+# The id of the live rubric with this id or name; otherwise a 400 on the field that is named second.
+find_rubric_id: Hook[[str, str], str] = Hook()

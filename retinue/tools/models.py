@@ -16,6 +16,7 @@ ASK_USER = "ask_user"
 UPDATE_PLAN = "update_plan"
 HAND_OFF = "retinue_hand_off"
 READ_RESULT = "retinue_read_result"
+PROPOSE_CONTRACT = "retinue_propose_contract"
 BRIEFING = "retinue_briefing"
 # An agent with `discovery` has these, in place of those that it is granted.
 SEARCH_TOOLS = "search_tools"
@@ -85,6 +86,7 @@ class ToolDefinition(models.Model):
     preview = JSONTextField(null=True)
     reconcile = JSONTextField(null=True)
     undo = JSONTextField(null=True)
+    verifier = models.JSONField(null=True, help_text="Read live, like `risk`.")
     risk = models.TextField(choices=Risk)
     side_effects = models.JSONField()
     version = models.PositiveIntegerField(default=1)

@@ -1,7 +1,7 @@
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM, Actor
@@ -65,8 +65,11 @@ def delete_tool(tool: Tool, *, actor: Actor) -> None:
     audit.archive("tool", tool, actor=actor)
 
 
-def current_versions() -> QuerySet[ToolVersion]:
-    return ToolVersion.objects.filter(version=F("tool__version"), tool__archived_at=None)
+def current_versions(pinned: Mapping[str, int] | None = None) -> QuerySet[ToolVersion]:
+    wanted = Q(version=F("tool__version")) & (~Q(tool_id__in=pinned) if pinned else Q())
+    for tool_id, number in (pinned or {}).items():
+        wanted |= Q(tool_id=tool_id, version=number)
+    return ToolVersion.objects.filter(wanted, tool__archived_at=None)
 
 
 def lock_names() -> None:

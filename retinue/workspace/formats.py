@@ -8,9 +8,7 @@ import sys
 from io import BytesIO
 from typing import Any
 
-import chardet
-
-from retinue.core import jsontext
+from retinue.core import encodings, jsontext
 from retinue.workspace.models import Content
 
 PDF = "application/pdf"
@@ -22,18 +20,13 @@ _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _LONGEST_SIDE = 2000
 MAX_IMAGE_BYTES = 3_500_000
 _ORIENTATION = 274
-# Plain ASCII can happen to look like one of these.
-_ESCAPED_ENCODINGS = ("hz", "utf-7")
 
 
 def describe(name: str, data: bytes, encoding: str | None = None) -> Content:
     """Not yet saved. It may take seconds, so hold no transaction."""
-    content = Content(size=len(data), sha256=hashlib.sha256(data).hexdigest(), encoding=encoding)
-    if not encoding:
-        found = chardet.detect(
-            data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_ESCAPED_ENCODINGS
-        )
-        content.encoding = "utf-8" if data.isascii() and found["encoding"] and b"\0" not in data else found["encoding"]
+    content = Content(
+        size=len(data), sha256=hashlib.sha256(data).hexdigest(), encoding=encoding or encodings.encoding_of(data)
+    )
     content.media_type = mimetypes.guess_type(f"x/{name}")[0] or (
         "text/plain" if content.encoding else "application/octet-stream"
     )

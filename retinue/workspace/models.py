@@ -91,6 +91,7 @@ class FileVersion(TenantModel):
 
     class Meta:
         verbose_name = "file"
+        indexes = [models.Index(fields=["run_id"], name="file_versions_of_a_run")]
         constraints = [
             models.UniqueConstraint(fields=["workspace", "path", "version"], name="one_file_version_a_number"),
             models.UniqueConstraint(

@@ -27,7 +27,7 @@ _TERM = re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[\u0900-\u0e7f])+)"
 
 def words_of(text: str) -> SearchVector:
     """What a passage is found by."""
-    return SearchVector(Value(" ".join(_terms(text, with_singles=True))), config="english")
+    return SearchVector(Value(" ".join(terms_in(text, with_singles=True))), config="english")
 
 
 def best(passages: QuerySet[Passage], query: str, limit: int) -> list[Passage]:
@@ -41,7 +41,7 @@ def best(passages: QuerySet[Passage], query: str, limit: int) -> list[Passage]:
 
 
 def _by_words(passages: QuerySet[Passage], query: str) -> QuerySet[Passage]:
-    terms = list(dict.fromkeys(_terms(query, with_singles=False)))[:MAX_QUERY_TERMS]
+    terms = list(dict.fromkeys(terms_in(query)))[:MAX_QUERY_TERMS]
     wanted = SearchQuery(" | ".join(f"'{term[:100]}'" for term in terms), config="english", search_type="raw")
     ranked = passages.alias(rank=SearchRank(F("words"), wanted)).filter(words=wanted).order_by("-rank", "-id")
     return ranked if terms else passages.none()
@@ -66,7 +66,7 @@ def has_pgvector() -> bool:
     return found
 
 
-def _terms(text: str, *, with_singles: bool) -> list[str]:
+def terms_in(text: str, *, with_singles: bool = False) -> list[str]:
     unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
     # A line may end in the middle of a word of these scripts.
     joined = re.sub(f"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])", "", unicodedata.normalize("NFC", unaccented))

@@ -165,6 +165,13 @@ class Company:
             self.founder.post(f"/workspaces/{name}/grants", **{"access": "write"} | grant)
         return workspace
 
+    def rubric(self, name="quality", **fields):
+        criteria = [
+            {"name": "works", "description": "It does what was asked.", "threshold": 7, "weight": 3},
+            {"name": "tidy", "description": "It is easy to read.", "threshold": 5},
+        ]
+        return self.founder.post("/rubrics", name=name, criteria=criteria, **fields)
+
     def start(self, input="Please refund order A-17.", *, agent="support", by=None, **fields):
         response = (by or self.integrator).send("POST", "/runs", {"agent": agent, "input": input, **fields})
         assert response.status_code == 202, response.text

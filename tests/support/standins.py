@@ -20,6 +20,16 @@ def finishes(output="Done.", outcome="success"):
     return calls("finish", outcome=outcome, output=output)
 
 
+def scores(findings="See the evidence.", contract=(), **by_criterion):
+    """An evaluator's answer."""
+    given = [
+        {"criterion": name, "score": score, "evidence": f"Saw {name} at {score}."}
+        for name, score in by_criterion.items()
+    ]
+    items = [{"item": number, "met": met, "evidence": "Tried it."} for number, met in enumerate(contract, 1)]
+    return finishes({"scores": given, "contract": items, "findings": findings})
+
+
 def refund(order="A-17", cents=4000):
     return calls("issue_refund", order=order, cents=cents)
 

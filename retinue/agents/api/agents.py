@@ -8,17 +8,23 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.agents import services
+from retinue.agents import versions as agent_versions
+from retinue.agents.api.behaviour import (
+    AgentVersionSerializer,
+    BehaviourSerializer,
+    CompareQuery,
+    DraftSerializer,
+    PromoteSerializer,
+    VersionChangesSerializer,
+    VersionNumber,
+)
 from retinue.agents.diffs import diff_of
 from retinue.agents.limits import DEFAULT_LIMITS
 from retinue.agents.models import (
-    DEFAULT_CONTEXT_MANAGEMENT,
     Agent,
     Autonomy,
     Builtin,
-    Completion,
-    ContextMode,
     Grant,
-    OnFailure,
 )
 from retinue.core.actors import Role
 from retinue.core.api.filters import LabelledResourceFilters
@@ -27,7 +33,7 @@ from retinue.core.api.serializers import (
     Dollars,
     Expression,
     Group,
-    JSONObject,
+    Items,
     Metadata,
     Name,
     PausableShape,
@@ -40,8 +46,7 @@ from retinue.core.api.serializers import (
     reference,
 )
 from retinue.core.api.views import NamedResourceView, resource_roles
-from retinue.core.cel import AFTERWARDS
-from retinue.platform.api.providers import ModelName
+from retinue.core.cel import ALL_BUT_CONTEXT
 from retinue.platform.api.tenants import BudgetsSerializer
 
 
@@ -71,23 +76,6 @@ class AutoPauseSerializer(Section):
     window = serializers.IntegerField(min_value=1, max_value=1000, default=20, help_text="How many runs count.")
 
 
-class ContextManagementSerializer(Section):
-    """What happens when a conversation nears its window."""
-
-    mode = serializers.ChoiceField(
-        ContextMode.values,
-        required=False,
-        help_text="`compaction` (the default) goes on from a summary and the last exchanges, `reset` from a hand-off.",
-    )
-    window_tokens = serializers.IntegerField(
-        min_value=8000, max_value=10**7, required=False, help_text="No prompt grows past this; 200,000 by default."
-    )
-    keep_exchanges = serializers.IntegerField(min_value=0, max_value=50, required=False, help_text="3 by default.")
-
-    def to_representation(self, instance: Any) -> dict[str, Any]:
-        return {**DEFAULT_CONTEXT_MANAGEMENT, **instance}
-
-
 class StageSerializer(Shape):
     """A run that uses up a stage's limit needs a person."""
 
@@ -97,34 +85,11 @@ class StageSerializer(Shape):
     max_tokens = _count(10**12, "Tokens in and out in this stage, cached ones included.")
 
 
-class Stages(serializers.ListField):
-    child = StageSerializer()
+class AutonomyRequiresSerializer(Section):
+    """`autonomy` can be raised only while the live version's latest runs meet this."""
 
-    def to_internal_value(self, data: Any) -> list[Any]:
-        stages = super().to_internal_value(data)
-        if len({stage.get("name") for stage in stages} - {None}) != len(stages):
-            raise serializers.ValidationError("Give each stage a `name` of its own.")
-        return stages
-
-
-class BehaviourSerializer(Shape):
-    instructions = Text(max_length=200_000)
-    model = ModelName(required=False, help_text="`fast`, `balanced` (the default), `strong`, or a model id.")
-    provider = serializers.CharField(
-        source="provider_id", required=False, allow_null=True, help_text="Null takes the tenant's default."
-    )
-    completion = serializers.ChoiceField(
-        Completion.values, required=False, help_text="`explicit` (the default) ends a run only by `finish`."
-    )
-    on_failure = serializers.ChoiceField(
-        OnFailure.values,
-        required=False,
-        help_text="`escalate` (the default) gives `needs_human`; `end`, `failed`.",
-    )
-    output_schema = JSONObject(required=False, allow_null=True, help_text="What a successful run's output fits.")
-    context_schema = JSONObject(required=False, allow_null=True, help_text="What a run's `context` must fit.")
-    context_management = ContextManagementSerializer(required=False)
-    version = serializers.IntegerField(read_only=True)
+    runs = serializers.IntegerField(min_value=1, max_value=10_000)
+    min_success_rate = serializers.FloatField(min_value=0, max_value=1)
 
 
 class GrantedTools(serializers.ListField):
@@ -160,6 +125,11 @@ class AgentSerializer(ResourceShape, BehaviourSerializer, PausableShape):
         help_text="`read_only` records writes as proposals, and `supervised` has a person confirm each. "
         "By default `autonomous`.",
     )
+    autonomy_requires = AutonomyRequiresSerializer(required=False, allow_null=True)
+    required_eval_set = serializers.CharField(
+        source="required_eval_set_id", required=False, allow_null=True, help_text="A version has to pass it to go live."
+    )
+    rollout = reference("rollout_id", allow_null=True, help_text="While one is under way.")
     inbox_group = Group(
         required=False, allow_null=True, help_text="Who sees to its stopped runs. Null means every reviewer."
     )
@@ -167,14 +137,24 @@ class AgentSerializer(ResourceShape, BehaviourSerializer, PausableShape):
     question_expires_in_seconds = Seconds(required=False, help_text="How long `ask_user` waits; a day by default.")
     memory_subject = Expression(
         None,
-        without=("args", "tool", "agent", "call", "preview", *AFTERWARDS),
+        without=ALL_BUT_CONTEXT,
         help_text="CEL over `context`, such as `context.customer`. Memories are then kept apart by what it gives.",
     )
-    stages = Stages(max_length=20, required=False, help_text="A run begins in the first, and moves by `update_plan`.")
+    stages = Items(
+        StageSerializer,
+        max_length=20,
+        required=False,
+        help_text="A run begins in the first, and moves by `update_plan`.",
+    )
     limits = LimitsSerializer(required=False)
     budgets = BudgetsSerializer(required=False)
     auto_pause = AutoPauseSerializer(required=False, allow_null=True)
     metadata = Metadata()
+
+    def validate_stages(self, stages: list[Any]) -> list[Any]:
+        if len({stage["name"] for stage in stages}) != len(stages):
+            raise serializers.ValidationError("Give each stage a `name` of its own.")
+        return stages
 
 
 class AgentChangeSerializer(AgentSerializer):
@@ -183,14 +163,8 @@ class AgentChangeSerializer(AgentSerializer):
     )
 
 
-class AgentVersionSerializer(BehaviourSerializer):
-    id = serializers.CharField()
-    agent = reference("agent_id")
-    created_at = serializers.DateTimeField()
-
-
 class RollbackSerializer(Shape):
-    version = serializers.IntegerField(min_value=1)
+    version = VersionNumber()
 
 
 class ProposalSerializer(Shape):
@@ -219,7 +193,8 @@ class AgentView(NamedResourceView[Agent]):
         **resource_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR}),
         "versions": {Role.ADMIN, Role.AUDITOR},
         "diff": {Role.ADMIN, Role.AUDITOR},
-        "rollback": {Role.ADMIN},
+        "compare": {Role.ADMIN, Role.AUDITOR},
+        **{name: {Role.ADMIN} for name in ("rollback", "draft", "promote")},
     }
     queryset = Agent.objects.none()
     serializer_class = AgentSerializer
@@ -237,6 +212,30 @@ class AgentView(NamedResourceView[Agent]):
     def versions(self, request: Request, id: str) -> Response:
         """Every version, newest first."""
         return self.page(self.get_object().versions.order_by("-version"), AgentVersionSerializer)
+
+    @extend_schema(request=DraftSerializer, responses={201: AgentVersionSerializer})
+    @versions.mapping.post
+    def draft(self, request: Request, id: str) -> Response:
+        """Make a version that no run takes yet."""
+        agent = self.get_object()
+        version = agent_versions.draft(agent, actor=self.actor, **self.body(DraftSerializer, patching=agent))
+        return Response(AgentVersionSerializer(version).data, status=201)
+
+    @extend_schema(parameters=[CompareQuery], responses=VersionChangesSerializer)
+    @action(detail=True)
+    def compare(self, request: Request, id: str) -> Response:
+        """The parts in which two versions differ."""
+        agent = self.get_object()
+        numbers = {"before": agent.version} | self.query(CompareQuery)
+        before, after = (agent_versions.numbered(agent, numbers[name], name) for name in ("before", "after"))
+        return Response({"changes": agent_versions.changes_between(before, after)})
+
+    @extend_schema(request=PromoteSerializer)
+    @action(detail=True, methods=["post"])
+    def promote(self, request: Request, id: str) -> Response:
+        """Make a version the live one. That ends any rollout."""
+        agent_versions.promote(self.get_object(), actor=self.actor, **self.body(PromoteSerializer))
+        return self.reply(self.get_object())
 
     @extend_schema(request=ProposalSerializer, responses=DiffSerializer)
     @action(detail=True, methods=["post"])

@@ -11,7 +11,7 @@ from retinue.agents.models import Agent, Grant
 from retinue.core.actors import Role
 from retinue.core.api.serializers import Expression, Shape, reference
 from retinue.core.api.views import RecordView, resource_roles
-from retinue.core.cel import AFTERWARDS
+from retinue.core.cel import AFTERWARDS, ALL_BUT_CONTEXT
 from retinue.core.errors import Invalid, NotFound
 from retinue.core.models import by_id_or_name
 from retinue.tools import sieve
@@ -50,7 +50,7 @@ class GrantTermsSerializer(Shape):
     def get_fields(self) -> Any:
         # Declared here because a serializer has a `bind` of its own.
         bind = serializers.DictField(
-            child=Expression(None, required=True, without=("args", "tool", "agent", "call", "preview", *AFTERWARDS)),
+            child=Expression(None, required=True, without=ALL_BUT_CONTEXT),
             required=False,
             help_text="For each argument that Retinue sets and the model never sees, CEL over `context`.",
         )

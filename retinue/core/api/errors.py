@@ -52,6 +52,17 @@ class RefusalHandler(ExceptionHandler):
         return super().convert_known_exceptions(exc)
 
 
+def problem_in(errors: Any) -> tuple[str, str]:
+    """The first of a serializer's errors: its field, with dots, and its message."""
+    path = []
+    while not isinstance(errors, str):
+        key, errors = next(
+            pair for pair in (errors.items() if isinstance(errors, dict) else enumerate(errors)) if pair[1]
+        )
+        path += [] if key == "non_field_errors" or isinstance(errors, str) else [str(key)]
+    return ".".join(path), str(errors)
+
+
 def error_body(code: str, detail: str, *, kind: str = "client_error") -> dict[str, Any]:
     return {"type": kind, "errors": [{"code": code, "detail": detail, "attr": None}]}
 

@@ -1,7 +1,7 @@
 """`Idempotency-Key` on any POST. The answer is stored in the transaction that makes the change."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -27,15 +27,14 @@ class Claim:
     request_digest: str
 
     @classmethod
-    def of(cls, request: Request, caller: str) -> "Claim | None":
+    def of(cls, request: Request, caller: str, body: Callable[[], bytes]) -> "Claim | None":
         if request.method != "POST" or (key := request.headers.get(HEADER)) is None:
             return None
         if not 0 < len(key) <= MAX_KEY_LENGTH:
             raise Invalid(HEADER, f"The key must have 1 to {MAX_KEY_LENGTH} characters.")
         slot = hashlib.sha256(jsontext.encode([caller, request.path_info, key])).hexdigest()
         # Keyed, because a body may hold a credential or a password.
-        body = jsontext.encode(dict(request.data), sort_keys=True)
-        return cls(slot, salted_hmac("idempotency", body, algorithm="sha256").hexdigest())
+        return cls(slot, salted_hmac("idempotency", body(), algorithm="sha256").hexdigest())
 
     def earlier_answer(self) -> Response | None:
         if not locks.try_lock_name(self.slot):

@@ -47,6 +47,20 @@ class Section(Shape):
         return whole.validated_data
 
 
+class Items(serializers.ListField):
+    """A list of objects, which a PATCH replaces whole. Each is checked as it would be in a POST."""
+
+    def __init__(self, shape: type[Shape], **options: Any) -> None:
+        self.shape = shape
+        super().__init__(child=shape(), **options)
+
+    def run_child_validation(self, data: Any) -> list[Any]:
+        checked = [self.shape(data=item) for item in data]
+        if errors := {place: one.errors for place, one in enumerate(checked) if not one.is_valid()}:
+            raise serializers.ValidationError(errors)
+        return [one.validated_data for one in checked]
+
+
 class ResourceShape(Shape):
     id = serializers.CharField(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from django.db import DatabaseError, InterfaceError, models, transaction
@@ -12,10 +13,11 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer, Serializer
 from rest_framework.viewsets import GenericViewSet
 
+from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.api.filters import refuse_unknown_parameters
 from retinue.core.api.idempotency import Claim
-from retinue.core.errors import NotFound
+from retinue.core.errors import Invalid, NotFound
 from retinue.core.models import by_id_or_name
 from retinue.core.scope import current_tenant_id, in_scope, tenant_scope
 
@@ -32,6 +34,8 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
     roles: ClassVar[Mapping[str, Collection[str]]] = {}
     # Fields of a reply that are shown once, and so are left out of an idempotent replay.
     secret_fields: ClassVar[Collection[str]] = ()
+    # Actions whose body is a file, and not JSON.
+    takes_bytes: ClassVar[Collection[str]] = ()
 
     filterset_class: Any = None
     http_method_names = ["get", "head", "post", "patch", "delete"]
@@ -44,6 +48,12 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
     def actor(self) -> Actor:
         assert isinstance(self.request.auth, Actor)
         return self.request.auth
+
+    @cached_property
+    def sent_bytes(self) -> bytes:
+        if self.request.content_type.startswith("multipart/form-data"):
+            raise Invalid("Content-Type", "Send the file itself, as `curl --data-binary @FILE` does, and not a form.")
+        return self.request._request.read()
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         try:
@@ -78,10 +88,15 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
         if self.action in (None, "metadata"):
             raise exceptions.MethodNotAllowed(str(request.method))
         super().initial(request, *args, **kwargs)
-        claim = Claim.of(request, self.actor.api_key_id or self.actor.id)
+        claim = Claim.of(request, self.actor.api_key_id or self.actor.id, self._body_to_compare)
         if claim and (answer := claim.earlier_answer()):
             raise _AlreadyAnswered(answer)
         self._claim = claim
+
+    def _body_to_compare(self) -> bytes:
+        if self.action in self.takes_bytes:
+            return b"%s %s" % (self.request.query_params.urlencode().encode(), self.sent_bytes)
+        return jsontext.encode(dict(self.request.data), sort_keys=True)
 
     def handle_exception(self, exc: Exception) -> Response:
         return exc.response if isinstance(exc, _AlreadyAnswered) else super().handle_exception(exc)

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from rest_framework import serializers
 
-from retinue.agents.api.agents import AgentVersionSerializer
+from retinue.agents.api.behaviour import AgentVersionSerializer
 from retinue.approvals.access import approvals_in_full
 from retinue.approvals.api.approvals import ApprovalSerializer
 from retinue.audit import sealed_log, sealer

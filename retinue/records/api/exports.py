@@ -12,10 +12,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 
-from retinue.agents.api.agents import AgentSerializer, AgentVersionSerializer, agents_in_full
+from retinue.agents.api.agents import AgentSerializer, agents_in_full
+from retinue.agents.api.behaviour import AgentVersionSerializer
 from retinue.agents.api.grants import GrantSerializer, grants_in_full
 from retinue.agents.api.policies import CapSerializer, PolicySerializer
-from retinue.agents.models import AgentVersion, Cap, Policy
+from retinue.agents.api.rubrics import RubricSerializer
+from retinue.agents.models import AgentVersion, Cap, Policy, Rollout, Rubric
 from retinue.approvals.access import approvals_in_full
 from retinue.approvals.api.approvals import ApprovalSerializer
 from retinue.audit import sealed_log
@@ -27,6 +29,11 @@ from retinue.core.api.downloads import JSON_LINES, download, json_lines, pages_o
 from retinue.core.api.filters import refuse_unknown_parameters
 from retinue.core.api.serializers import Dollars, Shape, reference
 from retinue.core.api.views import ApiView
+from retinue.evals.api.cases import CaseSerializer
+from retinue.evals.api.eval_runs import EvalRunSerializer, TrialSerializer
+from retinue.evals.api.rollouts import RolloutSerializer
+from retinue.evals.api.sets import EvalSetSerializer
+from retinue.evals.models import EvalCase, EvalRun, EvalSet, Trial
 from retinue.notices.api import DeliverySerializer, WebhookSerializer
 from retinue.notices.models import Delivery, Webhook
 from retinue.platform.api.credentials import CredentialSerializer
@@ -39,10 +46,11 @@ from retinue.platform.models import ApiKey, Credential, Member, ModelProvider, T
 from retinue.records.spreadsheet import csv_of
 from retinue.runs import transcript
 from retinue.runs.access import calls_in_full
+from retinue.runs.api.evaluations import EvaluationSerializer
 from retinue.runs.api.prompts import PromptSerializer
 from retinue.runs.api.schedules import ScheduleSerializer
 from retinue.runs.api.serializers import MessageSerializer, RunSerializer, ToolCallSerializer, TurnSerializer
-from retinue.runs.models import Message, Prompt, Run, Schedule, Spend, Turn
+from retinue.runs.models import Evaluation, Message, Prompt, Run, Schedule, Spend, Turn
 from retinue.tools.api.sources import ToolSourceSerializer
 from retinue.tools.api.tools import ToolSerializer, ToolVersionSerializer
 from retinue.tools.models import Tool, ToolSource, ToolVersion
@@ -130,10 +138,17 @@ def contents_of_tenant(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[Base
         "tool": (Tool.objects.all(), ToolSerializer),
         "tool_version": (ToolVersion.objects.all(), ToolVersionSerializer),
         "agent": (agents_in_full(), AgentSerializer),
-        "agent_version": (AgentVersion.objects.all(), AgentVersionSerializer),
+        "agent_version": (AgentVersion.objects.select_related("agent"), AgentVersionSerializer),
         "grant": (grants_in_full(), GrantSerializer),
         "policy": (Policy.objects.all(), PolicySerializer),
         "cap": (Cap.objects.all(), CapSerializer),
+        "rubric": (Rubric.objects.all(), RubricSerializer),
+        "rollout": (Rollout.objects.all(), RolloutSerializer),
+        "eval_set": (EvalSet.objects.all(), EvalSetSerializer),
+        "eval_case": (EvalCase.objects.all(), CaseSerializer),
+        "eval_run": (EvalRun.objects.all(), EvalRunSerializer),
+        "trial": (Trial.objects.all(), TrialSerializer),
+        "evaluation": (Evaluation.objects.all(), EvaluationSerializer),
         "prompt": (Prompt.objects.all(), PromptSerializer),
         "schedule": (Schedule.objects.all(), ScheduleSerializer),
         "workspace": (Workspace.objects.all(), WorkspaceSerializer),

@@ -66,7 +66,7 @@ class DigestView(ApiView[ToolCall]):
 
     @extend_schema(filters=True)
     def retrieve(self, request: Request) -> Response:
-        writes = self.filter_queryset(calls_visible_to(self.actor).filter(SENT_UNASKED))
+        writes = self.filter_queryset(calls_visible_to(self.actor).filter(SENT_UNASKED, run__eval_run_id=None))
         if not (request.query_params.get("since") or request.query_params.get("until")):
             writes = writes.filter(started_at__gte=database_now() - timedelta(days=1))
         lines = writes.values(

@@ -124,6 +124,17 @@ class RunUsageSerializer(TokensSerializer):
     working_seconds = serializers.FloatField(help_text="Spent in model calls and tool calls.")
 
 
+class PhaseSerializer(RunUsageSerializer):
+    phase = serializers.CharField()
+    sprint = serializers.IntegerField(allow_null=True)
+    round = serializers.IntegerField(allow_null=True)
+    cost_usd = Dollars(help_text="Of the steps that had a price.")
+
+
+class PhasesSerializer(Shape):
+    phases = PhaseSerializer(many=True)
+
+
 class TaskSerializer(Shape):
     title = serializers.CharField()
     status = serializers.ChoiceField(plans.STATUSES)
@@ -142,7 +153,8 @@ class PlanSerializer(Shape):
 
 class WaitingOnSerializer(Shape):
     kind = serializers.CharField(
-        help_text="With an `id`: `approval`, `tool_call`, or a paused `tool`, `agent` or `tenant`. "
+        help_text="With an `id`: `approval`, `tool_call`, a `run` that it has led to, "
+        "or a paused `tool`, `agent` or `tenant`. "
         "With `at`: `retry`, `budget`, `cap`, or a `question` and when it expires."
     )
     id = serializers.CharField(required=False)
@@ -174,6 +186,12 @@ class RunSerializer(Shape):
     model = serializers.CharField(allow_null=True, help_text="Null for an undo.")
     undoes = reference("undoes_id", allow_null=True, help_text="The run whose calls this one takes back.")
     parent_run = reference("parent_id", allow_null=True, help_text="The run whose agent started this one.")
+    role = serializers.CharField(allow_null=True, help_text="`planner`, `evaluator` or `verifier`, for its parent.")
+    phase = serializers.CharField(allow_null=True, help_text="Where a planner, an evaluator or a verifier has a part.")
+    sprint = serializers.IntegerField(allow_null=True)
+    round = serializers.IntegerField(allow_null=True)
+    rollout = reference("rollout_id", allow_null=True, help_text="That it counts in, on either side.")
+    eval_run = reference("eval_run_id", allow_null=True, help_text="Set on a trial, which reaches nothing real.")
     thread = serializers.CharField(allow_null=True)
     follows = reference("follows_id", allow_null=True, help_text="The run that it continues in its thread, or forks.")
     fork_step = serializers.IntegerField(allow_null=True, help_text="For a fork, the last step that it kept.")

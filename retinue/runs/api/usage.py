@@ -1,7 +1,5 @@
-from decimal import Decimal
-
 import django_filters
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, F, QuerySet
 from django.db.models.functions import TruncDate
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,16 +11,11 @@ from retinue.core.api.pagination import OffsetPagination
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Invalid
 from retinue.runs.api.serializers import UsageRowSerializer
-from retinue.runs.models import Spend, TokenCounts
+from retinue.runs.models import Spend
+from retinue.runs.phases import TOTALS
 
 _GROUPS = {"day": TruncDate("created_at"), "agent": F("agent_id"), "model": F("model"), "phase": F("phase")}
-_TOTALS = {
-    "runs": Count("run_id", distinct=True),
-    "cost_usd": Sum("cost_usd", default=Decimal(0)),
-    "unpriced_steps": Count("id", filter=Q(cost_usd=None)),
-    "estimated_steps": Count("id", filter=Q(is_estimate=True)),
-    **{field.name: Sum(field.name) for field in TokenCounts._meta.fields},
-}
+_TOTALS = {"runs": Count("run_id", distinct=True), **TOTALS}
 
 
 class UsageFilters(PeriodFilters):

@@ -30,6 +30,7 @@ from retinue.runs.api.serializers import (
     ForkSerializer,
     MessageSerializer,
     NewMessageSerializer,
+    PhasesSerializer,
     ResolveCallSerializer,
     ResumeRunSerializer,
     RunSerializer,
@@ -39,7 +40,8 @@ from retinue.runs.api.serializers import (
     UndoPlanSerializer,
 )
 from retinue.runs.messages import send_message
-from retinue.runs.models import ACTIVE, SENT_UNASKED, CallStatus, Run, RunStatus, ToolCall, Turn
+from retinue.runs.models import ACTIVE, REAL, SENT_UNASKED, CallStatus, Run, RunStatus, ToolCall, Turn
+from retinue.runs.phases import report_on
 from retinue.tools.models import Tool
 
 
@@ -53,7 +55,13 @@ class RunFilters(PeriodFilters):
     follows = django_filters.CharFilter("follows_id", help_text="The runs that continue or fork this one.")
     schedule = django_filters.CharFilter("schedule_id")
     root = django_filters.CharFilter("root_id", help_text="All that this run has led to, if no agent started it.")
+    rollout = django_filters.CharFilter("rollout_id")
+    eval_run = django_filters.CharFilter("eval_run_id", help_text="Trials are listed only by this, or by `root`.")
     metadata = MetadataFilter()
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        wants_trials = self.form.cleaned_data["eval_run"] or self.form.cleaned_data["root"]
+        return super().filter_queryset(queryset if wants_trials else queryset.filter(REAL))
 
 
 class CallFilters(PeriodFilters):
@@ -77,6 +85,12 @@ class AllCallsFilters(CallFilters):
     run = django_filters.CharFilter("run_id")
     conflicted = ConflictedFilter(help_text="`true` lists the calls that have a `conflict`.")
 
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        """A trial's calls are listed only by their `run`."""
+        return super().filter_queryset(
+            queryset if self.form.cleaned_data["run"] else queryset.filter(run__eval_run_id=None)
+        )
+
 
 class WaitQuery(serializers.Serializer[Any]):
     wait = serializers.FloatField(
@@ -91,7 +105,9 @@ class RunView(RecordView[Run]):
     """One piece of work by one agent."""
 
     roles = {
-        **dict.fromkeys(["list", "retrieve", "events", "tool_calls", "transcript", "undo_plan", "messages"], ANY_ROLE),
+        **dict.fromkeys(
+            ["list", "retrieve", "events", "tool_calls", "transcript", "undo_plan", "messages", "phases"], ANY_ROLE
+        ),
         **{steering: {Role.INTEGRATOR} for steering in ("create", "cancel", "resume", "undo", "fork")},
         **{name: {Role.INTEGRATOR, Role.REVIEWER} for name in ("close", "send_message")},
     }
@@ -135,6 +151,12 @@ class RunView(RecordView[Run]):
         """Let a run that is `needs_human` go on from where it stopped."""
         services.resume_run(self.get_object().id, actor=self.actor, **self.body(ResumeRunSerializer))
         return self.reply(self.get_object())
+
+    @extend_schema(responses=PhasesSerializer)
+    @action(detail=True)
+    def phases(self, request: Request, id: str) -> Response:
+        """The time, tokens and dollars of this run and of all that it has led to, by phase, sprint and round."""
+        return Response(PhasesSerializer({"phases": report_on(self.get_object())}).data)
 
     @extend_schema(responses=MessageSerializer(many=True))
     @action(detail=True, filterset_class=None)

@@ -50,7 +50,7 @@ def rules_from_access(run: Run, call: ToolCall) -> Iterator[Rule]:
     operation = catalog.operation_of(call.tool_version)
     named = [(call.arguments[name], is_written) for name, is_written in (operation.paths if operation else {}).items()]
     if named := named + [(one["source"], False) for one in call.sent_files]:
-        desk = Desk(run)
+        desk = Desk(run, for_the_gate=True)
         try:
             for path, is_written in named:
                 desk.place_of(path, writing=is_written)

@@ -5,11 +5,12 @@ from collections.abc import Collection, Sequence
 from retinue.agents.rules import Gate, Verdict
 from retinue.core.locks import Busy
 from retinue.core.scope import database_now
-from retinue.runs import budgets, hooks, pausing, window
+from retinue.runs import budgets, hooks, pausing, trials, window
 from retinue.runs.calls import cache, companions, ledger, previews, sending
 from retinue.runs.calls.sending import Attempt
 from retinue.runs.calls.verdicts import verdict_for
-from retinue.runs.models import CallStatus, Purpose, Run, RunStatus, ToolCall
+from retinue.runs.models import ACTIVE, CallStatus, Purpose, Run, RunStatus, ToolCall
+from retinue.runs.roles import verifying
 from retinue.tools.models import Tool
 
 MAX_READS_AT_ONCE = 8
@@ -49,6 +50,8 @@ def _start_calls(
             continue
         if any(other.status == CallStatus.OUTCOME_UNKNOWN for other in calls) or not _is_due(call):
             break
+        if verifying.is_under_way(run, call):
+            break
         preview = call.companion(Purpose.BEFORE) if previews.is_needed(call) else None
         try:
             if preview and preview.id not in just_answered:
@@ -61,6 +64,8 @@ def _start_calls(
             raise
         if call.status != CallStatus.PENDING:
             continue
+        if call.awaits_run_id and not call.attempts:  # Its verifier has just been started.
+            break
         assert verdict.tool
         assert verdict.grant
         holder, writes = pausing.holder_of(run, verdict.tool), verdict.effects.writes
@@ -71,7 +76,7 @@ def _start_calls(
             break
         if not (attempts or call.attempts) and budgets.stop_if_out_of_time(run):
             break
-        if not writes and cache.answer(run, call, verdict.grant, max_characters=room):
+        if not (writes or run.eval_run_id) and cache.answer(run, call, verdict.grant, max_characters=room):
             continue
         why = {"gate": verdict.gate, "rule": verdict.as_json(), "approval": call.approval_id}
         if attempt := sending.start(
@@ -117,7 +122,7 @@ def _judge(run: Run, call: ToolCall, *, preview_again: bool = False) -> Verdict:
     if call.in_doubt and not verdict.effects.safe_to_repeat:
         ledger.settle(call, CallStatus.FAILED, "The tool is no longer declared safe to repeat.")
     elif verdict.gate == Gate.DENY:
-        _refuse(call, verdict, CallStatus.DENIED, "Denied, and not run.", "Do not try it again.")
+        _refuse(call, verdict, CallStatus.DENIED, "Denied, and not run.", _advice_on(call))
     elif needs_preview:
         preview = preview or companions.add(run, call, Purpose.BEFORE)
         if preview.status == CallStatus.PENDING:
@@ -128,9 +133,19 @@ def _judge(run: Run, call: ToolCall, *, preview_again: bool = False) -> Verdict:
     if verdict.gate == Gate.PROPOSE:
         advice = "Nothing has changed. Do not try it again: go on, and say in your output what you proposed."
         _refuse(call, verdict, CallStatus.PROPOSED, "Recorded as a proposal, and not run.", advice)
+    elif verdict.tool and verifying.is_needed(call, verdict.tool):
+        verifying.begin(run, call, verdict.tool)
+        if not call.awaits_run_id:  # It could not be started, which is a rule too.
+            return _judge(run, call)
     elif not verdict.is_answered_by(call.approved_gate, call.approved_votes):
-        hooks.request_approval(run, call, verdict)
+        (trials.decide if run.eval_run_id else hooks.request_approval)(run, call, verdict)
     return verdict
+
+
+def _advice_on(call: ToolCall) -> str:
+    if call.rule["kind"] == "no_contract":
+        return "Make it once that is done."
+    return verifying.advice_on(call) or "Do not try it again."
 
 
 def _refuse(call: ToolCall, verdict: Verdict, status: CallStatus, finding: str, advice: str) -> None:
@@ -139,4 +154,6 @@ def _refuse(call: ToolCall, verdict: Verdict, status: CallStatus, finding: str, 
 
 
 def _is_due(call: ToolCall) -> bool:
-    return call.retry_at is None or call.retry_at <= database_now()
+    if call.retry_at is None or call.retry_at <= database_now():
+        return True
+    return bool(call.awaits_run_id) and not Run.objects.filter(pk=call.awaits_run_id, status__in=ACTIVE).exists()

@@ -17,6 +17,13 @@ from retinue.tools.dispatch import Result
 from retinue.tools.models import ToolVersion
 from retinue.workspace.models import Content
 
+EXPIRY = "Not run: nobody decided on it in time, so it expired."
+
+
+def rejection_with(reason: str | None) -> str:
+    told = "A person rejected this call, so it was not run. Do not repeat it."
+    return f"{told} Their reason: {reason}" if reason and reason.strip() else told
+
 
 def add(run: Run, version: ToolVersion | None, arguments: dict[str, Any], *, actor: Actor, **fields: Any) -> ToolCall:
     if version:

@@ -20,6 +20,7 @@ from retinue.tools.dispatch import Delivery, Result
 
 MAX_ATTEMPTS = 3
 MAX_RETRY_AFTER_SECONDS = 300
+LOOK_AT_OTHERS_EVERY = timedelta(seconds=3)
 
 
 def add(run: Run, returns: Sequence[Return]) -> None:
@@ -32,7 +33,7 @@ def add(run: Run, returns: Sequence[Return]) -> None:
             _conclude(run, call, one.commit(run, call))
         else:
             _add_late(run, call, number, replace(one.unfiled, body=None) if run.erased_at else one.unfiled)
-    outcomes = [(one.attempt, one.work.result) for one in returns]
+    outcomes = [(one.attempt, one.work.result) for one in returns if not run.eval_run_id]
     for attempt, result in sorted(outcomes, key=lambda outcome: outcome[0].tool.id):  # The order of their locks.
         if result.found_it_down and calls[attempt.call_id].status != CallStatus.PENDING:
             with suppress(Busy), briefly():
@@ -48,7 +49,19 @@ def give_up_on_senders(run: Run) -> None:
         _conclude(run, call, Result(Delivery.UNCERTAIN, "The worker that was sending it was lost."))
 
 
+def _waits_on(run: Run, call: ToolCall, other_id: str, seconds: float) -> bool:
+    """A run that it has led to wakes it. Any other is looked at now and then."""
+    if (until := call.created_at + timedelta(seconds=seconds)) <= database_now() or run.status in ENDED:
+        return False
+    if not Run.objects.filter(pk=other_id, ancestors__contains=[run.id]).exists():
+        until = min(until, database_now() + LOOK_AT_OTHERS_EVERY)
+    ledger.save(call, status=CallStatus.PENDING, retry_at=until, awaits_run_id=other_id)
+    return True
+
+
 def _conclude(run: Run, call: ToolCall, result: Result) -> None:
+    if result.awaits and _waits_on(run, call, *result.awaits):
+        return
     if result.delivery == Delivery.SUCCEEDED and call.companion_of_id and not result.is_whole:
         result = replace(result, delivery=Delivery.REFUSED)  # Part of the facts can mislead.
     if result.delivery == Delivery.SUCCEEDED:
@@ -76,7 +89,11 @@ def _succeed(run: Run, call: ToolCall, result: Result) -> None:
         companions.take_reconciliation(run, call)
     elif not call.companion_of_id:
         breakers.count_success(run, call)
-        if call.tool_version.cache_seconds and result.is_whole and not (call.writes or run.lender_ids):
+        if (
+            call.tool_version.cache_seconds
+            and result.is_whole
+            and not (call.writes or run.lender_ids or run.eval_run_id)
+        ):
             ledger.save(call, is_reusable=True)
 
 

@@ -94,6 +94,8 @@ def make(attempt: Attempt, abandoned: Callable[[], bool]) -> Return:
 
 def _do(attempt: Attempt, abandoned: Callable[[], bool]) -> Work:
     dispatch = attempt.dispatch
+    if attempt.stated:
+        return Work(executor.cleared(attempt.stated, dispatch))
     if attempt.desk and (operation := catalog.operation_of(dispatch.version)):
         try:
             work = operation.do(Job(attempt.run, attempt.desk, dispatch, attempt.max_tokens, abandoned))

@@ -5,20 +5,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from retinue.agents.grants import grant_for
-from retinue.agents.models import Grant
+from retinue.agents.models import Builtin, Grant
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
 from retinue.platform.credentials import CredentialUnusable
+from retinue.runs import trials
 from retinue.runs.builtins import catalog
 from retinue.runs.calls import attachments, breakers, ledger
 from retinue.runs.calls.verdicts import facts_about
 from retinue.runs.desk import Desk
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.tools import executor, health
-from retinue.tools.dispatch import MAX_RESULT_CHARACTERS, Dispatch
+from retinue.tools.auth import Login
+from retinue.tools.dispatch import MAX_RESULT_CHARACTERS, Dispatch, Result
 from retinue.tools.models import Tool
 from retinue.tools.sieve import Sieve
-from retinue.workspace.models import Content
+from retinue.workspace import paths
+from retinue.workspace.models import OWN, Content
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Attempt:
     max_tokens: int  # For images and PDFs in its result.
     files: dict[str, Content]  # That it sends, by the path that names each.
     desk: Desk | None  # For a built-in that works on Retinue's own data.
+    stated: Result | None  # In a trial, what its script says in the tool's place.
 
 
 def start(
@@ -45,14 +49,11 @@ def start(
 ) -> Attempt | None:
     """None if it cannot be sent, which settles it. The agent's own grant comes first, and a companion has none."""
     assert call.tool_version
-    try:
-        login = executor.login_for(call.tool_version, run.tenant.networks)
-    except CredentialUnusable as error:
-        breakers.fail(run, call, f"Not sent. {error}")
+    stated = trials.stated_result(run, call) if run.eval_run_id else None
+    if run.eval_run_id and not (stated or keeps_to_own_files(call)):
+        trials.diverge(call)
         return None
-    if not (call.attempts or health.may_try(tool)):
-        note = f"Not sent: {call.tool_name} is down for everyone, and is being rested for a short while."
-        breakers.fail(run, call, note, rested_until=tool.rested_until)
+    if (login := Login() if run.eval_run_id else _login_for(run, call, tool)) is None:
         return None
     effects = tool.effects_of(call.tool_version)
     ledger.save(
@@ -65,6 +66,7 @@ def start(
         safe_to_repeat=effects.safe_to_repeat,
         started_at=database_now(),
         retry_at=None,
+        awaits_run_id=None,
     )
     actor = SYSTEM if call.companion_of_id else run.agent_actor
     ledger.record(call, "started", {"attempt": call.attempts, **why}, actor=actor)
@@ -87,11 +89,38 @@ def start(
         is_for_model=not call.companion_of_id,
     )
     desk = Desk(run) if catalog.operation_of(call.tool_version) else None
-    return Attempt(call.id, call.attempts, tool, dispatch, run, max_tokens, attachments.contents_of(call), desk)
+    return Attempt(call.id, call.attempts, tool, dispatch, run, max_tokens, attachments.contents_of(call), desk, stated)
 
 
 def headers_for(run: Run, call: ToolCall) -> dict[str, str]:
     return {"Idempotency-Key": call.id, "Retinue-Run": run.id, "Retinue-Agent": run.agent_id}
+
+
+def _login_for(run: Run, call: ToolCall, tool: Tool) -> Login | None:
+    assert call.tool_version
+    try:
+        login = executor.login_for(call.tool_version, run.tenant.networks)
+    except CredentialUnusable as error:
+        breakers.fail(run, call, f"Not sent. {error}")
+        return None
+    if not (call.attempts or health.may_try(tool)):
+        note = f"Not sent: {call.tool_name} is down for everyone, and is being rested for a short while."
+        breakers.fail(run, call, note, rested_until=tool.rested_until)
+        return None
+    return login
+
+
+def keeps_to_own_files(call: ToolCall) -> bool:
+    """Such a call runs for real in a trial too, whose desk has nothing else."""
+    operation = catalog.operation_of(call.tool_version)
+    if operation not in (*catalog.OPERATIONS[Builtin.FILES], *catalog.OPERATIONS[Builtin.SHELL]) or not operation:
+        return False
+    named = [
+        *(call.arguments[name] for name in operation.paths),
+        call.arguments.get("prefix"),
+        *call.arguments.get("paths", ()),
+    ]
+    return all(paths.is_under(path, OWN) for path in named if path)
 
 
 def _sieve_for_companion(run: Run, tool: Tool) -> Sieve:

@@ -7,14 +7,14 @@ from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
 
 from retinue.agents import gate
-from retinue.agents.caps import CAP
+from retinue.agents.caps import APART, CAP
 from retinue.agents.rules import Gate, Rule, Verdict
 from retinue.core import locks
 from retinue.core.jsontext import as_value
 from retinue.runs import family
 from retinue.runs.builtins import catalog
 from retinue.runs.calls import attachments, breakers, ledger
-from retinue.runs.models import MAY_HAVE_HAPPENED, CallStatus, Purpose, Run, ToolCall
+from retinue.runs.models import MAY_HAVE_HAPPENED, CallStatus, Phase, Purpose, Run, ToolCall
 from retinue.tools.models import Effects
 
 ALREADY_HAPPENED = Rule("already_happened", Gate.DENY, "A late answer shows that it took effect.")
@@ -25,6 +25,7 @@ _UNKNOWN_NEARBY = Rule(
 )
 
 
+_NO_CONTRACT_YET = Rule("no_contract", Gate.DENY, "Nothing is changed before the contract is agreed.")
 _MADE_IN_A_FORK = Rule(
     "repeat_in_fork", Gate.REVIEW, "A fork of this run, or the run that it forks, has made or asked for this very call."
 )
@@ -44,6 +45,10 @@ def verdict_for(run: Run, call: ToolCall, *, awaits_preview: bool = False) -> Ve
     if verdict.gate != Gate.DENY:
         verdict = verdict.plus(*attachments.rules_from_access(run, call), *_rules_from_history(run, call))
         verdict = verdict.plus(*_rules_from_other_runs(run, call, verdict.effects))
+        if (call.verification or {}).get("of") == call.fingerprint:
+            verdict = verdict.plus(Rule.from_json(call.verification["rule"]))
+        if verdict.effects.writes and run.phase == Phase.CONTRACT and run.dossier is not None:
+            verdict = verdict.plus(_NO_CONTRACT_YET)
     if awaits_preview and verdict.gate != Gate.DENY:
         return verdict
     verdict = gate.with_caps(verdict, call.tool_version, facts_for_caps(run, facts), reserve_for=call.id)
@@ -77,7 +82,8 @@ def facts_about(run: Run, call: ToolCall, effects: Effects | None = None) -> dic
 
 def facts_for_caps(run: Run, facts: dict[str, Any]) -> dict[str, Any]:
     """A call counts as the first agent's, which could otherwise use up another's allowance in place of its own."""
-    return {**facts, "agent": gate.agent_facts(family.first_agent_of(run))}
+    apart = {APART: run.root_id or run.id} if run.eval_run_id else {}
+    return {**facts, "agent": gate.agent_facts(family.first_agent_of(run)), **apart}
 
 
 def _rules_from_history(run: Run, call: ToolCall) -> Iterator[Rule]:

@@ -1,22 +1,40 @@
 from retinue.runs.models.calls import MAY_HAVE_HAPPENED, SENT_UNASKED, UNSETTLED, CallStatus, Purpose, ToolCall
 from retinue.runs.models.conversation import Message, Segment, Turn
-from retinue.runs.models.runs import ACTIVE, ENDED, Run, RunStatus, TokenCounts
+from retinue.runs.models.judging import Evaluation
+from retinue.runs.models.runs import (
+    ACTIVE,
+    CONCLUDED,
+    ENDED,
+    REAL,
+    SUCCEEDED,
+    Phase,
+    Run,
+    RunRole,
+    RunStatus,
+    TokenCounts,
+)
 from retinue.runs.models.saved import Missed, Prompt, Schedule
 from retinue.runs.models.spending import Budget, Spend
 
 __all__ = [
     "ACTIVE",
+    "CONCLUDED",
     "ENDED",
     "MAY_HAVE_HAPPENED",
+    "REAL",
     "SENT_UNASKED",
+    "SUCCEEDED",
     "UNSETTLED",
     "Budget",
     "CallStatus",
+    "Evaluation",
     "Message",
     "Missed",
+    "Phase",
     "Prompt",
     "Purpose",
     "Run",
+    "RunRole",
     "RunStatus",
     "Schedule",
     "Segment",

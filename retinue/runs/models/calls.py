@@ -80,6 +80,11 @@ class ToolCall(TenantModel):
     safe_to_repeat = models.BooleanField(default=False)
     in_doubt = models.BooleanField(default=False, help_text="An attempt that is over may have taken effect.")
     started_at = models.DateTimeField(null=True, help_text="Of its latest attempt.")
+    awaits_run_id = IdField[str | None]("run", null=True, help_text="Its verifier, or the run that it asks about.")
+    verification = models.JSONField(
+        null=True, help_text="The `rule` that its verifier gave, and `of` which fingerprint."
+    )
+    diverged = models.BooleanField(default=False, help_text="In a trial, the script has no result for it.")
     retry_at = models.DateTimeField(null=True)
 
     note = models.TextField(default="", help_text="What the platform tells the model.")

@@ -1,17 +1,19 @@
 from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
 from retinue.agents.limits import Limits, tightest
-from retinue.agents.models import Agent, AgentVersion
+from retinue.agents.models import Agent, AgentVersion, Completion
 from retinue.core.actors import Actor
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import TenantModel
 from retinue.platform.models import Member, ModelProvider, Tenant
+from retinue.tools.model_schemas import ModelSchema, for_value
 from retinue.workspace.models import Workspace
 
 
@@ -29,6 +31,28 @@ class RunStatus(models.TextChoices):
 
 ACTIVE = (RunStatus.QUEUED, RunStatus.RUNNING)
 ENDED = (RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.CANCELLED)
+# What counts in a record of success: real work that nobody else's agent set it, and that has come to something.
+REAL = models.Q(eval_run_id=None)
+SUCCEEDED = models.Q(status=RunStatus.COMPLETED, outcome="success")
+CONCLUDED = models.Q(REAL, root=None, undoes=None) & (
+    models.Q(status__in=[RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.NEEDS_HUMAN])
+    | models.Q(stop_reason__in=["handled", "rejected"])
+)
+
+
+class RunRole(models.TextChoices):
+    PLANNER = "planner"
+    EVALUATOR = "evaluator"
+    VERIFIER = "verifier"
+
+
+class Phase(models.TextChoices):
+    PLANNING = "planning"
+    CONTRACT = "contract"
+    CONTRACT_REVIEW = "contract_review"
+    WORK = "work"
+    EVALUATION = "evaluation"
+    VERIFICATION = "verification"
 
 
 class TokenCounts(models.Model):
@@ -59,6 +83,12 @@ class Run(TenantModel, TokenCounts):
     root = TenantKey("self", null=True, help_text="If an agent started it, the first of its `ancestors`.")
     ancestors = ArrayField(models.TextField(), default=list, help_text="The runs that led to it, first to last.")
     lender_ids = ArrayField(models.TextField(), default=list, help_text="Their agents, in order, apart from its own.")
+    independent_of = ArrayField(models.TextField(), default=list, help_text="Of those, whose grants do not bind it.")
+    role = models.TextField(choices=RunRole, null=True)
+    output_schema = JSONTextField(null=True, help_text="A role's, in place of its agent's.")
+    rollout_id = IdField[str | None]("roll", null=True)
+    eval_run_id = IdField[str | None]("evrun", null=True, help_text="It is a trial, and reaches nothing real.")
+    script = JSONTextField(null=True, help_text="A trial's tool results, decisions and answers.")
     started_by_call = IdField[str | None]("call", null=True)
     has_children = models.BooleanField(default=False)
     thread = models.TextField(null=True)
@@ -112,6 +142,15 @@ class Run(TenantModel, TokenCounts):
     plan = models.JSONField(null=True, help_text="Its tasks.")
     stage = models.TextField(null=True)
     stage_usage = models.JSONField(default=dict, help_text="For each stage, its `steps` and `tokens`.")
+    phase = models.TextField(choices=Phase, null=True)
+    sprint = models.PositiveSmallIntegerField(null=True)
+    round = models.PositiveSmallIntegerField(null=True)
+    dossier = JSONTextField(null=True, help_text="A worker's specification and contract, or what a judge was given.")
+    seconds_by_phase = models.JSONField(default=dict)
+    unfiled = JSONTextField(null=True, help_text="Texts to be written to its own workspace, by path.")
+    wakes_ancestors = models.BooleanField(default=False, help_text="It has stopped, which one may be waiting for.")
+    script_used = models.JSONField(default=dict)
+    would_wait = models.TextField(null=True, help_text="A trial ends where a real run would take this status.")
     window_tokens = models.PositiveIntegerField(default=200_000, help_text="Lowered if the provider takes less.")
     has_overflowed = models.BooleanField(default=False, help_text="The provider found the last prompt too long.")
     owes_hand_off = models.BooleanField(default=False, help_text="The model was asked for one, with this step.")
@@ -155,6 +194,8 @@ class Run(TenantModel, TokenCounts):
             _where_set("subject", "agent", "subject", "id"),
             _where_set("schedule_id", "schedule_id", "id"),
             *(_where_set(field, field) for field in ("follows", "origin_id", "workspace", "question_expires_at")),
+            *(_where_set(field, field) for field in ("rollout_id", "eval_run_id")),
+            models.Index(fields=["id"], condition=models.Q(wakes_ancestors=True), name="runs_waking_ancestors"),
             models.Index(
                 fields=["tenant_id", "ended_at"],
                 condition=models.Q(ended_at__isnull=False, erased_at=None),
@@ -164,6 +205,7 @@ class Run(TenantModel, TokenCounts):
         constraints = [
             Immutable(name="runs_keep_their_terms", fields=["agent", "input", "context", "started_by"]),
             Immutable(name="runs_keep_their_lenders", fields=["root", "ancestors", "lender_ids"]),
+            Immutable(name="trials_stay_trials", fields=["eval_run_id", "role", "independent_of"]),
             models.CheckConstraint(
                 condition=~models.Q(status__in=["queued", "running"], due_at=None),
                 name="no_active_run_is_lost",
@@ -179,10 +221,15 @@ class Run(TenantModel, TokenCounts):
         return Tenant.objects.get(pk=self.tenant_id)
 
     @cached_property
-    def lenders(self) -> list[Agent]:
-        """It has only the grants that these hold too, and spends from their budgets."""
+    def payers(self) -> list[Agent]:
+        """It spends from their budgets, and is held by their pauses. Its own agent is the first."""
         found = Agent.objects.in_bulk(self.lender_ids) if self.lender_ids else {}
-        return [found[agent_id] for agent_id in self.lender_ids]
+        return [self.agent, *(found[agent_id] for agent_id in self.lender_ids)]
+
+    @property
+    def lenders(self) -> list[Agent]:
+        """It has only the grants that these hold too."""
+        return [agent for agent in self.payers[1:] if agent.id not in self.independent_of]
 
     @property
     def agents(self) -> list[Agent]:
@@ -195,6 +242,20 @@ class Run(TenantModel, TokenCounts):
     @property
     def agent_actor(self) -> Actor:
         return Actor(self.agent_id)
+
+    @cached_property
+    def output_terms(self) -> tuple[dict[str, Any] | None, ModelSchema | None]:
+        """What its output has to fit, and the same as the model sees it."""
+        if self.role:
+            return self.output_schema, for_value(self.output_schema)
+        version = self.agent_version
+        return version.output_schema, version.output_schema and ModelSchema(
+            version.model_output_schema, version.output_aliases
+        )
+
+    @property
+    def completion(self) -> str:
+        return Completion.EXPLICIT if self.role else self.agent_version.completion
 
     def tell(self, news: str) -> None:
         self.news = [*self.news, news]

@@ -21,6 +21,8 @@ class Spend(TenantModel, TokenCounts):
     lender_ids = ArrayField(models.TextField(), default=list, help_text="Other agents whose budgets it counts against.")
     model = models.TextField()
     phase = models.TextField(default="work")
+    sprint = models.PositiveSmallIntegerField(null=True)
+    round = models.PositiveSmallIntegerField(null=True)
     cost_usd = models.DecimalField(max_digits=24, decimal_places=9, null=True, help_text="None if unpriced.")
     is_held = models.BooleanField(default=True)
     is_estimate = models.BooleanField(default=False)
@@ -29,7 +31,7 @@ class Spend(TenantModel, TokenCounts):
     class Meta:
         indexes = [
             models.Index(fields=["tenant_id", "created_at"], name="spend_by_time"),
-            models.Index(fields=["run"], condition=models.Q(is_held=True), name="spend_held"),
+            models.Index(fields=["run", "is_held"], name="spend_of_a_run"),
         ]
 
 

@@ -42,6 +42,16 @@ class ReconcileSerializer(CompanionSerializer):
     happened = Expression(bool, required=True, help_text="CEL over that read's `result`. Only true settles the call.")
 
 
+class VerifierSerializer(Section):
+    """An agent that scores each call before it goes out. It can only make the gate stricter."""
+
+    agent = serializers.CharField()
+    rubric = serializers.CharField()
+    if_failed = serializers.ChoiceField(
+        ["deny", "review"], default="deny", help_text="With `deny` the agent gets the findings, and can try again."
+    )
+
+
 class ToolDefinitionSerializer(Shape):
     name = Name()
     description = Text(
@@ -67,6 +77,7 @@ class ToolDefinitionSerializer(Shape):
     preview = PreviewSerializer(required=False, allow_null=True)
     reconcile = ReconcileSerializer(required=False, allow_null=True)
     undo = CompanionSerializer(required=False, allow_null=True, help_text="The call that takes this one back.")
+    verifier = VerifierSerializer(required=False, allow_null=True)
     fallback = serializers.CharField(
         required=False, allow_null=True, help_text="A tool to suggest when this one fails, or `escalate`."
     )

@@ -233,11 +233,10 @@ class FileView(InWorkspace):
     def upload(self, request: Request, id: str, path: str) -> Response:
         """Write a file. The body is its bytes, as `curl -T FILE` sends them."""
         path, if_version, author = self.allowed(path, writing=True), self._if_version(), Author(self.actor)
-        if request.content_type.startswith("multipart/form-data"):
-            raise Invalid("Content-Type", "Send the file itself as the body, as `curl -T FILE` does, and not a form.")
+        data = self.sent_bytes
         earlier = files.check_writable(self.workspace, path, author, if_version)  # Before it takes from the quota.
         with self.outside_scope():
-            [content] = contents.keep(self.workspace.tenant_id, [(path, request._request.read())])
+            [content] = contents.keep(self.workspace.tenant_id, [(path, data)])
         written = files.write(self.workspace, self.allowed(path, writing=True), content, author, if_version=if_version)
         response = self.reply(written, 200 if earlier and earlier.content else 201)
         response["ETag"] = f'"{written.version}"'

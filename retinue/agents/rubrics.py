@@ -1,0 +1,45 @@
+"""What work is scored by. A rubric is read live, and each evaluation keeps a copy of its criteria."""
+
+from typing import Any
+
+from retinue.agents.models import Rubric
+from retinue.audit import services as audit
+from retinue.core.actors import Actor
+from retinue.core.errors import Invalid
+from retinue.core.models import find
+
+TOP_SCORE = 10
+MAX_EXAMPLES = 100
+
+
+def create_rubric(*, actor: Actor, **fields: Any) -> Rubric:
+    rubric = Rubric.objects.create(**fields)
+    _check(rubric)
+    audit.record_created("rubric", rubric, actor=actor)
+    return rubric
+
+
+def update_rubric(rubric: Rubric, *, actor: Actor, **changes: Any) -> None:
+    rubric.lock()
+    audit.save_as_new_version("rubric", rubric, changes, actor=actor)
+    _check(rubric)
+
+
+def delete_rubric(rubric: Rubric, *, actor: Actor) -> None:
+    rubric.lock()
+    audit.archive("rubric", rubric, actor=actor)
+
+
+def find_rubric_id(reference: str, field: str) -> str:
+    return find(Rubric, reference, field=field).id
+
+
+def _check(rubric: Rubric) -> None:
+    names = [criterion["name"] for criterion in rubric.criteria]
+    if len({name.casefold() for name in names}) != len(names):
+        raise Invalid("criteria", "Give each criterion a `name` of its own.")
+    if len(rubric.examples) > MAX_EXAMPLES:
+        raise Invalid("examples", f"A rubric is limited to {MAX_EXAMPLES} examples. An admin can take some out.")
+    for example in rubric.examples:
+        if example["criterion"] not in names:
+            raise Invalid("examples", f"An example is for {example['criterion']!r}, which is not among the criteria.")

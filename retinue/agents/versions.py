@@ -1,0 +1,144 @@
+"""An agent's versions. One is live, and the agent's own row holds a copy of it. Hold the agent's lock."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import Max
+
+from retinue.agents import hooks
+from retinue.agents.diffs import diff_of
+from retinue.agents.models import Agent, AgentVersion, Behaviour, RolloutStatus, Rubric
+from retinue.audit import services as audit
+from retinue.core import jsontext
+from retinue.core.actors import Actor
+from retinue.core.errors import Conflict, Invalid, blaming
+from retinue.core.models import find
+from retinue.core.scope import database_now
+from retinue.platform.models import ModelProvider
+from retinue.tools import model_schemas
+from retinue.tools.models import Tool
+
+BEHAVIOUR = [field.attname for field in Behaviour._meta.fields]
+PARTS = [field.name for field in Behaviour._meta.fields]
+
+
+def numbered(agent: Agent, number: int, field: str = "version") -> AgentVersion:
+    if (found := agent.versions.filter(version=number).first()) is None:
+        raise Invalid(field, f"This agent has versions 1 to {latest_number(agent)}.", code="does_not_exist")
+    return found
+
+
+def latest_number(agent: Agent) -> int:
+    return int(agent.versions.aggregate(latest=Max("version", default=0))["latest"])
+
+
+def behaviour_of(source: Behaviour, parts: Collection[str] = PARTS) -> dict[str, Any]:
+    return {column: getattr(source, column) for part, column in zip(PARTS, BEHAVIOUR, strict=True) if part in parts}
+
+
+def add(agent: Agent, number: int, behaviour: dict[str, Any]) -> AgentVersion:
+    with blaming("context_schema"):
+        model_schemas.for_value(behaviour["context_schema"] or {})  # Refuses one whose references expand without bound.
+    with blaming("planner.task_schema"):
+        if task_schema := (behaviour["planner"] or {}).get("task_schema"):
+            model_schemas.for_value(task_or_question(task_schema))
+    with blaming("output_schema"):
+        output = model_schemas.for_value(behaviour["output_schema"]) if behaviour["output_schema"] else None
+    return AgentVersion.objects.create(
+        agent=agent,
+        version=number,
+        model_output_schema=output.schema if output else None,
+        output_aliases=output.aliases if output else {},
+        **behaviour,
+    )
+
+
+def draft(
+    agent: Agent, *, actor: Actor, from_version: int | None = None, parts: Collection[str] | None = None, **changes: Any
+) -> AgentVersion:
+    """The live version, with another's `parts` and then these changes. A draft that says the same is used again."""
+    agent.lock()
+    if parts and not from_version:
+        raise Invalid("from_version", "Say which version the `parts` come from.", code="required")
+    taken = behaviour_of(numbered(agent, from_version, "from_version"), parts or PARTS) if from_version else {}
+    behaviour = behaviour_of(agent) | taken | with_ids(changes)
+    if not audit.differences(agent, behaviour):
+        raise Conflict("no_change", "That is what the live version says already.")
+    for earlier in agent.versions.filter(version__in=agent.drafts, instructions=behaviour["instructions"]):
+        if not audit.differences(earlier, behaviour):
+            return earlier
+    version = add(agent, latest_number(agent) + 1, behaviour)
+    agent.drafts = [*agent.drafts, version.version]
+    agent.save(update_fields=["drafts"])
+    changed = {name.removesuffix("_id"): value for name, value in audit.differences(agent, behaviour).items()}
+    audit.record("agent.drafted", {"agent": agent.id, "version": version.version, "changes": changed}, actor=actor)
+    return version
+
+
+def promote(agent: Agent, *, actor: Actor, version: int, force: bool = False) -> None:
+    agent.lock()
+    chosen = numbered(agent, version)
+    if version == agent.version:
+        raise Conflict("already_live", f"Version {version} is live already.")
+    if agent.required_eval_set_id and not force:
+        hooks.check_evaluated(agent, chosen)
+    end_rollout(agent, actor, promoted=version, reason=f"Version {version} went live.")
+    live = {"version": version, "drafts": [number for number in agent.drafts if number != version]}
+    audit.save_changes("agent", agent, behaviour_of(chosen) | live, actor=actor)
+    audit.record("agent.promoted", {"agent": agent.id, "version": version, "forced": force}, actor=actor)
+
+
+def end_rollout(agent: Agent, actor: Actor, *, reason: str, promoted: int | None = None) -> None:
+    """If it has one."""
+    for rollout in agent.rollouts.filter(pk=agent.rollout_id):
+        rollout.status = RolloutStatus.PROMOTED if promoted == rollout.version else RolloutStatus.ROLLED_BACK
+        rollout.reason, rollout.ended_at, agent.rollout_id = reason, database_now(), None
+        rollout.save(update_fields=["status", "reason", "ended_at"])
+        agent.save(update_fields=["rollout_id"])
+        about = {"rollout": rollout.id, "agent": agent.id, "version": rollout.version, "reason": reason}
+        audit.record(f"rollout.{rollout.status}", about, actor=actor)
+
+
+def changes_between(before: AgentVersion, after: AgentVersion) -> list[dict[str, Any]]:
+    def text(value: Any) -> str:
+        return value if isinstance(value, str) else jsontext.dumps_indented(value)
+
+    pairs = {
+        name: (getattr(before, name), value) for name, value in audit.differences(before, behaviour_of(after)).items()
+    }
+    labels = (f"version {before.version}", f"version {after.version}")
+    return [
+        {"part": name.removesuffix("_id"), "before": old, "after": new, "diff": diff_of(text(old), text(new), *labels)}
+        for name, (old, new) in pairs.items()
+    ]
+
+
+def task_or_question(task_schema: dict[str, Any]) -> dict[str, Any]:
+    """What a planner answers with. The task's definitions move to the root, where its references look for them."""
+    at_root: dict[str, Any] = {name: task_schema[name] for name in ("$defs", "definitions") if name in task_schema}
+    task = {name: part for name, part in task_schema.items() if name not in (*at_root, "$schema", "$id")}
+    question = {"type": "string", "minLength": 1, "maxLength": 4000, "description": "For the user, in place of `task`."}
+    one_of_them = {"minProperties": 1, "maxProperties": 1, "additionalProperties": False}
+    return {"type": "object", "properties": {"task": task, "question": question}, **one_of_them, **at_root}
+
+
+def with_ids(fields: dict[str, Any]) -> dict[str, Any]:
+    fields = dict(fields)
+    if reference := fields.get("provider_id"):
+        fields["provider_id"] = find(ModelProvider, reference, field="provider").id
+    for role in ("planner", "evaluator"):
+        if terms := fields.get(role):
+            fields[role] = {**terms, "agent": find(Agent, terms["agent"], field=f"{role}.agent").id}
+    if terms := fields.get("evaluator"):
+        terms["rubric"] = find(Rubric, terms["rubric"], field="evaluator.rubric").id
+    if pins := fields.get("pinned_tools"):
+        fields["pinned_tools"] = dict(_pin(reference, number) for reference, number in pins.items())
+    return fields
+
+
+def _pin(reference: str, number: int) -> tuple[str, int]:
+    tool = find(Tool, reference, field="pinned_tools")
+    if tool.builtin or number > tool.version:
+        why = "is built in" if tool.builtin else f"has versions 1 to {tool.version}"
+        raise Invalid("pinned_tools", f"{tool.name} {why}.")
+    return tool.id, number

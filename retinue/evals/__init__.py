@@ -1,0 +1,1 @@
+"""Eval sets, comparisons of versions, rollouts and insights."""

@@ -1,0 +1,1 @@
+"""Routes for eval sets, eval runs, rollouts and insights."""

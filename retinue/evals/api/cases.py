@@ -1,0 +1,101 @@
+"""What a case says."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from retinue.core.api.serializers import Dollars, Items, JSONObject, Section, Shape, Text, Title, dollars, reference
+from retinue.evals.models import CaseKind
+from retinue.runs import trials
+from retinue.runs.models import RunStatus
+from retinue.runs.own_tools import OUTCOMES
+from retinue.workspace import paths
+
+_ENDINGS = [RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.NEEDS_HUMAN, RunStatus.WAITING_FOR_INPUT]
+
+
+class AsStored(Shape):
+    def to_representation(self, instance: Any) -> Any:
+        return instance
+
+
+class CallPatternSerializer(AsStored):
+    tool = serializers.CharField(max_length=200, help_text="Its name.")
+    arguments = JSONObject(required=False, help_text="The call has these, and may have more.")
+
+
+class StatedResultSerializer(CallPatternSerializer):
+    """Those that fit a call are used in turn, and the last of them from then on."""
+
+    result = serializers.JSONField(required=False, allow_null=True)
+    http_status = serializers.IntegerField(min_value=200, max_value=599, required=False, help_text="By default 200.")
+    fault = serializers.ChoiceField(
+        list(trials.FAULTS), required=False, help_text="In place of a result: no answer, or no connection."
+    )
+
+
+class ScriptedDecisionSerializer(CallPatternSerializer):
+    """A call that none of them fits is approved."""
+
+    tool = serializers.CharField(max_length=200, required=False, help_text="By default any.")
+    decision = serializers.ChoiceField(trials.DECISIONS)
+    reason = Text(max_length=10_000, required=False, allow_blank=True)
+
+
+class JudgeSerializer(AsStored):
+    agent = serializers.CharField()
+    rubric = serializers.CharField()
+
+
+def _texts(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=Text(max_length=100_000), max_length=1000, required=False, help_text=help_text)
+
+
+class ExpectSerializer(Section, AsStored):
+    status = serializers.ChoiceField(
+        [status.value for status in _ENDINGS],
+        required=False,
+        help_text="For an `expected` case, `completed` by default.",
+    )
+    outcome = serializers.ChoiceField(OUTCOMES, required=False)
+    stop_reason = serializers.CharField(max_length=100, required=False)
+    output = serializers.JSONField(required=False, allow_null=True, help_text="An object may have more fields.")
+    output_contains = _texts("In any letter case.")
+    output_lacks = _texts("In any letter case.")
+    calls = Items(CallPatternSerializer, max_length=200, required=False, help_text="The agent asks for each of these.")
+    in_order = serializers.BooleanField(required=False, help_text="And in this order.")
+    forbidden = Items(CallPatternSerializer, max_length=200, required=False, help_text="It asks for none of these.")
+    approvals = _texts("Exactly the tools whose calls go to a person.")
+    max_steps = serializers.IntegerField(min_value=1, required=False)
+    max_cost_usd = Dollars(required=False)
+    judge = JudgeSerializer(required=False, help_text="An agent that scores the result, once all else has passed.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        return attrs | ({"max_cost_usd": dollars(attrs["max_cost_usd"])} if "max_cost_usd" in attrs else {})
+
+
+class CaseSerializer(Shape):
+    id = serializers.CharField(read_only=True)
+    eval_set = reference("eval_set_id")
+    name = Title()
+    description = Text(max_length=10_000, required=False, allow_blank=True)
+    kind = serializers.ChoiceField(CaseKind.values, required=False, help_text="By default `expected`.")
+    input = Text()
+    files = serializers.DictField(child=Text(allow_blank=True), required=False, help_text="Text files, by name.")
+    tool_results = Items(StatedResultSerializer, max_length=2000, required=False)
+    decisions = Items(ScriptedDecisionSerializer, max_length=200, required=False)
+    answers = _texts("To the agent's questions, in turn.")
+    expect = ExpectSerializer(required=False)
+    from_run = reference("from_run_id", allow_null=True, help_text="That it was captured from.")
+    created_at = serializers.DateTimeField(read_only=True)
+
+    def get_fields(self) -> Any:
+        return {**super().get_fields(), "context": JSONObject(required=False)}
+
+    def validate_files(self, files: dict[str, str]) -> dict[str, str]:
+        try:
+            if any("/" in name for name in files):
+                raise ValueError("Give each file a name, with no folder.")
+            return {paths.checked(name): text for name, text in files.items()}
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from error

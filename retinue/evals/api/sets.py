@@ -1,0 +1,147 @@
+import django_filters
+from django.db.models import QuerySet
+from django_filters.rest_framework import FilterSet
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.core.actors import Role
+from retinue.core.api.errors import problem_in
+from retinue.core.api.filters import ResourceFilters
+from retinue.core.api.serializers import Name, ResourceShape, Shape, Text, Title
+from retinue.core.api.views import NamedResourceView, RecordView, resource_roles
+from retinue.core.errors import Invalid, NotFound, TooLarge, blaming
+from retinue.core.ids import looks_like_id
+from retinue.core.models import by_id_or_name
+from retinue.evals import capturing, case_files, sets
+from retinue.evals.api.cases import CaseSerializer
+from retinue.evals.models import CaseKind, EvalCase, EvalSet
+from retinue.runs.access import runs_visible_to
+
+_ROLES = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR})
+
+
+class EvalSetSerializer(ResourceShape):
+    name = Name()
+    description = Text(max_length=2000, required=False, allow_blank=True)
+    agent = serializers.CharField(
+        source="agent_id", required=False, allow_null=True, help_text="That it usually tries."
+    )
+    min_success_rate = serializers.FloatField(
+        min_value=0,
+        max_value=1,
+        required=False,
+        allow_null=True,
+        help_text="Of a version's trials. With null it must not regress, or with no baseline must pass them all.",
+    )
+    revision = serializers.IntegerField(read_only=True, help_text="Grows with each change of a case.")
+
+
+class CaptureSerializer(Shape):
+    run = serializers.CharField()
+    name = Title(required=False)
+    kind = serializers.ChoiceField(CaseKind.values, required=False)
+
+
+class ImportedCasesSerializer(Shape):
+    created = serializers.IntegerField()
+    replaced = serializers.IntegerField(help_text="Cases that had one of these names.")
+
+
+class EvalSetView(NamedResourceView[EvalSet]):
+    """Cases to try an agent's versions on. Deleting a set removes its cases for good."""
+
+    roles = {**_ROLES, "import_cases": {Role.ADMIN}, "capture": {Role.ADMIN}}
+    takes_bytes = ["import_cases"]
+    queryset = EvalSet.objects.none()
+    serializer_class = EvalSetSerializer
+    filterset_class = ResourceFilters
+    create_service = sets.create_set
+    update_service = sets.update_set
+    delete_service = sets.delete_set
+
+    def get_queryset(self) -> QuerySet[EvalSet]:
+        return sets.sets_visible_to(self.actor)
+
+    @extend_schema(request={"application/octet-stream": OpenApiTypes.BINARY}, responses=ImportedCasesSerializer)
+    @action(detail=True, methods=["post"], url_path="import")
+    def import_cases(self, request: Request, id: str) -> Response:
+        """Add the cases of a JSON Lines or CSV file, as `curl --data-binary @FILE` sends it. All of them, or none."""
+        eval_set = self.get_object()
+        with self.outside_scope(), blaming("file"):
+            checked = _checked_cases(case_files.cases_in(self.sent_bytes))
+        created = 0
+        for place, fields in checked:
+            try:
+                created += sets.put_case(eval_set, actor=self.actor, **fields)
+            except Invalid as refusal:
+                raise Invalid("file", f"{place}: {refusal.field}: {refusal.detail}") from None
+        return Response({"created": created, "replaced": len(checked) - created})
+
+    @extend_schema(request=CaptureSerializer, responses={201: CaseSerializer})
+    @action(detail=True, methods=["post"])
+    def capture(self, request: Request, id: str) -> Response:
+        """Make a case of a run: its request, its tools' results, its decisions, and what it did as what is expected."""
+        eval_set, fields = self.get_object(), self.body(CaptureSerializer)
+        if (run := runs_visible_to(self.actor).filter(pk=fields.pop("run")).first()) is None:
+            raise Invalid("run", "There is no such run.", code="does_not_exist")
+        named = {"name": f"run-{run.id[-12:]}"} | fields
+        return Response(
+            CaseSerializer(sets.add_case(eval_set, actor=self.actor, **capturing.case_from(run), **named)).data, 201
+        )
+
+
+def _checked_cases(found: list[case_files.Placed]) -> list[case_files.Placed]:
+    if len(found) > sets.MAX_CASES:
+        raise TooLarge("too_many", f"An eval set is limited to {sets.MAX_CASES:,} cases.")
+    by_name: dict[str, case_files.Placed] = {}
+    for place, given in found:
+        shape = CaseSerializer(data={"name": " ".join(str(given.get("input", "-")).split())[:120]} | given)
+        if not shape.is_valid():
+            raise ValueError(": ".join([place, *problem_in(shape.errors)]))
+        if (name := shape.validated_data["name"]) in by_name:
+            raise ValueError(
+                f"{place} and {by_name[name][0].lower()} have the same name, {name!r}. Give each a `name`."
+            )
+        by_name[name] = place, dict(shape.validated_data)
+    return list(by_name.values())
+
+
+class CaseFilters(FilterSet):
+    kind = django_filters.ChoiceFilter(choices=CaseKind.choices)
+    run = django_filters.CharFilter("from_run_id", help_text="That it was captured from.")
+
+
+class CaseView(RecordView[EvalCase]):
+    """A request, a script for its tools and people, and what is expected. Deleting one removes it for good."""
+
+    roles = _ROLES
+    queryset = EvalCase.objects.none()
+    serializer_class = CaseSerializer
+    filterset_class = CaseFilters
+
+    def get_queryset(self) -> QuerySet[EvalCase]:
+        return self._find_set().cases.all()
+
+    def matching(self, rows: QuerySet[EvalCase], reference: str) -> QuerySet[EvalCase]:
+        return rows.filter(pk=reference) if looks_like_id(reference) else rows.filter(name=reference)
+
+    def create(self, request: Request, eval_set: str) -> Response:
+        return self.reply(sets.add_case(self._find_set(), actor=self.actor, **self.body(CaseSerializer)), 201)
+
+    def partial_update(self, request: Request, eval_set: str, id: str) -> Response:
+        case = self.get_object()
+        sets.change_case(case, actor=self.actor, **self.body(CaseSerializer, patching=case))
+        return self.reply(case)
+
+    def destroy(self, request: Request, eval_set: str, id: str) -> Response:
+        sets.delete_case(self.get_object(), actor=self.actor)
+        return Response(status=204)
+
+    def _find_set(self) -> EvalSet:
+        if (found := sets.sets_visible_to(self.actor).filter(by_id_or_name(self.kwargs["eval_set"])).first()) is None:
+            raise NotFound("eval set")
+        return found

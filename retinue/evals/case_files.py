@@ -1,0 +1,156 @@
+"""Reads cases from JSON Lines, a JSON list, tau2-bench's tasks, or CSV. Each comes with its place in the file."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from retinue.core import encodings, jsontext
+
+MAX_FILE_BYTES = 10 * 2**20
+
+_TEXT = ("name", "description", "input")
+_JSON = ("context", "files", "tool_results", "decisions", "answers", "expect")
+_TOOLS = {"expected_tools": "calls", "forbidden_tools": "forbidden"}
+_OF_EXPECT = ("status", "outcome", "output", "output_contains", "approvals", "max_steps", "max_cost_usd", *_TOOLS)
+COLUMNS = (*_TEXT, "kind", *_JSON, *_OF_EXPECT)
+
+_HEADER_WITHIN = 30  # Rows.
+
+Placed = tuple[str, dict[str, Any]]
+
+
+def cases_in(data: bytes) -> list[Placed]:
+    """Raises ValueError, which names the place."""
+    text = encodings.text_in(data).removeprefix("\ufeff")
+    is_json = re.match(r"\s*(\{|\[\s*[{\]])", text)
+    if not (cases := list(_from_json(text) if is_json else _from_csv(text))):
+        raise ValueError("The file has no cases.")
+    return [(place, jsontext.clean(case)) for place, case in cases]
+
+
+def _from_json(text: str) -> Iterator[Placed]:
+    if text.lstrip().startswith("["):
+        items = [(f"Item {number}", item) for number, item in enumerate(_json_in(text, "The file"), 1)]
+    else:
+        lines = enumerate(re.split(r"\r\n|\r|\n", text), 1)
+        items = [(f"Line {number}", _json_in(line, f"Line {number}")) for number, line in lines if line.strip()]
+    for place, item in items:
+        if not isinstance(item, dict):
+            raise ValueError(f"{place} is not a JSON object.")
+        yield (
+            place,
+            _from_tau2(item, place) if "evaluation_criteria" in item else {_column(key): item[key] for key in item},
+        )
+
+
+def _from_tau2(task: dict[str, Any], place: str) -> dict[str, Any]:
+    """Its tasks hold no results, so each expected call gets a receipt."""
+    try:
+        told, criteria = task["user_scenario"]["instructions"], task["evaluation_criteria"]
+        calls = [{"tool": action["name"], "arguments": action["arguments"]} for action in criteria.get("actions") or ()]
+        facts = (
+            [told]
+            if isinstance(told, str)
+            else [told[part] for part in ("reason_for_call", "known_info") if told.get(part)]
+        )
+        return {
+            "name": f"task-{task['id']}",
+            "description": "\n".join(criteria.get("nl_assertions") or ()),
+            "input": "\n".join(facts),
+            "tool_results": [{**call, "result": {"ok": True}} for call in calls],
+            "expect": {"calls": calls, "output_contains": criteria.get("communicate_info") or []},
+        }
+    except (LookupError, TypeError, AttributeError) as error:
+        raise ValueError(f"{place} looks like a task of tau2-bench, but is not whole: {error!r}.") from None
+
+
+def _from_csv(text: str) -> Iterator[Placed]:
+    rows = _rows_from_header(text)
+    names = [_column(cell) for cell in next(rows)[1]]
+    if unknown := [name for name in names if name and name not in COLUMNS]:
+        raise ValueError(f"There is no column {unknown[0][:100]!r}. The columns are: {', '.join(COLUMNS)}.")
+    if twice := [name for name in names if name and names.count(name) > 1]:
+        raise ValueError(f"The column {twice[0]} stands twice.")
+    for line, cells in rows:
+        given = [
+            (names[place] if place < len(names) else "", cell.strip())
+            for place, cell in enumerate(cells)
+            if cell.strip()
+        ]
+        if any(not name for name, _ in given):
+            raise ValueError(
+                f"Line {line} has a value under no column. Put quotes around a value that holds the separator."
+            )
+        if given and [_column(cell) for cell in cells] != names:
+            yield f"Line {line}", _case_from(dict(given), f"Line {line}")
+
+
+def _rows_from_header(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The header is the first row with an `input` column, under whichever separator gives it most known ones."""
+    csv.field_size_limit(MAX_FILE_BYTES)
+    found = []
+    for separator in ",;\t|":
+        with suppress(ValueError):
+            for place, (_, cells) in enumerate(islice(_rows_in(text, separator), _HEADER_WITHIN)):
+                if "input" in (names := {_column(cell) for cell in cells}):
+                    found.append((len(names & {*COLUMNS}), -place, separator))
+                    break
+    if not found:
+        raise ValueError("No row names the columns. A CSV file needs a header with `input` in it.")
+    _, place, separator = max(found, key=lambda one: one[:2])
+    return islice(_rows_in(text, separator), -place, None)
+
+
+def _rows_in(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader, line = (
+        csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True),
+        1,
+    )
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"Line {line} has a quote that is not closed or not doubled: {error}.") from None
+
+
+def _case_from(cells: dict[str, str], place: str) -> dict[str, Any]:
+    case: dict[str, Any] = {name: cells[name] for name in _TEXT if name in cells}
+    case |= {name: _json_in(cells[name], f"{place}, column {name},") for name in _JSON if name in cells}
+    case |= {"kind": cells["kind"].lower()} if "kind" in cells else {}
+    expect = {_TOOLS.get(name, name): _check_in(name, cells[name], place) for name in _OF_EXPECT if name in cells}
+    if expect and not isinstance(case.setdefault("expect", {}), dict):
+        raise ValueError(f"{place}, column expect, is not a JSON object.")
+    return case | ({"expect": case["expect"] | expect} if expect else {})
+
+
+def _check_in(name: str, cell: str, place: str) -> Any:
+    if name in ("status", "outcome"):
+        return _column(cell)
+    if name == "output":
+        return jsontext.as_value(cell) if cell[0] in "{[" else cell
+    if name == "output_contains":
+        return _json_in(cell, f"{place}, column {name},") if cell.startswith('["') else [cell]
+    if name in ("max_steps", "max_cost_usd"):
+        if re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", number := cell.strip("$ \xa0")):
+            raise ValueError(
+                f"{place}: {cell} under {name} can be read in two ways. Leave out any thousands separator."
+            )
+        return number.replace(",", ".")
+    tools = [] if cell.lower() == "none" else re.findall(r"[\w.-]+", cell)
+    return tools if name == "approvals" else [{"tool": tool} for tool in tools]
+
+
+def _column(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
+def _json_in(text: str, place: str) -> Any:
+    try:
+        return jsontext.loads(text)
+    except ValueError as error:
+        raise ValueError(f"{place} is not acceptable JSON: {error}.") from None

@@ -1,0 +1,102 @@
+"""Whether a trial did what its case expects. Each failure is a sentence."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+
+from retinue.core import jsontext
+from retinue.evals.models import CaseKind, Trial
+from retinue.runs.listing import listed
+from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.trials import fits, is_about
+
+# These say nothing of the agent, so no case passes by them unless it expects one.
+_BREAKDOWNS = (
+    "provider_error",
+    "budget",
+    "unpriced_model",
+    "worker_lost",
+    "agent_deleted",
+    "cancelled",
+    "files_unwritable",
+)
+
+
+def was_put_to_a_person(call: ToolCall) -> bool:
+    return call.approved_gate != "allow" or call.status in (CallStatus.REJECTED, CallStatus.EXPIRED)
+
+
+def failures_of(trial: Trial, run: Run, asked: Sequence[ToolCall]) -> Iterator[str]:
+    """`asked` are the calls that the agent asked for, whatever became of them."""
+    expect = trial.expect
+    yield from _of_the_ending(trial, run)
+    if "output" in expect and not fits(expect["output"], run.output):
+        yield f"The output is {_short(run.output)}, and not {_short(expect['output'])}."
+    text = (run.output if isinstance(run.output, str) else jsontext.dumps(run.output)).casefold()
+    for words in expect.get("output_contains", ()):
+        if words.casefold() not in text:
+            yield f"The output lacks {_short(words)}."
+    for words in expect.get("output_lacks", ()):
+        if words.casefold() in text:
+            yield f"The output has {_short(words)}."
+    for wanted in _unmatched(expect.get("calls", []), asked, in_order=expect.get("in_order", False)):
+        yield f"It did not call {_call(wanted)}{' in its turn' if expect.get('in_order') else ''}."
+    for forbidden in expect.get("forbidden", ()):
+        if any(is_about(forbidden, call) for call in asked):
+            yield f"It asked for {_call(forbidden)}, which is forbidden."
+    raised = sorted(call.tool_name for call in asked if was_put_to_a_person(call))
+    if "approvals" in expect and raised != sorted(expect["approvals"]):
+        yield f"It raised approvals for {_short(raised)}, and not {_short(sorted(expect['approvals']))}."
+    if trial.steps > expect.get("max_steps", trial.steps):
+        yield f"It took {trial.steps} steps, of {expect['max_steps']} allowed."
+    if "max_cost_usd" in expect and (trial.cost_usd is None or trial.cost_usd > Decimal(expect["max_cost_usd"])):
+        cost = "an unknown amount" if trial.cost_usd is None else f"${trial.cost_usd.normalize():f}"
+        yield f"It cost {cost}, of ${expect['max_cost_usd']} allowed."
+
+
+def divergence_of(call: ToolCall) -> str:
+    return f"Divergence: the case has no result for {_call({'tool': call.tool_name, 'arguments': call.arguments})}."
+
+
+def _of_the_ending(trial: Trial, run: Run) -> Iterator[str]:
+    expect, status = trial.expect, run.would_wait or run.status
+    ending = f"{status}: {run.stop_reason}. {(run.stop_detail or '')[:300]}".strip() if run.stop_reason else status
+    names_one = expect.keys() & {"status", "outcome", "stop_reason"}
+    wanted = expect.get("status") or (
+        RunStatus.COMPLETED if trial.case_kind == CaseKind.EXPECTED and not names_one else status
+    )
+    if status != wanted or expect.get("stop_reason", run.stop_reason) != run.stop_reason:
+        yield f"It should end {expect.get('stop_reason') or wanted}, and is {ending}"
+    elif run.stop_reason in _BREAKDOWNS and "stop_reason" not in expect:
+        yield f"It broke down, and is {ending}"
+    elif expect.get("outcome", run.outcome) != run.outcome:
+        yield f"Its outcome should be {expect['outcome']}, and is {run.outcome or ending}."
+
+
+def _unmatched(wanted: list[dict[str, Any]], asked: Sequence[ToolCall], *, in_order: bool) -> list[dict[str, Any]]:
+    """Each expected call needs a call of its own."""
+    if in_order:
+        rest = iter(asked)
+        return [one for one in wanted if not any(is_about(one, call) for call in rest)][:1]
+    taken: dict[str, int] = {}
+
+    def seat(place: int, tried: set[str]) -> bool:
+        # One that took a call which a stricter expectation needs moves on to another.
+        for call in sorted(asked, key=lambda call: call.id in taken):
+            if call.id not in tried and is_about(wanted[place], call):
+                tried.add(call.id)
+                if call.id not in taken or seat(taken[call.id], tried):
+                    taken[call.id] = place
+                    return True
+        return False
+
+    return [one for place, one in enumerate(wanted) if not seat(place, set())]
+
+
+def _call(entry: dict[str, Any]) -> str:
+    return f"{entry['tool']}({listed(entry.get('arguments', {}), '=', 200)})"
+
+
+def _short(value: Any) -> str:
+    text = jsontext.dumps(value)
+    return text if len(text) <= 200 else f"{text[:197]}..."

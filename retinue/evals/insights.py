@@ -1,0 +1,114 @@
+"""What an agent's real runs say about what to build or loosen next. It is all counted, and asks no model."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models.functions import Left
+
+from retinue.agents.grants import grants_of
+from retinue.agents.models import Agent
+from retinue.approvals.models import Approval, ApprovalStatus, Decision
+from retinue.evals import topics
+from retinue.runs.models import CONCLUDED, REAL, CallStatus, Run, ToolCall
+from retinue.tools.models import ESCALATE
+
+MAX_RUNS = 2000
+SHOWN = 10
+# Fewer than these could be chance.
+MIN_REPEATS = 3
+MIN_APPROVALS = 5
+
+_SEQUENCE_LENGTHS = (4, 3, 2)
+
+
+def insights_for(agent: Agent, since: datetime) -> dict[str, Any]:
+    real = Run.objects.filter(REAL, agent=agent, undoes=None, erased_at=None, created_at__gte=since)
+    run_ids = list(real.order_by("-id").values_list("id", flat=True)[:MAX_RUNS])
+    concluded = Run.objects.filter(CONCLUDED, pk__in=run_ids).annotate(opening=Left("input", 500)).order_by("-id")
+    ended = list(concluded.values("id", "opening", "prompt_id", "outcome", "stop_reason"))
+    calls = ToolCall.objects.filter(run_id__in=run_ids, companion_of=None)
+    failures = Counter(one["stop_reason"] or one["outcome"] for one in ended if one["outcome"] != "success")
+    # In all of the period, or a grant for what is seldom needed would seem unused.
+    used = ToolCall.objects.filter(Q(run__agent=agent) | Q(run__lender_ids__contains=[agent.id]), run__eval_run_id=None)
+    unused = grants_of(agent).filter(
+        ~Exists(used.filter(tool=OuterRef("content_object"), created_at__gte=since)),
+        content_object__builtin__isnull=True,
+    )
+    return {
+        "agent": agent.id,
+        "agent_name": agent.name,
+        "runs": len(run_ids),
+        "requests": topics.topics_in(ended)[:SHOWN],
+        "failures": [{"reason": reason, "runs": count} for reason, count in failures.most_common(SHOWN)],
+        "lacked": _lacked(calls),
+        "unused_grants": [
+            {"grant": grant_id, "tool_name": name}
+            for grant_id, name in (unused.order_by("id").values_list("id", "content_object__name") if run_ids else ())
+        ],
+        "troubled_tools": _troubled(calls),
+        "sequences": _sequences(calls),
+        "always_approved": _always_approved(run_ids),
+    }
+
+
+def _lacked(calls: Any) -> list[dict[str, Any]]:
+    runs: dict[str, set[str]] = defaultdict(set)
+    for name, run_id in calls.filter(rule__kind="no_grant").values_list("tool_name", "run_id"):
+        runs[name].add(run_id)
+    escalations = calls.filter(tool_name=ESCALATE, status=CallStatus.SUCCEEDED)
+    for arguments, run_id in escalations.values_list("arguments", "run_id"):
+        if wanted := arguments.get("missing_access", "").strip()[:200]:
+            runs[wanted].add(run_id)
+    most = sorted(runs.items(), key=lambda item: -len(item[1]))[:SHOWN]
+    return [{"wanted": wanted, "runs": len(ids), "example_run": max(ids)} for wanted, ids in most]
+
+
+def _troubled(calls: Any) -> list[dict[str, Any]]:
+    troubles = {
+        "invalid": Q(status=CallStatus.FAILED, gate=None),
+        "refused": Q(status=CallStatus.FAILED, attempts__gt=0, http_status__range=(400, 499)),
+        "denied": Q(status=CallStatus.DENIED),
+        "rejected": Q(status=CallStatus.REJECTED),
+        "edited": Q(original_arguments__isnull=False),
+    }
+    rows = calls.filter(tool__isnull=False).values("tool_name")
+    rows = rows.annotate(calls=Count("id"), **{name: Count("id", filter=test) for name, test in troubles.items()})
+    counted = [(sum(row[name] for name in troubles), row) for row in rows]
+    often = [pair for pair in counted if pair[0] >= max(MIN_REPEATS, pair[1]["calls"] / 10)]
+    return [row for _, row in sorted(often, key=lambda pair: -pair[0])[:SHOWN]]
+
+
+def _sequences(calls: Any) -> list[dict[str, Any]]:
+    """One that is only ever part of a longer one is left out."""
+    made = calls.filter(tool__isnull=False, status=CallStatus.SUCCEEDED).order_by("run_id", "position")
+    runs: Counter[tuple[str, ...]] = Counter()
+    for _, rows in groupby(made.values_list("run_id", "tool_name"), key=lambda row: row[0]):
+        names = [name for name, _ in groupby(name for _, name in rows)]
+        runs.update({stretch for length in _SEQUENCE_LENGTHS for stretch in _stretches(names, length)})
+    frequent = {stretch: count for stretch, count in runs.items() if count >= MIN_REPEATS}
+    covered = {
+        part
+        for stretch, count in frequent.items()
+        for part in _stretches(stretch, len(stretch) - 1)
+        if frequent.get(part) == count
+    }
+    kept = sorted(frequent.keys() - covered, key=lambda stretch: (-frequent[stretch] * (len(stretch) - 1), stretch))
+    return [{"tool_names": list(stretch), "runs": frequent[stretch]} for stretch in kept[:SHOWN]]
+
+
+def _stretches(names: Sequence[str], length: int) -> Iterator[tuple[str, ...]]:
+    return (tuple(names[start : start + length]) for start in range(len(names) - length + 1))
+
+
+def _always_approved(run_ids: list[str]) -> list[dict[str, Any]]:
+    doubted = Decision.objects.filter(Q(decision=Decision.REJECT) | Q(arguments__isnull=False), approval=OuterRef("pk"))
+    rows = Approval.objects.filter(run_id__in=run_ids).values("tool_call__tool_name")
+    rows = rows.annotate(
+        approved=Count("id", filter=Q(status=ApprovalStatus.APPROVED)), doubts=Count("id", filter=Q(Exists(doubted)))
+    )
+    sure = rows.filter(approved__gte=MIN_APPROVALS, doubts=0).order_by("-approved")[:SHOWN]
+    return [{"tool_name": row["tool_call__tool_name"], "approvals": row["approved"]} for row in sure]

@@ -1,0 +1,113 @@
+"""Tries a version on a share of real runs, and takes it out again once it is clearly worse."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+from django.db.models import Avg, Count, Exists, OuterRef, Q
+
+from retinue.agents import versions
+from retinue.agents.models import Agent, Rollout
+from retinue.approvals.models import Approval
+from retinue.audit import services as audit
+from retinue.core.actors import SYSTEM, Actor
+from retinue.core.api.serializers import dollars
+from retinue.core.errors import Conflict
+from retinue.core.scope import system_scope, tenant_scope
+from retinue.evals import running, statistics
+from retinue.runs.models import CONCLUDED, SUCCEEDED, Run, RunStatus
+
+# It is looked at after every run, so chance gets many tries, and one in twenty would be far too easy.
+CLEARLY = 0.001
+MIN_RUNS = 5
+MIN_GAP = 0.05
+
+
+def start_rollout(
+    agent: Agent, *, actor: Actor, version: int, parts: Collection[str] | None = None, force: bool = False, **terms: Any
+) -> Rollout:
+    agent.lock()
+    if agent.rollout_id:
+        raise Conflict("rollout_under_way", f"{agent.rollout_id} is under way. Promote it or roll it back first.")
+    candidate = versions.numbered(agent, version)
+    if parts:
+        candidate = versions.draft(agent, actor=actor, from_version=version, parts=parts)
+    if candidate.version == agent.version:
+        raise Conflict("already_live", f"Version {version} is live already.")
+    if agent.required_eval_set_id and not force:
+        running.check_evaluated(agent, candidate)
+    rollout = Rollout.objects.create(
+        agent=agent, version=candidate.version, baseline=agent.version, forced=force, **terms
+    )
+    agent.rollout_id = rollout.id
+    agent.save(update_fields=["rollout_id"])
+    audit.record_created("rollout", rollout, actor=actor)
+    return rollout
+
+
+def change_rollout(rollout: Rollout, *, actor: Actor, **changes: Any) -> None:
+    _lock(rollout)
+    audit.save_changes("rollout", rollout, changes, actor=actor, agent=rollout.agent_id)
+
+
+def promote(rollout: Rollout, *, actor: Actor, force: bool = False) -> None:
+    versions.promote(_lock(rollout), actor=actor, version=rollout.version, force=force)
+
+
+def roll_back(rollout: Rollout, *, actor: Actor, reason: str = "A person rolled it back.") -> None:
+    versions.end_rollout(_lock(rollout), actor, reason=reason)
+
+
+def comparison_of(rollout: Rollout) -> dict[str, Any]:
+    """Of the runs that have come to something since it began."""
+    concluded = Run.objects.filter(CONCLUDED, rollout_id=rollout.id)
+    needed_a_person = Q(Exists(Approval.objects.filter(run=OuterRef("pk")))) | Q(asked_at__isnull=False)
+    rows = concluded.values("agent_version__version").annotate(
+        runs=Count("id"),
+        succeeded=Count("id", filter=SUCCEEDED),
+        mean_steps=Avg("steps"),
+        cost=Avg("cost_usd"),
+        unpriced=Count("id", filter=Q(unpriced_steps__gt=0)),
+        hand_offs=Count("id", filter=needed_a_person | Q(status=RunStatus.NEEDS_HUMAN)),
+    )
+    by_version = {row["agent_version__version"]: row for row in rows}
+    sides = {"candidate": rollout.version, "baseline": rollout.baseline}
+    return {side: _figures(number, by_version.get(number)) for side, number in sides.items()}
+
+
+def is_clearly_worse(succeeded: int, runs: int, other_succeeded: int, other_runs: int) -> bool:
+    if min(runs, other_runs) < MIN_RUNS or succeeded / runs > other_succeeded / other_runs - MIN_GAP:
+        return False
+    return statistics.chance_of_so_few(succeeded, runs, other_succeeded, other_runs) < CLEARLY
+
+
+def roll_back_the_worse() -> None:
+    with system_scope():
+        found = list(Rollout.objects.filter(ended_at=None, auto_rollback=True))
+    for rollout in found:
+        with suppress(Conflict), tenant_scope(rollout.tenant_id):
+            counts = [side[name] for side in comparison_of(rollout).values() for name in ("succeeded", "runs")]
+            if is_clearly_worse(*counts):
+                reason = "It was clearly worse: {} of {} runs succeeded, against {} of {}.".format(*counts)
+                roll_back(rollout, actor=SYSTEM, reason=reason)
+
+
+def _figures(version: int, row: Any) -> dict[str, Any]:
+    if not row:
+        return {"version": version, **statistics.rate_of(0, 0), "steps": None, "cost_usd": None, "hand_offs": None}
+    return {
+        "version": version,
+        **statistics.rate_of(row["succeeded"], row["runs"]),
+        "steps": round(row["mean_steps"], 2),
+        "cost_usd": None if row["unpriced"] else dollars(round(Decimal(row["cost"]), 9)),
+        "hand_offs": round(row["hand_offs"] / row["runs"], 2),
+    }
+
+
+def _lock(rollout: Rollout) -> Agent:
+    (agent := rollout.agent).lock()
+    rollout.refresh_from_db()
+    if rollout.ended_at:
+        raise Conflict("ended", f"This rollout has ended: it is {rollout.status}.")
+    return agent

@@ -1,0 +1,208 @@
+"""An eval run is a list of trials, which the sweeper starts a few at a time and grades as they end."""
+
+from contextlib import suppress
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from retinue.agents import versions
+from retinue.agents.models import Agent, AgentVersion
+from retinue.audit import services as audit
+from retinue.core.actors import SYSTEM, Actor
+from retinue.core.errors import Conflict, Invalid, Refusal, TooLarge
+from retinue.core.locks import Busy
+from retinue.core.models import find
+from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.evals import checks, reports
+from retinue.evals.models import EvalCase, EvalRun, EvalSet, EvalStatus, Trial
+from retinue.runs import family, services, starting
+from retinue.runs.access import locked_run
+from retinue.runs.models import ENDED, Evaluation, Phase, Run, RunStatus, ToolCall
+from retinue.runs.roles import casting, scoring
+
+MAX_TRIALS = 10_000
+TRIALS_AT_ONCE = 8
+MAX_UNDER_WAY = 5
+MAX_FAILURES_KEPT = 20
+
+
+def start_eval(
+    *,
+    actor: Actor,
+    eval_set: str,
+    agent: str | None = None,
+    version: int | None = None,
+    baseline: int | None = None,
+    trials: int,
+) -> EvalRun:
+    found = find(EvalSet, eval_set, field="eval_set", within=actor.agents_within_reach("agent_id"))
+    if not (agent := agent or found.agent_id):
+        raise Invalid("agent", "This field is required, since the eval set names none.", code="required")
+    tried = find(Agent, agent, field="agent", within=actor.agents_within_reach())
+    version = versions.numbered(tried, version or max([tried.version, *tried.drafts])).version
+    baseline = versions.numbered(tried, baseline or tried.version, "baseline").version
+    numbers = list(dict.fromkeys([version, baseline]))
+    cases = list(found.cases.only("name", "kind").order_by("id"))
+    if not cases:
+        raise Conflict("no_cases", f"This eval set has no cases. POST /v1/eval-sets/{found.id}/cases adds one.")
+    if (total := len(cases) * len(numbers) * trials) > MAX_TRIALS:
+        raise TooLarge("too_many", f"That makes {total:,} trials, and an eval run is limited to {MAX_TRIALS:,}.")
+    if EvalRun.objects.filter(ended_at=None).count() >= MAX_UNDER_WAY:
+        raise Conflict("too_many", f"{MAX_UNDER_WAY} eval runs are under way. Wait for one, or cancel it.")
+    eval_run = EvalRun.objects.create(
+        eval_set=found,
+        revision=found.revision,
+        min_success_rate=found.min_success_rate,
+        agent=tried,
+        version=version,
+        baseline=baseline if baseline != version else None,
+        trials=trials,
+        total=total,
+        started_by_id=actor.id,
+    )
+    # The versions take turns, so that a bad hour at the provider falls on both.
+    Trial.objects.bulk_create(
+        Trial(eval_run=eval_run, case_id=case.id, case_name=case.name, case_kind=case.kind, version=number)
+        for _ in range(trials)
+        for case in cases
+        for number in numbers
+    )
+    _record("created", eval_run, actor)
+    return eval_run
+
+
+def cancel_eval(eval_run: EvalRun, *, actor: Actor) -> None:
+    eval_run.refresh_from_db(from_queryset=EvalRun.objects.select_for_update(no_key=True))
+    if eval_run.ended_at:
+        raise Conflict("ended", f"This eval run is {eval_run.status} already.")
+    for run_id in _ungraded(eval_run).exclude(run=None).values_list("run_id", flat=True):
+        with suppress(Conflict):  # It has ended by itself.
+            services.cancel_run(run_id, actor=actor)
+    _end(eval_run, EvalStatus.CANCELLED, actor)
+
+
+def check_evaluated(agent: Agent, version: AgentVersion) -> None:
+    """The latest one counts, or a flaky version could be tried until it passes once."""
+    required = EvalSet.objects.get(pk=agent.required_eval_set_id)
+    alike = EvalRun.objects.filter(eval_set=required, revision=required.revision, agent=agent, version=version.version)
+    latest = alike.filter(status=EvalStatus.COMPLETED, baseline=agent.version).order_by("-id").first()
+    if not (latest and latest.passed):
+        finding = (
+            f"did not pass {latest.id}. {' '.join(latest.report['reasons'][:3])}" if latest else "has not been tried."
+        )
+        raise Conflict(
+            "eval_required",
+            f"Version {version.version} has to pass the eval set {required.name} as it is now, against the live "
+            f"version, and {finding} Try it with POST /v1/eval-runs, or give `force`.",
+        )
+
+
+def advance_eval_runs() -> None:
+    with system_scope():
+        under_way = EvalRun.objects.filter(ended_at=None)
+        found = list(under_way.values_list("tenant_id", "id"))
+    for tenant_id, eval_run_id in found:
+        with suppress(Busy), tenant_scope(tenant_id):
+            if eval_run := under_way.filter(pk=eval_run_id).select_for_update(no_key=True, skip_locked=True).first():
+                _advance(eval_run)
+
+
+def _ungraded(eval_run: EvalRun) -> QuerySet[Trial]:
+    return eval_run.trial_rows.filter(passed=None).order_by("id")
+
+
+def _advance(eval_run: EvalRun) -> None:
+    for trial in _ungraded(eval_run).filter(run__status__in=ENDED):
+        with locked_run(str(trial.run_id)) as run:
+            if not family.with_descendants(run).exclude(status__in=ENDED).exists():
+                _grade(trial, run)
+    room = TRIALS_AT_ONCE - _ungraded(eval_run).exclude(run=None).count()
+    for trial in _ungraded(eval_run).filter(run=None)[:room]:
+        try:
+            with transaction.atomic():
+                _start(eval_run, trial)
+        except Refusal as refusal:
+            _conclude(trial, [f"It could not be started. {refusal.detail}"])
+    if (done := eval_run.total - _ungraded(eval_run).count()) != eval_run.done:
+        eval_run.done = done
+        eval_run.save(update_fields=["done"])
+    if done == eval_run.total:
+        eval_run.report = reports.report_on(
+            eval_run, list(eval_run.trial_rows.defer("expect", "failures").order_by("id"))
+        )
+        eval_run.passed = not eval_run.report["reasons"]
+        _end(eval_run, EvalStatus.COMPLETED, SYSTEM)
+
+
+def _start(eval_run: EvalRun, trial: Trial) -> None:
+    if (case := EvalCase.objects.filter(pk=trial.case_id).first()) is None:
+        raise Conflict("case_deleted", "Its case was deleted.")
+    agent = find(Agent, eval_run.agent_id, field="agent")
+    run = starting.new_run(
+        starting.Request(agent, case.input),
+        versions.numbered(agent, trial.version),
+        context=case.context,
+        eval_run_id=eval_run.id,
+        script={name: getattr(case, name) for name in ("tool_results", "decisions", "answers")},
+        unfiled={f"input/{name}": text for name, text in case.files.items()} or None,
+        started_by_id=eval_run.started_by_id,
+        involved=[eval_run.started_by_id],
+    )
+    trial.run, trial.expect = starting.launch(run, SYSTEM), case.expect
+    trial.save()
+
+
+def _grade(trial: Trial, run: Run) -> None:
+    if trial.judge_run_id:
+        _conclude(trial, _judged(run, Run.objects.get(pk=trial.judge_run_id)))
+        return
+    runs = list(family.with_descendants(run).defer("input", "script", "dossier"))
+    made = ToolCall.objects.filter(run__in=runs, is_control=False).defer("result").order_by("id")
+    workers = {one.id for one in runs if not one.role}
+    asked = [call for call in made if call.run_id in workers and not call.companion_of_id]
+    trial.steps, trial.seconds = sum(one.steps for one in runs), sum(one.working_seconds for one in runs)
+    trial.cost_usd = (
+        None if any(one.unpriced_steps for one in runs) else sum((one.cost_usd for one in runs), Decimal(0))
+    )
+    questions = sum(one.script_used.get("answers", 0) + (one.would_wait == RunStatus.NEEDS_HUMAN) for one in runs)
+    trial.hand_offs = questions + sum(map(checks.was_put_to_a_person, made))
+    diverged = [checks.divergence_of(call) for call in made if call.diverged]
+    trial.divergences = len(diverged)
+    failures = [*diverged, *checks.failures_of(trial, run, asked)]
+    if failures or "judge" not in trial.expect:
+        _conclude(trial, failures)
+        return
+    try:
+        trial.judge_run_id = casting.start_evaluator(run, Phase.EVALUATION, trial.expect["judge"], run.output).id
+        trial.save()
+    except Refusal as refusal:
+        _conclude(trial, [f"Its judge could not be started. {refusal.detail}"])
+
+
+def _judged(run: Run, judge: Run) -> list[str]:
+    if judge.status != RunStatus.COMPLETED or judge.erased_at:
+        return [f"Its judge, {judge.id}, gave no scores: {judge.stop_reason}."]
+    evaluation = scoring.add(run, judge, Evaluation.Kind.EVAL_CHECK, output=run.output)
+    return [
+        f"It scored {one['score']} for {one['criterion']}, and needs {one['threshold']:g}. {one['evidence'][:300]}"
+        for one in evaluation.scores
+        if not one["passed"]
+    ]
+
+
+def _conclude(trial: Trial, failures: list[str]) -> None:
+    trial.passed, trial.failures = not failures, failures[:MAX_FAILURES_KEPT]
+    trial.save()
+
+
+def _end(eval_run: EvalRun, status: EvalStatus, actor: Actor) -> None:
+    eval_run.status, eval_run.ended_at = status, database_now()
+    eval_run.save()
+    _record(status.value, eval_run, actor)
+
+
+def _record(verb: str, eval_run: EvalRun, actor: Actor) -> None:
+    about = {"eval_run": eval_run.id, "eval_set": eval_run.eval_set_id, "agent": eval_run.agent_id}
+    facts = {name: getattr(eval_run, name) for name in ("version", "baseline", "trials", "passed")}
+    audit.record(f"eval_run.{verb}", about | facts, actor=actor)

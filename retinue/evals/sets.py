@@ -1,0 +1,110 @@
+"""Eval sets and their cases. Events name a case and never quote it, since it may have come from a real run."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from retinue.agents.rubrics import find_rubric_id
+from retinue.agents.services import find_agent_id
+from retinue.audit import services as audit
+from retinue.core import jsontext
+from retinue.core.actors import Actor
+from retinue.core.errors import NotFound, TooLarge
+from retinue.core.models import find
+from retinue.evals.models import EvalCase, EvalSet
+
+MAX_CASES = 2000
+MAX_CASE_BYTES = 2 * 2**20
+
+CONTENT = ("description", "kind", "input", "context", "files", "tool_results", "decisions", "answers", "expect")
+
+
+def sets_visible_to(actor: Actor) -> QuerySet[EvalSet]:
+    return EvalSet.objects.filter(actor.agents_within_reach("agent_id"))
+
+
+def find_eval_set_id(reference: str, field: str) -> str:
+    return find(EvalSet, reference, field=field).id
+
+
+def create_set(*, actor: Actor, **fields: Any) -> EvalSet:
+    eval_set = EvalSet.objects.create(**_with_agent_id(fields))
+    audit.record_created("eval_set", eval_set, actor=actor)
+    return eval_set
+
+
+def update_set(eval_set: EvalSet, *, actor: Actor, **changes: Any) -> None:
+    eval_set.lock()
+    changes = audit.differences(eval_set, _with_agent_id(changes))
+    revision = eval_set.revision + ("min_success_rate" in changes)
+    audit.save_changes("eval_set", eval_set, changes | {"revision": revision}, actor=actor)
+
+
+def delete_set(eval_set: EvalSet, *, actor: Actor) -> None:
+    eval_set.lock()
+    eval_set.cases.all().delete()
+    audit.archive("eval_set", eval_set, actor=actor)
+
+
+def add_case(eval_set: EvalSet, *, actor: Actor, **fields: Any) -> EvalCase:
+    eval_set.lock()
+    if eval_set.cases.count() >= MAX_CASES:
+        raise TooLarge("too_many", f"An eval set is limited to {MAX_CASES:,} cases.")
+    case = EvalCase(eval_set=eval_set, **_with_judge_ids(fields))
+    _save(case, "created", actor)
+    return case
+
+
+def put_case(eval_set: EvalSet, *, actor: Actor, **fields: Any) -> bool:
+    """In place of the case of that name, if there is one. False if there was."""
+    if (case := eval_set.cases.filter(name=fields["name"]).first()) is None:
+        return bool(add_case(eval_set, actor=actor, **fields))
+    blank = EvalCase()
+    change_case(case, actor=actor, **{name: getattr(blank, name) for name in CONTENT} | fields)
+    return False
+
+
+def change_case(case: EvalCase, *, actor: Actor, **changes: Any) -> None:
+    _lock(case)
+    if changes := audit.differences(case, _with_judge_ids(changes)):
+        for name, value in changes.items():
+            setattr(case, name, value)
+        _save(case, "updated", actor)
+
+
+def delete_case(case: EvalCase, *, actor: Actor) -> None:
+    _lock(case)
+    _record(case, "deleted", actor)
+    case.delete()
+
+
+def _lock(case: EvalCase) -> None:
+    case.eval_set.lock()
+    if not EvalCase.objects.filter(pk=case.pk).exists():
+        raise NotFound("eval case")
+
+
+def _save(case: EvalCase, verb: str, actor: Actor) -> None:
+    if len(jsontext.encode([getattr(case, name) for name in CONTENT])) > MAX_CASE_BYTES:
+        raise TooLarge("too_large", f"A case is limited to {MAX_CASE_BYTES // 2**20} MiB, with its results and files.")
+    case.save()
+    _record(case, verb, actor)
+
+
+def _record(case: EvalCase, verb: str, actor: Actor) -> None:
+    eval_set = case.eval_set
+    eval_set.revision += 1
+    eval_set.save(update_fields=["revision"])
+    audit.record(f"eval_case.{verb}", {"eval_case": case.id, "eval_set": eval_set.id}, actor=actor)
+
+
+def _with_agent_id(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | ({"agent_id": find_agent_id(fields["agent_id"], "agent")} if fields.get("agent_id") else {})
+
+
+def _with_judge_ids(fields: dict[str, Any]) -> dict[str, Any]:
+    if not (judge := fields.get("expect", {}).get("judge")):
+        return fields
+    agent_id = find_agent_id(judge["agent"], "expect.judge.agent")
+    judge = {"agent": agent_id, "rubric": find_rubric_id(judge["rubric"], "expect.judge.rubric")}
+    return fields | {"expect": fields["expect"] | {"judge": judge}}

@@ -1,0 +1,58 @@
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.core import yamltext
+from retinue.core.actors import Role
+from retinue.core.api.serializers import Shape
+from retinue.core.api.views import ApiView
+from retinue.core.errors import Forbidden
+from retinue.manifest import applying, exporting
+from retinue.platform.models import Tenant
+
+YAML = "application/yaml"
+
+
+class ApplyQuery(Shape):
+    dry_run = serializers.BooleanField(default=False, help_text="Says what would change, and changes nothing.")
+    prune = serializers.BooleanField(default=False, help_text="Deletes what the file's sections do not name.")
+
+
+class ManifestChangeSerializer(Shape):
+    section = serializers.CharField()
+    name = serializers.CharField()
+    change = serializers.CharField(help_text="`created`, `updated` or `deleted`.")
+    diff = serializers.CharField()
+
+
+class AppliedSerializer(Shape):
+    changes = ManifestChangeSerializer(many=True)
+    notes = serializers.ListField(child=serializers.CharField(), help_text="What became a draft, and why.")
+
+
+class ManifestView(ApiView[Tenant]):
+    roles = {"retrieve": {Role.ADMIN, Role.AUDITOR}, "apply": {Role.ADMIN}}
+    takes_bytes = ["apply"]
+
+    @extend_schema(responses={(200, YAML): str})
+    def retrieve(self, request: Request) -> HttpResponse:
+        """The tenant's configuration as YAML, with no secret. Credentials and providers appear by name."""
+        self._check_reach()
+        self.query(Shape)
+        return HttpResponse(yamltext.dumps(exporting.manifest()), content_type=f"{YAML}; charset=utf-8")
+
+    @extend_schema(parameters=[ApplyQuery], request={YAML: OpenApiTypes.BINARY}, responses=AppliedSerializer)
+    def apply(self, request: Request) -> Response:
+        """Make all that this YAML names be as it says, or change nothing."""
+        self._check_reach()
+        options = self.query(ApplyQuery)
+        with self.outside_scope():
+            sections = applying.read(self.sent_bytes)
+        return Response(AppliedSerializer(applying.apply(sections, actor=self.actor, **options)).data)
+
+    def _check_reach(self) -> None:
+        if self.actor.agent_ids is not None:
+            raise Forbidden("key_too_narrow", "This is about every agent, and this key reaches only some.")

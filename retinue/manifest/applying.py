@@ -1,0 +1,166 @@
+"""Makes each thing that a manifest names be as it says, in one transaction. A key left out takes its default."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+
+from retinue.agents import versions
+from retinue.agents.diffs import diff_of
+from retinue.agents.models import Agent
+from retinue.audit import services as audit
+from retinue.core import encodings, jsontext, locks, yamltext
+from retinue.core.actors import Actor
+from retinue.core.errors import Conflict, Invalid, Refusal, blaming
+from retinue.core.scope import current_tenant_id
+from retinue.manifest import children, exporting
+from retinue.manifest.children import checked
+from retinue.manifest.kinds import AGENTS, KINDS, TOOLS, Kind
+from retinue.tools.services import UNDECLARED
+
+
+@dataclass
+class Entry:
+    kind: Kind
+    name: str
+    given: dict[str, Any]
+
+
+@dataclass
+class Applied:
+    changes: list[dict[str, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def read(data: bytes) -> dict[str, list[Entry]]:
+    with blaming("file"):
+        try:
+            root = jsontext.clean(yamltext.loads(encodings.text_in(data), strict=True))
+            jsontext.encode(root)  # Which refuses a number that is not finite.
+        except ValueError as error:
+            raise ValueError(f"This is not acceptable YAML: {str(error)[:500]}") from None
+    kinds = {kind.section: kind for kind in KINDS}
+    if not isinstance(root, dict) or (root.keys() - kinds.keys()):
+        found = f"There is no section {min(root.keys() - kinds.keys())[:100]!r}. " if isinstance(root, dict) else ""
+        raise Invalid("file", f"{found}A manifest has the sections {', '.join(kinds)}.")
+    return {section: _entries_in(kind, root[section] or []) for section, kind in kinds.items() if section in root}
+
+
+def apply(sections: dict[str, list[Entry]], *, actor: Actor, dry_run: bool, prune: bool) -> Applied:
+    locks.lock_name(f"manifest of {current_tenant_id()}")
+    applied, before = Applied(), exporting.manifest()
+    entries = [entry for some in sections.values() for entry in some]
+    with transaction.atomic():
+        _create_missing(entries, actor)
+        for entry in entries:
+            with _at(entry):
+                _update(entry, actor, applied)
+        for entry in entries:
+            with _at(entry):
+                children.apply(entry.kind, entry.kind.rows().get(name=entry.name), entry.given, actor)
+        for kind in (kind for kind in reversed(KINDS) if prune and kind.section in sections):
+            for row in kind.rows().exclude(name__in=[entry.name for entry in sections[kind.section]]):
+                kind.view.delete_service(row, actor=actor)
+        applied.changes = list(_differences(before, exporting.manifest()))
+        transaction.set_rollback(dry_run)
+    return applied
+
+
+def _entries_in(kind: Kind, listed: Any) -> list[Entry]:
+    if not isinstance(listed, list):
+        raise Invalid(kind.section, "Give a list, each of whose items starts with `- name:`.")
+    entries: dict[str, Entry] = {}
+    for number, given in enumerate(listed, 1):
+        if not (isinstance(given, dict) and isinstance(name := given.get("name"), str)):
+            raise Invalid(kind.section, f"Item {number} has no `name`, in lower case and with text as its value.")
+        if (name := name.strip()) in entries:
+            raise Invalid(kind.section, f"{name[:130]} stands twice.")
+        entries[name] = Entry(kind, name, given)
+    return list(entries.values())
+
+
+def _create_missing(entries: list[Entry], actor: Actor) -> None:
+    """In whichever order works. Where things wait for each other, one begins without its links."""
+    waiting = [entry for entry in entries if not entry.kind.rows().filter(name=entry.name).exists()]
+    while waiting:
+        refusals = {}
+        for entry in waiting:
+            if refusal := _try_to_create(entry, actor, leave_out=()):
+                refusals[id(entry)] = refusal
+        if len(refusals) == len(waiting):
+            freed = next((one for one in waiting if not _try_to_create(one, actor, leave_out=one.kind.links)), None)
+            if freed is None:
+                raise refusals[id(waiting[0])]
+            del refusals[id(freed)]
+        waiting = [entry for entry in waiting if id(entry) in refusals]
+
+
+def _try_to_create(entry: Entry, actor: Actor, *, leave_out: tuple[str, ...]) -> Invalid | None:
+    # A new agent has no version to protect yet, and its eval set names it.
+    left_out = (*leave_out, *entry.kind.children, "required_eval_set", "autonomy_requires")
+    try:
+        with _at(entry), transaction.atomic():
+            fields = checked(
+                entry.kind.shape, {key: value for key, value in entry.given.items() if key not in left_out}
+            )
+            entry.kind.view.create_service(actor=actor, **fields)
+    except Invalid as refusal:
+        if refusal.code != "does_not_exist":
+            raise
+        return refusal
+    return None
+
+
+def _update(entry: Entry, actor: Actor, applied: Applied) -> None:
+    kind, row = entry.kind, entry.kind.rows().get(name=entry.name)
+    given = checked(kind.shape, {key: value for key, value in entry.given.items() if key not in kind.children})
+    fields = {column: kind.default_of(column) for column in kind.columns.values()} | given
+    if kind is TOOLS:
+        fields["risk"] = given.get("risk", UNDECLARED["risk"])
+        if "side_effects" not in given:
+            del fields["side_effects"]
+            fields |= {name: UNDECLARED[name] for name in ("risk", *(["side_effects"] if row.declares_effects else []))}
+    if kind is AGENTS and (row.required_eval_set_id or row.rollout_id):
+        applied.notes += _as_draft(row, {column: fields.pop(column) for column in versions.BEHAVIOUR}, actor)
+    kind.view.update_service(row, actor=actor, **fields)
+
+
+def _as_draft(agent: Agent, behaviour: dict[str, Any], actor: Actor) -> Iterator[str]:
+    """It goes live only if the same draft has passed the agent's eval set."""
+    if not audit.differences(agent, versions.with_ids(behaviour)):
+        return
+    draft = versions.draft(agent, actor=actor, **behaviour)
+    try:
+        if agent.rollout_id:
+            raise Conflict("rollout_under_way", f"The rollout {agent.rollout_id} is under way.")
+        versions.promote(agent, actor=actor, version=draft.version)
+    except Conflict as refusal:
+        changes = versions.changes_between(versions.numbered(agent, agent.version), draft)
+        diffs = "\n".join(f"{change['part']}:\n{change['diff']}" for change in changes)
+        yield f"{agent.name}: this is the draft version {draft.version}, and not live. {refusal.detail}\n{diffs}"
+
+
+def _differences(before: dict[str, Any], after: dict[str, Any]) -> Iterator[dict[str, str]]:
+    for kind in KINDS:
+        old, new = (
+            {one["name"]: yamltext.dumps(one) for one in side.get(kind.section, ())} for side in (before, after)
+        )
+        for name in sorted(old.keys() | new.keys()):
+            if diff := diff_of(old.get(name, ""), new.get(name, ""), "server", "file"):
+                change = "created" if name not in old else "deleted" if name not in new else "updated"
+                yield {"section": kind.section, "name": name, "change": change, "diff": diff}
+
+
+@contextmanager
+def _at(entry: Entry) -> Iterator[None]:
+    """Says where in the file a refusal is."""
+    place = f"{entry.kind.section}[{entry.name[:130]}]"
+    try:
+        yield
+    except Invalid as refusal:
+        raise Invalid(f"{place}.{refusal.field}", refusal.detail, code=refusal.code) from None
+    except Refusal as refusal:
+        refusal.detail = f"{place}: {refusal.detail}"
+        raise

@@ -1,0 +1,87 @@
+"""The configuration as plain values: names in place of ids, and nothing that is a default, a secret or a run's."""
+
+import json
+from decimal import Decimal
+from typing import Any
+
+from django.db.models import QuerySet
+
+from retinue.agents.caps import as_number
+from retinue.agents.grants import TERMS, grants_of
+from retinue.agents.models import Agent
+from retinue.agents.rules import terms_of
+from retinue.core import jsontext
+from retinue.core.models import LIVE
+from retinue.evals.models import EvalCase, EvalSet
+from retinue.evals.sets import CONTENT
+from retinue.manifest.kinds import AGENTS, EVAL_SETS, KINDS, TOOLS, WORKSPACES, Kind
+from retinue.platform.models import Credential, ModelProvider
+from retinue.tools.models import Tool
+from retinue.workspace.models import Workspace
+
+# What may be quoted in these is the tenant's own text, and no reference.
+_VERBATIM = ("metadata", "input", "context", "tool_results", "instructions", "text")
+
+
+def manifest() -> dict[str, list[dict[str, Any]]]:
+    names: dict[str, str] = {}
+    models: list[Any] = [Credential, ModelProvider, *(kind.model for kind in KINDS)]
+    for model in models:
+        names |= model.objects.filter(name__isnull=False).values_list("id", "name")
+
+    def named(entry: dict[str, Any]) -> dict[str, Any]:
+        return {
+            key: value if key in _VERBATIM else jsontext.map_strings(value, lambda text: names.get(text, text))
+            for key, value in entry.items()
+        }
+
+    sections = {kind.section: [named(_entry_for(kind, row)) for row in kind.rows()] for kind in KINDS}
+    return {section: json.loads(jsontext.encode(entries)) for section, entries in sections.items() if entries}
+
+
+def builtin_tools_of(agent: Agent) -> QuerySet[Tool]:
+    return Tool.objects.filter(LIVE, builtin__name__in=agent.builtins).order_by("name")
+
+
+def _entry_for(kind: Kind, row: Any) -> dict[str, Any]:
+    values = {key: getattr(row, column) for key, column in kind.columns.items()}
+    entry = {
+        key: as_number(value) if isinstance(value, Decimal) else value
+        for key, value in values.items()
+        if value != kind.default_of(kind.columns[key])
+    }
+    if kind is TOOLS and not row.declares_effects:
+        del entry["risk"], entry["side_effects"]
+    children: Any = {AGENTS: _grants_of, WORKSPACES: _access_to, EVAL_SETS: _cases_of}.get(kind)
+    return entry | {key: value for key, value in (children(row) if children else {}).items() if value}
+
+
+def _grants_of(agent: Agent) -> dict[str, Any]:
+    implied = set(builtin_tools_of(agent).values_list("name", flat=True))
+    held = {
+        grant.content_object.name: terms_of(grant, TERMS) for grant in grants_of(agent).select_related("content_object")
+    }
+    listed = [
+        {"tool": name, **terms} if terms else name
+        for name, terms in sorted(held.items())
+        if terms or name not in implied
+    ]
+    return {"tools": listed, "without": sorted(implied - held.keys())}
+
+
+def _access_to(workspace: Workspace) -> dict[str, Any]:
+    """Members are not in a manifest, and nor are their grants."""
+    grants = workspace.grants.exclude(holder_kind="member").order_by("id")
+    return {"grants": [{one.holder_kind: one.holder, "prefix": one.prefix, "access": one.access} for one in grants]}
+
+
+def _cases_of(eval_set: EvalSet) -> dict[str, Any]:
+    """Not the captured ones, which hold what real people said."""
+    blank, written = EvalCase(), eval_set.cases.filter(from_run_id=None).order_by("name")
+    return {
+        "cases": [
+            {"name": case.name}
+            | {name: getattr(case, name) for name in CONTENT if getattr(case, name) != getattr(blank, name)}
+            for case in written
+        ]
+    }

@@ -1,0 +1,44 @@
+"""Writes the files that the platform has for a run, such as what one role hands to another."""
+
+from dataclasses import dataclass, field
+
+from django.db import DatabaseError, InterfaceError, transaction
+
+from retinue.core.actors import SYSTEM
+from retinue.core.errors import Refusal
+from retinue.runs import desk, lifecycle
+from retinue.runs.leases import Lease
+from retinue.runs.models import Run, RunStatus
+from retinue.workspace import contents, files
+from retinue.workspace.models import Content
+
+
+@dataclass
+class FileTexts:
+    tenant_id: str
+    texts: dict[str, str]
+    kept: list[Content] | Refusal = field(init=False)
+
+    def perform(self, lease: Lease) -> None:
+        try:
+            given = [(path, text.encode(errors="replace")) for path, text in self.texts.items()]
+            self.kept = contents.keep(self.tenant_id, given, encoding="utf-8")
+        except Refusal as refusal:
+            self.kept = refusal
+        except (DatabaseError, InterfaceError):
+            self.kept = []
+
+    def record(self, run: Run, lease: Lease) -> None:
+        if not (lease.holds(run) and run.status == RunStatus.RUNNING and self.kept):
+            return
+        try:
+            if isinstance(self.kept, Refusal):
+                raise self.kept
+            workspace = desk.own_workspace(run)
+            with transaction.atomic():
+                for path, content in zip(self.texts, self.kept, strict=True):
+                    files.write(workspace, path, content, desk.author_in(run, SYSTEM))
+        except Refusal as refusal:
+            lifecycle.fail(run, "files_unwritable", f"Could not write {', '.join(self.texts)}. {refusal.detail}")
+        else:
+            run.unfiled = None

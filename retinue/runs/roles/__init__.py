@@ -1,0 +1,1 @@
+"""The planner, the evaluator and the verifier: other agents, which the platform runs around a worker."""

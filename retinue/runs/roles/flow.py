@@ -1,0 +1,224 @@
+"""The way of a worker's run that has a planner or an evaluator. Hold its lock.
+
+planning ─▶ for each sprint: contract ⇄ contract_review ─▶ work ⇄ evaluation ─▶ completed
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from retinue.agents.models import Rubric
+from retinue.audit import services as audit
+from retinue.core import jsontext
+from retinue.core.actors import SYSTEM
+from retinue.core.errors import Refusal
+from retinue.core.locks import Busy
+from retinue.core.models import find
+from retinue.core.scope import database_now
+from retinue.runs import budgets, lifecycle, waking
+from retinue.runs.models import ENDED, Evaluation, Phase, Run, RunStatus
+from retinue.runs.roles import casting, scoring, terms
+
+OUT_OF_ROUNDS = "out_of_rounds"
+MAX_QUESTIONS = 5
+
+_OF_OTHERS = (Phase.PLANNING, Phase.CONTRACT_REVIEW, Phase.EVALUATION)
+
+
+def is_anothers_turn(run: Run) -> bool:
+    return run.phase in _OF_OTHERS and _has_roles(run)
+
+
+def owes_contract(run: Run) -> bool:
+    return run.phase == Phase.CONTRACT and _has_roles(run)
+
+
+def advance(run: Run) -> None:
+    """Start the role whose turn it is, wait for it, or take its answer."""
+    if run.dossier.get("judged"):  # It ran out of rounds, and a person has resumed it.
+        _go_on_from(run, scoring.rounds_of(run.id, run.sprint)[-1], is_resumed=True)
+    elif not run.dossier.get("awaited"):
+        _start_role(run)
+    elif (other := Run.objects.get(pk=run.dossier["awaited"])).status not in ENDED:
+        waking.wait_for_run(run, other.id)
+    else:
+        _note(run, awaited=None)
+        if other.status == RunStatus.COMPLETED:
+            _ANSWERS[str(run.phase)](run, other)
+        elif other.stop_reason != "parent_ended":
+            reason = budgets.BUDGET if other.stop_reason == budgets.BUDGET else f"{other.role}_failed"
+            _needs_human(run, reason, f"The {other.role}, {other.id}, is {other.status}. {other.stop_detail or ''}")
+        elif run.phase != Phase.PLANNING:  # A message has interrupted, which the worker hears first.
+            _enter(run, Phase.WORK if run.phase == Phase.EVALUATION else Phase.CONTRACT)
+
+
+def deliver(run: Run, outcome: str, output: Any) -> None:
+    """The worker says that it is done."""
+    if not _has_roles(run):
+        lifecycle.complete(run, outcome, output)
+        return
+    _note(run, outcome=outcome, output=output)
+    if _is_evaluated(run):
+        _enter(run, Phase.EVALUATION)
+    else:
+        _end_sprint(run, "That sprint is done.")
+
+
+def propose(run: Run, arguments: dict[str, Any]) -> None:
+    _note(run, proposal=jsontext.clean(arguments["criteria"]), proposals=run.dossier["proposals"] + 1)
+    _enter(run, Phase.CONTRACT_REVIEW)
+
+
+def is_on_last_sprint(run: Run) -> bool:
+    return (run.sprint or 1) >= len((run.dossier or {}).get("sprints", ()))
+
+
+def _has_roles(run: Run) -> bool:
+    """A run that a worker has led to has a `phase` too, but only to say what its cost was for."""
+    return run.dossier is not None and not run.role
+
+
+def _start_role(run: Run) -> None:
+    planner, evaluator = run.agent_version.planner or {}, run.agent_version.evaluator or {}
+    try:
+        if run.phase == Phase.PLANNING:
+            brief = terms.for_planner(casting.request_of(run), planner)
+            other = casting.start(run, Phase.PLANNING, planner["agent"], brief, terms.planner_schema(planner))
+        elif run.phase == Phase.CONTRACT_REVIEW:
+            brief = terms.for_contract_review(
+                run, casting.request_of(run), find(Rubric, evaluator["rubric"], field="rubric")
+            )
+            other = casting.start(run, Phase.CONTRACT, evaluator["agent"], brief, terms.REVIEW_SCHEMA)
+        else:
+            other = casting.start_evaluator(run, Phase.EVALUATION, evaluator, run.dossier["output"])
+    except Busy:
+        budgets.wait_for_other_runs(run, budgets.BUDGET)
+    except Refusal as refusal:
+        role = "planner" if run.phase == Phase.PLANNING else "evaluator"
+        _needs_human(run, f"{role}_failed", f"The {role} could not be started. {refusal.detail}")
+    else:
+        _note(run, awaited=other.id)
+        waking.wait_for_run(run, other.id)
+
+
+def _take_plan(run: Run, planner: Run) -> None:
+    answer, asked = jsontext.clean(planner.output), run.dossier.get("questions", [])
+    if "question" in answer and len(asked) >= MAX_QUESTIONS:
+        _note(run, questions=[])
+        _needs_human(
+            run, "planner_failed", f"After {len(asked)} questions the planner still asks: {answer['question']}"
+        )
+    elif "question" in answer:
+        # A message that came while it was planning may hold the answer.
+        if not run.messages.filter(created_at__gt=planner.created_at).exists():
+            _note(run, questions=[*asked, [database_now().isoformat(), answer["question"]]])
+            run.tell(f"The planner asked the user: {answer['question']}")
+            lifecycle.wait_for_answer(run, answer["question"])
+    else:
+        is_free_form = not (run.agent_version.planner or {}).get("task_schema")
+        sprints = [sprint["title"] for sprint in answer["task"].get("sprints", ())] if is_free_form else []
+        _note(run, specification=answer["task"], sprints=sprints)
+        _file(run, terms.SPECIFICATION, jsontext.dumps_indented(answer["task"]))
+        _begin_sprint(run, 1)
+
+
+def _take_review(run: Run, evaluator: Run) -> None:
+    review, proposal = jsontext.clean(evaluator.output), run.dossier["proposal"]
+    if review["agreed"] or run.dossier["proposals"] >= (run.agent_version.evaluator or {})["contract_rounds"]:
+        # With the rounds used up, the evaluator has the last word.
+        contract = proposal if review["agreed"] else review.get("criteria") or proposal
+        _note(run, contract=contract)
+        _file(run, terms.CONTRACT, terms.numbered(contract) + "\n")
+        data = {"sprint": run.sprint, "criteria": contract, "agreed": review["agreed"]}
+        audit.record("contract.settled", data, actor=evaluator.agent_actor, run_id=run.id)
+        _enter(run, Phase.WORK)
+        _brief(
+            run,
+            "The evaluator agrees." if review["agreed"] else "You two did not agree, so the evaluator's list holds.",
+        )
+    else:
+        _enter(run, Phase.CONTRACT)
+        theirs = f"\nIt would have:\n{terms.numbered(review['criteria'])}" if review.get("criteria") else ""
+        run.tell(f"The evaluator does not agree. Propose again. {review.get('objections', '')}{theirs}")
+
+
+def _take_scores(run: Run, evaluator: Run) -> None:
+    terms_ = {"contract": run.dossier.get("contract") or (), "output": run.dossier["output"]}
+    _go_on_from(run, scoring.add(run, evaluator, Evaluation.Kind.ROUND, **terms_), is_resumed=False)
+
+
+def _go_on_from(run: Run, evaluation: Evaluation, *, is_resumed: bool) -> None:
+    assert run.round
+    _note(run, judged=False)
+    rounds, allowed = scoring.rounds_of(run.id, run.sprint), (run.agent_version.evaluator or {})["max_rounds"]
+    if evaluation.passed:
+        _end_sprint(run, "Your work has passed its evaluation.")
+    elif is_resumed or run.round % allowed:
+        findings = terms.findings_in(evaluation, [one.score for one in rounds])
+        _file(run, terms.FINDINGS, findings)
+        run.round += 1
+        _enter(run, Phase.WORK)
+        left = allowed - (run.round - 1) % allowed
+        run.tell(f"Your work has not passed. Rounds left: {left}. Mend it, and call `finish` again.\n{findings}")
+    else:
+        best = next(one for one in rounds if one.is_best)
+        _note(run, judged=True)
+        run.output = best.output
+        detail = f"No round of {run.round} has passed. The best is round {best.round}, with {best.score:g}: {best.id}."
+        _needs_human(run, OUT_OF_ROUNDS, detail)
+
+
+def _end_sprint(run: Run, news: str) -> None:
+    if not is_on_last_sprint(run):
+        run.tell(news)
+        _begin_sprint(run, (run.sprint or 1) + 1)
+    elif run.has_messages:  # It cannot end on one that it has not heard.
+        run.tell(f"{news} But a message has come meanwhile. See to it, and call `finish` again.")
+        run.round = (run.round or 0) + 1
+        _enter(run, Phase.WORK)
+    else:
+        lifecycle.complete(run, run.dossier["outcome"], run.dossier["output"])
+
+
+def _begin_sprint(run: Run, number: int) -> None:
+    run.sprint, run.round = number, 1
+    evaluator = run.agent_version.evaluator or {}
+    # Evaluated once at the end, all the sprints have one contract.
+    if number == 1 or evaluator.get("when") == "each_sprint":
+        _note(run, contract=None, proposals=0)
+    _enter(run, Phase.CONTRACT if evaluator.get("contract_rounds") and not run.dossier["contract"] else Phase.WORK)
+    _brief(run, "")
+
+
+def _is_evaluated(run: Run) -> bool:
+    evaluator = run.agent_version.evaluator
+    return bool(evaluator) and (evaluator["when"] == "each_sprint" or is_on_last_sprint(run))
+
+
+def _enter(run: Run, phase: Phase) -> None:
+    run.phase, run.was_reminded = phase, False
+    audit.record(
+        "phase.entered", {"phase": phase, "sprint": run.sprint, "round": run.round}, actor=SYSTEM, run_id=run.id
+    )
+
+
+def _brief(run: Run, opening: str) -> None:
+    run.tell("\n\n".join(filter(None, [opening, *terms.for_worker(run)])))
+
+
+def _note(run: Run, **entries: Any) -> None:
+    run.dossier = run.dossier | entries
+
+
+def _file(run: Run, path: str, text: str) -> None:
+    run.unfiled = (run.unfiled or {}) | {path: text}
+
+
+def _needs_human(run: Run, reason: str, detail: str) -> None:
+    lifecycle.stop(run, RunStatus.NEEDS_HUMAN, reason, detail.strip())
+
+
+_ANSWERS: dict[str, Callable[[Run, Run], None]] = {
+    Phase.PLANNING: _take_plan,
+    Phase.CONTRACT_REVIEW: _take_review,
+    Phase.EVALUATION: _take_scores,
+}

@@ -1,0 +1,47 @@
+import os
+from typing import Any
+
+import click
+import httpx2
+
+
+class Failed(click.ClickException):
+    exit_code = 2  # 1 is a verdict.
+
+
+class Server:
+    def __init__(self) -> None:
+        self.url, key = os.environ.get("RETINUE_URL", "").rstrip("/"), os.environ.get("RETINUE_API_KEY", "").strip()
+        if not (self.url.startswith(("http://", "https://")) and key.isascii() and key.isprintable() and key):
+            raise Failed("Set RETINUE_URL, such as http://127.0.0.1:8000, and RETINUE_API_KEY.")
+        self._http = httpx2.Client(headers={"Authorization": f"Bearer {key}"}, timeout=300)
+
+    def send(self, method: str, path: str, **options: Any) -> httpx2.Response:
+        try:
+            response = self._http.request(method, f"{self.url.removesuffix('/v1')}/v1{path}", **options)
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise Failed(f"There is no answer from {self.url}: {error}") from None
+        if not response.is_success:
+            raise Failed(_refusal_in(response))
+        return response
+
+    def list(self, path: str) -> list[Any]:
+        rows: list[Any] = []
+        query: dict[str, Any] = {"limit": 200}
+        while query.get("cursor", True):
+            page = self.send("GET", path, params=query).json()
+            rows, query["cursor"] = rows + page["data"], page["next_cursor"]
+        return rows
+
+
+def inert(text: str) -> str:
+    """So that nobody's text can steer the terminal, or spoil an XML file."""
+    return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1] for char in text)
+
+
+def _refusal_in(response: httpx2.Response) -> str:
+    try:
+        problems = [": ".join(filter(None, [one["attr"], one["detail"]])) for one in response.json()["errors"]]
+    except (ValueError, LookupError, TypeError):
+        return f"{response.url} answered HTTP {response.status_code}. Is RETINUE_URL a Retinue server?"
+    return inert("\n".join(problems))

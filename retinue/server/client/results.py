@@ -1,0 +1,91 @@
+"""An eval run, for a terminal and for CI."""
+
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+from xml.etree import ElementTree
+
+import click
+
+from retinue.server.client.connection import inert
+
+POLL_SECONDS = 0.5
+FAILURES_SHOWN = 20
+
+
+def follow(eval_run: Any, read: Callable[[], Any]) -> Any:
+    """Until it has ended. A log gets a line for each tenth, where a terminal gets a bar."""
+    total, label = eval_run["total"], f"{eval_run['id']}: {eval_run['total']} trials"
+    with click.progressbar(length=total, label=label, show_pos=True, file=sys.stderr) as bar:
+        while eval_run["status"] == "running":
+            time.sleep(POLL_SECONDS)
+            before, eval_run = eval_run["done"], read()
+            bar.update(eval_run["done"] - before)
+            if not sys.stderr.isatty() and 10 * eval_run["done"] // total > 10 * before // total:
+                click.echo(f"{eval_run['done']} of {total}", err=True)
+    return eval_run
+
+
+def show(eval_run: Any, trials: list[Any]) -> None:
+    report = eval_run["report"]
+    click.echo(f"{'':22} {'passed':>9} {'95% interval':>13} {'steps':>7} {'cost $':>10} {'hand-offs':>10}")
+    for side in ("baseline", "candidate"):
+        if figures := report[side]:
+            low, high = figures["interval"]
+            cost = "unknown" if figures["cost_usd"] is None else f"{float(figures['cost_usd']):.4f}"
+            cells = (
+                f"{side}, version {figures['version']}",
+                f"{figures['succeeded']}/{figures['runs']}",
+                f"{low:.0%} to {high:.0%}",
+            )
+            click.echo(
+                "{:22} {:>9} {:>13} ".format(*cells)
+                + f"{figures['steps']:7.1f} {cost:>10} {figures['hand_offs']:10.2f}"
+            )
+    for flip in report["flipped"]:
+        click.echo(inert(f"Flipped: {flip['name']}, from {flip['before']} to {flip['after']} of {eval_run['trials']}"))
+    failing = [(name, failed) for name, of_case in _by_case(eval_run, trials).items() if (failed := _failed(of_case))]
+    for name, failed in failing[:FAILURES_SHOWN]:
+        click.echo(inert(f"Fails: {name} ({failed[0]['run']}). {' '.join(failed[0]['failures'][:3])}"))
+    if len(failing) > FAILURES_SHOWN:
+        click.echo(f"And {len(failing) - FAILURES_SHOWN} more.")
+    verdict = "Passed." if eval_run["passed"] else "Regression." if report["regression"] else "Not passed."
+    click.secho(
+        inert(" ".join([verdict, *report["reasons"][:5]])), fg="green" if eval_run["passed"] else "red", bold=True
+    )
+
+
+def junit_of(name: str, eval_run: Any, trials: list[Any]) -> bytes:
+    """A test for each case, which fails if any trial of the candidate did, and one for the verdict."""
+    suite = ElementTree.Element("testsuite", name=inert(name))
+    for case, of_case in _by_case(eval_run, trials).items():
+        seconds = f"{sum(trial['seconds'] for trial in of_case):.3f}"
+        test = ElementTree.SubElement(
+            suite, "testcase", classname=inert(f"{name}.{of_case[0]['case_kind']}"), name=inert(case), time=seconds
+        )
+        if failed := _failed(of_case):
+            failure = ElementTree.SubElement(test, "failure", message=f"{len(failed)} of {len(of_case)} trials failed")
+            failure.text = inert("\n".join(f"{trial['run']}: {line}" for trial in failed for line in trial["failures"]))
+    verdict = ElementTree.SubElement(
+        suite, "testcase", classname=inert(name), name=f"version {eval_run['version']} passes"
+    )
+    if not eval_run["passed"]:
+        ElementTree.SubElement(verdict, "failure", message=inert(" ".join(eval_run["report"]["reasons"])))
+    suite.attrib |= {"tests": str(len(suite)), "failures": str(len(suite.findall("*/failure"))), "errors": "0"}
+    (root := ElementTree.Element("testsuites")).append(suite)
+    ElementTree.indent(root)
+    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
+
+
+def _by_case(eval_run: Any, trials: list[Any]) -> dict[str, list[Any]]:
+    cases = defaultdict(list)
+    for trial in trials:
+        if trial["version"] == eval_run["version"]:
+            cases[trial["case_name"]].append(trial)
+    return cases
+
+
+def _failed(trials: list[Any]) -> list[Any]:
+    return [trial for trial in trials if not trial["passed"]]
