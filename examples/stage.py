@@ -1,4 +1,4 @@
-"""A throwaway Retinue with one tenant, its shell turned on, and a stand-in for the model."""
+"""A throwaway Retinue with one tenant, and a stand-in for the model."""
 
 import os
 import tempfile
@@ -10,6 +10,7 @@ from typing import Any
 
 import httpx2
 
+from retinue.server.demo.loopback import LoopbackServer, Request, Response, json_response
 from retinue.server.demo.standin import Answer, StandInModel
 from retinue.server.demo.standin_rules import Body
 from retinue.server.local.stack import running_stack
@@ -40,6 +41,17 @@ class Api:
         return run
 
 
+class Recorder(LoopbackServer):
+    """A system of the tenant's, which only keeps what it gets."""
+
+    def __init__(self) -> None:
+        self.received: list[Request] = []
+
+    def answer(self, request: Request) -> Response:
+        self.received.append(request)
+        return json_response({"ok": True})
+
+
 @dataclass(frozen=True)
 class Stage:
     admin: Api  # Has every role.
@@ -47,14 +59,14 @@ class Stage:
 
 
 @contextmanager
-def stage(script: Callable[[Body], Answer]) -> Iterator[Stage]:
+def stage(script: Callable[[Body], Answer], *, shell: bool = True) -> Iterator[Stage]:
     print("The model is a scripted stand-in, not Claude.\n")
     environment = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith(("DATABASE_URL", "REDIS_URL", "RETINUE_"))
     }
-    environment |= {"RETINUE_SANDBOX_TOOLCHAIN": "/", "RETINUE_EMBEDDING_MODEL": "none"}
+    environment |= {"RETINUE_SANDBOX_TOOLCHAIN": "/" if shell else "", "RETINUE_EMBEDDING_MODEL": "none"}
     with (
         tempfile.TemporaryDirectory(prefix="retinue-example-") as data,
         StandInModel(script) as model,

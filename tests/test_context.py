@@ -156,3 +156,33 @@ def test_a_long_thread_hands_off_too(acme, model, worker, reader):
         worker.drain()
         assert run["status"] == "completed"
     assert ("We have talked." in model.prompt(), "Message 11." in model.prompt()) == (True, True)
+
+
+def test_every_message_is_heard_however_little_room_there_is(acme, model, plays, worker, reader):
+    reader()
+    run = plays(calls("ask_user", question="Refund it?"))
+    for number in range(25):
+        acme.integrator.post(f"{run.path}/messages", input=f"Message {number}. " + "m" * 9000, interrupt=number == 24)
+    model.will(calls("act", n=1))
+    worker.drain()
+    heard = json.dumps(model.requests)
+    assert [number for number in range(25) if f"Message {number}." not in heard] == []
+    assert (run["status"], run.call_statuses()) == ("completed", ["superseded"])
+
+
+def test_a_new_segment_keeps_what_was_said_and_given_in_earlier_runs(acme, model, plays, worker, reader):
+    reader(mode="reset")
+    acme.workspace("shared", {"member": acme.integrator.id})
+    acme.integrator.put_file("shared/terms.txt", "Terms")
+    first = plays(input="Never refund above 5. " + "t" * 2000, files=["shared/terms.txt"], thread="T")
+    second = plays(uses("read_result", reference=first.id, offset=2000), input="Long. " * 9000, thread="T")
+    assert all(
+        text in str(model.requests[-2]) for text in ("Never refund above 5.", "run/input/terms.txt", "Long. Long.")
+    )
+    assert second.calls()[0]["result"] == "t" * 22
+
+    model.will(uses("hand_off", **HAND_OFF))
+    acme.integrator.post(f"{second.path}/fork", step=1, input="Try the other supplier.")
+    worker.drain()
+    assert len(model.requests[-1]["messages"]) == 1
+    assert all(text in model.prompt() for text in ("Never refund above 5.", "Long. Long.", "the other supplier"))

@@ -53,7 +53,7 @@ def test_a_path_outside_the_grants_is_denied_at_the_gate(acme, plays):
             uses("files_read", path="shared/private/pay.txt"),
             uses("files_read", path="elsewhere/pay.txt"),
             uses("files_write", path="shared/in/a.txt", content="B", if_version=1),
-            uses("files_move", path="shared/in/a.txt", to="run/a.txt"),
+            uses("files_move", path="shared/in/a.txt", to="run/a.txt", if_version=1),
         ),
         (uses("files_read", path="shared/in/../private/pay.txt"), uses("files_list", prefix="shared/private")),
     )

@@ -87,3 +87,19 @@ def test_a_fork_is_erased_with_its_original_and_a_hold_covers_both(acme, support
     acme.admin.post(f"{run.path}/lift-hold")
     acme.admin.post(f"{run.path}/erase")
     assert (fork["input"], acme.integrator.refused("POST", f"{run.path}/fork", step=0)["status"]) == ("", 409)
+
+
+def test_a_fork_hears_what_its_original_never_did_and_passes_its_plan_on(acme, support, model, plays, forks):
+    run = plays(calls("update_plan", tasks=[{"title": "Refund", "status": "pending"}]), calls("escalate", reason="Hm."))
+    acme.integrator.post(f"{run.path}/messages", input="Never mind.", interrupt=True)
+    fork = forks(run, 2)
+    assert model.last_words() == "Never mind."
+    assert forks(fork, 0)["plan"] == run["plan"]
+
+
+def test_a_fork_is_told_of_the_writes_of_later_runs_too(acme, service, model, plays, forks):
+    acme.agent(acme.tool(service.url, kind=ALLOWED_WRITE))
+    first = plays(calls("act", n=1), thread="T")
+    plays(calls("act", n=2), thread="T")
+    forks(first, 1)
+    assert ("act(n=1)" in model.prompt(), "act(n=2), succeeded" in model.prompt()) == (False, True)

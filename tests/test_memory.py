@@ -36,8 +36,10 @@ def test_an_agent_keeps_changes_and_deletes_notes_and_people_see_who_wrote_them(
     assert acme.admin.refused("PATCH", f"/memories/{english['id']}", text="x", if_version=1)["status"] == 409
     second = plays(
         uses("memory_search", query="倉庫"),
-        uses("memory_update", id=english["id"], text="Invoices are weekly."),
-        uses("memory_delete", id=japanese["id"]),
+        uses("memory_update", id=english["id"], text="Over her correction, unread."),
+        uses("memory_delete", id=english["id"], if_version=1),
+        uses("memory_update", id=english["id"], text="Invoices are weekly.", if_version=2),
+        uses("memory_delete", id=japanese["id"], if_version=1),
         input="When is my invoice sent?",
     )
     assert "Invoices go out on Mondays." in model.prompt()
@@ -45,6 +47,7 @@ def test_an_agent_keeps_changes_and_deletes_notes_and_people_see_who_wrote_them(
     assert [(one["text"], one["run"]) for one in acme.admin.list("/memories", query="weekly")] == [
         ("Invoices are weekly.", second.id)
     ]
+    assert (second.call_statuses()[1:3], len(acme.admin.list("/memories", run=first.id))) == (["failed"] * 2, 1)
     acme.integrator.delete(f"/memories/{english['id']}")
     assert acme.admin.list("/memories") == []
     assert "Mondays" not in str([event for event in acme.auditor.list("/audit-events") if not event["run"]])
@@ -57,9 +60,9 @@ def test_one_customers_notes_never_reach_anothers_run(acme, plays, model, rememb
         run = plays(
             uses("memory_search", query="parcel"),
             uses("memory_search"),
-            uses("memory_update", id=note["id"], text="Taken"),
-            uses("memory_delete", id=note["id"]),
-            uses("memory_update", id=shared["id"], text="Bob was here."),
+            uses("memory_update", id=note["id"], text="Taken", if_version=1),
+            uses("memory_delete", id=note["id"], if_version=1),
+            uses("memory_update", id=shared["id"], text="Bob was here.", if_version=1),
             input="Where does the parcel go?",
             **whose,
         )

@@ -8,7 +8,7 @@ from retinue.core.scope import database_now, tenant_scope
 from retinue.runs.messages import expire_questions
 from retinue.runs.models import Run
 from retinue.server.demo.standin import Answer, calls, says, thinks
-from tests.support.cast import ALLOWED_WRITE
+from tests.support.cast import ALLOWED_WRITE, CONFIRMED_WRITE
 from tests.support.documents import image
 from tests.support.standins import finishes, hang_up, look_up, refund, uses
 from tests.support.waiting import eventually
@@ -186,3 +186,47 @@ def test_erasing_a_run_takes_the_later_ones_of_its_thread(acme, model, plays):
     assert [bool(run["erased_at"]) for run in runs] == [False, True, True]
     assert plays(uses("files_read", path="run/a"), thread="T").calls()[0]["result"] == "Secret 0"
     assert ("Secret 1" in model.prompt(), "Secret 2" in model.prompt()) == (False, False)
+
+
+def test_whoever_a_joining_message_is_for_cannot_review(acme, support, plays):
+    plays(refund(), thread="T")
+    acme.start("Refund me.", thread="T", on_behalf_of=acme.reviewer.id)
+    assert acme.reviewer.inbox()[0]["cannot_decide_reason"]["code"] == "self_review"
+
+
+def test_what_is_said_to_a_thread_reaches_the_runs_that_it_started(acme, support, model, plays):
+    acme.admin.patch("/agents/support", builtins=["platform"])
+    first = plays(
+        uses("runs_create", agent="support", input="Refund it."),
+        calls("ask_user", question="More?"),
+        refund(),
+        thread="T",
+    )
+    acme.founder.post(f"{first.path}/messages", input="Only half.")
+    [approval] = acme.founder.inbox()
+    assert ([one["input"] for one in approval["messages"]], approval["can_decide"]) == (["Only half."], False)
+
+    assert plays(thread="T").state() == ("completed", None)
+    acme.start("Never mind.", thread="T", interrupt=True)
+    assert acme.reviewer.inbox() == []
+
+
+def test_an_interrupt_takes_back_what_was_confirmed_before_it(acme, service, model, worker):
+    acme.agent(acme.tool(service.url, kind=CONFIRMED_WRITE))
+    run = acme.start(confirmed=[{"tool": "act"}], thread="T")
+    meanwhile(model, lambda: acme.start("Wait.", thread="T", interrupt=True), calls("act"))
+    model.will(calls("act"))
+    worker.drain()
+    assert (run.call_statuses(), service.received) == (["superseded", "waiting_for_approval"], [])
+    model.will(calls("act"))
+    acme.start("Yes, do.", thread="T", interrupt=True, confirmed=[{"tool": "act"}])
+    worker.drain()
+    assert len(service.received) == 1
+
+
+def test_a_thread_has_only_the_present_briefing_and_standing_instructions(acme, support, model, plays):
+    acme.integrator.patch("/me", instructions="Answer in French.")
+    plays(calls("ask_user", question=" "), thread="T")
+    acme.integrator.patch("/me", instructions="")
+    assert plays(thread="T")["follows"]
+    assert (model.prompt().count("Your briefing"), "French" in model.prompt()) == (1, False)

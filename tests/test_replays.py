@@ -1,7 +1,6 @@
 """Public recordings and tasks, replayed through the loop. They are read in place from ../shared/data."""
 
 import json
-from pathlib import Path
 
 import pytest
 import yaml
@@ -9,12 +8,10 @@ import yaml
 from retinue.server.demo.loopback import Response
 from retinue.server.demo.standin import calls
 from tests.support.cast import READ, REVIEWED_WRITE
+from tests.support.public_data import DATA, RETAIL_WRITES, needs_data
 from tests.support.standins import text_of
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
-RETAIL_WRITES = ("cancel_", "exchange_", "modify_", "return_")
-
-pytestmark = pytest.mark.skipif(not DATA.exists(), reason="The public test data in ../shared/data is absent.")
+pytestmark = needs_data
 
 
 def plain(messages):

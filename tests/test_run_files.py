@@ -85,6 +85,29 @@ def test_only_a_sound_image_is_shown(acme, model, service, plays, data, kinds):
     assert download(acme.auditor, *run.calls()[0]["result_files"]) == data
 
 
+@pytest.mark.parametrize("headers", [{}, {"Content-Type": "binary/octet-stream"}])
+def test_the_bytes_say_whether_a_result_is_a_file(acme, service, plays, headers):
+    acme.agent(acme.tool(service.url))
+    replies = iter([pdf("A bill"), image(), b'{"ok": true}'])
+    service.reply = lambda request: Response(200, next(replies), headers)
+    made = plays(*(calls("act", n=n) for n in range(3))).calls()
+    assert [call["result"] or call["result_files"][0]["media_type"] for call in made] == [
+        "application/pdf",
+        "image/png",
+        {"ok": True},
+    ]
+
+
+def test_a_large_image_in_16_bits_of_grey_is_scaled_and_still_grey(acme, model, plays):
+    acme.agent()
+    acme.workspace("shared", {"member": acme.integrator.id})
+    Image.new("I;16", (8200, 600), 30_000).save(scan := BytesIO(), "PNG")
+    acme.integrator.put_file("shared/scan.png", scan.getvalue())
+    plays(files=["shared/scan.png"])
+    seen = Image.open(BytesIO(base64.b64decode(model.requests[0]["messages"][0]["content"][2]["source"]["data"])))
+    assert (seen.width, seen.getpixel((5, 5))) == (2000, pytest.approx((116, 116, 116), abs=2))
+
+
 def test_a_full_quota_costs_the_file_and_not_the_result(acme, operator, model, service, plays):
     operator.patch(f"/tenants/{acme.id}", storage_quota_bytes=10)
     acme.agent(acme.tool(service.url, kind=ALLOWED_WRITE))
@@ -153,13 +176,17 @@ def test_the_file_that_a_reviewer_saw_is_the_one_that_is_sent(acme, service, wor
     assert (
         "may not read" in acme.reviewer.refused("POST", path, arguments={"attachments": ["shared/pay.txt"]})["detail"]
     )
-    acme.reviewer.approves(approval, arguments={"attachments": ["shared/out/a.txt", "shared/out/b.txt"]})
+    both = {"attachments": ["shared/out/a.txt", "shared/out/b.txt"]}
+    assert "that you may read" in acme.reviewer.refused("POST", path, arguments=both)["detail"]
+    acme.admin.post("/workspaces/shared/grants", member=acme.reviewer.id, prefix="out/b.txt", access="read")
+    acme.reviewer.approves(approval, arguments=both)
     worker.drain()
     sent = json.loads(service.received[0].body)["attachments"]
     assert [(file["filename"], base64.b64decode(file["content_base64"])) for file in sent] == [
         ("a.txt", b"out/a.txt"),
         ("b.txt", b"out/b.txt"),
     ]
+    assert acme.admin.post("/workspaces/shared/erase", prefix="out")["copies_in_runs"] == [run.id]
     assert acme.auditor.get(f"{run.path}/evidence")["calls"][0]["matches_events"]
 
 

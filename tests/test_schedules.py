@@ -6,11 +6,12 @@ from datetime import datetime, timedelta
 import pytest
 
 from retinue.core.scope import database_now, tenant_scope
-from retinue.runs.models import Schedule
+from retinue.records.erasure import erase_past_retention
+from retinue.runs.models import Run, Schedule
 from retinue.runs.schedules import fire_due_schedules, next_time
 from retinue.server.demo.standin import calls
 from tests.support.cast import RunHandle
-from tests.support.standins import uses
+from tests.support.standins import finishes, uses
 
 
 @pytest.fixture
@@ -148,5 +149,22 @@ def test_the_runs_of_an_agents_schedule_inherit_from_the_run_that_made_it(
     worker.drain()
     assert (run["parent_run"], run["context"], run["started_by"]) == (maker.id, {"customer": "ann"}, acme.integrator.id)
     assert (run.call_statuses(), service.received) == (["denied"], [])
+    acme.admin.patch("/tenant", retention_days=1)
+    with tenant_scope(acme.id):
+        Run.objects.update(ended_at=database_now() - timedelta(days=2))
+    erase_past_retention()
+    assert (maker["erased_at"], len(acme.admin.list("/schedules"))) == (None, 2)
     acme.admin.post(f"{maker.path}/erase")
-    assert [(one["name"], one["input"]) for one in acme.admin.list("/schedules", archived=True)] == [("s", None)]
+    assert [(one["name"], one["input"]) for one in acme.admin.list("/schedules", archived=True)] == [("", None)]
+
+
+def test_an_agents_schedule_rests_once_the_budget_that_it_inherits_is_used_up(acme, model, worker, plays, falls_due):
+    acme.agent(builtins=["platform"], limits={"max_total_tokens": 200_000})
+    plays(uses("schedules_create", name="s", cron="0 0 * * *", agent="support", input="Go."))
+    acme.reviewer.approves(*acme.reviewer.inbox())
+    model.will(finishes(), usage={"input_tokens": 190_000, "output_tokens": 1})
+    worker.drain()
+    for _ in range(3):
+        runs = falls_due()
+        worker.drain()
+    assert (len(runs), "budget" in acme.admin.get("/schedules/s")["last_error"]) == (2, True)

@@ -84,7 +84,8 @@ def test_the_model_is_told_of_each_limit(acme, operator, plays, sandbox, setting
     assert (slow["result"], slow["note"]) == ("so far\n", "The command was stopped at its limit on time.")
     assert ("limit on output" in loud["note"], loud["result_files"][0]["size"]) == (True, 2**20)
     operator.patch(f"/tenants/{acme.id}", storage_quota_bytes=0)
-    assert "None of its changes was saved" in plays(sh("mv shared/out/b.txt shared/out/d.txt")).calls()[0]["note"]
+    [moving] = plays(sh("mv shared/out/b.txt shared/out/d.txt; echo Moved")).calls()
+    assert ("None of its changes was saved" in moving["note"], moving["result"]) == (True, "Moved\n")
     assert acme.admin.file("shared/out/b.txt")
     settings.RETINUE_SANDBOX_LIMITS = replace(settings.RETINUE_SANDBOX_LIMITS, disk_bytes=10)
     assert "in `paths`" in plays(sh("true")).calls()[0]["note"]
@@ -100,3 +101,10 @@ def test_cancelling_a_run_stops_its_command(acme, model, worker, sandbox):
         "its run has ended" in run.calls()[0]["note"],
         acme.admin.list("/workspaces/shared/versions", run=run.id),
     ) == (True, [])
+
+
+def test_a_file_that_is_moved_to_where_it_cannot_be_saved_is_not_deleted(acme, plays, sandbox):
+    [call] = plays(sh("mv shared/out/b.txt b.txt", paths=["shared/out", "shared/in/typo.txt"])).calls()
+    assert "Not deleted, since other files were not saved: shared/out/b.txt" in call["note"]
+    assert "No file is at or under shared/in/typo.txt" in call["note"]
+    assert acme.admin.file("shared/out/b.txt") == b"out/b.txt"

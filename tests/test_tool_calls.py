@@ -95,7 +95,7 @@ def endless():
 ODD_REPLIES = {
     "empty": (Response(204), "returned nothing"),
     "blank": (Response(200, b" \n"), "returned nothing"),
-    "nul": (Response(200, b"a\x00b"), "a\ufffdb"),
+    "nul": (Response(200, b"a\x00b", {"Content-Type": "text/plain"}), "a\ufffdb"),
     "escapes": (Response(200, b'{"k\\u0000": "\\ud83d"}'), '{"k\\u0000": "\\ud83d"}'),
     "nan": (Response(200, b'{"n": NaN, "m": 1e999}'), '{"n": NaN, "m": 1e999}'),
     "deep": (Response(200, b"[" * 20_000 + b"]" * 20_000), "[[[["),
@@ -138,7 +138,9 @@ def test_a_credential_that_is_echoed_is_stored_nowhere(acme, call_once, model, s
     spellings = [secret, quote(secret, safe=""), secret.replace("/", "\\/").replace("<", "\\u003C")]
     spellings += [secret.replace("&", "&amp;"), base64.b64encode(b"u:" + secret.encode()).decode()]
     spellings += [secret.encode("utf-16-le").decode()]
-    service.reply = lambda request: Response(status, " ".join([request.target, *spellings]).encode())
+    service.reply = lambda request: Response(
+        status, " ".join([request.target, *spellings]).encode(), {"Content-Type": "text/plain"}
+    )
     caplog.set_level("DEBUG")
     run = call_once(http={"auth": {"credential": "key", **place}})
 

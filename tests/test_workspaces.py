@@ -71,6 +71,11 @@ def test_a_write_over_someone_elses_newer_version_is_a_conflict(acme, ann):
     assert sorted(response.status_code for response in racing) == [200, 409, 409, 409]
     assert put(ann, "shared/a.txt/b").json()["errors"][0]["code"] == "file_and_folder"
     ann.put_file("shared/b.txt", "b")
+    assert acme.admin.refused("POST", "/workspaces/shared/move", path="b.txt", to="c.txt")["status"] == 409
+    stale = acme.admin.send(
+        "POST", "/workspaces/shared/restore", {"path": "a.txt", "version": 1}, headers={"If-Match": "1"}
+    )
+    assert stale.status_code == 409
     assert ann.refused("POST", "/workspaces/shared/move", path="b.txt", to="a.txt")["status"] == 409
 
 
@@ -126,7 +131,7 @@ def test_limits_refuse_and_erasing_frees_the_quota(acme, operator, ann, stored):
     acme.admin.patch("/tenant", legal_hold=True)
     assert acme.admin.refused("POST", "/workspaces/shared/erase", prefix="large")["code"] == "legal_hold"
     acme.admin.patch("/tenant", legal_hold=False)
-    assert acme.admin.post("/workspaces/shared/erase", prefix="large") == {"versions": 1}
+    assert acme.admin.post("/workspaces/shared/erase", prefix="large") == {"versions": 1, "copies_in_runs": []}
     assert (stored(), ann.get("/tenant")["stored_bytes"]) == ([b"12345"], 5)
 
 
@@ -169,6 +174,8 @@ def test_search_gives_passages_with_their_place(ann):
     ("text", "encoding"),
     [
         *(("Région;Montant\r\nCrème brûlée;3 €\r\n", name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        ("Name,Ort\r\nPeña,Köln 5 €\r\n", "cp1252"),
+        ("Log\r\n\x1b[32mPASS\x1b[0m build\r\n", "utf-8"),
         ("地区,金额\r\n华北,退款政策说明\r\n", "gbk"),
         ("地域,金額\r\n大阪,返金ポリシーについて\r\n", "cp932"),
     ],
@@ -177,3 +184,19 @@ def test_text_reads_the_same_however_it_was_saved(ann, text, encoding):
     ann.put_file("shared/sales.csv", text.encode(encoding))
     [hit] = ann.get("/workspaces/shared/search", query=text.splitlines()[1])["data"]
     assert (hit["text"], ann.file("shared/sales.csv")) == (text.replace("\r\n", "\n"), text.encode(encoding))
+
+
+def test_an_unusual_encoding_can_be_stated(ann):
+    assert put(
+        ann, "shared/a.txt", "Łódź".encode("cp1250"), headers={"Content-Type": "text/plain; charset=cp1250"}
+    ).is_success
+    assert ann.get("/workspaces/shared/search", query="łódź")["data"][0]["text"] == "Łódź"
+    assert put(ann, "shared/b.txt", headers={"Content-Type": "text/plain; charset=rot13"}).status_code == 400
+
+
+def test_search_says_when_it_covers_only_the_start_of_a_file(ann, monkeypatch):
+    monkeypatch.setattr(indexing, "MAX_PASSAGES", 2)
+    ann.put_file("shared/long.txt", "filler line\n" * 500 + "zebra")
+    ann.put_file("shared/manual.pdf", b"\n" + pdf("A zebra"))
+    found = ann.get("/workspaces/shared/search", query="zebra")
+    assert ([hit["page"] for hit in found["data"]], found["partly_searched"]) == ([1], 1)

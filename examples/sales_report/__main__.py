@@ -3,15 +3,15 @@ import hashlib
 import sys
 from pathlib import Path
 
-from examples.sales_report.standins import MailService, analyst, sales_csv
-from examples.stage import stage
+from examples.sales_report.standins import analyst, sales_csv
+from examples.stage import Recorder, stage
 
 REQUEST = "Total last month's sales by region from this CSV, chart it, and mail it to the manager."
 INSTRUCTIONS = (
     "You are the sales team's analyst. The manager is manager@example.com. Keep what you make in team/reports."
 )
 
-with MailService() as mail, stage(analyst) as on:
+with Recorder() as mail, stage(analyst) as on:
     on.admin.post(
         "/tools",
         name="send_mail",
@@ -46,11 +46,11 @@ with MailService() as mail, stage(analyst) as on:
     print(
         f"  Attachment: {file['media_type']}, {file['size']} bytes, SHA-256 {hashlib.sha256(seen.content).hexdigest()}"
     )
-    print(f"  Mails sent so far: {len(mail.sent)}")
+    print(f"  Mails sent so far: {len(mail.received)}")
     on.reviewer.post(f"/approvals/{approval['id']}/approve")
 
     run = on.admin.settled(run)
-    [sent] = mail.sent
+    [sent] = [request.json() for request in mail.received]
     chart = base64.b64decode(sent["attachment"]["content_base64"])
     print(f"\nThe run is {run['status']}. {sent['to']} received:\n{sent['text']}")
     print(f"  Attachment: {sent['attachment']['filename']}, SHA-256 {hashlib.sha256(chart).hexdigest()}")

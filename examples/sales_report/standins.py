@@ -1,11 +1,9 @@
-"""Made-up sales, a mail service that only keeps what it gets, and the script that plays the model."""
+"""Made-up sales, and the script that plays the model."""
 
 import random
 import re
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
 
-from retinue.server.demo.loopback import LoopbackServer, Request, Response, json_response
 from retinue.server.demo.standin import Answer, calls, says
 from retinue.server.demo.standin_rules import Body
 
@@ -41,15 +39,6 @@ def sales_csv() -> bytes:
         for size, region in enumerate(("West", "North", "South", "East"), 1)
     ]
     return "\r\n".join(["date,region,amount", *rows, ""]).encode("utf-8-sig")
-
-
-class MailService(LoopbackServer):
-    def __init__(self) -> None:
-        self.sent: list[Any] = []
-
-    def answer(self, request: Request) -> Response:
-        self.sent.append(request.json())
-        return json_response({"queued": True})
 
 
 def analyst(body: Body) -> Answer:

@@ -20,8 +20,9 @@ def approvals_visible_to(actor: Actor) -> QuerySet[Approval]:
 
 def approvals_in_full(actor: Actor) -> QuerySet[Approval]:
     decisions = Prefetch("decisions", Decision.objects.select_related("member").order_by("id"))
-    approvals = approvals_visible_to(actor).select_related("run", "agent", "tool_version", "tool_call")
-    return approvals.prefetch_related(decisions, Prefetch("run__messages", Message.objects.order_by("id")))
+    approvals = approvals_visible_to(actor).select_related("run__root", "agent", "tool_version", "tool_call")
+    said = (Prefetch(path, Message.objects.all()) for path in ("run__messages", "run__root__messages"))
+    return approvals.prefetch_related(decisions, *said)
 
 
 def person_behind(actor: Actor, on_behalf_of: str | None) -> Actor:

@@ -10,10 +10,13 @@ from retinue.approvals.models import Approval
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
 from retinue.core.errors import Forbidden, Invalid
+from retinue.runs import inputs
 from retinue.runs.calls import attachments, companions, ledger, previews
 from retinue.runs.calls.verdicts import facts_about, facts_for_caps, verdict_for
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.arguments import check_arguments
+from retinue.workspace import paths
+from retinue.workspace.models import OWN
 
 
 def edit_in(call: ToolCall, arguments: dict[str, Any] | None) -> dict[str, Any] | None:
@@ -56,6 +59,9 @@ def _change(run: Run, call: ToolCall, arguments: dict[str, Any], editor: Actor) 
         files = attachments.fix(run, call.tool_version, arguments, call.sent_files)
     except (ValueError, Forbidden) as error:
         raise Invalid("arguments", f"Give all of the call's arguments. These are not valid: {error}") from error
+    for added in (one["source"] for one in files if one not in call.sent_files):
+        if not paths.is_under(added, OWN):  # Or an edit would read any file that the agent can.
+            inputs.content_at(added, editor, field="arguments")
     ledger.record(
         call,
         "edited",

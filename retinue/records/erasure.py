@@ -9,13 +9,13 @@ from retinue.audit import sealed_log
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.errors import Conflict
-from retinue.core.models import StoredAnswer
+from retinue.core.models import LIVE, StoredAnswer
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.models import Tenant
 from retinue.records.purging import purge
-from retinue.runs import family
+from retinue.runs import family, schedules
 from retinue.runs.access import locked_run
-from retinue.runs.models import ENDED, UNSETTLED, Run, ToolCall
+from retinue.runs.models import ENDED, UNSETTLED, Run, Schedule, ToolCall
 from retinue.workspace import files
 
 ERASED_AT_ONCE = 200
@@ -39,6 +39,10 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_bef
             _check_erasable(run)
             if ended_before and run.ended_at and run.ended_at >= ended_before:
                 raise Conflict("too_young", f"{run.id} would go with it, and is still to be kept.")
+            for schedule in Schedule.objects.filter(LIVE, parent_run=run):
+                if ended_before:
+                    raise Conflict("too_young", f"{schedule.id} would go with it, and is still in use.")
+                schedules.delete_schedule(schedule, actor=actor)
             sealed_log.certify_erasure(run.id)
             purge(run_id=run.id)
             if run.workspace_id:
@@ -94,7 +98,8 @@ def _due() -> QuerySet[Run]:
     goes_with_it = Q(undoes=OuterRef("pk")) | Q(root=OuterRef("pk")) | Q(root=OuterRef("root"))
     goes_with_it |= Q(origin_id=OuterRef("origin_id"))
     younger = Run.objects.filter(goes_with_it).exclude(ended_at__lt=cutoff)
-    return Run.objects.filter(~Exists(younger), ended_at__lt=cutoff, erased_at=None, legal_hold=False)
+    in_use = Schedule.objects.filter(LIVE, parent_run=OuterRef("pk"))
+    return Run.objects.filter(~Exists(younger), ~Exists(in_use), ended_at__lt=cutoff, erased_at=None, legal_hold=False)
 
 
 def _empty_stored_answers(run_id: str) -> None:

@@ -44,7 +44,7 @@ BEGIN
                         WHERE conflict IS NOT NULL)
         WHERE run_id = the_run;
         UPDATE runs_schedule
-        SET input = NULL, metadata = '{}', next_at = NULL, archived_at = coalesce(archived_at, clock_timestamp())
+        SET name = '', input = NULL, metadata = '{}'
         WHERE parent_run_id = the_run;
         UPDATE runs_run
         SET input = '', context = '{}', metadata = '{}', confirmed = '[]', output = NULL, stop_detail = NULL,

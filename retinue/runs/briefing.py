@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from django.db.models import Q
+
 from retinue.agents import gate
 from retinue.agents.grants import granted_versions
 from retinue.agents.models import Autonomy
 from retinue.agents.rules import Gate
 from retinue.core import jsontext
 from retinue.core.scope import database_now
+from retinue.platform.llm.exchange import Block
 from retinue.platform.models import Member
-from retinue.runs import plans, subjects
+from retinue.runs import plans, subjects, transcript
 from retinue.runs.desk import Desk
 from retinue.runs.listing import listed, some_of
-from retinue.runs.models import REAL, CallStatus, Run, ToolCall
+from retinue.runs.models import MAY_HAVE_HAPPENED, REAL, CallStatus, Run, ToolCall, Turn
 from retinue.runs.roles import terms
 from retinue.tools.models import READ_RESULT, Effects, ToolVersion
 from retinue.workspace import memories
@@ -28,6 +31,7 @@ FILES = 10
 MEMORIES = 5
 RUNS = 5
 CALLS = 8
+FORKED_WRITES = 30
 
 
 def account_of(run: Run) -> str:
@@ -44,12 +48,19 @@ def account_of(run: Run) -> str:
         *(_files(run, LIST_FILES in granted) if granted.keys() & {LIST_FILES, SHELL} else ()),
         *(_earlier_runs(run) if not run.eval_run_id else ()),
         *(_memories(run) if SEARCH_MEMORY in granted and not run.eval_run_id else ()),
+        *_writes_since_fork(run),
         *_progress(run),
     ]
     return jsontext.clean_text("\n\n".join(["\n".join(lines), *terms.for_worker(run)]))
 
 
-def standing_instructions(run: Run) -> str | None:
+def asides_for(run: Run) -> list[Block]:
+    """What opens a segment beside people's words. A later run of the conversation gets its own in their place."""
+    told = filter(None, [_standing_instructions(run), account_of(run)])
+    return [{"type": transcript.ASIDE, "text": text} for text in told]
+
+
+def _standing_instructions(run: Run) -> str | None:
     """Of whoever the run is for."""
     if run.role or run.eval_run_id:
         return None
@@ -123,7 +134,21 @@ def _memories(run: Run) -> Iterator[str]:
         yield "Memories that may bear on this:"
     for memory in found:
         text = memory.text if len(memory.text) <= 400 else f"{memory.text[:400]}..."
-        yield f"- {memory.id} ({memory.updated_at:%Y-%m-%d}): {jsontext.dumps(text)}"
+        yield f"- {memory.id} (version {memory.version}, {memory.updated_at:%Y-%m-%d}): {jsontext.dumps(text)}"
+
+
+def _writes_since_fork(run: Run) -> Iterator[str]:
+    """By any run of its conversation, or any that those have led to."""
+    if run.fork_step is None:
+        return
+    forked_at = Turn.objects.filter(run_id=run.follows_id, step__lte=run.fork_step).latest("position").created_at
+    heads = Run.objects.filter(Q(origin_id=run.origin_id) | Q(pk=run.follows_id)).exclude(pk=run.pk).values("id")
+    others = Run.objects.filter(Q(pk__in=heads) | Q(root__in=heads))
+    since = ToolCall.objects.filter(MAY_HAVE_HAPPENED, run__in=others, created_at__gt=forked_at, writes=True)
+    since = since.filter(attempts__gt=0, tool__builtin__isnull=True).defer("result")
+    if count := since.count():
+        yield f"This run is a fork. Since the point that it goes on from, {count} writes were made, which stand:"
+        yield from map(line_for, since.order_by("id")[:FORKED_WRITES])
 
 
 def _progress(run: Run) -> Iterator[str]:

@@ -3,23 +3,20 @@
 It takes the conversation and the files. It takes no call, so none is sent again, and no approval or confirmation.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q
 
 from retinue.core import jsontext
 from retinue.core.errors import Conflict, Invalid
 from retinue.platform.llm.exchange import Block
-from retinue.runs import briefing, desk, family, messages, segments, trials
-from retinue.runs.models import MAY_HAVE_HAPPENED, CallStatus, Run, Segment, ToolCall, Turn
+from retinue.runs import desk, family, messages, segments, trials
+from retinue.runs.models import CallStatus, Run, Segment, ToolCall, Turn
 from retinue.runs.transcript import text_block
 from retinue.tools.models import UPDATE_PLAN
 from retinue.workspace import files
 from retinue.workspace.models import FileVersion
-
-LISTED_WRITES = 30
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,6 @@ class Past:
     opening: list[Block]
     turns: Sequence[Turn] = ()
     hand_off: str | None = None
-    for_the_record: dict[str, Any] = field(default_factory=dict)
 
 
 def last_in_thread(thread: str) -> str | None:
@@ -62,18 +58,24 @@ def check_forkable(original: Run, step: int) -> None:
         raise Conflict("step_open", f"The calls of step {step} are not all answered. Fork from step {step - 1}.")
 
 
-def fork(run: Run, original: Run, step: int, input: str | None) -> Past:
+def fork(run: Run, original: Run, step: int) -> Past:
     """From the end of `step`, with its calls answered."""
     _link(run, original)
     run.fork_step, run.branch_id = step, run.id
     last_turn = Turn.objects.filter(run=original, step__lte=step).latest("position")
     segment = Segment.objects.get(run=original, number=last_turn.segment)
     _copy_files(run, original, step)
+    _take_plan(run, original, step)
+    opening = [text_block("This run is a fork: it takes the conversation up again from here.")]
+    return Past(opening, segments.turns_to_carry(segment, up_to_step=step), segment.hand_off)
+
+
+def _take_plan(run: Run, original: Run, step: int) -> None:
+    if original.follows and original.fork_step is not None:
+        _take_plan(run, original.follows, original.fork_step)
     planned = ToolCall.objects.filter(run=original, step__lte=step, tool_name=UPDATE_PLAN, status=CallStatus.SUCCEEDED)
     for call in planned.order_by("position").only("arguments"):
         run.plan, run.stage = jsontext.clean(call.arguments["tasks"]), call.arguments.get("stage", run.stage)
-    opening = [text_block(text) for text in (input, "\n".join(_what_happened_since(original, step))) if text]
-    return Past(opening, segments.turns_to_carry(segment, up_to_step=step), segment.hand_off, {"fork_input": input})
 
 
 def _link(run: Run, earlier: Run) -> None:
@@ -87,13 +89,3 @@ def _copy_files(run: Run, original: Run, step: int) -> None:
         since = Q(run_id=original.id, step__gt=step) | Q(run_id__in=came_later.values("id"))
         versions = FileVersion.objects.filter(workspace_id=original.workspace_id).exclude(since)
         files.copy_into(desk.own_workspace(run), versions)
-
-
-def _what_happened_since(original: Run, step: int) -> Iterator[str]:
-    yield "This run is a fork: it takes the conversation up again from here. Go on."
-    since = ToolCall.objects.filter(MAY_HAVE_HAPPENED, run=original, step__gt=step, writes=True, attempts__gt=0)
-    if writes := list(
-        since.exclude(tool__builtin__name__in=["files", "shell"], tool__builtin__isnull=False).order_by("position")
-    ):
-        yield f"The first time, {len(writes)} writes came after this point. The fork does not take them back:"
-        yield from map(briefing.line_for, writes[:LISTED_WRITES])

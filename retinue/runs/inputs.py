@@ -21,7 +21,7 @@ def take_files(run: Run, given: Sequence[str], actor: Actor) -> list[Reference]:
     """As they are now. The agent needs no grant for the originals."""
     references, tokens_left, bytes_left = [], run.window_tokens * 2 // 5, MAX_SHOWN_BYTES
     for path in dict.fromkeys(given):
-        content = _content_at(path, actor)
+        content = content_at(path, actor, field="files")
         tokens = showing.tokens_to_show(content, tokens_left) if content.size <= bytes_left else None
         if tokens:
             tokens_left, bytes_left = tokens_left - tokens, bytes_left - content.size
@@ -41,9 +41,9 @@ def blocks_for(references: list[Reference]) -> list[Block]:
     return [text_block(listing), *showing.file_blocks(references)]
 
 
-def _content_at(given: str, actor: Actor) -> Content:
+def content_at(given: str, actor: Actor, *, field: str) -> Content:
     name, _, path = given.partition("/")
-    with blaming("files"):
+    with blaming(field):
         path = paths.checked(path or name)
     workspace = access.workspaces_visible_to(actor).filter(LIVE, by_id_or_name(name)).first()
     try:
@@ -52,6 +52,6 @@ def _content_at(given: str, actor: Actor) -> Content:
         content = files.find(workspace.id, path).content
     except NotFound:
         detail = f"There is no file {given[:300]!r} that you may read. Give a workspace's name or id, a /, and a path."
-        raise Invalid("files", detail, code="does_not_exist") from None
+        raise Invalid(field, detail, code="does_not_exist") from None
     assert content
     return content

@@ -1,13 +1,14 @@
 """People talk to a live run, and it asks them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM, Actor, Role
 from retinue.core.errors import Conflict, Forbidden, TooLarge
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.llm.exchange import Block
-from retinue.runs import hooks, inputs, lifecycle, transcript, trials, waking
+from retinue.runs import family, hooks, inputs, lifecycle, transcript, trials, waking
 from retinue.runs.access import locked_run
 from retinue.runs.calls import companions, ledger
 from retinue.runs.models import ENDED, CallStatus, Message, Purpose, Run, RunStatus
@@ -15,10 +16,13 @@ from retinue.runs.transcript import text_block
 
 MAX_MESSAGES = 1000
 
+_HAS_INTERRUPTED = "A message has interrupted"
 _INTERRUPTED = {"kind": "interrupted", "gate": "deny", "reason": "A message has interrupted the run."}
 
 
 def send_message(run_id: str, *, actor: Actor, input: str, files: Sequence[str] = (), interrupt: bool = False) -> None:
+    if interrupt:
+        interrupt_ended_runs(Run.objects.values_list("thread", flat=True).get(pk=run_id), actor)
     with locked_run(run_id) as run:
         if Role.INTEGRATOR not in actor.roles and run.status != RunStatus.WAITING_FOR_INPUT:
             raise Forbidden("wrong_role", "A reviewer can only answer a question. Other messages need an integrator.")
@@ -35,18 +39,38 @@ def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: 
         raise Conflict("independent", f"Nobody talks to the {run.role}. Send it to the worker's run: {run.parent_id}.")
     if run.messages.count() >= MAX_MESSAGES:
         raise TooLarge("too_many", f"A run takes at most {MAX_MESSAGES:,} messages.")
-    given = {"input": input, "files": inputs.take_files(run, files, actor), "interrupt": interrupt}
-    message = Message.objects.create(run=run, author_id=actor.id, created_at=database_now(), **given)
-    audit.record("message.received", {"message": message.id, **given}, actor=actor, run_id=run.id)
-    # Whoever steers a run is no longer an independent reviewer of it.
-    run.has_messages, run.involved = True, sorted({*run.involved, actor.id})
+    keep(run, actor, input=input, files=inputs.take_files(run, files, actor), interrupt=interrupt)
+    involve(run, [actor.id])
     if interrupt:
-        run.is_interrupted = True
+        run.void_confirmations = len(run.confirmed)  # They were given for what the user no longer wants.
         drop_unsent_calls(run, actor)
-        lifecycle.cancel_descendants(run, actor, "A message has interrupted")
+        lifecycle.cancel_descendants(run, actor, _HAS_INTERRUPTED)
         waking.wake_if_waiting(run)
     if run.status == RunStatus.WAITING_FOR_INPUT:
         _stop_waiting(run)
+
+
+def keep(run: Run, actor: Actor, **given: Any) -> None:
+    message = Message.objects.create(run=run, author_id=actor.id, created_at=database_now(), **given)
+    audit.record("message.received", {"message": message.id, **given}, actor=actor, run_id=run.id)
+    run.has_messages, run.is_interrupted = True, run.is_interrupted or message.interrupt
+
+
+def involve(run: Run, member_ids: Sequence[str]) -> None:
+    """Whoever steers a run is no longer an independent reviewer of it, or of those that it has led to."""
+    run.involved = sorted({*run.involved, *member_ids})
+    for child_id in family.children_of(run):
+        with locked_run(child_id) as child:
+            involve(child, member_ids)
+
+
+def interrupt_ended_runs(thread: str | None, actor: Actor) -> None:
+    """What the earlier runs of a thread have started may still be going."""
+    if thread:
+        ended = Run.objects.filter(thread=thread, status__in=ENDED, has_children=True)
+        for run_id in ended.order_by("id").values_list("id", flat=True):
+            with locked_run(run_id) as run:
+                lifecycle.cancel_descendants(run, actor, _HAS_INTERRUPTED)
 
 
 def drop_unsent_calls(run: Run, actor: Actor = SYSTEM) -> None:
@@ -65,12 +89,13 @@ def drop_unsent_calls(run: Run, actor: Actor = SYSTEM) -> None:
 def deliver(run: Run) -> None:
     if not run.has_messages:
         return
-    waiting = list(undelivered(run))
+    every = undelivered(run)
+    waiting, later = every[: Message.AT_ONCE], every[Message.AT_ONCE :]
     transcript.append(run, "user", [block for message in waiting for block in blocks_of(message)])
     Message.objects.filter(pk__in=[message.id for message in waiting]).update(delivered_at_step=run.steps + 1)
     data = {"messages": [message.id for message in waiting], "step": run.steps + 1}
     audit.record("message.delivered", data, actor=SYSTEM, run_id=run.id)
-    run.has_messages = run.is_interrupted = run.was_reminded = False
+    run.has_messages, run.is_interrupted, run.was_reminded = bool(later), any(one.interrupt for one in later), False
 
 
 def undelivered(run: Run) -> Sequence[Message]:

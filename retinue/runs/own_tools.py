@@ -63,7 +63,7 @@ _DEFINITIONS = {
     ),
     ASK_USER: (
         "Asks the user something that you cannot find out, and waits for the answer. Never ask leave to make a call.",
-        object_of("question", question=words("It has to make sense by itself.", maxLength=4000)),
+        object_of("question", question=words("It has to make sense by itself.", maxLength=4000) | {"pattern": r"\S"}),
     ),
     UPDATE_PLAN: ("Keeps your list of tasks for long work, which people follow. Each call replaces it.", plans.SCHEMA),
     READ_RESULT: (

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Q
 
 from retinue.core.errors import Invalid, Refusal
-from retinue.runs import briefing, desk, showing, window
+from retinue.runs import briefing, desk, recalling, showing, window
 from retinue.runs.calls import ledger
 from retinue.runs.leases import Lease
 from retinue.runs.models import CallStatus, Message, Run, ToolCall
@@ -67,8 +67,10 @@ def _source(run: Run, reference: str | None) -> str | Content:
     calls = ToolCall.objects.filter(conversation, tool__isnull=False, companion_of=None)
     if reference is None:
         return "\n".join(map(briefing.line_for, calls.defer("result").order_by("id")))
-    if reference == "input":
+    if reference == recalling.REQUEST:
         return run.input
+    if run.origin_id and (earlier := Run.objects.filter(origin_id=run.origin_id, pk=reference).first()):
+        return earlier.input
     if reference.startswith(f"{OWN}/"):
         content = files.find(desk.own_workspace(run).id, reference.removeprefix(f"{OWN}/").replace("\0", "")).content
         assert content

@@ -1,7 +1,6 @@
 """Runs that start by the clock. Firing and moving the timer are one transaction, so each time fires once."""
 
-import logging
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -16,11 +15,9 @@ from retinue.core.errors import Conflict, Forbidden, Invalid, Refusal, TooLarge
 from retinue.core.locks import Busy
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
-from retinue.runs import starting
+from retinue.runs import budgets, starting
 from retinue.runs.access import locked_run
 from retinue.runs.models import ACTIVE, Missed, Run, RunStatus, Schedule
-
-logger = logging.getLogger(__name__)
 
 MAX_SCHEDULES = 1000
 MISSED_AFTER = timedelta(minutes=5)
@@ -84,9 +81,10 @@ def next_time(schedule: Schedule, after: datetime) -> datetime | None:
 def fire_due_schedules() -> None:
     with system_scope():
         due = Schedule.objects.filter(LIVE, next_at__lte=database_now()).order_by("next_at")
-        found = list(due.values_list("tenant_id", "id")[:200])
-    for tenant_id, schedule_id in found:
-        with suppress(Busy), tenant_scope(tenant_id):
+        found = list(due.values_list("tenant_id", "id", "parent_run_id")[:200])
+    for tenant_id, schedule_id, parent_id in found:
+        # A run's lock comes before that of its schedule, as in an erasure.
+        with suppress(Busy), tenant_scope(tenant_id), locked_run(parent_id) if parent_id else nullcontext():
             if schedule := due.filter(pk=schedule_id).select_for_update(no_key=True, skip_locked=True).first():
                 _fire(schedule)
 
@@ -113,8 +111,11 @@ def _reason_to_skip(schedule: Schedule, now: datetime) -> str | None:
     assert schedule.next_at
     if schedule.missed == Missed.SKIP and next_time(schedule, now - MISSED_AFTER) == schedule.next_at:
         return "missed"
-    is_busy = Run.objects.filter(pk=schedule.last_run_id, status__in=[*ACTIVE, RunStatus.PAUSED]).exists()
-    return "still_running" if is_busy else None
+    last = Run.objects.filter(pk=schedule.last_run_id).only("status", "stop_reason").first()
+    if last and (last.status, last.stop_reason) == (RunStatus.NEEDS_HUMAN, budgets.BUDGET) and schedule.parent_run_id:
+        schedule.last_error = f"The budget that its runs share is used up. Resume or close {last.id}."
+        return "budget"
+    return "still_running" if last and last.status in (*ACTIVE, RunStatus.PAUSED) else None
 
 
 def _start(schedule: Schedule) -> Run:

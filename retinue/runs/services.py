@@ -7,7 +7,7 @@ from retinue.agents.limits import Limits
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Forbidden, Invalid
-from retinue.runs import lifecycle, plans, segments, starting, trials
+from retinue.runs import lifecycle, messages, plans, segments, starting, trials
 from retinue.runs.access import locked_run
 from retinue.runs.calls import ledger
 from retinue.runs.listing import some_of
@@ -52,8 +52,7 @@ def resume_run(run_id: str, *, actor: Actor, limits: Limits | None = None, note:
             plans.renew_stage(run)
         run.tool_failures = {}  # And so may a tool that was withdrawn.
         if note:
-            # Whoever steers a run is no longer an independent reviewer of it.
-            run.involved = sorted({*run.involved, actor.id})
+            messages.involve(run, [actor.id])
         message = f"The run had stopped ({run.stop_reason}), and has been resumed."
         if not run.has_open_calls and (added := segments.offer_granted_tools(run)):
             message += f" You now also have: {some_of(added)}."

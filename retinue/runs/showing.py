@@ -73,7 +73,10 @@ def as_sent(content: Content) -> Block:
     """It reads the storage, so hold no transaction."""
     media_type, data = content.media_type, contents.read(content)
     if content.pixels:
-        media_type, data = formats.fitted_image(content, data)
+        try:
+            media_type, data = formats.fitted_image(content, data)
+        except (OSError, ValueError):
+            return {"type": "text", "text": "[This image cannot be shown.]"}
     source = {"type": "base64", "media_type": media_type, "data": base64.b64encode(data).decode()}
     return {"type": "image" if content.pixels else "document", "source": source}
 
@@ -81,7 +84,9 @@ def as_sent(content: Content) -> Block:
 def excerpt_of_file(content: Content, wanted: dict[str, Any], *, characters: int, tokens: int) -> Excerpt:
     """It reads the storage, so hold no transaction. Raises Invalid."""
     if content.encoding:
-        return excerpt_of(formats.text_of(content, contents.read(content)), wanted, characters)
+        excerpt = excerpt_of(formats.text_of(content, contents.read(content)), wanted, characters)
+        is_unicode = content.encoding.lower().startswith("utf")
+        return excerpt if is_unicode else Excerpt(f"It is read as {content.encoding}. {excerpt.note}", excerpt.text)
     if tokens_to_show(content, tokens) and not (content.pages and wanted.keys() & RANGE_SCHEMA.keys()):
         return Excerpt(f"It is {described(content)}.", shown=content)
     if not content.pages:

@@ -123,9 +123,15 @@ def fork_run(
         kept = {name: getattr(original, name) for name in ("context", "metadata", "lowered_limits", "on_behalf_of_id")}
         involved = sorted({*original.involved, actor.id})
         run = new_run(Request(agent, original.input), version, started_by_id=actor.id, involved=involved, **kept)
-        launch(run, actor, past=following.fork(run, original, step, input))
+        launch(run, actor, past=following.fork(run, original, step))
+        unheard = messages.undelivered(original) if step == original.steps else ()
         audit.record("run.forked", {"fork": run.id, "step": step}, actor=actor, run_id=original.id)
-        return run
+    with locked_run(run.id) as fork:
+        for one in unheard:
+            messages.keep(fork, Actor(one.author_id), input=one.input, files=one.files, interrupt=one.interrupt)
+        if input:
+            messages.keep(fork, actor, input=input, files=[], interrupt=False)
+    return run
 
 
 def new_run(request: Request, version: AgentVersion | None = None, **fields: Any) -> Run:
@@ -150,8 +156,7 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), past: Past | No
     past = past or Past(opening=[text_block(run.input)])
     run.files, run.subject = inputs.take_files(run, files, actor), subjects.subject_or_none(run)
     run.stage = (plans.present_stage(run) or {}).get("name")
-    told = filter(None, [briefing.standing_instructions(run), briefing.account_of(run)])
-    opening = [*past.opening, *inputs.blocks_for(run.files), *map(text_block, told)]
+    opening = [*past.opening, *inputs.blocks_for(run.files), *briefing.asides_for(run)]
     if given := [f"run/{path}" for path in run.unfiled or () if path.startswith("input/")]:
         opening.insert(1, text_block(f"These files came with that: {', '.join(given)}"))
     waking.queue(run)
@@ -177,7 +182,7 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), past: Past | No
         "eval_run_id",
     )
     data |= {name.removesuffix("_id"): value for name in links if (value := getattr(run, name)) not in (None, [])}
-    audit.record("run.created", data | past.for_the_record, actor=actor, run_id=run.id)
+    audit.record("run.created", data, actor=actor, run_id=run.id)
     return run
 
 
@@ -237,6 +242,8 @@ def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt:
     locks.lock_name(f"thread {run.thread} of {run.tenant_id}")
     if (last_id := following.last_in_thread(str(run.thread))) is None:
         return launch(run, actor, files=files)
+    if interrupt:
+        messages.interrupt_ended_runs(run.thread, actor)
     with locked_run(last_id) as last:
         if last.erased_at:
             return launch(run, actor, files=files)
@@ -249,17 +256,20 @@ def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt:
             return launch(run, actor, files=files, past=following.continuation(run, last))
         messages.add(last, actor=actor, input=run.input, files=files, interrupt=interrupt)
         _join(last, run, actor)
+        messages.involve(last, run.involved)
     return Run.objects.get(pk=last_id)
 
 
 def _join(live: Run, asked: Run, actor: Actor) -> None:
     """What came with the message counts for the run that takes it."""
     terms = {
-        "involved": asked.involved,
+        "involved": sorted({*live.involved, *asked.involved}),
         "confirmed": [*live.confirmed, *asked.confirmed],
         "metadata": live.metadata | asked.metadata,
         "lowered_limits": tightest(live.lowered_limits, asked.lowered_limits),
     }
     if changed := audit.differences(live, terms):
-        Run.objects.filter(pk=live.pk).update(**changed)
+        for name, value in changed.items():
+            setattr(live, name, value)
+        live.save(update_fields=changed)
         audit.record("run.joined", changed, actor=actor, run_id=live.id)

@@ -18,6 +18,7 @@ BYTES_A_TOKEN = 3
 MAX_SHOWN_BYTES = 20 * 2**20
 MAX_SHOWN_PAGES = 100
 
+ASIDE = "aside"  # A text block that is only for the run in which it was said.
 _THINKING = ("thinking", "redacted_thinking")
 
 
@@ -70,7 +71,7 @@ def rationale_for(call: ToolCall) -> str | None:
 
 
 def with_results(turns: Sequence[Turn]) -> Sequence[Turn]:
-    """Put each tool's result where the turn refers to it."""
+    """As the model sees them, with each tool's result where the turn refers to it."""
     references = [
         part
         for turn in turns
@@ -83,6 +84,8 @@ def with_results(turns: Sequence[Turn]) -> Sequence[Turn]:
     results = dict(calls.values_list("id", "result")) if references else {}
     for part in references:
         part.update(text_block(results[part.pop("tool_call")] or ""))
+    for block in (block for turn in turns for block in turn.content if block["type"] == ASIDE):
+        block["type"] = "text"
     return turns
 
 
@@ -125,6 +128,8 @@ class Conversation:
         else:
             self._begin(Segment.objects.get(run=run, number=run.segment))
             turns = turns_of(self.segment)
+        for turn in (turn for turn in turns if turn.run_id != run.id):
+            turn.content = [block for block in turn.content if block["type"] != ASIDE]
         for turn in with_results(turns):
             # Thinking is signed for all that came before it, which in a seed is something else.
             is_own = (turn.run_id, turn.segment) == (run.id, run.segment)

@@ -8,15 +8,15 @@ from typing import Any
 
 from retinue.agents.models import ContextMode
 from retinue.core import jsontext
-from retinue.runs import briefing, segments, transcript
-from retinue.runs.models import Message, Run, Segment, Turn
+from retinue.runs import briefing, recalling, segments, transcript
+from retinue.runs.models import Run, Segment, Turn
 from retinue.runs.transcript import BYTES_A_TOKEN, Conversation, text_block
-from retinue.tools.models import HAND_OFF, READ_RESULT
+from retinue.tools.models import HAND_OFF
 
 # Shares of the room that the system prompt and the tools leave.
 ASK_AT = 0.6
 CUT_AT = 0.85
-_FOR_THE_TASK, _FOR_THE_HAND_OFF, _FOR_MESSAGES, _FOR_EXCHANGES = 0.1, 0.15, 0.05, 0.2
+_FOR_THE_TASK, _FOR_THE_HAND_OFF, _FOR_MESSAGES, _FOR_NEW_MESSAGES, _FOR_EXCHANGES = 0.1, 0.15, 0.05, 0.15, 0.2
 
 MAX_RESULT_CHARACTERS = 20_000
 SMALLEST_WINDOW = 2000
@@ -91,22 +91,22 @@ def _room_after(run: Run, fixed: int) -> int:
 def _shorten(run: Run, handed: str | None, *, keeps_exchanges: bool = True) -> None:
     last, terms = segments.present(run), run.agent_version.context_terms
     room = _room(run, last) * BYTES_A_TOKEN
-    exchanges = _exchanges_in(segments.turns_to_carry(last))[: -1 if handed else None] if keeps_exchanges else []
+    exchanges_before = _exchanges_in(segments.turns_to_carry(last))
+    exchanges = exchanges_before[: -1 if handed else None] if keeps_exchanges else []
     # Without a hand-off, the last exchanges are all that says where the work stood.
     count = terms["keep_exchanges"] if terms["mode"] == ContextMode.COMPACTION else 0
     kept = _last_that_fit(exchanges, count if handed else max(count, 3), int(room * _FOR_EXCHANGES))
-    account = _within(handed, room * _FOR_THE_HAND_OFF, None) if handed else last.hand_off
+    account = recalling.within(handed, room * _FOR_THE_HAND_OFF) if handed else last.hand_off
+    shares = {"request_bytes": _FOR_THE_TASK, "new_bytes": _FOR_NEW_MESSAGES, "earlier_bytes": _FOR_MESSAGES}
     opening = [
-        f"The request:\n{_within(run.input, room * _FOR_THE_TASK, 'input')}",
-        briefing.standing_instructions(run),
-        *_latest_messages(run, room * _FOR_MESSAGES),
-        "Your conversation was full, and begins afresh here. What you did before is done: do not repeat it.",
+        *recalling.what_was_said(run, **{name: room * share for name, share in shares.items()}),
+        exchanges_before and "Your conversation was full, and begins afresh here. Do not repeat what you have done.",
         account and f"Your hand-off{'' if handed else ', which is from some steps back'}:\n{account}",
-        briefing.account_of(run),
-        "Your last exchanges follow." if kept else "Go on with the work.",
     ]
+    blocks = [*(text_block(text) for text in opening if text), *briefing.asides_for(run)]
+    blocks.append(text_block("Your last exchanges follow." if kept else "Go on with the work."))
     how = {"reason": "hand_off" if handed else "full", "mode": terms["mode"], "hand_off": handed and account}
-    segments.begin_shorter(run, last, [text_block(text) for text in opening if text], kept, hand_off=account, how=how)
+    segments.begin_shorter(run, last, blocks, kept, hand_off=account, how=how)
     run.has_overflowed, run.shortened_at_step = False, run.steps
 
 
@@ -129,19 +129,3 @@ def _last_that_fit(exchanges: list[list[Turn]], count: int, room: int) -> list[T
             break
         kept = exchange + kept
     return kept
-
-
-def _latest_messages(run: Run, room: float) -> list[str]:
-    """In people's own words, since a hand-off may have left out a "never mind"."""
-    latest = list(Message.objects.filter(run=run, delivered_at_step__isnull=False).order_by("-id")[:5])
-    return [
-        f"A later message, at step {one.delivered_at_step}:\n{_within(one.input, max(room / len(latest), 300), one.id)}"
-        for one in reversed(latest)
-    ]
-
-
-def _within(text: str, room: float, reference: str | None) -> str:
-    if (shown := text.encode()[: int(room)].decode(errors="ignore")) == text:
-        return text
-    onward = f" `{READ_RESULT}` gives the rest, with `reference` {reference} and `offset` {len(shown)}."
-    return f"{shown}\n[Cut off here.{onward if reference else ''}]"

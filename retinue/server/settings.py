@@ -46,8 +46,12 @@ _files = env.str("RETINUE_FILE_STORAGE", "") or str(platformdirs.user_data_path(
 if _files.startswith("s3://"):
     if not find_spec("storages"):
         raise ValueError("RETINUE_FILE_STORAGE names a bucket, which needs the `s3` extra to be installed.")
+    from botocore.config import Config
+
     _bucket, _, _prefix = _files.removeprefix("s3://").partition("/")
-    _storage = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": _bucket, "location": _prefix}}
+    _patience = Config(connect_timeout=5, read_timeout=15, retries={"total_max_attempts": 2})
+    _options = {"bucket_name": _bucket, "location": _prefix, "client_config": _patience}
+    _storage = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _options}
 elif "://" in _files:
     raise ValueError("RETINUE_FILE_STORAGE must be a folder, or look like s3://bucket/prefix.")
 else:

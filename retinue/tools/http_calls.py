@@ -7,15 +7,13 @@ from typing import Any
 
 import httpx2
 
-from retinue.core import cel, jsontext, outbound
+from retinue.core import cel, encodings, jsontext, outbound
 from retinue.tools.auth import NoToken, sign_with_mark
 from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Part, Result, result_of_error, result_of_status
 from retinue.tools.requests import Http, build_request
 
-_BINARY_TYPES = re.compile(
-    r"(image|audio|video|font)/.*|application/(pdf|zip|gzip|octet-stream|msword|x-(tar|gzip|7z|zip).*"
-    r"|vnd\.(ms-|openxmlformats|oasis|apache\.parquet|sqlite).*)"
-)
+_TEXT_TYPES = re.compile(r"text/.*|application/(.*\+)?(json|xml|yaml)")
+_FILE_TYPES = re.compile(r"(image|audio|video|font)/.*")
 
 
 def call(dispatch: Dispatch) -> Result:
@@ -68,12 +66,16 @@ def _exchange(dispatch: Dispatch) -> tuple[httpx2.Response, bytes, str | None]:
 
 def _with_content(result: Result, response: httpx2.Response, content: bytes) -> Result:
     media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-    # Some servers say octet-stream of everything.
-    is_json = media_type == "application/octet-stream" and content.lstrip()[:1] in (b"{", b"[")
-    if is_json or not _BINARY_TYPES.fullmatch(media_type):
+    # Any other type says little, and the bytes have to.
+    is_file = _FILE_TYPES.fullmatch(media_type) or not (_TEXT_TYPES.fullmatch(media_type) or _is_text(content))
+    if not is_file:
         with suppress(LookupError, ValueError):  # A character set that cannot be read.
             return replace(result, body=content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff"))
     return replace(result, parts=(Part(media_type, content),) if content else ())
+
+
+def _is_text(content: bytes) -> bool:
+    return encodings.encoding_of(content[:65_536]) is not None and b"%PDF-" not in content[:16]
 
 
 def _judged(result: Result, text: str, dispatch: Dispatch) -> Result:

@@ -53,11 +53,14 @@ def delete(workspace: Workspace, path: str, author: Author, *, if_version: int |
     return _add(workspace, path, None, author, latest)
 
 
-def move(workspace: Workspace, path: str, target: Workspace, to: str, author: Author) -> FileVersion:
+def move(
+    workspace: Workspace, path: str, target: Workspace, to: str, author: Author, *, if_version: int | None
+) -> FileVersion:
     """It replaces nothing. The earlier versions stay under the old path."""
     lock(workspace, target)
     source = find(workspace.id, path)
     assert source.content
+    _check_not_stale(workspace, source, author, if_version)
     check_writable(target, to, author, if_version=0)
     _add(workspace, path, None, author, source)
     return write(target, to, source.content, author, if_version=0, moved_from=path if target == workspace else None)
@@ -73,16 +76,19 @@ def restore(workspace: Workspace, path: str, version: int, author: Author, *, if
     return write(workspace, path, earlier.content, author, if_version=if_version, restored_from=version)
 
 
-def erase(workspace: Workspace, prefix: str, *, actor: Actor) -> int:
-    """Every version of the files under `prefix`, for good. Gives how many there were."""
+def erase(workspace: Workspace, prefix: str, *, actor: Actor) -> tuple[int, list[str]]:
+    """Every version of the files under `prefix`, for good. Gives how many there were, and the runs that hold copies."""
     if workspace.run_id:
         raise Conflict("belongs_to_run", "A run's own files are erased with it: POST /v1/runs/{id}/erase.")
     if current_tenant().legal_hold:
         raise Conflict("legal_hold", "The tenant is under a legal hold. Lift it with PATCH /v1/tenant.")
     locks.lock_name(workspace.id)
-    erased = _remove(FileVersion.objects.filter(paths.under(prefix), workspace=workspace))
+    versions = FileVersion.objects.filter(paths.under(prefix), workspace=workspace)
+    copies = FileVersion.objects.filter(content__in=versions.values("content"), workspace__run_id__isnull=False)
+    holders = [str(run_id) for run_id in copies.values_list("run_id", flat=True).distinct().order_by("run_id")]
+    erased = _remove(versions)
     audit.record("file.erased", {"workspace": workspace.id, "prefix": prefix, "versions": erased}, actor=actor)
-    return erased
+    return erased, holders
 
 
 def erase_those_of_run(workspace_id: str, run_id: str) -> None:

@@ -30,13 +30,9 @@ def describe(name: str, data: bytes, encoding: str | None = None) -> Content:
     content.media_type = mimetypes.guess_type(f"x/{name}")[0] or (
         "text/plain" if content.encoding else "application/octet-stream"
     )
-    if not content.encoding and data.startswith(b"%PDF-"):
-        facts = _read_pdf(data, 0, 0)
-        content.media_type, content.pages, content.is_encrypted = (
-            PDF,
-            facts.get("pages"),
-            facts.get("is_encrypted", False),
-        )
+    if not encoding and b"%PDF-" in data[:1024] and (facts := _read_pdf(data, 0, 0)):
+        content.media_type, content.encoding = PDF, None
+        content.pages, content.is_encrypted = facts["pages"], facts["is_encrypted"]
     elif not content.encoding:
         _note_image(content, data)
     return content
@@ -62,12 +58,16 @@ def fitted_image(content: Content, data: bytes) -> tuple[str, bytes]:
     """As it is, unless it is too large for the model or lies on its side."""
     from PIL import Image, ImageOps
 
-    image = Image.open(BytesIO(data), formats=_IMAGE_FORMATS)
+    image: Image.Image = Image.open(BytesIO(data), formats=_IMAGE_FORMATS)
     is_upright = image.getexif().get(_ORIENTATION, 1) == 1
     if max(image.size) <= _LONGEST_SIDE and len(data) <= MAX_IMAGE_BYTES and is_upright:
         return content.media_type, data
-    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    seen = ImageOps.exif_transpose(image).convert("RGBA")
+    image.draft(None, (_LONGEST_SIDE, _LONGEST_SIDE))
+    image = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I"):  # 16 bits of grey, which a conversion would clip.
+        image = image.convert("I").point(lambda value: value * (1 / 257))
+    seen = image.convert("RGBA")
+    seen.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     on_white = Image.alpha_composite(Image.new("RGBA", seen.size, "white"), seen).convert("RGB")
     on_white.save(fitted := BytesIO(), "JPEG", quality=80)
     return "image/jpeg", fitted.getvalue()

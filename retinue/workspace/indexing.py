@@ -30,8 +30,15 @@ class Hit:
     text: str
 
 
-def search_files(tenant_id: str, files: QuerySet[FileVersion], query: str, limit: int) -> tuple[list[Hit], int]:
-    """Also gives how many of them could not be searched yet. Hold no transaction."""
+@dataclass(frozen=True)
+class Found:
+    hits: list[Hit]
+    unsearched: int
+    partly_searched: int
+
+
+def search_files(tenant_id: str, files: QuerySet[FileVersion], query: str, limit: int) -> Found:
+    """Hold no transaction."""
     files, give_up_at = files.filter(PRESENT), time.monotonic() + CATCH_UP_SECONDS
     unindexed = Content.objects.filter(_AWAITS_PASSAGES, pk__in=files.values("content"))
     with tenant_scope(tenant_id):
@@ -42,10 +49,11 @@ def search_files(tenant_id: str, files: QuerySet[FileVersion], query: str, limit
         passages = search.best(Passage.objects.filter(content__in=files.values("content")), query, limit)
         holding = files.filter(content__in=[passage.content_id for passage in passages]).order_by("-id")
         file_with = {file.content_id: file for file in holding}
+        partly_searched = files.filter(content__is_indexed_in_part=True).count()
     hits = [
         Hit(file_with[one.content_id], one.page, one.line, one.text) for one in passages if one.content_id in file_with
     ]
-    return hits, len(waiting)
+    return Found(hits, len(waiting), partly_searched)
 
 
 def passages_in(text: str, **place: object) -> Iterator[Passage]:
@@ -118,6 +126,9 @@ def _index(content: Content) -> None:
     pages |= enumerate(formats.pages_of(data, 1, MAX_PAGES) if content.pages else (), 1)  # type: ignore[arg-type]
     found = (passage for page, text in pages.items() for passage in passages_in(text, content=content, page=page))
     passages = list(islice(found, MAX_PASSAGES))
+    is_partial = next(found, None) is not None or len(pages) < (content.pages or 0)
     with tenant_scope(content.tenant_id):
-        if Content.objects.filter(pk=content.pk, is_indexed=False).update(is_indexed=True):
+        if Content.objects.filter(pk=content.pk, is_indexed=False).update(
+            is_indexed=True, is_indexed_in_part=is_partial
+        ):
             Passage.objects.bulk_create(passages, batch_size=100)

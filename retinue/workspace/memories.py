@@ -1,4 +1,4 @@
-"""Notes that outlast a run. Events say who changed which, and never what it says, so a deleted one is gone."""
+"""Notes that outlast a run. Their own events say who changed which, and never what it says."""
 
 from django.db.models import Q, QuerySet
 
@@ -63,6 +63,8 @@ def _lock(memory: Memory) -> None:
 
 def _save(memory: Memory, text: str, actor: Actor) -> None:
     memory.text, memory.updated_by, memory.updated_at = jsontext.clean_text(text), actor.id, database_now()
+    if memory.run_id and actor.run_id not in (None, memory.run_id):
+        memory.earlier_run_ids = sorted({*memory.earlier_run_ids, memory.run_id})
     memory.run_id = actor.run_id or memory.run_id
     memory.save()
     Passage.objects.bulk_create(indexing.passages_in(memory.text, memory=memory))

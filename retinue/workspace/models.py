@@ -66,6 +66,7 @@ class Content(TenantModel):
     is_encrypted = models.BooleanField(default=False, help_text="The model API takes no such PDF.")
     pixels = models.PositiveBigIntegerField(null=True, help_text="None unless it is an image that a model can see.")
     is_indexed = models.BooleanField(default=False)
+    is_indexed_in_part = models.BooleanField(default=False)
     check_at = models.DateTimeField(null=True, help_text="When to see whether it is needed, and needs its passages.")
 
     class Meta:
@@ -110,6 +111,7 @@ class Memory(TenantModel):
     text = models.TextField()
     version = models.PositiveIntegerField(default=1)
     run_id = IdField[str | None]("run", null=True, help_text="The last one that wrote or changed it.")
+    earlier_run_ids = ArrayField(models.TextField(), default=list, help_text="Whose words may still be in it.")
     created_by = models.TextField()
     updated_by = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)

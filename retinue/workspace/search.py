@@ -17,7 +17,7 @@ from retinue.workspace.models import Passage
 logger = logging.getLogger(__name__)
 
 MAX_QUERY_TERMS = 200
-MAX_DISTANCE = 0.8  # Cosine. Past it, a passage is about something else.
+MAX_DISTANCE = 0.75  # Cosine. Past it, a passage is about something else.
 
 _FUSION = 60  # The usual constant of reciprocal rank fusion.
 # Kana, Han and Hangul, which are searched as overlapping pairs since spaces do not mark their words.

@@ -37,3 +37,27 @@ def test_the_sales_report_is_totalled_charted_and_mailed_once_approved(tmp_path)
         *totals,
         *map(str, totals.values()),
     }
+
+
+def test_the_evaluator_finds_a_real_defect_in_the_running_app_and_the_second_round_mends_it():
+    needs_sandbox("python3")
+    output = output_of("checked_app")
+    assert "Round 1: 4.75, failed\n  correct 3: 1000 cents between 3 gave [333, 333, 333], which is 999" in output
+    assert "Round 2: 9.25, passed, the best\n  correct 9: 1000 cents between 3 gave [334, 333, 333]" in output
+    assert "The run is completed." in output
+    assert re.findall(r"(?m)^(\w+) +\d", output)[-6:] == ["planning", "contract", *["work", "evaluation"] * 2]
+
+
+def test_the_after_sales_agent_asks_searches_is_verified_and_writes_only_with_approval():
+    output = output_of("after_sales")
+    advice = "Unplug the kettle and let it dry, then tighten the three screws under the base."
+    for expected in (
+        "$ retinue apply -\n6 changed.",
+        "$ retinue eval after_sales\nPassed.",
+        "Agent, in classify: Which model number",
+        "write_to_ticket: denied. It has not passed its verifier.",
+        "write_to_ticket: waiting_for_approval. Its verifier has passed it.",
+        f"In advise, the reviewer reads: Reply on T-42: {advice}\nReplies so far: 0",
+        f'completed. The helpdesk got POST /tickets/T-42/replies {{"fault":"leak","advice":"{advice}"}}',
+    ):
+        assert expected in output

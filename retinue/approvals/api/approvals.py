@@ -103,7 +103,7 @@ class ApprovalSerializer(Shape):
     summary = serializers.CharField(help_text="The sentence to read first.")
     arguments = JSONObject(help_text="As they were put to the reviewer. An edit is in `decisions`.")
     files = FileReferenceSerializer(many=True, help_text="What the call would send, fixed when it was made.")
-    messages = serializers.SerializerMethodField(help_text="Said to the run until this was closed, oldest first.")
+    messages = serializers.SerializerMethodField(help_text="Said to the run, or to its root, until this was closed.")
     rationale = serializers.CharField(allow_null=True, help_text="The agent's own words, which may be wrong.")
     preview = serializers.JSONField(allow_null=True, help_text="Facts that Retinue read from the real system.")
     gate = serializers.CharField(help_text="`confirm` or `review`.")
@@ -148,8 +148,9 @@ class ApprovalSerializer(Shape):
     @extend_schema_field(MessageSerializer(many=True))
     def get_messages(self, approval: Approval) -> Any:
         until = approval.closed_at
-        said = [message for message in approval.run.messages.all() if not until or message.created_at <= until]
-        return MessageSerializer(said, many=True).data
+        every = [message for run in (approval.run, approval.run.root) if run for message in run.messages.all()]
+        said = [message for message in every if not until or message.created_at <= until]
+        return MessageSerializer(sorted(said, key=lambda message: message.id), many=True).data
 
     def get_can_decide(self, approval: Approval) -> bool:
         return self._obstacle(approval) is None

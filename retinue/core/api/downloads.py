@@ -1,7 +1,7 @@
 """Replies of any size. Each piece is read in a scope of its own, so a slow reader holds no connection."""
 
-from collections.abc import AsyncIterator, Iterator
-from typing import Any, TypeVar
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import Any
 
 from asgiref.sync import sync_to_async
 from django.db.models import QuerySet
@@ -12,16 +12,18 @@ from retinue.core.scope import current_tenant_id, tenant_scope
 
 JSON_LINES = "application/x-ndjson"
 
-_Row = TypeVar("_Row")
+# One that is slow to make is a function, which is called outside the scope.
+Piece = bytes | Callable[[], bytes]
 
 
-def download(pieces: Iterator[bytes], *, content_type: str, filename: str) -> StreamingHttpResponse:
+def download(pieces: Iterator[Piece], *, content_type: str, filename: str) -> StreamingHttpResponse:
     """`pieces` is advanced inside this tenant's scope, and must keep no cursor open from one to the next."""
     tenant_id = current_tenant_id()
 
     def next_piece() -> bytes | None:
         with tenant_scope(tenant_id):
-            return next(pieces, None)
+            piece = next(pieces, None)
+        return piece() if callable(piece) else piece
 
     async def stream() -> AsyncIterator[bytes]:
         while (piece := await sync_to_async(next_piece, thread_sensitive=False)()) is not None:

@@ -1,6 +1,8 @@
 import base64
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import django_filters
@@ -25,7 +27,7 @@ from retinue.audit import services as audit
 from retinue.audit.api import AuditEventView, AuditFilters, AuditKeySerializer, EventSerializer
 from retinue.audit.models import SigningKey
 from retinue.core.actors import Actor, Role
-from retinue.core.api.downloads import JSON_LINES, download, json_lines, pages_of
+from retinue.core.api.downloads import JSON_LINES, Piece, download, json_lines, pages_of
 from retinue.core.api.filters import refuse_unknown_parameters
 from retinue.core.api.serializers import Dollars, Shape, reference
 from retinue.core.api.views import ApiView
@@ -121,8 +123,11 @@ class _FileContent(Shape):
     sha256 = serializers.CharField()
     content_base64 = serializers.SerializerMethodField()
 
-    def get_content_base64(self, content: Content) -> str:
-        return base64.b64encode(contents.read(content)).decode()
+    def get_content_base64(self, content: Content) -> str | None:
+        """Null if the storage has lost it, which should not cost a tenant all the rest."""
+        with suppress(contents.StorageFailed):
+            return base64.b64encode(contents.read(content)).decode()
+        return None
 
 
 def contents_of_tenant(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[BaseSerializer[Any]]]]:
@@ -178,7 +183,7 @@ class TenantExportView(ApiView[Tenant]):
         audit.record("tenant.exported", {}, actor=self.actor)
         return download(self._lines(), content_type=JSON_LINES, filename="tenant.jsonl")
 
-    def _lines(self) -> Iterator[bytes]:
+    def _lines(self) -> Iterator[Piece]:
         counts: Counter[str] = Counter()
         for kind, (rows, shape) in contents_of_tenant(self.actor).items():
             for page in pages_of(rows, size=1 if kind == "file_content" else 100):
@@ -186,5 +191,9 @@ class TenantExportView(ApiView[Tenant]):
                 shown = shape(
                     transcript.with_results(page) if kind == "turn" else page, many=True, context={"view": self}
                 )
-                yield json_lines([{"kind": kind, "data": data} for data in shown.data])
+                yield partial(_lines_of, kind, shown) if kind == "file_content" else _lines_of(kind, shown)
         yield json_lines([{"kind": "end", "data": counts}])
+
+
+def _lines_of(kind: str, shown: BaseSerializer[Any]) -> bytes:
+    return json_lines([{"kind": kind, "data": data} for data in shown.data])

@@ -44,18 +44,21 @@ def _read(job: Job) -> Work:
 
 def _search(job: Job) -> Work:
     readable = job.desk.under(job.arguments.get("prefix", "")).versions()
-    hits, unsearched = indexing.search_files(job.run.tenant_id, readable, job.arguments["query"], limit=8)
-    found = [
+    found = indexing.search_files(job.run.tenant_id, readable, job.arguments["query"], limit=8)
+    passages = [
         {
             "path": job.desk.path_of(hit.file.workspace_id, hit.file.path),
             "page": hit.page,
             "line": hit.line,
             "text": hit.text,
         }
-        for hit in hits
+        for hit in found.hits
     ]
-    note = f"{unsearched} new files are not searched yet. Search again for them." if unsearched else ""
-    return Work(answer({"passages": found}, note))
+    notes = (
+        f"{found.unsearched} new files are not searched yet. Search again for them." if found.unsearched else None,
+        f"Of {found.partly_searched} very long files, only the start is searched." if found.partly_searched else None,
+    )
+    return Work(answer({"passages": passages}).noting(*notes))
 
 
 def _write(job: Job) -> Work:
@@ -104,7 +107,14 @@ def _writing(job: Job, data: bytes, encoding: str, if_version: int | None) -> Wo
 def _move(job: Job) -> Work:
     def change(desk: Desk, author: files.Author) -> FileVersion:
         source, target = (desk.place_of(job.arguments[name], writing=True) for name in ("path", "to"))
-        return files.move(source.workspace, source.path, target.workspace, target.path, author)
+        return files.move(
+            source.workspace,
+            source.path,
+            target.workspace,
+            target.path,
+            author,
+            if_version=job.arguments.get("if_version"),
+        )
 
     return _changing(job, change)
 
@@ -178,7 +188,7 @@ OPERATIONS = [
     Operation(
         "retinue_files_move",
         "Moves or renames a file. It replaces none.",
-        object_of("path to", path=_PATH, to=_PATH),
+        object_of("path to", path=_PATH, to=_PATH, if_version=_IF_VERSION),
         _move,
         write("Moves a file"),
         describe='"Move the file " + args.path + " to " + args.to',

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from retinue.core.errors import Forbidden, NotFound
+from retinue.core.errors import Conflict, Forbidden, NotFound
 from retinue.core.scope import tenant_scope
 from retinue.runs import subjects
 from retinue.runs.briefing import SEARCH_MEMORY
@@ -17,6 +17,7 @@ MATCHES = 8
 
 _TEXT = words("One fact or lesson, which has to make sense by itself.", maxLength=memories.MAX_CHARACTERS)
 _ID = words("As a search or your briefing gave it.", maxLength=100)
+_IF_VERSION = {"type": "integer", "description": "The version that you read. Needed unless this run wrote it last."}
 
 
 def _search(job: Job) -> Work:
@@ -38,23 +39,25 @@ def _creating(subject_of: Callable[[Run], str | None]) -> Callable[[Job], Work]:
 
 
 def _update(job: Job, run: Run) -> Result:
-    memories.update_memory(
-        memory := _own(run, job.arguments["id"]), actor=job.dispatch.actor, text=job.arguments["text"]
-    )
+    memories.update_memory(memory := _own(job, run), actor=job.dispatch.actor, text=job.arguments["text"])
     return answer(_entry(memory))
 
 
 def _delete(job: Job, run: Run) -> Result:
-    memories.delete_memory(memory := _own(run, job.arguments["id"]), actor=job.dispatch.actor)
+    memories.delete_memory(memory := _own(job, run), actor=job.dispatch.actor)
     return answer({"id": memory.id, "deleted": True})
 
 
-def _own(run: Run, memory_id: str) -> Memory:
+def _own(job: Job, run: Run) -> Memory:
     subject = subjects.subject_of(run)
-    if (memory := memories.known_to(run.agent_id, subject).filter(pk=memory_id).first()) is None:
+    known = memories.known_to(run.agent_id, subject).select_for_update()
+    if (memory := known.filter(pk=job.arguments["id"]).first()) is None:
         raise NotFound("memory")
     if memory.subject != subject:
         raise Forbidden("shared", "Runs about every subject read this one, so only a person can change it.")
+    wrote_it_last = (memory.updated_by, memory.run_id) == (run.agent_id, run.id)
+    if job.arguments.get("if_version", memory.version if wrote_it_last else None) != memory.version:
+        raise Conflict("changed_since", "Search for this memory, read it as it is now, and give its `if_version`.")
     return memory
 
 
@@ -65,7 +68,7 @@ def _as_change(change: Callable[[Job, Run], Result]) -> Callable[[Job], Work]:
 def _entry(memory: Memory) -> dict[str, Any]:
     # The subject itself is part of the context, which no model sees.
     scope = "this subject" if memory.subject else "all runs"
-    return {"id": memory.id, "for": scope, "changed": f"{memory.updated_at:%Y-%m-%d}"}
+    return {"id": memory.id, "version": memory.version, "for": scope, "changed": f"{memory.updated_at:%Y-%m-%d}"}
 
 
 OPERATIONS = [
@@ -93,14 +96,14 @@ OPERATIONS = [
     Operation(
         "retinue_memory_update",
         "Replaces the text of a memory.",
-        object_of("id text", id=_ID, text=_TEXT),
+        object_of("id text", id=_ID, text=_TEXT, if_version=_IF_VERSION),
         _as_change(_update),
         write("Changes a memory"),
     ),
     Operation(
         "retinue_memory_delete",
         "Deletes a memory that is wrong or no longer useful.",
-        object_of("id", id=_ID),
+        object_of("id", id=_ID, if_version=_IF_VERSION),
         _as_change(_delete),
         write("Deletes a memory"),
     ),

@@ -51,10 +51,19 @@ def _run(job: Job) -> Work:
         except (ValueError, Refusal) as error:
             unsaved[path] = "read-only, or outside your workspaces" if isinstance(error, Refusal) else str(error)
     written = [(path, data) for path, data in wanted.items() if data is not None]
-    stored = dict(zip((path for path, _ in written), _keep(job, written, outcome), strict=True))
-    changes = {path: stored.get(path) for path in wanted}
     result = Result(Delivery.SUCCEEDED, _ending_of(outcome), outcome.output.decode(errors="replace"))
+    result = result.noting(*(f"No file is at or under {path}." for path in _unmatched(job, given)))
+    try:
+        stored = dict(zip((path for path, _ in written), contents.keep(job.run.tenant_id, written), strict=True))
+    except TooLarge as refusal:
+        return Work(result.noting(f"None of its changes was saved. {refusal.detail}"))
+    changes = {path: stored.get(path) for path in wanted}
     return Work(result, lambda run: _save(job, run, given, changes, dict(unsaved)), tuple(stored.values()))
+
+
+def _unmatched(job: Job, given: dict[str, _Given]) -> list[str]:
+    prefixes = [prefix.removesuffix("/") for prefix in job.arguments.get("paths", ())]
+    return [prefix for prefix in prefixes if not any(paths.is_under(path, prefix) for path in given)][:5]
 
 
 def _files_for(job: Job) -> dict[str, _Given]:
@@ -111,14 +120,6 @@ def _slot(job: Job) -> Iterator[None]:
         _slots().release()
 
 
-def _keep(job: Job, written: list[tuple[str, bytes]], outcome: Outcome) -> list[Content]:
-    try:
-        return contents.keep(job.run.tenant_id, written)
-    except TooLarge as refusal:
-        # Nor is anything removed, or a file that it had moved would be lost.
-        raise TooLarge(refusal.code, f"{_ending_of(outcome)} None of its changes was saved. {refusal.detail}") from None
-
-
 def _ending_of(outcome: Outcome) -> str:
     if outcome.stopped_by:
         return f"The command was stopped at its limit on {outcome.stopped_by}."
@@ -136,13 +137,16 @@ def _save(
         except Refusal:
             unsaved[path] = "the grant has changed meanwhile"
     files.lock(*{place.workspace for place in places.values()})
-    saved, removed = [], []
+    saved, removed, held_back = [], [], []
+    may_have_moved = bool(unsaved)  # To a place where it was not saved.
     for path, place in places.items():
         content, seen = changes[path], given[path].version if path in given else 0
         try:
             if content:
                 written = files.write(place.workspace, place.path, content, author, if_version=seen)
                 saved.append(f"{path} (version {written.version})")
+            elif may_have_moved:
+                held_back.append(path)
             else:
                 files.delete(place.workspace, place.path, author, if_version=seen)
                 removed.append(path)
@@ -152,6 +156,7 @@ def _save(
                 aside = desks.keep_copy(run, "conflicts", paths.name_in(path), content, author.actor)
                 unsaved[path] += f", so yours is kept as {desks.own_path(aside)}"
     lists = {"Saved": saved, "Deleted": removed, "Not saved": [f"{path} ({why})" for path, why in unsaved.items()]}
+    lists["Not deleted, since other files were not saved"] = held_back
     return Result(
         Delivery.SUCCEEDED, " ".join(f"{label}: {some_of(items)}." for label, items in lists.items() if items)
     )

@@ -56,5 +56,5 @@ def write(summary: str, risk: Risk = Risk.LOW) -> Effects:
     return Effects(risk, "write", reversible=True, idempotent=True, summary=summary)
 
 
-def answer(value: Any, note: str = "") -> Result:
-    return Result(Delivery.SUCCEEDED, note, jsontext.dumps(value))
+def answer(value: Any) -> Result:
+    return Result(Delivery.SUCCEEDED, body=jsontext.dumps(value))

@@ -132,5 +132,9 @@ def _confirmation_for(run: Run, call: ToolCall, verdict: Verdict, facts: dict[st
     # One that answered a call which was never sent is free again.
     using = ToolCall.objects.filter(Q(attempts__gt=0) | Q(status=CallStatus.PENDING), run=run).exclude(pk=call.pk)
     used = set(using.exclude(confirmation=None).values_list("confirmation", flat=True))
-    unused = {index: given for index, given in enumerate(run.confirmed) if index not in used}
+    unused = {
+        index: given
+        for index, given in enumerate(run.confirmed)
+        if index not in used and index >= run.void_confirmations
+    }
     return gate.confirmation_for(verdict, call.tool_version, facts, unused)

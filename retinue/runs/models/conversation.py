@@ -53,6 +53,8 @@ class Turn(TenantModel):
 class Message(TenantModel):
     """What a person or an integrator says to a live run."""
 
+    AT_ONCE = 20  # That the model is given with one step, so that none has to be left out for room.
+
     keyed_by_tenant = False
 
     id = IdField("msg", primary_key=True)

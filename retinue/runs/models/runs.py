@@ -109,6 +109,9 @@ class Run(TenantModel, TokenCounts):
     on_behalf_of = TenantKey(Member, null=True)
     involved = ArrayField(models.TextField(), help_text="Members who started or steered it, or for whom it runs.")
     confirmed = models.JSONField(default=list, help_text="Answers, given in advance, to the default gate's `confirm`.")
+    void_confirmations = models.PositiveIntegerField(
+        default=0, help_text="The first so many, given before an interrupt."
+    )
     lowered_limits = models.JSONField(default=dict, help_text="Given at the start.")
     resumed_limits = models.JSONField(default=dict, help_text="Given on resuming. These replace the agent's.")
     created_at = models.DateTimeField(default=timezone.now)

@@ -32,8 +32,8 @@ class Missed(models.TextChoices):
 
 
 class Schedule(Resource):
-    # Not what its runs are given: each records that, where it can be erased.
-    recorded = ("name", "agent_id", "prompt_id", "cron", "time_zone", "missed", "enabled", "owner_id", "parent_run_id")
+    # No words, which may be an agent's. Each of its runs records what it was given, where that can be erased.
+    recorded = ("agent_id", "prompt_id", "cron", "time_zone", "missed", "enabled", "owner_id", "parent_run_id")
 
     id = IdField("sched", primary_key=True)
     name = models.TextField()

@@ -60,7 +60,8 @@ class AuthSerializer(Section):
                 raise serializers.ValidationError({other: f"Give `{one}` or `{other}`, not both."})
         if "header" in attrs or "query" in attrs:
             return attrs
-        return {"header": "Authorization", "prefix": "Basic " if "basic" in attrs else "Bearer ", **attrs}
+        whole = {"header": "Authorization", "prefix": "Basic " if "basic" in attrs else "Bearer ", **attrs}
+        return {name: whole[name] for name in self.fields if name in whole}  # As if they had been given.
 
 
 class PlacementSerializer(Section):

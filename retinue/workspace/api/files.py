@@ -1,3 +1,4 @@
+import codecs
 import re
 from functools import cached_property
 from typing import Any
@@ -72,6 +73,7 @@ class RestoreSerializer(Shape):
 class MoveSerializer(Shape):
     path = FilePath()
     to = FilePath(help_text="No file may be there.")
+    if_version = _version("The version that you have seen. Without it, you can move only what you wrote last.")
 
 
 class EraseFilesSerializer(Shape):
@@ -80,6 +82,9 @@ class EraseFilesSerializer(Shape):
 
 class ErasedFilesSerializer(Shape):
     versions = serializers.IntegerField(help_text="How many were erased.")
+    copies_in_runs = serializers.ListField(
+        child=serializers.CharField(), help_text="Erase these runs to be rid of those."
+    )
 
 
 class SearchQuery(Shape):
@@ -98,9 +103,10 @@ class HitSerializer(Shape):
 
 class HitsSerializer(Shape):
     unsearched = serializers.IntegerField(help_text="New files that there was no time to read. Search again for them.")
+    partly_searched = serializers.IntegerField(help_text="Files that are so long that only their start is searched.")
 
     def get_fields(self) -> Any:
-        return {"data": HitSerializer(many=True), **super().get_fields()}
+        return {"data": HitSerializer(source="hits", many=True), **super().get_fields()}
 
 
 class PrefixFilter(ParsedFilter):
@@ -150,6 +156,13 @@ class InWorkspace(ApiView[FileVersion]):
         reach.require(self.workspace.id, path, writing=writing)
         return path
 
+    def if_version(self, fields: dict[str, Any]) -> int | None:
+        if "If-Match" not in (headers := self.request.headers):
+            return 0 if headers.get("If-None-Match") == "*" else fields.get("if_version")
+        if not (tag := re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', headers["If-Match"])):
+            raise Invalid("If-Match", 'Give the `ETag` of the version that you have seen, such as "3".')
+        return int(tag[1])
+
 
 class FilesView(InWorkspace):
     """You see the files that your grants cover."""
@@ -174,13 +187,13 @@ class FilesView(InWorkspace):
         """Passages of text and PDF files, the best first."""
         readable, wanted = self.reach.versions(), self.query(SearchQuery)
         with self.outside_scope():
-            hits, unsearched = indexing.search_files(
+            found = indexing.search_files(
                 self.workspace.tenant_id,
                 readable.filter(paths.under(wanted["prefix"])),
                 wanted["query"],
                 wanted["limit"],
             )
-        return Response(HitsSerializer({"data": hits, "unsearched": unsearched}).data)
+        return Response(HitsSerializer(found).data)
 
     @extend_schema(request=RestoreSerializer)
     @action(detail=True, methods=["post"])
@@ -188,9 +201,7 @@ class FilesView(InWorkspace):
         """Bring back an earlier version of a file, also of a deleted one."""
         workspace, fields = self.workspace, self.body(RestoreSerializer)
         path, author = self.allowed(fields["path"], writing=True), Author(self.actor)
-        return self.reply(
-            files.restore(workspace, path, fields["version"], author, if_version=fields.get("if_version"))
-        )
+        return self.reply(files.restore(workspace, path, fields["version"], author, if_version=self.if_version(fields)))
 
     @extend_schema(request=MoveSerializer)
     @action(detail=True, methods=["post"])
@@ -198,13 +209,29 @@ class FilesView(InWorkspace):
         """Give a file another path. Its earlier versions stay under the old one."""
         workspace, fields = self.workspace, self.body(MoveSerializer)
         path, to = (self.allowed(fields[name], writing=True) for name in ("path", "to"))
-        return self.reply(files.move(workspace, path, workspace, to, Author(self.actor)))
+        return self.reply(
+            files.move(workspace, path, workspace, to, Author(self.actor), if_version=self.if_version(fields))
+        )
 
     @extend_schema(request=EraseFilesSerializer, responses=ErasedFilesSerializer)
     @action(detail=True, methods=["post"])
     def erase(self, request: Request, id: str) -> Response:
-        """Remove every version of these files for good, which frees their share of the quota."""
-        return Response({"versions": files.erase(self.workspace, actor=self.actor, **self.body(EraseFilesSerializer))})
+        """Remove every version of these files for good. Runs keep the copies that they were given."""
+        versions, holders = files.erase(self.workspace, actor=self.actor, **self.body(EraseFilesSerializer))
+        return Response({"versions": versions, "copies_in_runs": holders})
+
+
+def _stated_encoding(request: Request, data: bytes) -> str | None:
+    """Not UTF-8, which many clients state of everything, and which is known when it is seen."""
+    if not (stated := (request._request.content_params or {}).get("charset")):
+        return None
+    try:
+        if (encoding := codecs.lookup(stated).name) == "utf-8":
+            return None
+        data.decode(encoding)
+    except (LookupError, ValueError):
+        raise Invalid("Content-Type", f"The body is not text in the character set {stated[:50]!r}.") from None
+    return encoding
 
 
 class FileView(InWorkspace):
@@ -231,12 +258,18 @@ class FileView(InWorkspace):
         responses={200: FileSerializer, 201: FileSerializer},
     )
     def upload(self, request: Request, id: str, path: str) -> Response:
-        """Write a file. The body is its bytes, as `curl -T FILE` sends them."""
-        path, if_version, author = self.allowed(path, writing=True), self._if_version(), Author(self.actor)
-        data = self.sent_bytes
+        """Write a file. The body is its bytes, as `curl -T FILE` sends them.
+
+        A `charset` in `Content-Type` says how its text is encoded, which is otherwise judged from the bytes."""
+        path, if_version, author = (
+            self.allowed(path, writing=True),
+            self.if_version(self.query(ChangeQuery)),
+            Author(self.actor),
+        )
+        data, encoding = self.sent_bytes, _stated_encoding(request, self.sent_bytes)
         earlier = files.check_writable(self.workspace, path, author, if_version)  # Before it takes from the quota.
         with self.outside_scope():
-            [content] = contents.keep(self.workspace.tenant_id, [(path, data)])
+            [content] = contents.keep(self.workspace.tenant_id, [(path, data)], encoding=encoding)
         written = files.write(self.workspace, self.allowed(path, writing=True), content, author, if_version=if_version)
         response = self.reply(written, 200 if earlier and earlier.content else 201)
         response["ETag"] = f'"{written.version}"'
@@ -246,13 +279,5 @@ class FileView(InWorkspace):
     def destroy(self, request: Request, id: str, path: str) -> Response:
         """Delete a file. That is a version too, so it can be restored."""
         path = self.allowed(path, writing=True)
-        files.delete(self.workspace, path, Author(self.actor), if_version=self._if_version())
+        files.delete(self.workspace, path, Author(self.actor), if_version=self.if_version(self.query(ChangeQuery)))
         return Response(status=204)
-
-    def _if_version(self) -> int | None:
-        given, headers = self.query(ChangeQuery).get("if_version"), self.request.headers
-        if "If-Match" not in headers:
-            return 0 if headers.get("If-None-Match") == "*" else given
-        if not (tag := re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', headers["If-Match"])):
-            raise Invalid("If-Match", 'Give the `ETag` of the version that you have seen, such as "3".')
-        return int(tag[1])

@@ -1,7 +1,7 @@
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django_filters.rest_framework import FilterSet
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -35,6 +35,7 @@ class MemorySerializer(Shape):
     text = Text(max_length=memories.MAX_CHARACTERS)
     version = serializers.IntegerField(read_only=True)
     run = reference("run_id", allow_null=True, help_text="The last run that wrote or changed it.")
+    earlier_runs = serializers.ListField(source="earlier_run_ids", child=serializers.CharField(), read_only=True)
     created_by = serializers.CharField(read_only=True, help_text="A member's id, or the agent's.")
     updated_by = serializers.CharField(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
@@ -45,7 +46,10 @@ class MemoryFilters(FilterSet):
     agent = django_filters.CharFilter(method="of_agent", help_text="The agent's id or name.")
     subject = django_filters.CharFilter(strip=False)
     shared = FlagFilter("subject", "isnull", help_text="`true` lists those that have no subject.")
-    run = django_filters.CharFilter("run_id")
+    run = django_filters.CharFilter(
+        method=lambda rows, _, run: rows.filter(Q(run_id=run) | Q(earlier_run_ids__contains=[run])),
+        help_text="Those that this run wrote or changed.",
+    )
     query = django_filters.CharFilter(
         method=lambda rows, *_: rows, max_length=1000, help_text="Gives one page of matches, the best first."
     )
@@ -56,7 +60,7 @@ class MemoryFilters(FilterSet):
 
 
 class MemoryView(ResourceView[Memory]):
-    """What agents have noted for later runs. Deleting one removes it for good."""
+    """What agents have noted for later runs. A deleted one cannot be restored."""
 
     roles = resource_roles(write={Role.ADMIN, Role.INTEGRATOR}, read=ANY_ROLE)
     queryset = Memory.objects.none()

@@ -1,0 +1,163 @@
+"""`retinue apply` and `retinue export`."""
+
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from retinue.server.cli import main
+from tests.support.cast import Company
+from tests.support.evals import evaluated, following_input
+
+MANIFEST = """\
+agents:
+  - name: support
+    instructions: |
+      Help, in the café's own voice.
+      Be brief.
+    builtins: [files]
+    without: [retinue_files_delete]
+    evaluator: {agent: qa, rubric: quality}
+    required_eval_set: set
+    pinned_tools: {look_up: 1}
+    limits: {max_cost_usd: 0.5}
+    tools:
+      - look_up
+      - {tool: freeze, bind: {card: context.card}}
+  - {name: qa, instructions: "007", oversees: [support]}
+tools:
+  - name: freeze
+    description: no
+    input_schema: &card {type: object, properties: {card: {type: string}}}
+    http: {method: POST, url: "https://bank.example/freeze", auth: {credential: bank}}
+    risk: medium
+    side_effects: {access: write, reversible: true}
+    undo: {tool: thaw, arguments: {card: args.card}}
+    verifier: {agent: qa, rubric: quality}
+  - {name: thaw, description: Thaws., input_schema: *card,
+     http: {method: POST, url: "https://bank.example/thaw"}, undo: {tool: freeze}}
+  - {name: look_up, description: Looks., input_schema: *card,
+     http: {method: GET, url: "https://bank.example/"}, risk: low, side_effects: {access: read}}
+rubrics:
+  - {name: quality, criteria: [{name: works, description: It works., threshold: 7}]}
+workspaces:
+  - {name: shared, grants: [{agent: support, prefix: out, access: write}, {group: "role:reviewer", access: read}]}
+policies:
+  - {name: No thaw, tool: thaw, gate: deny}
+caps:
+  - {name: daily, tools: [freeze], per: "1", amount: "1", max: 2.5, window_seconds: 86400, gate: review}
+prompts:
+  - {name: hello, agent: support, text: "Hello, {{name}}."}
+eval_sets:
+  - name: set
+    agent: support
+    cases:
+      - {name: idle, input: "[]", expect: {outcome: success, max_cost_usd: "1"}}
+"""
+
+
+def retinue(company, *arguments, file=None):
+    env = {"RETINUE_URL": company.url, "RETINUE_API_KEY": company.admin.key, "NO_PROXY": "*"}
+    result = CliRunner().invoke(
+        main, [*arguments, *(["-"] if file is not None else [])], input=file, env=env, catch_exceptions=False
+    )
+    return result.exit_code, result.output
+
+
+@pytest.fixture
+def company(operator, model):
+    def company():
+        (made := Company(operator, model)).admin.post("/credentials", name="bank", value="the-banks-secret")
+        return made
+
+    return company
+
+
+@pytest.fixture
+def applied(company):
+    code, output = retinue(acme := company(), "apply", file=MANIFEST)
+    assert (code, output.splitlines()[-1]) == (0, "11 changed.")
+    return acme
+
+
+def changes_of(company):
+    return len(company.founder.list("/audit-events", limit=200))
+
+
+def test_an_export_has_no_secret_or_id_and_makes_the_same_tenant_again(applied, company):
+    _, exported = retinue(applied, "export")
+    assert not [text for text in ("the-banks-secret", "cred_", "agt_", "tool_0", "rub_") if text in exported]
+    [qa, support] = yaml.safe_load(exported)["agents"]
+    assert qa == {"name": "qa", "instructions": "007", "oversees": ["support"]}
+    assert (support["tools"], support["without"]) == (
+        [{"tool": "freeze", "bind": {"card": "context.card"}}, "look_up"],
+        ["retinue_files_delete"],
+    )
+    assert "instructions: |\n    Help, in the café's own voice.\n" in exported
+
+    retinue(other := company(), "apply", file=exported)
+    assert retinue(other, "export") == (0, exported)
+    before = changes_of(applied)
+    assert [retinue(applied, "apply", file=file) for file in (exported, MANIFEST)] == [(0, "0 changed.\n")] * 2
+    assert changes_of(applied) == before
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_manifest_as_windows_saves_it_is_the_same_manifest(applied, encoding):
+    assert retinue(applied, "apply", file=f"---\n{MANIFEST}\n\n".replace("\n", "\r\n").encode(encoding)) == (
+        0,
+        "0 changed.\n",
+    )
+
+
+def test_a_dry_run_shows_the_difference_and_changes_nothing(applied):
+    changed = (
+        MANIFEST.replace("    risk: medium\n", "")
+        .replace("      - look_up\n", "")
+        .replace("name: No thaw", "name: Never")
+    )
+    before, (code, output) = changes_of(applied), retinue(applied, "apply", "--dry-run", "--prune", file=changed)
+    assert all(
+        f"\n{line}\n" in output
+        for line in ("-risk: medium", "+risk: high", "-- look_up", "policies: No thaw (deleted)")
+    )
+    assert (code, output.splitlines()[-1], changes_of(applied)) == (0, "4 to change. This was a dry run.", before)
+    retinue(applied, "apply", file=changed)
+    assert (applied.admin.get("/tools/freeze")["risk"], len(applied.admin.list("/policies"))) == ("high", 2)
+
+
+def test_new_behaviour_is_a_draft_until_it_has_passed(acme, model, worker):
+    model.script = following_input
+    first = "agents: [{name: support, instructions: Help., required_eval_set: set}]\n"
+    first += "eval_sets: [{name: set, agent: support, cases: [{name: a, input: '[]'}]}]"
+    retinue(acme, "apply", file=first)
+    second = first.replace("Help.", "Be kind.")
+    for _ in range(2):
+        assert "the draft version 2, and not live" in retinue(acme, "apply", file=second)[1]
+    assert evaluated(acme, worker)[0]["passed"]
+    assert "+instructions: Be kind." in retinue(acme, "apply", file=second)[1]
+    assert acme.admin.get("/agents/support")["version"] == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("policies:", "Policies:", "no section 'Policies'"),
+        ("policies:", "caps:", "the key caps is given twice, at line"),
+        ("    builtins", "\tbuiltins", "at line 6"),
+        ("max_cost_usd: 0.5", "max_cost: 0.5", "agents[support].limits.max_cost: Unknown field"),
+        ("      - look_up", "      - look_down", "agents[support].tools: There is no tool 'look_down'"),
+        ("credential: bank", "credential: vault", "tools[freeze].http.auth.credential: There is no credential 'vault'"),
+        ("{name: qa,", "{name: support,", "support stands twice"),
+        ("threshold: 7", "threshold: 1e999", "not acceptable YAML"),
+        ("outcome: success", "outcome: good", "eval_sets[set].cases.0.expect.outcome:"),
+    ],
+)
+def test_a_mistake_names_its_place_and_nothing_is_changed(company, old, new, words):
+    code, output = retinue(acme := company(), "apply", file=MANIFEST.replace(old, new))
+    assert (code, words in output) == (2, True), output
+    assert retinue(acme, "export") == (0, "{}\n")
+
+
+def test_a_client_says_what_it_needs():
+    result = CliRunner().invoke(main, ["export"])
+    assert (result.exit_code, "Set RETINUE_URL" in result.output) == (2, True)

@@ -1,0 +1,153 @@
+"""Drafts, the gate before a version goes live, rollouts, and earning autonomy."""
+
+import random
+
+import pytest
+
+from retinue.evals.rollouts import is_clearly_worse, roll_back_the_worse
+from retinue.server.demo.standin import calls
+from tests.support.evals import evaluated, following_input
+
+
+@pytest.fixture
+def agent(acme, model):
+    model.script = following_input
+    return acme.agent()
+
+
+def versions(acme):
+    return {one["version"]: one["status"] for one in acme.admin.list("/agents/support/versions")}
+
+
+def test_a_draft_takes_no_runs_until_it_is_promoted_and_any_two_can_be_compared(acme, agent):
+    draft = acme.admin.post("/agents/support/versions", instructions="Help.\nBe brief.", model="fast")
+    assert (draft["version"], draft["status"], acme.start("[]")["agent_version"]) == (2, "draft", 1)
+    assert acme.admin.patch("/agents/support", completion="end_turn")["version"] == 3
+    changes = acme.auditor.get("/agents/support/compare", before=1, after=2)["changes"]
+    assert [(one["part"], one["diff"].splitlines()[-1]) for one in changes] == [
+        ("instructions", "+Be brief."),
+        ("model", "+fast"),
+    ]
+
+    alone = acme.admin.post("/agents/support/versions", from_version=2, parts=["model"])
+    assert [alone[name] for name in ("instructions", "model", "completion")] == ["Help.", "fast", "end_turn"]
+    assert acme.admin.refused("POST", "/agents/support/rollback", version=2)["code"] == "draft"
+    assert acme.admin.post("/agents/support/promote", version=4)["model"] == "fast"
+    assert (versions(acme), acme.start("[]")["agent_version"]) == (
+        {1: "retired", 2: "draft", 3: "retired", 4: "live"},
+        4,
+    )
+    assert acme.admin.refused("POST", "/agents/support/versions", autonomy="autonomous")["code"] == "unknown"
+
+
+def test_a_version_pins_tools_and_never_rights(acme, service, model, plays):
+    acme.agent(acme.tool(f"{service.url}/old"), pinned_tools={"act": 1})
+    acme.admin.patch("/tools/act", http={"url": f"{service.url}/new"})
+    plays(calls("act"))
+    acme.admin.patch("/agents/support", pinned_tools={})
+    plays(calls("act"))
+    assert [request.target for request in service.received] == ["/old", "/new"]
+    acme.admin.patch("/agents/support", tools=[])
+    acme.admin.post("/agents/support/rollback", version=1)
+    assert plays(calls("act")).call_statuses() == ["denied"]
+    assert "versions 1 to 2" in acme.admin.refused("PATCH", "/agents/support", pinned_tools={"act": 3})["detail"]
+
+
+def test_a_version_goes_live_only_once_it_has_passed_the_set_as_it_is_now(acme, agent, worker):
+    acme.admin.post("/eval-sets", name="set", agent="support")
+    acme.admin.post("/eval-sets/set/cases", name="case", input="[]", expect={"outcome": "success"})
+    acme.admin.patch("/agents/support", required_eval_set="set")
+    assert (
+        acme.admin.refused("PATCH", "/agents/support", instructions="Careless.", required_eval_set=None)["code"]
+        == "draft_needed"
+    )
+    worse, worst, better = (
+        acme.admin.post("/agents/support/versions", instructions=text)["version"]
+        for text in ("Careless.", "Careless!", "Kind.")
+    )
+
+    def is_held(version):
+        return {
+            acme.admin.refused("POST", f"/agents/support/{path}", version=version, **more)["code"]
+            for path, more in [("promote", {}), ("rollouts", {"percent": 5})]
+        } == {"eval_required"}
+
+    assert (evaluated(acme, worker, version=worse)[0]["passed"], is_held(worse), is_held(better)) == (False, True, True)
+    assert (evaluated(acme, worker, version=worse, baseline=worst)[0]["passed"], is_held(worse)) == (True, True)
+    assert evaluated(acme, worker, version=better)[0]["passed"]
+    acme.admin.post("/eval-sets/set/cases", name="newer", input="[]")
+    assert is_held(better)
+    evaluated(acme, worker, version=better)
+    assert acme.admin.post("/agents/support/promote", version=better)["instructions"] == "Kind."
+    assert acme.admin.post("/agents/support/rollback", version=1)["instructions"] == "Help."
+
+
+def test_a_share_of_runs_goes_to_the_candidate_and_a_key_keeps_its_side(acme, agent, worker):
+    acme.admin.post("/agents/support/versions", instructions="Kind.", model="fast")
+    rollout = acme.admin.post(
+        "/agents/support/rollouts", version=2, parts=["instructions"], percent=30, sticky_by="context.customer"
+    )
+    path = f"/agents/support/rollouts/{rollout['id']}"
+
+    def on_candidate():
+        started = [
+            acme.integrator.post("/runs", agent="support", input="[]", context={"customer": n}) for n in range(50)
+        ]
+        return {n for n, run in enumerate(started) if (run["agent_version"], run["model"]) == (3, "claude-sonnet-5-6")}
+
+    first = on_candidate()
+    assert (on_candidate(), 2 <= len(first) <= 30) == (first, True)
+    worker.drain()
+    sides = acme.auditor.get(path)["comparison"]
+    assert (sides["candidate"]["succeeded"], sides["baseline"]["runs"]) == (2 * len(first), 100 - 2 * len(first))
+    assert acme.admin.refused("PATCH", "/agents/support", instructions="Other.")["code"] == "draft_needed"
+    acme.admin.patch(path, percent=80)
+    assert on_candidate() > first
+    assert (acme.admin.post(f"{path}/promote")["status"], acme.admin.get("/agents/support")["version"]) == (
+        "promoted",
+        3,
+    )
+    assert acme.admin.refused("POST", f"{path}/rollback")["code"] == "ended"
+
+
+def test_one_call_rolls_back_and_the_sweeper_does_only_if_asked(acme, agent, worker):
+    acme.admin.post("/agents/support/versions", instructions="Careless.")
+    rollout = acme.admin.post("/agents/support/rollouts", version=2, percent=0, auto_rollback=False)
+    path = f"/agents/support/rollouts/{rollout['id']}"
+    for percent in (0, 100):
+        acme.admin.patch(path, percent=percent)
+        for _ in range(8):
+            acme.start("[]")
+    worker.drain()
+    roll_back_the_worse()
+    assert acme.admin.get(path)["status"] == "active"
+    assert (acme.admin.post(f"{path}/rollback")["status"], acme.start("[]")["agent_version"]) == ("rolled_back", 1)
+
+
+@pytest.mark.parametrize(("candidate_rate", "rolled_back"), [(0.9, range(3)), (0.6, range(97, 101))])
+def test_looking_after_every_run_seldom_takes_an_equal_version_for_a_worse_one(candidate_rate, rolled_back):
+    def is_rolled_back(chance):
+        candidate, baseline = [0, 0], [0, 0]
+        for _ in range(1000):
+            side, rate = (candidate, candidate_rate) if chance.random() < 0.1 else (baseline, 0.9)
+            side[:] = side[0] + (chance.random() < rate), side[1] + 1
+            if is_clearly_worse(*candidate, *baseline):
+                return True
+        return False
+
+    assert sum(is_rolled_back(random.Random(seed)) for seed in range(100)) in rolled_back
+
+
+def test_more_autonomy_takes_a_record_of_this_version(acme, agent, worker):
+    acme.admin.patch("/agents/support", autonomy="read_only", autonomy_requires={"runs": 3, "min_success_rate": 1})
+
+    def is_refused(**changes):
+        return acme.admin.send("PATCH", "/agents/support", {"autonomy": "supervised", **changes}).status_code == 409
+
+    assert is_refused(autonomy_requires=None)
+    for steps in ('[["escalate", {"reason": "Hm"}]]', "[]", "[]", "[]"):
+        assert is_refused()
+        acme.start(steps)
+        worker.drain()
+    assert (is_refused(instructions="Other."), is_refused()) == (True, False)
+    assert acme.admin.patch("/agents/support", autonomy="read_only")["autonomy"] == "read_only"
