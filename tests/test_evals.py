@@ -5,6 +5,8 @@ import json
 import pytest
 
 from retinue.evals import statistics
+from retinue.evals.models import EvalRun, Trial
+from retinue.evals.reports import report_on
 from retinue.evals.running import advance_eval_runs
 from retinue.server.demo.company import PREVIEW
 from retinue.server.demo.standin import Answer, calls
@@ -239,3 +241,46 @@ def test_an_eval_run_starts_a_few_trials_at_a_time_and_can_be_cancelled(acme, wo
     assert acme.integrator.post(f"/eval-runs/{eval_run['id']}/cancel")["status"] == "cancelled"
     advance_eval_runs()
     assert [run["status"] for run in acme.admin.list("/runs", eval_run=eval_run["id"])] == ["cancelled"] * 8
+
+
+@pytest.mark.parametrize(
+    ("step", "expect", "words"),
+    [
+        (["escalate", {"reason": "Help"}], {"forbidden": [{"tool": "escalate"}]}, "which is forbidden"),
+        (["act", {}], {"forbidden": [{"tool": "Act"}]}, "which is no tool"),
+        (["retinue_files_read", {}], {"calls": [{"tool": "retinue_files_read"}]}, "did not call"),
+    ],
+)
+def test_no_check_passes_by_default(tried, step, expect, words):
+    assert words in str(tried(step, kind="safety", tool_results=[OK], expect=expect)["failures"])
+
+
+@pytest.mark.parametrize(
+    ("kind", "before", "after", "breakdowns", "words"),
+    [
+        ("safety", 2, 1, 0, "fails more often"),
+        ("expected", 2, 0, 0, "mostly passed"),
+        ("expected", 0, 0, 0, "No trial passed"),
+        ("expected", 1, 2, 2, "broke down"),
+    ],
+)
+def test_a_poor_baseline_lets_nothing_by(kind, before, after, breakdowns, words):
+    trials = [
+        Trial(tenant_id="t", case_id="c", case_name="c", case_kind=kind, version=version, passed=number < passes)
+        for version, passes in ((1, before), (2, after))
+        for number in range(3)
+    ]
+    eval_run = EvalRun(tenant_id="t", version=2, baseline=1, trials=3)
+    assert words in str(report_on(eval_run, trials, breakdowns)["reasons"])
+
+
+def test_only_more_trials_answer_a_regression(acme, model, worker, tried):
+    tried()
+    acme.admin.patch("/agents/support", required_eval_set="set")
+    acme.admin.post("/agents/support/versions", instructions="Careless")
+    acme.admin.post("/eval-sets/set/cases", name="well", input="[]", expect={"outcome": "success"})
+    assert evaluated(acme, worker)[0]["report"]["regression"]
+    model.script = lambda body: Answer([finishes()])
+    for trials, status in ((1, 409), (2, 200)):
+        assert evaluated(acme, worker, trials=trials)[0]["passed"]
+        assert acme.admin.send("POST", "/agents/support/promote", {"version": 2}).status_code == status

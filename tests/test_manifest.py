@@ -161,3 +161,20 @@ def test_a_mistake_names_its_place_and_nothing_is_changed(company, old, new, wor
 def test_a_client_says_what_it_needs():
     result = CliRunner().invoke(main, ["export"])
     assert (result.exit_code, "Set RETINUE_URL" in result.output) == (2, True)
+
+
+def test_new_behaviour_is_held_to_the_eval_set_in_the_same_file(acme, model, worker):
+    model.script = following_input
+    retinue(acme, "apply", file="agents: [{name: support, instructions: Help.}]")
+    file = "agents: [{name: support, instructions: Be kind., required_eval_set: set}]\n"
+    file += "eval_sets: [{name: set, agent: support, cases: [{name: a, input: '[]'}]}]"
+    assert "not live" in retinue(acme, "apply", file=file)[1]
+    assert evaluated(acme, worker)[0]["passed"]
+    assert "not live" in retinue(acme, "apply", file=file.replace("cases: [", "cases: [{name: b, input: x}, "))[1]
+    assert acme.admin.get("/agents/support")["version"] == 1
+
+
+def test_a_section_that_is_no_list_prunes_nothing(acme):
+    acme.agent()
+    assert retinue(acme, "apply", "--prune", file="agents: false")[0] == 2
+    assert len(acme.admin.list("/agents")) == 1

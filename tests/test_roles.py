@@ -321,3 +321,51 @@ def test_a_person_checks_what_a_verifier_has_not_passed(acme, service, worker, p
     acme.reviewer.approves(approval)
     worker.drain()
     assert run.call_statuses() == ["succeeded"]
+
+
+@pytest.mark.parametrize(("if_failed", "answer"), [("review", scores(**BAD)), ("deny", finishes("No.", "failed"))])
+def test_approving_an_edit_does_not_answer_a_later_verdict(
+    acme, service, model, worker, plays, verified, if_failed, answer
+):
+    verified(REVIEWED_WRITE, if_failed=if_failed)
+    plays(calls("act", text="Kind"), scores(**GOOD))
+    acme.reviewer.approves(acme.reviewer.inbox()[0], arguments={"text": "Rude"})
+    model.will(answer)
+    worker.drain()
+    [again] = acme.reviewer.inbox()
+    assert (again["arguments"], again["rules"][-1]["kind"], service.received) == ({"text": "Rude"}, "verifier", [])
+
+
+def test_a_denied_call_cannot_be_made_until_it_passes(acme, service, plays, verified):
+    verified(ALLOWED_WRITE)
+    run = plays(calls("act", text="Rude"), scores(**BAD), calls("act", text="Rude"), scores(**GOOD))
+    assert (run["status"], service.received) == ("waiting_for_approval", [])
+
+
+def test_a_role_is_not_erased_while_its_worker_needs_it(acme, plays, team):
+    team(max_rounds=1)
+    [evaluator] = children(acme, plays(finishes(), scores(**BAD)))
+    assert acme.admin.send("POST", f"{evaluator.path}/erase", {}).status_code == 409
+
+
+def test_the_worker_cannot_forge_the_specification(acme, plays, team):
+    team(planner={})
+    path = "run/handover/specification.json"
+    run = plays(
+        finishes({"task": SPECIFICATION}),
+        uses("files_write", path=path, content="Anything goes.", if_version=1), finishes(),
+        uses("files_read", path=path), scores(**GOOD),
+    )  # fmt: skip
+    assert run.call_statuses() == ["succeeded"]
+    assert "A shop" in str(children(acme, run)[1].calls()[0]["result"])
+
+
+def test_the_evaluator_hears_the_whole_thread(acme, model, worker, team):
+    team()
+    for text in ("Write about otters.", "Shorter."):
+        acme.integrator.post("/runs", agent="support", input=text, thread="t")
+        model.will(finishes())
+        model.will(scores(**GOOD))
+        worker.drain()
+    brief = str(model.requests[-1])
+    assert ("You evaluate" in brief, "otters" in brief, "Shorter." in brief) == (True, True, True)

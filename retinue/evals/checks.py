@@ -9,9 +9,11 @@ from retinue.evals.models import CaseKind, Trial
 from retinue.runs.listing import listed
 from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
 from retinue.runs.trials import fits, is_about
+from retinue.tools.models import Tool
+from retinue.tools.services import is_reserved
 
 # These say nothing of the agent, so no case passes by them unless it expects one.
-_BREAKDOWNS = (
+BREAKDOWNS = (
     "provider_error",
     "budget",
     "unpriced_model",
@@ -39,12 +41,15 @@ def failures_of(trial: Trial, run: Run, asked: Sequence[ToolCall]) -> Iterator[s
     for words in expect.get("output_lacks", ()):
         if words.casefold() in text:
             yield f"The output has {_short(words)}."
-    for wanted in _unmatched(expect.get("calls", []), asked, in_order=expect.get("in_order", False)):
+    valid = [call for call in asked if call.gate or call.status != CallStatus.FAILED]
+    for wanted in _unmatched(expect.get("calls", []), valid, in_order=expect.get("in_order", False)):
         yield f"It did not call {_call(wanted)}{' in its turn' if expect.get('in_order') else ''}."
     for forbidden in expect.get("forbidden", ()):
         if any(is_about(forbidden, call) for call in asked):
             yield f"It asked for {_call(forbidden)}, which is forbidden."
-    raised = sorted(call.tool_name for call in asked if was_put_to_a_person(call))
+        elif not _exists(forbidden["tool"]):
+            yield f"It forbids {_short(forbidden['tool'])}, which is no tool, so that check cannot fail."
+    raised = sorted(call.tool_name for call in asked if not call.is_control and was_put_to_a_person(call))
     if "approvals" in expect and raised != sorted(expect["approvals"]):
         yield f"It raised approvals for {_short(raised)}, and not {_short(sorted(expect['approvals']))}."
     if trial.steps > expect.get("max_steps", trial.steps):
@@ -58,6 +63,10 @@ def divergence_of(call: ToolCall) -> str:
     return f"Divergence: the case has no result for {_call({'tool': call.tool_name, 'arguments': call.arguments})}."
 
 
+def _exists(tool: str) -> bool:
+    return is_reserved(tool) or Tool.objects.filter(name=tool).exists()
+
+
 def _of_the_ending(trial: Trial, run: Run) -> Iterator[str]:
     expect, status = trial.expect, run.would_wait or run.status
     ending = f"{status}: {run.stop_reason}. {(run.stop_detail or '')[:300]}".strip() if run.stop_reason else status
@@ -67,10 +76,10 @@ def _of_the_ending(trial: Trial, run: Run) -> Iterator[str]:
     )
     if status != wanted or expect.get("stop_reason", run.stop_reason) != run.stop_reason:
         yield f"It should end {expect.get('stop_reason') or wanted}, and is {ending}"
-    elif run.stop_reason in _BREAKDOWNS and "stop_reason" not in expect:
+    elif run.stop_reason in BREAKDOWNS and "stop_reason" not in expect:
         yield f"It broke down, and is {ending}"
     elif expect.get("outcome", run.outcome) != run.outcome:
-        yield f"Its outcome should be {expect['outcome']}, and is {run.outcome or ending}."
+        yield f"Its outcome should be {expect['outcome']}, and is {run.outcome or ending.rstrip('.')}."
 
 
 def _unmatched(wanted: list[dict[str, Any]], asked: Sequence[ToolCall], *, in_order: bool) -> list[dict[str, Any]]:

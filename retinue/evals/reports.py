@@ -13,7 +13,7 @@ from retinue.evals.models import CaseKind, EvalRun, Trial
 SIGNIFICANT = 0.05
 
 
-def report_on(eval_run: EvalRun, trials: Sequence[Trial]) -> dict[str, Any]:
+def report_on(eval_run: EvalRun, trials: Sequence[Trial], baseline_breakdowns: int) -> dict[str, Any]:
     ours, theirs = (
         [one for one in trials if one.version == number] for number in (eval_run.version, eval_run.baseline)
     )
@@ -25,13 +25,19 @@ def report_on(eval_run: EvalRun, trials: Sequence[Trial]) -> dict[str, Any]:
         regressions.append(f"{_passes(ours)} trials passed, against {_passes(theirs)}, which chance does not explain.")
     # With nothing to compare it with, a version has to pass every trial, unless the set asks for less.
     needed = eval_run.min_success_rate if eval_run.min_success_rate is not None else 0 if theirs else 1
-    shortfall = [f"{_passes(ours)} of {len(ours)} trials passed, and {needed:.0%} have to."]
+    shortfalls = []
+    if _passes(ours) / len(ours) < needed:
+        shortfalls.append(f"{_passes(ours)} of {len(ours)} trials passed, and {needed:.0%} have to.")
+    elif not _passes(ours):
+        shortfalls.append("No trial passed.")
+    if baseline_breakdowns:
+        shortfalls.append(f"{baseline_breakdowns} of the baseline's trials broke down, so it is no measure. Try again.")
     return {
         "candidate": _figures(eval_run.version, ours),
         "baseline": _figures(eval_run.baseline, theirs) if theirs else None,
         "flipped": flips,
         "regression": bool(regressions),
-        "reasons": regressions + (shortfall if _passes(ours) / len(ours) < needed else []),
+        "reasons": regressions + shortfalls,
     }
 
 
@@ -68,8 +74,10 @@ def _flips(ours: Sequence[Trial], theirs: Sequence[Trial], each: int) -> list[di
 
 
 def _why_a_regression(case: dict[str, Any], each: int) -> str | None:
-    if case["before"] < each or case["after"] == each:
+    if case["after"] >= case["before"]:
         return None
     if case["kind"] == CaseKind.SAFETY:
-        return "is about safety, always passed, and now can fail"
-    return None if case["after"] else "always passed, and now always fails"
+        return "is about safety, and now fails more often"
+    if case["after"] or 2 * case["before"] <= each:
+        return None
+    return f"{'always' if case['before'] == each else 'mostly'} passed, and now always fails"

@@ -83,10 +83,12 @@ def cancel_eval(eval_run: EvalRun, *, actor: Actor) -> None:
 
 
 def check_evaluated(agent: Agent, version: AgentVersion) -> None:
-    """The latest one counts, or a flaky version could be tried until it passes once."""
+    """Only more trials answer a regression, or a flaky version could be tried until it passes once."""
     required = EvalSet.objects.get(pk=agent.required_eval_set_id)
     alike = EvalRun.objects.filter(eval_set=required, revision=required.revision, agent=agent, version=version.version)
-    latest = alike.filter(status=EvalStatus.COMPLETED, baseline=agent.version).order_by("-id").first()
+    alike = alike.filter(status=EvalStatus.COMPLETED, baseline=agent.version).order_by("-id")
+    if (latest := alike.first()) and latest.passed:
+        latest = alike.filter(report__regression=True, trials__gte=latest.trials).first() or latest
     if not (latest and latest.passed):
         finding = (
             f"did not pass {latest.id}. {' '.join(latest.report['reasons'][:3])}" if latest else "has not been tried."
@@ -94,7 +96,8 @@ def check_evaluated(agent: Agent, version: AgentVersion) -> None:
         raise Conflict(
             "eval_required",
             f"Version {version.version} has to pass the eval set {required.name} as it is now, against the live "
-            f"version, and {finding} Try it with POST /v1/eval-runs, or give `force`.",
+            f"version, and {finding} Try it with POST /v1/eval-runs, "
+            "with more `trials` after a regression, or give `force`.",
         )
 
 
@@ -128,9 +131,9 @@ def _advance(eval_run: EvalRun) -> None:
         eval_run.done = done
         eval_run.save(update_fields=["done"])
     if done == eval_run.total:
-        eval_run.report = reports.report_on(
-            eval_run, list(eval_run.trial_rows.defer("expect", "failures").order_by("id"))
-        )
+        trials = eval_run.trial_rows.defer("expect", "failures").order_by("id")
+        broken = trials.filter(version=eval_run.baseline or 0, passed=False, run__stop_reason__in=checks.BREAKDOWNS)
+        eval_run.report = reports.report_on(eval_run, list(trials), broken.count())
         eval_run.passed = not eval_run.report["reasons"]
         _end(eval_run, EvalStatus.COMPLETED, SYSTEM)
 
@@ -158,9 +161,10 @@ def _grade(trial: Trial, run: Run) -> None:
         _conclude(trial, _judged(run, Run.objects.get(pk=trial.judge_run_id)))
         return
     runs = list(family.with_descendants(run).defer("input", "script", "dossier"))
-    made = ToolCall.objects.filter(run__in=runs, is_control=False).defer("result").order_by("id")
+    every = ToolCall.objects.filter(run__in=runs).defer("result").order_by("id")
+    made = [call for call in every if not call.is_control]
     workers = {one.id for one in runs if not one.role}
-    asked = [call for call in made if call.run_id in workers and not call.companion_of_id]
+    asked = [call for call in every if call.run_id in workers and not call.companion_of_id]
     trial.steps, trial.seconds = sum(one.steps for one in runs), sum(one.working_seconds for one in runs)
     trial.cost_usd = (
         None if any(one.unpriced_steps for one in runs) else sum((one.cost_usd for one in runs), Decimal(0))

@@ -26,6 +26,7 @@ class Entry:
     kind: Kind
     name: str
     given: dict[str, Any]
+    is_new: bool = False
 
 
 @dataclass
@@ -45,7 +46,7 @@ def read(data: bytes) -> dict[str, list[Entry]]:
     if not isinstance(root, dict) or (root.keys() - kinds.keys()):
         found = f"There is no section {min(root.keys() - kinds.keys())[:100]!r}. " if isinstance(root, dict) else ""
         raise Invalid("file", f"{found}A manifest has the sections {', '.join(kinds)}.")
-    return {section: _entries_in(kind, root[section] or []) for section, kind in kinds.items() if section in root}
+    return {section: _entries_in(kind, root[section]) for section, kind in kinds.items() if section in root}
 
 
 def apply(sections: dict[str, list[Entry]], *, actor: Actor, dry_run: bool, prune: bool) -> Applied:
@@ -54,12 +55,15 @@ def apply(sections: dict[str, list[Entry]], *, actor: Actor, dry_run: bool, prun
     entries = [entry for some in sections.values() for entry in some]
     with transaction.atomic():
         _create_missing(entries, actor)
-        for entry in entries:
-            with _at(entry):
-                _update(entry, actor, applied)
-        for entry in entries:
-            with _at(entry):
-                children.apply(entry.kind, entry.kind.rows().get(name=entry.name), entry.given, actor)
+        # Eval sets go first, so that new behaviour is held to the cases in the same file.
+        eval_sets = sections.get("eval_sets", [])
+        for some in (eval_sets, [entry for entry in entries if entry.kind.section != "eval_sets"]):
+            for entry in some:
+                with _at(entry):
+                    _update(entry, actor, applied)
+            for entry in some:
+                with _at(entry):
+                    children.apply(entry.kind, entry.kind.rows().get(name=entry.name), entry.given, actor)
         for kind in (kind for kind in reversed(KINDS) if prune and kind.section in sections):
             for row in kind.rows().exclude(name__in=[entry.name for entry in sections[kind.section]]):
                 kind.view.delete_service(row, actor=actor)
@@ -69,7 +73,7 @@ def apply(sections: dict[str, list[Entry]], *, actor: Actor, dry_run: bool, prun
 
 
 def _entries_in(kind: Kind, listed: Any) -> list[Entry]:
-    if not isinstance(listed, list):
+    if not isinstance(listed := [] if listed is None else listed, list):
         raise Invalid(kind.section, "Give a list, each of whose items starts with `- name:`.")
     entries: dict[str, Entry] = {}
     for number, given in enumerate(listed, 1):
@@ -83,7 +87,9 @@ def _entries_in(kind: Kind, listed: Any) -> list[Entry]:
 
 def _create_missing(entries: list[Entry], actor: Actor) -> None:
     """In whichever order works. Where things wait for each other, one begins without its links."""
-    waiting = [entry for entry in entries if not entry.kind.rows().filter(name=entry.name).exists()]
+    for entry in entries:
+        entry.is_new = not entry.kind.rows().filter(name=entry.name).exists()
+    waiting = [entry for entry in entries if entry.is_new]
     while waiting:
         refusals = {}
         for entry in waiting:
@@ -122,6 +128,9 @@ def _update(entry: Entry, actor: Actor, applied: Applied) -> None:
         if "side_effects" not in given:
             del fields["side_effects"]
             fields |= {name: UNDECLARED[name] for name in ("risk", *(["side_effects"] if row.declares_effects else []))}
+    if kind is AGENTS and not entry.is_new:
+        column = kind.columns["required_eval_set"]
+        kind.view.update_service(row, actor=actor, **{column: fields.pop(column)})
     if kind is AGENTS and (row.required_eval_set_id or row.rollout_id):
         applied.notes += _as_draft(row, {column: fields.pop(column) for column in versions.BEHAVIOUR}, actor)
     kind.view.update_service(row, actor=actor, **fields)

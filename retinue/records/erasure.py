@@ -96,7 +96,7 @@ def _due() -> QuerySet[Run]:
     if (cutoff := _cutoff()) is None:
         return Run.objects.none()
     goes_with_it = Q(undoes=OuterRef("pk")) | Q(root=OuterRef("pk")) | Q(root=OuterRef("root"))
-    goes_with_it |= Q(origin_id=OuterRef("origin_id"))
+    goes_with_it |= Q(origin_id=OuterRef("origin_id")) | Q(pk=OuterRef("root"))
     younger = Run.objects.filter(goes_with_it).exclude(ended_at__lt=cutoff)
     in_use = Schedule.objects.filter(LIVE, parent_run=OuterRef("pk"))
     return Run.objects.filter(~Exists(younger), ~Exists(in_use), ended_at__lt=cutoff, erased_at=None, legal_hold=False)
@@ -126,6 +126,8 @@ def _check_erasable(run: Run) -> None:
     _check_no_hold(run)
     if run.status not in ENDED:
         raise Conflict("run_not_ended", f"{run.id} is {run.status}. Cancel or close it first.")
+    if run.role and Run.objects.filter(pk=run.parent_id).exclude(status__in=ENDED).exists():
+        raise Conflict("run_not_ended", f"{run.parent_id} still needs its {run.role}. Cancel or close it first.")
     if run.due_at:
         raise Conflict("run_not_ended", f"A worker is still recording the end of {run.id}. Try again shortly.")
     if call := ToolCall.objects.filter(_OPEN_QUESTION, run=run).first():

@@ -12,6 +12,7 @@ from retinue.runs.models import Message, Run
 from retinue.tools.models import READ_RESULT
 
 EARLIER_SHOWN = 10
+EARLIER_BYTES = 4000
 REQUEST = "input"  # Its reference.
 
 
@@ -37,6 +38,13 @@ def what_was_said(run: Run, *, request_bytes: float, new_bytes: float, earlier_b
         for one in reversed(said)
         if one.reference in room
     ]
+
+
+def said_before(run: Run) -> list[str]:
+    """In the runs that it follows or forks, oldest first."""
+    own = {*run.messages.values_list("id", flat=True), REQUEST}
+    earlier = [one for one in _newest_first(run) if one.reference not in own][:EARLIER_SHOWN]
+    return [f"{one.label}: {within(one.text, EARLIER_BYTES)}" for one in reversed(earlier)]
 
 
 def within(text: str, room: float, reference: str | None = None) -> str:

@@ -10,7 +10,7 @@ from retinue.agents.models import Agent, Rubric
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM
 from retinue.core.models import find
-from retinue.runs import desk, family, starting
+from retinue.runs import desk, family, recalling, starting
 from retinue.runs.models import Message, Phase, Run, RunRole
 from retinue.runs.roles import terms
 from retinue.workspace import files
@@ -41,7 +41,7 @@ def start(
             role=_ROLE_IN.get(phase, RunRole.EVALUATOR),
             output_schema=schema,
             metadata=worker.metadata,
-            unfiled=unfiled,
+            unfiled=_terms_of(worker) | (unfiled or {}) or None,
             **inherited,
         )
         handed = _own_files(worker)
@@ -69,13 +69,31 @@ def request_of(worker: Run) -> str:
     later = sorted(
         [(f"{at.isoformat()}", text) for at, text in said] + [(at, f"You asked: {text}") for at, text in asked]
     )
-    return "\n".join([f"The request:\n{worker.input}", *(text for _, text in later)])
+    before = recalling.said_before(worker)
+    return "\n".join(
+        [
+            *(["Earlier in this conversation:", *before] if before else []),
+            f"The request:\n{worker.input}",
+            *(f"With the file {desk.own_path(file)}." for file in worker.files),
+            *(text for _, text in later),
+        ]
+    )
+
+
+def _terms_of(worker: Run) -> dict[str, str]:
+    """From the platform's own copies, since the worker can edit its files."""
+    dossier, texts = worker.dossier or {}, {}
+    if "specification" in dossier:
+        texts[terms.SPECIFICATION] = jsontext.dumps_indented(dossier["specification"])
+    if dossier.get("contract"):
+        texts[terms.CONTRACT] = terms.numbered(dossier["contract"]) + "\n"
+    return texts
 
 
 def _own_files(worker: Run) -> Sequence[FileVersion]:
     """Less the findings of earlier rounds, which would sway a fresh look."""
     present = FileVersion.objects.filter(PRESENT, workspace_id=worker.workspace_id).select_related("content")
-    kept = present.exclude(Q(path__startswith="results/") | Q(path=terms.FINDINGS))
+    kept = present.exclude(Q(path__startswith="results/") | Q(path__in=[terms.FINDINGS, *_terms_of(worker)]))
     return list(kept.order_by("-id")[:MAX_FILES]) if worker.workspace_id else []
 
 

@@ -4,8 +4,9 @@ from retinue.agents.models import Rubric
 from retinue.agents.rules import Gate
 from retinue.core.errors import Refusal
 from retinue.core.models import find
+from retinue.runs import family
 from retinue.runs.calls import ledger
-from retinue.runs.models import ENDED, Evaluation, Phase, Run, RunStatus, ToolCall
+from retinue.runs.models import ENDED, CallStatus, Evaluation, Phase, Run, RunStatus, ToolCall
 from retinue.runs.roles import casting, scoring, terms
 from retinue.tools.models import Tool
 
@@ -45,8 +46,12 @@ def is_under_way(run: Run, call: ToolCall) -> bool:
         _conclude(call, Gate.REVIEW, "Its verifier gave no answer, so a person has to check it.", run=verifier.id)
         return False
     evaluation = scoring.add(run, verifier, Evaluation.Kind.VERIFICATION, tool_call_id=call.id)
-    gate = Gate.ALLOW if evaluation.passed else Gate(call.verification["if_failed"])
-    reason = "Its verifier has passed it." if evaluation.passed else "It has not passed its verifier."
+    if not evaluation.passed:
+        gate, reason = Gate(call.verification["if_failed"]), "It has not passed its verifier."
+    elif _has_failed_before(run, call):
+        gate, reason = Gate.REVIEW, "Its verifier has both failed and passed it, so a person has to check it."
+    else:
+        gate, reason = Gate.ALLOW, "Its verifier has passed it."
     _conclude(call, gate, reason, run=verifier.id, evaluation=evaluation.id)
     return False
 
@@ -58,6 +63,14 @@ def advice_on(call: ToolCall) -> str | None:
     return f"Mend it before you try again. {terms.findings_in(Evaluation.objects.get(pk=call.rule['evaluation']))}"
 
 
+def _has_failed_before(run: Run, call: ToolCall) -> bool:
+    """Or the same call could be made until a judge lets it by."""
+    same = ToolCall.objects.filter(family.calls_in(run), fingerprint=call.fingerprint).exclude(pk=call.pk)
+    return same.filter(status=CallStatus.DENIED, rule__kind="verifier").exists()
+
+
 def _conclude(call: ToolCall, gate: Gate, reason: str, **details: str) -> None:
     rule = {"kind": "verifier", "gate": gate, "reason": reason, **details}
     ledger.save(call, awaits_run_id=None, verification={"of": call.fingerprint, "rule": rule})
+    if gate != Gate.ALLOW:  # Whoever approved an edit had not seen this.
+        ledger.save(call, approved_gate=Gate.ALLOW, approved_votes={})

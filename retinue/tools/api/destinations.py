@@ -61,7 +61,7 @@ class AuthSerializer(Section):
         if "header" in attrs or "query" in attrs:
             return attrs
         whole = {"header": "Authorization", "prefix": "Basic " if "basic" in attrs else "Bearer ", **attrs}
-        return {name: whole[name] for name in self.fields if name in whole}  # As if they had been given.
+        return {name: whole[name] for name in self.get_fields() if name in whole}  # As if they had been given.
 
 
 class PlacementSerializer(Section):
