@@ -37,9 +37,9 @@ class ManifestView(ApiView[Tenant]):
     roles = {"retrieve": {Role.ADMIN, Role.AUDITOR}, "apply": {Role.ADMIN}}
     takes_bytes = ["apply"]
 
-    @extend_schema(responses={(200, YAML): str})
+    @extend_schema(responses={(200, YAML): OpenApiTypes.OBJECT})
     def retrieve(self, request: Request) -> HttpResponse:
-        """The tenant's configuration as YAML, with no secret. Credentials and providers appear by name."""
+        """The tenant's configuration as YAML. Credentials and providers appear only by name."""
         self._check_reach()
         self.query(Shape)
         return HttpResponse(yamltext.dumps(exporting.manifest()), content_type=f"{YAML}; charset=utf-8")
