@@ -73,7 +73,7 @@ def test_a_version_goes_live_only_once_it_has_passed_the_set_as_it_is_now(acme, 
         } == {"eval_required"}
 
     assert (evaluated(acme, worker, version=worse)[0]["passed"], is_held(worse), is_held(better)) == (False, True, True)
-    assert (evaluated(acme, worker, version=worse, baseline=worst)[0]["passed"], is_held(worse)) == (True, True)
+    assert (evaluated(acme, worker, version=better, baseline=worst)[0]["passed"], is_held(better)) == (True, True)
     assert evaluated(acme, worker, version=better)[0]["passed"]
     acme.admin.post("/eval-sets/set/cases", name="newer", input="[]")
     assert is_held(better)
