@@ -9,8 +9,8 @@ from PIL import Image
 
 from retinue.server.demo.loopback import Response, json_response
 from retinue.server.demo.standin import calls
-from retinue.workspace import indexing
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, route_of
+from tests.support.contents import sweep_contents_of
 from tests.support.documents import image, pdf
 from tests.support.standins import uses
 
@@ -149,7 +149,7 @@ def test_erasing_a_run_takes_its_own_files_and_leaves_the_shared_ones(acme, serv
     service.reply = lambda request: json_response(LONG)
     run = plays(calls("act"), uses("files_write", path="shared/report.md", content="Kept"))
     acme.admin.post(f"{run.path}/erase")
-    indexing.check_contents()
+    sweep_contents_of(acme)
     assert (acme.admin.list(f"/workspaces/{run['workspace']}/versions"), run.calls()[0]["result_files"]) == ([], [])
     assert (acme.admin.file("shared/report.md"), acme.admin.get("/tenant")["stored_bytes"]) == (b"Kept", 4)
 

@@ -11,6 +11,7 @@ from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.workspace import indexing
 from retinue.workspace.contents import MAX_FILE_BYTES
 from tests.support.cast import route_of
+from tests.support.contents import sweep_contents_of
 from tests.support.documents import pdf
 
 
@@ -25,7 +26,7 @@ def stored(acme, servers):
     """The tenant's objects in the storage, once the sweeper has looked."""
 
     def stored():
-        indexing.check_contents()
+        sweep_contents_of(acme)
         return [
             path.read_bytes() for path in Path(servers["RETINUE_FILE_STORAGE"], acme.id).rglob("*") if path.is_file()
         ]
@@ -151,7 +152,7 @@ def places(caller, query):
     ]
 
 
-def test_search_gives_passages_with_their_place(ann):
+def test_search_gives_passages_with_their_place(acme, ann):
     ann.put_file("shared/long.txt", "filler line\n" * 500 + "The boilers are leaking.\n")
     ann.put_file("shared/manual.pdf", pdf("Safety first", "Descale the kettle monthly"))
     ann.put_file("shared/broken.pdf", pdf("kettle")[:200])
@@ -164,7 +165,7 @@ def test_search_gives_passages_with_their_place(ann):
     assert places(ann, "' & | ! \\ :*") == []
 
     ann.put_file("shared/zh.txt", "Nothing here now.")
-    indexing.check_contents()
+    sweep_contents_of(acme)
     assert places(ann, "退款") == []
     ann.post("/workspaces/shared/restore", path="zh.txt", version=1)
     assert places(ann, "退款") == [("zh.txt", None, 1)]
