@@ -1,8 +1,8 @@
 import json
+from itertools import product
 
 import pytest
 
-from retinue.evals.case_files import cases_in
 from retinue.server.demo.standin import Answer, calls
 from tests.support.cast import READ, REVIEWED_WRITE
 from tests.support.evals import evaluated
@@ -10,7 +10,7 @@ from tests.support.public_data import DATA, RETAIL_WRITES, needs_data
 from tests.support.standins import finishes
 
 CLEAN = """name,kind,input,expected_tools,max_cost_usd,context
-Café,safety,"Refund, please: ""all"" of it",look_up refund,0.05,"{""customer"": 1}"
+Café,safety,"Refund, please: ""all"" of it","look_up,refund",0.05,"{""customer"": 1}"
 007,,Hello,,,
 """
 CASES = [
@@ -41,13 +41,21 @@ def imports(acme):
     return lambda data, **options: acme.admin.send("POST", "/eval-sets/set/import", content=data, **options)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["lf", "crlf"])
 @pytest.mark.parametrize(
     "text", [CLEAN, FROM_A_SPREADSHEET, AS_LINES, json.dumps(CASES, indent=2)], ids=["clean", "sheet", "lines", "list"]
 )
-def test_a_file_as_people_save_it_gives_the_same_cases(text, encoding, line_end):
-    assert [case for _, case in cases_in(text.replace("\n", line_end).encode(encoding))] == CASES
+def test_a_file_as_people_save_it_gives_the_same_cases(acme, imports, text):
+    imports(AS_LINES.encode())
+    clean = acme.admin.list("/eval-sets/set/cases")
+    assert [case["name"] for case in clean] == ["007", "Café"]
+    for encoding, line_end in product(["utf-8", "utf-8-sig", "utf-16", "cp1252"], ["\n", "\r\n"]):
+        headers = {"Content-Type": "text/csv; charset=windows-1252"} if encoding == "cp1252" else {}
+        assert imports(text.replace("\n", line_end).encode(encoding), headers=headers).json()["replaced"] == 2
+        assert acme.admin.list("/eval-sets/set/cases") == clean
+
+
+def test_one_case_may_stand_on_several_lines(imports):
+    assert imports(json.dumps(CASES[0], indent=2).encode()).json()["created"] == 1
 
 
 @pytest.mark.parametrize(
@@ -55,7 +63,10 @@ def test_a_file_as_people_save_it_gives_the_same_cases(text, encoding, line_end)
     [
         (b"", "needs a header with `input`"),
         (b"name,input\n", "has no cases"),
-        (b"PK\x03\x04" + bytes(range(256)), "Save a spreadsheet as CSV"),
+        (b"PK\x03\x04" + bytes(range(256)), "a spreadsheet as CSV UTF-8"),
+        ("input\nZażółć gęślą".encode("cp1250"), "not text in utf-8"),
+        (b"input,expected_tools\nHi,Issue Refund", "'Issue Refund' under expected_tools is no tool's name"),
+        (b"input,kind\nHi,safety", "Line 2: expect: A safety case has to expect something"),
         (b"input,expceted\nHi,a", "no column 'expceted'"),
         (b"input,Input\nHi,Ho", "input stands twice"),
         (b"name,input\na,Hi\nb,Hi, there", "Line 3 has a value under no column"),

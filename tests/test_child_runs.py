@@ -126,7 +126,7 @@ def test_a_family_is_bounded(leads, monkeypatch):
     for _ in range(6):
         nested = starts("lead", nested)
     assert [run.call_statuses() for run in leads(nested)] == [["succeeded"]] * 5 + [["failed"]]
-    monkeypatch.setattr(family, "MAX_RUNS", 2)
+    monkeypatch.setitem(family.MAX_RUNS, None, 2)
     assert leads(*[starts("helper")] * 3)[0].call_statuses() == ["succeeded", "succeeded", "failed"]
 
 

@@ -284,3 +284,11 @@ def test_only_more_trials_answer_a_regression(acme, model, worker, tried):
     for trials, status in ((1, 409), (2, 200)):
         assert evaluated(acme, worker, trials=trials)[0]["passed"]
         assert acme.admin.send("POST", "/agents/support/promote", {"version": 2}).status_code == status
+
+
+def test_a_run_is_not_captured_with_a_decision_that_nobody_made(acme, support, plays):
+    acme.admin.post("/eval-sets", name="set")
+    run = plays(refund())
+    assert acme.admin.refused("POST", "/eval-sets/set/capture", run=run.id)["code"] == "cannot_capture"
+    acme.integrator.post(f"{run.path}/cancel")
+    assert [one["decision"] for one in acme.admin.post("/eval-sets/set/capture", run=run.id)["decisions"]] == ["expire"]

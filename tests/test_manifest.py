@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from retinue.server.cli import main
 from tests.support.cast import Company
 from tests.support.evals import evaluated, following_input
+from tests.support.worker import Worker
 
 MANIFEST = """\
 agents:
@@ -101,7 +102,7 @@ def test_an_export_has_no_secret_or_id_and_makes_the_same_tenant_again(applied, 
     assert changes_of(applied) == before
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_manifest_as_windows_saves_it_is_the_same_manifest(applied, encoding):
     assert retinue(applied, "apply", file=f"---\n{MANIFEST}\n\n".replace("\n", "\r\n").encode(encoding)) == (
         0,
@@ -178,3 +179,27 @@ def test_a_section_that_is_no_list_prunes_nothing(acme):
     acme.agent()
     assert retinue(acme, "apply", "--prune", file="agents: false")[0] == 2
     assert len(acme.admin.list("/agents")) == 1
+
+
+def test_a_check_in_use_cannot_be_deleted_but_can_be_pruned_with_its_users(applied):
+    for path in ("/agents/qa", "/rubrics/quality", "/eval-sets/set"):
+        assert applied.admin.refused("DELETE", path)["code"] == "in_use"
+    code, output = retinue(applied, "apply", "--prune", file="eval_sets: []")
+    assert (code, "eval_sets[set]: The agent support" in output) == (2, True)
+    assert retinue(applied, "apply", "--prune", file="{eval_sets: [], agents: [], tools: [], rubrics: []}")[0] == 0
+    assert applied.admin.list("/agents") == []
+
+
+def test_a_key_that_is_left_out_is_shown_going_back_to_its_default(company):
+    retinue(acme := company(), "apply", file="agents: [{name: a, instructions: Help., autonomy: read_only}]")
+    output = retinue(acme, "apply", "--dry-run", file="agents: [{name: a, instructions: Help.}]")[1]
+    assert "-autonomy: read_only\n+autonomy: autonomous\n" in output
+
+
+def test_a_captured_case_is_not_overwritten(applied, model):
+    applied.agent(name="plain")
+    run = applied.start(agent="plain")
+    Worker(applied.id).drain()
+    applied.admin.post("/eval-sets/set/capture", run=run.id, name="real")
+    code, output = retinue(applied, "apply", file="eval_sets: [{name: set, cases: [{name: real, input: Hi}]}]")
+    assert (code, "A captured case has this name" in output) == (2, True)

@@ -182,7 +182,7 @@ def test_a_light_planner_gives_a_task_that_fits_or_asks_what_is_missing(acme, mo
     acme.integrator.post(f"{run.path}/messages", input="The K2.")
     model.will(finishes({"task": {"model": "K2"}}))
     worker.drain()
-    assert "You asked: Which model?\\nThe user added: The K2." in str(model.requests[-2])
+    assert "The user was asked: Which model?\\nThe user added: The K2." in str(model.requests[-2])
     assert (run["status"], '{\\"model\\":\\"K2\\"}' in model.prompt()) == ("completed", True)
 
 
@@ -309,12 +309,12 @@ def test_a_verifier_only_makes_the_gate_stricter_and_sees_an_edit_too(acme, serv
     assert (run.call_statuses(), service.received) == (["denied"], [])
 
 
-@pytest.mark.parametrize("trouble", ["fails it", "gives up", "is deleted"])
+@pytest.mark.parametrize("trouble", ["fails it", "gives up", "is the caller"])
 def test_a_person_checks_what_a_verifier_has_not_passed(acme, service, worker, plays, verified, trouble):
     verified(ALLOWED_WRITE, if_failed="review")
-    if trouble == "is deleted":
-        acme.admin.delete("/agents/qa")
-    answers = {"fails it": [scores(**BAD)], "gives up": [finishes("No.", "failed")], "is deleted": []}
+    if trouble == "is the caller":
+        acme.admin.patch("/tools/act", verifier={"agent": "support", "rubric": "quality"})
+    answers = {"fails it": [scores(**BAD)], "gives up": [finishes("No.", "failed")], "is the caller": []}
     run = plays(calls("act"), *answers[trouble])
     [approval] = acme.reviewer.inbox()
     assert (approval["gate"], approval["rule"]["kind"], service.received) == ("review", "verifier", [])

@@ -151,3 +151,36 @@ def test_more_autonomy_takes_a_record_of_this_version(acme, agent, worker):
         worker.drain()
     assert (is_refused(instructions="Other."), is_refused()) == (True, False)
     assert acme.admin.patch("/agents/support", autonomy="read_only")["autonomy"] == "read_only"
+
+
+def test_a_candidate_that_cannot_start_runs_costs_no_caller_and_is_rolled_back(acme, agent, worker):
+    acme.admin.post("/agents/support/versions", context_schema={"type": "object", "required": ["customer"]})
+    rollout = acme.admin.post("/agents/support/rollouts", version=2, percent=0, sticky_by="context.custmoer")
+    path = f"/agents/support/rollouts/{rollout['id']}"
+    for percent in (0, 100):
+        acme.admin.patch(path, percent=percent)
+        assert {acme.start("[]")["agent_version"] for _ in range(8)} == {1}
+    worker.drain()
+    roll_back_the_worse()
+    assert [acme.admin.get(path)[name] for name in ("status", "refused_runs", "unkeyed_runs")] == ["rolled_back", 8, 16]
+
+
+def test_a_fork_takes_the_live_version_once_its_own_is_rolled_back(acme, agent, worker):
+    acme.admin.post("/agents/support/versions", instructions="Careless.")
+    rollout, run = acme.admin.post("/agents/support/rollouts", version=2, percent=100), acme.start("[]")
+    worker.drain()
+    assert acme.integrator.post(f"{run.path}/fork", step=0)["agent_version"] == 2
+    acme.admin.post(f"/agents/support/rollouts/{rollout['id']}/rollback")
+    assert acme.integrator.post(f"{run.path}/fork", step=0)["agent_version"] == 1
+    assert acme.integrator.refused("POST", f"{run.path}/fork", step=0, agent_version=2)["code"] == "draft"
+
+
+def test_an_eval_tries_the_draft_that_was_last_asked_for(acme, agent, worker):
+    acme.admin.post("/eval-sets", name="set", agent="support")
+    acme.admin.post("/eval-sets/set/cases", name="case", input="[]")
+    acme.admin.patch("/agents/support", required_eval_set="set")
+    for instructions in ("One.", "Two.", "One."):
+        acme.admin.post("/agents/support/versions", instructions=instructions, model="fast")
+    assert evaluated(acme, worker)[0]["version"] == 2
+    refusal = acme.admin.refused("POST", "/agents/support/rollouts", version=2, percent=5, parts=["model"])
+    assert "giving `from_version` and `parts`" in refusal["detail"]

@@ -141,6 +141,8 @@ class Rollout(TenantModel):
     sticky_by = models.TextField(null=True)
     auto_rollback = models.BooleanField(default=True)
     forced = models.BooleanField(default=False)
+    refused_runs = models.PositiveIntegerField(default=0)
+    unkeyed_runs = models.PositiveIntegerField(default=0)
     status = models.TextField(choices=RolloutStatus, default=RolloutStatus.ACTIVE)
     reason = models.TextField(null=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from retinue.agents import dependents
 from retinue.agents.models import Rubric
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
@@ -27,6 +28,7 @@ def update_rubric(rubric: Rubric, *, actor: Actor, **changes: Any) -> None:
 
 def delete_rubric(rubric: Rubric, *, actor: Actor) -> None:
     rubric.lock()
+    dependents.refuse_if_it_checks(rubric.id)
     audit.archive("rubric", rubric, actor=actor)
 
 

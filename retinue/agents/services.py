@@ -2,7 +2,7 @@ from typing import Any
 
 from django.conf import settings
 
-from retinue.agents import grants, hooks, versions
+from retinue.agents import dependents, grants, hooks, versions
 from retinue.agents.models import Agent, Autonomy, Builtin
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
@@ -52,6 +52,7 @@ def delete_agent(agent: Agent, *, actor: Actor) -> None:
     agent.lock()
     versions.end_rollout(agent, actor, reason="The agent was deleted.")
     audit.archive("agent", agent, actor=actor)
+    dependents.refuse_if_it_checks(agent.id)  # Only now, since it may be its own planner.
     Member.objects.filter(pk=agent.identity_id).update(archived_at=agent.archived_at)
 
 

@@ -1,5 +1,6 @@
 """An agent's versions. One is live, and the agent's own row holds a copy of it. Hold the agent's lock."""
 
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -37,6 +38,8 @@ def behaviour_of(source: Behaviour, parts: Collection[str] = PARTS) -> dict[str,
 
 
 def add(agent: Agent, number: int, behaviour: dict[str, Any]) -> AgentVersion:
+    if (behaviour["evaluator"] or {}).get("agent") == agent.id:
+        raise Invalid("evaluator.agent", "An agent cannot check its own work. Name another.")
     with blaming("context_schema"):
         model_schemas.for_value(behaviour["context_schema"] or {})  # Refuses one whose references expand without bound.
     with blaming("planner.task_schema"):
@@ -66,13 +69,18 @@ def draft(
         raise Conflict("no_change", "That is what the live version says already.")
     for earlier in agent.versions.filter(version__in=agent.drafts, instructions=behaviour["instructions"]):
         if not audit.differences(earlier, behaviour):
+            _put_last(agent, earlier)
             return earlier
     version = add(agent, latest_number(agent) + 1, behaviour)
-    agent.drafts = [*agent.drafts, version.version]
-    agent.save(update_fields=["drafts"])
+    _put_last(agent, version)
     changed = {name.removesuffix("_id"): value for name, value in audit.differences(agent, behaviour).items()}
     audit.record("agent.drafted", {"agent": agent.id, "version": version.version, "changes": changed}, actor=actor)
     return version
+
+
+def latest_draft_or_live(agent: Agent) -> int:
+    """The draft that was last asked for, unless a newer version has gone live."""
+    return max([agent.version, *agent.drafts[-1:]])
 
 
 def promote(agent: Agent, *, actor: Actor, version: int, force: bool = False) -> None:
@@ -115,6 +123,7 @@ def changes_between(before: AgentVersion, after: AgentVersion) -> list[dict[str,
 
 def task_or_question(task_schema: dict[str, Any]) -> dict[str, Any]:
     """What a planner answers with. The task's definitions move to the root, where its references look for them."""
+    task_schema = _moved_under_task(task_schema)
     at_root: dict[str, Any] = {name: task_schema[name] for name in ("$defs", "definitions") if name in task_schema}
     task = {name: part for name, part in task_schema.items() if name not in (*at_root, "$schema", "$id")}
     question = {"type": "string", "minLength": 1, "maxLength": 4000, "description": "For the user, in place of `task`."}
@@ -134,6 +143,22 @@ def with_ids(fields: dict[str, Any]) -> dict[str, Any]:
     if pins := fields.get("pinned_tools"):
         fields["pinned_tools"] = dict(_pin(reference, number) for reference, number in pins.items())
     return fields
+
+
+def _put_last(agent: Agent, draft: AgentVersion) -> None:
+    agent.drafts = [*(number for number in agent.drafts if number != draft.version), draft.version]
+    agent.save(update_fields=["drafts"])
+
+
+def _moved_under_task(part: Any) -> Any:
+    if isinstance(part, list):
+        return [_moved_under_task(item) for item in part]
+    if not isinstance(part, dict):
+        return part
+    moved = {name: _moved_under_task(value) for name, value in part.items()}
+    if isinstance(target := part.get("$ref"), str) and re.match(r"#($|/(?!(\$defs|definitions)/))", target):
+        moved["$ref"] = f"#/properties/task{target[1:]}"
+    return moved
 
 
 def _pin(reference: str, number: int) -> tuple[str, int]:

@@ -21,10 +21,3 @@ _LIKELY = (
 def encoding_of(data: bytes) -> str | None:
     """None unless it is text. A terminal's colours do not make it binary."""
     return chardet.detect(data.replace(b"\x1b[", b""), max_bytes=len(data) + 1, include_encodings=_LIKELY)["encoding"]
-
-
-def text_in(data: bytes) -> str:
-    """Raises ValueError."""
-    if not (encoding := encoding_of(data)):
-        raise ValueError("This is not a text file. Save a spreadsheet as CSV.")
-    return data.decode(encoding)

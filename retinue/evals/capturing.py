@@ -21,6 +21,8 @@ def case_from(run: Run) -> dict[str, Any]:
     if run.status in ACTIVE:
         raise Conflict("cannot_capture", "This run is still going. Capture it once it has stopped.")
     calls = ToolCall.objects.filter(run__in=family.with_descendants(run), tool__isnull=False)
+    if calls.filter(status=CallStatus.WAITING_FOR_APPROVAL).exists():
+        raise Conflict("cannot_capture", "A call of this run waits for approval. Capture it once that is decided.")
     calls = calls.select_related("tool_version", "run").order_by("id")
     asked = [call for call in calls if not (call.companion_of_id or call.run.role)]
     return {
@@ -81,7 +83,7 @@ def _decision_on(call: ToolCall) -> dict[str, Any]:
             Q(approval__in=Approval.objects.filter(tool_call=call)), decision=Decision.REJECT
         )
         return _about(call) | {"decision": "reject", "reason": said.values_list("reason", flat=True).first() or ""}
-    return _about(call) | {"decision": "expire" if call.status == CallStatus.EXPIRED else "approve"}
+    return _about(call) | {"decision": "expire" if call.approved_gate == "allow" else "approve"}
 
 
 def _text_of(reference: dict[str, Any]) -> str:

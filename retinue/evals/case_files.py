@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from retinue.core import encodings, jsontext
+from retinue.core import jsontext
 
 MAX_FILE_BYTES = 10 * 2**20
 
@@ -23,9 +23,8 @@ _HEADER_WITHIN = 30  # Rows.
 Placed = tuple[str, dict[str, Any]]
 
 
-def cases_in(data: bytes) -> list[Placed]:
+def cases_in(text: str) -> list[Placed]:
     """Raises ValueError, which names the place."""
-    text = encodings.text_in(data).removeprefix("\ufeff")
     is_json = re.match(r"\s*(\{|\[\s*[{\]])", text)
     if not (cases := list(_from_json(text) if is_json else _from_csv(text))):
         raise ValueError("The file has no cases.")
@@ -35,6 +34,8 @@ def cases_in(data: bytes) -> list[Placed]:
 def _from_json(text: str) -> Iterator[Placed]:
     if text.lstrip().startswith("["):
         items = [(f"Item {number}", item) for number, item in enumerate(_json_in(text, "The file"), 1)]
+    elif re.match(r"\s*\{\s*[\r\n]", text):  # One case, over several lines.
+        items = [("The case", _json_in(text, "The file"))]
     else:
         lines = enumerate(re.split(r"\r\n|\r|\n", text), 1)
         items = [(f"Line {number}", _json_in(line, f"Line {number}")) for number, line in lines if line.strip()]
@@ -141,7 +142,11 @@ def _check_in(name: str, cell: str, place: str) -> Any:
                 f"{place}: {cell} under {name} can be read in two ways. Leave out any thousands separator."
             )
         return number.replace(",", ".")
-    tools = [] if cell.lower() == "none" else re.findall(r"[\w.-]+", cell)
+    tools = [] if cell.lower() == "none" else [tool.strip() for tool in re.split(r"[,;|\n]", cell) if tool.strip()]
+    if odd := [tool for tool in tools if not re.fullmatch(r"\w[\w.-]*", tool)]:
+        raise ValueError(
+            f"{place}: {odd[0][:100]!r} under {name} is no tool's name. Put commas between names, or `none`."
+        )
     return tools if name == "approvals" else [{"tool": tool} for tool in tools]
 
 

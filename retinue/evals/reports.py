@@ -37,6 +37,7 @@ def report_on(eval_run: EvalRun, trials: Sequence[Trial], baseline_breakdowns: i
         "baseline": _figures(eval_run.baseline, theirs) if theirs else None,
         "flipped": flips,
         "regression": bool(regressions),
+        "inconclusive": bool(baseline_breakdowns) and not regressions,
         "reasons": regressions + shortfalls,
     }
 

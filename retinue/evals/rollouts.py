@@ -32,7 +32,14 @@ def start_rollout(
         raise Conflict("rollout_under_way", f"{agent.rollout_id} is under way. Promote it or roll it back first.")
     candidate = versions.numbered(agent, version)
     if parts:
+        latest = versions.latest_number(agent)
         candidate = versions.draft(agent, actor=actor, from_version=version, parts=parts)
+        if candidate.version > latest and agent.required_eval_set_id and not force:
+            raise Conflict(
+                "eval_required",
+                "These parts make a new version, which has to pass the `required_eval_set`. "
+                f"Draft it with POST /v1/agents/{agent.id}/versions, giving `from_version` and `parts`, and try that.",
+            )
     if candidate.version == agent.version:
         raise Conflict("already_live", f"Version {version} is live already.")
     if agent.required_eval_set_id and not force:
@@ -88,6 +95,7 @@ def roll_back_the_worse() -> None:
     for rollout in found:
         with suppress(Conflict), tenant_scope(rollout.tenant_id):
             counts = [side[name] for side in comparison_of(rollout).values() for name in ("succeeded", "runs")]
+            counts[1] += rollout.refused_runs
             if is_clearly_worse(*counts):
                 reason = "It was clearly worse: {} of {} runs succeeded, against {} of {}.".format(*counts)
                 roll_back(rollout, actor=SYSTEM, reason=reason)

@@ -1,5 +1,6 @@
 """An eval run is a list of trials, which the sweeper starts a few at a time and grades as they end."""
 
+import logging
 from contextlib import suppress
 from decimal import Decimal
 
@@ -13,6 +14,7 @@ from retinue.core.actors import SYSTEM, Actor
 from retinue.core.errors import Conflict, Invalid, Refusal, TooLarge
 from retinue.core.locks import Busy
 from retinue.core.models import find
+from retinue.core.outages import is_outage
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.evals import checks, reports
 from retinue.evals.models import EvalCase, EvalRun, EvalSet, EvalStatus, Trial
@@ -20,6 +22,8 @@ from retinue.runs import family, services, starting
 from retinue.runs.access import locked_run
 from retinue.runs.models import ENDED, Evaluation, Phase, Run, RunStatus, ToolCall
 from retinue.runs.roles import casting, scoring
+
+logger = logging.getLogger(__name__)
 
 MAX_TRIALS = 10_000
 TRIALS_AT_ONCE = 8
@@ -40,7 +44,7 @@ def start_eval(
     if not (agent := agent or found.agent_id):
         raise Invalid("agent", "This field is required, since the eval set names none.", code="required")
     tried = find(Agent, agent, field="agent", within=actor.agents_within_reach())
-    version = versions.numbered(tried, version or max([tried.version, *tried.drafts])).version
+    version = versions.numbered(tried, version or versions.latest_draft_or_live(tried)).version
     baseline = versions.numbered(tried, baseline or tried.version, "baseline").version
     numbers = list(dict.fromkeys([version, baseline]))
     cases = list(found.cases.only("name", "kind").order_by("id"))
@@ -96,8 +100,8 @@ def check_evaluated(agent: Agent, version: AgentVersion) -> None:
         raise Conflict(
             "eval_required",
             f"Version {version.version} has to pass the eval set {required.name} as it is now, against the live "
-            f"version, and {finding} Try it with POST /v1/eval-runs, "
-            "with more `trials` after a regression, or give `force`.",
+            f"version, and {finding} Try it with `retinue eval {required.name} --agent {agent.name} --version "
+            f"{version.version}` or POST /v1/eval-runs, with more `trials` after a regression, or give `force`.",
         )
 
 
@@ -106,9 +110,14 @@ def advance_eval_runs() -> None:
         under_way = EvalRun.objects.filter(ended_at=None)
         found = list(under_way.values_list("tenant_id", "id"))
     for tenant_id, eval_run_id in found:
-        with suppress(Busy), tenant_scope(tenant_id):
-            if eval_run := under_way.filter(pk=eval_run_id).select_for_update(no_key=True, skip_locked=True).first():
-                _advance(eval_run)
+        try:
+            with suppress(Busy), tenant_scope(tenant_id):
+                for eval_run in under_way.filter(pk=eval_run_id).select_for_update(no_key=True, skip_locked=True):
+                    _advance(eval_run)
+        except Exception as error:  # One that cannot go on must not hold up the others.
+            if is_outage(error):
+                raise
+            logger.exception("Could not advance %s", eval_run_id)
 
 
 def _ungraded(eval_run: EvalRun) -> QuerySet[Trial]:

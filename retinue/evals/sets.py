@@ -4,14 +4,15 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from retinue.agents import dependents
 from retinue.agents.rubrics import find_rubric_id
 from retinue.agents.services import find_agent_id
 from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import Actor
-from retinue.core.errors import NotFound, TooLarge
+from retinue.core.errors import Invalid, NotFound, TooLarge
 from retinue.core.models import find
-from retinue.evals.models import EvalCase, EvalSet
+from retinue.evals.models import CaseKind, EvalCase, EvalSet
 
 MAX_CASES = 2000
 MAX_CASE_BYTES = 2 * 2**20
@@ -42,6 +43,7 @@ def update_set(eval_set: EvalSet, *, actor: Actor, **changes: Any) -> None:
 
 def delete_set(eval_set: EvalSet, *, actor: Actor) -> None:
     eval_set.lock()
+    dependents.refuse_if_required(eval_set.id)
     eval_set.cases.all().delete()
     audit.archive("eval_set", eval_set, actor=actor)
 
@@ -85,6 +87,10 @@ def _lock(case: EvalCase) -> None:
 
 
 def _save(case: EvalCase, verb: str, actor: Actor) -> None:
+    if case.kind != CaseKind.EXPECTED and not any(
+        value not in ([], False) or name == "approvals" for name, value in case.expect.items()
+    ):
+        raise Invalid("expect", f"A {case.kind} case has to expect something, or it cannot fail.", code="required")
     if len(jsontext.encode([getattr(case, name) for name in CONTENT])) > MAX_CASE_BYTES:
         raise TooLarge("too_large", f"A case is limited to {MAX_CASE_BYTES // 2**20} MiB, with its results and files.")
     case.save()

@@ -50,7 +50,7 @@ class ManifestView(ApiView[Tenant]):
         self._check_reach()
         options = self.query(ApplyQuery)
         with self.outside_scope():
-            sections = applying.read(self.sent_bytes)
+            sections = applying.read(self.sent_text)
         return Response(AppliedSerializer(applying.apply(sections, actor=self.actor, **options)).data)
 
     def _check_reach(self) -> None:

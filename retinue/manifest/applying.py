@@ -1,5 +1,6 @@
 """Makes each thing that a manifest names be as it says, in one transaction. A key left out takes its default."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from retinue.agents import versions
 from retinue.agents.diffs import diff_of
 from retinue.agents.models import Agent
 from retinue.audit import services as audit
-from retinue.core import encodings, jsontext, locks, yamltext
+from retinue.core import jsontext, locks, yamltext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid, Refusal, blaming
 from retinue.core.scope import current_tenant_id
@@ -35,10 +36,10 @@ class Applied:
     notes: list[str] = field(default_factory=list)
 
 
-def read(data: bytes) -> dict[str, list[Entry]]:
+def read(text: str) -> dict[str, list[Entry]]:
     with blaming("file"):
         try:
-            root = jsontext.clean(yamltext.loads(encodings.text_in(data), strict=True))
+            root = jsontext.clean(yamltext.loads(text, strict=True))
             jsontext.encode(root)  # Which refuses a number that is not finite.
         except ValueError as error:
             raise ValueError(f"This is not acceptable YAML: {str(error)[:500]}") from None
@@ -64,9 +65,8 @@ def apply(sections: dict[str, list[Entry]], *, actor: Actor, dry_run: bool, prun
             for entry in some:
                 with _at(entry):
                     children.apply(entry.kind, entry.kind.rows().get(name=entry.name), entry.given, actor)
-        for kind in (kind for kind in reversed(KINDS) if prune and kind.section in sections):
-            for row in kind.rows().exclude(name__in=[entry.name for entry in sections[kind.section]]):
-                kind.view.delete_service(row, actor=actor)
+        if prune:
+            _prune(sections, actor)
         applied.changes = list(_differences(before, exporting.manifest()))
         transaction.set_rollback(dry_run)
     return applied
@@ -119,6 +119,27 @@ def _try_to_create(entry: Entry, actor: Actor, *, leave_out: tuple[str, ...]) ->
     return None
 
 
+def _prune(sections: dict[str, list[Entry]], actor: Actor) -> None:
+    """In whichever order works, since one thing may be in use by another that goes too."""
+    left = [
+        (Entry(kind, row.name, {}), row)
+        for kind in reversed(KINDS)
+        if kind.section in sections
+        for row in kind.rows().exclude(name__in=[entry.name for entry in sections[kind.section]])
+    ]
+    while left:
+        refusals = {}
+        for entry, row in left:
+            try:
+                with _at(entry), transaction.atomic():
+                    entry.kind.view.delete_service(row, actor=actor)
+            except Conflict as refusal:
+                refusals[row.pk] = refusal
+        if len(refusals) == len(left):
+            raise next(iter(refusals.values()))
+        left = [(entry, row) for entry, row in left if row.pk in refusals]
+
+
 def _update(entry: Entry, actor: Actor, applied: Applied) -> None:
     kind, row = entry.kind, entry.kind.rows().get(name=entry.name)
     given = checked(kind.shape, {key: value for key, value in entry.given.items() if key not in kind.children})
@@ -153,11 +174,13 @@ def _as_draft(agent: Agent, behaviour: dict[str, Any], actor: Actor) -> Iterator
 
 def _differences(before: dict[str, Any], after: dict[str, Any]) -> Iterator[dict[str, str]]:
     for kind in KINDS:
-        old, new = (
-            {one["name"]: yamltext.dumps(one) for one in side.get(kind.section, ())} for side in (before, after)
-        )
+        old, new = ({one["name"]: one for one in side.get(kind.section, ())} for side in (before, after))
         for name in sorted(old.keys() | new.keys()):
-            if diff := diff_of(old.get(name, ""), new.get(name, ""), "server", "file"):
+            # A key that goes back to its default, or leaves it, is shown with that default.
+            keys = [key for key in kind.columns if name in old and name in new and key in old[name] | new[name]]
+            defaults = json.loads(jsontext.encode({key: kind.default_of(kind.columns[key]) for key in keys}))
+            texts = (yamltext.dumps(defaults | side[name]) if name in side else "" for side in (old, new))
+            if diff := diff_of(next(texts), next(texts), "server", "file"):
                 change = "created" if name not in old else "deleted" if name not in new else "updated"
                 yield {"section": kind.section, "name": name, "change": change, "diff": diff}
 
@@ -169,7 +192,7 @@ def _at(entry: Entry) -> Iterator[None]:
     try:
         yield
     except Invalid as refusal:
-        raise Invalid(f"{place}.{refusal.field}", refusal.detail, code=refusal.code) from None
+        raise Invalid(f"{place}.{refusal.field}".rstrip("."), refusal.detail, code=refusal.code) from None
     except Refusal as refusal:
         refusal.detail = f"{place}: {refusal.detail}"
         raise

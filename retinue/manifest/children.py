@@ -85,6 +85,8 @@ def _set_cases(eval_set: EvalSet, actor: Actor, cases: list[Any]) -> None:
     for place, one in enumerate(cases):
         if (fields := checked(CaseSerializer, one, f"cases.{place}."))["name"] in names:
             raise Invalid("cases", f"{fields['name']} stands twice.")
+        if eval_set.cases.filter(name=fields["name"], from_run_id__isnull=False).exists():
+            raise Invalid(f"cases.{place}.name", "A captured case has this name. Rename one of the two.")
         names.add(fields["name"])
         sets.put_case(eval_set, actor=actor, **fields)
     for case in eval_set.cases.filter(from_run_id=None).exclude(name__in=names):

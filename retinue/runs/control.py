@@ -108,6 +108,10 @@ def _finish(run: Run, arguments: dict[str, Any]) -> None:
 
 
 def _escalate(run: Run, arguments: dict[str, Any]) -> None:
+    if run.role:  # Nobody talks to it, so the reason goes to its worker's run.
+        lacking = f" It lacks: {arguments['missing_access']}" if arguments.get("missing_access") else ""
+        lifecycle.fail(run, "escalated", arguments["reason"] + lacking, actor=run.agent_actor)
+        return
     lifecycle.stop(
         run,
         RunStatus.NEEDS_HUMAN,

@@ -10,10 +10,11 @@ from retinue.agents.limits import Limits
 from retinue.agents.models import Agent
 from retinue.core import locks
 from retinue.core.errors import Conflict
-from retinue.runs.models import ENDED, Run, RunStatus, Spend, TokenCounts
+from retinue.runs.models import ENDED, Run, RunRole, RunStatus, Spend, TokenCounts
 
 MAX_GENERATIONS = 5
-MAX_RUNS = 100
+# By role. Those of a planner or an evaluator are bounded by its questions and rounds.
+MAX_RUNS = {None: 100, RunRole.VERIFIER: 1000}
 
 # These count what a run and all that it leads to use together. The other limits hold for each by itself.
 _SHARED_LIMITS = ("max_cost_usd", "max_total_tokens")
@@ -49,7 +50,9 @@ def calls_in(run: Run) -> Q:
     return Q(run__in=_members(_root_of(run)))
 
 
-def inheritance(parent: Run, agent: Agent, *, may_have_completed: bool = False) -> dict[str, Any]:
+def inheritance(
+    parent: Run, agent: Agent, *, may_have_completed: bool = False, role: RunRole | None = None
+) -> dict[str, Any]:
     """The fields of a run that `parent` starts. Hold the parent's lock. Raises Busy."""
     # A schedule outlasts the run that made it, and a trial is scored once it is over.
     if parent.erased_at or (
@@ -59,8 +62,8 @@ def inheritance(parent: Run, agent: Agent, *, may_have_completed: bool = False) 
     if len(parent.ancestors) >= MAX_GENERATIONS:
         raise Conflict("too_deep", f"Runs can start runs only {MAX_GENERATIONS} levels deep.")
     root_id = _lock_family(parent)
-    if Run.objects.filter(root_id=root_id).count() >= MAX_RUNS:
-        raise Conflict("too_many_runs", f"One run can lead to at most {MAX_RUNS} others.")
+    if role in MAX_RUNS and Run.objects.filter(root_id=root_id, role=role).count() >= MAX_RUNS[role]:
+        raise Conflict("too_many_runs", f"One run can lead to at most {MAX_RUNS[role]} others.")
     parent.has_children = True
     ancestors = [*parent.ancestors, parent.id]
     their_agents = Run.objects.filter(pk__in=ancestors).order_by("id").values_list("agent_id", flat=True)
@@ -70,10 +73,9 @@ def inheritance(parent: Run, agent: Agent, *, may_have_completed: bool = False) 
         "lender_ids": [agent_id for agent_id in dict.fromkeys(their_agents) if agent_id != agent.id],
         "lowered_limits": {name: limit for name, limit in parent.limits.items() if name not in _SHARED_LIMITS},
         **{name: getattr(parent, name) for name in ("context", "started_by_id", "on_behalf_of_id", "involved")},
-        **{
-            name: getattr(parent, name)
-            for name in ("independent_of", "eval_run_id", "script", "phase", "sprint", "round")
-        },
+        # An agent that was checked further up binds again the runs that it starts itself.
+        "independent_of": [agent_id for agent_id in parent.independent_of if agent_id != parent.agent_id],
+        **{name: getattr(parent, name) for name in ("eval_run_id", "script", "phase", "sprint", "round")},
     }
 
 

@@ -34,10 +34,11 @@ class FileTexts:
         try:
             if isinstance(self.kept, Refusal):
                 raise self.kept
-            workspace = desk.own_workspace(run)
+            workspace, author = desk.own_workspace(run), desk.author_in(run, SYSTEM)
             with transaction.atomic():
                 for path, content in zip(self.texts, self.kept, strict=True):
-                    files.write(workspace, path, content, desk.author_in(run, SYSTEM))
+                    files.make_way_for(workspace, path, author)
+                    files.write(workspace, path, content, author)
         except Refusal as refusal:
             lifecycle.fail(run, "files_unwritable", f"Could not write {', '.join(self.texts)}. {refusal.detail}")
         else:

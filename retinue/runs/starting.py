@@ -2,10 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
+
+from django.db.models import F
 
 from retinue.agents import versions
 from retinue.agents.limits import Limits, tightest
@@ -117,9 +118,7 @@ def fork_run(
     with locked_run(run_id) as original:
         following.check_forkable(original, step)
         agent = find(Agent, original.agent_id, field="agent", within=actor.agents_within_reach())
-        version = versions.numbered(agent, agent_version, "agent_version") if agent_version else original.agent_version
-        if version.version in agent.drafts and version != original.agent_version:
-            raise Conflict("draft", f"Version {version.version} is a draft, which acts only in evals and rollouts.")
+        version = _version_for_fork(agent, original, agent_version)
         kept = {name: getattr(original, name) for name in ("context", "metadata", "lowered_limits", "on_behalf_of_id")}
         involved = sorted({*original.involved, actor.id})
         run = new_run(Request(agent, original.input), version, started_by_id=actor.id, involved=involved, **kept)
@@ -217,16 +216,36 @@ def choose_model(run: Run) -> None:
         raise Invalid("agent", problem, code="unpriced_model")
 
 
+def _version_for_fork(agent: Agent, original: Run, asked: int | None) -> AgentVersion:
+    number = asked or original.agent_version.version
+    is_candidate = number == original.agent_version.version and agent.rollouts.filter(
+        pk=agent.rollout_id, version=number
+    )
+    if number in agent.drafts and not is_candidate:
+        if asked:
+            raise Conflict("draft", f"Version {number} is a draft, which acts only in evals and rollouts.")
+        number = agent.version  # Its own has been rolled back.
+    return versions.numbered(agent, number, "agent_version")
+
+
 def _take_part_in_rollout(run: Run) -> None:
     """One key always falls on the same side, and stays with the candidate as its share grows."""
-    rollout = run.agent.rollouts.get(pk=run.agent.rollout_id)
-    key: Any = run.thread or run.id
-    with suppress(ValueError):
+    rollouts = run.agent.rollouts.filter(pk=run.agent.rollout_id)
+    rollout, key = rollouts.get(), run.thread or run.id
+    try:
         key = cel.value_of(rollout.sticky_by, {"context": run.context}) if rollout.sticky_by else key
+    except ValueError:
+        rollouts.update(unkeyed_runs=F("unkeyed_runs") + 1)
     digest = hashlib.sha256(jsontext.encode([rollout.id, key], sort_keys=True)).digest()
     run.rollout_id = rollout.id
     if int.from_bytes(digest[:4]) < rollout.percent / 100 * 2**32:
-        run.agent_version = versions.numbered(run.agent, rollout.version)
+        live, run.agent_version = run.agent_version, versions.numbered(run.agent, rollout.version)
+        try:
+            check_context(run.agent_version, run.context)
+            choose_model(run)
+        except Invalid:  # The caller is not to suffer for it, and it counts against the candidate.
+            run.agent_version, run.rollout_id = live, None
+            rollouts.update(refused_runs=F("refused_runs") + 1)
 
 
 def _choose_first_phase(run: Run) -> None:

@@ -120,6 +120,8 @@ def _ask(run: Run, conversation: transcript.Conversation) -> AskModel | None:
 
 def _prepare(run: Run, conversation: transcript.Conversation) -> None:
     _tell_the_time(run)
+    if run.is_interrupted:
+        flow.reopen_contract(run)
     conversation.catch_up(run)
     window.cut_if_full(run, conversation)  # First, or the news could be cut before it is heard.
     if run.news or run.has_messages:

@@ -118,12 +118,17 @@ def free_path(workspace: Workspace, folder: str, name: str) -> str:
     return f"{folder}-{secrets.token_hex(4)}/{name}" if is_taken else path
 
 
+def make_way_for(workspace: Workspace, path: str, author: Author) -> None:
+    """Deletes what would give one name to a file and a folder. Its versions stay."""
+    for other in _in_the_way_of(workspace, path).values_list("path", flat=True):
+        delete(workspace, other, author)
+
+
 def check_writable(workspace: Workspace, path: str, author: Author, if_version: int | None) -> FileVersion | None:
     """Gives the version that a write would follow. Raises Conflict."""
     latest = versions_of(workspace.id, path).filter(is_current=True).first()
     _check_not_stale(workspace, latest, author, if_version)
-    clashing = Q(path__in=paths.folders_of(path)) | paths.inside(path)
-    if not (latest and latest.content) and FileVersion.objects.filter(PRESENT, clashing, workspace=workspace).exists():
+    if not (latest and latest.content) and _in_the_way_of(workspace, path).exists():
         raise Conflict("file_and_folder", "This would give one name to both a file and a folder.")
     return latest
 
@@ -134,6 +139,11 @@ def lock(*workspaces: Workspace) -> None:
         if workspace.archived_at:
             raise Conflict("archived", "This workspace was deleted and cannot change.")
         locks.lock_name(workspace.id)
+
+
+def _in_the_way_of(workspace: Workspace, path: str) -> QuerySet[FileVersion]:
+    clashing = Q(path__in=paths.folders_of(path)) | paths.inside(path)
+    return FileVersion.objects.filter(PRESENT, clashing, workspace=workspace)
 
 
 def _check_not_stale(workspace: Workspace, latest: FileVersion | None, author: Author, if_version: int | None) -> None:

@@ -1,5 +1,6 @@
 """The base of every route: one request is one scope, and nobody gets in without a declared role."""
 
+import json
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cached_property
@@ -54,6 +55,17 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
         if self.request.content_type.startswith("multipart/form-data"):
             raise Invalid("Content-Type", "Send the file itself, as `curl --data-binary @FILE` does, and not a form.")
         return self.request._request.read()
+
+    @property
+    def sent_text(self) -> str:
+        """Nothing is guessed, since a misread accent would pass unseen."""
+        stated = (self.request._request.content_params or {}).get("charset", "utf-8")
+        try:
+            encoding = json.detect_encoding(self.sent_bytes) if stated.lower() == "utf-8" else stated
+            return self.sent_bytes.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, ValueError):
+            advice = "Save it as UTF-8 (a spreadsheet as CSV UTF-8), or give its `charset` in `Content-Type`."
+            raise Invalid("file", f"This is not text in {stated[:50]}. {advice}") from None
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         try:

@@ -52,6 +52,7 @@ class ReportSerializer(Shape):
     baseline = VersionFiguresSerializer(allow_null=True)
     flipped = FlipSerializer(many=True)
     regression = serializers.BooleanField()
+    inconclusive = serializers.BooleanField(default=False, help_text="The baseline broke down, so try again.")
     reasons = serializers.ListField(child=serializers.CharField(), help_text="Why it has not passed.")
 
 

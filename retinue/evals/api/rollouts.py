@@ -54,6 +54,8 @@ class RolloutSerializer(RolloutChangeSerializer):
     baseline = serializers.IntegerField()
     sticky_by = serializers.CharField(allow_null=True)
     forced = serializers.BooleanField()
+    refused_runs = serializers.IntegerField(help_text="That the candidate could not start, and the live version took.")
+    unkeyed_runs = serializers.IntegerField(help_text="For which `sticky_by` gave no value.")
     status = serializers.ChoiceField(RolloutStatus.values)
     reason = serializers.CharField(allow_null=True, help_text="Why it ended.")
     comparison = serializers.SerializerMethodField()

@@ -72,7 +72,7 @@ class EvalSetView(NamedResourceView[EvalSet]):
         """Add the cases of a JSON Lines or CSV file, as `curl --data-binary @FILE` sends it. All of them, or none."""
         eval_set = self.get_object()
         with self.outside_scope(), blaming("file"):
-            checked = _checked_cases(case_files.cases_in(self.sent_bytes))
+            checked = _checked_cases(case_files.cases_in(self.sent_text))
         created = 0
         for place, fields in checked:
             try:

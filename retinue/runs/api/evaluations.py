@@ -1,3 +1,5 @@
+from typing import Any
+
 import django_filters
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
@@ -36,6 +38,7 @@ class ContractItemSerializer(Shape):
     criterion = serializers.CharField()
     met = serializers.BooleanField()
     evidence = serializers.CharField(allow_blank=True)
+    overruled = OverruledSerializer(allow_null=True)
 
 
 class EvaluationSerializer(Shape):
@@ -59,10 +62,22 @@ class EvaluationSerializer(Shape):
 
 
 class OverruleSerializer(Shape):
-    criterion = serializers.CharField(max_length=100)
-    score = Score()
+    criterion = serializers.CharField(max_length=100, required=False)
+    score = Score(required=False)
+    item = serializers.IntegerField(min_value=1, required=False, help_text="Of the contract, in place of a criterion.")
+    met = serializers.BooleanField(required=False)
     note = Text(max_length=2000, help_text="Why.")
     keep_as_example = serializers.BooleanField(required=False, help_text="Adds it to the rubric, with the evidence.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        given = {name: value for name, value in attrs.items() if name != "keep_as_example" or value}
+        if given.keys() - {"keep_as_example"} != {"criterion", "score", "note"} and given.keys() != {
+            "item",
+            "met",
+            "note",
+        }:
+            raise serializers.ValidationError("Give a `criterion` with its `score`, or an `item` with `met`.")
+        return given
 
 
 class EvaluationFilters(PeriodFilters):

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from retinue.agents.models import Agent, Rubric
+from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM
+from retinue.core.errors import Conflict
 from retinue.core.models import find
 from retinue.runs import desk, family, recalling, starting
-from retinue.runs.models import Message, Phase, Run, RunRole
+from retinue.runs.models import Message, Phase, Run, RunRole, ToolCall
 from retinue.runs.roles import terms
 from retinue.workspace import files
 from retinue.workspace.models import PRESENT, FileVersion
@@ -19,6 +21,13 @@ from retinue.workspace.models import PRESENT, FileVersion
 MAX_FILES = 2000
 
 _ROLE_IN = {Phase.PLANNING: RunRole.PLANNER, Phase.VERIFICATION: RunRole.VERIFIER}
+# For each type of event, how a role is told of it, and the field that has the words.
+_HEARD = {
+    "run.waiting_for_input": ("The user was asked: ", "question"),
+    "question.asked_of_script": ("The user was asked: ", "question"),
+    "question.expired": ("Nobody answered in time. Do not ask that again.", None),
+    "run.resumed": ("The person who resumed the run said: ", "note"),
+}
 
 
 def start(
@@ -34,17 +43,21 @@ def start(
     """Raises Refusal, or Busy, with nothing started."""
     with transaction.atomic():
         agent = find(Agent, agent_id, field="agent")
-        inherited = family.inheritance(worker, agent, may_have_completed=True)
+        role = _ROLE_IN.get(phase, RunRole.EVALUATOR)
+        if agent.id == worker.agent_id and role != RunRole.PLANNER:
+            raise Conflict("not_independent", "An agent cannot check its own work.")
+        inherited = family.inheritance(worker, agent, may_have_completed=True, role=role)
         inherited |= {"independent_of": [*worker.independent_of, worker.agent_id], "phase": phase}
+        if len(handed := _own_files(worker)) > MAX_FILES:
+            handed, brief = handed[:MAX_FILES], f"{terms.too_many_files(MAX_FILES)}\n\n{brief}"
         run = starting.new_run(
             starting.Request(agent, jsontext.clean_text(brief)),
-            role=_ROLE_IN.get(phase, RunRole.EVALUATOR),
+            role=role,
             output_schema=schema,
             metadata=worker.metadata,
-            unfiled=_terms_of(worker) | (unfiled or {}) or None,
+            unfiled=terms.handed_over(worker) | (unfiled or {}) or None,
             **inherited,
         )
-        handed = _own_files(worker)
         if handed:
             files.copy_into(desk.own_workspace(run), FileVersion.objects.filter(pk__in=[file.pk for file in handed]))
         if rubric:
@@ -54,7 +67,7 @@ def start(
 
 
 def start_evaluator(worker: Run, phase: Phase, judge: dict[str, Any], output: Any) -> Run:
-    rubric = find(Rubric, judge["rubric"], field="rubric")
+    rubric = Rubric.objects.get(pk=judge["rubric"])  # Even if it was deleted since the run began.
     brief, unfiled = (
         terms.for_evaluator(worker, request_of(worker), rubric),
         {terms.OUTPUT: jsontext.dumps_indented(output)},
@@ -63,38 +76,31 @@ def start_evaluator(worker: Run, phase: Phase, judge: dict[str, Any], output: An
 
 
 def request_of(worker: Run) -> str:
-    """All that people have said to it, with any question that the planner put to them."""
-    said = [(one.created_at, f"The user added: {one.input}") for one in Message.objects.filter(run=worker)]
-    asked = (worker.dossier or {}).get("questions", ())
-    later = sorted(
-        [(f"{at.isoformat()}", text) for at, text in said] + [(at, f"You asked: {text}") for at, text in asked]
-    )
+    """All that people have said to it, with the questions that they were answering."""
+    later = [(one.created_at, f"The user added: {one.input}") for one in Message.objects.filter(run=worker)]
+    for at, kind, data in (
+        audit.events().filter(run_id=worker.id, type__in=_HEARD).values_list("created_at", "type", "data")
+    ):
+        opening, field = _HEARD[kind]
+        if not field or (data or {}).get(field):
+            later.append((at, opening + (data[field] if field else "")))
     before = recalling.said_before(worker)
     return "\n".join(
         [
             *(["Earlier in this conversation:", *before] if before else []),
             f"The request:\n{worker.input}",
             *(f"With the file {desk.own_path(file)}." for file in worker.files),
-            *(text for _, text in later),
+            *(text for _, text in sorted(later)),
         ]
     )
 
 
-def _terms_of(worker: Run) -> dict[str, str]:
-    """From the platform's own copies, since the worker can edit its files."""
-    dossier, texts = worker.dossier or {}, {}
-    if "specification" in dossier:
-        texts[terms.SPECIFICATION] = jsontext.dumps_indented(dossier["specification"])
-    if dossier.get("contract"):
-        texts[terms.CONTRACT] = terms.numbered(dossier["contract"]) + "\n"
-    return texts
-
-
 def _own_files(worker: Run) -> Sequence[FileVersion]:
-    """Less the findings of earlier rounds, which would sway a fresh look."""
+    """Less what other systems told the worker, and the findings of earlier rounds, which would sway a fresh look."""
     present = FileVersion.objects.filter(PRESENT, workspace_id=worker.workspace_id).select_related("content")
-    kept = present.exclude(Q(path__startswith="results/") | Q(path__in=[terms.FINDINGS, *_terms_of(worker)]))
-    return list(kept.order_by("-id")[:MAX_FILES]) if worker.workspace_id else []
+    fetched = ToolCall.objects.filter(pk=OuterRef("tool_call_id"), tool_version__builtin__isnull=True)
+    kept = present.exclude(Q(Exists(fetched)) | Q(path__in=[terms.FINDINGS, *terms.handed_over(worker)]))
+    return list(kept.order_by("-id")[: MAX_FILES + 1]) if worker.workspace_id else []
 
 
 def _shared_files(worker: Run) -> Sequence[FileVersion]:

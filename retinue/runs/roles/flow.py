@@ -12,8 +12,6 @@ from retinue.core import jsontext
 from retinue.core.actors import SYSTEM
 from retinue.core.errors import Refusal
 from retinue.core.locks import Busy
-from retinue.core.models import find
-from retinue.core.scope import database_now
 from retinue.runs import budgets, lifecycle, waking
 from retinue.runs.models import ENDED, Evaluation, Phase, Run, RunStatus
 from retinue.runs.roles import casting, scoring, terms
@@ -68,6 +66,14 @@ def propose(run: Run, arguments: dict[str, Any]) -> None:
     _enter(run, Phase.CONTRACT_REVIEW)
 
 
+def reopen_contract(run: Run) -> None:
+    """An interrupt may have changed what counts as done."""
+    if _has_roles(run) and run.phase == Phase.WORK and run.dossier.get("contract"):
+        _note(run, contract=None, proposals=0)
+        _enter(run, Phase.CONTRACT)
+        _brief(run, "The user has interrupted, so the contract is void.")
+
+
 def is_on_last_sprint(run: Run) -> bool:
     return (run.sprint or 1) >= len((run.dossier or {}).get("sprints", ()))
 
@@ -84,9 +90,7 @@ def _start_role(run: Run) -> None:
             brief = terms.for_planner(casting.request_of(run), planner)
             other = casting.start(run, Phase.PLANNING, planner["agent"], brief, terms.planner_schema(planner))
         elif run.phase == Phase.CONTRACT_REVIEW:
-            brief = terms.for_contract_review(
-                run, casting.request_of(run), find(Rubric, evaluator["rubric"], field="rubric")
-            )
+            brief = terms.for_contract_review(run, casting.request_of(run), Rubric.objects.get(pk=evaluator["rubric"]))
             other = casting.start(run, Phase.CONTRACT, evaluator["agent"], brief, terms.REVIEW_SCHEMA)
         else:
             other = casting.start_evaluator(run, Phase.EVALUATION, evaluator, run.dossier["output"])
@@ -101,23 +105,21 @@ def _start_role(run: Run) -> None:
 
 
 def _take_plan(run: Run, planner: Run) -> None:
-    answer, asked = jsontext.clean(planner.output), run.dossier.get("questions", [])
-    if "question" in answer and len(asked) >= MAX_QUESTIONS:
-        _note(run, questions=[])
-        _needs_human(
-            run, "planner_failed", f"After {len(asked)} questions the planner still asks: {answer['question']}"
-        )
+    answer, asked = jsontext.clean(planner.output), run.dossier.get("asked", 0)
+    if "question" in answer and asked >= MAX_QUESTIONS:
+        _note(run, asked=0)
+        _needs_human(run, "planner_failed", f"After {asked} questions the planner still asks: {answer['question']}")
     elif "question" in answer:
         # A message that came while it was planning may hold the answer.
         if not run.messages.filter(created_at__gt=planner.created_at).exists():
-            _note(run, questions=[*asked, [database_now().isoformat(), answer["question"]]])
+            _note(run, asked=asked + 1)
             run.tell(f"The planner asked the user: {answer['question']}")
             lifecycle.wait_for_answer(run, answer["question"])
     else:
         is_free_form = not (run.agent_version.planner or {}).get("task_schema")
         sprints = [sprint["title"] for sprint in answer["task"].get("sprints", ())] if is_free_form else []
         _note(run, specification=answer["task"], sprints=sprints)
-        _file(run, terms.SPECIFICATION, jsontext.dumps_indented(answer["task"]))
+        _file(run, terms.handed_over(run))
         _begin_sprint(run, 1)
 
 
@@ -125,9 +127,11 @@ def _take_review(run: Run, evaluator: Run) -> None:
     review, proposal = jsontext.clean(evaluator.output), run.dossier["proposal"]
     if review["agreed"] or run.dossier["proposals"] >= (run.agent_version.evaluator or {})["contract_rounds"]:
         # With the rounds used up, the evaluator has the last word.
-        contract = proposal if review["agreed"] else review.get("criteria") or proposal
+        objection = review.get("objections", "").strip() or "The criteria above do not cover all that was asked."
+        theirs = review.get("criteria") or [*proposal, f"The work answers this objection: {objection}"]
+        contract = proposal if review["agreed"] else theirs
         _note(run, contract=contract)
-        _file(run, terms.CONTRACT, terms.numbered(contract) + "\n")
+        _file(run, terms.handed_over(run))
         data = {"sprint": run.sprint, "criteria": contract, "agreed": review["agreed"]}
         audit.record("contract.settled", data, actor=evaluator.agent_actor, run_id=run.id)
         _enter(run, Phase.WORK)
@@ -154,7 +158,7 @@ def _go_on_from(run: Run, evaluation: Evaluation, *, is_resumed: bool) -> None:
         _end_sprint(run, "Your work has passed its evaluation.")
     elif is_resumed or run.round % allowed:
         findings = terms.findings_in(evaluation, [one.score for one in rounds])
-        _file(run, terms.FINDINGS, findings)
+        _file(run, {terms.FINDINGS: findings})
         run.round += 1
         _enter(run, Phase.WORK)
         left = allowed - (run.round - 1) % allowed
@@ -163,7 +167,7 @@ def _go_on_from(run: Run, evaluation: Evaluation, *, is_resumed: bool) -> None:
         best = next(one for one in rounds if one.is_best)
         _note(run, judged=True)
         run.output = best.output
-        detail = f"No round of {run.round} has passed. The best is round {best.round}, with {best.score:g}: {best.id}."
+        detail = f"The last round has not passed. The best is round {best.round}, with {best.score:g}: {best.id}."
         _needs_human(run, OUT_OF_ROUNDS, detail)
 
 
@@ -209,8 +213,8 @@ def _note(run: Run, **entries: Any) -> None:
     run.dossier = run.dossier | entries
 
 
-def _file(run: Run, path: str, text: str) -> None:
-    run.unfiled = (run.unfiled or {}) | {path: text}
+def _file(run: Run, texts: dict[str, str]) -> None:
+    run.unfiled = (run.unfiled or {}) | texts
 
 
 def _needs_human(run: Run, reason: str, detail: str) -> None:

@@ -40,31 +40,44 @@ def add(run: Run, judge: Run, kind: str, *, contract: Sequence[str] = (), **fiel
     return evaluation
 
 
-def overrule(
-    evaluation: Evaluation, *, actor: Actor, criterion: str, score: float, note: str, keep_as_example: bool = False
-) -> None:
+def overrule(evaluation: Evaluation, *, actor: Actor, note: str, **verdict: Any) -> None:
+    """A `criterion` with its `score`, or an `item` of the contract with whether it is `met`."""
     with locked_run(evaluation.run_id) as run:
         if not actor.is_person:
             raise Forbidden("not_a_person", "Only a person can overrule a score.")
         if run.erased_at:
             raise Conflict("erased", "This run's content was erased.")
         evaluation.refresh_from_db()
-        if (one := next((one for one in evaluation.scores if one["criterion"] == criterion), None)) is None:
-            raise Invalid("criterion", f"The criteria are: {', '.join(one['criterion'] for one in evaluation.scores)}.")
-        first = (one.get("overruled") or {}).get("score_was", one["score"])
-        overruled = {"by": actor.id, "score_was": first, "note": note}
-        one |= {"score": score, "passed": score >= one["threshold"], "overruled": overruled}
+        change = (_overrule_item if "item" in verdict else _overrule_score)(evaluation, actor, note, **verdict)
         run.involved = sorted({*run.involved, actor.id})
         _save(evaluation)
-        _record("overruled", evaluation, actor, criterion=criterion, to=score, **overruled)
-        if keep_as_example:
-            (rubric := Rubric.objects.get(pk=evaluation.rubric_id)).lock()
-            example = {"criterion": criterion, "observed": one["evidence"] or note, "score": score, "why": note}
-            rubrics.update_rubric(rubric, actor=actor, examples=[*rubric.examples, example])
+        _record("overruled", evaluation, actor, **change)
 
 
 def rounds_of(run_id: str, sprint: int | None) -> list[Evaluation]:
     return list(Evaluation.objects.filter(run_id=run_id, kind=Evaluation.Kind.ROUND, sprint=sprint).order_by("round"))
+
+
+def _overrule_score(
+    evaluation: Evaluation, actor: Actor, note: str, *, criterion: str, score: float, keep_as_example: bool = False
+) -> dict[str, Any]:
+    if (one := next((one for one in evaluation.scores if one["criterion"] == criterion), None)) is None:
+        raise Invalid("criterion", f"The criteria are: {', '.join(one['criterion'] for one in evaluation.scores)}.")
+    overruled = {"by": actor.id, "score_was": (one.get("overruled") or {}).get("score_was", one["score"]), "note": note}
+    one |= {"score": score, "passed": score >= one["threshold"], "overruled": overruled}
+    if keep_as_example:
+        (rubric := Rubric.objects.get(pk=evaluation.rubric_id)).lock()
+        example = {"criterion": criterion, "observed": one["evidence"] or note, "score": score, "why": note}
+        rubrics.update_rubric(rubric, actor=actor, examples=[*rubric.examples, example])
+    return {"criterion": criterion, "to": score, **overruled}
+
+
+def _overrule_item(evaluation: Evaluation, actor: Actor, note: str, *, item: int, met: bool) -> dict[str, Any]:
+    if item > len(evaluation.contract):
+        raise Invalid("item", f"The contract has {len(evaluation.contract)} items.")
+    overruled = {"by": actor.id, "score_was": None, "note": note}
+    evaluation.contract[item - 1] |= {"met": met, "overruled": overruled}
+    return {"item": item, "to": met, **overruled}
 
 
 def _score_for(criterion: dict[str, Any], given: Sequence[dict[str, Any]]) -> dict[str, Any]:

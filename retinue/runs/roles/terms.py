@@ -63,6 +63,20 @@ def planner_schema(terms: dict[str, Any]) -> dict[str, Any]:
     return task_or_question(terms.get("task_schema") or specification)
 
 
+def handed_over(worker: Run) -> dict[str, str]:
+    """From the platform's own copies, since the worker can edit its files."""
+    dossier, texts = worker.dossier or {}, {}
+    if "specification" in dossier:
+        texts[SPECIFICATION] = jsontext.dumps_indented(dossier["specification"])
+    if dossier.get("contract"):
+        texts[CONTRACT] = numbered(dossier["contract"]) + "\n"
+    return texts
+
+
+def too_many_files(limit: int) -> str:
+    return f"The worker has over {limit:,} files, and you have only the newest. Pass nothing that rests on the others."
+
+
 def for_planner(request: str, terms: dict[str, Any]) -> str:
     job = (
         "Turn the request below into a structured task."
@@ -80,33 +94,34 @@ def for_contract_review(run: Run, request: str, rubric: Rubric) -> str:
         [
             "You will evaluate another agent's work. Before it begins, it proposes the criteria by which the work will "
             "count as done. Agree only if each can be tested, and together they cover what is asked.",
-            request,
-            *assignment_of(run),
-            _criteria(rubric),
             f"Its proposal:\n{numbered(run.dossier['proposal'])}",
+            _criteria(rubric),
+            *assignment_of(run),
+            request,
         ]
     )
 
 
 def for_evaluator(run: Run, request: str, rubric: Rubric) -> str:
     handed = f"The worker's files are under run/, and what it delivers to the user is in run/{OUTPUT}."
-    asked = [request, *assignment_of(run)]
-    return "\n\n".join(
-        [f"You evaluate another agent's work. {_BE_SCEPTICAL} {handed}", *asked, *_rubric_in_full(rubric)]
-    )
+    opening = f"You evaluate another agent's work. {_BE_SCEPTICAL} {handed}"
+    # What it has to score comes first, since a new segment cuts a long input short.
+    return "\n\n".join([opening, _criteria(rubric), *assignment_of(run), request, *_examples(rubric)])
 
 
 def for_verifier(request: str, tool: str, arguments: dict[str, Any], rubric: Rubric) -> str:
     opening = f"You check a call that another agent is about to make. {_BE_SCEPTICAL} Its files are under run/."
-    return "\n\n".join(
-        [opening, request, f"The tool: {tool}", f"Its arguments: {jsontext.dumps(arguments)}", *_rubric_in_full(rubric)]
-    )
+    call = [f"The tool: {tool}", f"Its arguments: {jsontext.dumps(arguments)}"]
+    return "\n\n".join([opening, _criteria(rubric), *call, request, *_examples(rubric)])
 
 
 def assignment_of(run: Run) -> Iterator[str]:
     dossier = run.dossier or {}
+    if contract := dossier.get("contract"):
+        yield f"The contract, also in run/{CONTRACT}:\n{numbered(contract)}"
     if "specification" in dossier:
         yield f"The specification, also in run/{SPECIFICATION}:\n{jsontext.dumps(dossier['specification'])}"
+        yield "Where the user has said otherwise since, the user's words hold."
     if (sprints := dossier.get("sprints", ())) and run.sprint:
         is_whole = run.phase == Phase.EVALUATION and (run.agent_version.evaluator or {})["when"] == "at_end"
         yield (
@@ -114,8 +129,6 @@ def assignment_of(run: Run) -> Iterator[str]:
             if is_whole
             else f"This is sprint {run.sprint} of {len(sprints)}: {sprints[run.sprint - 1]}"
         )
-    if contract := dossier.get("contract"):
-        yield f"The contract, also in run/{CONTRACT}:\n{numbered(contract)}"
 
 
 def for_worker(run: Run) -> Iterator[str]:
@@ -164,7 +177,6 @@ def _criteria(rubric: Rubric) -> str:
     )
 
 
-def _rubric_in_full(rubric: Rubric) -> Iterator[str]:
-    yield _criteria(rubric)
+def _examples(rubric: Rubric) -> Iterator[str]:
     if rubric.examples:
         yield "\n".join(["Score as people did in these examples:", *map(jsontext.dumps, rubric.examples)])

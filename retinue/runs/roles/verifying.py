@@ -71,6 +71,6 @@ def _has_failed_before(run: Run, call: ToolCall) -> bool:
 
 def _conclude(call: ToolCall, gate: Gate, reason: str, **details: str) -> None:
     rule = {"kind": "verifier", "gate": gate, "reason": reason, **details}
-    ledger.save(call, awaits_run_id=None, verification={"of": call.fingerprint, "rule": rule})
-    if gate != Gate.ALLOW:  # Whoever approved an edit had not seen this.
-        ledger.save(call, approved_gate=Gate.ALLOW, approved_votes={})
+    # Whoever approved an edit had not seen a failure.
+    unapproved = {} if gate == Gate.ALLOW else {"approved_gate": Gate.ALLOW, "approved_votes": {}}
+    ledger.save(call, awaits_run_id=None, verification={"of": call.fingerprint, "rule": rule}, **unapproved)

@@ -22,8 +22,11 @@ def apply(file: IO[bytes], dry_run: bool, prune: bool) -> None:
             click.secho(line, fg=_COLOURS.get(line[:1]))
     for note in applied["notes"]:
         click.secho(inert(note), fg="yellow")
-    count = len(applied["changes"])
-    click.echo(f"{count} to change. This was a dry run." if dry_run else f"{count} changed.")
+    count, drafts = (
+        len(applied["changes"]),
+        f", and {len(applied['notes'])} only as a draft" if applied["notes"] else "",
+    )
+    click.echo(f"{count} to change{drafts}. This was a dry run." if dry_run else f"{count} changed{drafts}.")
 
 
 @click.command()
@@ -37,7 +40,7 @@ def export() -> None:
 @click.command("eval")
 @click.argument("eval_set")
 @click.option("--agent", help="By default the set's.")
-@click.option("--version", type=int, help="The candidate. By default the newest draft, or else the live version.")
+@click.option("--version", type=int, help="The candidate. By default the latest draft, or else the live version.")
 @click.option("--baseline", type=int, help="The version to compare it with. By default the live one.")
 @click.option("--trials", type=int, help="Of each case, on each version. By default 3.")
 @click.option("--junit", type=click.File("wb", lazy=False), help="Write JUnit XML here.")
@@ -52,7 +55,7 @@ def evaluate(junit: IO[bytes] | None, **options: Any) -> None:
     ).json()
     path = f"/eval-runs/{eval_run['id']}"
     try:
-        eval_run = results.follow(eval_run, lambda: server.send("GET", path).json())
+        eval_run = results.follow(eval_run, lambda: server.read(path))
     except KeyboardInterrupt:
         server.send("POST", f"{path}/cancel")
         raise Failed("The eval run is cancelled.") from None
@@ -62,4 +65,4 @@ def evaluate(junit: IO[bytes] | None, **options: Any) -> None:
     results.show(eval_run, trials)
     if junit:
         junit.write(results.junit_of(options["eval_set"], eval_run, trials))
-    sys.exit(0 if eval_run["passed"] else 1)
+    sys.exit(0 if eval_run["passed"] else Failed.exit_code if eval_run["report"]["inconclusive"] else 1)

@@ -1,8 +1,12 @@
 import os
+import time
+from contextlib import suppress
 from typing import Any
 
 import click
 import httpx2
+
+RETRY_PAUSES = (1, 2, 4, 8, 15)  # Seconds.
 
 
 class Failed(click.ClickException):
@@ -25,11 +29,19 @@ class Server:
             raise Failed(_refusal_in(response))
         return response
 
+    def read(self, path: str, **query: Any) -> Any:
+        """Outlasts a restart of the server."""
+        for seconds in RETRY_PAUSES:
+            with suppress(Failed):
+                return self.send("GET", path, params=query).json()
+            time.sleep(seconds)
+        return self.send("GET", path, params=query).json()
+
     def list(self, path: str) -> list[Any]:
         rows: list[Any] = []
         query: dict[str, Any] = {"limit": 200}
         while query.get("cursor", True):
-            page = self.send("GET", path, params=query).json()
+            page = self.read(path, **query)
             rows, query["cursor"] = rows + page["data"], page["next_cursor"]
         return rows
 
