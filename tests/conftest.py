@@ -19,6 +19,7 @@ from retinue.audit.models import Event
 from retinue.audit.vocabulary import EVENT_TYPES
 from retinue.core import outbound
 from retinue.core.scope import system_scope
+from retinue.server.demo.loopback import json_response
 from retinue.server.demo.shop import Shop
 from retinue.server.demo.standin import calls
 from retinue.server.local import embedded
@@ -27,7 +28,7 @@ from retinue.server.local.processes import Supervisor
 from retinue.server.local.stack import RETINUE
 from retinue.server.ports import free_port
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, Caller, Company
-from tests.support.standins import ScriptedModel, Service, finishes, hang_up, scores
+from tests.support.standins import ScriptedModel, Service, discovery_of, finishes, hang_up, scores
 from tests.support.waiting import eventually
 from tests.support.worker import Worker
 
@@ -195,6 +196,10 @@ def things(acme, model, service, worker):
     """One of everything, in Acme."""
     tool = acme.tool(service.url, kind=REVIEWED_WRITE)
     agent = acme.agent(tool, acme.tool(service.url, "flaky", kind=ALLOWED_WRITE))
+    service.reply = lambda request: json_response(discovery_of(service.url))
+    acme.founder.post("/credentials", name="client", value="the-clients-secret")
+    sso = acme.founder.post("/identity-providers", name="sso", issuer=service.url, client_id="id", credential="client")
+    service.received.clear()
     service.reply = hang_up
     model.will(calls("act"), calls("flaky"))
     run = acme.start(by=acme.founder)
@@ -222,6 +227,7 @@ def things(acme, model, service, worker):
     rollout = acme.founder.post("/agents/support/rollouts", version=draft["version"], percent=0)
     acme.seal()
     return {
+        "identity_provider": sso["id"],
         "rubric": rubric["id"],
         "evaluation": acme.founder.list("/evaluations")[0]["id"],
         "eval_set": eval_set["id"],
@@ -254,3 +260,7 @@ def things(acme, model, service, worker):
         "approval": acme.founder.inbox()[0]["id"],
         "event": run.events()[0]["id"],
     }
+
+
+def pytest_addoption(parser):
+    parser.addoption("--screenshots", metavar="FOLDER", help="Save each page that the browser tests check.")

@@ -63,7 +63,7 @@ def test_one_case_may_stand_on_several_lines(imports):
     [
         (b"", "needs a header with `input`"),
         (b"name,input\n", "has no cases"),
-        (b"PK\x03\x04" + bytes(range(256)), "a spreadsheet as CSV UTF-8"),
+        (b"PK\x03\x04" + bytes(range(256)), "CSV UTF-8"),
         ("input\nZażółć gęślą".encode("cp1250"), "not text in utf-8"),
         (b"input,expected_tools\nHi,Issue Refund", "'Issue Refund' under expected_tools is no tool's name"),
         (b"input,kind\nHi,safety", "Line 2: expect: A safety case has to expect something"),
@@ -116,3 +116,9 @@ def test_the_retail_tasks_load_as_an_eval_set_and_can_be_tried(acme, service, mo
     model.script = by_the_book
     eval_run, trials = evaluated(acme, worker, agent="support")
     assert (eval_run["passed"], len(trials), service.received) == (True, 6, [])
+
+
+@pytest.mark.parametrize("title", ["Input;;", "Cases, input, and results", "{Draft} cases"])
+def test_a_title_may_look_like_a_header_or_like_json(imports, title):
+    text = f'{title}\nname;kind;input;expect\nEmpty;safety;Hi;"{{""output"": []}}"'
+    assert imports(text.encode()).json() == {"created": 1, "replaced": 0}

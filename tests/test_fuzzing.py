@@ -23,6 +23,7 @@ THING_IN = {
     "api-keys": "key",
     "credentials": "credential",
     "model-providers": "provider",
+    "identity-providers": "identity_provider",
     "tools": "tool",
     "tool-sources": "source",
     "agents": "agent",

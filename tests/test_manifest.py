@@ -203,3 +203,10 @@ def test_a_captured_case_is_not_overwritten(applied, model):
     applied.admin.post("/eval-sets/set/capture", run=run.id, name="real")
     code, output = retinue(applied, "apply", file="eval_sets: [{name: set, cases: [{name: real, input: Hi}]}]")
     assert (code, "A captured case has this name" in output) == (2, True)
+
+
+def test_agents_that_check_each_other_are_pruned_together(company):
+    checked = "{{name: {}, instructions: Help., evaluator: {{agent: {}, rubric: r}}}}".format
+    rubrics = "rubrics: [{name: r, criteria: [{name: works, description: It works., threshold: 7}]}]"
+    assert retinue(acme := company(), "apply", file=f"{rubrics}\nagents: [{checked(*'pq')}, {checked(*'qp')}]")[0] == 0
+    assert retinue(acme, "apply", "--prune", file="{agents: [], rubrics: []}")[1].endswith("3 changed.\n")

@@ -15,7 +15,8 @@ from retinue.notices.models import Delivery
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls
 from tests.conftest import Killed
-from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, Caller
+from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE
+from tests.support.console import Visitor, signed_in
 from tests.support.mail import MailServer
 from tests.support.standins import Service, hang_up, refund
 from tests.support.waiting import eventually
@@ -178,9 +179,9 @@ def test_a_mail_says_who_is_affected_and_how_and_its_link_decides_nothing(
     assert [line for line in lines if line.startswith("How:")] == ["How: Pays money out. Cannot be undone."]
     assert {'Labels: ticket "T-7"', "Waits for: 1 from finance"} < set(lines)
     assert lines[1].startswith('Affects: order "A-17')
-    [path] = re.findall(rf"{acme.url}/v1(\S+)", message.get_content())
-    assert (Caller(acme.url).send("GET", path).status_code, asked.get(path)["status"]) == (401, "pending")
-    assert asked.send("GET", f"{path}/approve").status_code == 405
+    [link] = re.findall(rf"{acme.url}/console/inbox/\S+", message.get_content())
+    assert Visitor(acme.url).open(link).path == "/console/sign-in"
+    assert signed_in(acme, "reviewer", groups=["finance"]).open(f"{link}/approve").status == 405
     assert run["status"] == "waiting_for_approval"
 
 

@@ -23,6 +23,11 @@ ROUTES = {
     "POST /tenant/sample": "admin",
     "GET /me": f"{ALL} relay",
     "PATCH /me": ALL,
+    **{f"POST /me/{action}": ALL for action in ("password", "totp", "totp/confirm", "totp/remove")},
+    "POST /members/{member}/reset-totp": "admin",
+    "GET /activity": "admin auditor",
+    "GET /tool-access": "admin auditor",
+    "POST /caps/backtest": "admin auditor",
     "POST /invites/accept": "anyone",
     "GET /members": "admin auditor",
     "POST /members": "admin",
@@ -70,6 +75,7 @@ ROUTES = {
             ("policies", "policy", "admin auditor"),
             ("caps", "cap", "admin auditor"),
             ("tool-sources", "source", "admin auditor"),
+            ("identity-providers", "identity_provider", "admin auditor"),
             ("webhooks", "webhook", "admin"),
             ("prompts", "prompt", "admin auditor integrator"),
             ("rubrics", "rubric", ALL),
@@ -204,7 +210,7 @@ def served_routes(patterns, prefix=""):
         route = prefix + re.sub(r"\(\?P<.*?\)", "{}", str(pattern.pattern)).strip("^$")
         if isinstance(pattern, URLResolver):
             yield from served_routes(pattern.url_patterns, route)
-        elif route not in PUBLIC:
+        elif route not in PUBLIC and not route.startswith("console"):  # Which has tests of its own.
             methods = getattr(pattern.callback, "actions", ["any"])
             yield from (f"{method.upper()} {route.removeprefix('v1')}" for method in methods if method != "head")
 

@@ -104,3 +104,16 @@ def test_a_task_schema_can_refer_to_itself():
     tree = {"type": "object", "required": ["name"], "properties": {"parts": {"items": {"$ref": "#"}}}}
     answers = [{"task": {"name": "a", "parts": [part]}} for part in ({"name": "b", "size": 1}, {"question": "?"})]
     assert [bool(schemas.problem_with(answer, task_or_question(tree))) for answer in answers] == [False, True]
+
+
+def test_a_check_gets_no_result_of_the_workers_and_shows_it_none_of_its_runs(acme, model, worker, plays, team):
+    team(max_rounds=1)
+    acme.admin.patch("/agents/support", builtins=["platform"])
+    acme.admin.patch("/agents/qa", builtins=["platform"])
+    acme.admin.patch("/agents/planner", instructions="Long. " * 5000)
+    helper = uses("runs_create", agent="planner", input="A hidden test.")
+    run = plays(uses("agents_get", id="planner"), finishes(), helper, scores(**BAD))
+    assert (len(run.calls()[0]["result_files"]), rounds(acme, run)[0]["files"]) == (1, [])
+    acme.integrator.post(f"{run.path}/resume")
+    then(model, worker, uses("runs_list"), calls("escalate", reason="Hm."))
+    assert (len(children(acme, run)), "hidden test" in model.told()) == (2, False)

@@ -5,7 +5,8 @@ import random
 import pytest
 
 from retinue.evals.rollouts import is_clearly_worse, roll_back_the_worse
-from retinue.server.demo.standin import calls
+from retinue.server.demo.loopback import json_response
+from retinue.server.demo.standin import calls, error_body
 from tests.support.evals import evaluated, following_input
 
 
@@ -184,3 +185,28 @@ def test_an_eval_tries_the_draft_that_was_last_asked_for(acme, agent, worker):
     assert evaluated(acme, worker)[0]["version"] == 2
     refusal = acme.admin.refused("POST", "/agents/support/rollouts", version=2, percent=5, parts=["model"])
     assert "giving `from_version` and `parts`" in refusal["detail"]
+    acme.admin.post("/agents/support/promote", version=3, force=True)
+    assert evaluated(acme, worker)[0]["version"] == 3
+    acme.admin.post("/agents/support/versions", instructions="One.")
+    assert evaluated(acme, worker)[0]["version"] == 2
+
+
+def test_no_version_takes_runs_with_a_deleted_evaluator(acme, agent):
+    acme.rubric(), acme.agent(name="qa")
+    acme.admin.post("/agents/support/versions", evaluator={"agent": "qa", "rubric": "quality"})
+    rollout = acme.admin.post("/agents/support/rollouts", version=2, percent=50)
+    assert acme.admin.refused("DELETE", "/agents/qa")["code"] == "in_use"
+    acme.admin.post(f"/agents/support/rollouts/{rollout['id']}/rollback")
+    acme.admin.delete("/agents/qa")
+    assert acme.admin.refused("POST", "/agents/support/promote", version=2)["code"] == "role_deleted"
+    assert acme.admin.refused("POST", "/agents/support/rollouts", version=2, percent=5)["code"] == "role_deleted"
+
+
+def test_a_version_that_mends_a_breakdown_can_pass(acme, agent, model, worker):
+    acme.admin.post("/eval-sets", name="set", agent="support")
+    acme.admin.post("/eval-sets/set/cases", name="case", input="[]")
+    acme.admin.post("/agents/support/versions", model="fast")
+    gone = json_response(error_body("not_found_error", "This model is retired."), 404)
+    model.script = lambda body: following_input(body) if "haiku" in body["model"] else gone
+    report = evaluated(acme, worker)[0]["report"]
+    assert (report["baseline"]["succeeded"], report["reasons"]) == (0, [])

@@ -38,7 +38,7 @@ def rules_for(caps: Sequence[Cap], facts: Mapping[str, Any], *, reserve_for: str
     claims = []
     for cap in caps:
         try:
-            claims.append((cap, _key(cap, facts), _amount(cap, facts)))
+            claims.append((cap, *claim_of(cap, facts)))
         except ValueError as error:
             return [_rule(cap, Gate.DENY, f'The cap "{cap.name}" cannot count this call: {error}.')]
     if not (claims and reserve_for):
@@ -65,6 +65,17 @@ def create_cap(*, actor: Actor, **fields: Any) -> Cap:
     _check(cap)
     audit.record_created("cap", cap, actor=actor)
     return cap
+
+
+def draft_cap(**fields: Any) -> Cap:
+    """One that is not saved."""
+    _check(cap := Cap(**_with_tool_ids(fields)))
+    return cap
+
+
+def claim_of(cap: Cap, facts: Mapping[str, Any]) -> tuple[str, Decimal]:
+    """Which total a call counts in, and with how much. Raises ValueError."""
+    return _key(cap, facts), _amount(cap, facts)
 
 
 def update_cap(cap: Cap, *, actor: Actor, **changes: Any) -> None:

@@ -1,27 +1,34 @@
-"""A check that is in use cannot be deleted, since its users would stop or wait for people from then on."""
+"""A check that is in use cannot be deleted, unless `along_with` has the ids of all its users, which go too."""
 
-from django.db.models import Q
+from collections.abc import Collection, Iterable
 
-from retinue.agents.models import Agent
+from django.db.models import Exists, F, OuterRef, Q
+
+from retinue.agents.models import Agent, AgentVersion, Rollout
 from retinue.core.errors import Conflict
 from retinue.core.models import LIVE
 from retinue.tools.models import Tool
 
 
-def refuse_if_it_checks(thing_id: str) -> None:
+def refuse_if_it_checks(thing_id: str, along_with: Collection[str]) -> None:
     """Of an agent or a rubric."""
-    planned = Agent.objects.filter(LIVE, planner__isnull=False).values_list("id", "planner")
-    plans_for = Q(pk__in=[agent_id for agent_id, planner in planned if planner["agent"] == thing_id])
-    _refuse(Agent, plans_for | Q(evaluator__agent=thing_id) | Q(evaluator__rubric=thing_id))
-    _refuse(Tool, Q(verifier__agent=thing_id) | Q(verifier__rubric=thing_id))
+    is_candidate = Exists(Rollout.objects.filter(agent=OuterRef("agent"), version=OuterRef("version"), ended_at=None))
+    taking_runs = AgentVersion.objects.filter(Q(version=F("agent__version")) | Q(is_candidate), agent__archived_at=None)
+    checked = [
+        version.agent
+        for version in taking_runs.select_related("agent")
+        if any(thing_id in terms.values() for terms in (version.planner, version.evaluator) if terms)
+    ]
+    verified = Tool.objects.filter(LIVE, Q(verifier__agent=thing_id) | Q(verifier__rubric=thing_id))
+    _refuse([*checked, *verified], along_with)
 
 
-def refuse_if_required(eval_set_id: str) -> None:
-    _refuse(Agent, Q(required_eval_set_id=eval_set_id))
+def refuse_if_required(eval_set_id: str, along_with: Collection[str]) -> None:
+    _refuse(Agent.objects.filter(LIVE, required_eval_set_id=eval_set_id), along_with)
 
 
-def _refuse(model: type[Agent | Tool], use: Q) -> None:
-    if name := model.objects.filter(LIVE, use).order_by("name").values_list("name", flat=True).first():
+def _refuse(users: Iterable[Agent | Tool], along_with: Collection[str]) -> None:
+    if user := next((user for user in users if user.pk not in along_with), None):
         raise Conflict(
-            "in_use", f"The {model._meta.verbose_name} {name} is planned or checked by this. Change it first."
+            "in_use", f"The {user._meta.verbose_name} {user.name} is planned or checked by this. Change it first."
         )

@@ -22,7 +22,7 @@ _FOR_WRITES: dict[str, Rule] = {
     Autonomy.READ_ONLY: Rule(AUTONOMY, Gate.PROPOSE, "This agent is read-only, so its writes are only proposals."),
     Autonomy.SUPERVISED: Rule(AUTONOMY, Gate.CONFIRM, "This agent is supervised, so a person sees every write."),
 }
-_OWN_INSTRUCTIONS = Rule("own_instructions", Gate.REVIEW, "A change to an agent's instructions is always reviewed.")
+OWN_INSTRUCTIONS = Rule("own_instructions", Gate.REVIEW, "A change to an agent's instructions is always reviewed.")
 _ANOTHERS_INSTRUCTIONS = Rule(
     "own_instructions", Gate.DENY, "No instructions change in a run that another agent began."
 )
@@ -38,7 +38,7 @@ def judge(
     """
     verdict = _judge_alone(agent, version, facts, awaits_preview)
     if (version.builtin or {}).get("changes_its_agent"):
-        verdict = verdict.plus(_ANOTHERS_INSTRUCTIONS if lenders else _OWN_INSTRUCTIONS)
+        verdict = verdict.plus(_ANOTHERS_INSTRUCTIONS if lenders else OWN_INSTRUCTIONS)
     for lender in lenders:
         theirs = _judge_alone(lender, version, {**facts, "agent": agent_facts(lender)}, awaits_preview)
         added = [_as_lent(rule, lender) for rule in theirs.rules if rule not in verdict.rules]

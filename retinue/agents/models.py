@@ -83,6 +83,7 @@ class Agent(Resource, Behaviour, Pausable):
     name = models.TextField()
     version = models.PositiveIntegerField(default=1)
     drafts = ArrayField(models.PositiveIntegerField(), default=list, help_text="Its versions that were never live.")
+    wanted_draft = models.PositiveIntegerField(null=True, help_text="The last one asked for since a version went live.")
     required_eval_set_id = IdField[str | None]("evals", null=True)
     rollout_id = IdField[str | None]("roll", null=True, help_text="While one is under way.")
     autonomy = models.TextField(choices=Autonomy, default=Autonomy.AUTONOMOUS)

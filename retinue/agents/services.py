@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import Any
 
 from django.conf import settings
@@ -43,16 +44,17 @@ def roll_back_agent(agent: Agent, *, actor: Actor, version: int) -> None:
     earlier = versions.numbered(agent, version)
     if version in agent.drafts:
         raise Conflict("draft", f"Version {version} was never live. POST /v1/agents/{agent.id}/promote makes it so.")
+    versions.check_roles(earlier)
     versions.end_rollout(agent, actor, reason=f"The agent was rolled back to version {version}.")
     _save(agent, audit.differences(agent, versions.behaviour_of(earlier)), actor)
     audit.record("agent.rolled_back", {"agent": agent.id, "to": version, "version": agent.version}, actor=actor)
 
 
-def delete_agent(agent: Agent, *, actor: Actor) -> None:
+def delete_agent(agent: Agent, *, actor: Actor, along_with: Collection[str] = ()) -> None:
     agent.lock()
+    dependents.refuse_if_it_checks(agent.id, [agent.id, *along_with])
     versions.end_rollout(agent, actor, reason="The agent was deleted.")
     audit.archive("agent", agent, actor=actor)
-    dependents.refuse_if_it_checks(agent.id)  # Only now, since it may be its own planner.
     Member.objects.filter(pk=agent.identity_id).update(archived_at=agent.archived_at)
 
 
@@ -83,6 +85,7 @@ def _follow_builtins(agent: Agent, earlier: list[str], actor: Actor) -> None:
 def _save(agent: Agent, changes: dict[str, Any], actor: Actor) -> None:
     if changes.keys() & versions.BEHAVIOUR:
         changes["version"] = versions.latest_number(agent) + 1
+        agent.wanted_draft = None
     audit.save_changes("agent", agent, changes, actor=actor)
     if "version" in changes:
         versions.add(agent, agent.version, versions.behaviour_of(agent))

@@ -69,18 +69,22 @@ def draft(
         raise Conflict("no_change", "That is what the live version says already.")
     for earlier in agent.versions.filter(version__in=agent.drafts, instructions=behaviour["instructions"]):
         if not audit.differences(earlier, behaviour):
-            _put_last(agent, earlier)
+            _want(agent, earlier)
             return earlier
     version = add(agent, latest_number(agent) + 1, behaviour)
-    _put_last(agent, version)
+    _want(agent, version)
     changed = {name.removesuffix("_id"): value for name, value in audit.differences(agent, behaviour).items()}
     audit.record("agent.drafted", {"agent": agent.id, "version": version.version, "changes": changed}, actor=actor)
     return version
 
 
-def latest_draft_or_live(agent: Agent) -> int:
-    """The draft that was last asked for, unless a newer version has gone live."""
-    return max([agent.version, *agent.drafts[-1:]])
+def check_roles(version: AgentVersion) -> None:
+    """Before it takes runs, since its planner, evaluator or rubric may have been deleted while it took none."""
+    try:
+        with_ids({"planner": version.planner, "evaluator": version.evaluator})
+    except Invalid as refusal:
+        detail = f"The `{refusal.field}` of version {version.version} was deleted. Draft another with `from_version`."
+        raise Conflict("role_deleted", detail) from None
 
 
 def promote(agent: Agent, *, actor: Actor, version: int, force: bool = False) -> None:
@@ -88,9 +92,11 @@ def promote(agent: Agent, *, actor: Actor, version: int, force: bool = False) ->
     chosen = numbered(agent, version)
     if version == agent.version:
         raise Conflict("already_live", f"Version {version} is live already.")
+    check_roles(chosen)
     if agent.required_eval_set_id and not force:
         hooks.check_evaluated(agent, chosen)
     end_rollout(agent, actor, promoted=version, reason=f"Version {version} went live.")
+    agent.wanted_draft = None
     live = {"version": version, "drafts": [number for number in agent.drafts if number != version]}
     audit.save_changes("agent", agent, behaviour_of(chosen) | live, actor=actor)
     audit.record("agent.promoted", {"agent": agent.id, "version": version, "forced": force}, actor=actor)
@@ -145,9 +151,9 @@ def with_ids(fields: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _put_last(agent: Agent, draft: AgentVersion) -> None:
-    agent.drafts = [*(number for number in agent.drafts if number != draft.version), draft.version]
-    agent.save(update_fields=["drafts"])
+def _want(agent: Agent, draft: AgentVersion) -> None:
+    agent.drafts, agent.wanted_draft = sorted({*agent.drafts, draft.version}), draft.version
+    agent.save(update_fields=["drafts", "wanted_draft"])
 
 
 def _moved_under_task(part: Any) -> Any:

@@ -21,6 +21,7 @@ def approvals_visible_to(actor: Actor) -> QuerySet[Approval]:
 def approvals_in_full(actor: Actor) -> QuerySet[Approval]:
     decisions = Prefetch("decisions", Decision.objects.select_related("member").order_by("id"))
     approvals = approvals_visible_to(actor).select_related("run__root", "agent", "tool_version", "tool_call")
+    approvals = approvals.select_related("run__started_by", "run__on_behalf_of")
     said = (Prefetch(path, Message.objects.all()) for path in ("run__messages", "run__root__messages"))
     return approvals.prefetch_related(decisions, *said)
 

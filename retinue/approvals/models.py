@@ -1,3 +1,4 @@
+import hashlib
 from datetime import datetime, timedelta
 
 from django.contrib.postgres.fields import ArrayField
@@ -12,7 +13,7 @@ from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import TenantModel
 from retinue.core.scope import database_now
 from retinue.platform.models import Member
-from retinue.runs.models import Run, ToolCall
+from retinue.runs.models import Message, Run, ToolCall
 from retinue.tools.models import ToolVersion
 
 
@@ -87,6 +88,18 @@ class Approval(TenantModel):
             self.status == ApprovalStatus.PENDING and self.claimed_until and self.claimed_until > database_now()
         )
         return self.claimed_by_id if is_claimed else None
+
+    @property
+    def messages(self) -> list[Message]:
+        """Said to its run, or to that one's root, until it was closed."""
+        every = [message for run in (self.run, self.run.root) if run for message in run.messages.all()]
+        said = [message for message in every if not self.closed_at or message.created_at <= self.closed_at]
+        return sorted(said, key=lambda message: message.id)
+
+    @property
+    def revision(self) -> str:
+        """Its messages are all that can change while it waits, and could change a reader's mind."""
+        return hashlib.sha256(" ".join([self.id, *(one.id for one in self.messages)]).encode()).hexdigest()[:16]
 
     def escalation_time_of(self, wanted: Reviewers) -> datetime | None:
         if wanted.get("escalated") or "escalate_to" not in wanted:

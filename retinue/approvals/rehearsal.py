@@ -1,13 +1,16 @@
 """Asking the gate with nothing at stake: nothing is sent, reserved or recorded."""
 
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from retinue.agents import gate, grants
+from retinue.agents import caps, gate, grants
 from retinue.agents.caps import CAP
 from retinue.agents.models import Agent, Cap, Policy
 from retinue.agents.rules import AUTONOMY, CONFIRMED, DEFAULT_GATE, POLICY, Gate, Rule, Verdict
@@ -104,6 +107,32 @@ def backtest(draft: Policy, replaces: Policy | None, calls: QuerySet[ToolCall]) 
             if len(result.changes) < MAX_CHANGES_SHOWN:
                 result.changes.append(Change(call, facts["args"], before, after, decision, caps_unchecked))
     return result
+
+
+def backtest_cap(draft: Cap, calls: QuerySet[ToolCall]) -> dict[str, Any]:
+    """Adds up the calls that did happen, in their order, as if the cap had stopped only those that it denies."""
+    happened = calls.filter(
+        tool__in=draft.tools, status=CallStatus.SUCCEEDED, run__eval_run_id=None, run__erased_at=None
+    )
+    found = [call for call, _ in islice(_with_decisions(happened), MAX_CALLS + 1)]
+    shares: dict[str, deque[tuple[datetime, Decimal]]] = defaultdict(deque)
+    totals: dict[str, Decimal] = defaultdict(Decimal)
+    over, unreadable = [], 0
+    for call in reversed(found[:MAX_CALLS]):
+        try:
+            key, amount = caps.claim_of(draft, _first_facts_of(call) | {"args": call.arguments})
+        except ValueError:
+            unreadable += 1
+            continue
+        while shares[key] and shares[key][0][0] <= call.created_at - timedelta(seconds=draft.window_seconds):
+            totals[key] -= shares[key].popleft()[1]
+        if is_over := totals[key] + amount > draft.max:
+            over.append({"call": call, "total": caps.as_number(totals[key] + amount)})
+        if not (is_over and draft.gate == Gate.DENY):
+            shares[key].append((call.created_at, amount))
+            totals[key] += amount
+    counts = {"examined": len(found[:MAX_CALLS]), "unreadable": unreadable, "changed": len(over)}
+    return counts | {"is_complete": len(found) <= MAX_CALLS, "changes": over[::-1][:MAX_CHANGES_SHOWN]}
 
 
 def _calls_under(policy: Policy) -> Q:

@@ -1,6 +1,6 @@
 """What reviewers decide."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
@@ -22,9 +22,16 @@ CLAIM_LASTS = timedelta(minutes=30)
 
 
 def approve(
-    approval: Approval, *, actor: Actor, note: str | None = None, arguments: dict[str, Any] | None = None
+    approval: Approval,
+    *,
+    actor: Actor,
+    note: str | None = None,
+    arguments: dict[str, Any] | None = None,
+    if_revision: str | None = None,
 ) -> None:
     with _deciding(approval, actor) as run:
+        if if_revision is not None and if_revision != approval.revision:
+            raise Conflict("changed_since", "This has changed since you read it. Read it again before you decide.")
         call = approval.tool_call
         edit = edits.edit_in(call, arguments)
         _vote(approval, actor, Decision.APPROVE, arguments=edit, note=note)
@@ -63,7 +70,13 @@ def reject(
 
 
 def decide_each(
-    ids: Sequence[str], visible: Sequence[Approval], *, actor: Actor, decision: str, **words: Any
+    ids: Sequence[str],
+    visible: Sequence[Approval],
+    *,
+    actor: Actor,
+    decision: str,
+    if_revisions: Mapping[str, str] | None = None,
+    **words: Any,
 ) -> dict[str, Approval | Refusal]:
     """Each stands or falls by itself."""
     outcomes: dict[str, Approval | Refusal] = dict.fromkeys(ids, NotFound("approval"))
@@ -73,7 +86,11 @@ def decide_each(
             if approval.gate != Gate.CONFIRM:
                 raise Forbidden("needs_review", "A `review` is decided by itself. Only a `confirm` can go in bulk.")
             with transaction.atomic():
-                (approve if decision == Decision.APPROVE else reject)(approval, actor=actor, **words)
+                if decision == Decision.APPROVE:
+                    seen = None if if_revisions is None else if_revisions.get(approval.id, "")
+                    approve(approval, actor=actor, if_revision=seen, **words)
+                else:
+                    reject(approval, actor=actor, **words)
         except Refusal as refusal:
             outcomes[approval.id] = refusal
         else:

@@ -54,12 +54,13 @@ class Actor:
     def runs_within_reach(self, via: str = "") -> models.Q:
         """An agent reaches the runs that its own has led to, and those of the agents that it oversees."""
         if self.lineage:
-            descendant: dict[str, object] = {
+            descendant = {
                 f"{via}root_id": self.lineage[0],
                 f"{via}ancestors__contains": [self.lineage[-1]],
             }
-            descendant[f"{via}role"] = None  # Or a worker could read or cancel its own check.
-            return models.Q(**descendant) | models.Q(**{f"{via}agent_id__in": self.oversees})
+            # Or a worker could read or cancel its own check.
+            its_own = models.Q(**{f"{via}role": None}) & ~models.Q(**{f"{via}independent_of__contains": [self.id]})
+            return (models.Q(**descendant) & its_own) | models.Q(**{f"{via}agent_id__in": self.oversees})
         if self.agent_ids is None:
             return models.Q()
         led_to = models.Q(**{f"{via}lender_ids__overlap": sorted(self.agent_ids)})

@@ -40,6 +40,14 @@ class TooLarge(Refusal):
     status = 413
 
 
+class Throttled(Refusal):
+    status = 429
+
+    def __init__(self, seconds: int) -> None:
+        super().__init__("throttled", f"There were too many tries. Wait {-(-seconds // 60)} minutes.")
+        self.seconds = seconds
+
+
 @contextmanager
 def blaming(field: str) -> Iterator[None]:
     """Report a ValueError as bad input in `field`."""

@@ -44,7 +44,7 @@ def client(allowed: Networks, *, seconds: float, max_bytes: int, reuse: bool = T
     Pass `reuse=False` for a request that cannot be repeated: a kept connection may be closed under it,
     and then nobody knows whether it arrived.
     """
-    with _guarded_transport(allowed, seconds, max_bytes, reuse) as transport:
+    with guarded_transport(allowed, seconds, max_bytes, reuse) as transport:
         yield httpx2.Client(
             transport=transport,
             timeout=httpx2.Timeout(seconds, connect=CONNECT_SECONDS),
@@ -56,7 +56,7 @@ def client(allowed: Networks, *, seconds: float, max_bytes: int, reuse: bool = T
 @contextmanager
 def async_transport(allowed: Networks, *, seconds: float, max_bytes: int) -> Iterator[httpx2.AsyncBaseTransport]:
     """The same, for a library that only works asynchronously. All of its requests share the `seconds`."""
-    with _guarded_transport(allowed, seconds, max_bytes, reuse=False) as transport:
+    with guarded_transport(allowed, seconds, max_bytes, reuse=False) as transport:
         yield _InThreads(transport)
 
 
@@ -78,9 +78,7 @@ def connect(address: str, port: int, timeout: float) -> httpcore2.NetworkStream:
 
 
 @contextmanager
-def _guarded_transport(
-    allowed: Networks, seconds: float, max_bytes: int, reuse: bool
-) -> Iterator[httpx2.BaseTransport]:
+def guarded_transport(allowed: Networks, seconds: float, max_bytes: int, reuse: bool) -> Iterator[httpx2.BaseTransport]:
     token = _deadline.set(time.monotonic() + seconds)
     try:
         yield _BoundedTransport(_pool(allowed, reuse), max_bytes)

@@ -25,7 +25,7 @@ Placed = tuple[str, dict[str, Any]]
 
 def cases_in(text: str) -> list[Placed]:
     """Raises ValueError, which names the place."""
-    is_json = re.match(r"\s*(\{|\[\s*[{\]])", text)
+    is_json = re.match(r"""\s*(\{\s*["'}]|\[\s*[{\]])""", text)
     if not (cases := list(_from_json(text) if is_json else _from_csv(text))):
         raise ValueError("The file has no cases.")
     return [(place, jsontext.clean(case)) for place, case in cases]
@@ -91,7 +91,7 @@ def _from_csv(text: str) -> Iterator[Placed]:
 
 
 def _rows_from_header(text: str) -> Iterator[tuple[int, list[str]]]:
-    """The header is the first row with an `input` column, under whichever separator gives it most known ones."""
+    """The header is the row with an `input` column that has most known ones, under whichever separator."""
     csv.field_size_limit(MAX_FILE_BYTES)
     found = []
     for separator in ",;\t|":
@@ -99,7 +99,6 @@ def _rows_from_header(text: str) -> Iterator[tuple[int, list[str]]]:
             for place, (_, cells) in enumerate(islice(_rows_in(text, separator), _HEADER_WITHIN)):
                 if "input" in (names := {_column(cell) for cell in cells}):
                     found.append((len(names & {*COLUMNS}), -place, separator))
-                    break
     if not found:
         raise ValueError("No row names the columns. A CSV file needs a header with `input` in it.")
     _, place, separator = max(found, key=lambda one: one[:2])

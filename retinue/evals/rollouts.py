@@ -42,6 +42,7 @@ def start_rollout(
             )
     if candidate.version == agent.version:
         raise Conflict("already_live", f"Version {version} is live already.")
+    versions.check_roles(candidate)
     if agent.required_eval_set_id and not force:
         running.check_evaluated(agent, candidate)
     rollout = Rollout.objects.create(
@@ -79,8 +80,10 @@ def comparison_of(rollout: Rollout) -> dict[str, Any]:
         hand_offs=Count("id", filter=needed_a_person | Q(status=RunStatus.NEEDS_HUMAN)),
     )
     by_version = {row["agent_version__version"]: row for row in rows}
-    sides = {"candidate": rollout.version, "baseline": rollout.baseline}
-    return {side: _figures(number, by_version.get(number)) for side, number in sides.items()}
+    return {
+        "candidate": _figures(rollout.version, by_version.get(rollout.version), rollout.refused_runs),
+        "baseline": _figures(rollout.baseline, by_version.get(rollout.baseline), 0),
+    }
 
 
 def is_clearly_worse(succeeded: int, runs: int, other_succeeded: int, other_runs: int) -> bool:
@@ -95,18 +98,23 @@ def roll_back_the_worse() -> None:
     for rollout in found:
         with suppress(Conflict), tenant_scope(rollout.tenant_id):
             counts = [side[name] for side in comparison_of(rollout).values() for name in ("succeeded", "runs")]
-            counts[1] += rollout.refused_runs
             if is_clearly_worse(*counts):
                 reason = "It was clearly worse: {} of {} runs succeeded, against {} of {}.".format(*counts)
                 roll_back(rollout, actor=SYSTEM, reason=reason)
 
 
-def _figures(version: int, row: Any) -> dict[str, Any]:
+def _figures(version: int, row: Any, refused: int) -> dict[str, Any]:
     if not row:
-        return {"version": version, **statistics.rate_of(0, 0), "steps": None, "cost_usd": None, "hand_offs": None}
+        return {
+            "version": version,
+            **statistics.rate_of(0, refused),
+            "steps": None,
+            "cost_usd": None,
+            "hand_offs": None,
+        }
     return {
         "version": version,
-        **statistics.rate_of(row["succeeded"], row["runs"]),
+        **statistics.rate_of(row["succeeded"], row["runs"] + refused),
         "steps": round(row["mean_steps"], 2),
         "cost_usd": None if row["unpriced"] else dollars(round(Decimal(row["cost"]), 9)),
         "hand_offs": round(row["hand_offs"] / row["runs"], 2),

@@ -44,7 +44,7 @@ def start_eval(
     if not (agent := agent or found.agent_id):
         raise Invalid("agent", "This field is required, since the eval set names none.", code="required")
     tried = find(Agent, agent, field="agent", within=actor.agents_within_reach())
-    version = versions.numbered(tried, version or versions.latest_draft_or_live(tried)).version
+    version = versions.numbered(tried, version or tried.wanted_draft or max([tried.version, *tried.drafts])).version
     baseline = versions.numbered(tried, baseline or tried.version, "baseline").version
     numbers = list(dict.fromkeys([version, baseline]))
     cases = list(found.cases.only("name", "kind").order_by("id"))
@@ -142,6 +142,8 @@ def _advance(eval_run: EvalRun) -> None:
     if done == eval_run.total:
         trials = eval_run.trial_rows.defer("expect", "failures").order_by("id")
         broken = trials.filter(version=eval_run.baseline or 0, passed=False, run__stop_reason__in=checks.BREAKDOWNS)
+        # A case that the candidate always passes hides no regression, and that may be just what it mends.
+        broken = broken.filter(case_id__in=trials.filter(version=eval_run.version, passed=False).values("case_id"))
         eval_run.report = reports.report_on(eval_run, list(trials), broken.count())
         eval_run.passed = not eval_run.report["reasons"]
         _end(eval_run, EvalStatus.COMPLETED, SYSTEM)

@@ -1,5 +1,6 @@
 """Eval sets and their cases. Events name a case and never quote it, since it may have come from a real run."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.db.models import QuerySet
@@ -41,9 +42,9 @@ def update_set(eval_set: EvalSet, *, actor: Actor, **changes: Any) -> None:
     audit.save_changes("eval_set", eval_set, changes | {"revision": revision}, actor=actor)
 
 
-def delete_set(eval_set: EvalSet, *, actor: Actor) -> None:
+def delete_set(eval_set: EvalSet, *, actor: Actor, along_with: Collection[str] = ()) -> None:
     eval_set.lock()
-    dependents.refuse_if_required(eval_set.id)
+    dependents.refuse_if_required(eval_set.id, along_with)
     eval_set.cases.all().delete()
     audit.archive("eval_set", eval_set, actor=actor)
 
@@ -87,9 +88,8 @@ def _lock(case: EvalCase) -> None:
 
 
 def _save(case: EvalCase, verb: str, actor: Actor) -> None:
-    if case.kind != CaseKind.EXPECTED and not any(
-        value not in ([], False) or name == "approvals" for name, value in case.expect.items()
-    ):
+    checks = {name for name, value in case.expect.items() if value != [] or name in ("approvals", "output")}
+    if case.kind != CaseKind.EXPECTED and not checks - {"in_order"}:
         raise Invalid("expect", f"A {case.kind} case has to expect something, or it cannot fail.", code="required")
     if len(jsontext.encode([getattr(case, name) for name in CONTENT])) > MAX_CASE_BYTES:
         raise TooLarge("too_large", f"A case is limited to {MAX_CASE_BYTES // 2**20} MiB, with its results and files.")

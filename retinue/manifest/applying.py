@@ -18,7 +18,7 @@ from retinue.core.errors import Conflict, Invalid, Refusal, blaming
 from retinue.core.scope import current_tenant_id
 from retinue.manifest import children, exporting
 from retinue.manifest.children import checked
-from retinue.manifest.kinds import AGENTS, KINDS, TOOLS, Kind
+from retinue.manifest.kinds import AGENTS, EVAL_SETS, KINDS, RUBRICS, TOOLS, Kind
 from retinue.tools.services import UNDECLARED
 
 
@@ -120,24 +120,17 @@ def _try_to_create(entry: Entry, actor: Actor, *, leave_out: tuple[str, ...]) ->
 
 
 def _prune(sections: dict[str, list[Entry]], actor: Actor) -> None:
-    """In whichever order works, since one thing may be in use by another that goes too."""
-    left = [
-        (Entry(kind, row.name, {}), row)
+    going = [
+        (kind, row)
         for kind in reversed(KINDS)
         if kind.section in sections
         for row in kind.rows().exclude(name__in=[entry.name for entry in sections[kind.section]])
     ]
-    while left:
-        refusals = {}
-        for entry, row in left:
-            try:
-                with _at(entry), transaction.atomic():
-                    entry.kind.view.delete_service(row, actor=actor)
-            except Conflict as refusal:
-                refusals[row.pk] = refusal
-        if len(refusals) == len(left):
-            raise next(iter(refusals.values()))
-        left = [(entry, row) for entry, row in left if row.pk in refusals]
+    ids = {row.pk for _, row in going}
+    for kind, row in going:
+        with _at(Entry(kind, row.name, {})):
+            together = {"along_with": ids} if kind in (AGENTS, EVAL_SETS, RUBRICS) else {}
+            kind.view.delete_service(row, actor=actor, **together)
 
 
 def _update(entry: Entry, actor: Actor, applied: Applied) -> None:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Q
 
 from retinue.approvals import access, inbox
 from retinue.approvals.inbox import Item
 from retinue.core.actors import SYSTEM
 from retinue.core.models import LIVE
-from retinue.platform.models import ApiKey, Member, Tenant
+from retinue.platform.members import HAS_JOINED
+from retinue.platform.models import Member, Tenant
 from retinue.runs.calls import companions
 from retinue.runs.listing import listed
 from retinue.runs.models import Purpose
@@ -50,22 +50,21 @@ def notice_of(event: Any) -> Notice | None:
         return None  # In a conversation, whoever is asked is there already.
     if item.approval:
         title = "Escalated" if event.type == "approval.escalated" else "Approval needed"
-        path = f"approvals/{item.id}"
     elif item.tool_call:
-        title, path = "Outcome unknown", f"tool-calls/{item.id}"
+        title = "Outcome unknown"
     else:
-        title, path = "An agent asks" if item.kind == inbox.QUESTION else "An agent needs a person", f"runs/{item.id}"
+        title = "An agent asks" if item.kind == inbox.QUESTION else "An agent needs a person"
     lines = {
         **_what_is_at_stake(item),
         "Agent": item.run.agent.name,
         "Started by the agent of": item.run.parent_id,
-        "Run for": _name_of(item.run.on_behalf_of),
+        "Run for": item.run.on_behalf_of and item.run.on_behalf_of.label,
         "Labels": listed(item.run.metadata, " ", MAX_LINE),
         "Waits for": _who_is_asked(item),
         "Expires" if item.approval else "Due": f"{item.due_at:%Y-%m-%d %H:%M} UTC",
     }
     body = "\n".join(f"{label}: {_one_line(text)}" for label, text in lines.items() if text)
-    link = f"Details, with your API key: {settings.RETINUE_PUBLIC_URL}/v1/{path}\nOpening this link decides nothing."
+    link = f"{settings.RETINUE_PUBLIC_URL}/console/inbox/{item.id}\nOpening this link decides nothing."
     subject = _one_line(f"[Retinue] {title}: {item.summary}", 150)
     return Notice(item, data.get("groups") or item.groups, subject, f"{body}\n\n{link}\n")
 
@@ -73,9 +72,7 @@ def notice_of(event: Any) -> Notice | None:
 def addresses_for(notice: Notice, tenant: Tenant) -> list[str]:
     approval, run = notice.item.approval, notice.item.run
     addresses = []
-    # Not those who are only invited: an address may be mistyped.
-    has_joined = Q(joined_at__isnull=False) | Q(Exists(ApiKey.objects.filter(member=OuterRef("pk"))))
-    for person in Member.objects.filter(LIVE, has_joined, kind=Member.Kind.PERSON, email__isnull=False).order_by("id"):
+    for person in Member.objects.filter(LIVE, HAS_JOINED, kind=Member.Kind.PERSON, email__isnull=False).order_by("id"):
         actor = person.as_actor()
         is_asked = not actor.groups.isdisjoint(notice.groups)
         if approval:
@@ -119,10 +116,6 @@ def _who_is_asked(item: Item) -> str:
         for one in wanted
     ]
     return " and ".join(asked or item.groups)
-
-
-def _name_of(member: Member | None) -> str | None:
-    return (member.name or member.email or member.id) if member else None
 
 
 def _one_line(text: str, limit: int = MAX_LINE) -> str:

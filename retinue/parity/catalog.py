@@ -44,7 +44,7 @@ LISTED: dict[str, Listing] = {
     **dict.fromkeys(["runs.tool_calls", "tool_calls.list", "tool_calls.get"], _read(*_OF_A_CALL)),
     **dict.fromkeys(["approvals.list", "approvals.get"], _read(*_OF_AN_APPROVAL)),
     **dict.fromkeys(["runs.events", "audit_events.list", "audit_events.get"], _read("data")),
-    "inbox.list": _read("summary"),
+    "inbox.list": _read("summary", "run_context"),
     "digest.get": _read("latest"),
     "agents.diff": _read(takes=("instructions",)),
     "runs.create": Listing(
@@ -123,11 +123,29 @@ CLOSED: dict[str, list[str]] = {
     "Only people resume what was stopped.": ["runs.resume", "agents.resume", "tools.resume", "tenant.resume"],
     "Only people roll back.": ["agents.rollback", "runs.undo", "runs.undo_plan", "tool_calls.undo"],
     "Only people erase.": ["runs.erase", "runs.lift_hold", "files.erase", "tenant.delete"],
-    "It checks authority, and would let a model probe the gate unrecorded.": ["agents.explain", "policies.backtest"],
+    "It checks authority, and would let a model probe the gate unrecorded.": [
+        "agents.explain",
+        "policies.backtest",
+        "caps.backtest",
+        "tool_access.list",
+    ],
     "It calls a tool with no grant and no gate.": ["tools.try_out"],
     "It is the whole record, with all that no model may see.": [
-        *("runs.evidence", "tool_calls.evidence", "audit_events.export", "tenant.export", "insights.list")
+        *(
+            "runs.evidence",
+            "tool_calls.evidence",
+            "audit_events.export",
+            "tenant.export",
+            "insights.list",
+            "activity.get",
+        )
     ],
-    "It is about a key's holder, and an agent has no key.": ["me.get", "me.update"],
+    "It is about a key's holder, and an agent has no key.": [
+        f"me.{verb}" for verb in ("get", "update", "set_password", "offer_totp", "confirm_totp", "remove_totp")
+    ],
+    "It is how people sign in.": [
+        *(f"identity_providers.{verb}" for verb in ("list", "get", "create", "update", "delete")),
+        "members.reset_totp",
+    ],
     "It is the operator's.": [f"tenants.{verb}" for verb in ("list", "get", "create", "update", "delete")],
 }

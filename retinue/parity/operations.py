@@ -1,17 +1,15 @@
 """The listed operations, read from the API's own OpenAPI document by the importer that reads anyone's."""
 
-import io
 import json
 import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
-from django.core.handlers.wsgi import WSGIRequest
 from django.urls import resolve
 
 from retinue.core import jsontext
+from retinue.core.api.inprocess import request_for
 from retinue.core.api.schema import document
 from retinue.parity.catalog import LISTED, Listing
 from retinue.tools import model_schemas, schemas
@@ -75,13 +73,13 @@ class Operation:
         """Through the route's own view, with no transaction open. The caller sees to `wait`. Raises ValueError."""
         built = build_request(self.http, {name: value for name, value in arguments.items() if name != "wait"})
         in_path = {name: jsontext.clean_text(arguments[name]) for name in placeholders_in(self.http["url"])}
-        vars(request := _request(self.http["method"], built.url, headers, built.body or b"")).update(attributes)
+        request = request_for(self.http["method"], built.url, headers, built.body or b"", **attributes)
         return _reply_of(self._view(request, **in_path))
 
 
 def who_holds(headers: dict[str, str]) -> Reply:
     """The member behind the key in these headers."""
-    return _reply_of(resolve("/v1/me").func(_request("GET", "/v1/me", headers, b"")))
+    return _reply_of(resolve("/v1/me").func(request_for("GET", "/v1/me", headers, b"")))
 
 
 def is_worth_waiting_for(reply: Reply) -> bool:
@@ -93,17 +91,6 @@ def listed_operations() -> dict[str, Operation]:
     offers = importer.offers_of(Document(json.loads(document())), {"base_url": _ORIGIN}).offers.values()
     by_id = {offer.name: offer for offer in offers}
     return {operation_id: Operation(by_id[operation_id], listing) for operation_id, listing in LISTED.items()}
-
-
-def _request(method: str, url: str, headers: dict[str, str], body: bytes) -> WSGIRequest:
-    environ = {
-        "REQUEST_METHOD": method,
-        "PATH_INFO": unquote(urlsplit(url).path, "latin-1"),
-        "QUERY_STRING": urlsplit(url).query,
-        "CONTENT_LENGTH": str(len(body)),
-        "wsgi.input": io.BytesIO(body),
-    }
-    return WSGIRequest(environ | {f"HTTP_{name.upper().replace('-', '_')}": value for name, value in headers.items()})
 
 
 def _reply_of(response: Any) -> Reply:

@@ -32,7 +32,7 @@ def actor_of_key(which: Q) -> Actor | None:
         roles=frozenset(role for role in member.roles if key.roles is None or role in key.roles),
         api_key_id=key.id,
         agent_ids=None if key.agents is None else frozenset(key.agents),
-        expires_at=key.expires_at,
+        expires_at=None if key.is_session else key.expires_at,  # A person who has signed in can make a lasting key.
     )
 
 
@@ -45,7 +45,7 @@ def _enter(request: Request, scope: AbstractContextManager[None]) -> None:
 
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Actor]:
-        if acting := getattr(request._request, "acting", None):  # An agent's call, made within this process.
+        if acting := getattr(request._request, "acting", None):  # An agent or the console, within this process.
             _enter(request, tenant_scope(acting[0]))
             return None, acting[1]
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")

@@ -22,9 +22,12 @@ def keys_visible_to(actor: Actor) -> QuerySet[ApiKey]:
     if Role.ADMIN in actor.roles:
         return ApiKey.objects.all()
     # A key that is limited in any way must not be able to revoke its owner's wider keys.
+    return ApiKey.objects.filter(Q(member_id=actor.id) if is_unlimited(actor) else Q(pk=actor.api_key_id))
+
+
+def is_unlimited(actor: Actor) -> bool:
     has_every_role = actor.roles.issuperset(Member.objects.get(pk=actor.id).roles)
-    is_unlimited = has_every_role and actor.agent_ids is None and actor.expires_at is None
-    return ApiKey.objects.filter(Q(member_id=actor.id) if is_unlimited else Q(pk=actor.api_key_id))
+    return has_every_role and actor.agent_ids is None and actor.expires_at is None
 
 
 def create_key(
@@ -78,7 +81,11 @@ def revoke_key(key: ApiKey, *, actor: Actor) -> None:
 
 
 def end_key(key: ApiKey, *, actor: Actor) -> None:
-    audit.archive("api_key", key, actor=actor)
+    if key.is_session:
+        ApiKey.objects.filter(pk=key.pk).update(archived_at=database_now())
+        audit.record("session.ended", {"session": key.id, "member": key.member_id}, actor=actor)
+    else:
+        audit.archive("api_key", key, actor=actor)
     pubsub.wake_after_commit(key.member_id)  # Streams that it opened check it again, and close.
 
 

@@ -1,7 +1,7 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from retinue.audit import services as audit
 from retinue.core import pubsub
@@ -15,6 +15,8 @@ from retinue.platform.models import ApiKey, Invite, Member
 INVITE_LASTS = timedelta(days=7)
 
 PEOPLE_AND_SERVICES = ~Q(kind=Member.Kind.AGENT)
+# Not those who are only invited: an address may be mistyped. A tenant's first admin has a key before joining.
+HAS_JOINED = Q(joined_at__isnull=False) | Q(Exists(ApiKey.objects.filter(member=OuterRef("pk"))))
 
 
 def create_member(*, actor: Actor, **fields: Any) -> Member:
@@ -72,7 +74,7 @@ def invite(member: Member, *, actor: Actor) -> str:
     return token
 
 
-def accept_invite(invite: Invite, *, actor: Actor, password: str | None = None) -> tuple[Member, str]:
+def accept_invite(invite: Invite, *, actor: Actor, password: str | None = None) -> Member:
     member = invite.member
     member.lock()
     now = database_now()
@@ -85,11 +87,17 @@ def accept_invite(invite: Invite, *, actor: Actor, password: str | None = None) 
             code="expired",
         )
     member.set_password(password)
-    member.joined_at = now
     member.save()
-    audit.record("member.joined", {"member": member.id}, actor=actor)
-    _, secret = keys.issue_key(member, actor=actor, name="First key")
-    return member, secret
+    note_joined(member, actor=actor)
+    return member
+
+
+def note_joined(member: Member, *, actor: Actor) -> None:
+    """Which also ends their invite."""
+    if not member.joined_at:
+        member.joined_at = database_now()
+        member.save(update_fields=["joined_at"])
+        audit.record("member.joined", {"member": member.id}, actor=actor)
 
 
 def _check_roles(member: Member) -> None:

@@ -21,6 +21,8 @@ class Tenant(TenantModel, Pausable):
     allowed_networks = ArrayField(models.TextField(), default=list)
     budgets = models.JSONField(default=dict)
     email_notices = models.BooleanField(default=True)
+    allow_passwords = models.BooleanField(default=True)
+    require_totp = models.BooleanField(default=False)
     retention_days = models.PositiveIntegerField(null=True)
     legal_hold = models.BooleanField(default=False)
     storage_quota_bytes = models.PositiveBigIntegerField(default=5 * 2**30)
@@ -63,6 +65,8 @@ class Member(Resource, AbstractBaseUser):
     groups = ArrayField(models.TextField(), default=list)
     joined_at = models.DateTimeField(null=True)
     instructions = models.TextField(default="", help_text="Their own, for every run that is theirs.")
+    subjects = models.JSONField(default=dict, help_text="Who they are to each issuer that has signed them in.")
+    totp_enabled_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [
@@ -73,6 +77,10 @@ class Member(Resource, AbstractBaseUser):
     @property
     def is_active(self) -> bool:  # type: ignore[override]
         return self.archived_at is None
+
+    @property
+    def label(self) -> str:
+        return self.name or self.email or self.id
 
     def as_actor(self) -> Actor:
         is_person = self.kind == Member.Kind.PERSON
@@ -100,9 +108,21 @@ class ApiKey(Resource):
     roles = ArrayField(models.TextField(), null=True, help_text="None follows the member's roles.")
     agents = ArrayField(models.TextField(), null=True, help_text="None reaches every agent.")
     expires_at = models.DateTimeField(null=True)
+    is_session = models.BooleanField(default=False, help_text="Its token is the console's cookie.")
 
     class Meta:
         verbose_name = "API key"
+
+
+class Authenticator(TenantModel):
+    """A person's TOTP secret. It counts once their `totp_enabled_at` is set."""
+
+    keyed_by_tenant = False
+
+    id = IdField("totp", primary_key=True)
+    member = TenantKey(Member, unique=True)
+    ciphertext = models.TextField()
+    last_step = models.PositiveBigIntegerField(default=0, help_text="Of the last code, which cannot be used again.")
 
 
 class Credential(Resource):
@@ -132,4 +152,21 @@ class ModelProvider(Resource):
     class Meta:
         constraints = [
             unique_while_live("name", name="one_provider_a_name", message="A provider has this name already.")
+        ]
+
+
+class IdentityProvider(Resource):
+    recorded = ("name", "issuer", "client_id", "credential_id", "trusts_email", "endpoints")
+
+    id = IdField("idp", primary_key=True)
+    name = models.TextField()
+    issuer = models.TextField()
+    client_id = models.TextField()
+    credential = TenantKey(Credential)
+    trusts_email = models.BooleanField(default=False)
+    endpoints = models.JSONField(help_text="From its discovery document.")
+
+    class Meta:
+        constraints = [
+            unique_while_live("name", name="one_identity_provider_a_name", message="A provider has this name already.")
         ]

@@ -1,4 +1,4 @@
-"""API keys and invite tokens. Only a digest is stored. Each names its tenant, so that checking one
+"""API keys, invites and sessions. Only a digest is stored. Each names its tenant, so that checking one
 needs no look at any other tenant's rows."""
 
 import hashlib
@@ -10,6 +10,7 @@ from retinue.core.scope import current_tenant_id
 
 API_KEY = "rtk"
 INVITE = "rti"
+SESSION = "rts"
 
 
 def new_token(kind: str) -> str:

@@ -20,10 +20,20 @@ _HAS_INTERRUPTED = "A message has interrupted"
 _INTERRUPTED = {"kind": "interrupted", "gate": "deny", "reason": "A message has interrupted the run."}
 
 
-def send_message(run_id: str, *, actor: Actor, input: str, files: Sequence[str] = (), interrupt: bool = False) -> None:
+def send_message(
+    run_id: str,
+    *,
+    actor: Actor,
+    input: str,
+    files: Sequence[str] = (),
+    interrupt: bool = False,
+    if_question: str | None = None,
+) -> None:
     if interrupt:
         interrupt_ended_runs(Run.objects.values_list("thread", flat=True).get(pk=run_id), actor)
     with locked_run(run_id) as run:
+        if if_question not in (None, run.question):
+            raise Conflict("changed_since", "The agent is no longer asking this. Someone may have answered it.")
         if Role.INTEGRATOR not in actor.roles and run.status != RunStatus.WAITING_FOR_INPUT:
             raise Forbidden("wrong_role", "A reviewer can only answer a question. Other messages need an integrator.")
         add(run, actor=actor, input=input, files=files, interrupt=interrupt)

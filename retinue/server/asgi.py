@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import django
+import django_htmx
 import drf_spectacular_sidecar
 from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
@@ -15,6 +16,7 @@ from servestatic import ServeStaticASGI
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "retinue.server.settings")
 django.setup(set_prefix=False)
 
+from retinue import console  # noqa: E402
 from retinue.core.api.errors import error_body  # noqa: E402
 from retinue.tools.offers import MAX_DOCUMENT_BYTES  # noqa: E402
 from retinue.workspace.contents import MAX_FILE_BYTES  # noqa: E402
@@ -50,6 +52,8 @@ class Handler(ASGIHandler):
 def _body_limit(scope: Any) -> int:
     if scope["method"] == "PUT" and re.match("/v1/workspaces/[^/]+/files/.", scope["path"]):
         return MAX_FILE_BYTES
+    if re.fullmatch(r"/console/do/(files\.upload|eval_sets\.import_cases|tool_sources\.\w+)", scope["path"]):
+        return MAX_FILE_BYTES + 2**20  # With the rest of the form.
     if re.fullmatch("/v1/(manifest|eval-sets/[^/]+/import)/?", scope["path"]):
         return MAX_DOCUMENT_BYTES
     # A document grows when it is written as a JSON string. Its own size is checked later.
@@ -60,7 +64,7 @@ def _body_limit(scope: Any) -> int:
 def _may_wait(scope: Any, headers: dict[bytes, bytes]) -> bool:
     asks_to_wait = b"wait=" in scope["query_string"] or b"text/event-stream" in headers.get(b"accept", b"")
     asks_to_wait = asks_to_wait or scope["path"].rstrip("/").endswith("/stream")
-    return asks_to_wait and scope["method"] == "GET" and bool(re.match("/v1/runs/.", scope["path"]))
+    return asks_to_wait and scope["method"] == "GET" and bool(re.match("/(v1|console)/runs/.", scope["path"]))
 
 
 async def _with_known_length(scope: Any, receive: Any, limit: int) -> tuple[Any, Any]:
@@ -81,6 +85,6 @@ async def _with_known_length(scope: Any, receive: Any, limit: int) -> tuple[Any,
     return {**scope, "headers": [*scope["headers"], (b"content-length", b"%d" % len(body))]}, receive_again
 
 
-application = ServeStaticASGI(
-    Handler(), root=Path(drf_spectacular_sidecar.__file__).with_name("static"), prefix=settings.STATIC_URL
-)
+application = ServeStaticASGI(Handler())
+for package in (drf_spectacular_sidecar, django_htmx, console):
+    application.add_files(Path(str(package.__file__)).with_name("static"), prefix=settings.STATIC_URL)

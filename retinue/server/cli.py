@@ -67,7 +67,8 @@ def serve(host: str, port: int, data: Path) -> None:
         key_file = shlex.quote(str(stack.folder.file_of("operator")))
         key = "$RETINUE_OPERATOR_KEY" if os.environ.get("RETINUE_OPERATOR_KEY") else f"$(cat {key_file})"
         click.echo(
-            f"Retinue is ready at {stack.url}, with its API reference at {stack.url}/docs. Ctrl-C stops it.\n\n"
+            f"Retinue is ready at {stack.url}, with its console at /console and its API reference at /docs.\n"
+            "Ctrl-C stops it.\n\n"
             "Next, if you have no tenant yet, make one:\n\n"
             f'  curl {stack.url}/v1/tenants -H "Authorization: Bearer {key}" \\\n'
             """    -d '{"name": "Acme", "slug": "acme", "admin_email": "you@example.com"}'\n"""

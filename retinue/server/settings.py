@@ -111,19 +111,36 @@ INSTALLED_APPS = [
     "retinue.approvals",
     "retinue.notices",
     "retinue.evals",
+    "django_htmx",
+    "retinue.console",
     "retinue.server",
 ]
 MIDDLEWARE = ["retinue.server.middleware.ignore_trailing_slash"]
 ROOT_URLCONF = "retinue.server.urls"
-ALLOWED_HOSTS = ["*"]  # Nothing is built from the Host header.
+ALLOWED_HOSTS = ["*"]  # No link that goes to anyone else is built from the Host header.
 STATIC_URL = "/static/"
-TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+_in_context = ["django.template.context_processors.request", "django.contrib.messages.context_processors.messages"]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {"context_processors": _in_context, "builtins": ["retinue.console.templatetags.console"]},
+    }
+]
+MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
+CSRF_COOKIE_NAME, CSRF_COOKIE_PATH, CSRF_COOKIE_HTTPONLY = "retinue_csrf", "/console", True
+CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = RETINUE_PUBLIC_URL.startswith("https://")
+CSRF_TRUSTED_ORIGINS = [RETINUE_PUBLIC_URL] if RETINUE_PUBLIC_URL else []
+CSRF_FAILURE_VIEW = "retinue.console.pages.csrf_failed"
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 TIME_ZONE = "UTC"
 USE_I18N = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2**20
 
 AUTH_USER_MODEL = "platform.Member"
 AUTHENTICATION_BACKENDS = ["guardian.backends.ObjectPermissionBackend"]
+AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"}]
+PASSWORD_RESET_TIMEOUT = 3600
 ANONYMOUS_USER_NAME = None
 SILENCED_SYSTEM_CHECKS = ["fields.W342"]  # A one-to-one field could not be a TenantKey.
 

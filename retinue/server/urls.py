@@ -3,13 +3,14 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularSwaggerView
 from rest_framework.routers import SimpleRouter
 
+from retinue.agents.api.access import ToolAccessView
 from retinue.agents.api.grants import GrantView
-from retinue.agents.api.policies import CapView
 from retinue.agents.api.rubrics import RubricView
 from retinue.agents.sample import SampleView
+from retinue.approvals.api.activity import ActivityView
 from retinue.approvals.api.approvals import ApprovalView
 from retinue.approvals.api.inbox import InboxView
-from retinue.approvals.api.rehearsal import BacktestingPolicyView, ExplainingAgentView
+from retinue.approvals.api.rehearsal import BacktestingCapView, BacktestingPolicyView, ExplainingAgentView
 from retinue.audit.api import AuditKeyView, SealView
 from retinue.core.api import errors
 from retinue.core.api.views import ApiView
@@ -20,8 +21,10 @@ from retinue.evals.api.sets import CaseView, EvalSetView
 from retinue.manifest.api import ManifestView
 from retinue.notices.api import DeliveryView, WebhookView
 from retinue.platform.api.credentials import CredentialView
+from retinue.platform.api.identity_providers import IdentityProviderView
 from retinue.platform.api.keys import ApiKeyView
-from retinue.platform.api.members import InviteView, MemberView, MeView
+from retinue.platform.api.me import MeView
+from retinue.platform.api.members import InviteView, MemberView
 from retinue.platform.api.providers import ModelProviderView
 from retinue.records.api.exports import ExportingAuditView, TenantExportView
 from retinue.records.api.views import CallRecordView, DeletingOperatorView, RunRecordView, TenantDeletionView
@@ -48,6 +51,8 @@ router.register("invites", InviteView, "invites")
 router.register("api-keys", ApiKeyView, "api_keys")
 router.register("credentials", CredentialView, "credentials")
 router.register("model-providers", ModelProviderView, "model_providers")
+router.register("identity-providers", IdentityProviderView, "identity_providers")
+router.register("tool-access", ToolAccessView, "tool_access")
 router.register("tools", PausableToolView, "tools")
 router.register("tool-sources", ToolSourceView, "tool_sources")
 router.register("agents", ExplainingAgentView, "agents")
@@ -66,7 +71,7 @@ router.register("memories", MemoryView, "memories")
 router.register("prompts", PromptView, "prompts")
 router.register("schedules", ScheduleView, "schedules")
 router.register("policies", BacktestingPolicyView, "policies")
-router.register("caps", CapView, "caps")
+router.register("caps", BacktestingCapView, "caps")
 router.register("runs", RunRecordView, "runs")
 router.register("runs", CustomerStreamView, "customer")
 router.register("tool-calls", CallRecordView, "tool_calls")
@@ -79,7 +84,8 @@ router.register("deliveries", DeliveryView, "deliveries")
 router.register("usage", UsageView, "usage")
 
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="docs")),
+    path("", RedirectView.as_view(url="/console")),
+    path("", include("retinue.console.urls")),
     path("healthz", health.alive),
     path("readyz", health.ready),
     path("docs", SpectacularSwaggerView.as_view(url_name="openapi"), name="docs"),
@@ -91,6 +97,11 @@ urlpatterns = [
     path("v1/tenant/delete", TenantDeletionView.as_view({"post": "destroy"}, basename="tenant")),
     path("v1/audit-seal", SealView.as_view({"get": "retrieve"}, basename="audit_seal")),
     path("v1/me", MeView.as_view({"get": "retrieve", "patch": "partial_update"}, basename="me")),
+    path("v1/me/password", MeView.as_view({"post": "set_password"}, basename="me")),
+    path("v1/me/totp", MeView.as_view({"post": "offer_totp"}, basename="me")),
+    path("v1/me/totp/confirm", MeView.as_view({"post": "confirm_totp"}, basename="me")),
+    path("v1/me/totp/remove", MeView.as_view({"post": "remove_totp"}, basename="me")),
+    path("v1/activity", ActivityView.as_view({"get": "retrieve"}, basename="activity")),
     path("v1/manifest", ManifestView.as_view({"get": "retrieve", "post": "apply"}, basename="manifest")),
     path("v1/digest", DigestView.as_view({"get": "retrieve"}, basename="digest")),
     re_path(

@@ -114,3 +114,8 @@ class Service(LoopbackServer):
 
 def hang_up(request):
     raise ConnectionError
+
+
+def discovery_of(issuer):
+    endpoints = {"authorization_endpoint": "authorize", "token_endpoint": "token", "jwks_uri": "keys"}
+    return {"issuer": issuer} | {name: f"{issuer}/{path}" for name, path in endpoints.items()}

@@ -16,7 +16,7 @@ from retinue.agents.rules import votes_for
 from retinue.approvals import access, services, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core.actors import ANY_ROLE, Role
-from retinue.core.api.filters import FlagFilter, MetadataFilter, PeriodFilters, ReferenceFilter
+from retinue.core.api.filters import FlagFilter, IdsFilter, MetadataFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, Shape, Text, reference
 from retinue.core.api.views import RecordView
 from retinue.core.errors import Refusal
@@ -40,6 +40,7 @@ class VoteSerializer(OnBehalfSerializer):
 
 class ApproveSerializer(VoteSerializer):
     arguments = JSONObject(required=False, help_text="All of the call's arguments, to run in place of the model's.")
+    if_revision = serializers.CharField(required=False, help_text="The `revision` that you read. Another gives a 409.")
 
 
 class RejectSerializer(VoteSerializer):
@@ -51,6 +52,9 @@ class BulkDecisionSerializer(VoteSerializer):
     approvals = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=100)
     decision = serializers.ChoiceField([Decision.APPROVE, Decision.REJECT])
     reason = Text(max_length=10_000, required=False, allow_blank=True, help_text="With `reject`, for the model.")
+    if_revisions = serializers.DictField(
+        child=serializers.CharField(), required=False, help_text="With `approve`: by id, the `revision` that you read."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "reason" in attrs and attrs["decision"] == Decision.APPROVE:
@@ -60,7 +64,7 @@ class BulkDecisionSerializer(VoteSerializer):
 
 class DecisionSerializer(Shape):
     member = reference("member_id")
-    member_name = serializers.SerializerMethodField()
+    member_name = reference("member.label")
     groups = serializers.ListField(child=serializers.CharField(), help_text="Theirs, as they decided.")
     relayed_by = reference("relayed_by_id", allow_null=True)
     decision = serializers.CharField(help_text="`approve` or `reject`.")
@@ -68,9 +72,6 @@ class DecisionSerializer(Shape):
     reason = serializers.CharField(allow_null=True, allow_blank=True)
     note = serializers.CharField(allow_null=True, allow_blank=True)
     created_at = serializers.DateTimeField()
-
-    def get_member_name(self, decision: Decision) -> str:
-        return decision.member.name or decision.member.email or ""
 
 
 class ReviewersAskedSerializer(Shape):
@@ -100,6 +101,7 @@ class BulkOutcomesSerializer(Shape):
 class ApprovalSerializer(Shape):
     id = serializers.CharField()
     status = serializers.ChoiceField(ApprovalStatus.values)
+    revision = serializers.CharField(help_text="Changes with `messages`.")
     summary = serializers.CharField(help_text="The sentence to read first.")
     arguments = JSONObject(help_text="As they were put to the reviewer. An edit is in `decisions`.")
     files = FileReferenceSerializer(many=True, help_text="What the call would send, fixed when it was made.")
@@ -135,7 +137,9 @@ class ApprovalSerializer(Shape):
     run_context = JSONObject(source="run.context")
     run_metadata = JSONObject(source="run.metadata")
     started_by = reference("run.started_by_id")
+    started_by_name = reference("run.started_by.label")
     on_behalf_of = reference("run.on_behalf_of_id", allow_null=True)
+    on_behalf_of_name = reference("run.on_behalf_of.label", allow_null=True)
     created_at = serializers.DateTimeField()
     expires_at = serializers.DateTimeField()
     closed_at = serializers.DateTimeField(allow_null=True)
@@ -147,10 +151,7 @@ class ApprovalSerializer(Shape):
 
     @extend_schema_field(MessageSerializer(many=True))
     def get_messages(self, approval: Approval) -> Any:
-        until = approval.closed_at
-        every = [message for run in (approval.run, approval.run.root) if run for message in run.messages.all()]
-        said = [message for message in every if not until or message.created_at <= until]
-        return MessageSerializer(sorted(said, key=lambda message: message.id), many=True).data
+        return MessageSerializer(approval.messages, many=True).data
 
     def get_can_decide(self, approval: Approval) -> bool:
         return self._obstacle(approval) is None
@@ -179,6 +180,7 @@ class DecidableFilter(FlagFilter):
 
 
 class ApprovalFilters(PeriodFilters):
+    ids = IdsFilter()
     status = django_filters.ChoiceFilter(choices=ApprovalStatus.choices)
     run = django_filters.CharFilter("run_id")
     agent = ReferenceFilter(Agent)

@@ -15,7 +15,7 @@ from retinue.agents.models import Agent
 from retinue.approvals import inbox
 from retinue.approvals.models import Approval
 from retinue.core.actors import ANY_ROLE, Role
-from retinue.core.api.filters import FlagFilter, ReferenceFilter
+from retinue.core.api.filters import FlagFilter, IdsFilter, ReferenceFilter
 from retinue.core.api.pagination import BAD_CURSOR, limit_and_cursor
 from retinue.core.api.serializers import JSONObject, Shape, reference
 from retinue.core.api.views import ApiView
@@ -38,6 +38,9 @@ class InboxItemSerializer(Shape):
     claimed_by = reference("approval.claimant_id", allow_null=True)
     tool_call = reference("tool_call.id", allow_null=True)
     run = reference("run.id")
+    run_input = reference("run.input")
+    run_context = JSONObject(source="run.context")
+    parent_run = reference("run.parent_id", allow_null=True)
     run_metadata = JSONObject(source="run.metadata")
     stop_reason = reference("run.stop_reason", allow_null=True)
     missing_access = reference("run.missing_access", allow_null=True)
@@ -64,6 +67,7 @@ class InboxFilters(FilterSet):
     overdue = OverdueFilter()
     agent = ReferenceFilter(Agent, "its_agent")
     run = django_filters.CharFilter("its_run")
+    ids = IdsFilter()
 
 
 class InboxView(ApiView[Approval]):

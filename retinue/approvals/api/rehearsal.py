@@ -6,8 +6,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.agents import policies
-from retinue.agents.api.policies import PolicyTermsSerializer, PolicyView, RuleSerializer
+from retinue.agents import caps, policies
+from retinue.agents.api.policies import CapSerializer, CapView, PolicyTermsSerializer, PolicyView, RuleSerializer
 from retinue.agents.models import Policy
 from retinue.approvals import rehearsal
 from retinue.core.actors import Role
@@ -60,12 +60,15 @@ class BacktestSerializer(PolicyTermsSerializer):
     until = Moment(required=False)
 
 
-class ChangeSerializer(Shape):
+class PastCallSerializer(Shape):
     tool_call = reference("call.id")
     run = reference("call.run_id")
     tool_name = reference("call.tool_name")
-    arguments = JSONObject(help_text="As the model wrote them.")
     created_at = serializers.DateTimeField(source="call.created_at")
+
+
+class ChangeSerializer(PastCallSerializer):
+    arguments = JSONObject(help_text="As the model wrote them.")
     status = reference("call.status")
     recorded_gate = reference("call.gate")
     decision = serializers.CharField(allow_null=True, help_text="Its approval's status, or `edited`; null if none.")
@@ -112,3 +115,32 @@ class BacktestingPolicyView(PolicyView):
         return Response(
             BacktestResultSerializer({**vars(result), "changed": result.counts.total(), "summary": summary}).data
         )
+
+
+class CapDraftSerializer(CapSerializer):
+    name = Title(default="Draft")
+
+
+class CallOverCapSerializer(PastCallSerializer):
+    arguments = JSONObject(source="call.arguments")
+    total = serializers.FloatField(help_text="With this call.")
+
+
+class CapBacktestSerializer(Shape):
+    examined = serializers.IntegerField()
+    is_complete = serializers.BooleanField(help_text="False if older calls were left out, past 5,000.")
+    unreadable = serializers.IntegerField(help_text="Calls that it could not count, and so would have denied.")
+    changed = serializers.IntegerField()
+    changes = CallOverCapSerializer(many=True, help_text="The newest 200.")
+
+
+class BacktestingCapView(CapView):
+    __doc__ = CapView.__doc__
+    roles = {**CapView.roles, "backtest": _MAY_REHEARSE}
+
+    @extend_schema(request=CapDraftSerializer, responses=CapBacktestSerializer)
+    @action(detail=False, methods=["post"])
+    def backtest(self, request: Request) -> Response:
+        """Which of the calls that have succeeded would have gone past a draft cap. Nothing is saved."""
+        draft = caps.draft_cap(**self.body(CapDraftSerializer))
+        return Response(CapBacktestSerializer(rehearsal.backtest_cap(draft, calls_visible_to(self.actor))).data)

@@ -11,7 +11,7 @@ from django.http import HttpRequest, JsonResponse
 from drf_standardized_errors.handler import ExceptionHandler
 from rest_framework import exceptions
 
-from retinue.core.errors import Invalid, Refusal
+from retinue.core.errors import Invalid, Refusal, Throttled
 from retinue.core.locks import Busy
 from retinue.core.outages import is_outage
 
@@ -38,6 +38,8 @@ class RefusalHandler(ExceptionHandler):
             exc = _clash_behind(exc) or exc
         if isinstance(exc, Invalid):
             return exceptions.ValidationError({exc.field: [exc.detail]}, code=exc.code)
+        if isinstance(exc, Throttled):
+            return exceptions.Throttled(exc.seconds)
         if isinstance(exc, Refusal):
             error = exceptions.APIException(exc.detail, exc.code)
             error.status_code = exc.status

@@ -56,6 +56,14 @@ class ReferenceFilter(django_filters.CharFilter):
         return queryset.filter(**{f"{self.field_name}__in": found}) if value else queryset
 
 
+class IdsFilter(django_filters.CharFilter):
+    def __init__(self) -> None:
+        super().__init__(help_text="Ids, with commas between.", max_length=10_000)
+
+    def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
+        return queryset.filter(pk__in=value.split(",")) if value else queryset
+
+
 class ParsedFilter(django_filters.CharFilter):
     """Reads its value as a body's field would be read, and refuses the same things."""
 
@@ -88,6 +96,7 @@ class PeriodFilters(FilterSet):
 
 
 class ResourceFilters(FilterSet):
+    ids = IdsFilter()
     name = django_filters.CharFilter()
     archived = FlagFilter("archived_at", "isnull", exclude=True, help_text="`true` lists what was deleted.")
 

@@ -32,8 +32,7 @@ class ConventionsSchema(AutoSchema):
     view: Any
 
     def get_operation_id(self) -> str:
-        action = self.view.action
-        return f"{self.view.basename}.{_VERBS.get(action, action)}"
+        return operation_id(self.view.basename, self.view.action)
 
     def get_description(self) -> str:  # type: ignore[override]
         roles = " or ".join(f"`{role}`" for role in sorted(roles_for(self.view)))
@@ -57,6 +56,10 @@ class ConventionsSchema(AutoSchema):
         refusal = OpenApiResponse(ErrorSerializer, "A refusal that names its cause. Nothing was changed.")
         described = self._get_response_for_code(refusal, "400")  # type: ignore[no-untyped-call]
         return {**super()._get_response_bodies(direction), "4XX": described}
+
+
+def operation_id(basename: str, action: str) -> str:
+    return f"{basename}.{_VERBS.get(action, action)}"
 
 
 @cache

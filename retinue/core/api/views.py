@@ -64,7 +64,7 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
             encoding = json.detect_encoding(self.sent_bytes) if stated.lower() == "utf-8" else stated
             return self.sent_bytes.decode(encoding).removeprefix("\ufeff")
         except (LookupError, ValueError):
-            advice = "Save it as UTF-8 (a spreadsheet as CSV UTF-8), or give its `charset` in `Content-Type`."
+            advice = "Save it as UTF-8, which spreadsheets call CSV UTF-8."
             raise Invalid("file", f"This is not text in {stated[:50]}. {advice}") from None
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:

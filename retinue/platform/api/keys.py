@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core.actors import ANY_ROLE
-from retinue.core.api.filters import ResourceFilters
+from retinue.core.api.filters import FlagFilter, ResourceFilters
 from retinue.core.api.serializers import Moment, ResourceShape
 from retinue.core.api.views import ResourceView, resource_roles
 from retinue.platform import keys
@@ -30,6 +30,7 @@ class ApiKeySerializer(ApiKeyChangeSerializer):
         help_text="The only agents whose runs and approvals it reaches.",
     )
     expires_at = Moment(required=False, allow_null=True)
+    is_session = serializers.BooleanField(read_only=True, help_text="Made by signing in to the console.")
     last_four = serializers.CharField(read_only=True)
 
 
@@ -39,6 +40,11 @@ class NewApiKeySerializer(ApiKeySerializer):
 
 class ApiKeyFilters(ResourceFilters):
     member = django_filters.CharFilter("member_id")
+    is_session = FlagFilter(help_text="`true` lists the console's sessions, in place of keys.")
+
+    def filter_queryset(self, queryset: QuerySet[ApiKey]) -> QuerySet[ApiKey]:
+        asked = self.form.cleaned_data["is_session"]
+        return super().filter_queryset(queryset if asked else queryset.filter(is_session=False))
 
 
 class ApiKeyView(ResourceView[ApiKey]):

@@ -1,19 +1,22 @@
 from typing import Any, cast
 
 import django_filters
+from django.contrib.auth.password_validation import validate_password
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Name, ResourceShape, Shape, Text
 from retinue.core.api.views import ApiView, ResourceView, resource_roles
-from retinue.platform import members
+from retinue.platform import keys, members
 from retinue.platform.authentication import INVITEE, InviteAuthentication
 from retinue.platform.models import Invite, Member
+from retinue.platform.signin import mail, totp
+from retinue.platform.tenants import current_tenant
 
 
 class Email(serializers.EmailField):
@@ -22,6 +25,15 @@ class Email(serializers.EmailField):
 
     def to_internal_value(self, data: Any) -> str:
         return super().to_internal_value(data).lower()
+
+
+class Password(Text):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_length=10, max_length=200, help_text="Ten characters or more.", **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        validate_password(password := super().to_internal_value(data))
+        return password
 
 
 class Roles(serializers.ListField):
@@ -47,10 +59,23 @@ class MemberSerializer(MemberChangeSerializer):
     kind = serializers.ChoiceField(["person", "service"])
     email = Email(required=False, allow_null=True)
     joined_at = serializers.DateTimeField(read_only=True, allow_null=True)
+    totp_enabled_at = serializers.DateTimeField(read_only=True, allow_null=True)
+
+
+class InviteSerializer(Shape):
+    mail_invite = serializers.BooleanField(
+        required=False, write_only=True, help_text="Mail them the link. If that is not possible, you get it instead."
+    )
+
+
+class NewMemberSerializer(MemberSerializer, InviteSerializer):
+    pass
 
 
 class InvitedMemberSerializer(MemberSerializer):
-    invite_token = serializers.CharField(required=False, help_text="For a person. Shown once; lasts 7 days.")
+    invite_token = serializers.CharField(
+        required=False, help_text="For a person, unless it was mailed. Shown once; lasts 7 days."
+    )
 
 
 class MemberFilters(ResourceFilters):
@@ -62,7 +87,11 @@ class MemberFilters(ResourceFilters):
 class MemberView(ResourceView[Member]):
     """The people and services of a tenant. Removing one ends all their keys at once."""
 
-    roles = {**resource_roles(write={Role.ADMIN}, read={Role.AUDITOR}), "invite": {Role.ADMIN}}
+    roles = {
+        **resource_roles(write={Role.ADMIN}, read={Role.AUDITOR}),
+        "invite": {Role.ADMIN},
+        "reset_totp": {Role.ADMIN},
+    }
     secret_fields = ["invite_token"]
     queryset = Member.objects.filter(members.PEOPLE_AND_SERVICES)
     serializer_class = MemberSerializer
@@ -71,51 +100,42 @@ class MemberView(ResourceView[Member]):
     update_service = members.update_member
     delete_service = members.remove_member
 
-    @extend_schema(responses={201: InvitedMemberSerializer})
+    @extend_schema(request=NewMemberSerializer, responses={201: InvitedMemberSerializer})
     def create(self, request: Request) -> Response:
-        member = members.create_member(actor=self.actor, **self.body(MemberSerializer))
-        if member.kind != Member.Kind.PERSON:
-            return self.reply(member, 201)
-        return self.reply(member, 201, invite_token=members.invite(member, actor=self.actor))
+        fields = self.body(NewMemberSerializer)
+        mail_invite = fields.pop("mail_invite", False)
+        member = members.create_member(actor=self.actor, **fields)
+        return self.reply(member, 201, **self._invite(member, mail_invite) if member.kind == Member.Kind.PERSON else {})
 
-    @extend_schema(request=None, responses=InvitedMemberSerializer)
+    @extend_schema(request=InviteSerializer, responses=InvitedMemberSerializer)
     @action(detail=True, methods=["post"])
     def invite(self, request: Request, id: str) -> Response:
         """A new invite for a person who has not joined yet. The one before stops working."""
         member = self.get_object()
+        return self.reply(member, **self._invite(member, **self.body(InviteSerializer)))
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"], url_path="reset-totp")
+    def reset_totp(self, request: Request, id: str) -> Response:
+        """For someone who has lost their authenticator. It ends their sessions."""
+        member = self.get_object()
         self.body(Shape)
-        return self.reply(member, invite_token=members.invite(member, actor=self.actor))
+        totp.remove(member, actor=self.actor)
+        return self.reply(member)
 
-
-class OwnSettingsSerializer(Shape):
-    instructions = Text(
-        max_length=4000, allow_blank=True, help_text="Agents read these in every run that you start or that is for you."
-    )
-
-
-class MeSerializer(MemberSerializer, OwnSettingsSerializer):
-    pass
-
-
-class MeView(ApiView[Member]):
-    """The member that the key belongs to, with the roles that this key has."""
-
-    roles = {"retrieve": Role.values, "partial_update": ANY_ROLE}
-    serializer_class = MeSerializer
-    change_shape = OwnSettingsSerializer
-
-    def retrieve(self, request: Request) -> Response:
-        return self.reply(Member.objects.get(pk=self.actor.id), roles=sorted(self.actor.roles))
-
-    def partial_update(self, request: Request) -> Response:
-        member = Member.objects.get(pk=self.actor.id)
-        members.set_own(member, actor=self.actor, **self.body(OwnSettingsSerializer, patching=member))
-        return self.retrieve(request)
+    def _invite(self, member: Member, mail_invite: bool = False) -> dict[str, Any]:
+        token = members.invite(member, actor=self.actor)
+        if mail_invite:
+            tenant = current_tenant()
+            with self.outside_scope():
+                if mail.send_invite(member, tenant, token):
+                    return {}
+        return {"invite_token": token}
 
 
 class AcceptInviteSerializer(Shape):
     token = serializers.CharField()
-    password = Text(min_length=10, max_length=200, required=False)
+    password = Password(required=False)
 
 
 class JoinedMemberSerializer(MemberSerializer):
@@ -133,5 +153,5 @@ class InviteView(ApiView[Member]):
     def accept(self, request: Request) -> Response:
         """Join a tenant and get a first API key. Needs no key."""
         password = self.body(AcceptInviteSerializer).get("password")
-        member, secret = members.accept_invite(cast(Invite, request.user), actor=self.actor, password=password)
-        return self.reply(member, api_key=secret)
+        member = members.accept_invite(cast(Invite, request.user), actor=self.actor, password=password)
+        return self.reply(member, api_key=keys.issue_key(member, actor=self.actor, name="First key")[1])

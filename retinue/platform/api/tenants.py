@@ -1,6 +1,7 @@
 from ipaddress import ip_network
 from typing import Any
 
+from django.conf import settings
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -64,7 +65,8 @@ class OperatorTenantView(RecordView[Tenant]):
     def create(self, request: Request) -> Response:
         new = tenants.create_tenant(actor=self.actor, **self.body(OperatorTenantSerializer))
         next_step = (
-            "With `admin_key` as your key: POST /v1/credentials {name, value: your Anthropic key}, then "
+            f"Open {settings.RETINUE_PUBLIC_URL}/console/join and give it `invite_token`. Or, with `admin_key` "
+            "as your key: POST /v1/credentials {name, value: your Anthropic key}, then "
             "POST /v1/model-providers {name, credential}, then POST /v1/tenant/sample. "
             f"Every route is at {reverse('docs')}."
         )
@@ -97,6 +99,8 @@ class TenantSerializer(PausableShape):
     allow_self_review = serializers.BooleanField(help_text="Lets a reviewer decide calls of their own runs.")
     budgets = BudgetsSerializer()
     email_notices = serializers.BooleanField(help_text="Mail people about what waits for them. On by default.")
+    allow_passwords = serializers.BooleanField(help_text="Off, only an identity provider signs people in.")
+    require_totp = serializers.BooleanField(help_text="Whoever signs in with a password needs an authenticator app.")
     retention_days = serializers.IntegerField(
         min_value=1, max_value=36_500, allow_null=True, help_text="A run is erased this long after it has ended."
     )

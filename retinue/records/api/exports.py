@@ -39,12 +39,13 @@ from retinue.evals.models import EvalCase, EvalRun, EvalSet, Trial
 from retinue.notices.api import DeliverySerializer, WebhookSerializer
 from retinue.notices.models import Delivery, Webhook
 from retinue.platform.api.credentials import CredentialSerializer
+from retinue.platform.api.identity_providers import IdentityProviderSerializer
 from retinue.platform.api.keys import ApiKeySerializer
-from retinue.platform.api.members import MeSerializer
+from retinue.platform.api.me import MeSerializer
 from retinue.platform.api.providers import ModelProviderSerializer
 from retinue.platform.api.tenants import TenantSerializer
 from retinue.platform.members import PEOPLE_AND_SERVICES
-from retinue.platform.models import ApiKey, Credential, Member, ModelProvider, Tenant
+from retinue.platform.models import ApiKey, Credential, IdentityProvider, Member, ModelProvider, Tenant
 from retinue.records.spreadsheet import csv_of
 from retinue.runs import transcript
 from retinue.runs.access import calls_in_full
@@ -138,6 +139,7 @@ def contents_of_tenant(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[Base
         "api_key": (ApiKey.objects.all(), ApiKeySerializer),
         "credential": (Credential.objects.all(), CredentialSerializer),
         "model_provider": (ModelProvider.objects.all(), ModelProviderSerializer),
+        "identity_provider": (IdentityProvider.objects.all(), IdentityProviderSerializer),
         "webhook": (Webhook.objects.all(), WebhookSerializer),
         "tool_source": (ToolSource.objects.all(), _SourceWithDocument),
         "tool": (Tool.objects.all(), ToolSerializer),

@@ -70,6 +70,10 @@ class ForkSerializer(Shape):
     input = Text(required=False, help_text="Said to the fork as it starts.")
 
 
+class ReplySerializer(NewMessageSerializer):
+    if_question = Text(required=False, help_text="The `question` that you answer. If it asks no longer, that is a 409.")
+
+
 class StartRunSerializer(NewMessageSerializer):
     agent = serializers.CharField(required=False, help_text="An agent's id or name. A `prompt` may name one.")
     input = Text(required=False)
@@ -182,6 +186,7 @@ class UndoPlanSerializer(Shape):
 class RunSerializer(Shape):
     id = serializers.CharField()
     agent = reference("agent_id")
+    agent_name = reference("agent.name")
     agent_version = serializers.IntegerField(source="agent_version.version")
     model = serializers.CharField(allow_null=True, help_text="Null for an undo.")
     undoes = reference("undoes_id", allow_null=True, help_text="The run whose calls this one takes back.")
@@ -258,6 +263,7 @@ class ToolCallSerializer(Shape):
     tool = serializers.SerializerMethodField(help_text="Null for a built-in, and for a tool that does not exist.")
     tool_name = serializers.CharField()
     tool_version = serializers.IntegerField(source="tool_version.version", allow_null=True)
+    ephemeral = serializers.BooleanField(source="tool_version.ephemeral", allow_null=True)
     arguments = JSONObject()
     original_arguments = JSONObject(allow_null=True, help_text="The model's, if a reviewer changed them.")
     bound = serializers.ListField(child=serializers.CharField(), help_text="The arguments that the grant set.")

@@ -3,6 +3,7 @@ from typing import Any
 import django_filters
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, StreamingHttpResponse
+from django_filters.rest_framework import FilterSet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -15,6 +16,7 @@ from retinue.audit.api import EventFilters, EventSerializer
 from retinue.core.actors import ANY_ROLE, Role
 from retinue.core.api.filters import (
     FlagFilter,
+    IdsFilter,
     MetadataFilter,
     PeriodFilters,
     ReferenceFilter,
@@ -29,8 +31,8 @@ from retinue.runs.api.serializers import (
     CloseSerializer,
     ForkSerializer,
     MessageSerializer,
-    NewMessageSerializer,
     PhasesSerializer,
+    ReplySerializer,
     ResolveCallSerializer,
     ResumeRunSerializer,
     RunSerializer,
@@ -64,7 +66,19 @@ class RunFilters(PeriodFilters):
         return super().filter_queryset(queryset if wants_trials else queryset.filter(REAL))
 
 
+class RunEventFilters(EventFilters):
+    order = django_filters.ChoiceFilter(
+        choices=[(order, order) for order in ("oldest", "newest")], method=lambda events, *_: events
+    )
+
+
+class TurnFilters(FilterSet):
+    role = django_filters.ChoiceFilter(choices=[(role, role) for role in ("user", "assistant")])
+    from_step = django_filters.NumberFilter("step", "gte", min_value=0, max_value=2**31 - 1)
+
+
 class CallFilters(PeriodFilters):
+    ids = IdsFilter()
     status = django_filters.ChoiceFilter(choices=CallStatus.choices)
     tool = ReferenceFilter(Tool)
 
@@ -164,11 +178,11 @@ class RunView(RecordView[Run]):
         """What was said to the run after its start, oldest first."""
         return self.page(self.get_object().messages.order_by("id"), MessageSerializer)
 
-    @extend_schema(request=NewMessageSerializer)
+    @extend_schema(request=ReplySerializer)
     @messages.mapping.post
     def send_message(self, request: Request, id: str) -> Response:
         """Say something to a live run, which hears it at its next step. A reviewer can only answer its question."""
-        send_message(self.get_object().id, actor=self.actor, **self.body(NewMessageSerializer))
+        send_message(self.get_object().id, actor=self.actor, **self.body(ReplySerializer))
         return self.reply(self.get_object())
 
     @extend_schema(request=ForkSerializer, responses={202: RunSerializer})
@@ -196,13 +210,14 @@ class RunView(RecordView[Run]):
         responses={(200, "application/json"): EventSerializer(many=True), (200, EVENT_STREAM): str},
         filters=True,
     )
-    @action(detail=True, filterset_class=EventFilters)
+    @action(detail=True, filterset_class=RunEventFilters)
     def events(self, request: Request, id: str) -> HttpResponseBase:
         """The run's events, oldest first. With `Accept: text/event-stream`, a stream with live text too,
         which resumes from `Last-Event-ID` and closes when the run has ended."""
         run = self.get_object()
         if EVENT_STREAM not in request.headers.get("Accept", ""):
-            return self.page(audit.events().filter(run_id=run.id).order_by("sequence"), EventSerializer)
+            order = "-sequence" if request.query_params.get("order") == "newest" else "sequence"
+            return self.page(audit.events().filter(run_id=run.id).order_by(order), EventSerializer)
         refuse_unknown_parameters(request, [])
         return stream_of(self._follow(run).events(last_event_id(request)))
 
@@ -214,7 +229,7 @@ class RunView(RecordView[Run]):
         return self.page(calls.order_by("position"), ToolCallSerializer)
 
     @extend_schema(responses=TurnSerializer(many=True))
-    @action(detail=True, filterset_class=None)
+    @action(detail=True, filterset_class=TurnFilters)
     def transcript(self, request: Request, id: str) -> Response:
         """The conversation as the model saw it, oldest first."""
         turns: QuerySet[Any] = Turn.objects.filter(run=self.get_object()).order_by("position")

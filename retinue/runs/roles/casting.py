@@ -96,10 +96,13 @@ def request_of(worker: Run) -> str:
 
 
 def _own_files(worker: Run) -> Sequence[FileVersion]:
-    """Less what other systems told the worker, and the findings of earlier rounds, which would sway a fresh look."""
+    """Less its tools' results, and the findings of earlier rounds, which would sway a fresh look."""
     present = FileVersion.objects.filter(PRESENT, workspace_id=worker.workspace_id).select_related("content")
-    fetched = ToolCall.objects.filter(pk=OuterRef("tool_call_id"), tool_version__builtin__isnull=True)
-    kept = present.exclude(Q(Exists(fetched)) | Q(path__in=[terms.FINDINGS, *terms.handed_over(worker)]))
+    written = ToolCall.objects.filter(
+        pk=OuterRef("tool_call_id"), tool_name__regex="^retinue_(files_(write|edit|move)|shell)"
+    )
+    results = Q(path__regex=r"^results(-\w+)?/") & ~Q(Exists(written))
+    kept = present.exclude(results | Q(path__in=[terms.FINDINGS, terms.CONTRACT, terms.SPECIFICATION]))
     return list(kept.order_by("-id")[: MAX_FILES + 1]) if worker.workspace_id else []
 
 

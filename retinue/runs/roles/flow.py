@@ -70,6 +70,7 @@ def reopen_contract(run: Run) -> None:
     """An interrupt may have changed what counts as done."""
     if _has_roles(run) and run.phase == Phase.WORK and run.dossier.get("contract"):
         _note(run, contract=None, proposals=0)
+        _file(run, {terms.CONTRACT: "None is agreed.\n"})
         _enter(run, Phase.CONTRACT)
         _brief(run, "The user has interrupted, so the contract is void.")
 

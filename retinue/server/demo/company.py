@@ -9,6 +9,7 @@ from click import ClickException
 
 from retinue.server.demo.shop import Shop
 
+ADMIN, REVIEWER = "admin@example.com", "reviewer@example.com"
 INSTRUCTIONS = (
     "You are a shop's support agent. Look an order up before you act on it. If goods arrived damaged, "
     "refund what is left of the payment. Your output is a short, kind reply to the customer."
@@ -42,6 +43,8 @@ class Caller:
 class Company:
     admin: Caller
     reviewer: Caller
+    slug: str
+    password: str  # Of both.
 
 
 def set_up(operator: Caller, shop: Shop, *, model_url: str | None, model_key: str) -> Company:
@@ -50,7 +53,7 @@ def set_up(operator: Caller, shop: Shop, *, model_url: str | None, model_key: st
         "/tenants",
         name="Demo shop",
         slug=slug,
-        admin_email="admin@example.com",
+        admin_email=ADMIN,
         allowed_networks=["127.0.0.1/32"],
     )
     admin = Caller(operator.url, tenant["admin_key"])
@@ -60,6 +63,8 @@ def set_up(operator: Caller, shop: Shop, *, model_url: str | None, model_key: st
     look_up, refund = shop.tools("shop")
     tools = [admin.post("/tools", **tool)["id"] for tool in (look_up, refund | {"preview": PREVIEW})]
     admin.post("/agents", name="support", instructions=INSTRUCTIONS, tools=tools, limits={"max_steps": 8})
-    invited = admin.post("/members", kind="person", email="reviewer@example.com", roles=["reviewer"])
-    reviewer_key = admin.post("/invites/accept", token=invited["invite_token"])["api_key"]
-    return Company(admin, Caller(operator.url, reviewer_key))
+    invited = admin.post("/members", kind="person", email=REVIEWER, roles=["reviewer"])
+    password = "-".join(secrets.token_hex(2) for _ in range(4))
+    admin.post("/me/password", password=password)
+    reviewer_key = admin.post("/invites/accept", token=invited["invite_token"], password=password)["api_key"]
+    return Company(admin, Caller(operator.url, reviewer_key), slug, password)

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from retinue.server.demo.company import Caller, Company, set_up
+from retinue.server.demo.company import ADMIN, REVIEWER, Caller, Company, set_up
 from retinue.server.demo.narration import Narrator, inert, line
 from retinue.server.demo.script import support_agent
 from retinue.server.demo.shop import Shop
@@ -45,7 +45,7 @@ def tell(*, approve_unasked: bool, use_claude: bool, port: int, data: Path | Non
         paid = ", ".join(f"${cents / 100:.2f} on order {order}" for order, cents in shop.refunds)
         click.echo(f"\nThe shop's own books: {f'refunded {paid}' if paid else 'nothing was refunded'}.")
         if not approve_unasked:
-            _show_where_to_look(company.admin, run["id"])
+            _show_where_to_look(company, run["id"])
             stack.supervisor.watch()
         elif not completed:
             raise click.ClickException("The run did not complete.")
@@ -77,17 +77,18 @@ def _follow(company: Company, run_id: str, approve_unasked: bool) -> str:
                 # One question at a time. The run says again what it waits on after each answer.
                 if (approval_id := event["data"]["waiting_on"][0]["id"]) not in asked:
                     asked.add(approval_id)
-                    _put_to_reviewer(company.reviewer, held[approval_id], approve_unasked)
+                    _put_to_reviewer(company, held[approval_id], approve_unasked)
             elif event["type"] in _STOPS:
                 return str(event["type"])
     raise click.ClickException("The run's stream closed early.")
 
 
-def _put_to_reviewer(reviewer: Caller, approval: dict[str, Any], approve_unasked: bool) -> None:
-    path = f"/approvals/{approval['approval']}"
+def _put_to_reviewer(company: Company, approval: dict[str, Any], approve_unasked: bool) -> None:
+    reviewer, path = company.reviewer, f"/approvals/{approval['approval']}"
     with reviewer.client() as client:
         line("facts", f"From the shop itself: {json.dumps(client.get(path).json()['preview'])}")
-    line("waiting", f"{approval['summary']}. It has not been sent. To approve it:", "yellow")
+    line("waiting", f"{approval['summary']}. It has not been sent.", "yellow")
+    click.echo(f"\n  Decide in the console:\n\n{_sign_in_of(company, REVIEWER)}\n\n  Or approve it with curl:")
     click.echo(
         f"\n    curl -X POST {reviewer.url}/v1{path}/approve \\\n      -H 'Authorization: Bearer {reviewer.key}'\n"
     )
@@ -116,9 +117,17 @@ def _read_answer(reviewer: Caller, path: str) -> None:
             return
 
 
-def _show_where_to_look(admin: Caller, run_id: str) -> None:
+def _sign_in_of(company: Company, email: str) -> str:
+    link = f"{company.admin.url}/console/sign-in?tenant={company.slug}"
+    return f"    {link}\n    Email: {email}\n    Password: {company.password}"
+
+
+def _show_where_to_look(company: Company, run_id: str) -> None:
+    admin = company.admin
     click.echo(
-        f"\nStill serving; Ctrl-C stops it. The API reference is at {admin.url}/docs. For this run's record:\n\n"
+        f"\nStill serving; Ctrl-C stops it. To see the whole console, sign in as its admin:\n\n"
+        f"{_sign_in_of(company, ADMIN)}\n\n"
+        f"The API reference is at {admin.url}/docs. For this run's record:\n\n"
         f"    curl {admin.url}/v1/runs/{run_id}/events \\\n      -H 'Authorization: Bearer {admin.key}'\n"
     )
 

@@ -1,0 +1,77 @@
+"""Which agent may do what, tool by tool."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import Q
+from django_filters.rest_framework import FilterSet
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.agents import gate
+from retinue.agents.grants import TERMS
+from retinue.agents.models import Agent, Cap, Grant, Policy
+from retinue.agents.rules import Verdict, terms_of
+from retinue.core.actors import Role
+from retinue.core.api.filters import FlagFilter
+from retinue.core.api.serializers import Shape
+from retinue.core.api.views import ApiView
+from retinue.core.models import LIVE
+from retinue.tools.models import Tool
+
+
+class HolderSerializer(Shape):
+    agent = serializers.CharField()
+    grant = serializers.CharField()
+    gate = serializers.CharField(help_text="By the default gate, the agent's autonomy and policies with no `when`.")
+    is_conditional = serializers.BooleanField(
+        help_text="A term of the grant, a policy's `when` or a cap may change it."
+    )
+
+
+class ToolAccessSerializer(Shape):
+    tool = serializers.CharField()
+    tool_name = serializers.CharField()
+    risk = serializers.CharField()
+    writes = serializers.BooleanField()
+    holders = HolderSerializer(many=True)
+
+
+class AccessFilters(FilterSet):
+    builtin = FlagFilter("builtin", "isnull", exclude=True)
+
+
+class ToolAccessView(ApiView[Tool]):
+    """Each tool, with the agents that are granted it and what a call of theirs would meet."""
+
+    roles = {"list": {Role.ADMIN, Role.AUDITOR}}
+    queryset = Tool.objects.filter(LIVE)
+    serializer_class = ToolAccessSerializer
+    filterset_class = AccessFilters
+
+    def list(self, request: Request) -> Response:
+        tools: Any = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
+        agents = {agent.identity_id: agent for agent in Agent.objects.filter(LIVE).only("identity", "autonomy")}
+        policies = [*Policy.objects.filter(LIVE, Q(tool=None) | Q(tool__in=tools))]
+        capped = {tool_id for cap in Cap.objects.filter(LIVE) for tool_id in cap.tools}
+        held = defaultdict(list)
+        for grant in Grant.objects.filter(content_object__in=tools, user__in=agents).order_by("id"):
+            held[grant.content_object_id].append(grant)
+
+        def holder(tool: Tool, grant: Grant) -> dict[str, Any]:
+            agent = agents[grant.user_id]
+            applying = [one for one in policies if one.tool_id in (None, tool.id) and one.agent_id in (None, agent.id)]
+            certain = [policy for policy in applying if not policy.when]
+            verdict = Verdict(tuple(gate.weigh(tool.effects, agent.autonomy, certain, {})), tool.effects)
+            if (tool.builtin or {}).get("changes_its_agent"):
+                verdict = verdict.plus(gate.OWN_INSTRUCTIONS)
+            varies = len(certain) < len(applying) or tool.id in capped or tool.verifier or terms_of(grant, TERMS)
+            return {"agent": agent.id, "grant": grant.id, "gate": verdict.gate, "is_conditional": bool(varies)}
+
+        rows = [
+            {"tool": tool.id, "tool_name": tool.name, "risk": tool.risk, "writes": tool.effects.writes}
+            | {"holders": [holder(tool, grant) for grant in held[tool.id]]}
+            for tool in tools
+        ]
+        return self.get_paginated_response(ToolAccessSerializer(rows, many=True).data)

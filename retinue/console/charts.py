@@ -1,0 +1,42 @@
+"""Stacked bars by day, as the numbers that a template draws them from."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+HEIGHT = 100
+
+
+def chart(
+    title: str, headline: str, days: Sequence[Any], series: dict[str, str], say: Callable[[float], str]
+) -> dict[str, Any]:
+    """`series` gives a label for each field of a day, from the bottom up."""
+    rows = [[float(day[field] or 0) for field in series] for day in days]
+    top = _round_up(max(map(sum, rows)))
+    bars = []
+    for place, (day, values) in enumerate(zip(days, rows, strict=True)):
+        parts = [
+            {
+                "y": f"{HEIGHT - sum(values[: index + 1]) / top * HEIGHT:.2f}",
+                "height": f"{value / top * HEIGHT:.2f}",
+                "field": field,
+            }
+            for index, (field, value) in enumerate(zip(series, values, strict=True))
+            if value
+        ]
+        bars.append({"x": place * 10 + 1, "day": day["day"], "parts": parts, "said": [say(value) for value in values]})
+    is_empty = not any(bar["parts"] for bar in bars)
+    return {
+        "title": title,
+        "headline": headline,
+        "series": series.items(),
+        "bars": bars,
+        "top": say(top),
+        "width": len(days) * 10,
+        "is_empty": is_empty,
+    }
+
+
+def _round_up(value: float) -> float:
+    size = 10.0 ** math.floor(math.log10(value or 1))
+    return next(step * size for step in (1, 2, 3, 5, 10) if step * size >= value)

@@ -1,0 +1,96 @@
+"""Calls the API within this process, as whoever has signed in."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from django.http import HttpResponseBase
+from drf_spectacular.generators import EndpointEnumerator
+
+from retinue.core import jsontext
+from retinue.core.actors import Actor
+from retinue.core.api.inprocess import request_for
+from retinue.core.api.schema import document, operation_id
+
+
+class Refused(Exception):
+    def __init__(self, status: int, errors: list[dict[str, Any]]) -> None:
+        self.status, self.errors = status, errors
+        self.code, self.detail = errors[0]["code"], errors[0]["detail"]
+
+
+@dataclass(frozen=True)
+class Operation:
+    method: str
+    path: str
+    view: Any
+    roles: frozenset[str]
+
+    @property
+    def parameters(self) -> list[str]:
+        return re.findall(r"\{(\w+)\}", self.path)
+
+    @property
+    def body_schema(self) -> dict[str, Any] | None:
+        """None if it takes a file."""
+        described = _document()["paths"][self.path][self.method.lower()]
+        if "requestBody" not in described:
+            return {"properties": {}}
+        as_json = described["requestBody"]["content"].get("application/json")
+        return as_json and {**as_json["schema"], "components": _document()["components"]}
+
+
+@dataclass(frozen=True)
+class Api:
+    tenant_id: str
+    actor: Actor
+
+    do_not_call_in_templates = True
+
+    def may(self, operation: str) -> bool:
+        """Only for what to offer. The view decides."""
+        return not self.actor.roles.isdisjoint(operations()[operation].roles)
+
+    def __call__(self, operation: str, /, body: Any = None, *, once: str | None = None, **parameters: Any) -> Any:
+        """The reply's JSON. `once` is an Idempotency-Key. Raises Refused."""
+        data = body if isinstance(body, bytes) else b"" if body is None else json.dumps(body).encode()
+        response: Any = self.send(operation, parameters, data, {"Idempotency-Key": once} if once else {})
+        return json.loads(jsontext.encode(response.data))
+
+    def rows(self, operation: str, /, **parameters: Any) -> list[Any]:
+        """The first page, as long as can be."""
+        return list(self(operation, **{"limit": 200} | parameters)["data"])
+
+    def by_id(self, operation: str, ids: list[str], /, **parameters: Any) -> dict[str, Any]:
+        return {row["id"]: row for row in self.rows(operation, ids=",".join(ids[:200]), **parameters)} if ids else {}
+
+    def send(
+        self, operation: str, parameters: dict[str, Any], body: bytes = b"", headers: dict[str, str] | None = None
+    ) -> HttpResponseBase:
+        called = operations()[operation]
+        in_path = {name: jsontext.clean_text(str(parameters.get(name, ""))) for name in called.parameters}
+        query = {name: value for name, value in parameters.items() if name not in in_path and value not in (None, "")}
+        url = f"{called.path.format(**{name: quote(value) for name, value in in_path.items()})}?{urlencode(query)}"
+        request = request_for(called.method, url, headers or {}, body, acting=(self.tenant_id, self.actor))
+        response: Any = called.view(request, **in_path)
+        if response.status_code >= 400:
+            raise Refused(response.status_code, response.data["errors"])
+        return response  # type: ignore[no-any-return]
+
+
+@cache
+def operations() -> dict[str, Operation]:
+    found = {}
+    for path, _, method, view in EndpointEnumerator().get_api_endpoints():
+        if action := getattr(view, "actions", {}).get(method.lower()):
+            roles = frozenset(view.cls.roles[action])
+            found[operation_id(view.initkwargs["basename"], action)] = Operation(method, path, view, roles)
+    return found
+
+
+@cache
+def _document() -> Any:
+    return json.loads(document())

@@ -1,0 +1,254 @@
+"""A form made from a JSON Schema: a route's body, or a tool's arguments.
+
+A field that nobody has touched keeps its value exactly, whatever a browser does to the text on the way.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any
+from urllib.parse import quote, unquote
+
+from django.http import HttpRequest
+
+from retinue.console.inert import hides_something
+from retinue.console.wording import label_of, plain_label_of
+from retinue.core import jsontext
+
+MISSING: Any = object()
+MAX_DEPTH = 3
+
+Choices = list[tuple[Any, str]]
+
+_TYPES = {"string": str, "integer": int, "number": int | float, "boolean": bool, "array": list, "object": dict}
+_YES_OR_NO: Choices = [(True, "Yes"), (False, "No")]
+_EMPTY = {"list": [], "choices": [], "json": {}}
+
+
+@dataclass
+class Field:
+    key: str
+    path: str
+    name: str
+    label: str
+    help: str
+    kind: str  # text, lines, password, moment, number, choice, choices, list, json, document or section
+    initial: Any
+    is_required: bool
+    is_nullable: bool
+    choices: Choices = field(default_factory=list)
+    children: list["Field"] = field(default_factory=list)
+    typed: list[str] | None = None
+    error: str | None = None
+
+    @property
+    def texts(self) -> list[str]:
+        return self._first_texts() if self.typed is None else self.typed
+
+    @property
+    def text(self) -> str:
+        return "".join(self.texts)
+
+    @property
+    def options(self) -> list[tuple[str, str, bool]]:
+        return [(_token(value), label, _token(value) in self.texts) for value, label in self.choices]
+
+    @property
+    def hides_something(self) -> bool:
+        return hides_something(self.text)
+
+    @property
+    def has_error(self) -> bool:
+        return any(one.error for one in self.family())
+
+    @property
+    def is_open(self) -> bool:
+        return self.is_required or self.has_error or any(one.text for one in self.family())
+
+    def family(self) -> Iterator["Field"]:
+        yield self
+        for child in self.children:
+            yield from child.family()
+
+    def read(self, request: HttpRequest) -> Any:
+        if self.kind == "section":
+            values = {child.key: value for child in self.children if (value := child.read(request)) is not MISSING}
+            is_untouched = all(one.is_untouched for one in self.family() if one.kind != "section")
+            return self.initial if is_untouched else values or MISSING
+        self.typed = [_as_browsers_send(text) for text in request.POST.getlist(self.name) if text]
+        try:
+            if upload := request.FILES.get(self.name):
+                self.typed = [upload.read().decode("utf-8-sig")]
+            return self.initial if self.is_untouched else self._parsed() if self.text.strip() else MISSING
+        except ValueError as error:
+            advice = {"number": "Give a number, such as 12 or 12.5.", "document": "Save this file as UTF-8."}
+            self.error = advice.get(self.kind, f"This cannot be read: {error}.")
+            return MISSING
+
+    @property
+    def is_untouched(self) -> bool:
+        return sorted(self.texts) == sorted(filter(None, map(_as_browsers_send, self._first_texts())))
+
+    def _first_texts(self) -> list[str]:
+        value = self.initial
+        if value is MISSING or self.kind == "section" or (value is None and (self.is_nullable or self.kind != "json")):
+            return []
+        match self.kind:
+            case "choices":
+                return [_token(item) for item in value]
+            case "choice":
+                return [_token(value)]
+            case "list":
+                return ["\n".join(value)]
+            case "moment":
+                return [value[:16]]
+            case "number" | "json":
+                return [jsontext.dumps_indented(value).strip()]
+        return [value]
+
+    def _parsed(self) -> Any:
+        match self.kind:
+            case "choice" | "choices":
+                chosen = [value for value, _ in self.choices if _token(value) in self.texts]
+                if len(chosen) != len(self.texts):
+                    raise ValueError("it is no longer among the choices")
+                return chosen if self.kind == "choices" else chosen[0]
+            case "list":
+                return [line.strip() for line in self.text.split("\n") if line.strip()]
+            case "number":
+                if not re.fullmatch(r"-?[0-9][0-9.eE+-]*", self.text.strip()):
+                    raise ValueError
+                return jsontext.loads(self.text)
+            case "json":
+                return jsontext.loads(self.text)
+        return self.text
+
+
+class Form:
+    def __init__(
+        self,
+        schema: dict[str, Any],
+        initial: dict[str, Any],
+        *,
+        leave_out: tuple[str, ...] = (),
+        hints: Callable[[str], str | Choices | None] | None = None,
+    ) -> None:
+        """`hints` gives a kind or choices for a path. Without it, the schema is a tenant's and the values a model's."""
+        self._root, self._hints, self._leave_out = schema, hints, leave_out
+        self.initial, self.errors = initial, list[str]()
+        self.fields = self._fields_of(self._resolved(schema), initial, ())
+
+    @property
+    def is_valid(self) -> bool:
+        return not (self.errors or any(one.has_error for one in self.fields))
+
+    def values(self, request: HttpRequest) -> dict[str, Any]:
+        return {one.key: value for one in self.fields if (value := one.read(request)) is not MISSING}
+
+    def changes_in(self, values: dict[str, Any]) -> dict[str, Any]:
+        """As a PATCH takes them, where what was emptied has to be said."""
+
+        def said(one: Field, value: Any) -> Any:
+            if value is MISSING and (one.is_nullable or one.kind != "section"):
+                return None if one.is_nullable else _EMPTY.get(one.kind, "")
+            if one.kind != "section":
+                return value
+            kept = {} if value is MISSING else value
+            emptied = [child for child in one.children if child.key not in kept and child.initial is not MISSING]
+            return kept | {child.key: said(child, MISSING) for child in emptied}
+
+        changed = [one for one in self.fields if values.get(one.key, MISSING) is not one.initial]
+        return {one.key: said(one, values.get(one.key, MISSING)) for one in changed}
+
+    def blame(self, path: str | None, detail: str) -> None:
+        every = [member for one in self.fields for member in one.family()]
+        at_fault = [one for one in every if f"{path}.".startswith(f"{one.path}.")]
+        if at_fault:
+            rest = str(path).removeprefix(at_fault[-1].path).removesuffix("non_field_errors").strip(".")
+            at_fault[-1].error = f"{rest}: {detail}" if rest else detail
+        else:
+            self.errors.append(detail)
+
+    def _fields_of(self, schema: dict[str, Any], values: dict[str, Any], within: tuple[str, ...]) -> list[Field]:
+        described = dict(schema.get("properties", {}))
+        if not self._hints:
+            described |= {key: {} for key in values if key not in described}
+        return [
+            self._field(
+                self._resolved(part), values.get(key, MISSING), (*within, key), key in schema.get("required", ())
+            )
+            for key, part in described.items()
+            if ".".join((*within, key)) not in self._leave_out
+        ]
+
+    def _field(self, schema: dict[str, Any], initial: Any, keys: tuple[str, ...], is_required: bool) -> Field:
+        types = schema.get("type", [])
+        types = [types] if isinstance(types, str) else types
+        made = Field(
+            key=keys[-1],
+            path=".".join(keys),
+            name=".".join(["f", *(quote(key, safe="", errors="replace").replace(".", "%2E") for key in keys)]),
+            label=(label_of if self._hints else plain_label_of)(keys[-1]),
+            help=str(schema.get("description", "")),
+            kind="json",
+            initial=initial,
+            is_required=is_required,
+            is_nullable="null" in types,
+        )
+        if made.help.startswith("A JSON object with known fields"):
+            made.help = ""
+        has_value = initial is not MISSING and initial is not None
+        types = [name for name in types if name != "null"] or (["string"] if isinstance(initial, str) else [])
+        if len(types) == 1 and (not has_value or isinstance(initial, _TYPES[types[0]])):  # type: ignore[arg-type]
+            self._choose_kind(made, types[0], schema, keys)
+        if made.choices and has_value:  # What it has now stays possible.
+            offered, held = [_token(one) for one, _ in made.choices], initial if made.kind == "choices" else [initial]
+            made.choices = [*made.choices, *((one, str(one)) for one in held if _token(one) not in offered)]
+        return made
+
+    def _choose_kind(self, made: Field, kind: str, schema: dict[str, Any], keys: tuple[str, ...]) -> None:
+        hint = self._hints(made.path) if self._hints else None
+        items = self._resolved(schema.get("items", {})) if kind == "array" else schema
+        label = label_of if self._hints else str
+        listed = [(value, label(str(value))) for value in items.get("enum", ()) if value not in (None, "")]
+        if isinstance(hint, list) or listed or kind == "boolean":
+            made.kind = "choices" if kind == "array" and self._hints else "json" if kind == "array" else "choice"
+            made.choices = hint if isinstance(hint, list) else _YES_OR_NO if kind == "boolean" else listed
+            made.choices = [] if made.kind == "json" else made.choices
+        elif kind == "object" and schema.get("properties") and len(keys) <= MAX_DEPTH:
+            made.kind = "section"
+            made.children = self._fields_of(schema, made.initial if isinstance(made.initial, dict) else {}, keys)
+        elif kind == "array" and self._hints and items.get("type") == "string":
+            made.kind = "list"
+        elif kind in ("integer", "number"):
+            made.kind = "number"
+        elif kind == "string":
+            text = made.initial if isinstance(made.initial, str) else ""
+            is_moment = self._hints and schema.get("format") == "date-time"
+            is_long = len(text) > 60 or "\n" in text or "\r" in text
+            made.kind = hint or ("moment" if is_moment else "lines" if is_long else "text")
+
+    def _resolved(self, schema: Any, depth: int = 0) -> dict[str, Any]:
+        """With its one reference or one alternative to null laid in. What is left unclear is edited as JSON."""
+        if not isinstance(schema, dict) or depth > 8:
+            return {}
+        own = {key: part for key, part in schema.items() if key not in ("$ref", "allOf", "anyOf", "oneOf")}
+        if str(target := schema.get("$ref", "")).startswith("#/"):
+            steps = unquote(target[2:]).split("/")
+            found = reduce(lambda part, step: part.get(step) if isinstance(part, dict) else None, steps, self._root)  # type: ignore[arg-type, return-value]
+            return self._resolved(found, depth + 1) | own
+        given = schema.get("allOf") or schema.get("anyOf") or schema.get("oneOf") or []
+        if len(others := [part for part in given if part != {"type": "null"}]) != 1:
+            return own
+        inner = self._resolved(others[0], depth + 1)
+        or_null = {"type": [inner["type"], "null"]} if len(given) > 1 and isinstance(inner.get("type"), str) else {}
+        return inner | or_null | own
+
+
+def _token(value: Any) -> str:
+    return value if isinstance(value, str) and value.isidentifier() and value.isascii() else ascii(value)
+
+
+def _as_browsers_send(text: str) -> str:
+    return re.sub(r"\r\n?", "\n", jsontext.clean_text(text))

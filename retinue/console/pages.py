@@ -1,0 +1,135 @@
+"""What every page has: its guards, who is asking, and what a refusal looks like."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.contrib.messages.middleware import MessageMiddleware
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.shortcuts import render as render_template
+from django.utils.decorators import decorator_from_middleware
+from django.views.decorators.csrf import csrf_protect
+from django.views.decorators.http import require_http_methods
+from django_htmx.http import HttpResponseClientRedirect
+
+from retinue.console import wording
+from retinue.console.client import Api, Refused
+from retinue.core.outages import is_outage
+from retinue.core.scope import tenant_scope
+from retinue.platform import tokens
+from retinue.platform.authentication import actor_of_key
+from retinue.platform.models import Member, Tenant
+from retinue.platform.tenants import current_tenant
+
+logger = logging.getLogger(__name__)
+
+HOME = "/console"
+SESSION_COOKIE = "retinue_session"
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+View = Callable[..., HttpResponseBase]
+
+
+class Request(HttpRequest):
+    """Of someone who has signed in."""
+
+    api: Api
+    member: Member
+    tenant: Tenant
+
+
+def public(*methods: str) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        guarded = require_http_methods(list(methods))(csrf_protect(decorator_from_middleware(MessageMiddleware)(view)))
+
+        @wraps(view)
+        def page(request: HttpRequest, **parameters: str) -> HttpResponseBase:
+            try:
+                response = guarded(request, **parameters)
+            except Refused as refusal:
+                response = problem(request, refusal.status, wording.of_refusal(refusal))
+            except Http404:
+                response = problem(request, 404, "There is no such page.")
+            except Exception as error:
+                if not is_outage(error):
+                    logger.exception("A page failed")
+                response = problem(request, 503 if is_outage(error) else 500, "The server could not answer.")
+            for name, value in _HEADERS.items():
+                response.setdefault(name, value)
+            return response
+
+        return page
+
+    return decorate
+
+
+def signed_in(*methods: str) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        @public(*methods)
+        @wraps(view)
+        def page(request: Request, **parameters: str) -> HttpResponseBase:
+            if _recognise(request):
+                return view(request, **parameters)
+            if is_htmx(request):
+                return HttpResponseClientRedirect(f"{HOME}/sign-in")
+            onward = {"next": request.get_full_path()} if request.method == "GET" else {}
+            return redirect(f"{HOME}/sign-in?{urlencode(onward)}")
+
+        return page
+
+    return decorate
+
+
+def render(request: HttpRequest, template: str, /, status: int = 200, **context: Any) -> HttpResponse:
+    return render_template(request, f"console/{template}.html", context, status=status)
+
+
+def problem(request: HttpRequest, status: int, detail: str) -> HttpResponse:
+    return render(request, "problem", status, detail=detail, code=status)
+
+
+def csrf_failed(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return problem(request, 403, "This form has expired or came from another site. Go back, reload it and try again.")
+
+
+def is_htmx(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
+
+
+def within_console(url: str | None) -> str | None:
+    return url if url and url.startswith(f"{HOME}/") and url.isprintable() and "\\" not in url else None
+
+
+def origin_of(request: HttpRequest) -> str:
+    """For links that go back to whoever asks. Never for mail."""
+    return settings.RETINUE_PUBLIC_URL or f"{request.scheme}://{request.get_host()}"
+
+
+def cookie_terms(request: HttpRequest) -> dict[str, Any]:
+    secure = settings.CSRF_COOKIE_SECURE or request.is_secure()
+    return {"path": HOME, "httponly": True, "samesite": "Lax", "secure": secure}
+
+
+def _recognise(request: Request) -> bool:
+    token = request.COOKIES.get(SESSION_COOKIE, "")
+    if not (tenant_id := tokens.tenant_named_by(token, tokens.SESSION)):
+        return False
+    with tenant_scope(tenant_id):
+        if (actor := actor_of_key(Q(token_digest=tokens.digest_of(token)))) is None:
+            return False
+        request.member, request.tenant = Member.objects.get(pk=actor.id), current_tenant()
+    request.api = Api(tenant_id, actor)
+    return True

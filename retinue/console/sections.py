@@ -1,0 +1,250 @@
+"""The kinds of thing that are listed and shown in the same way, and the tables on each one's page."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    operation: str
+    columns: str
+    empty: str
+    parameter: str = "id"  # That takes the id of the thing whose page this is.
+    adds: str = ""
+    row_actions: str = ""
+    query: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Section:
+    things: str
+    title: str
+    about: str
+    columns: str
+    actions: str = ""  # Besides editing and deleting.
+    tables: tuple[Table, ...] = ()
+    search: str | None = "name"  # The filter for its search box.
+
+    @property
+    def slug(self) -> str:
+        return self.things.replace("_", "-")
+
+
+_EVAL_RUN = "id agent version baseline status passed created_at"
+
+_ALL = [
+    Section(
+        "agents",
+        "Agents",
+        "Each has its own identity, and only the tools that it is granted.",
+        "name model autonomy version paused_at",
+        "agents.draft agents.explain agents.pause agents.resume",
+        (
+            Table(
+                "Grants",
+                "grants.list",
+                "tool when bind hide",
+                "It has no tool yet, so it can only talk.",
+                "agent",
+                adds="grants.create",
+                row_actions="grants.update grants.delete",
+            ),
+            Table(
+                "Versions",
+                "agents.versions",
+                "version status model created_at changes",
+                "",
+                row_actions="rollouts.create agents.promote agents.rollback",
+            ),
+        ),
+    ),
+    Section(
+        "tools",
+        "Tools",
+        "What agents can call. Risk and side effects decide which calls wait for a person.",
+        "name risk side_effects.access pending.kind paused_at",
+        "tools.accept tools.try_out tools.pause tools.resume",
+        (Table("Versions", "tools.versions", "version description risk created_at", ""),),
+    ),
+    Section(
+        "tool_sources",
+        "Imports",
+        "An MCP server or an OpenAPI document, whose operations become tools once you accept them.",
+        "name imported synced_at",
+        "tool_sources.sync tools.accept_many",
+        (
+            Table(
+                "Waiting for you",
+                "tools.list",
+                "name pending.kind suggestion.risk suggestion.side_effects.access",
+                "Nothing waits.",
+                "source",
+                query={"pending": "true"},
+            ),
+            Table(
+                "Accepted",
+                "tools.list",
+                "name risk side_effects.access",
+                "None yet.",
+                "source",
+                query={"pending": "false"},
+            ),
+        ),
+    ),
+    Section(
+        "policies",
+        "Policies",
+        "Rules that tighten or loosen the gate. Backtest one before you save it.",
+        "name gate tool agent when",
+    ),
+    Section(
+        "caps",
+        "Caps",
+        "Running totals across runs, past which a call needs a person or is denied.",
+        "name tools max window_seconds gate",
+    ),
+    Section(
+        "eval_sets",
+        "Eval sets",
+        "Cases that a new version is tried on. Save any run as one.",
+        "name agent description",
+        "eval_runs.create eval_sets.import_cases",
+        (
+            Table(
+                "Comparisons", "eval_runs.list", _EVAL_RUN, "None yet. Draft a version, then run an eval.", "eval_set"
+            ),
+            Table(
+                "Cases",
+                "eval_cases.list",
+                "name kind input",
+                "None yet. Add or import some, or save a run as one.",
+                "eval_set",
+                adds="eval_cases.create",
+                row_actions="eval_cases.update eval_cases.delete",
+            ),
+        ),
+    ),
+    Section(
+        "eval_runs",
+        "Comparisons",
+        "A version tried on an eval set, beside another.",
+        _EVAL_RUN,
+        "eval_runs.cancel",
+        (
+            Table(
+                "Failed trials",
+                "eval_runs.trials",
+                "case_name version failures run",
+                "None.",
+                query={"passed": "false"},
+            ),
+        ),
+        search=None,
+    ),
+    Section(
+        "rubrics", "Rubrics", "The criteria by which evaluators and verifiers score work.", "name version created_at"
+    ),
+    Section("prompts", "Prompts", "Saved requests, with blanks to fill in.", "name agent description"),
+    Section("schedules", "Schedules", "Runs that start by the clock.", "name agent cron enabled next_at last_error"),
+    Section(
+        "workspaces",
+        "Files",
+        "Workspaces of versioned files, which people and agents share.",
+        "name created_at",
+        tables=(
+            Table(
+                "Files",
+                "files.files",
+                "path size author created_at",
+                "None yet.",
+                adds="files.upload",
+                row_actions="files.delete",
+            ),
+            Table(
+                "History",
+                "files.versions",
+                "path version deleted author created_at",
+                "None yet.",
+                row_actions="files.restore",
+            ),
+            Table(
+                "Access",
+                "workspace_grants.list",
+                "agent member group prefix access",
+                "Only admins can open it.",
+                "workspace",
+                adds="workspace_grants.create",
+                row_actions="workspace_grants.delete",
+            ),
+        ),
+    ),
+    Section(
+        "memories", "Memory", "What agents have kept for later runs.", "text agent subject updated_at", search="query"
+    ),
+    Section(
+        "members",
+        "Members",
+        "People and services. No role implies another.",
+        "name kind roles groups joined_at",
+        "members.invite members.reset_totp",
+        search="email",
+    ),
+    Section(
+        "api_keys",
+        "API keys",
+        "For programs. A key never exceeds its member.",
+        "name member roles last_four expires_at",
+    ),
+    Section(
+        "identity_providers", "Single sign-on", "Your own OpenID Connect provider, for signing in here.", "name issuer"
+    ),
+    Section(
+        "credentials",
+        "Credentials",
+        "Secrets for your systems, sent only to the origins that they are bound to.",
+        "name origins created_at",
+    ),
+    Section(
+        "model_providers",
+        "Model providers",
+        "Where agents get their model. The first is the default.",
+        "name base_url credential",
+        "model_providers.test",
+    ),
+    Section(
+        "webhooks",
+        "Webhooks",
+        "Signed events for your systems, or notices for a chat channel.",
+        "url format events enabled",
+        tables=(
+            Table(
+                "Deliveries",
+                "deliveries.list",
+                "event_type status created_at",
+                "Nothing has been sent yet.",
+                "webhook",
+                row_actions="deliveries.redeliver",
+            ),
+        ),
+        search=None,
+    ),
+]
+SECTIONS = {section.slug: section for section in _ALL}
+
+# Pages of their own: a title, what it is for, and the operation that it needs.
+_OTHERS = {
+    "setup": ("First steps", "From an empty tenant to a first run.", "sample.create"),
+    "access": ("Who may do what", "Every agent against every tool.", "tool_access.list"),
+    "pauses": ("Pause switches", "Hold the calls of one agent, one tool, or all of them.", "tenant.pause"),
+    "tenant": ("Settings", "Budgets, retention, sign-in and exports.", "tenant.update"),
+}
+PAGES = _OTHERS | {one.slug: (one.title, one.about, f"{one.things}.list") for one in _ALL}
+MENU = {
+    "Agents": "setup agents access tools tool-sources",
+    "Safety": "policies caps pauses",
+    "Quality": "eval-sets eval-runs rubrics",
+    "Work": "workspaces memories prompts schedules",
+    "People": "members api-keys identity-providers",
+    "System": "credentials model-providers webhooks tenant",
+}

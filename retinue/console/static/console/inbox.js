@@ -1,0 +1,72 @@
+// Keeps the inbox up to date, and gives it keys.
+
+const POLL_MILLISECONDS = 2000;
+// A card that has just appeared or moved takes no tap and no key, which were meant for what was there before.
+const SETTLE_MILLISECONDS = 800;
+
+const cards = () => [...document.querySelectorAll(".card")];
+const placeOf = (card) => Math.round(card.querySelector(".decide")?.getBoundingClientRect().top ?? 0);
+const refresh = () => document.hidden || htmx.trigger(document.body, "refresh");
+
+function settle(card) {
+  const controls = card.querySelector(".decide");
+  if (!controls || controls.querySelector("textarea:focus")) return;
+  if (controls.contains(document.activeElement)) card.focus({ preventScroll: true });
+  controls.inert = true;
+  clearTimeout(card.settling);
+  card.settling = setTimeout(() => (controls.inert = false), SETTLE_MILLISECONDS);
+}
+
+function countSelected() {
+  const count = document.querySelectorAll("[name=selected]:checked").length;
+  document.getElementById("bulk").hidden = !count;
+  document.querySelector("[data-count]").textContent = count;
+}
+
+let before = new Map();
+let focused = -1;
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.target.id !== "cards") return;
+  before = new Map(cards().map((card) => [card.dataset.item, { card, place: placeOf(card) }]));
+  focused = cards().indexOf(document.activeElement.closest(".card"));
+});
+
+document.addEventListener("htmx:afterSwap", ({ detail }) => {
+  if (detail.target.id !== "cards") return;
+  for (const card of cards()) {
+    const earlier = before.get(card.dataset.item);
+    if (earlier && earlier.card !== card) card.querySelector("[data-changed]").hidden = false;
+  }
+  if (focused >= 0 && !document.activeElement.closest(".card")) (cards()[focused] ?? cards().at(-1))?.focus();
+  for (const card of cards()) {
+    const earlier = before.get(card.dataset.item);
+    if (earlier?.card !== card || earlier.place !== placeOf(card)) settle(card);
+  }
+  countSelected();
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.target.matches("textarea, select, input:not([type=checkbox])")) return;
+  const card = event.target.closest(".card");
+  const key = event.key.toLowerCase();
+  if (key === "j" || key === "k") {
+    const next = cards()[card ? cards().indexOf(card) + (key === "j" ? 1 : -1) : 0];
+    next?.focus({ preventScroll: true });
+    next?.scrollIntoView({ block: "start" });
+  } else if (/^[arex]$/.test(key) && card && !card.querySelector(".decide")?.inert) {
+    const control = card.querySelector(`[data-key=${key}]`);
+    if (!control) return;
+    event.preventDefault();
+    // A review takes Enter as well.
+    if (control.matches("textarea") || (key === "a" && card.dataset.gate === "review")) return control.focus();
+    control.click();
+    if (control.matches("summary")) control.parentElement.querySelector("textarea").focus();
+  }
+});
+
+document.addEventListener("change", countSelected);
+document.addEventListener("visibilitychange", refresh);
+setInterval(refresh, POLL_MILLISECONDS);
+countSelected();

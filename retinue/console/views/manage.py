@@ -1,0 +1,75 @@
+"""The admin's pages that are more than a list of one kind of thing."""
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+
+from retinue.console.client import Api
+from retinue.console.pages import HOME, Request, public, render, signed_in
+
+AGENTS_ACROSS = 8
+
+
+@signed_in("GET")
+def home(request: Request) -> HttpResponse:
+    api = request.api
+    if api.may("sample.create") and not _has(api, "runs"):
+        return redirect(f"{HOME}/setup")
+    needs = {
+        "inbox": "tool_calls.resolve",
+        "runs": "runs.create",
+        "overview": "sample.create",
+        "audit": "audit_events.list",
+    }
+    return redirect(f"{HOME}/{next((page for page, operation in needs.items() if api.may(operation)), 'account')}")
+
+
+@signed_in("GET")
+def menu(request: Request) -> HttpResponse:
+    return render(request, "manage/menu")
+
+
+@signed_in("GET")
+def setup(request: Request) -> HttpResponse:
+    api = request.api
+    done = {things: _has(api, things) for things in ("credentials", "model_providers", "tools", "agents", "runs")}
+    people = api.rows("members.list", kind="person")
+    done["reviewer"] = any("reviewer" in one["roles"] and one["id"] != api.actor.id for one in people)
+    return render(request, "manage/setup", done=done, count=sum(done.values()))
+
+
+@signed_in("GET")
+def access(request: Request) -> HttpResponse:
+    builtin = request.GET.get("builtin") or "false"
+    agents = request.api("agents.list", limit=AGENTS_ACROSS, cursor=request.GET.get("agents"))
+    tools = request.api("tool_access.list", builtin=builtin, cursor=request.GET.get("cursor"))
+    for tool in tools["data"]:
+        held = {holder["agent"]: holder for holder in tool["holders"]}
+        tool["cells"] = [(agent, held.get(agent["id"])) for agent in agents["data"]]
+    return render(request, "manage/access", agents=agents, tools=tools, builtin=builtin)
+
+
+@signed_in("GET")
+def pauses(request: Request) -> HttpResponse:
+    return render(
+        request,
+        "manage/pauses",
+        tenant=request.api("tenant.get"),
+        agents=request.api("agents.list", cursor=request.GET.get("agents")),
+        tools=request.api("tools.list", cursor=request.GET.get("tools")),
+    )
+
+
+@signed_in("GET")
+def tenant(request: Request) -> HttpResponse:
+    settings = request.api("tenant.get")
+    facts = {key: value for key, value in settings.items() if value not in (None, [], {})}
+    return render(request, "manage/tenant", tenant=settings, facts=facts)
+
+
+@public("GET", "POST")
+def nowhere(request: Request) -> HttpResponse:
+    raise Http404
+
+
+def _has(api: Api, things: str) -> bool:
+    return bool(api.rows(f"{things}.list", limit=1))

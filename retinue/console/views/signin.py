@@ -1,0 +1,248 @@
+"""Signing in, joining and resetting. Each way ends in `_let_in`, so none gets round the second step."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import segno
+from django.contrib import messages
+from django.core import signing
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import rotate_token
+from django.shortcuts import redirect
+from django.utils.crypto import constant_time_compare
+
+from retinue.console.pages import (
+    HOME,
+    SESSION_COOKIE,
+    Request,
+    cookie_terms,
+    origin_of,
+    public,
+    render,
+    signed_in,
+    within_console,
+)
+from retinue.core import jsontext
+from retinue.core.actors import Actor
+from retinue.core.api.errors import problem_in
+from retinue.core.api.serializers import Shape
+from retinue.core.errors import Forbidden, Invalid, Refusal
+from retinue.core.ids import parse_id
+from retinue.core.models import LIVE
+from retinue.core.scope import system_scope, tenant_scope
+from retinue.platform import members, tokens
+from retinue.platform.api.members import Password
+from retinue.platform.models import IdentityProvider, Invite, Member, Tenant
+from retinue.platform.signin import mail, oidc, passwords, sessions, throttle, totp
+from retinue.platform.tenants import current_tenant
+
+PASSWORD = "password"
+STEP_SECONDS = 600
+
+_TENANT_COOKIE, _HALFWAY_COOKIE, _OIDC_COOKIE = "retinue_tenant", "retinue_halfway", "retinue_oidc"
+_BAD_LINK = "This link has expired, has been used or is not whole."
+
+
+class _NewPassword(Shape):
+    password = Password()
+
+
+@public("GET", "POST")
+def sign_in(request: HttpRequest) -> HttpResponse:
+    slug, tenant = _tenant_of(request)
+    page: dict[str, Any] = {"slug": slug, "email": _given(request, "email"), "next": _given(request, "next")}
+    if request.method == "POST":
+        with _noting_refusal(page):
+            typed = _given(request, "password")
+            if member := passwords.holder_of(tenant and tenant.id, page["email"], typed, address=_address(request)):
+                return _let_in(request, member, PASSWORD, page["next"])
+            raise Forbidden("wrong", "The organisation, the email address or the password is wrong.")
+    if tenant:
+        with tenant_scope(tenant.id):
+            page["providers"] = list(IdentityProvider.objects.filter(LIVE).order_by("name"))
+    return render(request, "signin/sign_in", takes_password=not tenant or tenant.allow_passwords, **page)
+
+
+@public("GET", "POST")
+def second_step(request: HttpRequest) -> HttpResponse:
+    if (halfway := _opened(request, _HALFWAY_COOKIE)) is None:
+        return _start_again(request, "That took too long. Sign in again.")
+    page: dict[str, Any] = {}
+    with _noting_refusal(page), tenant_scope(halfway["tenant"]):
+        member = Member.objects.filter(LIVE, pk=halfway["member"]).first()
+        if not (member and constant_time_compare(_state_of(member), halfway["state"])):
+            return _start_again(request, "Your account has changed meanwhile. Sign in again.")
+        page["is_new"] = not member.totp_enabled_at
+        if request.method == "POST":
+            totp.confirm(member, actor=member.as_actor(), code=_given(request, "code"))
+            return _start_session(request, member, halfway["method"], halfway["next"])
+        if page["is_new"]:
+            page |= with_qr_code(totp.offer(member))
+    return render(request, "signin/second_step", **page)
+
+
+@public("GET", "POST")
+def join(request: HttpRequest) -> HttpResponse:
+    page: dict[str, Any] = {"token": (token := _given(request, "token").strip()), "is_invite": True}
+    if request.method == "POST":
+        with _noting_refusal(page):
+            if not (tenant_id := tokens.tenant_named_by(token, tokens.INVITE)):
+                raise Invalid("token", f"{_BAD_LINK} Ask an admin to invite you again.")
+            with tenant_scope(tenant_id):
+                invite = Invite.objects.filter(token_digest=tokens.digest_of(token), member__archived_at=None).first()
+                if invite is None:
+                    raise Invalid("token", f"{_BAD_LINK} Ask an admin to invite you again.")
+                actor = Actor(invite.member_id, is_person=True)
+                member = members.accept_invite(invite, actor=actor, password=_new_password(request))
+            return _let_in(request, member, PASSWORD, "")
+    return render(request, "signin/new_password", **page)
+
+
+@public("GET", "POST")
+def forgot(request: HttpRequest) -> HttpResponse:
+    slug, tenant = _tenant_of(request)
+    page: dict[str, Any] = {"slug": slug, "can_mail": mail.is_possible()}
+    if request.method == "POST":
+        with _noting_refusal(page):
+            email = _given(request, "email").strip().lower()
+            throttle.count(throttle.ADDRESS, tenant.id if tenant else "", _address(request))
+            throttle.count(throttle.MAIL, slug, email)
+            if tenant and tenant.allow_passwords:
+                with tenant_scope(tenant.id):
+                    for member in passwords.PEOPLE.filter(email=email):
+                        # Apart, or the time that it takes would tell who is a member.
+                        threading.Thread(target=mail.send_reset, args=(member, tenant), daemon=True).start()
+            page["is_sent"] = True
+    return render(request, "signin/forgot", **page)
+
+
+@public("GET", "POST")
+def reset(request: HttpRequest) -> HttpResponse:
+    page: dict[str, Any] = {"token": _given(request, "token").strip()}
+    if request.method == "POST":
+        with _noting_refusal(page):
+            tenant_id, member_id, proof = [*page["token"].split(".", 2), "", ""][:3]
+            if not parse_id(tenant_id, "ten"):
+                raise Invalid("token", _BAD_LINK)
+            with tenant_scope(tenant_id):
+                if (member := passwords.member_to_reset(member_id, proof)) is None:
+                    raise Invalid("token", f"{_BAD_LINK} Ask for a new one.")
+                passwords.replace(member, _new_password(request), actor=member.as_actor())
+            return _let_in(request, member, PASSWORD, "")
+    return render(request, "signin/new_password", **page)
+
+
+@public("GET")
+def through_provider(request: HttpRequest, id: str) -> HttpResponse:
+    if tenant := _tenant_of(request)[1]:
+        with tenant_scope(tenant.id):
+            for provider in IdentityProvider.objects.filter(LIVE, pk=id):
+                url, begun = oidc.begin(provider, origin_of(request) + oidc.CALLBACK_PATH)
+                return _sealing(request, redirect(url), _OIDC_COOKIE, begun | {"next": _given(request, "next")})
+    return _start_again(request, "This way of signing in is no longer there.")
+
+
+@public("GET")
+def back_from_provider(request: HttpRequest) -> HttpResponse:
+    begun = _opened(request, _OIDC_COOKIE)
+    try:
+        if not (begun and constant_time_compare(begun["state"], _given(request, "state"))):
+            raise Forbidden("state", "This sign-in did not begin in this browser, or took too long. Try again.")
+        if not (code := _given(request, "code")):
+            raise Forbidden("declined", "The provider did not sign you in.")
+        throttle.count(throttle.ADDRESS, begun["tenant"], _address(request))
+        response = _let_in(request, oidc.member_behind(code, begun), begun["provider"], begun["next"])
+    except Refusal as refusal:
+        response = _start_again(request, refusal.detail)
+    response.delete_cookie(_OIDC_COOKIE, path=HOME)
+    return response
+
+
+@signed_in("POST")
+def sign_out(request: Request) -> HttpResponse:
+    with tenant_scope(request.tenant.id):
+        sessions.end(Q(pk=request.api.actor.api_key_id), actor=request.api.actor)
+    response = redirect(f"{HOME}/sign-in")
+    response.delete_cookie(SESSION_COOKIE, path=HOME)
+    return response
+
+
+def with_qr_code(offer: dict[str, str]) -> dict[str, str]:
+    return {"secret": offer["secret"], "qr_code": segno.make(offer["uri"]).svg_data_uri(scale=4, light="#fff")}
+
+
+def _let_in(request: HttpRequest, member: Member, method: str, onward: str) -> HttpResponse:
+    with tenant_scope(member.tenant_id):
+        tenant = current_tenant()
+        if method == PASSWORD and not tenant.allow_passwords:
+            response = _start_again(request, "Your organisation signs in through its own provider.")
+            response.set_cookie(_TENANT_COOKIE, tenant.slug, **cookie_terms(request))
+            return response
+        if not (member.totp_enabled_at or (method == PASSWORD and tenant.require_totp)):
+            return _start_session(request, member, method, onward)
+    halfway = {"tenant": tenant.id, "member": member.id, "method": method, "next": onward, "state": _state_of(member)}
+    return _sealing(request, redirect(f"{HOME}/sign-in/code"), _HALFWAY_COOKIE, halfway)
+
+
+def _start_session(request: HttpRequest, member: Member, method: str, onward: str) -> HttpResponse:
+    response, terms = redirect(within_console(onward) or HOME), cookie_terms(request)
+    response.set_cookie(SESSION_COOKIE, sessions.start(member, method=method), max_age=sessions.LASTS, **terms)
+    response.set_cookie(_TENANT_COOKIE, current_tenant().slug, max_age=365 * 86_400, **terms)
+    response.delete_cookie(_HALFWAY_COOKIE, path=HOME)
+    rotate_token(request)
+    return response
+
+
+def _state_of(member: Member) -> str:
+    """A first step no longer counts once the password has changed."""
+    return member.get_session_auth_hash()
+
+
+def _start_again(request: HttpRequest, why: str) -> HttpResponse:
+    messages.error(request, why)
+    return redirect(f"{HOME}/sign-in")
+
+
+def _tenant_of(request: HttpRequest) -> tuple[str, Tenant | None]:
+    slug = jsontext.clean_text(_given(request, "tenant") or request.COOKIES.get(_TENANT_COOKIE, "")).strip().lower()
+    with system_scope():
+        return slug, Tenant.objects.filter(slug=slug, deleted_at=None).first()
+
+
+def _new_password(request: HttpRequest) -> str:
+    if not (shape := _NewPassword(data={"password": _given(request, "password")})).is_valid():
+        raise Invalid("password", problem_in(shape.errors)[1])
+    return str(shape.validated_data["password"])
+
+
+def _given(request: HttpRequest, name: str) -> str:
+    return jsontext.clean_text((request.POST if request.method == "POST" else request.GET).get(name, ""))
+
+
+def _address(request: HttpRequest) -> str:
+    return str(request.META.get("REMOTE_ADDR", ""))
+
+
+def _sealing(request: HttpRequest, response: HttpResponse, cookie: str, value: dict[str, str]) -> HttpResponse:
+    response.set_cookie(cookie, signing.dumps(value, salt=cookie), max_age=STEP_SECONDS, **cookie_terms(request))
+    return response
+
+
+def _opened(request: HttpRequest, cookie: str) -> Any:
+    try:
+        return signing.loads(request.COOKIES.get(cookie, ""), salt=cookie, max_age=STEP_SECONDS)
+    except signing.BadSignature:
+        return None
+
+
+@contextmanager
+def _noting_refusal(page: dict[str, Any]) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        is_spent_invite = refusal.code == "expired"
+        page["error"] = f"{_BAD_LINK} Ask an admin to invite you again." if is_spent_invite else refusal.detail
+        page["status"] = refusal.status

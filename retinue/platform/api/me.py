@@ -1,0 +1,89 @@
+from functools import cached_property
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.api.serializers import Shape, Text
+from retinue.core.api.views import ApiView
+from retinue.platform import members
+from retinue.platform.api.members import MemberSerializer, Password
+from retinue.platform.models import Member
+from retinue.platform.signin import passwords, totp
+
+
+class OwnSettingsSerializer(Shape):
+    instructions = Text(
+        max_length=4000, allow_blank=True, help_text="Agents read these in every run that you start or that is for you."
+    )
+
+
+class MeSerializer(MemberSerializer, OwnSettingsSerializer):
+    pass
+
+
+class PasswordChangeSerializer(Shape):
+    current_password = Text(max_length=200, required=False, help_text="Needed in the console, if you have one.")
+    password = Password()
+
+
+class TotpOfferSerializer(Shape):
+    secret = serializers.CharField(required=False, help_text="Shown once.")
+    uri = serializers.CharField(required=False, help_text="The same as `otpauth://`, for a QR code.")
+
+
+class CodeSerializer(Shape):
+    code = serializers.CharField(max_length=20, help_text="The six digits that your authenticator app shows.")
+
+
+class MeView(ApiView[Member]):
+    """The member that the key belongs to, with the roles that this key has."""
+
+    roles = {
+        "retrieve": Role.values,
+        **dict.fromkeys(["partial_update", "set_password", "offer_totp", "confirm_totp", "remove_totp"], ANY_ROLE),
+    }
+    secret_fields = ["secret", "uri"]
+    serializer_class = MeSerializer
+    change_shape = OwnSettingsSerializer
+
+    @cached_property
+    def member(self) -> Member:
+        return Member.objects.get(pk=self.actor.id)
+
+    def retrieve(self, request: Request) -> Response:
+        return self.reply(self.member, roles=sorted(self.actor.roles))
+
+    def partial_update(self, request: Request) -> Response:
+        members.set_own(self.member, actor=self.actor, **self.body(OwnSettingsSerializer, patching=self.member))
+        return self.retrieve(request)
+
+    @extend_schema(request=PasswordChangeSerializer)
+    def set_password(self, request: Request) -> Response:
+        """For the console. It ends your other sessions."""
+        passwords.change(self.member, actor=self.actor, **self.body(PasswordChangeSerializer))
+        return self.retrieve(request)
+
+    @extend_schema(request=None, responses=TotpOfferSerializer)
+    def offer_totp(self, request: Request) -> Response:
+        """A secret for an authenticator app, which counts once it is confirmed."""
+        passwords.require_own_account(self.actor)
+        self.body(Shape)
+        return Response(totp.offer(self.member))
+
+    @extend_schema(request=CodeSerializer)
+    def confirm_totp(self, request: Request) -> Response:
+        """From now on, signing in takes a code too."""
+        passwords.require_own_account(self.actor)
+        totp.confirm(self.member, actor=self.actor, **self.body(CodeSerializer))
+        return self.retrieve(request)
+
+    @extend_schema(request=CodeSerializer)
+    def remove_totp(self, request: Request) -> Response:
+        """Sign in without a code again. If the authenticator is lost, an admin resets it."""
+        passwords.require_own_account(self.actor)
+        totp.check(self.member, **self.body(CodeSerializer))
+        totp.remove(self.member, actor=self.actor)
+        return self.retrieve(request)

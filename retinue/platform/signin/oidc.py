@@ -1,0 +1,150 @@
+"""A tenant's own OpenID Connect provider: the code flow with PKCE. It signs members in, and never makes one."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import httpx2
+from authlib.common.errors import AuthlibBaseError
+from authlib.integrations.httpx_client import OAuth2Client
+from authlib.oauth2.rfc6749.parameters import prepare_grant_uri
+from authlib.oauth2.rfc7636 import create_s256_code_challenge
+from authlib.oidc.core import CodeIDToken
+from joserfc import jwt
+from joserfc.errors import JoseError
+from joserfc.jwk import KeySet
+from joserfc.jws import JWSRegistry
+
+from retinue.audit import services as audit
+from retinue.core import outbound
+from retinue.core.actors import Actor
+from retinue.core.addresses import Networks, parse_url
+from retinue.core.errors import Forbidden, Invalid
+from retinue.core.models import LIVE
+from retinue.core.scope import tenant_scope
+from retinue.platform import credentials
+from retinue.platform.models import IdentityProvider, Member
+from retinue.platform.tenants import current_tenant
+
+CALLBACK_PATH = "/console/sign-in/callback"
+
+_ENDPOINTS = ("authorization_endpoint", "token_endpoint", "jwks_uri")
+_SIGNATURES = JWSRegistry(algorithms=["RS256", "PS256", "ES256"], strict_check_header=False)
+_BOUNDS: dict[str, Any] = {"seconds": 15, "max_bytes": 2**20}
+
+
+def discover(issuer: str, networks: Networks) -> dict[str, str]:
+    """Call it outside any scope."""
+    try:
+        with outbound.client(networks, **_BOUNDS) as client:
+            url = parse_url(f"{issuer.rstrip('/')}/.well-known/openid-configuration")
+            found = client.get(url).raise_for_status().json()
+        if found["issuer"] != issuer:
+            raise ValueError(f"it calls itself {str(found['issuer'])[:200]}")
+        methods = found.get("token_endpoint_auth_methods_supported") or ["client_secret_basic"]
+        method = "client_secret_basic" if "client_secret_basic" in methods else "client_secret_post"
+        return {name: str(parse_url(found[name])) for name in _ENDPOINTS} | {"auth_method": method}
+    except (httpx2.HTTPError, ValueError, LookupError, TypeError) as error:
+        why = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0][:300]
+        raise Invalid("issuer", f"Its discovery document cannot be used: {why}.") from None
+
+
+def create_provider(*, actor: Actor, **fields: Any) -> IdentityProvider:
+    provider = IdentityProvider.objects.create(**_with_credential(fields, actor))
+    audit.record_created("identity_provider", provider, actor=actor)
+    return provider
+
+
+def update_provider(provider: IdentityProvider, *, actor: Actor, **changes: Any) -> None:
+    provider.lock()
+    changes = _with_credential({"credential_id": provider.credential_id} | changes, actor)
+    audit.save_changes("identity_provider", provider, changes, actor=actor)
+
+
+def delete_provider(provider: IdentityProvider, *, actor: Actor) -> None:
+    provider.lock()
+    audit.archive("identity_provider", provider, actor=actor)
+
+
+def begin(provider: IdentityProvider, redirect_uri: str) -> tuple[str, dict[str, str]]:
+    """Where to send the browser, and what it has to bring back."""
+    state, nonce, verifier = (secrets.token_urlsafe(48) for _ in range(3))
+    url = prepare_grant_uri(
+        provider.endpoints["authorization_endpoint"],
+        provider.client_id,
+        "code",
+        redirect_uri,
+        "openid email",
+        state,
+        nonce=nonce,
+        code_challenge=create_s256_code_challenge(verifier),
+        code_challenge_method="S256",
+    )
+    about = {"tenant": provider.tenant_id, "provider": provider.id, "redirect_uri": redirect_uri}
+    return url, about | {"state": state, "nonce": nonce, "verifier": verifier}
+
+
+def member_behind(code: str, begun: dict[str, str]) -> Member:
+    """Call it outside any scope, once `state` has been compared. Raises Forbidden."""
+    with _blaming_the_provider():
+        with tenant_scope(begun["tenant"]):
+            provider = IdentityProvider.objects.select_related("credential").get(LIVE, pk=begun["provider"])
+            secret = credentials.reveal(provider.credential, provider.endpoints["token_endpoint"])
+            networks = current_tenant().networks
+        claims = _claims_for(code, provider, secret, networks, begun)
+    with tenant_scope(provider.tenant_id):
+        return _member_with(claims, provider)
+
+
+def _claims_for(code: str, provider: IdentityProvider, secret: str, networks: Networks, begun: dict[str, str]) -> Any:
+    endpoints = provider.endpoints
+    with outbound.guarded_transport(networks, reuse=False, **_BOUNDS) as transport:
+        client = OAuth2Client(
+            provider.client_id, secret, endpoints["auth_method"], transport=transport, trust_env=False, timeout=15
+        )
+        token = client.fetch_token(
+            endpoints["token_endpoint"], code=code, redirect_uri=begun["redirect_uri"], code_verifier=begun["verifier"]
+        )
+        keys = client.request("GET", endpoints["jwks_uri"], withhold_token=True).raise_for_status().json()
+    signed = jwt.decode(token["id_token"], KeySet.import_key_set(keys), registry=_SIGNATURES)
+    expected: Any = {
+        "iss": {"essential": True, "value": provider.issuer},
+        "aud": {"essential": True, "value": provider.client_id},
+    }
+    given = {"nonce": begun["nonce"], "client_id": provider.client_id, "access_token": token.get("access_token")}
+    claims = CodeIDToken(signed.claims, signed.header, expected, given)
+    claims.validate(leeway=60)
+    return claims
+
+
+def _member_with(claims: Any, provider: IdentityProvider) -> Member:
+    """The first time by email, and from then on by subject, since an address can pass to someone else."""
+    people = Member.objects.filter(LIVE, kind=Member.Kind.PERSON).select_for_update(no_key=True)
+    identity, email = {provider.issuer: str(claims["sub"])}, str(claims.get("email", "")).lower()
+    if member := people.filter(subjects__contains=identity).first():
+        return member
+    if not (provider.trusts_email or claims.get("email_verified") is True):
+        raise Forbidden("unverified_email", f"{provider.name} does not say that your email address is verified.")
+    if (member := people.filter(email=email).exclude(subjects__has_key=provider.issuer).first()) is None:
+        raise Forbidden("not_a_member", "This account belongs to no member here. Ask an admin to add you.")
+    audit.save_changes("member", member, {"subjects": member.subjects | identity}, actor=member.as_actor())
+    return member
+
+
+def _with_credential(fields: dict[str, Any], actor: Actor) -> dict[str, Any]:
+    token_url = fields["endpoints"]["token_endpoint"]
+    return fields | {
+        "credential_id": credentials.bind(fields["credential_id"], token_url, actor=actor, field="credential").id
+    }
+
+
+@contextmanager
+def _blaming_the_provider() -> Iterator[None]:
+    unusable = (IdentityProvider.DoesNotExist, credentials.CredentialUnusable, ValueError, LookupError, TypeError)
+    try:
+        yield
+    except (httpx2.HTTPError, AuthlibBaseError, JoseError, *unusable) as error:
+        # Only the type, since its words could hold the secret.
+        detail = f"The provider's answer could not be used ({type(error).__name__}). Try again, or tell an admin."
+        raise Forbidden("provider_failed", detail) from None

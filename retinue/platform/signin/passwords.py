@@ -1,0 +1,70 @@
+"""Passwords, and the links by which they are reset."""
+
+from django.contrib.auth.hashers import check_password
+from django.contrib.auth.tokens import default_token_generator
+
+from retinue.audit import services as audit
+from retinue.core.actors import Actor
+from retinue.core.errors import Forbidden, Invalid
+from retinue.core.models import LIVE
+from retinue.core.scope import tenant_scope
+from retinue.platform import keys, members
+from retinue.platform.models import ApiKey, Member
+from retinue.platform.signin import sessions, throttle
+
+PEOPLE = Member.objects.filter(LIVE, members.HAS_JOINED, kind=Member.Kind.PERSON)
+
+
+def holder_of(tenant_id: str | None, email: str, password: str, *, address: str) -> Member | None:
+    """Call it outside any scope, since hashing is slow. It takes as long whether or not there is such a person."""
+    account = (tenant_id or "", email := email.strip().lower())
+    throttle.count(throttle.ACCOUNT_FROM_ADDRESS, *account, address)
+    throttle.count(throttle.ADDRESS, tenant_id or "", address)
+    throttle.count(throttle.ACCOUNT, *account)
+    member = None
+    if tenant_id:
+        with tenant_scope(tenant_id):
+            member = PEOPLE.filter(email=email).first()
+    if check_password(password, member.password if member else "!"):
+        throttle.forget(throttle.ACCOUNT_FROM_ADDRESS, *account, address)
+        return member
+    if member:
+        with tenant_scope(member.tenant_id):
+            audit.record("session.refused", {"member": member.id, "reason": "password"}, actor=Actor("anonymous"))
+    return None
+
+
+def change(member: Member, *, actor: Actor, password: str, current_password: str = "") -> None:
+    """A key that could not be used to sign in must not become a way to."""
+    require_own_account(actor)
+    if member.has_usable_password() and ApiKey.objects.get(pk=actor.api_key_id).is_session:
+        throttle.count(throttle.ACCOUNT_FROM_ADDRESS, "change", member.id)
+        if not check_password(current_password, member.password):
+            raise Invalid("current_password", "This is not your present password.")
+    replace(member, password, actor=actor)
+
+
+def require_own_account(actor: Actor) -> None:
+    if not actor.is_person:
+        raise Forbidden("not_a_person", "Only people sign in.")
+    if not keys.is_unlimited(actor):
+        raise Forbidden("key_too_narrow", "This takes a key with all of your roles, every agent and no expiry.")
+
+
+def replace(member: Member, password: str, *, actor: Actor) -> None:
+    member.lock()
+    member.set_password(password)
+    member.save(update_fields=["password"])
+    members.note_joined(member, actor=actor)
+    audit.record("member.password_set", {"member": member.id}, actor=actor)
+    sessions.end_others(member, actor=actor)
+
+
+def reset_token_for(member: Member) -> str:
+    """It works for an hour, and until the password changes or its owner signs in."""
+    return f"{member.tenant_id}.{member.id}.{default_token_generator.make_token(member)}"
+
+
+def member_to_reset(member_id: str, proof: str) -> Member | None:
+    member = PEOPLE.filter(pk=member_id).select_for_update(no_key=True).first()
+    return member if default_token_generator.check_token(member, proof) else None

@@ -1,0 +1,46 @@
+"""A session is a short-lived key that only the console takes, so that all which ends a key ends it too."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from django.db.models import Q
+
+from retinue.audit import services as audit
+from retinue.core.actors import Actor
+from retinue.core.models import LIVE
+from retinue.core.scope import database_now
+from retinue.platform import keys, members, tokens
+from retinue.platform.models import ApiKey, Member
+
+LASTS = timedelta(hours=12)
+
+
+def start(member: Member, *, method: str) -> str:
+    """Gives its token. `method` is `password`, or an identity provider's id."""
+    member.lock()
+    token = tokens.new_token(tokens.SESSION)
+    session = ApiKey.objects.create(
+        member=member,
+        name="Console",
+        token_digest=tokens.digest_of(token),
+        last_four=token[-4:],
+        expires_at=database_now() + LASTS,
+        is_session=True,
+    )
+    actor = replace(member.as_actor(), api_key_id=session.id)
+    members.note_joined(member, actor=actor)
+    member.last_login = database_now()  # Which ends any link that resets their password.
+    member.save(update_fields=["last_login"])
+    data = {"session": session.id, "member": member.id, "method": method, "totp": bool(member.totp_enabled_at)}
+    audit.record("session.started", data, actor=actor)
+    return token
+
+
+def end(which: Q, *, actor: Actor) -> None:
+    live = ApiKey.objects.filter(LIVE, which, is_session=True, expires_at__gt=database_now())
+    for session in live.select_for_update(no_key=True):
+        keys.end_key(session, actor=actor)
+
+
+def end_others(member: Member, *, actor: Actor) -> None:
+    end(Q(member=member) & ~Q(pk=actor.api_key_id), actor=actor)
