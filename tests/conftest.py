@@ -28,6 +28,7 @@ from retinue.server.local.processes import Supervisor
 from retinue.server.local.stack import RETINUE
 from retinue.server.ports import free_port
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, Caller, Company
+from tests.support.mail import MailServer
 from tests.support.standins import ScriptedModel, Service, discovery_of, finishes, hang_up, scores
 from tests.support.waiting import eventually
 from tests.support.worker import Worker
@@ -264,3 +265,11 @@ def things(acme, model, service, worker):
 
 def pytest_addoption(parser):
     parser.addoption("--screenshots", metavar="FOLDER", help="Save each page that the browser tests check.")
+
+
+@pytest.fixture
+def mail(settings):
+    with MailServer() as server:
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT, settings.RETINUE_SENDS_EMAIL = "127.0.0.1", server.port, True
+        yield server

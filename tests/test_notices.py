@@ -17,7 +17,6 @@ from retinue.server.demo.standin import calls
 from tests.conftest import Killed
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE
 from tests.support.console import Visitor, signed_in
-from tests.support.mail import MailServer
 from tests.support.standins import Service, hang_up, refund
 from tests.support.waiting import eventually
 
@@ -142,14 +141,6 @@ def test_a_webhook_reaches_only_the_networks_that_its_tenant_may(acme, operator,
 )
 def test_a_bad_webhook_is_refused(acme, service, fields, attr):
     assert acme.admin.refused("POST", "/webhooks", url=service.url, **fields)["attr"] == attr
-
-
-@pytest.fixture
-def mail(settings):
-    with MailServer() as server:
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-        settings.EMAIL_HOST, settings.EMAIL_PORT, settings.RETINUE_SENDS_EMAIL = "127.0.0.1", server.port, True
-        yield server
 
 
 def address_of(person):

@@ -62,7 +62,8 @@ class Api:
 
     def rows(self, operation: str, /, **parameters: Any) -> list[Any]:
         """The first page, as long as can be."""
-        return list(self(operation, **{"limit": 200} | parameters)["data"])
+        parameters.setdefault("limit", 200)
+        return list(self(operation, **parameters)["data"])
 
     def by_id(self, operation: str, ids: list[str], /, **parameters: Any) -> dict[str, Any]:
         return {row["id"]: row for row in self.rows(operation, ids=",".join(ids[:200]), **parameters)} if ids else {}

@@ -21,9 +21,16 @@ MAX_DEPTH = 3
 
 Choices = list[tuple[Any, str]]
 
-_TYPES = {"string": str, "integer": int, "number": int | float, "boolean": bool, "array": list, "object": dict}
+_TYPES: dict[str, Any] = {
+    "string": str,
+    "integer": int,
+    "number": int | float,
+    "boolean": bool,
+    "array": list,
+    "object": dict,
+}
 _YES_OR_NO: Choices = [(True, "Yes"), (False, "No")]
-_EMPTY = {"list": [], "choices": [], "json": {}}
+_EMPTY: dict[str, Any] = {"list": [], "choices": [], "json": {}}
 
 
 @dataclass
@@ -200,7 +207,7 @@ class Form:
             made.help = ""
         has_value = initial is not MISSING and initial is not None
         types = [name for name in types if name != "null"] or (["string"] if isinstance(initial, str) else [])
-        if len(types) == 1 and (not has_value or isinstance(initial, _TYPES[types[0]])):  # type: ignore[arg-type]
+        if len(types) == 1 and (not has_value or isinstance(initial, _TYPES[types[0]])):
             self._choose_kind(made, types[0], schema, keys)
         if made.choices and has_value:  # What it has now stays possible.
             offered, held = [_token(one) for one, _ in made.choices], initial if made.kind == "choices" else [initial]

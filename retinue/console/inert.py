@@ -35,6 +35,11 @@ def shown(text: str, *, allowing: str = "") -> SafeString:
     return mark_safe(f"<bdi>{_SUSPECT.sub(reveal, escape(text))}</bdi>")
 
 
+def spelled_out(text: str) -> str:
+    """For where no tag can stand."""
+    return _SUSPECT.sub(lambda found: f"[U+{ord(found[0]):04X}]" if is_unseen(found[0]) else found[0], text)
+
+
 def prose(text: str) -> SafeString:
     return shown(text, allowing=_USUAL_IN_PROSE)
 

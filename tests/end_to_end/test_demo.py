@@ -4,6 +4,7 @@ import subprocess
 from retinue.server.demo.standin import says
 from retinue.server.ports import free_port
 from tests.support.commands import Command, is_alive, refusal_of
+from tests.support.console import Visitor
 from tests.support.standins import finishes, refund
 
 PAID = "The shop's own books: refunded $40.00 on order A-17."
@@ -30,6 +31,18 @@ def test_the_curl_that_it_prints_approves_and_it_keeps_serving():
         processes = command.descendants()
         assert command.press_ctrl_c() == 0
         assert not any(map(is_alive, processes))
+
+
+def test_the_sign_in_that_it_prints_leads_to_the_card():
+    with demo() as command:
+        command.prints("[y/n]")
+        link, email, password = re.search(
+            r"(http\S+sign-in\S+)\s+Email: (\S+)\s+Password: (\S+)", command.output
+        ).groups()
+        visitor = Visitor(link.partition("/console")[0])
+        inbox = visitor.submit(visitor.open(link), "sign-in", email=email, password=password)
+        visitor.submit(inbox, "approve")
+        command.prints(PAID)
 
 
 def test_a_typed_no_pays_nothing():

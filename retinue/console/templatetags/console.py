@@ -20,6 +20,7 @@ from retinue.console.sections import MENU, PAGES
 
 register = template.Library()
 register.filter("exact", inert.exact)
+register.filter("spelled_out", inert.spelled_out)
 register.filter("shown", lambda text: inert.shown(str(text)))
 register.filter("prose", lambda text: inert.prose(str(text)))
 register.filter("label", lambda key: wording.label_of(str(key)))

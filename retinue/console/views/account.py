@@ -16,7 +16,7 @@ def account(request: Request) -> HttpResponse:
 @signed_in("POST")
 def authenticator(request: Request) -> HttpResponse:
     if "code" not in request.POST:
-        return render(request, "signin/second_step", is_new=True, **with_qr_code(request.api("me.offer_totp")))
+        return render(request, "signin/second_step", 200, is_new=True, **with_qr_code(request.api("me.offer_totp")))
     try:
         request.api("me.confirm_totp", {"code": request.POST["code"]})
     except Refused as refusal:

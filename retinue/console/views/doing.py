@@ -98,7 +98,7 @@ class _Doing:
         return self.api(f"{self.things}.get", **self.place) if is_about_one else None
 
     def _prefilled(self) -> dict[str, Any]:
-        given = {key: text for key, text in self.request.GET.items() if key not in (*self.place, "back")}
+        given = {key: str(text) for key, text in self.request.GET.items() if key not in (*self.place, "back")}
         return self.action.defaults() | {key: int(text) if text.isdecimal() else text for key, text in given.items()}
 
     def _send(self, form: Form, values: dict[str, Any]) -> Any:
@@ -135,7 +135,7 @@ class _Doing:
             }
             return render(self.request, f"doing/{self.action.shows}", **context)
         messages.success(self.request, self.action.done)
-        if self.verb == "delete" and self.back == names.page_of(self.place.get("id", "")):
+        if self.verb == "delete" and self.things == names.kind_of(self.place["id"]):  # Its page has gone.
             return redirect(f"{HOME}/{self.things.replace('_', '-')}")
         is_new = page and reply["id"] not in self.place.values() and self.operation.method == "POST"
         returns_to_checklist = self.back == f"{HOME}/setup" and self.things != "runs"

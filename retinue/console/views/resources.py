@@ -57,7 +57,9 @@ def detail(request: Request, slug: str, id: str) -> HttpResponse:
 def compare(request: Request, id: str) -> HttpResponse:
     agent = request.api("agents.get", id=id)
     numbers = {name: request.GET.get(name) or agent["version"] for name in ("before", "after")}
-    return render(request, "manage/compare", agent=agent, **numbers, **request.api("agents.compare", id=id, **numbers))
+    return render(
+        request, "manage/compare", 200, agent=agent, **numbers, **request.api("agents.compare", id=id, **numbers)
+    )
 
 
 def _section(slug: str) -> Section:

@@ -57,7 +57,9 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with _noting_refusal(page):
             typed = _given(request, "password")
-            if member := passwords.holder_of(tenant and tenant.id, page["email"], typed, address=_address(request)):
+            if member := passwords.holder_of(
+                tenant.id if tenant else None, page["email"], typed, address=_address(request)
+            ):
                 return _let_in(request, member, PASSWORD, page["next"])
             raise Forbidden("wrong", "The organisation, the email address or the password is wrong.")
     if tenant:

@@ -1,0 +1,111 @@
+import json
+
+import pytest
+
+from retinue.console.inert import exact, prose
+from retinue.server.demo.standin import calls
+from tests.support.cast import REVIEWED_WRITE
+from tests.support.console import signed_in
+from tests.support.standins import refund
+
+
+@pytest.mark.parametrize("change", ["message", "edit", "cancellation"])
+def test_a_stale_card_approves_nothing(acme, desk, shop, worker, plays, reviewer, change):
+    acme.admin.post("/policies", name="two", gate="review", when="args.cents == 1", reviewers={"count": 2})
+    run = plays(refund())
+    stale, [approval] = reviewer.open("/inbox"), acme.reviewer.inbox()
+    editing = reviewer.open(f"/inbox/{approval['id']}/edit")
+    match change:
+        case "message":
+            acme.integrator.post(f"{run.path}/messages", input="Never mind.")
+        case "edit":
+            acme.reviewer.approves(approval, arguments={"order": "A-17", "cents": 1})
+        case "cancellation":
+            acme.integrator.post(f"{run.path}/cancel")
+    worker.drain()
+    for page in (reviewer.submit(stale, "approve"), reviewer.submit(editing, cents="5")):
+        assert "changed since you read it" in page.text or "Nothing was done" in page.text
+    worker.drain()
+    assert shop.refunds == []
+    assert not [
+        one for one in acme.auditor.list("/audit-events", actor=reviewer.person.id) if "approval" in one["type"]
+    ]
+
+
+def test_bulk_takes_only_confirms_as_they_were_seen(acme, busy, reviewer):
+    page, approvals = reviewer.open("/inbox"), acme.reviewer.inbox()
+    acme.integrator.post(f"{busy['bob@example.com'].path}/messages", input="Never mind.")
+    selected = [f"{one['id']} {one['revision']}" for one in approvals]
+    assert "1 confirmed, and 2 not" in reviewer.submit(page, "confirm", selected=selected).text
+    assert [one["id"] for one in acme.reviewer.inbox()] == [approvals[0]["id"], approvals[2]["id"]]
+
+
+def test_an_answer_goes_only_to_the_question_that_was_read(acme, desk, model, worker, plays, reviewer):
+    run = plays(calls("ask_user", question="Keep it?\r\nOr not?"))
+    stale = reviewer.open("/inbox")
+    assert "Answered." in reviewer.submit(stale, "reply", input="Yes.").text
+    model.will(calls("ask_user", question="Delete everything?"))
+    worker.drain()
+    assert "no longer asking" in reviewer.submit(stale, "reply", input="Yes.").text
+    assert run["status"] == "waiting_for_input"
+
+
+def test_a_card_says_who_else_must_agree_and_why_its_reader_cannot(acme, desk, plays, owner):
+    acme.admin.post(
+        "/policies", name="Two", gate="review", reviewers={"group": "finance", "count": 2}, tool="issue_refund"
+    )
+    plays(refund(), by=owner.person)
+    first = signed_in(acme, "reviewer", groups=["finance"], name="First of finance")
+    assert "waits for someone else" in first.submit(first.open("/inbox"), "approve").text
+    page = owner.open("/inbox")
+    for words in ("2 from finance (1 so far)", "First of finance has approved", "another reviewer has to decide"):
+        assert words in page.text
+    assert not [form for form in page.forms if "approve" in form["action"]]
+
+
+def test_an_edit_changes_only_what_was_touched(acme, service, worker, plays, reviewer):
+    described = {
+        "amount": {"type": "integer"},
+        "memo": {"type": "string"},
+        "urgent": {"type": "boolean"},
+        "account": {"type": "string"},
+        "to": {"$ref": "#/$defs/payee"},
+        "kind": {"enum": ["a b", 1], "type": ["string", "integer"]},
+        "optional": {"anyOf": [{"type": "string"}, {"type": "null"}]},
+    }
+    payee = {"type": "object", "properties": {"name": {"type": "string"}, "a.b": {"type": "number"}}}
+    schema = {"type": "object", "properties": described, "additionalProperties": True, "$defs": {"payee": payee}}
+    acme.agent()
+    acme.tool(service.url, kind=REVIEWED_WRITE, input_schema=schema)
+    acme.admin.post("/agents/support/grants", tool="act", bind={"account": "context.account"})
+    written = {"amount": 2**60 + 1, "memo": "\n a\r\nb\u200b ", "urgent": False, "to": {"name": "Ann", "a.b": 1.0}}
+    written |= {"kind": 1, "optional": None, "items": [" x", ""], "blank": "", "null": None}
+    plays(calls("act") | {"input": written}, context={"account": "007"})
+    page = reviewer.open(f"/inbox/{acme.reviewer.inbox()[0]['id']}/edit")
+    assert "f.account" not in page.form()["fields"]
+    assert "Give a number" in reviewer.submit(page, amount="1,5").text
+    assert reviewer.submit(page, amount="1.5").status == 400
+    assert "Approved." in reviewer.submit(page, to__name="Bob").text
+    worker.drain()
+    wanted = written | {"to": {"name": "Bob", "a.b": 1.0}, "account": "007"}
+    assert json.dumps(service.received[0].json(), sort_keys=True) == json.dumps(wanted, sort_keys=True)
+
+
+@pytest.mark.parametrize("character", "\u202e\u2066\u200b\u200d\u00ad\u00a0\ufeff\u3164\U000e0041\x1b\r\u2028\ufe0f")
+def test_no_character_of_an_argument_is_unseen(character):
+    html = exact({f"key{character}": [f"a{character}b"]})
+    assert (character in html, html.count(f"U+{ord(character):04X}")) == (False, 2)
+
+
+def test_spaces_at_the_ends_show_and_prose_keeps_its_emoji():
+    assert [exact(text).count("U+0020") for text in (" a b ", " ", "a b")] == [2, 1, 0]
+    assert ("U+" in prose("\U0001f469\u200d\U0001f4bb שלום"), "U+202E" in prose("a\u202eb")) == (False, True)
+
+
+def test_a_poll_gets_nothing_until_something_changes(acme, desk, plays, reviewer):
+    [poll] = [given["hx-get"] for _, given in reviewer.open("/inbox").tags if "hx-get" in given]
+    assert reviewer.http.get(poll, headers={"HX-Request": "true"}).status_code == 204
+    plays(refund())
+    assert "Refund 4000" in reviewer.http.get(poll, headers={"HX-Request": "true"}).text
+    reviewer.http.cookies.clear()
+    assert reviewer.http.get(poll, headers={"HX-Request": "true"}).headers["HX-Redirect"] == "/console/sign-in"

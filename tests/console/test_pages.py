@@ -1,0 +1,116 @@
+"""What holds for every page."""
+
+import re
+
+import pytest
+from django.db.backends.utils import CursorWrapper
+
+from retinue.console.actions import ACTIONS, DOWNLOADS
+from retinue.console.client import operations
+from retinue.server.demo.loopback import json_response
+from retinue.server.demo.standin import calls, says, thinks
+from tests.support.cast import REVIEWED_WRITE
+from tests.support.console import Visitor, signed_in
+from tests.support.standins import finishes, look_up, refund
+
+NASTY = '"><x-nasty onclick=go()>\u202e{{7*7}}'
+
+
+def crawl(visitor, *starts):
+    """One of each kind of page that links lead to."""
+    waiting, seen = [f"/console{start}" for start in ("/inbox", "/runs", "/manage", *starts)], {}
+    while waiting:
+        link = waiting.pop()
+        is_by_thing = re.match("/console/(runs|inbox)/", link)
+        kind = link if is_by_thing else re.sub(r"_[0-9a-f]{32}|&back=.*|[?]back=.*", "", link)
+        if kind not in seen and link.startswith("/console") and "/download/" not in link:
+            seen[kind] = page = visitor.open(link)
+            waiting += page.links
+    return list(seen.values())
+
+
+def test_no_link_leads_anyone_to_a_refusal_or_to_another_tenant(acme, globex, things):
+    for role in ("admin", "integrator", "reviewer", "auditor"):
+        pages = crawl(signed_in(acme, role))
+        assert [(role, str(page.response.url), page.status) for page in pages if page.status != 200] == []
+        assert all("script-src 'self'" in page.response.headers["Content-Security-Policy"] for page in pages)
+        if role == "admin":
+            addresses = [str(page.response.url) for page in pages if re.search("_[0-9a-f]{32}", page.path)]
+    outsider, stranger = signed_in(globex, "admin", "integrator", "reviewer", "auditor"), Visitor(acme.url)
+    assert len(addresses) > 15
+    assert {outsider.open(address).status for address in addresses} == {404}
+    assert {stranger.open(address).path for address in addresses} == {"/console/sign-in"}
+
+
+def test_every_action_has_a_form_and_is_refused_to_a_role_that_its_route_refuses(acme, things, owner, reviewer):
+    token = reviewer.open("/account").form("sign-out")["fields"]
+    for name in ACTIONS:
+        assert (response := owner.http.get(f"/console/do/{name}")).status_code in (200, 404), (name, response.text)
+        if "reviewer" not in operations()[name].roles:
+            assert reviewer.http.post(f"/console/do/{name}", data=token).status_code == 403, name
+    assert {reviewer.open(f"/download/{name}").status for name in DOWNLOADS[1:]} == {403}
+    assert {reviewer.open(path).status for path in ("/audit", "/overview", "/members", "/access", "/setup")} == {403}
+    assert {owner.open(path).status for path in ("/do/tenants.create", "/download/runs.list", "/a/b/c")} == {404}
+
+
+def test_nothing_changes_by_a_link_or_from_another_site(acme, desk, plays, owner):
+    plays(refund())
+    form = owner.open("/inbox").form("approve")
+    assert owner.open("/do/tenant.pause").status == 200
+    assert owner.http.post(form["action"], data={"revision": form["fields"]["revision"]}).status_code == 403
+    assert (
+        owner.http.post(form["action"], data=form["fields"], headers={"Origin": "http://a.invalid"}).status_code == 403
+    )
+    assert (len(acme.reviewer.inbox()), acme.admin.get("/tenant")["paused_at"]) == (1, None)
+
+
+def test_text_from_anyone_is_inert(acme, service, worker, plays, owner):
+    service.reply = lambda request: json_response({NASTY: NASTY})
+    schema = {
+        "type": "object",
+        "properties": {"a": {"type": "string", "description": NASTY}},
+        "additionalProperties": True,
+    }
+    acme.tool(service.url, "read", description=NASTY)
+    acme.tool(service.url, kind=REVIEWED_WRITE, input_schema=schema, describe="args.a", preview={"tool": "read"})
+    acme.admin.post("/agents", name=NASTY, instructions=NASTY, tools=["act", "read"], metadata={NASTY: NASTY})
+    acme.admin.patch("/tenant", name=NASTY)
+    acme.admin.patch(f"/members/{owner.person.id}", name=NASTY)
+    acme.admin.post("/policies", name=NASTY, gate="review", tool="act")
+    acme.admin.post("/memories", agent=NASTY, text=NASTY)
+    given = {"agent": NASTY, "input": NASTY, "context": {NASTY: NASTY}}
+    plan = calls("update_plan", tasks=[{"title": NASTY, "status": "pending"}])
+    plays((thinks(NASTY), says(NASTY), plan, calls("read")), calls("act", a=NASTY, **{NASTY: [NASTY]}), **given)
+    for last in (
+        calls("ask_user", question=NASTY),
+        calls("escalate", reason=NASTY, missing_access=NASTY),
+        finishes(NASTY),
+    ):
+        plays(last, **given)
+    pages = crawl(owner, "/insights")
+    assert sum("x-nasty" in page.text for page in pages) > 30
+    for page in pages:
+        assert page.status == 200, page.path
+        assert not [tag for tag, given in page.tags if tag == "x-nasty" or {"onclick", "style"} & given.keys()], (
+            page.path
+        )
+        # Only a control holds it as it is, and says so beside it.
+        assert "\u202e" not in re.sub(r"(?s)<(textarea|title)\b.*?</\1>|<[^>]*>", "", page.response.text), page.path
+
+
+@pytest.mark.parametrize(
+    "path", ["/inbox", "/runs", "/audit", "/overview", "/agents", "/tools", "/access", "/pauses", "run"]
+)
+def test_a_page_takes_as_many_queries_with_more_data(acme, busy, service, plays, owner, monkeypatch, path):
+    queries, execute = [], CursorWrapper._execute
+    monkeypatch.setattr(CursorWrapper, "_execute", lambda *args: queries.append(args[1]) or execute(*args))
+    counts = []
+    owner.open("/audit")  # Which makes the signing key.
+    for more in (1, 4):
+        for number in range(more):
+            acme.agent(acme.tool(service.url, f"tool{more}{number}"), name=f"agent{more}{number}")
+            run = plays(*[(says("Hm."), look_up("B-42")) for _ in range(more)], refund("B-42", more))
+        queries.clear()
+        assert owner.open(run.path if path == "run" else path).status == 200
+        counts.append(len(queries))
+    assert 0 < counts[0] == counts[1] <= 35

@@ -1,0 +1,145 @@
+import re
+import time
+
+import pyotp
+import pytest
+
+from retinue.core.scope import database_now, tenant_scope
+from retinue.platform.models import ApiKey
+from retinue.server.key_rotation import reencrypt_all
+from tests.support.cast import Caller
+from tests.support.console import PASSWORD, Visitor, account
+from tests.support.waiting import eventually
+
+INBOX, SIGN_IN, CODE = "/console/inbox", "/console/sign-in", "/console/sign-in/code"
+
+
+def code_of(secret, steps_ahead=0):
+    return pyotp.TOTP(secret).at(int(time.time()) + 30 * steps_ahead)
+
+
+def with_authenticator(person):
+    secret = person.post("/me/totp")["secret"]
+    person.post("/me/totp/confirm", code=(used := code_of(secret)))
+    return secret, used
+
+
+def link_in(mail):
+    eventually(lambda: mail.messages)
+    return re.search(r"http\S+", mail.messages.pop()[1].get_content())[0]
+
+
+def test_one_email_in_two_tenants_is_two_accounts_and_no_refusal_says_which_exists(acme, globex):
+    ours = account(acme, "reviewer", email="same@example.com")
+    theirs = account(globex, "reviewer", email="same@example.com")
+    theirs.post("/me/password", password="another long phrase")
+    assert Visitor(acme.url).sign_in(ours).path == INBOX
+    refusals = [Visitor(acme.url).sign_in(theirs)]
+    for change in ({"email": "nobody@example.com"}, {"slug": "no-such-tenant"}):
+        vars(ours).update(change)
+        refusals.append(Visitor(acme.url).sign_in(ours))
+    assert len({(page.status, page.text) for page in refusals}) == 1
+    assert len(globex.auditor.list("/audit-events", type="session.refused")) == 1
+
+
+def test_guesses_are_throttled_even_if_the_next_is_right(acme):
+    person, visitor = account(acme, "reviewer"), Visitor(acme.url)
+    assert [visitor.sign_in(person, "a wrong guess").status for _ in range(6)] == [403] * 5 + [429]
+    assert "Wait 15 minutes" in visitor.sign_in(person).text
+    assert visitor.sign_in(account(acme, "reviewer")).path == INBOX
+
+
+@pytest.mark.parametrize("ending", ["sign out", "removal", "expiry", "new password", "revocation"])
+def test_a_session_ends(acme, reviewer, ending):
+    cookie = reviewer.http.cookies["retinue_session"]
+    assert Caller(acme.url, cookie).send("GET", "/me").status_code == 401
+    [session] = acme.admin.list("/api-keys", is_session="true")
+    assert session["id"] not in [key["id"] for key in acme.admin.list("/api-keys")]
+    match ending:
+        case "sign out":
+            reviewer.submit(reviewer.open("/account"), "sign-out")
+        case "removal":
+            acme.admin.delete(f"/members/{reviewer.person.id}")
+        case "expiry":
+            with tenant_scope(acme.id):
+                ApiKey.objects.filter(is_session=True).update(expires_at=database_now())
+        case "new password":
+            reviewer.person.post("/me/password", password="another long phrase")
+        case "revocation":
+            acme.admin.delete(f"/api-keys/{session['id']}")
+    thief = Visitor(acme.url)
+    thief.http.cookies["retinue_session"] = cookie
+    assert thief.open("/inbox").path == SIGN_IN
+
+
+def test_it_goes_on_to_the_page_that_was_asked_for_and_never_to_another_site(acme):
+    person = account(acme, "reviewer")
+    for asked, reached in [("/console/runs", "/console/runs"), ("//elsewhere.invalid/console/", INBOX)]:
+        visitor = Visitor(acme.url)
+        page = visitor.open("/sign-in", tenant=person.slug, next=asked)
+        assert visitor.submit(page, "sign-in", email=person.email.upper(), password=PASSWORD).path == reached
+
+
+def test_an_invite_works_once_and_leaves_no_key_behind(acme, mail, settings):
+    settings.RETINUE_PUBLIC_URL = acme.url
+    member = acme.admin.post("/members", kind="person", email="new@example.com", roles=["reviewer"], mail_invite=True)
+    assert "invite_token" not in member
+    visitor = Visitor(acme.url)
+    page = visitor.open(link_in(mail))
+    assert "too common" in visitor.submit(page, "join", password="password123").text
+    assert visitor.submit(page, "join", password=PASSWORD).path == INBOX
+    assert "used already" in visitor.submit(visitor.open(str(page.response.url)), "join", password=PASSWORD).text
+    assert acme.admin.list("/api-keys", member=member["id"]) == []
+
+    mail.answer = "550 No"
+    assert acme.admin.post("/members", kind="person", email="b@example.com", roles=[], mail_invite=True)["invite_token"]
+
+
+def test_a_reset_works_once_ends_sessions_and_still_takes_the_code(acme, reviewer, mail, settings):
+    settings.RETINUE_PUBLIC_URL = acme.url
+    secret, _ = with_authenticator(reviewer.person)
+    visitor = Visitor(acme.url)
+    page = visitor.open("/forgot", tenant=reviewer.person.slug)
+    answers = {visitor.submit(page, email=email).text for email in ("nobody@example.com", reviewer.person.email)}
+    page = visitor.open(link_in(mail))
+    assert (len(answers), mail.messages) == (1, [])
+    second = visitor.submit(page, "reset", password="another long phrase")
+    assert (second.path, visitor.open("/inbox").path) == (CODE, SIGN_IN)
+    assert "has been used" in visitor.submit(page, "reset", password="yet another phrase").text
+    assert visitor.submit(second, code=code_of(secret, 1)).path == INBOX
+    assert reviewer.open("/inbox").path == SIGN_IN
+
+
+def test_a_password_changes_only_with_the_present_one_or_an_unlimited_key(acme, reviewer, support):
+    assert "not your present" in reviewer.do("me.set_password", password="another long phrase").text
+    assert "is changed" in reviewer.do("me.set_password", current_password=PASSWORD, password="a new long phrase").text
+    narrow = Caller(acme.url, reviewer.person.post("/api-keys", name="narrow", agents=["support"])["secret"])
+    for route, body in [("/me/password", {"password": PASSWORD}), ("/me/totp", {})]:
+        assert narrow.refused("POST", route, **body)["code"] == "key_too_narrow"
+        assert acme.service("reviewer").refused("POST", route, **body)["code"] == "not_a_person"
+
+
+def test_a_code_works_once_guesses_are_throttled_and_an_admin_can_reset_it(acme):
+    person, visitor = account(acme, "reviewer"), Visitor(acme.url)
+    secret, used = with_authenticator(person)
+    page = visitor.sign_in(person)
+    assert [visitor.submit(page, code=used).status for _ in range(6)] == [400] * 5 + [429]
+    assert visitor.submit(page, code=code_of(secret, 1)).status == 429
+    assert secret not in acme.auditor.send("GET", "/audit-events").text + acme.admin.send("GET", "/tenant/export").text
+    acme.admin.post(f"/members/{person.id}/reset-totp")
+    assert visitor.sign_in(person).path == INBOX
+
+
+def test_a_tenant_can_require_an_authenticator_whose_secret_outlasts_a_new_key(acme, settings, monkeypatch):
+    acme.admin.patch("/tenant", require_totp=True)
+    person, visitor = account(acme, "reviewer"), Visitor(acme.url)
+    page = visitor.sign_in(person)
+    assert (page.path, visitor.open("/inbox").path) == (CODE, SIGN_IN)
+    secret = re.search("[A-Z2-7]{32}", page.text)[0]
+    assert visitor.submit(page, code=code_of(secret)).path == INBOX
+
+    monkeypatch.setattr("retinue.server.key_rotation.system_scope", lambda: tenant_scope(acme.id))
+    settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = "a newer key, for this test", [settings.SECRET_KEY]
+    reencrypt_all()
+    settings.SECRET_KEY_FALLBACKS = []
+    assert visitor.submit(visitor.sign_in(person), code=code_of(secret, 1)).path == INBOX
