@@ -85,7 +85,7 @@ def _as_copied(column: str) -> sql.Composed:
         template = "{0} - mod(n, 30) * interval '1 day'"
     else:
         template = "{0} + n * interval '1 second'" if column == "expires_at" else "{0}"
-    return sql.SQL(template).format(sql.Identifier(column))  # type: ignore[arg-type]
+    return sql.SQL(template).format(sql.Identifier(column))
 
 
 def _analyse(cluster: Cluster) -> None:

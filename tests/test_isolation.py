@@ -1,5 +1,6 @@
 """What PostgreSQL itself enforces, whatever the code above it forgets."""
 
+import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -163,3 +164,11 @@ def test_no_process_serves_as_a_superuser(servers, role):
     refused = subprocess.run([*RETINUE, role, *port], env=env, capture_output=True, text=True, timeout=60)
     assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
     assert "superuser" in refused.stderr
+
+
+def test_the_policy_does_not_mislead_the_planner(servers, history):
+    plan = "EXPLAIN (FORMAT JSON) SELECT * FROM runs_toolcall"
+    with psycopg.connect(servers["SUPERUSER_URL"]) as superuser, system_scope():
+        plans = [superuser.execute(plan).fetchone()[0], rows(plan)[0][0]]
+    without, under = ((json.loads(one) if isinstance(one, str) else one)[0]["Plan"]["Plan Rows"] for one in plans)
+    assert under > 0.9 * without

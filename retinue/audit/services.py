@@ -57,7 +57,7 @@ def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: st
         pubsub.wake_after_commit(run_id)
 
 
-def events() -> models.QuerySet[Any]:
+def events() -> models.QuerySet[Event]:
     """Events, each with its `data`, which is None once erased."""
     content = EventContent.objects.filter(event=models.OuterRef("pk")).values("data")
     return Event.objects.annotate(data=models.Subquery(content))

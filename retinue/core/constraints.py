@@ -50,7 +50,10 @@ class TenantIsolation(_SqlRule):
     """Forced row-level security: a row exists only for its tenant's scope and the system scope."""
 
     def statements(self, model: Any, table: str) -> list[str]:
-        visible = f"current_setting('{SETTING}', true) IN ('{SYSTEM}', tenant_id::text)"
+        # Put plainly, the planner takes it to pass one row in a hundred, and sorts whole tables for a page.
+        visible = (
+            f"CASE WHEN current_setting('{SETTING}', true) IN ('{SYSTEM}', tenant_id::text) THEN 1 END IS NOT NULL"
+        )
         return [
             f"ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY",
             f"CREATE POLICY {self.name} ON {table} USING ({visible})",

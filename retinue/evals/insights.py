@@ -32,12 +32,6 @@ def insights_for(agent: Agent, since: datetime) -> dict[str, Any]:
     ended = list(concluded.values("id", "opening", "prompt_id", "outcome", "stop_reason"))
     calls = ToolCall.objects.filter(run_id__in=run_ids, companion_of=None)
     failures = Counter(one["stop_reason"] or one["outcome"] for one in ended if one["outcome"] != "success")
-    # In all of the period, or a grant for what is seldom needed would seem unused.
-    used = ToolCall.objects.filter(Q(run__agent=agent) | Q(run__lender_ids__contains=[agent.id]), run__eval_run_id=None)
-    unused = grants_of(agent).filter(
-        ~Exists(used.filter(tool=OuterRef("content_object"), created_at__gte=since)),
-        content_object__builtin__isnull=True,
-    )
     return {
         "agent": agent.id,
         "agent_name": agent.name,
@@ -45,14 +39,24 @@ def insights_for(agent: Agent, since: datetime) -> dict[str, Any]:
         "requests": topics.topics_in(ended)[:SHOWN],
         "failures": [{"reason": reason, "runs": count} for reason, count in failures.most_common(SHOWN)],
         "lacked": _lacked(calls),
-        "unused_grants": [
-            {"grant": grant_id, "tool_name": name}
-            for grant_id, name in (unused.order_by("id").values_list("id", "content_object__name") if run_ids else ())
-        ],
+        "unused_grants": _unused_grants(agent, calls, since) if run_ids else [],
         "troubled_tools": _troubled(calls),
         "sequences": _sequences(calls),
         "always_approved": _always_approved(run_ids),
     }
+
+
+def _unused_grants(agent: Agent, calls: Any, since: datetime) -> list[dict[str, Any]]:
+    grants = (
+        grants_of(agent).filter(content_object__builtin__isnull=True).select_related("content_object").order_by("id")
+    )
+    unused = {grant.content_object_id: grant for grant in grants}
+    # Then in all of the period, or a grant for what is seldom needed would seem unused.
+    its_own = Q(run__agent=agent) | Q(run__lender_ids__contains=[agent.id])
+    for some in (calls, ToolCall.objects.filter(its_own, run__eval_run_id=None, created_at__gte=since)):
+        for tool_id in some.filter(tool__in=list(unused)).values_list("tool_id", flat=True).distinct():
+            del unused[tool_id]
+    return [{"grant": grant.id, "tool_name": grant.content_object.name} for grant in unused.values()]
 
 
 def _lacked(calls: Any) -> list[dict[str, Any]]:

@@ -16,6 +16,7 @@ from retinue.evals.running import advance_eval_runs
 from retinue.server.demo.standin import calls, says, thinks
 from tests.support.cast import ALLOWED_WRITE, Company
 from tests.support.console import PASSWORD, account
+from tests.support.identity import IdentityProvider
 from tests.support.standins import finishes, look_up, scores
 from tests.support.worker import Worker
 
@@ -53,6 +54,7 @@ def worker(acme):
 class Tab:
     def __init__(self, page, url, screen, folder):
         self.page, self.url, self.screen, self.folder = page, url, screen, folder
+        self.allowed = [url, "data:"]
 
     def sign_in(self, person):
         self.page.goto(f"{self.url}/console")
@@ -101,8 +103,9 @@ def tab(request, api_url, browser):
         page = context.new_page()
         page.on("pageerror", lambda error: troubles.append(error))
         page.on("console", lambda message: "Content Security Policy" in message.text and troubles.append(message.text))
-        page.on("request", lambda sent: sent.url.startswith((api_url, "data:")) or troubles.append(sent.url))
-        yield Tab(page, api_url, request.param, request.config.getoption("--screenshots"))
+        tab = Tab(page, api_url, request.param, request.config.getoption("--screenshots"))
+        page.on("request", lambda sent: sent.url.startswith(tuple(tab.allowed)) or troubles.append(sent.url))
+        yield tab
     assert troubles == []
 
 
@@ -355,7 +358,13 @@ def test_an_admin_changes_an_agent_safely(acme, busy, service, worker, plays, ta
 
 def test_an_auditor_filters_the_record_and_downloads_evidence(acme, busy, tab):
     person = account(acme, "auditor")
-    tab.sign_in(person)
+    with IdentityProvider() as provider:
+        provider.connect(acme)
+        provider.claims = {"sub": "1", "email": person.email, "email_verified": True}
+        tab.allowed.append(provider.url)
+        tab.page.goto(f"{tab.url}/console/sign-in?tenant={person.slug}")
+        tab.press("Continue with Our SSO")
+        tab.sees("Work done")
     apart(acme.seal)
     tab.press("Audit")
     tab.sees("events are sealed")

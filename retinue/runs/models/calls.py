@@ -106,6 +106,7 @@ class ToolCall(TenantModel):
             models.Index(fields=["companion_of"], condition=models.Q(companion_of__isnull=False), name="companions"),
             models.Index(fields=["undoes"], condition=models.Q(undoes__isnull=False), name="calls_undoing"),
             models.Index(fields=["tenant_id"], condition=models.Q(status="outcome_unknown"), name="calls_unknown"),
+            models.Index(fields=["tenant_id", "settled_at"], condition=models.Q(status="denied"), name="calls_denied"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["run", "step", "position"], name="one_call_a_position"),

@@ -78,9 +78,8 @@ def start_evaluator(worker: Run, phase: Phase, judge: dict[str, Any], output: An
 def request_of(worker: Run) -> str:
     """All that people have said to it, with the questions that they were answering."""
     later = [(one.created_at, f"The user added: {one.input}") for one in Message.objects.filter(run=worker)]
-    for at, kind, data in (
-        audit.events().filter(run_id=worker.id, type__in=_HEARD).values_list("created_at", "type", "data")
-    ):
+    events: Any = audit.events().filter(run_id=worker.id, type__in=_HEARD)
+    for at, kind, data in events.values_list("created_at", "type", "data"):
         opening, field = _HEARD[kind]
         if not field or (data or {}).get(field):
             later.append((at, opening + (data[field] if field else "")))

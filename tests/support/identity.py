@@ -1,0 +1,53 @@
+"""A tenant's OpenID Connect provider. It signs in whoever `claims` names, and holds its client to the code flow with PKCE."""
+
+import base64
+import hashlib
+import secrets
+import time
+from urllib.parse import parse_qsl, urlencode
+
+from joserfc import jwt
+from joserfc.jwk import KeySet, RSAKey
+
+from retinue.server.demo.loopback import LoopbackServer, json_response
+from tests.support.standins import discovery_of
+
+CLIENT_ID, CLIENT_SECRET = "console", "the-clients-secret"
+KEY = RSAKey.generate_key(2048, {"kid": "one"})
+
+
+class IdentityProvider(LoopbackServer):
+    def __init__(self):
+        self.claims, self.signing, self._asked = {}, (KEY, "RS256"), {}
+
+    def connect(self, company, **fields):
+        company.admin.post("/credentials", name="client", value=CLIENT_SECRET)
+        given = {"name": "Our SSO", "issuer": self.url, "client_id": CLIENT_ID, "credential": "client"}
+        return company.admin.post("/identity-providers", **given | fields)
+
+    def answer(self, request):
+        path, _, query = request.target.partition("?")
+        match path:
+            case "/authorize":
+                self._asked[code := secrets.token_hex(8)] = asked = dict(parse_qsl(query))
+                back = f"{asked['redirect_uri']}?{urlencode({'code': code, 'state': asked['state']})}"
+                return json_response({}, 302, {"Location": back})
+            case "/token":
+                return self._token(request, dict(parse_qsl(request.body.decode())))
+            case "/keys":
+                return json_response(KeySet([KEY]).as_dict(private=False))
+        return json_response(discovery_of(self.url))
+
+    def _token(self, request, form):
+        asked = self._asked.pop(form["code"], {})
+        challenge = (
+            base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest()).decode().rstrip("=")
+        )
+        client = f"Basic {base64.b64encode(f'{CLIENT_ID}:{CLIENT_SECRET}'.encode()).decode()}"
+        shown = (request.headers["Authorization"], form["grant_type"], form["redirect_uri"], challenge)
+        if shown != (client, "authorization_code", asked.get("redirect_uri"), asked.get("code_challenge")):
+            return json_response({"error": "invalid_grant"}, 400)
+        now, (key, algorithm) = int(time.time()), self.signing
+        claims = {"iss": self.url, "aud": CLIENT_ID, "nonce": asked["nonce"], "iat": now, "exp": now + 60} | self.claims
+        token = jwt.encode({"alg": algorithm, "kid": "one"}, claims, key)
+        return json_response({"id_token": token, "access_token": "unused", "token_type": "Bearer"})
