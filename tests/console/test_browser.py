@@ -364,7 +364,7 @@ def test_an_auditor_filters_the_record_and_downloads_evidence(acme, busy, tab):
         tab.allowed.append(provider.url)
         tab.page.goto(f"{tab.url}/console/sign-in?tenant={person.slug}")
         tab.press("Continue with Our SSO")
-        tab.sees("Work done")
+        tab.sees("Download the sealed log")
     apart(acme.seal)
     tab.press("Audit")
     tab.sees("events are sealed")

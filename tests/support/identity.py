@@ -1,4 +1,4 @@
-"""A tenant's OpenID Connect provider. It signs in whoever `claims` names, and holds its client to the code flow with PKCE."""
+"""A tenant's OpenID Connect provider. It signs in whoever `claims` names, by the code flow with PKCE."""
 
 import base64
 import hashlib
