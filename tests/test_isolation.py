@@ -8,9 +8,11 @@ import psycopg
 import pytest
 from django.apps import apps
 from django.db import DatabaseError, IntegrityError, connection
+from django.db.models import TextField
 from guardian.shortcuts import assign_perm, get_user_perms
 
 from retinue.agents.models import Agent
+from retinue.core.compiled import Compiled, by_id
 from retinue.core.isolation import isolation_problem
 from retinue.core.models import TenantModel
 from retinue.core.scope import NoScopeError, system_scope, tenant_scope
@@ -172,3 +174,18 @@ def test_the_policy_does_not_mislead_the_planner(servers, history):
         plans = [superuser.execute(plan).fetchone()[0], rows(plan)[0][0]]
     without, under = ((json.loads(one) if isinstance(one, str) else one)[0]["Plan"]["Plan Rows"] for one in plans)
     assert under > 0.9 * without
+
+
+def test_a_compiled_query_reads_afresh_and_only_in_its_callers_scope(acme, globex, support):
+    named = Compiled(lambda name: Agent.objects.filter(name=name).select_related("identity"), TextField())
+    theirs = globex.agent()
+    for company, agent in [(acme, support), (globex, theirs)]:
+        with tenant_scope(company.id):
+            assert [(one.id, one.identity.tenant_id) for one in named("support")] == [(agent["id"], company.id)]
+    acme.admin.patch("/agents/support", instructions="Changed.")
+    with tenant_scope(acme.id):
+        assert (named.get("support").instructions, by_id(Agent).first(theirs["id"])) == ("Changed.", None)
+    with system_scope():
+        assert {one.id for one in named("support")} >= {support["id"], theirs["id"]}
+    with pytest.raises(NoScopeError):
+        named("support")

@@ -10,13 +10,15 @@ from datetime import timedelta
 from decimal import ROUND_CEILING, Context, Decimal
 from typing import Any
 
-from django.db.models import Q, Sum
+from django.contrib.postgres.fields import ArrayField
+from django.db.models import Q, Sum, TextField
 
 from retinue.agents.models import Cap, CapShare
 from retinue.agents.rules import Gate, Rule, terms_of
 from retinue.audit import services as audit
 from retinue.core import cel, jsontext, locks
 from retinue.core.actors import Actor
+from retinue.core.compiled import Compiled
 from retinue.core.errors import Invalid, blaming
 from retinue.core.models import LIVE, find
 from retinue.core.scope import database_now
@@ -27,10 +29,12 @@ APART = "apart"  # Among the facts, the name of totals that are kept apart from 
 MAX_AMOUNT = 10**15
 
 _EXACT = Context(prec=40, rounding=ROUND_CEILING)
+# In the order of their locks.
+_ON_TOOLS = Compiled(lambda ids: Cap.objects.filter(LIVE, tools__contains=ids).order_by("id"), ArrayField(TextField()))
 
 
 def caps_on(tool_id: str) -> list[Cap]:
-    return list(Cap.objects.filter(LIVE, tools__contains=[tool_id]).order_by("id"))  # The order of their locks.
+    return _ON_TOOLS([tool_id])
 
 
 def rules_for(caps: Sequence[Cap], facts: Mapping[str, Any], *, reserve_for: str | None) -> list[Rule]:

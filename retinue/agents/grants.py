@@ -11,7 +11,9 @@ from retinue.agents.rules import Gate, Rule, terms_of
 from retinue.audit import services as audit
 from retinue.core import cel, jsontext
 from retinue.core.actors import Actor
+from retinue.core.compiled import Compiled
 from retinue.core.errors import Invalid, NotFound
+from retinue.core.fields import IdField
 from retinue.core.models import LIVE, find
 from retinue.core.scope import database_now
 from retinue.tools import builtins, schemas
@@ -23,6 +25,15 @@ GRANT = "grant"
 
 TERMS = ("when", "bind", "result_when", "hide")
 
+_GRANT = Compiled(
+    lambda identity, tool: Grant.objects.filter(
+        user=identity, user__archived_at=None, content_object=tool, content_object__archived_at=None
+    ).select_related("content_object"),
+    IdField("mem"),
+    IdField("tool"),
+)
+_BINDING = Compiled(lambda identity: Grant.objects.filter(user=identity).exclude(bind={}), IdField("mem"))
+
 
 def grants_of(agent: Agent) -> QuerySet[Grant]:
     # Straight from guardian's table: one query, and no checker whose cache outlives a revocation.
@@ -30,8 +41,7 @@ def grants_of(agent: Agent) -> QuerySet[Grant]:
 
 
 def grant_for(agent: Agent, tool_id: str) -> Grant | None:
-    grants = grants_of(agent).filter(content_object_id=tool_id, user__archived_at=None)
-    return grants.select_related("content_object").first()
+    return _GRANT.first(agent.identity_id, tool_id)
 
 
 def granted_versions(*agents: Agent, pinned: Mapping[str, int] | None = None) -> QuerySet[ToolVersion]:
@@ -44,10 +54,10 @@ def granted_versions(*agents: Agent, pinned: Mapping[str, int] | None = None) ->
 
 def bindings_of(*agents: Agent) -> dict[str, dict[str, str]]:
     """For each tool that has any, its bound arguments. Where two agents' disagree, the gate denies the call."""
-    grants = Grant.objects.filter(user_id__in=[agent.identity_id for agent in agents]).exclude(bind={})
+    grants = [grant for agent in agents for grant in _BINDING(agent.identity_id)]
     bindings: dict[str, dict[str, str]] = {}
-    for tool_id, bind in grants.order_by("id").values_list("content_object_id", "bind"):
-        bindings[tool_id] = bindings.get(tool_id, {}) | bind
+    for grant in sorted(grants, key=lambda grant: grant.id):
+        bindings[grant.content_object_id] = bindings.get(grant.content_object_id, {}) | grant.bind
     return bindings
 
 

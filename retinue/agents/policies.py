@@ -11,7 +11,9 @@ from retinue.agents.rules import POLICY, Gate, Rule, terms_of
 from retinue.audit import services as audit
 from retinue.core import cel
 from retinue.core.actors import Actor
+from retinue.core.compiled import Compiled
 from retinue.core.errors import Invalid
+from retinue.core.fields import IdField
 from retinue.core.models import LIVE, find
 from retinue.tools.models import Tool
 
@@ -23,10 +25,17 @@ _WHAT_IT_DOES = {
     Gate.DENY.value: "forbids it",
 }
 
+_APPLYING = Compiled(
+    lambda agent, tool: Policy.objects.filter(
+        LIVE, Q(tool=None) | Q(tool=tool), Q(agent=None) | Q(agent=agent)
+    ).order_by("id"),
+    IdField("agt"),
+    IdField("tool"),
+)
+
 
 def policies_for(agent_id: str, tool_id: str) -> list[Policy]:
-    about = (Q(tool=None) | Q(tool_id=tool_id)) & (Q(agent=None) | Q(agent_id=agent_id))
-    return list(Policy.objects.filter(LIVE, about).order_by("id"))
+    return _APPLYING(agent_id, tool_id)
 
 
 def rule_of(policy: Policy, facts: Mapping[str, Any]) -> Rule | None:

@@ -1,11 +1,12 @@
 from typing import Any, ClassVar, Self, TypeVar
 
 from django.core.exceptions import FullResultSet
-from django.db import models
+from django.db import DEFAULT_DB_ALIAS, models
 from django.db.models.signals import class_prepared
 from django.dispatch import receiver
 from django.utils import timezone
 
+from retinue.core import compiled
 from retinue.core.constraints import SameTenant, TenantIsolation
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.fields import IdField, JSONTextField, TenantKey
@@ -56,6 +57,16 @@ class TenantModel(models.Model):
     class Meta:
         abstract = True
         base_manager_name = "objects"
+
+    def save_base(self, *args: Any, update_fields: Any = None, **options: Any) -> None:
+        """Saves a new row, or some fields of one, with SQL that is written once. No value may be an expression."""
+        if update_fields:
+            compiled.update(self, frozenset(update_fields))
+        elif self._state.adding:
+            compiled.insert(self)
+            self._state.adding, self._state.db = False, DEFAULT_DB_ALIAS
+        else:
+            super().save_base(*args, **options)
 
 
 @receiver(class_prepared)

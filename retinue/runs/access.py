@@ -4,7 +4,14 @@ from contextlib import contextmanager
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from retinue.core.actors import Actor
+from retinue.core.compiled import Compiled
+from retinue.core.fields import IdField
 from retinue.runs.models import CallStatus, Run, ToolCall
+
+_LOCKED = Compiled(
+    lambda run_id: Run.objects.select_for_update(no_key=True).defer("input", "metadata").filter(pk=run_id),
+    IdField("run"),
+)
 
 
 def runs_visible_to(actor: Actor) -> QuerySet[Run]:
@@ -27,8 +34,7 @@ def locked_run(run_id: str) -> Iterator[Run]:
 
     Replace its lists and dicts, rather than changing them in place, for the change to be seen.
     """
-    runs = Run.objects.select_for_update(no_key=True, of=["self"]).defer("input", "metadata")
-    run = runs.get(pk=run_id)
+    run = _LOCKED.get(run_id)
     before = {name: value for name, value in vars(run).items() if name != "id"}  # A deferred read sets it again.
     yield run
     changed = [name for name, value in before.items() if vars(run)[name] is not value]

@@ -7,6 +7,7 @@ from functools import partial
 from retinue.audit import services as audit
 from retinue.core import jsontext, pubsub
 from retinue.core.actors import SYSTEM
+from retinue.core.compiled import by_id
 from retinue.core.scope import database_now
 from retinue.platform.llm import client
 from retinue.platform.llm.exchange import Endpoint, ModelError, Reply
@@ -46,7 +47,7 @@ class AskModel:
             self.answer = ModelError(failure.detail, retryable=True)
 
     def record(self, run: Run, lease: Lease) -> None:
-        answer, spend = self.answer, Spend.objects.filter(pk=self.spend.id).first()
+        answer, spend = self.answer, by_id(Spend).first(self.spend.id)
         if not (spend and (spend.is_held or spend.is_estimate)):
             return  # It is recorded already, by a commit whose confirmation was lost.
         data = {"step": self.step, **spending.settle(run, spend, answer, self.endpoint.prices)}

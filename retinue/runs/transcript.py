@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import IntegerField
+
 from retinue.core import jsontext
+from retinue.core.compiled import Compiled
+from retinue.core.fields import IdField
 from retinue.platform.llm.catalog import thinking_setting
 from retinue.platform.llm.exchange import Block
 from retinue.runs import showing
@@ -20,6 +24,13 @@ MAX_SHOWN_PAGES = 100
 
 ASIDE = "aside"  # A text block that is only for the run in which it was said.
 _THINKING = ("thinking", "redacted_thinking")
+
+_RESULT = Compiled(lambda key: ToolCall.objects.filter(pk=key).only("result"), IdField("call"))
+_TURNS_AFTER = Compiled(
+    lambda run, position: Turn.objects.filter(run=run, position__gt=position).order_by("position"),
+    IdField("run"),
+    IntegerField(),
+)
 
 
 def text_block(text: str) -> Block:
@@ -80,8 +91,7 @@ def with_results(turns: Sequence[Turn]) -> Sequence[Turn]:
         for part in block.get("content", ())
         if part["type"] == "result_of"
     ]
-    calls = ToolCall.objects.filter(pk__in=[part["tool_call"] for part in references])
-    results = dict(calls.values_list("id", "result")) if references else {}
+    results = _results_of([part["tool_call"] for part in references])
     for part in references:
         part.update(text_block(results[part.pop("tool_call")] or ""))
     for block in (block for turn in turns for block in turn.content if block["type"] == ASIDE):
@@ -124,7 +134,7 @@ class Conversation:
 
     def catch_up(self, run: Run) -> None:
         if self.size and self.segment.number == run.segment:
-            turns = list(Turn.objects.filter(run=run, position__gt=self._position).order_by("position"))
+            turns = _TURNS_AFTER(run.id, self._position)
         else:
             self._begin(Segment.objects.get(run=run, number=run.segment))
             turns = turns_of(self.segment)
@@ -178,6 +188,12 @@ class Conversation:
             self._frozen,
             b",".join(self._messages),
         )
+
+
+def _results_of(call_ids: list[str]) -> dict[str, str | None]:
+    if len(call_ids) == 1:  # As after most steps.
+        return {call_ids[0]: _RESULT.get(call_ids[0]).result}
+    return dict(ToolCall.objects.filter(pk__in=call_ids).values_list("id", "result")) if call_ids else {}
 
 
 def _less_thinking(blocks: list[Block]) -> list[Block]:

@@ -5,11 +5,15 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.db.models import IntegerField
+
 from retinue.agents import caps
 from retinue.agents.rules import Gate, Rule
 from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM, Actor
+from retinue.core.compiled import Compiled
+from retinue.core.fields import IdField
 from retinue.core.scope import database_now
 from retinue.runs.access import locked_run
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
@@ -18,6 +22,12 @@ from retinue.tools.models import ToolVersion
 from retinue.workspace.models import Content
 
 EXPIRY = "Not run: nobody decided on it in time, so it expired."
+
+_OF_A_STEP = Compiled(
+    lambda run, step: ToolCall.objects.filter(run=run, step=step).select_related("tool_version").order_by("position"),
+    IdField("run"),
+    IntegerField(),
+)
 
 
 def rejection_with(reason: str | None) -> str:
@@ -45,9 +55,8 @@ def add(run: Run, version: ToolVersion | None, arguments: dict[str, Any], *, act
 
 def calls_of_last_step(run: Run) -> list[ToolCall]:
     """In order, each with its `companions`."""
-    rows = ToolCall.objects.filter(run=run, step=run.steps).select_related("tool_version").order_by("position")
     calls: dict[str, ToolCall] = {}
-    for row in rows:
+    for row in _OF_A_STEP(run.id, run.steps):
         if row.companion_of_id:
             calls[row.companion_of_id].companions.append(row)
         else:

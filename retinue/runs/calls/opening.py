@@ -5,6 +5,7 @@ from collections import Counter
 from retinue.agents import grants
 from retinue.agents.rules import Gate, Rule
 from retinue.core import jsontext
+from retinue.core.compiled import by_id
 from retinue.core.errors import Forbidden, Refusal
 from retinue.platform.llm.exchange import Block, Reply
 from retinue.runs import briefing, discovery, own_tools, plans, window
@@ -24,7 +25,7 @@ def open_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: str
     discovers = discovery.is_offered_in(segment)
     blocks = [discovery.unwrapped(block) if discovers else block for block in reply.tool_uses]
     wanted = [segment.tool_versions.get(block["name"]) for block in blocks]
-    versions = ToolVersion.objects.in_bulk(filter(None, wanted))
+    versions = {version_id: by_id(ToolVersion).get(version_id) for version_id in set(wanted) if version_id}
     bindings = grants.bindings_of(*run.agents) if versions else {}
     own = {tool["name"]: tool["input_schema"] for tool in segment.tools if tool["name"] not in segment.tool_versions}
     made: Counter[str] = Counter()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from retinue.agents import caps
+from retinue.core.compiled import by_id
 from retinue.core.jsontext import as_value
 from retinue.core.locks import Busy, briefly
 from retinue.core.scope import database_now
@@ -25,7 +26,7 @@ LOOK_AT_OTHERS_EVERY = timedelta(seconds=3)
 
 def add(run: Run, returns: Sequence[Return]) -> None:
     """A sender may always add the results of its own attempts, even once it has lost the run."""
-    calls = ToolCall.objects.in_bulk([one.attempt.call_id for one in returns])
+    calls = {one.attempt.call_id: by_id(ToolCall).get(one.attempt.call_id) for one in returns}
     for one in returns:
         call, number = calls[one.attempt.call_id], one.attempt.number
         call.tool_version = one.attempt.dispatch.version

@@ -1,15 +1,17 @@
 """What the rules say about one call, and what they get to see of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Coalesce
 
 from retinue.agents import gate
 from retinue.agents.caps import APART, CAP
 from retinue.agents.rules import Gate, Rule, Verdict
 from retinue.core import locks
+from retinue.core.compiled import Compiled
+from retinue.core.fields import IdField
 from retinue.core.jsontext import as_value
 from retinue.runs import family
 from retinue.runs.builtins import catalog
@@ -90,10 +92,7 @@ def _rules_from_history(run: Run, call: ToolCall) -> Iterator[Rule]:
     if breakers.is_withdrawn(run, call.tool_id) and not call.attempts:
         yield Rule("withdrawn", Gate.DENY, breakers.withdrawal_of(run, call))
         return
-    # Each try at an undo is a run of its own.
-    alike = Q(undoes_id=call.undoes_id) if call.undoes_id else family.calls_in(run) & Q(fingerprint=call.fingerprint)
-    same = ToolCall.objects.filter(alike).exclude(status=CallStatus.SUCCEEDED)
-    for other in same.exclude(pk=call.pk).only("run_id", "status", "step", "resolved_by_id", "conflict"):
+    for other in (one for one in _unsuccessful_twins_of(run, call) if one.id != call.id):
         is_a_relatives = other.run_id != run.id and not call.undoes_id
         # A twin in one turn has its own approval.
         if other.status == CallStatus.REJECTED and (other.step < call.step or is_a_relatives):
@@ -104,6 +103,22 @@ def _rules_from_history(run: Run, call: ToolCall) -> Iterator[Rule]:
             yield ALREADY_HAPPENED
         elif other.resolved_by_id:
             yield _REPEAT_OF_UNKNOWN
+
+
+def _unsuccessful(alike: Q) -> QuerySet[ToolCall]:
+    same = ToolCall.objects.filter(alike).exclude(status=CallStatus.SUCCEEDED)
+    return same.only("run_id", "status", "step", "resolved_by_id", "conflict")
+
+
+_IN_ONE_RUN = Compiled(lambda run, mark: _unsuccessful(Q(run=run, fingerprint=mark)), IdField("run"), TextField())
+
+
+def _unsuccessful_twins_of(run: Run, call: ToolCall) -> Iterable[ToolCall]:
+    if call.undoes_id:  # Each try at an undo is a run of its own.
+        return _unsuccessful(Q(undoes_id=call.undoes_id))
+    if run.root_id or run.has_children:
+        return _unsuccessful(family.calls_in(run) & Q(fingerprint=call.fingerprint))
+    return _IN_ONE_RUN(run.id, call.fingerprint)
 
 
 def _rules_from_other_runs(run: Run, call: ToolCall, effects: Effects) -> Iterator[Rule]:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from retinue.agents.limits import Limits, tightest
 from retinue.agents.models import Agent, AgentVersion, Completion
 from retinue.core.actors import Actor
+from retinue.core.compiled import by_id
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import TenantModel
@@ -221,7 +222,7 @@ class Run(TenantModel, TokenCounts):
 
     @cached_property
     def tenant(self) -> Tenant:
-        return Tenant.objects.get(pk=self.tenant_id)
+        return by_id(Tenant).get(self.tenant_id)
 
     @cached_property
     def payers(self) -> list[Agent]:
