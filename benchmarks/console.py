@@ -1,7 +1,9 @@
-"""The time of each page of the console, with little data and with much: `python -m benchmarks.console`."""
+"""The time and queries of each page of the console, with little data and with much: `python -m benchmarks.console`."""
 
 import re
 import statistics
+import subprocess
+import sys
 import time
 from typing import Any
 
@@ -19,6 +21,21 @@ from retinue.core.scope import SETTING, SYSTEM
 PAGES = ("inbox", "runs", "runs?status=completed", "runs/{run}", "audit", "overview", "insights", "agents", "access")
 REPEATS = 9
 PASSWORD = "the benchmark's password"
+
+# The same pages, served in a process that counts their statements.
+_COUNT = """
+import sys
+from retinue.server import startup
+startup.set_up_django()
+from django.db import connection
+from django.test import Client
+browser = Client(headers={"Cookie": f"retinue_session={sys.argv[1]}"})
+for page in sys.argv[2:]:
+    made = []
+    with connection.execute_wrapper(lambda execute, *statement: made.append(1) or execute(*statement)):
+        assert browser.get(f"/console/{page}").status_code == 200
+    print(len(made))
+"""
 
 
 @click.command(help=__doc__)
@@ -41,10 +58,15 @@ def main(approvals: int, runs: int) -> None:
                 _copy_run(database, ended, size[1] - before[1] - (size[0] - before[0]))
             before = size
             _analyse(cluster)
-            timings.append([_seconds_for(browser, page.format(run=ended)) for page in PAGES])
-        click.echo(f"{'Approvals, runs':24}" + "".join(f"{f'{one:,}, {other:,}':>18}" for one, other in sizes))
-        for page, few, many in zip(PAGES, *timings, strict=True):
-            click.echo(f"{page:24}{few * 1000:15.0f} ms{many * 1000:15.0f} ms{many / few:8.1f} times")
+            pages = [page.format(run=ended) for page in PAGES]
+            seconds = [_seconds_for(browser, page) for page in pages]
+            command = [sys.executable, "-P", "-c", _COUNT, browser.cookies["retinue_session"], *pages]
+            counts = subprocess.check_output(command, env=cluster.named("api")[0].options["env"], text=True).split()
+            timings.append(list(zip(seconds, counts, strict=True)))
+        click.echo(f"{'Approvals, runs':24}" + "".join(f"{f'{one:,}, {other:,}':>22}" for one, other in sizes))
+        for page, *both in zip(PAGES, *timings, strict=True):
+            cells = "".join(f"{seconds * 1000:7.0f} ms, {count:>2} queries" for seconds, count in both)
+            click.echo(f"{page:24}{cells}{both[1][0] / both[0][0]:8.1f} times")
 
 
 def _until_it_stops(admin: Client, run: dict[str, Any]) -> str:

@@ -271,7 +271,7 @@ def test_a_poor_baseline_lets_nothing_by(kind, before, after, breakdowns, words)
         for number in range(3)
     ]
     eval_run = EvalRun(tenant_id="t", version=2, baseline=1, trials=3)
-    assert words in str(report_on(eval_run, trials, breakdowns)["reasons"])
+    assert words in str(report_on(eval_run, trials, trials[3 - breakdowns : 3])["reasons"])
 
 
 def test_only_more_trials_answer_a_regression(acme, model, worker, tried):

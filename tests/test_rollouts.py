@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from retinue.evals.models import EvalRun, Trial
+from retinue.evals.reports import report_on
 from retinue.evals.rollouts import is_clearly_worse, roll_back_the_worse
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls, error_body
@@ -210,3 +212,14 @@ def test_a_version_that_mends_a_breakdown_can_pass(acme, agent, model, worker):
     model.script = lambda body: following_input(body) if "haiku" in body["model"] else gone
     report = evaluated(acme, worker)[0]["report"]
     assert (report["baseline"]["succeeded"], report["reasons"]) == (0, [])
+
+
+def test_a_baseline_that_breaks_down_on_some_cases_hides_no_regression_on_others():
+    def trials(version, cases, passes):
+        return [
+            Trial(case_id=case, case_name=case, version=version, passed=n < passes) for case in cases for n in range(3)
+        ]
+
+    broken = trials(1, "abc", 0)
+    every = [*broken, *trials(1, "def", 3), *trials(2, "abc", 3), *trials(2, "def", 1)]
+    assert report_on(EvalRun(version=2, baseline=1, trials=3), every, broken)["regression"]

@@ -18,7 +18,7 @@ from retinue.core.errors import Conflict, Forbidden, NotFound
 from retinue.core.ids import hex_of
 from retinue.core.scope import database_now
 from retinue.runs import lifecycle, services
-from retinue.runs.access import calls_visible_to, locked_run, runs_visible_to
+from retinue.runs.access import calls_visible_to, locked_run, refuse_if_stale, runs_visible_to
 from retinue.runs.calls import ledger
 from retinue.runs.calls.summaries import summary_of
 from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
@@ -84,10 +84,11 @@ def item_or_refusal(actor: Actor, item_id: str) -> Item:
     raise NotFound("inbox item")
 
 
-def close_item(item: Item, *, actor: Actor, note: str) -> Item:
+def close_item(item: Item, *, actor: Actor, note: str, if_waiting_since: datetime | None = None) -> Item:
     """A person has taken over, and the run ends. An unknown outcome stays unknown until it is resolved."""
     with locked_run(item.run.id) as run:
         item = item_or_refusal(actor, item.id)
+        refuse_if_stale(item.since, if_waiting_since)
         if actor.roles.isdisjoint({Role.REVIEWER, Role.INTEGRATOR}) and not run.missing_access:
             raise Forbidden(
                 "wrong_role", "An admin can close only a request for a grant. Ask a reviewer or an integrator."

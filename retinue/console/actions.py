@@ -67,7 +67,13 @@ ACTIONS: dict[str, Action] = {
     "runs.cancel": Action(
         "Cancel run", "Cancelled.", "What waits is never sent. What was sent stays.", is_grave=True, applies=_is_live
     ),
-    "runs.resume": Action("Resume", "Resumed.", first="note", applies=lambda run: run["status"] == "needs_human"),
+    "runs.resume": Action(
+        "Resume",
+        "Resumed.",
+        first="note",
+        hidden="if_waiting_since",
+        applies=lambda run: run["status"] == "needs_human",
+    ),
     "runs.fork": Action(
         "Fork",
         "Forked.",
@@ -126,7 +132,12 @@ ACTIONS: dict[str, Action] = {
     "grants.create": Action("Grant a tool", "Granted.", "It counts at once, in live runs too.", first="tool"),
     "grants.update": Action("Terms"),
     "grants.delete": Action("Revoke", "Revoked.", "It counts at once, in live runs too.", is_grave=True),
-    **_of_resource("tools", "a tool", "name description input_schema http risk side_effects describe"),
+    **_of_resource(
+        "tools",
+        "a tool",
+        "name description input_schema http risk side_effects describe",
+        "No agent can call it any more.",
+    ),
     "tools.accept": Action(
         "Accept",
         "Accepted.",
@@ -135,7 +146,12 @@ ACTIONS: dict[str, Action] = {
         applies=lambda tool: tool["pending"],
         takes=lambda tool: {"as_of": tool["pending"]["since"]},
     ),
-    "tools.try_out": Action("Try it", intro="This sends a real request, with no gate.", shows="reply"),
+    "tools.try_out": Action(
+        "Try it",
+        intro="This sends a real request, with no gate.",
+        shows="reply",
+        applies=lambda tool: tool["side_effects"]["access"] == "read",
+    ),
     "tools.accept_many": Action(
         "Accept all that wait",
         "Accepted.",
@@ -146,8 +162,14 @@ ACTIONS: dict[str, Action] = {
     ),
     **_of_resource("tool_sources", "an import", intro="Give an MCP server or an OpenAPI document, and not both."),
     "tool_sources.sync": Action("Look for changes", "Read again. Any change waits for you.", is_at_once=True),
-    **_of_resource("policies", "a policy"),
-    **_of_resource("caps", "a cap"),
+    **_of_resource(
+        "policies", "a policy", intro="It sets a gate for the calls that fit, such as when `args.cents > 50000`."
+    ),
+    **_of_resource(
+        "caps",
+        "a cap",
+        intro="For $100 a customer a day: per `context.customer`, amount `args.cents`, max 10000, window 86400.",
+    ),
     **_of_resource(
         "members",
         "a member",
@@ -167,8 +189,16 @@ ACTIONS: dict[str, Action] = {
         applies=lambda member: member["totp_enabled_at"],
     ),
     **_of_resource("api_keys", "a key", on_deleting="It stops working at once.", shows="secret"),
-    **_of_resource("credentials", "a credential", "name value", intro="It is encrypted, and nobody can read it back."),
-    **_of_resource("model_providers", "a model provider", "name credential base_url"),
+    **_of_resource(
+        "credentials",
+        "a credential",
+        "name value",
+        "Every tool and model provider that uses it stops working at once.",
+        intro="It is encrypted, and nobody can read it back.",
+    ),
+    **_of_resource(
+        "model_providers", "a model provider", "name credential base_url", "Runs that use it stop at their next step."
+    ),
     "model_providers.test": Action("Test", is_at_once=True, shows="reply"),
     **_of_resource("identity_providers", "an identity provider"),
     **_of_resource("webhooks", "a webhook", shows="secret"),

@@ -87,10 +87,17 @@ class Field:
         try:
             if upload := request.FILES.get(self.name):
                 self.typed = [upload.read().decode("utf-8-sig")]
-            return self.initial if self.is_untouched else self._parsed() if self.text.strip() else MISSING
+            if self.is_untouched:
+                return self.initial
+            return (
+                self._parsed()
+                if self.text.strip() or (self.is_required and self.kind in ("text", "lines"))
+                else MISSING
+            )
         except ValueError as error:
             advice = {"number": "Give a number, such as 12 or 12.5.", "document": "Save this file as UTF-8."}
             self.error = advice.get(self.kind, f"This cannot be read: {error}.")
+            self.error += ' JSON looks like "text", 12, ["a", "b"] or {"key": "value"}.' if self.kind == "json" else ""
             return MISSING
 
     @property
@@ -173,6 +180,7 @@ class Form:
         at_fault = [one for one in every if f"{path}.".startswith(f"{one.path}.")]
         if at_fault:
             rest = str(path).removeprefix(at_fault[-1].path).removesuffix("non_field_errors").strip(".")
+            rest = f"Item {int(rest) + 1}" if rest.isdecimal() else rest
             at_fault[-1].error = f"{rest}: {detail}" if rest else detail
         else:
             self.errors.append(detail)
@@ -203,7 +211,7 @@ class Form:
             is_required=is_required,
             is_nullable="null" in types,
         )
-        if made.help.startswith("A JSON object with known fields"):
+        if made.help.startswith(("A JSON object with known fields", "An object inside a resource")):
             made.help = ""
         has_value = initial is not MISSING and initial is not None
         types = [name for name in types if name != "null"] or (["string"] if isinstance(initial, str) else [])
@@ -226,7 +234,7 @@ class Form:
         elif kind == "object" and schema.get("properties") and len(keys) <= MAX_DEPTH:
             made.kind = "section"
             made.children = self._fields_of(schema, made.initial if isinstance(made.initial, dict) else {}, keys)
-        elif kind == "array" and self._hints and items.get("type") == "string":
+        elif kind == "array" and items.get("type") == "string" and _fits_on_lines(made.initial):
             made.kind = "list"
         elif kind in ("integer", "number"):
             made.kind = "number"
@@ -246,11 +254,20 @@ class Form:
             found = reduce(lambda part, step: part.get(step) if isinstance(part, dict) else None, steps, self._root)  # type: ignore[arg-type, return-value]
             return self._resolved(found, depth + 1) | own
         given = schema.get("allOf") or schema.get("anyOf") or schema.get("oneOf") or []
-        if len(others := [part for part in given if part != {"type": "null"}]) != 1:
+        others = [self._resolved(part, depth + 1) for part in given if part != {"type": "null"}]
+        is_any_text = others and all(part.get("type") == "string" and "enum" not in part for part in others)
+        if len(others) != 1 and not is_any_text:
             return own
-        inner = self._resolved(others[0], depth + 1)
-        or_null = {"type": [inner["type"], "null"]} if len(given) > 1 and isinstance(inner.get("type"), str) else {}
+        inner = others[0]
+        or_null = (
+            {"type": [inner["type"], "null"]} if len(given) > len(others) and isinstance(inner.get("type"), str) else {}
+        )
         return inner | or_null | own
+
+
+def _fits_on_lines(items: Any) -> bool:
+    held = items if isinstance(items, list) else []
+    return all(isinstance(item, str) and item and item == item.strip() and item.isprintable() for item in held)
 
 
 def _token(value: Any) -> str:

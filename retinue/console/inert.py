@@ -53,7 +53,8 @@ def exact(value: Any, depth: int = 0) -> SafeString:
     if isinstance(value, list):
         items = ((exact(item, depth + 1),) for item in value)
         return format_html('<ol class="items">{}</ol>', format_html_join("", "<li>{}</li>", items))
-    pairs = ((shown(plain_label_of(key)), exact(item, depth + 1)) for key, item in value.items())
+    label = plain_label_of if len(set(map(plain_label_of, value))) == len(value) else str
+    pairs = ((_text(label(key)), exact(item, depth + 1)) for key, item in value.items())
     return format_html('<dl class="fields">{}</dl>', format_html_join("", "<div><dt>{}</dt><dd>{}</dd></div>", pairs))
 
 

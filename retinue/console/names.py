@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from django.utils.text import Truncator
+
 from retinue.console.client import Api
 from retinue.console.pages import HOME
 from retinue.core import jsontext
@@ -47,7 +49,10 @@ def page_of(thing_id: str) -> str | None:
 
 
 def name_of(row: dict[str, Any]) -> str:
-    return str(row.get("name") or row.get("email") or row.get("url") or short(row["id"]))
+    if kind_of(row["id"]) == "eval_runs":
+        return f"Version {row['version']}" + (f" against {row['baseline']}" if row["baseline"] else "")
+    named = row.get("name") or row.get("email") or row.get("url")
+    return str(named or Truncator(row.get("text", "")).chars(60) or short(row["id"]))
 
 
 def short(thing_id: str) -> str:

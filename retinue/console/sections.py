@@ -31,7 +31,7 @@ class Section:
         return self.things.replace("_", "-")
 
 
-_EVAL_RUN = "id agent version baseline status passed created_at"
+_EVAL_RUN = "id agent status passed created_at"
 
 _ALL = [
     Section(

@@ -13,7 +13,7 @@ from retinue.evals.models import CaseKind, EvalRun, Trial
 SIGNIFICANT = 0.05
 
 
-def report_on(eval_run: EvalRun, trials: Sequence[Trial], baseline_breakdowns: int) -> dict[str, Any]:
+def report_on(eval_run: EvalRun, trials: Sequence[Trial], baseline_breakdowns: Sequence[Trial]) -> dict[str, Any]:
     ours, theirs = (
         [one for one in trials if one.version == number] for number in (eval_run.version, eval_run.baseline)
     )
@@ -21,8 +21,11 @@ def report_on(eval_run: EvalRun, trials: Sequence[Trial], baseline_breakdowns: i
     regressions = [
         f"The case {one['name']} {why}." for one in flips if (why := _why_a_regression(one, eval_run.trials))
     ]
-    if theirs and statistics.chance_of_so_few(_passes(ours), len(ours), _passes(theirs), len(theirs)) < SIGNIFICANT:
-        regressions.append(f"{_passes(ours)} trials passed, against {_passes(theirs)}, which chance does not explain.")
+    # The baseline is no measure on a case on which it broke down. If the candidate always passes it, none is needed.
+    unmeasured, failing = {one.case_id for one in baseline_breakdowns}, {one.case_id for one in ours if not one.passed}
+    new, old = ([one for one in side if one.case_id not in unmeasured] for side in (ours, theirs))
+    if old and statistics.chance_of_so_few(_passes(new), len(new), _passes(old), len(old)) < SIGNIFICANT:
+        regressions.append(f"{_passes(new)} trials passed, against {_passes(old)}, which chance does not explain.")
     # With nothing to compare it with, a version has to pass every trial, unless the set asks for less.
     needed = eval_run.min_success_rate if eval_run.min_success_rate is not None else 0 if theirs else 1
     shortfalls = []
@@ -30,14 +33,14 @@ def report_on(eval_run: EvalRun, trials: Sequence[Trial], baseline_breakdowns: i
         shortfalls.append(f"{_passes(ours)} of {len(ours)} trials passed, and {needed:.0%} have to.")
     elif not _passes(ours):
         shortfalls.append("No trial passed.")
-    if baseline_breakdowns:
-        shortfalls.append(f"{baseline_breakdowns} of the baseline's trials broke down, so it is no measure. Try again.")
+    if breakdowns := sum(one.case_id in failing for one in baseline_breakdowns):
+        shortfalls.append(f"{breakdowns} of the baseline's trials broke down, so it is no measure. Try again.")
     return {
         "candidate": _figures(eval_run.version, ours),
         "baseline": _figures(eval_run.baseline, theirs) if theirs else None,
         "flipped": flips,
         "regression": bool(regressions),
-        "inconclusive": bool(baseline_breakdowns) and not regressions,
+        "inconclusive": bool(breakdowns) and not regressions,
         "reasons": regressions + shortfalls,
     }
 

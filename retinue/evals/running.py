@@ -142,9 +142,7 @@ def _advance(eval_run: EvalRun) -> None:
     if done == eval_run.total:
         trials = eval_run.trial_rows.defer("expect", "failures").order_by("id")
         broken = trials.filter(version=eval_run.baseline or 0, passed=False, run__stop_reason__in=checks.BREAKDOWNS)
-        # A case that the candidate always passes hides no regression, and that may be just what it mends.
-        broken = broken.filter(case_id__in=trials.filter(version=eval_run.version, passed=False).values("case_id"))
-        eval_run.report = reports.report_on(eval_run, list(trials), broken.count())
+        eval_run.report = reports.report_on(eval_run, list(trials), list(broken))
         eval_run.passed = not eval_run.report["reasons"]
         _end(eval_run, EvalStatus.COMPLETED, SYSTEM)
 

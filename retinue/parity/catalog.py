@@ -27,7 +27,17 @@ def _write(risk: Risk, summary: str, *, reversible: bool = True) -> Effects:
 # No model sees a run's context, a bound argument, a preview or a reviewer's note, nor what may quote them.
 _OF_A_RUN = ("context", "confirmed")
 _OF_A_CALL = ("arguments", "original_arguments", "before", "after", "reconciliation", "rule", "rules")
-_OF_AN_APPROVAL = ("arguments", "summary", "preview", "run_context", "decisions", "rule", "rules")
+_OF_AN_APPROVAL = (
+    "arguments",
+    "summary",
+    "preview",
+    "run_context",
+    "decisions",
+    "rule",
+    "rules",
+    "started_by_name",
+    "on_behalf_of_name",
+)
 
 # With a `context_schema`, an agent could learn its context by which runs are refused.
 _BEHAVIOUR = ("instructions", "model", "completion", "on_failure", "output_schema")

@@ -3,10 +3,12 @@ from typing import Any
 
 from retinue.audit import services as audit
 from retinue.core.actors import ANY_ROLE, Actor, Role
+from retinue.core.errors import Invalid
 from retinue.core.ids import new_id
+from retinue.core.models import LIVE
 from retinue.core.scope import current_tenant_id, tenant_scope
 from retinue.platform import keys, members
-from retinue.platform.models import Member, Tenant
+from retinue.platform.models import IdentityProvider, Member, Tenant
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ def create_tenant(*, actor: Actor, admin_email: str, **fields: Any) -> NewTenant
 def update_tenant(tenant_id: str, *, actor: Actor, **changes: Any) -> Tenant:
     with tenant_scope(tenant_id):
         tenant = Tenant.objects.select_for_update().get()
+        if changes.get("allow_passwords") is False and not IdentityProvider.objects.filter(LIVE).exists():
+            raise Invalid("allow_passwords", "Add an identity provider first, or nobody could sign in.")
         audit.save_changes("tenant", tenant, changes, actor=actor)
         return tenant
 

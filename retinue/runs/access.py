@@ -1,10 +1,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from retinue.core.actors import Actor
 from retinue.core.compiled import Compiled
+from retinue.core.errors import Conflict
 from retinue.core.fields import IdField
 from retinue.runs.models import CallStatus, Run, ToolCall
 
@@ -26,6 +28,11 @@ def calls_in_full(actor: Actor) -> QuerySet[ToolCall]:
     undoing = ToolCall.objects.filter(undoes=OuterRef("pk"), status=CallStatus.SUCCEEDED).values("id")[:1]
     calls = calls_visible_to(actor).select_related("tool_version").prefetch_related("companion_rows")
     return calls.annotate(undone_by=Subquery(undoing))
+
+
+def refuse_if_stale(waiting_since: datetime | None, seen: datetime | None) -> None:
+    if seen not in (None, waiting_since):
+        raise Conflict("changed_since", "The run no longer waits for this. Someone else may have dealt with it.")
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """People talk to a live run, and it asks them."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from retinue.audit import services as audit
@@ -9,7 +10,7 @@ from retinue.core.errors import Conflict, Forbidden, TooLarge
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.llm.exchange import Block
 from retinue.runs import family, hooks, inputs, lifecycle, transcript, trials, waking
-from retinue.runs.access import locked_run
+from retinue.runs.access import locked_run, refuse_if_stale
 from retinue.runs.calls import companions, ledger
 from retinue.runs.models import ENDED, CallStatus, Message, Purpose, Run, RunStatus
 from retinue.runs.transcript import text_block
@@ -27,13 +28,12 @@ def send_message(
     input: str,
     files: Sequence[str] = (),
     interrupt: bool = False,
-    if_question: str | None = None,
+    if_waiting_since: datetime | None = None,
 ) -> None:
     if interrupt:
         interrupt_ended_runs(Run.objects.values_list("thread", flat=True).get(pk=run_id), actor)
     with locked_run(run_id) as run:
-        if if_question not in (None, run.question):
-            raise Conflict("changed_since", "The agent is no longer asking this. Someone may have answered it.")
+        refuse_if_stale(run.waiting_since, if_waiting_since)
         if Role.INTEGRATOR not in actor.roles and run.status != RunStatus.WAITING_FOR_INPUT:
             raise Forbidden("wrong_role", "A reviewer can only answer a question. Other messages need an integrator.")
         add(run, actor=actor, input=input, files=files, interrupt=interrupt)

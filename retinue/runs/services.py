@@ -1,5 +1,6 @@
 """What people do to runs."""
 
+from datetime import datetime
 from typing import Any
 
 from retinue.agents.grants import GRANT
@@ -8,7 +9,7 @@ from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Forbidden, Invalid
 from retinue.runs import lifecycle, messages, plans, segments, starting, trials
-from retinue.runs.access import locked_run
+from retinue.runs.access import locked_run, refuse_if_stale
 from retinue.runs.calls import ledger
 from retinue.runs.listing import some_of
 from retinue.runs.models import ACTIVE, ENDED, CallStatus, RunStatus, ToolCall
@@ -35,8 +36,16 @@ def close_run(run_id: str, *, actor: Actor, note: str) -> None:
         lifecycle.stop(run, RunStatus.CANCELLED, HANDLED, note, actor=actor)
 
 
-def resume_run(run_id: str, *, actor: Actor, limits: Limits | None = None, note: str | None = None) -> None:
+def resume_run(
+    run_id: str,
+    *,
+    actor: Actor,
+    limits: Limits | None = None,
+    note: str | None = None,
+    if_waiting_since: datetime | None = None,
+) -> None:
     with locked_run(run_id) as run:
+        refuse_if_stale(run.waiting_since, if_waiting_since)
         if run.status != RunStatus.NEEDS_HUMAN:
             raise Conflict("not_resumable", f"Only a run that is needs_human can be resumed. This one is {run.status}.")
         if run.role and note:

@@ -176,6 +176,27 @@ def test_keys_decide_and_a_second_press_does_not_take_the_next_card(acme, busy, 
     expect(tab.card("Refund")).to_have_count(0)
 
 
+@pytest.mark.parametrize("tab", ["desktop"], indirect=True)
+def test_typing_decides_nothing_and_is_not_lost_whatever_happens_to_the_card(acme, busy, tab):
+    tab.sign_in(account(acme, "reviewer"))
+    reason = tab.card("ann@").get_by_label("Tell the agent why")
+    tab.card("ann@").get_by_text("Reject", exact=True).click()
+    reason.press_sequentially("Just ask")
+    acme.integrator.post(f"{busy['ann@example.com'].path}/messages", input="Never mind.")
+    tab.sees("Leave the field")
+    tab.page.keyboard.type(" again")
+    tab.card("ann@").get_by_role("heading").first.click()
+    tab.sees("Read it again")
+    expect(reason).to_have_value("Just ask again")
+
+    expect(tab.page.locator(".decide[inert]")).to_have_count(0)
+    for card in ("bob@", "Refund"):
+        tab.card(card).focus()
+        tab.page.keyboard.type("I can't pass a jar as it is")
+    tab.page.reload()
+    assert len(acme.reviewer.inbox()) == 3
+
+
 def test_an_integrator_starts_a_run_watches_it_and_talks_to_it(acme, desk, service, model, worker, tab):
     acme.admin.patch("/tools/look_up_order", ephemeral=True)
     acme.tool(service.url, "remove_note", kind=ALLOWED_WRITE)

@@ -40,14 +40,18 @@ def test_bulk_takes_only_confirms_as_they_were_seen(acme, busy, reviewer):
     assert [one["id"] for one in acme.reviewer.inbox()] == [approvals[0]["id"], approvals[2]["id"]]
 
 
-def test_an_answer_goes_only_to_the_question_that_was_read(acme, desk, model, worker, plays, reviewer):
-    run = plays(calls("ask_user", question="Keep it?\r\nOr not?"))
-    stale = reviewer.open("/inbox")
-    assert "Answered." in reviewer.submit(stale, "reply", input="Yes.").text
-    model.will(calls("ask_user", question="Delete everything?"))
+@pytest.mark.parametrize(("verb", "words"), [("reply", "input"), ("resume", "note"), ("close", "note")])
+def test_a_stale_card_does_not_answer_the_next_question_or_stop(acme, desk, model, worker, plays, owner, verb, words):
+    def stops():
+        return calls("ask_user", question="Go ahead?") if verb == "reply" else calls("escalate", reason="Go ahead?")
+
+    run = plays(stops())
+    stale = owner.open("/inbox")
+    owner.submit(stale, "reply" if verb == "reply" else "resume", **{words: "No, do something else."})
+    model.will(stops())
     worker.drain()
-    assert "no longer asking" in reviewer.submit(stale, "reply", input="Yes.").text
-    assert run["status"] == "waiting_for_input"
+    assert "no longer waits for this" in owner.submit(stale, verb, **{words: "Yes."}).text
+    assert run["status"] in ("waiting_for_input", "needs_human")
 
 
 def test_a_card_says_who_else_must_agree_and_why_its_reader_cannot(acme, desk, plays, owner):
@@ -109,3 +113,22 @@ def test_a_poll_gets_nothing_until_something_changes(acme, desk, plays, reviewer
     assert "Refund 4000" in reviewer.http.get(poll, headers={"HX-Request": "true"}).text
     reviewer.http.cookies.clear()
     assert reviewer.http.get(poll, headers={"HX-Request": "true"}).headers["HX-Redirect"] == "/console/sign-in"
+
+
+def test_a_slip_in_an_edit_does_not_hide_that_the_card_has_changed(acme, service, plays, reviewer):
+    schema = {
+        "type": "object",
+        "properties": {"cc": {"type": "array", "items": {"type": "string"}}, "n": {"type": "integer"}},
+    }
+    acme.agent(acme.tool(service.url, "send_mail", kind=REVIEWED_WRITE, input_schema=schema))
+    run = plays(calls("send_mail", cc=["a@example.com"], n=1))
+    page = reviewer.open(f"/inbox/{acme.reviewer.inbox()[0]['id']}/edit")
+    acme.integrator.post(f"{run.path}/messages", input="Do not send.")
+    page = reviewer.submit(page, n="one", cc="b@example.com\r\nc@example.com")
+    assert ("changed since you read it" in page.text, "Send mail" in page.text, "send_mail(" in page.text) == (
+        True,
+        True,
+        False,
+    )
+    reviewer.submit(page, n="1")
+    assert run.calls()[0]["arguments"] == {"cc": ["b@example.com", "c@example.com"], "n": 1}

@@ -30,11 +30,16 @@ def test_a_form_sends_what_was_changed_or_emptied_and_keeps_what_others_changed(
         "One.\nTwo.",
     ]
     assert (changed["limits"]["max_steps"], changed["limits"].get("max_cost_usd")) == (9, None)
-    assert "has changed since" in owner.submit(page, instructions="From an old page.").text
+    conflict = owner.submit(page, instructions="From an old page.")
+    assert ("has changed since" in conflict.text, "Saved." in owner.submit(conflict).text) == (True, True)
 
 
 def test_a_refusal_marks_its_field_and_keeps_what_was_typed(acme, service, owner):
     typed = {"name": "t", "description": "Kept.", "http__method": "GET", "input_schema": "{}"}
+    typed |= {
+        "http__auth__credential": acme.admin.post("/credentials", name="c", value="secret")["id"],
+        "http__auth__prefix": "Token ",
+    }
     page = owner.do("tools.create", **typed, http__url="nowhere")
     assert [given["name"] for _, given in page.tags if "aria-invalid" in given] == ["f.http.url"]
     assert "cannot be read" in owner.submit(page, input_schema="{", http__url=service.url).text
@@ -139,3 +144,8 @@ def test_a_cap_is_backtested_on_the_calls_that_happened(acme, service, plays, ow
         assert ([one["total"] for one in found["changes"]], found["unreadable"]) == (totals, 1)
     assert "1 of 5 past calls" in owner.do("caps.create", name="cap", gate="deny", _backtest="yes", **draft).text
     assert acme.admin.list("/caps") == []
+
+
+def test_a_damaged_form_is_refused(support, owner):
+    assert {owner.do("agents.update", {"id": support["id"]}, _initial=text).status for text in ("x", "[1]")} == {400}
+    assert owner.do("agents.create", {"model": "9" * 5000}, _backtest="yes").status == 400

@@ -1,9 +1,10 @@
+import pyotp
 import pytest
 from joserfc.jwk import OctKey, RSAKey
 
 from retinue.server.demo.loopback import json_response
 from tests.support.console import Visitor, account
-from tests.support.identity import CLIENT_SECRET, IdentityProvider
+from tests.support.identity import CLIENT_SECRET, KEY, IdentityProvider
 from tests.support.standins import discovery_of
 
 
@@ -54,7 +55,7 @@ def test_only_a_token_for_this_very_sign_in_counts(acme, provider, sso):
     assert sso("sub", email=email).path == "/console/inbox"
     for claims in ({"iss": "http://127.0.0.1:1"}, {"aud": "another"}, {"nonce": "another"}, {"exp": 1}):
         assert "could not be used" in sso("sub", **claims).text, claims
-    for signing in [(RSAKey.generate_key(2048), "RS256"), (OctKey.import_key(CLIENT_SECRET), "HS256")]:
+    for signing in [(RSAKey.generate_key(2048), "RS256"), (OctKey.import_key(CLIENT_SECRET), "HS256"), (KEY, "RS512")]:
         provider.signing = signing
         assert "could not be used" in sso("sub").text
 
@@ -75,3 +76,14 @@ def test_a_provider_is_reached_only_through_the_guarded_client(acme, operator, s
     assert "calls itself https://another" in acme.admin.refused("POST", "/identity-providers", **given)["detail"]
     operator.patch(f"/tenants/{acme.id}", allowed_networks=[])
     assert (acme.admin.refused("POST", "/identity-providers", **given)["attr"], len(service.received)) == ("issuer", 1)
+
+
+def test_an_authenticator_is_asked_for_after_the_provider_too(acme, sso):
+    person = account(acme, "reviewer")
+    person.post("/me/totp/confirm", code=pyotp.TOTP(person.post("/me/totp")["secret"]).now())
+    assert sso("sub", email=person.email, email_verified=True).path == "/console/sign-in/code"
+    assert "cannot be stored" in sso("a\0b").text
+
+
+def test_passwords_stay_on_until_there_is_a_provider(acme):
+    assert acme.admin.refused("PATCH", "/tenant", allow_passwords=False)["attr"] == "allow_passwords"

@@ -3,9 +3,11 @@ import time
 
 import pyotp
 import pytest
+from limits import parse
 
 from retinue.core.scope import database_now, tenant_scope
 from retinue.platform.models import ApiKey
+from retinue.platform.signin import throttle
 from retinue.server.key_rotation import reencrypt_all
 from tests.support.cast import Caller
 from tests.support.console import PASSWORD, Visitor, account
@@ -32,7 +34,7 @@ def link_in(mail):
 def test_one_email_in_two_tenants_is_two_accounts_and_no_refusal_says_which_exists(acme, globex):
     ours = account(acme, "reviewer", email="same@example.com")
     theirs = account(globex, "reviewer", email="same@example.com")
-    theirs.post("/me/password", password="another long phrase")
+    theirs.post("/me/password", current_password=PASSWORD, password="another long phrase")
     assert Visitor(acme.url).sign_in(ours).path == INBOX
     refusals = [Visitor(acme.url).sign_in(theirs)]
     for change in ({"email": "nobody@example.com"}, {"slug": "no-such-tenant"}):
@@ -49,7 +51,7 @@ def test_guesses_are_throttled_even_if_the_next_is_right(acme):
     assert visitor.sign_in(account(acme, "reviewer")).path == INBOX
 
 
-@pytest.mark.parametrize("ending", ["sign out", "removal", "expiry", "new password", "revocation"])
+@pytest.mark.parametrize("ending", ["sign out", "removal", "expiry", "new password", "new authenticator", "revocation"])
 def test_a_session_ends(acme, reviewer, ending):
     cookie = reviewer.http.cookies["retinue_session"]
     assert Caller(acme.url, cookie).send("GET", "/me").status_code == 401
@@ -64,7 +66,9 @@ def test_a_session_ends(acme, reviewer, ending):
             with tenant_scope(acme.id):
                 ApiKey.objects.filter(is_session=True).update(expires_at=database_now())
         case "new password":
-            reviewer.person.post("/me/password", password="another long phrase")
+            reviewer.person.post("/me/password", current_password=PASSWORD, password="another long phrase")
+        case "new authenticator":
+            with_authenticator(reviewer.person)
         case "revocation":
             acme.admin.delete(f"/api-keys/{session['id']}")
     thief = Visitor(acme.url)
@@ -110,9 +114,12 @@ def test_a_reset_works_once_ends_sessions_and_still_takes_the_code(acme, reviewe
     assert reviewer.open("/inbox").path == SIGN_IN
 
 
-def test_a_password_changes_only_with_the_present_one_or_an_unlimited_key(acme, reviewer, support):
+def test_a_password_changes_only_with_the_present_one_and_an_unlimited_key(acme, reviewer, support):
     assert "not your present" in reviewer.do("me.set_password", password="another long phrase").text
     assert "is changed" in reviewer.do("me.set_password", current_password=PASSWORD, password="a new long phrase").text
+    assert [reviewer.person.refused("POST", "/me/password", password=PASSWORD)["status"] for _ in range(6)] == [
+        400
+    ] * 5 + [429]
     narrow = Caller(acme.url, reviewer.person.post("/api-keys", name="narrow", agents=["support"])["secret"])
     for route, body in [("/me/password", {"password": PASSWORD}), ("/me/totp", {})]:
         assert narrow.refused("POST", route, **body)["code"] == "key_too_narrow"
@@ -136,10 +143,41 @@ def test_a_tenant_can_require_an_authenticator_whose_secret_outlasts_a_new_key(a
     page = visitor.sign_in(person)
     assert (page.path, visitor.open("/inbox").path) == (CODE, SIGN_IN)
     secret = re.search("[A-Z2-7]{32}", page.text)[0]
-    assert visitor.submit(page, code=code_of(secret)).path == INBOX
+    page = visitor.submit(page, code="wrong")
+    assert (secret in page.text, visitor.submit(page, code=code_of(secret)).path) == (True, INBOX)
 
     monkeypatch.setattr("retinue.server.key_rotation.system_scope", lambda: tenant_scope(acme.id))
     settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = "a newer key, for this test", [settings.SECRET_KEY]
     reencrypt_all()
     settings.SECRET_KEY_FALLBACKS = []
     assert visitor.submit(visitor.sign_in(person), code=code_of(secret, 1)).path == INBOX
+
+
+@pytest.mark.parametrize("limit", ["ACCOUNT", "ADDRESS"])
+def test_guesses_from_many_addresses_or_at_many_accounts_are_throttled(acme, monkeypatch, limit):
+    monkeypatch.setattr(throttle, limit, parse("2 per hour"))
+    person, statuses = account(acme, "reviewer"), []
+    for number in range(3):
+        visitor = Visitor(acme.url)
+        if limit == "ACCOUNT":
+            visitor.http.headers["X-Forwarded-For"] = f"192.0.2.{number}"
+        else:
+            person.email = f"{number}@example.com"
+        statuses.append(visitor.sign_in(person, "a wrong guess").status)
+    assert statuses == [403, 403, 429]
+
+
+def test_reset_mails_are_throttled(acme, mail, settings):
+    settings.RETINUE_PUBLIC_URL, visitor = acme.url, Visitor(acme.url)
+    page = visitor.open("/forgot", tenant=acme.created["slug"])
+    assert [visitor.submit(page, email="nobody@example.com").status for _ in range(4)] == [200, 200, 200, 429]
+
+
+def test_a_first_step_lapses_with_its_password_and_only_a_code_removes_an_authenticator(acme):
+    person, visitor = account(acme, "reviewer"), Visitor(acme.url)
+    secret, used = with_authenticator(person)
+    page = visitor.sign_in(person)
+    person.post("/me/password", current_password=PASSWORD, password="another long phrase")
+    assert visitor.submit(page, code=code_of(secret, 1)).path == SIGN_IN
+    assert person.refused("POST", "/me/totp/remove", code=used)["attr"] == "code"
+    assert person.post("/me/totp/remove", code=code_of(secret, 1))["totp_enabled_at"] is None

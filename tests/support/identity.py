@@ -49,5 +49,5 @@ class IdentityProvider(LoopbackServer):
             return json_response({"error": "invalid_grant"}, 400)
         now, (key, algorithm) = int(time.time()), self.signing
         claims = {"iss": self.url, "aud": CLIENT_ID, "nonce": asked["nonce"], "iat": now, "exp": now + 60} | self.claims
-        token = jwt.encode({"alg": algorithm, "kid": "one"}, claims, key)
+        token = jwt.encode({"alg": algorithm, "kid": "one"}, claims, key, algorithms=[algorithm])
         return json_response({"id_token": token, "access_token": "unused", "token_type": "Bearer"})

@@ -21,7 +21,7 @@ from retinue.core.api.serializers import JSONObject, Shape, reference
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Invalid
 from retinue.core.scope import database_now
-from retinue.runs.api.serializers import CloseSerializer
+from retinue.runs.api.serializers import AsSeenSerializer, CloseSerializer
 
 _MOMENT = "%Y%m%d%H%M%S%f"
 
@@ -46,6 +46,10 @@ class InboxItemSerializer(Shape):
     missing_access = reference("run.missing_access", allow_null=True)
     agent = reference("run.agent_id")
     agent_name = reference("run.agent.name")
+
+
+class CloseItemSerializer(CloseSerializer, AsSeenSerializer):
+    pass
 
 
 class MineFilter(FlagFilter):
@@ -91,12 +95,12 @@ class InboxView(ApiView[Approval]):
         next_cursor = _cursor_at(found[limit - 1]) if len(found) > limit else None
         return Response({"data": InboxItemSerializer(found[:limit], many=True).data, "next_cursor": next_cursor})
 
-    @extend_schema(request=CloseSerializer)
+    @extend_schema(request=CloseItemSerializer)
     @action(detail=True, methods=["post"])
     def close(self, request: Request, id: str) -> Response:
         """Say that a person has handled it in another way. Its run ends, and nothing is approved."""
         item = inbox.item_or_refusal(self.actor, id)
-        return self.reply(inbox.close_item(item, actor=self.actor, **self.body(CloseSerializer)))
+        return self.reply(inbox.close_item(item, actor=self.actor, **self.body(CloseItemSerializer)))
 
 
 def _cursor_at(item: inbox.Item) -> str:

@@ -5,7 +5,7 @@ from django.shortcuts import redirect
 from retinue.console import wording
 from retinue.console.client import Refused
 from retinue.console.pages import HOME, Request, render, signed_in
-from retinue.console.views.signin import with_qr_code
+from retinue.console.views.signin import offer_again, with_qr_code
 
 
 @signed_in("GET")
@@ -20,6 +20,13 @@ def authenticator(request: Request) -> HttpResponse:
     try:
         request.api("me.confirm_totp", {"code": request.POST["code"]})
     except Refused as refusal:
-        return render(request, "signin/second_step", refusal.status, is_new=True, error=wording.of_refusal(refusal))
+        return render(
+            request,
+            "signin/second_step",
+            refusal.status,
+            is_new=True,
+            error=wording.of_refusal(refusal),
+            **offer_again(request),
+        )
     messages.success(request, "From now on, signing in takes a code too.")
     return redirect(f"{HOME}/account")

@@ -19,6 +19,8 @@ _TYPES = sorted({*EVENT_TYPES, *(f"{kind.partition('.')[0]}.*" for kind in EVENT
 def audit(request: Request) -> HttpResponse:
     api = request.api
     filters = {name: text for name in _FILTERS if (text := request.GET.get(name, "").strip())}
+    if "@" in filters.get("actor", "") and (members := api.rows("members.list", email=filters["actor"])):
+        filters["actor"] = members[0]["id"]
     page: dict[str, Any] = {"data": []}
     error = None
     try:

@@ -1,11 +1,11 @@
 """One page for every action: a form from the operation's schema, and then the operation."""
 
-import json
 from functools import cache, partial
 from typing import Any
 from uuid import uuid4
 
 from django.contrib import messages
+from django.core import signing
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
@@ -15,6 +15,7 @@ from retinue.console.client import Api, Refused, operations
 from retinue.console.forms import Choices, Form
 from retinue.console.pages import HOME, Request, origin_of, render, signed_in, within_console
 from retinue.core import jsontext
+from retinue.core.api.pagination import is_position
 
 _KINDS = {
     **dict.fromkeys(["instructions", "input", "text", "description", "note", "reason"], "lines"),
@@ -64,21 +65,21 @@ class _Doing:
         self.place = {key: request.GET.get(key, "") for key in self.operation.parameters}
         self.back = within_console(request.GET.get("back"))
         self.is_change = self.operation.method == "PATCH" or name == "agents.draft"
+        self.can_backtest = f"{self.things}.backtest" in operations() and self.verb != "delete"
         self.schema = {"properties": {}} if self.action.is_at_once else self.operation.body_schema
 
     def respond(self) -> HttpResponse:
         is_sent = self.request.method == "POST"
-        subject = None if is_sent and self.action.is_at_once else self._subject()
+        subject: Any = None if is_sent and self.action.is_at_once else self._subject()
         # Changes are told from what the form showed, or it would take back what others have changed since.
-        shown = self.request.POST.get("initial")
-        initial = json.loads(shown) if shown else subject if self.is_change and subject else self._prefilled()
+        initial = self._shown() or (subject if self.is_change and subject else self._prefilled())
         leave_out = (*self.action.leave_out.split(), *self.action.hidden.split())
         hints = partial(_hint_for, cache(partial(_choices_of, self.api)))
         form, page = Form(self.schema or {}, initial, leave_out=leave_out, hints=hints), {}
         if is_sent:
             values = form.values(self.request)
             try:
-                if form.is_valid and "backtest" in self.request.POST:
+                if form.is_valid and self.can_backtest and "backtest" in self.request.POST:
                     replaces = {"replaces": self.place["id"]} if self.name == "policies.update" else {}
                     page["backtest"] = self.api(f"{self.things}.backtest", _without_nulls(values) | replaces)
                 elif form.is_valid:
@@ -87,9 +88,22 @@ class _Doing:
                 if self.action.is_at_once:
                     messages.error(self.request, wording.of_refusal(refusal))
                     return redirect(self.back or HOME)
+                if refusal.code == "changed_since" and self.name == "agents.update":
+                    form.initial["version"] = subject["version"]
+                    refusal.errors[0]["detail"] += (
+                        " Compare its versions in another tab, or save again to put yours on top."
+                    )
+                elif refusal.code == "changed_since" and self.name == "files.upload":
+                    refusal.errors[0]["detail"] = "A file has this path already. Choose another, or tick Replace."
                 for error in refusal.errors:
                     form.blame(error["attr"], wording.of_obstacle(error | {"attr": None}))
         return self._page(form, subject, page)
+
+    def _shown(self) -> dict[str, Any]:
+        try:
+            return dict(signing.loads(shown, salt=self.name)) if (shown := self.request.POST.get("initial")) else {}
+        except signing.BadSignature:
+            raise Refused(400, [{"code": "stale", "detail": "This form is damaged. Open it afresh."}]) from None
 
     def _subject(self) -> Any:
         """What it is done to, if that can be read."""
@@ -99,7 +113,7 @@ class _Doing:
 
     def _prefilled(self) -> dict[str, Any]:
         given = {key: str(text) for key, text in self.request.GET.items() if key not in (*self.place, "back")}
-        return self.action.defaults() | {key: int(text) if text.isdecimal() else text for key, text in given.items()}
+        return self.action.defaults() | {key: int(text) if is_position(text) else text for key, text in given.items()}
 
     def _send(self, form: Form, values: dict[str, Any]) -> Any:
         request, query = self.request, {}
@@ -155,10 +169,14 @@ class _Doing:
             first=[by_key[key] for key in keys if key in by_key],
             more=[one for one in form.fields if one.key not in keys],
             subject=(subject.get("tool_name") or names.name_of(subject)) if subject else self.place.get("path"),
-            initial=json.dumps({key: value for key, value in form.initial.items() if key in (*by_key, "version")}),
+            initial=signing.dumps(
+                {key: form.initial[key] for key in (*by_key, "version") if key in form.initial},
+                salt=self.name,
+                compress=True,
+            ),
             takes_file=self.schema is None,
             operation=self.name,
-            can_backtest=f"{self.things}.backtest" in operations() and self.verb != "delete",
+            can_backtest=self.can_backtest,
             back=self.back or HOME,
             once=self.request.POST.get("once") or uuid4().hex,
             **page,

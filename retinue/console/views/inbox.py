@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import unquote
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
+from django.utils.text import Truncator
 from django_htmx.http import trigger_client_event
 
 from retinue.console import wording
@@ -17,6 +17,7 @@ from retinue.console.pages import HOME, Request, is_htmx, render, signed_in
 from retinue.core import jsontext
 
 PAGE = 20
+MAX_HEADLINE = 160
 KINDS = {
     "": "All",
     "approval": "Approvals",
@@ -64,7 +65,7 @@ def item(request: Request, id: str) -> HttpResponse:
 def decide(request: Request, id: str, verb: str) -> HttpResponse:
     if verb not in _VERBS:
         raise Http404
-    return _answer(request, lambda: _VERBS[verb](request.api, id, request.POST))
+    return _answer(request, lambda: _VERBS[verb](request.api, id, request.POST), f"{_INBOX}/{id}")
 
 
 @signed_in("POST")
@@ -91,7 +92,13 @@ def edit(request: Request, id: str) -> HttpResponse:
     form = Form(approval["input_schema"], approval["arguments"], leave_out=tuple(approval["bound"]))
     if request.method == "POST":
         bound = {name: value for name, value in approval["arguments"].items() if name in approval["bound"]}
-        body = {"arguments": form.values(request) | bound, **_vote_in(request.POST)}
+        body: dict[str, Any] = {"arguments": form.values(request) | bound, **_vote_in(request.POST)}
+        if body["if_revision"] != cards[0]["approval"]["revision"]:  # Said even if a field is wrong too.
+            form.errors.append("This has changed since you read it. Read it again before you decide.")
+        if jsontext.clean(body["arguments"]) != body["arguments"]:
+            form.errors.append(
+                "An argument holds a character that an edit cannot keep. Take it out, or reject the call."
+            )
         try:
             if form.is_valid:
                 decided = request.api("approvals.approve", body, id=id)
@@ -106,25 +113,37 @@ def _cards_for(api: Api, items: list[Any]) -> list[Any]:
     approvals = api.by_id("approvals.list", [one["id"] for one in items if one["kind"] == "approval"])
     calls = api.by_id("tool_calls.list", [one["id"] for one in items if one["kind"] == "outcome_unknown"])
     cards = [one | {"approval": approvals.get(one["id"]), "call": calls.get(one["id"])} for one in items]
-    return [card | {"key": f"{card['id']}-{_digest(card)}"} for card in cards]
+    return [card | {"key": f"{card['id']}-{_digest(card)}", "headline": _headline_of(card)} for card in cards]
+
+
+def _headline_of(card: dict[str, Any]) -> str:
+    """A tool with no `describe` has its call as a summary, which the fields below say better."""
+    tool = (card["approval"] or card["call"] or {}).get("tool_name")
+    is_code = tool and card["summary"].startswith(f"{tool}(")
+    return wording.plain_label_of(str(tool)) if is_code else Truncator(card["summary"]).chars(MAX_HEADLINE)
 
 
 def _digest(value: Any) -> str:
     return hashlib.sha256(jsontext.encode(value)).hexdigest()[:12]
 
 
-def _answer(request: Request, act: Callable[[], str]) -> HttpResponse:
+def _answer(request: Request, act: Callable[[], str], onward: str = _INBOX) -> HttpResponse:
     try:
         messages.success(request, act())
+        onward = _INBOX
     except Refused as refusal:
         messages.error(request, wording.of_refusal(refusal))
     if is_htmx(request):
         return trigger_client_event(render(request, "parts/notices"), "refresh")
-    return redirect(_INBOX)
+    return redirect(onward)
 
 
 def _vote_in(given: Any) -> dict[str, str]:
     return {"if_revision": given.get("revision") or "unseen", **_words_in(given, "note")}
+
+
+def _as_seen(given: Any, name: str) -> dict[str, str]:
+    return {"if_waiting_since": given.get("since", ""), **_words_in(given, name)}
 
 
 def _words_in(given: Any, *names: str) -> dict[str, str]:
@@ -151,8 +170,7 @@ def _release(api: Api, id: str, given: Any) -> str:
 
 
 def _reply(api: Api, id: str, given: Any) -> str:
-    question = unquote(given.get("question", ""))  # Quoted, since a browser changes line ends.
-    api("runs.send_message", {"if_question": question, **_words_in(given, "input")}, id=id)
+    api("runs.send_message", _as_seen(given, "input"), id=id)
     return "Answered."
 
 
@@ -162,12 +180,12 @@ def _resolve(api: Api, id: str, given: Any) -> str:
 
 
 def _resume(api: Api, id: str, given: Any) -> str:
-    api("runs.resume", _words_in(given, "note"), id=id)
+    api("runs.resume", _as_seen(given, "note"), id=id)
     return "Resumed."
 
 
 def _close(api: Api, id: str, given: Any) -> str:
-    api("inbox.close", _words_in(given, "note"), id=id)
+    api("inbox.close", _as_seen(given, "note"), id=id)
     return "Closed. The run has ended."
 
 

@@ -79,6 +79,7 @@ def second_step(request: HttpRequest) -> HttpResponse:
             return _start_again(request, "Your account has changed meanwhile. Sign in again.")
         page["is_new"] = not member.totp_enabled_at
         if request.method == "POST":
+            page |= offer_again(request)
             totp.confirm(member, actor=member.as_actor(), code=_given(request, "code"))
             return _start_session(request, member, halfway["method"], halfway["next"])
         if page["is_new"]:
@@ -173,7 +174,13 @@ def sign_out(request: Request) -> HttpResponse:
 
 
 def with_qr_code(offer: dict[str, str]) -> dict[str, str]:
-    return {"secret": offer["secret"], "qr_code": segno.make(offer["uri"]).svg_data_uri(scale=4, light="#fff")}
+    return offer | {"qr_code": segno.make(offer["uri"]).svg_data_uri(scale=4, light="#fff")}
+
+
+def offer_again(request: HttpRequest) -> dict[str, str]:
+    """After a wrong code, from the form, since the server shows a secret only once."""
+    offer = {name: _given(request, name)[:500] for name in ("secret", "uri")}
+    return with_qr_code(offer) if offer["uri"] else {}
 
 
 def _let_in(request: HttpRequest, member: Member, method: str, onward: str) -> HttpResponse:

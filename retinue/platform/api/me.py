@@ -25,7 +25,7 @@ class MeSerializer(MemberSerializer, OwnSettingsSerializer):
 
 
 class PasswordChangeSerializer(Shape):
-    current_password = Text(max_length=200, required=False, help_text="Needed in the console, if you have one.")
+    current_password = Text(max_length=200, required=False, help_text="If you have one.")
     password = Password()
 
 

@@ -17,7 +17,7 @@ from joserfc.jwk import KeySet
 from joserfc.jws import JWSRegistry
 
 from retinue.audit import services as audit
-from retinue.core import outbound
+from retinue.core import jsontext, outbound
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks, parse_url
 from retinue.core.errors import Forbidden, Invalid
@@ -122,6 +122,8 @@ def _member_with(claims: Any, provider: IdentityProvider) -> Member:
     """The first time by email, and from then on by subject, since an address can pass to someone else."""
     people = Member.objects.filter(LIVE, kind=Member.Kind.PERSON).select_for_update(no_key=True)
     identity, email = {provider.issuer: str(claims["sub"])}, str(claims.get("email", "")).lower()
+    if jsontext.clean([identity, email]) != [identity, email]:
+        raise Forbidden("provider_failed", f"{provider.name} names you with characters that cannot be stored.")
     if member := people.filter(subjects__contains=identity).first():
         return member
     if not (provider.trusts_email or claims.get("email_verified") is True):

@@ -9,7 +9,7 @@ from retinue.core.errors import Forbidden, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import tenant_scope
 from retinue.platform import keys, members
-from retinue.platform.models import ApiKey, Member
+from retinue.platform.models import Member
 from retinue.platform.signin import sessions, throttle
 
 PEOPLE = Member.objects.filter(LIVE, members.HAS_JOINED, kind=Member.Kind.PERSON)
@@ -35,12 +35,12 @@ def holder_of(tenant_id: str | None, email: str, password: str, *, address: str)
 
 
 def change(member: Member, *, actor: Actor, password: str, current_password: str = "") -> None:
-    """A key that could not be used to sign in must not become a way to."""
     require_own_account(actor)
-    if member.has_usable_password() and ApiKey.objects.get(pk=actor.api_key_id).is_session:
+    if member.has_usable_password():  # Whatever the key, since a borrowed session can make one.
         throttle.count(throttle.ACCOUNT_FROM_ADDRESS, "change", member.id)
         if not check_password(current_password, member.password):
             raise Invalid("current_password", "This is not your present password.")
+        throttle.forget(throttle.ACCOUNT_FROM_ADDRESS, "change", member.id)
     replace(member, password, actor=actor)
 
 

@@ -6,7 +6,17 @@ from rest_framework import serializers
 
 from retinue.agents.api.agents import LimitsSerializer
 from retinue.agents.api.policies import RuleSerializer
-from retinue.core.api.serializers import Dollars, Expression, JSONObject, Metadata, Shape, Text, dollars, reference
+from retinue.core.api.serializers import (
+    Dollars,
+    Expression,
+    JSONObject,
+    Metadata,
+    Moment,
+    Shape,
+    Text,
+    dollars,
+    reference,
+)
 from retinue.core.cel import AFTERWARDS
 from retinue.core.jsontext import as_value
 from retinue.runs import inputs, plans
@@ -70,8 +80,15 @@ class ForkSerializer(Shape):
     input = Text(required=False, help_text="Said to the fork as it starts.")
 
 
-class ReplySerializer(NewMessageSerializer):
-    if_question = Text(required=False, help_text="The `question` that you answer. If it asks no longer, that is a 409.")
+class AsSeenSerializer(Shape):
+    if_waiting_since = Moment(
+        required=False,
+        help_text="The `created_at` of the inbox item that you read. If it waits no longer, that is a 409.",
+    )
+
+
+class ReplySerializer(NewMessageSerializer, AsSeenSerializer):
+    pass
 
 
 class StartRunSerializer(NewMessageSerializer):
@@ -109,7 +126,7 @@ class CloseSerializer(Shape):
     note = Text(max_length=10_000, help_text="What was done instead.")
 
 
-class ResumeRunSerializer(Shape):
+class ResumeRunSerializer(AsSeenSerializer):
     limits = RunLimitsSerializer(required=False, help_text="Those given replace the run's, and may pass the agent's.")
     note = Text(max_length=100_000, required=False, allow_blank=True, help_text="The model reads this.")
 

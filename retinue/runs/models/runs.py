@@ -1,3 +1,4 @@
+from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -260,6 +261,13 @@ class Run(TenantModel, TokenCounts):
     @property
     def completion(self) -> str:
         return Completion.EXPLICIT if self.role else self.agent_version.completion
+
+    @property
+    def waiting_since(self) -> datetime | None:
+        """Tells one question or stop from the next."""
+        if self.status == RunStatus.WAITING_FOR_INPUT:
+            return self.asked_at
+        return self.stopped_at if self.status == RunStatus.NEEDS_HUMAN else None
 
     def tell(self, news: str) -> None:
         self.news = [*self.news, news]

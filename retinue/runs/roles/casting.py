@@ -102,7 +102,9 @@ def _own_files(worker: Run) -> Sequence[FileVersion]:
     )
     results = Q(path__regex=r"^results(-\w+)?/") & ~Q(Exists(written))
     kept = present.exclude(results | Q(path__in=[terms.FINDINGS, terms.CONTRACT, terms.SPECIFICATION]))
-    return list(kept.order_by("-id")[: MAX_FILES + 1]) if worker.workspace_id else []
+    newest = kept.order_by("-id")[: MAX_FILES + 1] if worker.workspace_id else []
+    # A command's long output is named after its call, whose id the worker could not have known.
+    return [file for file in newest if not (file.tool_call_id and file.tool_call_id in file.path)]
 
 
 def _shared_files(worker: Run) -> Sequence[FileVersion]:

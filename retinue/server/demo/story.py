@@ -38,7 +38,7 @@ def tell(*, approve_unasked: bool, use_claude: bool, port: int, data: Path | Non
             click.echo(f"The model is Claude, at {model_url or 'Anthropic'}, with your ANTHROPIC_API_KEY.\n")
         else:
             click.echo("The model is a scripted stand-in, not Claude. Add --claude to use Claude.\n")
-        run = company.admin.post("/runs", agent="support", input=TICKET)
+        run = company.admin.post("/runs", agent="support", input=TICKET, context={"customer": "C-1042"})
         ending = _in_background(lambda: _follow(company, run["id"], approve_unasked))
         stack.supervisor.watch(until=ending.done)
         completed = ending.result() == "run.completed"
