@@ -29,7 +29,7 @@ class Client:
         while time.monotonic() < give_up_at:
             with suppress(httpx2.TransportError):
                 response = _http.request(method, f"{self.url}/v1{path}", headers=headers, **options)
-                if response.status_code != 503 and "request_in_progress" not in response.text[:200]:
+                if response.status_code not in (429, 503) and "request_in_progress" not in response.text[:200]:
                     return response.raise_for_status() if response.is_server_error else response
             time.sleep(0.3)
         raise TimeoutError(f"{method} {path} got no answer in {PATIENCE_SECONDS} seconds.")

@@ -12,7 +12,7 @@ from contextlib import suppress
 import redis
 
 from benchmarks.cluster import Cluster, family_of, send_signal
-from retinue.server.celery import QUEUE
+from retinue.core.pubsub import WORK_QUEUE
 
 # Workers come up most often, since they are what holds a call that is half done.
 DECK = [
@@ -55,11 +55,11 @@ class Saboteur:
         while not until.is_set():
             with suppress(redis.RedisError), self._redis() as client, client.monitor() as commands:
                 while not until.is_set():
-                    verb, _, body = commands.next_command()["command"].partition(f" {QUEUE} ")
+                    verb, _, body = commands.next_command()["command"].partition(f" {WORK_QUEUE} ")
                     if verb == "LPUSH" and (message := json.loads(body))["properties"]["delivery_tag"] not in copies:
                         copies.add(tag := str(uuid.uuid4()))
                         message["properties"]["delivery_tag"] = tag
-                        client.lpush(QUEUE, json.dumps(message))
+                        client.lpush(WORK_QUEUE, json.dumps(message))
                         self.doubled += 1
             time.sleep(0.1)
 

@@ -27,7 +27,7 @@ def test_a_refund_waits_for_a_reviewer_and_is_paid_once(acme, globex, support, m
     model.will(finishes("Your refund is on its way."))
 
     run = acme.start()
-    worker.drain(deliver_twice=True)
+    worker.drain()
     [approval] = acme.reviewer.inbox()
     assert (run["status"], run["waiting_on"]) == ("waiting_for_approval", [{"kind": "approval", "id": approval["id"]}])
     assert shop.refunds == []
@@ -36,7 +36,7 @@ def test_a_refund_waits_for_a_reviewer_and_is_paid_once(acme, globex, support, m
     assert acme.reviewer.approves(approval)["status"] == "approved"
     assert run["status"] == "queued"
 
-    worker.drain(deliver_twice=True)
+    worker.drain()
     assert shop.refunds == [("A-17", 4000)]
     assert (run["status"], run["outcome"], run["output"]) == ("completed", "success", "Your refund is on its way.")
     assert run.calls()[1]["result"] == {"refund": "R-1", "cents": 4000}
@@ -103,11 +103,11 @@ def test_calls_of_one_turn_are_decided_apart_and_answered_together(acme, support
     assert types[: types.index("tool_call.started")].count("approval.requested") == 3  # All judged first.
 
     acme.reviewer.approves(third)
-    worker.drain(deliver_twice=True)
+    worker.drain()
     assert shop.refunds == [("A-17", 300)]
     acme.reviewer.rejects(first)
     acme.reviewer.approves(second)
-    worker.drain(deliver_twice=True)
+    worker.drain()
 
     assert shop.refunds == [("A-17", 300), ("B-42", 200)]
     assert run.call_statuses() == ["rejected", "succeeded", "succeeded", "succeeded"]
@@ -121,7 +121,7 @@ def test_reviewers_who_click_together_make_one_decision(acme, waiting, shop, wor
     with ThreadPoolExecutor(4) as threads:
         answers = list(threads.map(lambda c: c[0].send("POST", f"/approvals/{approval['id']}/{c[1]}"), clicks))
     assert sorted(answer.status_code for answer in answers) == [200, 409, 409, 409]
-    worker.drain(deliver_twice=True)
+    worker.drain()
     [decision] = acme.reviewer.get(f"/approvals/{approval['id']}")["decisions"]
     assert len(shop.refunds) == (decision["decision"] == "approve")
     assert run["status"] == "completed"

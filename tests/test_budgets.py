@@ -115,7 +115,7 @@ def test_fifty_runs_at_once_stay_within_one_budget(acme, agent, never_stops, wor
     runs = [acme.start() for _ in range(50)]
     together = threading.Barrier(50)
     with ThreadPoolExecutor(50) as threads:
-        list(threads.map(lambda run: (together.wait(), loop.drive(acme.id, run.id)), runs))
+        list(threads.map(lambda lease: (together.wait(), loop.drive(lease)), [worker.take_next() for _ in runs]))
     worker.drain_through_retries()
     assert (Decimal("0.53") < spent(acme) <= Decimal("0.55"), held(acme)) == (True, 0)
     assert {(run["status"], run["stop_reason"]) for run in acme.admin.list("/runs")} == {("needs_human", "budget")}

@@ -22,8 +22,7 @@ def test_a_kill_at_any_commit_boundary_pays_at_most_once_and_loses_no_run(server
             for approval in acme.reviewer.inbox():
                 acme.reviewer.approves(approval)
             if not was_killed:
-                [(_, message)] = worker.take_messages()
-                was_killed = doomed.drive(servers, message, dies_at=boundary, boundaries_passed=passed)
+                was_killed = doomed.drive(servers, acme.id, dies_at=boundary, boundaries_passed=passed)
             worker.drain_through_retries()
 
         [call] = run.calls()

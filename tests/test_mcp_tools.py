@@ -62,7 +62,7 @@ def test_a_servers_tools_run_through_approval_and_the_ledger(acme, model, worker
         [approval] = acme.reviewer.inbox()
         assert (approval["tool_name"], approval["risk"], server.refunds) == ("orders.refund", "high", [])
         acme.reviewer.approves(approval)
-        worker.drain(deliver_twice=True)
+        worker.drain()
     read, write = run.calls()
     assert (read["result"], write["result"], server.refunds) == (
         {"order": "A-17", "card": "4111"},

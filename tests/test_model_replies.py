@@ -131,7 +131,7 @@ def test_a_broken_stream_is_thrown_away_and_asked_again(acme, agent, model, serv
 def test_retry_after_is_waited_out_in_the_database(acme, agent, model, worker):
     model.will_fail(429, "rate_limit_error", headers={"retry-after": "1800"})
     run = acme.start()
-    worker.drain(deliver_twice=True)
+    worker.drain()
     waits = datetime.fromisoformat(run["waiting_on"][0]["at"]) - datetime.fromisoformat(run["created_at"])
     assert (len(model.requests), waits > timedelta(seconds=1799)) == (1, True)
     worker.drain_through_retries()

@@ -18,6 +18,7 @@ ROUTES = {
     "POST /tenants": "operator",
     "GET /tenants/{tenant}": "operator",
     "PATCH /tenants/{tenant}": "operator",
+    "POST /tenants/{tenant}/release": "operator",
     "GET /tenant": ALL,
     "PATCH /tenant": "admin",
     "POST /tenant/sample": "admin",

@@ -12,7 +12,7 @@ from django.db import OperationalError, connection
 from retinue.core.scope import in_scope, tenant_scope
 from retinue.runs import actions, loop, waking
 from retinue.runs.models import Run
-from retinue.runs.sweeping import LeaseGrace, announce_due_runs
+from retinue.runs.sweeping import LeaseGrace
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls
 from tests.support.cast import ALLOWED_WRITE, READ, REVIEWED_WRITE
@@ -33,11 +33,14 @@ def test_a_run_is_accepted_while_the_broker_is_down_and_is_not_lost(start_callin
     def refuse(*args, **options):
         raise ConnectionError
 
+    worker.take_messages()
     with monkeypatch.context() as patch:
         patch.setattr(waking.current_app, "send_task", refuse)
         run = start_calling()
-    assert worker.take_messages() == []
-    eventually(lambda: announce_due_runs(queue_is_empty=True) or worker.drain() or run["status"] == "completed")
+    assert not worker.take_messages()
+    worker.sweep()
+    worker.drain()
+    assert run["status"] == "completed"
 
 
 @pytest.mark.parametrize(("kind", "status", "sent"), [(ALLOWED_WRITE, "outcome_unknown", 1), (READ, "succeeded", 2)])
@@ -79,7 +82,8 @@ def test_a_slow_call_on_a_live_worker_is_never_taken_over(acme, start_calling, s
         eventually(lambda: service.received)
         for _ in range(20):
             time.sleep(0.2)
-            loop.drive(acme.id, run.id, lost_lease=1)
+            worker.sweep()
+            assert worker.take_next() is None
         release.set()
     assert (run["status"], len(service.received), run.events("run.recovered")) == ("completed", 1, [])
 
@@ -168,9 +172,9 @@ def test_a_frozen_workers_reply_is_thrown_away(acme, model, service, worker, fro
 def test_only_the_sweeper_declares_a_lease_lost(acme, start_calling, die_in, worker):
     run = start_calling()
     die_in(actions.AskModel, "perform")
-    worker.skip_ahead()
-    loop.drive(acme.id, run.id)
-    assert run.events("run.recovered") == []
+    worker.let_timers_run_out()
+    assert worker.take_next() is None
+    worker.sweep()
     worker.drain()
     assert run["status"] == "completed"
 
@@ -189,7 +193,7 @@ def test_after_an_outage_the_sweeper_waits_one_lease(how):
     assert over_at(range(back, back + 9)) == [back + 7, back + 8]
 
 
-@pytest.mark.parametrize("commit", range(2, 6))
+@pytest.mark.parametrize("commit", range(1, 5))
 def test_a_commit_whose_confirmation_is_lost_costs_nothing(start_calling, model, service, worker, monkeypatch, commit):
     scope, commits = loop.tenant_scope, count(1)
 
@@ -227,8 +231,7 @@ def test_a_stopping_worker_finishes_its_call_and_hands_the_run_back(start_callin
     reply = service.reply
     service.reply = lambda request: loop.draining.set() or reply(request)
     run = start_calling()
-    [(_, arguments)] = worker.take_messages()
-    loop.drive(*arguments)
+    loop.drive(worker.take_next())
     assert (run["status"], run.call_statuses(), len(model.requests)) == ("queued", ["succeeded"], 1)
     loop.draining.clear()
     worker.drain()

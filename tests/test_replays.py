@@ -80,7 +80,7 @@ def test_the_retail_tasks_arrive_once_in_order_and_no_write_before_its_approval(
         for name, arguments in actions:
             model.will(calls(name, **arguments))
         run = acme.start(task["user_scenario"]["instructions"]["reason_for_call"])
-        worker.drain(deliver_twice=True)
+        worker.drain()
         for position, (name, arguments) in enumerate(actions):
             if kinds[name] is REVIEWED_WRITE:
                 assert arrived() == actions[:position]
@@ -88,7 +88,7 @@ def test_the_retail_tasks_arrive_once_in_order_and_no_write_before_its_approval(
                 assert (approval["tool_name"], approval["arguments"]) == (name, arguments)
                 acme.reviewer.approves(approval)
                 approved += 1
-                worker.drain(deliver_twice=True)
+                worker.drain()
         assert json.dumps(arrived()) == json.dumps(actions)  # As text, so that the order of keys counts too.
         assert run["status"] == "completed"
         keys |= {request.headers["Idempotency-Key"] for request in service.received}

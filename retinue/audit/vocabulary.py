@@ -26,7 +26,7 @@ _VERBS = {
     "preview": _SENT,
     "reconcile": _SENT,
     "approval": "requested voted claimed released escalated approved rejected expired cancelled superseded",
-    "tenant": f"created updated exported {_PAUSABLE}",
+    "tenant": f"created updated exported held released {_PAUSABLE}",
     "member": f"{_CONFIGURED} invited joined password_set totp_enabled totp_removed",
     "session": "started ended refused",
     "identity_provider": _CONFIGURED,

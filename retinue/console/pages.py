@@ -13,15 +13,16 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.shortcuts import render as render_template
 from django.utils.decorators import decorator_from_middleware
-from django.views.decorators.csrf import csrf_protect
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
 from retinue.console import wording
 from retinue.console.client import Api, Refused
+from retinue.core.errors import Throttled
 from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
-from retinue.platform import tokens
+from retinue.core.telemetry import logs
+from retinue.platform import request_limit, tokens
 from retinue.platform.authentication import actor_of_key
 from retinue.platform.models import Member, Tenant
 from retinue.platform.tenants import current_tenant
@@ -35,9 +36,6 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
     "Cache-Control": "no-store",
-    "Cross-Origin-Opener-Policy": "same-origin",
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
 }
 
 View = Callable[..., HttpResponseBase]
@@ -49,11 +47,12 @@ class Request(HttpRequest):
     api: Api
     member: Member
     tenant: Tenant
+    awaits_release: bool
 
 
 def public(*methods: str) -> Callable[[View], View]:
     def decorate(view: View) -> View:
-        guarded = require_http_methods(list(methods))(csrf_protect(decorator_from_middleware(MessageMiddleware)(view)))
+        guarded = require_http_methods(list(methods))(decorator_from_middleware(MessageMiddleware)(view))
 
         @wraps(view)
         def page(request: HttpRequest, **parameters: str) -> HttpResponseBase:
@@ -61,15 +60,16 @@ def public(*methods: str) -> Callable[[View], View]:
                 response = guarded(request, **parameters)
             except Refused as refusal:
                 response = problem(request, refusal.status, wording.of_refusal(refusal))
+            except Throttled as throttled:
+                response = problem(request, throttled.status, throttled.detail)
+                response["Retry-After"] = throttled.seconds
             except Http404:
                 response = problem(request, 404, "There is no such page.")
             except Exception as error:
                 if not is_outage(error):
                     logger.exception("A page failed")
                 response = problem(request, 503 if is_outage(error) else 500, "The server could not answer.")
-            for name, value in _HEADERS.items():
-                response.setdefault(name, value)
-            return response
+            return _with_headers(response)
 
         return page
 
@@ -101,8 +101,9 @@ def problem(request: HttpRequest, status: int, detail: str) -> HttpResponse:
     return render(request, "problem", status, detail=detail, code=status)
 
 
-def csrf_failed(request: HttpRequest, reason: str = "") -> HttpResponse:
-    return problem(request, 403, "This form has expired or came from another site. Go back, reload it and try again.")
+def csrf_failed(request: HttpRequest, reason: str = "") -> HttpResponseBase:
+    advice = "This form has expired or came from another site. Go back, reload it and try again."
+    return _with_headers(problem(request, 403, advice))
 
 
 def is_htmx(request: HttpRequest) -> bool:
@@ -123,6 +124,12 @@ def cookie_terms(request: HttpRequest) -> dict[str, Any]:
     return {"path": HOME, "httponly": True, "samesite": "Lax", "secure": secure}
 
 
+def _with_headers(response: HttpResponseBase) -> HttpResponseBase:
+    for name, value in _HEADERS.items():
+        response.setdefault(name, value)
+    return response
+
+
 def _recognise(request: Request) -> bool:
     token = request.COOKIES.get(SESSION_COOKIE, "")
     if not (tenant_id := tokens.tenant_named_by(token, tokens.SESSION)):
@@ -131,5 +138,9 @@ def _recognise(request: Request) -> bool:
         if (actor := actor_of_key(Q(token_digest=tokens.digest_of(token)))) is None:
             return False
         request.member, request.tenant = Member.objects.get(pk=actor.id), current_tenant()
+        request.awaits_release = request.tenant.awaits_release
+    logs.note(tenant_id=tenant_id)
+    # Counted apart, so that people can still revoke a key that floods the API.
+    request_limit.count(f"{tenant_id} console", request.tenant.max_requests_per_minute)
     request.api = Api(tenant_id, actor)
     return True

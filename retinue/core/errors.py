@@ -43,8 +43,8 @@ class TooLarge(Refusal):
 class Throttled(Refusal):
     status = 429
 
-    def __init__(self, seconds: int) -> None:
-        super().__init__("throttled", f"There were too many tries. Wait {-(-seconds // 60)} minutes.")
+    def __init__(self, seconds: int, detail: str = "") -> None:
+        super().__init__("throttled", detail or f"There were too many tries. Wait {-(-seconds // 60)} minutes.")
         self.seconds = seconds
 
 

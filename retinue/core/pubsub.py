@@ -4,10 +4,10 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import redis
 import redis.asyncio
@@ -23,6 +23,10 @@ logger = logging.getLogger(__name__)
 # None is a plain "look again".
 Signal = dict[str, Any] | None
 
+_Answer = TypeVar("_Answer")
+
+WORK_QUEUE = "retinue"
+
 _PREFIX = "retinue:"
 _REST_SECONDS = 1.0
 _resting_until = 0.0
@@ -35,16 +39,21 @@ def redis_client() -> redis.Redis:
     )
 
 
-def publish(topic: str, signal: Signal = None) -> None:
+def if_redis_answers(use: Callable[[redis.Redis], _Answer]) -> _Answer | None:
     global _resting_until
     if time.monotonic() < _resting_until:
-        return
+        return None
     try:
-        redis_client().publish(_PREFIX + topic, jsontext.encode(signal))
+        return use(redis_client())
     except redis.RedisError as error:
-        # Or a dead Redis would cost every word of live text a timeout.
+        # Or a dead Redis would cost every request, and every word of live text, a timeout.
         _resting_until = time.monotonic() + _REST_SECONDS
-        logger.debug("Could not publish: %s", error)
+        logger.debug("Redis did not answer: %s", error)
+        return None
+
+
+def publish(topic: str, signal: Signal = None) -> None:
+    if_redis_answers(lambda client: client.publish(_PREFIX + topic, jsontext.encode(signal)))
 
 
 def wake_after_commit(topic: str) -> None:

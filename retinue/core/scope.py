@@ -17,9 +17,16 @@ from retinue.core.ids import hex_of
 SETTING = "retinue.scope"
 SYSTEM = "system"
 
+# Changes when the data may have gone back in time: in another cluster, after a recovery or a failover, which begin a
+# timeline, and when a dump is loaded, which makes the tables anew.
+DATABASE_IDENTITY = """concat_ws('-',
+    (pg_control_system()).system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8),
+    to_regclass('platform_tenant')::oid)"""
+
 # The time limit frees the locks of a process that freezes, or loses its network, inside a scope.
-_BEGIN = """
-    SELECT clock_timestamp(), set_config(%s, %s, true), set_config('idle_in_transaction_session_timeout', %s, true)
+_BEGIN = f"""
+    SELECT clock_timestamp(), {DATABASE_IDENTITY},
+        set_config(%s, %s, true), set_config('idle_in_transaction_session_timeout', %s, true)
 """
 
 
@@ -32,6 +39,7 @@ class NoScopeError(RuntimeError):
 class Scope:
     tenant_id: str | None  # None sees every tenant.
     now: datetime
+    database: str
 
 
 _current: ContextVar[Scope | None] = ContextVar("scope", default=None)
@@ -93,7 +101,7 @@ def _enter(tenant_id: str | None) -> Iterator[None]:
             if owns_connection:
                 # First of the hooks, so that those which talk to Redis hold no connection.
                 transaction.on_commit(connection.close)
-            token = _current.set(Scope(tenant_id, _tell_database(tenant_id)))
+            token = _current.set(_tell_database(tenant_id))
             try:
                 yield
             finally:
@@ -106,9 +114,8 @@ def _enter(tenant_id: str | None) -> Iterator[None]:
             connection.close()  # Back to the pool: nothing is held between scopes.
 
 
-def _tell_database(tenant_id: str | None) -> datetime:
+def _tell_database(tenant_id: str | None) -> Scope:
     value = str(UUID(hex_of(tenant_id))) if tenant_id else SYSTEM
     with connection.cursor() as cursor:
         cursor.execute(_BEGIN, [SETTING, value, f"{settings.RETINUE_LEASE_SECONDS:f}s"])
-        now: datetime = cursor.fetchone()[0]
-    return now
+        return Scope(tenant_id, *cursor.fetchone()[:2])

@@ -6,7 +6,7 @@ from datetime import timedelta
 from fnmatch import fnmatchcase
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from retinue.audit.models import Event
 from retinue.core.models import LIVE
@@ -14,6 +14,7 @@ from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.notices import senders, wording
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
 from retinue.notices.senders import Outcome
+from retinue.platform.tenants import awaiting_release
 from retinue.runs.models import Run
 
 # Seconds before each retry: ten attempts in about a day.
@@ -41,7 +42,7 @@ def add_deliveries(events: Sequence[Event]) -> None:
 
 def due_lanes() -> list[Lane]:
     with system_scope():
-        due = Delivery.objects.filter(due_at__lte=database_now())
+        due = _due()
         webhooks = Webhook.objects.filter(LIVE, Exists(due.filter(webhook=OuterRef("pk"))), enabled=True)
         mail = due.filter(webhook=None).values_list("tenant_id", "webhook_id").distinct()
         return [*webhooks.values_list("tenant_id", "id"), *mail]
@@ -72,8 +73,12 @@ def _is_wanted(webhook: Webhook | None, event: Event) -> bool:
     return event.type in wording.OCCASIONS
 
 
+def _due() -> QuerySet[Delivery]:
+    return Delivery.objects.filter(due_at__lte=database_now()).exclude(tenant_id__in=awaiting_release().values("id"))
+
+
 def _take_next(webhook_id: str | None) -> Delivery | None:
-    due = Delivery.objects.filter(webhook_id=webhook_id, due_at__lte=database_now()).exclude(webhook__enabled=False)
+    due = _due().filter(webhook_id=webhook_id).exclude(webhook__enabled=False)
     if delivery := due.order_by("due_at", "id").select_for_update(of=["self"], skip_locked=True).first():
         delivery.tries, delivery.due_at = delivery.tries + 1, database_now() + ATTEMPT_LOST_AFTER
         delivery.save(update_fields=["tries", "due_at"])

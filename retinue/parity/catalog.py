@@ -157,5 +157,5 @@ CLOSED: dict[str, list[str]] = {
         *(f"identity_providers.{verb}" for verb in ("list", "get", "create", "update", "delete")),
         "members.reset_totp",
     ],
-    "It is the operator's.": [f"tenants.{verb}" for verb in ("list", "get", "create", "update", "delete")],
+    "It is the operator's.": [f"tenants.{verb}" for verb in ("list", "get", "create", "update", "delete", "release")],
 }

@@ -28,8 +28,7 @@ async def serve(scope: Any, receive: Any, send: Any) -> None:
     headers = {"Authorization": dict(scope["headers"]).get(b"authorization", b"").decode("latin-1")}
     holder = await sync_to_async(who_holds, thread_sensitive=False)(headers)
     if holder.status != 200:
-        challenge = {"WWW-Authenticate": "Bearer"} if holder.status == 401 else {}
-        await JSONResponse(holder.body, holder.status, challenge)(scope, receive, send)
+        await JSONResponse(holder.body, holder.status, holder.headers)(scope, receive, send)
         return
     everything = await sync_to_async(listed_operations, thread_sensitive=False)()
     manager = StreamableHTTPSessionManager(

@@ -38,6 +38,7 @@ _OPENINGS = {
 class Reply:
     status: int
     body: Any
+    headers: dict[str, str]
 
 
 class Operation:
@@ -94,4 +95,5 @@ def listed_operations() -> dict[str, Operation]:
 
 
 def _reply_of(response: Any) -> Reply:
-    return Reply(response.status_code, json.loads(jsontext.encode(response.data or {})))
+    advice = {name: response[name] for name in ("WWW-Authenticate", "Retry-After") if name in response}
+    return Reply(response.status_code, json.loads(jsontext.encode(response.data or {})), advice)

@@ -11,11 +11,13 @@ from rest_framework.request import Request
 
 from retinue.core.actors import OPERATOR, Actor
 from retinue.core.api.permissions import NO_ROLE_DECLARED
+from retinue.core.compiled import by_id
 from retinue.core.errors import Forbidden, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
-from retinue.platform import tokens
-from retinue.platform.models import ApiKey, Invite
+from retinue.core.telemetry import logs
+from retinue.platform import request_limit, tokens
+from retinue.platform.models import ApiKey, Invite, Tenant
 
 INVITEE = "invitee"
 
@@ -36,6 +38,10 @@ def actor_of_key(which: Q) -> Actor | None:
     )
 
 
+def is_operator_key(token: str) -> bool:
+    return bool(settings.RETINUE_OPERATOR_KEY) and constant_time_compare(token, settings.RETINUE_OPERATOR_KEY)
+
+
 def _enter(request: Request, scope: AbstractContextManager[None]) -> None:
     view: Any = (request.parser_context or {}).get("view")
     if not hasattr(view, "enter"):  # Only an ApiView has roles, and a scope to serve in.
@@ -52,7 +58,7 @@ class KeyAuthentication(BaseAuthentication):
         token = token.strip()
         if scheme.lower() != "bearer" or not token:
             raise NotAuthenticated("Send an API key in the header `Authorization: Bearer KEY`.")
-        if settings.RETINUE_OPERATOR_KEY and constant_time_compare(token, settings.RETINUE_OPERATOR_KEY):
+        if is_operator_key(token):
             _enter(request, system_scope())
             return None, OPERATOR
         if tokens.tenant_named_by(token, tokens.INVITE):
@@ -60,6 +66,8 @@ class KeyAuthentication(BaseAuthentication):
         if tenant_id := tokens.tenant_named_by(token, tokens.API_KEY):
             _enter(request, tenant_scope(tenant_id))
             if actor := actor_of_key(Q(token_digest=tokens.digest_of(token))):
+                logs.note(tenant_id=tenant_id)
+                request_limit.count(tenant_id, by_id(Tenant).get(tenant_id).max_requests_per_minute)
                 return None, actor
         raise AuthenticationFailed("This key is unknown, expired or revoked.")
 

@@ -7,12 +7,20 @@ from retinue.core.actors import Actor
 from retinue.core.addresses import Networks, reachable_networks
 from retinue.core.fields import IdField, TenantKey
 from retinue.core.models import Pausable, Resource, TenantModel, unique_while_live
+from retinue.core.scope import current_scope
 
 
 class Tenant(TenantModel, Pausable):
     keyed_by_tenant = False
 
-    recorded = ("name", "slug", "allowed_networks", "storage_quota_bytes")
+    recorded = (
+        "name",
+        "slug",
+        "allowed_networks",
+        "storage_quota_bytes",
+        "max_concurrent_runs",
+        "max_requests_per_minute",
+    )
 
     id = IdField("ten", primary_key=True)
     name = models.TextField()
@@ -27,6 +35,9 @@ class Tenant(TenantModel, Pausable):
     legal_hold = models.BooleanField(default=False)
     storage_quota_bytes = models.PositiveBigIntegerField(default=5 * 2**30)
     stored_bytes = models.PositiveBigIntegerField(default=0)
+    max_concurrent_runs = models.PositiveIntegerField(default=200)
+    max_requests_per_minute = models.PositiveIntegerField(default=6000)
+    released_in = models.TextField(default="", help_text="The database in which it may act. A copy is another.")
     created_at = models.DateTimeField(default=timezone.now)
     deleted_at = models.DateTimeField(null=True, help_text="The sweeper then removes all of it.")
 
@@ -37,6 +48,10 @@ class Tenant(TenantModel, Pausable):
                 fields=["slug"], name="one_tenant_a_slug", violation_error_message="This slug is taken."
             ),
         ]
+
+    @property
+    def awaits_release(self) -> bool:
+        return self.released_in != current_scope().database
 
     @property
     def networks(self) -> Networks:

@@ -1,12 +1,14 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import QuerySet
+
 from retinue.audit import services as audit
 from retinue.core.actors import ANY_ROLE, Actor, Role
 from retinue.core.errors import Invalid
 from retinue.core.ids import new_id
 from retinue.core.models import LIVE
-from retinue.core.scope import current_tenant_id, tenant_scope
+from retinue.core.scope import current_scope, current_tenant_id, tenant_scope
 from retinue.platform import keys, members
 from retinue.platform.models import IdentityProvider, Member, Tenant
 
@@ -22,7 +24,7 @@ class NewTenant:
 def create_tenant(*, actor: Actor, admin_email: str, **fields: Any) -> NewTenant:
     tenant_id = new_id("ten")
     with tenant_scope(tenant_id):
-        tenant = Tenant.objects.create(id=tenant_id, **fields)
+        tenant = Tenant.objects.create(id=tenant_id, released_in=current_scope().database, **fields)
         audit.record_created("tenant", tenant, actor=actor)
         roles = [role for role in Role.values if role in ANY_ROLE]
         admin = members.create_member(actor=actor, kind="person", email=admin_email, roles=roles)
@@ -38,6 +40,30 @@ def update_tenant(tenant_id: str, *, actor: Actor, **changes: Any) -> Tenant:
             raise Invalid("allow_passwords", "Add an identity provider first, or nobody could sign in.")
         audit.save_changes("tenant", tenant, changes, actor=actor)
         return tenant
+
+
+def release_tenant(tenant_id: str, *, actor: Actor) -> Tenant:
+    """Let it act in this copy of the database. The sweeper then wakes its runs."""
+    return _set_release(tenant_id, "tenant.released", actor, is_released=True)
+
+
+def hold_tenant(tenant_id: str, *, actor: Actor) -> Tenant:
+    """For a restore that the database's identity does not show."""
+    return _set_release(tenant_id, "tenant.held", actor, is_released=False)
+
+
+def _set_release(tenant_id: str, event: str, actor: Actor, *, is_released: bool) -> Tenant:
+    with tenant_scope(tenant_id):
+        tenant = Tenant.objects.select_for_update(no_key=True).get()
+        if tenant.released_in != (database := current_scope().database if is_released else ""):
+            tenant.released_in = database
+            tenant.save(update_fields=["released_in"])
+            audit.record(event, {"tenant": tenant.id}, actor=actor)
+        return tenant
+
+
+def awaiting_release() -> QuerySet[Tenant]:
+    return Tenant.objects.exclude(released_in=current_scope().database)
 
 
 def current_tenant() -> Tenant:

@@ -8,6 +8,7 @@ from retinue.core.actors import Actor
 from retinue.core.compiled import Compiled
 from retinue.core.errors import Conflict
 from retinue.core.fields import IdField
+from retinue.core.telemetry import logs
 from retinue.runs.models import CallStatus, Run, ToolCall
 
 _LOCKED = Compiled(
@@ -42,6 +43,7 @@ def locked_run(run_id: str) -> Iterator[Run]:
     Replace its lists and dicts, rather than changing them in place, for the change to be seen.
     """
     run = _LOCKED.get(run_id)
+    logs.note(run_id=run_id)
     before = {name: value for name, value in vars(run).items() if name != "id"}  # A deferred read sets it again.
     yield run
     changed = [name for name, value in before.items() if vars(run)[name] is not value]

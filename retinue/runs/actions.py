@@ -1,6 +1,7 @@
 """Asking the model, and sending calls. Each is performed with no transaction, then recorded in one."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -11,7 +12,7 @@ from retinue.core.compiled import by_id
 from retinue.core.scope import database_now
 from retinue.platform.llm import client
 from retinue.platform.llm.exchange import Endpoint, ModelError, Reply
-from retinue.runs import budgets, lifecycle, plans, replies, spending
+from retinue.runs import budgets, lifecycle, observing, plans, replies, spending
 from retinue.runs.calls import results, returns
 from retinue.runs.calls.sending import Attempt
 from retinue.runs.leases import Lease
@@ -32,19 +33,22 @@ class AskModel:
     answer: Reply | ModelError = field(init=False)
 
     def perform(self, lease: Lease) -> None:
+        self.answer = observing.model_call(lease.run_id, self.spend, partial(self._ask, lease))
+
+    def _ask(self, lease: Lease) -> Reply | ModelError:
         def show(text: str) -> None:
             if not self.is_for_hand_off:
                 pubsub.publish(lease.run_id, {"step": self.step, "text": jsontext.clean_text(text)})
 
         try:
             request = self.conversation.request(self.spend.model, self.spend.output_tokens)
-            self.answer = client.ask(
+            return client.ask(
                 self.endpoint, request, seconds=self.seconds, on_text=show, abandoned=lease.run_ended.is_set
             )
         except ModelError as error:
-            self.answer = error
+            return error
         except StorageFailed as failure:
-            self.answer = ModelError(failure.detail, retryable=True)
+            return ModelError(failure.detail, retryable=True)
 
     def record(self, run: Run, lease: Lease) -> None:
         answer, spend = self.answer, by_id(Spend).first(self.spend.id)
@@ -75,12 +79,13 @@ class SendCalls:
     returned: list[returns.Return] = field(init=False)
 
     def perform(self, lease: Lease) -> None:
-        make = partial(returns.make, abandoned=lease.run_ended.is_set)
+        make = partial(observing.tool_call, make=partial(returns.make, abandoned=lease.run_ended.is_set))
         if len(self.attempts) == 1:
             self.returned = [make(self.attempts[0])]
             return
         with ThreadPoolExecutor(len(self.attempts)) as threads:
-            self.returned = list(threads.map(make, self.attempts))
+            sending = [threads.submit(copy_context().run, make, attempt) for attempt in self.attempts]
+            self.returned = [one.result() for one in sending]
 
     def record(self, run: Run, lease: Lease) -> None:
         results.add(run, self.returned)

@@ -14,6 +14,7 @@ from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM
 from retinue.core.ids import hex_of
 from retinue.core.scope import SystemLine, database_now
+from retinue.core.telemetry import metrics
 from retinue.runs import lifecycle, spending, waking
 from retinue.runs.calls import results
 from retinue.runs.models import ENDED, Run, RunStatus
@@ -24,7 +25,7 @@ MAX_TAKEOVERS = 3
 
 # A run that is locked right now is skipped, not waited for: its own worker renews it as it writes.
 _RENEW = """
-    UPDATE runs_run SET due_at = clock_timestamp() + make_interval(secs => %s)
+    UPDATE runs_run SET due_at = clock_timestamp() + make_interval(secs => %s), is_lease_lost = false
     WHERE id IN (
         SELECT id FROM runs_run JOIN unnest(%s::uuid[], %s::int[]) AS held (id, lease_number) USING (id, lease_number)
         WHERE is_leased FOR NO KEY UPDATE OF runs_run SKIP LOCKED)
@@ -38,39 +39,40 @@ def lease_length() -> timedelta:
 
 @dataclass(frozen=True)
 class Lease:
+    tenant_id: str
     run_id: str
     number: int
+    agent_id: str
+    traceparent: str | None
     run_ended: threading.Event = field(default_factory=threading.Event, compare=False)
 
     def holds(self, run: Run) -> bool:
         return run.is_leased and run.lease_number == self.number
 
 
-def take(run: Run, lost_lease: int | None) -> Lease | None:
-    """None if the run is not due, which is what makes a second message harmless."""
-    if run.due_at is None or run.due_at > database_now():
-        return None
+def take(run: Run) -> Lease:
+    """Of a run that is due and in line."""
+    assert run.due_at
+    metrics.WAITS.observe((database_now() - run.due_at).total_seconds())
     is_takeover = run.is_leased
-    if is_takeover and lost_lease != run.lease_number:
-        return None  # Only the sweeper knows whether its worker has had the chance to renew it.
-    run.is_leased, run.lease_number = True, run.lease_number + 1
-    run.due_at, run.announced_at = database_now() + lease_length(), None
+    run.is_leased, run.is_lease_lost, run.lease_number = True, False, run.lease_number + 1
+    run.due_at, run.precedence = database_now() + lease_length(), run.earned_precedence
     if run.status == RunStatus.QUEUED:
         run.status, run.waiting_on = RunStatus.RUNNING, []
         audit.record("run.started" if run.lease_number == 1 else "run.continued", {}, actor=SYSTEM, run_id=run.id)
     if is_takeover:
         _recover(run)
-    return Lease(run.id, run.lease_number)
+    return Lease(run.tenant_id, run.id, run.lease_number, run.agent_id, run.traceparent)
 
 
 def extend(run: Run) -> None:
     # Not on every write, since moving the timer also rewrites the row's index entries.
     if run.due_at and run.due_at - database_now() < lease_length() * 0.75:
-        run.due_at = database_now() + lease_length()
+        run.due_at, run.is_lease_lost = database_now() + lease_length(), False
 
 
 def release(run: Run) -> None:
-    run.is_leased = False
+    run.is_leased = run.is_lease_lost = False
     if run.status != RunStatus.QUEUED:
         run.due_at = None
         if run.status not in ENDED:  # An ending has said so itself.

@@ -131,7 +131,7 @@ def _close_open_calls(run: Run, actor: Actor) -> None:
         if call.status in (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL):
             ledger.settle(call, CallStatus.CANCELLED, "The run ended before this call was sent.", actor=actor)
     if run.status == RunStatus.CANCELLED and not run.is_leased and any(map(companions.follow_up_of, calls)):
-        run.due_at, run.announced_at = database_now(), None
+        run.due_at = database_now()
     if run.undoes_id:
         run.has_open_calls = False
     else:

@@ -7,13 +7,13 @@ point leaves a state that another worker can go on from.
 import logging
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
 from retinue.runs import leases, phases, steps, transcript, waking
 from retinue.runs.access import locked_run
-from retinue.runs.actions import SendCalls
+from retinue.runs.actions import AskModel, SendCalls
 from retinue.runs.models import Run, RunStatus
 from retinue.runs.steps import Action
 
@@ -25,26 +25,26 @@ OUTAGE_PAUSE_SECONDS = 0.5
 draining = threading.Event()
 
 
-def drive(tenant_id: str, run_id: str, lost_lease: int | None = None) -> None:
-    """Take steps until the run ends or waits."""
-    with tenant_scope(tenant_id), locked_run(run_id) as run:
-        if (lease := leases.take(run, lost_lease)) is None:
-            return
-        driver = _Driver(run, lease)
+def drive(lease: leases.Lease, should_give_way: Callable[[], bool] = lambda: False) -> None:
+    """Take steps until the run ends, waits or has had its turn."""
+    driver = _Driver(lease)
     with leases.heartbeat.renewing(lease):
         action = driver.advance(None, 0)
         while action:
             began = time.monotonic()
             action.perform(lease)
-            action = driver.advance(action, time.monotonic() - began)
+            seconds = time.monotonic() - began
+            # Only after a reply, so that every turn gets a step further.
+            driver.gives_way = isinstance(action, AskModel) and should_give_way()
+            action = driver.advance(action, seconds)
 
 
 class _Driver:
-    def __init__(self, run: Run, lease: leases.Lease) -> None:
-        self.tenant_id = run.tenant_id
+    def __init__(self, lease: leases.Lease) -> None:
         self.lease = lease
         self.conversation = transcript.Conversation()
-        self.passes = run.passes
+        self.passes: int | None = None
+        self.gives_way = False
 
     def advance(self, done: Action | None, seconds: float) -> Action | None:
         """Holds on to the result for as long as the database is away."""
@@ -52,7 +52,8 @@ class _Driver:
         action = None
         while True:
             try:
-                with tenant_scope(self.tenant_id), locked_run(self.lease.run_id) as run:
+                with tenant_scope(self.lease.tenant_id), locked_run(self.lease.run_id) as run:
+                    self.passes = run.passes if self.passes is None else self.passes
                     # Unless the last try was committed after all, and only the word of that was lost.
                     if run.passes == self.passes or run.lease_number != self.lease.number:
                         action = self._record_and_choose(run, done, seconds, just_answered)
@@ -79,7 +80,7 @@ class _Driver:
         run.passes += 1
         if done:
             run.takeovers = 0
-        if run.status == RunStatus.RUNNING and draining.is_set():
+        if run.status == RunStatus.RUNNING and (self.gives_way or draining.is_set()):
             waking.queue(run)
         if action := steps.choose(run, self.conversation, just_answered):
             leases.extend(run)

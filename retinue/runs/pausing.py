@@ -1,4 +1,4 @@
-"""A paused tenant, agent or tool holds every call of its own that is not yet sent."""
+"""A paused tenant, agent or tool holds every call of its own that is not yet sent. So does a restored tenant."""
 
 from django.db.models import Exists, OuterRef
 
@@ -9,6 +9,7 @@ from retinue.core.ids import hex_of
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.models import Tenant
+from retinue.platform.tenants import awaiting_release
 from retinue.runs import waking
 from retinue.runs.access import locked_run
 from retinue.runs.models import Run, RunStatus
@@ -17,6 +18,8 @@ from retinue.tools.models import Tool
 Holder = Tenant | Agent | Tool
 
 RELEASED_AT_ONCE = 100
+
+_RESTORED = "The database was restored, and the operator has not yet released the tenant."
 
 
 def pause(holder: Holder, *, actor: Actor, reason: str | None = None) -> None:
@@ -43,7 +46,7 @@ def holder_of(run: Run, tool: Tool | None = None) -> Holder | None:
 def hold(run: Run, holder: Holder) -> None:
     run.status, run.held_by = RunStatus.PAUSED, hex_of(holder.id)
     run.waiting_on = [{"kind": _kind(holder), "id": holder.id}]
-    data = {"waiting_on": run.waiting_on, "reason": holder.pause_reason}
+    data = {"waiting_on": run.waiting_on, "reason": _RESTORED if _awaits_release(holder) else holder.pause_reason}
     audit.record("run.paused", data, actor=SYSTEM, run_id=run.id)
 
 
@@ -64,6 +67,7 @@ def release(holder: Holder | None = None) -> None:
     with tenant_scope(holder.tenant_id) if holder else system_scope():
         held = Run.objects.filter(status=RunStatus.PAUSED)
         held = held.filter(held_by=hex_of(holder.id)) if holder else held
+        held = held.exclude(tenant_id__in=awaiting_release().values("id"))
         for holders in (Tenant.objects.all(), Agent.objects.filter(LIVE), Tool.objects.filter(LIVE)):
             held = held.exclude(Exists(holders.filter(pk=OuterRef("held_by"), paused_at__isnull=False)))
         found = list(held.order_by("id").values_list("tenant_id", "id")[:RELEASED_AT_ONCE])
@@ -75,7 +79,11 @@ def release(holder: Holder | None = None) -> None:
 
 def _holds(holder: Holder) -> bool:
     # Nobody can resume what was deleted. Its runs go on, to be refused.
-    return holder.paused_at is not None and not getattr(holder, "archived_at", None)
+    return _awaits_release(holder) or (holder.paused_at is not None and not getattr(holder, "archived_at", None))
+
+
+def _awaits_release(holder: Holder) -> bool:
+    return isinstance(holder, Tenant) and holder.awaits_release
 
 
 def _kind(holder: Holder) -> str:

@@ -16,6 +16,7 @@ from retinue.core import cel, jsontext, locks
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import find
+from retinue.core.telemetry import logs, traces
 from retinue.platform import members, providers
 from retinue.runs import (
     briefing,
@@ -158,8 +159,10 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), past: Past | No
     opening = [*past.opening, *inputs.blocks_for(run.files), *briefing.asides_for(run)]
     if given := [f"run/{path}" for path in run.unfiled or () if path.startswith("input/")]:
         opening.insert(1, text_block(f"These files came with that: {', '.join(given)}"))
+    run.traceparent = traces.current_traceparent()
     waking.queue(run)
     run.save()
+    logs.note(run_id=run.id)
     segments.begin_first(run, opening, after=past.turns, hand_off=past.hand_off)
     data = {
         "agent": run.agent_id,

@@ -1,20 +1,11 @@
 """Finds runs that are due and have no message on its way: after a backoff, a lost message or a lost worker."""
 
-from collections.abc import Callable
-from datetime import datetime, timedelta
-
-from django.db.models import Q
+from datetime import datetime
 
 from retinue.core.scope import database_now, system_scope
-from retinue.runs import waking
+from retinue.runs import lanes, waking
 from retinue.runs.leases import lease_length
 from retinue.runs.models import Run
-
-BATCH = 500
-
-# With the queue empty, an unanswered message was lost. Behind a backlog, it is most likely still waiting.
-REPEAT_WHEN_IDLE = timedelta(seconds=2)
-REPEAT_WHEN_BUSY = timedelta(seconds=60)
 
 
 class LeaseGrace:
@@ -36,16 +27,16 @@ class LeaseGrace:
         return now - up_since > lease_length()
 
 
-def announce_due_runs(*, queue_is_empty: bool, may_take_over: Callable[[datetime], bool] = lambda now: True) -> None:
+def declare_leases_lost(grace: LeaseGrace) -> None:
+    """Only the sweeper knows whether their workers have had the chance to renew them."""
     with system_scope():
-        now = database_now()
-        patience = REPEAT_WHEN_IDLE if queue_is_empty else REPEAT_WHEN_BUSY
-        due = Run.objects.filter(Q(announced_at=None) | Q(announced_at__lt=now - patience), due_at__lte=now)
-        due = due if may_take_over(now) else due.filter(is_leased=False)
-        batch = due.order_by("due_at").select_for_update(no_key=True, skip_locked=True)[:BATCH]
-        found = list(batch.values_list("tenant_id", "id", "is_leased", "lease_number"))
-        if found:
-            Run.objects.filter(pk__in=[run_id for _, run_id, *_ in found]).update(announced_at=now)
-    for tenant_id, run_id, is_leased, lease_number in found:
-        if not waking.announce(tenant_id, run_id, lease_number if is_leased else None):
-            break
+        if grace.is_over(database_now()):
+            lapsed = Run.objects.filter(is_leased=True, is_lease_lost=False, due_at__lte=database_now())
+            unlocked = lapsed.select_for_update(no_key=True, skip_locked=True).values("id")
+            Run.objects.filter(pk__in=unlocked).update(is_lease_lost=True)
+
+
+def ring_for_due_runs() -> None:
+    """Several times, since a message may reach a worker on which their tenant has its share."""
+    if waiting := sum(lane.waiting for lane in lanes.open_lanes()):
+        waking.ring(times=min(waiting, lanes.COUNTED_TO))

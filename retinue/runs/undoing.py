@@ -12,6 +12,7 @@ from retinue.audit import services as audit
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict
 from retinue.core.jsontext import as_value
+from retinue.core.telemetry import traces
 from retinue.runs import lifecycle, waking
 from retinue.runs.access import locked_run
 from retinue.runs.calls import ledger
@@ -120,6 +121,7 @@ def _start(original: Run, plan: Plan, actor: Actor, task: str) -> Run:
         reasons = [f"{entry['tool_call']}: {entry['reason']}" for entry in plan.cannot_undo[:20]]
         raise Conflict("cannot_undo", f"There is nothing that can be undone. {' '.join(reasons)}".strip())
     run = Run(
+        traceparent=traces.current_traceparent(),
         tenant_id=original.tenant_id,
         agent_id=original.agent_id,
         agent_version_id=original.agent_version_id,

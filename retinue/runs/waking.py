@@ -1,30 +1,30 @@
-"""Telling workers that a run is due. A message carries only ids, and may be lost or arrive twice."""
+"""Telling workers that a run is due. A message carries nothing, and may be lost or arrive twice."""
 
 import logging
 from datetime import datetime, timedelta
-from functools import partial
 
 from celery import current_app
 from django.db import transaction
 
+from retinue.core.pubsub import WORK_QUEUE, redis_client
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.runs.access import locked_run
 from retinue.runs.models import Run, RunStatus
 
 logger = logging.getLogger(__name__)
 
-DRIVE_TASK = "retinue.drive_run"
+WORK_TASK = "retinue.work"
 LOOK_AGAIN_AFTER = timedelta(days=1)
 
 
 def queue(run: Run, *, not_before: datetime | None = None, kind: str = "retry") -> None:
-    """Hand the run to whichever worker is free. The sweeper announces one that has to wait first."""
+    """Hand the run to whichever worker is free. The sweeper rings for one that has to wait first."""
     run.status = RunStatus.QUEUED
     run.waiting_on = [{"kind": kind, "at": not_before.isoformat()}] if not_before else []
     run.due_at = not_before or database_now()
-    run.announced_at = None if not_before else database_now()
+    run.precedence = run.earned_precedence
     if not not_before:
-        transaction.on_commit(partial(announce, run.tenant_id, run.id))
+        transaction.on_commit(ring)
 
 
 def wait_for_run(run: Run, other_id: str, until: datetime | None = None) -> None:
@@ -64,10 +64,10 @@ def wake_if_waiting(run: Run) -> None:
         queue(run)
 
 
-def announce(tenant_id: str, run_id: str, lost_lease: int | None = None) -> bool:
+def ring(times: int = 1) -> None:
+    """Unless a message is waiting already: whoever takes a run and sees more rings again."""
     try:
-        current_app.send_task(DRIVE_TASK, args=[tenant_id, run_id, lost_lease], retry=False)
+        for _ in range(0 if redis_client().llen(WORK_QUEUE) else times):
+            current_app.send_task(WORK_TASK, retry=False)
     except Exception as error:  # The change is committed, and the sweeper will try again.
-        logger.warning("Could not announce %s: %s", run_id, error)
-        return False
-    return True
+        logger.warning("Could not wake a worker: %s", error)

@@ -8,9 +8,10 @@ from typing import Any
 import django
 import django_htmx
 import drf_spectacular_sidecar
+from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
-from django.http import JsonResponse
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from servestatic import ServeStaticASGI
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "retinue.server.settings")
@@ -18,6 +19,8 @@ django.setup(set_prefix=False)
 
 from retinue import console  # noqa: E402
 from retinue.core.api.errors import error_body  # noqa: E402
+from retinue.core.telemetry import logs  # noqa: E402
+from retinue.server import observing  # noqa: E402
 from retinue.tools.offers import MAX_DOCUMENT_BYTES  # noqa: E402
 from retinue.workspace.contents import MAX_FILE_BYTES  # noqa: E402
 
@@ -27,7 +30,20 @@ class _BodyTooLarge(Exception):
 
 
 class Handler(ASGIHandler):
+    def load_middleware(self, is_async: bool = False) -> None:
+        super().load_middleware(is_async=False)
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        """Every view is synchronous, so a request goes to a thread once, and not once for each middleware."""
+        response = await sync_to_async(self.get_response)(request)
+        observing.note_route(request.resolver_match)
+        return response
+
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        with observing.observed(scope, send) as observed_send:
+            await self._answer(scope, receive, observed_send)
+
+    async def _answer(self, scope: Any, receive: Any, send: Any) -> None:
         limit = _body_limit(scope)
         headers = dict(scope["headers"])
         try:
@@ -40,6 +56,7 @@ class Handler(ASGIHandler):
             await self.send_response(JsonResponse(refusal, status=413), send)
             return
         if scope["path"] in ("/mcp", "/mcp/"):
+            logs.note(route="/mcp")
             # The SDK takes seconds to import.
             mcp_server = await asyncio.to_thread(importlib.import_module, "retinue.parity.mcp_server")
             await mcp_server.serve(scope, receive, send)

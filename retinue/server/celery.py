@@ -3,18 +3,19 @@ from typing import Any
 from celery import Celery
 from django.conf import settings
 
-QUEUE = "retinue"
-CANARY_TASK = "retinue.canary"
+from retinue.core.pubsub import WORK_QUEUE
 
 
 def _configuration() -> dict[str, Any]:
     return {
         "broker_url": settings.REDIS_URL,
-        "task_default_queue": QUEUE,
+        "task_default_queue": WORK_QUEUE,
         "task_ignore_result": True,
         # Messages are acknowledged on receipt. Lost work comes back through the sweeper, within seconds.
         "task_acks_late": False,
+        # A full worker leaves them for the others.
         "worker_prefetch_multiplier": 1,
+        "worker_disable_prefetch": True,
         "worker_enable_remote_control": False,
         "worker_redirect_stdouts": False,
         "broker_connection_max_retries": None,

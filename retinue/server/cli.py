@@ -84,6 +84,7 @@ def api(host: str, port: int) -> None:
 
     ports.require_free(host, port)
     startup.check()
+    startup.begin_telemetry("api")
     startup.begin_loading_embeddings()
     uvicorn.run(
         "retinue.server.asgi:application",
@@ -102,6 +103,7 @@ def worker() -> None:
     """Drive runs."""
     startup.check()
     startup.check_sandbox()
+    startup.begin_telemetry("worker")
     startup.begin_loading_embeddings()
     from retinue.server.worker import work
 
@@ -112,6 +114,7 @@ def worker() -> None:
 def sweeper() -> None:
     """Watch every timer, seal the record, and send webhooks and notices."""
     startup.check()
+    startup.begin_telemetry("sweeper")
     from retinue.server.sweeper import sweep_until_stopped
 
     sweep_until_stopped()
@@ -153,6 +156,34 @@ def rotate_keys(data: Path) -> None:
     click.echo(f"Secrets encrypted with the current key: {moved}.")
     if unreadable:
         raise click.ClickException(f"No key opens {', '.join(unreadable)}. Add theirs to RETINUE_OLD_SECRET_KEYS.")
+
+
+@main.command()
+@_data_option
+def hold(data: Path) -> None:
+    """Have every tenant send nothing until it is released. Run it after restoring a snapshot of the disk."""
+    from retinue.server.local.stack import attached
+
+    with attached(data):
+        startup.check()
+        from retinue.server import restoring
+
+        click.echo(f"Tenants held: {restoring.hold_all()}. `retinue release` lists them.")
+
+
+@main.command()
+@click.argument("slugs", nargs=-1)
+@click.option("--all", "everyone", is_flag=True, help="Release every tenant.")
+@_data_option
+def release(slugs: tuple[str, ...], everyone: bool, data: Path) -> None:
+    """After a restore, let these tenants send again. With none, list those that are held."""
+    from retinue.server.local.stack import attached
+
+    with attached(data):
+        startup.check()
+        from retinue.server import restoring
+
+        restoring.release(slugs, everyone=everyone)
 
 
 @main.group()

@@ -7,7 +7,7 @@ from redis import RedisError
 from retinue.core.pubsub import redis_client
 from retinue.core.scope import system_scope
 
-# A worker counts as present only while it is seen to take messages: a live process proves nothing.
+# A worker counts as present only while it is seen to look for runs: a live process proves nothing.
 _WORKER_SEEN = "retinue:worker-seen"
 _WORKER_SEEN_SECONDS = 15
 
@@ -21,13 +21,18 @@ def alive(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "alive"})
 
 
-def ready(request: HttpRequest) -> JsonResponse:
-    parts = {"database": False, "broker": False, "worker": False}
+def parts() -> dict[str, bool]:
+    found = {"database": False, "broker": False, "worker": False}
     with suppress(DatabaseError, InterfaceError), system_scope():
-        parts["database"] = True
+        found["database"] = True
     with suppress(RedisError):
-        parts |= {"worker": bool(redis_client().exists(_WORKER_SEEN)), "broker": True}
-    is_ready = all(parts.values())
-    response = JsonResponse({"status": "ready" if is_ready else "not_ready", **parts}, status=200 if is_ready else 503)
+        found |= {"worker": bool(redis_client().exists(_WORKER_SEEN)), "broker": True}
+    return found
+
+
+def ready(request: HttpRequest) -> JsonResponse:
+    found = parts()
+    is_ready = all(found.values())
+    response = JsonResponse({"status": "ready" if is_ready else "not_ready", **found}, status=200 if is_ready else 503)
     response._has_been_logged = True  # type: ignore[attr-defined]  # "Not yet" is an answer, not an error.
     return response

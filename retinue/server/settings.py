@@ -7,6 +7,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
@@ -28,6 +29,12 @@ def _positive(name: str, default: _Number) -> _Number:
     raise ValueError(f"{name} must be a positive number, such as {default:g}.")
 
 
+def _one_of(name: str, default: str, other: str) -> str:
+    if (value := env.str(name, "").lower() or default) not in (default, other):
+        raise ValueError(f"{name} must be {default} or {other}.")
+    return value
+
+
 # Not read with `env`, which takes a value that starts with "$" for the name of another variable.
 SECRET_KEY = env.ENVIRON.get("RETINUE_SECRET_KEY", "")
 SECRET_KEY_FALLBACKS = [key for key in env.ENVIRON.get("RETINUE_OLD_SECRET_KEYS", "").split(",") if key]
@@ -38,7 +45,7 @@ RETINUE_ALLOWED_NETWORKS = [cidr.strip() for cidr in env.list("RETINUE_ALLOWED_N
 DEFAULT_LEASE_SECONDS = 6.0
 RETINUE_LEASE_SECONDS = _positive("RETINUE_LEASE_SECONDS", DEFAULT_LEASE_SECONDS)
 RETINUE_MODEL_TIMEOUT_SECONDS = _positive("RETINUE_MODEL_TIMEOUT_SECONDS", 900.0)
-RETINUE_WORKER_THREADS = _positive("RETINUE_WORKER_THREADS", 100)
+RETINUE_WORKER_THREADS = _positive("RETINUE_WORKER_THREADS", 500)
 
 RETINUE_PUBLIC_URL = env.str("RETINUE_PUBLIC_URL", "").rstrip("/")
 
@@ -115,7 +122,12 @@ INSTALLED_APPS = [
     "retinue.console",
     "retinue.server",
 ]
-MIDDLEWARE = ["retinue.server.middleware.ignore_trailing_slash"]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "retinue.server.middleware.ignore_trailing_slash",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
 ROOT_URLCONF = "retinue.server.urls"
 ALLOWED_HOSTS = ["*"]  # No link that goes to anyone else is built from the Host header.
 STATIC_URL = "/static/"
@@ -129,7 +141,11 @@ TEMPLATES = [
 ]
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 CSRF_COOKIE_NAME, CSRF_COOKIE_PATH, CSRF_COOKIE_HTTPONLY = "retinue_csrf", "/console", True
-CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = RETINUE_PUBLIC_URL.startswith("https://")
+CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = SECURE_SSL_REDIRECT = RETINUE_PUBLIC_URL.startswith("https://")
+if SECURE_SSL_REDIRECT:
+    SECURE_SSL_HOST, SECURE_PROXY_SSL_HEADER = urlsplit(RETINUE_PUBLIC_URL).netloc, ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)/?$"]  # They are asked from behind the proxy.
+    SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS, SECURE_HSTS_PRELOAD = 365 * 24 * 3600, True, True
 CSRF_TRUSTED_ORIGINS = [RETINUE_PUBLIC_URL] if RETINUE_PUBLIC_URL else []
 CSRF_FAILURE_VIEW = "retinue.console.pages.csrf_failed"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
@@ -177,14 +193,18 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
 }
 
+RETINUE_TRACE_CONTENT = _one_of("RETINUE_TRACE_CONTENT", "false", "true") == "true"
+_log_format = _one_of("RETINUE_LOG_FORMAT", "json", "text")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"line": {"()": f"retinue.core.telemetry.logs.{_log_format.title()}Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["stderr"], "level": (env.str("RETINUE_LOG_LEVEL", "") or "WARNING").upper()},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},  # A 4xx is the caller's news, not the operator's.
+        "celery.app.trace": {"level": "WARNING"},  # A message is only a call to look.
+        "celery.worker.strategy": {"level": "WARNING"},
         "psycopg.pool": {"level": "ERROR"},
         # Below this level they print URLs and headers, and so credentials.
         **{name: {"level": "WARNING"} for name in ("httpx2", "httpcore2", "anthropic", "botocore", "uvicorn.access")},

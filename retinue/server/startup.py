@@ -1,5 +1,6 @@
 """What each process makes sure of before it serves. Every refusal is one line that names the way out."""
 
+import logging
 import os
 
 from click import ClickException
@@ -80,3 +81,11 @@ def begin_loading_embeddings() -> None:
     from retinue.workspace.embeddings import embedder
 
     embedder()
+
+
+def begin_telemetry(role: str) -> None:
+    from retinue.core.telemetry import metrics, traces
+
+    logging.captureWarnings(True)
+    traces.start(role)
+    metrics.keep_sending()

@@ -6,15 +6,11 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from kombu.exceptions import OperationalError as BrokerError
-from redis import RedisError
-
 from retinue.approvals.escalation import escalate_overdue
 from retinue.approvals.queue import expire_overdue
 from retinue.audit.sealer import seal_everything
 from retinue.core.api.idempotency import forget_expired_answers
 from retinue.core.outages import is_outage
-from retinue.core.pubsub import redis_client
 from retinue.evals.rollouts import roll_back_the_worse
 from retinue.evals.running import advance_eval_runs
 from retinue.notices.courier import Courier
@@ -24,9 +20,9 @@ from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.runs import missing_access, pausing
 from retinue.runs.messages import expire_questions
 from retinue.runs.schedules import fire_due_schedules
-from retinue.runs.sweeping import LeaseGrace, announce_due_runs
-from retinue.runs.waking import wake_waiting_ancestors
-from retinue.server.celery import CANARY_TASK, QUEUE, app
+from retinue.runs.sweeping import LeaseGrace, declare_leases_lost, ring_for_due_runs
+from retinue.runs.waking import ring, wake_waiting_ancestors
+from retinue.server import restoring
 from retinue.workspace import indexing
 
 logger = logging.getLogger(__name__)
@@ -41,14 +37,14 @@ class Sweeper:
 
     def run(self) -> None:
         seconds_between: dict[Callable[[], None], float] = {
-            self._announce: 0.5,
+            self._wake_workers: 0.5,
             pausing.release: 1,
             missing_access.resume_granted: 1,
             expire_overdue: 1,
             escalate_overdue: 1,
             seal_everything: 0.5,
             Courier(self.stop).start_due_lanes: 0.5,
-            self._send_canary: 3,
+            ring: 3,  # So that readiness can tell whether workers listen.
             remove_deleted_tenants: 3,
             expire_questions: 1,
             wake_waiting_ancestors: 1,
@@ -69,8 +65,6 @@ class Sweeper:
         while not self.stop.is_set():
             try:
                 job()
-            except (RedisError, BrokerError) as error:
-                logger.warning("The broker is away: %s", error)
             except Exception as error:
                 if is_outage(error):
                     self._grace.note_outage()
@@ -79,15 +73,14 @@ class Sweeper:
                     logger.exception("A sweep failed")
             self.stop.wait(seconds)
 
-    def _announce(self) -> None:
-        announce_due_runs(queue_is_empty=not redis_client().llen(QUEUE), may_take_over=self._grace.is_over)
-
-    def _send_canary(self) -> None:
-        if not redis_client().llen(QUEUE):
-            app.send_task(CANARY_TASK, retry=False)
+    def _wake_workers(self) -> None:
+        declare_leases_lost(self._grace)
+        ring_for_due_runs()
 
 
 def sweep_until_stopped() -> None:
+    if warning := restoring.warning():
+        logger.warning(warning)
     sweeper = Sweeper()
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: sweeper.stop.set())

@@ -35,7 +35,7 @@ from retinue.runs.api.pauses import PausableTenantView, PausableToolView
 from retinue.runs.api.prompts import PromptView
 from retinue.runs.api.schedules import ScheduleView
 from retinue.runs.api.usage import UsageView
-from retinue.server import health, openapi
+from retinue.server import health, openapi, scraping
 from retinue.tools.api.sources import ToolSourceView
 from retinue.workspace.api.files import FilesView, FileView
 from retinue.workspace.api.memories import MemoryView
@@ -88,6 +88,7 @@ urlpatterns = [
     path("", include("retinue.console.urls")),
     path("healthz", health.alive),
     path("readyz", health.ready),
+    path("metrics", scraping.serve),
     path("docs", SpectacularSwaggerView.as_view(url_name="openapi"), name="docs"),
     path("v1/openapi.json", openapi.serve, name="openapi"),
     path("v1/tenant", PausableTenantView.as_view({"get": "retrieve", "patch": "partial_update"}, basename="tenant")),

@@ -7,33 +7,29 @@ from typing import Any
 from celery import signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from django.conf import settings
+from django.db import connection
 
 from retinue.core.outages import is_outage
 from retinue.runs import loop
-from retinue.runs.models import Run
-from retinue.runs.waking import DRIVE_TASK
+from retinue.runs.slots import Slots
+from retinue.runs.waking import WORK_TASK
 from retinue.server import health
-from retinue.server.celery import CANARY_TASK, app
+from retinue.server.celery import app
 
 logger = logging.getLogger(__name__)
 
 
-@app.task(name=DRIVE_TASK)
-def drive_run(tenant_id: str, run_id: str, lost_lease: int | None = None) -> None:
-    health.note_worker_seen()
+_slots = Slots(settings.RETINUE_WORKER_THREADS)
+
+
+@app.task(name=WORK_TASK)
+def drive_due_runs() -> None:
     try:
-        loop.drive(tenant_id, run_id, lost_lease)
-    except Run.DoesNotExist:
-        pass  # Its tenant has been removed.
+        _slots.work(on_looking=health.note_worker_seen)
     except Exception as error:
         if not is_outage(error):
             raise
-        logger.warning("Could not take %s, which the sweeper will announce again: %s", run_id, error)
-
-
-@app.task(name=CANARY_TASK)
-def canary() -> None:
-    health.note_worker_seen()
+        logger.warning("Could not look for runs, and the sweeper will ring again: %s", error)
 
 
 def _drain(**_: Any) -> None:
@@ -45,6 +41,8 @@ def _keep_our_logging(**_: Any) -> None:
 
 
 def work() -> None:
+    pool: Any = connection.pool  # type: ignore[attr-defined]
+    pool.resize(pool.min_size, max(1, pool.max_size - 1))  # The heartbeat has the other connection.
     signals.worker_shutting_down.connect(_drain)
     signals.setup_logging.connect(_keep_our_logging)
     warnings.filterwarnings("ignore", category=SecurityWarning)  # About root and pickle; messages are JSON.

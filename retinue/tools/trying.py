@@ -24,6 +24,8 @@ def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
         raise Conflict("not_a_read", f"Only a read can be tried, since a try passes no gate.{hint}")
     if tool.paused_at or tenant.paused_at:
         raise Conflict("paused", "The tool or the tenant is paused.")
+    if tenant.awaits_release:
+        raise Conflict("paused", "The database was restored, and the operator has not yet released the tenant.")
     with blaming("arguments"):
         check_arguments(version, arguments)
     try:

@@ -9,9 +9,9 @@ _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(["anthropic", "celery", "django.db.models", "psycopg", "rest_framework"])
 
 
-def drive(servers, message, *, dies_at, boundaries_passed):
+def drive(servers, tenant_id, *, dies_at, boundaries_passed):
     """True if it was killed. Each commit has two boundaries, which `boundaries_passed` counts across processes."""
-    process = _processes.Process(target=_drive, args=[servers, message, dies_at, boundaries_passed])
+    process = _processes.Process(target=_drive, args=[servers, tenant_id, dies_at, boundaries_passed])
     process.start()
     process.join(60)
     assert process.exitcode in (0, -signal.SIGKILL)
@@ -22,7 +22,7 @@ def counter():
     return _processes.Value("i", 0, lock=False)
 
 
-def _drive(servers, message, dies_at, boundaries_passed):
+def _drive(servers, tenant_id, dies_at, boundaries_passed):
     os.environ.update(servers)
     from retinue.server import startup
 
@@ -30,6 +30,7 @@ def _drive(servers, message, dies_at, boundaries_passed):
     from django.db.backends.base.base import BaseDatabaseWrapper
 
     from retinue.runs import loop
+    from tests.support.worker import take_next
 
     def pass_boundary():
         if threading.current_thread() is threading.main_thread():  # The heartbeat commits too.
@@ -43,4 +44,4 @@ def _drive(servers, message, dies_at, boundaries_passed):
         pass_boundary()
 
     BaseDatabaseWrapper._commit = commit
-    loop.drive(*message)
+    loop.drive(take_next(tenant_id))

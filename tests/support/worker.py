@@ -1,31 +1,42 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+from retinue.core.pubsub import WORK_QUEUE
 from retinue.core.scope import database_now, tenant_scope
+from retinue.runs import lanes, loop
 from retinue.runs.models import Run, ToolCall
-from retinue.runs.sweeping import announce_due_runs
-from retinue.server.celery import QUEUE
-from retinue.server.worker import app
+from retinue.runs.sweeping import LeaseGrace, declare_leases_lost, ring_for_due_runs
+from retinue.server.celery import app
+
+
+class NoGrace(LeaseGrace):
+    def is_over(self, now):
+        return True
+
+
+def take_next(tenant_id):
+    """Other tests' tenants are left alone."""
+    own = sorted((lane for lane in lanes.open_lanes() if lane.tenant_id == tenant_id), key=lambda lane: lane.precedence)
+    return next(filter(None, map(lanes.take_first, own)), None)
 
 
 class Worker:
-    """Takes one tenant's messages off the real broker and runs their tasks, when the test says so."""
+    """When the test says so, takes the messages off the real broker, and drives one tenant's runs if there were any."""
 
     def __init__(self, tenant_id):
         self.tenant_id = tenant_id
 
-    def drain(self, *, deliver_twice=False):
-        while messages := self.take_messages():
-            for task, arguments in messages * (2 if deliver_twice else 1):
-                app.tasks[task](*arguments)
+    def drain(self):
+        while self.take_messages():
+            while lease := self.take_next():
+                loop.drive(lease)
+
+    def take_next(self):
+        return take_next(self.tenant_id)
 
     def take_messages(self):
-        found = []
         with app.connection_for_read() as broker:
-            while message := broker.default_channel.basic_get(QUEUE, no_ack=True):
-                if (arguments := message.payload[0])[:1] == [self.tenant_id]:
-                    found.append((message.headers["task"], arguments))
-        return found
+            return len(list(iter(lambda: broker.default_channel.basic_get(WORK_QUEUE, no_ack=True), None)))
 
     @contextmanager
     def in_background(self):
@@ -34,12 +45,19 @@ class Worker:
             yield
             draining.result()
 
-    def skip_ahead(self):
-        """Let every timer and lease of the tenant run out, and have the sweeper look."""
+    def let_timers_run_out(self):
         with tenant_scope(self.tenant_id):
             ToolCall.objects.exclude(retry_at=None).update(retry_at=database_now())
-            Run.objects.exclude(due_at=None).update(due_at=database_now(), announced_at=None)
-        announce_due_runs(queue_is_empty=True)
+            Run.objects.exclude(due_at=None).update(due_at=database_now())
+
+    def skip_ahead(self):
+        """Let every timer and lease of the tenant run out, and have the sweeper look."""
+        self.let_timers_run_out()
+        self.sweep()
+
+    def sweep(self):
+        declare_leases_lost(NoGrace())
+        ring_for_due_runs()
 
     def drain_through_retries(self):
         self.drain()

@@ -39,7 +39,9 @@ class RefusalHandler(ExceptionHandler):
         if isinstance(exc, Invalid):
             return exceptions.ValidationError({exc.field: [exc.detail]}, code=exc.code)
         if isinstance(exc, Throttled):
-            return exceptions.Throttled(exc.seconds)
+            throttled = exceptions.Throttled(detail=exc.detail)
+            throttled.wait = exc.seconds  # type: ignore[attr-defined]
+            return throttled
         if isinstance(exc, Refusal):
             error = exceptions.APIException(exc.detail, exc.code)
             error.status_code = exc.status

@@ -79,7 +79,6 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
         except (DatabaseError, InterfaceError) as failed_commit:
             response = self.finalize_response(self.request, self.handle_exception(failed_commit))
         response["Cache-Control"] = "no-store"
-        response["X-Content-Type-Options"] = "nosniff"
         return response
 
     def enter(self, scope: AbstractContextManager[None]) -> None:

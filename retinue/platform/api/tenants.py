@@ -5,6 +5,7 @@ from django.conf import settings
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -15,6 +16,8 @@ from retinue.core.scope import current_tenant_id
 from retinue.platform import tenants
 from retinue.platform.api.members import Email
 from retinue.platform.models import Tenant
+
+_AWAITS_RELEASE = "The database was restored, and nothing is sent until the operator releases the tenant."
 
 
 class Network(serializers.CharField):
@@ -33,6 +36,12 @@ class OperatorTenantChangeSerializer(Shape):
     storage_quota_bytes = serializers.IntegerField(
         min_value=0, max_value=2**60, required=False, help_text="For every version of its files; 5 GiB by default."
     )
+    max_concurrent_runs = serializers.IntegerField(
+        min_value=1, max_value=10**6, required=False, help_text="That have a worker at once; 200 by default."
+    )
+    max_requests_per_minute = serializers.IntegerField(
+        min_value=1, max_value=10**9, required=False, help_text="Of all its keys together; 6,000 by default."
+    )
 
 
 class OperatorTenantSerializer(OperatorTenantChangeSerializer):
@@ -42,6 +51,7 @@ class OperatorTenantSerializer(OperatorTenantChangeSerializer):
         error_messages={"invalid": "Use up to 63 lower-case letters, digits or '-'."},
     )
     admin_email = Email(write_only=True)
+    awaits_release = serializers.BooleanField(read_only=True, help_text=_AWAITS_RELEASE)
     created_at = serializers.DateTimeField(read_only=True)
 
 
@@ -55,7 +65,7 @@ class NewTenantSerializer(OperatorTenantSerializer):
 class OperatorTenantView(RecordView[Tenant]):
     """The operator's view of tenants. It shows none of their data."""
 
-    roles = dict.fromkeys(["list", "retrieve", "create", "partial_update"], OPERATOR.roles)
+    roles = dict.fromkeys(["list", "retrieve", "create", "partial_update", "release"], OPERATOR.roles)
     secret_fields = ["admin_key", "invite_token"]
     queryset = Tenant.objects.filter(deleted_at=None)
     serializer_class = OperatorTenantSerializer
@@ -84,6 +94,13 @@ class OperatorTenantView(RecordView[Tenant]):
         changes = self.body(self.change_shape, patching=tenant)
         return self.reply(tenants.update_tenant(tenant.id, actor=self.actor, **changes))
 
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def release(self, request: Request, id: str) -> Response:
+        """After a restore, let it send again. Calls that were unsent at the backup may have been sent since."""
+        self.body(Shape)
+        return self.reply(tenants.release_tenant(self.get_object().id, actor=self.actor))
+
 
 class BudgetsSerializer(Bounds):
     """Dollars for the model, by the calendar in UTC. Null takes a budget away."""
@@ -108,6 +125,9 @@ class TenantSerializer(PausableShape):
     allowed_networks = serializers.ListField(child=serializers.CharField(), read_only=True)
     storage_quota_bytes = serializers.IntegerField(read_only=True)
     stored_bytes = serializers.IntegerField(read_only=True)
+    max_concurrent_runs = serializers.IntegerField(read_only=True)
+    max_requests_per_minute = serializers.IntegerField(read_only=True)
+    awaits_release = serializers.BooleanField(read_only=True, help_text=_AWAITS_RELEASE)
     created_at = serializers.DateTimeField(read_only=True)
 
 

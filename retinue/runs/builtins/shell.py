@@ -83,7 +83,7 @@ def _in_sandbox(job: Job, given: dict[str, _Given]) -> Outcome:
     if "\0" in job.arguments["command"]:
         raise Conflict("invalid", "Not run: a command cannot hold a NUL character.")
     try:
-        with _slot(job):
+        with _one_of(_slots(job.run.tenant_id), job), _one_of(_slots(None), job):
             return commands.run(
                 job.arguments["command"],
                 ((path, contents.read(one.content)) for path, one in given.items()),
@@ -105,19 +105,21 @@ def _limits(job: Job) -> Limits:
 
 
 @cache
-def _slots() -> threading.Semaphore:
-    return threading.Semaphore(settings.RETINUE_SANDBOX_SLOTS)
+def _slots(tenant_id: str | None) -> threading.Semaphore:
+    """A tenant's share, or with None the worker's whole."""
+    count = settings.RETINUE_SANDBOX_SLOTS
+    return threading.Semaphore(max(1, count * 4 // 5) if tenant_id else count)
 
 
 @contextmanager
-def _slot(job: Job) -> Iterator[None]:
-    while not _slots().acquire(timeout=1):
+def _one_of(slots: threading.Semaphore, job: Job) -> Iterator[None]:
+    while not slots.acquire(timeout=1):
         if job.abandoned():
             raise Conflict("run_ended", "Not run, since its run has ended.")
     try:
         yield
     finally:
-        _slots().release()
+        slots.release()
 
 
 def _ending_of(outcome: Outcome) -> str:

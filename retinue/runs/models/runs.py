@@ -42,6 +42,18 @@ CONCLUDED = models.Q(REAL, root=None, undoes=None) & (
 )
 
 
+# Its timer is set, and no worker is believed to have it.
+IN_LINE = models.Q(due_at__isnull=False) & (models.Q(is_leased=False) | models.Q(is_lease_lost=True))
+
+
+class Precedence(models.IntegerChoices):
+    """Among a tenant's runs, work that has begun goes ahead of its backlog."""
+
+    BEGUN = 0
+    NEW = 1
+    TRIAL = 2
+
+
 class RunRole(models.TextChoices):
     PLANNER = "planner"
     EVALUATOR = "evaluator"
@@ -174,17 +186,21 @@ class Run(TenantModel, TokenCounts):
     counted_bytes = models.PositiveBigIntegerField(default=0, help_text="The size of the last prompt.")
     counted_tokens = models.PositiveBigIntegerField(default=0, help_text="What it and its reply came to.")
 
+    traceparent = models.TextField(null=True, help_text="Of the span in which it was started.")
+
     # The run's one timer: from this time on, a worker should take it. Under a lease, it is the lease's end.
     due_at = models.DateTimeField(null=True)
-    announced_at = models.DateTimeField(null=True, help_text="When a message last said that it is due.")
+    precedence = models.SmallIntegerField(choices=Precedence, default=Precedence.NEW)
     is_leased = models.BooleanField(default=False)
+    is_lease_lost = models.BooleanField(default=False, help_text="So the sweeper says. Another worker may take over.")
     lease_number = models.PositiveIntegerField(default=0, help_text="The fence: only its holder may go on.")
     passes = models.PositiveIntegerField(default=0, help_text="Commits of the loop, to know one that went through.")
     takeovers = models.PositiveIntegerField(default=0, help_text="Since the run last got anything done.")
 
     class Meta:
         indexes = [
-            models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="runs_due"),
+            models.Index(fields=["tenant_id", "precedence", "due_at"], condition=IN_LINE, name="runs_in_line"),
+            models.Index(fields=["tenant_id"], condition=models.Q(is_leased=True), name="runs_leased"),
             models.Index(fields=["tenant_id", "status", "id"], name="runs_by_status"),
             models.Index(fields=["tenant_id", "held_by"], condition=models.Q(status="paused"), name="runs_paused"),
             models.Index(
@@ -239,6 +255,12 @@ class Run(TenantModel, TokenCounts):
     @property
     def agents(self) -> list[Agent]:
         return [self.agent, *self.lenders]
+
+    @property
+    def earned_precedence(self) -> Precedence:
+        if self.eval_run_id:
+            return Precedence.TRIAL
+        return Precedence.BEGUN if self.lease_number or self.root_id else Precedence.NEW
 
     @property
     def parent_id(self) -> str | None:

@@ -19,6 +19,7 @@ class DataFolder:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self._urls = self.path / "urls.json"
+        self._stamp, self._stamped_at = self.path / "stamp", self.path / "stamped-at"
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -36,6 +37,16 @@ class DataFolder:
         finally:
             self._urls.unlink(missing_ok=True)
             lock.release()
+
+    def is_copy(self) -> bool:
+        """Whether it was put back from a backup since `stamp`. No tool can carry a file's change time over."""
+        if not self._stamped_at.exists():
+            return False
+        return not self._stamp.exists() or self._stamped_at.read_text() != str(self._stamp.stat().st_ctime_ns)
+
+    def stamp(self) -> None:
+        self.write_private(self._stamp, secrets.token_hex(8))
+        self.write_private(self._stamped_at, str(self._stamp.stat().st_ctime_ns))
 
     def file_of(self, secret: str) -> Path:
         return self.path / f"{secret}.key"

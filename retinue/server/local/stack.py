@@ -38,12 +38,15 @@ def running_stack(data: Path, host: str, port: int, *, environment: Mapping[str,
         require_free(host, port)
         # Agents use their tenant's key, so the host's has no business in any child.
         env = {name: value for name, value in environment.items() if not name.startswith("ANTHROPIC_")}
+        env.setdefault("RETINUE_LOG_FORMAT", "text")  # A person reads them.
         has_own_database = bool(env.get("DATABASE_URL"))
         env |= _kept_in(folder, env) | _start_servers(folder, supervisor, env)
         _run_to_the_end("migrate", env)
         env.pop("RETINUE_OWNER_DATABASE_URL", None)
         if has_own_database or any(name.startswith("RETINUE_") for name in environment):
             _run_to_the_end("check", env)  # So that a bad setting is reported once, not by each child.
+        if not has_own_database:
+            _hold_if_restored(folder, env)
         url = str(httpx2.URL(scheme="http", host={"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port=port))
         env["RETINUE_PUBLIC_URL"] = env.get("RETINUE_PUBLIC_URL") or url
         supervisor.start(
@@ -65,6 +68,10 @@ def attached(data: Path) -> Iterator[None]:
             try:
                 stack.enter_context(folder.held())
                 urls = _start_servers(folder, stack.enter_context(Supervisor()), os.environ)
+                if folder.is_copy():
+                    env = {**os.environ, **urls, **_kept_in(folder, os.environ)}
+                    _run_to_the_end("migrate", env)
+                    _hold_if_restored(folder, env)
             except FolderInUse:
                 if not (urls := folder.published_urls() or {}):
                     raise
@@ -88,6 +95,12 @@ def _start_servers(folder: DataFolder, supervisor: Supervisor, env: Mapping[str,
         raise click.ClickException("Nothing answers at REDIS_URL. Correct it, or unset it for an embedded Valkey.")
     folder.publish_urls(urls)
     return urls
+
+
+def _hold_if_restored(folder: DataFolder, env: Mapping[str, str]) -> None:
+    if folder.is_copy():
+        _run_to_the_end("hold", env)
+    folder.stamp()
 
 
 def _run_to_the_end(command: str, env: Mapping[str, str]) -> None:

@@ -1,0 +1,46 @@
+"""Log lines that say whose work they are about."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import UTC, datetime
+
+_about: ContextVar[dict[str, object] | None] = ContextVar("about", default=None)
+
+
+@contextmanager
+def about(**facts: object) -> Iterator[dict[str, object]]:
+    """One request, or one worker's time with a run."""
+    token = _about.set(facts)
+    try:
+        yield facts
+    finally:
+        _about.reset(token)
+
+
+def note(**facts: object) -> None:
+    """Add to the work at hand. What it says already stands, since a run also reads and starts others."""
+    if (known := _about.get()) is not None:
+        known.update(facts | known)
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "message": record.getMessage(),
+            **(_about.get() or {}),
+        }
+        if record.exc_info:
+            line["exception"] = self.formatException(record.exc_info)
+        return json.dumps(line)
+
+
+class TextFormatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        ids = (f" {name}={value}" for name, value in (_about.get() or {}).items() if name.endswith("_id"))
+        return f"{self.formatTime(record)} {record.levelname} {record.name}: {record.message}{''.join(ids)}"

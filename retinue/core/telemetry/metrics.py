@@ -1,0 +1,96 @@
+"""Each process adds its counts to one hash in Redis, so that one scrape of any API process shows them all."""
+
+import json
+import threading
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
+
+from retinue.core import pubsub
+
+SEND_EVERY_SECONDS = 2
+BOUNDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, float("inf"))
+
+_HASH = "retinue:metrics"
+_SUM = -1  # Beside the numbers of the buckets.
+
+_unsent: defaultdict[tuple[str, tuple[str, ...], int], float] = defaultdict(float)
+_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Counter:
+    name: str
+    help: str
+    labels: tuple[str, ...]
+
+    def add(self, amount: float, *labels: str) -> None:
+        with _lock:
+            _unsent[self.name, labels, _SUM] += amount
+
+    def family(self, series: dict[tuple[str, ...], dict[int, float]]) -> Metric:
+        family = CounterMetricFamily(self.name, self.help, labels=self.labels)
+        for labels, values in series.items():
+            family.add_metric(labels, values[_SUM])
+        return family
+
+
+@dataclass(frozen=True)
+class Histogram:
+    name: str
+    help: str
+    labels: tuple[str, ...]
+
+    def observe(self, seconds: float, *labels: str) -> None:
+        with _lock:
+            _unsent[self.name, labels, _SUM] += seconds
+            _unsent[self.name, labels, bisect_left(BOUNDS, seconds)] += 1
+
+    def family(self, series: dict[tuple[str, ...], dict[int, float]]) -> Metric:
+        family = HistogramMetricFamily(self.name, self.help, labels=self.labels)
+        edges = [*map(str, map(float, BOUNDS[:-1])), "+Inf"]
+        for labels, values in series.items():
+            counts = accumulate(values.get(bucket, 0) for bucket in range(len(BOUNDS)))
+            family.add_metric(labels, list(zip(edges, counts, strict=True)), values[_SUM])
+        return family
+
+
+# No label takes a value that a tenant or a caller chooses, or they could make series without end.
+REQUESTS = Histogram("retinue_request_seconds", "Until the answer begins.", ("method", "route", "status"))
+WAITS = Histogram("retinue_run_wait_seconds", "From when a run is due until a worker has it.", ())
+MODEL_CALLS = Histogram("retinue_model_call_seconds", "Whole replies, and failures.", ("outcome",))
+TOOL_CALLS = Histogram("retinue_tool_call_seconds", "Each attempt.", ("outcome",))
+TOKENS = Counter("retinue_tokens", "As the providers count them.", ("kind",))
+
+
+def send() -> None:
+    """Counts that Redis does not take are dropped: it has then most likely lost the others too."""
+    with _lock:
+        taken = dict(_unsent)
+        _unsent.clear()
+    if taken:
+        additions = pubsub.redis_client().pipeline()
+        for field, amount in taken.items():
+            additions.hincrbyfloat(_HASH, json.dumps(field), amount)
+        pubsub.if_redis_answers(lambda _: additions.execute())
+
+
+def keep_sending() -> None:
+    def repeat() -> None:
+        while not threading.Event().wait(SEND_EVERY_SECONDS):
+            send()
+
+    threading.Thread(target=repeat, name="metrics", daemon=True).start()
+
+
+def of_all_processes() -> Iterator[Metric]:
+    send()
+    found: dict[str, dict[tuple[str, ...], dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
+    for field, amount in sorted((pubsub.if_redis_answers(lambda redis: redis.hgetall(_HASH)) or {}).items()):
+        name, labels, place = json.loads(field)
+        found[name][tuple(labels)][place] = float(amount)
+    return (metric.family(found[metric.name]) for metric in (REQUESTS, WAITS, MODEL_CALLS, TOOL_CALLS, TOKENS))

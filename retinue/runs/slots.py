@@ -1,0 +1,101 @@
+"""Shares one worker's threads among tenants. A message only says to look: the worker chooses whose run is next."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from retinue.core.outages import is_outage
+from retinue.runs import lanes, loop, observing, waking
+from retinue.runs.lanes import Lane
+from retinue.runs.leases import Lease
+from retinue.runs.models import Run
+
+logger = logging.getLogger(__name__)
+
+# On a full worker, a run that has had this long gives way to a tenant that has less.
+TURN_SECONDS = 2.0
+LOOK_FOR_OTHERS_EVERY = 0.2
+
+_TRIALS = "trials"
+
+
+def share_of(slots: int) -> int:
+    """The most that one tenant may hold."""
+    return max(1, slots * 4 // 5)
+
+
+class Slots:
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._held: Counter[str] = Counter()  # By tenant, with everyone's trials as one more.
+        self._counting = threading.Lock()
+        self._choosing = threading.Lock()
+        self._served_at: dict[str, float] = {}
+        self._looked_at = 0.0
+
+    def work(self, on_looking: Callable[[], None] = lambda: None) -> None:
+        """Drive runs in this thread until none may be taken."""
+        while True:
+            on_looking()
+            if not (taken := self._take_next()):
+                return
+            lane, lease = taken
+            with observing.driving(lease):
+                try:
+                    loop.drive(lease, partial(self._should_give_way, lane, time.monotonic()))
+                except Run.DoesNotExist:
+                    pass  # Its tenant has been removed.
+                except Exception:  # Its lease runs out, and a worker tries again.
+                    logger.exception("A step of %s failed", lease.run_id)
+                finally:
+                    self._count_in(lane, -1)
+
+    def _take_next(self) -> tuple[Lane, Lease] | None:
+        # One at a time, so that each choice knows of the last, and a worker that is short of CPU takes on less.
+        with self._choosing:
+            waiting = [] if loop.draining.is_set() else self._lanes_in_order()
+            for lane in waiting:
+                if lease := lanes.take_first(lane):
+                    self._served_at[lane.tenant_id] = time.monotonic()
+                    self._count_in(lane, 1)
+                    break
+            else:
+                return None
+        if sum(one.waiting for one in waiting) > 1:
+            waking.ring()
+        return lane, lease
+
+    def _lanes_in_order(self) -> list[Lane]:
+        def place(lane: Lane) -> tuple[float, ...]:
+            return lane.is_for_trials, lane.running, self._served_at.get(lane.tenant_id, 0), lane.precedence
+
+        return sorted(filter(self._has_room_for, lanes.open_lanes()), key=place)
+
+    def _has_room_for(self, lane: Lane) -> bool:
+        most = max(1, self._count // 5) if lane.is_for_trials else share_of(self._count)
+        return self._held[_holder_of(lane)] < most
+
+    def _count_in(self, lane: Lane, change: int) -> None:
+        with self._counting:
+            self._held[_holder_of(lane)] += change
+
+    def _should_give_way(self, own: Lane, since: float) -> bool:
+        with self._counting:
+            now = time.monotonic()
+            if self._held.total() < self._count or now < max(since + TURN_SECONDS, self._looked_at):
+                return False
+            self._looked_at, held = now + LOOK_FOR_OTHERS_EVERY, self._held[_holder_of(own)]
+        try:
+            others = [lane for lane in self._lanes_in_order() if not lane.is_for_trials]
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            return False
+        return any(own.is_for_trials or self._held[lane.tenant_id] < held for lane in others)
+
+
+def _holder_of(lane: Lane) -> str:
+    return _TRIALS if lane.is_for_trials else lane.tenant_id

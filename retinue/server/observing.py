@@ -1,0 +1,69 @@
+"""A request as the operator sees it: its id, its span, its time and its line in the log."""
+
+import logging
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from http import HTTPMethod
+from typing import Any
+
+from django.urls import ResolverMatch
+from opentelemetry.trace import SpanKind
+
+from retinue.core.ids import new_id
+from retinue.core.telemetry import logs, metrics, traces
+
+logger = logging.getLogger("retinue.requests")
+
+_ID_HEADER = b"x-request-id"
+_GAVE_UP = 499  # The caller left before the answer.
+
+
+@contextmanager
+def observed(scope: Any, send: Any) -> Iterator[Any]:
+    """Gives the `send` to answer with. Only the route is told, since a path or a query may hold a secret."""
+    headers, began = dict(scope["headers"]), time.monotonic()
+    method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "_OTHER"
+    given = headers.get(_ID_HEADER, b"")
+    request_id = given.decode() if re.fullmatch(rb"[\w.-]{1,64}", given) else new_id("req")
+    status, seconds = _GAVE_UP, 0.0
+
+    async def send_with_id(message: Any) -> None:
+        nonlocal status, seconds
+        if message["type"] == "http.response.start":
+            status, seconds = message["status"], time.monotonic() - began
+            message = {**message, "headers": [*message["headers"], (_ID_HEADER, request_id.encode())]}
+        await send(message)
+
+    with (
+        logs.about(request_id=request_id) as facts,
+        traces.span(method, {}, SpanKind.SERVER, parent=headers.get(b"traceparent", b"").decode("latin-1")) as span,
+    ):
+        if run := re.match("/(?:v1|console)/runs/(run_[0-9a-f]{32})", scope["path"]):
+            logs.note(run_id=run[1])
+        try:
+            yield send_with_id
+        finally:
+            route, seconds = str(facts.get("route", "other")), seconds or time.monotonic() - began
+            span.update_name(f"{method} {route}")
+            span.set_attributes({f"retinue.{name}": str(facts[name]) for name in facts if name.endswith("_id")})
+            span.set_attributes(
+                {"http.request.method": method, "http.route": route, "http.response.status_code": status}
+            )
+            if status >= 500:
+                traces.fail(span, str(status))
+            metrics.REQUESTS.observe(seconds, method, route, str(status))
+            logs.note(method=method, status=status, milliseconds=round(seconds * 1000, 1))
+            logger.info("%s %s %s", method, route, status)
+
+
+def note_route(match: ResolverMatch | None) -> None:
+    if match:
+        logs.note(route=_template_of(match.route))
+
+
+@cache
+def _template_of(pattern: str) -> str:
+    return "/" + re.sub(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>", r"{\1\2}", pattern).strip("^$")

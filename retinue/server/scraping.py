@@ -1,0 +1,76 @@
+"""/metrics, for the operator's Prometheus."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+
+from django.db import DatabaseError, InterfaceError
+from django.db.models import Count, Min
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.http import require_GET
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.registry import Collector
+
+from retinue.approvals.models import Approval
+from retinue.audit.models import Unsealed
+from retinue.core.api.errors import error_body
+from retinue.core.scope import database_now, system_scope
+from retinue.core.telemetry import metrics
+from retinue.notices.models import Delivery
+from retinue.platform.authentication import is_operator_key
+from retinue.platform.tenants import awaiting_release
+from retinue.runs.models import IN_LINE, CallStatus, Run, ToolCall
+from retinue.server import health
+
+
+@require_GET
+def serve(request: HttpRequest) -> HttpResponse:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if not (scheme.lower() == "bearer" and is_operator_key(token.strip())):
+        refusal = error_body("not_authenticated", "Send the operator's key, as `Authorization: Bearer KEY`.")
+        return JsonResponse(refusal, status=401, headers={"WWW-Authenticate": "Bearer"})
+    return HttpResponse(generate_latest(_Installation()), CONTENT_TYPE_PLAIN_0_0_4)
+
+
+class _Installation(Collector):
+    def collect(self) -> Iterator[Metric]:
+        parts = health.parts()
+        yield _by("part", "retinue_up", "As /readyz has it.", {name: int(is_up) for name, is_up in parts.items()})
+        state = []
+        if parts["database"]:
+            with suppress(DatabaseError, InterfaceError), system_scope():
+                state = list(_state())
+        yield from state
+        yield from metrics.of_all_processes()
+
+
+def _state() -> Iterator[Metric]:
+    """Each is read from a partial index, so finished work costs nothing."""
+    now = database_now()
+
+    def age(oldest: datetime | None) -> float:
+        return max(0, (now - (oldest or now)).total_seconds())
+
+    due = Run.objects.filter(IN_LINE, due_at__lte=now).values_list("tenant_id").annotate(Count("due_at"), Min("due_at"))
+    running = Run.objects.filter(is_leased=True).values_list("tenant_id").annotate(Count("tenant_id"))
+    yield _by("tenant", "retinue_runs_running", "That have a worker.", dict(running))
+    yield _by("tenant", "retinue_runs_due", "That wait for a worker.", {tenant: count for tenant, count, _ in due})
+    waits = {tenant: age(oldest) for tenant, _, oldest in due}
+    yield _by("tenant", "retinue_runs_due_seconds", "The longest of those waits.", waits)
+    unsealed = Unsealed.objects.aggregate(oldest=Min("created_at"))["oldest"]
+    yield GaugeMetricFamily("retinue_unsealed_seconds", "The age of the oldest event not sealed.", age(unsealed))
+    for name, help, rows in (
+        ("approvals_pending", "That wait for a reviewer.", Approval.objects.filter(status="pending")),
+        ("outcomes_unknown", "Writes in doubt.", ToolCall.objects.filter(status=CallStatus.OUTCOME_UNKNOWN)),
+        ("deliveries_due", "Webhooks and notices to send now.", Delivery.objects.filter(due_at__lte=now)),
+        ("tenants_held", "That await their release after a restore.", awaiting_release().filter(deleted_at=None)),
+    ):
+        yield GaugeMetricFamily(f"retinue_{name}", help, rows.count())
+
+
+def _by(label: str, name: str, help: str, values: dict[str, float]) -> Metric:
+    family = GaugeMetricFamily(name, help, labels=[label])
+    for key, value in values.items():
+        family.add_metric([key], value)
+    return family

@@ -1,0 +1,84 @@
+"""An installation as docs/deployment.md has it: servers of its own, and each process started by itself."""
+
+import os
+import subprocess
+from contextlib import contextmanager, suppress
+from urllib.parse import urlsplit
+
+import httpx2
+
+from retinue.server.local import embedded
+from retinue.server.local.binaries import server_binaries
+from retinue.server.local.folder import DataFolder
+from retinue.server.local.processes import Child, Supervisor, stop_together
+from retinue.server.local.stack import RETINUE
+from retinue.server.ports import free_port
+
+
+class Installation:
+    def __init__(self, folder, supervisor, program):
+        self.folder, self.supervisor, self.program = folder, supervisor, program
+        self.log = folder.path / "retinue.log"
+        self.log.touch()
+        self.env = embedded.start_postgres(folder, supervisor) | embedded.start_valkey(folder, supervisor)
+        self.env |= {"RETINUE_SECRET_KEY": folder.secret("secret"), "RETINUE_OPERATOR_KEY": folder.secret("operator")}
+        self.env |= {"RETINUE_FILE_STORAGE": str(folder.path / "files"), "RETINUE_EMBEDDING_MODEL": "none"}
+        self._owner = {"RETINUE_OWNER_DATABASE_URL": self.env.pop("RETINUE_OWNER_DATABASE_URL")}
+        port = urlsplit(self.env["DATABASE_URL"]).port
+        self._superuser = f"postgresql://postgres:{folder.secret('postgres')}@127.0.0.1:{port}"
+
+    def migrate(self):
+        subprocess.run([*self.program, "migrate"], env=self._with(self._owner), check=True)
+
+    def run(self, *arguments):
+        """The output of one of Retinue's commands."""
+        command = [*self.program, *arguments]
+        return subprocess.run(command, env=self._with({}), stdout=subprocess.PIPE, text=True, check=True).stdout
+
+    def stop_processes(self):
+        ours = [child for child in self.supervisor.children if child.name in ("api", "worker", "sweeper")]
+        stop_together(ours)
+        self.supervisor.children = [child for child in self.supervisor.children if child not in ours]
+
+    def start(self, name, *arguments):
+        """Nothing starts it again when it dies."""
+        child = Child(name, [*self.program, name, *arguments], {"env": self._with({})}, self.log)
+        self.supervisor.start(child)
+        return child.process
+
+    def start_api(self):
+        port = free_port()
+        self.start("api", "--port", str(port))
+        return f"http://127.0.0.1:{port}"
+
+    def wait_for(self, url):
+        def answers():
+            with suppress(httpx2.TransportError):
+                return httpx2.get(url, trust_env=False).is_success
+            return False
+
+        self.supervisor.wait_until(answers, url)
+
+    def as_superuser(self, program, *arguments, input=None, database="retinue"):
+        """The output of one of PostgreSQL's programs."""
+        command = [server_binaries() / program, *arguments, "--dbname", f"{self._superuser}/{database}"]
+        return subprocess.run(command, input=input, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+
+    def errors(self):
+        return [line for line in self.log.read_text().splitlines() if '"ERROR"' in line or "Traceback" in line]
+
+    def _with(self, more):
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("RETINUE_", "PG"))}
+        return inherited | self.env | more
+
+
+@contextmanager
+def installation(path, program=RETINUE):
+    folder = DataFolder(path)
+    with folder.held(), Supervisor() as supervisor:
+        site = Installation(folder, supervisor, program)
+        try:
+            yield site
+        except BaseException:
+            print(site.log.read_text())
+            raise

@@ -1,0 +1,157 @@
+"""Limits for each tenant, and whose run a worker takes next."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+
+from retinue.core.scope import tenant_scope
+from retinue.evals.running import advance_eval_runs
+from retinue.runs import lanes, leases, loop, slots
+from retinue.runs.models import Run
+from retinue.runs.slots import Slots
+from retinue.server.demo.standin import Answer, calls
+from tests.support.cast import Caller
+from tests.support.console import signed_in
+from tests.support.standins import finishes
+from tests.support.waiting import eventually
+
+
+@pytest.fixture(autouse=True)
+def only_these_tenants(acme, globex, monkeypatch):
+    every_lane = lanes.open_lanes
+    monkeypatch.setattr(
+        lanes, "open_lanes", lambda: [one for one in every_lane() if one.tenant_id in (acme.id, globex.id)]
+    )
+
+
+@pytest.fixture
+def asked(acme, globex, model, service):
+    """The input of each run that asks the model. One that starts with a number makes so many calls."""
+    inputs = []
+
+    def script(body):
+        inputs.append(input := body["messages"][0]["content"][0]["text"])
+        done = sum(message["role"] == "assistant" for message in body["messages"])
+        return Answer([calls("act", step=done) if input[0].isdigit() and done < int(input[0]) else finishes()])
+
+    model.script = script
+    for company in (acme, globex):
+        company.agent(company.tool(service.url))
+    return inputs
+
+
+@contextmanager
+def working(count):
+    """Gives a function that wakes every free thread of one worker."""
+    worker, woken = Slots(count), []
+    with ThreadPoolExecutor(count) as threads:
+        yield lambda: woken.extend(threads.submit(worker.work) for _ in range(count))
+    for thread in woken:
+        thread.result()
+
+
+def test_another_tenants_run_goes_ahead_of_a_backlog(acme, globex, asked):
+    for number in range(6):
+        acme.start(f"backlog {number}")
+    globex.start("other")
+    Slots(1).work()
+    assert asked.index("other") <= 1
+    assert [input for input in asked if input != "other"] == [f"backlog {number}" for number in range(6)]
+
+
+def test_an_approved_run_goes_ahead_of_its_own_tenants_backlog(acme, asked, worker):
+    acme.founder.post("/policies", name="review", gate="review", tool="act")
+    acme.start("1 approved")
+    worker.drain()
+    acme.start("backlog")
+    acme.reviewer.approves(*acme.reviewer.inbox())
+    Slots(1).work()
+    assert asked == ["1 approved", "1 approved", "backlog"]
+
+
+def test_a_slow_tool_cannot_take_every_slot(acme, globex, asked, service):
+    release, slow = service.hold(), [acme.start("1 slow") for _ in range(7)]
+    with working(5) as wake:
+        wake()
+        eventually(lambda: len(service.received) == 4)
+        other = globex.start("other")
+        wake()
+        assert other.state(wait=60) == ("completed", None)
+        assert sorted(run["status"] for run in slow) == ["queued"] * 3 + ["running"] * 4
+        release.set()
+    assert {run["status"] for run in slow} == {"completed"}
+
+
+def test_on_a_full_worker_a_long_run_gives_way_and_loses_nothing(acme, globex, asked, service, monkeypatch):
+    monkeypatch.setattr(slots, "TURN_SECONDS", 0)
+    monkeypatch.setattr(slots, "LOOK_FOR_OTHERS_EVERY", 0)
+    release, long = service.hold(), acme.start("4 long")
+    with working(1) as wake:
+        wake()
+        eventually(lambda: service.received)
+        globex.start("other")
+        release.set()
+    assert asked == ["4 long", "4 long", "other", "4 long", "4 long", "4 long"]
+    assert (long["status"], [request.json()["step"] for request in service.received]) == ("completed", [0, 1, 2, 3])
+
+
+def test_trials_wait_for_every_live_run(acme, globex, asked):
+    acme.founder.post("/eval-sets", name="set", agent="support")
+    acme.founder.post("/eval-sets/set/cases", name="case", input="trial")
+    acme.founder.post("/eval-runs", eval_set="set", trials=2)
+    advance_eval_runs()
+    acme.start("live")
+    globex.start("live")
+    Slots(1).work()
+    assert asked == ["live", "live", "trial", "trial"]
+
+
+def test_the_limit_on_concurrent_runs_holds_across_workers(operator, acme, asked):
+    operator.patch(f"/tenants/{acme.id}", max_concurrent_runs=2)
+    runs = [acme.start("run") for _ in range(6)]
+    [lane], together = lanes.open_lanes(), threading.Barrier(6)
+
+    def take(_):
+        together.wait()
+        return lanes.take_first(lane)
+
+    with ThreadPoolExecutor(6) as threads:
+        taken = [lease for lease in threads.map(take, range(6)) if lease]
+    taken += filter(None, (lanes.take_first(lane) for _ in range(6)))  # For any that gave up on the lock.
+    assert (len(taken), lanes.open_lanes()) == (2, [])
+    for lease in taken:
+        loop.drive(lease)
+    Slots(1).work()
+    assert {run["status"] for run in runs} == {"completed"}
+
+
+def test_a_run_that_cannot_be_taken_does_not_block_its_lane(acme, asked, monkeypatch):
+    broken, take = acme.start("broken"), leases.take
+    monkeypatch.setattr(leases, "take", lambda run: 1 / 0 if run.id == broken.id else take(run))
+    acme.start("next")
+    Slots(1).work()
+    Slots(1).work()
+    assert (asked, broken["status"]) == (["next"], "queued")
+    with tenant_scope(acme.id):
+        assert Run.objects.get(pk=broken.id).due_at
+
+
+def test_requests_are_limited_for_each_tenant(operator, acme, globex, monkeypatch):
+    visitor = signed_in(acme, "admin")
+    monkeypatch.setattr("retinue.platform.request_limit.now", lambda: 45)
+    operator.patch(f"/tenants/{acme.id}", max_requests_per_minute=3)
+    stranger = Caller(acme.url, acme.founder.key[:-4] + "AAAA")
+    assert {stranger.send("GET", "/me").status_code for _ in range(5)} == {401}
+
+    answers = [acme.founder.send("GET", "/me") for _ in range(4)]
+    assert [answer.status_code for answer in answers] == [200, 200, 200, 429]
+    assert answers[-1].headers["Retry-After"] == "15"
+    assert "3 requests a minute" in answers[-1].json()["errors"][0]["detail"]
+    assert globex.founder.send("GET", "/me").status_code == 200
+    assert visitor.open("/runs").status == 200
+
+    monkeypatch.setattr("retinue.platform.request_limit.now", lambda: 60)
+    assert acme.founder.get("/tenant")["max_requests_per_minute"] == 3
+    assert acme.founder.refused("PATCH", "/tenant", max_requests_per_minute=9)["status"] == 400
