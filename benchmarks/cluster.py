@@ -6,12 +6,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import psutil
+import psycopg
 
 from benchmarks.client import Client
 from retinue.server.local import embedded
@@ -27,7 +29,17 @@ UNFENCED_WORKER = [sys.executable, "-P", str(Path(__file__).with_name("unfenced_
 class Cluster:
     operator: Client
     redis_url: str
+    superuser_url: str
     supervisor: Supervisor
+
+    def database(self) -> psycopg.Connection[Any]:
+        return psycopg.connect(self.superuser_url, autocommit=True)
+
+    def process(self, name: str) -> psutil.Process:
+        return psutil.Process(self.named(name)[0].process.pid)
+
+    def wait_for(self, is_so: Callable[[], object], what: str, seconds: float = 900) -> None:
+        self.supervisor.wait_until(lambda: bool(is_so()), what, seconds)
 
     def named(self, name: str) -> list[Child]:
         """`api`, `worker`, `sweeper`, `PostgreSQL` or `Valkey`."""
@@ -53,10 +65,10 @@ def send_signal(processes: list[psutil.Process], number: signal.Signals) -> None
 
 
 @contextmanager
-def running_cluster(*, workers: int, log: Path | None, fenced: bool = True) -> Iterator[Cluster]:
-    """With default settings, whatever the shell's are."""
-    ours = ("ANTHROPIC_", "RETINUE_", "DATABASE_URL", "REDIS_URL")
-    env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+def running_cluster(*, workers: int, log: Path | None, fenced: bool = True, **settings: str) -> Iterator[Cluster]:
+    """With default settings but for those given, whatever the shell's are."""
+    ours = ("ANTHROPIC_", "RETINUE_", "DATABASE_URL", "REDIS_URL", "OTEL_")
+    env = {name: value for name, value in os.environ.items() if not name.startswith(ours)} | settings
     with tempfile.TemporaryDirectory(prefix="retinue-benchmark-") as path:
         folder = DataFolder(Path(path))
         with folder.held(), Supervisor() as supervisor:
@@ -72,4 +84,5 @@ def running_cluster(*, workers: int, log: Path | None, fenced: bool = True) -> I
             )
             operator = Client(f"http://127.0.0.1:{port}", env["RETINUE_OPERATOR_KEY"])
             supervisor.wait_until(operator.is_ready, "Retinue")
-            yield Cluster(operator, env["REDIS_URL"], supervisor)
+            superuser = f"postgresql://postgres:{folder.secret('postgres')}@{env['DATABASE_URL'].partition('@')[2]}"
+            yield Cluster(operator, env["REDIS_URL"], superuser, supervisor)

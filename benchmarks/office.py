@@ -65,10 +65,9 @@ class Office:
     reviewers: list[Client]
 
 
-def open_office(operator: Client, bank: Bank, model: StandInModel) -> Office:
-    tenant = operator.post(
-        "/tenants", name="Office", slug="office", admin_email="admin@example.com", allowed_networks=["127.0.0.1/32"]
-    )
+def open_office(operator: Client, bank: Bank, model: StandInModel, slug: str = "office", **limits: int) -> Office:
+    terms = {"name": "Office", "slug": slug, "admin_email": "admin@example.com", **limits}
+    tenant = operator.post("/tenants", **terms, allowed_networks=["127.0.0.1/32"])
     admin = Client(operator.url, tenant["admin_key"])
     admin.post("/credentials", name="model", value=model.key)
     admin.post("/model-providers", name="model", credential="model", base_url=model.url)
@@ -100,3 +99,17 @@ def open_office(operator: Client, bank: Bank, model: StandInModel) -> Office:
     invited = [admin.post("/members", kind="person", email=f"r{n}@example.com", roles=["reviewer"]) for n in (1, 2)]
     keys = [admin.post("/invites/accept", token=member["invite_token"])["api_key"] for member in invited]
     return Office(admin, [Client(operator.url, key) for key in keys])
+
+
+def waiting_run(office: Office) -> str:
+    """With the Clerk as its model, it waits for its payment to be approved."""
+    run_id = office.admin.post("/runs", agent="clerk", input="T-1")["id"]
+    office.admin.send("GET", f"/runs/{run_id}", params={"wait": 60})
+    return str(run_id)
+
+
+def ended_run(office: Office) -> str:
+    run_id = waiting_run(office)
+    office.reviewers[0].post(f"/approvals/{office.admin.list('/approvals', run=run_id)[0]['id']}/approve")
+    office.admin.send("GET", f"/runs/{run_id}", params={"wait": 60})
+    return run_id

@@ -1,6 +1,7 @@
-"""The cost of a step beside other frameworks: `python -m benchmarks.peers HARNESS PYTHON [OPTIONS OF run.py]`.
+"""The cost of a step beside other frameworks: `python -m benchmarks.peers HARNESS PYTHON SUITE [OPTIONS]`.
 
 HARNESS is the peer benchmark's folder, and PYTHON an interpreter that has its requirements.
+SUITE is one of those of its run.py, or `throughput`.
 """
 
 import os
@@ -34,11 +35,13 @@ def main(harness: Path, python: str, options: tuple[str, ...]) -> None:
                 embedded.start_valkey(folder, supervisor)["REDIS_URL"],
             ]
             env = {name: value for name, value in os.environ.items() if not name.startswith("RETINUE_")}
+            ours = Path(__file__).with_name("peer")
             env |= {
-                "PYTHONPATH": str(Path(__file__).with_name("peer")),
+                "PYTHONPATH": f"{ours}:{harness.resolve()}",
                 "BENCH_RETINUE": str(Path(sys.executable).with_name("retinue")),
             }
-            sys.exit(subprocess.run([python, harness / "run.py", *options, *servers], env=env).returncode)
+            script = [ours / "throughput.py"] if options[0] == "throughput" else [harness / "run.py", *options]
+            sys.exit(subprocess.run([python, *map(str, script), *servers], env=env).returncode)
 
 
 def _start_postgres(folder: DataFolder, supervisor: Supervisor) -> str:

@@ -189,7 +189,7 @@ def test_the_stream_resumes_from_any_event(acme, support, model, worker, monkeyp
 
 
 def test_the_stream_misses_nothing_when_every_signal_is_lost(acme, support, worker, monkeypatch):
-    monkeypatch.setattr("retinue.runs.api.live.HEARTBEAT_SECONDS", 0.1)
+    monkeypatch.setattr("retinue.runs.api.lookout.LOOK_EVERY_SECONDS", 0.1)
     monkeypatch.setattr(pubsub, "publish", lambda *signal: None)
     run = acme.start()
     with acme.auditor.stream(run) as stream:
@@ -211,7 +211,7 @@ def test_open_streams_hold_no_connection_and_no_thread(acme, support, worker):
 
 @pytest.mark.parametrize("removed", ["key", "member"])
 def test_a_removal_closes_an_open_stream(acme, support, monkeypatch, removed):
-    monkeypatch.setattr("retinue.runs.api.live.HEARTBEAT_SECONDS", 600)
+    monkeypatch.setattr("retinue.runs.api.lookout.LOOK_EVERY_SECONDS", 600)
     run, reader = acme.start(), acme.auditor
     path = f"/members/{reader.id}" if removed == "member" else f"/api-keys/{reader.list('/api-keys')[0]['id']}"
     with reader.stream(run) as stream:

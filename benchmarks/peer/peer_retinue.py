@@ -18,7 +18,7 @@ ARGUMENTS = {"run": {"type": "string"}, "step": {"type": "integer"}, "risky": {"
 class Impl:
     def __init__(self, variant: str) -> None:
         retinue, port, operator_key = os.environ["BENCH_RETINUE"], os.environ["BENCH_PORT"], secrets.token_hex(16)
-        env = os.environ | {
+        self.env = env = os.environ | {
             "DATABASE_URL": _ordinary_role_in(os.environ["BENCH_PG"]),
             "REDIS_URL": os.environ["BENCH_REDIS"],
             "RETINUE_SECRET_KEY": secrets.token_hex(16),
@@ -35,6 +35,9 @@ class Impl:
 
     def pids(self) -> list[int]:
         return [process.pid for process in self.processes]
+
+    def add_worker(self) -> None:
+        self.processes.append(subprocess.Popen(self.processes[1].args, env=self.env))
 
     def start(self, job: Any) -> str | None:
         return self._once_settled(self._post("/runs", agent="agent", input=job.prompt)["id"])

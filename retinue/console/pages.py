@@ -8,7 +8,6 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 from django.contrib.messages.middleware import MessageMiddleware
-from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.shortcuts import render as render_template
@@ -23,7 +22,7 @@ from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
 from retinue.core.telemetry import logs
 from retinue.platform import request_limit, tokens
-from retinue.platform.authentication import actor_of_key
+from retinue.platform.authentication import actor_of_token
 from retinue.platform.models import Member, Tenant
 from retinue.platform.tenants import current_tenant
 
@@ -135,7 +134,7 @@ def _recognise(request: Request) -> bool:
     if not (tenant_id := tokens.tenant_named_by(token, tokens.SESSION)):
         return False
     with tenant_scope(tenant_id):
-        if (actor := actor_of_key(Q(token_digest=tokens.digest_of(token)))) is None:
+        if (actor := actor_of_token(token)) is None:
             return False
         request.member, request.tenant = Member.objects.get(pk=actor.id), current_tenant()
         request.awaits_release = request.tenant.awaits_release

@@ -52,8 +52,9 @@ def if_redis_answers(use: Callable[[redis.Redis], _Answer]) -> _Answer | None:
         return None
 
 
-def publish(topic: str, signal: Signal = None) -> None:
-    if_redis_answers(lambda client: client.publish(_PREFIX + topic, jsontext.encode(signal)))
+def publish(topic: str, signal: Signal = None) -> bool:
+    """Whether anyone listens."""
+    return bool(if_redis_answers(lambda client: client.publish(_PREFIX + topic, jsontext.encode(signal))))
 
 
 def wake_after_commit(topic: str) -> None:

@@ -3,7 +3,6 @@ from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Q
 from django.utils.crypto import constant_time_compare
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
@@ -11,8 +10,9 @@ from rest_framework.request import Request
 
 from retinue.core.actors import OPERATOR, Actor
 from retinue.core.api.permissions import NO_ROLE_DECLARED
-from retinue.core.compiled import by_id
+from retinue.core.compiled import Compiled, by_id
 from retinue.core.errors import Forbidden, Invalid
+from retinue.core.fields import IdField
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.core.telemetry import logs
@@ -22,11 +22,22 @@ from retinue.platform.models import ApiKey, Invite, Tenant
 INVITEE = "invitee"
 
 
-def actor_of_key(which: Q) -> Actor | None:
-    """Read afresh for every request, so that a removal or a change of role counts at once."""
-    usable = Q(LIVE, member__archived_at=None) & (Q(expires_at=None) | Q(expires_at__gt=database_now()))
-    key = ApiKey.objects.filter(which, usable).select_related("member").first()
-    if key is None:
+# Read afresh for every request, so that a removal or a change of role counts at once.
+_LIVE_KEYS = ApiKey.objects.filter(LIVE, member__archived_at=None).select_related("member")
+_BY_ID = Compiled(lambda key_id: _LIVE_KEYS.filter(pk=key_id), IdField("key"))
+_BY_DIGEST = Compiled(lambda digest: _LIVE_KEYS.filter(token_digest=digest), ApiKey._meta.get_field("token_digest"))
+
+
+def actor_of_key(key_id: str | None) -> Actor | None:
+    return _actor_of(_BY_ID.first(key_id))
+
+
+def actor_of_token(token: str) -> Actor | None:
+    return _actor_of(_BY_DIGEST.first(tokens.digest_of(token)))
+
+
+def _actor_of(key: ApiKey | None) -> Actor | None:
+    if key is None or (key.expires_at and key.expires_at <= database_now()):
         return None
     member = key.member
     return replace(
@@ -65,7 +76,7 @@ class KeyAuthentication(BaseAuthentication):
             raise AuthenticationFailed("This is an invite token. POST /v1/invites/accept turns it into a key.")
         if tenant_id := tokens.tenant_named_by(token, tokens.API_KEY):
             _enter(request, tenant_scope(tenant_id))
-            if actor := actor_of_key(Q(token_digest=tokens.digest_of(token))):
+            if actor := actor_of_token(token):
                 logs.note(tenant_id=tenant_id)
                 request_limit.count(tenant_id, by_id(Tenant).get(tenant_id).max_requests_per_minute)
                 return None, actor

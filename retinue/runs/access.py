@@ -4,12 +4,13 @@ from datetime import datetime
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
+from retinue.core import pubsub
 from retinue.core.actors import Actor
 from retinue.core.compiled import Compiled
 from retinue.core.errors import Conflict
 from retinue.core.fields import IdField
 from retinue.core.telemetry import logs
-from retinue.runs.models import CallStatus, Run, ToolCall
+from retinue.runs.models import ACTIVE, CallStatus, Run, ToolCall
 
 _LOCKED = Compiled(
     lambda run_id: Run.objects.select_for_update(no_key=True).defer("input", "metadata").filter(pk=run_id),
@@ -48,3 +49,10 @@ def locked_run(run_id: str) -> Iterator[Run]:
     yield run
     changed = [name for name, value in before.items() if vars(run)[name] is not value]
     run.save(update_fields=changed)
+    if "status" in changed and run.status not in ACTIVE:
+        pubsub.wake_after_commit(topic_of_stops(run_id))
+
+
+def topic_of_stops(run_id: str) -> str:
+    """For those who only wait for the run to stop. Its id alone is the topic of all that it does."""
+    return f"{run_id}:stops"

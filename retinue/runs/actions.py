@@ -1,5 +1,7 @@
 """Asking the model, and sending calls. Each is performed with no transaction, then recorded in one."""
 
+import math
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, field
@@ -20,6 +22,8 @@ from retinue.runs.models import Run, RunStatus, Spend
 from retinue.runs.transcript import Conversation
 from retinue.workspace.contents import StorageFailed
 
+LOOK_FOR_LISTENERS_EVERY = 0.2
+
 
 @dataclass
 class AskModel:
@@ -36,9 +40,14 @@ class AskModel:
         self.answer = observing.model_call(lease.run_id, self.spend, partial(self._ask, lease))
 
     def _ask(self, lease: Lease) -> Reply | ModelError:
+        silent_until = math.inf if self.is_for_hand_off else 0.0
+
         def show(text: str) -> None:
-            if not self.is_for_hand_off:
-                pubsub.publish(lease.run_id, {"step": self.step, "text": jsontext.clean_text(text)})
+            nonlocal silent_until
+            if time.monotonic() < silent_until:
+                return
+            if not pubsub.publish(lease.run_id, {"step": self.step, "text": jsontext.clean_text(text)}):
+                silent_until = time.monotonic() + LOOK_FOR_LISTENERS_EVERY
 
         try:
             request = self.conversation.request(self.spend.model, self.spend.output_tokens)

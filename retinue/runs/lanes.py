@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from retinue.core.compiled import Compiled
 from retinue.core.ids import hex_of
-from retinue.core.locks import Busy, briefly, lock_name
+from retinue.core.locks import Busy, briefly, lock_name, try_lock_name
 from retinue.core.outages import is_outage
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.runs import leases
@@ -100,8 +100,9 @@ def take_first(lane: Lane) -> leases.Lease | None:
 
 
 def _has_room(lane: Lane) -> bool:
-    with briefly():
-        lock_name(f"lanes of {lane.tenant_id}")
+    if not try_lock_name(name := f"lanes of {lane.tenant_id}"):
+        with briefly():
+            lock_name(name)
     with connection.cursor() as cursor:
         cursor.execute(_RUNNING.format(tenant="%s", precedence="%s"), [hex_of(lane.tenant_id), lane.precedence])
         return bool(cursor.fetchone()[0] < lane.limit)

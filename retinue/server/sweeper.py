@@ -1,81 +1,75 @@
-"""Every timer lives in PostgreSQL, and this process watches them. It needs no worker, and many may run."""
+"""Watches the timers in PostgreSQL. Any number of sweepers may run, and none depends on a worker."""
 
 import logging
+import math
 import signal
 import threading
-from collections.abc import Callable
+import time
 from concurrent.futures import ThreadPoolExecutor
 
-from retinue.approvals.escalation import escalate_overdue
-from retinue.approvals.queue import expire_overdue
-from retinue.audit.sealer import seal_everything
-from retinue.core.api.idempotency import forget_expired_answers
+import psycopg
+
 from retinue.core.outages import is_outage
-from retinue.evals.rollouts import roll_back_the_worse
-from retinue.evals.running import advance_eval_runs
-from retinue.notices.courier import Courier
-from retinue.notices.outbox import forget_old_deliveries
-from retinue.records.erasure import erase_past_retention
-from retinue.records.tenant_deletion import remove_deleted_tenants
-from retinue.runs import missing_access, pausing
-from retinue.runs.messages import expire_questions
-from retinue.runs.schedules import fire_due_schedules
-from retinue.runs.sweeping import LeaseGrace, declare_leases_lost, ring_for_due_runs
-from retinue.runs.waking import ring, wake_waiting_ancestors
+from retinue.core.scope import SystemLine, system_scope
+from retinue.runs.sweeping import LeaseGrace
 from retinue.server import restoring
-from retinue.workspace import indexing
+from retinue.server.jobs import Job, all_jobs
 
 logger = logging.getLogger(__name__)
 
+LOOK_EVERY_SECONDS = 0.25
+
 
 class Sweeper:
-    """Each job has a thread, so that a long one delays no takeover."""
+    """One statement says which jobs have work. Each then gets a thread, so that a long one delays no takeover."""
 
     def __init__(self) -> None:
         self.stop = threading.Event()
-        self._grace = LeaseGrace()
+        self._grace, self._line = LeaseGrace(), SystemLine()
+        self._rests_until = dict.fromkeys(all_jobs(self._grace, self.stop), 0.0)
+        with system_scope():
+            self._counts = {
+                job: job.rows.values("pk").query.sql_with_params() for job in self._rests_until if job.rows is not None
+            }
 
     def run(self) -> None:
-        seconds_between: dict[Callable[[], None], float] = {
-            self._wake_workers: 0.5,
-            pausing.release: 1,
-            missing_access.resume_granted: 1,
-            expire_overdue: 1,
-            escalate_overdue: 1,
-            seal_everything: 0.5,
-            Courier(self.stop).start_due_lanes: 0.5,
-            ring: 3,  # So that readiness can tell whether workers listen.
-            remove_deleted_tenants: 3,
-            expire_questions: 1,
-            wake_waiting_ancestors: 1,
-            advance_eval_runs: 0.25,
-            roll_back_the_worse: 2,
-            fire_due_schedules: 1,
-            indexing.check_contents: 1,
-            indexing.embed_passages: 1,
-            indexing.forget_other_embeddings: 600,
-            erase_past_retention: 60,
-            forget_old_deliveries: 600,
-            forget_expired_answers: 600,
-        }
-        with ThreadPoolExecutor(len(seconds_between)) as threads:
-            list(threads.map(self._repeat, seconds_between, seconds_between.values()))
+        with ThreadPoolExecutor(len(self._rests_until)) as threads:
+            while not self.stop.is_set():
+                try:
+                    for job in self.jobs_with_work():
+                        self._rests_until[job] = math.inf
+                        threads.submit(self._do, job)
+                except psycopg.Error as error:
+                    self._note_outage(error)
+                    self.stop.wait(1)
+                self.stop.wait(LOOK_EVERY_SECONDS)
 
-    def _repeat(self, job: Callable[[], None], seconds: float) -> None:
-        while not self.stop.is_set():
-            try:
-                job()
-            except Exception as error:
-                if is_outage(error):
-                    self._grace.note_outage()
-                    logger.warning("The database is away: %s", error)
-                else:
-                    logger.exception("A sweep failed")
-            self.stop.wait(seconds)
+    def jobs_with_work(self) -> list[Job]:
+        rested = [job for job, until in self._rests_until.items() if until <= time.monotonic()]
+        asked = [job for job in rested if job in self._counts]
+        # Counted, since for EXISTS the planner may prefer the whole table to a partial index.
+        columns = ["clock_timestamp()", *(f"(SELECT count(*) FROM ({self._counts[job][0]}) rows)" for job in asked)]
+        parameters = [parameter for job in asked for parameter in self._counts[job][1]]
+        [(now, *counts)] = self._line.fetch(f"SELECT {', '.join(columns)}", parameters)
+        self._grace.is_over(now)  # It has to see that the database has stayed up.
+        for job in (job for job, count in zip(asked, counts, strict=True) if not count):
+            rested.remove(job)
+            self._rests_until[job] = time.monotonic() + job.rest_seconds - LOOK_EVERY_SECONDS
+        return rested
 
-    def _wake_workers(self) -> None:
-        declare_leases_lost(self._grace)
-        ring_for_due_runs()
+    def _do(self, job: Job) -> None:
+        try:
+            job.do()
+        except Exception as error:
+            if is_outage(error):
+                self._note_outage(error)
+            else:
+                logger.exception("A sweep failed")
+        self._rests_until[job] = time.monotonic() + job.rest_seconds
+
+    def _note_outage(self, error: Exception) -> None:
+        self._grace.note_outage()
+        logger.warning("The database is away: %s", error)
 
 
 def sweep_until_stopped() -> None:

@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import socket
@@ -47,6 +48,7 @@ def work() -> None:
     signals.setup_logging.connect(_keep_our_logging)
     warnings.filterwarnings("ignore", category=SecurityWarning)  # About root and pickle; messages are JSON.
     warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)  # About late acknowledgement, unused here.
+    gc.freeze()  # What was imported stays, and need not be looked through again.
     app.worker_main(
         [
             *("--quiet", "worker", "--pool=threads", f"--concurrency={settings.RETINUE_WORKER_THREADS}"),

@@ -137,7 +137,7 @@ def test_a_large_refund_from_notice_to_verified_record(serving, mail, model, ser
     run = start(acme)
     [notice] = eventually(lambda: [message for recipients, message in mail.messages if recipients == addresses])
     assert 'Affects: customer "C-1", order "A-17", cents 60000' in notice.get_content()
-    assert f"{serving.url}/v1/approvals/" in notice.get_content()
+    assert f"{serving.url}/console/inbox/apr_" in notice.get_content()
     for person in finance:
         assert shop.requests() == []
         person.approves(*person.inbox())

@@ -246,7 +246,7 @@ class ApprovalView(RecordView[Approval]):
         return Response({"results": results})
 
     def _act(self, service: Callable[..., None], shape: type[OnBehalfSerializer]) -> Response:
-        service(self.get_object(), **self._as_person(shape))
+        service(self.among(access.approvals_visible_to(self.actor)), **self._as_person(shape))
         return self.reply(self.get_object())
 
     def _as_person(self, shape: type[OnBehalfSerializer]) -> dict[str, Any]:

@@ -113,7 +113,10 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
         return exc.response if isinstance(exc, _AlreadyAnswered) else super().handle_exception(exc)
 
     def get_object(self) -> _Row:
-        rows = self.get_queryset()
+        return self.among(self.get_queryset())
+
+    def among(self, rows: models.QuerySet[_Row]) -> _Row:
+        """The one that the path names."""
         if (found := self.matching(rows, self.kwargs["id"]).first()) is None:
             raise NotFound(rows.model._meta.verbose_name)
         return found

@@ -9,7 +9,6 @@ from typing import Any
 
 from django.conf import settings
 from django.core import signing
-from django.db.models import Q
 from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -71,7 +70,7 @@ class StreamTokenAuthentication(BaseAuthentication):
         except signing.BadSignature:
             raise AuthenticationFailed("Give a `token` from POST /v1/runs/{id}/stream-token.") from None
         view.enter(tenant_scope(tenant_id))
-        issuer = actor_of_key(Q(pk=key_id))
+        issuer = actor_of_key(key_id)
         if not (issuer and Role.INTEGRATOR in issuer.roles and run_id == view.kwargs["id"] and time() < until):
             raise AuthenticationFailed("This token has expired, was revoked with its key, or is for another run.")
         return CustomerFollower(tenant_id, run_id, issuer, until), Actor(CUSTOMER, frozenset({CUSTOMER}))

@@ -6,30 +6,29 @@ PostgreSQL is read by cursor, and Redis only says when to look, so nothing is mi
 import asyncio
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from asgiref.sync import sync_to_async
 from django.db import DatabaseError, InterfaceError
-from django.db.models import Q
 from django.http import StreamingHttpResponse
 from rest_framework.request import Request
 
 from retinue.audit import services as audit
 from retinue.audit.api import EventSerializer
 from retinue.core import jsontext, pubsub
-from retinue.core.actors import ANY_ROLE, Actor
+from retinue.core.actors import Actor
 from retinue.core.api.pagination import is_position
 from retinue.core.errors import Invalid
 from retinue.core.scope import tenant_scope
-from retinue.platform.authentication import actor_of_key
+from retinue.runs.access import topic_of_stops
+from retinue.runs.api import lookout
 from retinue.runs.api.serializers import RunSerializer
 from retinue.runs.models import ACTIVE, ENDED, Run
 
 EVENT_STREAM = "text/event-stream"
 PAGE = 200
-# Also how long a lost signal can keep a reader from looking.
 HEARTBEAT_SECONDS = 10
 
 _Read = TypeVar("_Read")
@@ -44,10 +43,12 @@ class Follower:
 
     async def events(self, after: int) -> AsyncGenerator[bytes]:
         """Server-sent events from `after` on, until the run has ended or the key stops working."""
-        async with self._listen() as signals:
+        async with self._listen(self.run_id) as signals, AsyncExitStack() as stack:
+            place = lookout.Place(self.run_id, self.actor.api_key_id, signals, after)
+            stack.enter_context(lookout.watching(self.tenant_id, place))
             yield b": open\n\n"
             replied_step = 0
-            while found := await self._read(self._events_after, after):
+            while found := await self._read(self._events_after, place.sequence):
                 status, events = found
                 texts, look_again = _take_waiting(signals)
                 for event in events:
@@ -58,9 +59,9 @@ class Follower:
                             yield self._delta(text)
                         texts = [text for text in texts if text["step"] > step]
                         replied_step = step if event["type"] == "model.replied" else replied_step
-                    after = event["sequence"]
+                    place.sequence = event["sequence"]
                     if seen := self.as_seen(event):
-                        yield b"id: %d\n%s" % (after, _frame(seen))
+                        yield b"id: %d\n%s" % (place.sequence, _frame(seen))
                 if status in ENDED and len(events) < PAGE:
                     return
                 for text in (text for text in texts if text["step"] > replied_step):
@@ -75,35 +76,33 @@ class Follower:
     async def once_settled(self, seconds: float, as_it_was: Any) -> AsyncIterator[bytes]:
         """The run, as soon as it is neither queued nor running, or when the time is up."""
         give_up_at = time.monotonic() + seconds
-        async with self._listen() as signals:
+        async with self._listen(topic_of_stops(self.run_id)) as signals:
             while await self._read(self._status) in ACTIVE and (left := give_up_at - time.monotonic()) > 0:
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(min(left, HEARTBEAT_SECONDS)):
-                        while await signals.get():
-                            pass
-                _take_waiting(signals)
+                    await asyncio.wait_for(signals.get(), min(left, lookout.LOOK_EVERY_SECONDS))
         yield jsontext.encode(await self._read(self._run) or as_it_was) + b"\n"
 
     async def _live_text(self, signals: _Signals, replied_step: int) -> AsyncIterator[bytes]:
         """Until it is time to look at the database again."""
-        look_at = time.monotonic() + HEARTBEAT_SECONDS
-        try:
-            while text := await asyncio.wait_for(signals.get(), look_at - time.monotonic()):
+        while True:
+            try:
+                if not (text := await asyncio.wait_for(signals.get(), HEARTBEAT_SECONDS)):
+                    return
+            except TimeoutError:
+                yield b": heartbeat\n\n"
+            else:
                 if text["step"] > replied_step:
                     yield self._delta(text)
-        except TimeoutError:
-            yield b": heartbeat\n\n"
 
-    def _listen(self) -> AbstractAsyncContextManager[_Signals]:
-        return pubsub.listeners_of(asyncio.get_running_loop()).listen(self.run_id, self.actor.id)
+    def _listen(self, topic: str) -> AbstractAsyncContextManager[_Signals]:
+        return pubsub.listeners_of(asyncio.get_running_loop()).listen(topic, self.actor.id)
 
     async def _read(self, read: Callable[..., _Read], *arguments: Any) -> _Read | None:
         """None once the key no longer works or the database is away. The client can then reconnect."""
 
         def in_scope() -> _Read | None:
             with suppress(DatabaseError, InterfaceError), tenant_scope(self.tenant_id):
-                actor = actor_of_key(Q(pk=self.actor.api_key_id))
-                return read(*arguments) if actor and actor.roles & ANY_ROLE else None
+                return read(*arguments) if lookout.key_works(self.actor.api_key_id) else None
             return None
 
         return await sync_to_async(in_scope, thread_sensitive=False)()

@@ -1,0 +1,73 @@
+"""The sweeper's jobs, and the rows that call for each."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from retinue.agents.models import Rollout
+from retinue.approvals.escalation import escalate_overdue
+from retinue.approvals.models import Approval, ApprovalStatus
+from retinue.approvals.queue import expire_overdue
+from retinue.audit.models import Unsealed
+from retinue.audit.sealer import seal_everything
+from retinue.core.api.idempotency import forget_expired_answers
+from retinue.core.models import LIVE
+from retinue.evals.models import EvalRun
+from retinue.evals.rollouts import roll_back_the_worse
+from retinue.evals.running import advance_eval_runs
+from retinue.notices.courier import Courier
+from retinue.notices.models import Delivery
+from retinue.notices.outbox import forget_old_deliveries
+from retinue.platform.models import Tenant
+from retinue.records.erasure import erase_past_retention
+from retinue.records.tenant_deletion import remove_deleted_tenants
+from retinue.runs import missing_access, pausing
+from retinue.runs.messages import expire_questions
+from retinue.runs.models import IN_LINE, Run, RunStatus, Schedule
+from retinue.runs.schedules import fire_due_schedules
+from retinue.runs.sweeping import LeaseGrace, declare_leases_lost, ring_for_due_runs
+from retinue.runs.waking import ring, wake_waiting_ancestors
+from retinue.workspace import indexing
+from retinue.workspace.models import Content, Passage
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    do: Callable[[], None]
+    rest_seconds: float
+    # It is skipped while there are none of these. They may be more than it will act on, and never fewer.
+    rows: QuerySet[Any] | None = None
+
+
+def all_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
+    runs, pending, now = Run.objects, Approval.objects.filter(status=ApprovalStatus.PENDING), Now()
+    jobs = [
+        Job(lambda: declare_leases_lost(grace), 0.1, runs.filter(is_leased=True, due_at__lte=now)),
+        Job(ring_for_due_runs, 0.1, runs.filter(IN_LINE, due_at__lte=now)),
+        Job(ring, 3),  # So that readiness can tell whether workers listen.
+        Job(pausing.release, 1, runs.filter(status=RunStatus.PAUSED)),
+        Job(missing_access.resume_granted, 1, runs.filter(missing_access__isnull=False)),
+        Job(expire_questions, 1, runs.filter(question_expires_at__lte=now)),
+        Job(wake_waiting_ancestors, 1, runs.filter(wakes_ancestors=True)),
+        Job(expire_overdue, 1, pending.filter(expires_at__lte=now)),
+        Job(escalate_overdue, 1, pending.filter(escalates_at__lte=now)),
+        Job(seal_everything, 0.4, Unsealed.objects.all()),
+        Job(Courier(stop).start_due_lanes, 0.4, Delivery.objects.filter(due_at__lte=now)),
+        Job(advance_eval_runs, 0.1, EvalRun.objects.filter(ended_at=None)),
+        Job(roll_back_the_worse, 2, Rollout.objects.filter(ended_at=None)),
+        Job(fire_due_schedules, 1, Schedule.objects.filter(LIVE, next_at__lte=now)),
+        Job(indexing.check_contents, 1, Content.objects.filter(check_at__lte=now)),
+        Job(remove_deleted_tenants, 3, Tenant.objects.filter(deleted_at__isnull=False)),
+        Job(erase_past_retention, 60),
+        Job(forget_old_deliveries, 600),
+        Job(forget_expired_answers, 600),
+    ]
+    if settings.RETINUE_EMBEDDING_MODEL:
+        jobs.append(Job(indexing.embed_passages, 1, Passage.objects.filter(embedded_by=None)))
+        jobs.append(Job(indexing.forget_other_embeddings, 600))
+    return jobs
