@@ -168,7 +168,10 @@ def test_an_overlapping_request_is_a_conflict(acme, monkeypatch):
     assert (first.result().status_code, overlapping.json()["errors"][0]["code"]) == (202, "request_in_progress")
 
 
-@pytest.mark.parametrize("path", ["/runs", "/approvals", "/tool-calls", "/agents", "/audit-events"])
+QUERIES = {"/runs": 4, "/approvals": 7, "/tool-calls": 5, "/agents": 5, "/audit-events": 4}
+
+
+@pytest.mark.parametrize("path", QUERIES)
 def test_a_list_takes_as_many_queries_for_many_rows_as_for_one(acme, support, model, worker, monkeypatch, path):
     for n in range(3):
         acme.agent(name=f"other-{n}")
@@ -184,7 +187,7 @@ def test_a_list_takes_as_many_queries_for_many_rows_as_for_one(acme, support, mo
         queries.clear()
         assert len(acme.founder.get(path, limit=limit)["data"]) == limit
         counts.append(len(queries))
-    assert 0 < counts[0] == counts[1] <= 6
+    assert counts == [QUERIES[path]] * 2
 
 
 def test_the_reference_is_browsable_with_no_outside_asset(api_url):

@@ -11,7 +11,9 @@ from django.db import connection
 
 from retinue.audit.models import EventContent
 from retinue.core import jsontext, pubsub
-from retinue.core.scope import tenant_scope
+from retinue.core.scope import database_now, tenant_scope
+from retinue.platform.models import ApiKey
+from retinue.runs.api import lookout
 from retinue.runs.models import ToolCall, Turn
 from retinue.server.demo.standin import says
 from tests.support.standins import finishes, look_up, refund
@@ -219,6 +221,19 @@ def test_a_removal_closes_an_open_stream(acme, support, monkeypatch, removed):
         subscribed(run)
         acme.admin.delete(path)
         assert list(stream) == []
+
+
+def test_idle_streams_read_nothing_until_their_key_expires(acme, support, monkeypatch):
+    monkeypatch.setattr("retinue.runs.api.lookout.LOOK_EVERY_SECONDS", 0.05)
+    run, reader, rounds, behind = acme.start(), acme.auditor, [], lookout._behind
+    with ExitStack() as stack:
+        streams = [stack.enter_context(reader.stream(run)) for _ in range(5)]
+        assert {next(stream)["event"] for stream in streams} == {"run.created"}
+        monkeypatch.setattr(lookout, "_behind", lambda *places: rounds.append(behind(*places)) or rounds[-1])
+        eventually(lambda: rounds[-3:] == [[], [], []])
+        with tenant_scope(acme.id):
+            ApiKey.objects.filter(member=reader.id).update(expires_at=database_now())
+        assert [list(stream) for stream in streams] == [[]] * 5
 
 
 def test_wait_holds_the_answer_while_the_run_is_active(acme, support, model, worker):

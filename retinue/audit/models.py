@@ -23,6 +23,7 @@ class Event(TenantModel):
             Immutable(name="events_are_append_only"),
             models.UniqueConstraint(fields=["run_id", "sequence"], name="one_event_a_sequence"),
         ]
+        indexes = [models.Index(fields=["tenant_id", "type", "id"], name="events_by_type")]
 
 
 class EventContent(TenantModel):

@@ -98,9 +98,11 @@ def test_text_from_anyone_is_inert(acme, service, worker, plays, owner):
         assert "\u202e" not in re.sub(r"(?s)<(textarea|title)\b.*?</\1>|<[^>]*>", "", page.response.text), page.path
 
 
-@pytest.mark.parametrize(
-    "path", ["/inbox", "/runs", "/audit", "/overview", "/agents", "/tools", "/access", "/pauses", "run"]
-)
+QUERIES = {"/inbox": 18, "/runs": 6, "/audit": 17, "/overview": 10, "run": 25}
+QUERIES |= {"/agents": 7, "/tools": 8, "/access": 13, "/pauses": 11}
+
+
+@pytest.mark.parametrize("path", QUERIES)
 def test_a_page_takes_as_many_queries_with_more_data(acme, busy, service, plays, owner, monkeypatch, path):
     queries, execute = [], CursorWrapper._execute
     monkeypatch.setattr(CursorWrapper, "_execute", lambda *args: queries.append(args[1]) or execute(*args))
@@ -113,4 +115,4 @@ def test_a_page_takes_as_many_queries_with_more_data(acme, busy, service, plays,
         queries.clear()
         assert owner.open(run.path if path == "run" else path).status == 200
         counts.append(len(queries))
-    assert 0 < counts[0] == counts[1] <= 35
+    assert counts == [QUERIES[path]] * 2

@@ -11,9 +11,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from retinue.server.demo.loopback import Response, json_response
 from retinue.server.demo.standin import calls, says
+from retinue.server.ports import free_port
 from tests.support.cast import REVIEWED_WRITE, Caller, Company, RunHandle
 from tests.support.commands import Command
-from tests.support.installation import installation
+from tests.support.installation import answers, installation
 from tests.support.standins import ScriptedModel, Service, finishes
 from tests.support.waiting import eventually
 
@@ -136,3 +137,15 @@ def test_production_settings_pass_djangos_check(servers):
     arguments = ["manage", "check", "--deploy", "--fail-level", "WARNING"]
     with Command(*arguments, **servers, RETINUE_PUBLIC_URL="https://retinue.example.com") as check:
         assert check.exit_status() == 0
+
+
+def test_with_an_https_address_plain_requests_are_sent_there_but_for_health_checks(servers):
+    port = free_port()
+    with (
+        Command("api", "--port", port, **servers, RETINUE_PUBLIC_URL="https://retinue.example.com"),
+        httpx2.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client,
+    ):
+        eventually(lambda: answers(f"{client.base_url}/healthz"))
+        assert client.get("/v1/runs").headers["Location"] == "https://retinue.example.com/v1/runs"
+        proxied = client.get("/v1/runs", headers={"X-Forwarded-Proto": "https"})
+        assert (proxied.status_code, "Strict-Transport-Security" in proxied.headers) == (401, True)

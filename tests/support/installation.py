@@ -15,6 +15,12 @@ from retinue.server.local.stack import RETINUE
 from retinue.server.ports import free_port
 
 
+def answers(url):
+    with suppress(httpx2.TransportError):
+        return httpx2.get(url, trust_env=False).is_success
+    return False
+
+
 class Installation:
     def __init__(self, folder, supervisor, program):
         self.folder, self.supervisor, self.program = folder, supervisor, program
@@ -52,12 +58,7 @@ class Installation:
         return f"http://127.0.0.1:{port}"
 
     def wait_for(self, url):
-        def answers():
-            with suppress(httpx2.TransportError):
-                return httpx2.get(url, trust_env=False).is_success
-            return False
-
-        self.supervisor.wait_until(answers, url)
+        self.supervisor.wait_until(lambda: answers(url), url)
 
     def as_superuser(self, program, *arguments, input=None, database="retinue"):
         """The output of one of PostgreSQL's programs."""

@@ -1,0 +1,31 @@
+"""The one statement with which the sweeper finds its work."""
+
+import threading
+
+from retinue.approvals.models import Approval
+from retinue.approvals.queue import expire_overdue
+from retinue.core.scope import database_now, tenant_scope
+from retinue.runs.sweeping import LeaseGrace, ring_for_due_runs
+from retinue.server.jobs import all_jobs
+from tests.support.standins import refund
+
+
+def jobs_that_need_rows():
+    return [job for job in all_jobs(LeaseGrace(), threading.Event()) if job.rows is not None]
+
+
+def work_in(company):
+    company.seal()
+    with tenant_scope(company.id):
+        return {job.do for job in jobs_that_need_rows() if job.rows.exists()}
+
+
+def test_a_run_that_waits_for_approval_is_no_work_until_it_expires(acme, support, model, worker):
+    model.will(refund())
+    acme.start()
+    assert work_in(acme) == {ring_for_due_runs}
+    worker.drain()
+    assert work_in(acme) == set()
+    with tenant_scope(acme.id):
+        Approval.objects.update(expires_at=database_now())
+    assert work_in(acme) == {expire_overdue}
