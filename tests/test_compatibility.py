@@ -1,7 +1,4 @@
-"""The API may grow, but must keep serving clients of the released document. At a release:
-
-gzip -9nc docs/openapi.json > tests/releases/openapi.json.gz
-"""
+"""The API may grow, but must keep serving clients of the released document."""
 
 import gzip
 import json
