@@ -12,6 +12,7 @@ from retinue.runs import lanes, loop, observing, waking
 from retinue.runs.lanes import Lane
 from retinue.runs.leases import Lease
 from retinue.runs.models import Run
+from retinue.runs.shares import share_of
 
 logger = logging.getLogger(__name__)
 
@@ -20,11 +21,6 @@ TURN_SECONDS = 2.0
 LOOK_FOR_OTHERS_EVERY = 0.2
 
 _TRIALS = "trials"
-
-
-def share_of(slots: int) -> int:
-    """The most that one tenant may hold."""
-    return max(1, slots * 4 // 5)
 
 
 class Slots:

@@ -19,7 +19,8 @@ from retinue.core.scope import database_now
 from retinue.platform.api.members import MemberSerializer
 from retinue.platform.models import Member
 from retinue.runs.access import calls_in_full
-from retinue.runs.api.serializers import RunSerializer, ToolCallSerializer
+from retinue.runs.api.calls import ToolCallSerializer
+from retinue.runs.api.serializers import RunSerializer
 from retinue.runs.calls.ledger import digest_of_result
 from retinue.runs.calls.sending import headers_for
 from retinue.runs.models import CallStatus, Run, ToolCall

@@ -49,10 +49,11 @@ from retinue.platform.models import ApiKey, Credential, IdentityProvider, Member
 from retinue.records.spreadsheet import csv_of
 from retinue.runs import transcript
 from retinue.runs.access import calls_in_full
+from retinue.runs.api.calls import ToolCallSerializer
 from retinue.runs.api.evaluations import EvaluationSerializer
 from retinue.runs.api.prompts import PromptSerializer
 from retinue.runs.api.schedules import ScheduleSerializer
-from retinue.runs.api.serializers import MessageSerializer, RunSerializer, ToolCallSerializer, TurnSerializer
+from retinue.runs.api.serializers import MessageSerializer, RunSerializer, TurnSerializer
 from retinue.runs.models import Evaluation, Message, Prompt, Run, Schedule, Spend, Turn
 from retinue.tools.api.sources import ToolSourceSerializer
 from retinue.tools.api.tools import ToolSerializer, ToolVersionSerializer

@@ -15,7 +15,8 @@ from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
 from retinue.records import erasure, tenant_deletion
 from retinue.records.api.evidence import EvidenceSerializer, evidence_of
-from retinue.runs.api.views import RunView, ToolCallView
+from retinue.runs.api.calls import ToolCallView
+from retinue.runs.api.views import RunView
 
 
 class ReasonSerializer(Shape):

@@ -1,11 +1,9 @@
 from typing import Any
 
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from retinue.agents.api.agents import LimitsSerializer
-from retinue.agents.api.policies import RuleSerializer
 from retinue.core.api.serializers import (
     Dollars,
     Expression,
@@ -18,9 +16,8 @@ from retinue.core.api.serializers import (
     reference,
 )
 from retinue.core.cel import AFTERWARDS
-from retinue.core.jsontext import as_value
 from retinue.runs import inputs, plans
-from retinue.runs.models import CallStatus, Purpose, Run, RunStatus, ToolCall
+from retinue.runs.models import Run, RunStatus
 
 
 class RunLimitsSerializer(LimitsSerializer):
@@ -256,69 +253,6 @@ class RunSerializer(Shape):
         return None if run.unpriced_steps else dollars(run.cost_usd)
 
 
-@extend_schema_field(OpenApiTypes.ANY)
-class CompanionResult(serializers.Field):  # type: ignore[type-arg]
-    def __init__(self, purpose: Purpose, help_text: str) -> None:
-        self.purpose = purpose
-        super().__init__(source="*", read_only=True, allow_null=True, help_text=help_text)
-
-    def to_representation(self, call: ToolCall) -> Any:
-        companion = call.companion(self.purpose)
-        return as_value(companion.result) if companion and companion.status == CallStatus.SUCCEEDED else None
-
-
-class ConflictSerializer(Shape):
-    happened = serializers.BooleanField()
-    http_status = serializers.IntegerField(allow_null=True)
-    result = serializers.JSONField(allow_null=True)
-
-
-class ToolCallSerializer(Shape):
-    id = serializers.CharField(help_text="Also the Idempotency-Key that the tool receives.")
-    run = reference("run_id")
-    step = serializers.IntegerField()
-    tool = serializers.SerializerMethodField(help_text="Null for a built-in, and for a tool that does not exist.")
-    tool_name = serializers.CharField()
-    tool_version = serializers.IntegerField(source="tool_version.version", allow_null=True)
-    ephemeral = serializers.BooleanField(source="tool_version.ephemeral", allow_null=True)
-    arguments = JSONObject()
-    original_arguments = JSONObject(allow_null=True, help_text="The model's, if a reviewer changed them.")
-    bound = serializers.ListField(child=serializers.CharField(), help_text="The arguments that the grant set.")
-    files = FileReferenceSerializer(source="sent_files", many=True, help_text="What its `file_arguments` send.")
-    status = serializers.ChoiceField(CallStatus.values)
-    gate = serializers.CharField(allow_null=True)
-    rule = RuleSerializer(allow_null=True, help_text="The rule that decided.")
-    rules = RuleSerializer(many=True, help_text="Every rule that applied.")
-    approval = reference("approval_id", allow_null=True)
-    attempts = serializers.IntegerField()
-    result = serializers.SerializerMethodField(help_text="What the tool said: JSON where it is JSON, or text.")
-    result_files = FileReferenceSerializer(many=True, help_text="The whole of a long result, and what is not text.")
-    http_status = serializers.IntegerField(allow_null=True)
-    note = serializers.CharField(allow_blank=True, help_text="What Retinue told the model about the call.")
-    before = CompanionResult(Purpose.BEFORE, "Its latest preview.")
-    after = CompanionResult(Purpose.AFTER, "Its preview, taken again once it had succeeded.")
-    reconciliation = CompanionResult(Purpose.RECONCILE, "What its `reconcile` read.")
-    resolved_by = reference("resolved_by_id", allow_null=True)
-    conflict = ConflictSerializer(allow_null=True, help_text="A late answer that contradicts `status`.")
-    cached_from = reference("cached_from_id", allow_null=True, help_text="The call whose result it reused.")
-    undoes = reference("undoes_id", allow_null=True)
-    undone_by = serializers.CharField(allow_null=True, help_text="The call that took it back.")
-    created_at = serializers.DateTimeField()
-    settled_at = serializers.DateTimeField(allow_null=True)
-
-    def get_tool(self, call: ToolCall) -> str | None:
-        return None if call.tool_version and call.tool_version.builtin else call.tool_id
-
-    @extend_schema_field(OpenApiTypes.ANY)
-    def get_result(self, call: ToolCall) -> Any:
-        return as_value(call.result)
-
-
-class ResolveCallSerializer(Shape):
-    happened = serializers.BooleanField()
-    result = serializers.JSONField(required=False, allow_null=True, help_text="The model reads this.")
-
-
 class TurnSerializer(Shape):
     position = serializers.IntegerField()
     segment = serializers.IntegerField()
@@ -328,12 +262,3 @@ class TurnSerializer(Shape):
         child=JSONObject(), help_text="Blocks of the Messages API. A `file` block stands for an image or a PDF."
     )
     created_at = serializers.DateTimeField()
-
-
-class UsageRowSerializer(TokensSerializer):
-    day = serializers.DateField(required=False)
-    agent = serializers.CharField(required=False)
-    model = serializers.CharField(required=False)
-    phase = serializers.CharField(required=False)
-    runs = serializers.IntegerField(help_text="Runs that used tokens in this group.")
-    cost_usd = Dollars(help_text="Of the steps that had a price.")

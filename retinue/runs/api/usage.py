@@ -1,6 +1,7 @@
 import django_filters
 from django.db.models import Count, F, QuerySet
 from django.db.models.functions import TruncDate
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -8,14 +9,24 @@ from retinue.agents.models import Agent
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters, ReferenceFilter
 from retinue.core.api.pagination import OffsetPagination
+from retinue.core.api.serializers import Dollars
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Invalid
-from retinue.runs.api.serializers import UsageRowSerializer
+from retinue.runs.api.serializers import TokensSerializer
 from retinue.runs.models import Spend
 from retinue.runs.phases import TOTALS
 
 _GROUPS = {"day": TruncDate("created_at"), "agent": F("agent_id"), "model": F("model"), "phase": F("phase")}
 _TOTALS = {"runs": Count("run_id", distinct=True), **TOTALS}
+
+
+class UsageRowSerializer(TokensSerializer):
+    day = serializers.DateField(required=False)
+    agent = serializers.CharField(required=False)
+    model = serializers.CharField(required=False)
+    phase = serializers.CharField(required=False)
+    runs = serializers.IntegerField(help_text="Runs that used tokens in this group.")
+    cost_usd = Dollars(help_text="Of the steps that had a price.")
 
 
 class UsageFilters(PeriodFilters):

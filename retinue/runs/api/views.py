@@ -14,17 +14,11 @@ from retinue.agents.models import Agent
 from retinue.audit import services as audit
 from retinue.audit.api import EventFilters, EventSerializer
 from retinue.core.actors import ANY_ROLE, Role
-from retinue.core.api.filters import (
-    FlagFilter,
-    IdsFilter,
-    MetadataFilter,
-    PeriodFilters,
-    ReferenceFilter,
-    refuse_unknown_parameters,
-)
+from retinue.core.api.filters import MetadataFilter, PeriodFilters, ReferenceFilter, refuse_unknown_parameters
 from retinue.core.api.serializers import Shape
 from retinue.core.api.views import RecordView
 from retinue.runs import access, services, starting, transcript, undoing
+from retinue.runs.api.calls import CallFilters, ToolCallSerializer
 from retinue.runs.api.live import EVENT_STREAM, Follower, last_event_id, stream_of
 from retinue.runs.api.serializers import (
     CancelRunSerializer,
@@ -33,18 +27,15 @@ from retinue.runs.api.serializers import (
     MessageSerializer,
     PhasesSerializer,
     ReplySerializer,
-    ResolveCallSerializer,
     ResumeRunSerializer,
     RunSerializer,
     StartRunSerializer,
-    ToolCallSerializer,
     TurnSerializer,
     UndoPlanSerializer,
 )
 from retinue.runs.messages import send_message
-from retinue.runs.models import ACTIVE, REAL, SENT_UNASKED, CallStatus, Run, RunStatus, ToolCall, Turn
+from retinue.runs.models import ACTIVE, REAL, Run, RunStatus, Turn
 from retinue.runs.phases import report_on
-from retinue.tools.models import Tool
 
 
 class RunFilters(PeriodFilters):
@@ -75,35 +66,6 @@ class RunEventFilters(EventFilters):
 class TurnFilters(FilterSet):
     role = django_filters.ChoiceFilter(choices=[(role, role) for role in ("user", "assistant")])
     from_step = django_filters.NumberFilter("step", "gte", min_value=0, max_value=2**31 - 1)
-
-
-class CallFilters(PeriodFilters):
-    ids = IdsFilter()
-    status = django_filters.ChoiceFilter(choices=CallStatus.choices)
-    tool = ReferenceFilter(Tool)
-
-
-class ConflictedFilter(FlagFilter):
-    def narrow(self, calls: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
-        return calls.filter(conflict__isnull=not wanted)
-
-
-class UnaskedFilter(FlagFilter):
-    def narrow(self, calls: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
-        return calls.filter(SENT_UNASKED if wanted else ~SENT_UNASKED)
-
-
-class AllCallsFilters(CallFilters):
-    agent = ReferenceFilter(Agent, "run__agent")
-    unasked = UnaskedFilter(help_text="`true` lists the writes that were sent with no approval.")
-    run = django_filters.CharFilter("run_id")
-    conflicted = ConflictedFilter(help_text="`true` lists the calls that have a `conflict`.")
-
-    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        """A trial's calls are listed only by their `run`."""
-        return super().filter_queryset(
-            queryset if self.form.cleaned_data["run"] else queryset.filter(run__eval_run_id=None)
-        )
 
 
 class WaitQuery(serializers.Serializer[Any]):
@@ -238,31 +200,3 @@ class RunView(RecordView[Run]):
 
     def _follow(self, run: Run) -> Follower:
         return Follower(run.tenant_id, run.id, self.actor)
-
-
-class ToolCallView(RecordView[ToolCall]):
-    """The ledger: every call that an agent asked for, and what became of it."""
-
-    roles = {"list": ANY_ROLE, "retrieve": ANY_ROLE, "resolve": {Role.REVIEWER}, "undo": {Role.INTEGRATOR}}
-    queryset = ToolCall.objects.none()
-    serializer_class = ToolCallSerializer
-    filterset_class = AllCallsFilters
-
-    def get_queryset(self) -> QuerySet[ToolCall]:
-        return access.calls_in_full(self.actor)
-
-    @extend_schema(request=ResolveCallSerializer)
-    @action(detail=True, methods=["post"])
-    def resolve(self, request: Request, id: str) -> Response:
-        """Say whether a call with an unknown outcome took effect. The run then goes on."""
-        call = self.get_object()
-        services.resolve_call(call, actor=self.actor, **self.body(ResolveCallSerializer))
-        return self.reply(call)
-
-    @extend_schema(request=None, responses={202: RunSerializer})
-    @action(detail=True, methods=["post"])
-    def undo(self, request: Request, id: str) -> Response:
-        """Start a run that takes this call back with its tool's `undo`. That call is gated like any other."""
-        call = self.get_object()
-        self.body(Shape)
-        return Response(RunSerializer(undoing.undo_call(call, actor=self.actor)).data, status=202)

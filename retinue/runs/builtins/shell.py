@@ -18,6 +18,7 @@ from retinue.runs.desk import Desk, Place
 from retinue.runs.listing import some_of
 from retinue.runs.models import Run
 from retinue.runs.own_tools import object_of, words
+from retinue.runs.shares import share_of
 from retinue.sandbox import commands
 from retinue.sandbox.terms import DoesNotFit, Limits, Outcome, Unavailable
 from retinue.tools.dispatch import Delivery, Result
@@ -108,7 +109,7 @@ def _limits(job: Job) -> Limits:
 def _slots(tenant_id: str | None) -> threading.Semaphore:
     """A tenant's share, or with None the worker's whole."""
     count = settings.RETINUE_SANDBOX_SLOTS
-    return threading.Semaphore(max(1, count * 4 // 5) if tenant_id else count)
+    return threading.Semaphore(share_of(count) if tenant_id else count)
 
 
 @contextmanager
