@@ -198,3 +198,11 @@ def test_the_reference_is_browsable_with_no_outside_asset(api_url):
         assert all(asset.startswith("/static/") and browser.get(asset).is_success for asset in assets)
         assert browser.get("/v1/openapi.json").json()["openapi"] == "3.1.0"
         assert browser.get("/healthz").status_code == 200
+
+
+def test_a_failed_request_is_logged_without_its_path(acme, monkeypatch, caplog):
+    acme.workspace("shared")
+    monkeypatch.setattr("retinue.workspace.api.files.by_id_or_name", lambda *_: 1 / 0)
+    assert acme.founder.send("GET", "/workspaces/shared/files/dismissal.txt").status_code == 500
+    assert "ZeroDivisionError" in caplog.text
+    assert "dismissal" not in caplog.text

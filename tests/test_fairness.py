@@ -1,5 +1,7 @@
 """Limits for each tenant, and whose run a worker takes next."""
 
+import asyncio
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -8,12 +10,14 @@ import pytest
 
 from retinue.core.scope import tenant_scope
 from retinue.evals.running import advance_eval_runs
+from retinue.platform import request_limit
 from retinue.runs import lanes, leases, loop, slots
 from retinue.runs.models import Run
 from retinue.runs.slots import Slots
-from retinue.server.demo.standin import Answer, calls
+from retinue.server.demo.standin import Answer, calls, says
 from tests.support.cast import Caller
 from tests.support.console import signed_in
+from tests.support.mcp_clients import at_mcp
 from tests.support.standins import finishes
 from tests.support.waiting import eventually
 
@@ -97,11 +101,69 @@ def test_on_a_full_worker_a_long_run_gives_way_and_loses_nothing(acme, globex, a
     assert (long["status"], [request.json()["step"] for request in service.received]) == ("completed", [0, 1, 2, 3])
 
 
-def test_trials_wait_for_every_live_run(acme, globex, asked):
-    acme.founder.post("/eval-sets", name="set", agent="support")
-    acme.founder.post("/eval-sets/set/cases", name="case", input="trial")
-    acme.founder.post("/eval-runs", eval_set="set", trials=2)
+def start_trials(company, count, input="trial", **case):
+    company.founder.post("/eval-sets", name="set", agent="support")
+    company.founder.post("/eval-sets/set/cases", name="case", input=input, **case)
+    company.founder.post("/eval-runs", eval_set="set", trials=count)
     advance_eval_runs()
+
+
+def test_a_tenants_trials_count_towards_its_share(acme, globex, asked, model):
+    answer, script = threading.Event(), model.script
+    model.script = lambda body: (reply := script(body), "other" in str(body["messages"]) or answer.wait(60)) and reply
+    start_trials(acme, 2)
+    with working(5) as wake:
+        wake()
+        eventually(lambda: asked == ["trial"])
+        slow = [acme.start("slow") for _ in range(5)]
+        wake()
+        eventually(lambda: len(asked) >= 4)
+        other = globex.start("other")
+        wake()
+        assert other.state(wait=30) == ("completed", None)
+        assert sorted(run["status"] for run in slow) == ["queued"] * 2 + ["running"] * 3
+        answer.set()
+
+
+def test_a_trial_gives_way_to_its_own_tenants_live_run(acme, asked, model, monkeypatch):
+    monkeypatch.setattr(slots, "TURN_SECONDS", 0)
+    monkeypatch.setattr(slots, "LOOK_FOR_OTHERS_EVERY", 0)
+    script = model.script
+    model.script = lambda body: (asked or acme.start("live"), script(body))[1]
+    start_trials(acme, 1, "1 trial", tool_results=[{"tool": "act", "result": {}}])
+    Slots(2).work()
+    assert asked == ["1 trial", "live", "1 trial"]
+
+
+def test_a_worker_that_cannot_look_is_not_seen_to(monkeypatch):
+    looks = []
+    monkeypatch.setattr(lanes, "open_lanes", lambda: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        Slots(1).work(on_looked=lambda: looks.append(1))
+    assert looks == []
+
+
+def test_slow_operations_over_mcp_take_no_thread_from_streams(acme, globex, asked, model):
+    answer, waiting, many = threading.Event(), [], 4 + min(28, os.cpu_count())  # As many as asyncio's own threads.
+    model.script = lambda body: (waiting.append(1), answer.wait(60), Answer([says("OK")]))[-1]
+    run = acme.start()
+
+    async def test_provider(client):
+        arguments = {"id": globex.provider["id"]}
+        await asyncio.gather(*(client.call_tool("retinue_model_providers_test", arguments) for _ in range(many)))
+
+    with ThreadPoolExecutor() as threads:
+        testing = threads.submit(at_mcp, globex.founder, test_provider)
+        eventually(lambda: len(waiting) == many)
+        with acme.founder.stream(run) as stream:
+            assert next(stream)["event"] == "run.created"
+        assert not testing.done()
+        answer.set()
+        testing.result()
+
+
+def test_trials_wait_for_every_live_run(acme, globex, asked):
+    start_trials(acme, 2)
     acme.start("live")
     globex.start("live")
     Slots(1).work()
@@ -155,3 +217,24 @@ def test_requests_are_limited_for_each_tenant(operator, acme, globex, monkeypatc
     monkeypatch.setattr("retinue.platform.request_limit.now", lambda: 60)
     assert acme.founder.get("/tenant")["max_requests_per_minute"] == 3
     assert acme.founder.refused("PATCH", "/tenant", max_requests_per_minute=9)["status"] == 400
+
+
+def test_a_wait_over_mcp_counts_once_and_customers_count_apart(operator, acme, asked, monkeypatch):
+    run, counted, count = acme.start(), [], request_limit.count
+    token = acme.integrator.post(f"{run.path}/stream-token")["token"]
+
+    async def wait(client):
+        await client.list_tools()
+        counted.clear()
+        await client.call_tool("retinue_runs_get", {"id": run.id, "wait": 1})
+        return list(counted)
+
+    monkeypatch.setattr(request_limit, "count", lambda whose, limit: counted.append(whose) or count(whose, limit))
+    assert at_mcp(acme.founder, wait) == [acme.id]
+
+    acme.founder.post(f"{run.path}/cancel")
+    monkeypatch.setattr(request_limit, "now", lambda: 45)
+    operator.patch(f"/tenants/{acme.id}", max_requests_per_minute=1)
+    streams = [acme.founder.send("GET", f"{run.path}/stream", params={"token": token}) for _ in range(2)]
+    assert [stream.status_code for stream in streams] == [200, 429]
+    assert acme.founder.send("GET", "/me").status_code == 200

@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from retinue.core.actors import OPERATOR
+from retinue.platform.tenants import hold_tenant
 from retinue.runs import pausing
 from retinue.runs.calls import sending
 from retinue.server.demo.standin import calls
@@ -137,3 +139,16 @@ def test_looking_for_runs_to_release_costs_the_same_however_many_are_held(acme, 
         acme.start(agent=name)
     worker.drain()
     assert (statements(), len(acme.admin.list("/runs", status="paused"))) == (with_none, 3)
+
+
+def test_a_held_tenants_admin_sends_nothing_either(acme, model, service):
+    acme.tool(service.url)
+    hold_tenant(acme.id, actor=OPERATOR)
+    for path, body in [
+        ("/tools/act/try", {"arguments": {}}),
+        (f"/model-providers/{acme.provider['id']}/test", {}),
+        ("/tool-sources", {"name": "pets", "openapi": {"url": service.url}}),
+        ("/tool-sources", {"name": "pets", "mcp": {"url": service.url}}),
+    ]:
+        assert "restored" in acme.founder.refused("POST", path, **body)["detail"], path
+    assert (service.received, model.requests) == ([], [])

@@ -1,5 +1,6 @@
 """Events, their stream, and what runs cost."""
 
+import asyncio
 import hashlib
 import threading
 from contextlib import ExitStack
@@ -13,7 +14,7 @@ from retinue.audit.models import EventContent
 from retinue.core import jsontext, pubsub
 from retinue.core.scope import database_now, tenant_scope
 from retinue.platform.models import ApiKey
-from retinue.runs.api import lookout
+from retinue.runs.api import live, lookout
 from retinue.runs.models import ToolCall, Turn
 from retinue.server.demo.standin import says
 from tests.support.standins import finishes, look_up, refund
@@ -234,6 +235,26 @@ def test_idle_streams_read_nothing_until_their_key_expires(acme, support, monkey
         with tenant_scope(acme.id):
             ApiKey.objects.filter(member=reader.id).update(expires_at=database_now())
         assert [list(stream) for stream in streams] == [[]] * 5
+
+
+@pytest.mark.parametrize("turns", range(1, 6))
+def test_a_reader_who_leaves_just_as_a_signal_comes_is_gone(django_db_setup, turns):
+    async def read(signals):
+        async with pubsub.listeners_of(asyncio.get_running_loop()).listen("topic"):
+            while True:
+                await live._next_of(signals, 60)
+
+    async def leave():
+        signals = asyncio.Queue()
+        reader = asyncio.create_task(read(signals))
+        await asyncio.sleep(0.05)
+        signals.put_nowait(None)
+        for _ in range(turns - 1):
+            await asyncio.sleep(0)
+        reader.cancel()
+        return (await asyncio.wait([reader], timeout=10))[1]
+
+    assert asyncio.run(leave()) == set()
 
 
 def test_wait_holds_the_answer_while_the_run_is_active(acme, support, model, worker):

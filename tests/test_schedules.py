@@ -5,7 +5,9 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from retinue.core.actors import OPERATOR
 from retinue.core.scope import database_now, tenant_scope
+from retinue.platform.tenants import hold_tenant
 from retinue.records.erasure import erase_past_retention
 from retinue.runs.models import Run, Schedule
 from retinue.runs.schedules import fire_due_schedules, next_time
@@ -54,6 +56,17 @@ def test_a_new_feature_is_a_new_prompt(acme, summary):
     assert acme.integrator.refused("POST", "/runs", prompt="summary", input="Both")["attr"] == "input"
     assert "{{typo}}" in acme.admin.refused("PATCH", "/prompts/summary", text="{{typo}}")["detail"]
     assert acme.admin.patch("/prompts/summary", text="On {{topic}}.")["version"] == 2
+
+
+def test_a_time_from_before_a_restore_was_released_does_not_fire_again(operator, acme, summary, falls_due):
+    acme.integrator.post("/schedules", name="pay", cron="0 0 1 1 *", agent="support", input="Pay.")
+    hold_tenant(acme.id, actor=OPERATOR)
+    assert falls_due() == []
+    operator.post(f"/tenants/{acme.id}/release")
+    assert falls_due(ago=timedelta(minutes=1)) == []
+    assert "restored" in acme.integrator.get("/schedules/pay")["last_error"]
+    assert len(acme.founder.list("/audit-events", type="schedule.skipped")) == 2
+    assert len(falls_due()) == 1
 
 
 def test_a_schedule_fires_once_however_many_sweepers_run(acme, summary, worker, falls_due):

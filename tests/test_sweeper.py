@@ -1,4 +1,4 @@
-"""The one statement with which the sweeper finds its work."""
+"""Which rows count as work for the sweeper. The end-to-end tests run the sweeper itself."""
 
 import threading
 

@@ -91,10 +91,13 @@ class Listeners:
                     await self._send("unsubscribe", channel)
 
     async def _send(self, command: str, channel: str) -> None:
-        async with self._lock:
-            if self._subscription:
-                with suppress(redis.RedisError, OSError):  # The relay notices too, and starts over.
-                    await getattr(self._subscription, command)(channel)
+        async def in_turn() -> None:
+            async with self._lock:
+                if self._subscription:
+                    with suppress(redis.RedisError, OSError):  # The relay notices too, and starts over.
+                        await getattr(self._subscription, command)(channel)
+
+        await asyncio.shield(in_turn())  # redis-py could swallow a reader's cancellation, or hang up on all for it.
 
     async def _keep_relaying(self) -> None:
         while True:

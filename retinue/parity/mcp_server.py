@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 import mcp_types as types
-from asgiref.sync import sync_to_async
+from asgiref.sync import ThreadSensitiveContext, sync_to_async
 from mcp.server import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.responses import JSONResponse
@@ -65,7 +65,9 @@ async def _invoke(operation: Operation, arguments: dict[str, Any], headers: dict
         headers = headers | {"Idempotency-Key": jsontext.clean_text(arguments.pop(KEY_ARGUMENT))}
     give_up_at = time.monotonic() + arguments.get("wait", 0)
     while True:
-        reply = await sync_to_async(operation.invoke, thread_sensitive=False)(arguments, headers)
+        # In a thread of its own, since it may wait on a tenant's provider. `who_holds` has counted the request.
+        async with ThreadSensitiveContext():
+            reply = await sync_to_async(operation.invoke)(arguments, headers, is_counted=True)
         if time.monotonic() >= give_up_at or not is_worth_waiting_for(reply):
             return reply
         await asyncio.sleep(POLL_SECONDS)

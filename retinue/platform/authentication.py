@@ -78,7 +78,8 @@ class KeyAuthentication(BaseAuthentication):
             _enter(request, tenant_scope(tenant_id))
             if actor := actor_of_token(token):
                 logs.note(tenant_id=tenant_id)
-                request_limit.count(tenant_id, by_id(Tenant).get(tenant_id).max_requests_per_minute)
+                if not getattr(request._request, "is_counted", False):
+                    request_limit.count(tenant_id, by_id(Tenant).get(tenant_id).max_requests_per_minute)
                 return None, actor
         raise AuthenticationFailed("This key is unknown, expired or revoked.")
 

@@ -38,6 +38,7 @@ class Tenant(TenantModel, Pausable):
     max_concurrent_runs = models.PositiveIntegerField(default=200)
     max_requests_per_minute = models.PositiveIntegerField(default=6000)
     released_in = models.TextField(default="", help_text="The database in which it may act. A copy is another.")
+    released_at = models.DateTimeField(null=True, help_text="After its latest restore.")
     created_at = models.DateTimeField(default=timezone.now)
     deleted_at = models.DateTimeField(null=True, help_text="The sweeper then removes all of it.")
 

@@ -5,12 +5,14 @@ from django.db.models import QuerySet
 
 from retinue.audit import services as audit
 from retinue.core.actors import ANY_ROLE, Actor, Role
-from retinue.core.errors import Invalid
+from retinue.core.errors import Conflict, Invalid
 from retinue.core.ids import new_id
 from retinue.core.models import LIVE
-from retinue.core.scope import current_scope, current_tenant_id, tenant_scope
+from retinue.core.scope import current_scope, current_tenant_id, database_now, tenant_scope
 from retinue.platform import keys, members
 from retinue.platform.models import IdentityProvider, Member, Tenant
+
+RESTORED = "The database was restored, and the operator has not yet released the tenant."
 
 
 @dataclass(frozen=True)
@@ -56,14 +58,20 @@ def _set_release(tenant_id: str, event: str, actor: Actor, *, is_released: bool)
     with tenant_scope(tenant_id):
         tenant = Tenant.objects.select_for_update(no_key=True).get()
         if tenant.released_in != (database := current_scope().database if is_released else ""):
-            tenant.released_in = database
-            tenant.save(update_fields=["released_in"])
+            tenant.released_in, tenant.released_at = database, database_now() if is_released else None
+            tenant.save(update_fields=["released_in", "released_at"])
             audit.record(event, {"tenant": tenant.id}, actor=actor)
         return tenant
 
 
 def awaiting_release() -> QuerySet[Tenant]:
     return Tenant.objects.exclude(released_in=current_scope().database)
+
+
+def require_released(tenant: Tenant) -> None:
+    """Before a request sends anything to the tenant's systems."""
+    if tenant.awaits_release:
+        raise Conflict("paused", RESTORED)
 
 
 def current_tenant() -> Tenant:

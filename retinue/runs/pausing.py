@@ -9,7 +9,7 @@ from retinue.core.ids import hex_of
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.models import Tenant
-from retinue.platform.tenants import awaiting_release
+from retinue.platform.tenants import RESTORED, awaiting_release
 from retinue.runs import waking
 from retinue.runs.access import locked_run
 from retinue.runs.models import Run, RunStatus
@@ -18,8 +18,6 @@ from retinue.tools.models import Tool
 Holder = Tenant | Agent | Tool
 
 RELEASED_AT_ONCE = 100
-
-_RESTORED = "The database was restored, and the operator has not yet released the tenant."
 
 
 def pause(holder: Holder, *, actor: Actor, reason: str | None = None) -> None:
@@ -46,7 +44,7 @@ def holder_of(run: Run, tool: Tool | None = None) -> Holder | None:
 def hold(run: Run, holder: Holder) -> None:
     run.status, run.held_by = RunStatus.PAUSED, hex_of(holder.id)
     run.waiting_on = [{"kind": _kind(holder), "id": holder.id}]
-    data = {"waiting_on": run.waiting_on, "reason": _RESTORED if _awaits_release(holder) else holder.pause_reason}
+    data = {"waiting_on": run.waiting_on, "reason": RESTORED if _awaits_release(holder) else holder.pause_reason}
     audit.record("run.paused", data, actor=SYSTEM, run_id=run.id)
 
 

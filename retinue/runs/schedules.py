@@ -15,6 +15,7 @@ from retinue.core.errors import Conflict, Forbidden, Invalid, Refusal, TooLarge
 from retinue.core.locks import Busy
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.platform.tenants import current_tenant
 from retinue.runs import budgets, starting
 from retinue.runs.access import locked_run
 from retinue.runs.models import ACTIVE, Missed, Run, RunStatus, Schedule
@@ -91,9 +92,9 @@ def fire_due_schedules() -> None:
 
 def _fire(schedule: Schedule) -> None:
     now = database_now()
-    about = {"schedule": schedule.id, "due_at": schedule.next_at}
-    schedule.next_at = next_time(schedule, now)
-    if reason := _reason_to_skip(schedule, now):
+    due_at, schedule.next_at = schedule.next_at, next_time(schedule, now)
+    about = {"schedule": schedule.id, "due_at": due_at}
+    if reason := _reason_to_skip(schedule, due_at or now, now):
         audit.record("schedule.skipped", {**about, "reason": reason}, actor=SYSTEM)
     else:
         try:
@@ -107,8 +108,12 @@ def _fire(schedule: Schedule) -> None:
     schedule.save(update_fields=["next_at", "last_run_id", "last_error"])
 
 
-def _reason_to_skip(schedule: Schedule, now: datetime) -> str | None:
+def _reason_to_skip(schedule: Schedule, due_at: datetime, now: datetime) -> str | None:
     assert schedule.next_at
+    tenant = current_tenant()
+    if tenant.awaits_release or (tenant.released_at and due_at < tenant.released_at):
+        schedule.last_error = "A time was skipped, since it may have fired before the database was restored."
+        return "restored"
     if schedule.missed == Missed.SKIP and next_time(schedule, now - MISSED_AFTER) == schedule.next_at:
         return "missed"
     last = Run.objects.filter(pk=schedule.last_run_id).only("status", "stop_reason").first()

@@ -20,23 +20,23 @@ logger = logging.getLogger(__name__)
 TURN_SECONDS = 2.0
 LOOK_FOR_OTHERS_EVERY = 0.2
 
-_TRIALS = "trials"
-
 
 class Slots:
     def __init__(self, count: int) -> None:
         self._count = count
-        self._held: Counter[str] = Counter()  # By tenant, with everyone's trials as one more.
+        self._held: Counter[str] = Counter()  # By tenant, trials included.
+        self._trials = 0
         self._counting = threading.Lock()
         self._choosing = threading.Lock()
         self._served_at: dict[str, float] = {}
         self._looked_at = 0.0
 
-    def work(self, on_looking: Callable[[], None] = lambda: None) -> None:
+    def work(self, on_looked: Callable[[], None] = lambda: None) -> None:
         """Drive runs in this thread until none may be taken."""
         while True:
-            on_looking()
-            if not (taken := self._take_next()):
+            taken = self._take_next()
+            on_looked()
+            if not taken:
                 return
             lane, lease = taken
             with observing.driving(lease):
@@ -71,27 +71,29 @@ class Slots:
         return sorted(filter(self._has_room_for, lanes.open_lanes()), key=place)
 
     def _has_room_for(self, lane: Lane) -> bool:
-        most = max(1, self._count // 5) if lane.is_for_trials else share_of(self._count)
-        return self._held[_holder_of(lane)] < most
+        return not self._has_its_share(lane) and (not lane.is_for_trials or self._trials < max(1, self._count // 5))
+
+    def _has_its_share(self, lane: Lane) -> bool:
+        return self._held[lane.tenant_id] >= share_of(self._count)
 
     def _count_in(self, lane: Lane, change: int) -> None:
         with self._counting:
-            self._held[_holder_of(lane)] += change
+            self._held[lane.tenant_id] += change
+            self._trials += change * lane.is_for_trials
 
     def _should_give_way(self, own: Lane, since: float) -> bool:
         with self._counting:
-            now = time.monotonic()
-            if self._held.total() < self._count or now < max(since + TURN_SECONDS, self._looked_at):
+            now, is_full = time.monotonic(), self._held.total() >= self._count
+            may_be_in_the_way = is_full or (own.is_for_trials and self._has_its_share(own))
+            if not may_be_in_the_way or now < max(since + TURN_SECONDS, self._looked_at):
                 return False
-            self._looked_at, held = now + LOOK_FOR_OTHERS_EVERY, self._held[_holder_of(own)]
+            self._looked_at, held = now + LOOK_FOR_OTHERS_EVERY, self._held[own.tenant_id]
         try:
-            others = [lane for lane in self._lanes_in_order() if not lane.is_for_trials]
+            live = [lane for lane in lanes.open_lanes() if not lane.is_for_trials]
         except Exception as error:
             if not is_outage(error):
                 raise
             return False
-        return any(own.is_for_trials or self._held[lane.tenant_id] < held for lane in others)
-
-
-def _holder_of(lane: Lane) -> str:
-    return _TRIALS if lane.is_for_trials else lane.tenant_id
+        if own.is_for_trials:
+            return any(lane.tenant_id == own.tenant_id or self._has_room_for(lane) for lane in live)
+        return any(self._held[lane.tenant_id] < held for lane in live)

@@ -241,6 +241,8 @@ def manage(data: Path, arguments: tuple[str, ...]) -> None:
 
     from retinue.server.local.stack import attached
 
+    if "--deploy" in arguments:
+        startup.require(*startup.REQUIRED)  # Or a data folder would make them up.
     with attached(data):
         if arguments[:1] == ("migrate",):
             _become_owner()

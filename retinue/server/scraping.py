@@ -53,17 +53,19 @@ def _state() -> Iterator[Metric]:
         return max(0, (now - (oldest or now)).total_seconds())
 
     due = Run.objects.filter(IN_LINE, due_at__lte=now).values_list("tenant_id").annotate(Count("due_at"), Min("due_at"))
-    running = Run.objects.filter(is_leased=True).values_list("tenant_id").annotate(Count("tenant_id"))
+    leased = Run.objects.filter(is_leased=True, is_lease_lost=False)
+    running = leased.values_list("tenant_id").annotate(Count("tenant_id"))
     yield _by("tenant", "retinue_runs_running", "That have a worker.", dict(running))
     yield _by("tenant", "retinue_runs_due", "That wait for a worker.", {tenant: count for tenant, count, _ in due})
     waits = {tenant: age(oldest) for tenant, _, oldest in due}
     yield _by("tenant", "retinue_runs_due_seconds", "The longest of those waits.", waits)
     unsealed = Unsealed.objects.aggregate(oldest=Min("created_at"))["oldest"]
     yield GaugeMetricFamily("retinue_unsealed_seconds", "The age of the oldest event not sealed.", age(unsealed))
+    deliveries = Delivery.objects.filter(due_at__lte=now).exclude(tenant_id__in=awaiting_release().values("id"))
     for name, help, rows in (
         ("approvals_pending", "That wait for a reviewer.", Approval.objects.filter(status="pending")),
         ("outcomes_unknown", "Writes in doubt.", ToolCall.objects.filter(status=CallStatus.OUTCOME_UNKNOWN)),
-        ("deliveries_due", "Webhooks and notices to send now.", Delivery.objects.filter(due_at__lte=now)),
+        ("deliveries_due", "Webhooks and notices to send now.", deliveries),
         ("tenants_held", "That await their release after a restore.", awaiting_release().filter(deleted_at=None)),
     ):
         yield GaugeMetricFamily(f"retinue_{name}", help, rows.count())

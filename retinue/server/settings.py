@@ -13,6 +13,7 @@ import django_stubs_ext
 import environ
 import platformdirs
 
+from retinue.core.telemetry.logs import without_path
 from retinue.sandbox.terms import Limits
 
 django_stubs_ext.monkeypatch()
@@ -203,6 +204,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": (env.str("RETINUE_LOG_LEVEL", "") or "WARNING").upper()},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},  # A 4xx is the caller's news, not the operator's.
+        "django.request": {"filters": [without_path]},
         "celery.app.trace": {"level": "WARNING"},  # A message is only a call to look.
         "celery.worker.strategy": {"level": "WARNING"},
         "psycopg.pool": {"level": "ERROR"},

@@ -6,6 +6,7 @@ import os
 from click import ClickException
 
 MIN_KEY_LENGTH = 16
+REQUIRED = ("DATABASE_URL", "REDIS_URL", "RETINUE_SECRET_KEY", "RETINUE_OPERATOR_KEY")
 
 
 def set_up_django() -> None:
@@ -24,7 +25,7 @@ def require(*names: str) -> None:
 
 
 def check() -> None:
-    require("DATABASE_URL", "REDIS_URL", "RETINUE_SECRET_KEY", "RETINUE_OPERATOR_KEY")
+    require(*REQUIRED)
     for name in ("RETINUE_SECRET_KEY", "RETINUE_OPERATOR_KEY"):
         if len(os.environ[name]) < MIN_KEY_LENGTH:
             raise ClickException(f"{name} needs {MIN_KEY_LENGTH} characters or more. Try `openssl rand -hex 32`.")

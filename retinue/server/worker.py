@@ -26,7 +26,7 @@ _slots = Slots(settings.RETINUE_WORKER_THREADS)
 @app.task(name=WORK_TASK)
 def drive_due_runs() -> None:
     try:
-        _slots.work(on_looking=health.note_worker_seen)
+        _slots.work(on_looked=health.note_worker_seen)
     except Exception as error:
         if not is_outage(error):
             raise

@@ -21,7 +21,7 @@ from retinue.core.models import LIVE, find
 from retinue.core.scope import database_now
 from retinue.platform import credentials
 from retinue.platform.models import Credential
-from retinue.platform.tenants import current_tenant
+from retinue.platform.tenants import current_tenant, require_released
 from retinue.tools import acceptance, auth, services
 from retinue.tools.model_schemas import model_name
 from retinue.tools.models import Tool, ToolSource
@@ -56,7 +56,9 @@ def settings_after(source: ToolSource, changes: dict[str, Any]) -> dict[str, Any
 
 def reader_of(settings: dict[str, Any], *, actor: Actor) -> Callable[[], Catalogue]:
     """What it gives touches no database."""
-    networks = current_tenant().networks
+    networks = (tenant := current_tenant()).networks
+    if not settings["document"]:
+        require_released(tenant)
     if mcp := settings.get("mcp"):
         return partial(_read_mcp, mcp, _login(mcp, "mcp", networks, actor), networks)
     openapi = settings["openapi"]

@@ -7,7 +7,7 @@ from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, blaming
 from retinue.core.ids import new_id
 from retinue.platform.credentials import CredentialUnusable
-from retinue.platform.tenants import current_tenant
+from retinue.platform.tenants import current_tenant, require_released
 from retinue.tools import executor
 from retinue.tools.arguments import check_arguments
 from retinue.tools.dispatch import Dispatch
@@ -24,8 +24,7 @@ def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
         raise Conflict("not_a_read", f"Only a read can be tried, since a try passes no gate.{hint}")
     if tool.paused_at or tenant.paused_at:
         raise Conflict("paused", "The tool or the tenant is paused.")
-    if tenant.awaits_release:
-        raise Conflict("paused", "The database was restored, and the operator has not yet released the tenant.")
+    require_released(tenant)
     with blaming("arguments"):
         check_arguments(version, arguments)
     try:

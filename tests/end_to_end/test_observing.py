@@ -137,6 +137,8 @@ def test_production_settings_pass_djangos_check(servers):
     arguments = ["manage", "check", "--deploy", "--fail-level", "WARNING"]
     with Command(*arguments, **servers, RETINUE_PUBLIC_URL="https://retinue.example.com") as check:
         assert check.exit_status() == 0
+    with Command(*arguments, RETINUE_PUBLIC_URL="https://retinue.example.com") as check:
+        assert check.prints("RETINUE_SECRET_KEY").exit_status() == 1
 
 
 def test_with_an_https_address_plain_requests_are_sent_there_but_for_health_checks(servers):

@@ -26,6 +26,13 @@ def note(**facts: object) -> None:
         known.update(facts | known)
 
 
+def without_path(record: logging.LogRecord) -> bool:
+    """Django names a failed request by its path, which may hold the name of a tenant's file."""
+    match = getattr(getattr(record, "request", None), "resolver_match", None)
+    record.msg, record.args = "A request failed in %s", (match.view_name if match else "no view",)
+    return True
+
+
 class JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         line = {

@@ -17,7 +17,7 @@ from retinue.platform import providers
 from retinue.platform.llm.catalog import DEFAULT_TIERS
 from retinue.platform.llm.exchange import ModelError
 from retinue.platform.models import ModelProvider
-from retinue.platform.tenants import current_tenant
+from retinue.platform.tenants import current_tenant, require_released
 
 TEST_SECONDS = 30
 
@@ -85,6 +85,7 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
         """Ask the `balanced` model for a few tokens, and say whether that worked."""
         provider = self.get_object()
         self.body(Shape)
+        require_released(current_tenant())
         model = providers.model_id(provider, "balanced")
         error = self._try(provider, model)
         result = {"ok": error is None, "model": model, "error": error}

@@ -23,7 +23,10 @@ from retinue.core.actors import Actor, Role
 from retinue.core.api.serializers import Shape
 from retinue.core.api.views import ApiView
 from retinue.core.scope import database_now, tenant_scope
+from retinue.core.telemetry import logs
+from retinue.platform import request_limit
 from retinue.platform.authentication import actor_of_key
+from retinue.platform.tenants import current_tenant
 from retinue.runs import access
 from retinue.runs.api.live import EVENT_STREAM, Follower, last_event_id, stream_of
 from retinue.runs.models import ENDED, Run, RunStatus
@@ -73,6 +76,8 @@ class StreamTokenAuthentication(BaseAuthentication):
         issuer = actor_of_key(key_id)
         if not (issuer and Role.INTEGRATOR in issuer.roles and run_id == view.kwargs["id"] and time() < until):
             raise AuthenticationFailed("This token has expired, was revoked with its key, or is for another run.")
+        logs.note(tenant_id=tenant_id)
+        request_limit.count(f"{tenant_id} customers", current_tenant().max_requests_per_minute)
         return CustomerFollower(tenant_id, run_id, issuer, until), Actor(CUSTOMER, frozenset({CUSTOMER}))
 
     def authenticate_header(self, request: Request) -> str:

@@ -79,14 +79,14 @@ class Follower:
         async with self._listen(topic_of_stops(self.run_id)) as signals:
             while await self._read(self._status) in ACTIVE and (left := give_up_at - time.monotonic()) > 0:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(signals.get(), min(left, lookout.LOOK_EVERY_SECONDS))
+                    await _next_of(signals, min(left, lookout.LOOK_EVERY_SECONDS))
         yield jsontext.encode(await self._read(self._run) or as_it_was) + b"\n"
 
     async def _live_text(self, signals: _Signals, replied_step: int) -> AsyncIterator[bytes]:
         """Until it is time to look at the database again."""
         while True:
             try:
-                if not (text := await asyncio.wait_for(signals.get(), HEARTBEAT_SECONDS)):
+                if not (text := await _next_of(signals, HEARTBEAT_SECONDS)):
                     return
             except TimeoutError:
                 yield b": heartbeat\n\n"
@@ -134,6 +134,11 @@ def stream_of(frames: AsyncIterator[bytes]) -> StreamingHttpResponse:
 
 def _frame(event: dict[str, Any]) -> bytes:
     return f"event: {event['type']}\ndata: {jsontext.dumps_as_line(event)}\n\n".encode()
+
+
+async def _next_of(signals: _Signals, seconds: float) -> pubsub.Signal:
+    async with asyncio.timeout(seconds):  # Python 3.11's wait_for can swallow the cancellation of a reader who left.
+        return await signals.get()
 
 
 def _take_waiting(signals: _Signals) -> tuple[list[dict[str, Any]], bool]:
