@@ -12,6 +12,7 @@ from tests.support.cast import Caller
 
 ALL = "admin integrator reviewer auditor"
 PUBLIC = ["", "healthz", "readyz", "docs", "v1/openapi.json"]
+TESTED_APART = ("console", "metrics")
 
 ROUTES = {
     "GET /tenants": "operator",
@@ -211,7 +212,7 @@ def served_routes(patterns, prefix=""):
         route = prefix + re.sub(r"\(\?P<.*?\)", "{}", str(pattern.pattern)).strip("^$")
         if isinstance(pattern, URLResolver):
             yield from served_routes(pattern.url_patterns, route)
-        elif route not in PUBLIC and not route.startswith("console"):  # Which has tests of its own.
+        elif route not in PUBLIC and not route.startswith(TESTED_APART):
             methods = getattr(pattern.callback, "actions", ["any"])
             yield from (f"{method.upper()} {route.removeprefix('v1')}" for method in methods if method != "head")
 
