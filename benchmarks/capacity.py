@@ -17,6 +17,7 @@ from benchmarks.office import Bank, Clerk, Office, open_office, waiting_run
 from retinue.server.demo.standin import Answer, StandInModel, calls
 
 WATCH_SECONDS = 30
+AUTOVACUUM_SECONDS = 70  # For its one pass over the new rows.
 TENANTS = 4
 
 
@@ -61,6 +62,7 @@ def _runs_that_wait_for_approval(cluster: Cluster, office: Office, count: int) -
     run_id = waiting_run(office)
     few = _cpu_shares(cluster)
     copy_run(cluster, run_id, count - 1)
+    cluster.wait(AUTOVACUUM_SECONDS)
     many = _cpu_shares(cluster)
     click.echo(f"Share of a core, with 1 and with {count:,} runs that wait for approval:")
     for name in few:

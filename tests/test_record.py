@@ -6,6 +6,7 @@ import threading
 from contextlib import ExitStack
 from decimal import Decimal
 
+import httpx2
 import pytest
 from django.conf import settings
 from django.db import connection
@@ -222,6 +223,15 @@ def test_a_removal_closes_an_open_stream(acme, support, monkeypatch, removed):
         subscribed(run)
         acme.admin.delete(path)
         assert list(stream) == []
+
+
+def test_a_stream_that_is_woken_for_nothing_still_has_a_heartbeat(acme, support, monkeypatch):
+    monkeypatch.setattr(lookout, "LOOK_EVERY_SECONDS", 0.05)
+    monkeypatch.setattr(live, "HEARTBEAT_SECONDS", 1)
+    headers = {**acme.auditor.headers, "Accept": "text/event-stream", "Last-Event-ID": "99"}
+    url = f"{acme.url}/v1{acme.start().path}/events"
+    with httpx2.stream("GET", url, headers=headers, trust_env=False, timeout=30) as stream:
+        assert ": heartbeat" in stream.iter_lines()
 
 
 def test_idle_streams_read_nothing_until_their_key_expires(acme, support, monkeypatch):

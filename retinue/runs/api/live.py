@@ -35,6 +35,20 @@ _Read = TypeVar("_Read")
 _Signals = asyncio.Queue[pubsub.Signal]
 
 
+class _Pulse:
+    """Keeps its own time, since a stream may be woken again and again with nothing to show."""
+
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def seconds_left(self) -> float:
+        return self._last + HEARTBEAT_SECONDS - time.monotonic()
+
+    def beat(self) -> bytes:
+        self._last = time.monotonic()
+        return b": heartbeat\n\n"
+
+
 @dataclass(frozen=True)
 class Follower:
     tenant_id: str
@@ -47,7 +61,7 @@ class Follower:
             place = lookout.Place(self.run_id, self.actor.api_key_id, signals, after)
             stack.enter_context(lookout.watching(self.tenant_id, place))
             yield b": open\n\n"
-            replied_step = 0
+            replied_step, pulse = 0, _Pulse()
             while found := await self._read(self._events_after, place.sequence):
                 status, events = found
                 texts, look_again = _take_waiting(signals)
@@ -67,7 +81,7 @@ class Follower:
                 for text in (text for text in texts if text["step"] > replied_step):
                     yield self._delta(text)
                 if not (look_again or len(events) == PAGE):
-                    async for frame in self._live_text(signals, replied_step):
+                    async for frame in self._live_text(signals, replied_step, pulse):
                         yield frame
 
     def as_seen(self, event: dict[str, Any]) -> dict[str, Any] | None:
@@ -82,14 +96,14 @@ class Follower:
                     await _next_of(signals, min(left, lookout.LOOK_EVERY_SECONDS))
         yield jsontext.encode(await self._read(self._run) or as_it_was) + b"\n"
 
-    async def _live_text(self, signals: _Signals, replied_step: int) -> AsyncIterator[bytes]:
+    async def _live_text(self, signals: _Signals, replied_step: int, pulse: _Pulse) -> AsyncIterator[bytes]:
         """Until it is time to look at the database again."""
         while True:
             try:
-                if not (text := await _next_of(signals, HEARTBEAT_SECONDS)):
+                if not (text := await _next_of(signals, pulse.seconds_left())):
                     return
             except TimeoutError:
-                yield b": heartbeat\n\n"
+                yield pulse.beat()
             else:
                 if text["step"] > replied_step:
                     yield self._delta(text)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from asgiref.sync import sync_to_async
 from django.db import DatabaseError, InterfaceError
 from django.db.models import OuterRef, Subquery
+from django.db.models.functions import Coalesce
 
 from retinue.audit.models import Event
 from retinue.core import pubsub
@@ -63,7 +64,7 @@ def _behind(tenant_id: str, places: list[Place]) -> list[Place]:
     with suppress(DatabaseError, InterfaceError), tenant_scope(tenant_id):
         last = Event.objects.filter(run_id=OuterRef("pk")).order_by("-sequence").values("sequence")[:1]
         runs = Run.objects.filter(pk__in={place.run_id for place in places})
-        reached = dict(runs.values_list("id", Subquery(last)))
+        reached = dict(runs.values_list("id", Coalesce(Subquery(last), 0)))
         working = set(filter(key_works, {place.key_id for place in places}))
         return [place for place in places if place.key_id not in working or reached.get(place.run_id) != place.sequence]
     return places
