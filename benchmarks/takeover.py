@@ -27,11 +27,14 @@ def main(kills: int) -> None:
         return Answer([calls("finish", outcome="success", output="Done.")])
 
     delays, pauses = [], random.Random(1)
-    with Bank(1) as bank, StandInModel(answer_when_told) as model, running_cluster(workers=1, log=None) as cluster:
-        admin, [worker] = open_office(cluster.operator, bank, model).admin, cluster.named("worker")
+    with Bank(1) as bank, StandInModel(answer_when_told) as model, running_cluster(workers=2, log=None) as cluster:
+        admin, [worker, standby] = open_office(cluster.operator, bank, model).admin, cluster.named("worker")
         for _ in range(kills):
-            admin.post("/runs", agent="clerk", input="T-1")
-            _, first = asked.get(timeout=60)
+            send_signal(family_of(standby), signal.SIGSTOP)  # So that the other takes the run.
+            run = admin.post("/runs", agent="clerk", input="T-1")
+            cluster.wait_for(lambda: not asked.empty(), "A worker", 60)
+            send_signal(family_of(standby), signal.SIGCONT)
+            _, first = asked.get()
             cluster.wait(pauses.uniform(1, 2))  # Anywhere between two heartbeats.
             send_signal(family_of(worker), signal.SIGKILL)
             killed_at = time.monotonic()
@@ -40,7 +43,8 @@ def main(kills: int) -> None:
             delays.append(asked_again_at - killed_at)
             first.set()
             second.set()
-    click.echo(f"From SIGKILL until a new worker has asked the model again, over {kills} kills:")
+            admin.send("GET", f"/runs/{run['id']}", params={"wait": 60})
+    click.echo(f"From SIGKILL until another worker has asked the model again, over {kills} kills:")
     for name, seconds in {"median": statistics.median(delays), "longest": max(delays)}.items():
         click.echo(f"  {name:<8}{seconds:5.1f} s, {seconds / DEFAULT_LEASE_SECONDS:.2f} times the lease")
 
