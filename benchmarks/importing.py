@@ -18,7 +18,7 @@ _WORDS = "The amount is in the smallest unit of its currency, and cannot be more
 
 @click.command(help=__doc__)
 def main() -> None:
-    document = _document()
+    document = large_document()
     texts = {
         "JSON": json.dumps(document, indent=1),
         "YAML": yaml.dump(json.loads(json.dumps(document)), Dumper=yaml.CSafeDumper),
@@ -56,7 +56,7 @@ def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.monotonic() - began, outcome
 
 
-def _document() -> dict[str, Any]:
+def large_document() -> dict[str, Any]:
     """Each operation has a body of its own, which refers to three of 50 shared schemas. These refer to each other."""
 
     def thing(fields: int, parts: list[int]) -> dict[str, Any]:

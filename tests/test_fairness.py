@@ -1,6 +1,7 @@
 """Limits for each tenant, and whose run a worker takes next."""
 
 import asyncio
+import json
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,15 +11,17 @@ import pytest
 
 from retinue.core.scope import tenant_scope
 from retinue.evals.running import advance_eval_runs
+from retinue.notices.courier import Courier
 from retinue.platform import request_limit
 from retinue.runs import lanes, leases, loop, slots
 from retinue.runs.models import Run
 from retinue.runs.slots import Slots
 from retinue.server.demo.standin import Answer, calls, says
+from retinue.tools import acceptance
 from tests.support.cast import Caller
 from tests.support.console import signed_in
 from tests.support.mcp_clients import at_mcp
-from tests.support.standins import finishes
+from tests.support.standins import Service, finishes
 from tests.support.waiting import eventually
 
 
@@ -135,6 +138,41 @@ def test_a_trial_gives_way_to_its_own_tenants_live_run(acme, asked, model, monke
     assert asked == ["1 trial", "live", "1 trial"]
 
 
+def test_a_run_goes_on_while_its_webhook_hangs(acme, asked):
+    with Service() as receiver:
+        release = receiver.hold()
+        acme.admin.post("/webhooks", url=receiver.url, events=["run.created"])
+        run = acme.start("2 live")
+        acme.seal()
+        Courier(threading.Event()).start_due_lanes()
+        eventually(lambda: receiver.received)
+        Slots(1).work()
+        assert run["status"] == "completed"
+        assert [one["status"] for one in acme.admin.list("/deliveries")] == ["pending"]
+        release.set()
+        eventually(lambda: not acme.admin.list("/deliveries", status="pending"))
+
+
+def test_a_run_calls_an_imported_tool_while_its_source_is_synced(acme, model, service, monkeypatch):
+    paths = {"/orders": {"get": {"operationId": "orders", "responses": {"200": {"description": "OK"}}}}}
+    document = json.dumps({"openapi": "3.1.0", "servers": [{"url": service.url}], "paths": paths})
+    acme.admin.post("/tool-sources", name="shop", openapi={"document": document})
+    acme.admin.post("/tools/bulk/accept", source="shop")
+    acme.agent(acme.admin.get("/tools/orders"))
+    has_locked, may_end, compare = threading.Event(), threading.Event(), acceptance.compare
+    monkeypatch.setattr(acceptance, "compare", lambda *given: (has_locked.set(), may_end.wait(60), compare(*given))[-1])
+    model.will(calls("orders"))
+    model.will(finishes())
+    with ThreadPoolExecutor() as threads:
+        syncing = threads.submit(acme.admin.post, "/tool-sources/shop/sync")
+        assert has_locked.wait(60)
+        run = acme.start()
+        Slots(1).work()
+        assert (run["status"], len(service.received), syncing.done()) == ("completed", 1, False)
+        may_end.set()
+    assert syncing.result()["imported"] == 1
+
+
 def test_a_worker_that_cannot_look_is_not_seen_to(monkeypatch):
     looks = []
     monkeypatch.setattr(lanes, "open_lanes", lambda: 1 / 0)
@@ -229,7 +267,7 @@ def test_a_wait_over_mcp_counts_once_and_customers_count_apart(operator, acme, a
         await client.call_tool("retinue_runs_get", {"id": run.id, "wait": 1})
         return list(counted)
 
-    monkeypatch.setattr(request_limit, "count", lambda whose, limit: counted.append(whose) or count(whose, limit))
+    monkeypatch.setattr(request_limit, "count", lambda tenant, *door: counted.append(tenant.id) or count(tenant, *door))
     assert at_mcp(acme.founder, wait) == [acme.id]
 
     acme.founder.post(f"{run.path}/cancel")
