@@ -1,12 +1,15 @@
 """Which rows count as work for the sweeper. The end-to-end tests run the sweeper itself."""
 
+import json
 import threading
 
 from retinue.approvals.models import Approval
 from retinue.approvals.queue import expire_overdue
 from retinue.core.scope import database_now, tenant_scope
+from retinue.core.telemetry.logs import JsonFormatter
 from retinue.runs.sweeping import LeaseGrace, ring_for_due_runs
-from retinue.server.jobs import all_jobs
+from retinue.server.jobs import Job, all_jobs
+from retinue.server.sweeper import Sweeper
 from tests.support.standins import refund
 
 
@@ -29,3 +32,16 @@ def test_a_run_that_waits_for_approval_is_no_work_until_it_expires(acme, support
     with tenant_scope(acme.id):
         Approval.objects.update(expires_at=database_now())
     assert work_in(acme) == {expire_overdue}
+
+
+def test_a_sweep_that_fails_says_for_which_tenant_and_run(acme, support, model, worker, monkeypatch, caplog):
+    model.will(refund())
+    run = acme.start()
+    worker.drain()
+    expire_overdue()  # Those of earlier tests.
+    with tenant_scope(acme.id):
+        Approval.objects.update(expires_at=database_now())
+    monkeypatch.setattr("retinue.approvals.queue.close", lambda *_, **__: 1 / 0)
+    Sweeper()._do(Job(expire_overdue, 0))
+    line = json.loads(JsonFormatter().format(caplog.records[-1]))
+    assert (line["message"], line["tenant_id"], line["run_id"]) == ("A sweep failed", acme.id, run.id)

@@ -139,7 +139,6 @@ def _recognise(request: Request) -> bool:
         request.member, request.tenant = Member.objects.get(pk=actor.id), current_tenant()
         request.awaits_release = request.tenant.awaits_release
     logs.note(tenant_id=tenant_id)
-    # Counted apart, so that people can still revoke a key that floods the API.
-    request_limit.count(f"{tenant_id} console", request.tenant.max_requests_per_minute)
+    request_limit.count(request.tenant, "console")
     request.api = Api(tenant_id, actor)
     return True

@@ -13,6 +13,7 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from retinue.core.ids import hex_of
+from retinue.core.telemetry import logs
 
 SETTING = "retinue.scope"
 SYSTEM = "system"
@@ -109,6 +110,10 @@ def _enter(tenant_id: str | None) -> Iterator[None]:
             if outer and not transaction.get_rollback():
                 # A local setting outlives the savepoint that made it.
                 _tell_database(outer.tenant_id)
+    except Exception as error:
+        if tenant_id:
+            logs.attach(error, tenant_id=tenant_id)
+        raise
     finally:
         if owns_connection:
             connection.close()  # Back to the pool: nothing is held between scopes.

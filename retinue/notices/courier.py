@@ -2,6 +2,7 @@ import logging
 import threading
 
 from retinue.core.outages import is_outage
+from retinue.core.telemetry import logs
 from retinue.notices import outbox
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ class Courier:
             while not self._stop.is_set() and outbox.send_next(*lane):
                 pass
         except Exception as error:
-            logger.warning("A delivery of %s broke off: %s", lane[0], error, exc_info=not is_outage(error))
+            with logs.about(tenant_id=lane[0]):
+                logger.warning("A delivery broke off: %s", error, exc_info=not is_outage(error))
         finally:
             self._busy.discard(lane)

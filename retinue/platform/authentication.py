@@ -10,14 +10,15 @@ from rest_framework.request import Request
 
 from retinue.core.actors import OPERATOR, Actor
 from retinue.core.api.permissions import NO_ROLE_DECLARED
-from retinue.core.compiled import Compiled, by_id
+from retinue.core.compiled import Compiled
 from retinue.core.errors import Forbidden, Invalid
 from retinue.core.fields import IdField
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.core.telemetry import logs
 from retinue.platform import request_limit, tokens
-from retinue.platform.models import ApiKey, Invite, Tenant
+from retinue.platform.models import ApiKey, Invite
+from retinue.platform.tenants import current_tenant
 
 INVITEE = "invitee"
 
@@ -79,7 +80,7 @@ class KeyAuthentication(BaseAuthentication):
             if actor := actor_of_token(token):
                 logs.note(tenant_id=tenant_id)
                 if not getattr(request._request, "is_counted", False):
-                    request_limit.count(tenant_id, by_id(Tenant).get(tenant_id).max_requests_per_minute)
+                    request_limit.count(current_tenant())
                 return None, actor
         raise AuthenticationFailed("This key is unknown, expired or revoked.")
 

@@ -4,12 +4,16 @@ from time import time as now
 
 from retinue.core import pubsub
 from retinue.core.errors import Throttled
+from retinue.platform.models import Tenant
 
 
-def count(whose: str, limit: int) -> None:
-    """Raises Throttled. Call it only for a caller who is known, or a stranger could use up a tenant's requests."""
-    minute, second = divmod(int(now()), 60)
-    key = f"retinue:requests:{whose}:{minute}"
+def count(tenant: Tenant, door: str = "api") -> None:
+    """Raises Throttled. Call it only for a caller who is known, or a stranger could use up a tenant's requests.
+
+    Each door has a count of its own, so that people can still revoke a key that floods the API.
+    """
+    (minute, second), limit = divmod(int(now()), 60), tenant.max_requests_per_minute
+    key = f"retinue:requests:{tenant.id}:{door}:{minute}"
     counting = pubsub.redis_client().pipeline(transaction=False)
     counting.incr(key)
     counting.expire(key, 120)

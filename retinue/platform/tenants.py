@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 
 from retinue.audit import services as audit
 from retinue.core.actors import ANY_ROLE, Actor, Role
+from retinue.core.compiled import by_id
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.ids import new_id
 from retinue.core.models import LIVE
@@ -75,4 +76,4 @@ def require_released(tenant: Tenant) -> None:
 
 
 def current_tenant() -> Tenant:
-    return Tenant.objects.get(pk=current_tenant_id())
+    return by_id(Tenant).get(current_tenant_id())

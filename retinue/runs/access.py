@@ -46,7 +46,11 @@ def locked_run(run_id: str) -> Iterator[Run]:
     run = _LOCKED.get(run_id)
     logs.note(run_id=run_id)
     before = {name: value for name, value in vars(run).items() if name != "id"}  # A deferred read sets it again.
-    yield run
+    try:
+        yield run
+    except Exception as error:
+        logs.attach(error, run_id=run_id)
+        raise
     changed = [name for name, value in before.items() if vars(run)[name] is not value]
     run.save(update_fields=changed)
     if "status" in changed and run.status not in ACTIVE:

@@ -91,10 +91,11 @@ def fire_due_schedules() -> None:
 
 
 def _fire(schedule: Schedule) -> None:
+    assert schedule.next_at
     now = database_now()
     due_at, schedule.next_at = schedule.next_at, next_time(schedule, now)
     about = {"schedule": schedule.id, "due_at": due_at}
-    if reason := _reason_to_skip(schedule, due_at or now, now):
+    if reason := _reason_to_skip(schedule, due_at, now):
         audit.record("schedule.skipped", {**about, "reason": reason}, actor=SYSTEM)
     else:
         try:

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
+_ATTACHED = "log_facts"
+
 _about: ContextVar[dict[str, object] | None] = ContextVar("about", default=None)
 
 
@@ -26,6 +28,16 @@ def note(**facts: object) -> None:
         known.update(facts | known)
 
 
+def attach(error: Exception, **facts: object) -> None:
+    """For the line that reports it. A sweep goes through many tenants, and is about none until it fails."""
+    vars(error)[_ATTACHED] = facts | vars(error).get(_ATTACHED, {})
+
+
+def _facts_of(record: logging.LogRecord) -> dict[str, object]:
+    error = record.exc_info[1] if record.exc_info else None
+    return {**getattr(error, _ATTACHED, {}), **(_about.get() or {})}
+
+
 def without_path(record: logging.LogRecord) -> bool:
     """Django names a failed request by its path, which may hold the name of a tenant's file."""
     match = getattr(getattr(record, "request", None), "resolver_match", None)
@@ -40,7 +52,7 @@ class JsonFormatter(logging.Formatter):
             "level": record.levelname,
             "logger": record.name,
             "message": record.getMessage(),
-            **(_about.get() or {}),
+            **_facts_of(record),
         }
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info)
@@ -49,5 +61,5 @@ class JsonFormatter(logging.Formatter):
 
 class TextFormatter(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
-        ids = (f" {name}={value}" for name, value in (_about.get() or {}).items() if name.endswith("_id"))
+        ids = (f" {name}={value}" for name, value in _facts_of(record).items() if name.endswith("_id"))
         return f"{self.formatTime(record)} {record.levelname} {record.name}: {record.message}{''.join(ids)}"

@@ -16,7 +16,7 @@ from retinue.core.api.views import NamedResourceView, resource_roles
 from retinue.platform import providers
 from retinue.platform.llm.catalog import DEFAULT_TIERS
 from retinue.platform.llm.exchange import ModelError
-from retinue.platform.models import ModelProvider
+from retinue.platform.models import ModelProvider, Tenant
 from retinue.platform.tenants import current_tenant, require_released
 
 TEST_SECONDS = 30
@@ -85,18 +85,18 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
         """Ask the `balanced` model for a few tokens, and say whether that worked."""
         provider = self.get_object()
         self.body(Shape)
-        require_released(current_tenant())
+        require_released(tenant := current_tenant())
         model = providers.model_id(provider, "balanced")
-        error = self._try(provider, model)
+        error = self._try(provider, model, tenant)
         result = {"ok": error is None, "model": model, "error": error}
         audit.record("model_provider.tested", {"model_provider": provider.id, **result}, actor=self.actor)
         return Response({**self.get_serializer(provider).data, **result})
 
-    def _try(self, provider: ModelProvider, model: str) -> str | None:
+    def _try(self, provider: ModelProvider, model: str, tenant: Tenant) -> str | None:
         messages = [{"role": "user", "content": "Say OK."}]
         body = jsontext.encode({"model": model, "max_tokens": 16, "stream": True, "messages": messages})
         try:
-            endpoint = providers.endpoint_of(provider.id, current_tenant())
+            endpoint = providers.endpoint_of(provider.id, tenant)
             with self.outside_scope():
                 from retinue.platform.llm import client  # The SDK takes seconds to import.
 

@@ -77,7 +77,7 @@ class StreamTokenAuthentication(BaseAuthentication):
         if not (issuer and Role.INTEGRATOR in issuer.roles and run_id == view.kwargs["id"] and time() < until):
             raise AuthenticationFailed("This token has expired, was revoked with its key, or is for another run.")
         logs.note(tenant_id=tenant_id)
-        request_limit.count(f"{tenant_id} customers", current_tenant().max_requests_per_minute)
+        request_limit.count(current_tenant(), "customers")
         return CustomerFollower(tenant_id, run_id, issuer, until), Actor(CUSTOMER, frozenset({CUSTOMER}))
 
     def authenticate_header(self, request: Request) -> str:
