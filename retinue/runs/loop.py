@@ -8,6 +8,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
 
 from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
@@ -25,9 +26,13 @@ OUTAGE_PAUSE_SECONDS = 0.5
 draining = threading.Event()
 
 
-def drive(lease: leases.Lease, should_give_way: Callable[[], bool] = lambda: False) -> None:
+def drive(
+    lease: leases.Lease,
+    should_give_way: Callable[[], bool] = lambda: False,
+    around_passes: AbstractContextManager[object] | None = None,
+) -> None:
     """Take steps until the run ends, waits or has had its turn."""
-    driver = _Driver(lease)
+    driver = _Driver(lease, around_passes or nullcontext())
     with leases.heartbeat.renewing(lease):
         action = driver.advance(None, 0)
         while action:
@@ -40,8 +45,9 @@ def drive(lease: leases.Lease, should_give_way: Callable[[], bool] = lambda: Fal
 
 
 class _Driver:
-    def __init__(self, lease: leases.Lease) -> None:
+    def __init__(self, lease: leases.Lease, around_passes: AbstractContextManager[object]) -> None:
         self.lease = lease
+        self.around_passes = around_passes
         self.conversation = transcript.Conversation()
         self.passes: int | None = None
         self.gives_way = False
@@ -52,7 +58,7 @@ class _Driver:
         action = None
         while True:
             try:
-                with tenant_scope(self.lease.tenant_id), locked_run(self.lease.run_id) as run:
+                with self.around_passes, tenant_scope(self.lease.tenant_id), locked_run(self.lease.run_id) as run:
                     self.passes = run.passes if self.passes is None else self.passes
                     # Unless the last try was committed after all, and only the word of that was lost.
                     if run.passes == self.passes or run.lease_number != self.lease.number:

@@ -28,6 +28,8 @@ class Slots:
         self._trials = 0
         self._counting = threading.Lock()
         self._choosing = threading.Lock()
+        # Trials commit one at a time, which leaves the connections, and most of the interpreter, to live runs.
+        self._trial_passing = threading.Lock()
         self._served_at: dict[str, float] = {}
         self._looked_at = 0.0
 
@@ -41,7 +43,8 @@ class Slots:
             lane, lease = taken
             with observing.driving(lease):
                 try:
-                    loop.drive(lease, partial(self._should_give_way, lane, time.monotonic()))
+                    should_give_way = partial(self._should_give_way, lane, time.monotonic())
+                    loop.drive(lease, should_give_way, self._trial_passing if lane.is_for_trials else None)
                 except Run.DoesNotExist:
                     pass  # Its tenant has been removed.
                 except Exception:  # Its lease runs out, and a worker tries again.
