@@ -72,8 +72,7 @@ def running_cluster(*, workers: int, log: Path | None, fenced: bool = True, **se
     with tempfile.TemporaryDirectory(prefix="retinue-benchmark-") as path:
         folder = DataFolder(Path(path))
         with folder.held(), Supervisor() as supervisor:
-            env |= embedded.start_postgres(folder, supervisor) | embedded.start_valkey(folder, supervisor)
-            env |= {"RETINUE_SECRET_KEY": folder.secret("secret"), "RETINUE_OPERATOR_KEY": folder.secret("operator")}
+            env |= embedded.start_both(folder, supervisor)
             subprocess.run([*RETINUE, "migrate"], env=env, check=True)
             port, options, log = free_port(), {"env": env}, log or folder.path / "retinue.log"
             worker = [*RETINUE, "worker"] if fenced else UNFENCED_WORKER
@@ -84,5 +83,5 @@ def running_cluster(*, workers: int, log: Path | None, fenced: bool = True, **se
             )
             operator = Client(f"http://127.0.0.1:{port}", env["RETINUE_OPERATOR_KEY"])
             supervisor.wait_until(operator.is_ready, "Retinue")
-            superuser = f"postgresql://postgres:{folder.secret('postgres')}@{env['DATABASE_URL'].partition('@')[2]}"
+            superuser = embedded.superuser_url(folder, env["DATABASE_URL"])
             yield Cluster(operator, env["REDIS_URL"], superuser, supervisor)

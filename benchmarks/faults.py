@@ -12,7 +12,7 @@ from contextlib import suppress
 import redis
 
 from benchmarks.cluster import Cluster, family_of, send_signal
-from retinue.core.pubsub import WORK_QUEUE
+from retinue.core.broker import WORK_QUEUE
 
 # Workers come up most often, since they are what holds a call that is half done.
 DECK = [
@@ -34,7 +34,7 @@ class Saboteur:
         self._deck: list[str] = []
 
     def strike(self) -> None:
-        """Each kind of fault comes once before any comes again."""
+        """The whole deck is dealt before it is shuffled again."""
         self._deck = self._deck or self._random.sample(DECK, len(DECK))
         verb, name = (fault := self._deck.pop()).split()
         victims = family_of(self._random.choice(self._cluster.named(name)))

@@ -45,8 +45,8 @@ def main(harness: Path, python: str, options: tuple[str, ...]) -> None:
 
 
 def _start_postgres(folder: DataFolder, supervisor: Supervisor) -> str:
-    address = embedded.start_postgres(folder, supervisor)["DATABASE_URL"].partition("@")[2].partition("/")[0]
-    return f"postgresql://postgres:{folder.secret('postgres')}@{address}/postgres"
+    url = embedded.superuser_url(folder, embedded.start_postgres(folder, supervisor)["DATABASE_URL"])
+    return f"{url.rpartition('/')[0]}/postgres"
 
 
 if __name__ == "__main__":

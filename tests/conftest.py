@@ -46,12 +46,9 @@ def servers(tmp_path_factory):
     """The environment that a process needs to use this session's PostgreSQL and Valkey."""
     folder = DataFolder(tmp_path_factory.mktemp("servers"))
     with folder.held(), Supervisor() as supervisor:
-        env = embedded.start_postgres(folder, supervisor) | embedded.start_valkey(folder, supervisor)
-        env |= {"RETINUE_SECRET_KEY": folder.secret("secret"), "RETINUE_OPERATOR_KEY": folder.secret("operator")}
-        env |= {"RETINUE_FILE_STORAGE": str(folder.path / "files"), "RETINUE_EMBEDDING_MODEL": "none"}
+        env = embedded.start_both(folder, supervisor) | {"RETINUE_EMBEDDING_MODEL": "none"}
         subprocess.run([*RETINUE, "migrate"], env=env, check=True)
-        superuser = f"postgres:{folder.secret('postgres')}@{env['DATABASE_URL'].partition('@')[2]}"
-        yield env | {"SUPERUSER_URL": f"postgresql://{superuser}"}
+        yield env | {"SUPERUSER_URL": embedded.superuser_url(folder, env["DATABASE_URL"])}
 
 
 @pytest.fixture(scope="session")

@@ -13,8 +13,8 @@ from django.db.models import F
 from retinue.core.actors import SYSTEM
 from retinue.core.models import TenantModel
 from retinue.core.scope import tenant_scope
-from retinue.records.api.exports import contents_of_tenant
-from retinue.records.erasure import erase_past_retention
+from retinue.records.api.tenant_export import contents_of_tenant
+from retinue.records.retention import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.runs.models import Run, ToolCall
 from retinue.server.demo.company import PREVIEW

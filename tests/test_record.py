@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import connection
 
 from retinue.audit.models import EventContent
-from retinue.core import jsontext, pubsub
+from retinue.core import broker, jsontext, pubsub
 from retinue.core.scope import database_now, tenant_scope
 from retinue.platform.models import ApiKey
 from retinue.runs.api import live, lookout
@@ -150,7 +150,7 @@ def test_a_long_prompt_is_priced_at_its_own_rate(acme, model, worker):
 
 
 def subscribed(run):
-    return eventually(lambda: pubsub.redis_client().pubsub_numsub(f"retinue:{run.id}")[0][1])
+    return eventually(lambda: broker.redis_client().pubsub_numsub(f"retinue:{run.id}")[0][1])
 
 
 def test_the_stream_has_live_text_and_closes_at_the_end(acme, support, model, worker):
@@ -176,7 +176,7 @@ def test_the_stream_has_live_text_and_closes_at_the_end(acme, support, model, wo
     stored = [frame for frame in frames if frame["event"] != "model.delta"]
     assert [frame["data"] for frame in stored] == run.events()
     assert [frame.get("id") for frame in frames] == ["1", "2", None, None, None, None, "3", "4"]
-    eventually(lambda: not pubsub.redis_client().pubsub_numsub(f"retinue:{run.id}")[0][1])
+    eventually(lambda: not broker.redis_client().pubsub_numsub(f"retinue:{run.id}")[0][1])
 
 
 def test_the_stream_resumes_from_any_event(acme, support, model, worker, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 from retinue.core.actors import OPERATOR
 from retinue.core.scope import database_now, tenant_scope
 from retinue.platform.tenants import hold_tenant
-from retinue.records.erasure import erase_past_retention
+from retinue.records.retention import erase_past_retention
 from retinue.runs.models import Run, Schedule
 from retinue.runs.schedules import fire_due_schedules, next_time
 from retinue.server.demo.standin import calls

@@ -20,7 +20,7 @@ from retinue.tools import builtins, schemas
 from retinue.tools.models import Tool, ToolSource, ToolVersion
 from retinue.tools.services import current_versions
 
-CALL_TOOL = "call_tool"
+PERMISSION = "call_tool"
 GRANT = "grant"
 
 TERMS = ("when", "bind", "result_when", "hide")
@@ -171,13 +171,13 @@ def _objection(grant: Grant, facts: Mapping[str, Any]) -> str | None:
 
 
 def _check_bind(tool: Tool, terms: Mapping[str, Any]) -> None:
-    version = tool.versions.get(version=tool.version)
+    version = tool.current_version()
     if unknown := schemas.undeclared_arguments(terms.get("bind", {}), version.model_schema, version.aliases):
         raise Invalid("bind", f"{tool.name} has no argument named {', '.join(unknown)[:300]}.")
 
 
 def _add(agent: Agent, tool: Tool, actor: Actor, **terms: Any) -> Grant:
-    grant = assign_perm(CALL_TOOL, agent.identity, tool)
+    grant = assign_perm(PERMISSION, agent.identity, tool)
     assert isinstance(grant, Grant)
     if terms:
         Grant.objects.filter(pk=grant.pk).update(**terms)
@@ -187,7 +187,7 @@ def _add(agent: Agent, tool: Tool, actor: Actor, **terms: Any) -> Grant:
 
 
 def _remove(agent: Agent, grant: Grant, actor: Actor) -> None:
-    remove_perm(CALL_TOOL, agent.identity, grant.content_object)
+    remove_perm(PERMISSION, agent.identity, grant.content_object)
     _record("deleted", agent, grant, "before", actor)
 
 

@@ -1,7 +1,7 @@
 """Policies: a gate for the calls that match a condition."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db.models import Q
@@ -36,6 +36,11 @@ _APPLYING = Compiled(
 
 def policies_for(agent_id: str, tool_id: str) -> list[Policy]:
     return _APPLYING(agent_id, tool_id)
+
+
+def among(policies: Iterable[Policy], agent_id: str, tool_id: str | None) -> list[Policy]:
+    """As `policies_for`, of some that are read already."""
+    return [one for one in policies if one.tool_id in (None, tool_id) and one.agent_id in (None, agent_id)]
 
 
 def rule_of(policy: Policy, facts: Mapping[str, Any]) -> Rule | None:

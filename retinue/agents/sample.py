@@ -1,15 +1,8 @@
 """A harmless tool and an agent, so that a newcomer can see an approval before connecting anything."""
 
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-
 from retinue.agents.models import Agent
 from retinue.agents.services import create_agent
-from retinue.core.actors import Actor, Role
-from retinue.core.api.serializers import Shape
-from retinue.core.api.views import ApiView
+from retinue.core.actors import Actor
 from retinue.core.models import LIVE
 from retinue.tools.models import Tool
 from retinue.tools.services import create_tool
@@ -41,25 +34,3 @@ def install_sample(*, actor: Actor) -> tuple[Tool, Agent]:
         tools=[tool.id],
     )
     return tool, agent
-
-
-class SampleSerializer(Shape):
-    tool = serializers.CharField()
-    agent = serializers.CharField()
-    next_step = serializers.CharField(help_text="What to do next, for a person to read.")
-
-
-class SampleView(ApiView[Agent]):
-    """Install a gated tool that sends nothing, and an agent that may call it."""
-
-    roles = {"create": {Role.ADMIN}}
-
-    @extend_schema(request=None, responses={201: SampleSerializer})
-    def create(self, request: Request) -> Response:
-        self.body(Shape)
-        tool, agent = install_sample(actor=self.actor)
-        next_step = (
-            f"POST /v1/runs {{agent: {AGENT_NAME}, input: Greet the team}}. The run will stop for you: "
-            "GET /v1/approvals?status=pending, then POST /v1/approvals/{id}/approve."
-        )
-        return Response({"tool": tool.id, "agent": agent.id, "next_step": next_step}, status=201)

@@ -1,4 +1,4 @@
-"""An agent's versions. One is live, and the agent's own row holds a copy of it. Hold the agent's lock."""
+"""An agent's versions. One is live, and the agent's own row holds a copy of it."""
 
 import re
 from collections.abc import Collection

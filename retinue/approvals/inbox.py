@@ -18,9 +18,10 @@ from retinue.core.errors import Conflict, Forbidden, NotFound
 from retinue.core.ids import hex_of
 from retinue.core.scope import database_now
 from retinue.runs import lifecycle, services
-from retinue.runs.access import calls_visible_to, locked_run, refuse_if_stale, runs_visible_to
+from retinue.runs.access import calls_visible_to, runs_visible_to
 from retinue.runs.calls import ledger
 from retinue.runs.calls.summaries import summary_of
+from retinue.runs.locking import locked_run, refuse_if_stale
 from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
 
 APPROVAL, ESCALATION, OUTCOME_UNKNOWN, QUESTION = KINDS = ("approval", "escalation", "outcome_unknown", "question")

@@ -11,9 +11,9 @@ from retinue.core.actors import SYSTEM, Actor
 from retinue.core.jsontext import as_value
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.runs import transcript, waking
-from retinue.runs.access import locked_run
 from retinue.runs.calls import ledger
 from retinue.runs.calls.summaries import summary_of
+from retinue.runs.locking import locked_run
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 
 

@@ -13,6 +13,7 @@ from django.db.models import Q, QuerySet
 from retinue.agents import caps, gate, grants
 from retinue.agents.caps import CAP
 from retinue.agents.models import Agent, Cap, Policy
+from retinue.agents.policies import among
 from retinue.agents.rules import AUTONOMY, CONFIRMED, DEFAULT_GATE, POLICY, Gate, Rule, Verdict
 from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.core import cel
@@ -44,7 +45,7 @@ def explain(
 ) -> Explanation:
     """What a new run's first call would meet now. `given` may hold the `preview` to assume."""
     found = find(Tool, tool, field="tool")
-    version = found.versions.get(version=found.version)
+    version = found.current_version()
     try:
         arguments = grants.bound_values(grants.bindings_of(agent).get(found.id, {}), context) | arguments
     except ValueError:
@@ -173,11 +174,7 @@ def _verdict(call: ToolCall, facts: Mapping[str, Any], candidates: Sequence[Poli
     assert call.tool
     assert call.tool_version
     effects, agent = call.tool.effects_of(call.tool_version), call.run.agent
-    applying = [
-        policy
-        for policy in candidates
-        if policy.tool_id in (None, call.tool_id) and policy.agent_id in (None, agent.id)
-    ]
+    applying = among(candidates, agent.id, call.tool_id)
     # What a cap said of an edited call was about other arguments.
     left_out = _WEIGHED_AFRESH if call.original_arguments is None else (*_WEIGHED_AFRESH, CAP)
     recorded = [Rule.from_json(rule) for rule in call.rules if rule["kind"] not in left_out]

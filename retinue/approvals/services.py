@@ -14,8 +14,8 @@ from retinue.core.actors import Actor, Role
 from retinue.core.errors import Conflict, Forbidden, NotFound, Refusal
 from retinue.core.scope import database_now
 from retinue.runs import lifecycle, waking
-from retinue.runs.access import locked_run
 from retinue.runs.calls import ledger
+from retinue.runs.locking import locked_run
 from retinue.runs.models import CallStatus, Run, RunStatus
 
 CLAIM_LASTS = timedelta(minutes=30)

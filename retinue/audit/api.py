@@ -19,7 +19,7 @@ class EventSerializer(Shape):
     id = serializers.CharField()
     sequence = serializers.IntegerField(allow_null=True, help_text="Counts from 1 in a run.")
     type = serializers.CharField()
-    actor = serializers.CharField(help_text="A member's or agent's id, `system` or `operator`.")
+    actor = serializers.CharField(help_text="A member's or agent's id, `system`, `operator` or `anonymous`.")
     api_key = reference("api_key_id", allow_null=True)
     run = reference("run_id", allow_null=True)
     created_at = serializers.DateTimeField()

@@ -1,1 +1,1 @@
-"""The web pages. They reach data only through the API's own views, and so can do nothing that it cannot."""
+"""The web pages. Past signing in, they reach data only through the API's own views, so can do no more than it."""

@@ -12,7 +12,7 @@ class Role(models.TextChoices):
     RELAY = "relay"  # A service that passes on people's decisions. It reads only the queue.
 
 
-ANY_ROLE = frozenset(Role.values) - {Role.RELAY}
+ALL_BUT_RELAY = frozenset(Role.values) - {Role.RELAY}
 
 
 def group_of(role: str) -> str:

@@ -22,6 +22,7 @@ import httpx2
 from retinue.core.addresses import Networks, is_permitted, refusal_for
 
 CONNECT_SECONDS = 10
+USER_AGENT = "Retinue"
 
 # The request cannot have left when one of these is raised.
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)

@@ -3,53 +3,27 @@
 import asyncio
 import json
 import logging
-import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import redis
 import redis.asyncio
 from django.conf import settings
 from django.db import connection, transaction
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
 from retinue.core import jsontext
+from retinue.core.broker import if_redis_answers
 
 logger = logging.getLogger(__name__)
 
 # None is a plain "look again".
 Signal = dict[str, Any] | None
 
-_Answer = TypeVar("_Answer")
-
-WORK_QUEUE = "retinue"
 
 _PREFIX = "retinue:"
-_REST_SECONDS = 1.0
-_resting_until = 0.0
-
-
-@cache
-def redis_client() -> redis.Redis:
-    return redis.Redis.from_url(
-        settings.REDIS_URL, socket_timeout=1, socket_connect_timeout=1, retry=Retry(NoBackoff(), 1)
-    )
-
-
-def if_redis_answers(use: Callable[[redis.Redis], _Answer]) -> _Answer | None:
-    global _resting_until
-    if time.monotonic() < _resting_until:
-        return None
-    try:
-        return use(redis_client())
-    except redis.RedisError as error:
-        # Or a dead Redis would cost every request, and every word of live text, a timeout.
-        _resting_until = time.monotonic() + _REST_SECONDS
-        logger.debug("Redis did not answer: %s", error)
-        return None
+_RETRY_SECONDS = 1.0
 
 
 def publish(topic: str, signal: Signal = None) -> bool:
@@ -106,7 +80,7 @@ class Listeners:
             except Exception as error:
                 logger.debug("Lost the subscription: %s", error)
             self._subscription = None
-            await asyncio.sleep(_REST_SECONDS)
+            await asyncio.sleep(_RETRY_SECONDS)
             for channel in self._queues:  # While Redis is away, readers poll.
                 self._deliver(channel, None)
 

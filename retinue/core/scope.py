@@ -51,7 +51,7 @@ def tenant_scope(tenant_id: str) -> AbstractContextManager[None]:
 
 
 def system_scope() -> AbstractContextManager[None]:
-    """Every tenant's rows: only for timers, leases, key rotation and the operator's list of tenants."""
+    """Every tenant's rows: for the sweeper, lanes and leases, the operator, and finding a tenant by its slug."""
     return _enter(None)
 
 

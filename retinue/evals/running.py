@@ -19,7 +19,7 @@ from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.evals import checks, reports
 from retinue.evals.models import EvalCase, EvalRun, EvalSet, EvalStatus, Trial
 from retinue.runs import family, services, starting
-from retinue.runs.access import locked_run
+from retinue.runs.locking import locked_run
 from retinue.runs.models import ENDED, Evaluation, Phase, Run, RunStatus, ToolCall
 from retinue.runs.roles import casting, scoring
 

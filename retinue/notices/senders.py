@@ -92,7 +92,7 @@ def _mail(message: EmailMessage) -> Outcome:
 
 
 def _post(url: str, body: bytes, headers: dict[str, str], networks: Networks) -> Outcome:
-    headers = {"Content-Type": "application/json", "User-Agent": "Retinue", **headers}
+    headers = {"Content-Type": "application/json", "User-Agent": outbound.USER_AGENT, **headers}
     try:
         with (
             outbound.client(networks, seconds=TIMEOUT_SECONDS, max_bytes=65_536) as client,

@@ -10,7 +10,7 @@ from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
-from retinue.platform.credentials import check_url
+from retinue.platform.tenants import check_reachable
 
 MAX_WEBHOOKS = 20
 SECRET_PREFIX = "whsec_"
@@ -60,7 +60,7 @@ def redeliver(delivery: Delivery, *, actor: Actor) -> None:
 
 def _take_url(webhook: Webhook, url: str) -> str:
     """What may be shown of it."""
-    check_url(url, field="url")
+    check_reachable(url, field="url")
     if webhook.format == Format.STANDARD:
         return url
     webhook.ciphertext = encryption.encrypt(url, owner_id=webhook.id)

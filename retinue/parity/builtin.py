@@ -5,7 +5,7 @@ from typing import Any
 
 from retinue.agents.models import Builtin
 from retinue.core import jsontext
-from retinue.core.actors import ANY_ROLE
+from retinue.core.actors import ALL_BUT_RELAY
 from retinue.parity.operations import Operation, Reply, is_worth_waiting_for, listed_operations
 from retinue.runs.services import HANDLED
 from retinue.tools.dispatch import Delivery, Dispatch, Result
@@ -35,7 +35,7 @@ def definitions() -> list[dict[str, Any]]:
 def call(dispatch: Dispatch) -> Result:
     if (operation := listed_operations().get(dispatch.version.builtin["operation"])) is None:
         return Result(Delivery.NOT_SENT, "Not run: this operation is no longer open to agents.")
-    actor, arguments = replace(dispatch.actor, roles=ANY_ROLE), dispatch.arguments
+    actor, arguments = replace(dispatch.actor, roles=ALL_BUT_RELAY), dispatch.arguments
     try:
         operation.check(arguments, for_key=False)  # The run's version of the tool may be an earlier release's.
         if operation.listing.changes_its_agent:  # Only from the version that the reviewer's diff was against.

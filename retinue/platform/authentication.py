@@ -3,6 +3,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
+from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
@@ -50,6 +51,11 @@ def _actor_of(key: ApiKey | None) -> Actor | None:
     )
 
 
+def bearer_token(request: HttpRequest) -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
 def is_operator_key(token: str) -> bool:
     return bool(settings.RETINUE_OPERATOR_KEY) and constant_time_compare(token, settings.RETINUE_OPERATOR_KEY)
 
@@ -66,9 +72,7 @@ class KeyAuthentication(BaseAuthentication):
         if acting := getattr(request._request, "acting", None):  # An agent or the console, within this process.
             _enter(request, tenant_scope(acting[0]))
             return None, acting[1]
-        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        token = token.strip()
-        if scheme.lower() != "bearer" or not token:
+        if not (token := bearer_token(request._request)):
             raise NotAuthenticated("Send an API key in the header `Authorization: Bearer KEY`.")
         if is_operator_key(token):
             _enter(request, system_scope())

@@ -6,12 +6,11 @@ from typing import Any
 from retinue.audit import services as audit
 from retinue.core import encryption
 from retinue.core.actors import Actor
-from retinue.core.addresses import check_destination, origin_of, parse_url
-from retinue.core.errors import Invalid, blaming
+from retinue.core.addresses import origin_of, parse_url
+from retinue.core.errors import Invalid
 from retinue.core.ids import new_id
 from retinue.core.models import find
 from retinue.platform.models import Credential
-from retinue.platform.tenants import current_tenant
 
 
 class CredentialUnusable(Exception):
@@ -42,11 +41,6 @@ def delete_credential(credential: Credential, *, actor: Actor) -> None:
     credential.lock()
     credential.ciphertext = ""
     audit.archive("credential", credential, actor=actor)
-
-
-def check_url(url: str, *, field: str) -> None:
-    with blaming(field):
-        check_destination(parse_url(url), current_tenant().networks)
 
 
 def bind(reference: str, *urls: str, actor: Actor, field: str) -> Credential:

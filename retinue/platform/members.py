@@ -64,7 +64,7 @@ def invite(member: Member, *, actor: Actor) -> str:
     if member.kind != Member.Kind.PERSON:
         raise Conflict("not_a_person", "Only people are invited. Make a service's key with POST /v1/api-keys.")
     # Otherwise an admin could take a key in another's name, or a wider one in their own.
-    if member.joined_at or ApiKey.objects.filter(member=member).exists():
+    if Member.objects.filter(HAS_JOINED, pk=member.pk).exists():
         raise Conflict("already_joined", "This person has joined. To start over, remove and add them again.")
     Invite.objects.filter(member=member).delete()
     token = tokens.new_token(tokens.INVITE)
@@ -77,10 +77,9 @@ def invite(member: Member, *, actor: Actor) -> str:
 def accept_invite(invite: Invite, *, actor: Actor, password: str | None = None) -> Member:
     member = invite.member
     member.lock()
-    now = database_now()
     if member.joined_at:
         raise Invalid("token", "This invite has been used already.", code="used")
-    if not Invite.objects.filter(pk=invite.pk, expires_at__gt=now).update(accepted_at=now):
+    if not Invite.objects.filter(pk=invite.pk, expires_at__gt=database_now()).exists():
         raise Invalid(
             "token",
             "This invite has expired. An admin renews it with POST /v1/members/{id}/invite.",

@@ -110,7 +110,6 @@ class Invite(TenantModel):
     member = TenantKey(Member, db_index=True)
     token_digest = models.TextField(unique=True)
     expires_at = models.DateTimeField()
-    accepted_at = models.DateTimeField(null=True)
 
 
 class ApiKey(Resource):

@@ -6,7 +6,7 @@ from retinue.core.compiled import Compiled
 from retinue.core.errors import Invalid
 from retinue.core.fields import IdField
 from retinue.core.models import LIVE
-from retinue.platform import credentials
+from retinue.platform import credentials, tenants
 from retinue.platform.llm.catalog import DEFAULT_TIERS
 from retinue.platform.llm.exchange import Endpoint, ModelError
 from retinue.platform.models import ModelProvider, Tenant
@@ -60,7 +60,7 @@ def endpoint_of(provider_id: str, tenant: Tenant) -> Endpoint:
 
 
 def _connection(credential: str, base_url: str, actor: Actor) -> dict[str, str]:
-    credentials.check_url(base_url, field="base_url")
+    tenants.check_reachable(base_url, field="base_url")
     if "?" in base_url:
         raise Invalid("base_url", "The base URL must not have a query.")
     bound = credentials.bind(credential, base_url, actor=actor, field="credential")

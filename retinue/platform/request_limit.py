@@ -2,7 +2,7 @@
 
 from time import time as now
 
-from retinue.core import pubsub
+from retinue.core import broker
 from retinue.core.errors import Throttled
 from retinue.platform.models import Tenant
 
@@ -14,9 +14,9 @@ def count(tenant: Tenant, door: str = "api") -> None:
     """
     (minute, second), limit = divmod(int(now()), 60), tenant.max_requests_per_minute
     key = f"retinue:requests:{tenant.id}:{door}:{minute}"
-    counting = pubsub.redis_client().pipeline(transaction=False)
+    counting = broker.redis_client().pipeline(transaction=False)
     counting.incr(key)
     counting.expire(key, 120)
-    counted = pubsub.if_redis_answers(lambda _: counting.execute())
+    counted = broker.if_redis_answers(lambda _: counting.execute())
     if counted and counted[0] > limit:
         raise Throttled(60 - second, f"This tenant may make {limit:,} requests a minute. The operator can raise that.")

@@ -4,9 +4,10 @@ from typing import Any
 from django.db.models import QuerySet
 
 from retinue.audit import services as audit
-from retinue.core.actors import ANY_ROLE, Actor, Role
+from retinue.core.actors import ALL_BUT_RELAY, Actor, Role
+from retinue.core.addresses import check_destination, parse_url
 from retinue.core.compiled import by_id
-from retinue.core.errors import Conflict, Invalid
+from retinue.core.errors import Conflict, Invalid, blaming
 from retinue.core.ids import new_id
 from retinue.core.models import LIVE
 from retinue.core.scope import current_scope, current_tenant_id, database_now, tenant_scope
@@ -29,7 +30,7 @@ def create_tenant(*, actor: Actor, admin_email: str, **fields: Any) -> NewTenant
     with tenant_scope(tenant_id):
         tenant = Tenant.objects.create(id=tenant_id, released_in=current_scope().database, **fields)
         audit.record_created("tenant", tenant, actor=actor)
-        roles = [role for role in Role.values if role in ANY_ROLE]
+        roles = [role for role in Role.values if role in ALL_BUT_RELAY]
         admin = members.create_member(actor=actor, kind="person", email=admin_email, roles=roles)
         invite_token = members.invite(admin, actor=actor)
         _, secret = keys.issue_key(admin, actor=actor, name="First admin key")
@@ -77,3 +78,8 @@ def require_released(tenant: Tenant) -> None:
 
 def current_tenant() -> Tenant:
     return by_id(Tenant).get(current_tenant_id())
+
+
+def check_reachable(url: str, *, field: str) -> None:
+    with blaming(field):
+        check_destination(parse_url(url), current_tenant().networks)

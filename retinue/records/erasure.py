@@ -1,24 +1,22 @@
 """Erasing what a run was about. That it happened, when, and who decided, stays and still verifies."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 
 from retinue.audit import sealed_log
 from retinue.audit import services as audit
-from retinue.core.actors import SYSTEM, Actor
+from retinue.core.actors import Actor
 from retinue.core.errors import Conflict
 from retinue.core.models import LIVE, StoredAnswer
-from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.core.scope import database_now
 from retinue.platform.models import Tenant
 from retinue.records.purging import purge
 from retinue.runs import family, schedules
-from retinue.runs.access import locked_run
+from retinue.runs.locking import locked_run
 from retinue.runs.models import ENDED, UNSETTLED, Run, Schedule, ToolCall
 from retinue.workspace import files
-
-ERASED_AT_ONCE = 200
 
 # Someone still has to find out what became of it, and needs its arguments for that.
 _OPEN_QUESTION = Q(status__in=UNSETTLED, handled_at=None)
@@ -61,45 +59,6 @@ def set_legal_hold(run_id: str, held: bool, *, actor: Actor, reason: str | None 
             run.legal_hold = held
             # Outside the run, so that the reason outlives an erasure.
             audit.record(f"legal_hold.{'placed' if held else 'lifted'}", {"run": run.id, "reason": reason}, actor=actor)
-
-
-def erase_past_retention() -> None:
-    with system_scope():
-        keeping = Tenant.objects.filter(retention_days__isnull=False, legal_hold=False, deleted_at=None)
-        tenant_ids = list(keeping.values_list("id", flat=True))
-    for tenant_id in tenant_ids:
-        after = None
-        while due := _past_retention(tenant_id, after):
-            for run_id in due:
-                try:
-                    with tenant_scope(tenant_id):
-                        if _due().filter(pk=run_id).exists():
-                            erase_run(run_id, actor=SYSTEM, reason="retention", ended_before=_cutoff())
-                except Conflict:
-                    pass  # It is tried again at the next sweep.
-            after = due[-1]
-
-
-def _past_retention(tenant_id: str, after: str | None) -> list[str]:
-    with tenant_scope(tenant_id):
-        runs = _due().filter(pk__gt=after) if after else _due()
-        return list(runs.order_by("id").values_list("id", flat=True)[:ERASED_AT_ONCE])
-
-
-def _cutoff() -> datetime | None:
-    tenant = Tenant.objects.select_for_update(no_key=True).get()
-    is_keeping_all = tenant.retention_days is None or tenant.legal_hold
-    return None if is_keeping_all else database_now() - timedelta(days=tenant.retention_days or 0)
-
-
-def _due() -> QuerySet[Run]:
-    if (cutoff := _cutoff()) is None:
-        return Run.objects.none()
-    goes_with_it = Q(undoes=OuterRef("pk")) | Q(root=OuterRef("pk")) | Q(root=OuterRef("root"))
-    goes_with_it |= Q(origin_id=OuterRef("origin_id")) | Q(pk=OuterRef("root"))
-    younger = Run.objects.filter(goes_with_it).exclude(ended_at__lt=cutoff)
-    in_use = Schedule.objects.filter(LIVE, parent_run=OuterRef("pk"))
-    return Run.objects.filter(~Exists(younger), ~Exists(in_use), ended_at__lt=cutoff, erased_at=None, legal_hold=False)
 
 
 def _empty_stored_answers(run_id: str) -> None:

@@ -14,7 +14,7 @@ from retinue.core import jsontext
 from retinue.core.scope import database_now
 from retinue.platform.llm.exchange import Block
 from retinue.platform.models import Member
-from retinue.runs import plans, subjects, transcript
+from retinue.runs import family, plans, subjects, transcript
 from retinue.runs.desk import Desk
 from retinue.runs.listing import listed, some_of
 from retinue.runs.models import MAY_HAVE_HAPPENED, REAL, CallStatus, Run, ToolCall, Turn
@@ -71,7 +71,7 @@ def _standing_instructions(run: Run) -> str | None:
 
 
 def line_for(call: ToolCall) -> str:
-    seen = {name: value for name, value in call.arguments.items() if name not in call.bound}
+    seen = call.unbound_arguments
     return f"- {call.id}: {call.tool_name}({listed(seen, '=', 120)}), {call.status}"
 
 
@@ -142,8 +142,8 @@ def _writes_since_fork(run: Run) -> Iterator[str]:
     if run.fork_step is None:
         return
     forked_at = Turn.objects.filter(run_id=run.follows_id, step__lte=run.fork_step).latest("position").created_at
-    heads = Run.objects.filter(Q(origin_id=run.origin_id) | Q(pk=run.follows_id)).exclude(pk=run.pk).values("id")
-    others = Run.objects.filter(Q(pk__in=heads) | Q(root__in=heads))
+    heads = Run.objects.filter(Q(origin_id=run.origin_id) | Q(pk=run.follows_id)).exclude(pk=run.pk)
+    others = family.families_of(heads)
     since = ToolCall.objects.filter(MAY_HAVE_HAPPENED, run__in=others, created_at__gt=forked_at, writes=True)
     since = since.filter(attempts__gt=0, tool__builtin__isnull=True).defer("result")
     if count := since.count():

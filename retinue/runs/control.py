@@ -56,7 +56,7 @@ def _objection_to(run: Run, call: ToolCall, *, as_planned: bool, is_first: bool,
         return "another call in this turn has stopped the run."
     if run.has_messages and call.tool_name in (FINISH, ASK_USER):
         return "a message has come meanwhile. Read it, then decide again."
-    if call.tool_name in (FINISH, PROPOSE_CONTRACT) and flow.owes_contract(run) != (call.tool_name == PROPOSE_CONTRACT):
+    if call.tool_name in (FINISH, PROPOSE_CONTRACT) and run.owes_contract != (call.tool_name == PROPOSE_CONTRACT):
         if call.tool_name == PROPOSE_CONTRACT:
             return "no contract is to be agreed now."
         if call.arguments.get("outcome") != "failed":

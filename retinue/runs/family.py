@@ -1,5 +1,6 @@
 """Runs that agents start. Each inherits from the run that started it, and can do no more than that one could."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -10,6 +11,7 @@ from retinue.agents.limits import Limits
 from retinue.agents.models import Agent
 from retinue.core import locks
 from retinue.core.errors import Conflict
+from retinue.runs.locking import locked_run
 from retinue.runs.models import ENDED, Run, RunRole, RunStatus, Spend, TokenCounts
 
 MAX_GENERATIONS = 5
@@ -41,6 +43,10 @@ def children_of(run: Run, **narrowed: Any) -> list[str]:
 
 def with_descendants(run: Run) -> QuerySet[Run]:
     return Run.objects.filter(Q(pk=run.pk) | Q(root_id=_root_of(run), ancestors__contains=[run.id]))
+
+
+def families_of(heads: QuerySet[Run]) -> QuerySet[Run]:
+    return Run.objects.filter(Q(pk__in=heads.values("id")) | Q(root__in=heads.values("id")))
 
 
 def calls_in(run: Run) -> Q:
@@ -132,3 +138,11 @@ def _allowance(head: Run, members: list[Run], held: list[Spend]) -> Allowance:
         sum(spend.total_tokens for spend in theirs),
         sum((spend.cost_usd or Decimal(0) for spend in theirs), Decimal(0)),
     )
+
+
+def involve(run: Run, member_ids: Sequence[str]) -> None:
+    """Whoever steers a run is no longer an independent reviewer of it, or of those that it has led to."""
+    run.involved = sorted({*run.involved, *member_ids})
+    for child_id in children_of(run):
+        with locked_run(child_id) as child:
+            involve(child, member_ids)

@@ -27,7 +27,7 @@ class Past:
 
 
 def last_in_thread(thread: str) -> str | None:
-    # Not by id or time, which come from different machines' clocks.
+    # The one that none follows, since ids come from different clocks. The id only breaks a tie that erasure leaves.
     later = Run.objects.filter(follows=OuterRef("pk"), thread=thread)
     return Run.objects.filter(~Exists(later), thread=thread).order_by("-id").values_list("id", flat=True).first()
 

@@ -13,7 +13,7 @@ from retinue.core.locks import Busy, briefly, lock_name, try_lock_name
 from retinue.core.outages import is_outage
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.runs import leases
-from retinue.runs.access import locked_run
+from retinue.runs.locking import locked_run
 from retinue.runs.models import IN_LINE, Precedence, Run
 
 logger = logging.getLogger(__name__)

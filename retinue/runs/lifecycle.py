@@ -9,8 +9,8 @@ from retinue.core import jsontext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
 from retinue.runs import family, hooks, success_rate, transcript, trials, waking
-from retinue.runs.access import locked_run
 from retinue.runs.calls import companions, ledger
+from retinue.runs.locking import locked_run
 from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
 
 OUTCOME_UNKNOWN = "outcome_unknown"

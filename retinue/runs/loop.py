@@ -13,8 +13,8 @@ from contextlib import AbstractContextManager, nullcontext
 from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
 from retinue.runs import leases, phases, steps, transcript, waking
-from retinue.runs.access import locked_run
 from retinue.runs.actions import AskModel, SendCalls
+from retinue.runs.locking import locked_run
 from retinue.runs.models import Run, RunStatus
 from retinue.runs.steps import Action
 

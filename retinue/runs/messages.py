@@ -9,9 +9,10 @@ from retinue.core.actors import SYSTEM, Actor, Role
 from retinue.core.errors import Conflict, Forbidden, TooLarge
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.llm.exchange import Block
-from retinue.runs import family, hooks, inputs, lifecycle, transcript, trials, waking
-from retinue.runs.access import locked_run, refuse_if_stale
+from retinue.runs import hooks, inputs, lifecycle, transcript, trials, waking
 from retinue.runs.calls import companions, ledger
+from retinue.runs.family import involve
+from retinue.runs.locking import locked_run, refuse_if_stale
 from retinue.runs.models import ENDED, CallStatus, Message, Purpose, Run, RunStatus
 from retinue.runs.transcript import text_block
 
@@ -64,14 +65,6 @@ def keep(run: Run, actor: Actor, **given: Any) -> None:
     message = Message.objects.create(run=run, author_id=actor.id, created_at=database_now(), **given)
     audit.record("message.received", {"message": message.id, **given}, actor=actor, run_id=run.id)
     run.has_messages, run.is_interrupted = True, run.is_interrupted or message.interrupt
-
-
-def involve(run: Run, member_ids: Sequence[str]) -> None:
-    """Whoever steers a run is no longer an independent reviewer of it, or of those that it has led to."""
-    run.involved = sorted({*run.involved, *member_ids})
-    for child_id in family.children_of(run):
-        with locked_run(child_id) as child:
-            involve(child, member_ids)
 
 
 def interrupt_ended_runs(thread: str | None, actor: Actor) -> None:

@@ -12,8 +12,8 @@ from retinue.core.actors import SYSTEM
 from retinue.core.ids import hex_of
 from retinue.core.scope import system_scope, tenant_scope
 from retinue.runs import lifecycle, segments
-from retinue.runs.access import locked_run
 from retinue.runs.listing import some_of
+from retinue.runs.locking import locked_run
 from retinue.runs.models import Run, RunStatus
 from retinue.tools.services import current_versions
 

@@ -5,6 +5,7 @@ from typing import Any
 from retinue.agents.models import AgentVersion, ContextMode
 from retinue.runs import plans, showing
 from retinue.runs.models import Run
+from retinue.runs.schema_parts import list_of, object_of, words
 from retinue.tools.models import (
     ASK_USER,
     BRIEFING,
@@ -19,18 +20,6 @@ from retinue.tools.models import (
 OUTCOMES = ["success", "partial", "failed"]
 # These steer the run, and are left out of its list of calls.
 CONTROL = (FINISH, ESCALATE, ASK_USER, UPDATE_PLAN, HAND_OFF, PROPOSE_CONTRACT)
-
-
-def object_of(required: str, /, **properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": required.split(), "additionalProperties": False}
-
-
-def words(description: str, **bounds: int) -> dict[str, Any]:
-    return {"type": "string", "minLength": 1, **bounds, **({"description": description} if description else {})}
-
-
-def list_of(description: str, items: Any = None) -> dict[str, Any]:
-    return {"type": "array", "items": items or {"type": "string"}, "description": description}
 
 
 _FACT = object_of("fact", fact={"type": "string"}, reference=words("The path or the call's id that shows it."))

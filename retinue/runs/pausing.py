@@ -11,7 +11,7 @@ from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import RESTORED, awaiting_release
 from retinue.runs import waking
-from retinue.runs.access import locked_run
+from retinue.runs.locking import locked_run
 from retinue.runs.models import Run, RunStatus
 from retinue.tools.models import Tool
 

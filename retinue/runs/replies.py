@@ -87,7 +87,7 @@ def _turn_ended(run: Run, reply: Reply) -> None:
         return
     if run.has_messages:
         return  # It hears them next, and may have more to say.
-    if run.completion == Completion.END_TURN and words and not (reply.tool_uses or flow.owes_contract(run)):
+    if run.completion == Completion.END_TURN and words and not (reply.tool_uses or run.owes_contract):
         try:
             output = control.output_in(run, words)
         except ValueError:

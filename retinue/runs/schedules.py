@@ -17,7 +17,7 @@ from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.tenants import current_tenant
 from retinue.runs import budgets, starting
-from retinue.runs.access import locked_run
+from retinue.runs.locking import locked_run
 from retinue.runs.models import ACTIVE, Missed, Run, RunStatus, Schedule
 
 MAX_SCHEDULES = 1000

@@ -8,10 +8,10 @@ from retinue.agents.limits import Limits
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Forbidden, Invalid
-from retinue.runs import lifecycle, messages, plans, segments, starting, trials
-from retinue.runs.access import locked_run, refuse_if_stale
+from retinue.runs import family, lifecycle, plans, segments, starting, trials
 from retinue.runs.calls import ledger
 from retinue.runs.listing import some_of
+from retinue.runs.locking import locked_run, refuse_if_stale
 from retinue.runs.models import ACTIVE, ENDED, CallStatus, RunStatus, ToolCall
 from retinue.runs.roles import flow
 from retinue.tools.dispatch import MAX_RESULT_CHARACTERS, Delivery, Result
@@ -61,7 +61,7 @@ def resume_run(
             plans.renew_stage(run)
         run.tool_failures = {}  # And so may a tool that was withdrawn.
         if note:
-            messages.involve(run, [actor.id])
+            family.involve(run, [actor.id])
         message = f"The run had stopped ({run.stop_reason}), and has been resumed."
         if not run.has_open_calls and (added := segments.offer_granted_tools(run)):
             message += f" You now also have: {some_of(added)}."

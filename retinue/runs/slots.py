@@ -9,10 +9,10 @@ from functools import partial
 
 from retinue.core.outages import is_outage
 from retinue.runs import lanes, loop, observing, waking
+from retinue.runs.fair_share import share_of
 from retinue.runs.lanes import Lane
 from retinue.runs.leases import Lease
 from retinue.runs.models import Run
-from retinue.runs.shares import share_of
 
 logger = logging.getLogger(__name__)
 

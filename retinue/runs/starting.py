@@ -31,8 +31,8 @@ from retinue.runs import (
     subjects,
     waking,
 )
-from retinue.runs.access import locked_run
 from retinue.runs.following import Past
+from retinue.runs.locking import locked_run
 from retinue.runs.models import ENDED, Phase, Prompt, Run
 from retinue.runs.transcript import text_block
 from retinue.tools import schemas
@@ -278,7 +278,7 @@ def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt:
             return launch(run, actor, files=files, past=following.continuation(run, last))
         messages.add(last, actor=actor, input=run.input, files=files, interrupt=interrupt)
         _join(last, run, actor)
-        messages.involve(last, run.involved)
+        family.involve(last, run.involved)
     return Run.objects.get(pk=last_id)
 
 

@@ -212,7 +212,7 @@ def _size_of(blocks: list[Block]) -> int:
 def _answer_to(call: ToolCall) -> Block:
     notes = [call.note]
     if call.original_arguments is not None:
-        seen = {name: value for name, value in call.arguments.items() if name not in call.bound}
+        seen = call.unbound_arguments
         notes.insert(0, f"A person changed this call's arguments to {jsontext.dumps(seen)}.")
     unsettled = call.status in (CallStatus.EXECUTING, CallStatus.OUTCOME_UNKNOWN)
     if call.status == CallStatus.EXECUTING:

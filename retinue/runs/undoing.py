@@ -14,9 +14,9 @@ from retinue.core.errors import Conflict
 from retinue.core.jsontext import as_value
 from retinue.core.telemetry import traces
 from retinue.runs import lifecycle, waking
-from retinue.runs.access import locked_run
 from retinue.runs.calls import ledger
 from retinue.runs.calls.verdicts import facts_about
+from retinue.runs.locking import locked_run
 from retinue.runs.models import ENDED, MAY_HAVE_HAPPENED, UNSETTLED, CallStatus, Purpose, Run, RunStatus, ToolCall
 from retinue.tools.companions import call_for
 from retinue.tools.models import ToolVersion

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from celery import current_app
 from django.db import transaction
 
-from retinue.core.pubsub import WORK_QUEUE, redis_client
+from retinue.core.broker import WORK_QUEUE, redis_client
 from retinue.core.scope import database_now, system_scope, tenant_scope
-from retinue.runs.access import locked_run
+from retinue.runs.locking import locked_run
 from retinue.runs.models import Run, RunStatus
 
 logger = logging.getLogger(__name__)

@@ -87,7 +87,7 @@ def _start(command: str, toolchain: Path, limits: Limits, stack: ExitStack) -> S
     arguments = [*layout.arguments(command, toolchain, limits, descriptor_of), "--info-fd", str(info)]
     packed = descriptor_of(b"".join(os.fsencode(argument) + b"\0" for argument in arguments))
     inside = ["/bin/sh", "-c", _FIRST_PROCESS, "sh", str(limits.processes)]
-    user = owner.stand_in()
+    user = owner.host_user()
     # We hold both ends of the gate, so that opening it for a sandbox that has died is no error.
     gate_inside, gate = map(held, os.pipe())
     with owner.making_files():  # Or the command could not open /dev/stdout.

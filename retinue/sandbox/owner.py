@@ -9,7 +9,7 @@ _NOBODY = 65534
 _libc = ctypes.CDLL(None)
 
 
-def stand_in() -> int | None:
+def host_user() -> int | None:
     """The user and group to take, or None to stay as we are."""
     return _NOBODY if os.geteuid() == 0 else None
 
@@ -17,7 +17,7 @@ def stand_in() -> int | None:
 @contextmanager
 def making_files() -> Iterator[None]:
     """A sandbox's file systems take no file from a user they do not know, even root. Affects only this thread."""
-    if (owner := stand_in()) is None:
+    if (owner := host_user()) is None:
         yield
         return
     group, user = _libc.setfsgid(owner), _libc.setfsuid(owner)

@@ -30,7 +30,7 @@ class ServerConfig(AppConfig):
         tool_hooks.definitions_of_builtin.connect(
             lambda name: catalog.definitions(name) if name in catalog.OPERATIONS else builtin.definitions()
         )
-        tool_hooks.call_builtin.connect(builtin.call)
+        tool_hooks.call_platform_tool.connect(builtin.call)
         tool_hooks.find_rubric_id.connect(find_rubric_id)
         agent_hooks.find_eval_set_id.connect(find_eval_set_id)
         agent_hooks.check_evaluated.connect(check_evaluated)

@@ -3,7 +3,7 @@ from typing import Any
 from celery import Celery
 from django.conf import settings
 
-from retinue.core.pubsub import WORK_QUEUE
+from retinue.core.broker import WORK_QUEUE
 
 
 def _configuration() -> dict[str, Any]:

@@ -4,7 +4,7 @@ from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, JsonResponse
 from redis import RedisError
 
-from retinue.core.pubsub import redis_client
+from retinue.core.broker import redis_client
 from retinue.core.scope import system_scope
 
 # A worker counts as present only while it is seen to look for runs: a live process proves nothing.

@@ -24,7 +24,7 @@ from retinue.notices.courier import Courier
 from retinue.notices.models import Delivery
 from retinue.notices.outbox import forget_old_deliveries
 from retinue.platform.models import Tenant
-from retinue.records.erasure import erase_past_retention
+from retinue.records.retention import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.runs import missing_access, pausing
 from retinue.runs.messages import expire_questions

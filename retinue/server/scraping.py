@@ -18,7 +18,7 @@ from retinue.core.api.errors import error_body
 from retinue.core.scope import database_now, system_scope
 from retinue.core.telemetry import metrics
 from retinue.notices.models import Delivery
-from retinue.platform.authentication import is_operator_key
+from retinue.platform.authentication import bearer_token, is_operator_key
 from retinue.platform.tenants import awaiting_release
 from retinue.runs.models import IN_LINE, CallStatus, Run, ToolCall
 from retinue.server import health
@@ -26,8 +26,7 @@ from retinue.server import health
 
 @require_GET
 def serve(request: HttpRequest) -> HttpResponse:
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    if not (scheme.lower() == "bearer" and is_operator_key(token.strip())):
+    if not is_operator_key(bearer_token(request)):
         refusal = error_body("not_authenticated", "Send the operator's key, as `Authorization: Bearer KEY`.")
         return JsonResponse(refusal, status=401, headers={"WWW-Authenticate": "Bearer"})
     return HttpResponse(generate_latest(_Installation()), CONTENT_TYPE_PLAIN_0_0_4)

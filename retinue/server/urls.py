@@ -6,7 +6,7 @@ from rest_framework.routers import SimpleRouter
 from retinue.agents.api.access import ToolAccessView
 from retinue.agents.api.grants import GrantView
 from retinue.agents.api.rubrics import RubricView
-from retinue.agents.sample import SampleView
+from retinue.agents.api.sample import SampleView
 from retinue.approvals.api.activity import ActivityView
 from retinue.approvals.api.approvals import ApprovalView
 from retinue.approvals.api.inbox import InboxView
@@ -14,10 +14,11 @@ from retinue.approvals.api.rehearsal import BacktestingCapView, BacktestingPolic
 from retinue.audit.api import AuditKeyView, SealView
 from retinue.core.api import errors
 from retinue.core.api.views import ApiView
+from retinue.evals.api.cases import CaseView
 from retinue.evals.api.eval_runs import EvalRunView
 from retinue.evals.api.insights import InsightView
 from retinue.evals.api.rollouts import RolloutView
-from retinue.evals.api.sets import CaseView, EvalSetView
+from retinue.evals.api.sets import EvalSetView
 from retinue.manifest.api import ManifestView
 from retinue.notices.api import DeliveryView, WebhookView
 from retinue.platform.api.credentials import CredentialView
@@ -26,7 +27,8 @@ from retinue.platform.api.keys import ApiKeyView
 from retinue.platform.api.me import MeView
 from retinue.platform.api.members import InviteView, MemberView
 from retinue.platform.api.providers import ModelProviderView
-from retinue.records.api.exports import ExportingAuditView, TenantExportView
+from retinue.records.api.audit_export import ExportingAuditView
+from retinue.records.api.tenant_export import TenantExportView
 from retinue.records.api.views import CallRecordView, DeletingOperatorView, RunRecordView, TenantDeletionView
 from retinue.runs.api.customers import CustomerStreamView
 from retinue.runs.api.digest import DigestView

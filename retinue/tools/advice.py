@@ -26,7 +26,7 @@ def words_in(text: str) -> list[str]:
 def _findings(tool: Tool) -> Iterator[tuple[str, str]]:
     if not _SETS_A_LIMIT.search(tool.description):
         yield "no_limits", 'Say when not to use it, such as "Not for unpaid orders: use cancel_order instead."'
-    version = tool.versions.get(version=tool.version)
+    version = tool.current_version()
     schema = version.model_schema
     bare = [
         version.aliases.get(key, key) for key, part in schema["properties"].items() if not _is_described(part, schema)

@@ -16,7 +16,7 @@ from retinue.core.actors import Actor
 from retinue.core.addresses import Networks
 from retinue.core.compiled import by_id
 from retinue.core.redaction import MARK, redact
-from retinue.platform import credentials
+from retinue.platform import credentials, tenants
 from retinue.platform.models import Credential
 from retinue.tools.requests import with_parameter
 
@@ -42,7 +42,7 @@ def bound(auth: Auth, url: str, *, actor: Actor, field: str) -> dict[str, Any]:
     urls = [url]
     if "oauth2" in auth:
         urls.append(auth["oauth2"]["token_url"])
-        credentials.check_url(urls[-1], field=f"{field}.oauth2.token_url")
+        tenants.check_reachable(urls[-1], field=f"{field}.oauth2.token_url")
     credential = credentials.bind(auth["credential"], *urls, actor=actor, field=f"{field}.credential")
     return {**auth, "credential": credential.id}
 
@@ -124,7 +124,7 @@ class Login:
     def _new_token(self, client: Auth) -> tuple[str, float]:
         form = {"grant_type": "client_credentials"}
         form |= {name: client[name] for name in ("scope", "audience") if name in client}
-        headers = {"Accept": "application/json", "User-Agent": "Retinue"}
+        headers = {"Accept": "application/json", "User-Agent": outbound.USER_AGENT}
         if client.get("secret_in") == "body":
             form |= {"client_id": client["client_id"], "client_secret": self._secret}
         else:

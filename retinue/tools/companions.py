@@ -35,7 +35,7 @@ def call_for(companion: Mapping[str, Any], facts: Mapping[str, Any]) -> tuple[To
         raise ValueError("its tool was deleted")
     if tool.file_arguments:
         raise ValueError(f"{tool.name} takes files, which only an agent can give")
-    version = tool.versions.get(version=tool.version)
+    version = tool.current_version()
     arguments = {name: cel.value_of(expression, facts) for name, expression in companion["arguments"].items()}
     try:
         check_arguments(version, arguments)
@@ -48,7 +48,7 @@ def _checked(name: str, companion: Mapping[str, Any]) -> dict[str, Any]:
     tool = find(Tool, companion["tool"], field=f"{name}.tool")
     if name != "undo" and tool.effects.writes:
         raise Invalid(f"{name}.tool", f"It passes no gate, so it must be a read, and {tool.name} is a write.")
-    version, given = tool.versions.get(version=tool.version), companion["arguments"]
+    version, given = tool.current_version(), companion["arguments"]
     required = [version.aliases.get(key, key) for key in version.model_schema.get("required", ())]
     if missing := [key for key in required if key not in given]:
         raise Invalid(f"{name}.arguments", f"{tool.name} needs {', '.join(missing)}.")

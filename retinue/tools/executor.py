@@ -65,7 +65,7 @@ def _call(dispatch: Dispatch) -> Result:
 
         return calls.call(dispatch)
     if dispatch.version.builtin:
-        return hooks.call_builtin(dispatch)
+        return hooks.call_platform_tool(dispatch)
     receipt = {"sample": True, "detail": "This tool does nothing.", "received": dispatch.arguments}
     return Result(Delivery.SUCCEEDED, body=jsontext.dumps(receipt))
 

@@ -8,6 +8,6 @@ from retinue.tools.dispatch import Dispatch, Result
 # The definitions of a built-in's tools, by its name.
 definitions_of_builtin: Hook[[str], list[dict[str, Any]]] = Hook()
 # With no transaction open.
-call_builtin: Hook[[Dispatch], Result] = Hook()
+call_platform_tool: Hook[[Dispatch], Result] = Hook()
 # The id of the live rubric with this id or name; otherwise a 400 on the field that is named second.
 find_rubric_id: Hook[[str, str], str] = Hook()

@@ -39,7 +39,7 @@ def _request(
     http: Http, arguments: dict[str, Any], own_headers: dict[str, str]
 ) -> tuple[str, httpx2.Headers, bytes | None]:
     request = build_request(http, arguments)
-    headers = httpx2.Headers({"Accept": "application/json, */*;q=0.5", "User-Agent": "Retinue"})
+    headers = httpx2.Headers({"Accept": "application/json, */*;q=0.5", "User-Agent": outbound.USER_AGENT})
     for layer in (request.headers, http.get("headers") or {}, own_headers):
         headers.update(layer)
     return request.url, headers, request.body

@@ -17,7 +17,7 @@ Schema = dict[str, Any]
 
 MAX_BRANCHES = 5_000
 
-_ONE_SCHEMA = {
+ONE_SCHEMA = {
     *("additionalProperties", "contains", "else", "if", "items", "not", "propertyNames", "then"),
     *("contentSchema", "unevaluatedItems", "unevaluatedProperties"),
 }
@@ -69,11 +69,15 @@ def without(root: Schema, aliases: Mapping[str, str], names: Collection[str]) ->
     definitions: Schema = {}
     unread = [schema]
     while unread:
-        for name in re.findall(r'"\$ref":"#/\$defs/(\w+)"', jsontext.dumps(unread.pop())):
+        for name in definitions_used_by(unread.pop()):
             if name in root.get("$defs", ()) and name not in definitions:
                 definitions[name] = root["$defs"][name]
                 unread.append(definitions[name])
     return schema | ({"$defs": definitions} if definitions else {})
+
+
+def definitions_used_by(schema: Any) -> list[str]:
+    return re.findall(r'"\$ref":"#/\$defs/(\w+)"', jsontext.dumps(schema))
 
 
 def undescribed(schema: Any) -> Any:
@@ -86,7 +90,7 @@ def rewritten(schema: Any, change: Callable[[Schema], Schema]) -> Any:
         return schema
     changed = change(schema)
     for keyword, value in changed.items():
-        if keyword in _ONE_SCHEMA:
+        if keyword in ONE_SCHEMA:
             changed[keyword] = rewritten(value, change)
         elif keyword in (*_UNIONS, "prefixItems") and isinstance(value, list):
             changed[keyword] = [rewritten(part, change) for part in value]
@@ -155,7 +159,7 @@ class _Converter:
                 raise ValueError(f"{keyword} is not supported. Use $ref.")
             if keyword == "$ref":
                 value = f"#/$defs/{self.name_for(value)}"
-            elif keyword in _ONE_SCHEMA:
+            elif keyword in ONE_SCHEMA:
                 value = self.convert(value)
             elif keyword in (*_UNIONS, "prefixItems") and isinstance(value, list):
                 value = [self.convert(part) for part in value]

@@ -9,7 +9,7 @@ from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import Pausable, Resource, TenantModel, unique_while_live
 
-# Every agent has these tools.
+# Retinue's own tools. `runs/own_tools.py` says which of them a run gets.
 FINISH = "finish"
 ESCALATE = "escalate"
 ASK_USER = "ask_user"
@@ -140,6 +140,9 @@ class Tool(Resource, ToolDefinition, Pausable):
         default_permissions = ()
         permissions = [("call_tool", "Can call the tool")]
         constraints = [unique_while_live("name", name="one_tool_a_name", message="A tool has this name already.")]
+
+    def current_version(self) -> "ToolVersion":
+        return self.versions.get(version=self.version)
 
     def effects_of(self, version: "ToolVersion") -> Effects:
         """Effects are read live. But once a tool does something else, they may flatter an old version."""

@@ -8,7 +8,7 @@ from retinue.core.actors import SYSTEM, Actor
 from retinue.core.errors import Conflict, Invalid, blaming
 from retinue.core.locks import lock_name
 from retinue.core.scope import current_tenant_id
-from retinue.platform import credentials
+from retinue.platform import tenants
 from retinue.tools import auth, companions, health, model_schemas
 from retinue.tools.models import (
     ASK_USER,
@@ -104,7 +104,7 @@ def _checked_destinations(fields: dict[str, Any], actor: Actor) -> dict[str, Any
             url = destination["url"]
             with blaming(f"{kind}.url"):
                 placeholders_in(url)
-            credentials.check_url(url, field=f"{kind}.url")
+            tenants.check_reachable(url, field=f"{kind}.url")
             checked[kind] = dict(destination)
             if destination.get("auth"):
                 checked[kind]["auth"] = auth.bound(destination["auth"], url, actor=actor, field=f"{kind}.auth")

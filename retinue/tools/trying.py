@@ -16,7 +16,7 @@ from retinue.tools.models import Tool
 
 def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
     """It is on the record before it is sent."""
-    tenant, version = current_tenant(), tool.versions.get(version=tool.version)
+    tenant, version = current_tenant(), tool.current_version()
     if tool.archived_at or tool.builtin or tool.file_arguments:
         raise Conflict("cannot_try", "A tool that is deleted, is built in or takes files cannot be tried.")
     if tool.effects.writes:

@@ -1,4 +1,4 @@
-"""What a file's bytes are: text, an image, a PDF, or none of these. A name is never believed about the last three."""
+"""What a file's bytes are: text, an image, a PDF, or none of these. Its name gives at most its `media_type`."""
 
 import hashlib
 import json

@@ -3,7 +3,6 @@
 import os
 import subprocess
 from contextlib import contextmanager, suppress
-from urllib.parse import urlsplit
 
 import httpx2
 
@@ -26,12 +25,9 @@ class Installation:
         self.folder, self.supervisor, self.program = folder, supervisor, program
         self.log = folder.path / "retinue.log"
         self.log.touch()
-        self.env = embedded.start_postgres(folder, supervisor) | embedded.start_valkey(folder, supervisor)
-        self.env |= {"RETINUE_SECRET_KEY": folder.secret("secret"), "RETINUE_OPERATOR_KEY": folder.secret("operator")}
-        self.env |= {"RETINUE_FILE_STORAGE": str(folder.path / "files"), "RETINUE_EMBEDDING_MODEL": "none"}
+        self.env = embedded.start_both(folder, supervisor) | {"RETINUE_EMBEDDING_MODEL": "none"}
         self._owner = {"RETINUE_OWNER_DATABASE_URL": self.env.pop("RETINUE_OWNER_DATABASE_URL")}
-        port = urlsplit(self.env["DATABASE_URL"]).port
-        self._superuser = f"postgresql://postgres:{folder.secret('postgres')}@127.0.0.1:{port}"
+        self._superuser = embedded.superuser_url(folder, self.env["DATABASE_URL"]).rpartition("/")[0]
 
     def migrate(self):
         subprocess.run([*self.program, "migrate"], env=self._with(self._owner), check=True)

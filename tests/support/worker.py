@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from retinue.core.pubsub import WORK_QUEUE
+from retinue.core.broker import WORK_QUEUE
 from retinue.core.scope import database_now, tenant_scope
 from retinue.runs import lanes, loop
 from retinue.runs.models import Run, ToolCall

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from retinue.agents import gate
 from retinue.agents.grants import TERMS
 from retinue.agents.models import Agent, Cap, Grant, Policy
+from retinue.agents.policies import among
 from retinue.agents.rules import Verdict, terms_of
 from retinue.core.actors import Role
 from retinue.core.api.filters import FlagFilter
@@ -26,7 +27,7 @@ class HolderSerializer(Shape):
     grant = serializers.CharField()
     gate = serializers.CharField(help_text="By the default gate, the agent's autonomy and policies with no `when`.")
     is_conditional = serializers.BooleanField(
-        help_text="A term of the grant, a policy's `when` or a cap may change it."
+        help_text="A term of the grant, a policy's `when`, a cap or a verifier may change it."
     )
 
 
@@ -61,7 +62,7 @@ class ToolAccessView(ApiView[Tool]):
 
         def holder(tool: Tool, grant: Grant) -> dict[str, Any]:
             agent = agents[grant.user_id]
-            applying = [one for one in policies if one.tool_id in (None, tool.id) and one.agent_id in (None, agent.id)]
+            applying = among(policies, agent.id, tool.id)
             certain = [policy for policy in applying if not policy.when]
             verdict = Verdict(tuple(gate.weigh(tool.effects, agent.autonomy, certain, {})), tool.effects)
             if (tool.builtin or {}).get("changes_its_agent"):

@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from retinue.agents import rubrics
 from retinue.agents.models import Rubric
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Items, Name, ResourceShape, Shape, Text
 from retinue.core.api.views import NamedResourceView, resource_roles
@@ -41,7 +41,7 @@ class RubricSerializer(ResourceShape):
 class RubricView(NamedResourceView[Rubric]):
     """What an evaluator, a verifier or an eval case scores work by."""
 
-    roles = resource_roles(write={Role.ADMIN}, read=ANY_ROLE)
+    roles = resource_roles(write={Role.ADMIN}, read=ALL_BUT_RELAY)
     queryset = Rubric.objects.all()
     serializer_class = RubricSerializer
     filterset_class = ResourceFilters

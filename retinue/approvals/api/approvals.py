@@ -15,7 +15,7 @@ from retinue.agents.models import Agent
 from retinue.agents.rules import votes_for
 from retinue.approvals import access, services, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, IdsFilter, MetadataFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, Shape, Text, reference
 from retinue.core.api.views import RecordView
@@ -194,7 +194,7 @@ class ApprovalView(RecordView[Approval]):
     """Calls that wait for a person. Each carries all that a reviewer needs."""
 
     roles = {
-        **dict.fromkeys(["list", "retrieve"], ANY_ROLE | {Role.RELAY}),
+        **dict.fromkeys(["list", "retrieve"], ALL_BUT_RELAY | {Role.RELAY}),
         **dict.fromkeys(["approve", "reject", "bulk", "claim"], _DECIDING),
         "release": _DECIDING | {Role.ADMIN},
     }

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from retinue.agents.models import Agent
 from retinue.approvals import inbox
 from retinue.approvals.models import Approval
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, IdsFilter, ReferenceFilter
 from retinue.core.api.pagination import BAD_CURSOR, limit_and_cursor
 from retinue.core.api.serializers import JSONObject, Shape, reference
@@ -77,7 +77,7 @@ class InboxFilters(FilterSet):
 class InboxView(ApiView[Approval]):
     """Everything that waits for a person, the most urgent first."""
 
-    roles = {"list": ANY_ROLE | {Role.RELAY}, "close": {Role.REVIEWER, Role.INTEGRATOR, Role.ADMIN}}
+    roles = {"list": ALL_BUT_RELAY | {Role.RELAY}, "close": {Role.REVIEWER, Role.INTEGRATOR, Role.ADMIN}}
     queryset = Approval.objects.none()
     serializer_class = InboxItemSerializer
     filterset_class = InboxFilters

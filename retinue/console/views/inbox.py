@@ -87,7 +87,7 @@ def confirm_many(request: Request) -> HttpResponse:
 def edit(request: Request, id: str) -> HttpResponse:
     approval = request.api("approvals.get", id=id)
     if not (cards := _cards_for(request.api, request.api.rows("inbox.list", ids=approval["id"]))):
-        messages.error(request, "This has been decided, replaced or withdrawn meanwhile. Nothing was done.")
+        messages.error(request, wording.of_obstacle({"code": "not_pending"}))
         return redirect(f"{_INBOX}/{approval['id']}")
     form = Form(approval["input_schema"], approval["arguments"], leave_out=tuple(approval["bound"]))
     if request.method == "POST":

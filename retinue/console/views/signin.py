@@ -44,6 +44,7 @@ STEP_SECONDS = 600
 
 _TENANT_COOKIE, _HALFWAY_COOKIE, _OIDC_COOKIE = "retinue_tenant", "retinue_halfway", "retinue_oidc"
 _BAD_LINK = "This link has expired, has been used or is not whole."
+_BAD_INVITE = f"{_BAD_LINK} Ask an admin to invite you again."
 
 
 class _NewPassword(Shape):
@@ -93,11 +94,11 @@ def join(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with _noting_refusal(page):
             if not (tenant_id := tokens.tenant_named_by(token, tokens.INVITE)):
-                raise Invalid("token", f"{_BAD_LINK} Ask an admin to invite you again.")
+                raise Invalid("token", _BAD_INVITE)
             with tenant_scope(tenant_id):
                 invite = Invite.objects.filter(token_digest=tokens.digest_of(token), member__archived_at=None).first()
                 if invite is None:
-                    raise Invalid("token", f"{_BAD_LINK} Ask an admin to invite you again.")
+                    raise Invalid("token", _BAD_INVITE)
                 actor = Actor(invite.member_id, is_person=True)
                 member = members.accept_invite(invite, actor=actor, password=_new_password(request))
             return _let_in(request, member, PASSWORD, "")
@@ -253,5 +254,5 @@ def _noting_refusal(page: dict[str, Any]) -> Iterator[None]:
         yield
     except Refusal as refusal:
         is_spent_invite = refusal.code == "expired"
-        page["error"] = f"{_BAD_LINK} Ask an admin to invite you again." if is_spent_invite else refusal.detail
+        page["error"] = _BAD_INVITE if is_spent_invite else refusal.detail
         page["status"] = refusal.status

@@ -11,7 +11,7 @@ from rest_framework.exceptions import ErrorDetail
 from rest_framework.fields import empty
 
 from retinue.core import cel, jsontext
-from retinue.core.actors import ANY_ROLE, group_of
+from retinue.core.actors import ALL_BUT_RELAY, group_of
 from retinue.core.ids import looks_like_id
 
 MAX_METADATA_BYTES = 16_384
@@ -119,7 +119,7 @@ class Group(serializers.RegexField):
     """One that members are put in, or everyone with a role."""
 
     def __init__(self, **options: Any) -> None:
-        pattern = rf"^([A-Za-z0-9_-][A-Za-z0-9_.-]*|{'|'.join(sorted(map(group_of, ANY_ROLE)))})$"
+        pattern = rf"^([A-Za-z0-9_-][A-Za-z0-9_.-]*|{'|'.join(sorted(map(group_of, ALL_BUT_RELAY)))})$"
         message = "Give a name from members' `groups`, or a role such as `role:reviewer`."
         super().__init__(pattern, max_length=128, error_messages={"invalid": message}, **options)
 

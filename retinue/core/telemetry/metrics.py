@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
 
-from retinue.core import pubsub
+from retinue.core import broker
 
 SEND_EVERY_SECONDS = 2
 BOUNDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, float("inf"))
@@ -73,10 +73,10 @@ def send() -> None:
         taken = dict(_unsent)
         _unsent.clear()
     if taken:
-        additions = pubsub.redis_client().pipeline()
+        additions = broker.redis_client().pipeline()
         for field, amount in taken.items():
             additions.hincrbyfloat(_HASH, json.dumps(field), amount)
-        pubsub.if_redis_answers(lambda _: additions.execute())
+        broker.if_redis_answers(lambda _: additions.execute())
 
 
 def keep_sending() -> None:
@@ -90,7 +90,7 @@ def keep_sending() -> None:
 def of_all_processes() -> Iterator[Metric]:
     send()
     found: dict[str, dict[tuple[str, ...], dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
-    for field, amount in sorted((pubsub.if_redis_answers(lambda redis: redis.hgetall(_HASH)) or {}).items()):
+    for field, amount in sorted((broker.if_redis_answers(lambda redis: redis.hgetall(_HASH)) or {}).items()):
         name, labels, place = json.loads(field)
         found[name][tuple(labels)][place] = float(amount)
     return (metric.family(found[metric.name]) for metric in (REQUESTS, WAITS, MODEL_CALLS, TOOL_CALLS, TOKENS))

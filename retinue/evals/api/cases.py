@@ -1,11 +1,30 @@
-"""What a case says."""
-
 from typing import Any
 
+import django_filters
+from django.db.models import QuerySet
+from django_filters.rest_framework import FilterSet
 from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
 
-from retinue.core.api.serializers import Dollars, Items, JSONObject, Section, Shape, Text, Title, dollars, reference
-from retinue.evals.models import CaseKind
+from retinue.core.actors import Role
+from retinue.core.api.serializers import (
+    Dollars,
+    Items,
+    JSONObject,
+    Section,
+    Shape,
+    Text,
+    Title,
+    dollars,
+    reference,
+)
+from retinue.core.api.views import RecordView, resource_roles
+from retinue.core.errors import NotFound
+from retinue.core.ids import looks_like_id
+from retinue.core.models import by_id_or_name
+from retinue.evals import sets
+from retinue.evals.models import CaseKind, EvalCase, EvalSet
 from retinue.runs import trials
 from retinue.runs.models import RunStatus
 from retinue.runs.own_tools import OUTCOMES
@@ -99,3 +118,40 @@ class CaseSerializer(Shape):
             return {paths.checked(name): text for name, text in files.items()}
         except ValueError as error:
             raise serializers.ValidationError(str(error)) from error
+
+
+class CaseFilters(FilterSet):
+    kind = django_filters.ChoiceFilter(choices=CaseKind.choices)
+    run = django_filters.CharFilter("from_run_id", help_text="That it was captured from.")
+
+
+class CaseView(RecordView[EvalCase]):
+    """A request, a script for its tools and people, and what is expected. Deleting one removes it for good."""
+
+    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR})
+    queryset = EvalCase.objects.none()
+    serializer_class = CaseSerializer
+    filterset_class = CaseFilters
+
+    def get_queryset(self) -> QuerySet[EvalCase]:
+        return self._find_set().cases.all()
+
+    def matching(self, rows: QuerySet[EvalCase], reference: str) -> QuerySet[EvalCase]:
+        return rows.filter(pk=reference) if looks_like_id(reference) else rows.filter(name=reference)
+
+    def create(self, request: Request, eval_set: str) -> Response:
+        return self.reply(sets.add_case(self._find_set(), actor=self.actor, **self.body(CaseSerializer)), 201)
+
+    def partial_update(self, request: Request, eval_set: str, id: str) -> Response:
+        case = self.get_object()
+        sets.change_case(case, actor=self.actor, **self.body(CaseSerializer, patching=case))
+        return self.reply(case)
+
+    def destroy(self, request: Request, eval_set: str, id: str) -> Response:
+        sets.delete_case(self.get_object(), actor=self.actor)
+        return Response(status=204)
+
+    def _find_set(self) -> EvalSet:
+        if (found := sets.sets_visible_to(self.actor).filter(by_id_or_name(self.kwargs["eval_set"])).first()) is None:
+            raise NotFound("eval set")
+        return found

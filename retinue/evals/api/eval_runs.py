@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from retinue.agents.api.behaviour import VersionNumber
 from retinue.agents.models import Agent
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import Dollars, Shape, reference
 from retinue.core.api.views import RecordView
@@ -106,7 +106,7 @@ class EvalRunView(RecordView[EvalRun]):
     """A version tried on an eval set, beside another. It uses the real model, and no real tool or person."""
 
     roles = {
-        **dict.fromkeys(["list", "retrieve", "trials"], ANY_ROLE),
+        **dict.fromkeys(["list", "retrieve", "trials"], ALL_BUT_RELAY),
         **{name: {Role.ADMIN, Role.INTEGRATOR} for name in ("create", "cancel")},
     }
     queryset = EvalRun.objects.none()

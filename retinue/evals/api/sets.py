@@ -1,6 +1,4 @@
-import django_filters
 from django.db.models import QuerySet
-from django_filters.rest_framework import FilterSet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,16 +10,12 @@ from retinue.core.actors import Role
 from retinue.core.api.errors import problem_in
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Name, ResourceShape, Shape, Text, Title
-from retinue.core.api.views import NamedResourceView, RecordView, resource_roles
-from retinue.core.errors import Invalid, NotFound, TooLarge, blaming
-from retinue.core.ids import looks_like_id
-from retinue.core.models import by_id_or_name
+from retinue.core.api.views import NamedResourceView
+from retinue.core.errors import Invalid, TooLarge, blaming
 from retinue.evals import capturing, case_files, sets
-from retinue.evals.api.cases import CaseSerializer
-from retinue.evals.models import CaseKind, EvalCase, EvalSet
+from retinue.evals.api.cases import CaseSerializer, CaseView
+from retinue.evals.models import CaseKind, EvalSet
 from retinue.runs.access import runs_visible_to
-
-_ROLES = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR})
 
 
 class EvalSetSerializer(ResourceShape):
@@ -54,7 +48,7 @@ class ImportedCasesSerializer(Shape):
 class EvalSetView(NamedResourceView[EvalSet]):
     """Cases to try an agent's versions on. Deleting a set removes its cases for good."""
 
-    roles = {**_ROLES, "import_cases": {Role.ADMIN}, "capture": {Role.ADMIN}}
+    roles = {**CaseView.roles, "import_cases": {Role.ADMIN}, "capture": {Role.ADMIN}}
     takes_bytes = ["import_cases"]
     queryset = EvalSet.objects.none()
     serializer_class = EvalSetSerializer
@@ -108,40 +102,3 @@ def _checked_cases(found: list[case_files.Placed]) -> list[case_files.Placed]:
             )
         by_name[name] = place, dict(shape.validated_data)
     return list(by_name.values())
-
-
-class CaseFilters(FilterSet):
-    kind = django_filters.ChoiceFilter(choices=CaseKind.choices)
-    run = django_filters.CharFilter("from_run_id", help_text="That it was captured from.")
-
-
-class CaseView(RecordView[EvalCase]):
-    """A request, a script for its tools and people, and what is expected. Deleting one removes it for good."""
-
-    roles = _ROLES
-    queryset = EvalCase.objects.none()
-    serializer_class = CaseSerializer
-    filterset_class = CaseFilters
-
-    def get_queryset(self) -> QuerySet[EvalCase]:
-        return self._find_set().cases.all()
-
-    def matching(self, rows: QuerySet[EvalCase], reference: str) -> QuerySet[EvalCase]:
-        return rows.filter(pk=reference) if looks_like_id(reference) else rows.filter(name=reference)
-
-    def create(self, request: Request, eval_set: str) -> Response:
-        return self.reply(sets.add_case(self._find_set(), actor=self.actor, **self.body(CaseSerializer)), 201)
-
-    def partial_update(self, request: Request, eval_set: str, id: str) -> Response:
-        case = self.get_object()
-        sets.change_case(case, actor=self.actor, **self.body(CaseSerializer, patching=case))
-        return self.reply(case)
-
-    def destroy(self, request: Request, eval_set: str, id: str) -> Response:
-        sets.delete_case(self.get_object(), actor=self.actor)
-        return Response(status=204)
-
-    def _find_set(self) -> EvalSet:
-        if (found := sets.sets_visible_to(self.actor).filter(by_id_or_name(self.kwargs["eval_set"])).first()) is None:
-            raise NotFound("eval set")
-        return found

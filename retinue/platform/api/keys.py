@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ANY_ROLE
+from retinue.core.actors import ALL_BUT_RELAY
 from retinue.core.api.filters import FlagFilter, ResourceFilters
 from retinue.core.api.serializers import Moment, ResourceShape
 from retinue.core.api.views import ResourceView, resource_roles
@@ -50,7 +50,7 @@ class ApiKeyFilters(ResourceFilters):
 class ApiKeyView(ResourceView[ApiKey]):
     """Your own keys, or for an admin all of the tenant's. Deleting one ends it at once."""
 
-    roles = resource_roles(write=ANY_ROLE)
+    roles = resource_roles(write=ALL_BUT_RELAY)
     secret_fields = ["secret"]
     queryset = ApiKey.objects.none()
     serializer_class = ApiKeySerializer

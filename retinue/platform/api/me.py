@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.serializers import Shape, Text
 from retinue.core.api.views import ApiView
 from retinue.platform import members
@@ -43,7 +43,7 @@ class MeView(ApiView[Member]):
 
     roles = {
         "retrieve": Role.values,
-        **dict.fromkeys(["partial_update", "set_password", "offer_totp", "confirm_totp", "remove_totp"], ANY_ROLE),
+        **dict.fromkeys(["partial_update", "set_password", "offer_totp", "confirm_totp", "remove_totp"], ALL_BUT_RELAY),
     }
     secret_fields = ["secret", "uri"]
     serializer_class = MeSerializer

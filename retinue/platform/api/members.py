@@ -48,7 +48,7 @@ class Roles(serializers.ListField):
 
 class MemberChangeSerializer(ResourceShape):
     name = serializers.CharField(max_length=200, required=False, allow_blank=True)
-    roles = Roles(help_text="None implies another.")
+    roles = Roles(help_text="No role includes another.")
     external_id = serializers.CharField(
         max_length=200, required=False, allow_null=True, help_text="Their id in your own system."
     )

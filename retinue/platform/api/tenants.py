@@ -9,7 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ANY_ROLE, OPERATOR, Role
+from retinue.core.actors import ALL_BUT_RELAY, OPERATOR, Role
 from retinue.core.api.serializers import Bounds, Dollars, PausableShape, Shape
 from retinue.core.api.views import ApiView, RecordView
 from retinue.core.scope import current_tenant_id
@@ -121,7 +121,7 @@ class TenantSerializer(PausableShape):
     retention_days = serializers.IntegerField(
         min_value=1, max_value=36_500, allow_null=True, help_text="A run is erased this long after it has ended."
     )
-    legal_hold = serializers.BooleanField(help_text="While it is set, nothing is erased.")
+    legal_hold = serializers.BooleanField(help_text="While it is set, no run, file or tenant is erased.")
     allowed_networks = serializers.ListField(child=serializers.CharField(), read_only=True)
     storage_quota_bytes = serializers.IntegerField(read_only=True)
     stored_bytes = serializers.IntegerField(read_only=True)
@@ -134,7 +134,7 @@ class TenantSerializer(PausableShape):
 class TenantView(ApiView[Tenant]):
     """The tenant that the key belongs to."""
 
-    roles = {"retrieve": ANY_ROLE, "partial_update": {Role.ADMIN}}
+    roles = {"retrieve": ALL_BUT_RELAY, "partial_update": {Role.ADMIN}}
     serializer_class = TenantSerializer
 
     def retrieve(self, request: Request) -> Response:

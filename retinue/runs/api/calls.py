@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from retinue.agents.api.policies import RuleSerializer
 from retinue.agents.models import Agent
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, IdsFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, Shape, reference
 from retinue.core.api.views import RecordView
@@ -117,7 +117,7 @@ class AllCallsFilters(CallFilters):
 class ToolCallView(RecordView[ToolCall]):
     """The ledger: every call that an agent asked for, and what became of it."""
 
-    roles = {"list": ANY_ROLE, "retrieve": ANY_ROLE, "resolve": {Role.REVIEWER}, "undo": {Role.INTEGRATOR}}
+    roles = {"list": ALL_BUT_RELAY, "retrieve": ALL_BUT_RELAY, "resolve": {Role.REVIEWER}, "undo": {Role.INTEGRATOR}}
     queryset = ToolCall.objects.none()
     serializer_class = ToolCallSerializer
     filterset_class = AllCallsFilters

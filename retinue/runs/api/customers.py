@@ -27,7 +27,7 @@ from retinue.core.telemetry import logs
 from retinue.platform import request_limit
 from retinue.platform.authentication import actor_of_key
 from retinue.platform.tenants import current_tenant
-from retinue.runs import access
+from retinue.runs import access, locking
 from retinue.runs.api.live import EVENT_STREAM, Follower, last_event_id, stream_of
 from retinue.runs.models import ENDED, Run, RunStatus
 
@@ -117,7 +117,7 @@ class CustomerStreamView(ApiView[Run]):
         """A short-lived token with which an end customer's browser can follow this run's text and status."""
         run_id, seconds = self.get_object().id, self.body(NewStreamTokenSerializer)["expires_in_seconds"]
         expires_at = database_now() + timedelta(seconds=seconds)
-        with access.locked_run(run_id) as run:
+        with locking.locked_run(run_id) as run:
             audit.record("stream_token.issued", {"expires_at": expires_at}, actor=self.actor, run_id=run.id)
         token = signing.dumps([run.tenant_id, run.id, self.actor.api_key_id, expires_at.timestamp()], salt=_SALT)
         url = f"{settings.RETINUE_PUBLIC_URL}/v1/runs/{run.id}/stream?token={token}"

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.agents.api.rubrics import Score
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, PeriodFilters
 from retinue.core.api.serializers import Shape, Text, reference
 from retinue.core.api.views import RecordView
@@ -89,7 +89,7 @@ class EvaluationFilters(PeriodFilters):
 class EvaluationView(RecordView[Evaluation]):
     """What evaluators and verifiers have scored."""
 
-    roles = {"list": ANY_ROLE, "retrieve": ANY_ROLE, "overrule": {Role.REVIEWER}}
+    roles = {"list": ALL_BUT_RELAY, "retrieve": ALL_BUT_RELAY, "overrule": {Role.REVIEWER}}
     queryset = Evaluation.objects.none()
     serializer_class = EvaluationSerializer
     filterset_class = EvaluationFilters

@@ -22,9 +22,9 @@ from retinue.core.actors import Actor
 from retinue.core.api.pagination import is_position
 from retinue.core.errors import Invalid
 from retinue.core.scope import tenant_scope
-from retinue.runs.access import topic_of_stops
 from retinue.runs.api import lookout
 from retinue.runs.api.serializers import RunSerializer
+from retinue.runs.locking import topic_of_stops
 from retinue.runs.models import ACTIVE, ENDED, Run
 
 EVENT_STREAM = "text/event-stream"

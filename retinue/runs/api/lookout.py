@@ -13,7 +13,7 @@ from django.db.models.functions import Coalesce
 
 from retinue.audit.models import Event
 from retinue.core import pubsub
-from retinue.core.actors import ANY_ROLE
+from retinue.core.actors import ALL_BUT_RELAY
 from retinue.core.scope import tenant_scope
 from retinue.platform.authentication import actor_of_key
 from retinue.runs.models import Run
@@ -49,7 +49,7 @@ def watching(tenant_id: str, place: Place) -> Iterator[Place]:
 
 def key_works(key_id: str | None) -> bool:
     actor = actor_of_key(key_id)
-    return bool(actor and actor.roles & ANY_ROLE)
+    return bool(actor and actor.roles & ALL_BUT_RELAY)
 
 
 async def _keep_looking(tenant_id: str) -> None:

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from retinue.agents.models import Agent
 from retinue.audit import services as audit
 from retinue.audit.api import EventFilters, EventSerializer
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import MetadataFilter, PeriodFilters, ReferenceFilter, refuse_unknown_parameters
 from retinue.core.api.serializers import Shape
 from retinue.core.api.views import RecordView
@@ -82,7 +82,7 @@ class RunView(RecordView[Run]):
 
     roles = {
         **dict.fromkeys(
-            ["list", "retrieve", "events", "tool_calls", "transcript", "undo_plan", "messages", "phases"], ANY_ROLE
+            ["list", "retrieve", "events", "tool_calls", "transcript", "undo_plan", "messages", "phases"], ALL_BUT_RELAY
         ),
         **{steering: {Role.INTEGRATOR} for steering in ("create", "cancel", "resume", "undo", "fork")},
         **{name: {Role.INTEGRATOR, Role.REVIEWER} for name in ("close", "send_message")},

@@ -8,7 +8,7 @@ from retinue.runs.briefing import LIST_FILES
 from retinue.runs.builtins.work import Job, Operation, Work, answer, write
 from retinue.runs.desk import Desk, author_in
 from retinue.runs.models import Run
-from retinue.runs.own_tools import object_of, words
+from retinue.runs.schema_parts import object_of, words
 from retinue.tools.dispatch import Delivery, Result
 from retinue.workspace import contents, files, formats, indexing, paths
 from retinue.workspace.models import PRESENT, Content, FileVersion

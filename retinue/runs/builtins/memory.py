@@ -7,7 +7,7 @@ from retinue.runs import subjects
 from retinue.runs.briefing import SEARCH_MEMORY
 from retinue.runs.builtins.work import Job, Operation, Work, answer, write
 from retinue.runs.models import Run
-from retinue.runs.own_tools import object_of, words
+from retinue.runs.schema_parts import object_of, words
 from retinue.tools.dispatch import Result
 from retinue.tools.models import Risk
 from retinue.workspace import memories

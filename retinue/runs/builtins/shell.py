@@ -15,10 +15,10 @@ from retinue.runs import desk as desks
 from retinue.runs.briefing import SHELL
 from retinue.runs.builtins.work import Job, Operation, Work, write
 from retinue.runs.desk import Desk, Place
+from retinue.runs.fair_share import share_of
 from retinue.runs.listing import some_of
 from retinue.runs.models import Run
-from retinue.runs.own_tools import object_of, words
-from retinue.runs.shares import share_of
+from retinue.runs.schema_parts import object_of, words
 from retinue.sandbox import commands
 from retinue.sandbox.terms import DoesNotFit, Limits, Outcome, Unavailable
 from retinue.tools.dispatch import Delivery, Result

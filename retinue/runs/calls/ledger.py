@@ -15,7 +15,7 @@ from retinue.core.actors import SYSTEM, Actor
 from retinue.core.compiled import Compiled
 from retinue.core.fields import IdField
 from retinue.core.scope import database_now
-from retinue.runs.access import locked_run
+from retinue.runs.locking import locked_run
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.dispatch import Result
 from retinue.tools.models import ToolVersion

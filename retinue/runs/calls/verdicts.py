@@ -16,7 +16,7 @@ from retinue.core.jsontext import as_value
 from retinue.runs import family
 from retinue.runs.builtins import catalog
 from retinue.runs.calls import attachments, breakers, ledger
-from retinue.runs.models import MAY_HAVE_HAPPENED, CallStatus, Phase, Purpose, Run, ToolCall
+from retinue.runs.models import MAY_HAVE_HAPPENED, CallStatus, Purpose, Run, ToolCall
 from retinue.tools.models import Effects
 
 ALREADY_HAPPENED = Rule("already_happened", Gate.DENY, "A late answer shows that it took effect.")
@@ -49,7 +49,7 @@ def verdict_for(run: Run, call: ToolCall, *, awaits_preview: bool = False) -> Ve
         verdict = verdict.plus(*_rules_from_other_runs(run, call, verdict.effects))
         if (call.verification or {}).get("of") == call.fingerprint:
             verdict = verdict.plus(Rule.from_json(call.verification["rule"]))
-        if verdict.effects.writes and run.phase == Phase.CONTRACT and run.dossier is not None:
+        if verdict.effects.writes and run.owes_contract:
             verdict = verdict.plus(_NO_CONTRACT_YET)
     if awaits_preview and verdict.gate != Gate.DENY:
         return verdict
@@ -128,8 +128,8 @@ def _rules_from_other_runs(run: Run, call: ToolCall, effects: Effects) -> Iterat
         return
     with locks.briefly():
         locks.lock_name(f"calls of {head.origin_id}")
-    heads = Run.objects.filter(origin_id=head.origin_id).exclude(pk=head.pk).values("id")
-    others = Run.objects.filter(Q(pk__in=heads) | Q(root__in=heads))
+    heads = Run.objects.filter(origin_id=head.origin_id).exclude(pk=head.pk)
+    others = family.families_of(heads)
     undone = ToolCall.objects.filter(undoes=OuterRef("pk"), status=CallStatus.SUCCEEDED)
     same = ToolCall.objects.filter(~Exists(undone), run__in=others, fingerprint=call.fingerprint)
     for other in same.filter(MAY_HAVE_HAPPENED).annotate(branch=Coalesce("run__branch_id", "run__root__branch_id")):

@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -116,6 +117,11 @@ class ToolCall(TenantModel):
     @cached_property
     def companions(self) -> list["ToolCall"]:
         return sorted(self.companion_rows.all(), key=lambda companion: companion.position)
+
+    @property
+    def unbound_arguments(self) -> dict[str, Any]:
+        """Those that a model may see."""
+        return {name: value for name, value in self.arguments.items() if name not in self.bound}
 
     def companion(self, purpose: Purpose) -> "ToolCall | None":
         """The latest one."""

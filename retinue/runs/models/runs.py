@@ -263,6 +263,15 @@ class Run(TenantModel, TokenCounts):
         return Precedence.BEGUN if self.lease_number or self.root_id else Precedence.NEW
 
     @property
+    def has_roles(self) -> bool:
+        """A run that a worker has led to has a `phase` too, but only to say what its cost was for."""
+        return self.dossier is not None and not self.role
+
+    @property
+    def owes_contract(self) -> bool:
+        return self.phase == Phase.CONTRACT and self.has_roles
+
+    @property
     def parent_id(self) -> str | None:
         return self.ancestors[-1] if self.ancestors else None
 

@@ -69,13 +69,13 @@ def start(
 def start_evaluator(worker: Run, phase: Phase, judge: dict[str, Any], output: Any) -> Run:
     rubric = Rubric.objects.get(pk=judge["rubric"])  # Even if it was deleted since the run began.
     brief, unfiled = (
-        terms.for_evaluator(worker, request_of(worker), rubric),
+        terms.for_evaluator(worker, all_said_to(worker), rubric),
         {terms.OUTPUT: jsontext.dumps_indented(output)},
     )
     return start(worker, phase, judge["agent"], brief, terms.SCORES_SCHEMA, rubric=rubric, unfiled=unfiled)
 
 
-def request_of(worker: Run) -> str:
+def all_said_to(worker: Run) -> str:
     """All that people have said to it, with the questions that they were answering."""
     later = [(one.created_at, f"The user added: {one.input}") for one in Message.objects.filter(run=worker)]
     events: Any = audit.events().filter(run_id=worker.id, type__in=_HEARD)

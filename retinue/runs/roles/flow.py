@@ -23,11 +23,7 @@ _OF_OTHERS = (Phase.PLANNING, Phase.CONTRACT_REVIEW, Phase.EVALUATION)
 
 
 def is_anothers_turn(run: Run) -> bool:
-    return run.phase in _OF_OTHERS and _has_roles(run)
-
-
-def owes_contract(run: Run) -> bool:
-    return run.phase == Phase.CONTRACT and _has_roles(run)
+    return run.phase in _OF_OTHERS and run.has_roles
 
 
 def advance(run: Run) -> None:
@@ -51,7 +47,7 @@ def advance(run: Run) -> None:
 
 def deliver(run: Run, outcome: str, output: Any) -> None:
     """The worker says that it is done."""
-    if not _has_roles(run):
+    if not run.has_roles:
         lifecycle.complete(run, outcome, output)
         return
     _note(run, outcome=outcome, output=output)
@@ -68,7 +64,7 @@ def propose(run: Run, arguments: dict[str, Any]) -> None:
 
 def reopen_contract(run: Run) -> None:
     """An interrupt may have changed what counts as done."""
-    if _has_roles(run) and run.phase == Phase.WORK and run.dossier.get("contract"):
+    if run.has_roles and run.phase == Phase.WORK and run.dossier.get("contract"):
         _note(run, contract=None, proposals=0)
         _file(run, {terms.CONTRACT: "None is agreed.\n"})
         _enter(run, Phase.CONTRACT)
@@ -79,19 +75,14 @@ def is_on_last_sprint(run: Run) -> bool:
     return (run.sprint or 1) >= len((run.dossier or {}).get("sprints", ()))
 
 
-def _has_roles(run: Run) -> bool:
-    """A run that a worker has led to has a `phase` too, but only to say what its cost was for."""
-    return run.dossier is not None and not run.role
-
-
 def _start_role(run: Run) -> None:
     planner, evaluator = run.agent_version.planner or {}, run.agent_version.evaluator or {}
     try:
         if run.phase == Phase.PLANNING:
-            brief = terms.for_planner(casting.request_of(run), planner)
+            brief = terms.for_planner(casting.all_said_to(run), planner)
             other = casting.start(run, Phase.PLANNING, planner["agent"], brief, terms.planner_schema(planner))
         elif run.phase == Phase.CONTRACT_REVIEW:
-            brief = terms.for_contract_review(run, casting.request_of(run), Rubric.objects.get(pk=evaluator["rubric"]))
+            brief = terms.for_contract_review(run, casting.all_said_to(run), Rubric.objects.get(pk=evaluator["rubric"]))
             other = casting.start(run, Phase.CONTRACT, evaluator["agent"], brief, terms.REVIEW_SCHEMA)
         else:
             other = casting.start_evaluator(run, Phase.EVALUATION, evaluator, run.dossier["output"])

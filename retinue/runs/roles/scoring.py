@@ -11,7 +11,7 @@ from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Forbidden, Invalid
 from retinue.core.scope import database_now
-from retinue.runs.access import locked_run
+from retinue.runs.locking import locked_run
 from retinue.runs.models import Evaluation, Run
 
 MAX_EVIDENCE_CHARACTERS = 2000

@@ -8,7 +8,7 @@ from retinue.agents.rubrics import TOP_SCORE
 from retinue.agents.versions import task_or_question
 from retinue.core import jsontext
 from retinue.runs.models import Evaluation, Phase, Run
-from retinue.runs.own_tools import list_of, object_of, words
+from retinue.runs.schema_parts import list_of, object_of, words
 from retinue.tools.models import PROPOSE_CONTRACT
 
 SPECIFICATION = "handover/specification.json"
@@ -133,7 +133,7 @@ def assignment_of(run: Run) -> Iterator[str]:
 
 def for_worker(run: Run) -> Iterator[str]:
     """Where its work stands. Every briefing repeats it."""
-    if run.role or run.dossier is None or run.phase == Phase.PLANNING:
+    if not run.has_roles or run.phase == Phase.PLANNING:
         return
     yield from assignment_of(run)
     if evaluator := run.agent_version.evaluator:

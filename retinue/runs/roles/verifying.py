@@ -19,10 +19,10 @@ def is_needed(call: ToolCall, tool: Tool | None) -> bool:
 
 def begin(run: Run, call: ToolCall, tool: Tool) -> None:
     """Raises Busy."""
-    seen = {name: value for name, value in call.arguments.items() if name not in call.bound}
+    seen = call.unbound_arguments
     try:
         rubric = find(Rubric, tool.verifier["rubric"], field="rubric")
-        brief = terms.for_verifier(casting.request_of(run), f"{tool.name}. {tool.description}", seen, rubric)
+        brief = terms.for_verifier(casting.all_said_to(run), f"{tool.name}. {tool.description}", seen, rubric)
         if call.sent_files:
             brief += "\n\n" + "\n".join(
                 f"It would send run/{one['path']} as {one['source']}." for one in call.sent_files

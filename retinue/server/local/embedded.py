@@ -23,6 +23,15 @@ NOBODY = 65534
 ROLES_SCRIPT = Path(__file__).parent.with_name("roles.sql")
 
 
+def start_both(folder: DataFolder, supervisor: Supervisor) -> dict[str, str]:
+    """Gives the environment of an installation that has all it needs in this folder."""
+    return start_postgres(folder, supervisor) | start_valkey(folder, supervisor) | folder.settings({})
+
+
+def superuser_url(folder: DataFolder, database_url: str) -> str:
+    return f"postgresql://postgres:{folder.secret('postgres')}@{database_url.partition('@')[2]}"
+
+
 def start_postgres(folder: DataFolder, supervisor: Supervisor) -> dict[str, str]:
     data, port = folder.path / "postgres", free_port()
     if not data.exists():

@@ -1,7 +1,7 @@
 import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -50,6 +50,12 @@ class DataFolder:
 
     def file_of(self, secret: str) -> Path:
         return self.path / f"{secret}.key"
+
+    def settings(self, env: Mapping[str, str]) -> dict[str, str]:
+        """The keys and the storage that are kept here, unless `env` has others."""
+        names = {"RETINUE_SECRET_KEY": "secret", "RETINUE_OPERATOR_KEY": "operator"}
+        keys = {variable: env.get(variable) or self.secret(name) for variable, name in names.items()}
+        return keys | {"RETINUE_FILE_STORAGE": env.get("RETINUE_FILE_STORAGE") or str(self.path / "files")}
 
     def secret(self, name: str) -> str:
         """Made on first use, and kept."""

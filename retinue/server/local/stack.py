@@ -40,7 +40,7 @@ def running_stack(data: Path, host: str, port: int, *, environment: Mapping[str,
         env = {name: value for name, value in environment.items() if not name.startswith("ANTHROPIC_")}
         env.setdefault("RETINUE_LOG_FORMAT", "text")  # A person reads them.
         has_own_database = bool(env.get("DATABASE_URL"))
-        env |= _kept_in(folder, env) | _start_servers(folder, supervisor, env)
+        env |= folder.settings(env) | _start_servers(folder, supervisor, env)
         _run_to_the_end("migrate", env)
         env.pop("RETINUE_OWNER_DATABASE_URL", None)
         if has_own_database or any(name.startswith("RETINUE_") for name in environment):
@@ -69,22 +69,16 @@ def attached(data: Path) -> Iterator[None]:
                 stack.enter_context(folder.held())
                 urls = _start_servers(folder, stack.enter_context(Supervisor()), os.environ)
                 if folder.is_copy():
-                    env = {**os.environ, **urls, **_kept_in(folder, os.environ)}
+                    env = {**os.environ, **urls, **folder.settings(os.environ)}
                     _run_to_the_end("migrate", env)
                     _hold_if_restored(folder, env)
             except FolderInUse:
                 if not (urls := folder.published_urls() or {}):
                     raise
-            os.environ.update(urls | _kept_in(folder, os.environ))
+            os.environ.update(urls | folder.settings(os.environ))
         elif folder.file_of("secret").exists():
-            os.environ.update(_kept_in(folder, os.environ))
+            os.environ.update(folder.settings(os.environ))
         yield
-
-
-def _kept_in(folder: DataFolder, env: Mapping[str, str]) -> dict[str, str]:
-    names = {"RETINUE_SECRET_KEY": "secret", "RETINUE_OPERATOR_KEY": "operator"}
-    keys = {variable: env.get(variable) or folder.secret(name) for variable, name in names.items()}
-    return keys | {"RETINUE_FILE_STORAGE": env.get("RETINUE_FILE_STORAGE") or str(folder.path / "files")}
 
 
 def _start_servers(folder: DataFolder, supervisor: Supervisor, env: Mapping[str, str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import ResourceShape, Section, Shape, Text, Title
 from retinue.core.api.views import NamedResourceView, resource_roles
-from retinue.tools import sources
+from retinue.tools import source_reading, sources
 from retinue.tools.api.destinations import AuthSerializer, McpServerSerializer
 from retinue.tools.models import ToolSource
 
@@ -82,7 +82,7 @@ class ToolSourceView(NamedResourceView[ToolSource]):
 
     def _sync(self, source: ToolSource, changes: dict[str, Any], status: int = 200) -> Response:
         settings = sources.settings_after(source, {name: value for name, value in changes.items() if value is not None})
-        read = sources.reader_of(settings, actor=self.actor)
+        read = source_reading.reader_of(settings, actor=self.actor)
         with self.outside_scope():
             catalogue = read()
         sources.take_in(source, settings, catalogue, actor=self.actor)

@@ -49,7 +49,7 @@ class Wire(httpx2.AsyncBaseTransport):
         decides = request.method == "POST" and not self.call_may_have_left
         self.had_session |= "mcp-session-id" in request.headers
         headers = httpx2.Headers(request.headers)
-        headers.update({"User-Agent": "Retinue", **(self.call_headers if is_call else {})})
+        headers.update({"User-Agent": outbound.USER_AGENT, **(self.call_headers if is_call else {})})
         try:
             # On a copy, since the SDK logs and quotes its own request.
             url = self.login.sign(str(request.url), headers)

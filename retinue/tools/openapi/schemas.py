@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from retinue.core import jsontext
-from retinue.tools.model_schemas import as_draft_2020, rewritten, undescribed
+from retinue.tools.model_schemas import ONE_SCHEMA, as_draft_2020, definitions_used_by, rewritten, undescribed
 from retinue.tools.openapi.documents import Document
 from retinue.tools.schemas import MAX_SCHEMA_BYTES, is_usable_pattern
 
@@ -14,10 +14,7 @@ Schema = dict[str, Any]
 # In a document whose schemas all refer to each other, every tool would otherwise hold them all.
 MAX_HOPS = 6
 
-_ONE_SCHEMA = {
-    *("additionalProperties", "contains", "else", "if", "items", "not", "propertyNames", "then"),
-    *("unevaluatedItems", "unevaluatedProperties"),
-}
+_ONE_SCHEMA = ONE_SCHEMA - {"contentSchema"}
 _LISTS = {"allOf", "anyOf", "oneOf", "prefixItems"}
 _MAPS = {"properties", "patternProperties", "dependentSchemas"}
 _KEPT = {
@@ -128,7 +125,7 @@ class Schemas:
     def complete(self, root: Schema) -> Schema:
         """With the definitions that it needs, nearest first, as far as a model could use them."""
         needed: dict[str, _Definition] = {}
-        unread, room = _uses_of(root), _ROOM - len(jsontext.encode(root))
+        unread, room = set(definitions_used_by(root)), _ROOM - len(jsontext.encode(root))
         for _ in range(MAX_HOPS):
             level = {name: self._definition(name) for name in sorted(unread)}
             if (room := room - sum(definition.bare_size for definition in level.values())) < 0:
@@ -156,7 +153,8 @@ class Schemas:
         if not (definition.size or definition.fault):
             try:
                 definition.schema = self.convert(self.document.target_of(definition.reference))
-                definition.size, definition.uses = len(jsontext.encode(definition.schema)), _uses_of(definition.schema)
+                definition.size = len(jsontext.encode(definition.schema))
+                definition.uses = set(definitions_used_by(definition.schema))
                 definition.bare_size = len(jsontext.encode({name: undescribed(definition.schema)}))
             except ValueError as error:
                 definition.fault = str(error)
@@ -187,10 +185,6 @@ def _loosened(schema: Schema) -> Schema:
         keyword: value for keyword, value in schema.items() if keyword not in ("oneOf", "not", "if", "then", "else")
     }
     return {"anyOf": schema["oneOf"], **loose} if "oneOf" in schema else loose
-
-
-def _uses_of(converted: Any) -> set[str]:
-    return set(re.findall(r'"\$ref":"#/\$defs/(\w+)"', jsontext.dumps(converted)))
 
 
 def _in_2020_terms(schema: Schema, *, is_nullable: bool) -> Schema:

@@ -15,7 +15,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, ParsedFilter
 from retinue.core.api.serializers import Shape, Text, reference
 from retinue.core.api.views import ApiView
@@ -167,7 +167,7 @@ class InWorkspace(ApiView[FileVersion]):
 class FilesView(InWorkspace):
     """You see the files that your grants cover."""
 
-    roles = {**dict.fromkeys(["files", "versions", "search", "restore", "move"], ANY_ROLE), "erase": {Role.ADMIN}}
+    roles = {**dict.fromkeys(["files", "versions", "search", "restore", "move"], ALL_BUT_RELAY), "erase": {Role.ADMIN}}
 
     @extend_schema(responses=FileSerializer(many=True))
     @action(detail=True, filterset_class=FileFilters)
@@ -235,7 +235,7 @@ def _stated_encoding(request: Request, data: bytes) -> str | None:
 
 
 class FileView(InWorkspace):
-    roles = dict.fromkeys(["download", "upload", "destroy"], ANY_ROLE)
+    roles = dict.fromkeys(["download", "upload", "destroy"], ALL_BUT_RELAY)
     http_method_names = ["get", "head", "put", "delete"]
 
     @extend_schema(parameters=[DownloadQuery], responses={(200, BYTES): OpenApiTypes.BINARY})

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter
 from retinue.core.api.pagination import limit_and_cursor
 from retinue.core.api.serializers import Shape, Text, reference
@@ -62,7 +62,7 @@ class MemoryFilters(FilterSet):
 class MemoryView(ResourceView[Memory]):
     """What agents have noted for later runs. A deleted one cannot be restored."""
 
-    roles = resource_roles(write={Role.ADMIN, Role.INTEGRATOR}, read=ANY_ROLE)
+    roles = resource_roles(write={Role.ADMIN, Role.INTEGRATOR}, read=ALL_BUT_RELAY)
     queryset = Memory.objects.none()
     serializer_class = MemorySerializer
     change_shape = MemoryChangeSerializer

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ANY_ROLE, Role
+from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import LabelledResourceFilters
 from retinue.core.api.serializers import Group, Metadata, Name, ResourceShape, Shape, Text, reference
 from retinue.core.api.views import NamedResourceView, RecordView, resource_roles
@@ -45,7 +45,7 @@ class WorkspaceSerializer(ResourceShape):
 class WorkspaceView(NamedResourceView[Workspace]):
     """Files that people and agents share. An admin sees all, and others those in which they have a grant."""
 
-    roles = resource_roles(write={Role.ADMIN}, read=ANY_ROLE)
+    roles = resource_roles(write={Role.ADMIN}, read=ALL_BUT_RELAY)
     queryset = Workspace.objects.none()
     serializer_class = WorkspaceSerializer
     filterset_class = LabelledResourceFilters

@@ -1,3 +1,5 @@
+"""All that a tenant has stored, as a download."""
+
 import base64
 from collections import Counter
 from collections.abc import Iterator
@@ -5,12 +7,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import django_filters
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 
@@ -22,9 +22,8 @@ from retinue.agents.api.rubrics import RubricSerializer
 from retinue.agents.models import AgentVersion, Cap, Policy, Rollout, Rubric
 from retinue.approvals.access import approvals_in_full
 from retinue.approvals.api.approvals import ApprovalSerializer
-from retinue.audit import sealed_log
 from retinue.audit import services as audit
-from retinue.audit.api import AuditEventView, AuditFilters, AuditKeySerializer, EventSerializer
+from retinue.audit.api import AuditKeySerializer, EventSerializer
 from retinue.audit.models import SigningKey
 from retinue.core.actors import Actor, Role
 from retinue.core.api.downloads import JSON_LINES, Piece, download, json_lines, pages_of
@@ -46,7 +45,6 @@ from retinue.platform.api.providers import ModelProviderSerializer
 from retinue.platform.api.tenants import TenantSerializer
 from retinue.platform.members import PEOPLE_AND_SERVICES
 from retinue.platform.models import ApiKey, Credential, IdentityProvider, Member, ModelProvider, Tenant
-from retinue.records.spreadsheet import csv_of
 from retinue.runs import transcript
 from retinue.runs.access import calls_in_full
 from retinue.runs.api.calls import ToolCallSerializer
@@ -63,42 +61,6 @@ from retinue.workspace.api.files import FileSerializer
 from retinue.workspace.api.memories import MemorySerializer
 from retinue.workspace.api.workspaces import WorkspaceGrantSerializer, WorkspaceSerializer
 from retinue.workspace.models import Content, FileVersion, Memory, Workspace, WorkspaceGrant
-
-_PAGE = 200
-
-
-class ExportFilters(AuditFilters):
-    format = django_filters.ChoiceFilter(
-        choices=[(name, name) for name in ("jsonl", "csv")],
-        method=lambda events, *_: events,
-        help_text="`jsonl` (the default) is the whole sealed log. Only `csv` takes the other filters.",
-    )
-
-
-class ExportingAuditView(AuditEventView):
-    __doc__ = AuditEventView.__doc__
-    roles = {**AuditEventView.roles, "export": {Role.AUDITOR}}
-
-    @extend_schema(responses={(200, JSON_LINES): str, (200, "text/csv"): str}, filters=True)
-    @action(detail=False, filterset_class=ExportFilters, pagination_class=None)
-    def export(self, request: Request) -> HttpResponseBase:
-        """The sealed log as JSON Lines that end in a signed trailer, for `retinue audit verify`. Or CSV."""
-        wanted = request.query_params.get("format") or (
-            "csv" if "text/csv" in request.headers.get("Accept", "") else ""
-        )
-        refuse_unknown_parameters(request, ExportFilters.base_filters if wanted == "csv" else ["format"])
-        events = self.filter_queryset(self.get_queryset())
-        if wanted == "csv":
-            return download(csv_of(events), content_type="text/csv; charset=utf-8", filename="audit.csv")
-        return download(_sealed_lines(sealed_log.trailer()), content_type=JSON_LINES, filename="audit.jsonl")
-
-
-def _sealed_lines(trailer: dict[str, Any]) -> Iterator[bytes]:
-    for first in range(1, trailer["events"] + 1, _PAGE):
-        places = (first, min(first + _PAGE - 1, trailer["events"]))
-        events = sealed_log.sealed_events().filter(position__range=places).order_by("position")
-        yield json_lines(sealed_log.lines_of(list(events)))
-    yield json_lines([{"trailer": trailer}])
 
 
 class _TurnOfRun(TurnSerializer):

@@ -1,0 +1,32 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.agents.models import Agent
+from retinue.agents.sample import AGENT_NAME, install_sample
+from retinue.core.actors import Role
+from retinue.core.api.serializers import Shape
+from retinue.core.api.views import ApiView
+
+
+class SampleSerializer(Shape):
+    tool = serializers.CharField()
+    agent = serializers.CharField()
+    next_step = serializers.CharField(help_text="What to do next, for a person to read.")
+
+
+class SampleView(ApiView[Agent]):
+    """Install a gated tool that sends nothing, and an agent that may call it."""
+
+    roles = {"create": {Role.ADMIN}}
+
+    @extend_schema(request=None, responses={201: SampleSerializer})
+    def create(self, request: Request) -> Response:
+        self.body(Shape)
+        tool, agent = install_sample(actor=self.actor)
+        next_step = (
+            f"POST /v1/runs {{agent: {AGENT_NAME}, input: Greet the team}}. The run will stop for you: "
+            "GET /v1/approvals?status=pending, then POST /v1/approvals/{id}/approve."
+        )
+        return Response({"tool": tool.id, "agent": agent.id, "next_step": next_step}, status=201)

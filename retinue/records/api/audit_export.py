@@ -1,0 +1,53 @@
+"""The audit log as a download."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import django_filters
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+
+from retinue.audit import sealed_log
+from retinue.audit.api import AuditEventView, AuditFilters
+from retinue.core.actors import Role
+from retinue.core.api.downloads import JSON_LINES, download, json_lines
+from retinue.core.api.filters import refuse_unknown_parameters
+from retinue.records.spreadsheet import csv_of
+
+_PAGE = 200
+
+
+class ExportFilters(AuditFilters):
+    format = django_filters.ChoiceFilter(
+        choices=[(name, name) for name in ("jsonl", "csv")],
+        method=lambda events, *_: events,
+        help_text="`jsonl` (the default) is the whole sealed log. Only `csv` takes the other filters.",
+    )
+
+
+class ExportingAuditView(AuditEventView):
+    __doc__ = AuditEventView.__doc__
+    roles = {**AuditEventView.roles, "export": {Role.AUDITOR}}
+
+    @extend_schema(responses={(200, JSON_LINES): str, (200, "text/csv"): str}, filters=True)
+    @action(detail=False, filterset_class=ExportFilters, pagination_class=None)
+    def export(self, request: Request) -> HttpResponseBase:
+        """The sealed log as JSON Lines that end in a signed trailer, for `retinue audit verify`. Or CSV."""
+        wanted = request.query_params.get("format") or (
+            "csv" if "text/csv" in request.headers.get("Accept", "") else ""
+        )
+        refuse_unknown_parameters(request, ExportFilters.base_filters if wanted == "csv" else ["format"])
+        events = self.filter_queryset(self.get_queryset())
+        if wanted == "csv":
+            return download(csv_of(events), content_type="text/csv; charset=utf-8", filename="audit.csv")
+        return download(_sealed_lines(sealed_log.trailer()), content_type=JSON_LINES, filename="audit.jsonl")
+
+
+def _sealed_lines(trailer: dict[str, Any]) -> Iterator[bytes]:
+    for first in range(1, trailer["events"] + 1, _PAGE):
+        places = (first, min(first + _PAGE - 1, trailer["events"]))
+        events = sealed_log.sealed_events().filter(position__range=places).order_by("position")
+        yield json_lines(sealed_log.lines_of(list(events)))
+    yield json_lines([{"trailer": trailer}])

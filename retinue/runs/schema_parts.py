@@ -1,0 +1,15 @@
+"""Shorthand for the schemas of Retinue's own tools."""
+
+from typing import Any
+
+
+def object_of(required: str, /, **properties: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": required.split(), "additionalProperties": False}
+
+
+def words(description: str, **bounds: int) -> dict[str, Any]:
+    return {"type": "string", "minLength": 1, **bounds, **({"description": description} if description else {})}
+
+
+def list_of(description: str, items: Any = None) -> dict[str, Any]:
+    return {"type": "array", "items": items or {"type": "string"}, "description": description}

@@ -1,0 +1,89 @@
+"""Reading what a source offers, which is slow and holds no transaction."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import httpx2
+
+from retinue.core import outbound
+from retinue.core.actors import Actor
+from retinue.core.addresses import Networks, origin_of, parse_url
+from retinue.core.errors import Invalid, TooLarge, blaming
+from retinue.platform import credentials
+from retinue.platform.models import Credential
+from retinue.platform.tenants import current_tenant, require_released
+from retinue.tools import auth
+from retinue.tools.offers import FETCH_SECONDS, MAX_DOCUMENT_BYTES, Catalogue
+from retinue.tools.openapi import documents, operations
+
+
+def reader_of(settings: dict[str, Any], *, actor: Actor) -> Callable[[], Catalogue]:
+    """What it gives touches no database."""
+    networks = (tenant := current_tenant()).networks
+    if not settings["document"]:
+        require_released(tenant)
+    if mcp := settings.get("mcp"):
+        return partial(_read_mcp, mcp, _login(mcp, "mcp", networks, actor), networks)
+    openapi = settings["openapi"]
+    login = _login(openapi, "openapi", networks, actor) if _lies_with_its_api(openapi) else auth.Login()
+    return partial(_read_openapi, openapi, settings["document"], login, networks)
+
+
+def _lies_with_its_api(openapi: dict[str, Any]) -> bool:
+    """Only then is the document asked for with the credential."""
+    if not (openapi.get("auth") and (url := openapi.get("url"))):
+        return False
+    if openapi.get("base_url"):
+        return origin_of(parse_url(openapi["base_url"])) == origin_of(parse_url(url))
+    return not credentials.barred_origin(Credential.objects.get(pk=openapi["auth"]["credential"]), url)
+
+
+def _login(where: dict[str, Any], kind: str, networks: Networks, actor: Actor) -> auth.Login:
+    if where.get("auth"):
+        auth.bound(where["auth"], where["url"], actor=actor, field=f"{kind}.auth")
+    try:
+        return auth.login_for(where.get("auth"), where["url"], networks)
+    except credentials.CredentialUnusable as error:
+        raise Invalid(f"{kind}.auth.credential", str(error)) from None
+
+
+def _read_mcp(mcp: dict[str, Any], login: auth.Login, networks: Networks) -> Catalogue:
+    from retinue.tools.mcp import listing  # The SDK takes seconds to import.
+
+    with blaming("mcp.url"):
+        return listing.offers_of(mcp, login, networks)
+
+
+def _read_openapi(openapi: dict[str, Any], text: str | None, login: auth.Login, networks: Networks) -> Catalogue:
+    try:
+        with blaming("openapi.document" if text else "openapi.url"):
+            return operations.offers_of(documents.parse(text or _fetch(openapi["url"], login, networks)), openapi)
+    except operations.NoServer:
+        raise Invalid(
+            "openapi.base_url", "The document names no server. Say where the API is.", code="required"
+        ) from None
+
+
+def _fetch(url: str, login: auth.Login, networks: Networks) -> str:
+    headers = httpx2.Headers(
+        {"Accept": "application/json, application/yaml, */*;q=0.5", "User-Agent": outbound.USER_AGENT}
+    )
+    try:
+        signed = login.sign(url, headers)
+        with outbound.client(networks, seconds=FETCH_SECONDS, max_bytes=MAX_DOCUMENT_BYTES) as client:
+            response = client.get(signed, headers=headers)
+    except outbound.ReplyTooLarge:
+        raise TooLarge("too_large", f"An OpenAPI document is limited to {MAX_DOCUMENT_BYTES:,} bytes.") from None
+    except (httpx2.HTTPError, auth.NoToken) as error:
+        raise ValueError(f"The document could not be fetched: {login.reason_for(error, FETCH_SECONDS)}") from None
+    if response.status_code == 401 and login.drop_token():
+        return _fetch(url, login, networks)
+    if not response.is_success:
+        hint = " Redirects are not followed: give the final URL." if response.status_code < 400 else ""
+        raise ValueError(f"The document could not be fetched: the server answered HTTP {response.status_code}.{hint}")
+    try:
+        return login.redact_definitions(response.content.decode(json.detect_encoding(response.content)))
+    except UnicodeDecodeError as error:
+        raise ValueError(f"The document is not valid {error.encoding.upper()}, at byte {error.start:,}.") from None
