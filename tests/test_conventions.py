@@ -13,6 +13,7 @@ from retinue.core.scope import database_now, tenant_scope
 from retinue.runs import prompt
 from tests.support.cast import Caller
 from tests.support.standins import refund
+from tests.support.waiting import eventually
 
 START = {"agent": "support", "input": "Hi"}
 
@@ -153,6 +154,26 @@ def test_a_replay_leaves_out_secrets(acme, operator):
         assert (first.keys() - again.keys(), first["id"]) == (secrets, again["id"])
     with tenant_scope(acme.id):
         assert not re.search("rt[ki]_", str(list(StoredAnswer.objects.values())))
+
+
+def test_a_key_is_held_while_its_request_waits_for_another_system(acme, service):
+    acme.tool(service.url)
+    caller, release = acme.admin, service.hold()
+    with ThreadPoolExecutor() as threads:
+        first = threads.submit(once, caller, "/tools/act/try", {"arguments": {}})
+        eventually(lambda: service.received)
+        overlapping = once(caller, "/tools/act/try", {"arguments": {}})
+        release.set()
+    assert (first.result().status_code, overlapping.status_code) == (200, 409)
+    assert (once(caller, "/tools/act/try", {"arguments": {}}).json(), len(service.received)) == (
+        first.result().json(),
+        1,
+    )
+
+
+def test_a_refusal_after_the_slow_part_frees_the_key(acme):
+    body = {"name": "shop", "openapi": {"document": "nonsense"}}
+    assert [once(acme.admin, "/tool-sources", body).status_code for _ in range(2)] == [400, 400]
 
 
 def test_an_overlapping_request_is_a_conflict(acme, monkeypatch):

@@ -292,3 +292,14 @@ def test_a_run_is_not_captured_with_a_decision_that_nobody_made(acme, support, p
     assert acme.admin.refused("POST", "/eval-sets/set/capture", run=run.id)["code"] == "cannot_capture"
     acme.integrator.post(f"{run.path}/cancel")
     assert [one["decision"] for one in acme.admin.post("/eval-sets/set/capture", run=run.id)["decisions"]] == ["expire"]
+
+
+def test_a_trials_time_is_reported_with_its_cost(acme, tried):
+    [phase] = acme.auditor.get(f"{tried()['run'].path}/phases")["phases"]
+    assert (phase["phase"], phase["working_seconds"] > 0) == ("eval", True)
+
+
+def test_the_limit_on_a_file_of_cases_holds_by_whatever_way_it_comes(acme, tried, monkeypatch):
+    monkeypatch.setattr("retinue.evals.case_files.MAX_FILE_BYTES", 20)
+    refusal = acme.admin.send("POST", "/eval-sets/set/import", content=b'{"input": "More than twenty bytes"}')
+    assert refusal.status_code == 413

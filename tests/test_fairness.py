@@ -13,7 +13,7 @@ from retinue.core.scope import tenant_scope
 from retinue.evals.running import advance_eval_runs
 from retinue.notices.courier import Courier
 from retinue.platform import request_limit
-from retinue.runs import lanes, leases, loop, slots
+from retinue.runs import lanes, leases, loop, slots, steps
 from retinue.runs.models import Run
 from retinue.runs.slots import Slots
 from retinue.server.demo.standin import Answer, calls, says
@@ -136,6 +136,36 @@ def test_a_trial_gives_way_to_its_own_tenants_live_run(acme, asked, model, monke
     start_trials(acme, 1, "1 trial", tool_results=[{"tool": "act", "result": {}}])
     Slots(2).work()
     assert asked == ["1 trial", "live", "1 trial"]
+
+
+def test_trials_commit_one_at_a_time_and_a_live_run_does_not_wait_for_them(acme, asked, monkeypatch):
+    entered, may_go_on, choose = [], threading.Event(), steps.choose
+
+    def choose_slowly_in_trials(run, *given):
+        if run.eval_run_id:
+            entered.append(run.id)
+            may_go_on.wait(60)
+        return choose(run, *given)
+
+    def leased():
+        with tenant_scope(acme.id):
+            return Run.objects.filter(is_leased=True).count()
+
+    monkeypatch.setattr(steps, "choose", choose_slowly_in_trials)
+    acme.admin.post("/eval-sets", name="set", agent="support")
+    acme.admin.post("/eval-sets/set/cases", name="case", input="0 trial")
+    acme.admin.post("/eval-runs", eval_set="set", trials=2)
+    advance_eval_runs()
+    worker = Slots(10)
+    with ThreadPoolExecutor() as threads:
+        for _ in range(2):
+            threads.submit(worker.work)
+        eventually(lambda: entered and leased() == 2)
+        live = acme.start("2 live")
+        worker.work()
+        seen = live["status"], len(entered)
+        may_go_on.set()
+    assert seen == ("completed", 1)
 
 
 def test_a_run_goes_on_while_its_webhook_hangs(acme, asked):

@@ -102,6 +102,15 @@ def test_an_export_has_no_secret_or_id_and_makes_the_same_tenant_again(applied, 
     assert changes_of(applied) == before
 
 
+def test_an_id_in_a_case_is_exported_as_it_is_but_its_judge_by_name(applied):
+    qa = applied.admin.get("/agents/qa")["id"]
+    judge = {"agent": "qa", "rubric": "quality"}
+    applied.admin.post("/eval-sets/set/cases", name="quoting", input=qa, context={"who": qa}, expect={"judge": judge})
+    cases = yaml.safe_load(retinue(applied, "export")[1])["eval_sets"][0]["cases"]
+    [case] = [one for one in cases if one["name"] == "quoting"]
+    assert (case["input"], case["context"], case["expect"]["judge"]) == (qa, {"who": qa}, judge)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_manifest_as_windows_saves_it_is_the_same_manifest(applied, encoding):
     assert retinue(applied, "apply", file=f"---\n{MANIFEST}\n\n".replace("\n", "\r\n").encode(encoding)) == (

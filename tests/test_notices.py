@@ -227,3 +227,13 @@ def test_long_text_cannot_push_the_amount_out_of_a_notice(acme, model, service, 
     what, affects = service.received[0].json()["text"].splitlines()[2:4]
     assert what.startswith('What: act(cents=900000, customer="C-1", note0=')
     assert (affects.startswith('Affects: cents 900000, customer "C-1"'), affects.endswith("and 5 more")) == (True, True)
+
+
+def test_the_backlog_of_a_disabled_webhook_is_not_due(acme, service):
+    hook = acme.admin.post("/webhooks", url=service.url, events=["tenant.updated"])
+    acme.admin.patch("/tenant", name="Other")
+    acme.seal()
+    for enabled in (True, False):
+        acme.admin.patch(f"/webhooks/{hook['id']}", enabled=enabled)
+        with tenant_scope(acme.id):
+            assert outbox.due().count() == enabled

@@ -45,3 +45,13 @@ def test_stages_need_names_of_their_own(acme):
     acme.agent()
     for stages in ([{"name": "a"}, {"name": "a"}], [{"max_steps": 1}]):
         assert acme.admin.refused("PATCH", "/agents/support", stages=stages)["status"] == 400
+
+
+def test_resuming_renews_the_stage_that_a_run_has_fallen_back_to(acme, model, worker, plays):
+    acme.agent(stages=[{"name": "triage", "max_steps": 1}, {"name": "mend", "max_steps": 1}])
+    run = plays(plans(stage="mend"), plans())
+    assert (run.state(), run["stage"]) == (("needs_human", "stage_limit"), "mend")
+    acme.admin.patch("/agents/support", stages=[{"name": "triage", "max_steps": 1}, {"name": "repair"}])
+    acme.integrator.post(f"{run.path}/resume")
+    worker.drain()
+    assert run["status"] == "completed"

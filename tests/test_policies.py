@@ -92,6 +92,10 @@ def test_a_policy_for_another_agent_does_not_apply(acme, support, ask):
         ({"reviewers": {"group": "finance"}}, "reviewers"),
         ({"gate": "review", "reviewers": {"escalate_to": "board"}}, "reviewers.escalate_after_seconds"),
         (
+            {"gate": "review", "reviewers": {"escalate_to": "b", "escalate_after_seconds": 4 * 86_400}},
+            "reviewers.escalate_after_seconds",
+        ),
+        (
             {"gate": "review", "expires_in_seconds": 5, "reviewers": {"escalate_to": "b", "escalate_after_seconds": 9}},
             "reviewers.escalate_after_seconds",
         ),

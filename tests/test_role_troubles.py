@@ -1,11 +1,16 @@
 """What a role hears, and what must not strand a run or get round its check."""
 
+import pytest
+from django.db import IntegrityError
+
 from retinue.agents.versions import task_or_question
 from retinue.core.scope import database_now, tenant_scope
 from retinue.runs import family, messages
 from retinue.runs.models import Run
+from retinue.runs.roles import terms
 from retinue.server.demo.standin import calls
 from retinue.tools import schemas
+from retinue.workspace import contents
 from tests.support.standins import finishes, scores, uses
 from tests.test_roles import BAD, GOOD, children, rounds, team  # noqa: F401
 
@@ -117,3 +122,40 @@ def test_a_check_gets_no_result_of_the_workers_and_shows_it_none_of_its_runs(acm
     acme.integrator.post(f"{run.path}/resume")
     then(model, worker, uses("runs_list"), calls("escalate", reason="Hm."))
     assert (len(children(acme, run)), "hidden test" in model.told()) == (2, False)
+
+
+def test_a_lasting_failure_to_keep_the_findings_is_not_taken_for_an_outage(plays, team, monkeypatch):
+    team()
+    failures = iter([IntegrityError()])
+    keep = contents.keep
+
+    def keep_but_once(*given, **options):
+        if error := next(failures, None):
+            raise error
+        return keep(*given, **options)
+
+    monkeypatch.setattr(contents, "keep", keep_but_once)
+    with pytest.raises(IntegrityError):
+        plays(finishes(), scores(**BAD), finishes(), scores(**GOOD))
+
+
+def test_whoever_overrules_is_involved_in_the_runs_that_the_worker_has_led_to(acme, plays, team):
+    team(max_rounds=1)
+    run = plays(finishes(), scores(**BAD))
+    acme.reviewer.post(f"/evaluations/{rounds(acme, run)[0]['id']}/overrule", criterion="works", score=8, note="Fine.")
+    with tenant_scope(acme.id):
+        assert acme.reviewer.id in Run.objects.get(root=run.id).involved
+
+
+def test_a_briefing_names_findings_only_when_there_are_some(acme, model, worker, plays, team):
+    def briefing():
+        with tenant_scope(acme.id):
+            return " ".join(terms.for_worker(Run.objects.get(pk=run.id)))
+
+    team()
+    run = plays(finishes(), calls("escalate", reason="Stuck."))
+    with tenant_scope(acme.id):
+        Run.objects.filter(pk=run.id).update(round=2)  # As after a message that came late.
+    assert "findings" not in briefing()
+    run = plays(finishes(), scores(**BAD), calls("escalate", reason="Stuck."))
+    assert "the last findings are in" in briefing()

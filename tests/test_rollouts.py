@@ -9,6 +9,7 @@ from retinue.evals.reports import report_on
 from retinue.evals.rollouts import is_clearly_worse, roll_back_the_worse
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls, error_body
+from tests.support.cast import CONFIRMED_WRITE
 from tests.support.evals import evaluated, following_input
 
 
@@ -223,3 +224,15 @@ def test_a_baseline_that_breaks_down_on_some_cases_hides_no_regression_on_others
     broken = trials(1, "abc", 0)
     every = [*broken, *trials(1, "def", 3), *trials(2, "abc", 3), *trials(2, "def", 1)]
     assert report_on(EvalRun(version=2, baseline=1, trials=3), every, broken)["regression"]
+
+
+def test_hand_offs_are_counted_as_in_an_eval(acme, model, service, worker, plays):
+    acme.agent(acme.tool(service.url, kind=CONFIRMED_WRITE))
+    acme.admin.post("/agents/support/versions", instructions="Kind.")
+    rollout = acme.admin.post("/agents/support/rollouts", version=2, percent=50)
+    plays((calls("act", number=1), calls("act", number=2)), calls("escalate", reason="Stuck."))
+    while waiting := acme.reviewer.inbox():
+        acme.reviewer.approves(waiting[0])
+        worker.drain()
+    sides = acme.auditor.get(f"/agents/support/rollouts/{rollout['id']}")["comparison"].values()
+    assert [side["hand_offs"] for side in sides if side["runs"]] == [3]

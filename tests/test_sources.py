@@ -93,11 +93,12 @@ def test_a_change_that_the_source_takes_back_waits_no_longer(acme, source):
     assert pending(acme) == {}
 
 
-def test_a_reworded_summary_or_an_unreadable_operation_undoes_nothing(acme, source):
+@pytest.mark.parametrize("unreadable", [{"get": {"parameters": "nonsense"}}, {"$ref": "other.yaml#/orders"}])
+def test_a_reworded_summary_or_an_unreadable_operation_undoes_nothing(acme, source, unreadable):
     acme.admin.post("/tools/bulk/accept", source="shop", **READ)
     described = json.loads(shop_api())
     described["paths"]["/refunds"]["post"]["summary"] = "Pays back."
-    described["paths"]["/orders"]["get"]["parameters"] = "nonsense"
+    described["paths"]["/orders"] = unreadable
     acme.admin.patch("/tool-sources/shop", openapi={"document": json.dumps(described)})
     assert (pending(acme), acme.admin.post("/tools/refund/accept")["risk"]) == ({"refund": "changed"}, "low")
 

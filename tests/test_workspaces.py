@@ -6,13 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from django.db import connection
 
+from retinue.core.scope import tenant_scope
+from retinue.platform.models import Tenant
 from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.workspace import indexing
 from retinue.workspace.contents import MAX_FILE_BYTES
 from tests.support.cast import route_of
 from tests.support.contents import sweep_contents_of
 from tests.support.documents import pdf
+from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -201,3 +205,16 @@ def test_search_says_when_it_covers_only_the_start_of_a_file(ann, monkeypatch):
     ann.put_file("shared/manual.pdf", b"\n" + pdf("A zebra"))
     found = ann.get("/workspaces/shared/search", query="zebra")
     assert ([hit["page"] for hit in found["data"]], found["partly_searched"]) == ([1], 1)
+
+
+def test_an_erasure_waits_for_a_hold_that_is_being_placed(acme):
+    acme.workspace()
+    admin = acme.admin
+    admin.put_file("shared/a.txt", "Evidence.")
+    with ThreadPoolExecutor() as threads:
+        with tenant_scope(acme.id), connection.cursor() as cursor:
+            Tenant.objects.update(legal_hold=True)
+            erasing = threads.submit(admin.send, "POST", "/workspaces/shared/erase", {"prefix": "a.txt"})
+            waiters = "SELECT 1 FROM pg_locks WHERE NOT granted"
+            eventually(lambda: erasing.done() or (cursor.execute(waiters), cursor.fetchone())[1])
+        assert erasing.result().status_code == 409

@@ -1,13 +1,12 @@
 """Policies: a gate for the calls that match a condition."""
 
-import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db.models import Q
 
 from retinue.agents.models import Agent, Policy
-from retinue.agents.rules import POLICY, Gate, Rule, terms_of
+from retinue.agents.rules import EXPIRES_AFTER, POLICY, Gate, Rule, terms_of
 from retinue.audit import services as audit
 from retinue.core import cel
 from retinue.core.actors import Actor
@@ -92,8 +91,10 @@ def _check(policy: Policy) -> None:
         raise Invalid("loosens", "A policy that loosens must name its `tool`.")
     if policy.loosens and policy.gate == Gate.DENY:
         raise Invalid("loosens", "A policy that denies loosens nothing. Leave `loosens` out.")
-    if (policy.reviewers or {}).get("escalate_after_seconds", 0) >= (policy.expires_in_seconds or math.inf):
-        raise Invalid("reviewers.escalate_after_seconds", "The approval would expire before it could escalate.")
+    lasts = policy.expires_in_seconds or int(EXPIRES_AFTER.total_seconds())
+    if (policy.reviewers or {}).get("escalate_after_seconds", 0) >= lasts:
+        detail = f"The approval would expire, after {lasts:,} seconds, before it could escalate."
+        raise Invalid("reviewers.escalate_after_seconds", detail)
     for name in ("reviewers", "expires_in_seconds"):
         if getattr(policy, name) and policy.gate not in (Gate.CONFIRM, Gate.REVIEW):
             raise Invalid(name, f"With the gate `{policy.gate}` nobody is asked. This needs `confirm` or `review`.")

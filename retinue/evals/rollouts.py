@@ -5,7 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import Avg, Count, Exists, OuterRef, Q
+from django.db.models import Avg, Count, Exists, OuterRef, Q, Subquery, Sum
 
 from retinue.agents import versions
 from retinue.agents.models import Agent, Rollout
@@ -16,7 +16,8 @@ from retinue.core.api.serializers import dollars
 from retinue.core.errors import Conflict
 from retinue.core.scope import system_scope, tenant_scope
 from retinue.evals import running, statistics
-from retinue.runs.models import CONCLUDED, SUCCEEDED, Run, RunStatus
+from retinue.runs.models import CONCLUDED, SUCCEEDED, Run, RunStatus, ToolCall
+from retinue.tools.models import ASK_USER
 
 # It is looked at after every run, so chance gets many tries, and one in twenty would be far too easy.
 CLEARLY = 0.001
@@ -70,14 +71,15 @@ def roll_back(rollout: Rollout, *, actor: Actor, reason: str = "A person rolled 
 def comparison_of(rollout: Rollout) -> dict[str, Any]:
     """Of the runs that have come to something since it began."""
     concluded = Run.objects.filter(CONCLUDED, rollout_id=rollout.id)
-    needed_a_person = Q(Exists(Approval.objects.filter(run=OuterRef("pk")))) | Q(asked_at__isnull=False)
+    put_to_people = Q(Exists(Approval.objects.filter(tool_call=OuterRef("pk")))) | Q(tool_name=ASK_USER)
+    asked = ToolCall.objects.filter(put_to_people, run=OuterRef("pk")).values("run").annotate(count=Count("id"))
     rows = concluded.values("agent_version__version").annotate(
         runs=Count("id"),
         succeeded=Count("id", filter=SUCCEEDED),
         mean_steps=Avg("steps"),
         cost=Avg("cost_usd"),
         unpriced=Count("id", filter=Q(unpriced_steps__gt=0)),
-        hand_offs=Count("id", filter=needed_a_person | Q(status=RunStatus.NEEDS_HUMAN)),
+        hand_offs=Sum(Subquery(asked.values("count")), default=0) + Count("id", filter=Q(status=RunStatus.NEEDS_HUMAN)),
     )
     by_version = {row["agent_version__version"]: row for row in rows}
     return {

@@ -20,7 +20,7 @@ from retinue.tools.models import Tool
 from retinue.workspace.models import Workspace
 
 # What may be quoted in these is the tenant's own text, and no reference.
-_VERBATIM = ("metadata", "input", "context", "tool_results", "instructions", "text")
+_VERBATIM = ("metadata", "instructions", "text", "cases")
 
 
 def manifest() -> dict[str, list[dict[str, Any]]]:
@@ -30,6 +30,9 @@ def manifest() -> dict[str, list[dict[str, Any]]]:
         names |= model.objects.filter(name__isnull=False).values_list("id", "name")
 
     def named(entry: dict[str, Any]) -> dict[str, Any]:
+        for expected in (case.get("expect", {}) for case in entry.get("cases", ())):
+            if expected.get("judge"):
+                expected["judge"] = named(expected["judge"])
         return {
             key: value if key in _VERBATIM else jsontext.map_strings(value, lambda text: names.get(text, text))
             for key, value in entry.items()

@@ -40,11 +40,15 @@ def add_deliveries(events: Sequence[Event]) -> None:
     )
 
 
+def due() -> QuerySet[Delivery]:
+    late = Delivery.objects.filter(due_at__lte=database_now()).exclude(webhook__enabled=False)
+    return late.exclude(tenant_id__in=awaiting_release().values("id"))
+
+
 def due_lanes() -> list[Lane]:
     with system_scope():
-        due = _due()
-        webhooks = Webhook.objects.filter(LIVE, Exists(due.filter(webhook=OuterRef("pk"))), enabled=True)
-        mail = due.filter(webhook=None).values_list("tenant_id", "webhook_id").distinct()
+        webhooks = Webhook.objects.filter(LIVE, Exists(due().filter(webhook=OuterRef("pk"))))
+        mail = due().filter(webhook=None).values_list("tenant_id", "webhook_id").distinct()
         return [*webhooks.values_list("tenant_id", "id"), *mail]
 
 
@@ -73,13 +77,9 @@ def _is_wanted(webhook: Webhook | None, event: Event) -> bool:
     return event.type in wording.OCCASIONS
 
 
-def _due() -> QuerySet[Delivery]:
-    return Delivery.objects.filter(due_at__lte=database_now()).exclude(tenant_id__in=awaiting_release().values("id"))
-
-
 def _take_next(webhook_id: str | None) -> Delivery | None:
-    due = _due().filter(webhook_id=webhook_id).exclude(webhook__enabled=False)
-    if delivery := due.order_by("due_at", "id").select_for_update(of=["self"], skip_locked=True).first():
+    lane = due().filter(webhook_id=webhook_id).order_by("due_at", "id")
+    if delivery := lane.select_for_update(of=["self"], skip_locked=True).first():
         delivery.tries, delivery.due_at = delivery.tries + 1, database_now() + ATTEMPT_LOST_AFTER
         delivery.save(update_fields=["tries", "due_at"])
     return delivery

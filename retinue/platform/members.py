@@ -47,7 +47,8 @@ def remove_member(member: Member, *, actor: Actor) -> None:
     member.lock()
     with keys.keeping_an_admin_key():
         audit.archive("member", member, actor=actor)
-        for key in ApiKey.objects.filter(LIVE, member=member).select_for_update(no_key=True):
+        held = ApiKey.objects.filter(LIVE, member=member).exclude(is_session=True, expires_at__lte=database_now())
+        for key in held.select_for_update(no_key=True):
             keys.end_key(key, actor=actor)
 
 

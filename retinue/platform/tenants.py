@@ -76,6 +76,12 @@ def require_released(tenant: Tenant) -> None:
         raise Conflict("paused", RESTORED)
 
 
+def refuse_under_legal_hold() -> None:
+    """It locks the tenant, so that a hold which has been answered is never overtaken."""
+    if Tenant.objects.select_for_update(no_key=True).get().legal_hold:
+        raise Conflict("legal_hold", "The tenant is under a legal hold. Lift it with PATCH /v1/tenant.")
+
+
 def current_tenant() -> Tenant:
     return by_id(Tenant).get(current_tenant_id())
 

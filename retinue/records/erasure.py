@@ -12,6 +12,7 @@ from retinue.core.errors import Conflict
 from retinue.core.models import LIVE, StoredAnswer
 from retinue.core.scope import database_now
 from retinue.platform.models import Tenant
+from retinue.platform.tenants import refuse_under_legal_hold
 from retinue.records.purging import purge
 from retinue.runs import family, schedules
 from retinue.runs.locking import locked_run
@@ -27,9 +28,7 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_bef
 
     Erasing again takes what was added since.
     """
-    # Locked, so that a hold which has been answered is never overtaken.
-    if Tenant.objects.select_for_update(no_key=True).get().legal_hold:
-        raise Conflict("legal_hold", "The tenant is under a legal hold. Lift it with PATCH /v1/tenant.")
+    refuse_under_legal_hold()
     _check_no_hold_above(run_id)
     waiting = [run_id]
     while waiting:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from django.db import DatabaseError, InterfaceError, transaction
+from django.db import transaction
 
 from retinue.core.actors import SYSTEM
 from retinue.core.errors import Refusal
+from retinue.core.outages import is_outage
 from retinue.runs import desk, lifecycle
 from retinue.runs.leases import Lease
 from retinue.runs.models import Run, RunStatus
@@ -25,8 +26,10 @@ class FileTexts:
             self.kept = contents.keep(self.tenant_id, given, encoding="utf-8")
         except Refusal as refusal:
             self.kept = refusal
-        except (DatabaseError, InterfaceError):
-            self.kept = []
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            self.kept = []  # The next pass tries again.
 
     def record(self, run: Run, lease: Lease) -> None:
         if not (lease.holds(run) and run.status == RunStatus.RUNNING and self.kept):

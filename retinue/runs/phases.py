@@ -18,16 +18,13 @@ TOTALS = {
 
 
 def label_of(run: Run) -> dict[str, Any]:
-    return {
-        "phase": "hand_off" if run.owes_hand_off else run.phase or Phase.WORK,
-        "sprint": run.sprint,
-        "round": run.round,
-    }
+    phase = "eval" if run.eval_run_id else "hand_off" if run.owes_hand_off else run.phase or Phase.WORK
+    return {"phase": phase, "sprint": run.sprint, "round": run.round}
 
 
 def count_seconds(run: Run, seconds: float) -> None:
     run.working_seconds += seconds
-    if run.phase or run.owes_hand_off:  # The rest is plain work, and needs no second count.
+    if run.phase or run.owes_hand_off or run.eval_run_id:  # The rest is plain work, and needs no second count.
         key = " ".join(map(str, label_of(run).values()))
         run.seconds_by_phase = run.seconds_by_phase | {key: run.seconds_by_phase.get(key, 0) + seconds}
 

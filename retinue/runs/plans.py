@@ -74,4 +74,5 @@ def exhausted_limit(run: Run) -> str | None:
 
 
 def renew_stage(run: Run) -> None:
-    run.stage_usage = {name: used for name, used in run.stage_usage.items() if name != run.stage}
+    exhausted = (present_stage(run) or {}).get("name")
+    run.stage_usage = {name: used for name, used in run.stage_usage.items() if name != exhausted}

@@ -25,7 +25,7 @@ def hold(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | None)
         agent_id=run.agent_id,
         lender_ids=run.lender_ids,
         model=run.model or "",
-        **phases.label_of(run) | ({"phase": "eval"} if run.eval_run_id else {}),
+        **phases.label_of(run),
         input_tokens=prompt_tokens,
         output_tokens=output_tokens,
         cost_usd=cost,

@@ -17,7 +17,7 @@ from retinue.audit.models import Unsealed
 from retinue.core.api.errors import error_body
 from retinue.core.scope import database_now, system_scope
 from retinue.core.telemetry import metrics
-from retinue.notices.models import Delivery
+from retinue.notices import outbox
 from retinue.platform.authentication import bearer_token, is_operator_key
 from retinue.platform.tenants import awaiting_release
 from retinue.runs.models import IN_LINE, CallStatus, Run, ToolCall
@@ -60,11 +60,10 @@ def _state() -> Iterator[Metric]:
     yield _by("tenant", "retinue_runs_due_seconds", "The longest of those waits.", waits)
     unsealed = Unsealed.objects.aggregate(oldest=Min("created_at"))["oldest"]
     yield GaugeMetricFamily("retinue_unsealed_seconds", "The age of the oldest event not sealed.", age(unsealed))
-    deliveries = Delivery.objects.filter(due_at__lte=now).exclude(tenant_id__in=awaiting_release().values("id"))
     for name, help, rows in (
         ("approvals_pending", "That wait for a reviewer.", Approval.objects.filter(status="pending")),
         ("outcomes_unknown", "Writes in doubt.", ToolCall.objects.filter(status=CallStatus.OUTCOME_UNKNOWN)),
-        ("deliveries_due", "Webhooks and notices to send now.", deliveries),
+        ("deliveries_due", "Webhooks and notices to send now.", outbox.due()),
         ("tenants_held", "That await their release after a restore.", awaiting_release().filter(deleted_at=None)),
     ):
         yield GaugeMetricFamily(f"retinue_{name}", help, rows.count())

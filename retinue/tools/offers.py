@@ -3,7 +3,7 @@
 import re
 import time
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -59,7 +59,7 @@ class Catalogue:
     _began: float = field(default_factory=time.thread_time)
 
     @contextmanager
-    def skipping(self, name: str, *, key: str = "") -> Iterator[None]:
+    def skipping(self, name: str, *keys: str) -> Iterator[None]:
         """A ValueError in the block costs only this one."""
         if len(self.offers) + len(self.skipped) >= MAX_TOOLS:
             raise TooLarge("too_large", f"A source is limited to {MAX_TOOLS:,} tools.")
@@ -70,10 +70,10 @@ class Catalogue:
         try:
             yield
         except ValueError as error:
-            self.skip(name, key, str(error))
+            self.skip(name, keys, str(error))
 
-    def skip(self, name: str, key: str, reason: str) -> None:
-        self.skipped_keys.add(key)
+    def skip(self, name: str, keys: Iterable[str], reason: str) -> None:
+        self.skipped_keys.update(keys)
         self.skipped.append(jsontext.clean({"name": name[:200], "reason": reason[:1000]}))
 
     def add(self, offer: Offer) -> None:

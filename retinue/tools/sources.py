@@ -96,7 +96,7 @@ def _skip_unreachable(catalogue: Catalogue, kind: str, actor: Actor) -> None:
         if (origin := origin_of(parse_url(offer.url))) not in refusals:
             refusals[origin] = _refusal_of(offer, kind, actor)
         if refusal := refusals[origin]:
-            catalogue.skip(catalogue.offers.pop(offer.key).name, offer.key, refusal.detail)
+            catalogue.skip(catalogue.offers.pop(offer.key).name, [offer.key], refusal.detail)
     if not catalogue.offers and (refusal := next(iter(refusals.values()), None)):
         raise refusal
 

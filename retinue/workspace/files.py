@@ -11,7 +11,7 @@ from retinue.core import locks
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, NotFound
 from retinue.core.scope import database_now
-from retinue.platform.tenants import current_tenant
+from retinue.platform.tenants import refuse_under_legal_hold
 from retinue.workspace import contents, paths
 from retinue.workspace.models import PRESENT, Content, FileVersion, Workspace
 
@@ -80,9 +80,8 @@ def erase(workspace: Workspace, prefix: str, *, actor: Actor) -> tuple[int, list
     """Every version of the files under `prefix`, for good. Gives how many there were, and the runs that hold copies."""
     if workspace.run_id:
         raise Conflict("belongs_to_run", "A run's own files are erased with it: POST /v1/runs/{id}/erase.")
-    if current_tenant().legal_hold:
-        raise Conflict("legal_hold", "The tenant is under a legal hold. Lift it with PATCH /v1/tenant.")
     locks.lock_name(workspace.id)
+    refuse_under_legal_hold()
     versions = FileVersion.objects.filter(paths.under(prefix), workspace=workspace)
     copies = FileVersion.objects.filter(content__in=versions.values("content"), workspace__run_id__isnull=False)
     holders = [str(run_id) for run_id in copies.values_list("run_id", flat=True).distinct().order_by("run_id")]

@@ -2,6 +2,8 @@
 
 import re
 
+from retinue.core.scope import tenant_scope
+from retinue.runs.models import Run
 from retinue.server.demo.standin import calls
 from tests.support.cast import ALLOWED_WRITE, Caller
 from tests.support.standins import finishes, look_up, refund
@@ -149,3 +151,18 @@ def test_a_cap_is_backtested_on_the_calls_that_happened(acme, service, plays, ow
 def test_a_damaged_form_is_refused(support, owner):
     assert {owner.do("agents.update", {"id": support["id"]}, _initial=text).status for text in ("x", "[1]")} == {400}
     assert owner.do("agents.create", {"model": "9" * 5000}, _backtest="yes").status == 400
+
+
+def test_a_wish_to_drop_calls_never_resumes_a_stopped_run(acme, plays, owner):
+    acme.agent()
+    run = plays(calls("escalate", reason="Stuck."))
+    page = owner.submit(owner.open(run.path), "say", input="Do not pay.", interrupt="on")
+    assert ("to drop its calls, cancel it" in page.text, run["status"]) == (True, "needs_human")
+
+
+def test_a_run_with_no_known_price_is_not_shown_as_free(acme, plays, owner):
+    acme.agent()
+    run = plays()
+    with tenant_scope(acme.id):
+        Run.objects.filter(pk=run.id).update(unpriced_steps=1)
+    assert "cost unknown" in owner.open("/runs").text

@@ -44,6 +44,8 @@ def test_passwords_can_be_turned_off(acme, sso):
     person, visitor = account(acme, "reviewer"), Visitor(acme.url)
     page = visitor.open("/sign-in", tenant=person.slug)
     acme.admin.patch("/tenant", allow_passwords=False)
+    [only] = acme.admin.list("/identity-providers")
+    assert acme.admin.refused("DELETE", f"/identity-providers/{only['id']}")["code"] == "last_provider"
     refused = visitor.submit(page, "sign-in", email=person.email, password="a long enough phrase")
     assert ("its own provider" in refused.text, "Password" in refused.text) == (True, False)
     assert sso("sub", email=person.email, email_verified=True).path == "/console/inbox"

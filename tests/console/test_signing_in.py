@@ -4,13 +4,14 @@ import time
 import pyotp
 import pytest
 from limits import parse
+from redis import RedisError
 
 from retinue.core.scope import database_now, tenant_scope
 from retinue.platform.models import ApiKey
 from retinue.platform.signin import throttle
 from retinue.server.key_rotation import reencrypt_all
 from tests.support.cast import Caller
-from tests.support.console import PASSWORD, Visitor, account
+from tests.support.console import PASSWORD, Visitor, account, signed_in
 from tests.support.waiting import eventually
 
 INBOX, SIGN_IN, CODE = "/console/inbox", "/console/sign-in", "/console/sign-in/code"
@@ -181,3 +182,19 @@ def test_a_first_step_lapses_with_its_password_and_only_a_code_removes_an_authen
     assert visitor.submit(page, code=code_of(secret, 1)).path == SIGN_IN
     assert person.refused("POST", "/me/totp/remove", code=used)["attr"] == "code"
     assert person.post("/me/totp/remove", code=code_of(secret, 1))["totp_enabled_at"] is None
+
+
+def test_removing_a_member_ends_no_session_that_has_expired(acme):
+    person = signed_in(acme, "reviewer").person
+    with tenant_scope(acme.id):
+        ApiKey.objects.filter(is_session=True).update(expires_at=database_now())
+    acme.admin.delete(f"/members/{person.id}")
+    assert acme.auditor.list("/audit-events", type="session.ended") == []
+
+
+def test_a_right_password_signs_in_though_its_count_cannot_be_cleared(acme, monkeypatch):
+    def away(*_):
+        raise RedisError
+
+    monkeypatch.setattr("limits.storage.RedisStorage.clear", away)
+    assert signed_in(acme, "reviewer").open("/inbox").path == "/console/inbox"

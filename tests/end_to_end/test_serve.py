@@ -12,6 +12,7 @@ import httpx2
 import pytest
 
 from retinue.server.demo.standin import calls
+from retinue.server.local.folder import DataFolder
 from retinue.server.ports import free_port
 from retinue.server.settings import DEFAULT_LEASE_SECONDS
 from tests.support.cast import ALLOWED_WRITE, Company
@@ -126,6 +127,12 @@ def test_manage_py_reaches_the_running_database(serving):
     manage = [sys.executable, Path(__file__).parents[2] / "manage.py", "--data", serving.data]
     listed = subprocess.run([*manage, "showmigrations", "runs"], capture_output=True, text=True, check=True)
     assert "[X] 0001_initial" in listed.stdout
+
+
+def test_a_command_finds_the_embedded_valkey_beside_a_database_of_ones_own(serving):
+    database = DataFolder(serving.data).published_urls()["DATABASE_URL"]
+    with Command("rotate-keys", "--data", serving.data, DATABASE_URL=database) as rotation:
+        assert rotation.exit_status() == 0
 
 
 def test_the_secret_key_is_rotated_with_one_command(tmp_path, model):

@@ -47,6 +47,9 @@ def say(request: Request, id: str) -> HttpResponse:
     """To a live run it is a message. After the end, it goes on in a new run."""
     api, text, once = request.api, request.POST.get("input", "").replace("\r\n", "\n"), request.POST.get("once")
     found = api("runs.get", id=id)
+    if found["status"] == RunStatus.NEEDS_HUMAN and "interrupt" in request.POST:
+        messages.error(request, "Nothing was sent. This run has stopped, so to drop its calls, cancel it.")
+        return _run_page(request, id, 409, unsent=text)
     try:
         if found["status"] == RunStatus.NEEDS_HUMAN:
             found = api("runs.resume", {"note": text}, id=id, once=once)

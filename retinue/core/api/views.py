@@ -69,7 +69,7 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         try:
-            with ExitStack() as self._scope:
+            with ExitStack() as self._afterwards, ExitStack() as self._scope:
                 response = super().dispatch(request, *args, **kwargs)
                 if status.is_success(response.status_code):
                     if self._claim and isinstance(response, Response):
@@ -89,6 +89,9 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
     def outside_scope(self) -> Iterator[None]:
         """Commit, and hold no connection during a slow call."""
         tenant_id = current_tenant_id()
+        if self._claim:
+            self._claim.hold()
+            self._afterwards.callback(self._claim.end_hold, tenant_id)
         self._scope.close()
         try:
             yield

@@ -65,6 +65,8 @@ class EvalSetView(NamedResourceView[EvalSet]):
     def import_cases(self, request: Request, id: str) -> Response:
         """Add the cases of a JSON Lines or CSV file, as `curl --data-binary @FILE` sends it. All of them, or none."""
         eval_set = self.get_object()
+        if len(self.sent_bytes) > case_files.MAX_FILE_BYTES:
+            raise TooLarge("too_large", f"A file of cases is limited to {case_files.MAX_FILE_BYTES:,} bytes.")
         with self.outside_scope(), blaming("file"):
             checked = _checked_cases(case_files.cases_in(self.sent_text))
         created = 0

@@ -20,11 +20,11 @@ from retinue.audit import services as audit
 from retinue.core import jsontext, outbound
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks, parse_url
-from retinue.core.errors import Forbidden, Invalid
+from retinue.core.errors import Conflict, Forbidden, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import tenant_scope
 from retinue.platform import credentials
-from retinue.platform.models import IdentityProvider, Member
+from retinue.platform.models import IdentityProvider, Member, Tenant
 from retinue.platform.tenants import current_tenant
 
 CALLBACK_PATH = "/console/sign-in/callback"
@@ -63,8 +63,11 @@ def update_provider(provider: IdentityProvider, *, actor: Actor, **changes: Any)
 
 
 def delete_provider(provider: IdentityProvider, *, actor: Actor) -> None:
+    tenant = Tenant.objects.select_for_update(no_key=True).get()
     provider.lock()
     audit.archive("identity_provider", provider, actor=actor)
+    if not (tenant.allow_passwords or IdentityProvider.objects.filter(LIVE).exists()):
+        raise Conflict("last_provider", "Allow passwords or add another provider first, or nobody could sign in.")
 
 
 def begin(provider: IdentityProvider, redirect_uri: str) -> tuple[str, dict[str, str]]:

@@ -1,6 +1,7 @@
 """Bounds guesses at passwords and codes. The counts are in Redis, and while it is away nobody can guess."""
 
 import time
+from contextlib import suppress
 from functools import cache
 
 from django.conf import settings
@@ -33,7 +34,8 @@ def count(limit: RateLimitItem, *whose: str) -> None:
 
 
 def forget(limit: RateLimitItem, *whose: str) -> None:
-    _limiter().clear(limit, _key(whose))
+    with suppress(RedisError):  # The count runs out by itself.
+        _limiter().clear(limit, _key(whose))
 
 
 def _key(whose: tuple[str, ...]) -> str:

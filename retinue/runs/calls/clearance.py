@@ -50,7 +50,7 @@ def _start_calls(
             continue
         if any(other.status == CallStatus.OUTCOME_UNKNOWN for other in calls) or not _is_due(call):
             break
-        if verifying.is_under_way(run, call):
+        if verifying.take_answer_or_wait(run, call):
             break
         preview = call.companion(Purpose.BEFORE) if previews.is_needed(call) else None
         try:

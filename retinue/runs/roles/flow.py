@@ -151,6 +151,7 @@ def _go_on_from(run: Run, evaluation: Evaluation, *, is_resumed: bool) -> None:
     elif is_resumed or run.round % allowed:
         findings = terms.findings_in(evaluation, [one.score for one in rounds])
         _file(run, {terms.FINDINGS: findings})
+        _note(run, has_findings=True)
         run.round += 1
         _enter(run, Phase.WORK)
         left = allowed - (run.round - 1) % allowed
@@ -177,6 +178,7 @@ def _end_sprint(run: Run, news: str) -> None:
 
 def _begin_sprint(run: Run, number: int) -> None:
     run.sprint, run.round = number, 1
+    _note(run, has_findings=False)
     evaluator = run.agent_version.evaluator or {}
     # Evaluated once at the end, all the sprints have one contract.
     if number == 1 or evaluator.get("when") == "each_sprint":

@@ -11,6 +11,7 @@ from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Forbidden, Invalid
 from retinue.core.scope import database_now
+from retinue.runs import family
 from retinue.runs.locking import locked_run
 from retinue.runs.models import Evaluation, Run
 
@@ -49,7 +50,7 @@ def overrule(evaluation: Evaluation, *, actor: Actor, note: str, **verdict: Any)
             raise Conflict("erased", "This run's content was erased.")
         evaluation.refresh_from_db()
         change = (_overrule_item if "item" in verdict else _overrule_score)(evaluation, actor, note, **verdict)
-        run.involved = sorted({*run.involved, actor.id})
+        family.involve(run, [actor.id])
         _save(evaluation)
         _record("overruled", evaluation, actor, **change)
 

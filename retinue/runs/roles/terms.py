@@ -141,9 +141,8 @@ def for_worker(run: Run) -> Iterator[str]:
     if run.phase == Phase.CONTRACT:
         yield f"Change nothing yet. First call `{PROPOSE_CONTRACT}` with the criteria by which this will count as done."
     else:
-        again = (
-            f" This is round {run.round}, and the last findings are in run/{FINDINGS}." if (run.round or 0) > 1 else ""
-        )
+        findings = f" This is round {run.round}, and the last findings are in run/{FINDINGS}."
+        again = findings if run.dossier.get("has_findings") else ""
         yield f"Do the work{' of this sprint' if run.dossier.get('sprints') else ''}, and then call `finish`.{again}"
 
 

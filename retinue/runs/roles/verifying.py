@@ -36,8 +36,8 @@ def begin(run: Run, call: ToolCall, tool: Tool) -> None:
         ledger.save(call, awaits_run_id=verifier.id, verification={"if_failed": tool.verifier["if_failed"]})
 
 
-def is_under_way(run: Run, call: ToolCall) -> bool:
-    """If it has just ended, its answer is taken."""
+def take_answer_or_wait(run: Run, call: ToolCall) -> bool:
+    """Whether the call still has to wait for its verifier."""
     if not (call.awaits_run_id and "if_failed" in (call.verification or {})):
         return False
     if (verifier := Run.objects.get(pk=call.awaits_run_id)).status not in ENDED:

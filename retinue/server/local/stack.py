@@ -78,6 +78,8 @@ def attached(data: Path) -> Iterator[None]:
             os.environ.update(urls | folder.settings(os.environ))
         elif folder.file_of("secret").exists():
             os.environ.update(folder.settings(os.environ))
+            if not os.environ.get("REDIS_URL") and (url := (folder.published_urls() or {}).get("REDIS_URL")):
+                os.environ["REDIS_URL"] = url
         yield
 
 

@@ -52,7 +52,7 @@ def offers_of(mcp: Mapping[str, Any], login: Login, networks: Networks) -> Catal
     catalogue = Catalogue()
     for entry in listed:
         name = login.redact_definitions(str(entry.get("name") if isinstance(entry, dict) else entry))
-        with catalogue.skipping(name, key=name):
+        with catalogue.skipping(name, name):
             catalogue.add(_offer_of(jsontext.map_strings(jsontext.within_depth(entry), login.redact_definitions), mcp))
     return catalogue
 

@@ -29,12 +29,12 @@ def offers_of(document: Document, source: Mapping[str, Any]) -> Catalogue:
         if path.startswith("x-"):
             continue
         found: dict[str, Any] = {}
-        with catalogue.skipping(path):
+        with catalogue.skipping(path, *(f"{method.upper()} {path}" for method in _METHODS)):
             found = document.object_at(item, "A path")
         for method in (method for method in found if method in (*_METHODS, *_OTHER_METHODS)):
             given_id = found[method].get("operationId") if isinstance(found[method], dict) else None
             name = str(given_id or f"{method} {path}")
-            with catalogue.skipping(name, key=f"{method.upper()} {path}"):
+            with catalogue.skipping(name, f"{method.upper()} {path}"):
                 catalogue.add(_Operation(schemas, source, path, method, found).offer(name))
     return catalogue
 
