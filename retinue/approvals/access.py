@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, prefetch_related_objects
 
 from retinue.agents.rules import Gate
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core.actors import Actor, Role
+from retinue.core.compiled import by_id
 from retinue.core.errors import Conflict, Forbidden, Refusal
 from retinue.core.scope import database_now
 from retinue.platform import members
@@ -19,11 +20,21 @@ def approvals_visible_to(actor: Actor) -> QuerySet[Approval]:
 
 
 def approvals_in_full(actor: Actor) -> QuerySet[Approval]:
-    decisions = Prefetch("decisions", Decision.objects.select_related("member").order_by("id"))
     approvals = approvals_visible_to(actor).select_related("run__root", "agent", "tool_version", "tool_call")
     approvals = approvals.select_related("run__started_by", "run__on_behalf_of")
     said = (Prefetch(path, Message.objects.all()) for path in ("run__messages", "run__root__messages"))
-    return approvals.prefetch_related(decisions, *said)
+    return approvals.prefetch_related(_decisions(), *said)
+
+
+def read_again(approval: Approval) -> Approval:
+    """For a reply that the commit waits for. Reading its rows one by one is quicker than planning a wide join."""
+    afresh = by_id(Approval).get(approval.pk)
+    prefetch_related_objects([afresh], _decisions())
+    return afresh
+
+
+def _decisions() -> "Prefetch[str]":
+    return Prefetch("decisions", Decision.objects.select_related("member").order_by("id"))
 
 
 def person_behind(actor: Actor, on_behalf_of: str | None) -> Actor:

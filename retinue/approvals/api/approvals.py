@@ -246,8 +246,8 @@ class ApprovalView(RecordView[Approval]):
         return Response({"results": results})
 
     def _act(self, service: Callable[..., None], shape: type[OnBehalfSerializer]) -> Response:
-        service(self.among(access.approvals_visible_to(self.actor)), **self._as_person(shape))
-        return self.reply(self.get_object())
+        service(approval := self.among(access.approvals_visible_to(self.actor)), **self._as_person(shape))
+        return self.reply(access.read_again(approval))
 
     def _as_person(self, shape: type[OnBehalfSerializer]) -> dict[str, Any]:
         fields = self.body(shape)
