@@ -18,7 +18,7 @@ from retinue.core.outages import is_outage
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.evals import checks, reports
 from retinue.evals.models import EvalCase, EvalRun, EvalSet, EvalStatus, Trial
-from retinue.runs import family, services, starting
+from retinue.runs import family, launching, services, starting
 from retinue.runs.locking import locked_run
 from retinue.runs.models import ENDED, Evaluation, Phase, Run, RunStatus, ToolCall
 from retinue.runs.roles import casting, scoring
@@ -161,7 +161,7 @@ def _start(eval_run: EvalRun, trial: Trial) -> None:
         started_by_id=eval_run.started_by_id,
         involved=[eval_run.started_by_id],
     )
-    trial.run, trial.expect = starting.launch(run, SYSTEM), case.expect
+    trial.run, trial.expect = launching.launch(run, SYSTEM), case.expect
     trial.save()
 
 

@@ -16,7 +16,7 @@ from retinue.core.locks import Busy
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.tenants import current_tenant
-from retinue.runs import budgets, starting
+from retinue.runs import budgets, launching, starting
 from retinue.runs.locking import locked_run
 from retinue.runs.models import ACTIVE, Missed, Run, RunStatus, Schedule
 
@@ -133,7 +133,7 @@ def _start(schedule: Schedule) -> Run:
         with locked_run(schedule.parent_run_id) as parent:
             return starting.start_child(parent, request, SYSTEM, schedule.metadata, schedule.limits, **ours)
     terms = {"context": schedule.context, "metadata": schedule.metadata, "lowered_limits": schedule.limits}
-    return starting.launch(starting.new_run(request, started_by_id=schedule.owner_id, **terms, **ours), SYSTEM)
+    return launching.launch(starting.new_run(request, started_by_id=schedule.owner_id, **terms, **ours), SYSTEM)
 
 
 def _request_in(fields: dict[str, Any], actor: Actor) -> starting.Request:
@@ -148,5 +148,5 @@ def _checked(schedule: Schedule, changes: dict[str, Any], actor: Actor) -> dict[
     request = _request_in(fields, actor)
     starting.check_limits(request.agent, fields["limits"])
     if not schedule.parent_run_id:
-        starting.check_context(request.agent, fields["context"])
+        launching.check_context(request.agent, fields["context"])
     return changes | {"agent_id": request.agent.id, "prompt_id": request.prompt.id if request.prompt else None}

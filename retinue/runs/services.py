@@ -8,7 +8,7 @@ from retinue.agents.limits import Limits
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Forbidden, Invalid
-from retinue.runs import family, lifecycle, plans, segments, starting, trials
+from retinue.runs import family, launching, lifecycle, plans, segments, trials
 from retinue.runs.calls import ledger
 from retinue.runs.listing import some_of
 from retinue.runs.locking import locked_run, refuse_if_stale
@@ -56,7 +56,7 @@ def resume_run(
         if run.steps >= run.limits["max_steps"] and not (run.has_open_calls or flow.is_anothers_turn(run)):
             raise Invalid("limits.max_steps", f"The run has taken {run.steps} steps. Give a higher limit to go on.")
         if not run.undoes_id:
-            starting.choose_model(run)  # The provider may have been mended or replaced meanwhile.
+            launching.choose_model(run)  # The provider may have been mended or replaced meanwhile.
         if run.stop_reason == plans.STAGE_LIMIT:
             plans.renew_stage(run)
         run.tool_failures = {}  # And so may a tool that was withdrawn.

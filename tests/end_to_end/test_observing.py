@@ -127,7 +127,10 @@ def test_readiness_notices_a_worker_that_has_stopped_consuming_and_content_is_tr
     seen.worker.kill()
 
     seen.site.env["RETINUE_TRACE_CONTENT"] = "true"
+    release = seen.service.hold()
     seen.site.start("worker")
+    eventually(lambda: figures(seen).get(("retinue_runs_running", seen.acme.id)) == 1)
+    release.set()
     assert run.state(wait=60) == ("completed", None)
     for text in (b"private words", b"private argument", b"private result"):
         eventually(lambda: any(text in request.body for request in seen.collector.received))  # noqa: B023

@@ -57,7 +57,7 @@ from retinue.tools.api.sources import ToolSourceSerializer
 from retinue.tools.api.tools import ToolSerializer, ToolVersionSerializer
 from retinue.tools.models import Tool, ToolSource, ToolVersion
 from retinue.workspace import contents
-from retinue.workspace.api.files import FileSerializer
+from retinue.workspace.api.file_shapes import FileSerializer
 from retinue.workspace.api.memories import MemorySerializer
 from retinue.workspace.api.workspaces import WorkspaceGrantSerializer, WorkspaceSerializer
 from retinue.workspace.models import Content, FileVersion, Memory, Workspace, WorkspaceGrant

@@ -12,7 +12,7 @@ from retinue.core import jsontext
 from retinue.core.actors import SYSTEM
 from retinue.core.errors import Conflict
 from retinue.core.models import find
-from retinue.runs import desk, family, recalling, starting
+from retinue.runs import desk, family, launching, recalling, starting
 from retinue.runs.models import Message, Phase, Run, RunRole, ToolCall
 from retinue.runs.roles import terms
 from retinue.workspace import files
@@ -63,7 +63,7 @@ def start(
         if rubric:
             made = [desk.reference_to(file, file.content) for file in (*handed, *_shared_files(worker)) if file.content]
             run.dossier = {"rubric": rubric.id, "criteria": rubric.criteria, "files": made}
-        return starting.launch(run, SYSTEM)
+        return launching.launch(run, SYSTEM)
 
 
 def start_evaluator(worker: Run, phase: Phase, judge: dict[str, Any], output: Any) -> Run:
