@@ -2,10 +2,12 @@ import json
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import httpx2
 import pytest
 from django.db.backends.utils import CursorWrapper
+from django.db.models import F
 
 from retinue.core.api.idempotency import forget_expired_answers
 from retinue.core.models import StoredAnswer
@@ -171,6 +173,15 @@ def test_a_key_is_held_while_its_request_waits_for_another_system(acme, service)
     )
 
 
+def test_a_hold_that_was_never_ended_runs_out(acme, monkeypatch):
+    monkeypatch.setattr("retinue.core.api.idempotency.Claim.end_hold", lambda *_: None)
+    body = {"name": "shop", "openapi": {"document": "nonsense"}}
+    assert [once(acme.admin, "/tool-sources", body).status_code for _ in range(2)] == [400, 409]
+    with tenant_scope(acme.id):
+        StoredAnswer.objects.update(expires_at=F("expires_at") - timedelta(minutes=10))
+    assert once(acme.admin, "/tool-sources", body).status_code == 400
+
+
 def test_a_refusal_after_the_slow_part_frees_the_key(acme):
     body = {"name": "shop", "openapi": {"document": "nonsense"}}
     assert [once(acme.admin, "/tool-sources", body).status_code for _ in range(2)] == [400, 400]
@@ -189,7 +200,7 @@ def test_an_overlapping_request_is_a_conflict(acme, monkeypatch):
     assert (first.result().status_code, overlapping.json()["errors"][0]["code"]) == (202, "request_in_progress")
 
 
-QUERIES = {"/runs": 4, "/approvals": 7, "/tool-calls": 5, "/agents": 5, "/audit-events": 4}
+QUERIES = {"/runs": 4, "/approvals": 7, "/tool-calls": 5, "/agents": 5, "/audit-events": 4, "/inbox": 7}
 
 
 @pytest.mark.parametrize("path", QUERIES)
@@ -199,8 +210,9 @@ def test_a_list_takes_as_many_queries_for_many_rows_as_for_one(acme, support, mo
         model.will(refund())
         acme.start()
         worker.drain()
-        acme.reviewer.rejects(acme.reviewer.inbox()[0])
-        worker.drain()
+        if path != "/inbox":
+            acme.reviewer.rejects(acme.reviewer.inbox()[0])
+            worker.drain()
     queries, execute = [], CursorWrapper._execute
     monkeypatch.setattr(CursorWrapper, "_execute", lambda *args: queries.append(args[1]) or execute(*args))
     counts = []

@@ -138,7 +138,9 @@ def test_a_trial_gives_way_to_its_own_tenants_live_run(acme, asked, model, monke
     assert asked == ["1 trial", "live", "1 trial"]
 
 
-def test_trials_commit_one_at_a_time_and_a_live_run_does_not_wait_for_them(acme, asked, monkeypatch):
+@pytest.mark.parametrize(("patience", "at_once"), [(60, 1), (0.01, 2)])
+def test_trials_commit_in_turn_unless_one_is_stuck(acme, asked, monkeypatch, patience, at_once):
+    monkeypatch.setattr(slots, "PASS_A_TRIAL_AFTER", patience)
     entered, may_go_on, choose = [], threading.Event(), steps.choose
 
     def choose_slowly_in_trials(run, *given):
@@ -160,12 +162,12 @@ def test_trials_commit_one_at_a_time_and_a_live_run_does_not_wait_for_them(acme,
     with ThreadPoolExecutor() as threads:
         for _ in range(2):
             threads.submit(worker.work)
-        eventually(lambda: entered and leased() == 2)
+        eventually(lambda: len(entered) >= at_once and leased() == 2)
         live = acme.start("2 live")
         worker.work()
         seen = live["status"], len(entered)
         may_go_on.set()
-    assert seen == ("completed", 1)
+    assert seen == ("completed", at_once)
 
 
 def test_a_run_goes_on_while_its_webhook_hangs(acme, asked):

@@ -226,11 +226,11 @@ def test_a_baseline_that_breaks_down_on_some_cases_hides_no_regression_on_others
     assert report_on(EvalRun(version=2, baseline=1, trials=3), every, broken)["regression"]
 
 
-def test_hand_offs_are_counted_as_in_an_eval(acme, model, service, worker, plays):
+def test_each_approval_and_escalation_is_a_hand_off_and_a_refused_question_is_none(acme, model, service, worker, plays):
     acme.agent(acme.tool(service.url, kind=CONFIRMED_WRITE))
     acme.admin.post("/agents/support/versions", instructions="Kind.")
     rollout = acme.admin.post("/agents/support/rollouts", version=2, percent=50)
-    plays((calls("act", number=1), calls("act", number=2)), calls("escalate", reason="Stuck."))
+    plays(calls("ask_user"), (calls("act", number=1), calls("act", number=2)), calls("escalate", reason="Stuck."))
     while waiting := acme.reviewer.inbox():
         acme.reviewer.approves(waiting[0])
         worker.drain()

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
+from retinue.core import locks
 from retinue.core.scope import tenant_scope
 from retinue.platform.models import Tenant
 from retinue.records.tenant_deletion import remove_deleted_tenants
@@ -208,8 +209,7 @@ def test_search_says_when_it_covers_only_the_start_of_a_file(ann, monkeypatch):
 
 
 def test_an_erasure_waits_for_a_hold_that_is_being_placed(acme):
-    acme.workspace()
-    admin = acme.admin
+    workspace, admin = acme.workspace(), acme.admin
     admin.put_file("shared/a.txt", "Evidence.")
     with ThreadPoolExecutor() as threads:
         with tenant_scope(acme.id), connection.cursor() as cursor:
@@ -217,4 +217,5 @@ def test_an_erasure_waits_for_a_hold_that_is_being_placed(acme):
             erasing = threads.submit(admin.send, "POST", "/workspaces/shared/erase", {"prefix": "a.txt"})
             waiters = "SELECT 1 FROM pg_locks WHERE NOT granted"
             eventually(lambda: erasing.done() or (cursor.execute(waiters), cursor.fetchone())[1])
+            assert locks.try_lock_name(workspace["id"]), "It has to come after the tenant's, or they can deadlock."
         assert erasing.result().status_code == 409

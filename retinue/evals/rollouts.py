@@ -16,7 +16,7 @@ from retinue.core.api.serializers import dollars
 from retinue.core.errors import Conflict
 from retinue.core.scope import system_scope, tenant_scope
 from retinue.evals import running, statistics
-from retinue.runs.models import CONCLUDED, SUCCEEDED, Run, RunStatus, ToolCall
+from retinue.runs.models import CONCLUDED, SUCCEEDED, CallStatus, Run, RunStatus, ToolCall
 from retinue.tools.models import ASK_USER
 
 # It is looked at after every run, so chance gets many tries, and one in twenty would be far too easy.
@@ -71,7 +71,8 @@ def roll_back(rollout: Rollout, *, actor: Actor, reason: str = "A person rolled 
 def comparison_of(rollout: Rollout) -> dict[str, Any]:
     """Of the runs that have come to something since it began."""
     concluded = Run.objects.filter(CONCLUDED, rollout_id=rollout.id)
-    put_to_people = Q(Exists(Approval.objects.filter(tool_call=OuterRef("pk")))) | Q(tool_name=ASK_USER)
+    put_to_people = Q(Exists(Approval.objects.filter(tool_call=OuterRef("pk"))))
+    put_to_people |= Q(tool_name=ASK_USER, status=CallStatus.SUCCEEDED)
     asked = ToolCall.objects.filter(put_to_people, run=OuterRef("pk")).values("run").annotate(count=Count("id"))
     rows = concluded.values("agent_version__version").annotate(
         runs=Count("id"),

@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 OUTAGE_PAUSE_SECONDS = 0.5
 
+_Around = Callable[[], AbstractContextManager[None]]
+
 # Set when the worker is asked to stop: each run is handed back at its next commit.
 draining = threading.Event()
 
@@ -29,10 +31,10 @@ draining = threading.Event()
 def drive(
     lease: leases.Lease,
     should_give_way: Callable[[], bool] = lambda: False,
-    around_passes: AbstractContextManager[object] | None = None,
+    around_passes: _Around = nullcontext,
 ) -> None:
     """Take steps until the run ends, waits or has had its turn."""
-    driver = _Driver(lease, around_passes or nullcontext())
+    driver = _Driver(lease, around_passes)
     with leases.heartbeat.renewing(lease):
         action = driver.advance(None, 0)
         while action:
@@ -45,7 +47,7 @@ def drive(
 
 
 class _Driver:
-    def __init__(self, lease: leases.Lease, around_passes: AbstractContextManager[object]) -> None:
+    def __init__(self, lease: leases.Lease, around_passes: _Around) -> None:
         self.lease = lease
         self.around_passes = around_passes
         self.conversation = transcript.Conversation()
@@ -58,7 +60,7 @@ class _Driver:
         action = None
         while True:
             try:
-                with self.around_passes, tenant_scope(self.lease.tenant_id), locked_run(self.lease.run_id) as run:
+                with self.around_passes(), tenant_scope(self.lease.tenant_id), locked_run(self.lease.run_id) as run:
                     self.passes = run.passes if self.passes is None else self.passes
                     # Unless the last try was committed after all, and only the word of that was lost.
                     if run.passes == self.passes or run.lease_number != self.lease.number:

@@ -4,7 +4,8 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 
 from retinue.core.outages import is_outage
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 # On a full worker, a run that has had this long gives way to a tenant that has less.
 TURN_SECONDS = 2.0
 LOOK_FOR_OTHERS_EVERY = 0.2
+PASS_A_TRIAL_AFTER = 1.0
 
 
 class Slots:
@@ -28,7 +30,6 @@ class Slots:
         self._trials = 0
         self._counting = threading.Lock()
         self._choosing = threading.Lock()
-        # Trials commit one at a time, which leaves the connections, and most of the interpreter, to live runs.
         self._trial_passing = threading.Lock()
         self._served_at: dict[str, float] = {}
         self._looked_at = 0.0
@@ -44,13 +45,23 @@ class Slots:
             with observing.driving(lease):
                 try:
                     should_give_way = partial(self._should_give_way, lane, time.monotonic())
-                    loop.drive(lease, should_give_way, self._trial_passing if lane.is_for_trials else None)
+                    loop.drive(lease, should_give_way, self._one_at_a_time if lane.is_for_trials else nullcontext)
                 except Run.DoesNotExist:
                     pass  # Its tenant has been removed.
                 except Exception:  # Its lease runs out, and a worker tries again.
                     logger.exception("A step of %s failed", lease.run_id)
                 finally:
                     self._count_in(lane, -1)
+
+    @contextmanager
+    def _one_at_a_time(self) -> Iterator[None]:
+        """So trials leave the connections, and most of the interpreter, to live runs. One that is stuck is passed."""
+        is_held = self._trial_passing.acquire(timeout=PASS_A_TRIAL_AFTER)
+        try:
+            yield
+        finally:
+            if is_held:
+                self._trial_passing.release()
 
     def _take_next(self) -> tuple[Lane, Lease] | None:
         # One at a time, so that each choice knows of the last, and a worker that is short of CPU takes on less.

@@ -80,8 +80,8 @@ def erase(workspace: Workspace, prefix: str, *, actor: Actor) -> tuple[int, list
     """Every version of the files under `prefix`, for good. Gives how many there were, and the runs that hold copies."""
     if workspace.run_id:
         raise Conflict("belongs_to_run", "A run's own files are erased with it: POST /v1/runs/{id}/erase.")
-    locks.lock_name(workspace.id)
     refuse_under_legal_hold()
+    locks.lock_name(workspace.id)
     versions = FileVersion.objects.filter(paths.under(prefix), workspace=workspace)
     copies = FileVersion.objects.filter(content__in=versions.values("content"), workspace__run_id__isnull=False)
     holders = [str(run_id) for run_id in copies.values_list("run_id", flat=True).distinct().order_by("run_id")]

@@ -33,7 +33,9 @@ class VersionFiguresSerializer(Shape):
     succeeded = serializers.IntegerField()
     success_rate = serializers.FloatField(allow_null=True)
     interval = serializers.ListField(child=serializers.FloatField(), help_text="Of that rate, at 95%.")
-    steps = serializers.FloatField(allow_null=True, help_text="The mean, as are the next two.")
+    steps = serializers.FloatField(
+        allow_null=True, help_text="The mean, as are the next two. Only an eval run adds those of child runs."
+    )
     cost_usd = serializers.CharField(allow_null=True)
     hand_offs = serializers.FloatField(allow_null=True, help_text="To people: approvals, questions and escalations.")
     divergences = serializers.IntegerField(required=False, help_text="In an eval run, calls that had no recording.")
