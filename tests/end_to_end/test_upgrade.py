@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from retinue.core.scope import DATABASE_IDENTITY
 from tests.support import errands
 from tests.support.cast import Caller, RunHandle
 from tests.support.exports import as_file, export_of, verify
@@ -26,6 +27,16 @@ MOVE_TIMERS = """
     UPDATE public.runs_run SET due_at = due_at + :'age', question_expires_at = question_expires_at + :'age';
 """
 
+# An upgrade happens in place, so this copy must pass for the original. It is marked before the migrations, which must
+# then hold no tenant. A release that had no holds has no mark.
+PASS_FOR_THE_ORIGINAL = f"""
+    SET search_path = public;
+    SELECT count(*) > 0 AS has_holds FROM information_schema.columns WHERE column_name = 'released_in' \\gset
+    \\if :has_holds
+        UPDATE platform_tenant SET released_in = {DATABASE_IDENTITY};
+    \\endif
+"""
+
 
 def restore(site, dump, **stand_ins):
     header, _, sql = lzma.decompress(dump.read_bytes()).decode().partition("\n")
@@ -38,7 +49,7 @@ def restore(site, dump, **stand_ins):
     # The stand-ins listen on other ports now. The record keeps the old ones, since it is sealed.
     sql = re.sub(r"(?ms)^COPY public\.(?!audit_).*?^\\\.$", readdress, sql)
     options = ["-X", "--set=ON_ERROR_STOP=on", f"--set=written_at={facts['written_at']}"]
-    site.as_superuser("psql", *options, input=sql + MOVE_TIMERS)
+    site.as_superuser("psql", *options, input=sql + MOVE_TIMERS + PASS_FOR_THE_ORIGINAL)
     site.env["RETINUE_SECRET_KEY"] = facts["secret_key"]
     return facts
 
