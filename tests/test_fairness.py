@@ -6,6 +6,7 @@ import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +14,7 @@ from retinue.core.scope import tenant_scope
 from retinue.evals.running import advance_eval_runs
 from retinue.notices.courier import Courier
 from retinue.platform import request_limit
-from retinue.runs import lanes, leases, loop, slots, steps
+from retinue.runs import lanes, leases, loop, slots, steps, trial_pace
 from retinue.runs.models import Run
 from retinue.runs.slots import Slots
 from retinue.server.demo.standin import Answer, calls, says
@@ -140,7 +141,7 @@ def test_a_trial_gives_way_to_its_own_tenants_live_run(acme, asked, model, monke
 
 @pytest.mark.parametrize(("patience", "at_once"), [(60, 1), (0.01, 2)])
 def test_trials_commit_in_turn_unless_one_is_stuck(acme, asked, monkeypatch, patience, at_once):
-    monkeypatch.setattr(slots, "PASS_A_TRIAL_AFTER", patience)
+    monkeypatch.setattr(trial_pace, "STUCK_AFTER_SECONDS", patience)
     entered, may_go_on, choose = [], threading.Event(), steps.choose
 
     def choose_slowly_in_trials(run, *given):
@@ -154,10 +155,7 @@ def test_trials_commit_in_turn_unless_one_is_stuck(acme, asked, monkeypatch, pat
             return Run.objects.filter(is_leased=True).count()
 
     monkeypatch.setattr(steps, "choose", choose_slowly_in_trials)
-    acme.admin.post("/eval-sets", name="set", agent="support")
-    acme.admin.post("/eval-sets/set/cases", name="case", input="0 trial")
-    acme.admin.post("/eval-runs", eval_set="set", trials=2)
-    advance_eval_runs()
+    start_trials(acme, 2, "0 trial")
     worker = Slots(10)
     with ThreadPoolExecutor() as threads:
         for _ in range(2):
@@ -168,6 +166,72 @@ def test_trials_commit_in_turn_unless_one_is_stuck(acme, asked, monkeypatch, pat
         seen = live["status"], len(entered)
         may_go_on.set()
     assert seen == ("completed", at_once)
+
+
+@pytest.mark.parametrize(("worked", "rested"), [(0.125, 1.125), (600, 9)])
+def test_trials_rest_for_nine_tenths_of_the_time_but_not_for_time_spent_stuck(monkeypatch, worked, rested):
+    spent = []
+    monkeypatch.setattr(trial_pace, "time", SimpleNamespace(monotonic=lambda: sum(spent), sleep=spent.append))
+    pace = trial_pace.TrialPace(should_rest=lambda: True)
+    with pace.turn():
+        spent.append(worked)
+    with pace.turn():
+        assert sum(spent) - worked == pytest.approx(rested)
+
+
+def test_a_long_wait_in_line_is_not_taken_for_a_stuck_trial(monkeypatch):
+    monkeypatch.setattr(trial_pace, "STUCK_AFTER_SECONDS", 0.01)
+    monkeypatch.setattr(trial_pace, "REST_PER_SECOND_WORKED", 1e12)
+    looks, turns, is_quiet = [], [], threading.Event()
+    pace = trial_pace.TrialPace(should_rest=lambda: looks.append(1) or not is_quiet.is_set())
+
+    def take_a_turn():
+        with pace.turn():
+            turns.append(is_quiet.is_set())
+
+    take_a_turn()
+    with ThreadPoolExecutor() as threads:
+        for _ in range(3):
+            threads.submit(take_a_turn)
+        eventually(lambda: len(looks) > 3 or len(turns) > 1)
+        is_quiet.set()
+    assert turns == [False, True, True, True]
+
+
+@pytest.mark.parametrize("until", ["the live run ends", "the worker is full", "its tenant has its share", "it stops"])
+def test_a_trial_rests_beside_a_live_run(acme, globex, asked, service, monkeypatch, until):
+    monkeypatch.setattr(trial_pace, "REST_PER_SECOND_WORKED", 1e12)
+    monkeypatch.setattr(loop, "draining", threading.Event())
+    answers, should_rest = [], Slots._should_trials_rest
+    monkeypatch.setattr(Slots, "_should_trials_rest", lambda self: answers.append(should_rest(self)) or answers[-1])
+
+    def trial_is_leased():
+        with tenant_scope(acme.id):
+            return Run.objects.exclude(eval_run_id=None).get().is_leased
+
+    def start_slow_runs(company, count):
+        for _ in range(count):
+            company.start("1 slow")
+        wake()
+
+    release = service.hold()
+    with working(5) as wake:
+        try:
+            start_slow_runs(acme, 1)
+            eventually(lambda: service.received)
+            start_trials(acme, 1)
+            wake()
+            eventually(lambda: len(answers) > 3)
+            assert (set(answers), trial_is_leased()) == ({True}, True)
+            {
+                "the live run ends": release.set,
+                "the worker is full": lambda: start_slow_runs(globex, 3),
+                "its tenant has its share": lambda: start_slow_runs(acme, 2),
+                "it stops": loop.draining.set,
+            }[until]()
+            eventually(lambda: not trial_is_leased())
+        finally:
+            release.set()
 
 
 def test_a_run_goes_on_while_its_webhook_hangs(acme, asked):

@@ -4,8 +4,8 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 
 from retinue.core.outages import is_outage
@@ -14,23 +14,23 @@ from retinue.runs.fair_share import share_of
 from retinue.runs.lanes import Lane
 from retinue.runs.leases import Lease
 from retinue.runs.models import Run
+from retinue.runs.trial_pace import TrialPace
 
 logger = logging.getLogger(__name__)
 
 # On a full worker, a run that has had this long gives way to a tenant that has less.
 TURN_SECONDS = 2.0
 LOOK_FOR_OTHERS_EVERY = 0.2
-PASS_A_TRIAL_AFTER = 1.0
 
 
 class Slots:
     def __init__(self, count: int) -> None:
         self._count = count
         self._held: Counter[str] = Counter()  # By tenant, trials included.
-        self._trials = 0
+        self._trials: Counter[str] = Counter()
         self._counting = threading.Lock()
         self._choosing = threading.Lock()
-        self._trial_passing = threading.Lock()
+        self._trial_pace = TrialPace(self._should_trials_rest)
         self._served_at: dict[str, float] = {}
         self._looked_at = 0.0
 
@@ -45,7 +45,7 @@ class Slots:
             with observing.driving(lease):
                 try:
                     should_give_way = partial(self._should_give_way, lane, time.monotonic())
-                    loop.drive(lease, should_give_way, self._one_at_a_time if lane.is_for_trials else nullcontext)
+                    loop.drive(lease, should_give_way, self._trial_pace.turn if lane.is_for_trials else nullcontext)
                 except Run.DoesNotExist:
                     pass  # Its tenant has been removed.
                 except Exception:  # Its lease runs out, and a worker tries again.
@@ -53,15 +53,12 @@ class Slots:
                 finally:
                     self._count_in(lane, -1)
 
-    @contextmanager
-    def _one_at_a_time(self) -> Iterator[None]:
-        """So trials leave the connections, and most of the interpreter, to live runs. One that is stuck is passed."""
-        is_held = self._trial_passing.acquire(timeout=PASS_A_TRIAL_AFTER)
-        try:
-            yield
-        finally:
-            if is_held:
-                self._trial_passing.release()
+    def _should_trials_rest(self) -> bool:
+        """Beside live runs, unless they have to be handed back or may hold a thread that one needs."""
+        with self._counting:
+            held, most_of_a_tenant = self._held.total(), max(self._held[tenant_id] for tenant_id in +self._trials)
+            has_room = held < self._count and most_of_a_tenant < share_of(self._count)
+            return held > self._trials.total() and has_room and not loop.draining.is_set()
 
     def _take_next(self) -> tuple[Lane, Lease] | None:
         # One at a time, so that each choice knows of the last, and a worker that is short of CPU takes on less.
@@ -85,7 +82,9 @@ class Slots:
         return sorted(filter(self._has_room_for, lanes.open_lanes()), key=place)
 
     def _has_room_for(self, lane: Lane) -> bool:
-        return not self._has_its_share(lane) and (not lane.is_for_trials or self._trials < max(1, self._count // 5))
+        with self._counting:
+            has_room_for_trials = self._trials.total() < max(1, self._count // 5)
+            return not self._has_its_share(lane) and (not lane.is_for_trials or has_room_for_trials)
 
     def _has_its_share(self, lane: Lane) -> bool:
         return self._held[lane.tenant_id] >= share_of(self._count)
@@ -93,7 +92,7 @@ class Slots:
     def _count_in(self, lane: Lane, change: int) -> None:
         with self._counting:
             self._held[lane.tenant_id] += change
-            self._trials += change * lane.is_for_trials
+            self._trials[lane.tenant_id] += change * lane.is_for_trials
 
     def _should_give_way(self, own: Lane, since: float) -> bool:
         with self._counting:
