@@ -6,7 +6,6 @@ import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from types import SimpleNamespace
 
 import pytest
 
@@ -140,7 +139,7 @@ def test_a_trial_gives_way_to_its_own_tenants_live_run(acme, asked, model, monke
 
 
 @pytest.mark.parametrize(("patience", "at_once"), [(60, 1), (0.01, 2)])
-def test_trials_commit_in_turn_unless_one_is_stuck(acme, asked, monkeypatch, patience, at_once):
+def test_trials_commit_in_turn_and_at_most_two_can_be_stuck(acme, asked, monkeypatch, patience, at_once):
     monkeypatch.setattr(trial_pace, "STUCK_AFTER_SECONDS", patience)
     entered, may_go_on, choose = [], threading.Event(), steps.choose
 
@@ -155,12 +154,12 @@ def test_trials_commit_in_turn_unless_one_is_stuck(acme, asked, monkeypatch, pat
             return Run.objects.filter(is_leased=True).count()
 
     monkeypatch.setattr(steps, "choose", choose_slowly_in_trials)
-    start_trials(acme, 2, "0 trial")
-    worker = Slots(10)
+    start_trials(acme, 4, "0 trial")
+    worker = Slots(20)
     with ThreadPoolExecutor() as threads:
-        for _ in range(2):
+        for _ in range(4):
             threads.submit(worker.work)
-        eventually(lambda: len(entered) >= at_once and leased() == 2)
+        eventually(lambda: len(entered) >= at_once and leased() == 4)
         live = acme.start("2 live")
         worker.work()
         seen = live["status"], len(entered)
@@ -168,42 +167,13 @@ def test_trials_commit_in_turn_unless_one_is_stuck(acme, asked, monkeypatch, pat
     assert seen == ("completed", at_once)
 
 
-@pytest.mark.parametrize(("worked", "rested"), [(0.125, 1.125), (600, 9)])
-def test_trials_rest_for_nine_tenths_of_the_time_but_not_for_time_spent_stuck(monkeypatch, worked, rested):
-    spent = []
-    monkeypatch.setattr(trial_pace, "time", SimpleNamespace(monotonic=lambda: sum(spent), sleep=spent.append))
-    pace = trial_pace.TrialPace(should_rest=lambda: True)
-    with pace.turn():
-        spent.append(worked)
-    with pace.turn():
-        assert sum(spent) - worked == pytest.approx(rested)
-
-
-def test_a_long_wait_in_line_is_not_taken_for_a_stuck_trial(monkeypatch):
-    monkeypatch.setattr(trial_pace, "STUCK_AFTER_SECONDS", 0.01)
-    monkeypatch.setattr(trial_pace, "REST_PER_SECOND_WORKED", 1e12)
-    looks, turns, is_quiet = [], [], threading.Event()
-    pace = trial_pace.TrialPace(should_rest=lambda: looks.append(1) or not is_quiet.is_set())
-
-    def take_a_turn():
-        with pace.turn():
-            turns.append(is_quiet.is_set())
-
-    take_a_turn()
-    with ThreadPoolExecutor() as threads:
-        for _ in range(3):
-            threads.submit(take_a_turn)
-        eventually(lambda: len(looks) > 3 or len(turns) > 1)
-        is_quiet.set()
-    assert turns == [False, True, True, True]
-
-
-@pytest.mark.parametrize("until", ["the live run ends", "the worker is full", "its tenant has its share", "it stops"])
+@pytest.mark.parametrize("until", ["live runs are quiet", "the worker is full", "its tenant has its share", "it stops"])
 def test_a_trial_rests_beside_a_live_run(acme, globex, asked, service, monkeypatch, until):
     monkeypatch.setattr(trial_pace, "REST_PER_SECOND_WORKED", 1e12)
+    monkeypatch.setattr(trial_pace, "QUIET_AFTER_SECONDS", 600)
     monkeypatch.setattr(loop, "draining", threading.Event())
-    answers, should_rest = [], Slots._should_trials_rest
-    monkeypatch.setattr(Slots, "_should_trials_rest", lambda self: answers.append(should_rest(self)) or answers[-1])
+    answers, may_rest = [], Slots._may_trials_rest
+    monkeypatch.setattr(Slots, "_may_trials_rest", lambda self: answers.append(may_rest(self)) or answers[-1])
 
     def trial_is_leased():
         with tenant_scope(acme.id):
@@ -224,13 +194,14 @@ def test_a_trial_rests_beside_a_live_run(acme, globex, asked, service, monkeypat
             eventually(lambda: len(answers) > 3)
             assert (set(answers), trial_is_leased()) == ({True}, True)
             {
-                "the live run ends": release.set,
+                "live runs are quiet": lambda: monkeypatch.setattr(trial_pace, "QUIET_AFTER_SECONDS", 0),
                 "the worker is full": lambda: start_slow_runs(globex, 3),
                 "its tenant has its share": lambda: start_slow_runs(acme, 2),
                 "it stops": loop.draining.set,
             }[until]()
             eventually(lambda: not trial_is_leased())
         finally:
+            trial_pace.QUIET_AFTER_SECONDS = 0
             release.set()
 
 

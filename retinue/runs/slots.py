@@ -5,7 +5,6 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 
 from retinue.core.outages import is_outage
@@ -30,7 +29,7 @@ class Slots:
         self._trials: Counter[str] = Counter()
         self._counting = threading.Lock()
         self._choosing = threading.Lock()
-        self._trial_pace = TrialPace(self._should_trials_rest)
+        self._trial_pace = TrialPace(self._may_trials_rest)
         self._served_at: dict[str, float] = {}
         self._looked_at = 0.0
 
@@ -42,10 +41,11 @@ class Slots:
             if not taken:
                 return
             lane, lease = taken
+            around_passes = self._trial_pace.turn if lane.is_for_trials else self._trial_pace.live_commit
             with observing.driving(lease):
                 try:
                     should_give_way = partial(self._should_give_way, lane, time.monotonic())
-                    loop.drive(lease, should_give_way, self._trial_pace.turn if lane.is_for_trials else nullcontext)
+                    loop.drive(lease, should_give_way, around_passes)
                 except Run.DoesNotExist:
                     pass  # Its tenant has been removed.
                 except Exception:  # Its lease runs out, and a worker tries again.
@@ -53,12 +53,12 @@ class Slots:
                 finally:
                     self._count_in(lane, -1)
 
-    def _should_trials_rest(self) -> bool:
-        """Beside live runs, unless they have to be handed back or may hold a thread that one needs."""
+    def _may_trials_rest(self) -> bool:
+        """Not if they have to be handed back, or hold a thread that a live run may need."""
         with self._counting:
-            held, most_of_a_tenant = self._held.total(), max(self._held[tenant_id] for tenant_id in +self._trials)
-            has_room = held < self._count and most_of_a_tenant < share_of(self._count)
-            return held > self._trials.total() and has_room and not loop.draining.is_set()
+            most_of_a_tenant = max(self._held[tenant_id] for tenant_id in +self._trials)
+            has_room = self._held.total() < self._count and most_of_a_tenant < share_of(self._count)
+        return has_room and not loop.draining.is_set()
 
     def _take_next(self) -> tuple[Lane, Lease] | None:
         # One at a time, so that each choice knows of the last, and a worker that is short of CPU takes on less.
