@@ -18,6 +18,7 @@ from tests.support.cast import ALLOWED_WRITE, Company
 from tests.support.console import PASSWORD, account
 from tests.support.identity import IdentityProvider
 from tests.support.standins import finishes, look_up, scores
+from tests.support.waiting import eventually
 from tests.support.worker import Worker
 
 # One size is checked in the light palette, and the other in the dark.
@@ -256,6 +257,30 @@ def test_an_integrator_starts_a_run_watches_it_and_talks_to_it(acme, desk, servi
     tab.sees("Cancelled")
     tab.press("Runs")
     tab.check("runs")
+
+
+def test_what_happens_while_the_timeline_is_being_fetched_is_shown(acme, desk, model, worker, tab):
+    run, held = acme.start("Note the state of order A-17."), []
+    tab.sign_in(account(acme, "integrator"))
+    address = f"{tab.url}/console/runs/{run.id}"
+
+    def hold_the_first_refresh(route):
+        if held or "hx-request" not in route.request.headers:
+            route.continue_()
+        else:
+            held.append((route, route.fetch()))
+
+    tab.page.route(address, hold_the_first_refresh)
+    tab.page.goto(address)
+    eventually(lambda: tab.page.title() and held)  # Playwright handles routes only while it is being called.
+    tab.page.evaluate("document.body.addEventListener('refresh', () => (window.isBehind = true))")
+    model.will(calls("ask_user", question="Anything else?"))
+    worker.drain()
+    eventually(lambda: tab.page.evaluate("window.isBehind"))
+    tab.page.wait_for_timeout(1000)  # Or the run's last event would ask for a refresh of its own.
+    route, stale = held[0]
+    route.fulfill(response=stale)
+    tab.sees("Anything else?")
 
 
 def test_an_admin_goes_from_an_empty_tenant_to_a_first_run(operator, model, tab):

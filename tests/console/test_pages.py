@@ -1,10 +1,12 @@
 """What holds for every page."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db.backends.utils import CursorWrapper
 
+from retinue.console import timeline
 from retinue.console.actions import ACTIONS, DOWNLOADS
 from retinue.console.client import operations
 from retinue.server.demo.loopback import json_response
@@ -116,3 +118,19 @@ def test_a_page_takes_as_many_queries_with_more_data(acme, busy, service, plays,
         assert owner.open(run.path if path == "run" else path).status == 200
         counts.append(len(queries))
     assert counts == [QUERIES[path]] * 2
+
+
+def test_a_run_that_ends_while_its_page_is_made_is_still_followed(acme, desk, model, worker, monkeypatch):
+    run, stretch_of = acme.start("Note the state of order A-17."), timeline.stretch_of
+    model.will(finishes("It is noted."))
+
+    def end_after_reading(*given):
+        stretch = stretch_of(*given)
+        with ThreadPoolExecutor() as threads:
+            threads.submit(worker.drain).result()
+        return stretch
+
+    monkeypatch.setattr(timeline, "stretch_of", end_after_reading)
+    page = signed_in(acme, "integrator").open(f"/runs/{run.id}")
+    assert (run["status"], "It is noted." in page.text) == ("completed", False)
+    assert any("data-stream" in attributes for _, attributes in page.tags)

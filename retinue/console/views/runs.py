@@ -79,8 +79,8 @@ def capture(request: Request, id: str) -> HttpResponse:
 
 
 def _run_page(request: Request, id: str, status: int = 200, **context: Any) -> HttpResponse:
-    # The events first, so that whatever changes meanwhile still comes by the stream.
-    context |= timeline.stretch_of(request.api, id, request.GET.get("cursor"))
+    # The run first. If it has ended, the timeline is whole. If not, the page follows it and is fetched again.
     context |= {"run": request.api("runs.get", id=id), "phases": request.api("runs.phases", id=id)["phases"]}
+    context |= timeline.stretch_of(request.api, id, request.GET.get("cursor"))
     context["cost"] = sum(Decimal(phase["cost_usd"] or 0) for phase in context["phases"])
     return render(request, "runs/live" if is_htmx(request) else "runs/page", status, once=uuid4().hex, **context)
