@@ -259,6 +259,19 @@ def test_an_integrator_starts_a_run_watches_it_and_talks_to_it(acme, desk, servi
     tab.check("runs")
 
 
+def test_the_inbox_can_be_used_while_it_is_being_refreshed(acme, shop, busy, tab):
+    tab.sign_in(account(acme, "reviewer"))
+    tab.sees("Refund 4000")
+    held = []
+    tab.page.route(re.compile(r"/console/inbox\?"), lambda route: held.append(route))
+    expect(tab.page.locator("#cards.htmx-request")).to_be_visible()
+    eventually(lambda: tab.page.title() and held)
+    approve = tab.card("Refund 4000").get_by_role("button", name="Approve", exact=True)
+    looks = approve.evaluate("button => [getComputedStyle(button).opacity, getComputedStyle(button).pointerEvents]")
+    held[0].continue_()
+    assert looks == ["1", "auto"]
+
+
 def test_what_happens_while_the_timeline_is_being_fetched_is_shown(acme, desk, model, worker, tab):
     run, held = acme.start("Note the state of order A-17."), []
     tab.sign_in(account(acme, "integrator"))
