@@ -56,8 +56,7 @@ class Slots:
     def _may_trials_rest(self) -> bool:
         """Not if they have to be handed back, or hold a thread that a live run may need."""
         with self._counting:
-            most_of_a_tenant = max(self._held[tenant_id] for tenant_id in +self._trials)
-            has_room = self._held.total() < self._count and most_of_a_tenant < share_of(self._count)
+            has_room = self._held.total() < self._count and not any(map(self._has_its_share, +self._trials))
         return has_room and not loop.draining.is_set()
 
     def _take_next(self) -> tuple[Lane, Lease] | None:
@@ -84,10 +83,10 @@ class Slots:
     def _has_room_for(self, lane: Lane) -> bool:
         with self._counting:
             has_room_for_trials = self._trials.total() < max(1, self._count // 5)
-            return not self._has_its_share(lane) and (not lane.is_for_trials or has_room_for_trials)
+            return not self._has_its_share(lane.tenant_id) and (not lane.is_for_trials or has_room_for_trials)
 
-    def _has_its_share(self, lane: Lane) -> bool:
-        return self._held[lane.tenant_id] >= share_of(self._count)
+    def _has_its_share(self, tenant_id: str) -> bool:
+        return self._held[tenant_id] >= share_of(self._count)
 
     def _count_in(self, lane: Lane, change: int) -> None:
         with self._counting:
@@ -97,7 +96,7 @@ class Slots:
     def _should_give_way(self, own: Lane, since: float) -> bool:
         with self._counting:
             now, is_full = time.monotonic(), self._held.total() >= self._count
-            may_be_in_the_way = is_full or (own.is_for_trials and self._has_its_share(own))
+            may_be_in_the_way = is_full or (own.is_for_trials and self._has_its_share(own.tenant_id))
             if not may_be_in_the_way or now < max(since + TURN_SECONDS, self._looked_at):
                 return False
             self._looked_at, held = now + LOOK_FOR_OTHERS_EVERY, self._held[own.tenant_id]
