@@ -1,13 +1,13 @@
 """A live run's time beside another tenant's webhooks, evals and imports: `python -m benchmarks.neighbours`."""
 
 import json
+import secrets
 import statistics
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from itertools import count
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import click
@@ -47,20 +47,24 @@ def main() -> None:
         live, other = (open_office(cluster.operator, bank, model, name).admin for name in ("live", "other"))
         _time_a_run(live)  # The first loads the SDK.
         loads: dict[str, Callable[[], AbstractContextManager[None]]] = {
-            "Nothing": nullcontext,
             "1,000 webhooks that get no answer": lambda: _webhooks(other),
             "An eval of 2,000 trials": lambda: _trials(cluster, other),
-            "Imports of 500 operations, one after another": lambda: _imports(cluster),
+            "Imports of 500 operations, one after another": lambda: _imports(cluster, 1),
+            "The same from twelve tenants at once": lambda: _imports(cluster, 12),
         }
-        alone = 0.0
+        before = _time_runs(live, RUNS // 3)
         for name, load in loads.items():
             with load():
-                accepted, ended = zip(*(_time_a_run(live) for _ in range(RUNS)), strict=True)
-            alone = alone or statistics.median(ended)
+                beside = _time_runs(live, RUNS)
+            cluster.wait(3)
+            after = _time_runs(live, RUNS // 3)
+            # A machine's speed drifts, so each load is held against the runs just before and after it.
+            alone, median = statistics.median(before + after), statistics.median(beside)
             click.echo(
-                f"{name}: accepted in {statistics.median(accepted):.3f} s, ended in {statistics.median(ended):.2f} s, "
-                f"{statistics.median(ended) / alone:.2f} times that alone. The longest took {max(ended):.2f} s."
+                f"{name}: {median:.2f} s against {alone:.2f} s alone, or {median / alone:.2f} times. "
+                f"The longest took {max(beside):.2f} s."
             )
+            before = after
 
 
 def _look_up(body: dict[str, Any]) -> Answer:
@@ -69,13 +73,16 @@ def _look_up(body: dict[str, Any]) -> Answer:
     return Answer([calls("finish", outcome="success", output="Done.") if is_done else calls("look_up")])
 
 
-def _time_a_run(admin: Client) -> tuple[float, float]:
+def _time_runs(admin: Client, count: int) -> list[float]:
+    return [_time_a_run(admin) for _ in range(count)]
+
+
+def _time_a_run(admin: Client) -> float:
     began = time.monotonic()
     run = admin.post("/runs", agent="clerk", input="T-1")
-    accepted = time.monotonic() - began
     if (status := admin.send("GET", f"/runs/{run['id']}", params={"wait": 25}).json()["status"]) != "completed":
         raise click.ClickException(f"A live run is {status}.")
-    return accepted, time.monotonic() - began
+    return time.monotonic() - began
 
 
 @contextmanager
@@ -106,25 +113,32 @@ def _trials(cluster: Cluster, admin: Client) -> Iterator[None]:
 
 
 @contextmanager
-def _imports(cluster: Cluster) -> Iterator[None]:
-    document, is_over = json.dumps(large_document()), threading.Event()
+def _imports(cluster: Cluster, tenants: int) -> Iterator[None]:
+    document, is_over, seconds = json.dumps(large_document()), threading.Event(), []
 
     def keep_importing() -> None:
-        for number in count():
-            tenant = cluster.operator.post("/tenants", name="A", slug=f"a{number}", admin_email="admin@example.com")
-            Client(cluster.operator.url, tenant["admin_key"]).post(
-                "/tool-sources", name="api", openapi={"document": document}
-            )
-            if is_over.is_set():
-                return
+        while not is_over.is_set():
+            slug = f"a{secrets.token_hex(8)}"
+            tenant = cluster.operator.post("/tenants", name="A", slug=slug, admin_email="admin@example.com")
+            admin, began = Client(cluster.operator.url, tenant["admin_key"]), time.monotonic()
+            for path, body in [
+                ("/tool-sources", {"name": "api", "openapi": {"document": document}}),
+                ("/tools/bulk/accept", {"source": "api"}),
+            ]:
+                if is_over.is_set():
+                    return
+                admin.send("POST", path, json=body, timeout=300).raise_for_status()
+            seconds.append(time.monotonic() - began)
 
-    with ThreadPoolExecutor(1) as threads:
-        importing = threads.submit(keep_importing)
+    with ThreadPoolExecutor(tenants) as threads:
+        importing = [threads.submit(keep_importing) for _ in range(tenants)]
         try:
             yield
         finally:
             is_over.set()
-    importing.result()
+    for one in importing:
+        one.result()
+    click.echo(f"Seconds to import and accept, waiting included: {', '.join(f'{one:.0f}' for one in seconds)}.")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from retinue.core import jsontext
+from retinue.core import bulk, jsontext
 from retinue.core.errors import TooLarge
 
 MAX_VALUES = 1_000_000
@@ -41,6 +41,7 @@ def _check_expansion(text: str) -> None:
     unfinished = [_Extent()]
     for event in yaml.parse(text, yaml.CSafeLoader):
         if isinstance(event, yaml.CollectionStartEvent):
+            bulk.give_way()
             anchored.pop(event.anchor, None)
             unfinished.append(_Extent(anchor=event.anchor))
             if len(unfinished) > jsontext.MAX_DEPTH + 1:
@@ -82,6 +83,7 @@ class _CoreSchemaLoader(yaml.CSafeLoader):
     def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
         if not (isinstance(node, yaml.MappingNode) and all(isinstance(key, yaml.ScalarNode) for key, _ in node.value)):
             raise ValueError(f"the mapping at line {node.start_mark.line + 1} must have plain keys")
+        bulk.give_way()
         self.flatten_mapping(node)
         return {key.value: self.construct_object(value, deep) for key, value in node.value}
 

@@ -50,6 +50,7 @@ class ManifestView(ApiView[Tenant]):
         self._check_reach()
         options = self.query(ApplyQuery)
         with self.outside_scope():
+            self.wait_for_bulk_turn()
             sections = applying.read(self.sent_text)
         return Response(AppliedSerializer(applying.apply(sections, actor=self.actor, **options)).data)
 

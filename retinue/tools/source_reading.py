@@ -18,17 +18,19 @@ from retinue.tools import auth
 from retinue.tools.offers import FETCH_SECONDS, MAX_DOCUMENT_BYTES, Catalogue
 from retinue.tools.openapi import documents, operations
 
+Reader = Callable[[], Catalogue]
 
-def reader_of(settings: dict[str, Any], *, actor: Actor) -> Callable[[], Catalogue]:
-    """What it gives touches no database."""
+
+def fetcher_of(settings: dict[str, Any], *, actor: Actor) -> Callable[[], Reader]:
+    """The fetcher waits for the source, and its reader works through the answer. Neither touches the database."""
     networks = (tenant := current_tenant()).networks
     if not settings["document"]:
         require_released(tenant)
     if mcp := settings.get("mcp"):
-        return partial(_read_mcp, mcp, _login(mcp, "mcp", networks, actor), networks)
+        return partial(_fetch_mcp, mcp, _login(mcp, "mcp", networks, actor), networks)
     openapi = settings["openapi"]
     login = _login(openapi, "openapi", networks, actor) if _lies_with_its_api(openapi) else auth.Login()
-    return partial(_read_openapi, openapi, settings["document"], login, networks)
+    return partial(_fetch_openapi, openapi, settings["document"], login, networks)
 
 
 def _lies_with_its_api(openapi: dict[str, Any]) -> bool:
@@ -49,17 +51,22 @@ def _login(where: dict[str, Any], kind: str, networks: Networks, actor: Actor) -
         raise Invalid(f"{kind}.auth.credential", str(error)) from None
 
 
-def _read_mcp(mcp: dict[str, Any], login: auth.Login, networks: Networks) -> Catalogue:
+def _fetch_mcp(mcp: dict[str, Any], login: auth.Login, networks: Networks) -> Reader:
     from retinue.tools.mcp import listing  # The SDK takes seconds to import.
 
     with blaming("mcp.url"):
-        return listing.offers_of(mcp, login, networks)
+        return partial(listing.offers_of, listing.fetch(mcp, login, networks), mcp, login)
 
 
-def _read_openapi(openapi: dict[str, Any], text: str | None, login: auth.Login, networks: Networks) -> Catalogue:
+def _fetch_openapi(openapi: dict[str, Any], text: str | None, login: auth.Login, networks: Networks) -> Reader:
+    with blaming(field := "openapi.document" if text else "openapi.url"):
+        return partial(_read_openapi, text or _fetch(openapi["url"], login, networks), openapi, field)
+
+
+def _read_openapi(text: str, openapi: dict[str, Any], field: str) -> Catalogue:
     try:
-        with blaming("openapi.document" if text else "openapi.url"):
-            return operations.offers_of(documents.parse(text or _fetch(openapi["url"], login, networks)), openapi)
+        with blaming(field):
+            return operations.offers_of(documents.parse(text), openapi)
     except operations.NoServer:
         raise Invalid(
             "openapi.base_url", "The document names no server. Say where the API is.", code="required"

@@ -102,6 +102,8 @@ class GrantView(RecordView[Grant]):
         if ("tool" in fields) == ("source" in fields):
             raise Invalid("tool", "Give either a `tool` or a `source`.", code="required")
         if "source" in fields:
+            with self.outside_scope():
+                self.wait_for_bulk_turn()
             ids = [grant.pk for grant in grants.grant_source(owner, actor=self.actor, **fields)]
             made = {"granted": len(ids), "data": grants_in_full().filter(pk__in=ids).order_by("id")}
             return Response(NewGrantsSerializer(made).data, status=201)

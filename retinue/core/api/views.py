@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer, Serializer
 from rest_framework.viewsets import GenericViewSet
 
-from retinue.core import jsontext
+from retinue.core import bulk, jsontext
 from retinue.core.actors import Actor
 from retinue.core.api.filters import refuse_unknown_parameters
 from retinue.core.api.idempotency import Claim
@@ -83,12 +83,13 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
 
     def enter(self, scope: AbstractContextManager[None]) -> None:
         """Called by authentication, as soon as the key has said whose request this is."""
+        self._scope.enter_context(bulk.right_of_way())
         self._scope.enter_context(scope)
 
     @contextmanager
     def outside_scope(self) -> Iterator[None]:
         """Commit, and hold no connection during a slow call."""
-        tenant_id = current_tenant_id()
+        tenant_id = self._tenant_id = current_tenant_id()
         if self._claim:
             self._claim.hold()
             self._afterwards.callback(self._claim.end_hold, tenant_id)
@@ -97,6 +98,10 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
             yield
         finally:
             self.enter(tenant_scope(tenant_id))
+
+    def wait_for_bulk_turn(self) -> None:
+        """In `outside_scope`. The rest of this request gives way to others."""
+        self._afterwards.enter_context(bulk.turn(self._tenant_id))
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         if self.action in (None, "metadata"):

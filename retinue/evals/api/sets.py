@@ -6,6 +6,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from retinue.core import bulk
 from retinue.core.actors import Role
 from retinue.core.api.errors import problem_in
 from retinue.core.api.filters import ResourceFilters
@@ -68,6 +69,7 @@ class EvalSetView(NamedResourceView[EvalSet]):
         if len(self.sent_bytes) > case_files.MAX_FILE_BYTES:
             raise TooLarge("too_large", f"A file of cases is limited to {case_files.MAX_FILE_BYTES:,} bytes.")
         with self.outside_scope(), blaming("file"):
+            self.wait_for_bulk_turn()
             checked = _checked_cases(case_files.cases_in(self.sent_text))
         created = 0
         for place, fields in checked:
@@ -95,6 +97,7 @@ def _checked_cases(found: list[case_files.Placed]) -> list[case_files.Placed]:
         raise TooLarge("too_many", f"An eval set is limited to {sets.MAX_CASES:,} cases.")
     by_name: dict[str, case_files.Placed] = {}
     for place, given in found:
+        bulk.give_way()
         shape = CaseSerializer(data={"name": " ".join(str(given.get("input", "-")).split())[:120]} | given)
         if not shape.is_valid():
             raise ValueError(": ".join([place, *problem_in(shape.errors)]))

@@ -82,8 +82,10 @@ class ToolSourceView(NamedResourceView[ToolSource]):
 
     def _sync(self, source: ToolSource, changes: dict[str, Any], status: int = 200) -> Response:
         settings = sources.settings_after(source, {name: value for name, value in changes.items() if value is not None})
-        read = source_reading.reader_of(settings, actor=self.actor)
+        fetch = source_reading.fetcher_of(settings, actor=self.actor)
         with self.outside_scope():
+            read = fetch()  # Before its turn, which a slow server would keep from others.
+            self.wait_for_bulk_turn()
             catalogue = read()
         sources.take_in(source, settings, catalogue, actor=self.actor)
         return self.reply(source, status)

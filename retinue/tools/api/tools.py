@@ -169,6 +169,8 @@ class ToolView(NamedResourceView[Tool]):
         fields = self.body(AcceptManySerializer)
         if ("tools" in fields) == ("source" in fields):
             raise Invalid("tools", "Give either `tools` or a `source`.", code="required")
+        with self.outside_scope():
+            self.wait_for_bulk_turn()
         if "source" in fields:
             source = find(ToolSource, fields.pop("source"), field="source")
             tools = list(Tool.objects.filter(LIVE, WAITS_FOR_AN_ADMIN, source=source))

@@ -18,8 +18,8 @@ from retinue.tools.offers import FETCH_SECONDS, MAX_DOCUMENT_BYTES, MAX_SCHEMA_B
 MAX_PAGES = 200
 
 
-def offers_of(mcp: Mapping[str, Any], login: Login, networks: Networks) -> Catalogue:
-    """Raises ValueError with the reason."""
+def fetch(mcp: Mapping[str, Any], login: Login, networks: Networks) -> list[Any]:
+    """Its tools, as it lists them. Raises ValueError with the reason."""
     wire = Wire(login)
     listed: list[Any] = []
 
@@ -47,8 +47,12 @@ def offers_of(mcp: Mapping[str, Any], login: Login, networks: Networks) -> Catal
         )
     except Failed as failure:
         if wire.status == 401 and login.drop_token():
-            return offers_of(mcp, login, networks)
+            return fetch(mcp, login, networks)
         raise ValueError(f"The MCP server's tools could not be listed: {failure}") from None
+    return listed
+
+
+def offers_of(listed: list[Any], mcp: Mapping[str, Any], login: Login) -> Catalogue:
     catalogue = Catalogue()
     for entry in listed:
         name = login.redact_definitions(str(entry.get("name") if isinstance(entry, dict) else entry))

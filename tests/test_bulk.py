@@ -1,0 +1,167 @@
+"""Imports and other bulk requests take turns, and give way to the rest."""
+
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import Context
+from types import SimpleNamespace
+
+import pytest
+from django.conf import settings
+
+from retinue.core import bulk, yamltext
+from retinue.core.api.views import ApiView
+from retinue.tools import sources
+from retinue.tools.openapi import documents, operations
+from tests.support.waiting import eventually
+
+DOCUMENT = json.dumps({"openapi": "3.1.0", "paths": {"/orders": {"get": {"operationId": "orders"}}}})
+
+
+def imports(company, name="shop"):
+    return company.admin.post("/tool-sources", name=name, openapi={"document": DOCUMENT, "base_url": "https://a.test"})
+
+
+@contextmanager
+def elsewhere(manager):
+    """As another request's thread would hold it."""
+    context, held = Context(), ExitStack()
+    context.run(held.enter_context, manager)
+    try:
+        yield
+    finally:
+        context.run(held.close)
+
+
+@pytest.fixture
+def stuck(monkeypatch):
+    """Every import stops while it stores its tools, with a connection in hand, until `may_end` is set."""
+    state, add_tools, turn = (
+        SimpleNamespace(asked=[], names=[], may_end=threading.Event()),
+        sources._add_tools,
+        bulk.turn,
+    )
+
+    def add_later(source, *given):
+        state.names.append(source.name)
+        assert state.may_end.wait(60)
+        add_tools(source, *given)
+
+    monkeypatch.setattr(sources, "_add_tools", add_later)
+    monkeypatch.setattr(bulk, "turn", lambda tenant_id: (state.asked.append(tenant_id), turn(tenant_id))[-1])
+    return state
+
+
+def test_more_imports_than_connections_leave_room_for_a_live_run_and_for_another_tenant(acme, globex, stuck):
+    acme.agent()
+    many = settings.DATABASES["default"]["OPTIONS"]["pool"]["max_size"] + 2
+    assert acme.admin and globex.admin
+    with ThreadPoolExecutor(many + 1) as threads:
+        try:
+            importing = [threads.submit(imports, acme, f"shop {number}") for number in range(many)]
+            eventually(lambda: len(stuck.asked) == many and stuck.names)
+            importing.append(threads.submit(imports, globex, "other"))
+            eventually(lambda: globex.id in bulk._line)
+            assert acme.start()["status"] == "queued"
+            assert len(stuck.names) == 1
+        finally:
+            stuck.may_end.set()
+    assert [one.result()["imported"] for one in importing] == [1] * (many + 1)
+    assert stuck.names[1] == "other"
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/tool-sources/shop/sync", b"{}"),
+        ("/tools/bulk/accept", b'{"source": "shop"}'),
+        ("/agents/support/grants", b'{"source": "shop"}'),
+        ("/eval-sets/set/import", b'{"input": "Hello"}'),
+        ("/manifest", b"tools: []"),
+    ],
+)
+def test_a_bulk_request_that_gets_no_turn_is_refused_and_can_be_sent_again(acme, monkeypatch, path, body):
+    acme.agent()
+    imports(acme)
+    acme.admin.post("/tools/orders/accept")
+    acme.admin.post("/eval-sets", name="set", agent="support")
+    monkeypatch.setattr(bulk, "MAX_WAIT_SECONDS", 0)
+    with elsewhere(bulk.turn("another tenant")):
+        refusal = acme.admin.send("POST", path, content=body, headers={"Idempotency-Key": "k"})
+    assert (refusal.status_code, refusal.headers["Retry-After"]) == (429, "5")
+    assert "still running" in refusal.json()["errors"][0]["detail"]
+    assert acme.admin.send("POST", path, content=body, headers={"Idempotency-Key": "k"}).is_success
+
+
+def test_a_refused_import_and_a_slow_source_keep_no_turn(acme, service):
+    assert acme.admin.refused("POST", "/tool-sources", name="bad", openapi={"document": "a: b"})["status"] == 400
+    release = service.hold()
+    with ThreadPoolExecutor() as threads:
+        fetching = threads.submit(
+            acme.admin.refused, "POST", "/tool-sources", name="slow", openapi={"url": service.url}
+        )
+        eventually(lambda: service.received)
+        assert imports(acme)["imported"] == 1
+        assert not fetching.done()
+        release.set()
+
+
+@pytest.fixture
+def rests(monkeypatch):
+    """Each rest in full, on a clock that moves only by these and by `work`."""
+    state = SimpleNamespace(taken=[], work=[])
+    monkeypatch.setattr(bulk, "time", SimpleNamespace(monotonic=lambda: sum(state.taken) + sum(state.work)))
+    monkeypatch.setattr(bulk._other_ended, "wait_for", lambda is_over, seconds: state.taken.append(seconds))
+    return state
+
+
+def test_statements_give_way_only_while_another_request_is_being_served(acme, globex, monkeypatch, rests):
+    imports(acme)
+    assert rests.taken == []
+    is_served, may_end, page = threading.Event(), threading.Event(), ApiView.page
+    monkeypatch.setattr(ApiView, "page", lambda *given: (is_served.set(), may_end.wait(60), page(*given))[-1])
+    with ThreadPoolExecutor() as threads:
+        listing = threads.submit(globex.founder.get, "/runs")
+        assert is_served.wait(60)
+        accepted = acme.admin.post("/tools/bulk/accept", source="shop")
+        may_end.set()
+    assert (accepted["accepted"], listing.result()["data"]) == (1, [])
+    assert rests.taken
+
+
+@pytest.mark.parametrize(("worked", "rested"), [(0.01, 0.03), (5, 0.25)])
+def test_a_rest_is_bounded_so_that_bulk_work_ends_on_a_busy_server(rests, worked, rested):
+    with elsewhere(bulk.right_of_way()), bulk.turn("a tenant"):
+        for _ in range(2):
+            rests.work.append(worked)
+            bulk.give_way()
+    assert rests.taken == pytest.approx([rested, rested])
+
+
+def test_a_rest_ends_with_the_other_request(monkeypatch):
+    monkeypatch.setattr(bulk, "MAX_REST_SECONDS", 600)
+    monkeypatch.setattr(bulk, "REST_PER_SECOND_WORKED", 1e12)
+
+    def work():
+        with bulk.turn("a tenant"):
+            bulk.give_way()
+
+    with elsewhere(bulk.right_of_way()):
+        (resting := threading.Thread(target=work, daemon=True)).start()
+        eventually(lambda: bulk._other_ended._waiters)
+    eventually(lambda: not resting.is_alive())
+
+
+@pytest.mark.parametrize(
+    "read",
+    [lambda: yamltext.loads("a: b"), lambda: operations.offers_of(documents.parse(DOCUMENT), {"base_url": "http://a"})],
+    ids=["YAML", "operations"],
+)
+def test_reading_gives_way_too_but_only_in_a_turn(rests, read):
+    with elsewhere(bulk.right_of_way()):
+        read()
+        assert rests.taken == []
+        with bulk.turn("a tenant"):
+            read()
+    assert rests.taken
