@@ -127,8 +127,12 @@ def _imports(cluster: Cluster, tenants: int) -> Iterator[None]:
             ]:
                 if is_over.is_set():
                     return
-                admin.send("POST", path, json=body, timeout=300).raise_for_status()
-            seconds.append(time.monotonic() - began)
+                try:
+                    admin.send("POST", path, json=body, timeout=300).raise_for_status()
+                except TimeoutError:  # It got no turn.
+                    break
+            else:
+                seconds.append(time.monotonic() - began)
 
     with ThreadPoolExecutor(tenants) as threads:
         importing = [threads.submit(keep_importing) for _ in range(tenants)]

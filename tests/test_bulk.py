@@ -56,7 +56,7 @@ def stuck(monkeypatch):
 def test_more_imports_than_connections_leave_room_for_a_live_run_and_for_another_tenant(acme, globex, stuck):
     acme.agent()
     many = settings.DATABASES["default"]["OPTIONS"]["pool"]["max_size"] + 2
-    assert acme.admin and globex.admin
+    assert acme.admin.key != globex.admin.key  # Which makes each here, and not in several threads.
     with ThreadPoolExecutor(many + 1) as threads:
         try:
             importing = [threads.submit(imports, acme, f"shop {number}") for number in range(many)]
