@@ -10,8 +10,12 @@ from types import SimpleNamespace
 import pytest
 from django.conf import settings
 
+from retinue.agents.models import Agent
 from retinue.core import bulk, yamltext
 from retinue.core.api.views import ApiView
+from retinue.core.errors import Throttled
+from retinue.core.scope import tenant_scope
+from retinue.server.client.connection import Server
 from retinue.tools import sources
 from retinue.tools.openapi import documents, operations
 from tests.support.waiting import eventually
@@ -49,6 +53,8 @@ def stuck(monkeypatch):
         add_tools(source, *given)
 
     monkeypatch.setattr(sources, "_add_tools", add_later)
+    monkeypatch.setattr(bulk, "PASSED_AFTER_SECONDS", 600)
+    monkeypatch.setattr(bulk, "MAX_WAIT_SECONDS", 600)
     monkeypatch.setattr(bulk, "turn", lambda tenant_id: (state.asked.append(tenant_id), turn(tenant_id))[-1])
     return state
 
@@ -94,6 +100,46 @@ def test_a_bulk_request_that_gets_no_turn_is_refused_and_can_be_sent_again(acme,
     assert acme.admin.send("POST", path, content=body, headers={"Idempotency-Key": "k"}).is_success
 
 
+def test_a_long_turn_is_passed_but_only_by_two_other_tenants(monkeypatch):
+    monkeypatch.setattr(bulk, "PASSED_AFTER_SECONDS", 0)
+    monkeypatch.setattr(bulk, "MAX_WAIT_SECONDS", 0)
+    with elsewhere(bulk.turn("first")), elsewhere(bulk.turn("second")):
+        with pytest.raises(Throttled), bulk.turn("first"):
+            pass
+        with elsewhere(bulk.turn("third")), pytest.raises(Throttled), bulk.turn("fourth"):
+            pass
+    assert bulk._line == {}
+
+
+@pytest.mark.parametrize(("loses", "status"), [("membership", 401), ("role", 403)])
+def test_whoever_loses_a_right_while_waiting_for_a_turn_changes_nothing(acme, loses, status):
+    acme.agent()
+    imports(acme)
+    acme.admin.post("/tools/orders/accept")
+    with ThreadPoolExecutor() as threads, elsewhere(bulk.turn("another tenant")):
+        granting = threads.submit(acme.admin.refused, "POST", "/agents/support/grants", source="shop")
+        eventually(lambda: acme.id in bulk._line)
+        if loses == "role":
+            acme.founder.patch(f"/members/{acme.admin.id}", roles=["auditor"])
+        else:
+            acme.founder.delete(f"/members/{acme.admin.id}")
+    assert granting.result()["status"] == status
+    assert acme.founder.list("/agents/support/grants") == []
+
+
+def test_the_command_line_tries_again_when_it_gets_no_turn(acme, monkeypatch):
+    monkeypatch.setenv("RETINUE_URL", acme.admin.url)
+    monkeypatch.setenv("RETINUE_API_KEY", acme.admin.key)
+    monkeypatch.setattr(bulk, "MAX_WAIT_SECONDS", 0)
+    pauses = []
+    with ExitStack() as held:
+        held.enter_context(elsewhere(bulk.turn("another tenant")))
+        clock = SimpleNamespace(sleep=lambda seconds: (pauses.append(seconds), held.close()))
+        monkeypatch.setattr("retinue.server.client.connection.time", clock)
+        assert Server().send("POST", "/manifest", content=b"tools: []").is_success
+    assert pauses == [bulk.RETRY_SECONDS]
+
+
 def test_a_refused_import_and_a_slow_source_keep_no_turn(acme, service):
     assert acme.admin.refused("POST", "/tool-sources", name="bad", openapi={"document": "a: b"})["status"] == 400
     release = service.hold()
@@ -117,6 +163,7 @@ def rests(monkeypatch):
 
 
 def test_statements_give_way_only_while_another_request_is_being_served(acme, globex, monkeypatch, rests):
+    monkeypatch.setattr(bulk, "_others", set())  # Whatever an earlier test has left running.
     imports(acme)
     assert rests.taken == []
     is_served, may_end, page = threading.Event(), threading.Event(), ApiView.page
@@ -139,8 +186,31 @@ def test_a_rest_is_bounded_so_that_bulk_work_ends_on_a_busy_server(rests, worked
     assert rests.taken == pytest.approx([rested, rested])
 
 
+def test_rests_are_bounded_in_all(rests):
+    with elsewhere(bulk.right_of_way()), bulk.turn("a tenant"):
+        for _ in range(100):
+            rests.work.append(1)
+            bulk.give_way()
+    assert sum(rests.taken) == bulk.MAX_REST_SECONDS_IN_ALL
+
+
+def test_bulk_work_does_not_rest_for_a_pause_that_waits_for_it(acme, rests):
+    agent = acme.agent()
+    with ThreadPoolExecutor() as threads, elsewhere(bulk.right_of_way()), bulk.turn(acme.id), tenant_scope(acme.id):
+        Agent.objects.get(pk=agent["id"]).lock()
+        assert rests.taken
+        pausing = threads.submit(acme.founder.post, "/agents/support/pause")
+        eventually(bulk._is_waited_for)
+        rests.work.append(1)
+        before = list(rests.taken)
+        assert Agent.objects.count() == 1
+        assert rests.taken == before
+    assert pausing.result()["paused_at"]
+
+
 def test_a_rest_ends_with_the_other_request(monkeypatch):
     monkeypatch.setattr(bulk, "MAX_REST_SECONDS", 600)
+    monkeypatch.setattr(bulk, "MAX_REST_SECONDS_IN_ALL", 600)
     monkeypatch.setattr(bulk, "REST_PER_SECOND_WORKED", 1e12)
 
     def work():

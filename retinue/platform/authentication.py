@@ -88,6 +88,15 @@ class KeyAuthentication(BaseAuthentication):
                 return None, actor
         raise AuthenticationFailed("This key is unknown, expired or revoked.")
 
+    def check_again(self, actor: Actor) -> None:
+        """For a request that has waited. An agent's call has passed the gate instead."""
+        if actor.call_id or not actor.api_key_id:
+            return
+        if (present := actor_of_key(actor.api_key_id)) is None:
+            raise AuthenticationFailed("This key has expired or was revoked while the request waited.")
+        if not actor.roles <= present.roles:
+            raise Forbidden("wrong_role", "This key lost a role while the request waited. Send it again.")
+
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
 

@@ -44,6 +44,7 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
     lookup_value_regex = r"[^/\x00]+"
 
     _claim: Claim | None = None
+    _tenant_id: str
 
     @property
     def actor(self) -> Actor:
@@ -87,8 +88,8 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
         self._scope.enter_context(scope)
 
     @contextmanager
-    def outside_scope(self) -> Iterator[None]:
-        """Commit, and hold no connection during a slow call."""
+    def outside_scope(self, *, only_reply_follows: bool = False) -> Iterator[None]:
+        """Commit, and hold no connection during a slow call. To do more afterwards, the key must still be good."""
         tenant_id = self._tenant_id = current_tenant_id()
         if self._claim:
             self._claim.hold()
@@ -98,6 +99,9 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
             yield
         finally:
             self.enter(tenant_scope(tenant_id))
+        if not only_reply_follows:
+            authenticator: Any = self.request.successful_authenticator
+            authenticator.check_again(self.actor)
 
     def wait_for_bulk_turn(self) -> None:
         """In `outside_scope`. The rest of this request gives way to others."""

@@ -127,7 +127,7 @@ class MemberView(ResourceView[Member]):
         token = members.invite(member, actor=self.actor)
         if mail_invite:
             tenant = current_tenant()
-            with self.outside_scope():
+            with self.outside_scope(only_reply_follows=True):
                 if mail.send_invite(member, tenant, token):
                     return {}
         return {"invite_token": token}

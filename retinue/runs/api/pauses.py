@@ -36,7 +36,7 @@ class PauseSwitch(ApiView[Any]):
         """Hold every call that is not yet sent, approved ones included. Calls under way are finished."""
         holder = self.locked_holder()
         pausing.pause(holder, actor=self.actor, **self.body(PauseSerializer))
-        with self.outside_scope():
+        with self.outside_scope(only_reply_follows=True):
             pausing.wait_for_workers(holder.tenant_id)
         return self.reply(self.get_object())
 
@@ -47,7 +47,7 @@ class PauseSwitch(ApiView[Any]):
         holder = self.locked_holder()
         self.body(Shape)
         pausing.resume(holder, actor=self.actor)
-        with self.outside_scope():
+        with self.outside_scope(only_reply_follows=True):
             pausing.release(holder)
         return self.reply(self.get_object())
 

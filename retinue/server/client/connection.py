@@ -1,12 +1,14 @@
 import os
 import time
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import click
 import httpx2
 
 RETRY_PAUSES = (1, 2, 4, 8, 15)  # Seconds.
+THROTTLED_RETRIES = 5
 
 
 class Failed(click.ClickException):
@@ -21,8 +23,15 @@ class Server:
         self._http = httpx2.Client(headers={"Authorization": f"Bearer {key}"}, timeout=300)
 
     def send(self, method: str, path: str, **options: Any) -> httpx2.Response:
+        request = partial(self._http.request, method, f"{self.url.removesuffix('/v1')}/v1{path}", **options)
         try:
-            response = self._http.request(method, f"{self.url.removesuffix('/v1')}/v1{path}", **options)
+            response = request()
+            for _ in range(THROTTLED_RETRIES):  # A refusal has changed nothing.
+                if response.status_code != 429 or not (seconds := response.headers.get("Retry-After", "")).isdecimal():
+                    break
+                click.echo(f"The server is busy. Trying again in {seconds} s.", err=True)
+                time.sleep(int(seconds))
+                response = request()
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise Failed(f"There is no answer from {self.url}: {error}") from None
         if not response.is_success:

@@ -185,7 +185,7 @@ class ToolView(NamedResourceView[Tool]):
     def try_out(self, request: Request, id: str) -> Response:
         """Call a read tool once, and see what a model would get."""
         dispatch = trying.prepare(self.get_object(), actor=self.actor, **self.body(TrySerializer))
-        with self.outside_scope():
+        with self.outside_scope(only_reply_follows=True):
             result = executor.send(dispatch)
         shown = {"result": as_value(result.body), "note": result.note, "http_status": result.http_status}
         return Response({"ok": result.delivery == Delivery.SUCCEEDED, **shown})
