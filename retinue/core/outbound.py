@@ -4,7 +4,6 @@ It connects only to an address that it has checked, follows no redirect, keeps n
 variables, and bounds the time and size of a whole exchange.
 """
 
-import math
 import socket
 import ssl
 import time
@@ -20,6 +19,7 @@ import httpcore2
 import httpx2
 
 from retinue.core.addresses import Networks, is_permitted, refusal_for
+from retinue.core.retry_after import seconds_to_wait
 
 CONNECT_SECONDS = 10
 USER_AGENT = "Retinue"
@@ -63,10 +63,7 @@ def async_transport(allowed: Networks, *, seconds: float, max_bytes: int) -> Ite
 
 def retry_after(response: httpx2.Response) -> float:
     """The seconds that a reply asks us to wait, or 0."""
-    try:
-        return seconds if 0 < (seconds := float(response.headers.get("retry-after", 0))) < math.inf else 0
-    except ValueError:
-        return 0
+    return seconds_to_wait(response.headers.get("retry-after")) or 0
 
 
 def resolve(host: str, port: int) -> list[str]:

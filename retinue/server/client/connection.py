@@ -7,6 +7,8 @@ from typing import Any
 import click
 import httpx2
 
+from retinue.core.retry_after import seconds_to_wait
+
 RETRY_PAUSES = (1, 2, 4, 8, 15)  # Seconds.
 THROTTLED_RETRIES = 5
 
@@ -27,10 +29,11 @@ class Server:
         try:
             response = request()
             for _ in range(THROTTLED_RETRIES):  # A refusal has changed nothing.
-                if response.status_code != 429 or not (seconds := response.headers.get("Retry-After", "")).isdecimal():
+                seconds = seconds_to_wait(response.headers.get("Retry-After"))
+                if response.status_code != 429 or seconds is None:
                     break
-                click.echo(f"The server is busy. Trying again in {seconds} s.", err=True)
-                time.sleep(int(seconds))
+                click.echo(f"The server is busy. Trying again in {seconds:.0f} s.", err=True)
+                time.sleep(seconds)
                 response = request()
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise Failed(f"There is no answer from {self.url}: {error}") from None
