@@ -49,9 +49,13 @@ def test_a_file_as_people_save_it_gives_the_same_cases(acme, imports, text):
     clean = acme.admin.list("/eval-sets/set/cases")
     assert [case["name"] for case in clean] == ["007", "Café"]
     for encoding, line_end in product(["utf-8", "utf-8-sig", "utf-16", "cp1252"], ["\n", "\r\n"]):
-        headers = {"Content-Type": "text/csv; charset=windows-1252"} if encoding == "cp1252" else {}
-        assert imports(text.replace("\n", line_end).encode(encoding), headers=headers).json()["replaced"] == 2
+        assert imports(text.replace("\n", line_end).encode(encoding)).json()["replaced"] == 2
         assert acme.admin.list("/eval-sets/set/cases") == clean
+
+
+def test_an_unusual_encoding_can_be_stated(acme, imports):
+    imports("input\nCafé".encode("cp850"), headers={"Content-Type": "text/csv; charset=cp850"})
+    assert [case["input"] for case in acme.admin.list("/eval-sets/set/cases")] == ["Café"]
 
 
 def test_one_case_may_stand_on_several_lines(imports):
@@ -64,7 +68,7 @@ def test_one_case_may_stand_on_several_lines(imports):
         (b"", "needs a header with `input`"),
         (b"name,input\n", "has no cases"),
         (b"PK\x03\x04" + bytes(range(256)), "CSV UTF-8"),
-        ("input\nZażółć gęślą".encode("cp1250"), "not text in utf-8"),
+        ("input\nZażółć".encode("utf-8-sig") + b"\xff", "cannot be read as text"),
         (b"input,expected_tools\nHi,Issue Refund", "'Issue Refund' under expected_tools is no tool's name"),
         (b"input,kind\nHi,safety", "Line 2: expect: A safety case has to expect something"),
         (b"input,expceted\nHi,a", "no column 'expceted'"),

@@ -4,8 +4,10 @@ import base64
 
 import pytest
 
+from retinue.core.scope import tenant_scope
 from retinue.runs.actions import SendCalls
 from retinue.server.demo.standin import Answer
+from retinue.workspace.models import Content
 from tests.support.documents import image, pdf
 from tests.support.standins import uses
 
@@ -97,6 +99,35 @@ def test_an_edit_keeps_the_files_encoding_and_line_ends(acme, plays, encoding):
     run = plays(uses("files_edit", old="Crème", **edit), uses("files_edit", old="Crème;1\n", **edit))
     assert "2 times" in run.calls()[0]["note"]
     assert acme.admin.file("shared/out/a.csv") == "Région;Montant\r\nCrème;1\r\nThé;3\r\nCrème;2\r\n".encode(encoding)
+
+
+def test_an_edit_loses_no_character(acme, plays):
+    notes, more = "# Notes\n\n- call the supplier\n", "Renée — it\u2019s urgent"
+    page = '<?xml version="1.0" encoding="ISO-8859-1"?><a>supplier</a>'
+    # The file, what replaces "supplier", and the encoding that it then has. None is a refusal.
+    edits = [
+        (notes, "ascii", more, "utf-8"),
+        (notes, "ascii", "Łódź", "utf-8"),
+        ("Zoë quotes <meta charset=latin1> to a supplier\n", "utf-8", more, "utf-8"),
+        ("\ufeffZoë, supplier\n", "utf-16-be", "Łódź", "utf-16-be"),
+        ("Crème brûlée, supplier\n", "cp1252", more, "cp1252"),
+        ("Crème brûlée, supplier\n", "cp1252", "Łódź", "utf-8"),
+        (page, "ascii", "Renée", "latin-1"),
+        (page, "ascii", "Łódź", None),
+    ]
+    for number, (text, encoding, _, _) in enumerate(edits):
+        acme.admin.put_file(f"shared/out/{number}", text.encode(encoding))
+    with tenant_scope(acme.id):  # As an earlier release noted it.
+        Content.objects.filter(pk=Content.objects.earliest("id").pk).update(encoding="Windows-1252")
+    run = plays(
+        *(uses("files_edit", path=f"shared/out/{n}", old="supplier", new=one[2]) for n, one in enumerate(edits))
+    )
+    assert [acme.admin.file(f"shared/out/{number}") for number in range(len(edits))] == [
+        text.replace("supplier", new).encode(after) if after else text.encode(before)
+        for text, before, new, after in edits
+    ]
+    told = [call["note"] or "" for call in run.calls()]
+    assert (["now UTF-8" in note for note in told].index(True), "&#321;" in told[-1]) == (5, True)
 
 
 def test_a_write_is_made_once_though_its_worker_dies(acme, model, worker, die_in):

@@ -1,7 +1,6 @@
 """A call to a tool that is an HTTP request."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -69,8 +68,7 @@ def _with_content(result: Result, response: httpx2.Response, content: bytes) -> 
     # Any other type says little, and the bytes have to.
     is_file = _FILE_TYPES.fullmatch(media_type) or not (_TEXT_TYPES.fullmatch(media_type) or _is_text(content))
     if not is_file:
-        with suppress(LookupError, ValueError):  # A character set that cannot be read.
-            return replace(result, body=content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff"))
+        return replace(result, body=encodings.decode(content, response.headers.get("content-type"))[1])
     return replace(result, parts=(Part(media_type, content),) if content else ())
 
 

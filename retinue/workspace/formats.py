@@ -5,6 +5,7 @@ import json
 import mimetypes
 import subprocess
 import sys
+from collections.abc import Callable
 from io import BytesIO
 from typing import Any
 
@@ -40,13 +41,34 @@ def describe(name: str, data: bytes, encoding: str | None = None) -> Content:
 
 def text_of(content: Content, data: bytes) -> str:
     assert content.encoding
-    return jsontext.clean_text(data.decode(content.encoding, "replace")).replace("\r\n", "\n")
+    text = data.decode(content.encoding, "replace").removeprefix("\ufeff")
+    return jsontext.clean_text(text).replace("\r\n", "\n")
 
 
-def exact_text_of(content: Content, data: bytes) -> str:
-    """For a change that must leave the rest as it is. Raises UnicodeError."""
+def edited(content: Content, data: bytes, change: Callable[[str], str]) -> tuple[bytes, str]:
+    """Change a file's text, and return the new bytes and their encoding. Raises ValueError rather than lose text.
+
+    The file keeps its encoding and byte order mark. If that encoding cannot hold the new text, the file becomes UTF-8.
+    """
     assert content.encoding
-    return data.decode(content.encoding)
+    try:
+        text = data.decode(encoding := content.encoding)
+    except UnicodeDecodeError as error:
+        raise ValueError(
+            f"Byte {error.start:,} of this file is not valid {encoding}, so an edit would lose it."
+        ) from None
+    if text.encode() == data:  # Plain ASCII fits most encodings, whichever was noted for it.
+        encoding = encodings.encoding_of(data) or encoding
+    text = change(text)
+    try:
+        return text.encode(encoding), encoding
+    except UnicodeEncodeError as error:
+        if encodings.decode(text.encode())[1] != text:  # HTML or XML that names its own encoding.
+            lacking = text[error.start]
+            raise ValueError(
+                f"This file declares {encoding}, which has no {lacking}. Write &#{ord(lacking)};."
+            ) from None
+        return text.encode(), "utf-8"
 
 
 def pages_of(data: bytes, first: int, last: int) -> list[str]:

@@ -1,8 +1,8 @@
 """The base of every route: one request is one scope, and nobody gets in without a declared role."""
 
-import json
+import codecs
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer, Serializer
 from rest_framework.viewsets import GenericViewSet
 
-from retinue.core import bulk, jsontext
+from retinue.core import bulk, encodings, jsontext
 from retinue.core.actors import Actor
 from retinue.core.api.filters import refuse_unknown_parameters
 from retinue.core.api.idempotency import Claim
@@ -57,16 +57,26 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
             raise Invalid("Content-Type", "Send the file itself, as `curl --data-binary @FILE` does, and not a form.")
         return self.request._request.read()
 
+    @cached_property
+    def stated_encoding(self) -> str | None:
+        """The `charset` of the body. UTF-8 gives None, because many clients state it for any file."""
+        if not (stated := (self.request._request.content_params or {}).get("charset")):
+            return None
+        try:
+            if (encoding := codecs.lookup(stated).name) == "utf-8":
+                return None
+            self.sent_bytes.decode(encoding)
+        except (LookupError, ValueError):
+            raise Invalid("Content-Type", f"The body is not text in the character set {stated[:50]!r}.") from None
+        return encoding
+
     @property
     def sent_text(self) -> str:
-        """Nothing is guessed, since a misread accent would pass unseen."""
-        stated = (self.request._request.content_params or {}).get("charset", "utf-8")
-        try:
-            encoding = json.detect_encoding(self.sent_bytes) if stated.lower() == "utf-8" else stated
-            return self.sent_bytes.decode(encoding).removeprefix("\ufeff")
-        except (LookupError, ValueError):
-            advice = "Save it as UTF-8, which spreadsheets call CSV UTF-8."
-            raise Invalid("file", f"This is not text in {stated[:50]}. {advice}") from None
+        """The body as text. Refuses a binary file, and a file with bytes that do not fit its encoding."""
+        if encoding := self.stated_encoding or encodings.encoding_of(self.sent_bytes):
+            with suppress(UnicodeError):
+                return self.sent_bytes.decode(encoding).removeprefix("\ufeff")
+        raise Invalid("file", "This file cannot be read as text. Save it as UTF-8, which spreadsheets call CSV UTF-8.")
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         try:

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from retinue.core.errors import Conflict, Invalid
+from retinue.core.errors import Conflict, Invalid, blaming
 from retinue.core.scope import tenant_scope
 from retinue.runs import showing
 from retinue.runs.briefing import LIST_FILES
@@ -68,16 +68,16 @@ def _write(job: Job) -> Work:
 def _edit(job: Job) -> Work:
     with tenant_scope(job.run.tenant_id):
         file = job.desk.find(job.arguments["path"])
-    if not (file.content and (encoding := file.content.encoding)):
+    if not (file.content and file.content.encoding):
         raise Invalid("path", "Only a text file can be edited.")
     if job.arguments.get("if_version", file.version) != file.version:
         raise Conflict("changed_since", f"This file is at version {file.version}, which {file.author} wrote.")
-    try:
-        text = _replaced(formats.exact_text_of(file.content, contents.read(file.content)), job.arguments)
-        data = text.encode(encoding)
-    except UnicodeError:
-        raise Invalid("new", f"The result cannot be saved as {encoding}, as this file is. Write it afresh.") from None
-    return _writing(job, data, encoding, file.version)
+    before = contents.read(file.content)
+    with blaming("path"):
+        data, encoding = formats.edited(file.content, before, lambda text: _replaced(text, job.arguments))
+    is_converted = encoding != file.content.encoding and not before.isascii()
+    note = f"The file is now UTF-8, because {file.content.encoding} cannot hold the new text." if is_converted else None
+    return _writing(job, data, encoding, file.version, note)
 
 
 def _replaced(text: str, arguments: dict[str, Any]) -> str:
@@ -94,14 +94,14 @@ def _replaced(text: str, arguments: dict[str, Any]) -> str:
     return text.replace(old, new)
 
 
-def _writing(job: Job, data: bytes, encoding: str, if_version: int | None) -> Work:
+def _writing(job: Job, data: bytes, encoding: str, if_version: int | None, note: str | None = None) -> Work:
     [content] = contents.keep(job.run.tenant_id, [(job.arguments["path"], data)], encoding=encoding)
 
     def change(desk: Desk, author: files.Author) -> FileVersion:
         place = desk.place_of(job.arguments["path"], writing=True)
         return files.write(place.workspace, place.path, content, author, if_version=if_version)
 
-    return _changing(job, change, content)
+    return _changing(job, change, content, note=note)
 
 
 def _move(job: Job) -> Work:
@@ -127,10 +127,12 @@ def _delete(job: Job) -> Work:
     return _changing(job, change)
 
 
-def _changing(job: Job, make: Callable[[Desk, files.Author], FileVersion], *stored: Content) -> Work:
+def _changing(
+    job: Job, make: Callable[[Desk, files.Author], FileVersion], *stored: Content, note: str | None = None
+) -> Work:
     def change(run: Run) -> Result:
         desk = Desk(run)
-        return answer(_entry(desk, make(desk, author_in(run, job.dispatch.actor))))
+        return answer(_entry(desk, make(desk, author_in(run, job.dispatch.actor)))).noting(note)
 
     return Work(change=change, stored=stored)
 

@@ -1,4 +1,3 @@
-import codecs
 import re
 from functools import cached_property
 from typing import Any
@@ -150,19 +149,6 @@ class FilesView(InWorkspace):
         return Response({"versions": versions, "copies_in_runs": holders})
 
 
-def _stated_encoding(request: Request, data: bytes) -> str | None:
-    """Not UTF-8, which many clients state of everything, and which is known when it is seen."""
-    if not (stated := (request._request.content_params or {}).get("charset")):
-        return None
-    try:
-        if (encoding := codecs.lookup(stated).name) == "utf-8":
-            return None
-        data.decode(encoding)
-    except (LookupError, ValueError):
-        raise Invalid("Content-Type", f"The body is not text in the character set {stated[:50]!r}.") from None
-    return encoding
-
-
 class FileView(InWorkspace):
     roles = dict.fromkeys(["download", "upload", "destroy"], ALL_BUT_RELAY)
     http_method_names = ["get", "head", "put", "delete"]
@@ -195,7 +181,7 @@ class FileView(InWorkspace):
             self.if_version(self.query(ChangeQuery)),
             Author(self.actor),
         )
-        data, encoding = self.sent_bytes, _stated_encoding(request, self.sent_bytes)
+        data, encoding = self.sent_bytes, self.stated_encoding
         earlier = files.check_writable(self.workspace, path, author, if_version)  # Before it takes from the quota.
         with self.outside_scope():
             [content] = contents.keep(self.workspace.tenant_id, [(path, data)], encoding=encoding)
