@@ -6,9 +6,9 @@ import httpx2
 import pytest
 
 from retinue.runs.api import customers
-from retinue.server.demo.standin import calls, says, thinks
+from retinue.server.demo.standin import Answer, calls, says, thinks
 from tests.support.cast import Caller
-from tests.support.standins import finishes, look_up, refund
+from tests.support.standins import finishes, look_up, refund, scores
 
 
 @pytest.fixture
@@ -23,9 +23,9 @@ def follow(api_url):
 
 def test_it_gets_text_and_status_and_nothing_else(acme, support, model, worker, plays, follow):
     run = plays(
-        (thinks("Hidden"), says("Let me look."), look_up()),
-        calls("ask_user", question="All of it?"),
-        refund(),
+        (thinks("Hidden"), says("Hidden"), look_up()),
+        (says("Hidden"), calls("ask_user", question="All of it?")),
+        (says("Hidden"), refund()),
         context={"tier": "Hidden"},
     )
     token = acme.integrator.post(f"{run.path}/stream-token")["token"]
@@ -41,7 +41,6 @@ def test_it_gets_text_and_status_and_nothing_else(acme, support, model, worker, 
         *(
             "queued",
             "running",
-            "Let me look.",
             "All of it?",
             "running",
             "waiting_for_approval",
@@ -56,16 +55,50 @@ def test_it_gets_text_and_status_and_nothing_else(acme, support, model, worker, 
     assert token not in str(run.events())
 
 
-def test_it_gets_live_text(acme, support, model, worker, api_url):
-    model.will(says("One moment, please."), finishes())
+SECRET, ANSWER = says("This customer is on the fraud watch list."), "It arrives Friday."
+# The agent's `completion`, and the replies that end its run.
+ENDINGS = {
+    "text": ("end_turn", [Answer([says(ANSWER)])]),
+    "finish": ("end_turn", [Answer([SECRET, finishes(ANSWER)])]),
+    "failure": ("end_turn", [Answer([SECRET, finishes(ANSWER, "failed")])]),
+    "refused finish": ("end_turn", [Answer([finishes("fraud"), look_up("none")]), Answer([says(ANSWER)])]),
+    "cut off": ("end_turn", [Answer([SECRET], stop_reason="max_tokens"), Answer([says(ANSWER)])]),
+    "paused": ("end_turn", [Answer([SECRET], stop_reason="pause_turn"), Answer([says(ANSWER)])]),
+    "retried": ("end_turn", [Answer([SECRET], stop_reason="server_timeout"), Answer([says(ANSWER)])]),
+    "beside finish": ("explicit", [Answer([says(ANSWER), finishes("fraud")])]),
+    "before a reminder": ("explicit", [Answer([says(ANSWER)]), Answer([finishes("fraud")])]),
+}
+
+
+def texts_in(lines):
+    events = [json.loads(line[6:]) for line in lines if line.startswith("data: ")]
+    return [(event["type"], event["data"]["text"]) for event in events if "text" in event["data"]]
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_it_gets_the_answer_and_no_word_for_the_reviewer(acme, support, model, worker, api_url, follow, ending):
+    completion, replies = ENDINGS[ending]
+    acme.admin.patch("/agents/support", completion=completion, on_failure="end")
+    model.will(SECRET, look_up(), SECRET)
+    model.answers.extend(replies)
     run = acme.start()
-    url = acme.integrator.post(f"{run.path}/stream-token")["url"]
-    with httpx2.stream("GET", api_url + url, trust_env=False) as response:
+    issued = acme.integrator.post(f"{run.path}/stream-token")
+    with httpx2.stream("GET", api_url + issued["url"], trust_env=False, timeout=30) as response:
         lines = response.iter_lines()
         assert next(lines) == ": open"
         with worker.in_background():
-            events = [json.loads(line[6:]) for line in lines if line.startswith("data: ")]
-    assert "".join(event["data"]["text"] for event in events if event["type"] == "model.delta") == "One moment, please."
+            assert texts_in(lines) == [("model.delta", ANSWER), ("model.replied", ANSWER)]
+    replay = follow(run, issued["token"], **{"Last-Event-ID": "1"}).text
+    assert (texts_in(replay.splitlines()), "fraud" in replay) == ([("model.replied", ANSWER)], False)
+
+
+def test_it_gets_no_draft_that_an_evaluator_turned_down(acme, model, plays, follow):
+    acme.agent(name="judge")
+    acme.rubric()
+    acme.agent(completion="end_turn", evaluator={"agent": "judge", "rubric": "quality", "contract_rounds": 0})
+    run = plays(says("A draft."), scores(works=1, tidy=1), says(ANSWER), scores(works=9, tidy=9))
+    replay = follow(run, acme.integrator.post(f"{run.path}/stream-token")["token"]).text
+    assert texts_in(replay.splitlines()) == [("model.replied", ANSWER)]
 
 
 def test_a_token_opens_one_stream_for_a_short_time(acme, support, plays, follow, api_url, monkeypatch):

@@ -1,14 +1,15 @@
-"""What an end customer's browser may see of one run: its text and its status."""
+"""What an end customer's browser may see of one run: its answers, its questions and its status."""
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 from time import time
 from typing import Any
 
 from django.conf import settings
 from django.core import signing
+from django.db.models import Max
 from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -27,8 +28,8 @@ from retinue.core.telemetry import logs
 from retinue.platform import request_limit
 from retinue.platform.authentication import actor_of_key
 from retinue.platform.tenants import current_tenant
-from retinue.runs import access, locking
-from retinue.runs.api.live import EVENT_STREAM, Follower, last_event_id, stream_of
+from retinue.runs import access, answers, locking
+from retinue.runs.api.live import EVENT_STREAM, Follower, frame_of, last_event_id, stream_of
 from retinue.runs.models import ENDED, Run, RunStatus
 
 CUSTOMER = "customer"
@@ -44,23 +45,37 @@ _STATUS_AFTER = {
 @dataclass(frozen=True)
 class CustomerFollower(Follower):
     until: float
+    opened_at_sequence: int  # Answers after this event are live, and earlier ones are a replay.
 
     async def frames(self, after: int) -> AsyncIterator[bytes]:
         async with aclosing(self.events(after)) as frames:
             async for frame in frames:
                 if time() >= self.until:
                     return
-                yield frame
+                if frame:
+                    yield frame
 
-    def as_seen(self, event: dict[str, Any]) -> dict[str, Any] | None:
-        kind, data = event["type"], event["data"] or {}
+    def frames_for_live_text(self, text: dict[str, Any]) -> bytes:
+        """None, because only the end of a reply shows whether its text is an answer or the rationale for a call."""
+        return b""
+
+    def frames_for(self, event: dict[str, Any]) -> bytes:
+        kind, data, shown = event["type"], event["data"] or {}, []
+        if answer := event["answer"]:
+            if event["sequence"] > self.opened_at_sequence:
+                shown.append(("model.delta", asdict(answer)))
+            shown.append(("model.replied", asdict(answer)))
         if status := _STATUS_AFTER.get(kind):
-            shown = {"status": status, **({"question": data["question"]} if "question" in data else {})}
-        elif kind == "model.replied" and data.get("text") and not data.get("is_hand_off"):
-            shown = {"step": data["step"], "text": data["text"]}
-        else:
-            return None
-        return {"type": kind, "run": self.run_id, "data": shown}
+            shown.append((kind, {"status": status, **({"question": data["question"]} if "question" in data else {})}))
+        # Only the last frame has the id, so a client that is cut off between them gets them all again.
+        return b"".join(
+            frame_of({"type": name, "run": self.run_id, "data": told}, event["sequence"] if n == len(shown) else None)
+            for n, (name, told) in enumerate(shown, 1)
+        )
+
+    def _events_after(self, after: int) -> tuple[str, list[Any]]:
+        status, events = super()._events_after(after)
+        return status, [event | {"answer": answers.find_answer(self.run_id, event)} for event in events]
 
 
 class StreamTokenAuthentication(BaseAuthentication):
@@ -78,7 +93,8 @@ class StreamTokenAuthentication(BaseAuthentication):
             raise AuthenticationFailed("This token has expired, was revoked with its key, or is for another run.")
         logs.note(tenant_id=tenant_id)
         request_limit.count(current_tenant(), "customers")
-        return CustomerFollower(tenant_id, run_id, issuer, until), Actor(CUSTOMER, frozenset({CUSTOMER}))
+        latest = audit.events().filter(run_id=run_id).aggregate(latest=Max("sequence", default=0))["latest"]
+        return CustomerFollower(tenant_id, run_id, issuer, until, latest), Actor(CUSTOMER, frozenset({CUSTOMER}))
 
     def authenticate_header(self, request: Request) -> str:
         return "Token"
@@ -114,7 +130,7 @@ class CustomerStreamView(ApiView[Run]):
     @extend_schema(request=NewStreamTokenSerializer, responses={201: StreamTokenSerializer})
     @action(detail=True, methods=["post"], url_path="stream-token")
     def stream_token(self, request: Request, id: str) -> Response:
-        """A short-lived token with which an end customer's browser can follow this run's text and status."""
+        """A short-lived token with which an end customer's browser can follow this run's answers and status."""
         run_id, seconds = self.get_object().id, self.body(NewStreamTokenSerializer)["expires_in_seconds"]
         expires_at = database_now() + timedelta(seconds=seconds)
         with locking.locked_run(run_id) as run:
@@ -130,7 +146,7 @@ class CustomerStreamView(ApiView[Run]):
     )
     @action(detail=True, authentication_classes=[StreamTokenAuthentication])
     def stream(self, request: Request, id: str) -> HttpResponseBase:
-        """The run's text and status as server-sent events, from any origin. It takes a stream token, and no key."""
+        """The run's answers and status as server-sent events, from any origin. It takes a stream token, and no key."""
         self.query(TokenQuery)
         follower: Any = request.user
         after = last_event_id(request)

@@ -70,22 +70,24 @@ class Follower:
                         # Live text that is still waiting goes before the reply that it belongs to.
                         step = event["data"]["step"]
                         for text in (text for text in texts if replied_step < text["step"] <= step):
-                            yield self._delta(text)
+                            yield self.frames_for_live_text(text)
                         texts = [text for text in texts if text["step"] > step]
                         replied_step = step if event["type"] == "model.replied" else replied_step
                     place.sequence = event["sequence"]
-                    if seen := self.as_seen(event):
-                        yield b"id: %d\n%s" % (place.sequence, _frame(seen))
+                    yield self.frames_for(event)
                 if status in ENDED and len(events) < PAGE:
                     return
                 for text in (text for text in texts if text["step"] > replied_step):
-                    yield self._delta(text)
+                    yield self.frames_for_live_text(text)
                 if not (look_again or len(events) == PAGE):
                     async for frame in self._live_text(signals, replied_step, pulse):
                         yield frame
 
-    def as_seen(self, event: dict[str, Any]) -> dict[str, Any] | None:
-        return event
+    def frames_for(self, event: dict[str, Any]) -> bytes:
+        return frame_of(event, event["sequence"])
+
+    def frames_for_live_text(self, text: dict[str, Any]) -> bytes:
+        return frame_of({"type": "model.delta", "run": self.run_id, "data": text})
 
     async def once_settled(self, seconds: float, as_it_was: Any) -> AsyncIterator[bytes]:
         """The run, as soon as it is neither queued nor running, or when the time is up."""
@@ -106,7 +108,7 @@ class Follower:
                 yield pulse.beat()
             else:
                 if text["step"] > replied_step:
-                    yield self._delta(text)
+                    yield self.frames_for_live_text(text)
 
     def _listen(self, topic: str) -> AbstractAsyncContextManager[_Signals]:
         return pubsub.listeners_of(asyncio.get_running_loop()).listen(topic, self.actor.id)
@@ -132,9 +134,6 @@ class Follower:
         events = audit.events().filter(run_id=self.run_id, sequence__gt=after).order_by("sequence")[:PAGE]
         return status, list(EventSerializer(events, many=True).data)
 
-    def _delta(self, text: dict[str, Any]) -> bytes:
-        return _frame({"type": "model.delta", "run": self.run_id, "data": text})
-
 
 def last_event_id(request: Request) -> int:
     if not is_position(after := request.headers.get("Last-Event-ID") or "0"):
@@ -146,8 +145,10 @@ def stream_of(frames: AsyncIterator[bytes]) -> StreamingHttpResponse:
     return StreamingHttpResponse(frames, content_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})
 
 
-def _frame(event: dict[str, Any]) -> bytes:
-    return f"event: {event['type']}\ndata: {jsontext.dumps_as_line(event)}\n\n".encode()
+def frame_of(event: dict[str, Any], sequence: int | None = None) -> bytes:
+    """One server-sent event. A client that reconnects goes on after the last `sequence` that it received."""
+    position = f"id: {sequence}\n" if sequence else ""
+    return f"{position}event: {event['type']}\ndata: {jsontext.dumps_as_line(event)}\n\n".encode()
 
 
 async def _next_of(signals: _Signals, seconds: float) -> pubsub.Signal:
