@@ -5,10 +5,15 @@ from datetime import UTC, datetime
 
 import pytest
 
+from retinue.core.scope import database_now, tenant_scope
+from retinue.runs.models import Schedule
+from retinue.runs.schedules import fire_due_schedules
 from retinue.server.demo.standin import calls
 from retinue.workspace import embeddings, indexing
+from retinue.workspace.models import Memory, Recall
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE
-from tests.support.standins import uses
+from tests.support.data_migrations import migrate_data
+from tests.support.standins import finishes, uses
 from tests.support.waiting import eventually
 
 ANN, BOB = ({"context": {"customer": name}} for name in ("C-ann", "C-bob"))
@@ -26,7 +31,7 @@ def texts(call):
 def test_an_agent_keeps_changes_and_deletes_notes_and_people_see_who_wrote_them(acme, plays, model):
     agent = acme.agent(builtins=["memory"])
     first = plays(
-        uses("memory_create", text="Invoices go out on Fridays."), uses("memory_create", text="倉庫は日曜休み")
+        uses("memory_create", text="Invoices go out on Fridays."), uses("memory_create", text="倉庫は日曜休み"), **ANN
     )
     japanese, english = acme.auditor.list("/memories", agent="support", run=first.id)
     assert (english["created_by"], english["subject"]) == (agent["id"], None)
@@ -41,6 +46,7 @@ def test_an_agent_keeps_changes_and_deletes_notes_and_people_see_who_wrote_them(
         uses("memory_update", id=english["id"], text="Invoices are weekly.", if_version=2),
         uses("memory_delete", id=japanese["id"], if_version=1),
         input="When is my invoice sent?",
+        **ANN,
     )
     assert "Invoices go out on Mondays." in model.prompt()
     assert texts(second.calls()[0]) == ["倉庫は日曜休み"]
@@ -71,6 +77,121 @@ def test_one_customers_notes_never_reach_anothers_run(acme, plays, model, rememb
     assert "names none" in plays(uses("memory_create", text="Nobody's")).calls()[0]["note"]
     plays(input="Hello", **ANN)
     assert ("Elm Street" in model.prompt(), "C-ann" in model.prompt()) == (True, False)
+
+
+NOBODY = {"context": {"customer": None, "name": ""}}
+
+
+@pytest.mark.parametrize(
+    ("writer", "recalls", "strangers"),
+    [
+        (
+            {"context": {"customer": "C-1", "shop": 1}},
+            [{"context": {"shop": 1, "customer": "C-1"}, "thread": "new"}],
+            [{"context": {"customer": "C-2", "shop": 1}}, {"context": {"shop": 1}}, {}],
+        ),
+        ({"thread": "hers"}, [{"thread": "hers"}], [{"thread": "his"}, {}, BOB]),
+        ({}, [], [{}, {"thread": "his"}]),
+        (NOBODY, [], [NOBODY]),
+    ],
+)
+def test_by_default_a_note_is_recalled_only_for_its_context_or_thread(acme, plays, model, writer, recalls, strangers):
+    acme.agent(builtins=["memory"])
+    shared = acme.admin.post("/memories", agent="support", text="Every parcel is insured.")
+    note = plays(uses("memory_create", text="Her parcel goes to Elm Street."), **writer).calls()[0]["result"]
+    for whose in strangers:
+        run = plays(
+            uses("memory_search", query="parcel"),
+            uses("memory_update", id=note["id"], text="Taken", if_version=1),
+            uses("memory_delete", id=note["id"], if_version=1),
+            uses("memory_update", id=shared["id"], text="Bob was here.", if_version=1),
+            input="Where does the parcel go?",
+            **whose,
+        )
+        assert (texts(run.calls()[0]), run.call_statuses()[1:]) == (["Every parcel is insured."], ["failed"] * 3)
+        assert "Elm" not in model.prompt()
+    for whose in recalls:
+        assert "Elm" in str(texts(plays(uses("memory_search"), **whose).calls()[0]))
+    assert [memory["id"] for memory in acme.admin.list("/memories", shared=True)] == [shared["id"]]
+
+
+def test_with_no_context_a_note_stays_in_its_tree_of_runs_its_forks_or_its_schedule(acme, plays, model, worker):
+    acme.agent(builtins=["memory", "platform"])
+    first = plays(
+        uses("memory_create", text="Elm"), uses("runs_create", agent="support", input="Help."), finishes(), finishes()
+    )
+    [child] = acme.founder.list("/runs", root=first.id)
+    fork = acme.integrator.post(f"{first.path}/fork", step=0)
+    worker.drain()
+    assert ["Elm" in str(acme.founder.list(f"/runs/{run['id']}/transcript")) for run in (child, fork)] == [True] * 2
+
+    def fire(name):
+        with tenant_scope(acme.id):
+            Schedule.objects.filter(name=name).update(next_at=database_now())
+        fire_due_schedules()
+        worker.drain()
+        return model.prompt()
+
+    for name in ("daily", "other"):
+        acme.integrator.post("/schedules", name=name, cron="0 9 1 1 *", agent="support", input="Report.")
+    model.will(uses("memory_create", text="Oak"))
+    fire("daily")
+    assert [("Oak" in prompt, "Elm" in prompt) for prompt in map(fire, ["daily", "other"])] == [
+        (True, False),
+        (False, False),
+    ]
+
+
+def test_an_admin_chooses_who_recalls_a_note(acme, plays, model):
+    def recalls(**whose):
+        return texts(plays(uses("memory_search"), **whose).calls()[0])
+
+    acme.agent(builtins=["memory"])
+    path = f"/memories/{plays(uses('memory_create', text='Elm'), **ANN).calls()[0]['result']['id']}"
+    acme.admin.patch("/agents/support", memory_subject="context.customer")
+    assert (recalls(**ANN), recalls(**BOB), acme.admin.get(path)["recalled_for"]) == (["Elm"], [], "context")
+    assert (acme.admin.patch(path, shared=True)["recalled_for"], recalls(**BOB)) == ("all_runs", ["Elm"])
+    assert acme.admin.refused("PATCH", path, shared=False)["attr"] == "subject"
+    acme.admin.patch(path, subject="C-bob")
+    assert (recalls(**ANN), recalls(**BOB)) == ([], ["Elm"])
+
+    acme.admin.patch("/agents/support", memory_subject="'everyone'")
+    plays(uses("memory_create", text="Oak"), **ANN)
+    assert recalls() == ["Oak"]
+
+
+def test_notes_that_runs_wrote_before_the_upgrade_stop_reaching_other_customers(acme, plays, model, worker):
+    acme.agent(builtins=["memory"])
+    acme.admin.post("/memories", agent="support", text="Ours")
+    plays(uses("memory_create", text="Hers"), uses("memory_create", text="Mixed"), **ANN)
+    plays(uses("memory_create", text="Thread"), thread="hers")
+    plays(uses("memory_share", text="Reviewed"), **ANN)
+    acme.reviewer.approves(*acme.reviewer.inbox())
+    worker.drain()
+    told, his = plays(**ANN), plays(**BOB)
+    with tenant_scope(acme.id):
+        Memory.objects.filter(text="Mixed").update(earlier_run_ids=[his.id])
+        Memory.objects.update(scope=None)
+        recalled = set(Recall.objects.values_list("memory_id", "version", "run_id"))
+        Recall.objects.all().delete()
+    migrate_data("workspace", "scope_stored_memories")
+
+    with tenant_scope(acme.id):
+        assert set(Recall.objects.values_list("memory_id", "version", "run_id")) == recalled
+    assert told.id in str(recalled)
+    assert [
+        sorted(texts(plays(uses("memory_search"), **whose).calls()[0])) for whose in (ANN, BOB, {"thread": "hers"})
+    ] == [["Hers", "Ours", "Reviewed"], ["Ours", "Reviewed"], ["Ours", "Reviewed", "Thread"]]
+    assert len(acme.admin.list("/memories")) == 5
+
+
+def test_a_deleted_memory_leaves_its_stored_answer(acme, remembers):
+    def add():
+        body = {"agent": "support", "text": "Elm Street"}
+        return acme.admin.send("POST", "/memories", body, headers={"Idempotency-Key": "once"})
+
+    acme.admin.delete(f"/memories/{add().json()['id']}")
+    assert ("Elm" in add().text, acme.admin.list("/memories")) == (False, [])
 
 
 def test_a_note_for_every_customer_needs_a_reviewer(acme, plays, worker, remembers):

@@ -125,12 +125,13 @@ def _earlier_runs(run: Run) -> Iterator[str]:
 
 
 def _memories(run: Run) -> Iterator[str]:
-    query, subject = run.input[:1000], subjects.subject_or_none(run)
+    query, audience = run.input[:1000], subjects.audience_of(run)
     if not _would_be_answered(run, SEARCH_MEMORY, {"query": query}):
         return
-    known = memories.known_to(run.agent_id, subject)
-    latest = known.filter(subject=subject).order_by("-updated_at")[:MEMORIES] if subject else ()
+    known = memories.known_to(run.agent_id, audience)
+    latest = known.filter(audience.own).order_by("-updated_at")[:MEMORIES]
     if found := list(dict.fromkeys([*memories.best(known, query, MEMORIES), *latest]))[:MEMORIES]:
+        memories.note_recalled(run.id, found)
         yield "Memories that may bear on this:"
     for memory in found:
         text = memory.text if len(memory.text) <= 400 else f"{memory.text[:400]}..."

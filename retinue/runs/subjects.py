@@ -1,9 +1,12 @@
-"""Whom a run's memories are about. It comes from `context`, which no model can set."""
+"""Whom a run's memories are for. That comes from `context` and from how the run began, which no model can set."""
 
-from retinue.core import cel
+import hashlib
+from typing import Any
+
+from retinue.core import cel, jsontext
 from retinue.core.errors import Forbidden
 from retinue.runs.models import Run
-from retinue.workspace.memories import MAX_SUBJECT_CHARACTERS
+from retinue.workspace.memories import MAX_SUBJECT_CHARACTERS, Audience
 
 
 def subject_of(run: Run) -> str | None:
@@ -23,8 +26,33 @@ def subject_of(run: Run) -> str | None:
 
 
 def subject_or_none(run: Run) -> str | None:
-    """For reading: a run that names nobody still gets what is known to all."""
     try:
         return subject_of(run)
     except Forbidden:
         return None
+
+
+def audience_of(run: Run) -> Audience:
+    """Return whose memories the run recalls. With a subject, that includes those from before the agent had one."""
+    try:
+        return Audience(subject_of(run), scope_of(run))
+    except Forbidden:  # A run that names nobody still gets the shared memories.
+        return Audience()
+
+
+def scope_of(run: Run) -> str:
+    """Return what keeps customers' memories apart when the agent has no `memory_subject`."""
+    if _holds_a_value(run.context):
+        return f"context:{hashlib.sha256(jsontext.encode(run.context, sort_keys=True)).hexdigest()}"
+    # A run that an agent started belongs to its root's conversation, as do a thread's later runs and forks.
+    starts = Run.objects.only("origin_id", "schedule_id")
+    root = starts.get(pk=run.root_id) if run.root_id else run
+    first = starts.get(pk=root.origin_id) if root.origin_id else root
+    return f"schedule:{first.schedule_id}" if first.schedule_id else f"conversation:{first.id}"
+
+
+def _holds_a_value(value: Any) -> bool:
+    """False for a context such as {"customer": null}, which all anonymous customers have in common."""
+    if isinstance(value, dict | list):
+        return any(map(_holds_a_value, value.values() if isinstance(value, dict) else value))
+    return bool(value.strip()) if isinstance(value, str) else value is not None

@@ -1,23 +1,45 @@
 """Notes that outlast a run. Their own events say who changed which, and never what it says."""
 
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+
 from django.db.models import Q, QuerySet
 
 from retinue.audit import services as audit
-from retinue.core import jsontext
+from retinue.core import jsontext, stored_answers
 from retinue.core.actors import Actor
-from retinue.core.errors import Conflict, NotFound, TooLarge
+from retinue.core.errors import Conflict, Invalid, NotFound, TooLarge
 from retinue.core.scope import database_now
 from retinue.workspace import indexing, search
-from retinue.workspace.models import Memory, Passage
+from retinue.workspace.models import Memory, Passage, Recall
 
 MAX_CHARACTERS = 4000
 MAX_SUBJECT_CHARACTERS = 200
 MAX_IN_A_SCOPE = 5000
 
 
-def known_to(agent_id: str, subject: str | None) -> QuerySet[Memory]:
-    """What a run about `subject` may recall."""
-    return Memory.objects.filter(Q(subject=None) | Q(subject=subject), agent_id=agent_id)
+@dataclass(frozen=True)
+class Audience:
+    """Whom a run's memories are for. The default is a run that recalls only the shared memories."""
+
+    subject: str | None = None
+    scope: str | None = None
+
+    @property
+    def own(self) -> Q:
+        """Matches the memories that are for this audience alone."""
+        named = {name: value for name, value in asdict(self).items() if value}
+        return Q(**named, _connector=Q.OR) if named else Q(pk__in=[])
+
+
+def known_to(agent_id: str, audience: Audience) -> QuerySet[Memory]:
+    """Return the memories that a run may recall: the shared ones, and its audience's own."""
+    return Memory.objects.filter(Q(subject=None, scope=None) | audience.own, agent_id=agent_id)
+
+
+def note_recalled(run_id: str, told: Iterable[Memory]) -> None:
+    recalls = [Recall(memory_id=one.id, version=one.version, run_id=run_id) for one in told if one.run_id]
+    Recall.objects.bulk_create(recalls, ignore_conflicts=True)
 
 
 def best(memories: QuerySet[Memory], query: str, limit: int) -> list[Memory]:
@@ -27,23 +49,41 @@ def best(memories: QuerySet[Memory], query: str, limit: int) -> list[Memory]:
     return [found[memory_id] for memory_id in ids if memory_id in found]
 
 
-def create_memory(*, actor: Actor, agent_id: str, text: str, subject: str | None = None) -> Memory:
-    if Memory.objects.filter(agent_id=agent_id, subject=subject).count() >= MAX_IN_A_SCOPE:
+def create_memory(
+    *, actor: Actor, agent_id: str, text: str, subject: str | None = None, scope: str | None = None
+) -> Memory:
+    if Memory.objects.filter(agent_id=agent_id, subject=subject, scope=scope).count() >= MAX_IN_A_SCOPE:
         raise TooLarge("too_many", f"There are {MAX_IN_A_SCOPE:,} memories here already. Merge or delete some.")
-    memory = Memory(agent_id=agent_id, subject=subject, created_by=actor.id, created_at=database_now())
+    memory = Memory(agent_id=agent_id, subject=subject, scope=scope, created_by=actor.id, created_at=database_now())
     _save(memory, text, actor)
     _record("created", memory, actor)
     return memory
 
 
-def update_memory(memory: Memory, *, actor: Actor, text: str | None = None, if_version: int | None = None) -> None:
+def update_memory(
+    memory: Memory,
+    *,
+    actor: Actor,
+    text: str | None = None,
+    if_version: int | None = None,
+    subject: str | None = None,
+    is_shared: bool | None = None,
+) -> None:
+    """Change the text, or who recalls the memory: the runs about `subject`, or with `is_shared` all runs."""
     _lock(memory)
     if if_version not in (None, memory.version):
         raise Conflict("changed_since", f"This memory has changed since, and is at version {memory.version}.")
-    if text not in (None, memory.text):
+    before = (memory.text, memory.subject, memory.scope)
+    if subject not in (None, memory.subject):
+        memory.subject, memory.scope = subject, None
+    elif is_shared:
+        memory.subject = memory.scope = None
+    elif is_shared is False and memory.is_shared:
+        raise Invalid("subject", "To stop sharing this memory, give the subject whose runs should recall it.")
+    if (text or memory.text, memory.subject, memory.scope) != before:
         memory.version += 1
         Passage.objects.filter(memory=memory).delete()
-        _save(memory, text or "", actor)
+        _save(memory, text or memory.text, actor)
         _record("updated", memory, actor)
 
 
@@ -52,6 +92,8 @@ def delete_memory(memory: Memory, *, actor: Actor) -> None:
     _record("deleted", memory, actor)
     Passage.objects.filter(memory=memory).delete()
     Memory.objects.filter(pk=memory.pk).delete()
+    if memory.created_by != memory.agent_id:  # It came by POST, and the stored answer quotes it.
+        stored_answers.empty_answers_about(memory.id)
 
 
 def _lock(memory: Memory) -> None:
@@ -72,4 +114,4 @@ def _save(memory: Memory, text: str, actor: Actor) -> None:
 
 def _record(verb: str, memory: Memory, actor: Actor) -> None:
     about = {"memory": memory.id, "agent": memory.agent_id, "version": memory.version, "by_run": actor.run_id}
-    audit.record(f"memory.{verb}", about, actor=actor)
+    audit.record(f"memory.{verb}", about | {"recalled_for": memory.recalled_for}, actor=actor)

@@ -107,7 +107,11 @@ PRESENT = models.Q(is_current=True, content__isnull=False)
 class Memory(TenantModel):
     id = IdField("memo", primary_key=True)
     agent_id = IdField("agt")
-    subject = models.TextField(null=True, help_text="None is for all of the agent's runs.")
+    subject = models.TextField(null=True, help_text="What the agent's `memory_subject` gave.")
+    # With neither a subject nor a scope, a memory is shared by all of the agent's runs.
+    scope = models.TextField(
+        null=True, help_text="With no subject: the context, conversation or schedule that it is for."
+    )
     text = models.TextField()
     version = models.PositiveIntegerField(default=1)
     run_id = IdField[str | None]("run", null=True, help_text="The last one that wrote or changed it.")
@@ -118,7 +122,34 @@ class Memory(TenantModel):
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["agent_id", "subject"], name="memories_of_a_subject")]
+        indexes = [
+            models.Index(fields=["agent_id", "subject"], name="memories_of_a_subject"),
+            models.Index(fields=["agent_id", "scope"], name="memories_of_a_scope"),
+        ]
+
+    @property
+    def is_shared(self) -> bool:
+        return self.subject is None and self.scope is None
+
+    @property
+    def recalled_for(self) -> str:
+        if self.scope:
+            return self.scope.partition(":")[0]
+        return "all_runs" if self.is_shared else "subject"
+
+
+class Recall(TenantModel):
+    """That a run was told a memory which a run wrote. Erasing the writer finds the copies by this."""
+
+    keyed_by_tenant = False
+
+    id = IdField("rcl", primary_key=True)
+    memory_id = IdField("memo")
+    version = models.PositiveIntegerField()
+    run_id = IdField("run")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["memory_id", "version", "run_id"], name="one_recall_a_version")]
 
 
 class Passage(TenantModel):

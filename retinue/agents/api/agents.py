@@ -138,7 +138,8 @@ class AgentSerializer(ResourceShape, BehaviourSerializer, PausableShape):
     memory_subject = Expression(
         None,
         without=ALL_BUT_CONTEXT,
-        help_text="CEL over `context`, such as `context.customer`. Memories are then kept apart by what it gives.",
+        help_text="CEL over `context`, such as `context.customer`. Memories are kept apart by what it gives, and a "
+        "constant such as `'everyone'` shares them among all runs. Null keeps them to one context or thread.",
     )
     stages = Items(
         StageSerializer,

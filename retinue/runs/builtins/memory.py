@@ -22,20 +22,20 @@ _IF_VERSION = {"type": "integer", "description": "The version that you read. Nee
 
 def _search(job: Job) -> Work:
     with tenant_scope(job.run.tenant_id):
-        known, query = (
-            memories.known_to(job.run.agent_id, subjects.subject_or_none(job.run)),
-            job.arguments.get("query"),
-        )
-        found = memories.best(known, query, MATCHES) if query else known.order_by("-updated_at")[:MATCHES]
+        known, query = memories.known_to(job.run.agent_id, subjects.audience_of(job.run)), job.arguments.get("query")
+        found = memories.best(known, query, MATCHES) if query else list(known.order_by("-updated_at")[:MATCHES])
+        memories.note_recalled(job.run.id, found)
         return Work(answer({"memories": [_entry(memory) | {"text": memory.text} for memory in found]}))
 
 
-def _creating(subject_of: Callable[[Run], str | None]) -> Callable[[Job], Work]:
-    def create(job: Job, run: Run) -> Result:
-        fields = {"agent_id": run.agent_id, "subject": subject_of(run), "text": job.arguments["text"]}
-        return answer(_entry(memories.create_memory(actor=job.dispatch.actor, **fields)))
+def _create(job: Job, run: Run) -> Result:
+    subject = subjects.subject_of(run)
+    return _add(job, run, subject=subject, scope=None if subject else subjects.scope_of(run))
 
-    return _as_change(create)
+
+def _add(job: Job, run: Run, **audience: str | None) -> Result:
+    fields = {"agent_id": run.agent_id, "text": job.arguments["text"]}
+    return answer(_entry(memories.create_memory(actor=job.dispatch.actor, **fields, **audience)))
 
 
 def _update(job: Job, run: Run) -> Result:
@@ -49,12 +49,11 @@ def _delete(job: Job, run: Run) -> Result:
 
 
 def _own(job: Job, run: Run) -> Memory:
-    subject = subjects.subject_of(run)
-    known = memories.known_to(run.agent_id, subject).select_for_update()
+    known = memories.known_to(run.agent_id, subjects.audience_of(run)).select_for_update()
     if (memory := known.filter(pk=job.arguments["id"]).first()) is None:
         raise NotFound("memory")
-    if memory.subject != subject:
-        raise Forbidden("shared", "Runs about every subject read this one, so only a person can change it.")
+    if memory.is_shared:
+        raise Forbidden("shared", "All of your runs read this memory, so only a person can change it.")
     wrote_it_last = (memory.updated_by, memory.run_id) == (run.agent_id, run.id)
     if job.arguments.get("if_version", memory.version if wrote_it_last else None) != memory.version:
         raise Conflict("changed_since", "Search for this memory, read it as it is now, and give its `if_version`.")
@@ -67,7 +66,7 @@ def _as_change(change: Callable[[Job, Run], Result]) -> Callable[[Job], Work]:
 
 def _entry(memory: Memory) -> dict[str, Any]:
     # The subject itself is part of the context, which no model sees.
-    scope = "this subject" if memory.subject else "all runs"
+    scope = "all runs" if memory.is_shared else "this subject"
     return {"id": memory.id, "version": memory.version, "for": scope, "changed": f"{memory.updated_at:%Y-%m-%d}"}
 
 
@@ -80,17 +79,17 @@ OPERATIONS = [
     ),
     Operation(
         "retinue_memory_create",
-        "Notes something for your later runs. If this run is about a subject, such as one customer, only runs about "
-        "that subject recall it. Search first, and change a memory rather than adding its twin.",
+        "Notes something for your later runs about the same subject, such as this customer or this conversation. "
+        "Search first, and change a memory rather than adding a duplicate.",
         object_of("text", text=_TEXT),
-        _creating(subjects.subject_of),
+        _as_change(_create),
         write("Adds a memory"),
     ),
     Operation(
         "retinue_memory_share",
         "Notes a general lesson for your runs about every subject. A person reads it first. Name no customer in it.",
         object_of("text", text=_TEXT),
-        _creating(lambda run: None),
+        _as_change(_add),
         write("Adds a memory that runs about every subject will read", Risk.HIGH),
     ),
     Operation(

@@ -2,6 +2,7 @@ from typing import Any
 
 import django_filters
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 from django_filters.rest_framework import FilterSet
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -20,6 +21,17 @@ from retinue.workspace.models import Memory
 
 class MemoryChangeSerializer(Shape):
     text = Text(max_length=memories.MAX_CHARACTERS)
+    subject = Text(
+        max_length=memories.MAX_SUBJECT_CHARACTERS,
+        required=False,
+        allow_null=True,
+        help_text="From now on, only the runs about this subject recall it. Null changes nothing.",
+    )
+    shared = serializers.BooleanField(
+        source="is_shared",
+        required=False,
+        help_text="From now on, every run of the agent recalls it, for any customer.",
+    )
     if_version = serializers.IntegerField(required=False, help_text="Refuses unless this is still the present one.")
 
 
@@ -30,7 +42,16 @@ class MemorySerializer(Shape):
         max_length=memories.MAX_SUBJECT_CHARACTERS,
         required=False,
         allow_null=True,
-        help_text="What the agent's `memory_subject` gives for the runs that may recall it. Null is all of its runs.",
+        help_text="What the agent's `memory_subject` gives for the runs that may recall it. "
+        "A memory that you add with no subject is shared.",
+    )
+    shared = serializers.BooleanField(
+        source="is_shared", read_only=True, help_text="Every run of the agent recalls it."
+    )
+    recalled_for = serializers.ChoiceField(
+        ["all_runs", "subject", "context", "conversation", "schedule", "no_run"],
+        read_only=True,
+        help_text="`context`, `conversation` and `schedule` are those of the run that wrote it.",
     )
     text = Text(max_length=memories.MAX_CHARACTERS)
     version = serializers.IntegerField(read_only=True)
@@ -45,7 +66,7 @@ class MemorySerializer(Shape):
 class MemoryFilters(FilterSet):
     agent = django_filters.CharFilter(method="of_agent", help_text="The agent's id or name.")
     subject = django_filters.CharFilter(strip=False)
-    shared = FlagFilter("subject", "isnull", help_text="`true` lists those that have no subject.")
+    shared = FlagFilter("audience", "isnull", help_text="`true` lists those that every run of the agent recalls.")
     run = django_filters.CharFilter(
         method=lambda rows, _, run: rows.filter(Q(run_id=run) | Q(earlier_run_ids__contains=[run])),
         help_text="Those that this run wrote or changed.",
@@ -70,7 +91,8 @@ class MemoryView(ResourceView[Memory]):
     delete_service = memories.delete_memory
 
     def get_queryset(self) -> QuerySet[Memory]:
-        return Memory.objects.filter(self.actor.agents_within_reach("agent_id"))
+        within_reach = Memory.objects.filter(self.actor.agents_within_reach("agent_id"))
+        return within_reach.alias(audience=Coalesce("subject", "scope"))
 
     def list(self, request: Request, **_: str) -> Response:
         if not (query := request.query_params.get("query")):
