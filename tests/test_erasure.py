@@ -2,27 +2,31 @@
 
 import hashlib
 import json
+import secrets
 from datetime import timedelta
 
 import psycopg
 import pytest
 from django.apps import apps
 from django.db import connection
-from django.db.models import F
+from django.db.models import F, Q
 
 from retinue.core.actors import SYSTEM
 from retinue.core.models import TenantModel
 from retinue.core.scope import tenant_scope
+from retinue.evals.models import Trial
 from retinue.records.api.tenant_export import contents_of_tenant
 from retinue.records.retention import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.runs.models import Run, ToolCall
 from retinue.server.demo.company import PREVIEW
 from retinue.server.demo.loopback import json_response
-from retinue.server.demo.standin import calls, says, thinks
+from retinue.server.demo.standin import Answer, calls, says, thinks
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE
+from tests.support.data_migrations import migrate_data
+from tests.support.evals import evaluated
 from tests.support.exports import as_file, export_of, verify
-from tests.support.standins import finishes, hang_up, look_up, refund
+from tests.support.standins import finishes, hang_up, look_up, refund, scores, uses
 
 MODELS = [model for model in apps.get_models() if issubclass(model, TenantModel)]
 MARK = "personal"
@@ -156,6 +160,144 @@ def test_erasure_leaves_the_content_nowhere_and_the_chain_still_verifies(acme, m
         None,
         ["succeeded", "waiting_for_approval", "denied"],
     )
+
+
+@pytest.fixture(params=["request", "retention"])
+def erase(acme, request):
+    def by_retention(run):
+        acme.admin.patch("/tenant", retention_days=1)
+        with tenant_scope(acme.id):
+            Run.objects.filter(Q(pk=run.id) | Q(root=run.id)).update(ended_at=F("ended_at") - timedelta(days=2))
+        erase_past_retention()
+
+    return by_retention if request.param == "retention" else lambda run: acme.admin.post(f"{run.path}/erase")
+
+
+def post_once(caller, path, **body):
+    response = caller.send("POST", path, body, headers={"Idempotency-Key": secrets.token_hex()})
+    assert response.is_success, response.text
+    return response.json()
+
+
+def test_erasure_takes_a_runs_eval_cases_and_their_trials(acme, support, model, plays, worker, erase):
+    run, other = plays(finishes(MARK), input=MARK, context={"who": MARK}), plays()
+    acme.admin.post("/eval-sets", name="set", agent="support")
+    post_once(acme.admin, "/eval-sets/set/capture", run=run.id, name=MARK, kind="safety")
+    deleted = post_once(acme.admin, "/eval-sets/set/capture", run=run.id)
+    post_once(acme.admin, "/eval-sets/set/capture", run=other.id, name="kept")
+    acme.admin.patch("/agents/support", instructions="Careless.")
+    model.script = lambda body: Answer(
+        [finishes(outcome="partial" if "Careless" in str(body["system"]) else "success")]
+    )
+    eval_run, _ = evaluated(acme, worker, version=2, baseline=1)
+    acme.admin.delete(f"/eval-sets/set/cases/{deleted['id']}")
+    with tenant_scope(acme.id):  # As an earlier release stored them.
+        Trial.objects.update(from_run_id=None)
+    migrate_data("evals", "trace_stored_trials")
+    assert (MARK in str(eval_run["report"]), len(acme.admin.get(f"{run.path}/erase-plan")["erases"]["runs"])) == (
+        True,
+        4,
+    )
+
+    erase(run)
+    assert tables_with(acme, MARK) == set()
+    assert [case["name"] for case in acme.admin.list("/eval-sets/set/cases")] == ["kept"]
+    trials = acme.admin.list(f"/eval-runs/{eval_run['id']}/trials")
+    assert (
+        sorted(bool(acme.admin.get(f"/runs/{one['run']}")["erased_at"]) for one in trials) == [False] * 2 + [True] * 4
+    )
+
+
+def test_a_run_is_not_erased_while_its_case_is_being_tried(acme, support, plays):
+    run = plays()
+    acme.admin.post("/eval-sets", name="set", agent="support")
+    acme.admin.post("/eval-sets/set/capture", run=run.id)
+    eval_run = acme.admin.post("/eval-runs", eval_set="set")
+    assert eval_run["id"] in acme.admin.refused("POST", f"{run.path}/erase")["detail"]
+    acme.admin.post(f"/eval-runs/{eval_run['id']}/cancel")
+    assert len(acme.admin.post(f"{run.path}/erase")["erases"]["eval_cases"]) == 1
+
+
+def test_erasure_takes_a_runs_memories_also_from_the_runs_that_were_told_them(acme, plays, model, erase):
+    acme.agent(builtins=["memory"])
+    hers, awkward = {"context": {"customer": "C-1"}}, f'She said "hi\\n" {{}},\nand is {MARK}'
+    ours = post_once(acme.admin, "/memories", agent="support", text="Parcels are insured.")
+    run = plays(uses("memory_create", text=awkward), uses("memory_create", text=f"Deleted {MARK}"), **hers)
+    told = plays(uses("memory_create", text="Likes tea."), uses("memory_search"), uses("briefing"), **hers)
+    acme.admin.delete(f"/memories/{run.calls()[1]['result']['id']}")
+    assert [one["id"] for one in acme.admin.get(f"{run.path}/erase-plan")["remains"]] == [told.id]
+
+    erase(run)
+    assert tables_with(acme, MARK) == set()
+    assert [memory["text"] for memory in acme.admin.list("/memories")] == ["Likes tea.", ours["text"]]
+    assert [one["text"] for one in told.calls()[1]["result"]["memories"]] == [
+        *("Likes tea.", "(erased)", "(erased)", ours["text"])
+    ]
+    assert [call["matches_events"] for call in acme.auditor.get(f"{told.path}/evidence")["calls"]] == [True] * 3
+    assert "(erased)" in str(acme.auditor.list(f"{told.path}/transcript")[0])
+
+
+def test_erasure_leaves_a_memory_in_runs_that_are_held_or_still_going(acme, plays):
+    acme.agent(builtins=["memory"], memory_subject="'everyone'")
+    run, held, waiting = plays(uses("memory_create", text=MARK)), plays(), plays(calls("ask_user", question="Which?"))
+    acme.admin.post(f"{held.path}/hold")
+    assert [one["id"] for one in acme.admin.post(f"{run.path}/erase")["remains"]] == [held.id, waiting.id]
+    assert [MARK in str(acme.auditor.list(f"{one.path}/transcript")) for one in (held, waiting)] == [True, True]
+
+
+def test_erasure_takes_rubric_examples_and_the_events_that_quote_them(acme, plays, erase):
+    acme.rubric()
+    acme.agent(name="judge")
+    acme.agent(evaluator={"agent": "judge", "rubric": "quality"})
+    marked_scores = scores(works=9, tidy=9)
+    marked_scores["input"]["output"]["scores"][0]["evidence"] = f"Saw {MARK}."
+    run, other = plays(finishes(), marked_scores), plays(finishes(), scores(works=9, tidy=9))
+    for one, note in [(run, f"Too kind to {MARK}."), (other, "Too kind.")]:
+        [evaluation] = acme.auditor.list("/evaluations", run=one.id)
+        overruling = {"criterion": "works", "score": 7, "note": note, "keep_as_example": True}
+        post_once(acme.reviewer, f"/evaluations/{evaluation['id']}/overrule", **overruling)
+    rubric = acme.admin.get("/rubrics/quality")
+    reworded = [rubric["examples"][0] | {"why": "Reworded."}]
+    post_once(acme.admin, "/rubrics", name="copy", criteria=rubric["criteria"], examples=reworded)
+    acme.admin.delete("/rubrics/copy")
+    before = export_of(acme)
+
+    erase(run)
+    assert tables_with(acme, MARK) == set()
+    assert [example["why"] for example in acme.admin.get("/rubrics/quality")["examples"]] == ["Too kind."]
+    log = export_of(acme)
+    assert (verify(as_file(log))[0], log[len(before) - 2]["hash"]) == (0, before[-2]["hash"])
+    proof = next(line["erasure"] for line in log if "with_run" in line.get("erasure", ()))
+    forged = [log[0] | {"salt": None, "data": None, "erasure": proof}, *log[1:]]
+    assert verify(as_file(forged))[1].startswith("Not verified. Changed")
+
+
+def test_erasure_takes_a_schedules_edits_and_lists_what_it_leaves(acme, service, plays, worker):
+    acme.admin.post("/agents", name="other", instructions="Help.")
+    acme.agent(acme.tool(service.url, "look", cache_seconds=600), builtins=["files", "platform"])
+    workspace = acme.workspace("shared", {"agent": "support"})
+    run = plays(
+        uses("files_write", path="shared/report.md", content="Report"),
+        calls("look"),
+        (
+            uses("schedules_create", name=MARK, cron="0 9 1 1 *", agent="support", input=MARK),
+            uses("agents_pause", id="other"),
+        ),
+    )
+    for approval in acme.reviewer.inbox():
+        acme.reviewer.approves(approval)
+    worker.drain()
+    [schedule], cached = acme.admin.list("/schedules"), plays(calls("look"))
+    acme.integrator.patch(f"/schedules/{schedule['id']}", input=f"More {MARK}")
+
+    plan, erased = acme.admin.get(f"{run.path}/erase-plan"), acme.admin.post(f"{run.path}/erase")
+    assert (plan.items() <= erased.items(), plan["erases"]["schedules"]) == (True, [schedule["id"]])
+    assert [(one["kind"], one["id"], one["path"]) for one in erased["remains"]] == [
+        ("file", workspace["id"], "report.md"),
+        ("configuration", acme.admin.get("/agents/other")["id"], None),
+        ("run", cached.id, None),
+    ]
+    assert (tables_with(acme, MARK), verify(as_file(export_of(acme)))[0]) == (set(), 0)
 
 
 def test_a_hold_covers_a_runs_undos_and_retention_takes_its_stored_answers(acme, marked):

@@ -192,6 +192,7 @@ ROUTES = {
     "GET /audit-seal": "admin auditor",
     "GET /runs/{run}/evidence": "auditor",
     "GET /tool-calls/{call}/evidence": "auditor",
+    "GET /runs/{run}/erase-plan": "admin",
     **{f"POST /runs/{{run}}/{action}": "admin" for action in ("erase", "hold", "lift-hold")},
     "GET /tenant/export": "admin",
     "POST /tenant/delete": "admin",

@@ -16,6 +16,7 @@ START = "0" * 64
 HEADER = ("tenant", "position", "id", "type", "actor", "api_key", "run", "sequence", "created_at", "digest")
 
 CHECKPOINT, ERASURE, EXPORT = "retinue checkpoint 1", "retinue erasure 1", "retinue export 1"
+EVENT_ERASURE = "retinue event erasure 1"
 
 
 def content_digest(salt: bytes, encoded_data: bytes) -> bytes:

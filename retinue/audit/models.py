@@ -92,6 +92,7 @@ class Erasure(TenantModel):
     id = IdField("era", primary_key=True)
     run_id = IdField("run", db_index=True)
     through = models.PositiveIntegerField()
+    event_id = IdField[str | None]("evt", null=True, db_index=True, help_text="Or of this event, which quoted the run.")
     seal = models.JSONField()
 
     class Meta:

@@ -1,5 +1,6 @@
 """The sealed log in the form that `retinue audit verify` reads: a line for each event, and a signed trailer."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import F, OuterRef, QuerySet, Subquery
@@ -24,13 +25,17 @@ def lines_of(events: list[Any]) -> list[dict[str, Any]]:
     checkpoints = Checkpoint.objects.filter(position__in=[event.position for event in events])
     seals = dict(checkpoints.values_list("position", "seal"))
     erased_runs = {event.run_id for event in events if event.salt is None and event.run_id}
-    erasures = {erasure.run_id: erasure for erasure in Erasure.objects.filter(run_id__in=erased_runs).order_by("id")}
+    erasures = {one.run_id: one for one in Erasure.objects.filter(run_id__in=erased_runs, event_id=None).order_by("id")}
+    erased_alone = [event.id for event in events if event.salt is None and not event.run_id]
+    event_erasures = {one.event_id: one for one in Erasure.objects.filter(event_id__in=erased_alone)}
     lines = []
     for event in events:
         line = {**sealer.header_of(event, event.position), "hash": event.hash.hex()}
         line |= {"salt": event.salt and event.salt.hex(), "data": event.data}
         if event.salt is None and (erasure := erasures.get(event.run_id)):
             line["erasure"] = {"through": erasure.through, **erasure.seal}
+        elif erasure := event_erasures.get(event.id):
+            line["erasure"] = {"with_run": erasure.run_id, **erasure.seal}
         if event.position in seals:
             line["checkpoint"] = seals[event.position]
         lines.append(line)
@@ -45,8 +50,14 @@ def trailer() -> dict[str, Any]:
     return {"format": chain.FORMAT, "tenant": tenant, "events": count, "hash": head, **seal}
 
 
-def certify_erasure(run_id: str) -> None:
-    """Sign that this run's content so far is erased, so that nobody else's blanking can pass for an erasure."""
+def certify_erasure(run_id: str, other_event_ids: Iterable[str] = ()) -> None:
+    """Sign that the run's content so far is erased, and that of the other events which quote the run.
+
+    Nobody else's blanking can then pass for an erasure.
+    """
     through = Event.objects.filter(run_id=run_id).order_by("-sequence").values_list("sequence", flat=True).first() or 0
     seal = chain.sign(signing_key(), database_now(), chain.ERASURE, current_tenant_id(), run_id, through)
     Erasure.objects.create(run_id=run_id, through=through, seal=seal)
+    for event_id in other_event_ids:
+        seal = chain.sign(signing_key(), database_now(), chain.EVENT_ERASURE, current_tenant_id(), run_id, event_id)
+        Erasure.objects.create(run_id=run_id, through=0, event_id=event_id, seal=seal)

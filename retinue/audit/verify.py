@@ -109,11 +109,7 @@ class _Reader:
 
     def _check_content(self, number: int, event: dict[str, Any]) -> None:
         if "erasure" in event:
-            seal = dict(event["erasure"])
-            through = seal.pop("through")
-            is_blank = event["salt"] is None and event["data"] is None
-            is_covered = self._is_signed(seal, chain.ERASURE, event["tenant"], event["run"], through)
-            if not (is_blank and is_covered and event["sequence"] <= through):
+            if not (event["salt"] is None and event["data"] is None and self._is_covered_by_erasure(event)):
                 raise Broken(f"Changed: {_name(number, event)} does not match the erasure that it claims.")
             self.found.erased += 1
         elif event["salt"] is None:
@@ -122,6 +118,15 @@ class _Reader:
             chain.content_digest(bytes.fromhex(event["salt"]), jsontext.encode(event["data"])).hex() != event["digest"]
         ):
             raise Broken(f"Changed: the content of {_name(number, event)} is not what was sealed.")
+
+    def _is_covered_by_erasure(self, event: dict[str, Any]) -> bool:
+        seal = dict(event["erasure"])
+        if "with_run" in seal:
+            run = seal.pop("with_run")
+            return self._is_signed(seal, chain.EVENT_ERASURE, event["tenant"], run, event["id"])
+        through = seal.pop("through")
+        is_signed = self._is_signed(seal, chain.ERASURE, event["tenant"], event["run"], through)
+        return is_signed and bool(event["sequence"] <= through)
 
     def _check_trailer(self, number: int, line: dict[str, Any]) -> None:
         trailer, found = line["trailer"], self.found

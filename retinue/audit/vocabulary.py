@@ -21,7 +21,7 @@ _VERBS = {
     "eval_case": _CONFIGURED,
     "eval_run": "created completed cancelled",
     "rollout": "created updated promoted rolled_back",
-    "tool_call": f"{_SENT} edited conflicted handled undone decided_by_script "
+    "tool_call": f"{_SENT} edited conflicted handled undone redacted decided_by_script "
     "denied rejected expired superseded proposed outcome_unknown",
     "preview": _SENT,
     "reconcile": _SENT,

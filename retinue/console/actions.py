@@ -19,6 +19,7 @@ class Action:
     is_at_once: bool = False  # A button, with no form.
     is_grave: bool = False
     shows: str | None = None  # The template for a reply that has to be read.
+    plan: str | None = None  # The operation that says beforehand what this one would do.
     applies: Callable[[Row], Any] = lambda row: True
     takes: Callable[[Row], Row] = lambda row: {}  # From a row, besides the fields that are named as the path's are.
     defaults: Callable[[], Row] = dict
@@ -89,6 +90,8 @@ ACTIONS: dict[str, Action] = {
         "Erased.",
         "Its content goes for good. The record still shows that it happened.",
         is_grave=True,
+        plan="runs.erase_plan",
+        shows="erased",
         applies=lambda run: run["ended_at"] and not run["erased_at"],
     ),
     "evaluations.overrule": Action("Overrule", first="criterion score note keep_as_example"),

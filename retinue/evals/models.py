@@ -45,7 +45,7 @@ class EvalCase(TenantModel):
     decisions = JSONTextField(default=list)
     answers = JSONTextField(default=list)
     expect = JSONTextField(default=dict)
-    from_run_id = IdField[str | None]("run", null=True)
+    from_run_id = IdField[str | None]("run", null=True, db_index=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -96,6 +96,7 @@ class Trial(TenantModel):
     case_id = IdField("case")
     case_name = models.TextField()
     case_kind = models.TextField()
+    from_run_id = IdField[str | None]("run", null=True, db_index=True, help_text="That its case was captured from.")
     version = models.PositiveIntegerField()
     run = TenantKey(Run, null=True, db_index=True)
     expect = JSONTextField(default=dict, help_text="The case's, as it started.")

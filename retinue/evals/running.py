@@ -47,7 +47,7 @@ def start_eval(
     version = versions.numbered(tried, version or tried.wanted_draft or max([tried.version, *tried.drafts])).version
     baseline = versions.numbered(tried, baseline or tried.version, "baseline").version
     numbers = list(dict.fromkeys([version, baseline]))
-    cases = list(found.cases.only("name", "kind").order_by("id"))
+    cases = list(found.cases.only("name", "kind", "from_run_id").order_by("id"))
     if not cases:
         raise Conflict("no_cases", f"This eval set has no cases. POST /v1/eval-sets/{found.id}/cases adds one.")
     if (total := len(cases) * len(numbers) * trials) > MAX_TRIALS:
@@ -67,7 +67,14 @@ def start_eval(
     )
     # The versions take turns, so that a bad hour at the provider falls on both.
     Trial.objects.bulk_create(
-        Trial(eval_run=eval_run, case_id=case.id, case_name=case.name, case_kind=case.kind, version=number)
+        Trial(
+            eval_run=eval_run,
+            case_id=case.id,
+            case_name=case.name,
+            case_kind=case.kind,
+            from_run_id=case.from_run_id,
+            version=number,
+        )
         for _ in range(trials)
         for case in cases
         for number in numbers
@@ -148,7 +155,8 @@ def _advance(eval_run: EvalRun) -> None:
 
 
 def _start(eval_run: EvalRun, trial: Trial) -> None:
-    if (case := EvalCase.objects.filter(pk=trial.case_id).first()) is None:
+    # Locked, so that no trial starts from a case that an erasure is deleting.
+    if (case := EvalCase.objects.select_for_update(no_key=True).filter(pk=trial.case_id).first()) is None:
         raise Conflict("case_deleted", "Its case was deleted.")
     agent = find(Agent, eval_run.agent_id, field="agent")
     run = starting.new_run(

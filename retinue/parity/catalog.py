@@ -132,7 +132,7 @@ CLOSED: dict[str, list[str]] = {
     ],
     "Only people resume what was stopped.": ["runs.resume", "agents.resume", "tools.resume", "tenant.resume"],
     "Only people roll back.": ["agents.rollback", "runs.undo", "runs.undo_plan", "tool_calls.undo"],
-    "Only people erase.": ["runs.erase", "runs.lift_hold", "files.erase", "tenant.delete"],
+    "Only people erase.": ["runs.erase", "runs.erase_plan", "runs.lift_hold", "files.erase", "tenant.delete"],
     "It checks authority, and would let a model probe the gate unrecorded.": [
         "agents.explain",
         "policies.backtest",

@@ -1,53 +1,64 @@
 """Erasing what a run was about. That it happened, when, and who decided, stays and still verifies."""
 
 from datetime import datetime
+from typing import Any
 
-from django.db.models import Q, TextField
-from django.db.models.functions import Cast
+from django.db.models import Q
 
 from retinue.audit import sealed_log
 from retinue.audit import services as audit
+from retinue.core import stored_answers
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict
-from retinue.core.models import LIVE, StoredAnswer
-from retinue.core.scope import database_now
+from retinue.core.models import LIVE
+from retinue.evals import sets
+from retinue.evals.models import EvalRun
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import refuse_under_legal_hold
+from retinue.records import memory_copies, reach, rubric_copies
 from retinue.records.purging import purge
-from retinue.runs import family, schedules
+from retinue.runs import schedules
 from retinue.runs.locking import locked_run
 from retinue.runs.models import ENDED, UNSETTLED, Run, Schedule, ToolCall
 from retinue.workspace import files
+
+ERASED = "(erased)"
 
 # Someone still has to find out what became of it, and needs its arguments for that.
 _OPEN_QUESTION = Q(status__in=UNSETTLED, handled_at=None)
 
 
 def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_before: datetime | None = None) -> None:
-    """The runs that undo it, follow it or were started by it hold copies, and go with it.
+    """Erase a run, the runs that hold copies of it, and all that Retinue made from them.
 
-    Erasing again takes what was added since.
+    Erasing again takes what was added since. With `ended_before`, refuses if a younger run would go too.
     """
     refuse_under_legal_hold()
-    _check_no_hold_above(run_id)
-    waiting = [run_id]
+    reach.check_no_hold_above(run_id)
+    waiting, erased = [run_id], set()
     while waiting:
-        with locked_run(waiting.pop()) as run:
+        if (next_id := waiting.pop()) in erased:
+            continue
+        with locked_run(next_id) as run:
+            _erase_eval_cases(run, actor)
             _check_erasable(run)
-            if ended_before and run.ended_at and run.ended_at >= ended_before:
+            # A trial is only a copy, so its own age keeps nothing.
+            if ended_before and run.ended_at and run.ended_at >= ended_before and not run.eval_run_id:
                 raise Conflict("too_young", f"{run.id} would go with it, and is still to be kept.")
             for schedule in Schedule.objects.filter(LIVE, parent_run=run):
                 if ended_before:
                     raise Conflict("too_young", f"{schedule.id} would go with it, and is still in use.")
                 schedules.delete_schedule(schedule, actor=actor)
-            sealed_log.certify_erasure(run.id)
+            memory_copies.erase_memories_by(run, actor)
+            quoting = rubric_copies.erase_examples(rubric_copies.find_examples_from(run), actor)
+            sealed_log.certify_erasure(run.id, other_event_ids=[*quoting, *_list_edits_of_schedules(run)])
             purge(run_id=run.id)
             if run.workspace_id:
                 files.erase_those_of_run(run.workspace_id, run.id)
-            _empty_stored_answers(run.id)
+            stored_answers.empty_answers_about(run.id)
             audit.record("run.erased", {"reason": reason}, actor=actor, run_id=run.id)
-            waiting += Run.objects.filter(Q(undoes=run) | Q(follows=run)).values_list("id", flat=True)
-            waiting += family.children_of(run)
+            erased.add(run.id)
+            waiting += reach.list_dependent_runs(run)
 
 
 def set_legal_hold(run_id: str, held: bool, *, actor: Actor, reason: str | None = None) -> None:
@@ -60,28 +71,38 @@ def set_legal_hold(run_id: str, held: bool, *, actor: Actor, reason: str | None 
             audit.record(f"legal_hold.{'placed' if held else 'lifted'}", {"run": run.id, "reason": reason}, actor=actor)
 
 
-def _empty_stored_answers(run_id: str) -> None:
-    # The answers stay, or a retry under the same Idempotency-Key would do its work again.
-    for answer in StoredAnswer.objects.alias(text=Cast("body", TextField())).filter(text__contains=run_id):
-        answer.body = {"id": answer.body.get("id"), "erased_at": database_now()}
-        answer.save(update_fields=["body"])
+def _erase_eval_cases(run: Run, actor: Actor) -> None:
+    """Delete the cases that were saved from the run, and take their names out of their trials and reports."""
+    for case in reach.find_cases_from(run).select_related("eval_set"):
+        stored_answers.empty_answers_about(case.id)
+        sets.delete_case(case, actor=actor)
+    trials = reach.find_trials_from(run)
+    for eval_run in EvalRun.objects.filter(pk__in=trials.values("eval_run")):
+        if not eval_run.ended_at:
+            raise Conflict("run_not_ended", f"{eval_run.id} is trying a case saved from this run. Wait, or cancel it.")
+        if report := eval_run.report:
+            case_ids = set(trials.filter(eval_run=eval_run).values_list("case_id", flat=True))
+            for flip in (flip for flip in report["flipped"] if flip["case"] in case_ids):
+                named, flip["name"] = f"The case {flip['name']} ", ERASED
+                report["reasons"] = [reason.replace(named, f"The case {ERASED} ") for reason in report["reasons"]]
+            eval_run.save(update_fields=["report"])
+    trials.update(case_name=ERASED, failures=[], expect={})
 
 
-def _check_no_hold_above(run_id: str) -> None:
-    """A hold covers all that an erasure would take."""
-    runs = Run.objects.only("undoes_id", "follows_id", "ancestors", "legal_hold")
-    run = runs.get(pk=run_id)
-    while above := run.undoes_id or run.follows_id or run.parent_id:
-        _check_no_hold(run := runs.get(pk=above))
-
-
-def _check_no_hold(run: Run) -> None:
-    if run.legal_hold:
-        raise Conflict("legal_hold", f"{run.id} is under a legal hold. Lift it with POST /v1/runs/{run.id}/lift-hold.")
+def _list_edits_of_schedules(run: Run) -> list[str]:
+    """The events in which a person changed the words of a schedule that the run made. They quote the run's words."""
+    if not (made := set(Schedule.objects.filter(parent_run=run).values_list("id", flat=True))):
+        return []
+    edits: Any = audit.events().filter(type="schedule.updated", created_at__gte=run.created_at)
+    return [
+        event_id
+        for event_id, data in edits.values_list("id", "data")
+        if data and data["schedule"] in made and data["before"].keys() & {"name", "input", "metadata"}
+    ]
 
 
 def _check_erasable(run: Run) -> None:
-    _check_no_hold(run)
+    reach.check_no_hold(run)
     if run.status not in ENDED:
         raise Conflict("run_not_ended", f"{run.id} is {run.status}. Cancel or close it first.")
     if run.role and Run.objects.filter(pk=run.parent_id).exclude(status__in=ENDED).exists():

@@ -18,3 +18,9 @@ def purge(*, run_id: str | None = None, table: str | None = None) -> None:
     with connection.cursor() as cursor:
         arguments = [hex_of(current_tenant_id()), run_id and hex_of(run_id), table]
         cursor.execute("SELECT retinue_purge(%s::uuid, %s::uuid, %s::name)", arguments)
+
+
+def purge_from_briefings(memory_id: str, run_ids: list[str]) -> None:
+    with connection.cursor() as cursor:
+        arguments = [hex_of(current_tenant_id()), hex_of(memory_id), [hex_of(run_id) for run_id in run_ids]]
+        cursor.execute("SELECT retinue_purge_memory(%s::uuid, %s::uuid, %s::uuid[])", arguments)

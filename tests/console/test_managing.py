@@ -166,3 +166,13 @@ def test_a_run_with_no_known_price_is_not_shown_as_free(acme, plays, owner):
     with tenant_scope(acme.id):
         Run.objects.filter(pk=run.id).update(unpriced_steps=1)
     assert "cost unknown" in owner.open("/runs").text
+
+
+def test_erasing_says_beforehand_what_goes_with_a_run_and_what_stays(acme, plays, owner):
+    acme.agent(builtins=["files"])
+    acme.workspace("shared", {"agent": "support"})
+    first = plays(calls("retinue_files_write", path="shared/report.md", content="Report"), thread="hers")
+    later = plays(thread="hers")
+    page = owner.open("/do/runs.erase", id=first.id)
+    assert (f"/console{later.path}" in page.links, "report.md" in page.text, later["erased_at"]) == (True, True, None)
+    assert ("report.md" in owner.submit(page).text, bool(later["erased_at"])) == (True, True)

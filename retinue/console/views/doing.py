@@ -140,7 +140,9 @@ class _Doing:
     def _conclude(self, reply: Any) -> HttpResponse:
         reply = reply or {}
         page = names.page_of(reply.get("id", ""))
-        if self.action.shows == "reply" or (self.action.shows and reply.keys() & {"secret", "invite_token"}):
+        if self.action.shows == "reply" or (
+            self.action.shows and any(map(reply.get, ["secret", "invite_token", "remains"]))
+        ):
             context = {
                 "reply": reply,
                 "action": self.action,
@@ -174,6 +176,7 @@ class _Doing:
                 salt=self.name,
                 compress=True,
             ),
+            plan=self.action.plan and self.api(self.action.plan, **self.place),
             takes_file=self.schema is None,
             operation=self.name,
             can_backtest=self.can_backtest,

@@ -17,6 +17,7 @@ from retinue.evals import capturing, case_files, sets
 from retinue.evals.api.cases import CaseSerializer, CaseView
 from retinue.evals.models import CaseKind, EvalSet
 from retinue.runs.access import runs_visible_to
+from retinue.runs.locking import locked_run
 
 
 class EvalSetSerializer(ResourceShape):
@@ -87,9 +88,9 @@ class EvalSetView(NamedResourceView[EvalSet]):
         if (run := runs_visible_to(self.actor).filter(pk=fields.pop("run")).first()) is None:
             raise Invalid("run", "There is no such run.", code="does_not_exist")
         named = {"name": f"run-{run.id[-12:]}"} | fields
-        return Response(
-            CaseSerializer(sets.add_case(eval_set, actor=self.actor, **capturing.case_from(run), **named)).data, 201
-        )
+        with locked_run(run.id) as locked:  # Or an erasure under way would miss the new case.
+            case = sets.add_case(eval_set, actor=self.actor, **capturing.case_from(locked), **named)
+        return Response(CaseSerializer(case).data, 201)
 
 
 def _checked_cases(found: list[case_files.Placed]) -> list[case_files.Placed]:

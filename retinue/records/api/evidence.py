@@ -122,7 +122,7 @@ def _sealed_exchanges(lines: list[dict[str, Any]]) -> dict[str, list[Any]]:
             exchange = found[data.get("companion") or data["tool_call"]]
             if verb in ("requested", "edited"):
                 exchange[0] = data["arguments" if verb == "requested" else "after"]
-            elif verb in CallStatus.values:
+            elif verb in (*CallStatus.values, "redacted"):
                 exchange[1] = data.get("result_sha256")
     return found
 

@@ -15,7 +15,9 @@ from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
 from retinue.records import erasure, tenant_deletion
 from retinue.records.api.evidence import EvidenceSerializer, evidence_of
+from retinue.records.erasure_plan import plan_erasure
 from retinue.runs.api.calls import ToolCallView
+from retinue.runs.api.serializers import RunSerializer
 from retinue.runs.api.views import RunView
 
 
@@ -23,12 +25,36 @@ class ReasonSerializer(Shape):
     reason = Text(max_length=1000, required=False, help_text="It stays on the record, so name no one in it.")
 
 
+class RemainderSerializer(Shape):
+    kind = serializers.ChoiceField(["file", "configuration", "run"])
+    id = serializers.CharField(help_text="For a file, its workspace's.")
+    path = serializers.CharField(allow_null=True, help_text="Of a file.")
+    reason = serializers.CharField()
+
+
+class ErasedSerializer(Shape):
+    runs = serializers.ListField(child=serializers.CharField(), help_text="The other runs that are erased with it.")
+    memories = serializers.ListField(child=serializers.CharField())
+    eval_cases = serializers.ListField(child=serializers.CharField())
+    schedules = serializers.ListField(child=serializers.CharField())
+    rubric_examples = serializers.IntegerField()
+
+
+class ErasurePlanSerializer(Shape):
+    erases = ErasedSerializer(source="*", help_text="What goes with the run.")
+    remains = RemainderSerializer(many=True, help_text="What may hold the run's words, and is not erased with it.")
+
+
+class ErasedRunSerializer(RunSerializer, ErasurePlanSerializer):
+    pass
+
+
 class RunRecordView(RunView):
     __doc__ = RunView.__doc__
     roles = {
         **RunView.roles,
         "evidence": {Role.AUDITOR},
-        **{name: {Role.ADMIN} for name in ("erase", "hold", "lift_hold")},
+        **{name: {Role.ADMIN} for name in ("erase", "erase_plan", "hold", "lift_hold")},
     }
 
     @extend_schema(responses=EvidenceSerializer)
@@ -38,12 +64,20 @@ class RunRecordView(RunView):
         evidence = evidence_of(self.get_object(), self.actor)
         return Response(EvidenceSerializer(evidence, context=self.get_serializer_context()).data)
 
-    @extend_schema(request=ReasonSerializer)
+    @extend_schema(responses=ErasurePlanSerializer)
+    @action(detail=True, url_path="erase-plan")
+    def erase_plan(self, request: Request, id: str) -> Response:
+        """What erasing the run would take with it, and what it would leave. Nothing is erased."""
+        return Response(ErasurePlanSerializer(plan_erasure(self.get_object())).data)
+
+    @extend_schema(request=ReasonSerializer, responses=ErasedRunSerializer)
     @action(detail=True, methods=["post"])
     def erase(self, request: Request, id: str) -> Response:
-        """Erase the content of an ended run and of its undos, for good. The audit chain still verifies."""
-        erasure.erase_run(self.get_object().id, actor=self.actor, **self.body(ReasonSerializer))
-        return self.reply(self.get_object())
+        """Erase an ended run's content and Retinue's copies of it, for good. The audit chain still verifies."""
+        run, fields = self.get_object(), self.body(ReasonSerializer)
+        plan = ErasurePlanSerializer(plan_erasure(run)).data
+        erasure.erase_run(run.id, actor=self.actor, **fields)
+        return self.reply(self.get_object(), **plan)
 
     @extend_schema(request=ReasonSerializer)
     @action(detail=True, methods=["post"])

@@ -1,0 +1,99 @@
+"""What erasing a run would remove, and what it would have to leave. Nothing is changed here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from retinue.agents.models import Builtin, Rubric
+from retinue.core import jsontext
+from retinue.core.models import LIVE
+from retinue.records import memory_copies, reach, rubric_copies
+from retinue.records.rubric_copies import Example
+from retinue.runs.models import CallStatus, Run, Schedule, ToolCall
+from retinue.tools.models import ToolVersion
+from retinue.workspace.models import FileVersion
+
+# The calls by which an agent puts its words into the configuration, which people and later runs rely on.
+_CONFIGURING = {
+    "retinue_agents_create": "The run added this agent, and wrote its instructions.",
+    "retinue_agents_update": "The run wrote a version of this agent's instructions.",
+    **dict.fromkeys(
+        ["retinue_agents_pause", "retinue_tools_pause", "retinue_tenant_pause"],
+        "The run paused it, and the reason that it gave stays on the record.",
+    ),
+    "retinue_runs_hold": "The run placed a legal hold on it, and the reason that it gave stays on the record.",
+}
+
+
+@dataclass(frozen=True)
+class Remainder:
+    kind: str
+    id: str
+    reason: str
+    path: str | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    runs: list[str]
+    memories: list[str]
+    eval_cases: list[str]
+    schedules: list[str]
+    rubric_examples: int
+    remains: list[Remainder]
+
+
+def plan_erasure(run: Run) -> Plan:
+    runs = reach.list_with_dependents([run.id])
+    run_ids = {one.id for one in runs}
+    examples = [example for one in runs for example in rubric_copies.find_examples_from(one)]
+    readers = {one.id: one for one in _find_readers(run, runs, examples) if one.id not in run_ids}
+    return Plan(
+        runs=sorted(run_ids - {run.id}),
+        memories=sorted({memory.id for one in runs for memory in memory_copies.find_memories_by(one).only("id")}),
+        eval_cases=sorted({case.id for one in runs for case in reach.find_cases_from(one).only("id")}),
+        schedules=list(Schedule.objects.filter(LIVE, parent_run__in=run_ids).values_list("id", flat=True)),
+        rubric_examples=sum(one in examples for rubric in Rubric.objects.all() for one in rubric.examples),
+        remains=[*_find_shared_files(run_ids), *_find_configuration(run_ids), *readers.values()],
+    )
+
+
+def _find_shared_files(run_ids: set[str]) -> Iterator[Remainder]:
+    written = FileVersion.objects.filter(run_id__in=run_ids, workspace__run_id=None, content__isnull=False)
+    for workspace_id, path in written.values_list("workspace_id", "path").distinct().order_by("workspace_id", "path"):
+        yield Remainder("file", workspace_id, "The run wrote this shared file. An admin can erase the file.", path)
+
+
+def _find_configuration(run_ids: set[str]) -> Iterator[Remainder]:
+    calls = ToolCall.objects.filter(run__in=run_ids, tool_name__in=_CONFIGURING, status=CallStatus.SUCCEEDED)
+    for call in calls.filter(run__eval_run_id=None).order_by("id"):
+        result = jsontext.as_value(call.result)
+        changed = result.get("id") if isinstance(result, dict) else None
+        yield Remainder("configuration", changed or call.id, _CONFIGURING[call.tool_name])
+
+
+def _find_readers(run: Run, runs: list[Run], examples: list[Example]) -> Iterator[Remainder]:
+    """Other runs whose model has read something of these runs, and may have repeated it in words of its own."""
+    others = Run.objects.filter(erased_at=None)
+    for one in runs:
+        for told in memory_copies.find_recalls_of(one).values():
+            yield from _describe(told, "It was told a memory that the run wrote, and may have repeated it.")
+    for line in {jsontext.dumps(example) for example in examples}:
+        shown = others.filter(role__isnull=False, created_at__gt=run.created_at, input__contains=line)
+        yield from _describe(shown, "It scored other work, and was shown a rubric example from the run.")
+    later_calls = ToolCall.objects.filter(created_at__gte=run.created_at)
+    cached = later_calls.filter(cached_from_id__in=ToolCall.objects.filter(run__in=runs, is_reusable=True).values("id"))
+    yield from _describe(
+        others.filter(pk__in=cached.values("run")), "It made the same read, and got the cached result."
+    )
+    platform = ToolVersion.objects.filter(builtin__name=Builtin.PLATFORM.value)
+    any_id = "|".join(one.id for one in runs if not one.eval_run_id)
+    if any_id and platform.exists():
+        reads = later_calls.filter(tool_version__in=platform, result__regex=any_id)
+        yield from _describe(others.filter(pk__in=reads.values("run")), "It read the run through Retinue's API.")
+    yield from _describe(others.filter(pk__in=run.ancestors), "It started the run, and has its request and result.")
+
+
+def _describe(runs: QuerySet[Run], reason: str) -> list[Remainder]:
+    return [Remainder("run", run_id, reason) for run_id in runs.order_by("id").values_list("id", flat=True)]
