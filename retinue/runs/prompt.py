@@ -10,6 +10,7 @@ from retinue.core.scope import database_now
 from retinue.runs import discovery, own_tools
 from retinue.runs.models import Run, Segment
 from retinue.runs.transcript import text_block
+from retinue.tools import grammar_schemas
 from retinue.tools.models import ToolVersion
 
 _HOW_CALLS_WORK = """\
@@ -60,10 +61,11 @@ def _segment_with(run: Run, tool_versions: Iterable[ToolVersion]) -> Segment:
     by_name = dict(sorted({tool.model_name: tool for tool in tool_versions}.items()))
     discovers = Builtin.DISCOVERY in run.agent.builtins
     granted = discovery.TOOLS if discovers else [discovery.definition_of(tool, bindings) for tool in by_name.values()]
+    offered = [*granted, *own_tools.definitions(run)]
     return Segment(
         run=run,
         number=run.segment,
         system=[text_block(version.instructions), {**guidance, "cache_control": {"type": "ephemeral"}}],
-        tools=[*granted, *own_tools.definitions(run)],
+        tools=[tool | {"input_schema": grammar_schemas.adapt(tool["input_schema"])} for tool in offered],
         tool_versions={name: tool.id for name, tool in by_name.items()},
     )
