@@ -5,7 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 
 import pytest
 from django.db.models import F
@@ -14,7 +14,7 @@ from retinue.agents.models import Agent
 from retinue.core.scope import database_now, tenant_scope
 from retinue.runs import actions, loop
 from retinue.runs.models import Budget, Run, Spend
-from retinue.server.demo.standin import Answer, calls, says
+from retinue.server.demo.standin import Answer, calls, error_body, frame, says
 from retinue.tools.models import Tool
 from tests.support.cast import ALLOWED_WRITE
 from tests.support.standins import finishes, hang_up
@@ -63,6 +63,48 @@ def test_a_run_stops_within_its_dollars_and_goes_on_with_more(acme, agent, never
     worker.drain()
     assert (run["usage"]["steps"], Decimal(run["cost_usd"])) == (4, Decimal("0.14"))
     assert model.requests[3]["messages"][:5] == model.requests[2]["messages"]
+
+
+def loops(model):
+    model.script = lambda body: Answer([calls("act")], usage={"input_tokens": 90_000, "output_tokens": 15_000})
+
+
+def test_a_run_on_a_priced_model_stops_at_five_dollars_unless_an_admin_allows_more(acme, agent, model, worker):
+    agent(model="balanced")
+    loops(model)
+    run = acme.start()
+    worker.drain()
+    assert (run.state(), run["limits"]["max_cost_usd"]) == (("needs_human", "budget"), "5")
+    assert ("limits.max_cost_usd" in run["stop_detail"], 4 < Decimal(run["cost_usd"]) <= 5) == (True, True)
+    acme.admin.patch("/agents/support", limits={"max_cost_usd": "6"})
+    acme.integrator.post(f"{run.path}/resume")
+    worker.drain()
+    assert (run["stop_reason"], 5 < Decimal(run["cost_usd"]) <= 6) == ("budget", True)
+
+
+def test_a_run_on_a_model_with_no_price_stops_at_two_million_tokens(acme, agent, model, worker):
+    agent(model="home-made")
+    loops(model)
+    run = acme.start()
+    worker.drain()
+    assert (run.state(), run["usage"]["steps"]) == (("needs_human", "budget"), 19)
+    assert (run["limits"]["max_total_tokens"], run["limits"].get("max_cost_usd")) == (2_000_000, None)
+
+
+def test_the_default_limit_covers_a_run_together_with_its_roles(acme, agent, model, worker):
+    agent(name="planner", model="balanced", limits={"max_cost_usd": "100"})
+    agent(model="balanced", planner={"agent": "planner"})
+    loops(model)
+    run = acme.start()
+    worker.drain()
+    assert (run.state(), 4 < spent(acme) <= 5) == (("needs_human", "budget"), True)
+
+
+def test_the_default_limit_admits_a_long_first_prompt_on_the_dearest_model(acme, agent, worker):
+    agent(model="claude-fable-5-1")
+    run = acme.start("word " * 90_000)
+    worker.drain()
+    assert run["status"] == "completed"
 
 
 def test_a_run_stops_within_its_tokens(acme, agent, never_stops, worker):
@@ -191,24 +233,37 @@ def test_a_refused_request_costs_nothing(acme, agent, model, worker):
     assert (Decimal(run["cost_usd"]), run["usage"]["estimated_steps"], held(acme)) == (0, 0, 0)
 
 
-def test_a_stream_that_is_cut_is_charged_as_an_estimate(acme, agent, model, worker):
+@pytest.mark.parametrize("ending", [[], [frame(error_body("overloaded_error", "Overloaded"))]], ids=["cut", "error"])
+def test_a_broken_stream_is_charged_for_what_was_streamed(acme, agent, model, worker, ending):
+    agent(limits={"max_cost_usd": "0.50"})
+    for _ in range(3):  # Three frames open the stream, and then 25 carry 12 bytes each.
+        model.will(says("word " * 100), deliver=lambda frames: chain(islice(frames, 28), ending))
+    model.will(finishes(), usage={"input_tokens": 10, "output_tokens": 100})
+    run = acme.start()
+    worker.drain_through_retries()
+    failed = [(one["data"]["usage"]["output_tokens"], one["data"]["is_estimate"]) for one in run.events("model.failed")]
+    assert (run["status"], failed, Decimal(run["cost_usd"])) == ("completed", [(100, True)] * 3, Decimal("0.004"))
+    assert acme.admin.list("/usage")[0]["estimated_steps"] == 3
+
+
+def test_a_connection_that_is_dropped_before_any_reply_costs_nothing(acme, agent, model, worker):
     agent()
-    model.will(says("Hello there, and more."), deliver=lambda frames: islice(frames, 4))
+    model.script = hang_up
     run = acme.start()
     worker.drain()
-    [failed] = run.events("model.failed")
-    assert (Decimal(run["cost_usd"]), failed["data"]["is_estimate"]) == (Decimal("0.16"), True)
-    assert acme.admin.list("/usage")[0]["estimated_steps"] == 1
+    assert (run["status"], Decimal(run["cost_usd"]), held(acme)) == ("queued", 0, 0)
 
 
 def test_cancelling_in_mid_stream_leaves_nothing_held(acme, agent, model, worker):
     agent()
-    model.will(says("word " * 2000), deliver=lambda frames: (time.sleep(0.1) or frame for frame in frames))
+    sent = []
+    model.will(says("word " * 2000), deliver=lambda frames: (time.sleep(0.1) or sent.append(1) or f for f in frames))
     run = acme.start()
     with worker.in_background():
-        eventually(lambda: model.requests)
+        eventually(lambda: len(sent) > 4)
         acme.integrator.post(f"{run.path}/cancel")
-    assert (held(acme), run["usage"]["estimated_steps"], spent(acme)) == (0, 1, Decimal("0.16"))
+    assert (held(acme), run["usage"]["estimated_steps"]) == (0, 1)
+    assert 0 < spent(acme) < Decimal("0.01")
 
 
 @pytest.mark.parametrize("cancelled", [False, True])

@@ -102,6 +102,19 @@ def test_an_image_goes_to_a_file_and_is_shown(server, call, model):
     assert model.results()[0]["content"][-1]["source"]["data"] == png["data"]
 
 
+def test_the_image_of_a_failed_call_is_named_and_can_be_read(acme, server, model, plays, worker):
+    png = {"type": "image", "data": base64.b64encode(documents.image()).decode(), "mimeType": "image/png"}
+    server.on_call(lambda message: result(message, content=[*TEXT, png], isError=True))
+    run = plays(calls("look_up", order="A-17"))
+    path = f"run/{run.calls()[0]['result_files'][0]['path']}"
+    assert (run["status"], {part["type"] for part in model.results()[0]["content"]}) == ("completed", {"text"})
+    assert f"To see {path}" in model.told()
+    model.will(calls("retinue_read_result", reference=path))
+    acme.integrator.post(f"{run.path}/fork", step=1)
+    worker.drain()
+    assert model.results()[0]["content"][-1]["source"]["data"] == png["data"]
+
+
 def test_images_and_hidden_fields_and_secrets_stay_out(acme, server, call):
     image = {"type": "image", "data": "AA==", "mimeType": "image/svg+xml"}
     said = [image, {"type": "text", "text": "Card 4111."}]

@@ -1,17 +1,20 @@
 """Every way that a model call can end."""
 
 import json
-from datetime import datetime, timedelta
-from itertools import islice, takewhile
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+from itertools import cycle, islice, takewhile
 from typing import get_args
 
 import anthropic.types
 import pytest
 
-from retinue.runs.replies import MAX_PROVIDER_FAILURES, STOP_REASONS
+from retinue.runs.replies import STOP_REASONS
 from retinue.server.demo.loopback import Response, json_response
-from retinue.server.demo.standin import calls, error_body, frame, says, thinks
+from retinue.server.demo.standin import Answer, calls, error_body, frame, says, thinks
 from tests.support.cast import ALLOWED_WRITE
+from tests.support.documents import image
+from tests.support.standins import finishes, hang_up
 
 
 @pytest.fixture
@@ -128,25 +131,137 @@ def test_a_broken_stream_is_thrown_away_and_asked_again(acme, agent, model, serv
     assert run.events("model.failed")[0]["data"]["usage"]["cache_write_tokens"] > 0
 
 
-def test_retry_after_is_waited_out_in_the_database(acme, agent, model, worker):
-    model.will_fail(429, "rate_limit_error", headers={"retry-after": "1800"})
+def next_try_in(run):
+    return datetime.fromisoformat(run["waiting_on"][0]["at"]) - datetime.now(UTC)
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_retry_after_is_waited_out_in_the_database(acme, agent, model, worker, as_date):
+    date = format_datetime(datetime.now(UTC) + timedelta(minutes=30), usegmt=True)
+    model.will_fail(429, "rate_limit_error", headers={"retry-after": date if as_date else "1800"})
     run = acme.start()
     worker.drain()
-    waits = datetime.fromisoformat(run["waiting_on"][0]["at"]) - datetime.fromisoformat(run["created_at"])
-    assert (len(model.requests), waits > timedelta(seconds=1799)) == (1, True)
+    assert (len(model.requests), next_try_in(run) > timedelta(minutes=29)) == (1, True)
     worker.drain_through_retries()
     assert run["status"] == "completed"
 
 
-def test_retries_are_bounded_and_the_run_can_be_resumed(acme, agent, model, worker):
-    for _ in range(MAX_PROVIDER_FAILURES):
-        model.will_fail(529, "overloaded_error")
-    run = acme.start()
+def test_a_rate_limit_holds_back_the_providers_other_runs_and_no_others(acme, agent, model, worker):
+    acme.admin.post("/model-providers", name="second", credential="model", base_url=model.url)
+    acme.agent(name="elsewhere", provider="second")
+    model.will_fail(429, "rate_limit_error", headers={"retry-after": "600"})
+    runs = [acme.start(), acme.start(), acme.start(agent="elsewhere")]
+    worker.drain()
+    assert ([run["status"] for run in runs], len(model.requests)) == (["queued", "queued", "completed"], 2)
+    assert next_try_in(runs[1]) > timedelta(minutes=9)
     worker.drain_through_retries()
-    assert (run.state(), len(model.requests)) == (("needs_human", "provider_error"), MAX_PROVIDER_FAILURES)
+    assert {run["status"] for run in runs} == {"completed"}
+
+
+def test_an_outage_is_waited_out_for_about_an_hour_and_the_run_can_then_be_resumed(acme, agent, model, worker):
+    failures = cycle(
+        [
+            lambda body: json_response(error_body("overloaded_error", "Overloaded"), 529),
+            lambda body: Response(502, b"<html>Bad gateway</html>"),
+            lambda body: Answer([says("Let me see about that.")], deliver=cut),
+            hang_up,
+        ]
+    )
+    healthy, model.script = model.script, lambda body: next(failures)(body)
+    run, waits = acme.start(), []
+    worker.drain()
+    while run["status"] == "queued":
+        waits.append(next_try_in(run))
+        worker.skip_ahead()
+        worker.drain()
+    assert run.state() == ("needs_human", "provider_error")
+    assert timedelta(minutes=55) < sum(waits, timedelta()) < timedelta(minutes=70)
+    assert max(waits[:10]) < timedelta(seconds=40)
+    model.script = healthy
     acme.integrator.post(f"{run.path}/resume")
     worker.drain()
     assert run["status"] == "completed"
+
+
+def test_a_prompt_that_is_too_long_is_compacted_after_an_outage_too(acme, agent, model, worker):
+    model.will(calls("act"))
+    for _ in range(3):
+        model.will_fail(529, "overloaded_error")
+    model.will_fail(400, "invalid_request_error", message="prompt is too long: 210000 tokens")
+    run = acme.start()
+    worker.drain_through_retries()
+    assert (run["status"], run.events("segment.started")[0]["data"]["reason"]) == ("completed", "full")
+
+
+def test_each_kind_of_unusable_reply_is_counted_apart(acme, agent, model, worker):
+    for stop_reason in ("pause_turn", "pause_turn", "max_tokens", "server_timeout", "max_tokens"):
+        model.will(says("And "), stop_reason=stop_reason)
+    run = acme.start()
+    worker.drain()
+    assert (run["status"], len(model.requests)) == ("completed", 6)
+
+
+def reasons_for_segments(run):
+    return [event["data"]["reason"] for event in run.events("segment.started")]
+
+
+def test_a_bad_thinking_signature_costs_only_the_thinking(acme, agent, model, service, worker):
+    model.will(thinks("Pay."), calls("act", cents=1))
+    service.reply = lambda request: model.rules._signed.clear() or json_response({"receipt": "R-7"})
+    run = acme.start()
+    worker.drain()
+    assert model.take_refusals() == ["Invalid signature in thinking block"]
+    assert (run["status"], reasons_for_segments(run), len(service.received)) == ("completed", ["thinking_refused"], 1)
+    assert "R-7" in model.told()
+
+
+def refuses_images(model, otherwise):
+    def script(body):
+        model.requests.append(body)
+        refusal = json_response(error_body("invalid_request_error", "Could not process image"), 400)
+        return refusal if '"type": "image"' in model.prompt() else Answer([otherwise()])
+
+    model.script = script
+
+
+def test_a_run_and_its_thread_go_on_without_a_result_that_the_provider_refuses(acme, agent, model, service, worker):
+    service.reply = lambda request: Response(200, image(), {"Content-Type": "image/png"})
+    refuses_images(model, lambda: finishes() if service.received else calls("act"))
+    run = acme.start(thread="T-1")
+    worker.drain()
+    assert (run["status"], reasons_for_segments(run)) == ("completed", ["history_refused"])
+    assert all(told in model.prompt() for told in ("Could not process image", "act(), succeeded", "refund order A-17"))
+    follow_up = acme.start("Thanks.", thread="T-1")
+    worker.drain()
+    assert (follow_up["status"], follow_up.events("model.failed")) == ("completed", [])
+
+
+def test_a_model_that_keeps_fetching_what_is_refused_is_stopped(acme, model, service, worker):
+    acme.agent(acme.tool(service.url))
+    service.reply = lambda request: Response(200, image(), {"Content-Type": "image/png"})
+    refuses_images(model, lambda: calls("act", attempt=len(service.received)))
+    run = acme.start()
+    worker.drain()
+    assert (run.state(), len(service.received)) == (("needs_human", "provider_error"), 4)
+
+
+@pytest.mark.parametrize(
+    ("message", "segments"),
+    [
+        ("Something unheard of.", ["thinking_refused", "history_refused"]),
+        ("You have reached your specified API usage limits.", []),
+        ("Your credit balance is too low to access the API.", []),
+        ("tools.0.input_schema: JSON schema is invalid", []),
+    ],
+)
+def test_a_400_that_no_new_segment_cures_stops_the_run(acme, agent, model, worker, message, segments):
+    model.will(thinks("Pay."), calls("act"))
+    for _ in range(9):
+        model.will_fail(400, "invalid_request_error", message=message)
+    run = acme.start()
+    worker.drain_through_retries()
+    assert (run.state(), message in run["stop_detail"]) == (("needs_human", "provider_error"), True)
+    assert (reasons_for_segments(run), len(model.requests)) == (segments, 2 + len(segments))
 
 
 @pytest.mark.parametrize(

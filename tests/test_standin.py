@@ -64,6 +64,7 @@ def test_the_sdks_own_accumulator_reads_its_stream(sdk, model):
         (after_a_call(says("First this."), RESULT), "without tool_result"),
         (after_a_call(RESULT, {**RESULT, "tool_use_id": "toolu_2"}), "unexpected tool_use_id"),
         (after_a_call({**RESULT, "status": "running", "is_error": True}), "status"),
+        (after_a_call({**RESULT, "content": [{"type": "image", "source": {}}], "is_error": True}), "must be text"),
         ({"messages": [user(says(" "))]}, "non-whitespace"),
         ({"messages": [user({**says("Hi"), "citations": [{}]})]}, "citations"),
         ({"messages": [user(says("Hi")), assistant({"type": "document"}), user(says("And?"))]}, "document"),

@@ -163,6 +163,7 @@ class ModelProvider(Resource):
     base_url = models.TextField()
     tiers = models.JSONField(default=dict)
     prices = models.JSONField(default=dict)
+    rate_limited_until = models.DateTimeField(null=True, help_text="After a 429, its runs wait until then.")
 
     class Meta:
         constraints = [

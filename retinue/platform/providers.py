@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from retinue.audit import services as audit
@@ -30,6 +31,7 @@ def update_provider(provider: ModelProvider, *, actor: Actor, **changes: Any) ->
     if changes.keys() & {"credential_id", "base_url"}:
         credential_id = changes.get("credential_id", provider.credential_id)
         changes |= _connection(credential_id, changes.get("base_url", provider.base_url), actor)
+        provider.rate_limited_until = None  # Another key or server has its own rate limit.
     audit.save_changes("model_provider", provider, changes, actor=actor)
 
 
@@ -56,7 +58,14 @@ def endpoint_of(provider_id: str, tenant: Tenant) -> Endpoint:
         api_key = credentials.reveal(provider.credential, provider.base_url)
     except credentials.CredentialUnusable as error:
         raise ModelError(str(error)) from error
-    return Endpoint(provider.base_url, api_key, tenant.networks, provider.prices)
+    return Endpoint(provider.base_url, api_key, tenant.networks, provider.prices, provider.rate_limited_until)
+
+
+def note_rate_limit(provider_id: str, until: datetime) -> None:
+    """Have the provider's runs wait. Does nothing if the row is locked, as when another run is noting the same."""
+    earlier = ModelProvider.objects.filter(pk=provider_id).exclude(rate_limited_until__gte=until)
+    unlocked = earlier.select_for_update(no_key=True, skip_locked=True).values("id")
+    ModelProvider.objects.filter(pk__in=unlocked).update(rate_limited_until=until)
 
 
 def _connection(credential: str, base_url: str, actor: Actor) -> dict[str, str]:

@@ -13,8 +13,8 @@ from retinue.core.actors import SYSTEM
 from retinue.core.compiled import by_id
 from retinue.core.scope import database_now
 from retinue.platform.llm import client
-from retinue.platform.llm.exchange import Endpoint, ModelError, Reply
-from retinue.runs import budgets, lifecycle, observing, plans, replies, spending
+from retinue.platform.llm.exchange import Endpoint, Failure, ModelError, Reply
+from retinue.runs import budgets, lifecycle, model_failures, observing, plans, replies, spending
 from retinue.runs.calls import results, returns
 from retinue.runs.calls.sending import Attempt
 from retinue.runs.leases import Lease
@@ -57,7 +57,7 @@ class AskModel:
         except ModelError as error:
             return error
         except StorageFailed as failure:
-            return ModelError(failure.detail, retryable=True)
+            return ModelError(failure.detail, Failure.TRANSIENT)
 
     def record(self, run: Run, lease: Lease) -> None:
         answer, spend = self.answer, by_id(Spend).first(self.spend.id)
@@ -71,7 +71,7 @@ class AskModel:
             data |= {"error": answer.message, "request_id": answer.request_id}
             audit.record("model.failed", data, actor=SYSTEM, run_id=run.id)
             if not budgets.stop_if_out_of_time(run):
-                replies.take_failure(run, answer)
+                model_failures.handle(run, answer, self.conversation, asked_at=spend.created_at)
         else:
             run.steps, run.last_turn_at = self.step, database_now()
             if answer.usage.prompt_tokens:

@@ -89,7 +89,7 @@ def _rights(run: Run, granted: dict[str, Effects]) -> Iterator[str]:
         yield "You are read-only: a write is recorded as a proposal, and not run."
     elif Autonomy.SUPERVISED in autonomies:
         yield "You are supervised: a person sees every write first."
-    limits = ", ".join(f"{name} {limit}" for name, limit in run.limits.items())
+    limits = ", ".join(f"{name} {limit}" for name, limit in run.limits_in_force.items())
     yield f"Limits: {limits}. You have taken {run.steps} steps."
     if stage := plans.present_stage(run):
         yield f"Your work has stages. You are in {stage['name']}, and move with `update_plan`:"

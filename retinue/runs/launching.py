@@ -53,7 +53,8 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), past: Past | No
         "model": run.model,
         "on_behalf_of": run.on_behalf_of_id,
         "parent_run": run.parent_id,
-        **{name: getattr(run, name) for name in ("input", "context", "metadata", "limits", "confirmed")},
+        "limits": run.limits_in_force,
+        **{name: getattr(run, name) for name in ("input", "context", "metadata", "confirmed")},
     }
     links = (
         "files",
@@ -92,7 +93,7 @@ def choose_model(run: Run) -> None:
     if model != run.model:
         run.counted_tokens = run.counted_bytes = 0  # Another model counts in another way.
     run.provider_id, run.model = provider.id, model
-    if problem := budgets.lack_of_price(run, provider.prices):
+    if problem := budgets.check_price(run, provider.prices):
         raise Invalid("agent", problem, code="unpriced_model")
 
 

@@ -62,7 +62,7 @@ def go_on(run: Run, *, actor: Actor, **data: Any) -> None:
     audit.record("run.resumed", {"after": run.stop_reason, **data}, actor=actor, run_id=run.id)
     run.stop_reason = run.stop_detail = run.missing_access = run.outcome = run.output = None
     run.was_reminded = False
-    run.unusable_replies = run.provider_failures = run.takeovers = 0
+    run.setbacks, run.takeovers = {}, 0
     waking.queue(run)
 
 

@@ -20,6 +20,7 @@ class Purse:
     limit: Decimal
     spent: Decimal
     held: Decimal = Decimal(0)  # By model calls that are under way.
+    is_default: bool = False
 
     @property
     def left(self) -> Decimal:

@@ -1,30 +1,23 @@
 """What each kind of answer from the model means for a run. Hold the run's lock."""
 
-import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any
 
 from retinue.agents.models import Completion
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM
-from retinue.core.scope import database_now
-from retinue.platform.llm.exchange import ModelError, Reply
-from retinue.runs import control, lifecycle, transcript, waking, window
+from retinue.platform.llm.exchange import Reply
+from retinue.runs import control, lifecycle, model_failures, transcript, window
 from retinue.runs.calls import ledger, opening
 from retinue.runs.models import Run, Segment
 from retinue.runs.roles import flow
 
-MAX_PROVIDER_FAILURES = 7
-MAX_RETRY_AFTER_SECONDS = 3600
 MAX_UNUSABLE_REPLIES = 3
 MAX_PAUSES = 6
-MAX_OVERFLOWS = 4
 
 _CUT_OFF = "Your reply was cut off at its length limit, so none of its calls were run. Do less in one reply."
 _NOT_A_TOOL_TURN = "Not run, because your turn did not end as a request for tools. Call it again if you need it."
-_NO_ROOM = "Even a fresh conversation does not fit the model's window. Give the agent fewer tools, or `discovery`."
 _REMINDER = "You ended your turn without calling `finish`. Go on with the work, or call `finish` or `escalate`."
 
 
@@ -36,7 +29,7 @@ class Handling:
 
 
 def take_reply(run: Run, segment: Segment, reply: Reply) -> None:
-    run.provider_failures = 0
+    model_failures.note_reply(run)
     handling = STOP_REASONS.get(reply.stop_reason, _UNKNOWN_STOP_REASON)
     if handling.keep:
         transcript.append_reply(run, reply.blocks)
@@ -45,20 +38,6 @@ def take_reply(run: Run, segment: Segment, reply: Reply) -> None:
             transcript.answer_calls(run, ledger.calls_of_last_step(run))
     handling.then(run, reply)
     run.owes_hand_off = False
-
-
-def take_failure(run: Run, error: ModelError) -> None:
-    run.provider_failures += 1
-    if error.too_long and run.provider_failures < MAX_OVERFLOWS:
-        run.has_overflowed = True
-    elif error.too_long:
-        lifecycle.fail(run, "context_overflow", _NO_ROOM)
-    elif error.retryable and run.provider_failures < MAX_PROVIDER_FAILURES:
-        backoff = 2 ** (run.provider_failures - 1) * random.uniform(0.75, 1.25)
-        seconds = min(max(backoff, error.retry_after), MAX_RETRY_AFTER_SECONDS)
-        waking.queue(run, not_before=database_now() + timedelta(seconds=seconds))
-    else:
-        lifecycle.fail(run, "provider_error", error.message)
 
 
 def describe(reply: Reply) -> dict[str, Any]:
@@ -75,12 +54,12 @@ def _tools_requested(run: Run, reply: Reply) -> None:
     if not reply.tool_uses:
         _turn_ended(run, reply)
         return
-    run.unusable_replies = 0
+    model_failures.note_usable_reply(run)
     run.was_reminded = False
 
 
 def _turn_ended(run: Run, reply: Reply) -> None:
-    run.unusable_replies = 0
+    model_failures.note_usable_reply(run)
     words = transcript.words_in(reply.blocks, "text")
     if run.owes_hand_off and words and not reply.tool_uses:
         window.hand_off(run, {"summary": words})  # Whatever else it may be, it is not for the user.
@@ -104,16 +83,16 @@ def _turn_ended(run: Run, reply: Reply) -> None:
 
 def _cut_off(run: Run, reply: Reply) -> None:
     detail = "The model's replies keep being cut off. Raise `limits.max_output_tokens`."
-    if _may_ask_again(run, "max_tokens", detail) and not reply.tool_uses:
+    if _may_ask_again(run, reply, "max_tokens", detail) and not reply.tool_uses:
         _tell(run, _CUT_OFF)
 
 
 def _paused(run: Run, reply: Reply) -> None:
-    _may_ask_again(run, "provider_error", f"The model keeps stopping with {reply.stop_reason}.", MAX_PAUSES)
+    _may_ask_again(run, reply, "provider_error", f"The model keeps stopping with {reply.stop_reason}.", MAX_PAUSES)
 
 
 def _thrown_away(run: Run, reply: Reply) -> None:
-    _may_ask_again(run, "provider_error", f"The model keeps stopping with {reply.stop_reason}.")
+    _may_ask_again(run, reply, "provider_error", f"The model keeps stopping with {reply.stop_reason}.")
 
 
 def _refused(run: Run, reply: Reply) -> None:
@@ -122,18 +101,18 @@ def _refused(run: Run, reply: Reply) -> None:
 
 
 def _overflow(run: Run, reply: Reply) -> None:
-    run.has_overflowed = _may_ask_again(run, "context_overflow", _NO_ROOM)
+    run.has_overflowed = _may_ask_again(run, reply, "context_overflow", model_failures.NO_ROOM)
 
 
 def _not_understood(run: Run, reply: Reply) -> None:
     lifecycle.fail(run, "provider_error", f"The model stopped for an unknown reason: {reply.stop_reason}.")
 
 
-def _may_ask_again(run: Run, stop_reason: str, detail: str, limit: int = MAX_UNUSABLE_REPLIES) -> bool:
-    run.unusable_replies += 1
-    if run.unusable_replies >= limit:
+def _may_ask_again(run: Run, reply: Reply, stop_reason: str, detail: str, limit: int = MAX_UNUSABLE_REPLIES) -> bool:
+    """Each of the model's stop reasons is counted apart, until the next usable reply."""
+    if not (is_within_limit := run.count_setback(reply.stop_reason) < limit):
         lifecycle.fail(run, stop_reason, detail)
-    return run.unusable_replies < limit
+    return is_within_limit
 
 
 def _tell(run: Run, text: str) -> None:

@@ -43,6 +43,17 @@ def begin_shorter(
     segment.save()
 
 
+def begin_without_thinking(run: Run) -> None:
+    """Carry the whole conversation into a new segment. Turns that are carried over lose their thinking blocks."""
+    last = present(run)
+    segment = Segment(
+        run=run, system=last.system, tools=last.tools, tool_versions=last.tool_versions, hand_off=last.hand_off
+    )
+    segment.seed = _ids_of(turns_to_carry(last))
+    _advance(run, segment, {"reason": "thinking_refused"})
+    segment.save()
+
+
 def offer_granted_tools(run: Run) -> list[str]:
     """Begin another segment if the grants now give another list of tools. Gives the names that are new."""
     last = present(run)

@@ -66,7 +66,7 @@ def resume_run(
         if not run.has_open_calls and (added := segments.offer_granted_tools(run)):
             message += f" You now also have: {some_of(added)}."
         run.tell(f"{message} The person who resumed it says: {note}" if note else f"{message} Go on.")
-        lifecycle.go_on(run, actor=actor, note=note, limits=run.limits, model=run.model)
+        lifecycle.go_on(run, actor=actor, note=note, limits=run.limits_in_force, model=run.model)
 
 
 def resolve_call(call: ToolCall, *, actor: Actor, happened: bool, result: Any = None) -> None:

@@ -1,7 +1,7 @@
 """What each model call used: held before the call, and settled after it. Hold the run's lock."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from decimal import Decimal
 from typing import Any
 
@@ -38,14 +38,11 @@ def settle(run: Run, spend: Spend, answer: Reply | ModelError, prices: Prices) -
     if not spend.is_held:
         _add(run, spend, -1)
     usage = answer.usage
-    spend.is_held, spend.is_estimate = False, isinstance(answer, ModelError) and answer.usage_lost
-    if not spend.is_estimate or usage.prompt_tokens:
-        if spend.is_estimate:  # Only the length of the reply is unknown.
-            usage = replace(usage, output_tokens=spend.output_tokens)
-        price = price_for(spend.model, usage.prompt_tokens, prices)
-        spend.cost_usd = price.of(usage) if price else None
-        for name, count in asdict(usage).items():
-            setattr(spend, name, count)
+    spend.is_held, spend.is_estimate = False, isinstance(answer, ModelError) and answer.is_usage_estimated
+    price = price_for(spend.model, usage.prompt_tokens, prices)
+    spend.cost_usd = price.of(usage) if price else None
+    for name, count in asdict(usage).items():
+        setattr(spend, name, count)
     if spend.total_tokens:
         spend.save(update_fields=["is_held", "is_estimate", "cost_usd", *_COUNTS])
         _add(run, spend, 1)

@@ -15,6 +15,7 @@ from retinue.runs import (
     control,
     lifecycle,
     messages,
+    model_failures,
     pausing,
     plans,
     reading_back,
@@ -102,6 +103,8 @@ def _ask(run: Run, conversation: transcript.Conversation) -> AskModel | None:
         endpoint = providers.endpoint_of(run.provider_id, run.tenant)
     except ModelError as error:
         lifecycle.fail(run, "provider_error", error.message)
+        return None
+    if model_failures.wait_if_rate_limited(run, endpoint):
         return None
     _prepare(run, conversation)
     if (spend := budgets.reserve(run, conversation.size, endpoint.prices)) is None:

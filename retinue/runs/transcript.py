@@ -9,15 +9,14 @@ from retinue.core import jsontext
 from retinue.core.compiled import Compiled
 from retinue.core.fields import IdField
 from retinue.platform.llm.catalog import thinking_setting
-from retinue.platform.llm.exchange import Block
+from retinue.platform.llm.exchange import BYTES_A_TOKEN, Block
 from retinue.runs import showing
 from retinue.runs.models import CallStatus, Run, Segment, ToolCall, Turn
+from retinue.tools.models import READ_RESULT
 from retinue.workspace.formats import MAX_IMAGE_BYTES
 from retinue.workspace.models import Content
 
 MAX_RATIONALE_CHARACTERS = 4000
-# For what the provider has not counted yet. Prose takes about four.
-BYTES_A_TOKEN = 3
 # Of the images and PDFs in one request, which the model API limits to 32 MB in base64 and to 100 pages.
 MAX_SHOWN_BYTES = 20 * 2**20
 MAX_SHOWN_PAGES = 100
@@ -94,9 +93,16 @@ def with_results(turns: Sequence[Turn]) -> Sequence[Turn]:
     results = _results_of([part["tool_call"] for part in references])
     for part in references:
         part.update(text_block(results[part.pop("tool_call")] or ""))
-    for block in (block for turn in turns for block in turn.content if block["type"] == ASIDE):
-        block["type"] = "text"
+    for block in (block for turn in turns if turn.role == "user" for block in turn.content):
+        if block["type"] == ASIDE:
+            block["type"] = "text"
+        elif block.get("is_error"):  # The model API refuses an error result that holds anything but text.
+            block["content"] = [_mention(part) if part["type"] == "file" else part for part in block["content"]]
     return turns
+
+
+def _mention(file: Block) -> Block:
+    return text_block(f"To see {file['path']}, call `{READ_RESULT}` with that `reference`.")
 
 
 def turns_of(segment: Segment) -> list[Turn]:
@@ -126,6 +132,10 @@ class Conversation:
         return len(self._frozen)
 
     @property
+    def has_files(self) -> bool:
+        return bool(self._shown)
+
+    @property
     def is_heavy(self) -> bool:
         """With more files than one request may carry."""
         weight = sum(min(file.size, MAX_IMAGE_BYTES) if file.pixels else file.size for file in self._shown)
@@ -147,7 +157,8 @@ class Conversation:
         self._position = run.turns
 
     def _begin(self, segment: Segment) -> None:
-        self.segment, self._frozen, self.has_replies = segment, frozen_part_of(segment), False
+        self.segment, self._frozen = segment, frozen_part_of(segment)
+        self.has_replies = self.has_thinking = False
         self.size = len(self._frozen)
         self._messages: list[bytes] = []
         self._shown: list[Content] = []
@@ -155,6 +166,7 @@ class Conversation:
 
     def _add(self, message: Block) -> None:
         self.has_replies |= message["role"] == "assistant"
+        self.has_thinking |= any(block["type"] in _THINKING for block in message["content"])
         self._messages.append(jsontext.encode(message))
         self.size += len(self._messages[-1])
         if files := _files_in(message["content"]):

@@ -8,9 +8,10 @@ from typing import Any
 
 from retinue.agents.models import ContextMode
 from retinue.core import jsontext
+from retinue.platform.llm.exchange import BYTES_A_TOKEN
 from retinue.runs import briefing, recalling, segments, transcript
 from retinue.runs.models import Run, Segment, Turn
-from retinue.runs.transcript import BYTES_A_TOKEN, Conversation, text_block
+from retinue.runs.transcript import Conversation, text_block
 from retinue.tools.models import HAND_OFF
 
 # Shares of the room that the system prompt and the tools leave.
@@ -24,6 +25,11 @@ SMALLEST_WINDOW = 2000
 _REMINDER = (
     f"This conversation is nearly full. Call `{HAND_OFF}` now, by itself, with all that you need to go on. "
     "You then continue in a fresh one."
+)
+_WAS_FULL = "Your conversation was full, and begins afresh here. Do not repeat what you have done."
+_REFUSED = (
+    "Your conversation was refused, and begins afresh here without its files and results. Do not repeat what you "
+    "have done, and do not open again a file that may have caused this error: {}"
 )
 
 
@@ -66,6 +72,11 @@ def hand_off(run: Run, arguments: dict[str, Any]) -> None:
     _shorten(run, jsontext.clean_text(_as_text(arguments)))
 
 
+def restart_after_refusal(run: Run, refusal: str) -> None:
+    """Begin a segment with none of the earlier exchanges or files, since any of them may be what was refused."""
+    _shorten(run, None, keeps_exchanges=False, refusal=refusal)
+
+
 def _as_text(arguments: dict[str, Any]) -> str:
     return str(arguments["summary"]) if arguments.keys() == {"summary"} else jsontext.dumps(arguments)
 
@@ -88,7 +99,7 @@ def _room_after(run: Run, fixed: int) -> int:
     return max(run.window_tokens - fixed, run.window_tokens // 4)
 
 
-def _shorten(run: Run, handed: str | None, *, keeps_exchanges: bool = True) -> None:
+def _shorten(run: Run, handed: str | None, *, keeps_exchanges: bool = True, refusal: str | None = None) -> None:
     last, terms = segments.present(run), run.agent_version.context_terms
     room = _room(run, last) * BYTES_A_TOKEN
     exchanges_before = _exchanges_in(segments.turns_to_carry(last))
@@ -98,14 +109,16 @@ def _shorten(run: Run, handed: str | None, *, keeps_exchanges: bool = True) -> N
     kept = _last_that_fit(exchanges, count if handed else max(count, 3), int(room * _FOR_EXCHANGES))
     account = recalling.within(handed, room * _FOR_THE_HAND_OFF) if handed else last.hand_off
     shares = {"request_bytes": _FOR_THE_TASK, "new_bytes": _FOR_NEW_MESSAGES, "earlier_bytes": _FOR_MESSAGES}
+    why = _REFUSED.format(refusal) if refusal else exchanges_before and _WAS_FULL
     opening = [
         *recalling.what_was_said(run, **{name: room * share for name, share in shares.items()}),
-        exchanges_before and "Your conversation was full, and begins afresh here. Do not repeat what you have done.",
+        why,
         account and f"Your hand-off{'' if handed else ', which is from some steps back'}:\n{account}",
     ]
     blocks = [*(text_block(text) for text in opening if text), *briefing.asides_for(run)]
     blocks.append(text_block("Your last exchanges follow." if kept else "Go on with the work."))
-    how = {"reason": "hand_off" if handed else "full", "mode": terms["mode"], "hand_off": handed and account}
+    reason = "hand_off" if handed else "history_refused" if refusal else "full"
+    how = {"reason": reason, "mode": terms["mode"], "hand_off": handed and account}
     segments.begin_shorter(run, last, blocks, kept, hand_off=account, how=how)
     run.has_overflowed, run.shortened_at_step = False, run.steps
 

@@ -61,8 +61,10 @@ class LimitsSerializer(Bounds):
 
     max_steps = _count(100_000, "Model replies; 50 by default.")
     max_output_tokens = _count(128_000, "Tokens in one reply, thinking included; 16,000 by default.")
-    max_total_tokens = _count(10**12, "Tokens in and out, cached ones included.")
-    max_cost_usd = Dollars(required=False, allow_null=True)
+    max_total_tokens = _count(
+        10**12, "Tokens in and out, cached ones included; 2,000,000 by default if the model has no known price."
+    )
+    max_cost_usd = Dollars(required=False, allow_null=True, help_text="5 by default if the model has a known price.")
     max_working_seconds = _count(10**8, "Time in a worker's hands. Waiting does not count.")
 
     def to_representation(self, instance: Any) -> dict[str, Any]:

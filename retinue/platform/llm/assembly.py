@@ -4,12 +4,14 @@ The SDK's own accumulator makes a plausible tool input out of half the JSON and 
 whole reply. This one keeps unknown fields and blocks as they came, and says what it could not read.
 """
 
+import math
 import re
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 from retinue.core import jsontext
-from retinue.platform.llm.exchange import Block, ModelError, Reply, Usage
+from retinue.platform.llm.exchange import BYTES_A_TOKEN, Block, Failure, ModelError, Reply, Usage
 
 _DELTA_FIELDS = {
     "text_delta": "text",
@@ -38,10 +40,18 @@ class ReplyAssembler:
         self._counts: dict[str, int] = {}
         self._stop: dict[str, Any] = {}
         self._ended = False
+        self._streamed_bytes = 0
 
     @property
     def usage(self) -> Usage:
         return Usage(**self._counts)
+
+    def usage_so_far(self) -> tuple[Usage, bool]:
+        """The usage of a broken stream, and whether it is an estimate. The provider counts output only at the end."""
+        estimate = math.ceil(self._streamed_bytes / BYTES_A_TOKEN)
+        if self._stop or estimate <= self.usage.output_tokens:
+            return self.usage, False
+        return replace(self.usage, output_tokens=estimate), True
 
     def add(self, event: Any) -> str | None:
         """Gives the text that this event adds, if any."""
@@ -53,6 +63,7 @@ class ReplyAssembler:
             case "content_block_delta" if name := _DELTA_FIELDS.get(event["delta"]["type"]):
                 piece = event["delta"][name] or ""
                 self._pieces[event["index"], name].append(piece)
+                self._streamed_bytes += 0 if name == "signature" else len(piece.encode(errors="replace"))
                 return str(piece) if name == "text" else None
             case "message_delta":
                 self._stop = event["delta"]
@@ -63,7 +74,7 @@ class ReplyAssembler:
 
     def finish(self, request_id: str | None) -> Reply:
         if not (self._ended and self._stop.get("stop_reason")):
-            raise ModelError("The model's reply ended before it was complete.", retryable=True)
+            raise ModelError("The model's reply ended before it was complete.", Failure.TRANSIENT)
         unreadable = {}
         for (index, name), pieces in self._pieces.items():
             block, text = self._blocks[index], "".join(pieces)

@@ -1,6 +1,7 @@
 """One streamed call to the Messages API, with the tenant's key and through the guarded client."""
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -10,13 +11,17 @@ import httpx2
 from retinue.core import jsontext, outbound
 from retinue.core.redaction import MARK, redact
 from retinue.platform.llm.assembly import MALFORMED, ReplyAssembler
-from retinue.platform.llm.exchange import Endpoint, ModelError, Reply
+from retinue.platform.llm.exchange import Endpoint, Failure, ModelError, Reply
 
 MAX_REPLY_BYTES = 32 * 2**20
 MAX_SILENCE_SECONDS = 300
 
 _SHORTEST_REAL_KEY = 16
-_PASSING_ERRORS = {"api_error", "overloaded_error", "rate_limit_error", "timeout_error"}
+_TRANSIENT_ERRORS = {"api_error", "overloaded_error", "timeout_error"}
+# Most 400s have no error code, so their messages have to tell them apart.
+_TOO_LONG = re.compile(r"(prompt|input) is too long|exceed.{0,30}context|maximum context length", re.IGNORECASE)
+_SPEND_LIMIT = re.compile(r"usage limit|spend(ing)?[ _]limit|credit balance|insufficient_quota", re.IGNORECASE)
+_NOT_ABOUT_HISTORY = re.compile(r"^(tools|system|model|max_tokens|thinking\.\w+)[.:]|data retention", re.IGNORECASE)
 
 
 def ask(
@@ -40,12 +45,12 @@ def ask(
                 if text := assembler.add(event):
                     on_text(text)
                 if abandoned():
-                    raise ModelError("The call was abandoned.", retryable=True)
+                    raise ModelError("The call was abandoned.", Failure.TRANSIENT)
             return _without_key(assembler.finish(events.response.headers.get("request-id")), endpoint.api_key)
     except (ModelError, anthropic.APIError, httpx2.HTTPError, *MALFORMED) as error:
         failure = _explain(error)
         failure.message = jsontext.clean_text(redact(failure.message, endpoint.api_key))[:1000]
-        failure.usage, failure.usage_lost = assembler.usage, not _cost_nothing(error)
+        failure.usage, failure.is_usage_estimated = assembler.usage_so_far()
         raise failure from None  # The cause may quote the key.
 
 
@@ -69,12 +74,6 @@ def _sdk(endpoint: Endpoint, http: httpx2.Client) -> anthropic.Anthropic:
     )
 
 
-def _cost_nothing(error: Exception) -> bool:
-    if isinstance(error, anthropic.APIStatusError):
-        return error.status_code != 200  # With a 200, it failed in mid-stream.
-    return isinstance(error.__cause__, outbound.NEVER_SENT)
-
-
 def _explain(error: Exception) -> ModelError:
     if isinstance(error, ModelError):
         return error
@@ -82,23 +81,32 @@ def _explain(error: Exception) -> ModelError:
         return _explain_status(error)
     if isinstance(error, anthropic.APIConnectionError | httpx2.HTTPError):
         cause = (error.__cause__ or error) if isinstance(error, anthropic.APIError) else error
-        return ModelError(
-            f"The connection to the model provider failed: {cause}",
-            retryable=not isinstance(cause, outbound.AddressRefused | outbound.ReplyTooLarge),
-        )
-    return ModelError(f"The provider's reply does not follow the Messages API: {error!r}", retryable=True)
+        is_lasting = isinstance(cause, outbound.AddressRefused | outbound.ReplyTooLarge)
+        kind = Failure.LASTING if is_lasting else Failure.TRANSIENT
+        return ModelError(f"The connection to the model provider failed: {cause}", kind)
+    return ModelError(f"The provider's reply does not follow the Messages API: {error!r}", Failure.TRANSIENT)
 
 
 def _explain_status(error: anthropic.APIStatusError) -> ModelError:
-    status, kind, detail = error.status_code, str(error.type or "error"), str(error.api_message or "")
-    # An error inside a stream has status 200, so its type must count too.
-    passing = kind in _PASSING_ERRORS or status in (408, 409, 429) or status >= 500
+    status, detail = error.status_code, str(error.api_message or "")
     hint = " Check the provider's credential." if status in (401, 403) else ""
     return ModelError(
-        f"The model provider answered {status} {kind}: {detail}{hint}",
-        retryable=passing and error.error_code != "enforced_spend_limit_reached",
+        f"The model provider answered {status} {error.type or 'error'}: {detail}{hint}",
+        _classify(status, str(error.type), str(error.error_code), detail),
         retry_after=outbound.retry_after(error.response),
-        # There is no error code for this. A miss only costs the more exact stop reason.
-        too_long=status == 413 or (status == 400 and "prompt is too long" in detail),
         request_id=error.request_id,
     )
+
+
+def _classify(status: int, error_type: str, error_code: str, detail: str) -> Failure:
+    """An error inside a stream has status 200, so the error's type counts too."""
+    is_invalid = status == 400 or (status == 200 and error_type == "invalid_request_error")
+    if _SPEND_LIMIT.search(f"{error_type} {error_code} {detail if is_invalid else ''}"):
+        return Failure.LASTING
+    if status == 429 or error_type == "rate_limit_error":
+        return Failure.RATE_LIMITED
+    if status in (408, 409) or status >= 500 or error_type in _TRANSIENT_ERRORS:
+        return Failure.TRANSIENT
+    if status == 413 or (is_invalid and _TOO_LONG.search(detail)):
+        return Failure.TOO_LONG
+    return Failure.HISTORY_REFUSED if is_invalid and not _NOT_ABOUT_HISTORY.search(detail) else Failure.LASTING

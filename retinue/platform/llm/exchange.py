@@ -1,11 +1,16 @@
 """What goes into and comes out of one model call. Apart from `client`, which is slow to import."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum, auto
 from typing import Any
 
 from retinue.core.addresses import Networks
 
 Block = dict[str, Any]
+
+# For text that the provider has not counted. Prose takes about four.
+BYTES_A_TOKEN = 3
 
 
 @dataclass(frozen=True)
@@ -14,6 +19,7 @@ class Endpoint:
     api_key: str = field(repr=False)
     networks: Networks
     prices: dict[str, dict[str, str]]
+    rate_limited_until: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -47,12 +53,23 @@ class Reply:
         return [block for block in self.blocks if block["type"] == "tool_use"]
 
 
+class Failure(Enum):
+    LASTING = auto()
+    TRANSIENT = auto()
+    RATE_LIMITED = auto()
+    TOO_LONG = auto()
+    HISTORY_REFUSED = auto()  # A 400 that something in the messages may have caused.
+
+
 @dataclass(eq=False)
 class ModelError(Exception):
     message: str
-    retryable: bool = False
+    kind: Failure = Failure.LASTING
     retry_after: float = 0
-    too_long: bool = False
-    usage: Usage = field(default_factory=Usage)  # What the provider had counted before it failed.
-    usage_lost: bool = False  # It may have gone on working, and never said how much.
+    usage: Usage = field(default_factory=Usage)  # Of what was streamed before the failure.
+    is_usage_estimated: bool = False
     request_id: str | None = None
+
+    @property
+    def retryable(self) -> bool:
+        return self.kind in (Failure.TRANSIENT, Failure.RATE_LIMITED)

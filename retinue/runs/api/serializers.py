@@ -232,7 +232,7 @@ class RunSerializer(Shape):
     files = FileReferenceSerializer(many=True)
     metadata = JSONObject()
     confirmed = ConfirmationSerializer(many=True)
-    limits = LimitsSerializer()
+    limits = LimitsSerializer(source="limits_in_force")
     usage = RunUsageSerializer(source="*")
     cost_usd = serializers.SerializerMethodField(help_text="Null if a step's model had no known price.")
     started_by = reference("started_by_id")

@@ -7,7 +7,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from retinue.agents.limits import Limits, tightest
+from retinue.agents.limits import Limits, default_spending_limit, tightest
 from retinue.agents.models import Agent, AgentVersion, Completion
 from retinue.core.actors import Actor
 from retinue.core.compiled import by_id
@@ -93,6 +93,7 @@ class Run(TenantModel, TokenCounts):
     agent_version = TenantKey(AgentVersion)
     provider = TenantKey(ModelProvider, null=True)
     model = models.TextField(null=True)
+    is_priced = models.BooleanField(null=True, help_text="Whether its model has a known price.")
     undoes = TenantKey("self", null=True, help_text="Such a run has no model and no transcript.")
     root = TenantKey("self", null=True, help_text="If an agent started it, the first of its `ancestors`.")
     ancestors = ArrayField(models.TextField(), default=list, help_text="The runs that led to it, first to last.")
@@ -173,8 +174,8 @@ class Run(TenantModel, TokenCounts):
     owes_hand_off = models.BooleanField(default=False, help_text="The model was asked for one, with this step.")
     shortened_at_step = models.PositiveIntegerField(null=True)
     was_reminded = models.BooleanField(default=False)
-    unusable_replies = models.PositiveIntegerField(default=0, help_text="In a row.")
-    provider_failures = models.PositiveIntegerField(default=0, help_text="In a row.")
+    setbacks = models.JSONField(default=dict, help_text="Failed model calls and unusable replies, counted by cause.")
+    backoff_until = models.DateTimeField(null=True, help_text="The end of its last wait for the model provider.")
     tool_failures = models.JSONField(default=dict, help_text="In a row, for each tool.")
     last_turn_at = models.DateTimeField(null=True, help_text="When the model last replied, or was told the time.")
 
@@ -236,6 +237,11 @@ class Run(TenantModel, TokenCounts):
     @property
     def limits(self) -> Limits:
         return {**tightest(self.agent.run_limits, self.lowered_limits), **self.resumed_limits}
+
+    @property
+    def limits_in_force(self) -> Limits:
+        """Its `limits`, with the default limit on dollars or tokens that applies to its model."""
+        return self.limits if self.is_priced is None else default_spending_limit(self.is_priced) | self.limits
 
     @cached_property
     def tenant(self) -> Tenant:
@@ -302,3 +308,9 @@ class Run(TenantModel, TokenCounts):
 
     def tell(self, news: str) -> None:
         self.news = [*self.news, news]
+
+    def count_setback(self, cause: str, amount: float = 1) -> float:
+        """Add to the count for this cause, and return the new count."""
+        count: float = self.setbacks.get(cause, 0) + amount
+        self.setbacks = self.setbacks | {cause: count}
+        return count

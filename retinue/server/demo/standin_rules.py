@@ -216,6 +216,7 @@ def _check_block(role: str, block: Block) -> None:
             )
             for part in _blocks(block.get("content") or []):
                 _require(part["type"] in ("text", "image", "document"), "tool_result.content: unknown block type")
+                _require(part["type"] == "text" or not block.get("is_error"), "all content must be text if is_error")
                 _check_block(role, part)
         case "document":
             _require(role == "user", "document blocks are not allowed in an assistant turn")
