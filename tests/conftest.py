@@ -3,15 +3,13 @@
 Tests commit for real and nothing is truncated between them: each makes tenants of its own.
 """
 
+import gc
 import os
-import subprocess
 import threading
 from ipaddress import ip_address
 
-import environ
 import pytest
 import uvicorn
-from django.conf import settings
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
@@ -23,10 +21,11 @@ from retinue.server.demo.shop import Shop
 from retinue.server.local import embedded
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Supervisor
-from retinue.server.local.stack import RETINUE
 from retinue.server.ports import free_port
 from tests.support.cast import Caller, Company
+from tests.support.data_folders import copy_migrated
 from tests.support.mail import MailServer
+from tests.support.servers import use_servers
 from tests.support.standins import ScriptedModel, Service
 from tests.support.things import one_of_everything
 from tests.support.waiting import eventually
@@ -36,6 +35,8 @@ for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "RETI
     del os.environ[name]
 os.environ["RETINUE_EMBEDDING_MODEL"] = "none"  # Or every server that a test starts would load one.
 
+ONLY_IN_FULL_RUN = {"test_chaos.py", "test_examples.py", "test_installed.py", "test_pgbouncer.py"}
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
@@ -43,25 +44,16 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def servers(tmp_path_factory):
     """The environment that a process needs to use this session's PostgreSQL and Valkey."""
-    folder = DataFolder(tmp_path_factory.mktemp("servers"))
+    folder = DataFolder(copy_migrated(tmp_path_factory.mktemp("servers")))
     with folder.held(), Supervisor() as supervisor:
         env = embedded.start_both(folder, supervisor) | {"RETINUE_EMBEDDING_MODEL": "none"}
-        subprocess.run([*RETINUE, "migrate"], env=env, check=True)
         yield env | {"SUPERUSER_URL": embedded.superuser_url(folder, env["DATABASE_URL"])}
 
 
 @pytest.fixture(scope="session")
 def django_db_setup(servers, django_db_blocker):
     """In place of pytest-django's test database: ours, under the role that production uses."""
-    settings.DATABASES["default"].update(environ.Env.db_url_config(servers["DATABASE_URL"]))
-    settings.REDIS_URL = servers["REDIS_URL"]
-    settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = servers["RETINUE_SECRET_KEY"], []
-    settings.RETINUE_OPERATOR_KEY = servers["RETINUE_OPERATOR_KEY"]
-    settings.RETINUE_ALLOWED_NETWORKS = []
-    settings.STORAGES["default"].update(
-        BACKEND="retinue.workspace.storage.Folder", OPTIONS={"location": servers["RETINUE_FILE_STORAGE"]}
-    )
-    settings.RETINUE_EMBEDDING_MODEL = settings.RETINUE_SANDBOX_TOOLCHAIN = None
+    use_servers(servers)
     with django_db_blocker.unblock():
         yield
         with system_scope():
@@ -195,6 +187,16 @@ def things(acme, model, service, worker):
 
 def pytest_addoption(parser):
     parser.addoption("--screenshots", metavar="FOLDER", help="Save each page that the browser tests check.")
+    parser.addoption("--full", action="store_true", help="Also run the files that the default run leaves out.")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """pytest does not ask about a file that is named on the command line, so such a file always runs."""
+    return True if collection_path.name in ONLY_IN_FULL_RUN and not config.getoption("--full") else None
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What was imported stays, and need not be looked through again.
 
 
 @pytest.fixture

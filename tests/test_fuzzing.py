@@ -1,6 +1,7 @@
 """schemathesis sends each operation good and bad requests, made from the OpenAPI document."""
 
 import json
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
@@ -11,6 +12,11 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 from retinue.server.openapi import document
+from tests.support.cast import Caller, Company
+from tests.support.snapshots import TenantSnapshot
+from tests.support.standins import ScriptedModel, Service
+from tests.support.things import one_of_everything
+from tests.support.worker import Worker
 
 EXAMPLES = 12
 SCHEMA = schemathesis.openapi.from_dict(json.loads(document()))
@@ -51,8 +57,40 @@ THING_IN = {
 }
 
 
+@pytest.fixture(scope="module")
+def furnished(api_url, servers):
+    with ScriptedModel() as model, Service() as service:
+        acme = Company(Caller(api_url, servers["RETINUE_OPERATOR_KEY"]), model)
+        things = one_of_everything(acme, model, service, Worker(acme.id))
+        with closing(TenantSnapshot(servers["SUPERUSER_URL"], acme.id)) as snapshot:
+            yield acme, things, snapshot
+    assert model.refusals == [], "The model API would have refused a request."
+
+
+@pytest.fixture
+def restored(furnished):
+    """One tenant serves every operation. Whatever the last operation changed or deleted is put back first."""
+    acme, things, snapshot = furnished
+    snapshot.restore()
+    return acme, things
+
+
+def test_each_operation_meets_things_that_no_other_has_changed(operator, furnished):
+    acme, things, snapshot = furnished
+    snapshot.restore()
+    paths = ["/agents", "/members", "/runs", "/approvals", "/memories", "/audit-events", "/workspaces/shared/grants"]
+    before = [acme.founder.list(path) for path in paths]
+    acme.founder.post(f"/runs/{things['run']}/cancel")
+    acme.founder.delete(f"/memories/{things['memory']}")
+    acme.founder.delete(f"/workspaces/shared/grants/{things['workspace_grant']}")
+    operator.delete(f"/tenants/{acme.id}")
+    snapshot.restore()
+    assert [acme.founder.list(path) for path in paths] == before
+
+
 @pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.label)
-def test_no_request_gets_a_500_or_an_undocumented_reply(acme, operator, api_url, things, operation):
+def test_no_request_gets_a_500_or_an_undocumented_reply(restored, operator, api_url, operation):
+    acme, things = restored
     segments = operation.path.split("/")
     real_ids = {
         name.strip("{}"): things[THING_IN[collection]]

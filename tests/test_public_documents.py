@@ -11,7 +11,9 @@ from openapi_core import Config, OpenAPI
 from openapi_core.testing import MockRequest
 from werkzeug.datastructures import MultiDict
 
+from retinue.core.scope import tenant_scope
 from retinue.server.demo.standin import calls
+from retinue.tools.models import ToolVersion
 from retinue.tools.schemas import problem_with
 from tests.support.cast import ALLOWED_WRITE
 from tests.support.examples import example_of
@@ -76,8 +78,10 @@ def test_every_operation_imports_and_its_calls_are_valid_against_the_document(ac
     offered = model.requests[0]["tools"][: -len(OWN_TOOLS)]  # The stand-in would have refused a bad name or schema.
     assert (len(offered), "Left out for its size" in json.dumps(offered)) == (source["imported"], False)
 
+    with tenant_scope(acme.id):  # These still have as keywords the patterns that a model reads as words.
+        schemas = dict(ToolVersion.objects.values_list("model_name", "model_schema"))
     made = [
-        calls(tool["name"]) | {"input": arguments_for(tool["input_schema"], fullness)}
+        calls(tool["name"]) | {"input": arguments_for(schemas[tool["name"]], fullness)}
         for fullness in (0, 1)
         for tool in offered
     ]

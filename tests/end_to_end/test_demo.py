@@ -1,10 +1,13 @@
 import re
 import subprocess
 
+import pytest
+
 from retinue.server.demo.standin import says
 from retinue.server.ports import free_port
 from tests.support.commands import Command, is_alive, refusal_of
 from tests.support.console import Visitor
+from tests.support.data_folders import copy_migrated
 from tests.support.standins import finishes, refund
 
 PAID = "The shop's own books: refunded $40.00 on order A-17."
@@ -12,6 +15,12 @@ PAID = "The shop's own books: refunded $40.00 on order A-17."
 
 def demo(*flags, **env):
     return Command("demo", "--port", free_port(), *flags, **env)
+
+
+@pytest.fixture
+def data(tmp_path):
+    """Saves making a database. The first test goes without, as a new user does."""
+    return f"--data={copy_migrated(tmp_path)}"
 
 
 def test_with_yes_it_tells_the_whole_story_and_never_touches_the_users_key(service):
@@ -22,8 +31,8 @@ def test_with_yes_it_tells_the_whole_story_and_never_touches_the_users_key(servi
     assert service.received == []
 
 
-def test_the_curl_that_it_prints_approves_and_it_keeps_serving():
-    with demo() as command:
+def test_the_curl_that_it_prints_approves_and_it_keeps_serving(data):
+    with demo(data) as command:
         command.prints("[y/n]")
         [curl] = re.findall(r"(?s)curl .*'", command.output)
         subprocess.run(f"{curl} --fail --noproxy '*'", shell=True, check=True)
@@ -33,8 +42,8 @@ def test_the_curl_that_it_prints_approves_and_it_keeps_serving():
         assert not any(map(is_alive, processes))
 
 
-def test_the_sign_in_that_it_prints_leads_to_the_card():
-    with demo() as command:
+def test_the_sign_in_that_it_prints_leads_to_the_card(data):
+    with demo(data) as command:
         command.prints("[y/n]")
         link, email, password = re.search(
             r"(http\S+sign-in\S+)\s+Email: (\S+)\s+Password: (\S+)", command.output
@@ -45,16 +54,16 @@ def test_the_sign_in_that_it_prints_leads_to_the_card():
         command.prints(PAID)
 
 
-def test_a_typed_no_pays_nothing():
-    with demo() as command:
+def test_a_typed_no_pays_nothing(data):
+    with demo(data) as command:
         command.prints("[y/n]").type("n")
         command.prints("nothing was refunded")
 
 
-def test_with_claude_it_uses_the_users_key(model):
+def test_with_claude_it_uses_the_users_key(model, data):
     model.will(says("It arrived broken."), refund())
     model.will(finishes("Words that the script does not have."))
-    with demo("--yes", "--claude", ANTHROPIC_API_KEY=model.key, ANTHROPIC_BASE_URL=model.url) as command:
+    with demo(data, "--yes", "--claude", ANTHROPIC_API_KEY=model.key, ANTHROPIC_BASE_URL=model.url) as command:
         assert command.exit_status() == 0
         command.prints("Words that the script does not have.").prints(PAID)
         assert model.key not in command.output

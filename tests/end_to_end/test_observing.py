@@ -14,6 +14,7 @@ from retinue.server.demo.standin import calls, says
 from retinue.server.ports import free_port
 from tests.support.cast import REVIEWED_WRITE, Caller, Company, RunHandle
 from tests.support.commands import Command
+from tests.support.data_folders import copy_migrated
 from tests.support.installation import answers, installation
 from tests.support.standins import ScriptedModel, Service, finishes
 from tests.support.waiting import eventually
@@ -27,8 +28,7 @@ def seen(tmp_path_factory):
     with Service() as collector, Service() as service, ScriptedModel() as model:
         collector.reply = lambda request: Response(200, [b""], {"Content-Type": "application/x-protobuf"})
         service.reply = lambda request: json_response({"a": "private result"}, 404 if "gone" in request.target else 200)
-        with installation(tmp_path_factory.mktemp("observed")) as site:
-            site.migrate()
+        with installation(copy_migrated(tmp_path_factory.mktemp("observed"))) as site:
             site.env |= {"OTEL_EXPORTER_OTLP_ENDPOINT": collector.url, "OTEL_BSP_SCHEDULE_DELAY": "100"}
             site.env |= {"RETINUE_LOG_LEVEL": "info", "no_proxy": "127.0.0.1"}
             url, worker, _ = site.start_api(), site.start("worker"), site.start("sweeper")

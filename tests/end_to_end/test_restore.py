@@ -6,14 +6,14 @@ import subprocess
 from tests.support import errands
 from tests.support.cast import Caller, Company
 from tests.support.commands import Command, Serving
+from tests.support.data_folders import copy_migrated
 from tests.support.installation import installation
 from tests.support.waiting import eventually
 
 
 def test_after_a_dump_is_restored_nothing_is_sent_until_the_operator_releases_it(tmp_path, model, service):
     model.script = errands.next_step
-    with installation(tmp_path) as site:
-        site.migrate()
+    with installation(copy_migrated(tmp_path)) as site:
         url, worker = site.start_api(), site.start("worker")
         site.wait_for(f"{url}/healthz")
         operator = Caller(url, site.env["RETINUE_OPERATOR_KEY"])

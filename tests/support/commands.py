@@ -12,6 +12,7 @@ import psutil
 from retinue.server.local.stack import RETINUE
 from retinue.server.ports import free_port
 from tests.support.cast import Caller
+from tests.support.data_folders import copy_migrated
 from tests.support.waiting import eventually
 
 
@@ -69,6 +70,8 @@ class Command:
 class Serving(Command):
     def __init__(self, data, port=None, **env):
         self.data, self.port = data, port or free_port()
+        if not (data / "postgres").exists():
+            copy_migrated(data)
         self.url = f"http://127.0.0.1:{self.port}"
         super().__init__("serve", "--data", data, "--port", self.port, **env)
 

@@ -1,12 +1,16 @@
 """A worker process that is killed with SIGKILL on one side of one of its commits."""
 
+import importlib
 import multiprocessing
 import os
 import signal
 import threading
 
+from tests.support.servers import use_servers
+
+_PRELOADED = "tests.support.preloaded"
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(["anthropic", "celery", "django.db.models", "psycopg", "rest_framework"])
+_processes.set_forkserver_preload([_PRELOADED])
 
 
 def drive(servers, tenant_id, *, dies_at, boundaries_passed):
@@ -23,10 +27,8 @@ def counter():
 
 
 def _drive(servers, tenant_id, dies_at, boundaries_passed):
-    os.environ.update(servers)
-    from retinue.server import startup
-
-    startup.set_up_django()
+    importlib.import_module(_PRELOADED)  # In case the fork server could not.
+    use_servers(servers)
     from django.db.backends.base.base import BaseDatabaseWrapper
 
     from retinue.runs import loop

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from hypothesis import find
+from hypothesis import Phase, find, settings
 from hypothesis import strategies as st
 
 FORMATS = {"date": "2026-01-31", "date-time": "2026-01-31T09:30:00Z", "email": "a@example.com", "byte": "QQ=="}
@@ -48,4 +48,5 @@ def example_of(schema, root, random, *, fullness, depth=0):
 @cache
 def _matching(pattern, shortest, longest):
     texts = st.from_regex(re.compile(pattern, re.ASCII), fullmatch=True)
-    return find(texts, lambda text: shortest <= len(text) <= longest and text.isprintable())
+    any_will_do = settings(max_examples=2000, phases=[Phase.generate])
+    return find(texts, lambda text: shortest <= len(text) <= longest and text.isprintable(), settings=any_will_do)
