@@ -1,12 +1,14 @@
 """Registering tools and agents."""
 
+from functools import reduce
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retinue.server.demo.standin import calls
 from retinue.server.demo.standin_rules import _check_tools
-from retinue.tools import model_schemas
+from retinue.tools import model_schemas, schema_effort
 from tests.support.standins import finishes
 
 URL = "https://shop.example"
@@ -201,6 +203,14 @@ def test_a_value_that_would_stall_the_validator_is_refused(acme, model, service,
     run = acme.start(context=nested(8))
     worker.drain()
     assert run.call_statuses() == ["failed", "succeeded"]
+
+
+def test_work_that_doubles_is_refused_without_being_gone_through(monkeypatch):
+    visits, inside = [], schema_effort._inside
+    monkeypatch.setattr(schema_effort, "_inside", lambda *pair: visits.append(1) or inside(*pair))
+    value = reduce(lambda inner, _: {"a": inner}, range(60), {})
+    assert schema_effort.is_too_much(value, {"allOf": [{"properties": {"a": {"$ref": "#"}}} for _ in range(2)]})
+    assert len(visits) < 200
 
 
 def test_a_risk_cannot_be_lowered_while_the_effects_are_undeclared(acme, service):

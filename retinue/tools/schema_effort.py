@@ -13,16 +13,23 @@ _BACKTRACKS = re.compile(r"\(\?[=!<>(]|\\[1-9a-zA-Z](?<![dDsSwWpPnrtu])")
 
 
 def is_too_much(value: Any, root: dict[str, Any]) -> bool:
-    waiting, effort = [(root, value)], 0
-    while waiting and effort <= MAX_EFFORT:
-        schema, part = waiting.pop()
-        if isinstance(schema, dict):
+    # Checks of one part against one schema are counted together, so that work which doubles is itself quick to count.
+    waiting, effort = [(root, value, 1)], 0
+    while waiting:
+        following: dict[tuple[int, int], tuple[Any, Any, int]] = {}
+        for schema, part, times in waiting:
             # To know what is unevaluated, the validator goes through the other keywords again.
             passes = 2 if schema.keys() & {"unevaluatedProperties", "unevaluatedItems"} else 1
-            found = [*((same, part) for same in _beside(schema, root)), *_inside(schema, part)] * passes
-            waiting += found
-            effort += len(found) + _own_effort(schema, part)
-    return effort > MAX_EFFORT
+            found = [*((same, part) for same in _beside(schema, root)), *_inside(schema, part)]
+            effort += times * (passes * len(found) + _own_effort(schema, part))
+            if effort > MAX_EFFORT:
+                return True
+            for inner, piece in found:
+                if isinstance(inner, dict):
+                    *_, earlier = following.get(key := (id(inner), id(piece)), (0,))
+                    following[key] = inner, piece, earlier + times * passes
+        waiting = list(following.values())
+    return False
 
 
 def resolve(pointer: str, root: dict[str, Any]) -> Any:
