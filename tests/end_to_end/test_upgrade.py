@@ -10,10 +10,12 @@ from types import SimpleNamespace
 import pytest
 
 from retinue.core.scope import DATABASE_IDENTITY
+from tests.releases import stock
 from tests.support import errands
 from tests.support.cast import Caller, RunHandle
 from tests.support.exports import as_file, export_of, verify
 from tests.support.installation import installation
+from tests.support.standins import Service
 from tests.support.waiting import eventually
 
 DUMPS = sorted((Path(__file__).parents[1] / "releases").glob("*.sql.xz"))
@@ -25,6 +27,8 @@ MOVE_TIMERS = """
     SELECT now() - :'written_at' AS age \\gset
     UPDATE public.approvals_approval SET expires_at = expires_at + :'age', escalates_at = escalates_at + :'age';
     UPDATE public.runs_run SET due_at = due_at + :'age', question_expires_at = question_expires_at + :'age';
+    UPDATE public.runs_toolcall SET settled_at = settled_at + :'age';
+    UPDATE public.agents_capshare SET spent_at = spent_at + :'age';
 """
 
 # An upgrade happens in place, so this copy must pass for the original. It is marked before the migrations, which must
@@ -51,13 +55,17 @@ def restore(site, dump, **stand_ins):
     options = ["-X", "--set=ON_ERROR_STOP=on", f"--set=written_at={facts['written_at']}"]
     site.as_superuser("psql", *options, input=sql + MOVE_TIMERS + PASS_FOR_THE_ORIGINAL)
     site.env["RETINUE_SECRET_KEY"] = facts["secret_key"]
-    return facts
+    for name, content in facts.get("files", {}).items():
+        path = Path(site.env["RETINUE_FILE_STORAGE"], name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(bytes.fromhex(content))
+    return facts | {"moved_urls": moved}
 
 
 @pytest.mark.parametrize("dump", DUMPS, ids=lambda dump: dump.name)
 def test_runs_that_an_earlier_commit_left_waiting_are_finished(tmp_path, model, service, dump):
-    with installation(tmp_path) as site:
-        facts = restore(site, dump, model=model, service=service)
+    with installation(tmp_path) as site, Service() as other:
+        facts = restore(site, dump, model=model, service=service, other=other)
         model.key, model.script = facts["keys"]["model"], errands.next_step
         site.migrate()
         url = site.start_api()
@@ -68,6 +76,8 @@ def test_runs_that_an_earlier_commit_left_waiting_are_finished(tmp_path, model, 
         runs = {run["input"].partition(":")[0]: RunHandle(founder, run["id"]) for run in found}
         before = export_of(acme)[:-1]
         assert facts["audit"]["head"] in [event["hash"] for event in before]
+        if "stock" in facts:
+            stock.check_contents(url, facts["stock"], facts["moved_urls"])
 
         site.start("worker")
         site.start("sweeper")
@@ -87,4 +97,6 @@ def test_runs_that_an_earlier_commit_left_waiting_are_finished(tmp_path, model, 
         assert [event["hash"] for event in after[: len(before)]] == [event["hash"] for event in before]
         status, output = verify(as_file(after), "--public-key", facts["audit"]["public_key"])
         assert status == 0, output
+        if "stock" in facts:
+            stock.check_behaviour(url, facts["stock"], model)
         assert site.errors() == []

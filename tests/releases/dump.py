@@ -28,8 +28,9 @@ def install(commit, tree):
     return [tree / ".venv/bin/retinue"]
 
 
-def leave_runs_waiting(site, model, service):
+def leave_runs_waiting(site, model, service, other):
     # These import models, so Django has to be set up first.
+    from tests.releases import stock
     from tests.support import errands
     from tests.support.cast import Caller, Company
     from tests.support.exports import export_of
@@ -37,8 +38,10 @@ def leave_runs_waiting(site, model, service):
     site.migrate()
     url, worker = site.start_api(), site.start("worker")
     site.wait_for(f"{url}/healthz")
+    operator = Caller(url, site.env["RETINUE_OPERATOR_KEY"])
+    stocked = stock.fill(operator, model, other)
     model.script = errands.next_step
-    acme = Company(Caller(url, site.env["RETINUE_OPERATOR_KEY"]), model)
+    acme = Company(operator, model)
     errands.open_desk(acme, service)
 
     def start(input, status):
@@ -64,7 +67,8 @@ def leave_runs_waiting(site, model, service):
         "written_at": datetime.now(UTC).isoformat(),
         "secret_key": site.env["RETINUE_SECRET_KEY"],
         "keys": {"founder": acme.founder.key, "reviewer": acme.reviewer.key, "model": model.key},
-        "urls": {"model": model.url, "service": service.url},
+        "urls": {"model": model.url, "service": service.url, "other": other.url},
+        "stock": stocked,
         "runs": {run["input"]: run["status"] for run in acme.founder.list("/runs")},
         "effects": errands.effects_at(service),
         "audit": {"head": head, "public_key": acme.founder.list("/audit-keys")[0]["public_key"]},
@@ -73,9 +77,13 @@ def leave_runs_waiting(site, model, service):
 
 def main(commit):
     set_up_django()
-    with tempfile.TemporaryDirectory() as scratch, ScriptedModel() as model, Service() as service:
+    with tempfile.TemporaryDirectory() as scratch, ScriptedModel() as model, Service() as service, Service() as other:
         with installation(Path(scratch, "data"), install(commit, Path(scratch, "tree"))) as site:
-            facts = leave_runs_waiting(site, model, service)
+            facts = leave_runs_waiting(site, model, service, other)
+            folder = Path(site.env["RETINUE_FILE_STORAGE"])
+            facts["files"] = {
+                str(path.relative_to(folder)): path.read_bytes().hex() for path in folder.rglob("*") if path.is_file()
+            }
             dump = f"-- {json.dumps(facts)}\n{site.as_superuser('pg_dump')}"
         assert scratch not in dump
     (HERE / f"{commit.replace('/', '-')}.sql.xz").write_bytes(lzma.compress(dump.encode()))
