@@ -36,10 +36,33 @@ def answer_with(service, *statuses):
     service.reply = lambda request: json_response({}, next(answers, statuses[-1]))
 
 
-def test_three_failures_in_a_row_withdraw_a_tool_from_that_run(acme, run_of, service):
+def same_act(times):
+    return [calls("act") for _ in range(times)]
+
+
+def test_look_ups_that_find_nothing_leave_the_tool_in_the_run(acme, run_of, service):
+    acme.agent(acme.tool(service.url))
+    answer_with(service, 404, 404, 404, 404, 200)
+    run = run_of(*acts(5))
+    assert (run.call_statuses(), run.events("tool.withdrawn")) == (["failed"] * 4 + ["succeeded"], [])
+
+
+def test_the_same_failing_call_trips_the_breaker_with_other_failures_between(acme, run_of, service):
+    acme.agent(acme.tool(service.url))
+    answer_with(service, 404)
+    assert run_of(*acts(2), *acts(2), *acts(2)).call_statuses() == ["failed"] * 5 + ["denied"]
+
+
+def test_three_calls_that_meet_an_outage_trip_the_breaker(acme, run_of, service):
+    acme.agent(acme.tool(service.url))
+    answer_with(service, 503)
+    assert run_of(*acts(4)).call_statuses() == ["failed"] * 3 + ["denied"]
+
+
+def test_three_failures_of_one_call_withdraw_a_tool_from_that_run(acme, run_of, service):
     acme.agent(acme.tool(service.url))
     answer_with(service, 400, 400, 200, 400)
-    run = run_of(*acts(7))
+    run = run_of(*same_act(7))
     assert run.call_statuses() == ["failed", "failed", "succeeded", "failed", "failed", "failed", "denied"]
     assert ["withdrawn" in call["note"] for call in run.calls()] == [False] * 5 + [True] * 2
     assert (len(service.received), len(run.events("tool.withdrawn"))) == (6, 1)
@@ -54,13 +77,13 @@ def test_a_call_that_fails_unsent_counts_too(acme, run_of, service, cause):
     if cause == "it is rested":
         with tenant_scope(acme.id):
             Tool.objects.update(rested_until=database_now() + timedelta(hours=1))
-    assert run_of(*acts(4)).call_statuses() == ["failed"] * 3 + ["denied"]
+    assert run_of(*same_act(4)).call_statuses() == ["failed"] * 3 + ["denied"]
 
 
 def test_resuming_gives_a_withdrawn_tool_back(acme, run_of, model, service, worker):
     acme.agent(acme.tool(service.url))
     answer_with(service, 400, 400, 400, 200)
-    run = run_of(*acts(3), calls("escalate", reason="It is broken."))
+    run = run_of(*same_act(3), calls("escalate", reason="It is broken."))
     model.will(calls("act"))
     acme.integrator.post(f"{run.path}/resume", note="It is mended.")
     worker.drain()

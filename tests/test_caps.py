@@ -1,16 +1,22 @@
 """Running totals across runs."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 from django.db.models import F
 
-from retinue.agents.models import CapShare
+from retinue.agents import cap_totals, caps
+from retinue.agents.models import Cap, CapShare, CapSubtotal
 from retinue.core import locks
+from retinue.core.actors import SYSTEM
+from retinue.core.ids import new_id
 from retinue.core.scope import tenant_scope
+from retinue.runs.calls import recounting
+from retinue.runs.models import ToolCall
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls
-from tests.support.cast import ALLOWED_WRITE
+from tests.support.cast import ALLOWED_WRITE, REPEATABLE_WRITE
 from tests.support.standins import hang_up
 
 CAP = {"name": "daily", "tools": ["act"], "per": "args.to", "amount": "args.cents", "max": 100, "window_seconds": 3600}
@@ -18,7 +24,7 @@ CAP = {"name": "daily", "tools": ["act"], "per": "args.to", "amount": "args.cent
 
 @pytest.fixture
 def pay(acme, model, service, worker):
-    acme.agent(acme.tool(service.url, kind=ALLOWED_WRITE))
+    acme.agent(acme.tool(service.url, kind=REPEATABLE_WRITE))
     acme.admin.post("/caps", **CAP, gate="review")
 
     def pay(*amounts, to="C-1"):
@@ -36,6 +42,8 @@ def an_hour_passes(acme):
         CapShare.objects.update(
             created_at=F("created_at") - timedelta(hours=1), spent_at=F("spent_at") - timedelta(hours=1)
         )
+        CapSubtotal.objects.update(since=F("since") - timedelta(hours=1))
+        ToolCall.objects.update(settled_at=F("settled_at") - timedelta(hours=1))
 
 
 def test_splitting_does_not_get_through_and_each_key_has_its_own_total(acme, pay):
@@ -52,6 +60,100 @@ def test_fractions_add_up_exactly(acme, pay):
 
 def test_a_key_is_the_same_however_it_is_written(pay):
     assert (pay(60, to=17), pay(60, to="17"), pay(41, to=17.0)) == (["succeeded"], ["held"], ["held"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("ann@example.com", " Ann@Example.com\n"),
+        ("Ren\u00e9e", "RENE\u0301E"),
+        ("DE89 3704 0044", "de8937040044"),
+        ("A-17", "\uff21\u2011\u200b17"),
+        ("17", "17.0"),
+        (["Ann", 1], ["ann ", "1"]),
+    ],
+)
+def test_spellings_that_a_person_would_call_the_same_share_a_total(pay, first, second):
+    assert (pay(60, to=first), pay(60, to=second), pay(60, to="A-18")) == (["succeeded"], ["held"], ["succeeded"])
+
+
+class TestRecounting:
+    def test_a_new_cap_counts_the_calls_already_in_its_window(self, acme, pay, service):
+        acme.admin.delete("/caps/daily")
+        assert pay(500) == ["succeeded"]
+        an_hour_passes(acme)
+        assert (pay(90), pay(500, to="C-2")) == (["succeeded"], ["succeeded"])
+        service.reply = lambda request: json_response({}, 422)
+        assert pay(7) == ["failed"]
+        acme.admin.post("/caps", **CAP, gate="review")
+        assert (pay(80), acme.reviewer.inbox()[0]["rule"]["total"]) == (["held"], 170)
+
+    @pytest.mark.parametrize(
+        ("change", "total"),
+        [({"per": "'everyone'"}, 190), ({"amount": "args.cents * 2"}, 200), ({"window_seconds": 7200}, 130)],
+    )
+    def test_an_edited_cap_counts_them_in_its_new_way(self, acme, pay, change, total):
+        pay(30)
+        an_hour_passes(acme)
+        assert (pay(40), pay(90, to="C-2")) == (["succeeded"], ["succeeded"])
+        acme.admin.patch("/caps/daily", **change)
+        assert (pay(60), acme.reviewer.inbox()[0]["rule"]["total"]) == (["held"], total)
+
+    def test_a_tool_that_leaves_a_cap_takes_its_calls_along_and_brings_them_back(self, acme, pay, service, plays):
+        other = acme.tool(service.url, "other", kind=ALLOWED_WRITE)
+        acme.admin.post("/agents/support/grants", tool=other["id"])
+        pay(90)
+        acme.admin.patch("/caps/daily", tools=["other"])
+        assert plays(calls("other", to="C-1", cents=20)).call_statuses() == ["succeeded"]
+        acme.admin.patch("/caps/daily", tools=["other", "act"])
+        assert (pay(1), acme.reviewer.inbox()[0]["rule"]["total"]) == (["held"], 111)
+
+    def test_a_call_that_waits_is_weighed_again(self, acme, pay, service, worker):
+        pay(90)
+        an_hour_passes(acme)
+        acme.admin.post("/policies", name="all", gate="confirm")
+        assert pay(80) == ["held"]
+        acme.admin.patch("/caps/daily", window_seconds=7200, gate="deny")
+        acme.reviewer.approves(*acme.reviewer.inbox())
+        worker.drain()
+        assert len(service.received) == 1
+
+    def test_an_erased_call_keeps_its_share_through_an_edit(self, acme, pay):
+        pay(90)
+        acme.admin.post(f"/runs/{acme.admin.list('/runs')[0]['id']}/erase")
+        acme.admin.patch("/caps/daily", window_seconds=7200)
+        assert pay(20) == ["held"]
+
+    def test_the_sweeper_counts_a_call_that_was_sent_while_the_cap_was_being_saved(self, acme, pay):
+        acme.admin.delete("/caps/daily")
+        with ThreadPoolExecutor() as elsewhere, tenant_scope(acme.id):
+            caps.create_cap(actor=SYSTEM, **CAP, gate="review")
+            assert elsewhere.submit(pay, 90).result() == ["succeeded"]
+        recounting.finish_recounts()
+        assert pay(20) == ["held"]
+
+
+def test_a_call_reads_few_shares_however_many_its_key_has(acme, pay, settings):
+    settings.RETINUE_LEASE_SECONDS, lease = 0, settings.RETINUE_LEASE_SECONDS
+    recounting.finish_recounts()
+    settings.RETINUE_LEASE_SECONDS = lease
+    acme.admin.patch("/caps/daily", max=3100)
+    pay(1)
+    with tenant_scope(acme.id):
+        like = CapShare.objects.values("cap_id", "key", "amount", "spent_at").get()
+        CapShare.objects.bulk_create(CapShare(**like, tool_call_id=new_id("call")) for _ in range(2999))
+    assert pay(2) == ["succeeded"]
+
+    with tenant_scope(acme.id):
+        assert CapShare.objects.filter(is_in_subtotal=False).count() == 1
+        # What the subtotal holds is not read again, so changing it changes no total.
+        summed = CapShare.objects.filter(is_in_subtotal=True)
+        summed.update(amount=1000)
+        assert cap_totals.total_of(Cap.objects.get(), like["key"], may_write=False) == 3002
+        summed.update(amount=1)
+    assert pay(98, 1) == ["succeeded", "held"]
+    an_hour_passes(acme)
+    assert pay(3099, 2) == ["succeeded", "held"]
 
 
 def test_a_waiting_call_holds_its_share_past_the_window_and_a_sent_one_does_not(acme, pay):

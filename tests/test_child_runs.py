@@ -45,6 +45,12 @@ def grant_of(acme, agent, tool="act"):
     return f"/agents/{agent}/grants/{grant['id']}"
 
 
+def test_a_write_that_one_run_of_a_tree_has_made_needs_a_review_in_another(leads, service):
+    _, first, second = leads(starts("helper", ["act", {"n": 1}]), starts("lead", ["act", {"n": 1}]))
+    assert (first.call_statuses(), second.call_statuses()) == (["succeeded"], ["waiting_for_approval"])
+    assert len(service.received) == 1
+
+
 def test_it_inherits_context_and_starter_and_has_only_the_grants_that_both_hold(acme, leads, service):
     acme.admin.patch(grant_of(acme, "lead"), bind={"customer": "context.customer"}, hide=["$.card"])
     acme.admin.patch(grant_of(acme, "helper"), when="args.cents < 9", hide=["$.pin"])
@@ -114,7 +120,7 @@ def test_it_spends_from_its_parents_budget(acme, leads, limit):
     acme.admin.post("/agents/lead/grants", tool="retinue_runs_create")
     amount = 20_000 if limit == "max_total_tokens" else "0.04"
     acme.admin.patch("/agents/lead", **{"budgets" if limit == "daily_usd" else "limits": {limit: amount}})
-    runs = leads(*[starts("helper", *[["act", {}]] * 20)] * 2)
+    runs = leads(*(starts("helper", *(["act", {"n": n + first}] for n in range(20))) for first in (0, 20)))
     stopped = [run for run in runs if run["stop_reason"] == "budget"]
     assert (len(runs), stopped[-1].id, limit in stopped[-1]["stop_detail"]) == (3, runs[2].id, True)
     tokens = sum(count for run in runs for name, count in run["usage"].items() if name.endswith("_tokens"))

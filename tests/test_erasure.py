@@ -385,7 +385,17 @@ def test_a_tenants_export_has_all_of_it_and_no_secret(acme, globex, marked, mode
     with tenant_scope(acme.id):
         exported = {rows.model.__name__ for rows, _ in contents_of_tenant(SYSTEM).values()}
     shown_elsewhere = {"Decision", "EventContent", "ChainLink", "Checkpoint", "Erasure", "Segment"}
-    bookkeeping = {"StoredAnswer", "Unsealed", "Invite", "Authenticator", "CapShare", "Budget", "Passage", "Recall"}
+    bookkeeping = {
+        "StoredAnswer",
+        "Unsealed",
+        "Invite",
+        "Authenticator",
+        "CapShare",
+        "CapSubtotal",
+        "Budget",
+        "Passage",
+        "Recall",
+    }
     assert {model.__name__ for model in MODELS} == exported | shown_elsewhere | bookkeeping
 
 

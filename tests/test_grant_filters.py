@@ -4,7 +4,7 @@ import pytest
 
 from retinue.server.demo.loopback import Response, json_response
 from retinue.server.demo.standin import calls
-from tests.support.cast import ALLOWED_WRITE
+from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE
 
 CARD = "4111-secret"
 ORDER = {"customer": "C-1", "payments": [{"card": CARD, "cents": 40}, {"card": CARD, "cents": 2}]}
@@ -111,3 +111,42 @@ def test_a_withheld_result_is_not_cached(grant, read, service):
 )
 def test_a_bad_filter_is_refused(acme, grant, filters, attr):
     assert acme.admin.refused("POST", "/agents/support/grants", tool="act", **filters)["attr"] == attr
+
+
+class TestPreviews:
+    @pytest.fixture
+    def previewed(self, acme, plays, service):
+        """Gives a run whose reviewed write has a preview, under these terms of the two grants."""
+        service.reply = lambda request: json_response({"customer": "C-1", "card_number": CARD, "pin": "9876"})
+
+        def previewed(of_write, of_preview=None):
+            acme.tool(service.url, "facts")
+            acme.tool(service.url, "pay", kind=REVIEWED_WRITE, preview={"tool": "facts"})
+            acme.agent(name="payer")
+            acme.admin.post("/agents/payer/grants", tool="pay", **of_write)
+            if of_preview:
+                acme.admin.post("/agents/payer/grants", tool="facts", **of_preview)
+            return plays(calls("pay"), agent="payer", context={"customer": "C-2"})
+
+        return previewed
+
+    def test_what_either_grant_hides_is_stored_nowhere(self, acme, previewed, worker):
+        run = previewed({"hide": ["$..card_number"]}, {"hide": ["$.pin"]})
+        [approval] = acme.reviewer.inbox()
+        acme.reviewer.approves(approval)
+        worker.drain()
+        [call] = run.calls()
+        assert approval["preview"] == call["before"] == call["after"] == {"customer": "C-1"}
+
+    @pytest.mark.parametrize("whose", ["write", "preview"])
+    def test_a_preview_that_either_grant_withholds_stops_the_call(self, acme, previewed, model, whose):
+        only_theirs = {"result_when": "result.customer == context.customer"}
+        run = previewed(only_theirs) if whose == "write" else previewed({}, only_theirs)
+        assert (run.call_statuses(), acme.reviewer.inbox()) == (["failed"], [])
+        assert "withheld" in model.told()
+        assert "succeeded" not in model.told()
+        assert CARD not in str(acme.auditor.get(f"{run.path}/evidence"))
+
+    def test_a_condition_about_fields_that_only_the_write_returns_leaves_the_preview_alone(self, acme, previewed):
+        previewed({"result_when": "result.refund.customer == context.customer"})
+        assert acme.reviewer.inbox()[0]["preview"]["customer"] == "C-1"

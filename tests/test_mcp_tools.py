@@ -43,7 +43,7 @@ def call(acme, model, worker):
     def call(block=REFUND):
         model.will(calls(block["name"], **block["input"]))
         run = acme.start()
-        worker.drain()
+        worker.drain_through_retries()
         return run.calls()[0]
 
     return call
@@ -139,7 +139,7 @@ def stream(*, then_wait):
 
 @pytest.mark.parametrize("server", [CURRENT, "2025-11-25"], indirect=True)
 def test_a_write_with_no_clear_answer_is_unknown_and_never_sent_again(acme, server, call):
-    acme.admin.patch("/tools/orders.refund", timeout_seconds=2)
+    acme.admin.patch("/tools/orders.refund", timeout_seconds=2, side_effects={"repeatable": True})
     answers = [
         (lambda message: stream(then_wait=0), "outcome_unknown"),
         (lambda message: stream(then_wait=30), "outcome_unknown"),

@@ -198,7 +198,7 @@ def confirming(acme, service):
 
 def test_each_confirmed_answers_one_confirm(acme, confirming, ask):
     confirmed = [{"tool": "act"}, {"tool": "act", "when": "args.to == 'mum'"}]
-    asked = ask(*(calls("act", to=to) for to in ("mum", "dad", "mum")), confirmed=confirmed)
+    asked = ask(*(calls("act", to=to, n=n) for n, to in enumerate(("mum", "dad", "mum"))), confirmed=confirmed)
     assert list(map(outcome, asked)) == [("succeeded", "confirmed")] * 2 + [("waiting_for_approval", "default_gate")]
 
 

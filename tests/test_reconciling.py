@@ -54,8 +54,8 @@ def test_anything_but_a_yes_needs_a_person(start_paying, service, worker, answer
 def test_safe_retries_are_spent_first_under_one_key(start_paying, service, worker):
     run = start_paying(found, IDEMPOTENT_WRITE)
     worker.drain_through_retries()
-    assert (run.call_statuses(), targets(service)) == (["succeeded"], ["/pay"] * 3 + ["/check"])
-    assert len({request.headers["Idempotency-Key"] for request in service.received[:3]}) == 1
+    assert (run.call_statuses(), targets(service)) == (["succeeded"], ["/pay"] * 15 + ["/check"])
+    assert len({request.headers["Idempotency-Key"] for request in service.received[:15]}) == 1
 
 
 def test_a_run_cancelled_between_retries_still_finds_out(acme, start_paying, service, worker):

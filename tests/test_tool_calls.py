@@ -182,7 +182,7 @@ def test_a_refused_connection_is_a_plain_failure(acme, model, worker):
     acme.agent(acme.tool(f"http://127.0.0.1:{free_port()}", kind=ALLOWED_WRITE))
     model.will(calls("act"))
     run = acme.start()
-    worker.drain()
+    worker.drain_through_retries()
     assert (run["status"], run.call_statuses()) == ("completed", ["failed"])
 
 
@@ -211,7 +211,7 @@ def test_a_write_with_no_clear_answer_is_never_repeated(call_once, service, faul
 def test_what_is_safe_to_repeat_is_retried_under_one_key(call_once, service, kind, status):
     service.reply = hang_up
     run = call_once(kind=kind)
-    assert [request.headers["Idempotency-Key"] for request in service.received] == [run.calls()[0]["id"]] * 3
+    assert [request.headers["Idempotency-Key"] for request in service.received] == [run.calls()[0]["id"]] * 15
     assert run.call_statuses() == [status]
 
 

@@ -1,7 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from retinue.core.scope import tenant_scope
+from retinue.runs.models import Run
+from retinue.runs.undoing import plan_for
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, RunHandle
@@ -41,6 +46,32 @@ def undo(acme):
 
 def released(service):
     return [request.json()["room"] for request in service.received if request.target == "/release"]
+
+
+def test_the_plan_of_a_long_run_takes_no_more_queries_than_that_of_a_short_one(acme, booked, plays):
+    def queries_for(run, calls):
+        with tenant_scope(acme.id), CaptureQueriesContext(connection) as queries:
+            assert len(plan_for(Run.objects.get(pk=run.id)).can_undo) == calls
+        return len(queries)
+
+    longer = plays(tuple(calls("book", room=room) for room in range(12)))
+    assert queries_for(longer, 12) == queries_for(booked, 2)
+
+
+def test_a_write_that_ended_in_an_error_is_listed_as_not_undone(acme, plays, service):
+    service.reply = lambda request: json_response({}, 408)
+    [entry] = acme.integrator.get(f"{plays(calls('book', room=1)).path}/undo-plan")["cannot_undo"]
+    assert "may have taken effect" in entry["reason"]
+
+
+def test_an_undo_that_ended_in_an_error_is_sent_again_only_after_a_review(booked, undo, service, worker):
+    service.reply = lambda request: json_response({}, 408)
+    path = f"/tool-calls/{booked.calls()[0]['id']}"
+    undo(path)
+    worker.drain()
+    again = undo(path)
+    worker.drain()
+    assert (again["status"], released(service)) == ("waiting_for_approval", [1])
 
 
 def test_one_call_is_undone_once_by_a_run_with_no_model(acme, booked, undo, model, service, worker):

@@ -5,14 +5,18 @@ when the call is known to have happened. So neither a race nor a long wait gets 
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from datetime import timedelta
-from decimal import ROUND_CEILING, Context, Decimal
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
+from functools import reduce
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
-from django.db.models import Q, Sum, TextField
+from django.db.models import TextField
 
+from retinue.agents import cap_totals, hooks
+from retinue.agents.cap_totals import EXACT
 from retinue.agents.models import Cap, CapShare
 from retinue.agents.rules import Gate, Rule, terms_of
 from retinue.audit import services as audit
@@ -21,14 +25,13 @@ from retinue.core.actors import Actor
 from retinue.core.compiled import Compiled
 from retinue.core.errors import Invalid, blaming
 from retinue.core.models import LIVE, find
-from retinue.core.scope import database_now
 from retinue.tools.models import Tool
 
 CAP = "cap"
 APART = "apart"  # Among the facts, the name of totals that are kept apart from the real ones.
 MAX_AMOUNT = 10**15
 
-_EXACT = Context(prec=40, rounding=ROUND_CEILING)
+_COUNTING_TERMS = {"tools", "per", "amount", "window_seconds"}
 # In the order of their locks.
 _ON_TOOLS = Compiled(lambda ids: Cap.objects.filter(LIVE, tools__contains=ids).order_by("id"), ArrayField(TextField()))
 
@@ -46,28 +49,20 @@ def rules_for(caps: Sequence[Cap], facts: Mapping[str, Any], *, reserve_for: str
         except ValueError as error:
             return [_rule(cap, Gate.DENY, f'The cap "{cap.name}" cannot count this call: {error}.')]
     if not (claims and reserve_for):
-        return [_rule_at(cap, amount, _total(cap, key) + amount) for cap, key, amount in claims]
+        return [_rule_at(cap, amount, _total(cap, key, facts, is_locked=False) + amount) for cap, key, amount in claims]
     held = {share.cap_id: share for share in CapShare.objects.filter(tool_call_id=reserve_for)}
     # A call keeps its place: what was reserved after it does not count against it.
     if new := [claim for claim in claims if not _is_held(held.get(claim[0].id), *claim[1:])]:
         with locks.briefly():
-            held |= {cap.id: _reserve(cap, key, amount, reserve_for) for cap, key, amount in new}
+            held |= {cap.id: _reserve(cap, key, amount, facts, reserve_for) for cap, key, amount in new}
     return [_rule_at(cap, amount, held[cap.id].total) for cap, _, amount in claims]
-
-
-def spend_shares(tool_call_id: str) -> None:
-    """The call has happened, also if it had been thought not to."""
-    CapShare.objects.filter(tool_call_id=tool_call_id).update(spent_at=database_now(), released_at=None)
-
-
-def release_shares(tool_call_id: str) -> None:
-    CapShare.objects.filter(tool_call_id=tool_call_id).update(released_at=database_now())
 
 
 def create_cap(*, actor: Actor, **fields: Any) -> Cap:
     cap = Cap.objects.create(**_with_tool_ids(fields))
     _check(cap)
     audit.record_created("cap", cap, actor=actor)
+    hooks.recount_cap(cap)
     return cap
 
 
@@ -82,12 +77,19 @@ def claim_of(cap: Cap, facts: Mapping[str, Any]) -> tuple[str, Decimal]:
     return _key(cap, facts), _amount(cap, facts)
 
 
+def reads_preview(cap: Cap) -> bool:
+    return cel.reads(cap.per, "preview") or cel.reads(cap.amount, "preview")
+
+
 def update_cap(cap: Cap, *, actor: Actor, **changes: Any) -> None:
     cap.lock()
     if changes.get("max") == cap.max:  # However many zeros each is written with.
         del changes["max"]
-    audit.save_as_new_version("cap", cap, _with_tool_ids(changes), actor=actor)
+    changes = audit.differences(cap, _with_tool_ids(changes))
+    audit.save_as_new_version("cap", cap, changes, actor=actor)
     _check(cap)
+    if changes.keys() & _COUNTING_TERMS:
+        hooks.recount_cap(cap)
 
 
 def delete_cap(cap: Cap, *, actor: Actor) -> None:
@@ -99,46 +101,53 @@ def as_number(amount: Decimal) -> int | float:
     return int(amount) if amount == int(amount) else float(amount)
 
 
-def _key(cap: Cap, facts: Mapping[str, Any]) -> str:
+def _in_plain_spelling(text: str) -> str:
+    """Drops the differences that a reader ignores: case, spaces, invisible characters and kinds of dash."""
+    text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    visible = (char for char in text if not (char.isspace() or unicodedata.category(char) in ("Cf", "Cc")))
+    text = "".join("-" if unicodedata.category(char) == "Pd" else char for char in visible)
+    return whole[1] if (whole := re.fullmatch(r"(\d+)\.0+", text)) else text
+
+
+def _key(cap: Cap, facts: Mapping[str, Any], spell: Callable[[str], str] = _in_plain_spelling) -> str:
     """A digest, so that a share can outlive the erasure of its run."""
     if (value := cel.value_of(cap.per, facts)) is None:
         raise ValueError(f"`{cap.per}` gives null")
     apart = [facts[APART]] if APART in facts else []
-    return hashlib.sha256(jsontext.encode([cap.id, _as_text(value), *apart], sort_keys=True)).hexdigest()[:32]
+    return hashlib.sha256(jsontext.encode([cap.id, _as_text(value, spell), *apart], sort_keys=True)).hexdigest()[:32]
 
 
-def _as_text(value: Any) -> Any:
+def _as_text(value: Any, spell: Callable[[str], str]) -> Any:
     """17, 17.0 and "17" are one key, or a model could choose its total by how it writes an id."""
     if isinstance(value, list):
-        return [_as_text(item) for item in value]
+        return [_as_text(item, spell) for item in value]
     if isinstance(value, dict):
-        return {name: _as_text(item) for name, item in value.items()}
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        return {name: _as_text(item, spell) for name, item in value.items()}
+    return spell(str(int(value) if isinstance(value, float) and value.is_integer() else value))
 
 
 def _amount(cap: Cap, facts: Mapping[str, Any]) -> Decimal:
     value = cel.value_of(cap.amount, facts)
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= MAX_AMOUNT:
         raise ValueError(f"`{cap.amount}` must give a number from 0 to {MAX_AMOUNT:,}")
-    return Decimal(str(value)).quantize(Decimal("1e-9"), context=_EXACT)
+    return Decimal(str(value)).quantize(Decimal("1e-9"), context=EXACT)
 
 
 def _is_held(share: CapShare | None, key: str, amount: Decimal) -> bool:
     return share is not None and (share.key, share.amount, share.released_at) == (key, amount, None)
 
 
-def _reserve(cap: Cap, key: str, amount: Decimal, tool_call_id: str) -> CapShare:
+def _reserve(cap: Cap, key: str, amount: Decimal, facts: Mapping[str, Any], tool_call_id: str) -> CapShare:
     locks.lock_name(key)
     CapShare.objects.filter(tool_call_id=tool_call_id, cap=cap).delete()  # Held for other arguments.
-    total = _EXACT.add(_total(cap, key), amount)
+    total = EXACT.add(_total(cap, key, facts, is_locked=True), amount)
     return CapShare.objects.create(cap=cap, key=key, tool_call_id=tool_call_id, amount=amount, total=total)
 
 
-def _total(cap: Cap, key: str) -> Decimal:
-    counts = Q(spent_at=None) | Q(spent_at__gt=database_now() - timedelta(seconds=cap.window_seconds))
-    shares = CapShare.objects.filter(counts, cap=cap, key=key, released_at=None)
-    total: Decimal = shares.aggregate(total=Sum("amount", default=Decimal(0)))["total"]
-    return total
+def _total(cap: Cap, key: str, facts: Mapping[str, Any], *, is_locked: bool) -> Decimal:
+    # Format 1 keyed a share by its exact spelling. Once its run is erased, the share cannot be given a new key.
+    keys = {key, _key(cap, facts, spell=str)}
+    return reduce(EXACT.add, (cap_totals.total_of(cap, one, may_write=is_locked) for one in keys))
 
 
 def _rule_at(cap: Cap, amount: Decimal, total: Decimal) -> Rule:

@@ -85,11 +85,7 @@ def with_caps(
     if verdict.gate == Gate.PROPOSE:  # What will not be sent takes no share.
         reserve_for = None
     facts = {**facts, "tool": tool_facts(version, verdict.effects)}
-    applying = [
-        cap
-        for cap in caps.caps_on(version.tool_id)
-        if not (awaits_preview and (cel.reads(cap.per, "preview") or cel.reads(cap.amount, "preview")))
-    ]
+    applying = [cap for cap in caps.caps_on(version.tool_id) if not (awaits_preview and caps.reads_preview(cap))]
     return verdict.plus(*caps.rules_for(applying, facts, reserve_for=reserve_for))
 
 

@@ -1,11 +1,13 @@
 """How agents reach the record of their runs and evals, which live above them."""
 
-from retinue.agents.models import Agent, AgentVersion
+from retinue.agents.models import Agent, AgentVersion, Cap
 from retinue.core.hooks import Hook
 
 # The id of the live eval set with this id or name; otherwise a 400 on the field that is named second.
 find_eval_set_id: Hook[[str, str], str] = Hook()
 # Raises Conflict unless this version has passed the agent's `required_eval_set`.
 check_evaluated: Hook[[Agent, AgentVersion], None] = Hook()
+# Counts the calls that are already in the window of a cap that is new or has changed.
+recount_cap: Hook[[Cap], None] = Hook()
 # For each of so many of the present version's latest runs, whether it succeeded.
 latest_successes: Hook[[Agent, int], list[bool]] = Hook()

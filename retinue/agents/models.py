@@ -223,6 +223,7 @@ class Cap(Resource):
     window_seconds = models.PositiveIntegerField()
     gate = models.TextField()
     reviewers = models.JSONField(null=True)
+    recount_from = models.DateTimeField(null=True, help_text="Calls since this time may have missed a change to it.")
 
     class Meta:
         constraints = [unique_while_live("name", name="one_cap_a_name", message="A cap has this name already.")]
@@ -242,9 +243,29 @@ class CapShare(TenantModel):
     created_at = models.DateTimeField(default=timezone.now)
     spent_at = models.DateTimeField(null=True)
     released_at = models.DateTimeField(null=True)
+    is_in_subtotal = models.BooleanField(default=False, help_text="It is spent, and its CapSubtotal accounts for it.")
 
     class Meta:
         indexes = [
-            models.Index(fields=["cap", "key", "spent_at"], condition=models.Q(released_at=None), name="cap_total")
+            models.Index(
+                fields=["cap", "key", "is_in_subtotal", "spent_at"],
+                condition=models.Q(released_at=None),
+                name="cap_shares_counted",
+            )
         ]
         constraints = [models.UniqueConstraint(fields=["tool_call_id", "cap"], name="one_share_a_call")]
+
+
+class CapSubtotal(TenantModel):
+    """The sum of one key's shares that are marked `is_in_subtotal` and were spent after `since`."""
+
+    keyed_by_tenant = False
+
+    id = IdField("subtotal", primary_key=True)
+    cap = TenantKey(Cap)
+    key = models.TextField()
+    amount = models.DecimalField(max_digits=40, decimal_places=9)
+    since = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["cap", "key"], name="one_subtotal_a_key")]

@@ -7,11 +7,11 @@ from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, prefetch_r
 from retinue.agents.rules import Gate
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core.actors import Actor, Role
-from retinue.core.compiled import by_id
 from retinue.core.errors import Conflict, Forbidden, Refusal
 from retinue.core.scope import database_now
 from retinue.platform import members
 from retinue.platform.models import Tenant
+from retinue.runs.calls import repeats
 from retinue.runs.models import Message, Run
 
 
@@ -23,12 +23,12 @@ def approvals_in_full(actor: Actor) -> QuerySet[Approval]:
     approvals = approvals_visible_to(actor).select_related("run__root", "agent", "tool_version", "tool_call")
     approvals = approvals.select_related("run__started_by", "run__on_behalf_of")
     said = (Prefetch(path, Message.objects.all()) for path in ("run__messages", "run__root__messages"))
-    return approvals.prefetch_related(_decisions(), *said)
+    return approvals.prefetch_related(_decisions(), *said).annotate(repeats=repeats.list_for("tool_call__"))
 
 
 def read_again(approval: Approval) -> Approval:
     """For a reply that the commit waits for. Reading its rows one by one is quicker than planning a wide join."""
-    afresh = by_id(Approval).get(approval.pk)
+    afresh = Approval.objects.annotate(repeats=repeats.list_for("tool_call__")).get(pk=approval.pk)
     prefetch_related_objects([afresh], _decisions())
     return afresh
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from retinue.agents import caps, gate
+from retinue.agents import cap_totals, gate
 from retinue.agents.rules import Gate, Verdict, is_stricter
 from retinue.approvals import access, queue
 from retinue.approvals.models import Approval
@@ -11,7 +11,7 @@ from retinue.audit import services as audit
 from retinue.core.actors import Actor
 from retinue.core.errors import Forbidden, Invalid
 from retinue.runs import inputs
-from retinue.runs.calls import attachments, companions, ledger, previews
+from retinue.runs.calls import attachments, companions, ledger, previews, repeats
 from retinue.runs.calls.verdicts import facts_about, facts_for_caps, verdict_for
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.arguments import check_arguments
@@ -38,7 +38,8 @@ def gate_afresh(
     may_pass = not access.why_not_at_gate(
         editor, verdict.gate, run, run.tenant, names_reviewers=bool(verdict.reviewers)
     )
-    if may_pass and verdict.is_answered_by(verdict.gate, votes):
+    # An edit that turns the call into a repeat gets a new card, which shows the earlier calls.
+    if may_pass and not repeats.calls_named_in(verdict.rules_as_json()) and verdict.is_answered_by(verdict.gate, votes):
         return verdict.gate if is_stricter(verdict.gate, approval.gate) else approval.gate
     ledger.save(call, approved_gate=Gate.ALLOW, approved_votes={})
     if awaits_preview:  # They must see the facts of the edited call, which a worker has to fetch first.
@@ -52,7 +53,7 @@ def gate_afresh(
 
 def _change(run: Run, call: ToolCall, arguments: dict[str, Any], editor: Actor) -> None:
     assert call.tool_version
-    if call.in_doubt:
+    if call.in_doubt or call.may_have_executed:
         raise Invalid("arguments", "This call may have been received already, so it can only be repeated as it is.")
     try:
         check_arguments(call.tool_version, arguments)
@@ -81,7 +82,7 @@ def _verdict_or_refusal(run: Run, call: ToolCall, awaits_preview: bool) -> Verdi
     assert call.tool_version
     verdict = verdict_for(run, call, awaits_preview=awaits_preview)
     if awaits_preview:  # It takes its shares once it has its preview, but most caps can speak now.
-        caps.release_shares(call.id)
+        cap_totals.release_shares(call.id)
         facts = facts_for_caps(run, facts_about(run, call))
         verdict = gate.with_caps(verdict, call.tool_version, facts, reserve_for=None, awaits_preview=True)
     if is_stricter(verdict.gate, Gate.REVIEW):

@@ -71,7 +71,8 @@ def _result_of(reply: Reply, unseen: tuple[str, ...]) -> Result:
         # An earlier attempt at this very call may still go through.
         is_open = reply.status >= 500 or reply.body["errors"][0]["code"] == "request_in_progress"
         delivery = Delivery.UNCERTAIN if is_open else Delivery.REFUSED
-        return Result(delivery, f"Retinue answered HTTP {reply.status}.", jsontext.dumps(reply.body), reply.status)
+        note, body = f"Retinue answered HTTP {reply.status}.", jsontext.dumps(reply.body)
+        return Result(delivery, note, body, reply.status, is_busy=reply.status in (429, 503))
     for thing in reply.body["data"] if "next_cursor" in reply.body else [reply.body]:
         for name in unseen:
             thing.pop(name, None)

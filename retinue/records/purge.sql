@@ -53,7 +53,7 @@ BEGIN
         UPDATE runs_run
         SET input = '', context = '{}', metadata = '{}', confirmed = '[]', output = NULL, stop_detail = NULL,
             news = '{}', files = '[]', plan = NULL, thread = NULL, subject = NULL, cannot_undo = '[]',
-            dossier = NULL, unfiled = NULL, script = NULL, erased_at = clock_timestamp()
+            dossier = NULL, unfiled = NULL, script = NULL, tool_failures = '{}', erased_at = clock_timestamp()
         WHERE id = the_run;
     END IF;
     PERFORM set_config('retinue.purging', '', true);

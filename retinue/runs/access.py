@@ -3,6 +3,7 @@
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from retinue.core.actors import Actor
+from retinue.runs.calls import repeats
 from retinue.runs.models import CallStatus, Run, ToolCall
 
 
@@ -17,4 +18,4 @@ def calls_visible_to(actor: Actor) -> QuerySet[ToolCall]:
 def calls_in_full(actor: Actor) -> QuerySet[ToolCall]:
     undoing = ToolCall.objects.filter(undoes=OuterRef("pk"), status=CallStatus.SUCCEEDED).values("id")[:1]
     calls = calls_visible_to(actor).select_related("tool_version").prefetch_related("companion_rows")
-    return calls.annotate(undone_by=Subquery(undoing))
+    return calls.annotate(undone_by=Subquery(undoing), repeats=repeats.list_for())

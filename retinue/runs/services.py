@@ -3,13 +3,12 @@
 from datetime import datetime
 from typing import Any
 
-from retinue.agents.grants import GRANT
 from retinue.agents.limits import Limits
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Forbidden, Invalid
 from retinue.runs import family, launching, lifecycle, plans, segments, trials
-from retinue.runs.calls import ledger
+from retinue.runs.calls import ledger, sending
 from retinue.runs.listing import some_of
 from retinue.runs.locking import locked_run, refuse_if_stale
 from retinue.runs.models import ACTIVE, ENDED, CallStatus, RunStatus, ToolCall
@@ -83,21 +82,16 @@ def resolve_call(call: ToolCall, *, actor: Actor, happened: bool, result: Any = 
             raise Conflict("not_unknown", f"This call's outcome is not unknown: it is {call.status}.")
         if body and run.erased_at:
             raise Invalid("result", "This run's content was erased. Leave `result` out.")
-        ledger.save(call, in_doubt=False, resolved_by_id=actor.id)
+        ledger.save(call, in_doubt=False, may_have_executed=False, resolved_by_id=actor.id)
         note = f"The tool gave no clear answer. A person checked: it {'did' if happened else 'did not'} take effect."
         status, delivery = (
             (CallStatus.SUCCEEDED, Delivery.SUCCEEDED) if happened else (CallStatus.FAILED, Delivery.NOT_SENT)
         )
         try:
-            body = _sieve_of(call).apply(body or "", {})
+            # A reviewer may well paste the other system's record, so what was hidden from the reply still is.
+            body = Sieve(hide=sending.hidden_by_recorded_grants(call)).apply(body or "", {})
         except Withheld as withheld:
             body, note = "", f"{note} {withheld}"
         said = Result(delivery, body=body if body.strip() else None)
         ledger.settle(call, status, note, actor=actor, result=said, resolved=True)
         lifecycle.go_on_if_resolved(run, actor=actor)
-
-
-def _sieve_of(call: ToolCall) -> Sieve:
-    """A reviewer may well paste the other system's record, so the fields that were hidden from the reply still are."""
-    terms = [rule.get("terms", {}) for rule in call.rules if rule["kind"] == GRANT]
-    return Sieve(hide=[path for term in terms for path in term.get("hide", ())])

@@ -1,5 +1,6 @@
 """In a trial of an eval case, a script stands in for every tool and every person. Hold the run's lock."""
 
+from dataclasses import replace
 from typing import Any
 
 from retinue.agents.rules import Verdict
@@ -9,7 +10,7 @@ from retinue.core.errors import Conflict
 from retinue.core.scope import database_now
 from retinue.runs.calls import ledger
 from retinue.runs.models import CallStatus, Message, Run, ToolCall
-from retinue.tools.dispatch import Delivery, Result
+from retinue.tools.dispatch import Delivery, Result, result_of_status
 
 FAULTS = {
     "timeout": Result(Delivery.UNCERTAIN, "There was no answer: it timed out.", found_it_down=True),
@@ -45,9 +46,7 @@ def stated_result(run: Run, call: ToolCall) -> Result | None:
         return FAULTS[entry["fault"]]
     status, value = entry.get("http_status", 200), entry.get("result")
     body = value if value is None or isinstance(value, str) else jsontext.dumps(value)
-    delivery = Delivery.SUCCEEDED if status < 300 else Delivery.REFUSED if 400 <= status < 500 else Delivery.UNCERTAIN
-    note = "" if status < 300 else f"The tool answered HTTP {status}."
-    return Result(delivery, note, body, status, found_it_down=status >= 500)
+    return replace(result_of_status(status), body=body)
 
 
 def diverge(call: ToolCall) -> None:

@@ -1,8 +1,9 @@
 """An undo is a run with no model. Its calls pass the gate and the ledger like any others, one by one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from django.db.models import F, Q
@@ -18,7 +19,7 @@ from retinue.runs.calls import ledger
 from retinue.runs.calls.verdicts import facts_about
 from retinue.runs.locking import locked_run
 from retinue.runs.models import ENDED, MAY_HAVE_HAPPENED, UNSETTLED, CallStatus, Purpose, Run, RunStatus, ToolCall
-from retinue.tools.companions import call_for
+from retinue.tools.companions import call_for, current_version_of
 from retinue.tools.models import ToolVersion
 from retinue.workspace import contents
 
@@ -39,7 +40,8 @@ class Plan:
 def plan_for(run: Run) -> Plan:
     """Every write of the run that may have left a mark, last first."""
     writes = ToolCall.objects.filter(MAY_HAVE_HAPPENED, run=run, writes=True, attempts__gt=0)
-    return _plan(run, writes.select_related("tool", "tool_version").order_by(F("settled_at").desc(), "-position"))
+    writes = writes.prefetch_related("tool", "tool_version", "companion_rows")
+    return _plan(run, writes.order_by(F("settled_at").desc(), "-position"))
 
 
 def undo_run(run_id: str, *, actor: Actor) -> Run:
@@ -80,16 +82,21 @@ def conclude(run: Run, calls: Sequence[ToolCall]) -> None:
 
 
 def _plan(run: Run, calls: Iterable[ToolCall]) -> Plan:
-    plan = Plan()
+    plan, find_version = Plan(), cache(current_version_of)
+    # An undo that ended in an error can be tried again, and the gate then asks a person.
+    undos = ToolCall.objects.filter(MAY_HAVE_HAPPENED, undoes__run=run, may_have_executed=False)
+    undo_of = {undo.undoes_id: undo for undo in undos.only("undoes_id", "status", "run_id").order_by("-id")}
     for call in calls:
         try:
-            plan.can_undo.append(_reversal_of(run, call))
+            plan.can_undo.append(_reversal_of(run, call, undo_of.get(call.id), find_version))
         except ValueError as error:
             plan.cannot_undo.append({"tool_call": call.id, "tool_name": call.tool_name, "reason": str(error)})
     return plan
 
 
-def _reversal_of(run: Run, call: ToolCall) -> Reversal:
+def _reversal_of(
+    run: Run, call: ToolCall, earlier: ToolCall | None, find_version: Callable[[str], ToolVersion | None]
+) -> Reversal:
     """Raises ValueError, which says why there is none."""
     if run.eval_run_id:
         raise ValueError("It was made in a trial, and sent nowhere.")
@@ -97,11 +104,13 @@ def _reversal_of(run: Run, call: ToolCall) -> Reversal:
         raise ValueError("Its run's content was erased.")
     if call.conflict:
         raise ValueError("A late answer contradicts its recorded outcome. Check the other system.")
+    if call.may_have_executed:
+        raise ValueError("It ended in an error, and may have taken effect. Check the other system.")
     if call.status != CallStatus.SUCCEEDED:
         raise ValueError(f"It is {call.status}, and only a call that succeeded can be undone.")
     if not (call.tool and call.writes):
         raise ValueError("It is a read, and changed nothing.")
-    if earlier := ToolCall.objects.filter(MAY_HAVE_HAPPENED, undoes=call).first():
+    if earlier:
         state = "is undone already" if earlier.status == CallStatus.SUCCEEDED else "is being undone"
         raise ValueError(f"It {state}, by {earlier.run_id}.")
     if not call.tool.undo:  # As the tool is now, so that an admin can add one after the event.
@@ -111,7 +120,7 @@ def _reversal_of(run: Run, call: ToolCall) -> Reversal:
     try:
         if whole := ledger.whole_result_of(call):
             facts["result"] = as_value(contents.read(whole).decode())
-        return Reversal(call, *call_for(call.tool.undo, facts))
+        return Reversal(call, *call_for(call.tool.undo, facts, find_version))
     except (ValueError, contents.StorageFailed) as error:
         raise ValueError(f"Its `undo` cannot be made: {error}.") from None
 

@@ -19,6 +19,7 @@ class ServerConfig(AppConfig):
         from retinue.records import purging
         from retinue.runs import hooks as run_hooks
         from retinue.runs.builtins import catalog
+        from retinue.runs.calls.recounting import recount_cap
         from retinue.runs.success_rate import latest_successes
         from retinue.server.celery import app
         from retinue.tools import builtins
@@ -35,6 +36,7 @@ class ServerConfig(AppConfig):
         agent_hooks.find_eval_set_id.connect(find_eval_set_id)
         agent_hooks.check_evaluated.connect(check_evaluated)
         agent_hooks.latest_successes.connect(latest_successes)
+        agent_hooks.recount_cap.connect(recount_cap)
         audit_hooks.sealed.connect(outbox.add_deliveries)
         platform_hooks.find_agent_id.connect(find_agent_id)
         run_hooks.request_approval.connect(queue.request_approval)

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from retinue.agents.models import Rollout
+from retinue.agents.models import Cap, Rollout
 from retinue.approvals.escalation import escalate_overdue
 from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.approvals.queue import expire_overdue
@@ -27,6 +27,7 @@ from retinue.platform.models import Tenant
 from retinue.records.retention import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.runs import missing_access, pausing
+from retinue.runs.calls.recounting import finish_recounts
 from retinue.runs.messages import expire_questions
 from retinue.runs.models import IN_LINE, Run, RunStatus, Schedule
 from retinue.runs.schedules import fire_due_schedules
@@ -56,6 +57,7 @@ def all_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
         Job(wake_waiting_ancestors, 1, runs.filter(wakes_ancestors=True)),
         Job(expire_overdue, 1, pending.filter(expires_at__lte=now)),
         Job(escalate_overdue, 1, pending.filter(escalates_at__lte=now)),
+        Job(finish_recounts, 2, Cap.objects.filter(LIVE, recount_from__isnull=False)),
         Job(seal_everything, 0.4, Unsealed.objects.all()),
         Job(Courier(stop).start_due_lanes, 0.4, Delivery.objects.filter(due_at__lte=now)),
         Job(advance_eval_runs, 0.1, EvalRun.objects.filter(ended_at=None)),

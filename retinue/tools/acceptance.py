@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -17,6 +17,8 @@ from retinue.tools.offers import Offer
 from retinue.tools.requests import place_of
 
 NEW, CHANGED, REMOVED = "new", "changed", "removed"
+# Only an admin can say that a tool is `repeatable` or `fails_cleanly`.
+_SUGGESTED = ("risk", "access", "reversible", "idempotent", "summary")
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def _changes(tool: Tool) -> dict[str, Any]:
 
 
 def _parts_of(offer: Offer) -> dict[str, Any]:
-    parts = {"suggestion": asdict(offer.suggestion)}
+    parts = {"suggestion": {name: getattr(offer.suggestion, name) for name in _SUGGESTED}}
     for name, value in offer.definition.items():
         is_destination = name in ("http", "mcp")
         parts |= {f"{name}.{key}": part for key, part in (value or {}).items()} if is_destination else {name: value}

@@ -1,11 +1,13 @@
 """A tool names others: a `preview`, a `reconcile` and an `undo`, which share one shape, and a `fallback`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
+
+from django.db.models import F
 
 from retinue.core import cel
 from retinue.core.errors import Invalid
-from retinue.core.models import LIVE, find
+from retinue.core.models import find
 from retinue.platform import hooks as platform_hooks
 from retinue.tools import hooks, schemas
 from retinue.tools.arguments import check_arguments
@@ -29,18 +31,25 @@ def with_tool_ids(fields: Mapping[str, Any]) -> dict[str, Any]:
     return checked
 
 
-def call_for(companion: Mapping[str, Any], facts: Mapping[str, Any]) -> tuple[ToolVersion, dict[str, Any]]:
+def current_version_of(tool_id: str) -> ToolVersion | None:
+    return ToolVersion.objects.filter(tool_id=tool_id, version=F("tool__version"), tool__archived_at=None).first()
+
+
+def call_for(
+    companion: Mapping[str, Any],
+    facts: Mapping[str, Any],
+    find_version: Callable[[str], ToolVersion | None] = current_version_of,
+) -> tuple[ToolVersion, dict[str, Any]]:
     """The tool as it is now, and its arguments. Raises ValueError, whose message quotes none of the facts."""
-    if (tool := Tool.objects.filter(LIVE, pk=companion["tool"]).first()) is None:
+    if (version := find_version(companion["tool"])) is None:
         raise ValueError("its tool was deleted")
-    if tool.file_arguments:
-        raise ValueError(f"{tool.name} takes files, which only an agent can give")
-    version = tool.current_version()
+    if version.file_arguments:
+        raise ValueError(f"{version.name} takes files, which only an agent can give")
     arguments = {name: cel.value_of(expression, facts) for name, expression in companion["arguments"].items()}
     try:
         check_arguments(version, arguments)
     except ValueError:
-        raise ValueError(f"its arguments do not fit {tool.name}") from None
+        raise ValueError(f"its arguments do not fit {version.name}") from None
     return version, arguments
 
 

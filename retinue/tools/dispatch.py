@@ -16,10 +16,15 @@ from retinue.tools.sieve import Sieve
 MAX_REPLY_BYTES = 10 * 2**20
 MAX_RESULT_CHARACTERS = 60_000
 
+_TIMED_OUT = (408, 499)  # Servers and proxies also send these once the work has begun.
+_TRY_LATER = (425, 429)
+_SERVER_ERRORS = (500, 501, 503, 507)  # 502, 504 and 52x come from a proxy, behind which the tool may still be working.
+
 
 class Delivery(Enum):
     SUCCEEDED = auto()
-    REFUSED = auto()  # The other system said no.
+    REFUSED = auto()  # The other system said no, and did nothing.
+    ERRORED = auto()  # The other system reported an error, which does not prove that it did nothing.
     NOT_SENT = auto()
     UNCERTAIN = auto()  # It may have arrived, and there is no answer that says what became of it.
 
@@ -42,6 +47,8 @@ class Result:
     is_whole: bool = False
     is_cut_short: bool = False
     found_it_down: bool = False
+    is_busy: bool = False  # The other system asks for the same request again later.
+    is_tools_own_error: bool = False  # An error from the tool itself, and not from a proxy or the network.
     parts: tuple[Part, ...] = ()
     awaits: tuple[str, float] | None = None  # It is to be asked again once this run has stopped, or after so long.
 
@@ -49,9 +56,21 @@ class Result:
         return replace(self, note=" ".join(filter(None, [self.note, *notes])))
 
     @property
-    def may_pass(self) -> bool:
-        """Whether another attempt could fare better."""
-        return self.found_it_down or self.delivery == Delivery.UNCERTAIN or self.http_status in (408, 429)
+    def is_outage(self) -> bool:
+        """Whether the same request could succeed later."""
+        return self.found_it_down or self.is_busy
+
+    @property
+    def proves_no_effect(self) -> bool:
+        return self.delivery in (Delivery.REFUSED, Delivery.NOT_SENT)
+
+    def read_under(self, effects: Effects) -> "Result":
+        """An error proves that nothing happened if the tool only reads, or is declared to fail cleanly."""
+        if self.delivery == Delivery.ERRORED and not effects.writes:
+            return replace(self, delivery=Delivery.REFUSED)
+        if effects.fails_cleanly and (self.delivery == Delivery.ERRORED or self.is_tools_own_error):
+            return replace(self, delivery=Delivery.REFUSED, is_busy=self.http_status == 503)
+        return self
 
 
 @dataclass(frozen=True)
@@ -71,17 +90,25 @@ class Dispatch:
     is_for_model: bool = True
 
 
-def result_of_status(response: httpx2.Response) -> Result:
-    """What an HTTP status alone says."""
-    status = response.status_code
-    if response.is_success:
+def result_of_response(response: httpx2.Response) -> Result:
+    """What an HTTP reply's status and headers say."""
+    return replace(result_of_status(response.status_code), retry_after=outbound.retry_after(response))
+
+
+def result_of_status(status: int) -> Result:
+    if 200 <= status < 300:
         return Result(Delivery.SUCCEEDED, http_status=status)
+    if status in _TIMED_OUT:
+        delivery = Delivery.ERRORED
+    else:
+        delivery = Delivery.REFUSED if 400 <= status < 500 else Delivery.UNCERTAIN
     return Result(
-        Delivery.REFUSED if response.is_client_error else Delivery.UNCERTAIN,
+        delivery,
         f"The tool answered HTTP {status}.",
         http_status=status,
-        retry_after=outbound.retry_after(response),
-        found_it_down=response.is_server_error,
+        found_it_down=status >= 500,
+        is_busy=status in (*_TIMED_OUT, *_TRY_LATER),
+        is_tools_own_error=status in _SERVER_ERRORS,
     )
 
 

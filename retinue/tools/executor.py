@@ -28,6 +28,7 @@ def exchange(dispatch: Dispatch) -> Result:
 
 def cleared(result: Result, dispatch: Dispatch) -> Result:
     """Less what the grant keeps back, and less the credential."""
+    result = result.read_under(dispatch.effects)
     text, withheld_note = _sifted(result, dispatch)
     # Redacted before it is cut, or half a secret could be left at the end.
     body = dispatch.login.redact(text)
@@ -75,7 +76,8 @@ def _sifted(result: Result, dispatch: Dispatch) -> tuple[str, str | None]:
         return dispatch.sieve.apply(result.body or "", dispatch.facts), None
     except Withheld as withheld:
         # A model that took silence for failure would make the write again.
-        return "", f"The call succeeded. {withheld}" if result.delivery == Delivery.SUCCEEDED else str(withheld)
+        needs_telling = result.delivery == Delivery.SUCCEEDED and dispatch.is_for_model
+        return "", f"The call succeeded. {withheld}" if needs_telling else str(withheld)
 
 
 def _may_be_kept(part: Part, dispatch: Dispatch) -> bool:

@@ -8,11 +8,23 @@ import httpx2
 
 from retinue.core import cel, encodings, jsontext, outbound
 from retinue.tools.auth import NoToken, sign_with_mark
-from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Part, Result, result_of_error, result_of_status
+from retinue.tools.dispatch import (
+    MAX_REPLY_BYTES,
+    Delivery,
+    Dispatch,
+    Part,
+    Result,
+    result_of_error,
+    result_of_response,
+)
 from retinue.tools.requests import Http, build_request
 
 _TEXT_TYPES = re.compile(r"text/.*|application/(.*\+)?(json|xml|yaml)")
 _FILE_TYPES = re.compile(r"(image|audio|video|font)/.*")
+# How APIs say that they are still working on a request with the same Idempotency-Key.
+_KEY_IN_FLIGHT = re.compile(
+    r"(?=.*idempoten)(?=.*(in.use|in.flight|in.progress|outstanding|process|concurrent))", re.IGNORECASE | re.DOTALL
+)
 
 
 def call(dispatch: Dispatch) -> Result:
@@ -23,7 +35,7 @@ def call(dispatch: Dispatch) -> Result:
             response, content, cut_short = _exchange(dispatch)
     except (httpx2.HTTPError, NoToken) as error:
         return result_of_error(error, dispatch)
-    result = _with_content(result_of_status(response), response, content)
+    result = _with_content(result_of_response(response), response, content)
     result = replace(_judged(result, result.body or "", dispatch), is_cut_short=bool(cut_short))
     return result.noting(cut_short and f"The reply is incomplete: {cut_short}")
 
@@ -77,6 +89,8 @@ def _is_text(content: bytes) -> bool:
 
 
 def _judged(result: Result, text: str, dispatch: Dispatch) -> Result:
+    if result.http_status == 409 and _KEY_IN_FLIGHT.match(text[:2000]):
+        return replace(result, delivery=Delivery.UNCERTAIN, is_busy=True)
     condition = dispatch.version.http.get("succeeded_when")
     if not (condition and result.delivery == Delivery.SUCCEEDED):
         return result
@@ -85,7 +99,7 @@ def _judged(result: Result, text: str, dispatch: Dispatch) -> Result:
         case True:
             return result
         case False:
-            return replace(result, delivery=Delivery.REFUSED, note=f"{answered}, and its reply reports a failure.")
+            return replace(result, delivery=Delivery.ERRORED, note=f"{answered}, and its reply reports a failure.")
         case _:
             note = f"{answered}, but its reply does not say if it worked."
             return replace(result, delivery=Delivery.UNCERTAIN, note=note)

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
@@ -41,6 +41,8 @@ class Effects:
     reversible: bool
     idempotent: bool
     summary: str
+    repeatable: bool = False
+    fails_cleanly: bool = False
 
     @property
     def writes(self) -> bool:
@@ -58,10 +60,13 @@ class Effects:
             reversible=all(effects.reversible or not effects.writes for effects in both),
             idempotent=all(effects.safe_to_repeat for effects in both),
             summary=self.summary,
+            repeatable=all(effects.repeatable for effects in both),
+            fails_cleanly=all(effects.fails_cleanly for effects in both),
         )
 
     def as_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("access", "reversible", "idempotent", "summary")}
+        """The effects as a tool's `side_effects`."""
+        return {name: value for name, value in asdict(self).items() if name != "risk"}
 
 
 class ToolDefinition(models.Model):

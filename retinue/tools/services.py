@@ -18,6 +18,7 @@ from retinue.tools.models import (
     FINISH,
     SEARCH_TOOLS,
     UPDATE_PLAN,
+    Effects,
     Risk,
     Tool,
     ToolDefinition,
@@ -29,7 +30,7 @@ _RESERVED_NAMES = frozenset({FINISH, ESCALATE, SEARCH_TOOLS, CALL_TOOL, ASK_USER
 
 # Nobody has said what it does, so a low risk cannot be believed either.
 UNDECLARED = {
-    "side_effects": {"access": "write", "reversible": False, "idempotent": False, "summary": ""},
+    "side_effects": Effects(Risk.HIGH, "write", reversible=False, idempotent=False, summary="").as_json(),
     "risk": Risk.HIGH,
     "declares_effects": False,
 }

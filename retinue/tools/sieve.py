@@ -33,6 +33,8 @@ def check_path(path: str) -> None:
 class Sieve:
     result_when: Sequence[str] = ()
     hide: Sequence[str] = ()
+    # Conditions that were written for another tool's reply, each with that call's facts. One withholds only if false.
+    borrowed: Sequence[tuple[str, Mapping[str, Any]]] = ()
 
     @property
     def is_set(self) -> bool:
@@ -40,6 +42,9 @@ class Sieve:
 
     def apply(self, text: str, facts: Mapping[str, Any]) -> str:
         """Raises Withheld."""
+        for condition, its_facts in self.borrowed:
+            if cel.evaluate(condition, {**its_facts, "result": jsontext.as_value(text)}, bool) is False:
+                raise Withheld("The reply is withheld, because this agent may not see it.")
         if not (text.strip() and self.is_set):
             return text
         try:

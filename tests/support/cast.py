@@ -15,6 +15,7 @@ _http = httpx2.Client(trust_env=False, timeout=90, limits=httpx2.Limits(max_conn
 
 READ = {"risk": "low", "side_effects": {"access": "read"}}
 ALLOWED_WRITE = {"risk": "low", "side_effects": {"access": "write", "reversible": True}}
+REPEATABLE_WRITE = {"risk": "low", "side_effects": {"access": "write", "reversible": True, "repeatable": True}}
 IDEMPOTENT_WRITE = {"risk": "low", "side_effects": {"access": "write", "reversible": True, "idempotent": True}}
 CONFIRMED_WRITE = {"risk": "low", "side_effects": {"access": "write"}}
 REVIEWED_WRITE = {"risk": "high", "side_effects": {"access": "write"}}

@@ -109,6 +109,9 @@ class RuleSerializer(Shape):
     agent = serializers.CharField(required=False, help_text="Whose rule it is, if that agent's run led to this one.")
     evaluation = serializers.CharField(required=False, help_text="What a verifier found.")
     run = serializers.CharField(required=False, help_text="The verifier's.")
+    tool_calls = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="The earlier calls that this call would repeat."
+    )
     name = serializers.CharField(required=False, help_text="Of the policy or cap.")
     version = serializers.IntegerField(required=False, help_text="Of the grant, policy or cap.")
     terms = JSONObject(required=False, help_text="What that version said.")

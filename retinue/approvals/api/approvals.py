@@ -22,6 +22,7 @@ from retinue.core.api.views import RecordView
 from retinue.core.errors import Refusal
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
+from retinue.runs.api.calls import REPEATS_HELP, RepeatSerializer
 from retinue.runs.api.serializers import FileReferenceSerializer, MessageSerializer
 from retinue.tools.api.definitions import SideEffectsSerializer
 
@@ -111,6 +112,7 @@ class ApprovalSerializer(Shape):
     gate = serializers.CharField(help_text="`confirm` or `review`.")
     rule = RuleSerializer(help_text="Why the call was stopped.")
     rules = RuleSerializer(many=True, help_text="Every rule that applied.")
+    repeats = RepeatSerializer(many=True, help_text=REPEATS_HELP)
     bound = serializers.ListField(source="tool_call.bound", child=serializers.CharField(), help_text="Not editable.")
     risk = serializers.CharField()
     side_effects = SideEffectsSerializer()

@@ -1,4 +1,6 @@
+from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 import django_filters
 from django.db.models import QuerySet
@@ -18,6 +20,7 @@ from retinue.core.api.views import RecordView
 from retinue.core.jsontext import as_value
 from retinue.runs import access, services, undoing
 from retinue.runs.api.serializers import FileReferenceSerializer, RunSerializer
+from retinue.runs.calls.repeats import MAX_LISTED
 from retinue.runs.models import SENT_UNASKED, CallStatus, Purpose, ToolCall
 from retinue.tools.models import Tool
 
@@ -39,6 +42,21 @@ class ConflictSerializer(Shape):
     result = serializers.JSONField(allow_null=True)
 
 
+class RepeatSerializer(Shape):
+    tool_call = serializers.CharField()
+    run = serializers.CharField()
+    status = serializers.ChoiceField(CallStatus.values)
+    created_at = serializers.DateTimeField()
+
+    def to_representation(self, row: Any) -> Any:
+        # PostgreSQL builds each row as JSON, which has plain UUIDs and its own spelling of a time.
+        ids = {"tool_call": f"call_{UUID(row['tool_call']).hex}", "run": f"run_{UUID(row['run']).hex}"}
+        return super().to_representation({**row, **ids, "created_at": datetime.fromisoformat(row["created_at"])})
+
+
+REPEATS_HELP = f"Earlier calls with the same tool and arguments: the newest {MAX_LISTED} of the 30 days before."
+
+
 class ToolCallSerializer(Shape):
     id = serializers.CharField(help_text="Also the Idempotency-Key that the tool receives.")
     run = reference("run_id")
@@ -57,6 +75,10 @@ class ToolCallSerializer(Shape):
     rules = RuleSerializer(many=True, help_text="Every rule that applied.")
     approval = reference("approval_id", allow_null=True)
     attempts = serializers.IntegerField()
+    may_have_executed = serializers.BooleanField(
+        help_text="The call failed with an error that does not prove that nothing happened."
+    )
+    repeats = RepeatSerializer(many=True, help_text=REPEATS_HELP)
     result = serializers.SerializerMethodField(help_text="What the tool said: JSON where it is JSON, or text.")
     result_files = FileReferenceSerializer(many=True, help_text="The whole of a long result, and what is not text.")
     http_status = serializers.IntegerField(allow_null=True)

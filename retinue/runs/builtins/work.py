@@ -53,7 +53,9 @@ class Operation:
 
 
 def write(summary: str, risk: Risk = Risk.LOW) -> Effects:
-    return Effects(risk, "write", reversible=True, idempotent=True, summary=summary)
+    return Effects(
+        risk, "write", reversible=True, idempotent=True, summary=summary, repeatable=True, fails_cleanly=True
+    )
 
 
 def answer(value: Any) -> Result:

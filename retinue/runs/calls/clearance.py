@@ -91,6 +91,8 @@ def _start_calls(
             attempts.append(attempt)
             if writes:
                 break
+        elif call.status == CallStatus.PENDING:  # It is postponed, and no later call may overtake it.
+            break
     return attempts
 
 
@@ -119,7 +121,7 @@ def _judge(run: Run, call: ToolCall, *, preview_again: bool = False) -> Verdict:
     preview = call.companion(Purpose.BEFORE) if needs_preview and not preview_again else None
     awaits_preview = needs_preview and not (preview and preview.status == CallStatus.SUCCEEDED)
     verdict = verdict_for(run, call, awaits_preview=awaits_preview)
-    if call.in_doubt and not verdict.effects.safe_to_repeat:
+    if (call.in_doubt or call.may_have_executed) and not verdict.effects.safe_to_repeat:
         ledger.settle(call, CallStatus.FAILED, "The tool is no longer declared safe to repeat.")
     elif verdict.gate == Gate.DENY:
         _refuse(call, verdict, CallStatus.DENIED, "Denied, and not run.", _advice_on(call))

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import IntegerField
 
-from retinue.agents import caps
+from retinue.agents import cap_totals
 from retinue.agents.rules import Gate, Rule
 from retinue.audit import services as audit
 from retinue.core import jsontext
@@ -58,7 +58,8 @@ def calls_of_last_step(run: Run) -> list[ToolCall]:
     calls: dict[str, ToolCall] = {}
     for row in _OF_A_STEP(run.id, run.steps):
         if row.companion_of_id:
-            calls[row.companion_of_id].companions.append(row)
+            row.companion_of = calls[row.companion_of_id]
+            row.companion_of.companions.append(row)
         else:
             calls[row.id], row.companions = row, []
     return list(calls.values())
@@ -113,11 +114,15 @@ def settle(
     if call.in_doubt and status != CallStatus.SUCCEEDED:
         # Whatever stopped it now, an earlier attempt may have gone through.
         status, note = CallStatus.OUTCOME_UNKNOWN, f"It is not known whether this call took effect. {note}"
+    elif call.may_have_executed and status != CallStatus.SUCCEEDED:
+        note = f"{note} The call may have taken effect all the same, so check before you repeat it."
     body, http_status = (result.body, result.http_status) if result else (None, None)
     note = jsontext.clean_text(note)
     save(call, status=status, note=note, result=body, http_status=http_status, settled_at=database_now())
-    if call.has_shares and status != CallStatus.OUTCOME_UNKNOWN:
-        (caps.spend_shares if status == CallStatus.SUCCEEDED else caps.release_shares)(call.id)
+    if call.tool_id and not call.companion_of_id and status != CallStatus.OUTCOME_UNKNOWN:
+        (cap_totals.spend_shares if call.may_have_happened else cap_totals.release_shares)(call.id)
+    if call.may_have_executed and status != CallStatus.SUCCEEDED:
+        data["may_have_executed"] = True
     if result:
         # The result is stored once, on the call. Its digest ties it to the record.
         data |= {

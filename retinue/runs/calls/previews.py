@@ -7,7 +7,7 @@ from retinue.agents.rules import Gate, Rule
 from retinue.core import cel
 from retinue.core.jsontext import as_value
 from retinue.runs import hooks
-from retinue.runs.calls import breakers, companions, ledger
+from retinue.runs.calls import breakers, companions, ledger, retries
 from retinue.runs.calls.verdicts import facts_about
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.companions import call_for
@@ -18,14 +18,15 @@ _CHANGED = Rule("preview_changed", Gate.DENY, "What the reviewer was shown has c
 
 def is_needed(call: ToolCall) -> bool:
     # Not to repeat a call that may have happened: the preview could be showing that call's own effect.
-    return bool(companions.definition_of(call, Purpose.BEFORE)) and not call.in_doubt
+    return bool(companions.definition_of(call, Purpose.BEFORE)) and not (call.in_doubt or call.may_have_executed)
 
 
 def enforce(run: Run, call: ToolCall, preview: ToolCall) -> None:
     """Settles the call if its preview stands in the way."""
     assert call.tool_version
     if preview.status != CallStatus.SUCCEEDED:
-        breakers.fail(run, call, f"Not sent, because its preview failed. {preview.note}")
+        note = f"Not sent, because its preview failed. {preview.note}"
+        breakers.fail(run, call, note, is_outage=retries.has_met_outage(preview))
     elif _watched_value_changed(run, call, preview):
         hooks.supersede_approval(call, _CHANGED.as_json())
         note = (

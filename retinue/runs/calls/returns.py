@@ -107,7 +107,7 @@ def _do(attempt: Attempt, abandoned: Callable[[], bool]) -> Work:
     try:
         arguments = attachments.as_sent(dispatch.version, dispatch.arguments, attempt.files)
     except contents.StorageFailed as failure:
-        return Work(Result(Delivery.NOT_SENT, f"Not sent. {failure.detail}"))
+        return Work(Result(Delivery.NOT_SENT, f"Not sent. {failure.detail}", is_busy=True))
     return Work(executor.exchange(replace(dispatch, arguments=arguments)))
 
 

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from retinue.agents.grants import grant_for
+from retinue.agents.grants import GRANT, grant_for
 from retinue.agents.models import Builtin, Grant
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
 from retinue.platform.credentials import CredentialUnusable
 from retinue.runs import trials
 from retinue.runs.builtins import catalog
-from retinue.runs.calls import attachments, breakers, ledger
+from retinue.runs.calls import attachments, breakers, ledger, retries
 from retinue.runs.calls.verdicts import facts_about
 from retinue.runs.desk import Desk
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.tools import executor, health
 from retinue.tools.auth import Login
-from retinue.tools.dispatch import MAX_RESULT_CHARACTERS, Dispatch, Result
+from retinue.tools.dispatch import MAX_RESULT_CHARACTERS, Delivery, Dispatch, Result
 from retinue.tools.models import Tool
 from retinue.tools.sieve import Sieve
 from retinue.workspace import paths
@@ -47,7 +47,10 @@ def start(
     max_tokens: int = 0,
     **why: Any,
 ) -> Attempt | None:
-    """None if it cannot be sent, which settles it. The agent's own grant comes first, and a companion has none."""
+    """Returns None if the call cannot be sent now, and has been settled or postponed.
+
+    The agent's own grant comes first in `grants`. A companion has no grants.
+    """
     assert call.tool_version
     stated = trials.stated_result(run, call) if run.eval_run_id else None
     if run.eval_run_id and not (stated or keeps_to_own_files(call)):
@@ -78,7 +81,7 @@ def start(
         facts=facts_about(run, call, effects),
         networks=run.tenant.networks,
         max_characters=max_characters,
-        sieve=_sieve_of(grants) if grants else _sieve_for_companion(run, tool),
+        sieve=_sieve_of(grants) if grants else _sieve_for_companion(run, call, tool),
         login=login,
         actor=Actor(
             run.agent_id,
@@ -101,11 +104,12 @@ def _login_for(run: Run, call: ToolCall, tool: Tool) -> Login | None:
     try:
         login = executor.login_for(call.tool_version, run.tenant.networks)
     except CredentialUnusable as error:
-        breakers.fail(run, call, f"Not sent. {error}")
+        breakers.fail(run, call, f"Not sent. {error}", is_outage=True)
         return None
     if not (call.attempts or health.may_try(tool)):
         note = f"Not sent: {call.tool_name} is down for everyone, and is being rested for a short while."
-        breakers.fail(run, call, note, rested_until=tool.rested_until)
+        if not retries.postpone(run, call, Result(Delivery.NOT_SENT, note, found_it_down=True)):
+            breakers.fail(run, call, note, is_outage=True, rested_until=tool.rested_until)
         return None
     return login
 
@@ -123,10 +127,22 @@ def keeps_to_own_files(call: ToolCall) -> bool:
     return all(paths.is_under(path, OWN) for path in named if path)
 
 
-def _sieve_for_companion(run: Run, tool: Tool) -> Sieve:
-    """A field that the agent's grant hides from a tool's replies stays out of the record, whoever asks the tool."""
-    grants = [grant for agent in run.agents if (grant := grant_for(agent, tool.id))]
-    return Sieve(hide=_sieve_of(grants).hide)
+def hidden_by_recorded_grants(call: ToolCall) -> list[str]:
+    """What the call's grants hid when the call was last judged, even if they have been revoked since."""
+    return [path for rule in call.rules if rule["kind"] == GRANT for path in rule.get("terms", {}).get("hide", ())]
+
+
+def _sieve_for_companion(run: Run, companion: ToolCall, tool: Tool) -> Sieve:
+    """A companion's reply passes the filters of two grants: the grant on its own tool, and that of its call."""
+    call = companion.companion_of
+    assert call
+    assert call.tool_id
+    own, of_call = (
+        _sieve_of([grant for agent in run.agents if (grant := grant_for(agent, tool_id))])
+        for tool_id in (tool.id, call.tool_id)
+    )
+    hide = [*own.hide, *of_call.hide, *hidden_by_recorded_grants(call)]
+    return Sieve(own.result_when, hide, [(condition, facts_about(run, call)) for condition in of_call.result_when])
 
 
 def _sieve_of(grants: Sequence[Grant]) -> Sieve:

@@ -29,7 +29,11 @@ class CallStatus(models.TextChoices):
 
 
 UNSETTLED = (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL, CallStatus.EXECUTING, CallStatus.OUTCOME_UNKNOWN)
-MAY_HAVE_HAPPENED = models.Q(status__in=[*UNSETTLED, CallStatus.SUCCEEDED]) | models.Q(conflict__isnull=False)
+MAY_HAVE_HAPPENED = (
+    models.Q(status__in=[*UNSETTLED, CallStatus.SUCCEEDED])
+    | models.Q(conflict__isnull=False)
+    | models.Q(may_have_executed=True)
+)
 SENT_UNASKED = models.Q(writes=True, attempts__gt=0, approval_id__isnull=True)
 
 
@@ -67,7 +71,6 @@ class ToolCall(TenantModel):
     gate = models.TextField(null=True, help_text="The latest verdict.")
     rule = models.JSONField(null=True, help_text="The rule that gave it.")
     rules = models.JSONField(default=list, help_text="Every rule that applied.")
-    has_shares = models.BooleanField(default=False, help_text="It has reserved from a cap.")
     confirmation = models.PositiveSmallIntegerField(null=True, help_text="Which of the run's `confirmed` it uses.")
     approval_id = IdField[str | None]("apr", null=True)
     approved_gate = models.TextField(default="allow", help_text="The strictest verdict that it has passed.")
@@ -80,6 +83,9 @@ class ToolCall(TenantModel):
     writes = models.BooleanField(default=True)
     safe_to_repeat = models.BooleanField(default=False)
     in_doubt = models.BooleanField(default=False, help_text="An attempt that is over may have taken effect.")
+    may_have_executed = models.BooleanField(
+        default=False, help_text="A reversible write got an error that does not prove that nothing happened."
+    )
     started_at = models.DateTimeField(null=True, help_text="Of its latest attempt.")
     awaits_run_id = IdField[str | None]("run", null=True, help_text="Its verifier, or the run that it asks about.")
     verification = models.JSONField(
@@ -87,6 +93,7 @@ class ToolCall(TenantModel):
     )
     diverged = models.BooleanField(default=False, help_text="In a trial, the script has no result for it.")
     retry_at = models.DateTimeField(null=True)
+    retries = models.JSONField(default=dict, help_text="How often it has been postponed, for each cause.")
 
     note = models.TextField(default="", help_text="What the platform tells the model.")
     result = models.TextField(null=True, help_text="What the tool said. Set for good once the call is settled.")
@@ -103,6 +110,9 @@ class ToolCall(TenantModel):
         indexes = [
             models.Index(
                 fields=["fingerprint", "started_at"], condition=models.Q(is_reusable=True), name="calls_cached"
+            ),
+            models.Index(
+                fields=["fingerprint", "created_at"], condition=models.Q(companion_of=None), name="calls_identical"
             ),
             models.Index(fields=["companion_of"], condition=models.Q(companion_of__isnull=False), name="companions"),
             models.Index(fields=["undoes"], condition=models.Q(undoes__isnull=False), name="calls_undoing"),
@@ -122,6 +132,11 @@ class ToolCall(TenantModel):
     def unbound_arguments(self) -> dict[str, Any]:
         """Those that a model may see."""
         return {name: value for name, value in self.arguments.items() if name not in self.bound}
+
+    @property
+    def may_have_happened(self) -> bool:
+        """The same test as MAY_HAVE_HAPPENED."""
+        return self.status in (*UNSETTLED, CallStatus.SUCCEEDED) or self.may_have_executed or bool(self.conflict)
 
     def companion(self, purpose: Purpose) -> "ToolCall | None":
         """The latest one."""

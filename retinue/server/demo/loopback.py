@@ -34,13 +34,15 @@ def json_response(value: Any, status: int = 200, headers: Mapping[str, str] | No
 class LoopbackServer:
     """Override `answer`. Raising ConnectionError in it, or in a body, hangs up."""
 
+    port = 0  # Any free one. A server that is entered again keeps its port.
+
     def answer(self, request: Request) -> Response:
         raise NotImplementedError
 
     def __enter__(self) -> Self:
-        self._server = _Server(("127.0.0.1", 0), _Handler)
-        self._server.owner = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self._server = _Server(("127.0.0.1", self.port), _Handler)
+        self._server.owner, self.port = self, self._server.server_port
+        self.url = f"http://127.0.0.1:{self.port}"
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
         return self
 

@@ -14,6 +14,12 @@ class SideEffectsSerializer(Section):
     access = serializers.ChoiceField(["read", "write"])
     reversible = serializers.BooleanField(default=False)
     idempotent = serializers.BooleanField(default=False, help_text="Sending the same key again is safe.")
+    repeatable = serializers.BooleanField(
+        default=False, help_text="Making the same write twice is normal, so a repeat needs no review."
+    )
+    fails_cleanly = serializers.BooleanField(
+        default=False, help_text="Any error from this tool means that nothing happened."
+    )
     summary = serializers.CharField(max_length=500, default="", allow_blank=True)
 
 

@@ -12,13 +12,22 @@ from mcp.shared.inbound import find_invalid_x_mcp_header, mcp_param_headers, x_m
 
 from retinue.core import jsontext, outbound
 from retinue.tools.auth import NoToken
-from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Part, Result, result_of_error, result_of_status
+from retinue.tools.dispatch import (
+    MAX_REPLY_BYTES,
+    Delivery,
+    Dispatch,
+    Part,
+    Result,
+    result_of_error,
+    result_of_response,
+)
 from retinue.tools.mcp.sessions import Failed, Wire, talk
 
 MAX_PARTS = 20
 
 # How the SDKs report that a tool has run, and that its result does not fit its own schema.
 _RAN_ALL_THE_SAME = re.compile("output validation error|invalid structured content", re.IGNORECASE)
+_RAISED_BY_OUR_CLIENT = (types.PARSE_ERROR, types.INVALID_REQUEST, types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT)
 
 
 def call(dispatch: Dispatch) -> Result:
@@ -55,7 +64,7 @@ def _result_of_failure(failure: Failed, wire: Wire, dispatch: Dispatch) -> Resul
     if isinstance(cause, (NoToken, *outbound.NEVER_SENT)) and not wire.call_may_have_left:
         return result_of_error(cause, dispatch)
     no_answer = Result(Delivery.UNCERTAIN, found_it_down=True)
-    result = no_answer if wire.response is None else result_of_status(wire.response)
+    result = no_answer if wire.response is None else result_of_response(wire.response)
     if not wire.call_may_have_left:
         return replace(result, delivery=Delivery.NOT_SENT, note=f"Could not open an MCP session: {failure}")
     # The server's own words go in the body, where a grant's filters apply.
@@ -64,6 +73,10 @@ def _result_of_failure(failure: Failed, wire: Wire, dispatch: Dispatch) -> Resul
     turned_away = (types.METHOD_NOT_FOUND, *(() if dispatch.effects.writes else (types.INVALID_PARAMS,)))
     if result.delivery == Delivery.REFUSED or (isinstance(cause, MCPError) and cause.code in turned_away):
         return replace(result, delivery=Delivery.REFUSED, note="The MCP server turned the call away.", body=said)
+    if result.delivery == Delivery.ERRORED:
+        return replace(result, body=said)
+    if wire.status == 200 and isinstance(cause, MCPError) and cause.code not in _RAISED_BY_OUR_CLIENT:
+        result = replace(result, is_tools_own_error=not _RAN_ALL_THE_SAME.search(said or ""))
     reason = f": {failure}" if wire.error or isinstance(cause, httpx2.HTTPError | TimeoutError) else "."
     return replace(result, delivery=Delivery.UNCERTAIN, note=f"The MCP server gave no clear answer{reason}", body=said)
 
@@ -79,7 +92,7 @@ def _result_of(answer: types.CallToolResult, dispatch: Dispatch) -> Result:
     )
     if answer.is_error and dispatch.effects.writes and _RAN_ALL_THE_SAME.search(body):
         return Result(Delivery.UNCERTAIN, "The tool ran, and its server then refused its result.", body)
-    return Result(Delivery.REFUSED if answer.is_error else Delivery.SUCCEEDED, " ".join(notes), body, parts=parts)
+    return Result(Delivery.ERRORED if answer.is_error else Delivery.SUCCEEDED, " ".join(notes), body, parts=parts)
 
 
 def _text_in(block: types.ContentBlock) -> str | None:
