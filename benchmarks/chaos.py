@@ -15,11 +15,14 @@ from benchmarks.client import Client
 from benchmarks.cluster import Cluster, running_cluster
 from benchmarks.faults import DECK, FREEZE_SECONDS, Saboteur
 from benchmarks.findings import violations
+from benchmarks.flaky_bank import FlakyBank
 from benchmarks.office import Bank, Clerk, Office, open_office
 
+# The clerk asks for the last write twice, as a weak model would. A reviewer rejects the repeat.
+STEPS = ("look_up", "tag", "pay", "wire", "mail", "file", "file")
 RUNS_A_FAULT = 8
 MOST_RUNS_UNDER_WAY = 40
-SECONDS_TO_FINISH = 120
+SECONDS_TO_FINISH = 180
 
 _RECORD = {"runs": "/runs", "calls": "/tool-calls", "approvals": "/approvals"}
 _SIGNS_OF_TROUBLE = (
@@ -47,7 +50,8 @@ class Staff:
                     self._help(run)
 
     def _decide(self, approval: dict[str, Any], seat: int) -> bool:
-        verb = "reject" if seat and approval["run_input"].endswith("7") else "approve"
+        is_done = any(self._bank.has_received(earlier["tool_call"]) for earlier in approval["repeats"])
+        verb = "reject" if is_done or (seat and approval["run_input"].endswith("7")) else "approve"
         response = self._office.reviewers[seat].send("POST", f"/approvals/{approval['id']}/{verb}")
         if response.status_code != 409:
             self.decided.append(response.raise_for_status().json()["id"])
@@ -74,13 +78,14 @@ class Staff:
 def main(run_count: int, seed: int, without_fence: bool, log: Path | None) -> None:
     tickets, over = [f"T-{number}" for number in range(run_count)], threading.Event()
     with (
-        Bank(seed) as bank,
-        Clerk(seed) as model,
+        FlakyBank(seed) as bank,
+        Clerk(seed, STEPS) as model,
         running_cluster(workers=3, log=log, fenced=not without_fence) as cluster,
         ThreadPoolExecutor() as threads,
     ):
         office = open_office(cluster.operator, bank, model)
-        admin, staff, saboteur = office.admin, Staff(office, bank), Saboteur(cluster, seed)
+        bank.register_tools(office.admin)
+        admin, staff, saboteur = office.admin, Staff(office, bank), Saboteur(cluster, bank, seed)
 
         def meanwhile(work: Callable[..., Any], *arguments: Any) -> Any:
             """The main thread stays free to restart whatever dies."""
@@ -100,9 +105,19 @@ def main(run_count: int, seed: int, without_fence: bool, log: Path | None) -> No
         found = violations(tickets=tickets, effects=bank.effects, decided=staff.decided, **record)
         _report("Faults", {**dict(sorted(saboteur.done.items())), "messages doubled": saboteur.doubled})
         _report("Events", {kind: len(admin.list("/audit-events", type=kind)) for kind in _SIGNS_OF_TROUBLE})
+        _report("Calls", _count_close_calls(record["calls"]))
         _report("People", {"races lost": staff.races_lost, "resolved": staff.resolved, "resumed": staff.resumed})
         _report(f"Result of {run_count:,} runs and {len(bank.effects):,} effects, with seed {seed}", found)
     sys.exit(any(found.values()))
+
+
+def _count_close_calls(calls: list[dict[str, Any]]) -> dict[str, int]:
+    """How often the safeguards had something to do."""
+    return {
+        "held as a repeat": sum(any(rule["kind"] == "repeat" for rule in call["rules"]) for call in calls),
+        "failed, and may have executed": sum(call["may_have_executed"] for call in calls),
+        "approved, and sent after an outage": sum(bool(call["approval"]) and call["attempts"] > 1 for call in calls),
+    }
 
 
 def _wreak_havoc(

@@ -12,6 +12,7 @@ from contextlib import suppress
 import redis
 
 from benchmarks.cluster import Cluster, family_of, send_signal
+from benchmarks.flaky_bank import FlakyBank
 from retinue.core.broker import WORK_QUEUE
 
 # Workers come up most often, since they are what holds a call that is half done.
@@ -19,6 +20,7 @@ DECK = [
     *["kill worker", "freeze worker"] * 2,
     *("stop worker", "kill api", "kill sweeper"),
     *("kill Valkey", "empty Valkey", "freeze Valkey", "kill PostgreSQL", "freeze PostgreSQL"),
+    *("close bank", "throttle bank"),
 ]
 
 # Longer than the default lease.
@@ -26,10 +28,10 @@ FREEZE_SECONDS = (7, 10)
 
 
 class Saboteur:
-    def __init__(self, cluster: Cluster, seed: int) -> None:
+    def __init__(self, cluster: Cluster, bank: FlakyBank, seed: int) -> None:
         self.done: Counter[str] = Counter()
         self.doubled = 0
-        self._cluster = cluster
+        self._cluster, self._bank = cluster, bank
         self._random = random.Random(seed)
         self._deck: list[str] = []
 
@@ -37,8 +39,13 @@ class Saboteur:
         """The whole deck is dealt before it is shuffled again."""
         self._deck = self._deck or self._random.sample(DECK, len(DECK))
         verb, name = (fault := self._deck.pop()).split()
-        victims = family_of(self._random.choice(self._cluster.named(name)))
         seconds = self._random.uniform(*FREEZE_SECONDS)
+        if name == "bank":
+            outage = self._bank.throttle if verb == "throttle" else self._bank.refuse_connections
+            threading.Thread(target=outage, args=[seconds]).start()
+            self.done[fault] += 1
+            return
+        victims = family_of(self._random.choice(self._cluster.named(name)))
         self.done[fault] += bool(victims)
         if verb == "empty":
             with suppress(redis.RedisError), self._redis() as client:

@@ -17,6 +17,8 @@ def violations(
     completed = {run["input"] for run in runs if run["status"] == "completed"}
     approved = {approval["tool_call"]: approval for approval in approvals if approval["status"] == "approved"}
     succeeded = {call["id"] for call in calls if call["status"] == "succeeded" and call["tool_name"] != "look_up"}
+    unclear = {call["id"] for call in calls if call["may_have_executed"]}
+    plain_failures = {call["id"] for call in calls if call["status"] == "failed" and not call["resolved_by"]} - unclear
     once_only = [(effect.tool, effect.arguments["ticket"]) for effect in effects if effect.tool != "tag"]
 
     def is_approved(effect: Effect) -> bool:
@@ -29,7 +31,8 @@ def violations(
         "runs started twice": _repeats([run["input"] for run in runs]),
         "repeated non-idempotent effects": _repeats(once_only),
         "gated effects without an approval": sum(not is_approved(effect) for effect in effects if effect.tool == "pay"),
-        "calls on which ledger and bank disagree": len(succeeded ^ {effect.key for effect in effects}),
+        "calls on which ledger and bank disagree": len((succeeded ^ {effect.key for effect in effects}) - unclear),
+        "approvals used up by an outage": len(plain_failures & approved.keys()),
         "approvals decided twice": _repeats(decided),
     }
 

@@ -3,6 +3,7 @@
 import random
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -45,8 +46,9 @@ class Bank(LoopbackServer):
 class Clerk(StandInModel):
     """Takes the steps in order, and repeats one that it is told has failed, as a model would."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, steps: Sequence[str] = STEPS) -> None:
         super().__init__(self._next_call)
+        self._steps = steps
         self._random = random.Random(seed)
 
     def _next_call(self, body: dict[str, Any]) -> Answer:
@@ -54,9 +56,9 @@ class Clerk(StandInModel):
         blocks = [block for message in body["messages"] for block in message["content"]]
         results = [block for block in blocks if block["type"] == "tool_result"]
         done = sum(not result.get("is_error") for result in results)
-        if done >= len(STEPS) or (results and "rejected" in str(results[-1]["content"])):
+        if done >= len(self._steps) or (results and "rejected" in str(results[-1]["content"])):
             return Answer([calls("finish", outcome="success", output="Settled.")])
-        return Answer([calls(STEPS[done], ticket=blocks[0]["text"])])
+        return Answer([calls(self._steps[done], ticket=blocks[0]["text"])])
 
 
 @dataclass(frozen=True)

@@ -21,10 +21,11 @@ def payment(key="call_1", hour=12, **arguments):
 
 
 RUN = {"input": "T-1", "status": "completed"}
+CALL = {"id": "call_1", "tool_name": "pay", "status": "succeeded", "may_have_executed": False, "resolved_by": None}
 SOUND = {
     "tickets": ["T-1"],
     "runs": [RUN],
-    "calls": [{"id": "call_1", "tool_name": "pay", "status": "succeeded"}],
+    "calls": [CALL],
     "approvals": [
         {"tool_call": "call_1", "status": "approved", "arguments": {"ticket": "T-1"}, "closed_at": "2030-01-01T11:00Z"}
     ],
@@ -44,6 +45,7 @@ SOUND = {
         ({"effects": [payment(hour=10)]}, "gated effects without an approval"),
         ({"effects": [payment(cents=1)]}, "gated effects without an approval"),
         ({"effects": []}, "calls on which ledger and bank disagree"),
+        ({"effects": [], "calls": [CALL | {"status": "failed"}]}, "approvals used up by an outage"),
         ({"decided": ["apr_1"] * 2}, "approvals decided twice"),
     ],
 )

@@ -1,0 +1,92 @@
+"""The chaos run's bank. It adds two MCP tools that sometimes fail halfway, and it has outages."""
+
+import threading
+import time
+from datetime import UTC, datetime
+from typing import Any, Self
+
+import httpx2
+import uvicorn
+from mcp.server.mcpserver import Context, MCPServer
+
+from benchmarks.client import Client
+from benchmarks.office import Bank, Effect
+from retinue.server.demo.loopback import Request, Response, json_response
+from retinue.server.ports import free_port
+
+MCP_TOOLS = {"wire": {"access": "write"}, "file": {"access": "write", "reversible": True}}
+# How often an MCP tool raises an exception, both before its effect and after it.
+FAILURE_RATE = 0.03
+
+
+class FlakyBank(Bank):
+    """Passes `/mcp` on to the MCP SDK's own server, which answers `isError` for any exception."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self._throttled_until = 0.0
+        self._restarting = threading.Lock()
+        self._http = httpx2.Client(trust_env=False, timeout=30, limits=httpx2.Limits(keepalive_expiry=1))
+        server = MCPServer("bank", log_level="CRITICAL")
+        for name in MCP_TOOLS:
+            server.add_tool(self._make_tool(name), name=name)
+        app = server.streamable_http_app(json_response=True)
+        self._mcp = uvicorn.Server(uvicorn.Config(app, port=free_port(), log_config=None))
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._mcp.run, daemon=True).start()
+        return super().__enter__()
+
+    def __exit__(self, *_: object) -> None:
+        self._mcp.should_exit = True
+        with self._restarting:
+            super().__exit__()
+
+    def register_tools(self, admin: Client) -> None:
+        for name, side_effects in MCP_TOOLS.items():
+            admin.post(
+                "/tools",
+                name=name,
+                description="A step in settling a ticket.",
+                input_schema={"type": "object", "additionalProperties": True},
+                mcp={"url": f"{self.url}/mcp", "tool": name},
+                risk="low",
+                side_effects=side_effects,
+            )
+            admin.post("/agents/clerk/grants", tool=name)
+        admin.post("/policies", name="Wires need nobody", tool="wire", gate="allow", loosens=True)
+
+    def throttle(self, seconds: float) -> None:
+        self._throttled_until = time.monotonic() + seconds
+
+    def refuse_connections(self, seconds: float) -> None:
+        with self._restarting:
+            super().__exit__()
+            time.sleep(seconds)
+            super().__enter__()
+
+    def answer(self, request: Request) -> Response:
+        if time.monotonic() < self._throttled_until:
+            return json_response({}, 429, {"Retry-After": "2"})
+        if request.target != "/mcp":
+            return super().answer(request)
+        url = f"http://127.0.0.1:{self._mcp.config.port}/mcp"
+        reply = self._http.request(request.method, url, headers=request.headers.items(), content=request.body)
+        kept = {name: value for name, value in reply.headers.items() if name.startswith(("content-type", "mcp-"))}
+        return Response(reply.status_code, reply.content, kept)
+
+    def _make_tool(self, name: str) -> Any:
+        def tool(ticket: str, context: Context[Any, Any]) -> str:
+            assert context.request_context.request
+            key = context.request_context.request.headers["Idempotency-Key"]
+            self._fail_at_times()
+            self.effects.append(Effect(name, {"ticket": ticket}, key, datetime.now(UTC)))
+            time.sleep(self._random.uniform(0, 0.2))
+            self._fail_at_times()
+            return "Done."
+
+        return tool
+
+    def _fail_at_times(self) -> None:
+        if self._random.random() < FAILURE_RATE:
+            raise TimeoutError("The ledger behind this server did not answer.")
