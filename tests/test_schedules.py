@@ -181,3 +181,23 @@ def test_an_agents_schedule_rests_once_the_budget_that_it_inherits_is_used_up(ac
         runs = falls_due()
         worker.drain()
     assert (len(runs), "budget" in acme.admin.get("/schedules/s")["last_error"]) == (2, True)
+
+
+def test_a_cron_line_that_does_not_mean_what_it_says_is_refused(acme, summary):
+    acme.integrator.post("/schedules", name="s", cron="* * * * *", agent="support", input="Hi")
+    steps = ["*/90 * * * *", "*/45 * * * *", "0-59/90 * * * *", "5/90 * * * *", "0,10-20/30 * * * *", "0 */36 * * *"]
+    steps += ["0 0 */45 * *", "0 0 */31 * *", "0 0 L/2 * *", "0 0 1 */18 *", "0 0 * * */14", "0 0 * * MON/14"]
+    for line, reason in {**dict.fromkeys(steps, "does not mean every"), "0 9 1-7 * MON": "match either"}.items():
+        for method, path in [("POST", "/schedules"), ("PATCH", "/schedules/s")]:
+            refusal = acme.integrator.refused(method, path, name="t", cron=line, agent="support", input="Hi")
+            assert (refusal["attr"], reason in refusal["detail"]) == ("cron", True), line
+    for line in ["*/7 * * * *", "*/60 */24 * * *", "30 1-22/3 */2 */6 *", "10-50/40 9 * * mon#1", "0 0 L * *"]:
+        assert acme.integrator.patch("/schedules/s", cron=line)["cron"] == line
+
+
+def test_a_stored_cron_line_that_would_now_be_refused_still_fires(acme, summary, falls_due):
+    acme.integrator.post("/schedules", name="s", cron="* * * * *", agent="support", input="Hi")
+    with tenant_scope(acme.id):
+        Schedule.objects.update(cron="*/90 * * * *")
+    acme.integrator.patch("/schedules/s", input="Hello")
+    assert [run["input"] for run in falls_due()] == ["Hello"]

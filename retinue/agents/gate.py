@@ -70,9 +70,8 @@ def weigh(effects: Effects, autonomy: str, applying: Sequence[Policy], facts: Fa
     default = Rule(
         DEFAULT_GATE, _DEFAULT_GATE[effects.risk][kind], f"It is a {effects.risk}-risk {_KINDS_OF_CALL[kind]}."
     )
-    matching = [(policy, rule) for policy in applying if (rule := policies.rule_of(policy, facts))]
-    rules = [] if any(policy.loosens for policy, _ in matching) else [default]
-    rules += [rule for _, rule in matching]
+    matching = [rule for policy in applying if (rule := policies.rule_of(policy, facts))]
+    rules = matching if any(rule.details["terms"]["loosens"] for rule in matching) else [default, *matching]
     return [*rules, _FOR_WRITES[autonomy]] if effects.writes and autonomy in _FOR_WRITES else rules
 
 

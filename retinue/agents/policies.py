@@ -43,12 +43,16 @@ def among(policies: Iterable[Policy], agent_id: str, tool_id: str | None) -> lis
 
 
 def rule_of(policy: Policy, facts: Mapping[str, Any]) -> Rule | None:
-    """None unless it matches. One that cannot be evaluated matches, unless it would loosen."""
+    """Return the policy's rule if it matches the call.
+
+    A policy whose condition cannot be evaluated still applies its gate, but never replaces the default gate.
+    """
     holds = cel.evaluate(policy.when, facts, bool) if policy.when else True
-    if holds is False or (holds is None and policy.loosens):
+    if holds is False or (holds is None and policy.gate == Gate.ALLOW):
         return None
     doubt = "" if holds else ", since its condition could not be checked for this call"
-    details = {"policy": policy.id, "name": policy.name, "version": policy.version, "terms": terms_of(policy, _TERMS)}
+    terms = terms_of(policy, _TERMS) | {"loosens": policy.loosens and bool(holds)}
+    details = {"policy": policy.id, "name": policy.name, "version": policy.version, "terms": terms}
     return Rule(POLICY, Gate(policy.gate), f'The policy "{policy.name}" {_WHAT_IT_DOES[policy.gate]}{doubt}.', details)
 
 

@@ -1,13 +1,14 @@
 """Expressions that tenants write, in the Common Expression Language."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from cel_expr_python import cel
 
-from retinue.core import jsontext
+from retinue.core import cel_cost, cel_syntax, jsontext
 
 _Value = TypeVar("_Value", bool, str)
 
@@ -16,22 +17,33 @@ AFTERWARDS = ("result", "reconciliation")  # What exists only once a call has be
 ALL_BUT_CONTEXT = ("args", "tool", "agent", "call", "preview", *AFTERWARDS)
 _VARIABLES = ("context", *ALL_BUT_CONTEXT)
 
+MAX_COST = 64_000_000  # Of one evaluation. `cel_cost` defines the unit.
+MAX_TYPICAL_COST = 8_000_000  # On small data, so that an expression which is saved has room for real data.
+MAX_ITERATIONS = 10_000  # The library's own limit.
+
 
 def check(expression: str, gives: type[bool] | type[str] | None, *, without: tuple[str, ...] = ()) -> None:
-    """Raises ValueError unless `expression` compiles without those variables, and can give that type."""
-    return_type = _compile(expression, without).return_type()
+    """Raises ValueError unless `expression` compiles without those variables, can give that type, and is cheap."""
+    try:
+        return_type = _compile(expression, without).return_type()
+        cel_cost.check_on_typical_data(_tree(expression), _VARIABLES, MAX_TYPICAL_COST, MAX_ITERATIONS)
+    except cel_cost.TooCostly:
+        raise ValueError(
+            "This expression would take too much time or memory. Use fewer nested loops (`map`, `filter`, `all`, "
+            "`exists`), build smaller strings and lists, or simplify its regular expressions."
+        ) from None
     if gives and return_type not in (_TYPES[gives], cel.Type.DYN):
         raise ValueError(f"The expression must give a {_TYPES[gives].name().lower()}.")
 
 
-@lru_cache(maxsize=1024)
+def arguments_in(expression: str) -> list[cel_syntax.FieldUse]:
+    """List the fields of `args` that a valid expression names."""
+    return [use for use in _uses(expression).get("args", ()) if use.path]
+
+
 def reads(expression: str | None, variable: str) -> bool:
     """Whether a valid expression names this variable."""
-    try:
-        _compile(expression or "true", (variable,))
-    except ValueError:
-        return True
-    return False
+    return variable in _uses(expression or "true")
 
 
 def is_constant(expression: str) -> bool:
@@ -56,10 +68,20 @@ def value_of(expression: str, facts: Mapping[str, Any]) -> Any:
 
 
 def _run(expression: str, facts: Mapping[str, Any]) -> Any:
+    data = {name: _part_used(facts[name], uses) for name, uses in _uses(expression).items() if name in facts}
     try:
-        return _compile(expression).eval(data=_readable(dict(facts)))
-    except RuntimeError:  # Such as a loop past the library's limit.
+        compiled = _compile(expression)
+        cel_cost.check_on_data(_tree(expression), data, MAX_COST)
+        return compiled.eval(data=_readable(data))
+    except (cel_cost.TooCostly, RuntimeError):  # The library raises RuntimeError past MAX_ITERATIONS.
         return None
+
+
+def _part_used(value: Any, uses: list[cel_syntax.FieldUse]) -> Any:
+    """Leave out the fields that an expression does not name, so that a large one costs it nothing."""
+    if not (isinstance(value, dict) and all(use.path for use in uses)):
+        return value
+    return {use.path[0]: value[use.path[0]] for use in uses if use.path[0] in value}
 
 
 def _readable(value: Any) -> Any:
@@ -74,9 +96,27 @@ def _readable(value: Any) -> Any:
 
 
 @lru_cache(maxsize=1024)
+def _uses(expression: str) -> dict[str, list[cel_syntax.FieldUse]]:
+    return {name: uses for name in _VARIABLES if (uses := list(cel_syntax.field_uses(_tree(expression), name)))}
+
+
+@lru_cache(maxsize=1024)
+def _tree(expression: str) -> cel_syntax.Node:
+    with _explaining_errors():
+        return cel_syntax.parse(_environment(()).compile(expression, disable_check=True).serialize())
+
+
+@lru_cache(maxsize=1024)
 def _compile(expression: str, without: tuple[str, ...] = ()) -> cel.Expression:
-    try:
+    cel_cost.check_types(_tree(expression), {})
+    with _explaining_errors():
         return _environment(without).compile(expression)
+
+
+@contextmanager
+def _explaining_errors() -> Iterator[None]:
+    try:
+        yield
     except RuntimeError as error:
         reason = str(error).splitlines()[0].removeprefix("INVALID_ARGUMENT: ").removeprefix("ERROR: ")
         raise ValueError(f"This is not valid CEL: {reason}") from error

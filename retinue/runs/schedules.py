@@ -11,12 +11,12 @@ from django.db.models import Q, QuerySet
 
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM, Actor, Role
-from retinue.core.errors import Conflict, Forbidden, Invalid, Refusal, TooLarge
+from retinue.core.errors import Conflict, Forbidden, Invalid, Refusal, TooLarge, blaming
 from retinue.core.locks import Busy
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.platform.tenants import current_tenant
-from retinue.runs import budgets, launching, starting
+from retinue.runs import budgets, cron, launching, starting
 from retinue.runs.locking import locked_run
 from retinue.runs.models import ACTIVE, Missed, Run, RunStatus, Schedule
 
@@ -144,6 +144,9 @@ def _checked(schedule: Schedule, changes: dict[str, Any], actor: Actor) -> dict[
     """As a run would be, so that a mistake shows now and not at night."""
     if schedule.parent_run_id and changes.get("context"):
         raise Conflict("inherited", "An agent made this schedule, so its runs inherit their `context`.")
+    if changes.get("cron", schedule.cron) != schedule.cron:
+        with blaming("cron"):
+            cron.check_meaning(changes["cron"])
     fields = {name: getattr(schedule, name) for name in (*_REQUEST, "context", "limits")} | changes
     request = _request_in(fields, actor)
     starting.check_limits(request.agent, fields["limits"])

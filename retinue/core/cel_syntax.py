@@ -1,0 +1,94 @@
+"""The syntax tree of a CEL expression.
+
+The library gives the tree only as a serialized `cel.expr.ParsedExpr`, and ships no Python classes for that message.
+The numbers here are its field numbers, which the CEL specification fixes.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from google.protobuf.any_pb2 import Any as AnyMessage
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.unknown_fields import UnknownFieldSet
+
+
+@dataclass(frozen=True)
+class Node:
+    """What `value` and `children` hold depends on `kind`:
+
+    constant: a string or an integer, and None for other types.
+    name: a variable's name.
+    field, has: the field's name. The child is the object.
+    call: the function's name. The children are its receiver, if any, and its arguments.
+    collection: `list` or `map`. The children are the list's items, or the map's keys and values.
+    loop: the item's variable. The children are the list, and the step that is evaluated for each item.
+    """
+
+    kind: Literal["constant", "name", "field", "has", "call", "collection", "loop"]
+    value: Any = None
+    children: tuple["Node", ...] = ()
+
+
+@dataclass(frozen=True)
+class FieldUse:
+    path: tuple[str, ...]  # ("customer", "email") for `args.customer.email`, and () for `args` as a whole.
+    is_test: bool  # As in `has(args.cents)` or `'cents' in args`.
+
+
+def parse(serialized: bytes) -> Node:
+    return _node(_fields(AnyMessage.FromString(serialized).value)[2][0])
+
+
+def field_uses(node: Node, variable: str, *, is_shadowed: bool = False) -> Iterator[FieldUse]:
+    """Find each place where an expression names `variable`, with the fields that it takes there."""
+    # With a leading dot, a name means the variable even inside a loop that has its own of that name.
+    if (path := _path(node, (f".{variable}",) if is_shadowed else (variable, f".{variable}"))) is not None:
+        yield FieldUse(path, is_test=node.kind == "has" or node.value == "@in")
+        return
+    for place, child in enumerate(node.children):
+        shadows = node.kind == "loop" and node.value == variable and place > 0
+        yield from field_uses(child, variable, is_shadowed=is_shadowed or shadows)
+
+
+def _path(node: Node, names: tuple[str, ...]) -> tuple[str, ...] | None:
+    match node:
+        case Node("name", name) if name in names:
+            return ()
+        case (
+            Node("field" | "has", key, (parent,))
+            | Node("call", "_[_]", (parent, Node("constant", str(key))))
+            | Node("call", "@in", (Node("constant", str(key)), Node("name") as parent))
+        ):
+            return None if (path := _path(parent, names)) is None else (*path, key)
+    return None
+
+
+def _node(expression: bytes) -> Node:
+    [(number, [content])] = [pair for pair in _fields(expression).items() if pair[0] != 2]  # 2 is its id.
+    fields = _fields(content)
+    match number:
+        case 3:
+            texts = [text.decode(errors="replace") for text in (*fields[6], *fields[7])]
+            return Node("constant", next(iter([*texts, *fields[3]]), None))
+        case 4:
+            return Node("name", fields[1][0].decode())
+        case 5:
+            return Node("has" if any(fields[3]) else "field", fields[2][0].decode(), (_node(fields[1][0]),))
+        case 6:
+            return Node("call", fields[2][0].decode(), tuple(map(_node, (*fields[1], *fields[3]))))
+        case 7:
+            return Node("collection", "list", tuple(map(_node, fields[1])))
+        case 8:
+            parts = [part for entry in map(_fields, fields[2]) for part in (*entry[3], *entry[4])]
+            return Node("collection", "map", tuple(map(_node, parts)))
+    return Node("loop", fields[1][0].decode(), (_node(fields[2][0]), _node(fields[6][0])))
+
+
+def _fields(message: bytes) -> dict[int, list[Any]]:
+    found = defaultdict(list)
+    unknown: Any = UnknownFieldSet(Empty.FromString(message))
+    for field in unknown:
+        found[field.field_number].append(field.data)
+    return found

@@ -1,0 +1,78 @@
+"""The cost of a CEL expression is bounded when it is saved and when it runs."""
+
+import pytest
+
+from retinue.agents.models import Policy
+from retinue.core import cel
+from retinue.core.scope import tenant_scope
+from retinue.server.demo.standin import calls
+from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE
+
+NESTED = "[0,1,2,3,4,5,6,7,8,9].map(a," * 8 + "1" + ")" * 8 + ".size() > 0"
+COSTLY = {
+    "nested loops": NESTED,
+    "nested loops over arguments": "args.l.all(a," * 8 + "true" + ")" * 8,
+    "a growing string": "['aaaaaaaa']" + ".map(a, a+a+a+a+a+a+a+a+a+a)" * 8 + " == []",
+    "a growing list": "[[1]]" + ".map(a, a+a+a+a+a+a+a+a+a+a)" * 8 + " == []",
+    "a growing tree": "[1]" + ".map(a, [a,a,a,a,a,a,a,a,a,a])" * 8 + " == []",
+    "a growing type": "[1]" + ".map(a, {type(a): type(a)})" * 20 + " == []",
+    "a large pattern": r"args.l.exists(a, a.matches('\\pL{100}'))",
+}
+LARGE = {"l": list(range(9000)), "s": "a" * 500_000, "p": r"\pL{100}", "n": 5, "mail": "ann@b.test"}
+
+
+@pytest.mark.parametrize("expression", COSTLY.values(), ids=COSTLY)
+def test_a_costly_expression_is_not_saved_and_a_stored_one_is_not_run(expression):
+    with pytest.raises(ValueError, match="too much time or memory"):
+        cel.check(expression, bool)
+    assert cel.evaluate(expression, {"args": {"l": ["a"] * 10}}, bool) is None
+
+
+def test_every_kind_of_rule_refuses_a_costly_expression(acme, support):
+    cap = {"name": "c", "tools": ["issue_refund"], "amount": "1", "max": 1, "window_seconds": 9, "gate": "deny"}
+    grant = acme.admin.list("/agents/support/grants")[0]
+    for method, path, body in [
+        ("POST", "/policies", {"name": "p", "gate": "deny", "when": NESTED}),
+        ("POST", "/caps", cap | {"per": NESTED}),
+        ("PATCH", f"/agents/support/grants/{grant['id']}", {"result_when": NESTED}),
+        ("PATCH", "/agents/support", {"memory_subject": NESTED}),
+        ("PATCH", "/tools/issue_refund", {"describe": f"string({NESTED})"}),
+        ("POST", "/runs", {"agent": "support", "input": "Hi", "confirmed": [{"tool": "issue_refund", "when": NESTED}]}),
+    ]:
+        assert "too much time or memory" in acme.founder.refused(method, path, **body)["detail"]
+
+
+@pytest.mark.parametrize(
+    ("expression", "answer"),
+    [
+        ("args.l.map(x, x).size() > 0", None),
+        ("args.l.all(x, args.s.size() > 0)", None),
+        ("[args.s].map(a, a+a+a+a+a+a+a+a).map(a, a+a+a+a+a+a+a+a).size() > 0", None),
+        ("args.s.matches('[ab]*a[ab]{500}c')", None),
+        ("args.mail.matches(args.p)", None),
+        ("args.l.all(x, x >= 0) && args.n == 5 && args.s.contains('aa')", True),
+        ("args.s.matches('secret|password')", False),
+        ("['a.test', 'b.test'].exists(domain, args.mail.matches('^[a-z.]{1,64}@' + domain + '$'))", True),
+        ("[1].all(args, args == 1 && .args.n == 5) && 'n' in args && args.size() == 5", True),
+    ],
+)
+def test_large_arguments_stop_only_an_expression_that_they_make_costly(expression, answer):
+    cel.check(expression, bool)
+    assert cel.evaluate(expression, {"args": LARGE}, bool) is answer
+
+
+@pytest.mark.parametrize(
+    ("kind", "terms", "gate"),
+    [
+        (REVIEWED_WRITE, {"gate": "allow", "loosens": True}, "review"),
+        (REVIEWED_WRITE, {"gate": "confirm", "loosens": True}, "review"),
+        (ALLOWED_WRITE, {"gate": "review", "loosens": True}, "review"),
+        (ALLOWED_WRITE, {"gate": "deny"}, "deny"),
+    ],
+)
+def test_a_stored_policy_past_the_bound_never_loosens(acme, service, plays, kind, terms, gate):
+    acme.agent(acme.tool(service.url, kind=kind))
+    acme.admin.post("/policies", name="p", tool="act", **terms)
+    with tenant_scope(acme.id):
+        Policy.objects.update(when="['aaaaaaaa']" + ".map(a, a+a+a+a+a+a+a+a+a+a)" * 7 + ".size() == 1")
+    assert ([call["gate"] for call in plays(calls("act")).calls()], service.received) == ([gate], [])
