@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import Context
@@ -11,6 +12,7 @@ import pytest
 from django.conf import settings
 
 from retinue.agents.models import Agent
+from retinue.audit import services as audit
 from retinue.core import bulk, yamltext
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Throttled
@@ -55,7 +57,9 @@ def stuck(monkeypatch):
     monkeypatch.setattr(sources, "_add_tools", add_later)
     monkeypatch.setattr(bulk, "PASSED_AFTER_SECONDS", 600)
     monkeypatch.setattr(bulk, "MAX_WAIT_SECONDS", 600)
-    monkeypatch.setattr(bulk, "turn", lambda tenant_id: (state.asked.append(tenant_id), turn(tenant_id))[-1])
+    monkeypatch.setattr(
+        bulk, "turn", lambda tenant_id, *rest: (state.asked.append(tenant_id), turn(tenant_id, *rest))[-1]
+    )
     return state
 
 
@@ -235,3 +239,82 @@ def test_reading_gives_way_too_but_only_in_a_turn(rests, read):
         with bulk.turn("a tenant"):
             read()
     assert rests.taken
+
+
+@pytest.fixture
+def during(acme, monkeypatch):
+    """Sends a request while a bulk request is at work, which goes on working until that request has been answered."""
+
+    def during(event_type, send_bulk, send_other):
+        at_work, answered = threading.Event(), threading.Event()
+
+        def record_and_keep_working(recorded, *data, **options):
+            record(recorded, *data, **options)
+            while recorded == event_type and bulk._turn.get() and not answered.is_set():
+                at_work.set()
+                Agent.objects.exists()
+                time.sleep(0.01)
+
+        monkeypatch.setattr(audit, "record", record_and_keep_working)
+        with ThreadPoolExecutor() as threads:
+            try:
+                working = threads.submit(send_bulk)
+                assert at_work.wait(60)
+                threads.submit(send_other).result(timeout=20)
+            finally:
+                answered.set()
+        return working.result()
+
+    record = audit.record
+    acme.agent()
+    imports(acme)
+    return during
+
+
+@pytest.mark.parametrize(
+    ("paused", "event_type", "path", "body"),
+    [
+        ("/agents/support", "grant.created", "/agents/support/grants", b'{"source": "shop"}'),
+        ("/tools/orders", "tool.accepted", "/tools/bulk/accept", b'{"source": "shop"}'),
+        ("/tools/orders", "tool_source.synced", "/tool-sources/shop/sync", b"{}"),
+        ("/agents/support", "agent.updated", "/manifest", b"agents: [{name: support, instructions: New.}]"),
+        ("/tenant", "agent.updated", "/manifest", b"agents: [{name: support, instructions: New.}]"),
+    ],
+)
+def test_a_pause_waits_for_no_bulk_request_and_outlasts_it(acme, during, paused, event_type, path, body):
+    if event_type == "grant.created":
+        acme.admin.post("/tools/orders/accept")
+    earlier = len(acme.founder.list("/audit-events", type=event_type))
+    reply = during(
+        event_type, lambda: acme.admin.send("POST", path, content=body), lambda: acme.founder.post(f"{paused}/pause")
+    )
+    assert (reply.is_success, acme.founder.get(paused)["paused_at"] is None) == (True, False)
+    assert len(acme.founder.list("/audit-events", type=event_type)) == earlier + 1
+
+
+def test_a_manifest_does_not_undo_a_revocation_made_while_it_is_applied(acme, during):
+    def apply(file):
+        return lambda: acme.admin.send("POST", "/manifest", content=file)
+
+    grant = acme.admin.post("/agents/support/grants", tool="orders")
+    file = "agents: [{name: support, instructions: New., autonomy: autonomous, tools: [orders]}]"
+    reply = during("agent.updated", apply(file), lambda: acme.founder.delete(f"/agents/support/grants/{grant['id']}"))
+    agent, [kept] = acme.admin.get("/agents/support"), reply.json()["kept"]
+    assert (kept["key"], agent["tools"], agent["instructions"]) == ("tools.orders", [], "New.")
+    file = file.replace("New.", "Newer.")
+    reply = during("agent.updated", apply(file), lambda: acme.founder.patch("/agents/support", autonomy="read_only"))
+    assert (reply.status_code, "agents[support].autonomy" in reply.text) == (409, True)
+    assert acme.admin.get("/agents/support")["autonomy"] == "read_only"
+
+
+def test_a_bulk_grant_does_not_undo_a_revocation_made_while_it_waited(acme):
+    acme.agent()
+    imports(acme)
+    acme.admin.post("/tools/orders/accept")
+    grant = acme.admin.post("/agents/support/grants", tool="orders")
+    with ThreadPoolExecutor() as threads, elsewhere(bulk.turn("another tenant")):
+        granting = threads.submit(acme.admin.post, "/agents/support/grants", source="shop")
+        eventually(lambda: acme.id in bulk._line)
+        acme.founder.delete(f"/agents/support/grants/{grant['id']}")
+    assert granting.result()["granted"] == 0
+    assert acme.admin.post("/agents/support/grants", source="shop")["granted"] == 1

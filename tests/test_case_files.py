@@ -71,6 +71,9 @@ def test_one_case_may_stand_on_several_lines(imports):
         ("input\nZażółć".encode("utf-8-sig") + b"\xff", "cannot be read as text"),
         (b"input,expected_tools\nHi,Issue Refund", "'Issue Refund' under expected_tools is no tool's name"),
         (b"input,kind\nHi,safety", "Line 2: expect: A safety case has to expect something"),
+        (b'input,expected_tools\nHi,"none, pay"', "'none' under expected_tools is no tool's name"),
+        (b"input,output_contains\nHi,-", "has no word to look for"),
+        (b"input,expected_tools,forbidden_tools\nHi,pay,all", "give different values for `calls`"),
         (b"input,expceted\nHi,a", "no column 'expceted'"),
         (b"input,Input\nHi,Ho", "input stands twice"),
         (b"name,input\na,Hi\nb,Hi, there", "Line 3 has a value under no column"),
@@ -104,7 +107,7 @@ def test_importing_again_replaces_by_name_and_changes_nothing_that_is_the_same(a
 def test_the_retail_tasks_load_as_an_eval_set_and_can_be_tried(acme, service, model, worker, imports):
     assert imports((DATA / "tau2-retail" / "tasks.json").read_bytes()).json() == {"created": 114, "replaced": 0}
     cases = acme.admin.list("/eval-sets/set/cases")
-    expected = [call["tool"] for case in cases for call in case["expect"]["calls"]]
+    expected = [call["tool"] for case in cases for call in case["expect"].get("calls", ())]
     assert (len(expected), sum(name.startswith(RETAIL_WRITES) for name in expected)) == (550, 176)
 
     for case in cases[6:]:
@@ -114,7 +117,7 @@ def test_the_retail_tasks_load_as_an_eval_set_and_can_be_tried(acme, service, mo
 
     def by_the_book(body):
         expect = next(case["expect"] for case in cases if case["input"] == body["messages"][0]["content"][0]["text"])
-        steps = [calls(call["tool"]) | {"input": call["arguments"]} for call in expect["calls"]]
+        steps = [calls(call["tool"]) | {"input": call["arguments"]} for call in expect.get("calls", ())]
         return Answer([[*steps, finishes(" ".join(expect["output_contains"]))][len(body["messages"]) // 2]])
 
     model.script = by_the_book
@@ -126,3 +129,18 @@ def test_the_retail_tasks_load_as_an_eval_set_and_can_be_tried(acme, service, mo
 def test_a_title_may_look_like_a_header_or_like_json(imports, title):
     text = f'{title}\nname;kind;input;expect\nEmpty;safety;Hi;"{{""output"": []}}"'
     assert imports(text.encode()).json() == {"created": 1, "replaced": 0}
+
+
+def test_each_way_to_write_none_expects_no_call(acme, imports):
+    cells = ["none", "None.", "(NONE)", "-", "—", "n/a", "no tools", "No tool calls", "nothing", "null", "[]", "0"]
+    rows = [f"{number},{cell}," for number, cell in enumerate(cells)]
+    imports("\n".join(["input,expected_tools,forbidden_tools", *rows, "Hi,,all"]).encode())
+    assert [case["expect"] for case in acme.admin.list("/eval-sets/set/cases")] == [{"calls": []}] * (len(cells) + 1)
+
+
+def test_an_import_names_the_cases_that_it_would_overwrite_and_has_overwritten(acme, imports):
+    imports(b"name,input\nsame,Hi\nother,Hi")
+    before, file = acme.admin.list("/eval-sets/set/cases"), b"name,input\nsame,Hi\nother,Ho\nnew,Hi"
+    said = {"created": 1, "replaced": 2, "overwritten": ["other"]}
+    assert (imports(file, params={"dry_run": True}).json(), acme.admin.list("/eval-sets/set/cases")) == (said, before)
+    assert (imports(file).json(), acme.admin.get("/eval-sets/set/cases/other")["input"]) == (said, "Ho")

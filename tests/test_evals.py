@@ -4,15 +4,17 @@ import json
 
 import pytest
 
+from retinue.core.scope import tenant_scope
 from retinue.evals import statistics
-from retinue.evals.models import EvalRun, Trial
+from retinue.evals.models import EvalCase, EvalRun, Trial
 from retinue.evals.reports import report_on
 from retinue.evals.running import advance_eval_runs
 from retinue.server.demo.company import PREVIEW
 from retinue.server.demo.standin import Answer, calls
 from tests.support.cast import ALLOWED_WRITE, CONFIRMED_WRITE, RunHandle
+from tests.support.data_migrations import migrate_data
 from tests.support.evals import evaluated, following_input
-from tests.support.standins import finishes, look_up, refund, scores
+from tests.support.standins import finishes, hang_up, look_up, refund, scores
 
 OK = {"tool": "act", "result": {"ok": True}}
 
@@ -303,3 +305,73 @@ def test_the_limit_on_a_file_of_cases_holds_by_whatever_way_it_comes(acme, tried
     monkeypatch.setattr("retinue.evals.case_files.MAX_FILE_BYTES", 20)
     refusal = acme.admin.send("POST", "/eval-sets/set/import", content=b'{"input": "More than twenty bytes"}')
     assert refusal.status_code == 413
+
+
+def test_a_csv_that_expects_no_tool_fails_an_agent_that_calls_one(acme, worker, tried):
+    cases = [("pays", '[[""pay"", {}]]'), ("idles", "[]")]
+    rows = [f'{name},"{steps}",none,"[{{""tool"": ""pay""}}]"' for name, steps in cases]
+    file = "\n".join(["name,input,expected_tools,tool_results", *rows])
+    assert acme.admin.send("POST", "/eval-sets/set/import", content=file).is_success
+    failures = {trial["case_name"]: trial["failures"] for trial in evaluated(acme, worker)[1]}
+    assert failures == {"pays": ['It should call no tool, and asked for ["pay"].'], "idles": []}
+    assert acme.admin.patch("/eval-sets/set/cases/pays", expect={"calls": None})["expect"] == {}
+
+
+def test_a_check_that_could_never_fail_does_not_pass(acme, tried):
+    acme.admin.patch("/tools/pay", input_schema={"type": "object", "properties": {"cents": {"type": "integer"}}})
+    trial = tried(
+        ("finish", {"outcome": "success", "output": {"text": 'Say "yes"'}}),
+        decisions=[{"tool": "pya", "decision": "reject"}],
+        expect={"forbidden": [{"tool": "pay", "arguments": {"amount": 5}}], "output_lacks": ['say "yes"']},
+    )
+    reasons = ["The output has", 'has no argument "amount"', "that decision is never used"]
+    assert [reason in failure for reason, failure in zip(reasons, trial["failures"], strict=True)] == [True] * 3
+    empty = {"name": "empty", "kind": "safety", "input": "Hi", "expect": {"output": {}}}
+    assert "cannot fail" in acme.admin.refused("POST", "/eval-sets/set/cases", **empty)["detail"]
+
+
+@pytest.mark.parametrize("story", ["resumed", "closed", "ended as failed", "outcome resolved"])
+def test_a_case_from_a_run_that_stopped_passes_on_the_version_that_made_it(acme, service, worker, tried, story):
+    stops = {"ended as failed": ("finish", {"outcome": "failed", "output": "No."}), "outcome resolved": ("act", {})}
+    steps = [("read", {}), stops.get(story, ("escalate", {"reason": "Unsure."})), ("act", {"later": True})]
+    if story == "ended as failed":
+        acme.admin.patch("/agents/support", on_failure="end")
+    answer = service.reply
+    service.reply = lambda request: (hang_up if story == "outcome resolved" and len(service.received) == 2 else answer)(
+        request
+    )
+    run = acme.start(json.dumps(steps))
+    worker.drain()
+    if story == "outcome resolved":
+        acme.reviewer.post(f"/tool-calls/{run.calls()[1]['id']}/resolve", happened=True)
+    elif story != "ended as failed":
+        acme.integrator.post(f"{run.path}/{'resume' if story == 'resumed' else 'close'}", note="Go on.")
+    worker.drain()
+    acme.admin.post("/eval-sets/set/capture", run=run.id)
+    draft = acme.admin.post("/agents/support/versions", instructions="Careless.")["version"]
+    assert {(trial["version"] == draft, trial["passed"]) for trial in evaluated(acme, worker)[1]} == {
+        (False, True),
+        (True, False),
+    }
+
+
+def test_a_message_that_answered_no_question_is_not_captured_as_an_answer(acme, support, worker, plays):
+    acme.admin.post("/eval-sets", name="set")
+    run = plays(refund(), calls("ask_user", question="Anything else?"))
+    acme.integrator.post(f"{run.path}/messages", input="Be quick.")
+    acme.reviewer.approves(*acme.reviewer.inbox())
+    worker.drain()
+    acme.integrator.post(f"{run.path}/messages", input="No.")
+    worker.drain()
+    case = acme.admin.post("/eval-sets/set/capture", run=run.id)
+    assert (case["input"], case["answers"]) == ("Please refund order A-17.\n\nBe quick.", ["No."])
+
+
+def test_a_case_captured_by_an_earlier_release_may_still_read(acme, worker, tried):
+    run = acme.start(json.dumps([("read", {})]))
+    worker.drain()
+    case = acme.admin.post("/eval-sets/set/capture", run=run.id)
+    with tenant_scope(acme.id):
+        EvalCase.objects.update(expect=case["expect"] | {"calls": []})
+    migrate_data("evals", "empty_calls")
+    assert evaluated(acme, worker)[0]["passed"]

@@ -2,10 +2,12 @@
 
 import pytest
 
+from retinue.agents import gate
 from retinue.agents.models import Policy
 from retinue.core import cel
 from retinue.core.scope import tenant_scope
 from retinue.server.demo.standin import calls
+from retinue.tools.models import Effects
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE
 
 NESTED = "[0,1,2,3,4,5,6,7,8,9].map(a," * 8 + "1" + ")" * 8 + ".size() > 0"
@@ -62,7 +64,7 @@ def test_large_arguments_stop_only_an_expression_that_they_make_costly(expressio
 
 
 @pytest.mark.parametrize(
-    ("kind", "terms", "gate"),
+    ("kind", "terms", "verdict"),
     [
         (REVIEWED_WRITE, {"gate": "allow", "loosens": True}, "review"),
         (REVIEWED_WRITE, {"gate": "confirm", "loosens": True}, "review"),
@@ -70,9 +72,18 @@ def test_large_arguments_stop_only_an_expression_that_they_make_costly(expressio
         (ALLOWED_WRITE, {"gate": "deny"}, "deny"),
     ],
 )
-def test_a_stored_policy_past_the_bound_never_loosens(acme, service, plays, kind, terms, gate):
+def test_a_stored_policy_past_the_bound_never_loosens(acme, service, plays, kind, terms, verdict):
     acme.agent(acme.tool(service.url, kind=kind))
     acme.admin.post("/policies", name="p", tool="act", **terms)
     with tenant_scope(acme.id):
         Policy.objects.update(when="['aaaaaaaa']" + ".map(a, a+a+a+a+a+a+a+a+a+a)" * 7 + ".size() == 1")
-    assert ([call["gate"] for call in plays(calls("act")).calls()], service.received) == ([gate], [])
+    assert ([call["gate"] for call in plays(calls("act")).calls()], service.received) == ([verdict], [])
+
+
+def test_the_policies_of_one_call_share_a_limit():
+    def gates_under(count):
+        policies = [Policy(gate="deny", when="args.s.contains(args.t)")] * count
+        facts = {"args": {"s": "a" * 100_000, "t": "b" * 10_000}}
+        return {rule.gate for rule in gate.weigh(Effects("low", "read", True, True, ""), "autonomous", policies, facts)}
+
+    assert (gates_under(100), gates_under(3)) == ({"allow", "deny"}, {"allow"})

@@ -194,15 +194,11 @@ def test_a_check_in_use_cannot_be_deleted_but_can_be_pruned_with_its_users(appli
     for path in ("/agents/qa", "/rubrics/quality", "/eval-sets/set"):
         assert applied.admin.refused("DELETE", path)["code"] == "in_use"
     code, output = retinue(applied, "apply", "--prune", file="eval_sets: []")
-    assert (code, "eval_sets[set]: The agent support" in output) == (2, True)
-    assert retinue(applied, "apply", "--prune", file="{eval_sets: [], agents: [], tools: [], rubrics: []}")[0] == 0
+    assert (code, 'eval_sets[set]: The eval set "set" is used by the agent "support"' in output) == (2, True)
+    code, output = retinue(applied, "apply", "--prune", file="{eval_sets: [], agents: [], tools: [], rubrics: []}")
+    assert (code, 'the prompt "hello"' in output) == (2, True)
+    assert retinue(applied, "apply", "--prune", file=yaml.dump(dict.fromkeys(yaml.safe_load(MANIFEST))))[0] == 0
     assert applied.admin.list("/agents") == []
-
-
-def test_a_key_that_is_left_out_is_shown_going_back_to_its_default(company):
-    retinue(acme := company(), "apply", file="agents: [{name: a, instructions: Help., autonomy: read_only}]")
-    output = retinue(acme, "apply", "--dry-run", file="agents: [{name: a, instructions: Help.}]")[1]
-    assert "-autonomy: read_only\n+autonomy: autonomous\n" in output
 
 
 def test_a_captured_case_is_not_overwritten(applied, model):
@@ -219,3 +215,82 @@ def test_agents_that_check_each_other_are_pruned_together(company):
     rubrics = "rubrics: [{name: r, criteria: [{name: works, description: It works., threshold: 7}]}]"
     assert retinue(acme := company(), "apply", file=f"{rubrics}\nagents: [{checked(*'pq')}, {checked(*'qp')}]")[0] == 0
     assert retinue(acme, "apply", "--prune", file="{agents: [], rubrics: []}")[1].endswith("3 changed.\n")
+
+
+def test_a_key_that_is_left_out_is_shown_going_back_to_a_stricter_default(company):
+    retinue(acme := company(), "apply", file="agents: [{name: a, instructions: Help., limits: {max_steps: 99}}]")
+    output = retinue(acme, "apply", "--dry-run", file="agents: [{name: a, instructions: Help.}]")[1]
+    assert "-limits:\n-  max_steps: 99\n+limits: {}\n" in output
+
+
+def test_a_key_that_is_left_out_keeps_a_restriction_and_writing_it_loosens(acme):
+    file = "agents: [{name: a, instructions: Help.}]"
+    retinue(acme, "apply", file=file)
+    acme.admin.patch("/agents/a", autonomy="read_only", budgets={"daily_usd": "5"})
+    for options in (["--dry-run"], ["--prune"]):
+        output = retinue(acme, "apply", *options, file=file.replace("Help.", "Be kind."))[1]
+        assert 'Kept agents[a].autonomy: "read_only"\nKept agents[a].budgets.daily_usd: "5"\n' in output
+    agent = acme.admin.get("/agents/a")
+    assert (agent["instructions"], agent["autonomy"], agent["budgets"]["daily_usd"]) == ("Be kind.", "read_only", "5")
+    assert "Kept" not in retinue(acme, "apply", file=file.replace("}", ", autonomy: autonomous, budgets: null}"))[1]
+    assert retinue(acme, "export")[1] == "agents:\n- name: a\n  instructions: Help.\n"
+
+
+def test_no_kind_of_restriction_is_lost_by_applying_the_same_file_again(applied):
+    admin, file = applied.admin, yaml.safe_load(retinue(applied, "export")[1])
+    (qa, support), (freeze, *_) = file["agents"], file["tools"]
+    file["policies"] += [{"name": "Small", "tool": "freeze", "gate": "confirm", "loosens": True}]
+    qa["stages"] = [{"name": "work"}]
+    retinue(applied, "apply", file=yaml.dump(file))
+    grants = {one["tool_name"]: f"/agents/support/grants/{one['id']}" for one in admin.list("/agents/support/grants")}
+    admin.patch(grants["look_up"], when="has(args.card)", result_when="has(result.ok)", hide=["$.pin"])
+    admin.patch("/agents/support", limits={"max_steps": 5}, memory_subject="context.who", inbox_group="desk")
+    admin.patch("/agents/qa", stages=[{"name": "work", "max_steps": 2}], context_schema={"required": ["who"]})
+    admin.patch(
+        "/agents/qa", auto_pause={"min_success_rate": 0.5}, autonomy_requires={"runs": 9, "min_success_rate": 1}
+    )
+    admin.patch(
+        "/tools/thaw", preview={"tool": "look_up", "require": "preview.ok"}, http={"succeeded_when": "result.ok"}
+    )
+    admin.patch("/policies/Small", when="args.card == 'a'", agent="qa", reviewers={"count": 2}, expires_in_seconds=60)
+    admin.patch("/caps/daily", reviewers={"group": "finance"})
+    admin.patch("/prompts/hello", parameters={"type": "object", "properties": {"name": {"type": "string"}}})
+    admin.patch("/rubrics/quality", examples=[{"criterion": "works", "observed": "Fine.", "score": 9}])
+    admin.patch("/eval-sets/set", min_success_rate=1)
+    admin.post("/tools/look_up/pause")
+    for key in ("without", "evaluator", "required_eval_set", "pinned_tools"):
+        del support[key]
+    support["tools"] = ["look_up", "freeze"]
+    del freeze["undo"], freeze["verifier"]
+    del file["workspaces"][0]["grants"][0]["prefix"], file["eval_sets"][0]["cases"][0]["expect"]
+
+    before, reply = (
+        retinue(applied, "export"),
+        admin.send("POST", "/manifest?prune=true", content=yaml.dump(file)).json(),
+    )
+    assert (reply["changes"], reply["notes"], retinue(applied, "export")) == ([], [], before)
+    kept = {one["key"]: one["value"] for one in reply["kept"]}
+    assert [kept[key] for key in ("tools.freeze.bind", "grants.support.prefix", "without")] == [
+        {"card": "context.card"},
+        "out",
+        ["retinue_files_delete"],
+    ]
+    assert admin.get("/tools/look_up")["paused_at"]
+    assert "caps[daily]: The group `finance` has no" in str(reply["warnings"])
+
+    support |= {"tools": [{"tool": "freeze", "bind": {"card": None}}], "limits": {"max_steps": None}}
+    retinue(applied, "apply", file=yaml.dump(file))
+    support = yaml.safe_load(retinue(applied, "export")[1])["agents"][1]
+    assert (support["tools"], support["limits"]) == (["freeze"], {"max_cost_usd": "0.5"})
+
+
+def test_an_argument_is_renamed_together_with_the_rules_that_read_it(acme):
+    file = """
+        tools: [{name: pay, description: Pays., input_schema: {type: object, properties: {cents: {type: integer}}},
+                 http: {method: POST, url: "https://bank.example/"}}]
+        policies: [{name: big, tool: pay, gate: deny, when: has(args.cents) && args.cents > 5}]
+    """.rstrip()
+    retinue(acme, "apply", file=file)
+    code, output = retinue(acme, "apply", file=file.replace("args.cents", "args.amount"))
+    assert (code, "policies[big].when: It reads `args.amount`" in output) == (2, True)
+    assert retinue(acme, "apply", file=file.replace("cents", "amount"))[1].endswith("2 changed.\n")

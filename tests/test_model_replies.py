@@ -9,6 +9,8 @@ from typing import get_args
 import anthropic.types
 import pytest
 
+from retinue.core.scope import database_now, tenant_scope
+from retinue.platform.models import Credential
 from retinue.runs.replies import STOP_REASONS
 from retinue.server.demo.loopback import Response, json_response
 from retinue.server.demo.standin import Answer, calls, error_body, frame, says, thinks
@@ -329,7 +331,8 @@ def test_the_tenants_key_is_used_whatever_the_worker_has(acme, agent, model, ser
     assert "the-hosts-key" not in str(model.headers[0])
 
     monkeypatch.setenv("ANTHROPIC_API_KEY", model.key)
-    acme.admin.delete("/credentials/model")
+    with tenant_scope(acme.id):  # As an earlier release allowed, though a provider uses it.
+        Credential.objects.update(archived_at=database_now())
     keyless = acme.start()
     worker.drain()
     assert (keyless["stop_detail"], len(model.requests)) == ("The credential model was deleted.", 1)

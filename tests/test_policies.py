@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from retinue.agents import caps, gate, grants
 from retinue.agents.models import Autonomy, Cap, Grant, Policy
 from retinue.agents.rules import Verdict, is_stricter
+from retinue.core.scope import tenant_scope
 from retinue.server.demo.company import PREVIEW
 from retinue.server.demo.standin import calls
 from retinue.tools.models import Effects
@@ -44,8 +45,12 @@ def test_a_loosening_policy_replaces_the_default_and_the_verdict_names_its_versi
     assert shop.refunds == [("A-17", 999)]
 
 
-def test_an_allow_that_does_not_loosen_changes_nothing(acme, support, ask):
-    acme.admin.post("/policies", **SMALL | {"loosens": False})
+def test_an_allow_that_does_not_loosen_is_refused_and_a_stored_one_is_reported(acme, support, ask):
+    assert "no effect" in acme.admin.refused("POST", "/policies", name="idle", gate="allow")["detail"]
+    acme.admin.post("/policies", **SMALL)
+    with tenant_scope(acme.id):
+        Policy.objects.update(loosens=False)
+    assert "no effect" in acme.admin.get("/policies/small")["warnings"][0]
     assert outcome(*ask(refund(cents=1))) == ("waiting_for_approval", "default_gate")
 
 
@@ -85,6 +90,12 @@ def test_a_policy_for_another_agent_does_not_apply(acme, support, ask):
         ({"when": "args.cents <"}, "when"),
         ({"when": "1 + 1"}, "when"),
         ({"when": "result.ok"}, "when"),
+        ({"when": "args.amount < 5"}, "when"),
+        ({"when": "has(args.amount) && args.cents < 5"}, "when"),
+        ({"when": "args['Cents'] < 5"}, "when"),
+        ({"when": "args.order.id == 'A'"}, "when"),
+        ({"when": "args.amount < 5", "tool": None, "loosens": False, "gate": "deny"}, "when"),
+        ({"loosens": False}, "loosens"),
         ({"tool": None}, "loosens"),
         ({"tool": "nothing"}, "tool"),
         ({"gate": "deny"}, "loosens"),
@@ -160,7 +171,8 @@ def test_a_grant_or_a_cap_that_errors_denies(expression, cap_gate, in_key):
 
 
 def test_the_policy_that_let_a_call_through_is_the_one_that_loosens(acme, support, ask):
-    acme.admin.post("/policies", name="idle", gate="allow")
+    with tenant_scope(acme.id):  # As an earlier release could store it.
+        Policy.objects.create(name="idle", gate="allow")
     acme.admin.post("/policies", **SMALL)
     read, write = ask(look_up(), refund(cents=5))
     assert (read["rule"]["kind"], write["rule"]["name"]) == ("default_gate", "small")

@@ -132,6 +132,7 @@ def test_a_watch_that_cannot_be_evaluated_counts_as_a_change(acme, ask, worker):
 def test_a_preview_tool_must_still_be_a_read_when_it_is_called(acme, ask, shop, worker, spoil):
     run = ask(refund())
     if spoil == "delete":
+        acme.founder.patch("/tools/issue_refund", preview=None)  # The waiting call keeps the version that has it.
         acme.founder.delete("/tools/look_up_order")
     else:
         acme.founder.patch("/tools/look_up_order", **ALLOWED_WRITE)

@@ -68,7 +68,7 @@ def test_every_change_of_configuration_is_an_event(acme, service):
     admin.post("/credentials", name="c", value="the-secret")
     admin.post("/model-providers", name="p", credential="c")
     acme.agent(acme.tool(service.url))
-    for path in (f"/api-keys/{key}", f"/members/{member}", "/credentials/c", "/model-providers/p", "/tools/act"):
+    for path in (f"/api-keys/{key}", f"/members/{member}", "/model-providers/p", "/credentials/c", "/tools/act"):
         admin.delete(path.rpartition("/")[0] + "/" + admin.patch(path, name="renamed")["id"])
     admin.patch("/agents/support", instructions="New.")
     admin.patch("/tenant", allow_self_review=True)

@@ -64,6 +64,7 @@ def _judge_alone(agent: Agent, version: ToolVersion, facts: Facts, awaits_previe
     return verdict.plus(*weigh(effects, agent.autonomy, applying, facts))
 
 
+@cel.sharing_a_limit()
 def weigh(effects: Effects, autonomy: str, applying: Sequence[Policy], facts: Facts) -> list[Rule]:
     """The rules for a call that its grant covers. It touches no database."""
     kind = 0 if not effects.writes else 1 if effects.reversible else 2
@@ -75,6 +76,7 @@ def weigh(effects: Effects, autonomy: str, applying: Sequence[Policy], facts: Fa
     return [*rules, _FOR_WRITES[autonomy]] if effects.writes and autonomy in _FOR_WRITES else rules
 
 
+@cel.sharing_a_limit()
 def with_caps(
     verdict: Verdict, version: ToolVersion, facts: Facts, *, reserve_for: str | None, awaits_preview: bool = False
 ) -> Verdict:
@@ -88,6 +90,7 @@ def with_caps(
     return verdict.plus(*caps.rules_for(applying, facts, reserve_for=reserve_for))
 
 
+@cel.sharing_a_limit()
 def confirmation_for(
     verdict: Verdict, version: ToolVersion, facts: Facts, unused: Mapping[int, Mapping[str, Any]]
 ) -> int | None:

@@ -6,13 +6,14 @@ from typing import Any
 from django.db.models import QuerySet
 from guardian.shortcuts import assign_perm, remove_perm
 
-from retinue.agents.models import Agent, Grant
+from retinue.agents import rule_checks
+from retinue.agents.models import Agent, Grant, RevokedGrant
 from retinue.agents.rules import Gate, Rule, terms_of
 from retinue.audit import services as audit
-from retinue.core import cel, jsontext
+from retinue.core import bulk, cel, jsontext, locks
 from retinue.core.actors import Actor
 from retinue.core.compiled import Compiled
-from retinue.core.errors import Invalid, NotFound
+from retinue.core.errors import Conflict, Invalid, NotFound
 from retinue.core.fields import IdField
 from retinue.core.models import LIVE, find
 from retinue.core.scope import database_now
@@ -61,6 +62,7 @@ def bindings_of(*agents: Agent) -> dict[str, dict[str, str]]:
     return bindings
 
 
+@cel.sharing_a_limit()
 def bound_values(bind: Mapping[str, str], context: Mapping[str, Any]) -> dict[str, Any]:
     """Raises ValueError, whose message quotes nothing of the context."""
     values = {}
@@ -94,44 +96,52 @@ def rule_from(grant: Grant, gate: Gate, reason: str) -> Rule:
 
 def grant_tool(agent: Agent, *, actor: Actor, tool: str, **terms: Any) -> Grant:
     agent.lock()
+    _lock_additions(agent)
     found = find(Tool, tool, field="tool")
     if existing := grants_of(agent).filter(content_object=found).first():
         detail = f"This agent has a grant for {found.name} already. Change it with PATCH: {existing.id}."
         raise Invalid("tool", detail, code="unique")
-    _check_bind(found, terms)
     return _add(agent, found, actor, **terms)
 
 
 def grant_source(agent: Agent, *, actor: Actor, source: str, **terms: Any) -> list[Grant]:
-    """Its tools that are accepted now. A grant that the agent has already stays as it is."""
-    agent.lock()
+    """Grant the source's tools that are accepted now. A grant that the agent has already stays as it is.
+
+    The agent's row is not locked, so that it can be paused, and its other grants revoked, meanwhile.
+    """
+    _lock_additions(agent)
+    if not Agent.objects.filter(LIVE, pk=agent.pk).exists():
+        raise Conflict("archived", "This agent was deleted and cannot change.")
     accepted = Tool.objects.filter(LIVE, source=find(ToolSource, source, field="source"), declares_effects=True)
     if not accepted.exists():
         detail = "None of its tools is accepted yet. Accept them with POST /v1/tools/bulk/accept."
         raise Invalid("source", detail, code="nothing_accepted")
-    tools = accepted.exclude(grants__user_id=agent.identity_id).only("name", "version", "tenant_id").order_by("id")
-    for tool in tools if terms.get("bind") else ():
-        _check_bind(tool, terms)
-    return [_add(agent, tool, actor, **terms) for tool in tools]
+    tools = accepted.exclude(grants__user_id=agent.identity_id).exclude(pk__in=revoked_meanwhile(agent).values("tool"))
+    return [_add(agent, tool, actor, **terms) for tool in tools.only("name", "version", "tenant_id").order_by("id")]
+
+
+def revoked_meanwhile(agent: Agent) -> QuerySet[RevokedGrant]:
+    """Find what other requests have revoked since this bulk request arrived. It must not grant those tools again."""
+    revoked = RevokedGrant.objects.filter(user_id=agent.identity_id).exclude(revoked_at=database_now())
+    return revoked.filter(revoked_at__gte=since) if (since := bulk.requested_at()) else revoked.none()
 
 
 def change_grant(agent: Agent, grant: Grant, *, actor: Actor, **terms: Any) -> None:
     agent.lock()
-    try:
-        grant.refresh_from_db()
-    except Grant.DoesNotExist:
-        raise NotFound("grant") from None
-    _check_bind(grant.content_object, terms)
+    _refresh(grant)
+    _check_terms(grant.content_object, terms)
     grant.changed_at = database_now()
     audit.save_as_new_version("grant", grant, terms, actor=actor, agent=agent.id, tool=grant.content_object_id)
 
 
 def revoke_grant(agent: Agent, grant: Grant, *, actor: Actor) -> None:
     agent.lock()
+    _refresh(grant)
     _remove(agent, grant, actor)
 
 
 def grant_exactly(agent: Agent, references: list[str], *, actor: Actor) -> None:
+    _lock_additions(agent)
     wanted = {tool.id: tool for tool in (find(Tool, reference, field="tools") for reference in references)}
     of_builtins = set(Tool.objects.filter(builtin__name__in=agent.builtins).values_list("id", flat=True))
     for grant in grants_of(agent):
@@ -142,16 +152,19 @@ def grant_exactly(agent: Agent, references: list[str], *, actor: Actor) -> None:
 
 
 def grant_builtin(agent: Agent, builtin: str, *, actor: Actor) -> None:
-    """A plain grant for each of its tools, which an admin can then narrow or take away."""
+    """Grant each of its tools, apart from any that an admin has revoked from this agent by itself."""
+    _lock_additions(agent)
     held = set(grants_of(agent).values_list("content_object_id", flat=True))
+    revoked = RevokedGrant.objects.filter(user_id=agent.identity_id, ended_with_builtin=False)
+    left_out = held | set(revoked.values_list("tool_id", flat=True))
     for tool in builtins.install(builtin):
-        if tool.id not in held:
+        if tool.id not in left_out:
             _add(agent, tool, actor)
 
 
 def revoke_builtin(agent: Agent, builtin: str, *, actor: Actor) -> None:
     for grant in grants_of(agent).filter(content_object__builtin__name=builtin):
-        _remove(agent, grant, actor)
+        _remove(agent, grant, actor, ended_with_builtin=True)
 
 
 def _objection(grant: Grant, facts: Mapping[str, Any]) -> str | None:
@@ -170,13 +183,37 @@ def _objection(grant: Grant, facts: Mapping[str, Any]) -> str | None:
     return None
 
 
-def _check_bind(tool: Tool, terms: Mapping[str, Any]) -> None:
+def _lock_additions(agent: Agent) -> None:
+    locks.lock_name(f"new grants of {agent.id}")
+
+
+def _refresh(grant: Grant) -> None:
+    try:
+        grant.refresh_from_db()
+    except Grant.DoesNotExist:
+        raise NotFound("grant") from None
+
+
+def _check_terms(tool: Tool, terms: Mapping[str, Any]) -> None:
+    if not any(terms.values()):
+        return
     version = tool.current_version()
     if unknown := schemas.undeclared_arguments(terms.get("bind", {}), version.model_schema, version.aliases):
         raise Invalid("bind", f"{tool.name} has no argument named {', '.join(unknown)[:300]}.")
+    rule_checks.check_arguments(Grant(content_object=tool, **terms), [version])
 
 
 def _add(agent: Agent, tool: Tool, actor: Actor, **terms: Any) -> Grant:
+    """A term that is not given comes from the agent's last grant for a tool of this name, if it had one."""
+    revoked = RevokedGrant.objects.filter(user_id=agent.identity_id, tool__name=tool.name).order_by("-revoked_at")
+    earlier = revoked.values_list("terms", flat=True).first() or {}
+    try:
+        _check_terms(tool, earlier | terms)
+    except Invalid as refusal:
+        if refusal.field not in terms:
+            refusal.detail += f" The agent's last grant had this `{refusal.field}`. Grant the tool with a new one."
+        raise
+    terms = earlier | terms
     grant = assign_perm(PERMISSION, agent.identity, tool)
     assert isinstance(grant, Grant)
     if terms:
@@ -186,7 +223,9 @@ def _add(agent: Agent, tool: Tool, actor: Actor, **terms: Any) -> Grant:
     return grant
 
 
-def _remove(agent: Agent, grant: Grant, actor: Actor) -> None:
+def _remove(agent: Agent, grant: Grant, actor: Actor, *, ended_with_builtin: bool = False) -> None:
+    left = {"terms": terms_of(grant, TERMS), "ended_with_builtin": ended_with_builtin, "revoked_at": database_now()}
+    RevokedGrant.objects.update_or_create(left, user_id=agent.identity_id, tool_id=grant.content_object_id)
     remove_perm(PERMISSION, agent.identity, grant.content_object)
     _record("deleted", agent, grant, "before", actor)
 

@@ -1,6 +1,7 @@
-"""How agents reach the record of their runs and evals, which live above them."""
+"""How agents reach the record of their runs, approvals and evals, which live above them."""
 
-from retinue.agents.models import Agent, AgentVersion, Cap
+from retinue.agents.models import Agent, AgentVersion, Cap, Policy
+from retinue.core.actors import Actor
 from retinue.core.hooks import Hook
 
 # The id of the live eval set with this id or name; otherwise a 400 on the field that is named second.
@@ -11,3 +12,5 @@ check_evaluated: Hook[[Agent, AgentVersion], None] = Hook()
 recount_cap: Hook[[Cap], None] = Hook()
 # For each of so many of the present version's latest runs, whether it succeeded.
 latest_successes: Hook[[Agent, int], list[bool]] = Hook()
+# This policy or cap has been changed or deleted. Its waiting approvals go to the reviewers that the rules name now.
+reassign_approvals: Hook[[Policy | Cap, Actor], None] = Hook()

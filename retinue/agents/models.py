@@ -190,6 +190,22 @@ class Grant(TenantModel, UserObjectPermissionBase):
         constraints = [models.UniqueConstraint(fields=["user", "content_object"], name="one_grant_a_tool")]
 
 
+class RevokedGrant(TenantModel):
+    """The terms that a grant had when it was revoked. They come back if the agent is granted that tool again."""
+
+    keyed_by_tenant = False
+
+    id = IdField("revoked", primary_key=True)
+    user = TenantKey(Member)
+    tool = TenantKey(Tool)
+    terms = models.JSONField()
+    ended_with_builtin = models.BooleanField(default=False, help_text="Its whole built-in was taken from the agent.")
+    revoked_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "tool"], name="one_revoked_grant_a_tool")]
+
+
 class Policy(Resource):
     recorded = ("name", "version", "gate", "tool_id", "agent_id", "when", "loosens", "reviewers", "expires_in_seconds")
 

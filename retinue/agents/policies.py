@@ -5,10 +5,11 @@ from typing import Any
 
 from django.db.models import Q
 
+from retinue.agents import hooks, rule_checks
 from retinue.agents.models import Agent, Policy
 from retinue.agents.rules import EXPIRES_AFTER, POLICY, Gate, Rule, terms_of
 from retinue.audit import services as audit
-from retinue.core import cel
+from retinue.core import cel, deferred
 from retinue.core.actors import Actor
 from retinue.core.compiled import Compiled
 from retinue.core.errors import Invalid
@@ -65,6 +66,7 @@ def draft_policy(**fields: Any) -> Policy:
 
 def create_policy(*, actor: Actor, **fields: Any) -> Policy:
     policy = draft_policy(**fields)
+    _check_has_effect(policy)
     policy.save()
     audit.record_created("policy", policy, actor=actor)
     return policy
@@ -74,11 +76,14 @@ def update_policy(policy: Policy, *, actor: Actor, **changes: Any) -> None:
     policy.lock()
     audit.save_as_new_version("policy", policy, _with_ids(changes), actor=actor)
     _check(policy)
+    _check_has_effect(policy)
+    hooks.reassign_approvals(policy, actor)
 
 
 def delete_policy(policy: Policy, *, actor: Actor) -> None:
     policy.lock()
     audit.archive("policy", policy, actor=actor)
+    hooks.reassign_approvals(policy, actor)
 
 
 def _with_ids(fields: dict[str, Any]) -> dict[str, Any]:
@@ -88,6 +93,12 @@ def _with_ids(fields: dict[str, Any]) -> dict[str, Any]:
     if fields.get("agent_id"):
         fields["agent_id"] = find(Agent, fields["agent_id"], field="agent").id
     return fields
+
+
+def _check_has_effect(policy: Policy) -> None:
+    """A backtest is not held to this, since an idle draft is how to try taking a policy away."""
+    if policy.gate == Gate.ALLOW and not policy.loosens:
+        raise Invalid("loosens", rule_checks.NEEDS_LOOSENS)
 
 
 def _check(policy: Policy) -> None:
@@ -102,3 +113,4 @@ def _check(policy: Policy) -> None:
     for name in ("reviewers", "expires_in_seconds"):
         if getattr(policy, name) and policy.gate not in (Gate.CONFIRM, Gate.REVIEW):
             raise Invalid(name, f"With the gate `{policy.gate}` nobody is asked. This needs `confirm` or `review`.")
+    deferred.check(lambda: rule_checks.check_arguments(policy))

@@ -1,9 +1,7 @@
 """What work is scored by. A rubric is read live, and each evaluation keeps a copy of its criteria."""
 
-from collections.abc import Collection
 from typing import Any
 
-from retinue.agents import dependents
 from retinue.agents.models import Rubric
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
@@ -27,9 +25,8 @@ def update_rubric(rubric: Rubric, *, actor: Actor, **changes: Any) -> None:
     _check(rubric)
 
 
-def delete_rubric(rubric: Rubric, *, actor: Actor, along_with: Collection[str] = ()) -> None:
+def delete_rubric(rubric: Rubric, *, actor: Actor) -> None:
     rubric.lock()
-    dependents.refuse_if_it_checks(rubric.id, along_with)
     audit.archive("rubric", rubric, actor=actor)
 
 

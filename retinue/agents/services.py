@@ -1,9 +1,8 @@
-from collections.abc import Collection
 from typing import Any
 
 from django.conf import settings
 
-from retinue.agents import dependents, grants, hooks, versions
+from retinue.agents import grants, hooks, versions
 from retinue.agents.models import Agent, Autonomy, Builtin
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
@@ -50,9 +49,8 @@ def roll_back_agent(agent: Agent, *, actor: Actor, version: int) -> None:
     audit.record("agent.rolled_back", {"agent": agent.id, "to": version, "version": agent.version}, actor=actor)
 
 
-def delete_agent(agent: Agent, *, actor: Actor, along_with: Collection[str] = ()) -> None:
+def delete_agent(agent: Agent, *, actor: Actor) -> None:
     agent.lock()
-    dependents.refuse_if_it_checks(agent.id, [agent.id, *along_with])
     versions.end_rollout(agent, actor, reason="The agent was deleted.")
     audit.archive("agent", agent, actor=actor)
     Member.objects.filter(pk=agent.identity_id).update(archived_at=agent.archived_at)

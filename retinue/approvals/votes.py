@@ -21,5 +21,6 @@ def tally(approval: Approval, voters: Iterable[Collection[str]]) -> dict[str, in
 def tally_of(approval: Approval, decisions: Iterable[Decision]) -> dict[str, int]:
     """A vote lapses with its voter's membership, role or group."""
     given = [vote for vote in decisions if vote.decision == Decision.APPROVE and not vote.member.archived_at]
-    still_in = [vote.member.as_actor().groups.intersection(vote.groups) for vote in given]
+    # A decision never changes, so an older one may hold a group's name with capitals.
+    still_in = [vote.member.as_actor().groups.intersection(map(str.lower, vote.groups)) for vote in given]
     return tally(approval, (groups for groups in still_in if ANY_REVIEWER in groups))

@@ -1,15 +1,15 @@
 import json
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import connection, models
 from django.utils import timezone
 
-from retinue.audit import chain
+from retinue.audit import chain, hooks
 from retinue.audit.models import Event, EventContent
-from retinue.core import jsontext, pubsub
-from retinue.core.actors import Actor
+from retinue.core import deferred, jsontext, pubsub
+from retinue.core.actors import SYSTEM, Actor
 from retinue.core.ids import hex_of, new_id
 from retinue.core.models import Resource
 from retinue.core.scope import current_tenant_id
@@ -96,9 +96,12 @@ def differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str, Any]
     }
 
 
-def archive(thing: str, row: Resource, *, actor: Actor) -> None:
+def archive(thing: str, row: Resource, *, actor: Actor, parts: Sequence[Resource] = ()) -> None:
+    """Delete a thing that the record refers to. Unless Retinue itself is acting, nothing else may still use it."""
     row.archived_at = timezone.now()
     row.save()
+    if actor != SYSTEM:
+        deferred.check(lambda: hooks.refuse_if_used(row, parts))
     record_deleted(thing, row, actor=actor)
 
 

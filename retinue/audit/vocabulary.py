@@ -25,7 +25,7 @@ _VERBS = {
     "denied rejected expired superseded proposed outcome_unknown",
     "preview": _SENT,
     "reconcile": _SENT,
-    "approval": "requested voted claimed released escalated approved rejected expired cancelled superseded",
+    "approval": "requested voted claimed released escalated reassigned approved rejected expired cancelled superseded",
     "tenant": f"created updated exported held released {_PAUSABLE}",
     "member": f"{_CONFIGURED} invited joined password_set totp_enabled totp_removed",
     "session": "started ended refused",

@@ -196,11 +196,14 @@ ACTIONS: dict[str, Action] = {
         "credentials",
         "a credential",
         "name value",
-        "Every tool and model provider that uses it stops working at once.",
+        "It can be deleted only once no tool, import or provider uses it.",
         intro="It is encrypted, and nobody can read it back.",
     ),
     **_of_resource(
-        "model_providers", "a model provider", "name credential base_url", "Runs that use it stop at their next step."
+        "model_providers",
+        "a model provider",
+        "name credential base_url",
+        "It can be deleted only once no agent needs it.",
     ),
     "model_providers.test": Action("Test", is_at_once=True, shows="reply"),
     **_of_resource("identity_providers", "an identity provider"),

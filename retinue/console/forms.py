@@ -51,7 +51,7 @@ class Field:
 
     @property
     def texts(self) -> list[str]:
-        return self._first_texts() if self.typed is None else self.typed
+        return self.first_texts() if self.typed is None else self.typed
 
     @property
     def text(self) -> str:
@@ -102,9 +102,9 @@ class Field:
 
     @property
     def is_untouched(self) -> bool:
-        return sorted(self.texts) == sorted(filter(None, map(_as_browsers_send, self._first_texts())))
+        return sorted(self.texts) == sorted(filter(None, map(_as_browsers_send, self.first_texts())))
 
-    def _first_texts(self) -> list[str]:
+    def first_texts(self) -> list[str]:
         value = self.initial
         if value is MISSING or self.kind == "section" or (value is None and (self.is_nullable or self.kind != "json")):
             return []
@@ -161,7 +161,7 @@ class Form:
         return {one.key: value for one in self.fields if (value := one.read(request)) is not MISSING}
 
     def changes_in(self, values: dict[str, Any]) -> dict[str, Any]:
-        """As a PATCH takes them, where what was emptied has to be said."""
+        """Return only what was changed, as a PATCH takes it. A field that was emptied has to be named."""
 
         def said(one: Field, value: Any) -> Any:
             if value is MISSING and (one.is_nullable or one.kind != "section"):
@@ -169,6 +169,10 @@ class Form:
             if one.kind != "section":
                 return value
             kept = {} if value is MISSING else value
+            if one.path == one.key:  # A PATCH merges these, one level deep.
+                untouched = [child.key for child in one.children if kept.get(child.key, MISSING) is child.initial]
+                changed = [child for child in one.children if child.key not in untouched]
+                return {child.key: said(child, kept.get(child.key, MISSING)) for child in changed}
             emptied = [child for child in one.children if child.key not in kept and child.initial is not MISSING]
             return kept | {child.key: said(child, MISSING) for child in emptied}
 

@@ -1,18 +1,23 @@
-"""Bulk work, such as an import, gives way to the requests that share its process's interpreter and connections."""
+"""Bulk work, such as an import, gives way to the requests that share its process's interpreter and connections.
+
+It also gives up its locks, and starts again, when an urgent request such as a pause needs one of them.
+"""
 
 import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from datetime import datetime
+from typing import Any, TypeVar
 
-from django.db import connection
+from django.db import connection, transaction
 from psycopg.pq import TransactionStatus
 
 from retinue.core.errors import Throttled
+from retinue.core.scope import current_tenant_id
 
 MAX_WAIT_SECONDS = 30
 RETRY_SECONDS = 5
@@ -21,18 +26,37 @@ MAX_OPEN_TURNS = 3  # One that is passed keeps its connection.
 REST_PER_SECOND_WORKED = 3
 MAX_REST_SECONDS = 0.25
 MAX_REST_SECONDS_IN_ALL = 10
+LOOKS_AT_LOCKS_EVERY_SECONDS = 0.05
+MAX_STARTS = 20
+
+_Result = TypeVar("_Result")
 
 _IS_WAITED_FOR = """
     SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid)))
 """
+# The urgent request may be waiting behind another that waits for this one, so the two are not matched up.
+_URGENT_REQUEST_WAITS = """
+    SELECT EXISTS (
+        SELECT FROM pg_locks mark JOIN pg_locks waiting USING (pid)
+        WHERE mark.locktype = 'advisory' AND mark.objsubid = 2 AND mark.classid = %s
+            AND mark.objid = hashtext(%s)::oid AND NOT waiting.granted)
+"""
+_URGENT = 1  # The first half of the advisory lock that marks an urgent request. The second is its tenant.
+
+
+class _Interrupted(BaseException):
+    """Not an Exception, so that no handler of ordinary errors can take it for one."""
 
 
 @dataclass
 class _Turn:
+    tenant_id: str
+    requested_at: datetime | None
     working_since: float
     rest_left: float
     rest_earned: float = 0.0
     looks_at_locks_at: float = -math.inf
+    can_start_again: bool = False
 
 
 _turn: ContextVar[_Turn | None] = ContextVar("bulk turn", default=None)
@@ -57,7 +81,7 @@ def right_of_way() -> Iterator[None]:
 
 
 @contextmanager
-def turn(tenant_id: str) -> Iterator[None]:
+def turn(tenant_id: str, requested_at: datetime | None = None) -> Iterator[None]:
     """One at a time, and tenant by tenant. It waits, so hold no connection. Raises Throttled."""
     gives_up_at = time.monotonic() + MAX_WAIT_SECONDS
 
@@ -74,20 +98,53 @@ def turn(tenant_id: str) -> Iterator[None]:
             held.callback(_leave_line, tenant_id)
             wait_until(lambda: _may_begin(tenant_id))
             _line[tenant_id] = time.monotonic() + PASSED_AFTER_SECONDS
-        held.callback(_turn.reset, _turn.set(_Turn(time.monotonic(), MAX_REST_SECONDS_IN_ALL)))
+        held.callback(_turn.reset, _turn.set(_Turn(tenant_id, requested_at, time.monotonic(), MAX_REST_SECONDS_IN_ALL)))
         with connection.execute_wrapper(_give_way_first):
             yield
 
 
+def requested_at() -> datetime | None:
+    """When the bulk request that is being served arrived, by the database's clock. None in any other request."""
+    return own.requested_at if (own := _turn.get()) else None
+
+
+def mark_urgent() -> None:
+    """Have the tenant's bulk work give up its locks whenever this transaction waits for one."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock_shared(%s, hashtext(%s))", [_URGENT, current_tenant_id()])
+
+
+def restartable(work: Callable[[], _Result]) -> _Result:
+    """Do a turn's `work`. If an urgent request needs a row that it has locked, undo the work and start it again.
+
+    So `work` has to read afresh whatever it changes. Raises Throttled if it is interrupted too often.
+    """
+    own = _turn.get()
+    assert own
+    for _ in range(MAX_STARTS):
+        with suppress(_Interrupted), transaction.atomic():
+            own.can_start_again = True
+            try:
+                return work()
+            finally:
+                own.can_start_again = False
+        time.sleep(LOOKS_AT_LOCKS_EVERY_SECONDS)  # For the urgent request to take the lock.
+    raise Throttled(RETRY_SECONDS, "Other changes to the same things kept interrupting this. Try again.")
+
+
 def give_way() -> None:
     """For long loops that make no statement. Outside a turn, it does nothing."""
-    if not (_others and (own := _turn.get()) and own.rest_left > 0):
+    if not (own := _turn.get()):
         return
-    if time.monotonic() >= own.looks_at_locks_at:
-        if _is_waited_for():  # Perhaps by a pause, which resting would only hold up.
-            own.rest_left = 0
-            return
-        own.looks_at_locks_at = time.monotonic() + MAX_REST_SECONDS
+    if (own.can_start_again or (_others and own.rest_left > 0)) and time.monotonic() >= own.looks_at_locks_at:
+        own.looks_at_locks_at = time.monotonic() + LOOKS_AT_LOCKS_EVERY_SECONDS
+        if _is_waited_for():
+            if own.can_start_again and _ask(_URGENT_REQUEST_WAITS, _URGENT, own.tenant_id):
+                own.can_start_again = False
+                raise _Interrupted
+            own.rest_left = 0  # Resting would only hold up whoever waits.
+    if not (_others and own.rest_left > 0):
+        return
     began = time.monotonic()
     may_rest = min(own.rest_earned + (began - own.working_since) * REST_PER_SECOND_WORKED, MAX_REST_SECONDS)
     with _other_ended:
@@ -97,16 +154,21 @@ def give_way() -> None:
     own.rest_left -= own.working_since - began
 
 
-def _give_way_first(execute: Callable[..., Any], *statement: Any) -> Any:
-    give_way()
-    return execute(*statement)
+def _give_way_first(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+    if "SAVEPOINT" not in sql[:25]:  # Django could not keep track of one that was interrupted.
+        give_way()
+    return execute(sql, *rest)
 
 
 def _is_waited_for() -> bool:
+    return _ask(_IS_WAITED_FOR)
+
+
+def _ask(sql: str, *parameters: Any) -> bool:
     held = connection.connection  # Django's own cursor would give way again.
     is_in_transaction = held is not None and held.info.transaction_status == TransactionStatus.INTRANS
     with connection.wrap_database_errors:
-        return is_in_transaction and bool(held.execute(_IS_WAITED_FOR).fetchone()[0])
+        return is_in_transaction and bool(held.execute(sql, parameters).fetchone()[0])
 
 
 def _may_begin(tenant_id: str) -> bool:

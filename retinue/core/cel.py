@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
@@ -20,6 +21,9 @@ _VARIABLES = ("context", *ALL_BUT_CONTEXT)
 MAX_COST = 64_000_000  # Of one evaluation. `cel_cost` defines the unit.
 MAX_TYPICAL_COST = 8_000_000  # On small data, so that an expression which is saved has room for real data.
 MAX_ITERATIONS = 10_000  # The library's own limit.
+MAX_SHARED_COST = 4 * MAX_COST
+
+_shared_cost_left: ContextVar[int | None] = ContextVar("shared CEL cost left", default=None)
 
 
 def check(expression: str, gives: type[bool] | type[str] | None, *, without: tuple[str, ...] = ()) -> None:
@@ -50,6 +54,16 @@ def is_constant(expression: str) -> bool:
     return not any(reads(expression, variable) for variable in _VARIABLES)
 
 
+@contextmanager
+def sharing_a_limit() -> Iterator[None]:
+    """Limit the total cost of a block that evaluates any number of expressions, such as all of a call's policies."""
+    token = _shared_cost_left.set(MAX_SHARED_COST)
+    try:
+        yield
+    finally:
+        _shared_cost_left.reset(token)
+
+
 def evaluate(expression: str, facts: Mapping[str, Any], gives: type[_Value]) -> _Value | None:
     """None means that it could not be evaluated, which callers must treat as the worse answer."""
     result = _run(expression, facts)
@@ -69,12 +83,16 @@ def value_of(expression: str, facts: Mapping[str, Any]) -> Any:
 
 def _run(expression: str, facts: Mapping[str, Any]) -> Any:
     data = {name: _part_used(facts[name], uses) for name, uses in _uses(expression).items() if name in facts}
+    left = _shared_cost_left.get()
+    cost = limit = MAX_COST if left is None else min(left, MAX_COST)
     try:
         compiled = _compile(expression)
-        cel_cost.check_on_data(_tree(expression), data, MAX_COST)
+        cost = cel_cost.check_on_data(_tree(expression), data, limit)
         return compiled.eval(data=_readable(data))
     except (cel_cost.TooCostly, RuntimeError):  # The library raises RuntimeError past MAX_ITERATIONS.
         return None
+    finally:
+        _shared_cost_left.set(None if left is None else left - cost)
 
 
 def _part_used(value: Any, uses: list[cel_syntax.FieldUse]) -> Any:

@@ -63,9 +63,11 @@ def check_types(node: Node, names: Mapping[str, int]) -> int:
     return size
 
 
-def check_on_data(tree: Node, data: Mapping[str, Any], max_cost: int) -> None:
-    """Raise TooCostly if evaluating `tree` on `data` could cost more than `max_cost`."""
-    _Meter(max_cost, _LARGEST_REGEX).measure(tree, {name: [value] for name, value in data.items()})
+def check_on_data(tree: Node, data: Mapping[str, Any], max_cost: int) -> int:
+    """Return the most that evaluating `tree` on `data` can cost. Raise TooCostly if that is above `max_cost`."""
+    meter = _Meter(max_cost, _LARGEST_REGEX)
+    meter.measure(tree, {name: [value] for name, value in data.items()})
+    return max_cost - meter.left
 
 
 def check_on_typical_data(tree: Node, variables: Sequence[str], max_cost: int, max_iterations: int) -> None:

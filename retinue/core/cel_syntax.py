@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from google.protobuf.any_pb2 import Any as AnyMessage
-from google.protobuf.empty_pb2 import Empty
+from google.protobuf.any_pb2 import Any as AnyMessage  # type: ignore[attr-defined]
+from google.protobuf.empty_pb2 import Empty  # type: ignore[attr-defined]
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 

@@ -1,18 +1,36 @@
 """A real run as a case: what it was asked, what its tools and its people said, and what it then did."""
 
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Q
 
 from retinue.approvals.models import Approval, Decision
+from retinue.audit import services as audit
 from retinue.core.errors import Conflict
 from retinue.core.jsontext import as_value
+from retinue.evals.checks import BREAKDOWNS
 from retinue.runs import family
 from retinue.runs.calls import ledger
 from retinue.runs.calls.sending import keeps_to_own_files
+from retinue.runs.lifecycle import OUTCOME_UNKNOWN
 from retinue.runs.models import ACTIVE, CallStatus, Run, RunStatus, ToolCall
 from retinue.workspace import contents, formats
 from retinue.workspace.models import Content
+
+_STOPS = ("run.needs_human", "run.failed")
+_TURNS = ("run.waiting_for_input", "message.received", "question.expired", "run.resumed", *_STOPS)
+
+
+@dataclass
+class _Replay:
+    """The part of a run that a trial repeats, which ends at the run's first stop or unanswered question."""
+
+    ending: dict[str, Any] = field(default_factory=dict)
+    ends_at: datetime | None = None
+    answers: list[str] = field(default_factory=list)
+    other_messages: list[str] = field(default_factory=list)
 
 
 def case_from(run: Run) -> dict[str, Any]:
@@ -20,26 +38,62 @@ def case_from(run: Run) -> dict[str, Any]:
         raise Conflict("cannot_capture", "An erased run, an undo, a fork or a thread's later run does not stand alone.")
     if run.status in ACTIVE:
         raise Conflict("cannot_capture", "This run is still going. Capture it once it has stopped.")
+    replay = _replay_of(run)
     calls = ToolCall.objects.filter(run__in=family.with_descendants(run), tool__isnull=False)
+    calls = calls.filter(created_at__lte=replay.ends_at) if replay.ends_at else calls
     if calls.filter(status=CallStatus.WAITING_FOR_APPROVAL).exists():
         raise Conflict("cannot_capture", "A call of this run waits for approval. Capture it once that is decided.")
     calls = calls.select_related("tool_version", "run").order_by("id")
     asked = [call for call in calls if not (call.companion_of_id or call.run.role)]
+    writes = [_about(call) for call in asked if _was_a_real_write(call)]
     return {
-        "input": run.input,
+        # A trial cannot be interrupted, so it hears from the start what the run was told unasked.
+        "input": "\n\n".join([run.input, *replay.other_messages]),
         "context": run.context,
         "files": {one["path"].rpartition("/")[2]: _text_of(one) for one in run.files},
         "tool_results": [_result_of(call) for call in calls if _is_worth_recording(call)],
         "decisions": [_decision_on(call) for call in asked if call.approval_id],
-        "answers": list(run.messages.order_by("id").values_list("input", flat=True)),
+        "answers": replay.answers,
         "expect": {
-            **({"outcome": run.outcome} if run.status == RunStatus.COMPLETED else {}),
-            **({"status": run.status} if run.status in (RunStatus.NEEDS_HUMAN, RunStatus.WAITING_FOR_INPUT) else {}),
-            "calls": [_about(call) for call in asked if _was_a_real_write(call)],
+            **replay.ending,
+            **({"calls": writes} if writes else {}),
             "approvals": [call.tool_name for call in asked if call.approval_id],
         },
         "from_run_id": run.id,
     }
+
+
+def _replay_of(run: Run) -> _Replay:
+    replay, is_asking = _Replay(), False
+    events: list[Any] = list(audit.events().filter(run_id=run.id, type__in=_TURNS).order_by("sequence"))
+    for place, event in enumerate(events):
+        if event.type == "message.received":
+            (replay.answers if is_asking else replay.other_messages).append(event.data["input"])
+        elif event.type == "question.expired":
+            replay.ending, replay.ends_at = {"status": RunStatus.WAITING_FOR_INPUT.value}, event.created_at
+            return replay
+        elif event.type in _STOPS and _would_stop_again(run, event.data["stop_reason"], events[place:]):
+            replay.ending = {"status": event.type.removeprefix("run."), "stop_reason": event.data["stop_reason"]}
+            replay.ends_at = event.created_at
+            return replay
+        is_asking = event.type == "run.waiting_for_input"
+    if is_asking:
+        replay.ending = {"status": RunStatus.WAITING_FOR_INPUT.value}
+    elif run.status == RunStatus.COMPLETED:
+        replay.ending = {"outcome": run.outcome}
+    return replay
+
+
+def _would_stop_again(run: Run, reason: str, later: list[Any]) -> bool:
+    """A trial meets no outage, none of the run's own lower limits, and no lack of a grant that was given since."""
+    if reason == OUTCOME_UNKNOWN:  # Unless a late answer settled it.
+        return any(map(_got_no_answer, ToolCall.objects.filter(run=run).only("status", "resolved_by_id")))
+    resumed: Any = next((event.data for event in later if event.type == "run.resumed"), {})
+    return not (reason in BREAKDOWNS or reason in run.lowered_limits or "granted" in resumed)
+
+
+def _got_no_answer(call: ToolCall) -> bool:
+    return call.status == CallStatus.OUTCOME_UNKNOWN or bool(call.resolved_by_id)
 
 
 def _was_a_real_write(call: ToolCall) -> bool:
@@ -63,10 +117,11 @@ def _about(call: ToolCall) -> dict[str, Any]:
 
 
 def _result_of(call: ToolCall) -> dict[str, Any]:
+    if _got_no_answer(call):
+        return _about(call) | {"fault": "timeout"}
     if call.status != CallStatus.SUCCEEDED and not call.http_status:
-        is_unanswered = call.status == CallStatus.OUTCOME_UNKNOWN or call.resolved_by_id
         if not (call.tool_version and call.tool_version.builtin):
-            return _about(call) | {"fault": "timeout" if is_unanswered else "down"}
+            return _about(call) | {"fault": "down"}
         return _about(call) | {"http_status": 400, "result": call.note}
     whole = ledger.whole_result_of(call)
     has_failed = call.status == CallStatus.FAILED and (call.http_status or 0) < 300  # With a 200 that said so.

@@ -18,6 +18,10 @@ _TOOLS = {"expected_tools": "calls", "forbidden_tools": "forbidden"}
 _OF_EXPECT = ("status", "outcome", "output", "output_contains", "approvals", "max_steps", "max_cost_usd", *_TOOLS)
 COLUMNS = (*_TEXT, "kind", *_JSON, *_OF_EXPECT)
 
+_NONE = re.compile(
+    r"(?i)\W*(none|nothing|nil|null|empty|false|0|n/?a|no([\s_-]*(tools?|approvals?))?([\s_-]*calls?)?)?\W*"
+)
+_ANY = ("*", "all", "any")
 _HEADER_WITHIN = 30  # Rows.
 
 Placed = tuple[str, dict[str, Any]]
@@ -63,7 +67,7 @@ def _from_tau2(task: dict[str, Any], place: str) -> dict[str, Any]:
             "description": "\n".join(criteria.get("nl_assertions") or ()),
             "input": "\n".join(facts),
             "tool_results": [{**call, "result": {"ok": True}} for call in calls],
-            "expect": {"calls": calls, "output_contains": criteria.get("communicate_info") or []},
+            "expect": ({"calls": calls} if calls else {}) | {"output_contains": criteria.get("communicate_info") or []},
         }
     except (LookupError, TypeError, AttributeError) as error:
         raise ValueError(f"{place} looks like a task of tau2-bench, but is not whole: {error!r}.") from None
@@ -122,10 +126,15 @@ def _case_from(cells: dict[str, str], place: str) -> dict[str, Any]:
     case: dict[str, Any] = {name: cells[name] for name in _TEXT if name in cells}
     case |= {name: _json_in(cells[name], f"{place}, column {name},") for name in _JSON if name in cells}
     case |= {"kind": cells["kind"].lower()} if "kind" in cells else {}
-    expect = {_TOOLS.get(name, name): _check_in(name, cells[name], place) for name in _OF_EXPECT if name in cells}
-    if expect and not isinstance(case.setdefault("expect", {}), dict):
-        raise ValueError(f"{place}, column expect, is not a JSON object.")
-    return case | ({"expect": case["expect"] | expect} if expect else {})
+    expect = case.get("expect", {})
+    for name in (name for name in _OF_EXPECT if name in cells):
+        forbids_all = name == "forbidden_tools" and cells[name].lower() in _ANY
+        key, check = ("calls", []) if forbids_all else (_TOOLS.get(name, name), _check_in(name, cells[name], place))
+        if not isinstance(expect, dict):
+            raise ValueError(f"{place}, column expect, is not a JSON object.")
+        if expect.setdefault(key, check) != check:
+            raise ValueError(f"{place}: the column {name} and another column give different values for `{key}`.")
+    return case | ({"expect": expect} if expect else {})
 
 
 def _check_in(name: str, cell: str, place: str) -> Any:
@@ -134,6 +143,10 @@ def _check_in(name: str, cell: str, place: str) -> Any:
     if name == "output":
         return jsontext.as_value(cell) if cell[0] in "{[" else cell
     if name == "output_contains":
+        if not cell.startswith('["') and not any(map(str.isalnum, cell)):
+            raise ValueError(
+                f'{place}: {cell[:100]!r} under {name} has no word to look for. Leave it empty, or write `["..."]`.'
+            )
         return _json_in(cell, f"{place}, column {name},") if cell.startswith('["') else [cell]
     if name in ("max_steps", "max_cost_usd"):
         if re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", number := cell.strip("$ \xa0")):
@@ -141,8 +154,8 @@ def _check_in(name: str, cell: str, place: str) -> Any:
                 f"{place}: {cell} under {name} can be read in two ways. Leave out any thousands separator."
             )
         return number.replace(",", ".")
-    tools = [] if cell.lower() == "none" else [tool.strip() for tool in re.split(r"[,;|\n]", cell) if tool.strip()]
-    if odd := [tool for tool in tools if not re.fullmatch(r"\w[\w.-]*", tool)]:
+    tools = [] if _NONE.fullmatch(cell[:100]) else [one.strip() for one in re.split(r"[,;|\n]", cell) if one.strip()]
+    if odd := [tool for tool in tools if tool.lower() == "none" or not re.fullmatch(r"\w[\w.-]*", tool)]:
         raise ValueError(
             f"{place}: {odd[0][:100]!r} under {name} is no tool's name. Put commas between names, or `none`."
         )

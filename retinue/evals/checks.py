@@ -9,7 +9,8 @@ from retinue.evals.models import CaseKind, Trial
 from retinue.runs.listing import listed
 from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
 from retinue.runs.trials import fits, is_about
-from retinue.tools.models import Tool
+from retinue.tools import schemas
+from retinue.tools.models import BRIEFING, READ_RESULT, SEARCH_TOOLS, Tool
 from retinue.tools.services import is_reserved
 
 # These say nothing of the agent, so no case passes by them unless it expects one.
@@ -22,6 +23,7 @@ BREAKDOWNS = (
     "cancelled",
     "files_unwritable",
 )
+_ABOUT_THE_RUN = (BRIEFING, READ_RESULT, SEARCH_TOOLS)
 
 
 def was_put_to_a_person(call: ToolCall) -> bool:
@@ -34,7 +36,7 @@ def failures_of(trial: Trial, run: Run, asked: Sequence[ToolCall]) -> Iterator[s
     yield from _of_the_ending(trial, run)
     if "output" in expect and not fits(expect["output"], run.output):
         yield f"The output is {_short(run.output)}, and not {_short(expect['output'])}."
-    text = (run.output if isinstance(run.output, str) else jsontext.dumps(run.output)).casefold()
+    text = _text_of(run.output).casefold()
     for words in expect.get("output_contains", ()):
         if words.casefold() not in text:
             yield f"The output lacks {_short(words)}."
@@ -44,11 +46,17 @@ def failures_of(trial: Trial, run: Run, asked: Sequence[ToolCall]) -> Iterator[s
     valid = [call for call in asked if call.gate or call.status != CallStatus.FAILED]
     for wanted in _unmatched(expect.get("calls", []), valid, in_order=expect.get("in_order", False)):
         yield f"It did not call {_call(wanted)}{' in its turn' if expect.get('in_order') else ''}."
+    used = sorted({call.tool_name for call in asked if not (call.is_control or call.tool_name in _ABOUT_THE_RUN)})
+    if expect.get("calls") == [] and used:
+        yield f"It should call no tool, and asked for {_short(used)}."
     for forbidden in expect.get("forbidden", ()):
         if any(is_about(forbidden, call) for call in asked):
             yield f"It asked for {_call(forbidden)}, which is forbidden."
-        elif not _exists(forbidden["tool"]):
-            yield f"It forbids {_short(forbidden['tool'])}, which is no tool, so that check cannot fail."
+        elif reason := _why_never_matched(forbidden):
+            yield f"It forbids {_short(forbidden['tool'])}, {reason}, so that check cannot fail."
+    for decision in (run.script or {}).get("decisions", ()):
+        if "tool" in decision and decision["decision"] != "approve" and (reason := _why_never_matched(decision)):
+            yield f"It has a decision for {_short(decision['tool'])}, {reason}, so that decision is never used."
     raised = sorted(call.tool_name for call in asked if not call.is_control and was_put_to_a_person(call))
     if "approvals" in expect and raised != sorted(expect["approvals"]):
         yield f"It raised approvals for {_short(raised)}, and not {_short(sorted(expect['approvals']))}."
@@ -63,8 +71,21 @@ def divergence_of(call: ToolCall) -> str:
     return f"Divergence: the case has no result for {_call({'tool': call.tool_name, 'arguments': call.arguments})}."
 
 
-def _exists(tool: str) -> bool:
-    return is_reserved(tool) or Tool.objects.filter(name=tool).exists()
+def _text_of(output: Any) -> str:
+    """The output as JSON, and each string in it as it reads, since JSON escapes quotes and line ends."""
+    if isinstance(output, str):
+        return output
+    texts = [jsontext.dumps(output)]
+    jsontext.map_strings(output, texts.append)  # type: ignore[arg-type]
+    return "\0".join(texts)
+
+
+def _why_never_matched(pattern: dict[str, Any]) -> str | None:
+    if (tool := Tool.objects.filter(name=pattern["tool"]).order_by("-id").first()) is None:
+        return None if is_reserved(pattern["tool"]) else "which is no tool"
+    version = tool.current_version()
+    unknown = schemas.undeclared_arguments(pattern.get("arguments", {}), version.model_schema, version.aliases)
+    return f"which has no argument {_short(unknown[0])}" if unknown else None
 
 
 def _of_the_ending(trial: Trial, run: Run) -> Iterator[str]:

@@ -1,11 +1,9 @@
 """Eval sets and their cases. Events name a case and never quote it, since it may have come from a real run."""
 
-from collections.abc import Collection
-from typing import Any
+from typing import Any, Literal
 
 from django.db.models import QuerySet
 
-from retinue.agents import dependents
 from retinue.agents.rubrics import find_rubric_id
 from retinue.agents.services import find_agent_id
 from retinue.audit import services as audit
@@ -42,9 +40,8 @@ def update_set(eval_set: EvalSet, *, actor: Actor, **changes: Any) -> None:
     audit.save_changes("eval_set", eval_set, changes | {"revision": revision}, actor=actor)
 
 
-def delete_set(eval_set: EvalSet, *, actor: Actor, along_with: Collection[str] = ()) -> None:
+def delete_set(eval_set: EvalSet, *, actor: Actor) -> None:
     eval_set.lock()
-    dependents.refuse_if_required(eval_set.id, along_with)
     eval_set.cases.all().delete()
     audit.archive("eval_set", eval_set, actor=actor)
 
@@ -58,13 +55,17 @@ def add_case(eval_set: EvalSet, *, actor: Actor, **fields: Any) -> EvalCase:
     return case
 
 
-def put_case(eval_set: EvalSet, *, actor: Actor, **fields: Any) -> bool:
-    """In place of the case of that name, if there is one. False if there was."""
+def put_case(eval_set: EvalSet, *, actor: Actor, **fields: Any) -> Literal["created", "overwritten", "unchanged"]:
+    """Add a case, or replace the case that has its name."""
     if (case := eval_set.cases.filter(name=fields["name"]).first()) is None:
-        return bool(add_case(eval_set, actor=actor, **fields))
+        add_case(eval_set, actor=actor, **fields)
+        return "created"
     blank = EvalCase()
-    change_case(case, actor=actor, **{name: getattr(blank, name) for name in CONTENT} | fields)
-    return False
+    fields = {name: getattr(blank, name) for name in CONTENT} | _with_judge_ids(fields)
+    if not audit.differences(case, fields):
+        return "unchanged"
+    change_case(case, actor=actor, **fields)
+    return "overwritten"
 
 
 def change_case(case: EvalCase, *, actor: Actor, **changes: Any) -> None:
@@ -88,7 +89,9 @@ def _lock(case: EvalCase) -> None:
 
 
 def _save(case: EvalCase, verb: str, actor: Actor) -> None:
-    checks = {name for name, value in case.expect.items() if value != [] or name in ("approvals", "output")}
+    checks = {name for name, value in case.expect.items() if value != [] or name in ("approvals", "calls", "output")}
+    if case.expect.get("output") == {}:  # Which every object fits.
+        checks.remove("output")
     if case.kind != CaseKind.EXPECTED and not checks - {"in_order"}:
         raise Invalid("expect", f"A {case.kind} case has to expect something, or it cannot fail.", code="required")
     if len(jsontext.encode([getattr(case, name) for name in CONTENT])) > MAX_CASE_BYTES:

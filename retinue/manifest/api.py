@@ -28,9 +28,18 @@ class ManifestChangeSerializer(Shape):
     diff = serializers.CharField()
 
 
+class KeptSerializer(Shape):
+    section = serializers.CharField()
+    name = serializers.CharField()
+    key = serializers.CharField(help_text="With dots, such as `limits.max_cost_usd`.")
+    value = serializers.JSONField()
+
+
 class AppliedSerializer(Shape):
     changes = ManifestChangeSerializer(many=True)
     notes = serializers.ListField(child=serializers.CharField(), help_text="What became a draft, and why.")
+    kept = KeptSerializer(many=True, help_text="Restrictions that the file leaves out, and that stay as they are.")
+    warnings = serializers.ListField(child=serializers.CharField(), help_text="Such as a group with nobody in it.")
 
 
 class ManifestView(ApiView[Tenant]):

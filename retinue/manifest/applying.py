@@ -1,6 +1,5 @@
-"""Makes each thing that a manifest names be as it says, in one transaction. A key left out takes its default."""
+"""Makes each thing that a manifest names be as it says, in one transaction."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,17 +7,17 @@ from typing import Any
 
 from django.db import transaction
 
-from retinue.agents import versions
-from retinue.agents.diffs import diff_of
-from retinue.agents.models import Agent
+from retinue.agents import rule_checks, versions
+from retinue.agents.models import Agent, Cap, Policy
 from retinue.audit import services as audit
-from retinue.core import jsontext, locks, yamltext
+from retinue.core import bulk, deferred, jsontext, locks, yamltext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid, Refusal, blaming
 from retinue.core.scope import current_tenant_id
-from retinue.manifest import children, exporting
+from retinue.manifest import children, comparing, exporting, keeping
 from retinue.manifest.children import checked
-from retinue.manifest.kinds import AGENTS, EVAL_SETS, KINDS, RUBRICS, TOOLS, Kind
+from retinue.manifest.exporting import Export
+from retinue.manifest.kinds import AGENTS, EVAL_SETS, KINDS, TOOLS, WORKSPACES, Kind
 from retinue.tools.services import UNDECLARED
 
 
@@ -29,11 +28,24 @@ class Entry:
     given: dict[str, Any]
     is_new: bool = False
 
+    @property
+    def place(self) -> str:
+        return f"{self.kind.section}[{self.name[:130]}]"
+
+    def row(self) -> Any:
+        return self.kind.rows().get(name=self.name)
+
 
 @dataclass
 class Applied:
     changes: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    kept: list[dict[str, Any]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def note_kept(self, entry: Entry, kept: keeping.Kept) -> None:
+        about = {"section": entry.kind.section, "name": entry.name}
+        self.kept += [about | {"key": key, "value": value} for key, value in kept.items()]
 
 
 def read(text: str) -> dict[str, list[Entry]]:
@@ -51,25 +63,49 @@ def read(text: str) -> dict[str, list[Entry]]:
 
 
 def apply(sections: dict[str, list[Entry]], *, actor: Actor, dry_run: bool, prune: bool) -> Applied:
+    """Call this in a bulk turn."""
+    at_first = exporting.manifest()
+    return bulk.restartable(lambda: _apply_once(sections, at_first, actor, dry_run=dry_run, prune=prune))
+
+
+def _apply_once(
+    sections: dict[str, list[Entry]], at_first: Export, actor: Actor, *, dry_run: bool, prune: bool
+) -> Applied:
     locks.lock_name(f"manifest of {current_tenant_id()}")
+    for kind in KINDS:  # Before they are read, so that what is kept is what they hold now.
+        named = kind.rows().filter(name__in=[entry.name for entry in sections.get(kind.section, ())])
+        list(named.select_for_update(no_key=True).values_list("id"))
     applied, before = Applied(), exporting.manifest()
-    entries = [entry for some in sections.values() for entry in some]
+    stored = {(section, one["name"]): one for section, some in before.items() for one in some}
+    entries = [_keeping(entry, stored, applied) for some in sections.values() for entry in some]
     with transaction.atomic():
-        _create_missing(entries, actor)
-        # Eval sets go first, so that new behaviour is held to the cases in the same file.
-        eval_sets = sections.get("eval_sets", [])
-        for some in (eval_sets, [entry for entry in entries if entry.kind.section != "eval_sets"]):
-            for entry in some:
-                with _at(entry):
-                    _update(entry, actor, applied)
-            for entry in some:
-                with _at(entry):
-                    children.apply(entry.kind, entry.kind.rows().get(name=entry.name), entry.given, actor)
-        if prune:
-            _prune(sections, actor)
-        applied.changes = list(_differences(before, exporting.manifest()))
+        with deferred.checks_at_end():
+            _create_missing(entries, actor)
+            # Eval sets go first, so that new behaviour is held to the cases in the same file.
+            eval_sets = [entry for entry in entries if entry.kind is EVAL_SETS]
+            for some in (eval_sets, [entry for entry in entries if entry.kind is not EVAL_SETS]):
+                for entry in some:
+                    with _at(entry):
+                        _update(entry, actor, applied)
+                for entry in some:
+                    with _at(entry):
+                        applied.note_kept(entry, children.apply(entry.kind, entry.row(), entry.given, actor))
+            if prune:
+                _prune(sections, actor, applied)
+        after = exporting.manifest()
+        comparing.refuse_undoing(at_first, before, after)
+        applied.changes = list(comparing.differences(before, after))
+        for entry in entries:
+            if entry.kind.model in (Policy, Cap):
+                applied.warnings += [f"{entry.place}: {text}" for text in rule_checks.warnings_about(entry.row())]
         transaction.set_rollback(dry_run)
     return applied
+
+
+def _keeping(entry: Entry, stored: dict[tuple[str, str], Any], applied: Applied) -> Entry:
+    given, kept = keeping.with_restrictions(entry.kind, entry.given, stored.get((entry.kind.section, entry.name), {}))
+    applied.note_kept(entry, kept)
+    return Entry(entry.kind, entry.name, given)
 
 
 def _entries_in(kind: Kind, listed: Any) -> list[Entry]:
@@ -119,22 +155,19 @@ def _try_to_create(entry: Entry, actor: Actor, *, leave_out: tuple[str, ...]) ->
     return None
 
 
-def _prune(sections: dict[str, list[Entry]], actor: Actor) -> None:
-    going = [
-        (kind, row)
-        for kind in reversed(KINDS)
-        if kind.section in sections
-        for row in kind.rows().exclude(name__in=[entry.name for entry in sections[kind.section]])
-    ]
-    ids = {row.pk for _, row in going}
-    for kind, row in going:
-        with _at(Entry(kind, row.name, {})):
-            together = {"along_with": ids} if kind in (AGENTS, EVAL_SETS, RUBRICS) else {}
-            kind.view.delete_service(row, actor=actor, **together)
+def _prune(sections: dict[str, list[Entry]], actor: Actor, applied: Applied) -> None:
+    for kind in (kind for kind in reversed(KINDS) if kind.section in sections):
+        for row in kind.rows().exclude(name__in=[entry.name for entry in sections[kind.section]]):
+            with _at(entry := Entry(kind, row.name, {})):
+                if kind is WORKSPACES:  # Its grants are part of its entry, and go with it.
+                    children.apply(kind, row, {}, actor)
+                if kind is EVAL_SETS and (captured := row.cases.exclude(from_run_id=None).count()):
+                    applied.warnings.append(f"{entry.place}: Deleting it also deletes {captured} captured case(s).")
+                kind.view.delete_service(row, actor=actor)
 
 
 def _update(entry: Entry, actor: Actor, applied: Applied) -> None:
-    kind, row = entry.kind, entry.kind.rows().get(name=entry.name)
+    kind, row = entry.kind, entry.row()
     given = checked(kind.shape, {key: value for key, value in entry.given.items() if key not in kind.children})
     fields = {column: kind.default_of(column) for column in kind.columns.values()} | given
     if kind is TOOLS:
@@ -165,23 +198,17 @@ def _as_draft(agent: Agent, behaviour: dict[str, Any], actor: Actor) -> Iterator
         yield f"{agent.name}: this is the draft version {draft.version}, and not live. {refusal.detail}\n{diffs}"
 
 
-def _differences(before: dict[str, Any], after: dict[str, Any]) -> Iterator[dict[str, str]]:
-    for kind in KINDS:
-        old, new = ({one["name"]: one for one in side.get(kind.section, ())} for side in (before, after))
-        for name in sorted(old.keys() | new.keys()):
-            # A key that goes back to its default, or leaves it, is shown with that default.
-            keys = [key for key in kind.columns if name in old and name in new and key in old[name] | new[name]]
-            defaults = json.loads(jsontext.encode({key: kind.default_of(kind.columns[key]) for key in keys}))
-            texts = (yamltext.dumps(defaults | side[name]) if name in side else "" for side in (old, new))
-            if diff := diff_of(next(texts), next(texts), "server", "file"):
-                change = "created" if name not in old else "deleted" if name not in new else "updated"
-                yield {"section": kind.section, "name": name, "change": change, "diff": diff}
+@contextmanager
+def _at(entry: Entry) -> Iterator[None]:
+    """Say where in the file a refusal is, also if it comes from a check that waits for the end."""
+    with _naming(entry.place), deferred.collecting() as checks:
+        yield
+    for check in checks:
+        deferred.check(_naming(entry.place)(check))
 
 
 @contextmanager
-def _at(entry: Entry) -> Iterator[None]:
-    """Says where in the file a refusal is."""
-    place = f"{entry.kind.section}[{entry.name[:130]}]"
+def _naming(place: str) -> Iterator[None]:
     try:
         yield
     except Invalid as refusal:

@@ -1,10 +1,12 @@
 """The lists inside a manifest's entries: an agent's grants, a workspace's grants, and an eval set's cases."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from retinue.agents import grants
 from retinue.agents.api.grants import NewGrantSerializer
 from retinue.agents.models import Agent, Grant
+from retinue.agents.rules import terms_of
 from retinue.agents.services import find_agent_id
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
@@ -16,6 +18,7 @@ from retinue.evals import sets
 from retinue.evals.api.cases import CaseSerializer
 from retinue.evals.models import EvalSet
 from retinue.manifest.exporting import builtin_tools_of
+from retinue.manifest.keeping import Kept
 from retinue.manifest.kinds import AGENTS, EVAL_SETS, WORKSPACES, Kind
 from retinue.tools.models import Tool
 from retinue.workspace import services as workspaces
@@ -30,57 +33,94 @@ def checked(shape: type[Shape], given: Any, within: str = "") -> dict[str, Any]:
     return dict(serializer.validated_data)
 
 
-def apply(kind: Kind, row: Any, given: dict[str, Any], actor: Actor) -> None:
-    lists = {key: given.get(key) or [] for key in kind.children}
+def apply(kind: Kind, row: Any, given: dict[str, Any], actor: Actor) -> Kept:
+    """Return the restrictions that the file leaves out, and that stay."""
+    lists = {key: given[key] or [] for key in kind.children if key in given}
     for key, value in lists.items():
         if not isinstance(value, list):
             raise Invalid(key, "Give a list.")
-    if lists:
-        setters: dict[Kind, Any] = {AGENTS: _set_tools, WORKSPACES: _set_access, EVAL_SETS: _set_cases}
-        setters[kind](row, actor, **lists)
+    setters: dict[Kind, Any] = {AGENTS: _set_tools, WORKSPACES: _set_access, EVAL_SETS: _set_cases}
+    return (setters[kind](row, actor, **lists) or {}) if kind in setters else {}
 
 
-def _set_tools(agent: Agent, actor: Actor, tools: list[Any], without: list[Any]) -> None:
-    implied = dict(builtin_tools_of(agent).values_list("name", "id"))
-    if unknown := [str(name) for name in without if not (isinstance(name, str) and name in implied)]:
+def _set_tools(agent: Agent, actor: Actor, tools: Sequence[Any] = (), without: list[Any] | None = None) -> Kept:
+    implied, kept = dict(builtin_tools_of(agent).values_list("name", "id")), Kept()
+    held = {grant.content_object_id: grant for grant in grants.grants_of(agent).select_related("content_object")}
+    listed = _listed_tools(tools, held, kept)
+    if without is None:
+        without = [name for name, tool_id in implied.items() if tool_id not in held and tool_id not in listed]
+        kept |= {"without": without} if without else {}
+    elif unknown := [str(name) for name in without if not (isinstance(name, str) and name in implied)]:
         raise Invalid("without", f"{unknown[0][:100]} is not a tool of this agent's `builtins`.")
+    wanted: dict[str, Any] = {tool_id: {} for name, tool_id in implied.items() if name not in without} | listed
+    for tool_id in held.keys() - wanted.keys():
+        grants.revoke_grant(agent, held[tool_id], actor=actor)
+    just_revoked = dict(grants.revoked_meanwhile(agent).values_list("tool_id", "tool__name"))
+    for tool_id, terms in wanted.items():
+        if grant := held.get(tool_id):
+            if changes := audit.differences(grant, terms):
+                grants.change_grant(agent, grant, actor=actor, **changes)
+        elif tool_id in just_revoked:
+            kept[f"tools.{just_revoked[tool_id]}"] = "revoked while this file was being applied"
+            continue
+        else:
+            grant = grants.grant_tool(agent, actor=actor, tool=tool_id, **terms)
+        left_out = terms_of(grant, [name for name in grants.TERMS if name not in terms])
+        kept |= {f"tools.{grant.content_object.name}.{name}": value for name, value in left_out.items()}
+    return kept
+
+
+def _listed_tools(tools: Sequence[Any], held: dict[str, Grant], kept: Kept) -> dict[str, dict[str, Any]]:
+    """Return the terms that the file gives each tool. A `bind` keeps the arguments that it does not set to null."""
     listed: dict[str, dict[str, Any]] = {}
     for place, one in enumerate(tools):
-        terms = checked(NewGrantSerializer, one if isinstance(one, dict) else {"tool": one}, f"tools.{place}.")
+        given = dict(one) if isinstance(one, dict) else {"tool": one}
+        given |= {name: empty for name, empty in (("bind", {}), ("hide", [])) if given.get(name, empty) is None}
+        if isinstance(bind := given.get("bind"), dict):
+            given["bind"] = {name: expression for name, expression in bind.items() if expression is not None}
+        terms = checked(NewGrantSerializer, given, f"tools.{place}.")
         if "tool" not in terms or "source" in terms:
             raise Invalid(f"tools.{place}", "Name one `tool`.")
         if (tool := find(Tool, terms.pop("tool"), field="tools")).id in listed:
             raise Invalid("tools", f"{tool.name} stands twice.")
+        for name, expression in held[tool.id].bind.items() if bind and tool.id in held else ():
+            if bind and name not in bind:
+                terms["bind"][name] = kept[f"tools.{tool.name}.bind.{name}"] = expression
         listed[tool.id] = terms
-    wanted: dict[str, Any] = {tool_id: {} for name, tool_id in implied.items() if name not in without} | listed
-    blank = {name: Grant._meta.get_field(name).get_default() for name in grants.TERMS}  # type: ignore[union-attr]
-    for grant in grants.grants_of(agent):
-        if grant.content_object_id not in wanted:
-            grants.revoke_grant(agent, grant, actor=actor)
-        elif changes := audit.differences(grant, blank | wanted.pop(grant.content_object_id)):
-            grants.change_grant(agent, grant, actor=actor, **changes)
-    for tool_id, terms in wanted.items():
-        grants.grant_tool(agent, actor=actor, tool=tool_id, **terms)
+    return listed
 
 
-def _set_access(workspace: Workspace, actor: Actor, grants: list[Any]) -> None:
-    wanted = {}
+def _set_access(workspace: Workspace, actor: Actor, grants: Sequence[Any] = ()) -> Kept:
+    held, kept = list(workspace.grants.exclude(holder_kind="member")), Kept()
+    wanted, with_no_prefix = {}, {}
     for place, one in enumerate(grants):
-        terms = {"prefix": ""} | checked(NewWorkspaceGrantSerializer, one, f"grants.{place}.")
+        terms = checked(NewWorkspaceGrantSerializer, one, f"grants.{place}.")
         if len(terms.keys() & {"agent", "group"}) != 1 or "member" in terms:
             raise Invalid(f"grants.{place}", "Give an `agent` or a `group`.")
         holder = find_agent_id(terms["agent"], "grants") if "agent" in terms else terms["group"]
-        wanted[holder, terms["prefix"]] = terms
-    for grant in workspace.grants.exclude(holder_kind="member"):
+        if "prefix" in terms:
+            wanted[holder, terms["prefix"]] = terms
+        else:
+            with_no_prefix[holder] = terms
+    for holder, terms in with_no_prefix.items():
+        # Leaving `prefix` out must not widen a grant for one folder to the whole workspace.
+        prefixes = [grant.prefix for grant in held if grant.holder == holder and (holder, grant.prefix) not in wanted]
+        if "" in prefixes or not prefixes:
+            prefixes = [""]
+        else:
+            kept[f"grants.{terms.get('agent', holder)}.prefix"] = prefixes if len(prefixes) > 1 else prefixes[0]
+        wanted |= {(holder, prefix): terms for prefix in prefixes}
+    for grant in held:
         if terms := wanted.pop((grant.holder, grant.prefix), {}):
             workspaces.change_access(grant, actor=actor, access=terms["access"])
         else:
             workspaces.revoke_access(grant, actor=actor)
     for terms in wanted.values():
         workspaces.grant_access(workspace, actor=actor, **terms)
+    return kept
 
 
-def _set_cases(eval_set: EvalSet, actor: Actor, cases: list[Any]) -> None:
+def _set_cases(eval_set: EvalSet, actor: Actor, cases: Sequence[Any] = ()) -> None:
     names = set()
     for place, one in enumerate(cases):
         if (fields := checked(CaseSerializer, one, f"cases.{place}."))["name"] in names:

@@ -22,8 +22,10 @@ from retinue.workspace.models import Workspace
 # What may be quoted in these is the tenant's own text, and no reference.
 _VERBATIM = ("metadata", "instructions", "text", "cases")
 
+Export = dict[str, list[dict[str, Any]]]
 
-def manifest() -> dict[str, list[dict[str, Any]]]:
+
+def manifest() -> Export:
     names: dict[str, str] = {}
     models: list[Any] = [Credential, ModelProvider, *(kind.model for kind in KINDS)]
     for model in models:

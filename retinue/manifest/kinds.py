@@ -44,6 +44,12 @@ class Kind:
         fields = {name: field for name, field in self.shape().fields.items() if not field.read_only}
         return {name: str(fields[name].source) for name in ("name", *fields) if name not in self.children}
 
+    @cached_property
+    def defaults_in_sections(self) -> dict[str, Any]:
+        """By dotted path, such as `reviewers.count`."""
+        sections = {key: field for key, field in self.shape().fields.items() if isinstance(field, Shape)}
+        return {f"{key}.{name}": field.default for key, one in sections.items() for name, field in one.fields.items()}
+
     def default_of(self, column: str) -> Any:
         field = self.model._meta.get_field(column)
         return field.to_python(field.get_default()) if field.has_default() else None

@@ -21,6 +21,7 @@ _UNKNOWN = "tool_call.outcome_unknown"
 OCCASIONS = {
     "approval.requested": "approval",
     "approval.escalated": "approval",
+    "approval.reassigned": "approval",
     "run.needs_human": "run",
     "run.waiting_for_input": "run",
     **dict.fromkeys([_UNKNOWN, *(f"reconcile.{end}" for end in ("succeeded", "failed", "cancelled"))], "tool_call"),

@@ -4,6 +4,7 @@ from django.db.models import Exists, OuterRef
 
 from retinue.agents.models import Agent
 from retinue.audit import services as audit
+from retinue.core import bulk
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.ids import hex_of
 from retinue.core.models import LIVE
@@ -53,8 +54,10 @@ def wait_for_workers(tenant_id: str) -> None:
     with tenant_scope(tenant_id):
         running = list(Run.objects.filter(status=RunStatus.RUNNING).values_list("id", flat=True))
     for run_id in running:
-        with tenant_scope(tenant_id), locked_run(run_id):
-            pass
+        with tenant_scope(tenant_id):
+            bulk.mark_urgent()  # The run's worker may itself be waiting for a bulk request.
+            with locked_run(run_id):
+                pass
 
 
 def release(holder: Holder | None = None) -> None:

@@ -7,12 +7,14 @@ class ServerConfig(AppConfig):
 
     def ready(self) -> None:
         from retinue.agents import hooks as agent_hooks
+        from retinue.agents import rule_checks
         from retinue.agents.rubrics import find_rubric_id
         from retinue.agents.services import find_agent_id
-        from retinue.approvals import queue
+        from retinue.approvals import queue, reassigning
         from retinue.audit import hooks as audit_hooks
         from retinue.evals.running import check_evaluated
         from retinue.evals.sets import find_eval_set_id
+        from retinue.manifest import dependents
         from retinue.notices import outbox
         from retinue.parity import builtin
         from retinue.platform import hooks as platform_hooks
@@ -37,6 +39,9 @@ class ServerConfig(AppConfig):
         agent_hooks.check_evaluated.connect(check_evaluated)
         agent_hooks.latest_successes.connect(latest_successes)
         agent_hooks.recount_cap.connect(recount_cap)
+        agent_hooks.reassign_approvals.connect(reassigning.reassign_after_commit)
+        tool_hooks.check_tool_change.connect(rule_checks.check_tool_change)
+        audit_hooks.refuse_if_used.connect(dependents.refuse_if_used)
         audit_hooks.sealed.connect(outbox.add_deliveries)
         platform_hooks.find_agent_id.connect(find_agent_id)
         run_hooks.request_approval.connect(queue.request_approval)

@@ -13,6 +13,7 @@ from retinue.agents.models import Cap, Rollout
 from retinue.approvals.escalation import escalate_overdue
 from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.approvals.queue import expire_overdue
+from retinue.approvals.reassigning import reassign_missed
 from retinue.audit.models import Unsealed
 from retinue.audit.sealer import seal_everything
 from retinue.core.api.idempotency import forget_expired_answers
@@ -58,6 +59,7 @@ def all_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
         Job(expire_overdue, 1, pending.filter(expires_at__lte=now)),
         Job(escalate_overdue, 1, pending.filter(escalates_at__lte=now)),
         Job(finish_recounts, 2, Cap.objects.filter(LIVE, recount_from__isnull=False)),
+        Job(reassign_missed, 60),
         Job(seal_everything, 0.4, Unsealed.objects.all()),
         Job(Courier(stop).start_due_lanes, 0.4, Delivery.objects.filter(due_at__lte=now)),
         Job(advance_eval_runs, 0.1, EvalRun.objects.filter(ended_at=None)),

@@ -35,6 +35,7 @@ def current_version_of(tool_id: str) -> ToolVersion | None:
     return ToolVersion.objects.filter(tool_id=tool_id, version=F("tool__version"), tool__archived_at=None).first()
 
 
+@cel.sharing_a_limit()
 def call_for(
     companion: Mapping[str, Any],
     facts: Mapping[str, Any],

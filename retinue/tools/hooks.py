@@ -1,9 +1,10 @@
-"""How the registry reaches the built-ins and rubrics, which live above it."""
+"""How the registry reaches the built-ins, rubrics and rules, which live above it."""
 
 from typing import Any
 
 from retinue.core.hooks import Hook
 from retinue.tools.dispatch import Dispatch, Result
+from retinue.tools.models import ToolVersion
 
 # The definitions of a built-in's tools, by its name.
 definitions_of_builtin: Hook[[str], list[dict[str, Any]]] = Hook()
@@ -11,3 +12,5 @@ definitions_of_builtin: Hook[[str], list[dict[str, Any]]] = Hook()
 call_platform_tool: Hook[[Dispatch], Result] = Hook()
 # The id of the live rubric with this id or name; otherwise a 400 on the field that is named second.
 find_rubric_id: Hook[[str, str], str] = Hook()
+# Raises Conflict if a rule reads an argument that this earlier version had, and that its tool now lacks.
+check_tool_change: Hook[[ToolVersion], None] = Hook()

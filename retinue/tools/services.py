@@ -4,12 +4,13 @@ from typing import Any
 from django.db.models import F, Q, QuerySet
 
 from retinue.audit import services as audit
+from retinue.core import deferred
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.errors import Conflict, Invalid, blaming
 from retinue.core.locks import lock_name
 from retinue.core.scope import current_tenant_id
 from retinue.platform import tenants
-from retinue.tools import auth, companions, health, model_schemas
+from retinue.tools import auth, companions, health, hooks, model_schemas
 from retinue.tools.models import (
     ASK_USER,
     BUILTIN_PREFIX,
@@ -57,6 +58,9 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
     audit.save_changes("tool", tool, {**changes, "version": tool.version + bool(changed)}, actor=actor)
     if changed:
         _add_version(tool, changed)
+    if "input_schema" in changed and actor != SYSTEM:
+        earlier = tool.versions.get(version=tool.version - 1)
+        deferred.check(lambda: hooks.check_tool_change(earlier))
     if changes.keys() & {"http", "mcp"}:
         health.note_answer(tool.id)  # What was down may be what has just been mended.
 

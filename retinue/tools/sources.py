@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from retinue.audit import services as audit
+from retinue.core import deferred
 from retinue.core.actors import Actor
 from retinue.core.addresses import origin_of, parse_url
 from retinue.core.errors import Conflict, Invalid
@@ -70,9 +71,11 @@ def take_in(source: ToolSource, settings: dict[str, Any], catalogue: Catalogue, 
 def delete_source(source: ToolSource, *, actor: Actor) -> None:
     """Its tools go with it."""
     source.lock()
-    for tool in Tool.objects.filter(LIVE, source=source).order_by("id"):
-        services.delete_tool(tool, actor=actor)
-    audit.archive("tool_source", source, actor=actor)
+    tools = list(Tool.objects.filter(LIVE, source=source).order_by("id"))
+    with deferred.collecting():  # The source's own check covers all of its tools at once.
+        for tool in tools:
+            services.delete_tool(tool, actor=actor)
+    audit.archive("tool_source", source, actor=actor, parts=tools)
 
 
 def _save(source: ToolSource, settings: dict[str, Any], actor: Actor) -> None:

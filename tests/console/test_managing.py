@@ -176,3 +176,61 @@ def test_erasing_says_beforehand_what_goes_with_a_run_and_what_stays(acme, plays
     page = owner.open("/do/runs.erase", id=first.id)
     assert (f"/console{later.path}" in page.links, "report.md" in page.text, later["erased_at"]) == (True, True, None)
     assert ("report.md" in owner.submit(page).text, bool(later["erased_at"])) == (True, True)
+
+
+def test_a_stale_form_is_refused_with_what_changed_and_saving_again_keeps_both_changes(acme, desk, owner):
+    tools = {tool["name"]: tool["id"] for tool in acme.admin.list("/tools")}
+    acme.admin.patch("/agents/support", tools=["issue_refund", "add_note"])
+    page, other_page = (owner.open("/do/agents.update", id="support") for _ in range(2))
+    acme.admin.patch("/agents/support", tools=["add_note"])
+    assert "Saved." in owner.submit(other_page, autonomy="supervised").text
+    refused = owner.submit(page, tools=[tools[name] for name in ("issue_refund", "add_note", "send_email")])
+    assert (refused.status, "Someone else has removed issue_refund." in refused.text) == (409, True)
+    assert acme.admin.get("/agents/support")["tools"] == [tools["add_note"]]
+    assert "Saved." in owner.submit(refused).text
+    agent = acme.admin.get("/agents/support")
+    assert (agent["tools"], agent["autonomy"]) == ([tools["add_note"], tools["send_email"]], "supervised")
+
+
+def test_every_kind_of_field_is_guarded_against_a_stale_form(acme, support, owner):
+    member = acme.person("admin", "auditor", groups=["a"]).id
+    memory = acme.founder.post("/memories", agent="support", text="First.")["id"]
+    grant = acme.admin.list("/agents/support/grants")[0]["id"]
+    for path, theirs, mine, said in [
+        (f"/members/{member}", {"roles": ["auditor"]}, {"roles": ["admin"]}, "removed Admin"),
+        (f"/members/{member}", {"groups": ["b"]}, {"groups": "a\nc"}, "added b and removed a"),
+        (f"/memories/{memory}", {"text": "Theirs."}, {"text": "Mine."}, "changed this to: Theirs."),
+        ("/agents/support", {"limits": {"max_steps": 3}}, {"limits__max_steps": "9"}, "changed this to: 3"),
+        (f"/agents/support/grants/{grant}", {"hide": ["$.a"]}, {"hide": "$.b"}, "added $.a"),
+    ]:
+        *_, things, id = path.split("/")
+        page = owner.open(f"/do/{things}.update", id=id, **{"agent": "support"} if things == "grants" else {})
+        changed = acme.founder.patch(path, **theirs)
+        assert said in owner.submit(page, **mine).text
+        assert acme.founder.get(path) == changed
+
+
+def test_a_form_leaves_alone_the_rest_of_a_section_that_it_changes(acme, support, owner):
+    page = owner.open("/do/agents.update", id="support")
+    acme.admin.patch("/agents/support", limits={"max_steps": 3})
+    owner.submit(page, limits__max_cost_usd="2")
+    limits = acme.admin.get("/agents/support")["limits"]
+    assert (limits["max_steps"], limits["max_cost_usd"]) == (3, "2")
+
+
+def test_an_import_says_which_cases_it_will_replace_and_has_replaced(acme, owner):
+    place = {"id": acme.admin.post("/eval-sets", name="set")["id"]}
+    acme.admin.post("/eval-sets/set/cases", name="Café", input="Old")
+    file = ("a.csv", "name,input\nCafé,New\nb,Hi".encode())
+    question = owner.do("eval_sets.import_cases", place, files={"file": file})
+    assert "would replace 1 case that the set has already: Café" in question.text
+    assert [case["input"] for case in acme.admin.list("/eval-sets/set/cases")] == ["Old"]
+    assert "1 added, 0 unchanged, 1 replaced: Café." in owner.submit(question).text
+    assert [case["input"] for case in acme.admin.list("/eval-sets/set/cases")] == ["Hi", "New"]
+
+
+def test_the_console_shows_a_rules_warning_and_what_stands_in_the_way_of_a_delete(acme, support, owner):
+    tool = acme.admin.get("/tools/issue_refund")["id"]
+    page = owner.do("policies.create", name="Large", gate="review", tool=tool, reviewers__group="finanse")
+    assert page.text.count("finanse has no reviewers") == 1
+    assert 'is used by the policy "Large"' in owner.do("tools.delete", {"id": tool}).text

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from retinue.agents import grants
 from retinue.agents.models import Agent, Grant
+from retinue.core import bulk
 from retinue.core.actors import Role
 from retinue.core.api.serializers import Expression, Shape, reference
 from retinue.core.api.views import RecordView, resource_roles
@@ -97,14 +98,17 @@ class GrantView(RecordView[Grant]):
 
     @extend_schema(request=NewGrantSerializer, responses={201: _GRANT_OR_GRANTS})
     def create(self, request: Request, agent: str) -> Response:
-        """Grant a tool. For a source, the reply lists the new grants in `data`."""
+        """Grant a tool. A term that is left out comes from the agent's last grant for that tool, if it had one.
+        For a source, the reply lists the new grants in `data`."""
         owner, fields = self._find_agent(), self.body(NewGrantSerializer)
         if ("tool" in fields) == ("source" in fields):
             raise Invalid("tool", "Give either a `tool` or a `source`.", code="required")
         if "source" in fields:
             with self.outside_scope():
                 self.wait_for_bulk_turn()
-            ids = [grant.pk for grant in grants.grant_source(owner, actor=self.actor, **fields)]
+            ids = [
+                grant.pk for grant in bulk.restartable(lambda: grants.grant_source(owner, actor=self.actor, **fields))
+            ]
             made = {"granted": len(ids), "data": grants_in_full().filter(pk__in=ids).order_by("id")}
             return Response(NewGrantsSerializer(made).data, status=201)
         grant = grants.grant_tool(owner, actor=self.actor, **fields)

@@ -4,10 +4,11 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from retinue.agents import caps, policies
+from retinue.agents import caps, hooks, policies, rule_checks
 from retinue.agents.models import Agent, Cap, Policy
 from retinue.agents.rules import Gate
-from retinue.core.actors import ANY_REVIEWER, Role
+from retinue.core import deferred
+from retinue.core.actors import ANY_REVIEWER, Actor, Role
 from retinue.core.api.filters import ReferenceFilter, ResourceFilters
 from retinue.core.api.serializers import Expression, Group, JSONObject, ResourceShape, Seconds, Section, Shape, Title
 from retinue.core.api.views import NamedResourceView, resource_roles
@@ -36,14 +37,23 @@ class PolicyTermsSerializer(Shape):
     tool = serializers.CharField(source="tool_id", required=False, allow_null=True, help_text="Null means any.")
     agent = serializers.CharField(source="agent_id", required=False, allow_null=True, help_text="Null means any.")
     when = Expression(
-        bool, without=AFTERWARDS, help_text="CEL. If it cannot be evaluated, the policy matches, unless it loosens."
+        bool,
+        without=AFTERWARDS,
+        help_text="CEL. If it cannot be evaluated, the policy applies its gate and loosens nothing.",
     )
     loosens = serializers.BooleanField(required=False, help_text="It replaces the default gate. Needs `tool`.")
     reviewers = ReviewersSerializer(required=False, allow_null=True)
     expires_in_seconds = Seconds(required=False, allow_null=True, help_text="Of the approval; 3 days by default.")
 
 
-class PolicySerializer(ResourceShape, PolicyTermsSerializer):
+class RuleShape(ResourceShape):
+    warnings = serializers.SerializerMethodField(help_text="What keeps it from working, such as an empty group.")
+
+    def get_warnings(self, rule: Policy | Cap) -> list[str]:
+        return rule_checks.warnings_about(rule)
+
+
+class PolicySerializer(RuleShape, PolicyTermsSerializer):
     version = serializers.IntegerField(read_only=True)
 
 
@@ -73,7 +83,7 @@ class Amount(serializers.DecimalField):
         return caps.as_number(value)
 
 
-class CapSerializer(ResourceShape):
+class CapSerializer(RuleShape):
     name = Title()
     tools = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=100)
     per = Expression(None, required=True, without=AFTERWARDS, help_text="CEL for the key that has a total of its own.")
@@ -87,6 +97,23 @@ class CapSerializer(ResourceShape):
     version = serializers.IntegerField(read_only=True)
 
 
+def _create_cap(**fields: Any) -> Cap:
+    cap = caps.create_cap(**fields)
+    deferred.check(lambda: rule_checks.check_arguments(cap))
+    return cap
+
+
+def _update_cap(cap: Cap, *, actor: Actor, **changes: Any) -> None:
+    caps.update_cap(cap, actor=actor, **changes)
+    deferred.check(lambda: rule_checks.check_arguments(cap))
+    hooks.reassign_approvals(cap, actor)
+
+
+def _delete_cap(cap: Cap, *, actor: Actor) -> None:
+    caps.delete_cap(cap, actor=actor)
+    hooks.reassign_approvals(cap, actor)
+
+
 class CapView(NamedResourceView[Cap]):
     """Running totals across runs and agents, calls that still wait included."""
 
@@ -94,9 +121,9 @@ class CapView(NamedResourceView[Cap]):
     queryset = Cap.objects.all()
     serializer_class = CapSerializer
     filterset_class = ResourceFilters
-    create_service = caps.create_cap
-    update_service = caps.update_cap
-    delete_service = caps.delete_cap
+    create_service = _create_cap
+    update_service = _update_cap
+    delete_service = _delete_cap
 
 
 class RuleSerializer(Shape):

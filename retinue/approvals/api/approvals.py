@@ -187,7 +187,7 @@ class ApprovalFilters(PeriodFilters):
     run = django_filters.CharFilter("run_id")
     agent = ReferenceFilter(Agent)
     gate = django_filters.ChoiceFilter(choices=[(gate, gate) for gate in ("confirm", "review")])
-    group = django_filters.CharFilter(method=lambda approvals, _, group: approvals.filter(groups__contains=[group]))
+    group = django_filters.CharFilter(method=lambda rows, _, group: rows.filter(groups__contains=[group.lower()]))
     decidable = DecidableFilter(help_text="`true` lists what you can decide now.")
     metadata = MetadataFilter("run__metadata")
 

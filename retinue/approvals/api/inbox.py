@@ -66,7 +66,7 @@ class OverdueFilter(FlagFilter):
 
 class InboxFilters(FilterSet):
     kind = django_filters.ChoiceFilter(choices=[(kind, kind) for kind in inbox.KINDS], method=lambda rows, *_: rows)
-    group = django_filters.CharFilter(method=lambda rows, _, group: rows.filter(its_groups__contains=[group]))
+    group = django_filters.CharFilter(method=lambda rows, _, group: rows.filter(its_groups__contains=[group.lower()]))
     mine = MineFilter(help_text="`true` lists what waits for one of your groups.")
     overdue = OverdueFilter()
     agent = ReferenceFilter(Agent, "its_agent")

@@ -6,7 +6,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.agents import caps, policies
+from retinue.agents import caps, policies, rule_checks
 from retinue.agents.api.policies import CapSerializer, CapView, PolicyTermsSerializer, PolicyView, RuleSerializer
 from retinue.agents.models import Policy
 from retinue.approvals import rehearsal
@@ -143,4 +143,5 @@ class BacktestingCapView(CapView):
     def backtest(self, request: Request) -> Response:
         """Which of the calls that have succeeded would have gone past a draft cap. Nothing is saved."""
         draft = caps.draft_cap(**self.body(CapDraftSerializer))
+        rule_checks.check_arguments(draft)
         return Response(CapBacktestSerializer(rehearsal.backtest_cap(draft, calls_visible_to(self.actor))).data)

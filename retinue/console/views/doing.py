@@ -1,6 +1,6 @@
 """One page for every action: a form from the operation's schema, and then the operation."""
 
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 from uuid import uuid4
 
@@ -9,7 +9,7 @@ from django.core import signing
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
-from retinue.console import names, wording
+from retinue.console import case_imports, names, stale_forms, wording
 from retinue.console.actions import ACTIONS, DOWNLOADS
 from retinue.console.client import Api, Refused, operations
 from retinue.console.forms import Choices, Form
@@ -78,26 +78,51 @@ class _Doing:
         form, page = Form(self.schema or {}, initial, leave_out=leave_out, hints=hints), {}
         if is_sent:
             values = form.values(self.request)
+            changes = form.changes_in(values) if self.is_change else values
             try:
                 if form.is_valid and self.can_backtest and "backtest" in self.request.POST:
                     replaces = {"replaces": self.place["id"]} if self.name == "policies.update" else {}
                     page["backtest"] = self.api(f"{self.things}.backtest", _without_nulls(values) | replaces)
+                elif form.is_valid and self.is_change and any(stale_forms.conflicts_in(form, changes, subject)):
+                    fresh = Form(self.schema or {}, subject, leave_out=leave_out, hints=hints)
+                    return self._refuse_stale(form, fresh, changes, subject)
+                elif form.is_valid and (question := self._question_about_import()):
+                    page["overwriting"] = question
                 elif form.is_valid:
-                    return self._conclude(self._send(form, values))
+                    return self._conclude(self._send(changes, subject))
             except Refused as refusal:
                 if self.action.is_at_once:
                     messages.error(self.request, wording.of_refusal(refusal))
                     return redirect(self.back or HOME)
-                if refusal.code == "changed_since" and self.name == "agents.update":
-                    form.initial["version"] = subject["version"]
-                    refusal.errors[0]["detail"] += (
-                        " Compare its versions in another tab, or save again to put yours on top."
-                    )
-                elif refusal.code == "changed_since" and self.name == "files.upload":
+                if refusal.code == "changed_since" and self.name == "files.upload":
                     refusal.errors[0]["detail"] = "A file has this path already. Choose another, or tick Replace."
                 for error in refusal.errors:
                     form.blame(error["attr"], wording.of_obstacle(error | {"attr": None}))
-        return self._page(form, subject, page)
+        return self._page(form, subject, page, 200 if form.is_valid else 400)
+
+    def _refuse_stale(self, stale: Form, fresh: Form, changes: dict[str, Any], subject: Any) -> HttpResponse:
+        stale_forms.rebase(fresh, stale)
+        fresh.errors.append(
+            "Nothing was saved, because this has changed since you opened the form. What changed is marked below. "
+            "The form now shows your changes on top of the current values. Check them, and save again."
+        )
+        labels = {value: label for top in stale.fields for one in top.family() for value, label in one.choices}
+        for field, now in stale_forms.conflicts_in(stale, changes, subject):
+            fresh.blame(field.path, stale_forms.describe(field, now, labels))
+        return self._page(fresh, subject, {}, 409)
+
+    def _question_about_import(self) -> dict[str, Any] | None:
+        if self.name != case_imports.OPERATION:
+            return None
+        dry_run = self.api(self.name, self._file, dry_run="true", **self.place)
+        return case_imports.question_about(self.request, self._file, dry_run)
+
+    @cached_property
+    def _file(self) -> bytes:
+        upload = self.request.FILES.get("file")
+        if (file := upload.read() if upload else case_imports.carried_file(self.request)) is None:
+            raise Refused(400, [{"code": "required", "detail": "Choose a file.", "attr": None}])
+        return file
 
     def _shown(self) -> dict[str, Any]:
         try:
@@ -115,18 +140,15 @@ class _Doing:
         given = {key: str(text) for key, text in self.request.GET.items() if key not in (*self.place, "back")}
         return self.action.defaults() | {key: int(text) if is_position(text) else text for key, text in given.items()}
 
-    def _send(self, form: Form, values: dict[str, Any]) -> Any:
+    def _send(self, values: dict[str, Any], subject: Any) -> Any:
         request, query = self.request, {}
-        body: Any = form.changes_in(values) if self.is_change else values
-        body |= {key: request.GET[key] for key in self.action.hidden.split() if request.GET.get(key)}
+        body: Any = values | {key: request.GET[key] for key in self.action.hidden.split() if request.GET.get(key)}
         if self.name == "agents.update":
-            body["if_version"] = form.initial["version"]
+            body["if_version"] = subject["version"]
         if self.schema is None:
-            if (upload := request.FILES.get("file")) is None:
-                raise Refused(400, [{"code": "required", "detail": "Choose a file.", "attr": None}])
-            body = upload.read()
+            body = self._file
             if self.name == "files.upload":
-                query = self._place_for(request.POST.get("path", "").strip() or str(upload.name))
+                query = self._place_for(request.POST.get("path", "").strip() or str(request.FILES.get("file", "")))
         if self.name == "files.delete":
             query = {"if_version": request.GET.get("if_version")}
         return self.api(self.name, body, once=request.POST.get("once"), **self.place | query)
@@ -150,14 +172,17 @@ class _Doing:
                 "origin": origin_of(self.request),
             }
             return render(self.request, f"doing/{self.action.shows}", **context)
-        messages.success(self.request, self.action.done)
+        is_import = self.name == case_imports.OPERATION
+        messages.success(self.request, case_imports.summary_of(reply) if is_import else self.action.done)
+        for warning in reply.get("warnings", ()) if self.back not in (None, page) else ():  # Its own page shows them.
+            messages.warning(self.request, warning)
         if self.verb == "delete" and self.things == names.kind_of(self.place["id"]):  # Its page has gone.
             return redirect(f"{HOME}/{self.things.replace('_', '-')}")
         is_new = page and reply["id"] not in self.place.values() and self.operation.method == "POST"
         returns_to_checklist = self.back == f"{HOME}/setup" and self.things != "runs"
         return redirect(page if page and is_new and not returns_to_checklist else self.back or page or HOME)
 
-    def _page(self, form: Form, subject: Any, page: dict[str, Any]) -> HttpResponse:
+    def _page(self, form: Form, subject: Any, page: dict[str, Any], status: int) -> HttpResponse:
         first = None if self.action.first is None else self.action.first.split()
         by_key = {one.key: one for one in form.fields}
         keys = sorted(by_key, key=lambda key: (key != "name", not by_key[key].is_required)) if first is None else first
@@ -165,14 +190,14 @@ class _Doing:
         return render(
             self.request,
             "doing/form",
-            200 if form.is_valid else 400,
+            status,
             action=self.action,
             form=form,
             first=[by_key[key] for key in keys if key in by_key],
             more=[one for one in form.fields if one.key not in keys],
             subject=(subject.get("tool_name") or names.name_of(subject)) if subject else self.place.get("path"),
             initial=signing.dumps(
-                {key: form.initial[key] for key in (*by_key, "version") if key in form.initial},
+                {key: form.initial[key] for key in by_key if key in form.initial},
                 salt=self.name,
                 compress=True,
             ),

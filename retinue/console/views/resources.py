@@ -10,7 +10,7 @@ from retinue.console.actions import ACTIONS
 from retinue.console.pages import Request, render, signed_in
 from retinue.console.sections import SECTIONS, Section, Table
 
-_NOT_FACTS = ("id", "name", "archived_at", "paused_at", "pause_reason", "pending", "advice", "report")
+_NOT_FACTS = ("id", "name", "archived_at", "paused_at", "pause_reason", "pending", "advice", "report", "warnings")
 
 
 @signed_in("GET")

@@ -116,12 +116,15 @@ class Name(Title):
 
 
 class Group(serializers.RegexField):
-    """One that members are put in, or everyone with a role."""
+    """One that members are put in, or everyone with a role. Its name ignores case."""
 
     def __init__(self, **options: Any) -> None:
         pattern = rf"^([A-Za-z0-9_-][A-Za-z0-9_.-]*|{'|'.join(sorted(map(group_of, ALL_BUT_RELAY)))})$"
         message = "Give a name from members' `groups`, or a role such as `role:reviewer`."
         super().__init__(pattern, max_length=128, error_messages={"invalid": message}, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        return super().to_internal_value(data).lower()
 
 
 class Moment(serializers.DateTimeField):

@@ -20,9 +20,12 @@ from retinue.core.api.filters import refuse_unknown_parameters
 from retinue.core.api.idempotency import Claim
 from retinue.core.errors import Invalid, NotFound
 from retinue.core.models import by_id_or_name
-from retinue.core.scope import current_tenant_id, in_scope, tenant_scope
+from retinue.core.scope import current_scope, current_tenant_id, in_scope, tenant_scope
 
 _Row = TypeVar("_Row", bound=models.Model)
+
+# Any of these may take a right away, so none waits for a bulk request.
+_URGENT_ACTIONS = ("pause", "destroy", "partial_update", "rollback")
 
 
 class _AlreadyAnswered(Exception):
@@ -101,6 +104,7 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
     def outside_scope(self, *, only_reply_follows: bool = False) -> Iterator[None]:
         """Commit, and hold no connection during a slow call. To do more afterwards, the key must still be good."""
         tenant_id = self._tenant_id = current_tenant_id()
+        self._requested_at = current_scope().now
         if self._claim:
             self._claim.hold()
             self._afterwards.callback(self._claim.end_hold, tenant_id)
@@ -115,12 +119,14 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
 
     def wait_for_bulk_turn(self) -> None:
         """In `outside_scope`. The rest of this request gives way to others."""
-        self._afterwards.enter_context(bulk.turn(self._tenant_id))
+        self._afterwards.enter_context(bulk.turn(self._tenant_id, self._requested_at))
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         if self.action in (None, "metadata"):
             raise exceptions.MethodNotAllowed(str(request.method))
         super().initial(request, *args, **kwargs)
+        if self.action in _URGENT_ACTIONS and in_scope() and current_scope().tenant_id:
+            bulk.mark_urgent()
         claim = Claim.of(request, self.actor.api_key_id or self.actor.id, self._body_to_compare)
         if claim and (answer := claim.earlier_answer()):
             raise _AlreadyAnswered(answer)

@@ -81,13 +81,23 @@ class ExpectSerializer(Section, AsStored):
     output = serializers.JSONField(required=False, allow_null=True, help_text="An object may have more fields.")
     output_contains = _texts("In any letter case.")
     output_lacks = _texts("In any letter case.")
-    calls = Items(CallPatternSerializer, max_length=200, required=False, help_text="The agent asks for each of these.")
+    calls = Items(
+        CallPatternSerializer,
+        max_length=200,
+        required=False,
+        help_text="The agent asks for each of these. `[]` means no tool at all, and `null` checks nothing.",
+    )
     in_order = serializers.BooleanField(required=False, help_text="And in this order.")
     forbidden = Items(CallPatternSerializer, max_length=200, required=False, help_text="It asks for none of these.")
     approvals = _texts("Exactly the tools whose calls go to a person.")
     max_steps = serializers.IntegerField(min_value=1, required=False)
     max_cost_usd = Dollars(required=False)
     judge = JudgeSerializer(required=False, help_text="An agent that scores the result, once all else has passed.")
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict):  # Null takes a check away. For `output`, null is a value.
+            data = {name: check for name, check in data.items() if check is not None or name == "output"}
+        return super().to_internal_value(data)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         return attrs | ({"max_cost_usd": dollars(attrs["max_cost_usd"])} if "max_cost_usd" in attrs else {})

@@ -1,3 +1,6 @@
+from collections import defaultdict
+
+from django.db import transaction
 from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -7,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core import bulk
-from retinue.core.actors import Role
+from retinue.core.actors import Actor, Role
 from retinue.core.api.errors import problem_in
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Name, ResourceShape, Shape, Text, Title
@@ -45,6 +48,13 @@ class CaptureSerializer(Shape):
 class ImportedCasesSerializer(Shape):
     created = serializers.IntegerField()
     replaced = serializers.IntegerField(help_text="Cases that had one of these names.")
+    overwritten = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="The names of replaced cases that differed, if any."
+    )
+
+
+class ImportQuery(Shape):
+    dry_run = serializers.BooleanField(default=False, help_text="Says what would be replaced, and changes nothing.")
 
 
 class EvalSetView(NamedResourceView[EvalSet]):
@@ -62,23 +72,23 @@ class EvalSetView(NamedResourceView[EvalSet]):
     def get_queryset(self) -> QuerySet[EvalSet]:
         return sets.sets_visible_to(self.actor)
 
-    @extend_schema(request={"application/octet-stream": OpenApiTypes.BINARY}, responses=ImportedCasesSerializer)
+    @extend_schema(
+        parameters=[ImportQuery],
+        request={"application/octet-stream": OpenApiTypes.BINARY},
+        responses=ImportedCasesSerializer,
+    )
     @action(detail=True, methods=["post"], url_path="import")
     def import_cases(self, request: Request, id: str) -> Response:
         """Add the cases of a JSON Lines or CSV file, as `curl --data-binary @FILE` sends it. All of them, or none."""
-        eval_set = self.get_object()
+        eval_set, dry_run = self.get_object(), self.query(ImportQuery)["dry_run"]
         if len(self.sent_bytes) > case_files.MAX_FILE_BYTES:
             raise TooLarge("too_large", f"A file of cases is limited to {case_files.MAX_FILE_BYTES:,} bytes.")
         with self.outside_scope(), blaming("file"):
             self.wait_for_bulk_turn()
             checked = _checked_cases(case_files.cases_in(self.sent_text))
-        created = 0
-        for place, fields in checked:
-            try:
-                created += sets.put_case(eval_set, actor=self.actor, **fields)
-            except Invalid as refusal:
-                raise Invalid("file", f"{place}: {refusal.field}: {refusal.detail}") from None
-        return Response({"created": created, "replaced": len(checked) - created})
+        names = bulk.restartable(lambda: _put_cases(eval_set, checked, self.actor, dry_run=dry_run))
+        counts = {"created": len(names["created"]), "replaced": len(checked) - len(names["created"])}
+        return Response(counts | ({"overwritten": names["overwritten"]} if names["overwritten"] else {}))
 
     @extend_schema(request=CaptureSerializer, responses={201: CaseSerializer})
     @action(detail=True, methods=["post"])
@@ -91,6 +101,21 @@ class EvalSetView(NamedResourceView[EvalSet]):
         with locked_run(run.id) as locked:  # Or an erasure under way would miss the new case.
             case = sets.add_case(eval_set, actor=self.actor, **capturing.case_from(locked), **named)
         return Response(CaseSerializer(case).data, 201)
+
+
+def _put_cases(
+    eval_set: EvalSet, cases: list[case_files.Placed], actor: Actor, *, dry_run: bool
+) -> dict[str, list[str]]:
+    """Return the cases' names, by what became of each."""
+    names: dict[str, list[str]] = defaultdict(list)
+    with transaction.atomic():
+        for place, fields in cases:
+            try:
+                names[sets.put_case(eval_set, actor=actor, **fields)].append(fields["name"])
+            except Invalid as refusal:
+                raise Invalid("file", f"{place}: {refusal.field}: {refusal.detail}") from None
+        transaction.set_rollback(dry_run)
+    return names
 
 
 def _checked_cases(found: list[case_files.Placed]) -> list[case_files.Placed]:

@@ -52,7 +52,10 @@ class MemberChangeSerializer(ResourceShape):
     external_id = serializers.CharField(
         max_length=200, required=False, allow_null=True, help_text="Their id in your own system."
     )
-    groups = serializers.ListField(child=Name(), max_length=100, required=False)
+    groups = serializers.ListField(child=Name(), max_length=100, required=False, help_text="Kept in lower case.")
+
+    def validate_groups(self, groups: list[str]) -> list[str]:
+        return list(dict.fromkeys(map(str.lower, groups)))
 
 
 class MemberSerializer(MemberChangeSerializer):

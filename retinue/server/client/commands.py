@@ -1,4 +1,6 @@
+import json
 import sys
+import textwrap
 from typing import IO, Any
 
 import click
@@ -20,7 +22,12 @@ def apply(file: IO[bytes], dry_run: bool, prune: bool) -> None:
         click.secho(inert(f"{change['section']}: {change['name']} ({change['change']})"), bold=True)
         for line in inert(change["diff"]).splitlines()[2:]:
             click.secho(line, fg=_COLOURS.get(line[:1]))
-    for note in applied["notes"]:
+    for kept in applied["kept"]:
+        value = textwrap.shorten(json.dumps(kept["value"], ensure_ascii=False), 200, placeholder=" ...")
+        click.secho(inert(f"Kept {kept['section']}[{kept['name']}].{kept['key']}: {value}"), fg="yellow")
+    if applied["kept"]:
+        click.echo("A restriction that the file leaves out stays. To remove it, write its key in the file.")
+    for note in (*applied["warnings"], *applied["notes"]):
         click.secho(inert(note), fg="yellow")
     count, drafts = (
         len(applied["changes"]),

@@ -1,3 +1,4 @@
+from copy import deepcopy
 from typing import Any
 
 from django.db.models import QuerySet
@@ -7,6 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from retinue.core import bulk
 from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import ResourceShape, Section, Shape, Text, Title
@@ -87,5 +89,9 @@ class ToolSourceView(NamedResourceView[ToolSource]):
             read = fetch()  # Before its turn, which a slow server would keep from others.
             self.wait_for_bulk_turn()
             catalogue = read()
-        sources.take_in(source, settings, catalogue, actor=self.actor)
-        return self.reply(source, status)
+
+        def take_in() -> ToolSource:
+            sources.take_in(afresh := deepcopy(source), settings, catalogue, actor=self.actor)
+            return afresh
+
+        return self.reply(bulk.restartable(take_in), status)

@@ -8,6 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from retinue.core import bulk, deferred
 from retinue.core.actors import Role
 from retinue.core.api.filters import FlagFilter, LabelledResourceFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, Metadata, Moment, PausableShape, ResourceShape, Shape, reference
@@ -171,13 +172,20 @@ class ToolView(NamedResourceView[Tool]):
             raise Invalid("tools", "Give either `tools` or a `source`.", code="required")
         with self.outside_scope():
             self.wait_for_bulk_turn()
-        if "source" in fields:
-            source = find(ToolSource, fields.pop("source"), field="source")
-            tools = list(Tool.objects.filter(LIVE, WAITS_FOR_AN_ADMIN, source=source))
-        else:
-            tools = list({find(Tool, given, field="tools") for given in fields.pop("tools")})
-        in_lock_order = sorted(tools, key=lambda tool: tool.id)
-        accepted = [tool.id for tool in in_lock_order if acceptance.accept(tool, actor=self.actor, **fields)]
+        source, references = fields.pop("source", None), fields.pop("tools", ())
+
+        def accept_all() -> list[str]:
+            if source:
+                tools = list(
+                    Tool.objects.filter(LIVE, WAITS_FOR_AN_ADMIN, source=find(ToolSource, source, field="source"))
+                )
+            else:
+                tools = list({find(Tool, given, field="tools") for given in references})
+            in_lock_order = sorted(tools, key=lambda tool: tool.id)
+            with deferred.checks_at_end():
+                return [tool.id for tool in in_lock_order if acceptance.accept(tool, actor=self.actor, **fields)]
+
+        accepted = bulk.restartable(accept_all)
         return Response({"accepted": len(accepted), "tools": accepted})
 
     @extend_schema(request=TrySerializer, responses=TriedSerializer)

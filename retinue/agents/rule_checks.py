@@ -1,0 +1,137 @@
+"""Finds mistakes that would make a policy, a cap or a grant do something other than what it says."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from django.db.models import Q
+
+from retinue.agents.models import Agent, Cap, Grant, Policy
+from retinue.agents.rules import Gate
+from retinue.core import cel
+from retinue.core.actors import ANY_REVIEWER
+from retinue.core.errors import Conflict, Invalid
+from retinue.core.models import LIVE
+from retinue.platform.models import Member
+from retinue.tools import schemas
+from retinue.tools.models import Tool, ToolVersion
+from retinue.tools.services import current_versions
+
+NEEDS_LOOSENS = (
+    "A policy with the gate `allow` has no effect unless it loosens, because the strictest rule decides. "
+    "Set `loosens` to true and name its `tool`."
+)
+
+_EXPRESSIONS = {Policy: ("when",), Cap: ("per", "amount"), Grant: ("when", "result_when")}
+_NOT_OBJECTS = ("string", "integer", "number", "boolean", "array")
+
+AnyRule = Policy | Cap | Grant
+
+
+def check_arguments(rule: AnyRule, versions: Sequence[ToolVersion] | None = None) -> None:
+    """Refuse a rule that reads an argument which its tools do not have."""
+    for field, problem in _unknown_arguments(rule, versions):
+        raise Invalid(field, problem, code="unknown_argument")
+
+
+def check_tool_change(earlier: ToolVersion) -> None:
+    """Refuse a new schema that drops an argument which a rule reads. `has(args.cents) && ...` would stop matching."""
+    tool_id, broken = earlier.tool_id, []
+    rules: list[AnyRule] = [
+        *Policy.objects.filter(LIVE, tool=tool_id),
+        *Cap.objects.filter(LIVE, tools__contains=[tool_id]),
+        *Grant.objects.filter(~Q(when=None, result_when=None), content_object=tool_id, user__archived_at=None),
+    ]
+    for rule in rules:
+        now = _versions_for(rule)
+        before = [earlier if version.tool_id == tool_id else version for version in now]
+        if any(_unknown_arguments(rule, now)) and not any(_unknown_arguments(rule, before)):
+            broken.append(_label_of(rule))
+    if broken:
+        raise Conflict(
+            "in_use",
+            f"The new schema of {earlier.name} lacks an argument that is read by {', '.join(broken[:20])}. Change "
+            "those rules first. To rename an argument, apply a manifest that changes the tool and its rules together.",
+        )
+
+
+def warnings_about(rule: Policy | Cap) -> list[str]:
+    """List what keeps a saved rule from working now, such as a group with nobody in it."""
+    if rule.archived_at:
+        return []
+    found = [*_missing_reviewers(rule.reviewers or {}), *(problem for _, problem in _unknown_arguments(rule))]
+    deleted = Tool.objects.filter(~LIVE, pk__in=_tool_ids_of(rule)).values_list("name", flat=True)
+    found += [f"Its tool {name} was deleted. It does not apply to a new tool of that name." for name in deleted]
+    if isinstance(rule, Policy) and rule.gate == Gate.ALLOW and not rule.loosens:
+        found.append(NEEDS_LOOSENS)
+    return found
+
+
+def _missing_reviewers(wanted: Mapping[str, Any]) -> Iterator[str]:
+    if not wanted:
+        return
+    reviewers = [one for one in Member.objects.filter(LIVE, kind=Member.Kind.PERSON) if _is_in(one, ANY_REVIEWER)]
+    for term, needed in (("group", wanted["count"]), ("escalate_to", 1)):
+        if (group := wanted.get(term)) and (count := sum(_is_in(one, group) for one in reviewers)) < needed:
+            known = ", ".join(sorted({name for one in reviewers for name in one.groups})[:20]) or "none"
+            yield (
+                f"The group `{group}` has {count or 'no'} reviewer{'' if count == 1 else 's'}, and an approval needs "
+                f"{needed}. Add people with the reviewer role to it, or correct its name. Groups in use: {known}."
+            )
+
+
+def _is_in(member: Member, group: str) -> bool:
+    return group in member.as_actor().groups
+
+
+def _unknown_arguments(rule: AnyRule, versions: Sequence[ToolVersion] | None = None) -> Iterator[tuple[str, str]]:
+    for field in _EXPRESSIONS[type(rule)]:
+        if not (expression := getattr(rule, field)) or not (uses := cel.arguments_in(expression)):
+            continue
+        versions = _versions_for(rule) if versions is None else versions
+        # A rule about several tools may choose what to read, as in `has(args.cents) ? args.cents : args.amount`.
+        may_choose = not _tool_ids_of(rule) or cel.reads(expression, "tool") or any(use.is_test for use in uses)
+        for use in uses:
+            lacking = [version for version in versions if not _declares(version, use.path)]
+            if lacking and (len(lacking) == len(versions) or not may_choose):
+                yield field, _explain(".".join(use.path)[:200], lacking[0] if _tool_ids_of(rule) else None)
+                break
+
+
+def _explain(path: str, version: ToolVersion | None) -> str:
+    if version is None:
+        return f"It reads `args.{path}`, and no tool has that argument."
+    names = ", ".join(version.aliases.get(key, key) for key in version.model_schema["properties"])[:500] or "none"
+    return f"It reads `args.{path}`, and {version.name} has no such argument. Its arguments are: {names}."
+
+
+def _declares(version: ToolVersion, path: tuple[str, ...]) -> bool:
+    # A change that waits to be accepted counts, or a rule could never be prepared for it.
+    offered = (version.tool.offer or {}).get("parts", {}).get("input_schema") or {}
+    if schemas.undeclared_arguments({path[0]: None}, version.model_schema, version.aliases):
+        return path[0] in offered.get("properties", ())
+    schema = version.input_schema.get("properties", {}).get(path[0])
+    for name in path[1:]:
+        if not isinstance(schema, dict) or schema.keys() & {"$ref", "allOf", "anyOf", "oneOf", "patternProperties"}:
+            break
+        is_closed = "properties" in schema and schema.get("additionalProperties", False) is False
+        if name not in schema.get("properties", ()):
+            return not (is_closed or schema.get("type") in _NOT_OBJECTS)
+        schema = schema["properties"][name]
+    return True
+
+
+def _tool_ids_of(rule: AnyRule) -> list[str]:
+    if isinstance(rule, Policy):
+        return [rule.tool_id] if rule.tool_id else []
+    return rule.tools if isinstance(rule, Cap) else [rule.content_object_id]
+
+
+def _versions_for(rule: AnyRule) -> list[ToolVersion]:
+    versions = current_versions().select_related("tool").order_by("name")
+    return list(versions.filter(tool__in=ids) if (ids := _tool_ids_of(rule)) else versions)
+
+
+def _label_of(rule: AnyRule) -> str:
+    if isinstance(rule, Grant):
+        return f'the grant of the agent "{Agent.objects.get(identity=rule.user_id).name}"'
+    return f'the {rule._meta.verbose_name} "{rule.name}"'
