@@ -180,6 +180,7 @@ def test_search_gives_passages_with_their_place(acme, ann):
     ("text", "encoding"),
     [
         *(("Région;Montant\r\nCrème brûlée;3 €\r\n", name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        ("Name\r\nJosé", "cp1252"),
         ("Name,Ort\r\nPeña,Köln 5 €\r\n", "cp1252"),
         ("Log\r\n\x1b[32mPASS\x1b[0m build\r\n", "utf-8"),
         ("地区,金额\r\n华北,退款政策说明\r\n", "gbk"),

@@ -16,6 +16,7 @@ def encoding_of(data: bytes) -> str | None:
     """Return the encoding of a text file, or None for a binary file, which is one that holds a NUL character."""
     if b"\0" in data and not read_bom(data)[0]:
         return None
-    encoding, text = decode(data)
+    # A file is whole. Without the line end, its only accent would pass for UTF-8 that was cut off, if it came last.
+    encoding, text = decode(data + b"\n" if data[:-1].isascii() else data)
     # "replacement" is the name that browsers give to the encodings which they refuse to read.
     return None if "\0" in text or encoding == "replacement" else encoding

@@ -22,5 +22,5 @@ def purge(*, run_id: str | None = None, table: str | None = None) -> None:
 
 def purge_from_briefings(memory_id: str, run_ids: list[str]) -> None:
     with connection.cursor() as cursor:
-        arguments = [hex_of(current_tenant_id()), hex_of(memory_id), [hex_of(run_id) for run_id in run_ids]]
+        arguments: list[Any] = [hex_of(current_tenant_id()), hex_of(memory_id), [hex_of(run_id) for run_id in run_ids]]
         cursor.execute("SELECT retinue_purge_memory(%s::uuid, %s::uuid, %s::uuid[])", arguments)

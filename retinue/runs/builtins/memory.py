@@ -33,9 +33,9 @@ def _create(job: Job, run: Run) -> Result:
     return _add(job, run, subject=subject, scope=None if subject else subjects.scope_of(run))
 
 
-def _add(job: Job, run: Run, **audience: str | None) -> Result:
-    fields = {"agent_id": run.agent_id, "text": job.arguments["text"]}
-    return answer(_entry(memories.create_memory(actor=job.dispatch.actor, **fields, **audience)))
+def _add(job: Job, run: Run, subject: str | None = None, scope: str | None = None) -> Result:
+    fields = {"agent_id": run.agent_id, "text": job.arguments["text"], "subject": subject, "scope": scope}
+    return answer(_entry(memories.create_memory(actor=job.dispatch.actor, **fields)))
 
 
 def _update(job: Job, run: Run) -> Result:
