@@ -3,13 +3,15 @@
 import json
 import re
 import threading
+import time
 from datetime import datetime
 
 import pytest
+from django.utils.http import http_date
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from retinue.core.scope import database_now, tenant_scope
-from retinue.notices import outbox, senders
+from retinue.notices import models, outbox, senders
 from retinue.notices.courier import Courier
 from retinue.notices.models import Delivery
 from retinue.server.demo.loopback import json_response
@@ -81,6 +83,46 @@ def test_a_failed_delivery_backs_off_gives_up_and_can_be_redelivered(acme, hook,
     deliver(acme)
     assert acme.admin.get(f"/deliveries/{delivery['id']}")["status"] == "succeeded"
     assert {request.headers["webhook-id"] for request in service.received} == {delivery["event"]}
+
+
+@pytest.fixture(params=["standard", "slack"])
+def backlog(request, acme, support, service, plays):
+    """A webhook of each format, with three deliveries due."""
+    events = {"events": ["approval.requested"]} if request.param == "standard" else {}
+    hook = acme.admin.post("/webhooks", url=service.url, format=request.param, **events)
+    for _ in range(3):
+        plays(refund())
+    return hook
+
+
+def test_a_receiver_that_is_gone_disables_its_webhook_until_an_admin_enables_it(acme, backlog, service):
+    service.reply, path = lambda request: json_response({}, 410), f"/webhooks/{backlog['id']}"
+    deliver(acme), deliver(acme, early=True)
+    hook = acme.admin.get(path)
+    assert (len(service.received), hook["enabled"], "410" in hook["disabled_reason"]) == (1, False, True)
+    assert acme.auditor.list("/audit-events", type="webhook.updated")[0]["data"]["after"]["enabled"] is False
+
+    service.reply = lambda request: json_response({})
+    assert acme.admin.patch(path, enabled=True)["disabled_reason"] is None
+    deliver(acme)
+    assert sorted(one["status"] for one in acme.admin.list("/deliveries")) == ["failed", "succeeded", "succeeded"]
+
+
+@pytest.mark.parametrize(("status", "wait"), [(429, "300"), (429, "date"), (503, "300"), (429, None)])
+def test_a_receiver_that_asks_for_a_wait_gets_no_delivery_meanwhile(acme, backlog, service, monkeypatch, status, wait):
+    monkeypatch.setattr(outbox, "BACKOFF", (2,) if wait else (400,))
+    header = {"Retry-After": http_date(time.time() + 300) if wait == "date" else wait} if wait else {}
+    service.reply = lambda request: json_response({}, status, header)
+    deliver(acme), deliver(acme, early=True)
+    assert len(service.received) == 1
+    for delivery in acme.admin.list("/deliveries"):
+        assert datetime.fromisoformat(delivery["next_attempt_at"]).timestamp() > time.time() + 200
+
+    service.reply = lambda request: json_response({})
+    with tenant_scope(acme.id):
+        models.Webhook.objects.update(throttled_until=database_now())
+    deliver(acme)
+    assert [one["status"] for one in acme.admin.list("/deliveries")] == ["succeeded"] * 3
 
 
 def test_a_delivery_whose_sender_died_is_made_again(acme, hook, service, monkeypatch):

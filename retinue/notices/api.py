@@ -39,6 +39,9 @@ class WebhookChangeSerializer(ResourceShape):
     enabled = serializers.BooleanField(
         required=False, help_text="While false, no new event is queued and none is sent."
     )
+    disabled_reason = serializers.CharField(
+        read_only=True, allow_null=True, help_text="Why Retinue disabled this webhook, if it did."
+    )
 
 
 class WebhookSerializer(WebhookChangeSerializer):
@@ -66,7 +69,7 @@ class DeliverySerializer(Shape):
     event_type = reference("event.type")
     status = serializers.ChoiceField(DeliveryStatus.values)
     attempts = AttemptSerializer(many=True, help_text="The last 20.")
-    next_attempt_at = serializers.DateTimeField(source="due_at", allow_null=True)
+    next_attempt_at = serializers.DateTimeField(allow_null=True)
     created_at = serializers.DateTimeField()
 
 
@@ -103,7 +106,7 @@ class DeliveryView(RecordView[Delivery]):
     """What was sent to webhooks and by email in the last 30 days, and what is still due."""
 
     roles = {"list": {Role.ADMIN, Role.AUDITOR}, "retrieve": {Role.ADMIN, Role.AUDITOR}, "redeliver": {Role.ADMIN}}
-    queryset = Delivery.objects.select_related("event")
+    queryset = Delivery.objects.select_related("event", "webhook")
     serializer_class = DeliverySerializer
     filterset_class = DeliveryFilters
 

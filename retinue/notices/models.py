@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
@@ -22,6 +24,8 @@ class Webhook(Resource):
     events = ArrayField(models.TextField(), default=list)
     groups = ArrayField(models.TextField(), default=list)
     enabled = models.BooleanField(default=True)
+    disabled_reason = models.TextField(null=True, help_text="Set when Retinue, and not an admin, disabled it.")
+    throttled_until = models.DateTimeField(null=True, help_text="Its receiver asked for no requests until then.")
 
 
 class DeliveryStatus(models.TextChoices):
@@ -50,3 +54,8 @@ class Delivery(TenantModel):
                 fields=["webhook", "due_at", "id"], condition=models.Q(due_at__isnull=False), name="deliveries_due"
             )
         ]
+
+    @property
+    def next_attempt_at(self) -> datetime | None:
+        throttled_until = self.webhook.throttled_until if self.webhook else None
+        return self.due_at and max(self.due_at, throttled_until or self.due_at)

@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from datetime import timedelta
 from fnmatch import fnmatchcase
+from http import HTTPStatus
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
@@ -11,7 +12,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from retinue.audit.models import Event
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
-from retinue.notices import senders, wording
+from retinue.notices import senders, webhooks, wording
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
 from retinue.notices.senders import Outcome
 from retinue.platform.tenants import awaiting_release
@@ -19,6 +20,7 @@ from retinue.runs.models import Run
 
 # Seconds before each retry: ten attempts in about a day.
 BACKOFF = (2, 15, 60, 300, 1800, 3600, 3 * 3600, 8 * 3600, 12 * 3600)
+MAX_RETRY_AFTER_SECONDS = 3600
 ATTEMPT_LOST_AFTER = timedelta(seconds=4 * senders.TIMEOUT_SECONDS)
 ATTEMPTS_SHOWN = 20
 LOG_KEPT_FOR = timedelta(days=30)
@@ -28,8 +30,8 @@ Lane = tuple[str, str | None]
 
 
 def add_deliveries(events: Sequence[Event]) -> None:
-    webhooks = list(Webhook.objects.filter(LIVE, enabled=True))
-    lanes: list[Webhook | None] = [*webhooks, None] if settings.RETINUE_SENDS_EMAIL else [*webhooks]
+    enabled = list(Webhook.objects.filter(LIVE, enabled=True))
+    lanes: list[Webhook | None] = [*enabled, None] if settings.RETINUE_SENDS_EMAIL else [*enabled]
     trials = Run.objects.filter(pk__in={event.run_id for event in events}, eval_run_id__isnull=False)
     unreal = set(trials.values_list("id", flat=True)) if lanes else set()
     Delivery.objects.bulk_create(
@@ -42,14 +44,15 @@ def add_deliveries(events: Sequence[Event]) -> None:
 
 def due() -> QuerySet[Delivery]:
     late = Delivery.objects.filter(due_at__lte=database_now()).exclude(webhook__enabled=False)
+    late = late.exclude(webhook__throttled_until__gt=database_now())
     return late.exclude(tenant_id__in=awaiting_release().values("id"))
 
 
 def due_lanes() -> list[Lane]:
     with system_scope():
-        webhooks = Webhook.objects.filter(LIVE, Exists(due().filter(webhook=OuterRef("pk"))))
+        with_work = Webhook.objects.filter(LIVE, Exists(due().filter(webhook=OuterRef("pk"))))
         mail = due().filter(webhook=None).values_list("tenant_id", "webhook_id").distinct()
-        return [*webhooks.values_list("tenant_id", "id"), *mail]
+        return [*with_work.values_list("tenant_id", "id"), *mail]
 
 
 def send_next(tenant_id: str, webhook_id: str | None) -> bool:
@@ -86,13 +89,23 @@ def _take_next(webhook_id: str | None) -> Delivery | None:
 
 
 def _conclude(taken: Delivery, outcome: Outcome) -> None:
+    is_gone = False
+    # The webhook's lock comes before its deliveries' locks.
+    if taken.webhook and outcome.http_status == HTTPStatus.GONE:
+        is_gone = webhooks.disable_as_gone(taken.webhook)
+    elif taken.webhook and (outcome.http_status == HTTPStatus.TOO_MANY_REQUESTS or outcome.retry_after):
+        webhooks.throttle(taken.webhook, min(outcome.retry_after or _backoff(taken.tries), MAX_RETRY_AFTER_SECONDS))
     for delivery in Delivery.objects.select_for_update().filter(pk=taken.pk):
         attempt = {"at": database_now().isoformat(), "http_status": outcome.http_status, "error": outcome.error}
         delivery.attempts = [*delivery.attempts, attempt][-ATTEMPTS_SHOWN:]
         # Unless it was redelivered, or given up for lost, meanwhile.
         if delivery.due_at == taken.due_at:
             delivery.status, delivery.due_at = outcome.status, None
-            if outcome.status == DeliveryStatus.FAILED and delivery.tries <= len(BACKOFF):
-                seconds = max(BACKOFF[delivery.tries - 1] * random.uniform(0.8, 1.2), min(outcome.retry_after, 3600))
+            if outcome.status == DeliveryStatus.FAILED and delivery.tries <= len(BACKOFF) and not is_gone:
+                seconds = max(_backoff(delivery.tries), min(outcome.retry_after, MAX_RETRY_AFTER_SECONDS))
                 delivery.status, delivery.due_at = DeliveryStatus.PENDING, database_now() + timedelta(seconds=seconds)
         delivery.save(update_fields=["attempts", "status", "due_at"])
+
+
+def _backoff(tries: int) -> float:
+    return BACKOFF[min(tries, len(BACKOFF)) - 1] * random.uniform(0.8, 1.2)

@@ -1,10 +1,14 @@
 import base64
 import secrets
+from datetime import timedelta
 from typing import Any
+
+from django.db.models import QuerySet
+from django.db.models.functions import Greatest
 
 from retinue.audit import services as audit
 from retinue.core import encryption
-from retinue.core.actors import Actor
+from retinue.core.actors import SYSTEM, Actor
 from retinue.core.addresses import origin_of, parse_url
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import LIVE
@@ -33,7 +37,11 @@ def create_webhook(*, actor: Actor, url: str, **fields: Any) -> tuple[Webhook, s
 
 def update_webhook(webhook: Webhook, *, actor: Actor, **changes: Any) -> None:
     webhook.lock()
+    if changes.get("enabled"):
+        changes["disabled_reason"] = None
     if "url" in changes:
+        webhook.throttled_until = None  # The earlier receiver asked for that wait.
+        webhook.save(update_fields=["throttled_until"])
         changes["url"] = _take_url(webhook, changes["url"])
         if webhook.format == Format.SLACK:
             webhook.save(update_fields=["ciphertext"])
@@ -47,6 +55,24 @@ def delete_webhook(webhook: Webhook, *, actor: Actor) -> None:
     webhook.ciphertext = ""
     audit.archive("webhook", webhook, actor=actor)
     Delivery.objects.filter(webhook=webhook, due_at__isnull=False).update(status=DeliveryStatus.SKIPPED, due_at=None)
+
+
+def disable_as_gone(sent_to: Webhook) -> bool:
+    """Disable a webhook whose receiver answered 410. False if the webhook has been given another URL since."""
+    if webhook := _unchanged(sent_to).select_for_update(no_key=True).first():
+        reason = "The receiver answered HTTP 410 (Gone). Check the URL, then enable the webhook again."
+        audit.save_changes("webhook", webhook, {"enabled": False, "disabled_reason": reason}, actor=SYSTEM)
+    return webhook is not None
+
+
+def throttle(sent_to: Webhook, seconds: float) -> None:
+    """Send this webhook's receiver nothing for `seconds`."""
+    until = database_now() + timedelta(seconds=seconds)
+    _unchanged(sent_to).update(throttled_until=Greatest("throttled_until", until))
+
+
+def _unchanged(webhook: Webhook) -> QuerySet[Webhook]:
+    return Webhook.objects.filter(LIVE, pk=webhook.pk, url=webhook.url, ciphertext=webhook.ciphertext)
 
 
 def redeliver(delivery: Delivery, *, actor: Actor) -> None:
