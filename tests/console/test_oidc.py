@@ -40,6 +40,35 @@ def test_a_member_signs_in_by_a_verified_email_and_from_then_on_by_subject(acme,
     assert "no member here" in sso("ann", email="ann@example.com", email_verified=True).text
 
 
+@pytest.mark.parametrize("is_signed", [False, True])
+@pytest.mark.parametrize("in_token", [{}, {"email": "ann@example.com"}, {"email_verified": True}])
+def test_claims_that_the_id_token_lacks_are_read_from_userinfo(acme, provider, sso, in_token, is_signed):
+    acme.admin.post("/members", kind="person", email="ann@example.com", roles=["reviewer"])
+    provider.userinfo = {"sub": "ann", "email": "ann@example.com", "email_verified": True}
+    provider.signs_userinfo = is_signed
+    assert "another account" in sso("mallory", **in_token).text
+    assert sso("ann", **in_token).path == "/console/inbox"
+
+
+def test_userinfo_verifies_only_the_address_that_it_names(acme, provider, sso):
+    acme.admin.post("/members", kind="person", email="ann@example.com", roles=["reviewer"])
+    provider.userinfo = {"sub": "bob", "email": "bob@example.com", "email_verified": True}
+    assert "no member here" in sso("bob", email="ann@example.com").text
+    provider.userinfo = {"sub": "bob", "email": "ann@example.com", "email_verified": "false"}
+    assert "does not say" in sso("bob").text
+
+
+def test_a_provider_that_was_saved_without_its_userinfo_endpoint_uses_it(globex):
+    globex.admin.post("/members", kind="person", email="ann@example.com", roles=["reviewer"])
+    with IdentityProvider() as provider:
+        provider.has_userinfo, provider.claims, visitor = False, {"sub": "ann"}, Visitor(globex.url)
+        provider.connect(globex)
+        assert "did not give your email" in visitor.open(link_for(globex, visitor)).text
+        provider.has_userinfo = True
+        provider.userinfo = {"sub": "ann", "email": "ann@example.com", "email_verified": "true"}
+        assert visitor.open(link_for(globex, visitor)).path == "/console/inbox"
+
+
 def test_passwords_can_be_turned_off(acme, sso):
     person, visitor = account(acme, "reviewer"), Visitor(acme.url)
     page = visitor.open("/sign-in", tenant=person.slug)

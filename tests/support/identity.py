@@ -9,16 +9,18 @@ from urllib.parse import parse_qsl, urlencode
 from joserfc import jwt
 from joserfc.jwk import KeySet, RSAKey
 
-from retinue.server.demo.loopback import LoopbackServer, json_response
+from retinue.server.demo.loopback import LoopbackServer, Response, json_response
 from tests.support.standins import discovery_of
 
 CLIENT_ID, CLIENT_SECRET = "console", "the-clients-secret"
+ACCESS_TOKEN = "an-access-token"
 KEY = RSAKey.generate_key(2048, {"kid": "one"})
 
 
 class IdentityProvider(LoopbackServer):
     def __init__(self):
         self.claims, self.signing, self._asked = {}, (KEY, "RS256"), {}
+        self.userinfo, self.signs_userinfo, self.has_userinfo = None, False, True
 
     def connect(self, company, **fields):
         company.admin.post("/credentials", name="client", value=CLIENT_SECRET)
@@ -36,7 +38,14 @@ class IdentityProvider(LoopbackServer):
                 return self._token(request, dict(parse_qsl(request.body.decode())))
             case "/keys":
                 return json_response(KeySet([KEY]).as_dict(private=False))
-        return json_response(discovery_of(self.url))
+            case "/userinfo" if request.headers["Authorization"] == f"Bearer {ACCESS_TOKEN}":
+                info = self.userinfo or {"sub": self.claims["sub"]}
+                if self.signs_userinfo:
+                    signed = jwt.encode({"alg": "RS256", "kid": "one"}, info, KEY)
+                    return Response(200, signed.encode(), {"Content-Type": "application/jwt"})
+                return json_response(info)
+        userinfo = {"userinfo_endpoint": f"{self.url}/userinfo"} if self.has_userinfo else {}
+        return json_response(discovery_of(self.url) | userinfo)
 
     def _token(self, request, form):
         asked = self._asked.pop(form["code"], {})
@@ -50,4 +59,4 @@ class IdentityProvider(LoopbackServer):
         now, (key, algorithm) = int(time.time()), self.signing
         claims = {"iss": self.url, "aud": CLIENT_ID, "nonce": asked["nonce"], "iat": now, "exp": now + 60} | self.claims
         token = jwt.encode({"alg": algorithm, "kid": "one"}, claims, key, algorithms=[algorithm])
-        return json_response({"id_token": token, "access_token": "unused", "token_type": "Bearer"})
+        return json_response({"id_token": token, "access_token": ACCESS_TOKEN, "token_type": "Bearer"})

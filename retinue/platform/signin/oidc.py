@@ -30,6 +30,7 @@ from retinue.platform.tenants import current_tenant
 CALLBACK_PATH = "/console/sign-in/callback"
 
 _ENDPOINTS = ("authorization_endpoint", "token_endpoint", "jwks_uri")
+_USERINFO = "userinfo_endpoint"
 _SIGNATURES = JWSRegistry(algorithms=["RS256", "PS256", "ES256"], strict_check_header=False)
 _BOUNDS: dict[str, Any] = {"seconds": 15, "max_bytes": 2**20}
 
@@ -44,7 +45,8 @@ def discover(issuer: str, networks: Networks) -> dict[str, str]:
             raise ValueError(f"it calls itself {str(found['issuer'])[:200]}")
         methods = found.get("token_endpoint_auth_methods_supported") or ["client_secret_basic"]
         method = "client_secret_basic" if "client_secret_basic" in methods else "client_secret_post"
-        return {name: str(parse_url(found[name])) for name in _ENDPOINTS} | {"auth_method": method}
+        names = [*_ENDPOINTS, _USERINFO] if found.get(_USERINFO) else _ENDPOINTS
+        return {name: str(parse_url(found[name])) for name in names} | {"auth_method": method}
     except (httpx2.HTTPError, ValueError, LookupError, TypeError) as error:
         why = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0][:300]
         raise Invalid("issuer", f"Its discovery document cannot be used: {why}.") from None
@@ -95,12 +97,17 @@ def member_behind(code: str, begun: dict[str, str]) -> Member:
             provider = IdentityProvider.objects.select_related("credential").get(LIVE, pk=begun["provider"])
             secret = credentials.reveal(provider.credential, provider.endpoints["token_endpoint"])
             networks = current_tenant().networks
-        claims = _claims_for(code, provider, secret, networks, begun)
+        claims, access_token, keys = _exchange(code, provider, secret, networks, begun)
+        if access_token and _needs_userinfo(claims, provider):
+            claims = _with_userinfo(claims, provider, access_token, keys, networks)
     with tenant_scope(provider.tenant_id):
         return _member_with(claims, provider)
 
 
-def _claims_for(code: str, provider: IdentityProvider, secret: str, networks: Networks, begun: dict[str, str]) -> Any:
+def _exchange(
+    code: str, provider: IdentityProvider, secret: str, networks: Networks, begun: dict[str, str]
+) -> tuple[dict[str, Any], str | None, KeySet]:
+    """Trade the code for the ID token's verified claims, an access token and the provider's public keys."""
     endpoints = provider.endpoints
     with outbound.guarded_transport(networks, reuse=False, **_BOUNDS) as transport:
         client = OAuth2Client(
@@ -109,8 +116,9 @@ def _claims_for(code: str, provider: IdentityProvider, secret: str, networks: Ne
         token = client.fetch_token(
             endpoints["token_endpoint"], code=code, redirect_uri=begun["redirect_uri"], code_verifier=begun["verifier"]
         )
-        keys = client.request("GET", endpoints["jwks_uri"], withhold_token=True).raise_for_status().json()
-    signed = jwt.decode(token["id_token"], KeySet.import_key_set(keys), registry=_SIGNATURES)
+        published = client.request("GET", endpoints["jwks_uri"], withhold_token=True).raise_for_status().json()
+    keys = KeySet.import_key_set(published)
+    signed = jwt.decode(token["id_token"], keys, registry=_SIGNATURES)
     expected: Any = {
         "iss": {"essential": True, "value": provider.issuer},
         "aud": {"essential": True, "value": provider.client_id},
@@ -118,7 +126,34 @@ def _claims_for(code: str, provider: IdentityProvider, secret: str, networks: Ne
     given = {"nonce": begun["nonce"], "client_id": provider.client_id, "access_token": token.get("access_token")}
     claims = CodeIDToken(signed.claims, signed.header, expected, given)
     claims.validate(leeway=60)
-    return claims
+    return dict(claims), token.get("access_token"), keys
+
+
+def _needs_userinfo(claims: dict[str, Any], provider: IdentityProvider) -> bool:
+    """Some providers, such as Okta, leave the email or its verification out of the ID token."""
+    if claims.get("email") and (provider.trusts_email or claims.get("email_verified") is not None):
+        return False
+    identity = jsontext.clean({provider.issuer: str(claims["sub"])})
+    with tenant_scope(provider.tenant_id):
+        return not Member.objects.filter(LIVE, subjects__contains=identity).exists()
+
+
+def _with_userinfo(
+    claims: dict[str, Any], provider: IdentityProvider, access_token: str, keys: KeySet, networks: Networks
+) -> dict[str, Any]:
+    # The stored endpoints may be older than the provider's UserInfo endpoint.
+    if not (url := provider.endpoints.get(_USERINFO) or discover(provider.issuer, networks).get(_USERINFO)):
+        return claims
+    with outbound.client(networks, **_BOUNDS) as client:
+        response = client.get(url, headers={"Authorization": f"Bearer {access_token}"}).raise_for_status()
+    is_signed = response.headers.get("Content-Type", "").startswith("application/jwt")
+    info = dict(jwt.decode(response.text.strip(), keys, registry=_SIGNATURES).claims if is_signed else response.json())
+    if str(info["sub"]) != str(claims["sub"]):
+        raise Forbidden("provider_failed", f"{provider.name} described another account than the one that signed in.")
+    given = {name: info[name] for name in ("email", "email_verified") if info.get(name) is not None}
+    if claims.get("email") and str(given.get("email", claims["email"])).lower() != str(claims["email"]).lower():
+        return {"sub": claims["sub"], **given}  # One address's verification says nothing of another.
+    return claims | given
 
 
 def _member_with(claims: Any, provider: IdentityProvider) -> Member:
@@ -129,7 +164,10 @@ def _member_with(claims: Any, provider: IdentityProvider) -> Member:
         raise Forbidden("provider_failed", f"{provider.name} names you with characters that cannot be stored.")
     if member := people.filter(subjects__contains=identity).first():
         return member
-    if not (provider.trusts_email or claims.get("email_verified") is True):
+    if not email:
+        raise Forbidden("no_email", f"{provider.name} did not give your email address. Tell an admin.")
+    # Amazon Cognito's UserInfo gives it as a string.
+    if not (provider.trusts_email or claims.get("email_verified") in (True, "true")):
         raise Forbidden("unverified_email", f"{provider.name} does not say that your email address is verified.")
     if (member := people.filter(email=email).exclude(subjects__has_key=provider.issuer).first()) is None:
         raise Forbidden("not_a_member", "This account belongs to no member here. Ask an admin to add you.")
@@ -149,7 +187,7 @@ def _blaming_the_provider() -> Iterator[None]:
     unusable = (IdentityProvider.DoesNotExist, credentials.CredentialUnusable, ValueError, LookupError, TypeError)
     try:
         yield
-    except (httpx2.HTTPError, AuthlibBaseError, JoseError, *unusable) as error:
+    except (httpx2.HTTPError, AuthlibBaseError, JoseError, Invalid, *unusable) as error:
         # Only the type, since its words could hold the secret.
         detail = f"The provider's answer could not be used ({type(error).__name__}). Try again, or tell an admin."
         raise Forbidden("provider_failed", detail) from None
