@@ -9,6 +9,8 @@ from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
 
+from retinue.core import json_size
+
 MAX_DEPTH = 64
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
@@ -44,6 +46,8 @@ def dumps_as_line(value: Any) -> str:
 
 def loads(text: str | bytes, *, keep_digits: bool = False) -> Any:
     """Parse untrusted JSON. A number that would be rounded is refused, or with `keep_digits` becomes a string."""
+    if json_size.has_too_many_values(text):
+        raise ValueError(f"it holds more than {json_size.MAX_VALUES:,} keys and values")
     try:
         value = json.loads(text, parse_constant=_finite, parse_float=_number_or_digits if keep_digits else _unrounded)
     except RecursionError:

@@ -18,6 +18,7 @@ import anyio.to_thread
 import httpcore2
 import httpx2
 
+from retinue.core import json_size
 from retinue.core.addresses import Networks, is_permitted, refusal_for
 from retinue.core.retry_after import seconds_to_wait
 
@@ -39,13 +40,16 @@ class ReplyTooLarge(httpx2.ReadError):
 
 
 @contextmanager
-def client(allowed: Networks, *, seconds: float, max_bytes: int, reuse: bool = True) -> Iterator[httpx2.Client]:
+def client(
+    allowed: Networks, *, seconds: float, max_bytes: int, reuse: bool = True, is_json: bool = False
+) -> Iterator[httpx2.Client]:
     """A client for one exchange, which must be over within `seconds`.
 
     Pass `reuse=False` for a request that cannot be repeated: a kept connection may be closed under it,
-    and then nobody knows whether it arrived.
+    and then nobody knows whether it arrived. Pass `is_json` if a library will parse the reply, so that the number of
+    values in it is bounded too.
     """
-    with guarded_transport(allowed, seconds, max_bytes, reuse) as transport:
+    with guarded_transport(allowed, seconds, max_bytes, reuse, is_json) as transport:
         yield httpx2.Client(
             transport=transport,
             timeout=httpx2.Timeout(seconds, connect=CONNECT_SECONDS),
@@ -56,8 +60,8 @@ def client(allowed: Networks, *, seconds: float, max_bytes: int, reuse: bool = T
 
 @contextmanager
 def async_transport(allowed: Networks, *, seconds: float, max_bytes: int) -> Iterator[httpx2.AsyncBaseTransport]:
-    """The same, for a library that only works asynchronously. All of its requests share the `seconds`."""
-    with guarded_transport(allowed, seconds, max_bytes, reuse=False) as transport:
+    """The same, for a JSON library that only works asynchronously. All of its requests share the `seconds`."""
+    with guarded_transport(allowed, seconds, max_bytes, reuse=False, is_json=True) as transport:
         yield _InThreads(transport)
 
 
@@ -76,10 +80,12 @@ def connect(address: str, port: int, timeout: float) -> httpcore2.NetworkStream:
 
 
 @contextmanager
-def guarded_transport(allowed: Networks, seconds: float, max_bytes: int, reuse: bool) -> Iterator[httpx2.BaseTransport]:
+def guarded_transport(
+    allowed: Networks, seconds: float, max_bytes: int, reuse: bool, is_json: bool = False
+) -> Iterator[httpx2.BaseTransport]:
     token = _deadline.set(time.monotonic() + seconds)
     try:
-        yield _BoundedTransport(_pool(allowed, reuse), max_bytes)
+        yield _BoundedTransport(_pool(allowed, reuse), max_bytes, is_json)
     finally:
         _deadline.reset(token)
 
@@ -159,8 +165,9 @@ class _TimedStream(httpcore2.NetworkStream):
 
 
 class _BoundedTransport(httpx2.BaseTransport):
-    def __init__(self, pool: httpx2.HTTPTransport, max_bytes: int) -> None:
+    def __init__(self, pool: httpx2.HTTPTransport, max_bytes: int, is_json: bool) -> None:
         self.pool = pool
+        self.is_json = is_json
         self.max_bytes = max_bytes
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
@@ -168,21 +175,36 @@ class _BoundedTransport(httpx2.BaseTransport):
         # The body is handed on already decompressed. Nobody may follow the redirect, or parse it.
         dropped = (b"content-encoding", b"content-length", b"location")
         headers = [(name, value) for name, value in response.headers.raw if name.lower() not in dropped]
-        return httpx2.Response(response.status_code, headers=headers, stream=_BoundedBody(response, self.max_bytes))
+        body = _BoundedBody(response, self.max_bytes, self.is_json)
+        return httpx2.Response(response.status_code, headers=headers, stream=body)
 
 
 class _BoundedBody(httpx2.SyncByteStream):
-    def __init__(self, response: httpx2.Response, max_bytes: int) -> None:
+    def __init__(self, response: httpx2.Response, max_bytes: int, is_json: bool) -> None:
         self.response = response
+        self.is_json = is_json
         self.max_bytes = max_bytes
 
     def __iter__(self) -> Iterator[bytes]:
         room = self.max_bytes
-        for chunk in self.response.iter_bytes():
+        chunks = self.response.iter_bytes()
+        for chunk in self._counting_values(chunks) if self.is_json else chunks:
             yield chunk[:room]
             room -= len(chunk)
             if room < 0:
                 raise ReplyTooLarge(f"the reply is larger than {self.max_bytes:,} bytes")
+
+    def _counting_values(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        counter = json_size.ValueCounter()
+        content_type = self.response.headers.get("content-type", "")
+        is_stream = self.response.is_success and content_type.startswith("text/event-stream")
+        for chunk in chunks:
+            counter.feed(chunk)
+            if counter.values > json_size.MAX_VALUES:
+                raise ReplyTooLarge(f"the reply holds more than {json_size.MAX_VALUES:,} keys and values")
+            if is_stream and (b"\n\n" in chunk or b"\n\r\n" in chunk):
+                counter.values = 0  # Each event is parsed by itself, and a long answer has very many.
+            yield chunk
 
     def close(self) -> None:
         self.response.close()

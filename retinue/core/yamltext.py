@@ -2,23 +2,40 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
 
 from retinue.core import bulk, jsontext
 from retinue.core.errors import TooLarge
+from retinue.core.json_size import MAX_VALUES
 
-MAX_VALUES = 1_000_000
 MAX_CHARACTERS = 20 * 2**20
+
+_TAG = "tag:yaml.org,2002:"
+# In YAML 1.2 a date, `no` and `1:30` are strings.
+_PLAIN = re.compile(
+    r"(?P<null>~|null|Null|NULL|)|(?P<bool>true|True|TRUE|false|False|FALSE)|(?P<int>[-+]?[0-9]+|0x[0-9a-fA-F]+)"
+    r"|(?P<float>[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)|(?P<merge><<)"
+)
+_READERS: dict[str, Callable[[str], Any]] = {
+    "str": str,
+    "merge": str,
+    "null": lambda _: None,
+    "bool": lambda text: text.lower() == "true",
+    "int": lambda text: int(text, 16 if "x" in text else 10),
+    "float": float,
+}
 
 
 def loads(text: str, *, strict: bool = False) -> Any:
     """Raises ValueError with the reason, or TooLarge. `strict` refuses a key that is given twice."""
+    # Refuses the worst at once. The margin is for punctuation in prose, which this rough count takes for values.
+    if sum(map(text.count, (",", "[", "{", "- ", ": ", "\n"))) > 2 * MAX_VALUES:
+        raise _too_large()
     try:
-        _check_expansion(text)
-        return yaml.load(text, _StrictLoader if strict else _CoreSchemaLoader)
+        return _build(text, strict)
     except yaml.YAMLError as error:
         raise ValueError(" ".join(str(error).replace('in "<unicode string>", ', "at ").split())) from None
 
@@ -27,75 +44,117 @@ def dumps(value: Any) -> str:
     return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
 
 
-@dataclass
-class _Extent:
+@dataclass(slots=True)
+class _Part:
+    """A value, and its size with every alias in it spelled out."""
+
+    value: Any
+    line: int
+    anchor: str | None = None
+    text: str | None = None  # Of a scalar, as it was written.
+    is_merge: bool = False
     values: int = 1
     characters: int = 0
     depth: int = 0
-    anchor: str | None = None
+    key: "_Part | None" = None  # Of a mapping, while it waits for that key's value.
+    merged: dict[str, Any] = field(default_factory=dict)
+
+    def add(self, part: "_Part", strict: bool) -> None:
+        self.values += part.values
+        self.characters += part.characters
+        self.depth = max(self.depth, part.depth + 1)
+        if self.depth > jsontext.MAX_DEPTH + 1:
+            raise ValueError(jsontext.TOO_DEEP)
+        if isinstance(self.value, list):
+            self.value.append(part.value)
+        elif self.key is None:
+            if part.text is None:
+                raise ValueError(f"the mapping at line {self.line} must have plain keys")
+            if strict and part.text in self.value:
+                raise ValueError(f"the key {part.text[:100]} is given twice, at line {part.line}")
+            self.key = part
+        else:
+            if self.key.is_merge:
+                self._merge(part.value)
+            else:
+                self.value[self.key.text] = part.value
+            self.key = None
+
+    def _merge(self, given: Any) -> None:
+        for mapping in reversed(given if isinstance(given, list) else [given]):
+            if not isinstance(mapping, dict):
+                raise ValueError(f"`<<` in the mapping at line {self.line} takes a mapping or a list of mappings")
+            self.merged.update(mapping)
 
 
-def _check_expansion(text: str) -> None:
-    """Measures the document as its aliases would spell it out, from the parser's events and with nothing built."""
-    anchored: dict[str | None, _Extent] = {}
-    unfinished = [_Extent()]
+def _build(text: str, strict: bool) -> Any:
+    """Builds the value from the parser's events. PyYAML's own tree of nodes takes several times the memory."""
+    anchored: dict[str | None, _Part] = {}
+    unfinished = [documents := _Part([], 1)]
+    values = characters = 0
+    event: Any
     for event in yaml.parse(text, yaml.CSafeLoader):
         if isinstance(event, yaml.CollectionStartEvent):
             bulk.give_way()
             anchored.pop(event.anchor, None)
-            unfinished.append(_Extent(anchor=event.anchor))
+            unfinished.append(_collection(event))
             if len(unfinished) > jsontext.MAX_DEPTH + 1:
                 raise ValueError(jsontext.TOO_DEEP)
             continue
         if isinstance(event, yaml.CollectionEndEvent):
             part = unfinished.pop()
-        elif isinstance(event, yaml.ScalarEvent):
-            part = _Extent(characters=len(event.value), anchor=event.anchor)
-        elif isinstance(event, yaml.AliasEvent):
-            if event.anchor not in anchored:
-                raise ValueError(f"the alias *{event.anchor} is unknown, or stands inside its own anchor")
-            part = anchored[event.anchor]
+            part.value = part.merged | part.value if part.merged else part.value
+            values += 1
+        elif isinstance(event, yaml.ScalarEvent | yaml.AliasEvent):
+            part = _scalar(event) if isinstance(event, yaml.ScalarEvent) else _aliased(event, anchored)
+            values, characters = values + part.values, characters + part.characters
         else:
             continue
-        if not isinstance(event, yaml.AliasEvent):
+        if values > MAX_VALUES or characters > MAX_CHARACTERS:
+            raise _too_large()
+        if part.anchor:
             anchored[part.anchor] = part
-        whole = unfinished[-1]
-        whole.values += part.values
-        whole.characters += part.characters
-        whole.depth = max(whole.depth, part.depth + 1)
-        if whole.depth > jsontext.MAX_DEPTH + 1:
-            raise ValueError(jsontext.TOO_DEEP)
-        if whole.values > MAX_VALUES or whole.characters > MAX_CHARACTERS:
-            limits = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
-            raise TooLarge("too_large", f"This document expands to more than {limits}.")
+            if len(anchored) > MAX_VALUES // 10:
+                raise TooLarge("too_large", f"This document has more than {MAX_VALUES // 10:,} anchors.")
+        unfinished[-1].add(part, strict)
+        if len(documents.value) > 1:
+            raise ValueError(f"expected a single document, but found another at line {part.line}")
+    return documents.value[0] if documents.value else None
 
 
-class _CoreSchemaLoader(yaml.CSafeLoader):
-    """In YAML 1.2 a date, `no` and `1:30` are strings, and so is every key."""
-
-    yaml_implicit_resolvers: dict[Any, Any] = {}
-    yaml_constructors = {
-        tag: construct
-        for tag, construct in yaml.CSafeLoader.yaml_constructors.items()
-        if tag is None or tag.rpartition(":")[2] in ("null", "str", "seq", "map")
-    }
-
-    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
-        if not (isinstance(node, yaml.MappingNode) and all(isinstance(key, yaml.ScalarNode) for key, _ in node.value)):
-            raise ValueError(f"the mapping at line {node.start_mark.line + 1} must have plain keys")
-        bulk.give_way()
-        self.flatten_mapping(node)
-        return {key.value: self.construct_object(value, deep) for key, value in node.value}
+def _collection(event: Any) -> _Part:
+    is_mapping = isinstance(event, yaml.MappingStartEvent)
+    if event.tag not in (None, "!", _TAG + ("map" if is_mapping else "seq")):
+        raise _unknown_tag(event)
+    return _Part({} if is_mapping else [], event.start_mark.line + 1, event.anchor)
 
 
-class _StrictLoader(_CoreSchemaLoader):
-    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
-            if (name := str(key.value)) in seen:
-                raise ValueError(f"the key {name[:100]} is given twice, at line {key.start_mark.line + 1}")
-            seen.add(name)
-        return super().construct_mapping(node, deep)
+def _scalar(event: Any) -> _Part:
+    if event.tag not in (None, "!"):
+        kind = event.tag.removeprefix(_TAG)
+    else:
+        plain = _PLAIN.fullmatch(event.value) if event.implicit[0] else None
+        kind = plain.lastgroup if plain else "str"
+    if kind not in _READERS:
+        raise _unknown_tag(event)
+    value, line = _READERS[kind](event.value), event.start_mark.line + 1
+    return _Part(value, line, event.anchor, event.value, is_merge=kind == "merge", characters=len(event.value))
+
+
+def _aliased(event: Any, anchored: dict[str | None, _Part]) -> _Part:
+    if event.anchor not in anchored:
+        raise ValueError(f"the alias *{event.anchor} is unknown, or stands inside its own anchor")
+    return anchored[event.anchor]
+
+
+def _unknown_tag(event: Any) -> ValueError:
+    return ValueError(f"the tag {event.tag[:100]} at line {event.start_mark.line + 1} is not supported")
+
+
+def _too_large() -> TooLarge:
+    return TooLarge(
+        "too_large", f"This document expands to more than {MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters."
+    )
 
 
 class _Dumper(yaml.SafeDumper):
@@ -110,16 +169,3 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.text)
-
-
-def _teach(kind: str, pattern: str, read: Callable[[str], Any]) -> None:
-    tag = f"tag:yaml.org,2002:{kind}"
-    _CoreSchemaLoader.add_implicit_resolver(tag, re.compile(rf"(?:{pattern})\Z"), None)
-    _CoreSchemaLoader.add_constructor(tag, lambda _, node: read(str(node.value)))
-
-
-_teach("null", r"~|null|Null|NULL|", lambda _: None)
-_teach("bool", r"true|True|TRUE|false|False|FALSE", lambda text: text.lower() == "true")
-_teach("int", r"[-+]?[0-9]+|0x[0-9a-fA-F]+", lambda text: int(text, 16 if "x" in text else 10))
-_teach("float", r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?", float)
-_teach("merge", r"<<", str)

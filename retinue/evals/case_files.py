@@ -8,7 +8,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from retinue.core import jsontext
+from retinue.core import json_size, jsontext
+from retinue.core.errors import TooLarge
 
 MAX_FILE_BYTES = 10 * 2**20
 
@@ -28,11 +29,19 @@ Placed = tuple[str, dict[str, Any]]
 
 
 def cases_in(text: str) -> list[Placed]:
-    """Raises ValueError, which names the place."""
+    """Raises ValueError, which names the place, or TooLarge."""
     is_json = re.match(r"""\s*(\{\s*["'}]|\[\s*[{\]])""", text)
+    _check_size(text, is_json=bool(is_json))
     if not (cases := list(_from_json(text) if is_json else _from_csv(text))):
         raise ValueError("The file has no cases.")
     return [(place, jsontext.clean(case)) for place, case in cases]
+
+
+def _check_size(text: str, *, is_json: bool) -> None:
+    # A CSV file's cells hold JSON between quotes, so there the quotes must hide nothing.
+    json_size.check(text if is_json else text.replace('"', ""), "This file")
+    if sum(map(text.count, "\n\r" if is_json else "\n\r;\t|")) > json_size.MAX_VALUES:
+        raise TooLarge("too_large", f"This file holds more than {json_size.MAX_VALUES:,} lines or cells.")
 
 
 def _from_json(text: str) -> Iterator[Placed]:

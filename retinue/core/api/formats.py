@@ -6,7 +6,11 @@ from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 
-from retinue.core import jsontext
+from retinue.core import json_size, jsontext
+
+# A body is larger than this only to carry a document, which is one string.
+_ORDINARY_BODY_BYTES = 2**20
+_VALUES_IN_A_LARGER_BODY = 100_000
 
 
 class JSONParser(BaseParser):
@@ -15,8 +19,11 @@ class JSONParser(BaseParser):
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
+        text = stream.read()
+        if len(text) > _ORDINARY_BODY_BYTES:
+            json_size.check(text, "The body", _VALUES_IN_A_LARGER_BODY)
         try:
-            body = jsontext.loads(stream.read())
+            body = jsontext.loads(text)
         except ValueError as error:
             raise ParseError(f"The body is not acceptable JSON: {error}.") from error
         if not isinstance(body, dict):

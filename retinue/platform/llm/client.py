@@ -36,7 +36,7 @@ def ask(
     assembler = ReplyAssembler()
     try:
         with (
-            outbound.client(endpoint.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES) as http,
+            outbound.client(endpoint.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES, is_json=True) as http,
             _sdk(endpoint, http).post(
                 "/v1/messages", content=body, cast_to=object, stream=True, stream_cls=anthropic.Stream[object]
             ) as events,

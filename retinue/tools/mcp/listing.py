@@ -1,5 +1,6 @@
 """What an MCP server offers. Its annotations are its own claims, and only suggest."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ from mcp import ClientSession
 from mcp.shared.inbound import find_invalid_x_mcp_header
 from pydantic import ValidationError
 
-from retinue.core import jsontext
+from retinue.core import json_size, jsontext
 from retinue.core.addresses import Networks
 from retinue.tools.auth import Login
 from retinue.tools.mcp.sessions import Failed, Wire, talk
@@ -33,6 +34,8 @@ def fetch(mcp: Mapping[str, Any], login: Login, networks: Networks) -> list[Any]
             raise ValueError(
                 f"it has more than {MAX_TOOLS:,} tools, or they take more than {MAX_SCHEMA_BYTES_IN_ALL:,} bytes"
             )
+        if json_size.has_too_many_values(json.dumps(listed)):
+            raise ValueError(f"its tools hold more than {json_size.MAX_VALUES:,} keys and values")
         return {**reply, "tools": []}
 
     try:

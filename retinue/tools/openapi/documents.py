@@ -7,7 +7,7 @@ from typing import Any
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 
-from retinue.core import jsontext, yamltext
+from retinue.core import json_size, jsontext, yamltext
 from retinue.core.errors import TooLarge
 from retinue.tools.offers import MAX_DOCUMENT_BYTES
 
@@ -58,6 +58,7 @@ def parse(text: str) -> Document:
 
 
 def _json_value(text: str) -> Any:
+    json_size.check(text, "This document")
     try:
         return jsontext.within_depth(json.loads(text))
     except RecursionError:
