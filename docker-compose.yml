@@ -5,7 +5,15 @@ x-serving: &serving
   build: .
   init: true
   restart: unless-stopped
+  # Any setting in .env reaches these processes.
+  env_file:
+    - path: .env
+      required: false
   environment:
+    # They must not learn the passwords of the roles that can change the tables.
+    POSTGRES_PASSWORD: ""
+    RETINUE_OWNER_PASSWORD: ""
+    RETINUE_OWNER_DATABASE_URL: ""
     # retinue_app is no superuser and owns no tables, so it cannot lift row-level security.
     DATABASE_URL: postgresql://retinue_app:${RETINUE_APP_PASSWORD:?see docs/deployment.md}@postgres/retinue
     REDIS_URL: redis://:${REDIS_PASSWORD:?see docs/deployment.md}@redis/0
@@ -16,7 +24,10 @@ x-serving: &serving
     RETINUE_EMAIL_URL: ${RETINUE_EMAIL_URL:-}
     RETINUE_EMAIL_FROM: ${RETINUE_EMAIL_FROM:-}
     RETINUE_PUBLIC_URL: ${RETINUE_PUBLIC_URL:-http://127.0.0.1:8000}
-    RETINUE_FILE_STORAGE: /files
+    RETINUE_FILE_STORAGE: ${RETINUE_FILE_STORAGE:-/files}
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1}
+  # A process exits as soon as its work under way is done. A tool call may take 10 minutes, and a model call 15.
+  stop_grace_period: ${RETINUE_STOP_GRACE_PERIOD:-16m}
   volumes:
     - files:/files
   depends_on:
@@ -29,6 +40,7 @@ services:
   postgres:
     image: postgres:18
     restart: unless-stopped
+    stop_grace_period: 2m # For its last checkpoint.
     # Statements hold tenants' data, so those that fail stay out of the log.
     command: [postgres, --log_min_error_statement=panic, --log_error_verbosity=terse]
     environment:
@@ -68,7 +80,6 @@ services:
   worker:
     <<: *serving
     command: [worker]
-    stop_grace_period: 2m # Time to finish the calls that are under way.
 
   sweeper:
     <<: *serving
