@@ -13,6 +13,7 @@ from retinue.core.api.idempotency import forget_expired_answers
 from retinue.core.models import StoredAnswer
 from retinue.core.scope import database_now, tenant_scope
 from retinue.runs import prompt
+from retinue.server.demo.loopback import json_response
 from tests.support.cast import Caller
 from tests.support.standins import refund
 from tests.support.waiting import eventually
@@ -143,6 +144,46 @@ def test_only_a_success_is_stored_and_only_for_a_day(acme):
     assert len(acme.integrator.list("/runs")) == 3
 
 
+def test_a_slow_request_keeps_its_key_for_as_long_as_it_runs(acme, service, monkeypatch):
+    def held_until():
+        with tenant_scope(acme.id):
+            return StoredAnswer.objects.get().expires_at
+
+    monkeypatch.setattr("retinue.core.api.idempotency.HELD_FOR", timedelta(seconds=5))
+    acme.tool(service.url)
+    release, request = service.hold(), (acme.admin, "/tools/act/try", {"arguments": {}})
+    with ThreadPoolExecutor() as threads:
+        first = threads.submit(once, *request)
+        eventually(lambda: service.received)
+        at_first = held_until()
+        eventually(lambda: held_until() > at_first)
+        assert once(*request).status_code == 409
+        release.set()
+        assert first.result().json() == once(*request).json()
+    assert len(service.received) == 1
+
+
+def test_a_request_that_has_lost_its_key_to_a_retry_changes_nothing(acme, service, monkeypatch):
+    monkeypatch.setattr("retinue.core.api.idempotency.Claim._keep_renewing", lambda *frozen: None)
+    service.reply = reply = lambda request: json_response({"openapi": "3.1.0", "paths": {}})
+    release = service.hold()
+    request = (acme.admin, "/tool-sources", {"name": "api", "openapi": {"url": service.url}})
+    with ThreadPoolExecutor() as threads:
+        first = threads.submit(once, *request)
+        eventually(lambda: service.received)
+        with tenant_scope(acme.id):
+            StoredAnswer.objects.update(expires_at=database_now())
+        service.reply = reply
+        created = once(*request).json()
+        release.set()
+        assert first.result().json()["errors"][0]["code"] == "request_in_progress"
+    assert (
+        [source["id"] for source in acme.admin.list("/tool-sources")]
+        == [once(*request).json()["id"]]
+        == [created["id"]]
+    )
+
+
 def test_a_replay_leaves_out_secrets(acme, operator):
     invited = acme.admin.post("/members", kind="person", email="b@example.com", roles=[])
     tenant = {"name": "N", "slug": f"{acme.created['slug']}-2", "admin_email": "a@example.com"}
@@ -178,7 +219,7 @@ def test_a_hold_that_was_never_ended_runs_out(acme, monkeypatch):
     body = {"name": "shop", "openapi": {"document": "nonsense"}}
     assert [once(acme.admin, "/tool-sources", body).status_code for _ in range(2)] == [400, 409]
     with tenant_scope(acme.id):
-        StoredAnswer.objects.update(expires_at=F("expires_at") - timedelta(minutes=10))
+        StoredAnswer.objects.update(expires_at=F("expires_at") - timedelta(seconds=25))
     assert once(acme.admin, "/tool-sources", body).status_code == 400
 
 

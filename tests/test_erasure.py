@@ -386,6 +386,9 @@ def test_a_tenants_export_has_all_of_it_and_no_secret(acme, globex, marked, mode
         exported = {rows.model.__name__ for rows, _ in contents_of_tenant(SYSTEM).values()}
     shown_elsewhere = {"Decision", "EventContent", "ChainLink", "Checkpoint", "Erasure", "Segment"}
     bookkeeping = {
+        "CheckedServer",
+        "RecoveryMarker",
+        "SignInCount",
         "StoredAnswer",
         "Unsealed",
         "Invite",

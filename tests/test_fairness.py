@@ -324,6 +324,13 @@ def test_requests_are_limited_for_each_tenant(operator, acme, globex, monkeypatc
     assert acme.founder.refused("PATCH", "/tenant", max_requests_per_minute=9)["status"] == 400
 
 
+def test_requests_are_still_limited_while_redis_is_away(operator, acme, monkeypatch):
+    monkeypatch.setattr("retinue.platform.request_limit.now", lambda: 45)
+    monkeypatch.setattr("retinue.core.broker.if_redis_answers", lambda use: None)
+    operator.patch(f"/tenants/{acme.id}", max_requests_per_minute=2)
+    assert [acme.founder.send("GET", "/me").status_code for _ in range(3)] == [200, 200, 429]
+
+
 def test_a_wait_over_mcp_counts_once_and_customers_count_apart(operator, acme, asked, monkeypatch):
     run, counted, count = acme.start(), [], request_limit.count
     token = acme.integrator.post(f"{run.path}/stream-token")["token"]

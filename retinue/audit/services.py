@@ -6,7 +6,7 @@ from typing import Any
 from django.db import connection, models
 from django.utils import timezone
 
-from retinue.audit import chain, hooks
+from retinue.audit import chain, hooks, recent_commits
 from retinue.audit.models import Event, EventContent
 from retinue.core import deferred, jsontext, pubsub
 from retinue.core.actors import SYSTEM, Actor
@@ -38,11 +38,12 @@ def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: st
     data = {**data, "by_tool_call": actor.call_id} if actor.call_id else data
     # Through JSON once, so that a verifier who parses it and writes it again gets the same bytes.
     salt, encoded = secrets.token_bytes(16), jsontext.encode(json.loads(jsontext.encode(data)))
+    event_id = new_id("evt")
     with connection.cursor() as cursor:
         cursor.execute(
             _APPEND,
             {
-                "id": hex_of(new_id("evt")),
+                "id": hex_of(event_id),
                 "tenant": hex_of(current_tenant_id()),
                 "type": event_type,
                 "actor": actor.id,
@@ -53,6 +54,7 @@ def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: st
                 "data": encoded.decode(),
             },
         )
+    recent_commits.note_after_commit(event_id, current_tenant_id())
     if run_id:
         pubsub.wake_after_commit(run_id)
 

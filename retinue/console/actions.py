@@ -187,7 +187,7 @@ ACTIONS: dict[str, Action] = {
     "members.reset_totp": Action(
         "Reset authenticator",
         "Reset.",
-        "Do this only once you are sure who is asking.",
+        "This also ends their sessions and API keys. Do it only once you are sure who is asking.",
         is_grave=True,
         applies=lambda member: member["totp_enabled_at"],
     ),
@@ -241,7 +241,11 @@ ACTIONS: dict[str, Action] = {
     "tenant.update": Action("Edit"),
     "sample.create": Action("Install the sample", "The sample tool and agent are installed.", is_at_once=True),
     "me.update": Action("Edit instructions"),
-    "me.set_password": Action("Change password", "Your password is changed, and your other sessions have ended."),
+    "me.set_password": Action(
+        "Change password",
+        "Your password is changed, and your other sessions have ended.",
+        "Changing your password ends your other sessions and your API keys.",
+    ),
     "me.remove_totp": Action("Remove authenticator", "Removed.", is_grave=True),
 }
 

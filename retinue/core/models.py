@@ -15,6 +15,8 @@ from retinue.core.scope import current_scope, current_tenant_id
 
 _Row = TypeVar("_Row", bound=models.Model)
 
+NO_TENANT = "ten_" + "0" * 32  # Owns the rows that belong to the operator or to the whole installation.
+
 
 class TenantIdField(IdField[str]):
     """A new row belongs to the tenant in scope."""
@@ -144,6 +146,7 @@ class StoredAnswer(TenantModel):
     id = IdField("idem", primary_key=True)
     slot = models.TextField(help_text="A digest of the caller, the path and the key.")
     request_digest = models.TextField()
+    holder = models.TextField(default="", help_text="A random name for the request that wrote this row.")
     status = models.PositiveSmallIntegerField()
     body = JSONTextField(null=True)
     expires_at = models.DateTimeField(db_index=True)

@@ -24,6 +24,7 @@ Signal = dict[str, Any] | None
 
 _PREFIX = "retinue:"
 _RETRY_SECONDS = 1.0
+_PING_SECONDS = 3.0
 
 
 def publish(topic: str, signal: Signal = None) -> bool:
@@ -85,13 +86,18 @@ class Listeners:
                 self._deliver(channel, None)
 
     async def _relay(self) -> None:
-        client = redis.asyncio.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=1)
+        client = redis.asyncio.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=2)
         async with client, client.pubsub() as subscription:
             async with self._lock:
                 await subscription.subscribe(_PREFIX, *self._queues)
                 self._subscription = subscription
             while True:
-                if message := await subscription.get_message(timeout=30):
+                if not (message := await subscription.get_message(timeout=_PING_SECONDS)):
+                    async with self._lock:
+                        await subscription.ping()
+                    if not (message := await subscription.get_message(timeout=_PING_SECONDS)):
+                        raise TimeoutError("Redis did not answer a ping")
+                if message["type"] in ("message", "subscribe"):
                     # A confirmed subscription wakes its readers too: they may have missed something.
                     signal = json.loads(message["data"]) if message["type"] == "message" else None
                     self._deliver(message["channel"].decode(), signal)

@@ -1,6 +1,7 @@
 """A scope is one transaction that sees one tenant's rows. Tenant data is out of reach outside of one."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -12,21 +13,19 @@ import psycopg
 from django.conf import settings
 from django.db import connection, transaction
 
+from retinue.core import postgres
 from retinue.core.ids import hex_of
 from retinue.core.telemetry import logs
 
 SETTING = "retinue.scope"
 SYSTEM = "system"
 
-# Changes when the data may have gone back in time: in another cluster, after a recovery or a failover, which begin a
-# timeline, and when a dump is loaded, which makes the tables anew.
-DATABASE_IDENTITY = """concat_ws('-',
-    (pg_control_system()).system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8),
-    to_regclass('platform_tenant')::oid)"""
+# Changes when a dump is loaded, which makes the tables anew. `platform/restores.py` notices other kinds of restore.
+DATABASE_IDENTITY = "to_regclass('platform_tenant')::oid::text"
 
 # The time limit frees the locks of a process that freezes, or loses its network, inside a scope.
 _BEGIN = f"""
-    SELECT clock_timestamp(), {DATABASE_IDENTITY},
+    SELECT clock_timestamp(), {DATABASE_IDENTITY}, pg_postmaster_start_time(),
         set_config(%s, %s, true), set_config('idle_in_transaction_session_timeout', %s, true)
 """
 
@@ -41,9 +40,13 @@ class Scope:
     tenant_id: str | None  # None sees every tenant.
     now: datetime
     database: str
+    server_started_at: datetime
 
 
 _current: ContextVar[Scope | None] = ContextVar("scope", default=None)
+
+_server_check: Callable[[], None] | None = None
+_checked_server: datetime | None = None
 
 
 def tenant_scope(tenant_id: str) -> AbstractContextManager[None]:
@@ -55,18 +58,43 @@ def system_scope() -> AbstractContextManager[None]:
     return _enter(None)
 
 
+def check_each_new_server(check: Callable[[], None]) -> None:
+    """Run `check` in a system scope before this process's first scope, and again after each restart or failover."""
+    global _server_check
+    _server_check = check
+
+
 class SystemLine:
     """One connection apart from the pool, for statements that must not queue behind a busy process's others."""
 
-    def __init__(self) -> None:
-        self._connection: psycopg.Connection[Any] | None = None
+    def __init__(self, *, seconds: float) -> None:
+        """After `seconds` with no answer, the connection counts as lost."""
+        self._seconds = seconds
+        self._connection: postgres.Connection | None = None
+        self._lock = threading.Lock()
 
     def fetch(self, sql: str, parameters: list[Any]) -> list[Any]:
-        """Runs as a system scope would. Raises psycopg.Error."""
-        if self._connection is None or self._connection.closed:
-            self._connection = psycopg.connect(**connection.get_connection_params(), autocommit=True)
+        """Run a statement as a system scope would. Raises psycopg.Error.
+
+        If the connection turns out to be lost, the statement is sent again on a new one, so it may run twice.
+        """
+        if not self._lock.acquire(timeout=2 * self._seconds):
+            raise psycopg.OperationalError("earlier statements are still waiting for the database")
+        try:
+            if self._connection and not self._connection.closed:
+                try:
+                    return self._fetch_on(self._connection, sql, parameters)
+                except psycopg.Error:
+                    if not self._connection.closed:
+                        raise
+            self._connection = postgres.Connection.connect(**connection.get_connection_params(), autocommit=True)
+            return self._fetch_on(self._connection, sql, parameters)
+        finally:
+            self._lock.release()
+
+    def _fetch_on(self, line: postgres.Connection, sql: str, parameters: list[Any]) -> list[Any]:
         # One message is one transaction, so a process cannot freeze in the middle of it and keep its locks.
-        with psycopg.ClientCursor(self._connection) as cursor:
+        with postgres.time_limit(self._seconds), psycopg.ClientCursor(line) as cursor:
             cursor.execute(f"SELECT set_config(%s, %s, true); {sql}", [SETTING, SYSTEM, *parameters])
             cursor.nextset()
             return cursor.fetchall()
@@ -98,11 +126,11 @@ def _enter(tenant_id: str | None) -> Iterator[None]:
     outer = _current.get()
     owns_connection = not connection.in_atomic_block
     try:
-        with transaction.atomic():
+        with _transaction(tenant_id, is_outermost=owns_connection) as scope:
             if owns_connection:
                 # First of the hooks, so that those which talk to Redis hold no connection.
                 transaction.on_commit(connection.close)
-            token = _current.set(_tell_database(tenant_id))
+            token = _current.set(scope)
             try:
                 yield
             finally:
@@ -119,8 +147,25 @@ def _enter(tenant_id: str | None) -> Iterator[None]:
             connection.close()  # Back to the pool: nothing is held between scopes.
 
 
+@contextmanager
+def _transaction(tenant_id: str | None, *, is_outermost: bool) -> Iterator[Scope]:
+    global _checked_server
+    while True:
+        with transaction.atomic():
+            scope = _tell_database(tenant_id)
+            if not (is_outermost and _server_check and scope.server_started_at != _checked_server):
+                yield scope
+                return
+            token = _current.set(_tell_database(None))
+            try:
+                _server_check()
+            finally:
+                _current.reset(token)
+        _checked_server = scope.server_started_at
+
+
 def _tell_database(tenant_id: str | None) -> Scope:
     value = str(UUID(hex_of(tenant_id))) if tenant_id else SYSTEM
     with connection.cursor() as cursor:
         cursor.execute(_BEGIN, [SETTING, value, f"{settings.RETINUE_LEASE_SECONDS:f}s"])
-        return Scope(tenant_id, *cursor.fetchone()[:2])
+        return Scope(tenant_id, *cursor.fetchone()[:3])

@@ -28,6 +28,6 @@ class Courier:
                 pass
         except Exception as error:
             with logs.about(tenant_id=lane[0]):
-                logger.warning("A delivery broke off: %s", error, exc_info=not is_outage(error))
+                logger.warning("A delivery broke off: %s", logs.describe(error), exc_info=not is_outage(error))
         finally:
             self._busy.discard(lane)

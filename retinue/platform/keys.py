@@ -3,6 +3,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db.models import Q, QuerySet
 
 from retinue.audit import services as audit
@@ -40,6 +41,8 @@ def create_key(
     expires_at: datetime | None = None,
 ) -> tuple[ApiKey, str]:
     member = _owner(actor, member_id or actor.id)
+    member.lock()
+    require_still_valid(actor)
     if expires_at and expires_at <= database_now():
         raise Invalid("expires_at", "This time has passed.")
     agent_ids = None if agents is None else sorted({hooks.find_agent_id(agent, "agents") for agent in agents})
@@ -89,15 +92,32 @@ def end_key(key: ApiKey, *, actor: Actor) -> None:
     pubsub.wake_after_commit(key.member_id)  # Streams that it opened check it again, and close.
 
 
+def end_all_of(member: Member, *, actor: Actor, spare: str | None = None) -> None:
+    """End a member's keys and sessions, and with them their streams and stream tokens. The caller holds its lock."""
+    held = ApiKey.objects.filter(LIVE, member=member).exclude(is_session=True, expires_at__lte=database_now())
+    for key in held.exclude(pk=spare).select_for_update(no_key=True):
+        end_key(key, actor=actor)
+
+
+def require_still_valid(actor: Actor) -> None:
+    """Call it after taking the member's lock: a password reset may have ended the actor's key during the wait."""
+    if ApiKey.objects.filter(pk=actor.api_key_id).exclude(LIVE).exists():
+        raise Forbidden("key_ended", "This key or session has just been ended.")
+
+
 @contextmanager
 def keeping_an_admin_key() -> Iterator[None]:
     """Refuses a change that would lock the tenant out, since not even the operator could let it back in."""
     # Locked, so that two admins cannot remove each other at the same moment.
     Tenant.objects.select_for_update().get()
-    yield
     admin = [Role.ADMIN]
     lasting = ApiKey.objects.filter(LIVE, expires_at=None, member__archived_at=None, member__roles__contains=admin)
-    if not lasting.filter(Q(roles=None) | Q(roles__contains=admin)).exists():
+    lasting = lasting.filter(Q(roles=None) | Q(roles__contains=admin))
+    had_key = lasting.exists()  # A password reset may have ended the last one.
+    yield
+    can_sign_in = ~Q(password__startswith=UNUSABLE_PASSWORD_PREFIX) | ~Q(subjects={})
+    at_console = Member.objects.filter(LIVE, can_sign_in, kind=Member.Kind.PERSON, roles__contains=admin)
+    if not (lasting.exists() or (not had_key and at_console.exists())):
         raise Conflict("last_admin", "This would leave the tenant with no lasting admin key. Make another first.")
 
 

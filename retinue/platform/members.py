@@ -47,9 +47,7 @@ def remove_member(member: Member, *, actor: Actor) -> None:
     member.lock()
     with keys.keeping_an_admin_key():
         audit.archive("member", member, actor=actor)
-        held = ApiKey.objects.filter(LIVE, member=member).exclude(is_session=True, expires_at__lte=database_now())
-        for key in held.select_for_update(no_key=True):
-            keys.end_key(key, actor=actor)
+        keys.end_all_of(member, actor=actor)
 
 
 def find_member(reference: str, *, field: str) -> Member:

@@ -186,3 +186,33 @@ class IdentityProvider(Resource):
         constraints = [
             unique_while_live("name", name="one_identity_provider_a_name", message="A provider has this name already.")
         ]
+
+
+class SignInCount(TenantModel):
+    """The recent tries at a password, a code or a reset mail."""
+
+    keyed_by_tenant = False
+
+    key = models.TextField(primary_key=True, help_text="A keyed digest of the account, the address or both.")
+    tries = models.PositiveIntegerField()
+    expires_at = models.DateTimeField(db_index=True)
+
+
+class CheckedServer(TenantModel):
+    """One row: the database server as it was when a process last checked it for lost data."""
+
+    keyed_by_tenant = False
+
+    id = IdField("srv", primary_key=True)
+    started_at = models.DateTimeField()
+    timeline = models.TextField(help_text="Empty if the server does not tell.")
+    marker = models.TextField()
+    known_loss_until = models.TextField(default="", help_text="An event id. Earlier losses have led to a hold already.")
+
+
+class RecoveryMarker(TenantModel):
+    """One row in an unlogged table, which PostgreSQL empties in any recovery and does not copy to a replica."""
+
+    keyed_by_tenant = False
+
+    id = IdField("mark", primary_key=True)

@@ -1,5 +1,7 @@
-"""A tenant's requests a minute, counted in Redis. While that is away they are not, since runs must be accepted."""
+"""A tenant's requests a minute, counted in Redis. While Redis is away, each process counts for itself."""
 
+from collections import Counter
+from functools import lru_cache
 from time import time as now
 
 from retinue.core import broker
@@ -18,5 +20,12 @@ def count(tenant: Tenant, door: str = "api") -> None:
     counting.incr(key)
     counting.expire(key, 120)
     counted = broker.if_redis_answers(lambda _: counting.execute())
-    if counted and counted[0] > limit:
+    own_counts = _own_counts(minute)
+    own_counts[key] += 1
+    if (counted[0] if counted else own_counts[key]) > limit:
         raise Throttled(60 - second, f"This tenant may make {limit:,} requests a minute. The operator can raise that.")
+
+
+@lru_cache(maxsize=2)
+def _own_counts(minute: int) -> Counter[str]:
+    return Counter()

@@ -6,6 +6,7 @@ from graphlib import TopologicalSorter
 from django.apps import apps
 
 from retinue.audit import sealer
+from retinue.core import postgres
 from retinue.core.actors import Actor
 from retinue.core.api.downloads import pages_of
 from retinue.core.errors import Conflict
@@ -66,8 +67,9 @@ def _remove_stored_files(tenant_id: str) -> None:
 def _remove_from(tables: list[str]) -> None:
     sealer.lock_chain()
     if Tenant.objects.exists():  # Unless another sweeper has finished the job.
-        for table in tables:
-            purge(table=table)
+        with postgres.time_limit(None):  # A table may hold years of the tenant's rows.
+            for table in tables:
+                purge(table=table)
 
 
 def _tables_children_first() -> list[str]:

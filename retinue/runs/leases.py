@@ -95,7 +95,7 @@ class Heartbeat:
     def __init__(self) -> None:
         self._held: set[Lease] = set()
         self._lock = threading.Lock()
-        self._line = SystemLine()
+        self._line = SystemLine(seconds=max(1, settings.RETINUE_LEASE_SECONDS / 3))  # Leaves time to reconnect.
         self._thread: threading.Thread | None = None
 
     @contextmanager

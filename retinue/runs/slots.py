@@ -53,6 +53,11 @@ class Slots:
                 finally:
                     self._count_in(lane, -1)
 
+    @property
+    def is_full(self) -> bool:
+        with self._counting:
+            return self._held.total() >= self._count
+
     def _may_trials_rest(self) -> bool:
         """Not if they have to be handed back, or hold a thread that a live run may need."""
         with self._counting:

@@ -1,4 +1,5 @@
 from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from celery import Celery
 from django.conf import settings
@@ -8,7 +9,7 @@ from retinue.core.broker import WORK_QUEUE
 
 def _configuration() -> dict[str, Any]:
     return {
-        "broker_url": settings.REDIS_URL,
+        "broker_url": _verifying(settings.REDIS_URL),
         "task_default_queue": WORK_QUEUE,
         "task_ignore_result": True,
         # Messages are acknowledged on receipt. Lost work comes back through the sweeper, within seconds.
@@ -21,8 +22,23 @@ def _configuration() -> dict[str, Any]:
         "broker_connection_max_retries": None,
         "broker_connection_retry_on_startup": True,
         # A request must not hang on a dead broker.
-        "broker_transport_options": {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 2},
+        "broker_transport_options": {
+            "max_retries": 0,
+            "socket_connect_timeout": 1,
+            "socket_timeout": 2,
+            "socket_keepalive": True,
+            "health_check_interval": 2,  # Also how soon a worker replaces a connection that has gone silent.
+        },
     }
+
+
+def _verifying(url: str) -> str:
+    """Celery accepts any certificate unless the URL says otherwise. Our other Redis clients verify by default."""
+    parts = urlsplit(url)
+    if parts.scheme != "rediss":
+        return url
+    options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true", **dict(parse_qsl(parts.query))}
+    return parts._replace(query=urlencode(options)).geturl()
 
 
 # Without Celery's Django fix-up, which closes database pools around tasks. Scopes manage connections.

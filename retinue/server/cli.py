@@ -15,6 +15,8 @@ from retinue.server.client import commands
 
 DEFAULT_PORT = 8000
 DEFAULT_DATA = Path(".retinue")
+# Longer than load balancers keep an idle connection, or one could send a request just as we close it.
+KEEP_ALIVE_SECONDS = 650
 
 _PORT = click.IntRange(1, 65535)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -94,6 +96,7 @@ def api(host: str, port: int) -> None:
         ws="none",
         log_config=None,
         server_header=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=3,  # Streams never end by themselves. Their clients resume.
     )
 
@@ -129,9 +132,10 @@ def migrate() -> None:
     startup.require("DATABASE_URL")
     startup.set_up_django()
     startup.check_database_answers()
+    from retinue.core import postgres
     from retinue.server.migrating import one_migrator_at_a_time
 
-    with one_migrator_at_a_time():
+    with postgres.time_limit(None), one_migrator_at_a_time():
         call_command("migrate", verbosity=0)
 
 
@@ -239,11 +243,12 @@ def manage(data: Path, arguments: tuple[str, ...]) -> None:
     """Run one of Django's own commands."""
     from django.core.management import execute_from_command_line
 
+    from retinue.core import postgres
     from retinue.server.local.stack import attached
 
     if "--deploy" in arguments:
         startup.require(*startup.REQUIRED)  # Or a data folder would make them up.
-    with attached(data):
+    with attached(data), postgres.time_limit(None):
         if arguments[:1] == ("migrate",):
             _become_owner()
         startup.set_up_django()

@@ -7,9 +7,10 @@ from redis import RedisError
 from retinue.core.broker import redis_client
 from retinue.core.scope import system_scope
 
-# A worker counts as present only while it is seen to look for runs: a live process proves nothing.
+# A worker counts as present only while it looks for runs or has every thread busy: a live process proves nothing.
 _WORKER_SEEN = "retinue:worker-seen"
 _WORKER_SEEN_SECONDS = 15
+REPORT_EVERY_SECONDS = 3
 
 
 def note_worker_seen() -> None:

@@ -14,6 +14,7 @@ from retinue.approvals.escalation import escalate_overdue
 from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.approvals.queue import expire_overdue
 from retinue.approvals.reassigning import reassign_missed
+from retinue.audit import recent_commits
 from retinue.audit.models import Unsealed
 from retinue.audit.sealer import seal_everything
 from retinue.core.api.idempotency import forget_expired_answers
@@ -25,6 +26,7 @@ from retinue.notices.courier import Courier
 from retinue.notices.models import Delivery
 from retinue.notices.outbox import forget_old_deliveries
 from retinue.platform.models import Tenant
+from retinue.platform.signin.throttle import forget_expired_counts
 from retinue.records.retention import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.runs import missing_access, pausing
@@ -70,6 +72,8 @@ def all_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
         Job(erase_past_retention, 60),
         Job(forget_old_deliveries, 600),
         Job(forget_expired_answers, 600),
+        Job(forget_expired_counts, 600),
+        Job(recent_commits.note_newest, 5),
     ]
     if settings.RETINUE_EMBEDDING_MODEL:
         jobs.append(Job(indexing.embed_passages, 1, Passage.objects.filter(embedded_by=None)))

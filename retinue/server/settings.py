@@ -13,6 +13,7 @@ import django_stubs_ext
 import environ
 import platformdirs
 
+from retinue.core import postgres
 from retinue.core.telemetry.logs import without_path
 from retinue.sandbox.terms import Limits
 
@@ -94,12 +95,13 @@ _pool = {
     "max_size": _positive("RETINUE_DATABASE_POOL_SIZE", 10),
     "timeout": 10,
     "reconnect_timeout": 2,
+    "connection_class": postgres.PooledConnection,
 }
 DATABASES = {
     "default": {
         **_database,
         "CONN_HEALTH_CHECKS": True,
-        "OPTIONS": {"connect_timeout": 5, **_database.get("OPTIONS", {}), "pool": _pool},
+        "OPTIONS": {**postgres.PARAMETERS, **_database.get("OPTIONS", {}), "pool": _pool},
     }
 }
 
@@ -195,6 +197,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 RETINUE_TRACE_CONTENT = _one_of("RETINUE_TRACE_CONTENT", "false", "true") == "true"
+RETINUE_LOG_CONTENT = _one_of("RETINUE_LOG_CONTENT", "false", "true") == "true"
 _log_format = _one_of("RETINUE_LOG_FORMAT", "json", "text")
 LOGGING = {
     "version": 1,

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import threading
 
 from click import ClickException
 
@@ -39,6 +40,8 @@ def check() -> None:
 
     from retinue.core.addresses import reachable_networks
     from retinue.core.isolation import isolation_problem
+    from retinue.core.scope import check_each_new_server
+    from retinue.platform.restores import hold_tenants_if_data_was_lost
 
     try:
         reachable_networks([])
@@ -50,6 +53,36 @@ def check() -> None:
     if problem := isolation_problem():
         raise ClickException(problem)
     connection.close()
+    check_redis()
+    check_each_new_server(hold_tenants_if_data_was_lost)
+
+
+def check_redis() -> None:
+    """Refuse a Redis that can never work. One that is only away does not stop a process from starting."""
+    from redis import exceptions
+
+    from retinue.core.broker import redis_client
+
+    try:
+        # Changes nothing, and names keys in two slots, as Celery does. INFO would miss a cluster behind a proxy.
+        redis_client().rpoplpush("retinue:empty-1", "retinue:empty-2")
+    except (ValueError, TypeError) as error:
+        raise ClickException(f"REDIS_URL is not valid: {error}") from error
+    except exceptions.RedisError as error:
+        of_cluster = (exceptions.ClusterCrossSlotError, exceptions.ClusterDownError, exceptions.AskError)
+        if isinstance(error, of_cluster) or "cluster mode" in str(error):
+            raise ClickException(
+                "REDIS_URL names a Redis in cluster mode, which Retinue cannot use. Use one with cluster mode disabled."
+            ) from error
+        if "DB index" in str(error):
+            raise ClickException(
+                "The Redis in REDIS_URL has no database of that number. Use /0, on a Redis with cluster mode disabled."
+            ) from error
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            raise ClickException(
+                f"The certificate of the server in REDIS_URL is not trusted: {error} "
+                "For a private certificate authority, add ?ssl_ca_certs=/path/to/ca.pem to the URL."
+            ) from error
 
 
 def check_database_answers() -> None:
@@ -85,8 +118,9 @@ def begin_loading_embeddings() -> None:
 
 
 def begin_telemetry(role: str) -> None:
-    from retinue.core.telemetry import metrics, traces
+    from retinue.core.telemetry import logs, metrics, traces
 
     logging.captureWarnings(True)
+    threading.excepthook = logs.report_uncaught
     traces.start(role)
     metrics.keep_sending()

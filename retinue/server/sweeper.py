@@ -25,7 +25,7 @@ class Sweeper:
 
     def __init__(self) -> None:
         self.stop = threading.Event()
-        self._grace, self._line = LeaseGrace(), SystemLine()
+        self._grace, self._line = LeaseGrace(), SystemLine(seconds=10)
         self._rests_until = dict.fromkeys(all_jobs(self._grace, self.stop), 0.0)
         with system_scope():
             self._counts = {

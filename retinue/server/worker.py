@@ -2,19 +2,22 @@ import gc
 import logging
 import os
 import socket
+import threading
 import warnings
 from typing import Any
 
 from celery import signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
+from click import ClickException
 from django.conf import settings
 from django.db import connection
 
 from retinue.core.outages import is_outage
+from retinue.core.telemetry import logs
 from retinue.runs import loop
 from retinue.runs.slots import Slots
 from retinue.runs.waking import WORK_TASK
-from retinue.server import health
+from retinue.server import health, startup
 from retinue.server.celery import app
 
 logger = logging.getLogger(__name__)
@@ -28,9 +31,16 @@ def drive_due_runs() -> None:
     try:
         _slots.work(on_looked=health.note_worker_seen)
     except Exception as error:
-        if not is_outage(error):
-            raise
-        logger.warning("Could not look for runs, and the sweeper will ring again: %s", error)
+        logger.warning(
+            "Could not look for runs, and will try again: %s", logs.describe(error), exc_info=not is_outage(error)
+        )
+
+
+def _report_while_full() -> None:
+    """A worker whose threads are all busy looks for no runs, and is working all the same."""
+    while not loop.draining.wait(health.REPORT_EVERY_SECONDS):
+        if _slots.is_full:
+            health.note_worker_seen()
 
 
 def _drain(**_: Any) -> None:
@@ -48,6 +58,7 @@ def work() -> None:
     signals.setup_logging.connect(_keep_our_logging)
     warnings.filterwarnings("ignore", category=SecurityWarning)  # About root and pickle; messages are JSON.
     warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)  # About late acknowledgement, unused here.
+    threading.Thread(target=_report_while_full, name="readiness", daemon=True).start()
     gc.freeze()  # What was imported stays, and need not be looked through again.
     app.worker_main(
         [
@@ -56,3 +67,6 @@ def work() -> None:
             f"--hostname={os.getpid()}@{socket.gethostname()}",
         ]
     )
+    if not loop.draining.is_set():  # Celery ends with status 0 after an error that it cannot recover from.
+        startup.check_redis()
+        raise ClickException("The worker stopped without being asked to. The log above says why.")

@@ -1,17 +1,18 @@
 import re
 import time
+from datetime import timedelta
 
 import pyotp
 import pytest
-from limits import parse
-from redis import RedisError
 
-from retinue.core.scope import database_now, tenant_scope
-from retinue.platform.models import ApiKey
-from retinue.platform.signin import throttle
+from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.platform.models import ApiKey, SignInCount
+from retinue.platform.signin import passwords, throttle
 from retinue.server.key_rotation import reencrypt_all
 from tests.support.cast import Caller
 from tests.support.console import PASSWORD, Visitor, account, signed_in
+from tests.support.identity import IdentityProvider
+from tests.support.standins import refund
 from tests.support.waiting import eventually
 
 INBOX, SIGN_IN, CODE = "/console/inbox", "/console/sign-in", "/console/sign-in/code"
@@ -117,7 +118,10 @@ def test_a_reset_works_once_ends_sessions_and_still_takes_the_code(acme, reviewe
 
 def test_a_password_changes_only_with_the_present_one_and_an_unlimited_key(acme, reviewer, support):
     assert "not your present" in reviewer.do("me.set_password", password="another long phrase").text
-    assert "is changed" in reviewer.do("me.set_password", current_password=PASSWORD, password="a new long phrase").text
+    other = signed_in(acme, "reviewer")
+    assert "is changed" in other.do("me.set_password", current_password=PASSWORD, password="a new long phrase").text
+    assert other.person.send("GET", "/me").status_code == 401
+    reviewer.person.post("/me/password", current_password=PASSWORD, password="a new long phrase")
     assert [reviewer.person.refused("POST", "/me/password", password=PASSWORD)["status"] for _ in range(6)] == [
         400
     ] * 5 + [429]
@@ -156,7 +160,7 @@ def test_a_tenant_can_require_an_authenticator_whose_secret_outlasts_a_new_key(a
 
 @pytest.mark.parametrize("limit", ["ACCOUNT", "ADDRESS"])
 def test_guesses_from_many_addresses_or_at_many_accounts_are_throttled(acme, monkeypatch, limit):
-    monkeypatch.setattr(throttle, limit, parse("2 per hour"))
+    monkeypatch.setattr(throttle, limit, throttle.Limit(2, timedelta(hours=1)))
     person, statuses = account(acme, "reviewer"), []
     for number in range(3):
         visitor = Visitor(acme.url)
@@ -192,9 +196,89 @@ def test_removing_a_member_ends_no_session_that_has_expired(acme):
     assert acme.auditor.list("/audit-events", type="session.ended") == []
 
 
-def test_a_right_password_signs_in_though_its_count_cannot_be_cleared(acme, monkeypatch):
-    def away(*_):
-        raise RedisError
+def reset_by_mail(company, mail, email):
+    """Someone who has signed in by resetting their password."""
+    visitor = Visitor(company.url)
+    visitor.submit(visitor.open("/forgot", tenant=company.created["slug"]), email=email)
+    visitor.submit(visitor.open(link_in(mail)), "reset", password="another long phrase")
+    assert visitor.open("/inbox").path == INBOX
+    return visitor
 
-    monkeypatch.setattr("limits.storage.RedisStorage.clear", away)
-    assert signed_in(acme, "reviewer").open("/inbox").path == "/console/inbox"
+
+@pytest.mark.parametrize("how", ["reset by mail", "change", "authenticator reset", "removal"])
+def test_recovering_an_account_ends_its_keys_streams_and_links(acme, support, mail, plays, settings, how):
+    settings.RETINUE_PUBLIC_URL, browser = acme.url, signed_in(acme, "reviewer", "integrator")
+    person, run = browser.person, plays(refund())
+    stolen = Caller(acme.url, person.post("/api-keys", name="stolen")["secret"])
+    token = stolen.post(f"{run.path}/stream-token")["token"]
+    thief = Visitor(acme.url)
+    thief.submit(thief.open("/forgot", tenant=person.slug), email=person.email)
+    earlier_link = thief.open(link_in(mail))
+    with stolen.stream(run) as frames:
+        match how:
+            case "reset by mail":
+                reset_by_mail(acme, mail, person.email)
+            case "change":
+                person.post("/me/password", current_password=PASSWORD, password="another long phrase")
+            case "authenticator reset":
+                with_authenticator(person)
+                acme.admin.post(f"/members/{person.id}/reset-totp")
+            case "removal":
+                acme.admin.delete(f"/members/{person.id}")
+        list(frames)  # It closes.
+    [approval] = acme.reviewer.inbox()
+    assert stolen.refused("POST", f"/approvals/{approval['id']}/approve")["status"] == 401
+    assert Caller(acme.url).send("GET", f"{run.path}/stream", params={"token": token}).status_code == 401
+    assert browser.open("/inbox").path == SIGN_IN
+    assert "has expired" in thief.submit(earlier_link, "reset", password="the thief's own phrase").text
+    assert person.send("GET", "/me").status_code == (200 if how == "change" else 401)
+
+
+def test_setting_a_first_password_ends_no_key(acme):
+    other = Caller(acme.url, acme.founder.post("/api-keys", name="script")["secret"])
+    acme.founder.post("/me/password", password=PASSWORD)
+    assert other.get("/me")["id"] == acme.founder.id
+
+
+def test_the_only_admin_can_reset_their_password_and_still_manage_the_tenant(acme, mail, settings):
+    settings.RETINUE_PUBLIC_URL, reviewer = acme.url, acme.reviewer
+    admin = reset_by_mail(acme, mail, "founder@example.com")
+    assert acme.founder.send("GET", "/me").status_code == 401
+    admin.do("members.delete", {"id": reviewer.id})
+    assert reviewer.send("GET", "/me").status_code == 401
+    assert "no lasting admin key" in admin.do("members.delete", {"id": acme.founder.id}).text
+
+
+def test_a_password_that_is_reset_while_it_is_being_checked_starts_no_session(acme, monkeypatch):
+    person, holder_of = account(acme, "reviewer"), passwords.holder_of
+
+    def check_then_change(*args, **options):
+        member = holder_of(*args, **options)
+        person.post("/me/password", current_password=PASSWORD, password="another long phrase")
+        return member
+
+    monkeypatch.setattr(passwords, "holder_of", check_then_change)
+    assert "has just been changed" in Visitor(acme.url).sign_in(person).text
+
+
+def test_a_count_of_guesses_runs_out(acme):
+    person, visitor = account(acme, "reviewer"), Visitor(acme.url)
+    assert [visitor.sign_in(person, "a wrong guess").status for _ in range(6)][-1] == 429
+    with system_scope():
+        SignInCount.objects.update(expires_at=database_now())
+    assert visitor.sign_in(person).path == INBOX
+    throttle.forget_expired_counts()
+    with system_scope():
+        assert SignInCount.objects.count() == 2  # The address's and the account's.
+
+
+def test_a_forged_host_reaches_no_link(acme, mail, settings):
+    settings.RETINUE_PUBLIC_URL, visitor = "http://retinue.example", Visitor(acme.url)
+    visitor.http.headers.update({"Host": "forged.example", "X-Forwarded-Host": "forged.example"})
+    with IdentityProvider() as provider:
+        provider_id = provider.connect(acme)["id"]
+    page = visitor.open("/sign-in", tenant=acme.created["slug"])
+    onward = visitor.http.get(next(link for link in page.links if provider_id in link), follow_redirects=False)
+    visitor.submit(visitor.open("/forgot", tenant=acme.created["slug"]), email="founder@example.com")
+    for link in (onward.headers["Location"], link_in(mail)):
+        assert ("retinue.example" in link, "forged" in link) == (True, False)

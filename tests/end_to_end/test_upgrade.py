@@ -9,7 +9,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from retinue.core.scope import DATABASE_IDENTITY
 from tests.releases import stock
 from tests.support import errands
 from tests.support.cast import Caller, RunHandle
@@ -33,11 +32,12 @@ MOVE_TIMERS = """
 
 # An upgrade happens in place, so this copy must pass for the original. It is marked before the migrations, which must
 # then hold no tenant. A release that had no holds has no mark.
-PASS_FOR_THE_ORIGINAL = f"""
+PASS_FOR_THE_ORIGINAL = """
     SET search_path = public;
     SELECT count(*) > 0 AS has_holds FROM information_schema.columns WHERE column_name = 'released_in' \\gset
     \\if :has_holds
-        UPDATE platform_tenant SET released_in = {DATABASE_IDENTITY};
+        UPDATE platform_tenant SET released_in = concat_ws('-', (pg_control_system()).system_identifier,
+            left(pg_walfile_name(pg_current_wal_lsn()), 8), to_regclass('platform_tenant')::oid);
     \\endif
 """
 

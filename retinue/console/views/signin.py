@@ -134,7 +134,7 @@ def reset(request: HttpRequest) -> HttpResponse:
             with tenant_scope(tenant_id):
                 if (member := passwords.member_to_reset(member_id, proof)) is None:
                     raise Invalid("token", f"{_BAD_LINK} Ask for a new one.")
-                passwords.replace(member, _new_password(request), actor=member.as_actor())
+                passwords.reset(member, _new_password(request))
             return _let_in(request, member, PASSWORD, "")
     return render(request, "signin/new_password", **page)
 

@@ -1,35 +1,42 @@
 """`Idempotency-Key` on any POST. The answer is stored in the transaction that makes the change."""
 
 import hashlib
-from collections.abc import Callable, Collection
-from contextlib import suppress
-from dataclasses import dataclass
+import secrets
+import threading
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import timedelta
 from http import HTTPStatus
 from typing import Any
 
-from django.db import DatabaseError, InterfaceError
+from django.db import DatabaseError, InterfaceError, connection
+from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core import jsontext, locks
 from retinue.core.errors import Conflict, Invalid
-from retinue.core.models import StoredAnswer
-from retinue.core.scope import current_scope, database_now, system_scope, tenant_scope
+from retinue.core.models import NO_TENANT, StoredAnswer
+from retinue.core.scope import current_scope, current_tenant_id, database_now, system_scope, tenant_scope
 
 HEADER = "Idempotency-Key"
 KEPT_FOR = timedelta(days=1)
 MAX_KEY_LENGTH = 255
-HELD_FOR = timedelta(minutes=10)  # If the process dies meanwhile.
+HELD_FOR = timedelta(seconds=20)  # After the last renewal.
 
-_OPERATORS_SHELF = "ten_" + "0" * 32  # The operator is no tenant.
+# Otherwise a process that dies during a slow statement keeps its lock until the statement ends.
+_WATCH_CLIENT = """
+    SELECT set_config('client_connection_check_interval', '2s', true) WHERE version() !~* 'windows|msvc|visual|mingw'
+"""
 
 
 @dataclass(frozen=True)
 class Claim:
     slot: str
     request_digest: str
+    holder: str = field(default_factory=lambda: secrets.token_hex(16))
 
     @classmethod
     def of(cls, request: Request, caller: str, body: Callable[[], bytes]) -> "Claim | None":
@@ -42,6 +49,7 @@ class Claim:
         return cls(slot, salted_hmac("idempotency", body(), algorithm="sha256").hexdigest())
 
     def earlier_answer(self) -> Response | None:
+        _watch_client()
         is_free = locks.try_lock_name(self.slot)
         stored = StoredAnswer.objects.filter(slot=self.slot, expires_at__gt=database_now()).first()
         if not is_free or (stored and stored.status == HTTPStatus.PROCESSING):
@@ -56,20 +64,47 @@ class Claim:
         body = {name: value for name, value in (response.data or {}).items() if name not in leave_out}
         self._save(response.status_code, body, KEPT_FOR)
 
-    def hold(self) -> None:
-        """Before a commit in the middle of the request, which ends the lock."""
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep the key across a commit in the middle of the request, which ends the lock.
+
+        A thread renews the hold, so it runs out soon if this process dies.
+        """
+        tenant_id, done = current_tenant_id(), threading.Event()
         self._save(HTTPStatus.PROCESSING.value, {}, HELD_FOR)
+        threading.Thread(target=self._keep_renewing, args=[tenant_id, done], name="idempotency", daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+            self.end_hold(tenant_id)
 
     def end_hold(self, tenant_id: str) -> None:
-        """Frees the key, unless an answer has been stored."""
+        """Free the key, unless an answer has been stored."""
         with suppress(DatabaseError, InterfaceError), tenant_scope(tenant_id):
-            StoredAnswer.objects.filter(slot=self.slot, status=HTTPStatus.PROCESSING.value).delete()
+            self._own_hold().delete()
+
+    def lock_again(self) -> None:
+        """After that commit. If this process was frozen for long, a retry may have taken the key meanwhile."""
+        _watch_client()
+        locks.lock_name(self.slot)
+        if not self._own_hold().exists():
+            raise Conflict("request_in_progress", f"A later request has taken this {HEADER} over.")
+
+    def _keep_renewing(self, tenant_id: str, done: threading.Event) -> None:
+        while not done.wait(HELD_FOR.total_seconds() / 5):
+            with suppress(DatabaseError, InterfaceError), tenant_scope(tenant_id):
+                self._own_hold().update(expires_at=database_now() + HELD_FOR)
+
+    def _own_hold(self) -> QuerySet[StoredAnswer]:
+        return StoredAnswer.objects.filter(slot=self.slot, status=HTTPStatus.PROCESSING.value, holder=self.holder)
 
     def _save(self, status: int, body: dict[str, Any], lasts: timedelta) -> None:
         answer = StoredAnswer(
-            tenant_id=current_scope().tenant_id or _OPERATORS_SHELF,
+            tenant_id=current_scope().tenant_id or NO_TENANT,
             slot=self.slot,
             request_digest=self.request_digest,
+            holder=self.holder,
             status=status,
             body=body,
             expires_at=database_now() + lasts,
@@ -78,8 +113,13 @@ class Claim:
             [answer],
             update_conflicts=True,  # An expired answer may not have been swept yet.
             unique_fields=["tenant_id", "slot"],
-            update_fields=["request_digest", "status", "body", "expires_at"],
+            update_fields=["request_digest", "holder", "status", "body", "expires_at"],
         )
+
+
+def _watch_client() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(_WATCH_CLIENT)
 
 
 def forget_expired_answers() -> None:

@@ -106,13 +106,14 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
         tenant_id = self._tenant_id = current_tenant_id()
         self._requested_at = current_scope().now
         if self._claim:
-            self._claim.hold()
-            self._afterwards.callback(self._claim.end_hold, tenant_id)
+            self._afterwards.enter_context(self._claim.held())
         self._scope.close()
         try:
             yield
         finally:
             self.enter(tenant_scope(tenant_id))
+        if self._claim:
+            self._claim.lock_again()
         if not only_reply_follows:
             authenticator: Any = self.request.successful_authenticator
             authenticator.check_again(self.actor)

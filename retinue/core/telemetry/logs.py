@@ -2,12 +2,23 @@
 
 import json
 import logging
+import os
+import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from typing import Any
+
+import psycopg
+import redis
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import OperationalError
 
 _ATTACHED = "log_facts"
+_OF_CONNECTIONS = (OperationalError, psycopg.OperationalError, redis.ConnectionError, redis.TimeoutError, ImportError)
 
 _about: ContextVar[dict[str, object] | None] = ContextVar("about", default=None)
 
@@ -45,7 +56,41 @@ def without_path(record: logging.LogRecord) -> bool:
     return True
 
 
-class JsonFormatter(logging.Formatter):
+def describe(error: BaseException) -> str:
+    """An error without its message, which may quote a tenant's data.
+
+    The message is kept if it is about a connection or the machine, or if RETINUE_LOG_CONTENT is set.
+    """
+    name = type(error).__name__
+    driver_error = error.__cause__ if isinstance(error, DatabaseError) else error
+    state = getattr(driver_error, "sqlstate", None)
+    if settings.RETINUE_LOG_CONTENT or (isinstance(error, _OF_CONNECTIONS) and not state):
+        return f"{name}: {error}"
+    if isinstance(driver_error, psycopg.Error) and state:
+        constraint = driver_error.diag.constraint_name
+        return f"{type(driver_error).__name__} (SQLSTATE {state}{f', {constraint}' if constraint else ''})"
+    return f"{name}: {os.strerror(error.errno)}" if isinstance(error, OSError) and error.errno else name
+
+
+def _traceback_of(error: BaseException, depth: int = 0) -> str:
+    earlier = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+    inner = [*filter(None, [earlier]), *(error.exceptions if isinstance(error, BaseExceptionGroup) else ())]
+    before = "".join(f"{_traceback_of(one, depth + 1)}\n\nThis led to:\n\n" for one in inner if depth < 10)
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    return f"{before}Traceback (most recent call last):\n{frames}{describe(error)}"
+
+
+def report_uncaught(failure: threading.ExceptHookArgs) -> None:
+    """In place of Python's own report of a thread's error, which prints the message."""
+    logging.getLogger(__name__).error("A thread failed", exc_info=failure.exc_value)
+
+
+class _Formatter(logging.Formatter):
+    def formatException(self, ei: Any) -> str:
+        return _traceback_of(ei[1]) if ei[1] else ""
+
+
+class JsonFormatter(_Formatter):
     def format(self, record: logging.LogRecord) -> str:
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
@@ -59,7 +104,11 @@ class JsonFormatter(logging.Formatter):
         return json.dumps(line)
 
 
-class TextFormatter(logging.Formatter):
+class TextFormatter(_Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        record.exc_text = None  # Another handler may have left its own rendering here.
+        return super().format(record)
+
     def formatMessage(self, record: logging.LogRecord) -> str:
         ids = (f" {name}={value}" for name, value in _facts_of(record).items() if name.endswith("_id"))
         return f"{self.formatTime(record)} {record.levelname} {record.name}: {record.message}{''.join(ids)}"

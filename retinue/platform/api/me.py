@@ -62,7 +62,7 @@ class MeView(ApiView[Member]):
 
     @extend_schema(request=PasswordChangeSerializer)
     def set_password(self, request: Request) -> Response:
-        """For the console. It ends your other sessions."""
+        """Set your password for the console. Changing one ends all your keys and sessions but the one that asks."""
         passwords.change(self.member, actor=self.actor, **self.body(PasswordChangeSerializer))
         return self.retrieve(request)
 

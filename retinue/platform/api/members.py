@@ -120,10 +120,10 @@ class MemberView(ResourceView[Member]):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"], url_path="reset-totp")
     def reset_totp(self, request: Request, id: str) -> Response:
-        """For someone who has lost their authenticator. It ends their sessions."""
+        """For someone who has lost their authenticator. It ends their sessions and API keys."""
         member = self.get_object()
         self.body(Shape)
-        totp.remove(member, actor=self.actor)
+        totp.reset(member, actor=self.actor)
         return self.reply(member)
 
     def _invite(self, member: Member, mail_invite: bool = False) -> dict[str, Any]:

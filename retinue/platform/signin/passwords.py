@@ -18,8 +18,8 @@ PEOPLE = Member.objects.filter(LIVE, members.HAS_JOINED, kind=Member.Kind.PERSON
 def holder_of(tenant_id: str | None, email: str, password: str, *, address: str) -> Member | None:
     """Call it outside any scope, since hashing is slow. It takes as long whether or not there is such a person."""
     account = (tenant_id or "", email := email.strip().lower())
+    throttle.count(throttle.ADDRESS, tenant_id or "", address)  # First, so that one address stores few counts.
     throttle.count(throttle.ACCOUNT_FROM_ADDRESS, *account, address)
-    throttle.count(throttle.ADDRESS, tenant_id or "", address)
     throttle.count(throttle.ACCOUNT, *account)
     member = None
     if tenant_id:
@@ -36,12 +36,25 @@ def holder_of(tenant_id: str | None, email: str, password: str, *, address: str)
 
 def change(member: Member, *, actor: Actor, password: str, current_password: str = "") -> None:
     require_own_account(actor)
-    if member.has_usable_password():  # Whatever the key, since a borrowed session can make one.
+    member.lock()
+    keys.require_still_valid(actor)
+    if had_password := member.has_usable_password():  # Whatever the key, since a borrowed session can make one.
         throttle.count(throttle.ACCOUNT_FROM_ADDRESS, "change", member.id)
         if not check_password(current_password, member.password):
             raise Invalid("current_password", "This is not your present password.")
         throttle.forget(throttle.ACCOUNT_FROM_ADDRESS, "change", member.id)
-    replace(member, password, actor=actor)
+    _set(member, password, actor=actor)
+    if had_password:
+        keys.end_all_of(member, actor=actor, spare=actor.api_key_id)
+    else:  # No earlier password can have been misused to make a key.
+        sessions.end_others(member, actor=actor)
+
+
+def reset(member: Member, password: str) -> None:
+    """Set a password by a mailed link, and end all of the person's keys and sessions."""
+    member.lock()
+    _set(member, password, actor=member.as_actor())
+    keys.end_all_of(member, actor=member.as_actor())
 
 
 def require_own_account(actor: Actor) -> None:
@@ -51,13 +64,11 @@ def require_own_account(actor: Actor) -> None:
         raise Forbidden("key_too_narrow", "This takes a key with all of your roles, every agent and no expiry.")
 
 
-def replace(member: Member, password: str, *, actor: Actor) -> None:
-    member.lock()
+def _set(member: Member, password: str, *, actor: Actor) -> None:
     member.set_password(password)
     member.save(update_fields=["password"])
     members.note_joined(member, actor=actor)
     audit.record("member.password_set", {"member": member.id}, actor=actor)
-    sessions.end_others(member, actor=actor)
 
 
 def reset_token_for(member: Member) -> str:

@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
+from retinue.core.errors import Forbidden
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now
 from retinue.platform import keys, members, tokens
@@ -17,7 +18,10 @@ LASTS = timedelta(hours=12)
 
 def start(member: Member, *, method: str) -> str:
     """Gives its token. `method` is `password`, or an identity provider's id."""
+    checked_password = member.password
     member.lock()
+    if member.password != checked_password:
+        raise Forbidden("password_changed", "Your password has just been changed. Sign in again.")
     token = tokens.new_token(tokens.SESSION)
     session = ApiKey.objects.create(
         member=member,

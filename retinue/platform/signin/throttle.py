@@ -1,50 +1,64 @@
-"""Bounds guesses at passwords and codes. The counts are in Redis, and while it is away nobody can guess."""
+"""Bounds guesses at passwords and codes. The counts are in PostgreSQL, so every API process shares them."""
 
-import time
-from contextlib import suppress
-from functools import cache
+import math
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
 
-from django.conf import settings
+from django.db import connection
 from django.utils.crypto import salted_hmac
-from limits import RateLimitItem, parse
-from limits.storage import RedisStorage
-from limits.strategies import FixedWindowRateLimiter
-from redis import RedisError
 
-from retinue.core.errors import Refusal, Throttled
+from retinue.core.errors import Throttled
+from retinue.core.ids import hex_of
+from retinue.core.models import NO_TENANT
+from retinue.core.scope import SystemLine, database_now, system_scope
+from retinue.platform.models import SignInCount
+
+
+@dataclass(frozen=True)
+class Limit:
+    tries: int
+    window: timedelta
+
 
 # The tightest is for one account from one address, so that a stranger cannot cheaply lock its owner out.
-ACCOUNT_FROM_ADDRESS = parse("5 per 15 minutes")
-ACCOUNT = parse("50 per hour")
-ADDRESS = parse("300 per 15 minutes")
-MAIL = parse("3 per hour")
+ACCOUNT_FROM_ADDRESS = Limit(5, timedelta(minutes=15))
+ACCOUNT = Limit(50, timedelta(hours=1))
+ADDRESS = Limit(300, timedelta(minutes=15))
+MAIL = Limit(3, timedelta(hours=1))
+
+_COUNT = """
+    INSERT INTO platform_signincount AS stored (tenant_id, key, tries, expires_at) VALUES (%s, %s, 1, now() + %s)
+    ON CONFLICT (key) DO UPDATE SET
+        tries = CASE WHEN stored.expires_at > now() THEN stored.tries + 1 ELSE 1 END,
+        expires_at = CASE WHEN stored.expires_at > now() THEN stored.expires_at ELSE excluded.expires_at END
+    RETURNING tries, expires_at - now()
+"""
+
+# A connection of its own, since a wrong guess rolls the request's transaction back and must still count.
+_line = SystemLine(seconds=5)
 
 
-class Unavailable(Refusal):
-    status = 503
+def count(limit: Limit, *whose: str) -> None:
+    """Count a try before it is judged, so that tries made together count too. Raises Throttled."""
+    [(tries, time_left)] = _fetch(_COUNT, hex_of(NO_TENANT), _key(limit, whose), limit.window)
+    if tries > limit.tries:
+        raise Throttled(math.floor(time_left.total_seconds()) or 1)
 
 
-def count(limit: RateLimitItem, *whose: str) -> None:
-    """Before the try is judged, so that tries made together count too. Raises Throttled."""
-    try:
-        if not _limiter().hit(limit, _key(whose)):
-            raise Throttled(max(int(_limiter().get_window_stats(limit, _key(whose)).reset_time - time.time()), 1))
-    except RedisError:
-        raise Unavailable("unavailable", "Signing in is not possible just now. Try again in a minute.") from None
+def forget(limit: Limit, *whose: str) -> None:
+    _fetch("DELETE FROM platform_signincount WHERE key = %s RETURNING key", _key(limit, whose))
 
 
-def forget(limit: RateLimitItem, *whose: str) -> None:
-    with suppress(RedisError):  # The count runs out by itself.
-        _limiter().clear(limit, _key(whose))
+def forget_expired_counts() -> None:
+    with system_scope():
+        SignInCount.objects.filter(expires_at__lte=database_now()).delete()
 
 
-def _key(whose: tuple[str, ...]) -> str:
-    return salted_hmac("throttle", repr(whose), algorithm="sha256").hexdigest()
+def _fetch(sql: str, *parameters: Any) -> list[Any]:
+    with connection.wrap_database_errors:
+        return _line.fetch(sql, list(parameters))
 
 
-@cache
-def _limiter() -> FixedWindowRateLimiter:
-    storage = RedisStorage(
-        settings.REDIS_URL, key_prefix="retinue-throttle", socket_timeout=1, socket_connect_timeout=1
-    )
-    return FixedWindowRateLimiter(storage)
+def _key(limit: Limit, whose: tuple[str, ...]) -> str:
+    return salted_hmac("throttle", repr((limit, whose)), algorithm="sha256").hexdigest()

@@ -8,6 +8,7 @@ from retinue.core import encryption
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.scope import database_now
+from retinue.platform import keys
 from retinue.platform.models import Authenticator, Member
 from retinue.platform.signin import sessions, throttle
 from retinue.platform.tenants import current_tenant
@@ -52,6 +53,14 @@ def check(member: Member, code: str) -> None:
             throttle.forget(throttle.ACCOUNT_FROM_ADDRESS, "totp", member.id)
             return
     raise Invalid("code", "This code is wrong, or has been used. Try the next one that your app shows.")
+
+
+def reset(member: Member, *, actor: Actor) -> None:
+    """An admin removes a lost authenticator. Whoever has the device may have made keys, so those end too."""
+    remove(member, actor=actor)
+    member.last_login = database_now()  # Which ends any link that resets their password.
+    member.save(update_fields=["last_login"])
+    keys.end_all_of(member, actor=actor, spare=actor.api_key_id)
 
 
 def remove(member: Member, *, actor: Actor) -> None:

@@ -43,7 +43,7 @@ def running_stack(data: Path, host: str, port: int, *, environment: Mapping[str,
         env |= folder.settings(env) | _start_servers(folder, supervisor, env)
         _run_to_the_end("migrate", env)
         env.pop("RETINUE_OWNER_DATABASE_URL", None)
-        if has_own_database or any(name.startswith("RETINUE_") for name in environment):
+        if has_own_database or any(name.startswith(("RETINUE_", "REDIS_URL")) for name in environment):
             _run_to_the_end("check", env)  # So that a bad setting is reported once, not by each child.
         if not has_own_database:
             _hold_if_restored(folder, env)

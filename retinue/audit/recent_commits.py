@@ -1,0 +1,77 @@
+"""Remembers the latest commits outside the database, to tell whether a failover or a restore has lost any.
+
+Each transaction that records events adds one event's id to a sorted set in Redis, right after its commit and so
+before any call that it allows is sent.
+"""
+
+import enum
+from collections import deque
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from django.db import connection, transaction
+
+from retinue.audit.models import Event
+from retinue.core.broker import if_redis_answers
+from retinue.core.scope import system_scope
+
+KEPT = 1000
+
+_KEY = "retinue:recent-commits"
+# A commit whose acknowledgement was cut off by a shutdown is in the database and not in Redis.
+_MAY_LAG_BY = timedelta(seconds=1)
+
+_unsent: deque[str] = deque(maxlen=KEPT)
+
+
+class Comparison(enum.Enum):
+    NOTHING_LOST = enum.auto()
+    COMMITS_LOST = enum.auto()
+    UNKNOWN = enum.auto()  # Redis is away, was emptied, or is itself behind.
+
+
+def note_after_commit(event_id: str, tenant_id: str) -> None:
+    if not any(getattr(hook, "func", None) is _note for _, hook, *_ in connection.run_on_commit):
+        transaction.on_commit(partial(_note, event_id, tenant_id))
+
+
+def note_newest() -> None:
+    """Bring a Redis that was emptied up to date, even if nothing is being committed."""
+    with system_scope():
+        newest = Event.objects.order_by("-id").values_list("id", "tenant_id").first()
+    if newest:
+        _note(*newest)
+
+
+def compare(*, after_event: str, live_tenants: set[str]) -> Comparison:
+    """Look for the remembered commits in the database. Call it in the system scope.
+
+    It ignores the commits before `after_event`, and those of other tenants than `live_tenants`.
+    """
+    stored: Any = if_redis_answers(lambda client: client.zrange(_KEY, 0, -1))
+    in_redis = dict(entry.decode().split() for entry in stored or ())
+    tenant_of = in_redis | dict(entry.split() for entry in _unsent.copy())
+    found = dict(Event.objects.filter(pk__in=tenant_of).values_list("id", "created_at"))
+    if any(event > after_event and tenant_of[event] in live_tenants for event in tenant_of.keys() - found.keys()):
+        return Comparison.COMMITS_LOST
+    noted = [found[event] for event in in_redis if event in found]
+    newest = Event.objects.order_by("-id").values_list("created_at", flat=True).first()
+    is_current = noted and newest and newest - max(noted) <= _MAY_LAG_BY
+    return Comparison.NOTHING_LOST if is_current else Comparison.UNKNOWN
+
+
+def _note(event_id: str, tenant_id: str) -> None:
+    entries = [f"{event_id} {tenant_id}"]
+    with suppress(IndexError):
+        while True:
+            entries.append(_unsent.popleft())
+
+    def add(client: Any) -> Any:
+        # With equal scores, Redis sorts by the id, which sorts by time.
+        adding = client.pipeline(transaction=False).zadd(_KEY, dict.fromkeys(entries, 0))
+        return adding.zremrangebyrank(_KEY, 0, -KEPT - 1).execute()
+
+    if if_redis_answers(add) is None:
+        _unsent.extend(sorted(entries))

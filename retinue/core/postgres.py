@@ -1,0 +1,65 @@
+"""PostgreSQL connections that notice when the server has stopped answering.
+
+TCP keepalives find a peer that is gone. They do not find a proxy that still acknowledges packets but forwards
+nothing, so every statement also has a time limit on our side.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import psycopg
+from django import db
+from psycopg.pq import TransactionStatus
+
+STATEMENT_SECONDS = 60.0
+HEALTH_CHECK_SECONDS = 2.0
+
+# libpq's parameters. DATABASE_URL can override each.
+PARAMETERS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 5,
+    "tcp_user_timeout": 15_000,
+    "target_session_attrs": "read-write",  # Just after a switchover, the name may still lead to the old primary.
+}
+
+_time_limit: ContextVar[float | None] = ContextVar("statement_time_limit", default=STATEMENT_SECONDS)
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Change how long each statement in the block may take. None waits for as long as it takes."""
+    token = _time_limit.set(seconds)
+    try:
+        yield
+    finally:
+        _time_limit.reset(token)
+
+
+class Connection(psycopg.Connection[Any]):
+    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
+        seconds = _time_limit.get() if timeout is None else timeout
+        try:
+            return super().wait(gen, interval, seconds)
+        except psycopg.OperationalError as error:
+            if error.sqlstate or self.pgconn.transaction_status != TransactionStatus.ACTIVE:
+                raise
+            self.pgconn.finish()
+            raise psycopg.OperationalError(f"the database gave no answer within {seconds} seconds") from error
+
+
+class PooledConnection(Connection):
+    def execute(self, query: Any, *args: Any, **kwargs: Any) -> Any:
+        if query != "":
+            return super().execute(query, *args, **kwargs)
+        # The pool sends an empty query to check a connection before it hands the connection out.
+        try:
+            with time_limit(HEALTH_CHECK_SECONDS):
+                return super().execute(query)
+        except psycopg.OperationalError:
+            # The other idle connections are probably dead too, and each would cost another wait.
+            db.connection.pool.drain()  # type: ignore[attr-defined]
+            raise

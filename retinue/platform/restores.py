@@ -1,0 +1,72 @@
+"""Decides whether a database server that has just started has gone back in time. If so, every tenant is held."""
+
+import logging
+
+from django.db import DatabaseError, connection, transaction
+
+from retinue.audit import recent_commits
+from retinue.audit.recent_commits import Comparison
+from retinue.core import locks
+from retinue.core.ids import new_id
+from retinue.core.models import NO_TENANT
+from retinue.core.outages import is_outage
+from retinue.core.scope import current_scope
+from retinue.platform.models import CheckedServer, RecoveryMarker, Tenant
+
+logger = logging.getLogger(__name__)
+
+# Differs in another cluster, and after a point-in-time recovery or a promotion.
+_TIMELINE = "SELECT (pg_control_system()).system_identifier || '-' || left(pg_walfile_name(pg_current_wal_lsn()), 8)"
+
+
+def hold_tenants_if_data_was_lost() -> None:
+    """Each process runs this in the system scope, before its first transaction on a server that is new to it."""
+    locks.lock_name("check for lost data")
+    now = CheckedServer(
+        tenant_id=NO_TENANT, started_at=current_scope().server_started_at, timeline=_timeline(), marker=_marker()
+    )
+    before = CheckedServer.objects.first() or now
+    now.known_loss_until = before.known_loss_until
+    live = set(Tenant.objects.filter(deleted_at=None).values_list("id", flat=True))
+    match recent_commits.compare(after_event=before.known_loss_until, live_tenants=live):
+        case Comparison.COMMITS_LOST:
+            _hold_all(now, "The database lacks commits that were made earlier.")
+        case Comparison.UNKNOWN if not _is_same_database(before, now):
+            _hold_all(now, "The database was recovered or replaced, and Redis cannot show that nothing was lost.")
+    CheckedServer.objects.all().delete()
+    now.save()
+
+
+def _is_same_database(before: CheckedServer, now: CheckedServer) -> bool:
+    if before.started_at == now.started_at:
+        return True
+    if before.timeline and now.timeline:  # Unlike the marker, the timeline outlasts a crash, which loses nothing.
+        return before.timeline == now.timeline
+    return before.marker == now.marker
+
+
+def _hold_all(server: CheckedServer, why: str) -> None:
+    server.known_loss_until = new_id("evt")
+    if held := Tenant.objects.update(released_in="", released_at=None):
+        logger.warning("%s Tenants held: %d. They send nothing until `retinue release` lets them.", why, held)
+
+
+def _timeline() -> str:
+    """Empty where the server withholds these functions, as some managed services do."""
+    try:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute(_TIMELINE)
+            return str(cursor.fetchone()[0] or "")
+    except DatabaseError as error:
+        if is_outage(error):
+            raise
+        return ""
+
+
+def _marker() -> str:
+    """The transaction that wrote the marker's row. Any recovery loses the row, and loading a dump writes it anew."""
+    if not RecoveryMarker.objects.exists():
+        RecoveryMarker.objects.create(tenant_id=NO_TENANT)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT id || '-' || xmin FROM platform_recoverymarker")
+        return str(cursor.fetchone()[0])
