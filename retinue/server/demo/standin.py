@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from retinue.server.demo.loopback import LoopbackServer, Request, Response, json_response
-from retinue.server.demo.standin_rules import Block, Body, Refused, Rules, prefixes, tokens_in
+from retinue.server.demo.standin_rules import Block, Body, Prefix, Refused, Rules, tokens_in
 
 
 @dataclass
@@ -54,12 +54,12 @@ class StandInModel(LoopbackServer):
                 raise Refused("Not found", 404, "not_found_error")
             if request.headers["Authorization"] != f"Bearer {self.key}":
                 raise Refused("invalid API key", 401, "authentication_error")
-            body = self.rules.check(request)
+            body, prompt = self.rules.check(request)
         except Refused as refusal:
             return self.refuse(refusal)
         if isinstance(answer := self.script(body), Response):
             return answer
-        self.rules.remember(body, answer.blocks, answer.stop_reason)
+        self.rules.remember(prompt, answer.blocks, answer.stop_reason)
         message = {
             "id": f"msg_{secrets.token_hex(12)}",
             "type": "message",
@@ -69,7 +69,7 @@ class StandInModel(LoopbackServer):
             "stop_reason": answer.stop_reason or ("tool_use" if _has_call(answer.blocks) else "end_turn"),
             "stop_sequence": None,
             "stop_details": answer.stop_details,
-            "usage": answer.usage or {**self._prompt_usage(body), "output_tokens": tokens_in(answer.blocks)},
+            "usage": answer.usage or {**self._prompt_usage(body, prompt), "output_tokens": tokens_in(answer.blocks)},
         }
         headers = {"request-id": f"req_{secrets.token_hex(12)}"}
         if not body.get("stream"):
@@ -80,9 +80,8 @@ class StandInModel(LoopbackServer):
     def refuse(self, refusal: Refused) -> Response:
         return json_response(error_body(refusal.kind, str(refusal)), refusal.status)
 
-    def _prompt_usage(self, body: Body) -> dict[str, int]:
+    def _prompt_usage(self, body: Body, points: list[Prefix]) -> dict[str, int]:
         """Counts as the prompt cache would, less its minimum length, its look-back limit and its expiry."""
-        points = list(prefixes(body))
         marked = [point for point in points if point.is_marked] + (points[-1:] if "cache_control" in body else [])
         reach = max((point.tokens for point in marked), default=0)
         read = max(

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import jsonschema_rs
@@ -43,21 +44,28 @@ class Prefix:
 
 def tokens_in(value: Any) -> int:
     """An image or a PDF counts by what it shows, and not by its bytes."""
-    text, files = re.subn(r'(?<="data": ")[A-Za-z0-9+/=]+(?=")', "", json.dumps(value))
+    return _tokens_in_json(json.dumps(value))
+
+
+def _tokens_in_json(text: str) -> int:
+    text, files = re.subn(r'"data": "[A-Za-z0-9+/=]+"', '"data": ""', text)
     return len(text) // 4 + 1 + 1500 * files
 
 
-def prefixes(body: Body, *more: Block) -> Iterator[Prefix]:
+def prefixes(body: Body) -> list[Prefix]:
     parts = [("tool", tool) for tool in body.get("tools", ())]
     parts += [("system", block) for block in _blocks(body.get("system", []))]
     parts += [(message["role"], block) for message in body["messages"] for block in _blocks(message["content"])]
-    running, tokens = hashlib.sha256(), 0
-    for role, block in [*parts, *(("assistant", block) for block in more)]:
-        bare = {name: value for name, value in block.items() if name != "cache_control"}
+    return list(_continue_prefixes("", 0, parts))
+
+
+def _continue_prefixes(digest: str, tokens: int, parts: list[tuple[str, Block]]) -> Iterator[Prefix]:
+    for role, block in parts:
+        bare = json.dumps({name: value for name, value in block.items() if name != "cache_control"}, sort_keys=True)
         if block.get("type") not in _THINKING:
-            running.update(json.dumps([role, bare], sort_keys=True).encode())
-        tokens += tokens_in(bare)
-        yield Prefix(block, running.hexdigest(), tokens, "cache_control" in block)
+            digest = hashlib.sha256(f"{digest}{role}{bare}".encode()).hexdigest()
+        tokens += _tokens_in_json(bare)
+        yield Prefix(block, digest, tokens, "cache_control" in block)
 
 
 class Rules:
@@ -67,22 +75,23 @@ class Rules:
         self._signed: dict[str, tuple[str, str | None]] = {}
         self._paused: set[str] = set()
 
-    def check(self, request: Request) -> Body:
+    def check(self, request: Request) -> tuple[Body, list[Prefix]]:
         if len(request.body) > MAX_REQUEST_BYTES:
             raise Refused("The request is too large", 413, "request_too_large")
         _require(request.headers["anthropic-version"], "anthropic-version: header is required")
         try:
             body: Body = json.loads(request.body.decode(), parse_constant=lambda name: _require(False, name))
             _check_options(body)
-            _check_tools(body.get("tools", []))
+            _check_tools_once(json.dumps(body.get("tools", [])))
             _check_messages(body["messages"])
-            self._check_whole(body)
+            self._check_whole(body, points := prefixes(body))
         except (LookupError, TypeError, ValueError) as error:
             raise Refused(f"The request is malformed: {error!r}") from error
-        return body
+        return body, points
 
-    def remember(self, body: Body, reply: list[Block], stop_reason: str | None) -> None:
-        points = list(prefixes(body, *(block for block in reply if block.get("text", "x").strip())))
+    def remember(self, prompt: list[Prefix], reply: list[Block], stop_reason: str | None) -> None:
+        said = [("assistant", block) for block in reply if block.get("text", "x").strip()]
+        points = [*prompt, *_continue_prefixes(prompt[-1].digest, prompt[-1].tokens, said)]
         previous = None
         for point in points:
             if point.block.get("type") in _THINKING:
@@ -91,8 +100,7 @@ class Rules:
         if stop_reason in ("pause_turn", "compaction"):
             self._paused.add(points[-1].digest)
 
-    def _check_whole(self, body: Body) -> None:
-        points = list(prefixes(body))
+    def _check_whole(self, body: Body, points: list[Prefix]) -> None:
         nested = [part for point in points for part in _blocks(point.block.get("content") or [])]
         marks = sum("cache_control" in part for part in (body, *nested, *(point.block for point in points)))
         _require(marks <= 4, "A maximum of 4 blocks with cache_control may be provided")
@@ -143,6 +151,12 @@ def _check_options(body: Body) -> None:
     _require(not unsupported.get(thinking), f"thinking.type {thinking} is not supported for this model")
     forced = body.get("tool_choice", {}).get("type") in ("any", "tool")
     _require(not (forced and (always_thinks or thinking == "enabled")), "tool_choice cannot be forced here")
+
+
+@lru_cache(maxsize=32)
+def _check_tools_once(encoded: str) -> None:
+    """Every request of a run has the same tools, and compiling their schemas is slow."""
+    _check_tools(json.loads(encoded))
 
 
 def _check_tools(tools: list[Block]) -> None:
