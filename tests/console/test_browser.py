@@ -24,6 +24,19 @@ from tests.support.worker import Worker
 # One size is checked in the light palette, and the other in the dark.
 SCREENS = {"phone": (390, 844, "dark"), "desktop": (1280, 860, "light")}
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# Chromium spends more on emulating a GPU, on its own toolbar and on spare processes than on our pages. This list
+# replaces Playwright's, so its last row repeats those of Playwright's that keep the browser quiet.
+UNUSED_FEATURES = [
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup,WebUIReloadButton",
+    "RenderDocument,SpareRendererForSitePerProcess",
+    "AimEnabled,HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch",
+]
+LEAN = ["--disable-gpu", "--disable-software-rasterizer", f"--disable-features={','.join(UNUSED_FEATURES)}"]
+
+# Filtered in the page, because passing all of axe-core's results to Python takes longer than finding them.
+GRAVE_VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter(one => ["serious", "critical"].includes(one.impact))
+    .map(one => [one.id, one.nodes.slice(0, 3).map(node => node.html.slice(0, 150))])"""
 
 expect.set_options(timeout=20_000)
 
@@ -32,7 +45,7 @@ expect.set_options(timeout=20_000)
 def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
         (pytest.fail if os.environ.get("CI_REQUIRES_BROWSER") else pytest.skip)("There is no `chromium` on PATH.")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=QUIET) as browser:
+    with sync_playwright() as driver, driver.chromium.launch(executable_path=chromium, args=QUIET + LEAN) as browser:
         yield browser
 
 
@@ -90,9 +103,8 @@ class Tab:
         expect(self.page.locator(".decide[inert]")).to_have_count(0)
         if self.folder:
             self.page.screenshot(path=Path(self.folder, f"{name}-{self.screen}.png"), full_page=True)
-        violations = Axe().run(self.page).response["violations"]
-        grave = [one for one in violations if one["impact"] in ("serious", "critical")]
-        assert [(name, one["id"], [node["html"][:150] for node in one["nodes"][:3]]) for one in grave] == []
+        self.page.evaluate(Axe().axe_script)
+        assert self.page.evaluate(GRAVE_VIOLATIONS) == [], name
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} scrolls sideways"
 
 
