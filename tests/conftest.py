@@ -22,6 +22,7 @@ from retinue.server.local import embedded
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Supervisor
 from retinue.server.ports import free_port
+from retinue.server.startup import GC_THRESHOLD
 from tests.support.cast import Caller, Company
 from tests.support.data_folders import copy_migrated
 from tests.support.mail import MailServer
@@ -34,6 +35,8 @@ from tests.support.worker import Worker
 for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "RETINUE_", "DATABASE_URL", "REDIS_URL"))]:
     del os.environ[name]
 os.environ["RETINUE_EMBEDDING_MODEL"] = "none"  # Or every server that a test starts would load one.
+
+gc.set_threshold(GC_THRESHOLD)  # As in Retinue's own processes.
 
 ONLY_IN_FULL_RUN = {"test_chaos.py", "test_examples.py", "test_installed.py", "test_pgbouncer.py"}
 

@@ -1,16 +1,23 @@
 """What each process makes sure of before it serves. Every refusal is one line that names the way out."""
 
+import atexit
+import gc
 import logging
 import os
 import threading
 
 from click import ClickException
 
+GC_THRESHOLD = 20_000
 MIN_KEY_LENGTH = 16
 REQUIRED = ("DATABASE_URL", "REDIS_URL", "RETINUE_SECRET_KEY", "RETINUE_OPERATOR_KEY")
 
 
 def set_up_django() -> None:
+    # By default Python looks for garbage after every 700 new objects, and through all objects at exit. With thousands
+    # of modules, that is a quarter of what it costs to start and stop a process.
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "retinue.server.settings"
