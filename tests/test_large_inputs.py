@@ -54,6 +54,11 @@ def test_a_request_of_too_many_values_gets_a_413(acme, path, body):
     assert (response.status_code, response.json()["errors"][0]["code"]) == (413, "too_large")
 
 
+def test_a_document_that_is_far_too_long_is_refused_before_the_body_is_parsed(acme):
+    unclosed = '{"name": "n", "openapi": {"document": "' + "a" * 12 * 2**20
+    assert acme.founder.send("POST", "/tool-sources", content=unclosed).status_code == 413
+
+
 def test_a_fetched_document_and_an_mcp_servers_reply_are_bounded_too(acme, service):
     service.reply = lambda request: Response(200, f'{{"openapi": "3.1.0", "result": {MANY}}}'.encode(), JSON_TYPE)
     assert acme.admin.refused("POST", "/tool-sources", name="a", openapi={"url": service.url})["status"] == 413

@@ -7,10 +7,20 @@ from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 
 from retinue.core import json_size, jsontext
+from retinue.core.errors import TooLarge
 
 # A body is larger than this only to carry a document, which is one string.
 _ORDINARY_BODY_BYTES = 2**20
 _VALUES_IN_A_LARGER_BODY = 100_000
+_BYTES_WITHOUT_ESCAPES = 11 * 2**20
+
+
+def _check_larger_body(text: bytes) -> None:
+    json_size.check(text, "The body", _VALUES_IN_A_LARGER_BODY)
+    # One emoji makes Python keep a whole string at four bytes a character, so a long one is refused unparsed.
+    text = text.replace(b"\\\\", b"_")
+    if len(text) - text.count(b"\\") - 4 * text.count(b"\\u") > _BYTES_WITHOUT_ESCAPES:
+        raise TooLarge("too_large", "The body is too large. A document in it is limited to 10 MiB.")
 
 
 class JSONParser(BaseParser):
@@ -21,7 +31,7 @@ class JSONParser(BaseParser):
     ) -> Any:
         text = stream.read()
         if len(text) > _ORDINARY_BODY_BYTES:
-            json_size.check(text, "The body", _VALUES_IN_A_LARGER_BODY)
+            _check_larger_body(text)
         try:
             body = jsontext.loads(text)
         except ValueError as error:
