@@ -250,7 +250,8 @@ def during(acme, monkeypatch):
 
         def record_and_keep_working(recorded, *data, **options):
             record(recorded, *data, **options)
-            while recorded == event_type and bulk._turn.get() and not answered.is_set():
+            is_first = recorded == event_type and not at_work.is_set()
+            while is_first and not answered.is_set():
                 at_work.set()
                 Agent.objects.exists()
                 time.sleep(0.01)
@@ -318,3 +319,18 @@ def test_a_bulk_grant_does_not_undo_a_revocation_made_while_it_waited(acme):
         acme.founder.delete(f"/agents/support/grants/{grant['id']}")
     assert granting.result()["granted"] == 0
     assert acme.admin.post("/agents/support/grants", source="shop")["granted"] == 1
+
+
+@pytest.mark.parametrize("stop", ["pause", "revocation"])
+def test_setting_an_agents_tools_holds_up_no_pause_and_undoes_no_revocation(acme, during, stop):
+    acme.tool("https://a.test/", "held")
+    grant = acme.admin.post("/agents/support/grants", tool="held")
+    request = (
+        ("POST", "/agents/support/pause") if stop == "pause" else ("DELETE", f"/agents/support/grants/{grant['id']}")
+    )
+    agent = during(
+        "grant.created",
+        lambda: acme.admin.patch("/agents/support", tools=["held", "orders"]),
+        lambda: acme.founder.send(*request),
+    )
+    assert (bool(agent["paused_at"]), len(agent["tools"])) == ((True, 2) if stop == "pause" else (False, 1))

@@ -147,8 +147,10 @@ def grant_exactly(agent: Agent, references: list[str], *, actor: Actor) -> None:
     for grant in grants_of(agent):
         if not (wanted.pop(grant.content_object_id, None) or grant.content_object_id in of_builtins):
             _remove(agent, grant, actor)
+    just_revoked = set(revoked_meanwhile(agent).values_list("tool_id", flat=True))
     for tool in wanted.values():
-        _add(agent, tool, actor)
+        if tool.id not in just_revoked:
+            _add(agent, tool, actor)
 
 
 def grant_builtin(agent: Agent, builtin: str, *, actor: Actor) -> None:

@@ -11,13 +11,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
+from enum import IntEnum
 from typing import Any, TypeVar
 
 from django.db import connection, transaction
 from psycopg.pq import TransactionStatus
 
 from retinue.core.errors import Throttled
-from retinue.core.scope import current_tenant_id
+from retinue.core.scope import current_tenant_id, database_now
 
 MAX_WAIT_SECONDS = 30
 RETRY_SECONDS = 5
@@ -38,10 +39,17 @@ _IS_WAITED_FOR = """
 _URGENT_REQUEST_WAITS = """
     SELECT EXISTS (
         SELECT FROM pg_locks mark JOIN pg_locks waiting USING (pid)
-        WHERE mark.locktype = 'advisory' AND mark.objsubid = 2 AND mark.classid = %s
+        WHERE mark.locktype = 'advisory' AND mark.objsubid = 2 AND mark.classid::int >= %s
             AND mark.objid = hashtext(%s)::oid AND NOT waiting.granted)
 """
-_URGENT = 1  # The first half of the advisory lock that marks an urgent request. The second is its tenant.
+
+
+class Urgency(IntEnum):
+    """A request interrupts restartable work that is less urgent. An advisory lock holds this number and its tenant."""
+
+    BULK = 0
+    CHANGE = 1
+    STOP = 2  # A pause or a delete.
 
 
 class _Interrupted(BaseException):
@@ -57,6 +65,7 @@ class _Turn:
     rest_earned: float = 0.0
     looks_at_locks_at: float = -math.inf
     can_start_again: bool = False
+    urgency: Urgency = Urgency.BULK
 
 
 _turn: ContextVar[_Turn | None] = ContextVar("bulk turn", default=None)
@@ -108,10 +117,21 @@ def requested_at() -> datetime | None:
     return own.requested_at if (own := _turn.get()) else None
 
 
-def mark_urgent() -> None:
+def mark_urgent(urgency: Urgency) -> None:
     """Have the tenant's bulk work give up its locks whenever this transaction waits for one."""
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock_shared(%s, hashtext(%s))", [_URGENT, current_tenant_id()])
+        cursor.execute("SELECT pg_advisory_xact_lock_shared(%s, hashtext(%s))", [int(urgency), current_tenant_id()])
+
+
+@contextmanager
+def large_change() -> Iterator[None]:
+    """Let a large change use `restartable`. It takes no turn and never rests, since it may be a revocation."""
+    token = _turn.set(_Turn(current_tenant_id(), database_now(), time.monotonic(), 0, urgency=Urgency.CHANGE))
+    try:
+        with connection.execute_wrapper(_give_way_first):
+            yield
+    finally:
+        _turn.reset(token)
 
 
 def restartable(work: Callable[[], _Result]) -> _Result:
@@ -139,7 +159,7 @@ def give_way() -> None:
     if (own.can_start_again or (_others and own.rest_left > 0)) and time.monotonic() >= own.looks_at_locks_at:
         own.looks_at_locks_at = time.monotonic() + LOOKS_AT_LOCKS_EVERY_SECONDS
         if _is_waited_for():
-            if own.can_start_again and _ask(_URGENT_REQUEST_WAITS, _URGENT, own.tenant_id):
+            if own.can_start_again and _ask(_URGENT_REQUEST_WAITS, own.urgency + 1, own.tenant_id):
                 own.can_start_again = False
                 raise _Interrupted
             own.rest_left = 0  # Resting would only hold up whoever waits.

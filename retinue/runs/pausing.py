@@ -55,7 +55,7 @@ def wait_for_workers(tenant_id: str) -> None:
         running = list(Run.objects.filter(status=RunStatus.RUNNING).values_list("id", flat=True))
     for run_id in running:
         with tenant_scope(tenant_id):
-            bulk.mark_urgent()  # The run's worker may itself be waiting for a bulk request.
+            bulk.mark_urgent(bulk.Urgency.STOP)  # The run's worker may itself be waiting for a bulk request.
             with locked_run(run_id):
                 pass
 

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django.db.models import F, Prefetch, QuerySet
@@ -26,6 +27,7 @@ from retinue.agents.models import (
     Builtin,
     Grant,
 )
+from retinue.core import bulk
 from retinue.core.actors import Role
 from retinue.core.api.filters import LabelledResourceFilters
 from retinue.core.api.serializers import (
@@ -209,6 +211,10 @@ class AgentView(NamedResourceView[Agent]):
 
     def get_queryset(self) -> QuerySet[Agent]:
         return agents_in_full().filter(self.actor.agents_within_reach())
+
+    def partial_update(self, request: Request, id: str) -> Response:
+        with bulk.large_change():  # `tools` may grant or revoke thousands.
+            return bulk.restartable(partial(super().partial_update, request, id))
 
     @extend_schema(responses=AgentVersionSerializer(many=True))
     @action(detail=True, filterset_class=None)

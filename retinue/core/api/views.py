@@ -25,7 +25,10 @@ from retinue.core.scope import current_scope, current_tenant_id, in_scope, tenan
 _Row = TypeVar("_Row", bound=models.Model)
 
 # Any of these may take a right away, so none waits for a bulk request.
-_URGENT_ACTIONS = ("pause", "destroy", "partial_update", "rollback")
+_URGENT_ACTIONS = {
+    **dict.fromkeys(["pause", "destroy"], bulk.Urgency.STOP),
+    **dict.fromkeys(["partial_update", "rollback"], bulk.Urgency.CHANGE),
+}
 
 
 class _AlreadyAnswered(Exception):
@@ -127,7 +130,7 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
             raise exceptions.MethodNotAllowed(str(request.method))
         super().initial(request, *args, **kwargs)
         if self.action in _URGENT_ACTIONS and in_scope() and current_scope().tenant_id:
-            bulk.mark_urgent()
+            bulk.mark_urgent(_URGENT_ACTIONS[self.action])
         claim = Claim.of(request, self.actor.api_key_id or self.actor.id, self._body_to_compare)
         if claim and (answer := claim.earlier_answer()):
             raise _AlreadyAnswered(answer)
