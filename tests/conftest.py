@@ -99,6 +99,11 @@ def only_loopback(monkeypatch):
     monkeypatch.setattr(outbound, "connect", connect_to_loopback)
 
 
+@pytest.fixture(autouse=True)
+def quick_hashes(settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+
 @pytest.fixture
 def operator(api_url, servers):
     return Caller(api_url, servers["RETINUE_OPERATOR_KEY"])

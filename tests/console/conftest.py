@@ -7,11 +7,6 @@ from tests.support.console import signed_in
 from tests.support.standins import hang_up, look_up, refund
 
 
-@pytest.fixture(autouse=True)
-def quick_hashes(settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-
-
 @pytest.fixture
 def reviewer(acme):
     return signed_in(acme, "reviewer")

@@ -12,6 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from retinue.server.demo.loopback import Response, json_response
 from retinue.server.demo.standin import calls, says
 from retinue.server.ports import free_port
+from tests.support import clients
 from tests.support.cast import REVIEWED_WRITE, Caller, Company, RunHandle
 from tests.support.commands import Command
 from tests.support.data_folders import copy_migrated
@@ -68,7 +69,7 @@ def spans_at(collector):
 
 
 def scrape(seen, caller):
-    return httpx2.get(f"{seen.url}/metrics", headers=caller.headers, trust_env=False)
+    return clients.get(f"{seen.url}/metrics", headers=caller.headers)
 
 
 def figures(seen):

@@ -15,6 +15,7 @@ from retinue.server.demo.standin import calls
 from retinue.server.local.folder import DataFolder
 from retinue.server.ports import free_port
 from retinue.server.settings import DEFAULT_LEASE_SECONDS
+from tests.support import clients
 from tests.support.cast import ALLOWED_WRITE, Company
 from tests.support.commands import Command, Serving, is_alive, refusal_of
 from tests.support.standins import finishes, look_up, refund
@@ -29,7 +30,7 @@ def serving(tmp_path_factory):
 
 def readiness(serving):
     try:
-        return httpx2.get(f"{serving.url}/readyz", trust_env=False, timeout=30).status_code
+        return clients.get(f"{serving.url}/readyz", timeout=30).status_code
     except httpx2.TransportError:
         return None
 

@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 import httpx2
 
 from tests.support.cast import Caller
+from tests.support.clients import TLS
 
 PASSWORD = "a long enough phrase"
 
@@ -59,7 +60,7 @@ class Page(HTMLParser):
 
 class Visitor:
     def __init__(self, url):
-        self.http = httpx2.Client(base_url=url, trust_env=False, follow_redirects=True, timeout=60)
+        self.http = httpx2.Client(base_url=url, trust_env=False, verify=TLS, follow_redirects=True, timeout=60)
 
     def open(self, path, **params):
         path = path if path.startswith(("/console", "http")) else f"/console{path}"

@@ -12,11 +12,12 @@ from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Child, Supervisor, stop_together
 from retinue.server.local.stack import RETINUE
 from retinue.server.ports import free_port
+from tests.support import clients
 
 
 def answers(url):
     with suppress(httpx2.TransportError):
-        return httpx2.get(url, trust_env=False).is_success
+        return clients.get(url).is_success
     return False
 
 
