@@ -1,11 +1,13 @@
 """Real processes, while a server or a connection fails under them."""
 
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import redis
 from django.db.models import F
 
+from retinue.core import pubsub
 from retinue.core.models import StoredAnswer
 from retinue.core.scope import tenant_scope
 from retinue.server.ports import free_port
@@ -81,3 +83,19 @@ def test_an_idempotency_key_is_freed_when_its_api_process_dies(servers, acme, se
     with tenant_scope(acme.id):
         StoredAnswer.objects.update(expires_at=F("expires_at") - timedelta(seconds=25))
     assert try_tool(acme.founder).status_code == 200
+
+
+def test_a_subscription_that_goes_silent_is_replaced(servers, django_db_setup, settings, monkeypatch):
+    async def follow(proxy):
+        async with pubsub.Listeners().listen("topic") as signals, asyncio.timeout(30):
+            await signals.get()  # It has subscribed.
+            proxy.go_silent()
+            while not (signal := await signals.get()):
+                direct.publish("retinue:topic", '{"text": "Hi"}')
+            return signal
+
+    monkeypatch.setattr(pubsub, "_PING_SECONDS", 0.5)
+    direct = redis.Redis.from_url(servers["REDIS_URL"])
+    with Proxy(servers["REDIS_URL"]) as proxy:
+        settings.REDIS_URL = proxy.url
+        assert asyncio.run(follow(proxy)) == {"text": "Hi"}
