@@ -26,7 +26,7 @@ SECONDS_TO_FINISH = 180
 
 _RECORD = {"runs": "/runs", "calls": "/tool-calls", "approvals": "/approvals"}
 _SIGNS_OF_TROUBLE = (
-    *("run.recovered", "model.lost", "model.discarded", "tool_call.postponed"),
+    *("run.recovered", "model.lost", "model.discarded", "tool_call.postponed", "preview.postponed"),
     *("tool_call.outcome_unknown", "reconcile.succeeded", "tool_call.answered_late", "tool_call.conflicted"),
 )
 
@@ -116,7 +116,6 @@ def _count_close_calls(calls: list[dict[str, Any]]) -> dict[str, int]:
     return {
         "held as a repeat": sum(any(rule["kind"] == "repeat" for rule in call["rules"]) for call in calls),
         "failed, and may have executed": sum(call["may_have_executed"] for call in calls),
-        "approved, and sent after an outage": sum(bool(call["approval"]) and call["attempts"] > 1 for call in calls),
     }
 
 
