@@ -5,7 +5,7 @@ import re
 from retinue.core.scope import tenant_scope
 from retinue.runs.models import Run
 from retinue.server.demo.standin import calls
-from tests.support.cast import ALLOWED_WRITE, Caller
+from tests.support.cast import REPEATABLE_WRITE, Caller
 from tests.support.standins import finishes, look_up, refund
 
 
@@ -135,7 +135,7 @@ def test_tool_access_gives_what_the_gate_would(acme, desk):
 
 
 def test_a_cap_is_backtested_on_the_calls_that_happened(acme, service, plays, owner):
-    tool = acme.tool(service.url, kind=ALLOWED_WRITE)
+    tool = acme.tool(service.url, kind=REPEATABLE_WRITE)
     acme.agent(tool)
     plays(
         *(calls("act", who=who, cents=cents) for who, cents in [("a", 6), ("b", 6), ("a", 6), ("a", 3)]), calls("act")
