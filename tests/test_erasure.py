@@ -398,6 +398,7 @@ def test_a_tenants_export_has_all_of_it_and_no_secret(acme, globex, marked, mode
         "Budget",
         "Passage",
         "Recall",
+        "RevokedGrant",
     }
     assert {model.__name__ for model in MODELS} == exported | shown_elsewhere | bookkeeping
 
