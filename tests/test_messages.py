@@ -166,6 +166,7 @@ def test_a_thread_goes_on_after_a_cancellation_with_what_was_not_heard(acme, sup
 
 def test_a_thread_does_not_repeat_a_write_that_may_have_happened(acme, service, plays):
     acme.agent(acme.tool(service.url, kind=ALLOWED_WRITE))
+    acme.admin.patch("/tools/act", side_effects={"repeatable": True})
     assert (
         plays(calls("act", n=1), thread="T").call_statuses()
         == plays(calls("act", n=1), thread="T").call_statuses()
