@@ -38,7 +38,14 @@ os.environ["RETINUE_EMBEDDING_MODEL"] = "none"  # Or every server that a test st
 
 gc.set_threshold(GC_THRESHOLD)  # As in Retinue's own processes.
 
-ONLY_IN_FULL_RUN = {"test_chaos.py", "test_examples.py", "test_installed.py", "test_pgbouncer.py"}
+ONLY_IN_FULL_RUN = {
+    "test_chaos.py",
+    "test_examples.py",
+    "test_installed.py",
+    "test_managed_servers.py",
+    "test_outages.py",
+    "test_pgbouncer.py",
+}
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
