@@ -18,6 +18,7 @@ from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import calls
 from tests.support.cast import ALLOWED_WRITE, REPEATABLE_WRITE
 from tests.support.standins import hang_up
+from tests.support.waiting import eventually
 
 CAP = {"name": "daily", "tools": ["act"], "per": "args.to", "amount": "args.cents", "max": 100, "window_seconds": 3600}
 
@@ -70,6 +71,10 @@ def test_a_key_is_the_same_however_it_is_written(pay):
         ("DE89 3704 0044", "de8937040044"),
         ("A-17", "\uff21\u2011\u200b17"),
         ("17", "17.0"),
+        ("Jos\u00e9 O\u2019Brien\ufe0f", "jose o'brien"),
+        ("A\u221217", "a-17"),
+        ("+1 555-0100", "+1 (555) 0100"),
+        ("Cy <Cy@example.com>", "cy@example.com"),
         (["Ann", 1], ["ann ", "1"]),
     ],
 )
@@ -124,13 +129,36 @@ class TestRecounting:
         acme.admin.patch("/caps/daily", window_seconds=7200)
         assert pay(20) == ["held"]
 
-    def test_the_sweeper_counts_a_call_that_was_sent_while_the_cap_was_being_saved(self, acme, pay):
+    def test_a_call_waits_while_a_cap_is_being_saved_and_is_then_counted(self, acme, pay, service, worker):
         acme.admin.delete("/caps/daily")
+        pay(90)
         with ThreadPoolExecutor() as elsewhere, tenant_scope(acme.id):
-            caps.create_cap(actor=SYSTEM, **CAP, gate="review")
-            assert elsewhere.submit(pay, 90).result() == ["succeeded"]
+            caps.create_cap(actor=SYSTEM, **CAP, gate="deny")
+            assert elsewhere.submit(pay, 20).result() == ["pending"]
+        worker.drain_through_retries()
+        assert (acme.admin.list("/tool-calls")[0]["status"], len(service.received)) == ("denied", 1)
+
+    def test_the_sweeper_frees_the_share_of_a_call_that_failed_while_the_cap_was_being_saved(self, acme, pay, service):
+        acme.admin.delete("/caps/daily")
+        service.reply = lambda request: json_response({}, 422)
+        release = service.hold()
+        with ThreadPoolExecutor() as elsewhere:
+            paying = elsewhere.submit(pay, 90)
+            eventually(lambda: service.received)
+            with tenant_scope(acme.id):
+                caps.create_cap(actor=SYSTEM, **CAP, gate="deny")
+                release.set()
+                assert paying.result() == ["failed"]
         recounting.finish_recounts()
-        assert pay(20) == ["held"]
+        assert pay(20) == ["failed"]
+
+    def test_what_a_deleted_tool_of_the_same_name_has_paid_counts(self, acme, pay, service):
+        acme.admin.delete("/caps/daily")
+        pay(90)
+        acme.admin.delete("/tools/act")
+        acme.admin.patch("/agents/support", tools=[acme.tool(service.url, kind=ALLOWED_WRITE)["id"]])
+        acme.admin.post("/caps", **CAP, gate="deny")
+        assert pay(80) == ["denied"]
 
 
 def test_a_call_reads_few_shares_however_many_its_key_has(acme, pay, settings):

@@ -48,6 +48,25 @@ class TestAfterASuccess:
         payer(kind)
         assert plays((pay(), pay()), pay()).call_statuses() == ["succeeded"] * 3
 
+    @pytest.mark.parametrize(("method", "second"), [("POST", HELD), ("PUT", "succeeded")])
+    def test_an_idempotency_key_does_not_make_a_second_payment_harmless(self, acme, payer, plays, method, second):
+        payer({"risk": "low", "side_effects": {"access": "write", "idempotent": True}}, method=method)
+        acme.admin.post("/policies", name="free", tool="pay", gate="allow", loosens=True)
+        assert plays(pay(), pay()).call_statuses() == ["succeeded", second]
+
+    @pytest.mark.parametrize(
+        ("more", "second"), [({"currency": "USD"}, HELD), ({"note": None}, HELD), ({"currency": "EUR"}, "succeeded")]
+    )
+    def test_a_null_or_a_default_makes_no_other_write(self, payer, plays, more, second):
+        payer(
+            input_schema={
+                "type": "object",
+                "properties": {"currency": {"default": "USD"}},
+                "additionalProperties": True,
+            }
+        )
+        assert plays(calls("pay", order="A"), calls("pay", order="A", **more)).call_statuses() == ["succeeded", second]
+
     def test_other_arguments_other_runs_and_clean_failures_are_no_repeats(self, payer, plays, service):
         payer()
         service.reply = lambda request: json_response({}, 422 if len(service.received) == 1 else 200)

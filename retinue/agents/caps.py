@@ -5,8 +5,6 @@ when the call is known to have happened. So neither a race nor a long wait gets 
 """
 
 import hashlib
-import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from functools import reduce
@@ -19,6 +17,7 @@ from retinue.agents import cap_totals, hooks
 from retinue.agents.cap_totals import EXACT
 from retinue.agents.models import Cap, CapShare
 from retinue.agents.rules import Gate, Rule, terms_of
+from retinue.agents.spelling import plain_spelling
 from retinue.audit import services as audit
 from retinue.core import cel, jsontext, locks
 from retinue.core.actors import Actor
@@ -36,7 +35,10 @@ _COUNTING_TERMS = {"tools", "per", "amount", "window_seconds"}
 _ON_TOOLS = Compiled(lambda ids: Cap.objects.filter(LIVE, tools__contains=ids).order_by("id"), ArrayField(TextField()))
 
 
-def caps_on(tool_id: str) -> list[Cap]:
+def caps_on(tool_id: str, *, to_reserve: bool) -> list[Cap]:
+    """With `to_reserve`, no cap on this tool is recounted until the transaction ends. Raises Busy during a recount."""
+    if to_reserve:
+        locks.share_name(f"caps on {tool_id}")
     return _ON_TOOLS([tool_id])
 
 
@@ -62,7 +64,7 @@ def create_cap(*, actor: Actor, **fields: Any) -> Cap:
     cap = Cap.objects.create(**_with_tool_ids(fields))
     _check(cap)
     audit.record_created("cap", cap, actor=actor)
-    hooks.recount_cap(cap)
+    _recount(cap)
     return cap
 
 
@@ -89,7 +91,7 @@ def update_cap(cap: Cap, *, actor: Actor, **changes: Any) -> None:
     audit.save_as_new_version("cap", cap, changes, actor=actor)
     _check(cap)
     if changes.keys() & _COUNTING_TERMS:
-        hooks.recount_cap(cap)
+        _recount(cap)
 
 
 def delete_cap(cap: Cap, *, actor: Actor) -> None:
@@ -101,15 +103,14 @@ def as_number(amount: Decimal) -> int | float:
     return int(amount) if amount == int(amount) else float(amount)
 
 
-def _in_plain_spelling(text: str) -> str:
-    """Drops the differences that a reader ignores: case, spaces, invisible characters and kinds of dash."""
-    text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
-    visible = (char for char in text if not (char.isspace() or unicodedata.category(char) in ("Cf", "Cc")))
-    text = "".join("-" if unicodedata.category(char) == "Pd" else char for char in visible)
-    return whole[1] if (whole := re.fullmatch(r"(\d+)\.0+", text)) else text
+def _recount(cap: Cap) -> None:
+    # Calls that are being judged are committed first, and later ones wait for the cap. So none goes uncounted.
+    for tool_id in cap.tools:
+        locks.lock_name(f"caps on {tool_id}")
+    hooks.recount_cap(cap)
 
 
-def _key(cap: Cap, facts: Mapping[str, Any], spell: Callable[[str], str] = _in_plain_spelling) -> str:
+def _key(cap: Cap, facts: Mapping[str, Any], spell: Callable[[str], str] = plain_spelling) -> str:
     """A digest, so that a share can outlive the erasure of its run."""
     if (value := cel.value_of(cap.per, facts)) is None:
         raise ValueError(f"`{cap.per}` gives null")

@@ -86,7 +86,8 @@ def with_caps(
     if verdict.gate == Gate.PROPOSE:  # What will not be sent takes no share.
         reserve_for = None
     facts = {**facts, "tool": tool_facts(version, verdict.effects)}
-    applying = [cap for cap in caps.caps_on(version.tool_id) if not (awaits_preview and caps.reads_preview(cap))]
+    on_tool = caps.caps_on(version.tool_id, to_reserve=bool(reserve_for))
+    applying = [cap for cap in on_tool if not (awaits_preview and caps.reads_preview(cap))]
     return verdict.plus(*caps.rules_for(applying, facts, reserve_for=reserve_for))
 
 

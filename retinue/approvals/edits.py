@@ -74,7 +74,7 @@ def _change(run: Run, call: ToolCall, arguments: dict[str, Any], editor: Actor) 
         original_arguments=call.arguments if call.original_arguments is None else call.original_arguments,
         arguments=arguments,
         sent_files=files,
-        fingerprint=ledger.fingerprint(call.tool_id, arguments, files),
+        fingerprint=ledger.fingerprint_of_call(call.tool_version, arguments, files),
     )
 
 

@@ -37,6 +37,14 @@ def lock_name(name: str) -> None:
         cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
 
 
+def share_name(name: str) -> None:
+    """A lock that many can hold, and that keeps `lock_name` waiting. Raises Busy in place of waiting itself."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_xact_lock_shared(hashtextextended(%s, 0))", [name])
+        if not cursor.fetchone()[0]:
+            raise Busy
+
+
 def try_lock_name(name: str) -> bool:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_try_advisory_xact_lock(hashtextextended(%s, 0))", [name])

@@ -45,7 +45,7 @@ def add(run: Run, version: ToolVersion | None, arguments: dict[str, Any], *, act
         position=run.calls,
         tool_version=version,
         arguments=arguments,
-        fingerprint=fingerprint(fields.get("tool_id"), arguments, fields.get("sent_files", ())),
+        fingerprint=fingerprint_of_call(version, arguments, fields.get("sent_files", ())),
         **fields,
     )
     data = {"step": call.step, "tool_version": version and version.version, "arguments": arguments}
@@ -73,6 +73,17 @@ def fingerprint(tool_id: str | None, arguments: dict[str, Any], files: Sequence[
     return hashlib.sha256(
         jsontext.encode([tool_id, plain, *(one["sha256"] for one in files)], sort_keys=True)
     ).hexdigest()[:32]
+
+
+def fingerprint_of_call(
+    version: ToolVersion | None, arguments: dict[str, Any], files: Sequence[Mapping[str, Any]] = ()
+) -> str:
+    """A write is the same write whether an argument is left out, null, or given its default."""
+    if version and version.effects.writes:
+        declared = version.input_schema.get("properties") or {}
+        defaults = {name: part.get("default") for name, part in declared.items() if isinstance(part, dict)}
+        arguments = {name: value for name, value in arguments.items() if value not in (None, defaults.get(name))}
+    return fingerprint(version.tool_id if version else None, arguments, files)
 
 
 def digest_of_result(body: str | None) -> str | None:

@@ -1,7 +1,7 @@
 """Makes a new or changed cap count the calls that are already in its window.
 
-The request that saves the cap counts them. Calls that are judged while that request is under way do not see the change,
-so the sweeper counts the latest calls again until it finds nothing to correct.
+The request that saves the cap counts them. A call can settle while its new share is not yet committed, so the sweeper
+then checks the latest calls until it finds nothing to correct. It also recounts each cap after an upgrade.
 """
 
 from collections import defaultdict
@@ -21,6 +21,7 @@ from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.runs.calls.verdicts import facts_for_caps
 from retinue.runs.models import UNSETTLED, CallStatus, Purpose, Run, ToolCall
+from retinue.tools.models import Tool
 
 _PAGE = 1000
 _CORRECTED = ["key", "amount", "spent_at", "released_at"]
@@ -29,7 +30,7 @@ _CORRECTED = ["key", "amount", "spent_at", "released_at"]
 def recount_cap(cap: Cap) -> None:
     """Hold the cap's lock."""
     cap_totals.drop_subtotals(cap)
-    of_its_tools = ToolCall.objects.filter(tool__in=cap.tools).values("id")
+    of_its_tools = ToolCall.objects.filter(tool__in=_tools_of(cap)).values("id")
     CapShare.objects.filter(cap=cap).exclude(tool_call_id__in=of_its_tools).delete()
     totals: dict[str, Decimal] = defaultdict(Decimal)
     # Calls that still wait come last, so that each is weighed against all that has been sent.
@@ -72,13 +73,20 @@ def _calls_since(cap: Cap, since: datetime) -> QuerySet[ToolCall]:
     """The cap's calls that are open or have settled since then. A trial's calls have totals of their own."""
     calls = ToolCall.objects.filter(
         Q(status__in=UNSETTLED) | Q(settled_at__gt=since),
-        tool__in=cap.tools,
+        tool__in=_tools_of(cap),
         gate__isnull=False,
         run__eval_run_id=None,
     )
     runs = Run.objects.only("agent", "context", "erased_at", "lender_ids", "undoes", "root", "eval_run_id")
     calls = calls.defer("result", "rules").prefetch_related(Prefetch("run", runs), "run__agent", "tool", "tool_version")
     return calls.prefetch_related("companion_rows") if caps.reads_preview(cap) else calls
+
+
+def _tools_of(cap: Cap) -> list[str]:
+    """Its tools, and deleted ones of the same names: registering a tool again does not wipe out what it has paid."""
+    names = Tool.objects.filter(pk__in=cap.tools).values("name")
+    tools = Tool.objects.filter(Q(pk__in=cap.tools) | Q(name__in=names, archived_at__isnull=False))
+    return list(tools.values_list("id", flat=True))
 
 
 def _in_pages(calls: QuerySet[ToolCall]) -> Iterator[list[ToolCall]]:

@@ -72,7 +72,7 @@ def rules_for(run: Run, call: ToolCall, effects: Effects) -> Iterator[Rule]:
     yield from _rules_from_other_branches(run, call, identical)
     if effects.repeatable:
         return
-    if not effects.idempotent and (made := _find_made(run, call, identical)):
+    if not _is_harmless_twice(call, effects) and (made := _find_made(run, call, identical)):
         reason = _REPEAT_OF_ERROR if all(other.status == CallStatus.FAILED for other in made) else _REPEAT
         yield _ask_about("repeat", reason, made)
     if not run.eval_run_id and (unknown := _UNKNOWN(call.fingerprint)):
@@ -104,6 +104,13 @@ def list_for(path: str = "") -> ArraySubquery:
     )
     shown = JSONObject(tool_call="id", run="run_id", status="status", created_at="created_at")
     return ArraySubquery(identical.order_by("-created_at").values(json=shown)[:MAX_LISTED])
+
+
+def _is_harmless_twice(call: ToolCall, effects: Effects) -> bool:
+    """A POST is idempotent only under one key, and a new call has a new key. That matters if it cannot be reversed."""
+    assert call.tool_version
+    depends_on_key = (call.tool_version.http or {}).get("method") == "POST"
+    return effects.idempotent and (effects.reversible or not depends_on_key)
 
 
 def _ask_about(kind: str, reason: str, calls: Sequence[ToolCall]) -> Rule:
