@@ -101,6 +101,23 @@ def test_an_edit_keeps_the_files_encoding_and_line_ends(acme, plays, encoding):
     assert acme.admin.file("shared/out/a.csv") == "Région;Montant\r\nCrème;1\r\nThé;3\r\nCrème;2\r\n".encode(encoding)
 
 
+def test_an_edit_keeps_the_other_bytes_of_a_file_whose_encoding_was_guessed(acme, plays):
+    # Shift JIS has two codes for the last character of each line.
+    japanese = "返金ポリシーについて".encode("cp932")
+    files = [
+        b"Total: \xa31,250.00\nVAT: \xa3250.00\nTODO\n",
+        japanese + b"\xfb\xfc\nTODO\n" + japanese + b"\xee\xe0\nTODO",
+    ]
+    edits = [("£5, naïve", "cp1252"), ("大阪", "cp932")]
+    for number, data in enumerate(files):
+        acme.admin.put_file(f"shared/out/{number}", data)
+    plays(
+        *(uses("files_edit", path=f"shared/out/{n}", old="TODO", new=new, all=True) for n, (new, _) in enumerate(edits))
+    )
+    for number, (new, encoding) in enumerate(edits):
+        assert acme.admin.file(f"shared/out/{number}") == files[number].replace(b"TODO", new.encode(encoding))
+
+
 def test_an_edit_loses_no_character(acme, plays):
     notes, more = "# Notes\n\n- call the supplier\n", "Renée — it\u2019s urgent"
     page = '<?xml version="1.0" encoding="ISO-8859-1"?><a>supplier</a>'

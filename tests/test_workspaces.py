@@ -181,6 +181,10 @@ def test_search_gives_passages_with_their_place(acme, ann):
     [
         *(("Région;Montant\r\nCrème brûlée;3 €\r\n", name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
         ("Name\r\nJosé", "cp1252"),
+        ("Invoice total: £1,250.00\nVAT: £250.00\nPlease pay within 30 days.\n", "cp1252"),
+        ("Price\n¥500", "cp1252"),
+        pytest.param("item,price\n" + "tea,£5\n" * 100 + "ação\n", "cp1252", id="prices"),
+        ("Plan\nnaïve\n", "cp1252"),
         ("Name,Ort\r\nPeña,Köln 5 €\r\n", "cp1252"),
         ("Log\r\n\x1b[32mPASS\x1b[0m build\r\n", "utf-8"),
         ("地区,金额\r\n华北,退款政策说明\r\n", "gbk"),

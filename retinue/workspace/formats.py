@@ -6,6 +6,7 @@ import mimetypes
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
 from io import BytesIO
 from typing import Any
 
@@ -45,9 +46,10 @@ def text_of(content: Content, data: bytes) -> str:
     return jsontext.clean_text(text).replace("\r\n", "\n")
 
 
-def edited(content: Content, data: bytes, change: Callable[[str], str]) -> tuple[bytes, str]:
+def edited(content: Content, data: bytes, choose: Callable[[str], tuple[str, str]]) -> tuple[bytes, str]:
     """Change a file's text, and return the new bytes and their encoding. Raises ValueError rather than lose text.
 
+    `choose` gets the text, and returns what to replace wherever it occurs, and with what.
     The file keeps its encoding and byte order mark. If that encoding cannot hold the new text, the file becomes UTF-8.
     """
     assert content.encoding
@@ -59,7 +61,11 @@ def edited(content: Content, data: bytes, change: Callable[[str], str]) -> tuple
         ) from None
     if text.encode() == data:  # Plain ASCII fits most encodings, whichever was noted for it.
         encoding = encodings.encoding_of(data) or encoding
-    text = change(text)
+    old, new = choose(text)
+    is_exact = text.encode(encoding, "replace") == data
+    spliced, text = None if is_exact else _splice(data, text, old, new, encoding), text.replace(old, new)
+    if spliced and spliced.decode(encoding, "replace") == text:
+        return spliced, encoding
     try:
         return text.encode(encoding), encoding
     except UnicodeEncodeError as error:
@@ -69,6 +75,16 @@ def edited(content: Content, data: bytes, change: Callable[[str], str]) -> tuple
                 f"This file declares {encoding}, which has no {lacking}. Write &#{ord(lacking)};."
             ) from None
         return text.encode(), "utf-8"
+
+
+def _splice(data: bytes, text: str, old: str, new: str, encoding: str) -> bytes:
+    """Replace text and keep the bytes around it. Some encodings, such as Shift JIS, have two codes for a character."""
+    encode = partial(str.encode, encoding=encoding, errors="replace")
+    kept, start, gap = [], 0, len(encode(old))
+    for piece in text.split(old):
+        kept.append(data[start : (end := start + len(encode(piece)))])
+        start = end + gap
+    return encode(new).join(kept)
 
 
 def pages_of(data: bytes, first: int, last: int) -> list[str]:

@@ -74,13 +74,13 @@ def _edit(job: Job) -> Work:
         raise Conflict("changed_since", f"This file is at version {file.version}, which {file.author} wrote.")
     before = contents.read(file.content)
     with blaming("path"):
-        data, encoding = formats.edited(file.content, before, lambda text: _replaced(text, job.arguments))
+        data, encoding = formats.edited(file.content, before, lambda text: _choose_replacement(text, job.arguments))
     is_converted = encoding != file.content.encoding and not before.isascii()
     note = f"The file is now UTF-8, because {file.content.encoding} cannot hold the new text." if is_converted else None
     return _writing(job, data, encoding, file.version, note)
 
 
-def _replaced(text: str, arguments: dict[str, Any]) -> str:
+def _choose_replacement(text: str, arguments: dict[str, Any]) -> tuple[str, str]:
     old, new = arguments["old"], arguments["new"]
     if "\r\n" in text:  # It was read with plain line ends, and keeps its own.
         as_saved = [piece.replace("\r\n", "\n").replace("\n", "\r\n") for piece in (old, new)]
@@ -91,7 +91,7 @@ def _replaced(text: str, arguments: dict[str, Any]) -> str:
         raise Invalid("old", f"The file holds this text {count} times. Quote more around it, or set `all`.")
     if len(text) + count * (len(new) - len(old)) > contents.MAX_FILE_BYTES:
         raise Invalid("new", f"A file is limited to {contents.MAX_FILE_BYTES // 2**20} MiB.")
-    return text.replace(old, new)
+    return old, new
 
 
 def _writing(job: Job, data: bytes, encoding: str, if_version: int | None, note: str | None = None) -> Work:
