@@ -92,6 +92,17 @@ def test_it_gets_the_answer_and_no_word_for_the_reviewer(acme, support, model, w
     assert (texts_in(replay.splitlines()), "fraud" in replay) == ([("model.replied", ANSWER)], False)
 
 
+@pytest.mark.parametrize("outcome", ["failed", "partial"])
+def test_it_gets_no_reason_for_giving_up(acme, support, model, worker, follow, outcome):
+    acme.admin.patch("/agents/support", completion="explicit", on_failure="end")
+    model.answers.append(Answer([SECRET, finishes("Sorry, I cannot help.", outcome)]))
+    run = acme.start()
+    worker.drain()
+    replay = follow(run, acme.integrator.post(f"{run.path}/stream-token")["token"]).text
+    assert (run["outcome"], texts_in(replay.splitlines()), "Sorry" in replay) == (outcome, [], False)
+    assert "`finish` needs no reason: text that you write beside it is shown to the user" in str(model.requests)
+
+
 def test_it_gets_no_draft_that_an_evaluator_turned_down(acme, model, plays, follow):
     acme.agent(name="judge")
     acme.rubric()

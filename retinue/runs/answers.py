@@ -48,9 +48,12 @@ def _read_ending(run_id: str, ending: Event) -> Answer | None:
     run, output = Run.objects.select_related("agent_version").get(pk=run_id), ending["data"]["output"]
     if run.completion == Completion.END_TURN and isinstance(output, str) and output.strip():
         return Answer(reply["step"], output)
-    # Any other output is for the integrator. No reviewer reads the words beside a lone `finish`: they are the answer.
-    is_closing = _list_tools_called(run_id, reply["step"]) == [FINISH] and not reply.get("is_hand_off")
-    return Answer(reply["step"], reply["text"]) if is_closing and reply.get("text") else None
+    # Any other output is for the integrator, so the answer is the words beside a lone `finish`.
+    if _list_tools_called(run_id, reply["step"]) != [FINISH] or reply.get("is_hand_off") or not reply.get("text"):
+        return None
+    # A model that gives up tends to say why, and the reason may be one that the user must not see.
+    arguments = ToolCall.objects.get(run_id=run_id, step=reply["step"]).arguments
+    return Answer(reply["step"], reply["text"]) if arguments.get("outcome") == "success" else None
 
 
 def _list_tools_called(run_id: str, step: int) -> list[str]:
