@@ -15,6 +15,7 @@ from retinue.core.actors import SYSTEM
 from retinue.core.models import TenantModel
 from retinue.core.scope import tenant_scope
 from retinue.evals.models import Trial
+from retinue.evals.running import advance_eval_runs
 from retinue.records.api.tenant_export import contents_of_tenant
 from retinue.records.retention import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
@@ -237,11 +238,33 @@ def test_erasure_takes_a_runs_memories_also_from_the_runs_that_were_told_them(ac
     assert "(erased)" in str(acme.auditor.list(f"{told.path}/transcript")[0])
 
 
+def test_erasure_takes_a_memory_from_eval_cases_and_their_trials(acme, plays, model, worker, erase):
+    acme.agent(builtins=["memory"], memory_subject="'everyone'")
+    run = plays(uses("memory_create", text=f'She said "{MARK}".'))
+    told = plays(uses("memory_search"))
+    acme.admin.post("/eval-sets", name="set", agent="support")
+    post_once(acme.admin, "/eval-sets/set/capture", run=told.id)
+    model.will(uses("memory_search"))
+    eval_run = acme.admin.post("/eval-runs", eval_set="set", trials=1)
+    while not acme.admin.get(f"/eval-runs/{eval_run['id']}")["ended_at"]:
+        advance_eval_runs()
+        worker.drain()
+    [trial] = acme.admin.list(f"/eval-runs/{eval_run['id']}/trials")
+    assert MARK in str(acme.admin.list(f"/runs/{trial['run']}/tool-calls"))
+    assert [one["id"] for one in acme.admin.get(f"{run.path}/erase-plan")["remains"]] == [told.id, trial["run"]]
+
+    erase(run)
+    assert tables_with(acme, MARK) == set()
+    [case] = acme.admin.list("/eval-sets/set/cases")
+    assert [one["text"] for one in case["tool_results"][0]["result"]["memories"]] == ["(erased)"]
+
+
 def test_erasure_leaves_a_memory_in_runs_that_are_held_or_still_going(acme, plays):
     acme.agent(builtins=["memory"], memory_subject="'everyone'")
     run, held, waiting = plays(uses("memory_create", text=MARK)), plays(), plays(calls("ask_user", question="Which?"))
     acme.admin.post(f"{held.path}/hold")
-    assert [one["id"] for one in acme.admin.post(f"{run.path}/erase")["remains"]] == [held.id, waiting.id]
+    remains = acme.admin.post(f"{run.path}/erase")["remains"]
+    assert [(one["id"], "keeps the text" in one["reason"]) for one in remains] == [(held.id, True), (waiting.id, True)]
     assert [MARK in str(acme.auditor.list(f"{one.path}/transcript")) for one in (held, waiting)] == [True, True]
 
 

@@ -76,9 +76,9 @@ def _find_configuration(run_ids: set[str]) -> Iterator[Remainder]:
 def _find_readers(run: Run, runs: list[Run], examples: list[Example]) -> Iterator[Remainder]:
     """Other runs whose model has read something of these runs, and may have repeated it in words of its own."""
     others = Run.objects.filter(erased_at=None)
-    for one in runs:
-        for told in memory_copies.find_recalls_of(one).values():
-            yield from _describe(told, "It was told a memory that the run wrote, and may have repeated it.")
+    recalls = [told for one in runs for told in memory_copies.find_recalls_of(one).values()]
+    for told in recalls:
+        yield from _describe(told, "It was told a memory that the run wrote, and may have repeated it.")
     for line in {jsontext.dumps(example) for example in examples}:
         shown = others.filter(role__isnull=False, created_at__gt=run.created_at, input__contains=line)
         yield from _describe(shown, "It scored other work, and was shown a rubric example from the run.")
@@ -93,6 +93,11 @@ def _find_readers(run: Run, runs: list[Run], examples: list[Example]) -> Iterato
         reads = later_calls.filter(tool_version__in=platform, result__regex=any_id)
         yield from _describe(others.filter(pk__in=reads.values("run")), "It read the run through Retinue's API.")
     yield from _describe(others.filter(pk__in=run.ancestors), "It started the run, and has its request and result.")
+    for told in recalls:  # Last, because a run is listed with only its last reason.
+        yield from _describe(
+            told.exclude(pk__in=memory_copies.list_erasable(told)),
+            "It is held or still going, so it keeps the text of a memory that the run wrote. Erase it once you can.",
+        )
 
 
 def _describe(runs: QuerySet[Run], reason: str) -> list[Remainder]:

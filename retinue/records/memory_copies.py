@@ -1,11 +1,14 @@
-"""The memories that a run wrote, and the copies of them that Retinue gave to other runs."""
+"""The memories that a run wrote, and the copies of them that Retinue gave to other runs and eval cases."""
 
 import re
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from retinue.core import jsontext
+from retinue.core import jsontext, stored_answers
 from retinue.core.actors import Actor
+from retinue.evals import sets
+from retinue.evals.models import EvalCase
 from retinue.records import reach
 from retinue.records.purging import purge_from_briefings
 from retinue.runs.briefing import SEARCH_MEMORY
@@ -31,26 +34,35 @@ def find_recalls_of(run: Run) -> dict[str, QuerySet[Run]]:
     for result in map(jsontext.as_value, _find_writes(run).order_by("-position").values_list("result", flat=True)):
         if isinstance(result, dict) and "id" in result:  # Unless the grant hid it.
             first_versions[result["id"]] = result.get("version", 1)
-    return {
-        memory_id: Run.objects.filter(
-            pk__in=Recall.objects.filter(memory_id=memory_id, version__gte=version).values("run_id"), erased_at=None
-        ).exclude(pk=run.pk)
-        for memory_id, version in first_versions.items()
-    }
+    told = {}
+    for memory_id, version in first_versions.items():
+        recalled = Recall.objects.filter(memory_id=memory_id, version__gte=version).values_list("run_id", flat=True)
+        # A trial is told what the captured run was told, from its script.
+        trials = Run.objects.filter(eval_run_id__isnull=False, created_at__gte=run.created_at)
+        scripted = trials.filter(script__contains=memory_id).values_list("id", flat=True)
+        told[memory_id] = Run.objects.filter(pk__in=[*recalled, *scripted], erased_at=None).exclude(pk=run.pk)
+    return told
+
+
+def list_erasable(told: QuerySet[Run]) -> list[str]:
+    """The runs among these in which a memory's text can be blanked now."""
+    # A model that is still at work must find its conversation as it left it.
+    at_work = Run.objects.filter(origin_id=OuterRef("origin_id"), ended_at=None)
+    ended = set(told.filter(~Exists(at_work), ended_at__isnull=False).values_list("id", flat=True))
+    return sorted(ended - reach.list_held_runs()) if ended else []
 
 
 def erase_memories_by(run: Run, actor: Actor) -> None:
-    """Delete the run's memories, and blank their text in the ended runs that were told them."""
+    """Delete the run's memories, and blank their text in eval cases and in the ended runs that were told them."""
     recalls = find_recalls_of(run)
     for memory in find_memories_by(run):
         memories.delete_memory(memory, actor=actor)
-    # A model that is still at work must find its conversation as it left it.
-    at_work = Run.objects.filter(origin_id=OuterRef("origin_id"), ended_at=None)
     for memory_id, told in recalls.items():
-        if ended := set(told.filter(~Exists(at_work), ended_at__isnull=False).values_list("id", flat=True)):
-            run_ids = sorted(ended - reach.list_held_runs())
+        _blank_in_cases(memory_id, actor)
+        if run_ids := list_erasable(told):
             purge_from_briefings(memory_id, run_ids)
             _blank_in_results(memory_id, run_ids, actor)
+            _blank_in_scripts(memory_id, run_ids)
 
 
 def _find_writes(run: Run) -> QuerySet[ToolCall]:
@@ -58,13 +70,40 @@ def _find_writes(run: Run) -> QuerySet[ToolCall]:
 
 
 def _blank_in_results(memory_id: str, run_ids: list[str], actor: Actor) -> None:
-    # The text is a JSON string, in a briefing's line or a search's entry. A long result may end in the middle of it.
-    quoted = re.compile(rf'({memory_id}(?: \(version [^)]*\): |",[^{{}}]*?"text":))"(?:[^"\\]|\\.)*"?')
     calls = ToolCall.objects.filter(
         run__in=run_ids, tool_name__in=[SEARCH_MEMORY, BRIEFING], result__contains=memory_id
     )
     for call in calls.order_by("id"):
         with locked_run(call.run_id):
-            ledger.save(call, result=quoted.sub(r'\1"(erased)"', call.result or ""))
+            ledger.save(call, result=_blank(memory_id, call.result or ""))
             change = {"memory": memory_id, "result_sha256": ledger.digest_of_result(call.result)}
             ledger.record(call, "redacted", change, actor=actor)
+
+
+def _blank_in_cases(memory_id: str, actor: Actor) -> None:
+    for case in EvalCase.objects.filter(tool_results__contains=memory_id).select_related("eval_set").order_by("id"):
+        if case.from_run_id not in reach.list_held_runs():
+            sets.change_case(case, actor=actor, tool_results=_blank_in_entries(memory_id, case.tool_results))
+            stored_answers.empty_answers_about(case.id)
+
+
+def _blank_in_scripts(memory_id: str, run_ids: list[str]) -> None:
+    trials = Run.objects.filter(pk__in=run_ids, script__contains=memory_id)
+    for run_id in trials.order_by("id").values_list("id", flat=True):
+        with locked_run(run_id) as trial:
+            trial.script = trial.script | {"tool_results": _blank_in_entries(memory_id, trial.script["tool_results"])}
+
+
+def _blank_in_entries(memory_id: str, tool_results: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    def blank(result: Any) -> Any:
+        if isinstance(result, str):
+            return _blank(memory_id, result)
+        return jsontext.as_value(_blank(memory_id, jsontext.dumps(result)))
+
+    return [entry | {"result": blank(entry["result"])} if entry.get("result") else entry for entry in tool_results]
+
+
+def _blank(memory_id: str, result: str) -> str:
+    # The text is a JSON string, in a briefing's line or a search's entry. A long result may end in the middle of it.
+    quoted = rf'({memory_id}(?: \(version [^)]*\): |",[^{{}}]*?"text":))"(?:[^"\\]|\\.)*"?'
+    return re.sub(quoted, r'\1"(erased)"', result)
