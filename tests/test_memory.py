@@ -80,6 +80,8 @@ def test_one_customers_notes_never_reach_anothers_run(acme, plays, model, rememb
 
 
 NOBODY = {"context": {"customer": None, "name": ""}}
+SIGNED_OUT = {"context": {"customer": None, "signed_in": False}}
+ON_THE_WEB = {"context": {"customer": "", "channel": "web"}}
 
 
 @pytest.mark.parametrize(
@@ -93,6 +95,8 @@ NOBODY = {"context": {"customer": None, "name": ""}}
         ({"thread": "hers"}, [{"thread": "hers"}], [{"thread": "his"}, {}, BOB]),
         ({}, [], [{}, {"thread": "his"}]),
         (NOBODY, [], [NOBODY]),
+        (SIGNED_OUT | {"thread": "hers"}, [SIGNED_OUT | {"thread": "hers"}], [SIGNED_OUT | {"thread": "his"}]),
+        (ON_THE_WEB, [], [ON_THE_WEB]),
     ],
 )
 def test_by_default_a_note_is_recalled_only_for_its_context_or_thread(acme, plays, model, writer, recalls, strangers):
@@ -164,7 +168,7 @@ def test_notes_that_runs_wrote_before_the_upgrade_stop_reaching_other_customers(
     acme.agent(builtins=["memory"])
     acme.admin.post("/memories", agent="support", text="Ours")
     plays(uses("memory_create", text="Hers"), uses("memory_create", text="Mixed"), **ANN)
-    plays(uses("memory_create", text="Thread"), thread="hers")
+    plays(uses("memory_create", text="Thread"), thread="hers", **SIGNED_OUT)
     plays(uses("memory_share", text="Reviewed"), **ANN)
     acme.reviewer.approves(*acme.reviewer.inbox())
     worker.drain()

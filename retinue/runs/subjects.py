@@ -42,7 +42,8 @@ def audience_of(run: Run) -> Audience:
 
 def scope_of(run: Run) -> str:
     """Return what keeps customers' memories apart when the agent has no `memory_subject`."""
-    if _holds_a_value(run.context):
+    # All anonymous customers have a context such as {"customer": null, "channel": "web"} in common.
+    if run.context and all(map(_holds_a_value, run.context.values())):
         return f"context:{hashlib.sha256(jsontext.encode(run.context, sort_keys=True)).hexdigest()}"
     # A run that an agent started belongs to its root's conversation, as do a thread's later runs and forks.
     starts = Run.objects.only("origin_id", "schedule_id")
@@ -52,7 +53,7 @@ def scope_of(run: Run) -> str:
 
 
 def _holds_a_value(value: Any) -> bool:
-    """False for a context such as {"customer": null}, which all anonymous customers have in common."""
+    """False for null, a blank string, and an object or a list with nothing else in it."""
     if isinstance(value, dict | list):
         return any(map(_holds_a_value, value.values() if isinstance(value, dict) else value))
     return bool(value.strip()) if isinstance(value, str) else value is not None

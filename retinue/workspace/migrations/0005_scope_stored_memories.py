@@ -44,7 +44,7 @@ def holds_a_value(value: Any) -> bool:
 
 
 def scope_of(context: Any, schedule_id: Any, first_run_id: Any) -> str:
-    if holds_a_value(context):
+    if context and all(map(holds_a_value, context.values())):
         text = json.dumps(context, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
         return f"context:{hashlib.sha256(text.encode('utf-8', 'backslashreplace')).hexdigest()}"
     return f"schedule:sched_{schedule_id.hex}" if schedule_id else f"conversation:run_{first_run_id.hex}"
