@@ -87,3 +87,20 @@ def test_the_policies_of_one_call_share_a_limit():
         return {rule.gate for rule in gate.weigh(Effects("low", "read", True, True, ""), "autonomous", policies, facts)}
 
     assert (gates_under(100), gates_under(3)) == ({"allow", "deny"}, {"allow"})
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        r"!args.body.matches('\\p{Han}')",
+        r"!args.body.matches('(?i)(password|secret|api[_-]?key|confidential|internal only|\\b\\d{13,19}\\b)')",
+        r"args.to.all(a, a.matches('^[a-zA-Z0-9._%+-]{1,64}@[a-zA-Z0-9.-]{1,255}\\.[a-z]{2,63}$'))",
+        "args.to.all(a, context.domains.exists(d, a.matches('@' + d + '$')))",
+        r"args.name.matches('^\\p{L}{2,20}$')",
+        r"args.name.matches('^[\\p{L} ]{1,50}$')",
+    ],
+)
+def test_ordinary_regular_expressions_are_saved_and_run(expression):
+    cel.check(expression, bool)
+    args = {"body": "hello " * 30_000, "to": ["ann@b.test"] * 20, "name": "Renée"}
+    assert cel.evaluate(expression, {"args": args, "context": {"domains": ["a.test", "b.test"]}}, bool) is True

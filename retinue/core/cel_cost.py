@@ -5,18 +5,18 @@ enough to double a string until memory runs out. A unit of cost is roughly one b
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from retinue.core.cel_syntax import Node
 
 _STEP = 100  # Evaluating one node of the tree.
 _ITEM = 32  # Storing or comparing one value, apart from its text.
 _CONVERSION = 8  # How much dearer a value is in Python than in the library.
-_REGEX_COMPILE, _REGEX_MATCH = 1000, 5  # For each instruction; for each instruction and byte of text.
-_UNICODE_CLASS = 1200  # Instructions in a class such as \pL.
+_REGEX_COMPILE, _REGEX_MATCH = 1000, 5  # For each instruction; for each state and byte of text.
+_UNICODE_CLASS, _UNICODE_STATES = 1100, 12  # The instructions and the states of a class such as \pL.
 _LARGEST_REGEX = 200_000  # Instructions, past which the library refuses a pattern.
 _MAX_COMBINATIONS = 1000
 _MAX_TYPE_SIZE = 64
@@ -38,6 +38,11 @@ class _Size:
     total: int = _ITEM  # With everything inside it.
     items: int = 0  # In the longest list or map, at any depth.
     item: int = _ITEM  # The `total` of its largest item.
+
+
+class _Regex(NamedTuple):
+    instructions: int  # Compiling pays for each of these.
+    states: int  # The most instructions that can be in play at one byte of the text.
 
 
 # Either its bounds, or every value that it can take from the data and the expression's constants.
@@ -65,20 +70,22 @@ def check_types(node: Node, names: Mapping[str, int]) -> int:
 
 def check_on_data(tree: Node, data: Mapping[str, Any], max_cost: int) -> int:
     """Return the most that evaluating `tree` on `data` can cost. Raise TooCostly if that is above `max_cost`."""
-    meter = _Meter(max_cost, _LARGEST_REGEX)
+    meter = _Meter(max_cost, _Regex(_LARGEST_REGEX, _LARGEST_REGEX), _REGEX_COMPILE)
     meter.measure(tree, {name: [value] for name, value in data.items()})
     return max_cost - meter.left
 
 
 def check_on_typical_data(tree: Node, variables: Sequence[str], max_cost: int, max_iterations: int) -> None:
-    meter = _Meter(max_cost, _TYPICAL.total)
+    # Compiling a pattern costs no more on real data, so it needs none of the room that this lower limit leaves.
+    meter = _Meter(max_cost, _Regex(_TYPICAL.total, _TYPICAL.total // 4), _REGEX_COMPILE // 8)
     meter.measure(tree, dict.fromkeys(variables, _TYPICAL))
     if meter.iterations > max_iterations:
         raise TooCostly
 
 
 class _Meter:
-    def __init__(self, max_cost: int, unknown_regex: int) -> None:
+    def __init__(self, max_cost: int, unknown_regex: _Regex, compile_cost: int) -> None:
+        self.compile_cost = compile_cost
         self.left, self.unknown_regex, self.iterations = max_cost, unknown_regex, 0
         self.sizes: dict[int, _Size] = {}  # Of the data's lists and maps, by their `id()`.
         self.lists: list[list[Any]] = []  # The expression's constant lists, kept so that no `id()` is used twice.
@@ -160,7 +167,8 @@ class _Meter:
             case "contains":
                 self.charge(times * totals[0] * totals[1] // 50)
             case "matches":
-                self.charge(times * self.regex_size(given[1]) * (_REGEX_COMPILE + _REGEX_MATCH * totals[0]))
+                regex = self.regex_size(given[1])
+                self.charge(times * (regex.instructions * self.compile_cost + regex.states * _REGEX_MATCH * totals[0]))
             case _ if function.startswith("get") and len(given) == 2:  # It looks up a time zone on disk.
                 self.charge(times * 20_000)
         return _Size()
@@ -194,12 +202,13 @@ class _Meter:
         self.charge(sum(len(text) + _STEP for text in joined))
         return joined
 
-    def regex_size(self, patterns: _Value) -> int:
+    def regex_size(self, patterns: _Value) -> _Regex:
         if isinstance(patterns, _Size):
             return self.unknown_regex
         texts = [pattern for pattern in patterns if isinstance(pattern, str)]
         self.charge(sum(len(text) * (_REGEX_COMPILE + len(text)) for text in texts))
-        return max(map(_instructions_in, texts), default=0)
+        instructions = max((_sum_over(text, _instructions_of) for text in texts), default=0)
+        return _Regex(instructions, max((_sum_over(text, _states_of) for text in texts), default=0))
 
     def size(self, value: _Value) -> _Size:
         if isinstance(value, _Size):
@@ -234,19 +243,38 @@ def _length(value: Any) -> int:
     return len(value) if isinstance(value, list | dict) else 0
 
 
-def _instructions_in(pattern: str) -> int:
-    """Estimate the size of a compiled regular expression, in which `x{100}` holds 100 copies of `x`."""
-    groups, last = [0], 0
+def _sum_over(pattern: str, weigh: Callable[[str, str], int]) -> int:
+    """Add up the weights of a regular expression's parts, where `x{100}` holds 100 copies of `x`."""
+    groups, last, word = [0], 0, ""
     for token in _REGEX_TOKEN.finditer(pattern):
         if token[1]:
-            last *= max(int(token[2] or token[1]), 1)
-            groups[-1] += last
+            copies = max(last, 1) * max(int(token[2] or token[1]), 1)
+            groups[-1] += copies - last
+            last = copies
         elif token[0] == "(":
             groups.append(0)
         elif token[0] == ")" and len(groups) > 1:
             last = groups.pop()
             groups[-1] += last
         else:
-            last = _UNICODE_CLASS * token[0].lower().count(r"\p") or 1 + len(token[0]) // 4
+            last = weigh(token[0], word)
             groups[-1] += last
+        word = (word or token[0]) if _is_letter(token[0]) else ""
     return min(sum(groups), _LARGEST_REGEX)
+
+
+def _is_letter(token: str) -> bool:
+    return len(token) == 1 and (token.isalnum() or token in " _-")
+
+
+def _instructions_of(token: str, initial: str) -> int:
+    return _UNICODE_CLASS * token.lower().count(r"\p") or 1 + len(token) // 4
+
+
+def _states_of(token: str, initial: str) -> int:
+    """`initial` is the first letter of the word that ends just before `token`, if a word does."""
+    if initial and _is_letter(token):  # Matches of a word can overlap only where its first letter comes again.
+        return int(token.casefold() == initial.casefold())
+    if token.startswith(r"\Q"):
+        return len(token)
+    return _UNICODE_STATES * token.lower().count(r"\p") or 1 + len(token) // 16
