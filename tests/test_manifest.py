@@ -294,3 +294,17 @@ def test_an_argument_is_renamed_together_with_the_rules_that_read_it(acme):
     code, output = retinue(acme, "apply", file=file.replace("args.cents", "args.amount"))
     assert (code, "policies[big].when: It reads `args.amount`" in output) == (2, True)
     assert retinue(acme, "apply", file=file.replace("cents", "amount"))[1].endswith("2 changed.\n")
+
+
+def test_a_case_keeps_the_checks_that_the_file_leaves_out(acme):
+    def apply(expect):
+        cases = [{"name": "a", "input": "Hi", "expect": {"outcome": "success", **expect}}]
+        file = {"eval_sets": [{"name": "set", "agent": "support", "cases": cases}]}
+        reply = acme.admin.send("POST", "/manifest", content=yaml.dump(file)).json()
+        return {one["key"] for one in reply["kept"]}, acme.admin.list("/eval-sets/set/cases")[0]["expect"]
+
+    acme.agent(acme.tool("https://bank.example/"))
+    checks = {"forbidden": [{"tool": "act"}], "output_lacks": ["secret"], "max_steps": 3, "approvals": []}
+    _, stored = apply(checks)
+    assert apply({}) == ({f"cases.a.expect.{name}" for name in checks}, stored)
+    assert apply(dict.fromkeys(checks)) == (set(), {"outcome": "success"})

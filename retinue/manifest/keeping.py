@@ -11,6 +11,7 @@ from retinue.manifest.kinds import Kind
 Kept = dict[str, Any]  # From a key's dotted path to the value that stays.
 
 _REVIEWERS = "reviewers reviewers.group reviewers.count"
+_CHECKS = ("forbidden", "output_lacks", "max_steps", "max_cost_usd", "approvals", "judge")
 # Patterns for dotted paths. An item of a list stands in a path by its name.
 _RESTRICTIONS = {
     "agents": "autonomy autonomy_requires required_eval_set inbox_group memory_subject provider "
@@ -22,7 +23,8 @@ _RESTRICTIONS = {
     "caps": _REVIEWERS,
     "rubrics": "examples",
     "prompts": "parameters",
-    "eval_sets": "min_success_rate cases cases.*.kind cases.*.expect",
+    "eval_sets": "min_success_rate cases cases.*.kind cases.*.expect "
+    + " ".join(f"cases.*.expect.{check}" for check in _CHECKS),
 }
 # Without these a policy matches more calls, which is looser only if the policy loosens.
 _OF_A_LOOSENING_POLICY = "tool agent when"
@@ -61,7 +63,7 @@ def _fill(given: dict[str, Any], stored: dict[str, Any], patterns: list[str], wi
             kept |= _fill(given.setdefault(key, {}), value, patterns, f"{path}.")
         elif key not in given and _is_restriction(path, value, patterns):
             given[key] = kept[path] = value
-        elif not any(pattern.startswith(f"{path}.") for pattern in patterns):
+        elif not _holds_restrictions(path, patterns):
             continue
         elif written and isinstance(written, dict) and isinstance(value, dict):  # `{}` takes all of them away.
             kept |= _fill(written, value, patterns, f"{path}.")
@@ -73,7 +75,14 @@ def _fill(given: dict[str, Any], stored: dict[str, Any], patterns: list[str], wi
     return kept
 
 
+def _holds_restrictions(path: str, patterns: list[str]) -> bool:
+    spellings = [path, *(pattern for pattern in patterns if fnmatchcase(path, pattern))]
+    return any(pattern.startswith(f"{spelling}.") for pattern in patterns for spelling in spellings)
+
+
 def _is_restriction(path: str, value: Any, patterns: list[str]) -> bool:
     if path in _DEFAULTS and value >= _DEFAULTS[path]:
         return False
+    if value == [] and path.endswith(".expect.approvals"):  # It says that no call may go to a person.
+        return True
     return value not in (None, []) and any(fnmatchcase(path, pattern) for pattern in patterns)
