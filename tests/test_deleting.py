@@ -66,7 +66,8 @@ def test_every_other_kind_of_thing_lists_its_users(acme, support):
     }.items():
         assert lacking_in_refusal(acme, path, *users) == [], path
     acme.admin.post("/model-providers", name="next", credential="model", base_url=acme.provider["base_url"])
-    assert lacking_in_refusal(acme, "/model-providers/model", "boss", "support") == ["support"]
+    assert lacking_in_refusal(acme, "/model-providers/model", "boss", "support") == []
+    acme.admin.delete("/model-providers/next")
 
 
 def test_a_source_and_its_sync_cannot_take_a_tool_from_under_a_rule(acme, service):

@@ -261,3 +261,13 @@ def test_a_long_number_elsewhere_in_a_reply_hides_no_success(call_once, service,
     service.reply = lambda request: Response(200, b'{"ok": true, "fee": %s}' % number.encode())
     [call] = call_once(kind=ALLOWED_WRITE, http={"succeeded_when": "result.ok"}).calls()
     assert (call["status"], call["result"]["fee"] in (0.1, 10**30, number)) == ("succeeded", True)
+
+
+def test_a_tool_is_not_deleted_while_the_outcome_of_its_call_is_unknown(acme, plays, service):
+    acme.agent(acme.tool(service.url, kind=ALLOWED_WRITE))
+    service.reply = hang_up
+    [call] = plays(calls("act")).calls()
+    refusal = acme.admin.refused("DELETE", "/tools/act")
+    assert (refusal["status"], call["id"] in refusal["detail"]) == (409, True)
+    acme.reviewer.post(f"/tool-calls/{call['id']}/resolve", happened=True)
+    acme.admin.delete("/tools/act")

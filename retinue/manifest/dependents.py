@@ -13,7 +13,7 @@ from retinue.core.jsontext import map_strings
 from retinue.core.models import LIVE, Resource
 from retinue.evals.models import EvalCase, EvalRun, EvalSet
 from retinue.platform.models import Credential, IdentityProvider, ModelProvider
-from retinue.runs.models import Prompt, Schedule
+from retinue.runs.models import CallStatus, Prompt, Schedule, ToolCall
 from retinue.tools.models import Tool, ToolSource
 from retinue.workspace.models import Workspace
 
@@ -47,6 +47,10 @@ def _of_tools(ids: set[str]) -> Iterator[str]:
     has_one = reduce(or_, (Q(**{f"{part}__isnull": False}) for part in _COMPANIONS))
     yield from _naming(ids, Tool.objects.filter(LIVE, has_one), *_COMPANIONS)
     yield from _naming(ids, _versions_taking_runs().exclude(pinned_tools={}), "pinned_tools")
+    # A new tool of the same name could repeat such a call, and nobody would be asked.
+    unknown = ToolCall.objects.filter(tool__in=ids, status=CallStatus.OUTCOME_UNKNOWN, run__eval_run_id=None)
+    for call_id in unknown.order_by("id").values_list("id", flat=True):
+        yield f"the call {call_id} (resolve its unknown outcome)"
 
 
 def _of_agent(agent: Agent) -> Iterator[str]:
@@ -72,8 +76,9 @@ def _of_credential(credential: Credential) -> Iterator[str]:
 
 
 def _of_provider(provider: ModelProvider) -> Iterator[str]:
-    # An agent that names no provider takes the oldest one that is left.
-    relies_on_it = Q(provider=provider) | (Q(provider=None) & ~Exists(ModelProvider.objects.filter(LIVE)))
+    # An agent that names no provider takes the oldest one, so its data would go to another endpoint.
+    older = ModelProvider.objects.filter(LIVE, pk__lt=provider.pk)
+    relies_on_it = Q(provider=provider) | (Q(provider=None) & ~Exists(older))
     yield from (_label(version.agent) for version in _versions_taking_runs().filter(relies_on_it))
 
 
