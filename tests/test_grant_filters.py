@@ -1,9 +1,12 @@
 """A grant's `result_when` and `hide`, on fresh replies and on cached ones."""
 
+import json
+
 import pytest
 
 from retinue.server.demo.loopback import Response, json_response
 from retinue.server.demo.standin import calls
+from retinue.tools import sieve
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE
 
 CARD = "4111-secret"
@@ -105,12 +108,29 @@ def test_a_withheld_result_is_not_cached(grant, read, service):
 @pytest.mark.parametrize(
     ("filters", "attr"),
     [
-        *(({"hide": [path]}, "hide.0") for path in ("card", "$", "$[?@.a==1e999]", "$..a[0, ?value(@)==1].b")),
+        *(
+            ({"hide": [path]}, "hide.0")
+            for path in ("card", "$", "$..*..*..*..*..*", "$[?@.a==1e999]", "$..a[0, ?value(@)==1].b")
+        ),
         *(({"result_when": condition}, "result_when") for condition in ("1", "call.id == ''", "agent.name == ''")),
     ],
 )
 def test_a_bad_filter_is_refused(acme, grant, filters, attr):
     assert acme.admin.refused("POST", "/agents/support/grants", tool="act", **filters)["attr"] == attr
+
+
+def test_a_stored_path_with_many_descents_is_cheap():
+    nested = json.loads('{"b": [1, 2], "k": ' * 60 + "1" + "}" * 60)
+    shown = sieve.Sieve(hide=["$" + "..*" * 12]).apply(json.dumps(nested), {})
+    assert shown.count('"k"') == 11
+
+
+def test_a_large_reply_is_filtered_unless_its_paths_are_costly(monkeypatch):
+    monkeypatch.setattr(sieve, "MAX_STEPS", sieve.MAX_STEPS // 20)
+    reply = json.dumps([ORDER] * 1000)
+    assert CARD not in sieve.Sieve(hide=["$..card_number", "$..payments..card"]).apply(reply, {})
+    with pytest.raises(sieve.Withheld, match="too much time"):
+        sieve.Sieve(hide=["$..[" + ",".join("*" * 500) + "]"]).apply(reply, {})
 
 
 class TestPreviews:
@@ -150,3 +170,38 @@ class TestPreviews:
     def test_a_condition_about_fields_that_only_the_write_returns_leaves_the_preview_alone(self, acme, previewed):
         previewed({"result_when": "result.refund.customer == context.customer"})
         assert acme.reviewer.inbox()[0]["preview"]["customer"] == "C-1"
+
+    @pytest.mark.parametrize(
+        ("rule", "hidden", "status"),
+        [
+            ("policy", "$.flagged", "waiting_for_approval"),
+            ("cap", "$..flagged", "denied"),
+            ("require", "$.*", "denied"),
+            ("policy", "$.pin", "succeeded"),
+        ],
+    )
+    def test_hiding_a_field_does_not_switch_off_a_rule_that_reads_it(self, acme, plays, service, rule, hidden, status):
+        service.reply = lambda request: json_response({"flagged": hidden != "$.pin", "pin": "9876"})
+        flagged = "has(preview.flagged) && preview.flagged"
+        acme.tool(service.url, "facts")
+        require = {"require": f"!({flagged})"} if rule == "require" else {}
+        acme.tool(service.url, "pay", kind=ALLOWED_WRITE, preview={"tool": "facts", **require})
+        acme.agent()
+        acme.admin.post("/agents/support/grants", tool="pay", hide=[hidden])
+        if rule == "policy":
+            acme.admin.post("/policies", name="p", tool="pay", gate="review", when=flagged)
+        if rule == "cap":
+            terms = {"per": "1", "amount": f"{flagged} ? 1 : 0", "max": 0, "window_seconds": 9, "gate": "deny"}
+            acme.admin.post("/caps", name="c", tools=["pay"], **terms)
+        assert plays(calls("pay")).call_statuses() == [status]
+
+    def test_a_watch_on_a_hidden_field_stops_the_approved_call(self, acme, plays, service, worker):
+        service.reply = lambda request: json_response({"flagged": False})
+        acme.tool(service.url, "facts")
+        acme.tool(service.url, "pay", kind=REVIEWED_WRITE, preview={"tool": "facts", "watch": "has(preview.flagged)"})
+        acme.agent()
+        acme.admin.post("/agents/support/grants", tool="pay", hide=["$.flagged"])
+        run = plays(calls("pay"))
+        acme.reviewer.approves(*acme.reviewer.inbox())
+        worker.drain()
+        assert run.call_statuses() == ["superseded"]

@@ -42,6 +42,41 @@ def test_a_tool_cannot_drop_an_argument_that_a_rule_reads(acme, support):
     assert (refusal["status"], 'the policy "rule"' in refusal["detail"]) == (409, True)
 
 
+@pytest.mark.parametrize("another_has_it", [False, True])
+def test_a_policy_that_names_no_tool_holds_on_to_an_argument(acme, support, service, another_has_it):
+    def schema(name):
+        return {"type": "object", "properties": {"order": {"type": "string"}, name: {"type": "integer"}}}
+
+    large = "has(args.cents) && args.cents > 500"
+    if another_has_it:
+        acme.tool(service.url, input_schema=schema("cents"))
+        acme.admin.post("/policies", name="other", gate="review", when=f"tool.name == 'act' && {large}")
+    acme.admin.post("/policies", name="rule", gate="review", when=large)
+    refusal = acme.admin.refused("PATCH", "/tools/issue_refund", input_schema=schema("amount"))
+    assert (refusal["status"], 'read by the policy "rule".' in refusal["detail"]) == (409, True)
+    acme.admin.delete("/policies/rule")
+    acme.admin.patch("/tools/issue_refund", input_schema=schema("amount"))
+
+
+@pytest.mark.parametrize(("kind", "old"), [("tool", "issue_refund"), ("agent", "support")])
+def test_a_name_that_a_rule_reads_is_not_changed_under_it(acme, support, kind, old):
+    grant = next(one for one in acme.admin.list("/agents/support/grants") if one["tool_name"] == "issue_refund")
+    grant_path, new = f"/agents/support/grants/{grant['id']}", f"{old}_2"
+    acme.admin.post("/policies", name="rule", gate="review", when=f"{kind}.name == '{old}' && has(args.cents)")
+    acme.admin.post("/policies", name="prefix", gate="review", when=f"{kind}.name.startsWith('{old}')")
+    acme.admin.post("/policies", name="other", gate="review", when=f"{kind}.name == 'other'")
+    acme.admin.post("/caps", **CAP | {"per": f"{kind}.name"})
+    acme.admin.patch(grant_path, when=f"!{kind}.name.endsWith('{old}')")
+    refusal = acme.admin.refused("PATCH", f"/{kind}s/{old}", name=new)
+    assert refusal["status"] == 409
+    assert 'by the policy "rule", the cap "rule", the grant of the agent' in refusal["detail"]
+
+    acme.admin.patch("/policies/rule", when=f"{kind}.name in ['{old}', '{new}']")
+    acme.admin.patch("/caps/rule", per="agent.id")
+    acme.admin.patch(grant_path, when=None)
+    assert acme.admin.patch(f"/{kind}s/{old}", name=new)["name"] == new
+
+
 @RULES
 def test_a_group_with_too_few_reviewers_is_reported(acme, support, path, rule):
     acme.person("reviewer", groups=["finance"])

@@ -1,6 +1,6 @@
 """Grants: which tools an agent may call, for which calls, and with which arguments set for it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
@@ -43,6 +43,13 @@ def grants_of(agent: Agent) -> QuerySet[Grant]:
 
 def grant_for(agent: Agent, tool_id: str) -> Grant | None:
     return _GRANT.first(agent.identity_id, tool_id)
+
+
+def hidden_in_preview(agents: Sequence[Agent], version: ToolVersion) -> list[str]:
+    """The paths that these agents' grants remove from a tool's preview."""
+    tool_ids = (version.tool_id, version.preview["tool"]) if version.preview else ()
+    held = (grant_for(agent, tool_id) for agent in agents for tool_id in tool_ids)
+    return [path for grant in held if grant for path in grant.hide]
 
 
 def granted_versions(*agents: Agent, pinned: Mapping[str, int] | None = None) -> QuerySet[ToolVersion]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from retinue.agents.models import Agent, Cap, Grant, Policy
 from retinue.agents.rules import Gate
@@ -34,24 +34,64 @@ def check_arguments(rule: AnyRule, versions: Sequence[ToolVersion] | None = None
 
 
 def check_tool_change(earlier: ToolVersion) -> None:
-    """Refuse a new schema that drops an argument which a rule reads. `has(args.cents) && ...` would stop matching."""
-    tool_id, broken = earlier.tool_id, []
+    """Refuse a new name or schema under which a rule such as `has(args.cents) && ...` would stop matching."""
+    if (now := current_versions().filter(tool=earlier.tool_id).first()) is None:
+        return
     rules: list[AnyRule] = [
-        *Policy.objects.filter(LIVE, tool=tool_id),
-        *Cap.objects.filter(LIVE, tools__contains=[tool_id]),
-        *Grant.objects.filter(~Q(when=None, result_when=None), content_object=tool_id, user__archived_at=None),
+        *Policy.objects.filter(LIVE, Q(tool=None) | Q(tool=now.tool_id)),
+        *Cap.objects.filter(LIVE, tools__contains=[now.tool_id]),
+        *_grants_with_conditions().filter(content_object=now.tool_id),
     ]
-    for rule in rules:
-        now = _versions_for(rule)
-        before = [earlier if version.tool_id == tool_id else version for version in now]
-        if any(_unknown_arguments(rule, now)) and not any(_unknown_arguments(rule, before)):
-            broken.append(_label_of(rule))
-    if broken:
+    _check_renaming(rules, "tool", earlier.name, now.name)
+    if now.input_schema != earlier.input_schema and (broken := [one for one in rules if _loses(one, earlier, now)]):
         raise Conflict(
             "in_use",
-            f"The new schema of {earlier.name} lacks an argument that is read by {', '.join(broken[:20])}. Change "
+            f"The new schema of {earlier.name} lacks an argument that is read by {_listed(broken)}. Change "
             "those rules first. To rename an argument, apply a manifest that changes the tool and its rules together.",
         )
+
+
+def check_agent_renaming(agent: Agent, old: str) -> None:
+    rules: list[AnyRule] = [
+        *Policy.objects.filter(LIVE, Q(agent=None) | Q(agent=agent)),
+        *Cap.objects.filter(LIVE),
+        *_grants_with_conditions().filter(user=agent.identity_id),
+    ]
+    _check_renaming(rules, "agent", old, agent.name)
+
+
+def _check_renaming(rules: Sequence[AnyRule], variable: str, old: str, new: str) -> None:
+    if old == new:
+        return
+    if broken := [one for one in rules if any(cel.tells_apart(text, variable, old, new) for text in _texts_of(one))]:
+        raise Conflict(
+            "in_use",
+            f"The name {old} is read as `{variable}.name` by {_listed(broken)}. Change those rules first, so that "
+            f"they accept both names, as in `{variable}.name in {[old, new]}`, or do not read the name.",
+        )
+
+
+def _loses(rule: AnyRule, earlier: ToolVersion, now: ToolVersion) -> bool:
+    """Whether the rule reads an argument that the tool has dropped, and none that the tool has gained in its place."""
+    if isinstance(rule, Policy) and rule.when and cel.evaluate(rule.when, {"tool": {"name": now.name}}, bool) is False:
+        return False  # It is about other tools.
+    for expression in _texts_of(rule):
+        changes = {(_declares(earlier, use.path), _declares(now, use.path)) for use in cel.arguments_in(expression)}
+        if (True, False) in changes and ((False, True) not in changes or any(_unknown_arguments(rule))):
+            return True
+    return False
+
+
+def _grants_with_conditions() -> QuerySet[Grant]:
+    return Grant.objects.filter(~Q(when=None, result_when=None), user__archived_at=None)
+
+
+def _texts_of(rule: AnyRule) -> list[str]:
+    return [expression for field in _EXPRESSIONS[type(rule)] if (expression := getattr(rule, field))]
+
+
+def _listed(rules: Sequence[AnyRule]) -> str:
+    return ", ".join(map(_label_of, rules[:20]))
 
 
 def warnings_about(rule: Policy | Cap) -> list[str]:

@@ -2,9 +2,10 @@ from typing import Any
 
 from django.conf import settings
 
-from retinue.agents import grants, hooks, versions
+from retinue.agents import grants, hooks, rule_checks, versions
 from retinue.agents.models import Agent, Autonomy, Builtin
 from retinue.audit import services as audit
+from retinue.core import deferred
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import find
@@ -31,7 +32,10 @@ def update_agent(
     if is_new_version := bool(changes.keys() & versions.BEHAVIOUR):
         _check_may_go_live(agent, if_version)
     _check_autonomy(agent, changes.get("autonomy", agent.autonomy), is_new_version)
+    earlier_name = agent.name
     _save(agent, changes, actor)
+    if "name" in changes:
+        deferred.check(lambda: rule_checks.check_agent_renaming(agent, earlier_name))
     _follow_builtins(agent, earlier_builtins, actor)
     if tools is not None:
         grants.grant_exactly(agent, tools, actor=actor)

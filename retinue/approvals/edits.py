@@ -12,7 +12,7 @@ from retinue.core.actors import Actor
 from retinue.core.errors import Forbidden, Invalid
 from retinue.runs import inputs
 from retinue.runs.calls import attachments, companions, ledger, previews, repeats
-from retinue.runs.calls.verdicts import facts_about, facts_for_caps, verdict_for
+from retinue.runs.calls.verdicts import facts_for_caps, facts_for_rules, verdict_for
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.arguments import check_arguments
 from retinue.workspace import paths
@@ -83,10 +83,10 @@ def _verdict_or_refusal(run: Run, call: ToolCall, awaits_preview: bool) -> Verdi
     verdict = verdict_for(run, call, awaits_preview=awaits_preview)
     if awaits_preview:  # It takes its shares once it has its preview, but most caps can speak now.
         cap_totals.release_shares(call.id)
-        facts = facts_for_caps(run, facts_about(run, call))
+        facts = facts_for_caps(run, facts_for_rules(run, call))
         verdict = gate.with_caps(verdict, call.tool_version, facts, reserve_for=None, awaits_preview=True)
     if is_stricter(verdict.gate, Gate.REVIEW):
         raise Invalid("arguments", f"The gate denies the edited call. {verdict.deciding.reason}", code="denied")
-    if not awaits_preview and (rule := previews.unmet_requirement(call.tool_version, facts_about(run, call))):
+    if not awaits_preview and (rule := previews.unmet_requirement(call.tool_version, facts_for_rules(run, call))):
         raise Invalid("arguments", f"The edited call is denied. {rule.reason}", code="denied")
     return verdict

@@ -19,7 +19,7 @@ from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.models import LIVE
 from retinue.core.scope import system_scope, tenant_scope
-from retinue.runs.calls.verdicts import facts_about
+from retinue.runs.calls.verdicts import facts_for_rules
 from retinue.runs.locking import locked_run
 from retinue.runs.models import Run
 
@@ -84,7 +84,9 @@ def _reassign(run: Run, approval: Approval, actor: Actor) -> None:
 
 def _verdict_now(run: Run, approval: Approval) -> Verdict:
     """Judge the call again with nothing reserved. A rule that now denies it is left to the check before sending."""
-    verdict = gate.judge(run.agent, approval.tool_version, facts_about(run, approval.tool_call), lenders=run.lenders)
+    verdict = gate.judge(
+        run.agent, approval.tool_version, facts_for_rules(run, approval.tool_call), lenders=run.lenders
+    )
     rules = [rule for rule in verdict.rules if rule.kind in _JUDGED_AFRESH] + list(_recorded_rules(approval))
     rules = [rule for rule in rules if rule.gate in (Gate.ALLOW, Gate.CONFIRM, Gate.REVIEW)]
     if not any(rule.gate == approval.gate for rule in rules):

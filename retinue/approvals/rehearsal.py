@@ -23,6 +23,7 @@ from retinue.core.jsontext import as_value
 from retinue.core.models import LIVE, find
 from retinue.runs.calls import previews
 from retinue.runs.models import CallStatus, Purpose, ToolCall
+from retinue.tools import sieve
 from retinue.tools.arguments import check_arguments
 from retinue.tools.models import Tool
 
@@ -55,6 +56,7 @@ def explain(
             check_arguments(version, arguments)
     facts = gate.facts_of(agent, version, found.effects, arguments=arguments, context=context, call_id=new_id("call"))
     facts |= given if version.preview else {}
+    facts[cel.HIDDEN] = sieve.names_hidden_by(grants.hidden_in_preview([agent], version))
     awaits_preview = bool(version.preview) and "preview" not in given
     verdict = gate.judge(agent, version, facts, awaits_preview=awaits_preview)
     verdict = gate.with_caps(verdict, version, facts, reserve_for=None, awaits_preview=awaits_preview)

@@ -17,6 +17,8 @@ _TYPES = {bool: cel.Type.BOOL, str: cel.Type.STRING}
 AFTERWARDS = ("result", "reconciliation")  # What exists only once a call has been sent.
 ALL_BUT_CONTEXT = ("args", "tool", "agent", "call", "preview", *AFTERWARDS)
 _VARIABLES = ("context", *ALL_BUT_CONTEXT)
+# Among the facts, the names of the fields that were removed from `preview`. The name `*` stands for any field.
+HIDDEN = "hidden"
 
 MAX_COST = 64_000_000  # Of one evaluation. `cel_cost` defines the unit.
 MAX_TYPICAL_COST = 8_000_000  # On small data, so that an expression which is saved has room for real data.
@@ -48,6 +50,25 @@ def arguments_in(expression: str) -> list[cel_syntax.FieldUse]:
 def reads(expression: str | None, variable: str) -> bool:
     """Whether a valid expression names this variable."""
     return variable in _uses(expression or "true")
+
+
+def tells_apart(expression: str, variable: str, old: str, new: str) -> bool:
+    """Whether a valid expression may give another answer once the `name` of `variable` changes from `old` to `new`.
+
+    An expression that holds the new name is taken to be prepared for the change.
+    """
+    found = list(cel_syntax.comparisons_of(_tree(expression), variable, "name"))
+    if new in cel_syntax.names_in(_tree(expression), _VARIABLES):
+        return False
+
+    def answer(function: str, texts: list[str], name: str) -> bool | None:
+        if function in ("_==_", "_!=_", "@in"):
+            return name in texts
+        if function in ("startsWith", "endsWith", "contains", "matches"):
+            return evaluate(f"args.name.{function}(args.text)", {"args": {"name": name, "text": texts[0]}}, bool)
+        return None
+
+    return any(not one or (was := answer(*one, old)) is None or was != answer(*one, new) for one in found)
 
 
 def is_constant(expression: str) -> bool:
@@ -82,6 +103,8 @@ def value_of(expression: str, facts: Mapping[str, Any]) -> Any:
 
 
 def _run(expression: str, facts: Mapping[str, Any]) -> Any:
+    if _reads_hidden(expression, facts.get(HIDDEN, frozenset())):
+        return None
     data = {name: _part_used(facts[name], uses) for name, uses in _uses(expression).items() if name in facts}
     left = _shared_cost_left.get()
     cost = limit = MAX_COST if left is None else min(left, MAX_COST)
@@ -93,6 +116,14 @@ def _run(expression: str, facts: Mapping[str, Any]) -> Any:
         return None
     finally:
         _shared_cost_left.set(None if left is None else left - cost)
+
+
+def _reads_hidden(expression: str, hidden: frozenset[str]) -> bool:
+    """`has(preview.flagged)` would be false for a field that is there, but hidden."""
+    if not (hidden and reads(expression, "preview")):
+        return False
+    others = tuple(name for name in _VARIABLES if name != "preview")
+    return "*" in hidden or not hidden.isdisjoint(cel_syntax.names_in(_tree(expression), others))
 
 
 def _part_used(value: Any, uses: list[cel_syntax.FieldUse]) -> Any:

@@ -52,6 +52,37 @@ def field_uses(node: Node, variable: str, *, is_shadowed: bool = False) -> Itera
         yield from field_uses(child, variable, is_shadowed=is_shadowed or shadows)
 
 
+def names_in(node: Node, apart_from: tuple[str, ...]) -> Iterator[str]:
+    """Find the field names and the strings of an expression, but for the fields of these variables."""
+    if _path(node, apart_from) is None:
+        if node.kind in ("field", "has", "constant") and isinstance(node.value, str):
+            yield node.value
+        for child in node.children:
+            yield from names_in(child, apart_from)
+
+
+def comparisons_of(node: Node, variable: str, field: str) -> Iterator[tuple[str, list[str]] | None]:
+    """Find each function that compares a field with constant strings, and those strings. None is any other use."""
+
+    def is_field(part: Node) -> bool:
+        return _path(part, (variable, f".{variable}")) == (field,)
+
+    if (path := _path(node, (variable, f".{variable}"))) is not None:
+        if path in ((), (field,)) and node.kind != "has":
+            yield None
+        return
+    if node.kind == "call" and len(node.children) == 2:
+        first, second = node.children
+        if node.value in ("_==_", "_!=_") and is_field(second):
+            first, second = second, first
+        others = second.children if (second.kind, second.value) == ("collection", "list") else (second,)
+        if is_field(first) and all(other.kind == "constant" and isinstance(other.value, str) for other in others):
+            yield node.value, [other.value for other in others]
+            return
+    for child in node.children:
+        yield from comparisons_of(child, variable, field)
+
+
 def _path(node: Node, names: tuple[str, ...]) -> tuple[str, ...] | None:
     match node:
         case Node("name", name) if name in names:

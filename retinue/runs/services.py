@@ -8,7 +8,7 @@ from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Forbidden, Invalid
 from retinue.runs import family, launching, lifecycle, plans, segments, trials
-from retinue.runs.calls import ledger, sending
+from retinue.runs.calls import ledger, verdicts
 from retinue.runs.listing import some_of
 from retinue.runs.locking import locked_run, refuse_if_stale
 from retinue.runs.models import ACTIVE, ENDED, CallStatus, RunStatus, ToolCall
@@ -89,7 +89,7 @@ def resolve_call(call: ToolCall, *, actor: Actor, happened: bool, result: Any = 
         )
         try:
             # A reviewer may well paste the other system's record, so what was hidden from the reply still is.
-            body = Sieve(hide=sending.hidden_by_recorded_grants(call)).apply(body or "", {})
+            body = Sieve(hide=verdicts.hidden_by_recorded_grants(call)).apply(body or "", {})
         except Withheld as withheld:
             body, note = "", f"{note} {withheld}"
         said = Result(delivery, body=body if body.strip() else None)

@@ -58,7 +58,7 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
     audit.save_changes("tool", tool, {**changes, "version": tool.version + bool(changed)}, actor=actor)
     if changed:
         _add_version(tool, changed)
-    if "input_schema" in changed and actor != SYSTEM:
+    if changed & {"name", "input_schema"} and actor != SYSTEM:
         earlier = tool.versions.get(version=tool.version - 1)
         deferred.check(lambda: hooks.check_tool_change(earlier))
     if changes.keys() & {"http", "mcp"}:

@@ -1,15 +1,19 @@
 """What a grant lets an agent see of a reply. What it keeps back is never stored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import getitem
 from typing import Any
 
 import jsonpath_rfc9535 as jsonpath
-from jsonpath_rfc9535.selectors import FilterSelector
+from jsonpath_rfc9535.segments import JSONPathRecursiveDescentSegment
+from jsonpath_rfc9535.selectors import FilterSelector, NameSelector
 
 from retinue.core import cel, jsontext
+
+MAX_DESCENTS, MAX_SELECTORS = 3, 100  # In one path.
+MAX_STEPS = 2_000_000  # For all the paths on one reply. A step takes about a microsecond.
 
 
 class Withheld(Exception):
@@ -27,6 +31,23 @@ def check_path(path: str) -> None:
     # To JSONPath, a test that cannot be made is false, which would show what was to be hidden.
     if any(isinstance(selector, FilterSelector) for segment in query.segments for selector in segment.selectors):
         raise ValueError("A path cannot hold a filter (`?`). Hide the field in every item, or use `result_when`.")
+    descents = sum(isinstance(segment, JSONPathRecursiveDescentSegment) for segment in query.segments)
+    if descents > MAX_DESCENTS or sum(len(segment.selectors) for segment in query.segments) > MAX_SELECTORS:
+        raise ValueError(
+            f"This path would take too much time. Use `..` at most {MAX_DESCENTS} times, and at most "
+            f"{MAX_SELECTORS} names, indexes and wildcards."
+        )
+
+
+def names_hidden_by(paths: Iterable[str]) -> frozenset[str]:
+    """The last field name of each path: `card` for `$..card[0]`, and `*` for a path that names no field."""
+    names: set[str] = set()
+    for path in paths:
+        last = ["*"]
+        for segment in jsonpath.compile(path).segments:
+            last = [selector.name for selector in segment.selectors if isinstance(selector, NameSelector)] or last
+        names.update(last)
+    return frozenset(names)
 
 
 @dataclass(frozen=True)
@@ -63,7 +84,44 @@ class Sieve:
         return jsontext.dumps(value)
 
     def _places_in(self, value: Any) -> set[tuple[Any, ...]]:
-        try:
-            return {node.location for path in self.hide for node in jsonpath.find(path, value)}
-        except jsonpath.JSONPathError:
-            raise Withheld("The reply is withheld, because it could not be filtered.") from None
+        search = _Search(value)
+        return {node.location for path in self.hide for node in search.find(path)}
+
+
+class _Search:
+    """Takes each place once for each segment of a path. The library takes a place once for each way to reach it."""
+
+    def __init__(self, value: Any) -> None:
+        self.root = jsonpath.JSONPathNode(value=value, location=(), parent=None, root=value)
+        self.steps_left = MAX_STEPS
+
+    def find(self, path: str) -> list[jsonpath.JSONPathNode]:
+        nodes = [self.root]
+        for segment in jsonpath.compile(path).segments:
+            found = {}
+            for node in self._descend(nodes) if isinstance(segment, JSONPathRecursiveDescentSegment) else nodes:
+                self._charge(len(segment.selectors))
+                for selector in segment.selectors:
+                    for child in selector.resolve(node):
+                        self._charge(2 + len(child.location) // 8)
+                        found[child.location] = child
+            nodes = list(found.values())
+        return nodes
+
+    def _descend(self, nodes: list[jsonpath.JSONPathNode]) -> Iterator[jsonpath.JSONPathNode]:
+        """Yield each object and list at or below these nodes."""
+        waiting, seen = list(nodes), set()
+        while waiting:
+            node = waiting.pop()
+            if not isinstance(value := node.value, dict | list) or id(value) in seen:
+                continue
+            seen.add(id(value))
+            self._charge(1 + (len(value) + len(node.location)) // 8)
+            yield node
+            parts = value.items() if isinstance(value, dict) else enumerate(value)
+            waiting += [node.new_child(part, key, node) for key, part in parts if isinstance(part, (dict, list))]
+
+    def _charge(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise Withheld("The reply is withheld, because filtering it would take too much time.")

@@ -8,7 +8,7 @@ from retinue.core import cel
 from retinue.core.jsontext import as_value
 from retinue.runs import hooks
 from retinue.runs.calls import breakers, companions, ledger, retries
-from retinue.runs.calls.verdicts import facts_about
+from retinue.runs.calls.verdicts import facts_about, facts_for_rules
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.companions import call_for
 from retinue.tools.models import ToolVersion
@@ -34,7 +34,7 @@ def enforce(run: Run, call: ToolCall, preview: ToolCall) -> None:
             "Look again, and make a new call if it is still right."
         )
         ledger.settle(call, CallStatus.SUPERSEDED, note)
-    elif rule := unmet_requirement(call.tool_version, facts_about(run, call)):
+    elif rule := unmet_requirement(call.tool_version, facts_for_rules(run, call)):
         hooks.supersede_approval(call, rule.as_json())
         ledger.deny(call, rule)
 
@@ -64,7 +64,7 @@ def _watched_value_changed(run: Run, call: ToolCall, preview: ToolCall) -> bool:
     shown = next((companion for companion in call.companions if companion.id == call.shown_preview_id), None)
     if not (watch and shown):
         return False
-    facts = facts_about(run, call)
+    facts = facts_for_rules(run, call)
     try:
         then, now = (cel.value_of(watch, {**facts, "preview": as_value(taken.result)}) for taken in (shown, preview))
     except ValueError:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from retinue.agents.grants import GRANT, grant_for
+from retinue.agents.grants import grant_for
 from retinue.agents.models import Builtin, Grant
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
@@ -12,7 +12,7 @@ from retinue.platform.credentials import CredentialUnusable
 from retinue.runs import trials
 from retinue.runs.builtins import catalog
 from retinue.runs.calls import attachments, breakers, ledger, retries
-from retinue.runs.calls.verdicts import facts_about
+from retinue.runs.calls.verdicts import facts_about, hidden_by_recorded_grants
 from retinue.runs.desk import Desk
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.tools import executor, health
@@ -125,11 +125,6 @@ def keeps_to_own_files(call: ToolCall) -> bool:
         *call.arguments.get("paths", ()),
     ]
     return all(paths.is_under(path, OWN) for path in named if path)
-
-
-def hidden_by_recorded_grants(call: ToolCall) -> list[str]:
-    """What the call's grants hid when the call was last judged, even if they have been revoked since."""
-    return [path for rule in call.rules if rule["kind"] == GRANT for path in rule.get("terms", {}).get("hide", ())]
 
 
 def _sieve_for_companion(run: Run, companion: ToolCall, tool: Tool) -> Sieve:

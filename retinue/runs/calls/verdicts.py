@@ -5,13 +5,15 @@ from typing import Any
 
 from django.db.models import Q
 
-from retinue.agents import gate
+from retinue.agents import gate, grants
 from retinue.agents.caps import APART
 from retinue.agents.rules import Gate, Rule, Verdict
+from retinue.core import cel
 from retinue.core.jsontext import as_value
 from retinue.runs import family
 from retinue.runs.calls import attachments, breakers, ledger, repeats
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
+from retinue.tools import sieve
 from retinue.tools.models import Effects
 
 _NO_CONTRACT_YET = Rule("no_contract", Gate.DENY, "Nothing is changed before the contract is agreed.")
@@ -23,7 +25,7 @@ def verdict_for(run: Run, call: ToolCall, *, awaits_preview: bool = False) -> Ve
     Unless the preview is awaited, the call takes its share of each cap. Raises Busy if that has to wait.
     """
     assert call.tool_version
-    facts = facts_about(run, call)
+    facts = facts_for_rules(run, call)
     verdict = gate.judge(run.agent, call.tool_version, facts, lenders=run.lenders, awaits_preview=awaits_preview)
     if verdict.gate != Gate.DENY:
         verdict = verdict.plus(*attachments.rules_from_access(run, call))
@@ -63,6 +65,22 @@ def facts_about(run: Run, call: ToolCall, effects: Effects | None = None) -> dic
     if call.status == CallStatus.SUCCEEDED:
         facts["result"] = as_value(call.result)
     return facts
+
+
+def facts_for_rules(run: Run, call: ToolCall) -> dict[str, Any]:
+    """The same facts, on which an expression fails if it reads a field that a grant hides in the preview."""
+    assert call.tool_version
+    if "preview" in (facts := facts_about(run, call)):
+        paths = [*grants.hidden_in_preview(run.agents, call.tool_version), *hidden_by_recorded_grants(call)]
+        facts[cel.HIDDEN] = sieve.names_hidden_by(paths)
+    return facts
+
+
+def hidden_by_recorded_grants(call: ToolCall) -> list[str]:
+    """What the call's grants hid when the call was last judged, even if they have been revoked since."""
+    return [
+        path for rule in call.rules if rule["kind"] == grants.GRANT for path in rule.get("terms", {}).get("hide", ())
+    ]
 
 
 def facts_for_caps(run: Run, facts: dict[str, Any]) -> dict[str, Any]:
