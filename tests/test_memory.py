@@ -97,6 +97,7 @@ ON_THE_WEB = {"context": {"customer": "", "channel": "web"}}
         (NOBODY, [], [NOBODY]),
         (SIGNED_OUT | {"thread": "hers"}, [SIGNED_OUT | {"thread": "hers"}], [SIGNED_OUT | {"thread": "his"}]),
         (ON_THE_WEB, [], [ON_THE_WEB]),
+        ({"context": {"visitor": SIGNED_OUT["context"]}}, [], [{"context": {"visitor": SIGNED_OUT["context"]}}]),
     ],
 )
 def test_by_default_a_note_is_recalled_only_for_its_context_or_thread(acme, plays, model, writer, recalls, strangers):

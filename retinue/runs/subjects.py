@@ -43,7 +43,7 @@ def audience_of(run: Run) -> Audience:
 def scope_of(run: Run) -> str:
     """Return what keeps customers' memories apart when the agent has no `memory_subject`."""
     # All anonymous customers have a context such as {"customer": null, "channel": "web"} in common.
-    if run.context and all(map(_holds_a_value, run.context.values())):
+    if _is_filled_in(run.context):
         return f"context:{hashlib.sha256(jsontext.encode(run.context, sort_keys=True)).hexdigest()}"
     # A run that an agent started belongs to its root's conversation, as do a thread's later runs and forks.
     starts = Run.objects.only("origin_id", "schedule_id")
@@ -52,8 +52,8 @@ def scope_of(run: Run) -> str:
     return f"schedule:{first.schedule_id}" if first.schedule_id else f"conversation:{first.id}"
 
 
-def _holds_a_value(value: Any) -> bool:
-    """False for null, a blank string, and an object or a list with nothing else in it."""
+def _is_filled_in(value: Any) -> bool:
+    """False if the value, or anything inside it, is null, blank or empty."""
     if isinstance(value, dict | list):
-        return any(map(_holds_a_value, value.values() if isinstance(value, dict) else value))
+        return bool(value) and all(map(_is_filled_in, value.values() if isinstance(value, dict) else value))
     return bool(value.strip()) if isinstance(value, str) else value is not None

@@ -37,14 +37,14 @@ RECALLS = r"""
 """
 
 
-def holds_a_value(value: Any) -> bool:
+def is_filled_in(value: Any) -> bool:
     if isinstance(value, dict | list):
-        return any(map(holds_a_value, value.values() if isinstance(value, dict) else value))
+        return bool(value) and all(map(is_filled_in, value.values() if isinstance(value, dict) else value))
     return bool(value.strip()) if isinstance(value, str) else value is not None
 
 
 def scope_of(context: Any, schedule_id: Any, first_run_id: Any) -> str:
-    if context and all(map(holds_a_value, context.values())):
+    if is_filled_in(context):
         text = json.dumps(context, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
         return f"context:{hashlib.sha256(text.encode('utf-8', 'backslashreplace')).hexdigest()}"
     return f"schedule:sched_{schedule_id.hex}" if schedule_id else f"conversation:run_{first_run_id.hex}"
