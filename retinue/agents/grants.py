@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.contrib.auth.models import Permission
+from django.contrib.contenttypes.models import ContentType
 from django.db.models import QuerySet
-from guardian.shortcuts import assign_perm, remove_perm
+from guardian.shortcuts import remove_perm
 
 from retinue.agents import rule_checks
 from retinue.agents.models import Agent, Grant, RevokedGrant
@@ -108,7 +110,7 @@ def grant_tool(agent: Agent, *, actor: Actor, tool: str, **terms: Any) -> Grant:
     if existing := grants_of(agent).filter(content_object=found).first():
         detail = f"This agent has a grant for {found.name} already. Change it with PATCH: {existing.id}."
         raise Invalid("tool", detail, code="unique")
-    return _add(agent, found, actor, **terms)
+    return _add(agent, [found], actor, **terms)[0]
 
 
 def grant_source(agent: Agent, *, actor: Actor, source: str, **terms: Any) -> list[Grant]:
@@ -124,7 +126,7 @@ def grant_source(agent: Agent, *, actor: Actor, source: str, **terms: Any) -> li
         detail = "None of its tools is accepted yet. Accept them with POST /v1/tools/bulk/accept."
         raise Invalid("source", detail, code="nothing_accepted")
     tools = accepted.exclude(grants__user_id=agent.identity_id).exclude(pk__in=revoked_meanwhile(agent).values("tool"))
-    return [_add(agent, tool, actor, **terms) for tool in tools.only("name", "version", "tenant_id").order_by("id")]
+    return _add(agent, list(tools.only("name", "version", "tenant_id").order_by("id")), actor, **terms)
 
 
 def revoked_meanwhile(agent: Agent) -> QuerySet[RevokedGrant]:
@@ -155,9 +157,7 @@ def grant_exactly(agent: Agent, references: list[str], *, actor: Actor) -> None:
         if not (wanted.pop(grant.content_object_id, None) or grant.content_object_id in of_builtins):
             _remove(agent, grant, actor)
     just_revoked = set(revoked_meanwhile(agent).values_list("tool_id", flat=True))
-    for tool in wanted.values():
-        if tool.id not in just_revoked:
-            _add(agent, tool, actor)
+    _add(agent, [tool for tool in wanted.values() if tool.id not in just_revoked], actor)
 
 
 def grant_builtin(agent: Agent, builtin: str, *, actor: Actor) -> None:
@@ -166,9 +166,7 @@ def grant_builtin(agent: Agent, builtin: str, *, actor: Actor) -> None:
     held = set(grants_of(agent).values_list("content_object_id", flat=True))
     revoked = RevokedGrant.objects.filter(user_id=agent.identity_id, ended_with_builtin=False)
     left_out = held | set(revoked.values_list("tool_id", flat=True))
-    for tool in builtins.install(builtin):
-        if tool.id not in left_out:
-            _add(agent, tool, actor)
+    _add(agent, [tool for tool in builtins.install(builtin) if tool.id not in left_out], actor)
 
 
 def revoke_builtin(agent: Agent, builtin: str, *, actor: Actor) -> None:
@@ -212,24 +210,30 @@ def _check_terms(tool: Tool, terms: Mapping[str, Any]) -> None:
     rule_checks.check_arguments(Grant(content_object=tool, **terms), [version])
 
 
-def _add(agent: Agent, tool: Tool, actor: Actor, **terms: Any) -> Grant:
-    """A term that is not given comes from the agent's last grant for a tool of this name, if it had one."""
-    revoked = RevokedGrant.objects.filter(user_id=agent.identity_id, tool__name=tool.name).order_by("-revoked_at")
-    earlier = revoked.values_list("terms", flat=True).first() or {}
-    try:
-        _check_terms(tool, earlier | terms)
-    except Invalid as refusal:
-        if refusal.field not in terms:
-            refusal.detail += f" The agent's last grant had this `{refusal.field}`. Grant the tool with a new one."
-        raise
-    terms = earlier | terms
-    grant = assign_perm(PERMISSION, agent.identity, tool)
-    assert isinstance(grant, Grant)
-    if terms:
-        Grant.objects.filter(pk=grant.pk).update(**terms)
-        grant.refresh_from_db()
-    _record("created", agent, grant, "after", actor)
-    return grant
+def _add(agent: Agent, tools: Sequence[Tool], actor: Actor, **terms: Any) -> list[Grant]:
+    """Grant tools that the agent does not have. The caller holds the lock on its additions.
+
+    A term that is not given comes from the agent's last grant for a tool of the same name, if it had one.
+    """
+    if not tools:
+        return []
+    revoked = RevokedGrant.objects.filter(user_id=agent.identity_id).order_by("revoked_at")
+    earlier = dict(revoked.values_list("tool__name", "terms"))
+    # guardian's assign_perm would look up the permission, and then the grant, again for each tool.
+    permission = Permission.objects.get(content_type=ContentType.objects.get_for_model(Tool), codename=PERMISSION)
+    grants = []
+    for tool in tools:
+        all_terms = earlier.get(tool.name, {}) | terms
+        try:
+            _check_terms(tool, all_terms)
+        except Invalid as refusal:
+            if refusal.field not in terms:
+                refusal.detail += f" The agent's last grant had this `{refusal.field}`. Grant the tool with a new one."
+            raise
+        grant = Grant.objects.create(user=agent.identity, permission=permission, content_object=tool, **all_terms)
+        _record("created", agent, grant, "after", actor)
+        grants.append(grant)
+    return grants
 
 
 def _remove(agent: Agent, grant: Grant, actor: Actor, *, ended_with_builtin: bool = False) -> None:
