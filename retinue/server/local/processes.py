@@ -73,15 +73,15 @@ class Supervisor(ExitStack):
             self.children.append(child)
 
     def wait_until(self, is_ready: Callable[[], bool], what: str, seconds: float = 120) -> None:
-        give_up_at = time.monotonic() + seconds
+        started_at = time.monotonic()
         while not is_ready():
             for child in self.children:
                 if child.process.poll() is not None:
                     where = f" See {child.log}." if child.log else ""
                     raise click.ClickException(f"The {child.name} process stopped while starting.{where}")
-            if time.monotonic() > give_up_at:
+            if (waited := time.monotonic() - started_at) > seconds:
                 raise click.ClickException(f"{what} was not ready after {seconds:g} seconds.")
-            time.sleep(0.05)
+            time.sleep(min(0.05 + waited / 10, 0.25))  # Asking takes CPU from the processes that are starting.
 
     def watch(self, until: Callable[[], bool] = lambda: False) -> None:
         while not until():
