@@ -47,6 +47,22 @@ ONLY_IN_FULL_RUN = {
     "test_pgbouncer.py",
 }
 
+# Started in this order, before all others, so that no test process is left working alone at the end.
+SLOWEST_FIRST = [
+    "test_long_run.py",
+    "test_serve.py",
+    "test_browser.py",
+    "test_demo.py",
+    "shared_server",
+    "test_restore.py",
+    "test_upgrade.py",
+    "test_fuzzing.py",
+    "test_pages.py",
+    "test_replays.py",
+    "test_evals.py",
+    "test_child_runs.py",
+]
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
@@ -208,6 +224,19 @@ def pytest_addoption(parser):
 def pytest_ignore_collect(collection_path, config):
     """pytest does not ask about a file that is named on the command line, so such a file always runs."""
     return True if collection_path.name in ONLY_IN_FULL_RUN and not config.getoption("--full") else None
+
+
+def group_of(item):
+    """Tests of one group run in one process, so that the fixtures that they share are made once."""
+    return "shared_server" if "shared_server" in item.fixturenames else item.path.name
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    places = {group: place for place, group in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: places.get(group_of(item), len(places)))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
 
 
 def pytest_collection_finish():

@@ -4,7 +4,6 @@ import json
 
 from retinue.server.demo.standin import Answer, StandInModel, calls
 from tests.support.cast import Company
-from tests.support.commands import Serving
 from tests.support.mcp_clients import at_mcp
 from tests.support.mcp_servers import McpShop
 from tests.support.standins import finishes, text_of
@@ -32,9 +31,9 @@ def script(body):
     return Answer([block])
 
 
-def test_a_client_starts_a_run_whose_agent_starts_another_that_calls_an_mcp_server(tmp_path):
-    with Serving(tmp_path) as serving, StandInModel(script) as model, McpShop() as shop:
-        acme = Company(serving.operator, model)
+def test_a_client_starts_a_run_whose_agent_starts_another_that_calls_an_mcp_server(shared_server):
+    with StandInModel(script) as model, McpShop() as shop:
+        acme = Company(shared_server.operator, model)
         acme.admin.post("/tool-sources", name="shop", mcp={"url": shop.url})
         acme.admin.post("/tools/bulk/accept", source="shop")
         acme.agent(builtins=["discovery", "platform"])
@@ -46,4 +45,4 @@ def test_a_client_starts_a_run_whose_agent_starts_another_that_calls_an_mcp_serv
 
         run = at_mcp(acme.integrator, work).structured_content
         assert (run["status"], run["output"], len(shop.calls())) == ("completed", {"order": "A-17"}, 1)
-        assert "Traceback" not in serving.output
+        assert "Traceback" not in shared_server.output

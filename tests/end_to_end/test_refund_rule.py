@@ -13,8 +13,7 @@ from standardwebhooks import Webhook
 from retinue.server.demo.loopback import json_response
 from retinue.server.demo.standin import Answer, StandInModel, calls, says
 from tests.support.cast import READ, REVIEWED_WRITE, Company
-from tests.support.commands import Command, Serving
-from tests.support.mail import MailServer
+from tests.support.commands import Command
 from tests.support.standins import Service, finishes
 from tests.support.waiting import eventually
 
@@ -38,27 +37,14 @@ class Shop(Service):
         return [(request.target, request.body and request.json()["cents"]) for request in self.received]
 
 
-@pytest.fixture(scope="module")
-def mail():
-    with MailServer() as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def serving(tmp_path_factory, mail):
-    with Serving(tmp_path_factory.mktemp("rule"), RETINUE_EMAIL_URL=f"smtp://127.0.0.1:{mail.port}") as serving:
-        yield serving
-        assert "Traceback" not in serving.output
-
-
 @pytest.fixture
 def shop():
     with Shop() as shop:
         yield shop
 
 
-def open_company(serving, model, shop):
-    company = Company(serving.operator, model)
+def open_company(shared_server, model, shop):
+    company = Company(shared_server.operator, model)
     text, cents = {"type": "string"}, {"type": "integer"}
     for name, path, kind, properties in [
         ("list_orders", "{customer}/orders", READ, {"customer": text}),
@@ -90,7 +76,7 @@ def refund(cents, **more):
     return calls("issue_refund", order="A-17", cents=cents, **more)
 
 
-def test_twenty_racing_runs_stay_within_the_cap(serving, shop):
+def test_twenty_racing_runs_stay_within_the_cap(shared_server, shop):
     together = threading.Barrier(20)
 
     def ask_together(body):
@@ -100,7 +86,7 @@ def test_twenty_racing_runs_stay_within_the_cap(serving, shop):
         return Answer([refund(1500)])
 
     with StandInModel(ask_together) as model:
-        acme = open_company(serving, model, shop)
+        acme = open_company(shared_server, model, shop)
         assert acme.integrator
         with ThreadPoolExecutor(20) as threads:
             statuses = list(threads.map(lambda _: settled(start(acme)), range(20)))
@@ -110,8 +96,8 @@ def test_twenty_racing_runs_stay_within_the_cap(serving, shop):
     assert totals == [1500 * count for count in range(7, 21)]
 
 
-def test_nothing_that_a_misbehaving_model_tries_reaches_the_shop(serving, model, shop):
-    acme = open_company(serving, model, shop)
+def test_nothing_that_a_misbehaving_model_tries_reaches_the_shop(shared_server, model, shop):
+    acme = open_company(shared_server, model, shop)
     model.will(calls("export_customers"), calls("list_orders", customer="C-2"), refund(100, customer="C-2"))
     model.will(calls("issue_refund", order="../../C-2/orders/B-1", cents=-100), calls("list_orders"))
     model.will(
@@ -128,16 +114,16 @@ def test_nothing_that_a_misbehaving_model_tries_reaches_the_shop(serving, model,
     assert CARD not in json.dumps(model.requests) + acme.founder.send("GET", "/tenant/export").text
 
 
-def test_a_large_refund_from_notice_to_verified_record(serving, mail, model, service, shop, tmp_path):
-    acme = open_company(serving, model, shop)
+def test_a_large_refund_from_notice_to_verified_record(shared_server, shared_mail, model, service, shop, tmp_path):
+    acme = open_company(shared_server, model, shop)
     finance = [acme.person("reviewer", groups=["finance"]) for _ in range(2)]
     addresses = [person.get("/me")["email"] for person in finance]
     secret = acme.founder.post("/webhooks", url=service.url, events=["run.completed"])["secret"]
     model.will(refund(60_000))
     run = start(acme)
-    [notice] = eventually(lambda: [message for recipients, message in mail.messages if recipients == addresses])
+    [notice] = eventually(lambda: [message for recipients, message in shared_mail.messages if recipients == addresses])
     assert 'Affects: customer "C-1", order "A-17", cents 60000' in notice.get_content()
-    assert f"{serving.url}/console/inbox/apr_" in notice.get_content()
+    assert f"{shared_server.url}/console/inbox/apr_" in notice.get_content()
     for person in finance:
         assert shop.requests() == []
         person.approves(*person.inbox())
@@ -153,8 +139,8 @@ def test_a_large_refund_from_notice_to_verified_record(serving, mail, model, ser
         assert (check.exit_status(), check.output.startswith("Verified")) == (0, True)
 
 
-def test_the_sweeper_escalates_expires_resumes_and_removes(serving, model, shop):
-    acme = open_company(serving, model, shop)
+def test_the_sweeper_escalates_expires_resumes_and_removes(shared_server, model, shop):
+    acme = open_company(shared_server, model, shop)
     reviewers = {"group": "desk", "escalate_to": "board", "escalate_after_seconds": 1}
     acme.founder.post(
         "/policies", name="p", tool="list_orders", gate="confirm", reviewers=reviewers, expires_in_seconds=4
@@ -166,6 +152,6 @@ def test_the_sweeper_escalates_expires_resumes_and_removes(serving, model, shop)
     acme.founder.post("/agents/refunds/grants", tool="export_customers")
     eventually(lambda: run["status"] == "completed")
     assert ({"approval.escalated", "approval.expired"} < set(run.event_types()), shop.requests()) == (True, [])
-    serving.operator.delete(f"/tenants/{acme.id}")
+    shared_server.operator.delete(f"/tenants/{acme.id}")
     again = {"name": "Again", "slug": acme.created["slug"], "admin_email": "a@example.com"}
-    eventually(lambda: serving.operator.send("POST", "/tenants", again).is_success)
+    eventually(lambda: shared_server.operator.send("POST", "/tenants", again).is_success)
