@@ -1,5 +1,7 @@
 """Codes from an authenticator app, as a second step."""
 
+from datetime import timedelta
+
 import pyotp
 from django.utils.crypto import constant_time_compare
 
@@ -58,7 +60,8 @@ def check(member: Member, code: str) -> None:
 def reset(member: Member, *, actor: Actor) -> None:
     """An admin removes a lost authenticator. Whoever has the device may have made keys, so those end too."""
     remove(member, actor=actor)
-    member.last_login = database_now()  # Which ends any link that resets their password.
+    # A link that resets their password ends when this time changes, which Django compares in whole seconds.
+    member.last_login = max(database_now(), (member.last_login or database_now()) + timedelta(seconds=1))
     member.save(update_fields=["last_login"])
     keys.end_all_of(member, actor=actor, spare=actor.api_key_id)
 
