@@ -15,7 +15,7 @@ from retinue.core.scope import tenant_scope
 from retinue.server.demo.standin import calls
 from retinue.tools.models import ToolVersion
 from retinue.tools.schemas import problem_with
-from tests.support.cast import ALLOWED_WRITE
+from tests.support.cast import REPEATABLE_WRITE
 from tests.support.examples import example_of
 from tests.support.standins import OWN_TOOLS
 
@@ -70,7 +70,7 @@ def test_every_operation_imports_and_its_calls_are_valid_against_the_document(ac
     assert all("application/octet-stream" in skipped["reason"] for skipped in source["skipped"])
     assert source["imported"] + len(unusable) == count
 
-    acme.admin.post("/tools/bulk/accept", source="api", **ALLOWED_WRITE)
+    acme.admin.post("/tools/bulk/accept", source="api", **REPEATABLE_WRITE)
     acme.agent()
     acme.admin.post("/agents/support/grants", source="api")
     acme.start()

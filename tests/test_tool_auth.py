@@ -21,7 +21,7 @@ def act(acme, model, worker):
     def act(**arguments):
         model.will(calls("act", **arguments))
         run = acme.start()
-        worker.drain()
+        worker.drain_through_retries()
         return run.calls()[0]
 
     return act

@@ -148,7 +148,7 @@ def test_the_secret_key_is_rotated_with_one_command(tmp_path, model):
 
 
 @pytest.mark.parametrize(
-    ("settings", "way_out"),
+    ("setting", "way_out"),
     [
         ({"RETINUE_SECRET_KEY": ""}, "Set RETINUE_SECRET_KEY"),
         ({"RETINUE_OPERATOR_KEY": "short"}, "16 characters"),
@@ -159,5 +159,5 @@ def test_the_secret_key_is_rotated_with_one_command(tmp_path, model):
         ({"REDIS_URL": "localhost"}, "REDIS_URL"),
     ],
 )
-def test_a_bad_setting_gets_one_line(servers, settings, way_out):
-    assert way_out in refusal_of("worker", **servers | settings)
+def test_a_bad_setting_gets_one_line(servers, setting, way_out):
+    assert way_out in refusal_of("worker", **servers | setting)
