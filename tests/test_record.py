@@ -16,6 +16,7 @@ from retinue.core import broker, jsontext, pubsub
 from retinue.core.scope import database_now, tenant_scope
 from retinue.platform.models import ApiKey
 from retinue.runs.api import live, lookout
+from retinue.runs.api.live import Follower
 from retinue.runs.models import ToolCall, Turn
 from retinue.server.demo.standin import says
 from tests.support.standins import finishes, look_up, refund
@@ -200,6 +201,23 @@ def test_the_stream_misses_nothing_when_every_signal_is_lost(acme, support, work
         first = next(stream)
         worker.drain()
         assert [frame["data"] for frame in (first, *stream)] == run.events()
+
+
+def test_the_stream_closes_when_the_run_ends_during_a_read_and_the_signal_is_lost(acme, support, worker, monkeypatch):
+    monkeypatch.setattr("retinue.runs.api.lookout.LOOK_EVERY_SECONDS", 0.1)
+    monkeypatch.setattr(pubsub, "publish", lambda *signal: None)
+    run, read = acme.start(), Follower._events_after
+
+    def status_from_before_the_events(follower, after):
+        status, events = read(follower, after)
+        return "running" if events else status, events
+
+    monkeypatch.setattr(Follower, "_events_after", status_from_before_the_events)
+    with acme.auditor.stream(run) as stream:
+        next(stream)
+        subscribed(run)  # Subscribing makes the stream read again, which would hide the fault.
+        worker.drain()
+        assert [frame["event"] for frame in stream][-1] == "run.completed"
 
 
 def test_open_streams_hold_no_connection_and_no_thread(acme, support, worker):

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import time
 from contextlib import contextmanager
 from functools import cached_property
 from urllib.parse import quote
@@ -11,7 +12,11 @@ import httpx2
 from retinue.audit import sealer
 from retinue.core.scope import tenant_scope
 
-_http = httpx2.Client(trust_env=False, timeout=90, limits=httpx2.Limits(max_connections=None, keepalive_expiry=1))
+PATIENCE_SECONDS = 90
+
+_http = httpx2.Client(
+    trust_env=False, timeout=PATIENCE_SECONDS, limits=httpx2.Limits(max_connections=None, keepalive_expiry=1)
+)
 
 READ = {"risk": "low", "side_effects": {"access": "read"}}
 ALLOWED_WRITE = {"risk": "low", "side_effects": {"access": "write", "reversible": True}}
@@ -92,14 +97,16 @@ def route_of(path):
 
 
 def _frames(lines):
-    frame = {}
+    frame, last_frame_at = {}, time.monotonic()
     for line in lines:
+        # Heartbeats keep the connection from timing out, so a stream that never closes would hang its test.
+        assert line != ": heartbeat" or time.monotonic() - last_frame_at < PATIENCE_SECONDS, "Only heartbeats came."
         if line and not line.startswith(":"):
             name, _, value = line.partition(": ")
             frame[name] = json.loads(value) if name == "data" else value
         elif frame:
             yield frame
-            frame = {}
+            frame, last_frame_at = {}, time.monotonic()
 
 
 def _body_of(response):

@@ -16,7 +16,7 @@ from retinue.core import pubsub
 from retinue.core.actors import ALL_BUT_RELAY
 from retinue.core.scope import tenant_scope
 from retinue.platform.authentication import actor_of_key
-from retinue.runs.models import Run
+from retinue.runs.models import ENDED, Run
 
 LOOK_EVERY_SECONDS = 10
 
@@ -63,7 +63,8 @@ async def _keep_looking(tenant_id: str) -> None:
 def _behind(tenant_id: str, places: list[Place]) -> list[Place]:
     with suppress(DatabaseError, InterfaceError), tenant_scope(tenant_id):
         last = Event.objects.filter(run_id=OuterRef("pk")).order_by("-sequence").values("sequence")[:1]
-        runs = Run.objects.filter(pk__in={place.run_id for place in places})
+        # A stream of an ended run always reads again. It may have read the last event, but an earlier status.
+        runs = Run.objects.filter(pk__in={place.run_id for place in places}).exclude(status__in=ENDED)
         reached = dict(runs.values_list("id", Coalesce(Subquery(last), 0)))
         working = set(filter(key_works, {place.key_id for place in places}))
         return [place for place in places if place.key_id not in working or reached.get(place.run_id) != place.sequence]
