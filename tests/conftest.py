@@ -40,16 +40,19 @@ gc.set_threshold(GC_THRESHOLD)  # As in Retinue's own processes.
 
 ONLY_IN_FULL_RUN = {
     "test_chaos.py",
+    "test_demo.py",
     "test_examples.py",
     "test_installed.py",
     "test_managed_servers.py",
     "test_outages.py",
     "test_pgbouncer.py",
+    "test_refund_rule.py",
 }
 
 # Started in this order, before all others, so that no test process is left working alone at the end.
 SLOWEST_FIRST = [
     "test_long_run.py",
+    "test_chaos.py",
     "test_serve.py",
     "test_browser.py",
     "test_demo.py",
