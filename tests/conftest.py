@@ -52,7 +52,6 @@ ONLY_IN_FULL_RUN = {
 # Started in this order, before all others, so that no test process is left working alone at the end.
 SLOWEST_FIRST = [
     "test_long_run.py",
-    "test_chaos.py",
     "test_serve.py",
     "test_browser.py",
     "test_demo.py",

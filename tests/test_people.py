@@ -1,15 +1,36 @@
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.db import DatabaseError
 
 from retinue.core.scope import database_now, tenant_scope
 from retinue.platform.models import ApiKey, Invite, Member
 from tests.support.cast import Caller, Company
+from tests.support.console import PASSWORD
 from tests.support.standins import refund
 
 
 def in_days(days):
     return (datetime.now(UTC) + timedelta(days=days)).isoformat()
+
+
+def test_a_request_may_compute_for_longer_than_a_lease(acme, settings, monkeypatch):
+    settings.RETINUE_LEASE_SECONDS, set_password = 0.2, Member.set_password
+    monkeypatch.setattr(Member, "set_password", lambda *given: time.sleep(0.6) or set_password(*given))
+    joined = Caller(acme.url).post("/invites/accept", token=acme.created["invite_token"], password=PASSWORD)
+    assert joined["id"] == acme.founder.id
+
+
+def test_outside_a_request_a_transaction_that_idles_for_a_lease_is_ended(acme, settings):
+    def idle():
+        with tenant_scope(acme.id):
+            time.sleep(0.6)
+            Member.objects.count()
+
+    settings.RETINUE_LEASE_SECONDS = 0.2
+    with pytest.raises(DatabaseError, match="idle-in-transaction"):
+        idle()
 
 
 def test_a_new_tenant_has_one_person_with_all_four_roles(acme, operator):

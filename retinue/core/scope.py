@@ -19,6 +19,7 @@ from retinue.core.telemetry import logs
 
 SETTING = "retinue.scope"
 SYSTEM = "system"
+SLOW_WORK_SECONDS = 30.0
 
 # Changes when a dump is loaded, which makes the tables anew. `platform/restores.py` notices other kinds of restore.
 DATABASE_IDENTITY = "to_regclass('platform_tenant')::oid::text"
@@ -44,6 +45,7 @@ class Scope:
 
 
 _current: ContextVar[Scope | None] = ContextVar("scope", default=None)
+_least_idle_seconds: ContextVar[float] = ContextVar("least_idle_seconds", default=0.0)
 
 _server_check: Callable[[], None] | None = None
 _checked_server: datetime | None = None
@@ -56,6 +58,19 @@ def tenant_scope(tenant_id: str) -> AbstractContextManager[None]:
 def system_scope() -> AbstractContextManager[None]:
     """Every tenant's rows: for the sweeper, lanes and leases, the operator, and finding a tenant by its slug."""
     return _enter(None)
+
+
+@contextmanager
+def allowing_slow_work() -> Iterator[None]:
+    """Let scopes in this block compute for `SLOW_WORK_SECONDS` between two statements, in place of one lease.
+
+    On a busy machine, hashing a password or building the OpenAPI document can take longer than a lease.
+    """
+    token = _least_idle_seconds.set(SLOW_WORK_SECONDS)
+    try:
+        yield
+    finally:
+        _least_idle_seconds.reset(token)
 
 
 def check_each_new_server(check: Callable[[], None]) -> None:
@@ -166,6 +181,7 @@ def _transaction(tenant_id: str | None, *, is_outermost: bool) -> Iterator[Scope
 
 def _tell_database(tenant_id: str | None) -> Scope:
     value = str(UUID(hex_of(tenant_id))) if tenant_id else SYSTEM
+    idle_seconds = max(settings.RETINUE_LEASE_SECONDS, _least_idle_seconds.get())
     with connection.cursor() as cursor:
-        cursor.execute(_BEGIN, [SETTING, value, f"{settings.RETINUE_LEASE_SECONDS:f}s"])
+        cursor.execute(_BEGIN, [SETTING, value, f"{idle_seconds:f}s"])
         return Scope(tenant_id, *cursor.fetchone()[:3])

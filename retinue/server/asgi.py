@@ -19,6 +19,7 @@ django.setup(set_prefix=False)
 
 from retinue import console  # noqa: E402
 from retinue.core.api.errors import error_body  # noqa: E402
+from retinue.core.scope import allowing_slow_work  # noqa: E402
 from retinue.core.telemetry import logs  # noqa: E402
 from retinue.server import observing  # noqa: E402
 from retinue.tools.offers import MAX_DOCUMENT_BYTES  # noqa: E402
@@ -40,7 +41,7 @@ class Handler(ASGIHandler):
         return response
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        with observing.observed(scope, send) as observed_send:
+        with observing.observed(scope, send) as observed_send, allowing_slow_work():
             await self._answer(scope, receive, observed_send)
 
     async def _answer(self, scope: Any, receive: Any, send: Any) -> None:

@@ -133,9 +133,10 @@ def migrate() -> None:
     startup.set_up_django()
     startup.check_database_answers()
     from retinue.core import postgres
+    from retinue.core.scope import allowing_slow_work
     from retinue.server.migrating import one_migrator_at_a_time
 
-    with postgres.time_limit(None), one_migrator_at_a_time():
+    with postgres.time_limit(None), allowing_slow_work(), one_migrator_at_a_time():
         call_command("migrate", verbosity=0)
 
 
@@ -244,11 +245,12 @@ def manage(data: Path, arguments: tuple[str, ...]) -> None:
     from django.core.management import execute_from_command_line
 
     from retinue.core import postgres
+    from retinue.core.scope import allowing_slow_work
     from retinue.server.local.stack import attached
 
     if "--deploy" in arguments:
         startup.require(*startup.REQUIRED)  # Or a data folder would make them up.
-    with attached(data), postgres.time_limit(None):
+    with attached(data), postgres.time_limit(None), allowing_slow_work():
         if arguments[:1] == ("migrate",):
             _become_owner()
         startup.set_up_django()
