@@ -16,7 +16,6 @@ from retinue.core import broker, jsontext, pubsub
 from retinue.core.scope import database_now, tenant_scope
 from retinue.platform.models import ApiKey
 from retinue.runs.api import live, lookout
-from retinue.runs.api.live import Follower
 from retinue.runs.models import ToolCall, Turn
 from retinue.server.demo.standin import says
 from tests.support.standins import finishes, look_up, refund
@@ -206,13 +205,13 @@ def test_the_stream_misses_nothing_when_every_signal_is_lost(acme, support, work
 def test_the_stream_closes_when_the_run_ends_during_a_read_and_the_signal_is_lost(acme, support, worker, monkeypatch):
     monkeypatch.setattr("retinue.runs.api.lookout.LOOK_EVERY_SECONDS", 0.1)
     monkeypatch.setattr(pubsub, "publish", lambda *signal: None)
-    run, read = acme.start(), Follower._events_after
+    run, read = acme.start(), live.Follower._events_after
 
     def status_from_before_the_events(follower, after):
         status, events = read(follower, after)
         return "running" if events else status, events
 
-    monkeypatch.setattr(Follower, "_events_after", status_from_before_the_events)
+    monkeypatch.setattr(live.Follower, "_events_after", status_from_before_the_events)
     with acme.auditor.stream(run) as stream:
         next(stream)
         subscribed(run)  # Subscribing makes the stream read again, which would hide the fault.

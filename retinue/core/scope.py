@@ -62,7 +62,7 @@ def system_scope() -> AbstractContextManager[None]:
 
 @contextmanager
 def allowing_slow_work() -> Iterator[None]:
-    """Let scopes in this block compute for `SLOW_WORK_SECONDS` between two statements, in place of one lease.
+    """Raise the time limit on idle transactions in this block from one lease to at least `SLOW_WORK_SECONDS`.
 
     On a busy machine, hashing a password or building the OpenAPI document can take longer than a lease.
     """

@@ -63,7 +63,7 @@ async def _keep_looking(tenant_id: str) -> None:
 def _behind(tenant_id: str, places: list[Place]) -> list[Place]:
     with suppress(DatabaseError, InterfaceError), tenant_scope(tenant_id):
         last = Event.objects.filter(run_id=OuterRef("pk")).order_by("-sequence").values("sequence")[:1]
-        # A stream of an ended run always reads again. It may have read the last event, but an earlier status.
+        # Always wake the stream of an ended run. The stream may have read the last event with an older status.
         runs = Run.objects.filter(pk__in={place.run_id for place in places}).exclude(status__in=ENDED)
         reached = dict(runs.values_list("id", Coalesce(Subquery(last), 0)))
         working = set(filter(key_works, {place.key_id for place in places}))
