@@ -24,7 +24,7 @@ def tried(acme, service, model, worker):
     """Tries one case, whose input is the steps, and gives its trial."""
     model.script = following_input
     tools = acme.tool(service.url, kind=ALLOWED_WRITE), acme.tool(service.url, "pay", kind=CONFIRMED_WRITE)
-    acme.agent(*tools, acme.tool(service.url, "read", cache_seconds=60), builtins=["files", "memory", "platform"])
+    acme.agent(*tools, acme.tool(service.url, "read", cache_seconds=60), builtins=["files"])
     acme.admin.post("/eval-sets", name="set", agent="support")
 
     def tried(*steps, **case):
@@ -38,6 +38,7 @@ def tried(acme, service, model, worker):
 
 
 def test_a_trial_reaches_nothing_real(acme, service, worker, tried):
+    acme.admin.patch("/agents/support", builtins=["files", "memory", "platform"])
     acme.admin.post("/webhooks", url=service.url, events=["*"])
     acme.admin.post("/caps", name="cap", tools=["act"], per="1", amount="1", max=1, window_seconds=999, gate="deny")
     acme.admin.post("/memories", agent="support", text="A real memory.")

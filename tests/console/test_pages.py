@@ -3,7 +3,6 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 from django.db.backends.utils import CursorWrapper
 
 from retinue.console import timeline
@@ -104,20 +103,21 @@ QUERIES = {"/inbox": 18, "/runs": 6, "/audit": 17, "/overview": 10, "run": 25}
 QUERIES |= {"/agents": 7, "/tools": 8, "/access": 13, "/pauses": 11}
 
 
-@pytest.mark.parametrize("path", QUERIES)
-def test_a_page_takes_as_many_queries_with_more_data(acme, busy, service, plays, owner, monkeypatch, path):
+def test_a_page_takes_as_many_queries_with_more_data(acme, busy, service, plays, owner, monkeypatch):
     queries, execute = [], CursorWrapper._execute
     monkeypatch.setattr(CursorWrapper, "_execute", lambda *args: queries.append(args[1]) or execute(*args))
-    counts = []
+
+    def queries_of(path):
+        queries.clear()
+        assert owner.open(path).status == 200
+        return len(queries)
+
     owner.open("/audit")  # Which makes the signing key.
     for more in (1, 4):
         for number in range(more):
             acme.agent(acme.tool(service.url, f"tool{more}{number}"), name=f"agent{more}{number}")
             run = plays(*[(says("Hm."), look_up("B-42")) for _ in range(more)], refund("B-42", more))
-        queries.clear()
-        assert owner.open(run.path if path == "run" else path).status == 200
-        counts.append(len(queries))
-    assert counts == [QUERIES[path]] * 2
+        assert {path: queries_of(run.path if path == "run" else path) for path in QUERIES} == QUERIES, more
 
 
 def test_a_run_that_ends_while_its_page_is_made_is_still_followed(acme, desk, model, worker, monkeypatch):

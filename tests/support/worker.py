@@ -35,7 +35,7 @@ class Worker:
         return take_next(self.tenant_id)
 
     def take_messages(self):
-        with app.connection_for_read() as broker:
+        with app.pool.acquire(block=True) as broker:
             return len(list(iter(lambda: broker.default_channel.basic_get(WORK_QUEUE, no_ack=True), None)))
 
     @contextmanager
