@@ -1,4 +1,7 @@
-"""schemathesis sends each operation good and bad requests, made from the OpenAPI document."""
+"""schemathesis sends each operation good and bad requests, made from the OpenAPI document.
+
+The default run sends up to 6 requests to each operation, and `--full` sends up to 12.
+"""
 
 import json
 from contextlib import closing
@@ -18,7 +21,6 @@ from tests.support.standins import ScriptedModel, Service
 from tests.support.things import one_of_everything
 from tests.support.worker import Worker
 
-EXAMPLES = 12
 SCHEMA = schemathesis.openapi.from_dict(json.loads(document()))
 OPERATIONS = [result.ok() for result in SCHEMA.get_all_operations()]
 
@@ -89,7 +91,7 @@ def test_each_operation_meets_things_that_no_other_has_changed(operator, furnish
 
 
 @pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.label)
-def test_no_request_gets_a_500_or_an_undocumented_reply(restored, operator, api_url, operation):
+def test_no_request_gets_a_500_or_an_undocumented_reply(restored, operator, api_url, pytestconfig, operation):
     acme, things = restored
     segments = operation.path.split("/")
     real_ids = {
@@ -100,10 +102,11 @@ def test_no_request_gets_a_500_or_an_undocumented_reply(restored, operator, api_
     if operation.path == "/v1/workspaces/{workspace}/grants/{id}":
         real_ids["id"] = things["workspace_grant"]
     caller = operator if operation.path.startswith("/v1/tenants") else acme.founder
+    examples = 12 if pytestconfig.getoption("--full") else 6
     cases = strategies.one_of(operation.as_strategy(generation_mode=mode) for mode in GenerationMode)
 
     @given(cases, strategies.integers(0, 4))
-    @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @settings(max_examples=examples, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     def send(case, roll):
         if roll != 4:  # Made-up ids would only ever find the 404.
             case.path_parameters = dict(real_ids)
