@@ -1,3 +1,4 @@
+from functools import cache
 from typing import Any, ClassVar, Self, TypeVar
 
 from django.core.exceptions import FullResultSet
@@ -43,7 +44,13 @@ class InScope(models.Lookup[bool]):
 
 class ScopedManager(models.Manager[_Row]):
     def get_queryset(self) -> models.QuerySet[_Row]:
-        return super().get_queryset().filter(tenant_id__in_scope=True)
+        return _rows_in_scope(self.model).all()
+
+
+@cache
+def _rows_in_scope(model: Any) -> models.QuerySet[Any]:
+    """Built once for each model, because copying a queryset is several times quicker than filtering one."""
+    return models.QuerySet(model).filter(tenant_id__in_scope=True)
 
 
 class TenantModel(models.Model):
@@ -124,9 +131,14 @@ def by_id_or_name(reference: str) -> models.Q:
     return models.Q(pk=reference) if looks_like_id(reference) else models.Q(LIVE, name=reference)
 
 
+def one_or_none(rows: models.QuerySet[_Row]) -> _Row | None:
+    """The row that a unique key selects. `first()` would sort, and Django is slow to compile a sort of wide rows."""
+    return next(iter(rows.order_by()[:1]), None)
+
+
 def find(model: type[_Resource], reference: str, *, field: str, within: models.Q = LIVE) -> _Resource:
     """The live resource that `field` of a request refers to."""
-    if found := model.objects.filter(LIVE, within, by_id_or_name(reference)).first():
+    if found := one_or_none(model.objects.filter(LIVE, within, by_id_or_name(reference))):
         return found
     raise Invalid(field, f"There is no {model._meta.verbose_name} {reference[:130]!r}.", code="does_not_exist")
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM
 from retinue.core.models import LIVE
 from retinue.core.scope import system_scope, tenant_scope
@@ -15,7 +16,7 @@ def install(builtin: str) -> list[Tool]:
     earlier = {tool.name: tool for tool in Tool.objects.filter(LIVE, builtin__name=builtin)}
     tools = []
     for definition in hooks.definitions_of_builtin(builtin):
-        if tool := earlier.pop(definition["name"], None):
+        if (tool := earlier.pop(definition["name"], None)) and audit.differences(tool, definition):
             services.update_tool(tool, actor=SYSTEM, **definition)
         tools.append(tool or services.create_tool(actor=SYSTEM, **definition))
     for tool in earlier.values():

@@ -1,3 +1,4 @@
+import copy
 from collections.abc import Mapping
 from datetime import datetime
 from decimal import Decimal
@@ -17,9 +18,18 @@ from retinue.core.ids import looks_like_id
 MAX_METADATA_BYTES = 16_384
 MAX_SECONDS = 366 * 86_400
 
+_HOLDS_FIELDS = (serializers.BaseSerializer, serializers.ListField, serializers.DictField)
+
 
 class Shape(serializers.Serializer[Any]):
     """A JSON object with known fields. Any other field is refused, never ignored."""
+
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        # DRF builds every field again for each serializer. Only a field that holds other fields needs that.
+        return {
+            name: copy.deepcopy(field) if isinstance(field, _HOLDS_FIELDS) else copy.copy(field)
+            for name, field in self._declared_fields.items()
+        }
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping):

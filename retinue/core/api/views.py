@@ -19,7 +19,7 @@ from retinue.core.actors import Actor
 from retinue.core.api.filters import refuse_unknown_parameters
 from retinue.core.api.idempotency import Claim
 from retinue.core.errors import Invalid, NotFound
-from retinue.core.models import by_id_or_name
+from retinue.core.models import by_id_or_name, one_or_none
 from retinue.core.scope import current_scope, current_tenant_id, in_scope, tenant_scope
 
 _Row = TypeVar("_Row", bound=models.Model)
@@ -149,7 +149,7 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
 
     def among(self, rows: models.QuerySet[_Row]) -> _Row:
         """The one that the path names."""
-        if (found := self.matching(rows, self.kwargs["id"]).first()) is None:
+        if (found := one_or_none(self.matching(rows, self.kwargs["id"]))) is None:
             raise NotFound(rows.model._meta.verbose_name)
         return found
 
