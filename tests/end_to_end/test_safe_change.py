@@ -46,7 +46,7 @@ def test_a_worse_version_is_stopped_and_an_equal_one_is_not(shared_server, tmp_p
     assert (ended["status"], ended["reason"][:26]) == ("rolled_back", "It was clearly worse: 0 of")
 
     assert evaluate(equal)[:2] == (0, "0")
-    path = f"/agents/support/rollouts/{acme.admin.post('/agents/support/rollouts', version=equal, percent=10)['id']}"
+    path = f"/agents/support/rollouts/{acme.admin.post('/agents/support/rollouts', version=equal, percent=50)['id']}"
     eventually(lambda: ten_runs() or acme.admin.get(path)["comparison"]["candidate"]["runs"] >= 15, 300)
     assert acme.admin.post(f"{path}/promote")["status"] == "promoted"
     assert service.received == []
