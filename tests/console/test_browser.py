@@ -31,7 +31,14 @@ UNUSED_FEATURES = [
     "RenderDocument,SpareRendererForSitePerProcess",
     "AimEnabled,HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch",
 ]
-LEAN = ["--disable-gpu", "--disable-software-rasterizer", f"--disable-features={','.join(UNUSED_FEATURES)}"]
+LEAN = [
+    *("--disable-gpu", "--disable-software-rasterizer", "--in-process-gpu"),
+    f"--disable-features={','.join(UNUSED_FEATURES)}",
+    "--enable-features=NetworkServiceInProcess2",
+    "--js-flags=--no-turbofan --no-maglev --single-threaded",  # No page lives long enough to repay optimising.
+]
+# The first is Chromium without its own user interface, which takes about a third less CPU.
+PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 
 # Filtered in the page, because passing all of axe-core's results to Python takes longer than finding them.
 GRAVE_VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
@@ -43,7 +50,7 @@ expect.set_options(timeout=20_000)
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+    if not (chromium := next(filter(None, map(shutil.which, PROGRAMS)), None)):
         (pytest.fail if os.environ.get("CI_REQUIRES_BROWSER") else pytest.skip)("There is no `chromium` on PATH.")
     with sync_playwright() as driver, driver.chromium.launch(executable_path=chromium, args=QUIET + LEAN) as browser:
         yield browser
