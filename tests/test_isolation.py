@@ -19,7 +19,7 @@ from retinue.core.scope import NoScopeError, system_scope, tenant_scope
 from retinue.platform.models import Member
 from retinue.server.local.stack import RETINUE
 from retinue.server.ports import free_port
-from retinue.tools.models import Tool
+from retinue.tools.models import Tool, ToolVersion
 from tests.support.standins import refund
 
 TABLES = [model._meta.db_table for model in apps.get_models() if issubclass(model, TenantModel)]
@@ -58,6 +58,16 @@ def test_sql_with_no_filter_sees_only_the_tenant_in_scope(acme, globex, history)
     with system_scope():
         assert tenants_seen_in("platform_member") >= {acme.id, globex.id}
     assert not set().union(*map(tenants_seen_in, TABLES))
+    connection.close()
+
+
+def test_querysets_share_no_rows_between_scopes(acme, service):
+    tool_id = acme.tool(service.url)["id"]
+    with tenant_scope(acme.id):
+        assert len(ToolVersion.objects.filter(version=1) | Tool.objects.get(pk=tool_id).versions.all()) == 1
+    acme.founder.patch(f"/tools/{tool_id}", description="Changed.")
+    with tenant_scope(acme.id):
+        assert ToolVersion.objects.get(version=1).tool.description == "Changed."
     connection.close()
 
 

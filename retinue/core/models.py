@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Self, TypeVar
 from django.core.exceptions import FullResultSet
 from django.db import DEFAULT_DB_ALIAS, models
 from django.db.models.signals import class_prepared
+from django.db.models.sql import Query
 from django.dispatch import receiver
 from django.utils import timezone
 
@@ -44,13 +45,18 @@ class InScope(models.Lookup[bool]):
 
 class ScopedManager(models.Manager[_Row]):
     def get_queryset(self) -> models.QuerySet[_Row]:
-        return _rows_in_scope(self.model).all()
+        rows = super().get_queryset()
+        rows.query = _query_in_scope(self.model).chain()
+        return rows
 
 
 @cache
-def _rows_in_scope(model: Any) -> models.QuerySet[Any]:
-    """Built once for each model, because copying a queryset is several times quicker than filtering one."""
-    return models.QuerySet(model).filter(tenant_id__in_scope=True)
+def _query_in_scope(model: Any) -> Query:
+    """Built once for each model, because copying a query is several times quicker than filtering one.
+
+    A whole queryset is not kept, because its copies would share the related rows that they remember.
+    """
+    return models.QuerySet(model).filter(tenant_id__in_scope=True).query
 
 
 class TenantModel(models.Model):
@@ -132,7 +138,10 @@ def by_id_or_name(reference: str) -> models.Q:
 
 
 def one_or_none(rows: models.QuerySet[_Row]) -> _Row | None:
-    """The row that a unique key selects. `first()` would sort, and Django is slow to compile a sort of wide rows."""
+    """The row in `rows`, or None. The caller must filter `rows` by a unique key.
+
+    `first()` would sort, and Django is slow to compile a sort of wide rows.
+    """
     return next(iter(rows.order_by()[:1]), None)
 
 

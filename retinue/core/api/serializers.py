@@ -18,7 +18,7 @@ from retinue.core.ids import looks_like_id
 MAX_METADATA_BYTES = 16_384
 MAX_SECONDS = 366 * 86_400
 
-_HOLDS_FIELDS = (serializers.BaseSerializer, serializers.ListField, serializers.DictField)
+_HOLDS_FIELDS = (serializers.BaseSerializer, serializers.ListField, serializers.DictField, serializers.ManyRelatedField)
 
 
 class Shape(serializers.Serializer[Any]):
@@ -26,6 +26,7 @@ class Shape(serializers.Serializer[Any]):
 
     def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
         # DRF builds every field again for each serializer. Only a field that holds other fields needs that.
+        # The other copies share their validators and choices with every request: replace those, never change them.
         return {
             name: copy.deepcopy(field) if isinstance(field, _HOLDS_FIELDS) else copy.copy(field)
             for name, field in self._declared_fields.items()
