@@ -37,7 +37,7 @@ LEAN = [
     "--enable-features=NetworkServiceInProcess2",
     "--js-flags=--no-turbofan --no-maglev --single-threaded",  # No page lives long enough to repay optimising.
 ]
-# The first is Chromium without its own user interface, which takes about a third less CPU.
+# The headless shell is Chromium without its own user interface, which takes about a third less CPU.
 PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 
 # Filtered in the page, because passing all of axe-core's results to Python takes longer than finding them.
