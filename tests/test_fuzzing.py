@@ -14,6 +14,8 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
+from retinue.audit import recent_commits
+from retinue.core.scope import system_scope
 from retinue.server.openapi import document
 from tests.support.cast import Caller, Company
 from tests.support.snapshots import TenantSnapshot
@@ -88,6 +90,15 @@ def test_each_operation_meets_things_that_no_other_has_changed(operator, furnish
     operator.delete(f"/tenants/{acme.id}")
     snapshot.restore()
     assert [acme.founder.list(path) for path in paths] == before
+
+
+def test_putting_things_back_does_not_look_like_lost_data_to_later_tests(furnished):
+    acme, _, snapshot = furnished
+    acme.founder.post("/workspaces", name="another")
+    snapshot.restore()
+    with system_scope():
+        comparison = recent_commits.compare(after_event="", live_tenants={acme.id})
+    assert comparison != recent_commits.Comparison.COMMITS_LOST
 
 
 @pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.label)

@@ -2,6 +2,9 @@
 
 import psycopg
 
+from retinue.audit import recent_commits
+from retinue.core.broker import redis_client
+
 TABLES = """
     SELECT tablename FROM pg_tables JOIN pg_attribute ON attrelid = to_regclass(tablename)
     WHERE schemaname = 'public' AND attname = 'tenant_id'
@@ -28,6 +31,8 @@ class TenantSnapshot:
 
     def restore(self):
         self.database.execute("; ".join(self.statements))
+        # Redis remembers the deleted events. The next process to start would take them for lost, and hold every tenant.
+        redis_client().delete(recent_commits._KEY)
 
     def close(self):
         self.database.close()
