@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid, NotFound, blaming
-from retinue.core.models import LIVE, by_id_or_name
+from retinue.core.models import LIVE, by_id_or_name, one_or_none
 from retinue.platform.llm.exchange import Block
 from retinue.runs import desk, showing
 from retinue.runs.desk import Reference
@@ -45,7 +45,7 @@ def content_at(given: str, actor: Actor, *, field: str) -> Content:
     name, _, path = given.partition("/")
     with blaming(field):
         path = paths.checked(path or name)
-    workspace = access.workspaces_visible_to(actor).filter(LIVE, by_id_or_name(name)).first()
+    workspace = one_or_none(access.workspaces_visible_to(actor).filter(LIVE, by_id_or_name(name)))
     try:
         if not (workspace and access.reach_in(workspace, actor).allows(workspace.id, path)):
             raise NotFound("file")

@@ -14,7 +14,7 @@ from retinue.core.api.serializers import Expression, Shape, reference
 from retinue.core.api.views import RecordView, resource_roles
 from retinue.core.cel import AFTERWARDS, ALL_BUT_CONTEXT
 from retinue.core.errors import Invalid, NotFound
-from retinue.core.models import by_id_or_name
+from retinue.core.models import by_id_or_name, one_or_none
 from retinue.tools import sieve
 
 
@@ -125,7 +125,7 @@ class GrantView(RecordView[Grant]):
         return Response(status=204)
 
     def _find_agent(self) -> Agent:
-        if (agent := Agent.objects.filter(by_id_or_name(self.kwargs["agent"])).first()) is None:
+        if (agent := one_or_none(Agent.objects.filter(by_id_or_name(self.kwargs["agent"])))) is None:
             raise NotFound("agent")
         self.agent = agent
         return agent

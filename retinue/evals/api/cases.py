@@ -22,7 +22,7 @@ from retinue.core.api.serializers import (
 from retinue.core.api.views import RecordView, resource_roles
 from retinue.core.errors import NotFound
 from retinue.core.ids import looks_like_id
-from retinue.core.models import by_id_or_name
+from retinue.core.models import by_id_or_name, one_or_none
 from retinue.evals import sets
 from retinue.evals.models import CaseKind, EvalCase, EvalSet
 from retinue.runs import trials
@@ -162,6 +162,7 @@ class CaseView(RecordView[EvalCase]):
         return Response(status=204)
 
     def _find_set(self) -> EvalSet:
-        if (found := sets.sets_visible_to(self.actor).filter(by_id_or_name(self.kwargs["eval_set"])).first()) is None:
+        visible = sets.sets_visible_to(self.actor)
+        if (found := one_or_none(visible.filter(by_id_or_name(self.kwargs["eval_set"])))) is None:
             raise NotFound("eval set")
         return found

@@ -14,7 +14,7 @@ from retinue.core.api.serializers import Expression, Shape, Text, reference
 from retinue.core.api.views import RecordView
 from retinue.core.cel import ALL_BUT_CONTEXT
 from retinue.core.errors import NotFound
-from retinue.core.models import by_id_or_name
+from retinue.core.models import by_id_or_name, one_or_none
 from retinue.evals import rollouts
 from retinue.evals.api.eval_runs import VersionFiguresSerializer
 
@@ -108,6 +108,6 @@ class RolloutView(RecordView[Rollout]):
 
     def _find_agent(self) -> Agent:
         agents = Agent.objects.filter(self.actor.agents_within_reach(), by_id_or_name(self.kwargs["agent"]))
-        if (agent := agents.first()) is None:
+        if (agent := one_or_none(agents)) is None:
             raise NotFound("agent")
         return agent

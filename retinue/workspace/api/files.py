@@ -17,7 +17,7 @@ from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, ParsedFilter
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Invalid, NotFound, blaming
-from retinue.core.models import by_id_or_name
+from retinue.core.models import by_id_or_name, one_or_none
 from retinue.workspace import access, contents, files, indexing, paths
 from retinue.workspace.api.file_shapes import (
     ChangeQuery,
@@ -69,7 +69,7 @@ class InWorkspace(ApiView[FileVersion]):
     @cached_property
     def workspace(self) -> Workspace:
         visible = access.workspaces_visible_to(self.actor)
-        if (found := visible.filter(by_id_or_name(self.kwargs["id"])).first()) is None:
+        if (found := one_or_none(visible.filter(by_id_or_name(self.kwargs["id"])))) is None:
             raise NotFound("workspace")
         return found
 

@@ -11,7 +11,7 @@ from retinue.core.api.filters import LabelledResourceFilters
 from retinue.core.api.serializers import Group, Metadata, Name, ResourceShape, Shape, Text, reference
 from retinue.core.api.views import NamedResourceView, RecordView, resource_roles
 from retinue.core.errors import NotFound
-from retinue.core.models import by_id_or_name
+from retinue.core.models import by_id_or_name, one_or_none
 from retinue.workspace import access, paths, services
 from retinue.workspace.models import Access, Workspace, WorkspaceGrant
 
@@ -107,6 +107,6 @@ class WorkspaceGrantView(RecordView[WorkspaceGrant]):
         return Response(status=204)
 
     def _find_workspace(self) -> Workspace:
-        if (workspace := Workspace.objects.filter(by_id_or_name(self.kwargs["workspace"])).first()) is None:
+        if (workspace := one_or_none(Workspace.objects.filter(by_id_or_name(self.kwargs["workspace"])))) is None:
             raise NotFound("workspace")
         return workspace
