@@ -221,6 +221,7 @@ def things(acme, model, service, worker):
 def pytest_addoption(parser):
     parser.addoption("--screenshots", metavar="FOLDER", help="Save each page that the browser tests check.")
     parser.addoption("--full", action="store_true", help="Also run the files that the default run leaves out.")
+    parser.addoption("--record-events", action="store_true", help="Rewrite tests/contract/event_sequences.json.")
 
 
 def pytest_ignore_collect(collection_path, config):
