@@ -14,7 +14,7 @@ import psutil
 from benchmarks.cluster import Cluster, family_of, running_cluster
 from benchmarks.copies import copy_run
 from benchmarks.office import Bank, Clerk, Office, open_office, waiting_run
-from retinue.server.demo.standin import Answer, StandInModel, calls
+from retinue.demo.fake_model import Answer, FakeModel, calls
 
 WATCH_SECONDS = 30
 AUTOVACUUM_SECONDS = 70  # For its one pass over the new rows.
@@ -42,7 +42,7 @@ def _runs_on_a_slow_model(cluster: Cluster, bank: Bank, count: int) -> None:
         answer.wait(280)
         return Answer([calls("finish", outcome="success", output="Done.")])
 
-    with StandInModel(slowly) as model, ThreadPoolExecutor(4) as threads:
+    with FakeModel(slowly) as model, ThreadPoolExecutor(4) as threads:
         admins = [open_office(cluster.operator, bank, model, f"office-{n}").admin for n in range(TENANTS)]
         list(threads.map(lambda n: admins[n % TENANTS].post("/runs", agent="clerk", input="T-1"), range(count)))
         cluster.wait_for(lambda: len(asking) >= count, "Every run", 200)

@@ -7,7 +7,7 @@ from psycopg import sql
 from benchmarks.cluster import Cluster
 from retinue.core.ids import hex_of
 
-_OF_A_RUN = ("runs_run", "runs_toolcall", "approvals_approval", "runs_spend")
+_OF_A_RUN = ("runs_run", "runs_loopstate", "runs_toolcall", "approvals_approval", "runs_spend")
 _OF_EVENTS = ("audit_eventcontent", "audit_event")
 
 _OWN_IDS = ("id", "run_id", "tool_call_id", "approval_id", "companion_of_id", "shown_preview_id", "event_id")

@@ -10,13 +10,13 @@ import click
 
 from benchmarks.cluster import running_cluster
 from benchmarks.office import Bank, open_office
-from retinue.server.demo.standin import Answer, StandInModel, calls
+from retinue.demo.fake_model import Answer, FakeModel, calls
 
 SLOTS = 10
 TRIES = 10
 
 
-class HeldModel(StandInModel):
+class HeldModel(FakeModel):
     """Answers the tenant named quiet at once, and one of the others each time that it is let."""
 
     def __init__(self) -> None:

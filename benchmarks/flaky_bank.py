@@ -11,7 +11,7 @@ from mcp.server.mcpserver import Context, MCPServer
 
 from benchmarks.client import Client
 from benchmarks.office import Bank, Effect
-from retinue.server.demo.loopback import Request, Response, json_response
+from retinue.demo.loopback import Request, Response, json_response
 from retinue.server.ports import free_port
 
 MCP_TOOLS = {"wire": {"access": "write"}, "file": {"access": "write", "reversible": True}}

@@ -16,8 +16,8 @@ from benchmarks.client import Client
 from benchmarks.cluster import Cluster, running_cluster
 from benchmarks.importing import large_document
 from benchmarks.office import Bank, open_office
-from retinue.server.demo.loopback import LoopbackServer, Request, Response, json_response
-from retinue.server.demo.standin import Answer, StandInModel, calls
+from retinue.demo.fake_model import Answer, FakeModel, calls
+from retinue.demo.loopback import LoopbackServer, Request, Response, json_response
 
 RUNS = 30
 STEPS = 3
@@ -43,7 +43,7 @@ class QuickBank(Bank):
 
 @click.command(help=__doc__)
 def main() -> None:
-    with QuickBank(1) as bank, StandInModel(_look_up) as model, running_cluster(workers=1, log=None) as cluster:
+    with QuickBank(1) as bank, FakeModel(_look_up) as model, running_cluster(workers=1, log=None) as cluster:
         live, other = (open_office(cluster.operator, bank, model, name).admin for name in ("live", "other"))
         _time_a_run(live)  # The first loads the SDK.
         loads: dict[str, Callable[[], AbstractContextManager[None]]] = {

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from benchmarks.client import Client
-from retinue.server.demo.loopback import LoopbackServer, Request, Response, json_response
-from retinue.server.demo.standin import Answer, StandInModel, calls
+from retinue.demo.fake_model import Answer, FakeModel, calls
+from retinue.demo.loopback import LoopbackServer, Request, Response, json_response
 
 STEPS = ("look_up", "tag", "pay", "mail")
 
@@ -43,7 +43,7 @@ class Bank(LoopbackServer):
         return json_response({"found": self.has_received(arguments["key"])} if tool == "find" else {"open": True})
 
 
-class Clerk(StandInModel):
+class Clerk(FakeModel):
     """Takes the steps in order, and repeats one that it is told has failed, as a model would."""
 
     def __init__(self, seed: int, steps: Sequence[str] = STEPS) -> None:
@@ -67,7 +67,7 @@ class Office:
     reviewers: list[Client]
 
 
-def open_office(operator: Client, bank: Bank, model: StandInModel, slug: str = "office", **limits: int) -> Office:
+def open_office(operator: Client, bank: Bank, model: FakeModel, slug: str = "office", **limits: int) -> Office:
     terms = {"name": "Office", "slug": slug, "admin_email": "admin@example.com", **limits}
     tenant = operator.post("/tenants", **terms, allowed_networks=["127.0.0.1/32"])
     admin = Client(operator.url, tenant["admin_key"])

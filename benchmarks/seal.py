@@ -18,7 +18,7 @@ import httpx2
 from benchmarks.client import Client
 from benchmarks.cluster import Cluster, running_cluster
 from benchmarks.office import Bank, open_office
-from retinue.server.demo.standin import Answer, StandInModel, calls
+from retinue.demo.fake_model import Answer, FakeModel, calls
 from retinue.server.local.stack import RETINUE
 
 STEPS = 10
@@ -44,7 +44,7 @@ for start in range(0, int(sys.argv[2]), 1000):
 def main(runs: int, events: int) -> None:
     with (
         Bank(1) as bank,
-        StandInModel(_look_up_and_finish) as model,
+        FakeModel(_look_up_and_finish) as model,
         running_cluster(workers=1, log=None) as cluster,
         tempfile.TemporaryDirectory(prefix="retinue-exports-") as folder,
     ):

@@ -12,7 +12,7 @@ import click
 
 from benchmarks.cluster import family_of, running_cluster, send_signal
 from benchmarks.office import Bank, open_office
-from retinue.server.demo.standin import Answer, StandInModel, calls
+from retinue.demo.fake_model import Answer, FakeModel, calls
 from retinue.server.settings import DEFAULT_LEASE_SECONDS
 
 
@@ -27,7 +27,7 @@ def main(kills: int) -> None:
         return Answer([calls("finish", outcome="success", output="Done.")])
 
     delays, pauses = [], random.Random(1)
-    with Bank(1) as bank, StandInModel(answer_when_told) as model, running_cluster(workers=2, log=None) as cluster:
+    with Bank(1) as bank, FakeModel(answer_when_told) as model, running_cluster(workers=2, log=None) as cluster:
         admin, [worker, standby] = open_office(cluster.operator, bank, model).admin, cluster.named("worker")
         for _ in range(kills):
             send_signal(family_of(standby), signal.SIGSTOP)  # So that the other takes the run.

@@ -4,7 +4,7 @@ from retinue.server import startup
 
 if __name__ == "__main__":
     startup.check()
-    from retinue.runs.leases import Lease
+    from retinue.engine.leases import Lease
     from retinue.server.worker import work
 
     Lease.holds = lambda self, run: True  # type: ignore[method-assign]

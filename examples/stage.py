@@ -10,9 +10,9 @@ from typing import Any
 
 import httpx2
 
-from retinue.server.demo.loopback import LoopbackServer, Request, Response, json_response
-from retinue.server.demo.standin import Answer, StandInModel
-from retinue.server.demo.standin_rules import Body
+from retinue.demo.fake_model import Answer, FakeModel
+from retinue.demo.fake_model_rules import Body
+from retinue.demo.loopback import LoopbackServer, Request, Response, json_response
 from retinue.server.local.stack import running_stack
 from retinue.server.ports import free_port
 
@@ -69,7 +69,7 @@ def stage(script: Callable[[Body], Answer], *, shell: bool = True) -> Iterator[S
     environment |= {"RETINUE_SANDBOX_TOOLCHAIN": "/" if shell else "", "RETINUE_EMBEDDING_MODEL": "none"}
     with (
         tempfile.TemporaryDirectory(prefix="retinue-example-") as data,
-        StandInModel(script) as model,
+        FakeModel(script) as model,
         running_stack(Path(data), "127.0.0.1", free_port(), environment=environment) as stack,
     ):
         tenant = Api(stack.url, stack.operator_key).post(

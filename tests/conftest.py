@@ -17,7 +17,7 @@ from retinue.audit.models import Event
 from retinue.audit.vocabulary import EVENT_TYPES
 from retinue.core import outbound
 from retinue.core.scope import system_scope
-from retinue.server.demo.shop import Shop
+from retinue.demo.shop import Shop
 from retinue.server.local import embedded
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Supervisor
@@ -25,9 +25,9 @@ from retinue.server.ports import free_port
 from retinue.server.startup import GC_THRESHOLD
 from tests.support.cast import Caller, Company
 from tests.support.data_folders import copy_migrated
+from tests.support.fakes import ScriptedModel, Service
 from tests.support.mail import MailServer
 from tests.support.servers import use_servers
-from tests.support.standins import ScriptedModel, Service
 from tests.support.things import one_of_everything
 from tests.support.waiting import eventually
 from tests.support.worker import Worker
@@ -210,7 +210,7 @@ def die_in(worker, monkeypatch):
 
 @pytest.fixture
 def frozen_heartbeat(monkeypatch):
-    monkeypatch.setattr("retinue.runs.leases.Heartbeat._renew", lambda *frozen: None)
+    monkeypatch.setattr("retinue.engine.leases.Heartbeat._renew", lambda *frozen: None)
 
 
 @pytest.fixture

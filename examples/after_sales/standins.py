@@ -3,8 +3,8 @@
 import json
 import re
 
-from retinue.server.demo.standin import Answer, calls
-from retinue.server.demo.standin_rules import Block, Body
+from retinue.demo.fake_model import Answer, calls
+from retinue.demo.fake_model_rules import Block, Body
 
 PAST_REPAIRS = {
     "2025-311.txt": "K2, leak at the spout.\nRemedy: descale it.\n",

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from retinue.server.demo.standin import Answer, calls
-from retinue.server.demo.standin_rules import Block, Body
+from retinue.demo.fake_model import Answer, calls
+from retinue.demo.fake_model_rules import Block, Body
 
 _APP = """\
 import sys

@@ -4,8 +4,8 @@ import random
 import re
 from datetime import UTC, date, datetime, timedelta
 
-from retinue.server.demo.standin import Answer, calls, says
-from retinue.server.demo.standin_rules import Body
+from retinue.demo.fake_model import Answer, calls, says
+from retinue.demo.fake_model_rules import Body
 
 _TOTAL = """
 tr -d '\\r' < run/input/sales.csv |

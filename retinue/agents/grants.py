@@ -10,48 +10,24 @@ from guardian.shortcuts import remove_perm
 
 from retinue.agents import rule_checks
 from retinue.agents.models import Agent, Grant, RevokedGrant
-from retinue.agents.rules import Gate, Rule, terms_of
 from retinue.audit import services as audit
-from retinue.core import bulk, cel, jsontext, locks
+from retinue.core import bulk, locks
 from retinue.core.actors import Actor
-from retinue.core.compiled import Compiled
 from retinue.core.errors import Conflict, Invalid, NotFound
-from retinue.core.fields import IdField
 from retinue.core.models import LIVE, find
 from retinue.core.scope import database_now
+from retinue.gate.grant_rules import GRANT_TERMS
+from retinue.gate.terms import copy_terms
 from retinue.tools import builtins, schemas
 from retinue.tools.models import Tool, ToolSource, ToolVersion
 from retinue.tools.services import current_versions
 
 PERMISSION = "call_tool"
-GRANT = "grant"
-
-TERMS = ("when", "bind", "result_when", "hide")
-
-_GRANT = Compiled(
-    lambda identity, tool: Grant.objects.filter(
-        user=identity, user__archived_at=None, content_object=tool, content_object__archived_at=None
-    ).select_related("content_object"),
-    IdField("mem"),
-    IdField("tool"),
-)
-_BINDING = Compiled(lambda identity: Grant.objects.filter(user=identity).exclude(bind={}), IdField("mem"))
 
 
 def grants_of(agent: Agent) -> QuerySet[Grant]:
     # Straight from guardian's table: one query, and no checker whose cache outlives a revocation.
     return Grant.objects.filter(user_id=agent.identity_id, content_object__archived_at=None)
-
-
-def grant_for(agent: Agent, tool_id: str) -> Grant | None:
-    return _GRANT.first(agent.identity_id, tool_id)
-
-
-def hidden_in_preview(agents: Sequence[Agent], version: ToolVersion) -> list[str]:
-    """The paths that these agents' grants remove from a tool's preview."""
-    tool_ids = (version.tool_id, version.preview["tool"]) if version.preview else ()
-    held = (grant_for(agent, tool_id) for agent in agents for tool_id in tool_ids)
-    return [path for grant in held if grant for path in grant.hide]
 
 
 def granted_versions(*agents: Agent, pinned: Mapping[str, int] | None = None) -> QuerySet[ToolVersion]:
@@ -60,47 +36,6 @@ def granted_versions(*agents: Agent, pinned: Mapping[str, int] | None = None) ->
     for agent in agents:
         versions = versions.filter(tool__grants__user_id=agent.identity_id)
     return versions
-
-
-def bindings_of(*agents: Agent) -> dict[str, dict[str, str]]:
-    """For each tool that has any, its bound arguments. Where two agents' disagree, the gate denies the call."""
-    grants = [grant for agent in agents for grant in _BINDING(agent.identity_id)]
-    bindings: dict[str, dict[str, str]] = {}
-    for grant in sorted(grants, key=lambda grant: grant.id):
-        bindings[grant.content_object_id] = bindings.get(grant.content_object_id, {}) | grant.bind
-    return bindings
-
-
-@cel.sharing_a_limit()
-def bound_values(bind: Mapping[str, str], context: Mapping[str, Any]) -> dict[str, Any]:
-    """Raises ValueError, whose message quotes nothing of the context."""
-    values = {}
-    for name, expression in bind.items():
-        try:
-            values[name] = cel.value_of(expression, {"context": context})
-        except ValueError:
-            values[name] = None
-        if values[name] in (None, ""):  # Many systems would read these as "all of them".
-            raise ValueError(f"The grant sets `{name}` from the run's context, and this run's gives it no value.")
-    return values
-
-
-def lack_of_grant(tool_name: str) -> Rule:
-    return Rule("no_grant", Gate.DENY, f"This agent has no grant for {tool_name}.")
-
-
-def rules_of(grant: Grant, facts: Mapping[str, Any]) -> tuple[Rule, ...]:
-    """What the grant's own conditions say. A plain grant has nothing to say."""
-    if not terms_of(grant, TERMS):
-        return ()
-    objection = _objection(grant, facts)
-    return (
-        rule_from(grant, Gate.DENY, objection) if objection else rule_from(grant, Gate.ALLOW, "The grant covers it."),
-    )
-
-
-def rule_from(grant: Grant, gate: Gate, reason: str) -> Rule:
-    return Rule(GRANT, gate, reason, {"grant": grant.id, "version": grant.version, "terms": terms_of(grant, TERMS)})
 
 
 def grant_tool(agent: Agent, *, actor: Actor, tool: str, **terms: Any) -> Grant:
@@ -174,22 +109,6 @@ def revoke_builtin(agent: Agent, builtin: str, *, actor: Actor) -> None:
         _remove(agent, grant, actor, ended_with_builtin=True)
 
 
-def _objection(grant: Grant, facts: Mapping[str, Any]) -> str | None:
-    try:
-        bound = bound_values(grant.bind, facts["context"])
-    except ValueError as error:
-        return str(error)
-    for name, value in bound.items():
-        # Compared as JSON, where true is not 1. Some servers would take `Customer` for `customer`.
-        is_kept = jsontext.encode(facts["args"].get(name), sort_keys=True) == jsontext.encode(value, sort_keys=True)
-        if not is_kept or any(other not in bound and other.casefold() == name.casefold() for other in facts["args"]):
-            return f"The grant sets `{name}` from the run's context, and nobody else can."
-    if grant.when and not (holds := cel.evaluate(grant.when, facts, bool)):
-        finding = "does not hold" if holds is False else "could not be checked"
-        return f"The grant covers only calls where `{grant.when}`, which {finding} for this one."
-    return None
-
-
 def _lock_additions(agent: Agent) -> None:
     locks.lock_name(f"new grants of {agent.id}")
 
@@ -237,13 +156,17 @@ def _add(agent: Agent, tools: Sequence[Tool], actor: Actor, **terms: Any) -> lis
 
 
 def _remove(agent: Agent, grant: Grant, actor: Actor, *, ended_with_builtin: bool = False) -> None:
-    left = {"terms": terms_of(grant, TERMS), "ended_with_builtin": ended_with_builtin, "revoked_at": database_now()}
+    left = {
+        "terms": copy_terms(grant, GRANT_TERMS),
+        "ended_with_builtin": ended_with_builtin,
+        "revoked_at": database_now(),
+    }
     RevokedGrant.objects.update_or_create(left, user_id=agent.identity_id, tool_id=grant.content_object_id)
     remove_perm(PERMISSION, agent.identity, grant.content_object)
     _record("deleted", agent, grant, "before", actor)
 
 
 def _record(verb: str, agent: Agent, grant: Grant, side: str, actor: Actor) -> None:
-    terms = {name: getattr(grant, name) for name in (*TERMS, "version")}
+    terms = {name: getattr(grant, name) for name in (*GRANT_TERMS, "version")}
     about = {"grant": grant.id, "agent": agent.id, "tool": grant.content_object_id}
     audit.record(f"grant.{verb}", {**about, side: terms}, actor=actor)

@@ -4,8 +4,6 @@ from retinue.agents.models import Agent, AgentVersion, Cap, Policy
 from retinue.core.actors import Actor
 from retinue.core.hooks import Hook
 
-# The id of the live eval set with this id or name; otherwise a 400 on the field that is named second.
-find_eval_set_id: Hook[[str, str], str] = Hook()
 # Raises Conflict unless this version has passed the agent's `required_eval_set`.
 check_evaluated: Hook[[Agent, AgentVersion], None] = Hook()
 # Counts the calls that are already in the window of a cap that is new or has changed.

@@ -10,6 +10,7 @@ from retinue.agents.limits import DEFAULT_LIMITS, Limits
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import Pausable, Resource, ScopedManager, TenantModel, unique_while_live
+from retinue.gate.terms import CapTerms
 from retinue.platform.models import Member, ModelProvider
 from retinue.tools.models import Tool
 
@@ -57,7 +58,7 @@ class Behaviour(models.Model):
     output_schema = JSONTextField(null=True)
     context_schema = JSONTextField(null=True)
     context_management = models.JSONField(default=dict)
-    pinned_tools = models.JSONField(default=dict, help_text="From a tool's id to the number of its version.")
+    pinned_tools = models.JSONField(default=dict)  # From a tool's id to the number of its version.
     planner = JSONTextField(null=True)
     evaluator = models.JSONField(null=True)
 
@@ -82,14 +83,14 @@ class Agent(Resource, Behaviour, Pausable):
     identity = TenantKey(Member, related_name="agents", db_index=True)
     name = models.TextField()
     version = models.PositiveIntegerField(default=1)
-    drafts = ArrayField(models.PositiveIntegerField(), default=list, help_text="Its versions that were never live.")
-    wanted_draft = models.PositiveIntegerField(null=True, help_text="The last one asked for since a version went live.")
+    drafts = ArrayField(models.PositiveIntegerField(), default=list)  # Its versions that were never live.
+    wanted_draft = models.PositiveIntegerField(null=True)  # The last one asked for since a version went live.
     required_eval_set_id = IdField[str | None]("evals", null=True)
-    rollout_id = IdField[str | None]("roll", null=True, help_text="While one is under way.")
+    rollout_id = IdField[str | None]("roll", null=True)  # While one is under way.
     autonomy = models.TextField(choices=Autonomy, default=Autonomy.AUTONOMOUS)
     autonomy_requires = models.JSONField(null=True)
     builtins = ArrayField(models.TextField(choices=Builtin), default=list)
-    oversees = ArrayField(models.TextField(), default=list, help_text="Agents whose runs it may read and cancel.")
+    oversees = ArrayField(models.TextField(), default=list)  # Agents whose runs it may read and cancel.
     inbox_group = models.TextField(null=True)
     inbox_due_seconds = models.PositiveIntegerField(default=86_400)
     question_expires_in_seconds = models.PositiveIntegerField(default=86_400)
@@ -112,7 +113,7 @@ class AgentVersion(TenantModel, Behaviour):
     id = IdField("agtv", primary_key=True)
     agent = TenantKey(Agent, related_name="versions")
     version = models.PositiveIntegerField()
-    model_output_schema = JSONTextField(null=True, help_text="`output_schema` as the model API accepts it.")
+    model_output_schema = JSONTextField(null=True)  # `output_schema` as the model API accepts it.
     output_aliases = JSONTextField()
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -199,7 +200,7 @@ class RevokedGrant(TenantModel):
     user = TenantKey(Member)
     tool = TenantKey(Tool)
     terms = models.JSONField()
-    ended_with_builtin = models.BooleanField(default=False, help_text="Its whole built-in was taken from the agent.")
+    ended_with_builtin = models.BooleanField(default=False)  # Its whole built-in was taken from the agent.
     revoked_at = models.DateTimeField()
 
     class Meta:
@@ -239,29 +240,34 @@ class Cap(Resource):
     window_seconds = models.PositiveIntegerField()
     gate = models.TextField()
     reviewers = models.JSONField(null=True)
-    recount_from = models.DateTimeField(null=True, help_text="Calls since this time may have missed a change to it.")
+    recount_from = models.DateTimeField(null=True)  # Calls since this time may have missed a change to it.
 
     class Meta:
         constraints = [unique_while_live("name", name="one_cap_a_name", message="A cap has this name already.")]
 
+    @property
+    def terms(self) -> CapTerms:
+        return CapTerms.from_row(self)
 
-class CapShare(TenantModel):
+
+class CapReservation(TenantModel):
     """What one call holds of a cap, from its verdict until it is known not to have happened."""
 
     keyed_by_tenant = False
 
     id = IdField("share", primary_key=True)
     cap = TenantKey(Cap)
-    key = models.TextField(help_text="A digest of what the cap's `per` gave.")
+    key = models.TextField()  # A digest of what the cap's `per` gave.
     tool_call_id = IdField("call")
     amount = models.DecimalField(max_digits=30, decimal_places=9)
-    total = models.DecimalField(max_digits=40, decimal_places=9, default=0, help_text="With this share, when taken.")
+    total = models.DecimalField(max_digits=40, decimal_places=9, default=0)  # With this share, when taken.
     created_at = models.DateTimeField(default=timezone.now)
     spent_at = models.DateTimeField(null=True)
     released_at = models.DateTimeField(null=True)
-    is_in_subtotal = models.BooleanField(default=False, help_text="It is spent, and its CapSubtotal accounts for it.")
+    is_in_subtotal = models.BooleanField(default=False)  # It is spent, and its CapSubtotal accounts for it.
 
     class Meta:
+        db_table = "agents_capshare"
         indexes = [
             models.Index(
                 fields=["cap", "key", "is_in_subtotal", "spent_at"],

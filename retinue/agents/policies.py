@@ -1,60 +1,27 @@
 """Policies: a gate for the calls that match a condition."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
-
-from django.db.models import Q
 
 from retinue.agents import hooks, rule_checks
 from retinue.agents.models import Agent, Policy
-from retinue.agents.rules import EXPIRES_AFTER, POLICY, Gate, Rule, terms_of
 from retinue.audit import services as audit
-from retinue.core import cel, deferred
+from retinue.core import deferred
 from retinue.core.actors import Actor
-from retinue.core.compiled import Compiled
 from retinue.core.errors import Invalid
-from retinue.core.fields import IdField
-from retinue.core.models import LIVE, find
+from retinue.core.models import find
+from retinue.gate.rules import EXPIRES_AFTER, Gate
+from retinue.gate.terms import PolicyTerms
 from retinue.tools.models import Tool
 
-_TERMS = ("when", "loosens", "reviewers", "expires_in_seconds")
-_WHAT_IT_DOES = {
-    Gate.ALLOW.value: "allows it",
-    Gate.CONFIRM.value: "asks for a confirmation",
-    Gate.REVIEW.value: "asks for a review",
-    Gate.DENY.value: "forbids it",
-}
 
-_APPLYING = Compiled(
-    lambda agent, tool: Policy.objects.filter(
-        LIVE, Q(tool=None) | Q(tool=tool), Q(agent=None) | Q(agent=agent)
-    ).order_by("id"),
-    IdField("agt"),
-    IdField("tool"),
-)
-
-
-def policies_for(agent_id: str, tool_id: str) -> list[Policy]:
-    return _APPLYING(agent_id, tool_id)
-
-
-def among(policies: Iterable[Policy], agent_id: str, tool_id: str | None) -> list[Policy]:
-    """As `policies_for`, of some that are read already."""
-    return [one for one in policies if one.tool_id in (None, tool_id) and one.agent_id in (None, agent_id)]
-
-
-def rule_of(policy: Policy, facts: Mapping[str, Any]) -> Rule | None:
-    """Return the policy's rule if it matches the call.
-
-    A policy whose condition cannot be evaluated still applies its gate, but never replaces the default gate.
-    """
-    holds = cel.evaluate(policy.when, facts, bool) if policy.when else True
-    if holds is False or (holds is None and policy.gate == Gate.ALLOW):
-        return None
-    doubt = "" if holds else ", since its condition could not be checked for this call"
-    terms = terms_of(policy, _TERMS) | {"loosens": policy.loosens and bool(holds)}
-    details = {"policy": policy.id, "name": policy.name, "version": policy.version, "terms": terms}
-    return Rule(POLICY, Gate(policy.gate), f'The policy "{policy.name}" {_WHAT_IT_DOES[policy.gate]}{doubt}.', details)
+def among(policies: Iterable[Policy], agent_id: str, tool_id: str | None) -> list[PolicyTerms]:
+    """Return the terms of the policies that apply to this agent and tool."""
+    return [
+        PolicyTerms.from_row(one)
+        for one in policies
+        if one.tool_id in (None, tool_id) and one.agent_id in (None, agent_id)
+    ]
 
 
 def draft_policy(**fields: Any) -> Policy:

@@ -6,7 +6,6 @@ from retinue.agents.models import Rubric
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid
-from retinue.core.models import find
 
 TOP_SCORE = 10
 MAX_EXAMPLES = 100
@@ -28,10 +27,6 @@ def update_rubric(rubric: Rubric, *, actor: Actor, **changes: Any) -> None:
 def delete_rubric(rubric: Rubric, *, actor: Actor) -> None:
     rubric.lock()
     audit.archive("rubric", rubric, actor=actor)
-
-
-def find_rubric_id(reference: str, field: str) -> str:
-    return find(Rubric, reference, field=field).id
 
 
 def _check(rubric: Rubric) -> None:

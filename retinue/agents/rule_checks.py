@@ -6,11 +6,11 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from retinue.agents.models import Agent, Cap, Grant, Policy
-from retinue.agents.rules import Gate
 from retinue.core import cel
 from retinue.core.actors import ANY_REVIEWER
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import LIVE
+from retinue.gate.rules import Gate
 from retinue.platform.models import Member
 from retinue.tools import schemas
 from retinue.tools.models import Tool, ToolVersion

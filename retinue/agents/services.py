@@ -8,7 +8,7 @@ from retinue.audit import services as audit
 from retinue.core import deferred
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
-from retinue.core.models import find
+from retinue.core.models import find_id
 from retinue.platform.models import Member
 
 
@@ -60,16 +60,14 @@ def delete_agent(agent: Agent, *, actor: Actor) -> None:
     Member.objects.filter(pk=agent.identity_id).update(archived_at=agent.archived_at)
 
 
-def find_agent_id(reference: str, field: str) -> str:
-    return find(Agent, reference, field=field).id
-
-
 def _with_ids(fields: dict[str, Any]) -> dict[str, Any]:
     fields = versions.with_ids(fields)
     if reference := fields.get("required_eval_set_id"):
-        fields["required_eval_set_id"] = hooks.find_eval_set_id(reference, "required_eval_set")
+        fields["required_eval_set_id"] = find_id("evals.EvalSet", reference, "required_eval_set")
     if "oversees" in fields:
-        fields["oversees"] = sorted({find_agent_id(reference, "oversees") for reference in fields["oversees"]})
+        fields["oversees"] = sorted(
+            {find_id("agents.Agent", reference, "oversees") for reference in fields["oversees"]}
+        )
     if "builtins" in fields:
         fields["builtins"] = sorted(set(fields["builtins"]))
     return fields

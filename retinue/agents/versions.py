@@ -12,7 +12,7 @@ from retinue.agents.models import Agent, AgentVersion, Behaviour, RolloutStatus,
 from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import Actor
-from retinue.core.errors import Conflict, Invalid, blaming
+from retinue.core.errors import Conflict, Invalid, as_field_error
 from retinue.core.models import find
 from retinue.core.scope import database_now
 from retinue.platform.models import ModelProvider
@@ -40,12 +40,12 @@ def behaviour_of(source: Behaviour, parts: Collection[str] = PARTS) -> dict[str,
 def add(agent: Agent, number: int, behaviour: dict[str, Any]) -> AgentVersion:
     if (behaviour["evaluator"] or {}).get("agent") == agent.id:
         raise Invalid("evaluator.agent", "An agent cannot check its own work. Name another.")
-    with blaming("context_schema"):
+    with as_field_error("context_schema"):
         model_schemas.for_value(behaviour["context_schema"] or {})  # Refuses one whose references expand without bound.
-    with blaming("planner.task_schema"):
+    with as_field_error("planner.task_schema"):
         if task_schema := (behaviour["planner"] or {}).get("task_schema"):
             model_schemas.for_value(task_or_question(task_schema))
-    with blaming("output_schema"):
+    with as_field_error("output_schema"):
         output = model_schemas.for_value(behaviour["output_schema"]) if behaviour["output_schema"] else None
     return AgentVersion.objects.create(
         agent=agent,

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, prefetch_related_objects
 
-from retinue.agents.rules import Gate
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core.actors import Actor, Role
-from retinue.core.errors import Conflict, Forbidden, Refusal
+from retinue.core.errors import Conflict, DomainError, Forbidden
 from retinue.core.scope import database_now
+from retinue.gate.rules import Gate
 from retinue.platform import members
 from retinue.platform.models import Tenant
-from retinue.runs.calls import repeats
+from retinue.run_api import access
 from retinue.runs.models import Message, Run
 
 
@@ -23,12 +23,12 @@ def approvals_in_full(actor: Actor) -> QuerySet[Approval]:
     approvals = approvals_visible_to(actor).select_related("run__root", "agent", "tool_version", "tool_call")
     approvals = approvals.select_related("run__started_by", "run__on_behalf_of")
     said = (Prefetch(path, Message.objects.all()) for path in ("run__messages", "run__root__messages"))
-    return approvals.prefetch_related(_decisions(), *said).annotate(repeats=repeats.list_for("tool_call__"))
+    return approvals.prefetch_related(_decisions(), *said).annotate(repeats=access.annotate_repeats("tool_call__"))
 
 
 def read_again(approval: Approval) -> Approval:
     """For a reply that the commit waits for. Reading its rows one by one is quicker than planning a wide join."""
-    afresh = Approval.objects.annotate(repeats=repeats.list_for("tool_call__")).get(pk=approval.pk)
+    afresh = Approval.objects.annotate(repeats=access.annotate_repeats("tool_call__")).get(pk=approval.pk)
     prefetch_related_objects([afresh], _decisions())
     return afresh
 
@@ -47,7 +47,7 @@ def person_behind(actor: Actor, on_behalf_of: str | None) -> Actor:
     return replace(person, api_key_id=actor.api_key_id, relayed_by=actor.id)
 
 
-def why_not_decidable(actor: Actor, approval: Approval, run: Run, tenant: Tenant) -> Refusal | None:
+def why_not_decidable(actor: Actor, approval: Approval, run: Run, tenant: Tenant) -> DomainError | None:
     if refusal := why_not_open(approval) or why_not_eligible(actor, approval, run, tenant):
         return refusal
     if any(decision.member_id == actor.id for decision in approval.decisions.all()):
@@ -58,7 +58,7 @@ def why_not_decidable(actor: Actor, approval: Approval, run: Run, tenant: Tenant
     return None
 
 
-def why_not_open(approval: Approval) -> Refusal | None:
+def why_not_open(approval: Approval) -> DomainError | None:
     if approval.status != ApprovalStatus.PENDING:
         successor = f" by {approval.superseded_by_id}" if approval.superseded_by_id else ""
         return Conflict("not_pending", f"This approval is already {approval.status}{successor}.")
@@ -67,7 +67,7 @@ def why_not_open(approval: Approval) -> Refusal | None:
     return None
 
 
-def why_not_eligible(actor: Actor, approval: Approval, run: Run, tenant: Tenant) -> Refusal | None:
+def why_not_eligible(actor: Actor, approval: Approval, run: Run, tenant: Tenant) -> DomainError | None:
     if refusal := why_not_at_gate(actor, approval.gate, run, tenant, names_reviewers=bool(approval.reviewers)):
         return refusal
     if approval.reviewers and actor.groups.isdisjoint(approval.groups):
@@ -79,7 +79,7 @@ def why_not_eligible(actor: Actor, approval: Approval, run: Run, tenant: Tenant)
     return None
 
 
-def why_not_at_gate(actor: Actor, gate: str, run: Run, tenant: Tenant, *, names_reviewers: bool) -> Refusal | None:
+def why_not_at_gate(actor: Actor, gate: str, run: Run, tenant: Tenant, *, names_reviewers: bool) -> DomainError | None:
     if not actor.is_person:
         return Forbidden("not_a_person", "Only people decide, and this is a service. A relay gives `on_behalf_of`.")
     starter_may = gate == Gate.CONFIRM and not names_reviewers

@@ -13,16 +13,17 @@ from django.db.models.functions import Coalesce
 
 from retinue.approvals import access
 from retinue.approvals.models import Approval, ApprovalStatus
+from retinue.calls import ledger
+from retinue.calls.call_facts import summarise_call
 from retinue.core.actors import ANY_REVIEWER, Actor, Role, group_of
 from retinue.core.errors import Conflict, Forbidden, NotFound
 from retinue.core.ids import hex_of
 from retinue.core.scope import database_now
-from retinue.runs import lifecycle, services
-from retinue.runs.access import calls_visible_to, runs_visible_to
-from retinue.runs.calls import ledger
-from retinue.runs.calls.summaries import summary_of
-from retinue.runs.locking import locked_run, refuse_if_stale
+from retinue.engine import lifecycle
+from retinue.engine.lifecycle import check_still_waiting
+from retinue.run_api.access import calls_visible_to, runs_visible_to
 from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.store import lock_run
 
 APPROVAL, ESCALATION, OUTCOME_UNKNOWN, QUESTION = KINDS = ("approval", "escalation", "outcome_unknown", "question")
 
@@ -87,10 +88,10 @@ def item_or_refusal(actor: Actor, item_id: str) -> Item:
 
 def close_item(item: Item, *, actor: Actor, note: str, if_waiting_since: datetime | None = None) -> Item:
     """A person has taken over, and the run ends. An unknown outcome stays unknown until it is resolved."""
-    with locked_run(item.run.id) as run:
+    with lock_run(item.run.id) as run:
         item = item_or_refusal(actor, item.id)
-        refuse_if_stale(item.since, if_waiting_since)
-        if actor.roles.isdisjoint({Role.REVIEWER, Role.INTEGRATOR}) and not run.missing_access:
+        check_still_waiting(item.since, if_waiting_since)
+        if actor.roles.isdisjoint({Role.REVIEWER, Role.INTEGRATOR}) and not run.loop.missing_access:
             raise Forbidden(
                 "wrong_role", "An admin can close only a request for a grant. Ask a reviewer or an integrator."
             )
@@ -100,7 +101,7 @@ def close_item(item: Item, *, actor: Actor, note: str, if_waiting_since: datetim
             ledger.save(item.tool_call, handled_at=database_now())
             ledger.record(item.tool_call, "handled", {"note": note}, actor=actor)
         if run.status not in ENDED:
-            lifecycle.stop(run, RunStatus.CANCELLED, services.HANDLED, note, actor=actor)
+            lifecycle.stop(run, RunStatus.CANCELLED, lifecycle.HANDLED, note, actor=actor)
     return item
 
 
@@ -113,8 +114,10 @@ def _approvals(actor: Actor) -> QuerySet[Any]:
 
 def _stopped_runs(actor: Actor) -> QuerySet[Any]:
     stopped = runs_visible_to(actor).filter(status=RunStatus.NEEDS_HUMAN).exclude(stop_reason=lifecycle.OUTCOME_UNKNOWN)
-    group = Case(When(missing_access=None, then=_group_of("agent")), default=Value(group_of(Role.ADMIN), TextField()))
-    return stopped.select_related("agent").annotate(
+    group = Case(
+        When(loop__missing_access=None, then=_group_of("agent")), default=Value(group_of(Role.ADMIN), TextField())
+    )
+    return stopped.select_related("agent", "loop").annotate(
         its_run=F("id"), its_agent=F("agent_id"), its_groups=_list_of(group), its_due_at=_due("stopped_at", "agent")
     )
 
@@ -134,12 +137,12 @@ def _unknown_outcomes(actor: Actor) -> QuerySet[Any]:
 
 
 def _questions(actor: Actor) -> QuerySet[Any]:
-    asking = runs_visible_to(actor).filter(status=RunStatus.WAITING_FOR_INPUT).select_related("agent")
+    asking = runs_visible_to(actor).filter(status=RunStatus.WAITING_FOR_INPUT).select_related("agent", "loop")
     return asking.annotate(
         its_run=F("id"),
         its_agent=F("agent_id"),
         its_groups=_list_of(_group_of("agent")),
-        its_due_at=F("question_expires_at"),
+        its_due_at=F("loop__question_expires_at"),
     )
 
 
@@ -166,10 +169,17 @@ def _run_item(row: Any) -> Item:
 
 
 def _question_item(row: Any) -> Item:
-    return Item(row.id, QUESTION, row.its_groups, row.its_due_at, row.asked_at, row.question, row)
+    return Item(row.id, QUESTION, row.its_groups, row.its_due_at, row.loop.asked_at, row.loop.question, row)
 
 
 def _call_item(row: Any) -> Item:
     return Item(
-        row.id, OUTCOME_UNKNOWN, row.its_groups, row.its_due_at, row.settled_at, summary_of(row.run, row), row.run, row
+        row.id,
+        OUTCOME_UNKNOWN,
+        row.its_groups,
+        row.its_due_at,
+        row.settled_at,
+        summarise_call(row.run, row),
+        row.run,
+        row,
     )

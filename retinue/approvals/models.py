@@ -6,12 +6,12 @@ from django.db import models
 from django.utils import timezone
 
 from retinue.agents.models import Agent
-from retinue.agents.rules import Reviewers
 from retinue.core.actors import ANY_REVIEWER
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import TenantModel
 from retinue.core.scope import database_now
+from retinue.gate.reviewers import Reviewers
 from retinue.platform.models import Member
 from retinue.runs.models import Message, Run, ToolCall
 from retinue.tools.models import ToolVersion
@@ -49,8 +49,8 @@ class Approval(TenantModel):
     risk = models.TextField()
     side_effects = models.JSONField()
     votes_needed = models.PositiveSmallIntegerField(default=1)
-    reviewers = models.JSONField(default=list, help_text="What the matching policies ask for, each to be met.")
-    groups = ArrayField(models.TextField(), default=_any_reviewer, help_text="Whose members may vote now.")
+    reviewers = models.JSONField(default=list)  # What the matching policies ask for, each to be met.
+    groups = ArrayField(models.TextField(), default=_any_reviewer)  # Whose members may vote now.
     escalates_at = models.DateTimeField(null=True)
     claimed_by = TenantKey(Member, null=True)
     claimed_until = models.DateTimeField(null=True)
@@ -124,12 +124,12 @@ class Decision(TenantModel):
     id = IdField("dec", primary_key=True)
     approval = TenantKey(Approval, related_name="decisions")
     member = TenantKey(Member)
-    groups = ArrayField(models.TextField(), default=list, help_text="Theirs, as they voted.")
+    groups = ArrayField(models.TextField(), default=list)  # Theirs, as they voted.
     relayed_by = TenantKey(Member, null=True)
-    decision = models.TextField(help_text="`approve` or `reject`.")
-    arguments = JSONTextField(null=True, help_text="Theirs, if they edited the call.")
-    reason = models.TextField(null=True, help_text="For the model.")
-    note = models.TextField(null=True, help_text="For the record only.")
+    decision = models.TextField()  # `approve` or `reject`.
+    arguments = JSONTextField(null=True)  # Theirs, if they edited the call.
+    reason = models.TextField(null=True)  # For the model.
+    note = models.TextField(null=True)  # For the record only.
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

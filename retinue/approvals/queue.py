@@ -4,21 +4,23 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from retinue.agents.rules import Verdict, votes_needed
 from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.audit import services as audit
+from retinue.calls import ledger
+from retinue.calls.call_facts import summarise_call
+from retinue.calls.context import CallContext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.jsontext import as_value
 from retinue.core.scope import database_now, system_scope, tenant_scope
-from retinue.runs import transcript, waking
-from retinue.runs.calls import ledger
-from retinue.runs.calls.summaries import summary_of
-from retinue.runs.locking import locked_run
+from retinue.engine import queueing
+from retinue.gate.reviewers import count_votes_needed
+from retinue.gate.rules import Verdict
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
+from retinue.runs.store import lock_run
 
 
-def request_approval(run: Run, call: ToolCall, verdict: Verdict, actor: Actor = SYSTEM) -> Approval:
-    preview = call.companion(Purpose.BEFORE)
+def request_approval(context: CallContext, call: ToolCall, verdict: Verdict, actor: Actor = SYSTEM) -> Approval:
+    run, preview = context.run, call.find_companion(Purpose.BEFORE)
     approval = Approval(
         run=run,
         agent_id=run.agent_id,
@@ -26,8 +28,8 @@ def request_approval(run: Run, call: ToolCall, verdict: Verdict, actor: Actor = 
         tool_version_id=call.tool_version_id,
         arguments=call.arguments,
         files=call.sent_files,
-        summary=summary_of(run, call, verdict.effects),
-        rationale=transcript.rationale_for(call),
+        summary=summarise_call(run, call, verdict.effects),
+        rationale=context.caller.find_rationale(call),
         preview=as_value(preview.result) if preview else None,
         gate=verdict.gate,
         rule=verdict.as_json(),
@@ -35,7 +37,7 @@ def request_approval(run: Run, call: ToolCall, verdict: Verdict, actor: Actor = 
         risk=verdict.effects.risk,
         side_effects=verdict.effects.as_json(),
         reviewers=verdict.reviewers,
-        votes_needed=votes_needed(verdict.reviewers),
+        votes_needed=count_votes_needed(verdict.reviewers),
         created_at=database_now(),
         expires_at=database_now() + verdict.expires_after,
     )
@@ -76,7 +78,7 @@ def for_each_pending_past(timer: str, act: Callable[[Run, Approval], None]) -> N
         overdue = Approval.objects.filter(status=ApprovalStatus.PENDING, **{f"{timer}__lte": database_now()})
         found = list(overdue.values_list("tenant_id", "run_id", "id")[:100])
     for tenant_id, run_id, approval_id in found:
-        with tenant_scope(tenant_id), locked_run(run_id) as run:
+        with tenant_scope(tenant_id), lock_run(run_id) as run:
             for approval in overdue.filter(pk=approval_id):  # Unless it was decided meanwhile.
                 act(run, approval)
 
@@ -100,4 +102,4 @@ def record(approval: Approval, verb: str, data: dict[str, Any], actor: Actor) ->
 def _expire(run: Run, approval: Approval) -> None:
     close(approval, ApprovalStatus.EXPIRED, actor=SYSTEM)
     ledger.settle(approval.tool_call, CallStatus.EXPIRED, ledger.EXPIRY)
-    waking.wake_if_waiting(run)
+    queueing.enqueue_if_waiting(run)

@@ -9,19 +9,21 @@ from functools import partial
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from retinue.agents import gate
-from retinue.agents.caps import CAP
-from retinue.agents.grants import GRANT
 from retinue.agents.models import Cap, Policy
-from retinue.agents.rules import AUTONOMY, DEFAULT_GATE, POLICY, Gate, Reviewers, Rule, Verdict, are_met, votes_needed
 from retinue.approvals import queue, votes
 from retinue.approvals.models import Approval, ApprovalStatus
+from retinue.calls.call_facts import build_facts_for_rules
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.models import LIVE
 from retinue.core.scope import system_scope, tenant_scope
-from retinue.runs.calls.verdicts import facts_for_rules
-from retinue.runs.locking import locked_run
+from retinue.engine.driver import make_context
+from retinue.gate.cap_rules import CAP
+from retinue.gate.grant_rules import GRANT
+from retinue.gate.reviewers import Reviewers, count_votes_needed, has_enough_votes
+from retinue.gate.rules import AUTONOMY, DEFAULT_GATE, POLICY, Gate, Rule, Verdict
+from retinue.runs import live_rules
 from retinue.runs.models import Run
+from retinue.runs.store import lock_run
 
 _JUDGED_AFRESH = (DEFAULT_GATE, POLICY, AUTONOMY, GRANT)
 
@@ -54,7 +56,7 @@ def _cited_in(rules: list[dict[str, str]]) -> set[tuple[str, object]]:
 
 def _reassign_each(found: list[tuple[str, str, str]], actor: Actor) -> None:
     for tenant_id, run_id, approval_id in found:
-        with tenant_scope(tenant_id), locked_run(run_id) as run:
+        with tenant_scope(tenant_id), lock_run(run_id) as run:
             for approval in _waiting_for_a_group().filter(pk=approval_id):  # Unless it was decided meanwhile.
                 _reassign(run, approval, actor)
 
@@ -70,12 +72,12 @@ def _reassign(run: Run, approval: Approval, actor: Actor) -> None:
         for new in verdict.reviewers
     ]
     given = votes.tally_of(approval, approval.decisions.select_related("member"))
-    if given and are_met(approval.reviewers, given):
+    if given and has_enough_votes(approval.reviewers, given):
         # Those who have voted cannot vote again, and a change of rules must not send the call by itself.
-        queue.request_approval(run, approval.tool_call, verdict, actor)
+        queue.request_approval(make_context(run), approval.tool_call, verdict, actor)
         return
     approval.rule, approval.rules = verdict.as_json(), verdict.rules_as_json()
-    approval.votes_needed = votes_needed(verdict.reviewers)
+    approval.votes_needed = count_votes_needed(verdict.reviewers)
     approval.route()
     approval.save(update_fields=["reviewers", "rule", "rules", "votes_needed", "groups", "escalates_at"])
     queue.set_claim(approval, None, None)
@@ -84,15 +86,13 @@ def _reassign(run: Run, approval: Approval, actor: Actor) -> None:
 
 def _verdict_now(run: Run, approval: Approval) -> Verdict:
     """Judge the call again with nothing reserved. A rule that now denies it is left to the check before sending."""
-    verdict = gate.judge(
-        run.agent, approval.tool_version, facts_for_rules(run, approval.tool_call), lenders=run.lenders
-    )
+    verdict, _ = live_rules.evaluate(run.agents, approval.tool_version, build_facts_for_rules(run, approval.tool_call))
     rules = [rule for rule in verdict.rules if rule.kind in _JUDGED_AFRESH] + list(_recorded_rules(approval))
     rules = [rule for rule in rules if rule.gate in (Gate.ALLOW, Gate.CONFIRM, Gate.REVIEW)]
     if not any(rule.gate == approval.gate for rule in rules):
         reason = "It began to wait under a rule that has changed since, so a person still has to decide."
         rules.append(Rule("earlier_rule", Gate(approval.gate), reason))
-    return Verdict(tuple(rules), verdict.effects, verdict.tool, verdict.grant)
+    return Verdict(tuple(rules), verdict.effects, verdict.grants)
 
 
 def _recorded_rules(approval: Approval) -> Iterator[Rule]:

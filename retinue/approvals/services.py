@@ -7,16 +7,17 @@ from typing import Any
 
 from django.db import transaction
 
-from retinue.agents.rules import Gate, are_met
 from retinue.approvals import access, edits, queue, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
+from retinue.calls import ledger
 from retinue.core.actors import Actor, Role
-from retinue.core.errors import Conflict, Forbidden, NotFound, Refusal
+from retinue.core.errors import Conflict, DomainError, Forbidden, NotFound
 from retinue.core.scope import database_now
-from retinue.runs import lifecycle, waking
-from retinue.runs.calls import ledger
-from retinue.runs.locking import locked_run
+from retinue.engine import lifecycle, queueing
+from retinue.gate.reviewers import has_enough_votes
+from retinue.gate.rules import Gate
 from retinue.runs.models import CallStatus, Run, RunStatus
+from retinue.runs.store import lock_run
 
 CLAIM_LASTS = timedelta(minutes=30)
 
@@ -37,18 +38,18 @@ def approve(
         _vote(approval, actor, Decision.APPROVE, arguments=edit, note=note)
         if edit is None:
             gate, counts = approval.gate, votes.tally_of(approval, approval.decisions.select_related("member"))
-            if not are_met(approval.reviewers, counts):
+            if not has_enough_votes(approval.reviewers, counts):
                 queue.record(approval, "voted", {"note": note}, actor)
                 return
         else:
             counts = votes.tally(approval, [actor.groups])  # The others agreed to other arguments.
             if (passed := edits.gate_afresh(run, approval, edit, actor, counts)) is None:
-                waking.wake_if_waiting(run)
+                queueing.enqueue_if_waiting(run)
                 return
             gate = passed
         queue.close(approval, ApprovalStatus.APPROVED, actor=actor, note=note, arguments=edit)
         ledger.save(call, status=CallStatus.PENDING, approved_gate=gate, approved_votes=counts)
-        waking.wake_if_waiting(run)
+        queueing.enqueue_if_waiting(run)
 
 
 def reject(
@@ -63,10 +64,10 @@ def reject(
     with _deciding(approval, actor) as run:
         _vote(approval, actor, Decision.REJECT, reason=reason, note=note)
         queue.close(approval, ApprovalStatus.REJECTED, actor=actor, reason=reason, note=note)
-        ledger.settle(approval.tool_call, CallStatus.REJECTED, ledger.rejection_with(reason), actor=actor)
+        ledger.reject(approval.tool_call, reason, actor)
         if stop_run:
             lifecycle.stop(run, RunStatus.CANCELLED, "rejected", reason, actor=actor)
-        waking.wake_if_waiting(run)
+        queueing.enqueue_if_waiting(run)
 
 
 def decide_each(
@@ -77,9 +78,9 @@ def decide_each(
     decision: str,
     if_revisions: Mapping[str, str] | None = None,
     **words: Any,
-) -> dict[str, Approval | Refusal]:
+) -> dict[str, Approval | DomainError]:
     """Each stands or falls by itself."""
-    outcomes: dict[str, Approval | Refusal] = dict.fromkeys(ids, NotFound("approval"))
+    outcomes: dict[str, Approval | DomainError] = dict.fromkeys(ids, NotFound("approval"))
     # Newest run first, which is also the order in which an undo locks two.
     for approval in sorted(visible, key=lambda approval: approval.run_id, reverse=True):
         try:
@@ -91,7 +92,7 @@ def decide_each(
                     approve(approval, actor=actor, if_revision=seen, **words)
                 else:
                     reject(approval, actor=actor, **words)
-        except Refusal as refusal:
+        except DomainError as refusal:
             outcomes[approval.id] = refusal
         else:
             outcomes[approval.id] = approval
@@ -107,7 +108,7 @@ def claim(approval: Approval, *, actor: Actor) -> None:
 
 
 def release(approval: Approval, *, actor: Actor) -> None:
-    with locked_run(approval.run_id):
+    with lock_run(approval.run_id):
         approval.refresh_from_db()
         if refusal := access.why_not_open(approval):
             raise refusal
@@ -122,7 +123,7 @@ def release(approval: Approval, *, actor: Actor) -> None:
 @contextmanager
 def _deciding(approval: Approval, actor: Actor) -> Iterator[Run]:
     # Read again under the run's lock, so that two reviewers, or one and a cancellation, have one winner.
-    with locked_run(approval.run_id) as run:
+    with lock_run(approval.run_id) as run:
         approval.refresh_from_db(from_queryset=Approval.objects.select_related("tool_call"))
         if refusal := access.why_not_decidable(actor, approval, run, run.tenant):
             raise refusal

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from retinue.agents.rules import with_stand_ins
 from retinue.approvals.models import Approval, Decision
 from retinue.core.actors import ANY_REVIEWER
+from retinue.gate.reviewers import get_escalation_key
 
 
 def tally(approval: Approval, voters: Iterable[Collection[str]]) -> dict[str, int]:
@@ -14,7 +14,7 @@ def tally(approval: Approval, voters: Iterable[Collection[str]]) -> dict[str, in
     counts: Counter[str] = Counter()
     for groups in voters:
         stands_for = (wanted for wanted in escalated if wanted["group"] in groups or wanted["escalate_to"] in groups)
-        counts.update({*groups, *map(with_stand_ins, stands_for)})
+        counts.update({*groups, *map(get_escalation_key, stands_for)})
     return dict(counts)
 
 

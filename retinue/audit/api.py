@@ -11,11 +11,11 @@ from retinue.audit.models import Event, SigningKey, Unsealed
 from retinue.audit.signing import signing_key
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters
-from retinue.core.api.serializers import JSONObject, Shape, reference
+from retinue.core.api.serializers import JSONObject, StrictSerializer, reference
 from retinue.core.api.views import ApiView, RecordView
 
 
-class EventSerializer(Shape):
+class EventSerializer(StrictSerializer):
     id = serializers.CharField()
     sequence = serializers.IntegerField(allow_null=True, help_text="Counts from 1 in a run.")
     type = serializers.CharField()
@@ -50,7 +50,7 @@ class AuditEventView(RecordView[Event]):
     filterset_class = AuditFilters
 
 
-class AuditKeySerializer(Shape):
+class AuditKeySerializer(StrictSerializer):
     id = serializers.CharField()
     public_key = serializers.CharField(help_text="Ed25519, in hex. Give it to `retinue audit verify --public-key`.")
     created_at = serializers.DateTimeField()
@@ -68,7 +68,7 @@ class AuditKeyView(ApiView[SigningKey]):
         return self.page(self.get_queryset())
 
 
-class SealSerializer(Shape):
+class SealSerializer(StrictSerializer):
     events = serializers.IntegerField(help_text="How many are in the chain.")
     hash = serializers.CharField(allow_null=True, help_text="Of the last of them.")
     checkpoint = JSONObject(allow_null=True, help_text="The signature on that hash.")

@@ -11,11 +11,11 @@ class Event(TenantModel):
 
     id = IdField("evt", primary_key=True)
     type = models.TextField()
-    actor = models.TextField(help_text="The id of a member or an agent, `system` or `operator`.")
+    actor = models.TextField()  # The id of a member or an agent, `system` or `operator`.
     api_key_id = IdField[str | None]("key", null=True)
     run_id = IdField[str | None]("run", null=True)
-    sequence = models.PositiveIntegerField(null=True, help_text="Counts from 1 in a run.")
-    digest = models.BinaryField(help_text="SHA-256 of the content's salt and data.")
+    sequence = models.PositiveIntegerField(null=True)  # Counts from 1 in a run.
+    digest = models.BinaryField()  # SHA-256 of the content's salt and data.
     created_at = models.DateTimeField()
 
     class Meta:
@@ -46,7 +46,7 @@ class ChainLink(TenantModel):
 
     event = TenantKey(Event, primary_key=True, related_name="links")
     position = models.PositiveBigIntegerField()
-    digest = models.BinaryField(help_text="Covers the link before and this event.")
+    digest = models.BinaryField()  # Covers the link before and this event.
 
     class Meta:
         constraints = [
@@ -92,7 +92,7 @@ class Erasure(TenantModel):
     id = IdField("era", primary_key=True)
     run_id = IdField("run", db_index=True)
     through = models.PositiveIntegerField()
-    event_id = IdField[str | None]("evt", null=True, db_index=True, help_text="Or of this event, which quoted the run.")
+    event_id = IdField[str | None]("evt", null=True, db_index=True)  # Or of this event, which quoted the run.
     seal = models.JSONField()
 
     class Meta:

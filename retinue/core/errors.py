@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class Refusal(Exception):
+class DomainError(Exception):
     status: int
 
     def __init__(self, code: str, detail: str) -> None:
@@ -13,7 +13,7 @@ class Refusal(Exception):
         self.detail = detail
 
 
-class Invalid(Refusal):
+class Invalid(DomainError):
     status = 400
 
     def __init__(self, field: str, detail: str, *, code: str = "invalid") -> None:
@@ -21,26 +21,26 @@ class Invalid(Refusal):
         self.field = field
 
 
-class Forbidden(Refusal):
+class Forbidden(DomainError):
     status = 403
 
 
-class NotFound(Refusal):
+class NotFound(DomainError):
     status = 404
 
     def __init__(self, thing: object) -> None:
         super().__init__("not_found", f"There is no such {thing}.")
 
 
-class Conflict(Refusal):
+class Conflict(DomainError):
     status = 409
 
 
-class TooLarge(Refusal):
+class TooLarge(DomainError):
     status = 413
 
 
-class Throttled(Refusal):
+class Throttled(DomainError):
     status = 429
 
     def __init__(self, seconds: int, detail: str = "") -> None:
@@ -49,7 +49,7 @@ class Throttled(Refusal):
 
 
 @contextmanager
-def blaming(field: str) -> Iterator[None]:
+def as_field_error(field: str) -> Iterator[None]:
     """Report a ValueError as bad input in `field`."""
     try:
         yield

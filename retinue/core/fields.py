@@ -5,13 +5,10 @@ from typing import Any
 from uuid import UUID
 
 from django.db import models
-from django.db.models.fields.related_descriptors import ForwardManyToOneDescriptor
 from typing_extensions import TypeVar
 
 from retinue.core import jsontext
-from retinue.core.compiled import by_id
 from retinue.core.ids import new_id, parse_id
-from retinue.core.scope import in_scope
 
 _ST = TypeVar("_ST")
 _GT = TypeVar("_GT")
@@ -72,18 +69,13 @@ class JSONTextField(models.Field[Any, Any]):
         return None if value is None else jsontext.dumps(value)
 
 
-class _ReadWhenNeeded(ForwardManyToOneDescriptor):  # type: ignore[type-arg]
-    def get_object(self, instance: models.Model) -> Any:
-        if not in_scope():  # As in a migration.
-            return super().get_object(instance)
-        return by_id(self.field.related_model).get(getattr(instance, self.field.attname))
-
-
 class TenantKey(models.ForeignKey[_ST, _GT]):
     """A reference that PostgreSQL checks together with the tenant: see `constraints.SameTenant`."""
-
-    forward_related_accessor_class = _ReadWhenNeeded
 
     def __init__(self, to: Any, **options: Any) -> None:
         defaults = {"on_delete": models.DO_NOTHING, "db_constraint": False, "db_index": False}
         super().__init__(to, **{**defaults, "related_name": "+", **options})
+
+
+class TenantOneToOne(TenantKey[_ST, _GT], models.OneToOneField[_ST, _GT]):
+    pass

@@ -13,12 +13,12 @@ from psycopg.errors import LockNotAvailable
 PATIENCE = "250ms"
 
 
-class Busy(Exception):
+class LockTimeout(Exception):
     pass
 
 
 @contextmanager
-def briefly() -> Iterator[None]:
+def lock_timeout() -> Iterator[None]:
     """Raises Busy, with the block's changes undone, if a lock in it cannot be had soon."""
     try:
         with transaction.atomic(), connection.cursor() as cursor:
@@ -27,7 +27,7 @@ def briefly() -> Iterator[None]:
             cursor.execute("SET LOCAL lock_timeout TO DEFAULT")
     except OperationalError as error:
         if isinstance(error.__cause__, LockNotAvailable):
-            raise Busy from error
+            raise LockTimeout from error
         raise
 
 
@@ -42,7 +42,7 @@ def share_name(name: str) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_try_advisory_xact_lock_shared(hashtextextended(%s, 0))", [name])
         if not cursor.fetchone()[0]:
-            raise Busy
+            raise LockTimeout
 
 
 def try_lock_name(name: str) -> bool:

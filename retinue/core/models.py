@@ -1,14 +1,14 @@
 from functools import cache
 from typing import Any, ClassVar, Self, TypeVar
 
+from django.apps import apps
 from django.core.exceptions import FullResultSet
-from django.db import DEFAULT_DB_ALIAS, models
+from django.db import models
 from django.db.models.signals import class_prepared
 from django.db.models.sql import Query
 from django.dispatch import receiver
 from django.utils import timezone
 
-from retinue.core import compiled
 from retinue.core.constraints import SameTenant, TenantIsolation
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.fields import IdField, JSONTextField, TenantKey
@@ -73,16 +73,6 @@ class TenantModel(models.Model):
         abstract = True
         base_manager_name = "objects"
 
-    def save_base(self, *args: Any, update_fields: Any = None, **options: Any) -> None:
-        """Saves a new row, or some fields of one, with SQL that is written once. No value may be an expression."""
-        if update_fields:
-            compiled.update(self, frozenset(update_fields))
-        elif self._state.adding:
-            compiled.insert(self)
-            self._state.adding, self._state.db = False, DEFAULT_DB_ALIAS
-        else:
-            super().save_base(*args, **options)
-
 
 @receiver(class_prepared)
 def _add_tenant_rules(sender: type[models.Model], **_: Any) -> None:
@@ -127,6 +117,11 @@ class Pausable(models.Model):
     class Meta:
         abstract = True
 
+    @property
+    def stops_calls(self) -> bool:
+        # Nobody can resume a deleted thing, so its runs go on and the gate denies their calls.
+        return self.paused_at is not None and not getattr(self, "archived_at", None)
+
 
 LIVE = models.Q(archived_at=None)
 
@@ -152,6 +147,11 @@ def find(model: type[_Resource], reference: str, *, field: str, within: models.Q
     raise Invalid(field, f"There is no {model._meta.verbose_name} {reference[:130]!r}.", code="does_not_exist")
 
 
+def find_id(model: str, reference: str, field: str) -> str:
+    """Return the id that `find` gives. `model` is a label such as "agents.Agent", so it may be in a higher package."""
+    return str(find(apps.get_model(model), reference, field=field).pk)
+
+
 def unique_while_live(field: str, *, name: str, message: str) -> models.UniqueConstraint:
     """A clash gives the caller a 400 on `field` with `message`."""
     return models.UniqueConstraint(
@@ -159,18 +159,19 @@ def unique_while_live(field: str, *, name: str, message: str) -> models.UniqueCo
     )
 
 
-class StoredAnswer(TenantModel):
+class IdempotencyRecord(TenantModel):
     """The first answer to a POST that carried an Idempotency-Key."""
 
     keyed_by_tenant = False
 
     id = IdField("idem", primary_key=True)
-    slot = models.TextField(help_text="A digest of the caller, the path and the key.")
+    slot = models.TextField()  # A digest of the caller, the path and the key.
     request_digest = models.TextField()
-    holder = models.TextField(default="", help_text="A random name for the request that wrote this row.")
+    holder = models.TextField(default="")  # A random name for the request that wrote this row.
     status = models.PositiveSmallIntegerField()
     body = JSONTextField(null=True)
     expires_at = models.DateTimeField(db_index=True)
 
     class Meta:
+        db_table = "core_storedanswer"
         constraints = [models.UniqueConstraint(fields=["tenant_id", "slot"], name="one_answer_a_slot")]

@@ -79,7 +79,7 @@ def check_each_new_server(check: Callable[[], None]) -> None:
     _server_check = check
 
 
-class SystemLine:
+class DedicatedConnection:
     """One connection apart from the pool, for statements that must not queue behind a busy process's others."""
 
     def __init__(self, *, seconds: float) -> None:

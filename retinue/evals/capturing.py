@@ -8,13 +8,13 @@ from django.db.models import Q
 
 from retinue.approvals.models import Approval, Decision
 from retinue.audit import services as audit
+from retinue.calls import ledger
 from retinue.core.errors import Conflict
 from retinue.core.jsontext import as_value
+from retinue.engine.lifecycle import OUTCOME_UNKNOWN
 from retinue.evals.checks import BREAKDOWNS
-from retinue.runs import family
-from retinue.runs.calls import ledger
-from retinue.runs.calls.sending import keeps_to_own_files
-from retinue.runs.lifecycle import OUTCOME_UNKNOWN
+from retinue.evals.scripted_backend import uses_only_own_files
+from retinue.runs import run_tree
 from retinue.runs.models import ACTIVE, CallStatus, Run, RunStatus, ToolCall
 from retinue.workspace import contents, formats
 from retinue.workspace.models import Content
@@ -39,18 +39,18 @@ def case_from(run: Run) -> dict[str, Any]:
     if run.status in ACTIVE:
         raise Conflict("cannot_capture", "This run is still going. Capture it once it has stopped.")
     replay = _replay_of(run)
-    calls = ToolCall.objects.filter(run__in=family.with_descendants(run), tool__isnull=False)
+    calls = ToolCall.objects.filter(run__in=run_tree.find_subtree(run), tool__isnull=False)
     calls = calls.filter(created_at__lte=replay.ends_at) if replay.ends_at else calls
     if calls.filter(status=CallStatus.WAITING_FOR_APPROVAL).exists():
         raise Conflict("cannot_capture", "A call of this run waits for approval. Capture it once that is decided.")
-    calls = calls.select_related("tool_version", "run").order_by("id")
-    asked = [call for call in calls if not (call.companion_of_id or call.run.role)]
+    calls = calls.select_related("tool_version", "run__loop").order_by("id")
+    asked = [call for call in calls if not (call.companion_of_id or call.run.loop.role)]
     writes = [_about(call) for call in asked if _was_a_real_write(call)]
     return {
         # A trial cannot be interrupted, so it hears from the start what the run was told unasked.
         "input": "\n\n".join([run.input, *replay.other_messages]),
         "context": run.context,
-        "files": {one["path"].rpartition("/")[2]: _text_of(one) for one in run.files},
+        "files": {one["path"].rpartition("/")[2]: _text_of(one) for one in run.loop.files},
         "tool_results": [_result_of(call) for call in calls if _is_worth_recording(call)],
         "decisions": [_decision_on(call) for call in asked if call.approval_id],
         "answers": replay.answers,
@@ -104,7 +104,7 @@ def _was_a_real_write(call: ToolCall) -> bool:
 def _is_worth_recording(call: ToolCall) -> bool:
     # A list or a search may have found shared files, which a trial does not have.
     is_finding = call.tool_name in ("retinue_files_list", "retinue_files_search")
-    return bool(call.attempts or call.cached_from_id) and (is_finding or not keeps_to_own_files(call))
+    return bool(call.attempts or call.cached_from_id) and (is_finding or not uses_only_own_files(call))
 
 
 def _about(call: ToolCall) -> dict[str, Any]:
@@ -123,7 +123,7 @@ def _result_of(call: ToolCall) -> dict[str, Any]:
         if not (call.tool_version and call.tool_version.builtin):
             return _about(call) | {"fault": "down"}
         return _about(call) | {"http_status": 400, "result": call.note}
-    whole = ledger.whole_result_of(call)
+    whole = ledger.find_whole_result(call)
     has_failed = call.status == CallStatus.FAILED and (call.http_status or 0) < 300  # With a 200 that said so.
     status = 400 if has_failed else 200 if call.status == CallStatus.SUCCEEDED else call.http_status
     return _about(call) | {

@@ -5,10 +5,10 @@ from decimal import Decimal
 from typing import Any
 
 from retinue.core import jsontext
+from retinue.core.listing import format_values
 from retinue.evals.models import CaseKind, Trial
-from retinue.runs.listing import listed
+from retinue.evals.scripted_backend import matches_call, matches_pattern
 from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
-from retinue.runs.trials import fits, is_about
 from retinue.tools import schemas
 from retinue.tools.models import BRIEFING, READ_RESULT, SEARCH_TOOLS, Tool
 from retinue.tools.services import is_reserved
@@ -34,7 +34,7 @@ def failures_of(trial: Trial, run: Run, asked: Sequence[ToolCall]) -> Iterator[s
     """`asked` are the calls that the agent asked for, whatever became of them."""
     expect = trial.expect
     yield from _of_the_ending(trial, run)
-    if "output" in expect and not fits(expect["output"], run.output):
+    if "output" in expect and not matches_pattern(expect["output"], run.output):
         yield f"The output is {_short(run.output)}, and not {_short(expect['output'])}."
     text = _text_of(run.output).casefold()
     for words in expect.get("output_contains", ()):
@@ -50,11 +50,11 @@ def failures_of(trial: Trial, run: Run, asked: Sequence[ToolCall]) -> Iterator[s
     if expect.get("calls") == [] and used:
         yield f"It should call no tool, and asked for {_short(used)}."
     for forbidden in expect.get("forbidden", ()):
-        if any(is_about(forbidden, call) for call in asked):
+        if any(matches_call(forbidden, call) for call in asked):
             yield f"It asked for {_call(forbidden)}, which is forbidden."
         elif reason := _why_never_matched(forbidden):
             yield f"It forbids {_short(forbidden['tool'])}, {reason}, so that check cannot fail."
-    for decision in (run.script or {}).get("decisions", ()):
+    for decision in (run.loop.script or {}).get("decisions", ()):
         if "tool" in decision and decision["decision"] != "approve" and (reason := _why_never_matched(decision)):
             yield f"It has a decision for {_short(decision['tool'])}, {reason}, so that decision is never used."
     raised = sorted(call.tool_name for call in asked if not call.is_control and was_put_to_a_person(call))
@@ -89,7 +89,7 @@ def _why_never_matched(pattern: dict[str, Any]) -> str | None:
 
 
 def _of_the_ending(trial: Trial, run: Run) -> Iterator[str]:
-    expect, status = trial.expect, run.would_wait or run.status
+    expect, status = trial.expect, run.loop.would_wait or run.status
     ending = f"{status}: {run.stop_reason}. {(run.stop_detail or '')[:300]}".strip() if run.stop_reason else status
     names_one = expect.keys() & {"status", "outcome", "stop_reason"}
     wanted = expect.get("status") or (
@@ -107,13 +107,13 @@ def _unmatched(wanted: list[dict[str, Any]], asked: Sequence[ToolCall], *, in_or
     """Each expected call needs a call of its own."""
     if in_order:
         rest = iter(asked)
-        return [one for one in wanted if not any(is_about(one, call) for call in rest)][:1]
+        return [one for one in wanted if not any(matches_call(one, call) for call in rest)][:1]
     taken: dict[str, int] = {}
 
     def seat(place: int, tried: set[str]) -> bool:
         # One that took a call which a stricter expectation needs moves on to another.
         for call in sorted(asked, key=lambda call: call.id in taken):
-            if call.id not in tried and is_about(wanted[place], call):
+            if call.id not in tried and matches_call(wanted[place], call):
                 tried.add(call.id)
                 if call.id not in taken or seat(taken[call.id], tried):
                     taken[call.id] = place
@@ -124,7 +124,7 @@ def _unmatched(wanted: list[dict[str, Any]], asked: Sequence[ToolCall], *, in_or
 
 
 def _call(entry: dict[str, Any]) -> str:
-    return f"{entry['tool']}({listed(entry.get('arguments', {}), '=', 200)})"
+    return f"{entry['tool']}({format_values(entry.get('arguments', {}), '=', 200)})"
 
 
 def _short(value: Any) -> str:

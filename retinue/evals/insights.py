@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, F, OuterRef, Q
 from django.db.models.functions import Left
 
 from retinue.agents.grants import grants_of
@@ -29,7 +29,7 @@ def insights_for(agent: Agent, since: datetime) -> dict[str, Any]:
     real = Run.objects.filter(REAL, agent=agent, undoes=None, erased_at=None, created_at__gte=since)
     run_ids = list(real.order_by("-id").values_list("id", flat=True)[:MAX_RUNS])
     concluded = Run.objects.filter(CONCLUDED, pk__in=run_ids).annotate(opening=Left("input", 500)).order_by("-id")
-    ended = list(concluded.values("id", "opening", "prompt_id", "outcome", "stop_reason"))
+    ended = list(concluded.values("id", "opening", "outcome", "stop_reason", prompt_id=F("loop__prompt_id")))
     calls = ToolCall.objects.filter(run_id__in=run_ids, companion_of=None)
     failures = Counter(one["stop_reason"] or one["outcome"] for one in ended if one["outcome"] != "success")
     return {

@@ -18,7 +18,7 @@ class EvalSet(Resource):
     description = models.TextField(default="")
     agent = TenantKey(Agent, null=True)
     min_success_rate = models.FloatField(null=True)
-    revision = models.PositiveIntegerField(default=1, help_text="A pass counts only for the revision that it was on.")
+    revision = models.PositiveIntegerField(default=1)  # A pass counts only for the revision that it was on.
 
     class Meta:
         constraints = [
@@ -72,7 +72,7 @@ class EvalRun(TenantModel):
     agent = TenantKey(Agent, db_index=True)
     version = models.PositiveIntegerField()
     baseline = models.PositiveIntegerField(null=True)
-    trials = models.PositiveSmallIntegerField(help_text="Of each case, on each version.")
+    trials = models.PositiveSmallIntegerField()  # Of each case, on each version.
     started_by = TenantKey(Member)
     status = models.TextField(choices=EvalStatus, default=EvalStatus.RUNNING)
     total = models.PositiveIntegerField()
@@ -96,12 +96,12 @@ class Trial(TenantModel):
     case_id = IdField("case")
     case_name = models.TextField()
     case_kind = models.TextField()
-    from_run_id = IdField[str | None]("run", null=True, db_index=True, help_text="That its case was captured from.")
+    from_run_id = IdField[str | None]("run", null=True, db_index=True)  # That its case was captured from.
     version = models.PositiveIntegerField()
     run = TenantKey(Run, null=True, db_index=True)
-    expect = JSONTextField(default=dict, help_text="The case's, as it started.")
+    expect = JSONTextField(default=dict)  # The case's, as it started.
     judge_run_id = IdField[str | None]("run", null=True)
-    passed = models.BooleanField(null=True, help_text="None until it is graded.")
+    passed = models.BooleanField(null=True)  # None until it is graded.
     failures = JSONTextField(default=list)
     divergences = models.PositiveIntegerField(default=0)
     steps = models.PositiveIntegerField(default=0)

@@ -70,7 +70,7 @@ def roll_back(rollout: Rollout, *, actor: Actor, reason: str = "A person rolled 
 
 def comparison_of(rollout: Rollout) -> dict[str, Any]:
     """Of the runs that have come to something since it began."""
-    concluded = Run.objects.filter(CONCLUDED, rollout_id=rollout.id)
+    concluded = Run.objects.filter(CONCLUDED, loop__rollout_id=rollout.id)
     put_to_people = Q(Exists(Approval.objects.filter(tool_call=OuterRef("pk"))))
     put_to_people |= Q(tool_name=ASK_USER, status=CallStatus.SUCCEEDED)
     asked = ToolCall.objects.filter(put_to_people, run=OuterRef("pk")).values("run").annotate(count=Count("id"))
@@ -78,8 +78,8 @@ def comparison_of(rollout: Rollout) -> dict[str, Any]:
         runs=Count("id"),
         succeeded=Count("id", filter=SUCCEEDED),
         mean_steps=Avg("steps"),
-        cost=Avg("cost_usd"),
-        unpriced=Count("id", filter=Q(unpriced_steps__gt=0)),
+        cost=Avg("loop__cost_usd"),
+        unpriced=Count("id", filter=Q(loop__unpriced_steps__gt=0)),
         hand_offs=Sum(Subquery(asked.values("count")), default=0) + Count("id", filter=Q(status=RunStatus.NEEDS_HUMAN)),
     )
     by_version = {row["agent_version__version"]: row for row in rows}

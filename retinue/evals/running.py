@@ -11,17 +11,19 @@ from retinue.agents import versions
 from retinue.agents.models import Agent, AgentVersion
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM, Actor
-from retinue.core.errors import Conflict, Invalid, Refusal, TooLarge
-from retinue.core.locks import Busy
+from retinue.core.errors import Conflict, DomainError, Invalid, TooLarge
+from retinue.core.locks import LockTimeout
 from retinue.core.models import find
 from retinue.core.outages import is_outage
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.evals import checks, reports
 from retinue.evals.models import EvalCase, EvalRun, EvalSet, EvalStatus, Trial
-from retinue.runs import family, launching, services, starting
-from retinue.runs.locking import locked_run
+from retinue.loop import launching, starting
+from retinue.loop.roles import role_runs, scoring
+from retinue.run_api import services
+from retinue.runs import run_tree
 from retinue.runs.models import ENDED, Evaluation, Phase, Run, RunStatus, ToolCall
-from retinue.runs.roles import casting, scoring
+from retinue.runs.store import lock_run
 
 logger = logging.getLogger(__name__)
 
@@ -118,7 +120,7 @@ def advance_eval_runs() -> None:
         found = list(under_way.values_list("tenant_id", "id"))
     for tenant_id, eval_run_id in found:
         try:
-            with suppress(Busy), tenant_scope(tenant_id):
+            with suppress(LockTimeout), tenant_scope(tenant_id):
                 for eval_run in under_way.filter(pk=eval_run_id).select_for_update(no_key=True, skip_locked=True):
                     _advance(eval_run)
         except Exception as error:  # One that cannot go on must not hold up the others.
@@ -133,15 +135,15 @@ def _ungraded(eval_run: EvalRun) -> QuerySet[Trial]:
 
 def _advance(eval_run: EvalRun) -> None:
     for trial in _ungraded(eval_run).filter(run__status__in=ENDED):
-        with locked_run(str(trial.run_id)) as run:
-            if not family.with_descendants(run).exclude(status__in=ENDED).exists():
+        with lock_run(str(trial.run_id)) as run:
+            if not run_tree.find_subtree(run).exclude(status__in=ENDED).exists():
                 _grade(trial, run)
     room = TRIALS_AT_ONCE - _ungraded(eval_run).exclude(run=None).count()
     for trial in _ungraded(eval_run).filter(run=None)[:room]:
         try:
             with transaction.atomic():
                 _start(eval_run, trial)
-        except Refusal as refusal:
+        except DomainError as refusal:
             _conclude(trial, [f"It could not be started. {refusal.detail}"])
     if (done := eval_run.total - _ungraded(eval_run).count()) != eval_run.done:
         eval_run.done = done
@@ -165,7 +167,7 @@ def _start(eval_run: EvalRun, trial: Trial) -> None:
         context=case.context,
         eval_run_id=eval_run.id,
         script={name: getattr(case, name) for name in ("tool_results", "decisions", "answers")},
-        unfiled={f"input/{name}": text for name, text in case.files.items()} or None,
+        pending_files={f"input/{name}": text for name, text in case.files.items()} or None,
         started_by_id=eval_run.started_by_id,
         involved=[eval_run.started_by_id],
     )
@@ -177,16 +179,18 @@ def _grade(trial: Trial, run: Run) -> None:
     if trial.judge_run_id:
         _conclude(trial, _judged(run, Run.objects.get(pk=trial.judge_run_id)))
         return
-    runs = list(family.with_descendants(run).defer("input", "script", "dossier"))
+    runs = list(run_tree.find_subtree(run).select_related("loop").defer("input", "loop__script", "loop__role_state"))
     every = ToolCall.objects.filter(run__in=runs).defer("result").order_by("id")
     made = [call for call in every if not call.is_control]
-    workers = {one.id for one in runs if not one.role}
+    workers = {one.id for one in runs if not one.loop.role}
     asked = [call for call in every if call.run_id in workers and not call.companion_of_id]
     trial.steps, trial.seconds = sum(one.steps for one in runs), sum(one.working_seconds for one in runs)
     trial.cost_usd = (
-        None if any(one.unpriced_steps for one in runs) else sum((one.cost_usd for one in runs), Decimal(0))
+        None if any(one.loop.unpriced_steps for one in runs) else sum((one.loop.cost_usd for one in runs), Decimal(0))
     )
-    questions = sum(one.script_used.get("answers", 0) + (one.would_wait == RunStatus.NEEDS_HUMAN) for one in runs)
+    questions = sum(
+        one.loop.script_used.get("answers", 0) + (one.loop.would_wait == RunStatus.NEEDS_HUMAN) for one in runs
+    )
     trial.hand_offs = questions + sum(map(checks.was_put_to_a_person, made))
     diverged = [checks.divergence_of(call) for call in made if call.diverged]
     trial.divergences = len(diverged)
@@ -195,9 +199,9 @@ def _grade(trial: Trial, run: Run) -> None:
         _conclude(trial, failures)
         return
     try:
-        trial.judge_run_id = casting.start_evaluator(run, Phase.EVALUATION, trial.expect["judge"], run.output).id
+        trial.judge_run_id = role_runs.start_evaluator(run, Phase.EVALUATION, trial.expect["judge"], run.output).id
         trial.save()
-    except Refusal as refusal:
+    except DomainError as refusal:
         _conclude(trial, [f"Its judge could not be started. {refusal.detail}"])
 
 

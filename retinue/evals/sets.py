@@ -4,13 +4,11 @@ from typing import Any, Literal
 
 from django.db.models import QuerySet
 
-from retinue.agents.rubrics import find_rubric_id
-from retinue.agents.services import find_agent_id
 from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid, NotFound, TooLarge
-from retinue.core.models import find
+from retinue.core.models import find_id
 from retinue.evals.models import CaseKind, EvalCase, EvalSet
 
 MAX_CASES = 2000
@@ -21,10 +19,6 @@ CONTENT = ("description", "kind", "input", "context", "files", "tool_results", "
 
 def sets_visible_to(actor: Actor) -> QuerySet[EvalSet]:
     return EvalSet.objects.filter(actor.agents_within_reach("agent_id"))
-
-
-def find_eval_set_id(reference: str, field: str) -> str:
-    return find(EvalSet, reference, field=field).id
 
 
 def create_set(*, actor: Actor, **fields: Any) -> EvalSet:
@@ -108,12 +102,14 @@ def _record(case: EvalCase, verb: str, actor: Actor) -> None:
 
 
 def _with_agent_id(fields: dict[str, Any]) -> dict[str, Any]:
-    return fields | ({"agent_id": find_agent_id(fields["agent_id"], "agent")} if fields.get("agent_id") else {})
+    return fields | (
+        {"agent_id": find_id("agents.Agent", fields["agent_id"], "agent")} if fields.get("agent_id") else {}
+    )
 
 
 def _with_judge_ids(fields: dict[str, Any]) -> dict[str, Any]:
     if not (judge := fields.get("expect", {}).get("judge")):
         return fields
-    agent_id = find_agent_id(judge["agent"], "expect.judge.agent")
-    judge = {"agent": agent_id, "rubric": find_rubric_id(judge["rubric"], "expect.judge.rubric")}
+    agent_id = find_id("agents.Agent", judge["agent"], "expect.judge.agent")
+    judge = {"agent": agent_id, "rubric": find_id("agents.Rubric", judge["rubric"], "expect.judge.rubric")}
     return fields | {"expect": fields["expect"] | {"judge": judge}}

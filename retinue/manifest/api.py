@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from retinue.core import yamltext
 from retinue.core.actors import Role
-from retinue.core.api.serializers import Shape
+from retinue.core.api.serializers import StrictSerializer
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Forbidden
 from retinue.manifest import applying, exporting
@@ -16,26 +16,26 @@ from retinue.platform.models import Tenant
 YAML = "application/yaml"
 
 
-class ApplyQuery(Shape):
+class ApplyQuery(StrictSerializer):
     dry_run = serializers.BooleanField(default=False, help_text="Says what would change, and changes nothing.")
     prune = serializers.BooleanField(default=False, help_text="Deletes what the file's sections do not name.")
 
 
-class ManifestChangeSerializer(Shape):
+class ManifestChangeSerializer(StrictSerializer):
     section = serializers.CharField()
     name = serializers.CharField()
     change = serializers.CharField(help_text="`created`, `updated` or `deleted`.")
     diff = serializers.CharField()
 
 
-class KeptSerializer(Shape):
+class KeptSerializer(StrictSerializer):
     section = serializers.CharField()
     name = serializers.CharField()
     key = serializers.CharField(help_text="With dots, such as `limits.max_cost_usd`.")
     value = serializers.JSONField()
 
 
-class AppliedSerializer(Shape):
+class AppliedSerializer(StrictSerializer):
     changes = ManifestChangeSerializer(many=True)
     notes = serializers.ListField(child=serializers.CharField(), help_text="What became a draft, and why.")
     kept = KeptSerializer(many=True, help_text="Restrictions that the file leaves out, and that stay as they are.")
@@ -50,7 +50,7 @@ class ManifestView(ApiView[Tenant]):
     def retrieve(self, request: Request) -> HttpResponse:
         """The tenant's configuration as YAML. Credentials and providers appear only by name."""
         self._check_reach()
-        self.query(Shape)
+        self.query(StrictSerializer)
         return HttpResponse(yamltext.dumps(exporting.manifest()), content_type=f"{YAML}; charset=utf-8")
 
     @extend_schema(parameters=[ApplyQuery], request={YAML: OpenApiTypes.BINARY}, responses=AppliedSerializer)

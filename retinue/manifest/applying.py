@@ -12,7 +12,7 @@ from retinue.agents.models import Agent, Cap, Policy
 from retinue.audit import services as audit
 from retinue.core import bulk, deferred, jsontext, locks, yamltext
 from retinue.core.actors import Actor
-from retinue.core.errors import Conflict, Invalid, Refusal, blaming
+from retinue.core.errors import Conflict, DomainError, Invalid, as_field_error
 from retinue.core.scope import current_tenant_id
 from retinue.manifest import children, comparing, exporting, keeping
 from retinue.manifest.children import checked
@@ -49,7 +49,7 @@ class Applied:
 
 
 def read(text: str) -> dict[str, list[Entry]]:
-    with blaming("file"):
+    with as_field_error("file"):
         try:
             root = jsontext.clean(yamltext.loads(text, strict=True))
             jsontext.encode(root)  # Which refuses a number that is not finite.
@@ -213,6 +213,6 @@ def _naming(place: str) -> Iterator[None]:
         yield
     except Invalid as refusal:
         raise Invalid(f"{place}.{refusal.field}".rstrip("."), refusal.detail, code=refusal.code) from None
-    except Refusal as refusal:
+    except DomainError as refusal:
         refusal.detail = f"{place}: {refusal.detail}"
         raise

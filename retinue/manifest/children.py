@@ -6,17 +6,17 @@ from typing import Any
 from retinue.agents import grants
 from retinue.agents.api.grants import NewGrantSerializer
 from retinue.agents.models import Agent, Grant
-from retinue.agents.rules import terms_of
-from retinue.agents.services import find_agent_id
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
 from retinue.core.api.errors import problem_in
-from retinue.core.api.serializers import Shape
+from retinue.core.api.serializers import StrictSerializer
 from retinue.core.errors import Invalid
-from retinue.core.models import find
+from retinue.core.models import find, find_id
 from retinue.evals import sets
 from retinue.evals.api.cases import CaseSerializer
 from retinue.evals.models import EvalSet
+from retinue.gate.grant_rules import GRANT_TERMS
+from retinue.gate.terms import copy_terms
 from retinue.manifest.exporting import builtin_tools_of
 from retinue.manifest.keeping import Kept
 from retinue.manifest.kinds import AGENTS, EVAL_SETS, WORKSPACES, Kind
@@ -26,7 +26,7 @@ from retinue.workspace.api.workspaces import NewWorkspaceGrantSerializer
 from retinue.workspace.models import Workspace
 
 
-def checked(shape: type[Shape], given: Any, within: str = "") -> dict[str, Any]:
+def checked(shape: type[StrictSerializer], given: Any, within: str = "") -> dict[str, Any]:
     if not (serializer := shape(data=given)).is_valid():
         field, detail = problem_in(serializer.errors)
         raise Invalid(f"{within}{field}", detail)
@@ -65,7 +65,7 @@ def _set_tools(agent: Agent, actor: Actor, tools: Sequence[Any] = (), without: l
             continue
         else:
             grant = grants.grant_tool(agent, actor=actor, tool=tool_id, **terms)
-        left_out = terms_of(grant, [name for name in grants.TERMS if name not in terms])
+        left_out = copy_terms(grant, [name for name in GRANT_TERMS if name not in terms])
         kept |= {f"tools.{grant.content_object.name}.{name}": value for name, value in left_out.items()}
     return kept
 
@@ -97,7 +97,7 @@ def _set_access(workspace: Workspace, actor: Actor, grants: Sequence[Any] = ()) 
         terms = checked(NewWorkspaceGrantSerializer, one, f"grants.{place}.")
         if len(terms.keys() & {"agent", "group"}) != 1 or "member" in terms:
             raise Invalid(f"grants.{place}", "Give an `agent` or a `group`.")
-        holder = find_agent_id(terms["agent"], "grants") if "agent" in terms else terms["group"]
+        holder = find_id("agents.Agent", terms["agent"], "grants") if "agent" in terms else terms["group"]
         if "prefix" in terms:
             wanted[holder, terms["prefix"]] = terms
         else:

@@ -6,14 +6,15 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from retinue.agents.caps import as_number
-from retinue.agents.grants import TERMS, grants_of
+from retinue.agents.grants import grants_of
 from retinue.agents.models import Agent
-from retinue.agents.rules import terms_of
 from retinue.core import jsontext
 from retinue.core.models import LIVE
 from retinue.evals.models import EvalCase, EvalSet
 from retinue.evals.sets import CONTENT
+from retinue.gate.cap_rules import as_number
+from retinue.gate.grant_rules import GRANT_TERMS
+from retinue.gate.terms import copy_terms
 from retinue.manifest.kinds import AGENTS, EVAL_SETS, KINDS, TOOLS, WORKSPACES, Kind
 from retinue.platform.models import Credential, ModelProvider
 from retinue.tools.models import Tool
@@ -64,7 +65,8 @@ def _entry_for(kind: Kind, row: Any) -> dict[str, Any]:
 def _grants_of(agent: Agent) -> dict[str, Any]:
     implied = set(builtin_tools_of(agent).values_list("name", flat=True))
     held = {
-        grant.content_object.name: terms_of(grant, TERMS) for grant in grants_of(agent).select_related("content_object")
+        grant.content_object.name: copy_terms(grant, GRANT_TERMS)
+        for grant in grants_of(agent).select_related("content_object")
     }
     listed = [
         {"tool": name, **terms} if terms else name

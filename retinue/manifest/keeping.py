@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from retinue.agents.limits import DEFAULT_LIMITS
-from retinue.agents.rules import EXPIRES_AFTER, Gate
+from retinue.gate.rules import EXPIRES_AFTER, Gate
 from retinue.manifest.kinds import Kind
 
 Kept = dict[str, Any]  # From a key's dotted path to the value that stays.

@@ -9,10 +9,10 @@ from django.db.models import Q, QuerySet
 from retinue.agents.api.agents import AgentView
 from retinue.agents.api.policies import CapView, PolicyView
 from retinue.agents.api.rubrics import RubricView
-from retinue.core.api.serializers import Shape
+from retinue.core.api.serializers import StrictSerializer
 from retinue.core.models import LIVE
 from retinue.evals.api.sets import EvalSetView
-from retinue.runs.api.prompts import PromptView
+from retinue.run_api.views.prompts import PromptView
 from retinue.tools.api.tools import ToolView
 from retinue.workspace.api.workspaces import WorkspaceView
 
@@ -32,7 +32,7 @@ class Kind:
         return self.view.queryset.model
 
     @property
-    def shape(self) -> type[Shape]:
+    def shape(self) -> type[StrictSerializer]:
         return self.view.serializer_class  # type: ignore[no-any-return]
 
     def rows(self) -> QuerySet[Any]:
@@ -47,7 +47,7 @@ class Kind:
     @cached_property
     def defaults_in_sections(self) -> dict[str, Any]:
         """By dotted path, such as `reviewers.count`."""
-        sections = {key: field for key, field in self.shape().fields.items() if isinstance(field, Shape)}
+        sections = {key: field for key, field in self.shape().fields.items() if isinstance(field, StrictSerializer)}
         return {f"{key}.{name}": field.default for key, one in sections.items() for name, field in one.fields.items()}
 
     def default_of(self, column: str) -> Any:

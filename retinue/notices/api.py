@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from retinue.audit.vocabulary import EVENT_TYPES
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters, ResourceFilters
-from retinue.core.api.serializers import Group, ResourceShape, Shape, reference
+from retinue.core.api.serializers import Group, ResourceSerializer, StrictSerializer, reference
 from retinue.core.api.views import RecordView, ResourceView, resource_roles
 from retinue.notices import webhooks
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
@@ -30,7 +30,7 @@ class EventPattern(serializers.RegexField):
         return pattern
 
 
-class WebhookChangeSerializer(ResourceShape):
+class WebhookChangeSerializer(ResourceSerializer):
     url = serializers.CharField(max_length=2000, help_text="For `slack`, only its origin is ever shown.")
     events = serializers.ListField(child=EventPattern(), max_length=100, required=False, help_text="For `standard`.")
     groups = serializers.ListField(
@@ -56,13 +56,13 @@ class NewWebhookSerializer(WebhookSerializer):
     secret = serializers.CharField(required=False, allow_null=True, help_text="For `standard`. Shown once.")
 
 
-class AttemptSerializer(Shape):
+class AttemptSerializer(StrictSerializer):
     at = serializers.DateTimeField()
     http_status = serializers.IntegerField(allow_null=True)
     error = serializers.CharField(allow_null=True)
 
 
-class DeliverySerializer(Shape):
+class DeliverySerializer(StrictSerializer):
     id = serializers.CharField()
     webhook = reference("webhook_id", allow_null=True, help_text="Null for a notice by email.")
     event = reference("event_id", help_text="Also the `webhook-id` header.")
@@ -115,6 +115,6 @@ class DeliveryView(RecordView[Delivery]):
     def redeliver(self, request: Request, id: str) -> Response:
         """Send it again now, under the same `webhook-id`."""
         delivery = self.get_object()
-        self.body(Shape)
+        self.body(StrictSerializer)
         webhooks.redeliver(delivery, actor=self.actor)
         return self.reply(self.get_object())

@@ -19,13 +19,13 @@ class Webhook(Resource):
 
     id = IdField("hook", primary_key=True)
     format = models.TextField(choices=Format, default=Format.STANDARD)
-    url = models.TextField(help_text="A chat's URL is its secret, so only its origin stands here.")
-    ciphertext = models.TextField(help_text="The signing secret, or the chat's URL.")
+    url = models.TextField()  # A chat's URL is its secret, so only its origin stands here.
+    ciphertext = models.TextField()  # The signing secret, or the chat's URL.
     events = ArrayField(models.TextField(), default=list)
     groups = ArrayField(models.TextField(), default=list)
     enabled = models.BooleanField(default=True)
-    disabled_reason = models.TextField(null=True, help_text="Set when Retinue, and not an admin, disabled it.")
-    throttled_until = models.DateTimeField(null=True, help_text="Its receiver asked for no requests until then.")
+    disabled_reason = models.TextField(null=True)  # Set when Retinue, and not an admin, disabled it.
+    throttled_until = models.DateTimeField(null=True)  # Its receiver asked for no requests until then.
 
 
 class DeliveryStatus(models.TextChoices):
@@ -39,12 +39,12 @@ class Delivery(TenantModel):
     """That an event is to be sent somewhere. It holds none of the content, which is read at each attempt."""
 
     id = IdField("dlv", primary_key=True)
-    webhook = TenantKey(Webhook, null=True, help_text="None for a notice by email.")
+    webhook = TenantKey(Webhook, null=True)  # None for a notice by email.
     event = TenantKey(Event)
     status = models.TextField(choices=DeliveryStatus, default=DeliveryStatus.PENDING)
     attempts = models.JSONField(default=list)
-    tries = models.PositiveSmallIntegerField(default=0, help_text="Attempts begun. Only the latest may conclude it.")
-    due_at = models.DateTimeField(null=True, help_text="While an attempt is under way, when it counts as lost.")
+    tries = models.PositiveSmallIntegerField(default=0)  # Attempts begun. Only the latest may conclude it.
+    due_at = models.DateTimeField(null=True)  # While an attempt is under way, when it counts as lost.
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:

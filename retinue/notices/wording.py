@@ -8,12 +8,12 @@ from django.conf import settings
 
 from retinue.approvals import access, inbox
 from retinue.approvals.inbox import Item
+from retinue.calls import companions
 from retinue.core.actors import SYSTEM
+from retinue.core.listing import format_values
 from retinue.core.models import LIVE
 from retinue.platform.members import HAS_JOINED
 from retinue.platform.models import Member, Tenant
-from retinue.runs.calls import companions
-from retinue.runs.listing import listed
 from retinue.runs.models import Purpose
 
 _UNKNOWN = "tool_call.outcome_unknown"
@@ -43,7 +43,7 @@ def notice_of(event: Any) -> Notice | None:
     data = {"run": event.run_id, **(event.data or {})}
     if not (item_id := data.get(OCCASIONS[event.type])) or not (item := inbox.find_item(SYSTEM, item_id)):
         return None
-    if event.type == _UNKNOWN and item.tool_call and companions.definition_of(item.tool_call, Purpose.RECONCILE):
+    if event.type == _UNKNOWN and item.tool_call and companions.get_definition(item.tool_call, Purpose.RECONCILE):
         return None  # Its check may settle it, and if not, that is an occasion of its own.
     if (event.type == "run.waiting_for_input") != (item.kind == inbox.QUESTION):
         return None  # The run waits for something else by now.
@@ -60,7 +60,7 @@ def notice_of(event: Any) -> Notice | None:
         "Agent": item.run.agent.name,
         "Started by the agent of": item.run.parent_id,
         "Run for": item.run.on_behalf_of and item.run.on_behalf_of.label,
-        "Labels": listed(item.run.metadata, " ", MAX_LINE),
+        "Labels": format_values(item.run.metadata, " ", MAX_LINE),
         "Waits for": _who_is_asked(item),
         "Expires" if item.approval else "Due": f"{item.due_at:%Y-%m-%d %H:%M} UTC",
     }
@@ -89,7 +89,7 @@ def _what_is_at_stake(item: Item) -> dict[str, str | None]:
     if item.kind == inbox.QUESTION:
         return {"Question": item.summary}
     if (call := item.tool_call) is None:
-        return {"The run stopped": item.run.stop_reason, "Reason": item.summary, "Lacks": item.run.missing_access}
+        return {"The run stopped": item.run.stop_reason, "Reason": item.summary, "Lacks": item.run.loop.missing_access}
     assert call.tool_version
     effects = item.approval.side_effects if item.approval else call.tool_version.side_effects
     kind = (
@@ -101,7 +101,7 @@ def _what_is_at_stake(item: Item) -> dict[str, str | None]:
     )
     return {
         "What": item.summary,
-        "Affects": listed(
+        "Affects": format_values(
             call.arguments, " ", MAX_LINE, first=call.bound
         ),  # What the platform vouches for comes first.
         "Files": ", ".join(f"{one['source']} ({one['size']:,} bytes)" for one in call.sent_files),

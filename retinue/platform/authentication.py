@@ -11,10 +11,8 @@ from rest_framework.request import Request
 
 from retinue.core.actors import OPERATOR, Actor
 from retinue.core.api.permissions import NO_ROLE_DECLARED
-from retinue.core.compiled import Compiled
 from retinue.core.errors import Forbidden, Invalid
-from retinue.core.fields import IdField
-from retinue.core.models import LIVE
+from retinue.core.models import LIVE, one_or_none
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.core.telemetry import logs
 from retinue.platform import request_limit, tokens
@@ -26,16 +24,14 @@ INVITEE = "invitee"
 
 # Read afresh for every request, so that a removal or a change of role counts at once.
 _LIVE_KEYS = ApiKey.objects.filter(LIVE, member__archived_at=None).select_related("member")
-_BY_ID = Compiled(lambda key_id: _LIVE_KEYS.filter(pk=key_id), IdField("key"))
-_BY_DIGEST = Compiled(lambda digest: _LIVE_KEYS.filter(token_digest=digest), ApiKey._meta.get_field("token_digest"))
 
 
 def actor_of_key(key_id: str | None) -> Actor | None:
-    return _actor_of(_BY_ID.first(key_id))
+    return _actor_of(one_or_none(_LIVE_KEYS.filter(pk=key_id)))
 
 
 def actor_of_token(token: str) -> Actor | None:
-    return _actor_of(_BY_DIGEST.first(tokens.digest_of(token)))
+    return _actor_of(one_or_none(_LIVE_KEYS.filter(token_digest=tokens.digest_of(token))))
 
 
 def _actor_of(key: ApiKey | None) -> Actor | None:

@@ -10,9 +10,9 @@ from retinue.audit import services as audit
 from retinue.core import pubsub
 from retinue.core.actors import Actor, Role
 from retinue.core.errors import Conflict, Forbidden, Invalid
-from retinue.core.models import LIVE
+from retinue.core.models import LIVE, find_id
 from retinue.core.scope import database_now
-from retinue.platform import hooks, tokens
+from retinue.platform import tokens
 from retinue.platform.models import ApiKey, Member, Tenant
 
 # The other roles reach across agents by their nature.
@@ -45,7 +45,7 @@ def create_key(
     require_still_valid(actor)
     if expires_at and expires_at <= database_now():
         raise Invalid("expires_at", "This time has passed.")
-    agent_ids = None if agents is None else sorted({hooks.find_agent_id(agent, "agents") for agent in agents})
+    agent_ids = None if agents is None else sorted({find_id("agents.Agent", agent, "agents") for agent in agents})
     ceiling = frozenset(member.roles)
     if member.id == actor.id:
         ceiling = actor.roles

@@ -37,10 +37,10 @@ class Tenant(TenantModel, Pausable):
     stored_bytes = models.PositiveBigIntegerField(default=0)
     max_concurrent_runs = models.PositiveIntegerField(default=200)
     max_requests_per_minute = models.PositiveIntegerField(default=6000)
-    released_in = models.TextField(default="", help_text="The database in which it may act. A copy is another.")
-    released_at = models.DateTimeField(null=True, help_text="After its latest restore.")
+    released_in = models.TextField(default="")  # The database in which it may act. A copy is another.
+    released_at = models.DateTimeField(null=True)  # After its latest restore.
     created_at = models.DateTimeField(default=timezone.now)
-    deleted_at = models.DateTimeField(null=True, help_text="The sweeper then removes all of it.")
+    deleted_at = models.DateTimeField(null=True)  # The sweeper then removes all of it.
 
     class Meta:
         constraints = [
@@ -53,6 +53,10 @@ class Tenant(TenantModel, Pausable):
     @property
     def awaits_release(self) -> bool:
         return self.released_in != current_scope().database
+
+    @property
+    def stops_calls(self) -> bool:
+        return self.awaits_release or super().stops_calls
 
     @property
     def networks(self) -> Networks:
@@ -80,8 +84,8 @@ class Member(Resource, AbstractBaseUser):
     roles = ArrayField(models.TextField(), default=list)
     groups = ArrayField(models.TextField(), default=list)
     joined_at = models.DateTimeField(null=True)
-    instructions = models.TextField(default="", help_text="Their own, for every run that is theirs.")
-    subjects = models.JSONField(default=dict, help_text="Who they are to each issuer that has signed them in.")
+    instructions = models.TextField(default="")  # Their own, for every run that is theirs.
+    subjects = models.JSONField(default=dict)  # Who they are to each issuer that has signed them in.
     totp_enabled_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -120,10 +124,10 @@ class ApiKey(Resource):
     name = models.TextField()
     token_digest = models.TextField(unique=True)
     last_four = models.TextField()
-    roles = ArrayField(models.TextField(), null=True, help_text="None follows the member's roles.")
-    agents = ArrayField(models.TextField(), null=True, help_text="None reaches every agent.")
+    roles = ArrayField(models.TextField(), null=True)  # None follows the member's roles.
+    agents = ArrayField(models.TextField(), null=True)  # None reaches every agent.
     expires_at = models.DateTimeField(null=True)
-    is_session = models.BooleanField(default=False, help_text="Its token is the console's cookie.")
+    is_session = models.BooleanField(default=False)  # Its token is the console's cookie.
 
     class Meta:
         verbose_name = "API key"
@@ -137,7 +141,7 @@ class Authenticator(TenantModel):
     id = IdField("totp", primary_key=True)
     member = TenantKey(Member, unique=True)
     ciphertext = models.TextField()
-    last_step = models.PositiveBigIntegerField(default=0, help_text="Of the last code, which cannot be used again.")
+    last_step = models.PositiveBigIntegerField(default=0)  # Of the last code, which cannot be used again.
 
 
 class Credential(Resource):
@@ -163,7 +167,7 @@ class ModelProvider(Resource):
     base_url = models.TextField()
     tiers = models.JSONField(default=dict)
     prices = models.JSONField(default=dict)
-    rate_limited_until = models.DateTimeField(null=True, help_text="After a 429, its runs wait until then.")
+    rate_limited_until = models.DateTimeField(null=True)  # After a 429, its runs wait until then.
 
     class Meta:
         constraints = [
@@ -180,7 +184,7 @@ class IdentityProvider(Resource):
     client_id = models.TextField()
     credential = TenantKey(Credential)
     trusts_email = models.BooleanField(default=False)
-    endpoints = models.JSONField(help_text="From its discovery document.")
+    endpoints = models.JSONField()  # From its discovery document.
 
     class Meta:
         constraints = [
@@ -193,7 +197,7 @@ class SignInCount(TenantModel):
 
     keyed_by_tenant = False
 
-    key = models.TextField(primary_key=True, help_text="A keyed digest of the account, the address or both.")
+    key = models.TextField(primary_key=True)  # A keyed digest of the account, the address or both.
     tries = models.PositiveIntegerField()
     expires_at = models.DateTimeField(db_index=True)
 
@@ -205,9 +209,9 @@ class CheckedServer(TenantModel):
 
     id = IdField("srv", primary_key=True)
     started_at = models.DateTimeField()
-    timeline = models.TextField(help_text="Empty if the server does not tell.")
+    timeline = models.TextField()  # Empty if the server does not tell.
     marker = models.TextField()
-    known_loss_until = models.TextField(default="", help_text="An event id. Earlier losses have led to a hold already.")
+    known_loss_until = models.TextField(default="")  # An event id. Earlier losses have led to a hold already.
 
 
 class RecoveryMarker(TenantModel):

@@ -3,20 +3,14 @@ from typing import Any
 
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
-from retinue.core.compiled import Compiled
 from retinue.core.errors import Invalid
-from retinue.core.fields import IdField
 from retinue.core.models import LIVE
+from retinue.llm.catalog import DEFAULT_TIERS
+from retinue.llm.exchange import Endpoint, ModelError
 from retinue.platform import credentials, tenants
-from retinue.platform.llm.catalog import DEFAULT_TIERS
-from retinue.platform.llm.exchange import Endpoint, ModelError
 from retinue.platform.models import ModelProvider, Tenant
 
 ANTHROPIC_URL = "https://api.anthropic.com"
-
-_WITH_CREDENTIAL = Compiled(
-    lambda key: ModelProvider.objects.select_related("credential").filter(pk=key), IdField("prov")
-)
 
 
 def create_provider(*, actor: Actor, credential_id: str, base_url: str = ANTHROPIC_URL, **fields: Any) -> ModelProvider:
@@ -50,8 +44,7 @@ def model_id(provider: ModelProvider, tier_or_model: str) -> str:
     return tiers.get(tier_or_model, tier_or_model)
 
 
-def endpoint_of(provider_id: str, tenant: Tenant) -> Endpoint:
-    provider = _WITH_CREDENTIAL.get(provider_id)
+def endpoint_of(provider: ModelProvider, tenant: Tenant) -> Endpoint:
     if provider.archived_at:
         raise ModelError(f"The model provider {provider.name} was deleted.")
     try:

@@ -6,8 +6,7 @@ from django.db.models import QuerySet
 from retinue.audit import services as audit
 from retinue.core.actors import ALL_BUT_RELAY, Actor, Role
 from retinue.core.addresses import check_destination, parse_url
-from retinue.core.compiled import by_id
-from retinue.core.errors import Conflict, Invalid, blaming
+from retinue.core.errors import Conflict, Invalid, as_field_error
 from retinue.core.ids import new_id
 from retinue.core.models import LIVE
 from retinue.core.scope import current_scope, current_tenant_id, database_now, tenant_scope
@@ -83,9 +82,9 @@ def refuse_under_legal_hold() -> None:
 
 
 def current_tenant() -> Tenant:
-    return by_id(Tenant).get(current_tenant_id())
+    return Tenant.objects.get(pk=current_tenant_id())
 
 
 def check_reachable(url: str, *, field: str) -> None:
-    with blaming(field):
+    with as_field_error(field):
         check_destination(parse_url(url), current_tenant().networks)

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from retinue.audit import sealed_log
 from retinue.audit import services as audit
-from retinue.core import stored_answers
+from retinue.core import idempotency_records
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict
 from retinue.core.models import LIVE
@@ -17,9 +17,9 @@ from retinue.platform.models import Tenant
 from retinue.platform.tenants import refuse_under_legal_hold
 from retinue.records import memory_copies, reach, rubric_copies
 from retinue.records.purging import purge
-from retinue.runs import schedules
-from retinue.runs.locking import locked_run
+from retinue.run_api import schedules
 from retinue.runs.models import ENDED, UNSETTLED, Run, Schedule, ToolCall
+from retinue.runs.store import lock_run
 from retinue.workspace import files
 
 ERASED = "(erased)"
@@ -39,7 +39,7 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_bef
     while waiting:
         if (next_id := waiting.pop()) in erased:
             continue
-        with locked_run(next_id) as run:
+        with lock_run(next_id) as run:
             _erase_eval_cases(run, actor)
             _check_erasable(run)
             # A trial is only a copy, so its own age keeps nothing.
@@ -55,7 +55,7 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_bef
             purge(run_id=run.id)
             if run.workspace_id:
                 files.erase_those_of_run(run.workspace_id, run.id)
-            stored_answers.empty_answers_about(run.id)
+            idempotency_records.empty_answers_about(run.id)
             audit.record("run.erased", {"reason": reason}, actor=actor, run_id=run.id)
             erased.add(run.id)
             waiting += reach.list_dependent_runs(run)
@@ -64,7 +64,7 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_bef
 def set_legal_hold(run_id: str, held: bool, *, actor: Actor, reason: str | None = None) -> None:
     if Tenant.objects.select_for_update(no_key=True).get().deleted_at:
         raise Conflict("archived", "This tenant was deleted.")
-    with locked_run(run_id) as run:
+    with lock_run(run_id) as run:
         if run.legal_hold != held:
             run.legal_hold = held
             # Outside the run, so that the reason outlives an erasure.
@@ -74,7 +74,7 @@ def set_legal_hold(run_id: str, held: bool, *, actor: Actor, reason: str | None 
 def _erase_eval_cases(run: Run, actor: Actor) -> None:
     """Delete the cases that were saved from the run, and take their names out of their trials and reports."""
     for case in reach.find_cases_from(run).select_related("eval_set"):
-        stored_answers.empty_answers_about(case.id)
+        idempotency_records.empty_answers_about(case.id)
         sets.delete_case(case, actor=actor)
     trials = reach.find_trials_from(run)
     for eval_run in EvalRun.objects.filter(pk__in=trials.values("eval_run")):
@@ -105,8 +105,8 @@ def _check_erasable(run: Run) -> None:
     reach.check_no_hold(run)
     if run.status not in ENDED:
         raise Conflict("run_not_ended", f"{run.id} is {run.status}. Cancel or close it first.")
-    if run.role and Run.objects.filter(pk=run.parent_id).exclude(status__in=ENDED).exists():
-        raise Conflict("run_not_ended", f"{run.parent_id} still needs its {run.role}. Cancel or close it first.")
+    if run.loop.role and Run.objects.filter(pk=run.parent_id).exclude(status__in=ENDED).exists():
+        raise Conflict("run_not_ended", f"{run.parent_id} still needs its {run.loop.role}. Cancel or close it first.")
     if run.due_at:
         raise Conflict("run_not_ended", f"A worker is still recording the end of {run.id}. Try again shortly.")
     if call := ToolCall.objects.filter(_OPEN_QUESTION, run=run).first():

@@ -80,7 +80,7 @@ def _find_readers(run: Run, runs: list[Run], examples: list[Example]) -> Iterato
     for told in recalls:
         yield from _describe(told, "It was told a memory that the run wrote, and may have repeated it.")
     for line in {jsontext.dumps(example) for example in examples}:
-        shown = others.filter(role__isnull=False, created_at__gt=run.created_at, input__contains=line)
+        shown = others.filter(loop__role__isnull=False, created_at__gt=run.created_at, input__contains=line)
         yield from _describe(shown, "It scored other work, and was shown a rubric example from the run.")
     later_calls = ToolCall.objects.filter(created_at__gte=run.created_at)
     cached = later_calls.filter(cached_from_id__in=ToolCall.objects.filter(run__in=runs, is_reusable=True).values("id"))

@@ -5,17 +5,16 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from retinue.core import jsontext, stored_answers
+from retinue.calls import ledger
+from retinue.core import idempotency_records, jsontext
 from retinue.core.actors import Actor
 from retinue.evals import sets
 from retinue.evals.models import EvalCase
 from retinue.records import reach
 from retinue.records.purging import purge_from_briefings
-from retinue.runs.briefing import SEARCH_MEMORY
-from retinue.runs.calls import ledger
-from retinue.runs.locking import locked_run
 from retinue.runs.models import CallStatus, Run, ToolCall
-from retinue.tools.models import BRIEFING
+from retinue.runs.store import lock_run
+from retinue.tools.models import BRIEFING, SEARCH_MEMORY
 from retinue.workspace import memories
 from retinue.workspace.models import Memory, Recall
 
@@ -39,7 +38,7 @@ def find_recalls_of(run: Run) -> dict[str, QuerySet[Run]]:
         recalled = Recall.objects.filter(memory_id=memory_id, version__gte=version).values_list("run_id", flat=True)
         # A trial is told what the captured run was told, from its script.
         trials = Run.objects.filter(eval_run_id__isnull=False, created_at__gte=run.created_at)
-        scripted = trials.filter(script__contains=memory_id).values_list("id", flat=True)
+        scripted = trials.filter(loop__script__contains=memory_id).values_list("id", flat=True)
         told[memory_id] = Run.objects.filter(pk__in=[*recalled, *scripted], erased_at=None).exclude(pk=run.pk)
     return told
 
@@ -74,9 +73,9 @@ def _blank_in_results(memory_id: str, run_ids: list[str], actor: Actor) -> None:
         run__in=run_ids, tool_name__in=[SEARCH_MEMORY, BRIEFING], result__contains=memory_id
     )
     for call in calls.order_by("id"):
-        with locked_run(call.run_id):
+        with lock_run(call.run_id):
             ledger.save(call, result=_blank(memory_id, call.result or ""))
-            change = {"memory": memory_id, "result_sha256": ledger.digest_of_result(call.result)}
+            change = {"memory": memory_id, "result_sha256": ledger.compute_result_digest(call.result)}
             ledger.record(call, "redacted", change, actor=actor)
 
 
@@ -84,14 +83,16 @@ def _blank_in_cases(memory_id: str, actor: Actor) -> None:
     for case in EvalCase.objects.filter(tool_results__contains=memory_id).select_related("eval_set").order_by("id"):
         if case.from_run_id not in reach.list_held_runs():
             sets.change_case(case, actor=actor, tool_results=_blank_in_entries(memory_id, case.tool_results))
-            stored_answers.empty_answers_about(case.id)
+            idempotency_records.empty_answers_about(case.id)
 
 
 def _blank_in_scripts(memory_id: str, run_ids: list[str]) -> None:
-    trials = Run.objects.filter(pk__in=run_ids, script__contains=memory_id)
+    trials = Run.objects.filter(pk__in=run_ids, loop__script__contains=memory_id)
     for run_id in trials.order_by("id").values_list("id", flat=True):
-        with locked_run(run_id) as trial:
-            trial.script = trial.script | {"tool_results": _blank_in_entries(memory_id, trial.script["tool_results"])}
+        with lock_run(run_id) as trial:
+            trial.loop.script = trial.loop.script | {
+                "tool_results": _blank_in_entries(memory_id, trial.loop.script["tool_results"])
+            }
 
 
 def _blank_in_entries(memory_id: str, tool_results: list[dict[str, Any]]) -> list[dict[str, Any]]:

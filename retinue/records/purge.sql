@@ -40,7 +40,7 @@ BEGIN
         WHERE run_id = the_run;
         -- The name of a tool that does not exist is the model's own text.
         UPDATE runs_toolcall
-        SET arguments = '{}', original_arguments = NULL, fingerprint = '', tool_use_id = '', note = '', result = NULL,
+        SET arguments = '{}', original_arguments = NULL, fingerprint = '', external_id = '', note = '', result = NULL,
             is_reusable = false, rules = '[]', sent_files = '[]', result_files = '[]', verification = NULL,
             tool_name = CASE WHEN tool_id IS NULL THEN '' ELSE tool_name END,
             rule = CASE WHEN tool_id IS NOT NULL THEN rule - 'amount' - 'total' END,
@@ -52,9 +52,11 @@ BEGIN
         WHERE parent_run_id = the_run;
         UPDATE runs_run
         SET input = '', context = '{}', metadata = '{}', confirmed = '[]', output = NULL, stop_detail = NULL,
-            news = '{}', files = '[]', plan = NULL, thread = NULL, subject = NULL, cannot_undo = '[]',
-            dossier = NULL, unfiled = NULL, script = NULL, tool_failures = '{}', erased_at = clock_timestamp()
+            notices = '{}', thread = NULL, subject = NULL, tool_failures = '{}', erased_at = clock_timestamp()
         WHERE id = the_run;
+        UPDATE runs_loopstate SET files = '[]', plan = NULL, role_state = NULL, pending_files = NULL, script = NULL
+        WHERE run_id = the_run;
+        UPDATE runs_undostate SET cannot_undo = '[]' WHERE run_id = the_run;
     END IF;
     PERFORM set_config('retinue.purging', '', true);
 END $$;

@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 
 from retinue.core.errors import Conflict
 from retinue.evals.models import EvalCase, Trial
-from retinue.runs import family
+from retinue.runs import run_tree
 from retinue.runs.models import Run
 
 
@@ -21,7 +21,7 @@ def list_dependent_runs(run: Run) -> list[str]:
     """The runs that hold copies of this one: its undos, forks, children, next run in a thread, and trials."""
     later = Run.objects.filter(Q(undoes=run) | Q(follows=run)).values_list("id", flat=True)
     trials = find_trials_from(run).exclude(run=None).values_list("run_id", flat=True)
-    return [*later, *family.children_of(run), *map(str, trials)]
+    return [*later, *run_tree.list_children(run), *map(str, trials)]
 
 
 def list_with_dependents(run_ids: list[str]) -> list[Run]:
@@ -29,7 +29,7 @@ def list_with_dependents(run_ids: list[str]) -> list[Run]:
     waiting = list(run_ids)
     while waiting:
         if (run_id := waiting.pop()) not in found:
-            found[run_id] = Run.objects.defer("input", "output", "script", "dossier").get(pk=run_id)
+            found[run_id] = Run.objects.defer("input", "output").get(pk=run_id)
             waiting += list_dependent_runs(found[run_id])
     return list(found.values())
 

@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from retinue.agents.models import Rubric
 from retinue.audit import services as audit
-from retinue.core import stored_answers
+from retinue.core import idempotency_records
 from retinue.core.actors import Actor
 from retinue.runs.models import Evaluation, Run
 
@@ -41,7 +41,7 @@ def erase_examples(examples: list[Example], actor: Actor) -> list[str]:
             audit.record("rubric.updated", about | versions, actor=actor)
     quoting = [event for event, quoted in _list_rubric_events() if any(one in examples for one in quoted)]
     for rubric_id in {event.data["rubric"] for event in quoting}:
-        stored_answers.empty_answers_about(rubric_id)
+        idempotency_records.empty_answers_about(rubric_id)
     return [event.id for event in quoting]
 
 

@@ -12,9 +12,9 @@ from retinue.core.api.downloads import pages_of
 from retinue.core.errors import Conflict
 from retinue.core.models import LIVE, TenantModel
 from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.engine import pausing
 from retinue.platform.models import Member, Tenant
 from retinue.records.purging import purge
-from retinue.runs import pausing
 from retinue.runs.models import Run
 from retinue.workspace import contents
 from retinue.workspace.models import Content

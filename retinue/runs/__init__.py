@@ -1,1 +1,1 @@
-"""The agent loop, its transcript and the ledger of tool calls."""
+"""The stored state of runs and their calls: the models, and the code that locks, reads and writes them."""

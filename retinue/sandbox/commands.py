@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retinue.sandbox import bubblewrap, layout, memory
 from retinue.sandbox.files import Changes, fill
-from retinue.sandbox.terms import Limits, Outcome, Unavailable
+from retinue.sandbox.terms import CommandResult, Limits, Unavailable
 
 _LOOK_SECONDS = 0.05
 
@@ -19,7 +19,7 @@ def run(
     toolchain: Path,
     limits: Limits,
     abandoned: Callable[[], bool] = lambda: False,
-) -> Outcome:
+) -> CommandResult:
     """Changes come back even if a limit stopped the command. `abandoned` is asked twenty times a second."""
     with bubblewrap.started(command, toolchain, limits) as sandbox:
         workspace = sandbox.writable[layout.WORKSPACE]
@@ -34,7 +34,7 @@ def run(
         changes = Changes(workspace, given, limits)
     exit_code = None if stopped_by else sandbox.process.returncode
     kept = bytes(output[: limits.output_bytes])
-    return Outcome(exit_code, stopped_by, kept, changes.changed, changes.removed, changes.skipped)
+    return CommandResult(exit_code, stopped_by, kept, changes.changed, changes.removed, changes.skipped)
 
 
 def check(toolchain: Path) -> None:

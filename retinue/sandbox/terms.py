@@ -15,7 +15,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CommandResult:
     exit_code: int | None  # None if it was stopped.
     stopped_by: str | None  # "time", "memory", "output" or "abandoned".
     output: bytes  # Standard output and standard error together.

@@ -59,7 +59,7 @@ class Handler(ASGIHandler):
         if scope["path"] in ("/mcp", "/mcp/"):
             logs.note(route="/mcp")
             # The SDK takes seconds to import.
-            mcp_server = await asyncio.to_thread(importlib.import_module, "retinue.parity.mcp_server")
+            mcp_server = await asyncio.to_thread(importlib.import_module, "retinue.self_api.mcp_server")
             await mcp_server.serve(scope, receive, send)
             return
         # Django's usual entry keeps a thread for as long as the response lasts. Those that wait share one.

@@ -53,9 +53,10 @@ for _command in (commands.apply, commands.export, commands.evaluate):
 @click.option("--data", type=_FOLDER, help="Keep the demo's data here. By default it is thrown away.")
 def demo(yes: bool, claude: bool, port: int | None, data: Path | None) -> None:
     """An agent refunds an order, once you approve."""
-    from retinue.server.demo.story import tell
+    from retinue.demo.story import tell
+    from retinue.server.local.stack import running_stack
 
-    tell(approve_unasked=yes, use_claude=claude, port=port or ports.free_port(DEFAULT_PORT), data=data)
+    tell(running_stack, approve_unasked=yes, use_claude=claude, port=port or ports.free_port(DEFAULT_PORT), data=data)
 
 
 @main.command()

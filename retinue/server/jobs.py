@@ -19,23 +19,24 @@ from retinue.audit.models import Unsealed
 from retinue.audit.sealer import seal_everything
 from retinue.core.api.idempotency import forget_expired_answers
 from retinue.core.models import LIVE
+from retinue.engine import pausing
+from retinue.engine.queueing import enqueue_waiting_ancestors, notify_workers
+from retinue.engine.sweeping import LeaseGrace, declare_leases_lost, notify_about_due_runs
 from retinue.evals.models import EvalRun
 from retinue.evals.rollouts import roll_back_the_worse
 from retinue.evals.running import advance_eval_runs
-from retinue.notices.courier import Courier
+from retinue.loop import missing_access
+from retinue.loop.messages import expire_questions
+from retinue.notices.dispatcher import DeliveryDispatcher
 from retinue.notices.models import Delivery
 from retinue.notices.outbox import forget_old_deliveries
 from retinue.platform.models import Tenant
 from retinue.platform.signin.throttle import forget_expired_counts
 from retinue.records.retention import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
-from retinue.runs import missing_access, pausing
-from retinue.runs.calls.recounting import finish_recounts
-from retinue.runs.messages import expire_questions
-from retinue.runs.models import IN_LINE, Run, RunStatus, Schedule
-from retinue.runs.schedules import fire_due_schedules
-from retinue.runs.sweeping import LeaseGrace, declare_leases_lost, ring_for_due_runs
-from retinue.runs.waking import ring, wake_waiting_ancestors
+from retinue.run_api.schedules import fire_due_schedules
+from retinue.runs.cap_recounts import finish_recounts
+from retinue.runs.models import IN_QUEUE, Run, RunStatus, Schedule
 from retinue.workspace import indexing
 from retinue.workspace.models import Content, Passage
 
@@ -52,18 +53,18 @@ def all_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
     runs, pending, now = Run.objects, Approval.objects.filter(status=ApprovalStatus.PENDING), Now()
     jobs = [
         Job(lambda: declare_leases_lost(grace), 0.1, runs.filter(is_leased=True, due_at__lte=now)),
-        Job(ring_for_due_runs, 0.1, runs.filter(IN_LINE, due_at__lte=now)),
-        Job(ring, 3),  # So that readiness can tell whether workers listen.
-        Job(pausing.release, 1, runs.filter(status=RunStatus.PAUSED)),
-        Job(missing_access.resume_granted, 1, runs.filter(missing_access__isnull=False)),
-        Job(expire_questions, 1, runs.filter(question_expires_at__lte=now)),
-        Job(wake_waiting_ancestors, 1, runs.filter(wakes_ancestors=True)),
+        Job(notify_about_due_runs, 0.1, runs.filter(IN_QUEUE, due_at__lte=now)),
+        Job(notify_workers, 3),  # So that readiness can tell whether workers listen.
+        Job(pausing.enqueue_unpaused_runs, 1, runs.filter(status=RunStatus.PAUSED)),
+        Job(missing_access.resume_granted, 1, runs.filter(loop__missing_access__isnull=False)),
+        Job(expire_questions, 1, runs.filter(loop__question_expires_at__lte=now)),
+        Job(enqueue_waiting_ancestors, 1, runs.filter(wakes_ancestors=True)),
         Job(expire_overdue, 1, pending.filter(expires_at__lte=now)),
         Job(escalate_overdue, 1, pending.filter(escalates_at__lte=now)),
         Job(finish_recounts, 2, Cap.objects.filter(LIVE, recount_from__isnull=False)),
         Job(reassign_missed, 60),
         Job(seal_everything, 0.4, Unsealed.objects.all()),
-        Job(Courier(stop).start_due_lanes, 0.4, Delivery.objects.filter(due_at__lte=now)),
+        Job(DeliveryDispatcher(stop).start_due_lanes, 0.4, Delivery.objects.filter(due_at__lte=now)),
         Job(advance_eval_runs, 0.1, EvalRun.objects.filter(ended_at=None)),
         Job(roll_back_the_worse, 2, Rollout.objects.filter(ended_at=None)),
         Job(fire_due_schedules, 1, Schedule.objects.filter(LIVE, next_at__lte=now)),

@@ -7,9 +7,9 @@ from django.db.models import Count
 
 from retinue.core.actors import OPERATOR
 from retinue.core.scope import system_scope
+from retinue.engine import pausing
 from retinue.platform import tenants
 from retinue.platform.models import Tenant
-from retinue.runs import pausing
 from retinue.runs.models import ENDED, Run
 
 

@@ -20,7 +20,7 @@ from retinue.core.telemetry import metrics
 from retinue.notices import outbox
 from retinue.platform.authentication import bearer_token, is_operator_key
 from retinue.platform.tenants import awaiting_release
-from retinue.runs.models import IN_LINE, CallStatus, Run, ToolCall
+from retinue.runs.models import IN_QUEUE, CallStatus, Run, ToolCall
 from retinue.server import health
 
 
@@ -51,7 +51,9 @@ def _state() -> Iterator[Metric]:
     def age(oldest: datetime | None) -> float:
         return max(0, (now - (oldest or now)).total_seconds())
 
-    due = Run.objects.filter(IN_LINE, due_at__lte=now).values_list("tenant_id").annotate(Count("due_at"), Min("due_at"))
+    due = (
+        Run.objects.filter(IN_QUEUE, due_at__lte=now).values_list("tenant_id").annotate(Count("due_at"), Min("due_at"))
+    )
     leased = Run.objects.filter(is_leased=True, is_lease_lost=False)
     running = leased.values_list("tenant_id").annotate(Count("tenant_id"))
     yield _by("tenant", "retinue_runs_running", "That have a worker.", dict(running))

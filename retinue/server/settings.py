@@ -175,7 +175,7 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "drf_standardized_errors.handler.exception_handler",
     "UNAUTHENTICATED_USER": None,
 }
-DRF_STANDARDIZED_ERRORS = {"EXCEPTION_HANDLER_CLASS": "retinue.core.api.errors.RefusalHandler"}
+DRF_STANDARDIZED_ERRORS = {"EXCEPTION_HANDLER_CLASS": "retinue.core.api.errors.DomainErrorHandler"}
 SPECTACULAR_SETTINGS = {
     "TITLE": "Retinue",
     "VERSION": "1",

@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 
 from retinue.core.outages import is_outage
-from retinue.core.scope import SystemLine, system_scope
-from retinue.runs.sweeping import LeaseGrace
+from retinue.core.scope import DedicatedConnection, system_scope
+from retinue.engine.sweeping import LeaseGrace
 from retinue.server import restoring
 from retinue.server.jobs import Job, all_jobs
 
@@ -25,7 +25,7 @@ class Sweeper:
 
     def __init__(self) -> None:
         self.stop = threading.Event()
-        self._grace, self._line = LeaseGrace(), SystemLine(seconds=10)
+        self._grace, self._line = LeaseGrace(), DedicatedConnection(seconds=10)
         self._rests_until = dict.fromkeys(all_jobs(self._grace, self.stop), 0.0)
         with system_scope():
             self._counts = {

@@ -9,8 +9,8 @@ from retinue.agents.api.rubrics import RubricView
 from retinue.agents.api.sample import SampleView
 from retinue.approvals.api.activity import ActivityView
 from retinue.approvals.api.approvals import ApprovalView
+from retinue.approvals.api.dry_run import BacktestingCapView, BacktestingPolicyView, ExplainingAgentView
 from retinue.approvals.api.inbox import InboxView
-from retinue.approvals.api.rehearsal import BacktestingCapView, BacktestingPolicyView, ExplainingAgentView
 from retinue.audit.api import AuditKeyView, SealView
 from retinue.core.api import errors
 from retinue.core.api.views import ApiView
@@ -30,13 +30,13 @@ from retinue.platform.api.providers import ModelProviderView
 from retinue.records.api.audit_export import ExportingAuditView
 from retinue.records.api.tenant_export import TenantExportView
 from retinue.records.api.views import CallRecordView, DeletingOperatorView, RunRecordView, TenantDeletionView
-from retinue.runs.api.customers import CustomerStreamView
-from retinue.runs.api.digest import DigestView
-from retinue.runs.api.evaluations import EvaluationView
-from retinue.runs.api.pauses import PausableTenantView, PausableToolView
-from retinue.runs.api.prompts import PromptView
-from retinue.runs.api.schedules import ScheduleView
-from retinue.runs.api.usage import UsageView
+from retinue.run_api.views.customers import CustomerStreamView
+from retinue.run_api.views.digest import DigestView
+from retinue.run_api.views.evaluations import EvaluationView
+from retinue.run_api.views.pauses import PausableTenantView, PausableToolView
+from retinue.run_api.views.prompts import PromptView
+from retinue.run_api.views.schedules import ScheduleView
+from retinue.run_api.views.usage import UsageView
 from retinue.server import health, openapi, scraping
 from retinue.tools.api.sources import ToolSourceView
 from retinue.workspace.api.files import FilesView, FileView

@@ -1,4 +1,5 @@
 import gc
+import importlib
 import logging
 import os
 import socket
@@ -14,22 +15,22 @@ from django.db import connection
 
 from retinue.core.outages import is_outage
 from retinue.core.telemetry import logs
-from retinue.runs import loop
-from retinue.runs.slots import Slots
-from retinue.runs.waking import WORK_TASK
+from retinue.engine import runner
+from retinue.engine.queueing import WORK_TASK
+from retinue.engine.scheduler import Scheduler
 from retinue.server import health, startup
 from retinue.server.celery import app
 
 logger = logging.getLogger(__name__)
 
 
-_slots = Slots(settings.RETINUE_WORKER_THREADS)
+_scheduler = Scheduler(settings.RETINUE_WORKER_THREADS)
 
 
 @app.task(name=WORK_TASK)
 def drive_due_runs() -> None:
     try:
-        _slots.work(on_looked=health.note_worker_seen)
+        _scheduler.work(on_looked=health.note_worker_seen)
     except Exception as error:
         logger.warning(
             "Could not look for runs, and will try again: %s", logs.describe(error), exc_info=not is_outage(error)
@@ -38,13 +39,13 @@ def drive_due_runs() -> None:
 
 def _report_while_full() -> None:
     """A worker whose threads are all busy looks for no runs, and is working all the same."""
-    while not loop.draining.wait(health.REPORT_EVERY_SECONDS):
-        if _slots.is_full:
+    while not runner.draining.wait(health.REPORT_EVERY_SECONDS):
+        if _scheduler.is_full:
             health.note_worker_seen()
 
 
 def _drain(**_: Any) -> None:
-    loop.draining.set()
+    runner.draining.set()
 
 
 def _keep_our_logging(**_: Any) -> None:
@@ -59,6 +60,7 @@ def work() -> None:
     warnings.filterwarnings("ignore", category=SecurityWarning)  # About root and pickle; messages are JSON.
     warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)  # About late acknowledgement, unused here.
     threading.Thread(target=_report_while_full, name="readiness", daemon=True).start()
+    importlib.import_module("retinue.llm.anthropic_client")  # Now, so that the first run does not wait for it.
     gc.freeze()  # What was imported stays, and need not be looked through again.
     app.worker_main(
         [
@@ -67,6 +69,6 @@ def work() -> None:
             f"--hostname={os.getpid()}@{socket.gethostname()}",
         ]
     )
-    if not loop.draining.is_set():  # Celery ends with status 0 after an error that it cannot recover from.
+    if not runner.draining.is_set():  # Celery ends with status 0 after an error that it cannot recover from.
         startup.check_redis()
         raise ClickException("The worker stopped without being asked to. The log above says why.")

@@ -11,8 +11,9 @@ from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.scope import database_now
+from retinue.gate.effects import Effects
 from retinue.tools import services
-from retinue.tools.models import Effects, Tool
+from retinue.tools.models import Tool
 from retinue.tools.offers import Offer
 from retinue.tools.requests import place_of
 

@@ -14,7 +14,6 @@ import httpx2
 from retinue.core import jsontext, outbound
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks
-from retinue.core.compiled import by_id
 from retinue.core.redaction import MARK, redact
 from retinue.platform import credentials, tenants
 from retinue.platform.models import Credential
@@ -52,7 +51,7 @@ def login_for(auth: Auth | None, url: str, networks: Networks) -> "Login":
     if not auth:
         return Login()
     urls = [url, auth["oauth2"]["token_url"]] if "oauth2" in auth else [url]
-    return Login(auth, credentials.reveal(by_id(Credential).get(auth["credential"]), *urls), networks)
+    return Login(auth, credentials.reveal(Credential.objects.get(pk=auth["credential"]), *urls), networks)
 
 
 def sign_with_mark(auth: Auth | None, url: str, headers: httpx2.Headers) -> str:

@@ -7,9 +7,8 @@ from django.db.models import F
 
 from retinue.core import cel
 from retinue.core.errors import Invalid
-from retinue.core.models import find
-from retinue.platform import hooks as platform_hooks
-from retinue.tools import hooks, schemas
+from retinue.core.models import find, find_id
+from retinue.tools import schemas
 from retinue.tools.arguments import check_arguments
 from retinue.tools.models import ESCALATE, Tool, ToolVersion
 
@@ -22,11 +21,11 @@ def with_tool_ids(fields: Mapping[str, Any]) -> dict[str, Any]:
     if fields.get("fallback") not in (None, ESCALATE):
         checked["fallback"] = find(Tool, fields["fallback"], field="fallback").id
     if verifier := fields.get("verifier"):
-        agent_id = platform_hooks.find_agent_id(verifier["agent"], "verifier.agent")
+        agent_id = find_id("agents.Agent", verifier["agent"], "verifier.agent")
         checked["verifier"] = {
             **verifier,
             "agent": agent_id,
-            "rubric": hooks.find_rubric_id(verifier["rubric"], "verifier.rubric"),
+            "rubric": find_id("agents.Rubric", verifier["rubric"], "verifier.rubric"),
         }
     return checked
 

@@ -9,9 +9,10 @@ import httpx2
 from retinue.core import outbound
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks
+from retinue.gate.effects import Effects
 from retinue.tools.auth import Login, NoToken
-from retinue.tools.models import Effects, ToolVersion
-from retinue.tools.sieve import Sieve
+from retinue.tools.models import ToolVersion
+from retinue.tools.response_filters import ResponseFilter
 
 MAX_REPLY_BYTES = 10 * 2**20
 MAX_RESULT_CHARACTERS = 60_000
@@ -86,7 +87,7 @@ class Dispatch:
     login: Login
     actor: Actor
     max_characters: int = MAX_RESULT_CHARACTERS
-    sieve: Sieve = field(default_factory=Sieve)
+    response_filter: ResponseFilter = field(default_factory=ResponseFilter)
     is_for_model: bool = True
 
 

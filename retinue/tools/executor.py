@@ -5,10 +5,10 @@ from typing import Any
 
 from retinue.core import jsontext
 from retinue.core.addresses import Networks
-from retinue.tools import auth, hooks, http_calls
+from retinue.tools import auth, http_calls
 from retinue.tools.dispatch import Delivery, Dispatch, Part, Result
 from retinue.tools.models import ToolVersion
-from retinue.tools.sieve import Withheld
+from retinue.tools.response_filters import Withheld
 
 
 def login_for(version: ToolVersion, networks: Networks) -> auth.Login:
@@ -29,7 +29,7 @@ def exchange(dispatch: Dispatch) -> Result:
 def cleared(result: Result, dispatch: Dispatch) -> Result:
     """Less what the grant keeps back, and less the credential."""
     result = result.read_under(dispatch.effects)
-    text, withheld_note = _sifted(result, dispatch)
+    text, withheld_note = _apply_filter(result, dispatch)
     # Redacted before it is cut, or half a secret could be left at the end.
     body = dispatch.login.redact(text)
     if result.is_cut_short and dispatch.login.longest_secret:
@@ -65,15 +65,13 @@ def _call(dispatch: Dispatch) -> Result:
         from retinue.tools.mcp import calls  # The SDK takes seconds to import.
 
         return calls.call(dispatch)
-    if dispatch.version.builtin:
-        return hooks.call_platform_tool(dispatch)
     receipt = {"sample": True, "detail": "This tool does nothing.", "received": dispatch.arguments}
     return Result(Delivery.SUCCEEDED, body=jsontext.dumps(receipt))
 
 
-def _sifted(result: Result, dispatch: Dispatch) -> tuple[str, str | None]:
+def _apply_filter(result: Result, dispatch: Dispatch) -> tuple[str, str | None]:
     try:
-        return dispatch.sieve.apply(result.body or "", dispatch.facts), None
+        return dispatch.response_filter.apply(result.body or "", dispatch.facts), None
     except Withheld as withheld:
         # A model that took silence for failure would make the write again.
         needs_telling = result.delivery == Delivery.SUCCEEDED and dispatch.is_for_model
@@ -82,4 +80,4 @@ def _sifted(result: Result, dispatch: Dispatch) -> tuple[str, str | None]:
 
 def _may_be_kept(part: Part, dispatch: Dispatch) -> bool:
     as_text = part.data.replace(b"\0", b"").decode("latin-1")
-    return not dispatch.sieve.is_set and dispatch.login.redact(as_text) == as_text
+    return not dispatch.response_filter.is_set and dispatch.login.redact(as_text) == as_text

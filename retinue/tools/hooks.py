@@ -3,14 +3,9 @@
 from typing import Any
 
 from retinue.core.hooks import Hook
-from retinue.tools.dispatch import Dispatch, Result
 from retinue.tools.models import ToolVersion
 
 # The definitions of a built-in's tools, by its name.
 definitions_of_builtin: Hook[[str], list[dict[str, Any]]] = Hook()
-# With no transaction open.
-call_platform_tool: Hook[[Dispatch], Result] = Hook()
-# The id of the live rubric with this id or name; otherwise a 400 on the field that is named second.
-find_rubric_id: Hook[[str, str], str] = Hook()
 # Raises Conflict if a rule reads an argument that this earlier version had, and that its tool now lacks.
 check_tool_change: Hook[[ToolVersion], None] = Hook()

@@ -1,6 +1,3 @@
-from dataclasses import asdict, dataclass
-from typing import Any
-
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
@@ -8,8 +5,9 @@ from django.utils import timezone
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import Pausable, Resource, TenantModel, unique_while_live
+from retinue.gate.effects import Effects, Risk
 
-# Retinue's own tools. `runs/own_tools.py` says which of them a run gets.
+# Retinue's own tools. `loop/tool_definitions.py` says which of them a run gets.
 FINISH = "finish"
 ESCALATE = "escalate"
 ASK_USER = "ask_user"
@@ -22,51 +20,11 @@ BRIEFING = "retinue_briefing"
 SEARCH_TOOLS = "search_tools"
 CALL_TOOL = "call_tool"
 BUILTIN_PREFIX = "retinue_"
+LIST_FILES = "retinue_files_list"
+SEARCH_MEMORY = "retinue_memory_search"
+SHELL = "retinue_shell"
 
 MAX_DESCRIPTION_CHARACTERS = 10_000
-
-
-class Risk(models.TextChoices):
-    LOW = "low"
-    MEDIUM = "medium"
-    HIGH = "high"
-
-
-@dataclass(frozen=True)
-class Effects:
-    """What a call may do to the world."""
-
-    risk: str
-    access: str
-    reversible: bool
-    idempotent: bool
-    summary: str
-    repeatable: bool = False
-    fails_cleanly: bool = False
-
-    @property
-    def writes(self) -> bool:
-        return self.access != "read"
-
-    @property
-    def safe_to_repeat(self) -> bool:
-        return self.idempotent or not self.writes
-
-    def or_worse(self, other: "Effects") -> "Effects":
-        both = (self, other)
-        return Effects(
-            risk=max(self.risk, other.risk, key=Risk.values.index),
-            access="write" if self.writes or other.writes else "read",
-            reversible=all(effects.reversible or not effects.writes for effects in both),
-            idempotent=all(effects.safe_to_repeat for effects in both),
-            summary=self.summary,
-            repeatable=all(effects.repeatable for effects in both),
-            fails_cleanly=all(effects.fails_cleanly for effects in both),
-        )
-
-    def as_json(self) -> dict[str, Any]:
-        """The effects as a tool's `side_effects`."""
-        return {name: value for name, value in asdict(self).items() if name != "risk"}
 
 
 class ToolDefinition(models.Model):
@@ -78,26 +36,29 @@ class ToolDefinition(models.Model):
     # A tool has one of these three. The sample has none, and sends nothing.
     http = JSONTextField(null=True)
     mcp = JSONTextField(null=True)
-    builtin = models.JSONField(null=True, help_text="Its built-in's `name`, and which `operation` of that it is.")
-    file_arguments = ArrayField(
-        models.TextField(), default=list, help_text="A path for the model, a file for the tool."
-    )
+    builtin = models.JSONField(null=True)  # Its built-in's `name`, and which `operation` of that it is.
+    file_arguments = ArrayField(models.TextField(), default=list)  # A path for the model, a file for the tool.
     timeout_seconds = models.FloatField(default=30)
     describe = models.TextField(null=True)
     ephemeral = models.BooleanField(default=False)
     cost_hint = models.TextField(null=True)
-    fallback = models.TextField(null=True, help_text="A tool's id, or `escalate`.")
+    fallback = models.TextField(null=True)  # A tool's id, or `escalate`.
     cache_seconds = models.PositiveIntegerField(null=True)
     preview = JSONTextField(null=True)
     reconcile = JSONTextField(null=True)
     undo = JSONTextField(null=True)
-    verifier = models.JSONField(null=True, help_text="Read live, like `risk`.")
+    verifier = models.JSONField(null=True)  # Read live, like `risk`.
     risk = models.TextField(choices=Risk)
     side_effects = models.JSONField()
     version = models.PositiveIntegerField(default=1)
 
     class Meta:
         abstract = True
+
+    @property
+    def commits_with_result(self) -> bool:
+        """Whether the tool changes only Retinue's own files or memories, in the commit that records its result."""
+        return bool(self.builtin) and self.builtin["name"] != "platform"
 
     @property
     def effects(self) -> Effects:
@@ -113,7 +74,7 @@ class ToolSource(Resource):
     name = models.TextField()
     mcp = JSONTextField(null=True)
     openapi = JSONTextField(null=True)
-    document = models.TextField(null=True, help_text="Unless it is fetched from a URL.")
+    document = models.TextField(null=True)  # Unless it is fetched from a URL.
     document_sha256 = models.TextField(null=True)
     last_sync = models.JSONField(default=dict)
     synced_at = models.DateTimeField(default=timezone.now)
@@ -129,15 +90,15 @@ class Tool(Resource, ToolDefinition, Pausable):
     recorded = (*(field.name for field in ToolDefinition._meta.fields), "source_id", "metadata")
 
     id = IdField("tool", primary_key=True)
-    declares_effects = models.BooleanField(default=True, help_text="False until an admin has given `side_effects`.")
+    declares_effects = models.BooleanField(default=True)  # False until an admin has given `side_effects`.
     metadata = models.JSONField(default=dict)
     source = TenantKey(ToolSource, null=True, db_index=True)
-    source_key = models.TextField(null=True, help_text="How its source knows it.")
-    suggestion = models.JSONField(null=True, help_text="The effects that its source suggests.")
-    taken_digests = models.JSONField(default=dict, help_text="Of each part, as it was last taken from its source.")
-    offer = JSONTextField(null=True, help_text="The `parts` that its source has changed since, or `removed`.")
+    source_key = models.TextField(null=True)  # How its source knows it.
+    suggestion = models.JSONField(null=True)  # The effects that its source suggests.
+    taken_digests = models.JSONField(default=dict)  # Of each part, as it was last taken from its source.
+    offer = JSONTextField(null=True)  # The `parts` that its source has changed since, or `removed`.
     offered_at = models.DateTimeField(null=True)
-    outages = models.PositiveIntegerField(default=0, help_text="Calls in a row that found it down.")
+    outages = models.PositiveIntegerField(default=0)  # Calls in a row that found it down.
     first_outage_run_id = IdField[str | None]("run", null=True)
     rested_until = models.DateTimeField(null=True)
 
@@ -158,9 +119,9 @@ class Tool(Resource, ToolDefinition, Pausable):
 class ToolVersion(TenantModel, ToolDefinition):
     id = IdField("toolv", primary_key=True)
     tool = TenantKey(Tool, related_name="versions")
-    model_name = models.TextField(help_text="The name as the model API accepts it.")
-    model_schema = JSONTextField(help_text="The schema as the model API accepts it.")
-    aliases = JSONTextField(help_text="From keys that only `model_schema` has to the real ones.")
+    model_name = models.TextField()  # The name as the model API accepts it.
+    model_schema = JSONTextField()  # The schema as the model API accepts it.
+    aliases = JSONTextField()  # From keys that only `model_schema` has to the real ones.
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

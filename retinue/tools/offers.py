@@ -11,8 +11,9 @@ from typing import Any
 
 from retinue.core import bulk, jsontext
 from retinue.core.errors import TooLarge
+from retinue.gate.effects import Effects
 from retinue.tools import model_schemas
-from retinue.tools.models import MAX_DESCRIPTION_CHARACTERS, Effects
+from retinue.tools.models import MAX_DESCRIPTION_CHARACTERS
 
 FETCH_SECONDS = 30
 MAX_DOCUMENT_BYTES = 10 * 2**20

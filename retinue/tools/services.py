@@ -6,9 +6,10 @@ from django.db.models import F, Q, QuerySet
 from retinue.audit import services as audit
 from retinue.core import deferred
 from retinue.core.actors import SYSTEM, Actor
-from retinue.core.errors import Conflict, Invalid, blaming
+from retinue.core.errors import Conflict, Invalid, as_field_error
 from retinue.core.locks import lock_name
 from retinue.core.scope import current_tenant_id
+from retinue.gate.effects import Effects, Risk
 from retinue.platform import tenants
 from retinue.tools import auth, companions, health, hooks, model_schemas
 from retinue.tools.models import (
@@ -19,8 +20,6 @@ from retinue.tools.models import (
     FINISH,
     SEARCH_TOOLS,
     UPDATE_PLAN,
-    Effects,
-    Risk,
     Tool,
     ToolDefinition,
     ToolVersion,
@@ -107,7 +106,7 @@ def _checked_destinations(fields: dict[str, Any], actor: Actor) -> dict[str, Any
     for kind in ("http", "mcp"):
         if destination := fields.get(kind):
             url = destination["url"]
-            with blaming(f"{kind}.url"):
+            with as_field_error(f"{kind}.url"):
                 placeholders_in(url)
             tenants.check_reachable(url, field=f"{kind}.url")
             checked[kind] = dict(destination)
@@ -124,7 +123,7 @@ def _add_version(tool: Tool, changed: Collection[str] = _DEFINITION) -> None:
     if twin := current_versions().filter(model_name=model_schemas.model_name(tool.name)).first():
         raise Invalid("name", f"The model would see this name and {twin.name} as the same.", code="unique")
     if "input_schema" in changed:
-        with blaming("input_schema"):
+        with as_field_error("input_schema"):
             converted = model_schemas.for_arguments(tool.input_schema)
     else:
         earlier = tool.versions.values_list("model_schema", "aliases").get(version=tool.version - 1)

@@ -10,7 +10,7 @@ import httpx2
 from retinue.core import outbound
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks, origin_of, parse_url
-from retinue.core.errors import Invalid, TooLarge, blaming
+from retinue.core.errors import Invalid, TooLarge, as_field_error
 from retinue.platform import credentials
 from retinue.platform.models import Credential
 from retinue.platform.tenants import current_tenant, require_released
@@ -54,18 +54,18 @@ def _login(where: dict[str, Any], kind: str, networks: Networks, actor: Actor) -
 def _fetch_mcp(mcp: dict[str, Any], login: auth.Login, networks: Networks) -> Reader:
     from retinue.tools.mcp import listing  # The SDK takes seconds to import.
 
-    with blaming("mcp.url"):
+    with as_field_error("mcp.url"):
         return partial(listing.offers_of, listing.fetch(mcp, login, networks), mcp, login)
 
 
 def _fetch_openapi(openapi: dict[str, Any], text: str | None, login: auth.Login, networks: Networks) -> Reader:
-    with blaming(field := "openapi.document" if text else "openapi.url"):
+    with as_field_error(field := "openapi.document" if text else "openapi.url"):
         return partial(_read_openapi, text or _fetch(openapi["url"], login, networks), openapi, field)
 
 
 def _read_openapi(text: str, openapi: dict[str, Any], field: str) -> Catalogue:
     try:
-        with blaming(field):
+        with as_field_error(field):
             return operations.offers_of(documents.parse(text), openapi)
     except operations.NoServer:
         raise Invalid(

@@ -4,7 +4,7 @@ from typing import Any
 
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
-from retinue.core.errors import Conflict, blaming
+from retinue.core.errors import Conflict, as_field_error
 from retinue.core.ids import new_id
 from retinue.platform.credentials import CredentialUnusable
 from retinue.platform.tenants import current_tenant, require_released
@@ -25,7 +25,7 @@ def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
     if tool.paused_at or tenant.paused_at:
         raise Conflict("paused", "The tool or the tenant is paused.")
     require_released(tenant)
-    with blaming("arguments"):
+    with as_field_error("arguments"):
         check_arguments(version, arguments)
     try:
         login = executor.login_for(version, tenant.networks)

@@ -22,7 +22,7 @@ class Area:
 
 
 @dataclass(frozen=True)
-class Reach:
+class PathPermissions:
     areas: Sequence[Area]
 
     def allows(self, workspace_id: str, path: str, *, writing: bool = False) -> bool:
@@ -44,7 +44,7 @@ class Reach:
         covered = (Q(workspace_id=area.workspace_id) & paths.under(area.prefix) for area in self.areas)
         return FileVersion.objects.filter(reduce(or_, covered, Q(pk__in=[])))
 
-    def __and__(self, other: "Reach") -> "Reach":
+    def __and__(self, other: "PathPermissions") -> "PathPermissions":
         both = [
             Area(one.workspace_id, max(one.prefix, two.prefix, key=len), one.writes and two.writes)
             for one in self.areas
@@ -52,13 +52,13 @@ class Reach:
             if one.workspace_id == two.workspace_id
             and (paths.is_under(one.prefix, two.prefix) or paths.is_under(two.prefix, one.prefix))
         ]
-        return Reach(list(dict.fromkeys(both)))
+        return PathPermissions(list(dict.fromkeys(both)))
 
 
-def reach_of_agents(agent_ids: Iterable[str]) -> Reach:
+def reach_of_agents(agent_ids: Iterable[str]) -> PathPermissions:
     """What every one of them is granted."""
     held = (_reach_of(_grants().filter(holder_kind="agent", holder=agent_id)) for agent_id in agent_ids)
-    return reduce(Reach.__and__, held)
+    return reduce(PathPermissions.__and__, held)
 
 
 def workspaces_visible_to(actor: Actor) -> QuerySet[Workspace]:
@@ -68,10 +68,10 @@ def workspaces_visible_to(actor: Actor) -> QuerySet[Workspace]:
     return Workspace.objects.filter(of_runs | (Q(name__isnull=False) if Role.ADMIN in actor.roles else granted))
 
 
-def reach_in(workspace: Workspace, actor: Actor) -> Reach:
+def reach_in(workspace: Workspace, actor: Actor) -> PathPermissions:
     """`workspace` is visible to them. Admins need no grant, since they could give themselves one."""
     if workspace.run_id or Role.ADMIN in actor.roles:
-        return Reach([Area(workspace.id, writes=not workspace.run_id)])
+        return PathPermissions([Area(workspace.id, writes=not workspace.run_id)])
     return _reach_of(_held_by(actor).filter(workspace=workspace))
 
 
@@ -84,5 +84,5 @@ def _grants() -> QuerySet[WorkspaceGrant]:
     return WorkspaceGrant.objects.filter(workspace__in=Workspace.objects.filter(LIVE)).order_by("id")
 
 
-def _reach_of(grants: QuerySet[WorkspaceGrant]) -> Reach:
-    return Reach([Area(grant.workspace_id, grant.prefix, grant.access == Access.WRITE) for grant in grants])
+def _reach_of(grants: QuerySet[WorkspaceGrant]) -> PathPermissions:
+    return PathPermissions([Area(grant.workspace_id, grant.prefix, grant.access == Access.WRITE) for grant in grants])

@@ -12,7 +12,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models import F
 
-from retinue.core.errors import Refusal, TooLarge
+from retinue.core.errors import DomainError, TooLarge
 from retinue.core.scope import database_now, tenant_scope
 from retinue.platform.models import Tenant
 from retinue.workspace import formats
@@ -25,7 +25,7 @@ MAX_FILE_BYTES = 25 * 2**20
 UNCLAIMED_FOR = timedelta(days=1)
 
 
-class StorageFailed(Refusal):
+class StorageFailed(DomainError):
     status = 503
 
 

@@ -4,14 +4,13 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Q, QuerySet, TextField
+from django.db.models import Q, QuerySet
 
 from retinue.audit import services as audit
 from retinue.core import locks
 from retinue.core.actors import Actor
-from retinue.core.compiled import Compiled
 from retinue.core.errors import Conflict, NotFound
-from retinue.core.fields import IdField
+from retinue.core.models import one_or_none
 from retinue.core.scope import database_now
 from retinue.platform.tenants import refuse_under_legal_hold
 from retinue.workspace import contents, paths
@@ -31,11 +30,6 @@ class Author:
 
 def versions_of(workspace_id: str, path: str) -> QuerySet[FileVersion]:
     return FileVersion.objects.filter(workspace_id=workspace_id, path=path).select_related("content")
-
-
-_CURRENT = Compiled(
-    lambda workspace, path: versions_of(workspace, path).filter(is_current=True), IdField("ws"), TextField()
-)
 
 
 def find(workspace_id: str, path: str, version: int | None = None) -> FileVersion:
@@ -132,7 +126,7 @@ def make_way_for(workspace: Workspace, path: str, author: Author) -> None:
 
 def check_writable(workspace: Workspace, path: str, author: Author, if_version: int | None) -> FileVersion | None:
     """Gives the version that a write would follow. Raises Conflict."""
-    latest = _CURRENT.first(workspace.id, path)
+    latest = one_or_none(versions_of(workspace.id, path).filter(is_current=True))
     _check_not_stale(workspace, latest, author, if_version)
     if not (latest and latest.content) and _in_the_way_of(workspace, path).exists():
         raise Conflict("file_and_folder", "This would give one name to both a file and a folder.")

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from django.db.models import Q, QuerySet
 
 from retinue.audit import services as audit
-from retinue.core import jsontext, stored_answers
+from retinue.core import idempotency_records, jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid, NotFound, TooLarge
 from retinue.core.scope import database_now
@@ -93,7 +93,7 @@ def delete_memory(memory: Memory, *, actor: Actor) -> None:
     Passage.objects.filter(memory=memory).delete()
     Memory.objects.filter(pk=memory.pk).delete()
     if memory.created_by != memory.agent_id:  # It came by POST, and the stored answer quotes it.
-        stored_answers.empty_answers_about(memory.id)
+        idempotency_records.empty_answers_about(memory.id)
 
 
 def _lock(memory: Memory) -> None:

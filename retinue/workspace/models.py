@@ -24,7 +24,7 @@ class Workspace(Resource):
     name = models.TextField(null=True)
     metadata = models.JSONField(default=dict)
     run_id = IdField[str | None]("run", null=True)
-    agent_ids = ArrayField(models.TextField(), default=list, help_text="That run's, for keys that reach only some.")
+    agent_ids = ArrayField(models.TextField(), default=list)  # That run's, for keys that reach only some.
 
     class Meta:
         constraints = [
@@ -37,8 +37,8 @@ class WorkspaceGrant(TenantModel):
 
     id = IdField("wsg", primary_key=True)
     workspace = TenantKey(Workspace, related_name="grants")
-    holder = models.TextField(help_text="An agent's id, a member's id, or a group.")
-    holder_kind = models.TextField(help_text="`agent`, `member` or `group`.")
+    holder = models.TextField()  # An agent's id, a member's id, or a group.
+    holder_kind = models.TextField()  # `agent`, `member` or `group`.
     prefix = models.TextField(default="")
     access = models.TextField(choices=Access)
     created_at = models.DateTimeField(default=timezone.now)
@@ -61,13 +61,13 @@ class Content(TenantModel):
     size = models.PositiveBigIntegerField()
     sha256 = models.TextField()
     media_type = models.TextField()
-    encoding = models.TextField(null=True, help_text="None unless it is text.")
-    pages = models.PositiveIntegerField(null=True, help_text="None unless it is a PDF that can be read.")
-    is_encrypted = models.BooleanField(default=False, help_text="The model API takes no such PDF.")
-    pixels = models.PositiveBigIntegerField(null=True, help_text="None unless it is an image that a model can see.")
+    encoding = models.TextField(null=True)  # None unless it is text.
+    pages = models.PositiveIntegerField(null=True)  # None unless it is a PDF that can be read.
+    is_encrypted = models.BooleanField(default=False)  # The model API takes no such PDF.
+    pixels = models.PositiveBigIntegerField(null=True)  # None unless it is an image that a model can see.
     is_indexed = models.BooleanField(default=False)
     is_indexed_in_part = models.BooleanField(default=False)
-    check_at = models.DateTimeField(null=True, help_text="When to see whether it is needed, and needs its passages.")
+    check_at = models.DateTimeField(null=True)  # When to see whether it is needed, and needs its passages.
 
     class Meta:
         indexes = [
@@ -81,10 +81,10 @@ class FileVersion(TenantModel):
     path = models.TextField(db_collation="C")
     version = models.PositiveIntegerField()
     is_current = models.BooleanField(default=True)
-    content = TenantKey(Content, null=True, db_index=True, help_text="None says that the file was deleted.")
-    author = models.TextField(help_text="A member's id, or an agent's.")
+    content = TenantKey(Content, null=True, db_index=True)  # None says that the file was deleted.
+    author = models.TextField()  # A member's id, or an agent's.
     run_id = IdField[str | None]("run", null=True)
-    step = models.PositiveIntegerField(default=0, help_text="Of that run, so that a fork gets its files as they were.")
+    step = models.PositiveIntegerField(default=0)  # Of that run, so that a fork gets its files as they were.
     tool_call_id = IdField[str | None]("call", null=True)
     restored_from = models.PositiveIntegerField(null=True)
     moved_from = models.TextField(null=True)
@@ -107,15 +107,13 @@ PRESENT = models.Q(is_current=True, content__isnull=False)
 class Memory(TenantModel):
     id = IdField("memo", primary_key=True)
     agent_id = IdField("agt")
-    subject = models.TextField(null=True, help_text="What the agent's `memory_subject` gave.")
+    subject = models.TextField(null=True)  # What the agent's `memory_subject` gave.
     # With neither a subject nor a scope, a memory is shared by all of the agent's runs.
-    scope = models.TextField(
-        null=True, help_text="With no subject: the context, conversation or schedule that it is for."
-    )
+    scope = models.TextField(null=True)  # With no subject: the context, conversation or schedule that it is for.
     text = models.TextField()
     version = models.PositiveIntegerField(default=1)
-    run_id = IdField[str | None]("run", null=True, help_text="The last one that wrote or changed it.")
-    earlier_run_ids = ArrayField(models.TextField(), default=list, help_text="Whose words may still be in it.")
+    run_id = IdField[str | None]("run", null=True)  # The last one that wrote or changed it.
+    earlier_run_ids = ArrayField(models.TextField(), default=list)  # Whose words may still be in it.
     created_by = models.TextField()
     updated_by = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
@@ -167,7 +165,7 @@ class Passage(TenantModel):
     words = SearchVectorField()
     # Cast to pgvector's type when it is searched, so that the tables are the same without that extension.
     embedding = ArrayField(models.FloatField(), null=True)
-    embedded_by = models.TextField(null=True, help_text="The model that has looked at it.")
+    embedded_by = models.TextField(null=True)  # The model that has looked at it.
 
     class Meta:
         indexes = [models.Index(fields=["id"], condition=models.Q(embedded_by=None), name="passages_to_embed")]

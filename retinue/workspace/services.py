@@ -5,7 +5,8 @@ from typing import Any
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
-from retinue.platform import hooks, members
+from retinue.core.models import find_id
+from retinue.platform import members
 from retinue.workspace.models import OWN, Workspace, WorkspaceGrant
 
 
@@ -33,7 +34,9 @@ def grant_access(workspace: Workspace, *, actor: Actor, access: str, prefix: str
         raise Invalid("agent", "Give one of `agent`, `member` and `group`.", code="required")
     [(kind, holder)] = to.items()
     if kind != "group":
-        holder = hooks.find_agent_id(holder, kind) if kind == "agent" else members.find_member(holder, field=kind).id
+        holder = (
+            find_id("agents.Agent", holder, kind) if kind == "agent" else members.find_member(holder, field=kind).id
+        )
     grant = WorkspaceGrant.objects.create(
         workspace=workspace, holder=holder, holder_kind=kind, prefix=prefix, access=access
     )

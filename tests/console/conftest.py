@@ -1,10 +1,10 @@
 import pytest
 
-from retinue.server.demo.company import PREVIEW
-from retinue.server.demo.standin import calls, says, thinks
+from retinue.demo.company import PREVIEW
+from retinue.demo.fake_model import calls, says, thinks
 from tests.support.cast import ALLOWED_WRITE, CONFIRMED_WRITE
 from tests.support.console import signed_in
-from tests.support.standins import hang_up, look_up, refund
+from tests.support.fakes import hang_up, look_up, refund
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from retinue.console.inert import exact, prose
-from retinue.server.demo.standin import calls
+from retinue.demo.fake_model import calls
 from tests.support.cast import REVIEWED_WRITE
 from tests.support.console import signed_in
-from tests.support.standins import refund
+from tests.support.fakes import refund
 
 
 @pytest.mark.parametrize("change", ["message", "edit", "cancellation"])

@@ -3,10 +3,10 @@
 import re
 
 from retinue.core.scope import tenant_scope
+from retinue.demo.fake_model import calls
 from retinue.runs.models import Run
-from retinue.server.demo.standin import calls
 from tests.support.cast import REPEATABLE_WRITE, Caller
-from tests.support.standins import finishes, look_up, refund
+from tests.support.fakes import finishes, look_up, refund
 
 
 def test_a_form_that_is_saved_untouched_changes_nothing(acme, things, owner):

@@ -2,10 +2,10 @@ import pyotp
 import pytest
 from joserfc.jwk import OctKey, RSAKey
 
-from retinue.server.demo.loopback import json_response
+from retinue.demo.loopback import json_response
 from tests.support.console import Visitor, account
+from tests.support.fakes import discovery_of
 from tests.support.identity import CLIENT_SECRET, KEY, IdentityProvider
-from tests.support.standins import discovery_of
 
 
 @pytest.fixture

@@ -8,11 +8,11 @@ from django.db.backends.utils import CursorWrapper
 from retinue.console import timeline
 from retinue.console.actions import ACTIONS, DOWNLOADS
 from retinue.console.client import operations
-from retinue.server.demo.loopback import json_response
-from retinue.server.demo.standin import calls, says, thinks
+from retinue.demo.fake_model import calls, says, thinks
+from retinue.demo.loopback import json_response
 from tests.support.cast import REVIEWED_WRITE
 from tests.support.console import Visitor, signed_in
-from tests.support.standins import finishes, look_up, refund
+from tests.support.fakes import finishes, look_up, refund
 
 NASTY = '"><x-nasty onclick=go()>\u202e{{7*7}}'
 

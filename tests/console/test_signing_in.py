@@ -11,8 +11,8 @@ from retinue.platform.signin import passwords, throttle
 from retinue.server.key_rotation import reencrypt_all
 from tests.support.cast import Caller
 from tests.support.console import PASSWORD, Visitor, account, signed_in
+from tests.support.fakes import refund
 from tests.support.identity import IdentityProvider
-from tests.support.standins import refund
 from tests.support.waiting import eventually
 
 INBOX, SIGN_IN, CODE = "/console/inbox", "/console/sign-in", "/console/sign-in/code"

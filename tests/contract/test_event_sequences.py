@@ -9,11 +9,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from retinue.server.demo.loopback import json_response
-from retinue.server.demo.standin import calls, says
+from retinue.demo.fake_model import calls, says
+from retinue.demo.loopback import json_response
 from tests.support.cast import ALLOWED_WRITE, CONFIRMED_WRITE, IDEMPOTENT_WRITE, READ, REVIEWED_WRITE, RunHandle
 from tests.support.evals import evaluated
-from tests.support.standins import finishes, hang_up, scores, uses
+from tests.support.fakes import finishes, hang_up, scores, uses
 
 RECORDED = Path(__file__).with_name("event_sequences.json")
 SCENARIOS = {}

@@ -12,8 +12,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from retinue.server.startup import set_up_django
+from tests.support.fakes import ScriptedModel, Service
 from tests.support.installation import installation
-from tests.support.standins import ScriptedModel, Service
 from tests.support.waiting import eventually
 
 HERE = Path(__file__).parent

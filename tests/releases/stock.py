@@ -3,11 +3,11 @@
 import json
 from types import SimpleNamespace
 
-from retinue.server.demo.loopback import json_response
-from retinue.server.demo.standin import Answer, calls
+from retinue.demo.fake_model import Answer, calls
+from retinue.demo.loopback import json_response
 from tests.support.cast import ALLOWED_WRITE, Caller, Company
 from tests.support.exports import export_of
-from tests.support.standins import finishes, uses
+from tests.support.fakes import finishes, uses
 from tests.support.things import one_of_everything
 from tests.support.waiting import eventually
 

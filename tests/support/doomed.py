@@ -31,7 +31,7 @@ def _drive(servers, tenant_id, dies_at, boundaries_passed):
     use_servers(servers)
     from django.db.backends.base.base import BaseDatabaseWrapper
 
-    from retinue.runs import loop
+    from retinue.engine import runner
     from tests.support.worker import take_next
 
     def pass_boundary():
@@ -46,4 +46,4 @@ def _drive(servers, tenant_id, dies_at, boundaries_passed):
         pass_boundary()
 
     BaseDatabaseWrapper._commit = commit
-    loop.drive(take_next(tenant_id))
+    runner.drive(take_next(tenant_id))

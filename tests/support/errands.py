@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from retinue.server.demo.standin import Answer, calls
+from retinue.demo.fake_model import Answer, calls
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE
-from tests.support.standins import finishes
+from tests.support.fakes import finishes
 
 
 def open_desk(company, service):

@@ -1,8 +1,8 @@
 import json
 
+from retinue.demo.fake_model import Answer, calls
 from retinue.evals.running import advance_eval_runs
-from retinue.server.demo.standin import Answer, calls
-from tests.support.standins import finishes
+from tests.support.fakes import finishes
 
 
 def following_input(body):

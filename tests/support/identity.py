@@ -9,8 +9,8 @@ from urllib.parse import parse_qsl, urlencode
 from joserfc import jwt
 from joserfc.jwk import KeySet, RSAKey
 
-from retinue.server.demo.loopback import LoopbackServer, Response, json_response
-from tests.support.standins import discovery_of
+from retinue.demo.loopback import LoopbackServer, Response, json_response
+from tests.support.fakes import discovery_of
 
 CLIENT_ID, CLIENT_SECRET = "console", "the-clients-secret"
 ACCESS_TOKEN = "an-access-token"

@@ -1,7 +1,7 @@
-from retinue.server.demo.loopback import json_response
-from retinue.server.demo.standin import calls
+from retinue.demo.fake_model import calls
+from retinue.demo.loopback import json_response
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE
-from tests.support.standins import discovery_of, finishes, hang_up, scores
+from tests.support.fakes import discovery_of, finishes, hang_up, scores
 
 
 def one_of_everything(acme, model, service, worker):

@@ -3,9 +3,9 @@ from contextlib import contextmanager
 
 from retinue.core.broker import WORK_QUEUE
 from retinue.core.scope import database_now, tenant_scope
-from retinue.runs import lanes, loop
+from retinue.engine import runner, tenant_queues
+from retinue.engine.sweeping import LeaseGrace, declare_leases_lost, notify_about_due_runs
 from retinue.runs.models import Run, ToolCall
-from retinue.runs.sweeping import LeaseGrace, declare_leases_lost, ring_for_due_runs
 from retinue.server.celery import app
 
 
@@ -16,8 +16,11 @@ class NoGrace(LeaseGrace):
 
 def take_next(tenant_id):
     """Other tests' tenants are left alone."""
-    own = sorted((lane for lane in lanes.open_lanes() if lane.tenant_id == tenant_id), key=lambda lane: lane.precedence)
-    return next(filter(None, map(lanes.take_first, own)), None)
+    own = sorted(
+        (lane for lane in tenant_queues.list_ready_queues() if lane.tenant_id == tenant_id),
+        key=lambda lane: lane.priority,
+    )
+    return next(filter(None, map(tenant_queues.lease_first_run, own)), None)
 
 
 class Worker:
@@ -29,7 +32,7 @@ class Worker:
     def drain(self):
         while self.take_messages():
             while lease := self.take_next():
-                loop.drive(lease)
+                runner.drive(lease)
 
     def take_next(self):
         return take_next(self.tenant_id)
@@ -57,7 +60,7 @@ class Worker:
 
     def sweep(self):
         declare_leases_lost(NoGrace())
-        ring_for_due_runs()
+        notify_about_due_runs()
 
     def drain_through_retries(self):
         self.drain()

@@ -9,20 +9,22 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.agents import gate
-from retinue.agents.grants import TERMS
 from retinue.agents.models import Agent, Cap, Grant, Policy
 from retinue.agents.policies import among
-from retinue.agents.rules import Verdict, terms_of
 from retinue.core.actors import Role
 from retinue.core.api.filters import FlagFilter
-from retinue.core.api.serializers import Shape
+from retinue.core.api.serializers import StrictSerializer
 from retinue.core.api.views import ApiView
 from retinue.core.models import LIVE
+from retinue.gate import evaluation
+from retinue.gate.evaluation import OWN_INSTRUCTIONS
+from retinue.gate.grant_rules import GRANT_TERMS
+from retinue.gate.rules import Verdict
+from retinue.gate.terms import copy_terms
 from retinue.tools.models import Tool
 
 
-class HolderSerializer(Shape):
+class HolderSerializer(StrictSerializer):
     agent = serializers.CharField()
     grant = serializers.CharField()
     gate = serializers.CharField(help_text="By the default gate, the agent's autonomy and policies with no `when`.")
@@ -31,7 +33,7 @@ class HolderSerializer(Shape):
     )
 
 
-class ToolAccessSerializer(Shape):
+class ToolAccessSerializer(StrictSerializer):
     tool = serializers.CharField()
     tool_name = serializers.CharField()
     risk = serializers.CharField()
@@ -64,10 +66,14 @@ class ToolAccessView(ApiView[Tool]):
             agent = agents[grant.user_id]
             applying = among(policies, agent.id, tool.id)
             certain = [policy for policy in applying if not policy.when]
-            verdict = Verdict(tuple(gate.weigh(tool.effects, agent.autonomy, certain, {})), tool.effects)
+            verdict = Verdict(
+                tuple(evaluation.evaluate_policies(tool.effects, agent.autonomy, certain, {})), tool.effects
+            )
             if (tool.builtin or {}).get("changes_its_agent"):
-                verdict = verdict.plus(gate.OWN_INSTRUCTIONS)
-            varies = len(certain) < len(applying) or tool.id in capped or tool.verifier or terms_of(grant, TERMS)
+                verdict = verdict.with_rules(OWN_INSTRUCTIONS)
+            varies = (
+                len(certain) < len(applying) or tool.id in capped or tool.verifier or copy_terms(grant, GRANT_TERMS)
+            )
             return {"agent": agent.id, "grant": grant.id, "gate": verdict.gate, "is_conditional": bool(varies)}
 
         rows = [

@@ -38,11 +38,11 @@ from retinue.core.api.serializers import (
     Items,
     Metadata,
     Name,
-    PausableShape,
-    ResourceShape,
+    PausableSerializer,
+    ResourceSerializer,
     Seconds,
     Section,
-    Shape,
+    StrictSerializer,
     Text,
     Title,
     reference,
@@ -80,7 +80,7 @@ class AutoPauseSerializer(Section):
     window = serializers.IntegerField(min_value=1, max_value=1000, default=20, help_text="How many runs count.")
 
 
-class StageSerializer(Shape):
+class StageSerializer(StrictSerializer):
     """A run that uses up a stage's limit needs a person."""
 
     name = Name()
@@ -102,7 +102,7 @@ class GrantedTools(serializers.ListField):
         return [grant.content_object_id for grant in granted if grant.builtin not in instance.builtins]
 
 
-class AgentSerializer(ResourceShape, BehaviourSerializer, PausableShape):
+class AgentSerializer(ResourceSerializer, BehaviourSerializer, PausableSerializer):
     name = Title()
     tools = GrantedTools(
         child=serializers.CharField(),
@@ -168,15 +168,15 @@ class AgentChangeSerializer(AgentSerializer):
     )
 
 
-class RollbackSerializer(Shape):
+class RollbackSerializer(StrictSerializer):
     version = VersionNumber()
 
 
-class ProposalSerializer(Shape):
+class ProposalSerializer(StrictSerializer):
     instructions = Text(max_length=200_000)
 
 
-class DiffSerializer(Shape):
+class DiffSerializer(StrictSerializer):
     version = serializers.IntegerField(help_text="The agent's present one.")
     diff = serializers.CharField(allow_blank=True, help_text="A unified diff. Empty if nothing would change.")
 

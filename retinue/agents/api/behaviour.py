@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from retinue.agents import versions
 from retinue.agents.models import DEFAULT_CONTEXT_MANAGEMENT, AgentVersion, Completion, ContextMode, OnFailure
-from retinue.core.api.serializers import JSONObject, Section, Shape, Text, reference
+from retinue.core.api.serializers import JSONObject, Section, StrictSerializer, Text, reference
 from retinue.platform.api.providers import ModelName
 
 
@@ -55,7 +55,7 @@ class EvaluatorSerializer(Section):
     )
 
 
-class BehaviourSerializer(Shape):
+class BehaviourSerializer(StrictSerializer):
     instructions = Text(max_length=200_000)
     model = ModelName(required=False, help_text="`fast`, `balanced` (the default), `strong`, or a model id.")
     provider = serializers.CharField(
@@ -111,22 +111,22 @@ class DraftSerializer(BehaviourSerializer):
     parts = Parts()
 
 
-class PromoteSerializer(Shape):
+class PromoteSerializer(StrictSerializer):
     version = VersionNumber()
     force = serializers.BooleanField(required=False, help_text="Although it has not passed `required_eval_set`.")
 
 
-class CompareQuery(Shape):
+class CompareQuery(StrictSerializer):
     before = VersionNumber(required=False, help_text="By default the live version.")
     after = VersionNumber()
 
 
-class PartChangeSerializer(Shape):
+class PartChangeSerializer(StrictSerializer):
     part = serializers.CharField()
     before = serializers.JSONField(allow_null=True)
     after = serializers.JSONField(allow_null=True)
     diff = serializers.CharField(allow_blank=True)
 
 
-class VersionChangesSerializer(Shape):
+class VersionChangesSerializer(StrictSerializer):
     changes = PartChangeSerializer(many=True)

@@ -10,12 +10,12 @@ from retinue.agents import grants
 from retinue.agents.models import Agent, Grant
 from retinue.core import bulk
 from retinue.core.actors import Role
-from retinue.core.api.serializers import Expression, Shape, reference
+from retinue.core.api.serializers import Expression, StrictSerializer, reference
 from retinue.core.api.views import RecordView, resource_roles
 from retinue.core.cel import AFTERWARDS, ALL_BUT_CONTEXT
 from retinue.core.errors import Invalid, NotFound
 from retinue.core.models import by_id_or_name, one_or_none
-from retinue.tools import sieve
+from retinue.tools import response_filters
 
 
 def grants_in_full() -> QuerySet[Grant]:
@@ -27,13 +27,13 @@ class HiddenPath(serializers.CharField):
     def to_internal_value(self, data: Any) -> str:
         path = super().to_internal_value(data)
         try:
-            sieve.check_path(path)
+            response_filters.check_path(path)
         except ValueError as error:
             raise serializers.ValidationError(str(error)) from error
         return path
 
 
-class GrantTermsSerializer(Shape):
+class GrantTermsSerializer(StrictSerializer):
     when = Expression(bool, without=("preview", *AFTERWARDS), help_text="CEL that must hold, or the call is denied.")
     result_when = Expression(
         bool,
@@ -75,7 +75,7 @@ class NewGrantSerializer(GrantTermsSerializer):
         return {**super().get_fields(), "source": source}
 
 
-class NewGrantsSerializer(Shape):
+class NewGrantsSerializer(StrictSerializer):
     granted = serializers.IntegerField()
 
     def get_fields(self) -> Any:

@@ -6,13 +6,24 @@ from rest_framework import serializers
 
 from retinue.agents import caps, hooks, policies, rule_checks
 from retinue.agents.models import Agent, Cap, Policy
-from retinue.agents.rules import Gate
 from retinue.core import deferred
 from retinue.core.actors import ANY_REVIEWER, Actor, Role
 from retinue.core.api.filters import ReferenceFilter, ResourceFilters
-from retinue.core.api.serializers import Expression, Group, JSONObject, ResourceShape, Seconds, Section, Shape, Title
+from retinue.core.api.serializers import (
+    Expression,
+    Group,
+    JSONObject,
+    ResourceSerializer,
+    Seconds,
+    Section,
+    StrictSerializer,
+    Title,
+)
 from retinue.core.api.views import NamedResourceView, resource_roles
 from retinue.core.cel import AFTERWARDS
+from retinue.gate import cap_rules
+from retinue.gate.cap_rules import MAX_AMOUNT
+from retinue.gate.rules import Gate
 from retinue.tools.models import Tool
 
 _TIGHTER_GATES = [Gate.CONFIRM.value, Gate.REVIEW.value, Gate.DENY.value]
@@ -31,7 +42,7 @@ class ReviewersSerializer(Section):
         return given
 
 
-class PolicyTermsSerializer(Shape):
+class PolicyTermsSerializer(StrictSerializer):
     name = Title()
     gate = serializers.ChoiceField([Gate.ALLOW.value, *_TIGHTER_GATES])
     tool = serializers.CharField(source="tool_id", required=False, allow_null=True, help_text="Null means any.")
@@ -46,14 +57,14 @@ class PolicyTermsSerializer(Shape):
     expires_in_seconds = Seconds(required=False, allow_null=True, help_text="Of the approval; 3 days by default.")
 
 
-class RuleShape(ResourceShape):
+class RuleResourceSerializer(ResourceSerializer):
     warnings = serializers.SerializerMethodField(help_text="What keeps it from working, such as an empty group.")
 
     def get_warnings(self, rule: Policy | Cap) -> list[str]:
         return rule_checks.warnings_about(rule)
 
 
-class PolicySerializer(RuleShape, PolicyTermsSerializer):
+class PolicySerializer(RuleResourceSerializer, PolicyTermsSerializer):
     version = serializers.IntegerField(read_only=True)
 
 
@@ -77,13 +88,13 @@ class PolicyView(NamedResourceView[Policy]):
 @extend_schema_field(OpenApiTypes.NUMBER)
 class Amount(serializers.DecimalField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(25, 9, min_value=0, max_value=caps.MAX_AMOUNT, **options)
+        super().__init__(25, 9, min_value=0, max_value=MAX_AMOUNT, **options)
 
     def to_representation(self, value: Any) -> Any:
-        return caps.as_number(value)
+        return cap_rules.as_number(value)
 
 
-class CapSerializer(RuleShape):
+class CapSerializer(RuleResourceSerializer):
     name = Title()
     tools = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=100)
     per = Expression(None, required=True, without=AFTERWARDS, help_text="CEL for the key that has a total of its own.")
@@ -126,7 +137,7 @@ class CapView(NamedResourceView[Cap]):
     delete_service = _delete_cap
 
 
-class RuleSerializer(Shape):
+class RuleSerializer(StrictSerializer):
     kind = serializers.CharField(help_text="Such as `default_gate`, `grant`, `policy`, `cap` or `autonomy`.")
     gate = serializers.CharField(required=False)
     reason = serializers.CharField()

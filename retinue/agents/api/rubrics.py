@@ -6,7 +6,7 @@ from retinue.agents import rubrics
 from retinue.agents.models import Rubric
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import ResourceFilters
-from retinue.core.api.serializers import Items, Name, ResourceShape, Shape, Text
+from retinue.core.api.serializers import Items, Name, ResourceSerializer, StrictSerializer, Text
 from retinue.core.api.views import NamedResourceView, resource_roles
 
 
@@ -15,14 +15,14 @@ class Score(serializers.FloatField):
         super().__init__(min_value=0, max_value=rubrics.TOP_SCORE, **options)
 
 
-class CriterionSerializer(Shape):
+class CriterionSerializer(StrictSerializer):
     name = serializers.CharField(max_length=100)
     description = Text(max_length=2000, help_text="What a good score takes. The worker reads it too.")
     threshold = Score(help_text="Out of 10. Below it the work fails, whatever its other scores.")
     weight = serializers.FloatField(min_value=0.001, max_value=1000, default=1.0)
 
 
-class ExampleSerializer(Shape):
+class ExampleSerializer(StrictSerializer):
     """Shows the evaluator how to score. The worker does not see it."""
 
     criterion = serializers.CharField(max_length=100)
@@ -31,7 +31,7 @@ class ExampleSerializer(Shape):
     why = Text(max_length=2000, required=False, allow_blank=True)
 
 
-class RubricSerializer(ResourceShape):
+class RubricSerializer(ResourceSerializer):
     name = Name()
     criteria = Items(CriterionSerializer, min_length=1, max_length=30)
     examples = Items(ExampleSerializer, max_length=rubrics.MAX_EXAMPLES, required=False)

@@ -6,11 +6,11 @@ from rest_framework.response import Response
 from retinue.agents.models import Agent
 from retinue.agents.sample import AGENT_NAME, install_sample
 from retinue.core.actors import Role
-from retinue.core.api.serializers import Shape
+from retinue.core.api.serializers import StrictSerializer
 from retinue.core.api.views import ApiView
 
 
-class SampleSerializer(Shape):
+class SampleSerializer(StrictSerializer):
     tool = serializers.CharField()
     agent = serializers.CharField()
     next_step = serializers.CharField(help_text="What to do next, for a person to read.")
@@ -23,7 +23,7 @@ class SampleView(ApiView[Agent]):
 
     @extend_schema(request=None, responses={201: SampleSerializer})
     def create(self, request: Request) -> Response:
-        self.body(Shape)
+        self.body(StrictSerializer)
         tool, agent = install_sample(actor=self.actor)
         next_step = (
             f"POST /v1/runs {{agent: {AGENT_NAME}, input: Greet the team}}. The run will stop for you: "

@@ -89,12 +89,7 @@ class Migration(migrations.Migration):
                 ("context_schema", retinue.core.fields.JSONTextField(null=True)),
                 ("id", retinue.core.fields.IdField(prefix="agtv", primary_key=True, serialize=False)),
                 ("version", models.PositiveIntegerField()),
-                (
-                    "model_output_schema",
-                    retinue.core.fields.JSONTextField(
-                        help_text="`output_schema` as the model API accepts it.", null=True
-                    ),
-                ),
+                ("model_output_schema", retinue.core.fields.JSONTextField(null=True)),
                 ("output_aliases", retinue.core.fields.JSONTextField()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -148,7 +143,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="share", primary_key=True, serialize=False)),
-                ("key", models.TextField(help_text="What the cap's `per` gave.")),
+                ("key", models.TextField()),
                 ("tool_call_id", retinue.core.fields.IdField(prefix="call")),
                 ("amount", models.DecimalField(decimal_places=9, max_digits=30)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -209,8 +204,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="agent",
-            constraint=retinue.core.constraints.TenantIsolation(name="agents_agent_isolated"),
+            model_name="agent", constraint=retinue.core.constraints.TenantIsolation(name="agents_agent_isolated")
         ),
         migrations.AddConstraint(
             model_name="agent",
@@ -225,8 +219,7 @@ class Migration(migrations.Migration):
             constraint=retinue.core.constraints.SameTenant(field="identity", name="agents_agent_identity_same_tenant"),
         ),
         migrations.AddConstraint(
-            model_name="agentversion",
-            constraint=retinue.core.constraints.Immutable(name="agent_versions_never_change"),
+            model_name="agentversion", constraint=retinue.core.constraints.Immutable(name="agent_versions_never_change")
         ),
         migrations.AddConstraint(
             model_name="agentversion",
@@ -251,16 +244,14 @@ class Migration(migrations.Migration):
             constraint=retinue.core.constraints.SameTenant(field="agent", name="agents_agentversion_agent_same_tenant"),
         ),
         migrations.AddIndex(
-            model_name="capshare",
-            index=models.Index(fields=["cap", "key", "created_at"], name="cap_running_total"),
+            model_name="capshare", index=models.Index(fields=["cap", "key", "created_at"], name="cap_running_total")
         ),
         migrations.AddConstraint(
             model_name="capshare",
             constraint=models.UniqueConstraint(fields=("tool_call_id", "cap"), name="one_share_a_call"),
         ),
         migrations.AddConstraint(
-            model_name="capshare",
-            constraint=retinue.core.constraints.TenantIsolation(name="agents_capshare_isolated"),
+            model_name="capshare", constraint=retinue.core.constraints.TenantIsolation(name="agents_capshare_isolated")
         ),
         migrations.AddConstraint(
             model_name="capshare",
@@ -271,8 +262,7 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("user", "content_object"), name="one_grant_a_tool"),
         ),
         migrations.AddConstraint(
-            model_name="grant",
-            constraint=retinue.core.constraints.TenantIsolation(name="agents_grant_isolated"),
+            model_name="grant", constraint=retinue.core.constraints.TenantIsolation(name="agents_grant_isolated")
         ),
         migrations.AddConstraint(
             model_name="grant",

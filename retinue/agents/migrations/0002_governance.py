@@ -10,10 +10,7 @@ import retinue.core.models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("agents", "0001_initial"),
-        ("tools", "0001_initial"),
-    ]
+    dependencies = [("agents", "0001_initial"), ("tools", "0001_initial")]
 
     operations = [
         migrations.CreateModel(
@@ -32,10 +29,7 @@ class Migration(migrations.Migration):
                 ("expires_in_seconds", models.PositiveIntegerField(null=True)),
             ],
         ),
-        migrations.RemoveIndex(
-            model_name="capshare",
-            name="cap_running_total",
-        ),
+        migrations.RemoveIndex(model_name="capshare", name="cap_running_total"),
         migrations.AddField(
             model_name="agent",
             name="autonomy",
@@ -45,62 +39,20 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
-            model_name="agent",
-            name="inbox_due_seconds",
-            field=models.PositiveIntegerField(default=86400),
+            model_name="agent", name="inbox_due_seconds", field=models.PositiveIntegerField(default=86400)
         ),
+        migrations.AddField(model_name="agent", name="inbox_group", field=models.TextField(null=True)),
+        migrations.AddField(model_name="cap", name="reviewers", field=models.JSONField(null=True)),
+        migrations.AddField(model_name="cap", name="version", field=models.PositiveIntegerField(default=1)),
+        migrations.AddField(model_name="capshare", name="spent_at", field=models.DateTimeField(null=True)),
         migrations.AddField(
-            model_name="agent",
-            name="inbox_group",
-            field=models.TextField(null=True),
+            model_name="capshare", name="total", field=models.DecimalField(decimal_places=9, default=0, max_digits=40)
         ),
-        migrations.AddField(
-            model_name="cap",
-            name="reviewers",
-            field=models.JSONField(null=True),
-        ),
-        migrations.AddField(
-            model_name="cap",
-            name="version",
-            field=models.PositiveIntegerField(default=1),
-        ),
-        migrations.AddField(
-            model_name="capshare",
-            name="spent_at",
-            field=models.DateTimeField(null=True),
-        ),
-        migrations.AddField(
-            model_name="capshare",
-            name="total",
-            field=models.DecimalField(
-                decimal_places=9, default=0, help_text="With this share, when taken.", max_digits=40
-            ),
-        ),
-        migrations.AddField(
-            model_name="grant",
-            name="bind",
-            field=models.JSONField(default=dict),
-        ),
-        migrations.AddField(
-            model_name="grant",
-            name="changed_at",
-            field=models.DateTimeField(null=True),
-        ),
-        migrations.AddField(
-            model_name="grant",
-            name="version",
-            field=models.PositiveIntegerField(default=1),
-        ),
-        migrations.AddField(
-            model_name="grant",
-            name="when",
-            field=models.TextField(null=True),
-        ),
-        migrations.AlterField(
-            model_name="capshare",
-            name="key",
-            field=models.TextField(help_text="A digest of what the cap's `per` gave."),
-        ),
+        migrations.AddField(model_name="grant", name="bind", field=models.JSONField(default=dict)),
+        migrations.AddField(model_name="grant", name="changed_at", field=models.DateTimeField(null=True)),
+        migrations.AddField(model_name="grant", name="version", field=models.PositiveIntegerField(default=1)),
+        migrations.AddField(model_name="grant", name="when", field=models.TextField(null=True)),
+        migrations.AlterField(model_name="capshare", name="key", field=models.TextField()),
         migrations.AddIndex(
             model_name="capshare",
             index=models.Index(
@@ -150,8 +102,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="policy",
-            constraint=retinue.core.constraints.TenantIsolation(name="agents_policy_isolated"),
+            model_name="policy", constraint=retinue.core.constraints.TenantIsolation(name="agents_policy_isolated")
         ),
         migrations.AddConstraint(
             model_name="policy",

@@ -5,9 +5,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("agents", "0002_governance"),
-    ]
+    dependencies = [("agents", "0002_governance")]
 
     operations = [
         migrations.AddField(
@@ -22,11 +20,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="agent",
             name="oversees",
-            field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.TextField(),
-                default=list,
-                help_text="Agents whose runs it may read and cancel.",
-                size=None,
-            ),
+            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
         ),
     ]

@@ -5,36 +5,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("agents", "0003_sources_and_builtins"),
-    ]
+    dependencies = [("agents", "0003_sources_and_builtins")]
 
     operations = [
+        migrations.AddField(model_name="agent", name="context_management", field=models.JSONField(default=dict)),
+        migrations.AddField(model_name="agent", name="memory_subject", field=models.TextField(null=True)),
         migrations.AddField(
-            model_name="agent",
-            name="context_management",
-            field=models.JSONField(default=dict),
+            model_name="agent", name="question_expires_in_seconds", field=models.PositiveIntegerField(default=86400)
         ),
-        migrations.AddField(
-            model_name="agent",
-            name="memory_subject",
-            field=models.TextField(null=True),
-        ),
-        migrations.AddField(
-            model_name="agent",
-            name="question_expires_in_seconds",
-            field=models.PositiveIntegerField(default=86400),
-        ),
-        migrations.AddField(
-            model_name="agent",
-            name="stages",
-            field=models.JSONField(default=list),
-        ),
-        migrations.AddField(
-            model_name="agentversion",
-            name="context_management",
-            field=models.JSONField(default=dict),
-        ),
+        migrations.AddField(model_name="agent", name="stages", field=models.JSONField(default=list)),
+        migrations.AddField(model_name="agentversion", name="context_management", field=models.JSONField(default=dict)),
         migrations.AlterField(
             model_name="agent",
             name="builtins",

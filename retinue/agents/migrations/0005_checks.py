@@ -11,65 +11,32 @@ import retinue.core.models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("agents", "0004_long_work"),
-    ]
+    dependencies = [("agents", "0004_long_work")]
 
     operations = [
-        migrations.AddField(
-            model_name="agent",
-            name="autonomy_requires",
-            field=models.JSONField(null=True),
-        ),
+        migrations.AddField(model_name="agent", name="autonomy_requires", field=models.JSONField(null=True)),
         migrations.AddField(
             model_name="agent",
             name="drafts",
             field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.PositiveIntegerField(),
-                default=list,
-                help_text="Its versions that were never live.",
-                size=None,
+                base_field=models.PositiveIntegerField(), default=list, size=None
             ),
         ),
-        migrations.AddField(
-            model_name="agent",
-            name="evaluator",
-            field=models.JSONField(null=True),
-        ),
-        migrations.AddField(
-            model_name="agent",
-            name="pinned_tools",
-            field=models.JSONField(default=dict, help_text="From a tool's id to the number of its version."),
-        ),
-        migrations.AddField(
-            model_name="agent",
-            name="planner",
-            field=retinue.core.fields.JSONTextField(null=True),
-        ),
+        migrations.AddField(model_name="agent", name="evaluator", field=models.JSONField(null=True)),
+        migrations.AddField(model_name="agent", name="pinned_tools", field=models.JSONField(default=dict)),
+        migrations.AddField(model_name="agent", name="planner", field=retinue.core.fields.JSONTextField(null=True)),
         migrations.AddField(
             model_name="agent",
             name="required_eval_set_id",
             field=retinue.core.fields.IdField(null=True, prefix="evals"),
         ),
         migrations.AddField(
-            model_name="agent",
-            name="rollout_id",
-            field=retinue.core.fields.IdField(help_text="While one is under way.", null=True, prefix="roll"),
+            model_name="agent", name="rollout_id", field=retinue.core.fields.IdField(null=True, prefix="roll")
         ),
+        migrations.AddField(model_name="agentversion", name="evaluator", field=models.JSONField(null=True)),
+        migrations.AddField(model_name="agentversion", name="pinned_tools", field=models.JSONField(default=dict)),
         migrations.AddField(
-            model_name="agentversion",
-            name="evaluator",
-            field=models.JSONField(null=True),
-        ),
-        migrations.AddField(
-            model_name="agentversion",
-            name="pinned_tools",
-            field=models.JSONField(default=dict, help_text="From a tool's id to the number of its version."),
-        ),
-        migrations.AddField(
-            model_name="agentversion",
-            name="planner",
-            field=retinue.core.fields.JSONTextField(null=True),
+            model_name="agentversion", name="planner", field=retinue.core.fields.JSONTextField(null=True)
         ),
         migrations.CreateModel(
             name="Rubric",
@@ -93,7 +60,7 @@ class Migration(migrations.Migration):
                     ),
                     retinue.core.constraints.TenantIsolation(name="agents_rubric_isolated"),
                     models.UniqueConstraint(fields=("tenant_id", "id"), name="agents_rubric_tenant_key"),
-                ],
+                ]
             },
         ),
         migrations.CreateModel(

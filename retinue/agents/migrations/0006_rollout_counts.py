@@ -4,19 +4,9 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("agents", "0005_checks"),
-    ]
+    dependencies = [("agents", "0005_checks")]
 
     operations = [
-        migrations.AddField(
-            model_name="rollout",
-            name="refused_runs",
-            field=models.PositiveIntegerField(default=0),
-        ),
-        migrations.AddField(
-            model_name="rollout",
-            name="unkeyed_runs",
-            field=models.PositiveIntegerField(default=0),
-        ),
+        migrations.AddField(model_name="rollout", name="refused_runs", field=models.PositiveIntegerField(default=0)),
+        migrations.AddField(model_name="rollout", name="unkeyed_runs", field=models.PositiveIntegerField(default=0)),
     ]

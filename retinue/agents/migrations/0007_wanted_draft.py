@@ -4,14 +4,8 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("agents", "0006_rollout_counts"),
-    ]
+    dependencies = [("agents", "0006_rollout_counts")]
 
     operations = [
-        migrations.AddField(
-            model_name="agent",
-            name="wanted_draft",
-            field=models.PositiveIntegerField(help_text="The last one asked for since a version went live.", null=True),
-        ),
+        migrations.AddField(model_name="agent", name="wanted_draft", field=models.PositiveIntegerField(null=True))
     ]

@@ -17,9 +17,7 @@ RECOUNT = """
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("agents", "0007_wanted_draft"),
-    ]
+    dependencies = [("agents", "0007_wanted_draft")]
 
     operations = [
         migrations.CreateModel(
@@ -32,20 +30,9 @@ class Migration(migrations.Migration):
                 ("since", models.DateTimeField()),
             ],
         ),
-        migrations.RemoveIndex(
-            model_name="capshare",
-            name="cap_total",
-        ),
-        migrations.AddField(
-            model_name="cap",
-            name="recount_from",
-            field=models.DateTimeField(help_text="Calls since this time may have missed a change to it.", null=True),
-        ),
-        migrations.AddField(
-            model_name="capshare",
-            name="is_in_subtotal",
-            field=models.BooleanField(default=False, help_text="It is spent, and its CapSubtotal accounts for it."),
-        ),
+        migrations.RemoveIndex(model_name="capshare", name="cap_total"),
+        migrations.AddField(model_name="cap", name="recount_from", field=models.DateTimeField(null=True)),
+        migrations.AddField(model_name="capshare", name="is_in_subtotal", field=models.BooleanField(default=False)),
         migrations.AddIndex(
             model_name="capshare",
             index=models.Index(

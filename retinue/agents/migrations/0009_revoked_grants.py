@@ -21,10 +21,7 @@ class Migration(migrations.Migration):
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="revoked", primary_key=True, serialize=False)),
                 ("terms", models.JSONField()),
-                (
-                    "ended_with_builtin",
-                    models.BooleanField(default=False, help_text="Its whole built-in was taken from the agent."),
-                ),
+                ("ended_with_builtin", models.BooleanField(default=False)),
                 ("revoked_at", models.DateTimeField()),
                 (
                     "tool",
@@ -53,7 +50,7 @@ class Migration(migrations.Migration):
                     retinue.core.constraints.TenantIsolation(name="agents_revokedgrant_isolated"),
                     retinue.core.constraints.SameTenant(field="user", name="agents_revokedgrant_user_same_tenant"),
                     retinue.core.constraints.SameTenant(field="tool", name="agents_revokedgrant_tool_same_tenant"),
-                ],
+                ]
             },
-        ),
+        )
     ]

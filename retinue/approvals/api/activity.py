@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.core.actors import Role
-from retinue.core.api.serializers import Shape
+from retinue.core.api.serializers import StrictSerializer
 from retinue.core.api.views import ApiView
 from retinue.core.scope import database_now
 from retinue.runs.models import CONCLUDED, SUCCEEDED, CallStatus, Run, ToolCall
@@ -24,11 +24,11 @@ class Median(Aggregate):
     name = "Median"
 
 
-class ActivityQuery(Shape):
+class ActivityQuery(StrictSerializer):
     days = serializers.IntegerField(min_value=1, max_value=90, default=30, help_text="Up to today, in UTC.")
 
 
-class DaySerializer(Shape):
+class DaySerializer(StrictSerializer):
     day = serializers.DateField()
     succeeded = serializers.IntegerField(default=0, help_text="Runs that completed with `success` on this day.")
     unsuccessful = serializers.IntegerField(default=0, help_text="Those that failed, fell short or needed a person.")
@@ -38,7 +38,7 @@ class DaySerializer(Shape):
     denied = serializers.IntegerField(default=0, help_text="Calls that the gate denied.")
 
 
-class ActivitySerializer(Shape):
+class ActivitySerializer(StrictSerializer):
     days = DaySerializer(many=True)
 
 

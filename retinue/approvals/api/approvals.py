@@ -12,24 +12,24 @@ from rest_framework.response import Response
 
 from retinue.agents.api.policies import RuleSerializer
 from retinue.agents.models import Agent
-from retinue.agents.rules import votes_for
 from retinue.approvals import access, services, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, IdsFilter, MetadataFilter, PeriodFilters, ReferenceFilter
-from retinue.core.api.serializers import JSONObject, Shape, Text, reference
+from retinue.core.api.serializers import JSONObject, StrictSerializer, Text, reference
 from retinue.core.api.views import RecordView
-from retinue.core.errors import Refusal
+from retinue.core.errors import DomainError
+from retinue.gate.reviewers import count_votes
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
-from retinue.runs.api.calls import REPEATS_HELP, RepeatSerializer
-from retinue.runs.api.serializers import FileReferenceSerializer, MessageSerializer
+from retinue.run_api.serializers import FileReferenceSerializer, MessageSerializer
+from retinue.run_api.views.calls import REPEATS_HELP, RepeatSerializer
 from retinue.tools.api.definitions import SideEffectsSerializer
 
 _DECIDING = {Role.REVIEWER, Role.INTEGRATOR, Role.RELAY}  # An integrator may answer a `confirm` of their own run.
 
 
-class OnBehalfSerializer(Shape):
+class OnBehalfSerializer(StrictSerializer):
     on_behalf_of = serializers.CharField(
         required=False, allow_null=True, help_text="For a relay: the id or external id of the person who acts."
     )
@@ -63,7 +63,7 @@ class BulkDecisionSerializer(VoteSerializer):
         return attrs
 
 
-class DecisionSerializer(Shape):
+class DecisionSerializer(StrictSerializer):
     member = reference("member_id")
     member_name = reference("member.label")
     groups = serializers.ListField(child=serializers.CharField(), help_text="Theirs, as they decided.")
@@ -75,7 +75,7 @@ class DecisionSerializer(Shape):
     created_at = serializers.DateTimeField()
 
 
-class ReviewersAskedSerializer(Shape):
+class ReviewersAskedSerializer(StrictSerializer):
     group = serializers.CharField()
     count = serializers.IntegerField()
     votes = serializers.IntegerField(help_text="How many of them have approved.")
@@ -84,22 +84,22 @@ class ReviewersAskedSerializer(Shape):
     escalated = serializers.BooleanField(required=False, help_text="`escalate_to` may now stand in.")
 
 
-class ObstacleSerializer(Shape):
+class ObstacleSerializer(StrictSerializer):
     code = serializers.CharField()
     detail = serializers.CharField()
 
 
-class BulkOutcomeSerializer(Shape):
+class BulkOutcomeSerializer(StrictSerializer):
     approval = serializers.CharField()
     status = serializers.CharField(allow_null=True, help_text="Null if the decision was refused.")
     error = ObstacleSerializer(allow_null=True)
 
 
-class BulkOutcomesSerializer(Shape):
+class BulkOutcomesSerializer(StrictSerializer):
     results = BulkOutcomeSerializer(many=True)
 
 
-class ApprovalSerializer(Shape):
+class ApprovalSerializer(StrictSerializer):
     id = serializers.CharField()
     status = serializers.ChoiceField(ApprovalStatus.values)
     revision = serializers.CharField(help_text="Changes with `messages`.")
@@ -149,7 +149,7 @@ class ApprovalSerializer(Shape):
     @extend_schema_field(ReviewersAskedSerializer(many=True))
     def get_reviewers(self, approval: Approval) -> list[dict[str, Any]]:
         counts = votes.tally_of(approval, approval.decisions.all())
-        return [{**wanted, "votes": votes_for(wanted, counts)} for wanted in approval.reviewers]
+        return [{**wanted, "votes": count_votes(wanted, counts)} for wanted in approval.reviewers]
 
     @extend_schema_field(MessageSerializer(many=True))
     def get_messages(self, approval: Approval) -> Any:
@@ -167,11 +167,11 @@ class ApprovalSerializer(Shape):
     def _tenant(self) -> Tenant:
         return current_tenant()
 
-    def _obstacle(self, approval: Approval) -> Refusal | None:
+    def _obstacle(self, approval: Approval) -> DomainError | None:
         return access.why_not_decidable(self.context["view"].actor, approval, approval.run, self._tenant)
 
 
-def _as_json(refusal: Refusal) -> dict[str, str]:
+def _as_json(refusal: DomainError) -> dict[str, str]:
     return {"code": refusal.code, "detail": refusal.detail}
 
 
@@ -241,7 +241,7 @@ class ApprovalView(RecordView[Approval]):
         outcomes = services.decide_each(ids, list(access.approvals_visible_to(self.actor).filter(pk__in=ids)), **fields)
         results = [
             {"approval": id_, "status": None, "error": _as_json(outcome)}
-            if isinstance(outcome, Refusal)
+            if isinstance(outcome, DomainError)
             else {"approval": id_, "status": outcome.status, "error": None}
             for id_, outcome in outcomes.items()
         ]

@@ -17,16 +17,16 @@ from retinue.approvals.models import Approval
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, IdsFilter, ReferenceFilter
 from retinue.core.api.pagination import BAD_CURSOR, limit_and_cursor
-from retinue.core.api.serializers import JSONObject, Shape, reference
+from retinue.core.api.serializers import JSONObject, StrictSerializer, reference
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Invalid
 from retinue.core.scope import database_now
-from retinue.runs.api.serializers import AsSeenSerializer, CloseSerializer
+from retinue.run_api.serializers import AsSeenSerializer, CloseSerializer
 
 _MOMENT = "%Y%m%d%H%M%S%f"
 
 
-class InboxItemSerializer(Shape):
+class InboxItemSerializer(StrictSerializer):
     id = serializers.CharField(help_text="Of the approval, the run or the call.")
     kind = serializers.ChoiceField(inbox.KINDS, help_text="Any run that is `needs_human` is an `escalation`.")
     summary = serializers.CharField(allow_blank=True)

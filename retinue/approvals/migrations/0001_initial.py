@@ -108,13 +108,10 @@ class Migration(migrations.Migration):
             fields=[
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="dec", primary_key=True, serialize=False)),
-                ("decision", models.TextField(help_text="`approve` or `reject`.")),
-                (
-                    "arguments",
-                    retinue.core.fields.JSONTextField(help_text="Theirs, if they edited the call.", null=True),
-                ),
-                ("reason", models.TextField(help_text="For the model.", null=True)),
-                ("note", models.TextField(help_text="For the record only.", null=True)),
+                ("decision", models.TextField()),
+                ("arguments", retinue.core.fields.JSONTextField(null=True)),
+                ("reason", models.TextField(null=True)),
+                ("note", models.TextField(null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "approval",
@@ -139,8 +136,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.AddIndex(
-            model_name="approval",
-            index=models.Index(fields=["tenant_id", "status", "id"], name="approvals_by_status"),
+            model_name="approval", index=models.Index(fields=["tenant_id", "status", "id"], name="approvals_by_status")
         ),
         migrations.AddIndex(
             model_name="approval",
@@ -196,8 +192,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="decision",
-            constraint=retinue.core.constraints.Immutable(name="decisions_never_change"),
+            model_name="decision", constraint=retinue.core.constraints.Immutable(name="decisions_never_change")
         ),
         migrations.AddConstraint(
             model_name="decision",

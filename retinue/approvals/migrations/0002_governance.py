@@ -32,42 +32,21 @@ class Migration(migrations.Migration):
                 to=settings.AUTH_USER_MODEL,
             ),
         ),
-        migrations.AddField(
-            model_name="approval",
-            name="claimed_until",
-            field=models.DateTimeField(null=True),
-        ),
-        migrations.AddField(
-            model_name="approval",
-            name="escalates_at",
-            field=models.DateTimeField(null=True),
-        ),
+        migrations.AddField(model_name="approval", name="claimed_until", field=models.DateTimeField(null=True)),
+        migrations.AddField(model_name="approval", name="escalates_at", field=models.DateTimeField(null=True)),
         migrations.AddField(
             model_name="approval",
             name="groups",
             field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.TextField(),
-                default=retinue.approvals.models._any_reviewer,
-                help_text="Whose members may vote now.",
-                size=None,
+                base_field=models.TextField(), default=retinue.approvals.models._any_reviewer, size=None
             ),
         ),
-        migrations.AddField(
-            model_name="approval",
-            name="reviewers",
-            field=models.JSONField(default=list, help_text="What the matching policies ask for, each to be met."),
-        ),
-        migrations.AddField(
-            model_name="approval",
-            name="rules",
-            field=models.JSONField(default=list),
-        ),
+        migrations.AddField(model_name="approval", name="reviewers", field=models.JSONField(default=list)),
+        migrations.AddField(model_name="approval", name="rules", field=models.JSONField(default=list)),
         migrations.AddField(
             model_name="decision",
             name="groups",
-            field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.TextField(), default=list, help_text="Theirs, as they voted.", size=None
-            ),
+            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
         ),
         migrations.AddField(
             model_name="decision",
@@ -96,8 +75,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddIndex(
-            model_name="approval",
-            index=models.Index(fields=["tool_call"], name="approvals_of_a_call"),
+            model_name="approval", index=models.Index(fields=["tool_call"], name="approvals_of_a_call")
         ),
         migrations.AddConstraint(
             model_name="approval",

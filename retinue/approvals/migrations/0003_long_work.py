@@ -16,11 +16,7 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.AddField(
-            model_name="approval",
-            name="files",
-            field=models.JSONField(default=list),
-        ),
+        migrations.AddField(model_name="approval", name="files", field=models.JSONField(default=list)),
         migrations.AddConstraint(
             model_name="approval",
             constraint=retinue.core.constraints.Immutable(fields=["files"], name="approvals_keep_their_files"),

@@ -18,11 +18,11 @@ class Migration(migrations.Migration):
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="evt", primary_key=True, serialize=False)),
                 ("type", models.TextField()),
-                ("actor", models.TextField(help_text="The id of a member or an agent, `system` or `operator`.")),
+                ("actor", models.TextField()),
                 ("api_key_id", retinue.core.fields.IdField(null=True, prefix="key")),
                 ("run_id", retinue.core.fields.IdField(null=True, prefix="run")),
-                ("sequence", models.PositiveIntegerField(help_text="Counts from 1 in a run.", null=True)),
-                ("digest", models.BinaryField(help_text="SHA-256 of the content's salt and data.")),
+                ("sequence", models.PositiveIntegerField(null=True)),
+                ("digest", models.BinaryField()),
                 ("created_at", models.DateTimeField()),
             ],
         ),
@@ -43,7 +43,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("position", models.PositiveBigIntegerField()),
-                ("digest", models.BinaryField(help_text="Covers the link before and this event.")),
+                ("digest", models.BinaryField()),
             ],
         ),
         migrations.CreateModel(
@@ -67,32 +67,28 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.AddConstraint(
-            model_name="event",
-            constraint=retinue.core.constraints.Immutable(name="events_are_append_only"),
+            model_name="event", constraint=retinue.core.constraints.Immutable(name="events_are_append_only")
         ),
         migrations.AddConstraint(
             model_name="event",
             constraint=models.UniqueConstraint(fields=("run_id", "sequence"), name="one_event_a_sequence"),
         ),
         migrations.AddConstraint(
-            model_name="event",
-            constraint=retinue.core.constraints.TenantIsolation(name="audit_event_isolated"),
+            model_name="event", constraint=retinue.core.constraints.TenantIsolation(name="audit_event_isolated")
         ),
         migrations.AddConstraint(
             model_name="event",
             constraint=models.UniqueConstraint(fields=("tenant_id", "id"), name="audit_event_tenant_key"),
         ),
         migrations.AddConstraint(
-            model_name="chainlink",
-            constraint=retinue.core.constraints.Immutable(name="chain_links_are_append_only"),
+            model_name="chainlink", constraint=retinue.core.constraints.Immutable(name="chain_links_are_append_only")
         ),
         migrations.AddConstraint(
             model_name="chainlink",
             constraint=models.UniqueConstraint(fields=("tenant_id", "position"), name="one_link_a_position"),
         ),
         migrations.AddConstraint(
-            model_name="chainlink",
-            constraint=retinue.core.constraints.TenantIsolation(name="audit_chainlink_isolated"),
+            model_name="chainlink", constraint=retinue.core.constraints.TenantIsolation(name="audit_chainlink_isolated")
         ),
         migrations.AddConstraint(
             model_name="chainlink",

@@ -10,9 +10,7 @@ import retinue.core.models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("audit", "0001_initial"),
-    ]
+    dependencies = [("audit", "0001_initial")]
 
     operations = [
         migrations.AlterField(
@@ -42,7 +40,7 @@ class Migration(migrations.Migration):
                     retinue.core.constraints.Immutable(name="checkpoints_are_append_only"),
                     models.UniqueConstraint(fields=("tenant_id", "position"), name="one_checkpoint_a_position"),
                     retinue.core.constraints.TenantIsolation(name="audit_checkpoint_isolated"),
-                ],
+                ]
             },
         ),
         migrations.CreateModel(
@@ -58,7 +56,7 @@ class Migration(migrations.Migration):
                 "constraints": [
                     retinue.core.constraints.Immutable(name="erasures_are_append_only"),
                     retinue.core.constraints.TenantIsolation(name="audit_erasure_isolated"),
-                ],
+                ]
             },
         ),
         migrations.CreateModel(
@@ -77,7 +75,7 @@ class Migration(migrations.Migration):
                     ),
                     retinue.core.constraints.TenantIsolation(name="audit_signingkey_isolated"),
                     models.UniqueConstraint(fields=("tenant_id", "id"), name="audit_signingkey_tenant_key"),
-                ],
+                ]
             },
         ),
         migrations.CreateModel(

@@ -4,13 +4,10 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("audit", "0003_seal_earlier_events"),
-    ]
+    dependencies = [("audit", "0003_seal_earlier_events")]
 
     operations = [
         migrations.AddIndex(
-            model_name="event",
-            index=models.Index(fields=["tenant_id", "type", "id"], name="events_by_type"),
-        ),
+            model_name="event", index=models.Index(fields=["tenant_id", "type", "id"], name="events_by_type")
+        )
     ]

@@ -4,16 +4,12 @@ import retinue.core.fields
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("audit", "0004_events_by_type"),
-    ]
+    dependencies = [("audit", "0004_events_by_type")]
 
     operations = [
         migrations.AddField(
             model_name="erasure",
             name="event_id",
-            field=retinue.core.fields.IdField(
-                db_index=True, help_text="Or of this event, which quoted the run.", null=True, prefix="evt"
-            ),
-        ),
+            field=retinue.core.fields.IdField(db_index=True, null=True, prefix="evt"),
+        )
     ]

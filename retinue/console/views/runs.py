@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from retinue.console import timeline, wording
 from retinue.console.client import Refused
 from retinue.console.pages import HOME, Request, is_htmx, render, signed_in
-from retinue.runs.api.live import EVENT_STREAM, stream_of
+from retinue.run_api.streams import EVENT_STREAM, stream_of
 from retinue.runs.models import RunStatus
 
 _FILTERS = ("status", "agent", "thread", "root", "rollout", "cursor")

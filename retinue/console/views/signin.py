@@ -28,8 +28,8 @@ from retinue.console.pages import (
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.api.errors import problem_in
-from retinue.core.api.serializers import Shape
-from retinue.core.errors import Forbidden, Invalid, Refusal
+from retinue.core.api.serializers import StrictSerializer
+from retinue.core.errors import DomainError, Forbidden, Invalid
 from retinue.core.ids import parse_id
 from retinue.core.models import LIVE
 from retinue.core.scope import system_scope, tenant_scope
@@ -47,7 +47,7 @@ _BAD_LINK = "This link has expired, has been used or is not whole."
 _BAD_INVITE = f"{_BAD_LINK} Ask an admin to invite you again."
 
 
-class _NewPassword(Shape):
+class _NewPassword(StrictSerializer):
     password = Password()
 
 
@@ -159,7 +159,7 @@ def back_from_provider(request: HttpRequest) -> HttpResponse:
             raise Forbidden("declined", "The provider did not sign you in.")
         throttle.count(throttle.ADDRESS, begun["tenant"], _address(request))
         response = _let_in(request, oidc.member_behind(code, begun), begun["provider"], begun["next"])
-    except Refusal as refusal:
+    except DomainError as refusal:
         response = _start_again(request, refusal.detail)
     response.delete_cookie(_OIDC_COOKIE, path=HOME)
     return response
@@ -252,7 +252,7 @@ def _opened(request: HttpRequest, cookie: str) -> Any:
 def _noting_refusal(page: dict[str, Any]) -> Iterator[None]:
     try:
         yield
-    except Refusal as refusal:
+    except DomainError as refusal:
         is_spent_invite = refusal.code == "expired"
         page["error"] = _BAD_INVITE if is_spent_invite else refusal.detail
         page["status"] = refusal.status

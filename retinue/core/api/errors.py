@@ -11,8 +11,8 @@ from django.http import HttpRequest, JsonResponse
 from drf_standardized_errors.handler import ExceptionHandler
 from rest_framework import exceptions
 
-from retinue.core.errors import Invalid, Refusal, Throttled
-from retinue.core.locks import Busy
+from retinue.core.errors import DomainError, Invalid, Throttled
+from retinue.core.locks import LockTimeout
 from retinue.core.outages import is_outage
 
 logger = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class TooBusy(exceptions.APIException):
     wait = 1
 
 
-class RefusalHandler(ExceptionHandler):
+class DomainErrorHandler(ExceptionHandler):
     def convert_known_exceptions(self, exc: Exception) -> Exception:
         if isinstance(exc, IntegrityError):
             exc = _clash_behind(exc) or exc
@@ -42,11 +42,11 @@ class RefusalHandler(ExceptionHandler):
             throttled = exceptions.Throttled(detail=exc.detail)
             throttled.wait = exc.seconds  # type: ignore[attr-defined]
             return throttled
-        if isinstance(exc, Refusal):
+        if isinstance(exc, DomainError):
             error = exceptions.APIException(exc.detail, exc.code)
             error.status_code = exc.status
             return error
-        if isinstance(exc, Busy):
+        if isinstance(exc, LockTimeout):
             return TooBusy()
         if isinstance(exc, SuspiciousOperation):
             return exceptions.ParseError(str(exc))

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 
 from retinue.core import jsontext
 from retinue.core.api.serializers import Moment
-from retinue.core.errors import Invalid, blaming
+from retinue.core.errors import Invalid, as_field_error
 from retinue.core.models import by_id_or_name
 
 
@@ -39,7 +39,7 @@ class MetadataFilter(django_filters.CharFilter):
     def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
         if not value:
             return queryset
-        with blaming("metadata"):
+        with as_field_error("metadata"):
             wanted = jsontext.loads(value) if value.startswith("{") else None
         if wanted is None:
             raise Invalid("metadata", 'Give a JSON object, such as metadata={"ticket":"T-7"}.')

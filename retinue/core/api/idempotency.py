@@ -18,7 +18,7 @@ from rest_framework.response import Response
 
 from retinue.core import jsontext, locks
 from retinue.core.errors import Conflict, Invalid
-from retinue.core.models import NO_TENANT, StoredAnswer
+from retinue.core.models import NO_TENANT, IdempotencyRecord
 from retinue.core.scope import current_scope, current_tenant_id, database_now, system_scope, tenant_scope
 
 HEADER = "Idempotency-Key"
@@ -51,7 +51,7 @@ class Claim:
     def earlier_answer(self) -> Response | None:
         _watch_client()
         is_free = locks.try_lock_name(self.slot)
-        stored = StoredAnswer.objects.filter(slot=self.slot, expires_at__gt=database_now()).first()
+        stored = IdempotencyRecord.objects.filter(slot=self.slot, expires_at__gt=database_now()).first()
         if not is_free or (stored and stored.status == HTTPStatus.PROCESSING):
             raise Conflict("request_in_progress", f"A request with this {HEADER} is still running.")
         if stored is None:
@@ -96,11 +96,11 @@ class Claim:
             with suppress(DatabaseError, InterfaceError), tenant_scope(tenant_id):
                 self._own_hold().update(expires_at=database_now() + HELD_FOR)
 
-    def _own_hold(self) -> QuerySet[StoredAnswer]:
-        return StoredAnswer.objects.filter(slot=self.slot, status=HTTPStatus.PROCESSING.value, holder=self.holder)
+    def _own_hold(self) -> QuerySet[IdempotencyRecord]:
+        return IdempotencyRecord.objects.filter(slot=self.slot, status=HTTPStatus.PROCESSING.value, holder=self.holder)
 
     def _save(self, status: int, body: dict[str, Any], lasts: timedelta) -> None:
-        answer = StoredAnswer(
+        answer = IdempotencyRecord(
             tenant_id=current_scope().tenant_id or NO_TENANT,
             slot=self.slot,
             request_digest=self.request_digest,
@@ -109,7 +109,7 @@ class Claim:
             body=body,
             expires_at=database_now() + lasts,
         )
-        StoredAnswer.objects.bulk_create(
+        IdempotencyRecord.objects.bulk_create(
             [answer],
             update_conflicts=True,  # An expired answer may not have been swept yet.
             unique_fields=["tenant_id", "slot"],
@@ -124,4 +124,4 @@ def _watch_client() -> None:
 
 def forget_expired_answers() -> None:
     with system_scope():
-        StoredAnswer.objects.filter(expires_at__lte=database_now()).delete()
+        IdempotencyRecord.objects.filter(expires_at__lte=database_now()).delete()

@@ -21,7 +21,7 @@ MAX_SECONDS = 366 * 86_400
 _HOLDS_FIELDS = (serializers.BaseSerializer, serializers.ListField, serializers.DictField, serializers.ManyRelatedField)
 
 
-class Shape(serializers.Serializer[Any]):
+class StrictSerializer(serializers.Serializer[Any]):
     """A JSON object with known fields. Any other field is refused, never ignored."""
 
     def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
@@ -46,7 +46,7 @@ class Shape(serializers.Serializer[Any]):
         return super().to_internal_value(data)
 
 
-class Section(Shape):
+class Section(StrictSerializer):
     """An object inside a resource. A PATCH is laid over what is stored, and the whole is checked."""
 
     def run_validation(self, data: Any = empty) -> Any:
@@ -61,7 +61,7 @@ class Section(Shape):
 class Items(serializers.ListField):
     """A list of objects, which a PATCH replaces whole. Each is checked as it would be in a POST."""
 
-    def __init__(self, shape: type[Shape], **options: Any) -> None:
+    def __init__(self, shape: type[StrictSerializer], **options: Any) -> None:
         self.shape = shape
         super().__init__(child=shape(), **options)
 
@@ -72,13 +72,13 @@ class Items(serializers.ListField):
         return [one.validated_data for one in checked]
 
 
-class ResourceShape(Shape):
+class ResourceSerializer(StrictSerializer):
     id = serializers.CharField(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
     archived_at = serializers.DateTimeField(read_only=True, allow_null=True, help_text="When it was deleted.")
 
 
-class PausableShape(Shape):
+class PausableSerializer(StrictSerializer):
     paused_at = serializers.DateTimeField(read_only=True, allow_null=True)
     pause_reason = serializers.CharField(read_only=True, allow_null=True)
 

@@ -16,7 +16,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="idem", primary_key=True, serialize=False)),
-                ("slot", models.TextField(help_text="A digest of the caller, the path and the key.")),
+                ("slot", models.TextField()),
                 ("request_digest", models.TextField()),
                 ("status", models.PositiveSmallIntegerField()),
                 ("body", retinue.core.fields.JSONTextField(null=True)),
@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
                 "constraints": [
                     models.UniqueConstraint(fields=("tenant_id", "slot"), name="one_answer_a_slot"),
                     retinue.core.constraints.TenantIsolation(name="core_storedanswer_isolated"),
-                ],
+                ]
             },
-        ),
+        )
     ]

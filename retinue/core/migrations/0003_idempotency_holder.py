@@ -2,14 +2,6 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("core", "0002_plannable_isolation"),
-    ]
+    dependencies = [("core", "0002_plannable_isolation")]
 
-    operations = [
-        migrations.AddField(
-            model_name="storedanswer",
-            name="holder",
-            field=models.TextField(default="", help_text="A random name for the request that wrote this row."),
-        ),
-    ]
+    operations = [migrations.AddField(model_name="storedanswer", name="holder", field=models.TextField(default=""))]

@@ -13,7 +13,7 @@ from retinue.core.api.serializers import (
     Items,
     JSONObject,
     Section,
-    Shape,
+    StrictSerializer,
     Text,
     Title,
     dollars,
@@ -23,17 +23,16 @@ from retinue.core.api.views import RecordView, resource_roles
 from retinue.core.errors import NotFound
 from retinue.core.ids import looks_like_id
 from retinue.core.models import by_id_or_name, one_or_none
-from retinue.evals import sets
+from retinue.evals import scripted_backend, sets
 from retinue.evals.models import CaseKind, EvalCase, EvalSet
-from retinue.runs import trials
+from retinue.loop.tool_definitions import OUTCOMES
 from retinue.runs.models import RunStatus
-from retinue.runs.own_tools import OUTCOMES
 from retinue.workspace import paths
 
 _ENDINGS = [RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.NEEDS_HUMAN, RunStatus.WAITING_FOR_INPUT]
 
 
-class AsStored(Shape):
+class AsStored(StrictSerializer):
     def to_representation(self, instance: Any) -> Any:
         return instance
 
@@ -49,7 +48,7 @@ class StatedResultSerializer(CallPatternSerializer):
     result = serializers.JSONField(required=False, allow_null=True)
     http_status = serializers.IntegerField(min_value=200, max_value=599, required=False, help_text="By default 200.")
     fault = serializers.ChoiceField(
-        list(trials.FAULTS), required=False, help_text="In place of a result: no answer, or no connection."
+        list(scripted_backend.FAULTS), required=False, help_text="In place of a result: no answer, or no connection."
     )
 
 
@@ -57,7 +56,7 @@ class ScriptedDecisionSerializer(CallPatternSerializer):
     """A call that none of them fits is approved."""
 
     tool = serializers.CharField(max_length=200, required=False, help_text="By default any.")
-    decision = serializers.ChoiceField(trials.DECISIONS)
+    decision = serializers.ChoiceField(scripted_backend.DECISIONS)
     reason = Text(max_length=10_000, required=False, allow_blank=True)
 
 
@@ -103,7 +102,7 @@ class ExpectSerializer(Section, AsStored):
         return attrs | ({"max_cost_usd": dollars(attrs["max_cost_usd"])} if "max_cost_usd" in attrs else {})
 
 
-class CaseSerializer(Shape):
+class CaseSerializer(StrictSerializer):
     id = serializers.CharField(read_only=True)
     eval_set = reference("eval_set_id")
     name = Title()

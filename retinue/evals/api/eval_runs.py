@@ -11,13 +11,13 @@ from retinue.agents.api.behaviour import VersionNumber
 from retinue.agents.models import Agent
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, PeriodFilters, ReferenceFilter
-from retinue.core.api.serializers import Dollars, Shape, reference
+from retinue.core.api.serializers import Dollars, StrictSerializer, reference
 from retinue.core.api.views import RecordView
 from retinue.evals import running
 from retinue.evals.models import EvalRun, EvalSet, EvalStatus
 
 
-class NewEvalRunSerializer(Shape):
+class NewEvalRunSerializer(StrictSerializer):
     eval_set = serializers.CharField()
     agent = serializers.CharField(required=False, help_text="By default the set's.")
     version = VersionNumber(
@@ -27,7 +27,7 @@ class NewEvalRunSerializer(Shape):
     trials = serializers.IntegerField(min_value=1, max_value=100, default=3, help_text="Of each case, on each version.")
 
 
-class VersionFiguresSerializer(Shape):
+class VersionFiguresSerializer(StrictSerializer):
     version = serializers.IntegerField()
     runs = serializers.IntegerField()
     succeeded = serializers.IntegerField()
@@ -41,7 +41,7 @@ class VersionFiguresSerializer(Shape):
     divergences = serializers.IntegerField(required=False, help_text="In an eval run, calls that had no recording.")
 
 
-class FlipSerializer(Shape):
+class FlipSerializer(StrictSerializer):
     case = serializers.CharField()
     name = serializers.CharField()
     kind = serializers.CharField()
@@ -49,7 +49,7 @@ class FlipSerializer(Shape):
     after = serializers.IntegerField()
 
 
-class ReportSerializer(Shape):
+class ReportSerializer(StrictSerializer):
     candidate = VersionFiguresSerializer()
     baseline = VersionFiguresSerializer(allow_null=True)
     flipped = FlipSerializer(many=True)
@@ -58,7 +58,7 @@ class ReportSerializer(Shape):
     reasons = serializers.ListField(child=serializers.CharField(), help_text="Why it has not passed.")
 
 
-class EvalRunSerializer(Shape):
+class EvalRunSerializer(StrictSerializer):
     id = serializers.CharField()
     eval_set = reference("eval_set_id")
     revision = serializers.IntegerField(help_text="Of the set.")
@@ -76,7 +76,7 @@ class EvalRunSerializer(Shape):
     ended_at = serializers.DateTimeField(allow_null=True)
 
 
-class TrialSerializer(Shape):
+class TrialSerializer(StrictSerializer):
     id = serializers.CharField()
     eval_run = reference("eval_run_id")
     case = reference("case_id")
@@ -127,7 +127,7 @@ class EvalRunView(RecordView[EvalRun]):
     def cancel(self, request: Request, id: str) -> Response:
         """Stop its trials. It gets no report."""
         eval_run = self.get_object()
-        self.body(Shape)
+        self.body(StrictSerializer)
         running.cancel_eval(eval_run, actor=self.actor)
         return self.reply(eval_run)
 

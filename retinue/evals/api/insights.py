@@ -11,37 +11,37 @@ from rest_framework.response import Response
 from retinue.agents.models import Agent
 from retinue.core.actors import Role
 from retinue.core.api.filters import TimeFilter
-from retinue.core.api.serializers import Shape
+from retinue.core.api.serializers import StrictSerializer
 from retinue.core.api.views import ApiView
 from retinue.core.models import LIVE, by_id_or_name
 from retinue.core.scope import database_now
 from retinue.evals import insights
 
 
-class TopicSerializer(Shape):
+class TopicSerializer(StrictSerializer):
     topic = serializers.CharField(help_text="A saved prompt, or the words that its requests share.")
     runs = serializers.IntegerField()
     failed = serializers.IntegerField()
     example_run = serializers.CharField(help_text="One that failed, if any did.")
 
 
-class FailureCountSerializer(Shape):
+class FailureCountSerializer(StrictSerializer):
     reason = serializers.CharField()
     runs = serializers.IntegerField()
 
 
-class LackSerializer(Shape):
+class LackSerializer(StrictSerializer):
     wanted = serializers.CharField(help_text="A tool that it called with no grant, or what it escalated for.")
     runs = serializers.IntegerField()
     example_run = serializers.CharField()
 
 
-class UnusedGrantSerializer(Shape):
+class UnusedGrantSerializer(StrictSerializer):
     grant = serializers.CharField()
     tool_name = serializers.CharField()
 
 
-class TroubledToolSerializer(Shape):
+class TroubledToolSerializer(StrictSerializer):
     tool_name = serializers.CharField()
     calls = serializers.IntegerField()
     invalid = serializers.IntegerField(help_text="Its arguments did not fit.")
@@ -51,17 +51,17 @@ class TroubledToolSerializer(Shape):
     edited = serializers.IntegerField()
 
 
-class SequenceSerializer(Shape):
+class SequenceSerializer(StrictSerializer):
     tool_names = serializers.ListField(child=serializers.CharField())
     runs = serializers.IntegerField()
 
 
-class AlwaysApprovedSerializer(Shape):
+class AlwaysApprovedSerializer(StrictSerializer):
     tool_name = serializers.CharField()
     approvals = serializers.IntegerField()
 
 
-class InsightsSerializer(Shape):
+class InsightsSerializer(StrictSerializer):
     agent = serializers.CharField()
     agent_name = serializers.CharField()
     runs = serializers.IntegerField(help_text="That were looked at: the period's latest 2,000.")

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from retinue.agents.api.behaviour import Parts, VersionNumber
 from retinue.agents.models import Agent, Rollout, RolloutStatus
 from retinue.core.actors import Role
-from retinue.core.api.serializers import Expression, Shape, Text, reference
+from retinue.core.api.serializers import Expression, StrictSerializer, Text, reference
 from retinue.core.api.views import RecordView
 from retinue.core.cel import ALL_BUT_CONTEXT
 from retinue.core.errors import NotFound
@@ -19,12 +19,12 @@ from retinue.evals import rollouts
 from retinue.evals.api.eval_runs import VersionFiguresSerializer
 
 
-class RolloutChangeSerializer(Shape):
+class RolloutChangeSerializer(StrictSerializer):
     percent = serializers.FloatField(min_value=0, max_value=100, help_text="Of new runs, that take the candidate.")
     auto_rollback = serializers.BooleanField(required=False, help_text="Once it is clearly worse. On by default.")
 
 
-class ForceSerializer(Shape):
+class ForceSerializer(StrictSerializer):
     force = serializers.BooleanField(required=False, help_text="Although it has not passed `required_eval_set`.")
 
 
@@ -38,11 +38,11 @@ class NewRolloutSerializer(RolloutChangeSerializer, ForceSerializer):
     )
 
 
-class RollBackSerializer(Shape):
+class RollBackSerializer(StrictSerializer):
     reason = Text(max_length=1000, required=False)
 
 
-class ComparisonSerializer(Shape):
+class ComparisonSerializer(StrictSerializer):
     candidate = VersionFiguresSerializer()
     baseline = VersionFiguresSerializer()
 

@@ -13,17 +13,17 @@ from retinue.core import bulk
 from retinue.core.actors import Actor, Role
 from retinue.core.api.errors import problem_in
 from retinue.core.api.filters import ResourceFilters
-from retinue.core.api.serializers import Name, ResourceShape, Shape, Text, Title
+from retinue.core.api.serializers import Name, ResourceSerializer, StrictSerializer, Text, Title
 from retinue.core.api.views import NamedResourceView
-from retinue.core.errors import Invalid, TooLarge, blaming
+from retinue.core.errors import Invalid, TooLarge, as_field_error
 from retinue.evals import capturing, case_files, sets
 from retinue.evals.api.cases import CaseSerializer, CaseView
 from retinue.evals.models import CaseKind, EvalSet
-from retinue.runs.access import runs_visible_to
-from retinue.runs.locking import locked_run
+from retinue.run_api.access import runs_visible_to
+from retinue.runs.store import lock_run
 
 
-class EvalSetSerializer(ResourceShape):
+class EvalSetSerializer(ResourceSerializer):
     name = Name()
     description = Text(max_length=2000, required=False, allow_blank=True)
     agent = serializers.CharField(
@@ -39,13 +39,13 @@ class EvalSetSerializer(ResourceShape):
     revision = serializers.IntegerField(read_only=True, help_text="Grows with each change of a case.")
 
 
-class CaptureSerializer(Shape):
+class CaptureSerializer(StrictSerializer):
     run = serializers.CharField()
     name = Title(required=False)
     kind = serializers.ChoiceField(CaseKind.values, required=False)
 
 
-class ImportedCasesSerializer(Shape):
+class ImportedCasesSerializer(StrictSerializer):
     created = serializers.IntegerField()
     replaced = serializers.IntegerField(help_text="Cases that had one of these names.")
     overwritten = serializers.ListField(
@@ -53,7 +53,7 @@ class ImportedCasesSerializer(Shape):
     )
 
 
-class ImportQuery(Shape):
+class ImportQuery(StrictSerializer):
     dry_run = serializers.BooleanField(default=False, help_text="Says what would be replaced, and changes nothing.")
 
 
@@ -83,7 +83,7 @@ class EvalSetView(NamedResourceView[EvalSet]):
         eval_set, dry_run = self.get_object(), self.query(ImportQuery)["dry_run"]
         if len(self.sent_bytes) > case_files.MAX_FILE_BYTES:
             raise TooLarge("too_large", f"A file of cases is limited to {case_files.MAX_FILE_BYTES:,} bytes.")
-        with self.outside_scope(), blaming("file"):
+        with self.outside_scope(), as_field_error("file"):
             self.wait_for_bulk_turn()
             checked = _checked_cases(case_files.cases_in(self.sent_text))
         names = bulk.restartable(lambda: _put_cases(eval_set, checked, self.actor, dry_run=dry_run))
@@ -98,7 +98,7 @@ class EvalSetView(NamedResourceView[EvalSet]):
         if (run := runs_visible_to(self.actor).filter(pk=fields.pop("run")).first()) is None:
             raise Invalid("run", "There is no such run.", code="does_not_exist")
         named = {"name": f"run-{run.id[-12:]}"} | fields
-        with locked_run(run.id) as locked:  # Or an erasure under way would miss the new case.
+        with lock_run(run.id) as locked:  # Or an erasure under way would miss the new case.
             case = sets.add_case(eval_set, actor=self.actor, **capturing.case_from(locked), **named)
         return Response(CaseSerializer(case).data, 201)
 

@@ -32,12 +32,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("description", models.TextField(default="")),
                 ("min_success_rate", models.FloatField(null=True)),
-                (
-                    "revision",
-                    models.PositiveIntegerField(
-                        default=1, help_text="A pass counts only for the revision that it was on."
-                    ),
-                ),
+                ("revision", models.PositiveIntegerField(default=1)),
                 (
                     "agent",
                     retinue.core.fields.TenantKey(
@@ -60,7 +55,7 @@ class Migration(migrations.Migration):
                 ("min_success_rate", models.FloatField(null=True)),
                 ("version", models.PositiveIntegerField()),
                 ("baseline", models.PositiveIntegerField(null=True)),
-                ("trials", models.PositiveSmallIntegerField(help_text="Of each case, on each version.")),
+                ("trials", models.PositiveSmallIntegerField()),
                 (
                     "status",
                     models.TextField(
@@ -150,9 +145,9 @@ class Migration(migrations.Migration):
                 ("case_name", models.TextField()),
                 ("case_kind", models.TextField()),
                 ("version", models.PositiveIntegerField()),
-                ("expect", retinue.core.fields.JSONTextField(default=dict, help_text="The case's, as it started.")),
+                ("expect", retinue.core.fields.JSONTextField(default=dict)),
                 ("judge_run_id", retinue.core.fields.IdField(null=True, prefix="run")),
-                ("passed", models.BooleanField(help_text="None until it is graded.", null=True)),
+                ("passed", models.BooleanField(null=True)),
                 ("failures", retinue.core.fields.JSONTextField(default=list)),
                 ("divergences", models.PositiveIntegerField(default=0)),
                 ("steps", models.PositiveIntegerField(default=0)),
@@ -181,10 +176,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-                "base_manager_name": "objects",
-            },
+            options={"abstract": False, "base_manager_name": "objects"},
         ),
         migrations.AddConstraint(
             model_name="evalset",
@@ -196,8 +188,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="evalset",
-            constraint=retinue.core.constraints.TenantIsolation(name="evals_evalset_isolated"),
+            model_name="evalset", constraint=retinue.core.constraints.TenantIsolation(name="evals_evalset_isolated")
         ),
         migrations.AddConstraint(
             model_name="evalset",
@@ -212,8 +203,7 @@ class Migration(migrations.Migration):
             index=models.Index(condition=models.Q(("ended_at", None)), fields=["id"], name="eval_runs_under_way"),
         ),
         migrations.AddConstraint(
-            model_name="evalrun",
-            constraint=retinue.core.constraints.TenantIsolation(name="evals_evalrun_isolated"),
+            model_name="evalrun", constraint=retinue.core.constraints.TenantIsolation(name="evals_evalrun_isolated")
         ),
         migrations.AddConstraint(
             model_name="evalrun",
@@ -242,8 +232,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="evalcase",
-            constraint=retinue.core.constraints.TenantIsolation(name="evals_evalcase_isolated"),
+            model_name="evalcase", constraint=retinue.core.constraints.TenantIsolation(name="evals_evalcase_isolated")
         ),
         migrations.AddConstraint(
             model_name="evalcase",
@@ -256,8 +245,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="trial",
-            constraint=retinue.core.constraints.TenantIsolation(name="evals_trial_isolated"),
+            model_name="trial", constraint=retinue.core.constraints.TenantIsolation(name="evals_trial_isolated")
         ),
         migrations.AddConstraint(
             model_name="trial",

@@ -4,17 +4,13 @@ import retinue.core.fields
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("evals", "0001_initial"),
-    ]
+    dependencies = [("evals", "0001_initial")]
 
     operations = [
         migrations.AddField(
             model_name="trial",
             name="from_run_id",
-            field=retinue.core.fields.IdField(
-                db_index=True, help_text="That its case was captured from.", null=True, prefix="run"
-            ),
+            field=retinue.core.fields.IdField(db_index=True, null=True, prefix="run"),
         ),
         migrations.AlterField(
             model_name="evalcase",

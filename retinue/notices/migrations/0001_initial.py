@@ -13,9 +13,7 @@ import retinue.core.models
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = [
-        ("audit", "0002_governance"),
-    ]
+    dependencies = [("audit", "0002_governance")]
 
     operations = [
         migrations.CreateModel(
@@ -29,8 +27,8 @@ class Migration(migrations.Migration):
                     "format",
                     models.TextField(choices=[("standard", "Standard"), ("slack", "Slack")], default="standard"),
                 ),
-                ("url", models.TextField(help_text="A chat's URL is its secret, so only its origin stands here.")),
-                ("ciphertext", models.TextField(help_text="The signing secret, or the chat's URL.")),
+                ("url", models.TextField()),
+                ("ciphertext", models.TextField()),
                 (
                     "events",
                     django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
@@ -67,16 +65,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("attempts", models.JSONField(default=list)),
-                (
-                    "tries",
-                    models.PositiveSmallIntegerField(
-                        default=0, help_text="Attempts begun. Only the latest may conclude it."
-                    ),
-                ),
-                (
-                    "due_at",
-                    models.DateTimeField(help_text="While an attempt is under way, when it counts as lost.", null=True),
-                ),
+                ("tries", models.PositiveSmallIntegerField(default=0)),
+                ("due_at", models.DateTimeField(null=True)),
                 ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 (
                     "event",
@@ -93,7 +83,6 @@ class Migration(migrations.Migration):
                     retinue.core.fields.TenantKey(
                         db_constraint=False,
                         db_index=False,
-                        help_text="None for a notice by email.",
                         null=True,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",

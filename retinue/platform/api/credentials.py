@@ -5,7 +5,7 @@ from rest_framework import serializers
 from retinue.core.actors import Role
 from retinue.core.addresses import origin_of, parse_url
 from retinue.core.api.filters import ResourceFilters
-from retinue.core.api.serializers import ResourceShape, Title
+from retinue.core.api.serializers import ResourceSerializer, Title
 from retinue.core.api.views import NamedResourceView, resource_roles
 from retinue.platform import credentials
 from retinue.platform.models import Credential
@@ -22,7 +22,7 @@ class Origin(serializers.CharField):
         return origin_of(url)
 
 
-class CredentialSerializer(ResourceShape):
+class CredentialSerializer(ResourceSerializer):
     name = Title()
     value = serializers.RegexField(
         r"^[ -~]+$",

@@ -5,14 +5,14 @@ from rest_framework.response import Response
 
 from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
-from retinue.core.api.serializers import ResourceShape, Title
+from retinue.core.api.serializers import ResourceSerializer, Title
 from retinue.core.api.views import NamedResourceView, resource_roles
 from retinue.platform.models import IdentityProvider
 from retinue.platform.signin import oidc
 from retinue.platform.tenants import current_tenant
 
 
-class IdentityProviderChangeSerializer(ResourceShape):
+class IdentityProviderChangeSerializer(ResourceSerializer):
     name = Title(help_text="Shown on the sign-in page.")
     client_id = serializers.CharField(max_length=500)
     credential = serializers.CharField(source="credential_id", help_text="That holds the client's secret.")

@@ -7,14 +7,14 @@ from rest_framework.response import Response
 
 from retinue.core.actors import ALL_BUT_RELAY
 from retinue.core.api.filters import FlagFilter, ResourceFilters
-from retinue.core.api.serializers import Moment, ResourceShape
+from retinue.core.api.serializers import Moment, ResourceSerializer
 from retinue.core.api.views import ResourceView, resource_roles
 from retinue.platform import keys
 from retinue.platform.api.members import Roles
 from retinue.platform.models import ApiKey
 
 
-class ApiKeyChangeSerializer(ResourceShape):
+class ApiKeyChangeSerializer(ResourceSerializer):
     name = serializers.CharField(max_length=200)
 
 

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core.actors import ALL_BUT_RELAY, Role
-from retinue.core.api.serializers import Shape, Text
+from retinue.core.api.serializers import StrictSerializer, Text
 from retinue.core.api.views import ApiView
 from retinue.platform import members
 from retinue.platform.api.members import MemberSerializer, Password
@@ -14,7 +14,7 @@ from retinue.platform.models import Member
 from retinue.platform.signin import passwords, totp
 
 
-class OwnSettingsSerializer(Shape):
+class OwnSettingsSerializer(StrictSerializer):
     instructions = Text(
         max_length=4000, allow_blank=True, help_text="Agents read these in every run that you start or that is for you."
     )
@@ -24,17 +24,17 @@ class MeSerializer(MemberSerializer, OwnSettingsSerializer):
     pass
 
 
-class PasswordChangeSerializer(Shape):
+class PasswordChangeSerializer(StrictSerializer):
     current_password = Text(max_length=200, required=False, help_text="If you have one.")
     password = Password()
 
 
-class TotpOfferSerializer(Shape):
+class TotpOfferSerializer(StrictSerializer):
     secret = serializers.CharField(required=False, help_text="Shown once.")
     uri = serializers.CharField(required=False, help_text="The same as `otpauth://`, for a QR code.")
 
 
-class CodeSerializer(Shape):
+class CodeSerializer(StrictSerializer):
     code = serializers.CharField(max_length=20, help_text="The six digits that your authenticator app shows.")
 
 
@@ -70,7 +70,7 @@ class MeView(ApiView[Member]):
     def offer_totp(self, request: Request) -> Response:
         """A secret for an authenticator app, which counts once it is confirmed."""
         passwords.require_own_account(self.actor)
-        self.body(Shape)
+        self.body(StrictSerializer)
         return Response(totp.offer(self.member))
 
     @extend_schema(request=CodeSerializer)

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
-from retinue.core.api.serializers import Name, ResourceShape, Shape, Text
+from retinue.core.api.serializers import Name, ResourceSerializer, StrictSerializer, Text
 from retinue.core.api.views import ApiView, ResourceView, resource_roles
 from retinue.platform import keys, members
 from retinue.platform.authentication import INVITEE, InviteAuthentication
@@ -46,7 +46,7 @@ class Roles(serializers.ListField):
         return [role for role in Role.values if role in given]
 
 
-class MemberChangeSerializer(ResourceShape):
+class MemberChangeSerializer(ResourceSerializer):
     name = serializers.CharField(max_length=200, required=False, allow_blank=True)
     roles = Roles(help_text="No role includes another.")
     external_id = serializers.CharField(
@@ -65,7 +65,7 @@ class MemberSerializer(MemberChangeSerializer):
     totp_enabled_at = serializers.DateTimeField(read_only=True, allow_null=True)
 
 
-class InviteSerializer(Shape):
+class InviteSerializer(StrictSerializer):
     mail_invite = serializers.BooleanField(
         required=False, write_only=True, help_text="Mail them the link. If that is not possible, you get it instead."
     )
@@ -122,7 +122,7 @@ class MemberView(ResourceView[Member]):
     def reset_totp(self, request: Request, id: str) -> Response:
         """For someone who has lost their authenticator. It ends their sessions and API keys."""
         member = self.get_object()
-        self.body(Shape)
+        self.body(StrictSerializer)
         totp.reset(member, actor=self.actor)
         return self.reply(member)
 
@@ -136,7 +136,7 @@ class MemberView(ResourceView[Member]):
         return {"invite_token": token}
 
 
-class AcceptInviteSerializer(Shape):
+class AcceptInviteSerializer(StrictSerializer):
     token = serializers.CharField()
     password = Password(required=False)
 

@@ -11,11 +11,12 @@ from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
-from retinue.core.api.serializers import Dollars, ResourceShape, Section, Shape, Title, dollars
+from retinue.core.api.serializers import Dollars, ResourceSerializer, Section, StrictSerializer, Title, dollars
 from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.llm.catalog import DEFAULT_TIERS
+from retinue.llm.clients import get_client
+from retinue.llm.exchange import ModelError, ModelRequest
 from retinue.platform import providers
-from retinue.platform.llm.catalog import DEFAULT_TIERS
-from retinue.platform.llm.exchange import ModelError
 from retinue.platform.models import ModelProvider, Tenant
 from retinue.platform.tenants import current_tenant, require_released
 
@@ -50,7 +51,7 @@ class PriceSerializer(Section):
         return {kind: dollars(figure) for kind, figure in (cautious | attrs).items()}
 
 
-class ModelProviderSerializer(ResourceShape):
+class ModelProviderSerializer(ResourceSerializer):
     name = Title()
     credential = serializers.CharField(source="credential_id", help_text="The credential that holds the API key.")
     base_url = serializers.CharField(
@@ -84,7 +85,7 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
     def test(self, request: Request, id: str) -> Response:
         """Ask the `balanced` model for a few tokens, and say whether that worked."""
         provider = self.get_object()
-        self.body(Shape)
+        self.body(StrictSerializer)
         require_released(tenant := current_tenant())
         model = providers.model_id(provider, "balanced")
         error = self._try(provider, model, tenant)
@@ -93,14 +94,11 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
         return Response({**self.get_serializer(provider).data, **result})
 
     def _try(self, provider: ModelProvider, model: str, tenant: Tenant) -> str | None:
-        messages = [{"role": "user", "content": "Say OK."}]
-        body = jsontext.encode({"model": model, "max_tokens": 16, "stream": True, "messages": messages})
+        request = ModelRequest(model, 16, [jsontext.encode({"role": "user", "content": "Say OK."})])
         try:
-            endpoint = providers.endpoint_of(provider.id, tenant)
+            endpoint = providers.endpoint_of(provider, tenant)
             with self.outside_scope():
-                from retinue.platform.llm import client  # The SDK takes seconds to import.
-
-                client.ask(endpoint, body, seconds=TEST_SECONDS)
+                get_client(endpoint).ask(endpoint, request, seconds=TEST_SECONDS)
         except ModelError as error:
             return error.message
         return None

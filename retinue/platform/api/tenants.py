@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core.actors import ALL_BUT_RELAY, OPERATOR, Role
-from retinue.core.api.serializers import Bounds, Dollars, PausableShape, Shape
+from retinue.core.api.serializers import Bounds, Dollars, PausableSerializer, StrictSerializer
 from retinue.core.api.views import ApiView, RecordView
 from retinue.core.scope import current_tenant_id
 from retinue.platform import tenants
@@ -28,7 +28,7 @@ class Network(serializers.CharField):
             raise serializers.ValidationError(f"Give a network such as 10.0.0.0/8: {error}.") from error
 
 
-class OperatorTenantChangeSerializer(Shape):
+class OperatorTenantChangeSerializer(StrictSerializer):
     name = serializers.CharField(max_length=200)
     allowed_networks = serializers.ListField(
         child=Network(), max_length=100, required=False, help_text="Private networks that it may reach."
@@ -98,7 +98,7 @@ class OperatorTenantView(RecordView[Tenant]):
     @action(detail=True, methods=["post"])
     def release(self, request: Request, id: str) -> Response:
         """After a restore, let it send again. Calls that were unsent at the backup may have been sent since."""
-        self.body(Shape)
+        self.body(StrictSerializer)
         return self.reply(tenants.release_tenant(self.get_object().id, actor=self.actor))
 
 
@@ -109,7 +109,7 @@ class BudgetsSerializer(Bounds):
     monthly_usd = Dollars(required=False, allow_null=True)
 
 
-class TenantSerializer(PausableShape):
+class TenantSerializer(PausableSerializer):
     id = serializers.CharField(read_only=True)
     name = serializers.CharField(max_length=200)
     slug = serializers.CharField(read_only=True)

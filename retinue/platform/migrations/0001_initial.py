@@ -54,7 +54,7 @@ class Migration(migrations.Migration):
                     ),
                     retinue.core.constraints.TenantIsolation(name="platform_member_isolated"),
                     models.UniqueConstraint(fields=("tenant_id", "id"), name="platform_member_tenant_key"),
-                ],
+                ]
             },
         ),
         migrations.CreateModel(
@@ -81,7 +81,7 @@ class Migration(migrations.Migration):
                     ),
                     retinue.core.constraints.TenantIsolation(name="platform_credential_isolated"),
                     models.UniqueConstraint(fields=("tenant_id", "id"), name="platform_credential_tenant_key"),
-                ],
+                ]
             },
         ),
         migrations.CreateModel(
@@ -111,7 +111,7 @@ class Migration(migrations.Migration):
                         fields=("slug",), name="one_tenant_a_slug", violation_error_message="This slug is taken."
                     ),
                     retinue.core.constraints.TenantIsolation(name="platform_tenant_isolated"),
-                ],
+                ]
             },
         ),
         migrations.CreateModel(
@@ -126,18 +126,11 @@ class Migration(migrations.Migration):
                 ("last_four", models.TextField()),
                 (
                     "roles",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(),
-                        help_text="None follows the member's roles.",
-                        null=True,
-                        size=None,
-                    ),
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), null=True, size=None),
                 ),
                 (
                     "agents",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(), help_text="None reaches every agent.", null=True, size=None
-                    ),
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), null=True, size=None),
                 ),
                 ("expires_at", models.DateTimeField(null=True)),
                 (
@@ -223,7 +216,7 @@ class Migration(migrations.Migration):
                     retinue.core.constraints.SameTenant(
                         field="credential", name="platform_modelprovider_credential_same_tenant"
                     ),
-                ],
+                ]
             },
         ),
     ]

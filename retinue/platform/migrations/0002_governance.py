@@ -4,29 +4,11 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("platform", "0001_initial"),
-    ]
+    dependencies = [("platform", "0001_initial")]
 
     operations = [
-        migrations.AddField(
-            model_name="tenant",
-            name="deleted_at",
-            field=models.DateTimeField(help_text="The sweeper then removes all of it.", null=True),
-        ),
-        migrations.AddField(
-            model_name="tenant",
-            name="email_notices",
-            field=models.BooleanField(default=True),
-        ),
-        migrations.AddField(
-            model_name="tenant",
-            name="legal_hold",
-            field=models.BooleanField(default=False),
-        ),
-        migrations.AddField(
-            model_name="tenant",
-            name="retention_days",
-            field=models.PositiveIntegerField(null=True),
-        ),
+        migrations.AddField(model_name="tenant", name="deleted_at", field=models.DateTimeField(null=True)),
+        migrations.AddField(model_name="tenant", name="email_notices", field=models.BooleanField(default=True)),
+        migrations.AddField(model_name="tenant", name="legal_hold", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="tenant", name="retention_days", field=models.PositiveIntegerField(null=True)),
     ]

@@ -4,24 +4,12 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("platform", "0002_governance"),
-    ]
+    dependencies = [("platform", "0002_governance")]
 
     operations = [
+        migrations.AddField(model_name="member", name="instructions", field=models.TextField(default="")),
         migrations.AddField(
-            model_name="member",
-            name="instructions",
-            field=models.TextField(default="", help_text="Their own, for every run that is theirs."),
+            model_name="tenant", name="storage_quota_bytes", field=models.PositiveBigIntegerField(default=5368709120)
         ),
-        migrations.AddField(
-            model_name="tenant",
-            name="storage_quota_bytes",
-            field=models.PositiveBigIntegerField(default=5368709120),
-        ),
-        migrations.AddField(
-            model_name="tenant",
-            name="stored_bytes",
-            field=models.PositiveBigIntegerField(default=0),
-        ),
+        migrations.AddField(model_name="tenant", name="stored_bytes", field=models.PositiveBigIntegerField(default=0)),
     ]

@@ -11,48 +11,21 @@ import retinue.core.models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("platform", "0003_long_work"),
-    ]
+    dependencies = [("platform", "0003_long_work")]
 
     operations = [
-        migrations.AddField(
-            model_name="apikey",
-            name="is_session",
-            field=models.BooleanField(default=False, help_text="Its token is the console's cookie."),
-        ),
-        migrations.AddField(
-            model_name="member",
-            name="subjects",
-            field=models.JSONField(default=dict, help_text="Who they are to each issuer that has signed them in."),
-        ),
-        migrations.AddField(
-            model_name="member",
-            name="totp_enabled_at",
-            field=models.DateTimeField(null=True),
-        ),
-        migrations.AddField(
-            model_name="tenant",
-            name="allow_passwords",
-            field=models.BooleanField(default=True),
-        ),
-        migrations.AddField(
-            model_name="tenant",
-            name="require_totp",
-            field=models.BooleanField(default=False),
-        ),
+        migrations.AddField(model_name="apikey", name="is_session", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="member", name="subjects", field=models.JSONField(default=dict)),
+        migrations.AddField(model_name="member", name="totp_enabled_at", field=models.DateTimeField(null=True)),
+        migrations.AddField(model_name="tenant", name="allow_passwords", field=models.BooleanField(default=True)),
+        migrations.AddField(model_name="tenant", name="require_totp", field=models.BooleanField(default=False)),
         migrations.CreateModel(
             name="Authenticator",
             fields=[
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="totp", primary_key=True, serialize=False)),
                 ("ciphertext", models.TextField()),
-                (
-                    "last_step",
-                    models.PositiveBigIntegerField(
-                        default=0, help_text="Of the last code, which cannot be used again."
-                    ),
-                ),
+                ("last_step", models.PositiveBigIntegerField(default=0)),
                 (
                     "member",
                     retinue.core.fields.TenantKey(
@@ -87,7 +60,7 @@ class Migration(migrations.Migration):
                 ("issuer", models.TextField()),
                 ("client_id", models.TextField()),
                 ("trusts_email", models.BooleanField(default=False)),
-                ("endpoints", models.JSONField(help_text="From its discovery document.")),
+                ("endpoints", models.JSONField()),
                 (
                     "credential",
                     retinue.core.fields.TenantKey(
@@ -112,7 +85,7 @@ class Migration(migrations.Migration):
                     retinue.core.constraints.SameTenant(
                         field="credential", name="platform_identityprovider_credential_same_tenant"
                     ),
-                ],
+                ]
             },
         ),
     ]

@@ -10,25 +10,15 @@ RELEASE = f"""
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("platform", "0004_sign_in"),
-    ]
+    dependencies = [("platform", "0004_sign_in")]
 
     operations = [
         migrations.AddField(
-            model_name="tenant",
-            name="max_concurrent_runs",
-            field=models.PositiveIntegerField(default=200),
+            model_name="tenant", name="max_concurrent_runs", field=models.PositiveIntegerField(default=200)
         ),
         migrations.AddField(
-            model_name="tenant",
-            name="max_requests_per_minute",
-            field=models.PositiveIntegerField(default=6000),
+            model_name="tenant", name="max_requests_per_minute", field=models.PositiveIntegerField(default=6000)
         ),
-        migrations.AddField(
-            model_name="tenant",
-            name="released_in",
-            field=models.TextField(default="", help_text="The database in which it may act. A copy is another."),
-        ),
+        migrations.AddField(model_name="tenant", name="released_in", field=models.TextField(default="")),
         migrations.RunSQL(RELEASE),
     ]

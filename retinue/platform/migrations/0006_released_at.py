@@ -4,14 +4,6 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("platform", "0005_lanes"),
-    ]
+    dependencies = [("platform", "0005_lanes")]
 
-    operations = [
-        migrations.AddField(
-            model_name="tenant",
-            name="released_at",
-            field=models.DateTimeField(help_text="After its latest restore.", null=True),
-        ),
-    ]
+    operations = [migrations.AddField(model_name="tenant", name="released_at", field=models.DateTimeField(null=True))]

@@ -4,13 +4,6 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("platform", "0006_released_at"),
-    ]
+    dependencies = [("platform", "0006_released_at")]
 
-    operations = [
-        migrations.RemoveField(
-            model_name="invite",
-            name="accepted_at",
-        ),
-    ]
+    operations = [migrations.RemoveField(model_name="invite", name="accepted_at")]

@@ -4,14 +4,10 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("platform", "0007_drop_invite_accepted_at"),
-    ]
+    dependencies = [("platform", "0007_drop_invite_accepted_at")]
 
     operations = [
         migrations.AddField(
-            model_name="modelprovider",
-            name="rate_limited_until",
-            field=models.DateTimeField(help_text="After a 429, its runs wait until then.", null=True),
-        ),
+            model_name="modelprovider", name="rate_limited_until", field=models.DateTimeField(null=True)
+        )
     ]

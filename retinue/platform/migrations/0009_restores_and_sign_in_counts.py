@@ -23,9 +23,7 @@ SHORTEN_RELEASES = """
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("platform", "0008_rate_limited_until"),
-    ]
+    dependencies = [("platform", "0008_rate_limited_until")]
 
     operations = [
         migrations.CreateModel(
@@ -34,12 +32,9 @@ class Migration(migrations.Migration):
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="srv", primary_key=True, serialize=False)),
                 ("started_at", models.DateTimeField()),
-                ("timeline", models.TextField(help_text="Empty if the server does not tell.")),
+                ("timeline", models.TextField()),
                 ("marker", models.TextField()),
-                (
-                    "known_loss_until",
-                    models.TextField(default="", help_text="An event id. Earlier losses have led to a hold already."),
-                ),
+                ("known_loss_until", models.TextField(default="")),
             ],
             options={
                 "abstract": False,
@@ -63,14 +58,7 @@ class Migration(migrations.Migration):
             name="SignInCount",
             fields=[
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
-                (
-                    "key",
-                    models.TextField(
-                        help_text="A keyed digest of the account, the address or both.",
-                        primary_key=True,
-                        serialize=False,
-                    ),
-                ),
+                ("key", models.TextField(primary_key=True, serialize=False)),
                 ("tries", models.PositiveIntegerField()),
                 ("expires_at", models.DateTimeField(db_index=True)),
             ],

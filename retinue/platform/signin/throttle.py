@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 from retinue.core.errors import Throttled
 from retinue.core.ids import hex_of
 from retinue.core.models import NO_TENANT
-from retinue.core.scope import SystemLine, database_now, system_scope
+from retinue.core.scope import DedicatedConnection, database_now, system_scope
 from retinue.platform.models import SignInCount
 
 
@@ -36,7 +36,7 @@ _COUNT = """
 """
 
 # A connection of its own, since a wrong guess rolls the request's transaction back and must still count.
-_line = SystemLine(seconds=5)
+_line = DedicatedConnection(seconds=5)
 
 
 def count(limit: Limit, *whose: str) -> None:

@@ -11,18 +11,18 @@ from retinue.agents.api.behaviour import AgentVersionSerializer
 from retinue.approvals.access import approvals_in_full
 from retinue.approvals.api.approvals import ApprovalSerializer
 from retinue.audit import sealed_log, sealer
+from retinue.calls.attempts import make_headers
+from retinue.calls.ledger import compute_result_digest
 from retinue.core import jsontext
 from retinue.core.actors import Actor
-from retinue.core.api.serializers import JSONObject, Shape
+from retinue.core.api.serializers import JSONObject, StrictSerializer
 from retinue.core.errors import TooLarge
 from retinue.core.scope import database_now
 from retinue.platform.api.members import MemberSerializer
 from retinue.platform.models import Member
-from retinue.runs.access import calls_in_full
-from retinue.runs.api.calls import ToolCallSerializer
-from retinue.runs.api.serializers import RunSerializer
-from retinue.runs.calls.ledger import digest_of_result
-from retinue.runs.calls.sending import headers_for
+from retinue.run_api.access import calls_in_full
+from retinue.run_api.serializers import RunSerializer
+from retinue.run_api.views.calls import ToolCallSerializer
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.tools.api.tools import ToolVersionSerializer
 from retinue.tools.executor import request_as_sent
@@ -30,19 +30,19 @@ from retinue.tools.executor import request_as_sent
 MAX_CALLS = 500
 
 
-class SentSerializer(Shape):
+class SentSerializer(StrictSerializer):
     method = serializers.CharField()
     url = serializers.CharField()
     headers = serializers.DictField(child=serializers.CharField())
     body = serializers.CharField(allow_null=True)
 
 
-class ReceivedSerializer(Shape):
+class ReceivedSerializer(StrictSerializer):
     http_status = serializers.IntegerField(allow_null=True)
     body = serializers.CharField(allow_null=True, help_text="As stored. The event that settled it has its SHA-256.")
 
 
-class ExchangeSerializer(Shape):
+class ExchangeSerializer(StrictSerializer):
     sent = SentSerializer(allow_null=True, help_text="Null if nothing was. The credential is left out.")
     received = ReceivedSerializer(allow_null=True)
     matches_events = serializers.BooleanField(
@@ -64,7 +64,7 @@ class CallEvidenceSerializer(ExchangeSerializer):
     approvals = ApprovalSerializer(many=True, help_text="Oldest first, each with who decided what.")
 
 
-class EvidenceSerializer(Shape):
+class EvidenceSerializer(StrictSerializer):
     generated_at = serializers.DateTimeField()
     run = RunSerializer(help_text="The request, and how it ended.")
     agent_version = AgentVersionSerializer()
@@ -131,8 +131,8 @@ def _exchange(run: Run, call: ToolCall, sealed: dict[str, list[Any]]) -> dict[st
     # The request is built again by the code that built it, from a version and arguments that no longer change.
     version = call.tool_version
     was_sent = call.attempts and version and not run.erased_at
-    sent = request_as_sent(version, call.arguments, headers_for(run, call)) if version and was_sent else None
+    sent = request_as_sent(version, call.arguments, make_headers(run, call)) if version and was_sent else None
     received = {"http_status": call.http_status, "body": call.result} if call.http_status or call.result else None
-    stored = [call.arguments, digest_of_result(call.result)]
+    stored = [call.arguments, compute_result_digest(call.result)]
     matches = None if run.erased_at else jsontext.encode(stored) == jsontext.encode(sealed[call.id])
     return {"sent": sent, "received": received, "matches_events": matches}

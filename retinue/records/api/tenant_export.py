@@ -28,13 +28,14 @@ from retinue.audit.models import SigningKey
 from retinue.core.actors import Actor, Role
 from retinue.core.api.downloads import JSON_LINES, Piece, download, json_lines, pages_of
 from retinue.core.api.filters import refuse_unknown_parameters
-from retinue.core.api.serializers import Dollars, Shape, reference
+from retinue.core.api.serializers import Dollars, StrictSerializer, reference
 from retinue.core.api.views import ApiView
 from retinue.evals.api.cases import CaseSerializer
 from retinue.evals.api.eval_runs import EvalRunSerializer, TrialSerializer
 from retinue.evals.api.rollouts import RolloutSerializer
 from retinue.evals.api.sets import EvalSetSerializer
 from retinue.evals.models import EvalCase, EvalRun, EvalSet, Trial
+from retinue.loop.context import transcript
 from retinue.notices.api import DeliverySerializer, WebhookSerializer
 from retinue.notices.models import Delivery, Webhook
 from retinue.platform.api.credentials import CredentialSerializer
@@ -45,19 +46,18 @@ from retinue.platform.api.providers import ModelProviderSerializer
 from retinue.platform.api.tenants import TenantSerializer
 from retinue.platform.members import PEOPLE_AND_SERVICES
 from retinue.platform.models import ApiKey, Credential, IdentityProvider, Member, ModelProvider, Tenant
-from retinue.runs import transcript
-from retinue.runs.access import calls_in_full
-from retinue.runs.api.calls import ToolCallSerializer
-from retinue.runs.api.evaluations import EvaluationSerializer
-from retinue.runs.api.prompts import PromptSerializer
-from retinue.runs.api.schedules import ScheduleSerializer
-from retinue.runs.api.serializers import MessageSerializer, RunSerializer, TurnSerializer
+from retinue.run_api.access import calls_in_full
+from retinue.run_api.serializers import MessageSerializer, RunSerializer, TurnSerializer
+from retinue.run_api.views.calls import ToolCallSerializer
+from retinue.run_api.views.evaluations import EvaluationSerializer
+from retinue.run_api.views.prompts import PromptSerializer
+from retinue.run_api.views.schedules import ScheduleSerializer
 from retinue.runs.models import Evaluation, Message, Prompt, Run, Schedule, Spend, Turn
 from retinue.tools.api.sources import ToolSourceSerializer
 from retinue.tools.api.tools import ToolSerializer, ToolVersionSerializer
 from retinue.tools.models import Tool, ToolSource, ToolVersion
 from retinue.workspace import contents
-from retinue.workspace.api.file_shapes import FileSerializer
+from retinue.workspace.api.file_serializers import FileSerializer
 from retinue.workspace.api.memories import MemorySerializer
 from retinue.workspace.api.workspaces import WorkspaceGrantSerializer, WorkspaceSerializer
 from retinue.workspace.models import Content, FileVersion, Memory, Workspace, WorkspaceGrant
@@ -71,7 +71,7 @@ class _SourceWithDocument(ToolSourceSerializer):
     document = serializers.CharField()
 
 
-class _ModelCall(Shape):
+class _ModelCall(StrictSerializer):
     run = reference("run_id")
     model = serializers.CharField()
     input_tokens = serializers.IntegerField()
@@ -83,7 +83,7 @@ class _ModelCall(Shape):
     created_at = serializers.DateTimeField()
 
 
-class _FileContent(Shape):
+class _FileContent(StrictSerializer):
     sha256 = serializers.CharField()
     content_base64 = serializers.SerializerMethodField()
 
@@ -126,12 +126,12 @@ def contents_of_tenant(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[Base
         "file": (FileVersion.objects.select_related("content"), FileSerializer),
         "file_content": (Content.objects.filter(pk__in=FileVersion.objects.values("content")), _FileContent),
         "memory": (Memory.objects.all(), MemorySerializer),
-        "run": (Run.objects.select_related("agent", "agent_version"), RunSerializer),
+        "run": (Run.objects.select_related(*RunSerializer.related), RunSerializer),
         "message": (Message.objects.all(), MessageSerializer),
         "turn": (Turn.objects.all(), _TurnOfRun),
         "tool_call": (calls_in_full(actor), ToolCallSerializer),
         "approval": (approvals_in_full(actor), ApprovalSerializer),
-        "model_call": (Spend.objects.filter(is_held=False), _ModelCall),
+        "model_call": (Spend.objects.filter(is_reserved=False), _ModelCall),
         "delivery": (Delivery.objects.select_related("event"), DeliverySerializer),
         "audit_key": (SigningKey.objects.all(), AuditKeySerializer),
         "event": (audit.events(), EventSerializer),

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core.actors import OPERATOR, Role
-from retinue.core.api.serializers import Shape, Text
+from retinue.core.api.serializers import StrictSerializer, Text
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Invalid
 from retinue.platform.api.tenants import OperatorTenantView
@@ -16,23 +16,23 @@ from retinue.platform.tenants import current_tenant
 from retinue.records import erasure, tenant_deletion
 from retinue.records.api.evidence import EvidenceSerializer, evidence_of
 from retinue.records.erasure_plan import plan_erasure
-from retinue.runs.api.calls import ToolCallView
-from retinue.runs.api.serializers import RunSerializer
-from retinue.runs.api.views import RunView
+from retinue.run_api.serializers import RunSerializer
+from retinue.run_api.views.calls import ToolCallView
+from retinue.run_api.views.runs import RunView
 
 
-class ReasonSerializer(Shape):
+class ReasonSerializer(StrictSerializer):
     reason = Text(max_length=1000, required=False, help_text="It stays on the record, so name no one in it.")
 
 
-class RemainderSerializer(Shape):
+class RemainderSerializer(StrictSerializer):
     kind = serializers.ChoiceField(["file", "configuration", "run"])
     id = serializers.CharField(help_text="For a file, its workspace's.")
     path = serializers.CharField(allow_null=True, help_text="Of a file.")
     reason = serializers.CharField()
 
 
-class ErasedSerializer(Shape):
+class ErasedSerializer(StrictSerializer):
     runs = serializers.ListField(child=serializers.CharField(), help_text="The other runs that are erased with it.")
     memories = serializers.ListField(child=serializers.CharField())
     eval_cases = serializers.ListField(child=serializers.CharField())
@@ -40,7 +40,7 @@ class ErasedSerializer(Shape):
     rubric_examples = serializers.IntegerField()
 
 
-class ErasurePlanSerializer(Shape):
+class ErasurePlanSerializer(StrictSerializer):
     erases = ErasedSerializer(source="*", help_text="What goes with the run.")
     remains = RemainderSerializer(many=True, help_text="What may hold the run's words, and is not erased with it.")
 
@@ -107,7 +107,7 @@ class CallRecordView(ToolCallView):
         return Response(EvidenceSerializer(evidence, context=self.get_serializer_context()).data)
 
 
-class DeleteTenantSerializer(Shape):
+class DeleteTenantSerializer(StrictSerializer):
     slug = serializers.CharField(help_text="The tenant's own, to show that you mean it.")
 
 

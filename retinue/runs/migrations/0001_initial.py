@@ -36,19 +36,9 @@ class Migration(migrations.Migration):
                 ("input", models.TextField()),
                 ("context", retinue.core.fields.JSONTextField()),
                 ("metadata", models.JSONField(default=dict)),
-                (
-                    "involved",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(),
-                        help_text="Members who started or steered it, or for whom it runs.",
-                        size=None,
-                    ),
-                ),
-                ("lowered_limits", models.JSONField(default=dict, help_text="Given at the start.")),
-                (
-                    "resumed_limits",
-                    models.JSONField(default=dict, help_text="Given on resuming. These replace the agent's."),
-                ),
+                ("involved", django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
+                ("lowered_limits", models.JSONField(default=dict)),
+                ("resumed_limits", models.JSONField(default=dict)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "status",
@@ -72,64 +62,36 @@ class Migration(migrations.Migration):
                 ("stop_detail", models.TextField(null=True)),
                 ("outcome", models.TextField(null=True)),
                 ("output", retinue.core.fields.JSONTextField(null=True)),
-                (
-                    "held_by",
-                    models.UUIDField(help_text="The tenant, agent or tool whose pause last held it.", null=True),
-                ),
-                ("stopped_at", models.DateTimeField(help_text="When it last ended or needed a person.", null=True)),
+                ("held_by", models.UUIDField(null=True)),
+                ("stopped_at", models.DateTimeField(null=True)),
                 ("ended_at", models.DateTimeField(null=True)),
                 ("segment", models.PositiveIntegerField(default=1)),
                 ("turns", models.PositiveIntegerField(default=1)),
                 ("steps", models.PositiveIntegerField(default=0)),
                 ("calls", models.PositiveIntegerField(default=0)),
-                (
-                    "has_open_calls",
-                    models.BooleanField(default=False, help_text="The last step's calls are not yet answered."),
-                ),
+                ("has_open_calls", models.BooleanField(default=False)),
                 (
                     "news",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(),
-                        default=list,
-                        help_text="To tell the model before it is next asked.",
-                        size=None,
-                    ),
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
                 ),
                 ("was_reminded", models.BooleanField(default=False)),
-                ("unusable_replies", models.PositiveIntegerField(default=0, help_text="In a row.")),
-                ("provider_failures", models.PositiveIntegerField(default=0, help_text="In a row.")),
-                ("tool_failures", models.JSONField(default=dict, help_text="In a row, for each tool.")),
-                (
-                    "last_turn_at",
-                    models.DateTimeField(help_text="When the model last replied, or was told the time.", null=True),
-                ),
+                ("unusable_replies", models.PositiveIntegerField(default=0)),
+                ("provider_failures", models.PositiveIntegerField(default=0)),
+                ("tool_failures", models.JSONField(default=dict)),
+                ("last_turn_at", models.DateTimeField(null=True)),
                 ("cost_usd", models.DecimalField(decimal_places=9, default=Decimal("0"), max_digits=24)),
                 ("unpriced_steps", models.PositiveIntegerField(default=0)),
                 ("estimated_steps", models.PositiveIntegerField(default=0)),
                 ("working_seconds", models.FloatField(default=0)),
-                ("budget_waits", models.PositiveIntegerField(default=0, help_text="In a row.")),
-                ("counted_bytes", models.PositiveBigIntegerField(default=0, help_text="The size of the last prompt.")),
-                (
-                    "counted_tokens",
-                    models.PositiveBigIntegerField(default=0, help_text="What it and its reply came to."),
-                ),
+                ("budget_waits", models.PositiveIntegerField(default=0)),
+                ("counted_bytes", models.PositiveBigIntegerField(default=0)),
+                ("counted_tokens", models.PositiveBigIntegerField(default=0)),
                 ("due_at", models.DateTimeField(null=True)),
-                ("announced_at", models.DateTimeField(help_text="When a message last said that it is due.", null=True)),
+                ("announced_at", models.DateTimeField(null=True)),
                 ("is_leased", models.BooleanField(default=False)),
-                (
-                    "lease_number",
-                    models.PositiveIntegerField(default=0, help_text="The fence: only its holder may go on."),
-                ),
-                (
-                    "passes",
-                    models.PositiveIntegerField(
-                        default=0, help_text="Commits of the loop, to know one that went through."
-                    ),
-                ),
-                (
-                    "takeovers",
-                    models.PositiveIntegerField(default=0, help_text="Since the run last got anything done."),
-                ),
+                ("lease_number", models.PositiveIntegerField(default=0)),
+                ("passes", models.PositiveIntegerField(default=0)),
+                ("takeovers", models.PositiveIntegerField(default=0)),
                 (
                     "agent",
                     retinue.core.fields.TenantKey(
@@ -187,7 +149,6 @@ class Migration(migrations.Migration):
                     retinue.core.fields.TenantKey(
                         db_constraint=False,
                         db_index=False,
-                        help_text="Such a run has no model and no transcript.",
                         null=True,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
@@ -204,10 +165,7 @@ class Migration(migrations.Migration):
                 ("number", models.PositiveIntegerField()),
                 ("system", retinue.core.fields.JSONTextField()),
                 ("tools", retinue.core.fields.JSONTextField()),
-                (
-                    "tool_versions",
-                    retinue.core.fields.JSONTextField(help_text="From the name that the model sees to a version's id."),
-                ),
+                ("tool_versions", retinue.core.fields.JSONTextField()),
                 (
                     "run",
                     retinue.core.fields.TenantKey(
@@ -231,10 +189,7 @@ class Migration(migrations.Migration):
                 ("id", retinue.core.fields.IdField(prefix="spend", primary_key=True, serialize=False)),
                 ("model", models.TextField()),
                 ("phase", models.TextField(default="work")),
-                (
-                    "cost_usd",
-                    models.DecimalField(decimal_places=9, help_text="None if unpriced.", max_digits=24, null=True),
-                ),
+                ("cost_usd", models.DecimalField(decimal_places=9, max_digits=24, null=True)),
                 ("is_held", models.BooleanField(default=True)),
                 ("is_estimate", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -266,7 +221,7 @@ class Migration(migrations.Migration):
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="call", primary_key=True, serialize=False)),
                 ("step", models.PositiveIntegerField()),
-                ("position", models.PositiveIntegerField(help_text="Counts from 1 in a run.")),
+                ("position", models.PositiveIntegerField()),
                 ("tool_use_id", models.TextField()),
                 ("tool_name", models.TextField()),
                 ("is_control", models.BooleanField(default=False)),
@@ -277,13 +232,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("arguments", retinue.core.fields.JSONTextField()),
-                (
-                    "original_arguments",
-                    retinue.core.fields.JSONTextField(
-                        help_text="The model's, once a reviewer has changed them.", null=True
-                    ),
-                ),
-                ("fingerprint", models.TextField(help_text="Of the tool and `arguments`, to know a repeat.")),
+                ("original_arguments", retinue.core.fields.JSONTextField(null=True)),
+                ("fingerprint", models.TextField()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "status",
@@ -305,45 +255,22 @@ class Migration(migrations.Migration):
                         default="pending",
                     ),
                 ),
-                ("gate", models.TextField(help_text="The latest verdict.", null=True)),
+                ("gate", models.TextField(null=True)),
                 ("approval_id", retinue.core.fields.IdField(null=True, prefix="apr")),
-                (
-                    "approved_gate",
-                    models.TextField(default="allow", help_text="The strictest verdict that it has passed."),
-                ),
-                (
-                    "shown_preview_id",
-                    retinue.core.fields.IdField(
-                        help_text="The companion that its approval showed.", null=True, prefix="call"
-                    ),
-                ),
-                (
-                    "grant_id",
-                    retinue.core.fields.IdField(help_text="Under which it was last sent.", null=True, prefix="grant"),
-                ),
+                ("approved_gate", models.TextField(default="allow")),
+                ("shown_preview_id", retinue.core.fields.IdField(null=True, prefix="call")),
+                ("grant_id", retinue.core.fields.IdField(null=True, prefix="grant")),
                 ("attempts", models.PositiveIntegerField(default=0)),
                 ("writes", models.BooleanField(default=True)),
                 ("safe_to_repeat", models.BooleanField(default=False)),
-                (
-                    "in_doubt",
-                    models.BooleanField(default=False, help_text="An attempt that is over may have taken effect."),
-                ),
-                ("started_at", models.DateTimeField(help_text="Of its latest attempt.", null=True)),
+                ("in_doubt", models.BooleanField(default=False)),
+                ("started_at", models.DateTimeField(null=True)),
                 ("retry_at", models.DateTimeField(null=True)),
-                ("note", models.TextField(default="", help_text="What the platform tells the model.")),
-                (
-                    "result",
-                    models.TextField(help_text="What the tool said. Set for good once the call is settled.", null=True),
-                ),
+                ("note", models.TextField(default="")),
+                ("result", models.TextField(null=True)),
                 ("http_status", models.PositiveSmallIntegerField(null=True)),
-                (
-                    "conflict",
-                    retinue.core.fields.JSONTextField(help_text="A late answer that contradicts `status`.", null=True),
-                ),
-                (
-                    "is_reusable",
-                    models.BooleanField(default=False, help_text="Its result may answer the same read again."),
-                ),
+                ("conflict", retinue.core.fields.JSONTextField(null=True)),
+                ("is_reusable", models.BooleanField(default=False)),
                 ("cached_from_id", retinue.core.fields.IdField(null=True, prefix="call")),
                 ("settled_at", models.DateTimeField(null=True)),
                 (
@@ -419,15 +346,10 @@ class Migration(migrations.Migration):
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="turn", primary_key=True, serialize=False)),
                 ("segment", models.PositiveIntegerField()),
-                ("position", models.PositiveIntegerField(help_text="Counts from 1 in a run.")),
-                ("step", models.PositiveIntegerField(help_text="How many replies the run had had.")),
+                ("position", models.PositiveIntegerField()),
+                ("step", models.PositiveIntegerField()),
                 ("role", models.TextField()),
-                (
-                    "content",
-                    retinue.core.fields.JSONTextField(
-                        help_text="The blocks as sent, except that tools' results are referred to."
-                    ),
-                ),
+                ("content", retinue.core.fields.JSONTextField()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "run",
@@ -446,12 +368,9 @@ class Migration(migrations.Migration):
             fields=[
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="bud", primary_key=True, serialize=False)),
-                ("period", models.TextField(help_text="A day as 2026-12-25, or a month as 2026-12.")),
+                ("period", models.TextField()),
                 ("counted_until", models.DateTimeField()),
-                (
-                    "counted_usd",
-                    models.DecimalField(decimal_places=9, default=Decimal("0"), help_text="Up to then.", max_digits=24),
-                ),
+                ("counted_usd", models.DecimalField(decimal_places=9, default=Decimal("0"), max_digits=24)),
                 (
                     "agent",
                     retinue.core.fields.TenantKey(
@@ -471,7 +390,7 @@ class Migration(migrations.Migration):
                     ),
                     retinue.core.constraints.TenantIsolation(name="runs_budget_isolated"),
                     retinue.core.constraints.SameTenant(field="agent", name="runs_budget_agent_same_tenant"),
-                ],
+                ]
             },
         ),
         migrations.AddIndex(
@@ -479,8 +398,7 @@ class Migration(migrations.Migration):
             index=models.Index(condition=models.Q(("due_at__isnull", False)), fields=["due_at"], name="runs_due"),
         ),
         migrations.AddIndex(
-            model_name="run",
-            index=models.Index(fields=["tenant_id", "status", "id"], name="runs_by_status"),
+            model_name="run", index=models.Index(fields=["tenant_id", "status", "id"], name="runs_by_status")
         ),
         migrations.AddIndex(
             model_name="run",
@@ -508,12 +426,10 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="run",
-            constraint=retinue.core.constraints.TenantIsolation(name="runs_run_isolated"),
+            model_name="run", constraint=retinue.core.constraints.TenantIsolation(name="runs_run_isolated")
         ),
         migrations.AddConstraint(
-            model_name="run",
-            constraint=models.UniqueConstraint(fields=("tenant_id", "id"), name="runs_run_tenant_key"),
+            model_name="run", constraint=models.UniqueConstraint(fields=("tenant_id", "id"), name="runs_run_tenant_key")
         ),
         migrations.AddConstraint(
             model_name="run",
@@ -544,32 +460,28 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="segment",
-            constraint=retinue.core.constraints.Immutable(name="segments_are_frozen"),
+            model_name="segment", constraint=retinue.core.constraints.Immutable(name="segments_are_frozen")
         ),
         migrations.AddConstraint(
             model_name="segment",
             constraint=models.UniqueConstraint(fields=("run", "number"), name="one_segment_a_number"),
         ),
         migrations.AddConstraint(
-            model_name="segment",
-            constraint=retinue.core.constraints.TenantIsolation(name="runs_segment_isolated"),
+            model_name="segment", constraint=retinue.core.constraints.TenantIsolation(name="runs_segment_isolated")
         ),
         migrations.AddConstraint(
             model_name="segment",
             constraint=retinue.core.constraints.SameTenant(field="run", name="runs_segment_run_same_tenant"),
         ),
         migrations.AddIndex(
-            model_name="spend",
-            index=models.Index(fields=["tenant_id", "created_at"], name="spend_by_time"),
+            model_name="spend", index=models.Index(fields=["tenant_id", "created_at"], name="spend_by_time")
         ),
         migrations.AddIndex(
             model_name="spend",
             index=models.Index(condition=models.Q(("is_held", True)), fields=["run"], name="spend_held"),
         ),
         migrations.AddConstraint(
-            model_name="spend",
-            constraint=retinue.core.constraints.TenantIsolation(name="runs_spend_isolated"),
+            model_name="spend", constraint=retinue.core.constraints.TenantIsolation(name="runs_spend_isolated")
         ),
         migrations.AddConstraint(
             model_name="spend",
@@ -606,8 +518,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="toolcall",
-            constraint=retinue.core.constraints.TenantIsolation(name="runs_toolcall_isolated"),
+            model_name="toolcall", constraint=retinue.core.constraints.TenantIsolation(name="runs_toolcall_isolated")
         ),
         migrations.AddConstraint(
             model_name="toolcall",
@@ -644,16 +555,14 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="turn",
-            constraint=retinue.core.constraints.Immutable(name="transcripts_are_append_only"),
+            model_name="turn", constraint=retinue.core.constraints.Immutable(name="transcripts_are_append_only")
         ),
         migrations.AddConstraint(
             model_name="turn",
             constraint=models.UniqueConstraint(fields=("run", "position"), name="one_turn_a_position"),
         ),
         migrations.AddConstraint(
-            model_name="turn",
-            constraint=retinue.core.constraints.TenantIsolation(name="runs_turn_isolated"),
+            model_name="turn", constraint=retinue.core.constraints.TenantIsolation(name="runs_turn_isolated")
         ),
         migrations.AddConstraint(
             model_name="turn",

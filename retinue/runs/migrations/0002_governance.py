@@ -15,85 +15,30 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.AddField(
-            model_name="run",
-            name="confirmed",
-            field=models.JSONField(
-                default=list, help_text="Answers, given in advance, to the default gate's `confirm`."
-            ),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="erased_at",
-            field=models.DateTimeField(null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="grants_seen_at",
-            field=models.DateTimeField(help_text="When its tool list was last brought up to date.", null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="legal_hold",
-            field=models.BooleanField(default=False),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="missing_access",
-            field=models.TextField(help_text="What the agent escalated for, while it waits for that.", null=True),
-        ),
+        migrations.AddField(model_name="run", name="confirmed", field=models.JSONField(default=list)),
+        migrations.AddField(model_name="run", name="erased_at", field=models.DateTimeField(null=True)),
+        migrations.AddField(model_name="run", name="grants_seen_at", field=models.DateTimeField(null=True)),
+        migrations.AddField(model_name="run", name="legal_hold", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="run", name="missing_access", field=models.TextField(null=True)),
         migrations.AddField(
             model_name="run",
             name="wanted_tools",
-            field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.UUIDField(),
-                default=list,
-                help_text="The registered tools that this names.",
-                size=None,
-            ),
+            field=django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), default=list, size=None),
         ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="approved_votes",
-            field=models.JSONField(default=dict, help_text="How many people of each group have agreed."),
-        ),
+        migrations.AddField(model_name="toolcall", name="approved_votes", field=models.JSONField(default=dict)),
         migrations.AddField(
             model_name="toolcall",
             name="bound",
-            field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.TextField(), default=list, help_text="The arguments that the grant set.", size=None
-            ),
+            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
         ),
         migrations.AddField(
-            model_name="toolcall",
-            name="confirmation",
-            field=models.PositiveSmallIntegerField(help_text="Which of the run's `confirmed` it uses.", null=True),
+            model_name="toolcall", name="confirmation", field=models.PositiveSmallIntegerField(null=True)
         ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="grant_version",
-            field=models.PositiveIntegerField(default=1),
-        ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="handled_at",
-            field=models.DateTimeField(help_text="When a person took its unknown outcome off the inbox.", null=True),
-        ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="has_shares",
-            field=models.BooleanField(default=False, help_text="It has reserved from a cap."),
-        ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="rule",
-            field=models.JSONField(help_text="The rule that gave it.", null=True),
-        ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="rules",
-            field=models.JSONField(default=list, help_text="Every rule that applied."),
-        ),
+        migrations.AddField(model_name="toolcall", name="grant_version", field=models.PositiveIntegerField(default=1)),
+        migrations.AddField(model_name="toolcall", name="handled_at", field=models.DateTimeField(null=True)),
+        migrations.AddField(model_name="toolcall", name="has_shares", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="toolcall", name="rule", field=models.JSONField(null=True)),
+        migrations.AddField(model_name="toolcall", name="rules", field=models.JSONField(default=list)),
         migrations.AddIndex(
             model_name="run",
             index=models.Index(

@@ -21,27 +21,13 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="run",
             name="ancestors",
-            field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.TextField(),
-                default=list,
-                help_text="The runs that led to it, first to last.",
-                size=None,
-            ),
+            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
         ),
-        migrations.AddField(
-            model_name="run",
-            name="has_children",
-            field=models.BooleanField(default=False),
-        ),
+        migrations.AddField(model_name="run", name="has_children", field=models.BooleanField(default=False)),
         migrations.AddField(
             model_name="run",
             name="lender_ids",
-            field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.TextField(),
-                default=list,
-                help_text="Their agents, in order, apart from its own.",
-                size=None,
-            ),
+            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
         ),
         migrations.AddField(
             model_name="run",
@@ -49,7 +35,6 @@ class Migration(migrations.Migration):
             field=retinue.core.fields.TenantKey(
                 db_constraint=False,
                 db_index=False,
-                help_text="If an agent started it, the first of its `ancestors`.",
                 null=True,
                 on_delete=django.db.models.deletion.DO_NOTHING,
                 related_name="+",
@@ -57,19 +42,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
-            model_name="run",
-            name="started_by_call",
-            field=retinue.core.fields.IdField(null=True, prefix="call"),
+            model_name="run", name="started_by_call", field=retinue.core.fields.IdField(null=True, prefix="call")
         ),
         migrations.AddField(
             model_name="spend",
             name="lender_ids",
-            field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.TextField(),
-                default=list,
-                help_text="Other agents whose budgets it counts against.",
-                size=None,
-            ),
+            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
         ),
         migrations.AddIndex(
             model_name="run",

@@ -65,184 +65,74 @@ class Migration(migrations.Migration):
                 ("context", retinue.core.fields.JSONTextField(default=dict)),
                 ("metadata", models.JSONField(default=dict)),
                 ("limits", models.JSONField(default=dict)),
-                (
-                    "involved",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(), help_text="Everyone who has had a hand in it.", size=None
-                    ),
-                ),
+                ("involved", django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
                 ("next_at", models.DateTimeField(null=True)),
                 ("last_run_id", retinue.core.fields.IdField(null=True, prefix="run")),
                 ("last_error", models.TextField(null=True)),
             ],
         ),
+        migrations.AddField(model_name="run", name="asked_at", field=models.DateTimeField(null=True)),
         migrations.AddField(
-            model_name="run",
-            name="asked_at",
-            field=models.DateTimeField(null=True),
+            model_name="run", name="branch_id", field=retinue.core.fields.IdField(null=True, prefix="run")
         ),
-        migrations.AddField(
-            model_name="run",
-            name="branch_id",
-            field=retinue.core.fields.IdField(
-                help_text="The nearest fork among itself and those it follows.", null=True, prefix="run"
-            ),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="files",
-            field=models.JSONField(default=list, help_text="Those that it was started with."),
-        ),
+        migrations.AddField(model_name="run", name="files", field=models.JSONField(default=list)),
         migrations.AddField(
             model_name="run",
             name="follows",
             field=retinue.core.fields.TenantKey(
                 db_constraint=False,
                 db_index=False,
-                help_text="The run whose conversation it continues or forks.",
                 null=True,
                 on_delete=django.db.models.deletion.DO_NOTHING,
                 related_name="+",
                 to="runs.run",
             ),
         ),
+        migrations.AddField(model_name="run", name="fork_step", field=models.PositiveIntegerField(null=True)),
+        migrations.AddField(model_name="run", name="has_messages", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="run", name="has_overflowed", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="run", name="is_interrupted", field=models.BooleanField(default=False)),
         migrations.AddField(
-            model_name="run",
-            name="fork_step",
-            field=models.PositiveIntegerField(null=True),
+            model_name="run", name="origin_id", field=retinue.core.fields.IdField(null=True, prefix="run")
         ),
+        migrations.AddField(model_name="run", name="owes_hand_off", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="run", name="plan", field=models.JSONField(null=True)),
         migrations.AddField(
-            model_name="run",
-            name="has_messages",
-            field=models.BooleanField(default=False, help_text="That the model has not been given."),
+            model_name="run", name="prompt_id", field=retinue.core.fields.IdField(null=True, prefix="prompt")
         ),
+        migrations.AddField(model_name="run", name="question", field=models.TextField(null=True)),
+        migrations.AddField(model_name="run", name="question_expires_at", field=models.DateTimeField(null=True)),
         migrations.AddField(
-            model_name="run",
-            name="has_overflowed",
-            field=models.BooleanField(default=False, help_text="The provider found the last prompt too long."),
+            model_name="run", name="schedule_id", field=retinue.core.fields.IdField(null=True, prefix="sched")
         ),
-        migrations.AddField(
-            model_name="run",
-            name="is_interrupted",
-            field=models.BooleanField(default=False, help_text="By one of those, so no call is sent."),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="origin_id",
-            field=retinue.core.fields.IdField(
-                help_text="The first of the runs that follow one another.", null=True, prefix="run"
-            ),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="owes_hand_off",
-            field=models.BooleanField(default=False, help_text="The model was asked for one, with this step."),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="plan",
-            field=models.JSONField(help_text="Its tasks.", null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="prompt_id",
-            field=retinue.core.fields.IdField(null=True, prefix="prompt"),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="question",
-            field=models.TextField(null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="question_expires_at",
-            field=models.DateTimeField(null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="schedule_id",
-            field=retinue.core.fields.IdField(null=True, prefix="sched"),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="shortened_at_step",
-            field=models.PositiveIntegerField(null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="stage",
-            field=models.TextField(null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="stage_usage",
-            field=models.JSONField(default=dict, help_text="For each stage, its `steps` and `tokens`."),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="subject",
-            field=models.TextField(help_text="Of its memories, as it started.", null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="thread",
-            field=models.TextField(null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="window_tokens",
-            field=models.PositiveIntegerField(default=200000, help_text="Lowered if the provider takes less."),
-        ),
+        migrations.AddField(model_name="run", name="shortened_at_step", field=models.PositiveIntegerField(null=True)),
+        migrations.AddField(model_name="run", name="stage", field=models.TextField(null=True)),
+        migrations.AddField(model_name="run", name="stage_usage", field=models.JSONField(default=dict)),
+        migrations.AddField(model_name="run", name="subject", field=models.TextField(null=True)),
+        migrations.AddField(model_name="run", name="thread", field=models.TextField(null=True)),
+        migrations.AddField(model_name="run", name="window_tokens", field=models.PositiveIntegerField(default=200000)),
         migrations.AddField(
             model_name="run",
             name="workspace",
             field=retinue.core.fields.TenantKey(
                 db_constraint=False,
                 db_index=False,
-                help_text="Its own, once it needs one.",
                 null=True,
                 on_delete=django.db.models.deletion.DO_NOTHING,
                 related_name="+",
                 to="workspace.workspace",
             ),
         ),
-        migrations.AddField(
-            model_name="segment",
-            name="hand_off",
-            field=models.TextField(help_text="The model's latest account of what came before.", null=True),
-        ),
+        migrations.AddField(model_name="segment", name="hand_off", field=models.TextField(null=True)),
         migrations.AddField(
             model_name="segment",
             name="seed",
-            field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.TextField(),
-                default=list,
-                help_text="The turns that it opens with, in order, of any run.",
-                size=None,
-            ),
+            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
         ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="result_files",
-            field=models.JSONField(default=list, help_text="Where the result is too long, or is not text."),
-        ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="sent_files",
-            field=models.JSONField(default=list, help_text="What its `file_arguments` named, as it was then."),
-        ),
-        migrations.AddField(
-            model_name="turn",
-            name="is_reminder",
-            field=models.BooleanField(default=False, help_text="To hand off, which no later segment should hear."),
-        ),
-        migrations.AlterField(
-            model_name="turn",
-            name="content",
-            field=retinue.core.fields.JSONTextField(
-                help_text="The blocks as sent, except that results and files are referred to."
-            ),
-        ),
+        migrations.AddField(model_name="toolcall", name="result_files", field=models.JSONField(default=list)),
+        migrations.AddField(model_name="toolcall", name="sent_files", field=models.JSONField(default=list)),
+        migrations.AddField(model_name="turn", name="is_reminder", field=models.BooleanField(default=False)),
+        migrations.AlterField(model_name="turn", name="content", field=retinue.core.fields.JSONTextField()),
         migrations.AddIndex(
             model_name="run",
             index=models.Index(
@@ -363,7 +253,6 @@ class Migration(migrations.Migration):
             field=retinue.core.fields.TenantKey(
                 db_constraint=False,
                 db_index=False,
-                help_text="If an agent made it, its runs inherit from this.",
                 null=True,
                 on_delete=django.db.models.deletion.DO_NOTHING,
                 related_name="+",
@@ -389,8 +278,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="message",
-            constraint=retinue.core.constraints.TenantIsolation(name="runs_message_isolated"),
+            model_name="message", constraint=retinue.core.constraints.TenantIsolation(name="runs_message_isolated")
         ),
         migrations.AddConstraint(
             model_name="message",
@@ -410,8 +298,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="prompt",
-            constraint=retinue.core.constraints.TenantIsolation(name="runs_prompt_isolated"),
+            model_name="prompt", constraint=retinue.core.constraints.TenantIsolation(name="runs_prompt_isolated")
         ),
         migrations.AddConstraint(
             model_name="prompt",
@@ -435,8 +322,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="schedule",
-            constraint=retinue.core.constraints.TenantIsolation(name="runs_schedule_isolated"),
+            model_name="schedule", constraint=retinue.core.constraints.TenantIsolation(name="runs_schedule_isolated")
         ),
         migrations.AddConstraint(
             model_name="schedule",

@@ -35,12 +35,7 @@ class Migration(migrations.Migration):
                 ("sprint", models.PositiveSmallIntegerField(null=True)),
                 ("round", models.PositiveSmallIntegerField(null=True)),
                 ("tool_call_id", retinue.core.fields.IdField(null=True, prefix="call")),
-                (
-                    "scores",
-                    models.JSONField(
-                        help_text="For each criterion, its terms as they were, its score and the evidence."
-                    ),
-                ),
+                ("scores", models.JSONField()),
                 ("contract", models.JSONField(default=list)),
                 ("findings", models.TextField()),
                 ("score", models.FloatField()),
@@ -50,44 +45,19 @@ class Migration(migrations.Migration):
                 ("files", models.JSONField(default=list)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
-            options={
-                "abstract": False,
-                "base_manager_name": "objects",
-            },
+            options={"abstract": False, "base_manager_name": "objects"},
         ),
-        migrations.RemoveIndex(
-            model_name="spend",
-            name="spend_held",
-        ),
+        migrations.RemoveIndex(model_name="spend", name="spend_held"),
+        migrations.AddField(model_name="run", name="dossier", field=retinue.core.fields.JSONTextField(null=True)),
         migrations.AddField(
-            model_name="run",
-            name="dossier",
-            field=retinue.core.fields.JSONTextField(
-                help_text="A worker's specification and contract, or what a judge was given.", null=True
-            ),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="eval_run_id",
-            field=retinue.core.fields.IdField(
-                help_text="It is a trial, and reaches nothing real.", null=True, prefix="evrun"
-            ),
+            model_name="run", name="eval_run_id", field=retinue.core.fields.IdField(null=True, prefix="evrun")
         ),
         migrations.AddField(
             model_name="run",
             name="independent_of",
-            field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.TextField(),
-                default=list,
-                help_text="Of those, whose grants do not bind it.",
-                size=None,
-            ),
+            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
         ),
-        migrations.AddField(
-            model_name="run",
-            name="output_schema",
-            field=retinue.core.fields.JSONTextField(help_text="A role's, in place of its agent's.", null=True),
-        ),
+        migrations.AddField(model_name="run", name="output_schema", field=retinue.core.fields.JSONTextField(null=True)),
         migrations.AddField(
             model_name="run",
             name="phase",
@@ -111,83 +81,23 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
-            model_name="run",
-            name="rollout_id",
-            field=retinue.core.fields.IdField(null=True, prefix="roll"),
+            model_name="run", name="rollout_id", field=retinue.core.fields.IdField(null=True, prefix="roll")
         ),
+        migrations.AddField(model_name="run", name="round", field=models.PositiveSmallIntegerField(null=True)),
+        migrations.AddField(model_name="run", name="script", field=retinue.core.fields.JSONTextField(null=True)),
+        migrations.AddField(model_name="run", name="script_used", field=models.JSONField(default=dict)),
+        migrations.AddField(model_name="run", name="seconds_by_phase", field=models.JSONField(default=dict)),
+        migrations.AddField(model_name="run", name="sprint", field=models.PositiveSmallIntegerField(null=True)),
+        migrations.AddField(model_name="run", name="unfiled", field=retinue.core.fields.JSONTextField(null=True)),
+        migrations.AddField(model_name="run", name="wakes_ancestors", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="run", name="would_wait", field=models.TextField(null=True)),
+        migrations.AddField(model_name="spend", name="round", field=models.PositiveSmallIntegerField(null=True)),
+        migrations.AddField(model_name="spend", name="sprint", field=models.PositiveSmallIntegerField(null=True)),
         migrations.AddField(
-            model_name="run",
-            name="round",
-            field=models.PositiveSmallIntegerField(null=True),
+            model_name="toolcall", name="awaits_run_id", field=retinue.core.fields.IdField(null=True, prefix="run")
         ),
-        migrations.AddField(
-            model_name="run",
-            name="script",
-            field=retinue.core.fields.JSONTextField(
-                help_text="A trial's tool results, decisions and answers.", null=True
-            ),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="script_used",
-            field=models.JSONField(default=dict),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="seconds_by_phase",
-            field=models.JSONField(default=dict),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="sprint",
-            field=models.PositiveSmallIntegerField(null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="unfiled",
-            field=retinue.core.fields.JSONTextField(
-                help_text="Texts to be written to its own workspace, by path.", null=True
-            ),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="wakes_ancestors",
-            field=models.BooleanField(default=False, help_text="It has stopped, which one may be waiting for."),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="would_wait",
-            field=models.TextField(help_text="A trial ends where a real run would take this status.", null=True),
-        ),
-        migrations.AddField(
-            model_name="spend",
-            name="round",
-            field=models.PositiveSmallIntegerField(null=True),
-        ),
-        migrations.AddField(
-            model_name="spend",
-            name="sprint",
-            field=models.PositiveSmallIntegerField(null=True),
-        ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="awaits_run_id",
-            field=retinue.core.fields.IdField(
-                help_text="Its verifier, or the run that it asks about.", null=True, prefix="run"
-            ),
-        ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="diverged",
-            field=models.BooleanField(default=False, help_text="In a trial, the script has no result for it."),
-        ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="verification",
-            field=models.JSONField(
-                help_text="The `rule` that its verifier gave, and `of` which fingerprint.", null=True
-            ),
-        ),
+        migrations.AddField(model_name="toolcall", name="diverged", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="toolcall", name="verification", field=models.JSONField(null=True)),
         migrations.AddIndex(
             model_name="run",
             index=models.Index(
@@ -206,10 +116,7 @@ class Migration(migrations.Migration):
                 condition=models.Q(("wakes_ancestors", True)), fields=["id"], name="runs_waking_ancestors"
             ),
         ),
-        migrations.AddIndex(
-            model_name="spend",
-            index=models.Index(fields=["run", "is_held"], name="spend_of_a_run"),
-        ),
+        migrations.AddIndex(model_name="spend", index=models.Index(fields=["run", "is_held"], name="spend_of_a_run")),
         migrations.AddConstraint(
             model_name="run",
             constraint=retinue.core.constraints.Immutable(

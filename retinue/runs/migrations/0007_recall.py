@@ -4,14 +4,8 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("runs", "0006_checks"),
-    ]
+    dependencies = [("runs", "0006_checks")]
 
     operations = [
-        migrations.AddField(
-            model_name="run",
-            name="void_confirmations",
-            field=models.PositiveIntegerField(default=0, help_text="The first so many, given before an interrupt."),
-        ),
+        migrations.AddField(model_name="run", name="void_confirmations", field=models.PositiveIntegerField(default=0))
     ]

@@ -17,5 +17,5 @@ class Migration(migrations.Migration):
             index=models.Index(
                 condition=models.Q(("status", "denied")), fields=["tenant_id", "settled_at"], name="calls_denied"
             ),
-        ),
+        )
     ]

@@ -12,29 +12,15 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.RemoveIndex(
-            model_name="run",
-            name="runs_due",
-        ),
-        migrations.RemoveField(
-            model_name="run",
-            name="announced_at",
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="is_lease_lost",
-            field=models.BooleanField(default=False, help_text="So the sweeper says. Another worker may take over."),
-        ),
+        migrations.RemoveIndex(model_name="run", name="runs_due"),
+        migrations.RemoveField(model_name="run", name="announced_at"),
+        migrations.AddField(model_name="run", name="is_lease_lost", field=models.BooleanField(default=False)),
         migrations.AddField(
             model_name="run",
             name="precedence",
             field=models.SmallIntegerField(choices=[(0, "Begun"), (1, "New"), (2, "Trial")], default=1),
         ),
-        migrations.AddField(
-            model_name="run",
-            name="traceparent",
-            field=models.TextField(help_text="Of the span in which it was started.", null=True),
-        ),
+        migrations.AddField(model_name="run", name="traceparent", field=models.TextField(null=True)),
         migrations.AddIndex(
             model_name="run",
             index=models.Index(

@@ -4,34 +4,12 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("runs", "0009_lanes"),
-    ]
+    dependencies = [("runs", "0009_lanes")]
 
     operations = [
-        migrations.RemoveField(
-            model_name="run",
-            name="provider_failures",
-        ),
-        migrations.RemoveField(
-            model_name="run",
-            name="unusable_replies",
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="backoff_until",
-            field=models.DateTimeField(help_text="The end of its last wait for the model provider.", null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="is_priced",
-            field=models.BooleanField(help_text="Whether its model has a known price.", null=True),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="setbacks",
-            field=models.JSONField(
-                default=dict, help_text="Failed model calls and unusable replies, counted by cause."
-            ),
-        ),
+        migrations.RemoveField(model_name="run", name="provider_failures"),
+        migrations.RemoveField(model_name="run", name="unusable_replies"),
+        migrations.AddField(model_name="run", name="backoff_until", field=models.DateTimeField(null=True)),
+        migrations.AddField(model_name="run", name="is_priced", field=models.BooleanField(null=True)),
+        migrations.AddField(model_name="run", name="setbacks", field=models.JSONField(default=dict)),
     ]

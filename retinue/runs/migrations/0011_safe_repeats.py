@@ -12,22 +12,9 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.RemoveField(
-            model_name="toolcall",
-            name="has_shares",
-        ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="may_have_executed",
-            field=models.BooleanField(
-                default=False, help_text="A reversible write got an error that does not prove that nothing happened."
-            ),
-        ),
-        migrations.AddField(
-            model_name="toolcall",
-            name="retries",
-            field=models.JSONField(default=dict, help_text="How often it has been postponed, for each cause."),
-        ),
+        migrations.RemoveField(model_name="toolcall", name="has_shares"),
+        migrations.AddField(model_name="toolcall", name="may_have_executed", field=models.BooleanField(default=False)),
+        migrations.AddField(model_name="toolcall", name="retries", field=models.JSONField(default=dict)),
         migrations.AddIndex(
             model_name="toolcall",
             index=models.Index(

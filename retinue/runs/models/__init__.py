@@ -1,19 +1,22 @@
+"""The tables of runs, calls, conversations, spending and schedules."""
+
+from retinue.runs.models.base import TokenCounts
 from retinue.runs.models.calls import MAY_HAVE_HAPPENED, SENT_UNASKED, UNSETTLED, CallStatus, Purpose, ToolCall
 from retinue.runs.models.conversation import Message, Segment, Turn
-from retinue.runs.models.judging import Evaluation
+from retinue.runs.models.driver_state import LoopState, Phase, RunRole, UndoState
+from retinue.runs.models.evaluations import Evaluation
 from retinue.runs.models.runs import (
     ACTIVE,
     CONCLUDED,
     ENDED,
-    IN_LINE,
+    IN_QUEUE,
+    IN_QUEUE_SQL,
     REAL,
     SUCCEEDED,
-    Phase,
-    Precedence,
+    Priority,
     Run,
-    RunRole,
+    RunKind,
     RunStatus,
-    TokenCounts,
 )
 from retinue.runs.models.saved import Missed, Prompt, Schedule
 from retinue.runs.models.spending import Budget, Spend
@@ -22,7 +25,7 @@ __all__ = [
     "ACTIVE",
     "CONCLUDED",
     "ENDED",
-    "IN_LINE",
+    "IN_QUEUE", "IN_QUEUE_SQL",
     "MAY_HAVE_HAPPENED",
     "REAL",
     "SENT_UNASKED",
@@ -31,13 +34,15 @@ __all__ = [
     "Budget",
     "CallStatus",
     "Evaluation",
+    "LoopState",
     "Message",
     "Missed",
     "Phase",
-    "Precedence",
+    "Priority",
     "Prompt",
     "Purpose",
     "Run",
+    "RunKind",
     "RunRole",
     "RunStatus",
     "Schedule",
@@ -46,4 +51,5 @@ __all__ = [
     "TokenCounts",
     "ToolCall",
     "Turn",
-]
+    "UndoState",
+]  # fmt: skip

@@ -51,8 +51,8 @@ class ToolCall(TenantModel):
     id = IdField("call", primary_key=True)
     run = TenantKey(Run)
     step = models.PositiveIntegerField()
-    position = models.PositiveIntegerField(help_text="Counts from 1 in a run.")
-    tool_use_id = models.TextField()
+    position = models.PositiveIntegerField()  # Counts from 1 in a run.
+    external_id = models.TextField()
     tool_name = models.TextField()
     tool = TenantKey(Tool, null=True)
     tool_version = TenantKey(ToolVersion, null=True)
@@ -61,50 +61,48 @@ class ToolCall(TenantModel):
     purpose = models.TextField(choices=Purpose, null=True)
     undoes = TenantKey("self", null=True)
     arguments = JSONTextField()
-    original_arguments = JSONTextField(null=True, help_text="The model's, once a reviewer has changed them.")
-    bound = ArrayField(models.TextField(), default=list, help_text="The arguments that the grant set.")
-    sent_files = models.JSONField(default=list, help_text="What its `file_arguments` named, as it was then.")
-    fingerprint = models.TextField(help_text="Of the tool and `arguments`, to know a repeat.")
+    original_arguments = JSONTextField(null=True)  # The model's, once a reviewer has changed them.
+    bound = ArrayField(models.TextField(), default=list)  # The arguments that the grant set.
+    sent_files = models.JSONField(default=list)  # What its `file_arguments` named, as it was then.
+    fingerprint = models.TextField()  # Of the tool and `arguments`, to know a repeat.
     created_at = models.DateTimeField(default=timezone.now)
 
     status = models.TextField(choices=CallStatus, default=CallStatus.PENDING)
-    gate = models.TextField(null=True, help_text="The latest verdict.")
-    rule = models.JSONField(null=True, help_text="The rule that gave it.")
-    rules = models.JSONField(default=list, help_text="Every rule that applied.")
-    confirmation = models.PositiveSmallIntegerField(null=True, help_text="Which of the run's `confirmed` it uses.")
+    gate = models.TextField(null=True)  # The latest verdict.
+    rule = models.JSONField(null=True)  # The rule that gave it.
+    rules = models.JSONField(default=list)  # Every rule that applied.
+    confirmation = models.PositiveSmallIntegerField(null=True)  # Which of the run's `confirmed` it uses.
     approval_id = IdField[str | None]("apr", null=True)
-    approved_gate = models.TextField(default="allow", help_text="The strictest verdict that it has passed.")
-    approved_votes = models.JSONField(default=dict, help_text="How many people of each group have agreed.")
-    shown_preview_id = IdField[str | None]("call", null=True, help_text="The companion that its approval showed.")
+    approved_gate = models.TextField(default="allow")  # The strictest verdict that it has passed.
+    approved_votes = models.JSONField(default=dict)  # How many people of each group have agreed.
+    shown_preview_id = IdField[str | None]("call", null=True)  # The companion that its approval showed.
 
-    grant_id = IdField[str | None]("grant", null=True, help_text="Under which it was last sent.")
+    grant_id = IdField[str | None]("grant", null=True)  # Under which it was last sent.
     grant_version = models.PositiveIntegerField(default=1)
     attempts = models.PositiveIntegerField(default=0)
     writes = models.BooleanField(default=True)
     safe_to_repeat = models.BooleanField(default=False)
-    in_doubt = models.BooleanField(default=False, help_text="An attempt that is over may have taken effect.")
+    has_uncertain_attempt = models.BooleanField(default=False)  # An attempt that is over may have taken effect.
     may_have_executed = models.BooleanField(
-        default=False, help_text="A reversible write got an error that does not prove that nothing happened."
-    )
-    started_at = models.DateTimeField(null=True, help_text="Of its latest attempt.")
-    awaits_run_id = IdField[str | None]("run", null=True, help_text="Its verifier, or the run that it asks about.")
-    verification = models.JSONField(
-        null=True, help_text="The `rule` that its verifier gave, and `of` which fingerprint."
-    )
-    diverged = models.BooleanField(default=False, help_text="In a trial, the script has no result for it.")
+        default=False
+    )  # A reversible write got an error that does not prove that nothing happened.
+    started_at = models.DateTimeField(null=True)  # Of its latest attempt.
+    awaits_run_id = IdField[str | None]("run", null=True)  # Its verifier, or the run that it asks about.
+    verification = models.JSONField(null=True)  # The `rule` that its verifier gave, and `of` which fingerprint.
+    diverged = models.BooleanField(default=False)  # In a trial, the script has no result for it.
     retry_at = models.DateTimeField(null=True)
-    retries = models.JSONField(default=dict, help_text="How often it has been postponed, for each cause.")
+    retries = models.JSONField(default=dict)  # How often it has been postponed, for each cause.
 
-    note = models.TextField(default="", help_text="What the platform tells the model.")
-    result = models.TextField(null=True, help_text="What the tool said. Set for good once the call is settled.")
-    result_files = models.JSONField(default=list, help_text="Where the result is too long, or is not text.")
+    note = models.TextField(default="")  # What the platform tells the model.
+    result = models.TextField(null=True)  # What the tool said. Set for good once the call is settled.
+    result_files = models.JSONField(default=list)  # Where the result is too long, or is not text.
     http_status = models.PositiveSmallIntegerField(null=True)
     resolved_by = TenantKey(Member, null=True)
-    conflict = JSONTextField(null=True, help_text="A late answer that contradicts `status`.")
-    is_reusable = models.BooleanField(default=False, help_text="Its result may answer the same read again.")
+    conflict = JSONTextField(null=True)  # A late answer that contradicts `status`.
+    is_reusable = models.BooleanField(default=False)  # Its result may answer the same read again.
     cached_from_id = IdField[str | None]("call", null=True)
     settled_at = models.DateTimeField(null=True)
-    handled_at = models.DateTimeField(null=True, help_text="When a person took its unknown outcome off the inbox.")
+    handled_at = models.DateTimeField(null=True)  # When a person took its unknown outcome off the inbox.
 
     class Meta:
         indexes = [
@@ -121,7 +119,7 @@ class ToolCall(TenantModel):
         ]
         constraints = [
             models.UniqueConstraint(fields=["run", "step", "position"], name="one_call_a_position"),
-            Immutable(name="calls_keep_their_tool", fields=["run", "tool", "tool_version", "tool_use_id"]),
+            Immutable(name="calls_keep_their_tool", fields=["run", "tool", "tool_version", "external_id"]),
         ]
 
     @cached_property
@@ -138,6 +136,11 @@ class ToolCall(TenantModel):
         """The same test as MAY_HAVE_HAPPENED."""
         return self.status in (*UNSETTLED, CallStatus.SUCCEEDED) or self.may_have_executed or bool(self.conflict)
 
-    def companion(self, purpose: Purpose) -> "ToolCall | None":
-        """The latest one."""
+    @property
+    def may_have_been_applied(self) -> bool:
+        """Whether an earlier attempt at this call may have had its effect."""
+        return self.has_uncertain_attempt or self.may_have_executed
+
+    def find_companion(self, purpose: Purpose) -> "ToolCall | None":
+        """Return the call's latest companion with this purpose."""
         return next((companion for companion in reversed(self.companions) if companion.purpose == purpose), None)

@@ -19,9 +19,9 @@ class Segment(TenantModel):
     number = models.PositiveIntegerField()
     system = JSONTextField()
     tools = JSONTextField()
-    tool_versions = JSONTextField(help_text="From the name that the model sees to a version's id.")
-    seed = ArrayField(models.TextField(), default=list, help_text="The turns that it opens with, in order, of any run.")
-    hand_off = models.TextField(null=True, help_text="The model's latest account of what came before.")
+    tool_versions = JSONTextField()  # From the name that the model sees to a version's id.
+    seed = ArrayField(models.TextField(), default=list)  # The turns that it opens with, in order, of any run.
+    hand_off = models.TextField(null=True)  # The model's latest account of what came before.
 
     class Meta:
         constraints = [
@@ -36,11 +36,11 @@ class Turn(TenantModel):
     id = IdField("turn", primary_key=True)
     run = TenantKey(Run)
     segment = models.PositiveIntegerField()
-    position = models.PositiveIntegerField(help_text="Counts from 1 in a run.")
-    step = models.PositiveIntegerField(help_text="How many replies the run had had.")
+    position = models.PositiveIntegerField()  # Counts from 1 in a run.
+    step = models.PositiveIntegerField()  # How many replies the run had had.
     role = models.TextField()
-    content = JSONTextField(help_text="The blocks as sent, except that results and files are referred to.")
-    is_reminder = models.BooleanField(default=False, help_text="To hand off, which no later segment should hear.")
+    content = JSONTextField()  # The blocks as sent, except that results and files are referred to.
+    is_reminder = models.BooleanField(default=False)  # To hand off, which no later segment should hear.
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

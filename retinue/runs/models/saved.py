@@ -49,8 +49,8 @@ class Schedule(Resource):
     metadata = models.JSONField(default=dict)
     limits = models.JSONField(default=dict)
     owner = TenantKey(Member)
-    involved = ArrayField(models.TextField(), help_text="Everyone who has had a hand in it.")
-    parent_run = TenantKey(Run, null=True, db_index=True, help_text="If an agent made it, its runs inherit from this.")
+    involved = ArrayField(models.TextField())  # Everyone who has had a hand in it.
+    parent_run = TenantKey(Run, null=True, db_index=True)  # If an agent made it, its runs inherit from this.
     next_at = models.DateTimeField(null=True)
     last_run_id = IdField[str | None]("run", null=True)
     last_error = models.TextField(null=True)

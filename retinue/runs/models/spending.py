@@ -7,7 +7,8 @@ from django.utils import timezone
 from retinue.agents.models import Agent
 from retinue.core.fields import IdField, TenantKey
 from retinue.core.models import TenantModel
-from retinue.runs.models.runs import Run, TokenCounts
+from retinue.runs.models.base import TokenCounts
+from retinue.runs.models.runs import Run
 
 
 class Spend(TenantModel, TokenCounts):
@@ -18,20 +19,20 @@ class Spend(TenantModel, TokenCounts):
     id = IdField("spend", primary_key=True)
     run = TenantKey(Run)
     agent = TenantKey(Agent)
-    lender_ids = ArrayField(models.TextField(), default=list, help_text="Other agents whose budgets it counts against.")
+    delegator_ids = ArrayField(models.TextField(), default=list)  # Other agents whose budgets it counts against.
     model = models.TextField()
     phase = models.TextField(default="work")
     sprint = models.PositiveSmallIntegerField(null=True)
     round = models.PositiveSmallIntegerField(null=True)
-    cost_usd = models.DecimalField(max_digits=24, decimal_places=9, null=True, help_text="None if unpriced.")
-    is_held = models.BooleanField(default=True)
+    cost_usd = models.DecimalField(max_digits=24, decimal_places=9, null=True)  # None if unpriced.
+    is_reserved = models.BooleanField(default=True)
     is_estimate = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         indexes = [
             models.Index(fields=["tenant_id", "created_at"], name="spend_by_time"),
-            models.Index(fields=["run", "is_held"], name="spend_of_a_run"),
+            models.Index(fields=["run", "is_reserved"], name="spend_of_a_run"),
         ]
 
 
@@ -42,9 +43,9 @@ class Budget(TenantModel):
 
     id = IdField("bud", primary_key=True)
     agent = TenantKey(Agent, null=True)
-    period = models.TextField(help_text="A day as 2026-12-25, or a month as 2026-12.")
+    period = models.TextField()  # A day as 2026-12-25, or a month as 2026-12.
     counted_until = models.DateTimeField()
-    counted_usd = models.DecimalField(max_digits=24, decimal_places=9, default=Decimal(0), help_text="Up to then.")
+    counted_usd = models.DecimalField(max_digits=24, decimal_places=9, default=Decimal(0))  # Up to then.
 
     class Meta:
         constraints = [

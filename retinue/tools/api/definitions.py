@@ -4,10 +4,11 @@ from typing import Any
 
 from rest_framework import serializers
 
-from retinue.core.api.serializers import Expression, JSONObject, Name, Section, Shape, Text
+from retinue.core.api.serializers import Expression, JSONObject, Name, Section, StrictSerializer, Text
 from retinue.core.cel import AFTERWARDS
+from retinue.gate.effects import Risk
 from retinue.tools.api.destinations import HttpSerializer, McpToolSerializer
-from retinue.tools.models import MAX_DESCRIPTION_CHARACTERS, Risk
+from retinue.tools.models import MAX_DESCRIPTION_CHARACTERS
 
 
 class SideEffectsSerializer(Section):
@@ -58,7 +59,7 @@ class VerifierSerializer(Section):
     )
 
 
-class ToolDefinitionSerializer(Shape):
+class ToolDefinitionSerializer(StrictSerializer):
     name = Name()
     description = Text(
         max_length=MAX_DESCRIPTION_CHARACTERS, help_text="For the model: what it does, and when not to use it."

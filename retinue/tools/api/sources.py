@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from retinue.core import bulk
 from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
-from retinue.core.api.serializers import ResourceShape, Section, Shape, Text, Title
+from retinue.core.api.serializers import ResourceSerializer, Section, StrictSerializer, Text, Title
 from retinue.core.api.views import NamedResourceView, resource_roles
 from retinue.tools import source_reading, sources
 from retinue.tools.api.destinations import AuthSerializer, McpServerSerializer
@@ -32,7 +32,7 @@ class OpenApiSerializer(Section):
     auth = AuthSerializer(required=False, allow_null=True)
 
 
-class SkippedSerializer(Shape):
+class SkippedSerializer(StrictSerializer):
     name = serializers.CharField()
     reason = serializers.CharField()
 
@@ -41,7 +41,7 @@ def _of_last_sync(name: str, help_text: str) -> serializers.IntegerField:
     return serializers.IntegerField(source=f"last_sync.{name}", read_only=True, help_text=help_text)
 
 
-class ToolSourceSerializer(ResourceShape):
+class ToolSourceSerializer(ResourceSerializer):
     name = Title()
     mcp = McpServerSerializer(required=False, allow_null=True)
     openapi = OpenApiSerializer(required=False, allow_null=True)
@@ -80,7 +80,7 @@ class ToolSourceView(NamedResourceView[ToolSource]):
         """Read it again. What is new, changed or gone waits for an admin: GET /tools?pending=true."""
         source = self.get_object()
         source.lock()
-        return self._sync(source, self.body(Shape))
+        return self._sync(source, self.body(StrictSerializer))
 
     def _sync(self, source: ToolSource, changes: dict[str, Any], status: int = 200) -> Response:
         settings = sources.settings_after(source, {name: value for name, value in changes.items() if value is not None})

@@ -11,36 +11,45 @@ from rest_framework.response import Response
 from retinue.core import bulk, deferred
 from retinue.core.actors import Role
 from retinue.core.api.filters import FlagFilter, LabelledResourceFilters, ReferenceFilter
-from retinue.core.api.serializers import JSONObject, Metadata, Moment, PausableShape, ResourceShape, Shape, reference
+from retinue.core.api.serializers import (
+    JSONObject,
+    Metadata,
+    Moment,
+    PausableSerializer,
+    ResourceSerializer,
+    StrictSerializer,
+    reference,
+)
 from retinue.core.api.views import NamedResourceView, resource_roles
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.jsontext import as_value
 from retinue.core.models import LIVE, find
+from retinue.gate.effects import Effects, Risk
 from retinue.tools import acceptance, advice, executor, services, trying
 from retinue.tools.api.definitions import SideEffectsSerializer, ToolDefinitionSerializer
 from retinue.tools.dispatch import Delivery
-from retinue.tools.models import WAITS_FOR_AN_ADMIN, Effects, Risk, Tool, ToolSource
+from retinue.tools.models import WAITS_FOR_AN_ADMIN, Tool, ToolSource
 from retinue.tools.offers import MAX_TOOLS
 
 
-class SuggestionSerializer(Shape):
+class SuggestionSerializer(StrictSerializer):
     risk = serializers.ChoiceField(Risk.values)
     side_effects = SideEffectsSerializer(source="as_json")
 
 
-class DifferenceSerializer(Shape):
+class DifferenceSerializer(StrictSerializer):
     field = serializers.CharField()
     before = serializers.JSONField(allow_null=True)
     after = serializers.JSONField(allow_null=True)
 
 
-class PendingSerializer(Shape):
+class PendingSerializer(StrictSerializer):
     kind = serializers.ChoiceField([acceptance.NEW, acceptance.CHANGED, acceptance.REMOVED])
     since = serializers.DateTimeField()
     differences = DifferenceSerializer(many=True, help_text="What accepting would change.")
 
 
-class ToolSerializer(ResourceShape, ToolDefinitionSerializer, PausableShape):
+class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSerializer):
     metadata = Metadata()
     rested_until = serializers.DateTimeField(
         read_only=True, allow_null=True, help_text="Set while it is taken to be down. It is tried again after this."
@@ -61,7 +70,7 @@ class ToolSerializer(ResourceShape, ToolDefinitionSerializer, PausableShape):
         return (pending := acceptance.pending_of(tool)) and PendingSerializer(pending).data
 
 
-class AdviceSerializer(Shape):
+class AdviceSerializer(StrictSerializer):
     code = serializers.CharField(help_text="`no_limits`, `undescribed_parameters` or `near_twin`.")
     detail = serializers.CharField()
 
@@ -78,7 +87,7 @@ class ToolVersionSerializer(ToolDefinitionSerializer):
     created_at = serializers.DateTimeField()
 
 
-class AcceptSerializer(Shape):
+class AcceptSerializer(StrictSerializer):
     risk = serializers.ChoiceField(Risk.values, required=False, help_text="In place of the suggested one.")
     side_effects = SideEffectsSerializer(required=False, help_text="In place of the suggested ones.")
     as_of = Moment(required=False, help_text="When you looked. A later change by the source gives a 409.")
@@ -92,16 +101,16 @@ class AcceptManySerializer(AcceptSerializer):
         return {**super().get_fields(), "source": source}
 
 
-class AcceptedSerializer(Shape):
+class AcceptedSerializer(StrictSerializer):
     accepted = serializers.IntegerField()
     tools = serializers.ListField(child=serializers.CharField())
 
 
-class TrySerializer(Shape):
+class TrySerializer(StrictSerializer):
     arguments = JSONObject(default=dict)
 
 
-class TriedSerializer(Shape):
+class TriedSerializer(StrictSerializer):
     ok = serializers.BooleanField()
     result = serializers.JSONField(allow_null=True, help_text="As a model would get it, with no grant's filters.")
     note = serializers.CharField(allow_blank=True)

@@ -88,7 +88,9 @@ def _result_of(answer: types.CallToolResult, dispatch: Dispatch) -> Result:
     if unshown := len(answer.content) - len(texts) - len(parts):
         notes.append(f"Parts of the reply cannot be read, or are too many: {unshown} in all.")
     body = _body(
-        "\n".join(texts), answer.structured_content, as_data=dispatch.sieve.is_set or not dispatch.is_for_model
+        "\n".join(texts),
+        answer.structured_content,
+        as_data=dispatch.response_filter.is_set or not dispatch.is_for_model,
     )
     if answer.is_error and dispatch.effects.writes and _RAN_ALL_THE_SAME.search(body):
         return Result(Delivery.UNCERTAIN, "The tool ran, and its server then refused its result.", body)

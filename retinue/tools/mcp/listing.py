@@ -11,9 +11,9 @@ from pydantic import ValidationError
 
 from retinue.core import json_size, jsontext
 from retinue.core.addresses import Networks
+from retinue.gate.effects import Effects, Risk
 from retinue.tools.auth import Login
 from retinue.tools.mcp.sessions import Failed, Wire, talk
-from retinue.tools.models import Effects, Risk
 from retinue.tools.offers import FETCH_SECONDS, MAX_DOCUMENT_BYTES, MAX_SCHEMA_BYTES_IN_ALL, MAX_TOOLS, Catalogue, Offer
 
 MAX_PAGES = 200

@@ -25,17 +25,12 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("description", models.TextField()),
                 ("input_schema", retinue.core.fields.JSONTextField()),
-                (
-                    "http",
-                    retinue.core.fields.JSONTextField(
-                        help_text="None for the sample tool, which sends nothing.", null=True
-                    ),
-                ),
+                ("http", retinue.core.fields.JSONTextField(null=True)),
                 ("timeout_seconds", models.FloatField(default=30)),
                 ("describe", models.TextField(null=True)),
                 ("ephemeral", models.BooleanField(default=False)),
                 ("cost_hint", models.TextField(null=True)),
-                ("fallback", models.TextField(help_text="A tool's id, or `escalate`.", null=True)),
+                ("fallback", models.TextField(null=True)),
                 ("cache_seconds", models.PositiveIntegerField(null=True)),
                 ("preview", retinue.core.fields.JSONTextField(null=True)),
                 ("reconcile", retinue.core.fields.JSONTextField(null=True)),
@@ -44,12 +39,9 @@ class Migration(migrations.Migration):
                 ("side_effects", models.JSONField()),
                 ("version", models.PositiveIntegerField(default=1)),
                 ("id", retinue.core.fields.IdField(prefix="tool", primary_key=True, serialize=False)),
-                (
-                    "declares_effects",
-                    models.BooleanField(default=True, help_text="False until an admin has given `side_effects`."),
-                ),
+                ("declares_effects", models.BooleanField(default=True)),
                 ("metadata", models.JSONField(default=dict)),
-                ("outages", models.PositiveIntegerField(default=0, help_text="Calls in a row that found it down.")),
+                ("outages", models.PositiveIntegerField(default=0)),
                 ("first_outage_run_id", retinue.core.fields.IdField(null=True, prefix="run")),
                 ("rested_until", models.DateTimeField(null=True)),
             ],
@@ -75,17 +67,12 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("description", models.TextField()),
                 ("input_schema", retinue.core.fields.JSONTextField()),
-                (
-                    "http",
-                    retinue.core.fields.JSONTextField(
-                        help_text="None for the sample tool, which sends nothing.", null=True
-                    ),
-                ),
+                ("http", retinue.core.fields.JSONTextField(null=True)),
                 ("timeout_seconds", models.FloatField(default=30)),
                 ("describe", models.TextField(null=True)),
                 ("ephemeral", models.BooleanField(default=False)),
                 ("cost_hint", models.TextField(null=True)),
-                ("fallback", models.TextField(help_text="A tool's id, or `escalate`.", null=True)),
+                ("fallback", models.TextField(null=True)),
                 ("cache_seconds", models.PositiveIntegerField(null=True)),
                 ("preview", retinue.core.fields.JSONTextField(null=True)),
                 ("reconcile", retinue.core.fields.JSONTextField(null=True)),
@@ -94,17 +81,9 @@ class Migration(migrations.Migration):
                 ("side_effects", models.JSONField()),
                 ("version", models.PositiveIntegerField(default=1)),
                 ("id", retinue.core.fields.IdField(prefix="toolv", primary_key=True, serialize=False)),
-                ("model_name", models.TextField(help_text="The name as the model API accepts it.")),
-                (
-                    "model_schema",
-                    retinue.core.fields.JSONTextField(help_text="The schema as the model API accepts it."),
-                ),
-                (
-                    "aliases",
-                    retinue.core.fields.JSONTextField(
-                        help_text="From keys that only `model_schema` has to the real ones."
-                    ),
-                ),
+                ("model_name", models.TextField()),
+                ("model_schema", retinue.core.fields.JSONTextField()),
+                ("aliases", retinue.core.fields.JSONTextField()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "tool",
@@ -124,7 +103,7 @@ class Migration(migrations.Migration):
                     retinue.core.constraints.TenantIsolation(name="tools_toolversion_isolated"),
                     models.UniqueConstraint(fields=("tenant_id", "id"), name="tools_toolversion_tenant_key"),
                     retinue.core.constraints.SameTenant(field="tool", name="tools_toolversion_tool_same_tenant"),
-                ],
+                ]
             },
         ),
     ]

@@ -10,67 +10,21 @@ import retinue.core.models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("tools", "0001_initial"),
-    ]
+    dependencies = [("tools", "0001_initial")]
 
     operations = [
-        migrations.AddField(
-            model_name="tool",
-            name="builtin",
-            field=models.JSONField(help_text="Its built-in's `name`, and which `operation` of that it is.", null=True),
-        ),
-        migrations.AddField(
-            model_name="tool",
-            name="mcp",
-            field=retinue.core.fields.JSONTextField(null=True),
-        ),
-        migrations.AddField(
-            model_name="tool",
-            name="offer",
-            field=retinue.core.fields.JSONTextField(
-                help_text="The `parts` that its source has changed since, or `removed`.", null=True
-            ),
-        ),
-        migrations.AddField(
-            model_name="tool",
-            name="offered_at",
-            field=models.DateTimeField(null=True),
-        ),
-        migrations.AddField(
-            model_name="tool",
-            name="source_key",
-            field=models.TextField(help_text="How its source knows it.", null=True),
-        ),
-        migrations.AddField(
-            model_name="tool",
-            name="suggestion",
-            field=models.JSONField(help_text="The effects that its source suggests.", null=True),
-        ),
-        migrations.AddField(
-            model_name="tool",
-            name="taken_digests",
-            field=models.JSONField(default=dict, help_text="Of each part, as it was last taken from its source."),
-        ),
-        migrations.AddField(
-            model_name="toolversion",
-            name="builtin",
-            field=models.JSONField(help_text="Its built-in's `name`, and which `operation` of that it is.", null=True),
-        ),
-        migrations.AddField(
-            model_name="toolversion",
-            name="mcp",
-            field=retinue.core.fields.JSONTextField(null=True),
-        ),
+        migrations.AddField(model_name="tool", name="builtin", field=models.JSONField(null=True)),
+        migrations.AddField(model_name="tool", name="mcp", field=retinue.core.fields.JSONTextField(null=True)),
+        migrations.AddField(model_name="tool", name="offer", field=retinue.core.fields.JSONTextField(null=True)),
+        migrations.AddField(model_name="tool", name="offered_at", field=models.DateTimeField(null=True)),
+        migrations.AddField(model_name="tool", name="source_key", field=models.TextField(null=True)),
+        migrations.AddField(model_name="tool", name="suggestion", field=models.JSONField(null=True)),
+        migrations.AddField(model_name="tool", name="taken_digests", field=models.JSONField(default=dict)),
+        migrations.AddField(model_name="toolversion", name="builtin", field=models.JSONField(null=True)),
+        migrations.AddField(model_name="toolversion", name="mcp", field=retinue.core.fields.JSONTextField(null=True)),
+        migrations.AlterField(model_name="tool", name="http", field=retinue.core.fields.JSONTextField(null=True)),
         migrations.AlterField(
-            model_name="tool",
-            name="http",
-            field=retinue.core.fields.JSONTextField(null=True),
-        ),
-        migrations.AlterField(
-            model_name="toolversion",
-            name="http",
-            field=retinue.core.fields.JSONTextField(null=True),
+            model_name="toolversion", name="http", field=retinue.core.fields.JSONTextField(null=True)
         ),
         migrations.CreateModel(
             name="ToolSource",
@@ -82,7 +36,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("mcp", retinue.core.fields.JSONTextField(null=True)),
                 ("openapi", retinue.core.fields.JSONTextField(null=True)),
-                ("document", models.TextField(help_text="Unless it is fetched from a URL.", null=True)),
+                ("document", models.TextField(null=True)),
                 ("document_sha256", models.TextField(null=True)),
                 ("last_sync", models.JSONField(default=dict)),
                 ("synced_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -97,7 +51,7 @@ class Migration(migrations.Migration):
                     ),
                     retinue.core.constraints.TenantIsolation(name="tools_toolsource_isolated"),
                     models.UniqueConstraint(fields=("tenant_id", "id"), name="tools_toolsource_tenant_key"),
-                ],
+                ]
             },
         ),
         migrations.AddField(

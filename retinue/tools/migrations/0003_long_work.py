@@ -5,29 +5,17 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("tools", "0002_sources_and_builtins"),
-    ]
+    dependencies = [("tools", "0002_sources_and_builtins")]
 
     operations = [
         migrations.AddField(
             model_name="tool",
             name="file_arguments",
-            field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.TextField(),
-                default=list,
-                help_text="A path for the model, a file for the tool.",
-                size=None,
-            ),
+            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
         ),
         migrations.AddField(
             model_name="toolversion",
             name="file_arguments",
-            field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.TextField(),
-                default=list,
-                help_text="A path for the model, a file for the tool.",
-                size=None,
-            ),
+            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
         ),
     ]

@@ -4,19 +4,9 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("tools", "0003_long_work"),
-    ]
+    dependencies = [("tools", "0003_long_work")]
 
     operations = [
-        migrations.AddField(
-            model_name="tool",
-            name="verifier",
-            field=models.JSONField(help_text="Read live, like `risk`.", null=True),
-        ),
-        migrations.AddField(
-            model_name="toolversion",
-            name="verifier",
-            field=models.JSONField(help_text="Read live, like `risk`.", null=True),
-        ),
+        migrations.AddField(model_name="tool", name="verifier", field=models.JSONField(null=True)),
+        migrations.AddField(model_name="toolversion", name="verifier", field=models.JSONField(null=True)),
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import urljoin
 
-from retinue.tools.models import Effects, Risk
+from retinue.gate.effects import Effects, Risk
 from retinue.tools.offers import Catalogue, Offer
 from retinue.tools.openapi.documents import Document
 from retinue.tools.openapi.schemas import Schema, Schemas

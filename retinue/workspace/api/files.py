@@ -16,10 +16,10 @@ from rest_framework.response import Response
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, ParsedFilter
 from retinue.core.api.views import ApiView
-from retinue.core.errors import Invalid, NotFound, blaming
+from retinue.core.errors import Invalid, NotFound, as_field_error
 from retinue.core.models import by_id_or_name, one_or_none
 from retinue.workspace import access, contents, files, indexing, paths
-from retinue.workspace.api.file_shapes import (
+from retinue.workspace.api.file_serializers import (
     ChangeQuery,
     DownloadQuery,
     ErasedFilesSerializer,
@@ -74,12 +74,12 @@ class InWorkspace(ApiView[FileVersion]):
         return found
 
     @property
-    def reach(self) -> access.Reach:
+    def reach(self) -> access.PathPermissions:
         return access.reach_in(self.workspace, self.actor)
 
     def allowed(self, path: str, *, writing: bool = False) -> str:
         reach = self.reach
-        with blaming("path"):
+        with as_field_error("path"):
             path = paths.checked(path)
         reach.require(self.workspace.id, path, writing=writing)
         return path

@@ -11,15 +11,15 @@ from rest_framework.response import Response
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter
 from retinue.core.api.pagination import limit_and_cursor
-from retinue.core.api.serializers import Shape, Text, reference
+from retinue.core.api.serializers import StrictSerializer, Text, reference
 from retinue.core.api.views import ResourceView, resource_roles
 from retinue.core.errors import Invalid
-from retinue.platform import hooks
+from retinue.core.models import find_id
 from retinue.workspace import memories
 from retinue.workspace.models import Memory
 
 
-class MemoryChangeSerializer(Shape):
+class MemoryChangeSerializer(StrictSerializer):
     text = Text(max_length=memories.MAX_CHARACTERS)
     subject = Text(
         max_length=memories.MAX_SUBJECT_CHARACTERS,
@@ -35,7 +35,7 @@ class MemoryChangeSerializer(Shape):
     if_version = serializers.IntegerField(required=False, help_text="Refuses unless this is still the present one.")
 
 
-class MemorySerializer(Shape):
+class MemorySerializer(StrictSerializer):
     id = serializers.CharField(read_only=True)
     agent = serializers.CharField(source="agent_id")
     subject = Text(
@@ -77,7 +77,7 @@ class MemoryFilters(FilterSet):
 
     def of_agent(self, rows: QuerySet[Memory], _: str, agent: str) -> QuerySet[Memory]:
         # By its id, a deleted agent's can still be found and deleted.
-        return rows.filter(agent_id=agent if agent.startswith("agt_") else hooks.find_agent_id(agent, "agent"))
+        return rows.filter(agent_id=agent if agent.startswith("agt_") else find_id("agents.Agent", agent, "agent"))
 
 
 class MemoryView(ResourceView[Memory]):
@@ -102,7 +102,7 @@ class MemoryView(ResourceView[Memory]):
 
     def create(self, request: Request) -> Response:
         fields: dict[str, Any] = self.body(MemorySerializer)
-        agent_id = hooks.find_agent_id(given := fields.pop("agent_id"), "agent")
+        agent_id = find_id("agents.Agent", given := fields.pop("agent_id"), "agent")
         if self.actor.agent_ids is not None and agent_id not in self.actor.agent_ids:
             raise Invalid("agent", f"There is no agent {given[:130]!r}.", code="does_not_exist")
         return self.reply(memories.create_memory(actor=self.actor, agent_id=agent_id, **fields), 201)

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import LabelledResourceFilters
-from retinue.core.api.serializers import Group, Metadata, Name, ResourceShape, Shape, Text, reference
+from retinue.core.api.serializers import Group, Metadata, Name, ResourceSerializer, StrictSerializer, Text, reference
 from retinue.core.api.views import NamedResourceView, RecordView, resource_roles
 from retinue.core.errors import NotFound
 from retinue.core.models import by_id_or_name, one_or_none
@@ -33,7 +33,7 @@ class Prefix(FilePath):
         super().__init__(allow_blank=True, help_text="A folder or a file. Empty is the whole workspace.", **options)
 
 
-class WorkspaceSerializer(ResourceShape):
+class WorkspaceSerializer(ResourceSerializer):
     name = Name(help_text="The first part of the paths that agents use.")
     run = reference("run_id", allow_null=True, help_text="Set on a run's own workspace, which is named by its id.")
     metadata = Metadata()
@@ -58,7 +58,7 @@ class WorkspaceView(NamedResourceView[Workspace]):
         return visible.filter(run_id=None) if self.action == "list" else visible
 
 
-class AccessSerializer(Shape):
+class AccessSerializer(StrictSerializer):
     prefix = Prefix(required=False)
     access = serializers.ChoiceField(Access.values, help_text="`write` includes `read`.")
 

@@ -25,25 +25,12 @@ class Migration(migrations.Migration):
                 ("size", models.PositiveBigIntegerField()),
                 ("sha256", models.TextField()),
                 ("media_type", models.TextField()),
-                ("encoding", models.TextField(help_text="None unless it is text.", null=True)),
-                (
-                    "pages",
-                    models.PositiveIntegerField(help_text="None unless it is a PDF that can be read.", null=True),
-                ),
-                ("is_encrypted", models.BooleanField(default=False, help_text="The model API takes no such PDF.")),
-                (
-                    "pixels",
-                    models.PositiveBigIntegerField(
-                        help_text="None unless it is an image that a model can see.", null=True
-                    ),
-                ),
+                ("encoding", models.TextField(null=True)),
+                ("pages", models.PositiveIntegerField(null=True)),
+                ("is_encrypted", models.BooleanField(default=False)),
+                ("pixels", models.PositiveBigIntegerField(null=True)),
                 ("is_indexed", models.BooleanField(default=False)),
-                (
-                    "check_at",
-                    models.DateTimeField(
-                        help_text="When to see whether it is needed, and needs its passages.", null=True
-                    ),
-                ),
+                ("check_at", models.DateTimeField(null=True)),
             ],
             options={
                 "indexes": [
@@ -63,15 +50,10 @@ class Migration(migrations.Migration):
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="memo", primary_key=True, serialize=False)),
                 ("agent_id", retinue.core.fields.IdField(prefix="agt")),
-                ("subject", models.TextField(help_text="None is for all of the agent's runs.", null=True)),
+                ("subject", models.TextField(null=True)),
                 ("text", models.TextField()),
                 ("version", models.PositiveIntegerField(default=1)),
-                (
-                    "run_id",
-                    retinue.core.fields.IdField(
-                        help_text="The last one that wrote or changed it.", null=True, prefix="run"
-                    ),
-                ),
+                ("run_id", retinue.core.fields.IdField(null=True, prefix="run")),
                 ("created_by", models.TextField()),
                 ("updated_by", models.TextField()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -97,12 +79,7 @@ class Migration(migrations.Migration):
                 ("run_id", retinue.core.fields.IdField(null=True, prefix="run")),
                 (
                     "agent_ids",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.TextField(),
-                        default=list,
-                        help_text="That run's, for keys that reach only some.",
-                        size=None,
-                    ),
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
                 ),
             ],
             options={
@@ -115,7 +92,7 @@ class Migration(migrations.Migration):
                     ),
                     retinue.core.constraints.TenantIsolation(name="workspace_workspace_isolated"),
                     models.UniqueConstraint(fields=("tenant_id", "id"), name="workspace_workspace_tenant_key"),
-                ],
+                ]
             },
         ),
         migrations.CreateModel(
@@ -131,7 +108,7 @@ class Migration(migrations.Migration):
                     "embedding",
                     django.contrib.postgres.fields.ArrayField(base_field=models.FloatField(), null=True, size=None),
                 ),
-                ("embedded_by", models.TextField(help_text="The model that has looked at it.", null=True)),
+                ("embedded_by", models.TextField(null=True)),
                 (
                     "content",
                     retinue.core.fields.TenantKey(
@@ -174,14 +151,9 @@ class Migration(migrations.Migration):
                 ("path", models.TextField(db_collation="C")),
                 ("version", models.PositiveIntegerField()),
                 ("is_current", models.BooleanField(default=True)),
-                ("author", models.TextField(help_text="A member's id, or an agent's.")),
+                ("author", models.TextField()),
                 ("run_id", retinue.core.fields.IdField(null=True, prefix="run")),
-                (
-                    "step",
-                    models.PositiveIntegerField(
-                        default=0, help_text="Of that run, so that a fork gets its files as they were."
-                    ),
-                ),
+                ("step", models.PositiveIntegerField(default=0)),
                 ("tool_call_id", retinue.core.fields.IdField(null=True, prefix="call")),
                 ("restored_from", models.PositiveIntegerField(null=True)),
                 ("moved_from", models.TextField(null=True)),
@@ -191,7 +163,6 @@ class Migration(migrations.Migration):
                     retinue.core.fields.TenantKey(
                         db_constraint=False,
                         db_index=False,
-                        help_text="None says that the file was deleted.",
                         null=True,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
@@ -234,8 +205,8 @@ class Migration(migrations.Migration):
             fields=[
                 ("tenant_id", retinue.core.models.TenantIdField(prefix="ten")),
                 ("id", retinue.core.fields.IdField(prefix="wsg", primary_key=True, serialize=False)),
-                ("holder", models.TextField(help_text="An agent's id, a member's id, or a group.")),
-                ("holder_kind", models.TextField(help_text="`agent`, `member` or `group`.")),
+                ("holder", models.TextField()),
+                ("holder_kind", models.TextField()),
                 ("prefix", models.TextField(default="")),
                 ("access", models.TextField(choices=[("read", "Read"), ("write", "Write")])),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),

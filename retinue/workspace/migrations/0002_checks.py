@@ -4,13 +4,10 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("workspace", "0001_initial"),
-    ]
+    dependencies = [("workspace", "0001_initial")]
 
     operations = [
         migrations.AddIndex(
-            model_name="fileversion",
-            index=models.Index(fields=["run_id"], name="file_versions_of_a_run"),
-        ),
+            model_name="fileversion", index=models.Index(fields=["run_id"], name="file_versions_of_a_run")
+        )
     ]

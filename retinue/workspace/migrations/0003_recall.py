@@ -5,21 +5,13 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("workspace", "0002_checks"),
-    ]
+    dependencies = [("workspace", "0002_checks")]
 
     operations = [
-        migrations.AddField(
-            model_name="content",
-            name="is_indexed_in_part",
-            field=models.BooleanField(default=False),
-        ),
+        migrations.AddField(model_name="content", name="is_indexed_in_part", field=models.BooleanField(default=False)),
         migrations.AddField(
             model_name="memory",
             name="earlier_run_ids",
-            field=django.contrib.postgres.fields.ArrayField(
-                base_field=models.TextField(), default=list, help_text="Whose words may still be in it.", size=None
-            ),
+            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
         ),
     ]

@@ -6,9 +6,7 @@ import retinue.core.models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("workspace", "0003_recall"),
-    ]
+    dependencies = [("workspace", "0003_recall")]
 
     operations = [
         migrations.CreateModel(
@@ -21,28 +19,16 @@ class Migration(migrations.Migration):
                 ("run_id", retinue.core.fields.IdField(prefix="run")),
             ],
         ),
-        migrations.AddField(
-            model_name="memory",
-            name="scope",
-            field=models.TextField(
-                help_text="With no subject: the context, conversation or schedule that it is for.", null=True
-            ),
-        ),
-        migrations.AlterField(
-            model_name="memory",
-            name="subject",
-            field=models.TextField(help_text="What the agent's `memory_subject` gave.", null=True),
-        ),
+        migrations.AddField(model_name="memory", name="scope", field=models.TextField(null=True)),
+        migrations.AlterField(model_name="memory", name="subject", field=models.TextField(null=True)),
         migrations.AddIndex(
-            model_name="memory",
-            index=models.Index(fields=["agent_id", "scope"], name="memories_of_a_scope"),
+            model_name="memory", index=models.Index(fields=["agent_id", "scope"], name="memories_of_a_scope")
         ),
         migrations.AddConstraint(
             model_name="recall",
             constraint=models.UniqueConstraint(fields=("memory_id", "version", "run_id"), name="one_recall_a_version"),
         ),
         migrations.AddConstraint(
-            model_name="recall",
-            constraint=retinue.core.constraints.TenantIsolation(name="workspace_recall_isolated"),
+            model_name="recall", constraint=retinue.core.constraints.TenantIsolation(name="workspace_recall_isolated")
         ),
     ]

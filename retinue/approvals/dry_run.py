@@ -1,0 +1,196 @@
+"""Asking the gate with nothing at stake: nothing is sent, reserved or recorded."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from retinue.agents.models import Agent, Cap, Policy
+from retinue.agents.policies import among
+from retinue.approvals.models import Approval, ApprovalStatus
+from retinue.calls import previews
+from retinue.core import cel
+from retinue.core.errors import as_field_error
+from retinue.core.ids import new_id
+from retinue.core.jsontext import as_value
+from retinue.core.models import LIVE, find
+from retinue.gate import cap_rules, evaluation, grant_rules
+from retinue.gate.cap_rules import CAP, compute_amount, compute_key
+from retinue.gate.facts import build_facts
+from retinue.gate.rules import AUTONOMY, CONFIRMED, DEFAULT_GATE, POLICY, Gate, Rule, Verdict
+from retinue.runs import live_rules, store
+from retinue.runs.models import CallStatus, Purpose, ToolCall
+from retinue.tools import response_filters
+from retinue.tools.arguments import check_arguments
+from retinue.tools.models import Tool
+
+MAX_CALLS = 5000
+MAX_CHANGES_SHOWN = 200
+
+_PAGE = 100
+_WEIGHED_AFRESH = (DEFAULT_GATE, POLICY, AUTONOMY, CONFIRMED)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    verdict: Verdict
+    arguments: dict[str, Any]
+    awaits_preview: bool
+
+
+def explain(
+    agent: Agent, *, tool: str, arguments: dict[str, Any], context: dict[str, Any], **given: Any
+) -> Explanation:
+    """What a new run's first call would meet now. `given` may hold the `preview` to assume."""
+    found = find(Tool, tool, field="tool")
+    version = found.current_version()
+    try:
+        arguments = grant_rules.evaluate_bindings(store.read_bindings([agent]).get(found.id, {}), context) | arguments
+    except ValueError:
+        pass  # The gate will deny it, and say why.
+    else:
+        with as_field_error("arguments"):
+            check_arguments(version, arguments)
+    facts = build_facts(
+        agent, version.name, found.effects, arguments=arguments, context=context, call_id=new_id("call")
+    )
+    facts |= given if version.preview else {}
+    facts[cel.HIDDEN] = response_filters.names_hidden_by(live_rules.list_hidden_in_preview([agent], version))
+    awaits_preview = bool(version.preview) and "preview" not in given
+    verdict, _ = live_rules.evaluate([agent], version, facts, awaits_preview=awaits_preview)
+    verdict = live_rules.add_caps(verdict, found.id, facts, reserve_for=None, awaits_preview=awaits_preview)
+    if not awaits_preview and (unmet := previews.check_requirement(version, facts)):
+        verdict = verdict.with_rules(unmet)
+    return Explanation(verdict, arguments, awaits_preview and verdict.gate != Gate.DENY)
+
+
+@dataclass(frozen=True)
+class Change:
+    call: ToolCall
+    arguments: dict[str, Any]
+    before: Verdict
+    after: Verdict
+    decision: str | None
+    caps_unchecked: bool
+
+
+@dataclass
+class Backtest:
+    examined: int = 0
+    unreadable: int = 0
+    caps_unchecked: int = 0
+    is_complete: bool = True
+    changes: list[Change] = field(default_factory=list)
+    counts: Counter[tuple[str, str, str | None]] = field(default_factory=Counter)
+
+
+def backtest(draft: Policy, replaces: Policy | None, calls: QuerySet[ToolCall]) -> Backtest:
+    """Judge past calls twice, under today's policies without the draft and with it.
+
+    What grants and caps said of a call is taken from the record, since neither can be replayed.
+    """
+    today, result = list(Policy.objects.filter(LIVE).order_by("id")), Backtest()
+    drafted = [*(policy for policy in today if policy != replaces), draft]
+    touched = (_calls_under(draft) | _calls_under(replaces or draft)) & Q(run__eval_run_id=None)
+    capped = {tool_id for tool_ids in Cap.objects.filter(LIVE).values_list("tools", flat=True) for tool_id in tool_ids}
+    judged = calls.filter(touched, gate__isnull=False, run__erased_at=None)
+    for call, decision in _with_decisions(judged):
+        if result.examined == MAX_CALLS:
+            result.is_complete = False
+            break
+        result.examined += 1
+        facts = _first_facts_of(call)
+        result.unreadable += bool(draft.when) and cel.evaluate(str(draft.when), facts, bool) is None
+        before, after = (_verdict(call, facts, applying) for applying in (today, drafted))
+        if _demands(before) != _demands(after):
+            result.counts[before.gate, after.gate, decision] += 1
+            caps_unchecked = call.tool_id in capped and not any(rule.kind == CAP for rule in after.rules)
+            result.caps_unchecked += caps_unchecked
+            if len(result.changes) < MAX_CHANGES_SHOWN:
+                result.changes.append(Change(call, facts["args"], before, after, decision, caps_unchecked))
+    return result
+
+
+def backtest_cap(draft: Cap, calls: QuerySet[ToolCall]) -> dict[str, Any]:
+    """Adds up the calls that did happen, in their order, as if the cap had stopped only those that it denies."""
+    happened = calls.filter(
+        tool__in=draft.tools, status=CallStatus.SUCCEEDED, run__eval_run_id=None, run__erased_at=None
+    )
+    found = [call for call, _ in islice(_with_decisions(happened), MAX_CALLS + 1)]
+    shares: dict[str, deque[tuple[datetime, Decimal]]] = defaultdict(deque)
+    totals: dict[str, Decimal] = defaultdict(Decimal)
+    over, unreadable = [], 0
+    for call in reversed(found[:MAX_CALLS]):
+        try:
+            facts = _first_facts_of(call) | {"args": call.arguments}
+            key, amount = compute_key(draft.terms, facts), compute_amount(draft.terms, facts)
+        except ValueError:
+            unreadable += 1
+            continue
+        while shares[key] and shares[key][0][0] <= call.created_at - timedelta(seconds=draft.window_seconds):
+            totals[key] -= shares[key].popleft()[1]
+        if is_over := totals[key] + amount > draft.max:
+            over.append({"call": call, "total": cap_rules.as_number(totals[key] + amount)})
+        if not (is_over and draft.gate == Gate.DENY):
+            shares[key].append((call.created_at, amount))
+            totals[key] += amount
+    counts = {"examined": len(found[:MAX_CALLS]), "unreadable": unreadable, "changed": len(over)}
+    return counts | {"is_complete": len(found) <= MAX_CALLS, "changes": over[::-1][:MAX_CHANGES_SHOWN]}
+
+
+def _calls_under(policy: Policy) -> Q:
+    about = {"tool_id": policy.tool_id, "run__agent_id": policy.agent_id}
+    return Q(tool__isnull=False, **{name: id_ for name, id_ in about.items() if id_})
+
+
+def _with_decisions(calls: QuerySet[ToolCall]) -> Iterator[tuple[ToolCall, str | None]]:
+    """Newest first, a page at a time."""
+    calls = (
+        calls.select_related("run__agent", "tool", "tool_version").prefetch_related("companion_rows").order_by("-id")
+    )
+    page = list(calls.defer("result")[:_PAGE])
+    while page:
+        approvals = Approval.objects.filter(pk__in=[call.approval_id for call in page if call.approval_id])
+        statuses = dict(approvals.values_list("id", "status"))
+        for call in page:
+            decision = statuses.get(call.approval_id or "")
+            was_edited = decision == ApprovalStatus.APPROVED and call.original_arguments is not None
+            yield call, "edited" if was_edited else decision
+        page = list(calls.defer("result").filter(pk__lt=page[-1].id)[:_PAGE])
+
+
+def _first_facts_of(call: ToolCall) -> dict[str, Any]:
+    """As the gate first saw it, before any edit."""
+    assert call.tool
+    assert call.tool_version
+    arguments = call.arguments if call.original_arguments is None else call.original_arguments
+    effects = call.tool.effects_of(call.tool_version)
+    facts = build_facts(
+        call.run.agent, call.tool_version.name, effects, arguments=arguments, context=call.run.context, call_id=call.id
+    )
+    taken = (row for row in call.companions if row.purpose == Purpose.BEFORE and row.status == CallStatus.SUCCEEDED)
+    return {**facts, "preview": as_value(preview.result)} if (preview := next(taken, None)) else facts
+
+
+def _verdict(call: ToolCall, facts: Mapping[str, Any], candidates: Sequence[Policy]) -> Verdict:
+    assert call.tool
+    assert call.tool_version
+    effects, agent = call.tool.effects_of(call.tool_version), call.run.agent
+    applying = among(candidates, agent.id, call.tool_id)
+    # What a cap said of an edited call was about other arguments.
+    left_out = _WEIGHED_AFRESH if call.original_arguments is None else (*_WEIGHED_AFRESH, CAP)
+    recorded = [Rule.from_json(rule) for rule in call.rules if rule["kind"] not in left_out]
+    verdict = Verdict((*evaluation.evaluate_policies(effects, agent.autonomy, applying, facts), *recorded), effects)
+    confirmed = {} if call.confirmation is None else {0: call.run.confirmed[call.confirmation]}
+    is_confirmed = evaluation.find_confirmation(verdict, call.tool.id, facts, confirmed) is not None
+    return evaluation.mark_confirmed(verdict) if is_confirmed else verdict
+
+
+def _demands(verdict: Verdict) -> tuple[str, set[tuple[str, int]]]:
+    asks = verdict.gate in (Gate.CONFIRM, Gate.REVIEW)
+    return verdict.gate, {(wanted["group"], wanted["count"]) for wanted in verdict.reviewers if asks}

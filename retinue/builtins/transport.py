@@ -1,0 +1,35 @@
+"""Carries a call to a file, memory or shell operation, in the worker's own process."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from retinue.builtins import catalog
+from retinue.builtins.operations import Job
+from retinue.calls.transports import Attempt, Outcome, Transport
+from retinue.core.errors import DomainError
+from retinue.runs.models import ToolCall
+from retinue.tools import executor
+from retinue.tools.dispatch import Delivery, Result
+from retinue.tools.models import ToolVersion
+
+
+class BuiltinTransport(Transport):
+    def serves(self, version: ToolVersion) -> bool:
+        return catalog.operation_of(version) is not None
+
+    def list_paths(self, call: ToolCall) -> list[tuple[str, bool]]:
+        operation = catalog.operation_of(call.tool_version)
+        assert operation
+        return [(call.arguments[name], is_written) for name, is_written in operation.paths.items()]
+
+    def send(self, attempt: Attempt, is_abandoned: Callable[[], bool]) -> Outcome:
+        dispatch, operation = attempt.dispatch, catalog.operation_of(attempt.dispatch.version)
+        assert operation
+        assert attempt.files
+        try:
+            outcome = operation.do(Job(attempt.run, attempt.files, dispatch, attempt.max_tokens, is_abandoned))
+        except DomainError as error:
+            return Outcome(Result(Delivery.REFUSED, error.detail))
+        if outcome.shown and dispatch.response_filter.is_set:
+            return Outcome(Result(Delivery.REFUSED, "The file is withheld, since it cannot be filtered."))
+        return replace(outcome, result=executor.cleared(outcome.result, dispatch))

@@ -1,0 +1,58 @@
+"""Builds the facts about a stored call, for CEL expressions and for the summary that a reviewer reads."""
+
+from typing import Any
+
+from retinue.core import cel, jsontext
+from retinue.core.jsontext import as_value
+from retinue.core.listing import format_values
+from retinue.gate.effects import Effects
+from retinue.gate.facts import build_facts
+from retinue.gate.grant_rules import GRANT
+from retinue.runs import live_rules
+from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
+from retinue.tools import response_filters
+
+MAX_SUMMARY_CHARACTERS = 500
+
+
+def build_call_facts(run: Run, call: ToolCall, effects: Effects | None = None) -> dict[str, Any]:
+    """Return the call's facts, with its `preview` and its `result` once it has them."""
+    version = call.tool_version
+    assert version
+    effects = effects or version.effects
+    facts = build_facts(
+        run.agent, version.name, effects, arguments=call.arguments, context=run.context, call_id=call.id
+    )
+    before = call.find_companion(Purpose.BEFORE) if version.preview and not call.companion_of_id else None
+    if before and before.status == CallStatus.SUCCEEDED:
+        facts["preview"] = as_value(before.result)
+    if call.status == CallStatus.SUCCEEDED:
+        facts["result"] = as_value(call.result)
+    return facts
+
+
+def build_facts_for_rules(run: Run, call: ToolCall) -> dict[str, Any]:
+    """Return the same facts, such that an expression fails if it reads a field of the preview that a grant hides."""
+    assert call.tool_version
+    if "preview" in (facts := build_call_facts(run, call)):
+        hidden = [*live_rules.list_hidden_in_preview(run.agents, call.tool_version), *list_recorded_hidden(call)]
+        facts[cel.HIDDEN] = response_filters.names_hidden_by(hidden)
+    return facts
+
+
+def list_recorded_hidden(call: ToolCall) -> list[str]:
+    """Return the paths that the call's grants hid at its last verdict, even if the grants have been revoked since."""
+    return [path for rule in call.rules if rule["kind"] == GRANT for path in rule.get("terms", {}).get("hide", ())]
+
+
+def summarise_call(run: Run, call: ToolCall, effects: Effects | None = None) -> str:
+    """Return one sentence about the call, from the tool's `describe` or else from the arguments."""
+    assert call.tool_version
+    effects, expression = effects or call.tool_version.effects, call.tool_version.describe
+    summary = expression and cel.evaluate(expression, build_call_facts(run, call, effects), str)
+    if not summary:
+        opening = ": ".join(filter(None, [effects.summary[:200], call.tool_name]))
+        room = MAX_SUMMARY_CHARACTERS - len(opening) - 2
+        summary = f"{opening}({format_values(call.arguments, '=', room, first=call.bound)})"
+    summary = jsontext.clean_text(summary)
+    return summary if len(summary) <= MAX_SUMMARY_CHARACTERS else summary[: MAX_SUMMARY_CHARACTERS - 3] + "..."

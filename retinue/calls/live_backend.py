@@ -1,0 +1,61 @@
+"""The backend of every real run: real tools, real reviewers, and the tenant's shared state."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from retinue.calls import breakers, retries
+from retinue.calls.context import Approver, Backend, CallContext
+from retinue.calls.transports import Attempt, Transport
+from retinue.core.locks import LockTimeout, lock_timeout
+from retinue.core.models import Pausable
+from retinue.platform.credentials import CredentialUnusable
+from retinue.runs import store
+from retinue.runs.models import Run, RunStatus, ToolCall
+from retinue.tools import executor, health
+from retinue.tools.auth import Login
+from retinue.tools.dispatch import Delivery, Result
+from retinue.tools.models import Tool
+
+
+class LiveBackend(Backend):
+    uses_cache = waits_between_retries = True
+
+    def __init__(self, transports: Sequence[Transport], approver: Approver) -> None:
+        self.transports, self.approver = transports, approver
+
+    def connect(self, context: CallContext, call: ToolCall, tool: Tool) -> tuple[Transport, Login] | None:
+        assert call.tool_version
+        try:
+            login = executor.login_for(call.tool_version, context.run.tenant.networks)
+        except CredentialUnusable as error:
+            breakers.fail(context, call, f"Not sent. {error}", is_outage=True)
+            return None
+        if call.attempts or health.may_try(tool):
+            return self.find_transport(call.tool_version), login
+        note = f"Not sent: {call.tool_name} is down for everyone, and is being rested for a short while."
+        if not retries.postpone(context, call, Result(Delivery.NOT_SENT, note, found_it_down=True)):
+            breakers.fail(context, call, note, is_outage=True, rested_until=tool.rested_until)
+        return None
+
+    def note_health(self, attempt: Attempt, result: Result) -> None:
+        if result.found_it_down and attempt.number == 1:  # A call counts once, however often it is tried.
+            with suppress(LockTimeout), lock_timeout():
+                health.note_outage(attempt.tool.id, attempt.run.id)
+        elif attempt.tool.outages and result.http_status and not result.found_it_down:
+            with suppress(LockTimeout), lock_timeout():
+                health.note_answer(attempt.tool.id)
+
+    def find_pause(self, run: Run, tool: Tool | None = None) -> Pausable | None:
+        return next((one for one in (run.tenant, *run.billed_agents, tool) if one and one.stops_calls), None)
+
+    def find_unknown_outcomes(self, call: ToolCall) -> list[ToolCall]:
+        return store.read_unknown_outcomes(call.fingerprint)
+
+    def get_cap_scope(self, run: Run) -> None:
+        return None
+
+    def answer_question(self, run: Run, question: str) -> bool:
+        return False
+
+    def choose_waiting_status(self, run: Run, status: RunStatus) -> RunStatus:
+        return status

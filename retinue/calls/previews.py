@@ -1,0 +1,75 @@
+"""Applies the conditions of a preview, which is a read made just before a call. A condition that fails to evaluate
+stops the call.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from retinue.calls import breakers, companions, ledger, retries
+from retinue.calls.call_facts import build_call_facts, build_facts_for_rules
+from retinue.calls.context import CallContext
+from retinue.core import cel
+from retinue.core.jsontext import as_value
+from retinue.gate.rules import Gate, Rule
+from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
+from retinue.tools.companions import call_for
+from retinue.tools.models import ToolVersion
+
+_CHANGED = Rule("preview_changed", Gate.DENY, "What the reviewer was shown has changed since.")
+
+
+def is_needed(call: ToolCall) -> bool:
+    # If an earlier attempt may have happened, a preview could be showing that attempt's own effect.
+    return bool(companions.get_definition(call, Purpose.BEFORE)) and not call.may_have_been_applied
+
+
+def enforce(context: CallContext, call: ToolCall, preview: ToolCall) -> None:
+    """Settle the call if its preview failed, has changed since the approval, or does not meet `require`."""
+    run, approver = context.run, context.backend.approver
+    assert call.tool_version
+    if preview.status != CallStatus.SUCCEEDED:
+        note = f"Not sent, because its preview failed. {preview.note}"
+        breakers.fail(context, call, note, is_outage=retries.has_met_outage(preview))
+    elif _watched_value_changed(run, call, preview):
+        approver.supersede_approval(call, _CHANGED.as_json())
+        note = (
+            "Not run. A person approved it, but the facts in the other system changed while it waited. "
+            "Look again, and make a new call if it is still right."
+        )
+        ledger.settle(call, CallStatus.SUPERSEDED, note)
+    elif rule := check_requirement(call.tool_version, build_facts_for_rules(run, call)):
+        approver.supersede_approval(call, rule.as_json())
+        ledger.deny(call, rule)
+
+
+def check_requirement(version: ToolVersion, facts: Mapping[str, Any]) -> Rule | None:
+    if not (condition := (version.preview or {}).get("require")):
+        return None
+    if holds := cel.evaluate(condition, facts, bool):
+        return None
+    finding = "does not hold" if holds is False else "could not be checked"
+    reason = f"The tool requires `{condition}`, which {finding} for this call in the other system."
+    return Rule("preview_require", Gate.DENY, reason)
+
+
+def still_applies(run: Run, call: ToolCall) -> bool:
+    """Say whether an edited call would take the same preview as the one that it has."""
+    try:
+        version, arguments = call_for(companions.get_definition(call, Purpose.BEFORE), build_call_facts(run, call))
+    except ValueError:
+        return False
+    taken = call.find_companion(Purpose.BEFORE)
+    return taken is not None and taken.fingerprint == ledger.compute_fingerprint(version.tool_id, arguments)
+
+
+def _watched_value_changed(run: Run, call: ToolCall, preview: ToolCall) -> bool:
+    watch = companions.get_definition(call, Purpose.BEFORE).get("watch")
+    shown = next((companion for companion in call.companions if companion.id == call.shown_preview_id), None)
+    if not (watch and shown):
+        return False
+    facts = build_facts_for_rules(run, call)
+    try:
+        then, now = (cel.value_of(watch, {**facts, "preview": as_value(taken.result)}) for taken in (shown, preview))
+    except ValueError:
+        return True
+    return ledger.compute_fingerprint(None, {"value": then}) != ledger.compute_fingerprint(None, {"value": now})

@@ -1,0 +1,105 @@
+"""Sends an attempt with no transaction open, and prepares the result for the commit.
+
+A result that is too long, or is not text, is kept as a file in the run's workspace.
+"""
+
+import logging
+import mimetypes
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from django.db import transaction
+
+from retinue.calls import ledger
+from retinue.calls.context import CallContext
+from retinue.calls.transports import Attempt, Outcome
+from retinue.core.errors import DomainError
+from retinue.runs.models import Run, ToolCall
+from retinue.runs.run_files import format_reference, keep_copy
+from retinue.tools import executor
+from retinue.tools.dispatch import Delivery, Result
+from retinue.workspace import contents, excerpts
+from retinue.workspace.models import Content
+
+logger = logging.getLogger(__name__)
+
+START_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class AttemptResult:
+    attempt: Attempt
+    outcome: Outcome
+    whole_text: tuple[str, Content] | None = None  # A long result and a name for it. The content is already stored.
+    parts: tuple[tuple[str, Content], ...] = ()
+
+    def as_late_result(self) -> Result:
+        """Return the result without making its change or keeping its files, because the call has moved on."""
+        if self.outcome.change:
+            return Result(Delivery.NOT_SENT, "Nothing was changed.")
+        return executor.bounded(self.outcome.result, self.attempt.dispatch.max_characters)
+
+    def commit(self, context: CallContext, call: ToolCall) -> Result:
+        """Make the outcome's change, and add its files to the run's workspace. Needs the run's lock."""
+        run, dispatch, result = context.run, self.attempt.dispatch, self._make_change(context.run)
+        references, notes, tokens_left = [], [], self.attempt.max_tokens
+        if self.whole_text:
+            kept, body = keep_copy(run, "results", *self.whole_text, dispatch.actor), result.body or ""
+            start = body[: min(START_CHARACTERS, dispatch.max_characters)]
+            notes.append(f"The result has {len(body):,} characters, and is kept as {format_reference(kept)}.")
+            notes += ["Its start follows.", context.caller.explain_reading_on(call, len(start))]
+            result, references = replace(result, body=start), [{**kept, "is_whole_text": True}]
+        for name, content in self.parts:
+            kept = keep_copy(run, "results", name, content, dispatch.actor)
+            tokens = excerpts.tokens_to_show(content, tokens_left)
+            tokens_left -= tokens or 0
+            references.append({**kept, "tokens": tokens})
+            if not self.outcome.shown:
+                notes.append(
+                    f"The result holds a file, kept as {format_reference(kept)} ({excerpts.described(content)})."
+                )
+        if references or call.result_files:
+            ledger.save(call, result_files=references)
+        result = replace(result, parts=()) if self.parts else result
+        return executor.bounded(result.noting(*notes), dispatch.max_characters)
+
+    def _make_change(self, run: Run) -> Result:
+        result = self.outcome.result
+        if not self.outcome.change:
+            return result
+        contents.check_soon(content.id for content in self.outcome.stored)
+        try:
+            with transaction.atomic():
+                changed = executor.cleared(self.outcome.change(run), self.attempt.dispatch)
+        except DomainError as error:
+            return Result(Delivery.REFUSED, error.detail)
+        return replace(result, body=changed.body or result.body).noting(changed.note)
+
+
+def send(attempt: Attempt, is_abandoned: Callable[[], bool] = lambda: False) -> AttemptResult:
+    """Make the attempt through its transport. This never raises, because the call may have had its effect."""
+    try:
+        outcome = attempt.transport.send(attempt, is_abandoned)
+    except Exception as error:
+        # Only the type is logged, since the message may quote the request and its credential.
+        logger.error("Sending %s raised %s", attempt.call_id, type(error).__name__)
+        return AttemptResult(attempt, Outcome(Result(Delivery.UNCERTAIN, "The exchange with the tool broke down.")))
+    try:
+        return _store_files(attempt, outcome) if attempt.dispatch.is_for_model else AttemptResult(attempt, outcome)
+    except Exception as error:
+        logger.warning("Could not keep the result of %s as a file: %s", attempt.call_id, type(error).__name__)
+        note = f"It could not be kept as a file. {error.detail if isinstance(error, DomainError) else ''}"
+        return AttemptResult(attempt, replace(outcome, result=outcome.result.noting(note)))
+
+
+def _store_files(attempt: Attempt, outcome: Outcome) -> AttemptResult:
+    tenant_id, body, whole_text = attempt.run.tenant_id, outcome.result.body or "", None
+    if len(body) > attempt.dispatch.max_characters:
+        name = f"{attempt.call_id}.{'json' if body.lstrip()[:1] in '{[' else 'txt'}"
+        whole_text = name, contents.keep(tenant_id, [(name, body.encode())], encoding="utf-8")[0]
+    named = [
+        (f"{attempt.call_id}-{number}{mimetypes.guess_extension(part.media_type) or '.bin'}", part.data)
+        for number, part in enumerate(outcome.result.parts, 1)
+    ]
+    parts = tuple(zip((name for name, _ in named), contents.keep(tenant_id, named), strict=True))
+    return AttemptResult(attempt, outcome, whole_text, (outcome.shown,) if outcome.shown else parts)

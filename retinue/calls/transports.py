@@ -1,0 +1,71 @@
+"""A transport carries one attempt at a call to its tool, with no transaction open."""
+
+import base64
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from retinue.runs.models import Run, ToolCall
+from retinue.runs.run_files import RunFiles
+from retinue.tools import executor
+from retinue.tools.dispatch import Delivery, Dispatch, Result
+from retinue.tools.models import Tool, ToolVersion
+from retinue.workspace import contents, paths
+from retinue.workspace.models import Content
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Everything that sending needs, gathered under the run's lock."""
+
+    call_id: str
+    number: int
+    run: Run
+    tool: Tool
+    transport: "Transport"
+    dispatch: Dispatch
+    max_tokens: int  # For images and PDFs in the result.
+    attachments: dict[str, Content]  # The files to send, by the path that names each.
+    files: RunFiles | None  # Set for a built-in that works on Retinue's own data.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a transport returns. A `change` is made in the commit that records the result, so once or not at all."""
+
+    result: Result = field(default_factory=lambda: Result(Delivery.SUCCEEDED))
+    change: Callable[[Run], Result] | None = None  # Raises DomainError.
+    stored: tuple[Content, ...] = ()  # Contents that are already in storage for the `change` to use.
+    shown: tuple[str, Content] | None = None  # An image or a PDF for the caller, with its name.
+
+
+class Transport(ABC):
+    def serves(self, version: ToolVersion) -> bool:
+        return True
+
+    def list_paths(self, call: ToolCall) -> list[tuple[str, bool]]:
+        """Return each workspace path that the call would use, and whether it would write there, for the gate."""
+        return []
+
+    @abstractmethod
+    def send(self, attempt: Attempt, is_abandoned: Callable[[], bool]) -> Outcome:
+        """Make the attempt. The result must have passed the grant's filters, as `executor.cleared` applies them."""
+
+
+class RemoteTransport(Transport):
+    """Sends a call over HTTP or MCP. An argument that names a file is replaced by the file's content."""
+
+    def send(self, attempt: Attempt, is_abandoned: Callable[[], bool]) -> Outcome:
+        def encode(path: str) -> dict[str, str]:
+            content = attempt.attachments[path]
+            data = base64.b64encode(contents.read(content)).decode()
+            return {"filename": paths.name_in(path), "media_type": content.media_type, "content_base64": data}
+
+        arguments = dict(attempt.dispatch.arguments)
+        try:
+            for name in attempt.dispatch.version.file_arguments:
+                if (value := arguments.get(name)) is not None:
+                    arguments[name] = [*map(encode, value)] if isinstance(value, list) else encode(value)
+        except contents.StorageFailed as failure:
+            return Outcome(Result(Delivery.NOT_SENT, f"Not sent. {failure.detail}", is_busy=True))
+        return Outcome(executor.exchange(replace(attempt.dispatch, arguments=arguments)))

@@ -1,0 +1,42 @@
+"""The demo's stand-in for a support agent. It follows fixed rules and understands nothing."""
+
+import json
+import re
+import time
+from collections.abc import Iterator
+
+from retinue.demo.fake_model import Answer, calls, says, thinks
+from retinue.demo.fake_model_rules import Block, Body
+
+
+def support_agent(request: Body) -> Answer:
+    return Answer(_next_blocks(request), deliver=_at_reading_pace)
+
+
+def _next_blocks(request: Body) -> list[Block]:
+    messages = request["messages"]
+    if len(messages) == 1 and (order := re.search(r"\b[A-Z]-\d+\b", json.dumps(messages[0]))):
+        return [says(f"Let me look at order {order[0]}."), calls("look_up_order", order=order[0])]
+    last = messages[-1]["content"][0]
+    if last["type"] != "tool_result":
+        return [calls("escalate", reason="I am a script, and can only refund an order whose number I am given.")]
+    said = last["content"][-1]["text"]
+    if last.get("is_error"):
+        return [calls("finish", outcome="partial", output=f"I could not refund this order. {said}")]
+    if "refund" in (result := json.loads(said)):
+        reply = f"We are sorry about that. We have refunded ${result['cents'] / 100:.2f} ({result['refund']})."
+        return [says("The refund went through."), calls("finish", outcome="success", output=reply)]
+    if not (left := result["paid_cents"] - result["refunded_cents"]):
+        return [calls("finish", outcome="success", output="This order has been refunded in full already.")]
+    return [
+        thinks("The order was paid, and not all of it has been refunded."),
+        says(f"The customer paid for the {result['item'].lower()} and is owed ${left / 100:.2f}."),
+        calls("issue_refund", order=result["order"], cents=left),
+    ]
+
+
+def _at_reading_pace(frames: Iterator[bytes]) -> Iterator[bytes]:
+    for frame in frames:
+        if b"text_delta" in frame:
+            time.sleep(0.05)
+        yield frame

@@ -1,0 +1,92 @@
+"""Drives a leased run. Starting, resuming and recovering a run all use `drive`.
+
+Each transaction records the last action's result and commits to the next action. The action itself runs with no
+transaction open. So after a crash at any point, another worker can go on from the last commit.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from retinue.core.outages import is_outage
+from retinue.core.scope import tenant_scope
+from retinue.engine import leases, queueing
+from retinue.engine.call_steps import SendCalls
+from retinue.engine.driver import Action, Driver, make_driver
+from retinue.engine.leases import Lease
+from retinue.runs import store
+from retinue.runs.models import Run, RunStatus
+from retinue.runs.store import lock_run
+
+logger = logging.getLogger(__name__)
+
+OUTAGE_PAUSE_SECONDS = 0.5
+
+# Set when the worker is asked to stop. Each run then goes back to the queue at its next commit.
+draining = threading.Event()
+
+
+def drive(lease: Lease, should_yield: Callable[[], bool] = lambda: False) -> None:
+    """Take actions until the run ends, waits, or yields its thread to another tenant's run."""
+    runner = _Runner(lease)
+    with leases.heartbeat.renewing(lease):
+        action = runner.commit(None, 0)
+        while action:
+            began = time.monotonic()
+            action.perform(lease)
+            seconds = time.monotonic() - began
+            runner.yields = action.may_yield_after and should_yield()
+            action = runner.commit(action, seconds)
+
+
+@dataclass
+class _Runner:
+    lease: Lease
+    driver: Driver | None = None
+    commits: int | None = None
+    yields: bool = False
+
+    def commit(self, done: Action | None, seconds: float) -> Action | None:
+        """Record `done` and choose the next action. While the database is unavailable, keep the result and retry."""
+        fresh = [attempt.call_id for attempt in done.attempts] if isinstance(done, SendCalls) else []
+        action = None
+        while True:
+            try:
+                with tenant_scope(self.lease.tenant_id), lock_run(self.lease.run_id) as run:
+                    self.commits = run.commits if self.commits is None else self.commits
+                    # If the count has moved on, the last try was committed and only its confirmation was lost.
+                    if run.commits == self.commits or run.lease_number != self.lease.number:
+                        action = self._record_and_choose(run, done, seconds, fresh)
+            except Exception as error:
+                if not is_outage(error):
+                    raise
+                logger.warning("Could not save a step of %s, and will try again: %s", self.lease.run_id, error)
+                self.driver = None  # The driver may have cached rows that were rolled back.
+                fresh = []  # A preview grows stale meanwhile.
+                time.sleep(OUTAGE_PAUSE_SECONDS)
+            else:
+                self.commits = run.commits
+                return action
+
+    def _record_and_choose(self, run: Run, done: Action | None, seconds: float, fresh: list[str]) -> Action | None:
+        store.load_related(run)
+        driver = self.driver = self.driver or make_driver(run)
+        if self.lease.holds(run):
+            run.working_seconds += seconds
+            driver.on_work(run, seconds)
+        if done:
+            done.record(run, self.lease)
+        if not self.lease.holds(run):
+            return None
+        run.commits += 1
+        if done:
+            run.takeovers = 0
+        if run.status == RunStatus.RUNNING and (self.yields or draining.is_set()):
+            queueing.enqueue(run)
+        if action := driver.choose_action(run, fresh):
+            leases.extend_lease(run)
+        else:
+            leases.release_lease(run)
+        return action

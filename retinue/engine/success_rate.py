@@ -1,0 +1,49 @@
+"""An agent's record. One whose latest runs mostly come to nothing is paused."""
+
+from django.db.models import BooleanField, ExpressionWrapper
+
+from retinue.agents.models import Agent
+from retinue.core.actors import SYSTEM
+from retinue.core.locks import LockTimeout, lock_timeout
+from retinue.engine import pausing
+from retinue.runs.models import CONCLUDED, REAL, SUCCEEDED, Run, RunStatus
+from retinue.runs.models.runs import RunKind
+
+_COUNTED = (RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.NEEDS_HUMAN)
+
+
+def pause_agent_if_failing(run: Run) -> None:
+    """`run` has just stopped. One that an agent started does not count, since it can be set up to fail."""
+    if (
+        run.status not in _COUNTED
+        or run.kind != RunKind.AGENT
+        or run.root_id
+        or run.eval_run_id
+        or not run.agent.auto_pause
+    ):
+        return
+    # Locked, so that runs which stop together see each other.
+    try:
+        with lock_timeout():
+            agent = Agent.objects.select_for_update(no_key=True).get(pk=run.agent_id)
+    except LockTimeout:
+        return  # The next run to stop counts this one too.
+    if agent.paused_at or not agent.auto_pause:
+        return
+    window, threshold = agent.auto_pause["window"], agent.auto_pause["min_success_rate"]
+    since = agent.resumed_at or agent.created_at  # Or the failures that paused it would pause it again.
+    others = Run.objects.filter(
+        REAL, agent=agent, status__in=_COUNTED, kind=RunKind.AGENT, root=None, stopped_at__gt=since
+    )
+    others = others.exclude(pk=run.pk)
+    statuses = [run.status, *others.order_by("-stopped_at").values_list("status", flat=True)[: window - 1]]
+    completed = statuses.count(RunStatus.COMPLETED)
+    if len(statuses) == window and completed / window < threshold:
+        reason = f"{completed} of its last {window} runs completed, and `auto_pause.min_success_rate` is {threshold}."
+        pausing.pause(agent, actor=SYSTEM, reason=reason)
+
+
+def list_latest_successes(agent: Agent, count: int) -> list[bool]:
+    runs = Run.objects.filter(CONCLUDED, agent=agent, agent_version__version=agent.version, stopped_at__isnull=False)
+    endings = runs.annotate(succeeded=ExpressionWrapper(SUCCEEDED, BooleanField())).order_by("-stopped_at")
+    return [bool(succeeded) for succeeded in endings.values_list("succeeded", flat=True)[:count]]

@@ -1,0 +1,49 @@
+"""A tool's risk and side effects, from which the default gate follows."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from django.db import models
+
+
+class Risk(models.TextChoices):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+@dataclass(frozen=True)
+class Effects:
+    """What a call may do to the world."""
+
+    risk: str
+    access: str
+    reversible: bool
+    idempotent: bool
+    summary: str
+    repeatable: bool = False
+    fails_cleanly: bool = False
+
+    @property
+    def writes(self) -> bool:
+        return self.access != "read"
+
+    @property
+    def safe_to_repeat(self) -> bool:
+        return self.idempotent or not self.writes
+
+    def or_worse(self, other: "Effects") -> "Effects":
+        both = (self, other)
+        return Effects(
+            risk=max(self.risk, other.risk, key=Risk.values.index),
+            access="write" if self.writes or other.writes else "read",
+            reversible=all(effects.reversible or not effects.writes for effects in both),
+            idempotent=all(effects.safe_to_repeat for effects in both),
+            summary=self.summary,
+            repeatable=all(effects.repeatable for effects in both),
+            fails_cleanly=all(effects.fails_cleanly for effects in both),
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        """The effects as a tool's `side_effects`."""
+        return {name: value for name, value in asdict(self).items() if name != "risk"}

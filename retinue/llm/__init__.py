@@ -1,0 +1,1 @@
+"""Talks to model providers. Other packages see only `ModelRequest`, `Reply` and `ModelError`."""

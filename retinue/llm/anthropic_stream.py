@@ -1,0 +1,124 @@
+"""Builds a reply from stream events.
+
+The SDK's own accumulator makes a plausible tool input out of half the JSON and takes an early end for a
+whole reply. This one keeps unknown fields and blocks as they came, and says what it could not read.
+"""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+from retinue.core import jsontext
+from retinue.llm.exchange import BYTES_A_TOKEN, Block, Failure, ModelError, Reply, Usage
+
+_DELTA_FIELDS = {
+    "text_delta": "text",
+    "thinking_delta": "thinking",
+    "signature_delta": "signature",
+    "input_json_delta": "partial_json",
+    "compaction_delta": "content",
+}
+_USAGE_FIELDS = {
+    "input_tokens": "input_tokens",
+    "output_tokens": "output_tokens",
+    "cache_read_input_tokens": "cache_read_tokens",
+    "cache_creation_input_tokens": "cache_write_tokens",
+}
+_TEXT_FIELDS = {"text": ["text"], "thinking": ["thinking"], "tool_use": ["id", "name"]}
+_MAX_TOKEN_COUNT = 100_000_000
+
+# What reading an event of the wrong shape raises.
+MALFORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+class ReplyAssembler:
+    def __init__(self) -> None:
+        self._blocks: dict[int, Block] = {}
+        self._pieces: dict[tuple[int, str], list[str]] = defaultdict(list)
+        self._counts: dict[str, int] = {}
+        self._stop: dict[str, Any] = {}
+        self._ended = False
+        self._streamed_bytes = 0
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(**self._counts)
+
+    def usage_so_far(self) -> tuple[Usage, bool]:
+        """The usage of a broken stream, and whether it is an estimate. The provider counts output only at the end."""
+        estimate = math.ceil(self._streamed_bytes / BYTES_A_TOKEN)
+        if self._stop or estimate <= self.usage.output_tokens:
+            return self.usage, False
+        return replace(self.usage, output_tokens=estimate), True
+
+    def add(self, event: Any) -> str | None:
+        """Gives the text that this event adds, if any."""
+        match event["type"]:
+            case "message_start":
+                self._count(event["message"].get("usage"))
+            case "content_block_start":
+                self._blocks[event["index"]] = dict(event["content_block"])
+            case "content_block_delta" if name := _DELTA_FIELDS.get(event["delta"]["type"]):
+                piece = event["delta"][name] or ""
+                self._pieces[event["index"], name].append(piece)
+                self._streamed_bytes += 0 if name == "signature" else len(piece.encode(errors="replace"))
+                return str(piece) if name == "text" else None
+            case "message_delta":
+                self._stop = event["delta"]
+                self._count(event.get("usage"))
+            case "message_stop":
+                self._ended = True
+        return None
+
+    def finish(self, request_id: str | None) -> Reply:
+        if not (self._ended and self._stop.get("stop_reason")):
+            raise ModelError("The model's reply ended before it was complete.", Failure.TRANSIENT)
+        unreadable = {}
+        for (index, name), pieces in self._pieces.items():
+            block, text = self._blocks[index], "".join(pieces)
+            if name != "partial_json":
+                block[name] = (block.get(name) or "") + text
+            elif text:
+                try:
+                    block["input"] = _read_input(text)
+                except ValueError as error:
+                    block["input"], unreadable[block["id"]] = {}, str(error)
+        blocks = [self._blocks[index] for index in sorted(self._blocks)]
+        _check(blocks)
+        category = (self._stop.get("stop_details") or {}).get("category")
+        stop_reason = _label(self._stop["stop_reason"])
+        return Reply(blocks, stop_reason, category and _label(category), self.usage, unreadable, request_id)
+
+    def _count(self, usage: Any) -> None:
+        for theirs, ours in _USAGE_FIELDS.items():
+            if (count := (usage or {}).get(theirs)) is not None:
+                if not (isinstance(count, int) and 0 <= count <= _MAX_TOKEN_COUNT):
+                    raise ValueError(f"{theirs} is not a count of tokens")
+                self._counts[ours] = int(count)  # Cumulative, so the latest stands.
+
+
+def _read_input(text: str) -> dict[str, Any]:
+    if not isinstance(arguments := jsontext.loads(text), dict):
+        raise ValueError("it is not a JSON object")
+    return arguments
+
+
+def _label(value: object) -> str:
+    return jsontext.clean_text(str(value))[:100]
+
+
+def _check(blocks: list[Block]) -> None:
+    """A provider is any server that a tenant names, so nothing later may trust the shape unchecked."""
+    for block in blocks:
+        if not all(isinstance(block[name], str) for name in ["type", *_TEXT_FIELDS.get(block["type"], [])]):
+            raise ValueError("a block has a field of the wrong type")
+        jsontext.loads(jsontext.encode(block.get("input", block)))
+    calls = [block for block in blocks if block["type"] == "tool_use"]
+    if len({call["id"] for call in calls}) < len(calls):
+        raise ValueError("two tool calls share an id")
+    for call in calls:
+        if not (re.fullmatch(r"[!-~]{1,200}", call["id"]) and isinstance(call["input"], dict)):
+            raise ValueError("a tool call has a bad id or input")
+    jsontext.encode(blocks)

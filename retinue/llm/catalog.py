@@ -1,0 +1,89 @@
+"""What we know of Anthropic's models. A provider's own `tiers` and `prices` come first."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Decimal
+
+from retinue.llm.exchange import Usage
+
+DEFAULT_TIERS = {"fast": "claude-haiku-5-5", "balanced": "claude-sonnet-5-6", "strong": "claude-opus-5-6"}
+
+
+@dataclass(frozen=True)
+class Price:
+    """US dollars for a million tokens. Cache writes are at the five-minute rate, the only one we ask for."""
+
+    input: Decimal
+    output: Decimal
+    cache_write: Decimal
+    cache_read: Decimal
+
+    def of(self, usage: Usage) -> Decimal:
+        return _in_dollars(
+            usage.input_tokens * self.input
+            + usage.output_tokens * self.output
+            + usage.cache_write_tokens * self.cache_write
+            + usage.cache_read_tokens * self.cache_read
+        )
+
+    def at_most(self, prompt_tokens: int, output_tokens: int) -> Decimal:
+        """Whatever the cache makes of the prompt."""
+        dearest = max(self.input, self.cache_write, self.cache_read)
+        return _in_dollars(prompt_tokens * dearest + output_tokens * self.output)
+
+    def output_within(self, dollars: Decimal, prompt_tokens: int, wanted: int) -> int:
+        """How many of the `wanted` output tokens `dollars` will surely pay for, after the prompt."""
+        left = dollars - self.at_most(prompt_tokens, 0)
+        if left < 0:
+            return 0
+        return min(wanted, int(left.scaleb(6) / self.output)) if self.output else wanted
+
+
+def _in_dollars(millionths: Decimal) -> Decimal:
+    return millionths.scaleb(-6).quantize(Decimal("1e-9"), ROUND_FLOOR)
+
+
+def _price(figures: str) -> Price:
+    return Price(*map(Decimal, figures.split()))
+
+
+# List prices of December 2026. The cache prices of the 5.6 models are assumed to equal those of 5.5.
+_PRICES = {
+    "claude-fable-5-2": _price("8 40 10 0.20"),
+    "claude-fable-5-1": _price("10 50 12.50 0.25"),
+    "claude-fable-5": _price("10 50 12.50 1"),
+    "claude-opus-5-6": _price("4 20 5 0.20"),
+    "claude-opus-5-5": _price("4 20 5 0.20"),
+    "claude-opus-5": _price("5 25 6.25 0.50"),
+    "claude-opus-4-8": _price("5 25 6.25 0.50"),
+    "claude-opus-4-7": _price("5 25 6.25 0.50"),
+    "claude-opus-4-6": _price("5 25 6.25 0.50"),
+    "claude-sonnet-5-6": _price("2 10 2.50 0.10"),
+    "claude-sonnet-5-5": _price("2 10 2.50 0.10"),
+    "claude-sonnet-5": _price("2 10 2.50 0.20"),
+    "claude-sonnet-4-6": _price("3 15 3.75 0.30"),
+    "claude-haiku-5-5": _price("0.10 0.50 0.125 0.01"),
+    "claude-haiku-4-5": _price("1 5 1.25 0.10"),
+}
+_LONG_PROMPT_TOKENS = 100_000
+_LONG_PROMPT_PRICES = {"claude-haiku-5-5": _price("0.50 2.50 0.625 0.05")}
+
+# These put their remarks between tool calls inside thinking blocks, which are empty unless we ask.
+_REMARKS_IN_THINKING = re.compile(r"claude-(opus-5-[56]|sonnet-5-[56]|fable-5-[12])")
+
+
+def thinking_setting(model: str) -> dict[str, str] | None:
+    """Left out for other models, since each kind of setting is refused by some of them."""
+    return {"type": "adaptive", "display": "summarized"} if _REMARKS_IN_THINKING.fullmatch(_undated(model)) else None
+
+
+def price_for(model: str, prompt_tokens: int, own_prices: Mapping[str, Mapping[str, str]]) -> Price | None:
+    if own := own_prices.get(model):
+        return Price(**{kind: Decimal(figure) for kind, figure in own.items()})
+    long_prompt_price = _LONG_PROMPT_PRICES.get(_undated(model)) if prompt_tokens > _LONG_PROMPT_TOKENS else None
+    return long_prompt_price or _PRICES.get(_undated(model))
+
+
+def _undated(model: str) -> str:
+    return re.sub(r"-\d{8}$", "", model)

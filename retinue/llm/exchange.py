@@ -1,0 +1,86 @@
+"""What goes into and comes out of one model call. Apart from `client`, which is slow to import."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum, auto
+from typing import Any
+
+from retinue.core.addresses import Networks
+
+Block = dict[str, Any]
+
+# For text that the provider has not counted. Prose takes about four.
+BYTES_A_TOKEN = 3
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    base_url: str
+    api_key: str = field(repr=False)
+    networks: Networks
+    prices: dict[str, dict[str, str]]
+    rate_limited_until: datetime | None = None
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    """The parts are stored blocks as JSON, so that a worker encodes each turn of a long conversation only once."""
+
+    model: str
+    max_tokens: int
+    messages: Sequence[bytes]
+    system_and_tools: bytes = b""  # The members "system" and "tools" of a JSON object, without its braces.
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+
+    @property
+    def total_tokens(self) -> int:
+        return self.prompt_tokens + self.output_tokens
+
+
+@dataclass(frozen=True)
+class Reply:
+    blocks: list[Block]
+    stop_reason: str
+    stop_category: str | None
+    usage: Usage
+    # For each tool_use id whose input could not be read whole and exactly, why. Its input is left empty.
+    unreadable: dict[str, str]
+    request_id: str | None = None
+
+    @property
+    def tool_uses(self) -> list[Block]:
+        return [block for block in self.blocks if block["type"] == "tool_use"]
+
+
+class Failure(Enum):
+    LASTING = auto()
+    TRANSIENT = auto()
+    RATE_LIMITED = auto()
+    TOO_LONG = auto()
+    HISTORY_REFUSED = auto()  # A 400 that something in the messages may have caused.
+
+
+@dataclass(eq=False)
+class ModelError(Exception):
+    message: str
+    kind: Failure = Failure.LASTING
+    retry_after: float = 0
+    usage: Usage = field(default_factory=Usage)  # Of what was streamed before the failure.
+    is_usage_estimated: bool = False
+    request_id: str | None = None
+
+    @property
+    def retryable(self) -> bool:
+        return self.kind in (Failure.TRANSIENT, Failure.RATE_LIMITED)

@@ -1,0 +1,50 @@
+"""Writes the files that the platform has for a run, such as what one role hands to another."""
+
+from dataclasses import dataclass, field
+
+from django.db import transaction
+
+from retinue.core.actors import SYSTEM
+from retinue.core.errors import DomainError
+from retinue.core.outages import is_outage
+from retinue.engine import lifecycle
+from retinue.engine.leases import Lease
+from retinue.runs import run_files
+from retinue.runs.models import Run, RunStatus
+from retinue.workspace import contents, files
+from retinue.workspace.models import Content
+
+
+@dataclass
+class FileTexts:
+    tenant_id: str
+    texts: dict[str, str]
+    kept: list[Content] | DomainError = field(init=False)
+    may_yield_after = False
+
+    def perform(self, lease: Lease) -> None:
+        try:
+            given = [(path, text.encode(errors="replace")) for path, text in self.texts.items()]
+            self.kept = contents.keep(self.tenant_id, given, encoding="utf-8")
+        except DomainError as refusal:
+            self.kept = refusal
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            self.kept = []  # The next pass tries again.
+
+    def record(self, run: Run, lease: Lease) -> None:
+        if not (lease.holds(run) and run.status == RunStatus.RUNNING and self.kept):
+            return
+        try:
+            if isinstance(self.kept, DomainError):
+                raise self.kept
+            workspace, author = run_files.ensure_workspace(run), run_files.make_author(run, SYSTEM)
+            with transaction.atomic():
+                for path, content in zip(self.texts, self.kept, strict=True):
+                    files.make_way_for(workspace, path, author)
+                    files.write(workspace, path, content, author)
+        except DomainError as refusal:
+            lifecycle.fail(run, "files_unwritable", f"Could not write {', '.join(self.texts)}. {refusal.detail}")
+        else:
+            run.loop.pending_files = None

@@ -1,0 +1,94 @@
+"""Whether a run can afford its next model call. It reserves the most that the call could use."""
+
+from decimal import Decimal
+
+from retinue.agents.limits import Limits, default_spending_limit
+from retinue.core.api.serializers import dollars
+from retinue.core.locks import LockTimeout
+from retinue.engine import lifecycle, queueing
+from retinue.engine.lifecycle import BUDGET
+from retinue.llm.catalog import price_for
+from retinue.llm.exchange import BYTES_A_TOKEN
+from retinue.loop.budgets import spending, tree_usage
+from retinue.loop.budgets.balances import BudgetBalance, lock_balances
+from retinue.loop.budgets.spending import Prices
+from retinue.loop.budgets.tree_usage import TreeUsage
+from retinue.runs.models import Run, Spend
+
+# A reply is made shorter to fit what is left, but with less than this the model could get nothing done.
+SHORTEST_USEFUL_REPLY = 1024
+
+
+def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
+    """Its `output_tokens` is how long the reply may be. With None, the run has stopped or waits."""
+    if problem := check_price(run, prices):
+        lifecycle.fail(run, "unpriced_model", problem)
+        return None
+    assert run.loop.model
+    # The provider has counted the start of the prompt. No token of the rest is shorter than a byte.
+    prompt = run.loop.counted_tokens + prompt_bytes - run.loop.counted_bytes
+    # A limit that nobody chose goes by the likely size instead, so that it does not refuse a long first prompt.
+    likely_prompt = run.loop.counted_tokens + (prompt_bytes - run.loop.counted_bytes) // BYTES_A_TOKEN
+    defaults = default_spending_limit(bool(run.loop.is_priced))
+    limits, price = run.limits, price_for(run.loop.model, prompt, prices)
+    output = limits["max_output_tokens"]
+    shortest = min(output, SHORTEST_USEFUL_REPLY)
+    try:
+        allowances = tree_usage.lock_tree_usage(run)
+        purses = [*_purses_in(allowances, defaults), *lock_balances(run)]
+    except LockTimeout:
+        queueing.back_off(run, BUDGET)
+        return None
+    counted = [(one, limit) for one in allowances if (limit := (defaults | one.limits).get("max_total_tokens"))]
+    for one, limit in counted:
+        output = min(output, limit - one.tokens - prompt)
+        if output < shortest:
+            used = f"{one.tokens:,} of the {limit:,} tokens that `limits.max_total_tokens`{one.whose} allows are used"
+            lifecycle.fail(run, BUDGET, f"{used}, and the next step may take {prompt + shortest:,}.")
+            return None
+    prompts = [(purse, likely_prompt if purse.is_default else prompt) for purse in purses]
+    for purse, tokens in prompts:
+        assert price
+        output = price.output_within(purse.left, tokens, output)
+        if output < shortest:
+            used = f"${dollars(purse.spent)} of the ${dollars(purse.limit)} that {purse.name} allows is spent"
+            next_step = dollars(price.at_most(tokens, shortest))
+            lifecycle.fail(run, BUDGET, f"{used}, and the next step may cost ${next_step}.")
+            return None
+    cost = price.at_most(prompt, output) if price else None
+    are_tokens_held = any(prompt + output > limit - one.tokens - one.reserved_tokens for one, limit in counted)
+    are_dollars_held = price and any(price.at_most(tokens, output) > one.left - one.held for one, tokens in prompts)
+    if are_tokens_held or (cost and are_dollars_held):
+        queueing.back_off(run, BUDGET)
+        return None
+    run.contention_waits = 0
+    return spending.reserve(run, prompt, output, cost)
+
+
+def check_price(run: Run, prices: Prices) -> str | None:
+    """Note whether the run's model has a price. Returns the problem if it has none and someone set a dollar limit."""
+    assert run.loop.model
+    run.loop.is_priced = price_for(run.loop.model, 0, prices) is not None
+    if run.loop.is_priced:
+        return None
+    has_budget = run.tenant.budgets or any(agent.budgets for agent in run.billed_agents)
+    if not (has_budget or any("max_cost_usd" in limits for limits in tree_usage.list_limits_over(run))):
+        return None
+    return (
+        f"A dollar limit applies, and {run.loop.model} has no known price. "
+        f"An admin can give one in `prices`, with PATCH /v1/model-providers/{run.loop.provider_id}."
+    )
+
+
+def _purses_in(allowances: list[TreeUsage], defaults: Limits) -> list[BudgetBalance]:
+    return [
+        BudgetBalance(
+            f"`limits.max_cost_usd`{one.whose}",
+            Decimal(limit),
+            one.cost_usd,
+            one.reserved_usd,
+            is_default="max_cost_usd" not in one.limits,
+        )
+        for one in allowances
+        if (limit := (defaults | one.limits).get("max_cost_usd"))
+    ]

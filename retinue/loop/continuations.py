@@ -1,0 +1,98 @@
+"""What a run takes over from the one that it continues or forks. Hold that one's lock.
+
+It takes the conversation and the files. It takes no call, so none is sent again, and no approval or confirmation.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, Q
+
+from retinue.core import jsontext
+from retinue.core.errors import Conflict, Invalid
+from retinue.llm.exchange import Block
+from retinue.loop import messages
+from retinue.loop.context import segments
+from retinue.loop.context.transcript import text_block
+from retinue.loop.messages import refuse_trial
+from retinue.runs import run_files, run_tree
+from retinue.runs.models import CallStatus, Run, Segment, ToolCall, Turn
+from retinue.runs.models.runs import RunKind
+from retinue.tools.models import UPDATE_PLAN
+from retinue.workspace import files
+from retinue.workspace.models import FileVersion
+
+
+@dataclass(frozen=True)
+class Past:
+    opening: list[Block]
+    turns: Sequence[Turn] = ()
+    hand_off: str | None = None
+
+
+def last_in_thread(thread: str) -> str | None:
+    # The one that none follows, since ids come from different clocks. The id only breaks a tie that erasure leaves.
+    later = Run.objects.filter(follows=OuterRef("pk"), thread=thread)
+    return Run.objects.filter(~Exists(later), thread=thread).order_by("-id").values_list("id", flat=True).first()
+
+
+def continuation(run: Run, last: Run) -> Past:
+    _link(run, last)
+    run.branch_id, run.workspace_id = last.branch_id, last.workspace_id
+    # What it was never told, since it ended first.
+    unheard = [block for message in messages.undelivered(last) for block in messages.blocks_of(message)]
+    unheard += map(text_block, last.notices)
+    if last.stop_reason:
+        unheard.append(text_block(f"Your last run in this conversation was {last.status}: {last.stop_reason}."))
+    segment = segments.present(last)
+    return Past([*unheard, text_block(run.input)], segments.turns_to_carry(segment), segment.hand_off)
+
+
+def check_forkable(original: Run, step: int) -> None:
+    refuse_trial(original)
+    if original.erased_at or original.kind != RunKind.AGENT:
+        raise Conflict("cannot_fork", "This run has no conversation: it was erased, or is an undo.")
+    if original.root_id:
+        raise Conflict("cannot_fork", f"An agent started this run. Fork the one that led to it: {original.root_id}.")
+    if unknown := run_tree.find_calls_in_tree(original).filter(status=CallStatus.OUTCOME_UNKNOWN).first():
+        raise Conflict("outcome_unknown", f"A reviewer must first POST /v1/tool-calls/{unknown.id}/resolve.")
+    if step > original.steps:
+        raise Invalid("step", f"This run has taken {original.steps} steps. 0 forks it from its start.")
+    if step == original.steps and original.has_open_calls:
+        raise Conflict("step_open", f"The calls of step {step} are not all answered. Fork from step {step - 1}.")
+
+
+def fork(run: Run, original: Run, step: int) -> Past:
+    """From the end of `step`, with its calls answered."""
+    _link(run, original)
+    run.loop.fork_step, run.branch_id = step, run.id
+    last_turn = Turn.objects.filter(run=original, step__lte=step).latest("position")
+    segment = Segment.objects.get(run=original, number=last_turn.segment)
+    _copy_files(run, original, step)
+    _take_plan(run, original, step)
+    opening = [text_block("This run is a fork: it takes the conversation up again from here.")]
+    return Past(opening, segments.turns_to_carry(segment, up_to_step=step), segment.hand_off)
+
+
+def _take_plan(run: Run, original: Run, step: int) -> None:
+    if original.follows and original.loop.fork_step is not None:
+        _take_plan(run, original.follows, original.loop.fork_step)
+    planned = ToolCall.objects.filter(run=original, step__lte=step, tool_name=UPDATE_PLAN, status=CallStatus.SUCCEEDED)
+    for call in planned.order_by("position").only("arguments"):
+        run.loop.plan, run.loop.stage = (
+            jsontext.clean(call.arguments["tasks"]),
+            call.arguments.get("stage", run.loop.stage),
+        )
+
+
+def _link(run: Run, earlier: Run) -> None:
+    run.follows = earlier
+    run.origin_id = earlier.origin_id = earlier.origin_id or earlier.id
+
+
+def _copy_files(run: Run, original: Run, step: int) -> None:
+    if original.workspace_id:
+        came_later = Run.objects.filter(workspace_id=original.workspace_id, created_at__gt=original.created_at)
+        since = Q(run_id=original.id, step__gt=step) | Q(run_id__in=came_later.values("id"))
+        versions = FileVersion.objects.filter(workspace_id=original.workspace_id).exclude(since)
+        files.copy_into(run_files.ensure_workspace(run), versions)

@@ -1,0 +1,148 @@
+"""The driver of an agent's run: ask the model, put its tool calls through the pipeline, give it the results, repeat."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils.timesince import timesince
+
+from retinue.agents.grants import grants_of
+from retinue.calls.context import Backend
+from retinue.core.scope import database_now
+from retinue.engine import call_steps, lifecycle, pausing
+from retinue.engine.driver import Action, Driver
+from retinue.llm.exchange import Endpoint, ModelError
+from retinue.loop import messages, model_failures, phases, plans
+from retinue.loop.artifacts import FileTexts
+from retinue.loop.budgets import reservations, spending
+from retinue.loop.context import segments, transcript, window
+from retinue.loop.context.transcript import Conversation
+from retinue.loop.control_tools import read_result, stopping
+from retinue.loop.model_call import AskModel
+from retinue.loop.roles import flow
+from retinue.loop.roles.verifier import Verifier
+from retinue.platform import providers
+from retinue.platform.models import Credential, ModelProvider
+from retinue.runs import store
+from retinue.runs.models import Run, RunStatus, ToolCall, Turn
+from retinue.tools.models import ESCALATE, READ_RESULT, ToolVersion
+
+LONG_WAIT = timedelta(minutes=5)
+
+
+class LoopDriver(Driver):
+    checks = (Verifier(), flow.Contract())
+
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self.conversation = Conversation()
+
+    def choose_action(self, run: Run, fresh: Collection[str]) -> Action | None:
+        if call_steps.has_calls_to_advance(run) and (action := self._advance_step(run, fresh)):
+            return action
+        while run.status == RunStatus.RUNNING and (run.loop.pending_files or flow.is_anothers_turn(run)):
+            if run.loop.pending_files:
+                return FileTexts(run.tenant_id, run.loop.pending_files)
+            flow.advance(run)
+        return self._ask_model(run) if run.status == RunStatus.RUNNING else None
+
+    def _advance_step(self, run: Run, fresh: Collection[str]) -> Action | None:
+        """Advance the calls of the model's last reply. Once all are settled, add the results to the transcript."""
+        if run.loop.is_interrupted:
+            messages.drop_unsent_calls(run)
+        calls = store.read_calls_of_step(run)
+        if read := read_result.next_read(run, calls):
+            return read
+        context = replace(
+            self.make_context(run),
+            max_result_characters=window.characters_for_each(run, len(calls)),
+            max_result_tokens=window.tokens_for_each(run, len(calls)),
+        )
+        # A call with no tool is to a control tool, which the loop answers itself.
+        action = call_steps.advance_calls(context, [call for call in calls if call.tool_id], fresh)
+        if not action and run.status == RunStatus.RUNNING:
+            stopping.close_step(run, calls)
+        return action
+
+    def _ask_model(self, run: Run) -> AskModel | None:
+        if run.agent.archived_at:
+            lifecycle.stop(run, RunStatus.FAILED, "agent_deleted", "The agent was deleted.")
+        elif paused := self.backend.find_pause(run):
+            pausing.pause_run(run, paused)
+        elif run.steps >= run.limits["max_steps"]:
+            lifecycle.fail(run, "max_steps", f"The run took all {run.steps} steps that `limits.max_steps` allows.")
+        elif detail := plans.exhausted_limit(run):
+            lifecycle.stop(run, RunStatus.NEEDS_HUMAN, plans.STAGE_LIMIT, detail)
+        elif not lifecycle.stop_if_out_of_time(run) and (endpoint := _find_endpoint(run)):
+            _prepare_conversation(run, self.conversation)
+            if spend := reservations.reserve(run, self.conversation.size, endpoint.prices):
+                seconds = min(run.seconds_left, settings.RETINUE_MODEL_TIMEOUT_SECONDS)
+                return AskModel(self.conversation, run.steps + 1, spend, endpoint, run.loop.owes_hand_off, seconds)
+        return None
+
+    def find_rationale(self, call: ToolCall) -> str | None:
+        return transcript.rationale_in(Turn.objects.get(run_id=call.run_id, step=call.step, role="assistant").content)
+
+    def suggest_fallback(self, run: Run, fallback: str) -> str:
+        if fallback == ESCALATE:
+            return "If you cannot go on without it, call `escalate`."
+        granted = grants_of(run.agent).filter(content_object_id=fallback).values("content_object_id")
+        other = ToolVersion.objects.filter(
+            pk__in=segments.present(run).tool_versions.values(), tool_id__in=granted
+        ).first()
+        return f"You can try `{other.model_name}` instead." if other else ""
+
+    def explain_reading_on(self, call: ToolCall, offset: int) -> str:
+        return f"Read on with `{READ_RESULT}`, `reference` {call.id} and `offset` {offset}."
+
+    def ends_on_failure(self, run: Run) -> bool:
+        return bool(run.loop.role) or super().ends_on_failure(run)  # People resume the primary run, never a role's.
+
+    def on_work(self, run: Run, seconds: float) -> None:
+        phases.count_seconds(run, seconds)
+
+    def on_stop(self, run: Run) -> None:
+        run.loop.missing_access = run.loop.question = run.loop.question_expires_at = None
+
+    def on_calls_cancelled(self, run: Run, calls: list[ToolCall]) -> None:
+        transcript.answer_calls(run, calls)
+
+    def on_resume(self, run: Run) -> None:
+        run.loop.missing_access, run.loop.was_reminded, run.loop.failure_counts = None, False, {}
+
+    def on_takeover(self, run: Run) -> None:
+        spending.charge_lost_calls(run)
+
+
+def _find_endpoint(run: Run) -> Endpoint | None:
+    """Return where to reach the model. If the provider is unusable or rate limited, make the run stop or wait."""
+    provider = store.read(ModelProvider, str(run.loop.provider_id))
+    provider.credential = store.read(Credential, provider.credential_id)
+    try:
+        endpoint = providers.endpoint_of(provider, run.tenant)
+    except ModelError as error:
+        lifecycle.fail(run, "provider_error", error.message)
+        return None
+    return None if model_failures.wait_if_rate_limited(run, endpoint) else endpoint
+
+
+def _prepare_conversation(run: Run, conversation: Conversation) -> None:
+    now, loop = database_now(), run.loop
+    if loop.last_turn_at and now - loop.last_turn_at > LONG_WAIT:
+        passed = timesince(loop.last_turn_at, now).replace("\N{NO-BREAK SPACE}", " ")
+        run.add_notice(
+            f"Time has passed since your last turn: {passed}. It is now {now:%Y-%m-%d %H:%M} UTC. "
+            "What you read before then may have changed."
+        )
+        loop.last_turn_at = now
+    if loop.is_interrupted:
+        flow.reopen_contract(run)
+    conversation.catch_up(run)
+    window.cut_if_full(run, conversation)  # First, or the notices could be cut before the model has read them.
+    if run.notices or loop.has_messages:
+        transcript.deliver_notices(run)
+        messages.deliver(run)
+        conversation.catch_up(run)
+        window.cut_if_full(run, conversation)
+    window.ask_if_nearly_full(run, conversation)

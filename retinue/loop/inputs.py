@@ -1,0 +1,40 @@
+"""What people hand a run: words, and files that they can read themselves."""
+
+from collections.abc import Sequence
+
+from retinue.core.actors import Actor
+from retinue.llm.exchange import Block
+from retinue.loop.context import rendering
+from retinue.loop.context.transcript import MAX_SHOWN_BYTES, text_block
+from retinue.runs import run_files
+from retinue.runs.models import Run
+from retinue.runs.run_files import FileReference, find_readable_content
+from retinue.tools.models import READ_RESULT
+from retinue.workspace import excerpts, paths
+
+MAX_FILES = 20
+
+
+def take_files(run: Run, given: Sequence[str], actor: Actor) -> list[FileReference]:
+    """As they are now. The agent needs no grant for the originals."""
+    references, tokens_left, bytes_left = [], run.loop.window_tokens * 2 // 5, MAX_SHOWN_BYTES
+    for path in dict.fromkeys(given):
+        content = find_readable_content(path, actor, field="files")
+        tokens = excerpts.tokens_to_show(content, tokens_left) if content.size <= bytes_left else None
+        if tokens:
+            tokens_left, bytes_left = tokens_left - tokens, bytes_left - content.size
+        kept = run_files.keep_copy(run, "input", paths.name_in(paths.checked(path)), content, actor)
+        references.append({**kept, "source": path, "tokens": tokens})
+    return references
+
+
+def blocks_for(references: list[FileReference]) -> list[Block]:
+    if not references:
+        return []
+    lines = [
+        f"- {run_files.format_reference(one)} ({one['media_type']}, {one['size']:,} bytes"
+        f"{', shown below' if one['tokens'] else ''})"
+        for one in references
+    ]
+    listing = "\n".join([f"These files came with that. `{READ_RESULT}` reads them by path.", *lines])
+    return [text_block(listing), *rendering.file_blocks(references)]

@@ -1,0 +1,115 @@
+"""Gives a new run its version, model and first prompt, and queues it."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import F
+
+from retinue.agents import versions
+from retinue.agents.models import Agent, AgentVersion
+from retinue.audit import services as audit
+from retinue.core import cel, jsontext
+from retinue.core.actors import Actor
+from retinue.core.errors import Invalid
+from retinue.core.telemetry import logs, traces
+from retinue.engine import queueing
+from retinue.loop import inputs, plans
+from retinue.loop.budgets import reservations
+from retinue.loop.context import briefing, segments
+from retinue.loop.context.transcript import text_block
+from retinue.loop.continuations import Past
+from retinue.platform import providers
+from retinue.runs import memory_subjects, store
+from retinue.runs.models import Phase, Run
+from retinue.tools import schemas
+
+
+def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), past: Past | None = None) -> Run:
+    if run.agent.rollout_id and not (run.root_id or run.eval_run_id or run.loop.fork_step is not None):
+        _take_part_in_rollout(run)
+    run.loop.window_tokens = run.agent_version.context_terms["window_tokens"]
+    _choose_first_phase(run)
+    check_context(run.agent_version, run.context, is_inherited=bool(run.root_id))
+    choose_model(run)
+    past = past or Past(opening=[text_block(run.input)])
+    run.loop.files, run.subject = inputs.take_files(run, files, actor), memory_subjects.subject_or_none(run)
+    run.loop.stage = (plans.present_stage(run) or {}).get("name")
+    opening = [*past.opening, *inputs.blocks_for(run.loop.files), *briefing.asides_for(run)]
+    if given := [f"run/{path}" for path in run.loop.pending_files or () if path.startswith("input/")]:
+        opening.insert(1, text_block(f"These files came with that: {', '.join(given)}"))
+    run.traceparent = traces.current_traceparent()
+    queueing.enqueue(run)
+    store.insert(run)
+    store.insert(run.loop)
+    logs.note(run_id=run.id)
+    segments.begin_first(run, opening, after=past.turns, hand_off=past.hand_off)
+    data = {
+        "agent": run.agent_id,
+        "agent_version": run.agent_version.version,
+        "model": run.loop.model,
+        "on_behalf_of": run.on_behalf_of_id,
+        "parent_run": run.parent_id,
+        "limits": run.loop.limits,
+        **{name: getattr(run, name) for name in ("input", "context", "metadata", "confirmed")},
+    }
+    loop = run.loop
+    links = {"files": loop.files, "thread": run.thread, "follows": run.follows_id, "fork_step": loop.fork_step}
+    links |= {"prompt": loop.prompt_id, "schedule": run.schedule_id, "role": loop.role, "rollout": loop.rollout_id}
+    data |= {name: value for name, value in (links | {"eval_run": run.eval_run_id}).items() if value not in (None, [])}
+    audit.record("run.created", data, actor=actor, run_id=run.id)
+    return run
+
+
+def check_context(version: AgentVersion | Agent, context: dict[str, Any], *, is_inherited: bool = False) -> None:
+    if problem := schemas.problem_with(context, version.context_schema or {}):
+        problem = "it is inherited, and not shown." if is_inherited else problem
+        raise Invalid("context", f"This does not fit the agent's `context_schema`: {problem}")
+
+
+def choose_model(run: Run) -> None:
+    version = run.agent_version
+    if (provider := providers.provider_or_default(version.provider_id)) is None:
+        raise Invalid(
+            "agent",
+            "This agent's model provider was deleted. An admin can PATCH the agent's `provider`."
+            if version.provider_id
+            else "This tenant has no model provider. An admin adds one: POST /v1/credentials {name, value: an "
+            "Anthropic key}, then POST /v1/model-providers {name, credential}.",
+            code="no_provider",
+        )
+    model = providers.model_id(provider, version.model)
+    if model != run.loop.model:
+        run.loop.counted_tokens = run.loop.counted_bytes = 0  # Another model counts in another way.
+    run.loop.provider_id, run.loop.model = provider.id, model
+    if problem := reservations.check_price(run, provider.prices):
+        raise Invalid("agent", problem, code="unpriced_model")
+
+
+def _take_part_in_rollout(run: Run) -> None:
+    """One key always falls on the same side, and stays with the candidate as its share grows."""
+    rollouts = run.agent.rollouts.filter(pk=run.agent.rollout_id)
+    rollout, key = rollouts.get(), run.thread or run.id
+    try:
+        key = cel.value_of(rollout.sticky_by, {"context": run.context}) if rollout.sticky_by else key
+    except ValueError:
+        rollouts.update(unkeyed_runs=F("unkeyed_runs") + 1)
+    digest = hashlib.sha256(jsontext.encode([rollout.id, key], sort_keys=True)).digest()
+    run.loop.rollout_id = rollout.id
+    if int.from_bytes(digest[:4]) < rollout.percent / 100 * 2**32:
+        live, run.agent_version = run.agent_version, versions.numbered(run.agent, rollout.version)
+        try:
+            check_context(run.agent_version, run.context)
+            choose_model(run)
+        except Invalid:  # The caller is not to suffer for it, and it counts against the candidate.
+            run.agent_version, run.loop.rollout_id = live, None
+            rollouts.update(refused_runs=F("refused_runs") + 1)
+
+
+def _choose_first_phase(run: Run) -> None:
+    planner, evaluator = run.agent_version.planner, run.agent_version.evaluator
+    if planner and not run.loop.role:
+        run.loop.role_state, run.loop.phase, run.loop.sprint, run.loop.round = {}, Phase.PLANNING, None, None
+    elif evaluator and not run.loop.role:
+        run.loop.role_state, run.loop.sprint, run.loop.round = {"proposals": 0}, 1, 1
+        run.loop.phase = Phase.CONTRACT if evaluator["contract_rounds"] else Phase.WORK

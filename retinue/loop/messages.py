@@ -1,0 +1,153 @@
+"""People talk to a live run, and it asks them."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from retinue.audit import services as audit
+from retinue.calls import companions, ledger
+from retinue.core.actors import SYSTEM, Actor, Role
+from retinue.core.errors import Conflict, Forbidden, TooLarge
+from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.engine import lifecycle, queueing
+from retinue.engine.driver import make_driver
+from retinue.engine.lifecycle import check_still_waiting
+from retinue.llm.exchange import Block
+from retinue.loop import inputs
+from retinue.loop.context import transcript
+from retinue.loop.context.transcript import text_block
+from retinue.runs import store
+from retinue.runs.models import ENDED, CallStatus, Message, Purpose, Run, RunStatus
+from retinue.runs.models.runs import RunKind
+from retinue.runs.run_tree import add_involved
+from retinue.runs.store import lock_run
+
+MAX_MESSAGES = 1000
+
+_HAS_INTERRUPTED = "A message has interrupted"
+_INTERRUPTED = {"kind": "interrupted", "gate": "deny", "reason": "A message has interrupted the run."}
+
+
+def send_message(
+    run_id: str,
+    *,
+    actor: Actor,
+    input: str,
+    files: Sequence[str] = (),
+    interrupt: bool = False,
+    if_waiting_since: datetime | None = None,
+) -> None:
+    if interrupt:
+        interrupt_ended_runs(Run.objects.values_list("thread", flat=True).get(pk=run_id), actor)
+    with lock_run(run_id) as run:
+        check_still_waiting(run.waiting_since, if_waiting_since)
+        if Role.INTEGRATOR not in actor.roles and run.status != RunStatus.WAITING_FOR_INPUT:
+            raise Forbidden("wrong_role", "A reviewer can only answer a question. Other messages need an integrator.")
+        add(run, actor=actor, input=input, files=files, interrupt=interrupt)
+
+
+def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: bool) -> None:
+    """Hold the run's lock."""
+    if run.status in ENDED or run.kind != RunKind.AGENT:
+        what = "is an undo, which has no model" if run.undoes_id else f"is {run.status}. Fork it, or use a `thread`"
+        raise Conflict("run_ended", f"This run {what}.")
+    refuse_trial(run)
+    if run.loop.role:
+        raise Conflict(
+            "independent", f"Nobody talks to the {run.loop.role}. Send it to the worker's run: {run.parent_id}."
+        )
+    if run.messages.count() >= MAX_MESSAGES:
+        raise TooLarge("too_many", f"A run takes at most {MAX_MESSAGES:,} messages.")
+    keep(run, actor, input=input, files=inputs.take_files(run, files, actor), interrupt=interrupt)
+    add_involved(run, [actor.id])
+    if interrupt:
+        run.void_confirmations = len(run.confirmed)  # They were given for what the user no longer wants.
+        drop_unsent_calls(run, actor)
+        lifecycle.cancel_descendants(run, actor, _HAS_INTERRUPTED)
+        queueing.enqueue_if_waiting(run)
+    if run.status == RunStatus.WAITING_FOR_INPUT:
+        _stop_waiting(run)
+
+
+def keep(run: Run, actor: Actor, **given: Any) -> None:
+    message = Message.objects.create(run=run, author_id=actor.id, created_at=database_now(), **given)
+    audit.record("message.received", {"message": message.id, **given}, actor=actor, run_id=run.id)
+    run.loop.has_messages, run.loop.is_interrupted = True, run.loop.is_interrupted or message.interrupt
+
+
+def interrupt_ended_runs(thread: str | None, actor: Actor) -> None:
+    """What the earlier runs of a thread have started may still be going."""
+    if thread:
+        ended = Run.objects.filter(thread=thread, status__in=ENDED, has_children=True)
+        for run_id in ended.order_by("id").values_list("id", flat=True):
+            with lock_run(run_id) as run:
+                lifecycle.cancel_descendants(run, actor, _HAS_INTERRUPTED)
+
+
+def drop_unsent_calls(run: Run, actor: Actor = SYSTEM) -> None:
+    """The model chose them before it heard the message. One that is under way cannot be called back."""
+    calls = store.read_calls_of_step(run) if run.has_open_calls else []
+    for preview in companions.list_unsent(calls):
+        if preview.purpose == Purpose.BEFORE:
+            ledger.settle(preview, CallStatus.CANCELLED, _INTERRUPTED["reason"], actor=actor)
+    for call in calls:
+        if call.status in (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL):
+            make_driver(run).backend.approver.supersede_approval(call, _INTERRUPTED)
+            note = "Not run, because the user interrupted. Read their message before you decide again."
+            ledger.settle(call, CallStatus.SUPERSEDED, note, actor=actor)
+
+
+def deliver(run: Run) -> None:
+    if not run.loop.has_messages:
+        return
+    every = undelivered(run)
+    waiting, later = every[: Message.AT_ONCE], every[Message.AT_ONCE :]
+    transcript.append(run, "user", [block for message in waiting for block in blocks_of(message)])
+    Message.objects.filter(pk__in=[message.id for message in waiting]).update(delivered_at_step=run.steps + 1)
+    data = {"messages": [message.id for message in waiting], "step": run.steps + 1}
+    audit.record("message.delivered", data, actor=SYSTEM, run_id=run.id)
+    run.loop.has_messages, run.loop.is_interrupted, run.loop.was_reminded = (
+        bool(later),
+        any(one.interrupt for one in later),
+        False,
+    )
+
+
+def undelivered(run: Run) -> Sequence[Message]:
+    return list(run.messages.filter(delivered_at_step=None).order_by("id")) if run.loop.has_messages else []
+
+
+def blocks_of(message: Message) -> list[Block]:
+    return [text_block(message.input), *inputs.blocks_for(message.files)]
+
+
+def ask_question(run: Run, question: str) -> None:
+    """Make the run wait for the user's answer, unless its backend answers at once."""
+    if not make_driver(run).backend.answer_question(run, question):
+        expires_at = database_now() + timedelta(seconds=run.agent.question_expires_in_seconds)
+        run.loop.question, run.loop.asked_at, run.loop.question_expires_at = question, database_now(), expires_at
+        lifecycle.wait_for_input(run, question, expires_at)
+
+
+def refuse_trial(run: Run) -> None:
+    if run.eval_run_id:
+        raise Conflict("trial", "This run is a trial of an eval case, which only its script steers.")
+
+
+def expire_questions() -> None:
+    with system_scope():
+        overdue = Run.objects.filter(loop__question_expires_at__lte=database_now())
+        found = list(overdue.values_list("tenant_id", "id")[:100])
+    for tenant_id, run_id in found:
+        with tenant_scope(tenant_id), lock_run(run_id) as run:
+            if run.loop.question_expires_at and run.loop.question_expires_at <= database_now():
+                audit.record("question.expired", {}, actor=SYSTEM, run_id=run.id)
+                run.add_notice(
+                    "Nobody answered your question in time. Go on without the answer if that is safe, or stop."
+                )
+                _stop_waiting(run)
+
+
+def _stop_waiting(run: Run) -> None:
+    run.loop.question = run.loop.question_expires_at = None
+    queueing.enqueue(run)

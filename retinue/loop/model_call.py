@@ -1,0 +1,83 @@
+"""The action that asks the model, streams its text to listeners, and records its reply and cost."""
+
+import math
+import time
+from dataclasses import dataclass, field
+from functools import partial
+
+from retinue.audit import services as audit
+from retinue.core import jsontext, pubsub
+from retinue.core.actors import SYSTEM
+from retinue.core.scope import database_now
+from retinue.engine import lifecycle
+from retinue.engine.leases import Lease
+from retinue.llm.clients import ModelClient, get_client
+from retinue.llm.exchange import Endpoint, Failure, ModelError, Reply
+from retinue.loop import model_failures, plans, replies, telemetry
+from retinue.loop.budgets import spending
+from retinue.loop.context.transcript import Conversation
+from retinue.runs import store
+from retinue.runs.models import Run, RunStatus, Spend
+from retinue.workspace.contents import StorageFailed
+
+LOOK_FOR_LISTENERS_EVERY = 0.2
+
+
+@dataclass
+class AskModel:
+    conversation: Conversation
+    step: int
+    spend: Spend
+    endpoint: Endpoint
+    is_for_hand_off: bool  # Its words are then notes to itself, and not for whoever follows the run.
+    seconds: float
+    answer: Reply | ModelError = field(init=False)
+    may_yield_after = True  # Only after a reply, so that a run gets a step further each time that it has a thread.
+
+    def perform(self, lease: Lease) -> None:
+        client = get_client(self.endpoint)
+        self.answer = telemetry.trace_model_call(
+            lease.run_id, self.spend, client.PROVIDER_NAME, partial(self._ask, client, lease)
+        )
+
+    def _ask(self, client: ModelClient, lease: Lease) -> Reply | ModelError:
+        silent_until = math.inf if self.is_for_hand_off else 0.0
+
+        def show(text: str) -> None:
+            nonlocal silent_until
+            if time.monotonic() < silent_until:
+                return
+            if not pubsub.publish(lease.run_id, {"step": self.step, "text": jsontext.clean_text(text)}):
+                silent_until = time.monotonic() + LOOK_FOR_LISTENERS_EVERY
+
+        try:
+            request = self.conversation.request(self.spend.model, self.spend.output_tokens)
+            return client.ask(
+                self.endpoint, request, seconds=self.seconds, on_text=show, abandoned=lease.run_ended.is_set
+            )
+        except ModelError as error:
+            return error
+        except StorageFailed as failure:
+            return ModelError(failure.detail, Failure.TRANSIENT)
+
+    def record(self, run: Run, lease: Lease) -> None:
+        answer, spend = self.answer, store.read_many(Spend, [self.spend.id]).get(self.spend.id)
+        if not (spend and (spend.is_reserved or spend.is_estimate)):
+            return  # It is recorded already, by a commit whose confirmation was lost.
+        data = {"step": self.step, **spending.settle(run, spend, answer, self.endpoint.prices)}
+        if not (lease.holds(run) and run.status == RunStatus.RUNNING):
+            # The run was cancelled or taken over meanwhile. The tokens were still spent.
+            audit.record("model.discarded", data, actor=SYSTEM, run_id=run.id)
+        elif isinstance(answer, ModelError):
+            data |= {"error": answer.message, "request_id": answer.request_id}
+            audit.record("model.failed", data, actor=SYSTEM, run_id=run.id)
+            if not lifecycle.stop_if_out_of_time(run):
+                model_failures.handle(run, answer, self.conversation, asked_at=spend.created_at)
+        else:
+            run.steps, run.loop.last_turn_at = self.step, database_now()
+            if answer.usage.prompt_tokens:
+                run.loop.counted_tokens, run.loop.counted_bytes = answer.usage.total_tokens, self.conversation.size
+            data |= replies.describe(answer) | ({"is_hand_off": True} if self.is_for_hand_off else {})
+            audit.record("model.replied", data, actor=run.agent_actor, run_id=run.id)
+            plans.count_step(run, answer.usage.total_tokens)
+            replies.take_reply(run, self.conversation.segment, answer)

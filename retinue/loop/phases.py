@@ -1,0 +1,49 @@
+"""Where the time, the tokens and the dollars of a run and of all that it has led to went."""
+
+from collections import defaultdict
+from decimal import Decimal
+from typing import Any
+
+from django.db.models import Count, Min, Q, Sum
+
+from retinue.runs import run_tree
+from retinue.runs.models import Phase, Run, Spend, TokenCounts
+
+TOTALS = {
+    "cost_usd": Sum("cost_usd", default=Decimal(0)),
+    "unpriced_steps": Count("id", filter=Q(cost_usd=None)),
+    "estimated_steps": Count("id", filter=Q(is_estimate=True)),
+    **{field.name: Sum(field.name) for field in TokenCounts._meta.fields},
+}
+
+
+def label_of(run: Run) -> dict[str, Any]:
+    phase = "eval" if run.eval_run_id else "hand_off" if run.loop.owes_hand_off else run.loop.phase or Phase.WORK
+    return {"phase": phase, "sprint": run.loop.sprint, "round": run.loop.round}
+
+
+def count_seconds(run: Run, seconds: float) -> None:
+    if (
+        run.loop.phase or run.loop.owes_hand_off or run.eval_run_id
+    ):  # The rest is plain work, and needs no second count.
+        key = " ".join(map(str, label_of(run).values()))
+        run.loop.seconds_by_phase = run.loop.seconds_by_phase | {key: run.loop.seconds_by_phase.get(key, 0) + seconds}
+
+
+def report_on(run: Run) -> list[dict[str, Any]]:
+    """In the order in which each began."""
+    runs = run_tree.find_subtree(run)
+    seconds: dict[str, float] = defaultdict(float)
+    for total, by_phase in runs.values_list("working_seconds", "loop__seconds_by_phase"):
+        by_phase = by_phase or {}
+        for key, part in {**by_phase, "work None None": total - sum(by_phase.values())}.items():
+            seconds[key] += part
+    spends = Spend.objects.filter(run__in=runs, is_reserved=False).values("phase", "sprint", "round")
+    rows = spends.annotate(
+        began=Min("created_at"), steps=Count("id"), **{f"the_{name}": total for name, total in TOTALS.items()}
+    )
+    return [
+        {name.removeprefix("the_"): value for name, value in row.items()}
+        | {"working_seconds": seconds[f"{row['phase']} {row['sprint']} {row['round']}"]}
+        for row in rows.order_by("began")
+    ]

@@ -1,0 +1,1 @@
+"""The planner, the evaluator and the verifier: other agents that Retinue runs around a primary agent."""

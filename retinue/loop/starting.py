@@ -1,0 +1,161 @@
+"""Every run with a model begins here: asked for, continuing a thread, or forked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from retinue.agents import versions
+from retinue.agents.limits import Limits, tightest
+from retinue.agents.models import Agent, AgentVersion
+from retinue.audit import services as audit
+from retinue.core import jsontext, locks
+from retinue.core.actors import Actor
+from retinue.core.errors import Conflict, Invalid
+from retinue.core.models import find
+from retinue.loop import child_runs, continuations, messages
+from retinue.loop.launching import launch
+from retinue.platform import members
+from retinue.runs import run_tree
+from retinue.runs.models import ENDED, Prompt, Run
+from retinue.runs.models.driver_state import LoopState
+from retinue.runs.store import lock_run
+from retinue.tools.models import Tool
+
+
+@dataclass(frozen=True)
+class Request:
+    agent: Agent
+    input: str
+    prompt: Prompt | None = None
+
+
+def start_run(
+    request: Request,
+    *,
+    actor: Actor,
+    context: dict[str, Any] | None = None,
+    metadata: dict[str, Any] | None = None,
+    limits: Limits | None = None,
+    on_behalf_of: str | None = None,
+    confirmed: Sequence[Mapping[str, Any]] = (),
+    files: Sequence[str] = (),
+    thread: str | None = None,
+    interrupt: bool = False,
+) -> Run:
+    check_limits(request.agent, limits or {})
+    if actor.run_id:
+        with lock_run(actor.run_id) as parent:
+            if earlier := run_tree.list_children(parent, started_by_call=actor.call_id):
+                return Run.objects.get(pk=earlier[0])  # That call is being repeated.
+            return start_child(parent, request, actor, metadata or {}, limits or {}, started_by_call=actor.call_id)
+    principal_id = members.find_member(on_behalf_of, field="on_behalf_of").id if on_behalf_of else None
+    run = new_run(
+        request,
+        context=context or {},
+        confirmed=[{**given, "tool": find(Tool, given["tool"], field="confirmed").id} for given in confirmed],
+        metadata=metadata or {},
+        lowered_limits=limits or {},
+        started_by_id=actor.id,
+        on_behalf_of_id=principal_id,
+        involved=sorted({actor.id, principal_id or actor.id}),
+        thread=thread,
+    )
+    if thread:
+        return _start_in_thread(run, actor, files, interrupt=interrupt, takes_its_context=context is None)
+    if interrupt:
+        raise Invalid("interrupt", "Only a `thread` can have a live run to interrupt.")
+    return launch(run, actor, files=files)
+
+
+def start_child(parent: Run, request: Request, actor: Actor, metadata: Any, limits: Limits, **fields: Any) -> Run:
+    """Hold the parent's lock."""
+    terms = child_runs.inherit_fields(parent, request.agent, may_have_completed="schedule_id" in fields)
+    terms["lowered_limits"] = tightest(terms["lowered_limits"], limits)
+    terms["involved"] = sorted({*terms["involved"], *fields.pop("involved", ())})
+    # Integrators route by their own labels.
+    return launch(new_run(request, metadata=metadata | parent.metadata, **terms, **fields), actor)
+
+
+def fork_run(
+    run_id: str, *, actor: Actor, step: int, agent_version: int | None = None, input: str | None = None
+) -> Run:
+    with lock_run(run_id) as original:
+        continuations.check_forkable(original, step)
+        agent = find(Agent, original.agent_id, field="agent", within=actor.agents_within_reach())
+        version = _version_for_fork(agent, original, agent_version)
+        kept = {name: getattr(original, name) for name in ("context", "metadata", "lowered_limits", "on_behalf_of_id")}
+        involved = sorted({*original.involved, actor.id})
+        run = new_run(Request(agent, original.input), version, started_by_id=actor.id, involved=involved, **kept)
+        launch(run, actor, past=continuations.fork(run, original, step))
+        unheard = messages.undelivered(original) if step == original.steps else ()
+        audit.record("run.forked", {"fork": run.id, "step": step}, actor=actor, run_id=original.id)
+    with lock_run(run.id) as fork:
+        for one in unheard:
+            messages.keep(fork, Actor(one.author_id), input=one.input, files=one.files, interrupt=one.interrupt)
+        if input:
+            messages.keep(fork, actor, input=input, files=[], interrupt=False)
+    return run
+
+
+def new_run(request: Request, version: AgentVersion | None = None, **fields: Any) -> Run:
+    agent, version = request.agent, version or request.agent.versions.get(version=request.agent.version)
+    of_loop = {field.name: fields.pop(field.name) for field in LoopState._meta.fields if field.name in fields}
+    run = Run(tenant_id=agent.tenant_id, agent=agent, agent_version=version, input=request.input, **fields)
+    run.loop = LoopState(run=run, prompt_id=request.prompt.id if request.prompt else None, **of_loop)
+    return run
+
+
+def check_limits(agent: Agent, limits: Limits) -> None:
+    for name, ceiling in agent.run_limits.items():
+        if Decimal(limits.get(name, 0)) > Decimal(ceiling):
+            raise Invalid(f"limits.{name}", f"A run can only lower the agent's limit, which is {ceiling}.")
+
+
+def _version_for_fork(agent: Agent, original: Run, asked: int | None) -> AgentVersion:
+    number = asked or original.agent_version.version
+    is_candidate = number == original.agent_version.version and agent.rollouts.filter(
+        pk=agent.rollout_id, version=number
+    )
+    if number in agent.drafts and not is_candidate:
+        if asked:
+            raise Conflict("draft", f"Version {number} is a draft, which acts only in evals and rollouts.")
+        number = agent.version  # Its own has been rolled back.
+    return versions.numbered(agent, number, "agent_version")
+
+
+def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt: bool, takes_its_context: bool) -> Run:
+    locks.lock_name(f"thread {run.thread} of {run.tenant_id}")
+    if (last_id := continuations.last_in_thread(str(run.thread))) is None:
+        return launch(run, actor, files=files)
+    if interrupt:
+        messages.interrupt_ended_runs(run.thread, actor)
+    with lock_run(last_id) as last:
+        if last.erased_at:
+            return launch(run, actor, files=files)
+        run.context = last.context if takes_its_context else run.context
+        ours, theirs = (jsontext.encode([one.agent_id, one.context], sort_keys=True) for one in (run, last))
+        if ours != theirs:
+            raise Conflict("other_conversation", "This thread has another agent or `context`. Use a new `thread`.")
+        run.involved = sorted({*run.involved, *last.involved})
+        if last.status in ENDED:
+            return launch(run, actor, files=files, past=continuations.continuation(run, last))
+        messages.add(last, actor=actor, input=run.input, files=files, interrupt=interrupt)
+        _join(last, run, actor)
+        run_tree.add_involved(last, run.involved)
+    return Run.objects.get(pk=last_id)
+
+
+def _join(live: Run, asked: Run, actor: Actor) -> None:
+    """What came with the message counts for the run that takes it."""
+    terms = {
+        "involved": sorted({*live.involved, *asked.involved}),
+        "confirmed": [*live.confirmed, *asked.confirmed],
+        "metadata": live.metadata | asked.metadata,
+        "lowered_limits": tightest(live.lowered_limits, asked.lowered_limits),
+    }
+    if changed := audit.differences(live, terms):
+        for name, value in changed.items():
+            setattr(live, name, value)
+        live.save(update_fields=changed)
+        audit.record("run.joined", changed, actor=actor, run_id=live.id)

@@ -1,0 +1,103 @@
+"""The tools that every agent has. They confer nothing and act only on the run itself, so they pass no gate."""
+
+from typing import Any
+
+from retinue.agents.models import AgentVersion, ContextMode
+from retinue.loop import plans
+from retinue.runs.models import Run
+from retinue.tools.models import (
+    ASK_USER,
+    BRIEFING,
+    ESCALATE,
+    FINISH,
+    HAND_OFF,
+    PROPOSE_CONTRACT,
+    READ_RESULT,
+    UPDATE_PLAN,
+)
+from retinue.tools.schema_builders import list_of, object_of, words
+from retinue.workspace import excerpts
+
+OUTCOMES = ["success", "partial", "failed"]
+# These steer the run, and are left out of its list of calls.
+CONTROL = (FINISH, ESCALATE, ASK_USER, UPDATE_PLAN, HAND_OFF, PROPOSE_CONTRACT)
+
+
+_FACT = object_of("fact", fact={"type": "string"}, reference=words("The path or the call's id that shows it."))
+_HAND_OFF_SCHEMAS: dict[str, dict[str, Any]] = {
+    ContextMode.COMPACTION: object_of(
+        "summary", summary=words("What was asked, done and learned, with paths and calls' ids, and what is left.")
+    ),
+    ContextMode.RESET: object_of(
+        "goal done facts next",
+        goal=words("What is to be achieved, with all that the user has said about it."),
+        done=list_of("What must not be done again."),
+        facts=list_of("What you will need to know.", _FACT),
+        next=list_of("What is left, in order."),
+    ),
+}
+_DEFINITIONS = {
+    ESCALATE: (
+        "Stops the run and hands it to a person, when you cannot or should not go on.",
+        {
+            "type": "object",
+            "properties": {
+                "reason": words("What a person needs to know and do."),
+                "missing_access": {
+                    "type": "string",
+                    "description": "A tool or permission that you lack. If an admin grants it, you go on.",
+                },
+            },
+            "required": ["reason"],
+        },
+    ),
+    ASK_USER: (
+        "Asks the user something that you cannot find out, and waits for the answer. Never ask leave to make a call.",
+        object_of("question", question=words("It has to make sense by itself.", maxLength=4000) | {"pattern": r"\S"}),
+    ),
+    UPDATE_PLAN: ("Keeps your list of tasks for long work, which people follow. Each call replaces it.", plans.SCHEMA),
+    READ_RESULT: (
+        "Reads an earlier result again, reads on in a long one, or reads a file that came with the request. "
+        "With no `reference` it lists your calls.",
+        object_of("", reference=words("A call's id, or a path under run/.", maxLength=1100), **excerpts.RANGE_SCHEMA),
+    ),
+    PROPOSE_CONTRACT: (
+        "Proposes to the evaluator the criteria by which the next work will count as done. Only when asked to.",
+        object_of(
+            "criteria",
+            criteria={**list_of("Each can be tested.", words("", maxLength=500)), "minItems": 1, "maxItems": 30},
+        ),
+    ),
+    BRIEFING: ("Gives a fresh briefing: the time, your limits, files, memories and progress.", object_of("")),
+}
+
+
+def schema_of(name: str, version: AgentVersion) -> dict[str, Any]:
+    """Of any but `finish`."""
+    return _HAND_OFF_SCHEMAS[version.context_terms["mode"]] if name == HAND_OFF else _DEFINITIONS[name][1]
+
+
+def definitions(run: Run) -> list[dict[str, Any]]:
+    version, (_, converted) = run.agent_version, run.loop.output_schemas
+    output = dict(converted.schema if converted else {"description": "The result, for whoever asked for the work."})
+    shared = {"$defs": output.pop("$defs")} if "$defs" in output else {}
+    finish_schema = {
+        "type": "object",
+        "properties": {"outcome": {"type": "string", "enum": OUTCOMES}, "output": output},
+        "required": ["outcome", "output"],
+        **shared,
+    }
+    every = {
+        FINISH: ("Ends the run with its result. Give the true outcome: `success` only if all was done.", finish_schema),
+        **_DEFINITIONS,
+        HAND_OFF: (
+            "Replaces this conversation with a short one that starts from what you write here. Call it by itself: "
+            "when you are told to, or when a long stretch of work is behind you.",
+            schema_of(HAND_OFF, version),
+        ),
+    }
+    if run.loop.role:
+        del every[ASK_USER]
+    if run.loop.role or not (version.evaluator or {}).get("contract_rounds"):
+        del every[PROPOSE_CONTRACT]
+    return [{"name": name, "description": text, "input_schema": schema} for name, (text, schema) in every.items()]

@@ -1,0 +1,77 @@
+"""Turns the `tool_use` blocks of a model's reply into calls. The pipeline gets all but those to control tools."""
+
+from collections import Counter
+
+from retinue.calls import ledger, pipeline
+from retinue.calls.context import CallRequest
+from retinue.core import jsontext
+from retinue.core.errors import DomainError
+from retinue.engine.driver import make_context
+from retinue.gate.grant_rules import make_unknown_tool_rule
+from retinue.llm.exchange import Reply
+from retinue.loop import discovery, plans, tool_definitions
+from retinue.loop.context import briefing, window
+from retinue.runs import store
+from retinue.runs.models import CallStatus, Run, Segment
+from retinue.tools import schemas
+from retinue.tools.dispatch import Delivery, Result
+from retinue.tools.model_schemas import restore_keys
+from retinue.tools.models import BRIEFING, CALL_TOOL, READ_RESULT, SEARCH_TOOLS, UPDATE_PLAN, ToolVersion
+
+# Each of these costs the platform some work, so a step may call each only so often.
+_ANSWERED_AT_ONCE = {SEARCH_TOOLS, CALL_TOOL, UPDATE_PLAN, BRIEFING, READ_RESULT}
+MAX_CONTROL_CALLS_A_STEP = 8
+
+
+def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: str | None = None) -> None:
+    discovers = discovery.is_offered_in(segment)
+    blocks = [discovery.unwrapped(block) if discovers else block for block in reply.tool_uses]
+    versions = store.read_many(ToolVersion, (segment.tool_versions.get(block["name"]) for block in blocks))
+    own = {tool["name"]: tool["input_schema"] for tool in segment.tools if tool["name"] not in segment.tool_versions}
+    context, made = make_context(run), Counter[str]()
+    for block in blocks:
+        version, name = versions.get(segment.tool_versions.get(block["name"])), block["name"]
+        arguments, error = block["input"], reply.unreadable.get(block["id"])
+        made[name] += 1
+        try:
+            arguments = restore_keys(arguments, version.aliases) if version else arguments
+        except ValueError as problem:
+            error = error or str(problem)
+        if name in own.keys() & _ANSWERED_AT_ONCE and not error:
+            is_too_many = made[name] > MAX_CONTROL_CALLS_A_STEP
+            too_many = f"one turn can hold only {MAX_CONTROL_CALLS_A_STEP} of these"
+            error = too_many if is_too_many else schemas.problem_with(arguments, own[name])
+        label = jsontext.clean_text(name)[:200]
+        request = CallRequest(label, version, arguments, block["id"], error=error, cancelled_because=not_run_because)
+        is_offered = name in own and (error or name != CALL_TOOL)  # A valid `call_tool` here was nested in another.
+        if is_offered or name in tool_definitions.CONTROL:
+            _add_control_call(run, segment, request, window.characters_for_each(run, len(blocks)), bool(is_offered))
+        else:
+            pipeline.submit(context, request, run.agent_actor)
+        run.has_open_calls = True
+
+
+def _add_control_call(run: Run, segment: Segment, request: CallRequest, room: int, is_offered: bool) -> None:
+    """Record the call, and answer it if that is quick. `finish` and its like wait for the step's other calls."""
+    name = request.tool_name
+    flags = {"is_control": name in tool_definitions.CONTROL, "writes": name not in _ANSWERED_AT_ONCE}
+    call = ledger.add(
+        run, None, request.arguments, actor=run.agent_actor, tool_name=name, external_id=request.external_id, **flags
+    )
+    if request.cancelled_because:
+        ledger.settle(call, CallStatus.CANCELLED, request.cancelled_because)
+    elif not is_offered:
+        ledger.deny(call, make_unknown_tool_rule(name))
+    elif request.error:
+        ledger.reject_arguments(call, request.error)
+    elif name == UPDATE_PLAN:
+        try:
+            plans.update(run, call.arguments)
+        except DomainError as error:
+            ledger.settle(call, CallStatus.FAILED, f"The plan is unchanged. {error.detail}")
+        else:
+            ledger.settle(call, CallStatus.SUCCEEDED, "Recorded.")
+    elif name in (SEARCH_TOOLS, BRIEFING):
+        found = discovery.search(run, segment, call.arguments["query"], room) if name == SEARCH_TOOLS else None
+        body = jsontext.dumps(found) if found else briefing.account_of(run)
+        ledger.settle(call, CallStatus.SUCCEEDED, "", result=Result(Delivery.SUCCEEDED, body=jsontext.clean_text(body)))

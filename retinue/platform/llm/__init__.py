@@ -1,1 +1,0 @@
-"""Talking to a model provider: its models and prices, and one streamed exchange."""

@@ -1,0 +1,1 @@
+"""The routes and services for runs, their calls, schedules and saved prompts."""

@@ -1,0 +1,50 @@
+"""The runs and calls that a caller may see."""
+
+from datetime import timedelta
+
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce, JSONObject, Now
+
+from retinue.calls.repeats import MAX_LISTED
+from retinue.core.actors import Actor
+from retinue.core.fields import IdField
+from retinue.runs.models import CallStatus, Run, ToolCall
+
+REPEATS_LISTED_FOR = timedelta(days=30)
+
+
+def runs_visible_to(actor: Actor) -> QuerySet[Run]:
+    return Run.objects.filter(actor.runs_within_reach())
+
+
+def calls_visible_to(actor: Actor) -> QuerySet[ToolCall]:
+    return ToolCall.objects.filter(actor.runs_within_reach("run__"), is_control=False, companion_of=None)
+
+
+def calls_in_full(actor: Actor) -> QuerySet[ToolCall]:
+    undoing = ToolCall.objects.filter(undoes=OuterRef("pk"), status=CallStatus.SUCCEEDED).values("id")[:1]
+    calls = calls_visible_to(actor).select_related("tool_version").prefetch_related("companion_rows")
+    return calls.annotate(undone_by=Subquery(undoing), repeats=annotate_repeats())
+
+
+def annotate_repeats(path: str = "") -> ArraySubquery:
+    """Return an annotation with the identical calls that came before the call at `path`, such as `tool_call__`."""
+
+    def its(field: str) -> OuterRef:
+        return OuterRef(f"{path}{field}")
+
+    # A call that was asked for later still came first if it was sent first.
+    came_first = Q(pk__lt=its("id")) | Q(started_at__lt=Coalesce(its("started_at"), its("settled_at"), Now()))
+    no_trial = Value("evrun_" + "0" * 32, IdField("evrun"))
+    identical = ToolCall.objects.alias(trial=Coalesce("run__eval_run_id", no_trial)).filter(
+        came_first,
+        fingerprint=its("fingerprint"),
+        created_at__gte=its("created_at") - REPEATS_LISTED_FOR,
+        companion_of=None,
+        tool__isnull=False,
+        run__erased_at=None,
+        trial=Coalesce(its("run__eval_run_id"), no_trial),
+    )
+    shown = JSONObject(tool_call="id", run="run_id", status="status", created_at="created_at")
+    return ArraySubquery(identical.order_by("-created_at").values(json=shown)[:MAX_LISTED])

@@ -1,0 +1,157 @@
+"""Runs that start by the clock. Firing and moving the timer are one transaction, so each time fires once."""
+
+from contextlib import nullcontext, suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim, CronSimError
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from retinue.audit import services as audit
+from retinue.core.actors import SYSTEM, Actor, Role
+from retinue.core.errors import Conflict, DomainError, Forbidden, Invalid, TooLarge, as_field_error
+from retinue.core.locks import LockTimeout
+from retinue.core.models import LIVE
+from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.engine.lifecycle import BUDGET
+from retinue.loop import launching, starting
+from retinue.platform.tenants import current_tenant
+from retinue.run_api import cron, saved_prompts
+from retinue.runs.models import ACTIVE, Missed, Run, RunStatus, Schedule
+from retinue.runs.store import lock_run
+
+MAX_SCHEDULES = 1000
+MISSED_AFTER = timedelta(minutes=5)
+
+_REQUEST = ("agent_id", "input", "prompt_id", "parameters")
+
+
+def schedules_visible_to(actor: Actor) -> QuerySet[Schedule]:
+    """An agent reaches those that its run has made."""
+    theirs = Q(parent_run_id=actor.run_id) if actor.run_id else actor.agents_within_reach("agent_id")
+    return Schedule.objects.filter(theirs)
+
+
+def create_schedule(*, actor: Actor, **fields: Any) -> Schedule:
+    if Schedule.objects.filter(LIVE).count() >= MAX_SCHEDULES:
+        raise TooLarge("too_many", f"A tenant is limited to {MAX_SCHEDULES:,} schedules.")
+    owner_id = Run.objects.values_list("started_by_id", flat=True).get(pk=actor.run_id) if actor.run_id else actor.id
+    schedule = Schedule(owner_id=owner_id, involved=[owner_id], parent_run_id=actor.run_id)
+    for name, value in _checked(schedule, fields, actor).items():
+        setattr(schedule, name, value)
+    schedule.next_at = next_time(schedule, database_now())
+    schedule.save()
+    audit.record_created("schedule", schedule, actor=actor)
+    return schedule
+
+
+def update_schedule(schedule: Schedule, *, actor: Actor, **changes: Any) -> None:
+    """Whoever changes it answers for its runs from then on, unless an agent made it."""
+    schedule.lock()
+    if changes != {"enabled": False}:  # Which needs no check, so that a broken one can be turned off too.
+        changes = _checked(schedule, changes, actor) | ({} if schedule.parent_run_id else {"owner_id": actor.id})
+        changes["involved"] = sorted({*schedule.involved, actor.id})
+    changes = audit.differences(schedule, changes)
+    audit.save_changes("schedule", schedule, changes, actor=actor)
+    if changes.keys() & {"cron", "time_zone", "enabled"}:
+        schedule.next_at = next_time(schedule, database_now())
+        schedule.save(update_fields=["next_at"])
+
+
+def delete_schedule(schedule: Schedule, *, actor: Actor) -> None:
+    schedule.lock()
+    schedule.next_at = None
+    audit.archive("schedule", schedule, actor=actor)
+
+
+def next_time(schedule: Schedule, after: datetime) -> datetime | None:
+    try:
+        if len(schedule.cron.split()) != 5:
+            raise CronSimError("Wrong number of fields")
+        times = CronSim(schedule.cron, after.astimezone(ZoneInfo(schedule.time_zone)))
+        # In an hour that comes twice, a fixed time's first occurrence may be behind us.
+        upcoming = next(time for time in (local.astimezone(UTC) for local in times) if time > after)
+    except (CronSimError, StopIteration) as error:
+        problem = str(error) or "It never comes"
+        raise Invalid(
+            "cron", f"{problem}. Give minute, hour, day, month and weekday, such as `0 9 * * MON-FRI`."
+        ) from None
+    return upcoming if schedule.enabled else None
+
+
+def fire_due_schedules() -> None:
+    with system_scope():
+        due = Schedule.objects.filter(LIVE, next_at__lte=database_now()).order_by("next_at")
+        found = list(due.values_list("tenant_id", "id", "parent_run_id")[:200])
+    for tenant_id, schedule_id, parent_id in found:
+        # A run's lock comes before that of its schedule, as in an erasure.
+        with suppress(LockTimeout), tenant_scope(tenant_id), lock_run(parent_id) if parent_id else nullcontext():
+            if schedule := due.filter(pk=schedule_id).select_for_update(no_key=True, skip_locked=True).first():
+                _fire(schedule)
+
+
+def _fire(schedule: Schedule) -> None:
+    assert schedule.next_at
+    now = database_now()
+    due_at, schedule.next_at = schedule.next_at, next_time(schedule, now)
+    about = {"schedule": schedule.id, "due_at": due_at}
+    if reason := _reason_to_skip(schedule, due_at, now):
+        audit.record("schedule.skipped", {**about, "reason": reason}, actor=SYSTEM)
+    else:
+        try:
+            with transaction.atomic():
+                schedule.last_run_id, schedule.last_error = _start(schedule).id, None
+        except DomainError as refusal:
+            schedule.last_error = refusal.detail
+            audit.record("schedule.failed", {**about, "code": refusal.code}, actor=SYSTEM)
+        else:
+            audit.record("schedule.fired", {**about, "started_run": schedule.last_run_id}, actor=SYSTEM)
+    schedule.save(update_fields=["next_at", "last_run_id", "last_error"])
+
+
+def _reason_to_skip(schedule: Schedule, due_at: datetime, now: datetime) -> str | None:
+    assert schedule.next_at
+    tenant = current_tenant()
+    if tenant.awaits_release or (tenant.released_at and due_at < tenant.released_at):
+        schedule.last_error = "A time was skipped, since it may have fired before the database was restored."
+        return "restored"
+    if schedule.missed == Missed.SKIP and next_time(schedule, now - MISSED_AFTER) == schedule.next_at:
+        return "missed"
+    last = Run.objects.filter(pk=schedule.last_run_id).only("status", "stop_reason").first()
+    if last and (last.status, last.stop_reason) == (RunStatus.NEEDS_HUMAN, BUDGET) and schedule.parent_run_id:
+        schedule.last_error = f"The budget that its runs share is used up. Resume or close {last.id}."
+        return "budget"
+    return "still_running" if last and last.status in (*ACTIVE, RunStatus.PAUSED) else None
+
+
+def _start(schedule: Schedule) -> Run:
+    if schedule.owner.archived_at or Role.INTEGRATOR not in schedule.owner.roles:
+        raise Forbidden("no_owner", "Its owner has left, or is no longer an integrator. Change it to take it over.")
+    request = _request_in({name: getattr(schedule, name) for name in _REQUEST}, SYSTEM)
+    ours: dict[str, Any] = {"schedule_id": schedule.id, "involved": schedule.involved}
+    if schedule.parent_run_id:
+        with lock_run(schedule.parent_run_id) as parent:
+            return starting.start_child(parent, request, SYSTEM, schedule.metadata, schedule.limits, **ours)
+    terms = {"context": schedule.context, "metadata": schedule.metadata, "lowered_limits": schedule.limits}
+    return launching.launch(starting.new_run(request, started_by_id=schedule.owner_id, **terms, **ours), SYSTEM)
+
+
+def _request_in(fields: dict[str, Any], actor: Actor) -> starting.Request:
+    return saved_prompts.request_of(actor, **{name.removesuffix("_id"): fields[name] for name in _REQUEST})
+
+
+def _checked(schedule: Schedule, changes: dict[str, Any], actor: Actor) -> dict[str, Any]:
+    """As a run would be, so that a mistake shows now and not at night."""
+    if schedule.parent_run_id and changes.get("context"):
+        raise Conflict("inherited", "An agent made this schedule, so its runs inherit their `context`.")
+    if changes.get("cron", schedule.cron) != schedule.cron:
+        with as_field_error("cron"):
+            cron.check_meaning(changes["cron"])
+    fields = {name: getattr(schedule, name) for name in (*_REQUEST, "context", "limits")} | changes
+    request = _request_in(fields, actor)
+    starting.check_limits(request.agent, fields["limits"])
+    if not schedule.parent_run_id:
+        launching.check_context(request.agent, fields["context"])
+    return changes | {"agent_id": request.agent.id, "prompt_id": request.prompt.id if request.prompt else None}

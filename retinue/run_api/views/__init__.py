@@ -1,0 +1,1 @@
+"""The routes for runs, their calls, their events and their cost."""

@@ -1,0 +1,156 @@
+"""What an end customer's browser may see of one run: its answers, its questions and its status."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from time import time
+from typing import Any
+
+from django.conf import settings
+from django.core import signing
+from django.db.models import Max
+from django.http import HttpResponse, HttpResponseBase
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.decorators import action
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.audit import services as audit
+from retinue.core.actors import Actor, Role
+from retinue.core.api.serializers import StrictSerializer
+from retinue.core.api.views import ApiView
+from retinue.core.scope import database_now, tenant_scope
+from retinue.core.telemetry import logs
+from retinue.platform import request_limit
+from retinue.platform.authentication import actor_of_key
+from retinue.platform.tenants import current_tenant
+from retinue.run_api import access, answers
+from retinue.run_api.streams import EVENT_STREAM, Follower, frame_of, last_event_id, stream_of
+from retinue.runs import store
+from retinue.runs.models import ENDED, Run, RunStatus
+
+CUSTOMER = "customer"
+
+_SALT = "retinue.stream_token"
+_STATUS_AFTER = {
+    **{f"run.{status}": status for status in RunStatus.values},
+    **dict.fromkeys(["run.created", "run.resumed"], RunStatus.QUEUED.value),
+    **dict.fromkeys(["run.started", "run.continued"], RunStatus.RUNNING.value),
+}
+
+
+@dataclass(frozen=True)
+class CustomerFollower(Follower):
+    until: float
+    opened_at_sequence: int  # Answers after this event are live, and earlier ones are a replay.
+
+    async def frames(self, after: int) -> AsyncIterator[bytes]:
+        async with aclosing(self.events(after)) as frames:
+            async for frame in frames:
+                if time() >= self.until:
+                    return
+                if frame:
+                    yield frame
+
+    def frames_for_live_text(self, text: dict[str, Any]) -> bytes:
+        """None, because only the end of a reply shows whether its text is an answer or the rationale for a call."""
+        return b""
+
+    def frames_for(self, event: dict[str, Any]) -> bytes:
+        kind, data, shown = event["type"], event["data"] or {}, []
+        if answer := event["answer"]:
+            if event["sequence"] > self.opened_at_sequence:
+                shown.append(("model.delta", asdict(answer)))
+            shown.append(("model.replied", asdict(answer)))
+        if status := _STATUS_AFTER.get(kind):
+            shown.append((kind, {"status": status, **({"question": data["question"]} if "question" in data else {})}))
+        # Only the last frame has the id, so a client that is cut off between them gets them all again.
+        return b"".join(
+            frame_of({"type": name, "run": self.run_id, "data": told}, event["sequence"] if n == len(shown) else None)
+            for n, (name, told) in enumerate(shown, 1)
+        )
+
+    def _events_after(self, after: int) -> tuple[str, list[Any]]:
+        status, events = super()._events_after(after)
+        return status, [event | {"answer": answers.find_answer(self.run_id, event)} for event in events]
+
+
+class StreamTokenAuthentication(BaseAuthentication):
+    """It is signed and not stored, and works only while the key that made it does."""
+
+    def authenticate(self, request: Request) -> tuple[CustomerFollower, Actor]:
+        view: Any = (request.parser_context or {})["view"]
+        try:
+            tenant_id, run_id, key_id, until = signing.loads(request.query_params.get("token", ""), salt=_SALT)
+        except signing.BadSignature:
+            raise AuthenticationFailed("Give a `token` from POST /v1/runs/{id}/stream-token.") from None
+        view.enter(tenant_scope(tenant_id))
+        issuer = actor_of_key(key_id)
+        if not (issuer and Role.INTEGRATOR in issuer.roles and run_id == view.kwargs["id"] and time() < until):
+            raise AuthenticationFailed("This token has expired, was revoked with its key, or is for another run.")
+        logs.note(tenant_id=tenant_id)
+        request_limit.count(current_tenant(), "customers")
+        latest = audit.events().filter(run_id=run_id).aggregate(latest=Max("sequence", default=0))["latest"]
+        return CustomerFollower(tenant_id, run_id, issuer, until, latest), Actor(CUSTOMER, frozenset({CUSTOMER}))
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Token"
+
+
+class NewStreamTokenSerializer(StrictSerializer):
+    expires_in_seconds = serializers.IntegerField(min_value=1, max_value=3600, default=900)
+
+
+class StreamTokenSerializer(StrictSerializer):
+    token = serializers.CharField(required=False, help_text="Shown once.")
+    url = serializers.CharField(required=False, help_text="For the browser's `EventSource`. It holds the token.")
+    expires_at = serializers.DateTimeField()
+
+
+class TokenQuery(StrictSerializer):
+    token = serializers.CharField()
+
+
+class CustomerStreamView(ApiView[Run]):
+    roles = {"stream_token": {Role.INTEGRATOR}, "stream": {CUSTOMER}}
+    secret_fields = ["token", "url"]
+    queryset = Run.objects.none()
+
+    def get_queryset(self) -> Any:
+        return access.runs_visible_to(self.actor)
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        if self.action == "stream":
+            response["Access-Control-Allow-Origin"] = "*"  # The token alone lets it in, and no cookie.
+        return super().finalize_response(request, response, *args, **kwargs)
+
+    @extend_schema(request=NewStreamTokenSerializer, responses={201: StreamTokenSerializer})
+    @action(detail=True, methods=["post"], url_path="stream-token")
+    def stream_token(self, request: Request, id: str) -> Response:
+        """A short-lived token with which an end customer's browser can follow this run's answers and status."""
+        run_id, seconds = self.get_object().id, self.body(NewStreamTokenSerializer)["expires_in_seconds"]
+        expires_at = database_now() + timedelta(seconds=seconds)
+        with store.lock_run(run_id) as run:
+            audit.record("stream_token.issued", {"expires_at": expires_at}, actor=self.actor, run_id=run.id)
+        token = signing.dumps([run.tenant_id, run.id, self.actor.api_key_id, expires_at.timestamp()], salt=_SALT)
+        url = f"{settings.RETINUE_PUBLIC_URL}/v1/runs/{run.id}/stream?token={token}"
+        return Response(StreamTokenSerializer({"token": token, "url": url, "expires_at": expires_at}).data, status=201)
+
+    @extend_schema(
+        parameters=[TokenQuery, OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
+        responses={(200, EVENT_STREAM): str, 204: None},
+        auth=[],
+    )
+    @action(detail=True, authentication_classes=[StreamTokenAuthentication])
+    def stream(self, request: Request, id: str) -> HttpResponseBase:
+        """The run's answers and status as server-sent events, from any origin. It takes a stream token, and no key."""
+        self.query(TokenQuery)
+        follower: Any = request.user
+        after = last_event_id(request)
+        ending = audit.events().filter(run_id=id, type__in=[f"run.{status}" for status in ENDED], sequence__lte=after)
+        # Only a 204 keeps a browser from connecting again.
+        return HttpResponse(status=204) if ending.exists() else stream_of(follower.frames(after))

@@ -1,0 +1,95 @@
+from datetime import timedelta
+
+from django.db.models import Count, F, Max, Min, Q
+from django.db.models.fields.json import KT
+from django.db.models.functions import Coalesce
+from django_filters.rest_framework import FilterSet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.agents.models import Agent
+from retinue.calls.call_facts import summarise_call
+from retinue.core.actors import Role
+from retinue.core.api.filters import ReferenceFilter, TimeFilter
+from retinue.core.api.serializers import StrictSerializer
+from retinue.core.api.views import ApiView
+from retinue.core.scope import database_now
+from retinue.run_api.access import calls_visible_to
+from retinue.runs.models import SENT_UNASKED, CallStatus, ToolCall
+from retinue.tools.models import Tool
+
+LATEST = 50
+
+
+class DigestFilters(FilterSet):
+    since = TimeFilter("started_at", "gte", help_text="RFC 3339. With no period, the last 24 hours.")
+    until = TimeFilter("started_at", "lt", help_text="RFC 3339; before this time.")
+    agent = ReferenceFilter(Agent, "run__agent")
+    tool = ReferenceFilter(Tool)
+
+
+class DigestLineSerializer(StrictSerializer):
+    agent = serializers.CharField()
+    agent_name = serializers.CharField()
+    tool_name = serializers.CharField()
+    allowed_by = serializers.CharField(allow_null=True, help_text="A policy's name, `default_gate` or `confirmed`.")
+    calls = serializers.IntegerField()
+    succeeded = serializers.IntegerField()
+    first_at = serializers.DateTimeField()
+    last_at = serializers.DateTimeField()
+
+
+class UnaskedWriteSerializer(StrictSerializer):
+    tool_call = serializers.CharField()
+    run = serializers.CharField()
+    summary = serializers.CharField()
+    status = serializers.ChoiceField(CallStatus.values)
+    sent_at = serializers.DateTimeField()
+
+
+class DigestSerializer(StrictSerializer):
+    writes = serializers.IntegerField()
+    totals = DigestLineSerializer(many=True)
+    latest = UnaskedWriteSerializer(many=True, help_text="The last 50. `/tool-calls?unasked=true` lists them all.")
+
+
+class DigestView(ApiView[ToolCall]):
+    """The writes that were sent with no approval, by agent, tool and the rule that allowed them."""
+
+    roles = {"retrieve": {Role.ADMIN, Role.REVIEWER, Role.AUDITOR}}
+    queryset = ToolCall.objects.none()
+    serializer_class = DigestSerializer
+    filterset_class = DigestFilters
+    pagination_class = None
+
+    @extend_schema(filters=True)
+    def retrieve(self, request: Request) -> Response:
+        writes = self.filter_queryset(calls_visible_to(self.actor).filter(SENT_UNASKED, run__eval_run_id=None))
+        if not (request.query_params.get("since") or request.query_params.get("until")):
+            writes = writes.filter(started_at__gte=database_now() - timedelta(days=1))
+        lines = writes.values(
+            "tool_name",
+            agent=F("run__agent_id"),
+            agent_name=F("run__agent__name"),
+            allowed_by=Coalesce(KT("rule__name"), KT("rule__kind")),
+        ).annotate(
+            calls=Count("id"),
+            succeeded=Count("id", filter=Q(status=CallStatus.SUCCEEDED)),
+            first_at=Min("started_at"),
+            last_at=Max("started_at"),
+        )
+        totals = list(lines.order_by("-calls", "agent_name", "tool_name"))
+        newest = writes.select_related("run__agent", "tool_version").prefetch_related("companion_rows")
+        latest = [
+            {
+                "tool_call": call.id,
+                "run": call.run_id,
+                "summary": summarise_call(call.run, call),
+                "status": call.status,
+                "sent_at": call.started_at,
+            }
+            for call in newest.order_by("-started_at")[:LATEST]
+        ]
+        return self.reply({"writes": sum(line["calls"] for line in totals), "totals": totals, "latest": latest})

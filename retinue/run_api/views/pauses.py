@@ -1,0 +1,75 @@
+"""The pause switches. They live with runs, since runs are what they act on."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.agents.api.agents import AgentView
+from retinue.agents.models import Agent
+from retinue.core.actors import Role
+from retinue.core.api.serializers import StrictSerializer, Text
+from retinue.core.api.views import ApiView
+from retinue.engine import pausing
+from retinue.platform.api.tenants import TenantView
+from retinue.platform.models import Tenant
+from retinue.platform.tenants import current_tenant
+from retinue.tools.api.tools import ToolView
+from retinue.tools.models import Tool
+
+_ROLES = {"pause": {Role.ADMIN}, "resume": {Role.ADMIN}}
+
+
+class PauseSerializer(StrictSerializer):
+    reason = Text(max_length=1000, required=False, allow_null=True, allow_blank=True)
+
+
+class PauseSwitch(ApiView[Any]):
+    def locked_holder(self) -> Tenant | Agent | Tool:
+        holder = self.get_object()
+        holder.lock()
+        return holder  # type: ignore[no-any-return]
+
+    @extend_schema(request=PauseSerializer)
+    @action(detail=True, methods=["post"])
+    def pause(self, request: Request, **_: str) -> Response:
+        """Hold every call that is not yet sent, approved ones included. Calls under way are finished."""
+        holder = self.locked_holder()
+        pausing.pause(holder, actor=self.actor, **self.body(PauseSerializer))
+        with self.outside_scope(only_reply_follows=True):
+            pausing.wait_for_workers(holder.tenant_id)
+        return self.reply(self.get_object())
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def resume(self, request: Request, **_: str) -> Response:
+        """Let the runs that it held go on."""
+        holder = self.locked_holder()
+        self.body(StrictSerializer)
+        pausing.resume(holder, actor=self.actor)
+        with self.outside_scope(only_reply_follows=True):
+            pausing.enqueue_unpaused_runs(holder)
+        return self.reply(self.get_object())
+
+
+class PausableAgentView(AgentView, PauseSwitch):
+    __doc__ = AgentView.__doc__
+    roles = {**AgentView.roles, **_ROLES}
+
+
+class PausableToolView(ToolView, PauseSwitch):
+    __doc__ = ToolView.__doc__
+    roles = {**ToolView.roles, **_ROLES}
+
+
+class PausableTenantView(TenantView, PauseSwitch):
+    __doc__ = TenantView.__doc__
+    roles = {**TenantView.roles, **_ROLES}
+
+    def get_object(self) -> Tenant:
+        return current_tenant()
+
+    def locked_holder(self) -> Tenant:
+        return Tenant.objects.select_for_update(no_key=True).get()

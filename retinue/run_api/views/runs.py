@@ -1,0 +1,209 @@
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.http import HttpResponseBase, StreamingHttpResponse
+from django_filters.rest_framework import FilterSet
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.agents.models import Agent
+from retinue.audit import services as audit
+from retinue.audit.api import EventFilters, EventSerializer
+from retinue.core.actors import ALL_BUT_RELAY, Role
+from retinue.core.api.filters import MetadataFilter, PeriodFilters, ReferenceFilter, refuse_unknown_parameters
+from retinue.core.api.serializers import StrictSerializer
+from retinue.core.api.views import RecordView
+from retinue.loop import starting
+from retinue.loop.context import transcript
+from retinue.loop.messages import send_message
+from retinue.loop.phases import report_on
+from retinue.run_api import access, saved_prompts, services
+from retinue.run_api.serializers import (
+    CancelRunSerializer,
+    CloseSerializer,
+    ForkSerializer,
+    MessageSerializer,
+    PhasesSerializer,
+    ReplySerializer,
+    ResumeRunSerializer,
+    RunSerializer,
+    StartRunSerializer,
+    TurnSerializer,
+    UndoPlanSerializer,
+)
+from retinue.run_api.streams import EVENT_STREAM, Follower, last_event_id, stream_of
+from retinue.run_api.views.calls import CallFilters, ToolCallSerializer
+from retinue.runs.models import ACTIVE, REAL, Run, RunStatus, Turn
+from retinue.undo import planning
+
+
+class RunFilters(PeriodFilters):
+    status = django_filters.ChoiceFilter(choices=RunStatus.choices)
+    stop_reason = django_filters.CharFilter()
+    agent = ReferenceFilter(Agent)
+    started_by = django_filters.CharFilter("started_by_id")
+    undoes = django_filters.CharFilter("undoes_id")
+    thread = django_filters.CharFilter()
+    follows = django_filters.CharFilter("follows_id", help_text="The runs that continue or fork this one.")
+    schedule = django_filters.CharFilter("schedule_id")
+    root = django_filters.CharFilter("root_id", help_text="All that this run has led to, if no agent started it.")
+    rollout = django_filters.CharFilter("loop__rollout_id")
+    eval_run = django_filters.CharFilter("eval_run_id", help_text="Trials are listed only by this, or by `root`.")
+    metadata = MetadataFilter()
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        wants_trials = self.form.cleaned_data["eval_run"] or self.form.cleaned_data["root"]
+        return super().filter_queryset(queryset if wants_trials else queryset.filter(REAL))
+
+
+class RunEventFilters(EventFilters):
+    order = django_filters.ChoiceFilter(
+        choices=[(order, order) for order in ("oldest", "newest")], method=lambda events, *_: events
+    )
+
+
+class TurnFilters(FilterSet):
+    role = django_filters.ChoiceFilter(choices=[(role, role) for role in ("user", "assistant")])
+    from_step = django_filters.NumberFilter("step", "gte", min_value=0, max_value=2**31 - 1)
+
+
+class WaitQuery(serializers.Serializer[Any]):
+    wait = serializers.FloatField(
+        min_value=0,
+        max_value=60,
+        default=0,
+        help_text="Seconds to hold the answer while it is queued or running.",
+    )
+
+
+class RunView(RecordView[Run]):
+    """One piece of work by one agent."""
+
+    roles = {
+        **dict.fromkeys(
+            ["list", "retrieve", "events", "tool_calls", "transcript", "undo_plan", "messages", "phases"], ALL_BUT_RELAY
+        ),
+        **{steering: {Role.INTEGRATOR} for steering in ("create", "cancel", "resume", "undo", "fork")},
+        **{name: {Role.INTEGRATOR, Role.REVIEWER} for name in ("close", "send_message")},
+    }
+    queryset = Run.objects.none()
+    serializer_class = RunSerializer
+    filterset_class = RunFilters
+
+    def get_queryset(self) -> QuerySet[Run]:
+        return access.runs_visible_to(self.actor).select_related(*RunSerializer.related)
+
+    @extend_schema(request=StartRunSerializer, responses={202: RunSerializer})
+    def create(self, request: Request) -> Response:
+        """Start a run. With a `thread` whose run is live, this is a message to that run."""
+        body = self.body(StartRunSerializer)
+        asked = {name: body.pop(name) for name in ("agent", "input", "prompt", "parameters") if name in body}
+        return self.reply(
+            starting.start_run(saved_prompts.request_of(self.actor, **asked), actor=self.actor, **body), 202
+        )
+
+    @extend_schema(parameters=[WaitQuery])
+    def retrieve(self, request: Request, **_: str) -> Any:
+        run = self.get_object()
+        if not ((wait := self.query(WaitQuery)["wait"]) and run.status in ACTIVE):
+            return self.reply(run)
+        settled = self._follow(run).once_settled(wait, RunSerializer(run).data)
+        return StreamingHttpResponse(settled, content_type="application/json")
+
+    @extend_schema(request=CancelRunSerializer)
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, id: str) -> Response:
+        """End the run and cancel its approvals. A call that is under way still gets its result recorded."""
+        services.cancel_run(self.get_object().id, actor=self.actor, **self.body(CancelRunSerializer))
+        return self.reply(self.get_object())
+
+    @extend_schema(request=CloseSerializer)
+    @action(detail=True, methods=["post"])
+    def close(self, request: Request, id: str) -> Response:
+        """Say that a person has taken over a run that waits. It ends as `cancelled`, with the reason `handled`."""
+        services.close_run(self.get_object().id, actor=self.actor, **self.body(CloseSerializer))
+        return self.reply(self.get_object())
+
+    @extend_schema(request=ResumeRunSerializer)
+    @action(detail=True, methods=["post"])
+    def resume(self, request: Request, id: str) -> Response:
+        """Let a run that is `needs_human` go on from where it stopped."""
+        services.resume_run(self.get_object().id, actor=self.actor, **self.body(ResumeRunSerializer))
+        return self.reply(self.get_object())
+
+    @extend_schema(responses=PhasesSerializer)
+    @action(detail=True)
+    def phases(self, request: Request, id: str) -> Response:
+        """The time, tokens and dollars of this run and of all that it has led to, by phase, sprint and round."""
+        return Response(PhasesSerializer({"phases": report_on(self.get_object())}).data)
+
+    @extend_schema(responses=MessageSerializer(many=True))
+    @action(detail=True, filterset_class=None)
+    def messages(self, request: Request, id: str) -> Response:
+        """What was said to the run after its start, oldest first."""
+        return self.page(self.get_object().messages.order_by("id"), MessageSerializer)
+
+    @extend_schema(request=ReplySerializer)
+    @messages.mapping.post
+    def send_message(self, request: Request, id: str) -> Response:
+        """Say something to a live run, which hears it at its next step. A reviewer can only answer its question."""
+        send_message(self.get_object().id, actor=self.actor, **self.body(ReplySerializer))
+        return self.reply(self.get_object())
+
+    @extend_schema(request=ForkSerializer, responses={202: RunSerializer})
+    @action(detail=True, methods=["post"])
+    def fork(self, request: Request, id: str) -> Response:
+        """Start a run that goes on from a step of this one. No call is sent again, and no approval carries over."""
+        return self.reply(starting.fork_run(self.get_object().id, actor=self.actor, **self.body(ForkSerializer)), 202)
+
+    @extend_schema(request=None, responses={202: RunSerializer})
+    @action(detail=True, methods=["post"])
+    def undo(self, request: Request, id: str) -> Response:
+        """Start a run that takes this one's writes back, last first. Its `cannot_undo` lists those that stay."""
+        run = self.get_object()
+        self.body(StrictSerializer)
+        return self.reply(planning.undo_run(run.id, actor=self.actor), 202)
+
+    @extend_schema(responses=UndoPlanSerializer)
+    @action(detail=True, url_path="undo-plan")
+    def undo_plan(self, request: Request, id: str) -> Response:
+        """What an undo would do now, and which writes it would have to leave. Nothing is sent."""
+        return Response(UndoPlanSerializer(planning.plan_for(self.get_object())).data)
+
+    @extend_schema(
+        parameters=[OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
+        responses={(200, "application/json"): EventSerializer(many=True), (200, EVENT_STREAM): str},
+        filters=True,
+    )
+    @action(detail=True, filterset_class=RunEventFilters)
+    def events(self, request: Request, id: str) -> HttpResponseBase:
+        """The run's events, oldest first. With `Accept: text/event-stream`, a stream with live text too,
+        which resumes from `Last-Event-ID` and closes when the run has ended."""
+        run = self.get_object()
+        if EVENT_STREAM not in request.headers.get("Accept", ""):
+            order = "-sequence" if request.query_params.get("order") == "newest" else "sequence"
+            return self.page(audit.events().filter(run_id=run.id).order_by(order), EventSerializer)
+        refuse_unknown_parameters(request, [])
+        return stream_of(self._follow(run).events(last_event_id(request)))
+
+    @extend_schema(responses=ToolCallSerializer(many=True))
+    @action(detail=True, url_path="tool-calls", filterset_class=CallFilters)
+    def tool_calls(self, request: Request, id: str) -> Response:
+        """The run's calls, oldest first."""
+        calls = access.calls_in_full(self.actor).filter(run=self.get_object())
+        return self.page(calls.order_by("position"), ToolCallSerializer)
+
+    @extend_schema(responses=TurnSerializer(many=True))
+    @action(detail=True, filterset_class=TurnFilters)
+    def transcript(self, request: Request, id: str) -> Response:
+        """The conversation as the model saw it, oldest first."""
+        turns: QuerySet[Any] = Turn.objects.filter(run=self.get_object()).order_by("position")
+        page = transcript.with_results(self.paginate_queryset(self.filter_queryset(turns)) or [])
+        return self.get_paginated_response(TurnSerializer(page, many=True).data)
+
+    def _follow(self, run: Run) -> Follower:
+        return Follower(run.tenant_id, run.id, self.actor)

@@ -1,1 +1,0 @@
-"""Routes for runs, their calls, their events and their cost."""

@@ -1,0 +1,55 @@
+"""Reads the rules as they are now, and asks the gate about a call."""
+
+from collections.abc import Iterable, Sequence
+
+from retinue.agents import cap_reservations
+from retinue.agents.models import Agent
+from retinue.core import cel, locks
+from retinue.gate import evaluation
+from retinue.gate.cap_rules import reads_preview
+from retinue.gate.facts import Facts, replace_effects
+from retinue.gate.rules import Gate, Verdict
+from retinue.gate.terms import GrantTerms
+from retinue.runs import store
+from retinue.tools.models import Tool, ToolVersion
+
+
+def evaluate(
+    agents: Sequence[Agent], version: ToolVersion, facts: Facts, *, awaits_preview: bool = False
+) -> tuple[Verdict, Tool]:
+    """Return the verdict of the agents' grants, policies and autonomy, and the tool as it is now."""
+    tools, rules = zip(*(store.read_rules(agent, version.tool_id) for agent in agents), strict=True)
+    verdict = evaluation.evaluate(
+        rules,
+        tools[0].effects_of(version) if rules[0].grant else version.effects,
+        facts,
+        changes_instructions=bool((version.builtin or {}).get("changes_its_agent")),
+        awaits_preview=awaits_preview,
+    )
+    return verdict, tools[0]
+
+
+@cel.sharing_a_limit()
+def add_caps(
+    verdict: Verdict, tool_id: str, facts: Facts, *, reserve_for: str | None, awaits_preview: bool = False
+) -> Verdict:
+    """Add the rules of the tool's caps. With `reserve_for`, reserve that call's amounts, or raise LockTimeout."""
+    if verdict.gate == Gate.DENY:
+        return verdict
+    if verdict.gate == Gate.PROPOSE:  # A proposal is never sent, so it reserves nothing.
+        reserve_for = None
+    if reserve_for:
+        locks.share_name(f"caps on {tool_id}")  # Keeps a recount out until the transaction ends.
+    caps = [cap for cap in store.read_caps(tool_id) if not (awaits_preview and reads_preview(cap.terms))]
+    facts = replace_effects(facts, verdict.effects)
+    return verdict.with_rules(*cap_reservations.evaluate_caps(caps, facts, reserve_for=reserve_for))
+
+
+def read_grants(agents: Iterable[Agent], tool_id: str) -> list[GrantTerms]:
+    return [grant for agent in agents if (grant := store.read_rules(agent, tool_id)[1].grant)]
+
+
+def list_hidden_in_preview(agents: Sequence[Agent], version: ToolVersion) -> list[str]:
+    """Return the JSON paths that these agents' grants remove from a tool's preview."""
+    tool_ids = (version.tool_id, version.preview["tool"]) if version.preview else ()
+    return [path for tool_id in tool_ids for grant in read_grants(agents, tool_id) for path in grant.hide]

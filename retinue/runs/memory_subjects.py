@@ -1,0 +1,59 @@
+"""Whom a run's memories are for. That comes from `context` and from how the run began, which no model can set."""
+
+import hashlib
+from typing import Any
+
+from retinue.core import cel, jsontext
+from retinue.core.errors import Forbidden
+from retinue.runs.models import Run
+from retinue.workspace.memories import MAX_SUBJECT_CHARACTERS, Audience
+
+
+def subject_of(run: Run) -> str | None:
+    """None if its memories are not kept by subject. Raises Forbidden if they are, and it has none.
+
+    An agent that names none takes that of the agent which started it, or it could carry one customer's words to all.
+    """
+    if not (expression := next(filter(None, (agent.memory_subject for agent in run.billed_agents)), None)):
+        return None
+    try:
+        value = cel.value_of(expression, {"context": run.context})
+    except ValueError:
+        value = None
+    if type(value) not in (str, int) or not 0 < len(str(value).strip()) <= len(str(value)) <= MAX_SUBJECT_CHARACTERS:
+        raise Forbidden("no_subject", "Memories are kept by subject, and this run's context names none.")
+    return str(value)
+
+
+def subject_or_none(run: Run) -> str | None:
+    try:
+        return subject_of(run)
+    except Forbidden:
+        return None
+
+
+def audience_of(run: Run) -> Audience:
+    """Return whose memories the run recalls. With a subject, that includes those from before the agent had one."""
+    try:
+        return Audience(subject_of(run), scope_of(run))
+    except Forbidden:  # A run that names nobody still gets the shared memories.
+        return Audience()
+
+
+def scope_of(run: Run) -> str:
+    """Return what keeps customers' memories apart when the agent has no `memory_subject`."""
+    # All anonymous customers have a context such as {"customer": null, "channel": "web"} in common.
+    if _is_filled_in(run.context):
+        return f"context:{hashlib.sha256(jsontext.encode(run.context, sort_keys=True)).hexdigest()}"
+    # A run that an agent started belongs to its root's conversation, as do a thread's later runs and forks.
+    starts = Run.objects.only("origin_id", "schedule_id")
+    root = starts.get(pk=run.root_id) if run.root_id else run
+    first = starts.get(pk=root.origin_id) if root.origin_id else root
+    return f"schedule:{first.schedule_id}" if first.schedule_id else f"conversation:{first.id}"
+
+
+def _is_filled_in(value: Any) -> bool:
+    """False if the value, or anything inside it, is null, blank or empty."""
+    if isinstance(value, dict | list):
+        return bool(value) and all(map(_is_filled_in, value.values() if isinstance(value, dict) else value))
+    return bool(value.strip()) if isinstance(value, str) else value is not None

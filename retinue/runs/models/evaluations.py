@@ -1,0 +1,36 @@
+from django.db import models
+from django.utils import timezone
+
+from retinue.agents.models import Rubric
+from retinue.core.fields import IdField, JSONTextField, TenantKey
+from retinue.core.models import TenantModel
+from retinue.runs.models.runs import Run
+
+
+class Evaluation(TenantModel):
+    """One agent's scores for another's work, and what the platform made of them."""
+
+    class Kind(models.TextChoices):
+        ROUND = "round"
+        VERIFICATION = "verification"
+        EVAL_CHECK = "eval_check"
+
+    keyed_by_tenant = False
+
+    id = IdField("judg", primary_key=True)
+    run = TenantKey(Run, related_name="evaluations", db_index=True)
+    kind = models.TextField(choices=Kind)
+    evaluator_run = TenantKey(Run, db_index=True)
+    rubric = TenantKey(Rubric)
+    sprint = models.PositiveSmallIntegerField(null=True)
+    round = models.PositiveSmallIntegerField(null=True)
+    tool_call_id = IdField[str | None]("call", null=True)
+    scores = models.JSONField()  # For each criterion, its terms as they were, its score and the evidence.
+    contract = models.JSONField(default=list)
+    findings = models.TextField()
+    score = models.FloatField()
+    passed = models.BooleanField()
+    is_best = models.BooleanField(default=False)
+    output = JSONTextField(null=True)
+    files = models.JSONField(default=list)
+    created_at = models.DateTimeField(default=timezone.now)

@@ -1,1 +1,0 @@
-"""The planner, the evaluator and the verifier: other agents, which the platform runs around a worker."""

@@ -1,0 +1,21 @@
+"""Chooses each run's driver by its kind, and its backend by whether it is a trial. Add a driver or a transport here."""
+
+from retinue.approvals import queue
+from retinue.builtins.transport import BuiltinTransport
+from retinue.calls.live_backend import LiveBackend
+from retinue.calls.transports import RemoteTransport
+from retinue.engine.driver import Driver
+from retinue.evals.scripted_backend import ScriptedBackend
+from retinue.loop.driver import LoopDriver
+from retinue.runs.models import Run
+from retinue.runs.models.runs import RunKind
+from retinue.self_api.builtin import SelfApiTransport
+from retinue.undo.driver import UndoDriver
+
+DRIVERS: dict[str, type[Driver]] = {RunKind.AGENT: LoopDriver, RunKind.UNDO: UndoDriver}
+# A call goes by the first transport that serves its tool.
+TRANSPORTS = (BuiltinTransport(), SelfApiTransport(), RemoteTransport())
+
+
+def make_driver(run: Run) -> Driver:
+    return DRIVERS[run.kind](ScriptedBackend() if run.eval_run_id else LiveBackend(TRANSPORTS, queue))

@@ -1,0 +1,127 @@
+"""What a grant lets an agent see of a reply. What it keeps back is never stored."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
+from typing import Any
+
+import jsonpath_rfc9535 as jsonpath
+from jsonpath_rfc9535.segments import JSONPathRecursiveDescentSegment
+from jsonpath_rfc9535.selectors import FilterSelector, NameSelector
+
+from retinue.core import cel, jsontext
+
+MAX_DESCENTS, MAX_SELECTORS = 3, 100  # In one path.
+MAX_STEPS = 2_000_000  # For all the paths on one reply. A step takes about a microsecond.
+
+
+class Withheld(Exception):
+    """Its message is for the model, and quotes nothing of the reply."""
+
+
+def check_path(path: str) -> None:
+    """Raises ValueError with the reason."""
+    try:
+        query = jsonpath.compile(path)
+    except Exception as error:  # The parser lets some built-in errors through, such as an overflow.
+        raise ValueError(f"This is not a JSONPath, such as $..card_number: {error}") from error
+    if query.empty():
+        raise ValueError("`$` is the whole reply. Name the parts to hide.")
+    # To JSONPath, a test that cannot be made is false, which would show what was to be hidden.
+    if any(isinstance(selector, FilterSelector) for segment in query.segments for selector in segment.selectors):
+        raise ValueError("A path cannot hold a filter (`?`). Hide the field in every item, or use `result_when`.")
+    descents = sum(isinstance(segment, JSONPathRecursiveDescentSegment) for segment in query.segments)
+    if descents > MAX_DESCENTS or sum(len(segment.selectors) for segment in query.segments) > MAX_SELECTORS:
+        raise ValueError(
+            f"This path would take too much time. Use `..` at most {MAX_DESCENTS} times, and at most "
+            f"{MAX_SELECTORS} names, indexes and wildcards."
+        )
+
+
+def names_hidden_by(paths: Iterable[str]) -> frozenset[str]:
+    """The last field name of each path: `card` for `$..card[0]`, and `*` for a path that names no field."""
+    names: set[str] = set()
+    for path in paths:
+        last = ["*"]
+        for segment in jsonpath.compile(path).segments:
+            last = [selector.name for selector in segment.selectors if isinstance(selector, NameSelector)] or last
+        names.update(last)
+    return frozenset(names)
+
+
+@dataclass(frozen=True)
+class ResponseFilter:
+    result_when: Sequence[str] = ()
+    hide: Sequence[str] = ()
+    # Conditions that were written for another tool's reply, each with that call's facts. One withholds only if false.
+    borrowed: Sequence[tuple[str, Mapping[str, Any]]] = ()
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.result_when or self.hide)
+
+    def apply(self, text: str, facts: Mapping[str, Any]) -> str:
+        """Raises Withheld."""
+        for condition, its_facts in self.borrowed:
+            if cel.evaluate(condition, {**its_facts, "result": jsontext.as_value(text)}, bool) is False:
+                raise Withheld("The reply is withheld, because this agent may not see it.")
+        if not (text.strip() and self.is_set):
+            return text
+        try:
+            value = jsontext.loads(text, keep_digits=True)
+        except ValueError:
+            value = None
+        if not isinstance(value, dict | list):
+            raise Withheld("The reply is withheld, because it is not a JSON object or list that could be filtered.")
+        for condition in self.result_when:
+            if not (holds := cel.evaluate(condition, {**facts, "result": value}, bool)):
+                why = "this agent may not see it" if holds is False else "it does not show that this agent may see it"
+                raise Withheld(f"The reply is withheld, because {why}.")
+        # Last first, so that taking an item out of a list moves none that is still to go.
+        for *way, key in sorted(self._places_in(value), reverse=True):
+            del reduce(getitem, way, value)[key]
+        return jsontext.dumps(value)
+
+    def _places_in(self, value: Any) -> set[tuple[Any, ...]]:
+        search = _Search(value)
+        return {node.location for path in self.hide for node in search.find(path)}
+
+
+class _Search:
+    """Takes each place once for each segment of a path. The library takes a place once for each way to reach it."""
+
+    def __init__(self, value: Any) -> None:
+        self.root = jsonpath.JSONPathNode(value=value, location=(), parent=None, root=value)
+        self.steps_left = MAX_STEPS
+
+    def find(self, path: str) -> list[jsonpath.JSONPathNode]:
+        nodes = [self.root]
+        for segment in jsonpath.compile(path).segments:
+            found = {}
+            for node in self._descend(nodes) if isinstance(segment, JSONPathRecursiveDescentSegment) else nodes:
+                self._charge(len(segment.selectors))
+                for selector in segment.selectors:
+                    for child in selector.resolve(node):
+                        self._charge(2 + len(child.location) // 8)
+                        found[child.location] = child
+            nodes = list(found.values())
+        return nodes
+
+    def _descend(self, nodes: list[jsonpath.JSONPathNode]) -> Iterator[jsonpath.JSONPathNode]:
+        """Yield each object and list at or below these nodes."""
+        waiting, seen = list(nodes), set()
+        while waiting:
+            node = waiting.pop()
+            if not isinstance(value := node.value, dict | list) or id(value) in seen:
+                continue
+            seen.add(id(value))
+            self._charge(1 + (len(value) + len(node.location)) // 8)
+            yield node
+            parts = value.items() if isinstance(value, dict) else enumerate(value)
+            waiting += [node.new_child(part, key, node) for key, part in parts if isinstance(part, (dict, list))]
+
+    def _charge(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise Withheld("The reply is withheld, because filtering it would take too much time.")

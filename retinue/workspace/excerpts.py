@@ -1,0 +1,94 @@
+"""How a file reaches the model: an image or a PDF as itself, and text a range at a time."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from retinue.core.errors import Invalid
+from retinue.workspace import contents, formats
+from retinue.workspace.models import Content
+
+# The model API's limits, less a margin.
+MAX_PDF_PAGES = 100
+MAX_PDF_BYTES = 15 * 2**20
+# Rather too many than too few. The provider's own count takes over with the next reply.
+TOKENS_A_PAGE = 2000
+PIXELS_A_TOKEN = 750
+MAX_IMAGE_TOKENS = 5400
+PAGES_AT_ONCE = 20
+
+RANGE_SCHEMA = {
+    "line": {"type": "integer", "minimum": 1, "description": "The first line to give."},
+    "lines": {"type": "integer", "minimum": 1, "description": "At most so many."},
+    "offset": {"type": "integer", "minimum": 0, "description": "In place of `line`: the characters to skip."},
+    "page": {
+        "type": "integer",
+        "minimum": 1,
+        "maximum": 10**6,
+        "description": "Gives a PDF's text, from this page on.",
+    },
+}
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    note: str
+    text: str | None = None
+    shown: Content | None = None
+
+
+def tokens_to_show(content: Content, within: int) -> int | None:
+    """None if the model cannot be shown it."""
+    tokens = None
+    if content.pixels:
+        tokens = min(content.pixels // PIXELS_A_TOKEN + 100, MAX_IMAGE_TOKENS)
+    elif (
+        content.pages and content.pages <= MAX_PDF_PAGES and content.size <= MAX_PDF_BYTES and not content.is_encrypted
+    ):
+        tokens = content.pages * TOKENS_A_PAGE
+    return tokens if tokens and tokens <= within else None
+
+
+def described(content: Content) -> str:
+    pages = f", {content.pages:,} pages" if content.pages else ""
+    return f"{content.media_type}, {content.size:,} bytes{pages}"
+
+
+def excerpt_of_file(content: Content, wanted: dict[str, Any], *, characters: int, tokens: int) -> Excerpt:
+    """It reads the storage, so hold no transaction. Raises Invalid."""
+    if content.encoding:
+        excerpt = excerpt_of(formats.text_of(content, contents.read(content)), wanted, characters)
+        is_unicode = content.encoding.lower().startswith("utf")
+        return excerpt if is_unicode else Excerpt(f"It is read as {content.encoding}. {excerpt.note}", excerpt.text)
+    if tokens_to_show(content, tokens) and not (content.pages and wanted.keys() & RANGE_SCHEMA.keys()):
+        return Excerpt(f"It is {described(content)}.", shown=content)
+    if not content.pages:
+        why = "too large for the room that is left" if content.pixels else "neither text nor a sound image or PDF"
+        return Excerpt(f"It is {described(content)}, and cannot be shown: it is {why}.")
+    if (first := int(wanted.get("page", 1))) > content.pages:
+        raise Invalid("page", f"It has {content.pages:,} pages.")
+    pages = formats.pages_of(contents.read(content), first, first + PAGES_AT_ONCE - 1)
+    if not pages:
+        raise Invalid("page", "The text of these pages cannot be read.")
+    text = "".join(f"[Page {number}]\n{page}\n" for number, page in enumerate(pages, first))
+    excerpt, last = excerpt_of(text, wanted, characters), first + len(pages) - 1
+    return Excerpt(f"The text of pages {first} to {last} of {content.pages:,}. {excerpt.note}", excerpt.text)
+
+
+def excerpt_of(text: str, wanted: dict[str, Any], characters: int) -> Excerpt:
+    lines = text.count("\n") + (not text.endswith("\n"))
+    start = int(wanted["offset"]) if "offset" in wanted else _after_lines(text, 0, int(wanted.get("line", 1)) - 1)
+    if start >= len(text):
+        return Excerpt(
+            f"There is nothing there: it has {lines:,} lines and {len(text):,} characters." if text else "Empty."
+        )
+    end = min(start + characters, _after_lines(text, start, int(wanted.get("lines", lines))))
+    first, last = (text.count("\n", 0, index) + 1 for index in (start, end - 1))
+    onward = f"Read on with `offset` {end}, of {len(text)}." if end < len(text) else "That is its end."
+    return Excerpt(f"Lines {first} to {last} of {lines}. {onward}", text[start:end])
+
+
+def _after_lines(text: str, start: int, count: int) -> int:
+    for _ in range(count):
+        if not (start := text.find("\n", start) + 1):
+            return len(text)
+    return start

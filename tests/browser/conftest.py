@@ -1,0 +1,1 @@
+from tests.console.conftest import busy, desk, owner, reviewer  # noqa: F401

@@ -1,0 +1,132 @@
+"""schemathesis sends each operation good and bad requests, made from the OpenAPI document.
+
+The default run sends up to 6 requests to each operation, and `--full` sends up to 12.
+"""
+
+import json
+from contextlib import closing
+from itertools import pairwise
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings, strategies
+from schemathesis import GenerationMode
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
+
+from retinue.audit import recent_commits
+from retinue.core.api.schema import document
+from retinue.core.scope import system_scope
+from tests.support.cast import Caller, Company
+from tests.support.fakes import ScriptedModel, Service
+from tests.support.snapshots import TenantSnapshot
+from tests.support.things import one_of_everything
+from tests.support.worker import Worker
+
+SCHEMA = schemathesis.openapi.from_dict(json.loads(document()))
+OPERATIONS = [result.ok() for result in SCHEMA.get_all_operations()]
+
+# Which of `things` a path parameter stands for, by the collection before it.
+THING_IN = {
+    "tenants": "tenant",
+    "members": "member",
+    "api-keys": "key",
+    "credentials": "credential",
+    "model-providers": "provider",
+    "identity-providers": "identity_provider",
+    "tools": "tool",
+    "tool-sources": "source",
+    "agents": "agent",
+    "grants": "grant",
+    "runs": "run",
+    "tool-calls": "call",
+    "approvals": "approval",
+    "audit-events": "event",
+    "policies": "policy",
+    "caps": "cap",
+    "inbox": "approval",
+    "webhooks": "webhook",
+    "deliveries": "delivery",
+    "workspaces": "workspace",
+    "files": "file",
+    "memories": "memory",
+    "prompts": "prompt",
+    "schedules": "schedule",
+    "rubrics": "rubric",
+    "evaluations": "evaluation",
+    "eval-sets": "eval_set",
+    "cases": "case",
+    "eval-runs": "eval_run",
+    "rollouts": "rollout",
+}
+
+
+@pytest.fixture(scope="module")
+def furnished(api_url, servers):
+    with ScriptedModel() as model, Service() as service:
+        acme = Company(Caller(api_url, servers["RETINUE_OPERATOR_KEY"]), model)
+        things = one_of_everything(acme, model, service, Worker(acme.id))
+        with closing(TenantSnapshot(servers["SUPERUSER_URL"], acme.id)) as snapshot:
+            yield acme, things, snapshot
+    assert model.refusals == [], "The model API would have refused a request."
+
+
+@pytest.fixture
+def restored(furnished):
+    """One tenant serves every operation. Whatever the last operation changed or deleted is put back first."""
+    acme, things, snapshot = furnished
+    snapshot.restore()
+    return acme, things
+
+
+def test_each_operation_meets_things_that_no_other_has_changed(operator, furnished):
+    acme, things, snapshot = furnished
+    snapshot.restore()
+    paths = ["/agents", "/members", "/runs", "/approvals", "/memories", "/audit-events", "/workspaces/shared/grants"]
+    before = [acme.founder.list(path) for path in paths]
+    acme.founder.post(f"/runs/{things['run']}/cancel")
+    acme.founder.delete(f"/memories/{things['memory']}")
+    acme.founder.delete(f"/workspaces/shared/grants/{things['workspace_grant']}")
+    operator.delete(f"/tenants/{acme.id}")
+    snapshot.restore()
+    assert [acme.founder.list(path) for path in paths] == before
+
+
+def test_putting_things_back_does_not_look_like_lost_data_to_later_tests(furnished):
+    acme, _, snapshot = furnished
+    acme.founder.post("/workspaces", name="another")
+    snapshot.restore()
+    with system_scope():
+        comparison = recent_commits.compare(after_event="", live_tenants={acme.id})
+    assert comparison != recent_commits.Comparison.COMMITS_LOST
+
+
+@pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.label)
+def test_no_request_gets_a_500_or_an_undocumented_reply(restored, operator, api_url, pytestconfig, operation):
+    acme, things = restored
+    segments = operation.path.split("/")
+    real_ids = {
+        name.strip("{}"): things[THING_IN[collection]]
+        for collection, name in pairwise(segments)
+        if name.startswith("{")
+    }
+    if operation.path == "/v1/workspaces/{workspace}/grants/{id}":
+        real_ids["id"] = things["workspace_grant"]
+    caller = operator if operation.path.startswith("/v1/tenants") else acme.founder
+    examples = 12 if pytestconfig.getoption("--full") else 6
+    cases = strategies.one_of(operation.as_strategy(generation_mode=mode) for mode in GenerationMode)
+
+    @given(cases, strategies.integers(0, 4))
+    @settings(max_examples=examples, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    def send(case, roll):
+        if roll != 4:  # Made-up ids would only ever find the 404.
+            case.path_parameters = dict(real_ids)
+        if isinstance(case.query, dict):
+            case.query.pop("wait", None)
+        case.call_and_validate(
+            base_url=api_url,
+            headers=caller.headers,
+            checks=[not_a_server_error, status_code_conformance, response_schema_conformance],
+        )
+
+    send()
