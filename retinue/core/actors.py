@@ -59,11 +59,13 @@ class Actor:
                 f"{via}ancestors__contains": [self.lineage[-1]],
             }
             # Or a worker could read or cancel its own check.
-            its_own = models.Q(**{f"{via}role": None}) & ~models.Q(**{f"{via}independent_of__contains": [self.id]})
+            its_own = models.Q(**{f"{via}loop__role": None}) & ~models.Q(
+                **{f"{via}independent_of__contains": [self.id]}
+            )
             return (models.Q(**descendant) & its_own) | models.Q(**{f"{via}agent_id__in": self.oversees})
         if self.agent_ids is None:
             return models.Q()
-        led_to = models.Q(**{f"{via}lender_ids__overlap": sorted(self.agent_ids)})
+        led_to = models.Q(**{f"{via}delegator_ids__overlap": sorted(self.agent_ids)})
         return models.Q(**{f"{via}agent_id__in": self.agent_ids}) | led_to
 
 

@@ -14,6 +14,7 @@ from retinue.agents.models import Agent
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.evals import topics
 from retinue.runs.models import CONCLUDED, REAL, CallStatus, Run, ToolCall
+from retinue.runs.models.runs import RunKind
 from retinue.tools.models import ESCALATE
 
 MAX_RUNS = 2000
@@ -26,7 +27,7 @@ _SEQUENCE_LENGTHS = (4, 3, 2)
 
 
 def insights_for(agent: Agent, since: datetime) -> dict[str, Any]:
-    real = Run.objects.filter(REAL, agent=agent, undoes=None, erased_at=None, created_at__gte=since)
+    real = Run.objects.filter(REAL, agent=agent, kind=RunKind.AGENT, erased_at=None, created_at__gte=since)
     run_ids = list(real.order_by("-id").values_list("id", flat=True)[:MAX_RUNS])
     concluded = Run.objects.filter(CONCLUDED, pk__in=run_ids).annotate(opening=Left("input", 500)).order_by("-id")
     ended = list(concluded.values("id", "opening", "outcome", "stop_reason", prompt_id=F("loop__prompt_id")))
@@ -52,7 +53,7 @@ def _unused_grants(agent: Agent, calls: Any, since: datetime) -> list[dict[str, 
     )
     unused = {grant.content_object_id: grant for grant in grants}
     # Then in all of the period, or a grant for what is seldom needed would seem unused.
-    its_own = Q(run__agent=agent) | Q(run__lender_ids__contains=[agent.id])
+    its_own = Q(run__agent=agent) | Q(run__delegator_ids__contains=[agent.id])
     for some in (calls, ToolCall.objects.filter(its_own, run__eval_run_id=None, created_at__gte=since)):
         for tool_id in some.filter(tool__in=list(unused)).values_list("tool_id", flat=True).distinct():
             del unused[tool_id]

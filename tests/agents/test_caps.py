@@ -177,7 +177,7 @@ def test_a_call_reads_few_shares_however_many_its_key_has(acme, pay, settings):
         # What the subtotal holds is not read again, so changing it changes no total.
         summed = CapReservation.objects.filter(is_in_subtotal=True)
         summed.update(amount=1000)
-        assert cap_reservations.total_of(Cap.objects.get(), like["key"], may_write=False) == 3002
+        assert cap_reservations.read_total(Cap.objects.get(), like["key"], may_write=False) == 3002
         summed.update(amount=1)
     assert pay(98, 1) == ["succeeded", "held"]
     an_hour_passes(acme)

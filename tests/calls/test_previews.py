@@ -8,7 +8,7 @@ from django.db.models import F
 from retinue.core.scope import tenant_scope
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import Response, json_response
-from retinue.runs.models import Run
+from retinue.runs.models.driver_state import LoopState
 from tests.support.cast import ALLOWED_WRITE, CONFIRMED_WRITE
 from tests.support.fakes import refund, text_of
 
@@ -202,7 +202,7 @@ def test_more_previews_than_go_at_once(acme, ask, shop):
 def test_after_a_long_wait_the_agent_is_told_how_long(acme, ask, model, worker, minutes, told):
     ask(refund())
     with tenant_scope(acme.id):
-        Run.objects.update(last_turn_at=F("last_turn_at") - timedelta(minutes=minutes))
+        LoopState.objects.update(last_turn_at=F("last_turn_at") - timedelta(minutes=minutes))
     acme.reviewer.approves(acme.reviewer.inbox()[0])
     worker.drain()
     last = model.requests[-1]["messages"][-1]["content"][-1]

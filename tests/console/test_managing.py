@@ -4,7 +4,7 @@ import re
 
 from retinue.core.scope import tenant_scope
 from retinue.demo.fake_model import calls
-from retinue.runs.models import Run
+from retinue.runs.models.driver_state import LoopState
 from tests.support.cast import REPEATABLE_WRITE, Caller
 from tests.support.fakes import finishes, look_up, refund
 
@@ -164,7 +164,7 @@ def test_a_run_with_no_known_price_is_not_shown_as_free(acme, plays, owner):
     acme.agent()
     run = plays()
     with tenant_scope(acme.id):
-        Run.objects.filter(pk=run.id).update(unpriced_steps=1)
+        LoopState.objects.filter(pk=run.id).update(unpriced_steps=1)
     assert "cost unknown" in owner.open("/runs").text
 
 

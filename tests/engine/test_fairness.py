@@ -94,8 +94,8 @@ def test_a_slow_tool_cannot_take_every_slot(acme, globex, asked, service):
 
 
 def test_on_a_full_worker_a_long_run_gives_way_and_loses_nothing(acme, globex, asked, service, monkeypatch):
-    monkeypatch.setattr(scheduler, "TURN_SECONDS", 0)
-    monkeypatch.setattr(scheduler, "LOOK_FOR_OTHERS_EVERY", 0)
+    monkeypatch.setattr(scheduler, "TIME_SLICE_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "CHECK_QUEUES_EVERY_SECONDS", 0)
     release, long = service.hold(), acme.start("4 long")
     with working(1) as wake:
         wake()
@@ -131,8 +131,8 @@ def test_a_tenants_trials_count_towards_its_share(acme, globex, asked, model):
 
 
 def test_a_trial_gives_way_to_its_own_tenants_live_run(acme, asked, model, monkeypatch):
-    monkeypatch.setattr(scheduler, "TURN_SECONDS", 0)
-    monkeypatch.setattr(scheduler, "LOOK_FOR_OTHERS_EVERY", 0)
+    monkeypatch.setattr(scheduler, "TIME_SLICE_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "CHECK_QUEUES_EVERY_SECONDS", 0)
     script = model.script
     model.script = lambda body: (asked or acme.start("live"), script(body))[1]
     start_trials(acme, 1, "1 trial", tool_results=[{"tool": "act", "result": {}}])

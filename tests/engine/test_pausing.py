@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from retinue.calls import attempts
+from retinue.calls import pipeline
 from retinue.core.actors import OPERATOR
 from retinue.demo.fake_model import calls
 from retinue.engine import pausing
@@ -88,7 +88,7 @@ def test_a_call_under_way_is_finished_and_the_next_is_held(acme, model, service,
 
 
 def test_no_call_starts_once_a_pause_has_answered(acme, approved, worker, monkeypatch):
-    deciding, paused, start = threading.Event(), threading.Event(), attempts.start
+    deciding, paused, start = threading.Event(), threading.Event(), pipeline.begin_attempt
     started_after_the_answer = []
 
     def start_slowly(*arguments, **options):
@@ -96,7 +96,7 @@ def test_no_call_starts_once_a_pause_has_answered(acme, approved, worker, monkey
         started_after_the_answer.append(paused.wait(1))
         return start(*arguments, **options)
 
-    monkeypatch.setattr(attempts, "start", start_slowly)
+    monkeypatch.setattr(pipeline, "begin_attempt", start_slowly)
     admin = acme.admin
     with worker.in_background(), ThreadPoolExecutor() as threads:
         threads.submit(lambda: deciding.wait(60) and admin.post("/tenant/pause") and paused.set()).result()

@@ -8,6 +8,7 @@ from retinue.core.scope import database_now, tenant_scope
 from retinue.demo.fake_model import Answer, calls, says, thinks
 from retinue.loop.messages import expire_questions
 from retinue.runs.models import Run
+from retinue.runs.models.driver_state import LoopState
 from tests.support.cast import ALLOWED_WRITE, CONFIRMED_WRITE
 from tests.support.documents import image
 from tests.support.fakes import finishes, hang_up, look_up, refund, uses
@@ -57,7 +58,7 @@ def test_a_question_expires_and_the_agent_is_told(acme, support, model, worker, 
     expire_questions()
     assert run["status"] == "waiting_for_input"
     with tenant_scope(acme.id):
-        Run.objects.update(question_expires_at=database_now())
+        LoopState.objects.update(question_expires_at=database_now())
     expire_questions()
     worker.drain()
     assert (run["status"], run["question"], model.last_words()[:15]) == ("completed", None, "Nobody answered")

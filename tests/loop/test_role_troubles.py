@@ -9,6 +9,7 @@ from retinue.demo.fake_model import calls
 from retinue.loop import child_runs, messages, role_prompts
 from retinue.loop.child_runs import MAX_RUNS
 from retinue.runs.models import Run
+from retinue.runs.models.driver_state import LoopState
 from retinue.tools import schemas
 from retinue.workspace import contents
 from tests.loop.test_roles import (
@@ -48,7 +49,7 @@ def test_the_planner_hears_that_nobody_answered(acme, model, worker, plays, team
     team(planner={}, agent=None)
     run = plays(finishes({"question": "Which shop?"}))
     with tenant_scope(acme.id):
-        Run.objects.filter(pk=run.id).update(question_expires_at=database_now())
+        LoopState.objects.filter(pk=run.id).update(question_expires_at=database_now())
     messages.expire_questions()
     then(model, worker, finishes("No.", "failed"))
     assert "Which shop?\\nNobody answered" in model.prompt()
@@ -161,7 +162,7 @@ def test_a_briefing_names_findings_only_when_there_are_some(acme, model, worker,
     team()
     run = plays(finishes(), calls("escalate", reason="Stuck."))
     with tenant_scope(acme.id):
-        Run.objects.filter(pk=run.id).update(round=2)  # As after a message that came late.
+        LoopState.objects.filter(pk=run.id).update(round=2)  # As after a message that came late.
     assert "findings" not in briefing()
     run = plays(finishes(), scores(**BAD), calls("escalate", reason="Stuck."))
     assert "the last findings are in" in briefing()

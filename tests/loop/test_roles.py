@@ -219,7 +219,7 @@ def test_the_sweeper_wakes_a_parent_whose_childs_worker_died_as_it_ended(acme, m
     acme.reviewer.approves(*acme.reviewer.inbox())
     model.will(scores(**GOOD))
     with monkeypatch.context() as patch:
-        patch.setattr(queueing, "_wake_ancestors_of", lambda *_: None)
+        patch.setattr(queueing, "_wake_ancestors", lambda *_: None)
         worker.drain()
     assert (evaluator["status"], run["status"]) == ("completed", "queued")
     queueing.enqueue_waiting_ancestors()

@@ -250,7 +250,7 @@ def test_a_chat_gets_each_kind_of_notice_as_inert_text(acme, model, service, wor
             worker.drain()
         deliver(acme)
     texts = [request.json()["text"] for request in chat.received]
-    assert [text.split(":")[0] for text in texts] == ["[Retinue] CommandResult unknown"] * 2 + [
+    assert [text.split(":")[0] for text in texts] == ["[Retinue] Outcome unknown"] * 2 + [
         "[Retinue] An agent needs a person"
     ]
     assert ("<" in texts[2], "&lt;!channel&gt;" in texts[2], 'Affects: to "C-1"' in texts[0]) == (False, True, True)

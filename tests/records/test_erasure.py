@@ -408,6 +408,7 @@ def test_a_tenants_export_has_all_of_it_and_no_secret(acme, globex, marked, mode
     with tenant_scope(acme.id):
         exported = {rows.model.__name__ for rows, _ in contents_of_tenant(SYSTEM).values()}
     shown_elsewhere = {"Decision", "EventContent", "ChainLink", "Checkpoint", "Erasure", "Segment"}
+    shown_elsewhere |= {"LoopState", "UndoState"}  # As fields of their run.
     bookkeeping = {
         "CheckedServer",
         "RecoveryMarker",

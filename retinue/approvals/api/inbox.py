@@ -43,7 +43,7 @@ class InboxItemSerializer(StrictSerializer):
     parent_run = reference("run.parent_id", allow_null=True)
     run_metadata = JSONObject(source="run.metadata")
     stop_reason = reference("run.stop_reason", allow_null=True)
-    missing_access = reference("run.missing_access", allow_null=True)
+    missing_access = reference("run.loop.missing_access", allow_null=True)
     agent = reference("run.agent_id")
     agent_name = reference("run.agent.name")
 

@@ -4,7 +4,7 @@ import django_filters
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django_filters.rest_framework import FilterSet
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -67,7 +67,9 @@ class RunEventFilters(EventFilters):
 
 
 class TurnFilters(FilterSet):
-    role = django_filters.ChoiceFilter(choices=[(role, role) for role in ("user", "assistant")])
+    role = extend_schema_field({"type": ["string", "null"], "enum": ["assistant", "user"]})(
+        django_filters.ChoiceFilter(choices=[(role, role) for role in ("user", "assistant")])
+    )
     from_step = django_filters.NumberFilter("step", "gte", min_value=0, max_value=2**31 - 1)
 
 

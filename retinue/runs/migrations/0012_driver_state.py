@@ -1,6 +1,7 @@
 """Gives each run a `kind`, and moves the columns that only the model loop or an undo uses to tables of their own."""
 
 from decimal import Decimal
+from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import migrations, models
@@ -11,15 +12,15 @@ from retinue.core.fields import IdField, JSONTextField, TenantKey, TenantOneToOn
 from retinue.core.models import TenantIdField
 
 
-def choices(names):
+def choices(names: str) -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ").title()) for name in names.split()]
 
 
-def each(names, field):
+def each(names: str, field: Any) -> list[tuple[str, Any]]:
     return [(name, field.clone()) for name in names.split()]
 
 
-def where_set(field, *fields):
+def where_set(field: str, *fields: str) -> models.Index:
     return models.Index(
         fields=fields or [field], condition=models.Q(**{f"{field}__isnull": False}), name=f"loops_by_{field}"
     )
@@ -31,7 +32,7 @@ RENAMED = {
     "spend": "lender_ids:delegator_ids is_held:is_reserved",
     "toolcall": "tool_use_id:external_id in_doubt:has_uncertain_attempt",
 }
-MOVED = [
+MOVED: list[tuple[str, Any]] = [
     ("provider", TenantKey("platform.modelprovider", null=True)),
     ("is_priced", models.BooleanField(null=True)),
     ("prompt_id", IdField("prompt", null=True)),
