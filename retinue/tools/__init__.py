@@ -1,1 +1,1 @@
-"""The tool registry, its schemas and its executors."""
+"""The tool registry: defining and importing tools, validating their arguments, and calling them over HTTP or MCP."""

@@ -1,4 +1,4 @@
-"""What a source says of a tool takes effect only once an admin has accepted it."""
+"""Tracks what a source has changed about a tool. A change takes effect only when an admin accepts it."""
 
 import hashlib
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from retinue.gate.effects import Effects
 from retinue.tools import services
 from retinue.tools.models import Tool
 from retinue.tools.offers import Offer
-from retinue.tools.requests import place_of
+from retinue.tools.requests import locate_argument
 
 NEW, CHANGED, REMOVED = "new", "changed", "removed"
 # Only an admin can say that a tool is `repeatable` or `fails_cleanly`.
@@ -29,17 +29,16 @@ class Pending:
     differences: list[dict[str, Any]]
 
 
-def as_first_offered(offer: Offer) -> dict[str, Any]:
-    parts = _parts_of(offer)
-    return {"suggestion": parts["suggestion"], "taken_digests": _digests_of(parts), "offered_at": database_now()}
+def make_initial_fields(offer: Offer) -> dict[str, Any]:
+    parts = _split_offer(offer)
+    return {"suggestion": parts["suggestion"], "taken_digests": _compute_digests(parts), "offered_at": database_now()}
 
 
 def compare(tool: Tool, offer: Offer | None) -> str | None:
-    """Keep what differs from what was last taken. So an admin's own edit stands until the source changes that part."""
-    parts = _parts_of(offer) if offer else {}
-    changed = {
-        name: parts[name] for name, digest in _digests_of(parts).items() if tool.taken_digests.get(name) != digest
-    }
+    """Store as pending what the source has changed since the last acceptance. An admin's edits to other parts stay."""
+    parts = _split_offer(offer) if offer else {}
+    digests = _compute_digests(parts)
+    changed = {name: parts[name] for name in digests if tool.taken_digests.get(name) != digests[name]}
     waiting = {REMOVED: True} if offer is None else {"parts": changed} if changed else None
     if audit.differences(tool, {"offer": waiting}):
         tool.offer, tool.offered_at = waiting, database_now()
@@ -47,23 +46,21 @@ def compare(tool: Tool, offer: Offer | None) -> str | None:
     return waiting and (CHANGED if offer else REMOVED)  # type: ignore[return-value]
 
 
-def pending_of(tool: Tool) -> Pending | None:
+def get_pending(tool: Tool) -> Pending | None:
     if not tool.source_id or tool.archived_at or (tool.declares_effects and not tool.offer):
         return None
     if tool.offer and REMOVED in tool.offer:
         return Pending(REMOVED, tool.offered_at, [])
-    differences = [
-        difference
-        for name, value in _changes(tool).items()
-        for difference in _differences(name, getattr(tool, name), value)
-    ]
+    differences: list[dict[str, Any]] = []
+    for name, value in _compute_changes(tool).items():
+        differences += _find_differences(name, getattr(tool, name), value)
     return Pending(CHANGED if tool.declares_effects else NEW, tool.offered_at, differences)
 
 
 def accept(tool: Tool, *, actor: Actor, as_of: datetime | None = None, **effects: Any) -> bool:
-    """`effects` may give a `risk` and `side_effects` in place of those suggested. False if nothing was waiting."""
+    """Apply the pending change, or return False if there is none. `effects` overrides the suggested effects."""
     tool.lock()
-    if (pending := pending_of(tool)) is None:
+    if (pending := get_pending(tool)) is None:
         return False
     if as_of and pending.since and pending.since > as_of:
         raise Conflict("changed_since", f"The source has changed {tool.name} since then. Look at it again.")
@@ -72,20 +69,20 @@ def accept(tool: Tool, *, actor: Actor, as_of: datetime | None = None, **effects
         services.delete_tool(tool, actor=actor)
         return True
     parts = (tool.offer or {}).get("parts", {})
-    changes = _changes(tool)
+    changes = _compute_changes(tool)
     if tool.http and "http" in changes:
         _check_bound_arguments_stay(tool, changes["http"])
     try:
         services.update_tool(tool, actor=actor, **changes | effects)
-    except Invalid as refusal:
-        raise Invalid(refusal.field, f"{tool.name}: {refusal.detail}", code=refusal.code) from None
+    except Invalid as error:
+        raise Invalid(error.field, f"{tool.name}: {error.detail}", code=error.code) from None
     tool.suggestion, tool.offer = parts.get("suggestion", tool.suggestion), None
-    tool.taken_digests |= _digests_of(parts)
+    tool.taken_digests |= _compute_digests(parts)
     tool.save(update_fields=["suggestion", "offer", "taken_digests"])
     return True
 
 
-def _changes(tool: Tool) -> dict[str, Any]:
+def _compute_changes(tool: Tool) -> dict[str, Any]:
     parts = dict((tool.offer or {}).get("parts", {}))
     changes: dict[str, Any] = {}
     suggested = Effects(**parts.get("suggestion", tool.suggestion))
@@ -99,7 +96,7 @@ def _changes(tool: Tool) -> dict[str, Any]:
     return changes
 
 
-def _parts_of(offer: Offer) -> dict[str, Any]:
+def _split_offer(offer: Offer) -> dict[str, Any]:
     parts = {"suggestion": {name: getattr(offer.suggestion, name) for name in _SUGGESTED}}
     for name, value in offer.definition.items():
         is_destination = name in ("http", "mcp")
@@ -107,26 +104,24 @@ def _parts_of(offer: Offer) -> dict[str, Any]:
     return parts
 
 
-def _digests_of(parts: dict[str, Any]) -> dict[str, str]:
+def _compute_digests(parts: dict[str, Any]) -> dict[str, str]:
     if "suggestion" in parts:  # A reworded summary suggests nothing new.
         parts = {**parts, "suggestion": {**parts["suggestion"], "summary": ""}}
-    return {
-        name: hashlib.sha256(jsontext.encode(part, sort_keys=True)).hexdigest()[:32] for name, part in parts.items()
-    }
+    return {key: hashlib.sha256(jsontext.encode(part, sort_keys=True)).hexdigest()[:32] for key, part in parts.items()}
 
 
 def _check_bound_arguments_stay(tool: Tool, http: dict[str, Any]) -> None:
-    """Otherwise the grant would go on binding a name, while the value that matters came from the model."""
+    """Refuse a change that moves a bound argument, as the model could then supply the value that the grant sets."""
     for grant_id, bind in tool.grants.exclude(bind={}).values_list("id", "bind"):
         for name in bind:
-            if place_of(tool.http, name) != place_of(http, name):
+            if locate_argument(tool.http, name) != locate_argument(http, name):
                 detail = f"{tool.name} would send `{name}` elsewhere, and {grant_id} binds it. Revoke that grant first."
                 raise Conflict("moves_bound_argument", detail)
 
 
-def _differences(path: str, before: Any, after: Any) -> Iterator[dict[str, Any]]:
+def _find_differences(path: str, before: Any, after: Any) -> Iterator[dict[str, Any]]:
     if isinstance(before, dict) and isinstance(after, dict):
         for key in before | after:
-            yield from _differences(f"{path}.{key}", before.get(key), after.get(key))
+            yield from _find_differences(f"{path}.{key}", before.get(key), after.get(key))
     elif jsontext.encode(before, sort_keys=True) != jsontext.encode(after, sort_keys=True):
         yield {"field": path, "before": before, "after": after}

@@ -1,4 +1,4 @@
-"""Where a tool's description would mislead a model. Advice refuses nothing."""
+"""Finds where a tool's description could mislead a model. The findings are only advice, and block nothing."""
 
 import re
 from collections.abc import Iterator
@@ -7,41 +7,39 @@ from typing import Any
 from retinue.core.models import LIVE
 from retinue.tools.models import Tool
 
-TWIN_LIKENESS = 0.75
+MIN_SIMILARITY = 0.75
 
 _SETS_A_LIMIT = re.compile(
     r"\b(not|never|only|instead|unless|except|avoid|rather|cannot)\b|n['\u2019]t\b", re.IGNORECASE
 )
 
 
-def advice_on(tool: Tool) -> list[dict[str, str]]:
-    return [{"code": code, "detail": detail} for code, detail in _findings(tool)]
+def list_advice(tool: Tool) -> list[dict[str, str]]:
+    return [{"code": code, "detail": detail} for code, detail in _find_problems(tool)]
 
 
 def words_in(text: str) -> list[str]:
-    """Also those that a name runs together, as in `getPetById` or `list_orders`."""
+    """Split text into lower-case words, including the words inside names such as `getPetById` or `list_orders`."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", text).lower())
 
 
-def _findings(tool: Tool) -> Iterator[tuple[str, str]]:
+def _find_problems(tool: Tool) -> Iterator[tuple[str, str]]:
     if not _SETS_A_LIMIT.search(tool.description):
         yield "no_limits", 'Say when not to use it, such as "Not for unpaid orders: use cancel_order instead."'
     version = tool.current_version()
     schema = version.model_schema
-    bare = [
-        version.aliases.get(key, key) for key, part in schema["properties"].items() if not _is_described(part, schema)
-    ]
-    if bare:
+    undescribed = [key for key, part in schema["properties"].items() if not _is_described(part, schema)]
+    if bare := [version.aliases.get(key, key) for key in undescribed]:
         yield "undescribed_parameters", f"Give a `description`, with its unit or format, to: {', '.join(bare)[:500]}."
     name, words = sorted(words_in(tool.name)), set(words_in(tool.description))
     others = Tool.objects.filter(LIVE, builtin__isnull=True).exclude(pk=tool.pk).order_by("id")
-    twins = [
+    similar = [
         other
         for other, description in others.values_list("name", "description")
-        if sorted(words_in(other)) == name or _likeness(words, set(words_in(description))) >= TWIN_LIKENESS
+        if sorted(words_in(other)) == name or _compute_similarity(words, set(words_in(description))) >= MIN_SIMILARITY
     ]
-    if twins:
-        yield "near_twin", f"A model could mistake it for {', '.join(twins[:5])}. Say in each how they differ."
+    if similar:
+        yield "near_twin", f"A model could mistake it for {', '.join(similar[:5])}. Say in each how they differ."
 
 
 def _is_described(part: Any, root: dict[str, Any]) -> bool:
@@ -51,5 +49,5 @@ def _is_described(part: Any, root: dict[str, Any]) -> bool:
     return bool(part.get("description") or (isinstance(referred, dict) and referred.get("description")))
 
 
-def _likeness(words: set[str], others: set[str]) -> float:
+def _compute_similarity(words: set[str], others: set[str]) -> float:
     return len(words & others) / (len(words | others) or 1)

@@ -1,3 +1,5 @@
+"""Validates a call's arguments against a version of a tool."""
+
 from collections.abc import Collection
 from typing import Any
 
@@ -10,21 +12,21 @@ MAX_ARGUMENT_BYTES = 2**20
 
 
 def check_arguments(version: ToolVersion, arguments: dict[str, Any], *, unseen: Collection[str] = ()) -> None:
-    """Raises ValueError with the reason unless `arguments` can be sent to this version as they are.
+    """Raise ValueError with the reason unless `arguments` can be sent to this version as they are.
 
-    The reason quotes no value of the `unseen` arguments.
+    The reason quotes no value of the `unseen` arguments, which are hidden from the model.
     """
     if len(jsontext.encode(arguments)) > MAX_ARGUMENT_BYTES:
         raise ValueError(f"they are larger than {MAX_ARGUMENT_BYTES:,} bytes")
     if problem := schemas.problem_with(arguments, version.input_schema):
-        raise ValueError(_problem_with_the_rest(version, arguments, unseen) if unseen else problem)
+        raise ValueError(_find_visible_problem(version, arguments, unseen) if unseen else problem)
     if undeclared := schemas.undeclared_arguments(arguments, version.model_schema, version.aliases):
         raise ValueError(f"the tool has no argument named {', '.join(undeclared)[:300]}")
     if version.http:
         build_request(version.http, arguments)
 
 
-def _problem_with_the_rest(version: ToolVersion, arguments: dict[str, Any], unseen: Collection[str]) -> str:
+def _find_visible_problem(version: ToolVersion, arguments: dict[str, Any], unseen: Collection[str]) -> str:
     aliases = {real: alias for alias, real in version.aliases.items()}
     rest = model_schemas.restore_keys({name: value for name, value in arguments.items() if name not in unseen}, aliases)
     problem = schemas.problem_with(rest, model_schemas.without(version.model_schema, version.aliases, unseen))

@@ -1,4 +1,4 @@
-"""A built-in's tools are rows of the registry, so that grants, policies, caps and pauses apply as to any other."""
+"""Installs the tools of a built-in as ordinary `Tool` rows, so that grants, policies, caps and pauses apply to them."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from retinue.tools.models import Tool
 
 
 def install(builtin: str) -> list[Tool]:
-    """Make this tenant's rows say what this release says."""
+    """Create, update and delete this tenant's tools for a built-in, to match this release's definitions."""
     services.lock_names()
     earlier = {tool.name: tool for tool in Tool.objects.filter(LIVE, builtin__name=builtin)}
     tools = []
@@ -26,7 +26,7 @@ def install(builtin: str) -> list[Tool]:
 
 
 def bring_up_to_date(**_: Any) -> None:
-    """After migrating. A tool that is new in this release is granted to nobody."""
+    """Update every tenant's built-in tools after a migration. A tool that is new is granted to nobody."""
     with system_scope():
         rows = Tool.objects.filter(LIVE, builtin__isnull=False).values_list("tenant_id", "builtin__name")
         installed = list(rows.distinct())

@@ -1,4 +1,4 @@
-"""A tool names others: a `preview`, a `reconcile` and an `undo`, which share one shape, and a `fallback`."""
+"""Validates and prepares the other tools that a tool names: its `preview`, `reconcile`, `undo` and `fallback`."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -13,20 +13,16 @@ from retinue.tools.arguments import check_arguments
 from retinue.tools.models import ESCALATE, Tool, ToolVersion
 
 
-def with_tool_ids(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of a tool's `fields` that name other tools, checked, with ids in place of names."""
-    checked: dict[str, Any] = {
-        name: _checked(name, fields[name]) for name in ("preview", "reconcile", "undo") if fields.get(name)
-    }
+def resolve_ids(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Validate the `fields` that refer to other resources, and return those fields with ids in place of names."""
+    given = [name for name in ("preview", "reconcile", "undo") if fields.get(name)]
+    checked: dict[str, Any] = {name: _validate(name, fields[name]) for name in given}
     if fields.get("fallback") not in (None, ESCALATE):
         checked["fallback"] = find(Tool, fields["fallback"], field="fallback").id
     if verifier := fields.get("verifier"):
         agent_id = find_id("agents.Agent", verifier["agent"], "verifier.agent")
-        checked["verifier"] = {
-            **verifier,
-            "agent": agent_id,
-            "rubric": find_id("agents.Rubric", verifier["rubric"], "verifier.rubric"),
-        }
+        rubric_id = find_id("agents.Rubric", verifier["rubric"], "verifier.rubric")
+        checked["verifier"] = {**verifier, "agent": agent_id, "rubric": rubric_id}
     return checked
 
 
@@ -40,7 +36,7 @@ def call_for(
     facts: Mapping[str, Any],
     find_version: Callable[[str], ToolVersion | None] = current_version_of,
 ) -> tuple[ToolVersion, dict[str, Any]]:
-    """The tool as it is now, and its arguments. Raises ValueError, whose message quotes none of the facts."""
+    """Return a companion's current version and arguments. Raises ValueError, which quotes none of the facts."""
     if (version := find_version(companion["tool"])) is None:
         raise ValueError("its tool was deleted")
     if version.file_arguments:
@@ -53,7 +49,7 @@ def call_for(
     return version, arguments
 
 
-def _checked(name: str, companion: Mapping[str, Any]) -> dict[str, Any]:
+def _validate(name: str, companion: Mapping[str, Any]) -> dict[str, Any]:
     tool = find(Tool, companion["tool"], field=f"{name}.tool")
     if name != "undo" and tool.effects.writes:
         raise Invalid(f"{name}.tool", f"It passes no gate, so it must be a read, and {tool.name} is a write.")

@@ -1,4 +1,4 @@
-"""What goes into sending one call, and what comes out."""
+"""The input (`Dispatch`) and the output (`Result`) of sending one tool call, and how HTTP outcomes are classified."""
 
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -23,6 +23,8 @@ _SERVER_ERRORS = (500, 501, 503, 507)  # 502, 504 and 52x come from a proxy, beh
 
 
 class Delivery(Enum):
+    """What is known about whether a call reached the other system and took effect."""
+
     SUCCEEDED = auto()
     REFUSED = auto()  # The other system said no, and did nothing.
     ERRORED = auto()  # The other system reported an error, which does not prove that it did nothing.
@@ -32,7 +34,7 @@ class Delivery(Enum):
 
 @dataclass(frozen=True)
 class Part:
-    """A piece of a reply that is not text."""
+    """A piece of a reply that is not text, such as an image."""
 
     media_type: str
     data: bytes = field(repr=False)
@@ -41,42 +43,43 @@ class Part:
 @dataclass(frozen=True)
 class Result:
     delivery: Delivery
-    note: str = ""  # Our words.
-    body: str | None = None  # The other system's words.
+    note: str = ""  # Retinue's own explanation.
+    body: str | None = None  # The other system's reply.
     http_status: int | None = None
     retry_after: float = 0  # Seconds that the other system asked for.
-    is_whole: bool = False
-    is_cut_short: bool = False
+    is_whole: bool = False  # The body is the complete reply, and there is no note.
+    is_truncated: bool = False
     found_it_down: bool = False
     is_busy: bool = False  # The other system asks for the same request again later.
-    is_tools_own_error: bool = False  # An error from the tool itself, and not from a proxy or the network.
+    is_tool_error: bool = False  # An error from the tool itself, and not from a proxy or the network.
     parts: tuple[Part, ...] = ()
-    awaits: tuple[str, float] | None = None  # It is to be asked again once this run has stopped, or after so long.
+    awaits: tuple[str, float] | None = None  # A run's id and seconds: call again when that run stops or time is up.
 
     def noting(self, *notes: str | None) -> "Result":
+        """Return a copy with these notes appended."""
         return replace(self, note=" ".join(filter(None, [self.note, *notes])))
 
     @property
     def is_outage(self) -> bool:
-        """Whether the same request could succeed later."""
+        """Say whether the same request could succeed later."""
         return self.found_it_down or self.is_busy
 
     @property
     def proves_no_effect(self) -> bool:
         return self.delivery in (Delivery.REFUSED, Delivery.NOT_SENT)
 
-    def read_under(self, effects: Effects) -> "Result":
-        """An error proves that nothing happened if the tool only reads, or is declared to fail cleanly."""
+    def apply_effects(self, effects: Effects) -> "Result":
+        """Treat an error as proof that nothing happened, if the tool only reads or is declared to fail cleanly."""
         if self.delivery == Delivery.ERRORED and not effects.writes:
             return replace(self, delivery=Delivery.REFUSED)
-        if effects.fails_cleanly and (self.delivery == Delivery.ERRORED or self.is_tools_own_error):
+        if effects.fails_cleanly and (self.delivery == Delivery.ERRORED or self.is_tool_error):
             return replace(self, delivery=Delivery.REFUSED, is_busy=self.http_status == 503)
         return self
 
 
 @dataclass(frozen=True)
 class Dispatch:
-    """All that sending needs, gathered in a scope so that sending touches no database."""
+    """Everything needed to send a call. It is gathered beforehand, so that sending does not use the database."""
 
     version: ToolVersion
     effects: Effects
@@ -91,8 +94,8 @@ class Dispatch:
     is_for_model: bool = True
 
 
-def result_of_response(response: httpx2.Response) -> Result:
-    """What an HTTP reply's status and headers say."""
+def classify_response(response: httpx2.Response) -> Result:
+    """Classify an HTTP reply by its status and headers."""
     return replace(result_of_status(response.status_code), retry_after=outbound.retry_after(response))
 
 
@@ -109,14 +112,14 @@ def result_of_status(status: int) -> Result:
         http_status=status,
         found_it_down=status >= 500,
         is_busy=status in (*_TIMED_OUT, *_TRY_LATER),
-        is_tools_own_error=status in _SERVER_ERRORS,
+        is_tool_error=status in _SERVER_ERRORS,
     )
 
 
-def result_of_error(error: httpx2.HTTPError | NoToken, dispatch: Dispatch) -> Result:
+def classify_error(error: httpx2.HTTPError | NoToken, dispatch: Dispatch) -> Result:
     if isinstance(error, NoToken):
-        return Result(Delivery.NOT_SENT, f"Not sent. {error}", found_it_down=error.may_pass)
-    reason = dispatch.login.reason_for(error, dispatch.version.timeout_seconds)
+        return Result(Delivery.NOT_SENT, f"Not sent. {error}", found_it_down=error.is_transient)
+    reason = dispatch.login.describe_error(error, dispatch.version.timeout_seconds)
     if isinstance(error, outbound.NEVER_SENT):
         is_down = not isinstance(error, outbound.AddressRefused)
         return Result(Delivery.NOT_SENT, f"Could not connect: {reason}", found_it_down=is_down)

@@ -1,4 +1,4 @@
-"""Sends one call, and turns whatever comes back into a bounded result."""
+"""Sends one tool call, and turns the reply into a filtered, redacted result of limited size."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,27 +12,28 @@ from retinue.tools.response_filters import Withheld
 
 
 def login_for(version: ToolVersion, networks: Networks) -> auth.Login:
-    """Raises CredentialUnusable."""
+    """Decrypt the tool's credential. Raises CredentialUnusable."""
     remote = version.http or version.mcp or {}
-    return auth.login_for(remote.get("auth"), remote.get("url", ""), networks)
+    return auth.load_login(remote.get("auth"), remote.get("url", ""), networks)
 
 
 def send(dispatch: Dispatch) -> Result:
-    """For a caller that keeps no files."""
+    """Send a call and return a truncated result, for a caller that stores no files."""
     return bounded(exchange(dispatch), dispatch.max_characters)
 
 
 def exchange(dispatch: Dispatch) -> Result:
+    """Send a call and return its filtered result in full."""
     return cleared(_call(dispatch), dispatch)
 
 
 def cleared(result: Result, dispatch: Dispatch) -> Result:
-    """Less what the grant keeps back, and less the credential."""
-    result = result.read_under(dispatch.effects)
+    """Remove from a result whatever the grant withholds, and redact the credential."""
+    result = result.apply_effects(dispatch.effects)
     text, withheld_note = _apply_filter(result, dispatch)
-    # Redacted before it is cut, or half a secret could be left at the end.
+    # The text is redacted before it is truncated, or half a secret could be left at the end.
     body = dispatch.login.redact(text)
-    if result.is_cut_short and dispatch.login.longest_secret:
+    if result.is_truncated and dispatch.login.longest_secret:
         body = body[: -dispatch.login.longest_secret]
     parts = tuple(part for part in result.parts if _may_be_kept(part, dispatch))
     parts_note = "A file in the reply is withheld, since it cannot be filtered." if parts != result.parts else None
@@ -48,14 +49,12 @@ def bounded(result: Result, max_characters: int) -> Result:
     return replace(result, body=shown if shown.strip() else None, parts=(), is_whole=not result.note)
 
 
-def request_as_sent(
-    version: ToolVersion, arguments: dict[str, Any], own_headers: dict[str, str]
-) -> dict[str, Any] | None:
-    """For the record, with a mark in place of the credential. None for a tool that sends no request."""
+def request_as_sent(version: ToolVersion, arguments: dict[str, Any], headers: dict[str, str]) -> dict[str, Any] | None:
+    """Return the request for the audit record, with its credential redacted, or None if the tool sends none."""
     if version.mcp:
         body = {"method": "tools/call", "params": {"name": version.mcp["tool"], "arguments": arguments}}
-        return http_calls.request_as_sent({**version.mcp, "method": "POST"}, body, own_headers)
-    return http_calls.request_as_sent(version.http, arguments, own_headers) if version.http else None
+        return http_calls.describe_request({**version.mcp, "method": "POST"}, body, headers)
+    return http_calls.describe_request(version.http, arguments, headers) if version.http else None
 
 
 def _call(dispatch: Dispatch) -> Result:

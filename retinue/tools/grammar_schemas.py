@@ -7,7 +7,7 @@ one length in the thousands. Those keywords move into the description, where any
 import re
 from typing import Any
 
-from retinue.tools.model_schemas import Schema, rewritten
+from retinue.tools.model_schemas import Schema, rewrite
 
 # llama.cpp fails from about 2,000 repetitions.
 MAX_REPETITIONS = 1500
@@ -24,7 +24,7 @@ _SIMPLE_PATTERN = re.compile(r"\^(?:(?:[\w :/@#-]|\[[\w .:/@#-]+\])(?:[*+?]|\{\d
 
 def adapt(schema: Schema) -> Schema:
     """Return a copy to show the model. Arguments are still validated against the original."""
-    adapted: Schema = rewritten(schema, _move_to_description)
+    adapted: Schema = rewrite(schema, _move_to_description)
     return adapted
 
 

@@ -1,4 +1,4 @@
-"""A tool that is down for everyone is rested, so that runs neither wait on it nor pile onto it."""
+"""A circuit breaker for tools. A tool that keeps failing is rested: calls to it stop for a while."""
 
 from datetime import timedelta
 
@@ -7,7 +7,7 @@ from retinue.core.actors import SYSTEM
 from retinue.core.scope import database_now
 from retinue.tools.models import Tool
 
-# From more than one run, so that one agent's odd arguments cannot take a tool from the others.
+# The outages must come from more than one run, so that one agent's odd arguments cannot block a tool for all.
 OUTAGES_BEFORE_REST = 5
 REST = timedelta(seconds=30)
 
@@ -33,7 +33,7 @@ def note_answer(tool_id: str) -> None:
 
 
 def may_try(tool: Tool) -> bool:
-    """After each rest, one call gets to find out whether the tool is back."""
+    """Say whether a call may be sent. After each rest, one call is let through to test whether the tool is back."""
     if tool.rested_until is None:
         return True
     due = Tool.objects.filter(pk=tool.pk, rested_until__lte=database_now())

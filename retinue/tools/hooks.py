@@ -1,11 +1,11 @@
-"""How the registry reaches the built-ins, rubrics and rules, which live above it."""
+"""Hooks through which this package calls the higher packages for built-ins and rules."""
 
 from typing import Any
 
 from retinue.core.hooks import Hook
 from retinue.tools.models import ToolVersion
 
-# The definitions of a built-in's tools, by its name.
+# Returns the definitions of a built-in's tools, given its name.
 definitions_of_builtin: Hook[[str], list[dict[str, Any]]] = Hook()
 # Raises Conflict if a rule reads an argument that this earlier version had, and that its tool now lacks.
 check_tool_change: Hook[[ToolVersion], None] = Hook()

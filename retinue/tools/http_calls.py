@@ -1,4 +1,4 @@
-"""A call to a tool that is an HTTP request."""
+"""Calls a tool over HTTP."""
 
 import re
 from dataclasses import replace
@@ -8,20 +8,12 @@ import httpx2
 
 from retinue.core import cel, encodings, jsontext, outbound
 from retinue.tools.auth import NoToken, sign_with_mark
-from retinue.tools.dispatch import (
-    MAX_REPLY_BYTES,
-    Delivery,
-    Dispatch,
-    Part,
-    Result,
-    result_of_error,
-    result_of_response,
-)
+from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Part, Result, classify_error, classify_response
 from retinue.tools.requests import Http, build_request
 
 _TEXT_TYPES = re.compile(r"text/.*|application/(.*\+)?(json|xml|yaml)")
 _FILE_TYPES = re.compile(r"(image|audio|video|font)/.*")
-# How APIs say that they are still working on a request with the same Idempotency-Key.
+# APIs use these words to say that a request with the same Idempotency-Key is still in progress.
 _KEY_IN_FLIGHT = re.compile(
     r"(?=.*idempoten)(?=.*(in.use|in.flight|in.progress|outstanding|process|concurrent))", re.IGNORECASE | re.DOTALL
 )
@@ -34,36 +26,35 @@ def call(dispatch: Dispatch) -> Result:
         if response.status_code == 401 and dispatch.login.drop_token():
             response, content, cut_short = _exchange(dispatch)
     except (httpx2.HTTPError, NoToken) as error:
-        return result_of_error(error, dispatch)
-    result = _with_content(result_of_response(response), response, content)
-    result = replace(_judged(result, result.body or "", dispatch), is_cut_short=bool(cut_short))
+        return classify_error(error, dispatch)
+    result = _add_content(classify_response(response), response, content)
+    result = replace(_classify_body(result, result.body or "", dispatch), is_truncated=bool(cut_short))
     return result.noting(cut_short and f"The reply is incomplete: {cut_short}")
 
 
-def request_as_sent(http: Http, arguments: dict[str, Any], own_headers: dict[str, str]) -> dict[str, Any]:
-    url, headers, body = _request(http, arguments, own_headers)
+def describe_request(http: Http, arguments: dict[str, Any], call_headers: dict[str, str]) -> dict[str, Any]:
+    url, headers, body = _prepare_request(http, arguments, call_headers)
     url = sign_with_mark(http.get("auth"), url, headers)
     return {"method": http["method"], "url": url, "headers": dict(headers), "body": body and body.decode()}
 
 
-def _request(
-    http: Http, arguments: dict[str, Any], own_headers: dict[str, str]
+def _prepare_request(
+    http: Http, arguments: dict[str, Any], call_headers: dict[str, str]
 ) -> tuple[str, httpx2.Headers, bytes | None]:
     request = build_request(http, arguments)
     headers = httpx2.Headers({"Accept": "application/json, */*;q=0.5", "User-Agent": outbound.USER_AGENT})
-    for layer in (request.headers, http.get("headers") or {}, own_headers):
+    for layer in (request.headers, http.get("headers") or {}, call_headers):
         headers.update(layer)
     return request.url, headers, request.body
 
 
 def _exchange(dispatch: Dispatch) -> tuple[httpx2.Response, bytes, str | None]:
     http, seconds = dispatch.version.http, dispatch.version.timeout_seconds
-    url, headers, body = _request(http, dispatch.arguments, dispatch.headers)
+    url, headers, body = _prepare_request(http, dispatch.arguments, dispatch.headers)
     url = dispatch.login.sign(url, headers)
+    may_reuse = dispatch.effects.safe_to_repeat
     with (
-        outbound.client(
-            dispatch.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES, reuse=dispatch.effects.safe_to_repeat
-        ) as client,
+        outbound.client(dispatch.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES, reuse=may_reuse) as client,
         client.stream(http["method"], url, headers=headers, content=body) as response,
     ):
         content = bytearray()
@@ -71,13 +62,13 @@ def _exchange(dispatch: Dispatch) -> tuple[httpx2.Response, bytes, str | None]:
             for chunk in response.iter_bytes():
                 content += chunk
         except httpx2.HTTPError as error:  # The status has arrived, and still says what happened.
-            return response, bytes(content), dispatch.login.reason_for(error, seconds)
+            return response, bytes(content), dispatch.login.describe_error(error, seconds)
         return response, bytes(content), None
 
 
-def _with_content(result: Result, response: httpx2.Response, content: bytes) -> Result:
+def _add_content(result: Result, response: httpx2.Response, content: bytes) -> Result:
     media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-    # Any other type says little, and the bytes have to.
+    # Any other media type is unreliable, so the bytes decide.
     is_file = _FILE_TYPES.fullmatch(media_type) or not (_TEXT_TYPES.fullmatch(media_type) or _is_text(content))
     if not is_file:
         return replace(result, body=encodings.decode(content, response.headers.get("content-type"))[1])
@@ -88,7 +79,7 @@ def _is_text(content: bytes) -> bool:
     return encodings.encoding_of(content[:65_536]) is not None and b"%PDF-" not in content[:16]
 
 
-def _judged(result: Result, text: str, dispatch: Dispatch) -> Result:
+def _classify_body(result: Result, text: str, dispatch: Dispatch) -> Result:
     if result.http_status == 409 and _KEY_IN_FLIGHT.match(text[:2000]):
         return replace(result, delivery=Delivery.UNCERTAIN, is_busy=True)
     condition = dispatch.version.http.get("succeeded_when")

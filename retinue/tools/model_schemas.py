@@ -1,6 +1,6 @@
-"""Rewrites a valid schema into one that the model API accepts, where one bad tool fails every request.
+"""Converts a JSON Schema into a form that the model API accepts. One unacceptable tool would fail every request.
 
-The result only guides the model, and may be looser than the original, which judges the arguments.
+The result only guides the model, and may be looser than the original, which validates the arguments.
 """
 
 import hashlib
@@ -11,7 +11,7 @@ from typing import Any
 
 from retinue.core import jsontext
 from retinue.tools import schemas
-from retinue.tools.schema_effort import resolve
+from retinue.tools.validation_effort import resolve
 
 Schema = dict[str, Any]
 
@@ -35,12 +35,12 @@ class ModelSchema:
     aliases: dict[str, str]
 
 
-def model_name(name: str) -> str:
-    return name if re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name) else _alias_for(name)
+def as_model_name(name: str) -> str:
+    return name if re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name) else _make_alias(name)
 
 
-def for_arguments(original: Schema) -> ModelSchema:
-    """Raises ValueError with the reason if `original` cannot describe a tool's arguments."""
+def convert_arguments(original: Schema) -> ModelSchema:
+    """Convert the schema of a tool's arguments. Raises ValueError if `original` cannot describe arguments."""
     converted = for_value(original)
     definitions = converted.schema.pop("$defs", {})
     if not _allows_objects(original):
@@ -51,7 +51,7 @@ def for_arguments(original: Schema) -> ModelSchema:
 
 
 def for_value(original: Schema) -> ModelSchema:
-    """A schema that can stand inside another, once its `$defs` are moved to that one's root."""
+    """Convert the schema of any value. The result can be nested in a schema that takes over its `$defs`."""
     schemas.check(original)
     converter = _Converter(original)
     schema = converter.convert_all()
@@ -60,7 +60,7 @@ def for_value(original: Schema) -> ModelSchema:
 
 
 def without(root: Schema, aliases: Mapping[str, str], names: Collection[str]) -> Schema:
-    """A tool's `model_schema` less these arguments, and less the definitions that nothing else refers to."""
+    """Return a tool's `model_schema` without these arguments, and without the definitions that only they use."""
     if not names:
         return root
     schema = {keyword: value for keyword, value in root.items() if keyword != "$defs"}
@@ -69,38 +69,38 @@ def without(root: Schema, aliases: Mapping[str, str], names: Collection[str]) ->
     definitions: Schema = {}
     unread = [schema]
     while unread:
-        for name in definitions_used_by(unread.pop()):
+        for name in find_references(unread.pop()):
             if name in root.get("$defs", ()) and name not in definitions:
                 definitions[name] = root["$defs"][name]
                 unread.append(definitions[name])
     return schema | ({"$defs": definitions} if definitions else {})
 
 
-def definitions_used_by(schema: Any) -> list[str]:
+def find_references(schema: Any) -> list[str]:
     return re.findall(r'"\$ref":"#/\$defs/(\w+)"', jsontext.dumps(schema))
 
 
 def undescribed(schema: Any) -> Any:
-    return rewritten(schema, lambda part: {keyword: part[keyword] for keyword in part if keyword != "description"})
+    return rewrite(schema, lambda part: {keyword: part[keyword] for keyword in part if keyword != "description"})
 
 
-def rewritten(schema: Any, change: Callable[[Schema], Schema]) -> Any:
-    """With every schema in it changed. `change` gives a new object."""
+def rewrite(schema: Any, change: Callable[[Schema], Schema]) -> Any:
+    """Return the schema with `change` applied to it and to every subschema. `change` must return a new dict."""
     if not isinstance(schema, dict):
         return schema
     changed = change(schema)
     for keyword, value in changed.items():
         if keyword in ONE_SCHEMA:
-            changed[keyword] = rewritten(value, change)
+            changed[keyword] = rewrite(value, change)
         elif keyword in (*_UNIONS, "prefixItems") and isinstance(value, list):
-            changed[keyword] = [rewritten(part, change) for part in value]
+            changed[keyword] = [rewrite(part, change) for part in value]
         elif keyword in ("properties", "patternProperties", "dependentSchemas", "$defs") and isinstance(value, dict):
-            changed[keyword] = {key: rewritten(part, change) for key, part in value.items()}
+            changed[keyword] = {key: rewrite(part, change) for key, part in value.items()}
     return changed
 
 
 def restore_keys(value: Any, aliases: Mapping[str, str]) -> Any:
-    """Give back the real keys. An alias ends in a hash, so no other key is mistaken for one."""
+    """Replace aliases with the real keys. An alias ends in a hash, so no other key is mistaken for an alias."""
     if aliases and isinstance(value, list):
         return [restore_keys(item, aliases) for item in value]
     if aliases and isinstance(value, dict):
@@ -111,7 +111,7 @@ def restore_keys(value: Any, aliases: Mapping[str, str]) -> Any:
     return value
 
 
-def _alias_for(name: str) -> str:
+def _make_alias(name: str) -> str:
     readable = re.sub(r"[^a-zA-Z0-9_-]+", "_", name).strip("_")[:55]
     return f"{readable}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
@@ -126,7 +126,7 @@ class _Converter:
         self.original = original
         self.aliases: dict[str, str] = {}
         self.real_keys: set[str] = set()
-        self.targets: dict[str, str] = {}  # From a $ref to its name under $defs.
+        self.targets: dict[str, str] = {}  # The name under $defs for each $ref.
         self.waiting: list[str] = []
         self.has_inner_ids = False
 
@@ -158,30 +158,30 @@ class _Converter:
             if keyword in ("$dynamicRef", "$recursiveRef"):
                 raise ValueError(f"{keyword} is not supported. Use $ref.")
             if keyword == "$ref":
-                value = f"#/$defs/{self.name_for(value)}"
+                value = f"#/$defs/{self.name_definition(value)}"
             elif keyword in ONE_SCHEMA:
                 value = self.convert(value)
             elif keyword in (*_UNIONS, "prefixItems") and isinstance(value, list):
                 value = [self.convert(part) for part in value]
             elif keyword in ("properties", "dependentSchemas") and isinstance(value, dict):
-                value = {self.key_for(key): self.convert(part) for key, part in value.items()}
+                value = {self.convert_key(key): self.convert(part) for key, part in value.items()}
             elif keyword == "patternProperties" and isinstance(value, dict):
                 value = {pattern: self.convert(part) for pattern, part in value.items()}
             elif keyword == "required" and isinstance(value, list):
-                value = [self.key_for(str(key)) for key in value]
+                value = [self.convert_key(str(key)) for key in value]
             if keyword not in _DROPPED:
                 converted[keyword] = value
         return converted
 
-    def key_for(self, key: str) -> str:
+    def convert_key(self, key: str) -> str:
         if re.fullmatch(r"[a-zA-Z0-9_.-]{1,64}", key):
             self.real_keys.add(key)
             return key
-        if self.aliases.setdefault(alias := _alias_for(key), key) != key:
+        if self.aliases.setdefault(alias := _make_alias(key), key) != key:
             raise ValueError(f"The keys {key} and {self.aliases[alias]} would get the same alias.")
         return alias
 
-    def name_for(self, pointer: Any) -> str:
+    def name_definition(self, pointer: Any) -> str:
         if not isinstance(pointer, str):
             raise ValueError("$ref must be a string.")
         if pointer not in self.targets:
@@ -203,12 +203,12 @@ def as_draft_2020(schema: Schema) -> Schema:
     return schema
 
 
-def _definition_named_in(schema: Schema) -> str | None:
+def _get_reference_name(schema: Schema) -> str | None:
     return schema["$ref"].rpartition("/")[2] if "$ref" in schema else None
 
 
 def _count_branches(schema: Any, definitions: Schema, known: dict[str, int], depth: int = 0) -> int:
-    """How many subschemas judge one value. A few references can make that endless or astronomical."""
+    """Count the subschemas that apply to one value. Raises ValueError if references make them endless or too many."""
     if depth > jsontext.MAX_DEPTH:
         raise ValueError("The schema's references go round in a circle, or too deep, without describing a value.")
     if not isinstance(schema, dict):
@@ -216,7 +216,7 @@ def _count_branches(schema: Any, definitions: Schema, known: dict[str, int], dep
     parts = [part for union in _UNIONS if isinstance(schema.get(union), list) for part in schema[union]]
     parts += [schema[keyword] for keyword in ("not", "if", "then", "else") if keyword in schema]
     count = 1 + sum(_count_branches(part, definitions, known, depth + 1) for part in parts)
-    if name := _definition_named_in(schema):
+    if name := _get_reference_name(schema):
         if name not in known:
             known[name] = _count_branches(definitions[name], definitions, known, depth + 1)
         count += known[name]
@@ -226,11 +226,11 @@ def _count_branches(schema: Any, definitions: Schema, known: dict[str, int], dep
 
 
 def _flatten(schema: Any, definitions: Schema) -> Schema:
-    """One object schema with every property that `schema` or any of its branches has."""
+    """Return one object schema with every property that `schema` or any of its branches has."""
     flat: Schema = {"properties": {}, "required": []}
     if not isinstance(schema, dict):
         return flat
-    referred = [definitions[name]] if (name := _definition_named_in(schema)) else []
+    referred = [definitions[name]] if (name := _get_reference_name(schema)) else []
     musts = [_flatten(part, definitions) for part in (*referred, *schema.get("allOf", ()))]
     choices = [[_flatten(part, definitions) for part in schema.get(union, ())] for union in ("anyOf", "oneOf")]
     maybes = [_flatten(schema[keyword], definitions) for keyword in ("then", "else") if keyword in schema]

@@ -1,3 +1,5 @@
+"""Models for tools, their versions and their sources."""
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
@@ -7,7 +9,7 @@ from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import Pausable, Resource, TenantModel, unique_while_live
 from retinue.gate.effects import Effects, Risk
 
-# Retinue's own tools. `loop/tool_definitions.py` says which of them a run gets.
+# These are the control tools. `loop/tool_definitions.py` decides which of them a run gets.
 FINISH = "finish"
 ESCALATE = "escalate"
 ASK_USER = "ask_user"
@@ -16,19 +18,20 @@ HAND_OFF = "retinue_hand_off"
 READ_RESULT = "retinue_read_result"
 PROPOSE_CONTRACT = "retinue_propose_contract"
 BRIEFING = "retinue_briefing"
-# An agent with `discovery` has these, in place of those that it is granted.
+# An agent with `discovery` sees these two tools in place of its granted tools.
 SEARCH_TOOLS = "search_tools"
 CALL_TOOL = "call_tool"
 BUILTIN_PREFIX = "retinue_"
 LIST_FILES = "retinue_files_list"
 SEARCH_MEMORY = "retinue_memory_search"
 SHELL = "retinue_shell"
+RESERVED_NAMES = frozenset({FINISH, ESCALATE, SEARCH_TOOLS, CALL_TOOL, ASK_USER, UPDATE_PLAN})
 
 MAX_DESCRIPTION_CHARACTERS = 10_000
 
 
 class ToolDefinition(models.Model):
-    """What an admin says about a tool. `Tool` holds the present one, and `ToolVersion` each there has been."""
+    """The fields that define a tool. `Tool` holds the current definition, and `ToolVersion` holds each version."""
 
     name = models.TextField()
     description = models.TextField()
@@ -36,8 +39,8 @@ class ToolDefinition(models.Model):
     # A tool has one of these three. The sample has none, and sends nothing.
     http = JSONTextField(null=True)
     mcp = JSONTextField(null=True)
-    builtin = models.JSONField(null=True)  # Its built-in's `name`, and which `operation` of that it is.
-    file_arguments = ArrayField(models.TextField(), default=list)  # A path for the model, a file for the tool.
+    builtin = models.JSONField(null=True)  # The built-in's `name`, and the `operation` within it.
+    file_arguments = ArrayField(models.TextField(), default=list)  # Arguments that turn a path into a file.
     timeout_seconds = models.FloatField(default=30)
     describe = models.TextField(null=True)
     ephemeral = models.BooleanField(default=False)
@@ -47,7 +50,7 @@ class ToolDefinition(models.Model):
     preview = JSONTextField(null=True)
     reconcile = JSONTextField(null=True)
     undo = JSONTextField(null=True)
-    verifier = models.JSONField(null=True)  # Read live, like `risk`.
+    verifier = models.JSONField(null=True)  # The verifier's settings, read from the tool and not the version.
     risk = models.TextField(choices=Risk)
     side_effects = models.JSONField()
     version = models.PositiveIntegerField(default=1)
@@ -57,7 +60,7 @@ class ToolDefinition(models.Model):
 
     @property
     def commits_with_result(self) -> bool:
-        """Whether the tool changes only Retinue's own files or memories, in the commit that records its result."""
+        """Say whether the tool changes only Retinue's files or memories, in the commit that records its result."""
         return bool(self.builtin) and self.builtin["name"] != "platform"
 
     @property
@@ -74,7 +77,7 @@ class ToolSource(Resource):
     name = models.TextField()
     mcp = JSONTextField(null=True)
     openapi = JSONTextField(null=True)
-    document = models.TextField(null=True)  # Unless it is fetched from a URL.
+    document = models.TextField(null=True)  # The document's text, unless it is fetched from a URL.
     document_sha256 = models.TextField(null=True)
     last_sync = models.JSONField(default=dict)
     synced_at = models.DateTimeField(default=timezone.now)
@@ -83,7 +86,7 @@ class ToolSource(Resource):
         constraints = [unique_while_live("name", name="one_source_a_name", message="A source has this name already.")]
 
 
-WAITS_FOR_AN_ADMIN = models.Q(source__isnull=False) & (models.Q(declares_effects=False) | models.Q(offer__isnull=False))
+AWAITS_ACCEPTANCE = models.Q(source__isnull=False) & (models.Q(declares_effects=False) | models.Q(offer__isnull=False))
 
 
 class Tool(Resource, ToolDefinition, Pausable):
@@ -93,12 +96,12 @@ class Tool(Resource, ToolDefinition, Pausable):
     declares_effects = models.BooleanField(default=True)  # False until an admin has given `side_effects`.
     metadata = models.JSONField(default=dict)
     source = TenantKey(ToolSource, null=True, db_index=True)
-    source_key = models.TextField(null=True)  # How its source knows it.
+    source_key = models.TextField(null=True)  # The source's identifier for the tool.
     suggestion = models.JSONField(null=True)  # The effects that its source suggests.
-    taken_digests = models.JSONField(default=dict)  # Of each part, as it was last taken from its source.
-    offer = JSONTextField(null=True)  # The `parts` that its source has changed since, or `removed`.
+    taken_digests = models.JSONField(default=dict)  # A digest of each part as last accepted from the source.
+    offer = JSONTextField(null=True)  # The source's pending change: `parts`, or `removed`.
     offered_at = models.DateTimeField(null=True)
-    outages = models.PositiveIntegerField(default=0)  # Calls in a row that found it down.
+    outages = models.PositiveIntegerField(default=0)  # The number of calls in a row that found it down.
     first_outage_run_id = IdField[str | None]("run", null=True)
     rested_until = models.DateTimeField(null=True)
 
@@ -111,7 +114,7 @@ class Tool(Resource, ToolDefinition, Pausable):
         return self.versions.get(version=self.version)
 
     def effects_of(self, version: "ToolVersion") -> Effects:
-        """Effects are read live. But once a tool does something else, they may flatter an old version."""
+        """Return the tool's current effects, or the worse of current and old if `version` has another destination."""
         is_same = (version.http, version.mcp) == (self.http, self.mcp)
         return self.effects if is_same else version.effects.or_worse(self.effects)
 
@@ -121,7 +124,7 @@ class ToolVersion(TenantModel, ToolDefinition):
     tool = TenantKey(Tool, related_name="versions")
     model_name = models.TextField()  # The name as the model API accepts it.
     model_schema = JSONTextField()  # The schema as the model API accepts it.
-    aliases = JSONTextField()  # From keys that only `model_schema` has to the real ones.
+    aliases = JSONTextField()  # The real key for each alias in `model_schema`.
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -1,4 +1,4 @@
-"""The tools that a source offers, checked before any is stored."""
+"""Collects and validates the tools that a source offers, before any of them is stored."""
 
 import re
 import time
@@ -19,12 +19,14 @@ FETCH_SECONDS = 30
 MAX_DOCUMENT_BYTES = 10 * 2**20
 MAX_TOOLS = 2000
 MAX_WORKING_SECONDS = 20
-MAX_SCHEMA_BYTES_IN_ALL = 40 * 2**20
+MAX_TOTAL_SCHEMA_BYTES = 40 * 2**20
 
 
 @dataclass(frozen=True)
 class Offer:
-    key: str  # What stays the same from one sync to the next.
+    """One tool as its source describes it."""
+
+    key: str  # The identifier that stays the same from one sync to the next.
     name: str
     description: str
     input_schema: dict[str, Any]
@@ -48,7 +50,7 @@ class Offer:
 
     @cached_property
     def converted(self) -> model_schemas.ModelSchema:
-        return model_schemas.for_arguments(self.input_schema)
+        return model_schemas.convert_arguments(self.input_schema)
 
 
 @dataclass
@@ -61,14 +63,13 @@ class Catalogue:
 
     @contextmanager
     def skipping(self, name: str, *keys: str) -> Iterator[None]:
-        """A ValueError in the block costs only this one."""
+        """Skip this one tool if the block raises ValueError. Raises TooLarge if the source is over a limit."""
         bulk.give_way()
         if len(self.offers) + len(self.skipped) >= MAX_TOOLS:
             raise TooLarge("too_large", f"A source is limited to {MAX_TOOLS:,} tools.")
         if time.thread_time() - self._began > MAX_WORKING_SECONDS:
-            raise TooLarge(
-                "too_large", f"This source takes more than {MAX_WORKING_SECONDS} s to read. Import it in parts."
-            )
+            detail = f"This source takes more than {MAX_WORKING_SECONDS} s to read. Import it in parts."
+            raise TooLarge("too_large", detail)
         try:
             yield
         except ValueError as error:
@@ -79,7 +80,7 @@ class Catalogue:
         self.skipped.append(jsontext.clean({"name": name[:200], "reason": reason[:1000]}))
 
     def add(self, offer: Offer) -> None:
-        """Raises ValueError with the reason."""
+        """Validate and add an offer. Raises ValueError with the reason."""
         if offer.key in self.offers:
             raise ValueError("It is listed twice.")
         if len(offer.key) > 1000:
@@ -90,6 +91,6 @@ class Catalogue:
 
     def count(self, schema_bytes: int) -> None:
         self._schema_bytes += schema_bytes
-        if self._schema_bytes > MAX_SCHEMA_BYTES_IN_ALL:
-            limit = f"{MAX_SCHEMA_BYTES_IN_ALL // 2**20} MiB"
+        if self._schema_bytes > MAX_TOTAL_SCHEMA_BYTES:
+            limit = f"{MAX_TOTAL_SCHEMA_BYTES // 2**20} MiB"
             raise TooLarge("too_large", f"This source's schemas expand to more than {limit}. Import it in parts.")

@@ -1,4 +1,4 @@
-"""Turns arguments into an HTTP request. They are data: none can change where the request goes, or pose as another."""
+"""Builds an HTTP request from a call's arguments. No argument can redirect the request or pose as another argument."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -41,17 +41,17 @@ class ToolRequest:
     body: bytes | None
 
 
-def placeholders_in(template: str) -> list[str]:
-    """Raises ValueError unless `template` is a URL with `{name}` in its path only."""
+def find_placeholders(template: str) -> list[str]:
+    """Return the `{name}` placeholders in a URL. Raises ValueError if the URL is bad or has one outside its path."""
     parse_url(_PLACEHOLDER.sub("x", template))
-    origin, path, query = _parts_of(template)
+    origin, path, query = _split_url(template)
     if re.search("[{}]", origin + query + _PLACEHOLDER.sub("", path)):
         raise ValueError("A {name} may stand only in the URL's path. Other arguments go in the query or the body.")
     return _PLACEHOLDER.findall(path)
 
 
 def check_header_name(name: str, *, from_argument: bool = False) -> None:
-    """Raises ValueError."""
+    """Raise ValueError if a tool, or with `from_argument` one of its arguments, may not set this header."""
     if not _HEADER_NAME.fullmatch(name):
         raise ValueError(f"{name[:100]!r} is not a valid header name.")
     if _OUR_HEADERS.fullmatch(name):
@@ -60,46 +60,46 @@ def check_header_name(name: str, *, from_argument: bool = False) -> None:
         raise ValueError(f"No argument may set {name}.")
 
 
-def body_format_of(http: Http) -> str:
+def get_body_format(http: Http) -> str:
     return http.get("body") or ("none" if http["method"] in ("GET", "DELETE") else "json")
 
 
-def place_of(http: Http, name: str) -> tuple[str, str]:
-    """Where an argument goes, and under which name."""
-    placed = _Placed(http, {name: None}, placeholders_in(http["url"]))
+def locate_argument(http: Http, name: str) -> tuple[str, str]:
+    """Return where in the request an argument goes, and under which name."""
+    placed = _PlacedArguments(http, {name: None}, find_placeholders(http["url"]))
     return placed.places[name], placed.placements.get(name, {}).get("name", name)
 
 
 def build_request(http: Http, arguments: dict[str, Any]) -> ToolRequest:
-    """Raises ValueError, for the model or an editing reviewer to read, if the arguments cannot be sent."""
-    origin, path, query = _parts_of(http["url"])
+    """Build the request. Raises ValueError, worded for a model or a reviewer, if the arguments cannot be sent."""
+    origin, path, query = _split_url(http["url"])
     auth = http.get("auth") or {}
-    placed = _Placed(http, arguments, _PLACEHOLDER.findall(path))
-    path = _PLACEHOLDER.sub(lambda match: placed.path_segment(match[1]), path)
+    placed = _PlacedArguments(http, arguments, _PLACEHOLDER.findall(path))
+    path = _PLACEHOLDER.sub(lambda match: placed.encode_segment(match[1]), path)
     if {".", ".."} & set(path.split("/")):
         raise ValueError("'.' and '..' cannot be used in the URL's path")
-    pairs = placed.pairs("query", taken={*httpx2.QueryParams(query), auth.get("query", "")})
-    query = "&".join(filter(None, [query, _encoded(pairs)]))
+    pairs = placed.list_pairs("query", taken={*httpx2.QueryParams(query), auth.get("query", "")})
+    query = "&".join(filter(None, [query, _encode_pairs(pairs)]))
     url = f"{origin}{path}?{query}" if query else origin + path
     if len(url) > MAX_URL_LENGTH:
         raise ValueError(f"they make the URL longer than {MAX_URL_LENGTH:,} characters")
-    headers = dict(placed.pairs("header", taken=()))
+    headers = dict(placed.list_pairs("header", taken=()))
     if unfit := [name for name, value in headers.items() if not _HEADER_VALUE.fullmatch(value)]:
         raise ValueError(f"the header {unfit[0]} takes one line of printable ASCII, with no space at either end")
-    if (body := placed.body()) is not None:
-        headers["Content-Type"] = MEDIA_TYPES[body_format_of(http)]
+    if (body := placed.encode_body()) is not None:
+        headers["Content-Type"] = MEDIA_TYPES[get_body_format(http)]
     return ToolRequest(url, headers, body)
 
 
-def with_parameter(url: str, name: str, value: str) -> str:
-    return f"{url}{'&' if '?' in url else '?'}{_encoded([(name, value)])}"
+def add_parameter(url: str, name: str, value: str) -> str:
+    return f"{url}{'&' if '?' in url else '?'}{_encode_pairs([(name, value)])}"
 
 
-class _Placed:
-    """One call's arguments, by where they go."""
+class _PlacedArguments:
+    """One call's arguments, grouped by the part of the request in which they go."""
 
     def __init__(self, http: Http, arguments: dict[str, Any], in_path: Collection[str]) -> None:
-        self.arguments, self.format, self.placements = arguments, body_format_of(http), http.get("arguments") or {}
+        self.arguments, self.format, self.placements = arguments, get_body_format(http), http.get("arguments") or {}
         has_whole_body = any(placement["in"] == "whole_body" for placement in self.placements.values())
         usual = "query" if self.format == "none" or has_whole_body else "body"
         self.places = {
@@ -107,15 +107,15 @@ class _Placed:
             for name in (*arguments, *self.placements)
         }
 
-    def path_segment(self, name: str) -> str:
+    def encode_segment(self, name: str) -> str:
         value = self.arguments.get(name)
-        if isinstance(value, list) and self._style(name) == "comma":
-            value = _joined(name, value, ",")
+        if isinstance(value, list) and self._get_style(name) == "comma":
+            value = _join(name, value, ",")
         if value in (None, "") or isinstance(value, list | dict):
             raise ValueError(f"{name} goes in the URL's path, so it must be a number or a string that is not empty")
-        return quote(_as_text(value), safe="," if self._style(name) == "comma" else "")
+        return quote(_as_text(value), safe="," if self._get_style(name) == "comma" else "")
 
-    def body(self) -> bytes | None:
+    def encode_body(self) -> bytes | None:
         if whole := [name for name, place in self.places.items() if place == "whole_body"]:
             if whole[0] not in self.arguments:
                 return None
@@ -124,81 +124,81 @@ class _Placed:
                 return jsontext.encode(value)
             if not isinstance(value, dict):
                 raise ValueError(f"{whole[0]} is sent as a form, so it must be an object")
-            return _encoded(list(_pairs(whole[0], value, self._style(whole[0]) or "spread", ""))).encode()
+            return _encode_pairs(list(_make_pairs(whole[0], value, self._get_style(whole[0]) or "spread", ""))).encode()
         if self.format == "json":
-            owners = self._owners("body")
-            return jsontext.encode(
-                {self._claim(owners, self._key(name), name): value for name, value in self._in("body")}
-            )
-        return _encoded(self.pairs("body", taken=())).encode() if self.format == "form" else None
+            owners = self._map_keys("body")
+            fields = {self._claim(owners, self._get_key(name), name): value for name, value in self._select("body")}
+            return jsontext.encode(fields)
+        return _encode_pairs(self.list_pairs("body", taken=())).encode() if self.format == "form" else None
 
-    def pairs(self, place: str, *, taken: Collection[str]) -> list[tuple[str, str]]:
-        owners = self._owners(place) | dict.fromkeys(taken, "")
+    def list_pairs(self, place: str, *, taken: Collection[str]) -> list[tuple[str, str]]:
+        owners = self._map_keys(place) | dict.fromkeys(taken, "")
+        default_style = "comma" if place == "header" else None
         return [
             (self._claim(owners, key, name), text)
-            for name, value in self._in(place)
-            for key, text in _pairs(name, value, self._style(name) or _USUAL_STYLES.get(place), self._key(name))
+            for name, value in self._select(place)
+            for key, text in _make_pairs(name, value, self._get_style(name) or default_style, self._get_key(name))
         ]
 
-    def _in(self, place: str) -> list[tuple[str, Any]]:
+    def _select(self, place: str) -> list[tuple[str, Any]]:
         return [(name, value) for name, value in self.arguments.items() if self.places[name] == place]
 
-    def _owners(self, place: str) -> dict[str, str]:
-        return {self._key(name): name for name in self.placements if self.places[name] == place}
+    def _map_keys(self, place: str) -> dict[str, str]:
+        return {self._get_key(name): name for name in self.placements if self.places[name] == place}
 
     def _claim(self, owners: dict[str, str], key: str, name: str) -> str:
-        """Rules and reviewers judge each argument under its own name, so none may arrive under another's."""
+        """Reserve `key` for the argument `name`. Rules check arguments by name, so none may arrive under another's."""
         # Many servers merge the query and the body, and some take `_method` for the method.
-        if key != self._key(name) and key.casefold() in {"_method", *map(str.casefold, self.places.keys() - {name})}:
+        if key != self._get_key(name) and key.casefold() in {
+            "_method",
+            *map(str.casefold, self.places.keys() - {name}),
+        }:
             raise ValueError(f"{key[:100]} cannot be a key inside {name[:100]}")
         if owners.setdefault(key, name) != name:
             raise ValueError(f"{key[:100]} is set by {owners[key] or 'the tool'} and cannot come from {name[:100]}")
         return key
 
-    def _key(self, name: str) -> str:
+    def _get_key(self, name: str) -> str:
         return str(self.placements.get(name, {}).get("name", name))
 
-    def _style(self, name: str) -> str | None:
+    def _get_style(self, name: str) -> str | None:
         return self.placements.get(name, {}).get("style")  # type: ignore[no-any-return]
 
 
-_USUAL_STYLES = {"header": "comma"}
-
-
-def _pairs(name: str, value: Any, style: str | None, key: str) -> Iterator[tuple[str, str]]:
+def _make_pairs(name: str, value: Any, style: str | None, key: str) -> Iterator[tuple[str, str]]:
     if style == "json":
         yield key, jsontext.dumps(value)
-    # Dropped, it could turn "delete none of them" into "delete all".
+    # Dropping an empty value could turn "delete none of them" into "delete all".
     elif value is None or value == [] or (value == {} and style and key):
         raise ValueError(f"{name} goes in a query, a header or a form, which cannot hold null or an empty list")
     elif style == "brackets" and isinstance(value, list | dict):
         for inner, item in value.items() if isinstance(value, dict) else enumerate(value):
             if re.search(r"[][]", str(inner)):
                 raise ValueError(f"a key in {name} cannot hold a square bracket")
-            yield from _pairs(name, item, style, f"{key}[{inner}]" if key else str(inner))
+            yield from _make_pairs(name, item, style, f"{key}[{inner}]" if key else str(inner))
     elif style == "spread" and isinstance(value, dict):
         for inner, item in value.items():
-            yield from _pairs(name, item, None, inner)
+            yield from _make_pairs(name, item, None, inner)
     elif style in _DELIMITERS and isinstance(value, list | dict):
         items = [part for pair in value.items() for part in pair] if isinstance(value, dict) else value
-        yield key, _joined(name, items, _DELIMITERS[style])
+        yield key, _join(name, items, _DELIMITERS[style])
     else:
         yield from ((key, _as_text(item)) for item in (value if isinstance(value, list) else [value]))
 
 
-def _joined(name: str, items: list[Any], delimiter: str) -> str:
+def _join(name: str, items: list[Any], delimiter: str) -> str:
     if any(delimiter in _as_text(item) for item in items):
         raise ValueError(f"the items of {name} are sent with {delimiter!r} between them, so none can hold that")
     return delimiter.join(map(_as_text, items))
 
 
-def _parts_of(template: str) -> tuple[str, str, str]:
+def _split_url(template: str) -> tuple[str, str, str]:
     match = _TEMPLATE.fullmatch(template)
     assert match
     return match["origin"], match["path"], match["query"]
 
 
-def _encoded(pairs: list[tuple[str, str]]) -> str:
+def _encode_pairs(pairs: list[tuple[str, str]]) -> str:
     return urlencode(pairs, quote_via=quote)
 
 

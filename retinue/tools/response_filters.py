@@ -1,4 +1,4 @@
-"""What a grant lets an agent see of a reply. What it keeps back is never stored."""
+"""Applies a grant's `result_when` and `hide` to a tool's reply. What they withhold is never stored."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,16 +12,16 @@ from jsonpath_rfc9535.selectors import FilterSelector, NameSelector
 
 from retinue.core import cel, jsontext
 
-MAX_DESCENTS, MAX_SELECTORS = 3, 100  # In one path.
-MAX_STEPS = 2_000_000  # For all the paths on one reply. A step takes about a microsecond.
+MAX_DESCENTS, MAX_SELECTORS = 3, 100  # These limits are for one path.
+MAX_STEPS = 2_000_000  # This is for all the paths on one reply. A step takes about a microsecond.
 
 
 class Withheld(Exception):
-    """Its message is for the model, and quotes nothing of the reply."""
+    """The error for a reply that the agent may not see. Its message is for the model, and does not quote the reply."""
 
 
 def check_path(path: str) -> None:
-    """Raises ValueError with the reason."""
+    """Raise ValueError with the reason unless `path` is a JSONPath that `hide` accepts."""
     try:
         query = jsonpath.compile(path)
     except Exception as error:  # The parser lets some built-in errors through, such as an overflow.
@@ -40,7 +40,7 @@ def check_path(path: str) -> None:
 
 
 def names_hidden_by(paths: Iterable[str]) -> frozenset[str]:
-    """The last field name of each path: `card` for `$..card[0]`, and `*` for a path that names no field."""
+    """Return the last field name of each path: `card` for `$..card[0]`, and `*` for a path that names no field."""
     names: set[str] = set()
     for path in paths:
         last = ["*"]
@@ -54,7 +54,7 @@ def names_hidden_by(paths: Iterable[str]) -> frozenset[str]:
 class ResponseFilter:
     result_when: Sequence[str] = ()
     hide: Sequence[str] = ()
-    # Conditions that were written for another tool's reply, each with that call's facts. One withholds only if false.
+    # Conditions written for another tool's reply, each with that call's facts. They withhold only when false.
     borrowed: Sequence[tuple[str, Mapping[str, Any]]] = ()
 
     @property
@@ -62,7 +62,7 @@ class ResponseFilter:
         return bool(self.result_when or self.hide)
 
     def apply(self, text: str, facts: Mapping[str, Any]) -> str:
-        """Raises Withheld."""
+        """Return the reply without its hidden parts. Raises Withheld if the agent may not see the reply at all."""
         for condition, its_facts in self.borrowed:
             if cel.evaluate(condition, {**its_facts, "result": jsontext.as_value(text)}, bool) is False:
                 raise Withheld("The reply is withheld, because this agent may not see it.")
@@ -78,18 +78,18 @@ class ResponseFilter:
             if not (holds := cel.evaluate(condition, {**facts, "result": value}, bool)):
                 why = "this agent may not see it" if holds is False else "it does not show that this agent may see it"
                 raise Withheld(f"The reply is withheld, because {why}.")
-        # Last first, so that taking an item out of a list moves none that is still to go.
-        for *way, key in sorted(self._places_in(value), reverse=True):
-            del reduce(getitem, way, value)[key]
+        # Deleting from the end keeps the indexes of the remaining list items valid.
+        for *parents, key in sorted(self._find_hidden(value), reverse=True):
+            del reduce(getitem, parents, value)[key]
         return jsontext.dumps(value)
 
-    def _places_in(self, value: Any) -> set[tuple[Any, ...]]:
+    def _find_hidden(self, value: Any) -> set[tuple[Any, ...]]:
         search = _Search(value)
         return {node.location for path in self.hide for node in search.find(path)}
 
 
 class _Search:
-    """Takes each place once for each segment of a path. The library takes a place once for each way to reach it."""
+    """A JSONPath search that visits each node once per segment. The library visits a node once per route to it."""
 
     def __init__(self, value: Any) -> None:
         self.root = jsonpath.JSONPathNode(value=value, location=(), parent=None, root=value)

@@ -1,4 +1,4 @@
-"""Shorthand for the schemas of Retinue's own tools."""
+"""Shorthand for the schemas of control tools and built-in tools."""
 
 from typing import Any
 

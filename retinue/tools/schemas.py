@@ -1,4 +1,4 @@
-"""JSON Schemas as tenants wrote them: checking one, and judging values by it."""
+"""Checks the JSON Schemas that tenants write, and validates values against them."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from typing import Any
 import jsonschema_rs
 
 from retinue.core import jsontext
-from retinue.tools.schema_effort import BACKTRACK_LIMIT, is_too_much
+from retinue.tools.validation_effort import BACKTRACK_LIMIT, is_too_expensive
 
 MAX_SCHEMA_BYTES = 200_000
 
@@ -18,11 +18,11 @@ _PATTERNS = jsonschema_rs.FancyRegexOptions(backtrack_limit=BACKTRACK_LIMIT)
 
 
 def check(schema: dict[str, Any]) -> None:
-    """Raises ValueError, naming the place, unless `schema` is a JSON Schema that needs nothing else."""
+    """Raise ValueError, naming the place, unless `schema` is a valid JSON Schema with no external references."""
     if len(encoded := jsontext.dumps(schema)) > MAX_SCHEMA_BYTES:
         raise ValueError(f"A schema is limited to {MAX_SCHEMA_BYTES:,} bytes.")
     try:
-        _validator(encoded)
+        _compile(encoded)
     except jsonschema_rs.ValidationError as error:
         raise ValueError(f"This is not a valid JSON Schema: {_describe(error)}") from error
     except jsonschema_rs.ReferencingError as error:
@@ -31,7 +31,7 @@ def check(schema: dict[str, Any]) -> None:
 
 @lru_cache(maxsize=1024)
 def is_usable_pattern(pattern: str) -> bool:
-    """Browsers and other languages take some that the validator does not."""
+    """Say whether the validator accepts a regular expression. Browsers and other languages accept more."""
     try:
         jsonschema_rs.Draft202012Validator({"pattern": pattern}, pattern_options=_PATTERNS)
     except ValueError:
@@ -40,11 +40,12 @@ def is_usable_pattern(pattern: str) -> bool:
 
 
 def problem_with(value: Any, schema: dict[str, Any]) -> str | None:
+    """Return the reason why `value` does not fit `schema`, or None if it fits."""
     try:
         json.dumps(value, ensure_ascii=False).encode()
-        if is_too_much(value, schema):
+        if is_too_expensive(value, schema):
             return "it is too large or too deeply nested to be checked against its schema"
-        errors = list(islice(_validator(jsontext.dumps(schema)).iter_errors(value), 5))
+        errors = list(islice(_compile(jsontext.dumps(schema)).iter_errors(value), 5))
     except UnicodeError:
         return "a string in it is not valid Unicode"
     except ValueError as error:
@@ -53,7 +54,7 @@ def problem_with(value: Any, schema: dict[str, Any]) -> str | None:
 
 
 def undeclared_arguments(arguments: dict[str, Any], root: dict[str, Any], aliases: dict[str, str]) -> list[str]:
-    """Unlike JSON Schema, we refuse what is not declared. `root` is a `model_schema`."""
+    """Return the arguments that the model schema `root` does not declare. Unlike JSON Schema, we refuse those."""
     if root.get("additionalProperties", False) is not False:
         return []
     declared = {aliases.get(name, name) for name in root["properties"]}
@@ -63,18 +64,18 @@ def undeclared_arguments(arguments: dict[str, Any], root: dict[str, Any], aliase
 
 
 @lru_cache(maxsize=512)
-def _validator(encoded: str) -> jsonschema_rs.Validator:
+def _compile(encoded: str) -> jsonschema_rs.Validator:
     schema = json.loads(encoded)
     if "$schema" in schema:
         return jsonschema_rs.validator_for(schema, offline=True, pattern_options=_PATTERNS)
     # Most schemas do not say which draft they follow. The newest one that they fit is taken.
-    refusals = []
+    errors = []
     for draft in _DRAFTS:
         try:
             return draft(schema, offline=True, pattern_options=_PATTERNS)
-        except jsonschema_rs.ValidationError as refusal:
-            refusals.append(refusal)
-    raise refusals[0]
+        except jsonschema_rs.ValidationError as error:
+            errors.append(error)
+    raise errors[0]
 
 
 def _describe(error: jsonschema_rs.ValidationError) -> str:

@@ -1,3 +1,5 @@
+"""Creates, changes and deletes tools. Each change to a tool's definition adds a version."""
+
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -12,23 +14,10 @@ from retinue.core.scope import current_tenant_id
 from retinue.gate.effects import Effects, Risk
 from retinue.platform import tenants
 from retinue.tools import auth, companions, health, hooks, model_schemas
-from retinue.tools.models import (
-    ASK_USER,
-    BUILTIN_PREFIX,
-    CALL_TOOL,
-    ESCALATE,
-    FINISH,
-    SEARCH_TOOLS,
-    UPDATE_PLAN,
-    Tool,
-    ToolDefinition,
-    ToolVersion,
-)
-from retinue.tools.requests import body_format_of, place_of, placeholders_in
+from retinue.tools.models import BUILTIN_PREFIX, RESERVED_NAMES, Tool, ToolDefinition, ToolVersion
+from retinue.tools.requests import find_placeholders, get_body_format, locate_argument
 
-_RESERVED_NAMES = frozenset({FINISH, ESCALATE, SEARCH_TOOLS, CALL_TOOL, ASK_USER, UPDATE_PLAN})
-
-# Nobody has said what it does, so a low risk cannot be believed either.
+# A tool with no declared side effects counts as a high-risk write, whatever risk was given.
 UNDECLARED = {
     "side_effects": Effects(Risk.HIGH, "write", reversible=False, idempotent=False, summary="").as_json(),
     "risk": Risk.HIGH,
@@ -40,7 +29,7 @@ _DEFINITION = [field.name for field in ToolDefinition._meta.fields]
 
 def create_tool(*, actor: Actor, **fields: Any) -> Tool:
     fields = {"risk": Risk.HIGH, **fields, **({} if "side_effects" in fields else UNDECLARED)}
-    tool = Tool.objects.create(**fields | _checked_destinations(fields, actor) | companions.with_tool_ids(fields))
+    tool = Tool.objects.create(**fields | _validate_destinations(fields, actor) | companions.resolve_ids(fields))
     _add_version(tool)
     audit.record_created("tool", tool, actor=actor)
     return tool
@@ -52,7 +41,7 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
         changes["declares_effects"] = True
     elif not tool.declares_effects and changes.get("risk", tool.risk) != tool.risk:
         raise Invalid("side_effects", "Say what the tool does when you lower its risk.", code="required")
-    changes |= _checked_destinations(changes, actor) | companions.with_tool_ids(changes)
+    changes |= _validate_destinations(changes, actor) | companions.resolve_ids(changes)
     changed = audit.differences(tool, changes).keys() & _DEFINITION
     audit.save_changes("tool", tool, {**changes, "version": tool.version + bool(changed)}, actor=actor)
     if changed:
@@ -61,7 +50,7 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
         earlier = tool.versions.get(version=tool.version - 1)
         deferred.check(lambda: hooks.check_tool_change(earlier))
     if changes.keys() & {"http", "mcp"}:
-        health.note_answer(tool.id)  # What was down may be what has just been mended.
+        health.note_answer(tool.id)  # The new destination may have fixed an outage.
 
 
 def delete_tool(tool: Tool, *, actor: Actor) -> None:
@@ -77,18 +66,18 @@ def current_versions(pinned: Mapping[str, int] | None = None) -> QuerySet[ToolVe
 
 
 def lock_names() -> None:
-    """For whoever adds many tools, and has to know which names are free."""
+    """Lock the tenant's tool names, for a caller that adds many tools and must know which names are free."""
     lock_name(f"tool names of {current_tenant_id()}")
 
 
 def is_reserved(name: str) -> bool:
-    return name in _RESERVED_NAMES or name.startswith(BUILTIN_PREFIX)
+    return name in RESERVED_NAMES or name.startswith(BUILTIN_PREFIX)
 
 
-def version_of(tool: Tool, converted: model_schemas.ModelSchema) -> ToolVersion:
+def build_version(tool: Tool, converted: model_schemas.ModelSchema) -> ToolVersion:
     return ToolVersion(
         tool=tool,
-        model_name=model_schemas.model_name(tool.name),
+        model_name=model_schemas.as_model_name(tool.name),
         model_schema=converted.schema,
         aliases=converted.aliases,
         **{name: getattr(tool, name) for name in _DEFINITION},
@@ -101,17 +90,17 @@ def _lock(tool: Tool, actor: Actor) -> None:
         raise Conflict("builtin", "A built-in tool cannot change. Pause it, or use a policy or a grant's terms.")
 
 
-def _checked_destinations(fields: dict[str, Any], actor: Actor) -> dict[str, Any]:
+def _validate_destinations(fields: dict[str, Any], actor: Actor) -> dict[str, Any]:
     checked = {}
     for kind in ("http", "mcp"):
         if destination := fields.get(kind):
             url = destination["url"]
             with as_field_error(f"{kind}.url"):
-                placeholders_in(url)
+                find_placeholders(url)
             tenants.check_reachable(url, field=f"{kind}.url")
             checked[kind] = dict(destination)
-            if destination.get("auth"):
-                checked[kind]["auth"] = auth.bound(destination["auth"], url, actor=actor, field=f"{kind}.auth")
+            if given := destination.get("auth"):
+                checked[kind]["auth"] = auth.bind_credential(given, url, actor=actor, field=f"{kind}.auth")
     return checked
 
 
@@ -120,11 +109,11 @@ def _add_version(tool: Tool, changed: Collection[str] = _DEFINITION) -> None:
         raise Invalid("name", f"The name {tool.name} is kept for Retinue's own tools. Choose another.")
     if tool.cache_seconds and tool.effects.writes:
         raise Invalid("cache_seconds", "Only a read can be cached. Set this to null for a write.")
-    if twin := current_versions().filter(model_name=model_schemas.model_name(tool.name)).first():
-        raise Invalid("name", f"The model would see this name and {twin.name} as the same.", code="unique")
+    if clash := current_versions().filter(model_name=model_schemas.as_model_name(tool.name)).first():
+        raise Invalid("name", f"The model would see this name and {clash.name} as the same.", code="unique")
     if "input_schema" in changed:
         with as_field_error("input_schema"):
-            converted = model_schemas.for_arguments(tool.input_schema)
+            converted = model_schemas.convert_arguments(tool.input_schema)
     else:
         earlier = tool.versions.values_list("model_schema", "aliases").get(version=tool.version - 1)
         converted = model_schemas.ModelSchema(*earlier)
@@ -132,11 +121,11 @@ def _add_version(tool: Tool, changed: Collection[str] = _DEFINITION) -> None:
     if tool.http:
         _check_placements(tool.http, declared)
     _check_file_arguments(tool, declared)
-    version_of(tool, converted).save()
+    build_version(tool, converted).save()
 
 
 def _check_placements(http: dict[str, Any], declared: set[str]) -> None:
-    for name in placeholders_in(http["url"]):
+    for name in find_placeholders(http["url"]):
         if name not in declared:
             raise Invalid("http.url", f"The URL uses {{{name}}}, but `input_schema` has no such property.")
     for name in http.get("arguments") or ():
@@ -145,10 +134,11 @@ def _check_placements(http: dict[str, Any], declared: set[str]) -> None:
 
 
 def _check_file_arguments(tool: Tool, declared: set[str]) -> None:
+    http = tool.http
     for name in tool.file_arguments:
         if name not in declared:
             raise Invalid("file_arguments", f"`input_schema` has no property named {name[:100]}.")
-        if tool.http and not (body_format_of(tool.http) == "json" and place_of(tool.http, name)[0].endswith("body")):
+        if http and not (get_body_format(http) == "json" and locate_argument(http, name)[0].endswith("body")):
             raise Invalid("file_arguments", f"A file can go only in a JSON body, and {name[:100]} goes elsewhere.")
     if tool.file_arguments and tool.cache_seconds:
         raise Invalid("cache_seconds", "A tool that takes files cannot be cached. Set this to null.")

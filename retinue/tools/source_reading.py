@@ -1,4 +1,4 @@
-"""Reading what a source offers, which is slow and holds no transaction."""
+"""Fetches and parses the tools of an MCP server or an OpenAPI document. The slow steps hold no transaction."""
 
 import json
 from collections.abc import Callable
@@ -21,20 +21,20 @@ from retinue.tools.openapi import documents, operations
 Reader = Callable[[], Catalogue]
 
 
-def fetcher_of(settings: dict[str, Any], *, actor: Actor) -> Callable[[], Reader]:
-    """The fetcher waits for the source, and its reader works through the answer. Neither touches the database."""
+def make_fetcher(settings: dict[str, Any], *, actor: Actor) -> Callable[[], Reader]:
+    """Return a function that fetches the source and returns a parser for the answer. Neither uses the database."""
     networks = (tenant := current_tenant()).networks
     if not settings["document"]:
         require_released(tenant)
     if mcp := settings.get("mcp"):
-        return partial(_fetch_mcp, mcp, _login(mcp, "mcp", networks, actor), networks)
+        return partial(_fetch_mcp, mcp, _make_login(mcp, "mcp", networks, actor), networks)
     openapi = settings["openapi"]
-    login = _login(openapi, "openapi", networks, actor) if _lies_with_its_api(openapi) else auth.Login()
+    login = _make_login(openapi, "openapi", networks, actor) if _is_on_api_origin(openapi) else auth.Login()
     return partial(_fetch_openapi, openapi, settings["document"], login, networks)
 
 
-def _lies_with_its_api(openapi: dict[str, Any]) -> bool:
-    """Only then is the document asked for with the credential."""
+def _is_on_api_origin(openapi: dict[str, Any]) -> bool:
+    """Say whether the document is on its API's origin. Only then is it fetched with the credential."""
     if not (openapi.get("auth") and (url := openapi.get("url"))):
         return False
     if openapi.get("base_url"):
@@ -42,11 +42,11 @@ def _lies_with_its_api(openapi: dict[str, Any]) -> bool:
     return not credentials.barred_origin(Credential.objects.get(pk=openapi["auth"]["credential"]), url)
 
 
-def _login(where: dict[str, Any], kind: str, networks: Networks, actor: Actor) -> auth.Login:
+def _make_login(where: dict[str, Any], kind: str, networks: Networks, actor: Actor) -> auth.Login:
     if where.get("auth"):
-        auth.bound(where["auth"], where["url"], actor=actor, field=f"{kind}.auth")
+        auth.bind_credential(where["auth"], where["url"], actor=actor, field=f"{kind}.auth")
     try:
-        return auth.login_for(where.get("auth"), where["url"], networks)
+        return auth.load_login(where.get("auth"), where["url"], networks)
     except credentials.CredentialUnusable as error:
         raise Invalid(f"{kind}.auth.credential", str(error)) from None
 
@@ -55,7 +55,7 @@ def _fetch_mcp(mcp: dict[str, Any], login: auth.Login, networks: Networks) -> Re
     from retinue.tools.mcp import listing  # The SDK takes seconds to import.
 
     with as_field_error("mcp.url"):
-        return partial(listing.offers_of, listing.fetch(mcp, login, networks), mcp, login)
+        return partial(listing.read_offers, listing.fetch(mcp, login, networks), mcp, login)
 
 
 def _fetch_openapi(openapi: dict[str, Any], text: str | None, login: auth.Login, networks: Networks) -> Reader:
@@ -66,11 +66,10 @@ def _fetch_openapi(openapi: dict[str, Any], text: str | None, login: auth.Login,
 def _read_openapi(text: str, openapi: dict[str, Any], field: str) -> Catalogue:
     try:
         with as_field_error(field):
-            return operations.offers_of(documents.parse(text), openapi)
+            return operations.read_offers(documents.parse(text), openapi)
     except operations.NoServer:
-        raise Invalid(
-            "openapi.base_url", "The document names no server. Say where the API is.", code="required"
-        ) from None
+        detail = "The document names no server. Say where the API is."
+        raise Invalid("openapi.base_url", detail, code="required") from None
 
 
 def _fetch(url: str, login: auth.Login, networks: Networks) -> str:
@@ -84,7 +83,7 @@ def _fetch(url: str, login: auth.Login, networks: Networks) -> str:
     except outbound.ReplyTooLarge:
         raise TooLarge("too_large", f"An OpenAPI document is limited to {MAX_DOCUMENT_BYTES:,} bytes.") from None
     except (httpx2.HTTPError, auth.NoToken) as error:
-        raise ValueError(f"The document could not be fetched: {login.reason_for(error, FETCH_SECONDS)}") from None
+        raise ValueError(f"The document could not be fetched: {login.describe_error(error, FETCH_SECONDS)}") from None
     if response.status_code == 401 and login.drop_token():
         return _fetch(url, login, networks)
     if not response.is_success:

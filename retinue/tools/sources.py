@@ -1,4 +1,4 @@
-"""A source's settings, and taking what it offers into the registry."""
+"""Saves a tool source's settings, and syncs the tools that the source offers into the registry."""
 
 import hashlib
 import re
@@ -18,13 +18,13 @@ from retinue.core.scope import database_now
 from retinue.platform import tenants
 from retinue.platform.models import Credential
 from retinue.tools import acceptance, auth, services
-from retinue.tools.model_schemas import model_name
+from retinue.tools.model_schemas import as_model_name
 from retinue.tools.models import Tool, ToolSource
 from retinue.tools.offers import Catalogue, Offer
 
 
-def settings_after(source: ToolSource, changes: dict[str, Any]) -> dict[str, Any]:
-    """What the source would hold after these changes."""
+def merge_settings(source: ToolSource, changes: dict[str, Any]) -> dict[str, Any]:
+    """Validate these changes, and return the settings that the source would have after them."""
     # An inline document leaves `openapi` empty, which is not the same as absent.
     kinds = [kind for kind in ("mcp", "openapi") if kind in changes or getattr(source, kind) is not None]
     if len(kinds) != 1:
@@ -48,13 +48,13 @@ def settings_after(source: ToolSource, changes: dict[str, Any]) -> dict[str, Any
     return {"name": changes.get("name", source.name), kind: where, "document": document, "document_sha256": digest}
 
 
-def take_in(source: ToolSource, settings: dict[str, Any], catalogue: Catalogue, *, actor: Actor) -> None:
-    """New tools enter the registry undeclared. What has changed about the others waits for an admin."""
+def import_tools(source: ToolSource, settings: dict[str, Any], catalogue: Catalogue, *, actor: Actor) -> None:
+    """Save the source and import its tools. New tools have undeclared effects, and changes wait for an admin."""
     services.lock_names()
     _save(source, settings, actor)
     _skip_unreachable(catalogue, "mcp" if source.mcp else "openapi", actor)
     known = list(Tool.objects.filter(LIVE, source=source).order_by("id").select_for_update(no_key=True))
-    # One that is still there, but could not be read, is left as it is.
+    # A tool that is still offered, but could not be read, is left as it is.
     unreadable = catalogue.skipped_keys - catalogue.offers.keys()
     readable = [tool for tool in known if tool.source_key not in unreadable]
     counts = Counter(acceptance.compare(tool, catalogue.offers.get(str(tool.source_key))) for tool in readable)
@@ -69,7 +69,7 @@ def take_in(source: ToolSource, settings: dict[str, Any], catalogue: Catalogue, 
 
 
 def delete_source(source: ToolSource, *, actor: Actor) -> None:
-    """Its tools go with it."""
+    """Delete a source and all of its tools."""
     source.lock()
     tools = list(Tool.objects.filter(LIVE, source=source).order_by("id"))
     with deferred.collecting():  # The source's own check covers all of its tools at once.
@@ -88,44 +88,44 @@ def _save(source: ToolSource, settings: dict[str, Any], actor: Actor) -> None:
     source.lock()
     if source.synced_at != read_after:
         raise Conflict("synced_meanwhile", "Another request has synced this source meanwhile. Try again.")
-    source.document = settings["document"]  # The record has its digest.
+    source.document = settings["document"]  # The audit event holds only the document's digest.
     audit.save_changes("tool_source", source, settings, actor=actor)
 
 
 def _skip_unreachable(catalogue: Catalogue, kind: str, actor: Actor) -> None:
-    """An operation may name a server of its own. If none can be reached, the request itself is at fault."""
-    refusals: dict[str, Invalid | None] = {}
+    """Skip the offers whose server may not be called. If that leaves no offers, raise the first error."""
+    errors: dict[str, Invalid | None] = {}
     for offer in list(catalogue.offers.values()):
-        if (origin := origin_of(parse_url(offer.url))) not in refusals:
-            refusals[origin] = _refusal_of(offer, kind, actor)
-        if refusal := refusals[origin]:
-            catalogue.skip(catalogue.offers.pop(offer.key).name, [offer.key], refusal.detail)
-    if not catalogue.offers and (refusal := next(iter(refusals.values()), None)):
-        raise refusal
+        if (origin := origin_of(parse_url(offer.url))) not in errors:
+            errors[origin] = _find_destination_error(offer, kind, actor)
+        if error := errors[origin]:
+            catalogue.skip(catalogue.offers.pop(offer.key).name, [offer.key], error.detail)
+    if not catalogue.offers and (error := next(iter(errors.values()), None)):
+        raise error
 
 
-def _refusal_of(offer: Offer, kind: str, actor: Actor) -> Invalid | None:
+def _find_destination_error(offer: Offer, kind: str, actor: Actor) -> Invalid | None:
     try:
         tenants.check_reachable(offer.url, field=f"{kind}.base_url")
         if given := (offer.http or offer.mcp or {}).get("auth"):
-            auth.bound(given, offer.url, actor=actor, field=f"{kind}.auth")
-    except Invalid as refusal:
-        return refusal
+            auth.bind_credential(given, offer.url, actor=actor, field=f"{kind}.auth")
+    except Invalid as error:
+        return error
     return None
 
 
 def _add_tools(source: ToolSource, offers: list[Offer], actor: Actor) -> None:
     taken = set(services.current_versions().values_list("model_name", flat=True))
     for offer in offers:
-        name = next(name for name in _names_for(offer, source) if model_name(name) not in taken)
-        taken.add(model_name(name))
-        fields = {**offer.definition, **services.UNDECLARED, **acceptance.as_first_offered(offer)}
+        name = next(name for name in _propose_names(offer, source) if as_model_name(name) not in taken)
+        taken.add(as_model_name(name))
+        fields = {**offer.definition, **services.UNDECLARED, **acceptance.make_initial_fields(offer)}
         tool = Tool.objects.create(name=name, source=source, source_key=offer.key, **fields)
-        services.version_of(tool, offer.converted).save(force_insert=True)
+        services.build_version(tool, offer.converted).save(force_insert=True)
         audit.record_created("tool", tool, actor=actor)
 
 
-def _names_for(offer: Offer, source: ToolSource) -> Iterator[str]:
+def _propose_names(offer: Offer, source: ToolSource) -> Iterator[str]:
     own = offer.tool_name
     qualified = f"{re.sub('[^A-Za-z0-9]+', '_', source.name)[:20]}_{own}"
     yield from (name for name in (own, qualified) if not (services.is_reserved(name) or looks_like_id(name)))

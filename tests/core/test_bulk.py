@@ -229,7 +229,10 @@ def test_a_rest_ends_with_the_other_request(monkeypatch):
 
 @pytest.mark.parametrize(
     "read",
-    [lambda: yamltext.loads("a: b"), lambda: operations.offers_of(documents.parse(DOCUMENT), {"base_url": "http://a"})],
+    [
+        lambda: yamltext.loads("a: b"),
+        lambda: operations.read_offers(documents.parse(DOCUMENT), {"base_url": "http://a"}),
+    ],
     ids=["YAML", "operations"],
 )
 def test_reading_gives_way_too_but_only_in_a_turn(rests, read):

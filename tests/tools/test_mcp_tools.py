@@ -9,12 +9,12 @@ from mcp_types import ToolAnnotations
 from starlette.responses import Response, StreamingResponse
 
 from retinue.demo.fake_model import calls
-from retinue.tools.model_schemas import model_name
+from retinue.tools.model_schemas import as_model_name
 from tests.support import documents
 from tests.support.cast import ALLOWED_WRITE
 from tests.support.mcp_servers import CURRENT, McpShop, error, result
 
-REFUND = calls(model_name("orders.refund"), order="A-17", cents=4000)
+REFUND = calls(as_model_name("orders.refund"), order="A-17", cents=4000)
 TEXT = [{"type": "text", "text": "Words."}]
 BAD_OUTPUT = {"type": "text", "text": "MCP error -32602: Output validation error"}
 

@@ -256,7 +256,7 @@ def test_a_document_that_is_too_large_or_expands_without_bound_is_refused(refusa
     with monkeypatch.context() as patch:
         patch.setattr("retinue.tools.offers.MAX_WORKING_SECONDS", 0)
         assert refusal(json.dumps(document({"/x": {"get": {}}})))["status"] == 413
-    monkeypatch.setattr("retinue.tools.offers.MAX_SCHEMA_BYTES_IN_ALL", 2**20)
+    monkeypatch.setattr("retinue.tools.offers.MAX_TOTAL_SCHEMA_BYTES", 2**20)
     shared = {f"/{n}": {"post": body(ref("Big"))} for n in range(20)}
     assert refusal(json.dumps(document(shared, Big={"enum": ["x" * 100_000]})))["status"] == 413
 
@@ -320,7 +320,7 @@ def test_junk_anywhere_in_a_document_costs_at_most_a_clear_refusal(place, junk):
         part = part[key]
     part[place[-1]] = junk
     try:
-        catalogue = operations.offers_of(Document(spoiled), {})
+        catalogue = operations.read_offers(Document(spoiled), {})
     except (ValueError, operations.NoServer):
         assert place == ("paths",) or "servers" in place
     else:

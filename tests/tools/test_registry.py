@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from retinue.demo.fake_model import calls
 from retinue.demo.fake_model_rules import _check_tools
-from retinue.tools import model_schemas, schema_effort
+from retinue.tools import model_schemas, validation_effort
 from tests.support.fakes import finishes
 
 URL = "https://shop.example"
@@ -127,7 +127,7 @@ def test_names_and_keys_that_the_model_api_refuses_get_aliases(acme, model, serv
     before, after, _ = version["model_schema"]["properties"]
     [ids] = version["model_schema"]["properties"]["in"]["properties"]
     model.will(calls(version["model_name"], **{before: "9", after: "8", "in": {ids: [1]}}))
-    model.will(finishes({model_schemas.model_name("a b"): 1}))
+    model.will(finishes({model_schemas.as_model_name("a b"): 1}))
     run = acme.start()
     worker.drain()
     assert service.received[0].json() == {"StartTime<": "9", "StartTime>": "8", "in": {"ids[]": [1]}}
@@ -156,7 +156,7 @@ LEAVES = st.sampled_from([{}, STRING, True, False, {"$ref": "#"}, {"$ref": "#/$d
 @given(schemas_around(st.recursive(LEAVES, schemas_around, max_leaves=6)))
 def test_any_schema_is_refused_with_a_reason_or_made_acceptable(schema):
     try:
-        converted = model_schemas.for_arguments(schema)
+        converted = model_schemas.convert_arguments(schema)
     except ValueError:
         return
     _check_tools([{"name": "t", "input_schema": converted.schema}])
@@ -206,10 +206,12 @@ def test_a_value_that_would_stall_the_validator_is_refused(acme, model, service,
 
 
 def test_work_that_doubles_is_refused_without_being_gone_through(monkeypatch):
-    visits, inside = [], schema_effort._inside
-    monkeypatch.setattr(schema_effort, "_inside", lambda *pair: visits.append(1) or inside(*pair))
+    visits, inside = [], validation_effort._pair_children
+    monkeypatch.setattr(validation_effort, "_pair_children", lambda *pair: visits.append(1) or inside(*pair))
     value = reduce(lambda inner, _: {"a": inner}, range(60), {})
-    assert schema_effort.is_too_much(value, {"allOf": [{"properties": {"a": {"$ref": "#"}}} for _ in range(2)]})
+    assert validation_effort.is_too_expensive(
+        value, {"allOf": [{"properties": {"a": {"$ref": "#"}}} for _ in range(2)]}
+    )
     assert len(visits) < 200
 
 

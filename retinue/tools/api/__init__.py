@@ -1,1 +1,1 @@
-"""The routes of the registry and of its sources."""
+"""Routes for tools and their sources."""

@@ -1,4 +1,4 @@
-"""What an admin says about a tool."""
+"""Serializers for a tool's definition."""
 
 from typing import Any
 

@@ -1,11 +1,11 @@
-"""Where a tool's calls go, and with which credential."""
+"""Serializers for where a tool's calls go, and with which credential."""
 
 from typing import Any
 
 from rest_framework import serializers
 
 from retinue.core.api.serializers import Expression, Section
-from retinue.tools.requests import PLACES, SECRET_HEADERS, STYLES, body_format_of, check_header_name, placeholders_in
+from retinue.tools.requests import PLACES, SECRET_HEADERS, STYLES, check_header_name, find_placeholders, get_body_format
 
 
 def _check_header_name(name: str) -> None:
@@ -15,7 +15,7 @@ def _check_header_name(name: str) -> None:
         raise serializers.ValidationError(str(error)) from error
 
 
-def _header_text(pattern: str, **options: Any) -> serializers.RegexField:
+def _make_header_field(pattern: str, **options: Any) -> serializers.RegexField:
     messages = {"invalid": "Use printable ASCII on one line, and do not start with a space."}
     return serializers.RegexField(pattern, max_length=2000, error_messages=messages, **options)
 
@@ -44,7 +44,7 @@ class AuthSerializer(Section):
         required=False, validators=[_check_header_name], help_text="By default `Authorization`."
     )
     query = serializers.CharField(max_length=100, required=False, help_text="A query parameter, in place of `header`.")
-    prefix = _header_text(
+    prefix = _make_header_field(
         r"^[!-~][ -~]*$(?!\n)",
         required=False,
         allow_blank=True,
@@ -61,14 +61,14 @@ class AuthSerializer(Section):
         if "header" in attrs or "query" in attrs:
             return attrs
         whole = {"header": "Authorization", "prefix": "Basic " if "basic" in attrs else "Bearer ", **attrs}
-        return {name: whole[name] for name in self.get_fields() if name in whole}  # As if they had been given.
+        return {name: whole[name] for name in self.get_fields() if name in whole}  # This keeps the fields in order.
 
 
 class PlacementSerializer(Section):
     name = serializers.CharField(max_length=200, required=False, help_text="In the request, if not the argument's own.")
 
     def get_fields(self) -> Any:
-        # Declared here because one is a keyword, and a field has a `style` of its own.
+        # These are declared here because `in` is a keyword, and DRF's fields have an attribute named `style`.
         style = serializers.ChoiceField(STYLES, required=False, help_text="How a list or an object is written.")
         return {"in": serializers.ChoiceField(PLACES), **super().get_fields(), "style": style}
 
@@ -76,7 +76,7 @@ class PlacementSerializer(Section):
 class HttpSerializer(Section):
     method = serializers.ChoiceField(["GET", "POST", "PUT", "PATCH", "DELETE"])
     url = serializers.CharField(max_length=2000, help_text="`{name}` in the path takes that argument.")
-    headers = serializers.DictField(child=_header_text(r"^[ -~]*$"), required=False)
+    headers = serializers.DictField(child=_make_header_field(r"^[ -~]*$"), required=False)
     auth = AuthSerializer(required=False, allow_null=True)
     body = serializers.ChoiceField(
         ["json", "form", "none"], required=False, help_text="By default `none` for GET and DELETE, and else `json`."
@@ -98,7 +98,7 @@ class HttpSerializer(Section):
         return headers
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if attrs["method"] == "GET" and body_format_of(attrs) != "none":
+        if attrs["method"] == "GET" and get_body_format(attrs) != "none":
             raise serializers.ValidationError({"body": "A GET has no body."})
         try:
             _check_placements(attrs)
@@ -110,13 +110,13 @@ class HttpSerializer(Section):
 def _check_placements(http: dict[str, Any]) -> None:
     placements = http.get("arguments", {})
     in_body = [placement["in"] for placement in placements.values() if placement["in"].endswith("body")]
-    if in_body and body_format_of(http) == "none":
+    if in_body and get_body_format(http) == "none":
         raise ValueError("This request has no body. Set `body` to `json` or `form`.")
     if "whole_body" in in_body and len(in_body) > 1:
         raise ValueError("With a `whole_body`, no other argument can go in the body.")
     fixed = {name.lower() for name in (*http.get("headers", ()), (http.get("auth") or {}).get("header", ""))}
     for name, placement in placements.items():
-        if (placement["in"] == "path") != (name in placeholders_in(http["url"])):
+        if (placement["in"] == "path") != (name in find_placeholders(http["url"])):
             raise ValueError(f"{name[:100]} is `in` the path if, and only if, the URL has it in braces.")
         if placement["in"] == "header":
             check_header_name(header := placement.get("name", name), from_argument=True)

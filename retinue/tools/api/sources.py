@@ -1,3 +1,5 @@
+"""Routes for tool sources: MCP servers and OpenAPI documents."""
+
 from copy import deepcopy
 from typing import Any
 
@@ -37,7 +39,7 @@ class SkippedSerializer(StrictSerializer):
     reason = serializers.CharField()
 
 
-def _of_last_sync(name: str, help_text: str) -> serializers.IntegerField:
+def _make_sync_count(name: str, help_text: str) -> serializers.IntegerField:
     return serializers.IntegerField(source=f"last_sync.{name}", read_only=True, help_text=help_text)
 
 
@@ -46,11 +48,11 @@ class ToolSourceSerializer(ResourceSerializer):
     mcp = McpServerSerializer(required=False, allow_null=True)
     openapi = OpenApiSerializer(required=False, allow_null=True)
     synced_at = serializers.DateTimeField(read_only=True)
-    imported = _of_last_sync("imported", "How many tools it offered at the last sync, apart from those skipped.")
+    imported = _make_sync_count("imported", "How many tools it offered at the last sync, apart from those skipped.")
     skipped = SkippedSerializer(source="last_sync.skipped", many=True, read_only=True)
-    new = _of_last_sync("new", "How many of them were new to the registry.")
-    changed = _of_last_sync("changed", "How many differed from what was last accepted.")
-    removed = _of_last_sync("removed", "How many tools it no longer offered.")
+    new = _make_sync_count("new", "How many of them were new to the registry.")
+    changed = _make_sync_count("changed", "How many differed from what was last accepted.")
+    removed = _make_sync_count("removed", "How many tools it no longer offered.")
 
 
 class ToolSourceView(NamedResourceView[ToolSource]):
@@ -83,15 +85,15 @@ class ToolSourceView(NamedResourceView[ToolSource]):
         return self._sync(source, self.body(StrictSerializer))
 
     def _sync(self, source: ToolSource, changes: dict[str, Any], status: int = 200) -> Response:
-        settings = sources.settings_after(source, {name: value for name, value in changes.items() if value is not None})
-        fetch = source_reading.fetcher_of(settings, actor=self.actor)
+        settings = sources.merge_settings(source, {name: value for name, value in changes.items() if value is not None})
+        fetch = source_reading.make_fetcher(settings, actor=self.actor)
         with self.outside_scope():
-            read = fetch()  # Before its turn, which a slow server would keep from others.
+            read = fetch()  # This comes before the bulk turn, so that a slow server does not block others.
             self.wait_for_bulk_turn()
             catalogue = read()
 
         def take_in() -> ToolSource:
-            sources.take_in(afresh := deepcopy(source), settings, catalogue, actor=self.actor)
-            return afresh
+            sources.import_tools(attempt := deepcopy(source), settings, catalogue, actor=self.actor)
+            return attempt
 
         return self.reply(bulk.restartable(take_in), status)

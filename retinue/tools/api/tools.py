@@ -1,3 +1,5 @@
+"""Routes for tools: registering, accepting and trying them."""
+
 from typing import Any
 
 import django_filters
@@ -25,10 +27,10 @@ from retinue.core.errors import Conflict, Invalid
 from retinue.core.jsontext import as_value
 from retinue.core.models import LIVE, find
 from retinue.gate.effects import Effects, Risk
-from retinue.tools import acceptance, advice, executor, services, trying
+from retinue.tools import acceptance, advice, executor, manual_calls, services
 from retinue.tools.api.definitions import SideEffectsSerializer, ToolDefinitionSerializer
 from retinue.tools.dispatch import Delivery
-from retinue.tools.models import WAITS_FOR_AN_ADMIN, Tool, ToolSource
+from retinue.tools.models import AWAITS_ACCEPTANCE, Tool, ToolSource
 from retinue.tools.offers import MAX_TOOLS
 
 
@@ -58,7 +60,7 @@ class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSeria
     pending = serializers.SerializerMethodField(help_text="What waits for an admin to accept it.")
 
     def get_fields(self) -> Any:
-        # Declared here because a field has a `source` of its own.
+        # This field is declared here because DRF's fields have an attribute named `source`.
         return {**super().get_fields(), "source": reference("source_id", allow_null=True)}
 
     @extend_schema_field(SuggestionSerializer(allow_null=True))
@@ -67,7 +69,7 @@ class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSeria
 
     @extend_schema_field(PendingSerializer(allow_null=True))
     def get_pending(self, tool: Tool) -> Any:
-        return (pending := acceptance.pending_of(tool)) and PendingSerializer(pending).data
+        return (pending := acceptance.get_pending(tool)) and PendingSerializer(pending).data
 
 
 class AdviceSerializer(StrictSerializer):
@@ -119,7 +121,7 @@ class TriedSerializer(StrictSerializer):
 
 class PendingFilter(FlagFilter):
     def narrow(self, tools: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
-        return tools.filter(WAITS_FOR_AN_ADMIN if wanted else ~WAITS_FOR_AN_ADMIN)
+        return tools.filter(AWAITS_ACCEPTANCE if wanted else ~AWAITS_ACCEPTANCE)
 
 
 class ToolFilters(LabelledResourceFilters):
@@ -154,7 +156,7 @@ class ToolView(NamedResourceView[Tool]):
 
     def reply(self, row: Any, status: int = 200, **extra_fields: Any) -> Response:
         if self.action in ("create", "retrieve", "partial_update"):
-            extra_fields["advice"] = [] if row.builtin else advice.advice_on(row)
+            extra_fields["advice"] = [] if row.builtin else advice.list_advice(row)
         return super().reply(row, status, **extra_fields)
 
     @extend_schema(responses=ToolVersionSerializer(many=True))
@@ -185,9 +187,8 @@ class ToolView(NamedResourceView[Tool]):
 
         def accept_all() -> list[str]:
             if source:
-                tools = list(
-                    Tool.objects.filter(LIVE, WAITS_FOR_AN_ADMIN, source=find(ToolSource, source, field="source"))
-                )
+                found = find(ToolSource, source, field="source")
+                tools = list(Tool.objects.filter(LIVE, AWAITS_ACCEPTANCE, source=found))
             else:
                 tools = list({find(Tool, given, field="tools") for given in references})
             in_lock_order = sorted(tools, key=lambda tool: tool.id)
@@ -201,7 +202,7 @@ class ToolView(NamedResourceView[Tool]):
     @action(detail=True, methods=["post"], url_path="try")
     def try_out(self, request: Request, id: str) -> Response:
         """Call a read tool once, and see what a model would get."""
-        dispatch = trying.prepare(self.get_object(), actor=self.actor, **self.body(TrySerializer))
+        dispatch = manual_calls.prepare(self.get_object(), actor=self.actor, **self.body(TrySerializer))
         with self.outside_scope(only_reply_follows=True):
             result = executor.send(dispatch)
         shown = {"result": as_value(result.body), "note": result.note, "http_status": result.http_status}

@@ -1,4 +1,4 @@
-"""What an MCP server offers. Its annotations are its own claims, and only suggest."""
+"""Lists the tools that an MCP server offers. Its annotations are unverified claims, so they only suggest effects."""
 
 import json
 from collections.abc import Mapping
@@ -13,58 +13,58 @@ from retinue.core import json_size, jsontext
 from retinue.core.addresses import Networks
 from retinue.gate.effects import Effects, Risk
 from retinue.tools.auth import Login
-from retinue.tools.mcp.sessions import Failed, Wire, talk
-from retinue.tools.offers import FETCH_SECONDS, MAX_DOCUMENT_BYTES, MAX_SCHEMA_BYTES_IN_ALL, MAX_TOOLS, Catalogue, Offer
+from retinue.tools.mcp.sessions import SessionFailed, SessionTransport, run_session
+from retinue.tools.offers import FETCH_SECONDS, MAX_DOCUMENT_BYTES, MAX_TOOLS, MAX_TOTAL_SCHEMA_BYTES, Catalogue, Offer
 
 MAX_PAGES = 200
 
 
 def fetch(mcp: Mapping[str, Any], login: Login, networks: Networks) -> list[Any]:
-    """Its tools, as it lists them. Raises ValueError with the reason."""
-    wire = Wire(login)
+    """Return the server's raw list of tools. Raises ValueError with the reason."""
+    transport = SessionTransport(login)
     listed: list[Any] = []
 
-    async def set_tools_aside(message: Any, call_next: Any) -> Any:
-        """The SDK would refuse a whole page for one bad tool."""
+    async def collect_tools(message: Any, call_next: Any) -> Any:
+        """Collect a page's tools before the SDK parses them, because it would refuse the page for one bad tool."""
         reply = await call_next(message)
         if message.method != "tools/list" or not isinstance(reply.get("tools"), list):
             return reply
         listed.extend(reply["tools"])
-        if len(listed) > MAX_TOOLS or len(str(listed)) > MAX_SCHEMA_BYTES_IN_ALL:
+        if len(listed) > MAX_TOOLS or len(str(listed)) > MAX_TOTAL_SCHEMA_BYTES:
             raise ValueError(
-                f"it has more than {MAX_TOOLS:,} tools, or they take more than {MAX_SCHEMA_BYTES_IN_ALL:,} bytes"
+                f"it has more than {MAX_TOOLS:,} tools, or they take more than {MAX_TOTAL_SCHEMA_BYTES:,} bytes"
             )
         if json_size.has_too_many_values(json.dumps(listed)):
             raise ValueError(f"its tools hold more than {json_size.MAX_VALUES:,} keys and values")
         return {**reply, "tools": []}
 
     try:
-        talk(
+        run_session(
             mcp["url"],
-            wire,
-            _turn_pages,
+            transport,
+            _request_all_pages,
             networks=networks,
             seconds=FETCH_SECONDS,
             max_bytes=MAX_DOCUMENT_BYTES,
-            middleware=[set_tools_aside],
+            middleware=[collect_tools],
         )
-    except Failed as failure:
-        if wire.status == 401 and login.drop_token():
+    except SessionFailed as failure:
+        if transport.status == 401 and login.drop_token():
             return fetch(mcp, login, networks)
         raise ValueError(f"The MCP server's tools could not be listed: {failure}") from None
     return listed
 
 
-def offers_of(listed: list[Any], mcp: Mapping[str, Any], login: Login) -> Catalogue:
+def read_offers(listed: list[Any], mcp: Mapping[str, Any], login: Login) -> Catalogue:
     catalogue = Catalogue()
     for entry in listed:
         name = login.redact_definitions(str(entry.get("name") if isinstance(entry, dict) else entry))
         with catalogue.skipping(name, name):
-            catalogue.add(_offer_of(jsontext.map_strings(jsontext.within_depth(entry), login.redact_definitions), mcp))
+            catalogue.add(_as_offer(jsontext.map_strings(jsontext.within_depth(entry), login.redact_definitions), mcp))
     return catalogue
 
 
-async def _turn_pages(session: ClientSession) -> None:
+async def _request_all_pages(session: ClientSession) -> None:
     cursor = None
     for _ in range(MAX_PAGES):
         page = await session.list_tools(params=types.PaginatedRequestParams(cursor=cursor))
@@ -73,7 +73,7 @@ async def _turn_pages(session: ClientSession) -> None:
     raise ValueError(f"its list goes on for more than {MAX_PAGES} pages")
 
 
-def _offer_of(entry: Any, mcp: Mapping[str, Any]) -> Offer:
+def _as_offer(entry: Any, mcp: Mapping[str, Any]) -> Offer:
     try:
         tool = types.Tool.model_validate(entry)
     except ValidationError as error:

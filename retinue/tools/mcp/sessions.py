@@ -1,4 +1,4 @@
-"""One short session with an MCP server. None is kept, so none can expire while a call waits for a person."""
+"""Runs one short session with an MCP server. Sessions are not kept, so none expires while a call waits for a person."""
 
 import asyncio
 import json
@@ -18,21 +18,21 @@ from retinue.tools.auth import Login, NoToken
 _Outcome = TypeVar("_Outcome")
 
 
-class Failed(Exception):
-    """Its message is for a person or a model, and holds no secret."""
+class SessionFailed(Exception):
+    """The error for a failed session. Its message is for a person or a model, and holds no secret."""
 
     def __init__(self, reason: str, cause: BaseException) -> None:
         super().__init__(reason)
         self.cause = cause
 
 
-class Wire(httpx2.AsyncBaseTransport):
-    """Lies between the SDK and the guarded client. It alone knows whether a call has left, and lets only one go."""
+class SessionTransport(httpx2.AsyncBaseTransport):
+    """The SDK's HTTP transport. It signs requests, tracks whether the tool call was sent, and never sends it twice."""
 
     def __init__(self, login: Login, call_headers: Mapping[str, str] | None = None) -> None:
         self.login, self.call_headers = login, call_headers or {}
-        self.call_may_have_left = self.had_session = False
-        self.response: httpx2.Response | None = None  # To the latest request, or to the call once that has left.
+        self.may_have_sent_call = self.had_session = False
+        self.response: httpx2.Response | None = None  # The latest response, or the call's once it is sent.
         self.error: httpx2.HTTPError | NoToken | None = None
         self.guarded: httpx2.AsyncBaseTransport
 
@@ -42,35 +42,35 @@ class Wire(httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         if request.method == "GET" and "last-event-id" not in request.headers:
-            return httpx2.Response(405)  # The server's own news is of no use to so short a session.
+            return httpx2.Response(405)  # So short a session has no use for server notifications.
         is_call = request.method == "POST" and json.loads(request.content).get("method") == "tools/call"
-        if is_call and self.call_may_have_left:
+        if is_call and self.may_have_sent_call:
             raise httpx2.ProtocolError("the call is not sent a second time")
-        decides = request.method == "POST" and not self.call_may_have_left
+        is_tracked = request.method == "POST" and not self.may_have_sent_call
         self.had_session |= "mcp-session-id" in request.headers
         headers = httpx2.Headers(request.headers)
         headers.update({"User-Agent": outbound.USER_AGENT, **(self.call_headers if is_call else {})})
         try:
-            # On a copy, since the SDK logs and quotes its own request.
+            # A copy is signed, because the SDK logs and quotes its own request.
             url = self.login.sign(str(request.url), headers)
             signed = httpx2.Request(request.method, url, headers=headers, content=request.content)
             signed.extensions["timeout"] = request.extensions["timeout"]
-            if decides:
-                self.response, self.call_may_have_left = None, is_call
+            if is_tracked:
+                self.response, self.may_have_sent_call = None, is_call
             response = await self.guarded.handle_async_request(signed)
         except (httpx2.HTTPError, NoToken) as error:
-            if decides:
+            if is_tracked:
                 self.error = error
-                self.call_may_have_left = is_call and not isinstance(error, (NoToken, *outbound.NEVER_SENT))
+                self.may_have_sent_call = is_call and not isinstance(error, (NoToken, *outbound.NEVER_SENT))
             raise
-        if decides:
+        if is_tracked:
             self.response = response
         return response
 
 
-def talk(
+def run_session(
     url: str,
-    wire: Wire,
+    transport: SessionTransport,
     work: Callable[[ClientSession], Awaitable[_Outcome]],
     *,
     networks: Networks,
@@ -78,19 +78,19 @@ def talk(
     max_bytes: int,
     middleware: Sequence[Any] = (),
 ) -> _Outcome:
-    """Raises Failed."""
+    """Open a session, and return the result of `work` in it. Raises SessionFailed."""
     outcomes: list[_Outcome] = []
 
     async def in_session() -> None:
-        with outbound.async_transport(networks, seconds=seconds, max_bytes=max_bytes) as wire.guarded:
+        with outbound.async_transport(networks, seconds=seconds, max_bytes=max_bytes) as transport.guarded:
             timeout = httpx2.Timeout(seconds, connect=outbound.CONNECT_SECONDS)
             with anyio.fail_after(seconds):
                 async with (
-                    httpx2.AsyncClient(transport=wire, timeout=timeout, trust_env=False) as http,
+                    httpx2.AsyncClient(transport=transport, timeout=timeout, trust_env=False) as http,
                     Client(
                         streamable_http_client(url, http_client=http, max_sse_event_size=None),
                         client_info=Implementation(name="Retinue", version="1"),
-                        validate_tool_results=False,  # It would ask the server again, and could fail after the effect.
+                        validate_tool_results=False,  # That would ask again, and could fail after the effect.
                         cache=None,
                         middleware=middleware,
                     ) as client,
@@ -100,18 +100,18 @@ def talk(
     try:
         asyncio.run(in_session())
     except Exception as error:
-        if not outcomes:  # A session that fails to close takes nothing from its answer.
-            cause = wire.error or _innermost(error)
-            raise Failed(_reason(cause, wire, seconds), cause) from None
+        if not outcomes:  # If the session only failed to close, its answer still stands.
+            cause = transport.error or _unwrap(error)
+            raise SessionFailed(_explain(cause, transport, seconds), cause) from None
     return outcomes[0]
 
 
-def _innermost(error: BaseException) -> BaseException:
-    return _innermost(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+def _unwrap(error: BaseException) -> BaseException:
+    return _unwrap(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
-def _reason(cause: BaseException, wire: Wire, seconds: float) -> str:
-    if wire.error or not wire.status or wire.status < 300:
-        return wire.login.reason_for(cause, seconds)
-    hint = " Redirects are not followed: give the final URL." if wire.status < 400 else ""
-    return f"it answered HTTP {wire.status}.{hint}"
+def _explain(cause: BaseException, transport: SessionTransport, seconds: float) -> str:
+    if transport.error or not transport.status or transport.status < 300:
+        return transport.login.describe_error(cause, seconds)
+    hint = " Redirects are not followed: give the final URL." if transport.status < 400 else ""
+    return f"it answered HTTP {transport.status}.{hint}"

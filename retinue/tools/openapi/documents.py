@@ -14,7 +14,7 @@ from retinue.tools.offers import MAX_DOCUMENT_BYTES
 
 class Document:
     def __init__(self, root: Any) -> None:
-        """Raises ValueError unless it is OpenAPI 3.0 or 3.1."""
+        """Wrap a parsed document. Raises ValueError unless it is OpenAPI 3.0 or 3.1."""
         if isinstance(root, dict) and "swagger" in root:
             raise ValueError("This is a Swagger 2.0 document. Convert it to OpenAPI 3.0 or 3.1 first.")
         if not (isinstance(root, dict) and "openapi" in root):
@@ -24,7 +24,7 @@ class Document:
         self.root, self.is_3_0 = root, version[0] == "3.0"
         self._resolver = Registry().with_resource("", Resource.opaque(root)).resolver()
 
-    def target_of(self, reference: Any) -> Any:
+    def look_up(self, reference: Any) -> Any:
         if not (isinstance(reference, str) and reference.startswith("#")):
             raise ValueError(f"The reference {str(reference)[:200]} leads out of the document, and is not followed.")
         try:
@@ -32,32 +32,32 @@ class Document:
         except (Unresolvable, ValueError, TypeError):
             raise ValueError(f"The reference {reference[:200]} points at nothing.") from None
 
-    def object_at(self, part: Any, what: str) -> dict[str, Any]:
-        """`part`, or what it refers to."""
+    def resolve(self, part: Any, what: str) -> dict[str, Any]:
+        """Return the object that `part` is or refers to. `what` names the part in error messages."""
         for _ in range(jsontext.MAX_DEPTH):
             if not isinstance(part, dict):
                 raise ValueError(f"{what} must be an object.")
             if "$ref" not in part:
                 return part
-            part = self.target_of(part["$ref"])
+            part = self.look_up(part["$ref"])
         raise ValueError(f"{what} refers to itself.")
 
 
 def parse(text: str) -> Document:
-    """Raises ValueError with the reason, or TooLarge."""
+    """Parse a JSON or YAML document. Raises ValueError with the reason, or TooLarge."""
     if len(text.encode()) > MAX_DOCUMENT_BYTES:
         raise TooLarge("too_large", f"An OpenAPI document is limited to {MAX_DOCUMENT_BYTES:,} bytes.")
     text = text.removeprefix("\ufeff")
     is_json = text.lstrip().startswith("{")
     try:
-        root = _json_value(text) if is_json else yamltext.loads(text)
+        root = _parse_json(text) if is_json else yamltext.loads(text)
     except ValueError as error:
         reason = str(error)[:500]
         raise ValueError(f"This is not acceptable {'JSON' if is_json else 'YAML'}: {reason}.") from None
     return Document(jsontext.clean(root))
 
 
-def _json_value(text: str) -> Any:
+def _parse_json(text: str) -> Any:
     json_size.check(text, "This document")
     try:
         return jsontext.within_depth(json.loads(text))

@@ -1,4 +1,4 @@
-"""Each operation of a document as a tool, whose arguments are its parameters and the fields of its body."""
+"""Turns each OpenAPI operation into a tool, whose arguments are the operation's parameters and body fields."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -9,12 +9,12 @@ from retinue.gate.effects import Effects, Risk
 from retinue.tools.offers import Catalogue, Offer
 from retinue.tools.openapi.documents import Document
 from retinue.tools.openapi.schemas import Schema, Schemas
-from retinue.tools.requests import MEDIA_TYPES, check_header_name, placeholders_in
+from retinue.tools.requests import MEDIA_TYPES, check_header_name, find_placeholders
 
 _METHODS = ("get", "post", "put", "patch", "delete")
 _OTHER_METHODS = ("head", "options", "trace")
 _JSON = re.compile(r"application/([\w.-]+\+)?json|text/json|\*/\*|application/\*(\+json)?")
-_IGNORED_HEADERS = ("accept", "content-type", "authorization")  # As the specification says.
+_IGNORED_HEADERS = ("accept", "content-type", "authorization")  # The specification says to ignore these.
 _DELIMITED = {"form": "comma", "simple": "comma", "spaceDelimited": "space", "pipeDelimited": "pipe"}
 
 
@@ -22,20 +22,20 @@ class NoServer(Exception):
     pass
 
 
-def offers_of(document: Document, source: Mapping[str, Any]) -> Catalogue:
-    """`source` may give a `base_url`, an `auth` and the document's own `url`. Raises ValueError or NoServer."""
+def read_offers(document: Document, source: Mapping[str, Any]) -> Catalogue:
+    """Return the document's tools. `source` may give `base_url`, `auth` and `url`. Raises ValueError or NoServer."""
     catalogue, schemas = Catalogue(), Schemas(document)
-    for path, item in document.object_at(document.root.get("paths", {}), "`paths`").items():
+    for path, item in document.resolve(document.root.get("paths", {}), "`paths`").items():
         if path.startswith("x-"):
             continue
         found: dict[str, Any] = {}
         with catalogue.skipping(path, *(f"{method.upper()} {path}" for method in _METHODS)):
-            found = document.object_at(item, "A path")
+            found = document.resolve(item, "A path")
         for method in (method for method in found if method in (*_METHODS, *_OTHER_METHODS)):
             given_id = found[method].get("operationId") if isinstance(found[method], dict) else None
             name = str(given_id or f"{method} {path}")
             with catalogue.skipping(name, f"{method.upper()} {path}"):
-                catalogue.add(_Operation(schemas, source, path, method, found).offer(name))
+                catalogue.add(_Operation(schemas, source, path, method, found).as_offer(name))
     return catalogue
 
 
@@ -45,67 +45,66 @@ class _Operation:
     ) -> None:
         self.schemas, self.document, self.source = schemas, schemas.document, source
         self.path, self.method, self.item = path, method.upper(), item
-        self.operation = self.document.object_at(item[method], "An operation")
+        self.operation = self.document.resolve(item[method], "An operation")
         self.properties: Schema = {}
         self.required: list[str] = []
         self.placements: dict[str, dict[str, str]] = {}
         self.takes_idempotency_key = False
 
-    def offer(self, name: str) -> Offer:
+    def as_offer(self, name: str) -> Offer:
         if self.method.lower() not in _METHODS:
             raise ValueError(f"{self.method} requests are not supported.")
-        http: dict[str, Any] = {"method": self.method, "url": self._url(), "auth": self.source.get("auth")}
-        in_path = placeholders_in(http["url"])
-        parameters = self._parameters()
-        for key in dict.fromkeys(in_path):  # First, since these cannot be renamed.
-            self._add_parameter(
-                parameters.get(("path", key), {"in": "path", "name": key, "schema": {"type": "string"}})
-            )
+        http: dict[str, Any] = {"method": self.method, "url": self._build_url(), "auth": self.source.get("auth")}
+        in_path = find_placeholders(http["url"])
+        parameters = self._read_parameters()
+        for key in dict.fromkeys(in_path):  # Path parameters go first, since they cannot be renamed.
+            default = {"in": "path", "name": key, "schema": {"type": "string"}}
+            self._add_parameter(parameters.get(("path", key), default))
         for parameter in parameters.values():
-            if parameter["in"] != "path" and self._is_for_the_caller(parameter):
+            if parameter["in"] != "path" and self._is_argument(parameter):
                 self._add_parameter(parameter)
         http |= {"body": "none", "headers": {}} | self._add_body() | {"arguments": self.placements}
         root = {"type": "object", "properties": self.properties, "required": list(dict.fromkeys(self.required))}
         return Offer(
             key=f"{self.method} {self.path}",
             name=name,
-            description=self._description(),
+            description=self._describe(),
             input_schema=self.schemas.complete(root),
             http=http,
-            suggestion=self._suggestion(),
+            suggestion=self._suggest_effects(),
         )
 
-    def _url(self) -> str:
+    def _build_url(self) -> str:
         if not self.path.startswith("/"):
             raise ValueError("Its path does not start with a slash.")
-        return f"{(self.source.get('base_url') or self._server()).rstrip('/')}{self.path}"
+        return f"{(self.source.get('base_url') or self._find_server()).rstrip('/')}{self.path}"
 
-    def _server(self) -> str:
+    def _find_server(self) -> str:
         servers = self.operation.get("servers") or self.item.get("servers") or self.document.root.get("servers")
-        server = self.document.object_at(servers[0], "A server") if servers and isinstance(servers, list) else {}
+        server = self.document.resolve(servers[0], "A server") if servers and isinstance(servers, list) else {}
         url = str(server.get("url", "/"))
-        for name, variable in self.document.object_at(server.get("variables", {}), "`variables`").items():
-            url = url.replace(f"{{{name}}}", str(self.document.object_at(variable, "A variable").get("default")))[:2000]
+        for name, variable in self.document.resolve(server.get("variables", {}), "`variables`").items():
+            url = url.replace(f"{{{name}}}", str(self.document.resolve(variable, "A variable").get("default")))[:2000]
         url = urljoin(self.source.get("url") or "", url)
         if "://" not in url:
             raise NoServer
         return url
 
-    def _parameters(self) -> dict[tuple[str, str], dict[str, Any]]:
+    def _read_parameters(self) -> dict[tuple[str, str], dict[str, Any]]:
         found = {}
         for owner in (self.item, self.operation):
             if not isinstance(listed := owner.get("parameters") or [], list):
                 raise ValueError("`parameters` must be a list.")
             for entry in listed:
-                parameter = self.document.object_at(entry, "A parameter")
+                parameter = self.document.resolve(entry, "A parameter")
                 if parameter.get("in") not in ("path", "query", "header", "cookie") or not parameter.get("name"):
                     raise ValueError("A parameter needs a `name`, and `in` must be path, query, header or cookie.")
                 parameter = {**parameter, "name": str(parameter["name"])}
                 found[parameter["in"], parameter["name"]] = parameter
         return found
 
-    def _is_for_the_caller(self, parameter: dict[str, Any]) -> bool:
-        """False for what the credential or Retinue fills in. Raises ValueError for one that nobody could."""
+    def _is_argument(self, parameter: dict[str, Any]) -> bool:
+        """Say whether the model supplies this parameter. Raises ValueError if it is required and nobody can set it."""
         place, name = parameter["in"], parameter["name"].lower()
         self.takes_idempotency_key |= (place, name) == ("header", "idempotency-key")
         if place == "header" and name in (*_IGNORED_HEADERS, "idempotency-key"):
@@ -113,7 +112,7 @@ class _Operation:
         auth = self.source.get("auth") or {}
         if auth.get(place, "").lower() == name:
             return False
-        if (place, name) in self._api_keys():
+        if (place, name) in self._find_api_keys():
             if auth and parameter.get("required"):
                 raise ValueError(
                     f"It requires a key in the {place} {parameter['name'][:100]}, and `auth` goes elsewhere."
@@ -130,21 +129,21 @@ class _Operation:
             return False
         return True
 
-    def _api_keys(self) -> Iterator[tuple[Any, str]]:
-        components = self.document.object_at(self.document.root.get("components") or {}, "`components`")
-        for scheme in self.document.object_at(components.get("securitySchemes") or {}, "`securitySchemes`").values():
+    def _find_api_keys(self) -> Iterator[tuple[Any, str]]:
+        components = self.document.resolve(self.document.root.get("components") or {}, "`components`")
+        for scheme in self.document.resolve(components.get("securitySchemes") or {}, "`securitySchemes`").values():
             if isinstance(scheme, dict) and scheme.get("type") == "apiKey":
                 yield scheme.get("in"), str(scheme.get("name")).lower()
 
     def _add_parameter(self, parameter: dict[str, Any]) -> None:
         place, key = parameter["in"], parameter["name"]
-        if content := self.document.object_at(parameter.get("content") or {}, "`content`"):
+        if content := self.document.resolve(parameter.get("content") or {}, "`content`"):
             media_type, described = next(iter(content.items()))
-            schema = self.schemas.convert(self.document.object_at(described, "`content`").get("schema", {}))
+            schema = self.schemas.convert(self.document.resolve(described, "`content`").get("schema", {}))
             style = "json" if _JSON.fullmatch(media_type) and place != "path" else None
         else:
             schema = self.schemas.convert(parameter.get("schema", {}))
-            style = self._style({"style": "form" if place == "query" else "simple", **parameter}, schema, key)
+            style = self._choose_style({"style": "form" if place == "query" else "simple", **parameter}, schema, key)
         name = key
         while name in self.properties:
             name = f"{place}_{name}"
@@ -153,15 +152,15 @@ class _Operation:
         self.properties[name] = schema
         self.required += [name] if parameter.get("required") is True or place == "path" else []
         if place != "path" or style:
-            self.placements[name] = {"in": place, **({"name": key} if name != key else {}), **_styled(style)}
+            self.placements[name] = {"in": place, **({"name": key} if name != key else {}), **_as_style_field(style)}
 
-    def _style(self, described: dict[str, Any], schema: Any, name: str) -> str | None:
+    def _choose_style(self, described: dict[str, Any], schema: Any, name: str) -> str | None:
         style = str(described.get("style", "form"))
         if style == "deepObject":
             return "brackets"
         if style not in _DELIMITED:
             raise ValueError(f"{name[:100]} has the style {style[:40]}, which is not supported.")
-        kinds = self.schemas.types_of(schema)
+        kinds = self.schemas.join_types(schema)
         if "object" not in kinds and "array" not in kinds and described.get("explode") is not False:
             return None
         if described.get("explode", style == "form") and style != "simple":
@@ -171,8 +170,8 @@ class _Operation:
         return _DELIMITED[style] if not kinds or "object" in kinds or "array" in kinds else None
 
     def _add_body(self) -> dict[str, Any]:
-        body = self.document.object_at(self.operation.get("requestBody") or {}, "`requestBody`")
-        content = self.document.object_at(body.get("content") or {}, "`content`")
+        body = self.document.resolve(self.operation.get("requestBody") or {}, "`requestBody`")
+        content = self.document.resolve(body.get("content") or {}, "`content`")
         if not content or (self.method == "GET" and not body.get("required")):
             return {}
         if self.method == "GET":
@@ -182,12 +181,10 @@ class _Operation:
         if not usable:
             raise ValueError(f"Its body is {', '.join(by_type)[:200]}. Only JSON and form bodies are supported.")
         media_type = MEDIA_TYPES["json"] if MEDIA_TYPES["json"] in usable else usable[0]
-        described, is_form = (
-            self.document.object_at(by_type[media_type] or {}, "`content`"),
-            media_type == MEDIA_TYPES["form"],
-        )
+        described = self.document.resolve(by_type[media_type] or {}, "`content`")
+        is_form = media_type == MEDIA_TYPES["form"]
         schema = self.schemas.convert(described.get("schema", {}))
-        encodings = self.document.object_at(described.get("encoding") or {}, "`encoding`") if is_form else {}
+        encodings = self.document.resolve(described.get("encoding") or {}, "`encoding`") if is_form else {}
         plain = self.schemas.as_plain_object(schema)
         if plain and plain["properties"] and not plain["properties"].keys() & self.properties.keys():
             self._add_fields(plain, encodings if is_form else None)
@@ -202,9 +199,9 @@ class _Operation:
         # A field needs a placement for its style, or so that no key of a spread object can pose as it.
         is_placed = form_encodings is not None or any(one.get("style") == "spread" for one in self.placements.values())
         for name, schema in plain["properties"].items() if is_placed else ():
-            encoding = self.document.object_at((form_encodings or {}).get(name, {}), "`encoding`")
-            style = self._style(encoding, schema, name) if encoding.keys() & {"style", "explode"} else None
-            self.placements[name] = {"in": "body", **_styled(style)}
+            encoding = self.document.resolve((form_encodings or {}).get(name, {}), "`encoding`")
+            style = self._choose_style(encoding, schema, name) if encoding.keys() & {"style", "explode"} else None
+            self.placements[name] = {"in": "body", **_as_style_field(style)}
 
     def _add_whole_body(self, body: dict[str, Any], schema: Any, *, has_brackets: bool) -> None:
         name = "body"
@@ -213,14 +210,14 @@ class _Operation:
         description = body["description"] if isinstance(body.get("description"), str) else "The request's body."
         self.properties[name] = {"description": description, **schema} if isinstance(schema, dict) else schema
         self.required += [name] if body.get("required") is True else []
-        self.placements[name] = {"in": "whole_body", **_styled("brackets" if has_brackets else None)}
+        self.placements[name] = {"in": "whole_body", **_as_style_field("brackets" if has_brackets else None)}
 
-    def _description(self) -> str:
+    def _describe(self) -> str:
         summary, description = (str(self.operation.get(name) or "").strip() for name in ("summary", "description"))
         parts = ["Deprecated." if self.operation.get("deprecated") else "", "" if summary in description else summary]
         return "\n\n".join(filter(None, [*parts, description])) or f"{self.method} {self.path}"
 
-    def _suggestion(self) -> Effects:
+    def _suggest_effects(self) -> Effects:
         summary = str(self.operation.get("summary") or "").strip()[:500]
         if self.method == "GET":
             return Effects(Risk.LOW, "read", reversible=False, idempotent=True, summary=summary)
@@ -229,5 +226,5 @@ class _Operation:
         return Effects(risk, "write", reversible=False, idempotent=idempotent, summary=summary)
 
 
-def _styled(style: str | None) -> dict[str, str]:
+def _as_style_field(style: str | None) -> dict[str, str]:
     return {"style": style} if style else {}

@@ -1,4 +1,4 @@
-"""An admin tries a read from the registry, with no agent and no run."""
+"""Lets an admin try out a read-only tool, with no agent and no run."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from retinue.tools.models import Tool
 
 
 def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
-    """It is on the record before it is sent."""
+    """Check that the tool may be tried, record the audit event, and return what is needed to send the call."""
     tenant, version = current_tenant(), tool.current_version()
     if tool.archived_at or tool.builtin or tool.file_arguments:
         raise Conflict("cannot_try", "A tool that is deleted, is built in or takes files cannot be tried.")

@@ -1,5 +1,7 @@
-"""The validator cannot be interrupted and stalls its whole process, and a few references can double its work at
-each level of a value. So the work is counted first, as if no branch were ever cut short."""
+"""Estimates the work of validating a value against a schema, so that an expensive validation can be refused.
+
+The validator cannot be interrupted and stalls its process, and references can double its work at each level.
+"""
 
 import re
 from collections.abc import Iterator
@@ -12,16 +14,17 @@ BACKTRACK_LIMIT = 10_000
 _BACKTRACKS = re.compile(r"\(\?[=!<>(]|\\[1-9a-zA-Z](?<![dDsSwWpPnrtu])")
 
 
-def is_too_much(value: Any, root: dict[str, Any]) -> bool:
-    # Checks of one part against one schema are counted together, so that work which doubles is itself quick to count.
+def is_too_expensive(value: Any, root: dict[str, Any]) -> bool:
+    """Say whether validation could exceed `MAX_EFFORT`, assuming that no branch is ever cut short."""
+    # Checks of one part against one schema are counted together, so exponential work is quick to count.
     waiting, effort = [(root, value, 1)], 0
     while waiting:
         following: dict[tuple[int, int], tuple[Any, Any, int]] = {}
         for schema, part, times in waiting:
             # To know what is unevaluated, the validator goes through the other keywords again.
             passes = 2 if schema.keys() & {"unevaluatedProperties", "unevaluatedItems"} else 1
-            found = [*((same, part) for same in _beside(schema, root)), *_inside(schema, part)]
-            effort += times * (passes * len(found) + _own_effort(schema, part))
+            found = [*((same, part) for same in _find_branches(schema, root)), *_pair_children(schema, part)]
+            effort += times * (passes * len(found) + _estimate_own_effort(schema, part))
             if effort > MAX_EFFORT:
                 return True
             for inner, piece in found:
@@ -44,16 +47,16 @@ def resolve(pointer: str, root: dict[str, Any]) -> Any:
     return target
 
 
-def _beside(schema: dict[str, Any], root: dict[str, Any]) -> Iterator[Any]:
-    """The subschemas that judge the same value."""
+def _find_branches(schema: dict[str, Any], root: dict[str, Any]) -> Iterator[Any]:
+    """Yield the subschemas that apply to the same value as `schema`."""
     if isinstance(schema.get("$ref"), str):
         yield resolve(schema["$ref"], root)
-    yield from _under(schema, "allOf", "anyOf", "oneOf", "not", "if", "then", "else")
-    yield from _named(schema, "dependentSchemas").values()
-    yield from _named(schema, "dependencies").values()
+    yield from _get_subschemas(schema, "allOf", "anyOf", "oneOf", "not", "if", "then", "else")
+    yield from _get_mapping(schema, "dependentSchemas").values()
+    yield from _get_mapping(schema, "dependencies").values()
 
 
-def _inside(schema: dict[str, Any], value: Any) -> Iterator[tuple[Any, Any]]:
+def _pair_children(schema: dict[str, Any], value: Any) -> Iterator[tuple[Any, Any]]:
     if isinstance(value, list):
         for keyword in ("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"):
             if isinstance(each := schema.get(keyword), list):
@@ -61,27 +64,26 @@ def _inside(schema: dict[str, Any], value: Any) -> Iterator[tuple[Any, Any]]:
             elif each:
                 yield from ((each, item) for item in value)
     elif isinstance(value, dict):
-        declared, patterns = _named(schema, "properties"), _named(schema, "patternProperties")
+        declared, patterns = _get_mapping(schema, "properties"), _get_mapping(schema, "patternProperties")
+        others = _get_subschemas(schema, "additionalProperties", "unevaluatedProperties")
         for key, item in value.items():
-            own = (
-                [declared[key]] if key in declared else _under(schema, "additionalProperties", "unevaluatedProperties")
-            )
+            own = [declared[key]] if key in declared else others
             yield from ((part, item) for part in (*own, *patterns.values()))
-            yield from ((part, key) for part in _under(schema, "propertyNames"))
+            yield from ((part, key) for part in _get_subschemas(schema, "propertyNames"))
             yield from (({"pattern": pattern}, key) for pattern in patterns)
 
 
-def _own_effort(schema: dict[str, Any], value: Any) -> int:
+def _estimate_own_effort(schema: dict[str, Any], value: Any) -> int:
     size = len(value) // 256 if isinstance(value, str) else len(value) // 4 if isinstance(value, list | dict) else 0
     may_backtrack = isinstance(value, str) and _BACKTRACKS.search(str(schema.get("pattern", "")))
     listed = len(schema["enum"]) // 16 if isinstance(schema.get("enum"), list) else 0
     return size + listed + (BACKTRACK_LIMIT // 50 if may_backtrack else 0)
 
 
-def _under(schema: dict[str, Any], *keywords: str) -> list[Any]:
+def _get_subschemas(schema: dict[str, Any], *keywords: str) -> list[Any]:
     found = [schema[keyword] for keyword in keywords if keyword in schema]
     return [part for each in found for part in (each if isinstance(each, list) else [each])]
 
 
-def _named(schema: dict[str, Any], keyword: str) -> dict[str, Any]:
+def _get_mapping(schema: dict[str, Any], keyword: str) -> dict[str, Any]:
     return named if isinstance(named := schema.get(keyword), dict) else {}
