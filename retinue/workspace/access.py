@@ -1,4 +1,4 @@
-"""Who may read and write which paths. Read afresh for every request and every call."""
+"""Decides who may read and write which paths. Grants are read again for every request and every tool call."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -40,8 +40,8 @@ class PathPermissions:
             )
 
     def versions(self) -> QuerySet[FileVersion]:
-        """Of every file that may be read."""
-        covered = (Q(workspace_id=area.workspace_id) & paths.under(area.prefix) for area in self.areas)
+        """Return the versions of every file that may be read."""
+        covered = (Q(workspace_id=area.workspace_id) & paths.match_prefix(area.prefix) for area in self.areas)
         return FileVersion.objects.filter(reduce(or_, covered, Q(pk__in=[])))
 
     def __and__(self, other: "PathPermissions") -> "PathPermissions":
@@ -56,33 +56,33 @@ class PathPermissions:
 
 
 def reach_of_agents(agent_ids: Iterable[str]) -> PathPermissions:
-    """What every one of them is granted."""
-    held = (_reach_of(_grants().filter(holder_kind="agent", holder=agent_id)) for agent_id in agent_ids)
+    """Return the permissions that all of these agents have in common."""
+    held = (_as_permissions(_find_live_grants().filter(holder_kind="agent", holder=agent_id)) for agent_id in agent_ids)
     return reduce(PathPermissions.__and__, held)
 
 
 def workspaces_visible_to(actor: Actor) -> QuerySet[Workspace]:
-    """A run's own is for whoever can read the run."""
+    """Return the workspaces that the actor may see. A run's workspace is visible to anyone who can read the run."""
     of_runs = Q(name=None) & (Q() if actor.agent_ids is None else Q(agent_ids__overlap=sorted(actor.agent_ids)))
-    granted = Q(pk__in=_held_by(actor).values("workspace"))
+    granted = Q(pk__in=_find_grants_of(actor).values("workspace"))
     return Workspace.objects.filter(of_runs | (Q(name__isnull=False) if Role.ADMIN in actor.roles else granted))
 
 
 def reach_in(workspace: Workspace, actor: Actor) -> PathPermissions:
-    """`workspace` is visible to them. Admins need no grant, since they could give themselves one."""
+    """Return the actor's permissions in a visible workspace. Admins need no grant, since they could add one."""
     if workspace.run_id or Role.ADMIN in actor.roles:
         return PathPermissions([Area(workspace.id, writes=not workspace.run_id)])
-    return _reach_of(_held_by(actor).filter(workspace=workspace))
+    return _as_permissions(_find_grants_of(actor).filter(workspace=workspace))
 
 
-def _held_by(actor: Actor) -> QuerySet[WorkspaceGrant]:
+def _find_grants_of(actor: Actor) -> QuerySet[WorkspaceGrant]:
     theirs = Q(holder_kind="member", holder=actor.id) | Q(holder_kind="group", holder__in=actor.groups)
-    return _grants().filter(theirs)
+    return _find_live_grants().filter(theirs)
 
 
-def _grants() -> QuerySet[WorkspaceGrant]:
+def _find_live_grants() -> QuerySet[WorkspaceGrant]:
     return WorkspaceGrant.objects.filter(workspace__in=Workspace.objects.filter(LIVE)).order_by("id")
 
 
-def _reach_of(grants: QuerySet[WorkspaceGrant]) -> PathPermissions:
+def _as_permissions(grants: QuerySet[WorkspaceGrant]) -> PathPermissions:
     return PathPermissions([Area(grant.workspace_id, grant.prefix, grant.access == Access.WRITE) for grant in grants])

@@ -1,4 +1,4 @@
-"""Bytes enter and leave the storage here, within the tenant's quota.
+"""Stores, reads and removes the bytes of files, within the tenant's quota.
 
 A row is committed before its bytes are stored, so whatever a crash leaves behind is found and removed.
 """
@@ -21,7 +21,7 @@ from retinue.workspace.models import Content, FileVersion, Passage
 logger = logging.getLogger(__name__)
 
 MAX_FILE_BYTES = 25 * 2**20
-# How long new content may wait for its version, through an outage of the database too.
+# New content is kept this long without a file version, which is enough to outlast a database outage.
 UNCLAIMED_FOR = timedelta(days=1)
 
 
@@ -30,7 +30,7 @@ class StorageFailed(DomainError):
 
 
 def keep(tenant_id: str, files: Sequence[tuple[str, bytes]], *, encoding: str | None = None) -> list[Content]:
-    """All of them or none, by name and bytes. Hold no transaction. Raises TooLarge."""
+    """Store all of these (name, bytes) pairs or none of them. Hold no transaction. Raises TooLarge."""
     if any(len(data) > MAX_FILE_BYTES for _, data in files):
         raise TooLarge("too_large", f"A file is limited to {MAX_FILE_BYTES // 2**20} MiB.")
     if not (contents := [formats.describe(name, data, encoding) for name, data in files]):
@@ -43,7 +43,7 @@ def keep(tenant_id: str, files: Sequence[tuple[str, bytes]], *, encoding: str | 
     try:
         with _storage_errors():
             for content, (_, data) in zip(contents, files, strict=True):
-                default_storage.save(_name_of(content), ContentFile(data))
+                default_storage.save(_get_storage_name(content), ContentFile(data))
     except StorageFailed:
         with tenant_scope(tenant_id):
             check_soon(content.id for content in contents)
@@ -52,17 +52,17 @@ def keep(tenant_id: str, files: Sequence[tuple[str, bytes]], *, encoding: str | 
 
 
 def read(content: Content) -> bytes:
-    with _storage_errors(), default_storage.open(_name_of(content)) as stream:
+    with _storage_errors(), default_storage.open(_get_storage_name(content)) as stream:
         return bytes(stream.read())
 
 
 def check_soon(content_ids: Iterable[str | None]) -> None:
-    """It has come into use or gone out of use, or was never used."""
+    """Ask the sweeper to index or remove these contents, because their use has changed or they were never used."""
     Content.objects.filter(pk__in=[id_ for id_ in content_ids if id_]).update(check_at=database_now())
 
 
 def remove_if_unused(content: Content) -> bool:
-    """Hold its lock, which keeps any new version from naming it."""
+    """Delete content that no version uses. The caller must hold its row lock, which blocks new versions."""
     if FileVersion.objects.filter(content=content).exists():
         return False
     remove_bytes(content)
@@ -74,7 +74,7 @@ def remove_if_unused(content: Content) -> bool:
 
 def remove_bytes(content: Content) -> None:
     with _storage_errors():
-        default_storage.delete(_name_of(content))
+        default_storage.delete(_get_storage_name(content))
 
 
 @contextmanager
@@ -98,5 +98,5 @@ def _take_from_quota(size: int) -> None:
         )
 
 
-def _name_of(content: Content) -> str:
+def _get_storage_name(content: Content) -> str:
     return f"{content.tenant_id}/{content.id[-2:]}/{content.id}"

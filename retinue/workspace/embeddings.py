@@ -1,4 +1,4 @@
-"""Vectors for search by meaning, from a small ONNX model. Without it, or until it has loaded, search is by words."""
+"""Computes embeddings for semantic search with a small ONNX model. Until the model has loaded, search is by keyword."""
 
 import logging
 import threading
@@ -13,8 +13,8 @@ logger = logging.getLogger(__name__)
 
 MAX_TOKENS = 256
 RETRY_SECONDS = 300
-# A text that the model cannot spell would seem close to every other such text.
-MAX_UNKNOWN_SHARE = 0.2
+# Texts that are mostly unknown tokens would all seem close to each other.
+MAX_UNKNOWN_FRACTION = 0.2
 
 
 class Embedder:
@@ -23,23 +23,23 @@ class Embedder:
         from huggingface_hub import hf_hub_download
         from tokenizers import Tokenizer
 
-        def file(path: str) -> str:
+        def locate(path: str) -> str:
             return str(Path(name, path)) if Path(name).is_absolute() else hf_hub_download(name, path)
 
         self.name = name
-        tokenizer = Tokenizer.from_file(file("tokenizer.json"))
+        tokenizer = Tokenizer.from_file(locate("tokenizer.json"))
         tokenizer.padding = tokenizer.truncation = None
         self._tokenizer = tokenizer.compile()
         self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(file("onnx/model_quantized.onnx"), options)
+        self._session = onnxruntime.InferenceSession(locate("onnx/model_quantized.onnx"), options)
 
-    def vector_of(self, text: str) -> list[float] | None:
+    def embed(self, text: str) -> list[float] | None:
         import numpy
 
         ids = list(self._tokenizer.encode(text).ids)
-        if len(ids) <= 2 or sum(id_ in self._unknown for id_ in ids) > MAX_UNKNOWN_SHARE * (len(ids) - 2):
+        if len(ids) <= 2 or sum(id_ in self._unknown for id_ in ids) > MAX_UNKNOWN_FRACTION * (len(ids) - 2):
             return None
         tokens = numpy.array([[*ids[:-1][: MAX_TOKENS - 1], ids[-1]]], dtype="int64")
         inputs = {"input_ids": tokens, "attention_mask": tokens * 0 + 1, "token_type_ids": tokens * 0}
@@ -51,7 +51,7 @@ _loaded: dict[str, Embedder] = {}
 
 
 def embedder() -> Embedder | None:
-    """Never waits, since the caller may hold a transaction and the first load is a download."""
+    """Return the embedder, or None until it has loaded. It never waits, since the caller may hold a transaction."""
     if not (name := settings.RETINUE_EMBEDDING_MODEL):
         return None
     _start_loading(name)

@@ -1,4 +1,4 @@
-"""How a file reaches the model: an image or a PDF as itself, and text a range at a time."""
+"""Prepares a file for the model: an image or a PDF is shown whole, and text is shown one range at a time."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +10,9 @@ from retinue.workspace.models import Content
 # The model API's limits, less a margin.
 MAX_PDF_PAGES = 100
 MAX_PDF_BYTES = 15 * 2**20
-# Rather too many than too few. The provider's own count takes over with the next reply.
-TOKENS_A_PAGE = 2000
-PIXELS_A_TOKEN = 750
+# These estimates are deliberately high. The provider's own count replaces them with the next reply.
+TOKENS_PER_PAGE = 2000
+PIXELS_PER_TOKEN = 750
 MAX_IMAGE_TOKENS = 5400
 PAGES_AT_ONCE = 20
 
@@ -37,14 +37,13 @@ class Excerpt:
 
 
 def tokens_to_show(content: Content, within: int) -> int | None:
-    """None if the model cannot be shown it."""
+    """Estimate the tokens of an image or a PDF. Return None if it cannot be shown in `within` tokens."""
     tokens = None
+    is_acceptable_pdf = content.size <= MAX_PDF_BYTES and not content.is_encrypted
     if content.pixels:
-        tokens = min(content.pixels // PIXELS_A_TOKEN + 100, MAX_IMAGE_TOKENS)
-    elif (
-        content.pages and content.pages <= MAX_PDF_PAGES and content.size <= MAX_PDF_BYTES and not content.is_encrypted
-    ):
-        tokens = content.pages * TOKENS_A_PAGE
+        tokens = min(content.pixels // PIXELS_PER_TOKEN + 100, MAX_IMAGE_TOKENS)
+    elif content.pages and content.pages <= MAX_PDF_PAGES and is_acceptable_pdf:
+        tokens = content.pages * TOKENS_PER_PAGE
     return tokens if tokens and tokens <= within else None
 
 
@@ -54,7 +53,7 @@ def described(content: Content) -> str:
 
 
 def excerpt_of_file(content: Content, wanted: dict[str, Any], *, characters: int, tokens: int) -> Excerpt:
-    """It reads the storage, so hold no transaction. Raises Invalid."""
+    """Return the `wanted` range of a file. This reads the storage, so hold no transaction. Raises Invalid."""
     if content.encoding:
         excerpt = excerpt_of(formats.text_of(content, contents.read(content)), wanted, characters)
         is_unicode = content.encoding.lower().startswith("utf")
@@ -66,7 +65,7 @@ def excerpt_of_file(content: Content, wanted: dict[str, Any], *, characters: int
         return Excerpt(f"It is {described(content)}, and cannot be shown: it is {why}.")
     if (first := int(wanted.get("page", 1))) > content.pages:
         raise Invalid("page", f"It has {content.pages:,} pages.")
-    pages = formats.pages_of(contents.read(content), first, first + PAGES_AT_ONCE - 1)
+    pages = formats.extract_pages(contents.read(content), first, first + PAGES_AT_ONCE - 1)
     if not pages:
         raise Invalid("page", "The text of these pages cannot be read.")
     text = "".join(f"[Page {number}]\n{page}\n" for number, page in enumerate(pages, first))
@@ -76,18 +75,17 @@ def excerpt_of_file(content: Content, wanted: dict[str, Any], *, characters: int
 
 def excerpt_of(text: str, wanted: dict[str, Any], characters: int) -> Excerpt:
     lines = text.count("\n") + (not text.endswith("\n"))
-    start = int(wanted["offset"]) if "offset" in wanted else _after_lines(text, 0, int(wanted.get("line", 1)) - 1)
+    start = int(wanted["offset"]) if "offset" in wanted else _skip_lines(text, 0, int(wanted.get("line", 1)) - 1)
     if start >= len(text):
-        return Excerpt(
-            f"There is nothing there: it has {lines:,} lines and {len(text):,} characters." if text else "Empty."
-        )
-    end = min(start + characters, _after_lines(text, start, int(wanted.get("lines", lines))))
+        note = f"There is nothing there: it has {lines:,} lines and {len(text):,} characters."
+        return Excerpt(note if text else "Empty.")
+    end = min(start + characters, _skip_lines(text, start, int(wanted.get("lines", lines))))
     first, last = (text.count("\n", 0, index) + 1 for index in (start, end - 1))
     onward = f"Read on with `offset` {end}, of {len(text)}." if end < len(text) else "That is its end."
     return Excerpt(f"Lines {first} to {last} of {lines}. {onward}", text[start:end])
 
 
-def _after_lines(text: str, start: int, count: int) -> int:
+def _skip_lines(text: str, start: int, count: int) -> int:
     for _ in range(count):
         if not (start := text.find("\n", start) + 1):
             return len(text)

@@ -1,4 +1,4 @@
-"""Every change to a file is a new version. The caller has checked access."""
+"""Writes, moves, deletes and erases files. Each change adds a version. The caller must have checked access."""
 
 import secrets
 from dataclasses import dataclass
@@ -24,18 +24,18 @@ class Author:
     step: int = 0
 
     def wrote(self, version: FileVersion) -> bool:
-        """Two runs of one agent are strangers to each other."""
+        """Say whether this author wrote the version. Two runs of one agent count as different authors."""
         return (version.author, version.run_id) == (self.actor.id, self.run_id)
 
 
-def versions_of(workspace_id: str, path: str) -> QuerySet[FileVersion]:
+def find_versions(workspace_id: str, path: str) -> QuerySet[FileVersion]:
     return FileVersion.objects.filter(workspace_id=workspace_id, path=path).select_related("content")
 
 
 def find(workspace_id: str, path: str, version: int | None = None) -> FileVersion:
-    """One that has content."""
+    """Return the given version of a file, or its current version. Raises NotFound if that version has no content."""
     wanted = Q(version=version, content__isnull=False) if version else PRESENT
-    if (found := versions_of(workspace_id, path).filter(wanted).first()) is None:
+    if (found := find_versions(workspace_id, path).filter(wanted).first()) is None:
         raise NotFound("version of this file" if version else "file")
     return found
 
@@ -57,7 +57,7 @@ def delete(workspace: Workspace, path: str, author: Author, *, if_version: int |
 def move(
     workspace: Workspace, path: str, target: Workspace, to: str, author: Author, *, if_version: int | None
 ) -> FileVersion:
-    """It replaces nothing. The earlier versions stay under the old path."""
+    """Move a file to a path that must be free. The earlier versions stay under the old path."""
     lock(workspace, target)
     source = find(workspace.id, path)
     assert source.content
@@ -68,22 +68,22 @@ def move(
 
 
 def restore(workspace: Workspace, path: str, version: int, author: Author, *, if_version: int | None) -> FileVersion:
-    """Whoever restores has looked at the history, so only a stale `if_version` is a conflict."""
+    """Write an earlier version again. The author has seen the history, so only a stale `if_version` is a conflict."""
     lock(workspace)
     earlier = find(workspace.id, path, version)
     assert earlier.content
     if if_version is None:
-        if_version = versions_of(workspace.id, path).get(is_current=True).version
+        if_version = find_versions(workspace.id, path).get(is_current=True).version
     return write(workspace, path, earlier.content, author, if_version=if_version, restored_from=version)
 
 
 def erase(workspace: Workspace, prefix: str, *, actor: Actor) -> tuple[int, list[str]]:
-    """Every version of the files under `prefix`, for good. Gives how many there were, and the runs that hold copies."""
+    """Permanently remove every file version under `prefix`. Return their number, and the runs that hold copies."""
     if workspace.run_id:
         raise Conflict("belongs_to_run", "A run's own files are erased with it: POST /v1/runs/{id}/erase.")
     refuse_under_legal_hold()
     locks.lock_name(workspace.id)
-    versions = FileVersion.objects.filter(paths.under(prefix), workspace=workspace)
+    versions = FileVersion.objects.filter(paths.match_prefix(prefix), workspace=workspace)
     copies = FileVersion.objects.filter(content__in=versions.values("content"), workspace__run_id__isnull=False)
     holders = [str(run_id) for run_id in copies.values_list("run_id", flat=True).distinct().order_by("run_id")]
     erased = _remove(versions)
@@ -92,7 +92,7 @@ def erase(workspace: Workspace, prefix: str, *, actor: Actor) -> tuple[int, list
 
 
 def erase_those_of_run(workspace_id: str, run_id: str) -> None:
-    """From its own workspace, which the earlier runs of its thread get back as they left it."""
+    """Erase the versions that a run wrote in its own workspace, leaving the files as its thread's earlier runs did."""
     locks.lock_name(workspace_id)
     versions = FileVersion.objects.filter(workspace_id=workspace_id)
     _remove(versions.filter(run_id=run_id))
@@ -101,7 +101,7 @@ def erase_those_of_run(workspace_id: str, run_id: str) -> None:
 
 
 def copy_into(workspace: Workspace, versions: QuerySet[FileVersion]) -> None:
-    """The latest of each path, into a run's new workspace. They are that run's to erase."""
+    """Copy the latest version of each path into a run's new workspace. The copies are erased with that run."""
     latest = [file for file in versions.order_by("path", "-version").distinct("path") if file.content_id]
     kept = ("path", "version", "content_id", "author", "tool_call_id", "created_at")
     FileVersion.objects.bulk_create(
@@ -111,38 +111,38 @@ def copy_into(workspace: Workspace, versions: QuerySet[FileVersion]) -> None:
 
 
 def free_path(workspace: Workspace, folder: str, name: str) -> str:
-    """`folder/name`, or in a folder of its own if that is taken or a file stands in the folder's place."""
+    """Return `folder/name`. If that path is taken, or `folder` is a file, add a random suffix to the folder."""
     path = f"{folder}/{name}"
-    clashing = Q(path=folder) | paths.under(path)
+    clashing = Q(path=folder) | paths.match_prefix(path)
     is_taken = FileVersion.objects.filter(PRESENT, clashing, workspace=workspace).exists()
     return f"{folder}-{secrets.token_hex(4)}/{name}" if is_taken else path
 
 
 def make_way_for(workspace: Workspace, path: str, author: Author) -> None:
-    """Deletes what would give one name to a file and a folder. Its versions stay."""
-    for other in _in_the_way_of(workspace, path).values_list("path", flat=True):
+    """Delete the files that would give one name to both a file and a folder. Their versions stay."""
+    for other in _find_clashes(workspace, path).values_list("path", flat=True):
         delete(workspace, other, author)
 
 
 def check_writable(workspace: Workspace, path: str, author: Author, if_version: int | None) -> FileVersion | None:
-    """Gives the version that a write would follow. Raises Conflict."""
-    latest = one_or_none(versions_of(workspace.id, path).filter(is_current=True))
+    """Return the version that a write would follow, if there is one. Raises Conflict if the write is not allowed."""
+    latest = one_or_none(find_versions(workspace.id, path).filter(is_current=True))
     _check_not_stale(workspace, latest, author, if_version)
-    if not (latest and latest.content) and _in_the_way_of(workspace, path).exists():
+    if not (latest and latest.content) and _find_clashes(workspace, path).exists():
         raise Conflict("file_and_folder", "This would give one name to both a file and a folder.")
     return latest
 
 
 def lock(*workspaces: Workspace) -> None:
-    """Whoever changes several takes them all first."""
+    """Lock workspaces in id order. To change several workspaces, lock them all first."""
     for workspace in sorted(workspaces, key=lambda workspace: workspace.id):
         if workspace.archived_at:
             raise Conflict("archived", "This workspace was deleted and cannot change.")
         locks.lock_name(workspace.id)
 
 
-def _in_the_way_of(workspace: Workspace, path: str) -> QuerySet[FileVersion]:
-    clashing = Q(path__in=paths.folders_of(path)) | paths.inside(path)
+def _find_clashes(workspace: Workspace, path: str) -> QuerySet[FileVersion]:
+    clashing = Q(path__in=paths.list_parents(path)) | paths.match_inside(path)
     return FileVersion.objects.filter(PRESENT, clashing, workspace=workspace)
 
 
@@ -175,7 +175,7 @@ def _add(
         created_at=database_now(),
         **origin,
     )
-    if not workspace.run_id:  # A run's own are on its record, and have to be erased with it.
+    if not workspace.run_id:  # A run's own files are in the run's record, and must be erased with the run.
         contents.check_soon([version.content_id, latest.content_id if latest else None])
         about = {"workspace": workspace.id, "path": path, "version": version.version, "by_run": author.run_id}
         facts = {"size": content.size, "sha256": content.sha256, **origin} if content else {}

@@ -1,4 +1,4 @@
-"""What a file's bytes are: text, an image, a PDF, or none of these. Its name gives at most its `media_type`."""
+"""Detects from a file's bytes whether it is text, an image or a PDF, and reads, edits or resizes it."""
 
 import hashlib
 import json
@@ -21,22 +21,20 @@ _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 # The model API refuses more than these, once a conversation holds many images.
 _LONGEST_SIDE = 2000
 MAX_IMAGE_BYTES = 3_500_000
-_ORIENTATION = 274
+_EXIF_ORIENTATION = 274
 
 
 def describe(name: str, data: bytes, encoding: str | None = None) -> Content:
-    """Not yet saved. It may take seconds, so hold no transaction."""
-    content = Content(
-        size=len(data), sha256=hashlib.sha256(data).hexdigest(), encoding=encoding or encodings.encoding_of(data)
-    )
-    content.media_type = mimetypes.guess_type(f"x/{name}")[0] or (
-        "text/plain" if content.encoding else "application/octet-stream"
-    )
+    """Return an unsaved `Content` that describes these bytes. This may take seconds, so hold no transaction."""
+    content = Content(size=len(data), sha256=hashlib.sha256(data).hexdigest())
+    content.encoding = encoding or encodings.encoding_of(data)
+    default_type = "text/plain" if content.encoding else "application/octet-stream"
+    content.media_type = mimetypes.guess_type(f"x/{name}")[0] or default_type
     if not encoding and b"%PDF-" in data[:1024] and (facts := _read_pdf(data, 0, 0)):
         content.media_type, content.encoding = PDF, None
         content.pages, content.is_encrypted = facts["pages"], facts["is_encrypted"]
     elif not content.encoding:
-        _note_image(content, data)
+        _inspect_image(content, data)
     return content
 
 
@@ -56,9 +54,8 @@ def edited(content: Content, data: bytes, choose: Callable[[str], tuple[str, str
     try:
         text = data.decode(encoding := content.encoding)
     except UnicodeDecodeError as error:
-        raise ValueError(
-            f"Byte {error.start:,} of this file is not valid {encoding}, so an edit would lose it."
-        ) from None
+        reason = f"Byte {error.start:,} of this file is not valid {encoding}, so an edit would lose it."
+        raise ValueError(reason) from None
     if text.encode() == data:  # Plain ASCII fits most encodings, whichever was noted for it.
         encoding = encodings.encoding_of(data) or encoding
     old, new = choose(text)
@@ -70,10 +67,8 @@ def edited(content: Content, data: bytes, choose: Callable[[str], tuple[str, str
         return text.encode(encoding), encoding
     except UnicodeEncodeError as error:
         if encodings.decode(text.encode())[1] != text:  # HTML or XML that names its own encoding.
-            lacking = text[error.start]
-            raise ValueError(
-                f"This file declares {encoding}, which has no {lacking}. Write &#{ord(lacking)};."
-            ) from None
+            char = text[error.start]
+            raise ValueError(f"This file declares {encoding}, which has no {char}. Write &#{ord(char)};.") from None
         return text.encode(), "utf-8"
 
 
@@ -87,22 +82,22 @@ def _splice(data: bytes, text: str, old: str, new: str, encoding: str) -> bytes:
     return encode(new).join(kept)
 
 
-def pages_of(data: bytes, first: int, last: int) -> list[str]:
-    """Counting from 1. Empty if they cannot be read in time."""
+def extract_pages(data: bytes, first: int, last: int) -> list[str]:
+    """Return the text of a PDF's pages, counting from 1. The list is empty if they cannot be read in time."""
     return [jsontext.clean_text(text) for text in _read_pdf(data, first - 1, last).get("texts", [])]
 
 
 def fitted_image(content: Content, data: bytes) -> tuple[str, bytes]:
-    """As it is, unless it is too large for the model or lies on its side."""
+    """Return an image's media type and bytes, converted to JPEG if it is too large for the model or is rotated."""
     from PIL import Image, ImageOps
 
     image: Image.Image = Image.open(BytesIO(data), formats=_IMAGE_FORMATS)
-    is_upright = image.getexif().get(_ORIENTATION, 1) == 1
+    is_upright = image.getexif().get(_EXIF_ORIENTATION, 1) == 1
     if max(image.size) <= _LONGEST_SIDE and len(data) <= MAX_IMAGE_BYTES and is_upright:
         return content.media_type, data
     image.draft(None, (_LONGEST_SIDE, _LONGEST_SIDE))
     image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I"):  # 16 bits of grey, which a conversion would clip.
+    if image.mode.startswith("I"):  # A plain conversion would clip 16-bit grey.
         image = image.convert("I").point(lambda value: value * (1 / 257))
     seen = image.convert("RGBA")
     seen.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
@@ -111,13 +106,13 @@ def fitted_image(content: Content, data: bytes) -> tuple[str, bytes]:
     return "image/jpeg", fitted.getvalue()
 
 
-def _note_image(content: Content, data: bytes) -> None:
+def _inspect_image(content: Content, data: bytes) -> None:
     from PIL import Image
 
     try:
         image = Image.open(BytesIO(data), formats=_IMAGE_FORMATS)
         if image.width * image.height <= MAX_PIXELS:
-            image.load()  # One that breaks off would spoil every later request of its conversation.
+            image.load()  # A truncated image would fail every later request of its conversation.
             image.getexif()
             content.pixels = image.width * image.height
             content.media_type = "image/jpeg" if image.format == "MPO" else Image.MIME[str(image.format)]

@@ -1,4 +1,4 @@
-"""Keeps passages in step with files. The sweeper works ahead, and a search finishes what it needs."""
+"""Splits files into searchable passages. The sweeper indexes in the background, and a search indexes what is left."""
 
 import time
 from collections.abc import Iterator
@@ -31,14 +31,14 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResults:
     hits: list[Hit]
     unsearched: int
     partly_searched: int
 
 
-def search_files(tenant_id: str, files: QuerySet[FileVersion], query: str, limit: int) -> Found:
-    """Hold no transaction."""
+def search_files(tenant_id: str, files: QuerySet[FileVersion], query: str, limit: int) -> SearchResults:
+    """Search these files, after indexing the new ones for a limited time. Hold no transaction."""
     files, give_up_at = files.filter(PRESENT), time.monotonic() + CATCH_UP_SECONDS
     unindexed = Content.objects.filter(_AWAITS_PASSAGES, pk__in=files.values("content"))
     with tenant_scope(tenant_id):
@@ -46,18 +46,16 @@ def search_files(tenant_id: str, files: QuerySet[FileVersion], query: str, limit
     while waiting and time.monotonic() < give_up_at:
         _index(waiting.pop(0))
     with tenant_scope(tenant_id):
-        passages = search.best(Passage.objects.filter(content__in=files.values("content")), query, limit)
+        passages = search.find_best(Passage.objects.filter(content__in=files.values("content")), query, limit)
         holding = files.filter(content__in=[passage.content_id for passage in passages]).order_by("-id")
         file_with = {file.content_id: file for file in holding}
         partly_searched = files.filter(content__is_indexed_in_part=True).count()
-    hits = [
-        Hit(file_with[one.content_id], one.page, one.line, one.text) for one in passages if one.content_id in file_with
-    ]
-    return Found(hits, len(waiting), partly_searched)
+    hits = [Hit(file, one.page, one.line, one.text) for one in passages if (file := file_with.get(one.content_id))]
+    return SearchResults(hits, len(waiting), partly_searched)
 
 
-def passages_in(text: str, **place: object) -> Iterator[Passage]:
-    """Cut at the end of a line where there is one, and otherwise with an overlap."""
+def split_passages(text: str, **place: object) -> Iterator[Passage]:
+    """Split text into passages, at the end of a line where possible and otherwise with an overlap."""
     start, line = 0, 1
     while start < len(text):
         end = following = start + PASSAGE_CHARACTERS
@@ -65,12 +63,12 @@ def passages_in(text: str, **place: object) -> Iterator[Passage]:
             line_end = text.rfind("\n", start + _OVERLAP, end) + 1
             end, following = (line_end, line_end) if line_end else (end, end - _OVERLAP)
         if (piece := text[start:end]).strip():
-            yield Passage(text=piece, words=search.words_of(piece), line=line, **place)
+            yield Passage(text=piece, words=search.make_search_vector(piece), line=line, **place)
         start, line = following, line + text.count("\n", start, following)
 
 
 def check_contents() -> None:
-    """Remove what no version needs, and keep passages only for what a file now holds."""
+    """Remove content that no version uses, and keep passages only for the current content of files."""
     with system_scope():
         due = Content.objects.filter(check_at__lte=database_now()).order_by("check_at")
         found = list(due.values_list("tenant_id", "id")[:_BATCH])
@@ -89,13 +87,13 @@ def embed_passages() -> None:
         # Newest first, so that a fresh memory does not wait behind a long document.
         waiting = list(Passage.objects.filter(embedded_by=None).order_by("-id").only("text")[:_BATCH])
     for passage in waiting:
-        vector = embedder.vector_of(passage.text)
+        vector = embedder.embed(passage.text)
         with system_scope():
             Passage.objects.filter(pk=passage.pk).update(embedding=vector, embedded_by=embedder.name)
 
 
 def forget_other_embeddings() -> None:
-    """The operator may have chosen another model."""
+    """Clear the embeddings that another model made, in case the operator has changed the model."""
     if embedder := embeddings.embedder():
         with system_scope():
             others = Passage.objects.filter(embedded_by__isnull=False).exclude(embedded_by=embedder.name)
@@ -113,9 +111,8 @@ def _check(tenant_id: str, content_id: str) -> None:
             Passage.objects.filter(content=content).delete()
             Content.objects.filter(pk=content_id).update(is_indexed=False)
         # Runs' own files are many, and seldom searched.
-        is_wanted = holding.filter(
-            workspace__run_id=None, content__in=Content.objects.filter(_AWAITS_PASSAGES)
-        ).exists()
+        unindexed = Content.objects.filter(_AWAITS_PASSAGES)
+        is_wanted = holding.filter(workspace__run_id=None, content__in=unindexed).exists()
     if is_wanted:
         _index(content)
 
@@ -123,12 +120,11 @@ def _check(tenant_id: str, content_id: str) -> None:
 def _index(content: Content) -> None:
     data = contents.read(content)
     pages = {None: formats.text_of(content, data)} if content.encoding else {}
-    pages |= enumerate(formats.pages_of(data, 1, MAX_PAGES) if content.pages else (), 1)  # type: ignore[arg-type]
-    found = (passage for page, text in pages.items() for passage in passages_in(text, content=content, page=page))
+    pages |= enumerate(formats.extract_pages(data, 1, MAX_PAGES) if content.pages else (), 1)  # type: ignore[arg-type]
+    found = (passage for page, text in pages.items() for passage in split_passages(text, content=content, page=page))
     passages = list(islice(found, MAX_PASSAGES))
     is_partial = next(found, None) is not None or len(pages) < (content.pages or 0)
     with tenant_scope(content.tenant_id):
-        if Content.objects.filter(pk=content.pk, is_indexed=False).update(
-            is_indexed=True, is_indexed_in_part=is_partial
-        ):
+        unindexed = Content.objects.filter(pk=content.pk, is_indexed=False)
+        if unindexed.update(is_indexed=True, is_indexed_in_part=is_partial):
             Passage.objects.bulk_create(passages, batch_size=100)

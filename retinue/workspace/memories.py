@@ -1,4 +1,4 @@
-"""Notes that outlast a run. Their own events say who changed which, and never what it says."""
+"""Memories are notes that outlast a run. Their audit events say who changed a memory, but never what it says."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -15,19 +15,19 @@ from retinue.workspace.models import Memory, Passage, Recall
 
 MAX_CHARACTERS = 4000
 MAX_SUBJECT_CHARACTERS = 200
-MAX_IN_A_SCOPE = 5000
+MAX_PER_SCOPE = 5000
 
 
 @dataclass(frozen=True)
 class Audience:
-    """Whom a run's memories are for. The default is a run that recalls only the shared memories."""
+    """The runs that a run's memories are for. With the defaults, the run recalls only the shared memories."""
 
     subject: str | None = None
     scope: str | None = None
 
     @property
     def own(self) -> Q:
-        """Matches the memories that are for this audience alone."""
+        """Match the memories that are for this audience alone."""
         named = {name: value for name, value in asdict(self).items() if value}
         return Q(**named, _connector=Q.OR) if named else Q(pk__in=[])
 
@@ -37,13 +37,13 @@ def known_to(agent_id: str, audience: Audience) -> QuerySet[Memory]:
     return Memory.objects.filter(Q(subject=None, scope=None) | audience.own, agent_id=agent_id)
 
 
-def note_recalled(run_id: str, told: Iterable[Memory]) -> None:
-    recalls = [Recall(memory_id=one.id, version=one.version, run_id=run_id) for one in told if one.run_id]
+def note_recalled(run_id: str, recalled: Iterable[Memory]) -> None:
+    recalls = [Recall(memory_id=one.id, version=one.version, run_id=run_id) for one in recalled if one.run_id]
     Recall.objects.bulk_create(recalls, ignore_conflicts=True)
 
 
 def best(memories: QuerySet[Memory], query: str, limit: int) -> list[Memory]:
-    passages = search.best(Passage.objects.filter(memory__in=memories), query, 4 * limit)
+    passages = search.find_best(Passage.objects.filter(memory__in=memories), query, 4 * limit)
     ids = list(dict.fromkeys(passage.memory_id for passage in passages))[:limit]
     found = memories.in_bulk(ids)
     return [found[memory_id] for memory_id in ids if memory_id in found]
@@ -52,8 +52,8 @@ def best(memories: QuerySet[Memory], query: str, limit: int) -> list[Memory]:
 def create_memory(
     *, actor: Actor, agent_id: str, text: str, subject: str | None = None, scope: str | None = None
 ) -> Memory:
-    if Memory.objects.filter(agent_id=agent_id, subject=subject, scope=scope).count() >= MAX_IN_A_SCOPE:
-        raise TooLarge("too_many", f"There are {MAX_IN_A_SCOPE:,} memories here already. Merge or delete some.")
+    if Memory.objects.filter(agent_id=agent_id, subject=subject, scope=scope).count() >= MAX_PER_SCOPE:
+        raise TooLarge("too_many", f"There are {MAX_PER_SCOPE:,} memories here already. Merge or delete some.")
     memory = Memory(agent_id=agent_id, subject=subject, scope=scope, created_by=actor.id, created_at=database_now())
     _save(memory, text, actor)
     _record("created", memory, actor)
@@ -92,7 +92,7 @@ def delete_memory(memory: Memory, *, actor: Actor) -> None:
     _record("deleted", memory, actor)
     Passage.objects.filter(memory=memory).delete()
     Memory.objects.filter(pk=memory.pk).delete()
-    if memory.created_by != memory.agent_id:  # It came by POST, and the stored answer quotes it.
+    if memory.created_by != memory.agent_id:  # It came by POST, so an idempotency record quotes it.
         idempotency_records.empty_answers_about(memory.id)
 
 
@@ -109,7 +109,7 @@ def _save(memory: Memory, text: str, actor: Actor) -> None:
         memory.earlier_run_ids = sorted({*memory.earlier_run_ids, memory.run_id})
     memory.run_id = actor.run_id or memory.run_id
     memory.save()
-    Passage.objects.bulk_create(indexing.passages_in(memory.text, memory=memory))
+    Passage.objects.bulk_create(indexing.split_passages(memory.text, memory=memory))
 
 
 def _record(verb: str, memory: Memory, actor: Actor) -> None:

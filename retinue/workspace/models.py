@@ -1,3 +1,5 @@
+"""Models for workspaces, their grants and files, and for memories and search passages."""
+
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.search import SearchVectorField
 from django.db import models
@@ -16,7 +18,7 @@ class Access(models.TextChoices):
 
 
 class Workspace(Resource):
-    """Either a shared one, which has a name, or the one that a run and its thread have to themselves."""
+    """A set of files. A shared workspace has a name. A run's workspace has none, and belongs to the run's thread."""
 
     recorded = ("name", "metadata")
 
@@ -24,7 +26,7 @@ class Workspace(Resource):
     name = models.TextField(null=True)
     metadata = models.JSONField(default=dict)
     run_id = IdField[str | None]("run", null=True)
-    agent_ids = ArrayField(models.TextField(), default=list)  # That run's, for keys that reach only some.
+    agent_ids = ArrayField(models.TextField(), default=list)  # The run's agents, for keys limited to some.
 
     class Meta:
         constraints = [
@@ -55,19 +57,19 @@ class WorkspaceGrant(TenantModel):
 
 
 class Content(TenantModel):
-    """Bytes in the storage, which never change. A move, a restore and a copy share them."""
+    """Stored bytes, which never change. A moved, restored or copied file shares them with the original."""
 
     id = IdField("cont", primary_key=True)
     size = models.PositiveBigIntegerField()
     sha256 = models.TextField()
     media_type = models.TextField()
-    encoding = models.TextField(null=True)  # None unless it is text.
-    pages = models.PositiveIntegerField(null=True)  # None unless it is a PDF that can be read.
-    is_encrypted = models.BooleanField(default=False)  # The model API takes no such PDF.
-    pixels = models.PositiveBigIntegerField(null=True)  # None unless it is an image that a model can see.
+    encoding = models.TextField(null=True)  # The text encoding, if it is text.
+    pages = models.PositiveIntegerField(null=True)  # The page count, if it is a readable PDF.
+    is_encrypted = models.BooleanField(default=False)  # Whether it is an encrypted PDF, which models refuse.
+    pixels = models.PositiveBigIntegerField(null=True)  # The pixel count, if it is a readable image.
     is_indexed = models.BooleanField(default=False)
     is_indexed_in_part = models.BooleanField(default=False)
-    check_at = models.DateTimeField(null=True)  # When to see whether it is needed, and needs its passages.
+    check_at = models.DateTimeField(null=True)  # The time for the sweeper to index or remove it.
 
     class Meta:
         indexes = [
@@ -81,10 +83,10 @@ class FileVersion(TenantModel):
     path = models.TextField(db_collation="C")
     version = models.PositiveIntegerField()
     is_current = models.BooleanField(default=True)
-    content = TenantKey(Content, null=True, db_index=True)  # None says that the file was deleted.
+    content = TenantKey(Content, null=True, db_index=True)  # The bytes, or None for a deletion.
     author = models.TextField()  # A member's id, or an agent's.
     run_id = IdField[str | None]("run", null=True)
-    step = models.PositiveIntegerField(default=0)  # Of that run, so that a fork gets its files as they were.
+    step = models.PositiveIntegerField(default=0)  # The run's step, so that a fork gets the files as they were.
     tool_call_id = IdField[str | None]("call", null=True)
     restored_from = models.PositiveIntegerField(null=True)
     moved_from = models.TextField(null=True)
@@ -107,13 +109,13 @@ PRESENT = models.Q(is_current=True, content__isnull=False)
 class Memory(TenantModel):
     id = IdField("memo", primary_key=True)
     agent_id = IdField("agt")
-    subject = models.TextField(null=True)  # What the agent's `memory_subject` gave.
+    subject = models.TextField(null=True)  # The value of the agent's `memory_subject`.
     # With neither a subject nor a scope, a memory is shared by all of the agent's runs.
-    scope = models.TextField(null=True)  # With no subject: the context, conversation or schedule that it is for.
+    scope = models.TextField(null=True)  # The context, conversation or schedule, if there is no subject.
     text = models.TextField()
     version = models.PositiveIntegerField(default=1)
-    run_id = IdField[str | None]("run", null=True)  # The last one that wrote or changed it.
-    earlier_run_ids = ArrayField(models.TextField(), default=list)  # Whose words may still be in it.
+    run_id = IdField[str | None]("run", null=True)  # The last run that wrote or changed it.
+    earlier_run_ids = ArrayField(models.TextField(), default=list)  # Runs whose words may still be in it.
     created_by = models.TextField()
     updated_by = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
@@ -137,7 +139,7 @@ class Memory(TenantModel):
 
 
 class Recall(TenantModel):
-    """That a run was told a memory which a run wrote. Erasing the writer finds the copies by this."""
+    """A record that a run was shown a memory that a run wrote. Erasing the writer uses it to find the copies."""
 
     keyed_by_tenant = False
 
@@ -151,7 +153,7 @@ class Recall(TenantModel):
 
 
 class Passage(TenantModel):
-    """What a search finds: a piece of a file's text, or of a memory."""
+    """A searchable piece of a file's text, or of a memory."""
 
     keyed_by_tenant = False
 
@@ -161,11 +163,11 @@ class Passage(TenantModel):
     page = models.PositiveIntegerField(null=True)
     line = models.PositiveIntegerField()
     text = models.TextField()
-    # No GIN index: under row-level security PostgreSQL would not use it.
+    # There is no GIN index, because PostgreSQL would not use it under row-level security.
     words = SearchVectorField()
-    # Cast to pgvector's type when it is searched, so that the tables are the same without that extension.
+    # A plain array, cast to pgvector's type in searches, so that the tables do not depend on that extension.
     embedding = ArrayField(models.FloatField(), null=True)
-    embedded_by = models.TextField(null=True)  # The model that has looked at it.
+    embedded_by = models.TextField(null=True)  # The embedding model that has processed it.
 
     class Meta:
         indexes = [models.Index(fields=["id"], condition=models.Q(embedded_by=None), name="passages_to_embed")]

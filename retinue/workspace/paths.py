@@ -1,4 +1,4 @@
-"""A path has one spelling, so that a prefix or a rule that names it cannot be got round."""
+"""Validates and compares file paths. Each path has one spelling, so no other spelling can bypass a prefix or a rule."""
 
 import unicodedata
 
@@ -9,11 +9,11 @@ MAX_NAME_BYTES = 255
 
 
 def checked(path: str) -> str:
-    """Raises ValueError. Accents are composed, since macOS spells them apart."""
+    """Return the path with its accents composed (macOS decomposes them). Raises ValueError if it is not valid."""
     path = unicodedata.normalize("NFC", path)
     if any(char == "\\" or unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") for char in path):
         raise ValueError("A path cannot hold a backslash or a control character. Put / between its parts.")
-    if any(unicodedata.bidirectional(char) in _TURNS_TEXT for char in path):
+    if any(unicodedata.bidirectional(char) in _BIDI_CONTROLS for char in path):
         raise ValueError("A path cannot hold a character that changes the direction of text.")
     names = path.split("/")
     if {"", ".", ".."} & set(names):
@@ -23,24 +23,24 @@ def checked(path: str) -> str:
     return path
 
 
-_TURNS_TEXT = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
+_BIDI_CONTROLS = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
 
 
-def checked_prefix(prefix: str) -> str:
-    """A folder or a file. Empty is everything."""
+def normalize_prefix(prefix: str) -> str:
+    """Normalize a prefix, which names a folder or a file. An empty prefix covers everything."""
     return checked(prefix.removesuffix("/")) if prefix not in ("", "/") else ""
 
 
 def is_under(path: str, prefix: str) -> bool:
-    """By whole parts: `reports` does not cover `reports-secret`."""
+    """Say whether the prefix covers the path, by whole parts: `reports` does not cover `reports-secret`."""
     return not prefix or path == prefix or path.startswith(f"{prefix}/")
 
 
-def under(prefix: str) -> Q:
-    return Q(path=prefix) | inside(prefix) if prefix else Q()
+def match_prefix(prefix: str) -> Q:
+    return Q(path=prefix) | match_inside(prefix) if prefix else Q()
 
 
-def inside(folder: str) -> Q:
+def match_inside(folder: str) -> Q:
     # "0" follows "/". Under row-level security a range can use the index, and LIKE cannot.
     return Q(path__gt=f"{folder}/", path__lt=f"{folder}0")
 
@@ -49,5 +49,5 @@ def name_in(path: str) -> str:
     return path.rpartition("/")[2]
 
 
-def folders_of(path: str) -> list[str]:
+def list_parents(path: str) -> list[str]:
     return [path[:index] for index, char in enumerate(path) if char == "/"]

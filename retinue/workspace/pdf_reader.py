@@ -1,4 +1,4 @@
-"""A program: a PDF comes in, and the text of some of its pages goes out. A small file can take any time and memory."""
+"""Extracts text from a PDF on stdin. It runs as a subprocess, because even a small PDF can exhaust time and memory."""
 
 import json
 import resource

@@ -1,4 +1,4 @@
-"""One search for files and memories: by words, and by meaning where there are embeddings."""
+"""Searches the passages of files and memories by keyword, and by meaning where there are embeddings."""
 
 import logging
 import re
@@ -17,41 +17,41 @@ from retinue.workspace.models import Passage
 logger = logging.getLogger(__name__)
 
 MAX_QUERY_TERMS = 200
-MAX_DISTANCE = 0.75  # Cosine. Past it, a passage is about something else.
+MAX_DISTANCE = 0.75  # Beyond this cosine distance, a passage is about something else.
 
-_FUSION = 60  # The usual constant of reciprocal rank fusion.
+_RRF_CONSTANT = 60  # The usual constant of reciprocal rank fusion.
 # Kana, Han and Hangul, which are searched as overlapping pairs since spaces do not mark their words.
 _UNSPACED = "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
 _TERM = re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[\u0900-\u0e7f])+)")
 
 
-def words_of(text: str) -> SearchVector:
-    """What a passage is found by."""
+def make_search_vector(text: str) -> SearchVector:
+    """Return the full-text search vector for a passage's text."""
     return SearchVector(Value(" ".join(terms_in(text, with_singles=True))), config="english")
 
 
-def best(passages: QuerySet[Passage], query: str, limit: int) -> list[Passage]:
+def find_best(passages: QuerySet[Passage], query: str, limit: int) -> list[Passage]:
     scores: Counter[str] = Counter()
-    for ranking in (_by_words(passages, query), _by_meaning(passages, query)):
+    for ranking in (_rank_by_words(passages, query), _rank_by_meaning(passages, query)):
         for place, passage_id in enumerate(ranking.values_list("id", flat=True)[: 3 * limit]):
-            scores[passage_id] += 1_000_000 // (_FUSION + place)
+            scores[passage_id] += 1_000_000 // (_RRF_CONSTANT + place)
     ids = [passage_id for passage_id, _ in scores.most_common(limit)]
     found = Passage.objects.defer("words", "embedding").in_bulk(ids)
     return [found[passage_id] for passage_id in ids if passage_id in found]
 
 
-def _by_words(passages: QuerySet[Passage], query: str) -> QuerySet[Passage]:
+def _rank_by_words(passages: QuerySet[Passage], query: str) -> QuerySet[Passage]:
     terms = list(dict.fromkeys(terms_in(query)))[:MAX_QUERY_TERMS]
     wanted = SearchQuery(" | ".join(f"'{term[:100]}'" for term in terms), config="english", search_type="raw")
     ranked = passages.alias(rank=SearchRank(F("words"), wanted)).filter(words=wanted).order_by("-rank", "-id")
     return ranked if terms else passages.none()
 
 
-def _by_meaning(passages: QuerySet[Passage], query: str) -> QuerySet[Passage]:
+def _rank_by_meaning(passages: QuerySet[Passage], query: str) -> QuerySet[Passage]:
     embedder = embeddings.embedder()
-    if not (embedder and has_pgvector() and (vector := embedder.vector_of(query))):
+    if not (embedder and has_pgvector() and (vector := embedder.embed(query))):
         return passages.none()
-    # In a CASE, or the vectors of another model could be compared before they are filtered out.
+    # Without the CASE, the vectors of another model could be compared before they are filtered out.
     sql = "CASE WHEN embedded_by = %s THEN embedding::vector <=> %s::vector END"
     distance = RawSQL(sql, [embedder.name, str(vector)], output_field=FloatField())
     return passages.alias(distance=distance).filter(distance__lte=MAX_DISTANCE).order_by("distance", "-id")

@@ -1,4 +1,4 @@
-"""What admins do to workspaces and their grants."""
+"""Creates, changes and deletes workspaces and their grants."""
 
 from typing import Any
 
@@ -33,10 +33,10 @@ def grant_access(workspace: Workspace, *, actor: Actor, access: str, prefix: str
     if len(to) != 1:
         raise Invalid("agent", "Give one of `agent`, `member` and `group`.", code="required")
     [(kind, holder)] = to.items()
-    if kind != "group":
-        holder = (
-            find_id("agents.Agent", holder, kind) if kind == "agent" else members.find_member(holder, field=kind).id
-        )
+    if kind == "agent":
+        holder = find_id("agents.Agent", holder, kind)
+    elif kind == "member":
+        holder = members.find_member(holder, field=kind).id
     grant = WorkspaceGrant.objects.create(
         workspace=workspace, holder=holder, holder_kind=kind, prefix=prefix, access=access
     )
@@ -63,7 +63,7 @@ def _lock(workspace: Workspace) -> None:
 
 def _lock_grant(grant: WorkspaceGrant) -> None:
     _lock(grant.workspace)
-    if not WorkspaceGrant.objects.filter(pk=grant.pk).exists():  # Or saving it would bring it back.
+    if not WorkspaceGrant.objects.filter(pk=grant.pk).exists():  # Saving a deleted grant would recreate it.
         raise Conflict("archived", "This grant has just been deleted.")
 
 

@@ -1,3 +1,5 @@
+"""The storage backend that keeps files in a local folder."""
+
 import os
 from pathlib import Path
 from typing import Any
@@ -6,7 +8,7 @@ from django.core.files.storage import FileSystemStorage
 
 
 class Folder(FileSystemStorage):
-    """Has each file on the disk before its version is committed, so that a power cut cannot part the two."""
+    """A storage that syncs each file to disk before its version commits, so that a power cut cannot lose the bytes."""
 
     def _save(self, name: str, content: Any) -> str:
         saved: str = super()._save(name, content)  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""What the routes of files take and give."""
+"""Serializers for the file routes."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from retinue.workspace.api.workspaces import FilePath, Prefix
 from retinue.workspace.models import FileVersion
 
 
-def _version(help_text: str, *, lowest: int = 1, required: bool = False) -> serializers.IntegerField:
+def _make_number(help_text: str, *, lowest: int = 1, required: bool = False) -> serializers.IntegerField:
     return serializers.IntegerField(min_value=lowest, max_value=2**31 - 1, required=required, help_text=help_text)
 
 
@@ -33,11 +33,11 @@ class FileSerializer(StrictSerializer):
 
 
 class DownloadQuery(StrictSerializer):
-    version = _version("By default the present one.")
+    version = _make_number("By default the present one.")
 
 
 class ChangeQuery(StrictSerializer):
-    if_version = _version(
+    if_version = _make_number(
         "The version that you have seen, or 0 for a new file. `If-Match` says the same. "
         "Without either, you can replace only what you wrote last.",
         lowest=0,
@@ -46,14 +46,14 @@ class ChangeQuery(StrictSerializer):
 
 class RestoreSerializer(StrictSerializer):
     path = FilePath()
-    version = _version("The one to bring back, as a new version.", required=True)
-    if_version = _version("Refuses unless this is still the present one.")
+    version = _make_number("The one to bring back, as a new version.", required=True)
+    if_version = _make_number("Refuses unless this is still the present one.")
 
 
 class MoveSerializer(StrictSerializer):
     path = FilePath()
     to = FilePath(help_text="No file may be there.")
-    if_version = _version("The version that you have seen. Without it, you can move only what you wrote last.")
+    if_version = _make_number("The version that you have seen. Without it, you can move only what you wrote last.")
 
 
 class EraseFilesSerializer(StrictSerializer):

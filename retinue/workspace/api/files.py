@@ -1,3 +1,5 @@
+"""Routes for the files in a workspace."""
+
 import re
 from functools import cached_property
 from typing import Any
@@ -41,7 +43,7 @@ class PrefixFilter(ParsedFilter):
     parser = Prefix()
 
     def narrow(self, versions: QuerySet[Any], prefix: Any) -> QuerySet[Any]:
-        return versions.filter(paths.under(prefix))
+        return versions.filter(paths.match_prefix(prefix))
 
 
 class PathFilter(ParsedFilter):
@@ -74,17 +76,17 @@ class InWorkspace(ApiView[FileVersion]):
         return found
 
     @property
-    def reach(self) -> access.PathPermissions:
+    def permissions(self) -> access.PathPermissions:
         return access.reach_in(self.workspace, self.actor)
 
-    def allowed(self, path: str, *, writing: bool = False) -> str:
-        reach = self.reach
+    def check_path(self, path: str, *, writing: bool = False) -> str:
+        permissions = self.permissions
         with as_field_error("path"):
             path = paths.checked(path)
-        reach.require(self.workspace.id, path, writing=writing)
+        permissions.require(self.workspace.id, path, writing=writing)
         return path
 
-    def if_version(self, fields: dict[str, Any]) -> int | None:
+    def get_if_version(self, fields: dict[str, Any]) -> int | None:
         if "If-Match" not in (headers := self.request.headers):
             return 0 if headers.get("If-None-Match") == "*" else fields.get("if_version")
         if not (tag := re.fullmatch(r'(?:W/)?"?([0-9]{1,9})"?', headers["If-Match"])):
@@ -101,26 +103,22 @@ class FilesView(InWorkspace):
     @action(detail=True, filterset_class=FileFilters)
     def files(self, request: Request, id: str) -> Response:
         """The present version of each file, the last changed first."""
-        return self.page(self.reach.versions().filter(is_current=True).select_related("content"))
+        return self.page(self.permissions.versions().filter(is_current=True).select_related("content"))
 
     @extend_schema(responses=FileSerializer(many=True))
     @action(detail=True, filterset_class=VersionFilters)
     def versions(self, request: Request, id: str) -> Response:
         """Every change, with its author, newest first."""
-        return self.page(self.reach.versions().select_related("content"))
+        return self.page(self.permissions.versions().select_related("content"))
 
     @extend_schema(parameters=[SearchQuery], responses=HitsSerializer)
     @action(detail=True)
     def search(self, request: Request, id: str) -> Response:
         """Passages of text and PDF files, the best first."""
-        readable, wanted = self.reach.versions(), self.query(SearchQuery)
+        readable, wanted = self.permissions.versions(), self.query(SearchQuery)
+        searched = readable.filter(paths.match_prefix(wanted["prefix"]))
         with self.outside_scope():
-            found = indexing.search_files(
-                self.workspace.tenant_id,
-                readable.filter(paths.under(wanted["prefix"])),
-                wanted["query"],
-                wanted["limit"],
-            )
+            found = indexing.search_files(self.workspace.tenant_id, searched, wanted["query"], wanted["limit"])
         return Response(HitsSerializer(found).data)
 
     @extend_schema(request=RestoreSerializer)
@@ -128,18 +126,18 @@ class FilesView(InWorkspace):
     def restore(self, request: Request, id: str) -> Response:
         """Bring back an earlier version of a file, also of a deleted one."""
         workspace, fields = self.workspace, self.body(RestoreSerializer)
-        path, author = self.allowed(fields["path"], writing=True), Author(self.actor)
-        return self.reply(files.restore(workspace, path, fields["version"], author, if_version=self.if_version(fields)))
+        path, author = self.check_path(fields["path"], writing=True), Author(self.actor)
+        restored = files.restore(workspace, path, fields["version"], author, if_version=self.get_if_version(fields))
+        return self.reply(restored)
 
     @extend_schema(request=MoveSerializer)
     @action(detail=True, methods=["post"])
     def move(self, request: Request, id: str) -> Response:
         """Give a file another path. Its earlier versions stay under the old one."""
         workspace, fields = self.workspace, self.body(MoveSerializer)
-        path, to = (self.allowed(fields[name], writing=True) for name in ("path", "to"))
-        return self.reply(
-            files.move(workspace, path, workspace, to, Author(self.actor), if_version=self.if_version(fields))
-        )
+        path, to = (self.check_path(fields[name], writing=True) for name in ("path", "to"))
+        moved = files.move(workspace, path, workspace, to, Author(self.actor), if_version=self.get_if_version(fields))
+        return self.reply(moved)
 
     @extend_schema(request=EraseFilesSerializer, responses=ErasedFilesSerializer)
     @action(detail=True, methods=["post"])
@@ -156,7 +154,7 @@ class FileView(InWorkspace):
     @extend_schema(parameters=[DownloadQuery], responses={(200, BYTES): OpenApiTypes.BINARY})
     def download(self, request: Request, id: str, path: str) -> HttpResponse:
         """The file's bytes, always as a download. `ETag` is its version."""
-        found = files.find(self.workspace.id, self.allowed(path), self.query(DownloadQuery).get("version"))
+        found = files.find(self.workspace.id, self.check_path(path), self.query(DownloadQuery).get("version"))
         assert found.content
         with self.outside_scope():
             data = contents.read(found.content)
@@ -176,16 +174,14 @@ class FileView(InWorkspace):
         """Write a file. The body is its bytes, as `curl -T FILE` sends them.
 
         A `charset` in `Content-Type` says how its text is encoded, which is otherwise judged from the bytes."""
-        path, if_version, author = (
-            self.allowed(path, writing=True),
-            self.if_version(self.query(ChangeQuery)),
-            Author(self.actor),
-        )
+        path, author = self.check_path(path, writing=True), Author(self.actor)
+        if_version = self.get_if_version(self.query(ChangeQuery))
         data, encoding = self.sent_bytes, self.stated_encoding
-        earlier = files.check_writable(self.workspace, path, author, if_version)  # Before it takes from the quota.
+        earlier = files.check_writable(self.workspace, path, author, if_version)  # This fails before quota is used.
         with self.outside_scope():
             [content] = contents.keep(self.workspace.tenant_id, [(path, data)], encoding=encoding)
-        written = files.write(self.workspace, self.allowed(path, writing=True), content, author, if_version=if_version)
+        path = self.check_path(path, writing=True)  # The grant may have been revoked meanwhile.
+        written = files.write(self.workspace, path, content, author, if_version=if_version)
         response = self.reply(written, 200 if earlier and earlier.content else 201)
         response["ETag"] = f'"{written.version}"'
         return response
@@ -193,6 +189,6 @@ class FileView(InWorkspace):
     @extend_schema(parameters=[ChangeQuery])
     def destroy(self, request: Request, id: str, path: str) -> Response:
         """Delete a file. That is a version too, so it can be restored."""
-        path = self.allowed(path, writing=True)
-        files.delete(self.workspace, path, Author(self.actor), if_version=self.if_version(self.query(ChangeQuery)))
+        path = self.check_path(path, writing=True)
+        files.delete(self.workspace, path, Author(self.actor), if_version=self.get_if_version(self.query(ChangeQuery)))
         return Response(status=204)

@@ -1,3 +1,5 @@
+"""Routes for agents' memories."""
+
 from typing import Any
 
 import django_filters
@@ -64,7 +66,7 @@ class MemorySerializer(StrictSerializer):
 
 
 class MemoryFilters(FilterSet):
-    agent = django_filters.CharFilter(method="of_agent", help_text="The agent's id or name.")
+    agent = django_filters.CharFilter(method="filter_by_agent", help_text="The agent's id or name.")
     subject = django_filters.CharFilter(strip=False)
     shared = FlagFilter("audience", "isnull", help_text="`true` lists those that every run of the agent recalls.")
     run = django_filters.CharFilter(
@@ -75,8 +77,8 @@ class MemoryFilters(FilterSet):
         method=lambda rows, *_: rows, max_length=1000, help_text="Gives one page of matches, the best first."
     )
 
-    def of_agent(self, rows: QuerySet[Memory], _: str, agent: str) -> QuerySet[Memory]:
-        # By its id, a deleted agent's can still be found and deleted.
+    def filter_by_agent(self, rows: QuerySet[Memory], _: str, agent: str) -> QuerySet[Memory]:
+        # An id is not looked up, so that a deleted agent's memories can still be found and deleted.
         return rows.filter(agent_id=agent if agent.startswith("agt_") else find_id("agents.Agent", agent, "agent"))
 
 
@@ -91,8 +93,8 @@ class MemoryView(ResourceView[Memory]):
     delete_service = memories.delete_memory
 
     def get_queryset(self) -> QuerySet[Memory]:
-        within_reach = Memory.objects.filter(self.actor.agents_within_reach("agent_id"))
-        return within_reach.alias(audience=Coalesce("subject", "scope"))
+        visible = Memory.objects.filter(self.actor.agents_within_reach("agent_id"))
+        return visible.alias(audience=Coalesce("subject", "scope"))
 
     def list(self, request: Request, **_: str) -> Response:
         if not (query := request.query_params.get("query")):

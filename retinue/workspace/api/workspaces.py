@@ -1,3 +1,5 @@
+"""Routes for workspaces and their grants."""
+
 from typing import Any
 
 from django.db.models import QuerySet
@@ -27,7 +29,7 @@ class FilePath(Text):
 
 
 class Prefix(FilePath):
-    check = staticmethod(paths.checked_prefix)  # type: ignore[assignment]
+    check = staticmethod(paths.normalize_prefix)  # type: ignore[assignment]
 
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_blank=True, help_text="A folder or a file. Empty is the whole workspace.", **options)
