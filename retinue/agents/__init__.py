@@ -1,1 +1,1 @@
-"""Agents: their identity, versions and grants, and the gate."""
+"""Agents, with their versions, and the grants, policies and caps that limit their tool calls."""

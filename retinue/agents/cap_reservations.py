@@ -41,7 +41,7 @@ def evaluate_caps(caps: Sequence[Cap], facts: Facts, *, reserve_for: str | None)
 
 
 def spend(tool_call_id: str) -> None:
-    """Start the window of a call that has or may have happened. This also takes back an earlier `release`."""
+    """Start the window of a call that has or may have happened. This also undoes an earlier `release`."""
     unspent = CapReservation.objects.filter(tool_call_id=tool_call_id, spent_at=None)
     unspent.update(spent_at=database_now(), released_at=None)
 
@@ -88,7 +88,7 @@ def _is_reserved(held: CapReservation | None, key: str, amount: Decimal) -> bool
 
 def _reserve(cap: Cap, key: str, amount: Decimal, facts: Facts, tool_call_id: str) -> CapReservation:
     locks.lock_name(key)
-    CapReservation.objects.filter(tool_call_id=tool_call_id, cap=cap).delete()  # Made before the call was edited.
+    CapReservation.objects.filter(tool_call_id=tool_call_id, cap=cap).delete()  # The call may have been edited.
     total = EXACT.add(_add_up(cap, key, facts, is_locked=True), amount)
     return CapReservation.objects.create(cap=cap, key=key, tool_call_id=tool_call_id, amount=amount, total=total)
 

@@ -17,7 +17,7 @@ _COUNTING_TERMS = {"tools", "per", "amount", "window_seconds"}
 
 
 def create_cap(*, actor: Actor, **fields: Any) -> Cap:
-    cap = Cap.objects.create(**_with_tool_ids(fields))
+    cap = Cap.objects.create(**_resolve_tool_ids(fields))
     _check(cap)
     audit.record_created("cap", cap, actor=actor)
     _recount(cap)
@@ -25,16 +25,16 @@ def create_cap(*, actor: Actor, **fields: Any) -> Cap:
 
 
 def draft_cap(**fields: Any) -> Cap:
-    """One that is not saved."""
-    _check(cap := Cap(**_with_tool_ids(fields)))
+    """Return a validated cap, without saving it."""
+    _check(cap := Cap(**_resolve_tool_ids(fields)))
     return cap
 
 
 def update_cap(cap: Cap, *, actor: Actor, **changes: Any) -> None:
     cap.lock()
-    if changes.get("max") == cap.max:  # However many zeros each is written with.
+    if changes.get("max") == cap.max:  # The same amount may be written with more or fewer zeros.
         del changes["max"]
-    changes = audit.differences(cap, _with_tool_ids(changes))
+    changes = audit.differences(cap, _resolve_tool_ids(changes))
     audit.save_as_new_version("cap", cap, changes, actor=actor)
     _check(cap)
     if changes.keys() & _COUNTING_TERMS:
@@ -47,7 +47,7 @@ def delete_cap(cap: Cap, *, actor: Actor) -> None:
 
 
 def _recount(cap: Cap) -> None:
-    # Calls that are being judged are committed first, and later ones wait for the cap. So none goes uncounted.
+    # The locks let calls under evaluation commit first, and make later calls wait, so every call is counted.
     for tool_id in cap.tools:
         locks.lock_name(f"caps on {tool_id}")
     hooks.recount_cap(cap)
@@ -62,7 +62,7 @@ def _check(cap: Cap) -> None:
         raise Invalid("reviewers", "With the gate `deny` nobody is asked. This needs `confirm` or `review`.")
 
 
-def _with_tool_ids(fields: dict[str, Any]) -> dict[str, Any]:
+def _resolve_tool_ids(fields: dict[str, Any]) -> dict[str, Any]:
     if "tools" not in fields:
         return fields
     return {**fields, "tools": sorted({find(Tool, reference, field="tools").id for reference in fields["tools"]})}

@@ -26,12 +26,12 @@ PERMISSION = "call_tool"
 
 
 def grants_of(agent: Agent) -> QuerySet[Grant]:
-    # Straight from guardian's table: one query, and no checker whose cache outlives a revocation.
+    # This reads guardian's table directly, because its permission checker's cache would outlive a revocation.
     return Grant.objects.filter(user_id=agent.identity_id, content_object__archived_at=None)
 
 
 def granted_versions(*agents: Agent, pinned: Mapping[str, int] | None = None) -> QuerySet[ToolVersion]:
-    """Of the tools that every one of them may call."""
+    """Return the current or pinned version of each tool that all of these agents may call."""
     versions = current_versions(pinned)
     for agent in agents:
         versions = versions.filter(tool__grants__user_id=agent.identity_id)
@@ -51,7 +51,7 @@ def grant_tool(agent: Agent, *, actor: Actor, tool: str, **terms: Any) -> Grant:
 def grant_source(agent: Agent, *, actor: Actor, source: str, **terms: Any) -> list[Grant]:
     """Grant the source's tools that are accepted now. A grant that the agent has already stays as it is.
 
-    The agent's row is not locked, so that it can be paused, and its other grants revoked, meanwhile.
+    The agent's row is not locked, so an admin can still pause the agent or revoke its other grants.
     """
     _lock_additions(agent)
     if not Agent.objects.filter(LIVE, pk=agent.pk).exists():
@@ -60,12 +60,13 @@ def grant_source(agent: Agent, *, actor: Actor, source: str, **terms: Any) -> li
     if not accepted.exists():
         detail = "None of its tools is accepted yet. Accept them with POST /v1/tools/bulk/accept."
         raise Invalid("source", detail, code="nothing_accepted")
-    tools = accepted.exclude(grants__user_id=agent.identity_id).exclude(pk__in=revoked_meanwhile(agent).values("tool"))
+    just_revoked = find_revoked_meanwhile(agent).values("tool")
+    tools = accepted.exclude(grants__user_id=agent.identity_id).exclude(pk__in=just_revoked)
     return _add(agent, list(tools.only("name", "version", "tenant_id").order_by("id")), actor, **terms)
 
 
-def revoked_meanwhile(agent: Agent) -> QuerySet[RevokedGrant]:
-    """Find what other requests have revoked since this bulk request arrived. It must not grant those tools again."""
+def find_revoked_meanwhile(agent: Agent) -> QuerySet[RevokedGrant]:
+    """Find what other requests have revoked since this bulk request arrived, so that it is not granted again."""
     revoked = RevokedGrant.objects.filter(user_id=agent.identity_id).exclude(revoked_at=database_now())
     return revoked.filter(revoked_at__gte=since) if (since := bulk.requested_at()) else revoked.none()
 
@@ -85,18 +86,19 @@ def revoke_grant(agent: Agent, grant: Grant, *, actor: Actor) -> None:
 
 
 def grant_exactly(agent: Agent, references: list[str], *, actor: Actor) -> None:
+    """Grant these tools and revoke all others, except the tools of the agent's built-ins."""
     _lock_additions(agent)
     wanted = {tool.id: tool for tool in (find(Tool, reference, field="tools") for reference in references)}
     of_builtins = set(Tool.objects.filter(builtin__name__in=agent.builtins).values_list("id", flat=True))
     for grant in grants_of(agent):
         if not (wanted.pop(grant.content_object_id, None) or grant.content_object_id in of_builtins):
             _remove(agent, grant, actor)
-    just_revoked = set(revoked_meanwhile(agent).values_list("tool_id", flat=True))
+    just_revoked = set(find_revoked_meanwhile(agent).values_list("tool_id", flat=True))
     _add(agent, [tool for tool in wanted.values() if tool.id not in just_revoked], actor)
 
 
 def grant_builtin(agent: Agent, builtin: str, *, actor: Actor) -> None:
-    """Grant each of its tools, apart from any that an admin has revoked from this agent by itself."""
+    """Grant each tool of a built-in, except any that an admin has individually revoked from this agent."""
     _lock_additions(agent)
     held = set(grants_of(agent).values_list("content_object_id", flat=True))
     revoked = RevokedGrant.objects.filter(user_id=agent.identity_id, ended_with_builtin=False)
@@ -130,7 +132,7 @@ def _check_terms(tool: Tool, terms: Mapping[str, Any]) -> None:
 
 
 def _add(agent: Agent, tools: Sequence[Tool], actor: Actor, **terms: Any) -> list[Grant]:
-    """Grant tools that the agent does not have. The caller holds the lock on its additions.
+    """Grant tools that the agent does not have. The caller must have called `_lock_additions`.
 
     A term that is not given comes from the agent's last grant for a tool of the same name, if it had one.
     """
@@ -145,9 +147,9 @@ def _add(agent: Agent, tools: Sequence[Tool], actor: Actor, **terms: Any) -> lis
         all_terms = earlier.get(tool.name, {}) | terms
         try:
             _check_terms(tool, all_terms)
-        except Invalid as refusal:
-            if refusal.field not in terms:
-                refusal.detail += f" The agent's last grant had this `{refusal.field}`. Grant the tool with a new one."
+        except Invalid as error:
+            if error.field not in terms:
+                error.detail += f" The agent's last grant had this `{error.field}`. Grant the tool with a new one."
             raise
         grant = Grant.objects.create(user=agent.identity, permission=permission, content_object=tool, **all_terms)
         _record("created", agent, grant, "after", actor)

@@ -1,4 +1,4 @@
-"""How agents reach the record of their runs, approvals and evals, which live above them."""
+"""Hooks through which this package calls the higher packages for runs, approvals and evals."""
 
 from retinue.agents.models import Agent, AgentVersion, Cap, Policy
 from retinue.core.actors import Actor
@@ -8,7 +8,7 @@ from retinue.core.hooks import Hook
 check_evaluated: Hook[[Agent, AgentVersion], None] = Hook()
 # Counts the calls that are already in the window of a cap that is new or has changed.
 recount_cap: Hook[[Cap], None] = Hook()
-# For each of so many of the present version's latest runs, whether it succeeded.
+# Says, for each of the live version's latest N runs, whether the run succeeded.
 latest_successes: Hook[[Agent, int], list[bool]] = Hook()
-# This policy or cap has been changed or deleted. Its waiting approvals go to the reviewers that the rules name now.
+# After a policy or cap changes or is deleted, sends its pending approvals to the reviewers that now apply.
 reassign_approvals: Hook[[Policy | Cap, Actor], None] = Hook()

@@ -1,3 +1,5 @@
+"""Models for agents, their versions and rollouts, and for grants, policies, caps and rubrics."""
+
 from typing import Any, ClassVar
 
 from django.contrib.postgres.fields import ArrayField
@@ -48,7 +50,7 @@ DEFAULT_CONTEXT_MANAGEMENT = {"mode": ContextMode.COMPACTION.value, "window_toke
 
 
 class Behaviour(models.Model):
-    """What a version holds. Rights and limits are not here, so that no rollback restores one."""
+    """The versioned fields of an agent. Grants and limits are not versioned, so a rollback cannot restore them."""
 
     instructions = models.TextField()
     model = models.TextField(default="balanced")
@@ -58,7 +60,7 @@ class Behaviour(models.Model):
     output_schema = JSONTextField(null=True)
     context_schema = JSONTextField(null=True)
     context_management = models.JSONField(default=dict)
-    pinned_tools = models.JSONField(default=dict)  # From a tool's id to the number of its version.
+    pinned_tools = models.JSONField(default=dict)  # A version number for each tool id.
     planner = JSONTextField(null=True)
     evaluator = models.JSONField(null=True)
 
@@ -83,10 +85,10 @@ class Agent(Resource, Behaviour, Pausable):
     identity = TenantKey(Member, related_name="agents", db_index=True)
     name = models.TextField()
     version = models.PositiveIntegerField(default=1)
-    drafts = ArrayField(models.PositiveIntegerField(), default=list)  # Its versions that were never live.
-    wanted_draft = models.PositiveIntegerField(null=True)  # The last one asked for since a version went live.
+    drafts = ArrayField(models.PositiveIntegerField(), default=list)  # The versions that were never live.
+    wanted_draft = models.PositiveIntegerField(null=True)  # The last draft requested since a version went live.
     required_eval_set_id = IdField[str | None]("evals", null=True)
-    rollout_id = IdField[str | None]("roll", null=True)  # While one is under way.
+    rollout_id = IdField[str | None]("roll", null=True)  # The rollout that is under way.
     autonomy = models.TextField(choices=Autonomy, default=Autonomy.AUTONOMOUS)
     autonomy_requires = models.JSONField(null=True)
     builtins = ArrayField(models.TextField(choices=Builtin), default=list)
@@ -131,7 +133,7 @@ class RolloutStatus(models.TextChoices):
 
 
 class Rollout(TenantModel):
-    """A share of an agent's runs goes to another version than the live one."""
+    """A gradual release, in which a percentage of an agent's runs use a version that is not live yet."""
 
     recorded = ("agent_id", "version", "baseline", "percent", "sticky_by", "auto_rollback", "forced")
 
@@ -172,7 +174,7 @@ class GrantManager(ScopedManager["Grant"], UserObjectPermissionManager):
 
 
 class Grant(TenantModel, UserObjectPermissionBase):
-    """guardian's record that an agent's identity may call a tool."""
+    """The permission for an agent's identity to call a tool, stored as a django-guardian object permission."""
 
     id = IdField("grant", primary_key=True)
     user = TenantKey(Member, related_name="grants")
@@ -200,7 +202,7 @@ class RevokedGrant(TenantModel):
     user = TenantKey(Member)
     tool = TenantKey(Tool)
     terms = models.JSONField()
-    ended_with_builtin = models.BooleanField(default=False)  # Its whole built-in was taken from the agent.
+    ended_with_builtin = models.BooleanField(default=False)  # Whether its whole built-in was removed.
     revoked_at = models.DateTimeField()
 
     class Meta:
@@ -240,7 +242,7 @@ class Cap(Resource):
     window_seconds = models.PositiveIntegerField()
     gate = models.TextField()
     reviewers = models.JSONField(null=True)
-    recount_from = models.DateTimeField(null=True)  # Calls since this time may have missed a change to it.
+    recount_from = models.DateTimeField(null=True)  # The time from which calls may need recounting.
 
     class Meta:
         constraints = [unique_while_live("name", name="one_cap_a_name", message="A cap has this name already.")]
@@ -251,7 +253,7 @@ class Cap(Resource):
 
 
 class CapReservation(TenantModel):
-    """What one call holds of a cap, from its verdict until it is known not to have happened."""
+    """The amount that one call holds against a cap, from its verdict until it is known not to have happened."""
 
     keyed_by_tenant = False
 
@@ -260,11 +262,11 @@ class CapReservation(TenantModel):
     key = models.TextField()  # A digest of what the cap's `per` gave.
     tool_call_id = IdField("call")
     amount = models.DecimalField(max_digits=30, decimal_places=9)
-    total = models.DecimalField(max_digits=40, decimal_places=9, default=0)  # With this share, when taken.
+    total = models.DecimalField(max_digits=40, decimal_places=9, default=0)  # The total when this was reserved.
     created_at = models.DateTimeField(default=timezone.now)
     spent_at = models.DateTimeField(null=True)
     released_at = models.DateTimeField(null=True)
-    is_in_subtotal = models.BooleanField(default=False)  # It is spent, and its CapSubtotal accounts for it.
+    is_in_subtotal = models.BooleanField(default=False)  # Whether it is spent and counted in its CapSubtotal.
 
     class Meta:
         db_table = "agents_capshare"
@@ -279,7 +281,7 @@ class CapReservation(TenantModel):
 
 
 class CapSubtotal(TenantModel):
-    """The sum of one key's shares that are marked `is_in_subtotal` and were spent after `since`."""
+    """The sum of one key's reservations that are marked `is_in_subtotal` and were spent after `since`."""
 
     keyed_by_tenant = False
 

@@ -1,4 +1,4 @@
-"""Policies: a gate for the calls that match a condition."""
+"""Creates, changes and deletes policies. A policy sets a gate for the calls that match a condition."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -25,8 +25,8 @@ def among(policies: Iterable[Policy], agent_id: str, tool_id: str | None) -> lis
 
 
 def draft_policy(**fields: Any) -> Policy:
-    """Checked, and not saved."""
-    policy = Policy(**_with_ids(fields))
+    """Return a validated policy, without saving it."""
+    policy = Policy(**_resolve_ids(fields))
     _check(policy)
     return policy
 
@@ -41,7 +41,7 @@ def create_policy(*, actor: Actor, **fields: Any) -> Policy:
 
 def update_policy(policy: Policy, *, actor: Actor, **changes: Any) -> None:
     policy.lock()
-    audit.save_as_new_version("policy", policy, _with_ids(changes), actor=actor)
+    audit.save_as_new_version("policy", policy, _resolve_ids(changes), actor=actor)
     _check(policy)
     _check_has_effect(policy)
     hooks.reassign_approvals(policy, actor)
@@ -53,7 +53,7 @@ def delete_policy(policy: Policy, *, actor: Actor) -> None:
     hooks.reassign_approvals(policy, actor)
 
 
-def _with_ids(fields: dict[str, Any]) -> dict[str, Any]:
+def _resolve_ids(fields: dict[str, Any]) -> dict[str, Any]:
     fields = dict(fields)
     if fields.get("tool_id"):
         fields["tool_id"] = find(Tool, fields["tool_id"], field="tool").id
@@ -63,7 +63,7 @@ def _with_ids(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _check_has_effect(policy: Policy) -> None:
-    """A backtest is not held to this, since an idle draft is how to try taking a policy away."""
+    """Refuse a policy that does nothing. Backtests skip this check: such a draft simulates deleting a policy."""
     if policy.gate == Gate.ALLOW and not policy.loosens:
         raise Invalid("loosens", rule_checks.NEEDS_LOOSENS)
 

@@ -1,4 +1,4 @@
-"""What work is scored by. A rubric is read live, and each evaluation keeps a copy of its criteria."""
+"""Creates, changes and deletes rubrics, the criteria for scoring work. Each evaluation keeps a copy of its criteria."""
 
 from typing import Any
 

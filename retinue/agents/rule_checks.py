@@ -29,7 +29,7 @@ AnyRule = Policy | Cap | Grant
 
 def check_arguments(rule: AnyRule, versions: Sequence[ToolVersion] | None = None) -> None:
     """Refuse a rule that reads an argument which its tools do not have."""
-    for field, problem in _unknown_arguments(rule, versions):
+    for field, problem in _find_unknown_arguments(rule, versions):
         raise Invalid(field, problem, code="unknown_argument")
 
 
@@ -40,13 +40,14 @@ def check_tool_change(earlier: ToolVersion) -> None:
     rules: list[AnyRule] = [
         *Policy.objects.filter(LIVE, Q(tool=None) | Q(tool=now.tool_id)),
         *Cap.objects.filter(LIVE, tools__contains=[now.tool_id]),
-        *_grants_with_conditions().filter(content_object=now.tool_id),
+        *_find_conditional_grants().filter(content_object=now.tool_id),
     ]
     _check_renaming(rules, "tool", earlier.name, now.name)
-    if now.input_schema != earlier.input_schema and (broken := [one for one in rules if _loses(one, earlier, now)]):
+    has_new_schema = now.input_schema != earlier.input_schema
+    if has_new_schema and (broken := [one for one in rules if _loses_argument(one, earlier, now)]):
         raise Conflict(
             "in_use",
-            f"The new schema of {earlier.name} lacks an argument that is read by {_listed(broken)}. Change "
+            f"The new schema of {earlier.name} lacks an argument that is read by {_join_labels(broken)}. Change "
             "those rules first. To rename an argument, apply a manifest that changes the tool and its rules together.",
         )
 
@@ -55,7 +56,7 @@ def check_agent_renaming(agent: Agent, old: str) -> None:
     rules: list[AnyRule] = [
         *Policy.objects.filter(LIVE, Q(agent=None) | Q(agent=agent)),
         *Cap.objects.filter(LIVE),
-        *_grants_with_conditions().filter(user=agent.identity_id),
+        *_find_conditional_grants().filter(user=agent.identity_id),
     ]
     _check_renaming(rules, "agent", old, agent.name)
 
@@ -63,55 +64,55 @@ def check_agent_renaming(agent: Agent, old: str) -> None:
 def _check_renaming(rules: Sequence[AnyRule], variable: str, old: str, new: str) -> None:
     if old == new:
         return
-    if broken := [one for one in rules if any(cel.tells_apart(text, variable, old, new) for text in _texts_of(one))]:
+    if broken := [one for one in rules if any(cel.tells_apart(text, variable, old, new) for text in _list_cel(one))]:
         raise Conflict(
             "in_use",
-            f"The name {old} is read as `{variable}.name` by {_listed(broken)}. Change those rules first, so that "
+            f"The name {old} is read as `{variable}.name` by {_join_labels(broken)}. Change those rules first, so that "
             f"they accept both names, as in `{variable}.name in {[old, new]}`, or do not read the name.",
         )
 
 
-def _loses(rule: AnyRule, earlier: ToolVersion, now: ToolVersion) -> bool:
-    """Whether the rule reads an argument that the tool has dropped, and none that the tool has gained in its place."""
+def _loses_argument(rule: AnyRule, earlier: ToolVersion, now: ToolVersion) -> bool:
+    """Say whether the rule reads an argument that the tool has dropped, and no new argument in its place."""
     if isinstance(rule, Policy) and rule.when and cel.evaluate(rule.when, {"tool": {"name": now.name}}, bool) is False:
-        return False  # It is about other tools.
-    for expression in _texts_of(rule):
+        return False  # The policy is about other tools.
+    for expression in _list_cel(rule):
         changes = {(_declares(earlier, use.path), _declares(now, use.path)) for use in cel.arguments_in(expression)}
-        if (True, False) in changes and ((False, True) not in changes or any(_unknown_arguments(rule))):
+        if (True, False) in changes and ((False, True) not in changes or any(_find_unknown_arguments(rule))):
             return True
     return False
 
 
-def _grants_with_conditions() -> QuerySet[Grant]:
+def _find_conditional_grants() -> QuerySet[Grant]:
     return Grant.objects.filter(~Q(when=None, result_when=None), user__archived_at=None)
 
 
-def _texts_of(rule: AnyRule) -> list[str]:
+def _list_cel(rule: AnyRule) -> list[str]:
     return [expression for field in _EXPRESSIONS[type(rule)] if (expression := getattr(rule, field))]
 
 
-def _listed(rules: Sequence[AnyRule]) -> str:
-    return ", ".join(map(_label_of, rules[:20]))
+def _join_labels(rules: Sequence[AnyRule]) -> str:
+    return ", ".join(map(_make_label, rules[:20]))
 
 
-def warnings_about(rule: Policy | Cap) -> list[str]:
+def list_warnings(rule: Policy | Cap) -> list[str]:
     """List what keeps a saved rule from working now, such as a group with nobody in it."""
     if rule.archived_at:
         return []
-    found = [*_missing_reviewers(rule.reviewers or {}), *(problem for _, problem in _unknown_arguments(rule))]
-    deleted = Tool.objects.filter(~LIVE, pk__in=_tool_ids_of(rule)).values_list("name", flat=True)
+    found = [*_find_missing_reviewers(rule.reviewers or {}), *(problem for _, problem in _find_unknown_arguments(rule))]
+    deleted = Tool.objects.filter(~LIVE, pk__in=_get_tool_ids(rule)).values_list("name", flat=True)
     found += [f"Its tool {name} was deleted. It does not apply to a new tool of that name." for name in deleted]
     if isinstance(rule, Policy) and rule.gate == Gate.ALLOW and not rule.loosens:
         found.append(NEEDS_LOOSENS)
     return found
 
 
-def _missing_reviewers(wanted: Mapping[str, Any]) -> Iterator[str]:
+def _find_missing_reviewers(wanted: Mapping[str, Any]) -> Iterator[str]:
     if not wanted:
         return
-    reviewers = [one for one in Member.objects.filter(LIVE, kind=Member.Kind.PERSON) if _is_in(one, ANY_REVIEWER)]
+    reviewers = [one for one in Member.objects.filter(LIVE, kind=Member.Kind.PERSON) if _is_in_group(one, ANY_REVIEWER)]
     for term, needed in (("group", wanted["count"]), ("escalate_to", 1)):
-        if (group := wanted.get(term)) and (count := sum(_is_in(one, group) for one in reviewers)) < needed:
+        if (group := wanted.get(term)) and (count := sum(_is_in_group(one, group) for one in reviewers)) < needed:
             known = ", ".join(sorted({name for one in reviewers for name in one.groups})[:20]) or "none"
             yield (
                 f"The group `{group}` has {count or 'no'} reviewer{'' if count == 1 else 's'}, and an approval needs "
@@ -119,21 +120,21 @@ def _missing_reviewers(wanted: Mapping[str, Any]) -> Iterator[str]:
             )
 
 
-def _is_in(member: Member, group: str) -> bool:
+def _is_in_group(member: Member, group: str) -> bool:
     return group in member.as_actor().groups
 
 
-def _unknown_arguments(rule: AnyRule, versions: Sequence[ToolVersion] | None = None) -> Iterator[tuple[str, str]]:
+def _find_unknown_arguments(rule: AnyRule, versions: Sequence[ToolVersion] | None = None) -> Iterator[tuple[str, str]]:
     for field in _EXPRESSIONS[type(rule)]:
         if not (expression := getattr(rule, field)) or not (uses := cel.arguments_in(expression)):
             continue
-        versions = _versions_for(rule) if versions is None else versions
+        versions = _load_versions(rule) if versions is None else versions
         # A rule about several tools may choose what to read, as in `has(args.cents) ? args.cents : args.amount`.
-        may_choose = not _tool_ids_of(rule) or cel.reads(expression, "tool") or any(use.is_test for use in uses)
+        may_choose = not _get_tool_ids(rule) or cel.reads(expression, "tool") or any(use.is_test for use in uses)
         for use in uses:
             lacking = [version for version in versions if not _declares(version, use.path)]
             if lacking and (len(lacking) == len(versions) or not may_choose):
-                yield field, _explain(".".join(use.path)[:200], lacking[0] if _tool_ids_of(rule) else None)
+                yield field, _explain(".".join(use.path)[:200], lacking[0] if _get_tool_ids(rule) else None)
                 break
 
 
@@ -145,7 +146,7 @@ def _explain(path: str, version: ToolVersion | None) -> str:
 
 
 def _declares(version: ToolVersion, path: tuple[str, ...]) -> bool:
-    # A change that waits to be accepted counts, or a rule could never be prepared for it.
+    # A pending change from the tool's source counts, so that a rule can be prepared before it is accepted.
     offered = (version.tool.offer or {}).get("parts", {}).get("input_schema") or {}
     if schemas.undeclared_arguments({path[0]: None}, version.model_schema, version.aliases):
         return path[0] in offered.get("properties", ())
@@ -160,18 +161,18 @@ def _declares(version: ToolVersion, path: tuple[str, ...]) -> bool:
     return True
 
 
-def _tool_ids_of(rule: AnyRule) -> list[str]:
+def _get_tool_ids(rule: AnyRule) -> list[str]:
     if isinstance(rule, Policy):
         return [rule.tool_id] if rule.tool_id else []
     return rule.tools if isinstance(rule, Cap) else [rule.content_object_id]
 
 
-def _versions_for(rule: AnyRule) -> list[ToolVersion]:
+def _load_versions(rule: AnyRule) -> list[ToolVersion]:
     versions = current_versions().select_related("tool").order_by("name")
-    return list(versions.filter(tool__in=ids) if (ids := _tool_ids_of(rule)) else versions)
+    return list(versions.filter(tool__in=ids) if (ids := _get_tool_ids(rule)) else versions)
 
 
-def _label_of(rule: AnyRule) -> str:
+def _make_label(rule: AnyRule) -> str:
     if isinstance(rule, Grant):
         return f'the grant of the agent "{Agent.objects.get(identity=rule.user_id).name}"'
     return f'the {rule._meta.verbose_name} "{rule.name}"'

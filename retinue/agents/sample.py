@@ -12,7 +12,7 @@ TOOL_NAME = "send_greeting"
 
 
 def install_sample(*, actor: Actor) -> tuple[Tool, Agent]:
-    """Makes whichever of the two is missing."""
+    """Return the sample tool and the sample agent, creating whichever is missing."""
     tool = Tool.objects.filter(LIVE, name=TOOL_NAME, http=None).first() or create_tool(
         actor=actor,
         name=TOOL_NAME,

@@ -1,3 +1,5 @@
+"""Creates, changes, rolls back and deletes agents."""
+
 from typing import Any
 
 from django.conf import settings
@@ -16,10 +18,10 @@ def create_agent(*, actor: Actor, tools: list[str] | None = None, **fields: Any)
     identity = Member(kind=Member.Kind.AGENT)
     identity.set_unusable_password()
     identity.save()
-    agent = Agent.objects.create(identity=identity, **_with_ids(fields))
-    versions.add(agent, 1, versions.behaviour_of(agent))
+    agent = Agent.objects.create(identity=identity, **_resolve_ids(fields))
+    versions.add(agent, 1, versions.copy_behaviour(agent))
     audit.record_created("agent", agent, actor=actor)
-    _follow_builtins(agent, [], actor)
+    _sync_builtin_grants(agent, [], actor)
     grants.grant_exactly(agent, tools or [], actor=actor)
     return agent
 
@@ -28,7 +30,7 @@ def update_agent(
     agent: Agent, *, actor: Actor, tools: list[str] | None = None, if_version: int | None = None, **changes: Any
 ) -> None:
     agent.lock()
-    changes, earlier_builtins = audit.differences(agent, _with_ids(changes)), agent.builtins
+    changes, earlier_builtins = audit.differences(agent, _resolve_ids(changes)), agent.builtins
     if is_new_version := bool(changes.keys() & versions.BEHAVIOUR):
         _check_may_go_live(agent, if_version)
     _check_autonomy(agent, changes.get("autonomy", agent.autonomy), is_new_version)
@@ -36,20 +38,20 @@ def update_agent(
     _save(agent, changes, actor)
     if "name" in changes:
         deferred.check(lambda: rule_checks.check_agent_renaming(agent, earlier_name))
-    _follow_builtins(agent, earlier_builtins, actor)
+    _sync_builtin_grants(agent, earlier_builtins, actor)
     if tools is not None:
         grants.grant_exactly(agent, tools, actor=actor)
 
 
 def roll_back_agent(agent: Agent, *, actor: Actor, version: int) -> None:
-    """Bring back an earlier version's behaviour, as a new version. Nothing holds up the way back."""
+    """Restore an earlier version's behaviour as a new version. A required eval set or a rollout does not block it."""
     agent.lock()
     earlier = versions.numbered(agent, version)
     if version in agent.drafts:
         raise Conflict("draft", f"Version {version} was never live. POST /v1/agents/{agent.id}/promote makes it so.")
     versions.check_roles(earlier)
     versions.end_rollout(agent, actor, reason=f"The agent was rolled back to version {version}.")
-    _save(agent, audit.differences(agent, versions.behaviour_of(earlier)), actor)
+    _save(agent, audit.differences(agent, versions.copy_behaviour(earlier)), actor)
     audit.record("agent.rolled_back", {"agent": agent.id, "to": version, "version": agent.version}, actor=actor)
 
 
@@ -60,20 +62,18 @@ def delete_agent(agent: Agent, *, actor: Actor) -> None:
     Member.objects.filter(pk=agent.identity_id).update(archived_at=agent.archived_at)
 
 
-def _with_ids(fields: dict[str, Any]) -> dict[str, Any]:
-    fields = versions.with_ids(fields)
+def _resolve_ids(fields: dict[str, Any]) -> dict[str, Any]:
+    fields = versions.resolve_ids(fields)
     if reference := fields.get("required_eval_set_id"):
         fields["required_eval_set_id"] = find_id("evals.EvalSet", reference, "required_eval_set")
     if "oversees" in fields:
-        fields["oversees"] = sorted(
-            {find_id("agents.Agent", reference, "oversees") for reference in fields["oversees"]}
-        )
+        fields["oversees"] = sorted({find_id("agents.Agent", name, "oversees") for name in fields["oversees"]})
     if "builtins" in fields:
         fields["builtins"] = sorted(set(fields["builtins"]))
     return fields
 
 
-def _follow_builtins(agent: Agent, earlier: list[str], actor: Actor) -> None:
+def _sync_builtin_grants(agent: Agent, earlier: list[str], actor: Actor) -> None:
     if Builtin.SHELL in {*agent.builtins} - {*earlier} and not settings.RETINUE_SANDBOX_TOOLCHAIN:
         detail = "The shell is off on this server. Its operator turns it on with RETINUE_SANDBOX_TOOLCHAIN."
         raise Invalid("builtins", detail, code="shell_is_off")
@@ -88,7 +88,7 @@ def _save(agent: Agent, changes: dict[str, Any], actor: Actor) -> None:
         agent.wanted_draft = None
     audit.save_changes("agent", agent, changes, actor=actor)
     if "version" in changes:
-        versions.add(agent, agent.version, versions.behaviour_of(agent))
+        versions.add(agent, agent.version, versions.copy_behaviour(agent))
 
 
 def _check_may_go_live(agent: Agent, if_version: int | None) -> None:
@@ -100,9 +100,8 @@ def _check_may_go_live(agent: Agent, if_version: int | None) -> None:
 
 
 def _check_autonomy(agent: Agent, autonomy: str, is_new_version: bool) -> None:
-    if not (terms := agent.autonomy_requires) or Autonomy.values.index(autonomy) <= Autonomy.values.index(
-        agent.autonomy
-    ):
+    is_raised = Autonomy.values.index(autonomy) > Autonomy.values.index(agent.autonomy)
+    if not (is_raised and (terms := agent.autonomy_requires)):
         return
     record = [] if is_new_version else hooks.latest_successes(agent, terms["runs"])
     if len(record) < terms["runs"] or sum(record) / len(record) < terms["min_success_rate"]:

@@ -1,4 +1,4 @@
-"""An agent's versions. One is live, and the agent's own row holds a copy of it."""
+"""Drafts, promotes and compares an agent's versions. One version is live, and the `Agent` row holds a copy of it."""
 
 import re
 from collections.abc import Collection
@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Max
 
 from retinue.agents import hooks
-from retinue.agents.diffs import diff_of
+from retinue.agents.diffs import make_diff
 from retinue.agents.models import Agent, AgentVersion, Behaviour, RolloutStatus, Rubric
 from retinue.audit import services as audit
 from retinue.core import jsontext
@@ -33,7 +33,7 @@ def latest_number(agent: Agent) -> int:
     return int(agent.versions.aggregate(latest=Max("version", default=0))["latest"])
 
 
-def behaviour_of(source: Behaviour, parts: Collection[str] = PARTS) -> dict[str, Any]:
+def copy_behaviour(source: Behaviour, parts: Collection[str] = PARTS) -> dict[str, Any]:
     return {column: getattr(source, column) for part, column in zip(PARTS, BEHAVIOUR, strict=True) if part in parts}
 
 
@@ -41,7 +41,7 @@ def add(agent: Agent, number: int, behaviour: dict[str, Any]) -> AgentVersion:
     if (behaviour["evaluator"] or {}).get("agent") == agent.id:
         raise Invalid("evaluator.agent", "An agent cannot check its own work. Name another.")
     with as_field_error("context_schema"):
-        model_schemas.for_value(behaviour["context_schema"] or {})  # Refuses one whose references expand without bound.
+        model_schemas.for_value(behaviour["context_schema"] or {})  # This refuses runaway references.
     with as_field_error("planner.task_schema"):
         if task_schema := (behaviour["planner"] or {}).get("task_schema"):
             model_schemas.for_value(task_or_question(task_schema))
@@ -59,31 +59,31 @@ def add(agent: Agent, number: int, behaviour: dict[str, Any]) -> AgentVersion:
 def draft(
     agent: Agent, *, actor: Actor, from_version: int | None = None, parts: Collection[str] | None = None, **changes: Any
 ) -> AgentVersion:
-    """The live version, with another's `parts` and then these changes. A draft that says the same is used again."""
+    """Draft a version: the live one, then `parts` of `from_version`, then `changes`. An identical draft is reused."""
     agent.lock()
     if parts and not from_version:
         raise Invalid("from_version", "Say which version the `parts` come from.", code="required")
-    taken = behaviour_of(numbered(agent, from_version, "from_version"), parts or PARTS) if from_version else {}
-    behaviour = behaviour_of(agent) | taken | with_ids(changes)
+    taken = copy_behaviour(numbered(agent, from_version, "from_version"), parts or PARTS) if from_version else {}
+    behaviour = copy_behaviour(agent) | taken | resolve_ids(changes)
     if not audit.differences(agent, behaviour):
         raise Conflict("no_change", "That is what the live version says already.")
     for earlier in agent.versions.filter(version__in=agent.drafts, instructions=behaviour["instructions"]):
         if not audit.differences(earlier, behaviour):
-            _want(agent, earlier)
+            _record_draft(agent, earlier)
             return earlier
     version = add(agent, latest_number(agent) + 1, behaviour)
-    _want(agent, version)
+    _record_draft(agent, version)
     changed = {name.removesuffix("_id"): value for name, value in audit.differences(agent, behaviour).items()}
     audit.record("agent.drafted", {"agent": agent.id, "version": version.version, "changes": changed}, actor=actor)
     return version
 
 
 def check_roles(version: AgentVersion) -> None:
-    """Before it takes runs, since its planner, evaluator or rubric may have been deleted while it took none."""
+    """Refuse a version whose planner, evaluator or rubric was deleted while the version was not taking runs."""
     try:
-        with_ids({"planner": version.planner, "evaluator": version.evaluator})
-    except Invalid as refusal:
-        detail = f"The `{refusal.field}` of version {version.version} was deleted. Draft another with `from_version`."
+        resolve_ids({"planner": version.planner, "evaluator": version.evaluator})
+    except Invalid as error:
+        detail = f"The `{error.field}` of version {version.version} was deleted. Draft another with `from_version`."
         raise Conflict("role_deleted", detail) from None
 
 
@@ -98,12 +98,12 @@ def promote(agent: Agent, *, actor: Actor, version: int, force: bool = False) ->
     end_rollout(agent, actor, promoted=version, reason=f"Version {version} went live.")
     agent.wanted_draft = None
     live = {"version": version, "drafts": [number for number in agent.drafts if number != version]}
-    audit.save_changes("agent", agent, behaviour_of(chosen) | live, actor=actor)
+    audit.save_changes("agent", agent, copy_behaviour(chosen) | live, actor=actor)
     audit.record("agent.promoted", {"agent": agent.id, "version": version, "forced": force}, actor=actor)
 
 
 def end_rollout(agent: Agent, actor: Actor, *, reason: str, promoted: int | None = None) -> None:
-    """If it has one."""
+    """End the agent's rollout, if it has one."""
     for rollout in agent.rollouts.filter(pk=agent.rollout_id):
         rollout.status = RolloutStatus.PROMOTED if promoted == rollout.version else RolloutStatus.ROLLED_BACK
         rollout.reason, rollout.ended_at, agent.rollout_id = reason, database_now(), None
@@ -113,23 +113,21 @@ def end_rollout(agent: Agent, actor: Actor, *, reason: str, promoted: int | None
         audit.record(f"rollout.{rollout.status}", about, actor=actor)
 
 
-def changes_between(before: AgentVersion, after: AgentVersion) -> list[dict[str, Any]]:
-    def text(value: Any) -> str:
+def compare(before: AgentVersion, after: AgentVersion) -> list[dict[str, Any]]:
+    def as_text(value: Any) -> str:
         return value if isinstance(value, str) else jsontext.dumps_indented(value)
 
-    pairs = {
-        name: (getattr(before, name), value) for name, value in audit.differences(before, behaviour_of(after)).items()
-    }
+    changes = []
     labels = (f"version {before.version}", f"version {after.version}")
-    return [
-        {"part": name.removesuffix("_id"), "before": old, "after": new, "diff": diff_of(text(old), text(new), *labels)}
-        for name, (old, new) in pairs.items()
-    ]
+    for name, new in audit.differences(before, copy_behaviour(after)).items():
+        diff = make_diff(as_text(old := getattr(before, name)), as_text(new), *labels)
+        changes.append({"part": name.removesuffix("_id"), "before": old, "after": new, "diff": diff})
+    return changes
 
 
 def task_or_question(task_schema: dict[str, Any]) -> dict[str, Any]:
-    """What a planner answers with. The task's definitions move to the root, where its references look for them."""
-    task_schema = _moved_under_task(task_schema)
+    """Return the schema of a planner's answer: a task or a question. The task's definitions move to the root."""
+    task_schema = _repoint_references(task_schema)
     at_root: dict[str, Any] = {name: task_schema[name] for name in ("$defs", "definitions") if name in task_schema}
     task = {name: part for name, part in task_schema.items() if name not in (*at_root, "$schema", "$id")}
     question = {"type": "string", "minLength": 1, "maxLength": 4000, "description": "For the user, in place of `task`."}
@@ -137,7 +135,8 @@ def task_or_question(task_schema: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": {"task": task, "question": question}, **one_of_them, **at_root}
 
 
-def with_ids(fields: dict[str, Any]) -> dict[str, Any]:
+def resolve_ids(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return a copy of `fields` with ids in place of the names of providers, agents, rubrics and tools."""
     fields = dict(fields)
     if reference := fields.get("provider_id"):
         fields["provider_id"] = find(ModelProvider, reference, field="provider").id
@@ -147,27 +146,27 @@ def with_ids(fields: dict[str, Any]) -> dict[str, Any]:
     if terms := fields.get("evaluator"):
         terms["rubric"] = find(Rubric, terms["rubric"], field="evaluator.rubric").id
     if pins := fields.get("pinned_tools"):
-        fields["pinned_tools"] = dict(_pin(reference, number) for reference, number in pins.items())
+        fields["pinned_tools"] = dict(_resolve_pin(reference, number) for reference, number in pins.items())
     return fields
 
 
-def _want(agent: Agent, draft: AgentVersion) -> None:
+def _record_draft(agent: Agent, draft: AgentVersion) -> None:
     agent.drafts, agent.wanted_draft = sorted({*agent.drafts, draft.version}), draft.version
     agent.save(update_fields=["drafts", "wanted_draft"])
 
 
-def _moved_under_task(part: Any) -> Any:
+def _repoint_references(part: Any) -> Any:
     if isinstance(part, list):
-        return [_moved_under_task(item) for item in part]
+        return [_repoint_references(item) for item in part]
     if not isinstance(part, dict):
         return part
-    moved = {name: _moved_under_task(value) for name, value in part.items()}
+    moved = {name: _repoint_references(value) for name, value in part.items()}
     if isinstance(target := part.get("$ref"), str) and re.match(r"#($|/(?!(\$defs|definitions)/))", target):
         moved["$ref"] = f"#/properties/task{target[1:]}"
     return moved
 
 
-def _pin(reference: str, number: int) -> tuple[str, int]:
+def _resolve_pin(reference: str, number: int) -> tuple[str, int]:
     tool = find(Tool, reference, field="pinned_tools")
     if tool.builtin or number > tool.version:
         why = "is built in" if tool.builtin else f"has versions 1 to {tool.version}"

@@ -1,4 +1,4 @@
-"""Which agent may do what, tool by tool."""
+"""The route that lists, for each tool, the agents that may call it and the gate that their calls would meet."""
 
 from collections import defaultdict
 from typing import Any
@@ -62,23 +62,21 @@ class ToolAccessView(ApiView[Tool]):
         for grant in Grant.objects.filter(content_object__in=tools, user__in=agents).order_by("id"):
             held[grant.content_object_id].append(grant)
 
-        def holder(tool: Tool, grant: Grant) -> dict[str, Any]:
+        def describe_holder(tool: Tool, grant: Grant) -> dict[str, Any]:
             agent = agents[grant.user_id]
             applying = among(policies, agent.id, tool.id)
             certain = [policy for policy in applying if not policy.when]
-            verdict = Verdict(
-                tuple(evaluation.evaluate_policies(tool.effects, agent.autonomy, certain, {})), tool.effects
-            )
+            rules = evaluation.evaluate_policies(tool.effects, agent.autonomy, certain, {})
+            verdict = Verdict(tuple(rules), tool.effects)
             if (tool.builtin or {}).get("changes_its_agent"):
                 verdict = verdict.with_rules(OWN_INSTRUCTIONS)
-            varies = (
-                len(certain) < len(applying) or tool.id in capped or tool.verifier or copy_terms(grant, GRANT_TERMS)
-            )
+            has_condition = len(certain) < len(applying) or copy_terms(grant, GRANT_TERMS)
+            varies = has_condition or tool.id in capped or tool.verifier
             return {"agent": agent.id, "grant": grant.id, "gate": verdict.gate, "is_conditional": bool(varies)}
 
         rows = [
             {"tool": tool.id, "tool_name": tool.name, "risk": tool.risk, "writes": tool.effects.writes}
-            | {"holders": [holder(tool, grant) for grant in held[tool.id]]}
+            | {"holders": [describe_holder(tool, grant) for grant in held[tool.id]]}
             for tool in tools
         ]
         return self.get_paginated_response(ToolAccessSerializer(rows, many=True).data)

@@ -1,3 +1,5 @@
+"""Routes for agents and their versions."""
+
 from functools import partial
 from typing import Any
 
@@ -19,14 +21,9 @@ from retinue.agents.api.behaviour import (
     VersionChangesSerializer,
     VersionNumber,
 )
-from retinue.agents.diffs import diff_of
+from retinue.agents.diffs import make_diff
 from retinue.agents.limits import DEFAULT_LIMITS
-from retinue.agents.models import (
-    Agent,
-    Autonomy,
-    Builtin,
-    Grant,
-)
+from retinue.agents.models import Agent, Autonomy, Builtin, Grant
 from retinue.core import bulk
 from retinue.core.actors import Role
 from retinue.core.api.filters import LabelledResourceFilters
@@ -52,7 +49,7 @@ from retinue.core.cel import ALL_BUT_CONTEXT
 from retinue.platform.api.tenants import BudgetsSerializer
 
 
-def _count(at_most: int, help_text: str) -> serializers.IntegerField:
+def _make_limit_field(at_most: int, help_text: str) -> serializers.IntegerField:
     return serializers.IntegerField(
         min_value=1, max_value=at_most, required=False, allow_null=True, help_text=help_text
     )
@@ -61,13 +58,13 @@ def _count(at_most: int, help_text: str) -> serializers.IntegerField:
 class LimitsSerializer(Bounds):
     """What bounds one run. Null takes a limit away, or back to its default."""
 
-    max_steps = _count(100_000, "Model replies; 50 by default.")
-    max_output_tokens = _count(128_000, "Tokens in one reply, thinking included; 16,000 by default.")
-    max_total_tokens = _count(
+    max_steps = _make_limit_field(100_000, "Model replies; 50 by default.")
+    max_output_tokens = _make_limit_field(128_000, "Tokens in one reply, thinking included; 16,000 by default.")
+    max_total_tokens = _make_limit_field(
         10**12, "Tokens in and out, cached ones included; 2,000,000 by default if the model has no known price."
     )
     max_cost_usd = Dollars(required=False, allow_null=True, help_text="5 by default if the model has a known price.")
-    max_working_seconds = _count(10**8, "Time in a worker's hands. Waiting does not count.")
+    max_working_seconds = _make_limit_field(10**8, "Time in a worker's hands. Waiting does not count.")
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         return {**DEFAULT_LIMITS, **instance}
@@ -85,8 +82,8 @@ class StageSerializer(StrictSerializer):
 
     name = Name()
     description = Text(max_length=500, required=False)
-    max_steps = _count(100_000, "Model replies in this stage.")
-    max_tokens = _count(10**12, "Tokens in and out in this stage, cached ones included.")
+    max_steps = _make_limit_field(100_000, "Model replies in this stage.")
+    max_tokens = _make_limit_field(10**12, "Tokens in and out in this stage, cached ones included.")
 
 
 class AutonomyRequiresSerializer(Section):
@@ -182,12 +179,8 @@ class DiffSerializer(StrictSerializer):
 
 
 def agents_in_full() -> QuerySet[Agent]:
-    granted = Grant.objects.filter(content_object__archived_at=None).annotate(
-        builtin=F("content_object__builtin__name")
-    )
-    return Agent.objects.select_related("identity").prefetch_related(
-        Prefetch("identity__grants", granted.order_by("id"))
-    )
+    live = Grant.objects.filter(content_object__archived_at=None).annotate(builtin=F("content_object__builtin__name"))
+    return Agent.objects.select_related("identity").prefetch_related(Prefetch("identity__grants", live.order_by("id")))
 
 
 class AgentView(NamedResourceView[Agent]):
@@ -237,7 +230,7 @@ class AgentView(NamedResourceView[Agent]):
         agent = self.get_object()
         numbers = {"before": agent.version} | self.query(CompareQuery)
         before, after = (agent_versions.numbered(agent, numbers[name], name) for name in ("before", "after"))
-        return Response({"changes": agent_versions.changes_between(before, after)})
+        return Response({"changes": agent_versions.compare(before, after)})
 
     @extend_schema(request=PromoteSerializer)
     @action(detail=True, methods=["post"])
@@ -252,7 +245,7 @@ class AgentView(NamedResourceView[Agent]):
         """How these instructions differ from the agent's present ones. Nothing is changed."""
         agent = self.get_object()
         proposed = self.body(ProposalSerializer)["instructions"]
-        return Response({"version": agent.version, "diff": diff_of(agent.instructions, proposed)})
+        return Response({"version": agent.version, "diff": make_diff(agent.instructions, proposed)})
 
     @extend_schema(request=RollbackSerializer)
     @action(detail=True, methods=["post"])

@@ -1,4 +1,4 @@
-"""What a version of an agent holds."""
+"""Serializers for an agent's behaviour (its instructions, model and so on), and for its versions."""
 
 from typing import Any
 
@@ -65,9 +65,7 @@ class BehaviourSerializer(StrictSerializer):
         Completion.values, required=False, help_text="`explicit` (the default) ends a run only by `finish`."
     )
     on_failure = serializers.ChoiceField(
-        OnFailure.values,
-        required=False,
-        help_text="`escalate` (the default) gives `needs_human`; `end`, `failed`.",
+        OnFailure.values, required=False, help_text="`escalate` (the default) gives `needs_human`; `end`, `failed`."
     )
     output_schema = JSONObject(required=False, allow_null=True, help_text="What a successful run's output fits.")
     context_schema = JSONObject(required=False, allow_null=True, help_text="What a run's `context` must fit.")

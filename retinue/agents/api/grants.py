@@ -1,3 +1,5 @@
+"""Routes for an agent's tool grants."""
+
 from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -37,7 +39,7 @@ class GrantTermsSerializer(StrictSerializer):
     when = Expression(bool, without=("preview", *AFTERWARDS), help_text="CEL that must hold, or the call is denied.")
     result_when = Expression(
         bool,
-        # It may read only what the cache compares, or a stored result could get past it.
+        # The condition may read only what the cache key covers, or a cached result could bypass it.
         without=("tool", "agent", "call", "preview", "reconciliation"),
         help_text="CEL over `result`, `args` and `context` that must hold, or the result is withheld.",
     )
@@ -49,7 +51,7 @@ class GrantTermsSerializer(StrictSerializer):
     )
 
     def get_fields(self) -> Any:
-        # Declared here because a serializer has a `bind` of its own.
+        # This field is declared here because DRF's serializers have a method named `bind`.
         bind = serializers.DictField(
             child=Expression(None, required=True, without=ALL_BUT_CONTEXT),
             required=False,

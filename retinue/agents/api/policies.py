@@ -1,3 +1,5 @@
+"""Routes for policies and caps."""
+
 from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
@@ -61,7 +63,7 @@ class RuleResourceSerializer(ResourceSerializer):
     warnings = serializers.SerializerMethodField(help_text="What keeps it from working, such as an empty group.")
 
     def get_warnings(self, rule: Policy | Cap) -> list[str]:
-        return rule_checks.warnings_about(rule)
+        return rule_checks.list_warnings(rule)
 
 
 class PolicySerializer(RuleResourceSerializer, PolicyTermsSerializer):

@@ -1,3 +1,5 @@
+"""The route that installs the sample tool and agent."""
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
