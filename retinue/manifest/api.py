@@ -1,3 +1,5 @@
+"""Routes that export and apply a manifest."""
+
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -49,20 +51,20 @@ class ManifestView(ApiView[Tenant]):
     @extend_schema(responses={(200, YAML): OpenApiTypes.OBJECT})
     def retrieve(self, request: Request) -> HttpResponse:
         """The tenant's configuration as YAML. Credentials and providers appear only by name."""
-        self._check_reach()
+        self._require_all_agents()
         self.query(StrictSerializer)
-        return HttpResponse(yamltext.dumps(exporting.manifest()), content_type=f"{YAML}; charset=utf-8")
+        return HttpResponse(yamltext.dumps(exporting.export()), content_type=f"{YAML}; charset=utf-8")
 
     @extend_schema(parameters=[ApplyQuery], request={YAML: OpenApiTypes.BINARY}, responses=AppliedSerializer)
     def apply(self, request: Request) -> Response:
         """Make all that this YAML names be as it says, or change nothing."""
-        self._check_reach()
+        self._require_all_agents()
         options = self.query(ApplyQuery)
         with self.outside_scope():
             self.wait_for_bulk_turn()
             sections = applying.read(self.sent_text)
         return Response(AppliedSerializer(applying.apply(sections, actor=self.actor, **options)).data)
 
-    def _check_reach(self) -> None:
+    def _require_all_agents(self) -> None:
         if self.actor.agent_ids is not None:
             raise Forbidden("key_too_narrow", "This is about every agent, and this key reaches only some.")

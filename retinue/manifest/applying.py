@@ -1,4 +1,4 @@
-"""Makes each thing that a manifest names be as it says, in one transaction."""
+"""Parses a manifest, and makes the tenant's configuration match it in one transaction."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,8 +14,7 @@ from retinue.core import bulk, deferred, jsontext, locks, yamltext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, DomainError, Invalid, as_field_error
 from retinue.core.scope import current_tenant_id
-from retinue.manifest import children, comparing, exporting, keeping
-from retinue.manifest.children import checked
+from retinue.manifest import children, comparing, exporting, restrictions
 from retinue.manifest.exporting import Export
 from retinue.manifest.kinds import AGENTS, EVAL_SETS, KINDS, TOOLS, WORKSPACES, Kind
 from retinue.tools.services import UNDECLARED
@@ -32,8 +31,12 @@ class Entry:
     def place(self) -> str:
         return f"{self.kind.section}[{self.name[:130]}]"
 
-    def row(self) -> Any:
-        return self.kind.rows().get(name=self.name)
+    def validate(self, *, leave_out: tuple[str, ...]) -> dict[str, Any]:
+        given = {key: value for key, value in self.given.items() if key not in leave_out}
+        return children.validate(self.kind.serializer_class, given)
+
+    def load_row(self) -> Any:
+        return self.kind.find_rows().get(name=self.name)
 
 
 @dataclass
@@ -43,7 +46,7 @@ class Applied:
     kept: list[dict[str, Any]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def note_kept(self, entry: Entry, kept: keeping.Kept) -> None:
+    def note_kept(self, entry: Entry, kept: restrictions.Kept) -> None:
         about = {"section": entry.kind.section, "name": entry.name}
         self.kept += [about | {"key": key, "value": value} for key, value in kept.items()]
 
@@ -52,19 +55,19 @@ def read(text: str) -> dict[str, list[Entry]]:
     with as_field_error("file"):
         try:
             root = jsontext.clean(yamltext.loads(text, strict=True))
-            jsontext.encode(root)  # Which refuses a number that is not finite.
+            jsontext.encode(root)  # This refuses a number that is not finite.
         except ValueError as error:
             raise ValueError(f"This is not acceptable YAML: {str(error)[:500]}") from None
     kinds = {kind.section: kind for kind in KINDS}
     if not isinstance(root, dict) or (root.keys() - kinds.keys()):
         found = f"There is no section {min(root.keys() - kinds.keys())[:100]!r}. " if isinstance(root, dict) else ""
         raise Invalid("file", f"{found}A manifest has the sections {', '.join(kinds)}.")
-    return {section: _entries_in(kind, root[section]) for section, kind in kinds.items() if section in root}
+    return {section: _parse_entries(kind, root[section]) for section, kind in kinds.items() if section in root}
 
 
 def apply(sections: dict[str, list[Entry]], *, actor: Actor, dry_run: bool, prune: bool) -> Applied:
-    """Call this in a bulk turn."""
-    at_first = exporting.manifest()
+    """Apply a parsed manifest, and report the changes. The caller must have waited for its turn as a bulk request."""
+    at_first = exporting.export()
     return bulk.restartable(lambda: _apply_once(sections, at_first, actor, dry_run=dry_run, prune=prune))
 
 
@@ -72,12 +75,12 @@ def _apply_once(
     sections: dict[str, list[Entry]], at_first: Export, actor: Actor, *, dry_run: bool, prune: bool
 ) -> Applied:
     locks.lock_name(f"manifest of {current_tenant_id()}")
-    for kind in KINDS:  # Before they are read, so that what is kept is what they hold now.
-        named = kind.rows().filter(name__in=[entry.name for entry in sections.get(kind.section, ())])
+    for kind in KINDS:  # Rows are locked before they are read, so that the kept restrictions are current.
+        named = kind.find_rows().filter(name__in=[entry.name for entry in sections.get(kind.section, ())])
         list(named.select_for_update(no_key=True).values_list("id"))
-    applied, before = Applied(), exporting.manifest()
+    applied, before = Applied(), exporting.export()
     stored = {(section, one["name"]): one for section, some in before.items() for one in some}
-    entries = [_keeping(entry, stored, applied) for some in sections.values() for entry in some]
+    entries = [_keep_restrictions(entry, stored, applied) for some in sections.values() for entry in some]
     with transaction.atomic():
         with deferred.checks_at_end():
             _create_missing(entries, actor)
@@ -85,30 +88,30 @@ def _apply_once(
             eval_sets = [entry for entry in entries if entry.kind is EVAL_SETS]
             for some in (eval_sets, [entry for entry in entries if entry.kind is not EVAL_SETS]):
                 for entry in some:
-                    with _at(entry):
+                    with _locating_errors(entry):
                         _update(entry, actor, applied)
                 for entry in some:
-                    with _at(entry):
-                        applied.note_kept(entry, children.apply(entry.kind, entry.row(), entry.given, actor))
+                    with _locating_errors(entry):
+                        applied.note_kept(entry, children.apply(entry.kind, entry.load_row(), entry.given, actor))
             if prune:
                 _prune(sections, actor, applied)
-        after = exporting.manifest()
+        after = exporting.export()
         comparing.refuse_undoing(at_first, before, after)
-        applied.changes = list(comparing.differences(before, after))
+        applied.changes = list(comparing.find_differences(before, after))
         for entry in entries:
             if entry.kind.model in (Policy, Cap):
-                applied.warnings += [f"{entry.place}: {text}" for text in rule_checks.warnings_about(entry.row())]
+                applied.warnings += [f"{entry.place}: {text}" for text in rule_checks.list_warnings(entry.load_row())]
         transaction.set_rollback(dry_run)
     return applied
 
 
-def _keeping(entry: Entry, stored: dict[tuple[str, str], Any], applied: Applied) -> Entry:
-    given, kept = keeping.with_restrictions(entry.kind, entry.given, stored.get((entry.kind.section, entry.name), {}))
+def _keep_restrictions(entry: Entry, stored: dict[tuple[str, str], Any], applied: Applied) -> Entry:
+    given, kept = restrictions.add_stored(entry.kind, entry.given, stored.get((entry.kind.section, entry.name), {}))
     applied.note_kept(entry, kept)
     return Entry(entry.kind, entry.name, given)
 
 
-def _entries_in(kind: Kind, listed: Any) -> list[Entry]:
+def _parse_entries(kind: Kind, listed: Any) -> list[Entry]:
     if not isinstance(listed := [] if listed is None else listed, list):
         raise Invalid(kind.section, "Give a list, each of whose items starts with `- name:`.")
     entries: dict[str, Entry] = {}
@@ -122,44 +125,41 @@ def _entries_in(kind: Kind, listed: Any) -> list[Entry]:
 
 
 def _create_missing(entries: list[Entry], actor: Actor) -> None:
-    """In whichever order works. Where things wait for each other, one begins without its links."""
+    """Create the new resources in any order that works. To break a cycle, create one of them without its links."""
     for entry in entries:
-        entry.is_new = not entry.kind.rows().filter(name=entry.name).exists()
+        entry.is_new = not entry.kind.find_rows().filter(name=entry.name).exists()
     waiting = [entry for entry in entries if entry.is_new]
     while waiting:
-        refusals = {}
+        errors = {}
         for entry in waiting:
-            if refusal := _try_to_create(entry, actor, leave_out=()):
-                refusals[id(entry)] = refusal
-        if len(refusals) == len(waiting):
+            if error := _try_to_create(entry, actor, leave_out=()):
+                errors[id(entry)] = error
+        if len(errors) == len(waiting):
             freed = next((one for one in waiting if not _try_to_create(one, actor, leave_out=one.kind.links)), None)
             if freed is None:
-                raise refusals[id(waiting[0])]
-            del refusals[id(freed)]
-        waiting = [entry for entry in waiting if id(entry) in refusals]
+                raise errors[id(waiting[0])]
+            del errors[id(freed)]
+        waiting = [entry for entry in waiting if id(entry) in errors]
 
 
 def _try_to_create(entry: Entry, actor: Actor, *, leave_out: tuple[str, ...]) -> Invalid | None:
     # A new agent has no version to protect yet, and its eval set names it.
     left_out = (*leave_out, *entry.kind.children, "required_eval_set", "autonomy_requires")
     try:
-        with _at(entry), transaction.atomic():
-            fields = checked(
-                entry.kind.shape, {key: value for key, value in entry.given.items() if key not in left_out}
-            )
-            entry.kind.view.create_service(actor=actor, **fields)
-    except Invalid as refusal:
-        if refusal.code != "does_not_exist":
+        with _locating_errors(entry), transaction.atomic():
+            entry.kind.view.create_service(actor=actor, **entry.validate(leave_out=left_out))
+    except Invalid as error:
+        if error.code != "does_not_exist":
             raise
-        return refusal
+        return error
     return None
 
 
 def _prune(sections: dict[str, list[Entry]], actor: Actor, applied: Applied) -> None:
     for kind in (kind for kind in reversed(KINDS) if kind.section in sections):
-        for row in kind.rows().exclude(name__in=[entry.name for entry in sections[kind.section]]):
-            with _at(entry := Entry(kind, row.name, {})):
-                if kind is WORKSPACES:  # Its grants are part of its entry, and go with it.
+        for row in kind.find_rows().exclude(name__in=[entry.name for entry in sections[kind.section]]):
+            with _locating_errors(entry := Entry(kind, row.name, {})):
+                if kind is WORKSPACES:  # A workspace's grants are deleted with it.
                     children.apply(kind, row, {}, actor)
                 if kind is EVAL_SETS and (captured := row.cases.exclude(from_run_id=None).count()):
                     applied.warnings.append(f"{entry.place}: Deleting it also deletes {captured} captured case(s).")
@@ -167,9 +167,9 @@ def _prune(sections: dict[str, list[Entry]], actor: Actor, applied: Applied) -> 
 
 
 def _update(entry: Entry, actor: Actor, applied: Applied) -> None:
-    kind, row = entry.kind, entry.row()
-    given = checked(kind.shape, {key: value for key, value in entry.given.items() if key not in kind.children})
-    fields = {column: kind.default_of(column) for column in kind.columns.values()} | given
+    kind, row = entry.kind, entry.load_row()
+    given = entry.validate(leave_out=kind.children)
+    fields = {column: kind.get_default(column) for column in kind.columns.values()} | given
     if kind is TOOLS:
         fields["risk"] = given.get("risk", UNDECLARED["risk"])
         if "side_effects" not in given:
@@ -179,40 +179,40 @@ def _update(entry: Entry, actor: Actor, applied: Applied) -> None:
         column = kind.columns["required_eval_set"]
         kind.view.update_service(row, actor=actor, **{column: fields.pop(column)})
     if kind is AGENTS and (row.required_eval_set_id or row.rollout_id):
-        applied.notes += _as_draft(row, {column: fields.pop(column) for column in versions.BEHAVIOUR}, actor)
+        applied.notes += _apply_as_draft(row, {column: fields.pop(column) for column in versions.BEHAVIOUR}, actor)
     kind.view.update_service(row, actor=actor, **fields)
 
 
-def _as_draft(agent: Agent, behaviour: dict[str, Any], actor: Actor) -> Iterator[str]:
-    """It goes live only if the same draft has passed the agent's eval set."""
-    if not audit.differences(agent, versions.with_ids(behaviour)):
+def _apply_as_draft(agent: Agent, behaviour: dict[str, Any], actor: Actor) -> Iterator[str]:
+    """Draft the new behaviour, and promote it if that draft has passed the eval set. Otherwise yield a note."""
+    if not audit.differences(agent, versions.resolve_ids(behaviour)):
         return
     draft = versions.draft(agent, actor=actor, **behaviour)
     try:
         if agent.rollout_id:
             raise Conflict("rollout_under_way", f"The rollout {agent.rollout_id} is under way.")
         versions.promote(agent, actor=actor, version=draft.version)
-    except Conflict as refusal:
-        changes = versions.changes_between(versions.numbered(agent, agent.version), draft)
+    except Conflict as error:
+        changes = versions.compare(versions.numbered(agent, agent.version), draft)
         diffs = "\n".join(f"{change['part']}:\n{change['diff']}" for change in changes)
-        yield f"{agent.name}: this is the draft version {draft.version}, and not live. {refusal.detail}\n{diffs}"
+        yield f"{agent.name}: this is the draft version {draft.version}, and not live. {error.detail}\n{diffs}"
 
 
 @contextmanager
-def _at(entry: Entry) -> Iterator[None]:
-    """Say where in the file a refusal is, also if it comes from a check that waits for the end."""
-    with _naming(entry.place), deferred.collecting() as checks:
+def _locating_errors(entry: Entry) -> Iterator[None]:
+    """Add the entry's place in the file to any error from the block, including errors from deferred checks."""
+    with _prefixing_errors(entry.place), deferred.collecting() as checks:
         yield
     for check in checks:
-        deferred.check(_naming(entry.place)(check))
+        deferred.check(_prefixing_errors(entry.place)(check))
 
 
 @contextmanager
-def _naming(place: str) -> Iterator[None]:
+def _prefixing_errors(place: str) -> Iterator[None]:
     try:
         yield
-    except Invalid as refusal:
-        raise Invalid(f"{place}.{refusal.field}".rstrip("."), refusal.detail, code=refusal.code) from None
-    except DomainError as refusal:
-        refusal.detail = f"{place}: {refusal.detail}"
+    except Invalid as error:
+        raise Invalid(f"{place}.{error.field}".rstrip("."), error.detail, code=error.code) from None
+    except DomainError as error:
+        error.detail = f"{place}: {error.detail}"
         raise

@@ -1,4 +1,4 @@
-"""The lists inside a manifest's entries: an agent's grants, a workspace's grants, and an eval set's cases."""
+"""Applies the lists inside a manifest's entries: an agent's grants, a workspace's grants, and an eval set's cases."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,24 +17,24 @@ from retinue.evals.api.cases import CaseSerializer
 from retinue.evals.models import EvalSet
 from retinue.gate.grant_rules import GRANT_TERMS
 from retinue.gate.terms import copy_terms
-from retinue.manifest.exporting import builtin_tools_of
-from retinue.manifest.keeping import Kept
+from retinue.manifest.exporting import find_builtin_tools
 from retinue.manifest.kinds import AGENTS, EVAL_SETS, WORKSPACES, Kind
+from retinue.manifest.restrictions import Kept
 from retinue.tools.models import Tool
 from retinue.workspace import services as workspaces
 from retinue.workspace.api.workspaces import NewWorkspaceGrantSerializer
 from retinue.workspace.models import Workspace
 
 
-def checked(shape: type[StrictSerializer], given: Any, within: str = "") -> dict[str, Any]:
-    if not (serializer := shape(data=given)).is_valid():
+def validate(serializer_class: type[StrictSerializer], given: Any, within: str = "") -> dict[str, Any]:
+    if not (serializer := serializer_class(data=given)).is_valid():
         field, detail = problem_in(serializer.errors)
         raise Invalid(f"{within}{field}", detail)
     return dict(serializer.validated_data)
 
 
 def apply(kind: Kind, row: Any, given: dict[str, Any], actor: Actor) -> Kept:
-    """Return the restrictions that the file leaves out, and that stay."""
+    """Apply an entry's lists to `row`, and return the restrictions that the file left out and that were kept."""
     lists = {key: given[key] or [] for key in kind.children if key in given}
     for key, value in lists.items():
         if not isinstance(value, list):
@@ -44,9 +44,9 @@ def apply(kind: Kind, row: Any, given: dict[str, Any], actor: Actor) -> Kept:
 
 
 def _set_tools(agent: Agent, actor: Actor, tools: Sequence[Any] = (), without: list[Any] | None = None) -> Kept:
-    implied, kept = dict(builtin_tools_of(agent).values_list("name", "id")), Kept()
+    implied, kept = dict(find_builtin_tools(agent).values_list("name", "id")), Kept()
     held = {grant.content_object_id: grant for grant in grants.grants_of(agent).select_related("content_object")}
-    listed = _listed_tools(tools, held, kept)
+    listed = _read_tools(tools, held, kept)
     if without is None:
         without = [name for name, tool_id in implied.items() if tool_id not in held and tool_id not in listed]
         kept |= {"without": without} if without else {}
@@ -55,7 +55,7 @@ def _set_tools(agent: Agent, actor: Actor, tools: Sequence[Any] = (), without: l
     wanted: dict[str, Any] = {tool_id: {} for name, tool_id in implied.items() if name not in without} | listed
     for tool_id in held.keys() - wanted.keys():
         grants.revoke_grant(agent, held[tool_id], actor=actor)
-    just_revoked = dict(grants.revoked_meanwhile(agent).values_list("tool_id", "tool__name"))
+    just_revoked = dict(grants.find_revoked_meanwhile(agent).values_list("tool_id", "tool__name"))
     for tool_id, terms in wanted.items():
         if grant := held.get(tool_id):
             if changes := audit.differences(grant, terms):
@@ -70,7 +70,7 @@ def _set_tools(agent: Agent, actor: Actor, tools: Sequence[Any] = (), without: l
     return kept
 
 
-def _listed_tools(tools: Sequence[Any], held: dict[str, Grant], kept: Kept) -> dict[str, dict[str, Any]]:
+def _read_tools(tools: Sequence[Any], held: dict[str, Grant], kept: Kept) -> dict[str, dict[str, Any]]:
     """Return the terms that the file gives each tool. A `bind` keeps the arguments that it does not set to null."""
     listed: dict[str, dict[str, Any]] = {}
     for place, one in enumerate(tools):
@@ -78,7 +78,7 @@ def _listed_tools(tools: Sequence[Any], held: dict[str, Grant], kept: Kept) -> d
         given |= {name: empty for name, empty in (("bind", {}), ("hide", [])) if given.get(name, empty) is None}
         if isinstance(bind := given.get("bind"), dict):
             given["bind"] = {name: expression for name, expression in bind.items() if expression is not None}
-        terms = checked(NewGrantSerializer, given, f"tools.{place}.")
+        terms = validate(NewGrantSerializer, given, f"tools.{place}.")
         if "tool" not in terms or "source" in terms:
             raise Invalid(f"tools.{place}", "Name one `tool`.")
         if (tool := find(Tool, terms.pop("tool"), field="tools")).id in listed:
@@ -94,7 +94,7 @@ def _set_access(workspace: Workspace, actor: Actor, grants: Sequence[Any] = ()) 
     held, kept = list(workspace.grants.exclude(holder_kind="member")), Kept()
     wanted, with_no_prefix = {}, {}
     for place, one in enumerate(grants):
-        terms = checked(NewWorkspaceGrantSerializer, one, f"grants.{place}.")
+        terms = validate(NewWorkspaceGrantSerializer, one, f"grants.{place}.")
         if len(terms.keys() & {"agent", "group"}) != 1 or "member" in terms:
             raise Invalid(f"grants.{place}", "Give an `agent` or a `group`.")
         holder = find_id("agents.Agent", terms["agent"], "grants") if "agent" in terms else terms["group"]
@@ -123,7 +123,7 @@ def _set_access(workspace: Workspace, actor: Actor, grants: Sequence[Any] = ()) 
 def _set_cases(eval_set: EvalSet, actor: Actor, cases: Sequence[Any] = ()) -> None:
     names = set()
     for place, one in enumerate(cases):
-        if (fields := checked(CaseSerializer, one, f"cases.{place}."))["name"] in names:
+        if (fields := validate(CaseSerializer, one, f"cases.{place}."))["name"] in names:
             raise Invalid("cases", f"{fields['name']} stands twice.")
         if eval_set.cases.filter(name=fields["name"], from_run_id__isnull=False).exists():
             raise Invalid(f"cases.{place}.name", "A captured case has this name. Rename one of the two.")

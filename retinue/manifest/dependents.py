@@ -1,4 +1,4 @@
-"""What refers to each kind of thing in a tenant's configuration. A thing cannot be deleted while something does."""
+"""Finds what refers to a resource, such as the policies on a tool. A resource cannot be deleted while it is in use."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
@@ -23,9 +23,9 @@ _COMPANIONS = ("preview", "reconcile", "undo", "fallback")
 
 
 def refuse_if_used(row: Any, parts: Sequence[Resource]) -> None:
-    """Raise a 409 that lists what refers to a thing which has just been archived, or to a source's tools."""
+    """Raise a 409 that lists what still refers to a newly archived resource, or to a source's tools (`parts`)."""
     find = _DEPENDENTS.get(type(row), lambda row: ())
-    if not (found := list(dict.fromkeys(_of_tools({tool.pk for tool in parts}) if parts else find(row)))):
+    if not (found := list(dict.fromkeys(_find_tool_uses({tool.pk for tool in parts}) if parts else find(row)))):
         return
     more = f", and {len(found) - MAX_LISTED} more" if len(found) > MAX_LISTED else ""
     advice = " If its secret has leaked, give it a new `value`." if isinstance(row, Credential) else ""
@@ -37,86 +37,87 @@ def refuse_if_used(row: Any, parts: Sequence[Resource]) -> None:
     )
 
 
-def _of_tools(ids: set[str]) -> Iterator[str]:
-    """A plain grant is no obstacle. It holds no rule, and ends with its tool."""
-    yield from _live(Policy, Q(tool__in=ids))
-    yield from _live(Cap, Q(tools__overlap=list(ids)))
+def _find_tool_uses(ids: set[str]) -> Iterator[str]:
+    """Label what depends on these tools. A grant with no terms does not count, because it just ends with its tool."""
+    yield from _label_live(Policy, Q(tool__in=ids))
+    yield from _label_live(Cap, Q(tools__overlap=list(ids)))
     is_plain = Q(when=None, result_when=None, bind={}, hide=[])
     with_terms = Grant.objects.filter(~is_plain, content_object__in=ids).values("user")
-    yield from _live(Agent, Q(identity__in=with_terms), "the terms of its grant")
-    has_one = reduce(or_, (Q(**{f"{part}__isnull": False}) for part in _COMPANIONS))
-    yield from _naming(ids, Tool.objects.filter(LIVE, has_one), *_COMPANIONS)
-    yield from _naming(ids, _versions_taking_runs().exclude(pinned_tools={}), "pinned_tools")
+    yield from _label_live(Agent, Q(identity__in=with_terms), "the terms of its grant")
+    has_companion = reduce(or_, (Q(**{f"{part}__isnull": False}) for part in _COMPANIONS))
+    yield from _label_mentions(ids, Tool.objects.filter(LIVE, has_companion), *_COMPANIONS)
+    yield from _label_mentions(ids, _find_active_versions().exclude(pinned_tools={}), "pinned_tools")
     # A new tool of the same name could repeat such a call, and nobody would be asked.
     unknown = ToolCall.objects.filter(tool__in=ids, status=CallStatus.OUTCOME_UNKNOWN, run__eval_run_id=None)
     for call_id in unknown.order_by("id").values_list("id", flat=True):
         yield f"the call {call_id} (resolve its unknown outcome)"
 
 
-def _of_agent(agent: Agent) -> Iterator[str]:
+def _find_agent_uses(agent: Agent) -> Iterator[str]:
     for model in (Policy, Schedule, Prompt, EvalSet):
-        yield from _live(model, Q(agent=agent))
-    yield from _live(Agent, Q(oversees__contains=[agent.id]), "`oversees`")
-    yield from _checked_by(agent)
+        yield from _label_live(model, Q(agent=agent))
+    yield from _label_live(Agent, Q(oversees__contains=[agent.id]), "`oversees`")
+    yield from _find_role_uses(agent)
 
 
-def _checked_by(row: Agent | Rubric) -> Iterator[str]:
-    yield from _naming({row.id}, _versions_taking_runs().exclude(planner=None, evaluator=None), "planner", "evaluator")
-    yield from _naming({row.id}, Tool.objects.filter(LIVE, verifier__isnull=False), "verifier")
+def _find_role_uses(row: Agent | Rubric) -> Iterator[str]:
+    with_roles = _find_active_versions().exclude(planner=None, evaluator=None)
+    yield from _label_mentions({row.id}, with_roles, "planner", "evaluator")
+    yield from _label_mentions({row.id}, Tool.objects.filter(LIVE, verifier__isnull=False), "verifier")
     for case in EvalCase.objects.filter(expect__regex=row.id).select_related("eval_set").order_by("id"):
         if row.id in case.expect.get("judge", {}).values():
             yield f"{_label(case.eval_set)} (a case's `judge`)"
 
 
-def _of_credential(credential: Credential) -> Iterator[str]:
+def _find_credential_uses(credential: Credential) -> Iterator[str]:
     for model in (ModelProvider, IdentityProvider):
-        yield from _live(model, Q(credential=credential))
-    yield from _live(ToolSource, Q(mcp__regex=credential.id) | Q(openapi__regex=credential.id))
-    yield from _live(Tool, Q(http__regex=credential.id) | Q(mcp__regex=credential.id))
+        yield from _label_live(model, Q(credential=credential))
+    yield from _label_live(ToolSource, Q(mcp__regex=credential.id) | Q(openapi__regex=credential.id))
+    yield from _label_live(Tool, Q(http__regex=credential.id) | Q(mcp__regex=credential.id))
 
 
-def _of_provider(provider: ModelProvider) -> Iterator[str]:
+def _find_provider_uses(provider: ModelProvider) -> Iterator[str]:
     # An agent that names no provider takes the oldest one, so its data would go to another endpoint.
     older = ModelProvider.objects.filter(LIVE, pk__lt=provider.pk)
     relies_on_it = Q(provider=provider) | (Q(provider=None) & ~Exists(older))
-    yield from (_label(version.agent) for version in _versions_taking_runs().filter(relies_on_it))
+    yield from (_label(version.agent) for version in _find_active_versions().filter(relies_on_it))
 
 
-def _of_eval_set(eval_set: EvalSet) -> Iterator[str]:
-    yield from _live(Agent, Q(required_eval_set_id=eval_set.id), "`required_eval_set`")
+def _find_eval_set_uses(eval_set: EvalSet) -> Iterator[str]:
+    yield from _label_live(Agent, Q(required_eval_set_id=eval_set.id), "`required_eval_set`")
     yield from (f"the eval run {run.id}" for run in EvalRun.objects.filter(eval_set=eval_set, ended_at=None))
 
 
-def _of_workspace(workspace: Workspace) -> Iterator[str]:
+def _find_workspace_uses(workspace: Workspace) -> Iterator[str]:
     holders = workspace.grants.filter(holder_kind="agent").values_list("holder", flat=True)
-    return _live(Agent, Q(pk__in=list(holders)), "its grant")
+    return _label_live(Agent, Q(pk__in=list(holders)), "its grant")
 
 
 _DEPENDENTS: dict[type, Callable[[Any], Iterable[str]]] = {
-    Tool: lambda tool: _of_tools({tool.id}),
-    Agent: _of_agent,
-    Rubric: _checked_by,
-    Prompt: lambda prompt: _live(Schedule, Q(prompt=prompt)),
-    Credential: _of_credential,
-    ModelProvider: _of_provider,
-    EvalSet: _of_eval_set,
-    Workspace: _of_workspace,
+    Tool: lambda tool: _find_tool_uses({tool.id}),
+    Agent: _find_agent_uses,
+    Rubric: _find_role_uses,
+    Prompt: lambda prompt: _label_live(Schedule, Q(prompt=prompt)),
+    Credential: _find_credential_uses,
+    ModelProvider: _find_provider_uses,
+    EvalSet: _find_eval_set_uses,
+    Workspace: _find_workspace_uses,
 }
 
 
-def _versions_taking_runs() -> QuerySet[AgentVersion]:
+def _find_active_versions() -> QuerySet[AgentVersion]:
     is_candidate = Exists(Rollout.objects.filter(agent=OuterRef("agent"), version=OuterRef("version"), ended_at=None))
     versions = AgentVersion.objects.filter(Q(version=F("agent__version")) | Q(is_candidate), agent__archived_at=None)
     return versions.select_related("agent")
 
 
-def _live(model: Any, refers: Q, through: str = "") -> Iterator[str]:
+def _label_live(model: Any, refers: Q, through: str = "") -> Iterator[str]:
     for row in model.objects.filter(LIVE, refers).only("name").order_by("name"):
         yield f"{_label(row)} ({through})" if through else _label(row)
 
 
-def _naming(ids: set[str], rows: QuerySet[Any], *parts: str) -> Iterator[str]:
-    """Label the rows that have one of the `ids` anywhere in one of these JSON fields."""
+def _label_mentions(ids: set[str], rows: QuerySet[Any], *parts: str) -> Iterator[str]:
+    """Label the rows that have one of the `ids` anywhere in one of the JSON fields `parts`."""
     for row in rows.order_by("id"):
         for part in parts:
             texts: list[str] = []

@@ -1,4 +1,4 @@
-"""The configuration as plain values: names in place of ids, and nothing that is a default, a secret or a run's."""
+"""Exports the configuration as plain values, with names in place of ids and without defaults, secrets or run data."""
 
 import json
 from decimal import Decimal
@@ -20,50 +20,50 @@ from retinue.platform.models import Credential, ModelProvider
 from retinue.tools.models import Tool
 from retinue.workspace.models import Workspace
 
-# What may be quoted in these is the tenant's own text, and no reference.
+# These keys hold the tenant's own text, so an id in them is not a reference to replace.
 _VERBATIM = ("metadata", "instructions", "text", "cases")
 
 Export = dict[str, list[dict[str, Any]]]
 
 
-def manifest() -> Export:
+def export() -> Export:
     names: dict[str, str] = {}
     models: list[Any] = [Credential, ModelProvider, *(kind.model for kind in KINDS)]
     for model in models:
         names |= model.objects.filter(name__isnull=False).values_list("id", "name")
 
-    def named(entry: dict[str, Any]) -> dict[str, Any]:
+    def replace_ids(entry: dict[str, Any]) -> dict[str, Any]:
         for expected in (case.get("expect", {}) for case in entry.get("cases", ())):
             if expected.get("judge"):
-                expected["judge"] = named(expected["judge"])
+                expected["judge"] = replace_ids(expected["judge"])
         return {
             key: value if key in _VERBATIM else jsontext.map_strings(value, lambda text: names.get(text, text))
             for key, value in entry.items()
         }
 
-    sections = {kind.section: [named(_entry_for(kind, row)) for row in kind.rows()] for kind in KINDS}
+    sections = {kind.section: [replace_ids(_export_row(kind, row)) for row in kind.find_rows()] for kind in KINDS}
     return {section: json.loads(jsontext.encode(entries)) for section, entries in sections.items() if entries}
 
 
-def builtin_tools_of(agent: Agent) -> QuerySet[Tool]:
+def find_builtin_tools(agent: Agent) -> QuerySet[Tool]:
     return Tool.objects.filter(LIVE, builtin__name__in=agent.builtins).order_by("name")
 
 
-def _entry_for(kind: Kind, row: Any) -> dict[str, Any]:
+def _export_row(kind: Kind, row: Any) -> dict[str, Any]:
     values = {key: getattr(row, column) for key, column in kind.columns.items()}
     entry = {
         key: as_number(value) if isinstance(value, Decimal) else value
         for key, value in values.items()
-        if value != kind.default_of(kind.columns[key])
+        if value != kind.get_default(kind.columns[key])
     }
     if kind is TOOLS and not row.declares_effects:
         del entry["risk"], entry["side_effects"]
-    children: Any = {AGENTS: _grants_of, WORKSPACES: _access_to, EVAL_SETS: _cases_of}.get(kind)
+    children: Any = {AGENTS: _export_grants, WORKSPACES: _export_access, EVAL_SETS: _export_cases}.get(kind)
     return entry | {key: value for key, value in (children(row) if children else {}).items() if value}
 
 
-def _grants_of(agent: Agent) -> dict[str, Any]:
-    implied = set(builtin_tools_of(agent).values_list("name", flat=True))
+def _export_grants(agent: Agent) -> dict[str, Any]:
+    implied = set(find_builtin_tools(agent).values_list("name", flat=True))
     held = {
         grant.content_object.name: copy_terms(grant, GRANT_TERMS)
         for grant in grants_of(agent).select_related("content_object")
@@ -76,19 +76,18 @@ def _grants_of(agent: Agent) -> dict[str, Any]:
     return {"tools": listed, "without": sorted(implied - held.keys())}
 
 
-def _access_to(workspace: Workspace) -> dict[str, Any]:
-    """Members are not in a manifest, and nor are their grants."""
+def _export_access(workspace: Workspace) -> dict[str, Any]:
+    """Export a workspace's grants, except grants to members, because members are not in a manifest."""
     grants = workspace.grants.exclude(holder_kind="member").order_by("id")
     return {"grants": [{one.holder_kind: one.holder, "prefix": one.prefix, "access": one.access} for one in grants]}
 
 
-def _cases_of(eval_set: EvalSet) -> dict[str, Any]:
-    """Not the captured ones, which hold what real people said."""
+def _export_cases(eval_set: EvalSet) -> dict[str, Any]:
+    """Export an eval set's cases, except the captured cases, which hold what real people said."""
     blank, written = EvalCase(), eval_set.cases.filter(from_run_id=None).order_by("name")
-    return {
-        "cases": [
-            {"name": case.name}
-            | {name: getattr(case, name) for name in CONTENT if getattr(case, name) != getattr(blank, name)}
-            for case in written
-        ]
-    }
+    cases = [
+        {"name": case.name}
+        | {name: getattr(case, name) for name in CONTENT if getattr(case, name) != getattr(blank, name)}
+        for case in written
+    ]
+    return {"cases": cases}

@@ -1,4 +1,4 @@
-"""The kinds of thing in a manifest. Each is checked and changed by what its own route uses."""
+"""The kinds of resource in a manifest. Each kind is validated and saved by the serializer and services of its route."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,10 +21,10 @@ from retinue.workspace.api.workspaces import WorkspaceView
 class Kind:
     section: str
     view: Any
-    belongs: Q = Q()  # noqa: RUF009
-    # Keys that are not fields of the thing itself, and are applied once everything exists.
+    condition: Q = Q()  # noqa: RUF009
+    # Keys that are not fields of the resource itself, and are applied once every resource exists.
     children: tuple[str, ...] = ()
-    # Fields through which things can refer to each other in a ring.
+    # Fields through which resources can refer to each other in a cycle.
     links: tuple[str, ...] = ()
 
     @property
@@ -32,25 +32,26 @@ class Kind:
         return self.view.queryset.model
 
     @property
-    def shape(self) -> type[StrictSerializer]:
+    def serializer_class(self) -> type[StrictSerializer]:
         return self.view.serializer_class  # type: ignore[no-any-return]
 
-    def rows(self) -> QuerySet[Any]:
-        return self.model.objects.filter(LIVE, self.belongs).order_by("name")  # type: ignore[no-any-return]
+    def find_rows(self) -> QuerySet[Any]:
+        return self.model.objects.filter(LIVE, self.condition).order_by("name")  # type: ignore[no-any-return]
 
     @cached_property
     def columns(self) -> dict[str, str]:
-        """From each key to the attribute that holds it."""
-        fields = {name: field for name, field in self.shape().fields.items() if not field.read_only}
+        """Map each manifest key to the model attribute that holds its value."""
+        fields = {name: field for name, field in self.serializer_class().fields.items() if not field.read_only}
         return {name: str(fields[name].source) for name in ("name", *fields) if name not in self.children}
 
     @cached_property
-    def defaults_in_sections(self) -> dict[str, Any]:
-        """By dotted path, such as `reviewers.count`."""
-        sections = {key: field for key, field in self.shape().fields.items() if isinstance(field, StrictSerializer)}
+    def nested_defaults(self) -> dict[str, Any]:
+        """Map the dotted path of each nested field, such as `reviewers.count`, to its default."""
+        fields = self.serializer_class().fields
+        sections = {key: field for key, field in fields.items() if isinstance(field, StrictSerializer)}
         return {f"{key}.{name}": field.default for key, one in sections.items() for name, field in one.fields.items()}
 
-    def default_of(self, column: str) -> Any:
+    def get_default(self, column: str) -> Any:
         field = self.model._meta.get_field(column)
         return field.to_python(field.get_default()) if field.has_default() else None
 

@@ -1,4 +1,4 @@
-"""A key that a manifest leaves out takes its default, unless that could loosen a restriction. Then it is kept."""
+"""Keeps the restrictions that a manifest leaves out. Any other key that is left out goes back to its default."""
 
 from copy import deepcopy
 from fnmatch import fnmatchcase
@@ -8,11 +8,11 @@ from retinue.agents.limits import DEFAULT_LIMITS
 from retinue.gate.rules import EXPIRES_AFTER, Gate
 from retinue.manifest.kinds import Kind
 
-Kept = dict[str, Any]  # From a key's dotted path to the value that stays.
+Kept = dict[str, Any]  # The value that is kept for each dotted path.
 
 _REVIEWERS = "reviewers reviewers.group reviewers.count"
 _CHECKS = ("forbidden", "output_lacks", "max_steps", "max_cost_usd", "approvals", "judge")
-# Patterns for dotted paths. An item of a list stands in a path by its name.
+# These are patterns for dotted paths. In a path, a list item is identified by its name.
 _RESTRICTIONS = {
     "agents": "autonomy autonomy_requires required_eval_set inbox_group memory_subject provider "
     "output_schema context_schema limits.* budgets.* auto_pause auto_pause.window pinned_tools.* "
@@ -27,20 +27,20 @@ _RESTRICTIONS = {
     + " ".join(f"cases.*.expect.{check}" for check in _CHECKS),
 }
 # Without these a policy matches more calls, which is looser only if the policy loosens.
-_OF_A_LOOSENING_POLICY = "tool agent when"
+_LOOSENING_POLICY_KEYS = "tool agent when"
 # A stored value above one of these is looser than the default.
 _DEFAULTS = {f"limits.{name}": limit for name, limit in DEFAULT_LIMITS.items()}
 _DEFAULTS["expires_in_seconds"] = EXPIRES_AFTER.total_seconds()
 
 
-def with_restrictions(kind: Kind, given: dict[str, Any], stored: dict[str, Any]) -> tuple[dict[str, Any], Kept]:
+def add_stored(kind: Kind, given: dict[str, Any], stored: dict[str, Any]) -> tuple[dict[str, Any], Kept]:
     """Return the file's entry with the stored restrictions that it leaves out, and list those.
 
     `stored` is the entry as it is exported, so it holds no defaults.
     """
     patterns, given = _RESTRICTIONS.get(kind.section, "").split(), deepcopy(given)
     if kind.section == "policies" and given.get("loosens"):
-        patterns += _OF_A_LOOSENING_POLICY.split()
+        patterns += _LOOSENING_POLICY_KEYS.split()
     if given.get("gate") in (Gate.ALLOW, Gate.DENY):  # Nobody is asked, so no term of an approval applies.
         stored = {key: value for key, value in stored.items() if key not in ("reviewers", "expires_in_seconds")}
     if "examples" in stored and isinstance(criteria := given.get("criteria"), list):
@@ -48,11 +48,11 @@ def with_restrictions(kind: Kind, given: dict[str, Any], stored: dict[str, Any])
         stored = stored | {"examples": [one for one in stored["examples"] if one["criterion"] in names]}
     kept = _fill(given, stored, patterns, "")
     for key, column in kind.columns.items():
-        if key in given and given[key] is None and isinstance(empty := kind.default_of(column), dict | list):
+        if key in given and given[key] is None and isinstance(empty := kind.get_default(column), dict | list):
             given[key] = empty
     if isinstance(pins := given.get("pinned_tools"), dict):
         given["pinned_tools"] = {name: number for name, number in pins.items() if number is not None}
-    return given, {path: value for path, value in kept.items() if value != kind.defaults_in_sections.get(path)}
+    return given, {path: value for path, value in kept.items() if value != kind.nested_defaults.get(path)}
 
 
 def _fill(given: dict[str, Any], stored: dict[str, Any], patterns: list[str], within: str) -> Kept:
@@ -65,7 +65,7 @@ def _fill(given: dict[str, Any], stored: dict[str, Any], patterns: list[str], wi
             given[key] = kept[path] = value
         elif not _holds_restrictions(path, patterns):
             continue
-        elif written and isinstance(written, dict) and isinstance(value, dict):  # `{}` takes all of them away.
+        elif written and isinstance(written, dict) and isinstance(value, dict):  # `{}` removes all of them.
             kept |= _fill(written, value, patterns, f"{path}.")
         elif isinstance(written, list) and isinstance(value, list):
             items = {item["name"]: item for item in value}
@@ -83,6 +83,6 @@ def _holds_restrictions(path: str, patterns: list[str]) -> bool:
 def _is_restriction(path: str, value: Any, patterns: list[str]) -> bool:
     if path in _DEFAULTS and value >= _DEFAULTS[path]:
         return False
-    if value == [] and path.endswith(".expect.approvals"):  # It says that no call may go to a person.
+    if value == [] and path.endswith(".expect.approvals"):  # It means that no call may go to a person.
         return True
     return value not in (None, []) and any(fnmatchcase(path, pattern) for pattern in patterns)
