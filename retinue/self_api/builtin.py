@@ -1,4 +1,4 @@
-"""The `platform` built-in. An agent calls the API as itself, and its grant for the tool stands in for a role."""
+"""The `platform` built-in, through which an agent calls Retinue's API. A tool grant takes the place of a role."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,12 +9,12 @@ from retinue.calls.transports import Attempt, Outcome, Transport
 from retinue.core import jsontext
 from retinue.core.actors import ALL_BUT_RELAY
 from retinue.engine.lifecycle import HANDLED
-from retinue.self_api.operations import Operation, Reply, is_worth_waiting_for, listed_operations
+from retinue.self_api.operations import Operation, Reply, is_worth_waiting_for, load_operations
 from retinue.tools import executor
 from retinue.tools.dispatch import Delivery, Dispatch, Result
 from retinue.tools.models import ToolVersion
 
-_PROPOSING = {
+_SELF_UPDATE_FIELDS = {
     "description": "Proposes new instructions for yourself, in place of all of your present ones. A person reviews the "
     "difference, and they apply from the next run. Not for other agents, and not for a note about this task.",
     "describe": '"Change the instructions of " + agent.name',
@@ -33,7 +33,7 @@ _REMARKS = {
 
 
 def definitions() -> list[dict[str, Any]]:
-    return [_definition_of(operation) for operation in listed_operations().values()]
+    return [_make_definition(operation) for operation in load_operations().values()]
 
 
 class SelfApiTransport(Transport):
@@ -45,28 +45,27 @@ class SelfApiTransport(Transport):
 
 
 def _call(dispatch: Dispatch) -> Result:
-    if (operation := listed_operations().get(dispatch.version.builtin["operation"])) is None:
+    if (operation := load_operations().get(dispatch.version.builtin["operation"])) is None:
         return Result(Delivery.NOT_SENT, "Not run: this operation is no longer open to agents.")
     actor, arguments = replace(dispatch.actor, roles=ALL_BUT_RELAY), dispatch.arguments
     try:
-        operation.check(arguments, for_key=False)  # The run's version of the tool may be an earlier release's.
-        if operation.listing.changes_its_agent:  # Only from the version that the reviewer's diff was against.
+        operation.check(arguments, for_key=False)  # The run's version of the tool may be from an earlier release.
+        if operation.listing.changes_its_agent:  # The change applies only to the version that the reviewer saw.
             arguments = {**arguments, "id": actor.id, "if_version": dispatch.facts["preview"]["version"]}
         reply = operation.invoke(arguments, dispatch.headers, acting=(dispatch.version.tenant_id, actor))
-        awaits = (
-            (reply.body["id"], arguments["wait"]) if arguments.get("wait") and is_worth_waiting_for(reply) else None
-        )
-        return replace(_result_of(reply, operation.listing.unseen), awaits=awaits)
+        should_wait = arguments.get("wait") and is_worth_waiting_for(reply)
+        awaits = (reply.body["id"], arguments["wait"]) if should_wait else None
+        return replace(_as_result(reply, operation.listing.hidden), awaits=awaits)
     except ValueError as error:
         return Result(Delivery.NOT_SENT, f"Not run, because the arguments are not valid: {error}")
 
 
-def _definition_of(operation: Operation) -> dict[str, Any]:
+def _make_definition(operation: Operation) -> dict[str, Any]:
     listing = operation.listing
     return {
         "name": operation.tool_name,
         "description": operation.description + _REMARKS.get(operation.id, ""),
-        "input_schema": operation.schema(for_key=False),
+        "input_schema": operation.make_schema(for_key=False),
         "builtin": {
             "name": Builtin.PLATFORM.value,
             "operation": operation.id,
@@ -74,20 +73,20 @@ def _definition_of(operation: Operation) -> dict[str, Any]:
         },
         "risk": listing.effects.risk,
         "side_effects": listing.effects.as_json(),
-        **(_PROPOSING if listing.changes_its_agent else {}),
+        **(_SELF_UPDATE_FIELDS if listing.changes_its_agent else {}),
     }
 
 
-def _result_of(reply: Reply, unseen: tuple[str, ...]) -> Result:
+def _as_result(reply: Reply, hidden: tuple[str, ...]) -> Result:
     if reply.status >= 400:
         # An earlier attempt at this very call may still go through.
         is_open = reply.status >= 500 or reply.body["errors"][0]["code"] == "request_in_progress"
         delivery = Delivery.UNCERTAIN if is_open else Delivery.REFUSED
         note, body = f"Retinue answered HTTP {reply.status}.", jsontext.dumps(reply.body)
         return Result(delivery, note, body, reply.status, is_busy=reply.status in (429, 503))
-    for thing in reply.body["data"] if "next_cursor" in reply.body else [reply.body]:
-        for name in unseen:
-            thing.pop(name, None)
-        if thing.get("stop_reason") in ("cancelled", HANDLED):
-            thing.pop("stop_detail", None)  # It is a person's note.
+    for record in reply.body["data"] if "next_cursor" in reply.body else [reply.body]:
+        for name in hidden:
+            record.pop(name, None)
+        if record.get("stop_reason") in ("cancelled", HANDLED):
+            record.pop("stop_detail", None)  # It is a person's note.
     return Result(Delivery.SUCCEEDED, body=jsontext.dumps(reply.body), http_status=reply.status)

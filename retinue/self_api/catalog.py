@@ -1,4 +1,4 @@
-"""Which operations of the API are tools. One that is not listed here is closed, and a test asks for the reason."""
+"""Lists which API operations are offered as tools. Every other operation needs a reason in `CLOSED`: a test checks."""
 
 from dataclasses import dataclass
 
@@ -7,27 +7,33 @@ from retinue.gate.effects import Effects, Risk
 
 @dataclass(frozen=True)
 class Listing:
+    """How one operation is offered as a tool."""
+
     effects: Effects
-    takes: tuple[str, ...] = ()  # The fields of its body that a tool may set. Any other is refused.
-    keys_also_take: tuple[str, ...] = ()  # At /mcp.
-    unseen: tuple[str, ...] = ()  # Fields of the reply that an agent does not get.
-    requires: tuple[str, ...] = ()  # Of those that it takes, where the route has another way to give them.
+    takes: tuple[str, ...] = ()  # The body fields that a tool may set. Any other is refused.
+    keys_also_take: tuple[str, ...] = ()  # More body fields, which only an API key at /mcp may set.
+    hidden: tuple[str, ...] = ()  # Fields of the reply that an agent does not get.
+    requires: tuple[str, ...] = ()  # Fields of `takes` that a tool must set, although the route need not.
     changes_its_agent: bool = False
 
 
-def _read(*unseen: str, takes: tuple[str, ...] = ()) -> Listing:
-    return Listing(Effects(Risk.LOW, "read", False, True, ""), takes, unseen=unseen)
+def _read(*hidden: str, takes: tuple[str, ...] = ()) -> Listing:
+    return Listing(Effects(Risk.LOW, "read", False, True, ""), takes, hidden=hidden)
 
 
 def _write(risk: Risk, summary: str, *, reversible: bool = True) -> Effects:
-    # Each is sent with the call's id as its Idempotency-Key, or sets a value.
+    # A write is idempotent, because it carries the call's id as its Idempotency-Key or only sets a value.
     return Effects(risk, "write", reversible, True, summary)
 
 
+def _name_operations(resources: str, verbs: str) -> list[str]:
+    return [f"{resource}.{verb}" for resource in resources.split() for verb in verbs.split()]
+
+
 # No model sees a run's context, a bound argument, a preview or a reviewer's note, nor what may quote them.
-_OF_A_RUN = ("context", "confirmed")
-_OF_A_CALL = ("arguments", "original_arguments", "before", "after", "reconciliation", "rule", "rules")
-_OF_AN_APPROVAL = (
+_HIDDEN_IN_RUN = ("context", "confirmed")
+_HIDDEN_IN_CALL = ("arguments", "original_arguments", "before", "after", "reconciliation", "rule", "rules")
+_HIDDEN_IN_APPROVAL = (
     "arguments",
     "summary",
     "preview",
@@ -47,12 +53,12 @@ _CONFIGURATION = (
 )
 
 LISTED: dict[str, Listing] = {
-    **{f"{things}.{verb}": _read() for things in _CONFIGURATION.split() for verb in ("list", "get")},
+    **dict.fromkeys(_name_operations(_CONFIGURATION, "list get"), _read()),
     **dict.fromkeys(["agents.versions", "tools.versions", "tenant.get", "usage.list"], _read()),
     **dict.fromkeys(["audit_keys.list", "audit_seal.get", "runs.transcript", "runs.messages", "runs.phases"], _read()),
-    **dict.fromkeys(["runs.list", "runs.get"], _read(*_OF_A_RUN)),
-    **dict.fromkeys(["runs.tool_calls", "tool_calls.list", "tool_calls.get"], _read(*_OF_A_CALL)),
-    **dict.fromkeys(["approvals.list", "approvals.get"], _read(*_OF_AN_APPROVAL)),
+    **dict.fromkeys(["runs.list", "runs.get"], _read(*_HIDDEN_IN_RUN)),
+    **dict.fromkeys(["runs.tool_calls", "tool_calls.list", "tool_calls.get"], _read(*_HIDDEN_IN_CALL)),
+    **dict.fromkeys(["approvals.list", "approvals.get"], _read(*_HIDDEN_IN_APPROVAL)),
     **dict.fromkeys(["runs.events", "audit_events.list", "audit_events.get"], _read("data")),
     "inbox.list": _read("summary", "run_context"),
     "digest.get": _read("latest"),
@@ -61,20 +67,20 @@ LISTED: dict[str, Listing] = {
         _write(Risk.LOW, "Starts a run"),
         takes=("agent", "input", "metadata", "limits"),
         keys_also_take=("context", "on_behalf_of"),
-        unseen=_OF_A_RUN,
+        hidden=_HIDDEN_IN_RUN,
         requires=("agent", "input"),
     ),
     "schedules.create": Listing(
         _write(Risk.MEDIUM, "Starts runs at set times, until it is deleted"),
         takes=("name", "cron", "time_zone", "missed", "agent", "input", "metadata", "limits"),
         keys_also_take=("context",),
-        unseen=("context",),
+        hidden=("context",),
         requires=("agent", "input"),
     ),
     "schedules.delete": Listing(_write(Risk.LOW, "Ends a schedule")),
     **dict.fromkeys(["schedules.list", "schedules.get"], _read("context")),
-    "runs.cancel": Listing(_write(Risk.LOW, "Ends a run", reversible=False), ("note",), unseen=_OF_A_RUN),
-    "runs.hold": Listing(_write(Risk.MEDIUM, "Keeps a run from being erased"), ("reason",), unseen=_OF_A_RUN),
+    "runs.cancel": Listing(_write(Risk.LOW, "Ends a run", reversible=False), ("note",), hidden=_HIDDEN_IN_RUN),
+    "runs.hold": Listing(_write(Risk.MEDIUM, "Keeps a run from being erased"), ("reason",), hidden=_HIDDEN_IN_RUN),
     "agents.create": Listing(_write(Risk.MEDIUM, "Adds an agent with no grants"), ("name", "metadata", *_BEHAVIOUR)),
     "agents.update": Listing(
         _write(Risk.HIGH, "Changes how the agent behaves in later runs"),
@@ -91,43 +97,32 @@ LISTED: dict[str, Listing] = {
 
 _WRITTEN_BY_PEOPLE = "api_keys caps credentials grants members model_providers policies tool_sources tools webhooks"
 
-# Each reason, and the operations that it closes.
+# The operations that are not offered as tools, grouped by the reason.
 CLOSED: dict[str, list[str]] = {
     "It confers authority.": [
-        *(f"{things}.{verb}" for things in _WRITTEN_BY_PEOPLE.split() for verb in ("create", "update", "delete")),
+        *_name_operations(_WRITTEN_BY_PEOPLE, "create update delete"),
         *("members.invite", "invites.accept", "tool_sources.sync", "tools.accept", "tools.accept_many"),
         *("tenant.update", "sample.create", "agents.delete", "customer.stream_token"),
-        *(
-            f"{things}.{verb}"
-            for things in ("workspaces", "workspace_grants")
-            for verb in ("create", "update", "delete")
-        ),
+        *_name_operations("workspaces workspace_grants", "create update delete"),
     ],
     "It would put words before a run that inherits nothing from the agent.": [
         *("prompts.create", "prompts.update", "prompts.delete", "schedules.update", "runs.send_message", "runs.fork")
     ],
     "Agents have `files` and `memory`, which keep to their grants and their subject.": [
-        *(f"{things}.{verb}" for things in ("workspaces", "workspace_grants", "memories") for verb in ("list", "get")),
-        *(f"memories.{verb}" for verb in ("create", "update", "delete")),
-        *(
-            f"files.{verb}"
-            for verb in ("files", "versions", "search", "download", "upload", "delete", "move", "restore")
-        ),
+        *_name_operations("workspaces workspace_grants memories", "list get"),
+        *_name_operations("memories", "create update delete"),
+        *_name_operations("files", "files versions search download upload delete move restore"),
     ],
     "It is how agents are checked, and none may read or set its own test.": [
-        *(
-            f"{things}.{verb}"
-            for things in ("rubrics", "eval_sets", "eval_cases")
-            for verb in ("list", "get", "create", "update", "delete")
-        ),
-        *(f"eval_runs.{verb}" for verb in ("list", "get", "create", "cancel", "trials")),
-        *(f"rollouts.{verb}" for verb in ("list", "get", "create", "update", "promote", "rollback")),
+        *_name_operations("rubrics eval_sets eval_cases", "list get create update delete"),
+        *_name_operations("eval_runs", "list get create cancel trials"),
+        *_name_operations("rollouts", "list get create update promote rollback"),
         *("eval_sets.import_cases", "eval_sets.capture", "evaluations.list", "evaluations.get", "evaluations.overrule"),
         *("agents.draft", "agents.compare", "agents.promote", "manifest.get", "manifest.apply"),
     ],
     "It takes a stream token, and no key.": ["customer.stream"],
     "Only people decide, resolve or take over.": [
-        *(f"approvals.{verb}" for verb in ("approve", "reject", "claim", "release", "bulk")),
+        *_name_operations("approvals", "approve reject claim release bulk"),
         *("tool_calls.resolve", "inbox.close", "runs.close"),
     ],
     "Only people resume what was stopped.": ["runs.resume", "agents.resume", "tools.resume", "tenant.resume"],
@@ -141,21 +136,15 @@ CLOSED: dict[str, list[str]] = {
     ],
     "It calls a tool with no grant and no gate.": ["tools.try_out"],
     "It is the whole record, with all that no model may see.": [
-        *(
-            "runs.evidence",
-            "tool_calls.evidence",
-            "audit_events.export",
-            "tenant.export",
-            "insights.list",
-            "activity.get",
-        )
+        *("runs.evidence", "tool_calls.evidence", "audit_events.export", "tenant.export"),
+        *("insights.list", "activity.get"),
     ],
-    "It is about a key's holder, and an agent has no key.": [
-        f"me.{verb}" for verb in ("get", "update", "set_password", "offer_totp", "confirm_totp", "remove_totp")
-    ],
+    "It is about a key's holder, and an agent has no key.": _name_operations(
+        "me", "get update set_password offer_totp confirm_totp remove_totp"
+    ),
     "It is how people sign in.": [
-        *(f"identity_providers.{verb}" for verb in ("list", "get", "create", "update", "delete")),
+        *_name_operations("identity_providers", "list get create update delete"),
         "members.reset_totp",
     ],
-    "It is the operator's.": [f"tenants.{verb}" for verb in ("list", "get", "create", "update", "delete", "release")],
+    "It is the operator's.": _name_operations("tenants", "list get create update delete release"),
 }

@@ -1,4 +1,4 @@
-"""/mcp: the same operations for outside clients, under an API key's roles. It keeps no session."""
+"""Serves the API's operations to outside MCP clients at /mcp, under an API key's roles. It keeps no session."""
 
 import asyncio
 import time
@@ -16,9 +16,9 @@ from retinue.self_api.operations import (
     POLL_SECONDS,
     Operation,
     Reply,
+    authenticate,
     is_worth_waiting_for,
-    listed_operations,
-    who_holds,
+    load_operations,
 )
 
 _INSTRUCTIONS = "Retinue's REST API, less what is for people only: deciding, and whatever else confers authority."
@@ -26,13 +26,13 @@ _INSTRUCTIONS = "Retinue's REST API, less what is for people only: deciding, and
 
 async def serve(scope: Any, receive: Any, send: Any) -> None:
     headers = {"Authorization": dict(scope["headers"]).get(b"authorization", b"").decode("latin-1")}
-    holder = await sync_to_async(who_holds, thread_sensitive=False)(headers)
-    if holder.status != 200:
-        await JSONResponse(holder.body, holder.status, holder.headers)(scope, receive, send)
+    caller = await sync_to_async(authenticate, thread_sensitive=False)(headers)
+    if caller.status != 200:
+        await JSONResponse(caller.body, caller.status, caller.headers)(scope, receive, send)
         return
-    everything = await sync_to_async(listed_operations, thread_sensitive=False)()
+    everything = await sync_to_async(load_operations, thread_sensitive=False)()
     manager = StreamableHTTPSessionManager(
-        _server({op.tool_name: op for op in everything.values()}, set(holder.body["roles"]), headers),
+        _make_server({op.tool_name: op for op in everything.values()}, set(caller.body["roles"]), headers),
         json_response=True,
         stateless=True,
     )
@@ -40,21 +40,19 @@ async def serve(scope: Any, receive: Any, send: Any) -> None:
         await manager.handle_request(scope, receive, send)
 
 
-def _server(operations: dict[str, Operation], roles: set[str], headers: dict[str, str]) -> Server[Any]:
+def _make_server(operations: dict[str, Operation], roles: set[str], headers: dict[str, str]) -> Server[Any]:
     async def list_tools(*_: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_tool_of(one) for one in operations.values() if one.roles & roles])
+        return types.ListToolsResult(tools=[_as_tool(one) for one in operations.values() if one.roles & roles])
 
     async def call_tool(_: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
         if (operation := operations.get(call.name)) is None:
-            return _refusal(f"There is no tool named {call.name[:130]}.")
+            return _make_error(f"There is no tool named {call.name[:130]}.")
         try:
             reply = await _invoke(operation, call.arguments or {}, headers)
         except ValueError as error:
-            return _refusal(f"The arguments are not valid: {error}")
-        said = types.TextContent(text=jsontext.dumps(reply.body))
-        return types.CallToolResult(
-            content=[said], structured_content=jsontext.clean(reply.body), is_error=reply.status >= 400
-        )
+            return _make_error(f"The arguments are not valid: {error}")
+        text, data = types.TextContent(text=jsontext.dumps(reply.body)), jsontext.clean(reply.body)
+        return types.CallToolResult(content=[text], structured_content=data, is_error=reply.status >= 400)
 
     return Server("Retinue", version="1", instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool)
 
@@ -65,7 +63,7 @@ async def _invoke(operation: Operation, arguments: dict[str, Any], headers: dict
         headers = headers | {"Idempotency-Key": jsontext.clean_text(arguments.pop(KEY_ARGUMENT))}
     give_up_at = time.monotonic() + arguments.get("wait", 0)
     while True:
-        # In a thread of its own, since it may wait on a tenant's provider. `who_holds` has counted the request.
+        # This gets its own thread, as it may wait on a tenant's provider. `authenticate` has counted the request.
         async with ThreadSensitiveContext():
             reply = await sync_to_async(operation.invoke)(arguments, headers, is_counted=True)
         if time.monotonic() >= give_up_at or not is_worth_waiting_for(reply):
@@ -73,7 +71,7 @@ async def _invoke(operation: Operation, arguments: dict[str, Any], headers: dict
         await asyncio.sleep(POLL_SECONDS)
 
 
-def _tool_of(operation: Operation) -> types.Tool:
+def _as_tool(operation: Operation) -> types.Tool:
     effects = operation.listing.effects
     hints = types.ToolAnnotations(
         read_only_hint=not effects.writes,
@@ -81,11 +79,11 @@ def _tool_of(operation: Operation) -> types.Tool:
         idempotent_hint=not effects.writes,
         open_world_hint=False,
     )
-    schema = operation.schema(for_key=True)
+    schema = operation.make_schema(for_key=True)
     return types.Tool(
         name=operation.tool_name, description=operation.description, input_schema=schema, annotations=hints
     )
 
 
-def _refusal(reason: str) -> types.CallToolResult:
+def _make_error(reason: str) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=reason)], is_error=True)

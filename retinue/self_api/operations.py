@@ -1,4 +1,4 @@
-"""The listed operations, read from the API's own OpenAPI document by the importer that reads anyone's."""
+"""Turns the operations in `catalog.LISTED` into tools, by importing Retinue's own OpenAPI document."""
 
 import json
 import re
@@ -17,14 +17,14 @@ from retinue.tools.models import BUILTIN_PREFIX
 from retinue.tools.offers import Offer
 from retinue.tools.openapi import operations as importer
 from retinue.tools.openapi.documents import Document
-from retinue.tools.requests import build_request, placeholders_in
+from retinue.tools.requests import build_request, find_placeholders
 
 POLL_SECONDS = 0.25
 KEY_ARGUMENT = "idempotency_key"
 
 _KEY_SCHEMA = {"type": "string", "description": "Give the same one again to repeat this call safely, for a day."}
 _ORIGIN = "http://retinue"
-# The document describes these only by their resource.
+# The document describes these operations only by their resource, so each gets an opening sentence.
 _OPENINGS = {
     "list": "Lists {}.",
     "get": "Reads one record of {}.",
@@ -47,18 +47,18 @@ class Operation:
         self.id, self.listing, self.http, self._schema = offer.name, listing, offer.http, offer.input_schema
         self.tool_name = BUILTIN_PREFIX + self.id.replace(".", "_")
         path = self.http["url"].removeprefix(_ORIGIN)
-        things, _, verb = self.id.replace("_", " ").partition(".")
-        opening = _OPENINGS.get(verb, "").format(things)
-        # A tool has no headers, and so no use for what is said of them.
-        said = re.sub(r"(?s)(With `Accept|Role:).*", "", offer.description)
-        self.description = " ".join(f"{opening} {said} ({self.http['method']} {path})".split())
-        # Found once, by its template. An id such as `export` would otherwise lead to another route.
+        resource, _, verb = self.id.replace("_", " ").partition(".")
+        opening = _OPENINGS.get(verb, "").format(resource)
+        # A tool has no headers or roles, so the text about them is removed.
+        summary = re.sub(r"(?s)(With `Accept|Role:).*", "", offer.description)
+        self.description = " ".join(f"{opening} {summary} ({self.http['method']} {path})".split())
+        # The view is resolved once, from the template. An id such as `export` could otherwise match another route.
         view: Any = resolve(re.sub(r"\{\w+\}", "x", path)).func
         self._view, self.roles = view, set(view.cls.roles[view.actions[self.http["method"].lower()]])
 
-    def schema(self, *, for_key: bool) -> dict[str, Any]:
+    def make_schema(self, *, for_key: bool) -> dict[str, Any]:
         in_query = [name for name, placement in self.http["arguments"].items() if placement["in"] == "query"]
-        in_path = placeholders_in(self.http["url"]) if for_key or not self.listing.changes_its_agent else ()
+        in_path = find_placeholders(self.http["url"]) if for_key or not self.listing.changes_its_agent else ()
         taken = {*in_path, *in_query, *self.listing.takes, *(self.listing.keys_also_take if for_key else ())}
         schema = model_schemas.without(self._schema, {}, self._schema["properties"].keys() - taken)
         if for_key and self.http["method"] == "POST" and self.listing.effects.writes:
@@ -66,21 +66,21 @@ class Operation:
         return schema | {"required": [*schema["required"], *self.listing.requires], "additionalProperties": False}
 
     def check(self, arguments: dict[str, Any], *, for_key: bool) -> None:
-        """Raises ValueError."""
-        if problem := schemas.problem_with(arguments, self.schema(for_key=for_key)):
+        """Raise ValueError unless the arguments fit the schema. `for_key` is true at /mcp, and false for an agent."""
+        if problem := schemas.problem_with(arguments, self.make_schema(for_key=for_key)):
             raise ValueError(problem)
 
     def invoke(self, arguments: dict[str, Any], headers: dict[str, str], **attributes: Any) -> Reply:
-        """Through the route's own view, with no transaction open. The caller sees to `wait`. Raises ValueError."""
+        """Call the route's view. The caller handles `wait`, and must hold no transaction. Raises ValueError."""
         built = build_request(self.http, {name: value for name, value in arguments.items() if name != "wait"})
-        in_path = {name: jsontext.clean_text(arguments[name]) for name in placeholders_in(self.http["url"])}
+        in_path = {name: jsontext.clean_text(arguments[name]) for name in find_placeholders(self.http["url"])}
         request = request_for(self.http["method"], built.url, headers, built.body or b"", **attributes)
-        return _reply_of(self._view(request, **in_path))
+        return _as_reply(self._view(request, **in_path))
 
 
-def who_holds(headers: dict[str, str]) -> Reply:
-    """The member behind the key in these headers."""
-    return _reply_of(resolve("/v1/me").func(request_for("GET", "/v1/me", headers, b"")))
+def authenticate(headers: dict[str, str]) -> Reply:
+    """Return the reply of GET /v1/me, which describes the member whose API key is in these headers."""
+    return _as_reply(resolve("/v1/me").func(request_for("GET", "/v1/me", headers, b"")))
 
 
 def is_worth_waiting_for(reply: Reply) -> bool:
@@ -88,12 +88,12 @@ def is_worth_waiting_for(reply: Reply) -> bool:
 
 
 @cache
-def listed_operations() -> dict[str, Operation]:
-    offers = importer.offers_of(Document(json.loads(document())), {"base_url": _ORIGIN}).offers.values()
+def load_operations() -> dict[str, Operation]:
+    offers = importer.read_offers(Document(json.loads(document())), {"base_url": _ORIGIN}).offers.values()
     by_id = {offer.name: offer for offer in offers}
     return {operation_id: Operation(by_id[operation_id], listing) for operation_id, listing in LISTED.items()}
 
 
-def _reply_of(response: Any) -> Reply:
-    advice = {name: response[name] for name in ("WWW-Authenticate", "Retry-After") if name in response}
-    return Reply(response.status_code, json.loads(jsontext.encode(response.data or {})), advice)
+def _as_reply(response: Any) -> Reply:
+    headers = {name: response[name] for name in ("WWW-Authenticate", "Retry-After") if name in response}
+    return Reply(response.status_code, json.loads(jsontext.encode(response.data or {})), headers)

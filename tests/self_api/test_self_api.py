@@ -11,7 +11,7 @@ from retinue.core.api.schema import document
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import json_response
 from retinue.self_api.catalog import CLOSED, LISTED
-from retinue.self_api.operations import Operation, listed_operations
+from retinue.self_api.operations import Operation, load_operations
 from retinue.tools import builtins
 from tests.support.cast import REVIEWED_WRITE
 from tests.support.mcp_clients import at_mcp
@@ -29,8 +29,8 @@ def test_every_route_has_a_tool_or_a_reason():
     ]
     assert sorted([*LISTED, *(name for names in CLOSED.values() for name in names)]) == sorted(served)
     assert [name for name in LISTED if FOR_PEOPLE.fullmatch(name)] == []
-    for operation in listed_operations().values():
-        arguments = operation.schema(for_key=True)["properties"].keys()
+    for operation in load_operations().values():
+        arguments = operation.make_schema(for_key=True)["properties"].keys()
         assert {*operation.listing.takes, *operation.listing.keys_also_take} <= arguments
         assert operation.listing.effects.writes == (operation.http["method"] != "GET" and operation.id != "agents.diff")
 
@@ -116,11 +116,13 @@ def test_every_listed_read_works_and_shows_nothing_that_no_model_may_see(acme, t
         "audit_events": watched.events()[0]["id"],
     }
     reads = []
-    for operation in listed_operations().values():
+    for operation in load_operations().values():
         given = {"id": ids.get(operation.id.partition(".")[0]), "agent": "support", "instructions": "New."}
         if not (operation.listing.effects.writes or operation.id == "schedules.get"):  # It has made none.
             reads.append(
-                calls(operation.tool_name, **{key: given[key] for key in operation.schema(for_key=False)["required"]})
+                calls(
+                    operation.tool_name, **{key: given[key] for key in operation.make_schema(for_key=False)["required"]}
+                )
             )
     for first in range(0, len(reads), 4):
         model.will(*reads[first : first + 4])
@@ -188,8 +190,8 @@ def test_a_reviewer_can_edit_a_proposal(acme, does, worker):
 
 
 def test_an_upgrade_changes_and_removes_tools_and_grants_none(acme, does, monkeypatch):
-    today = dict(listed_operations())
-    monkeypatch.setattr("retinue.self_api.builtin.listed_operations", lambda: later)
+    today = dict(load_operations())
+    monkeypatch.setattr("retinue.self_api.builtin.load_operations", lambda: later)
     later = {name: operation for name, operation in today.items() if name != "caps.list"}
     riskier = dataclasses.replace(LISTED["caps.get"].effects, risk="high")
     monkeypatch.setattr(later["caps.get"], "listing", dataclasses.replace(LISTED["caps.get"], effects=riskier))
@@ -230,7 +232,7 @@ def test_the_sdks_client_gets_the_same_operations_under_its_keys_roles(acme, glo
     async def all_names(client):
         return [tool.name for tool in (await client.list_tools()).tools]
 
-    assert at_mcp(acme.founder, all_names, mode) == [operation.tool_name for operation in listed_operations().values()]
+    assert at_mcp(acme.founder, all_names, mode) == [operation.tool_name for operation in load_operations().values()]
 
 
 def test_mcp_takes_a_tenants_key(api_url, operator):
