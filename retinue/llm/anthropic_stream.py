@@ -1,7 +1,7 @@
 """Builds a reply from stream events.
 
-The SDK's own accumulator makes a plausible tool input out of half the JSON and takes an early end for a
-whole reply. This one keeps unknown fields and blocks as they came, and says what it could not read.
+The SDK's accumulator guesses a tool input from truncated JSON, and mistakes a stream that ends early for a
+whole reply. `ReplyAssembler` keeps unknown fields and blocks as they came, and reports what it could not read.
 """
 
 import math
@@ -29,7 +29,7 @@ _USAGE_FIELDS = {
 _TEXT_FIELDS = {"text": ["text"], "thinking": ["thinking"], "tool_use": ["id", "name"]}
 _MAX_TOKEN_COUNT = 100_000_000
 
-# What reading an event of the wrong shape raises.
+# These are raised by reading an event of the wrong shape.
 MALFORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
@@ -46,15 +46,15 @@ class ReplyAssembler:
     def usage(self) -> Usage:
         return Usage(**self._counts)
 
-    def usage_so_far(self) -> tuple[Usage, bool]:
-        """The usage of a broken stream, and whether it is an estimate. The provider counts output only at the end."""
+    def estimate_usage(self) -> tuple[Usage, bool]:
+        """Return a broken stream's usage, and whether it is an estimate. The provider counts output only at the end."""
         estimate = math.ceil(self._streamed_bytes / BYTES_A_TOKEN)
         if self._stop or estimate <= self.usage.output_tokens:
             return self.usage, False
         return replace(self.usage, output_tokens=estimate), True
 
     def add(self, event: Any) -> str | None:
-        """Gives the text that this event adds, if any."""
+        """Process one event, and return the text that it adds, if any."""
         match event["type"]:
             case "message_start":
                 self._count(event["message"].get("usage"))
@@ -88,15 +88,15 @@ class ReplyAssembler:
         blocks = [self._blocks[index] for index in sorted(self._blocks)]
         _check(blocks)
         category = (self._stop.get("stop_details") or {}).get("category")
-        stop_reason = _label(self._stop["stop_reason"])
-        return Reply(blocks, stop_reason, category and _label(category), self.usage, unreadable, request_id)
+        stop_reason = _clean_label(self._stop["stop_reason"])
+        return Reply(blocks, stop_reason, category and _clean_label(category), self.usage, unreadable, request_id)
 
     def _count(self, usage: Any) -> None:
         for theirs, ours in _USAGE_FIELDS.items():
             if (count := (usage or {}).get(theirs)) is not None:
                 if not (isinstance(count, int) and 0 <= count <= _MAX_TOKEN_COUNT):
                     raise ValueError(f"{theirs} is not a count of tokens")
-                self._counts[ours] = int(count)  # Cumulative, so the latest stands.
+                self._counts[ours] = int(count)  # Counts are cumulative, so the latest one wins.
 
 
 def _read_input(text: str) -> dict[str, Any]:
@@ -105,12 +105,12 @@ def _read_input(text: str) -> dict[str, Any]:
     return arguments
 
 
-def _label(value: object) -> str:
+def _clean_label(value: object) -> str:
     return jsontext.clean_text(str(value))[:100]
 
 
 def _check(blocks: list[Block]) -> None:
-    """A provider is any server that a tenant names, so nothing later may trust the shape unchecked."""
+    """Validate the reply's blocks. A provider can be any server that a tenant names, so their shape is not trusted."""
     for block in blocks:
         if not all(isinstance(block[name], str) for name in ["type", *_TEXT_FIELDS.get(block["type"], [])]):
             raise ValueError("a block has a field of the wrong type")

@@ -1,4 +1,4 @@
-"""What we know of Anthropic's models. A provider's own `tiers` and `prices` come first."""
+"""The default tiers, prices and thinking settings of Anthropic's models. A provider's own settings take priority."""
 
 import re
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ class Price:
     cache_read: Decimal
 
     def of(self, usage: Usage) -> Decimal:
-        return _in_dollars(
+        return _as_dollars(
             usage.input_tokens * self.input
             + usage.output_tokens * self.output
             + usage.cache_write_tokens * self.cache_write
@@ -28,62 +28,62 @@ class Price:
         )
 
     def at_most(self, prompt_tokens: int, output_tokens: int) -> Decimal:
-        """Whatever the cache makes of the prompt."""
+        """Return the highest possible cost of a call, however the prompt is cached."""
         dearest = max(self.input, self.cache_write, self.cache_read)
-        return _in_dollars(prompt_tokens * dearest + output_tokens * self.output)
+        return _as_dollars(prompt_tokens * dearest + output_tokens * self.output)
 
     def output_within(self, dollars: Decimal, prompt_tokens: int, wanted: int) -> int:
-        """How many of the `wanted` output tokens `dollars` will surely pay for, after the prompt."""
+        """Return how many of the `wanted` output tokens `dollars` is sure to pay for, after the prompt."""
         left = dollars - self.at_most(prompt_tokens, 0)
         if left < 0:
             return 0
         return min(wanted, int(left.scaleb(6) / self.output)) if self.output else wanted
 
 
-def _in_dollars(millionths: Decimal) -> Decimal:
+def _as_dollars(millionths: Decimal) -> Decimal:
     return millionths.scaleb(-6).quantize(Decimal("1e-9"), ROUND_FLOOR)
 
 
-def _price(figures: str) -> Price:
+def _parse_price(figures: str) -> Price:
     return Price(*map(Decimal, figures.split()))
 
 
 # List prices of December 2026. The cache prices of the 5.6 models are assumed to equal those of 5.5.
 _PRICES = {
-    "claude-fable-5-2": _price("8 40 10 0.20"),
-    "claude-fable-5-1": _price("10 50 12.50 0.25"),
-    "claude-fable-5": _price("10 50 12.50 1"),
-    "claude-opus-5-6": _price("4 20 5 0.20"),
-    "claude-opus-5-5": _price("4 20 5 0.20"),
-    "claude-opus-5": _price("5 25 6.25 0.50"),
-    "claude-opus-4-8": _price("5 25 6.25 0.50"),
-    "claude-opus-4-7": _price("5 25 6.25 0.50"),
-    "claude-opus-4-6": _price("5 25 6.25 0.50"),
-    "claude-sonnet-5-6": _price("2 10 2.50 0.10"),
-    "claude-sonnet-5-5": _price("2 10 2.50 0.10"),
-    "claude-sonnet-5": _price("2 10 2.50 0.20"),
-    "claude-sonnet-4-6": _price("3 15 3.75 0.30"),
-    "claude-haiku-5-5": _price("0.10 0.50 0.125 0.01"),
-    "claude-haiku-4-5": _price("1 5 1.25 0.10"),
+    "claude-fable-5-2": _parse_price("8 40 10 0.20"),
+    "claude-fable-5-1": _parse_price("10 50 12.50 0.25"),
+    "claude-fable-5": _parse_price("10 50 12.50 1"),
+    "claude-opus-5-6": _parse_price("4 20 5 0.20"),
+    "claude-opus-5-5": _parse_price("4 20 5 0.20"),
+    "claude-opus-5": _parse_price("5 25 6.25 0.50"),
+    "claude-opus-4-8": _parse_price("5 25 6.25 0.50"),
+    "claude-opus-4-7": _parse_price("5 25 6.25 0.50"),
+    "claude-opus-4-6": _parse_price("5 25 6.25 0.50"),
+    "claude-sonnet-5-6": _parse_price("2 10 2.50 0.10"),
+    "claude-sonnet-5-5": _parse_price("2 10 2.50 0.10"),
+    "claude-sonnet-5": _parse_price("2 10 2.50 0.20"),
+    "claude-sonnet-4-6": _parse_price("3 15 3.75 0.30"),
+    "claude-haiku-5-5": _parse_price("0.10 0.50 0.125 0.01"),
+    "claude-haiku-4-5": _parse_price("1 5 1.25 0.10"),
 }
 _LONG_PROMPT_TOKENS = 100_000
-_LONG_PROMPT_PRICES = {"claude-haiku-5-5": _price("0.50 2.50 0.625 0.05")}
+_LONG_PROMPT_PRICES = {"claude-haiku-5-5": _parse_price("0.50 2.50 0.625 0.05")}
 
-# These put their remarks between tool calls inside thinking blocks, which are empty unless we ask.
+# These models put their remarks between tool calls in thinking blocks, which are empty unless we ask.
 _REMARKS_IN_THINKING = re.compile(r"claude-(opus-5-[56]|sonnet-5-[56]|fable-5-[12])")
 
 
-def thinking_setting(model: str) -> dict[str, str] | None:
-    """Left out for other models, since each kind of setting is refused by some of them."""
-    return {"type": "adaptive", "display": "summarized"} if _REMARKS_IN_THINKING.fullmatch(_undated(model)) else None
+def get_thinking_setting(model: str) -> dict[str, str] | None:
+    """Return the `thinking` option for a model that needs it. Other models get none, as some would refuse it."""
+    return {"type": "adaptive", "display": "summarized"} if _REMARKS_IN_THINKING.fullmatch(_strip_date(model)) else None
 
 
 def price_for(model: str, prompt_tokens: int, own_prices: Mapping[str, Mapping[str, str]]) -> Price | None:
     if own := own_prices.get(model):
         return Price(**{kind: Decimal(figure) for kind, figure in own.items()})
-    long_prompt_price = _LONG_PROMPT_PRICES.get(_undated(model)) if prompt_tokens > _LONG_PROMPT_TOKENS else None
-    return long_prompt_price or _PRICES.get(_undated(model))
+    long_prompt_price = _LONG_PROMPT_PRICES.get(_strip_date(model)) if prompt_tokens > _LONG_PROMPT_TOKENS else None
+    return long_prompt_price or _PRICES.get(_strip_date(model))
 
 
-def _undated(model: str) -> str:
+def _strip_date(model: str) -> str:
     return re.sub(r"-\d{8}$", "", model)

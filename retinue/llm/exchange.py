@@ -1,4 +1,4 @@
-"""What goes into and comes out of one model call. Apart from `client`, which is slow to import."""
+"""The request, reply and error of one model call. They can be imported without the provider's slow-loading SDK."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from retinue.core.addresses import Networks
 
 Block = dict[str, Any]
 
-# For text that the provider has not counted. Prose takes about four.
+# This is a cautious estimate for text that the provider has not counted. Prose takes about four bytes.
 BYTES_A_TOKEN = 3
 
 
@@ -25,7 +25,7 @@ class Endpoint:
 
 @dataclass(frozen=True)
 class ModelRequest:
-    """The parts are stored blocks as JSON, so that a worker encodes each turn of a long conversation only once."""
+    """One request to a model. Its parts are already JSON, so a worker encodes each turn of a conversation only once."""
 
     model: str
     max_tokens: int
@@ -55,7 +55,7 @@ class Reply:
     stop_reason: str
     stop_category: str | None
     usage: Usage
-    # For each tool_use id whose input could not be read whole and exactly, why. Its input is left empty.
+    # The reason for each tool_use id whose input could not be read exactly. That input is left empty.
     unreadable: dict[str, str]
     request_id: str | None = None
 
@@ -65,7 +65,7 @@ class Reply:
 
 
 class Failure(Enum):
-    LASTING = auto()
+    PERMANENT = auto()
     TRANSIENT = auto()
     RATE_LIMITED = auto()
     TOO_LONG = auto()
@@ -75,9 +75,9 @@ class Failure(Enum):
 @dataclass(eq=False)
 class ModelError(Exception):
     message: str
-    kind: Failure = Failure.LASTING
+    kind: Failure = Failure.PERMANENT
     retry_after: float = 0
-    usage: Usage = field(default_factory=Usage)  # Of what was streamed before the failure.
+    usage: Usage = field(default_factory=Usage)  # The usage of what was streamed before the failure.
     is_usage_estimated: bool = False
     request_id: str | None = None
 
