@@ -1,13 +1,14 @@
-"""Bulk work, such as an import, gives way to the requests that share its process's interpreter and connections.
+"""Limits how many bulk requests, such as imports, a process serves at once, and lets urgent requests interrupt them.
 
-It also gives up its locks, and starts again, when an urgent request such as a pause needs one of them.
+When an urgent request, such as a pause, needs a row that bulk work has locked, the work rolls back and starts again.
 """
 
 import math
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,32 +21,26 @@ from psycopg.pq import TransactionStatus
 from retinue.core.errors import Throttled
 from retinue.core.scope import current_tenant_id, database_now
 
+SLOTS = 2  # Each slot uses one of the pool's connections, and a tenant holds at most one slot.
 MAX_WAIT_SECONDS = 30
 RETRY_SECONDS = 5
-PASSED_AFTER_SECONDS = 15  # So that one tenant's largest import shuts nobody out.
-MAX_OPEN_TURNS = 3  # One that is passed keeps its connection.
-REST_PER_SECOND_WORKED = 3
-MAX_REST_SECONDS = 0.25
-MAX_REST_SECONDS_IN_ALL = 10
-LOOKS_AT_LOCKS_EVERY_SECONDS = 0.05
+LOCK_CHECK_SECONDS = 0.05
 MAX_STARTS = 20
 
 _Result = TypeVar("_Result")
 
-_IS_WAITED_FOR = """
+# The urgent request may wait behind a third request that waits for this one, so the two waits are not matched up.
+_BLOCKS_URGENT_REQUEST = """
     SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid)))
-"""
-# The urgent request may be waiting behind another that waits for this one, so the two are not matched up.
-_URGENT_REQUEST_WAITS = """
-    SELECT EXISTS (
-        SELECT FROM pg_locks mark JOIN pg_locks waiting USING (pid)
-        WHERE mark.locktype = 'advisory' AND mark.objsubid = 2 AND mark.classid::int >= %s
-            AND mark.objid = hashtext(%s)::oid AND NOT waiting.granted)
+        AND EXISTS (
+            SELECT FROM pg_locks mark JOIN pg_locks waiting USING (pid)
+            WHERE mark.locktype = 'advisory' AND mark.objsubid = 2 AND mark.classid::int >= %s
+                AND mark.objid = hashtext(%s)::oid AND NOT waiting.granted)
 """
 
 
 class Urgency(IntEnum):
-    """A request interrupts restartable work that is less urgent. An advisory lock holds this number and its tenant."""
+    """A request's rank, stored with its tenant in an advisory lock. It interrupts restartable work of a lower rank."""
 
     BULK = 0
     CHANGE = 1
@@ -53,150 +48,100 @@ class Urgency(IntEnum):
 
 
 class _Interrupted(BaseException):
-    """Not an Exception, so that no handler of ordinary errors can take it for one."""
+    """Unwinds interrupted work. It is not an Exception, so that handlers of ordinary errors let it through."""
 
 
 @dataclass
-class _Turn:
+class _BulkRequest:
     tenant_id: str
     requested_at: datetime | None
-    working_since: float
-    rest_left: float
-    rest_earned: float = 0.0
-    looks_at_locks_at: float = -math.inf
-    can_start_again: bool = False
-    urgency: Urgency = Urgency.BULK
+    urgency: Urgency
+    next_check_at: float = math.inf  # Infinite while the work cannot be interrupted.
 
 
-_turn: ContextVar[_Turn | None] = ContextVar("bulk turn", default=None)
-_line: dict[str, float] = {}  # Tenants in order, each with the time from which it may be passed.
-_line_moved = threading.Condition()
-_others: set[object] = set()
-_other_ended = threading.Condition()
+_current: ContextVar[_BulkRequest | None] = ContextVar("bulk request", default=None)
+_slots = threading.Semaphore(SLOTS)
+_tenant_slots: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 @contextmanager
-def right_of_way() -> Iterator[None]:
-    """Bulk work rests meanwhile, unless this is part of it."""
-    this = object()
-    if not _turn.get():
-        _others.add(this)
-    try:
-        yield
-    finally:
-        with _other_ended:
-            _others.discard(this)
-            _other_ended.notify_all()
-
-
-@contextmanager
-def turn(tenant_id: str, requested_at: datetime | None = None) -> Iterator[None]:
-    """One at a time, and tenant by tenant. It waits, so hold no connection. Raises Throttled."""
-    gives_up_at = time.monotonic() + MAX_WAIT_SECONDS
-
-    def wait_until(is_so: Callable[[], bool]) -> None:
-        while not is_so():
-            if (left := gives_up_at - time.monotonic()) <= 0:
-                raise Throttled(RETRY_SECONDS, "Other imports or bulk changes are still running. Try again.")
-            _line_moved.wait(min(left, 1))
-
+def slot(tenant_id: str, requested_at: datetime | None = None) -> Iterator[None]:
+    """Wait for a free slot and hold it for the block, or raise Throttled. The caller must hold no connection."""
+    deadline = time.monotonic() + MAX_WAIT_SECONDS
     with ExitStack() as held:
-        with _line_moved:
-            wait_until(lambda: tenant_id not in _line)
-            _line[tenant_id] = math.inf
-            held.callback(_leave_line, tenant_id)
-            wait_until(lambda: _may_begin(tenant_id))
-            _line[tenant_id] = time.monotonic() + PASSED_AFTER_SECONDS
-        held.callback(_turn.reset, _turn.set(_Turn(tenant_id, requested_at, time.monotonic(), MAX_REST_SECONDS_IN_ALL)))
-        with connection.execute_wrapper(_give_way_first):
+        for lock in (_tenant_slots[tenant_id], _slots):
+            if not lock.acquire(timeout=max(deadline - time.monotonic(), 0)):
+                raise Throttled(RETRY_SECONDS, "Other imports or bulk changes are still running. Try again.")
+            held.callback(lock.release)
+        with _serving(_BulkRequest(tenant_id, requested_at, Urgency.BULK)):
             yield
 
 
+def large_change() -> AbstractContextManager[None]:
+    """Let the block use `restartable` without waiting for a slot, because the change may be a revocation."""
+    return _serving(_BulkRequest(current_tenant_id(), database_now(), Urgency.CHANGE))
+
+
 def requested_at() -> datetime | None:
-    """When the bulk request that is being served arrived, by the database's clock. None in any other request."""
-    return own.requested_at if (own := _turn.get()) else None
+    """Return when the current bulk request arrived, by the database's clock, or None in any other request."""
+    return request.requested_at if (request := _current.get()) else None
 
 
 def mark_urgent(urgency: Urgency) -> None:
-    """Have the tenant's bulk work give up its locks whenever this transaction waits for one."""
+    """Make the tenant's bulk work release its locks whenever this transaction waits for a lock."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock_shared(%s, hashtext(%s))", [int(urgency), current_tenant_id()])
 
 
-@contextmanager
-def large_change() -> Iterator[None]:
-    """Let a large change use `restartable`. It takes no turn and never rests, since it may be a revocation."""
-    token = _turn.set(_Turn(current_tenant_id(), database_now(), time.monotonic(), 0, urgency=Urgency.CHANGE))
-    try:
-        with connection.execute_wrapper(_give_way_first):
-            yield
-    finally:
-        _turn.reset(token)
-
-
 def restartable(work: Callable[[], _Result]) -> _Result:
-    """Do a turn's `work`. If an urgent request needs a row that it has locked, undo the work and start it again.
+    """Run `work`. If an urgent request needs a row that `work` has locked, roll `work` back and run it again.
 
-    So `work` has to read afresh whatever it changes. Raises Throttled if it is interrupted too often.
+    Call this inside `slot` or `large_change`. `work` must read afresh whatever it changes. Raises Throttled if `work`
+    is interrupted too often.
     """
-    own = _turn.get()
-    assert own
+    request = _current.get()
+    assert request
     for _ in range(MAX_STARTS):
-        with suppress(_Interrupted), transaction.atomic():
-            own.can_start_again = True
+        with suppress(_Interrupted), transaction.atomic(), connection.execute_wrapper(_check_then_execute):
+            request.next_check_at = -math.inf
             try:
                 return work()
             finally:
-                own.can_start_again = False
-        time.sleep(LOOKS_AT_LOCKS_EVERY_SECONDS)  # For the urgent request to take the lock.
+                request.next_check_at = math.inf
+        time.sleep(LOCK_CHECK_SECONDS)  # This lets the urgent request take the lock.
     raise Throttled(RETRY_SECONDS, "Other changes to the same things kept interrupting this. Try again.")
 
 
 def give_way() -> None:
-    """For long loops that make no statement. Outside a turn, it does nothing."""
-    if not (own := _turn.get()):
-        return
-    if (own.can_start_again or (_others and own.rest_left > 0)) and time.monotonic() >= own.looks_at_locks_at:
-        own.looks_at_locks_at = time.monotonic() + LOOKS_AT_LOCKS_EVERY_SECONDS
-        if _is_waited_for():
-            if own.can_start_again and _ask(_URGENT_REQUEST_WAITS, own.urgency + 1, own.tenant_id):
-                own.can_start_again = False
-                raise _Interrupted
-            own.rest_left = 0  # Resting would only hold up whoever waits.
-    if not (_others and own.rest_left > 0):
-        return
-    began = time.monotonic()
-    may_rest = min(own.rest_earned + (began - own.working_since) * REST_PER_SECOND_WORKED, MAX_REST_SECONDS)
-    with _other_ended:
-        _other_ended.wait_for(lambda: not _others, min(may_rest, own.rest_left))
-    own.working_since = time.monotonic()
-    own.rest_earned = may_rest - (own.working_since - began)
-    own.rest_left -= own.working_since - began
+    """Interrupt the current `restartable` work, if there is any and it blocks an urgent request.
+
+    Every statement checks this first, so only a long loop that runs no statement needs to call it.
+    """
+    if (request := _current.get()) and time.monotonic() >= request.next_check_at:
+        request.next_check_at = time.monotonic() + LOCK_CHECK_SECONDS
+        if _is_blocking_urgent_request(request):
+            request.next_check_at = math.inf
+            raise _Interrupted
 
 
-def _give_way_first(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
-    if "SAVEPOINT" not in sql[:25]:  # Django could not keep track of one that was interrupted.
+@contextmanager
+def _serving(request: _BulkRequest) -> Iterator[None]:
+    token = _current.set(request)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def _check_then_execute(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+    if "SAVEPOINT" not in sql[:25]:  # Django would lose track of a savepoint whose statement was interrupted.
         give_way()
     return execute(sql, *rest)
 
 
-def _is_waited_for() -> bool:
-    return _ask(_IS_WAITED_FOR)
-
-
-def _ask(sql: str, *parameters: Any) -> bool:
-    held = connection.connection  # Django's own cursor would give way again.
-    is_in_transaction = held is not None and held.info.transaction_status == TransactionStatus.INTRANS
+def _is_blocking_urgent_request(request: _BulkRequest) -> bool:
+    driver = connection.connection  # Django's own cursor would run this check again.
+    if driver is None or driver.info.transaction_status != TransactionStatus.INTRANS:
+        return False
     with connection.wrap_database_errors:
-        return is_in_transaction and bool(held.execute(sql, parameters).fetchone()[0])
-
-
-def _may_begin(tenant_id: str) -> bool:
-    ahead = list(_line.values())[: list(_line).index(tenant_id)]
-    return len(ahead) < MAX_OPEN_TURNS and all(passed_from <= time.monotonic() for passed_from in ahead)
-
-
-def _leave_line(tenant_id: str) -> None:
-    with _line_moved:
-        del _line[tenant_id]
-        _line_moved.notify_all()
+        return bool(driver.execute(_BLOCKS_URGENT_REQUEST, [request.urgency + 1, request.tenant_id]).fetchone()[0])

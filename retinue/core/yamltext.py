@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from retinue.core import bulk, jsontext
+from retinue.core import jsontext
 from retinue.core.errors import TooLarge
 from retinue.core.json_size import MAX_VALUES
 
@@ -95,7 +95,6 @@ def _build(text: str, strict: bool) -> Any:
     event: Any
     for event in yaml.parse(text, yaml.CSafeLoader):
         if isinstance(event, yaml.CollectionStartEvent):
-            bulk.give_way()
             anchored.pop(event.anchor, None)
             unfinished.append(_collection(event))
             if len(unfinished) > jsontext.MAX_DEPTH + 1:

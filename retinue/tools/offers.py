@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from retinue.core import bulk, jsontext
+from retinue.core import jsontext
 from retinue.core.errors import TooLarge
 from retinue.gate.effects import Effects
 from retinue.tools import model_schemas
@@ -62,7 +62,6 @@ class Catalogue:
     @contextmanager
     def skipping(self, name: str, *keys: str) -> Iterator[None]:
         """A ValueError in the block costs only this one."""
-        bulk.give_way()
         if len(self.offers) + len(self.skipped) >= MAX_TOOLS:
             raise TooLarge("too_large", f"A source is limited to {MAX_TOOLS:,} tools.")
         if time.thread_time() - self._began > MAX_WORKING_SECONDS:

@@ -1,4 +1,4 @@
-"""Imports and other bulk requests take turns, and give way to the rest."""
+"""Imports and other bulk requests share a few slots, and urgent requests interrupt them."""
 
 import json
 import threading
@@ -13,15 +13,14 @@ from django.conf import settings
 
 from retinue.agents.models import Agent
 from retinue.audit import services as audit
-from retinue.core import bulk, yamltext
-from retinue.core.api.views import ApiView
+from retinue.core import bulk
 from retinue.core.errors import Throttled
 from retinue.core.scope import tenant_scope
 from retinue.server.client.connection import Server
 from retinue.tools import sources
-from retinue.tools.openapi import documents, operations
 from tests.support.waiting import eventually
 
+SLOT = bulk.slot  # The `asked` fixture replaces `bulk.slot`.
 DOCUMENT = json.dumps({"openapi": "3.1.0", "paths": {"/orders": {"get": {"operationId": "orders"}}}})
 
 
@@ -40,14 +39,26 @@ def elsewhere(manager):
         context.run(held.close)
 
 
+@contextmanager
+def every_slot_taken():
+    with ExitStack() as held:
+        for number in range(bulk.SLOTS):
+            held.enter_context(elsewhere(SLOT(f"tenant {number}")))
+        yield
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """The tenant of each request that has asked for a slot."""
+    tenants = []
+    monkeypatch.setattr(bulk, "slot", lambda tenant_id, *rest: tenants.append(tenant_id) or SLOT(tenant_id, *rest))
+    return tenants
+
+
 @pytest.fixture
 def stuck(monkeypatch):
     """Every import stops while it stores its tools, with a connection in hand, until `may_end` is set."""
-    state, add_tools, turn = (
-        SimpleNamespace(asked=[], names=[], may_end=threading.Event()),
-        sources._add_tools,
-        bulk.turn,
-    )
+    state, add_tools = SimpleNamespace(names=[], may_end=threading.Event()), sources._add_tools
 
     def add_later(source, *given):
         state.names.append(source.name)
@@ -55,30 +66,25 @@ def stuck(monkeypatch):
         add_tools(source, *given)
 
     monkeypatch.setattr(sources, "_add_tools", add_later)
-    monkeypatch.setattr(bulk, "PASSED_AFTER_SECONDS", 600)
     monkeypatch.setattr(bulk, "MAX_WAIT_SECONDS", 600)
-    monkeypatch.setattr(
-        bulk, "turn", lambda tenant_id, *rest: (state.asked.append(tenant_id), turn(tenant_id, *rest))[-1]
-    )
     return state
 
 
-def test_more_imports_than_connections_leave_room_for_a_live_run_and_for_another_tenant(acme, globex, stuck):
+def test_more_imports_than_connections_leave_room_for_a_live_run_and_for_another_tenant(acme, globex, asked, stuck):
     acme.agent()
     many = settings.DATABASES["default"]["OPTIONS"]["pool"]["max_size"] + 2
     assert acme.admin.key != globex.admin.key  # Which makes each here, and not in several threads.
     with ThreadPoolExecutor(many + 1) as threads:
         try:
             importing = [threads.submit(imports, acme, f"shop {number}") for number in range(many)]
-            eventually(lambda: len(stuck.asked) == many and stuck.names)
+            eventually(lambda: len(asked) == many and stuck.names)
             importing.append(threads.submit(imports, globex, "other"))
-            eventually(lambda: globex.id in bulk._line)
+            eventually(lambda: "other" in stuck.names)
             assert acme.start()["status"] == "queued"
-            assert len(stuck.names) == 1
+            assert len(stuck.names) == 2
         finally:
             stuck.may_end.set()
     assert [one.result()["imported"] for one in importing] == [1] * (many + 1)
-    assert stuck.names[1] == "other"
 
 
 @pytest.mark.parametrize(
@@ -91,38 +97,39 @@ def test_more_imports_than_connections_leave_room_for_a_live_run_and_for_another
         ("/manifest", b"tools: []"),
     ],
 )
-def test_a_bulk_request_that_gets_no_turn_is_refused_and_can_be_sent_again(acme, monkeypatch, path, body):
+def test_a_bulk_request_that_gets_no_slot_is_refused_and_can_be_sent_again(acme, monkeypatch, path, body):
     acme.agent()
     imports(acme)
     acme.admin.post("/tools/orders/accept")
     acme.admin.post("/eval-sets", name="set", agent="support")
     monkeypatch.setattr(bulk, "MAX_WAIT_SECONDS", 0)
-    with elsewhere(bulk.turn("another tenant")):
+    with every_slot_taken():
         refusal = acme.admin.send("POST", path, content=body, headers={"Idempotency-Key": "k"})
     assert (refusal.status_code, refusal.headers["Retry-After"]) == (429, "5")
     assert "still running" in refusal.json()["errors"][0]["detail"]
     assert acme.admin.send("POST", path, content=body, headers={"Idempotency-Key": "k"}).is_success
 
 
-def test_a_long_turn_is_passed_but_only_by_two_other_tenants(monkeypatch):
-    monkeypatch.setattr(bulk, "PASSED_AFTER_SECONDS", 0)
+def test_a_tenant_holds_one_slot_and_a_refused_request_holds_none(monkeypatch):
     monkeypatch.setattr(bulk, "MAX_WAIT_SECONDS", 0)
-    with elsewhere(bulk.turn("first")), elsewhere(bulk.turn("second")):
-        with pytest.raises(Throttled), bulk.turn("first"):
+    with elsewhere(bulk.slot("first")):
+        with pytest.raises(Throttled), bulk.slot("first"):
             pass
-        with elsewhere(bulk.turn("third")), pytest.raises(Throttled), bulk.turn("fourth"):
+        with elsewhere(bulk.slot("second")), pytest.raises(Throttled), bulk.slot("third"):
             pass
-    assert bulk._line == {}
+        with bulk.slot("third"):
+            pass
 
 
 @pytest.mark.parametrize(("loses", "status"), [("membership", 401), ("role", 403)])
-def test_whoever_loses_a_right_while_waiting_for_a_turn_changes_nothing(acme, loses, status):
+def test_whoever_loses_a_right_while_waiting_for_a_slot_changes_nothing(acme, asked, loses, status):
     acme.agent()
     imports(acme)
     acme.admin.post("/tools/orders/accept")
-    with ThreadPoolExecutor() as threads, elsewhere(bulk.turn("another tenant")):
+    with ThreadPoolExecutor() as threads, every_slot_taken():
+        asked.clear()
         granting = threads.submit(acme.admin.refused, "POST", "/agents/support/grants", source="shop")
-        eventually(lambda: acme.id in bulk._line)
+        eventually(lambda: acme.id in asked)
         if loses == "role":
             acme.founder.patch(f"/members/{acme.admin.id}", roles=["auditor"])
         else:
@@ -131,20 +138,20 @@ def test_whoever_loses_a_right_while_waiting_for_a_turn_changes_nothing(acme, lo
     assert acme.founder.list("/agents/support/grants") == []
 
 
-def test_the_command_line_tries_again_when_it_gets_no_turn(acme, monkeypatch):
+def test_the_command_line_tries_again_when_it_gets_no_slot(acme, monkeypatch):
     monkeypatch.setenv("RETINUE_URL", acme.admin.url)
     monkeypatch.setenv("RETINUE_API_KEY", acme.admin.key)
     monkeypatch.setattr(bulk, "MAX_WAIT_SECONDS", 0)
     pauses = []
     with ExitStack() as held:
-        held.enter_context(elsewhere(bulk.turn("another tenant")))
+        held.enter_context(every_slot_taken())
         clock = SimpleNamespace(sleep=lambda seconds: (pauses.append(seconds), held.close()))
         monkeypatch.setattr("retinue.server.client.connection.time", clock)
         assert Server().send("POST", "/manifest", content=b"tools: []").is_success
     assert pauses == [bulk.RETRY_SECONDS]
 
 
-def test_a_refused_import_and_a_slow_source_keep_no_turn(acme, service):
+def test_a_refused_import_and_a_slow_source_keep_no_slot(acme, service):
     assert acme.admin.refused("POST", "/tool-sources", name="bad", openapi={"document": "a: b"})["status"] == 400
     release = service.hold()
     with ThreadPoolExecutor() as threads:
@@ -157,88 +164,18 @@ def test_a_refused_import_and_a_slow_source_keep_no_turn(acme, service):
         release.set()
 
 
-@pytest.fixture
-def rests(monkeypatch):
-    """Each rest in full, on a clock that moves only by these and by `work`."""
-    state = SimpleNamespace(taken=[], work=[])
-    monkeypatch.setattr(bulk, "time", SimpleNamespace(monotonic=lambda: sum(state.taken) + sum(state.work)))
-    monkeypatch.setattr(bulk._other_ended, "wait_for", lambda is_over, seconds: state.taken.append(seconds))
-    return state
-
-
-def test_statements_give_way_only_while_another_request_is_being_served(acme, globex, monkeypatch, rests):
-    monkeypatch.setattr(bulk, "_others", set())  # Whatever an earlier test has left running.
-    imports(acme)
-    assert rests.taken == []
-    is_served, may_end, page = threading.Event(), threading.Event(), ApiView.page
-    monkeypatch.setattr(ApiView, "page", lambda *given: (is_served.set(), may_end.wait(60), page(*given))[-1])
-    with ThreadPoolExecutor() as threads:
-        listing = threads.submit(globex.founder.get, "/runs")
-        assert is_served.wait(60)
-        accepted = acme.admin.post("/tools/bulk/accept", source="shop")
-        may_end.set()
-    assert (accepted["accepted"], listing.result()["data"]) == (1, [])
-    assert rests.taken
-
-
-@pytest.mark.parametrize(("worked", "rested"), [(0.01, 0.03), (5, 0.25)])
-def test_a_rest_is_bounded_so_that_bulk_work_ends_on_a_busy_server(rests, worked, rested):
-    with elsewhere(bulk.right_of_way()), bulk.turn("a tenant"):
-        for _ in range(2):
-            rests.work.append(worked)
-            bulk.give_way()
-    assert rests.taken == pytest.approx([rested, rested])
-
-
-def test_rests_are_bounded_in_all(rests):
-    with elsewhere(bulk.right_of_way()), bulk.turn("a tenant"):
-        for _ in range(100):
-            rests.work.append(1)
-            bulk.give_way()
-    assert sum(rests.taken) == bulk.MAX_REST_SECONDS_IN_ALL
-
-
-def test_bulk_work_does_not_rest_for_a_pause_that_waits_for_it(acme, rests):
-    agent = acme.agent()
-    with ThreadPoolExecutor() as threads, elsewhere(bulk.right_of_way()), bulk.turn(acme.id), tenant_scope(acme.id):
-        Agent.objects.get(pk=agent["id"]).lock()
-        assert rests.taken
-        pausing = threads.submit(acme.founder.post, "/agents/support/pause")
-        eventually(bulk._is_waited_for)
-        rests.work.append(1)
-        before = list(rests.taken)
-        assert Agent.objects.count() == 1
-        assert rests.taken == before
-    assert pausing.result()["paused_at"]
-
-
-def test_a_rest_ends_with_the_other_request(monkeypatch):
-    monkeypatch.setattr(bulk, "MAX_REST_SECONDS", 600)
-    monkeypatch.setattr(bulk, "MAX_REST_SECONDS_IN_ALL", 600)
-    monkeypatch.setattr(bulk, "REST_PER_SECOND_WORKED", 1e12)
+def test_a_loop_that_runs_no_statement_is_interrupted_by_a_pause(acme):
+    agent, pauses = acme.agent(), []
 
     def work():
-        with bulk.turn("a tenant"):
-            bulk.give_way()
+        if not pauses:
+            Agent.objects.get(pk=agent["id"]).lock()
+            pauses.append(threads.submit(acme.founder.post, "/agents/support/pause"))
+            eventually(bulk.give_way)
+        return pauses[0].result(timeout=20)
 
-    with elsewhere(bulk.right_of_way()):
-        (resting := threading.Thread(target=work, daemon=True)).start()
-        eventually(lambda: bulk._other_ended._waiters)
-    eventually(lambda: not resting.is_alive())
-
-
-@pytest.mark.parametrize(
-    "read",
-    [lambda: yamltext.loads("a: b"), lambda: operations.offers_of(documents.parse(DOCUMENT), {"base_url": "http://a"})],
-    ids=["YAML", "operations"],
-)
-def test_reading_gives_way_too_but_only_in_a_turn(rests, read):
-    with elsewhere(bulk.right_of_way()):
-        read()
-        assert rests.taken == []
-        with bulk.turn("a tenant"):
-            read()
-    assert rests.taken
+    with ThreadPoolExecutor() as threads, bulk.slot(acme.id), tenant_scope(acme.id):
+        assert bulk.restartable(work)["paused_at"]
 
 
 @pytest.fixture
@@ -308,14 +245,15 @@ def test_a_manifest_does_not_undo_a_revocation_made_while_it_is_applied(acme, du
     assert acme.admin.get("/agents/support")["autonomy"] == "read_only"
 
 
-def test_a_bulk_grant_does_not_undo_a_revocation_made_while_it_waited(acme):
+def test_a_bulk_grant_does_not_undo_a_revocation_made_while_it_waited(acme, asked):
     acme.agent()
     imports(acme)
     acme.admin.post("/tools/orders/accept")
     grant = acme.admin.post("/agents/support/grants", tool="orders")
-    with ThreadPoolExecutor() as threads, elsewhere(bulk.turn("another tenant")):
+    with ThreadPoolExecutor() as threads, every_slot_taken():
+        asked.clear()
         granting = threads.submit(acme.admin.post, "/agents/support/grants", source="shop")
-        eventually(lambda: acme.id in bulk._line)
+        eventually(lambda: acme.id in asked)
         acme.founder.delete(f"/agents/support/grants/{grant['id']}")
     assert granting.result()["granted"] == 0
     assert acme.admin.post("/agents/support/grants", source="shop")["granted"] == 1

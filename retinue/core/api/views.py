@@ -100,7 +100,6 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
 
     def enter(self, scope: AbstractContextManager[None]) -> None:
         """Called by authentication, as soon as the key has said whose request this is."""
-        self._scope.enter_context(bulk.right_of_way())
         self._scope.enter_context(scope)
 
     @contextmanager
@@ -122,8 +121,8 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
             authenticator.check_again(self.actor)
 
     def wait_for_bulk_turn(self) -> None:
-        """In `outside_scope`. The rest of this request gives way to others."""
-        self._afterwards.enter_context(bulk.turn(self._tenant_id, self._requested_at))
+        """Wait for a bulk slot and hold it until this request ends. Call this inside `outside_scope`."""
+        self._afterwards.enter_context(bulk.slot(self._tenant_id, self._requested_at))
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         if self.action in (None, "metadata"):

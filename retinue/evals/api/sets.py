@@ -123,7 +123,6 @@ def _checked_cases(found: list[case_files.Placed]) -> list[case_files.Placed]:
         raise TooLarge("too_many", f"An eval set is limited to {sets.MAX_CASES:,} cases.")
     by_name: dict[str, case_files.Placed] = {}
     for place, given in found:
-        bulk.give_way()
         shape = CaseSerializer(data={"name": " ".join(str(given.get("input", "-")).split())[:120]} | given)
         if not shape.is_valid():
             raise ValueError(": ".join([place, *problem_in(shape.errors)]))
