@@ -11,11 +11,9 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from django.db import connection, transaction
-
 from retinue.audit.models import Event
 from retinue.core.broker import if_redis_answers
-from retinue.core.scope import system_scope
+from retinue.core.scope import once_after_commit, system_scope
 
 KEPT = 1000
 
@@ -33,8 +31,7 @@ class Comparison(enum.Enum):
 
 
 def note_after_commit(event_id: str, tenant_id: str) -> None:
-    if not any(getattr(hook, "func", None) is _note for _, hook, *_ in connection.run_on_commit):
-        transaction.on_commit(partial(_note, event_id, tenant_id))
+    once_after_commit(_KEY, partial(_note, event_id, tenant_id))
 
 
 def note_newest() -> None:

@@ -85,6 +85,7 @@ def _add_tenant_rules(sender: type[models.Model], **_: Any) -> None:
     for field in meta.local_fields:
         if isinstance(field, TenantKey):
             rules.append(SameTenant(name=f"{table}_{field.name}_same_tenant", field=field.name))
+    # Migrations read the private `original_attrs`. `test_no_migration_is_missing` fails if that stops working.
     meta.constraints = meta.original_attrs["constraints"] = [*meta.constraints, *rules]
 
 

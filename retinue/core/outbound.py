@@ -94,7 +94,8 @@ def guarded_transport(
 def _pool(allowed: Networks, reuse: bool) -> httpx2.HTTPTransport:
     # One pool for each set of networks, so no tenant inherits a connection that it may not open.
     transport = httpx2.HTTPTransport(verify=_tls(), trust_env=False)
-    # httpx2 has no argument for the network backend. The guard's tests fail if this stops working.
+    # httpx2 has no argument for the network backend, so this sets its private `_pool`. If that stops working,
+    # `test_a_kept_connection_is_not_lent_to_a_tenant_that_may_not_open_it` fails.
     transport._pool = httpcore2.ConnectionPool(
         ssl_context=_tls(),
         max_connections=None,

@@ -11,10 +11,10 @@ from typing import Any
 import redis
 import redis.asyncio
 from django.conf import settings
-from django.db import connection, transaction
 
 from retinue.core import jsontext
 from retinue.core.broker import if_redis_answers
+from retinue.core.scope import once_after_commit
 
 logger = logging.getLogger(__name__)
 
@@ -33,9 +33,7 @@ def publish(topic: str, signal: Signal = None) -> bool:
 
 
 def wake_after_commit(topic: str) -> None:
-    planned = (hook for _, hook, *_ in connection.run_on_commit if isinstance(hook, partial))
-    if not any(hook.func is publish and hook.args == (topic,) for hook in planned):
-        transaction.on_commit(partial(publish, topic))
+    once_after_commit(topic, partial(publish, topic))
 
 
 class Listeners:

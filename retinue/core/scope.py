@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -42,6 +42,7 @@ class Scope:
     now: datetime
     database: str
     server_started_at: datetime
+    finished_hooks: set[str] = field(default_factory=set)  # The keys of the `once_after_commit` hooks that have run.
 
 
 _current: ContextVar[Scope | None] = ContextVar("scope", default=None)
@@ -136,6 +137,18 @@ def database_now() -> datetime:
     return current_scope().now
 
 
+def once_after_commit(key: str, hook: Callable[[], object]) -> None:
+    """Run `hook` after the transaction commits, unless an earlier hook of the transaction has the same key."""
+    finished = current_scope().finished_hooks
+
+    def run() -> None:
+        if key not in finished:  # Checked only now, because a rolled-back savepoint discards its hooks.
+            finished.add(key)
+            hook()
+
+    transaction.on_commit(run)
+
+
 @contextmanager
 def _enter(tenant_id: str | None) -> Iterator[None]:
     outer = _current.get()
@@ -145,7 +158,7 @@ def _enter(tenant_id: str | None) -> Iterator[None]:
             if owns_connection:
                 # First of the hooks, so that those which talk to Redis hold no connection.
                 transaction.on_commit(connection.close)
-            token = _current.set(scope)
+            token = _current.set(replace(scope, finished_hooks=outer.finished_hooks) if outer else scope)
             try:
                 yield
             finally:

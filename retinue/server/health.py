@@ -34,6 +34,4 @@ def parts() -> dict[str, bool]:
 def ready(request: HttpRequest) -> JsonResponse:
     found = parts()
     is_ready = all(found.values())
-    response = JsonResponse({"status": "ready" if is_ready else "not_ready", **found}, status=200 if is_ready else 503)
-    response._has_been_logged = True  # type: ignore[attr-defined]  # "Not yet" is an answer, not an error.
-    return response
+    return JsonResponse({"status": "ready" if is_ready else "not_ready", **found}, status=200 if is_ready else 503)

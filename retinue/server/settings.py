@@ -14,7 +14,7 @@ import environ
 import platformdirs
 
 from retinue.core import postgres
-from retinue.core.telemetry.logs import without_path
+from retinue.core.telemetry.logs import is_failure, without_path
 from retinue.sandbox.terms import Limits
 
 django_stubs_ext.monkeypatch()
@@ -207,7 +207,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": (env.str("RETINUE_LOG_LEVEL", "") or "WARNING").upper()},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},  # A 4xx is the caller's news, not the operator's.
-        "django.request": {"filters": [without_path]},
+        "django.request": {"filters": [is_failure, without_path]},
         "celery.app.trace": {"level": "WARNING"},  # A message is only a call to look.
         "celery.worker.strategy": {"level": "WARNING"},
         "psycopg.pool": {"level": "ERROR"},

@@ -6,7 +6,7 @@ from typing import Any
 
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
 from retinue.core.api import idempotency
@@ -52,10 +52,14 @@ class ConventionsSchema(AutoSchema):
             )
         return parameters
 
-    def _get_response_bodies(self, direction: Any = "response") -> Any:
-        refusal = OpenApiResponse(ErrorSerializer, "A refusal that names its cause. Nothing was changed.")
-        described = self._get_response_for_code(refusal, "400")  # type: ignore[no-untyped-call]
-        return {**super()._get_response_bodies(direction), "4XX": described}
+    def get_operation(self, *args: Any, **kwargs: Any) -> Any:
+        if operation := super().get_operation(*args, **kwargs):
+            schema = self.resolve_serializer(ErrorSerializer(), "response").ref
+            operation["responses"]["4XX"] = {
+                "content": {media_type: {"schema": schema} for media_type in self.map_renderers("media_type")},
+                "description": "A refusal that names its cause. Nothing was changed.",
+            }
+        return operation
 
 
 def operation_id(basename: str, action: str) -> str:

@@ -49,6 +49,12 @@ def _facts_of(record: logging.LogRecord) -> dict[str, object]:
     return {**getattr(error, _ATTACHED, {}), **(_about.get() or {})}
 
 
+def is_failure(record: logging.LogRecord) -> bool:
+    """Say whether Django's line about a request reports a failure. A 503 from `/readyz` is only an answer."""
+    path = getattr(getattr(record, "request", None), "path_info", None)
+    return (path, getattr(record, "status_code", None)) != ("/readyz", 503)
+
+
 def without_path(record: logging.LogRecord) -> bool:
     """Django names a failed request by its path, which may hold the name of a tenant's file."""
     match = getattr(getattr(record, "request", None), "resolver_match", None)
