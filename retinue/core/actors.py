@@ -1,3 +1,5 @@
+"""Roles, and the `Actor` on whose behalf a request or a change is made."""
+
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -16,7 +18,7 @@ ALL_BUT_RELAY = frozenset(Role.values) - {Role.RELAY}
 
 
 def group_of(role: str) -> str:
-    """Everyone with a role. The colon keeps it apart from any group that a tenant names."""
+    """Return the name of the group of everyone with `role`. The colon keeps it apart from a tenant's own groups."""
     return f"role:{role}"
 
 
@@ -25,17 +27,17 @@ ANY_REVIEWER = group_of(Role.REVIEWER)
 
 @dataclass(frozen=True)
 class Actor:
-    """Who is acting, with the roles and limits of the key that they showed."""
+    """A member, an agent or the system, with the roles and limits of the key that it presented."""
 
     id: str
     roles: frozenset[str] = frozenset()
     is_person: bool = False
     api_key_id: str | None = None
-    agent_ids: frozenset[str] | None = None  # None reaches every agent.
+    agent_ids: frozenset[str] | None = None  # None allows every agent.
     expires_at: datetime | None = None
     named_groups: frozenset[str] = frozenset()
-    relayed_by: str | None = None  # The service that speaks for this person.
-    # For an agent: the call that it acts through, and that call's run after those that led to it.
+    relayed_by: str | None = None  # The service that relays this person's decision.
+    # An agent acts through a call. `lineage` is the ids of that call's ancestor runs and then of its own run.
     call_id: str | None = None
     lineage: tuple[str, ...] = ()
     oversees: frozenset[str] = frozenset()
@@ -52,19 +54,20 @@ class Actor:
         return models.Q() if self.agent_ids is None else models.Q(**{f"{field}__in": self.agent_ids})
 
     def runs_within_reach(self, via: str = "") -> models.Q:
-        """An agent reaches the runs that its own has led to, and those of the agents that it oversees."""
+        """Match the runs that this actor may access. `via` is the lookup prefix that leads to the run.
+
+        An agent may access its run's descendants, and the runs of the agents that it oversees.
+        """
         if self.lineage:
-            descendant = {
-                f"{via}root_id": self.lineage[0],
-                f"{via}ancestors__contains": [self.lineage[-1]],
-            }
-            # Or a worker could read or cancel its own check.
-            its_own = models.Q(**{f"{via}role": None}) & ~models.Q(**{f"{via}independent_of__contains": [self.id]})
-            return (models.Q(**descendant) & its_own) | models.Q(**{f"{via}agent_id__in": self.oversees})
+            descendant = {f"{via}root_id": self.lineage[0], f"{via}ancestors__contains": [self.lineage[-1]]}
+            # Otherwise a primary agent could read or cancel the run that checks its work.
+            not_a_check = models.Q(**{f"{via}loop__role": None})
+            not_a_check &= ~models.Q(**{f"{via}independent_of__contains": [self.id]})
+            return (models.Q(**descendant) & not_a_check) | models.Q(**{f"{via}agent_id__in": self.oversees})
         if self.agent_ids is None:
             return models.Q()
-        led_to = models.Q(**{f"{via}lender_ids__overlap": sorted(self.agent_ids)})
-        return models.Q(**{f"{via}agent_id__in": self.agent_ids}) | led_to
+        delegated = models.Q(**{f"{via}delegator_ids__overlap": sorted(self.agent_ids)})
+        return models.Q(**{f"{via}agent_id__in": self.agent_ids}) | delegated
 
 
 SYSTEM = Actor("system")

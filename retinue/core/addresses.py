@@ -1,4 +1,4 @@
-"""Which addresses a tenant may have us connect to."""
+"""Decides which URLs and IP addresses a tenant may have Retinue connect to."""
 
 from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
@@ -13,13 +13,13 @@ _GLOBAL_UNICAST = IPv6Network("2000::/3")
 _NAT64 = IPv6Network("64:ff9b::/96")
 
 
-def reachable_networks(tenant_networks: Iterable[str]) -> Networks:
+def list_allowed_networks(tenant_networks: Iterable[str]) -> Networks:
     return tuple(ip_network(cidr) for cidr in (*settings.RETINUE_ALLOWED_NETWORKS, *tenant_networks))
 
 
 def is_permitted(address: Address, allowed: Networks) -> bool:
     if isinstance(address, IPv6Address):
-        address = _ipv4_inside(address) or address
+        address = _extract_ipv4(address) or address
     if any(address in network for network in allowed):
         return True
     if isinstance(address, IPv6Address) and address not in _GLOBAL_UNICAST:
@@ -27,7 +27,7 @@ def is_permitted(address: Address, allowed: Networks) -> bool:
     return address.is_global and not address.is_multicast
 
 
-def refusal_for(host: str) -> str:
+def explain_refused_address(host: str) -> str:
     return (
         f"{host} is a private or local address. The operator can allow its network with "
         "RETINUE_ALLOWED_NETWORKS, or for one tenant with `allowed_networks` in PATCH /v1/tenants/{id}."
@@ -35,7 +35,7 @@ def refusal_for(host: str) -> str:
 
 
 def parse_url(text: str) -> httpx2.URL:
-    """Raises ValueError unless `text` is a plain web address."""
+    """Parse a plain web address, or raise ValueError."""
     try:
         url = httpx2.URL(text)
         host = url.host
@@ -57,20 +57,17 @@ def origin_of(url: httpx2.URL) -> str:
 
 
 def check_destination(url: httpx2.URL, allowed: Networks) -> None:
-    """An early word for a URL that can never be reached. Names are judged when we connect."""
+    """Raise ValueError early for a literal address that is not allowed. Host names are checked when connecting."""
+    hosts = ("127.0.0.1", "::1") if url.host == "localhost" else (url.host,)
     try:
-        candidates = [ip_address(host) for host in _literal_addresses(url.host)]
+        candidates = [ip_address(host) for host in hosts]
     except ValueError:
         return
     if not any(is_permitted(address, allowed) for address in candidates):
-        raise ValueError(refusal_for(url.host))
+        raise ValueError(explain_refused_address(url.host))
 
 
-def _literal_addresses(host: str) -> tuple[str, ...]:
-    return ("127.0.0.1", "::1") if host == "localhost" else (host,)
-
-
-def _ipv4_inside(address: IPv6Address) -> IPv4Address | None:
+def _extract_ipv4(address: IPv6Address) -> IPv4Address | None:
     if address in _NAT64:
         return IPv4Address(int(address) & 0xFFFFFFFF)
     return address.ipv4_mapped or address.sixtofour

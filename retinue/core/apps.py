@@ -1,3 +1,5 @@
+"""Django app configuration, which lets migrations see every tenant's rows."""
+
 from django.apps import AppConfig
 from django.db.models.signals import post_migrate, pre_migrate
 

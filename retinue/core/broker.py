@@ -1,4 +1,4 @@
-"""This process's Redis client. Nothing may depend on its answer."""
+"""This process's Redis client. Redis may be unavailable, so correctness must never depend on it."""
 
 import logging
 import time
@@ -14,12 +14,12 @@ from redis.retry import Retry
 
 logger = logging.getLogger(__name__)
 
-_Answer = TypeVar("_Answer")
+_Result = TypeVar("_Result")
 
 WORK_QUEUE = "retinue"
 
-_REST_SECONDS = 1.0
-_resting_until = 0.0
+_BACKOFF_SECONDS = 1.0
+_retry_at = 0.0
 
 
 @cache
@@ -29,14 +29,15 @@ def redis_client() -> redis.Redis:
     )
 
 
-def if_redis_answers(use: Callable[[redis.Redis], _Answer]) -> _Answer | None:
-    global _resting_until
-    if time.monotonic() < _resting_until:
+def try_redis(use: Callable[[redis.Redis], _Result]) -> _Result | None:
+    """Return `use(client)`, or None if Redis is unavailable."""
+    global _retry_at
+    if time.monotonic() < _retry_at:
         return None
     try:
         return use(redis_client())
     except redis.RedisError as error:
-        # Or a dead Redis would cost every request, and every word of live text, a timeout.
-        _resting_until = time.monotonic() + _REST_SECONDS
+        # Without a backoff, a dead Redis would cost a timeout for every request and every word of live text.
+        _retry_at = time.monotonic() + _BACKOFF_SECONDS
         logger.debug("Redis did not answer: %s", error)
         return None

@@ -54,7 +54,7 @@ class _Interrupted(BaseException):
 @dataclass
 class _BulkRequest:
     tenant_id: str
-    requested_at: datetime | None
+    arrived_at: datetime | None
     urgency: Urgency
     next_check_at: float = math.inf  # Infinite while the work cannot be interrupted.
 
@@ -78,13 +78,13 @@ def slot(tenant_id: str, requested_at: datetime | None = None) -> Iterator[None]
 
 
 def large_change() -> AbstractContextManager[None]:
-    """Let the block use `restartable` without waiting for a slot, because the change may be a revocation."""
+    """Let the block run restartable work without waiting for a slot, because the change may be a revocation."""
     return _serving(_BulkRequest(current_tenant_id(), database_now(), Urgency.CHANGE))
 
 
 def requested_at() -> datetime | None:
     """Return when the current bulk request arrived, by the database's clock, or None in any other request."""
-    return request.requested_at if (request := _current.get()) else None
+    return request.arrived_at if (request := _current.get()) else None
 
 
 def mark_urgent(urgency: Urgency) -> None:
@@ -113,7 +113,7 @@ def restartable(work: Callable[[], _Result]) -> _Result:
 
 
 def give_way() -> None:
-    """Interrupt the current `restartable` work, if there is any and it blocks an urgent request.
+    """Interrupt the current restartable work, if there is any and it blocks an urgent request.
 
     Every statement checks this first, so only a long loop that runs no statement needs to call it.
     """

@@ -1,4 +1,4 @@
-"""Expressions that tenants write, in the Common Expression Language."""
+"""Validates and evaluates the expressions that tenants write in the Common Expression Language (CEL)."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -14,61 +14,61 @@ from retinue.core import cel_cost, cel_syntax, jsontext
 _Value = TypeVar("_Value", bool, str)
 
 _TYPES = {bool: cel.Type.BOOL, str: cel.Type.STRING}
-AFTERWARDS = ("result", "reconciliation")  # What exists only once a call has been sent.
+AFTERWARDS = ("result", "reconciliation")  # These variables exist only once a call has been sent.
 ALL_BUT_CONTEXT = ("args", "tool", "agent", "call", "preview", *AFTERWARDS)
 _VARIABLES = ("context", *ALL_BUT_CONTEXT)
-# Among the facts, the names of the fields that were removed from `preview`. The name `*` stands for any field.
+# The key, among the facts, of the names of the fields removed from `preview`. The name `*` stands for any field.
 HIDDEN = "hidden"
 
-MAX_COST = 64_000_000  # Of one evaluation. `cel_cost` defines the unit.
-MAX_TYPICAL_COST = 8_000_000  # On small data, so that an expression which is saved has room for real data.
+MAX_COST = 64_000_000  # The limit for one evaluation. `cel_cost` defines the unit.
+MAX_TYPICAL_COST = 8_000_000  # The limit on small data, so that a saved expression has room for real data.
 MAX_ITERATIONS = 10_000  # The library's own limit.
 MAX_SHARED_COST = 4 * MAX_COST
 
 _shared_cost_left: ContextVar[int | None] = ContextVar("shared CEL cost left", default=None)
 
 
-def check(expression: str, gives: type[bool] | type[str] | None, *, without: tuple[str, ...] = ()) -> None:
-    """Raises ValueError unless `expression` compiles without those variables, can give that type, and is cheap."""
+def check(expression: str, result_type: type[bool] | type[str] | None, *, without: tuple[str, ...] = ()) -> None:
+    """Raise ValueError unless `expression` is cheap, can return `result_type`, and uses no variable in `without`."""
     try:
         return_type = _compile(expression, without).return_type()
-        cel_cost.check_on_typical_data(_tree(expression), _VARIABLES, MAX_TYPICAL_COST, MAX_ITERATIONS)
+        cel_cost.check_on_typical_data(_parse(expression), _VARIABLES, MAX_TYPICAL_COST, MAX_ITERATIONS)
     except cel_cost.TooCostly:
         raise ValueError(
             "This expression would take too much time or memory. Use fewer nested loops (`map`, `filter`, `all`, "
             "`exists`), build smaller strings and lists, or simplify its regular expressions."
         ) from None
-    if gives and return_type not in (_TYPES[gives], cel.Type.DYN):
-        raise ValueError(f"The expression must give a {_TYPES[gives].name().lower()}.")
+    if result_type and return_type not in (_TYPES[result_type], cel.Type.DYN):
+        raise ValueError(f"The expression must give a {_TYPES[result_type].name().lower()}.")
 
 
 def arguments_in(expression: str) -> list[cel_syntax.FieldUse]:
     """List the fields of `args` that a valid expression names."""
-    return [use for use in _uses(expression).get("args", ()) if use.path]
+    return [use for use in _find_uses(expression).get("args", ()) if use.path]
 
 
 def reads(expression: str | None, variable: str) -> bool:
-    """Whether a valid expression names this variable."""
-    return variable in _uses(expression or "true")
+    """Say whether a valid expression uses this variable."""
+    return variable in _find_uses(expression or "true")
 
 
 def tells_apart(expression: str, variable: str, old: str, new: str) -> bool:
-    """Whether a valid expression may give another answer once the `name` of `variable` changes from `old` to `new`.
+    """Say whether a valid expression's result may change if `variable.name` changes from `old` to `new`.
 
-    An expression that holds the new name is taken to be prepared for the change.
+    An expression that already contains the new name is assumed to be ready for the change.
     """
-    found = list(cel_syntax.comparisons_of(_tree(expression), variable, "name"))
-    if new in cel_syntax.names_in(_tree(expression), _VARIABLES):
+    found = list(cel_syntax.find_comparisons(_parse(expression), variable, "name"))
+    if new in cel_syntax.find_names(_parse(expression), _VARIABLES):
         return False
 
-    def answer(function: str, texts: list[str], name: str) -> bool | None:
+    def compare(function: str, texts: list[str], name: str) -> bool | None:
         if function in ("_==_", "_!=_", "@in"):
             return name in texts
         if function in ("startsWith", "endsWith", "contains", "matches"):
             return evaluate(f"args.name.{function}(args.text)", {"args": {"name": name, "text": texts[0]}}, bool)
         return None
 
-    return any(not one or (was := answer(*one, old)) is None or was != answer(*one, new) for one in found)
+    return any(not one or (was := compare(*one, old)) is None or was != compare(*one, new) for one in found)
 
 
 def is_constant(expression: str) -> bool:
@@ -85,15 +85,15 @@ def sharing_a_limit() -> Iterator[None]:
         _shared_cost_left.reset(token)
 
 
-def evaluate(expression: str, facts: Mapping[str, Any], gives: type[_Value]) -> _Value | None:
-    """None means that it could not be evaluated, which callers must treat as the worse answer."""
+def evaluate(expression: str, facts: Mapping[str, Any], result_type: type[_Value]) -> _Value | None:
+    """Return the expression's result, or None if it cannot be evaluated. Callers must assume the worst for None."""
     result = _run(expression, facts)
     # An error comes back as a value, and that value is a truthy string.
-    return gives(result.value()) if result is not None and result.type() == _TYPES[gives] else None
+    return result_type(result.value()) if result is not None and result.type() == _TYPES[result_type] else None
 
 
 def value_of(expression: str, facts: Mapping[str, Any]) -> Any:
-    """Any JSON value. Raises ValueError, whose message quotes none of the facts."""
+    """Return the expression's result as a JSON value, or raise a ValueError whose message quotes none of the facts."""
     if (result := _run(expression, facts)) is not None and result.type() != cel.Type.ERROR:
         try:
             return json.loads(json.dumps(result.plain_value(), allow_nan=False))
@@ -105,13 +105,13 @@ def value_of(expression: str, facts: Mapping[str, Any]) -> Any:
 def _run(expression: str, facts: Mapping[str, Any]) -> Any:
     if _reads_hidden(expression, facts.get(HIDDEN, frozenset())):
         return None
-    data = {name: _part_used(facts[name], uses) for name, uses in _uses(expression).items() if name in facts}
+    data = {name: _select_used(facts[name], uses) for name, uses in _find_uses(expression).items() if name in facts}
     left = _shared_cost_left.get()
     cost = limit = MAX_COST if left is None else min(left, MAX_COST)
     try:
         compiled = _compile(expression)
-        cost = cel_cost.check_on_data(_tree(expression), data, limit)
-        return compiled.eval(data=_readable(data))
+        cost = cel_cost.check_on_data(_parse(expression), data, limit)
+        return compiled.eval(data=_sanitize(data))
     except (cel_cost.TooCostly, RuntimeError):  # The library raises RuntimeError past MAX_ITERATIONS.
         return None
     finally:
@@ -119,47 +119,47 @@ def _run(expression: str, facts: Mapping[str, Any]) -> Any:
 
 
 def _reads_hidden(expression: str, hidden: frozenset[str]) -> bool:
-    """`has(preview.flagged)` would be false for a field that is there, but hidden."""
+    """Say whether the expression reads a hidden field, for which `has(preview.field)` would wrongly be false."""
     if not (hidden and reads(expression, "preview")):
         return False
     others = tuple(name for name in _VARIABLES if name != "preview")
-    return "*" in hidden or not hidden.isdisjoint(cel_syntax.names_in(_tree(expression), others))
+    return "*" in hidden or not hidden.isdisjoint(cel_syntax.find_names(_parse(expression), others))
 
 
-def _part_used(value: Any, uses: list[cel_syntax.FieldUse]) -> Any:
-    """Leave out the fields that an expression does not name, so that a large one costs it nothing."""
+def _select_used(value: Any, uses: list[cel_syntax.FieldUse]) -> Any:
+    """Leave out the fields that an expression does not name, so that a large unused field costs nothing."""
     if not (isinstance(value, dict) and all(use.path for use in uses)):
         return value
     return {use.path[0]: value[use.path[0]] for use in uses if use.path[0] in value}
 
 
-def _readable(value: Any) -> Any:
-    """The library reads a string only as far as its first NUL, and one huge integer spoils all around it."""
+def _sanitize(value: Any) -> Any:
+    """Replace the values that the library mishandles: strings with a NUL, and integers beyond 64 bits."""
     if isinstance(value, dict):
-        return {_readable(key): _readable(item) for key, item in value.items()}
+        return {_sanitize(key): _sanitize(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_readable(item) for item in value]
+        return [_sanitize(item) for item in value]
     if isinstance(value, int) and not -(2**63) <= value < 2**64:
         return str(value)
     return jsontext.clean_text(value) if isinstance(value, str) else value
 
 
 @lru_cache(maxsize=1024)
-def _uses(expression: str) -> dict[str, list[cel_syntax.FieldUse]]:
-    return {name: uses for name in _VARIABLES if (uses := list(cel_syntax.field_uses(_tree(expression), name)))}
+def _find_uses(expression: str) -> dict[str, list[cel_syntax.FieldUse]]:
+    return {name: uses for name in _VARIABLES if (uses := list(cel_syntax.find_field_uses(_parse(expression), name)))}
 
 
 @lru_cache(maxsize=1024)
-def _tree(expression: str) -> cel_syntax.Node:
+def _parse(expression: str) -> cel_syntax.Node:
     with _explaining_errors():
-        return cel_syntax.parse(_environment(()).compile(expression, disable_check=True).serialize())
+        return cel_syntax.parse(_get_environment(()).compile(expression, disable_check=True).serialize())
 
 
 @lru_cache(maxsize=1024)
 def _compile(expression: str, without: tuple[str, ...] = ()) -> cel.Expression:
-    cel_cost.check_types(_tree(expression), {})
+    cel_cost.check_types(_parse(expression), {})
     with _explaining_errors():
-        return _environment(without).compile(expression)
+        return _get_environment(without).compile(expression)
 
 
 @contextmanager
@@ -172,5 +172,5 @@ def _explaining_errors() -> Iterator[None]:
 
 
 @cache
-def _environment(without: tuple[str, ...]) -> cel.Env:
+def _get_environment(without: tuple[str, ...]) -> cel.Env:
     return cel.NewEnv(variables={name: cel.Type.DYN for name in _VARIABLES if name not in without})

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 from retinue.core.cel_syntax import Node
 
-_STEP = 100  # Evaluating one node of the tree.
-_ITEM = 32  # Storing or comparing one value, apart from its text.
-_CONVERSION = 8  # How much dearer a value is in Python than in the library.
-_REGEX_COMPILE, _REGEX_MATCH = 1000, 5  # For each instruction; for each state and byte of text.
+_STEP = 100  # The cost of evaluating one node of the tree.
+_ITEM = 32  # The cost of storing or comparing one value, apart from its text.
+_CONVERSION = 8  # How many times more a value costs in Python than in the library.
+_REGEX_COMPILE, _REGEX_MATCH = 1000, 5  # The cost per instruction, and per state and byte of text.
 _UNICODE_CLASS, _UNICODE_STATES = 1100, 12  # The instructions and the states of a class such as \pL.
-_LARGEST_REGEX = 200_000  # Instructions, past which the library refuses a pattern.
+_LARGEST_REGEX = 200_000  # The number of instructions above which the library refuses a pattern.
 _MAX_COMBINATIONS = 1000
 _MAX_TYPE_SIZE = 64
 
@@ -35,27 +35,27 @@ class TooCostly(Exception):
 class _Size:
     """Upper bounds for a value that the expression computes."""
 
-    total: int = _ITEM  # With everything inside it.
-    items: int = 0  # In the longest list or map, at any depth.
+    total: int = _ITEM  # The size of the value and everything inside it.
+    items: int = 0  # The length of the longest list or map, at any depth.
     item: int = _ITEM  # The `total` of its largest item.
 
 
 class _Regex(NamedTuple):
-    instructions: int  # Compiling pays for each of these.
-    states: int  # The most instructions that can be in play at one byte of the text.
+    instructions: int  # The compiled size, which sets the cost of compiling.
+    states: int  # The most instructions that can be active at one byte of the text.
 
 
-# Either its bounds, or every value that it can take from the data and the expression's constants.
+# A value is known either by its bounds, or as a list of all that it can be, given the data and the constants.
 _Value = _Size | list[Any]
 
-# Assumed for each variable, and each field of one, when an expression is saved and no data exists yet.
+# The size assumed for each variable and each field when an expression is saved, and no data exists yet.
 _TYPICAL = _Size(total=200, items=5, item=200)
 
 
 def check_types(node: Node, names: Mapping[str, int]) -> int:
-    """Raise TooCostly if checking the types would be costly. Return the size of the type of `node`.
+    """Return the size of the type of `node`, or raise TooCostly if checking the types would be costly.
 
-    A map's type holds that of its keys and that of its values, so each `.map(a, {a: a})` doubles it.
+    A map's type contains the types of its keys and its values, so each `.map(a, {a: a})` doubles the size.
     """
     if node.kind == "loop":
         return check_types(node.children[1], {**names, node.value: check_types(node.children[0], names)})
@@ -87,7 +87,7 @@ class _Meter:
     def __init__(self, max_cost: int, unknown_regex: _Regex, compile_cost: int) -> None:
         self.compile_cost = compile_cost
         self.left, self.unknown_regex, self.iterations = max_cost, unknown_regex, 0
-        self.sizes: dict[int, _Size] = {}  # Of the data's lists and maps, by their `id()`.
+        self.sizes: dict[int, _Size] = {}  # The sizes of the data's lists and maps, by `id()`.
         self.lists: list[list[Any]] = []  # The expression's constant lists, kept so that no `id()` is used twice.
 
     def measure(self, tree: Node, names: Mapping[str, _Value]) -> None:
@@ -100,55 +100,56 @@ class _Meter:
             raise TooCostly
 
     def visit(self, node: Node, names: Mapping[str, _Value], times: int) -> _Value:
-        """Charge for evaluating `node` so many times, and return what it can give."""
+        """Charge for evaluating `node` `times` times, and return its possible values."""
         self.charge(times * _STEP)
         match node.kind:
             case "constant":
                 return [node.value]
             case "name" if node.value.startswith("."):
-                return self.either(names.get(node.value, []), names.get(node.value[1:], []))
+                return self.merge(names.get(node.value, []), names.get(node.value[1:], []))
             case "name":
                 return names.get(node.value, _Size())
             case "loop":
-                return self.loop(node, names, times)
+                return self.visit_loop(node, names, times)
         given = [self.visit(child, names, times) for child in node.children]
         match node.kind:
             case "has":
                 return _Size()
             case "field":
-                return self.inside(given[0], [node.value])
+                return self.index(given[0], [node.value])
             case "collection":
-                return self.collection(node, given)
-        return self.call(node.value, given, times)
+                return self.visit_collection(node, given)
+        return self.visit_call(node.value, given, times)
 
-    def collection(self, node: Node, given: list[_Value]) -> _Value:
+    def visit_collection(self, node: Node, given: list[_Value]) -> _Value:
         if node.value == "list" and given and all(child.kind == "constant" for child in node.children):
             self.lists.append([child.value for child in node.children])
             return self.lists[-1:]
-        return _holding([self.size(value) for value in given])
+        return _size_container([self.size(value) for value in given])
 
-    def loop(self, node: Node, names: Mapping[str, _Value], times: int) -> _Value:
+    def visit_loop(self, node: Node, names: Mapping[str, _Value], times: int) -> _Value:
         over, step = self.visit(node.children[0], names, times), node.children[1]
-        count = over.items if isinstance(over, _Size) else max(map(_length, over), default=0)
+        lengths = [over.items] if isinstance(over, _Size) else [len(x) for x in over if isinstance(x, list | dict)]
+        count = max(lengths, default=0)
         self.iterations += times * count
         # The step adds to the result so far, which is a list for `map` and `filter` and otherwise a scalar.
-        added = self.size(self.visit(step, {**names, node.value: self.inside(over), "@result": []}, times * count))
+        added = self.size(self.visit(step, {**names, node.value: self.index(over), "@result": []}, times * count))
         if not added.items:
             return _Size()
         self.charge(times * count * count * _ITEM // 2)  # The library copies the list for each item that it adds.
         return _Size(_ITEM + count * added.item, max(count, added.items), added.item)
 
-    def call(self, function: str, given: list[_Value], times: int) -> _Value:
+    def visit_call(self, function: str, given: list[_Value], times: int) -> _Value:
         match function:
             case "_&&_" | "_||_" | "!_":
                 return _Size()
             case "_?_:_":
-                return self.either(*given[1:])
+                return self.merge(*given[1:])
             case "dyn":
                 return given[0]
             case "_[_]":
                 self.charge(times * self.size(given[1]).total)
-                return self.inside(*given)
+                return self.index(*given)
             case "size" if isinstance(given[0], list):
                 self.charge(times * max((len(value) for value in given[0] if isinstance(value, str)), default=0))
                 return _Size()
@@ -159,7 +160,7 @@ class _Meter:
         self.charge(times * comparing.get(function, sum(totals)))
         match function:
             case "_+_":
-                return self.joined(*given) or _Size(
+                return self.join(*given) or _Size(
                     sum(totals), sum(size.items for size in sizes), max(size.item for size in sizes)
                 )
             case "string" | "bytes":
@@ -167,14 +168,14 @@ class _Meter:
             case "contains":
                 self.charge(times * totals[0] * totals[1] // 50)
             case "matches":
-                regex = self.regex_size(given[1])
+                regex = self.measure_regex(given[1])
                 self.charge(times * (regex.instructions * self.compile_cost + regex.states * _REGEX_MATCH * totals[0]))
             case _ if function.startswith("get") and len(given) == 2:  # It looks up a time zone on disk.
                 self.charge(times * 20_000)
         return _Size()
 
-    def inside(self, value: _Value, keys: _Value | None = None) -> _Value:
-        """What indexing `value` by `keys` can give. With no `keys`, what a loop over `value` takes in turn."""
+    def index(self, value: _Value, keys: _Value | None = None) -> _Value:
+        """Return the possible results of indexing `value` by `keys`, or with no `keys`, of iterating over `value`."""
         if isinstance(value, _Size):
             return _Size(value.item, value.items, value.item)
         key = keys[0] if isinstance(keys, list) and len(keys) == 1 else None
@@ -184,15 +185,15 @@ class _Meter:
                 found += one if keys is None else [one.get(key)] if isinstance(key, str) else one.values()
             elif isinstance(one, list):
                 found += one[key : key + 1] if isinstance(key, int) else one
-        self.charge((len(value) + len(found)) * _STEP)  # Which bounds the work of this estimate too.
+        self.charge((len(value) + len(found)) * _STEP)  # This also bounds the work of the estimate.
         return found
 
-    def either(self, first: _Value, second: _Value) -> _Value:
+    def merge(self, first: _Value, second: _Value) -> _Value:
         if isinstance(first, list) and isinstance(second, list):
             return first + second
-        return _largest([self.size(first), self.size(second)])
+        return _merge_sizes([self.size(first), self.size(second)])
 
-    def joined(self, left: _Value, right: _Value) -> list[str] | None:
+    def join(self, left: _Value, right: _Value) -> list[str] | None:
         """Join strings that are known, so that a regular expression built from them is known too."""
         if isinstance(left, _Size) or isinstance(right, _Size) or len(left) * len(right) > _MAX_COMBINATIONS:
             return None
@@ -202,21 +203,21 @@ class _Meter:
         self.charge(sum(len(text) + _STEP for text in joined))
         return joined
 
-    def regex_size(self, patterns: _Value) -> _Regex:
+    def measure_regex(self, patterns: _Value) -> _Regex:
         if isinstance(patterns, _Size):
             return self.unknown_regex
         texts = [pattern for pattern in patterns if isinstance(pattern, str)]
         self.charge(sum(len(text) * (_REGEX_COMPILE + len(text)) for text in texts))
-        instructions = max((_sum_over(text, _instructions_of) for text in texts), default=0)
-        return _Regex(instructions, max((_sum_over(text, _states_of) for text in texts), default=0))
+        instructions = max((_sum_weights(text, _count_instructions) for text in texts), default=0)
+        return _Regex(instructions, max((_sum_weights(text, _count_states) for text in texts), default=0))
 
     def size(self, value: _Value) -> _Size:
         if isinstance(value, _Size):
             return value
         self.charge(len(value) * _STEP)
-        return _largest([self.size_of_data(one) for one in value])
+        return _merge_sizes([self.measure_data(one) for one in value])
 
-    def size_of_data(self, value: Any) -> _Size:
+    def measure_data(self, value: Any) -> _Size:
         if isinstance(value, str):
             return _Size(_ITEM + len(value) * (1 if value.isascii() else 3))
         if not isinstance(value, list | dict):
@@ -224,26 +225,22 @@ class _Meter:
         if id(value) not in self.sizes:
             parts = [*value, *value.values()] if isinstance(value, dict) else value
             self.charge(len(parts) * _STEP)
-            self.sizes[id(value)] = _holding([self.size_of_data(part) for part in parts])
+            self.sizes[id(value)] = _size_container([self.measure_data(part) for part in parts])
         return self.sizes[id(value)]
 
 
-def _holding(sizes: Sequence[_Size]) -> _Size:
-    largest = _largest(sizes)
+def _size_container(sizes: Sequence[_Size]) -> _Size:
+    largest = _merge_sizes(sizes)
     return _Size(_ITEM + sum(size.total for size in sizes), max(len(sizes), largest.items), largest.total)
 
 
-def _largest(sizes: Sequence[_Size]) -> _Size:
+def _merge_sizes(sizes: Sequence[_Size]) -> _Size:
     if len(sizes) <= 1:
         return sizes[0] if sizes else _Size()
     return _Size(max(one.total for one in sizes), max(one.items for one in sizes), max(one.item for one in sizes))
 
 
-def _length(value: Any) -> int:
-    return len(value) if isinstance(value, list | dict) else 0
-
-
-def _sum_over(pattern: str, weigh: Callable[[str, str], int]) -> int:
+def _sum_weights(pattern: str, get_weight: Callable[[str, str], int]) -> int:
     """Add up the weights of a regular expression's parts, where `x{100}` holds 100 copies of `x`."""
     groups, last, word = [0], 0, ""
     for token in _REGEX_TOKEN.finditer(pattern):
@@ -257,7 +254,7 @@ def _sum_over(pattern: str, weigh: Callable[[str, str], int]) -> int:
             last = groups.pop()
             groups[-1] += last
         else:
-            last = weigh(token[0], word)
+            last = get_weight(token[0], word)
             groups[-1] += last
         word = (word or token[0]) if _is_letter(token[0]) else ""
     return min(sum(groups), _LARGEST_REGEX)
@@ -267,12 +264,12 @@ def _is_letter(token: str) -> bool:
     return len(token) == 1 and (token.isalnum() or token in " _-")
 
 
-def _instructions_of(token: str, initial: str) -> int:
+def _count_instructions(token: str, initial: str) -> int:
     return _UNICODE_CLASS * token.lower().count(r"\p") or 1 + len(token) // 4
 
 
-def _states_of(token: str, initial: str) -> int:
-    """`initial` is the first letter of the word that ends just before `token`, if a word does."""
+def _count_states(token: str, initial: str) -> int:
+    """Count a token's states. `initial` is the first letter of the word that ends just before `token`, if any."""
     if initial and _is_letter(token):  # Matches of a word can overlap only where its first letter comes again.
         return int(token.casefold() == initial.casefold())
     if token.startswith(r"\Q"):

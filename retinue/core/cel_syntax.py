@@ -1,7 +1,7 @@
-"""The syntax tree of a CEL expression.
+"""Parses and searches the syntax tree of a CEL expression.
 
-The library gives the tree only as a serialized `cel.expr.ParsedExpr`, and ships no Python classes for that message.
-The numbers here are its field numbers, which the CEL specification fixes.
+The library gives the tree only as a serialized `cel.expr.ParsedExpr`, and ships no Python classes for that message. The
+numbers here are the message's field numbers, which the CEL specification fixes.
 """
 
 from collections import defaultdict
@@ -16,7 +16,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 @dataclass(frozen=True)
 class Node:
-    """What `value` and `children` hold depends on `kind`:
+    """A node of the tree. What `value` and `children` hold depends on `kind`:
 
     constant: a string or an integer, and None for other types.
     name: a variable's name.
@@ -34,40 +34,40 @@ class Node:
 @dataclass(frozen=True)
 class FieldUse:
     path: tuple[str, ...]  # ("customer", "email") for `args.customer.email`, and () for `args` as a whole.
-    is_test: bool  # As in `has(args.cents)` or `'cents' in args`.
+    is_test: bool  # True for `has(args.cents)` or `'cents' in args`.
 
 
 def parse(serialized: bytes) -> Node:
-    return _node(_fields(AnyMessage.FromString(serialized).value)[2][0])
+    return _decode_node(_decode_fields(AnyMessage.FromString(serialized).value)[2][0])
 
 
-def field_uses(node: Node, variable: str, *, is_shadowed: bool = False) -> Iterator[FieldUse]:
+def find_field_uses(node: Node, variable: str, *, is_shadowed: bool = False) -> Iterator[FieldUse]:
     """Find each place where an expression names `variable`, with the fields that it takes there."""
-    # With a leading dot, a name means the variable even inside a loop that has its own of that name.
-    if (path := _path(node, (f".{variable}",) if is_shadowed else (variable, f".{variable}"))) is not None:
+    # With a leading dot, a name means the variable even inside a loop whose item has the same name.
+    if (path := _get_path(node, (f".{variable}",) if is_shadowed else (variable, f".{variable}"))) is not None:
         yield FieldUse(path, is_test=node.kind == "has" or node.value == "@in")
         return
-    for place, child in enumerate(node.children):
-        shadows = node.kind == "loop" and node.value == variable and place > 0
-        yield from field_uses(child, variable, is_shadowed=is_shadowed or shadows)
+    for index, child in enumerate(node.children):
+        shadows = node.kind == "loop" and node.value == variable and index > 0
+        yield from find_field_uses(child, variable, is_shadowed=is_shadowed or shadows)
 
 
-def names_in(node: Node, apart_from: tuple[str, ...]) -> Iterator[str]:
-    """Find the field names and the strings of an expression, but for the fields of these variables."""
-    if _path(node, apart_from) is None:
+def find_names(node: Node, excluding: tuple[str, ...]) -> Iterator[str]:
+    """Yield an expression's field names and strings, except the fields of the variables in `excluding`."""
+    if _get_path(node, excluding) is None:
         if node.kind in ("field", "has", "constant") and isinstance(node.value, str):
             yield node.value
         for child in node.children:
-            yield from names_in(child, apart_from)
+            yield from find_names(child, excluding)
 
 
-def comparisons_of(node: Node, variable: str, field: str) -> Iterator[tuple[str, list[str]] | None]:
-    """Find each function that compares a field with constant strings, and those strings. None is any other use."""
+def find_comparisons(node: Node, variable: str, field: str) -> Iterator[tuple[str, list[str]] | None]:
+    """Yield each function that compares a field with constant strings, and those strings. Yield None for other uses."""
 
     def is_field(part: Node) -> bool:
-        return _path(part, (variable, f".{variable}")) == (field,)
+        return _get_path(part, (variable, f".{variable}")) == (field,)
 
-    if (path := _path(node, (variable, f".{variable}"))) is not None:
+    if (path := _get_path(node, (variable, f".{variable}"))) is not None:
         if path in ((), (field,)) and node.kind != "has":
             yield None
         return
@@ -80,10 +80,10 @@ def comparisons_of(node: Node, variable: str, field: str) -> Iterator[tuple[str,
             yield node.value, [other.value for other in others]
             return
     for child in node.children:
-        yield from comparisons_of(child, variable, field)
+        yield from find_comparisons(child, variable, field)
 
 
-def _path(node: Node, names: tuple[str, ...]) -> tuple[str, ...] | None:
+def _get_path(node: Node, names: tuple[str, ...]) -> tuple[str, ...] | None:
     match node:
         case Node("name", name) if name in names:
             return ()
@@ -92,13 +92,13 @@ def _path(node: Node, names: tuple[str, ...]) -> tuple[str, ...] | None:
             | Node("call", "_[_]", (parent, Node("constant", str(key))))
             | Node("call", "@in", (Node("constant", str(key)), Node("name") as parent))
         ):
-            return None if (path := _path(parent, names)) is None else (*path, key)
+            return None if (path := _get_path(parent, names)) is None else (*path, key)
     return None
 
 
-def _node(expression: bytes) -> Node:
-    [(number, [content])] = [pair for pair in _fields(expression).items() if pair[0] != 2]  # 2 is its id.
-    fields = _fields(content)
+def _decode_node(expression: bytes) -> Node:
+    [(number, [content])] = [pair for pair in _decode_fields(expression).items() if pair[0] != 2]  # 2 is its id.
+    fields = _decode_fields(content)
     match number:
         case 3:
             texts = [text.decode(errors="replace") for text in (*fields[6], *fields[7])]
@@ -106,18 +106,18 @@ def _node(expression: bytes) -> Node:
         case 4:
             return Node("name", fields[1][0].decode())
         case 5:
-            return Node("has" if any(fields[3]) else "field", fields[2][0].decode(), (_node(fields[1][0]),))
+            return Node("has" if any(fields[3]) else "field", fields[2][0].decode(), (_decode_node(fields[1][0]),))
         case 6:
-            return Node("call", fields[2][0].decode(), tuple(map(_node, (*fields[1], *fields[3]))))
+            return Node("call", fields[2][0].decode(), tuple(map(_decode_node, (*fields[1], *fields[3]))))
         case 7:
-            return Node("collection", "list", tuple(map(_node, fields[1])))
+            return Node("collection", "list", tuple(map(_decode_node, fields[1])))
         case 8:
-            parts = [part for entry in map(_fields, fields[2]) for part in (*entry[3], *entry[4])]
-            return Node("collection", "map", tuple(map(_node, parts)))
-    return Node("loop", fields[1][0].decode(), (_node(fields[2][0]), _node(fields[6][0])))
+            parts = [part for entry in map(_decode_fields, fields[2]) for part in (*entry[3], *entry[4])]
+            return Node("collection", "map", tuple(map(_decode_node, parts)))
+    return Node("loop", fields[1][0].decode(), (_decode_node(fields[2][0]), _decode_node(fields[6][0])))
 
 
-def _fields(message: bytes) -> dict[int, list[Any]]:
+def _decode_fields(message: bytes) -> dict[int, list[Any]]:
     found = defaultdict(list)
     unknown: Any = UnknownFieldSet(Empty.FromString(message))
     for field in unknown:

@@ -7,7 +7,7 @@ from django.db.models import BaseConstraint
 
 from retinue.core.scope import SETTING, SYSTEM
 
-# Only the purge function gets past it: a session can set the flag, but cannot become the owner.
+# Only the purge function gets past this trigger: a session can set the flag, but cannot become the table's owner.
 _REFUSE_CHANGE = """
 CREATE OR REPLACE FUNCTION retinue_refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
@@ -26,17 +26,17 @@ class _SqlRule(BaseConstraint):
         super().__init__(name=name)
         self.options = options
 
-    def statements(self, model: Any, table: str) -> list[str]:
+    def build_statements(self, model: Any, table: str) -> list[str]:
         raise NotImplementedError
 
     def create_sql(self, model: Any, schema_editor: Any) -> Any:
-        # Left to the end of the migration, when every table and unique key exists.
-        schema_editor.deferred_sql += self.statements(model, model._meta.db_table)
+        # The statements wait for the end of the migration, when every table and unique key exists.
+        schema_editor.deferred_sql += self.build_statements(model, model._meta.db_table)
 
     constraint_sql = create_sql
 
     def validate(self, *args: Any, **kwargs: Any) -> None:
-        """Only the database can check these."""
+        """Do nothing, because only the database can check these rules."""
 
     def deconstruct(self) -> tuple[str, Sequence[Any], dict[str, Any]]:
         path, args, kwargs = super().deconstruct()
@@ -47,10 +47,10 @@ class _SqlRule(BaseConstraint):
 
 
 class TenantIsolation(_SqlRule):
-    """Forced row-level security: a row exists only for its tenant's scope and the system scope."""
+    """Forced row-level security, which shows a row only to its tenant's scope and the system scope."""
 
-    def statements(self, model: Any, table: str) -> list[str]:
-        # Put plainly, the planner takes it to pass one row in a hundred, and sorts whole tables for a page.
+    def build_statements(self, model: Any, table: str) -> list[str]:
+        # Without the CASE, the planner expects one row in a hundred to pass, and sorts whole tables for a page.
         visible = (
             f"CASE WHEN current_setting('{SETTING}', true) IN ('{SYSTEM}', tenant_id::text) THEN 1 END IS NOT NULL"
         )
@@ -64,9 +64,9 @@ class TenantIsolation(_SqlRule):
 
 
 class SameTenant(_SqlRule):
-    """A foreign key on (tenant, `field`), since a plain one ignores row-level security."""
+    """A foreign key on (tenant, `field`), because a plain foreign key ignores row-level security."""
 
-    def statements(self, model: Any, table: str) -> list[str]:
+    def build_statements(self, model: Any, table: str) -> list[str]:
         field = model._meta.get_field(self.options["field"])
         return [
             f"ALTER TABLE {table} ADD CONSTRAINT {self.name} FOREIGN KEY (tenant_id, {field.column}) "
@@ -78,9 +78,9 @@ class SameTenant(_SqlRule):
 
 
 class Immutable(_SqlRule):
-    """Refuses to change or remove a row. With `fields`, the other columns may still change."""
+    """A trigger that refuses to update or delete a row. With `fields`, the other columns may still change."""
 
-    def statements(self, model: Any, table: str) -> list[str]:
+    def build_statements(self, model: Any, table: str) -> list[str]:
         columns = [f'"{model._meta.get_field(name).column}"' for name in self.options.get("fields", ())]
         update = f"UPDATE OF {', '.join(columns)}" if columns else "UPDATE"
         return [

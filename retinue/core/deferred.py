@@ -1,7 +1,7 @@
-"""Checks that span several things, such as "no policy names this deleted tool".
+"""Defers checks that span several resources, such as "no policy names this deleted tool".
 
-A request that changes many things at once runs these checks at its end, so that the order of its changes does not
-matter. A check raises a Refusal, which rolls the request back.
+A request that changes many resources runs these checks at its end, so that the order of its changes does not matter. A
+check raises a DomainError, which rolls the request back.
 """
 
 from collections.abc import Callable, Iterator

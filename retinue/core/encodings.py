@@ -6,7 +6,7 @@ from itertools import islice
 from w3lib.encoding import html_to_unicode, http_content_type_encoding, read_bom
 
 _JSON_TYPE = re.compile(r"[^;]*json", re.IGNORECASE)
-# Never fetched. For a page from a Western country, a browser prefers Windows-1252 to the other Latin encodings.
+# This URL is never fetched. For a Western site, a browser prefers Windows-1252 to the other Latin encodings.
 _WESTERN_URL = "https://example.uk"
 
 
@@ -23,7 +23,7 @@ def decode(data: bytes, content_type: str | None = None) -> tuple[str, str]:
 
 
 def encoding_of(data: bytes) -> str | None:
-    """Return the encoding of a text file, or None for a binary file, which is one that holds a NUL character."""
+    """Return the encoding of a text file, or None for a binary file, which is any file with a NUL character."""
     if b"\0" in data and not read_bom(data)[0]:
         return None
     encoding, text = decode(data)
@@ -32,7 +32,7 @@ def encoding_of(data: bytes) -> str | None:
 
 
 def _has_mostly_lone_accents(data: bytes) -> bool:
-    """Other scripts take several bytes in a row. The library takes a price list in £ for Japanese or Russian."""
+    """Say whether most non-ASCII bytes stand alone, as in a £ price list, which the library takes for Japanese."""
     groups = [found[0] for found in islice(re.finditer(rb"[\x80-\xff]+", data), 1000)]
     lone = sum(len(group) == 1 and group >= b"\xa0" for group in groups)  # Shift JIS starts characters lower down.
     return 2 * lone > sum(map(len, groups))

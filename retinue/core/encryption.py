@@ -1,3 +1,5 @@
+"""Encrypts stored secrets with a key that is derived from the secret key."""
+
 import base64
 from functools import cache
 
@@ -8,20 +10,20 @@ from django.conf import settings
 
 
 def encrypt(value: str, *, owner_id: str) -> str:
-    # With its owner's id inside, a ciphertext that is copied to another row is useless.
-    return _keys().encrypt(f"{owner_id}:{value}".encode()).decode()
+    # The owner's id is encrypted too, so a ciphertext that is copied to another row is useless.
+    return _get_keys().encrypt(f"{owner_id}:{value}".encode()).decode()
 
 
 def decrypt(ciphertext: str, *, owner_id: str) -> str | None:
-    """None when neither the secret key nor an old one opens it."""
+    """Return the secret, or None if it belongs to another row or neither the secret key nor an old key decrypts it."""
     try:
-        owner, _, value = _keys().decrypt(ciphertext).decode().partition(":")
+        owner, _, value = _get_keys().decrypt(ciphertext).decode().partition(":")
     except InvalidToken:
         return None
     return value if owner == owner_id else None
 
 
-def _keys() -> MultiFernet:
+def _get_keys() -> MultiFernet:
     return MultiFernet([_derive(str(key)) for key in (settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS)])
 
 

@@ -1,4 +1,4 @@
-"""What a service raises to refuse. Each message names the cause and, where there is one, the way out."""
+"""The errors with which services refuse a request. Each message names the cause and, if there is one, the remedy."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

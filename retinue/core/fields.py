@@ -1,3 +1,5 @@
+"""Model fields for prefixed ids, JSON text and foreign keys within a tenant."""
+
 import json
 from collections.abc import Sequence
 from functools import partial
@@ -44,7 +46,7 @@ class IdField(models.Field[_Id, _Id]):
     def get_prep_value(self, value: Any) -> UUID | None:
         if value is None or isinstance(value, UUID):
             return value
-        # A malformed id is one more unknown id.
+        # A malformed id is treated as an unknown id.
         return parse_id(value, self.prefix) or _MATCHES_NOTHING
 
     def get_db_prep_save(self, value: Any, connection: Any) -> Any:
@@ -70,7 +72,7 @@ class JSONTextField(models.Field[Any, Any]):
 
 
 class TenantKey(models.ForeignKey[_ST, _GT]):
-    """A reference that PostgreSQL checks together with the tenant: see `constraints.SameTenant`."""
+    """A foreign key that PostgreSQL checks together with the tenant: see `constraints.SameTenant`."""
 
     def __init__(self, to: Any, **options: Any) -> None:
         defaults = {"on_delete": models.DO_NOTHING, "db_constraint": False, "db_index": False}

@@ -1,3 +1,5 @@
+"""Lets a lower package call a higher package without importing it."""
+
 from collections.abc import Callable
 from typing import Generic, ParamSpec, TypeVar
 
@@ -6,7 +8,7 @@ _Result = TypeVar("_Result")
 
 
 class Hook(Generic[_Arguments, _Result]):
-    """A named way for a lower part to call a higher one. `server` connects each at start-up."""
+    """A function whose implementation `server/apps.py` connects at start-up."""
 
     def connect(self, target: Callable[_Arguments, _Result]) -> None:
         self._target = target

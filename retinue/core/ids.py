@@ -1,4 +1,4 @@
-"""Ids are a prefix and a UUIDv7 in hex, so they say what they name and sort by time."""
+"""Creates and parses ids. An id is a prefix that names its type, and a UUIDv7 in hex that sorts by time."""
 
 import re
 from uuid import UUID
@@ -18,7 +18,7 @@ def parse_id(value: str, prefix: str) -> UUID | None:
 
 
 def hex_of(id_: str) -> str:
-    """The id as PostgreSQL takes it, for hand-written SQL."""
+    """Return the id without its prefix, as hand-written SQL needs it."""
     return id_.rpartition("_")[2]
 
 

@@ -1,4 +1,4 @@
-"""Isolation can be switched off without a sound, so every process checks it before it serves."""
+"""Checks that tenant isolation is in force. It can be switched off silently, so every process checks at start-up."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from retinue.core.models import TenantModel
 from retinue.core.scope import SETTING, SYSTEM
 
 
-def isolation_problem() -> str | None:
+def find_isolation_problem() -> str | None:
     tables = [model._meta.db_table for model in apps.get_models() if issubclass(model, TenantModel)]
     with connection.cursor() as cursor:
         cursor.execute(
@@ -18,7 +18,7 @@ def isolation_problem() -> str | None:
             [SETTING],
         )
         role, bypasses, preset_scope = cursor.fetchone()
-        # Permissive policies add up, so any besides ours is a way around it.
+        # Permissive policies add up, so any policy besides ours would bypass the isolation.
         cursor.execute(
             """
             SELECT relname FROM pg_class
@@ -42,7 +42,7 @@ def isolation_problem() -> str | None:
 
 
 def open_to_migrations(using: str, **_: Any) -> None:
-    """Otherwise a data migration changes no row, and a new constraint checks none."""
+    """Let migrations see every row. Otherwise a data migration would change no row, and a new constraint check none."""
     _set_session_scope(using, SYSTEM)
 
 

@@ -16,7 +16,7 @@ _STRING = re.compile(rb'"[^"\r\n]*+["\r\n]')
 
 
 class ValueCounter:
-    """Takes UTF-8 text in pieces. Its count may be a little high, since an empty list or object counts twice."""
+    """Counts values in UTF-8 JSON that arrives in pieces. An empty list or object counts twice."""
 
     def __init__(self) -> None:
         self.values = 0
@@ -43,7 +43,7 @@ def has_too_many_values(text: str | bytes, limit: int = MAX_VALUES) -> bool:
     return False
 
 
-def check(text: str | bytes, what: str, limit: int = MAX_VALUES) -> None:
-    """Raises TooLarge. `what` begins the message, such as "The body"."""
+def check(text: str | bytes, subject: str, limit: int = MAX_VALUES) -> None:
+    """Raise TooLarge if `text` holds too many values. `subject`, such as "The body", begins the message."""
     if has_too_many_values(text, limit):
-        raise TooLarge("too_large", f"{what} holds more than {limit:,} keys and values.")
+        raise TooLarge("too_large", f"{subject} holds more than {limit:,} keys and values.")

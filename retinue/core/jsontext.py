@@ -1,4 +1,4 @@
-"""JSON that survives storage and the wire, whatever strings and numbers it holds."""
+"""Encodes and parses JSON safely, whatever strings and numbers it holds."""
 
 import json
 import math
@@ -20,12 +20,7 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 def encode(value: Any, *, sort_keys: bool = False) -> bytes:
     text = json.dumps(
-        value,
-        cls=DjangoJSONEncoder,
-        ensure_ascii=False,
-        allow_nan=False,
-        separators=(",", ":"),
-        sort_keys=sort_keys,
+        value, cls=DjangoJSONEncoder, ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=sort_keys
     )
     # Python's escape for an unpaired surrogate is also JSON's, so nothing is lost.
     return text.encode("utf-8", "backslashreplace")
@@ -40,7 +35,7 @@ def dumps_indented(value: Any) -> str:
 
 
 def dumps_as_line(value: Any) -> str:
-    # Some readers take these three for line ends. As JSON escapes they mean the same.
+    # Some readers treat these three characters as line ends, but not their JSON escapes.
     return _LINE_ENDS.sub(lambda found: f"\\u{ord(found[0]):04x}", dumps(value))
 
 
@@ -49,7 +44,7 @@ def loads(text: str | bytes, *, keep_digits: bool = False) -> Any:
     if json_size.has_too_many_values(text):
         raise ValueError(f"it holds more than {json_size.MAX_VALUES:,} keys and values")
     try:
-        value = json.loads(text, parse_constant=_finite, parse_float=_number_or_digits if keep_digits else _unrounded)
+        value = json.loads(text, parse_constant=_to_finite, parse_float=_keep_digits if keep_digits else _to_exact)
     except RecursionError:
         raise ValueError(TOO_DEEP) from None
     return within_depth(value)
@@ -66,7 +61,7 @@ def within_depth(value: Any) -> Any:
 
 
 def as_value(body: str | None) -> Any:
-    """A reply as JSON where it is JSON, and as text otherwise."""
+    """Return a reply's body parsed as JSON if it is JSON, and as text otherwise."""
     try:
         return body and clean(loads(body, keep_digits=True))
     except ValueError:
@@ -92,16 +87,16 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
     return value
 
 
-def _finite(literal: str) -> float:
+def _to_finite(literal: str) -> float:
     if not math.isfinite(number := float(literal)):
         raise ValueError(f"{literal[:40]} is not a finite number")
     return number
 
 
-def _unrounded(literal: str) -> float:
-    number = _finite(literal)
+def _to_exact(literal: str) -> float:
+    number = _to_finite(literal)
     try:
-        # The second is how many programs print the same double.
+        # Many programs print a double with 17 digits, so that spelling is accepted too.
         if Decimal(literal) in (Decimal(repr(number)), Decimal(f"{number:.17g}")):
             return number
     except ArithmeticError:
@@ -109,8 +104,8 @@ def _unrounded(literal: str) -> float:
     raise ValueError(f"the number {literal[:40]} has too many digits to be passed on exactly")
 
 
-def _number_or_digits(literal: str) -> float | str:
+def _keep_digits(literal: str) -> float | str:
     try:
-        return _unrounded(literal)
+        return _to_exact(literal)
     except ValueError:
         return literal

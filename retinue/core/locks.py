@@ -1,7 +1,7 @@
-"""Waiting for a row that many runs share.
+"""PostgreSQL lock helpers: a short timeout for rows that many runs share, and advisory locks on names.
 
-A frozen process keeps its places in a lock's queue. Each of its transactions would get the lock in turn and sit on
-it for a lease, while everyone else's connections pile up behind. So nobody stays in such a queue for long.
+A frozen process keeps its places in a lock's queue. Each of its transactions would get the lock in turn and hold it for
+a whole lease, while other connections pile up behind. The timeout keeps that queue short.
 """
 
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from django.db import OperationalError, connection, transaction
 from psycopg.errors import LockNotAvailable
 
-PATIENCE = "250ms"
+MAX_WAIT = "250ms"
 
 
 class LockTimeout(Exception):
@@ -19,10 +19,10 @@ class LockTimeout(Exception):
 
 @contextmanager
 def lock_timeout() -> Iterator[None]:
-    """Raises Busy, with the block's changes undone, if a lock in it cannot be had soon."""
+    """Roll the block back and raise LockTimeout if the block waits longer than `MAX_WAIT` for a lock."""
     try:
         with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SET LOCAL lock_timeout = %s", [PATIENCE])
+            cursor.execute("SET LOCAL lock_timeout = %s", [MAX_WAIT])
             yield
             cursor.execute("SET LOCAL lock_timeout TO DEFAULT")
     except OperationalError as error:
@@ -32,13 +32,13 @@ def lock_timeout() -> Iterator[None]:
 
 
 def lock_name(name: str) -> None:
-    """A lock on something that has no row, until the transaction ends."""
+    """Take an exclusive lock on a name until the transaction ends. Use this for something that has no row."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
 
 
 def share_name(name: str) -> None:
-    """A lock that many can hold, and that keeps `lock_name` waiting. Raises Busy in place of waiting itself."""
+    """Take a shared lock on a name, which blocks `lock_name`. Raises LockTimeout in place of waiting."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_try_advisory_xact_lock_shared(hashtextextended(%s, 0))", [name])
         if not cursor.fetchone()[0]:

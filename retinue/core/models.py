@@ -1,3 +1,5 @@
+"""Base models and lookups for tenant data, and the table of idempotency records."""
+
 from functools import cache
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -17,11 +19,11 @@ from retinue.core.scope import current_scope, current_tenant_id
 
 _Row = TypeVar("_Row", bound=models.Model)
 
-NO_TENANT = "ten_" + "0" * 32  # Owns the rows that belong to the operator or to the whole installation.
+NO_TENANT = "ten_" + "0" * 32  # The owner of rows that belong to the operator or to the whole installation.
 
 
 class TenantIdField(IdField[str]):
-    """A new row belongs to the tenant in scope."""
+    """The `tenant_id` column, which defaults to the current scope's tenant."""
 
     def pre_save(self, model_instance: models.Model, add: bool) -> Any:
         if getattr(model_instance, self.attname) is None:
@@ -31,7 +33,7 @@ class TenantIdField(IdField[str]):
 
 @TenantIdField.register_lookup
 class InScope(models.Lookup[bool]):
-    """Reads the scope when the query runs, so a queryset may be built anywhere."""
+    """A filter on the scope's tenant. It reads the scope when the query runs, so a queryset may be built anywhere."""
 
     lookup_name = "in_scope"
     prepare_rhs = False
@@ -46,15 +48,15 @@ class InScope(models.Lookup[bool]):
 class ScopedManager(models.Manager[_Row]):
     def get_queryset(self) -> models.QuerySet[_Row]:
         rows = super().get_queryset()
-        rows.query = _query_in_scope(self.model).chain()
+        rows.query = _get_scoped_query(self.model).chain()
         return rows
 
 
 @cache
-def _query_in_scope(model: Any) -> Query:
-    """Built once for each model, because copying a query is several times quicker than filtering one.
+def _get_scoped_query(model: Any) -> Query:
+    """Return the model's cached base query. Copying a query is several times quicker than filtering one.
 
-    A whole queryset is not kept, because its copies would share the related rows that they remember.
+    A whole queryset is not cached, because its copies would share the related rows that they remember.
     """
     return models.QuerySet(model).filter(tenant_id__in_scope=True).query
 
@@ -90,9 +92,9 @@ def _add_tenant_rules(sender: type[models.Model], **_: Any) -> None:
 
 
 class Resource(TenantModel):
-    """Something that a tenant configures. History refers to it, so deleting only archives it."""
+    """An object that a tenant configures. The audit log refers to it, so deleting it only archives it."""
 
-    # The fields that the record shows when it is made and when it is deleted. No secret is among them.
+    # The fields that the audit log shows on creation and deletion. None of them may be a secret.
     recorded: ClassVar[tuple[str, ...]]
 
     created_at = models.DateTimeField(default=timezone.now)
@@ -102,14 +104,14 @@ class Resource(TenantModel):
         abstract = True
 
     def lock(self) -> None:
-        """Take this row, as it is now, for a change."""
+        """Lock and reload this row before a change. Raises Conflict if the row is archived."""
         self.refresh_from_db(from_queryset=type(self).objects.select_for_update(no_key=True))
         if self.archived_at:
             raise Conflict("archived", f"This {self._meta.verbose_name} was deleted and cannot change.")
 
 
 class Pausable(models.Model):
-    """While it is paused, every call that involves it is held."""
+    """An object that can be paused, which holds every call that involves it."""
 
     paused_at = models.DateTimeField(null=True)
     pause_reason = models.TextField(null=True)
@@ -120,7 +122,7 @@ class Pausable(models.Model):
 
     @property
     def stops_calls(self) -> bool:
-        # Nobody can resume a deleted thing, so its runs go on and the gate denies their calls.
+        # Nobody can resume a deleted object, so its runs continue and the gate denies their calls.
         return self.paused_at is not None and not getattr(self, "archived_at", None)
 
 
@@ -134,7 +136,7 @@ def by_id_or_name(reference: str) -> models.Q:
 
 
 def one_or_none(rows: models.QuerySet[_Row]) -> _Row | None:
-    """The row in `rows`, or None. The caller must filter `rows` by a unique key.
+    """Return the only row in `rows`, or None. The caller must filter `rows` by a unique key.
 
     `first()` would sort, and Django is slow to compile a sort of wide rows.
     """
@@ -142,7 +144,7 @@ def one_or_none(rows: models.QuerySet[_Row]) -> _Row | None:
 
 
 def find(model: type[_Resource], reference: str, *, field: str, within: models.Q = LIVE) -> _Resource:
-    """The live resource that `field` of a request refers to."""
+    """Return the unarchived resource with this id or name, or raise Invalid for the request's `field`."""
     if found := one_or_none(model.objects.filter(LIVE, within, by_id_or_name(reference))):
         return found
     raise Invalid(field, f"There is no {model._meta.verbose_name} {reference[:130]!r}.", code="does_not_exist")
@@ -154,14 +156,14 @@ def find_id(model: str, reference: str, field: str) -> str:
 
 
 def unique_while_live(field: str, *, name: str, message: str) -> models.UniqueConstraint:
-    """A clash gives the caller a 400 on `field` with `message`."""
+    """Make `field` unique among a tenant's unarchived rows. A duplicate gives a 400 on `field` with `message`."""
     return models.UniqueConstraint(
         fields=["tenant_id", field], condition=LIVE, name=name, violation_error_message=message
     )
 
 
 class IdempotencyRecord(TenantModel):
-    """The first answer to a POST that carried an Idempotency-Key."""
+    """The first response to a POST that carried an Idempotency-Key."""
 
     keyed_by_tenant = False
 

@@ -1,12 +1,14 @@
+"""Tells temporary database failures from other errors."""
+
 from django.db import Error as DatabaseError
 from django.db import InterfaceError, OperationalError
 
 # Lost connections, deadlocks, a server that is full or shutting down, and a transaction cut off for idling.
-_PASSING_STATES = ("08", "40", "53", "57", "25P03")
+_TRANSIENT_STATES = ("08", "40", "53", "57", "25P03")
 
 
 def is_outage(error: BaseException) -> bool:
-    """Whether the database failed in a way that trying again can mend."""
+    """Say whether the database failed in a way that a retry may fix."""
     if state := isinstance(error, DatabaseError) and getattr(error.__cause__, "sqlstate", None):
-        return str(state).startswith(_PASSING_STATES)
+        return str(state).startswith(_TRANSIENT_STATES)
     return isinstance(error, OperationalError | InterfaceError)

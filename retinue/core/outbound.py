@@ -19,13 +19,13 @@ import httpcore2
 import httpx2
 
 from retinue.core import json_size
-from retinue.core.addresses import Networks, is_permitted, refusal_for
-from retinue.core.retry_after import seconds_to_wait
+from retinue.core.addresses import Networks, explain_refused_address, is_permitted
+from retinue.core.retry_after import parse_retry_after
 
 CONNECT_SECONDS = 10
 USER_AGENT = "Retinue"
 
-# The request cannot have left when one of these is raised.
+# These errors prove that the request was not sent.
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 
 _deadline: ContextVar[float] = ContextVar("outbound_deadline")
@@ -43,11 +43,10 @@ class ReplyTooLarge(httpx2.ReadError):
 def client(
     allowed: Networks, *, seconds: float, max_bytes: int, reuse: bool = True, is_json: bool = False
 ) -> Iterator[httpx2.Client]:
-    """A client for one exchange, which must be over within `seconds`.
+    """Yield a client for one exchange, which must finish within `seconds`.
 
-    Pass `reuse=False` for a request that cannot be repeated: a kept connection may be closed under it,
-    and then nobody knows whether it arrived. Pass `is_json` if a library will parse the reply, so that the number of
-    values in it is bounded too.
+    Pass `reuse=False` for a request that cannot be repeated: the server may close a kept-alive connection, and then
+    nobody knows whether the request arrived. Pass `is_json` if a library will parse the reply, to limit its values.
     """
     with guarded_transport(allowed, seconds, max_bytes, reuse, is_json) as transport:
         yield httpx2.Client(
@@ -60,14 +59,14 @@ def client(
 
 @contextmanager
 def async_transport(allowed: Networks, *, seconds: float, max_bytes: int) -> Iterator[httpx2.AsyncBaseTransport]:
-    """The same, for a JSON library that only works asynchronously. All of its requests share the `seconds`."""
+    """Yield a guarded transport for an asynchronous JSON library. All of its requests share the `seconds`."""
     with guarded_transport(allowed, seconds, max_bytes, reuse=False, is_json=True) as transport:
-        yield _InThreads(transport)
+        yield _ThreadedTransport(transport)
 
 
 def retry_after(response: httpx2.Response) -> float:
-    """The seconds that a reply asks us to wait, or 0."""
-    return seconds_to_wait(response.headers.get("retry-after")) or 0
+    """Return the seconds that a reply's `Retry-After` asks us to wait, or 0."""
+    return parse_retry_after(response.headers.get("retry-after")) or 0
 
 
 def resolve(host: str, port: int) -> list[str]:
@@ -85,19 +84,19 @@ def guarded_transport(
 ) -> Iterator[httpx2.BaseTransport]:
     token = _deadline.set(time.monotonic() + seconds)
     try:
-        yield _BoundedTransport(_pool(allowed, reuse), max_bytes, is_json)
+        yield _BoundedTransport(_get_pool(allowed, reuse), max_bytes, is_json)
     finally:
         _deadline.reset(token)
 
 
 @cache
-def _pool(allowed: Networks, reuse: bool) -> httpx2.HTTPTransport:
-    # One pool for each set of networks, so no tenant inherits a connection that it may not open.
-    transport = httpx2.HTTPTransport(verify=_tls(), trust_env=False)
-    # httpx2 has no argument for the network backend, so this sets its private `_pool`. If that stops working,
+def _get_pool(allowed: Networks, reuse: bool) -> httpx2.HTTPTransport:
+    # Each set of networks has its own pool, so no tenant inherits a connection that it may not open.
+    transport = httpx2.HTTPTransport(verify=_get_tls_context(), trust_env=False)
+    # httpx2 has no argument for the network backend, so this sets its private `_get_pool`. If that stops working,
     # `test_a_kept_connection_is_not_lent_to_a_tenant_that_may_not_open_it` fails.
     transport._pool = httpcore2.ConnectionPool(
-        ssl_context=_tls(),
+        ssl_context=_get_tls_context(),
         max_connections=None,
         max_keepalive_connections=100 if reuse else 0,
         keepalive_expiry=4,
@@ -107,14 +106,14 @@ def _pool(allowed: Networks, reuse: bool) -> httpx2.HTTPTransport:
 
 
 @cache
-def _tls() -> ssl.SSLContext:
+def _get_tls_context() -> ssl.SSLContext:
     return httpx2.create_ssl_context()
 
 
-def _time_left(at_most: float | None, when_up: type[Exception]) -> float:
+def _get_time_left(at_most: float | None, timeout_error: type[Exception]) -> float:
     left = _deadline.get() - time.monotonic()
     if left <= 0:
-        raise when_up("timed out")
+        raise timeout_error("timed out")
     return min(left, at_most or left)
 
 
@@ -129,33 +128,33 @@ class _GuardedNetwork(httpcore2.NetworkBackend):
             addresses = resolve(host, port)
         except (OSError, UnicodeError) as error:
             raise httpcore2.ConnectError(f"the name {host} does not resolve") from error
-        failure: Exception = AddressRefused(refusal_for(host))
+        failure: Exception = AddressRefused(explain_refused_address(host))
         for address in addresses:
             if is_permitted(ip_address(address), self.allowed):
                 try:
-                    return _TimedStream(connect(address, port, _time_left(timeout, httpcore2.ConnectTimeout)))
+                    return _TimedStream(connect(address, port, _get_time_left(timeout, httpcore2.ConnectTimeout)))
                 except (httpcore2.ConnectError, httpcore2.ConnectTimeout) as error:
                     failure = error
         raise failure
 
 
 class _TimedStream(httpcore2.NetworkStream):
-    """Holds each read and write to the exchange's deadline, so a slow drip cannot outlast it."""
+    """A stream that holds each read and write to the exchange's deadline, so that a slow reply cannot outlast it."""
 
     def __init__(self, stream: httpcore2.NetworkStream) -> None:
         self.stream = stream
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self.stream.read(max_bytes, _time_left(timeout, httpcore2.ReadTimeout))
+        return self.stream.read(max_bytes, _get_time_left(timeout, httpcore2.ReadTimeout))
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
         for start in range(0, len(buffer), 16384):
-            self.stream.write(buffer[start : start + 16384], _time_left(timeout, httpcore2.WriteTimeout))
+            self.stream.write(buffer[start : start + 16384], _get_time_left(timeout, httpcore2.WriteTimeout))
 
     def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> httpcore2.NetworkStream:
-        left = _time_left(timeout, httpcore2.ConnectTimeout)
+        left = _get_time_left(timeout, httpcore2.ConnectTimeout)
         return _TimedStream(self.stream.start_tls(ssl_context, server_hostname, left))
 
     def close(self) -> None:
@@ -173,7 +172,7 @@ class _BoundedTransport(httpx2.BaseTransport):
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         response = self.pool.handle_request(request)
-        # The body is handed on already decompressed. Nobody may follow the redirect, or parse it.
+        # The body is passed on decompressed. Dropping `location` keeps libraries from parsing or following it.
         dropped = (b"content-encoding", b"content-length", b"location")
         headers = [(name, value) for name, value in response.headers.raw if name.lower() not in dropped]
         body = _BoundedBody(response, self.max_bytes, self.is_json)
@@ -187,15 +186,15 @@ class _BoundedBody(httpx2.SyncByteStream):
         self.max_bytes = max_bytes
 
     def __iter__(self) -> Iterator[bytes]:
-        room = self.max_bytes
+        bytes_left = self.max_bytes
         chunks = self.response.iter_bytes()
-        for chunk in self._counting_values(chunks) if self.is_json else chunks:
-            yield chunk[:room]
-            room -= len(chunk)
-            if room < 0:
+        for chunk in self._count_values(chunks) if self.is_json else chunks:
+            yield chunk[:bytes_left]
+            bytes_left -= len(chunk)
+            if bytes_left < 0:
                 raise ReplyTooLarge(f"the reply is larger than {self.max_bytes:,} bytes")
 
-    def _counting_values(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    def _count_values(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         counter = json_size.ValueCounter()
         content_type = self.response.headers.get("content-type", "")
         is_stream = self.response.is_success and content_type.startswith("text/event-stream")
@@ -204,25 +203,25 @@ class _BoundedBody(httpx2.SyncByteStream):
             if counter.values > json_size.MAX_VALUES:
                 raise ReplyTooLarge(f"the reply holds more than {json_size.MAX_VALUES:,} keys and values")
             if is_stream and (b"\n\n" in chunk or b"\n\r\n" in chunk):
-                counter.values = 0  # Each event is parsed by itself, and a long answer has very many.
+                counter.values = 0  # Each event is parsed separately, and a long answer has very many events.
             yield chunk
 
     def close(self) -> None:
         self.response.close()
 
 
-class _InThreads(httpx2.AsyncBaseTransport):
-    """So that there is one guard, and no asynchronous twin of it."""
+class _ThreadedTransport(httpx2.AsyncBaseTransport):
+    """Runs the synchronous transport in threads, so that the guard needs no asynchronous copy."""
 
     def __init__(self, transport: httpx2.BaseTransport) -> None:
         self.transport = transport
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         response = await anyio.to_thread.run_sync(self.transport.handle_request, request)
-        return httpx2.Response(response.status_code, headers=response.headers, stream=_BodyInThreads(response))
+        return httpx2.Response(response.status_code, headers=response.headers, stream=_ThreadedBody(response))
 
 
-class _BodyInThreads(httpx2.AsyncByteStream):
+class _ThreadedBody(httpx2.AsyncByteStream):
     def __init__(self, response: httpx2.Response) -> None:
         self.response = response
 

@@ -16,7 +16,7 @@ from psycopg.pq import TransactionStatus
 STATEMENT_SECONDS = 60.0
 HEALTH_CHECK_SECONDS = 2.0
 
-# libpq's parameters. DATABASE_URL can override each.
+# Defaults for libpq's parameters. DATABASE_URL can override each.
 PARAMETERS = {
     "connect_timeout": 5,
     "keepalives_idle": 5,
@@ -31,7 +31,7 @@ _time_limit: ContextVar[float | None] = ContextVar("statement_time_limit", defau
 
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
-    """Change how long each statement in the block may take. None waits for as long as it takes."""
+    """Change how long each statement in the block may take. None means no limit."""
     token = _time_limit.set(seconds)
     try:
         yield

@@ -1,4 +1,4 @@
-"""Best-effort signals between processes. They only wake a reader, or carry text that is never stored."""
+"""Best-effort signals between processes. A signal only wakes a reader, or carries text that is never stored."""
 
 import asyncio
 import json
@@ -13,14 +13,13 @@ import redis.asyncio
 from django.conf import settings
 
 from retinue.core import jsontext
-from retinue.core.broker import if_redis_answers
+from retinue.core.broker import try_redis
 from retinue.core.scope import once_after_commit
 
 logger = logging.getLogger(__name__)
 
-# None is a plain "look again".
+# None only tells the reader to check for changes.
 Signal = dict[str, Any] | None
-
 
 _PREFIX = "retinue:"
 _RETRY_SECONDS = 1.0
@@ -28,8 +27,8 @@ _PING_SECONDS = 3.0
 
 
 def publish(topic: str, signal: Signal = None) -> bool:
-    """Whether anyone listens."""
-    return bool(if_redis_answers(lambda client: client.publish(_PREFIX + topic, jsontext.encode(signal))))
+    """Send a signal, and say whether anyone is listening."""
+    return bool(try_redis(lambda client: client.publish(_PREFIX + topic, jsontext.encode(signal))))
 
 
 def wake_after_commit(topic: str) -> None:
@@ -64,13 +63,13 @@ class Listeners:
                     await self._send("unsubscribe", channel)
 
     async def _send(self, command: str, channel: str) -> None:
-        async def in_turn() -> None:
+        async def send_locked() -> None:
             async with self._lock:
                 if self._subscription:
-                    with suppress(redis.RedisError, OSError):  # The relay notices too, and starts over.
+                    with suppress(redis.RedisError, OSError):  # The relay sees the same error, and reconnects.
                         await getattr(self._subscription, command)(channel)
 
-        await asyncio.shield(in_turn())  # redis-py could swallow a reader's cancellation, or hang up on all for it.
+        await asyncio.shield(send_locked())  # redis-py could swallow a cancellation, or close the shared connection.
 
     async def _keep_relaying(self) -> None:
         while True:
@@ -80,7 +79,7 @@ class Listeners:
                 logger.debug("Lost the subscription: %s", error)
             self._subscription = None
             await asyncio.sleep(_RETRY_SECONDS)
-            for channel in self._queues:  # While Redis is away, readers poll.
+            for channel in self._queues:  # While Redis is unavailable, readers poll.
                 self._deliver(channel, None)
 
     async def _relay(self) -> None:
@@ -96,7 +95,7 @@ class Listeners:
                     if not (message := await subscription.get_message(timeout=_PING_SECONDS)):
                         raise TimeoutError("Redis did not answer a ping")
                 if message["type"] in ("message", "subscribe"):
-                    # A confirmed subscription wakes its readers too: they may have missed something.
+                    # A confirmed subscription wakes its readers too, because they may have missed a signal.
                     signal = json.loads(message["data"]) if message["type"] == "message" else None
                     self._deliver(message["channel"].decode(), signal)
 

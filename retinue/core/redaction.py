@@ -1,4 +1,4 @@
-"""Takes a secret back out of whatever the other side says, in the spellings that servers echo it in."""
+"""Removes a secret from another system's reply, in each encoding that servers commonly echo it in."""
 
 import base64
 import re
@@ -6,18 +6,18 @@ from html.entities import codepoint2name
 
 MARK = "[redacted]"
 
-_PADDING = "\x00{0,3}"  # Between the characters of UTF-16 or UTF-32 that was read as UTF-8.
+_PADDING = "\x00{0,3}"  # The NULs between the characters of UTF-16 or UTF-32 that was read as UTF-8.
 
 
 def redact(text: str, secret: str | None) -> str:
     if not secret:
         return text
-    spellings = [_PADDING.join(map(_any_escape_of, secret)), *map(re.escape, _base64_cores(secret))]
+    spellings = [_PADDING.join(map(_make_escape_pattern, secret)), *map(re.escape, _list_base64_fragments(secret))]
     return re.sub("|".join(spellings), MARK, text)
 
 
-def _any_escape_of(character: str) -> str:
-    """The character as itself, or escaped for JSON, a URL or HTML."""
+def _make_escape_pattern(character: str) -> str:
+    """Return a pattern that matches the character as itself, or escaped for JSON, a URL or HTML."""
     code = ord(character)
     escapes = [rf"\\{{1,4}}u{code:04x}", f"%(?:25)?{code:02x}", f"&#0*{code};", f"&#x0*{code:x};"]
     if code in codepoint2name:
@@ -28,8 +28,8 @@ def _any_escape_of(character: str) -> str:
     return f"(?:{literal}|(?i:{'|'.join(escapes)}))"
 
 
-def _base64_cores(secret: str) -> set[str]:
-    """What stays the same in any base64 text that holds the secret, at each of three alignments."""
+def _list_base64_fragments(secret: str) -> set[str]:
+    """Return the substrings that appear in base64 text which contains the secret, at each of three alignments."""
     cores = set()
     for skipped in range(3):
         tail = secret.encode()[skipped:]

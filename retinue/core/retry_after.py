@@ -1,23 +1,23 @@
-"""The `Retry-After` header, which gives either a number of seconds or an HTTP date."""
+"""Parses the `Retry-After` header, which gives either a number of seconds or an HTTP date."""
 
 import math
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 
-def seconds_to_wait(header: str | None) -> float | None:
-    """How long the header asks us to wait: 0 for a date in the past, None if it is absent or unreadable.
+def parse_retry_after(header: str | None) -> float | None:
+    """Return the seconds to wait: 0 for a date in the past, and None if the header is absent or unreadable.
 
     The other system chooses the value, so the caller should set an upper limit.
     """
     try:
         seconds = float(header or "")
     except ValueError:
-        return _seconds_until(header or "")
+        return _count_seconds_until(header or "")
     return seconds if 0 <= seconds < math.inf else None
 
 
-def _seconds_until(date: str) -> float | None:
+def _count_seconds_until(date: str) -> float | None:
     try:
         moment = parsedate_to_datetime(date)
     except (ValueError, OverflowError):

@@ -1,4 +1,4 @@
-"""A scope is one transaction that sees one tenant's rows. Tenant data is out of reach outside of one."""
+"""Scopes: transactions that see one tenant's rows, or all tenants' rows. Tenant data cannot be read outside a scope."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -21,7 +21,7 @@ SETTING = "retinue.scope"
 SYSTEM = "system"
 SLOW_WORK_SECONDS = 30.0
 
-# Changes when a dump is loaded, which makes the tables anew. `platform/restores.py` notices other kinds of restore.
+# This changes when a dump is loaded, which recreates the tables. `platform/restores.py` detects other restores.
 DATABASE_IDENTITY = "to_regclass('platform_tenant')::oid::text"
 
 # The time limit frees the locks of a process that freezes, or loses its network, inside a scope.
@@ -38,7 +38,7 @@ class NoScopeError(RuntimeError):
 
 @dataclass(frozen=True)
 class Scope:
-    tenant_id: str | None  # None sees every tenant.
+    tenant_id: str | None  # None in the system scope, which sees every tenant.
     now: datetime
     database: str
     server_started_at: datetime
@@ -46,7 +46,7 @@ class Scope:
 
 
 _current: ContextVar[Scope | None] = ContextVar("scope", default=None)
-_least_idle_seconds: ContextVar[float] = ContextVar("least_idle_seconds", default=0.0)
+_min_idle_seconds: ContextVar[float] = ContextVar("min_idle_seconds", default=0.0)
 
 _server_check: Callable[[], None] | None = None
 _checked_server: datetime | None = None
@@ -57,7 +57,7 @@ def tenant_scope(tenant_id: str) -> AbstractContextManager[None]:
 
 
 def system_scope() -> AbstractContextManager[None]:
-    """Every tenant's rows: for the sweeper, lanes and leases, the operator, and finding a tenant by its slug."""
+    """Enter a scope that sees every tenant's rows: for the sweeper, the scheduler, the operator and lookups by slug."""
     return _enter(None)
 
 
@@ -67,11 +67,11 @@ def allowing_slow_work() -> Iterator[None]:
 
     On a busy machine, hashing a password or building the OpenAPI document can take longer than a lease.
     """
-    token = _least_idle_seconds.set(SLOW_WORK_SECONDS)
+    token = _min_idle_seconds.set(SLOW_WORK_SECONDS)
     try:
         yield
     finally:
-        _least_idle_seconds.reset(token)
+        _min_idle_seconds.reset(token)
 
 
 def check_each_new_server(check: Callable[[], None]) -> None:
@@ -81,10 +81,10 @@ def check_each_new_server(check: Callable[[], None]) -> None:
 
 
 class DedicatedConnection:
-    """One connection apart from the pool, for statements that must not queue behind a busy process's others."""
+    """A connection outside the pool, for statements that must not wait while a busy process has the pool in use."""
 
     def __init__(self, *, seconds: float) -> None:
-        """After `seconds` with no answer, the connection counts as lost."""
+        """Count the connection as lost if a statement gets no answer within `seconds`."""
         self._seconds = seconds
         self._connection: postgres.Connection | None = None
         self._lock = threading.Lock()
@@ -108,9 +108,9 @@ class DedicatedConnection:
         finally:
             self._lock.release()
 
-    def _fetch_on(self, line: postgres.Connection, sql: str, parameters: list[Any]) -> list[Any]:
+    def _fetch_on(self, conn: postgres.Connection, sql: str, parameters: list[Any]) -> list[Any]:
         # One message is one transaction, so a process cannot freeze in the middle of it and keep its locks.
-        with postgres.time_limit(self._seconds), psycopg.ClientCursor(line) as cursor:
+        with postgres.time_limit(self._seconds), psycopg.ClientCursor(conn) as cursor:
             cursor.execute(f"SELECT set_config(%s, %s, true); {sql}", [SETTING, SYSTEM, *parameters])
             cursor.nextset()
             return cursor.fetchall()
@@ -133,7 +133,7 @@ def current_tenant_id() -> str:
 
 
 def database_now() -> datetime:
-    """When this scope began, by the one clock that all processes share."""
+    """Return when this scope began, by the database's clock, which all processes share."""
     return current_scope().now
 
 
@@ -156,7 +156,7 @@ def _enter(tenant_id: str | None) -> Iterator[None]:
     try:
         with _transaction(tenant_id, is_outermost=owns_connection) as scope:
             if owns_connection:
-                # First of the hooks, so that those which talk to Redis hold no connection.
+                # This hook is the first, so that the hooks which talk to Redis hold no connection.
                 transaction.on_commit(connection.close)
             token = _current.set(replace(scope, finished_hooks=outer.finished_hooks) if outer else scope)
             try:
@@ -165,14 +165,14 @@ def _enter(tenant_id: str | None) -> Iterator[None]:
                 _current.reset(token)
             if outer and not transaction.get_rollback():
                 # A local setting outlives the savepoint that made it.
-                _tell_database(outer.tenant_id)
+                _apply_scope(outer.tenant_id)
     except Exception as error:
         if tenant_id:
             logs.attach(error, tenant_id=tenant_id)
         raise
     finally:
         if owns_connection:
-            connection.close()  # Back to the pool: nothing is held between scopes.
+            connection.close()  # This returns the connection to the pool, so that none is held between scopes.
 
 
 @contextmanager
@@ -180,11 +180,11 @@ def _transaction(tenant_id: str | None, *, is_outermost: bool) -> Iterator[Scope
     global _checked_server
     while True:
         with transaction.atomic():
-            scope = _tell_database(tenant_id)
+            scope = _apply_scope(tenant_id)
             if not (is_outermost and _server_check and scope.server_started_at != _checked_server):
                 yield scope
                 return
-            token = _current.set(_tell_database(None))
+            token = _current.set(_apply_scope(None))
             try:
                 _server_check()
             finally:
@@ -192,9 +192,9 @@ def _transaction(tenant_id: str | None, *, is_outermost: bool) -> Iterator[Scope
         _checked_server = scope.server_started_at
 
 
-def _tell_database(tenant_id: str | None) -> Scope:
+def _apply_scope(tenant_id: str | None) -> Scope:
     value = str(UUID(hex_of(tenant_id))) if tenant_id else SYSTEM
-    idle_seconds = max(settings.RETINUE_LEASE_SECONDS, _least_idle_seconds.get())
+    idle_seconds = max(settings.RETINUE_LEASE_SECONDS, _min_idle_seconds.get())
     with connection.cursor() as cursor:
         cursor.execute(_BEGIN, [SETTING, value, f"{idle_seconds:f}s"])
         return Scope(tenant_id, *cursor.fetchone()[:3])

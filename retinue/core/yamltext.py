@@ -1,4 +1,4 @@
-"""YAML 1.2 as JSON values, within bounds."""
+"""Reads and writes YAML 1.2 as JSON values, with limits on size and depth."""
 
 import re
 from collections.abc import Callable
@@ -30,10 +30,10 @@ _READERS: dict[str, Callable[[str], Any]] = {
 
 
 def loads(text: str, *, strict: bool = False) -> Any:
-    """Raises ValueError with the reason, or TooLarge. `strict` refuses a key that is given twice."""
-    # Refuses the worst at once. The margin is for punctuation in prose, which this rough count takes for values.
+    """Parse YAML, or raise ValueError or TooLarge. `strict` refuses a duplicate key."""
+    # This rough count refuses huge documents at once. The margin allows for punctuation in prose.
     if sum(map(text.count, (",", "[", "{", "- ", ": ", "\n"))) > 2 * MAX_VALUES:
-        raise _too_large()
+        raise _make_size_error()
     try:
         return _build(text, strict)
     except yaml.YAMLError as error:
@@ -45,21 +45,21 @@ def dumps(value: Any) -> str:
 
 
 @dataclass(slots=True)
-class _Part:
-    """A value, and its size with every alias in it spelled out."""
+class _Node:
+    """A value, and its size with every alias in it expanded."""
 
     value: Any
     line: int
     anchor: str | None = None
-    text: str | None = None  # Of a scalar, as it was written.
+    text: str | None = None  # A scalar's source text.
     is_merge: bool = False
     values: int = 1
     characters: int = 0
     depth: int = 0
-    key: "_Part | None" = None  # Of a mapping, while it waits for that key's value.
+    key: "_Node | None" = None  # The key whose value a mapping is waiting for.
     merged: dict[str, Any] = field(default_factory=dict)
 
-    def add(self, part: "_Part", strict: bool) -> None:
+    def add(self, part: "_Node", strict: bool) -> None:
         self.values += part.values
         self.characters += part.characters
         self.depth = max(self.depth, part.depth + 1)
@@ -88,15 +88,15 @@ class _Part:
 
 
 def _build(text: str, strict: bool) -> Any:
-    """Builds the value from the parser's events. PyYAML's own tree of nodes takes several times the memory."""
-    anchored: dict[str | None, _Part] = {}
-    unfinished = [documents := _Part([], 1)]
+    """Build the value from the parser's events. PyYAML's own tree of nodes takes several times the memory."""
+    anchored: dict[str | None, _Node] = {}
+    unfinished = [documents := _Node([], 1)]
     values = characters = 0
     event: Any
     for event in yaml.parse(text, yaml.CSafeLoader):
         if isinstance(event, yaml.CollectionStartEvent):
             anchored.pop(event.anchor, None)
-            unfinished.append(_collection(event))
+            unfinished.append(_start_collection(event))
             if len(unfinished) > jsontext.MAX_DEPTH + 1:
                 raise ValueError(jsontext.TOO_DEEP)
             continue
@@ -105,12 +105,12 @@ def _build(text: str, strict: bool) -> Any:
             part.value = part.merged | part.value if part.merged else part.value
             values += 1
         elif isinstance(event, yaml.ScalarEvent | yaml.AliasEvent):
-            part = _scalar(event) if isinstance(event, yaml.ScalarEvent) else _aliased(event, anchored)
+            part = _read_scalar(event) if isinstance(event, yaml.ScalarEvent) else _resolve_alias(event, anchored)
             values, characters = values + part.values, characters + part.characters
         else:
             continue
         if values > MAX_VALUES or characters > MAX_CHARACTERS:
-            raise _too_large()
+            raise _make_size_error()
         if part.anchor:
             anchored[part.anchor] = part
             if len(anchored) > MAX_VALUES // 10:
@@ -121,50 +121,50 @@ def _build(text: str, strict: bool) -> Any:
     return documents.value[0] if documents.value else None
 
 
-def _collection(event: Any) -> _Part:
+def _start_collection(event: Any) -> _Node:
     is_mapping = isinstance(event, yaml.MappingStartEvent)
     if event.tag not in (None, "!", _TAG + ("map" if is_mapping else "seq")):
-        raise _unknown_tag(event)
-    return _Part({} if is_mapping else [], event.start_mark.line + 1, event.anchor)
+        raise _make_tag_error(event)
+    return _Node({} if is_mapping else [], event.start_mark.line + 1, event.anchor)
 
 
-def _scalar(event: Any) -> _Part:
+def _read_scalar(event: Any) -> _Node:
     if event.tag not in (None, "!"):
         kind = event.tag.removeprefix(_TAG)
     else:
         plain = _PLAIN.fullmatch(event.value) if event.implicit[0] else None
         kind = plain.lastgroup if plain else "str"
     if kind not in _READERS:
-        raise _unknown_tag(event)
+        raise _make_tag_error(event)
     value, line = _READERS[kind](event.value), event.start_mark.line + 1
-    return _Part(value, line, event.anchor, event.value, is_merge=kind == "merge", characters=len(event.value))
+    return _Node(value, line, event.anchor, event.value, is_merge=kind == "merge", characters=len(event.value))
 
 
-def _aliased(event: Any, anchored: dict[str | None, _Part]) -> _Part:
+def _resolve_alias(event: Any, anchored: dict[str | None, _Node]) -> _Node:
     if event.anchor not in anchored:
         raise ValueError(f"the alias *{event.anchor} is unknown, or stands inside its own anchor")
     return anchored[event.anchor]
 
 
-def _unknown_tag(event: Any) -> ValueError:
+def _make_tag_error(event: Any) -> ValueError:
     return ValueError(f"the tag {event.tag[:100]} at line {event.start_mark.line + 1} is not supported")
 
 
-def _too_large() -> TooLarge:
+def _make_size_error() -> TooLarge:
     return TooLarge(
         "too_large", f"This document expands to more than {MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters."
     )
 
 
 class _Dumper(yaml.SafeDumper):
-    """Quotes what either version of YAML would misread, and writes long text as it reads."""
+    """A dumper that quotes what YAML 1.1 or 1.2 would misread, and writes multi-line text as a block."""
 
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
-    def text(self, text: str) -> yaml.Node:
+    def represent_text(self, text: str) -> yaml.Node:
         style = "|" if "\n" in text else "'" if re.match(r"[-+]?\.?[0-9]", text) else None
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
-_Dumper.add_representer(str, _Dumper.text)
+_Dumper.add_representer(str, _Dumper.represent_text)

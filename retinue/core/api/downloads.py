@@ -1,4 +1,4 @@
-"""Replies of any size. Each piece is read in a scope of its own, so a slow reader holds no connection."""
+"""Streams responses of any size. Each piece is read in its own scope, so a slow client holds no connection."""
 
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
@@ -12,12 +12,12 @@ from retinue.core.scope import current_tenant_id, tenant_scope
 
 JSON_LINES = "application/x-ndjson"
 
-# One that is slow to make is a function, which is called outside the scope.
+# A piece that is slow to make is a function, which is called outside the scope.
 Piece = bytes | Callable[[], bytes]
 
 
 def download(pieces: Iterator[Piece], *, content_type: str, filename: str) -> StreamingHttpResponse:
-    """`pieces` is advanced inside this tenant's scope, and must keep no cursor open from one to the next."""
+    """Stream `pieces` as a file. The iterator runs in the tenant's scope, and must keep no cursor between pieces."""
     tenant_id = current_tenant_id()
 
     def next_piece() -> bytes | None:

@@ -1,4 +1,4 @@
-"""Turns every refusal, from whichever layer, into the one shape of error."""
+"""Converts errors from every layer into the API's one error format."""
 
 import logging
 from typing import Any
@@ -35,7 +35,7 @@ class TooBusy(exceptions.APIException):
 class DomainErrorHandler(ExceptionHandler):
     def convert_known_exceptions(self, exc: Exception) -> Exception:
         if isinstance(exc, IntegrityError):
-            exc = _clash_behind(exc) or exc
+            exc = _explain_unique_violation(exc) or exc
         if isinstance(exc, Invalid):
             return exceptions.ValidationError({exc.field: [exc.detail]}, code=exc.code)
         if isinstance(exc, Throttled):
@@ -57,34 +57,33 @@ class DomainErrorHandler(ExceptionHandler):
 
 
 def problem_in(errors: Any) -> tuple[str, str]:
-    """The first of a serializer's errors: its field, with dots, and its message."""
+    """Return the dotted field path and the message of a serializer's first error."""
     path = []
     while not isinstance(errors, str):
-        key, errors = next(
-            pair for pair in (errors.items() if isinstance(errors, dict) else enumerate(errors)) if pair[1]
-        )
+        pairs = errors.items() if isinstance(errors, dict) else enumerate(errors)
+        key, errors = next(pair for pair in pairs if pair[1])
         path += [] if key == "non_field_errors" or isinstance(errors, str) else [str(key)]
     return ".".join(path), str(errors)
 
 
-def error_body(code: str, detail: str, *, kind: str = "client_error") -> dict[str, Any]:
+def make_error_body(code: str, detail: str, *, kind: str = "client_error") -> dict[str, Any]:
     return {"type": kind, "errors": [{"code": code, "detail": detail, "attr": None}]}
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
-    return JsonResponse(error_body("bad_request", "The request is malformed."), status=400)
+    return JsonResponse(make_error_body("bad_request", "The request is malformed."), status=400)
 
 
 def no_such_route(request: HttpRequest, exception: Exception) -> JsonResponse:
-    return JsonResponse(error_body("not_found", "There is no such route. /docs lists them all."), status=404)
+    return JsonResponse(make_error_body("not_found", "There is no such route. /docs lists them all."), status=404)
 
 
 def server_error(request: HttpRequest) -> JsonResponse:
-    return JsonResponse(error_body("error", "Server Error (500)", kind="server_error"), status=500)
+    return JsonResponse(make_error_body("error", "Server Error (500)", kind="server_error"), status=500)
 
 
-def _clash_behind(error: IntegrityError) -> Invalid | None:
-    """Uniqueness is left to the database, which alone can judge a race."""
+def _explain_unique_violation(error: IntegrityError) -> Invalid | None:
+    """Return the field error for a violated unique constraint. Only the database can check it without a race."""
     name = getattr(getattr(error.__cause__, "diag", None), "constraint_name", None)
     for model in apps.get_models():
         for rule in model._meta.constraints:

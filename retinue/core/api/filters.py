@@ -1,3 +1,5 @@
+"""Query-string filters for list routes."""
+
 from collections.abc import Collection
 from typing import Any
 
@@ -16,7 +18,7 @@ from retinue.core.models import by_id_or_name
 
 
 def refuse_unknown_parameters(request: Request, known: Collection[str]) -> None:
-    """A mistyped filter must not quietly return everything."""
+    """Refuse unknown and repeated parameters, so that a mistyped filter does not silently return everything."""
     for name in request.query_params:
         if name not in known:
             hint = f"The parameters here are: {', '.join(known)}." if known else "None is taken here."
@@ -65,7 +67,7 @@ class IdsFilter(django_filters.CharFilter):
 
 
 class ParsedFilter(django_filters.CharFilter):
-    """Reads its value as a body's field would be read, and refuses the same things."""
+    """A filter that validates its value with a serializer field, and so refuses what a request body would."""
 
     parser: serializers.Field[Any, Any, Any, Any]
     parent: Any

@@ -1,3 +1,5 @@
+"""Parses JSON request bodies within size limits, and renders JSON responses."""
+
 from collections.abc import Mapping
 from typing import IO, Any
 
@@ -51,7 +53,7 @@ class JSONRenderer(BaseRenderer):
 
 
 class AlwaysJSON(BaseContentNegotiation):
-    """Keys travel in a header, so the content type guards nothing, and plain `curl -d` can just work."""
+    """Ignores the content type, so that plain `curl -d` works. Keys travel in a header, so this is no CSRF risk."""
 
     def select_parser(self, request: Any, parsers: Any) -> Any:
         return parsers[0]

@@ -1,4 +1,4 @@
-"""`Idempotency-Key` on any POST. The answer is stored in the transaction that makes the change."""
+"""Implements `Idempotency-Key` for every POST. The response is stored in the transaction that makes the change."""
 
 import hashlib
 import secrets
@@ -24,9 +24,9 @@ from retinue.core.scope import current_scope, current_tenant_id, database_now, s
 HEADER = "Idempotency-Key"
 KEPT_FOR = timedelta(days=1)
 MAX_KEY_LENGTH = 255
-HELD_FOR = timedelta(seconds=20)  # After the last renewal.
+HELD_FOR = timedelta(seconds=20)  # The time for which a hold outlasts its last renewal.
 
-# Otherwise a process that dies during a slow statement keeps its lock until the statement ends.
+# Without this, a process that dies during a slow statement keeps its lock until the statement ends.
 _WATCH_CLIENT = """
     SELECT set_config('client_connection_check_interval', '2s', true) WHERE version() !~* 'windows|msvc|visual|mingw'
 """
@@ -34,21 +34,23 @@ _WATCH_CLIENT = """
 
 @dataclass(frozen=True)
 class Claim:
+    """One request's use of an idempotency key."""
+
     slot: str
     request_digest: str
     holder: str = field(default_factory=lambda: secrets.token_hex(16))
 
     @classmethod
-    def of(cls, request: Request, caller: str, body: Callable[[], bytes]) -> "Claim | None":
+    def from_request(cls, request: Request, caller: str, body: Callable[[], bytes]) -> "Claim | None":
         if request.method != "POST" or (key := request.headers.get(HEADER)) is None:
             return None
         if not 0 < len(key) <= MAX_KEY_LENGTH:
             raise Invalid(HEADER, f"The key must have 1 to {MAX_KEY_LENGTH} characters.")
         slot = hashlib.sha256(jsontext.encode([caller, request.path_info, key])).hexdigest()
-        # Keyed, because a body may hold a credential or a password.
+        # The digest is keyed, because a body may hold a credential or a password.
         return cls(slot, salted_hmac("idempotency", body(), algorithm="sha256").hexdigest())
 
-    def earlier_answer(self) -> Response | None:
+    def find_stored_response(self) -> Response | None:
         _watch_client()
         is_free = locks.try_lock_name(self.slot)
         stored = IdempotencyRecord.objects.filter(slot=self.slot, expires_at__gt=database_now()).first()
@@ -66,9 +68,9 @@ class Claim:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Keep the key across a commit in the middle of the request, which ends the lock.
+        """Keep the key across a commit in the middle of the request, which releases the key's lock.
 
-        A thread renews the hold, so it runs out soon if this process dies.
+        A thread renews the hold, so the hold expires soon if this process dies.
         """
         tenant_id, done = current_tenant_id(), threading.Event()
         self._save(HTTPStatus.PROCESSING.value, {}, HELD_FOR)
@@ -80,27 +82,27 @@ class Claim:
             self.end_hold(tenant_id)
 
     def end_hold(self, tenant_id: str) -> None:
-        """Free the key, unless an answer has been stored."""
+        """Free the key, unless a response has been stored."""
         with suppress(DatabaseError, InterfaceError), tenant_scope(tenant_id):
-            self._own_hold().delete()
+            self._query_hold().delete()
 
     def lock_again(self) -> None:
-        """After that commit. If this process was frozen for long, a retry may have taken the key meanwhile."""
+        """Retake the lock after `held`. Raises Conflict if a retry took the key while this process was frozen."""
         _watch_client()
         locks.lock_name(self.slot)
-        if not self._own_hold().exists():
+        if not self._query_hold().exists():
             raise Conflict("request_in_progress", f"A later request has taken this {HEADER} over.")
 
     def _keep_renewing(self, tenant_id: str, done: threading.Event) -> None:
         while not done.wait(HELD_FOR.total_seconds() / 5):
             with suppress(DatabaseError, InterfaceError), tenant_scope(tenant_id):
-                self._own_hold().update(expires_at=database_now() + HELD_FOR)
+                self._query_hold().update(expires_at=database_now() + HELD_FOR)
 
-    def _own_hold(self) -> QuerySet[IdempotencyRecord]:
+    def _query_hold(self) -> QuerySet[IdempotencyRecord]:
         return IdempotencyRecord.objects.filter(slot=self.slot, status=HTTPStatus.PROCESSING.value, holder=self.holder)
 
     def _save(self, status: int, body: dict[str, Any], lasts: timedelta) -> None:
-        answer = IdempotencyRecord(
+        record = IdempotencyRecord(
             tenant_id=current_scope().tenant_id or NO_TENANT,
             slot=self.slot,
             request_digest=self.request_digest,
@@ -110,8 +112,8 @@ class Claim:
             expires_at=database_now() + lasts,
         )
         IdempotencyRecord.objects.bulk_create(
-            [answer],
-            update_conflicts=True,  # An expired answer may not have been swept yet.
+            [record],
+            update_conflicts=True,  # An expired record may not have been deleted yet.
             unique_fields=["tenant_id", "slot"],
             update_fields=["request_digest", "holder", "status", "body", "expires_at"],
         )
@@ -122,6 +124,6 @@ def _watch_client() -> None:
         cursor.execute(_WATCH_CLIENT)
 
 
-def forget_expired_answers() -> None:
+def delete_expired_records() -> None:
     with system_scope():
         IdempotencyRecord.objects.filter(expires_at__lte=database_now()).delete()

@@ -1,4 +1,4 @@
-"""Requests that this process makes of its own views."""
+"""Builds the requests that this process sends to its own views."""
 
 import io
 from typing import Any

@@ -1,3 +1,5 @@
+"""Cursor pagination for list routes."""
+
 from typing import Any
 
 from django.db.models import QuerySet
@@ -22,7 +24,7 @@ class PageQuery(serializers.Serializer[Any]):
 
 
 class KeysetPagination(BasePagination):
-    """Pages by the one unique field that the queryset is ordered by, or else newest first."""
+    """Pages by the one unique field that the queryset is ordered by. An unordered queryset is listed newest first."""
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
         limit, cursor = limit_and_cursor(request)
@@ -59,7 +61,7 @@ class KeysetPagination(BasePagination):
 
 
 class OffsetPagination(KeysetPagination):
-    """For totals, which have no key to go on from."""
+    """Pages by offset, for aggregated rows, which have no unique key."""
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
         limit, cursor = limit_and_cursor(request)

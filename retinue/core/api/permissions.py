@@ -1,3 +1,5 @@
+"""Checks the caller's roles against the roles that a view declares for the action."""
+
 from typing import Any
 
 from rest_framework.permissions import BasePermission
@@ -9,7 +11,7 @@ from retinue.core.errors import Forbidden
 NO_ROLE_DECLARED = "This route declares no role, so it is closed to everyone."
 
 
-def roles_for(view: Any) -> set[str]:
+def get_allowed_roles(view: Any) -> set[str]:
     return set(getattr(view, "roles", {}).get(getattr(view, "action", None), ()))
 
 
@@ -18,7 +20,7 @@ class HasDeclaredRole(BasePermission):
         actor = request.auth
         if not isinstance(actor, Actor):
             return False
-        needed = roles_for(view)
+        needed = get_allowed_roles(view)
         if needed & actor.roles:
             return True
         raise Forbidden("wrong_role", _explain(actor, needed))

@@ -1,4 +1,4 @@
-"""Writes the conventions into the OpenAPI document, so that no route has to repeat them."""
+"""Builds the OpenAPI document, and adds the API's conventions so that no route has to repeat them."""
 
 import json
 from functools import cache
@@ -10,7 +10,7 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
 from retinue.core.api import idempotency
-from retinue.core.api.permissions import roles_for
+from retinue.core.api.permissions import get_allowed_roles
 
 _VERBS = {"retrieve": "get", "partial_update": "update", "destroy": "delete"}
 
@@ -35,21 +35,19 @@ class ConventionsSchema(AutoSchema):
         return operation_id(self.view.basename, self.view.action)
 
     def get_description(self) -> str:  # type: ignore[override]
-        roles = " or ".join(f"`{role}`" for role in sorted(roles_for(self.view)))
+        roles = " or ".join(f"`{role}`" for role in sorted(get_allowed_roles(self.view)))
         return f"{super().get_description()}\n\nRole: {roles}.".strip()
 
     def get_request_serializer(self) -> Any:
-        patch_shape = self.method == "PATCH" and getattr(self.view, "change_shape", None)
-        return patch_shape or super().get_request_serializer()
+        patch_serializer = self.method == "PATCH" and getattr(self.view, "change_shape", None)
+        return patch_serializer or super().get_request_serializer()
 
     def get_override_parameters(self) -> list[Any]:
         names = [part.strip("{}") for part in self.path.split("/") if part.startswith("{")]
         parameters = [OpenApiParameter(name, str, OpenApiParameter.PATH) for name in names]
         if self.method == "POST":
-            description = "The same key and body replay the first answer, for a day."
-            parameters.append(
-                OpenApiParameter(idempotency.HEADER, str, OpenApiParameter.HEADER, description=description)
-            )
+            hint = "The same key and body replay the first answer, for a day."
+            parameters.append(OpenApiParameter(idempotency.HEADER, str, OpenApiParameter.HEADER, description=hint))
         return parameters
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
@@ -72,12 +70,12 @@ def document() -> str:
 
 
 def apply_conventions(result: dict[str, Any], **_: Any) -> dict[str, Any]:
-    """Requests take no unknown field, and the enums of replies are open."""
+    """Mark request objects as closed to unknown fields, and the enums in responses as open to new values."""
     for name, schema in result["components"]["schemas"].items():
         if name.endswith("Request"):
             schema["additionalProperties"] = False
         for field in schema.get("properties", {}).values():
-            if {} in field.get("oneOf", ()):  # "Anything, or null": null would match both, and so neither.
+            if {} in field.get("oneOf", ()):  # In "anything or null", null would match both, which `oneOf` refuses.
                 del field["oneOf"]
             for part in (field, field.get("items", {})):
                 part.pop("x-spec-enum-id", None)

@@ -1,3 +1,5 @@
+"""Base serializers and fields that all routes share."""
+
 import copy
 from collections.abc import Mapping
 from datetime import datetime
@@ -59,15 +61,15 @@ class Section(StrictSerializer):
 
 
 class Items(serializers.ListField):
-    """A list of objects, which a PATCH replaces whole. Each is checked as it would be in a POST."""
+    """A list of objects that a PATCH replaces as a whole. Each object is validated as it would be in a POST."""
 
-    def __init__(self, shape: type[StrictSerializer], **options: Any) -> None:
-        self.shape = shape
-        super().__init__(child=shape(), **options)
+    def __init__(self, serializer_class: type[StrictSerializer], **options: Any) -> None:
+        self.serializer_class = serializer_class
+        super().__init__(child=serializer_class(), **options)
 
     def run_child_validation(self, data: Any) -> list[Any]:
-        checked = [self.shape(data=item) for item in data]
-        if errors := {place: one.errors for place, one in enumerate(checked) if not one.is_valid()}:
+        checked = [self.serializer_class(data=item) for item in data]
+        if errors := {index: one.errors for index, one in enumerate(checked) if not one.is_valid()}:
             raise serializers.ValidationError(errors)
         return [one.validated_data for one in checked]
 
@@ -84,7 +86,7 @@ class PausableSerializer(StrictSerializer):
 
 
 class Bounds(Section):
-    """Numbers that limit something. Null takes one away."""
+    """A section of numeric limits. Null removes a limit."""
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         given = {name: bound for name, bound in attrs.items() if bound is not None}
@@ -106,7 +108,7 @@ class Text(serializers.CharField):
 
 
 class Title(serializers.CharField):
-    """A name that can stand in for an id."""
+    """A resource's name, which can be used in place of its id."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(max_length=128, **options)
@@ -118,7 +120,7 @@ class Title(serializers.CharField):
 
 
 class Name(Title):
-    """A title that also fits in a path or a header."""
+    """A `Title` that is also safe in a URL path or a header."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -127,7 +129,7 @@ class Name(Title):
 
 
 class Group(serializers.RegexField):
-    """One that members are put in, or everyone with a role. Its name ignores case."""
+    """A group's name, or a role such as `role:reviewer`. Case is ignored."""
 
     def __init__(self, **options: Any) -> None:
         pattern = rf"^([A-Za-z0-9_-][A-Za-z0-9_.-]*|{'|'.join(sorted(map(group_of, ALL_BUT_RELAY)))})$"
@@ -140,7 +142,7 @@ class Group(serializers.RegexField):
 
 class Moment(serializers.DateTimeField):
     def to_internal_value(self, value: Any) -> datetime:
-        # Closer to the calendar's ends, a change of time zone overflows.
+        # Closer to the calendar's ends, converting the time zone overflows.
         if not 1970 <= (moment := super().to_internal_value(value)).year <= 9000:
             raise serializers.ValidationError("The year must be between 1970 and 9000.")
         return moment
@@ -152,15 +154,17 @@ class Seconds(serializers.IntegerField):
 
 
 class Expression(serializers.CharField):
-    def __init__(self, gives: type[bool] | type[str] | None, *, without: tuple[str, ...] = (), **options: Any) -> None:
-        self.gives, self.without = gives, without
+    def __init__(
+        self, result_type: type[bool] | type[str] | None, *, without: tuple[str, ...] = (), **options: Any
+    ) -> None:
+        self.result_type, self.without = result_type, without
         optional = not options.setdefault("required", False)
         super().__init__(max_length=2000, allow_null=optional, **options)
 
     def to_internal_value(self, data: Any) -> str:
         expression = super().to_internal_value(data)
         try:
-            cel.check(expression[:2001], self.gives, without=self.without)
+            cel.check(expression[:2001], self.result_type, without=self.without)
         except ValueError as error:
             raise serializers.ValidationError(str(error)) from error
         return expression
@@ -200,5 +204,5 @@ def dollars(amount: Decimal) -> str:
 
 
 def reference(source: str, **options: Any) -> serializers.CharField:
-    """The id of another thing, in a reply."""
+    """Return a read-only field for the id of another object."""
     return serializers.CharField(source=source, read_only=True, **options)

@@ -1,4 +1,4 @@
-"""The base of every route: one request is one scope, and nobody gets in without a declared role."""
+"""Base views for every route. A request runs in one scope, and each action declares the roles that may call it."""
 
 import codecs
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -24,14 +24,14 @@ from retinue.core.scope import current_scope, current_tenant_id, in_scope, tenan
 
 _Row = TypeVar("_Row", bound=models.Model)
 
-# Any of these may take a right away, so none waits for a bulk request.
+# These actions may take a permission away, so they never wait for a bulk request.
 _URGENT_ACTIONS = {
     **dict.fromkeys(["pause", "destroy"], bulk.Urgency.STOP),
     **dict.fromkeys(["partial_update", "rollback"], bulk.Urgency.CHANGE),
 }
 
 
-class _AlreadyAnswered(Exception):
+class _Replay(Exception):
     def __init__(self, response: Response) -> None:
         self.response = response
 
@@ -39,7 +39,7 @@ class _AlreadyAnswered(Exception):
 class ApiView(GenericViewSet[_Row], Generic[_Row]):
     # For each action, the roles that may call it. An action that is missing is closed to everyone.
     roles: ClassVar[Mapping[str, Collection[str]]] = {}
-    # Fields of a reply that are shown once, and so are left out of an idempotent replay.
+    # Response fields that are shown only once, and so are left out of an idempotent replay.
     secret_fields: ClassVar[Collection[str]] = ()
     # Actions whose body is a file, and not JSON.
     takes_bytes: ClassVar[Collection[str]] = ()
@@ -86,30 +86,30 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         try:
-            with ExitStack() as self._afterwards, ExitStack() as self._scope:
+            with ExitStack() as self._request_stack, ExitStack() as self._scope_stack:
                 response = super().dispatch(request, *args, **kwargs)
                 if status.is_success(response.status_code):
                     if self._claim and isinstance(response, Response):
                         self._claim.store(response, leave_out=self.secret_fields)
                 elif in_scope():
-                    transaction.set_rollback(True)  # A refusal changes nothing.
+                    transaction.set_rollback(True)  # A failed request changes nothing.
         except (DatabaseError, InterfaceError) as failed_commit:
             response = self.finalize_response(self.request, self.handle_exception(failed_commit))
         response["Cache-Control"] = "no-store"
         return response
 
     def enter(self, scope: AbstractContextManager[None]) -> None:
-        """Called by authentication, as soon as the key has said whose request this is."""
-        self._scope.enter_context(scope)
+        """Enter the request's scope. Authentication calls this as soon as it knows the tenant."""
+        self._scope_stack.enter_context(scope)
 
     @contextmanager
     def outside_scope(self, *, only_reply_follows: bool = False) -> Iterator[None]:
-        """Commit, and hold no connection during a slow call. To do more afterwards, the key must still be good."""
+        """Commit, and hold no connection during the block. Then check the key again, unless `only_reply_follows`."""
         tenant_id = self._tenant_id = current_tenant_id()
         self._requested_at = current_scope().now
         if self._claim:
-            self._afterwards.enter_context(self._claim.held())
-        self._scope.close()
+            self._request_stack.enter_context(self._claim.held())
+        self._scope_stack.close()
         try:
             yield
         finally:
@@ -118,11 +118,11 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
             self._claim.lock_again()
         if not only_reply_follows:
             authenticator: Any = self.request.successful_authenticator
-            authenticator.check_again(self.actor)
+            authenticator.reauthenticate(self.actor)
 
     def wait_for_bulk_turn(self) -> None:
         """Wait for a bulk slot and hold it until this request ends. Call this inside `outside_scope`."""
-        self._afterwards.enter_context(bulk.slot(self._tenant_id, self._requested_at))
+        self._request_stack.enter_context(bulk.slot(self._tenant_id, self._requested_at))
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         if self.action in (None, "metadata"):
@@ -130,38 +130,41 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
         super().initial(request, *args, **kwargs)
         if self.action in _URGENT_ACTIONS and in_scope() and current_scope().tenant_id:
             bulk.mark_urgent(_URGENT_ACTIONS[self.action])
-        claim = Claim.of(request, self.actor.api_key_id or self.actor.id, self._body_to_compare)
-        if claim and (answer := claim.earlier_answer()):
-            raise _AlreadyAnswered(answer)
+        claim = Claim.from_request(request, self.actor.api_key_id or self.actor.id, self._encode_body)
+        if claim and (answer := claim.find_stored_response()):
+            raise _Replay(answer)
         self._claim = claim
 
-    def _body_to_compare(self) -> bytes:
+    def _encode_body(self) -> bytes:
         if self.action in self.takes_bytes:
             return b"%s %s" % (self.request.query_params.urlencode().encode(), self.sent_bytes)
         return jsontext.encode(dict(self.request.data), sort_keys=True)
 
     def handle_exception(self, exc: Exception) -> Response:
-        return exc.response if isinstance(exc, _AlreadyAnswered) else super().handle_exception(exc)
+        return exc.response if isinstance(exc, _Replay) else super().handle_exception(exc)
 
     def get_object(self) -> _Row:
         return self.among(self.get_queryset())
 
     def among(self, rows: models.QuerySet[_Row]) -> _Row:
-        """The one that the path names."""
+        """Return the row of `rows` that the URL names, or raise NotFound."""
         if (found := one_or_none(self.matching(rows, self.kwargs["id"]))) is None:
             raise NotFound(rows.model._meta.verbose_name)
         return found
 
     def matching(self, rows: models.QuerySet[_Row], reference: str) -> models.QuerySet[_Row]:
+        """Filter `rows` to the row that `reference`, a part of the URL, names."""
         return rows.filter(pk=reference)
 
-    def body(self, shape: type[BaseSerializer[Any]], patching: Any = None) -> dict[str, Any]:
-        serializer = shape(patching, data=self.request.data, partial=patching is not None)
+    def body(self, serializer_class: type[BaseSerializer[Any]], patching: Any = None) -> dict[str, Any]:
+        """Validate the request's body and return its fields. For a PATCH, `patching` is the row to be changed."""
+        serializer = serializer_class(patching, data=self.request.data, partial=patching is not None)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 
-    def query(self, shape: type[Serializer[Any]]) -> dict[str, Any]:
-        serializer = shape(data=self.request.query_params.dict())
+    def query(self, serializer_class: type[Serializer[Any]]) -> dict[str, Any]:
+        """Validate the query string and return its parameters."""
+        serializer = serializer_class(data=self.request.query_params.dict())
         refuse_unknown_parameters(self.request, serializer.fields)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
@@ -169,14 +172,15 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
     def reply(self, row: Any, status: int = 200, **extra_fields: Any) -> Response:
         return Response({**self.get_serializer(row).data, **extra_fields}, status=status)
 
-    def page(self, rows: models.QuerySet[Any], shape: type[BaseSerializer[Any]] | None = None) -> Response:
+    def page(self, rows: models.QuerySet[Any], serializer_class: type[BaseSerializer[Any]] | None = None) -> Response:
         found: Any = self.paginate_queryset(self.filter_queryset(rows))
-        shape = shape or self.get_serializer_class()
-        return self.get_paginated_response(shape(found, many=True, context=self.get_serializer_context()).data)
+        serializer_class = serializer_class or self.get_serializer_class()
+        serializer = serializer_class(found, many=True, context=self.get_serializer_context())
+        return self.get_paginated_response(serializer.data)
 
 
 class RecordView(ApiView[_Row]):
-    """Something that can be listed and read."""
+    """A view that lists and retrieves rows."""
 
     def list(self, request: Request, **_: str) -> Response:
         return self.page(self.get_queryset())
@@ -186,13 +190,13 @@ class RecordView(ApiView[_Row]):
 
 
 class ResourceView(RecordView[_Row]):
-    """Something that can also be made, changed and deleted, each by one service."""
+    """A view that also creates, updates and deletes rows, each through one service function."""
 
-    # Each takes the actor by keyword, and the body's fields likewise.
+    # Each service takes the actor and the body's fields as keyword arguments.
     create_service: ClassVar[Callable[..., Any]]
     update_service: ClassVar[Callable[..., Any]]
     delete_service: ClassVar[Callable[..., Any]]
-    # What a PATCH takes, where that is less than a POST does.
+    # The serializer for a PATCH, if a PATCH takes fewer fields than a POST.
     change_shape: ClassVar[type[BaseSerializer[Any]] | None] = None
 
     def create(self, request: Request) -> Response:
@@ -202,7 +206,7 @@ class ResourceView(RecordView[_Row]):
 
     def partial_update(self, request: Request, id: str) -> Response:
         row: Any = self.get_object()
-        row.lock()  # Before the body is laid over it, or two changes could lose one.
+        row.lock()  # Locking before the body is merged in keeps concurrent changes from losing one.
         changes = self.body(self.change_shape or self.get_serializer_class(), patching=row)
         type(self).update_service(row, actor=self.actor, **changes)
         return self.reply(self.get_queryset().get(pk=row.pk))
@@ -213,7 +217,7 @@ class ResourceView(RecordView[_Row]):
 
 
 class NamedResourceView(ResourceView[_Row]):
-    """Its name serves in place of its id."""
+    """A resource view whose URLs take a resource's name in place of its id."""
 
     def matching(self, rows: models.QuerySet[_Row], reference: str) -> models.QuerySet[_Row]:
         return rows.filter(by_id_or_name(reference))

@@ -1,4 +1,4 @@
-"""Log lines that say whose work they are about."""
+"""Formats log lines, adds the ids of the current request or run, and keeps tenants' data out."""
 
 import json
 import logging
@@ -18,35 +18,35 @@ from django.db import Error as DatabaseError
 from django.db import OperationalError
 
 _ATTACHED = "log_facts"
-_OF_CONNECTIONS = (OperationalError, psycopg.OperationalError, redis.ConnectionError, redis.TimeoutError, ImportError)
+_SAFE_ERRORS = (OperationalError, psycopg.OperationalError, redis.ConnectionError, redis.TimeoutError, ImportError)
 
-_about: ContextVar[dict[str, object] | None] = ContextVar("about", default=None)
+_context: ContextVar[dict[str, object] | None] = ContextVar("log_context", default=None)
 
 
 @contextmanager
 def about(**facts: object) -> Iterator[dict[str, object]]:
-    """One request, or one worker's time with a run."""
-    token = _about.set(facts)
+    """Add these facts to every line that is logged in the block, which serves one request or drives one run."""
+    token = _context.set(facts)
     try:
         yield facts
     finally:
-        _about.reset(token)
+        _context.reset(token)
 
 
 def note(**facts: object) -> None:
-    """Add to the work at hand. What it says already stands, since a run also reads and starts others."""
-    if (known := _about.get()) is not None:
+    """Add facts to the current log context. Existing facts win, because a run also reads and starts other runs."""
+    if (known := _context.get()) is not None:
         known.update(facts | known)
 
 
 def attach(error: Exception, **facts: object) -> None:
-    """For the line that reports it. A sweep goes through many tenants, and is about none until it fails."""
+    """Attach facts to an error, for the line that logs it outside their context, as the sweeper does."""
     vars(error)[_ATTACHED] = facts | vars(error).get(_ATTACHED, {})
 
 
-def _facts_of(record: logging.LogRecord) -> dict[str, object]:
+def _collect_facts(record: logging.LogRecord) -> dict[str, object]:
     error = record.exc_info[1] if record.exc_info else None
-    return {**getattr(error, _ATTACHED, {}), **(_about.get() or {})}
+    return {**getattr(error, _ATTACHED, {}), **(_context.get() or {})}
 
 
 def is_failure(record: logging.LogRecord) -> bool:
@@ -55,22 +55,22 @@ def is_failure(record: logging.LogRecord) -> bool:
     return (path, getattr(record, "status_code", None)) != ("/readyz", 503)
 
 
-def without_path(record: logging.LogRecord) -> bool:
-    """Django names a failed request by its path, which may hold the name of a tenant's file."""
+def hide_path(record: logging.LogRecord) -> bool:
+    """Log a failed request by its view. Django would log the path, which may hold the name of a tenant's file."""
     match = getattr(getattr(record, "request", None), "resolver_match", None)
     record.msg, record.args = "A request failed in %s", (match.view_name if match else "no view",)
     return True
 
 
 def describe(error: BaseException) -> str:
-    """An error without its message, which may quote a tenant's data.
+    """Describe an error without its message, which may quote a tenant's data.
 
     The message is kept if it is about a connection or the machine, or if RETINUE_LOG_CONTENT is set.
     """
     name = type(error).__name__
     driver_error = error.__cause__ if isinstance(error, DatabaseError) else error
     state = getattr(driver_error, "sqlstate", None)
-    if settings.RETINUE_LOG_CONTENT or (isinstance(error, _OF_CONNECTIONS) and not state):
+    if settings.RETINUE_LOG_CONTENT or (isinstance(error, _SAFE_ERRORS) and not state):
         return f"{name}: {error}"
     if isinstance(driver_error, psycopg.Error) and state:
         constraint = driver_error.diag.constraint_name
@@ -78,22 +78,22 @@ def describe(error: BaseException) -> str:
     return f"{name}: {os.strerror(error.errno)}" if isinstance(error, OSError) and error.errno else name
 
 
-def _traceback_of(error: BaseException, depth: int = 0) -> str:
+def _format_traceback(error: BaseException, depth: int = 0) -> str:
     earlier = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
     inner = [*filter(None, [earlier]), *(error.exceptions if isinstance(error, BaseExceptionGroup) else ())]
-    before = "".join(f"{_traceback_of(one, depth + 1)}\n\nThis led to:\n\n" for one in inner if depth < 10)
+    before = "".join(f"{_format_traceback(one, depth + 1)}\n\nThis led to:\n\n" for one in inner if depth < 10)
     frames = "".join(traceback.format_tb(error.__traceback__))
     return f"{before}Traceback (most recent call last):\n{frames}{describe(error)}"
 
 
 def report_uncaught(failure: threading.ExceptHookArgs) -> None:
-    """In place of Python's own report of a thread's error, which prints the message."""
+    """Log a thread's uncaught error. Python's own report would print the error's message."""
     logging.getLogger(__name__).error("A thread failed", exc_info=failure.exc_value)
 
 
 class _Formatter(logging.Formatter):
     def formatException(self, ei: Any) -> str:
-        return _traceback_of(ei[1]) if ei[1] else ""
+        return _format_traceback(ei[1]) if ei[1] else ""
 
 
 class JsonFormatter(_Formatter):
@@ -103,7 +103,7 @@ class JsonFormatter(_Formatter):
             "level": record.levelname,
             "logger": record.name,
             "message": record.getMessage(),
-            **_facts_of(record),
+            **_collect_facts(record),
         }
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info)
@@ -116,5 +116,5 @@ class TextFormatter(_Formatter):
         return super().format(record)
 
     def formatMessage(self, record: logging.LogRecord) -> str:
-        ids = (f" {name}={value}" for name, value in _facts_of(record).items() if name.endswith("_id"))
+        ids = (f" {name}={value}" for name, value in _collect_facts(record).items() if name.endswith("_id"))
         return f"{self.formatTime(record)} {record.levelname} {record.name}: {record.message}{''.join(ids)}"

@@ -1,4 +1,4 @@
-"""Each process adds its counts to one hash in Redis, so that one scrape of any API process shows them all."""
+"""Prometheus metrics. Every process adds its counts to one Redis hash, so a scrape of any API process shows all."""
 
 import json
 import threading
@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any
 
 from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
 
@@ -16,7 +17,7 @@ SEND_EVERY_SECONDS = 2
 BOUNDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, float("inf"))
 
 _HASH = "retinue:metrics"
-_SUM = -1  # Beside the numbers of the buckets.
+_SUM = -1  # The index of a series' sum. The buckets' indexes start at 0.
 
 _unsent: defaultdict[tuple[str, tuple[str, ...], int], float] = defaultdict(float)
 _lock = threading.Lock()
@@ -32,7 +33,7 @@ class Counter:
         with _lock:
             _unsent[self.name, labels, _SUM] += amount
 
-    def family(self, series: dict[tuple[str, ...], dict[int, float]]) -> Metric:
+    def as_family(self, series: dict[tuple[str, ...], dict[int, float]]) -> Metric:
         family = CounterMetricFamily(self.name, self.help, labels=self.labels)
         for labels, values in series.items():
             family.add_metric(labels, values[_SUM])
@@ -50,7 +51,7 @@ class Histogram:
             _unsent[self.name, labels, _SUM] += seconds
             _unsent[self.name, labels, bisect_left(BOUNDS, seconds)] += 1
 
-    def family(self, series: dict[tuple[str, ...], dict[int, float]]) -> Metric:
+    def as_family(self, series: dict[tuple[str, ...], dict[int, float]]) -> Metric:
         family = HistogramMetricFamily(self.name, self.help, labels=self.labels)
         edges = [*map(str, map(float, BOUNDS[:-1])), "+Inf"]
         for labels, values in series.items():
@@ -59,7 +60,7 @@ class Histogram:
         return family
 
 
-# No label takes a value that a tenant or a caller chooses, or they could make series without end.
+# No label may take a value that a tenant or a caller chooses, or they could create unlimited series.
 REQUESTS = Histogram("retinue_request_seconds", "Until the answer begins.", ("method", "route", "status"))
 WAITS = Histogram("retinue_run_wait_seconds", "From when a run is due until a worker has it.", ())
 MODEL_CALLS = Histogram("retinue_model_call_seconds", "Whole replies, and failures.", ("outcome",))
@@ -68,7 +69,7 @@ TOKENS = Counter("retinue_tokens", "As the providers count them.", ("kind",))
 
 
 def send() -> None:
-    """Counts that Redis does not take are dropped: it has then most likely lost the others too."""
+    """Add this process's counts to Redis. If Redis is unavailable, drop them: it has probably lost the others too."""
     with _lock:
         taken = dict(_unsent)
         _unsent.clear()
@@ -76,10 +77,10 @@ def send() -> None:
         additions = broker.redis_client().pipeline()
         for field, amount in taken.items():
             additions.hincrbyfloat(_HASH, json.dumps(field), amount)
-        broker.if_redis_answers(lambda _: additions.execute())
+        broker.try_redis(lambda _: additions.execute())
 
 
-def keep_sending() -> None:
+def start_sending() -> None:
     def repeat() -> None:
         while not threading.Event().wait(SEND_EVERY_SECONDS):
             send()
@@ -87,10 +88,11 @@ def keep_sending() -> None:
     threading.Thread(target=repeat, name="metrics", daemon=True).start()
 
 
-def of_all_processes() -> Iterator[Metric]:
+def collect_all() -> Iterator[Metric]:
     send()
     found: dict[str, dict[tuple[str, ...], dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
-    for field, amount in sorted((broker.if_redis_answers(lambda redis: redis.hgetall(_HASH)) or {}).items()):
-        name, labels, place = json.loads(field)
-        found[name][tuple(labels)][place] = float(amount)
-    return (metric.family(found[metric.name]) for metric in (REQUESTS, WAITS, MODEL_CALLS, TOOL_CALLS, TOKENS))
+    stored: Any = broker.try_redis(lambda redis: redis.hgetall(_HASH)) or {}
+    for field, amount in sorted(stored.items()):
+        name, labels, index = json.loads(field)
+        found[name][tuple(labels)][index] = float(amount)
+    return (metric.as_family(found[metric.name]) for metric in (REQUESTS, WAITS, MODEL_CALLS, TOOL_CALLS, TOKENS))

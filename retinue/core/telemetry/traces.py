@@ -20,7 +20,7 @@ _tracer: trace.Tracer | None = None
 
 
 def start(role: str) -> None:
-    """Export over OTLP, if the standard variables say where to."""
+    """Start exporting over OTLP, if the standard environment variables name an endpoint."""
     global _tracer
     if not any(os.environ.get(f"OTEL_EXPORTER_OTLP_{name}") for name in ("ENDPOINT", "TRACES_ENDPOINT")):
         return
@@ -39,12 +39,12 @@ def start(role: str) -> None:
 def span(
     name: str, attributes: Mapping[str, Any], kind: SpanKind = SpanKind.INTERNAL, *, parent: str | None = None
 ) -> Iterator[Span]:
-    """`parent` is a traceparent, from another process."""
+    """Trace the block as a span. `parent` is a W3C traceparent from another process."""
     if _tracer is None:
         yield trace.INVALID_SPAN
         return
     context = _w3c.extract({"traceparent": parent}) if parent else None
-    # An exception's message may quote content.
+    # Exceptions are not recorded, because their messages may quote a tenant's data.
     with _tracer.start_as_current_span(
         name, context, kind, attributes, record_exception=False, set_status_on_exception=False
     ) as current:
