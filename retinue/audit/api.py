@@ -1,3 +1,5 @@
+"""Routes for the audit log, its signing keys and the state of its hash chain."""
+
 from typing import Any
 
 import django_filters
@@ -8,7 +10,7 @@ from rest_framework.response import Response
 
 from retinue.audit import sealer, services
 from retinue.audit.models import Event, SigningKey, Unsealed
-from retinue.audit.signing import signing_key
+from retinue.audit.signing import load_key
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters
 from retinue.core.api.serializers import JSONObject, StrictSerializer, reference
@@ -25,15 +27,15 @@ class EventSerializer(StrictSerializer):
     created_at = serializers.DateTimeField()
 
     def get_fields(self) -> Any:
-        # Declared here because a serializer has a `data` of its own.
+        # The field is declared here because a serializer has its own `data` attribute.
         return {**super().get_fields(), "data": JSONObject(allow_null=True)}
 
 
 class EventFilters(PeriodFilters):
     actor = django_filters.CharFilter()
-    type = django_filters.CharFilter(method="of_type", help_text="`approval.approved`, or `approval.*`.")
+    type = django_filters.CharFilter(method="filter_by_type", help_text="`approval.approved`, or `approval.*`.")
 
-    def of_type(self, events: QuerySet[Event], _: str, value: str) -> QuerySet[Event]:
+    def filter_by_type(self, events: QuerySet[Event], _: str, value: str) -> QuerySet[Event]:
         return events.filter(type__startswith=value[:-1]) if value.endswith("*") else events.filter(type=value)
 
 
@@ -64,7 +66,7 @@ class AuditKeyView(ApiView[SigningKey]):
     serializer_class = AuditKeySerializer
 
     def list(self, request: Request) -> Response:
-        signing_key()  # A new tenant may not have needed one yet.
+        load_key()  # A new tenant may not have needed one yet.
         return self.page(self.get_queryset())
 
 
@@ -83,6 +85,6 @@ class SealView(ApiView[Event]):
 
     def retrieve(self, request: Request) -> Response:
         waiting = Unsealed.objects.aggregate(unsealed_since=Min("created_at"))
-        if (last := sealer.latest_checkpoint()) is None:
+        if (last := sealer.find_latest_checkpoint()) is None:
             return self.reply({"events": 0, "hash": None, "checkpoint": None, **waiting})
         return self.reply({"events": last.position, "hash": last.digest.hex(), "checkpoint": last.seal, **waiting})

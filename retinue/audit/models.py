@@ -1,3 +1,5 @@
+"""Audit events, and the hash chain and signatures that make changes to them detectable."""
+
 from django.db import models
 from django.utils import timezone
 
@@ -7,14 +9,14 @@ from retinue.core.models import TenantModel
 
 
 class Event(TenantModel):
-    """That something happened, and who did it. What it was about lies in `EventContent`."""
+    """A record that something happened, and of who did it. The details are in `EventContent`."""
 
     id = IdField("evt", primary_key=True)
     type = models.TextField()
     actor = models.TextField()  # The id of a member or an agent, `system` or `operator`.
     api_key_id = IdField[str | None]("key", null=True)
     run_id = IdField[str | None]("run", null=True)
-    sequence = models.PositiveIntegerField(null=True)  # Counts from 1 in a run.
+    sequence = models.PositiveIntegerField(null=True)  # The event's number within its run, from 1.
     digest = models.BinaryField()  # SHA-256 of the content's salt and data.
     created_at = models.DateTimeField()
 
@@ -27,7 +29,7 @@ class Event(TenantModel):
 
 
 class EventContent(TenantModel):
-    """Apart from its event, so that it can be erased while the event's digest stands."""
+    """An event's data. It has its own table, so that it can be erased while the event's digest remains."""
 
     keyed_by_tenant = False
 
@@ -40,13 +42,13 @@ class EventContent(TenantModel):
 
 
 class ChainLink(TenantModel):
-    """An event's place in its tenant's hash chain. Links are added after commit, so no run waits for one."""
+    """An event's place in its tenant's hash chain. Links are added after the commit, so no run waits for them."""
 
     keyed_by_tenant = False
 
     event = TenantKey(Event, primary_key=True, related_name="links")
     position = models.PositiveBigIntegerField()
-    digest = models.BinaryField()  # Covers the link before and this event.
+    digest = models.BinaryField()  # The hash of the previous link and this event.
 
     class Meta:
         constraints = [
@@ -56,7 +58,7 @@ class ChainLink(TenantModel):
 
 
 class Unsealed(TenantModel):
-    """An event that has no link yet."""
+    """An event that is not in the hash chain yet."""
 
     keyed_by_tenant = False
 
@@ -68,7 +70,7 @@ class Unsealed(TenantModel):
 
 
 class Checkpoint(TenantModel):
-    """A signature on the chain as far as one link."""
+    """A signature on the chain up to one link."""
 
     keyed_by_tenant = False
 
@@ -92,7 +94,7 @@ class Erasure(TenantModel):
     id = IdField("era", primary_key=True)
     run_id = IdField("run", db_index=True)
     through = models.PositiveIntegerField()
-    event_id = IdField[str | None]("evt", null=True, db_index=True)  # Or of this event, which quoted the run.
+    event_id = IdField[str | None]("evt", null=True, db_index=True)  # Set for an event that quoted the run.
     seal = models.JSONField()
 
     class Meta:

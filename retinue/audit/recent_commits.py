@@ -12,42 +12,42 @@ from functools import partial
 from typing import Any
 
 from retinue.audit.models import Event
-from retinue.core.broker import if_redis_answers
+from retinue.core.broker import try_redis
 from retinue.core.scope import once_after_commit, system_scope
 
-KEPT = 1000
+MAX_REMEMBERED = 1000
 
 _KEY = "retinue:recent-commits"
 # A commit whose acknowledgement was cut off by a shutdown is in the database and not in Redis.
 _MAY_LAG_BY = timedelta(seconds=1)
 
-_unsent: deque[str] = deque(maxlen=KEPT)
+_unsent: deque[str] = deque(maxlen=MAX_REMEMBERED)
 
 
 class Comparison(enum.Enum):
     NOTHING_LOST = enum.auto()
     COMMITS_LOST = enum.auto()
-    UNKNOWN = enum.auto()  # Redis is away, was emptied, or is itself behind.
+    UNKNOWN = enum.auto()  # Redis is unavailable, was emptied, or is itself behind.
 
 
-def note_after_commit(event_id: str, tenant_id: str) -> None:
-    once_after_commit(_KEY, partial(_note, event_id, tenant_id))
+def remember_after_commit(event_id: str, tenant_id: str) -> None:
+    once_after_commit(_KEY, partial(_remember, event_id, tenant_id))
 
 
-def note_newest() -> None:
+def remember_newest() -> None:
     """Bring a Redis that was emptied up to date, even if nothing is being committed."""
     with system_scope():
         newest = Event.objects.order_by("-id").values_list("id", "tenant_id").first()
     if newest:
-        _note(*newest)
+        _remember(*newest)
 
 
 def compare(*, after_event: str, live_tenants: set[str]) -> Comparison:
-    """Look for the remembered commits in the database. Call it in the system scope.
+    """Look for the remembered commits in the database. Call this in the system scope.
 
-    It ignores the commits before `after_event`, and those of other tenants than `live_tenants`.
+    Commits before `after_event`, and commits of tenants that are not in `live_tenants`, are ignored.
     """
-    stored: Any = if_redis_answers(lambda client: client.zrange(_KEY, 0, -1))
+    stored: Any = try_redis(lambda client: client.zrange(_KEY, 0, -1))
     in_redis = dict(entry.decode().split() for entry in stored or ())
     tenant_of = in_redis | dict(entry.split() for entry in _unsent.copy())
     found = dict(Event.objects.filter(pk__in=tenant_of).values_list("id", "created_at"))
@@ -59,7 +59,7 @@ def compare(*, after_event: str, live_tenants: set[str]) -> Comparison:
     return Comparison.NOTHING_LOST if is_current else Comparison.UNKNOWN
 
 
-def _note(event_id: str, tenant_id: str) -> None:
+def _remember(event_id: str, tenant_id: str) -> None:
     entries = [f"{event_id} {tenant_id}"]
     with suppress(IndexError):
         while True:
@@ -68,7 +68,7 @@ def _note(event_id: str, tenant_id: str) -> None:
     def add(client: Any) -> Any:
         # With equal scores, Redis sorts by the id, which sorts by time.
         adding = client.pipeline(transaction=False).zadd(_KEY, dict.fromkeys(entries, 0))
-        return adding.zremrangebyrank(_KEY, 0, -KEPT - 1).execute()
+        return adding.zremrangebyrank(_KEY, 0, -MAX_REMEMBERED - 1).execute()
 
-    if if_redis_answers(add) is None:
+    if try_redis(add) is None:
         _unsent.extend(sorted(entries))

@@ -1,4 +1,4 @@
-"""The sealed log in the form that `retinue audit verify` reads: a line for each event, and a signed trailer."""
+"""Exports the sealed log in the form that `retinue audit verify` reads: a line for each event, and a signed trailer."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,12 +7,12 @@ from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from retinue.audit import chain, sealer, services
 from retinue.audit.models import Checkpoint, Erasure, Event, EventContent
-from retinue.audit.signing import signing_key
+from retinue.audit.signing import load_key
 from retinue.core.scope import current_tenant_id, database_now
 
 
 def sealed_events() -> QuerySet[Any]:
-    """Events that have their place in the chain, with all that a line needs."""
+    """Return the events that are in the hash chain, with the annotations that `build_lines` needs."""
     salt = EventContent.objects.filter(event=OuterRef("pk")).values("salt")
     return (
         services.events()
@@ -30,7 +30,7 @@ def lines_of(events: list[Any]) -> list[dict[str, Any]]:
     event_erasures = {one.event_id: one for one in Erasure.objects.filter(event_id__in=erased_alone)}
     lines = []
     for event in events:
-        line = {**sealer.header_of(event, event.position), "hash": event.hash.hex()}
+        line = {**sealer.build_header(event, event.position), "hash": event.hash.hex()}
         line |= {"salt": event.salt and event.salt.hex(), "data": event.data}
         if event.salt is None and (erasure := erasures.get(event.run_id)):
             line["erasure"] = {"through": erasure.through, **erasure.seal}
@@ -43,21 +43,21 @@ def lines_of(events: list[Any]) -> list[dict[str, Any]]:
 
 
 def trailer() -> dict[str, Any]:
-    """For an export of all that is committed now."""
+    """Seal every committed event, and return the signed trailer for an export of those events."""
     last, tenant = sealer.seal_now(), current_tenant_id()
     count, head = (last.position, last.digest.hex()) if last else (0, chain.START)
-    seal = chain.sign(signing_key(), database_now(), chain.EXPORT, tenant, count, head)
+    seal = chain.sign(load_key(), database_now(), chain.EXPORT, tenant, count, head)
     return {"format": chain.FORMAT, "tenant": tenant, "events": count, "hash": head, **seal}
 
 
 def certify_erasure(run_id: str, other_event_ids: Iterable[str] = ()) -> None:
-    """Sign that the run's content so far is erased, and that of the other events which quote the run.
+    """Sign a statement that the run's content so far, and that of other events which quote the run, is erased.
 
-    Nobody else's blanking can then pass for an erasure.
+    A verifier can then tell an erasure from tampering.
     """
     through = Event.objects.filter(run_id=run_id).order_by("-sequence").values_list("sequence", flat=True).first() or 0
-    seal = chain.sign(signing_key(), database_now(), chain.ERASURE, current_tenant_id(), run_id, through)
+    seal = chain.sign(load_key(), database_now(), chain.ERASURE, current_tenant_id(), run_id, through)
     Erasure.objects.create(run_id=run_id, through=through, seal=seal)
     for event_id in other_event_ids:
-        seal = chain.sign(signing_key(), database_now(), chain.EVENT_ERASURE, current_tenant_id(), run_id, event_id)
+        seal = chain.sign(load_key(), database_now(), chain.EVENT_ERASURE, current_tenant_id(), run_id, event_id)
         Erasure.objects.create(run_id=run_id, through=0, event_id=event_id, seal=seal)

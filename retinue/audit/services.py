@@ -1,3 +1,5 @@
+"""Writes audit events, and saves changes to resources together with their events."""
+
 import json
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +16,7 @@ from retinue.core.ids import hex_of, new_id
 from retinue.core.models import Resource
 from retinue.core.scope import current_tenant_id
 
-# One statement, since every step of every run writes a few of these.
+# This is one statement, because every step of every run writes several events.
 _APPEND = """
     WITH event AS (
         INSERT INTO audit_event (id, tenant_id, type, actor, api_key_id, run_id, sequence, digest, created_at)
@@ -33,10 +35,10 @@ _APPEND = """
 
 
 def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: str | None = None) -> None:
-    """Append an event in the caller's transaction. For a run's event, the caller holds the run's lock."""
+    """Append an event in the caller's transaction. For a run's event, the caller must hold the run's lock."""
     data = {**data, "relayed_by": actor.relayed_by} if actor.relayed_by else data
     data = {**data, "by_tool_call": actor.call_id} if actor.call_id else data
-    # Through JSON once, so that a verifier who parses it and writes it again gets the same bytes.
+    # A round trip through JSON ensures that a verifier who parses and encodes the data gets the same bytes.
     salt, encoded = secrets.token_bytes(16), jsontext.encode(json.loads(jsontext.encode(data)))
     event_id = new_id("evt")
     with connection.cursor() as cursor:
@@ -49,38 +51,36 @@ def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: st
                 "actor": actor.id,
                 "key": actor.api_key_id and hex_of(actor.api_key_id),
                 "run": run_id and hex_of(run_id),
-                "digest": chain.content_digest(salt, encoded),
+                "digest": chain.hash_content(salt, encoded),
                 "salt": salt,
                 "data": encoded.decode(),
             },
         )
-    recent_commits.note_after_commit(event_id, current_tenant_id())
+    recent_commits.remember_after_commit(event_id, current_tenant_id())
     if run_id:
         pubsub.wake_after_commit(run_id)
 
 
 def events() -> models.QuerySet[Event]:
-    """Events, each with its `data`, which is None once erased."""
+    """Return the events, each annotated with its `data`, which is None once erased."""
     content = EventContent.objects.filter(event=models.OuterRef("pk")).values("data")
     return Event.objects.annotate(data=models.Subquery(content))
 
 
 def record_created(thing: str, row: Any, *, actor: Actor) -> None:
-    record(f"{thing}.created", {thing: row.pk, "after": _values(row, row.recorded)}, actor=actor)
+    record(f"{thing}.created", {thing: row.pk, "after": _get_values(row, row.recorded)}, actor=actor)
 
 
 def save_changes(thing: str, row: models.Model, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> bool:
-    """Save those of `changes` that differ, and record them before and after. False if none did."""
-    differing = differences(row, changes)
-    if not differing:
+    """Save the `changes` that differ from the row, and record the old and new values. Say whether any differed."""
+    if not (differing := differences(row, changes)):
         return False
-    before = _values(row, differing)
+    before = _get_values(row, differing)
     for name, value in differing.items():
         setattr(row, name, value)
     row.save()
-    record(
-        f"{thing}.updated", {thing: row.pk, **about, "before": before, "after": _values(row, differing)}, actor=actor
-    )
+    after = _get_values(row, differing)
+    record(f"{thing}.updated", {thing: row.pk, **about, "before": before, "after": after}, actor=actor)
     return True
 
 
@@ -90,7 +90,7 @@ def save_as_new_version(thing: str, row: Any, changes: Mapping[str, Any], *, act
 
 
 def differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str, Any]:
-    # Compared as JSON, where true is not 1.
+    # Values are compared as JSON, where true is not 1.
     return {
         name: value
         for name, value in changes.items()
@@ -99,7 +99,7 @@ def differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str, Any]
 
 
 def archive(thing: str, row: Resource, *, actor: Actor, parts: Sequence[Resource] = ()) -> None:
-    """Delete a thing that the record refers to. Unless Retinue itself is acting, nothing else may still use it."""
+    """Delete a resource by archiving it. Unless Retinue itself is acting, refuse if anything still uses it."""
     row.archived_at = timezone.now()
     row.save()
     if actor != SYSTEM:
@@ -108,8 +108,8 @@ def archive(thing: str, row: Resource, *, actor: Actor, parts: Sequence[Resource
 
 
 def record_deleted(thing: str, row: Any, *, actor: Actor) -> None:
-    record(f"{thing}.deleted", {thing: row.pk, "before": _values(row, row.recorded)}, actor=actor)
+    record(f"{thing}.deleted", {thing: row.pk, "before": _get_values(row, row.recorded)}, actor=actor)
 
 
-def _values(row: models.Model, fields: Iterable[str]) -> dict[str, Any]:
+def _get_values(row: models.Model, fields: Iterable[str]) -> dict[str, Any]:
     return {name if name == "external_id" else name.removesuffix("_id"): getattr(row, name) for name in fields}

@@ -1,4 +1,4 @@
-"""Each tenant's record is signed with a key of its own, which only a process with the secret key can use."""
+"""Each tenant's key for signing its audit log. The key is stored encrypted with the secret key."""
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
@@ -9,15 +9,15 @@ from retinue.core.ids import new_id
 from retinue.core.scope import current_tenant_id
 
 
-def signing_key() -> Ed25519PrivateKey:
-    """Made on first use, and anew if the secret key was lost, so that sealing never stops."""
-    if key := _newest_that_opens():
+def load_key() -> Ed25519PrivateKey:
+    """Return the tenant's key. Create a key if none exists or none can be decrypted, so that sealing never stops."""
+    if key := _load_newest_readable():
         return key
     locks.lock_name(f"signing key of {current_tenant_id()}")
-    return _newest_that_opens() or _create()
+    return _load_newest_readable() or _create()
 
 
-def _newest_that_opens() -> Ed25519PrivateKey | None:
+def _load_newest_readable() -> Ed25519PrivateKey | None:
     for row in SigningKey.objects.order_by("-id"):
         if secret := encryption.decrypt(row.ciphertext, owner_id=row.id):
             return Ed25519PrivateKey.from_private_bytes(bytes.fromhex(secret))
@@ -27,5 +27,5 @@ def _newest_that_opens() -> Ed25519PrivateKey | None:
 def _create() -> Ed25519PrivateKey:
     key, key_id = Ed25519PrivateKey.generate(), new_id("akey")
     ciphertext = encryption.encrypt(key.private_bytes_raw().hex(), owner_id=key_id)
-    SigningKey.objects.create(id=key_id, public_key=chain.public_half(key), ciphertext=ciphertext)
+    SigningKey.objects.create(id=key_id, public_key=chain.get_public_key(key), ciphertext=ciphertext)
     return key

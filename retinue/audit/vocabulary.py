@@ -1,4 +1,4 @@
-"""Every type of event. The tests fail if one is recorded that is not here."""
+"""Lists every type of audit event. The tests fail if any other type is recorded."""
 
 _CONFIGURED = "created updated deleted"
 _PAUSABLE = "paused resumed"
