@@ -1,4 +1,4 @@
-"""The life of one sandbox. It is made, waits to be filled, runs its command and is destroyed."""
+"""Manages one bubblewrap sandbox, which starts, waits for its files, runs its command and is destroyed."""
 
 import json
 import os
@@ -17,10 +17,10 @@ from retinue.sandbox.terms import Limits, Unavailable
 
 _START_SECONDS = 30
 _READY = b"sandbox ready\n"
-# Outside: the kernel takes memory and processor time from a sandbox before it takes them from the worker.
+# This runs outside the sandbox, and makes the kernel take memory and CPU from the sandbox before the worker.
 _LAUNCHER = 'echo 1000 > /proc/self/oom_score_adj && exec nice "$@"'
-# Inside, as process 1, whose end is the end of all the others. Only a limit on processes that is set in here
-# counts for this sandbox alone. Dash calls it -p. The last line keeps the command from becoming process 1.
+# This runs inside as process 1, whose exit ends all other processes. Only a process limit that is set here counts
+# for this sandbox alone. Dash calls the limit -p. The last line keeps the command from becoming process 1.
 _FIRST_PROCESS = f"""
     ulimit -u "$1" 2>/dev/null || ulimit -p "$1" || exit
     ulimit -c 0; ulimit -n 4096 2>/dev/null
@@ -33,24 +33,24 @@ _FIRST_PROCESS = f"""
 
 @dataclass(frozen=True)
 class Sandbox:
-    """All but `process` are descriptors. Those of folders keep their files after the sandbox has gone."""
+    """A started sandbox. The integers are file descriptors. A folder's descriptor keeps its files after the end."""
 
     process: subprocess.Popen[bytes]
     first_process: int
-    gate: int
+    start_pipe: int
     output: int
     proc: int
     writable: dict[str, int]
 
-    def release(self) -> None:
-        os.write(self.gate, b"\n")
+    def start_command(self) -> None:
+        os.write(self.start_pipe, b"\n")
 
     def read(self, seconds: float) -> bytes | None:
-        """None if there is no output yet. Empty once the sandbox has ended, since bwrap holds the pipe until then."""
+        """Return more output, None if there is none yet, or b"" once the sandbox ends, when bwrap closes the pipe."""
         return _read(self.output, seconds)
 
     def destroy(self) -> None:
-        """When this returns, no process of the sandbox is left."""
+        """Kill the sandbox, and wait until none of its processes is left."""
         with suppress(ProcessLookupError):
             signal.pidfd_send_signal(self.first_process, signal.SIGKILL)
         _await(self.first_process, None)
@@ -59,7 +59,7 @@ class Sandbox:
 
 @contextmanager
 def started(command: str, toolchain: Path, limits: Limits) -> Iterator[Sandbox]:
-    """The sandbox dies with the calling thread, however that ends."""
+    """Yield a sandbox that waits for `start_command`. The sandbox dies with the calling thread, however that ends."""
     with ExitStack() as stack:
         try:
             sandbox = _start(command, toolchain, limits, stack)
@@ -74,29 +74,29 @@ def _start(command: str, toolchain: Path, limits: Limits, stack: ExitStack) -> S
         raise Unavailable("The sandbox needs Linux and bubblewrap, and there is no bwrap on PATH.")
     passed: list[int] = []
 
-    def held(descriptor: int) -> int:
+    def close_later(descriptor: int) -> int:
         stack.callback(os.close, descriptor)
         return descriptor
 
-    def descriptor_of(content: bytes) -> int:
-        passed.append(descriptor := held(os.memfd_create("sandbox")))
+    def make_descriptor(content: bytes) -> int:
+        passed.append(descriptor := close_later(os.memfd_create("sandbox")))
         os.pwrite(descriptor, content, 0)
         return descriptor
 
-    info = descriptor_of(b"")
-    arguments = [*layout.arguments(command, toolchain, limits, descriptor_of), "--info-fd", str(info)]
-    packed = descriptor_of(b"".join(os.fsencode(argument) + b"\0" for argument in arguments))
+    info = make_descriptor(b"")
+    arguments = [*layout.build_arguments(command, toolchain, limits, make_descriptor), "--info-fd", str(info)]
+    packed = make_descriptor(b"".join(os.fsencode(argument) + b"\0" for argument in arguments))
     inside = ["/bin/sh", "-c", _FIRST_PROCESS, "sh", str(limits.processes)]
-    user = owner.host_user()
-    # We hold both ends of the gate, so that opening it for a sandbox that has died is no error.
-    gate_inside, gate = map(held, os.pipe())
-    with owner.making_files():  # Or the command could not open /dev/stdout.
+    user = owner.get_host_user()
+    # We hold both ends of the start pipe, so that writing to it is no error if the sandbox has died.
+    start_pipe_inside, start_pipe = map(close_later, os.pipe())
+    with owner.making_files():  # Otherwise the command could not open /dev/stdout.
         output, output_inside = os.pipe()
-    os.set_blocking(held(output), False)
+    os.set_blocking(close_later(output), False)
     try:
         process = subprocess.Popen(
             ["/bin/sh", "-c", _LAUNCHER, "sh", bwrap, "--args", str(packed), *inside],
-            stdin=gate_inside,
+            stdin=start_pipe_inside,
             stdout=output_inside,
             stderr=output_inside,
             pass_fds=passed,
@@ -113,23 +113,23 @@ def _start(command: str, toolchain: Path, limits: Limits, stack: ExitStack) -> S
     stack.callback(process.wait)
     stack.callback(process.kill)
 
-    said = b""
-    while not said.endswith(_READY):
+    printed = b""
+    while not printed.endswith(_READY):
         if not (more := _read(output, _START_SECONDS)):
-            raise Unavailable(f"The sandbox did not start: {said.decode(errors='replace').strip() or 'no answer'}")
-        said += more
+            raise Unavailable(f"The sandbox did not start: {printed.decode(errors='replace').strip() or 'no answer'}")
+        printed += more
     pid = json.loads(os.pread(info, 4096, 0))["child-pid"]
 
-    def folder(path: str) -> int:
-        return held(os.open(f"/proc/{pid}/root{path}", os.O_RDONLY | os.O_DIRECTORY))
+    def open_folder(path: str) -> int:
+        return close_later(os.open(f"/proc/{pid}/root{path}", os.O_RDONLY | os.O_DIRECTORY))
 
-    writable = {path: folder(path) for path in layout.WRITABLE}
-    return Sandbox(process, held(os.pidfd_open(pid)), gate, output, folder("/proc"), writable)
+    writable = {path: open_folder(path) for path in layout.WRITABLE}
+    return Sandbox(process, close_later(os.pidfd_open(pid)), start_pipe, output, open_folder("/proc"), writable)
 
 
 def _read(descriptor: int, seconds: float) -> bytes | None:
     _await(descriptor, seconds)
-    # Never a blocking read: the command can open its own output and take what we were woken for.
+    # The read must not block, because the command can open its own output and take the bytes first.
     with suppress(BlockingIOError):
         return os.read(descriptor, 2**16)
     return None

@@ -1,4 +1,4 @@
-"""Runs a command in a sandbox, or not at all. Safe to call from many threads."""
+"""Runs a command in a sandbox, and never outside one. Safe to call from many threads."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -8,7 +8,7 @@ from retinue.sandbox import bubblewrap, layout, memory
 from retinue.sandbox.files import Changes, fill
 from retinue.sandbox.terms import CommandResult, Limits, Unavailable
 
-_LOOK_SECONDS = 0.05
+_CHECK_SECONDS = 0.05
 
 
 def run(
@@ -20,7 +20,10 @@ def run(
     limits: Limits,
     abandoned: Callable[[], bool] = lambda: False,
 ) -> CommandResult:
-    """Changes come back even if a limit stopped the command. `abandoned` is asked twenty times a second."""
+    """Run `command` over `files`, and return its output and changes, even if a limit stopped the command.
+
+    `abandoned` is called twenty times a second, and stops the command by returning True.
+    """
     with bubblewrap.started(command, toolchain, limits) as sandbox:
         workspace = sandbox.writable[layout.WORKSPACE]
         given = fill(workspace, files, folders)
@@ -38,7 +41,7 @@ def run(
 
 
 def check(toolchain: Path) -> None:
-    """Raises `Unavailable` unless a command can run."""
+    """Raise `Unavailable` unless a command can run."""
     outcome = run("true", [], toolchain=toolchain, limits=Limits())
     if outcome.exit_code != 0:
         cause = outcome.output.decode(errors="replace").strip() or outcome.stopped_by or outcome.exit_code
@@ -46,23 +49,23 @@ def check(toolchain: Path) -> None:
 
 
 def _watch(sandbox: bubblewrap.Sandbox, output: bytearray, limits: Limits, abandoned: Callable[[], bool]) -> str | None:
-    """Lets the command go and gathers its output, until it ends or there is a reason to stop it."""
-    sandbox.release()
-    look_at = time.monotonic()
-    deadline, was_over = look_at + limits.seconds, False
-    while (more := sandbox.read(look_at - time.monotonic())) != b"":
+    """Start the command and collect its output. Return why it must be stopped, or None if it ended by itself."""
+    sandbox.start_command()
+    check_at = time.monotonic()
+    deadline, was_over = check_at + limits.seconds, False
+    while (more := sandbox.read(check_at - time.monotonic())) != b"":
         output += more or b""
         if len(output) > limits.output_bytes:
             return "output"
-        if time.monotonic() < look_at:
+        if time.monotonic() < check_at:
             continue
         if time.monotonic() >= deadline:
             return "time"
         if abandoned():
             return "abandoned"
-        # Twice running, because a process counts double for the instant in which it starts another by vfork.
+        # It takes two readings in a row, because a process counts double for an instant while it calls vfork.
         is_over = memory.exceeds(limits.memory_bytes, sandbox.proc, sandbox.writable.values())
         if is_over and was_over:
             return "memory"
-        look_at, was_over = time.monotonic() + _LOOK_SECONDS, is_over
+        check_at, was_over = time.monotonic() + _CHECK_SECONDS, is_over
     return None

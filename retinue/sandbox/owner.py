@@ -1,4 +1,4 @@
-"""Who a sandbox is on the host: the worker's user, but never root, whom the limit on processes does not bind."""
+"""Chooses a sandbox's user on the host: the worker's user, but never root, whom the process limit does not bind."""
 
 import ctypes
 import os
@@ -9,15 +9,15 @@ _NOBODY = 65534
 _libc = ctypes.CDLL(None)
 
 
-def host_user() -> int | None:
-    """The user and group to take, or None to stay as we are."""
+def get_host_user() -> int | None:
+    """Return the id of the user and group to switch to, or None to keep the current user."""
     return _NOBODY if os.geteuid() == 0 else None
 
 
 @contextmanager
 def making_files() -> Iterator[None]:
-    """A sandbox's file systems take no file from a user they do not know, even root. Affects only this thread."""
-    if (owner := host_user()) is None:
+    """Create this thread's files as the sandbox's user. Its file systems refuse files of other users, even root."""
+    if (owner := get_host_user()) is None:
         yield
         return
     group, user = _libc.setfsgid(owner), _libc.setfsuid(owner)

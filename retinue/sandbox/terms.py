@@ -1,4 +1,4 @@
-"""What a command is allowed, and how it can end."""
+"""The sandbox's limits, result and errors."""
 
 from dataclasses import dataclass
 
@@ -7,21 +7,21 @@ from dataclasses import dataclass
 class Limits:
     seconds: float = 120
     memory_bytes: int = 1024 * 2**20
-    processes: int = 256  # Threads count too.
-    disk_bytes: int = 256 * 2**20  # For each of /workspace, /tmp and /dev/shm.
+    processes: int = 256  # Threads count as processes.
+    disk_bytes: int = 256 * 2**20  # The size of each of /workspace, /tmp and /dev/shm.
     output_bytes: int = 2**20
     file_bytes: int = 25 * 2**20  # A larger changed file is skipped.
-    changed_files: int = 500  # Those past it are skipped.
+    changed_files: int = 500  # Further changed files are skipped.
 
 
 @dataclass(frozen=True)
 class CommandResult:
-    exit_code: int | None  # None if it was stopped.
+    exit_code: int | None  # None if the command was stopped.
     stopped_by: str | None  # "time", "memory", "output" or "abandoned".
     output: bytes  # Standard output and standard error together.
     changed: dict[str, bytes]  # New or altered regular files, by path within the working folder.
-    removed: list[str]  # Given files that are gone. One that was skipped is not among them.
-    skipped: dict[str, str]  # Path to reason. The path "." stands for any that are not listed.
+    removed: list[str]  # Given files that are gone, not counting skipped files.
+    skipped: dict[str, str]  # The reason for each skipped path. The path "." stands for all unlisted paths.
 
 
 class Unavailable(Exception):
