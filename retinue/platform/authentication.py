@@ -1,3 +1,5 @@
+"""Authenticates API requests by key or invite token, and opens the request's scope."""
+
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
@@ -22,19 +24,19 @@ from retinue.platform.tenants import current_tenant
 INVITEE = "invitee"
 
 
-# Read afresh for every request, so that a removal or a change of role counts at once.
+# Keys are read again for every request, so that a removal or a change of role applies at once.
 _LIVE_KEYS = ApiKey.objects.filter(LIVE, member__archived_at=None).select_related("member")
 
 
 def actor_of_key(key_id: str | None) -> Actor | None:
-    return _actor_of(one_or_none(_LIVE_KEYS.filter(pk=key_id)))
+    return _make_actor(one_or_none(_LIVE_KEYS.filter(pk=key_id)))
 
 
 def actor_of_token(token: str) -> Actor | None:
-    return _actor_of(one_or_none(_LIVE_KEYS.filter(token_digest=tokens.digest_of(token))))
+    return _make_actor(one_or_none(_LIVE_KEYS.filter(token_digest=tokens.digest_of(token))))
 
 
-def _actor_of(key: ApiKey | None) -> Actor | None:
+def _make_actor(key: ApiKey | None) -> Actor | None:
     if key is None or (key.expires_at and key.expires_at <= database_now()):
         return None
     member = key.member
@@ -43,11 +45,11 @@ def _actor_of(key: ApiKey | None) -> Actor | None:
         roles=frozenset(role for role in member.roles if key.roles is None or role in key.roles),
         api_key_id=key.id,
         agent_ids=None if key.agents is None else frozenset(key.agents),
-        expires_at=None if key.is_session else key.expires_at,  # A person who has signed in can make a lasting key.
+        expires_at=None if key.is_session else key.expires_at,  # A key made in a session may outlast the session.
     )
 
 
-def bearer_token(request: HttpRequest) -> str:
+def get_bearer_token(request: HttpRequest) -> str:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
 
@@ -65,10 +67,10 @@ def _enter(request: Request, scope: AbstractContextManager[None]) -> None:
 
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Actor]:
-        if acting := getattr(request._request, "acting", None):  # An agent or the console, within this process.
+        if acting := getattr(request._request, "acting", None):  # An in-process request by an agent or the console.
             _enter(request, tenant_scope(acting[0]))
             return None, acting[1]
-        if not (token := bearer_token(request._request)):
+        if not (token := get_bearer_token(request._request)):
             raise NotAuthenticated("Send an API key in the header `Authorization: Bearer KEY`.")
         if is_operator_key(token):
             _enter(request, system_scope())
@@ -84,8 +86,8 @@ class KeyAuthentication(BaseAuthentication):
                 return None, actor
         raise AuthenticationFailed("This key is unknown, expired or revoked.")
 
-    def check_again(self, actor: Actor) -> None:
-        """For a request that has waited. An agent's call has passed the gate instead."""
+    def reauthenticate(self, actor: Actor) -> None:
+        """Check that a request which has waited still has its key and roles. An agent's call has passed the gate."""
         if actor.call_id or not actor.api_key_id:
             return
         if (present := actor_of_key(actor.api_key_id)) is None:
@@ -98,7 +100,7 @@ class KeyAuthentication(BaseAuthentication):
 
 
 class InviteAuthentication(BaseAuthentication):
-    """Someone who accepts an invite has no key yet. The token in the body speaks for them."""
+    """Authenticates by the invite token in the body, because someone who accepts an invite has no key yet."""
 
     def authenticate(self, request: Request) -> tuple[Invite, Actor]:
         token = dict(request.data).get("token")

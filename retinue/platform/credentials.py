@@ -1,4 +1,4 @@
-"""Secrets that tenants lend us. They are never read back, and go only to the origins they are bound to."""
+"""Stores tenants' secrets. The API never returns a secret, and a secret is sent only to its bound origins."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -44,11 +44,11 @@ def delete_credential(credential: Credential, *, actor: Actor) -> None:
 
 
 def bind(reference: str, *urls: str, actor: Actor, field: str) -> Credential:
-    """The credential that `field` names, if it may go to `urls`. Its first use fixes its origins."""
+    """Return the referenced credential if it may be sent to `urls`, or raise Invalid. First use sets its origins."""
     credential = find(Credential, reference, field=field)
     credential.lock()
     if not credential.origins:
-        audit.save_changes("credential", credential, {"origins": _origins_of(urls)}, actor=actor)
+        audit.save_changes("credential", credential, {"origins": _list_origins(urls)}, actor=actor)
     if origin := barred_origin(credential, *urls):
         raise Invalid(
             field,
@@ -59,11 +59,11 @@ def bind(reference: str, *urls: str, actor: Actor, field: str) -> Credential:
 
 
 def barred_origin(credential: Credential, *urls: str) -> str | None:
-    return next((origin for origin in _origins_of(urls) if origin not in credential.origins), None)
+    return next((origin for origin in _list_origins(urls) if origin not in credential.origins), None)
 
 
 def reveal(credential: Credential, *urls: str) -> str:
-    """The secret, at the moment of using it for `urls`."""
+    """Decrypt the secret for sending to `urls`, or raise CredentialUnusable."""
     if credential.archived_at:
         raise CredentialUnusable(f"The credential {credential.name} was deleted.")
     if origin := barred_origin(credential, *urls):
@@ -76,5 +76,5 @@ def reveal(credential: Credential, *urls: str) -> str:
     return value
 
 
-def _origins_of(urls: Iterable[str]) -> list[str]:
+def _list_origins(urls: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(origin_of(parse_url(url)) for url in urls))

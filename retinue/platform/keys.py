@@ -1,3 +1,5 @@
+"""Creates and revokes API keys. A key never has more rights than its member."""
+
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -15,11 +17,11 @@ from retinue.core.scope import database_now
 from retinue.platform import tokens
 from retinue.platform.models import ApiKey, Member, Tenant
 
-# The other roles reach across agents by their nature.
-_ROLES_THAT_AGENTS_LIMIT = frozenset({Role.INTEGRATOR.value, Role.REVIEWER.value, Role.RELAY.value})
+# Only these roles can be limited to some agents. The other roles always cover the whole tenant.
+_AGENT_LIMITED_ROLES = frozenset({Role.INTEGRATOR.value, Role.REVIEWER.value, Role.RELAY.value})
 
 
-def keys_visible_to(actor: Actor) -> QuerySet[ApiKey]:
+def find_visible_keys(actor: Actor) -> QuerySet[ApiKey]:
     if Role.ADMIN in actor.roles:
         return ApiKey.objects.all()
     # A key that is limited in any way must not be able to revoke its owner's wider keys.
@@ -40,23 +42,25 @@ def create_key(
     agents: list[str] | None = None,
     expires_at: datetime | None = None,
 ) -> tuple[ApiKey, str]:
-    member = _owner(actor, member_id or actor.id)
+    member = _find_owner(actor, member_id or actor.id)
     member.lock()
     require_still_valid(actor)
     if expires_at and expires_at <= database_now():
         raise Invalid("expires_at", "This time has passed.")
     agent_ids = None if agents is None else sorted({find_id("agents.Agent", agent, "agents") for agent in agents})
-    ceiling = frozenset(member.roles)
+    allowed_roles = frozenset(member.roles)
     if member.id == actor.id:
-        ceiling = actor.roles
-        agent_ids = _agents_within(actor, agent_ids)
-        expires_at = _expiry_within(actor, expires_at)
+        allowed_roles = actor.roles
+        agent_ids = _limit_agents(actor, agent_ids)
+        if expires_at and actor.expires_at and expires_at > actor.expires_at:
+            raise Invalid("expires_at", "A key for oneself cannot outlive the key that makes it.")
+        expires_at = expires_at or actor.expires_at
     if agent_ids is not None:
-        ceiling &= _ROLES_THAT_AGENTS_LIMIT
+        allowed_roles &= _AGENT_LIMITED_ROLES
     if roles is None:
         follows_member = member.id != actor.id and agent_ids is None
-        roles = None if follows_member else sorted(ceiling)
-    elif beyond := sorted(set(roles) - ceiling):
+        roles = None if follows_member else sorted(allowed_roles)
+    elif beyond := sorted(set(roles) - allowed_roles):
         raise Invalid(
             "roles",
             f"This key cannot have {', '.join(beyond)}. A key never exceeds its member or the key that makes it "
@@ -89,31 +93,31 @@ def end_key(key: ApiKey, *, actor: Actor) -> None:
         audit.record("session.ended", {"session": key.id, "member": key.member_id}, actor=actor)
     else:
         audit.archive("api_key", key, actor=actor)
-    pubsub.wake_after_commit(key.member_id)  # Streams that it opened check it again, and close.
+    pubsub.wake_after_commit(key.member_id)  # The key's open streams check the key again, and close.
 
 
-def end_all_of(member: Member, *, actor: Actor, spare: str | None = None) -> None:
-    """End a member's keys and sessions, and with them their streams and stream tokens. The caller holds its lock."""
+def end_member_keys(member: Member, *, actor: Actor, except_key_id: str | None = None) -> None:
+    """End a member's keys, sessions, streams and stream tokens. The caller must hold the member's lock."""
     held = ApiKey.objects.filter(LIVE, member=member).exclude(is_session=True, expires_at__lte=database_now())
-    for key in held.exclude(pk=spare).select_for_update(no_key=True):
+    for key in held.exclude(pk=except_key_id).select_for_update(no_key=True):
         end_key(key, actor=actor)
 
 
 def require_still_valid(actor: Actor) -> None:
-    """Call it after taking the member's lock: a password reset may have ended the actor's key during the wait."""
+    """Refuse if the actor's key has ended. Call this after locking the member: a reset may have ended it meanwhile."""
     if ApiKey.objects.filter(pk=actor.api_key_id).exclude(LIVE).exists():
         raise Forbidden("key_ended", "This key or session has just been ended.")
 
 
 @contextmanager
 def keeping_an_admin_key() -> Iterator[None]:
-    """Refuses a change that would lock the tenant out, since not even the operator could let it back in."""
-    # Locked, so that two admins cannot remove each other at the same moment.
+    """Refuse a change in the block that would lock the tenant out, because not even the operator could undo that."""
+    # The lock keeps two admins from removing each other at the same moment.
     Tenant.objects.select_for_update().get()
     admin = [Role.ADMIN]
     lasting = ApiKey.objects.filter(LIVE, expires_at=None, member__archived_at=None, member__roles__contains=admin)
     lasting = lasting.filter(Q(roles=None) | Q(roles__contains=admin))
-    had_key = lasting.exists()  # A password reset may have ended the last one.
+    had_key = lasting.exists()  # A password reset may have ended the last admin key.
     yield
     can_sign_in = ~Q(password__startswith=UNUSABLE_PASSWORD_PREFIX) | ~Q(subjects={})
     at_console = Member.objects.filter(LIVE, can_sign_in, kind=Member.Kind.PERSON, roles__contains=admin)
@@ -121,7 +125,7 @@ def keeping_an_admin_key() -> Iterator[None]:
         raise Conflict("last_admin", "This would leave the tenant with no lasting admin key. Make another first.")
 
 
-def _owner(actor: Actor, member_id: str) -> Member:
+def _find_owner(actor: Actor, member_id: str) -> Member:
     if member_id != actor.id and Role.ADMIN not in actor.roles:
         raise Forbidden("wrong_role", "Only an admin makes keys for a service. Leave out `member` for your own.")
     member = Member.objects.filter(LIVE, pk=member_id).exclude(kind=Member.Kind.AGENT).first()
@@ -129,22 +133,15 @@ def _owner(actor: Actor, member_id: str) -> Member:
         raise Invalid("member", "There is no such member.", code="does_not_exist")
     if member.id != actor.id and member.kind == Member.Kind.PERSON:
         raise Forbidden(
-            "another_person",
-            "Nobody makes a key for another person. They get theirs from POST /v1/invites/accept.",
+            "another_person", "Nobody makes a key for another person. They get theirs from POST /v1/invites/accept."
         )
     return member
 
 
-def _agents_within(actor: Actor, wanted: Collection[str] | None) -> list[str] | None:
+def _limit_agents(actor: Actor, wanted: Collection[str] | None) -> list[str] | None:
     limit = actor.agent_ids
     if wanted is None:
         return None if limit is None else sorted(limit)
     if limit is not None and not limit.issuperset(wanted):
         raise Invalid("agents", "A key for oneself reaches no more agents than the key that makes it.")
     return sorted(wanted)
-
-
-def _expiry_within(actor: Actor, wanted: datetime | None) -> datetime | None:
-    if wanted and actor.expires_at and wanted > actor.expires_at:
-        raise Invalid("expires_at", "A key for oneself cannot outlive the key that makes it.")
-    return wanted or actor.expires_at

@@ -1,3 +1,5 @@
+"""Adds, changes, invites and removes a tenant's members."""
+
 from datetime import timedelta
 from typing import Any
 
@@ -12,10 +14,10 @@ from retinue.core.scope import database_now
 from retinue.platform import keys, tokens
 from retinue.platform.models import ApiKey, Invite, Member
 
-INVITE_LASTS = timedelta(days=7)
+INVITE_LIFETIME = timedelta(days=7)
 
 PEOPLE_AND_SERVICES = ~Q(kind=Member.Kind.AGENT)
-# Not those who are only invited: an address may be mistyped. A tenant's first admin has a key before joining.
+# An invite alone does not count, because its address may be mistyped. A tenant's first admin has a key before joining.
 HAS_JOINED = Q(joined_at__isnull=False) | Q(Exists(ApiKey.objects.filter(member=OuterRef("pk"))))
 
 
@@ -33,10 +35,10 @@ def update_member(member: Member, *, actor: Actor, **changes: Any) -> None:
     with keys.keeping_an_admin_key():
         audit.save_changes("member", member, changes, actor=actor)
     _check_roles(member)
-    pubsub.wake_after_commit(member.id)  # Their open streams check their key again.
+    pubsub.wake_after_commit(member.id)  # The member's open streams check their key again.
 
 
-def set_own(member: Member, *, actor: Actor, **changes: Any) -> None:
+def update_self(member: Member, *, actor: Actor, **changes: Any) -> None:
     if actor.agent_ids is not None:
         raise Forbidden("key_too_narrow", "These reach every agent, and this key reaches only some.")
     member.lock()
@@ -47,7 +49,7 @@ def remove_member(member: Member, *, actor: Actor) -> None:
     member.lock()
     with keys.keeping_an_admin_key():
         audit.archive("member", member, actor=actor)
-        keys.end_all_of(member, actor=actor)
+        keys.end_member_keys(member, actor=actor)
 
 
 def find_member(reference: str, *, field: str) -> Member:
@@ -58,16 +60,16 @@ def find_member(reference: str, *, field: str) -> Member:
 
 
 def invite(member: Member, *, actor: Actor) -> str:
-    """A token that gives a person their first key. It replaces any earlier one."""
+    """Return a new invite token, which gives a person their first key. Any earlier token stops working."""
     member.lock()
     if member.kind != Member.Kind.PERSON:
         raise Conflict("not_a_person", "Only people are invited. Make a service's key with POST /v1/api-keys.")
-    # Otherwise an admin could take a key in another's name, or a wider one in their own.
+    # Otherwise an admin could get a key in another person's name, or a wider key in their own.
     if Member.objects.filter(HAS_JOINED, pk=member.pk).exists():
         raise Conflict("already_joined", "This person has joined. To start over, remove and add them again.")
     Invite.objects.filter(member=member).delete()
     token = tokens.new_token(tokens.INVITE)
-    expires_at = database_now() + INVITE_LASTS
+    expires_at = database_now() + INVITE_LIFETIME
     Invite.objects.create(member=member, token_digest=tokens.digest_of(token), expires_at=expires_at)
     audit.record("member.invited", {"member": member.id, "expires_at": expires_at}, actor=actor)
     return token
@@ -80,18 +82,16 @@ def accept_invite(invite: Invite, *, actor: Actor, password: str | None = None) 
         raise Invalid("token", "This invite has been used already.", code="used")
     if not Invite.objects.filter(pk=invite.pk, expires_at__gt=database_now()).exists():
         raise Invalid(
-            "token",
-            "This invite has expired. An admin renews it with POST /v1/members/{id}/invite.",
-            code="expired",
+            "token", "This invite has expired. An admin renews it with POST /v1/members/{id}/invite.", code="expired"
         )
     member.set_password(password)
     member.save()
-    note_joined(member, actor=actor)
+    mark_joined(member, actor=actor)
     return member
 
 
-def note_joined(member: Member, *, actor: Actor) -> None:
-    """Which also ends their invite."""
+def mark_joined(member: Member, *, actor: Actor) -> None:
+    """Mark the member as joined, which also ends their invite."""
     if not member.joined_at:
         member.joined_at = database_now()
         member.save(update_fields=["joined_at"])

@@ -1,10 +1,12 @@
+"""Tenants, members, keys, credentials and providers, and the tables for sign-in limits and restore detection."""
+
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
 from retinue.core.actors import Actor
-from retinue.core.addresses import Networks, reachable_networks
+from retinue.core.addresses import Networks, list_allowed_networks
 from retinue.core.fields import IdField, TenantKey
 from retinue.core.models import Pausable, Resource, TenantModel, unique_while_live
 from retinue.core.scope import current_scope
@@ -37,10 +39,10 @@ class Tenant(TenantModel, Pausable):
     stored_bytes = models.PositiveBigIntegerField(default=0)
     max_concurrent_runs = models.PositiveIntegerField(default=200)
     max_requests_per_minute = models.PositiveIntegerField(default=6000)
-    released_in = models.TextField(default="")  # The database in which it may act. A copy is another.
-    released_at = models.DateTimeField(null=True)  # After its latest restore.
+    released_in = models.TextField(default="")  # The identity of the database in which the tenant may act.
+    released_at = models.DateTimeField(null=True)  # The time of the release after the latest restore.
     created_at = models.DateTimeField(default=timezone.now)
-    deleted_at = models.DateTimeField(null=True)  # The sweeper then removes all of it.
+    deleted_at = models.DateTimeField(null=True)  # The time of deletion. The sweeper then removes all data.
 
     class Meta:
         constraints = [
@@ -60,11 +62,11 @@ class Tenant(TenantModel, Pausable):
 
     @property
     def networks(self) -> Networks:
-        return reachable_networks(self.allowed_networks)
+        return list_allowed_networks(self.allowed_networks)
 
 
 class Member(Resource, AbstractBaseUser):
-    """An account in one tenant. An agent's identity is one too, which is what grants are given to."""
+    """An account in one tenant: a person, a service, or the agent identity that grants are given to."""
 
     class Kind(models.TextChoices):
         PERSON = "person"
@@ -72,7 +74,7 @@ class Member(Resource, AbstractBaseUser):
         AGENT = "agent"
 
     USERNAME_FIELD = "id"  # An email names an account only within a tenant.
-    is_superuser = False  # guardian asks. Nobody holds a permission that was not granted.
+    is_superuser = False  # django-guardian reads this. Nobody holds a permission that was not granted.
 
     recorded = ("kind", "name", "email", "external_id", "roles", "groups")
 
@@ -84,8 +86,8 @@ class Member(Resource, AbstractBaseUser):
     roles = ArrayField(models.TextField(), default=list)
     groups = ArrayField(models.TextField(), default=list)
     joined_at = models.DateTimeField(null=True)
-    instructions = models.TextField(default="")  # Their own, for every run that is theirs.
-    subjects = models.JSONField(default=dict)  # Who they are to each issuer that has signed them in.
+    instructions = models.TextField(default="")  # The member's own instructions for all of their runs.
+    subjects = models.JSONField(default=dict)  # The member's OpenID Connect subject at each issuer.
     totp_enabled_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -125,23 +127,23 @@ class ApiKey(Resource):
     token_digest = models.TextField(unique=True)
     last_four = models.TextField()
     roles = ArrayField(models.TextField(), null=True)  # None follows the member's roles.
-    agents = ArrayField(models.TextField(), null=True)  # None reaches every agent.
+    agents = ArrayField(models.TextField(), null=True)  # None allows every agent.
     expires_at = models.DateTimeField(null=True)
-    is_session = models.BooleanField(default=False)  # Its token is the console's cookie.
+    is_session = models.BooleanField(default=False)  # True if the token is a console cookie.
 
     class Meta:
         verbose_name = "API key"
 
 
 class Authenticator(TenantModel):
-    """A person's TOTP secret. It counts once their `totp_enabled_at` is set."""
+    """A person's TOTP secret. It applies once the member's `totp_enabled_at` is set."""
 
     keyed_by_tenant = False
 
     id = IdField("totp", primary_key=True)
     member = TenantKey(Member, unique=True)
     ciphertext = models.TextField()
-    last_step = models.PositiveBigIntegerField(default=0)  # Of the last code, which cannot be used again.
+    last_step = models.PositiveBigIntegerField(default=0)  # The time step of the last code, to prevent its reuse.
 
 
 class Credential(Resource):
@@ -167,7 +169,7 @@ class ModelProvider(Resource):
     base_url = models.TextField()
     tiers = models.JSONField(default=dict)
     prices = models.JSONField(default=dict)
-    rate_limited_until = models.DateTimeField(null=True)  # After a 429, its runs wait until then.
+    rate_limited_until = models.DateTimeField(null=True)  # The time until which runs wait after a 429.
 
     class Meta:
         constraints = [
@@ -184,7 +186,7 @@ class IdentityProvider(Resource):
     client_id = models.TextField()
     credential = TenantKey(Credential)
     trusts_email = models.BooleanField(default=False)
-    endpoints = models.JSONField()  # From its discovery document.
+    endpoints = models.JSONField()  # The endpoints from the provider's discovery document.
 
     class Meta:
         constraints = [
@@ -193,7 +195,7 @@ class IdentityProvider(Resource):
 
 
 class SignInCount(TenantModel):
-    """The recent tries at a password, a code or a reset mail."""
+    """A count of recent attempts at a password, a code or a reset mail."""
 
     keyed_by_tenant = False
 
@@ -209,7 +211,7 @@ class CheckedServer(TenantModel):
 
     id = IdField("srv", primary_key=True)
     started_at = models.DateTimeField()
-    timeline = models.TextField()  # Empty if the server does not tell.
+    timeline = models.TextField()  # PostgreSQL's timeline, or empty if the server withholds it.
     marker = models.TextField()
     known_loss_until = models.TextField(default="")  # An event id. Earlier losses have led to a hold already.
 

@@ -1,3 +1,5 @@
+"""Manages a tenant's model providers, and resolves a provider's models and endpoint."""
+
 from datetime import datetime
 from typing import Any
 
@@ -14,7 +16,7 @@ ANTHROPIC_URL = "https://api.anthropic.com"
 
 
 def create_provider(*, actor: Actor, credential_id: str, base_url: str = ANTHROPIC_URL, **fields: Any) -> ModelProvider:
-    fields |= _connection(credential_id, base_url, actor)
+    fields |= _check_connection(credential_id, base_url, actor)
     provider = ModelProvider.objects.create(**fields)
     audit.record_created("model_provider", provider, actor=actor)
     return provider
@@ -24,7 +26,7 @@ def update_provider(provider: ModelProvider, *, actor: Actor, **changes: Any) ->
     provider.lock()
     if changes.keys() & {"credential_id", "base_url"}:
         credential_id = changes.get("credential_id", provider.credential_id)
-        changes |= _connection(credential_id, changes.get("base_url", provider.base_url), actor)
+        changes |= _check_connection(credential_id, changes.get("base_url", provider.base_url), actor)
         provider.rate_limited_until = None  # Another key or server has its own rate limit.
     audit.save_changes("model_provider", provider, changes, actor=actor)
 
@@ -55,13 +57,13 @@ def endpoint_of(provider: ModelProvider, tenant: Tenant) -> Endpoint:
 
 
 def note_rate_limit(provider_id: str, until: datetime) -> None:
-    """Have the provider's runs wait. Does nothing if the row is locked, as when another run is noting the same."""
+    """Make the provider's runs wait until `until`. Does nothing if the row is locked, as by another run doing this."""
     earlier = ModelProvider.objects.filter(pk=provider_id).exclude(rate_limited_until__gte=until)
     unlocked = earlier.select_for_update(no_key=True, skip_locked=True).values("id")
     ModelProvider.objects.filter(pk__in=unlocked).update(rate_limited_until=until)
 
 
-def _connection(credential: str, base_url: str, actor: Actor) -> dict[str, str]:
+def _check_connection(credential: str, base_url: str, actor: Actor) -> dict[str, str]:
     tenants.check_reachable(base_url, field="base_url")
     if "?" in base_url:
         raise Invalid("base_url", "The base URL must not have a query.")

@@ -1,4 +1,4 @@
-"""Decides whether a database server that has just started has gone back in time. If so, every tenant is held."""
+"""Detects that a restore or a failover has lost data. Every tenant is then held, and sends nothing until released."""
 
 import logging
 
@@ -15,16 +15,15 @@ from retinue.platform.models import CheckedServer, RecoveryMarker, Tenant
 
 logger = logging.getLogger(__name__)
 
-# Differs in another cluster, and after a point-in-time recovery or a promotion.
+# The timeline differs in another cluster, and after a point-in-time recovery or a promotion.
 _TIMELINE = "SELECT (pg_control_system()).system_identifier || '-' || left(pg_walfile_name(pg_current_wal_lsn()), 8)"
 
 
 def hold_tenants_if_data_was_lost() -> None:
-    """Each process runs this in the system scope, before its first transaction on a server that is new to it."""
+    """Hold every tenant if commits may be lost. A process runs this in the system scope before using a new server."""
     locks.lock_name("check for lost data")
-    now = CheckedServer(
-        tenant_id=NO_TENANT, started_at=current_scope().server_started_at, timeline=_timeline(), marker=_marker()
-    )
+    started_at = current_scope().server_started_at
+    now = CheckedServer(tenant_id=NO_TENANT, started_at=started_at, timeline=_read_timeline(), marker=_read_marker())
     before = CheckedServer.objects.first() or now
     now.known_loss_until = before.known_loss_until
     live = set(Tenant.objects.filter(deleted_at=None).values_list("id", flat=True))
@@ -51,8 +50,8 @@ def _hold_all(server: CheckedServer, why: str) -> None:
         logger.warning("%s Tenants held: %d. They send nothing until `retinue release` lets them.", why, held)
 
 
-def _timeline() -> str:
-    """Empty where the server withholds these functions, as some managed services do."""
+def _read_timeline() -> str:
+    """Return the server's timeline, or "" if the server withholds it, as some managed services do."""
     try:
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute(_TIMELINE)
@@ -63,8 +62,8 @@ def _timeline() -> str:
         return ""
 
 
-def _marker() -> str:
-    """The transaction that wrote the marker's row. Any recovery loses the row, and loading a dump writes it anew."""
+def _read_marker() -> str:
+    """Return the marker row's id and transaction. Any recovery loses the row, and loading a dump writes it again."""
     if not RecoveryMarker.objects.exists():
         RecoveryMarker.objects.create(tenant_id=NO_TENANT)
     with connection.cursor() as cursor:

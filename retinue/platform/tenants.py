@@ -1,3 +1,5 @@
+"""Creates and changes tenants, and holds and releases them after a restore of the database."""
+
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,12 +48,12 @@ def update_tenant(tenant_id: str, *, actor: Actor, **changes: Any) -> Tenant:
 
 
 def release_tenant(tenant_id: str, *, actor: Actor) -> Tenant:
-    """Let it act in this copy of the database. The sweeper then wakes its runs."""
+    """Let the tenant act in this copy of the database. The sweeper then enqueues the tenant's runs."""
     return _set_release(tenant_id, "tenant.released", actor, is_released=True)
 
 
 def hold_tenant(tenant_id: str, *, actor: Actor) -> Tenant:
-    """For a restore that the database's identity does not show."""
+    """Stop the tenant from sending until it is released. Use this after a restore that was not detected."""
     return _set_release(tenant_id, "tenant.held", actor, is_released=False)
 
 
@@ -70,13 +72,13 @@ def awaiting_release() -> QuerySet[Tenant]:
 
 
 def require_released(tenant: Tenant) -> None:
-    """Before a request sends anything to the tenant's systems."""
+    """Refuse if the tenant is held. Call this before a request sends anything to the tenant's systems."""
     if tenant.awaits_release:
         raise Conflict("paused", RESTORED)
 
 
 def refuse_under_legal_hold() -> None:
-    """It locks the tenant, so that a hold which has been answered is never overtaken."""
+    """Refuse under a legal hold. This locks the tenant, so that no erasure commits after a hold is confirmed."""
     if Tenant.objects.select_for_update(no_key=True).get().legal_hold:
         raise Conflict("legal_hold", "The tenant is under a legal hold. Lift it with PATCH /v1/tenant.")
 

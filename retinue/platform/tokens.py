@@ -1,5 +1,4 @@
-"""API keys, invites and sessions. Only a digest is stored. Each names its tenant, so that checking one
-needs no look at any other tenant's rows."""
+"""Tokens for API keys, invites and sessions. A token names its tenant, so checking it reads no other tenant's rows."""
 
 import hashlib
 import re
@@ -23,5 +22,5 @@ def tenant_named_by(token: str, kind: str) -> str | None:
 
 
 def digest_of(token: str) -> str:
-    # With 192 random bits there is nothing for a slow hash to protect.
+    # Only this digest is stored. A token has 192 random bits, so a slow hash would add nothing.
     return hashlib.sha256(token.encode()).hexdigest()

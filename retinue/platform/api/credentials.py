@@ -1,3 +1,5 @@
+"""Routes for credentials."""
+
 from typing import Any
 
 from rest_framework import serializers

@@ -1,3 +1,5 @@
+"""Routes for OpenID Connect identity providers."""
+
 from django.conf import settings
 from rest_framework import serializers
 from rest_framework.request import Request

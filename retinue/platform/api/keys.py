@@ -1,3 +1,5 @@
+"""Routes for API keys."""
+
 import django_filters
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
@@ -60,7 +62,7 @@ class ApiKeyView(ResourceView[ApiKey]):
     delete_service = keys.revoke_key
 
     def get_queryset(self) -> QuerySet[ApiKey]:
-        return keys.keys_visible_to(self.actor)
+        return keys.find_visible_keys(self.actor)
 
     @extend_schema(responses={201: NewApiKeySerializer})
     def create(self, request: Request) -> Response:

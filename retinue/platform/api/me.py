@@ -1,3 +1,5 @@
+"""Routes for the caller's own settings, password and authenticator."""
+
 from functools import cached_property
 
 from drf_spectacular.utils import extend_schema
@@ -57,7 +59,7 @@ class MeView(ApiView[Member]):
         return self.reply(self.member, roles=sorted(self.actor.roles))
 
     def partial_update(self, request: Request) -> Response:
-        members.set_own(self.member, actor=self.actor, **self.body(OwnSettingsSerializer, patching=self.member))
+        members.update_self(self.member, actor=self.actor, **self.body(OwnSettingsSerializer, patching=self.member))
         return self.retrieve(request)
 
     @extend_schema(request=PasswordChangeSerializer)

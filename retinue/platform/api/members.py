@@ -1,3 +1,5 @@
+"""Routes for members and invites."""
+
 from typing import Any, cast
 
 import django_filters

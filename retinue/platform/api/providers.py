@@ -1,3 +1,5 @@
+"""Routes for model providers."""
+
 from decimal import Decimal
 from typing import Any
 
@@ -47,8 +49,8 @@ class PriceSerializer(Section):
     cache_read = Dollars(max_value=Decimal(100_000), required=False, help_text="By default the same as `input`.")
 
     def validate(self, attrs: dict[str, Decimal]) -> dict[str, str]:
-        cautious = {"cache_write": round(attrs["input"] * Decimal("1.25"), 9), "cache_read": attrs["input"]}
-        return {kind: dollars(figure) for kind, figure in (cautious | attrs).items()}
+        defaults = {"cache_write": round(attrs["input"] * Decimal("1.25"), 9), "cache_read": attrs["input"]}
+        return {kind: dollars(figure) for kind, figure in (defaults | attrs).items()}
 
 
 class ModelProviderSerializer(ResourceSerializer):
@@ -88,12 +90,12 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
         self.body(StrictSerializer)
         require_released(tenant := current_tenant())
         model = providers.model_id(provider, "balanced")
-        error = self._try(provider, model, tenant)
+        error = self._find_error(provider, model, tenant)
         result = {"ok": error is None, "model": model, "error": error}
         audit.record("model_provider.tested", {"model_provider": provider.id, **result}, actor=self.actor)
         return Response({**self.get_serializer(provider).data, **result})
 
-    def _try(self, provider: ModelProvider, model: str, tenant: Tenant) -> str | None:
+    def _find_error(self, provider: ModelProvider, model: str, tenant: Tenant) -> str | None:
         request = ModelRequest(model, 16, [jsontext.encode({"role": "user", "content": "Say OK."})])
         try:
             endpoint = providers.endpoint_of(provider, tenant)

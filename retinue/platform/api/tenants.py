@@ -1,3 +1,5 @@
+"""Routes for tenants: the operator's routes, and a tenant's own settings."""
+
 from ipaddress import ip_network
 from typing import Any
 
@@ -47,8 +49,7 @@ class OperatorTenantChangeSerializer(StrictSerializer):
 class OperatorTenantSerializer(OperatorTenantChangeSerializer):
     id = serializers.CharField(read_only=True)
     slug = serializers.RegexField(
-        r"^[a-z0-9][a-z0-9-]{0,62}$",
-        error_messages={"invalid": "Use up to 63 lower-case letters, digits or '-'."},
+        r"^[a-z0-9][a-z0-9-]{0,62}$", error_messages={"invalid": "Use up to 63 lower-case letters, digits or '-'."}
     )
     admin_email = Email(write_only=True)
     awaits_release = serializers.BooleanField(read_only=True, help_text=_AWAITS_RELEASE)
@@ -80,14 +81,8 @@ class OperatorTenantView(RecordView[Tenant]):
             "POST /v1/model-providers {name, credential}, then POST /v1/tenant/sample. "
             f"Every route is at {reverse('docs')}."
         )
-        return self.reply(
-            new.tenant,
-            201,
-            admin=new.admin.id,
-            admin_key=new.admin_key,
-            invite_token=new.invite_token,
-            next_step=next_step,
-        )
+        secrets = {"admin_key": new.admin_key, "invite_token": new.invite_token}
+        return self.reply(new.tenant, 201, admin=new.admin.id, **secrets, next_step=next_step)
 
     def partial_update(self, request: Request, id: str) -> Response:
         tenant = self.get_object()

@@ -1,4 +1,4 @@
-"""Links in mail begin with RETINUE_PUBLIC_URL, and never with what a request says of its host."""
+"""Mails invites and password resets. Links start with RETINUE_PUBLIC_URL, and never with a request's Host header."""
 
 import logging
 
@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.mail import EmailMessage
 
 from retinue.platform.models import Member, Tenant
-from retinue.platform.signin.passwords import reset_token_for
+from retinue.platform.signin.passwords import make_reset_token
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ def send_invite(member: Member, tenant: Tenant, token: str) -> bool:
 
 
 def send_reset(member: Member, tenant: Tenant) -> bool:
-    link = f"{settings.RETINUE_PUBLIC_URL}/console/reset?token={reset_token_for(member)}"
+    link = f"{settings.RETINUE_PUBLIC_URL}/console/reset?token={make_reset_token(member)}"
     body = f"Choose a new password for {tenant.slug}, within an hour:\n\n{link}\n\nIf you did not ask, do nothing.\n"
     return _send(member, "Reset your password", body)
 
@@ -29,10 +29,9 @@ def send_reset(member: Member, tenant: Tenant) -> bool:
 def _send(member: Member, subject: str, body: str) -> bool:
     if not (is_possible() and member.email):
         return False
+    headers = {"Auto-Submitted": "auto-generated"}
     try:
-        EmailMessage(
-            f"[Retinue] {subject}", body, to=[member.email], headers={"Auto-Submitted": "auto-generated"}
-        ).send()
+        EmailMessage(f"[Retinue] {subject}", body, to=[member.email], headers=headers).send()
     except (OSError, ValueError) as error:
         logger.warning("Could not mail %s: %s", member.id, type(error).__name__)
         return False

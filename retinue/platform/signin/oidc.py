@@ -1,4 +1,4 @@
-"""A tenant's own OpenID Connect provider: the code flow with PKCE. It signs members in, and never makes one."""
+"""Signs existing members in through a tenant's OpenID Connect provider, by the code flow with PKCE."""
 
 import secrets
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ _BOUNDS: dict[str, Any] = {"seconds": 15, "max_bytes": 2**20}
 
 
 def discover(issuer: str, networks: Networks) -> dict[str, str]:
-    """Call it outside any scope."""
+    """Fetch the issuer's endpoints from its discovery document. Call this outside any scope."""
     try:
         with outbound.client(networks, **_BOUNDS) as client:
             url = parse_url(f"{issuer.rstrip('/')}/.well-known/openid-configuration")
@@ -53,14 +53,14 @@ def discover(issuer: str, networks: Networks) -> dict[str, str]:
 
 
 def create_provider(*, actor: Actor, **fields: Any) -> IdentityProvider:
-    provider = IdentityProvider.objects.create(**_with_credential(fields, actor))
+    provider = IdentityProvider.objects.create(**_bind_credential(fields, actor))
     audit.record_created("identity_provider", provider, actor=actor)
     return provider
 
 
 def update_provider(provider: IdentityProvider, *, actor: Actor, **changes: Any) -> None:
     provider.lock()
-    changes = _with_credential({"credential_id": provider.credential_id} | changes, actor)
+    changes = _bind_credential({"credential_id": provider.credential_id} | changes, actor)
     audit.save_changes("identity_provider", provider, changes, actor=actor)
 
 
@@ -73,7 +73,7 @@ def delete_provider(provider: IdentityProvider, *, actor: Actor) -> None:
 
 
 def begin(provider: IdentityProvider, redirect_uri: str) -> tuple[str, dict[str, str]]:
-    """Where to send the browser, and what it has to bring back."""
+    """Return the provider's sign-in URL, and the state that the browser must bring back."""
     state, nonce, verifier = (secrets.token_urlsafe(48) for _ in range(3))
     url = prepare_grant_uri(
         provider.endpoints["authorization_endpoint"],
@@ -90,22 +90,22 @@ def begin(provider: IdentityProvider, redirect_uri: str) -> tuple[str, dict[str,
     return url, about | {"state": state, "nonce": nonce, "verifier": verifier}
 
 
-def member_behind(code: str, begun: dict[str, str]) -> Member:
-    """Call it outside any scope, once `state` has been compared. Raises Forbidden."""
-    with _blaming_the_provider():
-        with tenant_scope(begun["tenant"]):
-            provider = IdentityProvider.objects.select_related("credential").get(LIVE, pk=begun["provider"])
+def member_behind(code: str, flow: dict[str, str]) -> Member:
+    """Return the member whom `code` signs in, or raise Forbidden. Check `state` first. Call this outside a scope."""
+    with _as_provider_error():
+        with tenant_scope(flow["tenant"]):
+            provider = IdentityProvider.objects.select_related("credential").get(LIVE, pk=flow["provider"])
             secret = credentials.reveal(provider.credential, provider.endpoints["token_endpoint"])
             networks = current_tenant().networks
-        claims, access_token, keys = _exchange(code, provider, secret, networks, begun)
+        claims, access_token, keys = _exchange(code, provider, secret, networks, flow)
         if access_token and _needs_userinfo(claims, provider):
-            claims = _with_userinfo(claims, provider, access_token, keys, networks)
+            claims = _add_userinfo(claims, provider, access_token, keys, networks)
     with tenant_scope(provider.tenant_id):
-        return _member_with(claims, provider)
+        return _find_member(claims, provider)
 
 
 def _exchange(
-    code: str, provider: IdentityProvider, secret: str, networks: Networks, begun: dict[str, str]
+    code: str, provider: IdentityProvider, secret: str, networks: Networks, flow: dict[str, str]
 ) -> tuple[dict[str, Any], str | None, KeySet]:
     """Trade the code for the ID token's verified claims, an access token and the provider's public keys."""
     endpoints = provider.endpoints
@@ -114,7 +114,7 @@ def _exchange(
             provider.client_id, secret, endpoints["auth_method"], transport=transport, trust_env=False, timeout=15
         )
         token = client.fetch_token(
-            endpoints["token_endpoint"], code=code, redirect_uri=begun["redirect_uri"], code_verifier=begun["verifier"]
+            endpoints["token_endpoint"], code=code, redirect_uri=flow["redirect_uri"], code_verifier=flow["verifier"]
         )
         published = client.request("GET", endpoints["jwks_uri"], withhold_token=True).raise_for_status().json()
     keys = KeySet.import_key_set(published)
@@ -123,14 +123,14 @@ def _exchange(
         "iss": {"essential": True, "value": provider.issuer},
         "aud": {"essential": True, "value": provider.client_id},
     }
-    given = {"nonce": begun["nonce"], "client_id": provider.client_id, "access_token": token.get("access_token")}
+    given = {"nonce": flow["nonce"], "client_id": provider.client_id, "access_token": token.get("access_token")}
     claims = CodeIDToken(signed.claims, signed.header, expected, given)
     claims.validate(leeway=60)
     return dict(claims), token.get("access_token"), keys
 
 
 def _needs_userinfo(claims: dict[str, Any], provider: IdentityProvider) -> bool:
-    """Some providers, such as Okta, leave the email or its verification out of the ID token."""
+    """Say whether to ask UserInfo. Some providers, such as Okta, leave the email or its status out of the ID token."""
     if claims.get("email") and (provider.trusts_email or claims.get("email_verified") is not None):
         return False
     identity = jsontext.clean({provider.issuer: str(claims["sub"])})
@@ -138,7 +138,7 @@ def _needs_userinfo(claims: dict[str, Any], provider: IdentityProvider) -> bool:
         return not Member.objects.filter(LIVE, subjects__contains=identity).exists()
 
 
-def _with_userinfo(
+def _add_userinfo(
     claims: dict[str, Any], provider: IdentityProvider, access_token: str, keys: KeySet, networks: Networks
 ) -> dict[str, Any]:
     # The stored endpoints may be older than the provider's UserInfo endpoint.
@@ -156,8 +156,8 @@ def _with_userinfo(
     return claims | given
 
 
-def _member_with(claims: Any, provider: IdentityProvider) -> Member:
-    """The first time by email, and from then on by subject, since an address can pass to someone else."""
+def _find_member(claims: Any, provider: IdentityProvider) -> Member:
+    """Find the member by email the first time, and then by subject, because an address can pass to someone else."""
     people = Member.objects.filter(LIVE, kind=Member.Kind.PERSON).select_for_update(no_key=True)
     identity, email = {provider.issuer: str(claims["sub"])}, str(claims.get("email", "")).lower()
     if jsontext.clean([identity, email]) != [identity, email]:
@@ -166,7 +166,7 @@ def _member_with(claims: Any, provider: IdentityProvider) -> Member:
         return member
     if not email:
         raise Forbidden("no_email", f"{provider.name} did not give your email address. Tell an admin.")
-    # Amazon Cognito's UserInfo gives it as a string.
+    # Amazon Cognito's UserInfo gives `email_verified` as a string.
     if not (provider.trusts_email or claims.get("email_verified") in (True, "true")):
         raise Forbidden("unverified_email", f"{provider.name} does not say that your email address is verified.")
     if (member := people.filter(email=email).exclude(subjects__has_key=provider.issuer).first()) is None:
@@ -175,19 +175,18 @@ def _member_with(claims: Any, provider: IdentityProvider) -> Member:
     return member
 
 
-def _with_credential(fields: dict[str, Any], actor: Actor) -> dict[str, Any]:
+def _bind_credential(fields: dict[str, Any], actor: Actor) -> dict[str, Any]:
     token_url = fields["endpoints"]["token_endpoint"]
-    return fields | {
-        "credential_id": credentials.bind(fields["credential_id"], token_url, actor=actor, field="credential").id
-    }
+    credential = credentials.bind(fields["credential_id"], token_url, actor=actor, field="credential")
+    return fields | {"credential_id": credential.id}
 
 
 @contextmanager
-def _blaming_the_provider() -> Iterator[None]:
+def _as_provider_error() -> Iterator[None]:
     unusable = (IdentityProvider.DoesNotExist, credentials.CredentialUnusable, ValueError, LookupError, TypeError)
     try:
         yield
     except (httpx2.HTTPError, AuthlibBaseError, JoseError, Invalid, *unusable) as error:
-        # Only the type, since its words could hold the secret.
+        # Only the error's type is shown, because its message could hold the secret.
         detail = f"The provider's answer could not be used ({type(error).__name__}). Try again, or tell an admin."
         raise Forbidden("provider_failed", detail) from None

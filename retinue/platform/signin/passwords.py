@@ -1,4 +1,4 @@
-"""Passwords, and the links by which they are reset."""
+"""Checks, changes and resets passwords."""
 
 from django.contrib.auth.hashers import check_password
 from django.contrib.auth.tokens import default_token_generator
@@ -16,9 +16,12 @@ PEOPLE = Member.objects.filter(LIVE, members.HAS_JOINED, kind=Member.Kind.PERSON
 
 
 def holder_of(tenant_id: str | None, email: str, password: str, *, address: str) -> Member | None:
-    """Call it outside any scope, since hashing is slow. It takes as long whether or not there is such a person."""
+    """Return the person with this email and password, or None. Call this outside any scope, because hashing is slow.
+
+    The check takes the same time whether or not the person exists.
+    """
     account = (tenant_id or "", email := email.strip().lower())
-    throttle.count(throttle.ADDRESS, tenant_id or "", address)  # First, so that one address stores few counts.
+    throttle.count(throttle.ADDRESS, tenant_id or "", address)  # This is first, so one address stores few counts.
     throttle.count(throttle.ACCOUNT_FROM_ADDRESS, *account, address)
     throttle.count(throttle.ACCOUNT, *account)
     member = None
@@ -38,14 +41,14 @@ def change(member: Member, *, actor: Actor, password: str, current_password: str
     require_own_account(actor)
     member.lock()
     keys.require_still_valid(actor)
-    if had_password := member.has_usable_password():  # Whatever the key, since a borrowed session can make one.
+    if had_password := member.has_usable_password():  # No key is exempt, because a borrowed session can make a key.
         throttle.count(throttle.ACCOUNT_FROM_ADDRESS, "change", member.id)
         if not check_password(current_password, member.password):
             raise Invalid("current_password", "This is not your present password.")
         throttle.forget(throttle.ACCOUNT_FROM_ADDRESS, "change", member.id)
     _set(member, password, actor=actor)
     if had_password:
-        keys.end_all_of(member, actor=actor, spare=actor.api_key_id)
+        keys.end_member_keys(member, actor=actor, except_key_id=actor.api_key_id)
     else:  # No earlier password can have been misused to make a key.
         sessions.end_others(member, actor=actor)
 
@@ -54,7 +57,7 @@ def reset(member: Member, password: str) -> None:
     """Set a password by a mailed link, and end all of the person's keys and sessions."""
     member.lock()
     _set(member, password, actor=member.as_actor())
-    keys.end_all_of(member, actor=member.as_actor())
+    keys.end_member_keys(member, actor=member.as_actor())
 
 
 def require_own_account(actor: Actor) -> None:
@@ -67,12 +70,12 @@ def require_own_account(actor: Actor) -> None:
 def _set(member: Member, password: str, *, actor: Actor) -> None:
     member.set_password(password)
     member.save(update_fields=["password"])
-    members.note_joined(member, actor=actor)
+    members.mark_joined(member, actor=actor)
     audit.record("member.password_set", {"member": member.id}, actor=actor)
 
 
-def reset_token_for(member: Member) -> str:
-    """It works for an hour, and until the password changes or its owner signs in."""
+def make_reset_token(member: Member) -> str:
+    """Return a reset token, which works for an hour, or until the password changes or the member signs in."""
     return f"{member.tenant_id}.{member.id}.{default_token_generator.make_token(member)}"
 
 

@@ -1,4 +1,4 @@
-"""A session is a short-lived key that only the console takes, so that all which ends a key ends it too."""
+"""Console sessions. A session is a short-lived API key for the console only, so it ends whenever keys do."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -17,7 +17,7 @@ LASTS = timedelta(hours=12)
 
 
 def start(member: Member, *, method: str) -> str:
-    """Gives its token. `method` is `password`, or an identity provider's id."""
+    """Start a session and return its token. `method` is `password`, or an identity provider's id."""
     checked_password = member.password
     member.lock()
     if member.password != checked_password:
@@ -32,16 +32,16 @@ def start(member: Member, *, method: str) -> str:
         is_session=True,
     )
     actor = replace(member.as_actor(), api_key_id=session.id)
-    members.note_joined(member, actor=actor)
-    member.last_login = database_now()  # Which ends any link that resets their password.
+    members.mark_joined(member, actor=actor)
+    member.last_login = database_now()  # This invalidates any password reset link.
     member.save(update_fields=["last_login"])
     data = {"session": session.id, "member": member.id, "method": method, "totp": bool(member.totp_enabled_at)}
     audit.record("session.started", data, actor=actor)
     return token
 
 
-def end(which: Q, *, actor: Actor) -> None:
-    live = ApiKey.objects.filter(LIVE, which, is_session=True, expires_at__gt=database_now())
+def end(condition: Q, *, actor: Actor) -> None:
+    live = ApiKey.objects.filter(LIVE, condition, is_session=True, expires_at__gt=database_now())
     for session in live.select_for_update(no_key=True):
         keys.end_key(session, actor=actor)
 

@@ -1,4 +1,4 @@
-"""Bounds guesses at passwords and codes. The counts are in PostgreSQL, so every API process shares them."""
+"""Limits guesses at passwords and codes. The counts are in PostgreSQL, so every API process shares them."""
 
 import math
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Limit:
     window: timedelta
 
 
-# The tightest is for one account from one address, so that a stranger cannot cheaply lock its owner out.
+# The tightest limit is for one account from one address, so that a stranger cannot cheaply lock its owner out.
 ACCOUNT_FROM_ADDRESS = Limit(5, timedelta(minutes=15))
 ACCOUNT = Limit(50, timedelta(hours=1))
 ADDRESS = Limit(300, timedelta(minutes=15))
@@ -35,30 +35,30 @@ _COUNT = """
     RETURNING tries, expires_at - now()
 """
 
-# A connection of its own, since a wrong guess rolls the request's transaction back and must still count.
-_line = DedicatedConnection(seconds=5)
+# The counts use their own connection, because a wrong guess rolls the request back and must still count.
+_connection = DedicatedConnection(seconds=5)
 
 
-def count(limit: Limit, *whose: str) -> None:
-    """Count a try before it is judged, so that tries made together count too. Raises Throttled."""
-    [(tries, time_left)] = _fetch(_COUNT, hex_of(NO_TENANT), _key(limit, whose), limit.window)
+def count(limit: Limit, *subject: str) -> None:
+    """Count an attempt, or raise Throttled. Call this before checking the guess, so that parallel attempts count."""
+    [(tries, time_left)] = _fetch(_COUNT, hex_of(NO_TENANT), _make_key(limit, subject), limit.window)
     if tries > limit.tries:
         raise Throttled(math.floor(time_left.total_seconds()) or 1)
 
 
-def forget(limit: Limit, *whose: str) -> None:
-    _fetch("DELETE FROM platform_signincount WHERE key = %s RETURNING key", _key(limit, whose))
+def forget(limit: Limit, *subject: str) -> None:
+    _fetch("DELETE FROM platform_signincount WHERE key = %s RETURNING key", _make_key(limit, subject))
 
 
-def forget_expired_counts() -> None:
+def delete_expired_counts() -> None:
     with system_scope():
         SignInCount.objects.filter(expires_at__lte=database_now()).delete()
 
 
 def _fetch(sql: str, *parameters: Any) -> list[Any]:
     with connection.wrap_database_errors:
-        return _line.fetch(sql, list(parameters))
+        return _connection.fetch(sql, list(parameters))
 
 
-def _key(limit: Limit, whose: tuple[str, ...]) -> str:
-    return salted_hmac("throttle", repr((limit, whose)), algorithm="sha256").hexdigest()
+def _make_key(limit: Limit, subject: tuple[str, ...]) -> str:
+    return salted_hmac("throttle", repr((limit, subject)), algorithm="sha256").hexdigest()

@@ -1,4 +1,4 @@
-"""Codes from an authenticator app, as a second step."""
+"""Two-factor sign-in with time-based codes (TOTP) from an authenticator app."""
 
 from datetime import timedelta
 
@@ -17,7 +17,7 @@ from retinue.platform.tenants import current_tenant
 
 
 def offer(member: Member) -> dict[str, str]:
-    """A new secret, which counts once `confirm` has had a code of it."""
+    """Create a secret for the member, which applies once `confirm` has received a valid code."""
     member.lock()
     if member.totp_enabled_at:
         raise Conflict("already_enabled", "An authenticator is set up already. Remove that one first.")
@@ -39,7 +39,7 @@ def confirm(member: Member, *, actor: Actor, code: str) -> None:
 
 
 def check(member: Member, code: str) -> None:
-    """Each code works once. Raises Invalid or Throttled."""
+    """Accept a valid code that has not been used, or raise Invalid, Conflict or Throttled."""
     member.lock()
     if (authenticator := Authenticator.objects.filter(member=member).first()) is None:
         raise Conflict("no_authenticator", "No authenticator is being set up. Start again.")
@@ -58,12 +58,12 @@ def check(member: Member, code: str) -> None:
 
 
 def reset(member: Member, *, actor: Actor) -> None:
-    """An admin removes a lost authenticator. Whoever has the device may have made keys, so those end too."""
+    """Remove a lost authenticator for an admin. Whoever has the device may have made keys, so end those too."""
     remove(member, actor=actor)
-    # A link that resets their password ends when this time changes, which Django compares in whole seconds.
+    # Changing `last_login` invalidates password reset links. Django compares the time in whole seconds.
     member.last_login = max(database_now(), (member.last_login or database_now()) + timedelta(seconds=1))
     member.save(update_fields=["last_login"])
-    keys.end_all_of(member, actor=actor, spare=actor.api_key_id)
+    keys.end_member_keys(member, actor=actor, except_key_id=actor.api_key_id)
 
 
 def remove(member: Member, *, actor: Actor) -> None:
