@@ -20,7 +20,7 @@ from retinue.server.local import embedded
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Child, Supervisor
 from retinue.server.local.stack import RETINUE
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 
 UNFENCED_WORKER = [sys.executable, "-P", str(Path(__file__).with_name("unfenced_worker.py"))]
 
@@ -74,7 +74,7 @@ def running_cluster(*, workers: int, log: Path | None, fenced: bool = True, **se
         with folder.held(), Supervisor() as supervisor:
             env |= embedded.start_both(folder, supervisor)
             subprocess.run([*RETINUE, "migrate"], env=env, check=True)
-            port, options, log = free_port(), {"env": env}, log or folder.path / "retinue.log"
+            port, options, log = find_free_port(), {"env": env}, log or folder.path / "retinue.log"
             worker = [*RETINUE, "worker"] if fenced else UNFENCED_WORKER
             supervisor.start(
                 Child("api", [*RETINUE, "api", "--port", str(port)], options, log),
@@ -83,5 +83,5 @@ def running_cluster(*, workers: int, log: Path | None, fenced: bool = True, **se
             )
             operator = Client(f"http://127.0.0.1:{port}", env["RETINUE_OPERATOR_KEY"])
             supervisor.wait_until(operator.is_ready, "Retinue")
-            superuser = embedded.superuser_url(folder, env["DATABASE_URL"])
+            superuser = embedded.make_superuser_url(folder, env["DATABASE_URL"])
             yield Cluster(operator, env["REDIS_URL"], superuser, supervisor)

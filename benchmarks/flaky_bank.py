@@ -12,7 +12,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from benchmarks.client import Client
 from benchmarks.office import Bank, Effect
 from retinue.demo.loopback import Request, Response, json_response
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 
 MCP_TOOLS = {"wire": {"access": "write"}, "file": {"access": "write", "reversible": True}}
 # How often an MCP tool raises an exception, both before its effect and after it.
@@ -31,7 +31,7 @@ class FlakyBank(Bank):
         for name in MCP_TOOLS:
             server.add_tool(self._make_tool(name), name=name)
         app = server.streamable_http_app(json_response=True)
-        self._mcp = uvicorn.Server(uvicorn.Config(app, port=free_port(), log_config=None))
+        self._mcp = uvicorn.Server(uvicorn.Config(app, port=find_free_port(), log_config=None))
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._mcp.run, daemon=True).start()

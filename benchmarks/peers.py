@@ -45,7 +45,7 @@ def main(harness: Path, python: str, options: tuple[str, ...]) -> None:
 
 
 def _start_postgres(folder: DataFolder, supervisor: Supervisor) -> str:
-    url = embedded.superuser_url(folder, embedded.start_postgres(folder, supervisor)["DATABASE_URL"])
+    url = embedded.make_superuser_url(folder, embedded.start_postgres(folder, supervisor)["DATABASE_URL"])
     return f"{url.rpartition('/')[0]}/postgres"
 
 

@@ -14,7 +14,7 @@ from retinue.demo.fake_model import Answer, FakeModel
 from retinue.demo.fake_model_rules import Body
 from retinue.demo.loopback import LoopbackServer, Request, Response, json_response
 from retinue.server.local.stack import running_stack
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 
 
 class Api:
@@ -70,7 +70,7 @@ def stage(script: Callable[[Body], Answer], *, shell: bool = True) -> Iterator[S
     with (
         tempfile.TemporaryDirectory(prefix="retinue-example-") as data,
         FakeModel(script) as model,
-        running_stack(Path(data), "127.0.0.1", free_port(), environment=environment) as stack,
+        running_stack(Path(data), "127.0.0.1", find_free_port(), environment=environment) as stack,
     ):
         tenant = Api(stack.url, stack.operator_key).post(
             "/tenants",

@@ -21,7 +21,7 @@ from retinue.demo.shop import Shop
 from retinue.server.local import embedded
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Supervisor
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 from retinue.server.startup import GC_THRESHOLD
 from tests.support.cast import Caller, Company
 from tests.support.data_folders import copy_migrated
@@ -75,7 +75,7 @@ def servers(tmp_path_factory):
     folder = DataFolder(copy_migrated(tmp_path_factory.mktemp("servers")))
     with folder.held(), Supervisor() as supervisor:
         env = embedded.start_both(folder, supervisor) | {"RETINUE_EMBEDDING_MODEL": "none"}
-        yield env | {"SUPERUSER_URL": embedded.superuser_url(folder, env["DATABASE_URL"])}
+        yield env | {"SUPERUSER_URL": embedded.make_superuser_url(folder, env["DATABASE_URL"])}
 
 
 @pytest.fixture(scope="session")
@@ -92,7 +92,7 @@ def django_db_setup(servers, django_db_blocker):
 
 @pytest.fixture(scope="session")
 def api_url(django_db_setup):
-    port = free_port()
+    port = find_free_port()
     config = uvicorn.Config(
         "retinue.server.asgi:application", port=port, lifespan="off", log_config=None, timeout_graceful_shutdown=1
     )

@@ -1,1 +1,1 @@
-"""Settings, URLs, processes, the command line and the demo."""
+"""Settings, URLs, processes and the command line."""

@@ -1,3 +1,5 @@
+"""Django app configuration, which connects the hooks between packages at start-up."""
+
 from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate
 

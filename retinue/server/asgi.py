@@ -1,3 +1,5 @@
+"""The ASGI application. It limits request bodies, and serves Django's views, the MCP endpoint and static files."""
+
 import asyncio
 import importlib
 import os
@@ -18,10 +20,10 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "retinue.server.settings")
 django.setup(set_prefix=False)
 
 from retinue import console  # noqa: E402
-from retinue.core.api.errors import error_body  # noqa: E402
+from retinue.core.api.errors import make_error_body  # noqa: E402
 from retinue.core.scope import allowing_slow_work  # noqa: E402
 from retinue.core.telemetry import logs  # noqa: E402
-from retinue.server import observing  # noqa: E402
+from retinue.server import request_telemetry  # noqa: E402
 from retinue.tools.offers import MAX_DOCUMENT_BYTES  # noqa: E402
 from retinue.workspace.contents import MAX_FILE_BYTES  # noqa: E402
 
@@ -35,26 +37,26 @@ class Handler(ASGIHandler):
         super().load_middleware(is_async=False)
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
-        """Every view is synchronous, so a request goes to a thread once, and not once for each middleware."""
+        """Run all middleware and the view in one thread hop. Django would switch threads for each middleware."""
         response = await sync_to_async(self.get_response)(request)
-        observing.note_route(request.resolver_match)
+        request_telemetry.record_route(request.resolver_match)
         return response
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        with observing.observed(scope, send) as observed_send, allowing_slow_work():
-            await self._answer(scope, receive, observed_send)
+        with request_telemetry.observed(scope, send) as observed_send, allowing_slow_work():
+            await self._serve(scope, receive, observed_send)
 
-    async def _answer(self, scope: Any, receive: Any, send: Any) -> None:
-        limit = _body_limit(scope)
+    async def _serve(self, scope: Any, receive: Any, send: Any) -> None:
+        limit = _get_body_limit(scope)
         headers = dict(scope["headers"])
         try:
             if int(headers.get(b"content-length", 0)) > limit:
                 raise _BodyTooLarge
             if b"transfer-encoding" in headers:
-                scope, receive = await _with_known_length(scope, receive, limit)
+                scope, receive = await _read_chunked_body(scope, receive, limit)
         except _BodyTooLarge:
-            refusal = error_body("too_large", f"A request body is limited to {limit:,} bytes.")
-            await self.send_response(JsonResponse(refusal, status=413), send)
+            error = make_error_body("too_large", f"A request body is limited to {limit:,} bytes.")
+            await self.send_response(JsonResponse(error, status=413), send)
             return
         if scope["path"] in ("/mcp", "/mcp/"):
             logs.note(route="/mcp")
@@ -62,12 +64,12 @@ class Handler(ASGIHandler):
             mcp_server = await asyncio.to_thread(importlib.import_module, "retinue.self_api.mcp_server")
             await mcp_server.serve(scope, receive, send)
             return
-        # Django's usual entry keeps a thread for as long as the response lasts. Those that wait share one.
+        # Django's usual entry point keeps a thread for the whole response. Requests that wait share one thread.
         handle = self.handle if _may_wait(scope, headers) else super().__call__
         await handle(scope, receive, send)
 
 
-def _body_limit(scope: Any) -> int:
+def _get_body_limit(scope: Any) -> int:
     if scope["method"] == "PUT" and re.match("/v1/workspaces/[^/]+/files/.", scope["path"]):
         return MAX_FILE_BYTES
     if re.fullmatch(r"/console/do/(files\.upload|eval_sets\.import_cases|tool_sources\.\w+)", scope["path"]):
@@ -85,7 +87,7 @@ def _may_wait(scope: Any, headers: dict[bytes, bytes]) -> bool:
     return asks_to_wait and scope["method"] == "GET" and bool(re.match("/(v1|console)/runs/.", scope["path"]))
 
 
-async def _with_known_length(scope: Any, receive: Any, limit: int) -> tuple[Any, Any]:
+async def _read_chunked_body(scope: Any, receive: Any, limit: int) -> tuple[Any, Any]:
     """Read a chunked body first: Django would spool any amount of it, and DRF would take it for empty."""
     body = bytearray()
     while (message := await receive())["type"] == "http.request":

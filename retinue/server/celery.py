@@ -1,3 +1,5 @@
+"""The Celery app, whose messages tell workers to look for due runs."""
+
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -7,14 +9,14 @@ from django.conf import settings
 from retinue.core.broker import WORK_QUEUE
 
 
-def _configuration() -> dict[str, Any]:
+def _build_configuration() -> dict[str, Any]:
     return {
-        "broker_url": _verifying(settings.REDIS_URL),
+        "broker_url": _require_certificate(settings.REDIS_URL),
         "task_default_queue": WORK_QUEUE,
         "task_ignore_result": True,
         # Messages are acknowledged on receipt. Lost work comes back through the sweeper, within seconds.
         "task_acks_late": False,
-        # A full worker leaves them for the others.
+        # A full worker leaves messages for the other workers.
         "worker_prefetch_multiplier": 1,
         "worker_disable_prefetch": True,
         "worker_enable_remote_control": False,
@@ -27,13 +29,13 @@ def _configuration() -> dict[str, Any]:
             "socket_connect_timeout": 1,
             "socket_timeout": 2,
             "socket_keepalive": True,
-            "health_check_interval": 2,  # Also how soon a worker replaces a connection that has gone silent.
+            "health_check_interval": 2,  # This is also how soon a worker replaces a silent connection.
         },
     }
 
 
-def _verifying(url: str) -> str:
-    """Celery accepts any certificate unless the URL says otherwise. Our other Redis clients verify by default."""
+def _require_certificate(url: str) -> str:
+    """Make Celery verify TLS certificates by default, as our other Redis clients do."""
     parts = urlsplit(url)
     if parts.scheme != "rediss":
         return url
@@ -41,6 +43,6 @@ def _verifying(url: str) -> str:
     return parts._replace(query=urlencode(options)).geturl()
 
 
-# Without Celery's Django fix-up, which closes database pools around tasks. Scopes manage connections.
+# Celery's Django fix-up is off, because it closes database pools around tasks. Scopes manage connections.
 app = Celery("retinue", fixups=[], set_as_current=False)
-app.add_defaults(_configuration)
+app.add_defaults(_build_configuration)

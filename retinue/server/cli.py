@@ -1,4 +1,4 @@
-"""The `retinue` command. Each subcommand imports what it needs, so that none pays for the others."""
+"""The `retinue` command. Each subcommand imports only what it needs, so that it starts quickly."""
 
 import os
 import re
@@ -15,24 +15,20 @@ from retinue.server.client import commands
 
 DEFAULT_PORT = 8000
 DEFAULT_DATA = Path(".retinue")
-# Longer than load balancers keep an idle connection, or one could send a request just as we close it.
+# This is longer than load balancers keep an idle connection, so that none sends a request just as we close it.
 KEEP_ALIVE_SECONDS = 650
 
 _PORT = click.IntRange(1, 65535)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def _address_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def _add_address_options(command: Callable[..., Any]) -> Callable[..., Any]:
     command = click.option("--port", type=_PORT, default=DEFAULT_PORT, show_default=True)(command)
     return click.option("--host", default="127.0.0.1", show_default=True)(command)
 
 
 _data_option = click.option(
-    "--data",
-    type=_FOLDER,
-    default=DEFAULT_DATA,
-    show_default=True,
-    help="Holds the embedded database and the keys.",
+    "--data", type=_FOLDER, default=DEFAULT_DATA, show_default=True, help="Holds the embedded database and the keys."
 )
 
 
@@ -56,18 +52,19 @@ def demo(yes: bool, claude: bool, port: int | None, data: Path | None) -> None:
     from retinue.demo.story import tell
     from retinue.server.local.stack import running_stack
 
-    tell(running_stack, approve_unasked=yes, use_claude=claude, port=port or ports.free_port(DEFAULT_PORT), data=data)
+    port = port or ports.find_free_port(DEFAULT_PORT)
+    tell(running_stack, approve_unasked=yes, use_claude=claude, port=port, data=data)
 
 
 @main.command()
-@_address_options
+@_add_address_options
 @_data_option
 def serve(host: str, port: int, data: Path) -> None:
     """Run everything on this machine, with embedded servers unless their URLs are set."""
     from retinue.server.local.stack import running_stack
 
     with running_stack(data, host, port, environment=os.environ) as stack:
-        key_file = shlex.quote(str(stack.folder.file_of("operator")))
+        key_file = shlex.quote(str(stack.folder.get_secret_path("operator")))
         key = "$RETINUE_OPERATOR_KEY" if os.environ.get("RETINUE_OPERATOR_KEY") else f"$(cat {key_file})"
         click.echo(
             f"Retinue is ready at {stack.url}, with its console at /console and its API reference at /docs.\n"
@@ -80,7 +77,7 @@ def serve(host: str, port: int, data: Path) -> None:
 
 
 @main.command()
-@_address_options
+@_add_address_options
 def api(host: str, port: int) -> None:
     """Serve the REST API."""
     import uvicorn
@@ -128,6 +125,7 @@ def sweeper() -> None:
 def migrate() -> None:
     """Bring the database's tables up to date."""
     from django.core.management import call_command
+    from django.db import connection
 
     _become_owner()
     startup.require("DATABASE_URL")
@@ -135,10 +133,11 @@ def migrate() -> None:
     startup.check_database_answers()
     from retinue.core import postgres
     from retinue.core.scope import allowing_slow_work
-    from retinue.server.migrating import one_migrator_at_a_time
 
-    with postgres.time_limit(None), allowing_slow_work(), one_migrator_at_a_time():
-        call_command("migrate", verbosity=0)
+    with postgres.time_limit(None), allowing_slow_work(), connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('retinue migrate'))")  # One process migrates at a time.
+        call_command("migrate", verbosity=0)  # On a failure the process ends, which releases the lock too.
+        cursor.execute("SELECT pg_advisory_unlock(hashtext('retinue migrate'))")
 
 
 @main.command()
@@ -197,7 +196,7 @@ def audit() -> None:
     """Work with the audit log."""
 
 
-def _hex_digits(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
+def _parse_hex_digits(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
     values = [value.strip().lower() for value in given]
     if not all(re.fullmatch("[0-9a-f]{64}", value) for value in values):
         raise click.BadParameter("Give 64 hex digits, as GET /v1/audit-keys and /v1/audit-seal show them.")
@@ -206,23 +205,25 @@ def _hex_digits(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -
 
 @audit.command()
 @click.argument("file", type=click.File(encoding="utf-8-sig", errors="replace"))
-@click.option("--public-key", "keys", multiple=True, callback=_hex_digits, help="Only these may have signed it.")
-@click.option("--contains", "hashes", multiple=True, callback=_hex_digits, help="A hash that you kept from earlier.")
+@click.option("--public-key", "keys", multiple=True, callback=_parse_hex_digits, help="Only these may have signed it.")
+@click.option(
+    "--contains", "hashes", multiple=True, callback=_parse_hex_digits, help="A hash that you kept from earlier."
+)
 def verify(file: TextIO, keys: list[str], hashes: list[str]) -> None:
     """Check an export from GET /v1/audit-events/export. It needs no server."""
     from retinue.audit import verify as verifier
 
     try:
         found = verifier.verify(file, keys, hashes)
-    except verifier.Broken as broken:
-        click.echo(f"Not verified. {broken}")
+    except verifier.BadExport as error:
+        click.echo(f"Not verified. {error}")
         sys.exit(1)
     erased = f" The content of {found.erased:,} of them was erased." if found.erased else ""
     click.echo(f"Verified: {found.events:,} events of {found.tenant}, exported at {found.exported_at}.{erased}")
     click.echo(f"Signed with {', '.join(sorted(found.keys))}.")
     if (seconds := found.longest_wait.total_seconds()) > verifier.USUAL_WAIT_SECONDS:
         click.echo(
-            f"Sealed late: event {found.longest_waiter} was signed {seconds:,.0f} seconds after its time, and could be "
+            f"Sealed late: event {found.slowest_event} was signed {seconds:,.0f} seconds after its time, and could be "
             "changed until then. Unless the sweeper was down, check with --contains and a hash from before."
         )
     if not keys:
@@ -250,7 +251,7 @@ def manage(data: Path, arguments: tuple[str, ...]) -> None:
     from retinue.server.local.stack import attached
 
     if "--deploy" in arguments:
-        startup.require(*startup.REQUIRED)  # Or a data folder would make them up.
+        startup.require(*startup.REQUIRED)  # Otherwise a data folder would generate the missing settings.
     with attached(data), postgres.time_limit(None), allowing_slow_work():
         if arguments[:1] == ("migrate",):
             _become_owner()

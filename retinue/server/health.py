@@ -1,3 +1,5 @@
+"""The `/healthz` and `/readyz` endpoints."""
+
 from contextlib import suppress
 
 from django.db import DatabaseError, InterfaceError
@@ -13,7 +15,7 @@ _WORKER_SEEN_SECONDS = 15
 REPORT_EVERY_SECONDS = 3
 
 
-def note_worker_seen() -> None:
+def record_worker_seen() -> None:
     with suppress(RedisError):
         redis_client().set(_WORKER_SEEN, 1, ex=_WORKER_SEEN_SECONDS)
 
@@ -22,7 +24,7 @@ def alive(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "alive"})
 
 
-def parts() -> dict[str, bool]:
+def check_parts() -> dict[str, bool]:
     found = {"database": False, "broker": False, "worker": False}
     with suppress(DatabaseError, InterfaceError), system_scope():
         found["database"] = True
@@ -32,6 +34,6 @@ def parts() -> dict[str, bool]:
 
 
 def ready(request: HttpRequest) -> JsonResponse:
-    found = parts()
+    found = check_parts()
     is_ready = all(found.values())
     return JsonResponse({"status": "ready" if is_ready else "not_ready", **found}, status=200 if is_ready else 503)

@@ -1,4 +1,4 @@
-"""The sweeper's jobs, and the rows that call for each."""
+"""Lists the sweeper's jobs, each with the query that says whether the job has work."""
 
 import threading
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from retinue.approvals.reassigning import reassign_missed
 from retinue.audit import recent_commits
 from retinue.audit.models import Unsealed
 from retinue.audit.sealer import seal_everything
-from retinue.core.api.idempotency import forget_expired_answers
+from retinue.core.api.idempotency import delete_expired_records
 from retinue.core.models import LIVE
 from retinue.engine import pausing
 from retinue.engine.queueing import enqueue_waiting_ancestors, notify_workers
@@ -31,7 +31,7 @@ from retinue.notices.dispatcher import DeliveryDispatcher
 from retinue.notices.models import Delivery
 from retinue.notices.outbox import forget_old_deliveries
 from retinue.platform.models import Tenant
-from retinue.platform.signin.throttle import forget_expired_counts
+from retinue.platform.signin.throttle import delete_expired_counts
 from retinue.records.retention import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.run_api.schedules import fire_due_schedules
@@ -43,18 +43,18 @@ from retinue.workspace.models import Content, Passage
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    do: Callable[[], None]
-    rest_seconds: float
-    # It is skipped while there are none of these. They may be more than it will act on, and never fewer.
+    run: Callable[[], None]
+    interval_seconds: float
+    # The job is skipped while this query is empty. The query must find at least the rows that the job acts on.
     rows: QuerySet[Any] | None = None
 
 
-def all_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
+def list_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
     runs, pending, now = Run.objects, Approval.objects.filter(status=ApprovalStatus.PENDING), Now()
     jobs = [
         Job(lambda: declare_leases_lost(grace), 0.1, runs.filter(is_leased=True, due_at__lte=now)),
         Job(notify_about_due_runs, 0.1, runs.filter(IN_QUEUE, due_at__lte=now)),
-        Job(notify_workers, 3),  # So that readiness can tell whether workers listen.
+        Job(notify_workers, 3),  # This lets `/readyz` tell whether workers are listening.
         Job(pausing.enqueue_unpaused_runs, 1, runs.filter(status=RunStatus.PAUSED)),
         Job(missing_access.resume_granted, 1, runs.filter(loop__missing_access__isnull=False)),
         Job(expire_questions, 1, runs.filter(loop__question_expires_at__lte=now)),
@@ -72,9 +72,9 @@ def all_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
         Job(remove_deleted_tenants, 3, Tenant.objects.filter(deleted_at__isnull=False)),
         Job(erase_past_retention, 60),
         Job(forget_old_deliveries, 600),
-        Job(forget_expired_answers, 600),
-        Job(forget_expired_counts, 600),
-        Job(recent_commits.note_newest, 5),
+        Job(delete_expired_records, 600),
+        Job(delete_expired_counts, 600),
+        Job(recent_commits.remember_newest, 5),
     ]
     if settings.RETINUE_EMBEDDING_MODEL:
         jobs.append(Job(indexing.embed_passages, 1, Passage.objects.filter(embedded_by=None)))

@@ -1,3 +1,5 @@
+"""Re-encrypts stored secrets after the secret key has changed."""
+
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -16,12 +18,12 @@ _HOLDERS: dict[str, QuerySet[Any]] = {
     "credential": Credential.objects.filter(LIVE),
     "authenticator": Authenticator.objects.all(),
     "webhook": Webhook.objects.filter(LIVE),
-    "audit_key": SigningKey.objects.exclude(Exists(_NEWER_KEY)),  # One that was replaced never signs again.
+    "audit_key": SigningKey.objects.exclude(Exists(_NEWER_KEY)),  # A replaced key never signs again.
 }
 
 
 def reencrypt_all() -> tuple[int, list[str]]:
-    """Move every secret to the current secret key. Gives how many moved, and the ids that could not."""
+    """Encrypt every secret with the current key. Return the count, and the ids that could not be decrypted."""
     moved, unreadable = 0, []
     for thing, holders in _HOLDERS.items():
         with system_scope():

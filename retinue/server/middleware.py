@@ -1,3 +1,5 @@
+"""Middleware that makes a trailing slash optional on every route."""
+
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponseBase

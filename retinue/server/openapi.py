@@ -1,3 +1,5 @@
+"""Serves the OpenAPI document, and describes API-key authentication in it."""
+
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -12,11 +14,7 @@ class KeyScheme(OpenApiAuthenticationExtension):
     name = "key"
 
     def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
-        return {
-            "type": "http",
-            "scheme": "bearer",
-            "description": "An API key, or for /tenants the operator key.",
-        }
+        return {"type": "http", "scheme": "bearer", "description": "An API key, or for /tenants the operator key."}
 
 
 @require_safe

@@ -1,4 +1,4 @@
-"""Ports for the servers that Retinue starts."""
+"""Checks and chooses ports for the servers that Retinue starts."""
 
 import itertools
 import os
@@ -11,7 +11,7 @@ from functools import cache
 from click import ClickException
 
 LOOPBACK = "127.0.0.1"
-# Below the ports that kernels give to outgoing connections, one of which could otherwise
+# These are below the ports that kernels give to outgoing connections. Such a connection could otherwise
 # take the chosen port in the seconds before its server listens.
 SPARE_PORTS = range(20_000, 32_768)
 
@@ -24,9 +24,9 @@ def require_free(host: str, port: int) -> None:
         raise ClickException(f"Cannot listen on {host}:{port} ({reason}). Choose another with --port.") from error
 
 
-def free_port(*preferred: int) -> int:
-    """A loopback port that can be listened on: the first free one of `preferred`, or else a spare one."""
-    for port in itertools.chain(preferred, itertools.islice(_spare_ports(), len(SPARE_PORTS))):
+def find_free_port(*preferred: int) -> int:
+    """Return a free loopback port: the first free port in `preferred`, or else one of `SPARE_PORTS`."""
+    for port in itertools.chain(preferred, itertools.islice(_cycle_spare_ports(), len(SPARE_PORTS))):
         with suppress(ClickException):
             require_free(LOOPBACK, port)
             return port
@@ -34,6 +34,6 @@ def free_port(*preferred: int) -> int:
 
 
 @cache
-def _spare_ports() -> Iterator[int]:
-    """In turn, so that two servers yet to listen get different ones, and in an order no other process shares."""
+def _cycle_spare_ports() -> Iterator[int]:
+    """Cycle through the ports, so that successive servers get different ports, in a random order for each process."""
     return itertools.cycle(random.Random().sample(SPARE_PORTS, len(SPARE_PORTS)))

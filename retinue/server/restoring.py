@@ -1,4 +1,4 @@
-"""A restored database has forgotten what was sent after its backup, so its tenants wait for the operator."""
+"""The `hold` and `release` commands. A restored database has forgotten what was sent, so its tenants must wait."""
 
 from collections.abc import Collection
 
@@ -38,7 +38,7 @@ def release(slugs: Collection[str], *, everyone: bool) -> None:
         click.echo("No tenant is held.")
 
 
-def warning() -> str | None:
+def get_warning() -> str | None:
     with system_scope():
         held = tenants.awaiting_release().filter(deleted_at=None).count()
     advice = "They send nothing until `retinue release` lets them."

@@ -1,6 +1,6 @@
-"""All configuration comes from the environment: see docs/configuration.md.
+"""Django's settings, which all come from the environment: see docs/configuration.md.
 
-This module imports with none of it set. `startup.check` refuses to serve while anything is missing.
+This module can be imported with no variable set. `startup.check` refuses to serve while a variable is missing.
 """
 
 from contextlib import suppress
@@ -14,7 +14,7 @@ import environ
 import platformdirs
 
 from retinue.core import postgres
-from retinue.core.telemetry.logs import is_failure, without_path
+from retinue.core.telemetry.logs import hide_path, is_failure
 from retinue.sandbox.terms import Limits
 
 django_stubs_ext.monkeypatch()
@@ -24,20 +24,20 @@ _Number = TypeVar("_Number", int, float)
 env = environ.Env()
 
 
-def _positive(name: str, default: _Number) -> _Number:
+def _read_positive(name: str, default: _Number) -> _Number:
     with suppress(ValueError):
         if 0 < (number := type(default)(env.str(name, "") or default)) < 1_000_000:
             return number
     raise ValueError(f"{name} must be a positive number, such as {default:g}.")
 
 
-def _one_of(name: str, default: str, other: str) -> str:
+def _read_choice(name: str, default: str, other: str) -> str:
     if (value := env.str(name, "").lower() or default) not in (default, other):
         raise ValueError(f"{name} must be {default} or {other}.")
     return value
 
 
-# Not read with `env`, which takes a value that starts with "$" for the name of another variable.
+# These are not read with `env`, which treats a value that starts with "$" as the name of another variable.
 SECRET_KEY = env.ENVIRON.get("RETINUE_SECRET_KEY", "")
 SECRET_KEY_FALLBACKS = [key for key in env.ENVIRON.get("RETINUE_OLD_SECRET_KEYS", "").split(",") if key]
 RETINUE_OPERATOR_KEY = env.ENVIRON.get("RETINUE_OPERATOR_KEY", "")
@@ -45,9 +45,9 @@ RETINUE_OPERATOR_KEY = env.ENVIRON.get("RETINUE_OPERATOR_KEY", "")
 REDIS_URL = env.str("REDIS_URL", "")
 RETINUE_ALLOWED_NETWORKS = [cidr.strip() for cidr in env.list("RETINUE_ALLOWED_NETWORKS", default=[]) if cidr.strip()]
 DEFAULT_LEASE_SECONDS = 6.0
-RETINUE_LEASE_SECONDS = _positive("RETINUE_LEASE_SECONDS", DEFAULT_LEASE_SECONDS)
-RETINUE_MODEL_TIMEOUT_SECONDS = _positive("RETINUE_MODEL_TIMEOUT_SECONDS", 900.0)
-RETINUE_WORKER_THREADS = _positive("RETINUE_WORKER_THREADS", 500)
+RETINUE_LEASE_SECONDS = _read_positive("RETINUE_LEASE_SECONDS", DEFAULT_LEASE_SECONDS)
+RETINUE_MODEL_TIMEOUT_SECONDS = _read_positive("RETINUE_MODEL_TIMEOUT_SECONDS", 900.0)
+RETINUE_WORKER_THREADS = _read_positive("RETINUE_WORKER_THREADS", 500)
 
 RETINUE_PUBLIC_URL = env.str("RETINUE_PUBLIC_URL", "").rstrip("/")
 
@@ -58,8 +58,8 @@ if _files.startswith("s3://"):
     from botocore.config import Config
 
     _bucket, _, _prefix = _files.removeprefix("s3://").partition("/")
-    _patience = Config(connect_timeout=5, read_timeout=15, retries={"total_max_attempts": 2})
-    _options = {"bucket_name": _bucket, "location": _prefix, "client_config": _patience}
+    _timeouts = Config(connect_timeout=5, read_timeout=15, retries={"total_max_attempts": 2})
+    _options = {"bucket_name": _bucket, "location": _prefix, "client_config": _timeouts}
     _storage = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _options}
 elif "://" in _files:
     raise ValueError("RETINUE_FILE_STORAGE must be a folder, or look like s3://bucket/prefix.")
@@ -68,17 +68,17 @@ else:
 STORAGES = {"default": _storage, "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}}
 FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 
-_usual_model = "Xenova/all-MiniLM-L6-v2" if find_spec("onnxruntime") and find_spec("tokenizers") else "none"
-_model = env.str("RETINUE_EMBEDDING_MODEL", "") or _usual_model
+_default_model = "Xenova/all-MiniLM-L6-v2" if find_spec("onnxruntime") and find_spec("tokenizers") else "none"
+_model = env.str("RETINUE_EMBEDDING_MODEL", "") or _default_model
 RETINUE_EMBEDDING_MODEL = None if _model == "none" else _model
 
 RETINUE_SANDBOX_TOOLCHAIN = Path(_toolchain) if (_toolchain := env.str("RETINUE_SANDBOX_TOOLCHAIN", "")) else None
-RETINUE_SANDBOX_SLOTS = _positive("RETINUE_SANDBOX_SLOTS", 4)
+RETINUE_SANDBOX_SLOTS = _read_positive("RETINUE_SANDBOX_SLOTS", 4)
 RETINUE_SANDBOX_LIMITS = Limits(
-    seconds=_positive("RETINUE_SANDBOX_SECONDS", float(Limits.seconds)),
-    memory_bytes=_positive("RETINUE_SANDBOX_MEMORY_MB", Limits.memory_bytes // 2**20) * 2**20,
-    processes=_positive("RETINUE_SANDBOX_PROCESSES", Limits.processes),
-    disk_bytes=_positive("RETINUE_SANDBOX_DISK_MB", Limits.disk_bytes // 2**20) * 2**20,
+    seconds=_read_positive("RETINUE_SANDBOX_SECONDS", float(Limits.seconds)),
+    memory_bytes=_read_positive("RETINUE_SANDBOX_MEMORY_MB", Limits.memory_bytes // 2**20) * 2**20,
+    processes=_read_positive("RETINUE_SANDBOX_PROCESSES", Limits.processes),
+    disk_bytes=_read_positive("RETINUE_SANDBOX_DISK_MB", Limits.disk_bytes // 2**20) * 2**20,
 )
 
 RETINUE_SENDS_EMAIL = bool(_email_url := env.ENVIRON.get("RETINUE_EMAIL_URL"))
@@ -92,7 +92,7 @@ EMAIL_TIMEOUT = 15
 _database = env.db_url_config(env.str("DATABASE_URL", "") or "postgresql:///unset")
 _pool = {
     "min_size": 1,
-    "max_size": _positive("RETINUE_DATABASE_POOL_SIZE", 10),
+    "max_size": _read_positive("RETINUE_DATABASE_POOL_SIZE", 10),
     "timeout": 10,
     "reconnect_timeout": 2,
     "connection_class": postgres.PooledConnection,
@@ -134,12 +134,12 @@ MIDDLEWARE = [
 ROOT_URLCONF = "retinue.server.urls"
 ALLOWED_HOSTS = ["*"]  # No link that goes to anyone else is built from the Host header.
 STATIC_URL = "/static/"
-_in_context = ["django.template.context_processors.request", "django.contrib.messages.context_processors.messages"]
+_processors = ["django.template.context_processors.request", "django.contrib.messages.context_processors.messages"]
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "APP_DIRS": True,
-        "OPTIONS": {"context_processors": _in_context, "builtins": ["retinue.console.templatetags.console"]},
+        "OPTIONS": {"context_processors": _processors, "builtins": ["retinue.console.templatetags.console"]},
     }
 ]
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
@@ -147,7 +147,7 @@ CSRF_COOKIE_NAME, CSRF_COOKIE_PATH, CSRF_COOKIE_HTTPONLY = "retinue_csrf", "/con
 CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = SECURE_SSL_REDIRECT = RETINUE_PUBLIC_URL.startswith("https://")
 if SECURE_SSL_REDIRECT:
     SECURE_SSL_HOST, SECURE_PROXY_SSL_HEADER = urlsplit(RETINUE_PUBLIC_URL).netloc, ("HTTP_X_FORWARDED_PROTO", "https")
-    SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)/?$"]  # They are asked from behind the proxy.
+    SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)/?$"]  # These are requested from behind the proxy.
     SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS, SECURE_HSTS_PRELOAD = 365 * 24 * 3600, True, True
 CSRF_TRUSTED_ORIGINS = [RETINUE_PUBLIC_URL] if RETINUE_PUBLIC_URL else []
 CSRF_FAILURE_VIEW = "retinue.console.pages.csrf_failed"
@@ -196,9 +196,9 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
 }
 
-RETINUE_TRACE_CONTENT = _one_of("RETINUE_TRACE_CONTENT", "false", "true") == "true"
-RETINUE_LOG_CONTENT = _one_of("RETINUE_LOG_CONTENT", "false", "true") == "true"
-_log_format = _one_of("RETINUE_LOG_FORMAT", "json", "text")
+RETINUE_TRACE_CONTENT = _read_choice("RETINUE_TRACE_CONTENT", "false", "true") == "true"
+RETINUE_LOG_CONTENT = _read_choice("RETINUE_LOG_CONTENT", "false", "true") == "true"
+_log_format = _read_choice("RETINUE_LOG_FORMAT", "json", "text")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -206,12 +206,12 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["stderr"], "level": (env.str("RETINUE_LOG_LEVEL", "") or "WARNING").upper()},
     "loggers": {
-        "django": {"handlers": [], "level": "ERROR"},  # A 4xx is the caller's news, not the operator's.
-        "django.request": {"filters": [is_failure, without_path]},
-        "celery.app.trace": {"level": "WARNING"},  # A message is only a call to look.
+        "django": {"handlers": [], "level": "ERROR"},  # A 4xx concerns the caller, not the operator.
+        "django.request": {"filters": [is_failure, hide_path]},
+        "celery.app.trace": {"level": "WARNING"},  # A task only tells a worker to look for runs.
         "celery.worker.strategy": {"level": "WARNING"},
         "psycopg.pool": {"level": "ERROR"},
-        # Below this level they print URLs and headers, and so credentials.
+        # Below this level these libraries log URLs and headers, and so credentials.
         **{name: {"level": "WARNING"} for name in ("httpx2", "httpcore2", "anthropic", "botocore", "uvicorn.access")},
         "huggingface_hub": {"level": "ERROR"},
         # The MCP SDK, under both of its names, quotes whatever a server has sent.

@@ -1,4 +1,4 @@
-"""What each process makes sure of before it serves. Every refusal is one line that names the way out."""
+"""Sets up a process and checks its configuration before it serves. Each error is one line that names the remedy."""
 
 import atexit
 import gc
@@ -45,19 +45,19 @@ def check() -> None:
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
 
-    from retinue.core.addresses import reachable_networks
-    from retinue.core.isolation import isolation_problem
+    from retinue.core.addresses import list_allowed_networks
+    from retinue.core.isolation import find_isolation_problem
     from retinue.core.scope import check_each_new_server
     from retinue.platform.restores import hold_tenants_if_data_was_lost
 
     try:
-        reachable_networks([])
+        list_allowed_networks([])
     except ValueError as error:
         raise ClickException(f"RETINUE_ALLOWED_NETWORKS must be CIDRs with commas between: {error}.") from error
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise ClickException("The database's tables are missing or out of date. Run `retinue migrate`.")
-    if problem := isolation_problem():
+    if problem := find_isolation_problem():
         raise ClickException(problem)
     connection.close()
     check_redis()
@@ -65,19 +65,19 @@ def check() -> None:
 
 
 def check_redis() -> None:
-    """Refuse a Redis that can never work. One that is only away does not stop a process from starting."""
+    """Refuse a Redis that can never work. A Redis that is only unavailable does not stop a process from starting."""
     from redis import exceptions
 
     from retinue.core.broker import redis_client
 
     try:
-        # Changes nothing, and names keys in two slots, as Celery does. INFO would miss a cluster behind a proxy.
+        # This changes nothing, and names keys in two slots, as Celery does. INFO would miss a cluster behind a proxy.
         redis_client().rpoplpush("retinue:empty-1", "retinue:empty-2")
     except (ValueError, TypeError) as error:
         raise ClickException(f"REDIS_URL is not valid: {error}") from error
     except exceptions.RedisError as error:
-        of_cluster = (exceptions.ClusterCrossSlotError, exceptions.ClusterDownError, exceptions.AskError)
-        if isinstance(error, of_cluster) or "cluster mode" in str(error):
+        cluster_errors = (exceptions.ClusterCrossSlotError, exceptions.ClusterDownError, exceptions.AskError)
+        if isinstance(error, cluster_errors) or "cluster mode" in str(error):
             raise ClickException(
                 "REDIS_URL names a Redis in cluster mode, which Retinue cannot use. Use one with cluster mode disabled."
             ) from error
@@ -99,7 +99,7 @@ def check_database_answers() -> None:
     if connection.vendor != "postgresql":
         raise ClickException("DATABASE_URL must name a PostgreSQL database: postgresql://user:password@host/name.")
     try:
-        # Not through the pool, which would hide the reason behind a timeout.
+        # The pool is bypassed, because it would hide the reason behind a timeout.
         psycopg.connect(**connection.get_connection_params()).close()
     except psycopg.Error as error:
         raise ClickException(f"Cannot connect to the database: {str(error).splitlines()[0]}") from error
@@ -130,4 +130,4 @@ def begin_telemetry(role: str) -> None:
     logging.captureWarnings(True)
     threading.excepthook = logs.report_uncaught
     traces.start(role)
-    metrics.keep_sending()
+    metrics.start_sending()

@@ -1,3 +1,5 @@
+"""Maps every URL to its view."""
+
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularSwaggerView
@@ -37,7 +39,7 @@ from retinue.run_api.views.pauses import PausableTenantView, PausableToolView
 from retinue.run_api.views.prompts import PromptView
 from retinue.run_api.views.schedules import ScheduleView
 from retinue.run_api.views.usage import UsageView
-from retinue.server import health, openapi, scraping
+from retinue.server import health, metrics_endpoint, openapi
 from retinue.tools.api.sources import ToolSourceView
 from retinue.workspace.api.files import FilesView, FileView
 from retinue.workspace.api.memories import MemoryView
@@ -90,7 +92,7 @@ urlpatterns = [
     path("", include("retinue.console.urls")),
     path("healthz", health.alive),
     path("readyz", health.ready),
-    path("metrics", scraping.serve),
+    path("metrics", metrics_endpoint.serve),
     path("docs", SpectacularSwaggerView.as_view(url_name="openapi"), name="docs"),
     path("v1/openapi.json", openapi.serve, name="openapi"),
     path("v1/tenant", PausableTenantView.as_view({"get": "retrieve", "patch": "partial_update"}, basename="tenant")),

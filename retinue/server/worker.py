@@ -1,3 +1,5 @@
+"""The worker process, which drives due runs in Celery's threads."""
+
 import gc
 import importlib
 import logging
@@ -23,14 +25,13 @@ from retinue.server.celery import app
 
 logger = logging.getLogger(__name__)
 
-
 _scheduler = Scheduler(settings.RETINUE_WORKER_THREADS)
 
 
 @app.task(name=WORK_TASK)
 def drive_due_runs() -> None:
     try:
-        _scheduler.work(on_looked=health.note_worker_seen)
+        _scheduler.work(on_looked=health.record_worker_seen)
     except Exception as error:
         logger.warning(
             "Could not look for runs, and will try again: %s", logs.describe(error), exc_info=not is_outage(error)
@@ -38,30 +39,26 @@ def drive_due_runs() -> None:
 
 
 def _report_while_full() -> None:
-    """A worker whose threads are all busy looks for no runs, and is working all the same."""
+    """Report the worker as present while all of its threads are busy, because it then looks for no runs."""
     while not runner.draining.wait(health.REPORT_EVERY_SECONDS):
         if _scheduler.is_full:
-            health.note_worker_seen()
-
-
-def _drain(**_: Any) -> None:
-    runner.draining.set()
+            health.record_worker_seen()
 
 
 def _keep_our_logging(**_: Any) -> None:
-    """Celery leaves logging alone when anything listens for this."""
+    """Do nothing. Celery leaves logging alone if anything listens for its `setup_logging` signal."""
 
 
 def work() -> None:
     pool: Any = connection.pool  # type: ignore[attr-defined]
     pool.resize(pool.min_size, max(1, pool.max_size - 1))  # The heartbeat has the other connection.
-    signals.worker_shutting_down.connect(_drain)
+    signals.worker_shutting_down.connect(lambda **_: runner.draining.set(), weak=False)
     signals.setup_logging.connect(_keep_our_logging)
-    warnings.filterwarnings("ignore", category=SecurityWarning)  # About root and pickle; messages are JSON.
-    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)  # About late acknowledgement, unused here.
+    warnings.filterwarnings("ignore", category=SecurityWarning)  # This warns of root and pickle, but messages are JSON.
+    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)  # This concerns late acks, which are off.
     threading.Thread(target=_report_while_full, name="readiness", daemon=True).start()
-    importlib.import_module("retinue.llm.anthropic_client")  # Now, so that the first run does not wait for it.
-    gc.freeze()  # What was imported stays, and need not be looked through again.
+    importlib.import_module("retinue.llm.anthropic_client")  # Importing now spares the first run the wait.
+    gc.freeze()  # Imported objects stay for good, so the garbage collector can skip them.
     app.worker_main(
         [
             *("--quiet", "worker", "--pool=threads", f"--concurrency={settings.RETINUE_WORKER_THREADS}"),

@@ -102,7 +102,7 @@ def rehashed(log, key=None):
     forged, head = copy.deepcopy(log), chain.START
     forged[1]["actor"] = "nobody"
     for event in forged[:-1]:
-        head = event["hash"] = chain.next_hash(head, event)
+        head = event["hash"] = chain.hash_link(head, event)
         if key:
             event.pop("checkpoint", None)
     if key:
@@ -148,7 +148,7 @@ def test_a_history_that_is_sealed_anew_shows_as_late_and_lacks_a_kept_hash(acme,
 
 
 def test_an_export_leaves_out_nothing_however_far_behind_the_sealer_is(acme, support, monkeypatch):
-    monkeypatch.setattr(sealer, "BATCH", 2)
+    monkeypatch.setattr(sealer, "BATCH_SIZE", 2)
     assert len(export_of(acme)) - 1 == len(acme.founder.list("/audit-events")) > 4
 
 
@@ -172,7 +172,7 @@ def test_an_event_that_commits_late_is_sealed_late_and_nobody_waits_for_it(acme)
 
 
 def test_many_sealers_make_one_chain(acme, monkeypatch):
-    monkeypatch.setattr(sealer, "BATCH", 7)
+    monkeypatch.setattr(sealer, "BATCH_SIZE", 7)
     with tenant_scope(acme.id):
         for number in range(300):
             audit.record("test.counted", {"number": number}, actor=SYSTEM)

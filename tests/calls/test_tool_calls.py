@@ -11,7 +11,7 @@ import pytest
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import Response, json_response
 from retinue.loop.context.window import MAX_RESULT_CHARACTERS
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 from tests.support.cast import ALLOWED_WRITE, READ, REVIEWED_WRITE
 from tests.support.fakes import hang_up
 
@@ -181,7 +181,7 @@ def test_succeeded_when_judges_a_200(call_once, service, body, status):
 
 
 def test_a_refused_connection_is_a_plain_failure(acme, model, worker):
-    acme.agent(acme.tool(f"http://127.0.0.1:{free_port()}", kind=ALLOWED_WRITE))
+    acme.agent(acme.tool(f"http://127.0.0.1:{find_free_port()}", kind=ALLOWED_WRITE))
     model.will(calls("act"))
     run = acme.start()
     worker.drain_through_retries()

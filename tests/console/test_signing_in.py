@@ -267,7 +267,7 @@ def test_a_count_of_guesses_runs_out(acme):
     with system_scope():
         SignInCount.objects.update(expires_at=database_now())
     assert visitor.sign_in(person).path == INBOX
-    throttle.forget_expired_counts()
+    throttle.delete_expired_counts()
     with system_scope():
         assert SignInCount.objects.count() == 2  # The address's and the account's.
 

@@ -9,7 +9,7 @@ import pytest
 from django.db.backends.utils import CursorWrapper
 from django.db.models import F
 
-from retinue.core.api.idempotency import forget_expired_answers
+from retinue.core.api.idempotency import delete_expired_records
 from retinue.core.models import IdempotencyRecord
 from retinue.core.scope import database_now, tenant_scope
 from retinue.demo.loopback import json_response
@@ -136,7 +136,7 @@ def test_only_a_success_is_stored_and_only_for_a_day(acme):
     assert once(acme.integrator, "/runs", START).status_code == 400
     acme.agent()
     first = once(acme.integrator, "/runs", START).json()["id"]
-    for sweep in (lambda: None, forget_expired_answers):
+    for sweep in (lambda: None, delete_expired_records):
         with tenant_scope(acme.id):
             assert IdempotencyRecord.objects.update(expires_at=database_now()) == 1
         sweep()

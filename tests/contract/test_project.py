@@ -13,7 +13,7 @@ from openapi_spec_validator import validate
 
 from retinue.core.api.schema import document
 from retinue.server import cli, startup
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 
 ROOT = Path(__file__).parents[2]
 
@@ -59,5 +59,5 @@ def test_the_api_keeps_an_idle_connection_for_longer_than_a_load_balancer_does(m
     monkeypatch.setattr("uvicorn.run", lambda _, **given: options.update(given))
     for step in ("check", "begin_telemetry", "begin_loading_embeddings"):
         monkeypatch.setattr(startup, step, lambda *_: None)
-    cli.api.callback("127.0.0.1", free_port())
+    cli.api.callback("127.0.0.1", find_free_port())
     assert options["timeout_keep_alive"] > 600

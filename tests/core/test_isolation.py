@@ -11,13 +11,13 @@ from django.db import DatabaseError, IntegrityError, connection
 from guardian.shortcuts import assign_perm, get_user_perms
 
 from retinue.agents.models import Agent
-from retinue.core.isolation import isolation_problem
+from retinue.core.isolation import find_isolation_problem
 from retinue.core.models import TenantModel
 from retinue.core.scope import NoScopeError, system_scope, tenant_scope
 from retinue.platform.models import Member
 from retinue.runs import store
 from retinue.server.local.stack import RETINUE
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 from retinue.tools.models import Tool, ToolVersion
 from tests.support.fakes import refund
 
@@ -161,17 +161,17 @@ def test_the_serving_role_cannot_lift_the_guards(servers, statement):
 def test_a_table_that_has_lost_its_isolation_is_named(django_db_setup, servers, tamper, mend):
     with psycopg.connect(servers["RETINUE_OWNER_DATABASE_URL"], autocommit=True) as owner:
         owner.execute(tamper)
-        problem = isolation_problem()
+        problem = find_isolation_problem()
         owner.execute(mend)
     assert problem.endswith(": runs_run.")
-    assert isolation_problem() is None
+    assert find_isolation_problem() is None
     connection.close()
 
 
 @pytest.mark.parametrize("role", ["api", "worker", "sweeper"])
 def test_no_process_serves_as_a_superuser(servers, role):
     env = servers | {"DATABASE_URL": servers["SUPERUSER_URL"]}
-    port = ["--port", str(free_port())] if role == "api" else []
+    port = ["--port", str(find_free_port())] if role == "api" else []
     refused = subprocess.run([*RETINUE, role, *port], env=env, capture_output=True, text=True, timeout=60)
     assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
     assert "superuser" in refused.stderr

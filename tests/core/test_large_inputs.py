@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retinue.core import outbound
-from retinue.core.addresses import reachable_networks
+from retinue.core.addresses import list_allowed_networks
 from retinue.core.json_size import ValueCounter
 from retinue.demo.loopback import Response
 
@@ -85,7 +85,7 @@ def test_a_model_providers_reply_is_bounded_too(acme, model, worker):
 def test_a_long_event_stream_is_counted_event_by_event(service):
     body = (b"data: [" + b"1," * 1000 + b"1]\n\n") * 1500
     service.reply = lambda request: Response(200, body, EVENT_STREAM)
-    with outbound.client(reachable_networks(["127.0.0.1/32"]), seconds=60, max_bytes=2**25, is_json=True) as client:
+    with outbound.client(list_allowed_networks(["127.0.0.1/32"]), seconds=60, max_bytes=2**25, is_json=True) as client:
         assert client.get(service.url).content == body
 
 

@@ -39,6 +39,6 @@ def test_an_unexpected_error_is_logged_with_its_place_and_not_its_message(
 
 
 def test_a_server_that_is_not_ready_logs_no_error(acme, caplog, monkeypatch):
-    monkeypatch.setattr("retinue.server.health.parts", lambda: {"worker": False})
+    monkeypatch.setattr("retinue.server.health.check_parts", lambda: {"worker": False})
     assert httpx2.get(httpx2.URL(acme.url).join("/readyz"), trust_env=False).status_code == 503
     assert [record for record in caplog.records if record.name == "django.request"] == []

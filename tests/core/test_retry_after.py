@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from retinue.core.retry_after import seconds_to_wait
+from retinue.core.retry_after import parse_retry_after
 
 
 @pytest.mark.parametrize(
@@ -14,10 +14,10 @@ from retinue.core.retry_after import seconds_to_wait
     ],
 )
 def test_seconds_past_dates_and_nonsense(header, seconds):
-    assert seconds_to_wait(header) == seconds
+    assert parse_retry_after(header) == seconds
 
 
 @pytest.mark.parametrize("form", ["%a, %d %b %Y %H:%M:%S GMT", "%A, %d-%b-%y %H:%M:%S GMT", "%a %b %d %H:%M:%S %Y"])
 def test_each_of_the_three_http_date_formats(form):
     in_an_hour = datetime.now(UTC) + timedelta(hours=1)
-    assert seconds_to_wait(in_an_hour.strftime(form)) == pytest.approx(3600, abs=60)
+    assert parse_retry_after(in_an_hour.strftime(form)) == pytest.approx(3600, abs=60)

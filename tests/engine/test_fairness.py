@@ -280,7 +280,7 @@ def test_requests_are_limited_for_each_tenant(operator, acme, globex, monkeypatc
 
 def test_requests_are_still_limited_while_redis_is_away(operator, acme, monkeypatch):
     monkeypatch.setattr("retinue.platform.request_limit.now", lambda: 45)
-    monkeypatch.setattr("retinue.core.broker.if_redis_answers", lambda use: None)
+    monkeypatch.setattr("retinue.core.broker.try_redis", lambda use: None)
     operator.patch(f"/tenants/{acme.id}", max_requests_per_minute=2)
     assert [acme.founder.send("GET", "/me").status_code for _ in range(3)] == [200, 200, 429]
 

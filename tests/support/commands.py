@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from retinue.server.local.stack import RETINUE
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 from tests.support.cast import Caller
 from tests.support.data_folders import copy_migrated
 from tests.support.waiting import eventually
@@ -69,7 +69,7 @@ class Command:
 
 class Serving(Command):
     def __init__(self, data, port=None, **env):
-        self.data, self.port = data, port or free_port()
+        self.data, self.port = data, port or find_free_port()
         if not (data / "postgres").exists():
             copy_migrated(data)
         self.url = f"http://127.0.0.1:{self.port}"

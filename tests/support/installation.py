@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 import httpx2
 
 from retinue.server.local import embedded
-from retinue.server.local.binaries import server_binaries
+from retinue.server.local.binaries import install_binaries
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Child, Supervisor, stop_together
 from retinue.server.local.stack import RETINUE
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 from tests.support import clients
 
 
@@ -28,7 +28,7 @@ class Installation:
         self.log.touch()
         self.env = embedded.start_both(folder, supervisor) | {"RETINUE_EMBEDDING_MODEL": "none"}
         self._owner = {"RETINUE_OWNER_DATABASE_URL": self.env.pop("RETINUE_OWNER_DATABASE_URL")}
-        self._superuser = embedded.superuser_url(folder, self.env["DATABASE_URL"]).rpartition("/")[0]
+        self._superuser = embedded.make_superuser_url(folder, self.env["DATABASE_URL"]).rpartition("/")[0]
 
     def migrate(self):
         subprocess.run([*self.program, "migrate"], env=self._with(self._owner), check=True)
@@ -50,7 +50,7 @@ class Installation:
         return child.process
 
     def start_api(self):
-        port = free_port()
+        port = find_free_port()
         self.start("api", "--port", str(port))
         return f"http://127.0.0.1:{port}"
 
@@ -59,7 +59,7 @@ class Installation:
 
     def as_superuser(self, program, *arguments, input=None, database="retinue"):
         """The output of one of PostgreSQL's programs."""
-        command = [server_binaries() / program, *arguments, "--dbname", f"{self._superuser}/{database}"]
+        command = [install_binaries() / program, *arguments, "--dbname", f"{self._superuser}/{database}"]
         return subprocess.run(command, input=input, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
 
     def errors(self):

@@ -11,7 +11,7 @@ from pydantic import Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 from tests.support.waiting import eventually
 
 CURRENT = "2026-07-28"
@@ -43,7 +43,7 @@ class McpShop:
         self.intercept = lambda message, headers: respond(message) if message.get("method") == "tools/call" else None
 
     def __enter__(self):
-        self._app, port = self.server.streamable_http_app(**self.options), free_port()
+        self._app, port = self.server.streamable_http_app(**self.options), find_free_port()
         config = uvicorn.Config(self._front, port=port, interface="asgi3", log_config=None, timeout_graceful_shutdown=1)
         self._uvicorn, self.url = uvicorn.Server(config), f"http://127.0.0.1:{port}/mcp"
         self._thread = threading.Thread(target=self._uvicorn.run, daemon=True)

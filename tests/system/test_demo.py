@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from retinue.demo.fake_model import says
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 from tests.support.commands import Command, is_alive, refusal_of
 from tests.support.console import Visitor
 from tests.support.data_folders import copy_migrated
@@ -14,7 +14,7 @@ PAID = "The shop's own books: refunded $40.00 on order A-17."
 
 
 def demo(*flags, **env):
-    return Command("demo", "--port", free_port(), *flags, **env)
+    return Command("demo", "--port", find_free_port(), *flags, **env)
 
 
 @pytest.fixture

@@ -25,9 +25,9 @@ from retinue.core.scope import current_scope, tenant_scope
 from retinue.platform.models import Tenant
 from retinue.server import celery
 from retinue.server.local import embedded
-from retinue.server.local.binaries import server_binaries
+from retinue.server.local.binaries import install_binaries
 from retinue.server.local.processes import Child, Supervisor
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 from tests.support import errands
 from tests.support.cast import Caller, Company
 from tests.support.commands import refusal_of
@@ -55,8 +55,8 @@ class Database:
 
     def start(self):
         self.child.start()
-        url = embedded.superuser_url(self.site.folder, self.site.env["DATABASE_URL"])
-        eventually(lambda: embedded._answers(url))
+        url = embedded.make_superuser_url(self.site.folder, self.site.env["DATABASE_URL"])
+        eventually(lambda: embedded._is_postgres_up(url))
 
     def copy(self):
         self.stop()
@@ -98,9 +98,9 @@ def test_it_runs_on_a_postgres_that_has_no_superuser_and_withholds_its_wal_funct
         site.as_superuser("psql", "-X", input=afresh, database="postgres")
         site.as_superuser("psql", "-X", input=WITHHOLD, database="template1")
         master = f"postgresql://master:master@{site.env['DATABASE_URL'].partition('@')[2].partition('/')[0]}/postgres"
-        script = [server_binaries() / "psql", "-X", f"--file={embedded.ROLES_SCRIPT}", master]
+        script = [install_binaries() / "psql", "-X", f"--file={embedded.ROLES_SCRIPT}", master]
         passwords = {
-            f"RETINUE_{role.upper()}_PASSWORD": site.folder.secret(f"retinue_{role}") for role in ("owner", "app")
+            f"RETINUE_{role.upper()}_PASSWORD": site.folder.load_secret(f"retinue_{role}") for role in ("owner", "app")
         }
         assert "Set RETINUE_OWNER_PASSWORD" in subprocess.run(script, env={}, capture_output=True, text=True).stderr
         subprocess.run(script, env=passwords, check=True)
@@ -159,14 +159,14 @@ def test_a_tenant_that_is_held_stays_held_through_the_upgrade(acme, mark):
     ("role", "number", "has_slots"), [("worker", 0, True), ("api", 0, False), ("sweeper", 3, True)]
 )
 def test_redis_in_cluster_mode_is_refused_at_start_up(tmp_path, servers, role, number, has_slots):
-    port, bus = free_port(), free_port()
+    port, bus = find_free_port(), find_free_port()
     options = f"--bind 127.0.0.1 --port {port} --cluster-enabled yes --cluster-port {bus}".split()
     with Supervisor() as supervisor:
-        supervisor.start(Child("Valkey", [server_binaries() / "valkey-server", *options], {"cwd": tmp_path}))
-        eventually(lambda: embedded.redis_answers(f"redis://127.0.0.1:{port}"))
+        supervisor.start(Child("Valkey", [install_binaries() / "valkey-server", *options], {"cwd": tmp_path}))
+        eventually(lambda: embedded.is_redis_up(f"redis://127.0.0.1:{port}"))
         if has_slots:
             redis.Redis("127.0.0.1", port).execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
-        arguments = [role, "--port", free_port()] if role == "api" else [role]
+        arguments = [role, "--port", find_free_port()] if role == "api" else [role]
         assert "cluster mode" in refusal_of(*arguments, **servers | {"REDIS_URL": f"redis://127.0.0.1:{port}/{number}"})
 
 
@@ -206,7 +206,7 @@ def test_no_redis_client_talks_to_a_server_whose_certificate_is_wrong(
 
     def connect_as_celery():
         app = Celery(fixups=[], set_as_current=False)
-        app.add_defaults(celery._configuration())
+        app.add_defaults(celery._build_configuration())
         with app.connection_for_write() as broker:
             broker.default_channel.client.ping()
 

@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from retinue.demo.fake_model import calls, says
 from retinue.demo.loopback import Response, json_response
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 from tests.support import clients
 from tests.support.cast import REVIEWED_WRITE, Caller, Company, RunHandle
 from tests.support.commands import Command
@@ -146,7 +146,7 @@ def test_production_settings_pass_djangos_check(servers):
 
 
 def test_with_an_https_address_plain_requests_are_sent_there_but_for_health_checks(servers):
-    port = free_port()
+    port = find_free_port()
     with (
         Command("api", "--port", port, **servers, RETINUE_PUBLIC_URL="https://retinue.example.com"),
         httpx2.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client,

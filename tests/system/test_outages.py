@@ -10,7 +10,7 @@ from django.db.models import F
 from retinue.core import pubsub
 from retinue.core.models import IdempotencyRecord
 from retinue.core.scope import tenant_scope
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 from tests.support import errands
 from tests.support.cast import Caller, Company
 from tests.support.commands import Command
@@ -57,7 +57,7 @@ def test_a_full_worker_is_ready_and_outlasts_connections_that_go_silent(tmp_path
 
 def test_with_redis_down_people_sign_in_and_every_api_process_counts_their_guesses(tmp_path):
     with installation(copy_migrated(tmp_path)) as site:
-        site.env["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}/0"
+        site.env["REDIS_URL"] = f"redis://127.0.0.1:{find_free_port()}/0"
         urls = [site.start_api() for _ in range(2)]
         for url in urls:
             site.wait_for(f"{url}/healthz")
@@ -68,7 +68,7 @@ def test_with_redis_down_people_sign_in_and_every_api_process_counts_their_guess
 
 def test_an_idempotency_key_is_freed_when_its_api_process_dies(servers, acme, service):
     acme.tool(service.url)
-    release, port = service.hold(), free_port()
+    release, port = service.hold(), find_free_port()
 
     def try_tool(caller):
         return caller.send("POST", "/tools/act/try", {"arguments": {}}, headers={"Idempotency-Key": "k"})

@@ -12,7 +12,7 @@ import pytest
 
 from retinue.server.local.embedded import NOBODY
 from retinue.server.local.processes import Child
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 from tests.support import errands
 from tests.support.cast import Caller, Company
 from tests.support.exports import as_file, export_of, verify
@@ -55,7 +55,7 @@ def site(tmp_path):
     if not (program := shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")):
         (pytest.fail if os.environ.get("CI_REQUIRES_PGBOUNCER") else pytest.skip)("There is no `pgbouncer`.")
     with installation(tmp_path / "data") as site:
-        direct, port, home = urlsplit(site.env["DATABASE_URL"]), free_port(), tmp_path / "pgbouncer"
+        direct, port, home = urlsplit(site.env["DATABASE_URL"]), find_free_port(), tmp_path / "pgbouncer"
         home.mkdir()
         (home / "users.txt").write_text(f'"{direct.username}" "{direct.password}"\n')
         (home / "ini").write_text(CONFIGURATION.format(database_port=direct.port, port=port, size=SERVER_CONNECTIONS))

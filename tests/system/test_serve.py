@@ -13,7 +13,7 @@ import pytest
 
 from retinue.demo.fake_model import calls
 from retinue.server.local.folder import DataFolder
-from retinue.server.ports import free_port
+from retinue.server.ports import find_free_port
 from retinue.server.settings import DEFAULT_LEASE_SECONDS
 from tests.support import clients
 from tests.support.cast import ALLOWED_WRITE, Company
@@ -70,7 +70,7 @@ def test_the_command_that_it_prints_makes_a_tenant(serving):
 
 def test_a_busy_port_or_folder_gets_one_line(serving, tmp_path):
     assert "--port" in refusal_of("serve", "--data", tmp_path, "--port", serving.port)
-    assert "--data" in refusal_of("serve", "--data", serving.data, "--port", free_port())
+    assert "--data" in refusal_of("serve", "--data", serving.data, "--port", find_free_port())
     assert readiness(serving) == 200
 
 
@@ -131,7 +131,7 @@ def test_manage_py_reaches_the_running_database(serving):
 
 
 def test_a_command_finds_the_embedded_valkey_beside_a_database_of_ones_own(serving):
-    database = DataFolder(serving.data).published_urls()["DATABASE_URL"]
+    database = DataFolder(serving.data).read_urls()["DATABASE_URL"]
     with Command("rotate-keys", "--data", serving.data, DATABASE_URL=database) as rotation:
         assert rotation.exit_status() == 0
 

@@ -1,3 +1,5 @@
+"""The `apply`, `export` and `eval` commands."""
+
 import json
 import sys
 import textwrap
@@ -14,25 +16,23 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @click.option("--prune", is_flag=True, help="Also delete what the file's sections do not name.")
 def apply(file: IO[bytes], dry_run: bool, prune: bool) -> None:
     """Make the tenant at RETINUE_URL be as a YAML file says."""
-    from retinue.server.client.connection import Server, inert
+    from retinue.server.client.connection import Server, escape
 
     options = {"dry_run": dry_run, "prune": prune}
     applied = Server().send("POST", "/manifest", content=file.read(), params=options).json()
     for change in applied["changes"]:
-        click.secho(inert(f"{change['section']}: {change['name']} ({change['change']})"), bold=True)
-        for line in inert(change["diff"]).splitlines()[2:]:
+        click.secho(escape(f"{change['section']}: {change['name']} ({change['change']})"), bold=True)
+        for line in escape(change["diff"]).splitlines()[2:]:
             click.secho(line, fg=_COLOURS.get(line[:1]))
     for kept in applied["kept"]:
         value = textwrap.shorten(json.dumps(kept["value"], ensure_ascii=False), 200, placeholder=" ...")
-        click.secho(inert(f"Kept {kept['section']}[{kept['name']}].{kept['key']}: {value}"), fg="yellow")
+        click.secho(escape(f"Kept {kept['section']}[{kept['name']}].{kept['key']}: {value}"), fg="yellow")
     if applied["kept"]:
         click.echo("A restriction that the file leaves out stays. To remove it, write its key in the file.")
     for note in (*applied["warnings"], *applied["notes"]):
-        click.secho(inert(note), fg="yellow")
-    count, drafts = (
-        len(applied["changes"]),
-        f", and {len(applied['notes'])} only as a draft" if applied["notes"] else "",
-    )
+        click.secho(escape(note), fg="yellow")
+    count = len(applied["changes"])
+    drafts = f", and {len(applied['notes'])} only as a draft" if applied["notes"] else ""
     click.echo(f"{count} to change{drafts}. This was a dry run." if dry_run else f"{count} changed{drafts}.")
 
 
@@ -57,9 +57,8 @@ def evaluate(junit: IO[bytes] | None, **options: Any) -> None:
     from retinue.server.client.connection import Failed, Server
 
     server = Server()
-    eval_run = server.send(
-        "POST", "/eval-runs", json={key: value for key, value in options.items() if value is not None}
-    ).json()
+    given = {key: value for key, value in options.items() if value is not None}
+    eval_run = server.send("POST", "/eval-runs", json=given).json()
     path = f"/eval-runs/{eval_run['id']}"
     try:
         eval_run = results.follow(eval_run, lambda: server.read(path))
@@ -71,5 +70,5 @@ def evaluate(junit: IO[bytes] | None, **options: Any) -> None:
     trials = server.list(f"{path}/trials")
     results.show(eval_run, trials)
     if junit:
-        junit.write(results.junit_of(options["eval_set"], eval_run, trials))
+        junit.write(results.build_junit(options["eval_set"], eval_run, trials))
     sys.exit(0 if eval_run["passed"] else Failed.exit_code if eval_run["report"]["inconclusive"] else 1)

@@ -1,3 +1,5 @@
+"""The command line's HTTP client for a Retinue server."""
+
 import os
 import time
 from contextlib import suppress
@@ -7,14 +9,14 @@ from typing import Any
 import click
 import httpx2
 
-from retinue.core.retry_after import seconds_to_wait
+from retinue.core.retry_after import parse_retry_after
 
 RETRY_PAUSES = (1, 2, 4, 8, 15)  # Seconds.
 THROTTLED_RETRIES = 5
 
 
 class Failed(click.ClickException):
-    exit_code = 2  # 1 is a verdict.
+    exit_code = 2  # Exit code 1 means that an eval did not pass.
 
 
 class Server:
@@ -28,8 +30,8 @@ class Server:
         request = partial(self._http.request, method, f"{self.url.removesuffix('/v1')}/v1{path}", **options)
         try:
             response = request()
-            for _ in range(THROTTLED_RETRIES):  # A refusal has changed nothing.
-                seconds = seconds_to_wait(response.headers.get("Retry-After"))
+            for _ in range(THROTTLED_RETRIES):  # A 429 has changed nothing, so a retry is safe.
+                seconds = parse_retry_after(response.headers.get("Retry-After"))
                 if response.status_code != 429 or seconds is None:
                     break
                 click.echo(f"The server is busy. Trying again in {seconds:.0f} s.", err=True)
@@ -38,11 +40,11 @@ class Server:
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise Failed(f"There is no answer from {self.url}: {error}") from None
         if not response.is_success:
-            raise Failed(_refusal_in(response))
+            raise Failed(_describe_error(response))
         return response
 
     def read(self, path: str, **query: Any) -> Any:
-        """Outlasts a restart of the server."""
+        """GET `path` and return its JSON. Retry for long enough to outlast a restart of the server."""
         for seconds in RETRY_PAUSES:
             with suppress(Failed):
                 return self.send("GET", path, params=query).json()
@@ -58,14 +60,14 @@ class Server:
         return rows
 
 
-def inert(text: str) -> str:
-    """So that nobody's text can steer the terminal, or spoil an XML file."""
+def escape(text: str) -> str:
+    """Escape control characters, so that the text cannot steer the terminal or break an XML file."""
     return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1] for char in text)
 
 
-def _refusal_in(response: httpx2.Response) -> str:
+def _describe_error(response: httpx2.Response) -> str:
     try:
         problems = [": ".join(filter(None, [one["attr"], one["detail"]])) for one in response.json()["errors"]]
     except (ValueError, LookupError, TypeError):
         return f"{response.url} answered HTTP {response.status_code}. Is RETINUE_URL a Retinue server?"
-    return inert("\n".join(problems))
+    return escape("\n".join(problems))

@@ -1,4 +1,4 @@
-"""An eval run, for a terminal and for CI."""
+"""Shows an eval run's progress and results in a terminal, and as JUnit XML for CI."""
 
 import sys
 import time
@@ -9,14 +9,14 @@ from xml.etree import ElementTree
 
 import click
 
-from retinue.server.client.connection import inert
+from retinue.server.client.connection import escape
 
 POLL_SECONDS = 0.5
 FAILURES_SHOWN = 20
 
 
 def follow(eval_run: Any, read: Callable[[], Any]) -> Any:
-    """Until it has ended. A log gets a line for each tenth, where a terminal gets a bar."""
+    """Poll an eval run until it ends. Show a progress bar in a terminal, and otherwise a line for each tenth."""
     total, label = eval_run["total"], f"{eval_run['id']}: {eval_run['total']} trials"
     with click.progressbar(length=total, label=label, show_pos=True, file=sys.stderr) as bar:
         while eval_run["status"] == "running":
@@ -35,51 +35,48 @@ def show(eval_run: Any, trials: list[Any]) -> None:
         if figures := report[side]:
             low, high = figures["interval"]
             cost = "unknown" if figures["cost_usd"] is None else f"{float(figures['cost_usd']):.4f}"
-            cells = (
-                f"{side}, version {figures['version']}",
-                f"{figures['succeeded']}/{figures['runs']}",
-                f"{low:.0%} to {high:.0%}",
-            )
+            label, passed = f"{side}, version {figures['version']}", f"{figures['succeeded']}/{figures['runs']}"
             click.echo(
-                "{:22} {:>9} {:>13} ".format(*cells)
-                + f"{figures['steps']:7.1f} {cost:>10} {figures['hand_offs']:10.2f}"
+                f"{label:22} {passed:>9} {f'{low:.0%} to {high:.0%}':>13} "
+                f"{figures['steps']:7.1f} {cost:>10} {figures['hand_offs']:10.2f}"
             )
     for flip in report["flipped"]:
-        click.echo(inert(f"Flipped: {flip['name']}, from {flip['before']} to {flip['after']} of {eval_run['trials']}"))
-    failing = [(name, failed) for name, of_case in _by_case(eval_run, trials).items() if (failed := _failed(of_case))]
+        click.echo(escape(f"Flipped: {flip['name']}, from {flip['before']} to {flip['after']} of {eval_run['trials']}"))
+    cases = _group_by_case(eval_run, trials)
+    failing = [(name, failed) for name, of_case in cases.items() if (failed := _select_failed(of_case))]
     for name, failed in failing[:FAILURES_SHOWN]:
-        click.echo(inert(f"Fails: {name} ({failed[0]['run']}). {' '.join(failed[0]['failures'][:3])}"))
+        click.echo(escape(f"Fails: {name} ({failed[0]['run']}). {' '.join(failed[0]['failures'][:3])}"))
     if len(failing) > FAILURES_SHOWN:
         click.echo(f"And {len(failing) - FAILURES_SHOWN} more.")
     verdict = "Passed." if eval_run["passed"] else "Regression." if report["regression"] else "Not passed."
-    click.secho(
-        inert(" ".join([verdict, *report["reasons"][:5]])), fg="green" if eval_run["passed"] else "red", bold=True
-    )
+    colour = "green" if eval_run["passed"] else "red"
+    click.secho(escape(" ".join([verdict, *report["reasons"][:5]])), fg=colour, bold=True)
 
 
-def junit_of(name: str, eval_run: Any, trials: list[Any]) -> bytes:
-    """A test for each case, which fails if any trial of the candidate did, and one for the verdict."""
-    suite = ElementTree.Element("testsuite", name=inert(name))
-    for case, of_case in _by_case(eval_run, trials).items():
+def build_junit(name: str, eval_run: Any, trials: list[Any]) -> bytes:
+    """Build JUnit XML: a test for each case, which fails if any candidate trial failed, and a test for the verdict."""
+    suite = ElementTree.Element("testsuite", name=escape(name))
+    for case, of_case in _group_by_case(eval_run, trials).items():
         seconds = f"{sum(trial['seconds'] for trial in of_case):.3f}"
         test = ElementTree.SubElement(
-            suite, "testcase", classname=inert(f"{name}.{of_case[0]['case_kind']}"), name=inert(case), time=seconds
+            suite, "testcase", classname=escape(f"{name}.{of_case[0]['case_kind']}"), name=escape(case), time=seconds
         )
-        if failed := _failed(of_case):
+        if failed := _select_failed(of_case):
             failure = ElementTree.SubElement(test, "failure", message=f"{len(failed)} of {len(of_case)} trials failed")
-            failure.text = inert("\n".join(f"{trial['run']}: {line}" for trial in failed for line in trial["failures"]))
+            lines = [f"{trial['run']}: {line}" for trial in failed for line in trial["failures"]]
+            failure.text = escape("\n".join(lines))
     verdict = ElementTree.SubElement(
-        suite, "testcase", classname=inert(name), name=f"version {eval_run['version']} passes"
+        suite, "testcase", classname=escape(name), name=f"version {eval_run['version']} passes"
     )
     if not eval_run["passed"]:
-        ElementTree.SubElement(verdict, "failure", message=inert(" ".join(eval_run["report"]["reasons"])))
+        ElementTree.SubElement(verdict, "failure", message=escape(" ".join(eval_run["report"]["reasons"])))
     suite.attrib |= {"tests": str(len(suite)), "failures": str(len(suite.findall("*/failure"))), "errors": "0"}
     (root := ElementTree.Element("testsuites")).append(suite)
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
 
 
-def _by_case(eval_run: Any, trials: list[Any]) -> dict[str, list[Any]]:
+def _group_by_case(eval_run: Any, trials: list[Any]) -> dict[str, list[Any]]:
     cases = defaultdict(list)
     for trial in trials:
         if trial["version"] == eval_run["version"]:
@@ -87,5 +84,5 @@ def _by_case(eval_run: Any, trials: list[Any]) -> dict[str, list[Any]]:
     return cases
 
 
-def _failed(trials: list[Any]) -> list[Any]:
+def _select_failed(trials: list[Any]) -> list[Any]:
     return [trial for trial in trials if not trial["passed"]]

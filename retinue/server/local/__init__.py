@@ -1,1 +1,1 @@
-"""Running all of Retinue on one machine, with a PostgreSQL and a Valkey of its own."""
+"""Runs all of Retinue on one machine, with an embedded PostgreSQL and Valkey."""

@@ -11,7 +11,7 @@ from filelock import FileLock
 PACKAGES = ["postgresql=18", "pgvector", "valkey-server=9"]
 
 
-def server_binaries() -> Path:
+def install_binaries() -> Path:
     # PostgreSQL refuses to run as root, and the user who runs it instead cannot enter root's home.
     cache = platformdirs.site_cache_path("retinue") if os.geteuid() == 0 else platformdirs.user_cache_path("retinue")
     prefix = cache / "postgresql-18-pgvector-valkey-9"

@@ -1,4 +1,4 @@
-"""A real PostgreSQL and a real Valkey, on loopback, with generated passwords."""
+"""Starts the embedded PostgreSQL and Valkey on loopback, with generated passwords."""
 
 import os
 import shutil
@@ -14,26 +14,26 @@ from click import ClickException
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from retinue.server.local.binaries import server_binaries
+from retinue.server.local.binaries import install_binaries
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Child, Supervisor
-from retinue.server.ports import LOOPBACK, free_port
+from retinue.server.ports import LOOPBACK, find_free_port
 
 NOBODY = 65534
 ROLES_SCRIPT = Path(__file__).parent.with_name("roles.sql")
 
 
 def start_both(folder: DataFolder, supervisor: Supervisor) -> dict[str, str]:
-    """Gives the environment of an installation that has all it needs in this folder."""
-    return start_postgres(folder, supervisor) | start_valkey(folder, supervisor) | folder.settings({})
+    """Start both servers, and return the environment for an installation that lives in this folder."""
+    return start_postgres(folder, supervisor) | start_valkey(folder, supervisor) | folder.load_settings({})
 
 
-def superuser_url(folder: DataFolder, database_url: str) -> str:
-    return f"postgresql://postgres:{folder.secret('postgres')}@{database_url.partition('@')[2]}"
+def make_superuser_url(folder: DataFolder, database_url: str) -> str:
+    return f"postgresql://postgres:{folder.load_secret('postgres')}@{database_url.partition('@')[2]}"
 
 
 def start_postgres(folder: DataFolder, supervisor: Supervisor) -> dict[str, str]:
-    data, port = folder.path / "postgres", free_port()
+    data, port = folder.path / "postgres", find_free_port()
     if not data.exists():
         _create_cluster(folder, data)
     options, data_argument = _as_postgres_user(data)
@@ -45,18 +45,14 @@ def start_postgres(folder: DataFolder, supervisor: Supervisor) -> dict[str, str]
         "log_min_error_statement": "panic",  # Statements hold tenants' data.
         "log_error_verbosity": "terse",
     }
-    command: list[str | Path] = [
-        server_binaries() / "postgres",
-        "-D",
-        data_argument,
-        *(f"--{k}={v}" for k, v in configuration.items()),
-    ]
+    flags = [f"--{name}={value}" for name, value in configuration.items()]
+    command: list[str | Path] = [install_binaries() / "postgres", "-D", data_argument, *flags]
     supervisor.start(Child("PostgreSQL", command, options, folder.path / "postgres.log", signal.SIGINT))
 
     def url(role: str, database: str = "retinue") -> str:
-        return f"postgresql://{role}:{folder.secret(role)}@{LOOPBACK}:{port}/{database}"
+        return f"postgresql://{role}:{folder.load_secret(role)}@{LOOPBACK}:{port}/{database}"
 
-    supervisor.wait_until(lambda: _answers(url("postgres", "postgres")), "PostgreSQL")
+    supervisor.wait_until(lambda: _is_postgres_up(url("postgres", "postgres")), "PostgreSQL")
     if not (has_roles := data / "retinue_roles").exists():
         _create_roles(folder, port)
         has_roles.touch()
@@ -66,17 +62,17 @@ def start_postgres(folder: DataFolder, supervisor: Supervisor) -> dict[str, str]
 
 
 def start_valkey(folder: DataFolder, supervisor: Supervisor) -> dict[str, str]:
-    port, password, configuration = free_port(), folder.secret("valkey"), folder.path / "valkey.conf"
+    port, password, configuration = find_free_port(), folder.load_secret("valkey"), folder.path / "valkey.conf"
     # Nothing is saved, since PostgreSQL owns all state.
     folder.write_private(configuration, f'bind {LOOPBACK}\nport {port}\nrequirepass {password}\nsave ""\n')
-    command: list[str | Path] = [server_binaries() / "valkey-server", configuration]
+    command: list[str | Path] = [install_binaries() / "valkey-server", configuration]
     supervisor.start(Child("Valkey", command, {"env": {}, "cwd": folder.path}, folder.path / "valkey.log"))
     url = f"redis://:{password}@{LOOPBACK}:{port}/0"
-    supervisor.wait_until(lambda: redis_answers(url), "Valkey")
+    supervisor.wait_until(lambda: is_redis_up(url), "Valkey")
     return {"REDIS_URL": url}
 
 
-def redis_answers(url: str) -> bool:
+def is_redis_up(url: str) -> bool:
     try:
         with redis.Redis.from_url(url, socket_timeout=2, retry=Retry(NoBackoff(), 0)) as client:
             return bool(client.ping())
@@ -84,7 +80,7 @@ def redis_answers(url: str) -> bool:
         return False
 
 
-def _answers(url: str) -> bool:
+def _is_postgres_up(url: str) -> bool:
     try:
         psycopg.connect(url).close()
     except psycopg.OperationalError:
@@ -93,51 +89,42 @@ def _answers(url: str) -> bool:
 
 
 def _as_postgres_user(data: Path) -> tuple[dict[str, Any], str]:
-    """How to start a PostgreSQL program on `data`, and what to call that folder."""
+    """Return the subprocess options for a PostgreSQL program on `data`, and the path by which it reaches `data`."""
     options: dict[str, Any] = {"cwd": data, "env": {"LC_ALL": "C"}}
     if os.geteuid() != 0:
         return options, str(data)
     os.chown(data, NOBODY, NOBODY)
-    # That user may be unable to enter the folders above `data`, but it can stay where it is put.
+    # That user may be unable to enter the folders above `data`, but can use `data` as its working folder.
     where = "/proc/self/cwd" if sys.platform == "linux" else str(data)
     return {**options, "user": NOBODY, "group": NOBODY, "extra_groups": []}, where
 
 
 def _create_cluster(folder: DataFolder, data: Path) -> None:
-    # Made beside its place and moved there, so that an interrupted first start leaves nothing half done.
+    # The cluster is built aside and then moved, so that an interrupted first start leaves nothing half done.
     draft = data.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(mode=0o700)
     options, data_argument = _as_postgres_user(draft)
     flags = ["--username=postgres", "--auth=reject", "--encoding=UTF8", "--no-locale"]
-    _run([server_binaries() / "initdb", "-D", data_argument, *flags], **options)
+    _run([install_binaries() / "initdb", "-D", data_argument, *flags], **options)
     (draft / "pg_hba.conf").write_text(f"host all all {LOOPBACK}/32 scram-sha-256\n")
-    set_password = f"ALTER ROLE postgres PASSWORD '{folder.secret('postgres')}'"
-    _run(
-        [server_binaries() / "postgres", "--single", "-D", data_argument, "postgres"],
-        input=set_password,
-        **options,
-    )
+    set_password = f"ALTER ROLE postgres PASSWORD '{folder.load_secret('postgres')}'"
+    _run([install_binaries() / "postgres", "--single", "-D", data_argument, "postgres"], input=set_password, **options)
     draft.rename(data)
 
 
 def _create_roles(folder: DataFolder, port: int) -> None:
-    # An earlier start may have been interrupted in the script, before there was anything to lose.
+    # An earlier start may have been interrupted in the script, before there was any data to lose.
     leftovers = ["DROP DATABASE IF EXISTS retinue", "DROP ROLE IF EXISTS retinue_app, retinue_owner"]
     _run(
-        [
-            server_binaries() / "psql",
-            "-X",
-            *(f"--command={sql}" for sql in leftovers),
-            f"--file={ROLES_SCRIPT}",
-        ],
+        [install_binaries() / "psql", "-X", *(f"--command={sql}" for sql in leftovers), f"--file={ROLES_SCRIPT}"],
         env={
             "PGHOST": LOOPBACK,
             "PGPORT": str(port),
             "PGUSER": "postgres",
-            "PGPASSWORD": folder.secret("postgres"),
-            "RETINUE_OWNER_PASSWORD": folder.secret("retinue_owner"),
-            "RETINUE_APP_PASSWORD": folder.secret("retinue_app"),
+            "PGPASSWORD": folder.load_secret("postgres"),
+            "RETINUE_OWNER_PASSWORD": folder.load_secret("retinue_owner"),
+            "RETINUE_APP_PASSWORD": folder.load_secret("retinue_app"),
         },
     )
 

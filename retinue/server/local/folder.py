@@ -1,3 +1,5 @@
+"""The data folder of a local installation."""
+
 import json
 import os
 import secrets
@@ -14,7 +16,7 @@ class FolderInUse(ClickException):
 
 
 class DataFolder:
-    """Where one installation keeps its database, keys and logs."""
+    """The folder in which one installation keeps its database, keys and logs."""
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
@@ -39,7 +41,7 @@ class DataFolder:
             lock.release()
 
     def is_copy(self) -> bool:
-        """Whether it was put back from a backup since `stamp`. No tool can carry a file's change time over."""
+        """Say whether the folder was restored from a backup since `stamp`. No tool can restore a file's ctime."""
         if not self._stamped_at.exists():
             return False
         return not self._stamp.exists() or self._stamped_at.read_text() != str(self._stamp.stat().st_ctime_ns)
@@ -48,30 +50,30 @@ class DataFolder:
         self.write_private(self._stamp, secrets.token_hex(8))
         self.write_private(self._stamped_at, str(self._stamp.stat().st_ctime_ns))
 
-    def file_of(self, secret: str) -> Path:
+    def get_secret_path(self, secret: str) -> Path:
         return self.path / f"{secret}.key"
 
-    def settings(self, env: Mapping[str, str]) -> dict[str, str]:
-        """The keys and the storage that are kept here, unless `env` has others."""
+    def load_settings(self, env: Mapping[str, str]) -> dict[str, str]:
+        """Return the settings for the keys and the file storage in this folder. Values in `env` take precedence."""
         names = {"RETINUE_SECRET_KEY": "secret", "RETINUE_OPERATOR_KEY": "operator"}
-        keys = {variable: env.get(variable) or self.secret(name) for variable, name in names.items()}
+        keys = {variable: env.get(variable) or self.load_secret(name) for variable, name in names.items()}
         return keys | {"RETINUE_FILE_STORAGE": env.get("RETINUE_FILE_STORAGE") or str(self.path / "files")}
 
-    def secret(self, name: str) -> str:
-        """Made on first use, and kept."""
-        if not (file := self.file_of(name)).exists():
+    def load_secret(self, name: str) -> str:
+        """Return the named secret, which is generated and saved on first use."""
+        if not (file := self.get_secret_path(name)).exists():
             self.write_private(file, secrets.token_hex(32))
         return file.read_text().strip()
 
     def publish_urls(self, urls: dict[str, str]) -> None:
-        """Lets other commands reach the servers while they run."""
+        """Save the servers' URLs, so that other commands can reach the servers while they run."""
         self.write_private(self._urls, json.dumps(urls))
 
-    def published_urls(self) -> dict[str, str] | None:
+    def read_urls(self) -> dict[str, str] | None:
         return json.loads(self._urls.read_text()) if self._urls.exists() else None
 
     def write_private(self, file: Path, text: str) -> None:
-        # Whole or not at all: half a secret key would lock every credential away.
+        # The write is atomic, because half a secret key would make every credential unreadable.
         draft = file.with_name(f"{file.name}.draft")
         with open(draft, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
             stream.write(text)

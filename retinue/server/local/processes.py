@@ -1,3 +1,5 @@
+"""Starts, restarts and stops the child processes of a local installation."""
+
 import ctypes
 import signal
 import subprocess
@@ -36,7 +38,7 @@ class Child:
                 stdin=subprocess.DEVNULL,
                 stdout=log or subprocess.DEVNULL,  # Our own processes log to stderr.
                 stderr=log,
-                start_new_session=True,  # Ctrl-C reaches only us, and we stop them in order.
+                start_new_session=True,  # Ctrl-C reaches only the parent, which stops the children in order.
                 preexec_fn=self._stop_with_parent,
                 **self.options,
             )
@@ -51,14 +53,14 @@ def stop_together(children: Sequence[Child]) -> None:
     for child in children:
         child.process.send_signal(child.stop_signal)
     for child in children:
-        with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):  # A second Ctrl-C means now.
+        with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):  # A second Ctrl-C kills the child at once.
             child.process.wait(child.stop_seconds)
         child.process.kill()
         child.process.wait()
 
 
 class Supervisor(ExitStack):
-    """Starts groups of children, restarts any that dies, and on leaving stops the groups last first."""
+    """Starts groups of child processes, restarts any child that dies, and on exit stops the groups in reverse order."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -81,7 +83,7 @@ class Supervisor(ExitStack):
                     raise click.ClickException(f"The {child.name} process stopped while starting.{where}")
             if (waited := time.monotonic() - started_at) > seconds:
                 raise click.ClickException(f"{what} was not ready after {seconds:g} seconds.")
-            time.sleep(min(0.05 + waited / 10, 0.25))  # Asking takes CPU from the processes that are starting.
+            time.sleep(min(0.05 + waited / 10, 0.25))  # Polling takes CPU from the processes that are starting.
 
     def watch(self, until: Callable[[], bool] = lambda: False) -> None:
         while not until():

@@ -1,4 +1,4 @@
-"""A request as the operator sees it: its id, its span, its time and its line in the log."""
+"""Gives each HTTP request an id, a trace span, a latency metric and a log line."""
 
 import logging
 import re
@@ -18,17 +18,17 @@ from retinue.core.telemetry import logs, metrics, traces
 logger = logging.getLogger("retinue.requests")
 
 _ID_HEADER = b"x-request-id"
-_GAVE_UP = 499  # The caller left before the answer.
+_CLIENT_CLOSED = 499  # The client left before the response.
 
 
 @contextmanager
 def observed(scope: Any, send: Any) -> Iterator[Any]:
-    """Gives the `send` to answer with. Only the route is told, since a path or a query may hold a secret."""
+    """Observe a request, and yield the `send` to use. Only the route is recorded: a path or query may hold a secret."""
     headers, began = dict(scope["headers"]), time.monotonic()
     method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "_OTHER"
     given = headers.get(_ID_HEADER, b"")
     request_id = given.decode() if re.fullmatch(rb"[\w.-]{1,64}", given) else new_id("req")
-    status, seconds = _GAVE_UP, 0.0
+    status, seconds = _CLIENT_CLOSED, 0.0
 
     async def send_with_id(message: Any) -> None:
         nonlocal status, seconds
@@ -59,11 +59,11 @@ def observed(scope: Any, send: Any) -> Iterator[Any]:
             logger.info("%s %s %s", method, route, status)
 
 
-def note_route(match: ResolverMatch | None) -> None:
+def record_route(match: ResolverMatch | None) -> None:
     if match:
-        logs.note(route=_template_of(match.route))
+        logs.note(route=_format_route(match.route))
 
 
 @cache
-def _template_of(pattern: str) -> str:
+def _format_route(pattern: str) -> str:
     return "/" + re.sub(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>", r"{\1\2}", pattern).strip("^$")

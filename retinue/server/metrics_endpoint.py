@@ -1,4 +1,4 @@
-"""/metrics, for the operator's Prometheus."""
+"""The `/metrics` endpoint, for the operator's Prometheus."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,11 +14,11 @@ from prometheus_client.registry import Collector
 
 from retinue.approvals.models import Approval
 from retinue.audit.models import Unsealed
-from retinue.core.api.errors import error_body
+from retinue.core.api.errors import make_error_body
 from retinue.core.scope import database_now, system_scope
 from retinue.core.telemetry import metrics
 from retinue.notices import outbox
-from retinue.platform.authentication import bearer_token, is_operator_key
+from retinue.platform.authentication import get_bearer_token, is_operator_key
 from retinue.platform.tenants import awaiting_release
 from retinue.runs.models import IN_QUEUE, CallStatus, Run, ToolCall
 from retinue.server import health
@@ -26,29 +26,29 @@ from retinue.server import health
 
 @require_GET
 def serve(request: HttpRequest) -> HttpResponse:
-    if not is_operator_key(bearer_token(request)):
-        refusal = error_body("not_authenticated", "Send the operator's key, as `Authorization: Bearer KEY`.")
-        return JsonResponse(refusal, status=401, headers={"WWW-Authenticate": "Bearer"})
+    if not is_operator_key(get_bearer_token(request)):
+        error = make_error_body("not_authenticated", "Send the operator's key, as `Authorization: Bearer KEY`.")
+        return JsonResponse(error, status=401, headers={"WWW-Authenticate": "Bearer"})
     return HttpResponse(generate_latest(_Installation()), CONTENT_TYPE_PLAIN_0_0_4)
 
 
 class _Installation(Collector):
     def collect(self) -> Iterator[Metric]:
-        parts = health.parts()
-        yield _by("part", "retinue_up", "As /readyz has it.", {name: int(is_up) for name, is_up in parts.items()})
+        parts = health.check_parts()
+        yield _as_gauge("part", "retinue_up", "As /readyz has it.", {name: int(is_up) for name, is_up in parts.items()})
         state = []
         if parts["database"]:
             with suppress(DatabaseError, InterfaceError), system_scope():
-                state = list(_state())
+                state = list(_read_gauges())
         yield from state
-        yield from metrics.of_all_processes()
+        yield from metrics.collect_all()
 
 
-def _state() -> Iterator[Metric]:
-    """Each is read from a partial index, so finished work costs nothing."""
+def _read_gauges() -> Iterator[Metric]:
+    """Yield the gauges that come from the database. Each reads a partial index, so finished work costs nothing."""
     now = database_now()
 
-    def age(oldest: datetime | None) -> float:
+    def get_age(oldest: datetime | None) -> float:
         return max(0, (now - (oldest or now)).total_seconds())
 
     due = (
@@ -56,12 +56,14 @@ def _state() -> Iterator[Metric]:
     )
     leased = Run.objects.filter(is_leased=True, is_lease_lost=False)
     running = leased.values_list("tenant_id").annotate(Count("tenant_id"))
-    yield _by("tenant", "retinue_runs_running", "That have a worker.", dict(running))
-    yield _by("tenant", "retinue_runs_due", "That wait for a worker.", {tenant: count for tenant, count, _ in due})
-    waits = {tenant: age(oldest) for tenant, _, oldest in due}
-    yield _by("tenant", "retinue_runs_due_seconds", "The longest of those waits.", waits)
+    yield _as_gauge("tenant", "retinue_runs_running", "That have a worker.", dict(running))
+    yield _as_gauge(
+        "tenant", "retinue_runs_due", "That wait for a worker.", {tenant: count for tenant, count, _ in due}
+    )
+    waits = {tenant: get_age(oldest) for tenant, _, oldest in due}
+    yield _as_gauge("tenant", "retinue_runs_due_seconds", "The longest of those waits.", waits)
     unsealed = Unsealed.objects.aggregate(oldest=Min("created_at"))["oldest"]
-    yield GaugeMetricFamily("retinue_unsealed_seconds", "The age of the oldest event not sealed.", age(unsealed))
+    yield GaugeMetricFamily("retinue_unsealed_seconds", "The age of the oldest event not sealed.", get_age(unsealed))
     for name, help, rows in (
         ("approvals_pending", "That wait for a reviewer.", Approval.objects.filter(status="pending")),
         ("outcomes_unknown", "Writes in doubt.", ToolCall.objects.filter(status=CallStatus.OUTCOME_UNKNOWN)),
@@ -71,7 +73,7 @@ def _state() -> Iterator[Metric]:
         yield GaugeMetricFamily(f"retinue_{name}", help, rows.count())
 
 
-def _by(label: str, name: str, help: str, values: dict[str, float]) -> Metric:
+def _as_gauge(label: str, name: str, help: str, values: dict[str, float]) -> Metric:
     family = GaugeMetricFamily(name, help, labels=[label])
     for key, value in values.items():
         family.add_metric([key], value)
