@@ -1,1 +1,1 @@
-"""The web pages. Past signing in, they reach data only through the API's own views, so can do no more than it."""
+"""The web console. Except for signing in, pages reach data only through the API's views, which check permissions."""

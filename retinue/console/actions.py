@@ -1,4 +1,4 @@
-"""What the console offers to do. Each is one operation of the API, whose schema makes the form."""
+"""The actions that the console offers. Each action is one API operation, whose schema defines the action's form."""
 
 import secrets
 from collections.abc import Callable
@@ -11,17 +11,17 @@ Row = dict[str, Any]
 @dataclass(frozen=True)
 class Action:
     label: str
-    done: str = "Saved."
+    success_message: str = "Saved."
     intro: str = ""
-    first: str | None = None  # The fields that show at once. The others are folded. None shows all.
-    leave_out: str = "on_behalf_of"
-    hidden: str = ""  # Fields that the link gives, and the form carries unseen.
-    is_at_once: bool = False  # A button, with no form.
-    is_grave: bool = False
-    shows: str | None = None  # The template for a reply that has to be read.
-    plan: str | None = None  # The operation that says beforehand what this one would do.
+    main_fields: str | None = None  # The fields shown at first. The rest are collapsed. None shows all.
+    exclude: str = "on_behalf_of"
+    hidden: str = ""  # The fields that come from the link's query string, and have no input.
+    is_immediate: bool = False  # Whether the action is a button with no form.
+    is_destructive: bool = False
+    reply_template: str | None = None  # The template for a reply that the user must read.
+    plan: str | None = None  # The operation that previews the effects of this action.
     applies: Callable[[Row], Any] = lambda row: True
-    takes: Callable[[Row], Row] = lambda row: {}  # From a row, besides the fields that are named as the path's are.
+    parameters: Callable[[Row], Row] = lambda row: {}  # The parameters to take from a row, besides those in the path.
     defaults: Callable[[], Row] = dict
 
 
@@ -29,25 +29,25 @@ def _is_live(run: Row) -> bool:
     return not run["ended_at"]
 
 
-def _of_resource(
-    things: str, noun: str, first: str | None = None, on_deleting: str = "", **more: Any
+def _make_crud_actions(
+    resource: str, noun: str, main_fields: str | None = None, on_deleting: str = "This cannot be undone.", **more: Any
 ) -> dict[str, Action]:
     return {
-        f"{things}.create": Action(f"Add {noun}", "Added.", first=first, **more),
-        f"{things}.update": Action("Edit", first=first, leave_out=more.get("leave_out", "")),
-        f"{things}.delete": Action("Delete", "Deleted.", on_deleting or "This cannot be undone.", is_grave=True),
+        f"{resource}.create": Action(f"Add {noun}", "Added.", main_fields=main_fields, **more),
+        f"{resource}.update": Action("Edit", main_fields=main_fields, exclude=more.get("exclude", "")),
+        f"{resource}.delete": Action("Delete", "Deleted.", on_deleting, is_destructive=True),
     }
 
 
-def _switches(things: str) -> dict[str, Action]:
+def _make_pause_actions(resource: str) -> dict[str, Action]:
     paused = "Paused. Its calls are held until it is resumed."
     return {
-        f"{things}.pause": Action("Pause", paused, is_at_once=True, applies=lambda row: not row["paused_at"]),
-        f"{things}.resume": Action("Resume", "Resumed.", is_at_once=True, applies=lambda row: row["paused_at"]),
+        f"{resource}.pause": Action("Pause", paused, is_immediate=True, applies=lambda row: not row["paused_at"]),
+        f"{resource}.resume": Action("Resume", "Resumed.", is_immediate=True, applies=lambda row: row["paused_at"]),
     }
 
 
-def _of_version(row: Row) -> Row:
+def _get_version_parameters(row: Row) -> Row:
     return {"id": row["agent"], "version": row["version"]}
 
 
@@ -55,23 +55,27 @@ def _is_active(rollout: Row) -> bool:
     return bool(rollout["status"] == "active")
 
 
-_AGENT = "name instructions model tools builtins autonomy"
+_AGENT_FIELDS = "name instructions model tools builtins autonomy"
 
 ACTIONS: dict[str, Action] = {
     "runs.create": Action(
         "Start a run",
         "Started.",
-        first="agent input context",
-        leave_out="interrupt",
-        defaults=lambda: {"thread": f"console-{secrets.token_hex(6)}"},  # So that the talk can go on after it ends.
+        main_fields="agent input context",
+        exclude="interrupt",
+        defaults=lambda: {"thread": f"console-{secrets.token_hex(6)}"},  # A thread lets the conversation continue.
     ),
     "runs.cancel": Action(
-        "Cancel run", "Cancelled.", "What waits is never sent. What was sent stays.", is_grave=True, applies=_is_live
+        "Cancel run",
+        "Cancelled.",
+        "What waits is never sent. What was sent stays.",
+        is_destructive=True,
+        applies=_is_live,
     ),
     "runs.resume": Action(
         "Resume",
         "Resumed.",
-        first="note",
+        main_fields="note",
         hidden="if_waiting_since",
         applies=lambda run: run["status"] == "needs_human",
     ),
@@ -80,62 +84,66 @@ ACTIONS: dict[str, Action] = {
         "Forked.",
         "A new run goes on from the end of this step. No call is sent again, and no approval carries over.",
         applies=lambda run: not (run["parent_run"] or run["undoes"] or run["eval_run"] or run["erased_at"]),
-        takes=lambda run: {"step": run["usage"]["steps"]},
+        parameters=lambda run: {"step": run["usage"]["steps"]},
     ),
-    "runs.undo": Action("Undo these", "The undo has started. Its calls pass the gate like any other.", is_at_once=True),
+    "runs.undo": Action(
+        "Undo these", "The undo has started. Its calls pass the gate like any other.", is_immediate=True
+    ),
     "runs.hold": Action("Place a legal hold", applies=lambda run: not run["legal_hold"]),
     "runs.lift_hold": Action("Lift the legal hold", applies=lambda run: run["legal_hold"]),
     "runs.erase": Action(
         "Erase",
         "Erased.",
         "Its content goes for good. The record still shows that it happened.",
-        is_grave=True,
+        is_destructive=True,
         plan="runs.erase_plan",
-        shows="erased",
+        reply_template="erased",
         applies=lambda run: run["ended_at"] and not run["erased_at"],
     ),
-    "evaluations.overrule": Action("Overrule", first="criterion score note keep_as_example"),
-    **_of_resource("agents", "an agent", _AGENT, "Its live runs fail, and its grants end.", leave_out="if_version"),
+    "evaluations.overrule": Action("Overrule", main_fields="criterion score note keep_as_example"),
+    **_make_crud_actions(
+        "agents", "an agent", _AGENT_FIELDS, "Its live runs fail, and its grants end.", exclude="if_version"
+    ),
     "agents.draft": Action(
         "Draft a version",
         "Drafted. No run takes it until it is promoted or rolled out.",
-        first="instructions model",
-        leave_out="from_version parts",
+        main_fields="instructions model",
+        exclude="from_version parts",
     ),
     "agents.promote": Action(
         "Promote",
         "It is live.",
         "New runs take this version.",
         applies=lambda row: row["status"] == "draft",
-        takes=_of_version,
+        parameters=_get_version_parameters,
     ),
     "agents.rollback": Action(
         "Roll back",
         "Rolled back.",
         "This version's behaviour comes back, as a new version. Grants and limits stay as they are.",
         applies=lambda row: row["status"] == "retired",
-        takes=_of_version,
+        parameters=_get_version_parameters,
     ),
     "agents.explain": Action(
-        "Try the gate", intro="See what the gate would say to a call. Nothing is sent.", shows="reply"
+        "Try the gate", intro="See what the gate would say to a call. Nothing is sent.", reply_template="reply"
     ),
     "rollouts.create": Action(
         "Roll out",
         "The rollout has begun.",
         "A share of new runs takes this version.",
-        first="version percent sticky_by",
+        main_fields="version percent sticky_by",
         applies=lambda row: row["status"] == "draft",
-        takes=lambda row: {"version": row["version"]},
+        parameters=lambda row: {"version": row["version"]},
     ),
     "rollouts.update": Action("Change share", applies=_is_active),
     "rollouts.promote": Action(
         "Promote", "The candidate is live.", "Every new run takes the candidate.", applies=_is_active
     ),
-    "rollouts.rollback": Action("Roll back", "Rolled back.", is_at_once=True, applies=_is_active),
-    "grants.create": Action("Grant a tool", "Granted.", "It counts at once, in live runs too.", first="tool"),
+    "rollouts.rollback": Action("Roll back", "Rolled back.", is_immediate=True, applies=_is_active),
+    "grants.create": Action("Grant a tool", "Granted.", "It counts at once, in live runs too.", main_fields="tool"),
     "grants.update": Action("Terms"),
-    "grants.delete": Action("Revoke", "Revoked.", "It counts at once, in live runs too.", is_grave=True),
-    **_of_resource(
+    "grants.delete": Action("Revoke", "Revoked.", "It counts at once, in live runs too.", is_destructive=True),
+    **_make_crud_actions(
         "tools",
         "a tool",
         "name description input_schema http risk side_effects describe",
@@ -147,107 +155,113 @@ ACTIONS: dict[str, Action] = {
         "Agents that are granted it then take it as it stands here. Leave a field empty to take what is suggested.",
         hidden="as_of",
         applies=lambda tool: tool["pending"],
-        takes=lambda tool: {"as_of": tool["pending"]["since"]},
+        parameters=lambda tool: {"as_of": tool["pending"]["since"]},
     ),
     "tools.try_out": Action(
         "Try it",
         intro="This sends a real request, with no gate.",
-        shows="reply",
+        reply_template="reply",
         applies=lambda tool: tool["side_effects"]["access"] == "read",
     ),
     "tools.accept_many": Action(
         "Accept all that wait",
         "Accepted.",
         "Leave a field empty to take what the source suggests for each tool.",
-        leave_out="tools",
+        exclude="tools",
         hidden="as_of source",
-        takes=lambda source: {"source": source["id"], "as_of": source["synced_at"]},
+        parameters=lambda source: {"source": source["id"], "as_of": source["synced_at"]},
     ),
-    **_of_resource("tool_sources", "an import", intro="Give an MCP server or an OpenAPI document, and not both."),
-    "tool_sources.sync": Action("Look for changes", "Read again. Any change waits for you.", is_at_once=True),
-    **_of_resource(
+    **_make_crud_actions("tool_sources", "an import", intro="Give an MCP server or an OpenAPI document, and not both."),
+    "tool_sources.sync": Action("Look for changes", "Read again. Any change waits for you.", is_immediate=True),
+    **_make_crud_actions(
         "policies", "a policy", intro="It sets a gate for the calls that fit, such as when `args.cents > 50000`."
     ),
-    **_of_resource(
+    **_make_crud_actions(
         "caps",
         "a cap",
         intro="For $100 a customer a day: per `context.customer`, amount `args.cents`, max 10000, window 86400.",
     ),
-    **_of_resource(
+    **_make_crud_actions(
         "members",
         "a member",
         "kind email name roles groups mail_invite",
         "Their keys and sessions end at once.",
-        shows="secret",
+        reply_template="secret",
         defaults=lambda: {"kind": "person"},
     ),
     "members.invite": Action(
-        "Invite again", shows="secret", applies=lambda member: member["kind"] == "person" and not member["joined_at"]
+        "Invite again",
+        reply_template="secret",
+        applies=lambda member: member["kind"] == "person" and not member["joined_at"],
     ),
     "members.reset_totp": Action(
         "Reset authenticator",
         "Reset.",
         "This also ends their sessions and API keys. Do it only once you are sure who is asking.",
-        is_grave=True,
+        is_destructive=True,
         applies=lambda member: member["totp_enabled_at"],
     ),
-    **_of_resource("api_keys", "a key", on_deleting="It stops working at once.", shows="secret"),
-    **_of_resource(
+    **_make_crud_actions("api_keys", "a key", on_deleting="It stops working at once.", reply_template="secret"),
+    **_make_crud_actions(
         "credentials",
         "a credential",
         "name value",
         "It can be deleted only once no tool, import or provider uses it.",
         intro="It is encrypted, and nobody can read it back.",
     ),
-    **_of_resource(
+    **_make_crud_actions(
         "model_providers",
         "a model provider",
         "name credential base_url",
         "It can be deleted only once no agent needs it.",
     ),
-    "model_providers.test": Action("Test", is_at_once=True, shows="reply"),
-    **_of_resource("identity_providers", "an identity provider"),
-    **_of_resource("webhooks", "a webhook", shows="secret"),
-    "deliveries.redeliver": Action("Send again", "It is queued.", is_at_once=True),
-    **_of_resource("schedules", "a schedule", "name cron time_zone agent input enabled"),
-    **_of_resource("prompts", "a prompt", "name description agent text"),
-    **_of_resource("rubrics", "a rubric"),
-    **_of_resource("memories", "a memory"),
-    **_of_resource("workspaces", "a workspace", "name"),
+    "model_providers.test": Action("Test", is_immediate=True, reply_template="reply"),
+    **_make_crud_actions("identity_providers", "an identity provider"),
+    **_make_crud_actions("webhooks", "a webhook", reply_template="secret"),
+    "deliveries.redeliver": Action("Send again", "It is queued.", is_immediate=True),
+    **_make_crud_actions("schedules", "a schedule", "name cron time_zone agent input enabled"),
+    **_make_crud_actions("prompts", "a prompt", "name description agent text"),
+    **_make_crud_actions("rubrics", "a rubric"),
+    **_make_crud_actions("memories", "a memory"),
+    **_make_crud_actions("workspaces", "a workspace", "name"),
     "workspace_grants.create": Action("Give access", intro="To one agent, one member or one group."),
-    "workspace_grants.delete": Action("Revoke", "Revoked.", "It counts at once.", is_grave=True),
+    "workspace_grants.delete": Action("Revoke", "Revoked.", "It counts at once.", is_destructive=True),
     "files.upload": Action("Upload a file", "Uploaded."),
     "files.delete": Action(
         "Delete",
         "Deleted.",
         "Its versions stay, and can be restored.",
-        is_grave=True,
-        takes=lambda file: {"id": file["workspace"], "if_version": file["version"]},
+        is_destructive=True,
+        parameters=lambda file: {"id": file["workspace"], "if_version": file["version"]},
     ),
     "files.restore": Action(
         "Restore",
         "Restored.",
-        leave_out="if_version",
+        exclude="if_version",
         applies=lambda file: not file["deleted"],
-        takes=lambda file: {"id": file["workspace"], "path": file["path"], "version": file["version"]},
+        parameters=lambda file: {"id": file["workspace"], "path": file["path"], "version": file["version"]},
     ),
-    **_of_resource("eval_sets", "an eval set", on_deleting="Its cases go for good."),
-    **_of_resource("eval_cases", "a case", "name kind input expect"),
+    **_make_crud_actions("eval_sets", "an eval set", on_deleting="Its cases go for good."),
+    **_make_crud_actions("eval_cases", "a case", "name kind input expect"),
     "eval_sets.import_cases": Action("Import cases", "Imported.", "JSON Lines or CSV, saved as UTF-8."),
     "eval_sets.capture": Action("Save as a case", "Saved as a case.", hidden="run"),
-    "eval_runs.create": Action("Run an eval", "The trials have begun.", takes=lambda row: {"eval_set": row["id"]}),
-    "eval_runs.cancel": Action("Cancel", "Cancelled.", is_at_once=True, applies=lambda row: row["status"] == "running"),
-    **{name: action for things in ("agents", "tools", "tenant") for name, action in _switches(things).items()},
+    "eval_runs.create": Action("Run an eval", "The trials have begun.", parameters=lambda row: {"eval_set": row["id"]}),
+    "eval_runs.cancel": Action(
+        "Cancel", "Cancelled.", is_immediate=True, applies=lambda row: row["status"] == "running"
+    ),
+    **_make_pause_actions("agents"),
+    **_make_pause_actions("tools"),
+    **_make_pause_actions("tenant"),
     "tenant.update": Action("Edit"),
-    "sample.create": Action("Install the sample", "The sample tool and agent are installed.", is_at_once=True),
+    "sample.create": Action("Install the sample", "The sample tool and agent are installed.", is_immediate=True),
     "me.update": Action("Edit instructions"),
     "me.set_password": Action(
         "Change password",
         "Your password is changed, and your other sessions have ended.",
         "Changing your password ends your other sessions and your API keys.",
     ),
-    "me.remove_totp": Action("Remove authenticator", "Removed.", is_grave=True),
+    "me.remove_totp": Action("Remove authenticator", "Removed.", is_destructive=True),
 }
 
-# Whose replies are files.
+# The operations that respond with a file.
 DOWNLOADS = ("files.download", "audit_events.export", "runs.evidence", "manifest.get", "tenant.export")

@@ -1,4 +1,4 @@
-"""Stacked bars by day, as the numbers that a template draws them from."""
+"""Computes the coordinates from which a template draws a stacked bar chart, with one bar for each day."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,14 +7,14 @@ from typing import Any
 HEIGHT = 100
 
 
-def chart(
-    title: str, headline: str, days: Sequence[Any], series: dict[str, str], say: Callable[[float], str]
+def build_chart(
+    title: str, headline: str, days: Sequence[Any], series: dict[str, str], format_value: Callable[[float], str]
 ) -> dict[str, Any]:
-    """`series` gives a label for each field of a day, from the bottom up."""
+    """Return a chart's template context. `series` maps each field of a day to its label, from the bottom up."""
     rows = [[float(day[field] or 0) for field in series] for day in days]
     top = _round_up(max(map(sum, rows)))
     bars = []
-    for place, (day, values) in enumerate(zip(days, rows, strict=True)):
+    for column, (day, values) in enumerate(zip(days, rows, strict=True)):
         parts = [
             {
                 "y": f"{HEIGHT - sum(values[: index + 1]) / top * HEIGHT:.2f}",
@@ -24,16 +24,15 @@ def chart(
             for index, (field, value) in enumerate(zip(series, values, strict=True))
             if value
         ]
-        bars.append({"x": place * 10 + 1, "day": day["day"], "parts": parts, "said": [say(value) for value in values]})
-    is_empty = not any(bar["parts"] for bar in bars)
+        bars.append({"x": column * 10 + 1, "day": day["day"], "parts": parts, "labels": [*map(format_value, values)]})
     return {
         "title": title,
         "headline": headline,
         "series": series.items(),
         "bars": bars,
-        "top": say(top),
+        "top": format_value(top),
         "width": len(days) * 10,
-        "is_empty": is_empty,
+        "is_empty": not any(bar["parts"] for bar in bars),
     }
 
 

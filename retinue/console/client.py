@@ -1,4 +1,4 @@
-"""Calls the API within this process, as whoever has signed in."""
+"""Calls the API within this process, as the signed-in member."""
 
 import json
 import re
@@ -16,7 +16,7 @@ from retinue.core.api.inprocess import request_for
 from retinue.core.api.schema import document, operation_id
 
 
-class Refused(Exception):
+class ApiError(Exception):
     def __init__(self, status: int, errors: list[dict[str, Any]]) -> None:
         self.status, self.errors = status, errors
         self.code, self.detail = errors[0]["code"], errors[0]["detail"]
@@ -35,55 +35,59 @@ class Operation:
 
     @property
     def body_schema(self) -> dict[str, Any] | None:
-        """None if it takes a file."""
-        described = _document()["paths"][self.path][self.method.lower()]
+        """Return the JSON Schema of the request body, or None if the operation takes a file."""
+        described = _load_openapi_document()["paths"][self.path][self.method.lower()]
         if "requestBody" not in described:
             return {"properties": {}}
         as_json = described["requestBody"]["content"].get("application/json")
-        return as_json and {**as_json["schema"], "components": _document()["components"]}
+        return as_json and {**as_json["schema"], "components": _load_openapi_document()["components"]}
 
 
 @dataclass(frozen=True)
-class Api:
+class ApiClient:
     tenant_id: str
     actor: Actor
 
     do_not_call_in_templates = True
 
     def may(self, operation: str) -> bool:
-        """Only for what to offer. The view decides."""
-        return not self.actor.roles.isdisjoint(operations()[operation].roles)
+        """Say whether the member's roles allow an operation. This only chooses what to offer: the view enforces it."""
+        return not self.actor.roles.isdisjoint(get_operations()[operation].roles)
 
-    def __call__(self, operation: str, /, body: Any = None, *, once: str | None = None, **parameters: Any) -> Any:
-        """The reply's JSON. `once` is an Idempotency-Key. Raises Refused."""
+    def __call__(
+        self, operation: str, /, body: Any = None, *, idempotency_key: str | None = None, **parameters: Any
+    ) -> Any:
+        """Call an operation and return the JSON of its response. Raises ApiError."""
         data = body if isinstance(body, bytes) else b"" if body is None else json.dumps(body).encode()
-        response: Any = self.send(operation, parameters, data, {"Idempotency-Key": once} if once else {})
+        headers = {"Idempotency-Key": idempotency_key} if idempotency_key else {}
+        response: Any = self.send(operation, parameters, data, headers)
         return json.loads(jsontext.encode(response.data))
 
-    def rows(self, operation: str, /, **parameters: Any) -> list[Any]:
-        """The first page, as long as can be."""
+    def list_rows(self, operation: str, /, **parameters: Any) -> list[Any]:
+        """Return the first page of a list operation, by default at the largest page size."""
         parameters.setdefault("limit", 200)
         return list(self(operation, **parameters)["data"])
 
-    def by_id(self, operation: str, ids: list[str], /, **parameters: Any) -> dict[str, Any]:
-        return {row["id"]: row for row in self.rows(operation, ids=",".join(ids[:200]), **parameters)} if ids else {}
+    def fetch_by_id(self, operation: str, ids: list[str], /, **parameters: Any) -> dict[str, Any]:
+        rows = self.list_rows(operation, ids=",".join(ids[:200]), **parameters) if ids else []
+        return {row["id"]: row for row in rows}
 
     def send(
         self, operation: str, parameters: dict[str, Any], body: bytes = b"", headers: dict[str, str] | None = None
     ) -> HttpResponseBase:
-        called = operations()[operation]
+        called = get_operations()[operation]
         in_path = {name: jsontext.clean_text(str(parameters.get(name, ""))) for name in called.parameters}
         query = {name: value for name, value in parameters.items() if name not in in_path and value not in (None, "")}
         url = f"{called.path.format(**{name: quote(value) for name, value in in_path.items()})}?{urlencode(query)}"
         request = request_for(called.method, url, headers or {}, body, acting=(self.tenant_id, self.actor))
         response: Any = called.view(request, **in_path)
         if response.status_code >= 400:
-            raise Refused(response.status_code, response.data["errors"])
+            raise ApiError(response.status_code, response.data["errors"])
         return response  # type: ignore[no-any-return]
 
 
 @cache
-def operations() -> dict[str, Operation]:
+def get_operations() -> dict[str, Operation]:
     found = {}
     for path, _, method, view in EndpointEnumerator().get_api_endpoints():
         if action := getattr(view, "actions", {}).get(method.lower()):
@@ -93,5 +97,5 @@ def operations() -> dict[str, Operation]:
 
 
 @cache
-def _document() -> Any:
+def _load_openapi_document() -> Any:
     return json.loads(document())

@@ -1,6 +1,6 @@
-"""A form made from a JSON Schema: a route's body, or a tool's arguments.
+"""Builds an HTML form from a JSON Schema, such as that of a request body or of a tool's arguments.
 
-A field that nobody has touched keeps its value exactly, whatever a browser does to the text on the way.
+An untouched field keeps its exact value, whatever the browser does to the text.
 """
 
 import re
@@ -12,8 +12,8 @@ from urllib.parse import quote, unquote
 
 from django.http import HttpRequest
 
-from retinue.console.inert import hides_something
-from retinue.console.wording import label_of, plain_label_of
+from retinue.console.escaping import contains_invisible
+from retinue.console.wording import format_label, format_plain_label
 from retinue.core import jsontext
 
 MISSING: Any = object()
@@ -51,7 +51,7 @@ class Field:
 
     @property
     def texts(self) -> list[str]:
-        return self.first_texts() if self.typed is None else self.typed
+        return self.format_initial() if self.typed is None else self.typed
 
     @property
     def text(self) -> str:
@@ -59,41 +59,39 @@ class Field:
 
     @property
     def options(self) -> list[tuple[str, str, bool]]:
-        return [(_token(value), label, _token(value) in self.texts) for value, label in self.choices]
+        options = [(_as_option_value(value), label) for value, label in self.choices]
+        return [(value, label, value in self.texts) for value, label in options]
 
     @property
-    def hides_something(self) -> bool:
-        return hides_something(self.text)
+    def has_invisible(self) -> bool:
+        return contains_invisible(self.text)
 
     @property
     def has_error(self) -> bool:
-        return any(one.error for one in self.family())
+        return any(one.error for one in self.walk())
 
     @property
     def is_open(self) -> bool:
-        return self.is_required or self.has_error or any(one.text for one in self.family())
+        return self.is_required or self.has_error or any(one.text for one in self.walk())
 
-    def family(self) -> Iterator["Field"]:
+    def walk(self) -> Iterator["Field"]:
         yield self
         for child in self.children:
-            yield from child.family()
+            yield from child.walk()
 
     def read(self, request: HttpRequest) -> Any:
         if self.kind == "section":
             values = {child.key: value for child in self.children if (value := child.read(request)) is not MISSING}
-            is_untouched = all(one.is_untouched for one in self.family() if one.kind != "section")
+            is_untouched = all(one.is_untouched for one in self.walk() if one.kind != "section")
             return self.initial if is_untouched else values or MISSING
-        self.typed = [_as_browsers_send(text) for text in request.POST.getlist(self.name) if text]
+        self.typed = [_normalise_newlines(text) for text in request.POST.getlist(self.name) if text]
         try:
             if upload := request.FILES.get(self.name):
                 self.typed = [upload.read().decode("utf-8-sig")]
             if self.is_untouched:
                 return self.initial
-            return (
-                self._parsed()
-                if self.text.strip() or (self.is_required and self.kind in ("text", "lines"))
-                else MISSING
-            )
+            has_value = self.text.strip() or (self.is_required and self.kind in ("text", "lines"))
+            return self._parse() if has_value else MISSING
         except ValueError as error:
             advice = {"number": "Give a number, such as 12 or 12.5.", "document": "Save this file as UTF-8."}
             self.error = advice.get(self.kind, f"This cannot be read: {error}.")
@@ -102,17 +100,17 @@ class Field:
 
     @property
     def is_untouched(self) -> bool:
-        return sorted(self.texts) == sorted(filter(None, map(_as_browsers_send, self.first_texts())))
+        return sorted(self.texts) == sorted(filter(None, map(_normalise_newlines, self.format_initial())))
 
-    def first_texts(self) -> list[str]:
+    def format_initial(self) -> list[str]:
         value = self.initial
         if value is MISSING or self.kind == "section" or (value is None and (self.is_nullable or self.kind != "json")):
             return []
         match self.kind:
             case "choices":
-                return [_token(item) for item in value]
+                return [_as_option_value(item) for item in value]
             case "choice":
-                return [_token(value)]
+                return [_as_option_value(value)]
             case "list":
                 return ["\n".join(value)]
             case "moment":
@@ -121,10 +119,10 @@ class Field:
                 return [jsontext.dumps_indented(value).strip()]
         return [value]
 
-    def _parsed(self) -> Any:
+    def _parse(self) -> Any:
         match self.kind:
             case "choice" | "choices":
-                chosen = [value for value, _ in self.choices if _token(value) in self.texts]
+                chosen = [value for value, _ in self.choices if _as_option_value(value) in self.texts]
                 if len(chosen) != len(self.texts):
                     raise ValueError("it is no longer among the choices")
                 return chosen if self.kind == "choices" else chosen[0]
@@ -145,25 +143,25 @@ class Form:
         schema: dict[str, Any],
         initial: dict[str, Any],
         *,
-        leave_out: tuple[str, ...] = (),
+        exclude: tuple[str, ...] = (),
         hints: Callable[[str], str | Choices | None] | None = None,
     ) -> None:
-        """`hints` gives a kind or choices for a path. Without it, the schema is a tenant's and the values a model's."""
-        self._root, self._hints, self._leave_out = schema, hints, leave_out
+        """Build the form. `hints` maps a path to a kind or choices, and is omitted for a tenant's own schema."""
+        self._root, self._hints, self._exclude = schema, hints, exclude
         self.initial, self.errors = initial, list[str]()
-        self.fields = self._fields_of(self._resolved(schema), initial, ())
+        self.fields = self._make_fields(self._resolve(schema), initial, ())
 
     @property
     def is_valid(self) -> bool:
         return not (self.errors or any(one.has_error for one in self.fields))
 
-    def values(self, request: HttpRequest) -> dict[str, Any]:
+    def read(self, request: HttpRequest) -> dict[str, Any]:
         return {one.key: value for one in self.fields if (value := one.read(request)) is not MISSING}
 
-    def changes_in(self, values: dict[str, Any]) -> dict[str, Any]:
-        """Return only what was changed, as a PATCH takes it. A field that was emptied has to be named."""
+    def find_changes(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Return only the changed values, as the body of a PATCH. An emptied field is sent as null or empty."""
 
-        def said(one: Field, value: Any) -> Any:
+        def as_patch(one: Field, value: Any) -> Any:
             if value is MISSING and (one.is_nullable or one.kind != "section"):
                 return None if one.is_nullable else _EMPTY.get(one.kind, "")
             if one.kind != "section":
@@ -172,43 +170,42 @@ class Form:
             if one.path == one.key:  # A PATCH merges these, one level deep.
                 untouched = [child.key for child in one.children if kept.get(child.key, MISSING) is child.initial]
                 changed = [child for child in one.children if child.key not in untouched]
-                return {child.key: said(child, kept.get(child.key, MISSING)) for child in changed}
+                return {child.key: as_patch(child, kept.get(child.key, MISSING)) for child in changed}
             emptied = [child for child in one.children if child.key not in kept and child.initial is not MISSING]
-            return kept | {child.key: said(child, MISSING) for child in emptied}
+            return kept | {child.key: as_patch(child, MISSING) for child in emptied}
 
         changed = [one for one in self.fields if values.get(one.key, MISSING) is not one.initial]
-        return {one.key: said(one, values.get(one.key, MISSING)) for one in changed}
+        return {one.key: as_patch(one, values.get(one.key, MISSING)) for one in changed}
 
-    def blame(self, path: str | None, detail: str) -> None:
-        every = [member for one in self.fields for member in one.family()]
-        at_fault = [one for one in every if f"{path}.".startswith(f"{one.path}.")]
-        if at_fault:
-            rest = str(path).removeprefix(at_fault[-1].path).removesuffix("non_field_errors").strip(".")
+    def add_error(self, path: str | None, detail: str) -> None:
+        every = [member for one in self.fields for member in one.walk()]
+        matching = [one for one in every if f"{path}.".startswith(f"{one.path}.")]
+        if matching:
+            rest = str(path).removeprefix(matching[-1].path).removesuffix("non_field_errors").strip(".")
             rest = f"Item {int(rest) + 1}" if rest.isdecimal() else rest
-            at_fault[-1].error = f"{rest}: {detail}" if rest else detail
+            matching[-1].error = f"{rest}: {detail}" if rest else detail
         else:
             self.errors.append(detail)
 
-    def _fields_of(self, schema: dict[str, Any], values: dict[str, Any], within: tuple[str, ...]) -> list[Field]:
+    def _make_fields(self, schema: dict[str, Any], values: dict[str, Any], within: tuple[str, ...]) -> list[Field]:
         described = dict(schema.get("properties", {}))
         if not self._hints:
             described |= {key: {} for key in values if key not in described}
+        required = schema.get("required", ())
         return [
-            self._field(
-                self._resolved(part), values.get(key, MISSING), (*within, key), key in schema.get("required", ())
-            )
+            self._make_field(self._resolve(part), values.get(key, MISSING), (*within, key), key in required)
             for key, part in described.items()
-            if ".".join((*within, key)) not in self._leave_out
+            if ".".join((*within, key)) not in self._exclude
         ]
 
-    def _field(self, schema: dict[str, Any], initial: Any, keys: tuple[str, ...], is_required: bool) -> Field:
+    def _make_field(self, schema: dict[str, Any], initial: Any, keys: tuple[str, ...], is_required: bool) -> Field:
         types = schema.get("type", [])
         types = [types] if isinstance(types, str) else types
         made = Field(
             key=keys[-1],
             path=".".join(keys),
             name=".".join(["f", *(quote(key, safe="", errors="replace").replace(".", "%2E") for key in keys)]),
-            label=(label_of if self._hints else plain_label_of)(keys[-1]),
+            label=(format_label if self._hints else format_plain_label)(keys[-1]),
             help=str(schema.get("description", "")),
             kind="json",
             initial=initial,
@@ -221,23 +218,24 @@ class Form:
         types = [name for name in types if name != "null"] or (["string"] if isinstance(initial, str) else [])
         if len(types) == 1 and (not has_value or isinstance(initial, _TYPES[types[0]])):
             self._choose_kind(made, types[0], schema, keys)
-        if made.choices and has_value:  # What it has now stays possible.
-            offered, held = [_token(one) for one, _ in made.choices], initial if made.kind == "choices" else [initial]
-            made.choices = [*made.choices, *((one, str(one)) for one in held if _token(one) not in offered)]
+        if made.choices and has_value:  # The current value stays selectable.
+            offered = [_as_option_value(one) for one, _ in made.choices]
+            held = initial if made.kind == "choices" else [initial]
+            made.choices = [*made.choices, *((one, str(one)) for one in held if _as_option_value(one) not in offered)]
         return made
 
     def _choose_kind(self, made: Field, kind: str, schema: dict[str, Any], keys: tuple[str, ...]) -> None:
         hint = self._hints(made.path) if self._hints else None
-        items = self._resolved(schema.get("items", {})) if kind == "array" else schema
-        label = label_of if self._hints else str
+        items = self._resolve(schema.get("items", {})) if kind == "array" else schema
+        label = format_label if self._hints else str
         listed = [(value, label(str(value))) for value in items.get("enum", ()) if value not in (None, "")]
         if isinstance(hint, list) or listed or kind == "boolean":
-            made.kind = "choices" if kind == "array" and self._hints else "json" if kind == "array" else "choice"
-            made.choices = hint if isinstance(hint, list) else _YES_OR_NO if kind == "boolean" else listed
-            made.choices = [] if made.kind == "json" else made.choices
+            if kind != "array" or self._hints:  # An array in a tenant's schema stays JSON.
+                made.kind = "choices" if kind == "array" else "choice"
+                made.choices = hint if isinstance(hint, list) else _YES_OR_NO if kind == "boolean" else listed
         elif kind == "object" and schema.get("properties") and len(keys) <= MAX_DEPTH:
             made.kind = "section"
-            made.children = self._fields_of(schema, made.initial if isinstance(made.initial, dict) else {}, keys)
+            made.children = self._make_fields(schema, made.initial if isinstance(made.initial, dict) else {}, keys)
         elif kind == "array" and items.get("type") == "string" and _fits_on_lines(made.initial):
             made.kind = "list"
         elif kind in ("integer", "number"):
@@ -248,25 +246,23 @@ class Form:
             is_long = len(text) > 60 or "\n" in text or "\r" in text
             made.kind = hint or ("moment" if is_moment else "lines" if is_long else "text")
 
-    def _resolved(self, schema: Any, depth: int = 0) -> dict[str, Any]:
-        """With its one reference or one alternative to null laid in. What is left unclear is edited as JSON."""
+    def _resolve(self, schema: Any, depth: int = 0) -> dict[str, Any]:
+        """Inline a schema's `$ref`, or its only alternative to null. Anything more complex is edited as JSON."""
         if not isinstance(schema, dict) or depth > 8:
             return {}
         own = {key: part for key, part in schema.items() if key not in ("$ref", "allOf", "anyOf", "oneOf")}
         if str(target := schema.get("$ref", "")).startswith("#/"):
             steps = unquote(target[2:]).split("/")
             found = reduce(lambda part, step: part.get(step) if isinstance(part, dict) else None, steps, self._root)  # type: ignore[arg-type, return-value]
-            return self._resolved(found, depth + 1) | own
+            return self._resolve(found, depth + 1) | own
         given = schema.get("allOf") or schema.get("anyOf") or schema.get("oneOf") or []
-        others = [self._resolved(part, depth + 1) for part in given if part != {"type": "null"}]
+        others = [self._resolve(part, depth + 1) for part in given if part != {"type": "null"}]
         is_any_text = others and all(part.get("type") == "string" and "enum" not in part for part in others)
         if len(others) != 1 and not is_any_text:
             return own
         inner = others[0]
-        or_null = (
-            {"type": [inner["type"], "null"]} if len(given) > len(others) and isinstance(inner.get("type"), str) else {}
-        )
-        return inner | or_null | own
+        is_nullable = len(given) > len(others) and isinstance(inner.get("type"), str)
+        return inner | ({"type": [inner["type"], "null"]} if is_nullable else {}) | own
 
 
 def _fits_on_lines(items: Any) -> bool:
@@ -274,9 +270,9 @@ def _fits_on_lines(items: Any) -> bool:
     return all(isinstance(item, str) and item and item == item.strip() and item.isprintable() for item in held)
 
 
-def _token(value: Any) -> str:
+def _as_option_value(value: Any) -> str:
     return value if isinstance(value, str) and value.isidentifier() and value.isascii() else ascii(value)
 
 
-def _as_browsers_send(text: str) -> str:
+def _normalise_newlines(text: str) -> str:
     return re.sub(r"\r\n?", "\n", jsontext.clean_text(text))

@@ -1,4 +1,4 @@
-"""What every page has: its guards, who is asking, and what a refusal looks like."""
+"""What all pages share: authentication, security headers, rendering and error pages."""
 
 import logging
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
 from retinue.console import wording
-from retinue.console.client import Api, Refused
+from retinue.console.client import ApiClient, ApiError
 from retinue.core.errors import Throttled
 from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
@@ -41,9 +41,9 @@ View = Callable[..., HttpResponseBase]
 
 
 class Request(HttpRequest):
-    """Of someone who has signed in."""
+    """A request from a signed-in member."""
 
-    api: Api
+    api: ApiClient
     member: Member
     tenant: Tenant
     awaits_release: bool
@@ -51,24 +51,24 @@ class Request(HttpRequest):
 
 def public(*methods: str) -> Callable[[View], View]:
     def decorate(view: View) -> View:
-        guarded = require_http_methods(list(methods))(decorator_from_middleware(MessageMiddleware)(view))
+        checked_view = require_http_methods(list(methods))(decorator_from_middleware(MessageMiddleware)(view))
 
         @wraps(view)
         def page(request: HttpRequest, **parameters: str) -> HttpResponseBase:
             try:
-                response = guarded(request, **parameters)
-            except Refused as refusal:
-                response = problem(request, refusal.status, wording.of_refusal(refusal))
+                response = checked_view(request, **parameters)
+            except ApiError as error:
+                response = render_error(request, error.status, wording.describe_error(error))
             except Throttled as throttled:
-                response = problem(request, throttled.status, throttled.detail)
+                response = render_error(request, throttled.status, throttled.detail)
                 response["Retry-After"] = throttled.seconds
             except Http404:
-                response = problem(request, 404, "There is no such page.")
+                response = render_error(request, 404, "There is no such page.")
             except Exception as error:
                 if not is_outage(error):
                     logger.exception("A page failed")
-                response = problem(request, 503 if is_outage(error) else 500, "The server could not answer.")
-            return _with_headers(response)
+                response = render_error(request, 503 if is_outage(error) else 500, "The server could not answer.")
+            return _add_headers(response)
 
         return page
 
@@ -80,12 +80,12 @@ def signed_in(*methods: str) -> Callable[[View], View]:
         @public(*methods)
         @wraps(view)
         def page(request: Request, **parameters: str) -> HttpResponseBase:
-            if _recognise(request):
+            if _authenticate(request):
                 return view(request, **parameters)
             if is_htmx(request):
                 return HttpResponseClientRedirect(f"{HOME}/sign-in")
-            onward = {"next": request.get_full_path()} if request.method == "GET" else {}
-            return redirect(f"{HOME}/sign-in?{urlencode(onward)}")
+            query = {"next": request.get_full_path()} if request.method == "GET" else {}
+            return redirect(f"{HOME}/sign-in?{urlencode(query)}")
 
         return page
 
@@ -96,40 +96,40 @@ def render(request: HttpRequest, template: str, /, status: int = 200, **context:
     return render_template(request, f"console/{template}.html", context, status=status)
 
 
-def problem(request: HttpRequest, status: int, detail: str) -> HttpResponse:
+def render_error(request: HttpRequest, status: int, detail: str) -> HttpResponse:
     return render(request, "problem", status, detail=detail, code=status)
 
 
 def csrf_failed(request: HttpRequest, reason: str = "") -> HttpResponseBase:
     advice = "This form has expired or came from another site. Go back, reload it and try again."
-    return _with_headers(problem(request, 403, advice))
+    return _add_headers(render_error(request, 403, advice))
 
 
 def is_htmx(request: HttpRequest) -> bool:
     return "HX-Request" in request.headers
 
 
-def within_console(url: str | None) -> str | None:
+def accept_console_url(url: str | None) -> str | None:
     return url if url and url.startswith(f"{HOME}/") and url.isprintable() and "\\" not in url else None
 
 
-def origin_of(request: HttpRequest) -> str:
-    """For links that go back to whoever asks. Never for mail."""
+def get_origin(request: HttpRequest) -> str:
+    """Return the origin for links in a response. Never use it in mail, because the client sets the Host header."""
     return settings.RETINUE_PUBLIC_URL or f"{request.scheme}://{request.get_host()}"
 
 
-def cookie_terms(request: HttpRequest) -> dict[str, Any]:
+def get_cookie_options(request: HttpRequest) -> dict[str, Any]:
     secure = settings.CSRF_COOKIE_SECURE or request.is_secure()
     return {"path": HOME, "httponly": True, "samesite": "Lax", "secure": secure}
 
 
-def _with_headers(response: HttpResponseBase) -> HttpResponseBase:
+def _add_headers(response: HttpResponseBase) -> HttpResponseBase:
     for name, value in _HEADERS.items():
         response.setdefault(name, value)
     return response
 
 
-def _recognise(request: Request) -> bool:
+def _authenticate(request: Request) -> bool:
     token = request.COOKIES.get(SESSION_COOKIE, "")
     if not (tenant_id := tokens.tenant_named_by(token, tokens.SESSION)):
         return False
@@ -140,5 +140,5 @@ def _recognise(request: Request) -> bool:
         request.awaits_release = request.tenant.awaits_release
     logs.note(tenant_id=tenant_id)
     request_limit.count(request.tenant, "console")
-    request.api = Api(tenant_id, actor)
+    request.api = ApiClient(tenant_id, actor)
     return True

@@ -1,4 +1,4 @@
-"""The kinds of thing that are listed and shown in the same way, and the tables on each one's page."""
+"""Describes the resources that share the generic list and detail pages, and the tables on each detail page."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,28 +10,28 @@ class Table:
     operation: str
     columns: str
     empty: str
-    parameter: str = "id"  # That takes the id of the thing whose page this is.
-    adds: str = ""
+    parameter: str = "id"  # The parameter that takes the id of the page's object.
+    add_action: str = ""
     row_actions: str = ""
     query: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Section:
-    things: str
+    resource: str
     title: str
     about: str
     columns: str
-    actions: str = ""  # Besides editing and deleting.
+    actions: str = ""  # The actions besides editing and deleting.
     tables: tuple[Table, ...] = ()
-    search: str | None = "name"  # The filter for its search box.
+    search: str | None = "name"  # The filter that the search box uses.
 
     @property
     def slug(self) -> str:
-        return self.things.replace("_", "-")
+        return self.resource.replace("_", "-")
 
 
-_EVAL_RUN = "id agent status passed created_at"
+_EVAL_RUN_COLUMNS = "id agent status passed created_at"
 
 _ALL = [
     Section(
@@ -47,7 +47,7 @@ _ALL = [
                 "tool when bind hide",
                 "It has no tool yet, so it can only talk.",
                 "agent",
-                adds="grants.create",
+                add_action="grants.create",
                 row_actions="grants.update grants.delete",
             ),
             Table(
@@ -112,7 +112,11 @@ _ALL = [
         "eval_runs.create eval_sets.import_cases",
         (
             Table(
-                "Comparisons", "eval_runs.list", _EVAL_RUN, "None yet. Draft a version, then run an eval.", "eval_set"
+                "Comparisons",
+                "eval_runs.list",
+                _EVAL_RUN_COLUMNS,
+                "None yet. Draft a version, then run an eval.",
+                "eval_set",
             ),
             Table(
                 "Cases",
@@ -120,7 +124,7 @@ _ALL = [
                 "name kind input",
                 "None yet. Add or import some, or save a run as one.",
                 "eval_set",
-                adds="eval_cases.create",
+                add_action="eval_cases.create",
                 row_actions="eval_cases.update eval_cases.delete",
             ),
         ),
@@ -129,7 +133,7 @@ _ALL = [
         "eval_runs",
         "Comparisons",
         "A version tried on an eval set, beside another.",
-        _EVAL_RUN,
+        _EVAL_RUN_COLUMNS,
         "eval_runs.cancel",
         (
             Table(
@@ -158,7 +162,7 @@ _ALL = [
                 "files.files",
                 "path size author created_at",
                 "None yet.",
-                adds="files.upload",
+                add_action="files.upload",
                 row_actions="files.delete",
             ),
             Table(
@@ -174,7 +178,7 @@ _ALL = [
                 "agent member group prefix access",
                 "Only admins can open it.",
                 "workspace",
-                adds="workspace_grants.create",
+                add_action="workspace_grants.create",
                 row_actions="workspace_grants.delete",
             ),
         ),
@@ -232,14 +236,14 @@ _ALL = [
 ]
 SECTIONS = {section.slug: section for section in _ALL}
 
-# Pages of their own: a title, what it is for, and the operation that it needs.
+# The other pages, each with its title, its description and the operation that it needs.
 _OTHERS = {
     "setup": ("First steps", "From an empty tenant to a first run.", "sample.create"),
     "access": ("Who may do what", "Every agent against every tool.", "tool_access.list"),
     "pauses": ("Pause switches", "Hold the calls of one agent, one tool, or all of them.", "tenant.pause"),
     "tenant": ("Settings", "Budgets, retention, sign-in and exports.", "tenant.update"),
 }
-PAGES = _OTHERS | {one.slug: (one.title, one.about, f"{one.things}.list") for one in _ALL}
+PAGES = _OTHERS | {one.slug: (one.title, one.about, f"{one.resource}.list") for one in _ALL}
 MENU = {
     "Agents": "setup agents access tools tool-sources",
     "Safety": "policies caps pauses",

@@ -1,13 +1,13 @@
-"""The API's words, as a person who is no programmer would have them."""
+"""Turns the API's field names, errors and numbers into text for people who are not programmers."""
 
 import re
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from retinue.console.client import Refused
+from retinue.console.client import ApiError
 
-_OBSTACLES = {
+_ERROR_TEXTS = {
     "self_review": "You started or steered this run, or it is for you, so another reviewer has to decide.",
     "wrong_role": "Your roles do not cover this. An admin can change them.",
     "wrong_group": "This is for another group of reviewers.",
@@ -37,41 +37,41 @@ _CAPITALS = re.compile(r"\b(id|url|uri|usd|http|mcp|totp|api|json)\b", re.IGNORE
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
 
 
-def of_refusal(refusal: Refused) -> str:
-    return of_obstacle(refusal.errors[0])
+def describe_error(error: ApiError) -> str:
+    return describe_error_item(error.errors[0])
 
 
-def of_obstacle(obstacle: dict[str, Any]) -> str:
-    place = f"{label_of(attr)}: " if (attr := obstacle.get("attr")) and attr != "non_field_errors" else ""
-    return _OBSTACLES.get(obstacle["code"]) or f"{place}{obstacle['detail']}"
+def describe_error_item(item: dict[str, Any]) -> str:
+    prefix = f"{format_label(attr)}: " if (attr := item.get("attr")) and attr != "non_field_errors" else ""
+    return _ERROR_TEXTS.get(item["code"]) or f"{prefix}{item['detail']}"
 
 
-def label_of(key: str) -> str:
-    return _LABELS.get(key) or plain_label_of(key)
+def format_label(key: str) -> str:
+    return _LABELS.get(key) or format_plain_label(key)
 
 
-def plain_label_of(key: str) -> str:
-    """For a key that a tenant chose, which none of our words may replace."""
+def format_plain_label(key: str) -> str:
+    """Turn a key into a label without consulting `_LABELS`, which must not rename a key that a tenant chose."""
     words = _CAPITALS.sub(lambda found: found[0].upper(), key.replace("_", " ") if key.strip("_") == key else key)
     return words[:1].upper() + words[1:]
 
 
-def group_of(group: str) -> str:
+def format_group(group: str) -> str:
     return f"any {group.removeprefix('role:')}" if group.startswith("role:") else group
 
 
-def duration_of(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     unit, size = next((pair for pair in _UNITS if seconds >= 2 * pair[1]), _UNITS[-1])
     count = round(seconds / size)
     return f"{count} {unit}{'' if count == 1 else 's'}"
 
 
-def time_from(now: datetime, moment: datetime) -> str:
+def format_relative_time(now: datetime, moment: datetime) -> str:
     seconds = (moment - now).total_seconds()
     if -60 < seconds <= 0:
         return "just now"
-    return f"in {duration_of(seconds)}" if seconds > 0 else f"{duration_of(-seconds)} ago"
+    return f"in {format_duration(seconds)}" if seconds > 0 else f"{format_duration(-seconds)} ago"
 
 
-def dollars(amount: float | Decimal | str) -> str:
+def format_dollars(amount: float | Decimal | str) -> str:
     return f"${(number := Decimal(amount)):,.{4 if 0 < number < 1 else 2}f}"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from retinue.console.inert import exact, prose
+from retinue.console.escaping import render_json, render_prose
 from retinue.demo.fake_model import calls
 from tests.support.cast import REVIEWED_WRITE
 from tests.support.console import signed_in
@@ -97,13 +97,16 @@ def test_an_edit_changes_only_what_was_touched(acme, service, worker, plays, rev
 
 @pytest.mark.parametrize("character", "\u202e\u2066\u200b\u200d\u00ad\u00a0\ufeff\u3164\U000e0041\x1b\r\u2028\ufe0f")
 def test_no_character_of_an_argument_is_unseen(character):
-    html = exact({f"key{character}": [f"a{character}b"]})
+    html = render_json({f"key{character}": [f"a{character}b"]})
     assert (character in html, html.count(f"U+{ord(character):04X}")) == (False, 2)
 
 
 def test_spaces_at_the_ends_show_and_prose_keeps_its_emoji():
-    assert [exact(text).count("U+0020") for text in (" a b ", " ", "a b")] == [2, 1, 0]
-    assert ("U+" in prose("\U0001f469\u200d\U0001f4bb שלום"), "U+202E" in prose("a\u202eb")) == (False, True)
+    assert [render_json(text).count("U+0020") for text in (" a b ", " ", "a b")] == [2, 1, 0]
+    assert ("U+" in render_prose("\U0001f469\u200d\U0001f4bb שלום"), "U+202E" in render_prose("a\u202eb")) == (
+        False,
+        True,
+    )
 
 
 def test_a_poll_gets_nothing_until_something_changes(acme, desk, plays, reviewer):

@@ -7,7 +7,7 @@ from django.db.backends.utils import CursorWrapper
 
 from retinue.console import timeline
 from retinue.console.actions import ACTIONS, DOWNLOADS
-from retinue.console.client import operations
+from retinue.console.client import get_operations
 from retinue.demo.fake_model import calls, says, thinks
 from retinue.demo.loopback import json_response
 from tests.support.cast import REVIEWED_WRITE
@@ -47,7 +47,7 @@ def test_every_action_has_a_form_and_is_refused_to_a_role_that_its_route_refuses
     token = reviewer.open("/account").form("sign-out")["fields"]
     for name in ACTIONS:
         assert (response := owner.http.get(f"/console/do/{name}")).status_code in (200, 404), (name, response.text)
-        if "reviewer" not in operations()[name].roles:
+        if "reviewer" not in get_operations()[name].roles:
             assert reviewer.http.post(f"/console/do/{name}", data=token).status_code == 403, name
     assert {reviewer.open(f"/download/{name}").status for name in DOWNLOADS[1:]} == {403}
     assert {reviewer.open(path).status for path in ("/audit", "/overview", "/members", "/access", "/setup")} == {403}
@@ -121,16 +121,16 @@ def test_a_page_takes_as_many_queries_with_more_data(acme, busy, service, plays,
 
 
 def test_a_run_that_ends_while_its_page_is_made_is_still_followed(acme, desk, model, worker, monkeypatch):
-    run, stretch_of = acme.start("Note the state of order A-17."), timeline.stretch_of
+    run, build_timeline = acme.start("Note the state of order A-17."), timeline.build_timeline
     model.will(finishes("It is noted."))
 
     def end_after_reading(*given):
-        stretch = stretch_of(*given)
+        built = build_timeline(*given)
         with ThreadPoolExecutor() as threads:
             threads.submit(worker.drain).result()
-        return stretch
+        return built
 
-    monkeypatch.setattr(timeline, "stretch_of", end_after_reading)
+    monkeypatch.setattr(timeline, "build_timeline", end_after_reading)
     page = signed_in(acme, "integrator").open(f"/runs/{run.id}")
     assert (run["status"], "It is noted." in page.text) == ("completed", False)
     assert any("data-stream" in attributes for _, attributes in page.tags)

@@ -1,3 +1,5 @@
+"""The console's template tags and filters."""
+
 import hashlib
 import re
 from datetime import datetime
@@ -12,24 +14,24 @@ from django.utils import timezone
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from retinue.console import inert, names, wording
+from retinue.console import escaping, names, wording
 from retinue.console.actions import ACTIONS
-from retinue.console.client import operations
+from retinue.console.client import get_operations
 from retinue.console.pages import HOME
 from retinue.console.sections import MENU, PAGES
 
 register = template.Library()
-register.filter("exact", inert.exact)
-register.filter("spelled_out", inert.spelled_out)
-register.filter("shown", lambda text: inert.shown(str(text)))
-register.filter("prose", lambda text: inert.prose(str(text)))
-register.filter("label", lambda key: wording.label_of(str(key)))
-register.filter("group", wording.group_of)
-register.filter("obstacle", wording.of_obstacle)
-register.filter("dollars", wording.dollars)
+register.filter("exact", escaping.render_json)
+register.filter("spelled_out", escaping.spell_out_invisible)
+register.filter("escaped", lambda text: escaping.render_text(str(text)))
+register.filter("prose", lambda text: escaping.render_prose(str(text)))
+register.filter("label", lambda key: wording.format_label(str(key)))
+register.filter("group", wording.format_group)
+register.filter("error_text", wording.describe_error_item)
+register.filter("dollars", wording.format_dollars)
 register.filter("percent", lambda share: f"{share:.0%}")
 register.filter("is_text", lambda value: isinstance(value, str))
-register.filter("both", lambda sides: [sides["baseline"], sides["candidate"]])
+register.filter("baseline_and_candidate", lambda sides: [sides["baseline"], sides["candidate"]])
 register.filter("is_long", lambda value: len(str(value)) > 600)
 register.filter("may", lambda request, operation: request.api.may(operation))
 
@@ -82,112 +84,105 @@ def navigation(context: Any) -> dict[str, Any]:
 
 @register.filter
 def pill(word: str) -> SafeString:
-    return format_html('<span class="pill {}">{}</span>', _TONE_OF.get(word, ""), wording.label_of(word))
+    return format_html('<span class="pill {}">{}</span>', _TONE_OF.get(word, ""), wording.format_label(word))
 
 
 @register.filter
 def when(moment: str | datetime) -> SafeString:
     at = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
-    said = wording.time_from(timezone.now(), at)
-    return format_html('<time datetime="{}" title="{}">{}</time>', at.isoformat(), f"{at:%Y-%m-%d %H:%M:%S} UTC", said)
+    text = wording.format_relative_time(timezone.now(), at)
+    return format_html('<time datetime="{}" title="{}">{}</time>', at.isoformat(), f"{at:%Y-%m-%d %H:%M:%S} UTC", text)
 
 
 @register.filter
-def explained(text: str) -> SafeString:
-    """With what stands in backticks as code."""
-    return mark_safe(re.sub("`([^`<>]+)`", r"<code>\1</code>", inert.prose(text)))
+def with_code(text: str) -> SafeString:
+    """Render prose, with the text between backticks as code."""
+    return mark_safe(re.sub("`([^`<>]+)`", r"<code>\1</code>", escaping.render_prose(text)))
 
 
 @register.filter
 def diff(text: str) -> SafeString:
     tags = {"+": "ins", "-": "del"}
-    lines = ((tags.get(line[:1], "span"), inert.shown(line)) for line in text.split("\n")[2:] if line)
+    lines = ((tags.get(line[:1], "span"), escaping.render_text(line)) for line in text.split("\n")[2:] if line)
     return format_html('<div class="diff">{}</div>', format_html_join("", "<{0}>{1}</{0}>", lines))
 
 
 @register.simple_tag(takes_context=True)
 def fact(context: Any, value: Any, key: str = "") -> SafeString:
-    """A value of ours, with names for ids. What a model or a tool has said goes through `exact`."""
+    """Render one of Retinue's own values, with names in place of ids. Use `exact` for a model's or a tool's output."""
     if value in (None, "", [], {}):
         return mark_safe('<span class="faint">&ndash;</span>')
     if isinstance(value, bool):
         return mark_safe("Yes" if value else "No")
     if key.endswith("schema") or key in ("metadata", "context", "bind", "arguments", "parameters", "result", "headers"):
-        return inert.exact(value)
+        return escaping.render_json(value)
     if isinstance(value, dict):
-        pairs = (
-            (inert.shown(wording.label_of(name)), fact(context, item, name))
+        return escaping.render_fields(
+            (escaping.render_text(wording.format_label(name)), fact(context, item, name))
             for name, item in value.items()
             if item is not None
-        )
-        return format_html(
-            '<dl class="fields">{}</dl>', format_html_join("", "<div><dt>{}</dt><dd>{}</dd></div>", pairs)
         )
     if isinstance(value, list):
         if all(isinstance(item, str) and len(item) < 60 for item in value):
             return mark_safe(", ".join(fact(context, item) for item in value))
-        return format_html(
-            '<ol class="items">{}</ol>', format_html_join("", "<li>{}</li>", ((fact(context, item),) for item in value))
-        )
+        return escaping.render_items(fact(context, item) for item in value)
     if not isinstance(value, str):
-        return escape(wording.duration_of(value) if key.endswith("_seconds") else value)
+        return escape(wording.format_duration(value) if key.endswith("_seconds") else value)
     if key in _PILLS:
         return pill(value)
     if key.endswith("_at") and re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", value):
         return when(value)
     if not names.is_id(value):
-        return format_html('<span class="text">{}</span>', inert.prose(value))
-    name, kind = inert.shown(context.get("names", {}).get(value) or names.short(value)), names.kind_of(value)
+        return format_html('<span class="text">{}</span>', escaping.render_prose(value))
+    name, kind = (
+        escaping.render_text(context.get("names", {}).get(value) or names.shorten_id(value)),
+        names.get_resource(value),
+    )
     can_open = kind and context["request"].api.may(f"{kind}.get")
-    return format_html('<a href="{}">{}</a>', names.page_of(value), name) if can_open else name
+    return format_html('<a href="{}">{}</a>', names.get_page_url(value), name) if can_open else name
 
 
 @register.inclusion_tag("console/parts/table.html", takes_context=True)
 def table(context: Any, page: Any, columns: str, row_actions: str = "", cursor_name: str = "cursor") -> Any:
     keys = columns.split()
-    headings = [_HEADINGS.get(key) or wording.label_of(key.rpartition(".")[2]) for key in keys]
+    headings = [_HEADINGS.get(key) or wording.format_label(key.rpartition(".")[2]) for key in keys]
+    headed = list(zip(headings, keys, strict=True))
     rows = [
-        (
-            row,
-            [(heading, _cell(context, row, key, key == keys[0])) for heading, key in zip(headings, keys, strict=True)],
-        )
+        (row, [(heading, _render_cell(context, row, key, key == keys[0])) for heading, key in headed])
         for row in page["data"]
     ]
-    onward = context["request"].GET.dict() | {cursor_name: page.get("next_cursor")}
-    more = f"?{urlencode(onward)}" if page.get("next_cursor") else None
+    query = context["request"].GET.dict() | {cursor_name: page.get("next_cursor")}
+    more = f"?{urlencode(query)}" if page.get("next_cursor") else None
     return context.flatten() | {"headings": headings, "rows": rows, "row_actions": row_actions, "more": more}
 
 
 @register.inclusion_tag("console/parts/actions.html", takes_context=True)
-def action(context: Any, operation: str, place: Any = None, label: str = "", style: str = "", **parameters: Any) -> Any:
-    return _offering(context, [(operation, (place or {}) | parameters)], label=label, style=style)
+def action(context: Any, operation: str, ids: Any = None, label: str = "", style: str = "", **parameters: Any) -> Any:
+    return _build_buttons(context, [(operation, (ids or {}) | parameters)], label=label, style=style)
 
 
 @register.inclusion_tag("console/parts/actions.html", takes_context=True)
 def actions(context: Any, row: dict[str, Any], listed: str, style: str = "") -> Any:
-    """Those that apply to the row, each with its parameters from the row."""
-    applying = [name for name in listed.split() if ACTIONS[name].applies(row)]
-    places = (
-        {key: row.get(key) for key in operations()[name].parameters} | ACTIONS[name].takes(row) for name in applying
-    )
-    return _offering(context, list(zip(applying, places, strict=True)), label="", style=style)
-
-
-def _offering(context: Any, wanted: list[tuple[str, dict[str, Any]]], **look: str) -> dict[str, Any]:
-    request = context["request"]
-    back = {"back": request.path}
-    offered = [
-        (
-            ACTIONS[name],
-            f"{HOME}/do/{name}?{urlencode({key: value for key, value in (place | back).items() if value is not None})}",
-        )
-        for name, place in wanted
-        if request.api.may(name)
+    """Render a button for each listed action that applies to the row."""
+    wanted = [
+        (name, {key: row.get(key) for key in get_operations()[name].parameters} | ACTIONS[name].parameters(row))
+        for name in listed.split()
+        if ACTIONS[name].applies(row)
     ]
-    return {"offered": offered, "csrf_token": context.get("csrf_token"), **look}
+    return _build_buttons(context, wanted, label="", style=style)
 
 
-def _cell(context: Any, row: dict[str, Any], key: str, is_first: bool) -> SafeString:
+def _build_buttons(context: Any, wanted: list[tuple[str, dict[str, Any]]], **options: str) -> dict[str, Any]:
+    request = context["request"]
+    offered = []
+    for name, parameters in wanted:
+        if request.api.may(name):
+            query = {key: value for key, value in (parameters | {"back": request.path}).items() if value is not None}
+            offered.append((ACTIONS[name], f"{HOME}/do/{name}?{urlencode(query)}"))
+    return {"offered": offered, "csrf_token": context.get("csrf_token"), **options}
+
+
+def _render_cell(context: Any, row: dict[str, Any], key: str, is_first: bool) -> SafeString:
     value = reduce(lambda part, step: (part or {}).get(step), key.split("."), row)  # type: ignore[arg-type, return-value]
     if key == "changes":
         is_first_version = row["version"] == 1 and row["status"] == "live"
@@ -196,8 +191,10 @@ def _cell(context: Any, row: dict[str, Any], key: str, is_first: bool) -> SafeSt
         return fact(context, None) if is_first_version else format_html('<a href="{}">Show changes</a>', link)
     if key == "path" and not row["deleted"]:
         query = urlencode({"id": row["workspace"], "path": row["path"], "version": row["version"]})
-        return format_html('<a href="{}/download/files.download?{}">{}</a>', HOME, query, inert.shown(row["path"]))
-    if is_first and (page := names.page_of(row.get("id", ""))):
-        text = row["text"][:200] if key == "text" else names.name_of(row)
-        return format_html('<a href="{}">{}</a>', page, inert.shown(text))
+        return format_html(
+            '<a href="{}/download/files.download?{}">{}</a>', HOME, query, escaping.render_text(row["path"])
+        )
+    if is_first and (page := names.get_page_url(row.get("id", ""))):
+        text = row["text"][:200] if key == "text" else names.get_name(row)
+        return format_html('<a href="{}">{}</a>', page, escaping.render_text(text))
     return fact(context, f"{value[:200]}…" if isinstance(value, str) and len(value) > 200 else value, key)

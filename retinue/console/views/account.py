@@ -1,11 +1,13 @@
+"""The pages on which members see their own account and set up an authenticator."""
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from retinue.console import wording
-from retinue.console.client import Refused
+from retinue.console.client import ApiError
 from retinue.console.pages import HOME, Request, render, signed_in
-from retinue.console.views.signin import offer_again, with_qr_code
+from retinue.console.views.signin import add_qr_code, rebuild_offer
 
 
 @signed_in("GET")
@@ -16,17 +18,11 @@ def account(request: Request) -> HttpResponse:
 @signed_in("POST")
 def authenticator(request: Request) -> HttpResponse:
     if "code" not in request.POST:
-        return render(request, "signin/second_step", 200, is_new=True, **with_qr_code(request.api("me.offer_totp")))
+        return render(request, "signin/second_step", 200, is_new=True, **add_qr_code(request.api("me.offer_totp")))
     try:
         request.api("me.confirm_totp", {"code": request.POST["code"]})
-    except Refused as refusal:
-        return render(
-            request,
-            "signin/second_step",
-            refusal.status,
-            is_new=True,
-            error=wording.of_refusal(refusal),
-            **offer_again(request),
-        )
+    except ApiError as error:
+        context = {"is_new": True, "error": wording.describe_error(error), **rebuild_offer(request)}
+        return render(request, "signin/second_step", error.status, **context)
     messages.success(request, "From now on, signing in takes a code too.")
     return redirect(f"{HOME}/account")

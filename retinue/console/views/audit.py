@@ -1,3 +1,5 @@
+"""The audit log page."""
+
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -6,7 +8,7 @@ from django.utils import timezone
 
 from retinue.audit.vocabulary import EVENT_TYPES
 from retinue.console import names, wording
-from retinue.console.client import Refused
+from retinue.console.client import ApiError
 from retinue.console.pages import Request, render, signed_in
 
 SEALED_WITHIN = timedelta(minutes=1)
@@ -19,18 +21,23 @@ _TYPES = sorted({*EVENT_TYPES, *(f"{kind.partition('.')[0]}.*" for kind in EVENT
 def audit(request: Request) -> HttpResponse:
     api = request.api
     filters = {name: text for name in _FILTERS if (text := request.GET.get(name, "").strip())}
-    if "@" in filters.get("actor", "") and (members := api.rows("members.list", email=filters["actor"])):
+    if "@" in filters.get("actor", "") and (members := api.list_rows("members.list", email=filters["actor"])):
         filters["actor"] = members[0]["id"]
     page: dict[str, Any] = {"data": []}
     error = None
     try:
         page = api("audit_events.list", cursor=request.GET.get("cursor"), **filters)
-    except Refused as refusal:
-        if refusal.status != 400:
+    except ApiError as api_error:
+        if api_error.status != 400:
             raise
-        error = wording.of_refusal(refusal)
-    context = {"seal": api("audit_seal.get"), "keys": api.rows("audit_keys.list"), "types": _TYPES, "filters": filters}
-    actors = names.names_in(api, [event["actor"] for event in page["data"]])
+        error = wording.describe_error(api_error)
+    context = {
+        "seal": api("audit_seal.get"),
+        "keys": api.list_rows("audit_keys.list"),
+        "types": _TYPES,
+        "filters": filters,
+    }
+    actors = names.fetch_names(api, [event["actor"] for event in page["data"]])
     page["data"] = [event | {"actor_name": actors.get(event["actor"], event["actor"])} for event in page["data"]]
     since = context["seal"]["unsealed_since"]
     is_behind = bool(since) and timezone.now() - datetime.fromisoformat(since) > SEALED_WITHIN

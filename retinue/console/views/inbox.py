@@ -1,4 +1,4 @@
-"""What waits for a person. A decision carries the revision that its card showed."""
+"""The inbox pages. Each item is a card, and a decision is sent with the revision that its card showed."""
 
 import hashlib
 from collections.abc import Callable
@@ -11,12 +11,12 @@ from django.utils.text import Truncator
 from django_htmx.http import trigger_client_event
 
 from retinue.console import wording
-from retinue.console.client import Api, Refused
+from retinue.console.client import ApiClient, ApiError
 from retinue.console.forms import Form
 from retinue.console.pages import HOME, Request, is_htmx, render, signed_in
 from retinue.core import jsontext
 
-PAGE = 20
+PAGE_SIZE = 20
 MAX_HEADLINE = 160
 KINDS = {
     "": "All",
@@ -37,9 +37,9 @@ _OUTCOMES = {
 @signed_in("GET")
 def inbox(request: Request) -> HttpResponse:
     query = {name: request.GET.get(name) for name in ("kind", "mine", "cursor")}
-    page = request.api("inbox.list", limit=PAGE, **query)
-    cards = _cards_for(request.api, page["data"])
-    state = _digest([[card["key"] for card in cards], page["next_cursor"]])
+    page = request.api("inbox.list", limit=PAGE_SIZE, **query)
+    cards = _build_cards(request.api, page["data"])
+    state = _compute_digest([[card["key"] for card in cards], page["next_cursor"]])
     if is_htmx(request) and request.GET.get("state") == state:
         return HttpResponse(status=204)
     context = {"cards": cards, "state": state, "next_cursor": page["next_cursor"], "kinds": KINDS.items(), **query}
@@ -48,12 +48,12 @@ def inbox(request: Request) -> HttpResponse:
 
 @signed_in("GET")
 def item(request: Request, id: str) -> HttpResponse:
-    """Where a notice leads."""
+    """Show one inbox item. Notices link to this page."""
     api = request.api
-    if cards := _cards_for(api, api.rows("inbox.list", ids=id)):
+    if cards := _build_cards(api, api.list_rows("inbox.list", ids=id)):
         return render(request, "inbox/item", card=cards[0])
-    thing = {"apr": "approvals", "call": "tool_calls"}.get(id.partition("_")[0])
-    found = api(f"{thing}.get", id=id) if thing else {"run": api("runs.get", id=id)["id"]}
+    resource = {"apr": "approvals", "call": "tool_calls"}.get(id.partition("_")[0])
+    found = api(f"{resource}.get", id=id) if resource else {"run": api("runs.get", id=id)["id"]}
     if found.get("superseded_by"):
         messages.info(request, "That request was replaced by this one.")
         return redirect(f"{_INBOX}/{found['superseded_by']}")
@@ -65,7 +65,7 @@ def item(request: Request, id: str) -> HttpResponse:
 def decide(request: Request, id: str, verb: str) -> HttpResponse:
     if verb not in _VERBS:
         raise Http404
-    return _answer(request, lambda: _VERBS[verb](request.api, id, request.POST), f"{_INBOX}/{id}")
+    return _act_and_respond(request, lambda: _VERBS[verb](request.api, id, request.POST), f"{_INBOX}/{id}")
 
 
 @signed_in("POST")
@@ -76,24 +76,26 @@ def confirm_many(request: Request) -> HttpResponse:
         body = {"approvals": list(seen), "decision": "approve", "if_revisions": seen}
         errors = [one["error"] for one in request.api("approvals.bulk", body)["results"] if one["error"]]
         if errors:
-            detail = f"{len(seen) - len(errors)} confirmed, and {len(errors)} not. {wording.of_obstacle(errors[0])}"
-            raise Refused(409, [{"code": "partly", "detail": detail}])
+            detail = (
+                f"{len(seen) - len(errors)} confirmed, and {len(errors)} not. {wording.describe_error_item(errors[0])}"
+            )
+            raise ApiError(409, [{"code": "partly", "detail": detail}])
         return f"{len(seen)} confirmed."
 
-    return _answer(request, confirm)
+    return _act_and_respond(request, confirm)
 
 
 @signed_in("GET", "POST")
 def edit(request: Request, id: str) -> HttpResponse:
     approval = request.api("approvals.get", id=id)
-    if not (cards := _cards_for(request.api, request.api.rows("inbox.list", ids=approval["id"]))):
-        messages.error(request, wording.of_obstacle({"code": "not_pending"}))
+    if not (cards := _build_cards(request.api, request.api.list_rows("inbox.list", ids=approval["id"]))):
+        messages.error(request, wording.describe_error_item({"code": "not_pending"}))
         return redirect(f"{_INBOX}/{approval['id']}")
-    form = Form(approval["input_schema"], approval["arguments"], leave_out=tuple(approval["bound"]))
+    form = Form(approval["input_schema"], approval["arguments"], exclude=tuple(approval["bound"]))
     if request.method == "POST":
         bound = {name: value for name, value in approval["arguments"].items() if name in approval["bound"]}
-        body: dict[str, Any] = {"arguments": form.values(request) | bound, **_vote_in(request.POST)}
-        if body["if_revision"] != cards[0]["approval"]["revision"]:  # Said even if a field is wrong too.
+        body: dict[str, Any] = {"arguments": form.read(request) | bound, **_read_vote(request.POST)}
+        if body["if_revision"] != cards[0]["approval"]["revision"]:  # Report this even if a field is wrong too.
             form.errors.append("This has changed since you read it. Read it again before you decide.")
         if jsontext.clean(body["arguments"]) != body["arguments"]:
             form.errors.append(
@@ -104,88 +106,88 @@ def edit(request: Request, id: str) -> HttpResponse:
                 decided = request.api("approvals.approve", body, id=id)
                 messages.success(request, _OUTCOMES[decided["status"]])
                 return redirect(_INBOX)
-        except Refused as refusal:
-            form.errors.append(wording.of_refusal(refusal))
+        except ApiError as error:
+            form.errors.append(wording.describe_error(error))
     return render(request, "inbox/edit", 200 if form.is_valid else 400, card=cards[0], form=form)
 
 
-def _cards_for(api: Api, items: list[Any]) -> list[Any]:
-    approvals = api.by_id("approvals.list", [one["id"] for one in items if one["kind"] == "approval"])
-    calls = api.by_id("tool_calls.list", [one["id"] for one in items if one["kind"] == "outcome_unknown"])
+def _build_cards(api: ApiClient, items: list[Any]) -> list[Any]:
+    approvals = api.fetch_by_id("approvals.list", [one["id"] for one in items if one["kind"] == "approval"])
+    calls = api.fetch_by_id("tool_calls.list", [one["id"] for one in items if one["kind"] == "outcome_unknown"])
     cards = [one | {"approval": approvals.get(one["id"]), "call": calls.get(one["id"])} for one in items]
-    return [card | {"key": f"{card['id']}-{_digest(card)}", "headline": _headline_of(card)} for card in cards]
+    return [card | {"key": f"{card['id']}-{_compute_digest(card)}", "headline": _make_headline(card)} for card in cards]
 
 
-def _headline_of(card: dict[str, Any]) -> str:
-    """A tool with no `describe` has its call as a summary, which the fields below say better."""
+def _make_headline(card: dict[str, Any]) -> str:
+    """Return a card's title: its summary, or the tool's name if the summary is only the raw call."""
     tool = (card["approval"] or card["call"] or {}).get("tool_name")
     is_code = tool and card["summary"].startswith(f"{tool}(")
-    return wording.plain_label_of(str(tool)) if is_code else Truncator(card["summary"]).chars(MAX_HEADLINE)
+    return wording.format_plain_label(str(tool)) if is_code else Truncator(card["summary"]).chars(MAX_HEADLINE)
 
 
-def _digest(value: Any) -> str:
+def _compute_digest(value: Any) -> str:
     return hashlib.sha256(jsontext.encode(value)).hexdigest()[:12]
 
 
-def _answer(request: Request, act: Callable[[], str], onward: str = _INBOX) -> HttpResponse:
+def _act_and_respond(request: Request, act: Callable[[], str], next_url: str = _INBOX) -> HttpResponse:
     try:
         messages.success(request, act())
-        onward = _INBOX
-    except Refused as refusal:
-        messages.error(request, wording.of_refusal(refusal))
+        next_url = _INBOX
+    except ApiError as error:
+        messages.error(request, wording.describe_error(error))
     if is_htmx(request):
         return trigger_client_event(render(request, "parts/notices"), "refresh")
-    return redirect(onward)
+    return redirect(next_url)
 
 
-def _vote_in(given: Any) -> dict[str, str]:
-    return {"if_revision": given.get("revision") or "unseen", **_words_in(given, "note")}
+def _read_vote(posted: Any) -> dict[str, str]:
+    return {"if_revision": posted.get("revision") or "unseen", **_read_texts(posted, "note")}
 
 
-def _as_seen(given: Any, name: str) -> dict[str, str]:
-    return {"if_waiting_since": given.get("since", ""), **_words_in(given, name)}
+def _read_reply(posted: Any, name: str) -> dict[str, str]:
+    return {"if_waiting_since": posted.get("since", ""), **_read_texts(posted, name)}
 
 
-def _words_in(given: Any, *names: str) -> dict[str, str]:
-    return {name: given[name].replace("\r\n", "\n") for name in names if given.get(name, "").strip()}
+def _read_texts(posted: Any, *names: str) -> dict[str, str]:
+    return {name: posted[name].replace("\r\n", "\n") for name in names if posted.get(name, "").strip()}
 
 
-def _approve(api: Api, id: str, given: Any) -> str:
-    return _OUTCOMES[api("approvals.approve", _vote_in(given), id=id)["status"]]
+def _approve(api: ApiClient, id: str, posted: Any) -> str:
+    return _OUTCOMES[api("approvals.approve", _read_vote(posted), id=id)["status"]]
 
 
-def _reject(api: Api, id: str, given: Any) -> str:
-    api("approvals.reject", {"stop_run": "stop_run" in given, **_words_in(given, "reason")}, id=id)
+def _reject(api: ApiClient, id: str, posted: Any) -> str:
+    api("approvals.reject", {"stop_run": "stop_run" in posted, **_read_texts(posted, "reason")}, id=id)
     return "Rejected. It will not be sent."
 
 
-def _claim(api: Api, id: str, given: Any) -> str:
+def _claim(api: ApiClient, id: str, posted: Any) -> str:
     api("approvals.claim", {}, id=id)
     return "It is yours for 30 minutes."
 
 
-def _release(api: Api, id: str, given: Any) -> str:
+def _release(api: ApiClient, id: str, posted: Any) -> str:
     api("approvals.release", {}, id=id)
     return "Released."
 
 
-def _reply(api: Api, id: str, given: Any) -> str:
-    api("runs.send_message", _as_seen(given, "input"), id=id)
+def _reply(api: ApiClient, id: str, posted: Any) -> str:
+    api("runs.send_message", _read_reply(posted, "input"), id=id)
     return "Answered."
 
 
-def _resolve(api: Api, id: str, given: Any) -> str:
-    api("tool_calls.resolve", {"happened": given.get("happened"), **_words_in(given, "result")}, id=id)
+def _resolve(api: ApiClient, id: str, posted: Any) -> str:
+    api("tool_calls.resolve", {"happened": posted.get("happened"), **_read_texts(posted, "result")}, id=id)
     return "Recorded. The run goes on."
 
 
-def _resume(api: Api, id: str, given: Any) -> str:
-    api("runs.resume", _as_seen(given, "note"), id=id)
+def _resume(api: ApiClient, id: str, posted: Any) -> str:
+    api("runs.resume", _read_reply(posted, "note"), id=id)
     return "Resumed."
 
 
-def _close(api: Api, id: str, given: Any) -> str:
-    api("inbox.close", _as_seen(given, "note"), id=id)
+def _close(api: ApiClient, id: str, posted: Any) -> str:
+    api("inbox.close", _read_reply(posted, "note"), id=id)
     return "Closed. The run has ended."
 
 

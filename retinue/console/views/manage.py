@@ -1,18 +1,18 @@
-"""The admin's pages that are more than a list of one kind of thing."""
+"""The home redirect, and the admin pages that are not a generic list or detail page."""
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 
-from retinue.console.client import Api
+from retinue.console.client import ApiClient
 from retinue.console.pages import HOME, Request, public, render, signed_in
 
-AGENTS_ACROSS = 8
+AGENT_COLUMNS = 8
 
 
 @signed_in("GET")
 def home(request: Request) -> HttpResponse:
     api = request.api
-    if api.may("sample.create") and not _has(api, "runs"):
+    if api.may("sample.create") and not _has_any(api, "runs"):
         return redirect(f"{HOME}/setup")
     needs = {
         "inbox": "tool_calls.resolve",
@@ -31,8 +31,10 @@ def menu(request: Request) -> HttpResponse:
 @signed_in("GET")
 def setup(request: Request) -> HttpResponse:
     api = request.api
-    done = {things: _has(api, things) for things in ("credentials", "model_providers", "tools", "agents", "runs")}
-    people = api.rows("members.list", kind="person")
+    done = {
+        resource: _has_any(api, resource) for resource in ("credentials", "model_providers", "tools", "agents", "runs")
+    }
+    people = api.list_rows("members.list", kind="person")
     done["reviewer"] = any("reviewer" in one["roles"] and one["id"] != api.actor.id for one in people)
     return render(request, "manage/setup", done=done, count=sum(done.values()))
 
@@ -40,7 +42,7 @@ def setup(request: Request) -> HttpResponse:
 @signed_in("GET")
 def access(request: Request) -> HttpResponse:
     builtin = request.GET.get("builtin") or "false"
-    agents = request.api("agents.list", limit=AGENTS_ACROSS, cursor=request.GET.get("agents"))
+    agents = request.api("agents.list", limit=AGENT_COLUMNS, cursor=request.GET.get("agents"))
     tools = request.api("tool_access.list", builtin=builtin, cursor=request.GET.get("cursor"))
     for tool in tools["data"]:
         held = {holder["agent"]: holder for holder in tool["holders"]}
@@ -67,9 +69,9 @@ def tenant(request: Request) -> HttpResponse:
 
 
 @public("GET", "POST")
-def nowhere(request: Request) -> HttpResponse:
+def not_found(request: Request) -> HttpResponse:
     raise Http404
 
 
-def _has(api: Api, things: str) -> bool:
-    return bool(api.rows(f"{things}.list", limit=1))
+def _has_any(api: ApiClient, resource: str) -> bool:
+    return bool(api.list_rows(f"{resource}.list", limit=1))

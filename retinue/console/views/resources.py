@@ -1,4 +1,4 @@
-"""The list and the page of each kind of thing in `sections`."""
+"""The generic list and detail pages for the resources in `sections.py`."""
 
 from typing import Any
 
@@ -10,70 +10,69 @@ from retinue.console.actions import ACTIONS
 from retinue.console.pages import Request, render, signed_in
 from retinue.console.sections import SECTIONS, Section, Table
 
-_NOT_FACTS = ("id", "name", "archived_at", "paused_at", "pause_reason", "pending", "advice", "report", "warnings")
+_UNLISTED_FIELDS = ("id", "name", "archived_at", "paused_at", "pause_reason", "pending", "advice", "report", "warnings")
 
 
 @signed_in("GET")
 def listing(request: Request, slug: str) -> HttpResponse:
-    section, api = _section(slug), request.api
+    section, api = _get_section(slug), request.api
     query = {"cursor": request.GET.get("cursor")}
     query |= {section.search: request.GET.get("q", "").strip()} if section.search else {}
-    waiting = (
-        api("tools.list", pending="true", limit=10, cursor=request.GET.get("waiting")) if slug == "tools" else None
-    )
-    page = api(f"{section.things}.list", **query)
-    adds = f"{section.things}.create" if f"{section.things}.create" in ACTIONS else None
-    shown = _only(page["data"], section.columns)
+    waiting = None
+    if slug == "tools":
+        waiting = api("tools.list", pending="true", limit=10, cursor=request.GET.get("waiting"))
+    page = api(f"{section.resource}.list", **query)
+    add_action = f"{section.resource}.create" if f"{section.resource}.create" in ACTIONS else None
+    id_names = names.fetch_names(api, _pick_columns(page["data"], section.columns))
     return render(
-        request, "manage/list", section=section, page=page, adds=adds, waiting=waiting, names=names.names_in(api, shown)
+        request, "manage/list", section=section, page=page, add_action=add_action, waiting=waiting, names=id_names
     )
 
 
 @signed_in("GET")
 def detail(request: Request, slug: str, id: str) -> HttpResponse:
-    section, api = _section(slug), request.api
-    thing = api(f"{section.things}.get", id=id)
-    tables = [_filled(request, table, thing["id"]) for table in section.tables if api.may(table.operation)]
-    rollouts = (
-        api.rows("rollouts.list", agent=thing["id"], limit=3) if slug == "agents" and api.may("rollouts.list") else []
-    )
-    hidden = (*_NOT_FACTS, *(("tools",) if slug == "agents" and tables else ()))
+    section, api = _get_section(slug), request.api
+    thing = api(f"{section.resource}.get", id=id)
+    tables = [_fetch_table(request, table, thing["id"]) for table in section.tables if api.may(table.operation)]
+    shows_rollouts = slug == "agents" and api.may("rollouts.list")
+    rollouts = api.list_rows("rollouts.list", agent=thing["id"], limit=3) if shows_rollouts else []
+    hidden = (*_UNLISTED_FIELDS, *(("tools",) if slug == "agents" and tables else ()))
     facts = {key: value for key, value in thing.items() if key not in hidden and value not in (None, "", [], {})}
-    offered = [f"{section.things}.update", *section.actions.split(), f"{section.things}.delete"]
+    offered = [f"{section.resource}.update", *section.actions.split(), f"{section.resource}.delete"]
+    cells = [_pick_columns(one["page"]["data"], one["table"].columns) for one in tables]
     context = {
         "section": section,
         "thing": thing,
-        "title": names.name_of(thing),
+        "title": names.get_name(thing),
         "facts": facts,
         "tables": tables,
         "rollouts": rollouts,
         "offered": "" if thing.get("archived_at") else " ".join(name for name in offered if name in ACTIONS),
-        "names": names.names_in(api, [facts, *(_only(one["page"]["data"], one["table"].columns) for one in tables)]),
+        "names": names.fetch_names(api, [facts, *cells]),
     }
-    return render_first_of(request, [f"console/manage/{section.things}.html", "console/manage/detail.html"], context)
+    return render_first_of(request, [f"console/manage/{section.resource}.html", "console/manage/detail.html"], context)
 
 
 @signed_in("GET")
 def compare(request: Request, id: str) -> HttpResponse:
     agent = request.api("agents.get", id=id)
     numbers = {name: request.GET.get(name) or agent["version"] for name in ("before", "after")}
-    return render(
-        request, "manage/compare", 200, agent=agent, **numbers, **request.api("agents.compare", id=id, **numbers)
-    )
+    comparison = request.api("agents.compare", id=id, **numbers)
+    return render(request, "manage/compare", 200, agent=agent, **numbers, **comparison)
 
 
-def _section(slug: str) -> Section:
+def _get_section(slug: str) -> Section:
     if slug not in SECTIONS:
         raise Http404
     return SECTIONS[slug]
 
 
-def _filled(request: Request, table: Table, thing_id: str) -> dict[str, Any]:
+def _fetch_table(request: Request, table: Table, object_id: str) -> dict[str, Any]:
     cursor_name = table.title.lower().replace(" ", "-")
-    place = {table.parameter: thing_id}
-    page = request.api(table.operation, limit=20, cursor=request.GET.get(cursor_name), **place, **table.query)
-    return {"table": table, "page": page, "cursor_name": cursor_name, "place": place}
+    ids = {table.parameter: object_id}
+    page = request.api(table.operation, limit=20, cursor=request.GET.get(cursor_name), **ids, **table.query)
+    return {"table": table, "page": page, "cursor_name": cursor_name, "ids": ids}
 
 
-def _only(rows: list[Any], columns: str) -> list[Any]:
+def _pick_columns(rows: list[Any], columns: str) -> list[Any]:
     return [[row.get(column) for column in columns.split() if column != "id"] for row in rows]

@@ -1,3 +1,5 @@
+"""The pages that list runs, follow a run live, and act on a run."""
+
 from collections.abc import AsyncIterator
 from decimal import Decimal
 from typing import Any
@@ -8,7 +10,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from retinue.console import timeline, wording
-from retinue.console.client import Refused
+from retinue.console.client import ApiError
 from retinue.console.pages import HOME, Request, is_htmx, render, signed_in
 from retinue.run_api.streams import EVENT_STREAM, stream_of
 from retinue.runs.models import RunStatus
@@ -24,47 +26,45 @@ def runs(request: Request) -> HttpResponse:
 
 @signed_in("GET")
 def run(request: Request, id: str) -> HttpResponse:
-    return _run_page(request, id)
+    return _render_run(request, id)
 
 
 @signed_in("GET")
 def stream(request: Request, id: str) -> HttpResponseBase:
     after = request.headers.get("Last-Event-ID") or request.GET.get("after", "0")
-    response: Any = request.api.send(
-        "runs.events", {"id": id}, headers={"Accept": EVENT_STREAM, "Last-Event-ID": after}
-    )
+    headers = {"Accept": EVENT_STREAM, "Last-Event-ID": after}
+    response: Any = request.api.send("runs.events", {"id": id}, headers=headers)
 
-    async def unnamed() -> AsyncIterator[bytes]:
-        """A browser hears a named event only if it has asked for that name."""
+    async def strip_event_names() -> AsyncIterator[bytes]:
+        """Remove each event's name, because a browser receives a named event only if it listens for that name."""
         async for frame in response.streaming_content:
             yield b"\n".join(line for line in frame.split(b"\n") if not line.startswith(b"event: "))
 
-    return stream_of(unnamed())
+    return stream_of(strip_event_names())
 
 
 @signed_in("POST")
-def say(request: Request, id: str) -> HttpResponse:
-    """To a live run it is a message. After the end, it goes on in a new run."""
-    api, text, once = request.api, request.POST.get("input", "").replace("\r\n", "\n"), request.POST.get("once")
+def send_message(request: Request, id: str) -> HttpResponse:
+    """Send a message to a run. If the run has ended, continue the conversation in a new run."""
+    api, text, key = request.api, request.POST.get("input", "").replace("\r\n", "\n"), request.POST.get("once")
     found = api("runs.get", id=id)
     if found["status"] == RunStatus.NEEDS_HUMAN and "interrupt" in request.POST:
         messages.error(request, "Nothing was sent. This run has stopped, so to drop its calls, cancel it.")
-        return _run_page(request, id, 409, unsent=text)
+        return _render_run(request, id, 409, unsent=text)
     try:
         if found["status"] == RunStatus.NEEDS_HUMAN:
-            found = api("runs.resume", {"note": text}, id=id, once=once)
+            found = api("runs.resume", {"note": text}, id=id, idempotency_key=key)
         elif not found["ended_at"]:
-            found = api(
-                "runs.send_message", {"input": text, "interrupt": "interrupt" in request.POST}, id=id, once=once
-            )
+            message = {"input": text, "interrupt": "interrupt" in request.POST}
+            found = api("runs.send_message", message, id=id, idempotency_key=key)
         elif found["thread"]:
             kept = {name: found[name] for name in ("agent", "thread", "metadata", "on_behalf_of") if found[name]}
-            found = api("runs.create", {"input": text, **kept}, once=once)
+            found = api("runs.create", {"input": text, **kept}, idempotency_key=key)
         else:
-            found = api("runs.fork", {"step": found["usage"]["steps"], "input": text}, id=id, once=once)
-    except Refused as refusal:
-        messages.error(request, wording.of_refusal(refusal))
-        return _run_page(request, id, refusal.status, unsent=text)
+            found = api("runs.fork", {"step": found["usage"]["steps"], "input": text}, id=id, idempotency_key=key)
+    except ApiError as error:
+        messages.error(request, wording.describe_error(error))
+        return _render_run(request, id, error.status, unsent=text)
     return redirect(f"{HOME}/runs/{found['id']}#say")
 
 
@@ -75,12 +75,14 @@ def undo(request: Request, id: str) -> HttpResponse:
 
 @signed_in("GET")
 def capture(request: Request, id: str) -> HttpResponse:
-    return render(request, "runs/capture", run=request.api("runs.get", id=id), sets=request.api.rows("eval_sets.list"))
+    return render(
+        request, "runs/capture", run=request.api("runs.get", id=id), sets=request.api.list_rows("eval_sets.list")
+    )
 
 
-def _run_page(request: Request, id: str, status: int = 200, **context: Any) -> HttpResponse:
-    # The run first. If it has ended, the timeline is whole. If not, the page follows it and is fetched again.
+def _render_run(request: Request, id: str, status: int = 200, **context: Any) -> HttpResponse:
+    # Read the run before its timeline, so that an ended run's timeline is complete. A live run's page refreshes.
     context |= {"run": request.api("runs.get", id=id), "phases": request.api("runs.phases", id=id)["phases"]}
-    context |= timeline.stretch_of(request.api, id, request.GET.get("cursor"))
+    context |= timeline.build_timeline(request.api, id, request.GET.get("cursor"))
     context["cost"] = sum(Decimal(phase["cost_usd"] or 0) for phase in context["phases"])
     return render(request, "runs/live" if is_htmx(request) else "runs/page", status, once=uuid4().hex, **context)

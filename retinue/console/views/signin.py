@@ -1,4 +1,4 @@
-"""Signing in, joining and resetting. Each way ends in `_let_in`, so none gets round the second step."""
+"""Signing in, joining and resetting a password. Each flow ends in `_admit`, so none can skip the second factor."""
 
 import threading
 from collections.abc import Iterator
@@ -18,12 +18,12 @@ from retinue.console.pages import (
     HOME,
     SESSION_COOKIE,
     Request,
-    cookie_terms,
-    origin_of,
+    accept_console_url,
+    get_cookie_options,
+    get_origin,
     public,
     render,
     signed_in,
-    within_console,
 )
 from retinue.core import jsontext
 from retinue.core.actors import Actor
@@ -42,7 +42,7 @@ from retinue.platform.tenants import current_tenant
 PASSWORD = "password"
 STEP_SECONDS = 600
 
-_TENANT_COOKIE, _HALFWAY_COOKIE, _OIDC_COOKIE = "retinue_tenant", "retinue_halfway", "retinue_oidc"
+_TENANT_COOKIE, _PENDING_COOKIE, _OIDC_COOKIE = "retinue_tenant", "retinue_halfway", "retinue_oidc"
 _BAD_LINK = "This link has expired, has been used or is not whole."
 _BAD_INVITE = f"{_BAD_LINK} Ask an admin to invite you again."
 
@@ -53,15 +53,13 @@ class _NewPassword(StrictSerializer):
 
 @public("GET", "POST")
 def sign_in(request: HttpRequest) -> HttpResponse:
-    slug, tenant = _tenant_of(request)
-    page: dict[str, Any] = {"slug": slug, "email": _given(request, "email"), "next": _given(request, "next")}
+    slug, tenant = _find_tenant(request)
+    page: dict[str, Any] = {"slug": slug, "email": _read_field(request, "email"), "next": _read_field(request, "next")}
     if request.method == "POST":
-        with _noting_refusal(page):
-            typed = _given(request, "password")
-            if member := passwords.holder_of(
-                tenant.id if tenant else None, page["email"], typed, address=_address(request)
-            ):
-                return _let_in(request, member, PASSWORD, page["next"])
+        with _showing_errors(page):
+            tenant_id, typed = tenant.id if tenant else None, _read_field(request, "password")
+            if member := passwords.holder_of(tenant_id, page["email"], typed, address=_get_ip(request)):
+                return _admit(request, member, PASSWORD, page["next"])
             raise Forbidden("wrong", "The organisation, the email address or the password is wrong.")
     if tenant:
         with tenant_scope(tenant.id):
@@ -71,28 +69,28 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 
 @public("GET", "POST")
 def second_step(request: HttpRequest) -> HttpResponse:
-    if (halfway := _opened(request, _HALFWAY_COOKIE)) is None:
+    if (pending := _read_signed_cookie(request, _PENDING_COOKIE)) is None:
         return _start_again(request, "That took too long. Sign in again.")
     page: dict[str, Any] = {}
-    with _noting_refusal(page), tenant_scope(halfway["tenant"]):
-        member = Member.objects.filter(LIVE, pk=halfway["member"]).first()
-        if not (member and constant_time_compare(_state_of(member), halfway["state"])):
+    with _showing_errors(page), tenant_scope(pending["tenant"]):
+        member = Member.objects.filter(LIVE, pk=pending["member"]).first()
+        if not (member and constant_time_compare(member.get_session_auth_hash(), pending["state"])):
             return _start_again(request, "Your account has changed meanwhile. Sign in again.")
         page["is_new"] = not member.totp_enabled_at
         if request.method == "POST":
-            page |= offer_again(request)
-            totp.confirm(member, actor=member.as_actor(), code=_given(request, "code"))
-            return _start_session(request, member, halfway["method"], halfway["next"])
+            page |= rebuild_offer(request)
+            totp.confirm(member, actor=member.as_actor(), code=_read_field(request, "code"))
+            return _start_session(request, member, pending["method"], pending["next"])
         if page["is_new"]:
-            page |= with_qr_code(totp.offer(member))
+            page |= add_qr_code(totp.offer(member))
     return render(request, "signin/second_step", **page)
 
 
 @public("GET", "POST")
 def join(request: HttpRequest) -> HttpResponse:
-    page: dict[str, Any] = {"token": (token := _given(request, "token").strip()), "is_invite": True}
+    page: dict[str, Any] = {"token": (token := _read_field(request, "token").strip()), "is_invite": True}
     if request.method == "POST":
-        with _noting_refusal(page):
+        with _showing_errors(page):
             if not (tenant_id := tokens.tenant_named_by(token, tokens.INVITE)):
                 raise Invalid("token", _BAD_INVITE)
             with tenant_scope(tenant_id):
@@ -100,24 +98,24 @@ def join(request: HttpRequest) -> HttpResponse:
                 if invite is None:
                     raise Invalid("token", _BAD_INVITE)
                 actor = Actor(invite.member_id, is_person=True)
-                member = members.accept_invite(invite, actor=actor, password=_new_password(request))
-            return _let_in(request, member, PASSWORD, "")
+                member = members.accept_invite(invite, actor=actor, password=_read_new_password(request))
+            return _admit(request, member, PASSWORD, "")
     return render(request, "signin/new_password", **page)
 
 
 @public("GET", "POST")
 def forgot(request: HttpRequest) -> HttpResponse:
-    slug, tenant = _tenant_of(request)
+    slug, tenant = _find_tenant(request)
     page: dict[str, Any] = {"slug": slug, "can_mail": mail.is_possible()}
     if request.method == "POST":
-        with _noting_refusal(page):
-            email = _given(request, "email").strip().lower()
-            throttle.count(throttle.ADDRESS, tenant.id if tenant else "", _address(request))
+        with _showing_errors(page):
+            email = _read_field(request, "email").strip().lower()
+            throttle.count(throttle.ADDRESS, tenant.id if tenant else "", _get_ip(request))
             throttle.count(throttle.MAIL, slug, email)
             if tenant and tenant.allow_passwords:
                 with tenant_scope(tenant.id):
                     for member in passwords.PEOPLE.filter(email=email):
-                        # Apart, or the time that it takes would tell who is a member.
+                        # Send on a thread, or the response time would reveal who is a member.
                         threading.Thread(target=mail.send_reset, args=(member, tenant), daemon=True).start()
             page["is_sent"] = True
     return render(request, "signin/forgot", **page)
@@ -125,42 +123,44 @@ def forgot(request: HttpRequest) -> HttpResponse:
 
 @public("GET", "POST")
 def reset(request: HttpRequest) -> HttpResponse:
-    page: dict[str, Any] = {"token": _given(request, "token").strip()}
+    page: dict[str, Any] = {"token": _read_field(request, "token").strip()}
     if request.method == "POST":
-        with _noting_refusal(page):
+        with _showing_errors(page):
             tenant_id, member_id, proof = [*page["token"].split(".", 2), "", ""][:3]
             if not parse_id(tenant_id, "ten"):
                 raise Invalid("token", _BAD_LINK)
             with tenant_scope(tenant_id):
                 if (member := passwords.member_to_reset(member_id, proof)) is None:
                     raise Invalid("token", f"{_BAD_LINK} Ask for a new one.")
-                passwords.reset(member, _new_password(request))
-            return _let_in(request, member, PASSWORD, "")
+                passwords.reset(member, _read_new_password(request))
+            return _admit(request, member, PASSWORD, "")
     return render(request, "signin/new_password", **page)
 
 
 @public("GET")
-def through_provider(request: HttpRequest, id: str) -> HttpResponse:
-    if tenant := _tenant_of(request)[1]:
+def oidc_start(request: HttpRequest, id: str) -> HttpResponse:
+    if tenant := _find_tenant(request)[1]:
         with tenant_scope(tenant.id):
             for provider in IdentityProvider.objects.filter(LIVE, pk=id):
-                url, begun = oidc.begin(provider, origin_of(request) + oidc.CALLBACK_PATH)
-                return _sealing(request, redirect(url), _OIDC_COOKIE, begun | {"next": _given(request, "next")})
+                url, begun = oidc.begin(provider, get_origin(request) + oidc.CALLBACK_PATH)
+                return _set_signed_cookie(
+                    request, redirect(url), _OIDC_COOKIE, begun | {"next": _read_field(request, "next")}
+                )
     return _start_again(request, "This way of signing in is no longer there.")
 
 
 @public("GET")
-def back_from_provider(request: HttpRequest) -> HttpResponse:
-    begun = _opened(request, _OIDC_COOKIE)
+def oidc_callback(request: HttpRequest) -> HttpResponse:
+    begun = _read_signed_cookie(request, _OIDC_COOKIE)
     try:
-        if not (begun and constant_time_compare(begun["state"], _given(request, "state"))):
+        if not (begun and constant_time_compare(begun["state"], _read_field(request, "state"))):
             raise Forbidden("state", "This sign-in did not begin in this browser, or took too long. Try again.")
-        if not (code := _given(request, "code")):
+        if not (code := _read_field(request, "code")):
             raise Forbidden("declined", "The provider did not sign you in.")
-        throttle.count(throttle.ADDRESS, begun["tenant"], _address(request))
-        response = _let_in(request, oidc.member_behind(code, begun), begun["provider"], begun["next"])
-    except DomainError as refusal:
-        response = _start_again(request, refusal.detail)
+        throttle.count(throttle.ADDRESS, begun["tenant"], _get_ip(request))
+        response = _admit(request, oidc.member_behind(code, begun), begun["provider"], begun["next"])
+    except DomainError as error:
+        response = _start_again(request, error.detail)
     response.delete_cookie(_OIDC_COOKIE, path=HOME)
     return response
 
@@ -174,41 +174,37 @@ def sign_out(request: Request) -> HttpResponse:
     return response
 
 
-def with_qr_code(offer: dict[str, str]) -> dict[str, str]:
+def add_qr_code(offer: dict[str, str]) -> dict[str, str]:
     return offer | {"qr_code": segno.make(offer["uri"]).svg_data_uri(scale=4, light="#fff")}
 
 
-def offer_again(request: HttpRequest) -> dict[str, str]:
-    """After a wrong code, from the form, since the server shows a secret only once."""
-    offer = {name: _given(request, name)[:500] for name in ("secret", "uri")}
-    return with_qr_code(offer) if offer["uri"] else {}
+def rebuild_offer(request: HttpRequest) -> dict[str, str]:
+    """Rebuild the authenticator offer from the form after a wrong code, because the API shows a secret only once."""
+    offer = {name: _read_field(request, name)[:500] for name in ("secret", "uri")}
+    return add_qr_code(offer) if offer["uri"] else {}
 
 
-def _let_in(request: HttpRequest, member: Member, method: str, onward: str) -> HttpResponse:
+def _admit(request: HttpRequest, member: Member, method: str, next_url: str) -> HttpResponse:
     with tenant_scope(member.tenant_id):
         tenant = current_tenant()
         if method == PASSWORD and not tenant.allow_passwords:
             response = _start_again(request, "Your organisation signs in through its own provider.")
-            response.set_cookie(_TENANT_COOKIE, tenant.slug, **cookie_terms(request))
+            response.set_cookie(_TENANT_COOKIE, tenant.slug, **get_cookie_options(request))
             return response
         if not (member.totp_enabled_at or (method == PASSWORD and tenant.require_totp)):
-            return _start_session(request, member, method, onward)
-    halfway = {"tenant": tenant.id, "member": member.id, "method": method, "next": onward, "state": _state_of(member)}
-    return _sealing(request, redirect(f"{HOME}/sign-in/code"), _HALFWAY_COOKIE, halfway)
+            return _start_session(request, member, method, next_url)
+    state = member.get_session_auth_hash()  # Changing the password voids the first step.
+    pending = {"tenant": tenant.id, "member": member.id, "method": method, "next": next_url, "state": state}
+    return _set_signed_cookie(request, redirect(f"{HOME}/sign-in/code"), _PENDING_COOKIE, pending)
 
 
-def _start_session(request: HttpRequest, member: Member, method: str, onward: str) -> HttpResponse:
-    response, terms = redirect(within_console(onward) or HOME), cookie_terms(request)
-    response.set_cookie(SESSION_COOKIE, sessions.start(member, method=method), max_age=sessions.LASTS, **terms)
-    response.set_cookie(_TENANT_COOKIE, current_tenant().slug, max_age=365 * 86_400, **terms)
-    response.delete_cookie(_HALFWAY_COOKIE, path=HOME)
+def _start_session(request: HttpRequest, member: Member, method: str, next_url: str) -> HttpResponse:
+    response, options = redirect(accept_console_url(next_url) or HOME), get_cookie_options(request)
+    response.set_cookie(SESSION_COOKIE, sessions.start(member, method=method), max_age=sessions.LASTS, **options)
+    response.set_cookie(_TENANT_COOKIE, current_tenant().slug, max_age=365 * 86_400, **options)
+    response.delete_cookie(_PENDING_COOKIE, path=HOME)
     rotate_token(request)
     return response
-
-
-def _state_of(member: Member) -> str:
-    """A first step no longer counts once the password has changed."""
-    return member.get_session_auth_hash()
 
 
 def _start_again(request: HttpRequest, why: str) -> HttpResponse:
@@ -216,32 +212,36 @@ def _start_again(request: HttpRequest, why: str) -> HttpResponse:
     return redirect(f"{HOME}/sign-in")
 
 
-def _tenant_of(request: HttpRequest) -> tuple[str, Tenant | None]:
-    slug = jsontext.clean_text(_given(request, "tenant") or request.COOKIES.get(_TENANT_COOKIE, "")).strip().lower()
+def _find_tenant(request: HttpRequest) -> tuple[str, Tenant | None]:
+    slug = (
+        jsontext.clean_text(_read_field(request, "tenant") or request.COOKIES.get(_TENANT_COOKIE, "")).strip().lower()
+    )
     with system_scope():
         return slug, Tenant.objects.filter(slug=slug, deleted_at=None).first()
 
 
-def _new_password(request: HttpRequest) -> str:
-    if not (shape := _NewPassword(data={"password": _given(request, "password")})).is_valid():
-        raise Invalid("password", problem_in(shape.errors)[1])
-    return str(shape.validated_data["password"])
+def _read_new_password(request: HttpRequest) -> str:
+    if not (serializer := _NewPassword(data={"password": _read_field(request, "password")})).is_valid():
+        raise Invalid("password", problem_in(serializer.errors)[1])
+    return str(serializer.validated_data["password"])
 
 
-def _given(request: HttpRequest, name: str) -> str:
+def _read_field(request: HttpRequest, name: str) -> str:
     return jsontext.clean_text((request.POST if request.method == "POST" else request.GET).get(name, ""))
 
 
-def _address(request: HttpRequest) -> str:
+def _get_ip(request: HttpRequest) -> str:
     return str(request.META.get("REMOTE_ADDR", ""))
 
 
-def _sealing(request: HttpRequest, response: HttpResponse, cookie: str, value: dict[str, str]) -> HttpResponse:
-    response.set_cookie(cookie, signing.dumps(value, salt=cookie), max_age=STEP_SECONDS, **cookie_terms(request))
+def _set_signed_cookie(
+    request: HttpRequest, response: HttpResponse, cookie: str, value: dict[str, str]
+) -> HttpResponse:
+    response.set_cookie(cookie, signing.dumps(value, salt=cookie), max_age=STEP_SECONDS, **get_cookie_options(request))
     return response
 
 
-def _opened(request: HttpRequest, cookie: str) -> Any:
+def _read_signed_cookie(request: HttpRequest, cookie: str) -> Any:
     try:
         return signing.loads(request.COOKIES.get(cookie, ""), salt=cookie, max_age=STEP_SECONDS)
     except signing.BadSignature:
@@ -249,10 +249,9 @@ def _opened(request: HttpRequest, cookie: str) -> Any:
 
 
 @contextmanager
-def _noting_refusal(page: dict[str, Any]) -> Iterator[None]:
+def _showing_errors(page: dict[str, Any]) -> Iterator[None]:
     try:
         yield
-    except DomainError as refusal:
-        is_spent_invite = refusal.code == "expired"
-        page["error"] = _BAD_INVITE if is_spent_invite else refusal.detail
-        page["status"] = refusal.status
+    except DomainError as error:
+        page["error"] = _BAD_INVITE if error.code == "expired" else error.detail
+        page["status"] = error.status

@@ -1,0 +1,218 @@
+"""The page for any action: shows a form built from the operation's schema, then calls the operation."""
+
+from functools import cache, cached_property, partial
+from typing import Any
+from uuid import uuid4
+
+from django.contrib import messages
+from django.core import signing
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+
+from retinue.console import case_imports, names, stale_forms, wording
+from retinue.console.actions import ACTIONS, DOWNLOADS
+from retinue.console.client import ApiClient, ApiError, get_operations
+from retinue.console.forms import Choices, Form
+from retinue.console.pages import HOME, Request, accept_console_url, get_origin, render, signed_in
+from retinue.core import jsontext
+from retinue.core.api.pagination import is_position
+
+_KINDS = {
+    **dict.fromkeys(["instructions", "input", "text", "description", "note", "reason"], "lines"),
+    **dict.fromkeys(["password", "current_password", "value"], "password"),
+    "document": "document",
+}
+# The fields that refer to another object, each with the resource that supplies its choices.
+_REFERENCES = {
+    **dict.fromkeys(["agent", "agents", "oversees"], "agents"),
+    **dict.fromkeys(["tool", "tools"], "tools"),
+    **dict.fromkeys(["eval_set", "required_eval_set"], "eval_sets"),
+    "credential": "credentials",
+    "member": "members",
+    "prompt": "prompts",
+    "provider": "model_providers",
+    "rubric": "rubrics",
+    "source": "tool_sources",
+}
+
+
+@signed_in("GET", "POST")
+def perform(request: Request, operation: str) -> HttpResponse:
+    if operation not in ACTIONS:
+        raise Http404
+    if not request.api.may(operation):
+        raise ApiError(403, [{"code": "wrong_role", "detail": ""}])
+    return _ActionPage(request, operation).respond()
+
+
+@signed_in("GET")
+def download(request: Request, operation: str) -> HttpResponseBase:
+    if operation not in DOWNLOADS:
+        raise Http404
+    response = request.api.send(operation, request.GET.dict())
+    if data := getattr(response, "data", None):
+        response = HttpResponse(jsontext.dumps_indented(data), content_type="application/json")
+    extension = "yaml" if operation == "manifest.get" else "json"
+    response.setdefault("Content-Disposition", f'attachment; filename="{operation.replace(".", "-")}.{extension}"')
+    return response
+
+
+class _ActionPage:
+    def __init__(self, request: Request, name: str) -> None:
+        self.request, self.api, self.name = request, request.api, name
+        self.action, self.operation = ACTIONS[name], get_operations()[name]
+        self.resource, _, self.verb = name.partition(".")
+        self.ids = {key: request.GET.get(key, "") for key in self.operation.parameters}
+        self.back = accept_console_url(request.GET.get("back"))
+        self.is_change = self.operation.method == "PATCH" or name == "agents.draft"
+        self.can_backtest = f"{self.resource}.backtest" in get_operations() and self.verb != "delete"
+        self.schema = {"properties": {}} if self.action.is_immediate else self.operation.body_schema
+
+    def respond(self) -> HttpResponse:
+        is_sent = self.request.method == "POST"
+        subject: Any = None if is_sent and self.action.is_immediate else self._fetch_subject()
+        # Compare with the values that the form showed, or saving would revert what others have changed since.
+        initial = self._read_shown_values() or (subject if self.is_change and subject else self._read_query_values())
+        exclude = (*self.action.exclude.split(), *self.action.hidden.split())
+        hints = partial(_get_hint, cache(partial(_list_choices, self.api)))
+        form, page = Form(self.schema or {}, initial, exclude=exclude, hints=hints), {}
+        values = form.read(self.request) if is_sent else {}
+        if is_sent and form.is_valid:
+            changes = form.find_changes(values) if self.is_change else values
+            try:
+                if self.can_backtest and "backtest" in self.request.POST:
+                    draft = {key: value for key, value in values.items() if value is not None}
+                    replaces = {"replaces": self.ids["id"]} if self.name == "policies.update" else {}
+                    page["backtest"] = self.api(f"{self.resource}.backtest", draft | replaces)
+                elif self.is_change and any(stale_forms.find_conflicts(form.fields, changes, subject)):
+                    fresh = Form(self.schema or {}, subject, exclude=exclude, hints=hints)
+                    return self._render_conflicts(form, fresh, changes, subject)
+                elif question := self._ask_about_import():
+                    page["overwriting"] = question
+                else:
+                    return self._report_success(self._send(changes, subject))
+            except ApiError as error:
+                if self.action.is_immediate:
+                    messages.error(self.request, wording.describe_error(error))
+                    return redirect(self.back or HOME)
+                if error.code == "changed_since" and self.name == "files.upload":
+                    error.errors[0]["detail"] = "A file has this path already. Choose another, or tick Replace."
+                for item in error.errors:
+                    form.add_error(item["attr"], wording.describe_error_item(item | {"attr": None}))
+        return self._render_form(form, subject, page, 200 if form.is_valid else 400)
+
+    def _render_conflicts(self, stale: Form, fresh: Form, changes: dict[str, Any], subject: Any) -> HttpResponse:
+        stale_forms.rebase(fresh, stale)
+        fresh.errors.append(
+            "Nothing was saved, because this has changed since you opened the form. What changed is marked below. "
+            "The form now shows your changes on top of the current values. Check them, and save again."
+        )
+        labels = {value: label for top in stale.fields for one in top.walk() for value, label in one.choices}
+        for field, now in stale_forms.find_conflicts(stale.fields, changes, subject):
+            fresh.add_error(field.path, stale_forms.describe_conflict(field, now, labels))
+        return self._render_form(fresh, subject, {}, 409)
+
+    def _ask_about_import(self) -> dict[str, Any] | None:
+        if self.name != case_imports.OPERATION:
+            return None
+        dry_run = self.api(self.name, self._file, dry_run="true", **self.ids)
+        return case_imports.build_confirmation(self.request, self._file, dry_run)
+
+    @cached_property
+    def _file(self) -> bytes:
+        upload = self.request.FILES.get("file")
+        if (file := upload.read() if upload else case_imports.read_resent_file(self.request)) is None:
+            raise ApiError(400, [{"code": "required", "detail": "Choose a file.", "attr": None}])
+        return file
+
+    def _read_shown_values(self) -> dict[str, Any]:
+        try:
+            return dict(signing.loads(shown, salt=self.name)) if (shown := self.request.POST.get("initial")) else {}
+        except signing.BadSignature:
+            raise ApiError(400, [{"code": "stale", "detail": "This form is damaged. Open it afresh."}]) from None
+
+    def _fetch_subject(self) -> Any:
+        """Fetch the object that the action applies to, or return None if no operation reads it."""
+        getter = get_operations().get(f"{self.resource}.get")
+        is_about_one = getter and getter.parameters == self.operation.parameters and (self.ids or self.is_change)
+        return self.api(f"{self.resource}.get", **self.ids) if is_about_one else None
+
+    def _read_query_values(self) -> dict[str, Any]:
+        given = {key: str(text) for key, text in self.request.GET.items() if key not in (*self.ids, "back")}
+        return self.action.defaults() | {key: int(text) if is_position(text) else text for key, text in given.items()}
+
+    def _send(self, values: dict[str, Any], subject: Any) -> Any:
+        request, query = self.request, {}
+        body: Any = values | {key: request.GET[key] for key in self.action.hidden.split() if request.GET.get(key)}
+        if self.name == "agents.update":
+            body["if_version"] = subject["version"]
+        if self.schema is None:
+            body = self._file
+            if self.name == "files.upload":
+                path = request.POST.get("path", "").strip() or str(request.FILES.get("file", ""))
+                query = {"path": path, "if_version": self._fetch_version(path) if "replace" in request.POST else 0}
+        if self.name == "files.delete":
+            query = {"if_version": request.GET.get("if_version")}
+        return self.api(self.name, body, idempotency_key=request.POST.get("once"), **self.ids | query)
+
+    def _fetch_version(self, path: str) -> int:
+        latest = self.api.list_rows("files.versions", id=self.ids["id"], path=path, limit=1)
+        return latest[0]["version"] if latest else 0
+
+    def _report_success(self, reply: Any) -> HttpResponse:
+        reply = reply or {}
+        page = names.get_page_url(reply.get("id", ""))
+        template = self.action.reply_template
+        if template == "reply" or (template and any(map(reply.get, ["secret", "invite_token", "remains"]))):
+            links = {"back": self.back or page, "origin": get_origin(self.request)}
+            return render(self.request, f"actions/{template}", 200, reply=reply, action=self.action, **links)
+        is_import = self.name == case_imports.OPERATION
+        message = case_imports.summarise_import(reply) if is_import else self.action.success_message
+        messages.success(self.request, message)
+        if self.back not in (None, page):  # The object's own page shows its warnings.
+            for warning in reply.get("warnings", ()):
+                messages.warning(self.request, warning)
+        if self.verb == "delete" and self.resource == names.get_resource(self.ids["id"]):  # The object's page is gone.
+            return redirect(f"{HOME}/{self.resource.replace('_', '-')}")
+        is_new = page and reply["id"] not in self.ids.values() and self.operation.method == "POST"
+        returns_to_checklist = self.back == f"{HOME}/setup" and self.resource != "runs"
+        return redirect(page if page and is_new and not returns_to_checklist else self.back or page or HOME)
+
+    def _render_form(self, form: Form, subject: Any, page: dict[str, Any], status: int) -> HttpResponse:
+        first = None if self.action.main_fields is None else self.action.main_fields.split()
+        by_key = {one.key: one for one in form.fields}
+        keys = sorted(by_key, key=lambda key: (key != "name", not by_key[key].is_required)) if first is None else first
+        keys = [*keys, *(key for key in by_key if key not in keys and key in self.request.GET)]
+        shown = {key: form.initial[key] for key in by_key if key in form.initial}
+        return render(
+            self.request,
+            "actions/form",
+            status,
+            action=self.action,
+            form=form,
+            first=[by_key[key] for key in keys if key in by_key],
+            more=[one for one in form.fields if one.key not in keys],
+            subject=(subject.get("tool_name") or names.get_name(subject)) if subject else self.ids.get("path"),
+            initial=signing.dumps(shown, salt=self.name, compress=True),
+            plan=self.action.plan and self.api(self.action.plan, **self.ids),
+            takes_file=self.schema is None,
+            operation=self.name,
+            can_backtest=self.can_backtest,
+            back=self.back or HOME,
+            once=self.request.POST.get("once") or uuid4().hex,
+            **page,
+        )
+
+
+def _get_hint(list_choices: Any, path: str) -> str | Choices | None:
+    key = path.rpartition(".")[2]
+    return list_choices(_REFERENCES[key]) if key in _REFERENCES and path != "mcp.tool" else _KINDS.get(key)
+
+
+def _list_choices(api: ApiClient, resource: str) -> Choices | None:
+    """Return a resource's objects as choices. Return None if they are too many or hidden, so that a name is typed."""
+    if not api.may(f"{resource}.list"):
+        return None
+    page = api(f"{resource}.list", limit=200)
+    choices = sorted(((row["id"], names.get_name(row)) for row in page["data"]), key=lambda pair: pair[1])
+    return None if page["next_cursor"] else choices
