@@ -1,1 +1,1 @@
-"""The queue of calls that wait for a person, and its decisions."""
+"""Approvals, which hold a call until people decide on it, and the inbox of everything that waits for a person."""

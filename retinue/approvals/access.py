@@ -15,30 +15,31 @@ from retinue.run_api import access
 from retinue.runs.models import Message, Run
 
 
-def approvals_visible_to(actor: Actor) -> QuerySet[Approval]:
+def find_visible_approvals(actor: Actor) -> QuerySet[Approval]:
     return Approval.objects.filter(actor.runs_within_reach("run__"))
 
 
-def approvals_in_full(actor: Actor) -> QuerySet[Approval]:
-    approvals = approvals_visible_to(actor).select_related("run__root", "agent", "tool_version", "tool_call")
+def find_approvals_in_full(actor: Actor) -> QuerySet[Approval]:
+    approvals = find_visible_approvals(actor).select_related("run__root", "agent", "tool_version", "tool_call")
     approvals = approvals.select_related("run__started_by", "run__on_behalf_of")
-    said = (Prefetch(path, Message.objects.all()) for path in ("run__messages", "run__root__messages"))
-    return approvals.prefetch_related(_decisions(), *said).annotate(repeats=access.annotate_repeats("tool_call__"))
+    messages = (Prefetch(path, Message.objects.all()) for path in ("run__messages", "run__root__messages"))
+    approvals = approvals.prefetch_related(_prefetch_decisions(), *messages)
+    return approvals.annotate(repeats=access.annotate_repeats("tool_call__"))
 
 
-def read_again(approval: Approval) -> Approval:
-    """For a reply that the commit waits for. Reading its rows one by one is quicker than planning a wide join."""
-    afresh = Approval.objects.annotate(repeats=access.annotate_repeats("tool_call__")).get(pk=approval.pk)
-    prefetch_related_objects([afresh], _decisions())
-    return afresh
+def reload(approval: Approval) -> Approval:
+    """Reload an approval for a response. The commit waits for this, and small queries beat planning a wide join."""
+    reloaded = Approval.objects.annotate(repeats=access.annotate_repeats("tool_call__")).get(pk=approval.pk)
+    prefetch_related_objects([reloaded], _prefetch_decisions())
+    return reloaded
 
 
-def _decisions() -> "Prefetch[str]":
+def _prefetch_decisions() -> "Prefetch[str]":
     return Prefetch("decisions", Decision.objects.select_related("member").order_by("id"))
 
 
-def person_behind(actor: Actor, on_behalf_of: str | None) -> Actor:
-    """Whose decision this is. A relay passes on a person's, who needs their own roles and groups for it."""
+def resolve_decider(actor: Actor, on_behalf_of: str | None) -> Actor:
+    """Return the actor who decides. A relay decides for a person, whose own roles and groups then apply."""
     if on_behalf_of is None:
         return actor
     if actor.is_person or Role.RELAY not in actor.roles:
@@ -47,9 +48,9 @@ def person_behind(actor: Actor, on_behalf_of: str | None) -> Actor:
     return replace(person, api_key_id=actor.api_key_id, relayed_by=actor.id)
 
 
-def why_not_decidable(actor: Actor, approval: Approval, run: Run, tenant: Tenant) -> DomainError | None:
-    if refusal := why_not_open(approval) or why_not_eligible(actor, approval, run, tenant):
-        return refusal
+def find_decision_error(actor: Actor, approval: Approval, run: Run, tenant: Tenant) -> DomainError | None:
+    if error := find_status_error(approval) or find_eligibility_error(actor, approval, run, tenant):
+        return error
     if any(decision.member_id == actor.id for decision in approval.decisions.all()):
         return Conflict("already_voted", "You have approved this already. It waits for someone else.")
     if approval.claimant_id not in (None, actor.id):
@@ -58,7 +59,7 @@ def why_not_decidable(actor: Actor, approval: Approval, run: Run, tenant: Tenant
     return None
 
 
-def why_not_open(approval: Approval) -> DomainError | None:
+def find_status_error(approval: Approval) -> DomainError | None:
     if approval.status != ApprovalStatus.PENDING:
         successor = f" by {approval.superseded_by_id}" if approval.superseded_by_id else ""
         return Conflict("not_pending", f"This approval is already {approval.status}{successor}.")
@@ -67,9 +68,9 @@ def why_not_open(approval: Approval) -> DomainError | None:
     return None
 
 
-def why_not_eligible(actor: Actor, approval: Approval, run: Run, tenant: Tenant) -> DomainError | None:
-    if refusal := why_not_at_gate(actor, approval.gate, run, tenant, names_reviewers=bool(approval.reviewers)):
-        return refusal
+def find_eligibility_error(actor: Actor, approval: Approval, run: Run, tenant: Tenant) -> DomainError | None:
+    if error := find_gate_error(actor, approval.gate, run, tenant, names_reviewers=bool(approval.reviewers)):
+        return error
     if approval.reviewers and actor.groups.isdisjoint(approval.groups):
         return Forbidden(
             "wrong_group",
@@ -79,7 +80,7 @@ def why_not_eligible(actor: Actor, approval: Approval, run: Run, tenant: Tenant)
     return None
 
 
-def why_not_at_gate(actor: Actor, gate: str, run: Run, tenant: Tenant, *, names_reviewers: bool) -> DomainError | None:
+def find_gate_error(actor: Actor, gate: str, run: Run, tenant: Tenant, *, names_reviewers: bool) -> DomainError | None:
     if not actor.is_person:
         return Forbidden("not_a_person", "Only people decide, and this is a service. A relay gives `on_behalf_of`.")
     starter_may = gate == Gate.CONFIRM and not names_reviewers
@@ -88,8 +89,7 @@ def why_not_at_gate(actor: Actor, gate: str, run: Run, tenant: Tenant, *, names_
     if Role.REVIEWER not in actor.roles:
         starter = ", or to have started the run" if starter_may else ""
         return Forbidden(
-            "wrong_role",
-            f"You need the reviewer role{starter}. An admin gives roles with PATCH /v1/members/{{id}}.",
+            "wrong_role", f"You need the reviewer role{starter}. An admin gives roles with PATCH /v1/members/{{id}}."
         )
     if gate == Gate.REVIEW and actor.id in run.involved and not tenant.allow_self_review:
         return Forbidden(
@@ -100,8 +100,8 @@ def why_not_at_gate(actor: Actor, gate: str, run: Run, tenant: Tenant, *, names_
     return None
 
 
-def decidable_by(actor: Actor, tenant: Tenant) -> Q:
-    """`why_not_decidable` as a filter. A test holds the two together."""
+def build_decidable_filter(actor: Actor, tenant: Tenant) -> Q:
+    """Return a filter for the approvals that `find_decision_error` accepts. A test keeps the two in agreement."""
     eligible, now = Q(pk__in=[]), database_now()
     if actor.is_person and Role.INTEGRATOR in actor.roles:
         eligible |= Q(gate=Gate.CONFIRM, reviewers=[], run__started_by_id=actor.id)

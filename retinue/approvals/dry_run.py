@@ -1,4 +1,4 @@
-"""Asking the gate with nothing at stake: nothing is sent, reserved or recorded."""
+"""Dry runs of the gate, which explain a verdict or backtest a draft rule. Nothing is sent, reserved or recorded."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -33,7 +33,7 @@ MAX_CALLS = 5000
 MAX_CHANGES_SHOWN = 200
 
 _PAGE = 100
-_WEIGHED_AFRESH = (DEFAULT_GATE, POLICY, AUTONOMY, CONFIRMED)
+_REEVALUATED_KINDS = (DEFAULT_GATE, POLICY, AUTONOMY, CONFIRMED)
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,13 @@ class Explanation:
 def explain(
     agent: Agent, *, tool: str, arguments: dict[str, Any], context: dict[str, Any], **given: Any
 ) -> Explanation:
-    """What a new run's first call would meet now. `given` may hold the `preview` to assume."""
+    """Return the verdict that a new run's first call would get now. `given` may hold a `preview` to assume."""
     found = find(Tool, tool, field="tool")
     version = found.current_version()
     try:
         arguments = grant_rules.evaluate_bindings(store.read_bindings([agent]).get(found.id, {}), context) | arguments
     except ValueError:
-        pass  # The gate will deny it, and say why.
+        pass  # The gate will deny the call, and say why.
     else:
         with as_field_error("arguments"):
             check_arguments(version, arguments)
@@ -90,24 +90,24 @@ class Backtest:
 
 
 def backtest(draft: Policy, replaces: Policy | None, calls: QuerySet[ToolCall]) -> Backtest:
-    """Judge past calls twice, under today's policies without the draft and with it.
+    """Evaluate past calls twice under today's policies: without the draft, and with it.
 
-    What grants and caps said of a call is taken from the record, since neither can be replayed.
+    The rules from grants and caps are taken from each call's record, because neither can be replayed.
     """
     today, result = list(Policy.objects.filter(LIVE).order_by("id")), Backtest()
     drafted = [*(policy for policy in today if policy != replaces), draft]
-    touched = (_calls_under(draft) | _calls_under(replaces or draft)) & Q(run__eval_run_id=None)
+    touched = (_match_calls(draft) | _match_calls(replaces or draft)) & Q(run__eval_run_id=None)
     capped = {tool_id for tool_ids in Cap.objects.filter(LIVE).values_list("tools", flat=True) for tool_id in tool_ids}
-    judged = calls.filter(touched, gate__isnull=False, run__erased_at=None)
-    for call, decision in _with_decisions(judged):
+    evaluated = calls.filter(touched, gate__isnull=False, run__erased_at=None)
+    for call, decision in _pair_with_decisions(evaluated):
         if result.examined == MAX_CALLS:
             result.is_complete = False
             break
         result.examined += 1
-        facts = _first_facts_of(call)
+        facts = _build_original_facts(call)
         result.unreadable += bool(draft.when) and cel.evaluate(str(draft.when), facts, bool) is None
-        before, after = (_verdict(call, facts, applying) for applying in (today, drafted))
-        if _demands(before) != _demands(after):
+        before, after = (_reevaluate(call, facts, applying) for applying in (today, drafted))
+        if _get_requirements(before) != _get_requirements(after):
             result.counts[before.gate, after.gate, decision] += 1
             caps_unchecked = call.tool_id in capped and not any(rule.kind == CAP for rule in after.rules)
             result.caps_unchecked += caps_unchecked
@@ -117,43 +117,43 @@ def backtest(draft: Policy, replaces: Policy | None, calls: QuerySet[ToolCall]) 
 
 
 def backtest_cap(draft: Cap, calls: QuerySet[ToolCall]) -> dict[str, Any]:
-    """Adds up the calls that did happen, in their order, as if the cap had stopped only those that it denies."""
+    """Replay the calls that succeeded, in order, against a draft cap. Calls that it would deny add nothing."""
     happened = calls.filter(
         tool__in=draft.tools, status=CallStatus.SUCCEEDED, run__eval_run_id=None, run__erased_at=None
     )
-    found = [call for call, _ in islice(_with_decisions(happened), MAX_CALLS + 1)]
-    shares: dict[str, deque[tuple[datetime, Decimal]]] = defaultdict(deque)
+    found = [call for call, _ in islice(_pair_with_decisions(happened), MAX_CALLS + 1)]
+    reservations: dict[str, deque[tuple[datetime, Decimal]]] = defaultdict(deque)
     totals: dict[str, Decimal] = defaultdict(Decimal)
     over, unreadable = [], 0
     for call in reversed(found[:MAX_CALLS]):
         try:
-            facts = _first_facts_of(call) | {"args": call.arguments}
+            facts = _build_original_facts(call) | {"args": call.arguments}
             key, amount = compute_key(draft.terms, facts), compute_amount(draft.terms, facts)
         except ValueError:
             unreadable += 1
             continue
-        while shares[key] and shares[key][0][0] <= call.created_at - timedelta(seconds=draft.window_seconds):
-            totals[key] -= shares[key].popleft()[1]
+        window_start = call.created_at - timedelta(seconds=draft.window_seconds)
+        while reservations[key] and reservations[key][0][0] <= window_start:
+            totals[key] -= reservations[key].popleft()[1]
         if is_over := totals[key] + amount > draft.max:
             over.append({"call": call, "total": cap_rules.as_number(totals[key] + amount)})
         if not (is_over and draft.gate == Gate.DENY):
-            shares[key].append((call.created_at, amount))
+            reservations[key].append((call.created_at, amount))
             totals[key] += amount
     counts = {"examined": len(found[:MAX_CALLS]), "unreadable": unreadable, "changed": len(over)}
     return counts | {"is_complete": len(found) <= MAX_CALLS, "changes": over[::-1][:MAX_CHANGES_SHOWN]}
 
 
-def _calls_under(policy: Policy) -> Q:
+def _match_calls(policy: Policy) -> Q:
     about = {"tool_id": policy.tool_id, "run__agent_id": policy.agent_id}
     return Q(tool__isnull=False, **{name: id_ for name, id_ in about.items() if id_})
 
 
-def _with_decisions(calls: QuerySet[ToolCall]) -> Iterator[tuple[ToolCall, str | None]]:
-    """Newest first, a page at a time."""
-    calls = (
-        calls.select_related("run__agent", "tool", "tool_version").prefetch_related("companion_rows").order_by("-id")
-    )
-    page = list(calls.defer("result")[:_PAGE])
+def _pair_with_decisions(calls: QuerySet[ToolCall]) -> Iterator[tuple[ToolCall, str | None]]:
+    """Yield each call with the decision on its approval, newest first, reading a page at a time."""
+    calls = calls.select_related("run__agent", "tool", "tool_version").prefetch_related("companion_rows")
+    calls = calls.defer("result").order_by("-id")
+    page = list(calls[:_PAGE])
     while page:
         approvals = Approval.objects.filter(pk__in=[call.approval_id for call in page if call.approval_id])
         statuses = dict(approvals.values_list("id", "status"))
@@ -161,11 +161,11 @@ def _with_decisions(calls: QuerySet[ToolCall]) -> Iterator[tuple[ToolCall, str |
             decision = statuses.get(call.approval_id or "")
             was_edited = decision == ApprovalStatus.APPROVED and call.original_arguments is not None
             yield call, "edited" if was_edited else decision
-        page = list(calls.defer("result").filter(pk__lt=page[-1].id)[:_PAGE])
+        page = list(calls.filter(pk__lt=page[-1].id)[:_PAGE])
 
 
-def _first_facts_of(call: ToolCall) -> dict[str, Any]:
-    """As the gate first saw it, before any edit."""
+def _build_original_facts(call: ToolCall) -> dict[str, Any]:
+    """Return the facts that the gate first evaluated for a call, before any edit."""
     assert call.tool
     assert call.tool_version
     arguments = call.arguments if call.original_arguments is None else call.original_arguments
@@ -177,13 +177,13 @@ def _first_facts_of(call: ToolCall) -> dict[str, Any]:
     return {**facts, "preview": as_value(preview.result)} if (preview := next(taken, None)) else facts
 
 
-def _verdict(call: ToolCall, facts: Mapping[str, Any], candidates: Sequence[Policy]) -> Verdict:
+def _reevaluate(call: ToolCall, facts: Mapping[str, Any], candidates: Sequence[Policy]) -> Verdict:
     assert call.tool
     assert call.tool_version
     effects, agent = call.tool.effects_of(call.tool_version), call.run.agent
     applying = among(candidates, agent.id, call.tool_id)
-    # What a cap said of an edited call was about other arguments.
-    left_out = _WEIGHED_AFRESH if call.original_arguments is None else (*_WEIGHED_AFRESH, CAP)
+    # A cap's recorded rule for an edited call is about the edited arguments.
+    left_out = _REEVALUATED_KINDS if call.original_arguments is None else (*_REEVALUATED_KINDS, CAP)
     recorded = [Rule.from_json(rule) for rule in call.rules if rule["kind"] not in left_out]
     verdict = Verdict((*evaluation.evaluate_policies(effects, agent.autonomy, applying, facts), *recorded), effects)
     confirmed = {} if call.confirmation is None else {0: call.run.confirmed[call.confirmation]}
@@ -191,6 +191,6 @@ def _verdict(call: ToolCall, facts: Mapping[str, Any], candidates: Sequence[Poli
     return evaluation.mark_confirmed(verdict) if is_confirmed else verdict
 
 
-def _demands(verdict: Verdict) -> tuple[str, set[tuple[str, int]]]:
+def _get_requirements(verdict: Verdict) -> tuple[str, set[tuple[str, int]]]:
     asks = verdict.gate in (Gate.CONFIRM, Gate.REVIEW)
     return verdict.gate, {(wanted["group"], wanted["count"]) for wanted in verdict.reviewers if asks}

@@ -1,4 +1,4 @@
-"""Everything that waits for a person. It is read from approvals, runs and calls, so it cannot disagree with them."""
+"""Lists everything that waits for a person. The inbox has no table: it is read from approvals, runs and calls."""
 
 import heapq
 from collections.abc import Callable, Collection
@@ -30,7 +30,7 @@ APPROVAL, ESCALATION, OUTCOME_UNKNOWN, QUESTION = KINDS = ("approval", "escalati
 
 @dataclass(frozen=True)
 class Item:
-    id: str  # Of the approval, the run or the call.
+    id: str  # The id of the approval, the run or the call.
     kind: str
     groups: list[str]
     due_at: datetime
@@ -45,11 +45,11 @@ class Item:
         return self.groups[0]
 
     @property
-    def place(self) -> tuple[datetime, str]:
+    def sort_key(self) -> tuple[datetime, str]:
         return self.due_at, hex_of(self.id)
 
 
-def items(
+def list_items(
     actor: Actor,
     *,
     limit: int,
@@ -57,39 +57,39 @@ def items(
     kinds: Collection[str] = KINDS,
     narrow: Callable[[QuerySet[Any]], QuerySet[Any]] = lambda rows: rows,
 ) -> list[Item]:
-    """The most urgent first. `narrow` can filter by `id`, `its_run`, `its_agent`, `its_groups` and `its_due_at`."""
-    later = Q(its_due_at__gt=after[0]) | Q(its_due_at=after[0], pk__gt=after[1]) if after else Q()
+    """Return inbox items, the most urgent first. `narrow` can filter by `id` and by the `item_*` annotations."""
+    later = Q(item_due_at__gt=after[0]) | Q(item_due_at=after[0], pk__gt=after[1]) if after else Q()
     sources = {
-        APPROVAL: (_approvals, _approval_item),
-        ESCALATION: (_stopped_runs, _run_item),
-        OUTCOME_UNKNOWN: (_unknown_outcomes, _call_item),
-        QUESTION: (_questions, _question_item),
+        APPROVAL: (_find_approvals, _as_approval_item),
+        ESCALATION: (_find_stopped_runs, _as_run_item),
+        OUTCOME_UNKNOWN: (_find_unknown_outcomes, _as_call_item),
+        QUESTION: (_find_questions, _as_question_item),
     }
     found = [
-        map(as_item, narrow(rows(actor)).filter(later).order_by("its_due_at", "pk")[:limit])
+        map(as_item, narrow(rows(actor)).filter(later).order_by("item_due_at", "pk")[:limit])
         for kind, (rows, as_item) in sources.items()
         if kind in kinds
     ]
-    return list(islice(heapq.merge(*found, key=lambda item: item.place), limit))
+    return list(islice(heapq.merge(*found, key=lambda item: item.sort_key), limit))
 
 
 def find_item(actor: Actor, item_id: str) -> Item | None:
-    return next(iter(items(actor, limit=1, narrow=lambda rows: rows.filter(pk=item_id))), None)
+    return next(iter(list_items(actor, limit=1, narrow=lambda rows: rows.filter(pk=item_id))), None)
 
 
-def item_or_refusal(actor: Actor, item_id: str) -> Item:
+def get_item(actor: Actor, item_id: str) -> Item:
     if item := find_item(actor, item_id):
         return item
-    known = (access.approvals_visible_to(actor), runs_visible_to(actor), calls_visible_to(actor))
+    known = (access.find_visible_approvals(actor), runs_visible_to(actor), calls_visible_to(actor))
     if any(rows.filter(pk=item_id).exists() for rows in known):
         raise Conflict("not_waiting", "This is not in the inbox. It may have just been dealt with.")
     raise NotFound("inbox item")
 
 
 def close_item(item: Item, *, actor: Actor, note: str, if_waiting_since: datetime | None = None) -> Item:
-    """A person has taken over, and the run ends. An unknown outcome stays unknown until it is resolved."""
+    """End an item's run, because a person has taken over. An unknown outcome stays unknown until it is resolved."""
     with lock_run(item.run.id) as run:
-        item = item_or_refusal(actor, item.id)
+        item = get_item(actor, item.id)
         check_still_waiting(item.since, if_waiting_since)
         if actor.roles.isdisjoint({Role.REVIEWER, Role.INTEGRATOR}) and not run.loop.missing_access:
             raise Forbidden(
@@ -105,81 +105,65 @@ def close_item(item: Item, *, actor: Actor, note: str, if_waiting_since: datetim
     return item
 
 
-def _approvals(actor: Actor) -> QuerySet[Any]:
-    pending = access.approvals_visible_to(actor).filter(status=ApprovalStatus.PENDING)
-    return pending.select_related("run__agent", "tool_call").annotate(
-        its_run=F("run_id"), its_agent=F("agent_id"), its_groups=F("groups"), its_due_at=F("expires_at")
-    )
+def _find_approvals(actor: Actor) -> QuerySet[Any]:
+    pending = access.find_visible_approvals(actor).filter(status=ApprovalStatus.PENDING)
+    pending = pending.select_related("run__agent", "tool_call")
+    return _annotate(pending, run="run_id", agent="agent_id", groups=F("groups"), due_at=F("expires_at"))
 
 
-def _stopped_runs(actor: Actor) -> QuerySet[Any]:
+def _find_stopped_runs(actor: Actor) -> QuerySet[Any]:
     stopped = runs_visible_to(actor).filter(status=RunStatus.NEEDS_HUMAN).exclude(stop_reason=lifecycle.OUTCOME_UNKNOWN)
     group = Case(
-        When(loop__missing_access=None, then=_group_of("agent")), default=Value(group_of(Role.ADMIN), TextField())
+        When(loop__missing_access=None, then=_select_group("agent")), default=Value(group_of(Role.ADMIN), TextField())
     )
-    return stopped.select_related("agent", "loop").annotate(
-        its_run=F("id"), its_agent=F("agent_id"), its_groups=_list_of(group), its_due_at=_due("stopped_at", "agent")
-    )
+    stopped, due_at = stopped.select_related("agent", "loop"), _select_due_at("stopped_at", "agent")
+    return _annotate(stopped, run="id", agent="agent_id", groups=_as_array(group), due_at=due_at)
 
 
-def _unknown_outcomes(actor: Actor) -> QuerySet[Any]:
+def _find_unknown_outcomes(actor: Actor) -> QuerySet[Any]:
     unknown = calls_visible_to(actor).filter(status=CallStatus.OUTCOME_UNKNOWN, handled_at=None, run__eval_run_id=None)
-    return (
-        unknown.select_related("run__agent", "tool_version")
-        .prefetch_related("companion_rows")
-        .annotate(
-            its_run=F("run_id"),
-            its_agent=F("run__agent_id"),
-            its_groups=_list_of(_group_of("run__agent")),
-            its_due_at=_due("settled_at", "run__agent"),
-        )
-    )
+    unknown = unknown.select_related("run__agent", "tool_version").prefetch_related("companion_rows")
+    groups, due_at = _as_array(_select_group("run__agent")), _select_due_at("settled_at", "run__agent")
+    return _annotate(unknown, run="run_id", agent="run__agent_id", groups=groups, due_at=due_at)
 
 
-def _questions(actor: Actor) -> QuerySet[Any]:
+def _find_questions(actor: Actor) -> QuerySet[Any]:
     asking = runs_visible_to(actor).filter(status=RunStatus.WAITING_FOR_INPUT).select_related("agent", "loop")
-    return asking.annotate(
-        its_run=F("id"),
-        its_agent=F("agent_id"),
-        its_groups=_list_of(_group_of("agent")),
-        its_due_at=F("loop__question_expires_at"),
-    )
+    groups = _as_array(_select_group("agent"))
+    return _annotate(asking, run="id", agent="agent_id", groups=groups, due_at=F("loop__question_expires_at"))
 
 
-def _group_of(agent: str) -> Func:
+def _annotate(rows: QuerySet[Any], *, run: str, agent: str, groups: Any, due_at: Any) -> QuerySet[Any]:
+    return rows.annotate(item_run=F(run), item_agent=F(agent), item_groups=groups, item_due_at=due_at)  # type: ignore[no-any-return]
+
+
+def _select_group(agent: str) -> Func:
     return Coalesce(f"{agent}__inbox_group", Value(ANY_REVIEWER, TextField()))
 
 
-def _list_of(group: Any) -> Func:
+def _as_array(group: Any) -> Func:
     return Func(group, template="ARRAY[%(expressions)s]::text[]", output_field=ArrayField(TextField()))
 
 
-def _due(since: str, agent: str) -> ExpressionWrapper[Any]:
+def _select_due_at(since: str, agent: str) -> ExpressionWrapper[Any]:
     return ExpressionWrapper(F(since) + F(f"{agent}__inbox_due_seconds") * timedelta(seconds=1), DateTimeField())
 
 
-def _approval_item(row: Any) -> Item:
-    return Item(
-        row.id, APPROVAL, row.its_groups, row.its_due_at, row.created_at, row.summary, row.run, row.tool_call, row
-    )
+def _as_item(row: Any, kind: str, since: datetime, summary: str, run: Run, **related: Any) -> Item:
+    return Item(row.id, kind, row.item_groups, row.item_due_at, since, summary, run, **related)
 
 
-def _run_item(row: Any) -> Item:
-    return Item(row.id, ESCALATION, row.its_groups, row.its_due_at, row.stopped_at, row.stop_detail or "", row)
+def _as_approval_item(row: Any) -> Item:
+    return _as_item(row, APPROVAL, row.created_at, row.summary, row.run, tool_call=row.tool_call, approval=row)
 
 
-def _question_item(row: Any) -> Item:
-    return Item(row.id, QUESTION, row.its_groups, row.its_due_at, row.loop.asked_at, row.loop.question, row)
+def _as_run_item(row: Any) -> Item:
+    return _as_item(row, ESCALATION, row.stopped_at, row.stop_detail or "", row)
 
 
-def _call_item(row: Any) -> Item:
-    return Item(
-        row.id,
-        OUTCOME_UNKNOWN,
-        row.its_groups,
-        row.its_due_at,
-        row.settled_at,
-        summarise_call(row.run, row),
-        row.run,
-        row,
-    )
+def _as_question_item(row: Any) -> Item:
+    return _as_item(row, QUESTION, row.loop.asked_at, row.loop.question, row)
+
+
+def _as_call_item(row: Any) -> Item:
+    return _as_item(row, OUTCOME_UNKNOWN, row.settled_at, summarise_call(row.run, row), row.run, tool_call=row)

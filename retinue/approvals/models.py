@@ -1,3 +1,5 @@
+"""Approvals, and the decisions that reviewers make on them."""
+
 import hashlib
 from datetime import datetime, timedelta
 
@@ -31,7 +33,7 @@ def _any_reviewer() -> list[str]:
 
 
 class Approval(TenantModel):
-    """A question about one call: that tool version with those arguments, once."""
+    """A request for people to approve one call. It covers that tool version with those arguments, once."""
 
     id = IdField("apr", primary_key=True)
     run = TenantKey(Run, db_index=True)
@@ -49,8 +51,8 @@ class Approval(TenantModel):
     risk = models.TextField()
     side_effects = models.JSONField()
     votes_needed = models.PositiveSmallIntegerField(default=1)
-    reviewers = models.JSONField(default=list)  # What the matching policies ask for, each to be met.
-    groups = ArrayField(models.TextField(), default=_any_reviewer)  # Whose members may vote now.
+    reviewers = models.JSONField(default=list)  # The requirements of the matching policies, all to be met.
+    groups = ArrayField(models.TextField(), default=_any_reviewer)  # The groups whose members may vote now.
     escalates_at = models.DateTimeField(null=True)
     claimed_by = TenantKey(Member, null=True)
     claimed_until = models.DateTimeField(null=True)
@@ -84,34 +86,32 @@ class Approval(TenantModel):
 
     @property
     def claimant_id(self) -> str | None:
-        is_claimed = (
-            self.status == ApprovalStatus.PENDING and self.claimed_until and self.claimed_until > database_now()
-        )
-        return self.claimed_by_id if is_claimed else None
+        is_pending = self.status == ApprovalStatus.PENDING
+        return self.claimed_by_id if is_pending and self.claimed_until and self.claimed_until > database_now() else None
 
     @property
     def messages(self) -> list[Message]:
-        """Said to its run, or to that one's root, until it was closed."""
+        """Return the messages sent to the approval's run, or to its root run, before the approval was closed."""
         every = [message for run in (self.run, self.run.root) if run for message in run.messages.all()]
-        said = [message for message in every if not self.closed_at or message.created_at <= self.closed_at]
-        return sorted(said, key=lambda message: message.id)
+        sent = [message for message in every if not self.closed_at or message.created_at <= self.closed_at]
+        return sorted(sent, key=lambda message: message.id)
 
     @property
     def revision(self) -> str:
-        """Its messages are all that can change while it waits, and could change a reader's mind."""
+        """Return a digest of the messages, which are all that can change and sway a reviewer while the call waits."""
         return hashlib.sha256(" ".join([self.id, *(one.id for one in self.messages)]).encode()).hexdigest()[:16]
 
-    def escalation_time_of(self, wanted: Reviewers) -> datetime | None:
+    def get_escalation_time(self, wanted: Reviewers) -> datetime | None:
         if wanted.get("escalated") or "escalate_to" not in wanted:
             return None
         return self.created_at + timedelta(seconds=wanted["escalate_after_seconds"])
 
     def route(self) -> None:
         """Derive `groups` and `escalates_at`, which queries need, from `reviewers`."""
-        stand_ins = [wanted["escalate_to"] for wanted in self.reviewers if wanted.get("escalated")]
-        asked = [*reversed(stand_ins), *(wanted["group"] for wanted in self.reviewers)]
+        escalated_to = [wanted["escalate_to"] for wanted in self.reviewers if wanted.get("escalated")]
+        asked = [*reversed(escalated_to), *(wanted["group"] for wanted in self.reviewers)]
         self.groups = list(dict.fromkeys(asked)) or _any_reviewer()
-        self.escalates_at = min(filter(None, map(self.escalation_time_of, self.reviewers)), default=None)
+        self.escalates_at = min(filter(None, map(self.get_escalation_time, self.reviewers)), default=None)
 
 
 class Decision(TenantModel):
@@ -124,12 +124,12 @@ class Decision(TenantModel):
     id = IdField("dec", primary_key=True)
     approval = TenantKey(Approval, related_name="decisions")
     member = TenantKey(Member)
-    groups = ArrayField(models.TextField(), default=list)  # Theirs, as they voted.
+    groups = ArrayField(models.TextField(), default=list)  # The voter's groups at the time of the vote.
     relayed_by = TenantKey(Member, null=True)
     decision = models.TextField()  # `approve` or `reject`.
-    arguments = JSONTextField(null=True)  # Theirs, if they edited the call.
-    reason = models.TextField(null=True)  # For the model.
-    note = models.TextField(null=True)  # For the record only.
+    arguments = JSONTextField(null=True)  # The new arguments, if the voter edited the call.
+    reason = models.TextField(null=True)  # The reason for a rejection, which the model reads.
+    note = models.TextField(null=True)  # A note for the record, which the model does not see.
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

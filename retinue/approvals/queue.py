@@ -1,4 +1,4 @@
-"""Approvals enter and leave the queue here. Apart from timers, the caller holds the run's lock."""
+"""Opens, closes and expires approvals. Except in the timer functions, the caller must hold the run's lock."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -69,17 +69,17 @@ def cancel_approvals(run: Run, actor: Actor) -> None:
 
 
 def expire_overdue() -> None:
-    for_each_pending_past("expires_at", _expire)
+    process_overdue("expires_at", _expire)
 
 
-def for_each_pending_past(timer: str, act: Callable[[Run, Approval], None]) -> None:
-    """Across tenants, each in a transaction of its own and under its run's lock."""
+def process_overdue(timer: str, act: Callable[[Run, Approval], None]) -> None:
+    """Call `act` on overdue approvals of all tenants, each in its own transaction and under its run's lock."""
     with system_scope():
         overdue = Approval.objects.filter(status=ApprovalStatus.PENDING, **{f"{timer}__lte": database_now()})
         found = list(overdue.values_list("tenant_id", "run_id", "id")[:100])
     for tenant_id, run_id, approval_id in found:
         with tenant_scope(tenant_id), lock_run(run_id) as run:
-            for approval in overdue.filter(pk=approval_id):  # Unless it was decided meanwhile.
+            for approval in overdue.filter(pk=approval_id):  # The approval may have been decided meanwhile.
                 act(run, approval)
 
 

@@ -1,4 +1,4 @@
-"""When a policy or a cap changes, the approvals that wait under it go to the reviewers that the rules name now.
+"""Reassigns pending approvals to the reviewers that the rules name now, after a policy or a cap changes.
 
 A call that has begun to wait is never sent without a person's approval, even if no rule asks for one any more.
 """
@@ -25,45 +25,45 @@ from retinue.runs import live_rules
 from retinue.runs.models import Run
 from retinue.runs.store import lock_run
 
-_JUDGED_AFRESH = (DEFAULT_GATE, POLICY, AUTONOMY, GRANT)
+_REEVALUATED_KINDS = (DEFAULT_GATE, POLICY, AUTONOMY, GRANT)
 
 
 def reassign_after_commit(rule: Policy | Cap, actor: Actor) -> None:
-    """Wait for the commit, because a run's lock comes before all others."""
+    """Reassign the approvals that cite a rule. Wait for the commit, because a run's lock comes before all others."""
     cites_it = Q(rules__contains=[{POLICY if isinstance(rule, Policy) else CAP: rule.id}])
-    if found := list(_waiting_for_a_group().filter(cites_it).values_list("tenant_id", "run_id", "id")):
+    if found := list(_find_assigned().filter(cites_it).values_list("tenant_id", "run_id", "id")):
         transaction.on_commit(partial(_reassign_each, found, actor), robust=True)
 
 
 def reassign_missed() -> None:
-    """Find the approvals that a change did not reach, such as one that was requested at that very moment."""
+    """Reassign the approvals that a change missed, such as one that was requested while the rule was changing."""
     with system_scope():
-        waiting = list(_waiting_for_a_group().values_list("tenant_id", "run_id", "id", "rules"))
-        cited = {approval_id: _cited_in(rules) for *_, approval_id, rules in waiting}
+        waiting = list(_find_assigned().values_list("tenant_id", "run_id", "id", "rules"))
+        cited = {approval_id: _list_cited_versions(rules) for *_, approval_id, rules in waiting}
         ids = {rule_id for rules in cited.values() for rule_id, _ in rules}
         current = {*Policy.objects.filter(LIVE, pk__in=ids).values_list("id", "version")}
         current |= {*Cap.objects.filter(LIVE, pk__in=ids).values_list("id", "version")}
     _reassign_each([row[:3] for row in waiting if cited[row[2]] - current], SYSTEM)
 
 
-def _waiting_for_a_group() -> QuerySet[Approval]:
+def _find_assigned() -> QuerySet[Approval]:
     return Approval.objects.filter(status=ApprovalStatus.PENDING).exclude(reviewers=[])
 
 
-def _cited_in(rules: list[dict[str, str]]) -> set[tuple[str, object]]:
+def _list_cited_versions(rules: list[dict[str, str]]) -> set[tuple[str, object]]:
     return {(rule[rule["kind"]], rule["version"]) for rule in rules if rule["kind"] in (POLICY, CAP)}
 
 
 def _reassign_each(found: list[tuple[str, str, str]], actor: Actor) -> None:
     for tenant_id, run_id, approval_id in found:
         with tenant_scope(tenant_id), lock_run(run_id) as run:
-            for approval in _waiting_for_a_group().filter(pk=approval_id):  # Unless it was decided meanwhile.
+            for approval in _find_assigned().filter(pk=approval_id):  # The approval may have been decided meanwhile.
                 _reassign(run, approval, actor)
 
 
 def _reassign(run: Run, approval: Approval, actor: Actor) -> None:
-    verdict = _verdict_now(run, approval)
-    # Where the rules only ask for more, the gate asks again before the call is sent.
+    verdict = _reevaluate(run, approval)
+    # If the rules only ask for more, the gate asks again before the call is sent.
     if all(any(_covers(new, old) for new in verdict.reviewers) for old in approval.reviewers):
         return
     escalated = [wanted for wanted in approval.reviewers if wanted.get("escalated")]
@@ -71,7 +71,7 @@ def _reassign(run: Run, approval: Approval, actor: Actor) -> None:
         {**new, "escalated": True} if any(_asks_the_same_people(new, old) for old in escalated) else new
         for new in verdict.reviewers
     ]
-    given = votes.tally_of(approval, approval.decisions.select_related("member"))
+    given = votes.tally_decisions(approval, approval.decisions.select_related("member"))
     if given and has_enough_votes(approval.reviewers, given):
         # Those who have voted cannot vote again, and a change of rules must not send the call by itself.
         queue.request_approval(make_context(run), approval.tool_call, verdict, actor)
@@ -84,10 +84,10 @@ def _reassign(run: Run, approval: Approval, actor: Actor) -> None:
     queue.record(approval, "reassigned", {"rule": approval.rule, "reviewers": approval.reviewers}, actor)
 
 
-def _verdict_now(run: Run, approval: Approval) -> Verdict:
-    """Judge the call again with nothing reserved. A rule that now denies it is left to the check before sending."""
+def _reevaluate(run: Run, approval: Approval) -> Verdict:
+    """Evaluate the call again, reserving nothing. A rule that now denies it is left to the check before sending."""
     verdict, _ = live_rules.evaluate(run.agents, approval.tool_version, build_facts_for_rules(run, approval.tool_call))
-    rules = [rule for rule in verdict.rules if rule.kind in _JUDGED_AFRESH] + list(_recorded_rules(approval))
+    rules = [rule for rule in verdict.rules if rule.kind in _REEVALUATED_KINDS] + list(_list_recorded_rules(approval))
     rules = [rule for rule in rules if rule.gate in (Gate.ALLOW, Gate.CONFIRM, Gate.REVIEW)]
     if not any(rule.gate == approval.gate for rule in rules):
         reason = "It began to wait under a rule that has changed since, so a person still has to decide."
@@ -95,14 +95,14 @@ def _verdict_now(run: Run, approval: Approval) -> Verdict:
     return Verdict(tuple(rules), verdict.effects, verdict.grants)
 
 
-def _recorded_rules(approval: Approval) -> Iterator[Rule]:
+def _list_recorded_rules(approval: Approval) -> Iterator[Rule]:
     for rule in map(Rule.from_json, approval.rules):
         if rule.kind == CAP:
             cap = Cap.objects.filter(LIVE, pk=rule.details[CAP], tools__contains=[approval.tool_call.tool_id]).first()
             if cap and rule.gate != Gate.ALLOW and rule.details["total"] > cap.max:
                 terms = rule.details["terms"] | {"gate": cap.gate, "reviewers": cap.reviewers}
                 yield Rule(CAP, Gate(cap.gate), rule.reason, {**rule.details, "version": cap.version, "terms": terms})
-        elif rule.kind not in (*_JUDGED_AFRESH, "earlier_rule"):
+        elif rule.kind not in (*_REEVALUATED_KINDS, "earlier_rule"):
             yield rule
 
 

@@ -1,4 +1,4 @@
-"""What reviewers decide."""
+"""What a reviewer can do with an approval: approve, reject, claim and release it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -34,16 +34,16 @@ def approve(
         if if_revision is not None and if_revision != approval.revision:
             raise Conflict("changed_since", "This has changed since you read it. Read it again before you decide.")
         call = approval.tool_call
-        edit = edits.edit_in(call, arguments)
+        edit = edits.find_edit(call, arguments)
         _vote(approval, actor, Decision.APPROVE, arguments=edit, note=note)
         if edit is None:
-            gate, counts = approval.gate, votes.tally_of(approval, approval.decisions.select_related("member"))
+            gate, counts = approval.gate, votes.tally_decisions(approval, approval.decisions.select_related("member"))
             if not has_enough_votes(approval.reviewers, counts):
                 queue.record(approval, "voted", {"note": note}, actor)
                 return
         else:
-            counts = votes.tally(approval, [actor.groups])  # The others agreed to other arguments.
-            if (passed := edits.gate_afresh(run, approval, edit, actor, counts)) is None:
+            counts = votes.tally(approval, [actor.groups])  # Earlier votes were for other arguments.
+            if (passed := edits.gate_edited_call(run, approval, edit, actor, counts)) is None:
                 queueing.enqueue_if_waiting(run)
                 return
             gate = passed
@@ -53,14 +53,9 @@ def approve(
 
 
 def reject(
-    approval: Approval,
-    *,
-    actor: Actor,
-    reason: str | None = None,
-    note: str | None = None,
-    stop_run: bool = False,
+    approval: Approval, *, actor: Actor, reason: str | None = None, note: str | None = None, stop_run: bool = False
 ) -> None:
-    """One no is enough, however many have said yes."""
+    """Reject the call. One rejection is final, however many people have approved."""
     with _deciding(approval, actor) as run:
         _vote(approval, actor, Decision.REJECT, reason=reason, note=note)
         queue.close(approval, ApprovalStatus.REJECTED, actor=actor, reason=reason, note=note)
@@ -77,11 +72,11 @@ def decide_each(
     actor: Actor,
     decision: str,
     if_revisions: Mapping[str, str] | None = None,
-    **words: Any,
+    **texts: Any,
 ) -> dict[str, Approval | DomainError]:
-    """Each stands or falls by itself."""
+    """Decide several `confirm` approvals. Each succeeds or fails independently."""
     outcomes: dict[str, Approval | DomainError] = dict.fromkeys(ids, NotFound("approval"))
-    # Newest run first, which is also the order in which an undo locks two.
+    # Lock the newest run first, which is also the order in which an undo locks two runs.
     for approval in sorted(visible, key=lambda approval: approval.run_id, reverse=True):
         try:
             if approval.gate != Gate.CONFIRM:
@@ -89,18 +84,17 @@ def decide_each(
             with transaction.atomic():
                 if decision == Decision.APPROVE:
                     seen = None if if_revisions is None else if_revisions.get(approval.id, "")
-                    approve(approval, actor=actor, if_revision=seen, **words)
+                    approve(approval, actor=actor, if_revision=seen, **texts)
                 else:
-                    reject(approval, actor=actor, **words)
-        except DomainError as refusal:
-            outcomes[approval.id] = refusal
-        else:
+                    reject(approval, actor=actor, **texts)
             outcomes[approval.id] = approval
+        except DomainError as error:
+            outcomes[approval.id] = error
     return outcomes
 
 
 def claim(approval: Approval, *, actor: Actor) -> None:
-    """Keep others off it for a while. Claiming it again renews that."""
+    """Keep others from deciding the approval for `CLAIM_LASTS`. Claiming it again renews the claim."""
     with _deciding(approval, actor):
         until = database_now() + CLAIM_LASTS
         queue.set_claim(approval, actor.id, until)
@@ -110,8 +104,8 @@ def claim(approval: Approval, *, actor: Actor) -> None:
 def release(approval: Approval, *, actor: Actor) -> None:
     with lock_run(approval.run_id):
         approval.refresh_from_db()
-        if refusal := access.why_not_open(approval):
-            raise refusal
+        if error := access.find_status_error(approval):
+            raise error
         if (claimant := approval.claimant_id) is None:
             raise Conflict("not_claimed", "Nobody has a claim on this approval.")
         if actor.id != claimant and Role.ADMIN not in actor.roles:
@@ -125,8 +119,8 @@ def _deciding(approval: Approval, actor: Actor) -> Iterator[Run]:
     # Read again under the run's lock, so that two reviewers, or one and a cancellation, have one winner.
     with lock_run(approval.run_id) as run:
         approval.refresh_from_db(from_queryset=Approval.objects.select_related("tool_call"))
-        if refusal := access.why_not_decidable(actor, approval, run, run.tenant):
-            raise refusal
+        if error := access.find_decision_error(actor, approval, run, run.tenant):
+            raise error
         yield run
 
 

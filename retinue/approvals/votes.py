@@ -1,4 +1,4 @@
-"""Counting the people who have agreed."""
+"""Counts the votes for an approval, by group."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -9,17 +9,17 @@ from retinue.gate.reviewers import get_escalation_key
 
 
 def tally(approval: Approval, voters: Iterable[Collection[str]]) -> dict[str, int]:
-    """How many speak for each group, given the groups of each voter. Stand-ins count only where they were asked."""
+    """Count the votes for each group, given each voter's groups. An escalation group counts only where asked."""
     escalated = [wanted for wanted in approval.reviewers if wanted.get("escalated")]
     counts: Counter[str] = Counter()
     for groups in voters:
-        stands_for = (wanted for wanted in escalated if wanted["group"] in groups or wanted["escalate_to"] in groups)
-        counts.update({*groups, *map(get_escalation_key, stands_for)})
+        satisfied = (wanted for wanted in escalated if wanted["group"] in groups or wanted["escalate_to"] in groups)
+        counts.update({*groups, *map(get_escalation_key, satisfied)})
     return dict(counts)
 
 
-def tally_of(approval: Approval, decisions: Iterable[Decision]) -> dict[str, int]:
-    """A vote lapses with its voter's membership, role or group."""
+def tally_decisions(approval: Approval, decisions: Iterable[Decision]) -> dict[str, int]:
+    """Count the approving decisions. A vote lapses when its voter loses their membership, role or group."""
     given = [vote for vote in decisions if vote.decision == Decision.APPROVE and not vote.member.archived_at]
     # A decision never changes, so an older one may hold a group's name with capitals.
     still_in = [vote.member.as_actor().groups.intersection(map(str.lower, vote.groups)) for vote in given]

@@ -1,1 +1,1 @@
-"""Routes for approvals, the inbox, and trying the gate out."""
+"""Routes for approvals, the inbox, daily activity, and dry runs of the gate."""

@@ -1,4 +1,4 @@
-"""Work done and decisions made, day by day."""
+"""The route that counts runs, decisions and denied calls for each day."""
 
 from collections import defaultdict
 from datetime import date, timedelta

@@ -1,3 +1,5 @@
+"""Routes that list approvals, and approve, reject, claim and release them."""
+
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -148,7 +150,7 @@ class ApprovalSerializer(StrictSerializer):
 
     @extend_schema_field(ReviewersAskedSerializer(many=True))
     def get_reviewers(self, approval: Approval) -> list[dict[str, Any]]:
-        counts = votes.tally_of(approval, approval.decisions.all())
+        counts = votes.tally_decisions(approval, approval.decisions.all())
         return [{**wanted, "votes": count_votes(wanted, counts)} for wanted in approval.reviewers]
 
     @extend_schema_field(MessageSerializer(many=True))
@@ -156,28 +158,27 @@ class ApprovalSerializer(StrictSerializer):
         return MessageSerializer(approval.messages, many=True).data
 
     def get_can_decide(self, approval: Approval) -> bool:
-        return self._obstacle(approval) is None
+        return self._find_error(approval) is None
 
     @extend_schema_field(ObstacleSerializer(allow_null=True))
     def get_cannot_decide_reason(self, approval: Approval) -> dict[str, str] | None:
-        obstacle = self._obstacle(approval)
-        return _as_json(obstacle) if obstacle else None
+        return _as_json(error) if (error := self._find_error(approval)) else None
 
     @cached_property
     def _tenant(self) -> Tenant:
         return current_tenant()
 
-    def _obstacle(self, approval: Approval) -> DomainError | None:
-        return access.why_not_decidable(self.context["view"].actor, approval, approval.run, self._tenant)
+    def _find_error(self, approval: Approval) -> DomainError | None:
+        return access.find_decision_error(self.context["view"].actor, approval, approval.run, self._tenant)
 
 
-def _as_json(refusal: DomainError) -> dict[str, str]:
-    return {"code": refusal.code, "detail": refusal.detail}
+def _as_json(error: DomainError) -> dict[str, str]:
+    return {"code": error.code, "detail": error.detail}
 
 
 class DecidableFilter(FlagFilter):
     def narrow(self, approvals: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
-        decidable = access.decidable_by(self.parent.request.auth, current_tenant())
+        decidable = access.build_decidable_filter(self.parent.request.auth, current_tenant())
         return approvals.filter(decidable) if wanted else approvals.exclude(decidable)
 
 
@@ -205,7 +206,7 @@ class ApprovalView(RecordView[Approval]):
     filterset_class = ApprovalFilters
 
     def get_queryset(self) -> QuerySet[Approval]:
-        return access.approvals_in_full(self.actor)
+        return access.find_approvals_in_full(self.actor)
 
     @extend_schema(request=ApproveSerializer)
     @action(detail=True, methods=["post"])
@@ -236,9 +237,11 @@ class ApprovalView(RecordView[Approval]):
     @action(detail=False, methods=["post"])
     def bulk(self, request: Request) -> Response:
         """Approve or reject many whose gate is `confirm`. Each stands or falls by itself."""
-        fields = self._as_person(BulkDecisionSerializer)
+        fields = self._read_body_and_actor(BulkDecisionSerializer)
         ids = fields.pop("approvals")
-        outcomes = services.decide_each(ids, list(access.approvals_visible_to(self.actor).filter(pk__in=ids)), **fields)
+        outcomes = services.decide_each(
+            ids, list(access.find_visible_approvals(self.actor).filter(pk__in=ids)), **fields
+        )
         results = [
             {"approval": id_, "status": None, "error": _as_json(outcome)}
             if isinstance(outcome, DomainError)
@@ -247,11 +250,14 @@ class ApprovalView(RecordView[Approval]):
         ]
         return Response({"results": results})
 
-    def _act(self, service: Callable[..., None], shape: type[OnBehalfSerializer]) -> Response:
-        service(approval := self.among(access.approvals_visible_to(self.actor)), **self._as_person(shape))
-        return self.reply(access.read_again(approval))
+    def _act(self, service: Callable[..., None], serializer_class: type[OnBehalfSerializer]) -> Response:
+        service(
+            approval := self.among(access.find_visible_approvals(self.actor)),
+            **self._read_body_and_actor(serializer_class),
+        )
+        return self.reply(access.reload(approval))
 
-    def _as_person(self, shape: type[OnBehalfSerializer]) -> dict[str, Any]:
-        fields = self.body(shape)
-        person = access.person_behind(self.actor, fields.pop("on_behalf_of", None))
+    def _read_body_and_actor(self, serializer_class: type[OnBehalfSerializer]) -> dict[str, Any]:
+        fields = self.body(serializer_class)
+        person = access.resolve_decider(self.actor, fields.pop("on_behalf_of", None))
         return {**fields, "actor": person}

@@ -1,3 +1,5 @@
+"""Routes that explain a verdict, and backtest a draft policy or cap."""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -16,7 +18,7 @@ from retinue.core.models import find
 from retinue.run_api.access import calls_visible_to
 from retinue.run_api.views.pauses import PausableAgentView
 
-_MAY_REHEARSE = {Role.ADMIN, Role.AUDITOR}
+_DRY_RUN_ROLES = {Role.ADMIN, Role.AUDITOR}
 
 
 class VerdictSerializer(StrictSerializer):
@@ -42,7 +44,7 @@ class ExplanationSerializer(VerdictSerializer):
 
 class ExplainingAgentView(PausableAgentView):
     __doc__ = PausableAgentView.__doc__
-    roles = {**PausableAgentView.roles, "explain": _MAY_REHEARSE}
+    roles = {**PausableAgentView.roles, "explain": _DRY_RUN_ROLES}
 
     @extend_schema(request=ExplainSerializer, responses=ExplanationSerializer)
     @action(detail=True, methods=["post"])
@@ -96,7 +98,7 @@ class BacktestResultSerializer(StrictSerializer):
 
 class BacktestingPolicyView(PolicyView):
     __doc__ = PolicyView.__doc__
-    roles = {**PolicyView.roles, "backtest": _MAY_REHEARSE}
+    roles = {**PolicyView.roles, "backtest": _DRY_RUN_ROLES}
 
     @extend_schema(request=BacktestSerializer, responses=BacktestResultSerializer)
     @action(detail=False, methods=["post"])
@@ -112,9 +114,8 @@ class BacktestingPolicyView(PolicyView):
             {"before": before, "after": after, "decision": decision, "calls": calls}
             for (before, after, decision), calls in result.counts.most_common()
         ]
-        return Response(
-            BacktestResultSerializer({**vars(result), "changed": result.counts.total(), "summary": summary}).data
-        )
+        totals = {"changed": result.counts.total(), "summary": summary}
+        return Response(BacktestResultSerializer(vars(result) | totals).data)
 
 
 class CapDraftSerializer(CapSerializer):
@@ -136,7 +137,7 @@ class CapBacktestSerializer(StrictSerializer):
 
 class BacktestingCapView(CapView):
     __doc__ = CapView.__doc__
-    roles = {**CapView.roles, "backtest": _MAY_REHEARSE}
+    roles = {**CapView.roles, "backtest": _DRY_RUN_ROLES}
 
     @extend_schema(request=CapDraftSerializer, responses=CapBacktestSerializer)
     @action(detail=False, methods=["post"])

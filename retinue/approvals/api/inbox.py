@@ -1,3 +1,5 @@
+"""Routes that list and close inbox items."""
+
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
@@ -23,7 +25,7 @@ from retinue.core.errors import Invalid
 from retinue.core.scope import database_now
 from retinue.run_api.serializers import AsSeenSerializer, CloseSerializer
 
-_MOMENT = "%Y%m%d%H%M%S%f"
+_CURSOR_TIME_FORMAT = "%Y%m%d%H%M%S%f"
 
 
 class InboxItemSerializer(StrictSerializer):
@@ -54,23 +56,23 @@ class CloseItemSerializer(CloseSerializer, AsSeenSerializer):
 
 class MineFilter(FlagFilter):
     def narrow(self, rows: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
-        mine = Q(its_groups__overlap=sorted(self.parent.request.auth.groups))
+        mine = Q(item_groups__overlap=sorted(self.parent.request.auth.groups))
         return rows.filter(mine if wanted else ~mine)
 
 
 class OverdueFilter(FlagFilter):
     def narrow(self, rows: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
-        overdue = Q(its_due_at__lte=database_now())
+        overdue = Q(item_due_at__lte=database_now())
         return rows.filter(overdue if wanted else ~overdue)
 
 
 class InboxFilters(FilterSet):
     kind = django_filters.ChoiceFilter(choices=[(kind, kind) for kind in inbox.KINDS], method=lambda rows, *_: rows)
-    group = django_filters.CharFilter(method=lambda rows, _, group: rows.filter(its_groups__contains=[group.lower()]))
+    group = django_filters.CharFilter(method=lambda rows, _, group: rows.filter(item_groups__contains=[group.lower()]))
     mine = MineFilter(help_text="`true` lists what waits for one of your groups.")
     overdue = OverdueFilter()
-    agent = ReferenceFilter(Agent, "its_agent")
-    run = django_filters.CharFilter("its_run")
+    agent = ReferenceFilter(Agent, "item_agent")
+    run = django_filters.CharFilter("item_run")
     ids = IdsFilter()
 
 
@@ -85,32 +87,31 @@ class InboxView(ApiView[Approval]):
     def list(self, request: Request) -> Response:
         limit, cursor = limit_and_cursor(request)
         kind = request.query_params.get("kind")
-        found = inbox.items(
+        found = inbox.list_items(
             self.actor,
             limit=limit + 1,
-            after=_place_in(cursor) if cursor else None,
+            after=_parse_cursor(cursor) if cursor else None,
             kinds=[kind] if kind in inbox.KINDS else inbox.KINDS,
             narrow=self.filter_queryset,
         )
-        next_cursor = _cursor_at(found[limit - 1]) if len(found) > limit else None
+        next_cursor = _make_cursor(*found[limit - 1].sort_key) if len(found) > limit else None
         return Response({"data": InboxItemSerializer(found[:limit], many=True).data, "next_cursor": next_cursor})
 
     @extend_schema(request=CloseItemSerializer)
     @action(detail=True, methods=["post"])
     def close(self, request: Request, id: str) -> Response:
         """Say that a person has handled it in another way. Its run ends, and nothing is approved."""
-        item = inbox.item_or_refusal(self.actor, id)
+        item = inbox.get_item(self.actor, id)
         return self.reply(inbox.close_item(item, actor=self.actor, **self.body(CloseItemSerializer)))
 
 
-def _cursor_at(item: inbox.Item) -> str:
-    due_at, key = item.place
-    return f"{due_at:{_MOMENT}}-{key}"
+def _make_cursor(due_at: datetime, key: str) -> str:
+    return f"{due_at:{_CURSOR_TIME_FORMAT}}-{key}"
 
 
-def _place_in(cursor: str) -> tuple[datetime, UUID]:
+def _parse_cursor(cursor: str) -> tuple[datetime, UUID]:
     moment, _, key = cursor.partition("-")
     try:
-        return datetime.strptime(moment, _MOMENT).replace(tzinfo=UTC), UUID(key)
+        return datetime.strptime(moment, _CURSOR_TIME_FORMAT).replace(tzinfo=UTC), UUID(key)
     except ValueError:
         raise Invalid("cursor", BAD_CURSOR) from None
