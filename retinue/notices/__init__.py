@@ -1,1 +1,1 @@
-"""What the log sends out: webhooks, and notices by email and chat."""
+"""Sends events to webhooks, and notices to people by email and chat."""

@@ -1,3 +1,5 @@
+"""Routes for webhooks and their deliveries."""
+
 import difflib
 import fnmatch
 from typing import Any

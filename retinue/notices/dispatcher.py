@@ -1,3 +1,5 @@
+"""Runs the threads that send due deliveries."""
+
 import logging
 import threading
 
@@ -9,25 +11,25 @@ logger = logging.getLogger(__name__)
 
 
 class DeliveryDispatcher:
-    """Each lane that has work gets a thread, so a slow receiver delays only itself. No worker is involved."""
+    """Gives each busy destination its own thread, so that a slow receiver delays no other, and no worker."""
 
     def __init__(self, stop: threading.Event) -> None:
         self._stop = stop
-        self._busy: set[outbox.Lane] = set()
+        self._busy: set[outbox.Destination] = set()
 
     def start_due_lanes(self) -> None:
-        for lane in set(outbox.due_lanes()) - self._busy:
-            # An attempt that is cut short by the process's end is made again.
-            thread = threading.Thread(target=self._work, args=[lane], name="courier", daemon=True)
-            self._busy.add(lane)
+        for destination in set(outbox.list_due_destinations()) - self._busy:
+            # If the process exits during an attempt, the attempt is made again.
+            thread = threading.Thread(target=self._work, args=[destination], name="delivery", daemon=True)
+            self._busy.add(destination)
             thread.start()
 
-    def _work(self, lane: outbox.Lane) -> None:
+    def _work(self, destination: outbox.Destination) -> None:
         try:
-            while not self._stop.is_set() and outbox.send_next(*lane):
+            while not self._stop.is_set() and outbox.send_next(*destination):
                 pass
         except Exception as error:
-            with logs.about(tenant_id=lane[0]):
+            with logs.about(tenant_id=destination[0]):
                 logger.warning("A delivery broke off: %s", logs.describe(error), exc_info=not is_outage(error))
         finally:
-            self._busy.discard(lane)
+            self._busy.discard(destination)

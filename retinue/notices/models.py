@@ -1,3 +1,5 @@
+"""Webhooks, and the deliveries of events to webhooks and by email."""
+
 from datetime import datetime
 
 from django.contrib.postgres.fields import ArrayField
@@ -10,8 +12,8 @@ from retinue.core.models import Resource, TenantModel
 
 
 class Format(models.TextChoices):
-    STANDARD = "standard"  # Events, signed.
-    SLACK = "slack"  # Notices, as text.
+    STANDARD = "standard"  # Signed events.
+    SLACK = "slack"  # Notices as plain text.
 
 
 class Webhook(Resource):
@@ -19,13 +21,13 @@ class Webhook(Resource):
 
     id = IdField("hook", primary_key=True)
     format = models.TextField(choices=Format, default=Format.STANDARD)
-    url = models.TextField()  # A chat's URL is its secret, so only its origin stands here.
+    url = models.TextField()  # The URL. For a chat webhook only the origin, because its URL is a secret.
     ciphertext = models.TextField()  # The signing secret, or the chat's URL.
     events = ArrayField(models.TextField(), default=list)
     groups = ArrayField(models.TextField(), default=list)
     enabled = models.BooleanField(default=True)
-    disabled_reason = models.TextField(null=True)  # Set when Retinue, and not an admin, disabled it.
-    throttled_until = models.DateTimeField(null=True)  # Its receiver asked for no requests until then.
+    disabled_reason = models.TextField(null=True)  # The reason, if Retinue and not an admin disabled the webhook.
+    throttled_until = models.DateTimeField(null=True)  # The end of a wait that the receiver asked for.
 
 
 class DeliveryStatus(models.TextChoices):
@@ -36,15 +38,15 @@ class DeliveryStatus(models.TextChoices):
 
 
 class Delivery(TenantModel):
-    """That an event is to be sent somewhere. It holds none of the content, which is read at each attempt."""
+    """One event to send to one destination. The content is not stored here, but read at each attempt."""
 
     id = IdField("dlv", primary_key=True)
-    webhook = TenantKey(Webhook, null=True)  # None for a notice by email.
+    webhook = TenantKey(Webhook, null=True)  # The destination, or None for a notice by email.
     event = TenantKey(Event)
     status = models.TextField(choices=DeliveryStatus, default=DeliveryStatus.PENDING)
     attempts = models.JSONField(default=list)
-    tries = models.PositiveSmallIntegerField(default=0)  # Attempts begun. Only the latest may conclude it.
-    due_at = models.DateTimeField(null=True)  # While an attempt is under way, when it counts as lost.
+    tries = models.PositiveSmallIntegerField(default=0)  # The number of attempts begun.
+    due_at = models.DateTimeField(null=True)  # The time of the next attempt, or when a running one counts as lost.
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:

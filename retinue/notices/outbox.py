@@ -1,4 +1,4 @@
-"""Each event is put in the outbox as it is sealed, in the same transaction, and stays due until it is delivered."""
+"""The outbox: adds deliveries in the transaction that seals their events, sends them, and schedules retries."""
 
 import random
 from collections.abc import Sequence
@@ -25,20 +25,20 @@ ATTEMPT_LOST_AFTER = timedelta(seconds=4 * senders.TIMEOUT_SECONDS)
 ATTEMPTS_SHOWN = 20
 LOG_KEPT_FOR = timedelta(days=30)
 
-# A tenant, and one of its webhooks or None for its mail. A lane's deliveries go one after another.
-Lane = tuple[str, str | None]
+# A tenant id, and a webhook id or None for email. Deliveries to one destination are sent one at a time.
+Destination = tuple[str, str | None]
 
 
 def add_deliveries(events: Sequence[Event]) -> None:
     enabled = list(Webhook.objects.filter(LIVE, enabled=True))
-    lanes: list[Webhook | None] = [*enabled, None] if settings.RETINUE_SENDS_EMAIL else [*enabled]
+    destinations: list[Webhook | None] = [*enabled, None] if settings.RETINUE_SENDS_EMAIL else [*enabled]
     trials = Run.objects.filter(pk__in={event.run_id for event in events}, eval_run_id__isnull=False)
-    unreal = set(trials.values_list("id", flat=True)) if lanes else set()
+    trial_ids = set(trials.values_list("id", flat=True)) if destinations else set()
     Delivery.objects.bulk_create(
         Delivery(webhook=webhook, event=event, due_at=database_now())
         for event in events
-        for webhook in lanes
-        if event.run_id not in unreal and _is_wanted(webhook, event)
+        for webhook in destinations
+        if event.run_id not in trial_ids and _is_wanted(webhook, event)
     )
 
 
@@ -48,7 +48,7 @@ def due() -> QuerySet[Delivery]:
     return late.exclude(tenant_id__in=awaiting_release().values("id"))
 
 
-def due_lanes() -> list[Lane]:
+def list_due_destinations() -> list[Destination]:
     with system_scope():
         with_work = Webhook.objects.filter(LIVE, Exists(due().filter(webhook=OuterRef("pk"))))
         mail = due().filter(webhook=None).values_list("tenant_id", "webhook_id").distinct()
@@ -56,7 +56,7 @@ def due_lanes() -> list[Lane]:
 
 
 def send_next(tenant_id: str, webhook_id: str | None) -> bool:
-    """False if the lane has nothing due."""
+    """Attempt the destination's next due delivery. Return False if none is due."""
     with tenant_scope(tenant_id):
         if (delivery := _take_next(webhook_id)) is None:
             return False
@@ -77,12 +77,12 @@ def _is_wanted(webhook: Webhook | None, event: Event) -> bool:
         return False
     if webhook and webhook.format == Format.STANDARD:
         return any(fnmatchcase(event.type, pattern) for pattern in webhook.events)
-    return event.type in wording.OCCASIONS
+    return event.type in wording.NOTICE_EVENTS
 
 
 def _take_next(webhook_id: str | None) -> Delivery | None:
-    lane = due().filter(webhook_id=webhook_id).order_by("due_at", "id")
-    if delivery := lane.select_for_update(of=["self"], skip_locked=True).first():
+    queue = due().filter(webhook_id=webhook_id).order_by("due_at", "id")
+    if delivery := queue.select_for_update(of=["self"], skip_locked=True).first():
         delivery.tries, delivery.due_at = delivery.tries + 1, database_now() + ATTEMPT_LOST_AFTER
         delivery.save(update_fields=["tries", "due_at"])
     return delivery
@@ -94,18 +94,19 @@ def _conclude(taken: Delivery, outcome: Outcome) -> None:
     if taken.webhook and outcome.http_status == HTTPStatus.GONE:
         is_gone = webhooks.disable_as_gone(taken.webhook)
     elif taken.webhook and (outcome.http_status == HTTPStatus.TOO_MANY_REQUESTS or outcome.retry_after):
-        webhooks.throttle(taken.webhook, min(outcome.retry_after or _backoff(taken.tries), MAX_RETRY_AFTER_SECONDS))
+        wait = outcome.retry_after or _compute_backoff(taken.tries)
+        webhooks.throttle(taken.webhook, min(wait, MAX_RETRY_AFTER_SECONDS))
     for delivery in Delivery.objects.select_for_update().filter(pk=taken.pk):
         attempt = {"at": database_now().isoformat(), "http_status": outcome.http_status, "error": outcome.error}
         delivery.attempts = [*delivery.attempts, attempt][-ATTEMPTS_SHOWN:]
-        # Unless it was redelivered, or given up for lost, meanwhile.
+        # Only the latest attempt sets the status: the delivery may have been redelivered or counted as lost.
         if delivery.due_at == taken.due_at:
             delivery.status, delivery.due_at = outcome.status, None
             if outcome.status == DeliveryStatus.FAILED and delivery.tries <= len(BACKOFF) and not is_gone:
-                seconds = max(_backoff(delivery.tries), min(outcome.retry_after, MAX_RETRY_AFTER_SECONDS))
+                seconds = max(_compute_backoff(delivery.tries), min(outcome.retry_after, MAX_RETRY_AFTER_SECONDS))
                 delivery.status, delivery.due_at = DeliveryStatus.PENDING, database_now() + timedelta(seconds=seconds)
         delivery.save(update_fields=["attempts", "status", "due_at"])
 
 
-def _backoff(tries: int) -> float:
+def _compute_backoff(tries: int) -> float:
     return BACKOFF[min(tries, len(BACKOFF)) - 1] * random.uniform(0.8, 1.2)

@@ -1,4 +1,4 @@
-"""One attempt at a delivery: prepared in a scope, and made with no connection held."""
+"""Makes one attempt at a delivery. It is prepared in a tenant scope, then sent with no database connection held."""
 
 import base64
 import hmac
@@ -29,7 +29,7 @@ TIMEOUT_SECONDS = 15
 @dataclass(frozen=True)
 class Outcome:
     status: DeliveryStatus
-    error: str | None = None  # Our words only: a receiver may echo content that has to stay erasable.
+    error: str | None = None  # Never the receiver's text, which may echo content that must stay erasable.
     http_status: int | None = None
     retry_after: float = 0
 
@@ -40,25 +40,25 @@ def prepare(delivery: Delivery) -> Callable[[], Outcome]:
     if tenant.deleted_at:
         return _skip("The tenant was deleted.")
     if webhook is None:
-        return _email(event, tenant)
+        return _prepare_email(event, tenant)
     if (secret := encryption.decrypt(webhook.ciphertext, owner_id=webhook.id)) is None:
         return partial(Outcome, DeliveryStatus.FAILED, "Its secret cannot be decrypted. Make the webhook anew.")
     if webhook.format == Format.SLACK:
-        return _chat(event, webhook, secret, tenant)
+        return _prepare_chat(event, webhook, secret, tenant)
     shown = EventSerializer(event).data
     body = jsontext.encode({**shown, "tenant": tenant.id, "timestamp": shown["created_at"]})
-    return partial(_post, webhook.url, body, _signature_headers(secret, event.id, body), tenant.networks)
+    return partial(_post, webhook.url, body, _sign(secret, event.id, body), tenant.networks)
 
 
-def _signature_headers(secret: str, message_id: str, body: bytes) -> dict[str, str]:
-    """As Standard Webhooks has it."""
+def _sign(secret: str, message_id: str, body: bytes) -> dict[str, str]:
+    """Return the signature headers that the Standard Webhooks specification defines."""
     key, now = base64.b64decode(secret.removeprefix(SECRET_PREFIX)), str(int(time.time()))
     signature = base64.b64encode(hmac.digest(key, f"{message_id}.{now}.".encode() + body, "sha256")).decode()
     return {"webhook-id": message_id, "webhook-timestamp": now, "webhook-signature": f"v1,{signature}"}
 
 
-def _chat(event: Any, webhook: Webhook, url: str, tenant: Tenant) -> Callable[[], Outcome]:
-    if (notice := wording.notice_of(event)) is None:
+def _prepare_chat(event: Any, webhook: Webhook, url: str, tenant: Tenant) -> Callable[[], Outcome]:
+    if (notice := wording.build_notice(event)) is None:
         return _skip("Nothing waits for a person.")
     if webhook.groups and set(webhook.groups).isdisjoint(notice.groups):
         return _skip("It is for another group.")
@@ -68,25 +68,25 @@ def _chat(event: Any, webhook: Webhook, url: str, tenant: Tenant) -> Callable[[]
     return partial(_post, url, body, {}, tenant.networks)
 
 
-def _email(event: Any, tenant: Tenant) -> Callable[[], Outcome]:
+def _prepare_email(event: Any, tenant: Tenant) -> Callable[[], Outcome]:
     if not tenant.email_notices:
         return _skip("The tenant's `email_notices` is off.")
-    if (notice := wording.notice_of(event)) is None:
+    if (notice := wording.build_notice(event)) is None:
         return _skip("Nothing waits for a person.")
-    if not (addresses := wording.addresses_for(notice, tenant)):
+    if not (addresses := wording.list_recipients(notice, tenant)):
         return _skip(f"Nobody in {', '.join(notice.groups)} can act on it and has an email address.")
     message = EmailMessage(notice.subject, notice.body, to=addresses, headers={"Auto-Submitted": "auto-generated"})
-    return partial(_mail, message)
+    return partial(_send_email, message)
 
 
 def _skip(reason: str) -> Callable[[], Outcome]:
     return partial(Outcome, DeliveryStatus.SKIPPED, reason)
 
 
-def _mail(message: EmailMessage) -> Outcome:
+def _send_email(message: EmailMessage) -> Outcome:
     try:
         message.send()
-    except (OSError, ValueError) as error:  # Only the type, since the mail server is the operator's business.
+    except (OSError, ValueError) as error:  # Report only the type, because the mail server is the operator's.
         return Outcome(DeliveryStatus.FAILED, f"The mail server did not take it ({type(error).__name__}).")
     return Outcome(DeliveryStatus.SUCCEEDED)
 
@@ -97,7 +97,7 @@ def _post(url: str, body: bytes, headers: dict[str, str], networks: Networks) ->
         with (
             outbound.client(networks, seconds=TIMEOUT_SECONDS, max_bytes=65_536) as client,
             client.stream("POST", url, headers=headers, content=body) as response,
-            suppress(httpx2.HTTPError),  # The status says it all. The body is read to keep the connection.
+            suppress(httpx2.HTTPError),  # Only the status matters. The body is read to keep the connection.
         ):
             response.read()
     except outbound.AddressRefused as error:
@@ -106,5 +106,5 @@ def _post(url: str, body: bytes, headers: dict[str, str], networks: Networks) ->
         return Outcome(DeliveryStatus.FAILED, f"There was no answer ({type(error).__name__}).")
     if response.is_success:
         return Outcome(DeliveryStatus.SUCCEEDED, http_status=response.status_code)
-    refusal = f"The receiver answered HTTP {response.status_code}."
-    return Outcome(DeliveryStatus.FAILED, refusal, response.status_code, outbound.retry_after(response))
+    problem = f"The receiver answered HTTP {response.status_code}."
+    return Outcome(DeliveryStatus.FAILED, problem, response.status_code, outbound.retry_after(response))

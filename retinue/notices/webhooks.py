@@ -1,3 +1,5 @@
+"""Creates, changes, disables and deletes webhooks, and repeats deliveries."""
+
 import base64
 import secrets
 from datetime import timedelta
@@ -21,11 +23,11 @@ SECRET_PREFIX = "whsec_"
 
 
 def create_webhook(*, actor: Actor, url: str, **fields: Any) -> tuple[Webhook, str | None]:
-    """Gives the signing secret too, if it has one."""
+    """Create a webhook, and return it with its signing secret. A chat webhook has no signing secret."""
     if Webhook.objects.filter(LIVE).count() >= MAX_WEBHOOKS:
         raise Conflict("too_many", f"A tenant can have {MAX_WEBHOOKS} webhooks. Delete one first.")
     webhook, secret = Webhook(created_at=database_now(), **fields), None
-    webhook.url = _take_url(webhook, url)
+    webhook.url = _accept_url(webhook, url)
     if webhook.format == Format.STANDARD:
         secret = SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
         webhook.ciphertext = encryption.encrypt(secret, owner_id=webhook.id)
@@ -42,7 +44,7 @@ def update_webhook(webhook: Webhook, *, actor: Actor, **changes: Any) -> None:
     if "url" in changes:
         webhook.throttled_until = None  # The earlier receiver asked for that wait.
         webhook.save(update_fields=["throttled_until"])
-        changes["url"] = _take_url(webhook, changes["url"])
+        changes["url"] = _accept_url(webhook, changes["url"])
         if webhook.format == Format.SLACK:
             webhook.save(update_fields=["ciphertext"])
             audit.record("webhook.replaced", {"webhook": webhook.id}, actor=actor)
@@ -58,8 +60,8 @@ def delete_webhook(webhook: Webhook, *, actor: Actor) -> None:
 
 
 def disable_as_gone(sent_to: Webhook) -> bool:
-    """Disable a webhook whose receiver answered 410. False if the webhook has been given another URL since."""
-    if webhook := _unchanged(sent_to).select_for_update(no_key=True).first():
+    """Disable a webhook whose receiver answered 410. Return False if the webhook was deleted or has a new URL."""
+    if webhook := _find_unchanged(sent_to).select_for_update(no_key=True).first():
         reason = "The receiver answered HTTP 410 (Gone). Check the URL, then enable the webhook again."
         audit.save_changes("webhook", webhook, {"enabled": False, "disabled_reason": reason}, actor=SYSTEM)
     return webhook is not None
@@ -68,15 +70,15 @@ def disable_as_gone(sent_to: Webhook) -> bool:
 def throttle(sent_to: Webhook, seconds: float) -> None:
     """Send this webhook's receiver nothing for `seconds`."""
     until = database_now() + timedelta(seconds=seconds)
-    _unchanged(sent_to).update(throttled_until=Greatest("throttled_until", until))
+    _find_unchanged(sent_to).update(throttled_until=Greatest("throttled_until", until))
 
 
-def _unchanged(webhook: Webhook) -> QuerySet[Webhook]:
+def _find_unchanged(webhook: Webhook) -> QuerySet[Webhook]:
     return Webhook.objects.filter(LIVE, pk=webhook.pk, url=webhook.url, ciphertext=webhook.ciphertext)
 
 
 def redeliver(delivery: Delivery, *, actor: Actor) -> None:
-    """Send it again now, with a full set of retries."""
+    """Make a delivery due now, with a full set of retries."""
     if delivery.webhook and delivery.webhook.archived_at:
         raise Conflict("archived", "Its webhook was deleted.")
     Delivery.objects.filter(pk=delivery.pk).update(status=DeliveryStatus.PENDING, due_at=database_now(), tries=0)
@@ -84,8 +86,8 @@ def redeliver(delivery: Delivery, *, actor: Actor) -> None:
     audit.record("delivery.repeated", about, actor=actor)
 
 
-def _take_url(webhook: Webhook, url: str) -> str:
-    """What may be shown of it."""
+def _accept_url(webhook: Webhook, url: str) -> str:
+    """Check a URL, and return the part that may be shown. A chat URL is secret, so it goes into `ciphertext`."""
     check_reachable(url, field="url")
     if webhook.format == Format.STANDARD:
         return url

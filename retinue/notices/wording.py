@@ -1,4 +1,4 @@
-"""What a notice says, and to whom. It is written from the inbox as it is when the notice goes out."""
+"""Writes the text of a notice and chooses its recipients, from the state of the inbox when the notice is sent."""
 
 import re
 from dataclasses import dataclass
@@ -17,8 +17,8 @@ from retinue.platform.models import Member, Tenant
 from retinue.runs.models import Purpose
 
 _UNKNOWN = "tool_call.outcome_unknown"
-# The events after which something may wait for a person, and which of their fields names it.
-OCCASIONS = {
+# The events after which something may wait for a person, each with the field that holds the inbox item's id.
+NOTICE_EVENTS = {
     "approval.requested": "approval",
     "approval.escalated": "approval",
     "approval.reassigned": "approval",
@@ -38,17 +38,17 @@ class Notice:
     body: str
 
 
-def notice_of(event: Any) -> Notice | None:
-    """None if it waits no longer."""
+def build_notice(event: Any) -> Notice | None:
+    """Return the notice for an event, or None if nothing waits for a person any more."""
     data = {"run": event.run_id, **(event.data or {})}
-    if not (item_id := data.get(OCCASIONS[event.type])) or not (item := inbox.find_item(SYSTEM, item_id)):
+    if not (item_id := data.get(NOTICE_EVENTS[event.type])) or not (item := inbox.find_item(SYSTEM, item_id)):
         return None
     if event.type == _UNKNOWN and item.tool_call and companions.get_definition(item.tool_call, Purpose.RECONCILE):
-        return None  # Its check may settle it, and if not, that is an occasion of its own.
+        return None  # The reconcile check may settle the call. If not, the check's own event causes a notice.
     if (event.type == "run.waiting_for_input") != (item.kind == inbox.QUESTION):
         return None  # The run waits for something else by now.
     if item.kind == inbox.QUESTION and item.run.thread:
-        return None  # In a conversation, whoever is asked is there already.
+        return None  # In a thread, the person who is asked is present already.
     if item.approval:
         title = "Escalated" if event.type == "approval.escalated" else "Approval needed"
     elif item.tool_call:
@@ -56,61 +56,54 @@ def notice_of(event: Any) -> Notice | None:
     else:
         title = "An agent asks" if item.kind == inbox.QUESTION else "An agent needs a person"
     lines = {
-        **_what_is_at_stake(item),
+        **_describe_item(item),
         "Agent": item.run.agent.name,
         "Started by the agent of": item.run.parent_id,
         "Run for": item.run.on_behalf_of and item.run.on_behalf_of.label,
         "Labels": format_values(item.run.metadata, " ", MAX_LINE),
-        "Waits for": _who_is_asked(item),
+        "Waits for": _describe_reviewers(item),
         "Expires" if item.approval else "Due": f"{item.due_at:%Y-%m-%d %H:%M} UTC",
     }
-    body = "\n".join(f"{label}: {_one_line(text)}" for label, text in lines.items() if text)
+    body = "\n".join(f"{label}: {_as_one_line(text)}" for label, text in lines.items() if text)
     link = f"{settings.RETINUE_PUBLIC_URL}/console/inbox/{item.id}\nOpening this link decides nothing."
-    subject = _one_line(f"[Retinue] {title}: {item.summary}", 150)
+    subject = _as_one_line(f"[Retinue] {title}: {item.summary}", 150)
     return Notice(item, data.get("groups") or item.groups, subject, f"{body}\n\n{link}\n")
 
 
-def addresses_for(notice: Notice, tenant: Tenant) -> list[str]:
+def list_recipients(notice: Notice, tenant: Tenant) -> list[str]:
     approval, run = notice.item.approval, notice.item.run
     addresses = []
     for person in Member.objects.filter(LIVE, HAS_JOINED, kind=Member.Kind.PERSON, email__isnull=False).order_by("id"):
         actor = person.as_actor()
         is_asked = not actor.groups.isdisjoint(notice.groups)
         if approval:
-            is_asked = (is_asked or not approval.reviewers) and not access.why_not_eligible(
-                actor, approval, run, tenant
-            )
+            is_eligible = not access.find_eligibility_error(actor, approval, run, tenant)
+            is_asked = is_eligible and (is_asked or not approval.reviewers)
         if is_asked:
             addresses.append(str(person.email))
     return addresses
 
 
-def _what_is_at_stake(item: Item) -> dict[str, str | None]:
+def _describe_item(item: Item) -> dict[str, str | None]:
     if item.kind == inbox.QUESTION:
         return {"Question": item.summary}
     if (call := item.tool_call) is None:
         return {"The run stopped": item.run.stop_reason, "Reason": item.summary, "Lacks": item.run.loop.missing_access}
     assert call.tool_version
     effects = item.approval.side_effects if item.approval else call.tool_version.side_effects
-    kind = (
-        "Only reads"
-        if effects["access"] == "read"
-        else "Can be undone"
-        if effects["reversible"]
-        else "Cannot be undone"
-    )
+    kind = "Only reads"
+    if effects["access"] != "read":
+        kind = "Can be undone" if effects["reversible"] else "Cannot be undone"
     return {
         "What": item.summary,
-        "Affects": format_values(
-            call.arguments, " ", MAX_LINE, first=call.bound
-        ),  # What the platform vouches for comes first.
+        "Affects": format_values(call.arguments, " ", MAX_LINE, first=call.bound),  # Bound arguments can be trusted.
         "Files": ", ".join(f"{one['source']} ({one['size']:,} bytes)" for one in call.sent_files),
         "How": ". ".join(filter(None, [effects["summary"].rstrip("."), kind])) + ".",
         "Why it waits": item.approval.rule["reason"] if item.approval else call.note,
     }
 
 
-def _who_is_asked(item: Item) -> str:
+def _describe_reviewers(item: Item) -> str:
     wanted = item.approval.reviewers if item.approval else []
     asked = [
         f"{one['count']} from {one['group']}" + (f" or {one['escalate_to']}" if one.get("escalated") else "")
@@ -119,7 +112,7 @@ def _who_is_asked(item: Item) -> str:
     return " and ".join(asked or item.groups)
 
 
-def _one_line(text: str, limit: int = MAX_LINE) -> str:
-    """So that nobody's text can pass for a line of ours, or turn the text around it."""
+def _as_one_line(text: str, limit: int = MAX_LINE) -> str:
+    """Reduce text to one printable line, so that it cannot fake a line of the notice or reverse its direction."""
     line = re.sub(" +", " ", "".join(char if char.isprintable() else " " for char in text[: 4 * limit])).strip()
     return line if len(line) <= limit else line[: limit - 3] + "..."

@@ -28,8 +28,8 @@ def deliver(company, *, early=False):
     if early:
         with tenant_scope(company.id):
             Delivery.objects.exclude(due_at=None).update(due_at=database_now())
-    for lane in outbox.due_lanes():
-        while lane[0] == company.id and outbox.send_next(*lane):
+    for destination in outbox.list_due_destinations():
+        while destination[0] == company.id and outbox.send_next(*destination):
             pass
 
 
@@ -138,15 +138,19 @@ def test_a_delivery_whose_sender_died_is_made_again(acme, hook, service, monkeyp
 
 
 def test_a_slow_receiver_delays_no_other(acme, hook, service, monkeypatch):
-    due_lanes = outbox.due_lanes
-    monkeypatch.setattr(outbox, "due_lanes", lambda: [lane for lane in due_lanes() if lane[0] == acme.id])
-    release, courier = service.hold(), DeliveryDispatcher(threading.Event())
+    list_due_destinations = outbox.list_due_destinations
+    monkeypatch.setattr(
+        outbox,
+        "list_due_destinations",
+        lambda: [destination for destination in list_due_destinations() if destination[0] == acme.id],
+    )
+    release, dispatcher = service.hold(), DeliveryDispatcher(threading.Event())
     with Service() as quick:
         acme.admin.post("/webhooks", url=quick.url, events=["tenant.updated"])
         for number in range(1, 6):
             acme.admin.patch("/tenant", name=f"Name {number}")
             acme.seal()
-            eventually(lambda number=number: courier.start_due_lanes() or len(quick.received) == number)
+            eventually(lambda number=number: dispatcher.start_due_lanes() or len(quick.received) == number)
         assert len(eventually(lambda: service.received)) == 1
         release.set()
         eventually(lambda: not acme.admin.list("/deliveries", status="pending"))
