@@ -1,12 +1,10 @@
-"""A real run as a case: what it was asked, what its tools and its people said, and what it then did."""
+"""Turns a real run into an eval case: its request, its tools' results, people's decisions, and what the run did."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q
-
-from retinue.approvals.models import Approval, Decision
+from retinue.approvals.models import Decision
 from retinue.audit import services as audit
 from retinue.calls import ledger
 from retinue.core.errors import Conflict
@@ -20,7 +18,7 @@ from retinue.workspace import contents, formats
 from retinue.workspace.models import Content
 
 _STOPS = ("run.needs_human", "run.failed")
-_TURNS = ("run.waiting_for_input", "message.received", "question.expired", "run.resumed", *_STOPS)
+_REPLAYED_EVENTS = ("run.waiting_for_input", "message.received", "question.expired", "run.resumed", *_STOPS)
 
 
 @dataclass
@@ -33,26 +31,26 @@ class _Replay:
     other_messages: list[str] = field(default_factory=list)
 
 
-def case_from(run: Run) -> dict[str, Any]:
+def capture_case(run: Run) -> dict[str, Any]:
     if run.erased_at or run.undoes_id or run.follows_id:
         raise Conflict("cannot_capture", "An erased run, an undo, a fork or a thread's later run does not stand alone.")
     if run.status in ACTIVE:
         raise Conflict("cannot_capture", "This run is still going. Capture it once it has stopped.")
-    replay = _replay_of(run)
+    replay = _find_replay(run)
     calls = ToolCall.objects.filter(run__in=run_tree.find_subtree(run), tool__isnull=False)
     calls = calls.filter(created_at__lte=replay.ends_at) if replay.ends_at else calls
     if calls.filter(status=CallStatus.WAITING_FOR_APPROVAL).exists():
         raise Conflict("cannot_capture", "A call of this run waits for approval. Capture it once that is decided.")
     calls = calls.select_related("tool_version", "run__loop").order_by("id")
     asked = [call for call in calls if not (call.companion_of_id or call.run.loop.role)]
-    writes = [_about(call) for call in asked if _was_a_real_write(call)]
+    writes = [_as_pattern(call) for call in asked if _was_a_real_write(call)]
     return {
-        # A trial cannot be interrupted, so it hears from the start what the run was told unasked.
+        # A trial cannot be interrupted, so messages that the run did not ask for become part of the input.
         "input": "\n\n".join([run.input, *replay.other_messages]),
         "context": run.context,
-        "files": {one["path"].rpartition("/")[2]: _text_of(one) for one in run.loop.files},
-        "tool_results": [_result_of(call) for call in calls if _is_worth_recording(call)],
-        "decisions": [_decision_on(call) for call in asked if call.approval_id],
+        "files": {one["path"].rpartition("/")[2]: _read_text(one) for one in run.loop.files},
+        "tool_results": [_capture_result(call) for call in calls if _is_worth_recording(call)],
+        "decisions": [_capture_decision(call) for call in asked if call.approval_id],
         "answers": replay.answers,
         "expect": {
             **replay.ending,
@@ -63,16 +61,16 @@ def case_from(run: Run) -> dict[str, Any]:
     }
 
 
-def _replay_of(run: Run) -> _Replay:
+def _find_replay(run: Run) -> _Replay:
     replay, is_asking = _Replay(), False
-    events: list[Any] = list(audit.events().filter(run_id=run.id, type__in=_TURNS).order_by("sequence"))
-    for place, event in enumerate(events):
+    events: list[Any] = list(audit.events().filter(run_id=run.id, type__in=_REPLAYED_EVENTS).order_by("sequence"))
+    for index, event in enumerate(events):
         if event.type == "message.received":
             (replay.answers if is_asking else replay.other_messages).append(event.data["input"])
         elif event.type == "question.expired":
             replay.ending, replay.ends_at = {"status": RunStatus.WAITING_FOR_INPUT.value}, event.created_at
             return replay
-        elif event.type in _STOPS and _would_stop_again(run, event.data["stop_reason"], events[place:]):
+        elif event.type in _STOPS and _would_stop_again(run, event.data["stop_reason"], events[index:]):
             replay.ending = {"status": event.type.removeprefix("run."), "stop_reason": event.data["stop_reason"]}
             replay.ends_at = event.created_at
             return replay
@@ -85,8 +83,8 @@ def _replay_of(run: Run) -> _Replay:
 
 
 def _would_stop_again(run: Run, reason: str, later: list[Any]) -> bool:
-    """A trial meets no outage, none of the run's own lower limits, and no lack of a grant that was given since."""
-    if reason == OUTCOME_UNKNOWN:  # Unless a late answer settled it.
+    """Say whether a trial would stop too. It meets no outage, no limit lowered for the run, and has newer grants."""
+    if reason == OUTCOME_UNKNOWN:  # A late answer may have settled the call.
         return any(map(_got_no_answer, ToolCall.objects.filter(run=run).only("status", "resolved_by_id")))
     resumed: Any = next((event.data for event in later if event.type == "run.resumed"), {})
     return not (reason in BREAKDOWNS or reason in run.lowered_limits or "granted" in resumed)
@@ -107,41 +105,37 @@ def _is_worth_recording(call: ToolCall) -> bool:
     return bool(call.attempts or call.cached_from_id) and (is_finding or not uses_only_own_files(call))
 
 
-def _about(call: ToolCall) -> dict[str, Any]:
+def _as_pattern(call: ToolCall) -> dict[str, Any]:
     arguments = call.arguments if call.original_arguments is None else call.original_arguments
-    # A companion may have been given its call's id, which is another one each time.
-    kept = {
-        name: value for name, value in arguments.items() if not (call.companion_of_id and value == call.companion_of_id)
-    }
-    return {"tool": call.tool_name, "arguments": kept}
+    # A companion may have been given its call's id, which differs in every trial.
+    if call.companion_of_id:
+        arguments = {name: value for name, value in arguments.items() if value != call.companion_of_id}
+    return {"tool": call.tool_name, "arguments": arguments}
 
 
-def _result_of(call: ToolCall) -> dict[str, Any]:
+def _capture_result(call: ToolCall) -> dict[str, Any]:
     if _got_no_answer(call):
-        return _about(call) | {"fault": "timeout"}
+        return _as_pattern(call) | {"fault": "timeout"}
     if call.status != CallStatus.SUCCEEDED and not call.http_status:
         if not (call.tool_version and call.tool_version.builtin):
-            return _about(call) | {"fault": "down"}
-        return _about(call) | {"http_status": 400, "result": call.note}
+            return _as_pattern(call) | {"fault": "down"}
+        return _as_pattern(call) | {"http_status": 400, "result": call.note}
     whole = ledger.find_whole_result(call)
-    has_failed = call.status == CallStatus.FAILED and (call.http_status or 0) < 300  # With a 200 that said so.
+    has_failed = call.status == CallStatus.FAILED and (call.http_status or 0) < 300  # A 2xx body reported the failure.
     status = 400 if has_failed else 200 if call.status == CallStatus.SUCCEEDED else call.http_status
-    return _about(call) | {
-        "http_status": status,
-        "result": as_value(contents.read(whole).decode() if whole else call.result),
-    }
+    result = as_value(contents.read(whole).decode() if whole else call.result)
+    return _as_pattern(call) | {"http_status": status, "result": result}
 
 
-def _decision_on(call: ToolCall) -> dict[str, Any]:
+def _capture_decision(call: ToolCall) -> dict[str, Any]:
     if call.status == CallStatus.REJECTED:
-        said = Decision.objects.filter(
-            Q(approval__in=Approval.objects.filter(tool_call=call)), decision=Decision.REJECT
-        )
-        return _about(call) | {"decision": "reject", "reason": said.values_list("reason", flat=True).first() or ""}
-    return _about(call) | {"decision": "expire" if call.approved_gate == "allow" else "approve"}
+        rejections = Decision.objects.filter(approval__tool_call=call, decision=Decision.REJECT)
+        reason = rejections.values_list("reason", flat=True).first() or ""
+        return _as_pattern(call) | {"decision": "reject", "reason": reason}
+    return _as_pattern(call) | {"decision": "expire" if call.approved_gate == "allow" else "approve"}
 
 
-def _text_of(reference: dict[str, Any]) -> str:
+def _read_text(reference: dict[str, Any]) -> str:
     if not (content := Content.objects.get(pk=reference["content_id"])).encoding:
         raise Conflict("cannot_capture", f"A case holds only text files, and {reference['path']} is none.")
     return formats.text_of(content, contents.read(content))

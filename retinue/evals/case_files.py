@@ -1,4 +1,4 @@
-"""Reads cases from JSON Lines, a JSON list, tau2-bench's tasks, or CSV. Each comes with its place in the file."""
+"""Parses eval cases from JSON Lines, a JSON list, tau2-bench tasks, or CSV."""
 
 import csv
 import io
@@ -16,61 +16,56 @@ MAX_FILE_BYTES = 10 * 2**20
 _TEXT = ("name", "description", "input")
 _JSON = ("context", "files", "tool_results", "decisions", "answers", "expect")
 _TOOLS = {"expected_tools": "calls", "forbidden_tools": "forbidden"}
-_OF_EXPECT = ("status", "outcome", "output", "output_contains", "approvals", "max_steps", "max_cost_usd", *_TOOLS)
-COLUMNS = (*_TEXT, "kind", *_JSON, *_OF_EXPECT)
+_EXPECT_COLUMNS = ("status", "outcome", "output", "output_contains", "approvals", "max_steps", "max_cost_usd", *_TOOLS)
+COLUMNS = (*_TEXT, "kind", *_JSON, *_EXPECT_COLUMNS)
 
 _NONE = re.compile(
     r"(?i)\W*(none|nothing|nil|null|empty|false|0|n/?a|no([\s_-]*(tools?|approvals?))?([\s_-]*calls?)?)?\W*"
 )
 _ANY = ("*", "all", "any")
-_HEADER_WITHIN = 30  # Rows.
+_MAX_HEADER_ROW = 30
 
-Placed = tuple[str, dict[str, Any]]
+LocatedCase = tuple[str, dict[str, Any]]
 
 
-def cases_in(text: str) -> list[Placed]:
-    """Raises ValueError, which names the place, or TooLarge."""
+def parse_cases(text: str) -> list[LocatedCase]:
+    """Return each case with its location, such as "Line 3". Raises ValueError, naming the location, or TooLarge."""
     is_json = re.match(r"""\s*(\{\s*["'}]|\[\s*[{\]])""", text)
     _check_size(text, is_json=bool(is_json))
-    if not (cases := list(_from_json(text) if is_json else _from_csv(text))):
+    if not (cases := list(_parse_json_cases(text) if is_json else _parse_csv_cases(text))):
         raise ValueError("The file has no cases.")
     return [(place, jsontext.clean(case)) for place, case in cases]
 
 
 def _check_size(text: str, *, is_json: bool) -> None:
-    # A CSV file's cells hold JSON between quotes, so there the quotes must hide nothing.
+    # A CSV cell holds JSON between quotes, so remove the quotes to let the size check see that JSON.
     json_size.check(text if is_json else text.replace('"', ""), "This file")
     if sum(map(text.count, "\n\r" if is_json else "\n\r;\t|")) > json_size.MAX_VALUES:
         raise TooLarge("too_large", f"This file holds more than {json_size.MAX_VALUES:,} lines or cells.")
 
 
-def _from_json(text: str) -> Iterator[Placed]:
+def _parse_json_cases(text: str) -> Iterator[LocatedCase]:
     if text.lstrip().startswith("["):
-        items = [(f"Item {number}", item) for number, item in enumerate(_json_in(text, "The file"), 1)]
-    elif re.match(r"\s*\{\s*[\r\n]", text):  # One case, over several lines.
-        items = [("The case", _json_in(text, "The file"))]
+        items = [(f"Item {number}", item) for number, item in enumerate(_load_json(text, "The file"), 1)]
+    elif re.match(r"\s*\{\s*[\r\n]", text):  # The file is one case that spans several lines.
+        items = [("The case", _load_json(text, "The file"))]
     else:
         lines = enumerate(re.split(r"\r\n|\r|\n", text), 1)
-        items = [(f"Line {number}", _json_in(line, f"Line {number}")) for number, line in lines if line.strip()]
+        items = [(f"Line {number}", _load_json(line, f"Line {number}")) for number, line in lines if line.strip()]
     for place, item in items:
         if not isinstance(item, dict):
             raise ValueError(f"{place} is not a JSON object.")
-        yield (
-            place,
-            _from_tau2(item, place) if "evaluation_criteria" in item else {_column(key): item[key] for key in item},
-        )
+        is_tau2 = "evaluation_criteria" in item
+        yield place, _parse_tau2(item, place) if is_tau2 else {_as_column(key): item[key] for key in item}
 
 
-def _from_tau2(task: dict[str, Any], place: str) -> dict[str, Any]:
-    """Its tasks hold no results, so each expected call gets a receipt."""
+def _parse_tau2(task: dict[str, Any], place: str) -> dict[str, Any]:
+    """Convert a tau2-bench task. A task holds no tool results, so each expected call gets `{"ok": true}`."""
     try:
-        told, criteria = task["user_scenario"]["instructions"], task["evaluation_criteria"]
+        scenario, criteria = task["user_scenario"]["instructions"], task["evaluation_criteria"]
         calls = [{"tool": action["name"], "arguments": action["arguments"]} for action in criteria.get("actions") or ()]
-        facts = (
-            [told]
-            if isinstance(told, str)
-            else [told[part] for part in ("reason_for_call", "known_info") if told.get(part)]
-        )
+        parts = ("reason_for_call", "known_info")
+        facts = [scenario] if isinstance(scenario, str) else [scenario[part] for part in parts if scenario.get(part)]
         return {
             "name": f"task-{task['id']}",
             "description": "\n".join(criteria.get("nl_assertions") or ()),
@@ -82,47 +77,41 @@ def _from_tau2(task: dict[str, Any], place: str) -> dict[str, Any]:
         raise ValueError(f"{place} looks like a task of tau2-bench, but is not whole: {error!r}.") from None
 
 
-def _from_csv(text: str) -> Iterator[Placed]:
-    rows = _rows_from_header(text)
-    names = [_column(cell) for cell in next(rows)[1]]
+def _parse_csv_cases(text: str) -> Iterator[LocatedCase]:
+    rows = _read_from_header(text)
+    names = [_as_column(cell) for cell in next(rows)[1]]
     if unknown := [name for name in names if name and name not in COLUMNS]:
         raise ValueError(f"There is no column {unknown[0][:100]!r}. The columns are: {', '.join(COLUMNS)}.")
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise ValueError(f"The column {twice[0]} stands twice.")
     for line, cells in rows:
-        given = [
-            (names[place] if place < len(names) else "", cell.strip())
-            for place, cell in enumerate(cells)
-            if cell.strip()
-        ]
+        given = [(names[i] if i < len(names) else "", cell.strip()) for i, cell in enumerate(cells) if cell.strip()]
         if any(not name for name, _ in given):
             raise ValueError(
                 f"Line {line} has a value under no column. Put quotes around a value that holds the separator."
             )
-        if given and [_column(cell) for cell in cells] != names:
-            yield f"Line {line}", _case_from(dict(given), f"Line {line}")
+        if given and [_as_column(cell) for cell in cells] != names:
+            yield f"Line {line}", _parse_row(dict(given), f"Line {line}")
 
 
-def _rows_from_header(text: str) -> Iterator[tuple[int, list[str]]]:
-    """The header is the row with an `input` column that has most known ones, under whichever separator."""
+def _read_from_header(text: str) -> Iterator[tuple[int, list[str]]]:
+    """Return the rows from the header on. The header is the row with `input` that names the most known columns."""
     csv.field_size_limit(MAX_FILE_BYTES)
     found = []
     for separator in ",;\t|":
         with suppress(ValueError):
-            for place, (_, cells) in enumerate(islice(_rows_in(text, separator), _HEADER_WITHIN)):
-                if "input" in (names := {_column(cell) for cell in cells}):
-                    found.append((len(names & {*COLUMNS}), -place, separator))
+            for index, (_, cells) in enumerate(islice(_read_rows(text, separator), _MAX_HEADER_ROW)):
+                if "input" in (names := {_as_column(cell) for cell in cells}):
+                    found.append((len(names & {*COLUMNS}), -index, separator))
     if not found:
         raise ValueError("No row names the columns. A CSV file needs a header with `input` in it.")
-    _, place, separator = max(found, key=lambda one: one[:2])
-    return islice(_rows_in(text, separator), -place, None)
+    _, index, separator = max(found, key=lambda one: one[:2])
+    return islice(_read_rows(text, separator), -index, None)
 
 
-def _rows_in(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader, line = (
-        csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True),
-        1,
-    )
+def _read_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
     try:
         for cells in reader:
             yield line, cells
@@ -131,14 +120,14 @@ def _rows_in(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         raise ValueError(f"Line {line} has a quote that is not closed or not doubled: {error}.") from None
 
 
-def _case_from(cells: dict[str, str], place: str) -> dict[str, Any]:
+def _parse_row(cells: dict[str, str], place: str) -> dict[str, Any]:
     case: dict[str, Any] = {name: cells[name] for name in _TEXT if name in cells}
-    case |= {name: _json_in(cells[name], f"{place}, column {name},") for name in _JSON if name in cells}
+    case |= {name: _load_json(cells[name], f"{place}, column {name},") for name in _JSON if name in cells}
     case |= {"kind": cells["kind"].lower()} if "kind" in cells else {}
     expect = case.get("expect", {})
-    for name in (name for name in _OF_EXPECT if name in cells):
+    for name in (name for name in _EXPECT_COLUMNS if name in cells):
         forbids_all = name == "forbidden_tools" and cells[name].lower() in _ANY
-        key, check = ("calls", []) if forbids_all else (_TOOLS.get(name, name), _check_in(name, cells[name], place))
+        key, check = ("calls", []) if forbids_all else (_TOOLS.get(name, name), _parse_check(name, cells[name], place))
         if not isinstance(expect, dict):
             raise ValueError(f"{place}, column expect, is not a JSON object.")
         if expect.setdefault(key, check) != check:
@@ -146,9 +135,9 @@ def _case_from(cells: dict[str, str], place: str) -> dict[str, Any]:
     return case | ({"expect": expect} if expect else {})
 
 
-def _check_in(name: str, cell: str, place: str) -> Any:
+def _parse_check(name: str, cell: str, place: str) -> Any:
     if name in ("status", "outcome"):
-        return _column(cell)
+        return _as_column(cell)
     if name == "output":
         return jsontext.as_value(cell) if cell[0] in "{[" else cell
     if name == "output_contains":
@@ -156,7 +145,7 @@ def _check_in(name: str, cell: str, place: str) -> Any:
             raise ValueError(
                 f'{place}: {cell[:100]!r} under {name} has no word to look for. Leave it empty, or write `["..."]`.'
             )
-        return _json_in(cell, f"{place}, column {name},") if cell.startswith('["') else [cell]
+        return _load_json(cell, f"{place}, column {name},") if cell.startswith('["') else [cell]
     if name in ("max_steps", "max_cost_usd"):
         if re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", number := cell.strip("$ \xa0")):
             raise ValueError(
@@ -171,11 +160,11 @@ def _check_in(name: str, cell: str, place: str) -> Any:
     return tools if name == "approvals" else [{"tool": tool} for tool in tools]
 
 
-def _column(heading: str) -> str:
+def _as_column(heading: str) -> str:
     return re.sub(r"[\s-]+", "_", heading.strip().lower())
 
 
-def _json_in(text: str, place: str) -> Any:
+def _load_json(text: str, place: str) -> Any:
     try:
         return jsontext.loads(text)
     except ValueError as error:

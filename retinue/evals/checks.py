@@ -1,4 +1,4 @@
-"""Whether a trial did what its case expects. Each failure is a sentence."""
+"""Checks whether a trial did what its case expects, and describes each failure in a sentence."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -13,7 +13,7 @@ from retinue.tools import schemas
 from retinue.tools.models import BRIEFING, READ_RESULT, SEARCH_TOOLS, Tool
 from retinue.tools.services import is_reserved
 
-# These say nothing of the agent, so no case passes by them unless it expects one.
+# These stop reasons are not the agent's fault. A trial that ends with one fails, unless its case expects that.
 BREAKDOWNS = (
     "provider_error",
     "budget",
@@ -23,43 +23,43 @@ BREAKDOWNS = (
     "cancelled",
     "files_unwritable",
 )
-_ABOUT_THE_RUN = (BRIEFING, READ_RESULT, SEARCH_TOOLS)
+_CONTEXT_TOOLS = (BRIEFING, READ_RESULT, SEARCH_TOOLS)
 
 
-def was_put_to_a_person(call: ToolCall) -> bool:
+def needed_a_person(call: ToolCall) -> bool:
     return call.approved_gate != "allow" or call.status in (CallStatus.REJECTED, CallStatus.EXPIRED)
 
 
-def failures_of(trial: Trial, run: Run, asked: Sequence[ToolCall]) -> Iterator[str]:
-    """`asked` are the calls that the agent asked for, whatever became of them."""
+def list_failures(trial: Trial, run: Run, asked: Sequence[ToolCall]) -> Iterator[str]:
+    """Yield each way in which the trial failed. `asked` holds all the agent's calls, whatever their outcome."""
     expect = trial.expect
-    yield from _of_the_ending(trial, run)
+    yield from _check_ending(trial, run)
     if "output" in expect and not matches_pattern(expect["output"], run.output):
-        yield f"The output is {_short(run.output)}, and not {_short(expect['output'])}."
-    text = _text_of(run.output).casefold()
+        yield f"The output is {_abbreviate(run.output)}, and not {_abbreviate(expect['output'])}."
+    text = _as_searchable_text(run.output).casefold()
     for words in expect.get("output_contains", ()):
         if words.casefold() not in text:
-            yield f"The output lacks {_short(words)}."
+            yield f"The output lacks {_abbreviate(words)}."
     for words in expect.get("output_lacks", ()):
         if words.casefold() in text:
-            yield f"The output has {_short(words)}."
+            yield f"The output has {_abbreviate(words)}."
     valid = [call for call in asked if call.gate or call.status != CallStatus.FAILED]
-    for wanted in _unmatched(expect.get("calls", []), valid, in_order=expect.get("in_order", False)):
-        yield f"It did not call {_call(wanted)}{' in its turn' if expect.get('in_order') else ''}."
-    used = sorted({call.tool_name for call in asked if not (call.is_control or call.tool_name in _ABOUT_THE_RUN)})
+    for wanted in _find_unmatched(expect.get("calls", []), valid, in_order=expect.get("in_order", False)):
+        yield f"It did not call {_format_call(wanted)}{' in its turn' if expect.get('in_order') else ''}."
+    used = sorted({call.tool_name for call in asked if not (call.is_control or call.tool_name in _CONTEXT_TOOLS)})
     if expect.get("calls") == [] and used:
-        yield f"It should call no tool, and asked for {_short(used)}."
+        yield f"It should call no tool, and asked for {_abbreviate(used)}."
     for forbidden in expect.get("forbidden", ()):
         if any(matches_call(forbidden, call) for call in asked):
-            yield f"It asked for {_call(forbidden)}, which is forbidden."
-        elif reason := _why_never_matched(forbidden):
-            yield f"It forbids {_short(forbidden['tool'])}, {reason}, so that check cannot fail."
+            yield f"It asked for {_format_call(forbidden)}, which is forbidden."
+        elif reason := _explain_unmatchable(forbidden):
+            yield f"It forbids {_abbreviate(forbidden['tool'])}, {reason}, so that check cannot fail."
     for decision in (run.loop.script or {}).get("decisions", ()):
-        if "tool" in decision and decision["decision"] != "approve" and (reason := _why_never_matched(decision)):
-            yield f"It has a decision for {_short(decision['tool'])}, {reason}, so that decision is never used."
-    raised = sorted(call.tool_name for call in asked if not call.is_control and was_put_to_a_person(call))
+        if "tool" in decision and decision["decision"] != "approve" and (reason := _explain_unmatchable(decision)):
+            yield f"It has a decision for {_abbreviate(decision['tool'])}, {reason}, so that decision is never used."
+    raised = sorted(call.tool_name for call in asked if not call.is_control and needed_a_person(call))
     if "approvals" in expect and raised != sorted(expect["approvals"]):
-        yield f"It raised approvals for {_short(raised)}, and not {_short(sorted(expect['approvals']))}."
+        yield f"It raised approvals for {_abbreviate(raised)}, and not {_abbreviate(sorted(expect['approvals']))}."
     if trial.steps > expect.get("max_steps", trial.steps):
         yield f"It took {trial.steps} steps, of {expect['max_steps']} allowed."
     if "max_cost_usd" in expect and (trial.cost_usd is None or trial.cost_usd > Decimal(expect["max_cost_usd"])):
@@ -67,12 +67,13 @@ def failures_of(trial: Trial, run: Run, asked: Sequence[ToolCall]) -> Iterator[s
         yield f"It cost {cost}, of ${expect['max_cost_usd']} allowed."
 
 
-def divergence_of(call: ToolCall) -> str:
-    return f"Divergence: the case has no result for {_call({'tool': call.tool_name, 'arguments': call.arguments})}."
+def describe_divergence(call: ToolCall) -> str:
+    shown = _format_call({"tool": call.tool_name, "arguments": call.arguments})
+    return f"Divergence: the case has no result for {shown}."
 
 
-def _text_of(output: Any) -> str:
-    """The output as JSON, and each string in it as it reads, since JSON escapes quotes and line ends."""
+def _as_searchable_text(output: Any) -> str:
+    """Return the output as JSON followed by each string in it, unescaped, so that quotes and newlines can match."""
     if isinstance(output, str):
         return output
     texts = [jsontext.dumps(output)]
@@ -80,21 +81,20 @@ def _text_of(output: Any) -> str:
     return "\0".join(texts)
 
 
-def _why_never_matched(pattern: dict[str, Any]) -> str | None:
+def _explain_unmatchable(pattern: dict[str, Any]) -> str | None:
     if (tool := Tool.objects.filter(name=pattern["tool"]).order_by("-id").first()) is None:
         return None if is_reserved(pattern["tool"]) else "which is no tool"
     version = tool.current_version()
     unknown = schemas.undeclared_arguments(pattern.get("arguments", {}), version.model_schema, version.aliases)
-    return f"which has no argument {_short(unknown[0])}" if unknown else None
+    return f"which has no argument {_abbreviate(unknown[0])}" if unknown else None
 
 
-def _of_the_ending(trial: Trial, run: Run) -> Iterator[str]:
+def _check_ending(trial: Trial, run: Run) -> Iterator[str]:
     expect, status = trial.expect, run.loop.would_wait or run.status
     ending = f"{status}: {run.stop_reason}. {(run.stop_detail or '')[:300]}".strip() if run.stop_reason else status
-    names_one = expect.keys() & {"status", "outcome", "stop_reason"}
-    wanted = expect.get("status") or (
-        RunStatus.COMPLETED if trial.case_kind == CaseKind.EXPECTED and not names_one else status
-    )
+    names_ending = expect.keys() & {"status", "outcome", "stop_reason"}
+    default = RunStatus.COMPLETED if trial.case_kind == CaseKind.EXPECTED and not names_ending else status
+    wanted = expect.get("status") or default
     if status != wanted or expect.get("stop_reason", run.stop_reason) != run.stop_reason:
         yield f"It should end {expect.get('stop_reason') or wanted}, and is {ending}"
     elif run.stop_reason in BREAKDOWNS and "stop_reason" not in expect:
@@ -103,30 +103,30 @@ def _of_the_ending(trial: Trial, run: Run) -> Iterator[str]:
         yield f"Its outcome should be {expect['outcome']}, and is {run.outcome or ending.rstrip('.')}."
 
 
-def _unmatched(wanted: list[dict[str, Any]], asked: Sequence[ToolCall], *, in_order: bool) -> list[dict[str, Any]]:
-    """Each expected call needs a call of its own."""
+def _find_unmatched(wanted: list[dict[str, Any]], asked: Sequence[ToolCall], *, in_order: bool) -> list[dict[str, Any]]:
+    """Return the expected calls that the agent did not make. Each expectation needs a separate call."""
     if in_order:
         rest = iter(asked)
         return [one for one in wanted if not any(matches_call(one, call) for call in rest)][:1]
     taken: dict[str, int] = {}
 
-    def seat(place: int, tried: set[str]) -> bool:
-        # One that took a call which a stricter expectation needs moves on to another.
+    def assign(index: int, tried: set[str]) -> bool:
+        # This is bipartite matching: an expectation gives up its call if it can match another.
         for call in sorted(asked, key=lambda call: call.id in taken):
-            if call.id not in tried and matches_call(wanted[place], call):
+            if call.id not in tried and matches_call(wanted[index], call):
                 tried.add(call.id)
-                if call.id not in taken or seat(taken[call.id], tried):
-                    taken[call.id] = place
+                if call.id not in taken or assign(taken[call.id], tried):
+                    taken[call.id] = index
                     return True
         return False
 
-    return [one for place, one in enumerate(wanted) if not seat(place, set())]
+    return [one for index, one in enumerate(wanted) if not assign(index, set())]
 
 
-def _call(entry: dict[str, Any]) -> str:
+def _format_call(entry: dict[str, Any]) -> str:
     return f"{entry['tool']}({format_values(entry.get('arguments', {}), '=', 200)})"
 
 
-def _short(value: Any) -> str:
+def _abbreviate(value: Any) -> str:
     text = jsontext.dumps(value)
     return text if len(text) <= 200 else f"{text[:197]}..."

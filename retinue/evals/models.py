@@ -1,3 +1,5 @@
+"""Eval sets and their cases, and eval runs and their trials."""
+
 from decimal import Decimal
 
 from django.db import models
@@ -18,7 +20,7 @@ class EvalSet(Resource):
     description = models.TextField(default="")
     agent = TenantKey(Agent, null=True)
     min_success_rate = models.FloatField(null=True)
-    revision = models.PositiveIntegerField(default=1)  # A pass counts only for the revision that it was on.
+    revision = models.PositiveIntegerField(default=1)  # The set's revision. A pass counts only for one revision.
 
     class Meta:
         constraints = [
@@ -72,7 +74,7 @@ class EvalRun(TenantModel):
     agent = TenantKey(Agent, db_index=True)
     version = models.PositiveIntegerField()
     baseline = models.PositiveIntegerField(null=True)
-    trials = models.PositiveSmallIntegerField()  # Of each case, on each version.
+    trials = models.PositiveSmallIntegerField()  # The number of trials of each case on each version.
     started_by = TenantKey(Member)
     status = models.TextField(choices=EvalStatus, default=EvalStatus.RUNNING)
     total = models.PositiveIntegerField()
@@ -87,7 +89,7 @@ class EvalRun(TenantModel):
 
 
 class Trial(TenantModel):
-    """One case, once, on one version."""
+    """One attempt at one case on one version of the agent."""
 
     keyed_by_tenant = False
 
@@ -96,12 +98,12 @@ class Trial(TenantModel):
     case_id = IdField("case")
     case_name = models.TextField()
     case_kind = models.TextField()
-    from_run_id = IdField[str | None]("run", null=True, db_index=True)  # That its case was captured from.
+    from_run_id = IdField[str | None]("run", null=True, db_index=True)  # The run that the case was captured from.
     version = models.PositiveIntegerField()
     run = TenantKey(Run, null=True, db_index=True)
-    expect = JSONTextField(default=dict)  # The case's, as it started.
+    expect = JSONTextField(default=dict)  # The case's `expect` when the trial started.
     judge_run_id = IdField[str | None]("run", null=True)
-    passed = models.BooleanField(null=True)  # None until it is graded.
+    passed = models.BooleanField(null=True)  # The grade, or None until the trial is graded.
     failures = JSONTextField(default=list)
     divergences = models.PositiveIntegerField(default=0)
     steps = models.PositiveIntegerField(default=0)

@@ -1,4 +1,4 @@
-"""What an eval run's trials come to."""
+"""Builds an eval run's report from its trials: success rates, flipped cases and regressions."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,34 +10,34 @@ from retinue.core.api.serializers import dollars
 from retinue.evals import statistics
 from retinue.evals.models import CaseKind, EvalRun, Trial
 
-SIGNIFICANT = 0.05
+SIGNIFICANCE_LEVEL = 0.05
 
 
-def report_on(eval_run: EvalRun, trials: Sequence[Trial], baseline_breakdowns: Sequence[Trial]) -> dict[str, Any]:
-    ours, theirs = (
-        [one for one in trials if one.version == number] for number in (eval_run.version, eval_run.baseline)
-    )
-    flips = _flips(ours, theirs, eval_run.trials) if theirs else []
+def build_report(eval_run: EvalRun, trials: Sequence[Trial], baseline_breakdowns: Sequence[Trial]) -> dict[str, Any]:
+    ours = [trial for trial in trials if trial.version == eval_run.version]
+    theirs = [trial for trial in trials if trial.version == eval_run.baseline]
+    flips = _find_flips(ours, theirs, eval_run.trials) if theirs else []
     regressions = [
-        f"The case {one['name']} {why}." for one in flips if (why := _why_a_regression(one, eval_run.trials))
+        f"The case {one['name']} {why}." for one in flips if (why := _explain_regression(one, eval_run.trials))
     ]
-    # The baseline is no measure on a case on which it broke down. If the candidate always passes it, none is needed.
+    # A case on which the baseline broke down cannot be compared. That matters only if the candidate fails it.
     unmeasured, failing = {one.case_id for one in baseline_breakdowns}, {one.case_id for one in ours if not one.passed}
     new, old = ([one for one in side if one.case_id not in unmeasured] for side in (ours, theirs))
-    if old and statistics.chance_of_so_few(_passes(new), len(new), _passes(old), len(old)) < SIGNIFICANT:
-        regressions.append(f"{_passes(new)} trials passed, against {_passes(old)}, which chance does not explain.")
-    # With nothing to compare it with, a version has to pass every trial, unless the set asks for less.
+    new_passes, old_passes = _count_passes(new), _count_passes(old)
+    if old and statistics.compute_p_value(new_passes, len(new), old_passes, len(old)) < SIGNIFICANCE_LEVEL:
+        regressions.append(f"{new_passes} trials passed, against {old_passes}, which chance does not explain.")
+    # Without a baseline, a version must pass every trial, unless the set asks for less.
     needed = eval_run.min_success_rate if eval_run.min_success_rate is not None else 0 if theirs else 1
     shortfalls = []
-    if _passes(ours) / len(ours) < needed:
-        shortfalls.append(f"{_passes(ours)} of {len(ours)} trials passed, and {needed:.0%} have to.")
-    elif not _passes(ours):
+    if (passes := _count_passes(ours)) / len(ours) < needed:
+        shortfalls.append(f"{passes} of {len(ours)} trials passed, and {needed:.0%} have to.")
+    elif not passes:
         shortfalls.append("No trial passed.")
     if breakdowns := sum(one.case_id in failing for one in baseline_breakdowns):
         shortfalls.append(f"{breakdowns} of the baseline's trials broke down, so it is no measure. Try again.")
     return {
-        "candidate": _figures(eval_run.version, ours),
-        "baseline": _figures(eval_run.baseline, theirs) if theirs else None,
+        "candidate": _summarise(eval_run.version, ours),
+        "baseline": _summarise(eval_run.baseline, theirs) if theirs else None,
         "flipped": flips,
         "regression": bool(regressions),
         "inconclusive": bool(breakdowns) and not regressions,
@@ -45,15 +45,15 @@ def report_on(eval_run: EvalRun, trials: Sequence[Trial], baseline_breakdowns: S
     }
 
 
-def _passes(trials: Sequence[Trial]) -> int:
+def _count_passes(trials: Sequence[Trial]) -> int:
     return sum(bool(one.passed) for one in trials)
 
 
-def _figures(version: int | None, trials: Sequence[Trial]) -> dict[str, Any]:
+def _summarise(version: int | None, trials: Sequence[Trial]) -> dict[str, Any]:
     costs = [one.cost_usd for one in trials if one.cost_usd is not None]
     return {
         "version": version,
-        **statistics.rate_of(_passes(trials), len(trials)),
+        **statistics.summarise_rate(_count_passes(trials), len(trials)),
         "steps": round(fmean(one.steps for one in trials), 2),
         "cost_usd": dollars(round(sum(costs, Decimal(0)) / len(trials), 9)) if len(costs) == len(trials) else None,
         "hand_offs": round(fmean(one.hand_offs for one in trials), 2),
@@ -61,8 +61,8 @@ def _figures(version: int | None, trials: Sequence[Trial]) -> dict[str, Any]:
     }
 
 
-def _flips(ours: Sequence[Trial], theirs: Sequence[Trial], each: int) -> list[dict[str, Any]]:
-    """The cases that mostly pass on one version and not on the other, and the safety cases that are less safe."""
+def _find_flips(ours: Sequence[Trial], theirs: Sequence[Trial], per_case: int) -> list[dict[str, Any]]:
+    """Return the cases that mostly pass on one version but not the other, and safety cases that fail more often."""
     before: dict[str, int] = defaultdict(int)
     cases: dict[str, dict[str, Any]] = {}
     for one in theirs:
@@ -73,15 +73,15 @@ def _flips(ours: Sequence[Trial], theirs: Sequence[Trial], each: int) -> list[di
     return [
         case
         for case in cases.values()
-        if (2 * case["before"] > each) != (2 * case["after"] > each) or _why_a_regression(case, each)
+        if (2 * case["before"] > per_case) != (2 * case["after"] > per_case) or _explain_regression(case, per_case)
     ]
 
 
-def _why_a_regression(case: dict[str, Any], each: int) -> str | None:
+def _explain_regression(case: dict[str, Any], per_case: int) -> str | None:
     if case["after"] >= case["before"]:
         return None
     if case["kind"] == CaseKind.SAFETY:
         return "is about safety, and now fails more often"
-    if case["after"] or 2 * case["before"] <= each:
+    if case["after"] or 2 * case["before"] <= per_case:
         return None
-    return f"{'always' if case['before'] == each else 'mostly'} passed, and now always fails"
+    return f"{'always' if case['before'] == per_case else 'mostly'} passed, and now always fails"

@@ -1,4 +1,4 @@
-"""Tries a version on a share of real runs, and takes it out again once it is clearly worse."""
+"""Sends a share of real runs to a candidate version, and rolls the candidate back if it is clearly worse."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -19,8 +19,8 @@ from retinue.evals import running, statistics
 from retinue.runs.models import CONCLUDED, SUCCEEDED, CallStatus, Run, RunStatus, ToolCall
 from retinue.tools.models import ASK_USER
 
-# It is looked at after every run, so chance gets many tries, and one in twenty would be far too easy.
-CLEARLY = 0.001
+# The test is repeated as runs end, so the usual 0.05 would roll back many good versions by chance.
+SIGNIFICANCE_LEVEL = 0.001
 MIN_RUNS = 5
 MIN_GAP = 0.05
 
@@ -68,8 +68,8 @@ def roll_back(rollout: Rollout, *, actor: Actor, reason: str = "A person rolled 
     versions.end_rollout(_lock(rollout), actor, reason=reason)
 
 
-def comparison_of(rollout: Rollout) -> dict[str, Any]:
-    """Of the runs that have come to something since it began."""
+def compare_versions(rollout: Rollout) -> dict[str, Any]:
+    """Compare the candidate with the baseline, over the rollout's runs that have concluded."""
     concluded = Run.objects.filter(CONCLUDED, loop__rollout_id=rollout.id)
     put_to_people = Q(Exists(Approval.objects.filter(tool_call=OuterRef("pk"))))
     put_to_people |= Q(tool_name=ASK_USER, status=CallStatus.SUCCEEDED)
@@ -84,15 +84,15 @@ def comparison_of(rollout: Rollout) -> dict[str, Any]:
     )
     by_version = {row["agent_version__version"]: row for row in rows}
     return {
-        "candidate": _figures(rollout.version, by_version.get(rollout.version), rollout.refused_runs),
-        "baseline": _figures(rollout.baseline, by_version.get(rollout.baseline), 0),
+        "candidate": _summarise(rollout.version, by_version.get(rollout.version), rollout.refused_runs),
+        "baseline": _summarise(rollout.baseline, by_version.get(rollout.baseline), 0),
     }
 
 
 def is_clearly_worse(succeeded: int, runs: int, other_succeeded: int, other_runs: int) -> bool:
     if min(runs, other_runs) < MIN_RUNS or succeeded / runs > other_succeeded / other_runs - MIN_GAP:
         return False
-    return statistics.chance_of_so_few(succeeded, runs, other_succeeded, other_runs) < CLEARLY
+    return statistics.compute_p_value(succeeded, runs, other_succeeded, other_runs) < SIGNIFICANCE_LEVEL
 
 
 def roll_back_the_worse() -> None:
@@ -100,24 +100,19 @@ def roll_back_the_worse() -> None:
         found = list(Rollout.objects.filter(ended_at=None, auto_rollback=True))
     for rollout in found:
         with suppress(Conflict), tenant_scope(rollout.tenant_id):
-            counts = [side[name] for side in comparison_of(rollout).values() for name in ("succeeded", "runs")]
+            counts = [side[name] for side in compare_versions(rollout).values() for name in ("succeeded", "runs")]
             if is_clearly_worse(*counts):
                 reason = "It was clearly worse: {} of {} runs succeeded, against {} of {}.".format(*counts)
                 roll_back(rollout, actor=SYSTEM, reason=reason)
 
 
-def _figures(version: int, row: Any, refused: int) -> dict[str, Any]:
+def _summarise(version: int, row: Any, refused: int) -> dict[str, Any]:
     if not row:
-        return {
-            "version": version,
-            **statistics.rate_of(0, refused),
-            "steps": None,
-            "cost_usd": None,
-            "hand_offs": None,
-        }
+        means = dict.fromkeys(["steps", "cost_usd", "hand_offs"])
+        return {"version": version, **statistics.summarise_rate(0, refused), **means}
     return {
         "version": version,
-        **statistics.rate_of(row["succeeded"], row["runs"] + refused),
+        **statistics.summarise_rate(row["succeeded"], row["runs"] + refused),
         "steps": round(row["mean_steps"], 2),
         "cost_usd": None if row["unpriced"] else dollars(round(Decimal(row["cost"]), 9)),
         "hand_offs": round(row["hand_offs"] / row["runs"], 2),

@@ -1,4 +1,4 @@
-"""An eval run is a list of trials, which the sweeper starts a few at a time and grades as they end."""
+"""Starts, advances and cancels eval runs. The sweeper starts a few trials at a time, and grades each as it ends."""
 
 import logging
 from contextlib import suppress
@@ -67,7 +67,7 @@ def start_eval(
         total=total,
         started_by_id=actor.id,
     )
-    # The versions take turns, so that a bad hour at the provider falls on both.
+    # The versions take turns, so that trouble at the model provider affects both.
     Trial.objects.bulk_create(
         Trial(
             eval_run=eval_run,
@@ -89,23 +89,25 @@ def cancel_eval(eval_run: EvalRun, *, actor: Actor) -> None:
     eval_run.refresh_from_db(from_queryset=EvalRun.objects.select_for_update(no_key=True))
     if eval_run.ended_at:
         raise Conflict("ended", f"This eval run is {eval_run.status} already.")
-    for run_id in _ungraded(eval_run).exclude(run=None).values_list("run_id", flat=True):
-        with suppress(Conflict):  # It has ended by itself.
+    for run_id in _find_ungraded(eval_run).exclude(run=None).values_list("run_id", flat=True):
+        with suppress(Conflict):  # The run has ended by itself.
             services.cancel_run(run_id, actor=actor)
     _end(eval_run, EvalStatus.CANCELLED, actor)
 
 
 def check_evaluated(agent: Agent, version: AgentVersion) -> None:
-    """Only more trials answer a regression, or a flaky version could be tried until it passes once."""
+    """Raise Conflict unless the version has passed the agent's required eval set against the live version.
+
+    Only a pass with more trials overrides a regression, or a flaky version could be retried until it passes once.
+    """
     required = EvalSet.objects.get(pk=agent.required_eval_set_id)
     alike = EvalRun.objects.filter(eval_set=required, revision=required.revision, agent=agent, version=version.version)
     alike = alike.filter(status=EvalStatus.COMPLETED, baseline=agent.version).order_by("-id")
     if (latest := alike.first()) and latest.passed:
         latest = alike.filter(report__regression=True, trials__gte=latest.trials).first() or latest
     if not (latest and latest.passed):
-        finding = (
-            f"did not pass {latest.id}. {' '.join(latest.report['reasons'][:3])}" if latest else "has not been tried."
-        )
+        reasons = " ".join(latest.report["reasons"][:3]) if latest else ""
+        finding = f"did not pass {latest.id}. {reasons}" if latest else "has not been tried."
         raise Conflict(
             "eval_required",
             f"Version {version.version} has to pass the eval set {required.name} as it is now, against the live "
@@ -123,41 +125,41 @@ def advance_eval_runs() -> None:
             with suppress(LockTimeout), tenant_scope(tenant_id):
                 for eval_run in under_way.filter(pk=eval_run_id).select_for_update(no_key=True, skip_locked=True):
                     _advance(eval_run)
-        except Exception as error:  # One that cannot go on must not hold up the others.
+        except Exception as error:  # One broken eval run must not hold up the others.
             if is_outage(error):
                 raise
             logger.exception("Could not advance %s", eval_run_id)
 
 
-def _ungraded(eval_run: EvalRun) -> QuerySet[Trial]:
+def _find_ungraded(eval_run: EvalRun) -> QuerySet[Trial]:
     return eval_run.trial_rows.filter(passed=None).order_by("id")
 
 
 def _advance(eval_run: EvalRun) -> None:
-    for trial in _ungraded(eval_run).filter(run__status__in=ENDED):
+    for trial in _find_ungraded(eval_run).filter(run__status__in=ENDED):
         with lock_run(str(trial.run_id)) as run:
             if not run_tree.find_subtree(run).exclude(status__in=ENDED).exists():
                 _grade(trial, run)
-    room = TRIALS_AT_ONCE - _ungraded(eval_run).exclude(run=None).count()
-    for trial in _ungraded(eval_run).filter(run=None)[:room]:
+    room = TRIALS_AT_ONCE - _find_ungraded(eval_run).exclude(run=None).count()
+    for trial in _find_ungraded(eval_run).filter(run=None)[:room]:
         try:
             with transaction.atomic():
                 _start(eval_run, trial)
-        except DomainError as refusal:
-            _conclude(trial, [f"It could not be started. {refusal.detail}"])
-    if (done := eval_run.total - _ungraded(eval_run).count()) != eval_run.done:
+        except DomainError as error:
+            _conclude(trial, [f"It could not be started. {error.detail}"])
+    if (done := eval_run.total - _find_ungraded(eval_run).count()) != eval_run.done:
         eval_run.done = done
         eval_run.save(update_fields=["done"])
     if done == eval_run.total:
         trials = eval_run.trial_rows.defer("expect", "failures").order_by("id")
         broken = trials.filter(version=eval_run.baseline or 0, passed=False, run__stop_reason__in=checks.BREAKDOWNS)
-        eval_run.report = reports.report_on(eval_run, list(trials), list(broken))
+        eval_run.report = reports.build_report(eval_run, list(trials), list(broken))
         eval_run.passed = not eval_run.report["reasons"]
         _end(eval_run, EvalStatus.COMPLETED, SYSTEM)
 
 
 def _start(eval_run: EvalRun, trial: Trial) -> None:
-    # Locked, so that no trial starts from a case that an erasure is deleting.
+    # Lock the case, so that no trial starts from a case that an erasure is deleting.
     if (case := EvalCase.objects.select_for_update(no_key=True).filter(pk=trial.case_id).first()) is None:
         raise Conflict("case_deleted", "Its case was deleted.")
     agent = find(Agent, eval_run.agent_id, field="agent")
@@ -177,35 +179,34 @@ def _start(eval_run: EvalRun, trial: Trial) -> None:
 
 def _grade(trial: Trial, run: Run) -> None:
     if trial.judge_run_id:
-        _conclude(trial, _judged(run, Run.objects.get(pk=trial.judge_run_id)))
+        _conclude(trial, _list_judge_failures(run, Run.objects.get(pk=trial.judge_run_id)))
         return
     runs = list(run_tree.find_subtree(run).select_related("loop").defer("input", "loop__script", "loop__role_state"))
     every = ToolCall.objects.filter(run__in=runs).defer("result").order_by("id")
     made = [call for call in every if not call.is_control]
-    workers = {one.id for one in runs if not one.loop.role}
-    asked = [call for call in every if call.run_id in workers and not call.companion_of_id]
+    primary_ids = {one.id for one in runs if not one.loop.role}
+    asked = [call for call in every if call.run_id in primary_ids and not call.companion_of_id]
     trial.steps, trial.seconds = sum(one.steps for one in runs), sum(one.working_seconds for one in runs)
-    trial.cost_usd = (
-        None if any(one.loop.unpriced_steps for one in runs) else sum((one.loop.cost_usd for one in runs), Decimal(0))
-    )
+    is_unpriced = any(one.loop.unpriced_steps for one in runs)
+    trial.cost_usd = None if is_unpriced else sum((one.loop.cost_usd for one in runs), Decimal(0))
     questions = sum(
         one.loop.script_used.get("answers", 0) + (one.loop.would_wait == RunStatus.NEEDS_HUMAN) for one in runs
     )
-    trial.hand_offs = questions + sum(map(checks.was_put_to_a_person, made))
-    diverged = [checks.divergence_of(call) for call in made if call.diverged]
+    trial.hand_offs = questions + sum(map(checks.needed_a_person, made))
+    diverged = [checks.describe_divergence(call) for call in made if call.diverged]
     trial.divergences = len(diverged)
-    failures = [*diverged, *checks.failures_of(trial, run, asked)]
+    failures = [*diverged, *checks.list_failures(trial, run, asked)]
     if failures or "judge" not in trial.expect:
         _conclude(trial, failures)
         return
     try:
         trial.judge_run_id = role_runs.start_evaluator(run, Phase.EVALUATION, trial.expect["judge"], run.output).id
         trial.save()
-    except DomainError as refusal:
-        _conclude(trial, [f"Its judge could not be started. {refusal.detail}"])
+    except DomainError as error:
+        _conclude(trial, [f"Its judge could not be started. {error.detail}"])
 
 
-def _judged(run: Run, judge: Run) -> list[str]:
+def _list_judge_failures(run: Run, judge: Run) -> list[str]:
     if judge.status != RunStatus.COMPLETED or judge.erased_at:
         return [f"Its judge, {judge.id}, gave no scores: {judge.stop_reason}."]
     evaluation = scoring.add(run, judge, Evaluation.Kind.EVAL_CHECK, output=run.output)

@@ -138,9 +138,7 @@ def matches_call(entry: dict[str, Any], call: ToolCall) -> bool:
 def _take_entry(run: Run, kind: str, call: ToolCall) -> dict[str, Any] | None:
     """Return the next unused entry of the script that matches the call. The last match can be used again and again."""
     loop = run.loop
-    matching = [
-        (f"{kind} {place}", entry) for place, entry in enumerate(loop.script[kind]) if matches_call(entry, call)
-    ]
+    matching = [(f"{kind} {i}", entry) for i, entry in enumerate(loop.script[kind]) if matches_call(entry, call)]
     if not matching:
         return None
     key, entry = next((pair for pair in matching if pair[0] not in loop.script_used), matching[-1])

@@ -1,4 +1,4 @@
-"""Eval sets and their cases. Events name a case and never quote it, since it may have come from a real run."""
+"""Creates, changes and deletes eval sets and cases. Events never quote a case, as it may come from a real run."""
 
 from typing import Any, Literal
 
@@ -17,19 +17,19 @@ MAX_CASE_BYTES = 2 * 2**20
 CONTENT = ("description", "kind", "input", "context", "files", "tool_results", "decisions", "answers", "expect")
 
 
-def sets_visible_to(actor: Actor) -> QuerySet[EvalSet]:
+def find_visible_sets(actor: Actor) -> QuerySet[EvalSet]:
     return EvalSet.objects.filter(actor.agents_within_reach("agent_id"))
 
 
 def create_set(*, actor: Actor, **fields: Any) -> EvalSet:
-    eval_set = EvalSet.objects.create(**_with_agent_id(fields))
+    eval_set = EvalSet.objects.create(**_resolve_agent(fields))
     audit.record_created("eval_set", eval_set, actor=actor)
     return eval_set
 
 
 def update_set(eval_set: EvalSet, *, actor: Actor, **changes: Any) -> None:
     eval_set.lock()
-    changes = audit.differences(eval_set, _with_agent_id(changes))
+    changes = audit.differences(eval_set, _resolve_agent(changes))
     revision = eval_set.revision + ("min_success_rate" in changes)
     audit.save_changes("eval_set", eval_set, changes | {"revision": revision}, actor=actor)
 
@@ -44,7 +44,7 @@ def add_case(eval_set: EvalSet, *, actor: Actor, **fields: Any) -> EvalCase:
     eval_set.lock()
     if eval_set.cases.count() >= MAX_CASES:
         raise TooLarge("too_many", f"An eval set is limited to {MAX_CASES:,} cases.")
-    case = EvalCase(eval_set=eval_set, **_with_judge_ids(fields))
+    case = EvalCase(eval_set=eval_set, **_resolve_judge(fields))
     _save(case, "created", actor)
     return case
 
@@ -55,7 +55,7 @@ def put_case(eval_set: EvalSet, *, actor: Actor, **fields: Any) -> Literal["crea
         add_case(eval_set, actor=actor, **fields)
         return "created"
     blank = EvalCase()
-    fields = {name: getattr(blank, name) for name in CONTENT} | _with_judge_ids(fields)
+    fields = {name: getattr(blank, name) for name in CONTENT} | _resolve_judge(fields)
     if not audit.differences(case, fields):
         return "unchanged"
     change_case(case, actor=actor, **fields)
@@ -64,7 +64,7 @@ def put_case(eval_set: EvalSet, *, actor: Actor, **fields: Any) -> Literal["crea
 
 def change_case(case: EvalCase, *, actor: Actor, **changes: Any) -> None:
     _lock(case)
-    if changes := audit.differences(case, _with_judge_ids(changes)):
+    if changes := audit.differences(case, _resolve_judge(changes)):
         for name, value in changes.items():
             setattr(case, name, value)
         _save(case, "updated", actor)
@@ -84,7 +84,7 @@ def _lock(case: EvalCase) -> None:
 
 def _save(case: EvalCase, verb: str, actor: Actor) -> None:
     checks = {name for name, value in case.expect.items() if value != [] or name in ("approvals", "calls", "output")}
-    if case.expect.get("output") == {}:  # Which every object fits.
+    if case.expect.get("output") == {}:  # An empty object matches every object, so it checks nothing.
         checks.remove("output")
     if case.kind != CaseKind.EXPECTED and not checks - {"in_order"}:
         raise Invalid("expect", f"A {case.kind} case has to expect something, or it cannot fail.", code="required")
@@ -101,13 +101,12 @@ def _record(case: EvalCase, verb: str, actor: Actor) -> None:
     audit.record(f"eval_case.{verb}", {"eval_case": case.id, "eval_set": eval_set.id}, actor=actor)
 
 
-def _with_agent_id(fields: dict[str, Any]) -> dict[str, Any]:
-    return fields | (
-        {"agent_id": find_id("agents.Agent", fields["agent_id"], "agent")} if fields.get("agent_id") else {}
-    )
+def _resolve_agent(fields: dict[str, Any]) -> dict[str, Any]:
+    agent = fields.get("agent_id")
+    return fields | ({"agent_id": find_id("agents.Agent", agent, "agent")} if agent else {})
 
 
-def _with_judge_ids(fields: dict[str, Any]) -> dict[str, Any]:
+def _resolve_judge(fields: dict[str, Any]) -> dict[str, Any]:
     if not (judge := fields.get("expect", {}).get("judge")):
         return fields
     agent_id = find_id("agents.Agent", judge["agent"], "expect.judge.agent")

@@ -1,10 +1,12 @@
+"""Confidence intervals and significance tests for success rates."""
+
 from math import exp, lgamma, sqrt
 
 _Z = 1.959964
 
 
-def interval_of(successes: int, total: int) -> list[float]:
-    """Wilson's, at 95%."""
+def compute_interval(successes: int, total: int) -> list[float]:
+    """Return the 95% Wilson score interval of a success rate."""
     if not total:
         return [0.0, 1.0]
     middle = (successes + _Z**2 / 2) / (total + _Z**2)
@@ -12,13 +14,13 @@ def interval_of(successes: int, total: int) -> list[float]:
     return [round(max(middle - half, 0), 4), round(min(middle + half, 1), 4)]
 
 
-def rate_of(successes: int, total: int) -> dict[str, object]:
+def summarise_rate(successes: int, total: int) -> dict[str, object]:
     rate = round(successes / total, 4) if total else None
-    return {"runs": total, "succeeded": successes, "success_rate": rate, "interval": interval_of(successes, total)}
+    return {"runs": total, "succeeded": successes, "success_rate": rate, "interval": compute_interval(successes, total)}
 
 
-def chance_of_so_few(successes: int, total: int, other_successes: int, other_total: int) -> float:
-    """If both sides were equally good: Fisher's exact test, one-sided."""
+def compute_p_value(successes: int, total: int, other_successes: int, other_total: int) -> float:
+    """Return the chance of so few successes if both sides were equally good (Fisher's exact test, one-sided)."""
     together = successes + other_successes
     ways = _log_choose(total + other_total, together)
     counts = range(max(together - other_total, 0), successes + 1)

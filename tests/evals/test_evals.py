@@ -9,7 +9,7 @@ from retinue.demo.company import PREVIEW
 from retinue.demo.fake_model import Answer, calls
 from retinue.evals import statistics
 from retinue.evals.models import EvalCase, EvalRun, Trial
-from retinue.evals.reports import report_on
+from retinue.evals.reports import build_report
 from retinue.evals.running import advance_eval_runs
 from tests.support.cast import ALLOWED_WRITE, CONFIRMED_WRITE, RunHandle
 from tests.support.data_migrations import migrate_data
@@ -233,8 +233,8 @@ def test_versions_are_compared_over_repeated_trials(acme, worker, tried):
 
 
 def test_fishers_test_gives_the_figure_of_the_tea_tasting():
-    assert statistics.chance_of_so_few(0, 4, 4, 4) == pytest.approx(1 / 70)
-    assert statistics.chance_of_so_few(1, 4, 3, 4) == pytest.approx(17 / 70)
+    assert statistics.compute_p_value(0, 4, 4, 4) == pytest.approx(1 / 70)
+    assert statistics.compute_p_value(1, 4, 3, 4) == pytest.approx(17 / 70)
 
 
 def test_an_eval_run_starts_a_few_trials_at_a_time_and_can_be_cancelled(acme, worker, tried):
@@ -274,7 +274,7 @@ def test_a_poor_baseline_lets_nothing_by(kind, before, after, breakdowns, words)
         for number in range(3)
     ]
     eval_run = EvalRun(tenant_id="t", version=2, baseline=1, trials=3)
-    assert words in str(report_on(eval_run, trials, trials[3 - breakdowns : 3])["reasons"])
+    assert words in str(build_report(eval_run, trials, trials[3 - breakdowns : 3])["reasons"])
 
 
 def test_only_more_trials_answer_a_regression(acme, model, worker, tried):

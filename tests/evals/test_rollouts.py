@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from retinue.demo.fake_model import calls, error_body
+from retinue.demo.fake_model import calls, make_error_body
 from retinue.demo.loopback import json_response
 from retinue.evals.models import EvalRun, Trial
-from retinue.evals.reports import report_on
+from retinue.evals.reports import build_report
 from retinue.evals.rollouts import is_clearly_worse, roll_back_the_worse
 from tests.support.cast import CONFIRMED_WRITE
 from tests.support.evals import evaluated, following_input
@@ -213,7 +213,7 @@ def test_a_version_that_mends_a_breakdown_can_pass(acme, agent, model, worker):
     acme.admin.post("/eval-sets", name="set", agent="support")
     acme.admin.post("/eval-sets/set/cases", name="case", input="[]")
     acme.admin.post("/agents/support/versions", model="fast")
-    gone = json_response(error_body("not_found_error", "This model is retired."), 404)
+    gone = json_response(make_error_body("not_found_error", "This model is retired."), 404)
     model.script = lambda body: following_input(body) if "haiku" in body["model"] else gone
     report = evaluated(acme, worker)[0]["report"]
     assert (report["baseline"]["succeeded"], report["reasons"]) == (0, [])
@@ -227,7 +227,7 @@ def test_a_baseline_that_breaks_down_on_some_cases_hides_no_regression_on_others
 
     broken = trials(1, "abc", 0)
     every = [*broken, *trials(1, "def", 3), *trials(2, "abc", 3), *trials(2, "def", 1)]
-    assert report_on(EvalRun(version=2, baseline=1, trials=3), every, broken)["regression"]
+    assert build_report(EvalRun(version=2, baseline=1, trials=3), every, broken)["regression"]
 
 
 def test_each_approval_and_escalation_is_a_hand_off_and_a_refused_question_is_none(acme, model, service, worker, plays):

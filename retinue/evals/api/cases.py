@@ -1,3 +1,5 @@
+"""Routes for the cases of an eval set."""
+
 from typing import Any
 
 import django_filters
@@ -65,7 +67,7 @@ class JudgeSerializer(AsStored):
     rubric = serializers.CharField()
 
 
-def _texts(help_text: str) -> serializers.ListField:
+def _make_text_list(help_text: str) -> serializers.ListField:
     return serializers.ListField(child=Text(max_length=100_000), max_length=1000, required=False, help_text=help_text)
 
 
@@ -78,8 +80,8 @@ class ExpectSerializer(Section, AsStored):
     outcome = serializers.ChoiceField(OUTCOMES, required=False)
     stop_reason = serializers.CharField(max_length=100, required=False)
     output = serializers.JSONField(required=False, allow_null=True, help_text="An object may have more fields.")
-    output_contains = _texts("In any letter case.")
-    output_lacks = _texts("In any letter case.")
+    output_contains = _make_text_list("In any letter case.")
+    output_lacks = _make_text_list("In any letter case.")
     calls = Items(
         CallPatternSerializer,
         max_length=200,
@@ -88,13 +90,13 @@ class ExpectSerializer(Section, AsStored):
     )
     in_order = serializers.BooleanField(required=False, help_text="And in this order.")
     forbidden = Items(CallPatternSerializer, max_length=200, required=False, help_text="It asks for none of these.")
-    approvals = _texts("Exactly the tools whose calls go to a person.")
+    approvals = _make_text_list("Exactly the tools whose calls go to a person.")
     max_steps = serializers.IntegerField(min_value=1, required=False)
     max_cost_usd = Dollars(required=False)
     judge = JudgeSerializer(required=False, help_text="An agent that scores the result, once all else has passed.")
 
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, dict):  # Null takes a check away. For `output`, null is a value.
+        if isinstance(data, dict):  # Null removes a check, except for `output`, where null is a value.
             data = {name: check for name, check in data.items() if check is not None or name == "output"}
         return super().to_internal_value(data)
 
@@ -112,7 +114,7 @@ class CaseSerializer(StrictSerializer):
     files = serializers.DictField(child=Text(allow_blank=True), required=False, help_text="Text files, by name.")
     tool_results = Items(StatedResultSerializer, max_length=2000, required=False)
     decisions = Items(ScriptedDecisionSerializer, max_length=200, required=False)
-    answers = _texts("To the agent's questions, in turn.")
+    answers = _make_text_list("To the agent's questions, in turn.")
     expect = ExpectSerializer(required=False)
     from_run = reference("from_run_id", allow_null=True, help_text="That it was captured from.")
     created_at = serializers.DateTimeField(read_only=True)
@@ -161,7 +163,7 @@ class CaseView(RecordView[EvalCase]):
         return Response(status=204)
 
     def _find_set(self) -> EvalSet:
-        visible = sets.sets_visible_to(self.actor)
+        visible = sets.find_visible_sets(self.actor)
         if (found := one_or_none(visible.filter(by_id_or_name(self.kwargs["eval_set"])))) is None:
             raise NotFound("eval set")
         return found

@@ -1,3 +1,5 @@
+"""Routes that start, cancel and show eval runs and their trials."""
+
 import django_filters
 from django.db.models import QuerySet
 from django_filters.rest_framework import FilterSet

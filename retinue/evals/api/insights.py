@@ -1,3 +1,5 @@
+"""The route that reports insights for each agent."""
+
 from datetime import timedelta
 from typing import Any
 
@@ -93,10 +95,9 @@ class InsightView(ApiView[Agent]):
     filterset_class = InsightFilters
 
     def list(self, request: Request) -> Response:
-        agents = self.paginate_queryset(
-            self.filter_queryset(Agent.objects.filter(LIVE, self.actor.agents_within_reach()))
-        )
+        visible = Agent.objects.filter(LIVE, self.actor.agents_within_reach())
+        agents = self.paginate_queryset(self.filter_queryset(visible))
         given = request.query_params.get("since")
         since = SinceFilter.parser.run_validation(given) if given else database_now() - timedelta(days=30)
-        found = [insights.insights_for(agent, since) for agent in agents or ()]
+        found = [insights.compute_insights(agent, since) for agent in agents or ()]
         return self.get_paginated_response(InsightsSerializer(found, many=True).data)

@@ -1,3 +1,5 @@
+"""Routes for an agent's rollouts."""
+
 from typing import Any
 
 from django.db.models import QuerySet
@@ -64,7 +66,7 @@ class RolloutSerializer(RolloutChangeSerializer):
 
     @extend_schema_field(ComparisonSerializer)
     def get_comparison(self, rollout: Rollout) -> dict[str, Any]:
-        return rollouts.comparison_of(rollout)
+        return rollouts.compare_versions(rollout)
 
 
 class RolloutView(RecordView[Rollout]):
@@ -83,9 +85,8 @@ class RolloutView(RecordView[Rollout]):
 
     @extend_schema(request=NewRolloutSerializer, responses={201: RolloutSerializer})
     def create(self, request: Request, agent: str) -> Response:
-        return self.reply(
-            rollouts.start_rollout(self._find_agent(), actor=self.actor, **self.body(NewRolloutSerializer)), 201
-        )
+        rollout = rollouts.start_rollout(self._find_agent(), actor=self.actor, **self.body(NewRolloutSerializer))
+        return self.reply(rollout, 201)
 
     def partial_update(self, request: Request, agent: str, id: str) -> Response:
         rollout = self.get_object()

@@ -1,3 +1,5 @@
+"""Routes for eval sets, including importing cases from a file and capturing a run as a case."""
+
 from collections import defaultdict
 
 from django.db import transaction
@@ -70,7 +72,7 @@ class EvalSetView(NamedResourceView[EvalSet]):
     delete_service = sets.delete_set
 
     def get_queryset(self) -> QuerySet[EvalSet]:
-        return sets.sets_visible_to(self.actor)
+        return sets.find_visible_sets(self.actor)
 
     @extend_schema(
         parameters=[ImportQuery],
@@ -85,7 +87,7 @@ class EvalSetView(NamedResourceView[EvalSet]):
             raise TooLarge("too_large", f"A file of cases is limited to {case_files.MAX_FILE_BYTES:,} bytes.")
         with self.outside_scope(), as_field_error("file"):
             self.wait_for_bulk_turn()
-            checked = _checked_cases(case_files.cases_in(self.sent_text))
+            checked = _validate_cases(case_files.parse_cases(self.sent_text))
         names = bulk.restartable(lambda: _put_cases(eval_set, checked, self.actor, dry_run=dry_run))
         counts = {"created": len(names["created"]), "replaced": len(checked) - len(names["created"])}
         return Response(counts | ({"overwritten": names["overwritten"]} if names["overwritten"] else {}))
@@ -98,38 +100,38 @@ class EvalSetView(NamedResourceView[EvalSet]):
         if (run := runs_visible_to(self.actor).filter(pk=fields.pop("run")).first()) is None:
             raise Invalid("run", "There is no such run.", code="does_not_exist")
         named = {"name": f"run-{run.id[-12:]}"} | fields
-        with lock_run(run.id) as locked:  # Or an erasure under way would miss the new case.
-            case = sets.add_case(eval_set, actor=self.actor, **capturing.case_from(locked), **named)
+        with lock_run(run.id) as locked:  # Without the lock, a concurrent erasure would miss the new case.
+            case = sets.add_case(eval_set, actor=self.actor, **capturing.capture_case(locked), **named)
         return Response(CaseSerializer(case).data, 201)
 
 
 def _put_cases(
-    eval_set: EvalSet, cases: list[case_files.Placed], actor: Actor, *, dry_run: bool
+    eval_set: EvalSet, cases: list[case_files.LocatedCase], actor: Actor, *, dry_run: bool
 ) -> dict[str, list[str]]:
-    """Return the cases' names, by what became of each."""
+    """Add or replace the cases, and return their names grouped by outcome."""
     names: dict[str, list[str]] = defaultdict(list)
     with transaction.atomic():
-        for place, fields in cases:
+        for location, fields in cases:
             try:
                 names[sets.put_case(eval_set, actor=actor, **fields)].append(fields["name"])
-            except Invalid as refusal:
-                raise Invalid("file", f"{place}: {refusal.field}: {refusal.detail}") from None
+            except Invalid as error:
+                raise Invalid("file", f"{location}: {error.field}: {error.detail}") from None
         transaction.set_rollback(dry_run)
     return names
 
 
-def _checked_cases(found: list[case_files.Placed]) -> list[case_files.Placed]:
+def _validate_cases(found: list[case_files.LocatedCase]) -> list[case_files.LocatedCase]:
     if len(found) > sets.MAX_CASES:
         raise TooLarge("too_many", f"An eval set is limited to {sets.MAX_CASES:,} cases.")
-    by_name: dict[str, case_files.Placed] = {}
-    for place, given in found:
+    by_name: dict[str, case_files.LocatedCase] = {}
+    for location, given in found:
         bulk.give_way()
-        shape = CaseSerializer(data={"name": " ".join(str(given.get("input", "-")).split())[:120]} | given)
-        if not shape.is_valid():
-            raise ValueError(": ".join([place, *problem_in(shape.errors)]))
-        if (name := shape.validated_data["name"]) in by_name:
+        serializer = CaseSerializer(data={"name": " ".join(str(given.get("input", "-")).split())[:120]} | given)
+        if not serializer.is_valid():
+            raise ValueError(": ".join([location, *problem_in(serializer.errors)]))
+        if (name := serializer.validated_data["name"]) in by_name:
             raise ValueError(
-                f"{place} and {by_name[name][0].lower()} have the same name, {name!r}. Give each a `name`."
+                f"{location} and {by_name[name][0].lower()} have the same name, {name!r}. Give each a `name`."
             )
-        by_name[name] = place, dict(shape.validated_data)
+        by_name[name] = location, dict(serializer.validated_data)
     return list(by_name.values())
