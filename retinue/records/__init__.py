@@ -1,1 +1,1 @@
-"""Taking the record out, and taking it away: evidence, exports, erasure and retention."""
+"""Exporting and deleting what Retinue has recorded: evidence, exports, erasure and retention."""

@@ -1,4 +1,4 @@
-"""Erasing what a run was about. That it happened, when, and who decided, stays and still verifies."""
+"""Erases a run's content. The record that the run happened, when, and who decided what, stays and still verifies."""
 
 from datetime import datetime
 from typing import Any
@@ -15,7 +15,7 @@ from retinue.evals import sets
 from retinue.evals.models import EvalRun
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import refuse_under_legal_hold
-from retinue.records import memory_copies, reach, rubric_copies
+from retinue.records import erasure_scope, memory_copies, rubric_copies
 from retinue.records.purging import purge
 from retinue.run_api import schedules
 from retinue.runs.models import ENDED, UNSETTLED, Run, Schedule, ToolCall
@@ -24,17 +24,17 @@ from retinue.workspace import files
 
 ERASED = "(erased)"
 
-# Someone still has to find out what became of it, and needs its arguments for that.
-_OPEN_QUESTION = Q(status__in=UNSETTLED, handled_at=None)
+# Someone still has to find out what became of such a call, and needs its arguments to do so.
+_UNRESOLVED_CALL = Q(status__in=UNSETTLED, handled_at=None)
 
 
 def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_before: datetime | None = None) -> None:
     """Erase a run, the runs that hold copies of it, and all that Retinue made from them.
 
-    Erasing again takes what was added since. With `ended_before`, refuses if a younger run would go too.
+    Erasing again removes what was added since. With `ended_before`, raises Conflict if a younger run would go too.
     """
     refuse_under_legal_hold()
-    reach.check_no_hold_above(run_id)
+    erasure_scope.check_no_hold_on_sources(run_id)
     waiting, erased = [run_id], set()
     while waiting:
         if (next_id := waiting.pop()) in erased:
@@ -42,7 +42,7 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_bef
         with lock_run(next_id) as run:
             _erase_eval_cases(run, actor)
             _check_erasable(run)
-            # A trial is only a copy, so its own age keeps nothing.
+            # A trial is only a copy, so its own age does not protect it.
             if ended_before and run.ended_at and run.ended_at >= ended_before and not run.eval_run_id:
                 raise Conflict("too_young", f"{run.id} would go with it, and is still to be kept.")
             for schedule in Schedule.objects.filter(LIVE, parent_run=run):
@@ -58,7 +58,7 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_bef
             idempotency_records.empty_answers_about(run.id)
             audit.record("run.erased", {"reason": reason}, actor=actor, run_id=run.id)
             erased.add(run.id)
-            waiting += reach.list_dependent_runs(run)
+            waiting += erasure_scope.list_dependent_runs(run)
 
 
 def set_legal_hold(run_id: str, held: bool, *, actor: Actor, reason: str | None = None) -> None:
@@ -67,16 +67,16 @@ def set_legal_hold(run_id: str, held: bool, *, actor: Actor, reason: str | None 
     with lock_run(run_id) as run:
         if run.legal_hold != held:
             run.legal_hold = held
-            # Outside the run, so that the reason outlives an erasure.
+            # The event is not part of the run, so that the reason outlives an erasure.
             audit.record(f"legal_hold.{'placed' if held else 'lifted'}", {"run": run.id, "reason": reason}, actor=actor)
 
 
 def _erase_eval_cases(run: Run, actor: Actor) -> None:
     """Delete the cases that were saved from the run, and take their names out of their trials and reports."""
-    for case in reach.find_cases_from(run).select_related("eval_set"):
+    for case in erasure_scope.find_cases_from(run).select_related("eval_set"):
         idempotency_records.empty_answers_about(case.id)
         sets.delete_case(case, actor=actor)
-    trials = reach.find_trials_from(run)
+    trials = erasure_scope.find_trials_from(run)
     for eval_run in EvalRun.objects.filter(pk__in=trials.values("eval_run")):
         if not eval_run.ended_at:
             raise Conflict("run_not_ended", f"{eval_run.id} is trying a case saved from this run. Wait, or cancel it.")
@@ -90,7 +90,7 @@ def _erase_eval_cases(run: Run, actor: Actor) -> None:
 
 
 def _list_edits_of_schedules(run: Run) -> list[str]:
-    """The events in which a person changed the words of a schedule that the run made. They quote the run's words."""
+    """Return the ids of the events that changed the text of a schedule that the run made. They quote the run."""
     if not (made := set(Schedule.objects.filter(parent_run=run).values_list("id", flat=True))):
         return []
     edits: Any = audit.events().filter(type="schedule.updated", created_at__gte=run.created_at)
@@ -102,12 +102,12 @@ def _list_edits_of_schedules(run: Run) -> list[str]:
 
 
 def _check_erasable(run: Run) -> None:
-    reach.check_no_hold(run)
+    erasure_scope.check_no_hold(run)
     if run.status not in ENDED:
         raise Conflict("run_not_ended", f"{run.id} is {run.status}. Cancel or close it first.")
     if run.loop.role and Run.objects.filter(pk=run.parent_id).exclude(status__in=ENDED).exists():
         raise Conflict("run_not_ended", f"{run.parent_id} still needs its {run.loop.role}. Cancel or close it first.")
     if run.due_at:
         raise Conflict("run_not_ended", f"A worker is still recording the end of {run.id}. Try again shortly.")
-    if call := ToolCall.objects.filter(_OPEN_QUESTION, run=run).first():
+    if call := ToolCall.objects.filter(_UNRESOLVED_CALL, run=run).first():
         raise Conflict("call_unsettled", f"{call.id} is {call.status}. Resolve it, or close it in the inbox, first.")

@@ -1,4 +1,4 @@
-"""What erasing a run would remove, and what it would have to leave. Nothing is changed here."""
+"""Works out what erasing a run would remove and what would remain, without changing anything."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from django.db.models import QuerySet
 from retinue.agents.models import Builtin, Rubric
 from retinue.core import jsontext
 from retinue.core.models import LIVE
-from retinue.records import memory_copies, reach, rubric_copies
+from retinue.records import erasure_scope, memory_copies, rubric_copies
 from retinue.records.rubric_copies import Example
 from retinue.runs.models import CallStatus, Run, Schedule, ToolCall
 from retinue.tools.models import ToolVersion
 from retinue.workspace.models import FileVersion
 
-# The calls by which an agent puts its words into the configuration, which people and later runs rely on.
+# These calls write an agent's text into the configuration, which people and later runs rely on.
 _CONFIGURING = {
     "retinue_agents_create": "The run added this agent, and wrote its instructions.",
     "retinue_agents_update": "The run wrote a version of this agent's instructions.",
@@ -45,14 +45,14 @@ class Plan:
 
 
 def plan_erasure(run: Run) -> Plan:
-    runs = reach.list_with_dependents([run.id])
+    runs = erasure_scope.list_with_dependents([run.id])
     run_ids = {one.id for one in runs}
     examples = [example for one in runs for example in rubric_copies.find_examples_from(one)]
     readers = {one.id: one for one in _find_readers(run, runs, examples) if one.id not in run_ids}
     return Plan(
         runs=sorted(run_ids - {run.id}),
         memories=sorted({memory.id for one in runs for memory in memory_copies.find_memories_by(one).only("id")}),
-        eval_cases=sorted({case.id for one in runs for case in reach.find_cases_from(one).only("id")}),
+        eval_cases=sorted({case.id for one in runs for case in erasure_scope.find_cases_from(one).only("id")}),
         schedules=list(Schedule.objects.filter(LIVE, parent_run__in=run_ids).values_list("id", flat=True)),
         rubric_examples=sum(one in examples for rubric in Rubric.objects.all() for one in rubric.examples),
         remains=[*_find_shared_files(run_ids), *_find_configuration(run_ids), *readers.values()],
@@ -74,31 +74,31 @@ def _find_configuration(run_ids: set[str]) -> Iterator[Remainder]:
 
 
 def _find_readers(run: Run, runs: list[Run], examples: list[Example]) -> Iterator[Remainder]:
-    """Other runs whose model has read something of these runs, and may have repeated it in words of its own."""
+    """Yield the other runs whose model read something from these runs, and may have repeated it in its own words."""
     others = Run.objects.filter(erased_at=None)
-    recalls = [told for one in runs for told in memory_copies.find_recalls_of(one).values()]
-    for told in recalls:
-        yield from _describe(told, "It was told a memory that the run wrote, and may have repeated it.")
+    recalls = [recalling for one in runs for recalling in memory_copies.find_recalls_of(one).values()]
+    for recalling in recalls:
+        yield from _as_remainders(recalling, "It was told a memory that the run wrote, and may have repeated it.")
     for line in {jsontext.dumps(example) for example in examples}:
         shown = others.filter(loop__role__isnull=False, created_at__gt=run.created_at, input__contains=line)
-        yield from _describe(shown, "It scored other work, and was shown a rubric example from the run.")
+        yield from _as_remainders(shown, "It scored other work, and was shown a rubric example from the run.")
     later_calls = ToolCall.objects.filter(created_at__gte=run.created_at)
     cached = later_calls.filter(cached_from_id__in=ToolCall.objects.filter(run__in=runs, is_reusable=True).values("id"))
-    yield from _describe(
-        others.filter(pk__in=cached.values("run")), "It made the same read, and got the cached result."
-    )
+    reusing = others.filter(pk__in=cached.values("run"))
+    yield from _as_remainders(reusing, "It made the same read, and got the cached result.")
     platform = ToolVersion.objects.filter(builtin__name=Builtin.PLATFORM.value)
     any_id = "|".join(one.id for one in runs if not one.eval_run_id)
     if any_id and platform.exists():
         reads = later_calls.filter(tool_version__in=platform, result__regex=any_id)
-        yield from _describe(others.filter(pk__in=reads.values("run")), "It read the run through Retinue's API.")
-    yield from _describe(others.filter(pk__in=run.ancestors), "It started the run, and has its request and result.")
-    for told in recalls:  # Last, because a run is listed with only its last reason.
-        yield from _describe(
-            told.exclude(pk__in=memory_copies.list_erasable(told)),
+        yield from _as_remainders(others.filter(pk__in=reads.values("run")), "It read the run through Retinue's API.")
+    ancestors = others.filter(pk__in=run.ancestors)
+    yield from _as_remainders(ancestors, "It started the run, and has its request and result.")
+    for recalling in recalls:  # This comes last, because only a run's last reason is listed.
+        yield from _as_remainders(
+            recalling.exclude(pk__in=memory_copies.list_erasable(recalling)),
             "It is held or still going, so it keeps the text of a memory that the run wrote. Erase it once you can.",
         )
 
 
-def _describe(runs: QuerySet[Run], reason: str) -> list[Remainder]:
+def _as_remainders(runs: QuerySet[Run], reason: str) -> list[Remainder]:
     return [Remainder("run", run_id, reason) for run_id in runs.order_by("id").values_list("id", flat=True)]

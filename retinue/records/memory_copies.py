@@ -1,4 +1,4 @@
-"""The memories that a run wrote, and the copies of them that Retinue gave to other runs and eval cases."""
+"""Finds and erases the memories that a run wrote, and their copies in other runs and in eval cases."""
 
 import re
 from typing import Any
@@ -10,7 +10,7 @@ from retinue.core import idempotency_records, jsontext
 from retinue.core.actors import Actor
 from retinue.evals import sets
 from retinue.evals.models import EvalCase
-from retinue.records import reach
+from retinue.records import erasure_scope
 from retinue.records.purging import purge_from_briefings
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.runs.store import lock_run
@@ -22,43 +22,43 @@ _WRITING_TOOLS = [f"retinue_memory_{verb}" for verb in ("create", "share", "upda
 
 
 def find_memories_by(run: Run) -> QuerySet[Memory]:
-    if not _find_writes(run).exists():  # As for most runs, which spares a scan of the agent's memories.
+    if not _find_writes(run).exists():  # Most runs write none, and this spares a scan of the agent's memories.
         return Memory.objects.none()
     return Memory.objects.filter(Q(run_id=run.id) | Q(earlier_run_ids__contains=[run.id]), agent_id=run.agent_id)
 
 
 def find_recalls_of(run: Run) -> dict[str, QuerySet[Run]]:
-    """For each memory that the run wrote, deleted ones too, the runs that were told it afterwards."""
+    """Map each memory that the run wrote, even a deleted one, to the runs that were given the memory afterwards."""
     first_versions = dict.fromkeys(find_memories_by(run).values_list("id", flat=True), 1)
     for result in map(jsontext.as_value, _find_writes(run).order_by("-position").values_list("result", flat=True)):
-        if isinstance(result, dict) and "id" in result:  # Unless the grant hid it.
+        if isinstance(result, dict) and "id" in result:  # The grant may have hidden the id.
             first_versions[result["id"]] = result.get("version", 1)
-    told = {}
+    recalling = {}
     for memory_id, version in first_versions.items():
         recalled = Recall.objects.filter(memory_id=memory_id, version__gte=version).values_list("run_id", flat=True)
-        # A trial is told what the captured run was told, from its script.
+        # A trial's script gives it the memories that the captured run was given.
         trials = Run.objects.filter(eval_run_id__isnull=False, created_at__gte=run.created_at)
         scripted = trials.filter(loop__script__contains=memory_id).values_list("id", flat=True)
-        told[memory_id] = Run.objects.filter(pk__in=[*recalled, *scripted], erased_at=None).exclude(pk=run.pk)
-    return told
+        recalling[memory_id] = Run.objects.filter(pk__in=[*recalled, *scripted], erased_at=None).exclude(pk=run.pk)
+    return recalling
 
 
-def list_erasable(told: QuerySet[Run]) -> list[str]:
-    """The runs among these in which a memory's text can be blanked now."""
-    # A model that is still at work must find its conversation as it left it.
-    at_work = Run.objects.filter(origin_id=OuterRef("origin_id"), ended_at=None)
-    ended = set(told.filter(~Exists(at_work), ended_at__isnull=False).values_list("id", flat=True))
-    return sorted(ended - reach.list_held_runs()) if ended else []
+def list_erasable(recalling: QuerySet[Run]) -> list[str]:
+    """Return the ids of those runs in which a memory's text can be blanked now."""
+    # A model that is still working must find its conversation unchanged.
+    unfinished = Run.objects.filter(origin_id=OuterRef("origin_id"), ended_at=None)
+    ended = set(recalling.filter(~Exists(unfinished), ended_at__isnull=False).values_list("id", flat=True))
+    return sorted(ended - erasure_scope.list_held_runs()) if ended else []
 
 
 def erase_memories_by(run: Run, actor: Actor) -> None:
-    """Delete the run's memories, and blank their text in eval cases and in the ended runs that were told them."""
+    """Delete the run's memories, and blank their text in eval cases and in the ended runs that recalled them."""
     recalls = find_recalls_of(run)
     for memory in find_memories_by(run):
         memories.delete_memory(memory, actor=actor)
-    for memory_id, told in recalls.items():
+    for memory_id, recalling in recalls.items():
         _blank_in_cases(memory_id, actor)
-        if run_ids := list_erasable(told):
+        if run_ids := list_erasable(recalling):
             purge_from_briefings(memory_id, run_ids)
             _blank_in_results(memory_id, run_ids, actor)
             _blank_in_scripts(memory_id, run_ids)
@@ -81,7 +81,7 @@ def _blank_in_results(memory_id: str, run_ids: list[str], actor: Actor) -> None:
 
 def _blank_in_cases(memory_id: str, actor: Actor) -> None:
     for case in EvalCase.objects.filter(tool_results__contains=memory_id).select_related("eval_set").order_by("id"):
-        if case.from_run_id not in reach.list_held_runs():
+        if case.from_run_id not in erasure_scope.list_held_runs():
             sets.change_case(case, actor=actor, tool_results=_blank_in_entries(memory_id, case.tool_results))
             idempotency_records.empty_answers_about(case.id)
 
@@ -90,9 +90,8 @@ def _blank_in_scripts(memory_id: str, run_ids: list[str]) -> None:
     trials = Run.objects.filter(pk__in=run_ids, loop__script__contains=memory_id)
     for run_id in trials.order_by("id").values_list("id", flat=True):
         with lock_run(run_id) as trial:
-            trial.loop.script = trial.loop.script | {
-                "tool_results": _blank_in_entries(memory_id, trial.loop.script["tool_results"])
-            }
+            script = trial.loop.script
+            trial.loop.script = script | {"tool_results": _blank_in_entries(memory_id, script["tool_results"])}
 
 
 def _blank_in_entries(memory_id: str, tool_results: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -1,3 +1,5 @@
+"""Installs and calls the SQL functions in `purge.sql`, which are the only way to remove append-only records."""
+
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ from retinue.core.scope import current_tenant_id
 
 
 def install(using: str, **_: Any) -> None:
-    """After each migration, so that the function always fits the tables."""
+    """Create the purge functions. This runs after every `migrate`, so that the functions always match the tables."""
     with connections[using].cursor() as cursor:
         cursor.execute("SELECT quote_ident(current_schema())")
         cursor.execute(Path(__file__).with_name("purge.sql").read_text().replace(":schema", cursor.fetchone()[0]))

@@ -1,4 +1,4 @@
-"""Erases the runs that are older than their tenant keeps them."""
+"""Erases the runs that are older than their tenant's retention period."""
 
 from datetime import datetime, timedelta
 
@@ -12,43 +12,43 @@ from retinue.platform.models import Tenant
 from retinue.records.erasure import erase_run
 from retinue.runs.models import Run, Schedule
 
-ERASED_AT_ONCE = 200
+BATCH_SIZE = 200
 
 
 def erase_past_retention() -> None:
     with system_scope():
-        keeping = Tenant.objects.filter(retention_days__isnull=False, legal_hold=False, deleted_at=None)
-        tenant_ids = list(keeping.values_list("id", flat=True))
+        tenants = Tenant.objects.filter(retention_days__isnull=False, legal_hold=False, deleted_at=None)
+        tenant_ids = list(tenants.values_list("id", flat=True))
     for tenant_id in tenant_ids:
         after = None
-        while due := _past_retention(tenant_id, after):
+        while due := _list_due_run_ids(tenant_id, after):
             for run_id in due:
                 try:
                     with tenant_scope(tenant_id):
-                        if _due().filter(pk=run_id).exists():
-                            erase_run(run_id, actor=SYSTEM, reason="retention", ended_before=_cutoff())
+                        if _find_due_runs().filter(pk=run_id).exists():
+                            erase_run(run_id, actor=SYSTEM, reason="retention", ended_before=_compute_cutoff())
                 except Conflict:
-                    pass  # It is tried again at the next sweep.
+                    pass  # The next sweep tries the run again.
             after = due[-1]
 
 
-def _past_retention(tenant_id: str, after: str | None) -> list[str]:
+def _list_due_run_ids(tenant_id: str, after: str | None) -> list[str]:
     with tenant_scope(tenant_id):
-        runs = _due().filter(pk__gt=after) if after else _due()
-        return list(runs.order_by("id").values_list("id", flat=True)[:ERASED_AT_ONCE])
+        runs = _find_due_runs().filter(pk__gt=after) if after else _find_due_runs()
+        return list(runs.order_by("id").values_list("id", flat=True)[:BATCH_SIZE])
 
 
-def _cutoff() -> datetime | None:
+def _compute_cutoff() -> datetime | None:
     tenant = Tenant.objects.select_for_update(no_key=True).get()
     is_keeping_all = tenant.retention_days is None or tenant.legal_hold
     return None if is_keeping_all else database_now() - timedelta(days=tenant.retention_days or 0)
 
 
-def _due() -> QuerySet[Run]:
-    if (cutoff := _cutoff()) is None:
+def _find_due_runs() -> QuerySet[Run]:
+    if (cutoff := _compute_cutoff()) is None:
         return Run.objects.none()
-    goes_with_it = Q(undoes=OuterRef("pk")) | Q(root=OuterRef("pk")) | Q(root=OuterRef("root"))
-    goes_with_it |= Q(origin_id=OuterRef("origin_id")) | Q(pk=OuterRef("root"))
-    younger = Run.objects.filter(goes_with_it).exclude(ended_at__lt=cutoff)
+    related = Q(undoes=OuterRef("pk")) | Q(root=OuterRef("pk")) | Q(root=OuterRef("root"))
+    related |= Q(origin_id=OuterRef("origin_id")) | Q(pk=OuterRef("root"))
+    younger = Run.objects.filter(related).exclude(ended_at__lt=cutoff)
     in_use = Schedule.objects.filter(LIVE, parent_run=OuterRef("pk"))
     return Run.objects.filter(~Exists(younger), ~Exists(in_use), ended_at__lt=cutoff, erased_at=None, legal_hold=False)

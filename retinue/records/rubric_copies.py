@@ -1,6 +1,6 @@
-"""The rubric examples that reviewers kept from a run's evaluations.
+"""Finds and erases the rubric examples that reviewers saved from a run's evaluations.
 
-They are found by their text, which an example keeps when a person reorders the list or copies it to another rubric.
+Examples are matched by text, which stays the same when a person reorders them or copies one to another rubric.
 """
 
 from typing import Any
@@ -17,14 +17,16 @@ Example = dict[str, Any]
 
 
 def find_examples_from(run: Run) -> list[Example]:
-    """Return the run's examples as any rubric has them now, or had them once."""
-    if not (kept := _list_overrulings(run)):
+    """Return the examples from the run that any rubric has now or had earlier."""
+    of_run = Q(run=run) | Q(evaluator_run=run)
+    if not (kept := _read_overrulings(list(Evaluation.objects.filter(of_run)))):
         return []
     known = [example for rubric in Rubric.objects.all() for example in rubric.examples]
     known += [example for _, examples in _list_rubric_events() for example in examples]
     # An admin may have reworded the `why`. An example with the same evidence and another reviewer's note is not ours.
-    others = set(_list_notes_on_other_runs(run, {observed for observed, _ in kept})) - kept
     ours = {observed for observed, _ in kept}
+    alike = Q(*(Q(scores__contains=[{"evidence": text}]) for text in ours), _connector=Q.OR)
+    others = _read_overrulings(list(Evaluation.objects.filter(alike).exclude(of_run))) - kept
     return [one for one in known if one["observed"] in ours and (one["observed"], one.get("why")) not in others]
 
 
@@ -43,15 +45,6 @@ def erase_examples(examples: list[Example], actor: Actor) -> list[str]:
     for rubric_id in {event.data["rubric"] for event in quoting}:
         idempotency_records.empty_answers_about(rubric_id)
     return [event.id for event in quoting]
-
-
-def _list_overrulings(run: Run) -> set[tuple[str, str]]:
-    return _read_overrulings(list(Evaluation.objects.filter(Q(run=run) | Q(evaluator_run=run))))
-
-
-def _list_notes_on_other_runs(run: Run, evidence: set[str]) -> set[tuple[str, str]]:
-    alike = Q(*(Q(scores__contains=[{"evidence": text}]) for text in evidence), _connector=Q.OR)
-    return _read_overrulings(list(Evaluation.objects.filter(alike).exclude(Q(run=run) | Q(evaluator_run=run))))
 
 
 def _read_overrulings(evaluations: list[Evaluation]) -> set[tuple[str, str]]:

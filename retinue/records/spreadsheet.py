@@ -1,4 +1,4 @@
-"""The log as CSV. Whatever people, models and tools have written stays text when a spreadsheet opens it."""
+"""Writes the audit log as CSV, escaped so that a spreadsheet cannot read any of its text as a formula."""
 
 import csv
 import io
@@ -22,14 +22,14 @@ MAX_CELL = 30_000
 _SEPARATORS = {ord(char): f"\\u{ord(char):04x}" for char in ";\t"}
 
 
-def csv_of(events: QuerySet[Any]) -> Iterator[bytes]:
-    yield _rows([COLUMNS]).encode("utf-8-sig")  # Without the mark, Excel misreads every accent.
+def stream_csv(events: QuerySet[Any]) -> Iterator[bytes]:
+    yield _format_rows([COLUMNS]).encode("utf-8-sig")  # Without a byte order mark, Excel misreads accents.
     for page in pages_of(events):
-        names = _names_of({event.actor for event in page})
-        yield _rows(_cells(event, names.get(event.actor, "")) for event in page).encode()
+        names = _fetch_names({event.actor for event in page})
+        yield _format_rows(_make_cells(event, names.get(event.actor, "")) for event in page).encode()
 
 
-def _cells(event: Any, actor_name: str) -> list[Any]:
+def _make_cells(event: Any, actor_name: str) -> list[Any]:
     # JSON objects begin with a brace, and with these escapes they are still the same JSON.
     data = "" if event.data is None else jsontext.dumps_as_line(event.data).translate(_SEPARATORS)
     if len(data.encode("utf-16-le")) > 2 * MAX_CELL:
@@ -39,15 +39,15 @@ def _cells(event: Any, actor_name: str) -> list[Any]:
 
 
 def _as_text(text: str) -> str:
-    """An apostrophe goes wherever a cell could begin with anything but a letter."""
+    """Insert an apostrophe wherever a cell could begin with anything but a letter."""
     return re.sub(r"(^|(?<=[;\t\r\n]))(?=[\W\d_])", "'", text)
 
 
-def _names_of(actors: set[str]) -> dict[str, str]:
+def _fetch_names(actors: set[str]) -> dict[str, str]:
     members = {member.id: member.name or member.email or "" for member in Member.objects.filter(pk__in=actors)}
     return members | dict(Agent.objects.filter(pk__in=actors).values_list("id", "name"))
 
 
-def _rows(rows: Iterable[Iterable[Any]]) -> str:
+def _format_rows(rows: Iterable[Iterable[Any]]) -> str:
     csv.writer(text := io.StringIO()).writerows(rows)
     return text.getvalue()

@@ -1,4 +1,4 @@
-"""A deleted tenant stops at once. The sweeper then removes every row of it, its record included."""
+"""Deletes a tenant. The tenant stops at once, and the sweeper then removes all its rows, including the audit log."""
 
 import logging
 from graphlib import TopologicalSorter
@@ -28,9 +28,9 @@ def delete_tenant(tenant_id: str, *, actor: Actor) -> None:
         if tenant.legal_hold or Run.objects.filter(legal_hold=True).exists():
             raise Conflict("legal_hold", "The tenant, or a run of it, is under a legal hold. Its admin can lift that.")
         pausing.pause(tenant, actor=actor, reason="The tenant was deleted.")
-        Member.objects.filter(LIVE).update(archived_at=database_now())  # Which ends every key, invite and grant.
+        Member.objects.filter(LIVE).update(archived_at=database_now())  # This ends every key, invite and grant.
         Tenant.objects.update(deleted_at=database_now())
-    # Its record is about to go, so this line is all that says who did it.
+    # The audit log is about to be removed, so only this line will say who deleted the tenant.
     logger.warning("%s deleted the tenant %s.", actor.id, tenant_id)
 
 
@@ -40,18 +40,18 @@ def remove_deleted_tenants() -> None:
     for tenant_id in deleted:
         with tenant_scope(tenant_id):
             if Run.objects.filter(is_leased=True).exists():
-                continue  # Its worker lets go once the call under way is over.
+                continue  # The worker releases the lease when its current call is over.
         try:
             _remove_stored_files(tenant_id)
         except contents.StorageFailed:
-            continue  # Its rows stay, as the only list of what is stored.
-        tables = _tables_children_first()
-        # A transaction for each, or every foreign key check would wade through the rows removed before it.
+            continue  # Keep the rows, because they are the only list of the stored files.
+        tables = _list_tables_children_first()
+        # Use a transaction for each table, or every foreign key check would scan the rows removed before it.
         for table in tables[:-1]:
             with tenant_scope(tenant_id):
                 _remove_from([table])
         with tenant_scope(tenant_id):
-            _remove_from(tables)  # And whatever a timer has added meanwhile.
+            _remove_from(tables)  # This also removes whatever a timer has added meanwhile.
 
 
 def _remove_stored_files(tenant_id: str) -> None:
@@ -66,13 +66,13 @@ def _remove_stored_files(tenant_id: str) -> None:
 
 def _remove_from(tables: list[str]) -> None:
     sealer.lock_chain()
-    if Tenant.objects.exists():  # Unless another sweeper has finished the job.
+    if Tenant.objects.exists():  # Another sweeper may have finished the job.
         with postgres.time_limit(None):  # A table may hold years of the tenant's rows.
             for table in tables:
                 purge(table=table)
 
 
-def _tables_children_first() -> list[str]:
+def _list_tables_children_first() -> list[str]:
     order: TopologicalSorter[type[TenantModel]] = TopologicalSorter()
     for model in apps.get_models():
         if issubclass(model, TenantModel) and model is not Tenant:

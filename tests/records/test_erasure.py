@@ -19,7 +19,7 @@ from retinue.demo.fake_model import Answer, calls, says, thinks
 from retinue.demo.loopback import json_response
 from retinue.evals.models import Trial
 from retinue.evals.running import advance_eval_runs
-from retinue.records.api.tenant_export import contents_of_tenant
+from retinue.records.api.tenant_export import list_tenant_contents
 from retinue.records.retention import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.runs.models import Run, ToolCall
@@ -406,7 +406,7 @@ def test_a_tenants_export_has_all_of_it_and_no_secret(acme, globex, marked, mode
     assert not [secret for secret in (model.key, "whsec_", "gAAAA", "token_digest", globex.id) if secret in text]
 
     with tenant_scope(acme.id):
-        exported = {rows.model.__name__ for rows, _ in contents_of_tenant(SYSTEM).values()}
+        exported = {rows.model.__name__ for rows, _ in list_tenant_contents(SYSTEM).values()}
     shown_elsewhere = {"Decision", "EventContent", "ChainLink", "Checkpoint", "Erasure", "Segment"}
     bookkeeping = {
         "CheckedServer",

@@ -1,4 +1,4 @@
-"""The audit log as a download."""
+"""The route that downloads the audit log."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +14,7 @@ from retinue.audit.api import AuditEventView, AuditFilters
 from retinue.core.actors import Role
 from retinue.core.api.downloads import JSON_LINES, download, json_lines
 from retinue.core.api.filters import refuse_unknown_parameters
-from retinue.records.spreadsheet import csv_of
+from retinue.records.spreadsheet import stream_csv
 
 _PAGE = 200
 
@@ -35,19 +35,18 @@ class ExportingAuditView(AuditEventView):
     @action(detail=False, filterset_class=ExportFilters, pagination_class=None)
     def export(self, request: Request) -> HttpResponseBase:
         """The sealed log as JSON Lines that end in a signed trailer, for `retinue audit verify`. Or CSV."""
-        wanted = request.query_params.get("format") or (
-            "csv" if "text/csv" in request.headers.get("Accept", "") else ""
-        )
+        accepts_csv = "text/csv" in request.headers.get("Accept", "")
+        wanted = request.query_params.get("format") or ("csv" if accepts_csv else "")
         refuse_unknown_parameters(request, ExportFilters.base_filters if wanted == "csv" else ["format"])
         events = self.filter_queryset(self.get_queryset())
         if wanted == "csv":
-            return download(csv_of(events), content_type="text/csv; charset=utf-8", filename="audit.csv")
-        return download(_sealed_lines(sealed_log.trailer()), content_type=JSON_LINES, filename="audit.jsonl")
+            return download(stream_csv(events), content_type="text/csv; charset=utf-8", filename="audit.csv")
+        return download(_stream_sealed_log(sealed_log.trailer()), content_type=JSON_LINES, filename="audit.jsonl")
 
 
-def _sealed_lines(trailer: dict[str, Any]) -> Iterator[bytes]:
+def _stream_sealed_log(trailer: dict[str, Any]) -> Iterator[bytes]:
     for first in range(1, trailer["events"] + 1, _PAGE):
-        places = (first, min(first + _PAGE - 1, trailer["events"]))
-        events = sealed_log.sealed_events().filter(position__range=places).order_by("position")
+        positions = (first, min(first + _PAGE - 1, trailer["events"]))
+        events = sealed_log.sealed_events().filter(position__range=positions).order_by("position")
         yield json_lines(sealed_log.lines_of(list(events)))
     yield json_lines([{"trailer": trailer}])

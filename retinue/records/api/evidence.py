@@ -1,4 +1,4 @@
-"""All that explains one call or one run, in one reply."""
+"""Collects the evidence for one run or one call: the request, rules, approvals, HTTP exchanges and sealed events."""
 
 from collections import defaultdict
 from typing import Any
@@ -8,7 +8,7 @@ from django.db.models.functions import Cast
 from rest_framework import serializers
 
 from retinue.agents.api.behaviour import AgentVersionSerializer
-from retinue.approvals.access import approvals_in_full
+from retinue.approvals.access import find_approvals_in_full
 from retinue.approvals.api.approvals import ApprovalSerializer
 from retinue.audit import sealed_log, sealer
 from retinue.calls.attempts import make_headers
@@ -73,19 +73,19 @@ class EvidenceSerializer(StrictSerializer):
     events = serializers.ListField(child=JSONObject(), help_text="As the lines of the audit export, with their hashes.")
 
 
-def evidence_of(run: Run, actor: Actor, *, only: ToolCall | None = None) -> dict[str, Any]:
+def collect_evidence(run: Run, actor: Actor, *, only: ToolCall | None = None) -> dict[str, Any]:
     calls = calls_in_full(actor).filter(Q(pk=only.pk) if only else Q(), run=run).order_by("position")
     if calls.count() > MAX_CALLS:
         raise TooLarge("too_large", f"This run has more than {MAX_CALLS} calls. Ask for each call's evidence.")
     approvals = defaultdict(list)
-    for approval in approvals_in_full(actor).filter(tool_call__in=calls.values("pk")).order_by("id"):
+    for approval in find_approvals_in_full(actor).filter(tool_call__in=calls.values("pk")).order_by("id"):
         approvals[approval.tool_call_id].append(approval)
     sealer.seal_now()
     events = sealed_log.sealed_events().filter(run_id=run.id).order_by("sequence")
-    lines = sealed_log.lines_of(list(_about(only, events) if only and not run.erased_at else events))
+    lines = sealed_log.lines_of(list(_filter_events_of_call(only, events) if only and not run.erased_at else events))
     involved = {*run.involved, *(line["actor"] for line in lines)}
     involved |= {(line["data"] or {}).get("relayed_by", "") for line in lines}
-    sealed = _sealed_exchanges(lines)
+    sealed = _read_sealed_exchanges(lines)
     return {
         "generated_at": database_now(),
         "run": run,
@@ -94,9 +94,11 @@ def evidence_of(run: Run, actor: Actor, *, only: ToolCall | None = None) -> dict
             {
                 "tool_call": call,
                 "tool_version": call.tool_version,
-                "companions": [vars(companion) | _exchange(run, companion, sealed) for companion in call.companions],
+                "companions": [
+                    vars(companion) | _build_exchange(run, companion, sealed) for companion in call.companions
+                ],
                 "approvals": approvals[call.id],
-                **_exchange(run, call, sealed),
+                **_build_exchange(run, call, sealed),
             }
             for call in calls.prefetch_related("companion_rows__tool_version")
         ],
@@ -105,20 +107,20 @@ def evidence_of(run: Run, actor: Actor, *, only: ToolCall | None = None) -> dict
     }
 
 
-def _about(call: ToolCall, events: QuerySet[Any]) -> QuerySet[Any]:
-    """The run's request, the reply that asked for the call, and the call's own events."""
+def _filter_events_of_call(call: ToolCall, events: QuerySet[Any]) -> QuerySet[Any]:
+    """Narrow a run's events to its request, the model reply that asked for the call, and the call's own events."""
     reply = Q(type="model.replied", text__startswith=f'{{"step":{call.step},')
     own = Q(text__contains=f'"tool_call":"{call.id}"')
     events = events.alias(text=Cast("data", TextField()))
     return events.filter(Q(type__in=["run.created", "run.erased"]) | reply | own)
 
 
-def _sealed_exchanges(lines: list[dict[str, Any]]) -> dict[str, list[Any]]:
-    """For each call, its last arguments and the digest of its result."""
+def _read_sealed_exchanges(lines: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    """Return each call's last arguments and result digest, as the sealed events record them."""
     found: dict[str, list[Any]] = defaultdict(lambda: [None, None])
     for line in lines:
-        data, (thing, _, verb) = line["data"], line["type"].partition(".")
-        if data and thing in ("tool_call", "preview", "reconcile"):
+        data, (subject, _, verb) = line["data"], line["type"].partition(".")
+        if data and subject in ("tool_call", "preview", "reconcile"):
             exchange = found[data.get("companion") or data["tool_call"]]
             if verb in ("requested", "edited"):
                 exchange[0] = data["arguments" if verb == "requested" else "after"]
@@ -127,8 +129,8 @@ def _sealed_exchanges(lines: list[dict[str, Any]]) -> dict[str, list[Any]]:
     return found
 
 
-def _exchange(run: Run, call: ToolCall, sealed: dict[str, list[Any]]) -> dict[str, Any]:
-    # The request is built again by the code that built it, from a version and arguments that no longer change.
+def _build_exchange(run: Run, call: ToolCall, sealed: dict[str, list[Any]]) -> dict[str, Any]:
+    # The request is not stored. The code that sent it rebuilds it from a version and arguments that cannot change.
     version = call.tool_version
     was_sent = call.attempts and version and not run.erased_at
     sent = request_as_sent(version, call.arguments, make_headers(run, call)) if version and was_sent else None

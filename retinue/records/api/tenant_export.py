@@ -1,4 +1,4 @@
-"""All that a tenant has stored, as a download."""
+"""The route that downloads everything that a tenant has stored."""
 
 import base64
 from collections import Counter
@@ -20,7 +20,7 @@ from retinue.agents.api.grants import GrantSerializer, grants_in_full
 from retinue.agents.api.policies import CapSerializer, PolicySerializer
 from retinue.agents.api.rubrics import RubricSerializer
 from retinue.agents.models import AgentVersion, Cap, Policy, Rollout, Rubric
-from retinue.approvals.access import approvals_in_full
+from retinue.approvals.access import find_approvals_in_full
 from retinue.approvals.api.approvals import ApprovalSerializer
 from retinue.audit import services as audit
 from retinue.audit.api import AuditKeySerializer, EventSerializer
@@ -88,14 +88,14 @@ class _FileContent(StrictSerializer):
     content_base64 = serializers.SerializerMethodField()
 
     def get_content_base64(self, content: Content) -> str | None:
-        """Null if the storage has lost it, which should not cost a tenant all the rest."""
+        """Return None if the storage has lost the file, so that one lost file does not fail the whole export."""
         with suppress(contents.StorageFailed):
             return base64.b64encode(contents.read(content)).decode()
         return None
 
 
-def contents_of_tenant(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[BaseSerializer[Any]]]]:
-    """Each thing as its own route shows it, and so with no secret."""
+def list_tenant_contents(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[BaseSerializer[Any]]]]:
+    """Return the rows and serializer for each kind of object. These are the API's serializers, so no secret leaks."""
     return {
         "tenant": (Tenant.objects.all(), TenantSerializer),
         "member": (Member.objects.filter(PEOPLE_AND_SERVICES), MeSerializer),
@@ -130,7 +130,7 @@ def contents_of_tenant(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[Base
         "message": (Message.objects.all(), MessageSerializer),
         "turn": (Turn.objects.all(), _TurnOfRun),
         "tool_call": (calls_in_full(actor), ToolCallSerializer),
-        "approval": (approvals_in_full(actor), ApprovalSerializer),
+        "approval": (find_approvals_in_full(actor), ApprovalSerializer),
         "model_call": (Spend.objects.filter(is_reserved=False), _ModelCall),
         "delivery": (Delivery.objects.select_related("event"), DeliverySerializer),
         "audit_key": (SigningKey.objects.all(), AuditKeySerializer),
@@ -146,19 +146,22 @@ class TenantExportView(ApiView[Tenant]):
         """All that the tenant has stored, less secrets, as JSON Lines of `kind` and `data`. The last is `end`."""
         refuse_unknown_parameters(request, [])
         audit.record("tenant.exported", {}, actor=self.actor)
-        return download(self._lines(), content_type=JSON_LINES, filename="tenant.jsonl")
+        return download(self._stream_lines(), content_type=JSON_LINES, filename="tenant.jsonl")
 
-    def _lines(self) -> Iterator[Piece]:
+    def _stream_lines(self) -> Iterator[Piece]:
         counts: Counter[str] = Counter()
-        for kind, (rows, shape) in contents_of_tenant(self.actor).items():
+        for kind, (rows, serializer_class) in list_tenant_contents(self.actor).items():
             for page in pages_of(rows, size=1 if kind == "file_content" else 100):
                 counts[kind] += len(page)
-                shown = shape(
-                    transcript.with_results(page) if kind == "turn" else page, many=True, context={"view": self}
+                objects = transcript.with_results(page) if kind == "turn" else page
+                serializer = serializer_class(objects, many=True, context={"view": self})
+                yield (
+                    partial(_encode_lines, kind, serializer)
+                    if kind == "file_content"
+                    else _encode_lines(kind, serializer)
                 )
-                yield partial(_lines_of, kind, shown) if kind == "file_content" else _lines_of(kind, shown)
         yield json_lines([{"kind": "end", "data": counts}])
 
 
-def _lines_of(kind: str, shown: BaseSerializer[Any]) -> bytes:
-    return json_lines([{"kind": kind, "data": data} for data in shown.data])
+def _encode_lines(kind: str, serializer: BaseSerializer[Any]) -> bytes:
+    return json_lines([{"kind": kind, "data": data} for data in serializer.data])

@@ -1,4 +1,4 @@
-"""What auditors and admins do with the record of a run, a call or a whole tenant."""
+"""Routes for evidence, erasure, legal holds and deleting a tenant."""
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -14,7 +14,7 @@ from retinue.platform.api.tenants import OperatorTenantView
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
 from retinue.records import erasure, tenant_deletion
-from retinue.records.api.evidence import EvidenceSerializer, evidence_of
+from retinue.records.api.evidence import EvidenceSerializer, collect_evidence
 from retinue.records.erasure_plan import plan_erasure
 from retinue.run_api.serializers import RunSerializer
 from retinue.run_api.views.calls import ToolCallView
@@ -61,7 +61,7 @@ class RunRecordView(RunView):
     @action(detail=True)
     def evidence(self, request: Request, id: str) -> Response:
         """The request, the versions, and for each call the rule, the previews, the votes and the exchange."""
-        evidence = evidence_of(self.get_object(), self.actor)
+        evidence = collect_evidence(self.get_object(), self.actor)
         return Response(EvidenceSerializer(evidence, context=self.get_serializer_context()).data)
 
     @extend_schema(responses=ErasurePlanSerializer)
@@ -103,7 +103,7 @@ class CallRecordView(ToolCallView):
     def evidence(self, request: Request, id: str) -> Response:
         """Its run's evidence, narrowed to this call."""
         call = self.get_object()
-        evidence = evidence_of(call.run, self.actor, only=call)
+        evidence = collect_evidence(call.run, self.actor, only=call)
         return Response(EvidenceSerializer(evidence, context=self.get_serializer_context()).data)
 
 

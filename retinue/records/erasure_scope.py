@@ -1,4 +1,4 @@
-"""Which runs an erasure takes along. A legal hold covers the same runs."""
+"""Finds the runs that are erased together with a run. A legal hold covers the same runs."""
 
 from django.db.models import Q, QuerySet
 
@@ -9,7 +9,7 @@ from retinue.runs.models import Run
 
 
 def find_cases_from(run: Run) -> QuerySet[EvalCase]:
-    """A case holds the calls of a whole tree of runs, so the cases saved from the run's ancestors count too."""
+    """Return the cases saved from the run or its ancestors, because a case holds the calls of a whole run tree."""
     return EvalCase.objects.filter(from_run_id__in=[run.id, *run.ancestors])
 
 
@@ -18,7 +18,7 @@ def find_trials_from(run: Run) -> QuerySet[Trial]:
 
 
 def list_dependent_runs(run: Run) -> list[str]:
-    """The runs that hold copies of this one: its undos, forks, children, next run in a thread, and trials."""
+    """Return the runs that hold copies of this run: its undos, forks, children, next run in a thread, and trials."""
     later = Run.objects.filter(Q(undoes=run) | Q(follows=run)).values_list("id", flat=True)
     trials = find_trials_from(run).exclude(run=None).values_list("run_id", flat=True)
     return [*later, *run_tree.list_children(run), *map(str, trials)]
@@ -39,11 +39,11 @@ def list_held_runs() -> set[str]:
     return {run.id for run in list_with_dependents(list(held))}
 
 
-def check_no_hold_above(run_id: str) -> None:
+def check_no_hold_on_sources(run_id: str) -> None:
     runs = Run.objects.only("undoes_id", "follows_id", "ancestors", "legal_hold")
     run = runs.get(pk=run_id)
-    while above := run.undoes_id or run.follows_id or run.parent_id or _find_source_of_trial(run):
-        check_no_hold(run := runs.get(pk=above))
+    while source_id := run.undoes_id or run.follows_id or run.parent_id or _find_source_of_trial(run):
+        check_no_hold(run := runs.get(pk=source_id))
 
 
 def check_no_hold(run: Run) -> None:
