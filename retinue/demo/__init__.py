@@ -1,1 +1,1 @@
-"""The refund story, with the shop and the stand-in model that it and the tests run against."""
+"""The refund demo, with the fake shop and fake model that the demo and the tests run against."""

@@ -23,17 +23,17 @@ PREVIEW = {
 
 
 @dataclass(frozen=True)
-class Caller:
+class ApiClient:
     url: str
     key: str
 
-    def client(self) -> httpx2.Client:
+    def connect(self) -> httpx2.Client:
         headers = {"Authorization": f"Bearer {self.key}"}
         return httpx2.Client(base_url=f"{self.url}/v1", headers=headers, timeout=60, trust_env=False)
 
     def post(self, path: str, **body: Any) -> Any:
-        with self.client() as client:
-            response = client.post(path, json=body)
+        with self.connect() as session:
+            response = session.post(path, json=body)
         if response.is_error:
             raise ClickException(f"POST /v1{path} was refused: {response.json()['errors'][0]['detail']}")
         return response.json()
@@ -41,22 +41,18 @@ class Caller:
 
 @dataclass(frozen=True)
 class Company:
-    admin: Caller
-    reviewer: Caller
+    admin: ApiClient
+    reviewer: ApiClient
     slug: str
-    password: str  # Of both.
+    password: str  # The password of both members.
 
 
-def set_up(operator: Caller, shop: Shop, *, model_url: str | None, model_key: str) -> Company:
+def set_up(operator: ApiClient, shop: Shop, *, model_url: str | None, model_key: str) -> Company:
     slug = f"demo-{secrets.token_hex(3)}"
     tenant = operator.post(
-        "/tenants",
-        name="Demo shop",
-        slug=slug,
-        admin_email=ADMIN,
-        allowed_networks=["127.0.0.1/32"],
+        "/tenants", name="Demo shop", slug=slug, admin_email=ADMIN, allowed_networks=["127.0.0.1/32"]
     )
-    admin = Caller(operator.url, tenant["admin_key"])
+    admin = ApiClient(operator.url, tenant["admin_key"])
     admin.post("/credentials", name="model", value=model_key)
     admin.post("/model-providers", name="model", credential="model", **({"base_url": model_url} if model_url else {}))
     admin.post("/credentials", name="shop", value=shop.key)
@@ -67,4 +63,4 @@ def set_up(operator: Caller, shop: Shop, *, model_url: str | None, model_key: st
     password = "-".join(secrets.token_hex(2) for _ in range(4))
     admin.post("/me/password", password=password)
     reviewer_key = admin.post("/invites/accept", token=invited["invite_token"], password=password)["api_key"]
-    return Company(admin, Caller(operator.url, reviewer_key), slug, password)
+    return Company(admin, ApiClient(operator.url, reviewer_key), slug, password)

@@ -1,4 +1,4 @@
-"""Where the Messages API is documented or widely reported to refuse a request, so does the stand-in."""
+"""The fake model's request validation. It refuses what the Messages API is documented or widely reported to refuse."""
 
 import hashlib
 import json
@@ -25,7 +25,7 @@ _FIELDS = {
 _NOT_IN_STRICT = {"minimum", "maximum", "multipleOf", "minLength", "maxLength", "maxItems", "nullable"}
 
 
-class Refused(Exception):
+class InvalidRequest(Exception):
     def __init__(self, message: str, status: int = 400, kind: str = "invalid_request_error") -> None:
         super().__init__(message)
         self.status = status
@@ -34,7 +34,7 @@ class Refused(Exception):
 
 @dataclass(frozen=True)
 class Prefix:
-    """A request up to and including one block. The digest leaves out thinking and cache marks."""
+    """The start of a request, up to and including one block. The digest leaves out thinking and cache marks."""
 
     block: Block
     digest: str
@@ -42,20 +42,20 @@ class Prefix:
     is_marked: bool
 
 
-def tokens_in(value: Any) -> int:
-    """An image or a PDF counts by what it shows, and not by its bytes."""
-    return _tokens_in_json(json.dumps(value))
+def count_tokens(value: Any) -> int:
+    """Estimate the tokens in a value. An image or a PDF counts as 1,500 tokens, whatever its size."""
+    return _count_json_tokens(json.dumps(value))
 
 
-def _tokens_in_json(text: str) -> int:
+def _count_json_tokens(text: str) -> int:
     text, files = re.subn(r'"data": "[A-Za-z0-9+/=]+"', '"data": ""', text)
     return len(text) // 4 + 1 + 1500 * files
 
 
-def prefixes(body: Body) -> list[Prefix]:
+def list_prefixes(body: Body) -> list[Prefix]:
     parts = [("tool", tool) for tool in body.get("tools", ())]
-    parts += [("system", block) for block in _blocks(body.get("system", []))]
-    parts += [(message["role"], block) for message in body["messages"] for block in _blocks(message["content"])]
+    parts += [("system", block) for block in _as_blocks(body.get("system", []))]
+    parts += [(message["role"], block) for message in body["messages"] for block in _as_blocks(message["content"])]
     return list(_continue_prefixes("", 0, parts))
 
 
@@ -64,74 +64,74 @@ def _continue_prefixes(digest: str, tokens: int, parts: list[tuple[str, Block]])
         bare = json.dumps({name: value for name, value in block.items() if name != "cache_control"}, sort_keys=True)
         if block.get("type") not in _THINKING:
             digest = hashlib.sha256(f"{digest}{role}{bare}".encode()).hexdigest()
-        tokens += _tokens_in_json(bare)
+        tokens += _count_json_tokens(bare)
         yield Prefix(block, digest, tokens, "cache_control" in block)
 
 
-class Rules:
+class RequestValidator:
     def __init__(self) -> None:
         self.window_tokens = 1_000_000
-        # For each thinking block issued: all that came before it, and the thinking block just before it.
+        # For each thinking block issued: the digest of all before it, and the previous thinking block.
         self._signed: dict[str, tuple[str, str | None]] = {}
         self._paused: set[str] = set()
 
     def check(self, request: Request) -> tuple[Body, list[Prefix]]:
         if len(request.body) > MAX_REQUEST_BYTES:
-            raise Refused("The request is too large", 413, "request_too_large")
+            raise InvalidRequest("The request is too large", 413, "request_too_large")
         _require(request.headers["anthropic-version"], "anthropic-version: header is required")
         try:
             body: Body = json.loads(request.body.decode(), parse_constant=lambda name: _require(False, name))
             _check_options(body)
             _check_tools_once(json.dumps(body.get("tools", [])))
             _check_messages(body["messages"])
-            self._check_whole(body, points := prefixes(body))
+            self._check_whole(body, prefixes := list_prefixes(body))
         except (LookupError, TypeError, ValueError) as error:
-            raise Refused(f"The request is malformed: {error!r}") from error
-        return body, points
+            raise InvalidRequest(f"The request is malformed: {error!r}") from error
+        return body, prefixes
 
     def remember(self, prompt: list[Prefix], reply: list[Block], stop_reason: str | None) -> None:
         said = [("assistant", block) for block in reply if block.get("text", "x").strip()]
-        points = [*prompt, *_continue_prefixes(prompt[-1].digest, prompt[-1].tokens, said)]
+        prefixes = [*prompt, *_continue_prefixes(prompt[-1].digest, prompt[-1].tokens, said)]
         previous = None
-        for point in points:
-            if point.block.get("type") in _THINKING:
-                self._signed.setdefault(_identity(point.block), (point.digest, previous))
-                previous = _identity(point.block)
+        for prefix in prefixes:
+            if prefix.block.get("type") in _THINKING:
+                self._signed.setdefault(_as_key(prefix.block), (prefix.digest, previous))
+                previous = _as_key(prefix.block)
         if stop_reason in ("pause_turn", "compaction"):
-            self._paused.add(points[-1].digest)
+            self._paused.add(prefixes[-1].digest)
 
-    def _check_whole(self, body: Body, points: list[Prefix]) -> None:
-        nested = [part for point in points for part in _blocks(point.block.get("content") or [])]
-        marks = sum("cache_control" in part for part in (body, *nested, *(point.block for point in points)))
+    def _check_whole(self, body: Body, prefixes: list[Prefix]) -> None:
+        nested = [part for prefix in prefixes for part in _as_blocks(prefix.block.get("content") or [])]
+        marks = sum("cache_control" in part for part in (body, *nested, *(prefix.block for prefix in prefixes)))
         _require(marks <= 4, "A maximum of 4 blocks with cache_control may be provided")
-        _require(points[-1].tokens <= self.window_tokens, f"prompt is too long: {points[-1].tokens} tokens")
-        if body["messages"][-1]["role"] == "assistant" and _generation(body["model"]) >= (4, 6):
-            _require(points[-1].digest in self._paused, "This model does not support assistant message prefill")
+        _require(prefixes[-1].tokens <= self.window_tokens, f"prompt is too long: {prefixes[-1].tokens} tokens")
+        if body["messages"][-1]["role"] == "assistant" and _parse_generation(body["model"]) >= (4, 6):
+            _require(prefixes[-1].digest in self._paused, "This model does not support assistant message prefill")
         previous = None
-        for point in points:
-            if point.block.get("type") in _THINKING:
-                _require(_identity(point.block) in self._signed, "Invalid signature in thinking block")
-                digest, signed_previous = self._signed[_identity(point.block)]
+        for prefix in prefixes:
+            if prefix.block.get("type") in _THINKING:
+                _require(_as_key(prefix.block) in self._signed, "Invalid signature in thinking block")
+                digest, signed_previous = self._signed[_as_key(prefix.block)]
                 # The oldest thinking blocks may be left out, but none from the middle.
-                intact = digest == point.digest and previous in (None, signed_previous)
+                intact = digest == prefix.digest and previous in (None, signed_previous)
                 _require(intact, "This thinking block is bound to a different conversation")
-                previous = _identity(point.block)
+                previous = _as_key(prefix.block)
 
 
 def _require(condition: object, message: str) -> None:
     if not condition:
-        raise Refused(message)
+        raise InvalidRequest(message)
 
 
-def _blocks(content: Any) -> list[Block]:
+def _as_blocks(content: Any) -> list[Block]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
 
 
-def _identity(thinking: Block) -> str:
+def _as_key(thinking: Block) -> str:
     return json.dumps(thinking, sort_keys=True)
 
 
-def _generation(model: str) -> tuple[int, int]:
+def _parse_generation(model: str) -> tuple[int, int]:
     match = re.match(r"claude-[a-z]+-(\d)(?:-(\d)\b)?", model)
     return (int(match[1]), int(match[2] or 0)) if match else (5, 6)
 
@@ -140,7 +140,7 @@ def _check_options(body: Body) -> None:
     _require(not (extra := body.keys() - _FIELDS), f"Extra inputs are not permitted: {sorted(extra)}")
     _require(1 <= body["max_tokens"] <= 128_000, "max_tokens: out of range")
     model, thinking = body["model"], body.get("thinking", {}).get("type")
-    generation = _generation(model)
+    generation = _parse_generation(model)
     always_thinks = "fable" in model or (generation >= (5, 5) and "haiku" not in model)
     unsupported = {
         "enabled": generation >= (4, 7),
@@ -155,7 +155,7 @@ def _check_options(body: Body) -> None:
 
 @lru_cache(maxsize=32)
 def _check_tools_once(encoded: str) -> None:
-    """Every request of a run has the same tools, and compiling their schemas is slow."""
+    """Check tools with a cache, because a run's requests have the same tools and compiling their schemas is slow."""
     _check_tools(json.loads(encoded))
 
 
@@ -170,8 +170,8 @@ def _check_tools(tools: list[Block]) -> None:
         try:
             jsonschema_rs.Draft202012Validator(schema, offline=True)
         except ValueError as error:
-            raise Refused(f"{where}: input_schema must match JSON Schema draft 2020-12") from error
-        for part in _objects_in(schema):
+            raise InvalidRequest(f"{where}: input_schema must match JSON Schema draft 2020-12") from error
+        for part in _walk_objects(schema):
             keys = part["properties"] if isinstance(part.get("properties"), dict) else ()
             _require(all(re.fullmatch(r"[a-zA-Z0-9_.-]{1,64}", key) for key in keys), f"{where}: bad property key")
             if tool.get("strict"):
@@ -179,14 +179,13 @@ def _check_tools(tools: list[Block]) -> None:
                 _require(is_closed and not part.keys() & _NOT_IN_STRICT, f"{where}: not a strict schema")
 
 
-def _objects_in(value: Any) -> Iterator[dict[str, Any]]:
+def _walk_objects(value: Any) -> Iterator[dict[str, Any]]:
     if isinstance(value, dict):
         yield value
-    for name, child in (
-        value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    ):
+    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    for name, child in children:
         # Under `properties` the keys are names, not keywords.
-        yield from _objects_in(list(child.values()) if name == "properties" and isinstance(child, dict) else child)
+        yield from _walk_objects(list(child.values()) if name == "properties" and isinstance(child, dict) else child)
 
 
 def _check_messages(messages: list[Block]) -> None:
@@ -196,7 +195,7 @@ def _check_messages(messages: list[Block]) -> None:
         _require(message["role"] in ("user", "assistant") and message["content"], "messages: empty or bad message")
         if not turns or turns[-1][0] != message["role"]:
             turns.append((message["role"], []))
-        turns[-1][1].extend(_blocks(message["content"]))
+        turns[-1][1].extend(_as_blocks(message["content"]))
     unanswered: list[str] = []
     seen: set[str] = set()
     for role, blocks in turns:
@@ -224,11 +223,8 @@ def _check_block(role: str, block: Block) -> None:
             _require(role == "assistant" and isinstance(block["input"], dict), "tool_use.input: must be an object")
         case "tool_result":
             _require("status" not in block, "tool_result.status needs the wait tool, and excludes is_error")
-            _require(
-                block.get("content") or not block.get("is_error"),
-                "content cannot be empty if is_error is true",
-            )
-            for part in _blocks(block.get("content") or []):
+            _require(block.get("content") or not block.get("is_error"), "content cannot be empty if is_error is true")
+            for part in _as_blocks(block.get("content") or []):
                 _require(part["type"] in ("text", "image", "document"), "tool_result.content: unknown block type")
                 _require(part["type"] == "text" or not block.get("is_error"), "all content must be text if is_error")
                 _check_block(role, part)
@@ -236,7 +232,7 @@ def _check_block(role: str, block: Block) -> None:
             _require(role == "user", "document blocks are not allowed in an assistant turn")
             _require(block["source"].get("data", "JVBERi").startswith("JVBERi"), "The PDF specified was not valid")
         case "file" | "result_of":
-            raise Refused(f"Input tag '{block['type']}' does not match any of the expected tags")
+            raise InvalidRequest(f"Input tag '{block['type']}' does not match any of the expected tags")
         case "image":
             known = ("image/png", "image/jpeg", "image/gif", "image/webp", None)
             _require(block["source"].get("media_type") in known, "image.source.media_type: not supported")

@@ -1,4 +1,4 @@
-"""A small HTTP server on a free loopback port, for stand-ins."""
+"""A small HTTP server on a free loopback port, on which the fake servers are built."""
 
 import json
 import threading
@@ -32,9 +32,9 @@ def json_response(value: Any, status: int = 200, headers: Mapping[str, str] | No
 
 
 class LoopbackServer:
-    """Override `answer`. Raising ConnectionError in it, or in a body, hangs up."""
+    """The base of a fake server. Override `answer`. Raising ConnectionError there, or in a body, hangs up."""
 
-    port = 0  # Any free one. A server that is entered again keeps its port.
+    port = 0  # Zero picks a free port. A server that is entered again keeps its port.
 
     def answer(self, request: Request) -> Response:
         raise NotImplementedError

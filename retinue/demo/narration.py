@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 
-def inert(text: object) -> str:
-    """What a model or a tool wrote must not be able to drive the terminal."""
+def sanitise(text: object) -> str:
+    """Replace unprintable characters, so that text from a model or a tool cannot control the terminal."""
     return "".join(character if character.isprintable() else " " for character in str(text))
 
 
-def line(label: str, text: str, colour: str | None = None, *, end: bool = True) -> None:
-    click.echo(f"  {click.style(f'{label:>9}', fg=colour, dim=not colour)}  {inert(text)}", nl=end)
+def print_line(label: str, text: str, colour: str | None = None, *, end: bool = True) -> None:
+    click.echo(f"  {click.style(f'{label:>9}', fg=colour, dim=not colour)}  {sanitise(text)}", nl=end)
 
 
 class Narrator:
@@ -31,26 +31,26 @@ class Narrator:
             self._spoken = ""
         match event["type"].split("."):
             case ["run", "created"]:
-                line("customer", data["input"], "cyan")
+                print_line("customer", data["input"], "cyan")
             case ["tool_call", "requested"]:
-                line("calls", f"{data['tool_name']} {json.dumps(data['arguments'], ensure_ascii=False)}")
+                print_line("calls", f"{data['tool_name']} {json.dumps(data['arguments'], ensure_ascii=False)}")
             case ["tool_call", "started"] if data["gate"] == "allow":
-                line("gate", f"Allowed. {data['rule']['reason']}", "green")
+                print_line("gate", f"Allowed. {data['rule']['reason']}", "green")
             case ["tool_call", "succeeded" | "failed" | "denied" | "outcome_unknown" as status]:
-                line("result", f"{data['tool_name']}: {status.replace('_', ' ')}. {data['note'] or ''}".strip())
+                print_line("result", f"{data['tool_name']}: {status.replace('_', ' ')}. {data['note'] or ''}".strip())
             case ["approval", "requested"]:
-                line("gate", f"Held for {data['gate']}. {data['rule']['reason']}", "yellow")
+                print_line("gate", f"Held for {data['gate']}. {data['rule']['reason']}", "yellow")
             case ["approval", status]:
-                line("reviewer", f"{status.capitalize()}.", "green" if status == "approved" else "red")
+                print_line("reviewer", f"{status.capitalize()}.", "green" if status == "approved" else "red")
             case ["model", "failed"]:
-                line("model", data["error"], "red")
+                print_line("model", data["error"], "red")
             case ["run", "completed"]:
-                line("reply", str(data["output"]), "green")
+                print_line("reply", str(data["output"]), "green")
             case ["run", "failed" | "cancelled" | "needs_human"]:
-                line("stopped", f"{data['stop_reason']}: {data['stop_detail']}", "red")
+                print_line("stopped", f"{data['stop_reason']}: {data['stop_detail']}", "red")
 
     def _speak(self, text: str) -> None:
         if text and not self._spoken:
-            line("agent", "", "magenta", end=False)
-        click.echo(inert(text), nl=False)
+            print_line("agent", "", "magenta", end=False)
+        click.echo(sanitise(text), nl=False)
         self._spoken += text

@@ -1,4 +1,4 @@
-"""The demo's stand-in for a support agent. It follows fixed rules and understands nothing."""
+"""The script with which the fake model plays the demo's support agent. It follows fixed rules."""
 
 import json
 import re
@@ -9,11 +9,11 @@ from retinue.demo.fake_model import Answer, calls, says, thinks
 from retinue.demo.fake_model_rules import Block, Body
 
 
-def support_agent(request: Body) -> Answer:
-    return Answer(_next_blocks(request), deliver=_at_reading_pace)
+def play_support_agent(request: Body) -> Answer:
+    return Answer(_choose_blocks(request), deliver=_slow_to_reading_pace)
 
 
-def _next_blocks(request: Body) -> list[Block]:
+def _choose_blocks(request: Body) -> list[Block]:
     messages = request["messages"]
     if len(messages) == 1 and (order := re.search(r"\b[A-Z]-\d+\b", json.dumps(messages[0]))):
         return [says(f"Let me look at order {order[0]}."), calls("look_up_order", order=order[0])]
@@ -35,7 +35,7 @@ def _next_blocks(request: Body) -> list[Block]:
     ]
 
 
-def _at_reading_pace(frames: Iterator[bytes]) -> Iterator[bytes]:
+def _slow_to_reading_pace(frames: Iterator[bytes]) -> Iterator[bytes]:
     for frame in frames:
         if b"text_delta" in frame:
             time.sleep(0.05)

@@ -1,4 +1,4 @@
-"""A tenant's own system: a shop with made-up orders, which pays out whatever it is asked to."""
+"""A fake shop with made-up orders and refunds, which plays a tenant's own system."""
 
 import re
 import secrets
@@ -29,7 +29,7 @@ class Shop(LoopbackServer):
         return json_response(self.orders[route[1]])
 
     def _refund(self, order: dict[str, Any], cents: int) -> Response:
-        # It ignores Idempotency-Key, so a request that came twice would be paid twice.
+        # The shop ignores Idempotency-Key, so a request that came twice would be paid twice.
         with self._lock:
             if not 0 < cents <= order["paid_cents"] - order["refunded_cents"]:
                 return json_response({"error": "That is more than is left to refund."}, 422)
@@ -38,7 +38,7 @@ class Shop(LoopbackServer):
             return json_response({"refund": f"R-{len(self.refunds)}", "cents": cents}, 201)
 
     def tools(self, credential: str) -> list[dict[str, Any]]:
-        """What its admin would register."""
+        """Return the tool definitions that the shop's admin would register."""
         auth = {"credential": credential, "header": "Authorization", "prefix": "Bearer "}
         order = {"order": {"type": "string", "description": "The order number, such as A-17."}}
         return [

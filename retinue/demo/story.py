@@ -1,3 +1,5 @@
+"""The `retinue demo` command: starts a whole stack, and narrates one refund from request to approval."""
+
 import json
 import os
 import sys
@@ -11,10 +13,10 @@ from typing import Any
 
 import click
 
-from retinue.demo.company import ADMIN, REVIEWER, Caller, Company, set_up
+from retinue.demo.company import ADMIN, REVIEWER, ApiClient, Company, set_up
 from retinue.demo.fake_model import FakeModel
-from retinue.demo.narration import Narrator, inert, line
-from retinue.demo.script import support_agent
+from retinue.demo.narration import Narrator, print_line, sanitise
+from retinue.demo.script import play_support_agent
 from retinue.demo.shop import Shop
 
 TICKET = "My teapot from order A-17 arrived in pieces. Could I have my money back?"
@@ -26,21 +28,21 @@ def tell(
     running_stack: Callable[..., Any], *, approve_unasked: bool, use_claude: bool, port: int, data: Path | None
 ) -> None:
     with ExitStack() as cleanup:
-        model_url, model_key = _claude() if use_claude else _stand_in(cleanup)
+        model_url, model_key = _get_claude_settings() if use_claude else _start_fake_model(cleanup)
         data = data or Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="retinue-demo-")))
         # The demo never writes into a real installation that the shell happens to be set up for.
         ours = ("DATABASE_URL", "REDIS_URL", "RETINUE_")
         environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         stack = cleanup.enter_context(running_stack(data, "127.0.0.1", port, environment=environment))
         shop = cleanup.enter_context(Shop())
-        company = set_up(Caller(stack.url, stack.operator_key), shop, model_url=model_url, model_key=model_key)
+        company = set_up(ApiClient(stack.url, stack.operator_key), shop, model_url=model_url, model_key=model_key)
 
         if use_claude:
             click.echo(f"The model is Claude, at {model_url or 'Anthropic'}, with your ANTHROPIC_API_KEY.\n")
         else:
             click.echo("The model is a scripted stand-in, not Claude. Add --claude to use Claude.\n")
         run = company.admin.post("/runs", agent="support", input=TICKET, context={"customer": "C-1042"})
-        ending = _in_background(lambda: _follow(company, run["id"], approve_unasked))
+        ending = _run_in_background(lambda: _follow(company, run["id"], approve_unasked))
         stack.supervisor.watch(until=ending.done)
         completed = ending.result() == "run.completed"
         paid = ", ".join(f"${cents / 100:.2f} on order {order}" for order, cents in shop.refunds)
@@ -52,22 +54,22 @@ def tell(
             raise click.ClickException("The run did not complete.")
 
 
-def _claude() -> tuple[str | None, str]:
+def _get_claude_settings() -> tuple[str | None, str]:
     if not (key := os.environ.get("ANTHROPIC_API_KEY")):
         raise click.ClickException("--claude needs ANTHROPIC_API_KEY. Without --claude, a stand-in plays the model.")
     return os.environ.get("ANTHROPIC_BASE_URL"), key
 
 
-def _stand_in(cleanup: ExitStack) -> tuple[str | None, str]:
-    model = cleanup.enter_context(FakeModel(support_agent))
+def _start_fake_model(cleanup: ExitStack) -> tuple[str | None, str]:
+    model = cleanup.enter_context(FakeModel(play_support_agent))
     return model.url, model.key
 
 
 def _follow(company: Company, run_id: str, approve_unasked: bool) -> str:
-    """Narrates the run, and gives the type of the event that stopped it."""
+    """Narrate the run, and return the type of the event that stopped it."""
     narrator, held, asked = Narrator(), {}, set()
     with (
-        company.reviewer.client() as client,
+        company.reviewer.connect() as client,
         client.stream("GET", f"/runs/{run_id}/events", headers={"Accept": "text/event-stream"}) as stream,
     ):
         for event in (json.loads(text[6:]) for text in stream.iter_lines() if text.startswith("data: ")):
@@ -75,37 +77,34 @@ def _follow(company: Company, run_id: str, approve_unasked: bool) -> str:
             if event["type"] == "approval.requested":
                 held[event["data"]["approval"]] = event["data"]
             elif event["type"] == "run.waiting_for_approval":
-                # One question at a time. The run says again what it waits on after each answer.
+                # Ask one question at a time. After each answer, the run reports what it still waits on.
                 if (approval_id := event["data"]["waiting_on"][0]["id"]) not in asked:
                     asked.add(approval_id)
-                    _put_to_reviewer(company, held[approval_id], approve_unasked)
+                    _ask_reviewer(company, held[approval_id], approve_unasked)
             elif event["type"] in _STOPS:
                 return str(event["type"])
     raise click.ClickException("The run's stream closed early.")
 
 
-def _put_to_reviewer(company: Company, approval: dict[str, Any], approve_unasked: bool) -> None:
+def _ask_reviewer(company: Company, approval: dict[str, Any], approve_unasked: bool) -> None:
     reviewer, path = company.reviewer, f"/approvals/{approval['approval']}"
-    with reviewer.client() as client:
-        line("facts", f"From the shop itself: {json.dumps(client.get(path).json()['preview'])}")
-    line("waiting", f"{approval['summary']}. It has not been sent.", "yellow")
-    click.echo(f"\n  Decide in the console:\n\n{_sign_in_of(company, REVIEWER)}\n\n  Or approve it with curl:")
+    with reviewer.connect() as client:
+        print_line("facts", f"From the shop itself: {json.dumps(client.get(path).json()['preview'])}")
+    print_line("waiting", f"{approval['summary']}. It has not been sent.", "yellow")
+    click.echo(f"\n  Decide in the console:\n\n{_format_sign_in(company, REVIEWER)}\n\n  Or approve it with curl:")
     click.echo(
         f"\n    curl -X POST {reviewer.url}/v1{path}/approve \\\n      -H 'Authorization: Bearer {reviewer.key}'\n"
     )
     if approve_unasked:
         reviewer.post(f"{path}/approve")
         return
-    click.echo(f"  Or answer here. {inert(approval['summary'])}? [y/n]")
-    _in_background(lambda: _read_answer(reviewer, path))  # The stream goes on, in case curl is quicker.
+    click.echo(f"  Or answer here. {sanitise(approval['summary'])}? [y/n]")
+    _run_in_background(lambda: _read_answer(reviewer, path))  # The stream goes on, in case curl is quicker.
 
 
-def _read_answer(reviewer: Caller, path: str) -> None:
-    # Unbuffered: a thread that is blocked in `sys.stdin` would abort the interpreter as it exits.
-    with (
-        suppress(click.ClickException),
-        open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keyboard,
-    ):
+def _read_answer(reviewer: ApiClient, path: str) -> None:
+    # Read unbuffered, because a thread that is blocked in `sys.stdin` would abort the interpreter as it exits.
+    with suppress(click.ClickException), open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keyboard:
         for typed in iter(keyboard.readline, b""):
             match typed.strip().lower():
                 case b"y" | b"yes":
@@ -118,7 +117,7 @@ def _read_answer(reviewer: Caller, path: str) -> None:
             return
 
 
-def _sign_in_of(company: Company, email: str) -> str:
+def _format_sign_in(company: Company, email: str) -> str:
     link = f"{company.admin.url}/console/sign-in?tenant={company.slug}"
     return f"    {link}\n    Email: {email}\n    Password: {company.password}"
 
@@ -127,14 +126,14 @@ def _show_where_to_look(company: Company, run_id: str) -> None:
     admin = company.admin
     click.echo(
         f"\nStill serving; Ctrl-C stops it. To see the whole console, sign in as its admin:\n\n"
-        f"{_sign_in_of(company, ADMIN)}\n\n"
+        f"{_format_sign_in(company, ADMIN)}\n\n"
         f"The API reference is at {admin.url}/docs. For this run's record:\n\n"
         f"    curl {admin.url}/v1/runs/{run_id}/events \\\n      -H 'Authorization: Bearer {admin.key}'\n"
     )
 
 
-def _in_background(work: Callable[[], Any]) -> Future[Any]:
-    """On a daemon thread, so that Ctrl-C need not wait for it."""
+def _run_in_background(work: Callable[[], Any]) -> Future[Any]:
+    """Run `work` on a daemon thread, so that Ctrl-C need not wait for it."""
     future: Future[Any] = Future()
 
     def run() -> None:

@@ -12,7 +12,7 @@ from django.db.models import F
 
 from retinue.agents.models import Agent
 from retinue.core.scope import database_now, tenant_scope
-from retinue.demo.fake_model import Answer, calls, error_body, frame, says
+from retinue.demo.fake_model import Answer, calls, encode_frame, make_error_body, says
 from retinue.engine import runner
 from retinue.loop import model_call
 from retinue.runs.models import Budget, Run, Spend
@@ -234,7 +234,9 @@ def test_a_refused_request_costs_nothing(acme, agent, model, worker):
     assert (Decimal(run["cost_usd"]), run["usage"]["estimated_steps"], held(acme)) == (0, 0, 0)
 
 
-@pytest.mark.parametrize("ending", [[], [frame(error_body("overloaded_error", "Overloaded"))]], ids=["cut", "error"])
+@pytest.mark.parametrize(
+    "ending", [[], [encode_frame(make_error_body("overloaded_error", "Overloaded"))]], ids=["cut", "error"]
+)
 def test_a_broken_stream_is_charged_for_what_was_streamed(acme, agent, model, worker, ending):
     agent(limits={"max_cost_usd": "0.50"})
     for _ in range(3):  # Three frames open the stream, and then 25 carry 12 bytes each.

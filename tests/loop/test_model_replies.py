@@ -10,7 +10,7 @@ import anthropic.types
 import pytest
 
 from retinue.core.scope import database_now, tenant_scope
-from retinue.demo.fake_model import Answer, calls, error_body, frame, says, thinks
+from retinue.demo.fake_model import Answer, calls, encode_frame, make_error_body, says, thinks
 from retinue.demo.loopback import Response, json_response
 from retinue.loop.replies import STOP_REASONS
 from retinue.platform.models import Credential
@@ -109,7 +109,7 @@ def test_empty_text_is_not_sent_back(acme, agent, model, worker):
 
 def overloaded_midway(frames):
     yield from islice(frames, 6)
-    yield frame(error_body("overloaded_error", "Overloaded"))
+    yield encode_frame(make_error_body("overloaded_error", "Overloaded"))
 
 
 def closed_early(frames):
@@ -163,7 +163,7 @@ def test_a_rate_limit_holds_back_the_providers_other_runs_and_no_others(acme, ag
 def test_an_outage_is_waited_out_for_about_an_hour_and_the_run_can_then_be_resumed(acme, agent, model, worker):
     failures = cycle(
         [
-            lambda body: json_response(error_body("overloaded_error", "Overloaded"), 529),
+            lambda body: json_response(make_error_body("overloaded_error", "Overloaded"), 529),
             lambda body: Response(502, b"<html>Bad gateway</html>"),
             lambda body: Answer([says("Let me see about that.")], deliver=cut),
             hang_up,
@@ -220,7 +220,7 @@ def test_a_bad_thinking_signature_costs_only_the_thinking(acme, agent, model, se
 def refuses_images(model, otherwise):
     def script(body):
         model.requests.append(body)
-        refusal = json_response(error_body("invalid_request_error", "Could not process image"), 400)
+        refusal = json_response(make_error_body("invalid_request_error", "Could not process image"), 400)
         return refusal if '"type": "image"' in model.prompt() else Answer([otherwise()])
 
     model.script = script
@@ -292,7 +292,7 @@ def test_a_lasting_error_is_not_retried_and_never_shows_the_key(acme, agent, mod
         json_response({"error": ["no"]}, 500),
         Response(200, b"event: message_start\ndata: [1]\n\n"),
         Response(200, b"event: message_start\ndata: {not json\n\n"),
-        Response(200, frame({"type": "message_start", "message": {"usage": {"input_tokens": -5}}})),
+        Response(200, encode_frame({"type": "message_start", "message": {"usage": {"input_tokens": -5}}})),
     ],
 )
 def test_a_provider_that_talks_nonsense_is_retried(acme, agent, model, worker, nonsense):

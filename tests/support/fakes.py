@@ -2,7 +2,7 @@ import json
 import threading
 from collections import deque
 
-from retinue.demo.fake_model import Answer, FakeModel, calls, error_body
+from retinue.demo.fake_model import Answer, FakeModel, calls, make_error_body
 from retinue.demo.loopback import LoopbackServer, json_response
 
 OWN_TOOLS = [
@@ -58,7 +58,7 @@ class ScriptedModel(FakeModel):
         self.answers.append(Answer(list(blocks), **options))
 
     def will_fail(self, status, kind, *, headers=None, message="Something went wrong.", **error_fields):
-        body = error_body(kind, message)
+        body = make_error_body(kind, message)
         body["error"].update(error_fields)
         self.answers.append(json_response(body, status, headers))
 
