@@ -50,7 +50,7 @@ def _find_unused_grants(agent: Agent, calls: Any, since: datetime) -> list[dict[
     grants = grants_of(agent).filter(content_object__builtin__isnull=True).select_related("content_object")
     unused = {grant.content_object_id: grant for grant in grants.order_by("id")}
     # Check the sampled calls and then the whole period, or a seldom used grant would seem unused.
-    by_agent = Q(run__agent=agent) | Q(run__lender_ids__contains=[agent.id])
+    by_agent = Q(run__agent=agent) | Q(run__delegator_ids__contains=[agent.id])
     for some in (calls, ToolCall.objects.filter(by_agent, run__eval_run_id=None, created_at__gte=since)):
         for tool_id in some.filter(tool__in=list(unused)).values_list("tool_id", flat=True).distinct():
             del unused[tool_id]
