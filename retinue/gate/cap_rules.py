@@ -8,7 +8,7 @@ from typing import Any
 from retinue.core import cel, jsontext
 from retinue.gate.facts import Facts
 from retinue.gate.rules import Gate, Rule
-from retinue.gate.spelling import plain_spelling
+from retinue.gate.spelling import normalize_spelling
 from retinue.gate.terms import CapTerms, copy_terms
 
 CAP = "cap"
@@ -30,7 +30,7 @@ def make_cap_rule(cap: CapTerms, gate: Gate, reason: str, **figures: float) -> R
     return Rule(CAP, gate, reason, {"cap": cap.id, "name": cap.name, "version": cap.version, "terms": terms, **figures})
 
 
-def compute_key(cap: CapTerms, facts: Facts, spell: Callable[[str], str] = plain_spelling) -> str:
+def compute_key(cap: CapTerms, facts: Facts, spell: Callable[[str], str] = normalize_spelling) -> str:
     """Return the key of the call's total. The key is a digest, so it can outlive an erased run. Raises ValueError."""
     if (value := cel.value_of(cap.per, facts)) is None:
         raise ValueError(f"`{cap.per}` gives null")

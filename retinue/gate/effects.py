@@ -14,7 +14,7 @@ class Risk(models.TextChoices):
 
 @dataclass(frozen=True)
 class Effects:
-    """What a call may do to the world."""
+    """What a call may do to the world, as its tool declares."""
 
     risk: str
     access: str
@@ -33,6 +33,7 @@ class Effects:
         return self.idempotent or not self.writes
 
     def or_worse(self, other: "Effects") -> "Effects":
+        """Combine two declarations, taking the more cautious value of each property."""
         both = (self, other)
         return Effects(
             risk=max(self.risk, other.risk, key=Risk.values.index),
@@ -45,5 +46,5 @@ class Effects:
         )
 
     def as_json(self) -> dict[str, Any]:
-        """The effects as a tool's `side_effects`."""
+        """Return the effects as a tool's `side_effects`."""
         return {name: value for name, value in asdict(self).items() if name != "risk"}

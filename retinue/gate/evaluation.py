@@ -55,8 +55,8 @@ def evaluate(
     if changes_instructions:
         rules.append(_DELEGATED_INSTRUCTIONS if delegators else OWN_INSTRUCTIONS)
     for agent in delegators:
-        theirs = _evaluate_for_agent(agent, effects, replace_agent(facts, agent), awaits_preview)
-        rules += [_attribute_to(agent, rule) for rule in theirs if rule not in rules]
+        delegator_rules = _evaluate_for_agent(agent, effects, replace_agent(facts, agent), awaits_preview)
+        rules += [_attribute_to(agent, rule) for rule in delegator_rules if rule not in rules]
     return Verdict(tuple(rules), effects, tuple(agent.grant for agent in agents if agent.grant and caller.grant))
 
 
@@ -109,10 +109,10 @@ def _evaluate_policy(policy: PolicyTerms, facts: Facts) -> Rule | None:
     holds = cel.evaluate(policy.when, facts, bool) if policy.when else True
     if holds is False or (holds is None and policy.gate == Gate.ALLOW):
         return None
-    doubt = "" if holds else ", since its condition could not be checked for this call"
+    caveat = "" if holds else ", since its condition could not be checked for this call"
     terms = copy_terms(policy, _POLICY_TERMS) | {"loosens": policy.loosens and bool(holds)}
     details = {"policy": policy.id, "name": policy.name, "version": policy.version, "terms": terms}
-    reason = f'The policy "{policy.name}" {_WHAT_A_POLICY_DOES[policy.gate]}{doubt}.'
+    reason = f'The policy "{policy.name}" {_WHAT_A_POLICY_DOES[policy.gate]}{caveat}.'
     return Rule(POLICY, Gate(policy.gate), reason, details)
 
 

@@ -11,18 +11,18 @@ _PHONE_NUMBER = re.compile(r"\+?[\d()-]{9,}")
 _WHOLE_NUMBER = re.compile(r"(\d+)\.0+")
 
 
-def plain_spelling(text: str) -> str:
-    """For example, `José <Jose@Example.com>` becomes `jose@example.com`, and `+1 (555) 010-0199` becomes its digits."""
+def normalize_spelling(text: str) -> str:
+    """Return the text's plain spelling. For example, `José <Jose@Example.com>` becomes `jose@example.com`."""
     text = _IGNORED.sub("", unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold()))
-    text = _APOSTROPHE.sub("'", "".join(map(_plain_character, text)))
+    text = _APOSTROPHE.sub("'", "".join(map(_normalize_character, text)))
     if _PHONE_NUMBER.fullmatch(text):
         return re.sub(r"\D", "", text)
     found = _NAMED_ADDRESS.fullmatch(text) or _WHOLE_NUMBER.fullmatch(text)
     return found[1] if found else text
 
 
-def _plain_character(character: str) -> str:
+def _normalize_character(character: str) -> str:
     category = unicodedata.category(character)
-    if category in ("Cf", "Cc"):  # Invisible.
+    if category in ("Cf", "Cc"):  # Formatting and control characters are invisible.
         return ""
     return "-" if category == "Pd" or character == "\N{MINUS SIGN}" else character
