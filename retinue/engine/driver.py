@@ -28,7 +28,7 @@ class Action(Protocol):
 
 
 class Driver(Caller, ABC):
-    """A worker keeps one driver for as long as it has the lease, so the driver may cache what never changes."""
+    """The base class of drivers. A worker keeps one driver for a whole lease, so a driver may cache what is fixed."""
 
     checks: Sequence[Check] = ()
 

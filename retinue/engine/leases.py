@@ -1,4 +1,4 @@
-"""One worker at a time drives a run. It holds a lease, which a thread renews while the run's own blocks."""
+"""A lease lets one worker at a time drive a run. A heartbeat thread renews the lease while the worker is busy."""
 
 import logging
 import threading
@@ -21,7 +21,7 @@ from retinue.runs.models import ENDED, Run, RunStatus
 logger = logging.getLogger(__name__)
 
 
-# A run that is locked right now is skipped, not waited for: its own worker renews it as it writes.
+# A locked run is skipped rather than waited for, since its own worker extends the lease as it writes.
 _RENEW = """
     UPDATE runs_run SET due_at = clock_timestamp() + make_interval(secs => %s), is_lease_lost = false
     WHERE id IN (
@@ -31,7 +31,7 @@ _RENEW = """
 """
 
 
-def lease_length() -> timedelta:
+def get_lease_length() -> timedelta:
     return timedelta(seconds=settings.RETINUE_LEASE_SECONDS)
 
 
@@ -53,7 +53,7 @@ def acquire_lease(run: Run) -> Lease:
     assert run.due_at
     metrics.WAITS.observe((database_now() - run.due_at).total_seconds())
     run.is_leased, run.is_lease_lost, run.lease_number = True, False, run.lease_number + 1
-    run.due_at, run.priority = database_now() + lease_length(), queueing.choose_priority(run)
+    run.due_at, run.priority = database_now() + get_lease_length(), queueing.choose_priority(run)
     if run.status == RunStatus.QUEUED:
         run.status, run.waiting_on = RunStatus.RUNNING, []
         audit.record("run.started" if run.lease_number == 1 else "run.continued", {}, actor=SYSTEM, run_id=run.id)
@@ -61,16 +61,16 @@ def acquire_lease(run: Run) -> Lease:
 
 
 def extend_lease(run: Run) -> None:
-    # Not on every write, since moving the timer also rewrites the row's index entries.
-    if run.due_at and run.due_at - database_now() < lease_length() * 0.75:
-        run.due_at, run.is_lease_lost = database_now() + lease_length(), False
+    # The lease is not extended on every write, since moving the timer also rewrites the row's index entries.
+    if run.due_at and run.due_at - database_now() < get_lease_length() * 0.75:
+        run.due_at, run.is_lease_lost = database_now() + get_lease_length(), False
 
 
 def release_lease(run: Run) -> None:
     run.is_leased = run.is_lease_lost = False
     if run.status != RunStatus.QUEUED:
         run.due_at = None
-        if run.status not in ENDED:  # An ending has said so itself.
+        if run.status not in ENDED:  # `lifecycle.stop` has already woken the ancestors of an ended run.
             queueing.wake_ancestors_after_commit(run)
 
 
@@ -78,41 +78,40 @@ class Heartbeat:
     """Renews all of this process's leases in one statement."""
 
     def __init__(self) -> None:
-        self._held: set[Lease] = set()
+        self._leases: set[Lease] = set()
         self._lock = threading.Lock()
-        self._line = DedicatedConnection(
-            seconds=max(1, settings.RETINUE_LEASE_SECONDS / 3)
-        )  # Leaves time to reconnect.
+        # The timeout is a third of a lease, which leaves time to reconnect.
+        self._connection = DedicatedConnection(seconds=max(1, settings.RETINUE_LEASE_SECONDS / 3))
         self._thread: threading.Thread | None = None
 
     @contextmanager
     def renewing(self, lease: Lease) -> Iterator[None]:
         with self._lock:
-            self._held.add(lease)
+            self._leases.add(lease)
             if not (self._thread and self._thread.is_alive()):
-                self._thread = threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True)
+                self._thread = threading.Thread(target=self._renew_forever, name="heartbeat", daemon=True)
                 self._thread.start()
         try:
             yield
         finally:
             with self._lock:
-                self._held.discard(lease)
+                self._leases.discard(lease)
 
-    def _keep_beating(self) -> None:
-        while not threading.Event().wait(min(1.0, lease_length().total_seconds() / 4)):
+    def _renew_forever(self) -> None:
+        while not threading.Event().wait(min(1.0, get_lease_length().total_seconds() / 4)):
             with self._lock:
-                held = list(self._held)
+                leases = list(self._leases)
             try:
-                if held:
-                    self._renew(held)
+                if leases:
+                    self._renew(leases)
             except psycopg.Error as error:
                 logger.warning("Could not renew leases: %s", error)
 
-    def _renew(self, held: list[Lease]) -> None:
-        ids, numbers = [hex_of(lease.run_id) for lease in held], [lease.number for lease in held]
-        renewed = self._line.fetch(_RENEW, [settings.RETINUE_LEASE_SECONDS, ids, numbers])
+    def _renew(self, leases: list[Lease]) -> None:
+        ids, numbers = [hex_of(lease.run_id) for lease in leases], [lease.number for lease in leases]
+        renewed = self._connection.fetch(_RENEW, [settings.RETINUE_LEASE_SECONDS, ids, numbers])
         ended = {run_id.hex for run_id, status in renewed if status != RunStatus.RUNNING}
-        for lease in held:
+        for lease in leases:
             if hex_of(lease.run_id) in ended:
                 lease.run_ended.set()
 

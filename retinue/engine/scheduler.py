@@ -59,7 +59,7 @@ class Scheduler:
             return self._running.total() >= self._threads
 
     def _take_next(self) -> tuple[TenantQueue, Lease] | None:
-        # One at a time, so that each choice knows of the last, and a worker that is short of CPU takes on less.
+        # Threads choose in turn, so that each choice knows of the last and a worker short of CPU takes on less.
         with self._choosing:
             ready = [] if runner.draining.is_set() else [*filter(self._has_room_for, tenant_queues.list_ready_queues())]
             for queue in sorted(ready, key=self._rank):

@@ -1,4 +1,4 @@
-"""An agent's record. One whose latest runs mostly come to nothing is paused."""
+"""Measures an agent's success rate, and pauses an agent whose latest runs mostly fail."""
 
 from django.db.models import BooleanField, ExpressionWrapper
 
@@ -13,16 +13,12 @@ _COUNTED = (RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.NEEDS_HUMAN)
 
 
 def pause_agent_if_failing(run: Run) -> None:
-    """`run` has just stopped. One that an agent started does not count, since it can be set up to fail."""
-    if (
-        run.status not in _COUNTED
-        or run.kind != RunKind.AGENT
-        or run.root_id
-        or run.eval_run_id
-        or not run.agent.auto_pause
-    ):
+    """Apply the agent's `auto_pause` after `run` has stopped."""
+    # A child run does not count, since the agent that started it could have set it up to fail.
+    is_counted = run.status in _COUNTED and run.kind == RunKind.AGENT and not (run.root_id or run.eval_run_id)
+    if not (is_counted and run.agent.auto_pause):
         return
-    # Locked, so that runs which stop together see each other.
+    # The agent is locked so that runs which stop together see each other.
     try:
         with lock_timeout():
             agent = Agent.objects.select_for_update(no_key=True).get(pk=run.agent_id)
@@ -31,11 +27,9 @@ def pause_agent_if_failing(run: Run) -> None:
     if agent.paused_at or not agent.auto_pause:
         return
     window, threshold = agent.auto_pause["window"], agent.auto_pause["min_success_rate"]
-    since = agent.resumed_at or agent.created_at  # Or the failures that paused it would pause it again.
-    others = Run.objects.filter(
-        REAL, agent=agent, status__in=_COUNTED, kind=RunKind.AGENT, root=None, stopped_at__gt=since
-    )
-    others = others.exclude(pk=run.pk)
+    since = agent.resumed_at or agent.created_at  # Otherwise the same failures would pause a resumed agent.
+    counted = Run.objects.filter(REAL, agent=agent, status__in=_COUNTED, kind=RunKind.AGENT, root=None)
+    others = counted.filter(stopped_at__gt=since).exclude(pk=run.pk)
     statuses = [run.status, *others.order_by("-stopped_at").values_list("status", flat=True)[: window - 1]]
     completed = statuses.count(RunStatus.COMPLETED)
     if len(statuses) == window and completed / window < threshold:

@@ -1,15 +1,15 @@
-"""Finds runs that are due and have no message on its way: after a backoff, a lost message or a lost worker."""
+"""The sweeper's jobs for runs that no worker has been notified of: after a backoff, a lost message or a lost worker."""
 
 from datetime import datetime
 
 from retinue.core.scope import database_now, system_scope
 from retinue.engine import queueing, tenant_queues
-from retinue.engine.leases import lease_length
+from retinue.engine.leases import get_lease_length
 from retinue.runs.models import Run
 
 
 class LeaseGrace:
-    """After an outage every lease looks lost. Live workers get one lease's time to renew theirs."""
+    """A grace period after a database outage, when every lease looks lost. Workers get one lease's time to renew."""
 
     def __init__(self) -> None:
         self._up_since: datetime | None = None
@@ -21,14 +21,14 @@ class LeaseGrace:
     def is_over(self, now: datetime) -> bool:
         # A database that was frozen raises no error. It leaves a gap between two sweeps.
         up_since = self._up_since  # Read once, since another thread may note an outage.
-        if not (up_since and self._last_seen) or now - self._last_seen > lease_length() * 0.6:
+        if not (up_since and self._last_seen) or now - self._last_seen > get_lease_length() * 0.6:
             up_since = self._up_since = now
         self._last_seen = now
-        return now - up_since > lease_length()
+        return now - up_since > get_lease_length()
 
 
 def declare_leases_lost(grace: LeaseGrace) -> None:
-    """Only the sweeper knows whether their workers have had the chance to renew them."""
+    """Mark expired leases as lost, unless an outage may have kept their workers from renewing them."""
     with system_scope():
         if grace.is_over(database_now()):
             lapsed = Run.objects.filter(is_leased=True, is_lease_lost=False, due_at__lte=database_now())
@@ -37,6 +37,6 @@ def declare_leases_lost(grace: LeaseGrace) -> None:
 
 
 def notify_about_due_runs() -> None:
-    """Several times, since a message may reach a worker on which their tenant has its share."""
-    if waiting := sum(lane.waiting for lane in tenant_queues.list_ready_queues()):
+    """Send a notification for each due run, since some may reach a worker on which the run's tenant is at its limit."""
+    if waiting := sum(queue.waiting for queue in tenant_queues.list_ready_queues()):
         queueing.notify_workers(times=min(waiting, tenant_queues.MAX_COUNTED))

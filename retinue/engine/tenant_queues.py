@@ -20,7 +20,7 @@ from retinue.runs.store import lock_run
 logger = logging.getLogger(__name__)
 
 MAX_COUNTED = 20
-SET_ASIDE_FOR = timedelta(seconds=10)
+RETRY_LEASE_AFTER = timedelta(seconds=10)
 
 # Trials are counted separately, so that they do not use up the tenant's limit on live runs.
 _RUNNING = f"""
@@ -85,7 +85,7 @@ def lease_first_run(queue: TenantQueue) -> Lease | None:
             raise
         logger.exception("Could not take %s", run_id)
         with tenant_scope(queue.tenant_id):  # Otherwise the run would block its queue.
-            Run.objects.filter(IN_QUEUE, pk=run_id).update(due_at=database_now() + SET_ASIDE_FOR)
+            Run.objects.filter(IN_QUEUE, pk=run_id).update(due_at=database_now() + RETRY_LEASE_AFTER)
     return None
 
 
