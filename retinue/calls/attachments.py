@@ -1,4 +1,4 @@
-"""The files that a call sends. They are copied when the call is made, so what a reviewer sees is what is sent."""
+"""Copies the files that a call sends when the call is made, so that a reviewer sees exactly what will be sent."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -19,21 +19,19 @@ def attach_files(
     run: Run, version: ToolVersion, arguments: dict[str, Any], earlier: Sequence[FileReference] = ()
 ) -> list[FileReference]:
     """Copy the files that the arguments name, except the `earlier` ones. Raises ValueError or Forbidden."""
-    if not (named := list(dict.fromkeys(_list_paths(version, arguments)))):
+    every = list(_list_paths(version, arguments))
+    if not (named := list(dict.fromkeys(every))):
         return []
     files, known = RunFiles(run), {one["source"]: one for one in earlier}
     try:
         new = {path: files.find(path).content for path in named[: MAX_FILES + 1] if path not in known}
     except Forbidden:
         raise
-    except DomainError as refusal:
-        hint = "a file that they name does not exist" if isinstance(refusal, NotFound) else refusal.detail
+    except DomainError as error:
+        hint = "a file that they name does not exist" if isinstance(error, NotFound) else error.detail
         raise ValueError(hint) from None
     sizes = {path: one["size"] for path, one in known.items()} | {path: one.size for path, one in new.items() if one}
-    if (
-        len(every := list(_list_paths(version, arguments))) > MAX_FILES
-        or sum(map(sizes.__getitem__, every)) > MAX_BYTES
-    ):
+    if len(every) > MAX_FILES or sum(sizes[path] for path in every) > MAX_BYTES:
         raise ValueError(f"one call can send {MAX_FILES} files, of {MAX_BYTES // 2**20} MiB in all")
     for path, content in new.items():
         assert content
@@ -41,8 +39,8 @@ def attach_files(
     return [known[path] for path in named]
 
 
-def make_denial(refusal: Forbidden) -> Rule:
-    return Rule("workspace_grant", Gate.DENY, refusal.detail)
+def make_denial(error: Forbidden) -> Rule:
+    return Rule("workspace_grant", Gate.DENY, error.detail)
 
 
 def list_access_rules(context: CallContext, call: ToolCall) -> list[Rule]:

@@ -89,9 +89,8 @@ def deny(call: ToolCall, rule: Rule) -> None:
 
 def reject(call: ToolCall, reason: str | None, actor: Actor = SYSTEM) -> None:
     note = "A person rejected this call, so it was not run. Do not repeat it."
-    settle(
-        call, CallStatus.REJECTED, f"{note} Their reason: {reason}" if reason and reason.strip() else note, actor=actor
-    )
+    note += f" Their reason: {reason}" if reason and reason.strip() else ""
+    settle(call, CallStatus.REJECTED, note, actor=actor)
 
 
 def reject_arguments(call: ToolCall, problem: str) -> None:
@@ -102,11 +101,8 @@ def compute_fingerprint(tool_id: str | None, arguments: dict[str, Any], files: S
     def parse_number(literal: str) -> float:  # So that 4000.0 equals 4000.
         return int(value) if (value := float(literal)).is_integer() else value
 
-    parts = [
-        tool_id,
-        json.loads(jsontext.encode(arguments), parse_float=parse_number),
-        *(one["sha256"] for one in files),
-    ]
+    normalized = json.loads(jsontext.encode(arguments), parse_float=parse_number)
+    parts = [tool_id, normalized, *(file["sha256"] for file in files)]
     return hashlib.sha256(jsontext.encode(parts, sort_keys=True)).hexdigest()[:32]
 
 

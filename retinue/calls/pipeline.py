@@ -79,8 +79,8 @@ def submit(context: CallContext, request: CallRequest, actor: Actor) -> ToolCall
             files = attachments.attach_files(run, version, arguments)
         except ValueError as problem:
             error = str(problem)
-        except Forbidden as refusal:
-            denial = attachments.make_denial(refusal)
+        except Forbidden as forbidden:
+            denial = attachments.make_denial(forbidden)
     links = {"tool_name": request.tool_name, "external_id": request.external_id, "undoes": request.undoes}
     call = ledger.add(run, version, arguments, actor=actor, bound=list(bound), sent_files=files, **links)
     if request.cancelled_because:

@@ -1,6 +1,4 @@
-"""Applies the conditions of a preview, which is a read made just before a call. A condition that fails to evaluate
-stops the call.
-"""
+"""Checks a call against its preview, a read made just before it. A condition that fails to evaluate stops the call."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -30,7 +28,7 @@ def enforce(context: CallContext, call: ToolCall, preview: ToolCall) -> None:
     if preview.status != CallStatus.SUCCEEDED:
         note = f"Not sent, because its preview failed. {preview.note}"
         breakers.fail(context, call, note, is_outage=retries.has_met_outage(preview))
-    elif _watched_value_changed(run, call, preview):
+    elif _has_watched_value_changed(run, call, preview):
         approver.supersede_approval(call, _CHANGED.as_json())
         note = (
             "Not run. A person approved it, but the facts in the other system changed while it waited. "
@@ -43,6 +41,7 @@ def enforce(context: CallContext, call: ToolCall, preview: ToolCall) -> None:
 
 
 def check_requirement(version: ToolVersion, facts: Mapping[str, Any]) -> Rule | None:
+    """Return a denial unless the facts meet the preview's `require` condition."""
     if not (condition := (version.preview or {}).get("require")):
         return None
     if holds := cel.evaluate(condition, facts, bool):
@@ -62,7 +61,7 @@ def still_applies(run: Run, call: ToolCall) -> bool:
     return taken is not None and taken.fingerprint == ledger.compute_fingerprint(version.tool_id, arguments)
 
 
-def _watched_value_changed(run: Run, call: ToolCall, preview: ToolCall) -> bool:
+def _has_watched_value_changed(run: Run, call: ToolCall, preview: ToolCall) -> bool:
     watch = companions.get_definition(call, Purpose.BEFORE).get("watch")
     shown = next((companion for companion in call.companions if companion.id == call.shown_preview_id), None)
     if not (watch and shown):

@@ -99,6 +99,6 @@ def _list_repeated(call: ToolCall, history: Sequence[IdenticalCall]) -> list[Too
         one.call
         for one in history
         if one.may_be_in_effect and one.is_same_occasion and (one.call.attempts or one.call.id < call.id)
-        if call.id
-        not in list_named_calls(one.call.rules)  # Otherwise its reviewer knew of this call, and agreed to both.
+        # If the other call's rules name this call, its reviewer knew of both calls and agreed to both.
+        if call.id not in list_named_calls(one.call.rules)
     ]

@@ -47,7 +47,7 @@ def record_late_result(context: CallContext, call: ToolCall, attempt: int, resul
     """Record the result of an attempt that was already given up on. Returns True if the result settles the call."""
     result = replace(result, body=None) if context.run.erased_at else result
     happened = result.delivery == Delivery.SUCCEEDED
-    # A refusal speaks only for its own attempt. Another attempt may have gone through.
+    # An error speaks only for its own attempt. Another attempt may have gone through.
     is_conclusive = call.writes and (happened or (result.proves_no_effect and call.attempts == 1))
     details = {"attempt": attempt, "delivery": result.delivery.name.lower(), "http_status": result.http_status}
     if is_conclusive and (call.status == CallStatus.OUTCOME_UNKNOWN or (happened and call.status in UNSETTLED)):
@@ -57,9 +57,8 @@ def record_late_result(context: CallContext, call: ToolCall, attempt: int, resul
         _settle_unknown(context, call, happened, result.note, result=result, late=True)
         return True
     if is_conclusive and happened != (call.status == CallStatus.SUCCEEDED):
-        ledger.save(
-            call, conflict={"happened": happened, "http_status": result.http_status, "result": as_value(result.body)}
-        )
+        conflict = {"happened": happened, "http_status": result.http_status, "result": as_value(result.body)}
+        ledger.save(call, conflict=conflict)
         if happened:
             cap_reservations.spend(call.id)
         ledger.record(call, "conflicted", details | {"resolved_by": call.resolved_by_id})

@@ -1,4 +1,4 @@
-"""Decides whether a call is tried again, and when. A call that waits for its next attempt holds no worker."""
+"""Decides whether a call is tried again, and when. A call that waits for its next attempt occupies no worker."""
 
 from datetime import timedelta
 
@@ -16,7 +16,7 @@ MAX_RETRY_AFTER_SECONDS = 300
 
 
 def postpone(context: CallContext, call: ToolCall, result: Result) -> bool:
-    """Schedule another attempt. Returns False if that would be unsafe or useless, or if the call has had enough."""
+    """Schedule another attempt. Returns False if a retry would be unsafe or useless, or if the call has none left."""
     if context.run.status in ENDED or not (cause := _find_cause(call, result)):
         return False
     retries = call.retries.get(cause, 0)

@@ -55,9 +55,8 @@ class AttemptResult:
             tokens_left -= tokens or 0
             references.append({**kept, "tokens": tokens})
             if not self.outcome.shown:
-                notes.append(
-                    f"The result holds a file, kept as {format_reference(kept)} ({excerpts.described(content)})."
-                )
+                description = excerpts.described(content)
+                notes.append(f"The result holds a file, kept as {format_reference(kept)} ({description}).")
         if references or call.result_files:
             ledger.save(call, result_files=references)
         result = replace(result, parts=()) if self.parts else result
