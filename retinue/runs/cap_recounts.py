@@ -1,7 +1,7 @@
 """Makes a new or changed cap count the calls that are already in its window.
 
-The request that saves the cap counts them. A call can settle while its new share is not yet committed, so the sweeper
-then checks the latest calls until it finds nothing to correct. It also recounts each cap after an upgrade.
+The request that saves the cap counts them. A call can settle before its new reservation is committed, so the sweeper
+then checks the latest calls until it finds nothing to correct. The sweeper also recounts each cap after an upgrade.
 """
 
 from collections import defaultdict
@@ -30,20 +30,18 @@ _CORRECTED = ["key", "amount", "spent_at", "released_at"]
 
 
 def recount_cap(cap: Cap) -> None:
-    """Hold the cap's lock."""
+    """Rebuild the cap's reservations from the calls in its window. The caller must hold the cap's lock."""
     cap_reservations.drop_subtotals(cap)
-    of_its_tools = ToolCall.objects.filter(tool__in=_tools_of(cap)).values("id")
-    CapReservation.objects.filter(cap=cap).exclude(tool_call_id__in=of_its_tools).delete()
+    covered_calls = ToolCall.objects.filter(tool__in=_list_tool_ids(cap)).values("id")
+    CapReservation.objects.filter(cap=cap).exclude(tool_call_id__in=covered_calls).delete()
     totals: dict[str, Decimal] = defaultdict(Decimal)
-    # Calls that still wait come last, so that each is weighed against all that has been sent.
-    calls = _calls_since(cap, cap_reservations.get_window_start(cap)).order_by(
-        F("settled_at").asc(nulls_last=True), "id"
-    )
-    for page in _in_pages(calls):
-        shares = [share for share, _ in _shares_for(cap, page)]
-        for share in shares:
-            share.total = totals[share.key] = EXACT.add(totals[share.key], share.amount)
-        _save(shares, [*_CORRECTED, "total"])
+    # Calls that still wait come last, so that their totals include every call that has been sent.
+    calls = _find_calls_since(cap, cap_reservations.get_window_start(cap))
+    for page in _paginate(calls.order_by(F("settled_at").asc(nulls_last=True), "id")):
+        reservations = [reservation for reservation, _ in _plan_reservations(cap, page)]
+        for reservation in reservations:
+            reservation.total = totals[reservation.key] = EXACT.add(totals[reservation.key], reservation.amount)
+        _save(reservations, [*_CORRECTED, "total"])
     cap.recount_from = cap.recount_from or database_now()
     cap.save(update_fields=["recount_from"])
 
@@ -63,21 +61,21 @@ def _count_latest_calls(cap: Cap) -> None:
     # No transaction of a worker outlasts a lease, so none that is older can still be missing.
     margin = timedelta(seconds=2 * settings.RETINUE_LEASE_SECONDS)
     since = max(cap.recount_from - margin, cap_reservations.get_window_start(cap))
-    # A call that is still unsent takes its own share when it is judged again.
-    calls = _calls_since(cap, since).filter(Q(attempts__gt=0) | Q(status=CallStatus.SUCCEEDED))
+    # An unsent call makes its own reservation when the gate evaluates it again.
+    calls = _find_calls_since(cap, since).filter(Q(attempts__gt=0) | Q(status=CallStatus.SUCCEEDED))
     cap_reservations.drop_subtotals(cap)
-    wrong = [share for page in _in_pages(calls) for share, is_stored in _shares_for(cap, page) if not is_stored]
+    wrong = [row for page in _paginate(calls) for row, is_stored in _plan_reservations(cap, page) if not is_stored]
     _save(wrong, _CORRECTED)
     if not wrong and cap.recount_from < database_now() - margin:
         cap.recount_from = None
         cap.save(update_fields=["recount_from"])
 
 
-def _calls_since(cap: Cap, since: datetime) -> QuerySet[ToolCall]:
-    """The cap's calls that are open or have settled since then. A trial's calls have totals of their own."""
+def _find_calls_since(cap: Cap, since: datetime) -> QuerySet[ToolCall]:
+    """Return the cap's calls that are unsettled, or settled after `since`. A trial's calls have separate totals."""
     calls = ToolCall.objects.filter(
         Q(status__in=UNSETTLED) | Q(settled_at__gt=since),
-        tool__in=_tools_of(cap),
+        tool__in=_list_tool_ids(cap),
         gate__isnull=False,
         run__eval_run_id=None,
     )
@@ -86,61 +84,59 @@ def _calls_since(cap: Cap, since: datetime) -> QuerySet[ToolCall]:
     return calls.prefetch_related("companion_rows") if reads_preview(cap.terms) else calls
 
 
-def _tools_of(cap: Cap) -> list[str]:
-    """Its tools, and deleted ones of the same names: registering a tool again does not wipe out what it has paid."""
+def _list_tool_ids(cap: Cap) -> list[str]:
+    """Return the cap's tools and deleted tools of the same names, so that registering a tool again resets no total."""
     names = Tool.objects.filter(pk__in=cap.tools).values("name")
     tools = Tool.objects.filter(Q(pk__in=cap.tools) | Q(name__in=names, archived_at__isnull=False))
     return list(tools.values_list("id", flat=True))
 
 
-def _in_pages(calls: QuerySet[ToolCall]) -> Iterator[list[ToolCall]]:
+def _paginate(calls: QuerySet[ToolCall]) -> Iterator[list[ToolCall]]:
     ids = iter(list(calls.values_list("id", flat=True)))
     while page := list(islice(ids, _PAGE)):
         yield list(calls.filter(pk__in=page))
 
 
-def _shares_for(cap: Cap, calls: list[ToolCall]) -> Iterator[tuple[CapReservation, bool]]:
-    """The share that each call should hold, and whether it holds that share already."""
-    stored = {
-        one.tool_call_id: one for one in CapReservation.objects.filter(cap=cap, tool_call_id__in=[c.id for c in calls])
-    }
+def _plan_reservations(cap: Cap, calls: list[ToolCall]) -> Iterator[tuple[CapReservation, bool]]:
+    """Yield the reservation that each call should have, and whether that reservation is already stored."""
+    rows = CapReservation.objects.filter(cap=cap, tool_call_id__in=[call.id for call in calls])
+    by_call = {row.tool_call_id: row for row in rows}
     for call in calls:
-        held = stored.get(call.id)
+        stored = by_call.get(call.id)
         if not call.may_have_happened:
-            if held and not held.released_at:  # It failed while its share was being written.
+            if stored and not stored.released_at:  # The call failed while its reservation was being written.
                 cap_reservations.release(call.id)
             continue
-        if not (claim := _claim_of(cap, call, held)):
+        if not (counted := _compute_key_and_amount(cap, call, stored)):
             continue
-        spent_at = None if call.status in UNSETTLED else (held and held.spent_at) or call.settled_at
-        share = CapReservation(cap=cap, tool_call_id=call.id, key=claim[0], amount=claim[1], spent_at=spent_at)
-        share.total = share.amount
-        yield share, held is not None and all(getattr(held, name) == getattr(share, name) for name in _CORRECTED)
+        spent_at = None if call.status in UNSETTLED else (stored and stored.spent_at) or call.settled_at
+        key, amount = counted
+        wanted = CapReservation(cap=cap, tool_call_id=call.id, key=key, amount=amount, total=amount, spent_at=spent_at)
+        yield wanted, stored is not None and all(getattr(stored, name) == getattr(wanted, name) for name in _CORRECTED)
 
 
-def _claim_of(cap: Cap, call: ToolCall, held: CapReservation | None) -> tuple[str, Decimal] | None:
-    """A call that was erased, or that the cap's expressions cannot read, keeps any share that it has."""
+def _compute_key_and_amount(cap: Cap, call: ToolCall, stored: CapReservation | None) -> tuple[str, Decimal] | None:
+    """Return the call's key and amount. An erased call, or one that the expressions cannot read, keeps those stored."""
     assert call.tool
     assert call.tool_version
     run, version = call.run, call.tool_version
-    if not (run.erased_at and held):
-        effects = call.tool.effects_of(version)
+    if not (run.erased_at and stored):
+        agent, effects = run_tree.find_root_agent(run), call.tool.effects_of(version)
         facts = build_facts(
-            run_tree.find_root_agent(run),
-            version.name,
-            effects,
-            arguments=call.arguments,
-            context=run.context,
-            call_id=call.id,
+            agent, version.name, effects, arguments=call.arguments, context=run.context, call_id=call.id
         )
         if reads_preview(cap.terms) and (preview := call.find_companion(Purpose.BEFORE)):
             facts["preview"] = as_value(preview.result)
         with suppress(ValueError):
             return compute_key(cap.terms, facts), compute_amount(cap.terms, facts)
-    return (held.key, held.amount) if held else None
+    return (stored.key, stored.amount) if stored else None
 
 
-def _save(shares: list[CapReservation], fields: list[str]) -> None:
+def _save(reservations: list[CapReservation], fields: list[str]) -> None:
     CapReservation.objects.bulk_create(
-        shares, batch_size=_PAGE, update_conflicts=True, unique_fields=["tool_call_id", "cap"], update_fields=fields
+        reservations,
+        batch_size=_PAGE,
+        update_conflicts=True,
+        unique_fields=["tool_call_id", "cap"],
+        update_fields=fields,
     )

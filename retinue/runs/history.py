@@ -71,6 +71,5 @@ def find_identical_calls(run: Run, call: ToolCall, effects: Effects) -> list[Ide
 def _find_relation(run: Run, other: Run) -> Relation:
     if other.tree_id == run.tree_id:
         return Relation.OWN if other.id == run.id else Relation.SAME_TREE
-    return (
-        Relation.SAME_THREAD if (other.root or other).branch_id == (run.root or run).branch_id else Relation.OTHER_FORK
-    )
+    is_same_branch = (other.root or other).branch_id == (run.root or run).branch_id
+    return Relation.SAME_THREAD if is_same_branch else Relation.OTHER_FORK

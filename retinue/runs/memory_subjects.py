@@ -1,4 +1,4 @@
-"""Whom a run's memories are for. That comes from `context` and from how the run began, which no model can set."""
+"""Decides whom a run's memories are about, from the run's `context` and origin. A model can set neither."""
 
 import hashlib
 from typing import Any
@@ -9,10 +9,10 @@ from retinue.runs.models import Run
 from retinue.workspace.memories import MAX_SUBJECT_CHARACTERS, Audience
 
 
-def subject_of(run: Run) -> str | None:
-    """None if its memories are not kept by subject. Raises Forbidden if they are, and it has none.
+def find_subject(run: Run) -> str | None:
+    """Return the run's subject, or None if memories are not kept by subject. Raises Forbidden if one is missing.
 
-    An agent that names none takes that of the agent which started it, or it could carry one customer's words to all.
+    An agent with no `memory_subject` uses its delegating agent's, or it could carry one customer's words to all.
     """
     if not (expression := next(filter(None, (agent.memory_subject for agent in run.billed_agents)), None)):
         return None
@@ -25,22 +25,22 @@ def subject_of(run: Run) -> str | None:
     return str(value)
 
 
-def subject_or_none(run: Run) -> str | None:
+def find_subject_or_none(run: Run) -> str | None:
     try:
-        return subject_of(run)
+        return find_subject(run)
     except Forbidden:
         return None
 
 
-def audience_of(run: Run) -> Audience:
+def find_audience(run: Run) -> Audience:
     """Return whose memories the run recalls. With a subject, that includes those from before the agent had one."""
     try:
-        return Audience(subject_of(run), scope_of(run))
+        return Audience(find_subject(run), compute_scope(run))
     except Forbidden:  # A run that names nobody still gets the shared memories.
         return Audience()
 
 
-def scope_of(run: Run) -> str:
+def compute_scope(run: Run) -> str:
     """Return what keeps customers' memories apart when the agent has no `memory_subject`."""
     # All anonymous customers have a context such as {"customer": null, "channel": "web"} in common.
     if _is_filled_in(run.context):
@@ -53,7 +53,7 @@ def scope_of(run: Run) -> str:
 
 
 def _is_filled_in(value: Any) -> bool:
-    """False if the value, or anything inside it, is null, blank or empty."""
+    """Say whether the value, and everything inside it, is neither null, blank nor empty."""
     if isinstance(value, dict | list):
         return bool(value) and all(map(_is_filled_in, value.values() if isinstance(value, dict) else value))
     return bool(value.strip()) if isinstance(value, str) else value is not None

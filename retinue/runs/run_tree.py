@@ -45,7 +45,7 @@ def find_root_agent(run: Run) -> Agent:
 
 
 def lock_tree(run: Run) -> None:
-    """Lock the whole tree. Raises LockTimeout rather than wait, since the holder may be waiting to cancel this run."""
+    """Lock the whole tree. Raises LockTimeout, since the lock's owner may itself be waiting to cancel this run."""
     with locks.lock_timeout():
         locks.lock_name(run.tree_id)
 

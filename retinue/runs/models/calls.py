@@ -1,3 +1,5 @@
+"""`ToolCall`: one row of the ledger, from the agent's request to the result."""
+
 from functools import cached_property
 from typing import Any
 
@@ -34,7 +36,7 @@ MAY_HAVE_HAPPENED = (
     | models.Q(conflict__isnull=False)
     | models.Q(may_have_executed=True)
 )
-SENT_UNASKED = models.Q(writes=True, attempts__gt=0, approval_id__isnull=True)
+SENT_UNASKED = models.Q(writes=True, attempts__gt=0, approval_id__isnull=True)  # Writes sent with no approval.
 
 
 class Purpose(models.TextChoices):
@@ -46,12 +48,12 @@ class Purpose(models.TextChoices):
 
 
 class ToolCall(TenantModel):
-    """A line of the ledger. Its id is also the idempotency key that it is sent with."""
+    """One call that an agent asked for. The call's id is also the idempotency key that it is sent with."""
 
     id = IdField("call", primary_key=True)
     run = TenantKey(Run)
     step = models.PositiveIntegerField()
-    position = models.PositiveIntegerField()  # Counts from 1 in a run.
+    position = models.PositiveIntegerField()  # The call's number in its run, from 1.
     external_id = models.TextField()
     tool_name = models.TextField()
     tool = TenantKey(Tool, null=True)
@@ -61,45 +63,43 @@ class ToolCall(TenantModel):
     purpose = models.TextField(choices=Purpose, null=True)
     undoes = TenantKey("self", null=True)
     arguments = JSONTextField()
-    original_arguments = JSONTextField(null=True)  # The model's, once a reviewer has changed them.
+    original_arguments = JSONTextField(null=True)  # The model's arguments, if a reviewer has edited them.
     bound = ArrayField(models.TextField(), default=list)  # The arguments that the grant set.
-    sent_files = models.JSONField(default=list)  # What its `file_arguments` named, as it was then.
-    fingerprint = models.TextField()  # Of the tool and `arguments`, to know a repeat.
+    sent_files = models.JSONField(default=list)  # Copies of the files that `file_arguments` named.
+    fingerprint = models.TextField()  # A digest of the tool, arguments and files, which identical calls share.
     created_at = models.DateTimeField(default=timezone.now)
 
     status = models.TextField(choices=CallStatus, default=CallStatus.PENDING)
     gate = models.TextField(null=True)  # The latest verdict.
-    rule = models.JSONField(null=True)  # The rule that gave it.
+    rule = models.JSONField(null=True)  # The rule that decided the verdict.
     rules = models.JSONField(default=list)  # Every rule that applied.
-    confirmation = models.PositiveSmallIntegerField(null=True)  # Which of the run's `confirmed` it uses.
+    confirmation = models.PositiveSmallIntegerField(null=True)  # The index of its entry in `run.confirmed`.
     approval_id = IdField[str | None]("apr", null=True)
-    approved_gate = models.TextField(default="allow")  # The strictest verdict that it has passed.
-    approved_votes = models.JSONField(default=dict)  # How many people of each group have agreed.
-    shown_preview_id = IdField[str | None]("call", null=True)  # The companion that its approval showed.
+    approved_gate = models.TextField(default="allow")  # The strictest gate that people have approved.
+    approved_votes = models.JSONField(default=dict)  # The number of approvals from each reviewer group.
+    shown_preview_id = IdField[str | None]("call", null=True)  # The preview that the reviewer was shown.
 
-    grant_id = IdField[str | None]("grant", null=True)  # Under which it was last sent.
+    grant_id = IdField[str | None]("grant", null=True)  # The grant under which the call was last sent.
     grant_version = models.PositiveIntegerField(default=1)
     attempts = models.PositiveIntegerField(default=0)
     writes = models.BooleanField(default=True)
     safe_to_repeat = models.BooleanField(default=False)
     has_uncertain_attempt = models.BooleanField(default=False)  # An attempt that is over may have taken effect.
-    may_have_executed = models.BooleanField(
-        default=False
-    )  # A reversible write got an error that does not prove that nothing happened.
-    started_at = models.DateTimeField(null=True)  # Of its latest attempt.
-    awaits_run_id = IdField[str | None]("run", null=True)  # Its verifier, or the run that it asks about.
-    verification = models.JSONField(null=True)  # The `rule` that its verifier gave, and `of` which fingerprint.
-    diverged = models.BooleanField(default=False)  # In a trial, the script has no result for it.
+    may_have_executed = models.BooleanField(default=False)  # A reversible write got an inconclusive error.
+    started_at = models.DateTimeField(null=True)  # The start of the latest attempt.
+    awaits_run_id = IdField[str | None]("run", null=True)  # The verifier's run, or a run whose result it wants.
+    verification = models.JSONField(null=True)  # The verifier's `rule`, and the fingerprint that it checked.
+    diverged = models.BooleanField(default=False)  # A trial's script has no result for the call.
     retry_at = models.DateTimeField(null=True)
-    retries = models.JSONField(default=dict)  # How often it has been postponed, for each cause.
+    retries = models.JSONField(default=dict)  # The number of retries for each cause.
 
     note = models.TextField(default="")  # What the platform tells the model.
-    result = models.TextField(null=True)  # What the tool said. Set for good once the call is settled.
-    result_files = models.JSONField(default=list)  # Where the result is too long, or is not text.
+    result = models.TextField(null=True)  # The tool's response, which is final once the call is settled.
+    result_files = models.JSONField(default=list)  # Files for a result that is too long or is not text.
     http_status = models.PositiveSmallIntegerField(null=True)
     resolved_by = TenantKey(Member, null=True)
     conflict = JSONTextField(null=True)  # A late answer that contradicts `status`.
-    is_reusable = models.BooleanField(default=False)  # Its result may answer the same read again.
+    is_reusable = models.BooleanField(default=False)  # The result may answer an identical read.
     cached_from_id = IdField[str | None]("call", null=True)
     settled_at = models.DateTimeField(null=True)
     handled_at = models.DateTimeField(null=True)  # When a person took its unknown outcome off the inbox.
@@ -128,12 +128,12 @@ class ToolCall(TenantModel):
 
     @property
     def unbound_arguments(self) -> dict[str, Any]:
-        """Those that a model may see."""
+        """The arguments that the grant did not set, which are the only ones that a model may see."""
         return {name: value for name, value in self.arguments.items() if name not in self.bound}
 
     @property
     def may_have_happened(self) -> bool:
-        """The same test as MAY_HAVE_HAPPENED."""
+        """Whether the call has had, or may yet have, its effect. MAY_HAVE_HAPPENED is the same test as a filter."""
         return self.status in (*UNSETTLED, CallStatus.SUCCEEDED) or self.may_have_executed or bool(self.conflict)
 
     @property

@@ -1,3 +1,5 @@
+"""The tables of a run's conversation with the model, and of the messages that people send to the run."""
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
@@ -10,7 +12,7 @@ from retinue.runs.models.runs import Run
 
 
 class Segment(TenantModel):
-    """A stretch of conversation under one system prompt and one tool list, which signatures cover."""
+    """A stretch of conversation with one system prompt and tool list. Thinking signatures depend on both."""
 
     keyed_by_tenant = False
 
@@ -19,9 +21,9 @@ class Segment(TenantModel):
     number = models.PositiveIntegerField()
     system = JSONTextField()
     tools = JSONTextField()
-    tool_versions = JSONTextField()  # From the name that the model sees to a version's id.
-    seed = ArrayField(models.TextField(), default=list)  # The turns that it opens with, in order, of any run.
-    hand_off = models.TextField(null=True)  # The model's latest account of what came before.
+    tool_versions = JSONTextField()  # The version id for each tool name that the model sees.
+    seed = ArrayField(models.TextField(), default=list)  # The ids of the turns carried over, from any run.
+    hand_off = models.TextField(null=True)  # The model's latest summary of the earlier conversation.
 
     class Meta:
         constraints = [
@@ -36,11 +38,11 @@ class Turn(TenantModel):
     id = IdField("turn", primary_key=True)
     run = TenantKey(Run)
     segment = models.PositiveIntegerField()
-    position = models.PositiveIntegerField()  # Counts from 1 in a run.
-    step = models.PositiveIntegerField()  # How many replies the run had had.
+    position = models.PositiveIntegerField()  # The turn's number in its run, from 1.
+    step = models.PositiveIntegerField()  # The number of model replies so far.
     role = models.TextField()
     content = JSONTextField()  # The blocks as sent, except that results and files are referred to.
-    is_reminder = models.BooleanField(default=False)  # To hand off, which no later segment should hear.
+    is_reminder = models.BooleanField(default=False)  # A reminder to hand off, which is never carried over.
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -51,9 +53,9 @@ class Turn(TenantModel):
 
 
 class Message(TenantModel):
-    """What a person or an integrator says to a live run."""
+    """A message from a person or an integrator to a live run."""
 
-    AT_ONCE = 20  # That the model is given with one step, so that none has to be left out for room.
+    MAX_PER_STEP = 20  # The most messages to deliver in one step, so that all of them fit in the window.
 
     keyed_by_tenant = False
 

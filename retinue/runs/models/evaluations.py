@@ -1,3 +1,5 @@
+"""`Evaluation`: an evaluator's or a verifier's scores for another agent's work, and whether they pass."""
+
 from django.db import models
 from django.utils import timezone
 
@@ -8,8 +10,6 @@ from retinue.runs.models.runs import Run
 
 
 class Evaluation(TenantModel):
-    """One agent's scores for another's work, and what the platform made of them."""
-
     class Kind(models.TextChoices):
         ROUND = "round"
         VERIFICATION = "verification"
@@ -25,7 +25,7 @@ class Evaluation(TenantModel):
     sprint = models.PositiveSmallIntegerField(null=True)
     round = models.PositiveSmallIntegerField(null=True)
     tool_call_id = IdField[str | None]("call", null=True)
-    scores = models.JSONField()  # For each criterion, its terms as they were, its score and the evidence.
+    scores = models.JSONField()  # Each criterion's weight, threshold, score and evidence.
     contract = models.JSONField(default=list)
     findings = models.TextField()
     score = models.FloatField()

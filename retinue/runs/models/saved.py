@@ -1,4 +1,4 @@
-"""Requests that are kept, to start runs with later."""
+"""Saved prompts and schedules, which start runs later."""
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -32,7 +32,7 @@ class Missed(models.TextChoices):
 
 
 class Schedule(Resource):
-    # No words, which may be an agent's. Each of its runs records what it was given, where that can be erased.
+    # Free text is not audited here, since an agent may have written it. Each run records its input, which is erasable.
     recorded = ("agent_id", "prompt_id", "cron", "time_zone", "missed", "enabled", "owner_id", "parent_run_id")
 
     id = IdField("sched", primary_key=True)
@@ -49,8 +49,8 @@ class Schedule(Resource):
     metadata = models.JSONField(default=dict)
     limits = models.JSONField(default=dict)
     owner = TenantKey(Member)
-    involved = ArrayField(models.TextField())  # Everyone who has had a hand in it.
-    parent_run = TenantKey(Run, null=True, db_index=True)  # If an agent made it, its runs inherit from this.
+    involved = ArrayField(models.TextField())  # The members who created or changed the schedule.
+    parent_run = TenantKey(Run, null=True, db_index=True)  # The run whose agent created the schedule, if any.
     next_at = models.DateTimeField(null=True)
     last_run_id = IdField[str | None]("run", null=True)
     last_error = models.TextField(null=True)

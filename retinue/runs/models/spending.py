@@ -1,3 +1,5 @@
+"""The tables that record what model calls cost, and that enforce budgets."""
+
 from decimal import Decimal
 
 from django.contrib.postgres.fields import ArrayField
@@ -12,7 +14,7 @@ from retinue.runs.models.runs import Run
 
 
 class Spend(TenantModel, TokenCounts):
-    """What one attempt to ask the model used. It begins as a reservation of the most that it could."""
+    """The usage of one model call. The row begins as a reservation of the most that the call could use."""
 
     keyed_by_tenant = False
 
@@ -44,8 +46,8 @@ class Budget(TenantModel):
     id = IdField("bud", primary_key=True)
     agent = TenantKey(Agent, null=True)
     period = models.TextField()  # A day as 2026-12-25, or a month as 2026-12.
-    counted_until = models.DateTimeField()
-    counted_usd = models.DecimalField(max_digits=24, decimal_places=9, default=Decimal(0))  # Up to then.
+    counted_until = models.DateTimeField()  # The end of the spending that `counted_usd` includes.
+    counted_usd = models.DecimalField(max_digits=24, decimal_places=9, default=Decimal(0))  # The subtotal.
 
     class Meta:
         constraints = [
