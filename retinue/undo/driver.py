@@ -26,9 +26,8 @@ class UndoDriver(Driver):
         # No call overtakes another, since it may depend on the earlier one.
         done = list(takewhile(lambda call: call.status == CallStatus.SUCCEEDED, every))
         calls = every[: len(done) + 1]
-        if (
-            action := call_steps.advance_calls(self.make_context(run), calls, fresh)
-        ) or run.status != RunStatus.RUNNING:
+        action = call_steps.advance_calls(self.make_context(run), calls, fresh)
+        if action or run.status != RunStatus.RUNNING:
             return action
         if calls[-1].status == CallStatus.SUCCEEDED and len(calls) < len(every):
             queueing.enqueue(run)  # That call was answered from the cache, and it is the next call's turn.

@@ -34,53 +34,52 @@ class Reversal:
 
 
 @dataclass
-class Plan:
+class UndoPlan:
     can_undo: list[Reversal] = field(default_factory=list)
     cannot_undo: list[dict[str, str]] = field(default_factory=list)
 
 
-def plan_for(run: Run) -> Plan:
-    """Every write of the run that may have left a mark, last first."""
+def plan_undo(run: Run) -> UndoPlan:
+    """Plan how to undo every write of the run that may have taken effect, last write first."""
     writes = ToolCall.objects.filter(MAY_HAVE_HAPPENED, run=run, writes=True, attempts__gt=0)
     writes = writes.prefetch_related("tool", "tool_version", "companion_rows")
-    return _plan(run, writes.order_by(F("settled_at").desc(), "-position"))
+    return _plan_calls(run, writes.order_by(F("settled_at").desc(), "-position"))
 
 
 def undo_run(run_id: str, *, actor: Actor) -> Run:
     with lock_run(run_id) as run:
         if run.status not in (*ENDED, RunStatus.NEEDS_HUMAN):
             raise Conflict("run_not_stopped", f"This run is {run.status}. Cancel it first, or undo single calls.")
-        # What comes before an open question must not be undone before it.
-        ours = Q(run=run, attempts__gt=0, writes=True) | Q(undoes__run=run)
-        unsettled = ToolCall.objects.filter(ours, status__in=UNSETTLED).first()
-        if unsettled:
+        # An earlier write must not be undone while a later write is unsettled.
+        writes_and_undos = Q(run=run, attempts__gt=0, writes=True) | Q(undoes__run=run)
+        if unsettled := ToolCall.objects.filter(writes_and_undos, status__in=UNSETTLED).first():
             raise Conflict("call_unsettled", f"{unsettled.id} is {unsettled.status}. Undo the run once it is settled.")
-        return _start(run, plan_for(run), actor, f"Undo the run {run.id}.")
+        return _start_undo(run, plan_undo(run), actor, f"Undo the run {run.id}.")
 
 
 def undo_call(call: ToolCall, *, actor: Actor) -> Run:
     with lock_run(call.run_id) as run:
         call.refresh_from_db()
-        return _start(run, _plan(run, [call]), actor, f"Undo the call {call.id} of the run {run.id}.")
+        return _start_undo(run, _plan_calls(run, [call]), actor, f"Undo the call {call.id} of the run {run.id}.")
 
 
-def _plan(run: Run, calls: Iterable[ToolCall]) -> Plan:
-    plan, find_version = Plan(), cache(current_version_of)
+def _plan_calls(run: Run, calls: Iterable[ToolCall]) -> UndoPlan:
+    plan, find_version = UndoPlan(), cache(current_version_of)
     # An undo that ended in an error can be tried again, and the gate then asks a person.
     undos = ToolCall.objects.filter(MAY_HAVE_HAPPENED, undoes__run=run, may_have_executed=False)
     undo_of = {undo.undoes_id: undo for undo in undos.only("undoes_id", "status", "run_id").order_by("-id")}
     for call in calls:
         try:
-            plan.can_undo.append(_reversal_of(run, call, undo_of.get(call.id), find_version))
+            plan.can_undo.append(_make_reversal(run, call, undo_of.get(call.id), find_version))
         except ValueError as error:
             plan.cannot_undo.append({"tool_call": call.id, "tool_name": call.tool_name, "reason": str(error)})
     return plan
 
 
-def _reversal_of(
+def _make_reversal(
     run: Run, call: ToolCall, earlier: ToolCall | None, find_version: Callable[[str], ToolVersion | None]
 ) -> Reversal:
-    """Raises ValueError, which says why there is none."""
+    """Return the call that undoes `call`. Raises ValueError with the reason if there is none."""
     if run.eval_run_id:
         raise ValueError("It was made in a trial, and sent nowhere.")
     if run.erased_at:
@@ -96,7 +95,7 @@ def _reversal_of(
     if earlier:
         state = "is undone already" if earlier.status == CallStatus.SUCCEEDED else "is being undone"
         raise ValueError(f"It {state}, by {earlier.run_id}.")
-    if not call.tool.undo:  # As the tool is now, so that an admin can add one after the event.
+    if not call.tool.undo:  # The tool's current `undo` is used, so that an admin can add one afterwards.
         raise ValueError(f"{call.tool.name} has no `undo`.")
     check = call.find_companion(Purpose.RECONCILE)
     facts = {**build_call_facts(run, call), "reconciliation": as_value(check.result) if check else None}
@@ -108,7 +107,7 @@ def _reversal_of(
         raise ValueError(f"Its `undo` cannot be made: {error}.") from None
 
 
-def _start(original: Run, plan: Plan, actor: Actor, task: str) -> Run:
+def _start_undo(original: Run, plan: UndoPlan, actor: Actor, task: str) -> Run:
     if not plan.can_undo:
         reasons = [f"{entry['tool_call']}: {entry['reason']}" for entry in plan.cannot_undo[:20]]
         raise Conflict("cannot_undo", f"There is nothing that can be undone. {' '.join(reasons)}".strip())
@@ -136,7 +135,6 @@ def _start(original: Run, plan: Plan, actor: Actor, task: str) -> Run:
     with lock_run(run.id) as undo:
         context = make_context(undo)
         for one in plan.can_undo:
-            pipeline.submit(
-                context, CallRequest(one.version.name, one.version, one.arguments, undoes=one.tool_call), actor
-            )
+            request = CallRequest(one.version.name, one.version, one.arguments, undoes=one.tool_call)
+            pipeline.submit(context, request, actor)
     return run

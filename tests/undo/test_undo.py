@@ -8,7 +8,7 @@ from retinue.core.scope import tenant_scope
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import json_response
 from retinue.runs.models import Run
-from retinue.undo.planning import plan_for
+from retinue.undo.planning import plan_undo
 from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, RunHandle
 from tests.support.fakes import hang_up
 from tests.support.waiting import eventually
@@ -51,7 +51,7 @@ def released(service):
 def test_the_plan_of_a_long_run_takes_no_more_queries_than_that_of_a_short_one(acme, booked, plays):
     def queries_for(run, calls):
         with tenant_scope(acme.id), CaptureQueriesContext(connection) as queries:
-            assert len(plan_for(Run.objects.get(pk=run.id)).can_undo) == calls
+            assert len(plan_undo(Run.objects.get(pk=run.id)).can_undo) == calls
         return len(queries)
 
     longer = plays(tuple(calls("book", room=room) for room in range(12)))
