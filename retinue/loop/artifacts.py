@@ -1,4 +1,4 @@
-"""Writes the files that the platform has for a run, such as what one role hands to another."""
+"""The action that writes Retinue's own files to a run's workspace, such as a specification for the next role."""
 
 from dataclasses import dataclass, field
 
@@ -16,35 +16,35 @@ from retinue.workspace.models import Content
 
 
 @dataclass
-class FileTexts:
+class WriteArtifacts:
     tenant_id: str
     texts: dict[str, str]
-    kept: list[Content] | DomainError = field(init=False)
+    stored: list[Content] | DomainError = field(init=False)
     may_yield_after = False
 
     def perform(self, lease: Lease) -> None:
         try:
             given = [(path, text.encode(errors="replace")) for path, text in self.texts.items()]
-            self.kept = contents.keep(self.tenant_id, given, encoding="utf-8")
-        except DomainError as refusal:
-            self.kept = refusal
+            self.stored = contents.keep(self.tenant_id, given, encoding="utf-8")
+        except DomainError as error:
+            self.stored = error
         except Exception as error:
             if not is_outage(error):
                 raise
-            self.kept = []  # The next pass tries again.
+            self.stored = []  # The next pass tries again.
 
     def record(self, run: Run, lease: Lease) -> None:
-        if not (lease.holds(run) and run.status == RunStatus.RUNNING and self.kept):
+        if not (lease.holds(run) and run.status == RunStatus.RUNNING and self.stored):
             return
         try:
-            if isinstance(self.kept, DomainError):
-                raise self.kept
+            if isinstance(self.stored, DomainError):
+                raise self.stored
             workspace, author = run_files.ensure_workspace(run), run_files.make_author(run, SYSTEM)
             with transaction.atomic():
-                for path, content in zip(self.texts, self.kept, strict=True):
+                for path, content in zip(self.texts, self.stored, strict=True):
                     files.make_way_for(workspace, path, author)
                     files.write(workspace, path, content, author)
-        except DomainError as refusal:
-            lifecycle.fail(run, "files_unwritable", f"Could not write {', '.join(self.texts)}. {refusal.detail}")
+        except DomainError as error:
+            lifecycle.fail(run, "files_unwritable", f"Could not write {', '.join(self.texts)}. {error.detail}")
         else:
             run.loop.pending_files = None

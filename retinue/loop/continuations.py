@@ -1,6 +1,6 @@
-"""What a run takes over from the one that it continues or forks. Hold that one's lock.
+"""Gives a run the conversation and files of the run that it continues or forks. Needs the earlier run's lock.
 
-It takes the conversation and the files. It takes no call, so none is sent again, and no approval or confirmation.
+Calls, approvals and confirmations are not carried over, so no call is sent again.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from retinue.core.errors import Conflict, Invalid
 from retinue.llm.exchange import Block
 from retinue.loop import messages
 from retinue.loop.context import segments
-from retinue.loop.context.transcript import text_block
+from retinue.loop.context.transcript import make_text_block
 from retinue.loop.messages import refuse_trial
 from retinue.runs import run_files, run_tree
 from retinue.runs.models import CallStatus, Run, Segment, ToolCall, Turn
@@ -24,28 +24,29 @@ from retinue.workspace.models import FileVersion
 
 
 @dataclass(frozen=True)
-class Past:
+class StartingPoint:
     opening: list[Block]
     turns: Sequence[Turn] = ()
     hand_off: str | None = None
 
 
-def last_in_thread(thread: str) -> str | None:
-    # The one that none follows, since ids come from different clocks. The id only breaks a tie that erasure leaves.
+def find_last_in_thread(thread: str) -> str | None:
+    # The last run is the one that no run follows, since ids come from different clocks. Only erasure leaves a tie.
     later = Run.objects.filter(follows=OuterRef("pk"), thread=thread)
     return Run.objects.filter(~Exists(later), thread=thread).order_by("-id").values_list("id", flat=True).first()
 
 
-def continuation(run: Run, last: Run) -> Past:
+def continue_from(run: Run, last: Run) -> StartingPoint:
     _link(run, last)
     run.branch_id, run.workspace_id = last.branch_id, last.workspace_id
-    # What it was never told, since it ended first.
-    unheard = [block for message in messages.undelivered(last) for block in messages.blocks_of(message)]
-    unheard += map(text_block, last.notices)
+    # The last run may have ended before these messages and notices were delivered.
+    opening = [block for message in messages.list_undelivered(last) for block in messages.make_blocks(message)]
+    opening += map(make_text_block, last.notices)
     if last.stop_reason:
-        unheard.append(text_block(f"Your last run in this conversation was {last.status}: {last.stop_reason}."))
-    segment = segments.present(last)
-    return Past([*unheard, text_block(run.input)], segments.turns_to_carry(segment), segment.hand_off)
+        opening.append(make_text_block(f"Your last run in this conversation was {last.status}: {last.stop_reason}."))
+    opening.append(make_text_block(run.input))
+    segment = segments.read_current(last)
+    return StartingPoint(opening, segments.list_turns_to_carry(segment), segment.hand_off)
 
 
 def check_forkable(original: Run, step: int) -> None:
@@ -62,27 +63,25 @@ def check_forkable(original: Run, step: int) -> None:
         raise Conflict("step_open", f"The calls of step {step} are not all answered. Fork from step {step - 1}.")
 
 
-def fork(run: Run, original: Run, step: int) -> Past:
-    """From the end of `step`, with its calls answered."""
+def fork(run: Run, original: Run, step: int) -> StartingPoint:
+    """Make `run` a fork of `original` from the end of `step`, after that step's calls were answered."""
     _link(run, original)
     run.loop.fork_step, run.branch_id = step, run.id
     last_turn = Turn.objects.filter(run=original, step__lte=step).latest("position")
     segment = Segment.objects.get(run=original, number=last_turn.segment)
     _copy_files(run, original, step)
-    _take_plan(run, original, step)
-    opening = [text_block("This run is a fork: it takes the conversation up again from here.")]
-    return Past(opening, segments.turns_to_carry(segment, up_to_step=step), segment.hand_off)
+    _copy_plan(run, original, step)
+    opening = [make_text_block("This run is a fork: it takes the conversation up again from here.")]
+    return StartingPoint(opening, segments.list_turns_to_carry(segment, up_to_step=step), segment.hand_off)
 
 
-def _take_plan(run: Run, original: Run, step: int) -> None:
+def _copy_plan(run: Run, original: Run, step: int) -> None:
     if original.follows and original.loop.fork_step is not None:
-        _take_plan(run, original.follows, original.loop.fork_step)
+        _copy_plan(run, original.follows, original.loop.fork_step)
     planned = ToolCall.objects.filter(run=original, step__lte=step, tool_name=UPDATE_PLAN, status=CallStatus.SUCCEEDED)
     for call in planned.order_by("position").only("arguments"):
-        run.loop.plan, run.loop.stage = (
-            jsontext.clean(call.arguments["tasks"]),
-            call.arguments.get("stage", run.loop.stage),
-        )
+        run.loop.plan = jsontext.clean(call.arguments["tasks"])
+        run.loop.stage = call.arguments.get("stage", run.loop.stage)
 
 
 def _link(run: Run, earlier: Run) -> None:

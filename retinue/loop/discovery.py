@@ -1,4 +1,4 @@
-"""With `discovery`, the model gets one tool to search its grants and one to call any of them."""
+"""Tool discovery: in place of every granted tool, the model gets one tool to search them and one to call them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,9 +15,11 @@ from retinue.tools import model_schemas, schemas
 from retinue.tools.advice import words_in
 from retinue.tools.models import CALL_TOOL, SEARCH_TOOLS, ToolVersion
 
-MATCHES = 10
+_Bindings = dict[str, dict[str, str]]  # The `bind` terms of the run's grants, by tool id.
 
-# Of a word in the description, and in the name. They are close, so that matching more of the words counts for more.
+MAX_MATCHES = 10
+
+# The last two weigh a word in the description and in the name. They are close, so that more matching words win.
 _WEIGHTS = [0.0, 0.0, 0.75, 1.0]
 
 _SEARCH_SCHEMA = {
@@ -46,41 +48,41 @@ TOOLS = [
 
 
 def is_offered_in(segment: Segment) -> bool:
-    """Not read live: it confers nothing, and the run would be left with no way to its grants."""
+    """Say whether the segment offers discovery. Turning it off later must not cut a run off from its tools."""
     return any(tool["name"] == CALL_TOOL for tool in segment.tools)
 
 
-def unwrapped(block: Block) -> Block:
-    """A call through `call_tool` becomes a call of the real tool, for the gate, the ledger and the reviewer."""
+def unwrap_call(block: Block) -> Block:
+    """Turn a call to `call_tool` into a call to the real tool, which the gate, the ledger and the reviewer see."""
     if block["name"] != CALL_TOOL or schemas.problem_with(block["input"], _CALL_SCHEMA):
         return block
     return {**block, "name": block["input"]["name"], "input": block["input"].get("arguments", {})}
 
 
 def search(run: Run, segment: Segment, query: str, room: int) -> dict[str, Any]:
-    """Among the versions that the run began with, those that are still granted."""
+    """Search the segment's tool versions that are still granted. The entries are cut to about `room` characters."""
     tools = ToolVersion.objects.filter(pk__in=segment.tool_versions.values())
     for agent in run.agents:
         tools = tools.filter(tool_id__in=grants_of(agent).values("content_object_id"))
     query = jsontext.clean_text(query.strip())
     wanted = SearchQuery(" or ".join(words_in(query)), config="english", search_type="websearch")
-    apart = Func(F("name"), Value(r"([a-z0-9])([A-Z])|[_.-]"), Value(r"\1 \2"), Value("g"), function="regexp_replace")
-    apart.output_field = TextField()
-    text = SearchVector(apart, config="english", weight="A") + SearchVector("description", config="english", weight="B")
+    words = Func(F("name"), Value(r"([a-z0-9])([A-Z])|[_.-]"), Value(r"\1 \2"), Value("g"), function="regexp_replace")
+    words.output_field = TextField()
+    text = SearchVector(words, config="english", weight="A") + SearchVector("description", config="english", weight="B")
     ranked = tools.alias(
         text=text,
         rank=Case(When(model_name=query, then=9.0), default=SearchRank(text, wanted, _WEIGHTS, normalization=1)),
     )
-    # The last is for languages that put no spaces between their words.
+    # The substring match is for languages that put no spaces between their words.
     matching = ranked.filter(Q(text=wanted) | Q(model_name=query) | Q(description__icontains=query))
-    found = list(matching.defer("input_schema").order_by("-rank", "model_name")[:MATCHES])
+    found = list(matching.defer("input_schema").order_by("-rank", "model_name")[:MAX_MATCHES])
     if not found:
         names = tools.order_by("model_name").values_list("model_name", flat=True)
         return {"tools": [], "hint": f"None of your {names.count()} tools matches.", "some_names": list(names[:100])}
-    return {"tools": _entries(found, store.read_bindings(run.agents), room)}
+    return {"tools": _describe_matches(found, store.read_bindings(run.agents), room)}
 
 
-def definition_of(tool: ToolVersion, bindings: dict[str, dict[str, str]]) -> dict[str, Any]:
+def make_definition(tool: ToolVersion, bindings: _Bindings) -> dict[str, Any]:
     remarks = f"\n\nCost of a call: {tool.cost_hint}" if tool.cost_hint else ""
     if tool.file_arguments:
         remarks += f"\n\nGive {' and '.join(tool.file_arguments)} by path, such as run/chart.png. The file is sent."
@@ -88,17 +90,16 @@ def definition_of(tool: ToolVersion, bindings: dict[str, dict[str, str]]) -> dic
     return {"name": tool.model_name, "description": tool.description + remarks, "input_schema": schema}
 
 
-def _entries(found: Sequence[ToolVersion], bindings: dict[str, dict[str, str]], room: int) -> list[dict[str, Any]]:
-    """The best comes with its schema whatever its size, and the others while there is room."""
+def _describe_matches(found: Sequence[ToolVersion], bindings: _Bindings, room: int) -> list[dict[str, Any]]:
+    """Describe the best match with its schema whatever its size, and the others with theirs while there is room."""
     entries: list[dict[str, Any]] = []
     for tool in found:
-        entry = definition_of(tool, bindings)
+        entry = make_definition(tool, bindings)
         if len(jsontext.dumps([*entries, entry])) > room:
             if entries:
                 entry = {"name": entry["name"], "summary": tool.description[:200], "hint": "Search its name for more."}
             elif parts := (schema := entry["input_schema"]).get("$defs"):
-                entry["input_schema"] = schema | {
-                    "$defs": {key: model_schemas.undescribed(parts[key]) for key in parts}
-                }
+                shortened = {key: model_schemas.undescribed(part) for key, part in parts.items()}
+                entry["input_schema"] = schema | {"$defs": shortened}
         entries.append(entry)
     return entries

@@ -14,7 +14,7 @@ from retinue.engine import call_steps, lifecycle, pausing
 from retinue.engine.driver import Action, Driver
 from retinue.llm.exchange import Endpoint, ModelError
 from retinue.loop import messages, model_failures, phases, plans
-from retinue.loop.artifacts import FileTexts
+from retinue.loop.artifacts import WriteArtifacts
 from retinue.loop.budgets import reservations, spending
 from retinue.loop.context import segments, transcript, window
 from retinue.loop.context.transcript import Conversation
@@ -41,9 +41,9 @@ class LoopDriver(Driver):
     def choose_action(self, run: Run, fresh: Collection[str]) -> Action | None:
         if call_steps.has_calls_to_advance(run) and (action := self._advance_step(run, fresh)):
             return action
-        while run.status == RunStatus.RUNNING and (run.loop.pending_files or flow.is_anothers_turn(run)):
+        while run.status == RunStatus.RUNNING and (run.loop.pending_files or flow.is_role_turn(run)):
             if run.loop.pending_files:
-                return FileTexts(run.tenant_id, run.loop.pending_files)
+                return WriteArtifacts(run.tenant_id, run.loop.pending_files)
             flow.advance(run)
         return self._ask_model(run) if run.status == RunStatus.RUNNING else None
 
@@ -52,12 +52,12 @@ class LoopDriver(Driver):
         if run.loop.is_interrupted:
             messages.drop_unsent_calls(run)
         calls = store.read_calls_of_step(run)
-        if read := read_result.next_read(run, calls):
+        if read := read_result.find_next_read(run, calls):
             return read
         context = replace(
             self.make_context(run),
-            max_result_characters=window.characters_for_each(run, len(calls)),
-            max_result_tokens=window.tokens_for_each(run, len(calls)),
+            max_result_characters=window.get_result_characters(run, len(calls)),
+            max_result_tokens=window.get_result_tokens(run, len(calls)),
         )
         # A call with no tool is to a control tool, which the loop answers itself.
         action = call_steps.advance_calls(context, [call for call in calls if call.tool_id], fresh)
@@ -72,7 +72,7 @@ class LoopDriver(Driver):
             pausing.pause_run(run, paused)
         elif run.steps >= run.limits["max_steps"]:
             lifecycle.fail(run, "max_steps", f"The run took all {run.steps} steps that `limits.max_steps` allows.")
-        elif detail := plans.exhausted_limit(run):
+        elif detail := plans.explain_exhausted_limit(run):
             lifecycle.stop(run, RunStatus.NEEDS_HUMAN, plans.STAGE_LIMIT, detail)
         elif not lifecycle.stop_if_out_of_time(run) and (endpoint := _find_endpoint(run)):
             _prepare_conversation(run, self.conversation)
@@ -82,15 +82,15 @@ class LoopDriver(Driver):
         return None
 
     def find_rationale(self, call: ToolCall) -> str | None:
-        return transcript.rationale_in(Turn.objects.get(run_id=call.run_id, step=call.step, role="assistant").content)
+        reply = Turn.objects.get(run_id=call.run_id, step=call.step, role="assistant")
+        return transcript.extract_rationale(reply.content)
 
     def suggest_fallback(self, run: Run, fallback: str) -> str:
         if fallback == ESCALATE:
             return "If you cannot go on without it, call `escalate`."
         granted = grants_of(run.agent).filter(content_object_id=fallback).values("content_object_id")
-        other = ToolVersion.objects.filter(
-            pk__in=segments.present(run).tool_versions.values(), tool_id__in=granted
-        ).first()
+        offered = segments.read_current(run).tool_versions.values()
+        other = ToolVersion.objects.filter(pk__in=offered, tool_id__in=granted).first()
         return f"You can try `{other.model_name}` instead." if other else ""
 
     def explain_reading_on(self, call: ToolCall, offset: int) -> str:
@@ -139,7 +139,7 @@ def _prepare_conversation(run: Run, conversation: Conversation) -> None:
     if loop.is_interrupted:
         flow.reopen_contract(run)
     conversation.catch_up(run)
-    window.cut_if_full(run, conversation)  # First, or the notices could be cut before the model has read them.
+    window.cut_if_full(run, conversation)  # Cut first, or the notices could be cut before the model reads them.
     if run.notices or loop.has_messages:
         transcript.deliver_notices(run)
         messages.deliver(run)

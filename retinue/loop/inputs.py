@@ -1,11 +1,11 @@
-"""What people hand a run: words, and files that they can read themselves."""
+"""Copies the files that come with a request or a message into the run, and presents them to the model."""
 
 from collections.abc import Sequence
 
 from retinue.core.actors import Actor
 from retinue.llm.exchange import Block
 from retinue.loop.context import rendering
-from retinue.loop.context.transcript import MAX_SHOWN_BYTES, text_block
+from retinue.loop.context.transcript import MAX_SHOWN_BYTES, make_text_block
 from retinue.runs import run_files
 from retinue.runs.models import Run
 from retinue.runs.run_files import FileReference, find_readable_content
@@ -15,8 +15,8 @@ from retinue.workspace import excerpts, paths
 MAX_FILES = 20
 
 
-def take_files(run: Run, given: Sequence[str], actor: Actor) -> list[FileReference]:
-    """As they are now. The agent needs no grant for the originals."""
+def copy_files(run: Run, given: Sequence[str], actor: Actor) -> list[FileReference]:
+    """Copy files that the actor may read into the run's workspace. The agent needs no grant for the originals."""
     references, tokens_left, bytes_left = [], run.loop.window_tokens * 2 // 5, MAX_SHOWN_BYTES
     for path in dict.fromkeys(given):
         content = find_readable_content(path, actor, field="files")
@@ -28,7 +28,7 @@ def take_files(run: Run, given: Sequence[str], actor: Actor) -> list[FileReferen
     return references
 
 
-def blocks_for(references: list[FileReference]) -> list[Block]:
+def present_files(references: list[FileReference]) -> list[Block]:
     if not references:
         return []
     lines = [
@@ -37,4 +37,4 @@ def blocks_for(references: list[FileReference]) -> list[Block]:
         for one in references
     ]
     listing = "\n".join([f"These files came with that. `{READ_RESULT}` reads them by path.", *lines])
-    return [text_block(listing), *rendering.file_blocks(references)]
+    return [make_text_block(listing), *rendering.make_file_blocks(references)]

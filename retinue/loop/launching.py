@@ -17,33 +17,33 @@ from retinue.engine import queueing
 from retinue.loop import inputs, plans
 from retinue.loop.budgets import reservations
 from retinue.loop.context import briefing, segments
-from retinue.loop.context.transcript import text_block
-from retinue.loop.continuations import Past
+from retinue.loop.context.transcript import make_text_block
+from retinue.loop.continuations import StartingPoint
 from retinue.platform import providers
 from retinue.runs import memory_subjects, store
 from retinue.runs.models import Phase, Run
 from retinue.tools import schemas
 
 
-def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), past: Past | None = None) -> Run:
+def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), start: StartingPoint | None = None) -> Run:
     if run.agent.rollout_id and not (run.root_id or run.eval_run_id or run.loop.fork_step is not None):
-        _take_part_in_rollout(run)
+        _assign_rollout_version(run)
     run.loop.window_tokens = run.agent_version.context_terms["window_tokens"]
     _choose_first_phase(run)
     check_context(run.agent_version, run.context, is_inherited=bool(run.root_id))
     choose_model(run)
-    past = past or Past(opening=[text_block(run.input)])
-    run.loop.files, run.subject = inputs.take_files(run, files, actor), memory_subjects.subject_or_none(run)
-    run.loop.stage = (plans.present_stage(run) or {}).get("name")
-    opening = [*past.opening, *inputs.blocks_for(run.loop.files), *briefing.asides_for(run)]
+    start = start or StartingPoint(opening=[make_text_block(run.input)])
+    run.loop.files, run.subject = inputs.copy_files(run, files, actor), memory_subjects.find_subject_or_none(run)
+    run.loop.stage = (plans.get_current_stage(run) or {}).get("name")
+    opening = [*start.opening, *inputs.present_files(run.loop.files), *briefing.make_opening_blocks(run)]
     if given := [f"run/{path}" for path in run.loop.pending_files or () if path.startswith("input/")]:
-        opening.insert(1, text_block(f"These files came with that: {', '.join(given)}"))
+        opening.insert(1, make_text_block(f"These files came with that: {', '.join(given)}"))
     run.traceparent = traces.current_traceparent()
     queueing.enqueue(run)
     store.insert(run)
     store.insert(run.loop)
     logs.note(run_id=run.id)
-    segments.begin_first(run, opening, after=past.turns, hand_off=past.hand_off)
+    segments.begin_first(run, opening, after=start.turns, hand_off=start.hand_off)
     data = {
         "agent": run.agent_id,
         "agent_version": run.agent_version.version,
@@ -80,14 +80,14 @@ def choose_model(run: Run) -> None:
         )
     model = providers.model_id(provider, version.model)
     if model != run.loop.model:
-        run.loop.counted_tokens = run.loop.counted_bytes = 0  # Another model counts in another way.
+        run.loop.counted_tokens = run.loop.counted_bytes = 0  # Each model counts tokens differently.
     run.loop.provider_id, run.loop.model = provider.id, model
     if problem := reservations.check_price(run, provider.prices):
         raise Invalid("agent", problem, code="unpriced_model")
 
 
-def _take_part_in_rollout(run: Run) -> None:
-    """One key always falls on the same side, and stays with the candidate as its share grows."""
+def _assign_rollout_version(run: Run) -> None:
+    """Choose the live or the candidate version. A key that gets the candidate keeps it as the percentage grows."""
     rollouts = run.agent.rollouts.filter(pk=run.agent.rollout_id)
     rollout, key = rollouts.get(), run.thread or run.id
     try:
@@ -101,7 +101,7 @@ def _take_part_in_rollout(run: Run) -> None:
         try:
             check_context(run.agent_version, run.context)
             choose_model(run)
-        except Invalid:  # The caller is not to suffer for it, and it counts against the candidate.
+        except Invalid:  # The run falls back to the live version, and the error counts against the candidate.
             run.agent_version, run.loop.rollout_id = live, None
             rollouts.update(refused_runs=F("refused_runs") + 1)
 

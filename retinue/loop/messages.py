@@ -1,4 +1,4 @@
-"""People talk to a live run, and it asks them."""
+"""Messages from people to a live run, and the run's questions to them."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -15,7 +15,7 @@ from retinue.engine.lifecycle import check_still_waiting
 from retinue.llm.exchange import Block
 from retinue.loop import inputs
 from retinue.loop.context import transcript
-from retinue.loop.context.transcript import text_block
+from retinue.loop.context.transcript import make_text_block
 from retinue.runs import store
 from retinue.runs.models import ENDED, CallStatus, Message, Purpose, Run, RunStatus
 from retinue.runs.models.runs import RunKind
@@ -24,6 +24,7 @@ from retinue.runs.store import lock_run
 
 MAX_MESSAGES = 1000
 
+_UNANSWERED = "Nobody answered your question in time. Go on without the answer if that is safe, or stop."
 _HAS_INTERRUPTED = "A message has interrupted"
 _INTERRUPTED = {"kind": "interrupted", "gate": "deny", "reason": "A message has interrupted the run."}
 
@@ -47,21 +48,20 @@ def send_message(
 
 
 def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: bool) -> None:
-    """Hold the run's lock."""
+    """Add a message to a live run, and apply its interrupt. The caller must hold the run's lock."""
     if run.status in ENDED or run.kind != RunKind.AGENT:
         what = "is an undo, which has no model" if run.undoes_id else f"is {run.status}. Fork it, or use a `thread`"
         raise Conflict("run_ended", f"This run {what}.")
     refuse_trial(run)
     if run.loop.role:
-        raise Conflict(
-            "independent", f"Nobody talks to the {run.loop.role}. Send it to the worker's run: {run.parent_id}."
-        )
+        detail = f"Nobody talks to the {run.loop.role}. Send it to the worker's run: {run.parent_id}."
+        raise Conflict("independent", detail)
     if run.messages.count() >= MAX_MESSAGES:
         raise TooLarge("too_many", f"A run takes at most {MAX_MESSAGES:,} messages.")
-    keep(run, actor, input=input, files=inputs.take_files(run, files, actor), interrupt=interrupt)
+    store_message(run, actor, input=input, files=inputs.copy_files(run, files, actor), interrupt=interrupt)
     add_involved(run, [actor.id])
     if interrupt:
-        run.void_confirmations = len(run.confirmed)  # They were given for what the user no longer wants.
+        run.void_confirmations = len(run.confirmed)  # The confirmations were for work that is no longer wanted.
         drop_unsent_calls(run, actor)
         lifecycle.cancel_descendants(run, actor, _HAS_INTERRUPTED)
         queueing.enqueue_if_waiting(run)
@@ -69,14 +69,14 @@ def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: 
         _stop_waiting(run)
 
 
-def keep(run: Run, actor: Actor, **given: Any) -> None:
+def store_message(run: Run, actor: Actor, **given: Any) -> None:
     message = Message.objects.create(run=run, author_id=actor.id, created_at=database_now(), **given)
     audit.record("message.received", {"message": message.id, **given}, actor=actor, run_id=run.id)
     run.loop.has_messages, run.loop.is_interrupted = True, run.loop.is_interrupted or message.interrupt
 
 
 def interrupt_ended_runs(thread: str | None, actor: Actor) -> None:
-    """What the earlier runs of a thread have started may still be going."""
+    """Cancel the child runs that a thread's ended runs have left running."""
     if thread:
         ended = Run.objects.filter(thread=thread, status__in=ENDED, has_children=True)
         for run_id in ended.order_by("id").values_list("id", flat=True):
@@ -85,7 +85,7 @@ def interrupt_ended_runs(thread: str | None, actor: Actor) -> None:
 
 
 def drop_unsent_calls(run: Run, actor: Actor = SYSTEM) -> None:
-    """The model chose them before it heard the message. One that is under way cannot be called back."""
+    """Supersede the calls that the model chose before the interrupt. A call that is being sent cannot be stopped."""
     calls = store.read_calls_of_step(run) if run.has_open_calls else []
     for preview in companions.list_unsent(calls):
         if preview.purpose == Purpose.BEFORE:
@@ -100,25 +100,22 @@ def drop_unsent_calls(run: Run, actor: Actor = SYSTEM) -> None:
 def deliver(run: Run) -> None:
     if not run.loop.has_messages:
         return
-    every = undelivered(run)
-    waiting, later = every[: Message.AT_ONCE], every[Message.AT_ONCE :]
-    transcript.append(run, "user", [block for message in waiting for block in blocks_of(message)])
+    every = list_undelivered(run)
+    waiting, later = every[: Message.MAX_PER_STEP], every[Message.MAX_PER_STEP :]
+    transcript.append(run, "user", [block for message in waiting for block in make_blocks(message)])
     Message.objects.filter(pk__in=[message.id for message in waiting]).update(delivered_at_step=run.steps + 1)
     data = {"messages": [message.id for message in waiting], "step": run.steps + 1}
     audit.record("message.delivered", data, actor=SYSTEM, run_id=run.id)
-    run.loop.has_messages, run.loop.is_interrupted, run.loop.was_reminded = (
-        bool(later),
-        any(one.interrupt for one in later),
-        False,
-    )
+    run.loop.has_messages, run.loop.was_reminded = bool(later), False
+    run.loop.is_interrupted = any(message.interrupt for message in later)
 
 
-def undelivered(run: Run) -> Sequence[Message]:
+def list_undelivered(run: Run) -> Sequence[Message]:
     return list(run.messages.filter(delivered_at_step=None).order_by("id")) if run.loop.has_messages else []
 
 
-def blocks_of(message: Message) -> list[Block]:
-    return [text_block(message.input), *inputs.blocks_for(message.files)]
+def make_blocks(message: Message) -> list[Block]:
+    return [make_text_block(message.input), *inputs.present_files(message.files)]
 
 
 def ask_question(run: Run, question: str) -> None:
@@ -142,9 +139,7 @@ def expire_questions() -> None:
         with tenant_scope(tenant_id), lock_run(run_id) as run:
             if run.loop.question_expires_at and run.loop.question_expires_at <= database_now():
                 audit.record("question.expired", {}, actor=SYSTEM, run_id=run.id)
-                run.add_notice(
-                    "Nobody answered your question in time. Go on without the answer if that is safe, or stop."
-                )
+                run.add_notice(_UNANSWERED)
                 _stop_waiting(run)
 
 

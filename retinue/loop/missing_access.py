@@ -1,6 +1,7 @@
-"""An agent that escalates for a grant goes on by itself once an admin has given it."""
+"""Resumes a run that escalated for lack of access, once an admin has granted that access."""
 
 import re
+from functools import partial
 
 from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -22,40 +23,39 @@ MAX_CHARACTERS = 2000
 RESUMED_AT_ONCE = 100
 
 
-def wait_for(run: Run, words: str) -> None:
-    """If the agent's words name a tool that it lacks, only a grant for a named one will do. Otherwise any may."""
-    if run.status == RunStatus.NEEDS_HUMAN and (words := jsontext.clean_text(words.strip())[:MAX_CHARACTERS]):
-        names = [word.rstrip(".") for word in re.findall(r"[\w.-]+", words)]
+def wait_for(run: Run, request: str) -> None:
+    """Record what the agent lacks. If it names tools that it lacks, only a grant for a named tool resumes the run."""
+    if run.status == RunStatus.NEEDS_HUMAN and (request := jsontext.clean_text(request.strip())[:MAX_CHARACTERS]):
+        names = [word.rstrip(".") for word in re.findall(r"[\w.-]+", request)]
         named = current_versions().filter(Q(name__in=names) | Q(model_name__in=names))
         lacks_one = named.exclude(pk__in=granted_versions(*run.agents)).exists()
-        also = ", ".join(lender.name for lender in run.agents[1:])
-        run.loop.missing_access = f"{words} (This run has only what is also granted to {also}.)" if also else words
+        also = ", ".join(delegator.name for delegator in run.agents[1:])
+        run.loop.missing_access = f"{request} (This run has only what is also granted to {also}.)" if also else request
         run.loop.wanted_tools = [hex_of(tool.tool_id) for tool in named.only("tool_id")] if lacks_one else []
 
 
 def resume_granted() -> None:
     with system_scope():
-        found = list(_granted().values_list("tenant_id", "id")[:RESUMED_AT_ONCE])
+        found = list(_find_newly_granted_runs().values_list("tenant_id", "id")[:RESUMED_AT_ONCE])
     for tenant_id, run_id in found:
         with tenant_scope(tenant_id), lock_run(run_id) as run:
-            if _granted().filter(pk=run_id).exists():
+            if _find_newly_granted_runs().filter(pk=run_id).exists():
                 added = segments.offer_granted_tools(run)
                 change = f"has granted you: {join_names(added)}" if added else "has changed your grants"
                 run.add_notice(f"An admin {change}. Go on with the work, or escalate again if you still lack access.")
                 lifecycle.resume(run, actor=SYSTEM, granted=added)
 
 
-def _granted() -> QuerySet[Run]:
-    holder = Func("user__agents__id", template="'agt_' || replace(%(expressions)s::text, '-', '')")
-    lends = Func(OuterRef("delegator_ids"), holder, function="array_position", output_field=IntegerField())
-    grants = Grant.objects.alias(given_at=Coalesce("changed_at", "created_at"), lends=lends).filter(
-        Q(user_id=OuterRef("agent__identity_id")) | Q(lends__isnull=False),
+def _find_newly_granted_runs() -> QuerySet[Run]:
+    position_in = partial(Func, function="array_position", output_field=IntegerField())
+    grantee = Func("user__agents__id", template="'agt_' || replace(%(expressions)s::text, '-', '')")
+    delegator = position_in(OuterRef("delegator_ids"), grantee)
+    grants = Grant.objects.alias(given_at=Coalesce("changed_at", "created_at"), delegator=delegator).filter(
+        Q(user_id=OuterRef("agent__identity_id")) | Q(delegator__isnull=False),
         content_object__archived_at=None,
         given_at__gt=Coalesce(OuterRef("loop__grants_seen_at"), OuterRef("created_at")),
     )
-    place = Func(
-        OuterRef("loop__wanted_tools"), "content_object_id", function="array_position", output_field=IntegerField()
-    )
-    wanted = grants.alias(place=place).filter(place__isnull=False)
+    position = position_in(OuterRef("loop__wanted_tools"), "content_object_id")
+    wanted = grants.alias(position=position).filter(position__isnull=False)
     waiting = Run.objects.filter(loop__missing_access__isnull=False, agent__archived_at=None)
     return waiting.filter(Exists(wanted) | (Q(loop__wanted_tools=[]) & Exists(grants)))

@@ -20,7 +20,7 @@ from retinue.runs import store
 from retinue.runs.models import Run, RunStatus, Spend
 from retinue.workspace.contents import StorageFailed
 
-LOOK_FOR_LISTENERS_EVERY = 0.2
+LISTENER_CHECK_SECONDS = 0.2
 
 
 @dataclass
@@ -29,10 +29,10 @@ class AskModel:
     step: int
     spend: Spend
     endpoint: Endpoint
-    is_for_hand_off: bool  # Its words are then notes to itself, and not for whoever follows the run.
+    is_for_hand_off: bool  # The reply is then the model's own summary, which is not streamed.
     seconds: float
     answer: Reply | ModelError = field(init=False)
-    may_yield_after = True  # Only after a reply, so that a run gets a step further each time that it has a thread.
+    may_yield_after = True  # A run yields only after a reply, so each turn on a thread gains it a step.
 
     def perform(self, lease: Lease) -> None:
         client = get_client(self.endpoint)
@@ -48,10 +48,10 @@ class AskModel:
             if time.monotonic() < silent_until:
                 return
             if not pubsub.publish(lease.run_id, {"step": self.step, "text": jsontext.clean_text(text)}):
-                silent_until = time.monotonic() + LOOK_FOR_LISTENERS_EVERY
+                silent_until = time.monotonic() + LISTENER_CHECK_SECONDS
 
         try:
-            request = self.conversation.request(self.spend.model, self.spend.output_tokens)
+            request = self.conversation.build_request(self.spend.model, self.spend.output_tokens)
             return client.ask(
                 self.endpoint, request, seconds=self.seconds, on_text=show, abandoned=lease.run_ended.is_set
             )
@@ -63,7 +63,7 @@ class AskModel:
     def record(self, run: Run, lease: Lease) -> None:
         answer, spend = self.answer, store.read_many(Spend, [self.spend.id]).get(self.spend.id)
         if not (spend and (spend.is_reserved or spend.is_estimate)):
-            return  # It is recorded already, by a commit whose confirmation was lost.
+            return  # A commit whose confirmation was lost has already recorded the call.
         data = {"step": self.step, **spending.settle(run, spend, answer, self.endpoint.prices)}
         if not (lease.holds(run) and run.status == RunStatus.RUNNING):
             # The run was cancelled or taken over meanwhile. The tokens were still spent.

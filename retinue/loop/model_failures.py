@@ -1,4 +1,4 @@
-"""What a run does when a model call fails: wait and retry, repair the conversation, or stop. Hold the run's lock."""
+"""Handles a failed model call: waits and retries, repairs the conversation, or stops. Needs the run's lock."""
 
 import random
 from datetime import datetime, timedelta
@@ -17,7 +17,7 @@ MAX_FRESH_STARTS = 3
 
 NO_ROOM = "Even a fresh conversation does not fit the model's window. Give the agent fewer tools, or `discovery`."
 
-# Keys of `Run.failure_counts`.
+# Keys of `LoopState.failure_counts`.
 _OUTAGE_SECONDS, _TOO_LONG, _FRESH_STARTS = "outage_seconds", "too_long", "fresh_starts"
 
 
@@ -33,17 +33,15 @@ def handle(run: Run, error: ModelError, conversation: Conversation, *, asked_at:
 
 
 def note_reply(run: Run) -> None:
-    """Any reply shows that the provider is up and that the prompt fits."""
-    run.loop.failure_counts = {
-        cause: count for cause, count in run.loop.failure_counts.items() if cause not in (_OUTAGE_SECONDS, _TOO_LONG)
-    }
+    """Reset the counts of outages and overflows, since any reply shows that the provider is up and the prompt fits."""
+    counts = run.loop.failure_counts.items()
+    run.loop.failure_counts = {cause: count for cause, count in counts if cause not in (_OUTAGE_SECONDS, _TOO_LONG)}
 
 
 def note_usable_reply(run: Run) -> None:
-    """Fresh starts stay counted, since the model may bring the refused content back with its next call."""
-    run.loop.failure_counts = {
-        cause: count for cause, count in run.loop.failure_counts.items() if cause == _FRESH_STARTS
-    }
+    """Reset every count except that of fresh starts, since the model's next call may bring refused content back."""
+    counts = run.loop.failure_counts.items()
+    run.loop.failure_counts = {cause: count for cause, count in counts if cause == _FRESH_STARTS}
 
 
 def wait_if_rate_limited(run: Run, endpoint: Endpoint) -> bool:
@@ -51,12 +49,12 @@ def wait_if_rate_limited(run: Run, endpoint: Endpoint) -> bool:
     until, now = endpoint.rate_limited_until, database_now()
     if not until or until <= max(now, run.loop.backoff_until or now):
         return False
-    _wait(run, until + (until - now) * random.uniform(0, 0.25))  # So that the runs do not all return at once.
+    _wait(run, until + (until - now) * random.uniform(0, 0.25))  # Jitter keeps the runs from returning at once.
     return True
 
 
 def _back_off(run: Run, error: ModelError, asked_at: datetime) -> None:
-    """The waits double up to 30 seconds. After five minutes, each is a tenth of the outage so far."""
+    """Wait before the next try. The waits double up to 30 seconds, and after five minutes are a tenth of the outage."""
     now, outage = database_now(), run.loop.failure_counts.get(_OUTAGE_SECONDS, 0)
     backoff = max(min(outage + 1, 30), outage / 10) * random.uniform(0.75, 1.25)
     until = now + timedelta(seconds=min(max(backoff, error.retry_after), MAX_OUTAGE_SECONDS))
@@ -74,11 +72,10 @@ def _wait(run: Run, until: datetime) -> None:
 
 def _repair_history(run: Run, error: ModelError, conversation: Conversation) -> bool:
     """Begin a segment without what the provider may have refused. False if nothing is left to remove."""
+    has_content = conversation.has_replies or conversation.has_files
     if conversation.has_thinking:
         segments.begin_without_thinking(run)
-    elif (conversation.has_replies or conversation.has_files) and run.loop.count_failure(
-        _FRESH_STARTS
-    ) <= MAX_FRESH_STARTS:
+    elif has_content and run.loop.count_failure(_FRESH_STARTS) <= MAX_FRESH_STARTS:
         window.restart_after_refusal(run, error.message)
     else:
         return False

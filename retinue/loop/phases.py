@@ -1,4 +1,4 @@
-"""Where the time, the tokens and the dollars of a run and of all that it has led to went."""
+"""Reports the time, tokens and dollars that a run and its descendants used in each phase, sprint and round."""
 
 from collections import defaultdict
 from decimal import Decimal
@@ -17,21 +17,20 @@ TOTALS = {
 }
 
 
-def label_of(run: Run) -> dict[str, Any]:
+def get_labels(run: Run) -> dict[str, Any]:
     phase = "eval" if run.eval_run_id else "hand_off" if run.loop.owes_hand_off else run.loop.phase or Phase.WORK
     return {"phase": phase, "sprint": run.loop.sprint, "round": run.loop.round}
 
 
 def count_seconds(run: Run, seconds: float) -> None:
-    if (
-        run.loop.phase or run.loop.owes_hand_off or run.eval_run_id
-    ):  # The rest is plain work, and needs no second count.
-        key = " ".join(map(str, label_of(run).values()))
+    """Add the seconds to the run's current phase. Plain work is not counted, since it is whatever time remains."""
+    if run.loop.phase or run.loop.owes_hand_off or run.eval_run_id:
+        key = " ".join(map(str, get_labels(run).values()))
         run.loop.seconds_by_phase = run.loop.seconds_by_phase | {key: run.loop.seconds_by_phase.get(key, 0) + seconds}
 
 
-def report_on(run: Run) -> list[dict[str, Any]]:
-    """In the order in which each began."""
+def build_report(run: Run) -> list[dict[str, Any]]:
+    """Return a row for each phase, sprint and round, in the order in which they began."""
     runs = run_tree.find_subtree(run)
     seconds: dict[str, float] = defaultdict(float)
     for total, by_phase in runs.values_list("working_seconds", "loop__seconds_by_phase"):

@@ -1,4 +1,4 @@
-"""The agent's own list of tasks, and the stages that an admin has given its work. Hold the run's lock."""
+"""The agent's own list of tasks, and the stages into which an admin has divided its work. Needs the run's lock."""
 
 from typing import Any
 
@@ -32,49 +32,47 @@ SCHEMA = {
 
 
 def update(run: Run, arguments: dict[str, Any]) -> None:
-    """Raises Invalid."""
+    """Replace the run's plan, and enter the stage if one is given. Raises Invalid if the stage is unknown."""
     names = [stage["name"] for stage in run.agent.stages]
     if (stage := arguments.get("stage")) and stage not in names:
         raise Invalid("stage", f"The stages are: {', '.join(names)}." if names else "This agent has no stages.")
     run.loop.plan = jsontext.clean(arguments["tasks"])
-    audit.record("plan.updated", progress_of(run) or {}, actor=run.agent_actor, run_id=run.id)
+    audit.record("plan.updated", summarise_progress(run) or {}, actor=run.agent_actor, run_id=run.id)
     if stage and stage != run.loop.stage:
         run.loop.stage = stage
         audit.record("stage.entered", {"stage": stage}, actor=run.agent_actor, run_id=run.id)
 
 
-def progress_of(run: Run) -> dict[str, Any] | None:
+def summarise_progress(run: Run) -> dict[str, Any] | None:
     if run.loop.plan is None:
         return None
     counts = {status: sum(task["status"] == status for task in run.loop.plan) for status in STATUSES}
     return {"tasks": run.loop.plan, "total": len(run.loop.plan), **counts}
 
 
-def present_stage(run: Run) -> dict[str, Any] | None:
-    """Read live. A run whose stage is not declared is in the first."""
+def get_current_stage(run: Run) -> dict[str, Any] | None:
+    """Return the run's stage as the agent declares it now, or the first stage if that one is not declared."""
     stages: list[dict[str, Any]] = run.agent.stages
     return next((stage for stage in stages if stage["name"] == run.loop.stage), stages[0] if stages else None)
 
 
 def count_step(run: Run, tokens: int) -> None:
-    """Coming back to a stage goes on from what it had used."""
-    if stage := present_stage(run):
+    """Add a step and its tokens to the current stage. A run that returns to a stage keeps its earlier usage there."""
+    if stage := get_current_stage(run):
         run.loop.stage, used = stage["name"], run.loop.stage_usage.get(stage["name"], {"steps": 0, "tokens": 0})
-        run.loop.stage_usage = run.loop.stage_usage | {
-            run.loop.stage: {"steps": used["steps"] + 1, "tokens": used["tokens"] + tokens}
-        }
+        used = {"steps": used["steps"] + 1, "tokens": used["tokens"] + tokens}
+        run.loop.stage_usage = run.loop.stage_usage | {run.loop.stage: used}
 
 
-def exhausted_limit(run: Run) -> str | None:
-    stage = present_stage(run) or {"name": ""}
+def explain_exhausted_limit(run: Run) -> str | None:
+    stage = get_current_stage(run) or {"name": ""}
     for unit, used in run.loop.stage_usage.get(stage["name"], {}).items():
         if (limit := stage.get(f"max_{unit}")) and used >= limit:
-            return (
-                f"The stage {stage['name']} has used {used:,} {unit} of its {limit:,}. Resuming gives it as many again."
-            )
+            usage = f"{used:,} {unit} of its {limit:,}"
+            return f"The stage {stage['name']} has used {usage}. Resuming gives it as many again."
     return None
 
 
 def renew_stage(run: Run) -> None:
-    exhausted = (present_stage(run) or {}).get("name")
+    exhausted = (get_current_stage(run) or {}).get("name")
     run.loop.stage_usage = {name: used for name, used in run.loop.stage_usage.items() if name != exhausted}

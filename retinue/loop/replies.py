@@ -1,4 +1,4 @@
-"""What each kind of answer from the model means for a run. Hold the run's lock."""
+"""Handles a model's reply according to its stop reason. Needs the run's lock."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,7 +26,9 @@ _REMINDER = "You ended your turn without calling `finish`. Go on with the work, 
 
 @dataclass(frozen=True)
 class Handling:
-    then: Callable[[Run, Reply], None]
+    """What the loop does with a reply that has one stop reason."""
+
+    handle: Callable[[Run, Reply], None]
     keep: bool = True  # Whether the reply joins the transcript.
     calls_not_run_because: str | None = _NOT_A_TOOL_TURN
 
@@ -39,7 +41,7 @@ def take_reply(run: Run, segment: Segment, reply: Reply) -> None:
         tool_uses.submit_calls(run, segment, reply, not_run_because=handling.calls_not_run_because)
         if run.has_open_calls and handling.calls_not_run_because:
             transcript.answer_calls(run, store.read_calls_of_step(run))
-    handling.then(run, reply)
+    handling.handle(run, reply)
     run.loop.owes_hand_off = False
 
 
@@ -47,92 +49,92 @@ def describe(reply: Reply) -> dict[str, Any]:
     return {
         "stop_reason": reply.stop_reason,
         "stop_category": reply.stop_category,
-        "text": transcript.words_in(reply.blocks, "text") or None,
-        "rationale": transcript.rationale_in(reply.blocks),
+        "text": transcript.join_text(reply.blocks, "text") or None,
+        "rationale": transcript.extract_rationale(reply.blocks),
         "request_id": reply.request_id,
     }
 
 
-def _tools_requested(run: Run, reply: Reply) -> None:
+def _handle_tool_use(run: Run, reply: Reply) -> None:
     if not reply.tool_uses:
-        _turn_ended(run, reply)
+        _handle_end_of_turn(run, reply)
         return
     model_failures.note_usable_reply(run)
     run.loop.was_reminded = False
 
 
-def _turn_ended(run: Run, reply: Reply) -> None:
+def _handle_end_of_turn(run: Run, reply: Reply) -> None:
     model_failures.note_usable_reply(run)
-    words = transcript.words_in(reply.blocks, "text")
-    if run.loop.owes_hand_off and words and not reply.tool_uses:
-        window.hand_off(run, {"summary": words})  # Whatever else it may be, it is not for the user.
+    text = transcript.join_text(reply.blocks, "text")
+    if run.loop.owes_hand_off and text and not reply.tool_uses:
+        window.hand_off(run, {"summary": text})  # The model was asked for a summary, so this is not for the user.
         return
     if run.loop.has_messages:
-        return  # It hears them next, and may have more to say.
-    if run.loop.completion == Completion.END_TURN and words and not (reply.tool_uses or run.loop.owes_contract):
+        return  # The model gets the messages next, and may have more to say.
+    if run.loop.completion == Completion.END_TURN and text and not (reply.tool_uses or run.loop.owes_contract):
         try:
-            output = stopping.output_in(run, words)
+            output = stopping.parse_output(run, text)
         except ValueError:
-            pass  # It has to come through `finish`, whose schema says what is wanted.
+            pass  # The output must then come through `finish`, whose schema says what is wanted.
         else:
-            flow.deliver(run, "success", output)
+            flow.submit_work(run, "success", output)
             return
     if run.loop.was_reminded:
         lifecycle.fail(run, "no_finish", "The agent ended its turn without `finish`, also after a reminder.")
     else:
         run.loop.was_reminded = True
-        _tell(run, _REMINDER)
+        _remind(run, _REMINDER)
 
 
-def _cut_off(run: Run, reply: Reply) -> None:
+def _handle_cut_off(run: Run, reply: Reply) -> None:
     detail = "The model's replies keep being cut off. Raise `limits.max_output_tokens`."
-    if _may_ask_again(run, reply, "max_tokens", detail) and not reply.tool_uses:
-        _tell(run, _CUT_OFF)
+    if _count_unusable(run, reply, "max_tokens", detail) and not reply.tool_uses:
+        _remind(run, _CUT_OFF)
 
 
-def _paused(run: Run, reply: Reply) -> None:
-    _may_ask_again(run, reply, "provider_error", f"The model keeps stopping with {reply.stop_reason}.", MAX_PAUSES)
+def _handle_pause(run: Run, reply: Reply) -> None:
+    _count_unusable(run, reply, "provider_error", f"The model keeps stopping with {reply.stop_reason}.", MAX_PAUSES)
 
 
-def _thrown_away(run: Run, reply: Reply) -> None:
-    _may_ask_again(run, reply, "provider_error", f"The model keeps stopping with {reply.stop_reason}.")
+def _handle_discarded(run: Run, reply: Reply) -> None:
+    _count_unusable(run, reply, "provider_error", f"The model keeps stopping with {reply.stop_reason}.")
 
 
-def _refused(run: Run, reply: Reply) -> None:
+def _handle_refusal(run: Run, reply: Reply) -> None:
     category = f" ({reply.stop_category})" if reply.stop_category else ""
     lifecycle.fail(run, "refusal", f"The model refused to go on{category}.")
 
 
-def _overflow(run: Run, reply: Reply) -> None:
-    run.loop.has_overflowed = _may_ask_again(run, reply, "context_overflow", model_failures.NO_ROOM)
+def _handle_overflow(run: Run, reply: Reply) -> None:
+    run.loop.has_overflowed = _count_unusable(run, reply, "context_overflow", model_failures.NO_ROOM)
 
 
-def _not_understood(run: Run, reply: Reply) -> None:
+def _handle_unknown_reason(run: Run, reply: Reply) -> None:
     lifecycle.fail(run, "provider_error", f"The model stopped for an unknown reason: {reply.stop_reason}.")
 
 
-def _may_ask_again(run: Run, reply: Reply, stop_reason: str, detail: str, limit: int = MAX_UNUSABLE_REPLIES) -> bool:
-    """Each of the model's stop reasons is counted apart, until the next usable reply."""
+def _count_unusable(run: Run, reply: Reply, stop_reason: str, detail: str, limit: int = MAX_UNUSABLE_REPLIES) -> bool:
+    """Count the reply under its stop reason, and fail the run at `limit`. Returns True if the run may ask again."""
     if not (is_within_limit := run.loop.count_failure(reply.stop_reason) < limit):
         lifecycle.fail(run, stop_reason, detail)
     return is_within_limit
 
 
-def _tell(run: Run, text: str) -> None:
+def _remind(run: Run, text: str) -> None:
     run.add_notice(text)
     audit.record("run.reminded", {"text": text}, actor=SYSTEM, run_id=run.id)
 
 
 STOP_REASONS = {
-    "tool_use": Handling(_tools_requested, calls_not_run_because=None),
-    "end_turn": Handling(_turn_ended),
-    "stop_sequence": Handling(_turn_ended),
-    "max_tokens": Handling(_cut_off, calls_not_run_because=_CUT_OFF),
-    "model_context_window_exceeded": Handling(_overflow, calls_not_run_because=_CUT_OFF),
-    "pause_turn": Handling(_paused),
-    "compaction": Handling(_paused),
-    "refusal": Handling(_refused, keep=False),
-    "schema_enforcement_failed": Handling(_thrown_away, keep=False),
-    "server_timeout": Handling(_thrown_away, keep=False),
+    "tool_use": Handling(_handle_tool_use, calls_not_run_because=None),
+    "end_turn": Handling(_handle_end_of_turn),
+    "stop_sequence": Handling(_handle_end_of_turn),
+    "max_tokens": Handling(_handle_cut_off, calls_not_run_because=_CUT_OFF),
+    "model_context_window_exceeded": Handling(_handle_overflow, calls_not_run_because=_CUT_OFF),
+    "pause_turn": Handling(_handle_pause),
+    "compaction": Handling(_handle_pause),
+    "refusal": Handling(_handle_refusal, keep=False),
+    "schema_enforcement_failed": Handling(_handle_discarded, keep=False),
+    "server_timeout": Handling(_handle_discarded, keep=False),
 }
-_UNKNOWN_STOP_REASON = Handling(_not_understood, keep=False)
+_UNKNOWN_STOP_REASON = Handling(_handle_unknown_reason, keep=False)

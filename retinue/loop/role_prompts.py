@@ -1,4 +1,4 @@
-"""What each role is asked, and the shape of its answer."""
+"""The prompts and output schemas of the planner, the evaluator and the verifier, and what the primary agent is told."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -50,37 +50,34 @@ _BE_SCEPTICAL = (
 )
 
 
-def planner_schema(terms: dict[str, Any]) -> dict[str, Any]:
-    outcomes = {
-        **list_of("Each is something that a user could see to be true.", words("", maxLength=1000)),
-        "minItems": 1,
-        "maxItems": 50,
-    }
+def build_planner_schema(planner: dict[str, Any]) -> dict[str, Any]:
+    outcomes = list_of("Each is something that a user could see to be true.", words("", maxLength=1000))
+    outcomes |= {"minItems": 1, "maxItems": 50}
     specification = object_of("goal outcomes", goal=words("In a few sentences.", maxLength=4000), outcomes=outcomes)
-    if terms["max_sprints"] > 1:
+    if planner["max_sprints"] > 1:
         sprint = object_of("title outcomes", title=words("", maxLength=200), outcomes=outcomes)
-        specification["properties"]["sprints"] = {**list_of("In order.", sprint), "maxItems": terms["max_sprints"]}
-    return task_or_question(terms.get("task_schema") or specification)
+        specification["properties"]["sprints"] = {**list_of("In order.", sprint), "maxItems": planner["max_sprints"]}
+    return task_or_question(planner.get("task_schema") or specification)
 
 
-def handed_over(worker: Run) -> dict[str, str]:
-    """From the platform's own copies, since the worker can edit its files."""
-    role_state, texts = worker.loop.role_state or {}, {}
+def list_handover_files(primary: Run) -> dict[str, str]:
+    """Return the specification and the contract by path, from the role state, since an agent can edit its files."""
+    role_state, texts = primary.loop.role_state or {}, {}
     if "specification" in role_state:
         texts[SPECIFICATION] = jsontext.dumps_indented(role_state["specification"])
     if role_state.get("contract"):
-        texts[CONTRACT] = numbered(role_state["contract"]) + "\n"
+        texts[CONTRACT] = format_numbered(role_state["contract"]) + "\n"
     return texts
 
 
-def too_many_files(limit: int) -> str:
+def warn_of_file_limit(limit: int) -> str:
     return f"The worker has over {limit:,} files, and you have only the newest. Pass nothing that rests on the others."
 
 
-def for_planner(request: str, terms: dict[str, Any]) -> str:
+def write_planner_prompt(request: str, planner: dict[str, Any]) -> str:
     job = (
         "Turn the request below into a structured task."
-        if terms.get("task_schema")
+        if planner.get("task_schema")
         else "Turn the request below into a specification of outcomes. Leave the way there to the worker."
     )
     return (
@@ -89,55 +86,51 @@ def for_planner(request: str, terms: dict[str, Any]) -> str:
     )
 
 
-def for_contract_review(run: Run, request: str, rubric: Rubric) -> str:
-    return "\n\n".join(
-        [
-            "You will evaluate another agent's work. Before it begins, it proposes the criteria by which the work will "
-            "count as done. Agree only if each can be tested, and together they cover what is asked.",
-            f"Its proposal:\n{numbered(run.loop.role_state['proposal'])}",
-            _criteria(rubric),
-            *assignment_of(run),
-            request,
-        ]
+def write_review_prompt(run: Run, request: str, rubric: Rubric) -> str:
+    opening = (
+        "You will evaluate another agent's work. Before it begins, it proposes the criteria by which the work will "
+        "count as done. Agree only if each can be tested, and together they cover what is asked."
     )
+    proposal = f"Its proposal:\n{format_numbered(run.loop.role_state['proposal'])}"
+    return "\n\n".join([opening, proposal, _format_rubric(rubric), *_describe_assignment(run), request])
 
 
-def for_evaluator(run: Run, request: str, rubric: Rubric) -> str:
+def write_evaluator_prompt(run: Run, request: str, rubric: Rubric) -> str:
     handed = f"The worker's files are under run/, and what it delivers to the user is in run/{OUTPUT}."
     opening = f"You evaluate another agent's work. {_BE_SCEPTICAL} {handed}"
-    # What it has to score comes first, since a new segment cuts a long input short.
-    return "\n\n".join([opening, _criteria(rubric), *assignment_of(run), request, *_examples(rubric)])
+    # The rubric comes first, since a new segment truncates a long input.
+    parts = [opening, _format_rubric(rubric), *_describe_assignment(run), request, *_format_examples(rubric)]
+    return "\n\n".join(parts)
 
 
-def for_verifier(request: str, tool: str, arguments: dict[str, Any], rubric: Rubric) -> str:
+def write_verifier_prompt(request: str, tool: str, arguments: dict[str, Any], rubric: Rubric) -> str:
     opening = f"You check a call that another agent is about to make. {_BE_SCEPTICAL} Its files are under run/."
     call = [f"The tool: {tool}", f"Its arguments: {jsontext.dumps(arguments)}"]
-    return "\n\n".join([opening, _criteria(rubric), *call, request, *_examples(rubric)])
+    return "\n\n".join([opening, _format_rubric(rubric), *call, request, *_format_examples(rubric)])
 
 
-def assignment_of(run: Run) -> Iterator[str]:
+def _describe_assignment(run: Run) -> Iterator[str]:
     role_state = run.loop.role_state or {}
     if contract := role_state.get("contract"):
-        yield f"The contract, also in run/{CONTRACT}:\n{numbered(contract)}"
+        yield f"The contract, also in run/{CONTRACT}:\n{format_numbered(contract)}"
     if "specification" in role_state:
         yield f"The specification, also in run/{SPECIFICATION}:\n{jsontext.dumps(role_state['specification'])}"
         yield "Where the user has said otherwise since, the user's words hold."
     if (sprints := role_state.get("sprints", ())) and run.loop.sprint:
         is_whole = run.loop.phase == Phase.EVALUATION and (run.agent_version.evaluator or {})["when"] == "at_end"
-        yield (
-            "All sprints count."
-            if is_whole
-            else f"This is sprint {run.loop.sprint} of {len(sprints)}: {sprints[run.loop.sprint - 1]}"
-        )
+        if is_whole:
+            yield "All sprints count."
+        else:
+            yield f"This is sprint {run.loop.sprint} of {len(sprints)}: {sprints[run.loop.sprint - 1]}"
 
 
-def for_worker(run: Run) -> Iterator[str]:
-    """Where its work stands. Every briefing repeats it."""
+def instruct_primary_agent(run: Run) -> Iterator[str]:
+    """Tell the primary agent where its work stands, and what to do next. Every briefing repeats this."""
     if not run.loop.has_roles or run.loop.phase == Phase.PLANNING:
         return
-    yield from assignment_of(run)
+    yield from _describe_assignment(run)
     if evaluator := run.agent_version.evaluator:
-        yield f"Another agent will inspect your work. {_criteria(Rubric.objects.get(pk=evaluator['rubric']))}"
+        yield f"Another agent will inspect your work. {_format_rubric(Rubric.objects.get(pk=evaluator['rubric']))}"
     if run.loop.phase == Phase.CONTRACT:
         yield f"Change nothing yet. First call `{PROPOSE_CONTRACT}` with the criteria by which this will count as done."
     else:
@@ -147,7 +140,7 @@ def for_worker(run: Run) -> Iterator[str]:
         yield f"Do the work{sprint}, and then call `finish`.{again}"
 
 
-def findings_in(evaluation: Evaluation, trend: Sequence[float] = ()) -> str:
+def format_findings(evaluation: Evaluation, trend: Sequence[float] = ()) -> str:
     lines = [f"The evaluator's findings:\n{evaluation.findings}"]
     for one in evaluation.scores:
         score = "no score" if one["score"] is None else f"{one['score']:g}"
@@ -156,27 +149,24 @@ def findings_in(evaluation: Evaluation, trend: Sequence[float] = ()) -> str:
     lines += [f"- NOT MET: {one['criterion']} {one['evidence']}" for one in evaluation.contract if not one["met"]]
     if len(trend) > 1:
         is_rising = trend[-1] > max(trend[:-1])
-        advice = (
-            "It is rising, so refine what you have." if is_rising else "It is not rising, so consider another approach."
-        )
-        lines.append(f"Your weighted score by round: {', '.join(f'{score:g}' for score in trend)}. {advice}")
+        advice = "rising, so refine what you have" if is_rising else "not rising, so consider another approach"
+        lines.append(f"Your weighted score by round: {', '.join(f'{score:g}' for score in trend)}. It is {advice}.")
     return "\n".join(lines)
 
 
-def numbered(items: Sequence[str]) -> str:
+def format_numbered(items: Sequence[str]) -> str:
     return "\n".join(f"{number}. {item}" for number, item in enumerate(items, 1))
 
 
-def _criteria(rubric: Rubric) -> str:
+def _format_rubric(rubric: Rubric) -> str:
     lines = (
         f"- {one['name']} (weight {one['weight']:g}, needs {one['threshold']:g}): {one['description']}"
         for one in rubric.criteria
     )
-    return "\n".join(
-        [f"The rubric. Each criterion is scored from 0 to {TOP_SCORE}, and must reach its threshold:", *lines]
-    )
+    heading = f"The rubric. Each criterion is scored from 0 to {TOP_SCORE}, and must reach its threshold:"
+    return "\n".join([heading, *lines])
 
 
-def _examples(rubric: Rubric) -> Iterator[str]:
+def _format_examples(rubric: Rubric) -> Iterator[str]:
     if rubric.examples:
         yield "\n".join(["Score as people did in these examples:", *map(jsontext.dumps, rubric.examples)])

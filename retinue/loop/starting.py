@@ -1,4 +1,4 @@
-"""Every run with a model begins here: asked for, continuing a thread, or forked."""
+"""Starts an agent's run: a new run, a child run, the next run of a thread, or a fork."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ def start_run(
     if actor.run_id:
         with lock_run(actor.run_id) as parent:
             if earlier := run_tree.list_children(parent, started_by_call=actor.call_id):
-                return Run.objects.get(pk=earlier[0])  # That call is being repeated.
+                return Run.objects.get(pk=earlier[0])  # The call that started this child is being retried.
             return start_child(parent, request, actor, metadata or {}, limits or {}, started_by_call=actor.call_id)
     principal_id = members.find_member(on_behalf_of, field="on_behalf_of").id if on_behalf_of else None
     run = new_run(
@@ -62,19 +62,19 @@ def start_run(
         thread=thread,
     )
     if thread:
-        return _start_in_thread(run, actor, files, interrupt=interrupt, takes_its_context=context is None)
+        return _start_in_thread(run, actor, files, interrupt=interrupt, inherits_context=context is None)
     if interrupt:
         raise Invalid("interrupt", "Only a `thread` can have a live run to interrupt.")
     return launch(run, actor, files=files)
 
 
 def start_child(parent: Run, request: Request, actor: Actor, metadata: Any, limits: Limits, **fields: Any) -> Run:
-    """Hold the parent's lock."""
-    terms = child_runs.inherit_fields(parent, request.agent, may_have_completed="schedule_id" in fields)
-    terms["lowered_limits"] = tightest(terms["lowered_limits"], limits)
-    terms["involved"] = sorted({*terms["involved"], *fields.pop("involved", ())})
-    # Integrators route by their own labels.
-    return launch(new_run(request, metadata=metadata | parent.metadata, **terms, **fields), actor)
+    """Start a child of `parent`. The caller must hold the parent's lock."""
+    inherited = child_runs.inherit_fields(parent, request.agent, may_have_completed="schedule_id" in fields)
+    inherited["lowered_limits"] = tightest(inherited["lowered_limits"], limits)
+    inherited["involved"] = sorted({*inherited["involved"], *fields.pop("involved", ())})
+    # The parent's metadata wins, because integrators route runs by it.
+    return launch(new_run(request, metadata=metadata | parent.metadata, **inherited, **fields), actor)
 
 
 def fork_run(
@@ -83,26 +83,28 @@ def fork_run(
     with lock_run(run_id) as original:
         continuations.check_forkable(original, step)
         agent = find(Agent, original.agent_id, field="agent", within=actor.agents_within_reach())
-        version = _version_for_fork(agent, original, agent_version)
+        version = _choose_fork_version(agent, original, agent_version)
         kept = {name: getattr(original, name) for name in ("context", "metadata", "lowered_limits", "on_behalf_of_id")}
         involved = sorted({*original.involved, actor.id})
         run = new_run(Request(agent, original.input), version, started_by_id=actor.id, involved=involved, **kept)
-        launch(run, actor, past=continuations.fork(run, original, step))
-        unheard = messages.undelivered(original) if step == original.steps else ()
+        launch(run, actor, start=continuations.fork(run, original, step))
+        undelivered = messages.list_undelivered(original) if step == original.steps else ()
         audit.record("run.forked", {"fork": run.id, "step": step}, actor=actor, run_id=original.id)
     with lock_run(run.id) as fork:
-        for one in unheard:
-            messages.keep(fork, Actor(one.author_id), input=one.input, files=one.files, interrupt=one.interrupt)
+        for one in undelivered:
+            author = Actor(one.author_id)
+            messages.store_message(fork, author, input=one.input, files=one.files, interrupt=one.interrupt)
         if input:
-            messages.keep(fork, actor, input=input, files=[], interrupt=False)
+            messages.store_message(fork, actor, input=input, files=[], interrupt=False)
     return run
 
 
 def new_run(request: Request, version: AgentVersion | None = None, **fields: Any) -> Run:
+    """Return an unsaved run for `launch`. Each of `fields` goes to the `Run` or to its `LoopState`."""
     agent, version = request.agent, version or request.agent.versions.get(version=request.agent.version)
-    of_loop = {field.name: fields.pop(field.name) for field in LoopState._meta.fields if field.name in fields}
+    loop_fields = {field.name: fields.pop(field.name) for field in LoopState._meta.fields if field.name in fields}
     run = Run(tenant_id=agent.tenant_id, agent=agent, agent_version=version, input=request.input, **fields)
-    run.loop = LoopState(run=run, prompt_id=request.prompt.id if request.prompt else None, **of_loop)
+    run.loop = LoopState(run=run, prompt_id=request.prompt.id if request.prompt else None, **loop_fields)
     return run
 
 
@@ -112,49 +114,48 @@ def check_limits(agent: Agent, limits: Limits) -> None:
             raise Invalid(f"limits.{name}", f"A run can only lower the agent's limit, which is {ceiling}.")
 
 
-def _version_for_fork(agent: Agent, original: Run, asked: int | None) -> AgentVersion:
+def _choose_fork_version(agent: Agent, original: Run, asked: int | None) -> AgentVersion:
     number = asked or original.agent_version.version
-    is_candidate = number == original.agent_version.version and agent.rollouts.filter(
-        pk=agent.rollout_id, version=number
-    )
+    rollout = agent.rollouts.filter(pk=agent.rollout_id, version=number)
+    is_candidate = number == original.agent_version.version and rollout
     if number in agent.drafts and not is_candidate:
         if asked:
             raise Conflict("draft", f"Version {number} is a draft, which acts only in evals and rollouts.")
-        number = agent.version  # Its own has been rolled back.
+        number = agent.version  # The original's version has been rolled back.
     return versions.numbered(agent, number, "agent_version")
 
 
-def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt: bool, takes_its_context: bool) -> Run:
+def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt: bool, inherits_context: bool) -> Run:
     locks.lock_name(f"thread {run.thread} of {run.tenant_id}")
-    if (last_id := continuations.last_in_thread(str(run.thread))) is None:
+    if (last_id := continuations.find_last_in_thread(str(run.thread))) is None:
         return launch(run, actor, files=files)
     if interrupt:
         messages.interrupt_ended_runs(run.thread, actor)
     with lock_run(last_id) as last:
         if last.erased_at:
             return launch(run, actor, files=files)
-        run.context = last.context if takes_its_context else run.context
+        run.context = last.context if inherits_context else run.context
         ours, theirs = (jsontext.encode([one.agent_id, one.context], sort_keys=True) for one in (run, last))
         if ours != theirs:
             raise Conflict("other_conversation", "This thread has another agent or `context`. Use a new `thread`.")
         run.involved = sorted({*run.involved, *last.involved})
         if last.status in ENDED:
-            return launch(run, actor, files=files, past=continuations.continuation(run, last))
+            return launch(run, actor, files=files, start=continuations.continue_from(run, last))
         messages.add(last, actor=actor, input=run.input, files=files, interrupt=interrupt)
-        _join(last, run, actor)
+        _merge_into_live_run(last, run, actor)
         run_tree.add_involved(last, run.involved)
     return Run.objects.get(pk=last_id)
 
 
-def _join(live: Run, asked: Run, actor: Actor) -> None:
-    """What came with the message counts for the run that takes it."""
-    terms = {
+def _merge_into_live_run(live: Run, asked: Run, actor: Actor) -> None:
+    """Give a thread's live run the members, confirmations, metadata and limits of a request that has joined it."""
+    merged = {
         "involved": sorted({*live.involved, *asked.involved}),
         "confirmed": [*live.confirmed, *asked.confirmed],
         "metadata": live.metadata | asked.metadata,
         "lowered_limits": tightest(live.lowered_limits, asked.lowered_limits),
     }
-    if changed := audit.differences(live, terms):
+    if changed := audit.differences(live, merged):
         for name, value in changed.items():
             setattr(live, name, value)
         live.save(update_fields=changed)

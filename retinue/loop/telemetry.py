@@ -37,7 +37,7 @@ def trace_model_call(
             traces.fail(span, "provider_unavailable" if answer.retryable else "provider_error")
         else:
             span.set_attribute("gen_ai.response.finish_reasons", [answer.stop_reason])
-            parts = [part for block in answer.blocks if (part := _part_of(block))]
+            parts = [part for block in answer.blocks if (part := _as_message_part(block))]
             message = {"role": "assistant", "parts": parts, "finish_reason": answer.stop_reason}
             traces.add_content(span, "gen_ai.output.messages", [message])
     metrics.MODEL_CALLS.observe(time.monotonic() - began, "failed" if isinstance(answer, ModelError) else "replied")
@@ -46,7 +46,7 @@ def trace_model_call(
     return answer
 
 
-def _part_of(block: Block) -> dict[str, Any] | None:
+def _as_message_part(block: Block) -> dict[str, Any] | None:
     match block["type"]:
         case "text":
             return {"type": "text", "content": block["text"]}

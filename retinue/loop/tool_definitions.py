@@ -1,4 +1,4 @@
-"""The tools that every agent has. They confer nothing and act only on the run itself, so they pass no gate."""
+"""Defines the control tools, which every agent has. They act only on the run itself, so they pass no gate."""
 
 from typing import Any
 
@@ -72,12 +72,12 @@ _DEFINITIONS = {
 }
 
 
-def schema_of(name: str, version: AgentVersion) -> dict[str, Any]:
-    """Of any but `finish`."""
+def get_schema(name: str, version: AgentVersion) -> dict[str, Any]:
+    """Return the input schema of any control tool except `finish`, whose schema depends on the run."""
     return _HAND_OFF_SCHEMAS[version.context_terms["mode"]] if name == HAND_OFF else _DEFINITIONS[name][1]
 
 
-def definitions(run: Run) -> list[dict[str, Any]]:
+def list_definitions(run: Run) -> list[dict[str, Any]]:
     version, (_, converted) = run.agent_version, run.loop.output_schemas
     output = dict(converted.schema if converted else {"description": "The result, for whoever asked for the work."})
     shared = {"$defs": output.pop("$defs")} if "$defs" in output else {}
@@ -93,7 +93,7 @@ def definitions(run: Run) -> list[dict[str, Any]]:
         HAND_OFF: (
             "Replaces this conversation with a short one that starts from what you write here. Call it by itself: "
             "when you are told to, or when a long stretch of work is behind you.",
-            schema_of(HAND_OFF, version),
+            get_schema(HAND_OFF, version),
         ),
     }
     if run.loop.role:

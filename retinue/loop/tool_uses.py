@@ -25,9 +25,9 @@ MAX_CONTROL_CALLS_A_STEP = 8
 
 def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: str | None = None) -> None:
     discovers = discovery.is_offered_in(segment)
-    blocks = [discovery.unwrapped(block) if discovers else block for block in reply.tool_uses]
+    blocks = [discovery.unwrap_call(block) if discovers else block for block in reply.tool_uses]
     versions = store.read_many(ToolVersion, (segment.tool_versions.get(block["name"]) for block in blocks))
-    own = {tool["name"]: tool["input_schema"] for tool in segment.tools if tool["name"] not in segment.tool_versions}
+    control = {one["name"]: one["input_schema"] for one in segment.tools if one["name"] not in segment.tool_versions}
     context, made = make_context(run), Counter[str]()
     for block in blocks:
         version, name = versions.get(segment.tool_versions.get(block["name"])), block["name"]
@@ -37,15 +37,15 @@ def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: s
             arguments = restore_keys(arguments, version.aliases) if version else arguments
         except ValueError as problem:
             error = error or str(problem)
-        if name in own.keys() & _ANSWERED_AT_ONCE and not error:
+        if name in control.keys() & _ANSWERED_AT_ONCE and not error:
             is_too_many = made[name] > MAX_CONTROL_CALLS_A_STEP
             too_many = f"one turn can hold only {MAX_CONTROL_CALLS_A_STEP} of these"
-            error = too_many if is_too_many else schemas.problem_with(arguments, own[name])
+            error = too_many if is_too_many else schemas.problem_with(arguments, control[name])
         label = jsontext.clean_text(name)[:200]
         request = CallRequest(label, version, arguments, block["id"], error=error, cancelled_because=not_run_because)
-        is_offered = name in own and (error or name != CALL_TOOL)  # A valid `call_tool` here was nested in another.
+        is_offered = name in control and (error or name != CALL_TOOL)  # A valid `call_tool` here was nested in another.
         if is_offered or name in tool_definitions.CONTROL:
-            _add_control_call(run, segment, request, window.characters_for_each(run, len(blocks)), bool(is_offered))
+            _add_control_call(run, segment, request, window.get_result_characters(run, len(blocks)), bool(is_offered))
         else:
             pipeline.submit(context, request, run.agent_actor)
         run.has_open_calls = True
@@ -73,5 +73,5 @@ def _add_control_call(run: Run, segment: Segment, request: CallRequest, room: in
             ledger.settle(call, CallStatus.SUCCEEDED, "Recorded.")
     elif name in (SEARCH_TOOLS, BRIEFING):
         found = discovery.search(run, segment, call.arguments["query"], room) if name == SEARCH_TOOLS else None
-        body = jsontext.dumps(found) if found else briefing.account_of(run)
+        body = jsontext.dumps(found) if found else briefing.write_briefing(run)
         ledger.settle(call, CallStatus.SUCCEEDED, "", result=Result(Delivery.SUCCEEDED, body=jsontext.clean_text(body)))

@@ -231,8 +231,10 @@ def test_a_refusal_after_the_slow_part_frees_the_key(acme):
 def test_an_overlapping_request_is_a_conflict(acme, monkeypatch):
     acme.agent()
     caller, inside, release = acme.integrator, threading.Event(), threading.Event()
-    first_segment = prompt.first_segment
-    monkeypatch.setattr(prompt, "first_segment", lambda run: (inside.set(), release.wait(60), first_segment(run))[-1])
+    first_segment = prompt.build_first_segment
+    monkeypatch.setattr(
+        prompt, "build_first_segment", lambda run: (inside.set(), release.wait(60), first_segment(run))[-1]
+    )
     with ThreadPoolExecutor() as threads:
         first = threads.submit(once, caller, "/runs", START)
         inside.wait(60)

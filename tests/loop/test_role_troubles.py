@@ -156,7 +156,7 @@ def test_whoever_overrules_is_involved_in_the_runs_that_the_worker_has_led_to(ac
 def test_a_briefing_names_findings_only_when_there_are_some(acme, model, worker, plays, team):
     def briefing():
         with tenant_scope(acme.id):
-            return " ".join(role_prompts.for_worker(Run.objects.get(pk=run.id)))
+            return " ".join(role_prompts.instruct_primary_agent(Run.objects.get(pk=run.id)))
 
     team()
     run = plays(finishes(), calls("escalate", reason="Stuck."))

@@ -1,4 +1,4 @@
-"""The daily and monthly dollars of a tenant and of an agent. Days and months are in UTC."""
+"""Adds up what a tenant and its agents have spent of their daily and monthly budgets. Days and months are in UTC."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -19,8 +19,8 @@ class BudgetBalance:
     name: str
     limit: Decimal
     spent: Decimal
-    held: Decimal = Decimal(0)  # By model calls that are under way.
-    is_default: bool = False
+    reserved: Decimal = Decimal(0)  # The dollars reserved by model calls that are under way.
+    is_default: bool = False  # Nobody chose the limit.
 
     @property
     def left(self) -> Decimal:
@@ -28,11 +28,11 @@ class BudgetBalance:
 
 
 def lock_balances(run: Run) -> list[BudgetBalance]:
-    """Until the transaction ends, no other run can reserve from them. Raises Busy."""
+    """Return the budgets that apply to the run, locked until the transaction ends. Raises LockTimeout."""
     today = database_now().replace(hour=0, minute=0, second=0, microsecond=0)
     periods = {"daily_usd": (f"{today:%Y-%m-%d}", today), "monthly_usd": (f"{today:%Y-%m}", today.replace(day=1))}
     owners: list[tuple[str, str | None, dict[str, str]]] = [("the tenant", None, run.tenant.budgets)]
-    for agent in sorted(run.billed_agents, key=lambda agent: agent.id):  # The order of their locks.
+    for agent in sorted(run.billed_agents, key=lambda agent: agent.id):  # Budgets are always locked in this order.
         owners.append(("the agent" if agent == run.agent else agent.name, agent.id, agent.budgets))
     wanted = [
         (f"{owner}'s `budgets.{name}`", Decimal(budgets[name]), (agent_id, *period))
@@ -55,17 +55,18 @@ def _lock(agent_id: str | None, period: str, start: datetime) -> Budget:
 
 
 def _add_up(budget: Budget) -> tuple[Decimal, Decimal]:
+    """Return the dollars spent and reserved, and move old spending into the budget's stored subtotal."""
     owned = Q(agent_id=budget.agent_id) | Q(delegator_ids__contains=[budget.agent_id]) if budget.agent_id else Q()
     recent = Spend.objects.filter(owned, created_at__gte=budget.counted_until)
     totals = recent.aggregate(
         spent=Sum("cost_usd", filter=Q(is_reserved=False), default=Decimal(0)),
-        held=Sum("cost_usd", filter=Q(is_reserved=True), default=Decimal(0)),
-        oldest_held=Min("created_at", filter=Q(is_reserved=True), default=database_now()),
+        reserved=Sum("cost_usd", filter=Q(is_reserved=True), default=Decimal(0)),
+        oldest_reserved=Min("created_at", filter=Q(is_reserved=True), default=database_now()),
     )
     spent = budget.counted_usd + totals["spent"]
-    settled_until = min(totals["oldest_held"], database_now() - _LONG_COMMITTED)
+    settled_until = min(totals["oldest_reserved"], database_now() - _LONG_COMMITTED)
     if settled_until - budget.counted_until > _LONG_COMMITTED:
         settled = recent.filter(created_at__lt=settled_until).aggregate(cost=Sum("cost_usd", default=Decimal(0)))
         budget.counted_usd, budget.counted_until = budget.counted_usd + settled["cost"], settled_until
         budget.save(update_fields=["counted_usd", "counted_until"])
-    return spent, totals["held"]
+    return spent, totals["reserved"]

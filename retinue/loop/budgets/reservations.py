@@ -1,4 +1,4 @@
-"""Whether a run can afford its next model call. It reserves the most that the call could use."""
+"""Checks that a run can afford its next model call, and reserves the most that the call could use."""
 
 from decimal import Decimal
 
@@ -15,12 +15,12 @@ from retinue.loop.budgets.spending import Prices
 from retinue.loop.budgets.tree_usage import TreeUsage
 from retinue.runs.models import Run, Spend
 
-# A reply is made shorter to fit what is left, but with less than this the model could get nothing done.
+# A reply's limit is lowered to fit the budget, but with fewer tokens than this the model could get nothing done.
 SHORTEST_USEFUL_REPLY = 1024
 
 
 def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
-    """Its `output_tokens` is how long the reply may be. With None, the run has stopped or waits."""
+    """Return a reservation whose `output_tokens` limits the reply. Otherwise make the run stop or wait."""
     if problem := check_price(run, prices):
         lifecycle.fail(run, "unpriced_model", problem)
         return None
@@ -34,31 +34,33 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
     output = limits["max_output_tokens"]
     shortest = min(output, SHORTEST_USEFUL_REPLY)
     try:
-        allowances = tree_usage.lock_tree_usage(run)
-        purses = [*_purses_in(allowances, defaults), *lock_balances(run)]
+        usages = tree_usage.lock_tree_usage(run)
+        balances = [*_list_run_balances(usages, defaults), *lock_balances(run)]
     except LockTimeout:
         queueing.back_off(run, BUDGET)
         return None
-    counted = [(one, limit) for one in allowances if (limit := (defaults | one.limits).get("max_total_tokens"))]
+    counted = [(one, limit) for one in usages if (limit := (defaults | one.limits).get("max_total_tokens"))]
     for one, limit in counted:
         output = min(output, limit - one.tokens - prompt)
         if output < shortest:
-            used = f"{one.tokens:,} of the {limit:,} tokens that `limits.max_total_tokens`{one.whose} allows are used"
+            name = f"`limits.max_total_tokens`{one.owner_label}"
+            used = f"{one.tokens:,} of the {limit:,} tokens that {name} allows are used"
             lifecycle.fail(run, BUDGET, f"{used}, and the next step may take {prompt + shortest:,}.")
             return None
-    prompts = [(purse, likely_prompt if purse.is_default else prompt) for purse in purses]
-    for purse, tokens in prompts:
+    prompts = [(balance, likely_prompt if balance.is_default else prompt) for balance in balances]
+    for balance, tokens in prompts:
         assert price
-        output = price.output_within(purse.left, tokens, output)
+        output = price.output_within(balance.left, tokens, output)
         if output < shortest:
-            used = f"${dollars(purse.spent)} of the ${dollars(purse.limit)} that {purse.name} allows is spent"
+            used = f"${dollars(balance.spent)} of the ${dollars(balance.limit)} that {balance.name} allows is spent"
             next_step = dollars(price.at_most(tokens, shortest))
             lifecycle.fail(run, BUDGET, f"{used}, and the next step may cost ${next_step}.")
             return None
     cost = price.at_most(prompt, output) if price else None
-    are_tokens_held = any(prompt + output > limit - one.tokens - one.reserved_tokens for one, limit in counted)
-    are_dollars_held = price and any(price.at_most(tokens, output) > one.left - one.held for one, tokens in prompts)
-    if are_tokens_held or (cost and are_dollars_held):
+    # The call fits the limits, but it may have to wait for other calls to settle their reservations.
+    lacks_tokens = any(prompt + output > limit - one.tokens - one.reserved_tokens for one, limit in counted)
+    lacks_dollars = price and any(price.at_most(tokens, output) > one.left - one.reserved for one, tokens in prompts)
+    if lacks_tokens or (cost and lacks_dollars):
         queueing.back_off(run, BUDGET)
         return None
     run.contention_waits = 0
@@ -80,15 +82,16 @@ def check_price(run: Run, prices: Prices) -> str | None:
     )
 
 
-def _purses_in(allowances: list[TreeUsage], defaults: Limits) -> list[BudgetBalance]:
+def _list_run_balances(usages: list[TreeUsage], defaults: Limits) -> list[BudgetBalance]:
+    """Return a balance for each `max_cost_usd` that limits the run."""
     return [
         BudgetBalance(
-            f"`limits.max_cost_usd`{one.whose}",
+            f"`limits.max_cost_usd`{one.owner_label}",
             Decimal(limit),
             one.cost_usd,
             one.reserved_usd,
             is_default="max_cost_usd" not in one.limits,
         )
-        for one in allowances
+        for one in usages
         if (limit := (defaults | one.limits).get("max_cost_usd"))
     ]

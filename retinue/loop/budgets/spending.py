@@ -1,4 +1,4 @@
-"""What each model call used: held before the call, and settled after it. Hold the run's lock."""
+"""Records each model call's usage: reserved before the call, and settled after it. Needs the run's lock."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields
@@ -26,7 +26,7 @@ def reserve(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | No
         agent_id=run.agent_id,
         delegator_ids=run.delegator_ids,
         model=run.loop.model or "",
-        **phases.label_of(run),
+        **phases.get_labels(run),
         input_tokens=prompt_tokens,
         output_tokens=output_tokens,
         cost_usd=cost,
@@ -36,9 +36,9 @@ def reserve(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | No
 
 
 def settle(run: Run, spend: Spend, answer: Reply | ModelError, prices: Prices) -> dict[str, Any]:
-    """Charge what was used in place of what was held, or of an estimate. Gives the figures for the event."""
+    """Replace the reservation or the estimate with the actual usage. Returns the figures for the audit event."""
     if not spend.is_reserved:
-        _add(run, spend, -1)
+        _add_to_run(run, spend, -1)
     usage = answer.usage
     spend.is_reserved, spend.is_estimate = False, isinstance(answer, ModelError) and answer.is_usage_estimated
     price = price_for(spend.model, usage.prompt_tokens, prices)
@@ -47,22 +47,22 @@ def settle(run: Run, spend: Spend, answer: Reply | ModelError, prices: Prices) -
         setattr(spend, name, count)
     if spend.total_tokens:
         store.update(spend, ["is_reserved", "is_estimate", "cost_usd", *_COUNTS])
-        _add(run, spend, 1)
+        _add_to_run(run, spend, 1)
     else:
         spend.delete()
-    return _figures(spend)
+    return _describe_spend(spend)
 
 
 def charge_lost_calls(run: Run) -> None:
-    """The worker that made them is gone, and their usage with it."""
+    """Charge a lost worker's model calls at their reserved amounts, since their actual usage is unknown."""
     for spend in Spend.objects.filter(run=run, is_reserved=True):
         spend.is_reserved, spend.is_estimate = False, True
         spend.save(update_fields=["is_reserved", "is_estimate"])
-        _add(run, spend, 1)
-        audit.record("model.lost", {"step": run.steps + 1, **_figures(spend)}, actor=SYSTEM, run_id=run.id)
+        _add_to_run(run, spend, 1)
+        audit.record("model.lost", {"step": run.steps + 1, **_describe_spend(spend)}, actor=SYSTEM, run_id=run.id)
 
 
-def _add(run: Run, spend: Spend, sign: int) -> None:
+def _add_to_run(run: Run, spend: Spend, sign: int) -> None:
     for name in _COUNTS:
         setattr(run.loop, name, getattr(run.loop, name) + sign * getattr(spend, name))
     run.loop.cost_usd += sign * (spend.cost_usd or 0)
@@ -70,7 +70,7 @@ def _add(run: Run, spend: Spend, sign: int) -> None:
     run.loop.estimated_steps += sign * spend.is_estimate
 
 
-def _figures(spend: Spend) -> dict[str, Any]:
+def _describe_spend(spend: Spend) -> dict[str, Any]:
     return {
         "model": spend.model,
         "usage": {name: getattr(spend, name) for name in _COUNTS},

@@ -12,7 +12,7 @@ from retinue.runs.models import Run, Spend, TokenCounts
 class TreeUsage:
     """One run's limits, and what that run and its descendants have used or reserved."""
 
-    whose: str  # For an error message.
+    owner_label: str  # Words that name the run in an error message.
     limits: Limits
     tokens: int
     cost_usd: Decimal

@@ -1,4 +1,4 @@
-"""What the model is told at the start. It holds nothing of one run, so runs share a cached prefix."""
+"""Builds a segment's system prompt and tool list. Neither is specific to one run, so runs share a cached prefix."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from retinue.agents.grants import granted_versions
 from retinue.agents.models import Builtin, Completion
 from retinue.core.scope import database_now
 from retinue.loop import discovery, tool_definitions
-from retinue.loop.context.transcript import text_block
+from retinue.loop.context.transcript import make_text_block
 from retinue.runs import store
 from retinue.runs.models import Run, Segment
 from retinue.tools import grammar_schemas
@@ -35,39 +35,39 @@ _HOW_TO_END = {
 }
 
 
-def first_segment(run: Run) -> Segment:
-    return _segment_with(run, _as_needed(run, _granted(run)))
+def build_first_segment(run: Run) -> Segment:
+    return _build_segment(run, _defer_unused_columns(run, _find_granted(run)))
 
 
-def segment_with_new_grants(run: Run, last: Segment) -> tuple[Segment, list[str]]:
-    """Also gives the names that are new. The run keeps its versions of the tools that it had, revoked ones included."""
-    kept = _as_needed(run, ToolVersion.objects.filter(pk__in=last.tool_versions.values()))
+def build_segment_with_new_grants(run: Run, last: Segment) -> tuple[Segment, list[str]]:
+    """Return a segment that adds the newly granted tools, and their names. Earlier tools stay, even if revoked."""
+    kept = _defer_unused_columns(run, ToolVersion.objects.filter(pk__in=last.tool_versions.values()))
     known = {tool.tool_id for tool in kept}
-    added = list(_as_needed(run, _granted(run).exclude(tool_id__in=known)).order_by("model_name"))
+    added = list(_defer_unused_columns(run, _find_granted(run).exclude(tool_id__in=known)).order_by("model_name"))
     run.loop.grants_seen_at = database_now()
-    return _segment_with(run, [*kept, *added]), [tool.model_name for tool in added]
+    return _build_segment(run, [*kept, *added]), [tool.model_name for tool in added]
 
 
-def _granted(run: Run) -> QuerySet[ToolVersion]:
+def _find_granted(run: Run) -> QuerySet[ToolVersion]:
     return granted_versions(*run.agents, pinned=run.agent_version.pinned_tools)
 
 
-def _as_needed(run: Run, versions: QuerySet[ToolVersion]) -> QuerySet[ToolVersion]:
+def _defer_unused_columns(run: Run, versions: QuerySet[ToolVersion]) -> QuerySet[ToolVersion]:
     return versions.only("tool_id", "model_name") if Builtin.DISCOVERY in run.agent.builtins else versions
 
 
-def _segment_with(run: Run, tool_versions: Iterable[ToolVersion]) -> Segment:
+def _build_segment(run: Run, tool_versions: Iterable[ToolVersion]) -> Segment:
     version, bindings = run.agent_version, store.read_bindings(run.agents)
-    guidance = text_block(f"{_HOW_CALLS_WORK}\n\n{_HOW_TO_END[run.loop.completion]}")
-    # In a fixed order, so that runs of one agent share a cached prompt.
+    guidance = make_text_block(f"{_HOW_CALLS_WORK}\n\n{_HOW_TO_END[run.loop.completion]}")
+    # The tools are sorted, so that runs of one agent share a cached prompt.
     by_name = dict(sorted({tool.model_name: tool for tool in tool_versions}.items()))
     discovers = Builtin.DISCOVERY in run.agent.builtins
-    granted = discovery.TOOLS if discovers else [discovery.definition_of(tool, bindings) for tool in by_name.values()]
-    offered = [*granted, *tool_definitions.definitions(run)]
+    granted = discovery.TOOLS if discovers else [discovery.make_definition(tool, bindings) for tool in by_name.values()]
+    offered = [*granted, *tool_definitions.list_definitions(run)]
     return Segment(
         run=run,
         number=run.loop.segment,
-        system=[text_block(version.instructions), {**guidance, "cache_control": {"type": "ephemeral"}}],
+        system=[make_text_block(version.instructions), {**guidance, "cache_control": {"type": "ephemeral"}}],
         tools=[tool | {"input_schema": grammar_schemas.adapt(tool["input_schema"])} for tool in offered],
         tool_versions={name: tool.id for name, tool in by_name.items()},
     )

@@ -8,21 +8,14 @@ from retinue.workspace import contents, formats
 from retinue.workspace.models import Content
 
 
-def file_blocks(references: list[FileReference]) -> list[Block]:
-    """What the transcript holds in place of the bytes of those that are shown."""
-    return [
-        {
-            "type": "file",
-            "path": format_reference(one),
-            **{key: one[key] for key in ("media_type", "size", "content_id", "tokens")},
-        }
-        for one in references
-        if one.get("tokens")
-    ]
+def make_file_blocks(references: list[FileReference]) -> list[Block]:
+    """Return the transcript's placeholders for the files that the model is shown."""
+    shown, keys = [one for one in references if one.get("tokens")], ("media_type", "size", "content_id", "tokens")
+    return [{"type": "file", "path": format_reference(one), **{key: one[key] for key in keys}} for one in shown]
 
 
-def as_sent(content: Content) -> Block:
-    """It reads the storage, so hold no transaction."""
+def render_file(content: Content) -> Block:
+    """Return the block that the model is sent. This reads file storage, so call it with no transaction open."""
     media_type, data = content.media_type, contents.read(content)
     if content.pixels:
         try:

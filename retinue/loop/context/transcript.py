@@ -1,4 +1,4 @@
-"""The conversation: append-only, and sent to the model each time exactly as it was the time before."""
+"""Stores a run's conversation, and encodes it for the model. It is append-only, so earlier turns never change."""
 
 from collections.abc import Sequence
 
@@ -12,58 +12,58 @@ from retinue.workspace.formats import MAX_IMAGE_BYTES
 from retinue.workspace.models import Content
 
 MAX_RATIONALE_CHARACTERS = 4000
-# Of the images and PDFs in one request, which the model API limits to 32 MB in base64 and to 100 pages.
+# The model API limits the images and PDFs in one request to 32 MB in base64, and to 100 pages.
 MAX_SHOWN_BYTES = 20 * 2**20
 MAX_SHOWN_PAGES = 100
 
-ASIDE = "aside"  # A text block that is only for the run in which it was said.
+RUN_ONLY_TEXT = "aside"  # The type of a text block that is not carried over to a later run.
 _THINKING = ("thinking", "redacted_thinking")
 
 
-def text_block(text: str) -> Block:
+def make_text_block(text: str) -> Block:
     return {"type": "text", "text": text}
 
 
 def append(run: Run, role: str, content: list[Block], *, is_reminder: bool = False) -> Turn:
     run.loop.turns += 1
-    place = {"run": run, "segment": run.loop.segment, "position": run.loop.turns, "step": run.steps}
-    return store.insert(Turn(**place, role=role, content=content, is_reminder=is_reminder))
+    fields = {"run": run, "segment": run.loop.segment, "position": run.loop.turns, "step": run.steps}
+    return store.insert(Turn(**fields, role=role, content=content, is_reminder=is_reminder))
 
 
 def append_reply(run: Run, blocks: list[Block]) -> None:
-    """Keep the reply whole, less only what the API would refuse to take back."""
+    """Append the model's reply, without the blocks that the API would refuse in a later request."""
     kept = [block for block in blocks if block["type"] != "text" or block["text"].strip()]
-    while kept and kept[-1]["type"] in _THINKING:  # It was cut off, or led to nothing.
+    while kept and kept[-1]["type"] in _THINKING:  # Trailing thinking was cut off, or led to nothing.
         kept.pop()
     if kept:
         append(run, "assistant", kept)
 
 
 def answer_calls(run: Run, calls: Sequence[ToolCall]) -> None:
-    append(run, "user", [_answer_to(call) for call in calls])
+    append(run, "user", [_make_tool_result(call) for call in calls])
     run.has_open_calls = False
 
 
 def deliver_notices(run: Run) -> None:
     if run.notices:
-        append(run, "user", [text_block(text) for text in run.notices])
+        append(run, "user", [make_text_block(text) for text in run.notices])
         run.notices = []
 
 
-def words_in(blocks: list[Block], kind: str) -> str:
-    """The words of all `text` blocks, or of all `thinking` blocks."""
+def join_text(blocks: list[Block], kind: str) -> str:
+    """Join the text of all `text` blocks, or of all `thinking` blocks."""
     pieces = [block[kind] for block in blocks if block["type"] == kind]
     return jsontext.clean_text("\n\n".join(filter(str.strip, pieces)))
 
 
-def rationale_in(blocks: list[Block]) -> str | None:
-    """Why the model acted, in its own words: what it said, or else what it thought."""
-    words = words_in(blocks, "text") or words_in(blocks, "thinking")
+def extract_rationale(blocks: list[Block]) -> str | None:
+    """Return the model's own reason for acting: its text, or else its thinking."""
+    words = join_text(blocks, "text") or join_text(blocks, "thinking")
     return (words if len(words) <= MAX_RATIONALE_CHARACTERS else "..." + words[-MAX_RATIONALE_CHARACTERS:]) or None
 
 
 def with_results(turns: Sequence[Turn]) -> Sequence[Turn]:
-    """As the model sees them, with each tool's result where the turn refers to it."""
+    """Return the turns as the model sees them, with each reference to a tool's result replaced by the result."""
     references = [
         part
         for turn in turns
@@ -74,32 +74,33 @@ def with_results(turns: Sequence[Turn]) -> Sequence[Turn]:
     ]
     results = store.read_results(part["tool_call"] for part in references)
     for part in references:
-        part.update(text_block(results[part.pop("tool_call")] or ""))
+        part.update(make_text_block(results[part.pop("tool_call")] or ""))
     for block in (block for turn in turns if turn.role == "user" for block in turn.content):
-        if block["type"] == ASIDE:
+        if block["type"] == RUN_ONLY_TEXT:
             block["type"] = "text"
         elif block.get("is_error"):  # The model API refuses an error result that holds anything but text.
-            block["content"] = [_mention(part) if part["type"] == "file" else part for part in block["content"]]
+            block["content"] = [_mention_file(part) if part["type"] == "file" else part for part in block["content"]]
     return turns
 
 
-def _mention(file: Block) -> Block:
-    return text_block(f"To see {file['path']}, call `{READ_RESULT}` with that `reference`.")
+def _mention_file(file: Block) -> Block:
+    return make_text_block(f"To see {file['path']}, call `{READ_RESULT}` with that `reference`.")
 
 
-def turns_of(segment: Segment) -> list[Turn]:
-    """Its seed, and then its own."""
+def read_turns(segment: Segment) -> list[Turn]:
+    """Return the turns that the segment was seeded with, followed by its own turns."""
     own = Turn.objects.filter(run_id=segment.run_id, segment=segment.number).exclude(pk__in=segment.seed)
     seeded = Turn.objects.in_bulk(segment.seed) if segment.seed else {}
     return [*(seeded[turn_id] for turn_id in segment.seed), *own.order_by("position")]
 
 
-def frozen_part_of(segment: Segment) -> bytes:
+def encode_prefix(segment: Segment) -> bytes:
+    """Encode the system prompt and the tools, which never change within a segment."""
     return jsontext.encode({"system": segment.system, "tools": segment.tools})[1:-1]
 
 
-def size_when_carried(turns: Sequence[Turn]) -> int:
-    return sum(_size_of(_less_thinking(turn.content)) for turn in with_results(turns))
+def measure_carried_turns(turns: Sequence[Turn]) -> int:
+    return sum(_measure(_strip_thinking(turn.content)) for turn in with_results(turns))
 
 
 class Conversation:
@@ -107,51 +108,52 @@ class Conversation:
 
     def __init__(self) -> None:
         self._position = 0
-        self.size = 0  # Of the prompt, in bytes. A file counts as text of as many tokens would.
+        self.size = 0  # The prompt's size in bytes. A file counts as much as text of the same number of tokens.
 
     @property
-    def frozen_size(self) -> int:
-        return len(self._frozen)
+    def prefix_size(self) -> int:
+        return len(self._prefix)
 
     @property
     def has_files(self) -> bool:
         return bool(self._shown)
 
     @property
-    def is_heavy(self) -> bool:
-        """With more files than one request may carry."""
+    def has_too_many_files(self) -> bool:
+        """Whether the conversation has more files than one request may carry."""
         weight = sum(min(file.size, MAX_IMAGE_BYTES) if file.pixels else file.size for file in self._shown)
         pages = sum(file.pages or 1 for file in self._shown)
         return weight > MAX_SHOWN_BYTES or pages > MAX_SHOWN_PAGES
 
     def catch_up(self, run: Run) -> None:
+        """Add the turns that were stored since the last call, or start again if the run has a new segment."""
         if self.size and self.segment.number == run.loop.segment:
             turns = store.read_turns_after(run, self._position)
         else:
             self._begin(Segment.objects.get(run=run, number=run.loop.segment))
-            turns = turns_of(self.segment)
+            turns = read_turns(self.segment)
         for turn in (turn for turn in turns if turn.run_id != run.id):
-            turn.content = [block for block in turn.content if block["type"] != ASIDE]
+            turn.content = [block for block in turn.content if block["type"] != RUN_ONLY_TEXT]
         for turn in with_results(turns):
-            # Thinking is signed for all that came before it, which in a seed is something else.
+            # A thinking block's signature covers all that came before it, so it is invalid in another segment.
             is_own = (turn.run_id, turn.segment) == (run.id, run.loop.segment)
-            self._add({"role": turn.role, "content": turn.content if is_own else _less_thinking(turn.content)})
+            self._add({"role": turn.role, "content": turn.content if is_own else _strip_thinking(turn.content)})
         self._position = run.loop.turns
 
     def _begin(self, segment: Segment) -> None:
-        self.segment, self._frozen = segment, frozen_part_of(segment)
+        self.segment, self._prefix = segment, encode_prefix(segment)
         self.has_replies = self.has_thinking = False
-        self.size = len(self._frozen)
+        self.size = len(self._prefix)
         self._messages: list[bytes] = []
         self._shown: list[Content] = []
-        self._unread: dict[int, Block] = {}  # Messages whose files are still to be read, by their place.
+        self._unread: dict[int, Block] = {}  # The messages whose files are still to be read, by index.
 
     def _add(self, message: Block) -> None:
         self.has_replies |= message["role"] == "assistant"
         self.has_thinking |= any(block["type"] in _THINKING for block in message["content"])
         self._messages.append(jsontext.encode(message))
         self.size += len(self._messages[-1])
-        if files := _files_in(message["content"]):
+        if files := _list_files(message["content"]):
             found = Content.objects.in_bulk([file["content_id"] for file in files])
             self._shown += [found[file["content_id"]] for file in files]
             self.size += sum(file["tokens"] for file in files) * BYTES_A_TOKEN
@@ -159,47 +161,46 @@ class Conversation:
 
     def _read_files(self) -> None:
         shown = {content.id: content for content in self._shown}
-        for place, message in list(self._unread.items()):
-            for file in _files_in(message["content"]):
-                block = rendering.as_sent(shown[file["content_id"]])
+        for index, message in list(self._unread.items()):
+            for file in _list_files(message["content"]):
+                block = rendering.render_file(shown[file["content_id"]])
                 file.clear()
                 file.update(block)
-            self._messages[place] = jsontext.encode(self._unread.pop(place))
+            self._messages[index] = jsontext.encode(self._unread.pop(index))
 
-    def request(self, model: str, max_tokens: int) -> ModelRequest:
-        """It may read the storage, so hold no transaction. Raises StorageFailed."""
+    def build_request(self, model: str, max_tokens: int) -> ModelRequest:
+        """Build the model request. This may read file storage, so open no transaction. Raises StorageFailed."""
         self._read_files()
-        return ModelRequest(model, max_tokens, self._messages, self._frozen)
+        return ModelRequest(model, max_tokens, self._messages, self._prefix)
 
 
-def _less_thinking(blocks: list[Block]) -> list[Block]:
+def _strip_thinking(blocks: list[Block]) -> list[Block]:
     return [block for block in blocks if block["type"] not in _THINKING]
 
 
-def _files_in(blocks: list[Block]) -> list[Block]:
+def _list_files(blocks: list[Block]) -> list[Block]:
     results = [part for block in blocks if block["type"] == "tool_result" for part in block["content"]]
     return [block for block in (*blocks, *results) if block["type"] == "file"]
 
 
-def _size_of(blocks: list[Block]) -> int:
-    return len(jsontext.encode(blocks)) + sum(file["tokens"] * BYTES_A_TOKEN for file in _files_in(blocks))
+def _measure(blocks: list[Block]) -> int:
+    return len(jsontext.encode(blocks)) + sum(file["tokens"] * BYTES_A_TOKEN for file in _list_files(blocks))
 
 
-def _answer_to(call: ToolCall) -> Block:
+def _make_tool_result(call: ToolCall) -> Block:
     notes = [call.note]
     if call.original_arguments is not None:
-        seen = call.unbound_arguments
-        notes.insert(0, f"A person changed this call's arguments to {jsontext.dumps(seen)}.")
+        notes.insert(0, f"A person changed this call's arguments to {jsontext.dumps(call.unbound_arguments)}.")
     unsettled = call.status in (CallStatus.EXECUTING, CallStatus.OUTCOME_UNKNOWN)
     if call.status == CallStatus.EXECUTING:
         notes.append("The run ended while this call was under way. It may have taken effect.")
-    content = [text_block(note) for note in notes if note]
+    content = [make_text_block(note) for note in notes if note]
     if call.result and not unsettled:
         content.append({"type": "result_of", "tool_call": call.id})
-    content += rendering.file_blocks(call.result_files) if not unsettled else []
+    content += rendering.make_file_blocks(call.result_files) if not unsettled else []
     answer: Block = {
         "type": "tool_result",
         "tool_use_id": call.external_id,
-        "content": content or [text_block("The call succeeded and returned nothing.")],
+        "content": content or [make_text_block("The call succeeded and returned nothing.")],
     }
     return answer if call.status == CallStatus.SUCCEEDED else {**answer, "is_error": True}

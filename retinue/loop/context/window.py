@@ -1,7 +1,7 @@
-"""Keeps a conversation within its window. Hold the run's lock.
+"""Keeps a conversation within the model's context window. Needs the run's lock.
 
-Near the end of it the model is asked to hand off. If it does not, or there is no room left to ask, the platform
-begins the next segment from what it knows itself.
+When the window is nearly full, the model is asked to hand off: to write the summary that starts the next segment.
+If the model does not, or there is no room left to ask, Retinue starts the next segment without a new summary.
 """
 
 from typing import Any
@@ -10,11 +10,11 @@ from retinue.agents.models import ContextMode
 from retinue.core import jsontext
 from retinue.llm.exchange import BYTES_A_TOKEN
 from retinue.loop.context import briefing, message_history, segments, transcript
-from retinue.loop.context.transcript import Conversation, text_block
+from retinue.loop.context.transcript import Conversation, make_text_block
 from retinue.runs.models import Run, Segment, Turn
 from retinue.tools.models import HAND_OFF
 
-# Shares of the room that the system prompt and the tools leave.
+# These are fractions of the room that the system prompt and the tools leave.
 ASK_AT = 0.6
 CUT_AT = 0.85
 _FOR_THE_TASK, _FOR_THE_HAND_OFF, _FOR_MESSAGES, _FOR_NEW_MESSAGES, _FOR_EXCHANGES = 0.1, 0.15, 0.05, 0.15, 0.2
@@ -33,100 +33,99 @@ _REFUSED = (
 )
 
 
-def characters_for_each(run: Run, calls: int) -> int:
-    """How much of a result the model is shown, so that no one step can fill the window."""
+def get_result_characters(run: Run, calls: int) -> int:
+    """Return how many characters of each result the model is shown, so that no one step can fill the window."""
     return max(min(MAX_RESULT_CHARACTERS, run.loop.window_tokens // 2 // max(calls, 1)), 100)
 
 
-def tokens_for_each(run: Run, calls: int) -> int:
-    """The same for images and PDFs."""
+def get_result_tokens(run: Run, calls: int) -> int:
+    """Return how many tokens the images and PDFs in each result may take."""
     return run.loop.window_tokens // 5 // max(calls, 1)
 
 
 def cut_if_full(run: Run, conversation: Conversation) -> None:
     if run.loop.has_overflowed:
-        run.loop.window_tokens = max(
-            min(run.loop.window_tokens, _tokens_in(run, conversation)) * 3 // 4, SMALLEST_WINDOW
-        )
-    if run.loop.has_overflowed or conversation.is_heavy or _share_used(run, conversation) > CUT_AT:
-        _shorten(run, None, keeps_exchanges=not conversation.is_heavy)
+        too_many = min(run.loop.window_tokens, _estimate_tokens(run, conversation))
+        run.loop.window_tokens = max(too_many * 3 // 4, SMALLEST_WINDOW)
+    if run.loop.has_overflowed or conversation.has_too_many_files or _get_fraction_used(run, conversation) > CUT_AT:
+        _shorten(run, None, keeps_exchanges=not conversation.has_too_many_files)
         conversation.catch_up(run)
 
 
 def ask_if_nearly_full(run: Run, conversation: Conversation) -> None:
-    has_news_to_hand_off = conversation.has_replies and run.loop.shortened_at_step != run.steps
-    if has_news_to_hand_off and not run.loop.owes_hand_off and _share_used(run, conversation) > ASK_AT:
+    has_progress = conversation.has_replies and run.loop.shortened_at_step != run.steps
+    if has_progress and not run.loop.owes_hand_off and _get_fraction_used(run, conversation) > ASK_AT:
         run.loop.owes_hand_off = True
-        transcript.append(run, "user", [text_block(_REMINDER)], is_reminder=True)
+        transcript.append(run, "user", [make_text_block(_REMINDER)], is_reminder=True)
         conversation.catch_up(run)
 
 
-def objection_to(run: Run, arguments: dict[str, Any]) -> str | None:
-    room = int(_room(run, segments.present(run)) * _FOR_THE_HAND_OFF) * BYTES_A_TOKEN
-    is_too_long = len(_as_text(arguments).encode(errors="replace")) > room
-    return (
-        f"it is longer than {room:,} bytes. Refer to results and files, and do not quote them." if is_too_long else None
-    )
+def check_hand_off(run: Run, arguments: dict[str, Any]) -> str | None:
+    """Return the reason to refuse this hand-off, if there is one."""
+    room = int(_measure_room(run, segments.read_current(run)) * _FOR_THE_HAND_OFF) * BYTES_A_TOKEN
+    if len(_as_text(arguments).encode(errors="replace")) <= room:
+        return None
+    return f"it is longer than {room:,} bytes. Refer to results and files, and do not quote them."
 
 
 def hand_off(run: Run, arguments: dict[str, Any]) -> None:
-    """The last exchange is the one in which the model did so."""
+    """Begin a new segment from the model's summary, without the exchange in which the model wrote it."""
     _shorten(run, jsontext.clean_text(_as_text(arguments)))
 
 
-def restart_after_refusal(run: Run, refusal: str) -> None:
+def restart_after_refusal(run: Run, provider_error: str) -> None:
     """Begin a segment with none of the earlier exchanges or files, since any of them may be what was refused."""
-    _shorten(run, None, keeps_exchanges=False, refusal=refusal)
+    _shorten(run, None, keeps_exchanges=False, provider_error=provider_error)
 
 
 def _as_text(arguments: dict[str, Any]) -> str:
     return str(arguments["summary"]) if arguments.keys() == {"summary"} else jsontext.dumps(arguments)
 
 
-def _tokens_in(run: Run, conversation: Conversation) -> int:
+def _estimate_tokens(run: Run, conversation: Conversation) -> int:
     return run.loop.counted_tokens + (conversation.size - run.loop.counted_bytes) // BYTES_A_TOKEN
 
 
-def _share_used(run: Run, conversation: Conversation) -> float:
-    fixed = conversation.frozen_size // BYTES_A_TOKEN
-    return (_tokens_in(run, conversation) - fixed) / _room_after(run, fixed)
+def _get_fraction_used(run: Run, conversation: Conversation) -> float:
+    fixed = conversation.prefix_size // BYTES_A_TOKEN
+    return (_estimate_tokens(run, conversation) - fixed) / _get_room_after(run, fixed)
 
 
-def _room(run: Run, segment: Segment) -> int:
-    return _room_after(run, len(transcript.frozen_part_of(segment)) // BYTES_A_TOKEN)
+def _measure_room(run: Run, segment: Segment) -> int:
+    return _get_room_after(run, len(transcript.encode_prefix(segment)) // BYTES_A_TOKEN)
 
 
-def _room_after(run: Run, fixed: int) -> int:
-    # Tools that fill the window by themselves still leave some, and the provider says whether that fits.
+def _get_room_after(run: Run, fixed: int) -> int:
+    # Even if the tools fill the window, assume some room. The provider says whether the prompt fits.
     return max(run.loop.window_tokens - fixed, run.loop.window_tokens // 4)
 
 
-def _shorten(run: Run, handed: str | None, *, keeps_exchanges: bool = True, refusal: str | None = None) -> None:
-    last, terms = segments.present(run), run.agent_version.context_terms
-    room = _room(run, last) * BYTES_A_TOKEN
-    exchanges_before = _exchanges_in(segments.turns_to_carry(last))
-    exchanges = exchanges_before[: -1 if handed else None] if keeps_exchanges else []
+def _shorten(run: Run, summary: str | None, *, keeps_exchanges: bool = True, provider_error: str | None = None) -> None:
+    last, config = segments.read_current(run), run.agent_version.context_terms
+    room = _measure_room(run, last) * BYTES_A_TOKEN
+    exchanges_before = _group_exchanges(segments.list_turns_to_carry(last))
+    exchanges = exchanges_before[: -1 if summary else None] if keeps_exchanges else []
     # Without a hand-off, the last exchanges are all that says where the work stood.
-    count = terms["keep_exchanges"] if terms["mode"] == ContextMode.COMPACTION else 0
-    kept = _last_that_fit(exchanges, count if handed else max(count, 3), int(room * _FOR_EXCHANGES))
-    account = message_history.within(handed, room * _FOR_THE_HAND_OFF) if handed else last.hand_off
-    shares = {"request_bytes": _FOR_THE_TASK, "new_bytes": _FOR_NEW_MESSAGES, "earlier_bytes": _FOR_MESSAGES}
-    why = _REFUSED.format(refusal) if refusal else exchanges_before and _WAS_FULL
+    count = config["keep_exchanges"] if config["mode"] == ContextMode.COMPACTION else 0
+    kept = _take_last_that_fit(exchanges, count if summary else max(count, 3), int(room * _FOR_EXCHANGES))
+    latest_summary = message_history.truncate(summary, room * _FOR_THE_HAND_OFF) if summary else last.hand_off
+    fractions = {"request_bytes": _FOR_THE_TASK, "new_bytes": _FOR_NEW_MESSAGES, "earlier_bytes": _FOR_MESSAGES}
+    why = _REFUSED.format(provider_error) if provider_error else exchanges_before and _WAS_FULL
     opening = [
-        *message_history.what_was_said(run, **{name: room * share for name, share in shares.items()}),
+        *message_history.quote_history(run, **{name: room * fraction for name, fraction in fractions.items()}),
         why,
-        account and f"Your hand-off{'' if handed else ', which is from some steps back'}:\n{account}",
+        latest_summary and f"Your hand-off{'' if summary else ', which is from some steps back'}:\n{latest_summary}",
     ]
-    blocks = [*(text_block(text) for text in opening if text), *briefing.asides_for(run)]
-    blocks.append(text_block("Your last exchanges follow." if kept else "Go on with the work."))
-    reason = "hand_off" if handed else "history_refused" if refusal else "full"
-    how = {"reason": reason, "mode": terms["mode"], "hand_off": handed and account}
-    segments.begin_shorter(run, last, blocks, kept, hand_off=account, how=how)
+    blocks = [*(make_text_block(text) for text in opening if text), *briefing.make_opening_blocks(run)]
+    blocks.append(make_text_block("Your last exchanges follow." if kept else "Go on with the work."))
+    reason = "hand_off" if summary else "history_refused" if provider_error else "full"
+    how = {"reason": reason, "mode": config["mode"], "hand_off": summary and latest_summary}
+    segments.begin_shorter(run, last, blocks, kept, hand_off=latest_summary, how=how)
     run.loop.has_overflowed, run.loop.shortened_at_step = False, run.steps
 
 
-def _exchanges_in(turns: list[Turn]) -> list[list[Turn]]:
-    """Each is a reply and all that answers it, so that no call is parted from its result."""
+def _group_exchanges(turns: list[Turn]) -> list[list[Turn]]:
+    """Group each reply with the turns that answer it, so that no call is separated from its result."""
     exchanges: list[list[Turn]] = []
     for turn in turns:
         if turn.role == "assistant":
@@ -136,11 +135,11 @@ def _exchanges_in(turns: list[Turn]) -> list[list[Turn]]:
     return exchanges
 
 
-def _last_that_fit(exchanges: list[list[Turn]], count: int, room: int) -> list[Turn]:
+def _take_last_that_fit(exchanges: list[list[Turn]], count: int, room: int) -> list[Turn]:
     kept: list[Turn] = []
     # A conversation cannot end on a reply.
     for exchange in [exchange for exchange in reversed(exchanges) if exchange[-1].role == "user"][:count]:
-        if (room := room - transcript.size_when_carried(exchange)) < 0:
+        if (room := room - transcript.measure_carried_turns(exchange)) < 0:
             break
         kept = exchange + kept
     return kept

@@ -1,4 +1,4 @@
-"""An agent reads again what it was given: a result, the request, a message, or a file of its run."""
+"""The control tool with which an agent reads again a result, the request, a message, or a file of its run."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,24 +19,24 @@ from retinue.workspace.models import OWN, Content, FileVersion
 
 
 @dataclass
-class ReadBack:
+class ReadResult:
     call_id: str
     source: str | Content
-    wanted: dict[str, Any]
+    arguments: dict[str, Any]
     characters: int
     tokens: int
     excerpt: Excerpt | DomainError = field(init=False)
     may_yield_after = False
 
     def perform(self, lease: Lease) -> None:
+        source, wanted = self.source, self.arguments
         try:
-            self.excerpt = (
-                excerpts.excerpt_of(self.source, self.wanted, self.characters)
-                if isinstance(self.source, str)
-                else excerpts.excerpt_of_file(self.source, self.wanted, characters=self.characters, tokens=self.tokens)
-            )
-        except DomainError as refusal:
-            self.excerpt = refusal
+            if isinstance(source, str):
+                self.excerpt = excerpts.excerpt_of(source, wanted, self.characters)
+            else:
+                self.excerpt = excerpts.excerpt_of_file(source, wanted, characters=self.characters, tokens=self.tokens)
+        except DomainError as error:
+            self.excerpt = error
 
     def record(self, run: Run, lease: Lease) -> None:
         if not (call := ToolCall.objects.filter(pk=self.call_id, status=CallStatus.PENDING).first()):
@@ -52,31 +52,31 @@ class ReadBack:
         ledger.settle(call, CallStatus.SUCCEEDED, self.excerpt.note, result=result)
 
 
-def next_read(run: Run, calls: list[ToolCall]) -> ReadBack | None:
-    """Hold the run's lock."""
-    room = window.characters_for_each(run, len(calls)), window.tokens_for_each(run, len(calls))
+def find_next_read(run: Run, calls: list[ToolCall]) -> ReadResult | None:
+    """Return the action for the step's first pending read, if there is one. The caller must hold the run's lock."""
+    room = window.get_result_characters(run, len(calls)), window.get_result_tokens(run, len(calls))
     for call in calls:
         if call.tool_name == READ_RESULT and call.status == CallStatus.PENDING:
             try:
-                return ReadBack(call.id, _source(run, call.arguments.get("reference")), call.arguments, *room)
-            except DomainError as refusal:
-                ledger.settle(call, CallStatus.FAILED, refusal.detail)
+                source = _resolve_reference(run, call.arguments.get("reference"))
+                return ReadResult(call.id, source, call.arguments, *room)
+            except DomainError as error:
+                ledger.settle(call, CallStatus.FAILED, error.detail)
     return None
 
 
-def _source(run: Run, reference: str | None) -> str | Content:
+def _resolve_reference(run: Run, reference: str | None) -> str | Content:
     conversation = Q(run=run) | Q(run__origin_id=run.origin_id) if run.origin_id else Q(run=run)
     calls = ToolCall.objects.filter(conversation, tool__isnull=False, companion_of=None)
     if reference is None:
-        return "\n".join(map(briefing.line_for, calls.defer("result").order_by("id")))
+        return "\n".join(map(briefing.describe_call, calls.defer("result").order_by("id")))
     if reference == message_history.REQUEST:
         return run.input
     if run.origin_id and (earlier := Run.objects.filter(origin_id=run.origin_id, pk=reference).first()):
         return earlier.input
     if reference.startswith(f"{OWN}/"):
-        content = files.find(
-            run_files.ensure_workspace(run).id, reference.removeprefix(f"{OWN}/").replace("\0", "")
-        ).content
+        path = reference.removeprefix(f"{OWN}/").replace("\0", "")
+        content = files.find(run_files.ensure_workspace(run).id, path).content
         assert content
         return content
     if message := Message.objects.filter(conversation, pk=reference).first():

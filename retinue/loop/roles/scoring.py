@@ -1,4 +1,4 @@
-"""The evaluator gives scores, and the platform says whether they pass. Hold the lock of the run that was judged."""
+"""Turns an evaluator's scores into an `Evaluation`, and decides whether they pass. Needs the evaluated run's lock."""
 
 from collections.abc import Sequence
 from operator import itemgetter
@@ -19,43 +19,45 @@ MAX_EVIDENCE_CHARACTERS = 2000
 MAX_FINDINGS_CHARACTERS = 8000
 
 
-def add(run: Run, judge: Run, kind: str, *, contract: Sequence[str] = (), **fields: Any) -> Evaluation:
-    """`judge` has completed. It is held to the criteria that it was given."""
-    said = jsontext.clean(judge.output)
+def add(run: Run, evaluator: Run, kind: str, *, contract: Sequence[str] = (), **fields: Any) -> Evaluation:
+    """Store the scores of a completed evaluator's run, against the criteria that the evaluator was given."""
+    output = jsontext.clean(evaluator.output)
     evaluation = Evaluation(
         run=run,
         kind=kind,
-        evaluator_run=judge,
-        rubric_id=judge.loop.role_state["rubric"],
-        sprint=judge.loop.sprint,
-        round=judge.loop.round,
-        scores=[_score_for(criterion, said["scores"]) for criterion in judge.loop.role_state["criteria"]],
-        contract=[_finding_for(number, item, said.get("contract", ())) for number, item in enumerate(contract, 1)],
-        findings=said["findings"][:MAX_FINDINGS_CHARACTERS],
-        files=judge.loop.role_state["files"],
+        evaluator_run=evaluator,
+        rubric_id=evaluator.loop.role_state["rubric"],
+        sprint=evaluator.loop.sprint,
+        round=evaluator.loop.round,
+        scores=[_score_criterion(criterion, output["scores"]) for criterion in evaluator.loop.role_state["criteria"]],
+        contract=[
+            _check_contract_item(number, item, output.get("contract", ())) for number, item in enumerate(contract, 1)
+        ],
+        findings=output["findings"][:MAX_FINDINGS_CHARACTERS],
+        files=evaluator.loop.role_state["files"],
         created_at=database_now(),
         **fields,
     )
     _save(evaluation)
-    _record("completed", evaluation, judge.agent_actor, scores=evaluation.scores, tool_call=evaluation.tool_call_id)
+    _record("completed", evaluation, evaluator.agent_actor, scores=evaluation.scores, tool_call=evaluation.tool_call_id)
     return evaluation
 
 
-def overrule(evaluation: Evaluation, *, actor: Actor, note: str, **verdict: Any) -> None:
-    """A `criterion` with its `score`, or an `item` of the contract with whether it is `met`."""
+def overrule(evaluation: Evaluation, *, actor: Actor, note: str, **correction: Any) -> None:
+    """Apply a reviewer's correction: a `criterion` with its `score`, or a contract `item` with whether it is `met`."""
     with lock_run(evaluation.run_id) as run:
         if not actor.is_person:
             raise Forbidden("not_a_person", "Only a person can overrule a score.")
         if run.erased_at:
             raise Conflict("erased", "This run's content was erased.")
         evaluation.refresh_from_db()
-        change = (_overrule_item if "item" in verdict else _overrule_score)(evaluation, actor, note, **verdict)
+        change = (_overrule_item if "item" in correction else _overrule_score)(evaluation, actor, note, **correction)
         run_tree.add_involved(run, [actor.id])
         _save(evaluation)
         _record("overruled", evaluation, actor, **change)
 
 
-def rounds_of(run_id: str, sprint: int | None) -> list[Evaluation]:
+def list_rounds(run_id: str, sprint: int | None) -> list[Evaluation]:
     return list(Evaluation.objects.filter(run_id=run_id, kind=Evaluation.Kind.ROUND, sprint=sprint).order_by("round"))
 
 
@@ -81,11 +83,12 @@ def _overrule_item(evaluation: Evaluation, actor: Actor, note: str, *, item: int
     return {"item": item, "to": met, **overruled}
 
 
-def _score_for(criterion: dict[str, Any], given: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """Of several for one criterion, the lowest. One with no evidence is none."""
+def _score_criterion(criterion: dict[str, Any], given: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Return the lowest score given for the criterion. A score with no evidence is ignored."""
     name = criterion["name"]
-    its = [one for one in given if one["criterion"].strip().casefold() == name.casefold() and one["evidence"].strip()]
-    lowest: dict[str, Any] = min(its, key=itemgetter("score")) if its else {"score": None, "evidence": ""}
+    named = [one for one in given if one["criterion"].strip().casefold() == name.casefold()]
+    supported = [one for one in named if one["evidence"].strip()]
+    lowest: Any = min(supported, key=itemgetter("score"), default={"score": None, "evidence": ""})
     return {
         "criterion": name,
         "weight": criterion["weight"],
@@ -97,11 +100,9 @@ def _score_for(criterion: dict[str, Any], given: Sequence[dict[str, Any]]) -> di
     }
 
 
-def _finding_for(number: int, item: str, given: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    its = [one for one in given if one["item"] == number and one["evidence"].strip()]
-    worst: dict[str, Any] = (
-        min(its, key=itemgetter("met")) if its else {"met": False, "evidence": "It was not checked."}
-    )
+def _check_contract_item(number: int, item: str, given: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    supported = [one for one in given if one["item"] == number and one["evidence"].strip()]
+    worst: Any = min(supported, key=itemgetter("met"), default={"met": False, "evidence": "It was not checked."})
     return {"criterion": item, "met": worst["met"], "evidence": worst["evidence"][:MAX_EVIDENCE_CHARACTERS]}
 
 
@@ -112,7 +113,7 @@ def _save(evaluation: Evaluation) -> None:
     evaluation.passed = all(one["passed"] for one in scores) and all(one["met"] for one in evaluation.contract)
     evaluation.save()
     if evaluation.kind == Evaluation.Kind.ROUND:
-        rounds = rounds_of(evaluation.run_id, evaluation.sprint)
+        rounds = list_rounds(evaluation.run_id, evaluation.sprint)
         best = max(reversed(rounds), key=lambda one: (one.passed, one.score))
         Evaluation.objects.filter(pk__in=[one.id for one in rounds]).update(is_best=False)
         Evaluation.objects.filter(pk=best.pk).update(is_best=True)
@@ -121,6 +122,5 @@ def _save(evaluation: Evaluation) -> None:
 
 def _record(verb: str, evaluation: Evaluation, actor: Actor, **data: Any) -> None:
     facts = {name: getattr(evaluation, name) for name in ("kind", "sprint", "round", "score", "passed")}
-    audit.record(
-        f"evaluation.{verb}", {"evaluation": evaluation.id, **facts, **data}, actor=actor, run_id=evaluation.run_id
-    )
+    data = {"evaluation": evaluation.id, **facts, **data}
+    audit.record(f"evaluation.{verb}", data, actor=actor, run_id=evaluation.run_id)

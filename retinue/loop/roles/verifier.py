@@ -23,15 +23,13 @@ class Verifier(Check):
         if not tool.verifier or _is_verified(call) or call.attempts:
             return False
         try:
-            rubric, described = (
-                find(Rubric, tool.verifier["rubric"], field="rubric"),
-                f"{tool.name}. {tool.description}",
-            )
-            brief = role_prompts.for_verifier(role_runs.all_said_to(run), described, call.unbound_arguments, rubric)
+            rubric = find(Rubric, tool.verifier["rubric"], field="rubric")
+            request, described = role_runs.quote_user_input(run), f"{tool.name}. {tool.description}"
+            prompt = role_prompts.write_verifier_prompt(request, described, call.unbound_arguments, rubric)
             if sent := [f"It would send run/{one['path']} as {one['source']}." for one in call.sent_files]:
-                brief += "\n\n" + "\n".join(sent)
+                prompt += "\n\n" + "\n".join(sent)
             agent, schema = tool.verifier["agent"], role_prompts.SCORES_SCHEMA
-            verifier = role_runs.start(run, Phase.VERIFICATION, agent, brief, schema, rubric=rubric)
+            verifier = role_runs.start(run, Phase.VERIFICATION, agent, prompt, schema, rubric=rubric)
         except DomainError:
             _store_rule(call, Gate.REVIEW, "Its verifier could not be started, so a person has to check it.")
         else:
@@ -61,7 +59,7 @@ class Verifier(Check):
     def advise(self, call: ToolCall) -> str | None:
         if call.rule["kind"] != "verifier":
             return None
-        findings = role_prompts.findings_in(Evaluation.objects.get(pk=call.rule["evaluation"]))
+        findings = role_prompts.format_findings(Evaluation.objects.get(pk=call.rule["evaluation"]))
         return f"Mend it before you try again. {findings}"
 
 
