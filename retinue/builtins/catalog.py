@@ -1,3 +1,5 @@
+"""Lists the operations of each built-in, and finds the operation behind a tool version."""
+
 from typing import Any
 
 from retinue.agents.models import Builtin
@@ -29,5 +31,5 @@ def definitions(builtin: str) -> list[dict[str, Any]]:
 
 
 def operation_of(version: ToolVersion | None) -> Operation | None:
-    """None for any other tool."""
+    """Return the tool's operation, or None if the tool is not one of these built-ins."""
     return _BY_NAME.get(version.builtin["operation"]) if version and version.builtin else None

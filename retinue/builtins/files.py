@@ -1,7 +1,9 @@
+"""The `files` built-in, with which an agent lists, reads, searches and changes the files in its workspaces."""
+
 from collections.abc import Callable
 from typing import Any
 
-from retinue.builtins.operations import Job, Operation, answer, write
+from retinue.builtins.operations import Operation, OperationCall, make_result, make_write_effects
 from retinue.calls.transports import Outcome
 from retinue.core.errors import Conflict, Invalid, as_field_error
 from retinue.core.scope import tenant_scope
@@ -13,7 +15,9 @@ from retinue.tools.schema_builders import object_of, words
 from retinue.workspace import contents, excerpts, files, formats, indexing, paths
 from retinue.workspace.models import PRESENT, Content, FileVersion
 
-LISTED_AT_ONCE = 100
+_Change = Callable[[RunFiles, files.Author], FileVersion]
+
+PAGE_SIZE = 100
 
 _PATH = words("A workspace's name, a /, and the file, such as run/notes.md.", maxLength=1200)
 _PREFIX = {"type": "string", "maxLength": 1200, "description": "A workspace, or a folder in one. By default all."}
@@ -21,33 +25,33 @@ _VERSION = {"type": "integer", "minimum": 0, "maximum": 2**31 - 1}
 _IF_VERSION = {**_VERSION, "description": "The version that you read. Needed unless this run wrote the file last."}
 
 
-def _list(job: Job) -> Outcome:
-    skip, desk = int(job.arguments.get("skip", 0)), job.desk
-    with tenant_scope(job.run.tenant_id):
-        present = desk.narrow_to(job.arguments.get("prefix", "")).versions().filter(PRESENT)
-        found = present.select_related("content").order_by("workspace_id", "path")[skip : skip + LISTED_AT_ONCE]
-        listed = [_entry(desk, file) | {"changed": f"{file.created_at:%Y-%m-%d %H:%M}"} for file in found]
-        return Outcome(answer({"files": listed, "total": present.count()}))
+def _list(call: OperationCall) -> Outcome:
+    skip = int(call.arguments.get("skip", 0))
+    with tenant_scope(call.run.tenant_id):
+        present = call.files.narrow_to(call.arguments.get("prefix", "")).versions().filter(PRESENT)
+        found = present.select_related("content").order_by("workspace_id", "path")[skip : skip + PAGE_SIZE]
+        listed = [_describe_file(call.files, file) | {"changed": f"{file.created_at:%Y-%m-%d %H:%M}"} for file in found]
+        return Outcome(make_result({"files": listed, "total": present.count()}))
 
 
-def _read(job: Job) -> Outcome:
-    path = job.arguments["path"]
-    with tenant_scope(job.run.tenant_id):
-        file = job.desk.find(path, job.arguments.get("version"))
+def _read(call: OperationCall) -> Outcome:
+    path = call.arguments["path"]
+    with tenant_scope(call.run.tenant_id):
+        file = call.files.find(path, call.arguments.get("version"))
     assert file.content
     excerpt = excerpts.excerpt_of_file(
-        file.content, job.arguments, characters=job.dispatch.max_characters, tokens=job.max_tokens
+        file.content, call.arguments, characters=call.dispatch.max_characters, tokens=call.max_tokens
     )
     result = Result(Delivery.SUCCEEDED, f"{path}, version {file.version}. {excerpt.note}", excerpt.text)
     return Outcome(result, shown=(paths.name_in(path), excerpt.shown) if excerpt.shown else None)
 
 
-def _search(job: Job) -> Outcome:
-    readable = job.desk.narrow_to(job.arguments.get("prefix", "")).versions()
-    found = indexing.search_files(job.run.tenant_id, readable, job.arguments["query"], limit=8)
+def _search(call: OperationCall) -> Outcome:
+    readable = call.files.narrow_to(call.arguments.get("prefix", "")).versions()
+    found = indexing.search_files(call.run.tenant_id, readable, call.arguments["query"], limit=8)
     passages = [
         {
-            "path": job.desk.format_path(hit.file.workspace_id, hit.file.path),
+            "path": call.files.format_path(hit.file.workspace_id, hit.file.path),
             "page": hit.page,
             "line": hit.line,
             "text": hit.text,
@@ -58,31 +62,31 @@ def _search(job: Job) -> Outcome:
         f"{found.unsearched} new files are not searched yet. Search again for them." if found.unsearched else None,
         f"Of {found.partly_searched} very long files, only the start is searched." if found.partly_searched else None,
     )
-    return Outcome(answer({"passages": passages}).noting(*notes))
+    return Outcome(make_result({"passages": passages}).noting(*notes))
 
 
-def _write(job: Job) -> Outcome:
-    return _writing(job, job.arguments["content"].encode(), "utf-8", job.arguments.get("if_version"))
+def _write(call: OperationCall) -> Outcome:
+    return _prepare_write(call, call.arguments["content"].encode(), "utf-8", call.arguments.get("if_version"))
 
 
-def _edit(job: Job) -> Outcome:
-    with tenant_scope(job.run.tenant_id):
-        file = job.desk.find(job.arguments["path"])
+def _edit(call: OperationCall) -> Outcome:
+    with tenant_scope(call.run.tenant_id):
+        file = call.files.find(call.arguments["path"])
     if not (file.content and file.content.encoding):
         raise Invalid("path", "Only a text file can be edited.")
-    if job.arguments.get("if_version", file.version) != file.version:
+    if call.arguments.get("if_version", file.version) != file.version:
         raise Conflict("changed_since", f"This file is at version {file.version}, which {file.author} wrote.")
     before = contents.read(file.content)
     with as_field_error("path"):
-        data, encoding = formats.edited(file.content, before, lambda text: _choose_replacement(text, job.arguments))
+        data, encoding = formats.edited(file.content, before, lambda text: _choose_replacement(text, call.arguments))
     is_converted = encoding != file.content.encoding and not before.isascii()
     note = f"The file is now UTF-8, because {file.content.encoding} cannot hold the new text." if is_converted else None
-    return _writing(job, data, encoding, file.version, note)
+    return _prepare_write(call, data, encoding, file.version, note)
 
 
 def _choose_replacement(text: str, arguments: dict[str, Any]) -> tuple[str, str]:
     old, new = arguments["old"], arguments["new"]
-    if "\r\n" in text:  # It was read with plain line ends, and keeps its own.
+    if "\r\n" in text:  # The model read the file with plain line ends, and the file keeps its own.
         as_saved = [piece.replace("\r\n", "\n").replace("\n", "\r\n") for piece in (old, new)]
         old, new = as_saved if as_saved[0] in text else (old, new)
     if not (count := text.count(old)):
@@ -94,58 +98,55 @@ def _choose_replacement(text: str, arguments: dict[str, Any]) -> tuple[str, str]
     return old, new
 
 
-def _writing(job: Job, data: bytes, encoding: str, if_version: int | None, note: str | None = None) -> Outcome:
-    [content] = contents.keep(job.run.tenant_id, [(job.arguments["path"], data)], encoding=encoding)
-
-    def change(desk: RunFiles, author: files.Author) -> FileVersion:
-        place = desk.resolve(job.arguments["path"], writing=True)
-        return files.write(place.workspace, place.path, content, author, if_version=if_version)
-
-    return _changing(job, change, content, note=note)
-
-
-def _move(job: Job) -> Outcome:
-    def change(desk: RunFiles, author: files.Author) -> FileVersion:
-        source, target = (desk.resolve(job.arguments[name], writing=True) for name in ("path", "to"))
-        return files.move(
-            source.workspace,
-            source.path,
-            target.workspace,
-            target.path,
-            author,
-            if_version=job.arguments.get("if_version"),
-        )
-
-    return _changing(job, change)
-
-
-def _delete(job: Job) -> Outcome:
-    def change(desk: RunFiles, author: files.Author) -> FileVersion:
-        place = desk.resolve(job.arguments["path"], writing=True)
-        return files.delete(place.workspace, place.path, author, if_version=job.arguments.get("if_version"))
-
-    return _changing(job, change)
-
-
-def _changing(
-    job: Job, make: Callable[[RunFiles, files.Author], FileVersion], *stored: Content, note: str | None = None
+def _prepare_write(
+    call: OperationCall, data: bytes, encoding: str, if_version: int | None, note: str | None = None
 ) -> Outcome:
+    [content] = contents.keep(call.run.tenant_id, [(call.arguments["path"], data)], encoding=encoding)
+
+    def change(run_files: RunFiles, author: files.Author) -> FileVersion:
+        target = run_files.resolve(call.arguments["path"], writing=True)
+        return files.write(target.workspace, target.path, content, author, if_version=if_version)
+
+    return _defer_change(call, change, content, note=note)
+
+
+def _move(call: OperationCall) -> Outcome:
+    def change(run_files: RunFiles, author: files.Author) -> FileVersion:
+        source, target = (run_files.resolve(call.arguments[name], writing=True) for name in ("path", "to"))
+        if_version = call.arguments.get("if_version")
+        return files.move(source.workspace, source.path, target.workspace, target.path, author, if_version=if_version)
+
+    return _defer_change(call, change)
+
+
+def _delete(call: OperationCall) -> Outcome:
+    def change(run_files: RunFiles, author: files.Author) -> FileVersion:
+        target = run_files.resolve(call.arguments["path"], writing=True)
+        return files.delete(target.workspace, target.path, author, if_version=call.arguments.get("if_version"))
+
+    return _defer_change(call, change)
+
+
+def _defer_change(call: OperationCall, make: _Change, *stored: Content, note: str | None = None) -> Outcome:
+    """Return an outcome whose change is made in the commit that records the call's result."""
+
     def change(run: Run) -> Result:
-        desk = RunFiles(run)
-        return answer(_entry(desk, make(desk, make_author(run, job.dispatch.actor)))).noting(note)
+        run_files = RunFiles(run)
+        file = make(run_files, make_author(run, call.dispatch.actor))
+        return make_result(_describe_file(run_files, file)).noting(note)
 
     return Outcome(change=change, stored=stored)
 
 
-def _entry(desk: RunFiles, file: FileVersion) -> dict[str, Any]:
+def _describe_file(run_files: RunFiles, file: FileVersion) -> dict[str, Any]:
     state = {"bytes": file.content.size} if file.content else {"deleted": True}
-    return {"path": desk.format_path(file.workspace_id, file.path), "version": file.version, **state}
+    return {"path": run_files.format_path(file.workspace_id, file.path), "version": file.version, **state}
 
 
 OPERATIONS = [
     Operation(
         LIST_FILES,
-        f"Lists the files that you may read, {LISTED_AT_ONCE} at a time. People share them, apart from those in run/.",
+        f"Lists the files that you may read, {PAGE_SIZE} at a time. People share them, apart from those in run/.",
         object_of("", prefix=_PREFIX, skip={**_VERSION, "description": "How many to pass over."}),
         _list,
     ),
@@ -167,7 +168,7 @@ OPERATIONS = [
         "Writes a whole text file, as a new version.",
         object_of("path content", path=_PATH, content={"type": "string"}, if_version=_IF_VERSION),
         _write,
-        write("Writes a new version of a file"),
+        make_write_effects("Writes a new version of a file"),
         describe='"Write the file " + args.path',
         paths={"path": True},
     ),
@@ -183,7 +184,7 @@ OPERATIONS = [
             if_version={**_VERSION, "description": "Refuses unless this is still the present version."},
         ),
         _edit,
-        write("Writes a new version of a file"),
+        make_write_effects("Writes a new version of a file"),
         describe='"Edit the file " + args.path',
         paths={"path": True},
     ),
@@ -192,7 +193,7 @@ OPERATIONS = [
         "Moves or renames a file. It replaces none.",
         object_of("path to", path=_PATH, to=_PATH, if_version=_IF_VERSION),
         _move,
-        write("Moves a file"),
+        make_write_effects("Moves a file"),
         describe='"Move the file " + args.path + " to " + args.to',
         paths={"path": True, "to": True},
     ),
@@ -201,7 +202,7 @@ OPERATIONS = [
         "Deletes a file. A person can restore it.",
         object_of("path", path=_PATH, if_version=_IF_VERSION),
         _delete,
-        write("Deletes a file, which can be restored"),
+        make_write_effects("Deletes a file, which can be restored"),
         describe='"Delete the file " + args.path',
         paths={"path": True},
     ),

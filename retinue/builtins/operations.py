@@ -1,4 +1,4 @@
-"""What a built-in's operation is given, and what it gives back."""
+"""The types that define a built-in's operations, and the input that an operation gets."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,12 +15,14 @@ READ = Effects(Risk.LOW, "read", False, True, "")
 
 
 @dataclass(frozen=True)
-class Job:
-    run: Run  # As it was when the call started. Reading it needs no scope.
-    desk: RunFiles
+class OperationCall:
+    """What an operation is given: one call's arguments, and the run that makes it."""
+
+    run: Run  # The run as it was when the call started. Reading it needs no tenant scope.
+    files: RunFiles
     dispatch: Dispatch
     max_tokens: int
-    abandoned: Callable[[], bool] = lambda: False
+    is_abandoned: Callable[[], bool] = lambda: False
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -32,18 +34,18 @@ class Operation:
     name: str
     description: str
     schema: dict[str, Any]
-    do: Callable[[Job], Outcome]  # With no transaction open. Raises Refusal.
+    perform: Callable[[OperationCall], Outcome]  # Runs with no transaction open. Raises DomainError.
     effects: Effects = READ
     describe: str | None = None
-    # Arguments that name a file, each with whether it is written. The gate checks them.
+    # The arguments that name a file, each with whether the file is written. The gate checks these paths.
     paths: dict[str, bool] = field(default_factory=dict)
 
 
-def write(summary: str, risk: Risk = Risk.LOW) -> Effects:
+def make_write_effects(summary: str, risk: Risk = Risk.LOW) -> Effects:
     return Effects(
         risk, "write", reversible=True, idempotent=True, summary=summary, repeatable=True, fails_cleanly=True
     )
 
 
-def answer(value: Any) -> Result:
+def make_result(value: Any) -> Result:
     return Result(Delivery.SUCCEEDED, body=jsontext.dumps(value))

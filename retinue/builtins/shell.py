@@ -1,4 +1,4 @@
-"""A command works on a copy of the run's files. What it changes comes back as versions."""
+"""The `shell` built-in. A command runs in a sandbox on a copy of the run's files, and its changes become versions."""
 
 import logging
 import threading
@@ -9,15 +9,14 @@ from functools import cache
 
 from django.conf import settings
 
-from retinue.builtins.operations import Job, Operation, write
+from retinue.builtins.operations import Operation, OperationCall, make_write_effects
 from retinue.calls.transports import Outcome
 from retinue.core.errors import Conflict, DomainError, TooLarge
 from retinue.core.listing import join_names
 from retinue.core.scope import tenant_scope
 from retinue.engine.scheduler import get_tenant_limit
-from retinue.runs import run_files as desks
 from retinue.runs.models import Run
-from retinue.runs.run_files import ResolvedPath, RunFiles
+from retinue.runs.run_files import ResolvedPath, RunFiles, format_reference, keep_copy, make_author
 from retinue.sandbox import commands
 from retinue.sandbox.terms import CommandResult, DoesNotFit, Limits, Unavailable
 from retinue.tools.dispatch import Delivery, Result
@@ -35,66 +34,70 @@ _TOO_MANY = "Not run: the files are too many or too large for the sandbox. Name 
 
 
 @dataclass(frozen=True)
-class _Given:
+class _InputFile:
     version: int
     content: Content
 
 
-def _run(job: Job) -> Outcome:
-    given = _files_for(job)
-    outcome = _in_sandbox(job, given)
+_Inputs = dict[str, _InputFile]  # The files that are copied into the sandbox, by path.
+
+
+def _run(call: OperationCall) -> Outcome:
+    inputs = _collect_inputs(call)
+    outcome = _run_in_sandbox(call, inputs)
     if outcome.stopped_by == "abandoned":
         raise Conflict("run_ended", "The command was stopped, since its run has ended. Nothing was saved.")
     unsaved, wanted = dict(outcome.skipped), {}
     for path, data in {**dict.fromkeys(outcome.removed), **outcome.changed}.items():
         try:
-            job.desk.resolve(path := paths.checked(path), writing=True)
+            call.files.resolve(path := paths.checked(path), writing=True)
             wanted[path] = data
         except (ValueError, DomainError) as error:
             unsaved[path] = "read-only, or outside your workspaces" if isinstance(error, DomainError) else str(error)
     written = [(path, data) for path, data in wanted.items() if data is not None]
-    result = Result(Delivery.SUCCEEDED, _ending_of(outcome), outcome.output.decode(errors="replace"))
-    result = result.noting(*(f"No file is at or under {path}." for path in _unmatched(job, given)))
+    result = Result(Delivery.SUCCEEDED, _describe_exit(outcome), outcome.output.decode(errors="replace"))
+    result = result.noting(*(f"No file is at or under {path}." for path in _list_unmatched_paths(call, inputs)))
     try:
-        stored = dict(zip((path for path, _ in written), contents.keep(job.run.tenant_id, written), strict=True))
-    except TooLarge as refusal:
-        return Outcome(result.noting(f"None of its changes was saved. {refusal.detail}"))
+        stored = dict(zip((path for path, _ in written), contents.keep(call.run.tenant_id, written), strict=True))
+    except TooLarge as error:
+        return Outcome(result.noting(f"None of its changes was saved. {error.detail}"))
     changes = {path: stored.get(path) for path in wanted}
-    return Outcome(result, lambda run: _save(job, run, given, changes, dict(unsaved)), tuple(stored.values()))
+    return Outcome(result, lambda run: _save_changes(call, run, inputs, changes, dict(unsaved)), tuple(stored.values()))
 
 
-def _unmatched(job: Job, given: dict[str, _Given]) -> list[str]:
-    prefixes = [prefix.removesuffix("/") for prefix in job.arguments.get("paths", ())]
-    return [prefix for prefix in prefixes if not any(paths.is_under(path, prefix) for path in given)][:5]
+def _list_unmatched_paths(call: OperationCall, inputs: _Inputs) -> list[str]:
+    prefixes = [prefix.removesuffix("/") for prefix in call.arguments.get("paths", ())]
+    return [prefix for prefix in prefixes if not any(paths.is_under(path, prefix) for path in inputs)][:5]
 
 
-def _files_for(job: Job) -> dict[str, _Given]:
-    desk = job.desk
-    areas = [area for prefix in job.arguments.get("paths", [""]) for area in desk.narrow_to(prefix).areas]
-    with tenant_scope(job.run.tenant_id):
+def _collect_inputs(call: OperationCall) -> _Inputs:
+    areas = [area for prefix in call.arguments.get("paths", [""]) for area in call.files.narrow_to(prefix).areas]
+    with tenant_scope(call.run.tenant_id):
         found = list(PathPermissions(areas).versions().filter(PRESENT).select_related("content")[: MAX_FILES + 1])
-    given = {
-        desk.format_path(one.workspace_id, one.path): _Given(one.version, one.content) for one in found if one.content
+    inputs = {
+        call.files.format_path(one.workspace_id, one.path): _InputFile(one.version, one.content)
+        for one in found
+        if one.content
     }
-    if len(given) > MAX_FILES or sum(one.content.size for one in given.values()) > _limits(job).disk_bytes:
+    if len(inputs) > MAX_FILES or sum(one.content.size for one in inputs.values()) > _choose_limits(call).disk_bytes:
         raise TooLarge("too_large", _TOO_MANY)
-    return given
+    return inputs
 
 
-def _in_sandbox(job: Job, given: dict[str, _Given]) -> CommandResult:
+def _run_in_sandbox(call: OperationCall, inputs: _Inputs) -> CommandResult:
     if not (toolchain := settings.RETINUE_SANDBOX_TOOLCHAIN):
         raise Conflict("shell_is_off", "Not run: the operator has not turned the shell on.")
-    if "\0" in job.arguments["command"]:
+    if "\0" in call.arguments["command"]:
         raise Conflict("invalid", "Not run: a command cannot hold a NUL character.")
     try:
-        with _one_of(_slots(job.run.tenant_id), job), _one_of(_slots(None), job):
+        with _acquire(_get_semaphore(call.run.tenant_id), call), _acquire(_get_semaphore(None), call):
             return commands.run(
-                job.arguments["command"],
-                ((path, contents.read(one.content)) for path, one in given.items()),
-                folders=job.desk.workspace_names,
+                call.arguments["command"],
+                ((path, contents.read(one.content)) for path, one in inputs.items()),
+                folders=call.files.workspace_names,
                 toolchain=toolchain,
-                limits=_limits(job),
-                abandoned=job.abandoned,
+                limits=_choose_limits(call),
+                abandoned=call.is_abandoned,
             )
     except DoesNotFit:
         raise TooLarge("too_large", _TOO_MANY) from None
@@ -103,69 +106,68 @@ def _in_sandbox(job: Job, given: dict[str, _Given]) -> CommandResult:
         raise Conflict("no_sandbox", "Not run: no sandbox could be made. The operator's log says why.") from None
 
 
-def _limits(job: Job) -> Limits:
+def _choose_limits(call: OperationCall) -> Limits:
     limits: Limits = settings.RETINUE_SANDBOX_LIMITS
-    return replace(limits, seconds=min(job.arguments.get("seconds", limits.seconds), limits.seconds))
+    return replace(limits, seconds=min(call.arguments.get("seconds", limits.seconds), limits.seconds))
 
 
 @cache
-def _slots(tenant_id: str | None) -> threading.Semaphore:
-    """A tenant's share, or with None the worker's whole."""
+def _get_semaphore(tenant_id: str | None) -> threading.Semaphore:
+    """Return the semaphore that limits one tenant's sandboxes on this worker, or with None those of all tenants."""
     count = settings.RETINUE_SANDBOX_SLOTS
     return threading.Semaphore(get_tenant_limit(count) if tenant_id else count)
 
 
 @contextmanager
-def _one_of(slots: threading.Semaphore, job: Job) -> Iterator[None]:
-    while not slots.acquire(timeout=1):
-        if job.abandoned():
+def _acquire(semaphore: threading.Semaphore, call: OperationCall) -> Iterator[None]:
+    while not semaphore.acquire(timeout=1):
+        if call.is_abandoned():
             raise Conflict("run_ended", "Not run, since its run has ended.")
     try:
         yield
     finally:
-        slots.release()
+        semaphore.release()
 
 
-def _ending_of(outcome: CommandResult) -> str:
+def _describe_exit(outcome: CommandResult) -> str:
     if outcome.stopped_by:
         return f"The command was stopped at its limit on {outcome.stopped_by}."
     return f"The command exited with {outcome.exit_code}."
 
 
-def _save(
-    job: Job, run: Run, given: dict[str, _Given], changes: dict[str, Content | None], unsaved: dict[str, str]
+def _save_changes(
+    call: OperationCall, run: Run, inputs: _Inputs, changes: dict[str, Content | None], unsaved: dict[str, str]
 ) -> Result:
-    desk, author = RunFiles(run), desks.make_author(run, job.dispatch.actor)
-    places: dict[str, ResolvedPath] = {}
+    run_files, author = RunFiles(run), make_author(run, call.dispatch.actor)
+    targets: dict[str, ResolvedPath] = {}
     for path in changes:
         try:
-            places[path] = desk.resolve(path, writing=True)
+            targets[path] = run_files.resolve(path, writing=True)
         except DomainError:
             unsaved[path] = "the grant has changed meanwhile"
-    files.lock(*{place.workspace for place in places.values()})
-    saved, removed, held_back = [], [], []
-    may_have_moved = bool(unsaved)  # To a place where it was not saved.
-    for path, place in places.items():
-        content, seen = changes[path], given[path].version if path in given else 0
+    files.lock(*{target.workspace for target in targets.values()})
+    saved, removed, not_deleted = [], [], []
+    may_have_moved = bool(unsaved)  # A removed file may have been moved to a path that could not be saved.
+    for path, target in targets.items():
+        content, seen = changes[path], inputs[path].version if path in inputs else 0
         try:
             if content:
-                written = files.write(place.workspace, place.path, content, author, if_version=seen)
+                written = files.write(target.workspace, target.path, content, author, if_version=seen)
                 saved.append(f"{path} (version {written.version})")
             elif may_have_moved:
-                held_back.append(path)
+                not_deleted.append(path)
             else:
-                files.delete(place.workspace, place.path, author, if_version=seen)
+                files.delete(target.workspace, target.path, author, if_version=seen)
                 removed.append(path)
         except DomainError:
             unsaved[path] = "it is not as the command found it"
             if content:
-                aside = desks.keep_copy(run, "conflicts", paths.name_in(path), content, author.actor)
-                unsaved[path] += f", so yours is kept as {desks.format_reference(aside)}"
+                copy = keep_copy(run, "conflicts", paths.name_in(path), content, author.actor)
+                unsaved[path] += f", so yours is kept as {format_reference(copy)}"
     lists = {"Saved": saved, "Deleted": removed, "Not saved": [f"{path} ({why})" for path, why in unsaved.items()]}
-    lists["Not deleted, since other files were not saved"] = held_back
-    return Result(
-        Delivery.SUCCEEDED, " ".join(f"{label}: {join_names(items)}." for label, items in lists.items() if items)
-    )
+    lists["Not deleted, since other files were not saved"] = not_deleted
+    note = " ".join(f"{label}: {join_names(items)}." for label, items in lists.items() if items)
+    return Result(Delivery.SUCCEEDED, note)
 
 
 OPERATIONS = [
@@ -187,7 +189,7 @@ OPERATIONS = [
             seconds={"type": "number", "minimum": 1, "description": "A shorter time limit than the operator's."},
         ),
         _run,
-        write("Runs a command in the sandbox, and saves the files that it changes"),
+        make_write_effects("Runs a command in the sandbox, and saves the files that it changes"),
         describe='"Run in the sandbox: " + args.command',
     )
 ]

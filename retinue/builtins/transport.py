@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from retinue.builtins import catalog
-from retinue.builtins.operations import Job
+from retinue.builtins.operations import OperationCall
 from retinue.calls.transports import Attempt, Outcome, Transport
 from retinue.core.errors import DomainError
 from retinue.runs.models import ToolCall
@@ -26,8 +26,9 @@ class BuiltinTransport(Transport):
         dispatch, operation = attempt.dispatch, catalog.operation_of(attempt.dispatch.version)
         assert operation
         assert attempt.files
+        call = OperationCall(attempt.run, attempt.files, dispatch, attempt.max_tokens, is_abandoned)
         try:
-            outcome = operation.do(Job(attempt.run, attempt.files, dispatch, attempt.max_tokens, is_abandoned))
+            outcome = operation.perform(call)
         except DomainError as error:
             return Outcome(Result(Delivery.REFUSED, error.detail))
         if outcome.shown and dispatch.response_filter.is_set:
