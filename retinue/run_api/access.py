@@ -23,6 +23,7 @@ def calls_visible_to(actor: Actor) -> QuerySet[ToolCall]:
 
 
 def calls_in_full(actor: Actor) -> QuerySet[ToolCall]:
+    """Return the calls that the actor may see, with everything that `ToolCallSerializer` reads."""
     undoing = ToolCall.objects.filter(undoes=OuterRef("pk"), status=CallStatus.SUCCEEDED).values("id")[:1]
     calls = calls_visible_to(actor).select_related("tool_version").prefetch_related("companion_rows")
     return calls.annotate(undone_by=Subquery(undoing), repeats=annotate_repeats())
@@ -31,20 +32,20 @@ def calls_in_full(actor: Actor) -> QuerySet[ToolCall]:
 def annotate_repeats(path: str = "") -> ArraySubquery:
     """Return an annotation with the identical calls that came before the call at `path`, such as `tool_call__`."""
 
-    def its(field: str) -> OuterRef:
+    def outer(field: str) -> OuterRef:
         return OuterRef(f"{path}{field}")
 
     # A call that was asked for later still came first if it was sent first.
-    came_first = Q(pk__lt=its("id")) | Q(started_at__lt=Coalesce(its("started_at"), its("settled_at"), Now()))
+    came_first = Q(pk__lt=outer("id")) | Q(started_at__lt=Coalesce(outer("started_at"), outer("settled_at"), Now()))
     no_trial = Value("evrun_" + "0" * 32, IdField("evrun"))
     identical = ToolCall.objects.alias(trial=Coalesce("run__eval_run_id", no_trial)).filter(
         came_first,
-        fingerprint=its("fingerprint"),
-        created_at__gte=its("created_at") - REPEATS_LISTED_FOR,
+        fingerprint=outer("fingerprint"),
+        created_at__gte=outer("created_at") - REPEATS_LISTED_FOR,
         companion_of=None,
         tool__isnull=False,
         run__erased_at=None,
-        trial=Coalesce(its("run__eval_run_id"), no_trial),
+        trial=Coalesce(outer("run__eval_run_id"), no_trial),
     )
     shown = JSONObject(tool_call="id", run="run_id", status="status", created_at="created_at")
     return ArraySubquery(identical.order_by("-created_at").values(json=shown)[:MAX_LISTED])

@@ -1,6 +1,6 @@
-"""Which of the model's words are its answer to the user.
+"""Picks out the model's answers to the user.
 
-The words around a tool call are its rationale. They are written for a reviewer, and are never an answer.
+The text around a tool call is the call's rationale. It is written for a reviewer, and is never an answer.
 """
 
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ def find_answer(run_id: str, event: Event) -> Answer | None:
 
 
 def _read_plain_reply(run_id: str, reply: dict[str, Any]) -> Answer | None:
-    """A whole reply that calls no tool. With a planner or an evaluator it is a draft, until the run ends with it."""
+    """Treat a complete reply that calls no tool as an answer. With a planner or an evaluator, it is only a draft."""
     is_whole = reply["stop_reason"] in ("end_turn", "stop_sequence")
     if not (is_whole and reply.get("text")) or reply.get("is_hand_off") or _list_tools_called(run_id, reply["step"]):
         return None
@@ -43,7 +43,7 @@ def _read_plain_reply(run_id: str, reply: dict[str, Any]) -> Answer | None:
 def _read_ending(run_id: str, ending: Event) -> Answer | None:
     earlier = audit.events().filter(run_id=run_id, type="model.replied", sequence__lt=ending["sequence"])
     last: Any = earlier.order_by("-sequence").first()
-    if not (last and (reply := last.data)) or _read_plain_reply(run_id, reply):  # That one was given already.
+    if not (last and (reply := last.data)) or _read_plain_reply(run_id, reply):  # A plain reply is already sent.
         return None
     run, output = Run.objects.select_related("agent_version").get(pk=run_id), ending["data"]["output"]
     if run.loop.completion == Completion.END_TURN and isinstance(output, str) and output.strip():

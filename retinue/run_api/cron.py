@@ -17,9 +17,9 @@ def check_meaning(line: str) -> None:
     if len(parts := line.upper().split()) != len(_FIELDS):
         return
     try:
-        for part, terms in zip(parts, _FIELDS, strict=True):
+        for part, field_spec in zip(parts, _FIELDS, strict=True):
             for term in part.split(","):
-                _check_step(term, *terms)
+                _check_step(term, *field_spec)
     except CronSimError:
         return
     if not (parts[2].startswith("*") or parts[4].startswith("*")):

@@ -1,4 +1,4 @@
-"""Runs that start by the clock. Firing and moving the timer are one transaction, so each time fires once."""
+"""Starts runs on a cron schedule. Firing and moving the timer share a transaction, so each time fires once."""
 
 from contextlib import nullcontext, suppress
 from datetime import UTC, datetime, timedelta
@@ -25,13 +25,13 @@ from retinue.runs.store import lock_run
 MAX_SCHEDULES = 1000
 MISSED_AFTER = timedelta(minutes=5)
 
-_REQUEST = ("agent_id", "input", "prompt_id", "parameters")
+_REQUEST_FIELDS = ("agent_id", "input", "prompt_id", "parameters")
 
 
-def schedules_visible_to(actor: Actor) -> QuerySet[Schedule]:
-    """An agent reaches those that its run has made."""
-    theirs = Q(parent_run_id=actor.run_id) if actor.run_id else actor.agents_within_reach("agent_id")
-    return Schedule.objects.filter(theirs)
+def find_visible_schedules(actor: Actor) -> QuerySet[Schedule]:
+    """Return the schedules that the actor may see. An agent sees only the schedules that its run has created."""
+    visible = Q(parent_run_id=actor.run_id) if actor.run_id else actor.agents_within_reach("agent_id")
+    return Schedule.objects.filter(visible)
 
 
 def create_schedule(*, actor: Actor, **fields: Any) -> Schedule:
@@ -39,24 +39,25 @@ def create_schedule(*, actor: Actor, **fields: Any) -> Schedule:
         raise TooLarge("too_many", f"A tenant is limited to {MAX_SCHEDULES:,} schedules.")
     owner_id = Run.objects.values_list("started_by_id", flat=True).get(pk=actor.run_id) if actor.run_id else actor.id
     schedule = Schedule(owner_id=owner_id, involved=[owner_id], parent_run_id=actor.run_id)
-    for name, value in _checked(schedule, fields, actor).items():
+    for name, value in _validate_changes(schedule, fields, actor).items():
         setattr(schedule, name, value)
-    schedule.next_at = next_time(schedule, database_now())
+    schedule.next_at = compute_next_time(schedule, database_now())
     schedule.save()
     audit.record_created("schedule", schedule, actor=actor)
     return schedule
 
 
 def update_schedule(schedule: Schedule, *, actor: Actor, **changes: Any) -> None:
-    """Whoever changes it answers for its runs from then on, unless an agent made it."""
+    """Change the schedule and make the actor its owner. A schedule that an agent created keeps its owner."""
     schedule.lock()
-    if changes != {"enabled": False}:  # Which needs no check, so that a broken one can be turned off too.
-        changes = _checked(schedule, changes, actor) | ({} if schedule.parent_run_id else {"owner_id": actor.id})
+    if changes != {"enabled": False}:  # Disabling skips the checks, so that a broken schedule can be turned off.
+        owner = {} if schedule.parent_run_id else {"owner_id": actor.id}
+        changes = _validate_changes(schedule, changes, actor) | owner
         changes["involved"] = sorted({*schedule.involved, actor.id})
     changes = audit.differences(schedule, changes)
     audit.save_changes("schedule", schedule, changes, actor=actor)
     if changes.keys() & {"cron", "time_zone", "enabled"}:
-        schedule.next_at = next_time(schedule, database_now())
+        schedule.next_at = compute_next_time(schedule, database_now())
         schedule.save(update_fields=["next_at"])
 
 
@@ -66,18 +67,17 @@ def delete_schedule(schedule: Schedule, *, actor: Actor) -> None:
     audit.archive("schedule", schedule, actor=actor)
 
 
-def next_time(schedule: Schedule, after: datetime) -> datetime | None:
+def compute_next_time(schedule: Schedule, after: datetime) -> datetime | None:
     try:
         if len(schedule.cron.split()) != 5:
             raise CronSimError("Wrong number of fields")
         times = CronSim(schedule.cron, after.astimezone(ZoneInfo(schedule.time_zone)))
-        # In an hour that comes twice, a fixed time's first occurrence may be behind us.
+        # When the clocks go back, the first occurrence of a local time may already have passed.
         upcoming = next(time for time in (local.astimezone(UTC) for local in times) if time > after)
     except (CronSimError, StopIteration) as error:
         problem = str(error) or "It never comes"
-        raise Invalid(
-            "cron", f"{problem}. Give minute, hour, day, month and weekday, such as `0 9 * * MON-FRI`."
-        ) from None
+        detail = f"{problem}. Give minute, hour, day, month and weekday, such as `0 9 * * MON-FRI`."
+        raise Invalid("cron", detail) from None
     return upcoming if schedule.enabled else None
 
 
@@ -95,29 +95,29 @@ def fire_due_schedules() -> None:
 def _fire(schedule: Schedule) -> None:
     assert schedule.next_at
     now = database_now()
-    due_at, schedule.next_at = schedule.next_at, next_time(schedule, now)
+    due_at, schedule.next_at = schedule.next_at, compute_next_time(schedule, now)
     about = {"schedule": schedule.id, "due_at": due_at}
-    if reason := _reason_to_skip(schedule, due_at, now):
+    if reason := _find_reason_to_skip(schedule, due_at, now):
         audit.record("schedule.skipped", {**about, "reason": reason}, actor=SYSTEM)
     else:
         try:
             with transaction.atomic():
                 schedule.last_run_id, schedule.last_error = _start(schedule).id, None
-        except DomainError as refusal:
-            schedule.last_error = refusal.detail
-            audit.record("schedule.failed", {**about, "code": refusal.code}, actor=SYSTEM)
+        except DomainError as error:
+            schedule.last_error = error.detail
+            audit.record("schedule.failed", {**about, "code": error.code}, actor=SYSTEM)
         else:
             audit.record("schedule.fired", {**about, "started_run": schedule.last_run_id}, actor=SYSTEM)
     schedule.save(update_fields=["next_at", "last_run_id", "last_error"])
 
 
-def _reason_to_skip(schedule: Schedule, due_at: datetime, now: datetime) -> str | None:
+def _find_reason_to_skip(schedule: Schedule, due_at: datetime, now: datetime) -> str | None:
     assert schedule.next_at
     tenant = current_tenant()
     if tenant.awaits_release or (tenant.released_at and due_at < tenant.released_at):
         schedule.last_error = "A time was skipped, since it may have fired before the database was restored."
         return "restored"
-    if schedule.missed == Missed.SKIP and next_time(schedule, now - MISSED_AFTER) == schedule.next_at:
+    if schedule.missed == Missed.SKIP and compute_next_time(schedule, now - MISSED_AFTER) == schedule.next_at:
         return "missed"
     last = Run.objects.filter(pk=schedule.last_run_id).only("status", "stop_reason").first()
     if last and (last.status, last.stop_reason) == (RunStatus.NEEDS_HUMAN, BUDGET) and schedule.parent_run_id:
@@ -129,28 +129,28 @@ def _reason_to_skip(schedule: Schedule, due_at: datetime, now: datetime) -> str 
 def _start(schedule: Schedule) -> Run:
     if schedule.owner.archived_at or Role.INTEGRATOR not in schedule.owner.roles:
         raise Forbidden("no_owner", "Its owner has left, or is no longer an integrator. Change it to take it over.")
-    request = _request_in({name: getattr(schedule, name) for name in _REQUEST}, SYSTEM)
-    ours: dict[str, Any] = {"schedule_id": schedule.id, "involved": schedule.involved}
+    request = _build_request({name: getattr(schedule, name) for name in _REQUEST_FIELDS}, SYSTEM)
+    origin: dict[str, Any] = {"schedule_id": schedule.id, "involved": schedule.involved}
     if schedule.parent_run_id:
         with lock_run(schedule.parent_run_id) as parent:
-            return starting.start_child(parent, request, SYSTEM, schedule.metadata, schedule.limits, **ours)
-    terms = {"context": schedule.context, "metadata": schedule.metadata, "lowered_limits": schedule.limits}
-    return launching.launch(starting.new_run(request, started_by_id=schedule.owner_id, **terms, **ours), SYSTEM)
+            return starting.start_child(parent, request, SYSTEM, schedule.metadata, schedule.limits, **origin)
+    fields = {"context": schedule.context, "metadata": schedule.metadata, "lowered_limits": schedule.limits}
+    return launching.launch(starting.new_run(request, started_by_id=schedule.owner_id, **fields, **origin), SYSTEM)
 
 
-def _request_in(fields: dict[str, Any], actor: Actor) -> starting.Request:
-    return saved_prompts.request_of(actor, **{name.removesuffix("_id"): fields[name] for name in _REQUEST})
+def _build_request(fields: dict[str, Any], actor: Actor) -> starting.Request:
+    return saved_prompts.build_request(actor, **{name.removesuffix("_id"): fields[name] for name in _REQUEST_FIELDS})
 
 
-def _checked(schedule: Schedule, changes: dict[str, Any], actor: Actor) -> dict[str, Any]:
-    """As a run would be, so that a mistake shows now and not at night."""
+def _validate_changes(schedule: Schedule, changes: dict[str, Any], actor: Actor) -> dict[str, Any]:
+    """Check the changes as a new run would be checked, so that a mistake shows before the schedule fires."""
     if schedule.parent_run_id and changes.get("context"):
         raise Conflict("inherited", "An agent made this schedule, so its runs inherit their `context`.")
     if changes.get("cron", schedule.cron) != schedule.cron:
         with as_field_error("cron"):
             cron.check_meaning(changes["cron"])
-    fields = {name: getattr(schedule, name) for name in (*_REQUEST, "context", "limits")} | changes
-    request = _request_in(fields, actor)
+    fields = {name: getattr(schedule, name) for name in (*_REQUEST_FIELDS, "context", "limits")} | changes
+    request = _build_request(fields, actor)
     starting.check_limits(request.agent, fields["limits"])
     if not schedule.parent_run_id:
         launching.check_context(request.agent, fields["context"])

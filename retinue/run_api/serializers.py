@@ -1,3 +1,5 @@
+"""The request and response bodies of the run routes."""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -259,7 +261,7 @@ class RunSerializer(StrictSerializer):
 
     @extend_schema_field(PlanSerializer(allow_null=True))
     def get_plan(self, run: Run) -> dict[str, Any] | None:
-        return plans.progress_of(run)
+        return plans.summarise_progress(run)
 
     def get_cost_usd(self, run: Run) -> str | None:
         return None if run.loop.unpriced_steps else dollars(run.loop.cost_usd)

@@ -1,4 +1,4 @@
-"""What people do to runs."""
+"""The actions that people take on a run: cancel, close, resume, and resolve an unknown outcome."""
 
 from datetime import datetime
 from typing import Any
@@ -32,7 +32,7 @@ def cancel_run(run_id: str, *, actor: Actor, note: str | None = None) -> None:
 
 
 def close_run(run_id: str, *, actor: Actor, note: str) -> None:
-    """A person has taken over what the run was waiting on them for."""
+    """End a waiting run whose work a person has taken over."""
     with lock_run(run_id) as run:
         if run.status in (*ENDED, *ACTIVE):
             raise Conflict("not_waiting", f"Only a run that waits can be closed. This one is {run.status}.")
@@ -56,13 +56,13 @@ def resume_run(
         if unknown := lifecycle.list_unknown_outcomes(run):
             raise Conflict("outcome_unknown", f"A reviewer must first POST /v1/tool-calls/{unknown[0].id}/resolve.")
         run.resumed_limits = {**run.resumed_limits, **(limits or {})}
-        if run.steps >= run.limits["max_steps"] and not (run.has_open_calls or flow.is_anothers_turn(run)):
+        if run.steps >= run.limits["max_steps"] and not (run.has_open_calls or flow.is_role_turn(run)):
             raise Invalid("limits.max_steps", f"The run has taken {run.steps} steps. Give a higher limit to go on.")
         if run.kind == RunKind.AGENT:
             launching.choose_model(run)  # The provider may have been mended or replaced meanwhile.
         if run.stop_reason == plans.STAGE_LIMIT:
             plans.renew_stage(run)
-        run.tool_failures = {}  # And so may a tool that was withdrawn.
+        run.tool_failures = {}  # A withdrawn tool may have been fixed too.
         if note:
             run_tree.add_involved(run, [actor.id])
         message = f"The run had stopped ({run.stop_reason}), and has been resumed."
@@ -73,7 +73,7 @@ def resume_run(
 
 
 def resolve_call(call: ToolCall, *, actor: Actor, happened: bool, result: Any = None) -> None:
-    """A person says what became of a write that got no answer."""
+    """Record a person's finding on whether a call with an unknown outcome took effect."""
     if not actor.is_person:
         raise Forbidden("not_a_person", "Only a person can settle an unknown outcome.")
     body = result if result is None or isinstance(result, str) else jsontext.dumps(result)

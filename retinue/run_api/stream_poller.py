@@ -1,4 +1,4 @@
-"""Finds the streams whose signal was lost, with one query for each tenant and not one for each stream."""
+"""Wakes the event streams whose Redis signal was lost, with one query for each tenant rather than for each stream."""
 
 import asyncio
 from collections import defaultdict
@@ -18,54 +18,61 @@ from retinue.core.scope import tenant_scope
 from retinue.platform.authentication import actor_of_key
 from retinue.runs.models import ENDED, Run
 
-LOOK_EVERY_SECONDS = 10
+POLL_SECONDS = 10
 
 
 @dataclass(eq=False)
-class Place:
+class StreamCursor:
     run_id: str
     key_id: str | None
     signals: asyncio.Queue[pubsub.Signal]
-    sequence: int  # Of the last event that the stream has read.
+    sequence: int  # The number of the last event that the stream has read.
 
 
-_places: defaultdict[str, set[Place]] = defaultdict(set)
-_rounds: dict[str, asyncio.Task[None]] = {}
+class StreamPoller:
+    """Runs one polling task for each tenant that has an open stream in this process."""
+
+    def __init__(self) -> None:
+        self._cursors: defaultdict[str, set[StreamCursor]] = defaultdict(set)
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+
+    @contextmanager
+    def watching(self, tenant_id: str, cursor: StreamCursor) -> Iterator[None]:
+        if not (cursors := self._cursors[tenant_id]):
+            self._tasks[tenant_id] = asyncio.create_task(_poll(tenant_id, cursors))
+        cursors.add(cursor)
+        try:
+            yield
+        finally:
+            cursors.remove(cursor)
+            if not cursors:
+                del self._cursors[tenant_id]
+                self._tasks.pop(tenant_id).cancel()
 
 
-@contextmanager
-def watching(tenant_id: str, place: Place) -> Iterator[Place]:
-    if not _places[tenant_id]:
-        _rounds[tenant_id] = asyncio.create_task(_keep_looking(tenant_id))
-    _places[tenant_id].add(place)
-    try:
-        yield place
-    finally:
-        _places[tenant_id].remove(place)
-        if not _places[tenant_id]:
-            del _places[tenant_id]
-            _rounds.pop(tenant_id).cancel()
+poller = StreamPoller()
 
 
-def key_works(key_id: str | None) -> bool:
+def is_key_valid(key_id: str | None) -> bool:
     actor = actor_of_key(key_id)
     return bool(actor and actor.roles & ALL_BUT_RELAY)
 
 
-async def _keep_looking(tenant_id: str) -> None:
+async def _poll(tenant_id: str, cursors: set[StreamCursor]) -> None:
     while True:
-        await asyncio.sleep(LOOK_EVERY_SECONDS)
-        for place in await sync_to_async(_behind, thread_sensitive=False)(tenant_id, list(_places[tenant_id])):
+        await asyncio.sleep(POLL_SECONDS)
+        for cursor in await sync_to_async(_find_stale, thread_sensitive=False)(tenant_id, list(cursors)):
             with suppress(asyncio.QueueFull):
-                place.signals.put_nowait(None)
+                cursor.signals.put_nowait(None)
 
 
-def _behind(tenant_id: str, places: list[Place]) -> list[Place]:
+def _find_stale(tenant_id: str, cursors: list[StreamCursor]) -> list[StreamCursor]:
+    """Return the streams that have unread events or a revoked key, or all of them if the database is unavailable."""
     with suppress(DatabaseError, InterfaceError), tenant_scope(tenant_id):
         last = Event.objects.filter(run_id=OuterRef("pk")).order_by("-sequence").values("sequence")[:1]
         # Always wake the stream of an ended run. The stream may have read the last event with an older status.
-        runs = Run.objects.filter(pk__in={place.run_id for place in places}).exclude(status__in=ENDED)
-        reached = dict(runs.values_list("id", Coalesce(Subquery(last), 0)))
-        working = set(filter(key_works, {place.key_id for place in places}))
-        return [place for place in places if place.key_id not in working or reached.get(place.run_id) != place.sequence]
-    return places
+        runs = Run.objects.filter(pk__in={cursor.run_id for cursor in cursors}).exclude(status__in=ENDED)
+        latest = dict(runs.values_list("id", Coalesce(Subquery(last), 0)))
+        valid_keys = set(filter(is_key_valid, {cursor.key_id for cursor in cursors}))
+        return [one for one in cursors if one.key_id not in valid_keys or latest.get(one.run_id) != one.sequence]
+    return cursors

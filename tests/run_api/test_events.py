@@ -180,7 +180,7 @@ def test_the_stream_has_live_text_and_closes_at_the_end(acme, support, model, wo
 
 
 def test_the_stream_resumes_from_any_event(acme, support, model, worker, monkeypatch):
-    monkeypatch.setattr("retinue.run_api.streams.PAGE", 3)
+    monkeypatch.setattr("retinue.run_api.streams.PAGE_SIZE", 3)
     model.will(look_up())
     run = acme.start()
     worker.drain()
@@ -193,7 +193,7 @@ def test_the_stream_resumes_from_any_event(acme, support, model, worker, monkeyp
 
 
 def test_the_stream_misses_nothing_when_every_signal_is_lost(acme, support, worker, monkeypatch):
-    monkeypatch.setattr("retinue.run_api.stream_poller.LOOK_EVERY_SECONDS", 0.1)
+    monkeypatch.setattr("retinue.run_api.stream_poller.POLL_SECONDS", 0.1)
     monkeypatch.setattr(pubsub, "publish", lambda *signal: None)
     run = acme.start()
     with acme.auditor.stream(run) as stream:
@@ -203,15 +203,15 @@ def test_the_stream_misses_nothing_when_every_signal_is_lost(acme, support, work
 
 
 def test_the_stream_closes_when_the_run_ends_during_a_read_and_the_signal_is_lost(acme, support, worker, monkeypatch):
-    monkeypatch.setattr("retinue.run_api.stream_poller.LOOK_EVERY_SECONDS", 0.1)
+    monkeypatch.setattr("retinue.run_api.stream_poller.POLL_SECONDS", 0.1)
     monkeypatch.setattr(pubsub, "publish", lambda *signal: None)
-    run, read = acme.start(), streams.Follower._events_after
+    run, read = acme.start(), streams.RunStream._read_events
 
     def status_from_before_the_events(follower, after):
         status, events = read(follower, after)
         return "running" if events else status, events
 
-    monkeypatch.setattr(streams.Follower, "_events_after", status_from_before_the_events)
+    monkeypatch.setattr(streams.RunStream, "_read_events", status_from_before_the_events)
     with acme.auditor.stream(run) as stream:
         next(stream)
         subscribed(run)  # Subscribing makes the stream read again, which would hide the fault.
@@ -232,7 +232,7 @@ def test_open_streams_hold_no_connection_and_no_thread(acme, support, worker):
 
 @pytest.mark.parametrize("removed", ["key", "member"])
 def test_a_removal_closes_an_open_stream(acme, support, monkeypatch, removed):
-    monkeypatch.setattr("retinue.run_api.stream_poller.LOOK_EVERY_SECONDS", 600)
+    monkeypatch.setattr("retinue.run_api.stream_poller.POLL_SECONDS", 600)
     run, reader = acme.start(), acme.auditor
     path = f"/members/{reader.id}" if removed == "member" else f"/api-keys/{reader.list('/api-keys')[0]['id']}"
     with reader.stream(run) as stream:
@@ -243,7 +243,7 @@ def test_a_removal_closes_an_open_stream(acme, support, monkeypatch, removed):
 
 
 def test_a_stream_that_is_woken_for_nothing_still_has_a_heartbeat(acme, support, monkeypatch):
-    monkeypatch.setattr(stream_poller, "LOOK_EVERY_SECONDS", 0.05)
+    monkeypatch.setattr(stream_poller, "POLL_SECONDS", 0.05)
     monkeypatch.setattr(streams, "HEARTBEAT_SECONDS", 1)
     headers = {**acme.auditor.headers, "Accept": "text/event-stream", "Last-Event-ID": "99"}
     url = f"{acme.url}/v1{acme.start().path}/events"
@@ -252,12 +252,12 @@ def test_a_stream_that_is_woken_for_nothing_still_has_a_heartbeat(acme, support,
 
 
 def test_idle_streams_read_nothing_until_their_key_expires(acme, support, monkeypatch):
-    monkeypatch.setattr("retinue.run_api.stream_poller.LOOK_EVERY_SECONDS", 0.05)
-    run, reader, rounds, behind = acme.start(), acme.auditor, [], stream_poller._behind
+    monkeypatch.setattr("retinue.run_api.stream_poller.POLL_SECONDS", 0.05)
+    run, reader, rounds, behind = acme.start(), acme.auditor, [], stream_poller._find_stale
     with ExitStack() as stack:
         opened = [stack.enter_context(reader.stream(run)) for _ in range(5)]
         assert {next(stream)["event"] for stream in opened} == {"run.created"}
-        monkeypatch.setattr(stream_poller, "_behind", lambda *places: rounds.append(behind(*places)) or rounds[-1])
+        monkeypatch.setattr(stream_poller, "_find_stale", lambda *places: rounds.append(behind(*places)) or rounds[-1])
         eventually(lambda: rounds[-3:] == [[], [], []])
         with tenant_scope(acme.id):
             ApiKey.objects.filter(member=reader.id).update(expires_at=database_now())
@@ -269,7 +269,7 @@ def test_a_reader_who_leaves_just_as_a_signal_comes_is_gone(django_db_setup, tur
     async def read(signals):
         async with pubsub.listeners_of(asyncio.get_running_loop()).listen("topic"):
             while True:
-                await streams._next_of(signals, 60)
+                await streams._wait_for_signal(signals, 60)
 
     async def leave():
         signals = asyncio.Queue()

@@ -10,7 +10,7 @@ from retinue.core.scope import database_now, tenant_scope
 from retinue.demo.fake_model import calls
 from retinue.platform.tenants import hold_tenant
 from retinue.records.retention import erase_past_retention
-from retinue.run_api.schedules import fire_due_schedules, next_time
+from retinue.run_api.schedules import compute_next_time, fire_due_schedules
 from retinue.runs.models import Run, Schedule
 from tests.support.cast import RunHandle
 from tests.support.fakes import finishes, uses
@@ -117,8 +117,8 @@ def test_a_missed_time_can_be_skipped(acme, summary, falls_due):
 )
 def test_clock_changes(cron, after, times):
     schedule = Schedule(cron=cron, time_zone="Europe/Berlin")
-    first = next_time(schedule, datetime.fromisoformat(after))
-    assert [f"{time:%dT%H:%M}" for time in (first, next_time(schedule, first))] == times
+    first = compute_next_time(schedule, datetime.fromisoformat(after))
+    assert [f"{time:%dT%H:%M}" for time in (first, compute_next_time(schedule, first))] == times
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+"""The routes that list tool calls, resolve an unknown outcome, and undo one call."""
+
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -131,10 +133,9 @@ class AllCallsFilters(CallFilters):
     conflicted = ConflictedFilter(help_text="`true` lists the calls that have a `conflict`.")
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        """A trial's calls are listed only by their `run`."""
-        return super().filter_queryset(
-            queryset if self.form.cleaned_data["run"] else queryset.filter(run__eval_run_id=None)
-        )
+        """Leave out the calls of trials, unless the request names a `run`."""
+        wants_trials = self.form.cleaned_data["run"]
+        return super().filter_queryset(queryset if wants_trials else queryset.filter(run__eval_run_id=None))
 
 
 class ToolCallView(RecordView[ToolCall]):

@@ -1,4 +1,4 @@
-"""What an end customer's browser may see of one run: its answers, its questions and its status."""
+"""The stream for an end customer's browser, which shows only one run's answers, questions and status."""
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing
@@ -29,7 +29,7 @@ from retinue.platform import request_limit
 from retinue.platform.authentication import actor_of_key
 from retinue.platform.tenants import current_tenant
 from retinue.run_api import access, answers
-from retinue.run_api.streams import EVENT_STREAM, Follower, frame_of, last_event_id, stream_of
+from retinue.run_api.streams import EVENT_STREAM, RunStream, format_frame, read_last_event_id, stream_of
 from retinue.runs import store
 from retinue.runs.models import ENDED, Run, RunStatus
 
@@ -44,11 +44,11 @@ _STATUS_AFTER = {
 
 
 @dataclass(frozen=True)
-class CustomerFollower(Follower):
+class CustomerStream(RunStream):
     until: float
     opened_at_sequence: int  # Answers after this event are live, and earlier ones are a replay.
 
-    async def frames(self, after: int) -> AsyncIterator[bytes]:
+    async def stream_frames(self, after: int) -> AsyncIterator[bytes]:
         async with aclosing(self.events(after)) as frames:
             async for frame in frames:
                 if time() >= self.until:
@@ -56,11 +56,11 @@ class CustomerFollower(Follower):
                 if frame:
                     yield frame
 
-    def frames_for_live_text(self, text: dict[str, Any]) -> bytes:
-        """None, because only the end of a reply shows whether its text is an answer or the rationale for a call."""
+    def format_live_text(self, text: dict[str, Any]) -> bytes:
+        """Send nothing, because only the end of a reply shows whether its text is an answer or a call's rationale."""
         return b""
 
-    def frames_for(self, event: dict[str, Any]) -> bytes:
+    def format_event(self, event: dict[str, Any]) -> bytes:
         kind, data, shown = event["type"], event["data"] or {}, []
         if answer := event["answer"]:
             if event["sequence"] > self.opened_at_sequence:
@@ -70,19 +70,21 @@ class CustomerFollower(Follower):
             shown.append((kind, {"status": status, **({"question": data["question"]} if "question" in data else {})}))
         # Only the last frame has the id, so a client that is cut off between them gets them all again.
         return b"".join(
-            frame_of({"type": name, "run": self.run_id, "data": told}, event["sequence"] if n == len(shown) else None)
-            for n, (name, told) in enumerate(shown, 1)
+            format_frame(
+                {"type": name, "run": self.run_id, "data": body}, event["sequence"] if n == len(shown) else None
+            )
+            for n, (name, body) in enumerate(shown, 1)
         )
 
-    def _events_after(self, after: int) -> tuple[str, list[Any]]:
-        status, events = super()._events_after(after)
+    def _read_events(self, after: int) -> tuple[str, list[Any]]:
+        status, events = super()._read_events(after)
         return status, [event | {"answer": answers.find_answer(self.run_id, event)} for event in events]
 
 
 class StreamTokenAuthentication(BaseAuthentication):
-    """It is signed and not stored, and works only while the key that made it does."""
+    """Accepts a stream token, which is signed rather than stored, and works only while its issuer's API key does."""
 
-    def authenticate(self, request: Request) -> tuple[CustomerFollower, Actor]:
+    def authenticate(self, request: Request) -> tuple[CustomerStream, Actor]:
         view: Any = (request.parser_context or {})["view"]
         try:
             tenant_id, run_id, key_id, until = signing.loads(request.query_params.get("token", ""), salt=_SALT)
@@ -95,7 +97,7 @@ class StreamTokenAuthentication(BaseAuthentication):
         logs.note(tenant_id=tenant_id)
         request_limit.count(current_tenant(), "customers")
         latest = audit.events().filter(run_id=run_id).aggregate(latest=Max("sequence", default=0))["latest"]
-        return CustomerFollower(tenant_id, run_id, issuer, until, latest), Actor(CUSTOMER, frozenset({CUSTOMER}))
+        return CustomerStream(tenant_id, run_id, issuer, until, latest), Actor(CUSTOMER, frozenset({CUSTOMER}))
 
     def authenticate_header(self, request: Request) -> str:
         return "Token"
@@ -125,7 +127,7 @@ class CustomerStreamView(ApiView[Run]):
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         if self.action == "stream":
-            response["Access-Control-Allow-Origin"] = "*"  # The token alone lets it in, and no cookie.
+            response["Access-Control-Allow-Origin"] = "*"  # The route uses no cookie, only the token.
         return super().finalize_response(request, response, *args, **kwargs)
 
     @extend_schema(request=NewStreamTokenSerializer, responses={201: StreamTokenSerializer})
@@ -149,8 +151,8 @@ class CustomerStreamView(ApiView[Run]):
     def stream(self, request: Request, id: str) -> HttpResponseBase:
         """The run's answers and status as server-sent events, from any origin. It takes a stream token, and no key."""
         self.query(TokenQuery)
-        follower: Any = request.user
-        after = last_event_id(request)
+        stream: Any = request.user
+        after = read_last_event_id(request)
         ending = audit.events().filter(run_id=id, type__in=[f"run.{status}" for status in ENDED], sequence__lte=after)
         # Only a 204 keeps a browser from connecting again.
-        return HttpResponse(status=204) if ending.exists() else stream_of(follower.frames(after))
+        return HttpResponse(status=204) if ending.exists() else stream_of(stream.stream_frames(after))

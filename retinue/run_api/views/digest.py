@@ -1,3 +1,5 @@
+"""The route that summarises the writes that were sent with no approval."""
+
 from datetime import timedelta
 
 from django.db.models import Count, F, Max, Min, Q

@@ -1,3 +1,5 @@
+"""The routes that list evaluations, and let a reviewer overrule a score."""
+
 from typing import Any
 
 import django_filters
@@ -71,11 +73,8 @@ class OverruleSerializer(StrictSerializer):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         given = {name: value for name, value in attrs.items() if name != "keep_as_example" or value}
-        if given.keys() - {"keep_as_example"} != {"criterion", "score", "note"} and given.keys() != {
-            "item",
-            "met",
-            "note",
-        }:
+        is_score = given.keys() - {"keep_as_example"} == {"criterion", "score", "note"}
+        if not (is_score or given.keys() == {"item", "met", "note"}):
             raise serializers.ValidationError("Give a `criterion` with its `score`, or an `item` with `met`.")
         return given
 

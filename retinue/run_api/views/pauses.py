@@ -1,4 +1,4 @@
-"""The pause switches. They live with runs, since runs are what they act on."""
+"""The routes that pause and resume a tenant, an agent or a tool. They are here because a pause acts on runs."""
 
 from typing import Any
 
@@ -27,30 +27,30 @@ class PauseSerializer(StrictSerializer):
 
 
 class PauseSwitch(ApiView[Any]):
-    def locked_holder(self) -> Tenant | Agent | Tool:
-        holder = self.get_object()
-        holder.lock()
-        return holder  # type: ignore[no-any-return]
+    def lock_target(self) -> Tenant | Agent | Tool:
+        target = self.get_object()
+        target.lock()
+        return target  # type: ignore[no-any-return]
 
     @extend_schema(request=PauseSerializer)
     @action(detail=True, methods=["post"])
     def pause(self, request: Request, **_: str) -> Response:
         """Hold every call that is not yet sent, approved ones included. Calls under way are finished."""
-        holder = self.locked_holder()
-        pausing.pause(holder, actor=self.actor, **self.body(PauseSerializer))
+        target = self.lock_target()
+        pausing.pause(target, actor=self.actor, **self.body(PauseSerializer))
         with self.outside_scope(only_reply_follows=True):
-            pausing.wait_for_workers(holder.tenant_id)
+            pausing.wait_for_workers(target.tenant_id)
         return self.reply(self.get_object())
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def resume(self, request: Request, **_: str) -> Response:
         """Let the runs that it held go on."""
-        holder = self.locked_holder()
+        target = self.lock_target()
         self.body(StrictSerializer)
-        pausing.resume(holder, actor=self.actor)
+        pausing.resume(target, actor=self.actor)
         with self.outside_scope(only_reply_follows=True):
-            pausing.enqueue_unpaused_runs(holder)
+            pausing.enqueue_unpaused_runs(target)
         return self.reply(self.get_object())
 
 
@@ -71,5 +71,5 @@ class PausableTenantView(TenantView, PauseSwitch):
     def get_object(self) -> Tenant:
         return current_tenant()
 
-    def locked_holder(self) -> Tenant:
+    def lock_target(self) -> Tenant:
         return Tenant.objects.select_for_update(no_key=True).get()

@@ -1,3 +1,5 @@
+"""The routes for saved prompts."""
+
 from rest_framework import serializers
 
 from retinue.core.actors import Role

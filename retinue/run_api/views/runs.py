@@ -1,3 +1,5 @@
+"""The routes that start, read, stream and steer runs."""
+
 from typing import Any
 
 import django_filters
@@ -20,7 +22,7 @@ from retinue.core.api.views import RecordView
 from retinue.loop import starting
 from retinue.loop.context import transcript
 from retinue.loop.messages import send_message
-from retinue.loop.phases import report_on
+from retinue.loop.phases import build_report
 from retinue.run_api import access, saved_prompts, services
 from retinue.run_api.serializers import (
     CancelRunSerializer,
@@ -35,7 +37,7 @@ from retinue.run_api.serializers import (
     TurnSerializer,
     UndoPlanSerializer,
 )
-from retinue.run_api.streams import EVENT_STREAM, Follower, last_event_id, stream_of
+from retinue.run_api.streams import EVENT_STREAM, RunStream, read_last_event_id, stream_of
 from retinue.run_api.views.calls import CallFilters, ToolCallSerializer
 from retinue.runs.models import ACTIVE, REAL, Run, RunStatus, Turn
 from retinue.undo import planning
@@ -73,10 +75,7 @@ class TurnFilters(FilterSet):
 
 class WaitQuery(serializers.Serializer[Any]):
     wait = serializers.FloatField(
-        min_value=0,
-        max_value=60,
-        default=0,
-        help_text="Seconds to hold the answer while it is queued or running.",
+        min_value=0, max_value=60, default=0, help_text="Seconds to hold the answer while it is queued or running."
     )
 
 
@@ -102,16 +101,15 @@ class RunView(RecordView[Run]):
         """Start a run. With a `thread` whose run is live, this is a message to that run."""
         body = self.body(StartRunSerializer)
         asked = {name: body.pop(name) for name in ("agent", "input", "prompt", "parameters") if name in body}
-        return self.reply(
-            starting.start_run(saved_prompts.request_of(self.actor, **asked), actor=self.actor, **body), 202
-        )
+        run = starting.start_run(saved_prompts.build_request(self.actor, **asked), actor=self.actor, **body)
+        return self.reply(run, 202)
 
     @extend_schema(parameters=[WaitQuery])
     def retrieve(self, request: Request, **_: str) -> Any:
         run = self.get_object()
         if not ((wait := self.query(WaitQuery)["wait"]) and run.status in ACTIVE):
             return self.reply(run)
-        settled = self._follow(run).once_settled(wait, RunSerializer(run).data)
+        settled = self._open_stream(run).wait_until_stopped(wait, RunSerializer(run).data)
         return StreamingHttpResponse(settled, content_type="application/json")
 
     @extend_schema(request=CancelRunSerializer)
@@ -139,7 +137,7 @@ class RunView(RecordView[Run]):
     @action(detail=True)
     def phases(self, request: Request, id: str) -> Response:
         """The time, tokens and dollars of this run and of all that it has led to, by phase, sprint and round."""
-        return Response(PhasesSerializer({"phases": report_on(self.get_object())}).data)
+        return Response(PhasesSerializer({"phases": build_report(self.get_object())}).data)
 
     @extend_schema(responses=MessageSerializer(many=True))
     @action(detail=True, filterset_class=None)
@@ -172,7 +170,7 @@ class RunView(RecordView[Run]):
     @action(detail=True, url_path="undo-plan")
     def undo_plan(self, request: Request, id: str) -> Response:
         """What an undo would do now, and which writes it would have to leave. Nothing is sent."""
-        return Response(UndoPlanSerializer(planning.plan_for(self.get_object())).data)
+        return Response(UndoPlanSerializer(planning.plan_undo(self.get_object())).data)
 
     @extend_schema(
         parameters=[OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
@@ -188,7 +186,7 @@ class RunView(RecordView[Run]):
             order = "-sequence" if request.query_params.get("order") == "newest" else "sequence"
             return self.page(audit.events().filter(run_id=run.id).order_by(order), EventSerializer)
         refuse_unknown_parameters(request, [])
-        return stream_of(self._follow(run).events(last_event_id(request)))
+        return stream_of(self._open_stream(run).events(read_last_event_id(request)))
 
     @extend_schema(responses=ToolCallSerializer(many=True))
     @action(detail=True, url_path="tool-calls", filterset_class=CallFilters)
@@ -205,5 +203,5 @@ class RunView(RecordView[Run]):
         page = transcript.with_results(self.paginate_queryset(self.filter_queryset(turns)) or [])
         return self.get_paginated_response(TurnSerializer(page, many=True).data)
 
-    def _follow(self, run: Run) -> Follower:
-        return Follower(run.tenant_id, run.id, self.actor)
+    def _open_stream(self, run: Run) -> RunStream:
+        return RunStream(run.tenant_id, run.id, self.actor)

@@ -1,3 +1,5 @@
+"""The routes for schedules."""
+
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
@@ -16,13 +18,13 @@ from retinue.runs.models import Missed, Schedule
 
 
 @cache
-def _zones() -> dict[str, str]:
+def _load_time_zones() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones() - {"localtime"}}
 
 
 class TimeZone(serializers.CharField):
     def to_internal_value(self, data: Any) -> str:
-        if (zone := _zones().get(super().to_internal_value(data).lower())) is None:
+        if (zone := _load_time_zones().get(super().to_internal_value(data).lower())) is None:
             raise serializers.ValidationError("Give an IANA time zone, such as Europe/Paris.")
         return zone
 
@@ -82,4 +84,4 @@ class ScheduleView(NamedResourceView[Schedule]):
     delete_service = schedules.delete_schedule
 
     def get_queryset(self) -> QuerySet[Schedule]:
-        return schedules.schedules_visible_to(self.actor)
+        return schedules.find_visible_schedules(self.actor)

@@ -1,3 +1,5 @@
+"""The route that reports runs, tokens and dollars by day, agent, model or phase."""
+
 import django_filters
 from django.db.models import Count, F, QuerySet
 from django.db.models.functions import TruncDate
@@ -51,7 +53,7 @@ class UsageView(ApiView[Spend]):
         if not set(groups) <= _GROUPS.keys():
             raise Invalid("group_by", f"Give one or more of {', '.join(_GROUPS)}, with commas between.")
         spends: QuerySet[Spend] = self.filter_queryset(self.get_queryset())
-        # Prefixed, since an annotation cannot take the name of a field.
+        # The names are prefixed, since an annotation cannot take the name of a field.
         keys = {f"the_{name}": _GROUPS[name] for name in groups}
         rows = spends.values(**keys).annotate(**{f"the_{name}": total for name, total in _TOTALS.items()})
         page = self.paginate_queryset(rows.order_by(*(f"-{key}" for key in keys))) or []
