@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from psycopg import sql
 
 from benchmarks.cluster import Cluster
-from retinue.core.ids import hex_of
+from retinue.core.ids import strip_prefix
 
 _OF_A_RUN = ("runs_run", "runs_loopstate", "runs_toolcall", "approvals_approval", "runs_spend")
 _OF_EVENTS = ("audit_eventcontent", "audit_event")
@@ -48,5 +48,5 @@ def _copy(
             query = sql.SQL("INSERT INTO {0} SELECT {1} FROM {0}, generate_series(%s::int, %s::int) n WHERE {2}")
             values = (sql.SQL(changes.get(name, "{0}")).format(sql.Identifier(name)) for name in names)
             statement = query.format(sql.Identifier(table), sql.SQL(", ").join(values), sql.SQL(which))
-            database.execute(statement, [first, first + count - 1, hex_of(original)])
+            database.execute(statement, [first, first + count - 1, strip_prefix(original)])
             database.execute(f"VACUUM ANALYZE {table}")  # As autovacuum soon would.

@@ -13,8 +13,8 @@ import uvicorn
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
+from retinue.audit.event_types import EVENT_TYPES
 from retinue.audit.models import Event
-from retinue.audit.vocabulary import EVENT_TYPES
 from retinue.core import outbound
 from retinue.core.scope import system_scope
 from retinue.demo.shop import Shop
@@ -87,7 +87,7 @@ def django_db_setup(servers, django_db_blocker):
         with system_scope():
             recorded = set(Event.objects.exclude(type__startswith="test.").values_list("type", flat=True).distinct())
         connection.close_pool()
-    assert recorded - EVENT_TYPES == set(), "Add these to audit/vocabulary.py, or no webhook can ask for them."
+    assert recorded - EVENT_TYPES == set(), "Add these to audit/event_types.py, or no webhook can ask for them."
 
 
 @pytest.fixture(scope="session")

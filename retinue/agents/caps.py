@@ -34,7 +34,7 @@ def update_cap(cap: Cap, *, actor: Actor, **changes: Any) -> None:
     cap.lock()
     if changes.get("max") == cap.max:  # The same amount may be written with more or fewer zeros.
         del changes["max"]
-    changes = audit.differences(cap, _resolve_tool_ids(changes))
+    changes = audit.find_differences(cap, _resolve_tool_ids(changes))
     audit.save_as_new_version("cap", cap, changes, actor=actor)
     _check(cap)
     if changes.keys() & _COUNTING_TERMS:

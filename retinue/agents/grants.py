@@ -20,19 +20,19 @@ from retinue.gate.grant_rules import GRANT_TERMS
 from retinue.gate.terms import copy_terms
 from retinue.tools import builtins, schemas
 from retinue.tools.models import Tool, ToolSource, ToolVersion
-from retinue.tools.services import current_versions
+from retinue.tools.services import find_current_versions
 
 PERMISSION = "call_tool"
 
 
-def grants_of(agent: Agent) -> QuerySet[Grant]:
+def find_grants(agent: Agent) -> QuerySet[Grant]:
     # This reads guardian's table directly, because its permission checker's cache would outlive a revocation.
     return Grant.objects.filter(user_id=agent.identity_id, content_object__archived_at=None)
 
 
-def granted_versions(*agents: Agent, pinned: Mapping[str, int] | None = None) -> QuerySet[ToolVersion]:
+def find_granted_versions(*agents: Agent, pinned: Mapping[str, int] | None = None) -> QuerySet[ToolVersion]:
     """Return the current or pinned version of each tool that all of these agents may call."""
-    versions = current_versions(pinned)
+    versions = find_current_versions(pinned)
     for agent in agents:
         versions = versions.filter(tool__grants__user_id=agent.identity_id)
     return versions
@@ -42,7 +42,7 @@ def grant_tool(agent: Agent, *, actor: Actor, tool: str, **terms: Any) -> Grant:
     agent.lock()
     _lock_additions(agent)
     found = find(Tool, tool, field="tool")
-    if existing := grants_of(agent).filter(content_object=found).first():
+    if existing := find_grants(agent).filter(content_object=found).first():
         detail = f"This agent has a grant for {found.name} already. Change it with PATCH: {existing.id}."
         raise Invalid("tool", detail, code="unique")
     return _add(agent, [found], actor, **terms)[0]
@@ -68,7 +68,7 @@ def grant_source(agent: Agent, *, actor: Actor, source: str, **terms: Any) -> li
 def find_revoked_meanwhile(agent: Agent) -> QuerySet[RevokedGrant]:
     """Find what other requests have revoked since this bulk request arrived, so that it is not granted again."""
     revoked = RevokedGrant.objects.filter(user_id=agent.identity_id).exclude(revoked_at=database_now())
-    return revoked.filter(revoked_at__gte=since) if (since := bulk.requested_at()) else revoked.none()
+    return revoked.filter(revoked_at__gte=since) if (since := bulk.get_request_time()) else revoked.none()
 
 
 def change_grant(agent: Agent, grant: Grant, *, actor: Actor, **terms: Any) -> None:
@@ -90,7 +90,7 @@ def grant_exactly(agent: Agent, references: list[str], *, actor: Actor) -> None:
     _lock_additions(agent)
     wanted = {tool.id: tool for tool in (find(Tool, reference, field="tools") for reference in references)}
     of_builtins = set(Tool.objects.filter(builtin__name__in=agent.builtins).values_list("id", flat=True))
-    for grant in grants_of(agent):
+    for grant in find_grants(agent):
         if not (wanted.pop(grant.content_object_id, None) or grant.content_object_id in of_builtins):
             _remove(agent, grant, actor)
     just_revoked = set(find_revoked_meanwhile(agent).values_list("tool_id", flat=True))
@@ -100,14 +100,14 @@ def grant_exactly(agent: Agent, references: list[str], *, actor: Actor) -> None:
 def grant_builtin(agent: Agent, builtin: str, *, actor: Actor) -> None:
     """Grant each tool of a built-in, except any that an admin has individually revoked from this agent."""
     _lock_additions(agent)
-    held = set(grants_of(agent).values_list("content_object_id", flat=True))
+    held = set(find_grants(agent).values_list("content_object_id", flat=True))
     revoked = RevokedGrant.objects.filter(user_id=agent.identity_id, ended_with_builtin=False)
     left_out = held | set(revoked.values_list("tool_id", flat=True))
     _add(agent, [tool for tool in builtins.install(builtin) if tool.id not in left_out], actor)
 
 
 def revoke_builtin(agent: Agent, builtin: str, *, actor: Actor) -> None:
-    for grant in grants_of(agent).filter(content_object__builtin__name=builtin):
+    for grant in find_grants(agent).filter(content_object__builtin__name=builtin):
         _remove(agent, grant, actor, ended_with_builtin=True)
 
 
@@ -126,7 +126,7 @@ def _check_terms(tool: Tool, terms: Mapping[str, Any]) -> None:
     if not any(terms.values()):
         return
     version = tool.current_version()
-    if unknown := schemas.undeclared_arguments(terms.get("bind", {}), version.model_schema, version.aliases):
+    if unknown := schemas.find_undeclared(terms.get("bind", {}), version.model_schema, version.aliases):
         raise Invalid("bind", f"{tool.name} has no argument named {', '.join(unknown)[:300]}.")
     rule_checks.check_arguments(Grant(content_object=tool, **terms), [version])
 

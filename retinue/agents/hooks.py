@@ -9,6 +9,6 @@ check_evaluated: Hook[[Agent, AgentVersion], None] = Hook()
 # Counts the calls that are already in the window of a cap that is new or has changed.
 recount_cap: Hook[[Cap], None] = Hook()
 # Says, for each of the live version's latest N runs, whether the run succeeded.
-latest_successes: Hook[[Agent, int], list[bool]] = Hook()
+list_latest_successes: Hook[[Agent, int], list[bool]] = Hook()
 # After a policy or cap changes or is deleted, sends its pending approvals to the reviewers that now apply.
 reassign_approvals: Hook[[Policy | Cap, Actor], None] = Hook()

@@ -15,7 +15,7 @@ from retinue.gate.terms import PolicyTerms
 from retinue.tools.models import Tool
 
 
-def among(policies: Iterable[Policy], agent_id: str, tool_id: str | None) -> list[PolicyTerms]:
+def select_applicable(policies: Iterable[Policy], agent_id: str, tool_id: str | None) -> list[PolicyTerms]:
     """Return the terms of the policies that apply to this agent and tool."""
     return [
         PolicyTerms.from_row(one)

@@ -14,7 +14,7 @@ from retinue.gate.rules import Gate
 from retinue.platform.models import Member
 from retinue.tools import schemas
 from retinue.tools.models import Tool, ToolVersion
-from retinue.tools.services import current_versions
+from retinue.tools.services import find_current_versions
 
 NEEDS_LOOSENS = (
     "A policy with the gate `allow` has no effect unless it loosens, because the strictest rule decides. "
@@ -35,7 +35,7 @@ def check_arguments(rule: AnyRule, versions: Sequence[ToolVersion] | None = None
 
 def check_tool_change(earlier: ToolVersion) -> None:
     """Refuse a new name or schema under which a rule such as `has(args.cents) && ...` would stop matching."""
-    if (now := current_versions().filter(tool=earlier.tool_id).first()) is None:
+    if (now := find_current_versions().filter(tool=earlier.tool_id).first()) is None:
         return
     rules: list[AnyRule] = [
         *Policy.objects.filter(LIVE, Q(tool=None) | Q(tool=now.tool_id)),
@@ -64,7 +64,9 @@ def check_agent_renaming(agent: Agent, old: str) -> None:
 def _check_renaming(rules: Sequence[AnyRule], variable: str, old: str, new: str) -> None:
     if old == new:
         return
-    if broken := [one for one in rules if any(cel.tells_apart(text, variable, old, new) for text in _list_cel(one))]:
+    if broken := [
+        one for one in rules if any(cel.is_affected_by_rename(text, variable, old, new) for text in _list_cel(one))
+    ]:
         raise Conflict(
             "in_use",
             f"The name {old} is read as `{variable}.name` by {_join_labels(broken)}. Change those rules first, so that "
@@ -77,7 +79,9 @@ def _loses_argument(rule: AnyRule, earlier: ToolVersion, now: ToolVersion) -> bo
     if isinstance(rule, Policy) and rule.when and cel.evaluate(rule.when, {"tool": {"name": now.name}}, bool) is False:
         return False  # The policy is about other tools.
     for expression in _list_cel(rule):
-        changes = {(_declares(earlier, use.path), _declares(now, use.path)) for use in cel.arguments_in(expression)}
+        changes = {
+            (_declares(earlier, use.path), _declares(now, use.path)) for use in cel.list_argument_uses(expression)
+        }
         if (True, False) in changes and ((False, True) not in changes or any(_find_unknown_arguments(rule))):
             return True
     return False
@@ -126,7 +130,7 @@ def _is_in_group(member: Member, group: str) -> bool:
 
 def _find_unknown_arguments(rule: AnyRule, versions: Sequence[ToolVersion] | None = None) -> Iterator[tuple[str, str]]:
     for field in _EXPRESSIONS[type(rule)]:
-        if not (expression := getattr(rule, field)) or not (uses := cel.arguments_in(expression)):
+        if not (expression := getattr(rule, field)) or not (uses := cel.list_argument_uses(expression)):
             continue
         versions = _load_versions(rule) if versions is None else versions
         # A rule about several tools may choose what to read, as in `has(args.cents) ? args.cents : args.amount`.
@@ -148,7 +152,7 @@ def _explain(path: str, version: ToolVersion | None) -> str:
 def _declares(version: ToolVersion, path: tuple[str, ...]) -> bool:
     # A pending change from the tool's source counts, so that a rule can be prepared before it is accepted.
     offered = (version.tool.offer or {}).get("parts", {}).get("input_schema") or {}
-    if schemas.undeclared_arguments({path[0]: None}, version.model_schema, version.aliases):
+    if schemas.find_undeclared({path[0]: None}, version.model_schema, version.aliases):
         return path[0] in offered.get("properties", ())
     schema = version.input_schema.get("properties", {}).get(path[0])
     for name in path[1:]:
@@ -168,7 +172,7 @@ def _get_tool_ids(rule: AnyRule) -> list[str]:
 
 
 def _load_versions(rule: AnyRule) -> list[ToolVersion]:
-    versions = current_versions().select_related("tool").order_by("name")
+    versions = find_current_versions().select_related("tool").order_by("name")
     return list(versions.filter(tool__in=ids) if (ids := _get_tool_ids(rule)) else versions)
 
 

@@ -30,7 +30,7 @@ def update_agent(
     agent: Agent, *, actor: Actor, tools: list[str] | None = None, if_version: int | None = None, **changes: Any
 ) -> None:
     agent.lock()
-    changes, earlier_builtins = audit.differences(agent, _resolve_ids(changes)), agent.builtins
+    changes, earlier_builtins = audit.find_differences(agent, _resolve_ids(changes)), agent.builtins
     if is_new_version := bool(changes.keys() & versions.BEHAVIOUR):
         _check_may_go_live(agent, if_version)
     _check_autonomy(agent, changes.get("autonomy", agent.autonomy), is_new_version)
@@ -46,12 +46,12 @@ def update_agent(
 def roll_back_agent(agent: Agent, *, actor: Actor, version: int) -> None:
     """Restore an earlier version's behaviour as a new version. A required eval set or a rollout does not block it."""
     agent.lock()
-    earlier = versions.numbered(agent, version)
+    earlier = versions.get_version(agent, version)
     if version in agent.drafts:
         raise Conflict("draft", f"Version {version} was never live. POST /v1/agents/{agent.id}/promote makes it so.")
     versions.check_roles(earlier)
     versions.end_rollout(agent, actor, reason=f"The agent was rolled back to version {version}.")
-    _save(agent, audit.differences(agent, versions.copy_behaviour(earlier)), actor)
+    _save(agent, audit.find_differences(agent, versions.copy_behaviour(earlier)), actor)
     audit.record("agent.rolled_back", {"agent": agent.id, "to": version, "version": agent.version}, actor=actor)
 
 
@@ -84,7 +84,7 @@ def _sync_builtin_grants(agent: Agent, earlier: list[str], actor: Actor) -> None
 
 def _save(agent: Agent, changes: dict[str, Any], actor: Actor) -> None:
     if changes.keys() & versions.BEHAVIOUR:
-        changes["version"] = versions.latest_number(agent) + 1
+        changes["version"] = versions.get_latest_number(agent) + 1
         agent.wanted_draft = None
     audit.save_changes("agent", agent, changes, actor=actor)
     if "version" in changes:
@@ -103,7 +103,7 @@ def _check_autonomy(agent: Agent, autonomy: str, is_new_version: bool) -> None:
     is_raised = Autonomy.values.index(autonomy) > Autonomy.values.index(agent.autonomy)
     if not (is_raised and (terms := agent.autonomy_requires)):
         return
-    record = [] if is_new_version else hooks.latest_successes(agent, terms["runs"])
+    record = [] if is_new_version else hooks.list_latest_successes(agent, terms["runs"])
     if len(record) < terms["runs"] or sum(record) / len(record) < terms["min_success_rate"]:
         raise Conflict(
             "no_record",

@@ -23,13 +23,13 @@ BEHAVIOUR = [field.attname for field in Behaviour._meta.fields]
 PARTS = [field.name for field in Behaviour._meta.fields]
 
 
-def numbered(agent: Agent, number: int, field: str = "version") -> AgentVersion:
+def get_version(agent: Agent, number: int, field: str = "version") -> AgentVersion:
     if (found := agent.versions.filter(version=number).first()) is None:
-        raise Invalid(field, f"This agent has versions 1 to {latest_number(agent)}.", code="does_not_exist")
+        raise Invalid(field, f"This agent has versions 1 to {get_latest_number(agent)}.", code="does_not_exist")
     return found
 
 
-def latest_number(agent: Agent) -> int:
+def get_latest_number(agent: Agent) -> int:
     return int(agent.versions.aggregate(latest=Max("version", default=0))["latest"])
 
 
@@ -41,12 +41,12 @@ def add(agent: Agent, number: int, behaviour: dict[str, Any]) -> AgentVersion:
     if (behaviour["evaluator"] or {}).get("agent") == agent.id:
         raise Invalid("evaluator.agent", "An agent cannot check its own work. Name another.")
     with as_field_error("context_schema"):
-        model_schemas.for_value(behaviour["context_schema"] or {})  # This refuses runaway references.
+        model_schemas.convert_value(behaviour["context_schema"] or {})  # This refuses runaway references.
     with as_field_error("planner.task_schema"):
         if task_schema := (behaviour["planner"] or {}).get("task_schema"):
-            model_schemas.for_value(task_or_question(task_schema))
+            model_schemas.convert_value(make_planner_schema(task_schema))
     with as_field_error("output_schema"):
-        output = model_schemas.for_value(behaviour["output_schema"]) if behaviour["output_schema"] else None
+        output = model_schemas.convert_value(behaviour["output_schema"]) if behaviour["output_schema"] else None
     return AgentVersion.objects.create(
         agent=agent,
         version=number,
@@ -63,17 +63,17 @@ def draft(
     agent.lock()
     if parts and not from_version:
         raise Invalid("from_version", "Say which version the `parts` come from.", code="required")
-    taken = copy_behaviour(numbered(agent, from_version, "from_version"), parts or PARTS) if from_version else {}
+    taken = copy_behaviour(get_version(agent, from_version, "from_version"), parts or PARTS) if from_version else {}
     behaviour = copy_behaviour(agent) | taken | resolve_ids(changes)
-    if not audit.differences(agent, behaviour):
+    if not audit.find_differences(agent, behaviour):
         raise Conflict("no_change", "That is what the live version says already.")
     for earlier in agent.versions.filter(version__in=agent.drafts, instructions=behaviour["instructions"]):
-        if not audit.differences(earlier, behaviour):
+        if not audit.find_differences(earlier, behaviour):
             _record_draft(agent, earlier)
             return earlier
-    version = add(agent, latest_number(agent) + 1, behaviour)
+    version = add(agent, get_latest_number(agent) + 1, behaviour)
     _record_draft(agent, version)
-    changed = {name.removesuffix("_id"): value for name, value in audit.differences(agent, behaviour).items()}
+    changed = {name.removesuffix("_id"): value for name, value in audit.find_differences(agent, behaviour).items()}
     audit.record("agent.drafted", {"agent": agent.id, "version": version.version, "changes": changed}, actor=actor)
     return version
 
@@ -89,7 +89,7 @@ def check_roles(version: AgentVersion) -> None:
 
 def promote(agent: Agent, *, actor: Actor, version: int, force: bool = False) -> None:
     agent.lock()
-    chosen = numbered(agent, version)
+    chosen = get_version(agent, version)
     if version == agent.version:
         raise Conflict("already_live", f"Version {version} is live already.")
     check_roles(chosen)
@@ -119,13 +119,13 @@ def compare(before: AgentVersion, after: AgentVersion) -> list[dict[str, Any]]:
 
     changes = []
     labels = (f"version {before.version}", f"version {after.version}")
-    for name, new in audit.differences(before, copy_behaviour(after)).items():
+    for name, new in audit.find_differences(before, copy_behaviour(after)).items():
         diff = make_diff(as_text(old := getattr(before, name)), as_text(new), *labels)
         changes.append({"part": name.removesuffix("_id"), "before": old, "after": new, "diff": diff})
     return changes
 
 
-def task_or_question(task_schema: dict[str, Any]) -> dict[str, Any]:
+def make_planner_schema(task_schema: dict[str, Any]) -> dict[str, Any]:
     """Return the schema of a planner's answer: a task or a question. The task's definitions move to the root."""
     task_schema = _repoint_references(task_schema)
     at_root: dict[str, Any] = {name: task_schema[name] for name in ("$defs", "definitions") if name in task_schema}

@@ -16,7 +16,7 @@ from retinue.runs.models import Message, Run
 
 
 def find_visible_approvals(actor: Actor) -> QuerySet[Approval]:
-    return Approval.objects.filter(actor.runs_within_reach("run__"))
+    return Approval.objects.filter(actor.match_allowed_runs("run__"))
 
 
 def find_approvals_in_full(actor: Actor) -> QuerySet[Approval]:

@@ -11,7 +11,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from retinue.agents.models import Agent, Cap, Policy
-from retinue.agents.policies import among
+from retinue.agents.policies import select_applicable
 from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.calls import previews
 from retinue.core import cel
@@ -60,7 +60,7 @@ def explain(
         agent, version.name, found.effects, arguments=arguments, context=context, call_id=new_id("call")
     )
     facts |= given if version.preview else {}
-    facts[cel.HIDDEN] = response_filters.names_hidden_by(live_rules.list_hidden_in_preview([agent], version))
+    facts[cel.HIDDEN] = response_filters.find_hidden_names(live_rules.list_hidden_in_preview([agent], version))
     awaits_preview = bool(version.preview) and "preview" not in given
     verdict, _ = live_rules.evaluate([agent], version, facts, awaits_preview=awaits_preview)
     verdict = live_rules.add_caps(verdict, found.id, facts, reserve_for=None, awaits_preview=awaits_preview)
@@ -181,7 +181,7 @@ def _reevaluate(call: ToolCall, facts: Mapping[str, Any], candidates: Sequence[P
     assert call.tool
     assert call.tool_version
     effects, agent = call.tool.effects_of(call.tool_version), call.run.agent
-    applying = among(candidates, agent.id, call.tool_id)
+    applying = select_applicable(candidates, agent.id, call.tool_id)
     # A cap's recorded rule for an edited call is about the edited arguments.
     left_out = _REEVALUATED_KINDS if call.original_arguments is None else (*_REEVALUATED_KINDS, CAP)
     recorded = [Rule.from_json(rule) for rule in call.rules if rule["kind"] not in left_out]

@@ -19,7 +19,7 @@ def find_edit(call: ToolCall, arguments: dict[str, Any] | None) -> dict[str, Any
     if arguments is None:
         return None
     arguments = {name: call.arguments[name] for name in call.bound} | arguments
-    return arguments if audit.differences(call, {"arguments": arguments}) else None
+    return arguments if audit.find_differences(call, {"arguments": arguments}) else None
 
 
 def gate_edited_call(

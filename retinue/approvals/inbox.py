@@ -15,13 +15,13 @@ from retinue.approvals import access
 from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.calls import ledger
 from retinue.calls.call_facts import summarise_call
-from retinue.core.actors import ANY_REVIEWER, Actor, Role, group_of
+from retinue.core.actors import ANY_REVIEWER, Actor, Role, get_role_group
 from retinue.core.errors import Conflict, Forbidden, NotFound
-from retinue.core.ids import hex_of
+from retinue.core.ids import strip_prefix
 from retinue.core.scope import database_now
 from retinue.engine import lifecycle
 from retinue.engine.lifecycle import check_still_waiting
-from retinue.run_api.access import calls_visible_to, runs_visible_to
+from retinue.run_api.access import find_visible_calls, find_visible_runs
 from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
 from retinue.runs.store import lock_run
 
@@ -46,7 +46,7 @@ class Item:
 
     @property
     def sort_key(self) -> tuple[datetime, str]:
-        return self.due_at, hex_of(self.id)
+        return self.due_at, strip_prefix(self.id)
 
 
 def list_items(
@@ -80,7 +80,7 @@ def find_item(actor: Actor, item_id: str) -> Item | None:
 def get_item(actor: Actor, item_id: str) -> Item:
     if item := find_item(actor, item_id):
         return item
-    known = (access.find_visible_approvals(actor), runs_visible_to(actor), calls_visible_to(actor))
+    known = (access.find_visible_approvals(actor), find_visible_runs(actor), find_visible_calls(actor))
     if any(rows.filter(pk=item_id).exists() for rows in known):
         raise Conflict("not_waiting", "This is not in the inbox. It may have just been dealt with.")
     raise NotFound("inbox item")
@@ -112,23 +112,28 @@ def _find_approvals(actor: Actor) -> QuerySet[Any]:
 
 
 def _find_stopped_runs(actor: Actor) -> QuerySet[Any]:
-    stopped = runs_visible_to(actor).filter(status=RunStatus.NEEDS_HUMAN).exclude(stop_reason=lifecycle.OUTCOME_UNKNOWN)
+    stopped = (
+        find_visible_runs(actor).filter(status=RunStatus.NEEDS_HUMAN).exclude(stop_reason=lifecycle.OUTCOME_UNKNOWN)
+    )
     group = Case(
-        When(loop__missing_access=None, then=_select_group("agent")), default=Value(group_of(Role.ADMIN), TextField())
+        When(loop__missing_access=None, then=_select_group("agent")),
+        default=Value(get_role_group(Role.ADMIN), TextField()),
     )
     stopped, due_at = stopped.select_related("agent", "loop"), _select_due_at("stopped_at", "agent")
     return _annotate(stopped, run="id", agent="agent_id", groups=_as_array(group), due_at=due_at)
 
 
 def _find_unknown_outcomes(actor: Actor) -> QuerySet[Any]:
-    unknown = calls_visible_to(actor).filter(status=CallStatus.OUTCOME_UNKNOWN, handled_at=None, run__eval_run_id=None)
+    unknown = find_visible_calls(actor).filter(
+        status=CallStatus.OUTCOME_UNKNOWN, handled_at=None, run__eval_run_id=None
+    )
     unknown = unknown.select_related("run__agent", "tool_version").prefetch_related("companion_rows")
     groups, due_at = _as_array(_select_group("run__agent")), _select_due_at("settled_at", "run__agent")
     return _annotate(unknown, run="run_id", agent="run__agent_id", groups=groups, due_at=due_at)
 
 
 def _find_questions(actor: Actor) -> QuerySet[Any]:
-    asking = runs_visible_to(actor).filter(status=RunStatus.WAITING_FOR_INPUT).select_related("agent", "loop")
+    asking = find_visible_runs(actor).filter(status=RunStatus.WAITING_FOR_INPUT).select_related("agent", "loop")
     groups = _as_array(_select_group("agent"))
     return _annotate(asking, run="id", agent="agent_id", groups=groups, due_at=F("loop__question_expires_at"))
 

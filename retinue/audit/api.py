@@ -13,7 +13,7 @@ from retinue.audit.models import Event, SigningKey, Unsealed
 from retinue.audit.signing import load_key
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters
-from retinue.core.api.serializers import JSONObject, StrictSerializer, reference
+from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
 from retinue.core.api.views import ApiView, RecordView
 
 
@@ -22,8 +22,8 @@ class EventSerializer(StrictSerializer):
     sequence = serializers.IntegerField(allow_null=True, help_text="Counts from 1 in a run.")
     type = serializers.CharField()
     actor = serializers.CharField(help_text="A member's or agent's id, `system`, `operator` or `anonymous`.")
-    api_key = reference("api_key_id", allow_null=True)
-    run = reference("run_id", allow_null=True)
+    api_key = as_id_field("api_key_id", allow_null=True)
+    run = as_id_field("run_id", allow_null=True)
     created_at = serializers.DateTimeField()
 
     def get_fields(self) -> Any:
@@ -47,7 +47,7 @@ class AuditEventView(RecordView[Event]):
     """Every change and every step in the tenant, newest first."""
 
     roles = {"list": {Role.AUDITOR}, "retrieve": {Role.AUDITOR}}
-    queryset = services.events()
+    queryset = services.query_events()
     serializer_class = EventSerializer
     filterset_class = AuditFilters
 

@@ -27,7 +27,7 @@ def hash_link(previous: str, event: Mapping[str, Any]) -> str:
     return hashlib.sha256(jsontext.encode([previous, *(event[name] for name in HEADER)])).hexdigest()
 
 
-def timestamp(moment: datetime) -> str:
+def format_timestamp(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%f}Z"
 
 
@@ -36,7 +36,7 @@ def get_public_key(key: Ed25519PrivateKey) -> str:
 
 
 def sign(key: Ed25519PrivateKey, signed_at: datetime, *statement: Any) -> dict[str, str]:
-    seal = {"signed_at": timestamp(signed_at), "key": get_public_key(key)}
+    seal = {"signed_at": format_timestamp(signed_at), "key": get_public_key(key)}
     return {**seal, "signature": key.sign(jsontext.encode([*statement, seal["signed_at"]])).hex()}
 
 

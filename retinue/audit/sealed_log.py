@@ -11,17 +11,17 @@ from retinue.audit.signing import load_key
 from retinue.core.scope import current_tenant_id, database_now
 
 
-def sealed_events() -> QuerySet[Any]:
+def query_sealed_events() -> QuerySet[Any]:
     """Return the events that are in the hash chain, with the annotations that `build_lines` needs."""
     salt = EventContent.objects.filter(event=OuterRef("pk")).values("salt")
     return (
-        services.events()
+        services.query_events()
         .filter(links__isnull=False)
         .annotate(salt=Subquery(salt), position=F("links__position"), hash=F("links__digest"))
     )
 
 
-def lines_of(events: list[Any]) -> list[dict[str, Any]]:
+def build_lines(events: list[Any]) -> list[dict[str, Any]]:
     checkpoints = Checkpoint.objects.filter(position__in=[event.position for event in events])
     seals = dict(checkpoints.values_list("position", "seal"))
     erased_runs = {event.run_id for event in events if event.salt is None and event.run_id}
@@ -42,7 +42,7 @@ def lines_of(events: list[Any]) -> list[dict[str, Any]]:
     return lines
 
 
-def trailer() -> dict[str, Any]:
+def build_trailer() -> dict[str, Any]:
     """Seal every committed event, and return the signed trailer for an export of those events."""
     last, tenant = sealer.seal_now(), current_tenant_id()
     count, head = (last.position, last.digest.hex()) if last else (0, chain.START)

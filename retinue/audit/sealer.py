@@ -55,7 +55,7 @@ def build_header(event: Event, position: int) -> dict[str, Any]:
         "api_key": event.api_key_id,
         "run": event.run_id,
         "sequence": event.sequence,
-        "created_at": chain.timestamp(event.created_at),
+        "created_at": chain.format_timestamp(event.created_at),
         "digest": event.digest.hex(),
     }
 

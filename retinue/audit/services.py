@@ -12,7 +12,7 @@ from retinue.audit import chain, hooks, recent_commits
 from retinue.audit.models import Event, EventContent
 from retinue.core import deferred, jsontext, pubsub
 from retinue.core.actors import SYSTEM, Actor
-from retinue.core.ids import hex_of, new_id
+from retinue.core.ids import new_id, strip_prefix
 from retinue.core.models import Resource
 from retinue.core.scope import current_tenant_id
 
@@ -45,12 +45,12 @@ def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: st
         cursor.execute(
             _APPEND,
             {
-                "id": hex_of(event_id),
-                "tenant": hex_of(current_tenant_id()),
+                "id": strip_prefix(event_id),
+                "tenant": strip_prefix(current_tenant_id()),
                 "type": event_type,
                 "actor": actor.id,
-                "key": actor.api_key_id and hex_of(actor.api_key_id),
-                "run": run_id and hex_of(run_id),
+                "key": actor.api_key_id and strip_prefix(actor.api_key_id),
+                "run": run_id and strip_prefix(run_id),
                 "digest": chain.hash_content(salt, encoded),
                 "salt": salt,
                 "data": encoded.decode(),
@@ -61,7 +61,7 @@ def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: st
         pubsub.wake_after_commit(run_id)
 
 
-def events() -> models.QuerySet[Event]:
+def query_events() -> models.QuerySet[Event]:
     """Return the events, each annotated with its `data`, which is None once erased."""
     content = EventContent.objects.filter(event=models.OuterRef("pk")).values("data")
     return Event.objects.annotate(data=models.Subquery(content))
@@ -73,7 +73,7 @@ def record_created(thing: str, row: Any, *, actor: Actor) -> None:
 
 def save_changes(thing: str, row: models.Model, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> bool:
     """Save the `changes` that differ from the row, and record the old and new values. Say whether any differed."""
-    if not (differing := differences(row, changes)):
+    if not (differing := find_differences(row, changes)):
         return False
     before = _get_values(row, differing)
     for name, value in differing.items():
@@ -85,11 +85,11 @@ def save_changes(thing: str, row: models.Model, changes: Mapping[str, Any], *, a
 
 
 def save_as_new_version(thing: str, row: Any, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> None:
-    if differences(row, changes):
+    if find_differences(row, changes):
         save_changes(thing, row, {**changes, "version": row.version + 1}, actor=actor, **about)
 
 
-def differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str, Any]:
+def find_differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str, Any]:
     # Values are compared as JSON, where true is not 1.
     return {
         name: value

@@ -15,7 +15,7 @@ OPERATIONS: dict[str, list[Operation]] = {
 _BY_NAME = {operation.name: operation for operations in OPERATIONS.values() for operation in operations}
 
 
-def definitions(builtin: str) -> list[dict[str, Any]]:
+def list_definitions(builtin: str) -> list[dict[str, Any]]:
     return [
         {
             "name": operation.name,
@@ -30,6 +30,6 @@ def definitions(builtin: str) -> list[dict[str, Any]]:
     ]
 
 
-def operation_of(version: ToolVersion | None) -> Operation | None:
+def find_operation(version: ToolVersion | None) -> Operation | None:
     """Return the tool's operation, or None if the tool is not one of these built-ins."""
     return _BY_NAME.get(version.builtin["operation"]) if version and version.builtin else None

@@ -11,15 +11,15 @@ from retinue.runs.models import Run
 from retinue.runs.run_files import RunFiles, make_author
 from retinue.tools.dispatch import Delivery, Result
 from retinue.tools.models import LIST_FILES
-from retinue.tools.schema_builders import object_of, words
+from retinue.tools.schema_builders import make_object, make_string
 from retinue.workspace import contents, excerpts, files, formats, indexing, paths
-from retinue.workspace.models import PRESENT, Content, FileVersion
+from retinue.workspace.models import EXISTING_FILE, Content, FileVersion
 
 _Change = Callable[[RunFiles, files.Author], FileVersion]
 
 PAGE_SIZE = 100
 
-_PATH = words("A workspace's name, a /, and the file, such as run/notes.md.", maxLength=1200)
+_PATH = make_string("A workspace's name, a /, and the file, such as run/notes.md.", maxLength=1200)
 _PREFIX = {"type": "string", "maxLength": 1200, "description": "A workspace, or a folder in one. By default all."}
 _VERSION = {"type": "integer", "minimum": 0, "maximum": 2**31 - 1}
 _IF_VERSION = {**_VERSION, "description": "The version that you read. Needed unless this run wrote the file last."}
@@ -28,7 +28,7 @@ _IF_VERSION = {**_VERSION, "description": "The version that you read. Needed unl
 def _list(call: OperationCall) -> Outcome:
     skip = int(call.arguments.get("skip", 0))
     with tenant_scope(call.run.tenant_id):
-        present = call.files.narrow_to(call.arguments.get("prefix", "")).versions().filter(PRESENT)
+        present = call.files.narrow_to(call.arguments.get("prefix", "")).versions().filter(EXISTING_FILE)
         found = present.select_related("content").order_by("workspace_id", "path")[skip : skip + PAGE_SIZE]
         listed = [_describe_file(call.files, file) | {"changed": f"{file.created_at:%Y-%m-%d %H:%M}"} for file in found]
         return Outcome(make_result({"files": listed, "total": present.count()}))
@@ -39,11 +39,11 @@ def _read(call: OperationCall) -> Outcome:
     with tenant_scope(call.run.tenant_id):
         file = call.files.find(path, call.arguments.get("version"))
     assert file.content
-    excerpt = excerpts.excerpt_of_file(
+    excerpt = excerpts.read_excerpt(
         file.content, call.arguments, characters=call.dispatch.max_characters, tokens=call.max_tokens
     )
     result = Result(Delivery.SUCCEEDED, f"{path}, version {file.version}. {excerpt.note}", excerpt.text)
-    return Outcome(result, shown=(paths.name_in(path), excerpt.shown) if excerpt.shown else None)
+    return Outcome(result, shown=(paths.get_name(path), excerpt.shown) if excerpt.shown else None)
 
 
 def _search(call: OperationCall) -> Outcome:
@@ -78,7 +78,7 @@ def _edit(call: OperationCall) -> Outcome:
         raise Conflict("changed_since", f"This file is at version {file.version}, which {file.author} wrote.")
     before = contents.read(file.content)
     with as_field_error("path"):
-        data, encoding = formats.edited(file.content, before, lambda text: _choose_replacement(text, call.arguments))
+        data, encoding = formats.edit_text(file.content, before, lambda text: _choose_replacement(text, call.arguments))
     is_converted = encoding != file.content.encoding and not before.isascii()
     note = f"The file is now UTF-8, because {file.content.encoding} cannot hold the new text." if is_converted else None
     return _prepare_write(call, data, encoding, file.version, note)
@@ -101,7 +101,7 @@ def _choose_replacement(text: str, arguments: dict[str, Any]) -> tuple[str, str]
 def _prepare_write(
     call: OperationCall, data: bytes, encoding: str, if_version: int | None, note: str | None = None
 ) -> Outcome:
-    [content] = contents.keep(call.run.tenant_id, [(call.arguments["path"], data)], encoding=encoding)
+    [content] = contents.store(call.run.tenant_id, [(call.arguments["path"], data)], encoding=encoding)
 
     def change(run_files: RunFiles, author: files.Author) -> FileVersion:
         target = run_files.resolve(call.arguments["path"], writing=True)
@@ -147,26 +147,28 @@ OPERATIONS = [
     Operation(
         LIST_FILES,
         f"Lists the files that you may read, {PAGE_SIZE} at a time. People share them, apart from those in run/.",
-        object_of("", prefix=_PREFIX, skip={**_VERSION, "description": "How many to pass over."}),
+        make_object("", prefix=_PREFIX, skip={**_VERSION, "description": "How many to pass over."}),
         _list,
     ),
     Operation(
         "retinue_files_read",
         "Reads a range of a text file, or shows you an image or a PDF.",
-        object_of("path", path=_PATH, version={**_VERSION, "description": "An earlier one."}, **excerpts.RANGE_SCHEMA),
+        make_object(
+            "path", path=_PATH, version={**_VERSION, "description": "An earlier one."}, **excerpts.RANGE_SCHEMA
+        ),
         _read,
         paths={"path": False},
     ),
     Operation(
         "retinue_files_search",
         "Finds passages in text and PDF files, with their path, page and line.",
-        object_of("query", query=words("A few words, or a question.", maxLength=1000), prefix=_PREFIX),
+        make_object("query", query=make_string("A few words, or a question.", maxLength=1000), prefix=_PREFIX),
         _search,
     ),
     Operation(
         "retinue_files_write",
         "Writes a whole text file, as a new version.",
-        object_of("path content", path=_PATH, content={"type": "string"}, if_version=_IF_VERSION),
+        make_object("path content", path=_PATH, content={"type": "string"}, if_version=_IF_VERSION),
         _write,
         make_write_effects("Writes a new version of a file"),
         describe='"Write the file " + args.path',
@@ -175,10 +177,10 @@ OPERATIONS = [
     Operation(
         "retinue_files_edit",
         "Replaces a piece of a text file, as a new version.",
-        object_of(
+        make_object(
             "path old new",
             path=_PATH,
-            old=words("Exactly as it stands, with enough around it to stand only once."),
+            old=make_string("Exactly as it stands, with enough around it to stand only once."),
             new={"type": "string"},
             all={"type": "boolean", "description": "Replace it wherever it stands."},
             if_version={**_VERSION, "description": "Refuses unless this is still the present version."},
@@ -191,7 +193,7 @@ OPERATIONS = [
     Operation(
         "retinue_files_move",
         "Moves or renames a file. It replaces none.",
-        object_of("path to", path=_PATH, to=_PATH, if_version=_IF_VERSION),
+        make_object("path to", path=_PATH, to=_PATH, if_version=_IF_VERSION),
         _move,
         make_write_effects("Moves a file"),
         describe='"Move the file " + args.path + " to " + args.to',
@@ -200,7 +202,7 @@ OPERATIONS = [
     Operation(
         "retinue_files_delete",
         "Deletes a file. A person can restore it.",
-        object_of("path", path=_PATH, if_version=_IF_VERSION),
+        make_object("path", path=_PATH, if_version=_IF_VERSION),
         _delete,
         make_write_effects("Deletes a file, which can be restored"),
         describe='"Delete the file " + args.path',

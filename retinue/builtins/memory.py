@@ -12,23 +12,27 @@ from retinue.runs import memory_subjects
 from retinue.runs.models import Run
 from retinue.tools.dispatch import Result
 from retinue.tools.models import SEARCH_MEMORY
-from retinue.tools.schema_builders import object_of, words
+from retinue.tools.schema_builders import make_object, make_string
 from retinue.workspace import memories
 from retinue.workspace.models import Memory
 
 MAX_MATCHES = 8
 
-_TEXT = words("One fact or lesson, which has to make sense by itself.", maxLength=memories.MAX_CHARACTERS)
-_ID = words("As a search or your briefing gave it.", maxLength=100)
+_TEXT = make_string("One fact or lesson, which has to make sense by itself.", maxLength=memories.MAX_CHARACTERS)
+_ID = make_string("As a search or your briefing gave it.", maxLength=100)
 _IF_VERSION = {"type": "integer", "description": "The version that you read. Needed unless this run wrote it last."}
 
 
 def _search(call: OperationCall) -> Outcome:
     query = call.arguments.get("query")
     with tenant_scope(call.run.tenant_id):
-        known = memories.known_to(call.run.agent_id, memory_subjects.find_audience(call.run))
-        found = memories.best(known, query, MAX_MATCHES) if query else list(known.order_by("-updated_at")[:MAX_MATCHES])
-        memories.note_recalled(call.run.id, found)
+        known = memories.find_recallable(call.run.agent_id, memory_subjects.find_audience(call.run))
+        found = (
+            memories.find_best(known, query, MAX_MATCHES)
+            if query
+            else list(known.order_by("-updated_at")[:MAX_MATCHES])
+        )
+        memories.record_recalls(call.run.id, found)
         return Outcome(make_result({"memories": [_describe_memory(one) | {"text": one.text} for one in found]}))
 
 
@@ -54,7 +58,7 @@ def _delete(call: OperationCall, run: Run) -> Result:
 
 
 def _lock_for_change(call: OperationCall, run: Run) -> Memory:
-    known = memories.known_to(run.agent_id, memory_subjects.find_audience(run)).select_for_update()
+    known = memories.find_recallable(run.agent_id, memory_subjects.find_audience(run)).select_for_update()
     if (memory := known.filter(pk=call.arguments["id"]).first()) is None:
         raise NotFound("memory")
     if memory.is_shared:
@@ -79,35 +83,35 @@ OPERATIONS = [
     Operation(
         SEARCH_MEMORY,
         "Searches what you and your people have noted in earlier runs. With no `query` it gives the latest.",
-        object_of("", query=words("A few words, or a question.", maxLength=1000)),
+        make_object("", query=make_string("A few words, or a question.", maxLength=1000)),
         _search,
     ),
     Operation(
         "retinue_memory_create",
         "Notes something for your later runs about the same subject, such as this customer or this conversation. "
         "Search first, and change a memory rather than adding a duplicate.",
-        object_of("text", text=_TEXT),
+        make_object("text", text=_TEXT),
         _as_change(_create),
         make_write_effects("Adds a memory"),
     ),
     Operation(
         "retinue_memory_share",
         "Notes a general lesson for your runs about every subject. A person reads it first. Name no customer in it.",
-        object_of("text", text=_TEXT),
+        make_object("text", text=_TEXT),
         _as_change(_add),
         make_write_effects("Adds a memory that runs about every subject will read", Risk.HIGH),
     ),
     Operation(
         "retinue_memory_update",
         "Replaces the text of a memory.",
-        object_of("id text", id=_ID, text=_TEXT, if_version=_IF_VERSION),
+        make_object("id text", id=_ID, text=_TEXT, if_version=_IF_VERSION),
         _as_change(_update),
         make_write_effects("Changes a memory"),
     ),
     Operation(
         "retinue_memory_delete",
         "Deletes a memory that is wrong or no longer useful.",
-        object_of("id", id=_ID, if_version=_IF_VERSION),
+        make_object("id", id=_ID, if_version=_IF_VERSION),
         _as_change(_delete),
         make_write_effects("Deletes a memory"),
     ),

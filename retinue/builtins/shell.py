@@ -18,13 +18,13 @@ from retinue.engine.scheduler import get_tenant_limit
 from retinue.runs.models import Run
 from retinue.runs.run_files import ResolvedPath, RunFiles, format_reference, keep_copy, make_author
 from retinue.sandbox import commands
-from retinue.sandbox.terms import CommandResult, DoesNotFit, Limits, Unavailable
+from retinue.sandbox.datatypes import CommandResult, DoesNotFit, Limits, Unavailable
 from retinue.tools.dispatch import Delivery, Result
 from retinue.tools.models import SHELL
-from retinue.tools.schema_builders import object_of, words
+from retinue.tools.schema_builders import make_object, make_string
 from retinue.workspace import contents, files, paths
 from retinue.workspace.access import PathPermissions
-from retinue.workspace.models import PRESENT, Content
+from retinue.workspace.models import EXISTING_FILE, Content
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def _run(call: OperationCall) -> Outcome:
     unsaved, wanted = dict(outcome.skipped), {}
     for path, data in {**dict.fromkeys(outcome.removed), **outcome.changed}.items():
         try:
-            call.files.resolve(path := paths.checked(path), writing=True)
+            call.files.resolve(path := paths.normalize(path), writing=True)
             wanted[path] = data
         except (ValueError, DomainError) as error:
             unsaved[path] = "read-only, or outside your workspaces" if isinstance(error, DomainError) else str(error)
@@ -58,7 +58,7 @@ def _run(call: OperationCall) -> Outcome:
     result = Result(Delivery.SUCCEEDED, _describe_exit(outcome), outcome.output.decode(errors="replace"))
     result = result.noting(*(f"No file is at or under {path}." for path in _list_unmatched_paths(call, inputs)))
     try:
-        stored = dict(zip((path for path, _ in written), contents.keep(call.run.tenant_id, written), strict=True))
+        stored = dict(zip((path for path, _ in written), contents.store(call.run.tenant_id, written), strict=True))
     except TooLarge as error:
         return Outcome(result.noting(f"None of its changes was saved. {error.detail}"))
     changes = {path: stored.get(path) for path in wanted}
@@ -73,7 +73,7 @@ def _list_unmatched_paths(call: OperationCall, inputs: _Inputs) -> list[str]:
 def _collect_inputs(call: OperationCall) -> _Inputs:
     areas = [area for prefix in call.arguments.get("paths", [""]) for area in call.files.narrow_to(prefix).areas]
     with tenant_scope(call.run.tenant_id):
-        found = list(PathPermissions(areas).versions().filter(PRESENT).select_related("content")[: MAX_FILES + 1])
+        found = list(PathPermissions(areas).versions().filter(EXISTING_FILE).select_related("content")[: MAX_FILES + 1])
     inputs = {
         call.files.format_path(one.workspace_id, one.path): _InputFile(one.version, one.content)
         for one in found
@@ -162,7 +162,7 @@ def _save_changes(
         except DomainError:
             unsaved[path] = "it is not as the command found it"
             if content:
-                copy = keep_copy(run, "conflicts", paths.name_in(path), content, author.actor)
+                copy = keep_copy(run, "conflicts", paths.get_name(path), content, author.actor)
                 unsaved[path] += f", so yours is kept as {format_reference(copy)}"
     lists = {"Saved": saved, "Deleted": removed, "Not saved": [f"{path} ({why})" for path, why in unsaved.items()]}
     lists["Not deleted, since other files were not saved"] = not_deleted
@@ -177,9 +177,9 @@ OPERATIONS = [
         "workspace, such as run/. Files that it changes in those are saved as new versions. Nothing else outlasts "
         "it, no process either, and it has no network but its own loopback. So start a server "
         "and use it in one command. Give Chromium --no-sandbox.",
-        object_of(
+        make_object(
             "command",
-            command=words("For bash.", maxLength=25_000),
+            command=make_string("For bash.", maxLength=25_000),
             paths={
                 "type": "array",
                 "items": {"type": "string", "maxLength": 1200},

@@ -15,15 +15,15 @@ from retinue.tools.models import ToolVersion
 
 class BuiltinTransport(Transport):
     def serves(self, version: ToolVersion) -> bool:
-        return catalog.operation_of(version) is not None
+        return catalog.find_operation(version) is not None
 
     def list_paths(self, call: ToolCall) -> list[tuple[str, bool]]:
-        operation = catalog.operation_of(call.tool_version)
+        operation = catalog.find_operation(call.tool_version)
         assert operation
         return [(call.arguments[name], is_written) for name, is_written in operation.paths.items()]
 
     def send(self, attempt: Attempt, is_abandoned: Callable[[], bool]) -> Outcome:
-        dispatch, operation = attempt.dispatch, catalog.operation_of(attempt.dispatch.version)
+        dispatch, operation = attempt.dispatch, catalog.find_operation(attempt.dispatch.version)
         assert operation
         assert attempt.files
         call = OperationCall(attempt.run, attempt.files, dispatch, attempt.max_tokens, is_abandoned)
@@ -33,4 +33,4 @@ class BuiltinTransport(Transport):
             return Outcome(Result(Delivery.REFUSED, error.detail))
         if outcome.shown and dispatch.response_filter.is_set:
             return Outcome(Result(Delivery.REFUSED, "The file is withheld, since it cannot be filtered."))
-        return replace(outcome, result=executor.cleared(outcome.result, dispatch))
+        return replace(outcome, result=executor.filter_result(outcome.result, dispatch))

@@ -35,7 +35,7 @@ def attach_files(
         raise ValueError(f"one call can send {MAX_FILES} files, of {MAX_BYTES // 2**20} MiB in all")
     for path, content in new.items():
         assert content
-        known[path] = {**keep_copy(run, "sent", paths.name_in(path), content, run.agent_actor), "source": path}
+        known[path] = {**keep_copy(run, "sent", paths.get_name(path), content, run.agent_actor), "source": path}
     return [known[path] for path in named]
 
 

@@ -36,7 +36,7 @@ def build_facts_for_rules(run: Run, call: ToolCall) -> dict[str, Any]:
     assert call.tool_version
     if "preview" in (facts := build_call_facts(run, call)):
         hidden = [*live_rules.list_hidden_in_preview(run.agents, call.tool_version), *list_recorded_hidden(call)]
-        facts[cel.HIDDEN] = response_filters.names_hidden_by(hidden)
+        facts[cel.HIDDEN] = response_filters.find_hidden_names(hidden)
     return facts
 
 

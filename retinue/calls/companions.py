@@ -13,7 +13,7 @@ from retinue.core import cel
 from retinue.core.actors import SYSTEM
 from retinue.core.jsontext import as_value
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
-from retinue.tools.companions import call_for
+from retinue.tools.companions import prepare_call
 
 
 def get_definition(call: ToolCall, purpose: Purpose) -> Any:
@@ -25,7 +25,7 @@ def get_definition(call: ToolCall, purpose: Purpose) -> Any:
 def add(run: Run, call: ToolCall, purpose: Purpose) -> ToolCall:
     earlier, link = call.companions, {"companion_of": call, "purpose": purpose}
     try:
-        version, arguments = call_for(get_definition(call, purpose), build_call_facts(run, call))
+        version, arguments = prepare_call(get_definition(call, purpose), build_call_facts(run, call))
     except ValueError as error:
         companion = ledger.add(run, None, {}, actor=SYSTEM, **link)
         ledger.settle(companion, CallStatus.FAILED, f"It could not be made: {error}.")

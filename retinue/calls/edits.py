@@ -13,7 +13,7 @@ from retinue.runs.models import ToolCall
 from retinue.runs.run_files import find_readable_content
 from retinue.tools.arguments import check_arguments
 from retinue.workspace import paths
-from retinue.workspace.models import OWN
+from retinue.workspace.models import RUN_WORKSPACE
 
 
 def apply_edit(context: CallContext, call: ToolCall, arguments: dict[str, Any], editor: Actor) -> tuple[Verdict, bool]:
@@ -28,7 +28,9 @@ def apply_edit(context: CallContext, call: ToolCall, arguments: dict[str, Any], 
     except (ValueError, Forbidden) as error:
         raise Invalid("arguments", f"Give all of the call's arguments. These are not valid: {error}") from error
     for added in (one["source"] for one in files if one not in call.sent_files):
-        if not paths.is_under(added, OWN):  # Otherwise an edit would let the reviewer read any file that the agent can.
+        if not paths.is_under(
+            added, RUN_WORKSPACE
+        ):  # Otherwise an edit would let the reviewer read any file that the agent can.
             find_readable_content(added, editor, field="arguments")
     change = {"before": call.arguments, "after": arguments} | ({"files": files} if files else {})
     ledger.record(call, "edited", change, actor=editor)

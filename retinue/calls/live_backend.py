@@ -26,24 +26,24 @@ class LiveBackend(Backend):
     def connect(self, context: CallContext, call: ToolCall, tool: Tool) -> tuple[Transport, Login] | None:
         assert call.tool_version
         try:
-            login = executor.login_for(call.tool_version, context.run.tenant.networks)
+            login = executor.load_login(call.tool_version, context.run.tenant.networks)
         except CredentialUnusable as error:
             breakers.fail(context, call, f"Not sent. {error}", is_outage=True)
             return None
-        if call.attempts or health.may_try(tool):
+        if call.attempts or health.claim_attempt(tool):
             return self.find_transport(call.tool_version), login
         note = f"Not sent: {call.tool_name} is down for everyone, and is being rested for a short while."
-        if not retries.postpone(context, call, Result(Delivery.NOT_SENT, note, found_it_down=True)):
+        if not retries.postpone(context, call, Result(Delivery.NOT_SENT, note, is_tool_down=True)):
             breakers.fail(context, call, note, is_outage=True, rested_until=tool.rested_until)
         return None
 
     def note_health(self, attempt: Attempt, result: Result) -> None:
-        if result.found_it_down and attempt.number == 1:  # A call counts once, however often it is tried.
+        if result.is_tool_down and attempt.number == 1:  # A call counts once, however often it is tried.
             with suppress(LockTimeout), lock_timeout():
-                health.note_outage(attempt.tool.id, attempt.run.id)
-        elif attempt.tool.outages and result.http_status and not result.found_it_down:
+                health.record_outage(attempt.tool.id, attempt.run.id)
+        elif attempt.tool.outages and result.http_status and not result.is_tool_down:
             with suppress(LockTimeout), lock_timeout():
-                health.note_answer(attempt.tool.id)
+                health.record_answer(attempt.tool.id)
 
     def find_pause(self, run: Run, tool: Tool | None = None) -> Pausable | None:
         return next((one for one in (run.tenant, *run.billed_agents, tool) if one and one.stops_calls), None)

@@ -10,7 +10,7 @@ from retinue.core import cel
 from retinue.core.jsontext import as_value
 from retinue.gate.rules import Gate, Rule
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
-from retinue.tools.companions import call_for
+from retinue.tools.companions import prepare_call
 from retinue.tools.models import ToolVersion
 
 _CHANGED = Rule("preview_changed", Gate.DENY, "What the reviewer was shown has changed since.")
@@ -54,7 +54,7 @@ def check_requirement(version: ToolVersion, facts: Mapping[str, Any]) -> Rule | 
 def still_applies(run: Run, call: ToolCall) -> bool:
     """Say whether an edited call would take the same preview as the one that it has."""
     try:
-        version, arguments = call_for(companions.get_definition(call, Purpose.BEFORE), build_call_facts(run, call))
+        version, arguments = prepare_call(companions.get_definition(call, Purpose.BEFORE), build_call_facts(run, call))
     except ValueError:
         return False
     taken = call.find_companion(Purpose.BEFORE)
@@ -68,7 +68,9 @@ def _has_watched_value_changed(run: Run, call: ToolCall, preview: ToolCall) -> b
         return False
     facts = build_facts_for_rules(run, call)
     try:
-        then, now = (cel.value_of(watch, {**facts, "preview": as_value(taken.result)}) for taken in (shown, preview))
+        then, now = (
+            cel.evaluate_json(watch, {**facts, "preview": as_value(taken.result)}) for taken in (shown, preview)
+        )
     except ValueError:
         return True
     return ledger.compute_fingerprint(None, {"value": then}) != ledger.compute_fingerprint(None, {"value": now})

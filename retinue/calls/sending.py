@@ -37,7 +37,7 @@ class AttemptResult:
         """Return the result without making its change or keeping its files, because the call has moved on."""
         if self.outcome.change:
             return Result(Delivery.NOT_SENT, "Nothing was changed.")
-        return executor.bounded(self.outcome.result, self.attempt.dispatch.max_characters)
+        return executor.truncate_result(self.outcome.result, self.attempt.dispatch.max_characters)
 
     def commit(self, context: CallContext, call: ToolCall) -> Result:
         """Make the outcome's change, and add its files to the run's workspace. Needs the run's lock."""
@@ -51,25 +51,25 @@ class AttemptResult:
             result, references = replace(result, body=start), [{**kept, "is_whole_text": True}]
         for name, content in self.parts:
             kept = keep_copy(run, "results", name, content, dispatch.actor)
-            tokens = excerpts.tokens_to_show(content, tokens_left)
+            tokens = excerpts.estimate_tokens(content, tokens_left)
             tokens_left -= tokens or 0
             references.append({**kept, "tokens": tokens})
             if not self.outcome.shown:
-                description = excerpts.described(content)
+                description = excerpts.describe_content(content)
                 notes.append(f"The result holds a file, kept as {format_reference(kept)} ({description}).")
         if references or call.result_files:
             ledger.save(call, result_files=references)
         result = replace(result, parts=()) if self.parts else result
-        return executor.bounded(result.noting(*notes), dispatch.max_characters)
+        return executor.truncate_result(result.noting(*notes), dispatch.max_characters)
 
     def _make_change(self, run: Run) -> Result:
         result = self.outcome.result
         if not self.outcome.change:
             return result
-        contents.check_soon(content.id for content in self.outcome.stored)
+        contents.schedule_check(content.id for content in self.outcome.stored)
         try:
             with transaction.atomic():
-                changed = executor.cleared(self.outcome.change(run), self.attempt.dispatch)
+                changed = executor.filter_result(self.outcome.change(run), self.attempt.dispatch)
         except DomainError as error:
             return Result(Delivery.REFUSED, error.detail)
         return replace(result, body=changed.body or result.body).noting(changed.note)
@@ -95,10 +95,10 @@ def _store_files(attempt: Attempt, outcome: Outcome) -> AttemptResult:
     tenant_id, body, whole_text = attempt.run.tenant_id, outcome.result.body or "", None
     if len(body) > attempt.dispatch.max_characters:
         name = f"{attempt.call_id}.{'json' if body.lstrip()[:1] in '{[' else 'txt'}"
-        whole_text = name, contents.keep(tenant_id, [(name, body.encode())], encoding="utf-8")[0]
+        whole_text = name, contents.store(tenant_id, [(name, body.encode())], encoding="utf-8")[0]
     named = [
         (f"{attempt.call_id}-{number}{mimetypes.guess_extension(part.media_type) or '.bin'}", part.data)
         for number, part in enumerate(outcome.result.parts, 1)
     ]
-    parts = tuple(zip((name for name, _ in named), contents.keep(tenant_id, named), strict=True))
+    parts = tuple(zip((name for name, _ in named), contents.store(tenant_id, named), strict=True))
     return AttemptResult(attempt, outcome, whole_text, (outcome.shown,) if outcome.shown else parts)

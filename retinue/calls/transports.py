@@ -59,7 +59,7 @@ class RemoteTransport(Transport):
         def encode(path: str) -> dict[str, str]:
             content = attempt.attachments[path]
             data = base64.b64encode(contents.read(content)).decode()
-            return {"filename": paths.name_in(path), "media_type": content.media_type, "content_base64": data}
+            return {"filename": paths.get_name(path), "media_type": content.media_type, "content_base64": data}
 
         arguments = dict(attempt.dispatch.arguments)
         try:

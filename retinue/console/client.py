@@ -12,8 +12,8 @@ from drf_spectacular.generators import EndpointEnumerator
 
 from retinue.core import jsontext
 from retinue.core.actors import Actor
-from retinue.core.api.inprocess import request_for
-from retinue.core.api.schema import document, operation_id
+from retinue.core.api.inprocess import build_wsgi_request
+from retinue.core.api.schema import make_operation_id, render_document
 
 
 class ApiError(Exception):
@@ -79,7 +79,7 @@ class ApiClient:
         in_path = {name: jsontext.clean_text(str(parameters.get(name, ""))) for name in called.parameters}
         query = {name: value for name, value in parameters.items() if name not in in_path and value not in (None, "")}
         url = f"{called.path.format(**{name: quote(value) for name, value in in_path.items()})}?{urlencode(query)}"
-        request = request_for(called.method, url, headers or {}, body, acting=(self.tenant_id, self.actor))
+        request = build_wsgi_request(called.method, url, headers or {}, body, acting=(self.tenant_id, self.actor))
         response: Any = called.view(request, **in_path)
         if response.status_code >= 400:
             raise ApiError(response.status_code, response.data["errors"])
@@ -92,10 +92,10 @@ def get_operations() -> dict[str, Operation]:
     for path, _, method, view in EndpointEnumerator().get_api_endpoints():
         if action := getattr(view, "actions", {}).get(method.lower()):
             roles = frozenset(view.cls.roles[action])
-            found[operation_id(view.initkwargs["basename"], action)] = Operation(method, path, view, roles)
+            found[make_operation_id(view.initkwargs["basename"], action)] = Operation(method, path, view, roles)
     return found
 
 
 @cache
 def _load_openapi_document() -> Any:
-    return json.loads(document())
+    return json.loads(render_document())

@@ -22,7 +22,7 @@ from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
 from retinue.core.telemetry import logs
 from retinue.platform import request_limit, tokens
-from retinue.platform.authentication import actor_of_token
+from retinue.platform.authentication import find_actor_by_token
 from retinue.platform.models import Member, Tenant
 from retinue.platform.tenants import current_tenant
 
@@ -131,14 +131,14 @@ def _add_headers(response: HttpResponseBase) -> HttpResponseBase:
 
 def _authenticate(request: Request) -> bool:
     token = request.COOKIES.get(SESSION_COOKIE, "")
-    if not (tenant_id := tokens.tenant_named_by(token, tokens.SESSION)):
+    if not (tenant_id := tokens.parse_tenant_id(token, tokens.SESSION)):
         return False
     with tenant_scope(tenant_id):
-        if (actor := actor_of_token(token)) is None:
+        if (actor := find_actor_by_token(token)) is None:
             return False
         request.member, request.tenant = Member.objects.get(pk=actor.id), current_tenant()
         request.awaits_release = request.tenant.awaits_release
-    logs.note(tenant_id=tenant_id)
+    logs.add_context(tenant_id=tenant_id)
     request_limit.count(request.tenant, "console")
     request.api = ApiClient(tenant_id, actor)
     return True

@@ -17,12 +17,12 @@ class Role(models.TextChoices):
 ALL_BUT_RELAY = frozenset(Role.values) - {Role.RELAY}
 
 
-def group_of(role: str) -> str:
+def get_role_group(role: str) -> str:
     """Return the name of the group of everyone with `role`. The colon keeps it apart from a tenant's own groups."""
     return f"role:{role}"
 
 
-ANY_REVIEWER = group_of(Role.REVIEWER)
+ANY_REVIEWER = get_role_group(Role.REVIEWER)
 
 
 @dataclass(frozen=True)
@@ -44,16 +44,16 @@ class Actor:
 
     @property
     def groups(self) -> frozenset[str]:
-        return self.named_groups | {group_of(role) for role in self.roles}
+        return self.named_groups | {get_role_group(role) for role in self.roles}
 
     @property
     def run_id(self) -> str | None:
         return self.lineage[-1] if self.lineage else None
 
-    def agents_within_reach(self, field: str = "id") -> models.Q:
+    def match_allowed_agents(self, field: str = "id") -> models.Q:
         return models.Q() if self.agent_ids is None else models.Q(**{f"{field}__in": self.agent_ids})
 
-    def runs_within_reach(self, via: str = "") -> models.Q:
+    def match_allowed_runs(self, via: str = "") -> models.Q:
         """Match the runs that this actor may access. `via` is the lookup prefix that leads to the run.
 
         An agent may access its run's descendants, and the runs of the agents that it oversees.

@@ -52,7 +52,7 @@ def parse_url(text: str) -> httpx2.URL:
     return url
 
 
-def origin_of(url: httpx2.URL) -> str:
+def get_origin(url: httpx2.URL) -> str:
     return f"{url.scheme}://{url.netloc.decode()}"
 
 

@@ -23,7 +23,7 @@ _retry_at = 0.0
 
 
 @cache
-def redis_client() -> redis.Redis:
+def get_redis() -> redis.Redis:
     return redis.Redis.from_url(
         settings.REDIS_URL, socket_timeout=1, socket_connect_timeout=1, retry=Retry(NoBackoff(), 1)
     )
@@ -35,7 +35,7 @@ def try_redis(use: Callable[[redis.Redis], _Result]) -> _Result | None:
     if time.monotonic() < _retry_at:
         return None
     try:
-        return use(redis_client())
+        return use(get_redis())
     except redis.RedisError as error:
         # Without a backoff, a dead Redis would cost a timeout for every request and every word of live text.
         _retry_at = time.monotonic() + _BACKOFF_SECONDS

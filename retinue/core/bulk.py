@@ -82,7 +82,7 @@ def large_change() -> AbstractContextManager[None]:
     return _serving(_BulkRequest(current_tenant_id(), database_now(), Urgency.CHANGE))
 
 
-def requested_at() -> datetime | None:
+def get_request_time() -> datetime | None:
     """Return when the current bulk request arrived, by the database's clock, or None in any other request."""
     return request.arrived_at if (request := _current.get()) else None
 
@@ -93,7 +93,7 @@ def mark_urgent(urgency: Urgency) -> None:
         cursor.execute("SELECT pg_advisory_xact_lock_shared(%s, hashtext(%s))", [int(urgency), current_tenant_id()])
 
 
-def restartable(work: Callable[[], _Result]) -> _Result:
+def run_restartable(work: Callable[[], _Result]) -> _Result:
     """Run `work`. If an urgent request needs a row that `work` has locked, roll `work` back and run it again.
 
     Call this inside `slot` or `large_change`. `work` must read afresh whatever it changes. Raises Throttled if `work`
@@ -112,7 +112,7 @@ def restartable(work: Callable[[], _Result]) -> _Result:
     raise Throttled(RETRY_SECONDS, "Other changes to the same things kept interrupting this. Try again.")
 
 
-def give_way() -> None:
+def check_interrupt() -> None:
     """Interrupt the current restartable work, if there is any and it blocks an urgent request.
 
     Every statement checks this first, so only a long loop that runs no statement needs to call it.
@@ -135,7 +135,7 @@ def _serving(request: _BulkRequest) -> Iterator[None]:
 
 def _check_then_execute(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
     if "SAVEPOINT" not in sql[:25]:  # Django would lose track of a savepoint whose statement was interrupted.
-        give_way()
+        check_interrupt()
     return execute(sql, *rest)
 
 

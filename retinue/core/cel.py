@@ -14,8 +14,8 @@ from retinue.core import cel_cost, cel_syntax, jsontext
 _Value = TypeVar("_Value", bool, str)
 
 _TYPES = {bool: cel.Type.BOOL, str: cel.Type.STRING}
-AFTERWARDS = ("result", "reconciliation")  # These variables exist only once a call has been sent.
-ALL_BUT_CONTEXT = ("args", "tool", "agent", "call", "preview", *AFTERWARDS)
+AFTER_CALL_VARIABLES = ("result", "reconciliation")  # These variables exist only once a call has been sent.
+ALL_BUT_CONTEXT = ("args", "tool", "agent", "call", "preview", *AFTER_CALL_VARIABLES)
 _VARIABLES = ("context", *ALL_BUT_CONTEXT)
 # The key, among the facts, of the names of the fields removed from `preview`. The name `*` stands for any field.
 HIDDEN = "hidden"
@@ -42,7 +42,7 @@ def check(expression: str, result_type: type[bool] | type[str] | None, *, withou
         raise ValueError(f"The expression must give a {_TYPES[result_type].name().lower()}.")
 
 
-def arguments_in(expression: str) -> list[cel_syntax.FieldUse]:
+def list_argument_uses(expression: str) -> list[cel_syntax.FieldUse]:
     """List the fields of `args` that a valid expression names."""
     return [use for use in _find_uses(expression).get("args", ()) if use.path]
 
@@ -52,7 +52,7 @@ def reads(expression: str | None, variable: str) -> bool:
     return variable in _find_uses(expression or "true")
 
 
-def tells_apart(expression: str, variable: str, old: str, new: str) -> bool:
+def is_affected_by_rename(expression: str, variable: str, old: str, new: str) -> bool:
     """Say whether a valid expression's result may change if `variable.name` changes from `old` to `new`.
 
     An expression that already contains the new name is assumed to be ready for the change.
@@ -76,7 +76,7 @@ def is_constant(expression: str) -> bool:
 
 
 @contextmanager
-def sharing_a_limit() -> Iterator[None]:
+def shared_cost_limit() -> Iterator[None]:
     """Limit the total cost of a block that evaluates any number of expressions, such as all of a call's policies."""
     token = _shared_cost_left.set(MAX_SHARED_COST)
     try:
@@ -92,7 +92,7 @@ def evaluate(expression: str, facts: Mapping[str, Any], result_type: type[_Value
     return result_type(result.value()) if result is not None and result.type() == _TYPES[result_type] else None
 
 
-def value_of(expression: str, facts: Mapping[str, Any]) -> Any:
+def evaluate_json(expression: str, facts: Mapping[str, Any]) -> Any:
     """Return the expression's result as a JSON value, or raise a ValueError whose message quotes none of the facts."""
     if (result := _run(expression, facts)) is not None and result.type() != cel.Type.ERROR:
         try:

@@ -22,7 +22,7 @@ def decode(data: bytes, content_type: str | None = None) -> tuple[str, str]:
     return html_to_unicode(content_type, data, url=_WESTERN_URL)
 
 
-def encoding_of(data: bytes) -> str | None:
+def detect_encoding(data: bytes) -> str | None:
     """Return the encoding of a text file, or None for a binary file, which is any file with a NUL character."""
     if b"\0" in data and not read_bom(data)[0]:
         return None

@@ -7,7 +7,7 @@ from retinue.core.models import IdempotencyRecord
 from retinue.core.scope import database_now
 
 
-def empty_answers_about(object_id: str) -> None:
+def erase_responses(object_id: str) -> None:
     """Empty each stored response that mentions this id. The rows stay, or a retry would repeat its work."""
     for record in IdempotencyRecord.objects.alias(text=Cast("body", TextField())).filter(text__contains=object_id):
         record.body = {"id": record.body.get("id"), "erased_at": database_now()}

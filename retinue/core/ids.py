@@ -17,7 +17,7 @@ def parse_id(value: str, prefix: str) -> UUID | None:
     return UUID(match[2]) if match and match[1] == prefix else None
 
 
-def hex_of(id_: str) -> str:
+def strip_prefix(id_: str) -> str:
     """Return the id without its prefix, as hand-written SQL needs it."""
     return id_.rpartition("_")[2]
 

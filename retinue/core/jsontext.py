@@ -47,10 +47,10 @@ def loads(text: str | bytes, *, keep_digits: bool = False) -> Any:
         value = json.loads(text, parse_constant=_to_finite, parse_float=_keep_digits if keep_digits else _to_exact)
     except RecursionError:
         raise ValueError(TOO_DEEP) from None
-    return within_depth(value)
+    return check_depth(value)
 
 
-def within_depth(value: Any) -> Any:
+def check_depth(value: Any) -> Any:
     level = [value]
     for _ in range(MAX_DEPTH + 1):
         containers = [item for item in level if isinstance(item, dict | list)]

@@ -37,7 +37,7 @@ def lock_name(name: str) -> None:
         cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
 
 
-def share_name(name: str) -> None:
+def lock_name_shared(name: str) -> None:
     """Take a shared lock on a name, which blocks `lock_name`. Raises LockTimeout in place of waiting."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_try_advisory_xact_lock_shared(hashtextextended(%s, 0))", [name])

@@ -14,7 +14,7 @@ from django.utils import timezone
 from retinue.core.constraints import SameTenant, TenantIsolation
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.ids import hex_of, looks_like_id
+from retinue.core.ids import looks_like_id, strip_prefix
 from retinue.core.scope import current_scope, current_tenant_id
 
 _Row = TypeVar("_Row", bound=models.Model)
@@ -42,7 +42,7 @@ class InScope(models.Lookup[bool]):
         if (tenant_id := current_scope().tenant_id) is None:
             raise FullResultSet
         column, params = self.process_lhs(compiler, connection)
-        return f"{column} = %s", [*params, hex_of(tenant_id)]
+        return f"{column} = %s", [*params, strip_prefix(tenant_id)]
 
 
 class ScopedManager(models.Manager[_Row]):

@@ -64,7 +64,7 @@ def async_transport(allowed: Networks, *, seconds: float, max_bytes: int) -> Ite
         yield _ThreadedTransport(transport)
 
 
-def retry_after(response: httpx2.Response) -> float:
+def get_retry_after(response: httpx2.Response) -> float:
     """Return the seconds that a reply's `Retry-After` asks us to wait, or 0."""
     return parse_retry_after(response.headers.get("retry-after")) or 0
 

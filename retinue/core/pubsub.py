@@ -106,5 +106,5 @@ class Listeners:
 
 
 @cache
-def listeners_of(loop: asyncio.AbstractEventLoop) -> Listeners:
+def get_listeners(loop: asyncio.AbstractEventLoop) -> Listeners:
     return Listeners()

@@ -14,7 +14,7 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from retinue.core import postgres
-from retinue.core.ids import hex_of
+from retinue.core.ids import strip_prefix
 from retinue.core.telemetry import logs
 
 SETTING = "retinue.scope"
@@ -168,7 +168,7 @@ def _enter(tenant_id: str | None) -> Iterator[None]:
                 _apply_scope(outer.tenant_id)
     except Exception as error:
         if tenant_id:
-            logs.attach(error, tenant_id=tenant_id)
+            logs.attach_context(error, tenant_id=tenant_id)
         raise
     finally:
         if owns_connection:
@@ -193,7 +193,7 @@ def _transaction(tenant_id: str | None, *, is_outermost: bool) -> Iterator[Scope
 
 
 def _apply_scope(tenant_id: str | None) -> Scope:
-    value = str(UUID(hex_of(tenant_id))) if tenant_id else SYSTEM
+    value = str(UUID(strip_prefix(tenant_id))) if tenant_id else SYSTEM
     idle_seconds = max(settings.RETINUE_LEASE_SECONDS, _min_idle_seconds.get())
     with connection.cursor() as cursor:
         cursor.execute(_BEGIN, [SETTING, value, f"{idle_seconds:f}s"])

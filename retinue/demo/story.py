@@ -24,7 +24,7 @@ TICKET = "My teapot from order A-17 arrived in pieces. Could I have my money bac
 _STOPS = ("run.completed", "run.failed", "run.cancelled", "run.needs_human")
 
 
-def tell(
+def run_demo(
     running_stack: Callable[..., Any], *, approve_unasked: bool, use_claude: bool, port: int, data: Path | None
 ) -> None:
     with ExitStack() as cleanup:

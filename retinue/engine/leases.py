@@ -12,7 +12,7 @@ from django.conf import settings
 
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM
-from retinue.core.ids import hex_of
+from retinue.core.ids import strip_prefix
 from retinue.core.scope import DedicatedConnection, database_now
 from retinue.core.telemetry import metrics
 from retinue.engine import queueing
@@ -108,11 +108,11 @@ class Heartbeat:
                 logger.warning("Could not renew leases: %s", error)
 
     def _renew(self, leases: list[Lease]) -> None:
-        ids, numbers = [hex_of(lease.run_id) for lease in leases], [lease.number for lease in leases]
+        ids, numbers = [strip_prefix(lease.run_id) for lease in leases], [lease.number for lease in leases]
         renewed = self._connection.fetch(_RENEW, [settings.RETINUE_LEASE_SECONDS, ids, numbers])
         ended = {run_id.hex for run_id, status in renewed if status != RunStatus.RUNNING}
         for lease in leases:
-            if hex_of(lease.run_id) in ended:
+            if strip_prefix(lease.run_id) in ended:
                 lease.run_ended.set()
 
 

@@ -6,12 +6,12 @@ from retinue.agents.models import Agent
 from retinue.audit import services as audit
 from retinue.core import bulk
 from retinue.core.actors import SYSTEM, Actor
-from retinue.core.ids import hex_of
+from retinue.core.ids import strip_prefix
 from retinue.core.models import LIVE, Pausable
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.engine import queueing
 from retinue.platform.models import Tenant
-from retinue.platform.tenants import RESTORED, awaiting_release
+from retinue.platform.tenants import RESTORED, find_held_tenants
 from retinue.runs.models import Run, RunStatus
 from retinue.runs.store import lock_run
 from retinue.tools.models import Tool
@@ -35,7 +35,7 @@ def resume(target: Pausable, *, actor: Actor) -> None:
 
 
 def pause_run(run: Run, paused: Pausable) -> None:
-    run.status, run.paused_by = RunStatus.PAUSED, hex_of(paused.pk)
+    run.status, run.paused_by = RunStatus.PAUSED, strip_prefix(paused.pk)
     run.waiting_on = [{"kind": _get_kind(paused), "id": paused.pk}]
     reason = RESTORED if isinstance(paused, Tenant) and paused.awaits_release else paused.pause_reason
     audit.record("run.paused", {"waiting_on": run.waiting_on, "reason": reason}, actor=SYSTEM, run_id=run.id)
@@ -56,8 +56,8 @@ def enqueue_unpaused_runs(resumed: Tenant | Agent | Tool | None = None) -> None:
     """Queue the first paused runs whose pause has ended. The sweeper calls this with no argument, to find the rest."""
     with tenant_scope(resumed.tenant_id) if resumed else system_scope():
         runs = Run.objects.filter(status=RunStatus.PAUSED)
-        runs = runs.filter(paused_by=hex_of(resumed.id)) if resumed else runs
-        runs = runs.exclude(tenant_id__in=awaiting_release().values("id"))
+        runs = runs.filter(paused_by=strip_prefix(resumed.id)) if resumed else runs
+        runs = runs.exclude(tenant_id__in=find_held_tenants().values("id"))
         for targets in (Tenant.objects.all(), Agent.objects.filter(LIVE), Tool.objects.filter(LIVE)):
             runs = runs.exclude(Exists(targets.filter(pk=OuterRef("paused_by"), paused_at__isnull=False)))
         found = list(runs.order_by("id").values_list("tenant_id", "id")[:RELEASED_AT_ONCE])

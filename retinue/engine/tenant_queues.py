@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.db import connection
 
-from retinue.core.ids import hex_of
+from retinue.core.ids import strip_prefix
 from retinue.core.locks import LockTimeout, lock_name, lock_timeout, try_lock_name
 from retinue.core.outages import is_outage
 from retinue.core.scope import database_now, system_scope, tenant_scope
@@ -94,5 +94,5 @@ def _is_under_limit(queue: TenantQueue) -> bool:
         with lock_timeout():
             lock_name(name)
     with connection.cursor() as cursor:
-        cursor.execute(_RUNNING.format(tenant="%s", priority="%s"), [hex_of(queue.tenant_id), queue.priority])
+        cursor.execute(_RUNNING.format(tenant="%s", priority="%s"), [strip_prefix(queue.tenant_id), queue.priority])
         return bool(cursor.fetchone()[0] < queue.limit)

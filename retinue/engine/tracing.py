@@ -25,7 +25,7 @@ def trace_run(lease: Lease) -> Iterator[None]:
         "retinue.tenant_id": lease.tenant_id,
     }
     with (
-        logs.about(tenant_id=lease.tenant_id, run_id=lease.run_id),
+        logs.context(tenant_id=lease.tenant_id, run_id=lease.run_id),
         traces.span("invoke_agent", attributes, parent=lease.traceparent),
     ):
         logger.info("Took the run")

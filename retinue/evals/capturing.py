@@ -63,7 +63,7 @@ def capture_case(run: Run) -> dict[str, Any]:
 
 def _find_replay(run: Run) -> _Replay:
     replay, is_asking = _Replay(), False
-    events: list[Any] = list(audit.events().filter(run_id=run.id, type__in=_REPLAYED_EVENTS).order_by("sequence"))
+    events: list[Any] = list(audit.query_events().filter(run_id=run.id, type__in=_REPLAYED_EVENTS).order_by("sequence"))
     for index, event in enumerate(events):
         if event.type == "message.received":
             (replay.answers if is_asking else replay.other_messages).append(event.data["input"])
@@ -138,4 +138,4 @@ def _capture_decision(call: ToolCall) -> dict[str, Any]:
 def _read_text(reference: dict[str, Any]) -> str:
     if not (content := Content.objects.get(pk=reference["content_id"])).encoding:
         raise Conflict("cannot_capture", f"A case holds only text files, and {reference['path']} is none.")
-    return formats.text_of(content, contents.read(content))
+    return formats.decode_text(content, contents.read(content))

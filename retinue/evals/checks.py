@@ -85,7 +85,7 @@ def _explain_unmatchable(pattern: dict[str, Any]) -> str | None:
     if (tool := Tool.objects.filter(name=pattern["tool"]).order_by("-id").first()) is None:
         return None if is_reserved(pattern["tool"]) else "which is no tool"
     version = tool.current_version()
-    unknown = schemas.undeclared_arguments(pattern.get("arguments", {}), version.model_schema, version.aliases)
+    unknown = schemas.find_undeclared(pattern.get("arguments", {}), version.model_schema, version.aliases)
     return f"which has no argument {_abbreviate(unknown[0])}" if unknown else None
 
 

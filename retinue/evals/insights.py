@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Count, Exists, F, OuterRef, Q
 from django.db.models.functions import Left
 
-from retinue.agents.grants import grants_of
+from retinue.agents.grants import find_grants
 from retinue.agents.models import Agent
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.evals import topics
@@ -48,7 +48,7 @@ def compute_insights(agent: Agent, since: datetime) -> dict[str, Any]:
 
 
 def _find_unused_grants(agent: Agent, calls: Any, since: datetime) -> list[dict[str, Any]]:
-    grants = grants_of(agent).filter(content_object__builtin__isnull=True).select_related("content_object")
+    grants = find_grants(agent).filter(content_object__builtin__isnull=True).select_related("content_object")
     unused = {grant.content_object_id: grant for grant in grants.order_by("id")}
     # Check the sampled calls and then the whole period, or a seldom used grant would seem unused.
     by_agent = Q(run__agent=agent) | Q(run__delegator_ids__contains=[agent.id])

@@ -6,7 +6,7 @@ from decimal import Decimal
 from statistics import fmean
 from typing import Any
 
-from retinue.core.api.serializers import dollars
+from retinue.core.api.serializers import as_dollars
 from retinue.evals import statistics
 from retinue.evals.models import CaseKind, EvalRun, Trial
 
@@ -55,7 +55,7 @@ def _summarise(version: int | None, trials: Sequence[Trial]) -> dict[str, Any]:
         "version": version,
         **statistics.summarise_rate(_count_passes(trials), len(trials)),
         "steps": round(fmean(one.steps for one in trials), 2),
-        "cost_usd": dollars(round(sum(costs, Decimal(0)) / len(trials), 9)) if len(costs) == len(trials) else None,
+        "cost_usd": as_dollars(round(sum(costs, Decimal(0)) / len(trials), 9)) if len(costs) == len(trials) else None,
         "hand_offs": round(fmean(one.hand_offs for one in trials), 2),
         "divergences": sum(one.divergences for one in trials),
     }

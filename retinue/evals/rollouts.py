@@ -12,7 +12,7 @@ from retinue.agents.models import Agent, Rollout
 from retinue.approvals.models import Approval
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM, Actor
-from retinue.core.api.serializers import dollars
+from retinue.core.api.serializers import as_dollars
 from retinue.core.errors import Conflict
 from retinue.core.scope import system_scope, tenant_scope
 from retinue.evals import running, statistics
@@ -31,9 +31,9 @@ def start_rollout(
     agent.lock()
     if agent.rollout_id:
         raise Conflict("rollout_under_way", f"{agent.rollout_id} is under way. Promote it or roll it back first.")
-    candidate = versions.numbered(agent, version)
+    candidate = versions.get_version(agent, version)
     if parts:
-        latest = versions.latest_number(agent)
+        latest = versions.get_latest_number(agent)
         candidate = versions.draft(agent, actor=actor, from_version=version, parts=parts)
         if candidate.version > latest and agent.required_eval_set_id and not force:
             raise Conflict(
@@ -95,7 +95,7 @@ def is_clearly_worse(succeeded: int, runs: int, other_succeeded: int, other_runs
     return statistics.compute_p_value(succeeded, runs, other_succeeded, other_runs) < SIGNIFICANCE_LEVEL
 
 
-def roll_back_the_worse() -> None:
+def roll_back_worse_candidates() -> None:
     with system_scope():
         found = list(Rollout.objects.filter(ended_at=None, auto_rollback=True))
     for rollout in found:
@@ -114,7 +114,7 @@ def _summarise(version: int, row: Any, refused: int) -> dict[str, Any]:
         "version": version,
         **statistics.summarise_rate(row["succeeded"], row["runs"] + refused),
         "steps": round(row["mean_steps"], 2),
-        "cost_usd": None if row["unpriced"] else dollars(round(Decimal(row["cost"]), 9)),
+        "cost_usd": None if row["unpriced"] else as_dollars(round(Decimal(row["cost"]), 9)),
         "hand_offs": round(row["hand_offs"] / row["runs"], 2),
     }
 

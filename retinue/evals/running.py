@@ -42,12 +42,12 @@ def start_eval(
     baseline: int | None = None,
     trials: int,
 ) -> EvalRun:
-    found = find(EvalSet, eval_set, field="eval_set", within=actor.agents_within_reach("agent_id"))
+    found = find(EvalSet, eval_set, field="eval_set", within=actor.match_allowed_agents("agent_id"))
     if not (agent := agent or found.agent_id):
         raise Invalid("agent", "This field is required, since the eval set names none.", code="required")
-    tried = find(Agent, agent, field="agent", within=actor.agents_within_reach())
-    version = versions.numbered(tried, version or tried.wanted_draft or max([tried.version, *tried.drafts])).version
-    baseline = versions.numbered(tried, baseline or tried.version, "baseline").version
+    tried = find(Agent, agent, field="agent", within=actor.match_allowed_agents())
+    version = versions.get_version(tried, version or tried.wanted_draft or max([tried.version, *tried.drafts])).version
+    baseline = versions.get_version(tried, baseline or tried.version, "baseline").version
     numbers = list(dict.fromkeys([version, baseline]))
     cases = list(found.cases.only("name", "kind", "from_run_id").order_by("id"))
     if not cases:
@@ -163,9 +163,9 @@ def _start(eval_run: EvalRun, trial: Trial) -> None:
     if (case := EvalCase.objects.select_for_update(no_key=True).filter(pk=trial.case_id).first()) is None:
         raise Conflict("case_deleted", "Its case was deleted.")
     agent = find(Agent, eval_run.agent_id, field="agent")
-    run = starting.new_run(
+    run = starting.build_run(
         starting.Request(agent, case.input),
-        versions.numbered(agent, trial.version),
+        versions.get_version(agent, trial.version),
         context=case.context,
         eval_run_id=eval_run.id,
         script={name: getattr(case, name) for name in ("tool_results", "decisions", "answers")},

@@ -20,14 +20,14 @@ from retinue.gate.rules import Verdict
 from retinue.runs.models import CallStatus, Message, Run, RunStatus, ToolCall
 from retinue.tools import executor
 from retinue.tools.auth import Login
-from retinue.tools.dispatch import Delivery, Result, result_of_status
+from retinue.tools.dispatch import Delivery, Result, classify_status
 from retinue.tools.models import Tool
 from retinue.workspace import paths
-from retinue.workspace.models import OWN
+from retinue.workspace.models import RUN_WORKSPACE
 
 FAULTS = {
-    "timeout": Result(Delivery.UNCERTAIN, "There was no answer: it timed out.", found_it_down=True),
-    "down": Result(Delivery.NOT_SENT, "Could not connect: the connection was refused.", found_it_down=True),
+    "timeout": Result(Delivery.UNCERTAIN, "There was no answer: it timed out.", is_tool_down=True),
+    "down": Result(Delivery.NOT_SENT, "Could not connect: the connection was refused.", is_tool_down=True),
 }
 DECISIONS = ("approve", "reject", "expire")
 
@@ -37,7 +37,7 @@ class ScriptedTransport(Transport):
     result: Result
 
     def send(self, attempt: Attempt, is_abandoned: Callable[[], bool]) -> Outcome:
-        return Outcome(executor.cleared(self.result, attempt.dispatch))
+        return Outcome(executor.filter_result(self.result, attempt.dispatch))
 
 
 class ScriptedApprover:
@@ -69,7 +69,7 @@ class ScriptedBackend(Backend):
         if (entry := _take_entry(context.run, "tool_results", call)) is not None:
             value = entry.get("result")
             body = value if value is None or isinstance(value, str) else jsontext.dumps(value)
-            result = replace(result_of_status(entry.get("http_status", 200)), body=body)
+            result = replace(classify_status(entry.get("http_status", 200)), body=body)
             return ScriptedTransport(FAULTS[entry["fault"]] if entry.get("fault") else result), Login()
         if uses_only_own_files(call):
             return BuiltinTransport(), Login()
@@ -111,12 +111,12 @@ class ScriptedBackend(Backend):
 
 def uses_only_own_files(call: ToolCall) -> bool:
     """Say whether a call is a file or shell operation within `run/`. Such a call runs for real in a trial too."""
-    operation = catalog.operation_of(call.tool_version)
+    operation = catalog.find_operation(call.tool_version)
     if not operation or operation not in (*catalog.OPERATIONS[Builtin.FILES], *catalog.OPERATIONS[Builtin.SHELL]):
         return False
     arguments = call.arguments
     named = [*(arguments[name] for name in operation.paths), arguments.get("prefix"), *arguments.get("paths", ())]
-    return all(paths.is_under(path, OWN) for path in named if path)
+    return all(paths.is_under(path, RUN_WORKSPACE) for path in named if path)
 
 
 def matches_pattern(wanted: Any, given: Any) -> bool:

@@ -14,11 +14,21 @@ from retinue.evals.models import CaseKind, EvalCase, EvalSet
 MAX_CASES = 2000
 MAX_CASE_BYTES = 2 * 2**20
 
-CONTENT = ("description", "kind", "input", "context", "files", "tool_results", "decisions", "answers", "expect")
+CASE_CONTENT_FIELDS = (
+    "description",
+    "kind",
+    "input",
+    "context",
+    "files",
+    "tool_results",
+    "decisions",
+    "answers",
+    "expect",
+)
 
 
 def find_visible_sets(actor: Actor) -> QuerySet[EvalSet]:
-    return EvalSet.objects.filter(actor.agents_within_reach("agent_id"))
+    return EvalSet.objects.filter(actor.match_allowed_agents("agent_id"))
 
 
 def create_set(*, actor: Actor, **fields: Any) -> EvalSet:
@@ -29,7 +39,7 @@ def create_set(*, actor: Actor, **fields: Any) -> EvalSet:
 
 def update_set(eval_set: EvalSet, *, actor: Actor, **changes: Any) -> None:
     eval_set.lock()
-    changes = audit.differences(eval_set, _resolve_agent(changes))
+    changes = audit.find_differences(eval_set, _resolve_agent(changes))
     revision = eval_set.revision + ("min_success_rate" in changes)
     audit.save_changes("eval_set", eval_set, changes | {"revision": revision}, actor=actor)
 
@@ -55,8 +65,8 @@ def put_case(eval_set: EvalSet, *, actor: Actor, **fields: Any) -> Literal["crea
         add_case(eval_set, actor=actor, **fields)
         return "created"
     blank = EvalCase()
-    fields = {name: getattr(blank, name) for name in CONTENT} | _resolve_judge(fields)
-    if not audit.differences(case, fields):
+    fields = {name: getattr(blank, name) for name in CASE_CONTENT_FIELDS} | _resolve_judge(fields)
+    if not audit.find_differences(case, fields):
         return "unchanged"
     change_case(case, actor=actor, **fields)
     return "overwritten"
@@ -64,7 +74,7 @@ def put_case(eval_set: EvalSet, *, actor: Actor, **fields: Any) -> Literal["crea
 
 def change_case(case: EvalCase, *, actor: Actor, **changes: Any) -> None:
     _lock(case)
-    if changes := audit.differences(case, _resolve_judge(changes)):
+    if changes := audit.find_differences(case, _resolve_judge(changes)):
         for name, value in changes.items():
             setattr(case, name, value)
         _save(case, "updated", actor)
@@ -88,7 +98,7 @@ def _save(case: EvalCase, verb: str, actor: Actor) -> None:
         checks.remove("output")
     if case.kind != CaseKind.EXPECTED and not checks - {"in_order"}:
         raise Invalid("expect", f"A {case.kind} case has to expect something, or it cannot fail.", code="required")
-    if len(jsontext.encode([getattr(case, name) for name in CONTENT])) > MAX_CASE_BYTES:
+    if len(jsontext.encode([getattr(case, name) for name in CASE_CONTENT_FIELDS])) > MAX_CASE_BYTES:
         raise TooLarge("too_large", f"A case is limited to {MAX_CASE_BYTES // 2**20} MiB, with its results and files.")
     case.save()
     _record(case, verb, actor)

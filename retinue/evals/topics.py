@@ -7,7 +7,7 @@ from typing import Any
 from django.db import connection
 
 from retinue.runs.models import Prompt
-from retinue.workspace.search import terms_in
+from retinue.workspace.search import split_terms
 
 MAX_TOPICS = 10
 
@@ -42,7 +42,7 @@ def find_topics(runs: Sequence[Any]) -> list[dict[str, Any]]:
 
 def _find_stems(runs: Sequence[Any]) -> tuple[dict[str, list[str]], dict[str, str]]:
     """Return the word stems of each run's request, and a readable word for each stem."""
-    words = {run["id"]: [word for word in terms_in(run["opening"]) if word.isalpha()] for run in runs}
+    words = {run["id"]: [word for word in split_terms(run["opening"]) if word.isalpha()] for run in runs}
     with connection.cursor() as cursor:
         every = sorted({word for some in words.values() for word in some}, key=len, reverse=True)
         cursor.execute("SELECT word, (ts_lexize('english_stem', word))[1] FROM unnest(%s::text[]) AS word", [every])

@@ -32,7 +32,7 @@ def make_cap_rule(cap: CapTerms, gate: Gate, reason: str, **figures: float) -> R
 
 def compute_key(cap: CapTerms, facts: Facts, spell: Callable[[str], str] = normalize_spelling) -> str:
     """Return the key of the call's total. The key is a digest, so it can outlive an erased run. Raises ValueError."""
-    if (value := cel.value_of(cap.per, facts)) is None:
+    if (value := cel.evaluate_json(cap.per, facts)) is None:
         raise ValueError(f"`{cap.per}` gives null")
     scope = [facts[CAP_SCOPE]] if CAP_SCOPE in facts else []
     return hashlib.sha256(jsontext.encode([cap.id, _as_text(value, spell), *scope], sort_keys=True)).hexdigest()[:32]
@@ -40,7 +40,7 @@ def compute_key(cap: CapTerms, facts: Facts, spell: Callable[[str], str] = norma
 
 def compute_amount(cap: CapTerms, facts: Facts) -> Decimal:
     """Return how much the call adds to its total. Raises ValueError."""
-    value = cel.value_of(cap.amount, facts)
+    value = cel.evaluate_json(cap.amount, facts)
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= MAX_AMOUNT:
         raise ValueError(f"`{cap.amount}` must give a number from 0 to {MAX_AMOUNT:,}")
     return Decimal(str(value)).quantize(Decimal("1e-9"), context=EXACT)

@@ -32,7 +32,7 @@ class Effects:
     def safe_to_repeat(self) -> bool:
         return self.idempotent or not self.writes
 
-    def or_worse(self, other: "Effects") -> "Effects":
+    def merge_cautiously(self, other: "Effects") -> "Effects":
         """Combine two declarations, taking the more cautious value of each property."""
         both = (self, other)
         return Effects(

@@ -60,7 +60,7 @@ def evaluate(
     return Verdict(tuple(rules), effects, tuple(agent.grant for agent in agents if agent.grant and caller.grant))
 
 
-@cel.sharing_a_limit()
+@cel.shared_cost_limit()
 def evaluate_policies(effects: Effects, autonomy: str, policies: Sequence[PolicyTerms], facts: Facts) -> list[Rule]:
     """Return the rules for a call that its grant covers. A matching policy that `loosens` replaces the default gate."""
     kind = 0 if not effects.writes else 1 if effects.reversible else 2
@@ -71,7 +71,7 @@ def evaluate_policies(effects: Effects, autonomy: str, policies: Sequence[Policy
     return [*rules, _RULE_FOR_WRITES[autonomy]] if effects.writes and autonomy in _RULE_FOR_WRITES else rules
 
 
-@cel.sharing_a_limit()
+@cel.shared_cost_limit()
 def find_confirmation(verdict: Verdict, tool_id: str, facts: Facts, unused: Mapping[int, Facts]) -> int | None:
     """Return the index of the entry in a run's `confirmed` that answers this verdict, if there is one.
 

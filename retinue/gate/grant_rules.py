@@ -33,13 +33,13 @@ def make_unknown_tool_rule(tool_name: str) -> Rule:
     return Rule("no_grant", Gate.DENY, f"This agent has no tool named {tool_name}.")
 
 
-@cel.sharing_a_limit()
+@cel.shared_cost_limit()
 def evaluate_bindings(bind: Mapping[str, str], context: Facts) -> dict[str, Any]:
     """Return the arguments that a grant sets. Raises ValueError, with a message that does not quote the context."""
     values = {}
     for name, expression in bind.items():
         try:
-            values[name] = cel.value_of(expression, {"context": context})
+            values[name] = cel.evaluate_json(expression, {"context": context})
         except ValueError:
             values[name] = None
         if values[name] in (None, ""):  # Many systems would read an empty value as "all of them".

@@ -109,7 +109,7 @@ def _explain_status(error: anthropic.APIStatusError) -> ModelError:
     return ModelError(
         f"The model provider answered {status} {error.type or 'error'}: {detail}{hint}",
         _classify(status, str(error.type), str(error.error_code), detail),
-        retry_after=outbound.retry_after(error.response),
+        retry_after=outbound.get_retry_after(error.response),
         request_id=error.request_id,
     )
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from retinue.core import jsontext
-from retinue.llm.exchange import BYTES_A_TOKEN, Block, Failure, ModelError, Reply, Usage
+from retinue.llm.exchange import BYTES_PER_TOKEN, Block, Failure, ModelError, Reply, Usage
 
 _DELTA_FIELDS = {
     "text_delta": "text",
@@ -48,7 +48,7 @@ class ReplyAssembler:
 
     def estimate_usage(self) -> tuple[Usage, bool]:
         """Return a broken stream's usage, and whether it is an estimate. The provider counts output only at the end."""
-        estimate = math.ceil(self._streamed_bytes / BYTES_A_TOKEN)
+        estimate = math.ceil(self._streamed_bytes / BYTES_PER_TOKEN)
         if self._stop or estimate <= self.usage.output_tokens:
             return self.usage, False
         return replace(self.usage, output_tokens=estimate), True

@@ -32,7 +32,7 @@ class Price:
         dearest = max(self.input, self.cache_write, self.cache_read)
         return _as_dollars(prompt_tokens * dearest + output_tokens * self.output)
 
-    def output_within(self, dollars: Decimal, prompt_tokens: int, wanted: int) -> int:
+    def count_affordable_output(self, dollars: Decimal, prompt_tokens: int, wanted: int) -> int:
         """Return how many of the `wanted` output tokens `dollars` is sure to pay for, after the prompt."""
         left = dollars - self.at_most(prompt_tokens, 0)
         if left < 0:
@@ -78,7 +78,7 @@ def get_thinking_setting(model: str) -> dict[str, str] | None:
     return {"type": "adaptive", "display": "summarized"} if _REMARKS_IN_THINKING.fullmatch(_strip_date(model)) else None
 
 
-def price_for(model: str, prompt_tokens: int, own_prices: Mapping[str, Mapping[str, str]]) -> Price | None:
+def get_price(model: str, prompt_tokens: int, own_prices: Mapping[str, Mapping[str, str]]) -> Price | None:
     if own := own_prices.get(model):
         return Price(**{kind: Decimal(figure) for kind, figure in own.items()})
     long_prompt_price = _LONG_PROMPT_PRICES.get(_strip_date(model)) if prompt_tokens > _LONG_PROMPT_TOKENS else None

@@ -11,7 +11,7 @@ from retinue.core.addresses import Networks
 Block = dict[str, Any]
 
 # This is a cautious estimate for text that the provider has not counted. Prose takes about four bytes.
-BYTES_A_TOKEN = 3
+BYTES_PER_TOKEN = 3
 
 
 @dataclass(frozen=True)

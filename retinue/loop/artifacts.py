@@ -25,7 +25,7 @@ class WriteArtifacts:
     def perform(self, lease: Lease) -> None:
         try:
             given = [(path, text.encode(errors="replace")) for path, text in self.texts.items()]
-            self.stored = contents.keep(self.tenant_id, given, encoding="utf-8")
+            self.stored = contents.store(self.tenant_id, given, encoding="utf-8")
         except DomainError as error:
             self.stored = error
         except Exception as error:
@@ -42,7 +42,7 @@ class WriteArtifacts:
             workspace, author = run_files.ensure_workspace(run), run_files.make_author(run, SYSTEM)
             with transaction.atomic():
                 for path, content in zip(self.texts, self.stored, strict=True):
-                    files.make_way_for(workspace, path, author)
+                    files.delete_clashes(workspace, path, author)
                     files.write(workspace, path, content, author)
         except DomainError as error:
             lifecycle.fail(run, "files_unwritable", f"Could not write {', '.join(self.texts)}. {error.detail}")

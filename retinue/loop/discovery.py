@@ -6,13 +6,13 @@ from typing import Any
 from django.contrib.postgres.search import SearchQuery, SearchRank, SearchVector
 from django.db.models import Case, F, Func, Q, TextField, Value, When
 
-from retinue.agents.grants import grants_of
+from retinue.agents.grants import find_grants
 from retinue.core import jsontext
 from retinue.llm.exchange import Block
 from retinue.runs import store
 from retinue.runs.models import Run, Segment
 from retinue.tools import model_schemas, schemas
-from retinue.tools.advice import words_in
+from retinue.tools.advice import split_words
 from retinue.tools.models import CALL_TOOL, SEARCH_TOOLS, ToolVersion
 
 _Bindings = dict[str, dict[str, str]]  # The `bind` terms of the run's grants, by tool id.
@@ -54,7 +54,7 @@ def is_offered_in(segment: Segment) -> bool:
 
 def unwrap_call(block: Block) -> Block:
     """Turn a call to `call_tool` into a call to the real tool, which the gate, the ledger and the reviewer see."""
-    if block["name"] != CALL_TOOL or schemas.problem_with(block["input"], _CALL_SCHEMA):
+    if block["name"] != CALL_TOOL or schemas.find_problem(block["input"], _CALL_SCHEMA):
         return block
     return {**block, "name": block["input"]["name"], "input": block["input"].get("arguments", {})}
 
@@ -63,9 +63,9 @@ def search(run: Run, segment: Segment, query: str, room: int) -> dict[str, Any]:
     """Search the segment's tool versions that are still granted. The entries are cut to about `room` characters."""
     tools = ToolVersion.objects.filter(pk__in=segment.tool_versions.values())
     for agent in run.agents:
-        tools = tools.filter(tool_id__in=grants_of(agent).values("content_object_id"))
+        tools = tools.filter(tool_id__in=find_grants(agent).values("content_object_id"))
     query = jsontext.clean_text(query.strip())
-    wanted = SearchQuery(" or ".join(words_in(query)), config="english", search_type="websearch")
+    wanted = SearchQuery(" or ".join(split_words(query)), config="english", search_type="websearch")
     words = Func(F("name"), Value(r"([a-z0-9])([A-Z])|[_.-]"), Value(r"\1 \2"), Value("g"), function="regexp_replace")
     words.output_field = TextField()
     text = SearchVector(words, config="english", weight="A") + SearchVector("description", config="english", weight="B")
@@ -86,7 +86,7 @@ def make_definition(tool: ToolVersion, bindings: _Bindings) -> dict[str, Any]:
     remarks = f"\n\nCost of a call: {tool.cost_hint}" if tool.cost_hint else ""
     if tool.file_arguments:
         remarks += f"\n\nGive {' and '.join(tool.file_arguments)} by path, such as run/chart.png. The file is sent."
-    schema = model_schemas.without(tool.model_schema, tool.aliases, bindings.get(tool.tool_id, ()))
+    schema = model_schemas.omit_arguments(tool.model_schema, tool.aliases, bindings.get(tool.tool_id, ()))
     return {"name": tool.model_name, "description": tool.description + remarks, "input_schema": schema}
 
 
@@ -99,7 +99,7 @@ def _describe_matches(found: Sequence[ToolVersion], bindings: _Bindings, room: i
             if entries:
                 entry = {"name": entry["name"], "summary": tool.description[:200], "hint": "Search its name for more."}
             elif parts := (schema := entry["input_schema"]).get("$defs"):
-                shortened = {key: model_schemas.undescribed(part) for key, part in parts.items()}
+                shortened = {key: model_schemas.strip_descriptions(part) for key, part in parts.items()}
                 entry["input_schema"] = schema | {"$defs": shortened}
         entries.append(entry)
     return entries

@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils.timesince import timesince
 
-from retinue.agents.grants import grants_of
+from retinue.agents.grants import find_grants
 from retinue.calls.context import Backend
 from retinue.core.scope import database_now
 from retinue.engine import call_steps, lifecycle, pausing
@@ -88,7 +88,7 @@ class LoopDriver(Driver):
     def suggest_fallback(self, run: Run, fallback: str) -> str:
         if fallback == ESCALATE:
             return "If you cannot go on without it, call `escalate`."
-        granted = grants_of(run.agent).filter(content_object_id=fallback).values("content_object_id")
+        granted = find_grants(run.agent).filter(content_object_id=fallback).values("content_object_id")
         offered = segments.read_current(run).tool_versions.values()
         other = ToolVersion.objects.filter(pk__in=offered, tool_id__in=granted).first()
         return f"You can try `{other.model_name}` instead." if other else ""
@@ -120,7 +120,7 @@ def _find_endpoint(run: Run) -> Endpoint | None:
     provider = store.read(ModelProvider, str(run.loop.provider_id))
     provider.credential = store.read(Credential, provider.credential_id)
     try:
-        endpoint = providers.endpoint_of(provider, run.tenant)
+        endpoint = providers.build_endpoint(provider, run.tenant)
     except ModelError as error:
         lifecycle.fail(run, "provider_error", error.message)
         return None

@@ -20,10 +20,10 @@ def copy_files(run: Run, given: Sequence[str], actor: Actor) -> list[FileReferen
     references, tokens_left, bytes_left = [], run.loop.window_tokens * 2 // 5, MAX_SHOWN_BYTES
     for path in dict.fromkeys(given):
         content = find_readable_content(path, actor, field="files")
-        tokens = excerpts.tokens_to_show(content, tokens_left) if content.size <= bytes_left else None
+        tokens = excerpts.estimate_tokens(content, tokens_left) if content.size <= bytes_left else None
         if tokens:
             tokens_left, bytes_left = tokens_left - tokens, bytes_left - content.size
-        kept = run_files.keep_copy(run, "input", paths.name_in(paths.checked(path)), content, actor)
+        kept = run_files.keep_copy(run, "input", paths.get_name(paths.normalize(path)), content, actor)
         references.append({**kept, "source": path, "tokens": tokens})
     return references
 

@@ -38,11 +38,11 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), start: Starting
     opening = [*start.opening, *inputs.present_files(run.loop.files), *briefing.make_opening_blocks(run)]
     if given := [f"run/{path}" for path in run.loop.pending_files or () if path.startswith("input/")]:
         opening.insert(1, make_text_block(f"These files came with that: {', '.join(given)}"))
-    run.traceparent = traces.current_traceparent()
+    run.traceparent = traces.get_traceparent()
     queueing.enqueue(run)
     store.insert(run)
     store.insert(run.loop)
-    logs.note(run_id=run.id)
+    logs.add_context(run_id=run.id)
     segments.begin_first(run, opening, after=start.turns, hand_off=start.hand_off)
     data = {
         "agent": run.agent_id,
@@ -62,14 +62,14 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), start: Starting
 
 
 def check_context(version: AgentVersion | Agent, context: dict[str, Any], *, is_inherited: bool = False) -> None:
-    if problem := schemas.problem_with(context, version.context_schema or {}):
+    if problem := schemas.find_problem(context, version.context_schema or {}):
         problem = "it is inherited, and not shown." if is_inherited else problem
         raise Invalid("context", f"This does not fit the agent's `context_schema`: {problem}")
 
 
 def choose_model(run: Run) -> None:
     version = run.agent_version
-    if (provider := providers.provider_or_default(version.provider_id)) is None:
+    if (provider := providers.find_provider(version.provider_id)) is None:
         raise Invalid(
             "agent",
             "This agent's model provider was deleted. An admin can PATCH the agent's `provider`."
@@ -78,7 +78,7 @@ def choose_model(run: Run) -> None:
             "Anthropic key}, then POST /v1/model-providers {name, credential}.",
             code="no_provider",
         )
-    model = providers.model_id(provider, version.model)
+    model = providers.resolve_model(provider, version.model)
     if model != run.loop.model:
         run.loop.counted_tokens = run.loop.counted_bytes = 0  # Each model counts tokens differently.
     run.loop.provider_id, run.loop.model = provider.id, model
@@ -91,13 +91,13 @@ def _assign_rollout_version(run: Run) -> None:
     rollouts = run.agent.rollouts.filter(pk=run.agent.rollout_id)
     rollout, key = rollouts.get(), run.thread or run.id
     try:
-        key = cel.value_of(rollout.sticky_by, {"context": run.context}) if rollout.sticky_by else key
+        key = cel.evaluate_json(rollout.sticky_by, {"context": run.context}) if rollout.sticky_by else key
     except ValueError:
         rollouts.update(unkeyed_runs=F("unkeyed_runs") + 1)
     digest = hashlib.sha256(jsontext.encode([rollout.id, key], sort_keys=True)).digest()
     run.loop.rollout_id = rollout.id
     if int.from_bytes(digest[:4]) < rollout.percent / 100 * 2**32:
-        live, run.agent_version = run.agent_version, versions.numbered(run.agent, rollout.version)
+        live, run.agent_version = run.agent_version, versions.get_version(run.agent, rollout.version)
         try:
             check_context(run.agent_version, run.context)
             choose_model(run)

@@ -6,18 +6,18 @@ from functools import partial
 from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from retinue.agents.grants import granted_versions
+from retinue.agents.grants import find_granted_versions
 from retinue.agents.models import Grant
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM
-from retinue.core.ids import hex_of
+from retinue.core.ids import strip_prefix
 from retinue.core.listing import join_names
 from retinue.core.scope import system_scope, tenant_scope
 from retinue.engine import lifecycle
 from retinue.loop.context import segments
 from retinue.runs.models import Run, RunStatus
 from retinue.runs.store import lock_run
-from retinue.tools.services import current_versions
+from retinue.tools.services import find_current_versions
 
 MAX_CHARACTERS = 2000
 RESUMED_AT_ONCE = 100
@@ -27,11 +27,11 @@ def wait_for(run: Run, request: str) -> None:
     """Record what the agent lacks. If it names tools that it lacks, only a grant for a named tool resumes the run."""
     if run.status == RunStatus.NEEDS_HUMAN and (request := jsontext.clean_text(request.strip())[:MAX_CHARACTERS]):
         names = [word.rstrip(".") for word in re.findall(r"[\w.-]+", request)]
-        named = current_versions().filter(Q(name__in=names) | Q(model_name__in=names))
-        lacks_one = named.exclude(pk__in=granted_versions(*run.agents)).exists()
+        named = find_current_versions().filter(Q(name__in=names) | Q(model_name__in=names))
+        lacks_one = named.exclude(pk__in=find_granted_versions(*run.agents)).exists()
         also = ", ".join(delegator.name for delegator in run.agents[1:])
         run.loop.missing_access = f"{request} (This run has only what is also granted to {also}.)" if also else request
-        run.loop.wanted_tools = [hex_of(tool.tool_id) for tool in named.only("tool_id")] if lacks_one else []
+        run.loop.wanted_tools = [strip_prefix(tool.tool_id) for tool in named.only("tool_id")] if lacks_one else []
 
 
 def resume_granted() -> None:

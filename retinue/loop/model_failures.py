@@ -61,7 +61,7 @@ def _back_off(run: Run, error: ModelError, asked_at: datetime) -> None:
     run.loop.count_failure(_OUTAGE_SECONDS, (until - asked_at).total_seconds())
     if error.kind == Failure.RATE_LIMITED:
         assert run.loop.provider_id
-        providers.note_rate_limit(run.loop.provider_id, until)
+        providers.record_rate_limit(run.loop.provider_id, until)
     _wait(run, until)
 
 

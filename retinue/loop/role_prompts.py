@@ -5,11 +5,11 @@ from typing import Any
 
 from retinue.agents.models import Rubric
 from retinue.agents.rubrics import TOP_SCORE
-from retinue.agents.versions import task_or_question
+from retinue.agents.versions import make_planner_schema
 from retinue.core import jsontext
 from retinue.runs.models import Evaluation, Phase, Run
 from retinue.tools.models import PROPOSE_CONTRACT
-from retinue.tools.schema_builders import list_of, object_of, words
+from retinue.tools.schema_builders import make_array, make_object, make_string
 
 SPECIFICATION = "handover/specification.json"
 CONTRACT = "handover/contract.md"
@@ -17,29 +17,29 @@ OUTPUT = "handover/output.json"
 FINDINGS = "handover/findings.md"
 
 _EVIDENCE = {"type": "string", "description": "What you did and what you saw, so that another could check it."}
-SCORES_SCHEMA = object_of(
+SCORES_SCHEMA = make_object(
     "scores findings",
-    scores=list_of(
+    scores=make_array(
         "One for each criterion. One that is left out, or has no evidence, fails.",
-        object_of(
+        make_object(
             "criterion score evidence",
             criterion={"type": "string"},
             score={"type": "number", "minimum": 0, "maximum": TOP_SCORE},
             evidence=_EVIDENCE,
         ),
     ),
-    contract=list_of(
+    contract=make_array(
         "If there is a contract, one for each of its items.",
-        object_of("item met evidence", item={"type": "integer"}, met={"type": "boolean"}, evidence=_EVIDENCE),
+        make_object("item met evidence", item={"type": "integer"}, met={"type": "boolean"}, evidence=_EVIDENCE),
     ),
     findings={"type": "string", "description": "For the worker: what is wrong, where, and how to see it."},
 )
-REVIEW_SCHEMA = object_of(
+REVIEW_SCHEMA = make_object(
     "agreed",
     agreed={"type": "boolean"},
     objections={"type": "string", "maxLength": 4000},
     criteria={
-        **list_of("If you do not agree, the whole list as you would have it.", words("", maxLength=500)),
+        **make_array("If you do not agree, the whole list as you would have it.", make_string("", maxLength=500)),
         "maxItems": 30,
     },
 )
@@ -51,13 +51,15 @@ _BE_SCEPTICAL = (
 
 
 def build_planner_schema(planner: dict[str, Any]) -> dict[str, Any]:
-    outcomes = list_of("Each is something that a user could see to be true.", words("", maxLength=1000))
+    outcomes = make_array("Each is something that a user could see to be true.", make_string("", maxLength=1000))
     outcomes |= {"minItems": 1, "maxItems": 50}
-    specification = object_of("goal outcomes", goal=words("In a few sentences.", maxLength=4000), outcomes=outcomes)
+    specification = make_object(
+        "goal outcomes", goal=make_string("In a few sentences.", maxLength=4000), outcomes=outcomes
+    )
     if planner["max_sprints"] > 1:
-        sprint = object_of("title outcomes", title=words("", maxLength=200), outcomes=outcomes)
-        specification["properties"]["sprints"] = {**list_of("In order.", sprint), "maxItems": planner["max_sprints"]}
-    return task_or_question(planner.get("task_schema") or specification)
+        sprint = make_object("title outcomes", title=make_string("", maxLength=200), outcomes=outcomes)
+        specification["properties"]["sprints"] = {**make_array("In order.", sprint), "maxItems": planner["max_sprints"]}
+    return make_planner_schema(planner.get("task_schema") or specification)
 
 
 def list_handover_files(primary: Run) -> dict[str, str]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from retinue.agents import versions
-from retinue.agents.limits import Limits, tightest
+from retinue.agents.limits import Limits, merge_limits
 from retinue.agents.models import Agent, AgentVersion
 from retinue.audit import services as audit
 from retinue.core import jsontext, locks
@@ -50,7 +50,7 @@ def start_run(
                 return Run.objects.get(pk=earlier[0])  # The call that started this child is being retried.
             return start_child(parent, request, actor, metadata or {}, limits or {}, started_by_call=actor.call_id)
     principal_id = members.find_member(on_behalf_of, field="on_behalf_of").id if on_behalf_of else None
-    run = new_run(
+    run = build_run(
         request,
         context=context or {},
         confirmed=[{**given, "tool": find(Tool, given["tool"], field="confirmed").id} for given in confirmed],
@@ -71,10 +71,10 @@ def start_run(
 def start_child(parent: Run, request: Request, actor: Actor, metadata: Any, limits: Limits, **fields: Any) -> Run:
     """Start a child of `parent`. The caller must hold the parent's lock."""
     inherited = child_runs.inherit_fields(parent, request.agent, may_have_completed="schedule_id" in fields)
-    inherited["lowered_limits"] = tightest(inherited["lowered_limits"], limits)
+    inherited["lowered_limits"] = merge_limits(inherited["lowered_limits"], limits)
     inherited["involved"] = sorted({*inherited["involved"], *fields.pop("involved", ())})
     # The parent's metadata wins, because integrators route runs by it.
-    return launch(new_run(request, metadata=metadata | parent.metadata, **inherited, **fields), actor)
+    return launch(build_run(request, metadata=metadata | parent.metadata, **inherited, **fields), actor)
 
 
 def fork_run(
@@ -82,11 +82,11 @@ def fork_run(
 ) -> Run:
     with lock_run(run_id) as original:
         continuations.check_forkable(original, step)
-        agent = find(Agent, original.agent_id, field="agent", within=actor.agents_within_reach())
+        agent = find(Agent, original.agent_id, field="agent", within=actor.match_allowed_agents())
         version = _choose_fork_version(agent, original, agent_version)
         kept = {name: getattr(original, name) for name in ("context", "metadata", "lowered_limits", "on_behalf_of_id")}
         involved = sorted({*original.involved, actor.id})
-        run = new_run(Request(agent, original.input), version, started_by_id=actor.id, involved=involved, **kept)
+        run = build_run(Request(agent, original.input), version, started_by_id=actor.id, involved=involved, **kept)
         launch(run, actor, start=continuations.fork(run, original, step))
         undelivered = messages.list_undelivered(original) if step == original.steps else ()
         audit.record("run.forked", {"fork": run.id, "step": step}, actor=actor, run_id=original.id)
@@ -99,7 +99,7 @@ def fork_run(
     return run
 
 
-def new_run(request: Request, version: AgentVersion | None = None, **fields: Any) -> Run:
+def build_run(request: Request, version: AgentVersion | None = None, **fields: Any) -> Run:
     """Return an unsaved run for `launch`. Each of `fields` goes to the `Run` or to its `LoopState`."""
     agent, version = request.agent, version or request.agent.versions.get(version=request.agent.version)
     loop_fields = {field.name: fields.pop(field.name) for field in LoopState._meta.fields if field.name in fields}
@@ -122,7 +122,7 @@ def _choose_fork_version(agent: Agent, original: Run, asked: int | None) -> Agen
         if asked:
             raise Conflict("draft", f"Version {number} is a draft, which acts only in evals and rollouts.")
         number = agent.version  # The original's version has been rolled back.
-    return versions.numbered(agent, number, "agent_version")
+    return versions.get_version(agent, number, "agent_version")
 
 
 def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt: bool, inherits_context: bool) -> Run:
@@ -153,9 +153,9 @@ def _merge_into_live_run(live: Run, asked: Run, actor: Actor) -> None:
         "involved": sorted({*live.involved, *asked.involved}),
         "confirmed": [*live.confirmed, *asked.confirmed],
         "metadata": live.metadata | asked.metadata,
-        "lowered_limits": tightest(live.lowered_limits, asked.lowered_limits),
+        "lowered_limits": merge_limits(live.lowered_limits, asked.lowered_limits),
     }
-    if changed := audit.differences(live, merged):
+    if changed := audit.find_differences(live, merged):
         for name, value in changed.items():
             setattr(live, name, value)
         live.save(update_fields=changed)

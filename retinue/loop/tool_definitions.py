@@ -15,7 +15,7 @@ from retinue.tools.models import (
     READ_RESULT,
     UPDATE_PLAN,
 )
-from retinue.tools.schema_builders import list_of, object_of, words
+from retinue.tools.schema_builders import make_array, make_object, make_string
 from retinue.workspace import excerpts
 
 OUTCOMES = ["success", "partial", "failed"]
@@ -23,17 +23,17 @@ OUTCOMES = ["success", "partial", "failed"]
 CONTROL = (FINISH, ESCALATE, ASK_USER, UPDATE_PLAN, HAND_OFF, PROPOSE_CONTRACT)
 
 
-_FACT = object_of("fact", fact={"type": "string"}, reference=words("The path or the call's id that shows it."))
+_FACT = make_object("fact", fact={"type": "string"}, reference=make_string("The path or the call's id that shows it."))
 _HAND_OFF_SCHEMAS: dict[str, dict[str, Any]] = {
-    ContextMode.COMPACTION: object_of(
-        "summary", summary=words("What was asked, done and learned, with paths and calls' ids, and what is left.")
+    ContextMode.COMPACTION: make_object(
+        "summary", summary=make_string("What was asked, done and learned, with paths and calls' ids, and what is left.")
     ),
-    ContextMode.RESET: object_of(
+    ContextMode.RESET: make_object(
         "goal done facts next",
-        goal=words("What is to be achieved, with all that the user has said about it."),
-        done=list_of("What must not be done again."),
-        facts=list_of("What you will need to know.", _FACT),
-        next=list_of("What is left, in order."),
+        goal=make_string("What is to be achieved, with all that the user has said about it."),
+        done=make_array("What must not be done again."),
+        facts=make_array("What you will need to know.", _FACT),
+        next=make_array("What is left, in order."),
     ),
 }
 _DEFINITIONS = {
@@ -42,7 +42,7 @@ _DEFINITIONS = {
         {
             "type": "object",
             "properties": {
-                "reason": words("What a person needs to know and do."),
+                "reason": make_string("What a person needs to know and do."),
                 "missing_access": {
                     "type": "string",
                     "description": "A tool or permission that you lack. If an admin grants it, you go on.",
@@ -53,22 +53,30 @@ _DEFINITIONS = {
     ),
     ASK_USER: (
         "Asks the user something that you cannot find out, and waits for the answer. Never ask leave to make a call.",
-        object_of("question", question=words("It has to make sense by itself.", maxLength=4000) | {"pattern": r"\S"}),
+        make_object(
+            "question", question=make_string("It has to make sense by itself.", maxLength=4000) | {"pattern": r"\S"}
+        ),
     ),
     UPDATE_PLAN: ("Keeps your list of tasks for long work, which people follow. Each call replaces it.", plans.SCHEMA),
     READ_RESULT: (
         "Reads an earlier result again, reads on in a long one, or reads a file that came with the request. "
         "With no `reference` it lists your calls.",
-        object_of("", reference=words("A call's id, or a path under run/.", maxLength=1100), **excerpts.RANGE_SCHEMA),
+        make_object(
+            "", reference=make_string("A call's id, or a path under run/.", maxLength=1100), **excerpts.RANGE_SCHEMA
+        ),
     ),
     PROPOSE_CONTRACT: (
         "Proposes to the evaluator the criteria by which the next work will count as done. Only when asked to.",
-        object_of(
+        make_object(
             "criteria",
-            criteria={**list_of("Each can be tested.", words("", maxLength=500)), "minItems": 1, "maxItems": 30},
+            criteria={
+                **make_array("Each can be tested.", make_string("", maxLength=500)),
+                "minItems": 1,
+                "maxItems": 30,
+            },
         ),
     ),
-    BRIEFING: ("Gives a fresh briefing: the time, your limits, files, memories and progress.", object_of("")),
+    BRIEFING: ("Gives a fresh briefing: the time, your limits, files, memories and progress.", make_object("")),
 }
 
 

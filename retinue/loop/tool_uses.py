@@ -40,7 +40,7 @@ def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: s
         if name in control.keys() & _ANSWERED_AT_ONCE and not error:
             is_too_many = made[name] > MAX_CONTROL_CALLS_A_STEP
             too_many = f"one turn can hold only {MAX_CONTROL_CALLS_A_STEP} of these"
-            error = too_many if is_too_many else schemas.problem_with(arguments, control[name])
+            error = too_many if is_too_many else schemas.find_problem(arguments, control[name])
         label = jsontext.clean_text(name)[:200]
         request = CallRequest(label, version, arguments, block["id"], error=error, cancelled_because=not_run_because)
         is_offered = name in control and (error or name != CALL_TOOL)  # A valid `call_tool` here was nested in another.

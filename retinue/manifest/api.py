@@ -61,7 +61,7 @@ class ManifestView(ApiView[Tenant]):
         self._require_all_agents()
         options = self.query(ApplyQuery)
         with self.outside_scope():
-            self.wait_for_bulk_turn()
+            self.wait_for_bulk_slot()
             sections = applying.read(self.sent_text)
         return Response(AppliedSerializer(applying.apply(sections, actor=self.actor, **options)).data)
 

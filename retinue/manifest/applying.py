@@ -68,7 +68,7 @@ def read(text: str) -> dict[str, list[Entry]]:
 def apply(sections: dict[str, list[Entry]], *, actor: Actor, dry_run: bool, prune: bool) -> Applied:
     """Apply a parsed manifest, and report the changes. The caller must have waited for its turn as a bulk request."""
     at_first = exporting.export()
-    return bulk.restartable(lambda: _apply_once(sections, at_first, actor, dry_run=dry_run, prune=prune))
+    return bulk.run_restartable(lambda: _apply_once(sections, at_first, actor, dry_run=dry_run, prune=prune))
 
 
 def _apply_once(
@@ -185,7 +185,7 @@ def _update(entry: Entry, actor: Actor, applied: Applied) -> None:
 
 def _apply_as_draft(agent: Agent, behaviour: dict[str, Any], actor: Actor) -> Iterator[str]:
     """Draft the new behaviour, and promote it if that draft has passed the eval set. Otherwise yield a note."""
-    if not audit.differences(agent, versions.resolve_ids(behaviour)):
+    if not audit.find_differences(agent, versions.resolve_ids(behaviour)):
         return
     draft = versions.draft(agent, actor=actor, **behaviour)
     try:
@@ -193,7 +193,7 @@ def _apply_as_draft(agent: Agent, behaviour: dict[str, Any], actor: Actor) -> It
             raise Conflict("rollout_under_way", f"The rollout {agent.rollout_id} is under way.")
         versions.promote(agent, actor=actor, version=draft.version)
     except Conflict as error:
-        changes = versions.compare(versions.numbered(agent, agent.version), draft)
+        changes = versions.compare(versions.get_version(agent, agent.version), draft)
         diffs = "\n".join(f"{change['part']}:\n{change['diff']}" for change in changes)
         yield f"{agent.name}: this is the draft version {draft.version}, and not live. {error.detail}\n{diffs}"
 

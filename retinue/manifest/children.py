@@ -8,7 +8,7 @@ from retinue.agents.api.grants import NewGrantSerializer
 from retinue.agents.models import Agent, Grant
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
-from retinue.core.api.errors import problem_in
+from retinue.core.api.errors import get_first_error
 from retinue.core.api.serializers import StrictSerializer
 from retinue.core.errors import Invalid
 from retinue.core.models import find, find_id
@@ -28,7 +28,7 @@ from retinue.workspace.models import Workspace
 
 def validate(serializer_class: type[StrictSerializer], given: Any, within: str = "") -> dict[str, Any]:
     if not (serializer := serializer_class(data=given)).is_valid():
-        field, detail = problem_in(serializer.errors)
+        field, detail = get_first_error(serializer.errors)
         raise Invalid(f"{within}{field}", detail)
     return dict(serializer.validated_data)
 
@@ -45,7 +45,7 @@ def apply(kind: Kind, row: Any, given: dict[str, Any], actor: Actor) -> Kept:
 
 def _set_tools(agent: Agent, actor: Actor, tools: Sequence[Any] = (), without: list[Any] | None = None) -> Kept:
     implied, kept = dict(find_builtin_tools(agent).values_list("name", "id")), Kept()
-    held = {grant.content_object_id: grant for grant in grants.grants_of(agent).select_related("content_object")}
+    held = {grant.content_object_id: grant for grant in grants.find_grants(agent).select_related("content_object")}
     listed = _read_tools(tools, held, kept)
     if without is None:
         without = [name for name, tool_id in implied.items() if tool_id not in held and tool_id not in listed]
@@ -58,7 +58,7 @@ def _set_tools(agent: Agent, actor: Actor, tools: Sequence[Any] = (), without: l
     just_revoked = dict(grants.find_revoked_meanwhile(agent).values_list("tool_id", "tool__name"))
     for tool_id, terms in wanted.items():
         if grant := held.get(tool_id):
-            if changes := audit.differences(grant, terms):
+            if changes := audit.find_differences(grant, terms):
                 grants.change_grant(agent, grant, actor=actor, **changes)
         elif tool_id in just_revoked:
             kept[f"tools.{just_revoked[tool_id]}"] = "revoked while this file was being applied"

@@ -16,7 +16,7 @@ def find_differences(before: Export, after: Export) -> Iterator[dict[str, str]]:
         for name in sorted(old.keys() | new.keys()):
             if jsontext.encode(old.get(name)) == jsontext.encode(new.get(name)):
                 continue
-            bulk.give_way()
+            bulk.check_interrupt()
             # A key that changes to or from its default is shown with that default.
             keys = [key for key in kind.columns if name in old and name in new and key in old[name] | new[name]]
             defaults = json.loads(jsontext.encode({key: kind.get_default(kind.columns[key]) for key in keys}))

@@ -6,12 +6,12 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from retinue.agents.grants import grants_of
+from retinue.agents.grants import find_grants
 from retinue.agents.models import Agent
 from retinue.core import jsontext
 from retinue.core.models import LIVE
 from retinue.evals.models import EvalCase, EvalSet
-from retinue.evals.sets import CONTENT
+from retinue.evals.sets import CASE_CONTENT_FIELDS
 from retinue.gate.cap_rules import as_number
 from retinue.gate.grant_rules import GRANT_TERMS
 from retinue.gate.terms import copy_terms
@@ -66,7 +66,7 @@ def _export_grants(agent: Agent) -> dict[str, Any]:
     implied = set(find_builtin_tools(agent).values_list("name", flat=True))
     held = {
         grant.content_object.name: copy_terms(grant, GRANT_TERMS)
-        for grant in grants_of(agent).select_related("content_object")
+        for grant in find_grants(agent).select_related("content_object")
     }
     listed = [
         {"tool": name, **terms} if terms else name
@@ -87,7 +87,7 @@ def _export_cases(eval_set: EvalSet) -> dict[str, Any]:
     blank, written = EvalCase(), eval_set.cases.filter(from_run_id=None).order_by("name")
     cases = [
         {"name": case.name}
-        | {name: getattr(case, name) for name in CONTENT if getattr(case, name) != getattr(blank, name)}
+        | {name: getattr(case, name) for name in CASE_CONTENT_FIELDS if getattr(case, name) != getattr(blank, name)}
         for case in written
     ]
     return {"cases": cases}

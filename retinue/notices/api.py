@@ -11,11 +11,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.audit.vocabulary import EVENT_TYPES
+from retinue.audit.event_types import EVENT_TYPES
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters, ResourceFilters
-from retinue.core.api.serializers import Group, ResourceSerializer, StrictSerializer, reference
-from retinue.core.api.views import RecordView, ResourceView, resource_roles
+from retinue.core.api.serializers import Group, ResourceSerializer, StrictSerializer, as_id_field
+from retinue.core.api.views import RecordView, ResourceView, make_roles
 from retinue.notices import webhooks
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
 
@@ -66,9 +66,9 @@ class AttemptSerializer(StrictSerializer):
 
 class DeliverySerializer(StrictSerializer):
     id = serializers.CharField()
-    webhook = reference("webhook_id", allow_null=True, help_text="Null for a notice by email.")
-    event = reference("event_id", help_text="Also the `webhook-id` header.")
-    event_type = reference("event.type")
+    webhook = as_id_field("webhook_id", allow_null=True, help_text="Null for a notice by email.")
+    event = as_id_field("event_id", help_text="Also the `webhook-id` header.")
+    event_type = as_id_field("event.type")
     status = serializers.ChoiceField(DeliveryStatus.values)
     attempts = AttemptSerializer(many=True, help_text="The last 20.")
     next_attempt_at = serializers.DateTimeField(allow_null=True)
@@ -89,11 +89,11 @@ class DeliveryFilters(PeriodFilters):
 class WebhookView(ResourceView[Webhook]):
     """Where events and notices are sent, at least once each."""
 
-    roles = resource_roles(write={Role.ADMIN})
+    roles = make_roles(write={Role.ADMIN})
     secret_fields = ["secret"]
     queryset = Webhook.objects.all()
     serializer_class = WebhookSerializer
-    change_shape = WebhookChangeSerializer
+    patch_serializer_class = WebhookChangeSerializer
     filterset_class = WebhookFilters
     update_service = webhooks.update_webhook
     delete_service = webhooks.delete_webhook

@@ -17,7 +17,7 @@ class DeliveryDispatcher:
         self._stop = stop
         self._busy: set[outbox.Destination] = set()
 
-    def start_due_lanes(self) -> None:
+    def start_due_threads(self) -> None:
         for destination in set(outbox.list_due_destinations()) - self._busy:
             # If the process exits during an attempt, the attempt is made again.
             thread = threading.Thread(target=self._work, args=[destination], name="delivery", daemon=True)
@@ -29,7 +29,7 @@ class DeliveryDispatcher:
             while not self._stop.is_set() and outbox.send_next(*destination):
                 pass
         except Exception as error:
-            with logs.about(tenant_id=destination[0]):
+            with logs.context(tenant_id=destination[0]):
                 logger.warning("A delivery broke off: %s", logs.describe(error), exc_info=not is_outage(error))
         finally:
             self._busy.discard(destination)

@@ -15,7 +15,7 @@ from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.notices import senders, webhooks, wording
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
 from retinue.notices.senders import Outcome
-from retinue.platform.tenants import awaiting_release
+from retinue.platform.tenants import find_held_tenants
 from retinue.runs.models import Run
 
 # Seconds before each retry: ten attempts in about a day.
@@ -42,16 +42,16 @@ def add_deliveries(events: Sequence[Event]) -> None:
     )
 
 
-def due() -> QuerySet[Delivery]:
+def find_due_deliveries() -> QuerySet[Delivery]:
     late = Delivery.objects.filter(due_at__lte=database_now()).exclude(webhook__enabled=False)
     late = late.exclude(webhook__throttled_until__gt=database_now())
-    return late.exclude(tenant_id__in=awaiting_release().values("id"))
+    return late.exclude(tenant_id__in=find_held_tenants().values("id"))
 
 
 def list_due_destinations() -> list[Destination]:
     with system_scope():
-        with_work = Webhook.objects.filter(LIVE, Exists(due().filter(webhook=OuterRef("pk"))))
-        mail = due().filter(webhook=None).values_list("tenant_id", "webhook_id").distinct()
+        with_work = Webhook.objects.filter(LIVE, Exists(find_due_deliveries().filter(webhook=OuterRef("pk"))))
+        mail = find_due_deliveries().filter(webhook=None).values_list("tenant_id", "webhook_id").distinct()
         return [*with_work.values_list("tenant_id", "id"), *mail]
 
 
@@ -67,7 +67,7 @@ def send_next(tenant_id: str, webhook_id: str | None) -> bool:
     return True
 
 
-def forget_old_deliveries() -> None:
+def delete_old_deliveries() -> None:
     with system_scope():
         Delivery.objects.filter(due_at=None, created_at__lt=database_now() - LOG_KEPT_FOR).delete()
 
@@ -81,7 +81,7 @@ def _is_wanted(webhook: Webhook | None, event: Event) -> bool:
 
 
 def _take_next(webhook_id: str | None) -> Delivery | None:
-    queue = due().filter(webhook_id=webhook_id).order_by("due_at", "id")
+    queue = find_due_deliveries().filter(webhook_id=webhook_id).order_by("due_at", "id")
     if delivery := queue.select_for_update(of=["self"], skip_locked=True).first():
         delivery.tries, delivery.due_at = delivery.tries + 1, database_now() + ATTEMPT_LOST_AFTER
         delivery.save(update_fields=["tries", "due_at"])

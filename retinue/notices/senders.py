@@ -35,7 +35,7 @@ class Outcome:
 
 
 def prepare(delivery: Delivery) -> Callable[[], Outcome]:
-    event: Any = audit.events().get(pk=delivery.event_id)
+    event: Any = audit.query_events().get(pk=delivery.event_id)
     webhook, tenant = delivery.webhook, current_tenant()
     if tenant.deleted_at:
         return _skip("The tenant was deleted.")
@@ -107,4 +107,4 @@ def _post(url: str, body: bytes, headers: dict[str, str], networks: Networks) ->
     if response.is_success:
         return Outcome(DeliveryStatus.SUCCEEDED, http_status=response.status_code)
     problem = f"The receiver answered HTTP {response.status_code}."
-    return Outcome(DeliveryStatus.FAILED, problem, response.status_code, outbound.retry_after(response))
+    return Outcome(DeliveryStatus.FAILED, problem, response.status_code, outbound.get_retry_after(response))

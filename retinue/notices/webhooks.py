@@ -11,7 +11,7 @@ from django.db.models.functions import Greatest
 from retinue.audit import services as audit
 from retinue.core import encryption
 from retinue.core.actors import SYSTEM, Actor
-from retinue.core.addresses import origin_of, parse_url
+from retinue.core.addresses import get_origin, parse_url
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now
@@ -92,7 +92,7 @@ def _accept_url(webhook: Webhook, url: str) -> str:
     if webhook.format == Format.STANDARD:
         return url
     webhook.ciphertext = encryption.encrypt(url, owner_id=webhook.id)
-    return origin_of(parse_url(url))
+    return get_origin(parse_url(url))
 
 
 def _check(webhook: Webhook) -> None:

@@ -28,12 +28,12 @@ INVITEE = "invitee"
 _LIVE_KEYS = ApiKey.objects.filter(LIVE, member__archived_at=None).select_related("member")
 
 
-def actor_of_key(key_id: str | None) -> Actor | None:
+def find_actor_by_key(key_id: str | None) -> Actor | None:
     return _make_actor(one_or_none(_LIVE_KEYS.filter(pk=key_id)))
 
 
-def actor_of_token(token: str) -> Actor | None:
-    return _make_actor(one_or_none(_LIVE_KEYS.filter(token_digest=tokens.digest_of(token))))
+def find_actor_by_token(token: str) -> Actor | None:
+    return _make_actor(one_or_none(_LIVE_KEYS.filter(token_digest=tokens.hash_token(token))))
 
 
 def _make_actor(key: ApiKey | None) -> Actor | None:
@@ -75,12 +75,12 @@ class KeyAuthentication(BaseAuthentication):
         if is_operator_key(token):
             _enter(request, system_scope())
             return None, OPERATOR
-        if tokens.tenant_named_by(token, tokens.INVITE):
+        if tokens.parse_tenant_id(token, tokens.INVITE):
             raise AuthenticationFailed("This is an invite token. POST /v1/invites/accept turns it into a key.")
-        if tenant_id := tokens.tenant_named_by(token, tokens.API_KEY):
+        if tenant_id := tokens.parse_tenant_id(token, tokens.API_KEY):
             _enter(request, tenant_scope(tenant_id))
-            if actor := actor_of_token(token):
-                logs.note(tenant_id=tenant_id)
+            if actor := find_actor_by_token(token):
+                logs.add_context(tenant_id=tenant_id)
                 if not getattr(request._request, "is_counted", False):
                     request_limit.count(current_tenant())
                 return None, actor
@@ -90,7 +90,7 @@ class KeyAuthentication(BaseAuthentication):
         """Check that a request which has waited still has its key and roles. An agent's call has passed the gate."""
         if actor.call_id or not actor.api_key_id:
             return
-        if (present := actor_of_key(actor.api_key_id)) is None:
+        if (present := find_actor_by_key(actor.api_key_id)) is None:
             raise AuthenticationFailed("This key has expired or was revoked while the request waited.")
         if not actor.roles <= present.roles:
             raise Forbidden("wrong_role", "This key lost a role while the request waited. Send it again.")
@@ -104,9 +104,9 @@ class InviteAuthentication(BaseAuthentication):
 
     def authenticate(self, request: Request) -> tuple[Invite, Actor]:
         token = dict(request.data).get("token")
-        if isinstance(token, str) and (tenant_id := tokens.tenant_named_by(token, tokens.INVITE)):
+        if isinstance(token, str) and (tenant_id := tokens.parse_tenant_id(token, tokens.INVITE)):
             _enter(request, tenant_scope(tenant_id))
-            invites = Invite.objects.filter(token_digest=tokens.digest_of(token), member__archived_at=None)
+            invites = Invite.objects.filter(token_digest=tokens.hash_token(token), member__archived_at=None)
             if invite := invites.first():
                 return invite, Actor(invite.member_id, roles=frozenset({INVITEE}), is_person=True)
         raise Invalid("token", "Give the `invite_token` of a member. This one is missing or unknown.")

@@ -6,7 +6,7 @@ from typing import Any
 from retinue.audit import services as audit
 from retinue.core import encryption
 from retinue.core.actors import Actor
-from retinue.core.addresses import origin_of, parse_url
+from retinue.core.addresses import get_origin, parse_url
 from retinue.core.errors import Invalid
 from retinue.core.ids import new_id
 from retinue.core.models import find
@@ -27,7 +27,7 @@ def create_credential(*, actor: Actor, value: str, **fields: Any) -> Credential:
 
 def update_credential(credential: Credential, *, actor: Actor, value: str | None = None, **changes: Any) -> None:
     credential.lock()
-    if value is None and "origins" in audit.differences(credential, changes):
+    if value is None and "origins" in audit.find_differences(credential, changes):
         # Otherwise an admin who never saw the secret could have it sent to a server of their own.
         raise Invalid("value", "Changing `origins` needs the value again.", code="required")
     audit.save_changes("credential", credential, changes, actor=actor)
@@ -49,7 +49,7 @@ def bind(reference: str, *urls: str, actor: Actor, field: str) -> Credential:
     credential.lock()
     if not credential.origins:
         audit.save_changes("credential", credential, {"origins": _list_origins(urls)}, actor=actor)
-    if origin := barred_origin(credential, *urls):
+    if origin := find_forbidden_origin(credential, *urls):
         raise Invalid(
             field,
             f"This credential goes only to {', '.join(credential.origins)}. To allow {origin}, "
@@ -58,7 +58,7 @@ def bind(reference: str, *urls: str, actor: Actor, field: str) -> Credential:
     return credential
 
 
-def barred_origin(credential: Credential, *urls: str) -> str | None:
+def find_forbidden_origin(credential: Credential, *urls: str) -> str | None:
     return next((origin for origin in _list_origins(urls) if origin not in credential.origins), None)
 
 
@@ -66,7 +66,7 @@ def reveal(credential: Credential, *urls: str) -> str:
     """Decrypt the secret for sending to `urls`, or raise CredentialUnusable."""
     if credential.archived_at:
         raise CredentialUnusable(f"The credential {credential.name} was deleted.")
-    if origin := barred_origin(credential, *urls):
+    if origin := find_forbidden_origin(credential, *urls):
         raise CredentialUnusable(f"The credential {credential.name} may not be sent to {origin}.")
     if (value := encryption.decrypt(credential.ciphertext, owner_id=credential.id)) is None:
         raise CredentialUnusable(
@@ -77,4 +77,4 @@ def reveal(credential: Credential, *urls: str) -> str:
 
 
 def _list_origins(urls: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(origin_of(parse_url(url)) for url in urls))
+    return list(dict.fromkeys(get_origin(parse_url(url)) for url in urls))

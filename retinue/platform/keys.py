@@ -71,7 +71,7 @@ def create_key(
 
 def issue_key(member: Member, *, actor: Actor, **fields: Any) -> tuple[ApiKey, str]:
     secret = tokens.new_token(tokens.API_KEY)
-    key = ApiKey.objects.create(member=member, token_digest=tokens.digest_of(secret), last_four=secret[-4:], **fields)
+    key = ApiKey.objects.create(member=member, token_digest=tokens.hash_token(secret), last_four=secret[-4:], **fields)
     audit.record_created("api_key", key, actor=actor)
     return key, secret
 

@@ -70,7 +70,7 @@ def invite(member: Member, *, actor: Actor) -> str:
     Invite.objects.filter(member=member).delete()
     token = tokens.new_token(tokens.INVITE)
     expires_at = database_now() + INVITE_LIFETIME
-    Invite.objects.create(member=member, token_digest=tokens.digest_of(token), expires_at=expires_at)
+    Invite.objects.create(member=member, token_digest=tokens.hash_token(token), expires_at=expires_at)
     audit.record("member.invited", {"member": member.id, "expires_at": expires_at}, actor=actor)
     return token
 

@@ -36,17 +36,17 @@ def delete_provider(provider: ModelProvider, *, actor: Actor) -> None:
     audit.archive("model_provider", provider, actor=actor)
 
 
-def provider_or_default(provider_id: str | None) -> ModelProvider | None:
+def find_provider(provider_id: str | None) -> ModelProvider | None:
     providers = ModelProvider.objects.filter(LIVE).order_by("id")
     return (providers.filter(pk=provider_id) if provider_id else providers).first()
 
 
-def model_id(provider: ModelProvider, tier_or_model: str) -> str:
+def resolve_model(provider: ModelProvider, tier_or_model: str) -> str:
     tiers: dict[str, str] = {**DEFAULT_TIERS, **provider.tiers}
     return tiers.get(tier_or_model, tier_or_model)
 
 
-def endpoint_of(provider: ModelProvider, tenant: Tenant) -> Endpoint:
+def build_endpoint(provider: ModelProvider, tenant: Tenant) -> Endpoint:
     if provider.archived_at:
         raise ModelError(f"The model provider {provider.name} was deleted.")
     try:
@@ -56,7 +56,7 @@ def endpoint_of(provider: ModelProvider, tenant: Tenant) -> Endpoint:
     return Endpoint(provider.base_url, api_key, tenant.networks, provider.prices, provider.rate_limited_until)
 
 
-def note_rate_limit(provider_id: str, until: datetime) -> None:
+def record_rate_limit(provider_id: str, until: datetime) -> None:
     """Make the provider's runs wait until `until`. Does nothing if the row is locked, as by another run doing this."""
     earlier = ModelProvider.objects.filter(pk=provider_id).exclude(rate_limited_until__gte=until)
     unlocked = earlier.select_for_update(no_key=True, skip_locked=True).values("id")

@@ -67,7 +67,7 @@ def _set_release(tenant_id: str, event: str, actor: Actor, *, is_released: bool)
         return tenant
 
 
-def awaiting_release() -> QuerySet[Tenant]:
+def find_held_tenants() -> QuerySet[Tenant]:
     return Tenant.objects.exclude(released_in=current_scope().database)
 
 

@@ -4,7 +4,7 @@ import hashlib
 import re
 import secrets
 
-from retinue.core.ids import hex_of
+from retinue.core.ids import strip_prefix
 from retinue.core.scope import current_tenant_id
 
 API_KEY = "rtk"
@@ -13,14 +13,14 @@ SESSION = "rts"
 
 
 def new_token(kind: str) -> str:
-    return f"{kind}_{hex_of(current_tenant_id())}_{secrets.token_hex(24)}"
+    return f"{kind}_{strip_prefix(current_tenant_id())}_{secrets.token_hex(24)}"
 
 
-def tenant_named_by(token: str, kind: str) -> str | None:
+def parse_tenant_id(token: str, kind: str) -> str | None:
     match = re.fullmatch(rf"{kind}_([0-9a-f]{{32}})_[0-9a-f]{{48}}", token)
     return f"ten_{match[1]}" if match else None
 
 
-def digest_of(token: str) -> str:
+def hash_token(token: str) -> str:
     # Only this digest is stored. A token has 192 random bits, so a slow hash would add nothing.
     return hashlib.sha256(token.encode()).hexdigest()

@@ -54,8 +54,8 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_bef
             sealed_log.certify_erasure(run.id, other_event_ids=[*quoting, *_list_edits_of_schedules(run)])
             purge(run_id=run.id)
             if run.workspace_id:
-                files.erase_those_of_run(run.workspace_id, run.id)
-            idempotency_records.empty_answers_about(run.id)
+                files.erase_run_files(run.workspace_id, run.id)
+            idempotency_records.erase_responses(run.id)
             audit.record("run.erased", {"reason": reason}, actor=actor, run_id=run.id)
             erased.add(run.id)
             waiting += erasure_scope.list_dependent_runs(run)
@@ -74,7 +74,7 @@ def set_legal_hold(run_id: str, held: bool, *, actor: Actor, reason: str | None 
 def _erase_eval_cases(run: Run, actor: Actor) -> None:
     """Delete the cases that were saved from the run, and take their names out of their trials and reports."""
     for case in erasure_scope.find_cases_from(run).select_related("eval_set"):
-        idempotency_records.empty_answers_about(case.id)
+        idempotency_records.erase_responses(case.id)
         sets.delete_case(case, actor=actor)
     trials = erasure_scope.find_trials_from(run)
     for eval_run in EvalRun.objects.filter(pk__in=trials.values("eval_run")):
@@ -93,7 +93,7 @@ def _list_edits_of_schedules(run: Run) -> list[str]:
     """Return the ids of the events that changed the text of a schedule that the run made. They quote the run."""
     if not (made := set(Schedule.objects.filter(parent_run=run).values_list("id", flat=True))):
         return []
-    edits: Any = audit.events().filter(type="schedule.updated", created_at__gte=run.created_at)
+    edits: Any = audit.query_events().filter(type="schedule.updated", created_at__gte=run.created_at)
     return [
         event_id
         for event_id, data in edits.values_list("id", "data")

@@ -83,7 +83,7 @@ def _blank_in_cases(memory_id: str, actor: Actor) -> None:
     for case in EvalCase.objects.filter(tool_results__contains=memory_id).select_related("eval_set").order_by("id"):
         if case.from_run_id not in erasure_scope.list_held_runs():
             sets.change_case(case, actor=actor, tool_results=_blank_in_entries(memory_id, case.tool_results))
-            idempotency_records.empty_answers_about(case.id)
+            idempotency_records.erase_responses(case.id)
 
 
 def _blank_in_scripts(memory_id: str, run_ids: list[str]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import connection, connections
 
-from retinue.core.ids import hex_of
+from retinue.core.ids import strip_prefix
 from retinue.core.scope import current_tenant_id
 
 
@@ -18,11 +18,15 @@ def install(using: str, **_: Any) -> None:
 
 def purge(*, run_id: str | None = None, table: str | None = None) -> None:
     with connection.cursor() as cursor:
-        arguments = [hex_of(current_tenant_id()), run_id and hex_of(run_id), table]
+        arguments = [strip_prefix(current_tenant_id()), run_id and strip_prefix(run_id), table]
         cursor.execute("SELECT retinue_purge(%s::uuid, %s::uuid, %s::name)", arguments)
 
 
 def purge_from_briefings(memory_id: str, run_ids: list[str]) -> None:
     with connection.cursor() as cursor:
-        arguments: list[Any] = [hex_of(current_tenant_id()), hex_of(memory_id), [hex_of(run_id) for run_id in run_ids]]
+        arguments: list[Any] = [
+            strip_prefix(current_tenant_id()),
+            strip_prefix(memory_id),
+            [strip_prefix(run_id) for run_id in run_ids],
+        ]
         cursor.execute("SELECT retinue_purge_memory(%s::uuid, %s::uuid, %s::uuid[])", arguments)

@@ -43,14 +43,16 @@ def erase_examples(examples: list[Example], actor: Actor) -> list[str]:
             audit.record("rubric.updated", about | versions, actor=actor)
     quoting = [event for event, quoted in _list_rubric_events() if any(one in examples for one in quoted)]
     for rubric_id in {event.data["rubric"] for event in quoting}:
-        idempotency_records.empty_answers_about(rubric_id)
+        idempotency_records.erase_responses(rubric_id)
     return [event.id for event in quoting]
 
 
 def _read_overrulings(evaluations: list[Evaluation]) -> set[tuple[str, str]]:
     """Return the `observed` and `why` of the example that each overruled score made, or would have made."""
     evidence = {(one.id, score["criterion"]): score["evidence"] for one in evaluations for score in one.scores}
-    events: Any = audit.events().filter(run_id__in={one.run_id for one in evaluations}, type="evaluation.overruled")
+    events: Any = audit.query_events().filter(
+        run_id__in={one.run_id for one in evaluations}, type="evaluation.overruled"
+    )
     return {
         (evidence[key] or data["note"], data["note"])
         for data in events.values_list("data", flat=True)
@@ -59,7 +61,7 @@ def _read_overrulings(evaluations: list[Evaluation]) -> set[tuple[str, str]]:
 
 
 def _list_rubric_events() -> list[tuple[Any, list[Example]]]:
-    events: Any = audit.events().filter(type__in=["rubric.created", "rubric.updated", "rubric.deleted"])
+    events: Any = audit.query_events().filter(type__in=["rubric.created", "rubric.updated", "rubric.deleted"])
     return [
         (event, [one for side in ("before", "after") for one in event.data.get(side, {}).get("examples", ())])
         for event in events

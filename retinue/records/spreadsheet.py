@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from retinue.agents.models import Agent
 from retinue.audit import chain
 from retinue.core import jsontext
-from retinue.core.api.downloads import pages_of
+from retinue.core.api.downloads import iterate_pages
 from retinue.platform.models import Member
 
 COLUMNS = ("created_at", "type", "actor", "actor_name", "run", "sequence", "id", "api_key", "data")
@@ -24,7 +24,7 @@ _SEPARATORS = {ord(char): f"\\u{ord(char):04x}" for char in ";\t"}
 
 def stream_csv(events: QuerySet[Any]) -> Iterator[bytes]:
     yield _format_rows([COLUMNS]).encode("utf-8-sig")  # Without a byte order mark, Excel misreads accents.
-    for page in pages_of(events):
+    for page in iterate_pages(events):
         names = _fetch_names({event.actor for event in page})
         yield _format_rows(_make_cells(event, names.get(event.actor, "")) for event in page).encode()
 
@@ -34,7 +34,7 @@ def _make_cells(event: Any, actor_name: str) -> list[Any]:
     data = "" if event.data is None else jsontext.dumps_as_line(event.data).translate(_SEPARATORS)
     if len(data.encode("utf-16-le")) > 2 * MAX_CELL:
         data = f"{data[: MAX_CELL // 2]} [cut: GET /v1/audit-events/{event.id} has all of it]"
-    when, who = chain.timestamp(event.created_at), [event.actor, _as_text(actor_name)]
+    when, who = chain.format_timestamp(event.created_at), [event.actor, _as_text(actor_name)]
     return [when, event.type, *who, event.run_id, event.sequence, event.id, event.api_key_id, data]
 
 

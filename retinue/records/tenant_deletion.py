@@ -8,7 +8,7 @@ from django.apps import apps
 from retinue.audit import sealer
 from retinue.core import postgres
 from retinue.core.actors import Actor
-from retinue.core.api.downloads import pages_of
+from retinue.core.api.downloads import iterate_pages
 from retinue.core.errors import Conflict
 from retinue.core.models import LIVE, TenantModel
 from retinue.core.scope import database_now, system_scope, tenant_scope
@@ -55,7 +55,7 @@ def remove_deleted_tenants() -> None:
 
 
 def _remove_stored_files(tenant_id: str) -> None:
-    pages = pages_of(Content.objects.all())
+    pages = iterate_pages(Content.objects.all())
     while True:
         with tenant_scope(tenant_id):
             if not (page := next(pages, None)):

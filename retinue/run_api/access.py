@@ -14,18 +14,18 @@ from retinue.runs.models import CallStatus, Run, ToolCall
 REPEATS_LISTED_FOR = timedelta(days=30)
 
 
-def runs_visible_to(actor: Actor) -> QuerySet[Run]:
-    return Run.objects.filter(actor.runs_within_reach())
+def find_visible_runs(actor: Actor) -> QuerySet[Run]:
+    return Run.objects.filter(actor.match_allowed_runs())
 
 
-def calls_visible_to(actor: Actor) -> QuerySet[ToolCall]:
-    return ToolCall.objects.filter(actor.runs_within_reach("run__"), is_control=False, companion_of=None)
+def find_visible_calls(actor: Actor) -> QuerySet[ToolCall]:
+    return ToolCall.objects.filter(actor.match_allowed_runs("run__"), is_control=False, companion_of=None)
 
 
-def calls_in_full(actor: Actor) -> QuerySet[ToolCall]:
+def query_calls(actor: Actor) -> QuerySet[ToolCall]:
     """Return the calls that the actor may see, with everything that `ToolCallSerializer` reads."""
     undoing = ToolCall.objects.filter(undoes=OuterRef("pk"), status=CallStatus.SUCCEEDED).values("id")[:1]
-    calls = calls_visible_to(actor).select_related("tool_version").prefetch_related("companion_rows")
+    calls = find_visible_calls(actor).select_related("tool_version").prefetch_related("companion_rows")
     return calls.annotate(undone_by=Subquery(undoing), repeats=annotate_repeats())
 
 

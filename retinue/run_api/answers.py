@@ -41,7 +41,7 @@ def _read_plain_reply(run_id: str, reply: dict[str, Any]) -> Answer | None:
 
 
 def _read_ending(run_id: str, ending: Event) -> Answer | None:
-    earlier = audit.events().filter(run_id=run_id, type="model.replied", sequence__lt=ending["sequence"])
+    earlier = audit.query_events().filter(run_id=run_id, type="model.replied", sequence__lt=ending["sequence"])
     last: Any = earlier.order_by("-sequence").first()
     if not (last and (reply := last.data)) or _read_plain_reply(run_id, reply):  # A plain reply is already sent.
         return None

@@ -46,7 +46,7 @@ def render_prompt(prompt: Prompt, parameters: dict[str, Any]) -> str:
         raise Invalid("parameters", f"This prompt has no parameter {unknown[0][:100]!r}. It takes: {takes}.")
     if missing := [name for name in dict.fromkeys(placeholders) if name not in values]:
         raise Invalid("parameters", f"This prompt needs: {', '.join(missing)}.", code="required")
-    if problem := schemas.problem_with(values, prompt.parameters or {}):
+    if problem := schemas.find_problem(values, prompt.parameters or {}):
         raise Invalid("parameters", f"These do not fit the prompt's schema: {problem}")
     texts = {name: value if isinstance(value, str) else jsontext.dumps(value) for name, value in values.items()}
     if sum(len(texts[name]) for name in placeholders) > MAX_INPUT_CHARACTERS:
@@ -69,7 +69,7 @@ def _check(prompt: Prompt) -> None:
     if prompt.parameters is None:
         return
     with as_field_error("parameters"):
-        model_schemas.for_value(prompt.parameters)
+        model_schemas.convert_value(prompt.parameters)
     if undeclared := [name for name in _PLACEHOLDER.findall(prompt.text) if name not in _get_parameters(prompt)]:
         raise Invalid("text", f"It uses {{{{{undeclared[0][:100]}}}}}, which `parameters.properties` does not have.")
 
@@ -90,5 +90,5 @@ def build_request(
     saved = find(Prompt, prompt, field="prompt") if prompt else None
     if not (agent := agent or (saved.agent_id if saved else None)):
         raise Invalid("agent", "This field is required, unless a `prompt` names one.", code="required")
-    found = find(Agent, agent, field="agent", within=actor.agents_within_reach())
+    found = find(Agent, agent, field="agent", within=actor.match_allowed_agents())
     return Request(found, render_prompt(saved, parameters or {}) if saved else str(input), saved)

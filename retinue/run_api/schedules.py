@@ -30,7 +30,7 @@ _REQUEST_FIELDS = ("agent_id", "input", "prompt_id", "parameters")
 
 def find_visible_schedules(actor: Actor) -> QuerySet[Schedule]:
     """Return the schedules that the actor may see. An agent sees only the schedules that its run has created."""
-    visible = Q(parent_run_id=actor.run_id) if actor.run_id else actor.agents_within_reach("agent_id")
+    visible = Q(parent_run_id=actor.run_id) if actor.run_id else actor.match_allowed_agents("agent_id")
     return Schedule.objects.filter(visible)
 
 
@@ -54,7 +54,7 @@ def update_schedule(schedule: Schedule, *, actor: Actor, **changes: Any) -> None
         owner = {} if schedule.parent_run_id else {"owner_id": actor.id}
         changes = _validate_changes(schedule, changes, actor) | owner
         changes["involved"] = sorted({*schedule.involved, actor.id})
-    changes = audit.differences(schedule, changes)
+    changes = audit.find_differences(schedule, changes)
     audit.save_changes("schedule", schedule, changes, actor=actor)
     if changes.keys() & {"cron", "time_zone", "enabled"}:
         schedule.next_at = compute_next_time(schedule, database_now())
@@ -135,7 +135,7 @@ def _start(schedule: Schedule) -> Run:
         with lock_run(schedule.parent_run_id) as parent:
             return starting.start_child(parent, request, SYSTEM, schedule.metadata, schedule.limits, **origin)
     fields = {"context": schedule.context, "metadata": schedule.metadata, "lowered_limits": schedule.limits}
-    return launching.launch(starting.new_run(request, started_by_id=schedule.owner_id, **fields, **origin), SYSTEM)
+    return launching.launch(starting.build_run(request, started_by_id=schedule.owner_id, **fields, **origin), SYSTEM)
 
 
 def _build_request(fields: dict[str, Any], actor: Actor) -> starting.Request:

@@ -14,10 +14,10 @@ from retinue.core.api.serializers import (
     Moment,
     StrictSerializer,
     Text,
-    dollars,
-    reference,
+    as_dollars,
+    as_id_field,
 )
-from retinue.core.cel import AFTERWARDS
+from retinue.core.cel import AFTER_CALL_VARIABLES
 from retinue.loop import inputs, plans
 from retinue.runs.models import Run, RunStatus
 
@@ -34,7 +34,7 @@ class RunLimitsSerializer(LimitsSerializer):
 
 class ConfirmationSerializer(StrictSerializer):
     tool = serializers.CharField(help_text="A tool's id or name.")
-    when = Expression(bool, without=AFTERWARDS, help_text="CEL that the call must meet.")
+    when = Expression(bool, without=AFTER_CALL_VARIABLES, help_text="CEL that the call must meet.")
 
 
 class NewMessageSerializer(StrictSerializer):
@@ -62,8 +62,8 @@ class FileReferenceSerializer(StrictSerializer):
 
 class MessageSerializer(StrictSerializer):
     id = serializers.CharField()
-    run = reference("run_id")
-    author = reference("author_id")
+    run = as_id_field("run_id")
+    author = as_id_field("author_id")
     input = serializers.CharField()
     files = FileReferenceSerializer(many=True)
     interrupt = serializers.BooleanField()
@@ -188,9 +188,9 @@ class IrreversibleCallSerializer(StrictSerializer):
 
 
 class ReversalSerializer(StrictSerializer):
-    tool_call = reference("tool_call.id")
-    tool_name = reference("tool_call.tool_name")
-    undo_tool_name = reference("version.name")
+    tool_call = as_id_field("tool_call.id")
+    tool_name = as_id_field("tool_call.tool_name")
+    undo_tool_name = as_id_field("version.name")
     arguments = JSONObject()
 
 
@@ -203,12 +203,12 @@ class RunSerializer(StrictSerializer):
     related = ("agent", "agent_version", "loop", "undo")  # For `select_related`.
 
     id = serializers.CharField()
-    agent = reference("agent_id")
-    agent_name = reference("agent.name")
+    agent = as_id_field("agent_id")
+    agent_name = as_id_field("agent.name")
     agent_version = serializers.IntegerField(source="agent_version.version")
     model = serializers.CharField(source="loop.model", allow_null=True, help_text="Null for an undo.")
-    undoes = reference("undoes_id", allow_null=True, help_text="The run whose calls this one takes back.")
-    parent_run = reference("parent_id", allow_null=True, help_text="The run whose agent started this one.")
+    undoes = as_id_field("undoes_id", allow_null=True, help_text="The run whose calls this one takes back.")
+    parent_run = as_id_field("parent_id", allow_null=True, help_text="The run whose agent started this one.")
     role = serializers.CharField(
         source="loop.role", allow_null=True, help_text="`planner`, `evaluator` or `verifier`, for its parent."
     )
@@ -217,16 +217,16 @@ class RunSerializer(StrictSerializer):
     )
     sprint = serializers.IntegerField(source="loop.sprint", allow_null=True)
     round = serializers.IntegerField(source="loop.round", allow_null=True)
-    rollout = reference("loop.rollout_id", allow_null=True, help_text="That it counts in, on either side.")
-    eval_run = reference("eval_run_id", allow_null=True, help_text="Set on a trial, which reaches nothing real.")
+    rollout = as_id_field("loop.rollout_id", allow_null=True, help_text="That it counts in, on either side.")
+    eval_run = as_id_field("eval_run_id", allow_null=True, help_text="Set on a trial, which reaches nothing real.")
     thread = serializers.CharField(allow_null=True)
-    follows = reference("follows_id", allow_null=True, help_text="The run that it continues in its thread, or forks.")
+    follows = as_id_field("follows_id", allow_null=True, help_text="The run that it continues in its thread, or forks.")
     fork_step = serializers.IntegerField(
         source="loop.fork_step", allow_null=True, help_text="For a fork, the last step that it kept."
     )
-    prompt = reference("loop.prompt_id", allow_null=True)
-    schedule = reference("schedule_id", allow_null=True)
-    workspace = reference("workspace_id", allow_null=True, help_text="Its own, once it has needed one.")
+    prompt = as_id_field("loop.prompt_id", allow_null=True)
+    schedule = as_id_field("schedule_id", allow_null=True)
+    workspace = as_id_field("workspace_id", allow_null=True, help_text="Its own, once it has needed one.")
     cannot_undo = IrreversibleCallSerializer(many=True, help_text="For an undo, the writes that it leaves in place.")
     status = serializers.ChoiceField(RunStatus.values)
     waiting_on = WaitingOnSerializer(many=True)
@@ -249,8 +249,8 @@ class RunSerializer(StrictSerializer):
     limits = LimitsSerializer(source="loop.limits")
     usage = RunUsageSerializer(source="loop.usage")
     cost_usd = serializers.SerializerMethodField(help_text="Null if a step's model had no known price.")
-    started_by = reference("started_by_id")
-    on_behalf_of = reference("on_behalf_of_id", allow_null=True)
+    started_by = as_id_field("started_by_id")
+    on_behalf_of = as_id_field("on_behalf_of_id", allow_null=True)
     created_at = serializers.DateTimeField()
     ended_at = serializers.DateTimeField(allow_null=True)
     legal_hold = serializers.BooleanField()
@@ -264,7 +264,7 @@ class RunSerializer(StrictSerializer):
         return plans.summarise_progress(run)
 
     def get_cost_usd(self, run: Run) -> str | None:
-        return None if run.loop.unpriced_steps else dollars(run.loop.cost_usd)
+        return None if run.loop.unpriced_steps else as_dollars(run.loop.cost_usd)
 
 
 class TurnSerializer(StrictSerializer):

@@ -15,7 +15,7 @@ from retinue.audit.models import Event
 from retinue.core import pubsub
 from retinue.core.actors import ALL_BUT_RELAY
 from retinue.core.scope import tenant_scope
-from retinue.platform.authentication import actor_of_key
+from retinue.platform.authentication import find_actor_by_key
 from retinue.runs.models import ENDED, Run
 
 POLL_SECONDS = 10
@@ -54,7 +54,7 @@ poller = StreamPoller()
 
 
 def is_key_valid(key_id: str | None) -> bool:
-    actor = actor_of_key(key_id)
+    actor = find_actor_by_key(key_id)
     return bool(actor and actor.roles & ALL_BUT_RELAY)
 
 

@@ -113,7 +113,7 @@ class RunStream:
                     yield self.format_live_text(text)
 
     def _listen(self, topic: str) -> AbstractAsyncContextManager[_Signals]:
-        return pubsub.listeners_of(asyncio.get_running_loop()).listen(topic, self.actor.id)
+        return pubsub.get_listeners(asyncio.get_running_loop()).listen(topic, self.actor.id)
 
     async def _read(self, read: Callable[..., _Read], *arguments: Any) -> _Read | None:
         """Call `read` in the tenant's scope. Returns None if the key is revoked or the database is unavailable."""
@@ -133,7 +133,7 @@ class RunStream:
 
     def _read_events(self, after: int) -> tuple[str, list[Any]]:
         status = self._read_status()  # The status is read first, so that an ended run's last event is among the events.
-        events = audit.events().filter(run_id=self.run_id, sequence__gt=after).order_by("sequence")[:PAGE_SIZE]
+        events = audit.query_events().filter(run_id=self.run_id, sequence__gt=after).order_by("sequence")[:PAGE_SIZE]
         return status, list(EventSerializer(events, many=True).data)
 
 
@@ -143,7 +143,7 @@ def read_last_event_id(request: Request) -> int:
     return int(after)
 
 
-def stream_of(frames: AsyncIterator[bytes]) -> StreamingHttpResponse:
+def make_stream_response(frames: AsyncIterator[bytes]) -> StreamingHttpResponse:
     """Wrap server-sent events in a response that proxies do not buffer."""
     return StreamingHttpResponse(frames, content_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})
 

@@ -29,7 +29,7 @@ def evaluate(
     return verdict, tools[0]
 
 
-@cel.sharing_a_limit()
+@cel.shared_cost_limit()
 def add_caps(
     verdict: Verdict, tool_id: str, facts: Facts, *, reserve_for: str | None, awaits_preview: bool = False
 ) -> Verdict:
@@ -39,7 +39,7 @@ def add_caps(
     if verdict.gate == Gate.PROPOSE:  # A proposal is never sent, so it reserves nothing.
         reserve_for = None
     if reserve_for:
-        locks.share_name(f"caps on {tool_id}")  # Keeps a recount out until the transaction ends.
+        locks.lock_name_shared(f"caps on {tool_id}")  # Keeps a recount out until the transaction ends.
     caps = [cap for cap in store.read_caps(tool_id) if not (awaits_preview and reads_preview(cap.terms))]
     facts = replace_effects(facts, verdict.effects)
     return verdict.with_rules(*cap_reservations.evaluate_caps(caps, facts, reserve_for=reserve_for))

@@ -17,7 +17,7 @@ def find_subject(run: Run) -> str | None:
     if not (expression := next(filter(None, (agent.memory_subject for agent in run.billed_agents)), None)):
         return None
     try:
-        value = cel.value_of(expression, {"context": run.context})
+        value = cel.evaluate_json(expression, {"context": run.context})
     except ValueError:
         value = None
     if type(value) not in (str, int) or not 0 < len(str(value).strip()) <= len(str(value)) <= MAX_SUBJECT_CHARACTERS:

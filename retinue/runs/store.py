@@ -13,7 +13,7 @@ from django.db import DatabaseError, connection
 
 from retinue.agents.models import Agent, Cap, Grant
 from retinue.core import pubsub
-from retinue.core.ids import hex_of
+from retinue.core.ids import strip_prefix
 from retinue.core.models import TenantModel
 from retinue.core.scope import current_tenant_id, database_now
 from retinue.core.telemetry import logs
@@ -85,11 +85,11 @@ def lock_run(run_id: str) -> Iterator[Run]:
     if not (found := _select(Run, _LOCK_RUN, run=Run._meta.pk.get_prep_value(run_id))):
         raise Run.DoesNotExist
     [run] = found
-    logs.note(run_id=run_id)
+    logs.add_context(run_id=run_id)
     try:
         yield run
     except Exception as error:
-        logs.attach(error, run_id=run_id)
+        logs.attach_context(error, run_id=run_id)
         raise
     if "status" in (changed := run.take_changes()) and run.status not in ACTIVE:
         pubsub.wake_after_commit(get_stop_topic(run_id))
@@ -123,13 +123,13 @@ def read(model: type[_Row], row_id: str) -> _Row:
 def read_many(model: type[_Row], ids: Iterable[str | None]) -> dict[str, _Row]:
     table, key = model._meta.db_table, model._meta.pk.column
     sql = f"SELECT * FROM {table} WHERE tenant_id = %(tenant)s AND {key} = ANY(%(ids)s::uuid[])"
-    wanted = list({hex_of(row_id) for row_id in ids if row_id})
+    wanted = list({strip_prefix(row_id) for row_id in ids if row_id})
     return {row.pk: row for row in _select(model, sql, ids=wanted)} if wanted else {}
 
 
 def read_calls_of_step(run: Run) -> list[ToolCall]:
     """Return the calls of the run's latest step in order, each with its `tool_version` and its `companions`."""
-    rows = _select(ToolCall, _CALLS_OF_STEP, run=hex_of(run.id), step=run.steps)
+    rows = _select(ToolCall, _CALLS_OF_STEP, run=strip_prefix(run.id), step=run.steps)
     versions = read_many(ToolVersion, (row.tool_version_id for row in rows))
     calls: dict[str, ToolCall] = {}
     for row in rows:
@@ -143,16 +143,16 @@ def read_calls_of_step(run: Run) -> list[ToolCall]:
 
 
 def read_results(call_ids: Iterable[str]) -> dict[str, str | None]:
-    ids = [hex_of(call_id) for call_id in call_ids]
+    ids = [strip_prefix(call_id) for call_id in call_ids]
     return {call.id: call.result for call in _select(ToolCall, _RESULTS, ids=ids)} if ids else {}
 
 
 def read_turns_after(run: Run, position: int) -> list[Turn]:
-    return _select(Turn, _TURNS_AFTER, run=hex_of(run.id), after=position)
+    return _select(Turn, _TURNS_AFTER, run=strip_prefix(run.id), after=position)
 
 
 def is_repeated_in_run(call: ToolCall) -> bool:
-    return len(_select(ToolCall, _IDENTICAL_IN_RUN, run=hex_of(call.run_id), same=call.fingerprint)) > 1
+    return len(_select(ToolCall, _IDENTICAL_IN_RUN, run=strip_prefix(call.run_id), same=call.fingerprint)) > 1
 
 
 def read_unknown_outcomes(fingerprint: str) -> list[ToolCall]:
@@ -162,7 +162,7 @@ def read_unknown_outcomes(fingerprint: str) -> list[ToolCall]:
 
 def read_rules(agent: Agent, tool_id: str) -> tuple[Tool, AgentRules]:
     """Return a tool as it is now, and the agent's grant and policies for it."""
-    ids = {"agent": hex_of(agent.id), "identity": hex_of(agent.identity_id), "tool": hex_of(tool_id)}
+    ids = {"agent": strip_prefix(agent.id), "identity": strip_prefix(agent.identity_id), "tool": strip_prefix(tool_id)}
     tool: Any = _select(Tool, _TOOL_WITH_RULES, **ids)[0]
     grant = tool.grant_terms and GrantTerms(**tool.grant_terms)
     policies = [PolicyTerms(**terms) for terms in tool.policy_terms or ()]
@@ -172,7 +172,7 @@ def read_rules(agent: Agent, tool_id: str) -> tuple[Tool, AgentRules]:
 def read_bindings(agents: Iterable[Agent]) -> dict[str, dict[str, str]]:
     """Return the `bind` terms of these agents' grants by tool id. If two grants disagree, the gate denies the call."""
     bindings: dict[str, dict[str, str]] = {}
-    for grant in _select(Grant, _BINDING_GRANTS, identities=[hex_of(agent.identity_id) for agent in agents]):
+    for grant in _select(Grant, _BINDING_GRANTS, identities=[strip_prefix(agent.identity_id) for agent in agents]):
         bindings[grant.content_object_id] = bindings.get(grant.content_object_id, {}) | grant.bind
     return bindings
 
@@ -193,11 +193,11 @@ def update(row: TenantModel, names: Collection[str]) -> None:
     if fields := [field for field in row._meta.concrete_fields if field.name in names or field.attname in names]:
         changes = ", ".join(f'"{field.column}" = {_get_placeholder(field)}' for field in fields)
         sql = f"UPDATE {row._meta.db_table} SET {changes} WHERE {row._meta.pk.column} = %s AND tenant_id = %s"
-        _write(sql, row, fields, hex_of(row.pk), hex_of(current_tenant_id()))
+        _write(sql, row, fields, strip_prefix(row.pk), strip_prefix(current_tenant_id()))
 
 
 def _select(model: type[_Row], sql: str, **parameters: Any) -> list[_Row]:
-    return list(model.objects.raw(sql, {"tenant": hex_of(current_tenant_id()), **parameters}))
+    return list(model.objects.raw(sql, {"tenant": strip_prefix(current_tenant_id()), **parameters}))
 
 
 def _write(sql: str, row: TenantModel, fields: Iterable[Any], *keys: str) -> None:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from retinue.sandbox import layout, owner
-from retinue.sandbox.terms import Limits, Unavailable
+from retinue.sandbox.datatypes import Limits, Unavailable
 
 _START_SECONDS = 30
 _READY = b"sandbox ready\n"

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from retinue.sandbox import bubblewrap, layout, memory
+from retinue.sandbox.datatypes import CommandResult, Limits, Unavailable
 from retinue.sandbox.files import Changes, fill
-from retinue.sandbox.terms import CommandResult, Limits, Unavailable
 
 _CHECK_SECONDS = 0.05
 

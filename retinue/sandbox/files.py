@@ -17,7 +17,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from retinue.sandbox import owner
-from retinue.sandbox.terms import DoesNotFit, Limits
+from retinue.sandbox.datatypes import DoesNotFit, Limits
 
 MAX_NEW_ENTRIES = 50_000
 MAX_PATH_BYTES = 1024

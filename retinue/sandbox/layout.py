@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from retinue.sandbox import syscalls
-from retinue.sandbox.terms import Limits, Unavailable
+from retinue.sandbox.datatypes import Limits, Unavailable
 
 WORKSPACE = "/workspace"
 WRITABLE = (WORKSPACE, "/tmp", "/dev/shm")

@@ -5,7 +5,7 @@ import platform
 import socket
 import struct
 
-from retinue.sandbox.terms import Unavailable
+from retinue.sandbox.datatypes import Unavailable
 
 _MACHINES = ("x86_64", "aarch64")
 # Each pair below has a number for each of `_MACHINES`.

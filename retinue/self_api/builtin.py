@@ -32,7 +32,7 @@ _REMARKS = {
 }
 
 
-def definitions() -> list[dict[str, Any]]:
+def list_definitions() -> list[dict[str, Any]]:
     return [_make_definition(operation) for operation in load_operations().values()]
 
 
@@ -41,7 +41,7 @@ class SelfApiTransport(Transport):
         return bool(version.builtin)
 
     def send(self, attempt: Attempt, is_abandoned: Callable[[], bool]) -> Outcome:
-        return Outcome(executor.cleared(_call(attempt.dispatch), attempt.dispatch))
+        return Outcome(executor.filter_result(_call(attempt.dispatch), attempt.dispatch))
 
 
 def _call(dispatch: Dispatch) -> Result:

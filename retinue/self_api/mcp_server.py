@@ -58,7 +58,7 @@ def _make_server(operations: dict[str, Operation], roles: set[str], headers: dic
 
 
 async def _invoke(operation: Operation, arguments: dict[str, Any], headers: dict[str, str]) -> Reply:
-    operation.check(jsontext.within_depth(arguments), for_key=True)
+    operation.check(jsontext.check_depth(arguments), for_key=True)
     if KEY_ARGUMENT in arguments:
         headers = headers | {"Idempotency-Key": jsontext.clean_text(arguments.pop(KEY_ARGUMENT))}
     give_up_at = time.monotonic() + arguments.get("wait", 0)

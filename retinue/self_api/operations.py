@@ -9,8 +9,8 @@ from typing import Any
 from django.urls import resolve
 
 from retinue.core import jsontext
-from retinue.core.api.inprocess import request_for
-from retinue.core.api.schema import document
+from retinue.core.api.inprocess import build_wsgi_request
+from retinue.core.api.schema import render_document
 from retinue.self_api.catalog import LISTED, Listing
 from retinue.tools import model_schemas, schemas
 from retinue.tools.models import BUILTIN_PREFIX
@@ -60,27 +60,27 @@ class Operation:
         in_query = [name for name, placement in self.http["arguments"].items() if placement["in"] == "query"]
         in_path = find_placeholders(self.http["url"]) if for_key or not self.listing.changes_its_agent else ()
         taken = {*in_path, *in_query, *self.listing.takes, *(self.listing.keys_also_take if for_key else ())}
-        schema = model_schemas.without(self._schema, {}, self._schema["properties"].keys() - taken)
+        schema = model_schemas.omit_arguments(self._schema, {}, self._schema["properties"].keys() - taken)
         if for_key and self.http["method"] == "POST" and self.listing.effects.writes:
             schema = schema | {"properties": schema["properties"] | {KEY_ARGUMENT: _KEY_SCHEMA}}
         return schema | {"required": [*schema["required"], *self.listing.requires], "additionalProperties": False}
 
     def check(self, arguments: dict[str, Any], *, for_key: bool) -> None:
         """Raise ValueError unless the arguments fit the schema. `for_key` is true at /mcp, and false for an agent."""
-        if problem := schemas.problem_with(arguments, self.make_schema(for_key=for_key)):
+        if problem := schemas.find_problem(arguments, self.make_schema(for_key=for_key)):
             raise ValueError(problem)
 
     def invoke(self, arguments: dict[str, Any], headers: dict[str, str], **attributes: Any) -> Reply:
         """Call the route's view. The caller handles `wait`, and must hold no transaction. Raises ValueError."""
         built = build_request(self.http, {name: value for name, value in arguments.items() if name != "wait"})
         in_path = {name: jsontext.clean_text(arguments[name]) for name in find_placeholders(self.http["url"])}
-        request = request_for(self.http["method"], built.url, headers, built.body or b"", **attributes)
+        request = build_wsgi_request(self.http["method"], built.url, headers, built.body or b"", **attributes)
         return _as_reply(self._view(request, **in_path))
 
 
 def authenticate(headers: dict[str, str]) -> Reply:
     """Return the reply of GET /v1/me, which describes the member whose API key is in these headers."""
-    return _as_reply(resolve("/v1/me").func(request_for("GET", "/v1/me", headers, b"")))
+    return _as_reply(resolve("/v1/me").func(build_wsgi_request("GET", "/v1/me", headers, b"")))
 
 
 def is_worth_waiting_for(reply: Reply) -> bool:
@@ -89,7 +89,7 @@ def is_worth_waiting_for(reply: Reply) -> bool:
 
 @cache
 def load_operations() -> dict[str, Operation]:
-    offers = importer.read_offers(Document(json.loads(document())), {"base_url": _ORIGIN}).offers.values()
+    offers = importer.read_offers(Document(json.loads(render_document())), {"base_url": _ORIGIN}).offers.values()
     by_id = {offer.name: offer for offer in offers}
     return {operation_id: Operation(by_id[operation_id], listing) for operation_id, listing in LISTED.items()}
 

@@ -29,11 +29,11 @@ class ServerConfig(AppConfig):
         app.set_default()
         post_migrate.connect(purging.install, sender=apps.get_app_config("core"))
         post_migrate.connect(builtins.bring_up_to_date, sender=apps.get_app_config("tools"))
-        tool_hooks.definitions_of_builtin.connect(
-            lambda name: catalog.definitions(name) if name in catalog.OPERATIONS else builtin.definitions()
+        tool_hooks.list_builtin_definitions.connect(
+            lambda name: catalog.list_definitions(name) if name in catalog.OPERATIONS else builtin.list_definitions()
         )
         agent_hooks.check_evaluated.connect(check_evaluated)
-        agent_hooks.latest_successes.connect(list_latest_successes)
+        agent_hooks.list_latest_successes.connect(list_latest_successes)
         agent_hooks.recount_cap.connect(recount_cap)
         agent_hooks.reassign_approvals.connect(reassigning.reassign_after_commit)
         tool_hooks.check_tool_change.connect(rule_checks.check_tool_change)

@@ -59,7 +59,7 @@ class Handler(ASGIHandler):
             await self.send_response(JsonResponse(error, status=413), send)
             return
         if scope["path"] in ("/mcp", "/mcp/"):
-            logs.note(route="/mcp")
+            logs.add_context(route="/mcp")
             # The SDK takes seconds to import.
             mcp_server = await asyncio.to_thread(importlib.import_module, "retinue.self_api.mcp_server")
             await mcp_server.serve(scope, receive, send)

@@ -49,11 +49,11 @@ for _command in (commands.apply, commands.export, commands.evaluate):
 @click.option("--data", type=_FOLDER, help="Keep the demo's data here. By default it is thrown away.")
 def demo(yes: bool, claude: bool, port: int | None, data: Path | None) -> None:
     """An agent refunds an order, once you approve."""
-    from retinue.demo.story import tell
+    from retinue.demo.story import run_demo
     from retinue.server.local.stack import running_stack
 
     port = port or ports.find_free_port(DEFAULT_PORT)
-    tell(running_stack, approve_unasked=yes, use_claude=claude, port=port, data=data)
+    run_demo(running_stack, approve_unasked=yes, use_claude=claude, port=port, data=data)
 
 
 @main.command()
@@ -234,9 +234,9 @@ def verify(file: TextIO, keys: list[str], hashes: list[str]) -> None:
 def openapi() -> None:
     """Print the OpenAPI document."""
     startup.set_up_django()
-    from retinue.core.api.schema import document
+    from retinue.core.api.schema import render_document
 
-    click.echo(document(), nl=False)
+    click.echo(render_document(), nl=False)
 
 
 @main.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)

@@ -6,7 +6,7 @@ from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, JsonResponse
 from redis import RedisError
 
-from retinue.core.broker import redis_client
+from retinue.core.broker import get_redis
 from retinue.core.scope import system_scope
 
 # A worker counts as present only while it looks for runs or has every thread busy: a live process proves nothing.
@@ -17,7 +17,7 @@ REPORT_EVERY_SECONDS = 3
 
 def record_worker_seen() -> None:
     with suppress(RedisError):
-        redis_client().set(_WORKER_SEEN, 1, ex=_WORKER_SEEN_SECONDS)
+        get_redis().set(_WORKER_SEEN, 1, ex=_WORKER_SEEN_SECONDS)
 
 
 def alive(request: HttpRequest) -> JsonResponse:
@@ -29,7 +29,7 @@ def check_parts() -> dict[str, bool]:
     with suppress(DatabaseError, InterfaceError), system_scope():
         found["database"] = True
     with suppress(RedisError):
-        found |= {"worker": bool(redis_client().exists(_WORKER_SEEN)), "broker": True}
+        found |= {"worker": bool(get_redis().exists(_WORKER_SEEN)), "broker": True}
     return found
 
 

@@ -23,13 +23,13 @@ from retinue.engine import pausing
 from retinue.engine.queueing import enqueue_waiting_ancestors, notify_workers
 from retinue.engine.sweeping import LeaseGrace, declare_leases_lost, notify_about_due_runs
 from retinue.evals.models import EvalRun
-from retinue.evals.rollouts import roll_back_the_worse
+from retinue.evals.rollouts import roll_back_worse_candidates
 from retinue.evals.running import advance_eval_runs
 from retinue.loop import missing_access
 from retinue.loop.messages import expire_questions
 from retinue.notices.dispatcher import DeliveryDispatcher
 from retinue.notices.models import Delivery
-from retinue.notices.outbox import forget_old_deliveries
+from retinue.notices.outbox import delete_old_deliveries
 from retinue.platform.models import Tenant
 from retinue.platform.signin.throttle import delete_expired_counts
 from retinue.records.retention import erase_past_retention
@@ -64,14 +64,14 @@ def list_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
         Job(finish_recounts, 2, Cap.objects.filter(LIVE, recount_from__isnull=False)),
         Job(reassign_missed, 60),
         Job(seal_everything, 0.4, Unsealed.objects.all()),
-        Job(DeliveryDispatcher(stop).start_due_lanes, 0.4, Delivery.objects.filter(due_at__lte=now)),
+        Job(DeliveryDispatcher(stop).start_due_threads, 0.4, Delivery.objects.filter(due_at__lte=now)),
         Job(advance_eval_runs, 0.1, EvalRun.objects.filter(ended_at=None)),
-        Job(roll_back_the_worse, 2, Rollout.objects.filter(ended_at=None)),
+        Job(roll_back_worse_candidates, 2, Rollout.objects.filter(ended_at=None)),
         Job(fire_due_schedules, 1, Schedule.objects.filter(LIVE, next_at__lte=now)),
         Job(indexing.check_contents, 1, Content.objects.filter(check_at__lte=now)),
         Job(remove_deleted_tenants, 3, Tenant.objects.filter(deleted_at__isnull=False)),
         Job(erase_past_retention, 60),
-        Job(forget_old_deliveries, 600),
+        Job(delete_old_deliveries, 600),
         Job(delete_expired_records, 600),
         Job(delete_expired_counts, 600),
         Job(recent_commits.remember_newest, 5),

@@ -19,7 +19,7 @@ from retinue.core.scope import database_now, system_scope
 from retinue.core.telemetry import metrics
 from retinue.notices import outbox
 from retinue.platform.authentication import get_bearer_token, is_operator_key
-from retinue.platform.tenants import awaiting_release
+from retinue.platform.tenants import find_held_tenants
 from retinue.runs.models import IN_QUEUE, CallStatus, Run, ToolCall
 from retinue.server import health
 
@@ -67,8 +67,8 @@ def _read_gauges() -> Iterator[Metric]:
     for name, help, rows in (
         ("approvals_pending", "That wait for a reviewer.", Approval.objects.filter(status="pending")),
         ("outcomes_unknown", "Writes in doubt.", ToolCall.objects.filter(status=CallStatus.OUTCOME_UNKNOWN)),
-        ("deliveries_due", "Webhooks and notices to send now.", outbox.due()),
-        ("tenants_held", "That await their release after a restore.", awaiting_release().filter(deleted_at=None)),
+        ("deliveries_due", "Webhooks and notices to send now.", outbox.find_due_deliveries()),
+        ("tenants_held", "That await their release after a restore.", find_held_tenants().filter(deleted_at=None)),
     ):
         yield GaugeMetricFamily(f"retinue_{name}", help, rows.count())
 

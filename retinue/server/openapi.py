@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 
-from retinue.core.api.schema import document
+from retinue.core.api.schema import render_document
 
 
 class KeyScheme(OpenApiAuthenticationExtension):
@@ -19,4 +19,4 @@ class KeyScheme(OpenApiAuthenticationExtension):
 
 @require_safe
 def serve(request: HttpRequest) -> HttpResponse:
-    return HttpResponse(document(), content_type="application/json")
+    return HttpResponse(render_document(), content_type="application/json")

@@ -38,11 +38,11 @@ def observed(scope: Any, send: Any) -> Iterator[Any]:
         await send(message)
 
     with (
-        logs.about(request_id=request_id) as facts,
+        logs.context(request_id=request_id) as facts,
         traces.span(method, {}, SpanKind.SERVER, parent=headers.get(b"traceparent", b"").decode("latin-1")) as span,
     ):
         if run := re.match("/(?:v1|console)/runs/(run_[0-9a-f]{32})", scope["path"]):
-            logs.note(run_id=run[1])
+            logs.add_context(run_id=run[1])
         try:
             yield send_with_id
         finally:
@@ -55,13 +55,13 @@ def observed(scope: Any, send: Any) -> Iterator[Any]:
             if status >= 500:
                 traces.fail(span, str(status))
             metrics.REQUESTS.observe(seconds, method, route, str(status))
-            logs.note(method=method, status=status, milliseconds=round(seconds * 1000, 1))
+            logs.add_context(method=method, status=status, milliseconds=round(seconds * 1000, 1))
             logger.info("%s %s %s", method, route, status)
 
 
 def record_route(match: ResolverMatch | None) -> None:
     if match:
-        logs.note(route=_format_route(match.route))
+        logs.add_context(route=_format_route(match.route))
 
 
 @cache

@@ -27,7 +27,7 @@ def release(slugs: Collection[str], *, everyone: bool) -> None:
         live = Tenant.objects.filter(deleted_at=None)
         if unknown := set(slugs) - set(live.filter(slug__in=slugs).values_list("slug", flat=True)):
             raise click.ClickException(f"No tenant has the slug {', '.join(sorted(unknown))}, so none was released.")
-        held = dict(tenants.awaiting_release().filter(deleted_at=None).order_by("slug").values_list("slug", "id"))
+        held = dict(tenants.find_held_tenants().filter(deleted_at=None).order_by("slug").values_list("slug", "id"))
         unfinished = Run.objects.filter(tenant_id__in=held.values()).exclude(status__in=ENDED)
         runs = dict(unfinished.values_list("tenant_id").annotate(Count("id")))
     for slug, tenant_id in held.items():
@@ -40,6 +40,6 @@ def release(slugs: Collection[str], *, everyone: bool) -> None:
 
 def get_warning() -> str | None:
     with system_scope():
-        held = tenants.awaiting_release().filter(deleted_at=None).count()
+        held = tenants.find_held_tenants().filter(deleted_at=None).count()
     advice = "They send nothing until `retinue release` lets them."
     return f"The database is a restored copy. Tenants held: {held}. {advice}" if held else None

@@ -15,7 +15,7 @@ import platformdirs
 
 from retinue.core import postgres
 from retinue.core.telemetry.logs import hide_path, is_failure
-from retinue.sandbox.terms import Limits
+from retinue.sandbox.datatypes import Limits
 
 django_stubs_ext.monkeypatch()
 

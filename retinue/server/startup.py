@@ -68,11 +68,11 @@ def check_redis() -> None:
     """Refuse a Redis that can never work. A Redis that is only unavailable does not stop a process from starting."""
     from redis import exceptions
 
-    from retinue.core.broker import redis_client
+    from retinue.core.broker import get_redis
 
     try:
         # This changes nothing, and names keys in two slots, as Celery does. INFO would miss a cluster behind a proxy.
-        redis_client().rpoplpush("retinue:empty-1", "retinue:empty-2")
+        get_redis().rpoplpush("retinue:empty-1", "retinue:empty-2")
     except (ValueError, TypeError) as error:
         raise ClickException(f"REDIS_URL is not valid: {error}") from error
     except exceptions.RedisError as error:
@@ -109,7 +109,7 @@ def check_sandbox() -> None:
     from django.conf import settings
 
     from retinue.sandbox import commands
-    from retinue.sandbox.terms import Unavailable
+    from retinue.sandbox.datatypes import Unavailable
 
     try:
         if settings.RETINUE_SANDBOX_TOOLCHAIN:
@@ -119,9 +119,9 @@ def check_sandbox() -> None:
 
 
 def begin_loading_embeddings() -> None:
-    from retinue.workspace.embeddings import embedder
+    from retinue.workspace.embeddings import get_embedder
 
-    embedder()
+    get_embedder()
 
 
 def begin_telemetry(role: str) -> None:

@@ -40,7 +40,7 @@ def compare(tool: Tool, offer: Offer | None) -> str | None:
     digests = _compute_digests(parts)
     changed = {name: parts[name] for name in digests if tool.taken_digests.get(name) != digests[name]}
     waiting = {REMOVED: True} if offer is None else {"parts": changed} if changed else None
-    if audit.differences(tool, {"offer": waiting}):
+    if audit.find_differences(tool, {"offer": waiting}):
         tool.offer, tool.offered_at = waiting, database_now()
         tool.save(update_fields=["offer", "offered_at"])
     return waiting and (CHANGED if offer else REMOVED)  # type: ignore[return-value]
@@ -88,7 +88,7 @@ def _compute_changes(tool: Tool) -> dict[str, Any]:
     suggested = Effects(**parts.get("suggestion", tool.suggestion))
     if parts.pop("suggestion", None) or not tool.declares_effects:
         # A server that now calls itself harmless lowers nothing that an admin has declared.
-        effects = tool.effects.or_worse(suggested) if tool.declares_effects else suggested
+        effects = tool.effects.merge_cautiously(suggested) if tool.declares_effects else suggested
         changes = {"risk": effects.risk, "side_effects": effects.as_json()}
     for path, value in parts.items():
         name, _, key = path.partition(".")

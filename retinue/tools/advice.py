@@ -18,7 +18,7 @@ def list_advice(tool: Tool) -> list[dict[str, str]]:
     return [{"code": code, "detail": detail} for code, detail in _find_problems(tool)]
 
 
-def words_in(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     """Split text into lower-case words, including the words inside names such as `getPetById` or `list_orders`."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", text).lower())
 
@@ -31,12 +31,13 @@ def _find_problems(tool: Tool) -> Iterator[tuple[str, str]]:
     undescribed = [key for key, part in schema["properties"].items() if not _is_described(part, schema)]
     if bare := [version.aliases.get(key, key) for key in undescribed]:
         yield "undescribed_parameters", f"Give a `description`, with its unit or format, to: {', '.join(bare)[:500]}."
-    name, words = sorted(words_in(tool.name)), set(words_in(tool.description))
+    name, words = sorted(split_words(tool.name)), set(split_words(tool.description))
     others = Tool.objects.filter(LIVE, builtin__isnull=True).exclude(pk=tool.pk).order_by("id")
     similar = [
         other
         for other, description in others.values_list("name", "description")
-        if sorted(words_in(other)) == name or _compute_similarity(words, set(words_in(description))) >= MIN_SIMILARITY
+        if sorted(split_words(other)) == name
+        or _compute_similarity(words, set(split_words(description))) >= MIN_SIMILARITY
     ]
     if similar:
         yield "near_twin", f"A model could mistake it for {', '.join(similar[:5])}. Say in each how they differ."

@@ -18,9 +18,9 @@ def check_arguments(version: ToolVersion, arguments: dict[str, Any], *, unseen: 
     """
     if len(jsontext.encode(arguments)) > MAX_ARGUMENT_BYTES:
         raise ValueError(f"they are larger than {MAX_ARGUMENT_BYTES:,} bytes")
-    if problem := schemas.problem_with(arguments, version.input_schema):
+    if problem := schemas.find_problem(arguments, version.input_schema):
         raise ValueError(_find_visible_problem(version, arguments, unseen) if unseen else problem)
-    if undeclared := schemas.undeclared_arguments(arguments, version.model_schema, version.aliases):
+    if undeclared := schemas.find_undeclared(arguments, version.model_schema, version.aliases):
         raise ValueError(f"the tool has no argument named {', '.join(undeclared)[:300]}")
     if version.http:
         build_request(version.http, arguments)
@@ -29,5 +29,5 @@ def check_arguments(version: ToolVersion, arguments: dict[str, Any], *, unseen: 
 def _find_visible_problem(version: ToolVersion, arguments: dict[str, Any], unseen: Collection[str]) -> str:
     aliases = {real: alias for alias, real in version.aliases.items()}
     rest = model_schemas.restore_keys({name: value for name, value in arguments.items() if name not in unseen}, aliases)
-    problem = schemas.problem_with(rest, model_schemas.without(version.model_schema, version.aliases, unseen))
+    problem = schemas.find_problem(rest, model_schemas.omit_arguments(version.model_schema, version.aliases, unseen))
     return problem or "they do not fit the tool's schema, together with those that are set from the run's context"

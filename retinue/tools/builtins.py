@@ -15,9 +15,9 @@ def install(builtin: str) -> list[Tool]:
     services.lock_names()
     earlier = {tool.name: tool for tool in Tool.objects.filter(LIVE, builtin__name=builtin)}
     tools = []
-    for definition in hooks.definitions_of_builtin(builtin):
+    for definition in hooks.list_builtin_definitions(builtin):
         # Most tools have not changed, and `update_tool` would lock each one to find that out.
-        if (tool := earlier.pop(definition["name"], None)) and audit.differences(tool, definition):
+        if (tool := earlier.pop(definition["name"], None)) and audit.find_differences(tool, definition):
             services.update_tool(tool, actor=SYSTEM, **definition)
         tools.append(tool or services.create_tool(actor=SYSTEM, **definition))
     for tool in earlier.values():

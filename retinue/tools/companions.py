@@ -26,22 +26,22 @@ def resolve_ids(fields: Mapping[str, Any]) -> dict[str, Any]:
     return checked
 
 
-def current_version_of(tool_id: str) -> ToolVersion | None:
+def find_current_version(tool_id: str) -> ToolVersion | None:
     return ToolVersion.objects.filter(tool_id=tool_id, version=F("tool__version"), tool__archived_at=None).first()
 
 
-@cel.sharing_a_limit()
-def call_for(
+@cel.shared_cost_limit()
+def prepare_call(
     companion: Mapping[str, Any],
     facts: Mapping[str, Any],
-    find_version: Callable[[str], ToolVersion | None] = current_version_of,
+    find_version: Callable[[str], ToolVersion | None] = find_current_version,
 ) -> tuple[ToolVersion, dict[str, Any]]:
     """Return a companion's current version and arguments. Raises ValueError, which quotes none of the facts."""
     if (version := find_version(companion["tool"])) is None:
         raise ValueError("its tool was deleted")
     if version.file_arguments:
         raise ValueError(f"{version.name} takes files, which only an agent can give")
-    arguments = {name: cel.value_of(expression, facts) for name, expression in companion["arguments"].items()}
+    arguments = {name: cel.evaluate_json(expression, facts) for name, expression in companion["arguments"].items()}
     try:
         check_arguments(version, arguments)
     except ValueError:
@@ -57,6 +57,6 @@ def _validate(name: str, companion: Mapping[str, Any]) -> dict[str, Any]:
     required = [version.aliases.get(key, key) for key in version.model_schema.get("required", ())]
     if missing := [key for key in required if key not in given]:
         raise Invalid(f"{name}.arguments", f"{tool.name} needs {', '.join(missing)}.")
-    if unknown := schemas.undeclared_arguments(given, version.model_schema, version.aliases):
+    if unknown := schemas.find_undeclared(given, version.model_schema, version.aliases):
         raise Invalid(f"{name}.arguments", f"{tool.name} has no argument named {', '.join(unknown)[:300]}.")
     return {**companion, "tool": tool.id}

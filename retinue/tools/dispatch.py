@@ -49,7 +49,7 @@ class Result:
     retry_after: float = 0  # Seconds that the other system asked for.
     is_whole: bool = False  # The body is the complete reply, and there is no note.
     is_truncated: bool = False
-    found_it_down: bool = False
+    is_tool_down: bool = False
     is_busy: bool = False  # The other system asks for the same request again later.
     is_tool_error: bool = False  # An error from the tool itself, and not from a proxy or the network.
     parts: tuple[Part, ...] = ()
@@ -62,7 +62,7 @@ class Result:
     @property
     def is_outage(self) -> bool:
         """Say whether the same request could succeed later."""
-        return self.found_it_down or self.is_busy
+        return self.is_tool_down or self.is_busy
 
     @property
     def proves_no_effect(self) -> bool:
@@ -96,10 +96,10 @@ class Dispatch:
 
 def classify_response(response: httpx2.Response) -> Result:
     """Classify an HTTP reply by its status and headers."""
-    return replace(result_of_status(response.status_code), retry_after=outbound.retry_after(response))
+    return replace(classify_status(response.status_code), retry_after=outbound.get_retry_after(response))
 
 
-def result_of_status(status: int) -> Result:
+def classify_status(status: int) -> Result:
     if 200 <= status < 300:
         return Result(Delivery.SUCCEEDED, http_status=status)
     if status in _TIMED_OUT:
@@ -110,7 +110,7 @@ def result_of_status(status: int) -> Result:
         delivery,
         f"The tool answered HTTP {status}.",
         http_status=status,
-        found_it_down=status >= 500,
+        is_tool_down=status >= 500,
         is_busy=status in (*_TIMED_OUT, *_TRY_LATER),
         is_tool_error=status in _SERVER_ERRORS,
     )
@@ -118,9 +118,9 @@ def result_of_status(status: int) -> Result:
 
 def classify_error(error: httpx2.HTTPError | NoToken, dispatch: Dispatch) -> Result:
     if isinstance(error, NoToken):
-        return Result(Delivery.NOT_SENT, f"Not sent. {error}", found_it_down=error.is_transient)
+        return Result(Delivery.NOT_SENT, f"Not sent. {error}", is_tool_down=error.is_transient)
     reason = dispatch.login.describe_error(error, dispatch.version.timeout_seconds)
     if isinstance(error, outbound.NEVER_SENT):
         is_down = not isinstance(error, outbound.AddressRefused)
-        return Result(Delivery.NOT_SENT, f"Could not connect: {reason}", found_it_down=is_down)
-    return Result(Delivery.UNCERTAIN, f"There was no answer: {reason}", found_it_down=True)
+        return Result(Delivery.NOT_SENT, f"Could not connect: {reason}", is_tool_down=is_down)
+    return Result(Delivery.UNCERTAIN, f"There was no answer: {reason}", is_tool_down=True)

@@ -11,7 +11,7 @@ from retinue.tools.models import ToolVersion
 from retinue.tools.response_filters import Withheld
 
 
-def login_for(version: ToolVersion, networks: Networks) -> auth.Login:
+def load_login(version: ToolVersion, networks: Networks) -> auth.Login:
     """Decrypt the tool's credential. Raises CredentialUnusable."""
     remote = version.http or version.mcp or {}
     return auth.load_login(remote.get("auth"), remote.get("url", ""), networks)
@@ -19,15 +19,15 @@ def login_for(version: ToolVersion, networks: Networks) -> auth.Login:
 
 def send(dispatch: Dispatch) -> Result:
     """Send a call and return a truncated result, for a caller that stores no files."""
-    return bounded(exchange(dispatch), dispatch.max_characters)
+    return truncate_result(exchange(dispatch), dispatch.max_characters)
 
 
 def exchange(dispatch: Dispatch) -> Result:
     """Send a call and return its filtered result in full."""
-    return cleared(_call(dispatch), dispatch)
+    return filter_result(_call(dispatch), dispatch)
 
 
-def cleared(result: Result, dispatch: Dispatch) -> Result:
+def filter_result(result: Result, dispatch: Dispatch) -> Result:
     """Remove from a result whatever the grant withholds, and redact the credential."""
     result = result.apply_effects(dispatch.effects)
     text, withheld_note = _apply_filter(result, dispatch)
@@ -40,7 +40,7 @@ def cleared(result: Result, dispatch: Dispatch) -> Result:
     return replace(result, body=body if body.strip() else None, parts=parts).noting(withheld_note, parts_note)
 
 
-def bounded(result: Result, max_characters: int) -> Result:
+def truncate_result(result: Result, max_characters: int) -> Result:
     if result.parts:
         result = result.noting(f"The reply holds {len(result.parts)} file(s), which cannot be shown.")
     if result.body and len(result.body) > max_characters:
@@ -49,7 +49,7 @@ def bounded(result: Result, max_characters: int) -> Result:
     return replace(result, body=shown if shown.strip() else None, parts=(), is_whole=not result.note)
 
 
-def request_as_sent(version: ToolVersion, arguments: dict[str, Any], headers: dict[str, str]) -> dict[str, Any] | None:
+def describe_request(version: ToolVersion, arguments: dict[str, Any], headers: dict[str, str]) -> dict[str, Any] | None:
     """Return the request for the audit record, with its credential redacted, or None if the tool sends none."""
     if version.mcp:
         body = {"method": "tools/call", "params": {"name": version.mcp["tool"], "arguments": arguments}}

@@ -14,7 +14,7 @@ REST = timedelta(seconds=30)
 HEALTHY = {"outages": 0, "first_outage_run_id": None, "rested_until": None}
 
 
-def note_outage(tool_id: str, run_id: str) -> None:
+def record_outage(tool_id: str, run_id: str) -> None:
     tool = Tool.objects.select_for_update(no_key=True).get(pk=tool_id)
     tool.outages += 1
     tool.first_outage_run_id = tool.first_outage_run_id or run_id
@@ -25,14 +25,14 @@ def note_outage(tool_id: str, run_id: str) -> None:
     tool.save(update_fields=HEALTHY)
 
 
-def note_answer(tool_id: str) -> None:
+def record_answer(tool_id: str) -> None:
     if Tool.objects.filter(pk=tool_id).exclude(rested_until=None).update(**HEALTHY):
         audit.record("tool.recovered", {"tool": tool_id}, actor=SYSTEM)
     else:
         Tool.objects.filter(pk=tool_id, outages__gt=0).update(**HEALTHY)
 
 
-def may_try(tool: Tool) -> bool:
+def claim_attempt(tool: Tool) -> bool:
     """Say whether a call may be sent. After each rest, one call is let through to test whether the tool is back."""
     if tool.rested_until is None:
         return True

@@ -6,6 +6,6 @@ from retinue.core.hooks import Hook
 from retinue.tools.models import ToolVersion
 
 # Returns the definitions of a built-in's tools, given its name.
-definitions_of_builtin: Hook[[str], list[dict[str, Any]]] = Hook()
+list_builtin_definitions: Hook[[str], list[dict[str, Any]]] = Hook()
 # Raises Conflict if a rule reads an argument that this earlier version had, and that its tool now lacks.
 check_tool_change: Hook[[ToolVersion], None] = Hook()

@@ -76,7 +76,7 @@ def _add_content(result: Result, response: httpx2.Response, content: bytes) -> R
 
 
 def _is_text(content: bytes) -> bool:
-    return encodings.encoding_of(content[:65_536]) is not None and b"%PDF-" not in content[:16]
+    return encodings.detect_encoding(content[:65_536]) is not None and b"%PDF-" not in content[:16]
 
 
 def _classify_body(result: Result, text: str, dispatch: Dispatch) -> Result:

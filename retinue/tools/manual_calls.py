@@ -28,7 +28,7 @@ def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
     with as_field_error("arguments"):
         check_arguments(version, arguments)
     try:
-        login = executor.login_for(version, tenant.networks)
+        login = executor.load_login(version, tenant.networks)
     except CredentialUnusable as error:
         raise Conflict("credential_unusable", str(error)) from None
     audit.record("tool.tried", {"tool": tool.id, "tool_version": version.version, "arguments": arguments}, actor=actor)

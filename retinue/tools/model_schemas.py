@@ -41,7 +41,7 @@ def as_model_name(name: str) -> str:
 
 def convert_arguments(original: Schema) -> ModelSchema:
     """Convert the schema of a tool's arguments. Raises ValueError if `original` cannot describe arguments."""
-    converted = for_value(original)
+    converted = convert_value(original)
     definitions = converted.schema.pop("$defs", {})
     if not _allows_objects(original):
         raise ValueError('The arguments must be an object: set "type": "object" and list them in "properties".')
@@ -50,7 +50,7 @@ def convert_arguments(original: Schema) -> ModelSchema:
     return ModelSchema(root | ({"$defs": definitions} if definitions else {}), converted.aliases)
 
 
-def for_value(original: Schema) -> ModelSchema:
+def convert_value(original: Schema) -> ModelSchema:
     """Convert the schema of any value. The result can be nested in a schema that takes over its `$defs`."""
     schemas.check(original)
     converter = _Converter(original)
@@ -59,7 +59,7 @@ def for_value(original: Schema) -> ModelSchema:
     return ModelSchema(schema, converter.aliases)
 
 
-def without(root: Schema, aliases: Mapping[str, str], names: Collection[str]) -> Schema:
+def omit_arguments(root: Schema, aliases: Mapping[str, str], names: Collection[str]) -> Schema:
     """Return a tool's `model_schema` without these arguments, and without the definitions that only they use."""
     if not names:
         return root
@@ -80,7 +80,7 @@ def find_references(schema: Any) -> list[str]:
     return re.findall(r'"\$ref":"#/\$defs/(\w+)"', jsontext.dumps(schema))
 
 
-def undescribed(schema: Any) -> Any:
+def strip_descriptions(schema: Any) -> Any:
     return rewrite(schema, lambda part: {keyword: part[keyword] for keyword in part if keyword != "description"})
 
 

@@ -116,7 +116,7 @@ class Tool(Resource, ToolDefinition, Pausable):
     def effects_of(self, version: "ToolVersion") -> Effects:
         """Return the tool's current effects, or the worse of current and old if `version` has another destination."""
         is_same = (version.http, version.mcp) == (self.http, self.mcp)
-        return self.effects if is_same else version.effects.or_worse(self.effects)
+        return self.effects if is_same else version.effects.merge_cautiously(self.effects)
 
 
 class ToolVersion(TenantModel, ToolDefinition):

@@ -39,7 +39,7 @@ def check_path(path: str) -> None:
         )
 
 
-def names_hidden_by(paths: Iterable[str]) -> frozenset[str]:
+def find_hidden_names(paths: Iterable[str]) -> frozenset[str]:
     """Return the last field name of each path: `card` for `$..card[0]`, and `*` for a path that names no field."""
     names: set[str] = set()
     for path in paths:

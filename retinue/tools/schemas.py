@@ -39,7 +39,7 @@ def is_usable_pattern(pattern: str) -> bool:
     return True
 
 
-def problem_with(value: Any, schema: dict[str, Any]) -> str | None:
+def find_problem(value: Any, schema: dict[str, Any]) -> str | None:
     """Return the reason why `value` does not fit `schema`, or None if it fits."""
     try:
         json.dumps(value, ensure_ascii=False).encode()
@@ -53,14 +53,14 @@ def problem_with(value: Any, schema: dict[str, Any]) -> str | None:
     return "; ".join(map(_describe, errors)) or None
 
 
-def undeclared_arguments(arguments: dict[str, Any], root: dict[str, Any], aliases: dict[str, str]) -> list[str]:
+def find_undeclared(arguments: dict[str, Any], root: dict[str, Any], aliases: dict[str, str]) -> list[str]:
     """Return the arguments that the model schema `root` does not declare. Unlike JSON Schema, we refuse those."""
     if root.get("additionalProperties", False) is not False:
         return []
     declared = {aliases.get(name, name) for name in root["properties"]}
     by_pattern = {"patternProperties": dict.fromkeys(root.get("patternProperties", ()), True)}
     by_pattern_only = {**by_pattern, "additionalProperties": False}
-    return [name for name in arguments if name not in declared and problem_with({name: 0}, by_pattern_only)]
+    return [name for name in arguments if name not in declared and find_problem({name: 0}, by_pattern_only)]
 
 
 @lru_cache(maxsize=512)

@@ -42,7 +42,7 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
     elif not tool.declares_effects and changes.get("risk", tool.risk) != tool.risk:
         raise Invalid("side_effects", "Say what the tool does when you lower its risk.", code="required")
     changes |= _validate_destinations(changes, actor) | companions.resolve_ids(changes)
-    changed = audit.differences(tool, changes).keys() & _DEFINITION
+    changed = audit.find_differences(tool, changes).keys() & _DEFINITION
     audit.save_changes("tool", tool, {**changes, "version": tool.version + bool(changed)}, actor=actor)
     if changed:
         _add_version(tool, changed)
@@ -50,7 +50,7 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
         earlier = tool.versions.get(version=tool.version - 1)
         deferred.check(lambda: hooks.check_tool_change(earlier))
     if changes.keys() & {"http", "mcp"}:
-        health.note_answer(tool.id)  # The new destination may have fixed an outage.
+        health.record_answer(tool.id)  # The new destination may have fixed an outage.
 
 
 def delete_tool(tool: Tool, *, actor: Actor) -> None:
@@ -58,7 +58,7 @@ def delete_tool(tool: Tool, *, actor: Actor) -> None:
     audit.archive("tool", tool, actor=actor)
 
 
-def current_versions(pinned: Mapping[str, int] | None = None) -> QuerySet[ToolVersion]:
+def find_current_versions(pinned: Mapping[str, int] | None = None) -> QuerySet[ToolVersion]:
     wanted = Q(version=F("tool__version")) & (~Q(tool_id__in=pinned) if pinned else Q())
     for tool_id, number in (pinned or {}).items():
         wanted |= Q(tool_id=tool_id, version=number)
@@ -109,7 +109,7 @@ def _add_version(tool: Tool, changed: Collection[str] = _DEFINITION) -> None:
         raise Invalid("name", f"The name {tool.name} is kept for Retinue's own tools. Choose another.")
     if tool.cache_seconds and tool.effects.writes:
         raise Invalid("cache_seconds", "Only a read can be cached. Set this to null for a write.")
-    if clash := current_versions().filter(model_name=model_schemas.as_model_name(tool.name)).first():
+    if clash := find_current_versions().filter(model_name=model_schemas.as_model_name(tool.name)).first():
         raise Invalid("name", f"The model would see this name and {clash.name} as the same.", code="unique")
     if "input_schema" in changed:
         with as_field_error("input_schema"):

@@ -9,7 +9,7 @@ import httpx2
 
 from retinue.core import outbound
 from retinue.core.actors import Actor
-from retinue.core.addresses import Networks, origin_of, parse_url
+from retinue.core.addresses import Networks, get_origin, parse_url
 from retinue.core.errors import Invalid, TooLarge, as_field_error
 from retinue.platform import credentials
 from retinue.platform.models import Credential
@@ -38,8 +38,8 @@ def _is_on_api_origin(openapi: dict[str, Any]) -> bool:
     if not (openapi.get("auth") and (url := openapi.get("url"))):
         return False
     if openapi.get("base_url"):
-        return origin_of(parse_url(openapi["base_url"])) == origin_of(parse_url(url))
-    return not credentials.barred_origin(Credential.objects.get(pk=openapi["auth"]["credential"]), url)
+        return get_origin(parse_url(openapi["base_url"])) == get_origin(parse_url(url))
+    return not credentials.find_forbidden_origin(Credential.objects.get(pk=openapi["auth"]["credential"]), url)
 
 
 def _make_login(where: dict[str, Any], kind: str, networks: Networks, actor: Actor) -> auth.Login:

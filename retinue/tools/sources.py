@@ -10,7 +10,7 @@ from typing import Any
 from retinue.audit import services as audit
 from retinue.core import deferred
 from retinue.core.actors import Actor
-from retinue.core.addresses import origin_of, parse_url
+from retinue.core.addresses import get_origin, parse_url
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.ids import looks_like_id
 from retinue.core.models import LIVE, find
@@ -96,7 +96,7 @@ def _skip_unreachable(catalogue: Catalogue, kind: str, actor: Actor) -> None:
     """Skip the offers whose server may not be called. If that leaves no offers, raise the first error."""
     errors: dict[str, Invalid | None] = {}
     for offer in list(catalogue.offers.values()):
-        if (origin := origin_of(parse_url(offer.url))) not in errors:
+        if (origin := get_origin(parse_url(offer.url))) not in errors:
             errors[origin] = _find_destination_error(offer, kind, actor)
         if error := errors[origin]:
             catalogue.skip(catalogue.offers.pop(offer.key).name, [offer.key], error.detail)
@@ -115,7 +115,7 @@ def _find_destination_error(offer: Offer, kind: str, actor: Actor) -> Invalid | 
 
 
 def _add_tools(source: ToolSource, offers: list[Offer], actor: Actor) -> None:
-    taken = set(services.current_versions().values_list("model_name", flat=True))
+    taken = set(services.find_current_versions().values_list("model_name", flat=True))
     for offer in offers:
         name = next(name for name in _propose_names(offer, source) if as_model_name(name) not in taken)
         taken.add(as_model_name(name))

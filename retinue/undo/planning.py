@@ -21,7 +21,7 @@ from retinue.runs.models import ENDED, MAY_HAVE_HAPPENED, UNSETTLED, CallStatus,
 from retinue.runs.models.driver_state import UndoState
 from retinue.runs.models.runs import RunKind
 from retinue.runs.store import lock_run
-from retinue.tools.companions import call_for, current_version_of
+from retinue.tools.companions import find_current_version, prepare_call
 from retinue.tools.models import ToolVersion
 from retinue.workspace import contents
 
@@ -64,7 +64,7 @@ def undo_call(call: ToolCall, *, actor: Actor) -> Run:
 
 
 def _plan_calls(run: Run, calls: Iterable[ToolCall]) -> UndoPlan:
-    plan, find_version = UndoPlan(), cache(current_version_of)
+    plan, find_version = UndoPlan(), cache(find_current_version)
     # An undo that ended in an error can be tried again, and the gate then asks a person.
     undos = ToolCall.objects.filter(MAY_HAVE_HAPPENED, undoes__run=run, may_have_executed=False)
     undo_of = {undo.undoes_id: undo for undo in undos.only("undoes_id", "status", "run_id").order_by("-id")}
@@ -102,7 +102,7 @@ def _make_reversal(
     try:
         if whole := ledger.find_whole_result(call):
             facts["result"] = as_value(contents.read(whole).decode())
-        return Reversal(call, *call_for(call.tool.undo, facts, find_version))
+        return Reversal(call, *prepare_call(call.tool.undo, facts, find_version))
     except (ValueError, contents.StorageFailed) as error:
         raise ValueError(f"Its `undo` cannot be made: {error}.") from None
 
@@ -112,7 +112,7 @@ def _start_undo(original: Run, plan: UndoPlan, actor: Actor, task: str) -> Run:
         reasons = [f"{entry['tool_call']}: {entry['reason']}" for entry in plan.cannot_undo[:20]]
         raise Conflict("cannot_undo", f"There is nothing that can be undone. {' '.join(reasons)}".strip())
     run = Run(
-        traceparent=traces.current_traceparent(),
+        traceparent=traces.get_traceparent(),
         tenant_id=original.tenant_id,
         agent_id=original.agent_id,
         agent_version_id=original.agent_version_id,

@@ -15,7 +15,7 @@ from retinue.workspace.models import Access, FileVersion, Workspace, WorkspaceGr
 
 
 @dataclass(frozen=True)
-class Area:
+class GrantedPrefix:
     workspace_id: str
     prefix: str = ""
     writes: bool = False
@@ -23,7 +23,7 @@ class Area:
 
 @dataclass(frozen=True)
 class PathPermissions:
-    areas: Sequence[Area]
+    areas: Sequence[GrantedPrefix]
 
     def allows(self, workspace_id: str, path: str, *, writing: bool = False) -> bool:
         return any(
@@ -46,7 +46,7 @@ class PathPermissions:
 
     def __and__(self, other: "PathPermissions") -> "PathPermissions":
         both = [
-            Area(one.workspace_id, max(one.prefix, two.prefix, key=len), one.writes and two.writes)
+            GrantedPrefix(one.workspace_id, max(one.prefix, two.prefix, key=len), one.writes and two.writes)
             for one in self.areas
             for two in other.areas
             if one.workspace_id == two.workspace_id
@@ -55,23 +55,23 @@ class PathPermissions:
         return PathPermissions(list(dict.fromkeys(both)))
 
 
-def reach_of_agents(agent_ids: Iterable[str]) -> PathPermissions:
+def load_agent_permissions(agent_ids: Iterable[str]) -> PathPermissions:
     """Return the permissions that all of these agents have in common."""
     held = (_as_permissions(_find_live_grants().filter(holder_kind="agent", holder=agent_id)) for agent_id in agent_ids)
     return reduce(PathPermissions.__and__, held)
 
 
-def workspaces_visible_to(actor: Actor) -> QuerySet[Workspace]:
+def find_visible_workspaces(actor: Actor) -> QuerySet[Workspace]:
     """Return the workspaces that the actor may see. A run's workspace is visible to anyone who can read the run."""
     of_runs = Q(name=None) & (Q() if actor.agent_ids is None else Q(agent_ids__overlap=sorted(actor.agent_ids)))
     granted = Q(pk__in=_find_grants_of(actor).values("workspace"))
     return Workspace.objects.filter(of_runs | (Q(name__isnull=False) if Role.ADMIN in actor.roles else granted))
 
 
-def reach_in(workspace: Workspace, actor: Actor) -> PathPermissions:
+def load_permissions(workspace: Workspace, actor: Actor) -> PathPermissions:
     """Return the actor's permissions in a visible workspace. Admins need no grant, since they could add one."""
     if workspace.run_id or Role.ADMIN in actor.roles:
-        return PathPermissions([Area(workspace.id, writes=not workspace.run_id)])
+        return PathPermissions([GrantedPrefix(workspace.id, writes=not workspace.run_id)])
     return _as_permissions(_find_grants_of(actor).filter(workspace=workspace))
 
 
@@ -85,4 +85,6 @@ def _find_live_grants() -> QuerySet[WorkspaceGrant]:
 
 
 def _as_permissions(grants: QuerySet[WorkspaceGrant]) -> PathPermissions:
-    return PathPermissions([Area(grant.workspace_id, grant.prefix, grant.access == Access.WRITE) for grant in grants])
+    return PathPermissions(
+        [GrantedPrefix(grant.workspace_id, grant.prefix, grant.access == Access.WRITE) for grant in grants]
+    )

@@ -29,7 +29,7 @@ class StorageFailed(DomainError):
     status = 503
 
 
-def keep(tenant_id: str, files: Sequence[tuple[str, bytes]], *, encoding: str | None = None) -> list[Content]:
+def store(tenant_id: str, files: Sequence[tuple[str, bytes]], *, encoding: str | None = None) -> list[Content]:
     """Store all of these (name, bytes) pairs or none of them. Hold no transaction. Raises TooLarge."""
     if any(len(data) > MAX_FILE_BYTES for _, data in files):
         raise TooLarge("too_large", f"A file is limited to {MAX_FILE_BYTES // 2**20} MiB.")
@@ -46,7 +46,7 @@ def keep(tenant_id: str, files: Sequence[tuple[str, bytes]], *, encoding: str | 
                 default_storage.save(_get_storage_name(content), ContentFile(data))
     except StorageFailed:
         with tenant_scope(tenant_id):
-            check_soon(content.id for content in contents)
+            schedule_check(content.id for content in contents)
         raise
     return contents
 
@@ -56,7 +56,7 @@ def read(content: Content) -> bytes:
         return bytes(stream.read())
 
 
-def check_soon(content_ids: Iterable[str | None]) -> None:
+def schedule_check(content_ids: Iterable[str | None]) -> None:
     """Ask the sweeper to index or remove these contents, because their use has changed or they were never used."""
     Content.objects.filter(pk__in=[id_ for id_ in content_ids if id_]).update(check_at=database_now())
 

@@ -50,7 +50,7 @@ class Embedder:
 _loaded: dict[str, Embedder] = {}
 
 
-def embedder() -> Embedder | None:
+def get_embedder() -> Embedder | None:
     """Return the embedder, or None until it has loaded. It never waits, since the caller may hold a transaction."""
     if not (name := settings.RETINUE_EMBEDDING_MODEL):
         return None

@@ -36,7 +36,7 @@ class Excerpt:
     shown: Content | None = None
 
 
-def tokens_to_show(content: Content, within: int) -> int | None:
+def estimate_tokens(content: Content, within: int) -> int | None:
     """Estimate the tokens of an image or a PDF. Return None if it cannot be shown in `within` tokens."""
     tokens = None
     is_acceptable_pdf = content.size <= MAX_PDF_BYTES and not content.is_encrypted
@@ -47,33 +47,33 @@ def tokens_to_show(content: Content, within: int) -> int | None:
     return tokens if tokens and tokens <= within else None
 
 
-def described(content: Content) -> str:
+def describe_content(content: Content) -> str:
     pages = f", {content.pages:,} pages" if content.pages else ""
     return f"{content.media_type}, {content.size:,} bytes{pages}"
 
 
-def excerpt_of_file(content: Content, wanted: dict[str, Any], *, characters: int, tokens: int) -> Excerpt:
+def read_excerpt(content: Content, wanted: dict[str, Any], *, characters: int, tokens: int) -> Excerpt:
     """Return the `wanted` range of a file. This reads the storage, so hold no transaction. Raises Invalid."""
     if content.encoding:
-        excerpt = excerpt_of(formats.text_of(content, contents.read(content)), wanted, characters)
+        excerpt = cut_excerpt(formats.decode_text(content, contents.read(content)), wanted, characters)
         is_unicode = content.encoding.lower().startswith("utf")
         return excerpt if is_unicode else Excerpt(f"It is read as {content.encoding}. {excerpt.note}", excerpt.text)
-    if tokens_to_show(content, tokens) and not (content.pages and wanted.keys() & RANGE_SCHEMA.keys()):
-        return Excerpt(f"It is {described(content)}.", shown=content)
+    if estimate_tokens(content, tokens) and not (content.pages and wanted.keys() & RANGE_SCHEMA.keys()):
+        return Excerpt(f"It is {describe_content(content)}.", shown=content)
     if not content.pages:
         why = "too large for the room that is left" if content.pixels else "neither text nor a sound image or PDF"
-        return Excerpt(f"It is {described(content)}, and cannot be shown: it is {why}.")
+        return Excerpt(f"It is {describe_content(content)}, and cannot be shown: it is {why}.")
     if (first := int(wanted.get("page", 1))) > content.pages:
         raise Invalid("page", f"It has {content.pages:,} pages.")
     pages = formats.extract_pages(contents.read(content), first, first + PAGES_AT_ONCE - 1)
     if not pages:
         raise Invalid("page", "The text of these pages cannot be read.")
     text = "".join(f"[Page {number}]\n{page}\n" for number, page in enumerate(pages, first))
-    excerpt, last = excerpt_of(text, wanted, characters), first + len(pages) - 1
+    excerpt, last = cut_excerpt(text, wanted, characters), first + len(pages) - 1
     return Excerpt(f"The text of pages {first} to {last} of {content.pages:,}. {excerpt.note}", excerpt.text)
 
 
-def excerpt_of(text: str, wanted: dict[str, Any], characters: int) -> Excerpt:
+def cut_excerpt(text: str, wanted: dict[str, Any], characters: int) -> Excerpt:
     lines = text.count("\n") + (not text.endswith("\n"))
     start = int(wanted["offset"]) if "offset" in wanted else _skip_lines(text, 0, int(wanted.get("line", 1)) - 1)
     if start >= len(text):

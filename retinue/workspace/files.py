@@ -14,7 +14,7 @@ from retinue.core.models import one_or_none
 from retinue.core.scope import database_now
 from retinue.platform.tenants import refuse_under_legal_hold
 from retinue.workspace import contents, paths
-from retinue.workspace.models import PRESENT, Content, FileVersion, Workspace
+from retinue.workspace.models import EXISTING_FILE, Content, FileVersion, Workspace
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def find_versions(workspace_id: str, path: str) -> QuerySet[FileVersion]:
 
 def find(workspace_id: str, path: str, version: int | None = None) -> FileVersion:
     """Return the given version of a file, or its current version. Raises NotFound if that version has no content."""
-    wanted = Q(version=version, content__isnull=False) if version else PRESENT
+    wanted = Q(version=version, content__isnull=False) if version else EXISTING_FILE
     if (found := find_versions(workspace_id, path).filter(wanted).first()) is None:
         raise NotFound("version of this file" if version else "file")
     return found
@@ -91,7 +91,7 @@ def erase(workspace: Workspace, prefix: str, *, actor: Actor) -> tuple[int, list
     return erased, holders
 
 
-def erase_those_of_run(workspace_id: str, run_id: str) -> None:
+def erase_run_files(workspace_id: str, run_id: str) -> None:
     """Erase the versions that a run wrote in its own workspace, leaving the files as its thread's earlier runs did."""
     locks.lock_name(workspace_id)
     versions = FileVersion.objects.filter(workspace_id=workspace_id)
@@ -110,15 +110,15 @@ def copy_into(workspace: Workspace, versions: QuerySet[FileVersion]) -> None:
     )
 
 
-def free_path(workspace: Workspace, folder: str, name: str) -> str:
+def choose_free_path(workspace: Workspace, folder: str, name: str) -> str:
     """Return `folder/name`. If that path is taken, or `folder` is a file, add a random suffix to the folder."""
     path = f"{folder}/{name}"
     clashing = Q(path=folder) | paths.match_prefix(path)
-    is_taken = FileVersion.objects.filter(PRESENT, clashing, workspace=workspace).exists()
+    is_taken = FileVersion.objects.filter(EXISTING_FILE, clashing, workspace=workspace).exists()
     return f"{folder}-{secrets.token_hex(4)}/{name}" if is_taken else path
 
 
-def make_way_for(workspace: Workspace, path: str, author: Author) -> None:
+def delete_clashes(workspace: Workspace, path: str, author: Author) -> None:
     """Delete the files that would give one name to both a file and a folder. Their versions stay."""
     for other in _find_clashes(workspace, path).values_list("path", flat=True):
         delete(workspace, other, author)
@@ -143,7 +143,7 @@ def lock(*workspaces: Workspace) -> None:
 
 def _find_clashes(workspace: Workspace, path: str) -> QuerySet[FileVersion]:
     clashing = Q(path__in=paths.list_parents(path)) | paths.match_inside(path)
-    return FileVersion.objects.filter(PRESENT, clashing, workspace=workspace)
+    return FileVersion.objects.filter(EXISTING_FILE, clashing, workspace=workspace)
 
 
 def _check_not_stale(workspace: Workspace, latest: FileVersion | None, author: Author, if_version: int | None) -> None:
@@ -176,7 +176,7 @@ def _add(
         **origin,
     )
     if not workspace.run_id:  # A run's own files are in the run's record, and must be erased with the run.
-        contents.check_soon([version.content_id, latest.content_id if latest else None])
+        contents.schedule_check([version.content_id, latest.content_id if latest else None])
         about = {"workspace": workspace.id, "path": path, "version": version.version, "by_run": author.run_id}
         facts = {"size": content.size, "sha256": content.sha256, **origin} if content else {}
         audit.record("file.written" if content else "file.deleted", about | facts, actor=author.actor)
@@ -184,5 +184,5 @@ def _add(
 
 
 def _remove(versions: QuerySet[FileVersion]) -> int:
-    contents.check_soon(versions.values_list("content_id", flat=True))
+    contents.schedule_check(versions.values_list("content_id", flat=True))
     return versions.delete()[0]

@@ -27,7 +27,7 @@ _EXIF_ORIENTATION = 274
 def describe(name: str, data: bytes, encoding: str | None = None) -> Content:
     """Return an unsaved `Content` that describes these bytes. This may take seconds, so hold no transaction."""
     content = Content(size=len(data), sha256=hashlib.sha256(data).hexdigest())
-    content.encoding = encoding or encodings.encoding_of(data)
+    content.encoding = encoding or encodings.detect_encoding(data)
     default_type = "text/plain" if content.encoding else "application/octet-stream"
     content.media_type = mimetypes.guess_type(f"x/{name}")[0] or default_type
     if not encoding and b"%PDF-" in data[:1024] and (facts := _read_pdf(data, 0, 0)):
@@ -38,13 +38,13 @@ def describe(name: str, data: bytes, encoding: str | None = None) -> Content:
     return content
 
 
-def text_of(content: Content, data: bytes) -> str:
+def decode_text(content: Content, data: bytes) -> str:
     assert content.encoding
     text = data.decode(content.encoding, "replace").removeprefix("\ufeff")
     return jsontext.clean_text(text).replace("\r\n", "\n")
 
 
-def edited(content: Content, data: bytes, choose: Callable[[str], tuple[str, str]]) -> tuple[bytes, str]:
+def edit_text(content: Content, data: bytes, choose: Callable[[str], tuple[str, str]]) -> tuple[bytes, str]:
     """Change a file's text, and return the new bytes and their encoding. Raises ValueError rather than lose text.
 
     `choose` gets the text, and returns what to replace wherever it occurs, and with what.
@@ -57,7 +57,7 @@ def edited(content: Content, data: bytes, choose: Callable[[str], tuple[str, str
         reason = f"Byte {error.start:,} of this file is not valid {encoding}, so an edit would lose it."
         raise ValueError(reason) from None
     if text.encode() == data:  # Plain ASCII fits most encodings, whichever was noted for it.
-        encoding = encodings.encoding_of(data) or encoding
+        encoding = encodings.detect_encoding(data) or encoding
     old, new = choose(text)
     is_exact = text.encode(encoding, "replace") == data
     spliced, text = None if is_exact else _splice(data, text, old, new, encoding), text.replace(old, new)
@@ -87,7 +87,7 @@ def extract_pages(data: bytes, first: int, last: int) -> list[str]:
     return [jsontext.clean_text(text) for text in _read_pdf(data, first - 1, last).get("texts", [])]
 
 
-def fitted_image(content: Content, data: bytes) -> tuple[str, bytes]:
+def fit_image(content: Content, data: bytes) -> tuple[str, bytes]:
     """Return an image's media type and bytes, converted to JPEG if it is too large for the model or is rotated."""
     from PIL import Image, ImageOps
 

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.workspace import contents, embeddings, formats, search
-from retinue.workspace.models import PRESENT, Content, FileVersion, Passage
+from retinue.workspace.models import EXISTING_FILE, Content, FileVersion, Passage
 
 PASSAGE_CHARACTERS = 1000
 MAX_PASSAGES = 3000
@@ -39,7 +39,7 @@ class SearchResults:
 
 def search_files(tenant_id: str, files: QuerySet[FileVersion], query: str, limit: int) -> SearchResults:
     """Search these files, after indexing the new ones for a limited time. Hold no transaction."""
-    files, give_up_at = files.filter(PRESENT), time.monotonic() + CATCH_UP_SECONDS
+    files, give_up_at = files.filter(EXISTING_FILE), time.monotonic() + CATCH_UP_SECONDS
     unindexed = Content.objects.filter(_AWAITS_PASSAGES, pk__in=files.values("content"))
     with tenant_scope(tenant_id):
         waiting = list(unindexed.order_by("size"))
@@ -81,7 +81,7 @@ def check_contents() -> None:
 
 
 def embed_passages() -> None:
-    if not (embedder := embeddings.embedder()):
+    if not (embedder := embeddings.get_embedder()):
         return
     with system_scope():
         # Newest first, so that a fresh memory does not wait behind a long document.
@@ -94,7 +94,7 @@ def embed_passages() -> None:
 
 def forget_other_embeddings() -> None:
     """Clear the embeddings that another model made, in case the operator has changed the model."""
-    if embedder := embeddings.embedder():
+    if embedder := embeddings.get_embedder():
         with system_scope():
             others = Passage.objects.filter(embedded_by__isnull=False).exclude(embedded_by=embedder.name)
             others.update(embedding=None, embedded_by=None)
@@ -106,7 +106,7 @@ def _check(tenant_id: str, content_id: str) -> None:
         if not (content := due.select_for_update(skip_locked=True).first()) or contents.remove_if_unused(content):
             return
         due.update(check_at=None)
-        holding = FileVersion.objects.filter(PRESENT, content=content)
+        holding = FileVersion.objects.filter(EXISTING_FILE, content=content)
         if content.is_indexed and not holding.exists():
             Passage.objects.filter(content=content).delete()
             Content.objects.filter(pk=content_id).update(is_indexed=False)
@@ -119,7 +119,7 @@ def _check(tenant_id: str, content_id: str) -> None:
 
 def _index(content: Content) -> None:
     data = contents.read(content)
-    pages = {None: formats.text_of(content, data)} if content.encoding else {}
+    pages = {None: formats.decode_text(content, data)} if content.encoding else {}
     pages |= enumerate(formats.extract_pages(data, 1, MAX_PAGES) if content.pages else (), 1)  # type: ignore[arg-type]
     found = (passage for page, text in pages.items() for passage in split_passages(text, content=content, page=page))
     passages = list(islice(found, MAX_PASSAGES))

@@ -32,17 +32,17 @@ class Audience:
         return Q(**named, _connector=Q.OR) if named else Q(pk__in=[])
 
 
-def known_to(agent_id: str, audience: Audience) -> QuerySet[Memory]:
+def find_recallable(agent_id: str, audience: Audience) -> QuerySet[Memory]:
     """Return the memories that a run may recall: the shared ones, and its audience's own."""
     return Memory.objects.filter(Q(subject=None, scope=None) | audience.own, agent_id=agent_id)
 
 
-def note_recalled(run_id: str, recalled: Iterable[Memory]) -> None:
+def record_recalls(run_id: str, recalled: Iterable[Memory]) -> None:
     recalls = [Recall(memory_id=one.id, version=one.version, run_id=run_id) for one in recalled if one.run_id]
     Recall.objects.bulk_create(recalls, ignore_conflicts=True)
 
 
-def best(memories: QuerySet[Memory], query: str, limit: int) -> list[Memory]:
+def find_best(memories: QuerySet[Memory], query: str, limit: int) -> list[Memory]:
     passages = search.find_best(Passage.objects.filter(memory__in=memories), query, 4 * limit)
     ids = list(dict.fromkeys(passage.memory_id for passage in passages))[:limit]
     found = memories.in_bulk(ids)
@@ -93,7 +93,7 @@ def delete_memory(memory: Memory, *, actor: Actor) -> None:
     Passage.objects.filter(memory=memory).delete()
     Memory.objects.filter(pk=memory.pk).delete()
     if memory.created_by != memory.agent_id:  # It came by POST, so an idempotency record quotes it.
-        idempotency_records.empty_answers_about(memory.id)
+        idempotency_records.erase_responses(memory.id)
 
 
 def _lock(memory: Memory) -> None:

@@ -9,7 +9,7 @@ from retinue.core.fields import IdField, TenantKey
 from retinue.core.models import Resource, TenantModel, unique_while_live
 
 # What agents call their run's own workspace.
-OWN = "run"
+RUN_WORKSPACE = "run"
 
 
 class Access(models.TextChoices):
@@ -103,7 +103,7 @@ class FileVersion(TenantModel):
         ]
 
 
-PRESENT = models.Q(is_current=True, content__isnull=False)
+EXISTING_FILE = models.Q(is_current=True, content__isnull=False)
 
 
 class Memory(TenantModel):

@@ -8,7 +8,7 @@ MAX_PATH_BYTES = 1000
 MAX_NAME_BYTES = 255
 
 
-def checked(path: str) -> str:
+def normalize(path: str) -> str:
     """Return the path with its accents composed (macOS decomposes them). Raises ValueError if it is not valid."""
     path = unicodedata.normalize("NFC", path)
     if any(char == "\\" or unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") for char in path):
@@ -28,7 +28,7 @@ _BIDI_CONTROLS = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
 
 def normalize_prefix(prefix: str) -> str:
     """Normalize a prefix, which names a folder or a file. An empty prefix covers everything."""
-    return checked(prefix.removesuffix("/")) if prefix not in ("", "/") else ""
+    return normalize(prefix.removesuffix("/")) if prefix not in ("", "/") else ""
 
 
 def is_under(path: str, prefix: str) -> bool:
@@ -45,7 +45,7 @@ def match_inside(folder: str) -> Q:
     return Q(path__gt=f"{folder}/", path__lt=f"{folder}0")
 
 
-def name_in(path: str) -> str:
+def get_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 

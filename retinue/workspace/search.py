@@ -27,7 +27,7 @@ _TERM = re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[\u0900-\u0e7f])+)"
 
 def make_search_vector(text: str) -> SearchVector:
     """Return the full-text search vector for a passage's text."""
-    return SearchVector(Value(" ".join(terms_in(text, with_singles=True))), config="english")
+    return SearchVector(Value(" ".join(split_terms(text, with_singles=True))), config="english")
 
 
 def find_best(passages: QuerySet[Passage], query: str, limit: int) -> list[Passage]:
@@ -41,14 +41,14 @@ def find_best(passages: QuerySet[Passage], query: str, limit: int) -> list[Passa
 
 
 def _rank_by_words(passages: QuerySet[Passage], query: str) -> QuerySet[Passage]:
-    terms = list(dict.fromkeys(terms_in(query)))[:MAX_QUERY_TERMS]
+    terms = list(dict.fromkeys(split_terms(query)))[:MAX_QUERY_TERMS]
     wanted = SearchQuery(" | ".join(f"'{term[:100]}'" for term in terms), config="english", search_type="raw")
     ranked = passages.alias(rank=SearchRank(F("words"), wanted)).filter(words=wanted).order_by("-rank", "-id")
     return ranked if terms else passages.none()
 
 
 def _rank_by_meaning(passages: QuerySet[Passage], query: str) -> QuerySet[Passage]:
-    embedder = embeddings.embedder()
+    embedder = embeddings.get_embedder()
     if not (embedder and has_pgvector() and (vector := embedder.embed(query))):
         return passages.none()
     # Without the CASE, the vectors of another model could be compared before they are filtered out.
@@ -66,7 +66,7 @@ def has_pgvector() -> bool:
     return found
 
 
-def terms_in(text: str, *, with_singles: bool = False) -> list[str]:
+def split_terms(text: str, *, with_singles: bool = False) -> list[str]:
     unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
     # A line may end in the middle of a word of these scripts.
     joined = re.sub(f"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])", "", unicodedata.normalize("NFC", unaccented))

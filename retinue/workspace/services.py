@@ -7,7 +7,7 @@ from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import find_id
 from retinue.platform import members
-from retinue.workspace.models import OWN, Workspace, WorkspaceGrant
+from retinue.workspace.models import RUN_WORKSPACE, Workspace, WorkspaceGrant
 
 
 def create_workspace(*, actor: Actor, **fields: Any) -> Workspace:
@@ -68,5 +68,5 @@ def _lock_grant(grant: WorkspaceGrant) -> None:
 
 
 def _check_name(fields: dict[str, Any]) -> None:
-    if fields.get("name") == OWN:
-        raise Invalid("name", f"Agents know their run's own workspace as `{OWN}`. Choose another name.")
+    if fields.get("name") == RUN_WORKSPACE:
+        raise Invalid("name", f"Agents know their run's own workspace as `{RUN_WORKSPACE}`. Choose another name.")

@@ -279,6 +279,6 @@ def test_with_embeddings_search_also_finds_by_meaning(acme, plays, settings, rem
 
     assert found() == [[], [], ["退款政策"]]
     settings.RETINUE_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
-    eventually(embeddings.embedder, 180)
+    eventually(embeddings.get_embedder, 180)
     indexing.embed_passages()
     assert found() == [["cars.txt"], ["She is allergic to peanuts."], ["退款政策"]]

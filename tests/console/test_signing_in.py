@@ -250,14 +250,14 @@ def test_the_only_admin_can_reset_their_password_and_still_manage_the_tenant(acm
 
 
 def test_a_password_that_is_reset_while_it_is_being_checked_starts_no_session(acme, monkeypatch):
-    person, holder_of = account(acme, "reviewer"), passwords.holder_of
+    person, holder_of = account(acme, "reviewer"), passwords.authenticate
 
     def check_then_change(*args, **options):
         member = holder_of(*args, **options)
         person.post("/me/password", current_password=PASSWORD, password="another long phrase")
         return member
 
-    monkeypatch.setattr(passwords, "holder_of", check_then_change)
+    monkeypatch.setattr(passwords, "authenticate", check_then_change)
     assert "has just been changed" in Visitor(acme.url).sign_in(person).text
 
 

@@ -15,7 +15,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 from retinue.audit import recent_commits
-from retinue.core.api.schema import document
+from retinue.core.api.schema import render_document
 from retinue.core.scope import system_scope
 from tests.support.cast import Caller, Company
 from tests.support.fakes import ScriptedModel, Service
@@ -23,7 +23,7 @@ from tests.support.snapshots import TenantSnapshot
 from tests.support.things import one_of_everything
 from tests.support.worker import Worker
 
-SCHEMA = schemathesis.openapi.from_dict(json.loads(document()))
+SCHEMA = schemathesis.openapi.from_dict(json.loads(render_document()))
 OPERATIONS = [result.ok() for result in SCHEMA.get_all_operations()]
 
 # Which of `things` a path parameter stands for, by the collection before it.

@@ -11,7 +11,7 @@ from django.core.management import call_command
 from drf_spectacular.drainage import GENERATOR_STATS
 from openapi_spec_validator import validate
 
-from retinue.core.api.schema import document
+from retinue.core.api.schema import render_document
 from retinue.server import cli, startup
 from retinue.server.ports import find_free_port
 
@@ -39,8 +39,8 @@ def test_only_the_engine_changes_a_runs_status():
 
 
 def test_the_openapi_file_is_valid_and_up_to_date():
-    assert (ROOT / "docs/openapi.json").read_text() == document(), "Run `./dev openapi > docs/openapi.json`."
-    validate(json.loads(document()))
+    assert (ROOT / "docs/openapi.json").read_text() == render_document(), "Run `./dev openapi > docs/openapi.json`."
+    validate(json.loads(render_document()))
     assert not GENERATOR_STATS, "The generator had to guess: see its warnings."
 
 

@@ -171,11 +171,11 @@ def test_a_loop_that_runs_no_statement_is_interrupted_by_a_pause(acme):
         if not pauses:
             Agent.objects.get(pk=agent["id"]).lock()
             pauses.append(threads.submit(acme.founder.post, "/agents/support/pause"))
-            eventually(bulk.give_way)
+            eventually(bulk.check_interrupt)
         return pauses[0].result(timeout=20)
 
     with ThreadPoolExecutor() as threads, bulk.slot(acme.id), tenant_scope(acme.id):
-        assert bulk.restartable(work)["paused_at"]
+        assert bulk.run_restartable(work)["paused_at"]
 
 
 @pytest.fixture

@@ -165,7 +165,7 @@ def test_a_run_goes_on_while_its_webhook_hangs(acme, asked):
         acme.admin.post("/webhooks", url=receiver.url, events=["run.created"])
         run = acme.start("2 live")
         acme.seal()
-        DeliveryDispatcher(threading.Event()).start_due_lanes()
+        DeliveryDispatcher(threading.Event()).start_due_threads()
         eventually(lambda: receiver.received)
         Scheduler(1).work()
         assert run["status"] == "completed"

@@ -8,7 +8,7 @@ from retinue.demo.fake_model import calls, make_error_body
 from retinue.demo.loopback import json_response
 from retinue.evals.models import EvalRun, Trial
 from retinue.evals.reports import build_report
-from retinue.evals.rollouts import is_clearly_worse, roll_back_the_worse
+from retinue.evals.rollouts import is_clearly_worse, roll_back_worse_candidates
 from tests.support.cast import CONFIRMED_WRITE
 from tests.support.evals import evaluated, following_input
 
@@ -127,7 +127,7 @@ def test_one_call_rolls_back_and_the_sweeper_does_only_if_asked(acme, agent, wor
         for _ in range(8):
             acme.start("[]")
     worker.drain()
-    roll_back_the_worse()
+    roll_back_worse_candidates()
     assert acme.admin.get(path)["status"] == "active"
     assert (acme.admin.post(f"{path}/rollback")["status"], acme.start("[]")["agent_version"]) == ("rolled_back", 1)
 
@@ -169,7 +169,7 @@ def test_a_candidate_that_cannot_start_runs_costs_no_caller_and_is_rolled_back(a
         acme.admin.patch(path, percent=percent)
         assert {acme.start("[]")["agent_version"] for _ in range(8)} == {1}
     worker.drain()
-    roll_back_the_worse()
+    roll_back_worse_candidates()
     assert [acme.admin.get(path)[name] for name in ("status", "refused_runs", "unkeyed_runs")] == ["rolled_back", 8, 16]
 
 

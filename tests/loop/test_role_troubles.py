@@ -3,7 +3,7 @@
 import pytest
 from django.db import IntegrityError
 
-from retinue.agents.versions import task_or_question
+from retinue.agents.versions import make_planner_schema
 from retinue.core.scope import database_now, tenant_scope
 from retinue.demo.fake_model import calls
 from retinue.loop import child_runs, messages, role_prompts
@@ -115,7 +115,7 @@ def test_an_agent_that_was_checked_further_up_binds_the_runs_that_it_starts(acme
 def test_a_task_schema_can_refer_to_itself():
     tree = {"type": "object", "required": ["name"], "properties": {"parts": {"items": {"$ref": "#"}}}}
     answers = [{"task": {"name": "a", "parts": [part]}} for part in ({"name": "b", "size": 1}, {"question": "?"})]
-    assert [bool(schemas.problem_with(answer, task_or_question(tree))) for answer in answers] == [False, True]
+    assert [bool(schemas.find_problem(answer, make_planner_schema(tree))) for answer in answers] == [False, True]
 
 
 def test_a_check_gets_no_result_of_the_workers_and_shows_it_none_of_its_runs(acme, model, worker, plays, team):
@@ -134,14 +134,14 @@ def test_a_check_gets_no_result_of_the_workers_and_shows_it_none_of_its_runs(acm
 def test_a_lasting_failure_to_keep_the_findings_is_not_taken_for_an_outage(plays, team, monkeypatch):
     team()
     failures = iter([IntegrityError()])
-    keep = contents.keep
+    keep = contents.store
 
     def keep_but_once(*given, **options):
         if error := next(failures, None):
             raise error
         return keep(*given, **options)
 
-    monkeypatch.setattr(contents, "keep", keep_but_once)
+    monkeypatch.setattr(contents, "store", keep_but_once)
     with pytest.raises(IntegrityError):
         plays(finishes(), scores(**BAD), finishes(), scores(**GOOD))
 

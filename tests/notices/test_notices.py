@@ -150,7 +150,7 @@ def test_a_slow_receiver_delays_no_other(acme, hook, service, monkeypatch):
         for number in range(1, 6):
             acme.admin.patch("/tenant", name=f"Name {number}")
             acme.seal()
-            eventually(lambda number=number: dispatcher.start_due_lanes() or len(quick.received) == number)
+            eventually(lambda number=number: dispatcher.start_due_threads() or len(quick.received) == number)
         assert len(eventually(lambda: service.received)) == 1
         release.set()
         eventually(lambda: not acme.admin.list("/deliveries", status="pending"))
@@ -282,4 +282,4 @@ def test_the_backlog_of_a_disabled_webhook_is_not_due(acme, service):
     for enabled in (True, False):
         acme.admin.patch(f"/webhooks/{hook['id']}", enabled=enabled)
         with tenant_scope(acme.id):
-            assert outbox.due().count() == enabled
+            assert outbox.find_due_deliveries().count() == enabled

@@ -150,7 +150,7 @@ def test_a_long_prompt_is_priced_at_its_own_rate(acme, model, worker):
 
 
 def subscribed(run):
-    return eventually(lambda: broker.redis_client().pubsub_numsub(f"retinue:{run.id}")[0][1])
+    return eventually(lambda: broker.get_redis().pubsub_numsub(f"retinue:{run.id}")[0][1])
 
 
 def test_the_stream_has_live_text_and_closes_at_the_end(acme, support, model, worker):
@@ -176,7 +176,7 @@ def test_the_stream_has_live_text_and_closes_at_the_end(acme, support, model, wo
     stored = [frame for frame in frames if frame["event"] != "model.delta"]
     assert [frame["data"] for frame in stored] == run.events()
     assert [frame.get("id") for frame in frames] == ["1", "2", None, None, None, None, "3", "4"]
-    eventually(lambda: not broker.redis_client().pubsub_numsub(f"retinue:{run.id}")[0][1])
+    eventually(lambda: not broker.get_redis().pubsub_numsub(f"retinue:{run.id}")[0][1])
 
 
 def test_the_stream_resumes_from_any_event(acme, support, model, worker, monkeypatch):
@@ -267,7 +267,7 @@ def test_idle_streams_read_nothing_until_their_key_expires(acme, support, monkey
 @pytest.mark.parametrize("turns", range(1, 6))
 def test_a_reader_who_leaves_just_as_a_signal_comes_is_gone(django_db_setup, turns):
     async def read(signals):
-        async with pubsub.listeners_of(asyncio.get_running_loop()).listen("topic"):
+        async with pubsub.get_listeners(asyncio.get_running_loop()).listen("topic"):
             while True:
                 await streams._wait_for_signal(signals, 60)
 

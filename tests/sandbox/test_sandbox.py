@@ -15,8 +15,8 @@ import psutil
 import pytest
 
 from retinue.sandbox import commands
+from retinue.sandbox.datatypes import CommandResult, DoesNotFit, Limits, Unavailable
 from retinue.sandbox.files import MAX_SKIPPED
-from retinue.sandbox.terms import CommandResult, DoesNotFit, Limits, Unavailable
 from tests.support.sandboxes import needs_sandbox
 from tests.support.waiting import eventually
 

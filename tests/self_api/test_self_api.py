@@ -7,7 +7,7 @@ import re
 import httpx2
 import pytest
 
-from retinue.core.api.schema import document
+from retinue.core.api.schema import render_document
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import json_response
 from retinue.self_api.catalog import CLOSED, LISTED
@@ -25,7 +25,9 @@ FOR_PEOPLE = re.compile(
 
 def test_every_route_has_a_tool_or_a_reason():
     served = [
-        operation["operationId"] for path in json.loads(document())["paths"].values() for operation in path.values()
+        operation["operationId"]
+        for path in json.loads(render_document())["paths"].values()
+        for operation in path.values()
     ]
     assert sorted([*LISTED, *(name for names in CLOSED.values() for name in names)]) == sorted(served)
     assert [name for name in LISTED if FOR_PEOPLE.fullmatch(name)] == []

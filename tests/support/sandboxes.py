@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from retinue.sandbox import commands
-from retinue.sandbox.terms import Unavailable
+from retinue.sandbox.datatypes import Unavailable
 
 
 def needs_sandbox(*programs):

@@ -3,7 +3,7 @@
 import psycopg
 
 from retinue.audit import recent_commits
-from retinue.core.broker import redis_client
+from retinue.core.broker import get_redis
 
 TABLES = """
     SELECT tablename FROM pg_tables JOIN pg_attribute ON attrelid = to_regclass(tablename)
@@ -32,7 +32,7 @@ class TenantSnapshot:
     def restore(self):
         self.database.execute("; ".join(self.statements))
         # Redis remembers the deleted events. The next process to start would take them for lost, and hold every tenant.
-        redis_client().delete(recent_commits._KEY)
+        get_redis().delete(recent_commits._KEY)
 
     def close(self):
         self.database.close()

@@ -20,7 +20,7 @@ from django.db import connection
 from kombu.exceptions import OperationalError
 
 from retinue.core import pubsub
-from retinue.core.broker import redis_client
+from retinue.core.broker import get_redis
 from retinue.core.scope import current_scope, tenant_scope
 from retinue.platform.models import Tenant
 from retinue.server import celery
@@ -216,7 +216,7 @@ def test_no_redis_client_talks_to_a_server_whose_certificate_is_wrong(
         settings.REDIS_URL = url + (f"?ssl_ca_certs={certificate}" if trust == "URL" else "")
         if trust == "system":
             monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-        for client in (connect_as_celery, lambda: redis_client.__wrapped__().ping(), lambda: asyncio.run(subscribe())):
+        for client in (connect_as_celery, lambda: get_redis.__wrapped__().ping(), lambda: asyncio.run(subscribe())):
             proxy.received = b""
             with suppress(redis.RedisError, OperationalError):
                 client()

@@ -14,7 +14,7 @@ from werkzeug.datastructures import MultiDict
 from retinue.core.scope import tenant_scope
 from retinue.demo.fake_model import calls
 from retinue.tools.models import ToolVersion
-from retinue.tools.schemas import problem_with
+from retinue.tools.schemas import find_problem
 from tests.support.cast import REPEATABLE_WRITE
 from tests.support.examples import example_of
 from tests.support.fakes import OWN_TOOLS
@@ -56,7 +56,7 @@ def as_openapi_request(request, url):
 def arguments_for(schema, fullness):
     """A branch of a `oneOf` may fit another too, so some tries are wasted."""
     tries = (example_of(schema, schema, Random(seed), fullness=fullness) for seed in range(50))
-    return next(arguments for arguments in tries if not problem_with(arguments, schema))
+    return next(arguments for arguments in tries if not find_problem(arguments, schema))
 
 
 @pytest.mark.filterwarnings("ignore:Unsupported scheme type")  # The validator does not check OAuth.

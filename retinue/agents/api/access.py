@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.agents.models import Agent, Cap, Grant, Policy
-from retinue.agents.policies import among
+from retinue.agents.policies import select_applicable
 from retinue.core.actors import Role
 from retinue.core.api.filters import FlagFilter
 from retinue.core.api.serializers import StrictSerializer
@@ -64,7 +64,7 @@ class ToolAccessView(ApiView[Tool]):
 
         def describe_holder(tool: Tool, grant: Grant) -> dict[str, Any]:
             agent = agents[grant.user_id]
-            applying = among(policies, agent.id, tool.id)
+            applying = select_applicable(policies, agent.id, tool.id)
             certain = [policy for policy in applying if not policy.when]
             rules = evaluation.evaluate_policies(tool.effects, agent.autonomy, certain, {})
             verdict = Verdict(tuple(rules), tool.effects)

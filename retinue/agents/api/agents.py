@@ -42,9 +42,9 @@ from retinue.core.api.serializers import (
     StrictSerializer,
     Text,
     Title,
-    reference,
+    as_id_field,
 )
-from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.core.cel import ALL_BUT_CONTEXT
 from retinue.platform.api.tenants import BudgetsSerializer
 
@@ -130,7 +130,7 @@ class AgentSerializer(ResourceSerializer, BehaviourSerializer, PausableSerialize
     required_eval_set = serializers.CharField(
         source="required_eval_set_id", required=False, allow_null=True, help_text="A version has to pass it to go live."
     )
-    rollout = reference("rollout_id", allow_null=True, help_text="While one is under way.")
+    rollout = as_id_field("rollout_id", allow_null=True, help_text="While one is under way.")
     inbox_group = Group(
         required=False, allow_null=True, help_text="Who sees to its stopped runs. Null means every reviewer."
     )
@@ -178,7 +178,7 @@ class DiffSerializer(StrictSerializer):
     diff = serializers.CharField(allow_blank=True, help_text="A unified diff. Empty if nothing would change.")
 
 
-def agents_in_full() -> QuerySet[Agent]:
+def query_agents() -> QuerySet[Agent]:
     live = Grant.objects.filter(content_object__archived_at=None).annotate(builtin=F("content_object__builtin__name"))
     return Agent.objects.select_related("identity").prefetch_related(Prefetch("identity__grants", live.order_by("id")))
 
@@ -188,7 +188,7 @@ class AgentView(NamedResourceView[Agent]):
     version; grants and limits are read live."""
 
     roles = {
-        **resource_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR}),
+        **make_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR}),
         "versions": {Role.ADMIN, Role.AUDITOR},
         "diff": {Role.ADMIN, Role.AUDITOR},
         "compare": {Role.ADMIN, Role.AUDITOR},
@@ -196,18 +196,18 @@ class AgentView(NamedResourceView[Agent]):
     }
     queryset = Agent.objects.none()
     serializer_class = AgentSerializer
-    change_shape = AgentChangeSerializer
+    patch_serializer_class = AgentChangeSerializer
     filterset_class = LabelledResourceFilters
     create_service = services.create_agent
     update_service = services.update_agent
     delete_service = services.delete_agent
 
     def get_queryset(self) -> QuerySet[Agent]:
-        return agents_in_full().filter(self.actor.agents_within_reach())
+        return query_agents().filter(self.actor.match_allowed_agents())
 
     def partial_update(self, request: Request, id: str) -> Response:
         with bulk.large_change():  # `tools` may grant or revoke thousands.
-            return bulk.restartable(partial(super().partial_update, request, id))
+            return bulk.run_restartable(partial(super().partial_update, request, id))
 
     @extend_schema(responses=AgentVersionSerializer(many=True))
     @action(detail=True, filterset_class=None)
@@ -229,7 +229,7 @@ class AgentView(NamedResourceView[Agent]):
         """The parts in which two versions differ."""
         agent = self.get_object()
         numbers = {"before": agent.version} | self.query(CompareQuery)
-        before, after = (agent_versions.numbered(agent, numbers[name], name) for name in ("before", "after"))
+        before, after = (agent_versions.get_version(agent, numbers[name], name) for name in ("before", "after"))
         return Response({"changes": agent_versions.compare(before, after)})
 
     @extend_schema(request=PromoteSerializer)

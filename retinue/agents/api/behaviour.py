@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from retinue.agents import versions
 from retinue.agents.models import DEFAULT_CONTEXT_MANAGEMENT, AgentVersion, Completion, ContextMode, OnFailure
-from retinue.core.api.serializers import JSONObject, Section, StrictSerializer, Text, reference
+from retinue.core.api.serializers import JSONObject, Section, StrictSerializer, Text, as_id_field
 from retinue.platform.api.providers import ModelName
 
 
@@ -80,7 +80,7 @@ class BehaviourSerializer(StrictSerializer):
 
 class AgentVersionSerializer(BehaviourSerializer):
     id = serializers.CharField()
-    agent = reference("agent_id")
+    agent = as_id_field("agent_id")
     status = serializers.SerializerMethodField(help_text="`live`, `draft`, or `retired` once it has been live.")
     created_at = serializers.DateTimeField()
 

@@ -12,15 +12,15 @@ from retinue.agents import grants
 from retinue.agents.models import Agent, Grant
 from retinue.core import bulk
 from retinue.core.actors import Role
-from retinue.core.api.serializers import Expression, StrictSerializer, reference
-from retinue.core.api.views import RecordView, resource_roles
-from retinue.core.cel import AFTERWARDS, ALL_BUT_CONTEXT
+from retinue.core.api.serializers import Expression, StrictSerializer, as_id_field
+from retinue.core.api.views import RecordView, make_roles
+from retinue.core.cel import AFTER_CALL_VARIABLES, ALL_BUT_CONTEXT
 from retinue.core.errors import Invalid, NotFound
 from retinue.core.models import by_id_or_name, one_or_none
 from retinue.tools import response_filters
 
 
-def grants_in_full() -> QuerySet[Grant]:
+def query_grants() -> QuerySet[Grant]:
     agent = Agent.objects.filter(identity=OuterRef("user")).values("id")
     return Grant.objects.select_related("content_object").annotate(agent_id=Subquery(agent))
 
@@ -36,7 +36,9 @@ class HiddenPath(serializers.CharField):
 
 
 class GrantTermsSerializer(StrictSerializer):
-    when = Expression(bool, without=("preview", *AFTERWARDS), help_text="CEL that must hold, or the call is denied.")
+    when = Expression(
+        bool, without=("preview", *AFTER_CALL_VARIABLES), help_text="CEL that must hold, or the call is denied."
+    )
     result_when = Expression(
         bool,
         # The condition may read only what the cache key covers, or a cached result could bypass it.
@@ -62,9 +64,9 @@ class GrantTermsSerializer(StrictSerializer):
 
 class GrantSerializer(GrantTermsSerializer):
     id = serializers.CharField(read_only=True)
-    agent = reference("agent_id")
+    agent = as_id_field("agent_id")
     tool = serializers.CharField(source="content_object_id")
-    tool_name = reference("content_object.name")
+    tool_name = as_id_field("content_object.name")
     version = serializers.IntegerField(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
 
@@ -90,13 +92,13 @@ _GRANT_OR_GRANTS = PolymorphicProxySerializer("GrantOrGrants", [GrantSerializer,
 class GrantView(RecordView[Grant]):
     """The tools that an agent may call. A change counts at once, in live runs too."""
 
-    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR})
+    roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR})
     queryset = Grant.objects.none()
     serializer_class = GrantSerializer
-    change_shape = GrantTermsSerializer
+    patch_serializer_class = GrantTermsSerializer
 
     def get_queryset(self) -> QuerySet[Grant]:
-        return grants_in_full() & grants.grants_of(self._find_agent())
+        return query_grants() & grants.find_grants(self._find_agent())
 
     @extend_schema(request=NewGrantSerializer, responses={201: _GRANT_OR_GRANTS})
     def create(self, request: Request, agent: str) -> Response:
@@ -107,14 +109,15 @@ class GrantView(RecordView[Grant]):
             raise Invalid("tool", "Give either a `tool` or a `source`.", code="required")
         if "source" in fields:
             with self.outside_scope():
-                self.wait_for_bulk_turn()
+                self.wait_for_bulk_slot()
             ids = [
-                grant.pk for grant in bulk.restartable(lambda: grants.grant_source(owner, actor=self.actor, **fields))
+                grant.pk
+                for grant in bulk.run_restartable(lambda: grants.grant_source(owner, actor=self.actor, **fields))
             ]
-            made = {"granted": len(ids), "data": grants_in_full().filter(pk__in=ids).order_by("id")}
+            made = {"granted": len(ids), "data": query_grants().filter(pk__in=ids).order_by("id")}
             return Response(NewGrantsSerializer(made).data, status=201)
         grant = grants.grant_tool(owner, actor=self.actor, **fields)
-        return self.reply(grants_in_full().get(pk=grant.pk), 201)
+        return self.reply(query_grants().get(pk=grant.pk), 201)
 
     def partial_update(self, request: Request, agent: str, id: str) -> Response:
         grant = self.get_object()

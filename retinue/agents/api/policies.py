@@ -21,8 +21,8 @@ from retinue.core.api.serializers import (
     StrictSerializer,
     Title,
 )
-from retinue.core.api.views import NamedResourceView, resource_roles
-from retinue.core.cel import AFTERWARDS
+from retinue.core.api.views import NamedResourceView, make_roles
+from retinue.core.cel import AFTER_CALL_VARIABLES
 from retinue.gate import cap_rules
 from retinue.gate.cap_rules import MAX_AMOUNT
 from retinue.gate.rules import Gate
@@ -51,7 +51,7 @@ class PolicyTermsSerializer(StrictSerializer):
     agent = serializers.CharField(source="agent_id", required=False, allow_null=True, help_text="Null means any.")
     when = Expression(
         bool,
-        without=AFTERWARDS,
+        without=AFTER_CALL_VARIABLES,
         help_text="CEL. If it cannot be evaluated, the policy applies its gate and loosens nothing.",
     )
     loosens = serializers.BooleanField(required=False, help_text="It replaces the default gate. Needs `tool`.")
@@ -78,7 +78,7 @@ class PolicyFilters(ResourceFilters):
 class PolicyView(NamedResourceView[Policy]):
     """The strictest of the default gate and all matching policies decides. Only one that `loosens` can lower it."""
 
-    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR})
+    roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR})
     queryset = Policy.objects.all()
     serializer_class = PolicySerializer
     filterset_class = PolicyFilters
@@ -99,9 +99,11 @@ class Amount(serializers.DecimalField):
 class CapSerializer(RuleResourceSerializer):
     name = Title()
     tools = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=100)
-    per = Expression(None, required=True, without=AFTERWARDS, help_text="CEL for the key that has a total of its own.")
+    per = Expression(
+        None, required=True, without=AFTER_CALL_VARIABLES, help_text="CEL for the key that has a total of its own."
+    )
     amount = Expression(
-        None, required=True, without=AFTERWARDS, help_text="CEL for what a call adds. `1` counts calls."
+        None, required=True, without=AFTER_CALL_VARIABLES, help_text="CEL for what a call adds. `1` counts calls."
     )
     max = Amount()
     window_seconds = Seconds()
@@ -130,7 +132,7 @@ def _delete_cap(cap: Cap, *, actor: Actor) -> None:
 class CapView(NamedResourceView[Cap]):
     """Running totals across runs and agents, calls that still wait included."""
 
-    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR})
+    roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR})
     queryset = Cap.objects.all()
     serializer_class = CapSerializer
     filterset_class = ResourceFilters

@@ -9,7 +9,7 @@ from retinue.agents.models import Rubric
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Items, Name, ResourceSerializer, StrictSerializer, Text
-from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.api.views import NamedResourceView, make_roles
 
 
 class Score(serializers.FloatField):
@@ -43,7 +43,7 @@ class RubricSerializer(ResourceSerializer):
 class RubricView(NamedResourceView[Rubric]):
     """What an evaluator, a verifier or an eval case scores work by."""
 
-    roles = resource_roles(write={Role.ADMIN}, read=ALL_BUT_RELAY)
+    roles = make_roles(write={Role.ADMIN}, read=ALL_BUT_RELAY)
     queryset = Rubric.objects.all()
     serializer_class = RubricSerializer
     filterset_class = ResourceFilters

@@ -18,7 +18,7 @@ from retinue.approvals import access, services, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, IdsFilter, MetadataFilter, PeriodFilters, ReferenceFilter
-from retinue.core.api.serializers import JSONObject, StrictSerializer, Text, reference
+from retinue.core.api.serializers import JSONObject, StrictSerializer, Text, as_id_field
 from retinue.core.api.views import RecordView
 from retinue.core.errors import DomainError
 from retinue.gate.reviewers import count_votes
@@ -66,10 +66,10 @@ class BulkDecisionSerializer(VoteSerializer):
 
 
 class DecisionSerializer(StrictSerializer):
-    member = reference("member_id")
-    member_name = reference("member.label")
+    member = as_id_field("member_id")
+    member_name = as_id_field("member.label")
     groups = serializers.ListField(child=serializers.CharField(), help_text="Theirs, as they decided.")
-    relayed_by = reference("relayed_by_id", allow_null=True)
+    relayed_by = as_id_field("relayed_by_id", allow_null=True)
     decision = serializers.CharField(help_text="`approve` or `reject`.")
     arguments = JSONObject(allow_null=True, help_text="Theirs, if they edited the call.")
     reason = serializers.CharField(allow_null=True, allow_blank=True)
@@ -124,26 +124,26 @@ class ApprovalSerializer(StrictSerializer):
     reviewers = serializers.SerializerMethodField(help_text="What policies ask for. With none, one person will do.")
     groups = serializers.ListField(child=serializers.CharField(), help_text="Whose members may decide.")
     escalates_at = serializers.DateTimeField(allow_null=True)
-    claimed_by = reference("claimant_id", allow_null=True)
+    claimed_by = as_id_field("claimant_id", allow_null=True)
     decisions = DecisionSerializer(many=True)
-    superseded_by = reference("superseded_by_id", allow_null=True)
-    tool_call = reference("tool_call_id")
-    tool = reference("tool_version.tool_id")
-    tool_name = reference("tool_version.name")
+    superseded_by = as_id_field("superseded_by_id", allow_null=True)
+    tool_call = as_id_field("tool_call_id")
+    tool = as_id_field("tool_version.tool_id")
+    tool_name = as_id_field("tool_version.name")
     tool_version = serializers.IntegerField(source="tool_version.version")
-    tool_description = reference("tool_version.description")
+    tool_description = as_id_field("tool_version.description")
     input_schema = JSONObject(source="tool_version.input_schema", help_text="What edited arguments must fit.")
-    agent = reference("agent_id")
-    agent_name = reference("agent.name")
-    run = reference("run_id")
-    parent_run = reference("run.parent_id", allow_null=True, help_text="If set, an agent wrote `run_input`.")
-    run_input = reference("run.input")
+    agent = as_id_field("agent_id")
+    agent_name = as_id_field("agent.name")
+    run = as_id_field("run_id")
+    parent_run = as_id_field("run.parent_id", allow_null=True, help_text="If set, an agent wrote `run_input`.")
+    run_input = as_id_field("run.input")
     run_context = JSONObject(source="run.context")
     run_metadata = JSONObject(source="run.metadata")
-    started_by = reference("run.started_by_id")
-    started_by_name = reference("run.started_by.label")
-    on_behalf_of = reference("run.on_behalf_of_id", allow_null=True)
-    on_behalf_of_name = reference("run.on_behalf_of.label", allow_null=True)
+    started_by = as_id_field("run.started_by_id")
+    started_by_name = as_id_field("run.started_by.label")
+    on_behalf_of = as_id_field("run.on_behalf_of_id", allow_null=True)
+    on_behalf_of_name = as_id_field("run.on_behalf_of.label", allow_null=True)
     created_at = serializers.DateTimeField()
     expires_at = serializers.DateTimeField()
     closed_at = serializers.DateTimeField(allow_null=True)

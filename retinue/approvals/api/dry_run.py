@@ -13,9 +13,9 @@ from retinue.agents.api.policies import CapSerializer, CapView, PolicyTermsSeria
 from retinue.agents.models import Policy
 from retinue.approvals import dry_run
 from retinue.core.actors import Role
-from retinue.core.api.serializers import JSONObject, Moment, StrictSerializer, Title, reference
+from retinue.core.api.serializers import JSONObject, Moment, StrictSerializer, Title, as_id_field
 from retinue.core.models import find
-from retinue.run_api.access import calls_visible_to
+from retinue.run_api.access import find_visible_calls
 from retinue.run_api.views.pauses import PausableAgentView
 
 _DRY_RUN_ROLES = {Role.ADMIN, Role.AUDITOR}
@@ -63,16 +63,16 @@ class BacktestSerializer(PolicyTermsSerializer):
 
 
 class PastCallSerializer(StrictSerializer):
-    tool_call = reference("call.id")
-    run = reference("call.run_id")
-    tool_name = reference("call.tool_name")
+    tool_call = as_id_field("call.id")
+    run = as_id_field("call.run_id")
+    tool_name = as_id_field("call.tool_name")
     created_at = serializers.DateTimeField(source="call.created_at")
 
 
 class ChangeSerializer(PastCallSerializer):
     arguments = JSONObject(help_text="As the model wrote them.")
-    status = reference("call.status")
-    recorded_gate = reference("call.gate")
+    status = as_id_field("call.status")
+    recorded_gate = as_id_field("call.gate")
     decision = serializers.CharField(allow_null=True, help_text="Its approval's status, or `edited`; null if none.")
     before = VerdictSerializer(help_text="Under today's policies.")
     after = VerdictSerializer(help_text="With the draft.")
@@ -109,7 +109,7 @@ class BacktestingPolicyView(PolicyView):
         lookups = {"since": "created_at__gte", "until": "created_at__lt"}
         period = {lookup: fields.pop(name) for name, lookup in lookups.items() if name in fields}
         draft = policies.draft_policy(**fields)
-        result = dry_run.backtest(draft, replaces, calls_visible_to(self.actor).filter(**period))
+        result = dry_run.backtest(draft, replaces, find_visible_calls(self.actor).filter(**period))
         summary = [
             {"before": before, "after": after, "decision": decision, "calls": calls}
             for (before, after, decision), calls in result.counts.most_common()
@@ -145,4 +145,4 @@ class BacktestingCapView(CapView):
         """Which of the calls that have succeeded would have gone past a draft cap. Nothing is saved."""
         draft = caps.draft_cap(**self.body(CapDraftSerializer))
         rule_checks.check_arguments(draft)
-        return Response(CapBacktestSerializer(dry_run.backtest_cap(draft, calls_visible_to(self.actor))).data)
+        return Response(CapBacktestSerializer(dry_run.backtest_cap(draft, find_visible_calls(self.actor))).data)

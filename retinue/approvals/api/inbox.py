@@ -18,8 +18,8 @@ from retinue.approvals import inbox
 from retinue.approvals.models import Approval
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, IdsFilter, ReferenceFilter
-from retinue.core.api.pagination import BAD_CURSOR, limit_and_cursor
-from retinue.core.api.serializers import JSONObject, StrictSerializer, reference
+from retinue.core.api.pagination import BAD_CURSOR, read_limit_and_cursor
+from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Invalid
 from retinue.core.scope import database_now
@@ -36,18 +36,18 @@ class InboxItemSerializer(StrictSerializer):
     groups = serializers.ListField(child=serializers.CharField(), help_text="All who are asked.")
     due_at = serializers.DateTimeField()
     created_at = serializers.DateTimeField(source="since")
-    approval = reference("approval.id", allow_null=True)
-    claimed_by = reference("approval.claimant_id", allow_null=True)
-    tool_call = reference("tool_call.id", allow_null=True)
-    run = reference("run.id")
-    run_input = reference("run.input")
+    approval = as_id_field("approval.id", allow_null=True)
+    claimed_by = as_id_field("approval.claimant_id", allow_null=True)
+    tool_call = as_id_field("tool_call.id", allow_null=True)
+    run = as_id_field("run.id")
+    run_input = as_id_field("run.input")
     run_context = JSONObject(source="run.context")
-    parent_run = reference("run.parent_id", allow_null=True)
+    parent_run = as_id_field("run.parent_id", allow_null=True)
     run_metadata = JSONObject(source="run.metadata")
-    stop_reason = reference("run.stop_reason", allow_null=True)
-    missing_access = reference("run.loop.missing_access", allow_null=True)
-    agent = reference("run.agent_id")
-    agent_name = reference("run.agent.name")
+    stop_reason = as_id_field("run.stop_reason", allow_null=True)
+    missing_access = as_id_field("run.loop.missing_access", allow_null=True)
+    agent = as_id_field("run.agent_id")
+    agent_name = as_id_field("run.agent.name")
 
 
 class CloseItemSerializer(CloseSerializer, AsSeenSerializer):
@@ -85,7 +85,7 @@ class InboxView(ApiView[Approval]):
     filterset_class = InboxFilters
 
     def list(self, request: Request) -> Response:
-        limit, cursor = limit_and_cursor(request)
+        limit, cursor = read_limit_and_cursor(request)
         kind = request.query_params.get("kind")
         found = inbox.list_items(
             self.actor,

@@ -6,7 +6,7 @@ from typing import Any
 from django.http import HttpResponse
 from django.utils import timezone
 
-from retinue.audit.vocabulary import EVENT_TYPES
+from retinue.audit.event_types import EVENT_TYPES
 from retinue.console import names, wording
 from retinue.console.client import ApiError
 from retinue.console.pages import Request, render, signed_in

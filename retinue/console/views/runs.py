@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from retinue.console import timeline, wording
 from retinue.console.client import ApiError
 from retinue.console.pages import HOME, Request, is_htmx, render, signed_in
-from retinue.run_api.streams import EVENT_STREAM, stream_of
+from retinue.run_api.streams import EVENT_STREAM, make_stream_response
 from retinue.runs.models import RunStatus
 
 _FILTERS = ("status", "agent", "thread", "root", "rollout", "cursor")
@@ -40,7 +40,7 @@ def stream(request: Request, id: str) -> HttpResponseBase:
         async for frame in response.streaming_content:
             yield b"\n".join(line for line in frame.split(b"\n") if not line.startswith(b"event: "))
 
-    return stream_of(strip_event_names())
+    return make_stream_response(strip_event_names())
 
 
 @signed_in("POST")

@@ -27,7 +27,7 @@ from retinue.console.pages import (
 )
 from retinue.core import jsontext
 from retinue.core.actors import Actor
-from retinue.core.api.errors import problem_in
+from retinue.core.api.errors import get_first_error
 from retinue.core.api.serializers import StrictSerializer
 from retinue.core.errors import DomainError, Forbidden, Invalid
 from retinue.core.ids import parse_id
@@ -58,7 +58,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with _showing_errors(page):
             tenant_id, typed = tenant.id if tenant else None, _read_field(request, "password")
-            if member := passwords.holder_of(tenant_id, page["email"], typed, address=_get_ip(request)):
+            if member := passwords.authenticate(tenant_id, page["email"], typed, address=_get_ip(request)):
                 return _admit(request, member, PASSWORD, page["next"])
             raise Forbidden("wrong", "The organisation, the email address or the password is wrong.")
     if tenant:
@@ -91,10 +91,10 @@ def join(request: HttpRequest) -> HttpResponse:
     page: dict[str, Any] = {"token": (token := _read_field(request, "token").strip()), "is_invite": True}
     if request.method == "POST":
         with _showing_errors(page):
-            if not (tenant_id := tokens.tenant_named_by(token, tokens.INVITE)):
+            if not (tenant_id := tokens.parse_tenant_id(token, tokens.INVITE)):
                 raise Invalid("token", _BAD_INVITE)
             with tenant_scope(tenant_id):
-                invite = Invite.objects.filter(token_digest=tokens.digest_of(token), member__archived_at=None).first()
+                invite = Invite.objects.filter(token_digest=tokens.hash_token(token), member__archived_at=None).first()
                 if invite is None:
                     raise Invalid("token", _BAD_INVITE)
                 actor = Actor(invite.member_id, is_person=True)
@@ -106,7 +106,7 @@ def join(request: HttpRequest) -> HttpResponse:
 @public("GET", "POST")
 def forgot(request: HttpRequest) -> HttpResponse:
     slug, tenant = _find_tenant(request)
-    page: dict[str, Any] = {"slug": slug, "can_mail": mail.is_possible()}
+    page: dict[str, Any] = {"slug": slug, "can_mail": mail.is_configured()}
     if request.method == "POST":
         with _showing_errors(page):
             email = _read_field(request, "email").strip().lower()
@@ -130,7 +130,7 @@ def reset(request: HttpRequest) -> HttpResponse:
             if not parse_id(tenant_id, "ten"):
                 raise Invalid("token", _BAD_LINK)
             with tenant_scope(tenant_id):
-                if (member := passwords.member_to_reset(member_id, proof)) is None:
+                if (member := passwords.find_member_to_reset(member_id, proof)) is None:
                     raise Invalid("token", f"{_BAD_LINK} Ask for a new one.")
                 passwords.reset(member, _read_new_password(request))
             return _admit(request, member, PASSWORD, "")
@@ -158,7 +158,7 @@ def oidc_callback(request: HttpRequest) -> HttpResponse:
         if not (code := _read_field(request, "code")):
             raise Forbidden("declined", "The provider did not sign you in.")
         throttle.count(throttle.ADDRESS, begun["tenant"], _get_ip(request))
-        response = _admit(request, oidc.member_behind(code, begun), begun["provider"], begun["next"])
+        response = _admit(request, oidc.complete_sign_in(code, begun), begun["provider"], begun["next"])
     except DomainError as error:
         response = _start_again(request, error.detail)
     response.delete_cookie(_OIDC_COOKIE, path=HOME)
@@ -200,7 +200,7 @@ def _admit(request: HttpRequest, member: Member, method: str, next_url: str) -> 
 
 def _start_session(request: HttpRequest, member: Member, method: str, next_url: str) -> HttpResponse:
     response, options = redirect(accept_console_url(next_url) or HOME), get_cookie_options(request)
-    response.set_cookie(SESSION_COOKIE, sessions.start(member, method=method), max_age=sessions.LASTS, **options)
+    response.set_cookie(SESSION_COOKIE, sessions.start(member, method=method), max_age=sessions.LIFETIME, **options)
     response.set_cookie(_TENANT_COOKIE, current_tenant().slug, max_age=365 * 86_400, **options)
     response.delete_cookie(_PENDING_COOKIE, path=HOME)
     rotate_token(request)
@@ -222,7 +222,7 @@ def _find_tenant(request: HttpRequest) -> tuple[str, Tenant | None]:
 
 def _read_new_password(request: HttpRequest) -> str:
     if not (serializer := _NewPassword(data={"password": _read_field(request, "password")})).is_valid():
-        raise Invalid("password", problem_in(serializer.errors)[1])
+        raise Invalid("password", get_first_error(serializer.errors)[1])
     return str(serializer.validated_data["password"])
 
 

@@ -33,12 +33,12 @@ def download(pieces: Iterator[Piece], *, content_type: str, filename: str) -> St
     return StreamingHttpResponse(stream(), content_type=content_type, headers=headers)
 
 
-def pages_of(rows: QuerySet[Any], size: int = 200) -> Iterator[list[Any]]:
+def iterate_pages(rows: QuerySet[Any], size: int = 200) -> Iterator[list[Any]]:
     later = rows
     while page := list(later.order_by("id")[:size]):
         yield page
         later = rows.filter(id__gt=page[-1].id)
 
 
-def json_lines(values: list[Any]) -> bytes:
+def encode_json_lines(values: list[Any]) -> bytes:
     return "".join(f"{jsontext.dumps_as_line(value)}\n" for value in values).encode()

@@ -56,7 +56,7 @@ class DomainErrorHandler(ExceptionHandler):
         return super().convert_known_exceptions(exc)
 
 
-def problem_in(errors: Any) -> tuple[str, str]:
+def get_first_error(errors: Any) -> tuple[str, str]:
     """Return the dotted field path and the message of a serializer's first error."""
     path = []
     while not isinstance(errors, str):

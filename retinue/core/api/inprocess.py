@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 from django.core.handlers.wsgi import WSGIRequest
 
 
-def request_for(method: str, url: str, headers: dict[str, str], body: bytes, **attributes: Any) -> WSGIRequest:
+def build_wsgi_request(method: str, url: str, headers: dict[str, str], body: bytes, **attributes: Any) -> WSGIRequest:
     environ = {
         "REQUEST_METHOD": method,
         "PATH_INFO": unquote(urlsplit(url).path, "latin-1"),

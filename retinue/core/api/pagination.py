@@ -27,7 +27,7 @@ class KeysetPagination(BasePagination):
     """Pages by the one unique field that the queryset is ordered by. An unordered queryset is listed newest first."""
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
-        limit, cursor = limit_and_cursor(request)
+        limit, cursor = read_limit_and_cursor(request)
         [order] = queryset.query.order_by or ["-id"]
         key = order.removeprefix("-")
         if cursor:
@@ -64,7 +64,7 @@ class OffsetPagination(KeysetPagination):
     """Pages by offset, for aggregated rows, which have no unique key."""
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
-        limit, cursor = limit_and_cursor(request)
+        limit, cursor = read_limit_and_cursor(request)
         if cursor and not is_position(cursor):
             raise Invalid("cursor", BAD_CURSOR)
         start = int(cursor or 0)
@@ -73,7 +73,7 @@ class OffsetPagination(KeysetPagination):
         return rows[:limit]
 
 
-def limit_and_cursor(request: Request) -> tuple[int, str | None]:
+def read_limit_and_cursor(request: Request) -> tuple[int, str | None]:
     query = PageQuery(data=request.query_params)
     query.is_valid(raise_exception=True)
     return query.validated_data["limit"], query.validated_data.get("cursor")

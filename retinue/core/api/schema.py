@@ -32,14 +32,14 @@ class ConventionsSchema(AutoSchema):
     view: Any
 
     def get_operation_id(self) -> str:
-        return operation_id(self.view.basename, self.view.action)
+        return make_operation_id(self.view.basename, self.view.action)
 
     def get_description(self) -> str:  # type: ignore[override]
         roles = " or ".join(f"`{role}`" for role in sorted(get_allowed_roles(self.view)))
         return f"{super().get_description()}\n\nRole: {roles}.".strip()
 
     def get_request_serializer(self) -> Any:
-        patch_serializer = self.method == "PATCH" and getattr(self.view, "change_shape", None)
+        patch_serializer = self.method == "PATCH" and getattr(self.view, "patch_serializer_class", None)
         return patch_serializer or super().get_request_serializer()
 
     def get_override_parameters(self) -> list[Any]:
@@ -60,12 +60,12 @@ class ConventionsSchema(AutoSchema):
         return operation
 
 
-def operation_id(basename: str, action: str) -> str:
+def make_operation_id(basename: str, action: str) -> str:
     return f"{basename}.{_VERBS.get(action, action)}"
 
 
 @cache
-def document() -> str:
+def render_document() -> str:
     return json.dumps(SchemaGenerator().get_schema(public=True), indent=1, default=str) + "\n"
 
 

@@ -14,7 +14,7 @@ from rest_framework.exceptions import ErrorDetail
 from rest_framework.fields import empty
 
 from retinue.core import cel, jsontext
-from retinue.core.actors import ALL_BUT_RELAY, group_of
+from retinue.core.actors import ALL_BUT_RELAY, get_role_group
 from retinue.core.ids import looks_like_id
 
 MAX_METADATA_BYTES = 16_384
@@ -90,7 +90,7 @@ class Bounds(Section):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         given = {name: bound for name, bound in attrs.items() if bound is not None}
-        return {name: dollars(bound) if isinstance(bound, Decimal) else bound for name, bound in given.items()}
+        return {name: as_dollars(bound) if isinstance(bound, Decimal) else bound for name, bound in given.items()}
 
 
 class Text(serializers.CharField):
@@ -132,7 +132,7 @@ class Group(serializers.RegexField):
     """A group's name, or a role such as `role:reviewer`. Case is ignored."""
 
     def __init__(self, **options: Any) -> None:
-        pattern = rf"^([A-Za-z0-9_-][A-Za-z0-9_.-]*|{'|'.join(sorted(map(group_of, ALL_BUT_RELAY)))})$"
+        pattern = rf"^([A-Za-z0-9_-][A-Za-z0-9_.-]*|{'|'.join(sorted(map(get_role_group, ALL_BUT_RELAY)))})$"
         message = "Give a name from members' `groups`, or a role such as `role:reviewer`."
         super().__init__(pattern, max_length=128, error_messages={"invalid": message}, **options)
 
@@ -196,13 +196,13 @@ class Dollars(serializers.DecimalField):
         super().__init__(max_digits=18, decimal_places=9, min_value=Decimal(0), **options)
 
     def to_representation(self, value: Any) -> str:
-        return dollars(Decimal(value))
+        return as_dollars(Decimal(value))
 
 
-def dollars(amount: Decimal) -> str:
+def as_dollars(amount: Decimal) -> str:
     return f"{amount.normalize():f}"
 
 
-def reference(source: str, **options: Any) -> serializers.CharField:
+def as_id_field(source: str, **options: Any) -> serializers.CharField:
     """Return a read-only field for the id of another object."""
     return serializers.CharField(source=source, read_only=True, **options)

@@ -79,7 +79,7 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
     @property
     def sent_text(self) -> str:
         """The body as text. Refuses a binary file, and a file with bytes that do not fit its encoding."""
-        if encoding := self.stated_encoding or encodings.encoding_of(self.sent_bytes):
+        if encoding := self.stated_encoding or encodings.detect_encoding(self.sent_bytes):
             with suppress(UnicodeError):
                 return self.sent_bytes.decode(encoding).removeprefix("\ufeff")
         raise Invalid("file", "This file cannot be read as text. Save it as UTF-8, which spreadsheets call CSV UTF-8.")
@@ -120,7 +120,7 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
             authenticator: Any = self.request.successful_authenticator
             authenticator.reauthenticate(self.actor)
 
-    def wait_for_bulk_turn(self) -> None:
+    def wait_for_bulk_slot(self) -> None:
         """Wait for a bulk slot and hold it until this request ends. Call this inside `outside_scope`."""
         self._request_stack.enter_context(bulk.slot(self._tenant_id, self._requested_at))
 
@@ -197,7 +197,7 @@ class ResourceView(RecordView[_Row]):
     update_service: ClassVar[Callable[..., Any]]
     delete_service: ClassVar[Callable[..., Any]]
     # The serializer for a PATCH, if a PATCH takes fewer fields than a POST.
-    change_shape: ClassVar[type[BaseSerializer[Any]] | None] = None
+    patch_serializer_class: ClassVar[type[BaseSerializer[Any]] | None] = None
 
     def create(self, request: Request) -> Response:
         fields = self.body(self.get_serializer_class())
@@ -207,7 +207,7 @@ class ResourceView(RecordView[_Row]):
     def partial_update(self, request: Request, id: str) -> Response:
         row: Any = self.get_object()
         row.lock()  # Locking before the body is merged in keeps concurrent changes from losing one.
-        changes = self.body(self.change_shape or self.get_serializer_class(), patching=row)
+        changes = self.body(self.patch_serializer_class or self.get_serializer_class(), patching=row)
         type(self).update_service(row, actor=self.actor, **changes)
         return self.reply(self.get_queryset().get(pk=row.pk))
 
@@ -223,6 +223,6 @@ class NamedResourceView(ResourceView[_Row]):
         return rows.filter(by_id_or_name(reference))
 
 
-def resource_roles(*, write: Collection[str], read: Collection[str] = ()) -> dict[str, Collection[str]]:
+def make_roles(*, write: Collection[str], read: Collection[str] = ()) -> dict[str, Collection[str]]:
     readers = {*write, *read}
     return {"list": readers, "retrieve": readers, "create": write, "partial_update": write, "destroy": write}

@@ -24,7 +24,7 @@ _context: ContextVar[dict[str, object] | None] = ContextVar("log_context", defau
 
 
 @contextmanager
-def about(**facts: object) -> Iterator[dict[str, object]]:
+def context(**facts: object) -> Iterator[dict[str, object]]:
     """Add these facts to every line that is logged in the block, which serves one request or drives one run."""
     token = _context.set(facts)
     try:
@@ -33,13 +33,13 @@ def about(**facts: object) -> Iterator[dict[str, object]]:
         _context.reset(token)
 
 
-def note(**facts: object) -> None:
+def add_context(**facts: object) -> None:
     """Add facts to the current log context. Existing facts win, because a run also reads and starts other runs."""
     if (known := _context.get()) is not None:
         known.update(facts | known)
 
 
-def attach(error: Exception, **facts: object) -> None:
+def attach_context(error: Exception, **facts: object) -> None:
     """Attach facts to an error, for the line that logs it outside their context, as the sweeper does."""
     vars(error)[_ATTACHED] = facts | vars(error).get(_ATTACHED, {})
 

@@ -74,7 +74,7 @@ def send() -> None:
         taken = dict(_unsent)
         _unsent.clear()
     if taken:
-        additions = broker.redis_client().pipeline()
+        additions = broker.get_redis().pipeline()
         for field, amount in taken.items():
             additions.hincrbyfloat(_HASH, json.dumps(field), amount)
         broker.try_redis(lambda _: additions.execute())

@@ -48,7 +48,7 @@ def span(
     with _tracer.start_as_current_span(
         name, context, kind, attributes, record_exception=False, set_status_on_exception=False
     ) as current:
-        logs.note(trace_id=f"{current.get_span_context().trace_id:032x}")
+        logs.add_context(trace_id=f"{current.get_span_context().trace_id:032x}")
         try:
             yield current
         except Exception as error:
@@ -66,7 +66,7 @@ def add_content(span: Span, name: str, value: Any) -> None:
         span.set_attribute(name, jsontext.dumps(jsontext.clean(value))[:MAX_CONTENT_CHARACTERS])
 
 
-def current_traceparent() -> str | None:
+def get_traceparent() -> str | None:
     carrier: dict[str, str] = {}
     _w3c.inject(carrier)
     return carrier.get("traceparent")

@@ -18,10 +18,10 @@ from retinue.core.api.serializers import (
     StrictSerializer,
     Text,
     Title,
-    dollars,
-    reference,
+    as_dollars,
+    as_id_field,
 )
-from retinue.core.api.views import RecordView, resource_roles
+from retinue.core.api.views import RecordView, make_roles
 from retinue.core.errors import NotFound
 from retinue.core.ids import looks_like_id
 from retinue.core.models import by_id_or_name, one_or_none
@@ -101,12 +101,12 @@ class ExpectSerializer(Section, AsStored):
         return super().to_internal_value(data)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        return attrs | ({"max_cost_usd": dollars(attrs["max_cost_usd"])} if "max_cost_usd" in attrs else {})
+        return attrs | ({"max_cost_usd": as_dollars(attrs["max_cost_usd"])} if "max_cost_usd" in attrs else {})
 
 
 class CaseSerializer(StrictSerializer):
     id = serializers.CharField(read_only=True)
-    eval_set = reference("eval_set_id")
+    eval_set = as_id_field("eval_set_id")
     name = Title()
     description = Text(max_length=10_000, required=False, allow_blank=True)
     kind = serializers.ChoiceField(CaseKind.values, required=False, help_text="By default `expected`.")
@@ -116,7 +116,7 @@ class CaseSerializer(StrictSerializer):
     decisions = Items(ScriptedDecisionSerializer, max_length=200, required=False)
     answers = _make_text_list("To the agent's questions, in turn.")
     expect = ExpectSerializer(required=False)
-    from_run = reference("from_run_id", allow_null=True, help_text="That it was captured from.")
+    from_run = as_id_field("from_run_id", allow_null=True, help_text="That it was captured from.")
     created_at = serializers.DateTimeField(read_only=True)
 
     def get_fields(self) -> Any:
@@ -126,7 +126,7 @@ class CaseSerializer(StrictSerializer):
         try:
             if any("/" in name for name in files):
                 raise ValueError("Give each file a name, with no folder.")
-            return {paths.checked(name): text for name, text in files.items()}
+            return {paths.normalize(name): text for name, text in files.items()}
         except ValueError as error:
             raise serializers.ValidationError(str(error)) from error
 
@@ -139,7 +139,7 @@ class CaseFilters(FilterSet):
 class CaseView(RecordView[EvalCase]):
     """A request, a script for its tools and people, and what is expected. Deleting one removes it for good."""
 
-    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR})
+    roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR})
     queryset = EvalCase.objects.none()
     serializer_class = CaseSerializer
     filterset_class = CaseFilters

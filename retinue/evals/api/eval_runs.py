@@ -13,7 +13,7 @@ from retinue.agents.api.behaviour import VersionNumber
 from retinue.agents.models import Agent
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, PeriodFilters, ReferenceFilter
-from retinue.core.api.serializers import Dollars, StrictSerializer, reference
+from retinue.core.api.serializers import Dollars, StrictSerializer, as_id_field
 from retinue.core.api.views import RecordView
 from retinue.evals import running
 from retinue.evals.models import EvalRun, EvalSet, EvalStatus
@@ -62,9 +62,9 @@ class ReportSerializer(StrictSerializer):
 
 class EvalRunSerializer(StrictSerializer):
     id = serializers.CharField()
-    eval_set = reference("eval_set_id")
+    eval_set = as_id_field("eval_set_id")
     revision = serializers.IntegerField(help_text="Of the set.")
-    agent = reference("agent_id")
+    agent = as_id_field("agent_id")
     version = serializers.IntegerField()
     baseline = serializers.IntegerField(allow_null=True)
     trials = serializers.IntegerField()
@@ -73,19 +73,19 @@ class EvalRunSerializer(StrictSerializer):
     done = serializers.IntegerField()
     passed = serializers.BooleanField(allow_null=True)
     report = ReportSerializer(allow_null=True, help_text="Once it is completed.")
-    started_by = reference("started_by_id")
+    started_by = as_id_field("started_by_id")
     created_at = serializers.DateTimeField()
     ended_at = serializers.DateTimeField(allow_null=True)
 
 
 class TrialSerializer(StrictSerializer):
     id = serializers.CharField()
-    eval_run = reference("eval_run_id")
-    case = reference("case_id")
+    eval_run = as_id_field("eval_run_id")
+    case = as_id_field("case_id")
     case_name = serializers.CharField()
     case_kind = serializers.CharField()
     version = serializers.IntegerField()
-    run = reference("run_id", allow_null=True)
+    run = as_id_field("run_id", allow_null=True)
     passed = serializers.BooleanField(allow_null=True, help_text="Null until it is graded.")
     failures = serializers.ListField(child=serializers.CharField())
     divergences = serializers.IntegerField()
@@ -118,7 +118,7 @@ class EvalRunView(RecordView[EvalRun]):
     filterset_class = EvalRunFilters
 
     def get_queryset(self) -> QuerySet[EvalRun]:
-        return EvalRun.objects.filter(self.actor.agents_within_reach("agent_id"))
+        return EvalRun.objects.filter(self.actor.match_allowed_agents("agent_id"))
 
     @extend_schema(request=NewEvalRunSerializer, responses={202: EvalRunSerializer})
     def create(self, request: Request) -> Response:

@@ -95,7 +95,7 @@ class InsightView(ApiView[Agent]):
     filterset_class = InsightFilters
 
     def list(self, request: Request) -> Response:
-        visible = Agent.objects.filter(LIVE, self.actor.agents_within_reach())
+        visible = Agent.objects.filter(LIVE, self.actor.match_allowed_agents())
         agents = self.paginate_queryset(self.filter_queryset(visible))
         given = request.query_params.get("since")
         since = SinceFilter.parser.run_validation(given) if given else database_now() - timedelta(days=30)

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from retinue.agents.api.behaviour import Parts, VersionNumber
 from retinue.agents.models import Agent, Rollout, RolloutStatus
 from retinue.core.actors import Role
-from retinue.core.api.serializers import Expression, StrictSerializer, Text, reference
+from retinue.core.api.serializers import Expression, StrictSerializer, Text, as_id_field
 from retinue.core.api.views import RecordView
 from retinue.core.cel import ALL_BUT_CONTEXT
 from retinue.core.errors import NotFound
@@ -51,7 +51,7 @@ class ComparisonSerializer(StrictSerializer):
 
 class RolloutSerializer(RolloutChangeSerializer):
     id = serializers.CharField()
-    agent = reference("agent_id")
+    agent = as_id_field("agent_id")
     version = serializers.IntegerField()
     baseline = serializers.IntegerField()
     sticky_by = serializers.CharField(allow_null=True)
@@ -78,7 +78,7 @@ class RolloutView(RecordView[Rollout]):
     }
     queryset = Rollout.objects.none()
     serializer_class = RolloutSerializer
-    change_shape = RolloutChangeSerializer
+    patch_serializer_class = RolloutChangeSerializer
 
     def get_queryset(self) -> QuerySet[Rollout]:
         return self._find_agent().rollouts.all()
@@ -108,7 +108,7 @@ class RolloutView(RecordView[Rollout]):
         return self.reply(self.get_object())
 
     def _find_agent(self) -> Agent:
-        agents = Agent.objects.filter(self.actor.agents_within_reach(), by_id_or_name(self.kwargs["agent"]))
+        agents = Agent.objects.filter(self.actor.match_allowed_agents(), by_id_or_name(self.kwargs["agent"]))
         if (agent := one_or_none(agents)) is None:
             raise NotFound("agent")
         return agent

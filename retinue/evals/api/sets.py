@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from retinue.core import bulk
 from retinue.core.actors import Actor, Role
-from retinue.core.api.errors import problem_in
+from retinue.core.api.errors import get_first_error
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Name, ResourceSerializer, StrictSerializer, Text, Title
 from retinue.core.api.views import NamedResourceView
@@ -21,7 +21,7 @@ from retinue.core.errors import Invalid, TooLarge, as_field_error
 from retinue.evals import capturing, case_files, sets
 from retinue.evals.api.cases import CaseSerializer, CaseView
 from retinue.evals.models import CaseKind, EvalSet
-from retinue.run_api.access import runs_visible_to
+from retinue.run_api.access import find_visible_runs
 from retinue.runs.store import lock_run
 
 
@@ -86,9 +86,9 @@ class EvalSetView(NamedResourceView[EvalSet]):
         if len(self.sent_bytes) > case_files.MAX_FILE_BYTES:
             raise TooLarge("too_large", f"A file of cases is limited to {case_files.MAX_FILE_BYTES:,} bytes.")
         with self.outside_scope(), as_field_error("file"):
-            self.wait_for_bulk_turn()
+            self.wait_for_bulk_slot()
             checked = _validate_cases(case_files.parse_cases(self.sent_text))
-        names = bulk.restartable(lambda: _put_cases(eval_set, checked, self.actor, dry_run=dry_run))
+        names = bulk.run_restartable(lambda: _put_cases(eval_set, checked, self.actor, dry_run=dry_run))
         counts = {"created": len(names["created"]), "replaced": len(checked) - len(names["created"])}
         return Response(counts | ({"overwritten": names["overwritten"]} if names["overwritten"] else {}))
 
@@ -97,7 +97,7 @@ class EvalSetView(NamedResourceView[EvalSet]):
     def capture(self, request: Request, id: str) -> Response:
         """Make a case of a run: its request, its tools' results, its decisions, and what it did as what is expected."""
         eval_set, fields = self.get_object(), self.body(CaptureSerializer)
-        if (run := runs_visible_to(self.actor).filter(pk=fields.pop("run")).first()) is None:
+        if (run := find_visible_runs(self.actor).filter(pk=fields.pop("run")).first()) is None:
             raise Invalid("run", "There is no such run.", code="does_not_exist")
         named = {"name": f"run-{run.id[-12:]}"} | fields
         with lock_run(run.id) as locked:  # Without the lock, a concurrent erasure would miss the new case.
@@ -127,7 +127,7 @@ def _validate_cases(found: list[case_files.LocatedCase]) -> list[case_files.Loca
     for location, given in found:
         serializer = CaseSerializer(data={"name": " ".join(str(given.get("input", "-")).split())[:120]} | given)
         if not serializer.is_valid():
-            raise ValueError(": ".join([location, *problem_in(serializer.errors)]))
+            raise ValueError(": ".join([location, *get_first_error(serializer.errors)]))
         if (name := serializer.validated_data["name"]) in by_name:
             raise ValueError(
                 f"{location} and {by_name[name][0].lower()} have the same name, {name!r}. Give each a `name`."

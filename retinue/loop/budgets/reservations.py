@@ -2,13 +2,13 @@
 
 from decimal import Decimal
 
-from retinue.agents.limits import Limits, default_spending_limit
-from retinue.core.api.serializers import dollars
+from retinue.agents.limits import Limits, get_default_spending_limit
+from retinue.core.api.serializers import as_dollars
 from retinue.core.locks import LockTimeout
 from retinue.engine import lifecycle, queueing
 from retinue.engine.lifecycle import BUDGET
-from retinue.llm.catalog import price_for
-from retinue.llm.exchange import BYTES_A_TOKEN
+from retinue.llm.catalog import get_price
+from retinue.llm.exchange import BYTES_PER_TOKEN
 from retinue.loop.budgets import spending, tree_usage
 from retinue.loop.budgets.balances import BudgetBalance, lock_balances
 from retinue.loop.budgets.spending import Prices
@@ -28,9 +28,9 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
     # The provider has counted the start of the prompt. No token of the rest is shorter than a byte.
     prompt = run.loop.counted_tokens + prompt_bytes - run.loop.counted_bytes
     # A limit that nobody chose goes by the likely size instead, so that it does not refuse a long first prompt.
-    likely_prompt = run.loop.counted_tokens + (prompt_bytes - run.loop.counted_bytes) // BYTES_A_TOKEN
-    defaults = default_spending_limit(bool(run.loop.is_priced))
-    limits, price = run.limits, price_for(run.loop.model, prompt, prices)
+    likely_prompt = run.loop.counted_tokens + (prompt_bytes - run.loop.counted_bytes) // BYTES_PER_TOKEN
+    defaults = get_default_spending_limit(bool(run.loop.is_priced))
+    limits, price = run.limits, get_price(run.loop.model, prompt, prices)
     output = limits["max_output_tokens"]
     shortest = min(output, SHORTEST_USEFUL_REPLY)
     try:
@@ -50,10 +50,12 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
     prompts = [(balance, likely_prompt if balance.is_default else prompt) for balance in balances]
     for balance, tokens in prompts:
         assert price
-        output = price.output_within(balance.left, tokens, output)
+        output = price.count_affordable_output(balance.left, tokens, output)
         if output < shortest:
-            used = f"${dollars(balance.spent)} of the ${dollars(balance.limit)} that {balance.name} allows is spent"
-            next_step = dollars(price.at_most(tokens, shortest))
+            used = (
+                f"${as_dollars(balance.spent)} of the ${as_dollars(balance.limit)} that {balance.name} allows is spent"
+            )
+            next_step = as_dollars(price.at_most(tokens, shortest))
             lifecycle.fail(run, BUDGET, f"{used}, and the next step may cost ${next_step}.")
             return None
     cost = price.at_most(prompt, output) if price else None
@@ -70,7 +72,7 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
 def check_price(run: Run, prices: Prices) -> str | None:
     """Note whether the run's model has a price. Returns the problem if it has none and someone set a dollar limit."""
     assert run.loop.model
-    run.loop.is_priced = price_for(run.loop.model, 0, prices) is not None
+    run.loop.is_priced = get_price(run.loop.model, 0, prices) is not None
     if run.loop.is_priced:
         return None
     has_budget = run.tenant.budgets or any(agent.budgets for agent in run.billed_agents)

@@ -7,9 +7,9 @@ from typing import Any
 
 from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM
-from retinue.core.api.serializers import dollars
+from retinue.core.api.serializers import as_dollars
 from retinue.core.scope import database_now
-from retinue.llm.catalog import price_for
+from retinue.llm.catalog import get_price
 from retinue.llm.exchange import ModelError, Reply, Usage
 from retinue.loop import phases
 from retinue.runs import store
@@ -41,7 +41,7 @@ def settle(run: Run, spend: Spend, answer: Reply | ModelError, prices: Prices) -
         _add_to_run(run, spend, -1)
     usage = answer.usage
     spend.is_reserved, spend.is_estimate = False, isinstance(answer, ModelError) and answer.is_usage_estimated
-    price = price_for(spend.model, usage.prompt_tokens, prices)
+    price = get_price(spend.model, usage.prompt_tokens, prices)
     spend.cost_usd = price.of(usage) if price else None
     for name, count in asdict(usage).items():
         setattr(spend, name, count)
@@ -74,6 +74,6 @@ def _describe_spend(spend: Spend) -> dict[str, Any]:
     return {
         "model": spend.model,
         "usage": {name: getattr(spend, name) for name in _COUNTS},
-        "cost_usd": None if spend.cost_usd is None else dollars(spend.cost_usd),
+        "cost_usd": None if spend.cost_usd is None else as_dollars(spend.cost_usd),
         "is_estimate": spend.is_estimate,
     }

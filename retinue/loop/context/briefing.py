@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from retinue.agents.grants import granted_versions
+from retinue.agents.grants import find_granted_versions
 from retinue.agents.models import Autonomy
 from retinue.core import jsontext
 from retinue.core.listing import format_values, join_names
@@ -24,7 +24,7 @@ from retinue.runs.models import MAY_HAVE_HAPPENED, REAL, CallStatus, Run, ToolCa
 from retinue.runs.run_files import RunFiles
 from retinue.tools.models import LIST_FILES, READ_RESULT, SEARCH_MEMORY, SHELL, ToolVersion
 from retinue.workspace import memories
-from retinue.workspace.models import PRESENT
+from retinue.workspace.models import EXISTING_FILE
 
 MAX_FILES = 10
 MAX_MEMORIES = 5
@@ -35,7 +35,7 @@ MAX_WRITES_SINCE_FORK = 30
 
 def write_briefing(run: Run) -> str:
     """Return the briefing's text. The caller must hold the run's lock, or be starting the run."""
-    rows = granted_versions(*run.agents).order_by("model_name")
+    rows = find_granted_versions(*run.agents).order_by("model_name")
     granted = {
         name: Effects(risk, **side_effects)
         for name, risk, side_effects in rows.values_list("model_name", "tool__risk", "tool__side_effects")
@@ -98,7 +98,7 @@ def _describe_files(run: Run, is_listing_granted: bool) -> Iterator[str]:
     yield f"Files: {files.summary}. run/ is this run's own."
     if is_listing_granted and _is_freely_allowed(run, LIST_FILES, {}):
         readable = files.permissions.versions().exclude(workspace=run.workspace, path__startswith="results/")
-        for file in readable.filter(PRESENT).select_related("content").order_by("-id")[:MAX_FILES]:
+        for file in readable.filter(EXISTING_FILE).select_related("content").order_by("-id")[:MAX_FILES]:
             assert file.content
             changed = f"{file.content.size:,} bytes, version {file.version}, {file.created_at:%Y-%m-%d}"
             yield f"- {files.format_path(file.workspace_id, file.path)[:200]} ({changed})"
@@ -125,10 +125,10 @@ def _describe_memories(run: Run) -> Iterator[str]:
     query, audience = run.input[:1000], memory_subjects.find_audience(run)
     if not _is_freely_allowed(run, SEARCH_MEMORY, {"query": query}):
         return
-    known = memories.known_to(run.agent_id, audience)
+    known = memories.find_recallable(run.agent_id, audience)
     latest = known.filter(audience.own).order_by("-updated_at")[:MAX_MEMORIES]
-    if found := list(dict.fromkeys([*memories.best(known, query, MAX_MEMORIES), *latest]))[:MAX_MEMORIES]:
-        memories.note_recalled(run.id, found)
+    if found := list(dict.fromkeys([*memories.find_best(known, query, MAX_MEMORIES), *latest]))[:MAX_MEMORIES]:
+        memories.record_recalls(run.id, found)
         yield "Memories that may bear on this:"
     for memory in found:
         text = memory.text if len(memory.text) <= 400 else f"{memory.text[:400]}..."
@@ -165,7 +165,7 @@ def _describe_progress(run: Run) -> Iterator[str]:
 
 def _is_freely_allowed(run: Run, tool_name: str, arguments: dict[str, Any]) -> bool:
     """Say whether the call would need no approval and pass no filter. The briefing shows only what such calls could."""
-    version: ToolVersion = granted_versions(*run.agents).get(name=tool_name)
+    version: ToolVersion = find_granted_versions(*run.agents).get(name=tool_name)
     facts = build_facts(run.agent, version.name, version.effects, arguments=arguments, context=run.context, call_id="")
     verdict, tool = live_rules.evaluate(run.agents, version, facts)
     is_filtered = any(grant.hide or grant.result_when for grant in verdict.grants)

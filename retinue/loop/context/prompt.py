@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from retinue.agents.grants import granted_versions
+from retinue.agents.grants import find_granted_versions
 from retinue.agents.models import Builtin, Completion
 from retinue.core.scope import database_now
 from retinue.loop import discovery, tool_definitions
@@ -49,7 +49,7 @@ def build_segment_with_new_grants(run: Run, last: Segment) -> tuple[Segment, lis
 
 
 def _find_granted(run: Run) -> QuerySet[ToolVersion]:
-    return granted_versions(*run.agents, pinned=run.agent_version.pinned_tools)
+    return find_granted_versions(*run.agents, pinned=run.agent_version.pinned_tools)
 
 
 def _defer_unused_columns(run: Run, versions: QuerySet[ToolVersion]) -> QuerySet[ToolVersion]:

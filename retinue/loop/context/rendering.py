@@ -19,7 +19,7 @@ def render_file(content: Content) -> Block:
     media_type, data = content.media_type, contents.read(content)
     if content.pixels:
         try:
-            media_type, data = formats.fitted_image(content, data)
+            media_type, data = formats.fit_image(content, data)
         except (OSError, ValueError):
             return {"type": "text", "text": "[This image cannot be shown.]"}
     source = {"type": "base64", "media_type": media_type, "data": base64.b64encode(data).decode()}

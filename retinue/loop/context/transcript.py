@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from retinue.core import jsontext
-from retinue.llm.exchange import BYTES_A_TOKEN, Block, ModelRequest
+from retinue.llm.exchange import BYTES_PER_TOKEN, Block, ModelRequest
 from retinue.loop.context import rendering
 from retinue.runs import store
 from retinue.runs.models import CallStatus, Run, Segment, ToolCall, Turn
@@ -62,7 +62,7 @@ def extract_rationale(blocks: list[Block]) -> str | None:
     return (words if len(words) <= MAX_RATIONALE_CHARACTERS else "..." + words[-MAX_RATIONALE_CHARACTERS:]) or None
 
 
-def with_results(turns: Sequence[Turn]) -> Sequence[Turn]:
+def inline_results(turns: Sequence[Turn]) -> Sequence[Turn]:
     """Return the turns as the model sees them, with each reference to a tool's result replaced by the result."""
     references = [
         part
@@ -100,7 +100,7 @@ def encode_prefix(segment: Segment) -> bytes:
 
 
 def measure_carried_turns(turns: Sequence[Turn]) -> int:
-    return sum(_measure(_strip_thinking(turn.content)) for turn in with_results(turns))
+    return sum(_measure(_strip_thinking(turn.content)) for turn in inline_results(turns))
 
 
 class Conversation:
@@ -134,7 +134,7 @@ class Conversation:
             turns = read_turns(self.segment)
         for turn in (turn for turn in turns if turn.run_id != run.id):
             turn.content = [block for block in turn.content if block["type"] != RUN_ONLY_TEXT]
-        for turn in with_results(turns):
+        for turn in inline_results(turns):
             # A thinking block's signature covers all that came before it, so it is invalid in another segment.
             is_own = (turn.run_id, turn.segment) == (run.id, run.loop.segment)
             self._add({"role": turn.role, "content": turn.content if is_own else _strip_thinking(turn.content)})
@@ -156,7 +156,7 @@ class Conversation:
         if files := _list_files(message["content"]):
             found = Content.objects.in_bulk([file["content_id"] for file in files])
             self._shown += [found[file["content_id"]] for file in files]
-            self.size += sum(file["tokens"] for file in files) * BYTES_A_TOKEN
+            self.size += sum(file["tokens"] for file in files) * BYTES_PER_TOKEN
             self._unread[len(self._messages) - 1] = message
 
     def _read_files(self) -> None:
@@ -184,7 +184,7 @@ def _list_files(blocks: list[Block]) -> list[Block]:
 
 
 def _measure(blocks: list[Block]) -> int:
-    return len(jsontext.encode(blocks)) + sum(file["tokens"] * BYTES_A_TOKEN for file in _list_files(blocks))
+    return len(jsontext.encode(blocks)) + sum(file["tokens"] * BYTES_PER_TOKEN for file in _list_files(blocks))
 
 
 def _make_tool_result(call: ToolCall) -> Block:

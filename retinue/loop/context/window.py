@@ -8,7 +8,7 @@ from typing import Any
 
 from retinue.agents.models import ContextMode
 from retinue.core import jsontext
-from retinue.llm.exchange import BYTES_A_TOKEN
+from retinue.llm.exchange import BYTES_PER_TOKEN
 from retinue.loop.context import briefing, message_history, segments, transcript
 from retinue.loop.context.transcript import Conversation, make_text_block
 from retinue.runs.models import Run, Segment, Turn
@@ -62,7 +62,7 @@ def ask_if_nearly_full(run: Run, conversation: Conversation) -> None:
 
 def check_hand_off(run: Run, arguments: dict[str, Any]) -> str | None:
     """Return the reason to refuse this hand-off, if there is one."""
-    room = int(_measure_room(run, segments.read_current(run)) * _FOR_THE_HAND_OFF) * BYTES_A_TOKEN
+    room = int(_measure_room(run, segments.read_current(run)) * _FOR_THE_HAND_OFF) * BYTES_PER_TOKEN
     if len(_as_text(arguments).encode(errors="replace")) <= room:
         return None
     return f"it is longer than {room:,} bytes. Refer to results and files, and do not quote them."
@@ -83,16 +83,16 @@ def _as_text(arguments: dict[str, Any]) -> str:
 
 
 def _estimate_tokens(run: Run, conversation: Conversation) -> int:
-    return run.loop.counted_tokens + (conversation.size - run.loop.counted_bytes) // BYTES_A_TOKEN
+    return run.loop.counted_tokens + (conversation.size - run.loop.counted_bytes) // BYTES_PER_TOKEN
 
 
 def _get_fraction_used(run: Run, conversation: Conversation) -> float:
-    fixed = conversation.prefix_size // BYTES_A_TOKEN
+    fixed = conversation.prefix_size // BYTES_PER_TOKEN
     return (_estimate_tokens(run, conversation) - fixed) / _get_room_after(run, fixed)
 
 
 def _measure_room(run: Run, segment: Segment) -> int:
-    return _get_room_after(run, len(transcript.encode_prefix(segment)) // BYTES_A_TOKEN)
+    return _get_room_after(run, len(transcript.encode_prefix(segment)) // BYTES_PER_TOKEN)
 
 
 def _get_room_after(run: Run, fixed: int) -> int:
@@ -102,7 +102,7 @@ def _get_room_after(run: Run, fixed: int) -> int:
 
 def _shorten(run: Run, summary: str | None, *, keeps_exchanges: bool = True, provider_error: str | None = None) -> None:
     last, config = segments.read_current(run), run.agent_version.context_terms
-    room = _measure_room(run, last) * BYTES_A_TOKEN
+    room = _measure_room(run, last) * BYTES_PER_TOKEN
     exchanges_before = _group_exchanges(segments.list_turns_to_carry(last))
     exchanges = exchanges_before[: -1 if summary else None] if keeps_exchanges else []
     # Without a hand-off, the last exchanges are all that says where the work stood.

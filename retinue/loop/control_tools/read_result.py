@@ -15,7 +15,7 @@ from retinue.tools.dispatch import Delivery, Result
 from retinue.tools.models import READ_RESULT
 from retinue.workspace import excerpts, files
 from retinue.workspace.excerpts import Excerpt
-from retinue.workspace.models import OWN, Content, FileVersion
+from retinue.workspace.models import RUN_WORKSPACE, Content, FileVersion
 
 
 @dataclass
@@ -32,9 +32,9 @@ class ReadResult:
         source, wanted = self.source, self.arguments
         try:
             if isinstance(source, str):
-                self.excerpt = excerpts.excerpt_of(source, wanted, self.characters)
+                self.excerpt = excerpts.cut_excerpt(source, wanted, self.characters)
             else:
-                self.excerpt = excerpts.excerpt_of_file(source, wanted, characters=self.characters, tokens=self.tokens)
+                self.excerpt = excerpts.read_excerpt(source, wanted, characters=self.characters, tokens=self.tokens)
         except DomainError as error:
             self.excerpt = error
 
@@ -46,7 +46,7 @@ class ReadResult:
             return
         if content := self.excerpt.shown:
             version = FileVersion.objects.filter(workspace=run.workspace, content=content).earliest("id")
-            tokens = excerpts.tokens_to_show(content, self.tokens)
+            tokens = excerpts.estimate_tokens(content, self.tokens)
             ledger.save(call, result_files=[{**run_files.make_reference(version, content), "tokens": tokens}])
         result = Result(Delivery.SUCCEEDED, body=self.excerpt.text if (self.excerpt.text or "").strip() else None)
         ledger.settle(call, CallStatus.SUCCEEDED, self.excerpt.note, result=result)
@@ -74,8 +74,8 @@ def _resolve_reference(run: Run, reference: str | None) -> str | Content:
         return run.input
     if run.origin_id and (earlier := Run.objects.filter(origin_id=run.origin_id, pk=reference).first()):
         return earlier.input
-    if reference.startswith(f"{OWN}/"):
-        path = reference.removeprefix(f"{OWN}/").replace("\0", "")
+    if reference.startswith(f"{RUN_WORKSPACE}/"):
+        path = reference.removeprefix(f"{RUN_WORKSPACE}/").replace("\0", "")
         content = files.find(run_files.ensure_workspace(run).id, path).content
         assert content
         return content

@@ -63,7 +63,7 @@ def _find_objection(run: Run, call: ToolCall, *, as_planned: bool, is_first: boo
         if call.arguments.get("outcome") != "failed":
             return f"first agree the contract, with `{PROPOSE_CONTRACT}`."
     if call.tool_name != FINISH:
-        problem = schemas.problem_with(call.arguments, tool_definitions.get_schema(call.tool_name, run.agent_version))
+        problem = schemas.find_problem(call.arguments, tool_definitions.get_schema(call.tool_name, run.agent_version))
         if call.tool_name != HAND_OFF or problem:
             return problem
         if not is_alone:
@@ -71,7 +71,7 @@ def _find_objection(run: Run, call: ToolCall, *, as_planned: bool, is_first: boo
         return window.check_hand_off(run, call.arguments)
     if not as_planned:
         return "another call in this turn did not go as you asked. Read its result, then decide again."
-    if problem := schemas.problem_with(call.arguments, _FINISH_SCHEMA):
+    if problem := schemas.find_problem(call.arguments, _FINISH_SCHEMA):
         return problem
     try:
         output = _restore_output_keys(run, call.arguments["output"])
@@ -88,7 +88,7 @@ def _restore_output_keys(run: Run, output: Any) -> Any:
 
 
 def _check_output(run: Run, output: Any) -> None:
-    if problem := schemas.problem_with(output, run.loop.output_schemas[0] or {}):
+    if problem := schemas.find_problem(output, run.loop.output_schemas[0] or {}):
         raise ValueError(problem)
 
 

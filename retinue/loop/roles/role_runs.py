@@ -17,7 +17,7 @@ from retinue.loop.context import message_history
 from retinue.runs import run_files
 from retinue.runs.models import Message, Phase, Run, RunRole, ToolCall
 from retinue.workspace import files
-from retinue.workspace.models import PRESENT, FileVersion
+from retinue.workspace.models import EXISTING_FILE, FileVersion
 
 MAX_FILES = 2000
 _WRITING_TOOLS = "^retinue_(files_(write|edit|move)|shell)"
@@ -52,7 +52,7 @@ def start(
         inherited |= {"independent_of": [*primary.independent_of, primary.agent_id], "phase": phase}
         if len(own_files := _list_own_files(primary)) > MAX_FILES:
             own_files, prompt = own_files[:MAX_FILES], f"{role_prompts.warn_of_file_limit(MAX_FILES)}\n\n{prompt}"
-        run = starting.new_run(
+        run = starting.build_run(
             starting.Request(agent, jsontext.clean_text(prompt)),
             role=role,
             output_schema=schema,
@@ -81,7 +81,7 @@ def start_evaluator(primary: Run, phase: Phase, evaluator: dict[str, Any], outpu
 def quote_user_input(primary: Run) -> str:
     """Quote everything that people have said to the primary run, with the questions that they were answering."""
     later = [(one.created_at, f"The user added: {one.input}") for one in Message.objects.filter(run=primary)]
-    events: Any = audit.events().filter(run_id=primary.id, type__in=_QUOTED_EVENTS)
+    events: Any = audit.query_events().filter(run_id=primary.id, type__in=_QUOTED_EVENTS)
     for at, kind, data in events.values_list("created_at", "type", "data"):
         opening, field = _QUOTED_EVENTS[kind]
         if not field or (data or {}).get(field):
@@ -95,7 +95,7 @@ def quote_user_input(primary: Run) -> str:
 
 def _list_own_files(primary: Run) -> Sequence[FileVersion]:
     """Return the run's own files, without tool results and handover files. Earlier findings would bias an evaluator."""
-    present = FileVersion.objects.filter(PRESENT, workspace_id=primary.workspace_id).select_related("content")
+    present = FileVersion.objects.filter(EXISTING_FILE, workspace_id=primary.workspace_id).select_related("content")
     written = ToolCall.objects.filter(pk=OuterRef("tool_call_id"), tool_name__regex=_WRITING_TOOLS)
     results = Q(path__regex=r"^results(-\w+)?/") & ~Q(Exists(written))
     handover = Q(path__in=[role_prompts.FINDINGS, role_prompts.CONTRACT, role_prompts.SPECIFICATION])
@@ -105,5 +105,5 @@ def _list_own_files(primary: Run) -> Sequence[FileVersion]:
 
 
 def _list_shared_files(primary: Run) -> Sequence[FileVersion]:
-    written = FileVersion.objects.filter(PRESENT, run_id=primary.id, workspace__run_id=None)
+    written = FileVersion.objects.filter(EXISTING_FILE, run_id=primary.id, workspace__run_id=None)
     return list(written.select_related("content").order_by("-id")[:MAX_FILES])

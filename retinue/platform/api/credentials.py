@@ -5,10 +5,10 @@ from typing import Any
 from rest_framework import serializers
 
 from retinue.core.actors import Role
-from retinue.core.addresses import origin_of, parse_url
+from retinue.core.addresses import get_origin, parse_url
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import ResourceSerializer, Title
-from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.platform import credentials
 from retinue.platform.models import Credential
 
@@ -20,8 +20,8 @@ class Origin(serializers.CharField):
         except ValueError as error:
             raise serializers.ValidationError(str(error)) from error
         if url.raw_path != b"/":
-            raise serializers.ValidationError(f"An origin has no path or query. Give {origin_of(url)}.")
-        return origin_of(url)
+            raise serializers.ValidationError(f"An origin has no path or query. Give {get_origin(url)}.")
+        return get_origin(url)
 
 
 class CredentialSerializer(ResourceSerializer):
@@ -43,7 +43,7 @@ class CredentialSerializer(ResourceSerializer):
 class CredentialView(NamedResourceView[Credential]):
     """Secrets for tools and model providers. A value is encrypted at rest and never returned."""
 
-    roles = resource_roles(write={Role.ADMIN})
+    roles = make_roles(write={Role.ADMIN})
     queryset = Credential.objects.all()
     serializer_class = CredentialSerializer
     filterset_class = ResourceFilters

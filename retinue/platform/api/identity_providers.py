@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import ResourceSerializer, Title
-from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.platform.models import IdentityProvider
 from retinue.platform.signin import oidc
 from retinue.platform.tenants import current_tenant
@@ -35,10 +35,10 @@ class IdentityProviderSerializer(IdentityProviderChangeSerializer):
 class IdentityProviderView(NamedResourceView[IdentityProvider]):
     """OpenID Connect providers that sign members in to the console. Each change reads its discovery document again."""
 
-    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR})
+    roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR})
     queryset = IdentityProvider.objects.all()
     serializer_class = IdentityProviderSerializer
-    change_shape = IdentityProviderChangeSerializer
+    patch_serializer_class = IdentityProviderChangeSerializer
     filterset_class = ResourceFilters
     delete_service = oidc.delete_provider
 

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from retinue.core.actors import ALL_BUT_RELAY
 from retinue.core.api.filters import FlagFilter, ResourceFilters
 from retinue.core.api.serializers import Moment, ResourceSerializer
-from retinue.core.api.views import ResourceView, resource_roles
+from retinue.core.api.views import ResourceView, make_roles
 from retinue.platform import keys
 from retinue.platform.api.members import Roles
 from retinue.platform.models import ApiKey
@@ -52,11 +52,11 @@ class ApiKeyFilters(ResourceFilters):
 class ApiKeyView(ResourceView[ApiKey]):
     """Your own keys, or for an admin all of the tenant's. Deleting one ends it at once."""
 
-    roles = resource_roles(write=ALL_BUT_RELAY)
+    roles = make_roles(write=ALL_BUT_RELAY)
     secret_fields = ["secret"]
     queryset = ApiKey.objects.none()
     serializer_class = ApiKeySerializer
-    change_shape = ApiKeyChangeSerializer
+    patch_serializer_class = ApiKeyChangeSerializer
     filterset_class = ApiKeyFilters
     update_service = keys.rename_key
     delete_service = keys.revoke_key

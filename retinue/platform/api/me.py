@@ -49,7 +49,7 @@ class MeView(ApiView[Member]):
     }
     secret_fields = ["secret", "uri"]
     serializer_class = MeSerializer
-    change_shape = OwnSettingsSerializer
+    patch_serializer_class = OwnSettingsSerializer
 
     @cached_property
     def member(self) -> Member:

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Name, ResourceSerializer, StrictSerializer, Text
-from retinue.core.api.views import ApiView, ResourceView, resource_roles
+from retinue.core.api.views import ApiView, ResourceView, make_roles
 from retinue.platform import keys, members
 from retinue.platform.authentication import INVITEE, InviteAuthentication
 from retinue.platform.models import Invite, Member
@@ -93,14 +93,14 @@ class MemberView(ResourceView[Member]):
     """The people and services of a tenant. Removing one ends all their keys at once."""
 
     roles = {
-        **resource_roles(write={Role.ADMIN}, read={Role.AUDITOR}),
+        **make_roles(write={Role.ADMIN}, read={Role.AUDITOR}),
         "invite": {Role.ADMIN},
         "reset_totp": {Role.ADMIN},
     }
     secret_fields = ["invite_token"]
     queryset = Member.objects.filter(members.PEOPLE_AND_SERVICES)
     serializer_class = MemberSerializer
-    change_shape = MemberChangeSerializer
+    patch_serializer_class = MemberChangeSerializer
     filterset_class = MemberFilters
     update_service = members.update_member
     delete_service = members.remove_member

@@ -13,8 +13,8 @@ from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
-from retinue.core.api.serializers import Dollars, ResourceSerializer, Section, StrictSerializer, Title, dollars
-from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.api.serializers import Dollars, ResourceSerializer, Section, StrictSerializer, Title, as_dollars
+from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.llm.catalog import DEFAULT_TIERS
 from retinue.llm.clients import get_client
 from retinue.llm.exchange import ModelError, ModelRequest
@@ -50,7 +50,7 @@ class PriceSerializer(Section):
 
     def validate(self, attrs: dict[str, Decimal]) -> dict[str, str]:
         defaults = {"cache_write": round(attrs["input"] * Decimal("1.25"), 9), "cache_read": attrs["input"]}
-        return {kind: dollars(figure) for kind, figure in (defaults | attrs).items()}
+        return {kind: as_dollars(figure) for kind, figure in (defaults | attrs).items()}
 
 
 class ModelProviderSerializer(ResourceSerializer):
@@ -74,7 +74,7 @@ class TestedModelProviderSerializer(ModelProviderSerializer):
 class ModelProviderView(NamedResourceView[ModelProvider]):
     """Where a tenant's agents reach a model, and with which key. The oldest is the default."""
 
-    roles = {**resource_roles(write={Role.ADMIN}), "test": {Role.ADMIN}}
+    roles = {**make_roles(write={Role.ADMIN}), "test": {Role.ADMIN}}
     queryset = ModelProvider.objects.all()
     serializer_class = ModelProviderSerializer
     filterset_class = ResourceFilters
@@ -89,7 +89,7 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
         provider = self.get_object()
         self.body(StrictSerializer)
         require_released(tenant := current_tenant())
-        model = providers.model_id(provider, "balanced")
+        model = providers.resolve_model(provider, "balanced")
         error = self._find_error(provider, model, tenant)
         result = {"ok": error is None, "model": model, "error": error}
         audit.record("model_provider.tested", {"model_provider": provider.id, **result}, actor=self.actor)
@@ -98,7 +98,7 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
     def _find_error(self, provider: ModelProvider, model: str, tenant: Tenant) -> str | None:
         request = ModelRequest(model, 16, [jsontext.encode({"role": "user", "content": "Say OK."})])
         try:
-            endpoint = providers.endpoint_of(provider, tenant)
+            endpoint = providers.build_endpoint(provider, tenant)
             with self.outside_scope():
                 get_client(endpoint).ask(endpoint, request, seconds=TEST_SECONDS)
         except ModelError as error:

@@ -70,7 +70,7 @@ class OperatorTenantView(RecordView[Tenant]):
     secret_fields = ["admin_key", "invite_token"]
     queryset = Tenant.objects.filter(deleted_at=None)
     serializer_class = OperatorTenantSerializer
-    change_shape = OperatorTenantChangeSerializer
+    patch_serializer_class = OperatorTenantChangeSerializer
 
     @extend_schema(responses={201: NewTenantSerializer})
     def create(self, request: Request) -> Response:
@@ -86,7 +86,7 @@ class OperatorTenantView(RecordView[Tenant]):
 
     def partial_update(self, request: Request, id: str) -> Response:
         tenant = self.get_object()
-        changes = self.body(self.change_shape, patching=tenant)
+        changes = self.body(self.patch_serializer_class, patching=tenant)
         return self.reply(tenants.update_tenant(tenant.id, actor=self.actor, **changes))
 
     @extend_schema(request=None)

@@ -11,7 +11,7 @@ from retinue.platform.signin.passwords import make_reset_token
 logger = logging.getLogger(__name__)
 
 
-def is_possible() -> bool:
+def is_configured() -> bool:
     return bool(settings.RETINUE_SENDS_EMAIL and settings.RETINUE_PUBLIC_URL)
 
 
@@ -27,7 +27,7 @@ def send_reset(member: Member, tenant: Tenant) -> bool:
 
 
 def _send(member: Member, subject: str, body: str) -> bool:
-    if not (is_possible() and member.email):
+    if not (is_configured() and member.email):
         return False
     headers = {"Auto-Submitted": "auto-generated"}
     try:

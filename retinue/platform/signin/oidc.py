@@ -90,7 +90,7 @@ def begin(provider: IdentityProvider, redirect_uri: str) -> tuple[str, dict[str,
     return url, about | {"state": state, "nonce": nonce, "verifier": verifier}
 
 
-def member_behind(code: str, flow: dict[str, str]) -> Member:
+def complete_sign_in(code: str, flow: dict[str, str]) -> Member:
     """Return the member whom `code` signs in, or raise Forbidden. Check `state` first. Call this outside a scope."""
     with _as_provider_error():
         with tenant_scope(flow["tenant"]):

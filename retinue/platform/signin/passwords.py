@@ -15,7 +15,7 @@ from retinue.platform.signin import sessions, throttle
 PEOPLE = Member.objects.filter(LIVE, members.HAS_JOINED, kind=Member.Kind.PERSON)
 
 
-def holder_of(tenant_id: str | None, email: str, password: str, *, address: str) -> Member | None:
+def authenticate(tenant_id: str | None, email: str, password: str, *, address: str) -> Member | None:
     """Return the person with this email and password, or None. Call this outside any scope, because hashing is slow.
 
     The check takes the same time whether or not the person exists.
@@ -79,6 +79,6 @@ def make_reset_token(member: Member) -> str:
     return f"{member.tenant_id}.{member.id}.{default_token_generator.make_token(member)}"
 
 
-def member_to_reset(member_id: str, proof: str) -> Member | None:
+def find_member_to_reset(member_id: str, proof: str) -> Member | None:
     member = PEOPLE.filter(pk=member_id).select_for_update(no_key=True).first()
     return member if default_token_generator.check_token(member, proof) else None

@@ -13,7 +13,7 @@ from retinue.core.scope import database_now
 from retinue.platform import keys, members, tokens
 from retinue.platform.models import ApiKey, Member
 
-LASTS = timedelta(hours=12)
+LIFETIME = timedelta(hours=12)
 
 
 def start(member: Member, *, method: str) -> str:
@@ -26,9 +26,9 @@ def start(member: Member, *, method: str) -> str:
     session = ApiKey.objects.create(
         member=member,
         name="Console",
-        token_digest=tokens.digest_of(token),
+        token_digest=tokens.hash_token(token),
         last_four=token[-4:],
-        expires_at=database_now() + LASTS,
+        expires_at=database_now() + LIFETIME,
         is_session=True,
     )
     actor = replace(member.as_actor(), api_key_id=session.id)

@@ -9,7 +9,7 @@ from django.db import connection
 from django.utils.crypto import salted_hmac
 
 from retinue.core.errors import Throttled
-from retinue.core.ids import hex_of
+from retinue.core.ids import strip_prefix
 from retinue.core.models import NO_TENANT
 from retinue.core.scope import DedicatedConnection, database_now, system_scope
 from retinue.platform.models import SignInCount
@@ -41,7 +41,7 @@ _connection = DedicatedConnection(seconds=5)
 
 def count(limit: Limit, *subject: str) -> None:
     """Count an attempt, or raise Throttled. Call this before checking the guess, so that parallel attempts count."""
-    [(tries, time_left)] = _fetch(_COUNT, hex_of(NO_TENANT), _make_key(limit, subject), limit.window)
+    [(tries, time_left)] = _fetch(_COUNT, strip_prefix(NO_TENANT), _make_key(limit, subject), limit.window)
     if tries > limit.tries:
         raise Throttled(math.floor(time_left.total_seconds()) or 1)
 

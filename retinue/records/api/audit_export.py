@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from retinue.audit import sealed_log
 from retinue.audit.api import AuditEventView, AuditFilters
 from retinue.core.actors import Role
-from retinue.core.api.downloads import JSON_LINES, download, json_lines
+from retinue.core.api.downloads import JSON_LINES, download, encode_json_lines
 from retinue.core.api.filters import refuse_unknown_parameters
 from retinue.records.spreadsheet import stream_csv
 
@@ -41,12 +41,12 @@ class ExportingAuditView(AuditEventView):
         events = self.filter_queryset(self.get_queryset())
         if wanted == "csv":
             return download(stream_csv(events), content_type="text/csv; charset=utf-8", filename="audit.csv")
-        return download(_stream_sealed_log(sealed_log.trailer()), content_type=JSON_LINES, filename="audit.jsonl")
+        return download(_stream_sealed_log(sealed_log.build_trailer()), content_type=JSON_LINES, filename="audit.jsonl")
 
 
 def _stream_sealed_log(trailer: dict[str, Any]) -> Iterator[bytes]:
     for first in range(1, trailer["events"] + 1, _PAGE):
         positions = (first, min(first + _PAGE - 1, trailer["events"]))
-        events = sealed_log.sealed_events().filter(position__range=positions).order_by("position")
-        yield json_lines(sealed_log.lines_of(list(events)))
-    yield json_lines([{"trailer": trailer}])
+        events = sealed_log.query_sealed_events().filter(position__range=positions).order_by("position")
+        yield encode_json_lines(sealed_log.build_lines(list(events)))
+    yield encode_json_lines([{"trailer": trailer}])

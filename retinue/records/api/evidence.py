@@ -20,12 +20,12 @@ from retinue.core.errors import TooLarge
 from retinue.core.scope import database_now
 from retinue.platform.api.members import MemberSerializer
 from retinue.platform.models import Member
-from retinue.run_api.access import calls_in_full
+from retinue.run_api.access import query_calls
 from retinue.run_api.serializers import RunSerializer
 from retinue.run_api.views.calls import ToolCallSerializer
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.tools.api.tools import ToolVersionSerializer
-from retinue.tools.executor import request_as_sent
+from retinue.tools.executor import describe_request
 
 MAX_CALLS = 500
 
@@ -74,15 +74,15 @@ class EvidenceSerializer(StrictSerializer):
 
 
 def collect_evidence(run: Run, actor: Actor, *, only: ToolCall | None = None) -> dict[str, Any]:
-    calls = calls_in_full(actor).filter(Q(pk=only.pk) if only else Q(), run=run).order_by("position")
+    calls = query_calls(actor).filter(Q(pk=only.pk) if only else Q(), run=run).order_by("position")
     if calls.count() > MAX_CALLS:
         raise TooLarge("too_large", f"This run has more than {MAX_CALLS} calls. Ask for each call's evidence.")
     approvals = defaultdict(list)
     for approval in find_approvals_in_full(actor).filter(tool_call__in=calls.values("pk")).order_by("id"):
         approvals[approval.tool_call_id].append(approval)
     sealer.seal_now()
-    events = sealed_log.sealed_events().filter(run_id=run.id).order_by("sequence")
-    lines = sealed_log.lines_of(list(_filter_events_of_call(only, events) if only and not run.erased_at else events))
+    events = sealed_log.query_sealed_events().filter(run_id=run.id).order_by("sequence")
+    lines = sealed_log.build_lines(list(_filter_events_of_call(only, events) if only and not run.erased_at else events))
     involved = {*run.involved, *(line["actor"] for line in lines)}
     involved |= {(line["data"] or {}).get("relayed_by", "") for line in lines}
     sealed = _read_sealed_exchanges(lines)
@@ -133,7 +133,7 @@ def _build_exchange(run: Run, call: ToolCall, sealed: dict[str, list[Any]]) -> d
     # The request is not stored. The code that sent it rebuilds it from a version and arguments that cannot change.
     version = call.tool_version
     was_sent = call.attempts and version and not run.erased_at
-    sent = request_as_sent(version, call.arguments, make_headers(run, call)) if version and was_sent else None
+    sent = describe_request(version, call.arguments, make_headers(run, call)) if version and was_sent else None
     received = {"http_status": call.http_status, "body": call.result} if call.http_status or call.result else None
     stored = [call.arguments, compute_result_digest(call.result)]
     matches = None if run.erased_at else jsontext.encode(stored) == jsontext.encode(sealed[call.id])

@@ -14,9 +14,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 
-from retinue.agents.api.agents import AgentSerializer, agents_in_full
+from retinue.agents.api.agents import AgentSerializer, query_agents
 from retinue.agents.api.behaviour import AgentVersionSerializer
-from retinue.agents.api.grants import GrantSerializer, grants_in_full
+from retinue.agents.api.grants import GrantSerializer, query_grants
 from retinue.agents.api.policies import CapSerializer, PolicySerializer
 from retinue.agents.api.rubrics import RubricSerializer
 from retinue.agents.models import AgentVersion, Cap, Policy, Rollout, Rubric
@@ -26,9 +26,9 @@ from retinue.audit import services as audit
 from retinue.audit.api import AuditKeySerializer, EventSerializer
 from retinue.audit.models import SigningKey
 from retinue.core.actors import Actor, Role
-from retinue.core.api.downloads import JSON_LINES, Piece, download, json_lines, pages_of
+from retinue.core.api.downloads import JSON_LINES, Piece, download, encode_json_lines, iterate_pages
 from retinue.core.api.filters import refuse_unknown_parameters
-from retinue.core.api.serializers import Dollars, StrictSerializer, reference
+from retinue.core.api.serializers import Dollars, StrictSerializer, as_id_field
 from retinue.core.api.views import ApiView
 from retinue.evals.api.cases import CaseSerializer
 from retinue.evals.api.eval_runs import EvalRunSerializer, TrialSerializer
@@ -46,7 +46,7 @@ from retinue.platform.api.providers import ModelProviderSerializer
 from retinue.platform.api.tenants import TenantSerializer
 from retinue.platform.members import PEOPLE_AND_SERVICES
 from retinue.platform.models import ApiKey, Credential, IdentityProvider, Member, ModelProvider, Tenant
-from retinue.run_api.access import calls_in_full
+from retinue.run_api.access import query_calls
 from retinue.run_api.serializers import MessageSerializer, RunSerializer, TurnSerializer
 from retinue.run_api.views.calls import ToolCallSerializer
 from retinue.run_api.views.evaluations import EvaluationSerializer
@@ -64,7 +64,7 @@ from retinue.workspace.models import Content, FileVersion, Memory, Workspace, Wo
 
 
 class _TurnOfRun(TurnSerializer):
-    run = reference("run_id")
+    run = as_id_field("run_id")
 
 
 class _SourceWithDocument(ToolSourceSerializer):
@@ -72,7 +72,7 @@ class _SourceWithDocument(ToolSourceSerializer):
 
 
 class _ModelCall(StrictSerializer):
-    run = reference("run_id")
+    run = as_id_field("run_id")
     model = serializers.CharField()
     input_tokens = serializers.IntegerField()
     output_tokens = serializers.IntegerField()
@@ -107,9 +107,9 @@ def list_tenant_contents(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[Ba
         "tool_source": (ToolSource.objects.all(), _SourceWithDocument),
         "tool": (Tool.objects.all(), ToolSerializer),
         "tool_version": (ToolVersion.objects.all(), ToolVersionSerializer),
-        "agent": (agents_in_full(), AgentSerializer),
+        "agent": (query_agents(), AgentSerializer),
         "agent_version": (AgentVersion.objects.select_related("agent"), AgentVersionSerializer),
-        "grant": (grants_in_full(), GrantSerializer),
+        "grant": (query_grants(), GrantSerializer),
         "policy": (Policy.objects.all(), PolicySerializer),
         "cap": (Cap.objects.all(), CapSerializer),
         "rubric": (Rubric.objects.all(), RubricSerializer),
@@ -129,12 +129,12 @@ def list_tenant_contents(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[Ba
         "run": (Run.objects.select_related(*RunSerializer.related), RunSerializer),
         "message": (Message.objects.all(), MessageSerializer),
         "turn": (Turn.objects.all(), _TurnOfRun),
-        "tool_call": (calls_in_full(actor), ToolCallSerializer),
+        "tool_call": (query_calls(actor), ToolCallSerializer),
         "approval": (find_approvals_in_full(actor), ApprovalSerializer),
         "model_call": (Spend.objects.filter(is_reserved=False), _ModelCall),
         "delivery": (Delivery.objects.select_related("event"), DeliverySerializer),
         "audit_key": (SigningKey.objects.all(), AuditKeySerializer),
-        "event": (audit.events(), EventSerializer),
+        "event": (audit.query_events(), EventSerializer),
     }
 
 
@@ -151,17 +151,17 @@ class TenantExportView(ApiView[Tenant]):
     def _stream_lines(self) -> Iterator[Piece]:
         counts: Counter[str] = Counter()
         for kind, (rows, serializer_class) in list_tenant_contents(self.actor).items():
-            for page in pages_of(rows, size=1 if kind == "file_content" else 100):
+            for page in iterate_pages(rows, size=1 if kind == "file_content" else 100):
                 counts[kind] += len(page)
-                objects = transcript.with_results(page) if kind == "turn" else page
+                objects = transcript.inline_results(page) if kind == "turn" else page
                 serializer = serializer_class(objects, many=True, context={"view": self})
                 yield (
                     partial(_encode_lines, kind, serializer)
                     if kind == "file_content"
                     else _encode_lines(kind, serializer)
                 )
-        yield json_lines([{"kind": "end", "data": counts}])
+        yield encode_json_lines([{"kind": "end", "data": counts}])
 
 
 def _encode_lines(kind: str, serializer: BaseSerializer[Any]) -> bytes:
-    return json_lines([{"kind": kind, "data": data} for data in serializer.data])
+    return encode_json_lines([{"kind": kind, "data": data} for data in serializer.data])

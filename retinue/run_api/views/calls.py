@@ -18,7 +18,7 @@ from retinue.agents.models import Agent
 from retinue.calls.repeats import MAX_LISTED
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, IdsFilter, PeriodFilters, ReferenceFilter
-from retinue.core.api.serializers import JSONObject, StrictSerializer, reference
+from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
 from retinue.core.api.views import RecordView
 from retinue.core.jsontext import as_value
 from retinue.run_api import access, services
@@ -62,7 +62,7 @@ REPEATS_HELP = f"Earlier calls with the same tool and arguments: the newest {MAX
 
 class ToolCallSerializer(StrictSerializer):
     id = serializers.CharField(help_text="Also the Idempotency-Key that the tool receives.")
-    run = reference("run_id")
+    run = as_id_field("run_id")
     step = serializers.IntegerField()
     tool = serializers.SerializerMethodField(help_text="Null for a built-in, and for a tool that does not exist.")
     tool_name = serializers.CharField()
@@ -76,7 +76,7 @@ class ToolCallSerializer(StrictSerializer):
     gate = serializers.CharField(allow_null=True)
     rule = RuleSerializer(allow_null=True, help_text="The rule that decided.")
     rules = RuleSerializer(many=True, help_text="Every rule that applied.")
-    approval = reference("approval_id", allow_null=True)
+    approval = as_id_field("approval_id", allow_null=True)
     attempts = serializers.IntegerField()
     may_have_executed = serializers.BooleanField(
         help_text="The call failed with an error that does not prove that nothing happened."
@@ -89,10 +89,10 @@ class ToolCallSerializer(StrictSerializer):
     before = CompanionResult(Purpose.BEFORE, "Its latest preview.")
     after = CompanionResult(Purpose.AFTER, "Its preview, taken again once it had succeeded.")
     reconciliation = CompanionResult(Purpose.RECONCILE, "What its `reconcile` read.")
-    resolved_by = reference("resolved_by_id", allow_null=True)
+    resolved_by = as_id_field("resolved_by_id", allow_null=True)
     conflict = ConflictSerializer(allow_null=True, help_text="A late answer that contradicts `status`.")
-    cached_from = reference("cached_from_id", allow_null=True, help_text="The call whose result it reused.")
-    undoes = reference("undoes_id", allow_null=True)
+    cached_from = as_id_field("cached_from_id", allow_null=True, help_text="The call whose result it reused.")
+    undoes = as_id_field("undoes_id", allow_null=True)
     undone_by = serializers.CharField(allow_null=True, help_text="The call that took it back.")
     created_at = serializers.DateTimeField()
     settled_at = serializers.DateTimeField(allow_null=True)
@@ -147,7 +147,7 @@ class ToolCallView(RecordView[ToolCall]):
     filterset_class = AllCallsFilters
 
     def get_queryset(self) -> QuerySet[ToolCall]:
-        return access.calls_in_full(self.actor)
+        return access.query_calls(self.actor)
 
     @extend_schema(request=ResolveCallSerializer)
     @action(detail=True, methods=["post"])

@@ -26,10 +26,10 @@ from retinue.core.api.views import ApiView
 from retinue.core.scope import database_now, tenant_scope
 from retinue.core.telemetry import logs
 from retinue.platform import request_limit
-from retinue.platform.authentication import actor_of_key
+from retinue.platform.authentication import find_actor_by_key
 from retinue.platform.tenants import current_tenant
 from retinue.run_api import access, answers
-from retinue.run_api.streams import EVENT_STREAM, RunStream, format_frame, read_last_event_id, stream_of
+from retinue.run_api.streams import EVENT_STREAM, RunStream, format_frame, make_stream_response, read_last_event_id
 from retinue.runs import store
 from retinue.runs.models import ENDED, Run, RunStatus
 
@@ -91,12 +91,12 @@ class StreamTokenAuthentication(BaseAuthentication):
         except signing.BadSignature:
             raise AuthenticationFailed("Give a `token` from POST /v1/runs/{id}/stream-token.") from None
         view.enter(tenant_scope(tenant_id))
-        issuer = actor_of_key(key_id)
+        issuer = find_actor_by_key(key_id)
         if not (issuer and Role.INTEGRATOR in issuer.roles and run_id == view.kwargs["id"] and time() < until):
             raise AuthenticationFailed("This token has expired, was revoked with its key, or is for another run.")
-        logs.note(tenant_id=tenant_id)
+        logs.add_context(tenant_id=tenant_id)
         request_limit.count(current_tenant(), "customers")
-        latest = audit.events().filter(run_id=run_id).aggregate(latest=Max("sequence", default=0))["latest"]
+        latest = audit.query_events().filter(run_id=run_id).aggregate(latest=Max("sequence", default=0))["latest"]
         return CustomerStream(tenant_id, run_id, issuer, until, latest), Actor(CUSTOMER, frozenset({CUSTOMER}))
 
     def authenticate_header(self, request: Request) -> str:
@@ -123,7 +123,7 @@ class CustomerStreamView(ApiView[Run]):
     queryset = Run.objects.none()
 
     def get_queryset(self) -> Any:
-        return access.runs_visible_to(self.actor)
+        return access.find_visible_runs(self.actor)
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         if self.action == "stream":
@@ -153,6 +153,8 @@ class CustomerStreamView(ApiView[Run]):
         self.query(TokenQuery)
         stream: Any = request.user
         after = read_last_event_id(request)
-        ending = audit.events().filter(run_id=id, type__in=[f"run.{status}" for status in ENDED], sequence__lte=after)
+        ending = audit.query_events().filter(
+            run_id=id, type__in=[f"run.{status}" for status in ENDED], sequence__lte=after
+        )
         # Only a 204 keeps a browser from connecting again.
-        return HttpResponse(status=204) if ending.exists() else stream_of(stream.stream_frames(after))
+        return HttpResponse(status=204) if ending.exists() else make_stream_response(stream.stream_frames(after))

@@ -18,7 +18,7 @@ from retinue.core.api.filters import ReferenceFilter, TimeFilter
 from retinue.core.api.serializers import StrictSerializer
 from retinue.core.api.views import ApiView
 from retinue.core.scope import database_now
-from retinue.run_api.access import calls_visible_to
+from retinue.run_api.access import find_visible_calls
 from retinue.runs.models import SENT_UNASKED, CallStatus, ToolCall
 from retinue.tools.models import Tool
 
@@ -68,7 +68,7 @@ class DigestView(ApiView[ToolCall]):
 
     @extend_schema(filters=True)
     def retrieve(self, request: Request) -> Response:
-        writes = self.filter_queryset(calls_visible_to(self.actor).filter(SENT_UNASKED, run__eval_run_id=None))
+        writes = self.filter_queryset(find_visible_calls(self.actor).filter(SENT_UNASKED, run__eval_run_id=None))
         if not (request.query_params.get("since") or request.query_params.get("until")):
             writes = writes.filter(started_at__gte=database_now() - timedelta(days=1))
         lines = writes.values(

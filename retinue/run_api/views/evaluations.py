@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from retinue.agents.api.rubrics import Score
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, PeriodFilters
-from retinue.core.api.serializers import StrictSerializer, Text, reference
+from retinue.core.api.serializers import StrictSerializer, Text, as_id_field
 from retinue.core.api.views import RecordView
 from retinue.loop.roles import scoring
 from retinue.run_api.serializers import FileReferenceSerializer
@@ -46,12 +46,12 @@ class ContractItemSerializer(StrictSerializer):
 class EvaluationSerializer(StrictSerializer):
     id = serializers.CharField()
     kind = serializers.ChoiceField(Evaluation.Kind.values)
-    run = reference("run_id")
-    evaluator_run = reference("evaluator_run_id")
-    rubric = reference("rubric_id")
+    run = as_id_field("run_id")
+    evaluator_run = as_id_field("evaluator_run_id")
+    rubric = as_id_field("rubric_id")
     sprint = serializers.IntegerField(allow_null=True)
     round = serializers.IntegerField(allow_null=True)
-    tool_call = reference("tool_call_id", allow_null=True, help_text="That a verifier checked.")
+    tool_call = as_id_field("tool_call_id", allow_null=True, help_text="That a verifier checked.")
     passed = serializers.BooleanField(help_text="Every criterion has reached its threshold, and the contract is met.")
     score = serializers.FloatField(help_text="The weighted mean, out of 10.")
     is_best = serializers.BooleanField(help_text="Of its sprint's rounds.")
@@ -94,7 +94,7 @@ class EvaluationView(RecordView[Evaluation]):
     filterset_class = EvaluationFilters
 
     def get_queryset(self) -> QuerySet[Evaluation]:
-        return Evaluation.objects.filter(self.actor.runs_within_reach("run__"))
+        return Evaluation.objects.filter(self.actor.match_allowed_runs("run__"))
 
     @extend_schema(request=OverruleSerializer)
     @action(detail=True, methods=["post"])

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from retinue.core.actors import Role
 from retinue.core.api.filters import LabelledResourceFilters
 from retinue.core.api.serializers import JSONObject, Metadata, Name, ResourceSerializer, Text
-from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.run_api import saved_prompts
 from retinue.runs.models import Prompt
 
@@ -25,7 +25,7 @@ class PromptSerializer(ResourceSerializer):
 class PromptView(NamedResourceView[Prompt]):
     """Saved requests with parameters. A run or a schedule names one in place of its `input`."""
 
-    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR})
+    roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR})
     queryset = Prompt.objects.all()
     serializer_class = PromptSerializer
     filterset_class = LabelledResourceFilters

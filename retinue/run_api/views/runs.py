@@ -37,7 +37,7 @@ from retinue.run_api.serializers import (
     TurnSerializer,
     UndoPlanSerializer,
 )
-from retinue.run_api.streams import EVENT_STREAM, RunStream, read_last_event_id, stream_of
+from retinue.run_api.streams import EVENT_STREAM, RunStream, make_stream_response, read_last_event_id
 from retinue.run_api.views.calls import CallFilters, ToolCallSerializer
 from retinue.runs.models import ACTIVE, REAL, Run, RunStatus, Turn
 from retinue.undo import planning
@@ -68,10 +68,13 @@ class RunEventFilters(EventFilters):
     )
 
 
+@extend_schema_field({"type": ["string", "null"], "enum": ["assistant", "user"]})
+class RoleFilter(django_filters.ChoiceFilter):
+    pass
+
+
 class TurnFilters(FilterSet):
-    role = extend_schema_field({"type": ["string", "null"], "enum": ["assistant", "user"]})(
-        django_filters.ChoiceFilter(choices=[(role, role) for role in ("user", "assistant")])
-    )
+    role = RoleFilter(choices=[(role, role) for role in ("user", "assistant")])
     from_step = django_filters.NumberFilter("step", "gte", min_value=0, max_value=2**31 - 1)
 
 
@@ -96,7 +99,7 @@ class RunView(RecordView[Run]):
     filterset_class = RunFilters
 
     def get_queryset(self) -> QuerySet[Run]:
-        return access.runs_visible_to(self.actor).select_related(*RunSerializer.related)
+        return access.find_visible_runs(self.actor).select_related(*RunSerializer.related)
 
     @extend_schema(request=StartRunSerializer, responses={202: RunSerializer})
     def create(self, request: Request) -> Response:
@@ -186,15 +189,15 @@ class RunView(RecordView[Run]):
         run = self.get_object()
         if EVENT_STREAM not in request.headers.get("Accept", ""):
             order = "-sequence" if request.query_params.get("order") == "newest" else "sequence"
-            return self.page(audit.events().filter(run_id=run.id).order_by(order), EventSerializer)
+            return self.page(audit.query_events().filter(run_id=run.id).order_by(order), EventSerializer)
         refuse_unknown_parameters(request, [])
-        return stream_of(self._open_stream(run).events(read_last_event_id(request)))
+        return make_stream_response(self._open_stream(run).events(read_last_event_id(request)))
 
     @extend_schema(responses=ToolCallSerializer(many=True))
     @action(detail=True, url_path="tool-calls", filterset_class=CallFilters)
     def tool_calls(self, request: Request, id: str) -> Response:
         """The run's calls, oldest first."""
-        calls = access.calls_in_full(self.actor).filter(run=self.get_object())
+        calls = access.query_calls(self.actor).filter(run=self.get_object())
         return self.page(calls.order_by("position"), ToolCallSerializer)
 
     @extend_schema(responses=TurnSerializer(many=True))
@@ -202,7 +205,7 @@ class RunView(RecordView[Run]):
     def transcript(self, request: Request, id: str) -> Response:
         """The conversation as the model saw it, oldest first."""
         turns: QuerySet[Any] = Turn.objects.filter(run=self.get_object()).order_by("position")
-        page = transcript.with_results(self.paginate_queryset(self.filter_queryset(turns)) or [])
+        page = transcript.inline_results(self.paginate_queryset(self.filter_queryset(turns)) or [])
         return self.get_paginated_response(TurnSerializer(page, many=True).data)
 
     def _open_stream(self, run: Run) -> RunStream:

@@ -11,8 +11,8 @@ from retinue.agents.api.agents import LimitsSerializer
 from retinue.agents.models import Agent
 from retinue.core.actors import Role
 from retinue.core.api.filters import LabelledResourceFilters, ReferenceFilter
-from retinue.core.api.serializers import JSONObject, Metadata, ResourceSerializer, Text, Title, reference
-from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.api.serializers import JSONObject, Metadata, ResourceSerializer, Text, Title, as_id_field
+from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.run_api import schedules
 from retinue.runs.models import Missed, Schedule
 
@@ -55,10 +55,10 @@ class ScheduleSerializer(ResourceSerializer):
     parameters = JSONObject(required=False, allow_null=True)
     limits = ScheduleLimitsSerializer(required=False)
     metadata = Metadata()
-    owner = reference("owner_id", help_text="Its runs count as started by this member, who changed it last.")
-    parent_run = reference("parent_run_id", allow_null=True, help_text="The run whose agent made it.")
+    owner = as_id_field("owner_id", help_text="Its runs count as started by this member, who changed it last.")
+    parent_run = as_id_field("parent_run_id", allow_null=True, help_text="The run whose agent made it.")
     next_at = serializers.DateTimeField(read_only=True, allow_null=True)
-    last_run = reference("last_run_id", allow_null=True)
+    last_run = as_id_field("last_run_id", allow_null=True)
     last_error = serializers.CharField(read_only=True, allow_null=True, help_text="Why it last could not start a run.")
 
     def get_fields(self) -> Any:
@@ -73,7 +73,7 @@ class ScheduleView(NamedResourceView[Schedule]):
     """Each starts a run at its times, once."""
 
     roles = {
-        **resource_roles(write={Role.INTEGRATOR}, read={Role.ADMIN, Role.AUDITOR}),
+        **make_roles(write={Role.INTEGRATOR}, read={Role.ADMIN, Role.AUDITOR}),
         "destroy": {Role.INTEGRATOR, Role.ADMIN},
     }
     queryset = Schedule.objects.none()

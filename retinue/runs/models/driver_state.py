@@ -7,14 +7,14 @@ from typing import Any
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from retinue.agents.limits import Limits, default_spending_limit
+from retinue.agents.limits import Limits, get_default_spending_limit
 from retinue.agents.models import Completion
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey, TenantOneToOne
 from retinue.core.models import TenantModel
 from retinue.platform.models import ModelProvider
 from retinue.runs.models.base import ChangeTrackingModel, TokenCounts, index_where_set
-from retinue.tools.model_schemas import ModelSchema, for_value
+from retinue.tools.model_schemas import ModelSchema, convert_value
 
 
 class RunRole(models.TextChoices):
@@ -103,7 +103,9 @@ class LoopState(ChangeTrackingModel, TokenCounts):
     @property
     def limits(self) -> Limits:
         """The run's limits, with the default limit on dollars or tokens that applies to its model."""
-        return self.run.limits if self.is_priced is None else default_spending_limit(self.is_priced) | self.run.limits
+        return (
+            self.run.limits if self.is_priced is None else get_default_spending_limit(self.is_priced) | self.run.limits
+        )
 
     @property
     def usage(self) -> dict[str, Any]:
@@ -122,7 +124,7 @@ class LoopState(ChangeTrackingModel, TokenCounts):
     def output_schemas(self) -> tuple[dict[str, Any] | None, ModelSchema | None]:
         """The schema that the output must fit, and the same schema converted for the model."""
         if self.role:
-            return self.output_schema, for_value(self.output_schema)
+            return self.output_schema, convert_value(self.output_schema)
         version = self.run.agent_version
         converted = version.output_schema and ModelSchema(version.model_output_schema, version.output_aliases)
         return version.output_schema, converted

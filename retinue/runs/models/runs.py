@@ -9,7 +9,7 @@ from django.db import models
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
-from retinue.agents.limits import Limits, tightest
+from retinue.agents.limits import Limits, merge_limits
 from retinue.agents.models import Agent, AgentVersion
 from retinue.core.actors import Actor
 from retinue.core.constraints import Immutable
@@ -191,7 +191,7 @@ class Run(ChangeTrackingModel):
 
     @property
     def limits(self) -> Limits:
-        return {**tightest(self.agent.run_limits, self.lowered_limits), **self.resumed_limits}
+        return {**merge_limits(self.agent.run_limits, self.lowered_limits), **self.resumed_limits}
 
     @property
     def seconds_left(self) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from retinue.core.api.serializers import Expression, JSONObject, Name, Section, StrictSerializer, Text
-from retinue.core.cel import AFTERWARDS
+from retinue.core.cel import AFTER_CALL_VARIABLES
 from retinue.gate.effects import Risk
 from retinue.tools.api.destinations import HttpSerializer, McpToolSerializer
 from retinue.tools.models import MAX_DESCRIPTION_CHARACTERS
@@ -35,12 +35,14 @@ class PreviewSerializer(CompanionSerializer):
     """A read that shows the reviewer facts from the real system. If it fails, the call is not sent."""
 
     arguments = serializers.DictField(
-        child=Expression(None, required=True, without=("preview", *AFTERWARDS)),
+        child=Expression(None, required=True, without=("preview", *AFTER_CALL_VARIABLES)),
         default=dict,
         help_text="For each of that tool's arguments, CEL.",
     )
-    require = Expression(bool, without=AFTERWARDS, help_text="CEL over `preview` that must hold.")
-    watch = Expression(None, without=AFTERWARDS, help_text="CEL over `preview`. A change supersedes the approval.")
+    require = Expression(bool, without=AFTER_CALL_VARIABLES, help_text="CEL over `preview` that must hold.")
+    watch = Expression(
+        None, without=AFTER_CALL_VARIABLES, help_text="CEL over `preview`. A change supersedes the approval."
+    )
 
 
 class ReconcileSerializer(CompanionSerializer):
@@ -80,7 +82,9 @@ class ToolDefinitionSerializer(StrictSerializer):
         required=False, help_text="Without them, it is a high-risk write that cannot be reversed or repeated."
     )
     timeout_seconds = serializers.FloatField(min_value=0.1, max_value=600, required=False)
-    describe = Expression(str, without=AFTERWARDS, help_text="CEL for the sentence that a reviewer reads first.")
+    describe = Expression(
+        str, without=AFTER_CALL_VARIABLES, help_text="CEL for the sentence that a reviewer reads first."
+    )
     preview = PreviewSerializer(required=False, allow_null=True)
     reconcile = ReconcileSerializer(required=False, allow_null=True)
     undo = CompanionSerializer(required=False, allow_null=True, help_text="The call that takes this one back.")

@@ -14,7 +14,7 @@ from retinue.core import bulk
 from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import ResourceSerializer, Section, StrictSerializer, Text, Title
-from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.tools import source_reading, sources
 from retinue.tools.api.destinations import AuthSerializer, McpServerSerializer
 from retinue.tools.models import ToolSource
@@ -59,7 +59,7 @@ class ToolSourceView(NamedResourceView[ToolSource]):
     """MCP servers and OpenAPI documents. Making or changing one syncs it, and deleting one deletes its tools.
     An imported tool is granted to nobody, and counts as a high-risk write until it is accepted."""
 
-    roles = {**resource_roles(write={Role.ADMIN}, read={Role.AUDITOR}), "sync": {Role.ADMIN}}
+    roles = {**make_roles(write={Role.ADMIN}, read={Role.AUDITOR}), "sync": {Role.ADMIN}}
     queryset = ToolSource.objects.none()
     serializer_class = ToolSourceSerializer
     filterset_class = ResourceFilters
@@ -89,11 +89,11 @@ class ToolSourceView(NamedResourceView[ToolSource]):
         fetch = source_reading.make_fetcher(settings, actor=self.actor)
         with self.outside_scope():
             read = fetch()  # This comes before the bulk turn, so that a slow server does not block others.
-            self.wait_for_bulk_turn()
+            self.wait_for_bulk_slot()
             catalogue = read()
 
         def take_in() -> ToolSource:
             sources.import_tools(attempt := deepcopy(source), settings, catalogue, actor=self.actor)
             return attempt
 
-        return self.reply(bulk.restartable(take_in), status)
+        return self.reply(bulk.run_restartable(take_in), status)

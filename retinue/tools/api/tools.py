@@ -20,9 +20,9 @@ from retinue.core.api.serializers import (
     PausableSerializer,
     ResourceSerializer,
     StrictSerializer,
-    reference,
+    as_id_field,
 )
-from retinue.core.api.views import NamedResourceView, resource_roles
+from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.jsontext import as_value
 from retinue.core.models import LIVE, find
@@ -61,7 +61,7 @@ class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSeria
 
     def get_fields(self) -> Any:
         # This field is declared here because DRF's fields have an attribute named `source`.
-        return {**super().get_fields(), "source": reference("source_id", allow_null=True)}
+        return {**super().get_fields(), "source": as_id_field("source_id", allow_null=True)}
 
     @extend_schema_field(SuggestionSerializer(allow_null=True))
     def get_suggestion(self, tool: Tool) -> Any:
@@ -83,7 +83,7 @@ class AdvisedToolSerializer(ToolSerializer):
 
 class ToolVersionSerializer(ToolDefinitionSerializer):
     id = serializers.CharField()
-    tool = reference("tool_id")
+    tool = as_id_field("tool_id")
     model_name = serializers.CharField(help_text="The name that the model sees.")
     model_schema = JSONObject(help_text="The schema that the model sees.")
     created_at = serializers.DateTimeField()
@@ -143,7 +143,7 @@ class ToolView(NamedResourceView[Tool]):
     """The registry. Each change makes a version; a run keeps the versions that it started with."""
 
     roles = {
-        **resource_roles(write={Role.ADMIN}, read={Role.AUDITOR}),
+        **make_roles(write={Role.ADMIN}, read={Role.AUDITOR}),
         "versions": {Role.ADMIN, Role.AUDITOR},
         **{name: {Role.ADMIN} for name in ("accept", "accept_many", "try_out")},
     }
@@ -182,7 +182,7 @@ class ToolView(NamedResourceView[Tool]):
         if ("tools" in fields) == ("source" in fields):
             raise Invalid("tools", "Give either `tools` or a `source`.", code="required")
         with self.outside_scope():
-            self.wait_for_bulk_turn()
+            self.wait_for_bulk_slot()
         source, references = fields.pop("source", None), fields.pop("tools", ())
 
         def accept_all() -> list[str]:
@@ -195,7 +195,7 @@ class ToolView(NamedResourceView[Tool]):
             with deferred.checks_at_end():
                 return [tool.id for tool in in_lock_order if acceptance.accept(tool, actor=self.actor, **fields)]
 
-        accepted = bulk.restartable(accept_all)
+        accepted = bulk.run_restartable(accept_all)
         return Response({"accepted": len(accepted), "tools": accepted})
 
     @extend_schema(request=TrySerializer, responses=TriedSerializer)

@@ -56,7 +56,7 @@ def _classify_failure(failure: SessionFailed, transport: SessionTransport, dispa
     cause = failure.cause
     if isinstance(cause, (NoToken, *outbound.NEVER_SENT)) and not transport.may_have_sent_call:
         return classify_error(cause, dispatch)
-    no_answer = Result(Delivery.UNCERTAIN, found_it_down=True)
+    no_answer = Result(Delivery.UNCERTAIN, is_tool_down=True)
     result = no_answer if transport.response is None else classify_response(transport.response)
     if not transport.may_have_sent_call:
         return replace(result, delivery=Delivery.NOT_SENT, note=f"Could not open an MCP session: {failure}")

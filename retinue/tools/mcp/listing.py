@@ -60,7 +60,7 @@ def read_offers(listed: list[Any], mcp: Mapping[str, Any], login: Login) -> Cata
     for entry in listed:
         name = login.redact_definitions(str(entry.get("name") if isinstance(entry, dict) else entry))
         with catalogue.skipping(name, name):
-            catalogue.add(_as_offer(jsontext.map_strings(jsontext.within_depth(entry), login.redact_definitions), mcp))
+            catalogue.add(_as_offer(jsontext.map_strings(jsontext.check_depth(entry), login.redact_definitions), mcp))
     return catalogue
 
 

@@ -60,6 +60,6 @@ def parse(text: str) -> Document:
 def _parse_json(text: str) -> Any:
     json_size.check(text, "This document")
     try:
-        return jsontext.within_depth(json.loads(text))
+        return jsontext.check_depth(json.loads(text))
     except RecursionError:
         raise ValueError(jsontext.TOO_DEEP) from None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from retinue.core import jsontext
-from retinue.tools.model_schemas import ONE_SCHEMA, as_draft_2020, find_references, rewrite, undescribed
+from retinue.tools.model_schemas import ONE_SCHEMA, as_draft_2020, find_references, rewrite, strip_descriptions
 from retinue.tools.openapi.documents import Document
 from retinue.tools.schemas import MAX_SCHEMA_BYTES, is_usable_pattern
 
@@ -123,7 +123,9 @@ class Schemas:
             needed |= level
             unread = {name for definition in level.values() for name in definition.uses} - needed.keys()
         has_room = len(jsontext.encode(root)) + sum(definition.size for definition in needed.values()) < _ROOM
-        definitions = {name: part.schema if has_room else undescribed(part.schema) for name, part in needed.items()}
+        definitions = {
+            name: part.schema if has_room else strip_descriptions(part.schema) for name, part in needed.items()
+        }
         definitions |= dict.fromkeys(sorted(unread), _LEFT_OUT)
         schema = root | ({"$defs": definitions} if definitions else {})
         return rewrite(schema, _loosen) if unread else schema
@@ -145,7 +147,7 @@ class Schemas:
                 definition.schema = self.convert(self.document.look_up(definition.reference))
                 definition.size = len(jsontext.encode(definition.schema))
                 definition.uses = set(find_references(definition.schema))
-                definition.bare_size = len(jsontext.encode({name: undescribed(definition.schema)}))
+                definition.bare_size = len(jsontext.encode({name: strip_descriptions(definition.schema)}))
             except ValueError as error:
                 definition.error = str(error)
         if definition.error:

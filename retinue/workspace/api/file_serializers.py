@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from retinue.core.api.serializers import StrictSerializer, Text, reference
+from retinue.core.api.serializers import StrictSerializer, Text, as_id_field
 from retinue.workspace.api.workspaces import FilePath, Prefix
 from retinue.workspace.models import FileVersion
 
@@ -14,7 +14,7 @@ def _make_number(help_text: str, *, lowest: int = 1, required: bool = False) -> 
 
 
 class FileSerializer(StrictSerializer):
-    workspace = reference("workspace_id")
+    workspace = as_id_field("workspace_id")
     path = serializers.CharField()
     version = serializers.IntegerField()
     deleted = serializers.SerializerMethodField(help_text="This version is the file's deletion.")
@@ -22,8 +22,8 @@ class FileSerializer(StrictSerializer):
     media_type = serializers.CharField(source="content.media_type", allow_null=True)
     sha256 = serializers.CharField(source="content.sha256", allow_null=True)
     author = serializers.CharField(help_text="A member's id, or an agent's.")
-    run = reference("run_id", allow_null=True)
-    tool_call = reference("tool_call_id", allow_null=True)
+    run = as_id_field("run_id", allow_null=True)
+    tool_call = as_id_field("tool_call_id", allow_null=True)
     restored_from = serializers.IntegerField(allow_null=True)
     moved_from = serializers.CharField(allow_null=True)
     created_at = serializers.DateTimeField()
@@ -74,7 +74,7 @@ class SearchQuery(StrictSerializer):
 
 
 class HitSerializer(StrictSerializer):
-    path = reference("file.path")
+    path = as_id_field("file.path")
     version = serializers.IntegerField(source="file.version")
     page = serializers.IntegerField(allow_null=True, help_text="In a PDF.")
     line = serializers.IntegerField(help_text="Where the passage starts, in the file or on its page.")

@@ -70,19 +70,19 @@ class InWorkspace(ApiView[FileVersion]):
 
     @cached_property
     def workspace(self) -> Workspace:
-        visible = access.workspaces_visible_to(self.actor)
+        visible = access.find_visible_workspaces(self.actor)
         if (found := one_or_none(visible.filter(by_id_or_name(self.kwargs["id"])))) is None:
             raise NotFound("workspace")
         return found
 
     @property
     def permissions(self) -> access.PathPermissions:
-        return access.reach_in(self.workspace, self.actor)
+        return access.load_permissions(self.workspace, self.actor)
 
     def check_path(self, path: str, *, writing: bool = False) -> str:
         permissions = self.permissions
         with as_field_error("path"):
-            path = paths.checked(path)
+            path = paths.normalize(path)
         permissions.require(self.workspace.id, path, writing=writing)
         return path
 
@@ -159,7 +159,7 @@ class FileView(InWorkspace):
         with self.outside_scope():
             data = contents.read(found.content)
         headers = {
-            "Content-Disposition": content_disposition_header(True, paths.name_in(found.path)),
+            "Content-Disposition": content_disposition_header(True, paths.get_name(found.path)),
             "Content-Security-Policy": "sandbox; default-src 'none'",
             "ETag": f'"{found.version}"',
         }
@@ -179,7 +179,7 @@ class FileView(InWorkspace):
         data, encoding = self.sent_bytes, self.stated_encoding
         earlier = files.check_writable(self.workspace, path, author, if_version)  # This fails before quota is used.
         with self.outside_scope():
-            [content] = contents.keep(self.workspace.tenant_id, [(path, data)], encoding=encoding)
+            [content] = contents.store(self.workspace.tenant_id, [(path, data)], encoding=encoding)
         path = self.check_path(path, writing=True)  # The grant may have been revoked meanwhile.
         written = files.write(self.workspace, path, content, author, if_version=if_version)
         response = self.reply(written, 200 if earlier and earlier.content else 201)

@@ -12,9 +12,9 @@ from rest_framework.response import Response
 
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter
-from retinue.core.api.pagination import limit_and_cursor
-from retinue.core.api.serializers import StrictSerializer, Text, reference
-from retinue.core.api.views import ResourceView, resource_roles
+from retinue.core.api.pagination import read_limit_and_cursor
+from retinue.core.api.serializers import StrictSerializer, Text, as_id_field
+from retinue.core.api.views import ResourceView, make_roles
 from retinue.core.errors import Invalid
 from retinue.core.models import find_id
 from retinue.workspace import memories
@@ -57,7 +57,7 @@ class MemorySerializer(StrictSerializer):
     )
     text = Text(max_length=memories.MAX_CHARACTERS)
     version = serializers.IntegerField(read_only=True)
-    run = reference("run_id", allow_null=True, help_text="The last run that wrote or changed it.")
+    run = as_id_field("run_id", allow_null=True, help_text="The last run that wrote or changed it.")
     earlier_runs = serializers.ListField(source="earlier_run_ids", child=serializers.CharField(), read_only=True)
     created_by = serializers.CharField(read_only=True, help_text="A member's id, or the agent's.")
     updated_by = serializers.CharField(read_only=True)
@@ -85,21 +85,21 @@ class MemoryFilters(FilterSet):
 class MemoryView(ResourceView[Memory]):
     """What agents have noted for later runs. A deleted one cannot be restored."""
 
-    roles = resource_roles(write={Role.ADMIN, Role.INTEGRATOR}, read=ALL_BUT_RELAY)
+    roles = make_roles(write={Role.ADMIN, Role.INTEGRATOR}, read=ALL_BUT_RELAY)
     queryset = Memory.objects.none()
     serializer_class = MemorySerializer
-    change_shape = MemoryChangeSerializer
+    patch_serializer_class = MemoryChangeSerializer
     filterset_class = MemoryFilters
     delete_service = memories.delete_memory
 
     def get_queryset(self) -> QuerySet[Memory]:
-        visible = Memory.objects.filter(self.actor.agents_within_reach("agent_id"))
+        visible = Memory.objects.filter(self.actor.match_allowed_agents("agent_id"))
         return visible.alias(audience=Coalesce("subject", "scope"))
 
     def list(self, request: Request, **_: str) -> Response:
         if not (query := request.query_params.get("query")):
             return super().list(request)
-        found = memories.best(self.filter_queryset(self.get_queryset()), query, limit_and_cursor(request)[0])
+        found = memories.find_best(self.filter_queryset(self.get_queryset()), query, read_limit_and_cursor(request)[0])
         return Response({"data": MemorySerializer(found, many=True).data, "next_cursor": None})
 
     def create(self, request: Request) -> Response:

@@ -10,8 +10,8 @@ from rest_framework.response import Response
 
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import LabelledResourceFilters
-from retinue.core.api.serializers import Group, Metadata, Name, ResourceSerializer, StrictSerializer, Text, reference
-from retinue.core.api.views import NamedResourceView, RecordView, resource_roles
+from retinue.core.api.serializers import Group, Metadata, Name, ResourceSerializer, StrictSerializer, Text, as_id_field
+from retinue.core.api.views import NamedResourceView, RecordView, make_roles
 from retinue.core.errors import NotFound
 from retinue.core.models import by_id_or_name, one_or_none
 from retinue.workspace import access, paths, services
@@ -19,7 +19,7 @@ from retinue.workspace.models import Access, Workspace, WorkspaceGrant
 
 
 class FilePath(Text):
-    check = staticmethod(paths.checked)
+    check = staticmethod(paths.normalize)
 
     def to_internal_value(self, data: Any) -> str:
         try:
@@ -37,7 +37,7 @@ class Prefix(FilePath):
 
 class WorkspaceSerializer(ResourceSerializer):
     name = Name(help_text="The first part of the paths that agents use.")
-    run = reference("run_id", allow_null=True, help_text="Set on a run's own workspace, which is named by its id.")
+    run = as_id_field("run_id", allow_null=True, help_text="Set on a run's own workspace, which is named by its id.")
     metadata = Metadata()
 
     def to_representation(self, instance: Workspace) -> dict[str, Any]:
@@ -47,7 +47,7 @@ class WorkspaceSerializer(ResourceSerializer):
 class WorkspaceView(NamedResourceView[Workspace]):
     """Files that people and agents share. An admin sees all, and others those in which they have a grant."""
 
-    roles = resource_roles(write={Role.ADMIN}, read=ALL_BUT_RELAY)
+    roles = make_roles(write={Role.ADMIN}, read=ALL_BUT_RELAY)
     queryset = Workspace.objects.none()
     serializer_class = WorkspaceSerializer
     filterset_class = LabelledResourceFilters
@@ -56,7 +56,7 @@ class WorkspaceView(NamedResourceView[Workspace]):
     delete_service = services.delete_workspace
 
     def get_queryset(self) -> QuerySet[Workspace]:
-        visible = access.workspaces_visible_to(self.actor)
+        visible = access.find_visible_workspaces(self.actor)
         return visible.filter(run_id=None) if self.action == "list" else visible
 
 
@@ -73,7 +73,7 @@ class NewWorkspaceGrantSerializer(AccessSerializer):
 
 class WorkspaceGrantSerializer(AccessSerializer):
     id = serializers.CharField()
-    workspace = reference("workspace_id")
+    workspace = as_id_field("workspace_id")
     agent = serializers.CharField(default=None, allow_null=True)
     member = serializers.CharField(default=None, allow_null=True)
     group = serializers.CharField(default=None, allow_null=True)
@@ -86,10 +86,10 @@ class WorkspaceGrantSerializer(AccessSerializer):
 class WorkspaceGrantView(RecordView[WorkspaceGrant]):
     """Who may read or write under which prefix. A change counts at once, in live runs too."""
 
-    roles = resource_roles(write={Role.ADMIN}, read={Role.AUDITOR})
+    roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR})
     queryset = WorkspaceGrant.objects.none()
     serializer_class = WorkspaceGrantSerializer
-    change_shape = AccessSerializer
+    patch_serializer_class = AccessSerializer
 
     def get_queryset(self) -> QuerySet[WorkspaceGrant]:
         return self._find_workspace().grants.all()
