@@ -99,7 +99,7 @@ def close_item(item: Item, *, actor: Actor, note: str, if_waiting_since: datetim
             if not (actor.is_person and Role.REVIEWER in actor.roles):
                 raise Forbidden("wrong_role", "Only a person with the reviewer role can close an unknown outcome.")
             ledger.save(item.tool_call, handled_at=database_now())
-            ledger.record(item.tool_call, "handled", {"note": note}, actor=actor)
+            ledger.record_event(item.tool_call, "handled", {"note": note}, actor=actor)
         if run.status not in ENDED:
             lifecycle.stop(run, RunStatus.CANCELLED, lifecycle.HANDLED, note, actor=actor)
     return item
@@ -107,7 +107,7 @@ def close_item(item: Item, *, actor: Actor, note: str, if_waiting_since: datetim
 
 def _find_approvals(actor: Actor) -> QuerySet[Any]:
     pending = access.find_visible_approvals(actor).filter(status=ApprovalStatus.PENDING)
-    pending = pending.select_related("run__agent", "tool_call")
+    pending = pending.select_related("run__agent", "run__loop", "tool_call")
     return _annotate(pending, run="run_id", agent="agent_id", groups=F("groups"), due_at=F("expires_at"))
 
 
@@ -127,7 +127,7 @@ def _find_unknown_outcomes(actor: Actor) -> QuerySet[Any]:
     unknown = find_visible_calls(actor).filter(
         status=CallStatus.OUTCOME_UNKNOWN, handled_at=None, run__eval_run_id=None
     )
-    unknown = unknown.select_related("run__agent", "tool_version").prefetch_related("companion_rows")
+    unknown = unknown.select_related("run__agent", "run__loop", "tool_version").prefetch_related("companion_rows")
     groups, due_at = _as_array(_select_group("run__agent")), _select_due_at("settled_at", "run__agent")
     return _annotate(unknown, run="run_id", agent="run__agent_id", groups=groups, due_at=due_at)
 

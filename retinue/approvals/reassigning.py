@@ -17,6 +17,7 @@ from retinue.core.actors import SYSTEM, Actor
 from retinue.core.models import LIVE
 from retinue.core.scope import system_scope, tenant_scope
 from retinue.engine.driver import make_context
+from retinue.gate import evaluation
 from retinue.gate.cap_rules import CAP
 from retinue.gate.grant_rules import GRANT
 from retinue.gate.reviewers import Reviewers, count_votes_needed, has_enough_votes
@@ -86,7 +87,9 @@ def _reassign(run: Run, approval: Approval, actor: Actor) -> None:
 
 def _reevaluate(run: Run, approval: Approval) -> Verdict:
     """Evaluate the call again, reserving nothing. A rule that now denies it is left to the check before sending."""
-    verdict, _ = live_rules.evaluate(run.agents, approval.tool_version, build_facts_for_rules(run, approval.tool_call))
+    context = make_context(run)
+    given, _ = live_rules.read_call_rules(context.agents, approval.tool_version)
+    verdict = evaluation.evaluate(given, build_facts_for_rules(context, approval.tool_call))
     rules = [rule for rule in verdict.rules if rule.kind in _REEVALUATED_KINDS] + list(_list_recorded_rules(approval))
     rules = [rule for rule in rules if rule.gate in (Gate.ALLOW, Gate.CONFIRM, Gate.REVIEW)]
     if not any(rule.gate == approval.gate for rule in rules):

@@ -67,11 +67,11 @@ def query_events() -> models.QuerySet[Event]:
     return Event.objects.annotate(data=models.Subquery(content))
 
 
-def record_created(thing: str, row: Any, *, actor: Actor) -> None:
-    record(f"{thing}.created", {thing: row.pk, "after": _get_values(row, row.recorded)}, actor=actor)
+def record_created(kind: str, row: Any, *, actor: Actor) -> None:
+    record(f"{kind}.created", {kind: row.pk, "after": _get_values(row, row.recorded)}, actor=actor)
 
 
-def save_changes(thing: str, row: models.Model, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> bool:
+def save_changes(kind: str, row: models.Model, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> bool:
     """Save the `changes` that differ from the row, and record the old and new values. Say whether any differed."""
     if not (differing := find_differences(row, changes)):
         return False
@@ -80,13 +80,13 @@ def save_changes(thing: str, row: models.Model, changes: Mapping[str, Any], *, a
         setattr(row, name, value)
     row.save()
     after = _get_values(row, differing)
-    record(f"{thing}.updated", {thing: row.pk, **about, "before": before, "after": after}, actor=actor)
+    record(f"{kind}.updated", {kind: row.pk, **about, "before": before, "after": after}, actor=actor)
     return True
 
 
-def save_as_new_version(thing: str, row: Any, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> None:
+def save_as_new_version(kind: str, row: Any, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> None:
     if find_differences(row, changes):
-        save_changes(thing, row, {**changes, "version": row.version + 1}, actor=actor, **about)
+        save_changes(kind, row, {**changes, "version": row.version + 1}, actor=actor, **about)
 
 
 def find_differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -98,17 +98,17 @@ def find_differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str,
     }
 
 
-def archive(thing: str, row: Resource, *, actor: Actor, parts: Sequence[Resource] = ()) -> None:
+def archive(kind: str, row: Resource, *, actor: Actor, parts: Sequence[Resource] = ()) -> None:
     """Delete a resource by archiving it. Unless Retinue itself is acting, refuse if anything still uses it."""
     row.archived_at = timezone.now()
     row.save()
     if actor != SYSTEM:
         deferred.check(lambda: hooks.refuse_if_used(row, parts))
-    record_deleted(thing, row, actor=actor)
+    record_deleted(kind, row, actor=actor)
 
 
-def record_deleted(thing: str, row: Any, *, actor: Actor) -> None:
-    record(f"{thing}.deleted", {thing: row.pk, "before": _get_values(row, row.recorded)}, actor=actor)
+def record_deleted(kind: str, row: Any, *, actor: Actor) -> None:
+    record(f"{kind}.deleted", {kind: row.pk, "before": _get_values(row, row.recorded)}, actor=actor)
 
 
 def _get_values(row: models.Model, fields: Iterable[str]) -> dict[str, Any]:

@@ -1,22 +1,28 @@
-"""Marks a call as `executing`, and gathers what is needed to send it after the commit."""
+"""An attempt has two halves: `begin_attempt` marks the call as `executing`, and `send` follows the commit."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from retinue.calls import ledger
+from retinue.calls.attempt_results import AttemptResult, store_files
 from retinue.calls.call_facts import build_call_facts, list_recorded_hidden
 from retinue.calls.context import CallContext
-from retinue.calls.transports import Attempt
+from retinue.calls.transports import Attempt, Outcome
 from retinue.core.actors import SYSTEM, Actor
+from retinue.core.errors import DomainError
 from retinue.core.scope import database_now
 from retinue.gate.rules import Verdict
 from retinue.gate.terms import GrantTerms
 from retinue.runs import live_rules, store
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.runs.run_files import RunFiles
-from retinue.tools.dispatch import MAX_RESULT_CHARACTERS, Dispatch
+from retinue.tools.dispatch import MAX_RESULT_CHARACTERS, Delivery, Dispatch, Result
 from retinue.tools.models import Tool
 from retinue.tools.response_filters import ResponseFilter
 from retinue.workspace.models import Content
+
+logger = logging.getLogger(__name__)
 
 
 def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Verdict | None = None) -> Attempt | None:
@@ -42,7 +48,9 @@ def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Ver
         awaits_run_id=None,
     )
     why = {"gate": verdict.gate, "rule": verdict.as_json(), "approval": call.approval_id} if verdict else {}
-    ledger.record(call, "started", {"attempt": call.attempts, **why}, actor=run.agent_actor if verdict else SYSTEM)
+    ledger.record_event(
+        call, "started", {"attempt": call.attempts, **why}, actor=run.agent_actor if verdict else SYSTEM
+    )
     oversees = frozenset.intersection(*(frozenset(agent.oversees) for agent in context.agents))
     dispatch = Dispatch(
         version=version,
@@ -62,6 +70,22 @@ def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Ver
     files = RunFiles(run) if version.commits_with_result else None
     max_tokens = context.max_result_tokens if verdict else 0
     return Attempt(call.id, call.attempts, run, tool, transport, dispatch, max_tokens, attached, files)
+
+
+def send(attempt: Attempt, is_abandoned: Callable[[], bool] = lambda: False) -> AttemptResult:
+    """Make the attempt through its transport. This never raises, because the call may have had its effect."""
+    try:
+        outcome = attempt.transport.send(attempt, is_abandoned)
+    except Exception as error:
+        # Only the type is logged, since the message may quote the request and its credential.
+        logger.error("Sending %s raised %s", attempt.call_id, type(error).__name__)
+        return AttemptResult(attempt, Outcome(Result(Delivery.UNCERTAIN, "The exchange with the tool broke down.")))
+    try:
+        return store_files(attempt, outcome) if attempt.dispatch.is_for_model else AttemptResult(attempt, outcome)
+    except Exception as error:
+        logger.warning("Could not keep the result of %s as a file: %s", attempt.call_id, type(error).__name__)
+        note = f"It could not be kept as a file. {error.detail if isinstance(error, DomainError) else ''}"
+        return AttemptResult(attempt, replace(outcome, result=outcome.result.noting(note)))
 
 
 def make_headers(run: Run, call: ToolCall) -> dict[str, str]:

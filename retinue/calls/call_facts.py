@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from retinue.calls.context import CallContext
 from retinue.core import cel, jsontext
 from retinue.core.jsontext import as_value
 from retinue.core.listing import format_values
@@ -31,11 +32,11 @@ def build_call_facts(run: Run, call: ToolCall, effects: Effects | None = None) -
     return facts
 
 
-def build_facts_for_rules(run: Run, call: ToolCall) -> dict[str, Any]:
+def build_facts_for_rules(context: CallContext, call: ToolCall) -> dict[str, Any]:
     """Return the same facts, such that an expression fails if it reads a field of the preview that a grant hides."""
     assert call.tool_version
-    if "preview" in (facts := build_call_facts(run, call)):
-        hidden = [*live_rules.list_hidden_in_preview(run.agents, call.tool_version), *list_recorded_hidden(call)]
+    if "preview" in (facts := build_call_facts(context.run, call)):
+        hidden = [*live_rules.list_hidden_in_preview(context.agents, call.tool_version), *list_recorded_hidden(call)]
         facts[cel.HIDDEN] = response_filters.find_hidden_names(hidden)
     return facts
 

@@ -27,6 +27,7 @@ class CallRequest:
     arguments: dict[str, Any]
     external_id: str = ""  # The caller's own id for the call.
     undoes: ToolCall | None = None
+    is_checked: bool = False  # The driver has checked the arguments, so only the gate can refuse the call.
     error: str | None = None  # Why the caller's arguments could not be read. The call fails.
     cancelled_because: str | None = None  # The call is only recorded.
 
@@ -42,7 +43,7 @@ class Caller:
         """Return advice on using a failed tool's `fallback`."""
         return ""
 
-    def explain_reading_on(self, call: ToolCall, offset: int) -> str:
+    def explain_how_to_read_more(self, call: ToolCall, offset: int) -> str:
         """Return advice on reading the rest of a long result."""
         return ""
 

@@ -20,7 +20,7 @@ def apply_edit(context: CallContext, call: ToolCall, arguments: dict[str, Any], 
     """Return the new verdict, and whether the call needs a new preview first. Raises Invalid if the gate refuses."""
     run, version = context.run, call.tool_version
     assert version
-    if call.may_have_been_applied:
+    if call.may_have_earlier_effect:
         raise Invalid("arguments", "This call may have been received already, so it can only be repeated as it is.")
     try:
         check_arguments(version, arguments)
@@ -33,7 +33,7 @@ def apply_edit(context: CallContext, call: ToolCall, arguments: dict[str, Any], 
         ):  # Otherwise an edit would let the reviewer read any file that the agent can.
             find_readable_content(added, editor, field="arguments")
     change = {"before": call.arguments, "after": arguments} | ({"files": files} if files else {})
-    ledger.record(call, "edited", change, actor=editor)
+    ledger.record_event(call, "edited", change, actor=editor)
     original = call.arguments if call.original_arguments is None else call.original_arguments
     fingerprint = ledger.compute_call_fingerprint(version, arguments, files)
     ledger.save(call, original_arguments=original, arguments=arguments, sent_files=files, fingerprint=fingerprint)
@@ -43,6 +43,6 @@ def apply_edit(context: CallContext, call: ToolCall, arguments: dict[str, Any], 
     verdict = verdicts.evaluate_call(context, call, awaits_preview=awaits_preview, early_caps=True)
     if is_stricter(verdict.gate, Gate.REVIEW):
         raise Invalid("arguments", f"The gate denies the edited call. {verdict.deciding_rule.reason}", code="denied")
-    if not awaits_preview and (rule := previews.check_requirement(version, build_facts_for_rules(run, call))):
+    if not awaits_preview and (rule := previews.check_requirement(version, build_facts_for_rules(context, call))):
         raise Invalid("arguments", f"The edited call is denied. {rule.reason}", code="denied")
     return verdict, awaits_preview

@@ -26,25 +26,25 @@ def add(run: Run, version: ToolVersion | None, arguments: dict[str, Any], *, act
     """Add a `pending` call to the run's latest step, and record `tool_call.requested`."""
     if version:
         fields |= {"tool_name": version.name, "tool_id": version.tool_id}
-    run.calls += 1
-    fields |= {"step": run.steps, "position": run.calls}
+    run.call_count += 1
+    fields |= {"step": run.steps, "position": run.call_count}
     fields["fingerprint"] = compute_call_fingerprint(version, arguments, fields.get("sent_files", ()))
     call = store.insert(ToolCall(run=run, tool_version=version, arguments=arguments, **fields))
     call.companions = []
     data = {"step": call.step, "tool_version": version and version.version, "arguments": arguments}
-    record(call, "requested", data | ({"files": call.sent_files} if call.sent_files else {}), actor=actor)
+    record_event(call, "requested", data | ({"files": call.sent_files} if call.sent_files else {}), actor=actor)
     return call
 
 
-def record(call: ToolCall, verb: str, data: dict[str, Any], *, actor: Actor = SYSTEM) -> None:
+def record_event(call: ToolCall, verb: str, data: dict[str, Any], *, actor: Actor = SYSTEM) -> None:
     """Write the audit row `tool_call.<verb>`. A companion's event is `preview.<verb>` or `reconcile.<verb>`."""
     if call.is_control:
         return
-    thing, about = "tool_call", {"tool_call": call.id, "tool": call.tool_id, "tool_name": call.tool_name}
+    kind, about = "tool_call", {"tool_call": call.id, "tool": call.tool_id, "tool_name": call.tool_name}
     if call.companion_of_id:
-        thing = "reconcile" if call.purpose == Purpose.RECONCILE else "preview"
+        kind = "reconcile" if call.purpose == Purpose.RECONCILE else "preview"
         about |= {"tool_call": call.companion_of_id, "companion": call.id, "purpose": call.purpose}
-    audit.record(f"{thing}.{verb}", {**about, **data}, actor=actor, run_id=call.run_id)
+    audit.record(f"{kind}.{verb}", {**about, **data}, actor=actor, run_id=call.run_id)
 
 
 def save(call: ToolCall, **changes: Any) -> None:
@@ -72,7 +72,7 @@ def settle(
     if result:  # The result is stored once, on the call. Its digest ties it to the event.
         data |= {"http_status": http_status, "result_sha256": compute_result_digest(body)}
         data |= {"result_files": call.result_files} if call.result_files else {}
-    record(call, status.value, {"note": note or None, **data}, actor=actor)
+    record_event(call, status.value, {"note": note or None, **data}, actor=actor)
 
 
 def succeed(context: CallContext, call: ToolCall, note: str, **details: Any) -> None:

@@ -1,9 +1,9 @@
-"""The way of a tool call. A driver calls these functions in order:
+"""The way of a tool call. A driver calls `submit`, and `engine/call_steps.py` does the rest for any driver:
 
 1. `submit` records the call, and checks its arguments.
 2. `advance` asks the gate, takes previews and requests approvals. It returns `Send`, `Wait` or `Done`.
-3. `sending.send` makes each attempt, after the commit and with no transaction open.
-4. `complete` records the results. The driver then calls `advance` again.
+3. `attempts.send` makes each attempt, after the commit and with no transaction open.
+4. `complete` records the results. Then `advance` is called again.
 """
 
 from collections.abc import Collection, Sequence
@@ -13,9 +13,9 @@ from enum import Enum, auto
 from typing import Any
 
 from retinue.calls import attachments, cache, companions, ledger, previews, results, verdicts
+from retinue.calls.attempt_results import AttemptResult
 from retinue.calls.attempts import begin_attempt
 from retinue.calls.context import CallContext, CallRequest
-from retinue.calls.sending import AttemptResult
 from retinue.calls.transports import Attempt
 from retinue.core.actors import Actor
 from retinue.core.errors import Forbidden
@@ -73,7 +73,9 @@ def submit(context: CallContext, request: CallRequest, actor: Actor) -> ToolCall
         bound, denial = _bind_arguments(context, version)
     # If the caller has set a bound argument itself, the caller's value stays, for the gate to deny.
     arguments = {**bound, **request.arguments}
-    if version and not (denial or error):
+    if request.is_checked:
+        denial = None
+    elif version and not (denial or error):
         try:
             check_arguments(version, arguments, unseen=bound)
             files = attachments.attach_files(run, version, arguments)
@@ -92,13 +94,13 @@ def submit(context: CallContext, request: CallRequest, actor: Actor) -> ToolCall
     return call
 
 
-def advance(context: CallContext, calls: Sequence[ToolCall], fresh: Collection[str] = ()) -> Send | Wait | Done:
+def advance(context: CallContext, calls: Sequence[ToolCall], just_answered: Collection[str] = ()) -> Send | Wait | Done:
     """Take a step's calls as far as they can go now.
 
-    `fresh` has the ids of the attempts that were completed in this transaction. Any older preview is taken again.
+    `just_answered` has the ids of the calls whose results this transaction recorded. Any older preview is taken again.
     """
     try:
-        return _start_attempts(context, calls, fresh) or _find_wait(calls) or Done()
+        return _start_attempts(context, calls, just_answered) or _find_wait(calls) or Done()
     except LockTimeout:
         return Wait(WaitReason.LOCK)
 
@@ -110,7 +112,7 @@ def complete(context: CallContext, sent: Sequence[AttemptResult]) -> bool:
         call, attempt = calls[one.attempt.call_id], one.attempt
         call.tool_version = attempt.dispatch.version
         if call.status == CallStatus.EXECUTING and call.attempts == attempt.number:
-            results.record_result(context, call, one.commit(context, call), attempt.dispatch.effects)
+            results.record_result(context, call, one.apply(context, call), attempt.dispatch.effects)
         else:
             is_settled_late |= results.record_late_result(context, call, attempt.number, one.as_late_result())
     for one in sorted(sent, key=lambda one: one.attempt.tool.id):  # The order in which tools are locked.
@@ -132,7 +134,9 @@ def _bind_arguments(context: CallContext, version: ToolVersion) -> tuple[dict[st
         return {}, make_grant_rule(grants[0], Gate.DENY, str(error)) if grants else make_no_grant_rule(version.name)
 
 
-def _start_attempts(context: CallContext, calls: Sequence[ToolCall], fresh: Collection[str]) -> Send | Wait | None:
+def _start_attempts(
+    context: CallContext, calls: Sequence[ToolCall], just_answered: Collection[str]
+) -> Send | Wait | None:
     while True:
         for call in calls:
             if purpose := companions.find_missing(call):
@@ -140,14 +144,14 @@ def _start_attempts(context: CallContext, calls: Sequence[ToolCall], fresh: Coll
         # Every call of a step is evaluated before any is sent, and each is evaluated again when its turn comes.
         new = [call for call in calls if call.status == CallStatus.PENDING and call.gate is None]
         evaluated = {call.id: _apply_gate(context, call) for call in new}
-        if not companions.list_unsent(calls) and (step := _start_calls(context, calls, evaluated, fresh)):
-            return step
+        if not companions.list_unsent(calls) and (progress := _start_calls(context, calls, evaluated, just_answered)):
+            return progress
         if not (unsent := companions.list_unsent(calls)):
             return None
-        if (step := _start_companions(context, unsent)) or companions.list_unsent(calls):
-            return step
+        if (progress := _start_companions(context, unsent)) or companions.list_unsent(calls):
+            return progress
         # Every companion failed without being sent, so their calls can be evaluated now.
-        fresh = {*fresh, *(companion.id for companion in unsent)}
+        just_answered = {*just_answered, *(companion.id for companion in unsent)}
 
 
 def _apply_gate(context: CallContext, call: ToolCall, *, preview_again: bool = False) -> Verdict:
@@ -156,7 +160,7 @@ def _apply_gate(context: CallContext, call: ToolCall, *, preview_again: bool = F
     preview = call.find_companion(Purpose.BEFORE) if needs_preview and not preview_again else None
     awaits_preview = needs_preview and not (preview and preview.status == CallStatus.SUCCEEDED)
     verdict = verdicts.evaluate_call(context, call, awaits_preview=awaits_preview)
-    if call.may_have_been_applied and not verdict.effects.safe_to_repeat:
+    if call.may_have_earlier_effect and not verdict.effects.safe_to_repeat:
         ledger.settle(call, CallStatus.FAILED, "The tool is no longer declared safe to repeat.")
     elif verdict.gate == Gate.DENY:
         advice = next(filter(None, (check.advise(call) for check in context.checks)), "Do not try it again.")
@@ -185,7 +189,7 @@ def _refuse(context: CallContext, call: ToolCall, verdict: Verdict, status: Call
 
 
 def _start_calls(
-    context: CallContext, calls: Sequence[ToolCall], evaluated: dict[str, Verdict], fresh: Collection[str]
+    context: CallContext, calls: Sequence[ToolCall], evaluated: dict[str, Verdict], just_answered: Collection[str]
 ) -> Send | Wait | None:
     """Begin the next attempts. Adjacent reads go together, and writes go one at a time in the caller's order."""
     run = context.run
@@ -199,7 +203,7 @@ def _start_calls(
             break
         preview = call.find_companion(Purpose.BEFORE) if previews.is_needed(call) else None
         try:
-            if preview and preview.id not in fresh:
+            if preview and preview.id not in just_answered:
                 verdict = _apply_gate(context, call, preview_again=True)
             else:
                 verdict = evaluated.get(call.id) or _apply_gate(context, call)

@@ -18,24 +18,24 @@ _CHANGED = Rule("preview_changed", Gate.DENY, "What the reviewer was shown has c
 
 def is_needed(call: ToolCall) -> bool:
     # If an earlier attempt may have happened, a preview could be showing that attempt's own effect.
-    return bool(companions.get_definition(call, Purpose.BEFORE)) and not call.may_have_been_applied
+    return bool(companions.get_definition(call, Purpose.BEFORE)) and not call.may_have_earlier_effect
 
 
 def enforce(context: CallContext, call: ToolCall, preview: ToolCall) -> None:
     """Settle the call if its preview failed, has changed since the approval, or does not meet `require`."""
-    run, approver = context.run, context.backend.approver
+    approver = context.backend.approver
     assert call.tool_version
     if preview.status != CallStatus.SUCCEEDED:
         note = f"Not sent, because its preview failed. {preview.note}"
         breakers.fail(context, call, note, is_outage=retries.has_met_outage(preview))
-    elif _has_watched_value_changed(run, call, preview):
+    elif _has_watched_value_changed(context, call, preview):
         approver.supersede_approval(call, _CHANGED.as_json())
         note = (
             "Not run. A person approved it, but the facts in the other system changed while it waited. "
             "Look again, and make a new call if it is still right."
         )
         ledger.settle(call, CallStatus.SUPERSEDED, note)
-    elif rule := check_requirement(call.tool_version, build_facts_for_rules(run, call)):
+    elif rule := check_requirement(call.tool_version, build_facts_for_rules(context, call)):
         approver.supersede_approval(call, rule.as_json())
         ledger.deny(call, rule)
 
@@ -61,12 +61,12 @@ def still_applies(run: Run, call: ToolCall) -> bool:
     return taken is not None and taken.fingerprint == ledger.compute_fingerprint(version.tool_id, arguments)
 
 
-def _has_watched_value_changed(run: Run, call: ToolCall, preview: ToolCall) -> bool:
+def _has_watched_value_changed(context: CallContext, call: ToolCall, preview: ToolCall) -> bool:
     watch = companions.get_definition(call, Purpose.BEFORE).get("watch")
     shown = next((companion for companion in call.companions if companion.id == call.shown_preview_id), None)
     if not (watch and shown):
         return False
-    facts = build_facts_for_rules(run, call)
+    facts = build_facts_for_rules(context, call)
     try:
         then, now = (
             cel.evaluate_json(watch, {**facts, "preview": as_value(taken.result)}) for taken in (shown, preview)

@@ -37,7 +37,7 @@ def list_rules(context: CallContext, call: ToolCall, effects: Effects) -> Iterat
     assert call.tool_version
     history = context.find_history(call, effects)
     yield from _list_rules_from_decisions(call, history)
-    if not effects.writes or call.may_have_been_applied or call.tool_version.commits_with_result:
+    if not effects.writes or call.may_have_earlier_effect or call.tool_version.commits_with_result:
         return
     yield from _list_rules_from_other_trees(call, history)
     if effects.repeatable:

@@ -61,13 +61,13 @@ def record_late_result(context: CallContext, call: ToolCall, attempt: int, resul
         ledger.save(call, conflict=conflict)
         if happened:
             cap_reservations.spend(call.id)
-        ledger.record(call, "conflicted", details | {"resolved_by": call.resolved_by_id})
+        ledger.record_event(call, "conflicted", details | {"resolved_by": call.resolved_by_id})
         context.run.add_notice(
             f"A correction: a late answer shows that your call {call.external_id} to {call.tool_name} "
             f"{'did' if happened else 'did not'} take effect."
         )
     else:
-        ledger.record(call, "answered_late", details)
+        ledger.record_event(call, "answered_late", details)
     return False
 
 

@@ -26,7 +26,7 @@ def postpone(context: CallContext, call: ToolCall, result: Result) -> bool:
     seconds = max(min(2**retries, MAX_BACKOFF_SECONDS), min(result.retry_after, MAX_RETRY_AFTER_SECONDS))
     retry_at = database_now() + timedelta(seconds=seconds if context.backend.waits_between_retries else 0)
     ledger.save(call, status=CallStatus.PENDING, retry_at=retry_at, retries={**call.retries, cause: retries + 1})
-    ledger.record(call, "postponed", {"note": result.note, "attempt": call.attempts, "retry_at": retry_at})
+    ledger.record_event(call, "postponed", {"note": result.note, "attempt": call.attempts, "retry_at": retry_at})
     return True
 
 

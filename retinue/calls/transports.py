@@ -49,7 +49,7 @@ class Transport(ABC):
 
     @abstractmethod
     def send(self, attempt: Attempt, is_abandoned: Callable[[], bool]) -> Outcome:
-        """Make the attempt. The result must have passed the grant's filters, as `executor.cleared` applies them."""
+        """Make the attempt. The transport must apply the grant's filters, with `executor.filter_result`."""
 
 
 class RemoteTransport(Transport):

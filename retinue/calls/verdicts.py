@@ -24,8 +24,9 @@ def evaluate_call(
     stored or reserved. `early_caps` then adds the caps that do not read the preview.
     """
     assert call.tool_version
-    run, facts = context.run, build_facts_for_rules(context.run, call)
-    verdict, tool = live_rules.evaluate(context.agents, call.tool_version, facts, awaits_preview=awaits_preview)
+    run, facts = context.run, build_facts_for_rules(context, call)
+    rules, tool = live_rules.read_call_rules(context.agents, call.tool_version)
+    verdict = evaluation.evaluate(rules, facts, awaits_preview=awaits_preview)
     call.tool = tool
     if verdict.gate != Gate.DENY:
         verdict = verdict.with_rules(

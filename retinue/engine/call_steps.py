@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from retinue.calls import pipeline
+from retinue.calls.attempt_results import AttemptResult
 from retinue.calls.context import CallContext
 from retinue.calls.pipeline import Send, Wait, WaitReason
-from retinue.calls.sending import AttemptResult
 from retinue.calls.transports import Attempt
 from retinue.core.actors import SYSTEM
 from retinue.engine import lifecycle, pausing, queueing, tracing
@@ -44,12 +44,12 @@ def has_calls_to_advance(run: Run) -> bool:
     return run.status == RunStatus.CANCELLED or (run.status == RunStatus.RUNNING and run.has_open_calls)
 
 
-def advance_calls(context: CallContext, calls: Sequence[ToolCall], fresh: Collection[str]) -> SendCalls | None:
+def advance_calls(context: CallContext, calls: Sequence[ToolCall], just_answered: Collection[str]) -> SendCalls | None:
     """Return the calls to send next, or make the run wait. With None and no wait, every call is settled."""
-    step = pipeline.advance(context, calls, fresh)
-    if isinstance(step, Wait) and context.run.status == RunStatus.RUNNING:
-        _wait(context.run, step)
-    return SendCalls(step.attempts) if isinstance(step, Send) else None
+    progress = pipeline.advance(context, calls, just_answered)
+    if isinstance(progress, Wait) and context.run.status == RunStatus.RUNNING:
+        _wait(context.run, progress)
+    return SendCalls(progress.attempts) if isinstance(progress, Send) else None
 
 
 def _wait(run: Run, wait: Wait) -> None:

@@ -30,16 +30,14 @@ class Action(Protocol):
 class Driver(Caller, ABC):
     """The base class of drivers. A worker keeps one driver for a whole lease, so a driver may cache what is fixed."""
 
-    checks: Sequence[Check] = ()
-
-    def __init__(self, backend: Backend) -> None:
-        self.backend = backend
+    def __init__(self, backend: Backend, checks: Sequence[Check]) -> None:
+        self.backend, self.checks = backend, checks
 
     @abstractmethod
-    def choose_action(self, run: Run, fresh: Collection[str]) -> Action | None:
+    def choose_action(self, run: Run, just_answered: Collection[str]) -> Action | None:
         """Commit to the run's next action. To return None, first make the run wait or end through `lifecycle`.
 
-        `fresh` is for `call_steps.advance_calls`.
+        `just_answered` is for `call_steps.advance_calls`.
         """
 
     def make_context(self, run: Run) -> CallContext:

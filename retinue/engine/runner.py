@@ -32,13 +32,13 @@ def drive(lease: Lease, should_yield: Callable[[], bool] = lambda: False) -> Non
     """Take actions until the run ends, waits, or yields its thread to another tenant's run."""
     runner = _Runner(lease)
     with leases.heartbeat.renewing(lease):
-        action = runner.commit(None, 0)
+        action = runner.record_and_choose(None, 0)
         while action:
             began = time.monotonic()
             action.perform(lease)
             seconds = time.monotonic() - began
-            runner.yields = action.may_yield_after and should_yield()
-            action = runner.commit(action, seconds)
+            runner.should_yield = action.may_yield_after and should_yield()
+            action = runner.record_and_choose(action, seconds)
 
 
 @dataclass
@@ -46,11 +46,11 @@ class _Runner:
     lease: Lease
     driver: Driver | None = None
     commits: int | None = None
-    yields: bool = False
+    should_yield: bool = False
 
-    def commit(self, done: Action | None, seconds: float) -> Action | None:
-        """Record `done` and choose the next action. While the database is unavailable, keep the result and retry."""
-        fresh = [attempt.call_id for attempt in done.attempts] if isinstance(done, SendCalls) else []
+    def record_and_choose(self, last: Action | None, seconds: float) -> Action | None:
+        """Record the last action and choose the next. While the database is unavailable, keep trying."""
+        just_answered = [attempt.call_id for attempt in last.attempts] if isinstance(last, SendCalls) else []
         action = None
         while True:
             try:
@@ -58,34 +58,36 @@ class _Runner:
                     self.commits = run.commits if self.commits is None else self.commits
                     # If the count has moved on, the last try was committed and only its confirmation was lost.
                     if run.commits == self.commits or run.lease_number != self.lease.number:
-                        action = self._record_and_choose(run, done, seconds, fresh)
+                        action = self._record_and_choose_locked(run, last, seconds, just_answered)
             except Exception as error:
                 if not is_outage(error):
                     raise
                 logger.warning("Could not save a step of %s, and will try again: %s", self.lease.run_id, error)
                 self.driver = None  # The driver may have cached rows that were rolled back.
-                fresh = []  # A preview grows stale meanwhile.
+                just_answered = []  # A preview grows stale meanwhile.
                 time.sleep(OUTAGE_PAUSE_SECONDS)
             else:
                 self.commits = run.commits
                 return action
 
-    def _record_and_choose(self, run: Run, done: Action | None, seconds: float, fresh: list[str]) -> Action | None:
+    def _record_and_choose_locked(
+        self, run: Run, last: Action | None, seconds: float, just_answered: list[str]
+    ) -> Action | None:
         store.load_related(run)
         driver = self.driver = self.driver or make_driver(run)
         if self.lease.holds(run):
             run.working_seconds += seconds
             driver.on_work(run, seconds)
-        if done:
-            done.record(run, self.lease)
+        if last:
+            last.record(run, self.lease)
         if not self.lease.holds(run):
             return None
         run.commits += 1
-        if done:
+        if last:
             run.takeovers = 0
-        if run.status == RunStatus.RUNNING and (self.yields or draining.is_set()):
+        if run.status == RunStatus.RUNNING and (self.should_yield or draining.is_set()):
             queueing.enqueue(run)
-        if action := driver.choose_action(run, fresh):
+        if action := driver.choose_action(run, just_answered):
             leases.extend_lease(run)
         else:
             leases.release_lease(run)

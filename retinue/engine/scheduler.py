@@ -35,11 +35,11 @@ class Scheduler:
         self._served_at: dict[str, float] = {}
         self._next_check_at = 0.0
 
-    def work(self, on_looked: Callable[[], None] = lambda: None) -> None:
+    def work(self, on_queues_checked: Callable[[], None] = lambda: None) -> None:
         """Drive runs in this thread, one after another, until there is none that it may take."""
         while True:
             taken = self._take_next()
-            on_looked()
+            on_queues_checked()
             if not taken:
                 return
             queue, lease = taken

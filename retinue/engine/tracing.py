@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from retinue.calls import sending
-from retinue.calls.sending import AttemptResult
+from retinue.calls import attempts
+from retinue.calls.attempt_results import AttemptResult
 from retinue.calls.transports import Attempt
 from retinue.core.telemetry import logs, metrics, traces
 from retinue.engine.leases import Lease
@@ -44,7 +44,7 @@ def send_traced(attempt: Attempt, is_abandoned: Callable[[], bool]) -> AttemptRe
     }
     began = time.monotonic()
     with traces.span(f"execute_tool {attempt.tool.name}", attributes) as span:
-        returned = sending.send(attempt, is_abandoned)
+        returned = attempts.send(attempt, is_abandoned)
         result = returned.outcome.result
         if result.delivery != Delivery.SUCCEEDED:
             traces.fail(span, result.delivery.name.lower())

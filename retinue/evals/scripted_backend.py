@@ -44,7 +44,7 @@ class ScriptedApprover:
     def request_approval(self, context: CallContext, call: ToolCall, verdict: Verdict) -> None:
         """Decide at once. A call that the script does not name is approved."""
         entry = _take_entry(context.run, "decisions", call) or {"decision": "approve"}
-        ledger.record(call, "decided_by_script", {"gate": verdict.gate, "decision": entry["decision"]})
+        ledger.record_event(call, "decided_by_script", {"gate": verdict.gate, "decision": entry["decision"]})
         if entry["decision"] == "approve":
             votes = {one["group"]: max(other["count"] for other in verdict.reviewers) for one in verdict.reviewers}
             ledger.save(call, approved_gate=verdict.gate, approved_votes=votes)

@@ -12,7 +12,7 @@ from retinue.gate.effects import Effects, Risk
 from retinue.gate.facts import Facts, replace_agent, replace_effects
 from retinue.gate.grant_rules import evaluate_grant, make_no_grant_rule
 from retinue.gate.rules import AUTONOMY, CONFIRMED, DEFAULT_GATE, POLICY, Gate, Rule, Verdict
-from retinue.gate.terms import AgentRules, PolicyTerms, copy_terms
+from retinue.gate.terms import AgentRules, CallRules, PolicyTerms, copy_terms
 
 _KINDS_OF_CALL = ("read", "write that can be reversed", "write that cannot be reversed")
 _DEFAULT_GATE: dict[str, tuple[Gate, Gate, Gate]] = {
@@ -37,27 +37,20 @@ _DELEGATED_INSTRUCTIONS = Rule(
 )
 
 
-def evaluate(
-    agents: Sequence[AgentRules],
-    effects: Effects,
-    facts: Facts,
-    *,
-    changes_instructions: bool = False,
-    awaits_preview: bool = False,
-) -> Verdict:
-    """Return the verdict on a call by the first of `agents`. The call must also pass the rules of each other agent.
+def evaluate(given: CallRules, facts: Facts, *, awaits_preview: bool = False) -> Verdict:
+    """Return the verdict on a call. The call must pass the rules of the calling agent and of each delegating agent.
 
     With `awaits_preview`, policies that read the preview are left out, so only a denial is final.
     """
-    caller, *delegators = agents
+    (caller, *delegators), effects = given.agents, given.effects
     facts = replace_effects(facts, effects)
     rules = _evaluate_for_agent(caller, effects, facts, awaits_preview)
-    if changes_instructions:
+    if given.changes_instructions:
         rules.append(_DELEGATED_INSTRUCTIONS if delegators else OWN_INSTRUCTIONS)
     for agent in delegators:
         delegator_rules = _evaluate_for_agent(agent, effects, replace_agent(facts, agent), awaits_preview)
         rules += [_attribute_to(agent, rule) for rule in delegator_rules if rule not in rules]
-    return Verdict(tuple(rules), effects, tuple(agent.grant for agent in agents if agent.grant and caller.grant))
+    return Verdict(tuple(rules), effects, tuple(agent.grant for agent in given.agents if agent.grant and caller.grant))
 
 
 @cel.shared_cost_limit()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from typing import Any, Self
 
+from retinue.gate.effects import Effects
 from retinue.gate.reviewers import Reviewers
 
 
@@ -56,6 +57,15 @@ class AgentRules:
     autonomy: str
     grant: GrantTerms | None
     policies: Sequence[PolicyTerms] = ()
+
+
+@dataclass(frozen=True)
+class CallRules:
+    """Everything that the gate needs to know about the rules for one call."""
+
+    agents: Sequence[AgentRules]  # The calling agent, followed by the delegating agents.
+    effects: Effects
+    changes_instructions: bool = False  # The tool changes the agent's own instructions.
 
 
 def copy_terms(source: object, names: Collection[str]) -> dict[str, Any]:

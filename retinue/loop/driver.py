@@ -1,6 +1,6 @@
 """The driver of an agent's run: ask the model, put its tool calls through the pipeline, give it the results, repeat."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.timesince import timesince
 
 from retinue.agents.grants import find_grants
-from retinue.calls.context import Backend
+from retinue.calls.context import Backend, Check
 from retinue.core.scope import database_now
 from retinue.engine import call_steps, lifecycle, pausing
 from retinue.engine.driver import Action, Driver
@@ -21,7 +21,6 @@ from retinue.loop.context.transcript import Conversation
 from retinue.loop.control_tools import read_result, stopping
 from retinue.loop.model_call import AskModel
 from retinue.loop.roles import flow
-from retinue.loop.roles.verifier import Verifier
 from retinue.platform import providers
 from retinue.platform.models import Credential, ModelProvider
 from retinue.runs import store
@@ -32,14 +31,12 @@ LONG_WAIT = timedelta(minutes=5)
 
 
 class LoopDriver(Driver):
-    checks = (Verifier(), flow.Contract())
-
-    def __init__(self, backend: Backend) -> None:
-        super().__init__(backend)
+    def __init__(self, backend: Backend, checks: Sequence[Check]) -> None:
+        super().__init__(backend, (*checks, flow.Contract()))
         self.conversation = Conversation()
 
-    def choose_action(self, run: Run, fresh: Collection[str]) -> Action | None:
-        if call_steps.has_calls_to_advance(run) and (action := self._advance_step(run, fresh)):
+    def choose_action(self, run: Run, just_answered: Collection[str]) -> Action | None:
+        if call_steps.has_calls_to_advance(run) and (action := self._advance_step(run, just_answered)):
             return action
         while run.status == RunStatus.RUNNING and (run.loop.pending_files or flow.is_role_turn(run)):
             if run.loop.pending_files:
@@ -47,7 +44,7 @@ class LoopDriver(Driver):
             flow.advance(run)
         return self._ask_model(run) if run.status == RunStatus.RUNNING else None
 
-    def _advance_step(self, run: Run, fresh: Collection[str]) -> Action | None:
+    def _advance_step(self, run: Run, just_answered: Collection[str]) -> Action | None:
         """Advance the calls of the model's last reply. Once all are settled, add the results to the transcript."""
         if run.loop.is_interrupted:
             messages.drop_unsent_calls(run)
@@ -60,7 +57,7 @@ class LoopDriver(Driver):
             max_result_tokens=window.get_result_tokens(run, len(calls)),
         )
         # A call with no tool is to a control tool, which the loop answers itself.
-        action = call_steps.advance_calls(context, [call for call in calls if call.tool_id], fresh)
+        action = call_steps.advance_calls(context, [call for call in calls if call.tool_id], just_answered)
         if not action and run.status == RunStatus.RUNNING:
             stopping.close_step(run, calls)
         return action
@@ -78,7 +75,8 @@ class LoopDriver(Driver):
             _prepare_conversation(run, self.conversation)
             if spend := reservations.reserve(run, self.conversation.size, endpoint.prices):
                 seconds = min(run.seconds_left, settings.RETINUE_MODEL_TIMEOUT_SECONDS)
-                return AskModel(self.conversation, run.steps + 1, spend, endpoint, run.loop.owes_hand_off, seconds)
+                step, size = run.steps + 1, self.conversation.size
+                return AskModel(self.conversation, size, step, spend, endpoint, run.loop.must_hand_off, seconds)
         return None
 
     def find_rationale(self, call: ToolCall) -> str | None:
@@ -93,7 +91,7 @@ class LoopDriver(Driver):
         other = ToolVersion.objects.filter(pk__in=offered, tool_id__in=granted).first()
         return f"You can try `{other.model_name}` instead." if other else ""
 
-    def explain_reading_on(self, call: ToolCall, offset: int) -> str:
+    def explain_how_to_read_more(self, call: ToolCall, offset: int) -> str:
         return f"Read on with `{READ_RESULT}`, `reference` {call.id} and `offset` {offset}."
 
     def ends_on_failure(self, run: Run) -> bool:

@@ -26,6 +26,7 @@ LISTENER_CHECK_SECONDS = 0.2
 @dataclass
 class AskModel:
     conversation: Conversation
+    prompt_bytes: int  # The size of the conversation when the model was asked.
     step: int
     spend: Spend
     endpoint: Endpoint
@@ -76,7 +77,7 @@ class AskModel:
         else:
             run.steps, run.loop.last_turn_at = self.step, database_now()
             if answer.usage.prompt_tokens:
-                run.loop.counted_tokens, run.loop.counted_bytes = answer.usage.total_tokens, self.conversation.size
+                run.loop.counted_tokens, run.loop.counted_bytes = answer.usage.total_tokens, self.prompt_bytes
             data |= replies.describe(answer) | ({"is_hand_off": True} if self.is_for_hand_off else {})
             audit.record("model.replied", data, actor=run.agent_actor, run_id=run.id)
             plans.count_step(run, answer.usage.total_tokens)

@@ -18,13 +18,13 @@ TOTALS = {
 
 
 def get_labels(run: Run) -> dict[str, Any]:
-    phase = "eval" if run.eval_run_id else "hand_off" if run.loop.owes_hand_off else run.loop.phase or Phase.WORK
+    phase = "eval" if run.eval_run_id else "hand_off" if run.loop.must_hand_off else run.loop.phase or Phase.WORK
     return {"phase": phase, "sprint": run.loop.sprint, "round": run.loop.round}
 
 
 def count_seconds(run: Run, seconds: float) -> None:
     """Add the seconds to the run's current phase. Plain work is not counted, since it is whatever time remains."""
-    if run.loop.phase or run.loop.owes_hand_off or run.eval_run_id:
+    if run.loop.phase or run.loop.must_hand_off or run.eval_run_id:
         key = " ".join(map(str, get_labels(run).values()))
         run.loop.seconds_by_phase = run.loop.seconds_by_phase | {key: run.loop.seconds_by_phase.get(key, 0) + seconds}
 

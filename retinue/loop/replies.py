@@ -42,7 +42,7 @@ def take_reply(run: Run, segment: Segment, reply: Reply) -> None:
         if run.has_open_calls and handling.calls_not_run_because:
             transcript.answer_calls(run, store.read_calls_of_step(run))
     handling.handle(run, reply)
-    run.loop.owes_hand_off = False
+    run.loop.must_hand_off = False
 
 
 def describe(reply: Reply) -> dict[str, Any]:
@@ -66,7 +66,7 @@ def _handle_tool_use(run: Run, reply: Reply) -> None:
 def _handle_end_of_turn(run: Run, reply: Reply) -> None:
     model_failures.note_usable_reply(run)
     text = transcript.join_text(reply.blocks, "text")
-    if run.loop.owes_hand_off and text and not reply.tool_uses:
+    if run.loop.must_hand_off and text and not reply.tool_uses:
         window.hand_off(run, {"summary": text})  # The model was asked for a summary, so this is not for the user.
         return
     if run.loop.has_messages:

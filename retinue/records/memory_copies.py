@@ -76,7 +76,7 @@ def _blank_in_results(memory_id: str, run_ids: list[str], actor: Actor) -> None:
         with lock_run(call.run_id):
             ledger.save(call, result=_blank(memory_id, call.result or ""))
             change = {"memory": memory_id, "result_sha256": ledger.compute_result_digest(call.result)}
-            ledger.record(call, "redacted", change, actor=actor)
+            ledger.record_event(call, "redacted", change, actor=actor)
 
 
 def _blank_in_cases(memory_id: str, actor: Actor) -> None:

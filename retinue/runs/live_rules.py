@@ -1,32 +1,23 @@
-"""Reads the rules as they are now, and asks the gate about a call."""
+"""Reads the gate's input from the database, as it is now, and adds the rules of caps to a verdict."""
 
 from collections.abc import Iterable, Sequence
 
 from retinue.agents import cap_reservations
 from retinue.agents.models import Agent
 from retinue.core import cel, locks
-from retinue.gate import evaluation
 from retinue.gate.cap_rules import reads_preview
 from retinue.gate.facts import Facts, replace_effects
 from retinue.gate.rules import Gate, Verdict
-from retinue.gate.terms import GrantTerms
+from retinue.gate.terms import CallRules, GrantTerms
 from retinue.runs import store
 from retinue.tools.models import Tool, ToolVersion
 
 
-def evaluate(
-    agents: Sequence[Agent], version: ToolVersion, facts: Facts, *, awaits_preview: bool = False
-) -> tuple[Verdict, Tool]:
-    """Return the verdict of the agents' grants, policies and autonomy, and the tool as it is now."""
+def read_call_rules(agents: Sequence[Agent], version: ToolVersion) -> tuple[CallRules, Tool]:
+    """Return the agents' grants, policies and autonomy for a tool, and the tool as it is now."""
     tools, rules = zip(*(store.read_rules(agent, version.tool_id) for agent in agents), strict=True)
-    verdict = evaluation.evaluate(
-        rules,
-        tools[0].effects_of(version) if rules[0].grant else version.effects,
-        facts,
-        changes_instructions=bool((version.builtin or {}).get("changes_its_agent")),
-        awaits_preview=awaits_preview,
-    )
-    return verdict, tools[0]
+    effects = tools[0].effects_of(version) if rules[0].grant else version.effects
+    return CallRules(rules, effects, bool((version.builtin or {}).get("changes_its_agent"))), tools[0]
 
 
 @cel.shared_cost_limit()

@@ -7,15 +7,17 @@ from retinue.calls.transports import RemoteTransport
 from retinue.engine.driver import Driver
 from retinue.evals.scripted_backend import ScriptedBackend
 from retinue.loop.driver import LoopDriver
+from retinue.loop.roles.verifier import Verifier
 from retinue.runs.models import Run
 from retinue.runs.models.runs import RunKind
 from retinue.self_api.builtin import SelfApiTransport
 from retinue.undo.driver import UndoDriver
 
 DRIVERS: dict[str, type[Driver]] = {RunKind.AGENT: LoopDriver, RunKind.UNDO: UndoDriver}
-# A call goes by the first transport that serves its tool.
+# A call goes by the first transport that serves its tool. `RemoteTransport` serves any tool, so it comes last.
 TRANSPORTS = (BuiltinTransport(), SelfApiTransport(), RemoteTransport())
+CHECKS = (Verifier(),)  # These apply to the calls of every kind of run.
 
 
 def make_driver(run: Run) -> Driver:
-    return DRIVERS[run.kind](ScriptedBackend() if run.eval_run_id else LiveBackend(TRANSPORTS, queue))
+    return DRIVERS[run.kind](ScriptedBackend() if run.eval_run_id else LiveBackend(TRANSPORTS, queue), CHECKS)

@@ -31,7 +31,7 @@ _scheduler = Scheduler(settings.RETINUE_WORKER_THREADS)
 @app.task(name=WORK_TASK)
 def drive_due_runs() -> None:
     try:
-        _scheduler.work(on_looked=health.record_worker_seen)
+        _scheduler.work(on_queues_checked=health.record_worker_seen)
     except Exception as error:
         logger.warning(
             "Could not look for runs, and will try again: %s", logs.describe(error), exc_info=not is_outage(error)

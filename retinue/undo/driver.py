@@ -9,7 +9,6 @@ from retinue.calls.context import CallContext
 from retinue.engine import call_steps, lifecycle, queueing
 from retinue.engine.driver import Action, Driver
 from retinue.gate.effects import Effects
-from retinue.loop.roles.verifier import Verifier
 from retinue.runs import store
 from retinue.runs.history import IdenticalCall, Relation
 from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
@@ -17,16 +16,14 @@ from retinue.runs.store import lock_run
 
 
 class UndoDriver(Driver):
-    checks = (Verifier(),)
-
-    def choose_action(self, run: Run, fresh: Collection[str]) -> Action | None:
+    def choose_action(self, run: Run, just_answered: Collection[str]) -> Action | None:
         if not call_steps.has_calls_to_advance(run):
             return None
         every = store.read_calls_of_step(run)
         # No call overtakes another, since it may depend on the earlier one.
         done = list(takewhile(lambda call: call.status == CallStatus.SUCCEEDED, every))
         calls = every[: len(done) + 1]
-        action = call_steps.advance_calls(self.make_context(run), calls, fresh)
+        action = call_steps.advance_calls(self.make_context(run), calls, just_answered)
         if action or run.status != RunStatus.RUNNING:
             return action
         if calls[-1].status == CallStatus.SUCCEEDED and len(calls) < len(every):
@@ -41,7 +38,7 @@ class UndoDriver(Driver):
     def on_call_succeeded(self, call: ToolCall) -> None:
         if original := call.undoes:
             with lock_run(original.run_id) as run:
-                ledger.record(original, "undone", {"undone_by": call.id, "undo_run": call.run_id})
+                ledger.record_event(original, "undone", {"undone_by": call.id, "undo_run": call.run_id})
                 run.add_notice(f"A person has undone your call {original.external_id} to {original.tool_name}.")
 
 

@@ -135,6 +135,6 @@ def _start_undo(original: Run, plan: UndoPlan, actor: Actor, task: str) -> Run:
     with lock_run(run.id) as undo:
         context = make_context(undo)
         for one in plan.can_undo:
-            request = CallRequest(one.version.name, one.version, one.arguments, undoes=one.tool_call)
+            request = CallRequest(one.version.name, one.version, one.arguments, undoes=one.tool_call, is_checked=True)
             pipeline.submit(context, request, actor)
     return run

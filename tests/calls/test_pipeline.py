@@ -4,7 +4,7 @@ import pytest
 
 from retinue.agents.models import Agent
 from retinue.approvals import queue
-from retinue.calls import pipeline, sending
+from retinue.calls import attempts, pipeline
 from retinue.calls.context import CallRequest
 from retinue.calls.live_backend import LiveBackend
 from retinue.calls.pipeline import Done, WaitReason
@@ -16,22 +16,22 @@ from retinue.runs import store
 from retinue.runs.models import Run, RunKind, RunStatus
 from retinue.server.drivers import DRIVERS
 from retinue.tools.models import Tool
-from tests.support.cast import REVIEWED_WRITE, Company, RunHandle
+from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, Company, RunHandle
 from tests.support.worker import Worker
 
 
 class OnePayment(Driver):
     """A whole driver: it makes one call, and ends with that call's status."""
 
-    def choose_action(self, run, fresh):
+    def choose_action(self, run, just_answered):
         if run.status != RunStatus.RUNNING:
             return None
         context = self.make_context(run)
-        if not run.calls:
+        if not run.call_count:
             pipeline.submit(context, payment(), run.agent_actor)
             run.has_open_calls = True
         calls = store.read_calls_of_step(run)
-        if not (action := call_steps.advance_calls(context, calls, fresh)) and run.status == RunStatus.RUNNING:
+        if not (action := call_steps.advance_calls(context, calls, just_answered)) and run.status == RunStatus.RUNNING:
             lifecycle.complete(run, "success", calls[0].status)
         return action
 
@@ -65,7 +65,7 @@ def run(company):
 
 
 def test_a_gated_call_goes_from_submission_through_approval_to_its_result(company, run, service):
-    driver = OnePayment(LiveBackend([RemoteTransport()], queue))
+    driver = OnePayment(LiveBackend([RemoteTransport()], queue), checks=())
 
     def in_transaction(work):
         with tenant_scope(company.id), store.lock_run(run.id) as locked:
@@ -82,7 +82,7 @@ def test_a_gated_call_goes_from_submission_through_approval_to_its_result(compan
     company.reviewer.approves(approval)
     [attempt] = in_transaction(advance).attempts
     assert (run.call_statuses(), service.received) == (["executing"], [])
-    result = sending.send(attempt)
+    result = attempts.send(attempt)
     in_transaction(lambda context: pipeline.complete(context, [result]))
 
     assert isinstance(in_transaction(advance), Done)
@@ -106,3 +106,11 @@ def test_the_engine_drives_a_new_kind_of_run(company, run, service, verb, status
     company.reviewer.post(f"/approvals/{company.reviewer.inbox()[0]['id']}/{verb}")
     worker.drain()
     assert (run["status"], run["output"], len(service.received)) == ("completed", status, sent)
+
+
+def test_a_new_kind_of_run_gets_a_tools_verifier_without_asking_for_it(company, run, service):
+    company.rubric()
+    company.agent(name="qa")  # With no model provider it cannot start, which leaves the call to a person.
+    company.founder.patch("/tools/pay", **ALLOWED_WRITE, verifier={"agent": "qa", "rubric": "quality"})
+    Worker(company.id).drain()
+    assert ([approval["rule"]["kind"] for approval in company.reviewer.inbox()], service.received) == (["verifier"], [])

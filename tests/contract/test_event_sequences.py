@@ -148,6 +148,15 @@ def undo(it):
 
 
 @scenario
+def undo_whose_grant_binds_what_the_context_lacks(it):
+    release = it.acme.tool(it.service.url, "release", kind=ALLOWED_WRITE)
+    it.acme.agent(it.acme.tool(it.service.url, kind=ALLOWED_WRITE, undo={"tool": "release", "arguments": {}}))
+    it.acme.admin.post("/agents/support/grants", tool=release["id"], bind={"guest": "context.guest"})
+    it.acme.integrator.post(f"{it.plays(calls('act', n=1), calls('act', n=2)).path}/undo")
+    it.worker.drain()
+
+
+@scenario
 def child_run(it):
     tool = it.acme.tool(it.service.url, kind=ALLOWED_WRITE)
     it.acme.agent(tool, builtins=["platform"], autonomy="autonomous")

@@ -198,7 +198,7 @@ def test_a_worker_that_cannot_look_is_not_seen_to(monkeypatch):
     looks = []
     monkeypatch.setattr(tenant_queues, "list_ready_queues", lambda: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        Scheduler(1).work(on_looked=lambda: looks.append(1))
+        Scheduler(1).work(on_queues_checked=lambda: looks.append(1))
     assert looks == []
 
 

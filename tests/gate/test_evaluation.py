@@ -9,7 +9,7 @@ from retinue.gate.evaluation import evaluate, evaluate_policies, find_confirmati
 from retinue.gate.facts import build_facts
 from retinue.gate.reviewers import count_votes_needed
 from retinue.gate.rules import Verdict, is_stricter
-from retinue.gate.terms import AgentRules, GrantTerms, PolicyTerms
+from retinue.gate.terms import AgentRules, CallRules, GrantTerms, PolicyTerms
 
 READ, REVERSIBLE, IRREVERSIBLE = ("read", False), ("write", True), ("write", False)
 FINANCE, LEGAL = {"group": "finance", "count": 2}, {"group": "legal", "count": 1}
@@ -31,9 +31,11 @@ def facts_of(effects, **arguments):
     return build_facts(agent(), "refund", effects, arguments=arguments, context={"customer": "C-1"}, call_id="call")
 
 
-def ask(*agents, risk="low", kind=REVERSIBLE, arguments=None, **options):
+def ask(*agents, risk="low", kind=REVERSIBLE, arguments=None, changes_instructions=False, **options):
     effects = Effects(risk, *kind, idempotent=False, summary="")
-    return evaluate(agents, effects, facts_of(effects, **arguments or {"cents": 5}), **options)
+    return evaluate(
+        CallRules(agents, effects, changes_instructions), facts_of(effects, **arguments or {"cents": 5}), **options
+    )
 
 
 def decision(verdict):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from retinue.demo.fake_model import Answer, calls
 from retinue.demo.loopback import json_response
-from tests.support.cast import ALLOWED_WRITE, Caller, Company
+from tests.support.cast import ALLOWED_WRITE, CONFIRMED_WRITE, Caller, Company
 from tests.support.exports import export_of
 from tests.support.fakes import finishes, uses
 from tests.support.things import one_of_everything
@@ -37,7 +37,17 @@ def fill(operator, model, service):
         drain()
         assert runs[-1].call_statuses() == ["succeeded"]
     admin.post(f"{runs[1].path}/erase")
-    return {"key": admin.key, "export": _export(admin)}
+
+    release, undo = company.tool(service.url, "release", kind=CONFIRMED_WRITE), {"tool": "release", "arguments": {}}
+    book, mail = (company.tool(service.url, name, kind=ALLOWED_WRITE) for name in ("book", "mail"))
+    admin.patch("/tools/book", undo=undo)
+    company.agent(release, book, mail, name="booker")
+    model.will(calls("book"), calls("mail"))
+    booking = company.start(agent="booker")
+    drain()
+    waiting_undo = admin.post(f"{booking.path}/undo")["id"]
+    drain()
+    return {"key": admin.key, "export": _export(admin), "waiting_undo": waiting_undo}
 
 
 def check_contents(url, facts, moved_urls):
@@ -72,6 +82,10 @@ def check_behaviour(url, facts, model):
         started = admin.post("/runs", agent="payer", input=json.dumps(payment), context={"customer": customer})
         path = f"/runs/{started['id']}"
         return admin.get(path, wait=60)["output"], admin.list(f"{path}/tool-calls")[0]["status"]
+
+    admin.approves(*admin.list("/approvals", run=facts["waiting_undo"], status="pending"))
+    undo = admin.get(f"/runs/{facts['waiting_undo']}", wait=60)
+    assert (undo["outcome"], [call["tool_name"] for call in undo["output"]["cannot_undo"]]) == ("partial", ["mail"])
 
     model.script = script
     assert run(to="Bob", cents=50) == ("True", "denied")  # The total outlives the run that was erased.

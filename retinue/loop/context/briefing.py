@@ -154,7 +154,7 @@ def _describe_progress(run: Run) -> Iterator[str]:
         yield "Your plan:"
         for task in run.loop.plan:
             yield f"- {task['status']}: {task['title']}" + (f" ({task['note'][:100]})" if task.get("note") else "")
-    if not run.calls:
+    if not run.call_count:
         return
     made = ToolCall.objects.filter(run=run, tool__isnull=False, companion_of=None).defer("result").order_by("-position")
     effects = made.filter(writes=True, tool__builtin__isnull=True)
@@ -167,6 +167,7 @@ def _is_freely_allowed(run: Run, tool_name: str, arguments: dict[str, Any]) -> b
     """Say whether the call would need no approval and pass no filter. The briefing shows only what such calls could."""
     version: ToolVersion = find_granted_versions(*run.agents).get(name=tool_name)
     facts = build_facts(run.agent, version.name, version.effects, arguments=arguments, context=run.context, call_id="")
-    verdict, tool = live_rules.evaluate(run.agents, version, facts)
+    rules, tool = live_rules.read_call_rules(run.agents, version)
+    verdict = evaluation.evaluate(rules, facts)
     is_filtered = any(grant.hide or grant.result_when for grant in verdict.grants)
     return verdict.gate == Gate.ALLOW and not (is_filtered or tool.paused_at)

@@ -58,7 +58,7 @@ def offer_granted_tools(run: Run) -> list[str]:
 
 def _advance(run: Run, segment: Segment, how: dict[str, Any]) -> None:
     run.loop.segment = segment.number = run.loop.segment + 1
-    run.loop.counted_tokens, run.loop.counted_bytes, run.loop.owes_hand_off = 0, 0, False
+    run.loop.counted_tokens, run.loop.counted_bytes, run.loop.must_hand_off = 0, 0, False
     data = {"segment": run.loop.segment, "step": run.steps, **how}
     audit.record("segment.started", data, actor=SYSTEM, run_id=run.id)
 

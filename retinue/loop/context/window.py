@@ -54,8 +54,8 @@ def cut_if_full(run: Run, conversation: Conversation) -> None:
 
 def ask_if_nearly_full(run: Run, conversation: Conversation) -> None:
     has_progress = conversation.has_replies and run.loop.shortened_at_step != run.steps
-    if has_progress and not run.loop.owes_hand_off and _get_fraction_used(run, conversation) > ASK_AT:
-        run.loop.owes_hand_off = True
+    if has_progress and not run.loop.must_hand_off and _get_fraction_used(run, conversation) > ASK_AT:
+        run.loop.must_hand_off = True
         transcript.append(run, "user", [make_text_block(_REMINDER)], is_reminder=True)
         conversation.catch_up(run)
 

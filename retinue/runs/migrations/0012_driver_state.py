@@ -28,7 +28,8 @@ def where_set(field: str, *fields: str) -> models.Index:
 
 RENAMED = {
     "run": "passes:commits budget_waits:contention_waits lender_ids:delegator_ids news:notices held_by:paused_by "
-    "precedence:priority dossier:role_state unfiled:pending_files setbacks:failure_counts",
+    "precedence:priority dossier:role_state unfiled:pending_files setbacks:failure_counts "
+    "calls:call_count owes_hand_off:must_hand_off",
     "spend": "lender_ids:delegator_ids is_held:is_reserved",
     "toolcall": "tool_use_id:external_id in_doubt:has_uncertain_attempt",
 }
@@ -56,7 +57,7 @@ MOVED: list[tuple[str, Any]] = [
     *each("segment turns", models.PositiveIntegerField(default=1)),
     *each("unpriced_steps estimated_steps", models.PositiveIntegerField(default=0)),
     *each("sprint round", models.PositiveSmallIntegerField(null=True)),
-    *each("has_overflowed owes_hand_off was_reminded has_messages is_interrupted", models.BooleanField(default=False)),
+    *each("has_overflowed must_hand_off was_reminded has_messages is_interrupted", models.BooleanField(default=False)),
     *each("failure_counts stage_usage script_used seconds_by_phase", models.JSONField(default=dict)),
     *each("backoff_until last_turn_at asked_at question_expires_at grants_seen_at", models.DateTimeField(null=True)),
     *each("output_schema role_state pending_files script", JSONTextField(null=True)),

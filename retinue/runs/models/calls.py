@@ -137,7 +137,7 @@ class ToolCall(TenantModel):
         return self.status in (*UNSETTLED, CallStatus.SUCCEEDED) or self.may_have_executed or bool(self.conflict)
 
     @property
-    def may_have_been_applied(self) -> bool:
+    def may_have_earlier_effect(self) -> bool:
         """Whether an earlier attempt at this call may have had its effect."""
         return self.has_uncertain_attempt or self.may_have_executed
 

@@ -53,7 +53,7 @@ class LoopState(ChangeTrackingModel, TokenCounts):
     counted_bytes = models.PositiveBigIntegerField(default=0)  # The size of the last prompt.
     counted_tokens = models.PositiveBigIntegerField(default=0)  # The provider's count of that prompt and its reply.
     has_overflowed = models.BooleanField(default=False)  # The provider found the last prompt too long.
-    owes_hand_off = models.BooleanField(default=False)  # The model has been asked to hand off in this step.
+    must_hand_off = models.BooleanField(default=False)  # The model has been asked to hand off in this step.
     shortened_at_step = models.PositiveIntegerField(null=True)
     was_reminded = models.BooleanField(default=False)  # The model has been reminded to call `finish`.
     failure_counts = models.JSONField(default=dict)  # Failed model calls and unusable replies, by cause.

@@ -112,7 +112,7 @@ class Run(ChangeTrackingModel):
     legal_hold = models.BooleanField(default=False)
     erased_at = models.DateTimeField(null=True)
     steps = models.PositiveIntegerField(default=0)  # The calls that a driver submits together belong to one step.
-    calls = models.PositiveIntegerField(default=0)
+    call_count = models.PositiveIntegerField(default=0)
     has_open_calls = models.BooleanField(default=False)  # The driver has not yet taken the latest step's results.
     notices = ArrayField(models.TextField(), default=list)  # What the agent has yet to be told.
     tool_failures = models.JSONField(default=dict)  # Consecutive failures of each tool.

@@ -1,11 +1,9 @@
-"""Sends an attempt with no transaction open, and prepares the result for the commit.
+"""Carries what an attempt returned to the transaction that records it.
 
 A result that is too long, or is not text, is kept as a file in the run's workspace.
 """
 
-import logging
 import mimetypes
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from django.db import transaction
@@ -20,8 +18,6 @@ from retinue.tools import executor
 from retinue.tools.dispatch import Delivery, Result
 from retinue.workspace import contents, excerpts
 from retinue.workspace.models import Content
-
-logger = logging.getLogger(__name__)
 
 START_CHARACTERS = 2000
 
@@ -39,7 +35,7 @@ class AttemptResult:
             return Result(Delivery.NOT_SENT, "Nothing was changed.")
         return executor.truncate_result(self.outcome.result, self.attempt.dispatch.max_characters)
 
-    def commit(self, context: CallContext, call: ToolCall) -> Result:
+    def apply(self, context: CallContext, call: ToolCall) -> Result:
         """Make the outcome's change, and add its files to the run's workspace. Needs the run's lock."""
         run, dispatch, result = context.run, self.attempt.dispatch, self._make_change(context.run)
         references, notes, tokens_left = [], [], self.attempt.max_tokens
@@ -47,7 +43,7 @@ class AttemptResult:
             kept, body = keep_copy(run, "results", *self.whole_text, dispatch.actor), result.body or ""
             start = body[: min(START_CHARACTERS, dispatch.max_characters)]
             notes.append(f"The result has {len(body):,} characters, and is kept as {format_reference(kept)}.")
-            notes += ["Its start follows.", context.caller.explain_reading_on(call, len(start))]
+            notes += ["Its start follows.", context.caller.explain_how_to_read_more(call, len(start))]
             result, references = replace(result, body=start), [{**kept, "is_whole_text": True}]
         for name, content in self.parts:
             kept = keep_copy(run, "results", name, content, dispatch.actor)
@@ -75,23 +71,7 @@ class AttemptResult:
         return replace(result, body=changed.body or result.body).noting(changed.note)
 
 
-def send(attempt: Attempt, is_abandoned: Callable[[], bool] = lambda: False) -> AttemptResult:
-    """Make the attempt through its transport. This never raises, because the call may have had its effect."""
-    try:
-        outcome = attempt.transport.send(attempt, is_abandoned)
-    except Exception as error:
-        # Only the type is logged, since the message may quote the request and its credential.
-        logger.error("Sending %s raised %s", attempt.call_id, type(error).__name__)
-        return AttemptResult(attempt, Outcome(Result(Delivery.UNCERTAIN, "The exchange with the tool broke down.")))
-    try:
-        return _store_files(attempt, outcome) if attempt.dispatch.is_for_model else AttemptResult(attempt, outcome)
-    except Exception as error:
-        logger.warning("Could not keep the result of %s as a file: %s", attempt.call_id, type(error).__name__)
-        note = f"It could not be kept as a file. {error.detail if isinstance(error, DomainError) else ''}"
-        return AttemptResult(attempt, replace(outcome, result=outcome.result.noting(note)))
-
-
-def _store_files(attempt: Attempt, outcome: Outcome) -> AttemptResult:
+def store_files(attempt: Attempt, outcome: Outcome) -> AttemptResult:
     tenant_id, body, whole_text = attempt.run.tenant_id, outcome.result.body or "", None
     if len(body) > attempt.dispatch.max_characters:
         name = f"{attempt.call_id}.{'json' if body.lstrip()[:1] in '{[' else 'txt'}"
