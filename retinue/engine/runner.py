@@ -8,6 +8,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from retinue.core.outages import is_outage
@@ -28,9 +29,12 @@ OUTAGE_PAUSE_SECONDS = 0.5
 draining = threading.Event()
 
 
-def drive(lease: Lease, should_yield: Callable[[], bool] = lambda: False) -> None:
+_Around = Callable[[], AbstractContextManager[None]]
+
+
+def drive(lease: Lease, should_yield: Callable[[], bool] = lambda: False, around: _Around = nullcontext) -> None:
     """Take actions until the run ends, waits, or yields its thread to another tenant's run."""
-    runner = _Runner(lease)
+    runner = _Runner(lease, around)
     with leases.heartbeat.renewing(lease):
         action = runner.record_and_choose(None, 0)
         while action:
@@ -44,6 +48,7 @@ def drive(lease: Lease, should_yield: Callable[[], bool] = lambda: False) -> Non
 @dataclass
 class _Runner:
     lease: Lease
+    around_transaction: _Around
     driver: Driver | None = None
     commits: int | None = None
     should_yield: bool = False
@@ -54,7 +59,7 @@ class _Runner:
         action = None
         while True:
             try:
-                with tenant_scope(self.lease.tenant_id), lock_run(self.lease.run_id) as run:
+                with self.around_transaction(), tenant_scope(self.lease.tenant_id), lock_run(self.lease.run_id) as run:
                     self.commits = run.commits if self.commits is None else self.commits
                     # If the count has moved on, the last try was committed and only its confirmation was lost.
                     if run.commits == self.commits or run.lease_number != self.lease.number:

@@ -11,6 +11,7 @@ from retinue.core.outages import is_outage
 from retinue.engine import queueing, runner, tenant_queues, tracing
 from retinue.engine.leases import Lease
 from retinue.engine.tenant_queues import TenantQueue
+from retinue.engine.trial_priority import TrialPriority
 from retinue.runs.models import Run
 
 logger = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ class Scheduler:
         self._choosing = threading.Lock()
         self._served_at: dict[str, float] = {}
         self._next_check_at = 0.0
+        self._priority = TrialPriority()
 
     def work(self, on_queues_checked: Callable[[], None] = lambda: None) -> None:
         """Drive runs in this thread, one after another, until there is none that it may take."""
@@ -45,7 +47,8 @@ class Scheduler:
             queue, lease = taken
             with tracing.trace_run(lease):
                 try:
-                    runner.drive(lease, partial(self._should_yield, queue, time.monotonic()))
+                    around = partial(self._priority.around_transaction, is_trial=queue.is_for_trials)
+                    runner.drive(lease, partial(self._should_yield, queue, time.monotonic()), around)
                 except Run.DoesNotExist:
                     pass  # The run's tenant has been removed.
                 except Exception:  # The lease expires, and a worker tries again.

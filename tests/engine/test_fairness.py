@@ -11,9 +11,10 @@ import pytest
 
 from retinue.core.scope import tenant_scope
 from retinue.demo.fake_model import Answer, calls, says
-from retinue.engine import leases, runner, scheduler, tenant_queues
+from retinue.engine import leases, runner, scheduler, tenant_queues, trial_priority
 from retinue.engine.scheduler import Scheduler
 from retinue.evals.running import advance_eval_runs
+from retinue.loop.driver import LoopDriver
 from retinue.notices.dispatcher import DeliveryDispatcher
 from retinue.platform import request_limit
 from retinue.runs.models import Run
@@ -140,21 +141,47 @@ def test_a_trial_gives_way_to_its_own_tenants_live_run(acme, asked, model, monke
     assert asked == ["1 trial", "live", "1 trial"]
 
 
+@pytest.mark.parametrize(("patience", "at_once"), [(60, 1), (0.01, 2)])
+def test_trials_commit_one_at_a_time_and_at_most_two_can_be_stuck(acme, asked, monkeypatch, patience, at_once):
+    monkeypatch.setattr(trial_priority, "MAX_WAIT_SECONDS", patience)
+    entered, may_go_on, choose = [], threading.Event(), LoopDriver.choose_action
+
+    def choose_slowly_in_trials(driver, run, *given):
+        if run.eval_run_id:
+            entered.append(run.id)
+            may_go_on.wait(60)
+        return choose(driver, run, *given)
+
+    monkeypatch.setattr(LoopDriver, "choose_action", choose_slowly_in_trials)
+    start_trials(acme, 4, "0 trial")
+    worker = Scheduler(20)
+    with ThreadPoolExecutor() as threads:
+        for _ in range(4):
+            threads.submit(worker.work)
+        eventually(lambda: len(entered) >= at_once and count_leased(acme) == 4)
+        live = acme.start("2 live")
+        worker.work()
+        seen = live["status"], len(entered)
+        may_go_on.set()
+    assert seen == ("completed", at_once)
+
+
+def count_leased(company):
+    with tenant_scope(company.id):
+        return Run.objects.filter(is_leased=True).count()
+
+
 def test_trials_take_at_most_a_fifth_of_the_threads(acme, asked, model):
     script, release = model.script, threading.Event()
     model.script = lambda body: ("trial" not in str(body["messages"]) or release.wait(60)) and script(body)
     start_trials(acme, 4, "0 trial")
 
-    def count_leased():
-        with tenant_scope(acme.id):
-            return Run.objects.filter(is_leased=True).count()
-
     with working(10) as wake:
         wake()
-        eventually(lambda: count_leased() == 2)
+        eventually(lambda: count_leased(acme) == 2)
         live = acme.start("2 live")
         wake()
-        seen = live.state(wait=60), eventually(lambda: count_leased() == 2)
+        seen = live.state(wait=60), eventually(lambda: count_leased(acme) == 2)
         release.set()
     assert seen[0] == ("completed", None)
 
