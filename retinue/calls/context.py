@@ -105,8 +105,8 @@ class Backend(ABC):
         """Return the paused tenant, agent or tool that stops the run."""
 
     @abstractmethod
-    def find_unknown_outcomes(self, call: ToolCall) -> list[ToolCall]:
-        """Return the identical calls of any run whose outcome is unknown."""
+    def find_unknown_outcomes(self, call: ToolCall) -> list[str]:
+        """Return the ids of the identical calls, in any run, whose outcome is unknown."""
 
     @abstractmethod
     def get_cap_scope(self, run: Run) -> str | None:

@@ -44,7 +44,7 @@ def list_rules(context: CallContext, call: ToolCall, effects: Effects) -> Iterat
         return
     if not _is_harmless_twice(call.tool_version, effects) and (made := _list_repeated(call, history)):
         reason = _REPEAT_OF_ERROR if all(other.status == CallStatus.FAILED for other in made) else _REPEAT
-        yield _make_review_rule("repeat", reason, made)
+        yield _make_review_rule("repeat", reason, [other.id for other in made])
     if unknown := context.backend.find_unknown_outcomes(call):
         yield _make_review_rule("repeat_of_unknown", _REPEAT_OF_UNKNOWN, unknown)
 
@@ -60,8 +60,8 @@ def _is_harmless_twice(version: ToolVersion, effects: Effects) -> bool:
     return effects.idempotent and (effects.reversible or not depends_on_key)
 
 
-def _make_review_rule(kind: str, reason: str, calls: Sequence[ToolCall]) -> Rule:
-    return Rule(kind, Gate.REVIEW, reason, {"tool_calls": [call.id for call in calls[-MAX_LISTED:]]})
+def _make_review_rule(kind: str, reason: str, call_ids: list[str]) -> Rule:
+    return Rule(kind, Gate.REVIEW, reason, {"tool_calls": call_ids[-MAX_LISTED:]})
 
 
 def _list_rules_from_decisions(call: ToolCall, history: Sequence[IdenticalCall]) -> Iterator[Rule]:

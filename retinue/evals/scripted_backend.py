@@ -84,7 +84,7 @@ class ScriptedBackend(Backend):
         # A paused agent can still be tried, which is how its fault is found.
         return run.tenant if run.tenant.stops_calls else None
 
-    def find_unknown_outcomes(self, call: ToolCall) -> list[ToolCall]:
+    def find_unknown_outcomes(self, call: ToolCall) -> list[str]:
         return []
 
     def get_cap_scope(self, run: Run) -> str:

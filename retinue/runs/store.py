@@ -4,8 +4,9 @@ The SQL is written out because Django takes longer to compile a query than Postg
 the ORM. Nothing is cached between transactions, so a revocation or a pause counts at once.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from django.contrib.postgres.fields import ArrayField
@@ -26,21 +27,19 @@ from retinue.tools.models import Tool, ToolVersion
 
 _Row = TypeVar("_Row", bound=TenantModel)
 
-# The input and the metadata may be large, and most steps need neither.
-_RUN_COLUMNS = ", ".join(
-    f'"{one.column}"' for one in Run._meta.concrete_fields if one.name not in ("input", "metadata")
-)
-_LOCK_RUN = f"SELECT {_RUN_COLUMNS} FROM runs_run WHERE tenant_id = %(tenant)s AND id = %(run)s FOR NO KEY UPDATE"
+_LOCK_RUN = "SELECT {columns} FROM runs_run WHERE tenant_id = %(tenant)s AND id = %(run)s FOR NO KEY UPDATE"
 _LOCK_FIRST_IN_QUEUE = f"""
     SELECT id FROM runs_run WHERE tenant_id = %(tenant)s AND {IN_QUEUE_SQL} AND priority = %(priority)s
     AND due_at <= %(now)s ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
 """
 _CALLS_OF_STEP = """
-    SELECT * FROM runs_toolcall WHERE tenant_id = %(tenant)s AND run_id = %(run)s AND step = %(step)s ORDER BY position
+    SELECT {columns} FROM runs_toolcall
+    WHERE tenant_id = %(tenant)s AND run_id = %(run)s AND step = %(step)s ORDER BY position
 """
 _RESULTS = "SELECT id, result FROM runs_toolcall WHERE tenant_id = %(tenant)s AND id = ANY(%(ids)s::uuid[])"
 _TURNS_AFTER = """
-    SELECT * FROM runs_turn WHERE tenant_id = %(tenant)s AND run_id = %(run)s AND position > %(after)s ORDER BY position
+    SELECT {columns} FROM runs_turn
+    WHERE tenant_id = %(tenant)s AND run_id = %(run)s AND position > %(after)s ORDER BY position
 """
 _IDENTICAL_IN_RUN = """
     SELECT id FROM runs_toolcall WHERE tenant_id = %(tenant)s AND run_id = %(run)s AND fingerprint = %(same)s LIMIT 2
@@ -52,27 +51,28 @@ _UNKNOWN_OUTCOMES = """
 """
 # Grants are read straight from guardian's table, because guardian's checker has a cache that outlives a revocation.
 _TOOL_WITH_RULES = """
-    SELECT tool.*, (
+    SELECT {columns}, (
         SELECT json_build_object('id', 'grant_' || replace(g.id::text, '-', ''), 'version', g.version,
             'when', g.when, 'bind', g.bind, 'result_when', g.result_when, 'hide', g.hide)
         FROM agents_grant g JOIN platform_member identity ON identity.id = g.user_id AND identity.archived_at IS NULL
         WHERE g.user_id = %(identity)s AND g.content_object_id = tool.id AND tool.archived_at IS NULL
-    ) AS grant_terms, (
+    ), (
         SELECT json_agg(json_build_object('id', 'pol_' || replace(p.id::text, '-', ''), 'version', p.version,
             'name', p.name, 'gate', p.gate, 'when', p.when, 'loosens', p.loosens, 'reviewers', p.reviewers,
             'expires_in_seconds', p.expires_in_seconds) ORDER BY p.id)
         FROM agents_policy p WHERE p.tenant_id = %(tenant)s AND p.archived_at IS NULL
             AND (p.tool_id IS NULL OR p.tool_id = tool.id) AND (p.agent_id IS NULL OR p.agent_id = %(agent)s)
-    ) AS policy_terms
+    )
     FROM tools_tool tool WHERE tool.tenant_id = %(tenant)s AND tool.id = %(tool)s
 """
 _BINDING_GRANTS = """
-    SELECT id, content_object_id, bind FROM agents_grant
-    WHERE tenant_id = %(tenant)s AND user_id = ANY(%(identities)s::uuid[]) AND bind <> '{}' ORDER BY id
+    SELECT {columns} FROM agents_grant
+    WHERE tenant_id = %(tenant)s AND user_id = ANY(%(identities)s::uuid[]) AND bind <> '{{}}' ORDER BY id
 """
 # Ordered by id, which is the order in which their totals are locked.
 _CAPS_ON_TOOL = """
-    SELECT * FROM agents_cap WHERE tenant_id = %(tenant)s AND archived_at IS NULL AND %(tool)s = ANY(tools) ORDER BY id
+    SELECT {columns} FROM agents_cap
+    WHERE tenant_id = %(tenant)s AND archived_at IS NULL AND %(tool)s = ANY(tools) ORDER BY id
 """
 
 
@@ -113,7 +113,9 @@ def load_related(run: Run) -> None:
 
 def lock_first_in_queue(priority: int) -> str | None:
     """Return the id of the tenant's longest-waiting run of this priority, skipping runs that are locked."""
-    return next((run.id for run in _select(Run, _LOCK_FIRST_IN_QUEUE, priority=priority, now=database_now())), None)
+    return next(
+        (f"run_{key.hex}" for (key,) in _fetch(_LOCK_FIRST_IN_QUEUE, priority=priority, now=database_now())), None
+    )
 
 
 def read(model: type[_Row], row_id: str) -> _Row:
@@ -122,7 +124,7 @@ def read(model: type[_Row], row_id: str) -> _Row:
 
 def read_many(model: type[_Row], ids: Iterable[str | None]) -> dict[str, _Row]:
     table, key = model._meta.db_table, model._meta.pk.column
-    sql = f"SELECT * FROM {table} WHERE tenant_id = %(tenant)s AND {key} = ANY(%(ids)s::uuid[])"
+    sql = f"SELECT {{columns}} FROM {table} WHERE tenant_id = %(tenant)s AND {key} = ANY(%(ids)s::uuid[])"
     wanted = list({strip_prefix(row_id) for row_id in ids if row_id})
     return {row.pk: row for row in _select(model, sql, ids=wanted)} if wanted else {}
 
@@ -144,7 +146,7 @@ def read_calls_of_step(run: Run) -> list[ToolCall]:
 
 def read_results(call_ids: Iterable[str]) -> dict[str, str | None]:
     ids = [strip_prefix(call_id) for call_id in call_ids]
-    return {call.id: call.result for call in _select(ToolCall, _RESULTS, ids=ids)} if ids else {}
+    return {f"call_{key.hex}": result for key, result in _fetch(_RESULTS, ids=ids)} if ids else {}
 
 
 def read_turns_after(run: Run, position: int) -> list[Turn]:
@@ -152,21 +154,20 @@ def read_turns_after(run: Run, position: int) -> list[Turn]:
 
 
 def is_repeated_in_run(call: ToolCall) -> bool:
-    return len(_select(ToolCall, _IDENTICAL_IN_RUN, run=strip_prefix(call.run_id), same=call.fingerprint)) > 1
+    return len(_fetch(_IDENTICAL_IN_RUN, run=strip_prefix(call.run_id), same=call.fingerprint)) > 1
 
 
-def read_unknown_outcomes(fingerprint: str) -> list[ToolCall]:
-    """Return the tenant's real calls with this fingerprint whose outcome is unknown."""
-    return _select(ToolCall, _UNKNOWN_OUTCOMES, same=fingerprint)
+def read_unknown_outcomes(fingerprint: str) -> list[str]:
+    """Return the ids of the tenant's real calls with this fingerprint whose outcome is unknown."""
+    return [f"call_{key.hex}" for (key,) in _fetch(_UNKNOWN_OUTCOMES, same=fingerprint)]
 
 
 def read_rules(agent: Agent, tool_id: str) -> tuple[Tool, AgentRules]:
     """Return a tool as it is now, and the agent's grant and policies for it."""
     ids = {"agent": strip_prefix(agent.id), "identity": strip_prefix(agent.identity_id), "tool": strip_prefix(tool_id)}
-    tool: Any = _select(Tool, _TOOL_WITH_RULES, **ids)[0]
-    grant = tool.grant_terms and GrantTerms(**tool.grant_terms)
-    policies = [PolicyTerms(**terms) for terms in tool.policy_terms or ()]
-    return tool, AgentRules(agent.id, agent.name, agent.autonomy, grant, policies)
+    [(*tool, grant, policies)] = _fetch(_TOOL_WITH_RULES.format(columns=_list_columns(Tool)), **ids)
+    terms = [PolicyTerms(**policy) for policy in policies or ()]
+    return _make_row(Tool, tool), AgentRules(agent.id, agent.name, agent.autonomy, grant and GrantTerms(**grant), terms)
 
 
 def read_bindings(agents: Iterable[Agent]) -> dict[str, dict[str, str]]:
@@ -197,7 +198,34 @@ def update(row: TenantModel, names: Collection[str]) -> None:
 
 
 def _select(model: type[_Row], sql: str, **parameters: Any) -> list[_Row]:
-    return list(model.objects.raw(sql, {"tenant": strip_prefix(current_tenant_id()), **parameters}))
+    """Run a query whose `{columns}` are those of the model, and return the model's instances."""
+    return [_make_row(model, values) for values in _fetch(sql.format(columns=_list_columns(model)), **parameters)]
+
+
+def _fetch(sql: str, **parameters: Any) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, {"tenant": strip_prefix(current_tenant_id()), **parameters})
+        return list(cursor.fetchall())
+
+
+def _make_row(model: type[_Row], values: Sequence[Any]) -> _Row:
+    # `objects.raw` would do this, but takes longer to set up than these queries take to run.
+    readers = _get_readers(model)
+    converted = [
+        read(value, None, connection) if read else value for read, value in zip(readers.values(), values, strict=True)
+    ]
+    return model.from_db(connection.alias, readers, converted)
+
+
+def _list_columns(model: type[TenantModel]) -> str:
+    return '"' + '", "'.join(_get_readers(model)) + '"'
+
+
+@cache
+def _get_readers(model: Any) -> dict[str, Any]:
+    """Return the `from_db_value` of each column to be read. A run's input and metadata are read on demand."""
+    fields = [one for one in model._meta.concrete_fields if model is not Run or one.name not in ("input", "metadata")]
+    return {one.column: getattr(one.target_field if one.is_relation else one, "from_db_value", None) for one in fields}
 
 
 def _write(sql: str, row: TenantModel, fields: Iterable[Any], *keys: str) -> None:
