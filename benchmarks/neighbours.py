@@ -129,7 +129,7 @@ def _imports(cluster: Cluster, tenants: int) -> Iterator[None]:
                     return
                 try:
                     admin.send("POST", path, json=body, timeout=300).raise_for_status()
-                except TimeoutError:  # It got no turn.
+                except TimeoutError:  # It got no slot.
                     break
             else:
                 seconds.append(time.monotonic() - began)

@@ -30,7 +30,7 @@ def gate_edited_call(
     verdict, awaits_preview = apply_edit(context, call, arguments, editor)
     error = access.find_gate_error(editor, verdict.gate, run, run.tenant, names_reviewers=bool(verdict.reviewers))
     # An edit that turns the call into a repeat needs a new approval, which shows the earlier calls.
-    is_repeat = bool(repeats.list_named_calls(verdict.rules_as_json()))
+    is_repeat = bool(repeats.list_repeated_call_ids(verdict.rules_as_json()))
     if not error and not is_repeat and verdict.is_satisfied_by(verdict.gate, votes):
         return verdict.gate if is_stricter(verdict.gate, approval.gate) else approval.gate
     ledger.save(call, approved_gate=Gate.ALLOW, approved_votes={})

@@ -51,7 +51,7 @@ def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Ver
     ledger.record_event(
         call, "started", {"attempt": call.attempts, **why}, actor=run.agent_actor if verdict else SYSTEM
     )
-    oversees = frozenset.intersection(*(frozenset(agent.oversees) for agent in context.agents))
+    overseen_ids = frozenset.intersection(*(frozenset(agent.oversees) for agent in context.agents))
     dispatch = Dispatch(
         version=version,
         effects=effects,
@@ -62,7 +62,7 @@ def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Ver
         max_characters=context.max_result_characters if verdict else MAX_RESULT_CHARACTERS,
         response_filter=_make_filter(verdict.grants) if verdict else _make_companion_filter(context, call, tool),
         login=login,
-        actor=Actor(run.agent_id, call_id=call.id, lineage=(*run.ancestors, run.id), oversees=oversees),
+        actor=Actor(run.agent_id, call_id=call.id, lineage=(*run.ancestors, run.id), oversees=overseen_ids),
         is_for_model=bool(verdict),
     )
     found = store.read_many(Content, (one["content_id"] for one in call.sent_files))

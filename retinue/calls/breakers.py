@@ -27,7 +27,7 @@ def count_success(run: Run, call: ToolCall) -> None:
         run.tool_failures = {key: count for key, count in others if not key.startswith(str(call.tool_id))}
 
 
-def fail(context: CallContext, call: ToolCall, note: str, *, is_outage: bool, **details: Any) -> None:
+def settle_failure(context: CallContext, call: ToolCall, note: str, *, is_outage: bool, **details: Any) -> None:
     """Settle a call that its tool could not serve, and count the failure."""
     advice = "" if call.has_uncertain_attempt or call.companion_of_id else _count_failure(context, call, is_outage)
     ledger.settle(call, CallStatus.FAILED, f"{note} {advice}".strip(), **details)

@@ -97,7 +97,8 @@ def submit(context: CallContext, request: CallRequest, actor: Actor) -> ToolCall
 def advance(context: CallContext, calls: Sequence[ToolCall], just_answered: Collection[str] = ()) -> Send | Wait | Done:
     """Take a step's calls as far as they can go now.
 
-    `just_answered` has the ids of the calls whose results this transaction recorded. Any older preview is taken again.
+    `just_answered` has the ids of the calls whose results this transaction recorded. An older preview may be stale, so
+    it is fetched again before the call is sent.
     """
     try:
         return _start_attempts(context, calls, just_answered) or _find_wait(calls) or Done()
@@ -155,7 +156,7 @@ def _start_attempts(
 
 
 def _apply_gate(context: CallContext, call: ToolCall, *, preview_again: bool = False) -> Verdict:
-    """Get a call's verdict and act on it. The call stays `pending` to be sent, or to await a preview or a check."""
+    """Get a call's verdict and act on it. The call stays `pending` to be sent, or to await a preview or a `Check`."""
     run, needs_preview = context.run, previews.is_needed(call)
     preview = call.find_companion(Purpose.BEFORE) if needs_preview and not preview_again else None
     awaits_preview = needs_preview and not (preview and preview.status == CallStatus.SUCCEEDED)
@@ -214,7 +215,7 @@ def _start_calls(
         if call.status != CallStatus.PENDING:
             continue
         if (call.awaits_run_id and not call.attempts) or companions.list_unsent([call]):
-            break  # A check or a preview has just been started.
+            break  # A `Check` or a preview has just been started.
         assert call.tool
         paused, writes = context.backend.find_pause(run, call.tool), verdict.effects.writes
         if started and (paused or writes or len(started) == MAX_READS_AT_ONCE):

@@ -27,7 +27,7 @@ def enforce(context: CallContext, call: ToolCall, preview: ToolCall) -> None:
     assert call.tool_version
     if preview.status != CallStatus.SUCCEEDED:
         note = f"Not sent, because its preview failed. {preview.note}"
-        breakers.fail(context, call, note, is_outage=retries.has_met_outage(preview))
+        breakers.settle_failure(context, call, note, is_outage=retries.has_met_outage(preview))
     elif _has_watched_value_changed(context, call, preview):
         approver.supersede_approval(call, _CHANGED.as_json())
         note = (

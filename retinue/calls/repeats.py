@@ -49,7 +49,7 @@ def list_rules(context: CallContext, call: ToolCall, effects: Effects) -> Iterat
         yield _make_review_rule("repeat_of_unknown", _REPEAT_OF_UNKNOWN, unknown)
 
 
-def list_named_calls(rules: Sequence[dict[str, Any]]) -> set[str]:
+def list_repeated_call_ids(rules: Sequence[dict[str, Any]]) -> set[str]:
     """Return the earlier calls that these stored rules tell a reviewer about."""
     return {call_id for rule in rules for call_id in rule.get("tool_calls", ())}
 
@@ -100,5 +100,5 @@ def _list_repeated(call: ToolCall, history: Sequence[IdenticalCall]) -> list[Too
         for one in history
         if one.may_be_in_effect and one.is_same_occasion and (one.call.attempts or one.call.id < call.id)
         # If the other call's rules name this call, its reviewer knew of both calls and agreed to both.
-        if call.id not in list_named_calls(one.call.rules)
+        if call.id not in list_repeated_call_ids(one.call.rules)
     ]

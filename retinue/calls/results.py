@@ -40,7 +40,7 @@ def record_result(context: CallContext, call: ToolCall, result: Result, effects:
         ledger.settle(call, CallStatus.FAILED, result.note)
     else:
         is_outage = result.is_outage or result.delivery == Delivery.UNCERTAIN
-        breakers.fail(context, call, result.note, is_outage=is_outage, result=result)
+        breakers.settle_failure(context, call, result.note, is_outage=is_outage, result=result)
 
 
 def record_late_result(context: CallContext, call: ToolCall, attempt: int, result: Result) -> bool:

@@ -21,7 +21,7 @@ def evaluate_call(
     """Return the call's verdict, and set `call.tool` to the tool as it is now. Raises LockTimeout.
 
     The call reserves its amount against each cap. With `awaits_preview` only a denial is final, so nothing else is
-    stored or reserved. `early_caps` then adds the caps that do not read the preview.
+    stored or reserved. `early_caps` then still evaluates the caps whose expressions do not need the preview.
     """
     assert call.tool_version
     run, facts = context.run, build_facts_for_rules(context, call)
@@ -51,7 +51,7 @@ def evaluate_call(
         "rules": verdict.rules_as_json(),
         "confirmation": call.confirmation if call.attempts else confirmation,
     }
-    if repeats.list_named_calls(stored["rules"]) - repeats.list_named_calls(call.rules):
+    if repeats.list_repeated_call_ids(stored["rules"]) - repeats.list_repeated_call_ids(call.rules):
         # Whoever approved this call did not know that it is a repeat.
         stored |= {"approved_gate": Gate.ALLOW, "approved_votes": {}}
     ledger.save(call, **{name: value for name, value in stored.items() if getattr(call, name) != value})
@@ -59,6 +59,7 @@ def evaluate_call(
 
 
 def _find_confirmation(run: Run, call: ToolCall, verdict: Verdict, facts: Facts) -> int | None:
+    """Return the index of an entry in `run.confirmed` that covers the call, and is neither used nor voided."""
     if not run.confirmed or call.approval_id or verdict.gate != Gate.CONFIRM:
         return None
     # A confirmation is free again if the call that used it was never sent.

@@ -51,8 +51,8 @@ def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: s
         run.has_open_calls = True
 
 
-def _add_control_call(run: Run, segment: Segment, request: CallRequest, room: int, is_offered: bool) -> None:
-    """Record the call, and answer it if that is quick. `finish` and its like wait for the step's other calls."""
+def _add_control_call(run: Run, segment: Segment, request: CallRequest, max_characters: int, is_offered: bool) -> None:
+    """Record the call. Answer a plan, a search or a briefing now, and leave any other call pending."""
     name = request.tool_name
     flags = {"is_control": name in tool_definitions.CONTROL, "writes": name not in _ANSWERED_AT_ONCE}
     call = ledger.add(
@@ -72,6 +72,8 @@ def _add_control_call(run: Run, segment: Segment, request: CallRequest, room: in
         else:
             ledger.settle(call, CallStatus.SUCCEEDED, "Recorded.")
     elif name in (SEARCH_TOOLS, BRIEFING):
-        found = discovery.search(run, segment, call.arguments["query"], room) if name == SEARCH_TOOLS else None
+        found = (
+            discovery.search(run, segment, call.arguments["query"], max_characters) if name == SEARCH_TOOLS else None
+        )
         body = jsontext.dumps(found) if found else briefing.write_briefing(run)
         ledger.settle(call, CallStatus.SUCCEEDED, "", result=Result(Delivery.SUCCEEDED, body=jsontext.clean_text(body)))
