@@ -167,11 +167,10 @@ def _pair_with_decisions(calls: QuerySet[ToolCall]) -> Iterator[tuple[ToolCall, 
 def _build_original_facts(call: ToolCall) -> dict[str, Any]:
     """Return the facts that the gate first evaluated for a call, before any edit."""
     assert call.tool
-    assert call.tool_version
     arguments = call.arguments if call.original_arguments is None else call.original_arguments
-    effects = call.tool.effects_of(call.tool_version)
+    effects = call.tool.effects_of(call.version)
     facts = build_facts(
-        call.run.agent, call.tool_version.name, effects, arguments=arguments, context=call.run.context, call_id=call.id
+        call.run.agent, call.version.name, effects, arguments=arguments, context=call.run.context, call_id=call.id
     )
     taken = (row for row in call.companions if row.purpose == Purpose.BEFORE and row.status == CallStatus.SUCCEEDED)
     return {**facts, "preview": as_value(preview.result)} if (preview := next(taken, None)) else facts
@@ -179,8 +178,7 @@ def _build_original_facts(call: ToolCall) -> dict[str, Any]:
 
 def _reevaluate(call: ToolCall, facts: Mapping[str, Any], candidates: Sequence[Policy]) -> Verdict:
     assert call.tool
-    assert call.tool_version
-    effects, agent = call.tool.effects_of(call.tool_version), call.run.agent
+    effects, agent = call.tool.effects_of(call.version), call.run.agent
     applying = select_applicable(candidates, agent.id, call.tool_id)
     # A cap's recorded rule for an edited call is about the edited arguments.
     left_out = _REEVALUATED_KINDS if call.original_arguments is None else (*_REEVALUATED_KINDS, CAP)

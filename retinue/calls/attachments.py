@@ -45,8 +45,7 @@ def make_denial(error: Forbidden) -> Rule:
 
 def list_access_rules(context: CallContext, call: ToolCall) -> list[Rule]:
     """Deny the call if the workspace grants, as they are now, do not cover a file that it names."""
-    assert call.tool_version
-    named = context.backend.find_transport(call.tool_version).list_paths(call)
+    named = context.backend.find_transport(call.version).list_paths(call)
     if named := named + [(one["source"], False) for one in call.sent_files]:
         files = RunFiles(context.run, for_the_gate=True)
         try:

@@ -30,8 +30,7 @@ def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Ver
 
     A companion has no `verdict`, because it does not pass the gate.
     """
-    run, version = context.run, call.tool_version
-    assert version
+    run, version = context.run, call.version
     if (connection := context.backend.connect(context, call, tool)) is None:
         return None
     (transport, login), effects = connection, tool.effects_of(version)

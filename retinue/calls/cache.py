@@ -14,8 +14,7 @@ from retinue.tools.dispatch import Delivery, Result
 
 def answer_from_cache(context: CallContext, call: ToolCall, grant: GrantTerms) -> bool:
     """Settle the call with a stored result if there is a recent one. Returns False if the call has to be sent."""
-    assert call.tool_version
-    if not (context.uses_cache and (seconds := call.tool_version.cache_seconds)):
+    if not (context.uses_cache and (seconds := call.version.cache_seconds)):
         return False
     run, oldest = context.run, database_now() - timedelta(seconds=seconds)
     # An agent must see its own writes, and see that they were taken back.
@@ -23,7 +22,7 @@ def answer_from_cache(context: CallContext, call: ToolCall, grant: GrantTerms) -
     for own in (writes.filter(run=run), writes.filter(undoes__run=run)):
         oldest = max(oldest, own.aggregate(last=Max("settled_at", default=oldest))["last"])
     # The same grant means the same agent, and a result that went through the same filters.
-    same = ToolCall.objects.filter(fingerprint=call.fingerprint, tool_version=call.tool_version)
+    same = ToolCall.objects.filter(fingerprint=call.fingerprint, tool_version=call.version)
     same = same.filter(grant_id=grant.id, grant_version=grant.version)
     if grant.result_when:  # The condition cannot be checked again, since `hide` may have removed what it reads.
         same = same.filter(run__context=run.context)

@@ -18,8 +18,7 @@ MAX_SUMMARY_CHARACTERS = 500
 
 def build_call_facts(run: Run, call: ToolCall, effects: Effects | None = None) -> dict[str, Any]:
     """Return the call's facts, with its `preview` and its `result` once it has them."""
-    version = call.tool_version
-    assert version
+    version = call.version
     effects = effects or version.effects
     facts = build_facts(
         run.agent, version.name, effects, arguments=call.arguments, context=run.context, call_id=call.id
@@ -34,9 +33,8 @@ def build_call_facts(run: Run, call: ToolCall, effects: Effects | None = None) -
 
 def build_facts_for_rules(context: CallContext, call: ToolCall) -> dict[str, Any]:
     """Return the same facts, such that an expression fails if it reads a field of the preview that a grant hides."""
-    assert call.tool_version
     if "preview" in (facts := build_call_facts(context.run, call)):
-        hidden = [*live_rules.list_hidden_in_preview(context.agents, call.tool_version), *list_recorded_hidden(call)]
+        hidden = [*live_rules.list_hidden_in_preview(context.agents, call.version), *list_recorded_hidden(call)]
         facts[cel.HIDDEN] = response_filters.find_hidden_names(hidden)
     return facts
 
@@ -48,8 +46,7 @@ def list_recorded_hidden(call: ToolCall) -> list[str]:
 
 def summarise_call(run: Run, call: ToolCall, effects: Effects | None = None) -> str:
     """Return one sentence about the call, from the tool's `describe` or else from the arguments."""
-    assert call.tool_version
-    effects, expression = effects or call.tool_version.effects, call.tool_version.describe
+    effects, expression = effects or call.version.effects, call.version.describe
     summary = expression and cel.evaluate(expression, build_call_facts(run, call, effects), str)
     if not summary:
         opening = ": ".join(filter(None, [effects.summary[:200], call.tool_name]))

@@ -18,8 +18,7 @@ from retinue.workspace.models import RUN_WORKSPACE
 
 def apply_edit(context: CallContext, call: ToolCall, arguments: dict[str, Any], editor: Actor) -> tuple[Verdict, bool]:
     """Return the new verdict, and whether the call needs a new preview first. Raises Invalid if the gate refuses."""
-    run, version = context.run, call.tool_version
-    assert version
+    run, version = context.run, call.version
     if call.may_have_earlier_effect:
         raise Invalid("arguments", "This call may have been received already, so it can only be repeated as it is.")
     try:

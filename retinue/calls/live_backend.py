@@ -24,14 +24,13 @@ class LiveBackend(Backend):
         self.transports, self.approver = transports, approver
 
     def connect(self, context: CallContext, call: ToolCall, tool: Tool) -> tuple[Transport, Login] | None:
-        assert call.tool_version
         try:
-            login = executor.load_login(call.tool_version, context.run.tenant.networks)
+            login = executor.load_login(call.version, context.run.tenant.networks)
         except CredentialUnusable as error:
             breakers.settle_failure(context, call, f"Not sent. {error}", is_outage=True)
             return None
         if call.attempts or health.claim_attempt(tool):
-            return self.find_transport(call.tool_version), login
+            return self.find_transport(call.version), login
         note = f"Not sent: {call.tool_name} is down for everyone, and is being rested for a short while."
         if not retries.postpone(context, call, Result(Delivery.NOT_SENT, note, is_tool_down=True)):
             breakers.settle_failure(context, call, note, is_outage=True, rested_until=tool.rested_until)

@@ -238,10 +238,9 @@ def _start_calls(
 def _start_companions(context: CallContext, unsent: Sequence[ToolCall]) -> Send | Wait | None:
     started: list[Attempt] = []
     for companion in filter(_is_due, unsent):
-        assert companion.tool_version
-        tool = store.read(Tool, companion.tool_version.tool_id)
+        tool = store.read(Tool, companion.version.tool_id)
         paused = context.backend.find_pause(context.run, tool)
-        if tool.archived_at or tool.effects_of(companion.tool_version).writes:
+        if tool.archived_at or tool.effects_of(companion.version).writes:
             ledger.settle(companion, CallStatus.FAILED, f"Not sent: {tool.name} is no longer a registered read.")
         elif paused and context.run.status == RunStatus.CANCELLED:
             ledger.settle(companion, CallStatus.CANCELLED, "Not sent during a pause.")

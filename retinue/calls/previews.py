@@ -24,7 +24,6 @@ def is_needed(call: ToolCall) -> bool:
 def enforce(context: CallContext, call: ToolCall, preview: ToolCall) -> None:
     """Settle the call if its preview failed, has changed since the approval, or does not meet `require`."""
     approver = context.backend.approver
-    assert call.tool_version
     if preview.status != CallStatus.SUCCEEDED:
         note = f"Not sent, because its preview failed. {preview.note}"
         breakers.settle_failure(context, call, note, is_outage=retries.has_met_outage(preview))
@@ -35,7 +34,7 @@ def enforce(context: CallContext, call: ToolCall, preview: ToolCall) -> None:
             "Look again, and make a new call if it is still right."
         )
         ledger.settle(call, CallStatus.SUPERSEDED, note)
-    elif rule := check_requirement(call.tool_version, build_facts_for_rules(context, call)):
+    elif rule := check_requirement(call.version, build_facts_for_rules(context, call)):
         approver.supersede_approval(call, rule.as_json())
         ledger.deny(call, rule)
 

@@ -34,15 +34,14 @@ _REPEAT_OF_UNKNOWN = "Another run has made the same call, and nobody knows yet w
 
 
 def list_rules(context: CallContext, call: ToolCall, effects: Effects) -> Iterator[Rule]:
-    assert call.tool_version
     history = context.find_history(call, effects)
     yield from _list_rules_from_decisions(call, history)
-    if not effects.writes or call.may_have_earlier_effect or call.tool_version.commits_with_result:
+    if not effects.writes or call.may_have_earlier_effect or call.version.commits_with_result:
         return
     yield from _list_rules_from_other_trees(call, history)
     if effects.repeatable:
         return
-    if not _is_harmless_twice(call.tool_version, effects) and (made := _list_repeated(call, history)):
+    if not _is_harmless_twice(call.version, effects) and (made := _list_repeated(call, history)):
         reason = _REPEAT_OF_ERROR if all(other.status == CallStatus.FAILED for other in made) else _REPEAT
         yield _make_review_rule("repeat", reason, [other.id for other in made])
     if unknown := context.backend.find_unknown_outcomes(call):

@@ -21,7 +21,6 @@ POLL_OTHER_RUNS_EVERY = timedelta(seconds=3)
 
 def record_result(context: CallContext, call: ToolCall, result: Result, effects: Effects | None = None) -> None:
     """Settle or postpone a call that is `executing`."""
-    assert call.tool_version
     if result.awaits and _wait_for_run(context.run, call, *result.awaits):
         return
     if result.delivery == Delivery.SUCCEEDED and call.companion_of_id and not result.is_whole:
@@ -29,7 +28,7 @@ def record_result(context: CallContext, call: ToolCall, result: Result, effects:
     if result.delivery == Delivery.SUCCEEDED:
         _record_success(context, call, result)
         return
-    is_atomic = call.tool_version.commits_with_result  # With no result committed, nothing has changed.
+    is_atomic = call.version.commits_with_result  # With no result committed, nothing has changed.
     if call.writes and not (is_atomic or result.proves_no_effect):
         # After an error from a reversible write, the agent can look and put things right, so no person is needed.
         agent_can_check = result.delivery == Delivery.ERRORED and effects and effects.reversible
@@ -103,7 +102,6 @@ def _wait_for_run(run: Run, call: ToolCall, other_id: str, seconds: float) -> bo
 
 
 def _record_success(context: CallContext, call: ToolCall, result: Result) -> None:
-    assert call.tool_version
     if call.may_have_executed:
         ledger.save(call, may_have_executed=False)
     ledger.succeed(context, call, result.note, result=result)
@@ -111,5 +109,5 @@ def _record_success(context: CallContext, call: ToolCall, result: Result) -> Non
         companions.apply_reconciliation(context, call)
     elif not call.companion_of_id:
         breakers.count_success(context.run, call)
-        if context.uses_cache and call.tool_version.cache_seconds and result.is_whole and not call.writes:
+        if context.uses_cache and call.version.cache_seconds and result.is_whole and not call.writes:
             ledger.save(call, is_reusable=True)

@@ -23,9 +23,8 @@ def evaluate_call(
     The call reserves its amount against each cap. With `awaits_preview` only a denial is final, so nothing else is
     stored or reserved. `early_caps` then still evaluates the caps whose expressions do not need the preview.
     """
-    assert call.tool_version
     run, facts = context.run, build_facts_for_rules(context, call)
-    rules, tool = live_rules.read_call_rules(context.agents, call.tool_version)
+    rules, tool = live_rules.read_call_rules(context.agents, call.version)
     verdict = evaluation.evaluate(rules, facts, awaits_preview=awaits_preview)
     call.tool = tool
     if verdict.gate != Gate.DENY:

@@ -6,8 +6,7 @@ from retinue.agents.models import Agent
 from retinue.core.actors import SYSTEM
 from retinue.core.locks import LockTimeout, lock_timeout
 from retinue.engine import pausing
-from retinue.runs.models import CONCLUDED, REAL, SUCCEEDED, Run, RunStatus
-from retinue.runs.models.runs import RunKind
+from retinue.runs.models import CONCLUDED, REAL, SUCCEEDED, Run, RunKind, RunStatus
 
 _COUNTED = (RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.NEEDS_HUMAN)
 

@@ -13,8 +13,8 @@ from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.engine import leases, recovery
 from retinue.engine.leases import Lease
 from retinue.runs import store
-from retinue.runs.models import IN_QUEUE, IN_QUEUE_SQL, Run
-from retinue.runs.models.runs import Priority
+from retinue.runs.models import IN_QUEUE, Run
+from retinue.runs.models.runs import IN_QUEUE_SQL, Priority
 from retinue.runs.store import lock_run
 
 logger = logging.getLogger(__name__)

@@ -13,8 +13,7 @@ from retinue.agents.grants import find_grants
 from retinue.agents.models import Agent
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.evals import topics
-from retinue.runs.models import CONCLUDED, REAL, CallStatus, Run, ToolCall
-from retinue.runs.models.runs import RunKind
+from retinue.runs.models import CONCLUDED, REAL, CallStatus, Run, RunKind, ToolCall
 from retinue.tools.models import ESCALATE
 
 MAX_RUNS = 2000

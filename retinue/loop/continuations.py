@@ -16,8 +16,7 @@ from retinue.loop.context import segments
 from retinue.loop.context.transcript import make_text_block
 from retinue.loop.messages import refuse_trial
 from retinue.runs import run_files, run_tree
-from retinue.runs.models import CallStatus, Run, Segment, ToolCall, Turn
-from retinue.runs.models.runs import RunKind
+from retinue.runs.models import CallStatus, Run, RunKind, Segment, ToolCall, Turn
 from retinue.tools.models import UPDATE_PLAN
 from retinue.workspace import files
 from retinue.workspace.models import FileVersion

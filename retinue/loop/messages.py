@@ -17,8 +17,7 @@ from retinue.loop import inputs
 from retinue.loop.context import transcript
 from retinue.loop.context.transcript import make_text_block
 from retinue.runs import store
-from retinue.runs.models import ENDED, CallStatus, Message, Purpose, Run, RunStatus
-from retinue.runs.models.runs import RunKind
+from retinue.runs.models import ENDED, CallStatus, Message, Purpose, Run, RunKind, RunStatus
 from retinue.runs.run_tree import add_involved
 from retinue.runs.store import lock_run
 

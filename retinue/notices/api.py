@@ -7,7 +7,6 @@ from typing import Any
 import django_filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -15,7 +14,7 @@ from retinue.audit.event_types import EVENT_TYPES
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters, ResourceFilters
 from retinue.core.api.serializers import Group, ResourceSerializer, StrictSerializer, as_id_field
-from retinue.core.api.views import RecordView, ResourceView, make_roles
+from retinue.core.api.views import RecordView, ResourceView, make_roles, post_action
 from retinue.notices import webhooks
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
 
@@ -112,8 +111,7 @@ class DeliveryView(RecordView[Delivery]):
     serializer_class = DeliverySerializer
     filterset_class = DeliveryFilters
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
+    @post_action(None)
     def redeliver(self, request: Request, id: str) -> Response:
         """Send it again now, under the same `webhook-id`."""
         delivery = self.get_object()

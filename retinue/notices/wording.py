@@ -89,8 +89,7 @@ def _describe_item(item: Item) -> dict[str, str | None]:
         return {"Question": item.summary}
     if (call := item.tool_call) is None:
         return {"The run stopped": item.run.stop_reason, "Reason": item.summary, "Lacks": item.run.loop.missing_access}
-    assert call.tool_version
-    effects = item.approval.side_effects if item.approval else call.tool_version.side_effects
+    effects = item.approval.side_effects if item.approval else call.version.side_effects
     kind = "Only reads"
     if effects["access"] != "read":
         kind = "Can be undone" if effects["reversible"] else "Cannot be undone"

@@ -17,8 +17,7 @@ from retinue.loop.context import segments
 from retinue.loop.messages import refuse_trial
 from retinue.loop.roles import flow
 from retinue.runs import run_tree
-from retinue.runs.models import ACTIVE, ENDED, CallStatus, RunStatus, ToolCall
-from retinue.runs.models.runs import RunKind
+from retinue.runs.models import ACTIVE, ENDED, CallStatus, RunKind, RunStatus, ToolCall
 from retinue.runs.store import lock_run
 from retinue.tools.dispatch import MAX_RESULT_CHARACTERS
 

@@ -118,8 +118,7 @@ def _plan_reservations(cap: Cap, calls: list[ToolCall]) -> Iterator[tuple[CapRes
 def _compute_key_and_amount(cap: Cap, call: ToolCall, stored: CapReservation | None) -> tuple[str, Decimal] | None:
     """Return the call's key and amount. An erased call, or one that the expressions cannot read, keeps those stored."""
     assert call.tool
-    assert call.tool_version
-    run, version = call.run, call.tool_version
+    run, version = call.run, call.version
     if not (run.erased_at and stored):
         agent, effects = run_tree.find_root_agent(run), call.tool.effects_of(version)
         facts = build_facts(

@@ -20,9 +20,9 @@ from retinue.core.scope import current_tenant_id, database_now
 from retinue.core.telemetry import logs
 from retinue.gate.terms import AgentRules, GrantTerms, PolicyTerms
 from retinue.platform.models import Tenant
-from retinue.runs.models import ACTIVE, IN_QUEUE_SQL, Run, ToolCall, Turn
+from retinue.runs.models import ACTIVE, Run, RunKind, ToolCall, Turn
 from retinue.runs.models.driver_state import LoopState
-from retinue.runs.models.runs import RunKind
+from retinue.runs.models.runs import IN_QUEUE_SQL
 from retinue.tools.models import Tool, ToolVersion
 
 _Row = TypeVar("_Row", bound=TenantModel)

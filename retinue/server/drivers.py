@@ -8,8 +8,7 @@ from retinue.engine.driver import Driver
 from retinue.evals.scripted_backend import ScriptedBackend
 from retinue.loop.driver import LoopDriver
 from retinue.loop.roles.verifier import Verifier
-from retinue.runs.models import Run
-from retinue.runs.models.runs import RunKind
+from retinue.runs.models import Run, RunKind
 from retinue.self_api.builtin import SelfApiTransport
 from retinue.undo.driver import UndoDriver
 

@@ -17,9 +17,18 @@ from retinue.core.jsontext import as_value
 from retinue.core.telemetry import traces
 from retinue.engine import queueing
 from retinue.engine.driver import make_context
-from retinue.runs.models import ENDED, MAY_HAVE_HAPPENED, UNSETTLED, CallStatus, Purpose, Run, RunStatus, ToolCall
+from retinue.runs.models import (
+    ENDED,
+    MAY_HAVE_HAPPENED,
+    UNSETTLED,
+    CallStatus,
+    Purpose,
+    Run,
+    RunKind,
+    RunStatus,
+    ToolCall,
+)
 from retinue.runs.models.driver_state import UndoState
-from retinue.runs.models.runs import RunKind
 from retinue.runs.store import lock_run
 from retinue.tools.companions import find_current_version, prepare_call
 from retinue.tools.models import ToolVersion

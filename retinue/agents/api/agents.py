@@ -44,7 +44,7 @@ from retinue.core.api.serializers import (
     Title,
     as_id_field,
 )
-from retinue.core.api.views import NamedResourceView, make_roles
+from retinue.core.api.views import NamedResourceView, make_roles, post_action
 from retinue.core.cel import ALL_BUT_CONTEXT
 from retinue.platform.api.tenants import BudgetsSerializer
 
@@ -232,23 +232,20 @@ class AgentView(NamedResourceView[Agent]):
         before, after = (agent_versions.get_version(agent, numbers[name], name) for name in ("before", "after"))
         return Response({"changes": agent_versions.compare(before, after)})
 
-    @extend_schema(request=PromoteSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(PromoteSerializer)
     def promote(self, request: Request, id: str) -> Response:
         """Make a version the live one. That ends any rollout."""
         agent_versions.promote(self.get_object(), actor=self.actor, **self.body(PromoteSerializer))
         return self.reply(self.get_object())
 
-    @extend_schema(request=ProposalSerializer, responses=DiffSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ProposalSerializer, responses=DiffSerializer)
     def diff(self, request: Request, id: str) -> Response:
         """How these instructions differ from the agent's present ones. Nothing is changed."""
         agent = self.get_object()
         proposed = self.body(ProposalSerializer)["instructions"]
         return Response({"version": agent.version, "diff": make_diff(agent.instructions, proposed)})
 
-    @extend_schema(request=RollbackSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(RollbackSerializer)
     def rollback(self, request: Request, id: str) -> Response:
         """Bring back an earlier version's behaviour, as a new version. Grants and limits stay as they are."""
         agent = self.get_object()

@@ -6,9 +6,8 @@ from typing import Any
 
 import django_filters
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -19,7 +18,7 @@ from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, IdsFilter, MetadataFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, StrictSerializer, Text, as_id_field
-from retinue.core.api.views import RecordView
+from retinue.core.api.views import RecordView, post_action
 from retinue.core.errors import DomainError
 from retinue.gate.reviewers import count_votes
 from retinue.platform.models import Tenant
@@ -208,33 +207,28 @@ class ApprovalView(RecordView[Approval]):
     def get_queryset(self) -> QuerySet[Approval]:
         return access.find_approvals_in_full(self.actor)
 
-    @extend_schema(request=ApproveSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ApproveSerializer)
     def approve(self, request: Request, id: str) -> Response:
         """Give your vote. The call runs once it has all that it needs. Edited arguments are checked and gated
         afresh; if they need someone else to agree, this approval is superseded by a new one."""
         return self._act(services.approve, ApproveSerializer)
 
-    @extend_schema(request=RejectSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(RejectSerializer)
     def reject(self, request: Request, id: str) -> Response:
         """Refuse the call. The agent is told, with your reason, and replans."""
         return self._act(services.reject, RejectSerializer)
 
-    @extend_schema(request=OnBehalfSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(OnBehalfSerializer)
     def claim(self, request: Request, id: str) -> Response:
         """Keep others from deciding it, for 30 minutes or until you vote or release it."""
         return self._act(services.claim, OnBehalfSerializer)
 
-    @extend_schema(request=OnBehalfSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(OnBehalfSerializer)
     def release(self, request: Request, id: str) -> Response:
         """Give up your claim. An admin can release anyone's."""
         return self._act(services.release, OnBehalfSerializer)
 
-    @extend_schema(request=BulkDecisionSerializer, responses=BulkOutcomesSerializer)
-    @action(detail=False, methods=["post"])
+    @post_action(BulkDecisionSerializer, responses=BulkOutcomesSerializer, detail=False)
     def bulk(self, request: Request) -> Response:
         """Approve or reject many whose gate is `confirm`. Each stands or falls by itself."""
         fields = self._read_body_and_actor(BulkDecisionSerializer)

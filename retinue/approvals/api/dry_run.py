@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,6 +12,7 @@ from retinue.agents.models import Policy
 from retinue.approvals import dry_run
 from retinue.core.actors import Role
 from retinue.core.api.serializers import JSONObject, Moment, StrictSerializer, Title, as_id_field
+from retinue.core.api.views import post_action
 from retinue.core.models import find
 from retinue.run_api.access import find_visible_calls
 from retinue.run_api.views.pauses import PausableAgentView
@@ -46,8 +45,7 @@ class ExplainingAgentView(PausableAgentView):
     __doc__ = PausableAgentView.__doc__
     roles = {**PausableAgentView.roles, "explain": _DRY_RUN_ROLES}
 
-    @extend_schema(request=ExplainSerializer, responses=ExplanationSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ExplainSerializer, responses=ExplanationSerializer)
     def explain(self, request: Request, id: str) -> Response:
         """The verdict that a call would get now, and why. Nothing is sent, reserved or recorded."""
         found = dry_run.explain(self.get_object(), **self.body(ExplainSerializer))
@@ -100,8 +98,7 @@ class BacktestingPolicyView(PolicyView):
     __doc__ = PolicyView.__doc__
     roles = {**PolicyView.roles, "backtest": _DRY_RUN_ROLES}
 
-    @extend_schema(request=BacktestSerializer, responses=BacktestResultSerializer)
-    @action(detail=False, methods=["post"])
+    @post_action(BacktestSerializer, responses=BacktestResultSerializer, detail=False)
     def backtest(self, request: Request) -> Response:
         """Which past calls a draft policy would treat differently, beside what reviewers decided. Nothing is saved."""
         fields = self.body(BacktestSerializer)
@@ -139,8 +136,7 @@ class BacktestingCapView(CapView):
     __doc__ = CapView.__doc__
     roles = {**CapView.roles, "backtest": _DRY_RUN_ROLES}
 
-    @extend_schema(request=CapDraftSerializer, responses=CapBacktestSerializer)
-    @action(detail=False, methods=["post"])
+    @post_action(CapDraftSerializer, responses=CapBacktestSerializer, detail=False)
     def backtest(self, request: Request) -> Response:
         """Which of the calls that have succeeded would have gone past a draft cap. Nothing is saved."""
         draft = caps.draft_cap(**self.body(CapDraftSerializer))

@@ -7,9 +7,7 @@ from uuid import UUID
 import django_filters
 from django.db.models import Q, QuerySet
 from django_filters.rest_framework import FilterSet
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -20,7 +18,7 @@ from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, IdsFilter, ReferenceFilter
 from retinue.core.api.pagination import BAD_CURSOR, read_limit_and_cursor
 from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
-from retinue.core.api.views import ApiView
+from retinue.core.api.views import ApiView, post_action
 from retinue.core.errors import Invalid
 from retinue.core.scope import database_now
 from retinue.run_api.serializers import AsSeenSerializer, CloseSerializer
@@ -97,8 +95,7 @@ class InboxView(ApiView[Approval]):
         next_cursor = _make_cursor(*found[limit - 1].sort_key) if len(found) > limit else None
         return Response({"data": InboxItemSerializer(found[:limit], many=True).data, "next_cursor": next_cursor})
 
-    @extend_schema(request=CloseItemSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(CloseItemSerializer)
     def close(self, request: Request, id: str) -> Response:
         """Say that a person has handled it in another way. Its run ends, and nothing is approved."""
         item = inbox.get_item(self.actor, id)

@@ -8,7 +8,10 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from django.db import DatabaseError, InterfaceError, models, transaction
 from django.http import HttpRequest, HttpResponseBase
+from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, status
+from rest_framework.decorators import action
+from rest_framework.fields import empty
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer, Serializer
@@ -226,3 +229,9 @@ class NamedResourceView(ResourceView[_Row]):
 def make_roles(*, write: Collection[str], read: Collection[str] = ()) -> dict[str, Collection[str]]:
     readers = {*write, *read}
     return {"list": readers, "retrieve": readers, "create": write, "partial_update": write, "destroy": write}
+
+
+def post_action(body: Any, *, responses: Any = empty, detail: bool = True, **options: Any) -> Callable[[Any], Any]:
+    """Route POST requests to a view's method, and document the serializer of their body, which may be None."""
+    document = extend_schema(request=body, responses=responses)
+    return lambda method: document(action(detail=detail, methods=["post"], **options)(method))

@@ -14,7 +14,7 @@ from retinue.agents.models import Agent
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import Dollars, StrictSerializer, as_id_field
-from retinue.core.api.views import RecordView
+from retinue.core.api.views import RecordView, post_action
 from retinue.evals import running
 from retinue.evals.models import EvalRun, EvalSet, EvalStatus
 
@@ -124,8 +124,7 @@ class EvalRunView(RecordView[EvalRun]):
     def create(self, request: Request) -> Response:
         return self.reply(running.start_eval(actor=self.actor, **self.body(NewEvalRunSerializer)), 202)
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
+    @post_action(None)
     def cancel(self, request: Request, id: str) -> Response:
         """Stop its trials. It gets no report."""
         eval_run = self.get_object()

@@ -5,7 +5,6 @@ from typing import Any
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -13,7 +12,7 @@ from retinue.agents.api.behaviour import Parts, VersionNumber
 from retinue.agents.models import Agent, Rollout, RolloutStatus
 from retinue.core.actors import Role
 from retinue.core.api.serializers import Expression, StrictSerializer, Text, as_id_field
-from retinue.core.api.views import RecordView
+from retinue.core.api.views import RecordView, post_action
 from retinue.core.cel import ALL_BUT_CONTEXT
 from retinue.core.errors import NotFound
 from retinue.core.models import by_id_or_name, one_or_none
@@ -93,15 +92,13 @@ class RolloutView(RecordView[Rollout]):
         rollouts.change_rollout(rollout, actor=self.actor, **self.body(RolloutChangeSerializer, patching=rollout))
         return self.reply(rollout)
 
-    @extend_schema(request=ForceSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ForceSerializer)
     def promote(self, request: Request, agent: str, id: str) -> Response:
         """Make the candidate the live version."""
         rollouts.promote(self.get_object(), actor=self.actor, **self.body(ForceSerializer))
         return self.reply(self.get_object())
 
-    @extend_schema(request=RollBackSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(RollBackSerializer)
     def rollback(self, request: Request, agent: str, id: str) -> Response:
         """Send every new run to the live version again. Those that have begun keep theirs."""
         rollouts.roll_back(self.get_object(), actor=self.actor, **self.body(RollBackSerializer))

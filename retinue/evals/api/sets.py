@@ -16,7 +16,7 @@ from retinue.core.actors import Actor, Role
 from retinue.core.api.errors import get_first_error
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Name, ResourceSerializer, StrictSerializer, Text, Title
-from retinue.core.api.views import NamedResourceView
+from retinue.core.api.views import NamedResourceView, post_action
 from retinue.core.errors import Invalid, TooLarge, as_field_error
 from retinue.evals import capturing, case_files, sets
 from retinue.evals.api.cases import CaseSerializer, CaseView
@@ -92,8 +92,7 @@ class EvalSetView(NamedResourceView[EvalSet]):
         counts = {"created": len(names["created"]), "replaced": len(checked) - len(names["created"])}
         return Response(counts | ({"overwritten": names["overwritten"]} if names["overwritten"] else {}))
 
-    @extend_schema(request=CaptureSerializer, responses={201: CaseSerializer})
-    @action(detail=True, methods=["post"])
+    @post_action(CaptureSerializer, responses={201: CaseSerializer})
     def capture(self, request: Request, id: str) -> Response:
         """Make a case of a run: its request, its tools' results, its decisions, and what it did as what is expected."""
         eval_set, fields = self.get_object(), self.body(CaptureSerializer)

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Name, ResourceSerializer, StrictSerializer, Text
-from retinue.core.api.views import ApiView, ResourceView, make_roles
+from retinue.core.api.views import ApiView, ResourceView, make_roles, post_action
 from retinue.platform import keys, members
 from retinue.platform.authentication import INVITEE, InviteAuthentication
 from retinue.platform.models import Invite, Member
@@ -112,15 +112,13 @@ class MemberView(ResourceView[Member]):
         member = members.create_member(actor=self.actor, **fields)
         return self.reply(member, 201, **self._invite(member, mail_invite) if member.kind == Member.Kind.PERSON else {})
 
-    @extend_schema(request=InviteSerializer, responses=InvitedMemberSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(InviteSerializer, responses=InvitedMemberSerializer)
     def invite(self, request: Request, id: str) -> Response:
         """A new invite for a person who has not joined yet. The one before stops working."""
         member = self.get_object()
         return self.reply(member, **self._invite(member, **self.body(InviteSerializer)))
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"], url_path="reset-totp")
+    @post_action(None, url_path="reset-totp")
     def reset_totp(self, request: Request, id: str) -> Response:
         """For someone who has lost their authenticator. It ends their sessions and API keys."""
         member = self.get_object()

@@ -3,9 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,7 +12,7 @@ from retinue.core import jsontext
 from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Dollars, ResourceSerializer, Section, StrictSerializer, Title, as_dollars
-from retinue.core.api.views import NamedResourceView, make_roles
+from retinue.core.api.views import NamedResourceView, make_roles, post_action
 from retinue.llm.catalog import DEFAULT_TIERS
 from retinue.llm.clients import get_client
 from retinue.llm.exchange import ModelError, ModelRequest
@@ -82,8 +80,7 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
     update_service = providers.update_provider
     delete_service = providers.delete_provider
 
-    @extend_schema(request=None, responses=TestedModelProviderSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(None, responses=TestedModelProviderSerializer)
     def test(self, request: Request, id: str) -> Response:
         """Ask the `balanced` model for a few tokens, and say whether that worked."""
         provider = self.get_object()

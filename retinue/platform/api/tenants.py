@@ -7,13 +7,12 @@ from django.conf import settings
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core.actors import ALL_BUT_RELAY, OPERATOR, Role
 from retinue.core.api.serializers import Bounds, Dollars, PausableSerializer, StrictSerializer
-from retinue.core.api.views import ApiView, RecordView
+from retinue.core.api.views import ApiView, RecordView, post_action
 from retinue.core.scope import current_tenant_id
 from retinue.platform import tenants
 from retinue.platform.api.members import Email
@@ -89,8 +88,7 @@ class OperatorTenantView(RecordView[Tenant]):
         changes = self.body(self.patch_serializer_class, patching=tenant)
         return self.reply(tenants.update_tenant(tenant.id, actor=self.actor, **changes))
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
+    @post_action(None)
     def release(self, request: Request, id: str) -> Response:
         """After a restore, let it send again. Calls that were unsent at the backup may have been sent since."""
         self.body(StrictSerializer)

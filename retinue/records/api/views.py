@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from retinue.core.actors import OPERATOR, Role
 from retinue.core.api.serializers import StrictSerializer, Text
-from retinue.core.api.views import ApiView
+from retinue.core.api.views import ApiView, post_action
 from retinue.core.errors import Invalid
 from retinue.platform.api.tenants import OperatorTenantView
 from retinue.platform.models import Tenant
@@ -70,8 +70,7 @@ class RunRecordView(RunView):
         """What erasing the run would take with it, and what it would leave. Nothing is erased."""
         return Response(ErasurePlanSerializer(plan_erasure(self.get_object())).data)
 
-    @extend_schema(request=ReasonSerializer, responses=ErasedRunSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ReasonSerializer, responses=ErasedRunSerializer)
     def erase(self, request: Request, id: str) -> Response:
         """Erase an ended run's content and Retinue's copies of it, for good. The audit chain still verifies."""
         run, fields = self.get_object(), self.body(ReasonSerializer)
@@ -79,15 +78,13 @@ class RunRecordView(RunView):
         erasure.erase_run(run.id, actor=self.actor, **fields)
         return self.reply(self.get_object(), **plan)
 
-    @extend_schema(request=ReasonSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ReasonSerializer)
     def hold(self, request: Request, id: str) -> Response:
         """Place a legal hold, under which the run is not erased and its tenant is not deleted."""
         erasure.set_legal_hold(self.get_object().id, True, actor=self.actor, **self.body(ReasonSerializer))
         return self.reply(self.get_object())
 
-    @extend_schema(request=ReasonSerializer)
-    @action(detail=True, methods=["post"], url_path="lift-hold")
+    @post_action(ReasonSerializer, url_path="lift-hold")
     def lift_hold(self, request: Request, id: str) -> Response:
         """Lift the run's legal hold."""
         erasure.set_legal_hold(self.get_object().id, False, actor=self.actor, **self.body(ReasonSerializer))

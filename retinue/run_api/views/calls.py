@@ -7,9 +7,8 @@ from uuid import UUID
 import django_filters
 from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -19,7 +18,7 @@ from retinue.calls.repeats import MAX_LISTED
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, IdsFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
-from retinue.core.api.views import RecordView
+from retinue.core.api.views import RecordView, post_action
 from retinue.core.jsontext import as_value
 from retinue.run_api import access, services
 from retinue.run_api.serializers import FileReferenceSerializer, RunSerializer
@@ -149,16 +148,14 @@ class ToolCallView(RecordView[ToolCall]):
     def get_queryset(self) -> QuerySet[ToolCall]:
         return access.query_calls(self.actor)
 
-    @extend_schema(request=ResolveCallSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ResolveCallSerializer)
     def resolve(self, request: Request, id: str) -> Response:
         """Say whether a call with an unknown outcome took effect. The run then goes on."""
         call = self.get_object()
         services.resolve_call(call, actor=self.actor, **self.body(ResolveCallSerializer))
         return self.reply(call)
 
-    @extend_schema(request=None, responses={202: RunSerializer})
-    @action(detail=True, methods=["post"])
+    @post_action(None, responses={202: RunSerializer})
     def undo(self, request: Request, id: str) -> Response:
         """Start a run that takes this call back with its tool's `undo`. That call is gated like any other."""
         call = self.get_object()

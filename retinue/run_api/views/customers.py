@@ -22,7 +22,7 @@ from rest_framework.response import Response
 from retinue.audit import services as audit
 from retinue.core.actors import Actor, Role
 from retinue.core.api.serializers import StrictSerializer
-from retinue.core.api.views import ApiView
+from retinue.core.api.views import ApiView, post_action
 from retinue.core.scope import database_now, tenant_scope
 from retinue.core.telemetry import logs
 from retinue.platform import request_limit
@@ -130,8 +130,7 @@ class CustomerStreamView(ApiView[Run]):
             response["Access-Control-Allow-Origin"] = "*"  # The route uses no cookie, only the token.
         return super().finalize_response(request, response, *args, **kwargs)
 
-    @extend_schema(request=NewStreamTokenSerializer, responses={201: StreamTokenSerializer})
-    @action(detail=True, methods=["post"], url_path="stream-token")
+    @post_action(NewStreamTokenSerializer, responses={201: StreamTokenSerializer}, url_path="stream-token")
     def stream_token(self, request: Request, id: str) -> Response:
         """A short-lived token with which an end customer's browser can follow this run's answers and status."""
         run_id, seconds = self.get_object().id, self.body(NewStreamTokenSerializer)["expires_in_seconds"]

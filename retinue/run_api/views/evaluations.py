@@ -4,9 +4,7 @@ from typing import Any
 
 import django_filters
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,7 +12,7 @@ from retinue.agents.api.rubrics import Score
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, PeriodFilters
 from retinue.core.api.serializers import StrictSerializer, Text, as_id_field
-from retinue.core.api.views import RecordView
+from retinue.core.api.views import RecordView, post_action
 from retinue.loop.roles import scoring
 from retinue.run_api.serializers import FileReferenceSerializer
 from retinue.runs.models import Evaluation
@@ -96,8 +94,7 @@ class EvaluationView(RecordView[Evaluation]):
     def get_queryset(self) -> QuerySet[Evaluation]:
         return Evaluation.objects.filter(self.actor.match_allowed_runs("run__"))
 
-    @extend_schema(request=OverruleSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(OverruleSerializer)
     def overrule(self, request: Request, id: str) -> Response:
         """Put your score in place of the evaluator's. A run that is out of rounds goes by it once it is resumed."""
         evaluation = self.get_object()

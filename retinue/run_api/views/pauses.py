@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -11,7 +9,7 @@ from retinue.agents.api.agents import AgentView
 from retinue.agents.models import Agent
 from retinue.core.actors import Role
 from retinue.core.api.serializers import StrictSerializer, Text
-from retinue.core.api.views import ApiView
+from retinue.core.api.views import ApiView, post_action
 from retinue.engine import pausing
 from retinue.platform.api.tenants import TenantView
 from retinue.platform.models import Tenant
@@ -32,8 +30,7 @@ class PauseSwitch(ApiView[Any]):
         target.lock()
         return target  # type: ignore[no-any-return]
 
-    @extend_schema(request=PauseSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(PauseSerializer)
     def pause(self, request: Request, **_: str) -> Response:
         """Hold every call that is not yet sent, approved ones included. Calls under way are finished."""
         target = self.lock_target()
@@ -42,8 +39,7 @@ class PauseSwitch(ApiView[Any]):
             pausing.wait_for_workers(target.tenant_id)
         return self.reply(self.get_object())
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
+    @post_action(None)
     def resume(self, request: Request, **_: str) -> Response:
         """Let the runs that it held go on."""
         target = self.lock_target()

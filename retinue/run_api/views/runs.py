@@ -18,7 +18,7 @@ from retinue.audit.api import EventFilters, EventSerializer
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import MetadataFilter, PeriodFilters, ReferenceFilter, refuse_unknown_parameters
 from retinue.core.api.serializers import StrictSerializer
-from retinue.core.api.views import RecordView
+from retinue.core.api.views import RecordView, post_action
 from retinue.loop import starting
 from retinue.loop.context import transcript
 from retinue.loop.messages import send_message
@@ -117,22 +117,19 @@ class RunView(RecordView[Run]):
         settled = self._open_stream(run).wait_until_stopped(wait, RunSerializer(run).data)
         return StreamingHttpResponse(settled, content_type="application/json")
 
-    @extend_schema(request=CancelRunSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(CancelRunSerializer)
     def cancel(self, request: Request, id: str) -> Response:
         """End the run and cancel its approvals. A call that is under way still gets its result recorded."""
         services.cancel_run(self.get_object().id, actor=self.actor, **self.body(CancelRunSerializer))
         return self.reply(self.get_object())
 
-    @extend_schema(request=CloseSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(CloseSerializer)
     def close(self, request: Request, id: str) -> Response:
         """Say that a person has taken over a run that waits. It ends as `cancelled`, with the reason `handled`."""
         services.close_run(self.get_object().id, actor=self.actor, **self.body(CloseSerializer))
         return self.reply(self.get_object())
 
-    @extend_schema(request=ResumeRunSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ResumeRunSerializer)
     def resume(self, request: Request, id: str) -> Response:
         """Let a run that is `needs_human` go on from where it stopped."""
         services.resume_run(self.get_object().id, actor=self.actor, **self.body(ResumeRunSerializer))
@@ -157,14 +154,12 @@ class RunView(RecordView[Run]):
         send_message(self.get_object().id, actor=self.actor, **self.body(ReplySerializer))
         return self.reply(self.get_object())
 
-    @extend_schema(request=ForkSerializer, responses={202: RunSerializer})
-    @action(detail=True, methods=["post"])
+    @post_action(ForkSerializer, responses={202: RunSerializer})
     def fork(self, request: Request, id: str) -> Response:
         """Start a run that goes on from a step of this one. No call is sent again, and no approval carries over."""
         return self.reply(starting.fork_run(self.get_object().id, actor=self.actor, **self.body(ForkSerializer)), 202)
 
-    @extend_schema(request=None, responses={202: RunSerializer})
-    @action(detail=True, methods=["post"])
+    @post_action(None, responses={202: RunSerializer})
     def undo(self, request: Request, id: str) -> Response:
         """Start a run that takes this one's writes back, last first. Its `cannot_undo` lists those that stay."""
         run = self.get_object()

@@ -122,6 +122,12 @@ class ToolCall(TenantModel):
             Immutable(name="calls_keep_their_tool", fields=["run", "tool", "tool_version", "external_id"]),
         ]
 
+    @property
+    def version(self) -> ToolVersion:
+        """`tool_version`, for a call that is known to have a tool."""
+        assert self.tool_version
+        return self.tool_version
+
     @cached_property
     def companions(self) -> list["ToolCall"]:
         return sorted(self.companion_rows.all(), key=lambda companion: companion.position)

@@ -4,9 +4,7 @@ from copy import deepcopy
 from typing import Any
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,7 +12,7 @@ from retinue.core import bulk
 from retinue.core.actors import Role
 from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import ResourceSerializer, Section, StrictSerializer, Text, Title
-from retinue.core.api.views import NamedResourceView, make_roles
+from retinue.core.api.views import NamedResourceView, make_roles, post_action
 from retinue.tools import source_reading, sources
 from retinue.tools.api.destinations import AuthSerializer, McpServerSerializer
 from retinue.tools.models import ToolSource
@@ -76,8 +74,7 @@ class ToolSourceView(NamedResourceView[ToolSource]):
         source.lock()
         return self._sync(source, self.body(ToolSourceSerializer, patching=source))
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
+    @post_action(None)
     def sync(self, request: Request, id: str) -> Response:
         """Read it again. What is new, changed or gone waits for an admin: GET /tools?pending=true."""
         source = self.get_object()

@@ -22,7 +22,7 @@ from retinue.core.api.serializers import (
     StrictSerializer,
     as_id_field,
 )
-from retinue.core.api.views import NamedResourceView, make_roles
+from retinue.core.api.views import NamedResourceView, make_roles, post_action
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.jsontext import as_value
 from retinue.core.models import LIVE, find
@@ -165,8 +165,7 @@ class ToolView(NamedResourceView[Tool]):
         """Every version, newest first."""
         return self.page(self.get_object().versions.order_by("-version"), ToolVersionSerializer)
 
-    @extend_schema(request=AcceptSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(AcceptSerializer)
     def accept(self, request: Request, id: str) -> Response:
         """Accept what is `pending`. A tool that its source has removed is deleted."""
         tool = self.get_object()
@@ -174,8 +173,7 @@ class ToolView(NamedResourceView[Tool]):
             raise Conflict("not_pending", "Nothing of this tool waits to be accepted. Change it with PATCH.")
         return self.reply(tool)
 
-    @extend_schema(request=AcceptManySerializer, responses=AcceptedSerializer)
-    @action(detail=False, methods=["post"], url_path="bulk/accept")
+    @post_action(AcceptManySerializer, responses=AcceptedSerializer, detail=False, url_path="bulk/accept")
     def accept_many(self, request: Request) -> Response:
         """Accept what is pending of these tools, or of all of a source's. One refusal stops them all."""
         fields = self.body(AcceptManySerializer)
@@ -198,8 +196,7 @@ class ToolView(NamedResourceView[Tool]):
         accepted = bulk.run_restartable(accept_all)
         return Response({"accepted": len(accepted), "tools": accepted})
 
-    @extend_schema(request=TrySerializer, responses=TriedSerializer)
-    @action(detail=True, methods=["post"], url_path="try")
+    @post_action(TrySerializer, responses=TriedSerializer, url_path="try")
     def try_out(self, request: Request, id: str) -> Response:
         """Call a read tool once, and see what a model would get."""
         dispatch = manual_calls.prepare(self.get_object(), actor=self.actor, **self.body(TrySerializer))

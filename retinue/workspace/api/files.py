@@ -17,7 +17,7 @@ from rest_framework.response import Response
 
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, ParsedFilter
-from retinue.core.api.views import ApiView
+from retinue.core.api.views import ApiView, post_action
 from retinue.core.errors import Invalid, NotFound, as_field_error
 from retinue.core.models import by_id_or_name, one_or_none
 from retinue.workspace import access, contents, files, indexing, paths
@@ -121,8 +121,7 @@ class FilesView(InWorkspace):
             found = indexing.search_files(self.workspace.tenant_id, searched, wanted["query"], wanted["limit"])
         return Response(HitsSerializer(found).data)
 
-    @extend_schema(request=RestoreSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(RestoreSerializer)
     def restore(self, request: Request, id: str) -> Response:
         """Bring back an earlier version of a file, also of a deleted one."""
         workspace, fields = self.workspace, self.body(RestoreSerializer)
@@ -130,8 +129,7 @@ class FilesView(InWorkspace):
         restored = files.restore(workspace, path, fields["version"], author, if_version=self.get_if_version(fields))
         return self.reply(restored)
 
-    @extend_schema(request=MoveSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(MoveSerializer)
     def move(self, request: Request, id: str) -> Response:
         """Give a file another path. Its earlier versions stay under the old one."""
         workspace, fields = self.workspace, self.body(MoveSerializer)
@@ -139,8 +137,7 @@ class FilesView(InWorkspace):
         moved = files.move(workspace, path, workspace, to, Author(self.actor), if_version=self.get_if_version(fields))
         return self.reply(moved)
 
-    @extend_schema(request=EraseFilesSerializer, responses=ErasedFilesSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(EraseFilesSerializer, responses=ErasedFilesSerializer)
     def erase(self, request: Request, id: str) -> Response:
         """Remove every version of these files for good. Runs keep the copies that they were given."""
         versions, holders = files.erase(self.workspace, actor=self.actor, **self.body(EraseFilesSerializer))
