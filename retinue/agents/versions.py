@@ -105,10 +105,9 @@ def promote(agent: Agent, *, actor: Actor, version: int, force: bool = False) ->
 def end_rollout(agent: Agent, actor: Actor, *, reason: str, promoted: int | None = None) -> None:
     """End the agent's rollout, if it has one."""
     for rollout in agent.rollouts.filter(pk=agent.rollout_id):
-        rollout.status = RolloutStatus.PROMOTED if promoted == rollout.version else RolloutStatus.ROLLED_BACK
-        rollout.reason, rollout.ended_at, agent.rollout_id = reason, database_now(), None
-        rollout.save(update_fields=["status", "reason", "ended_at"])
-        agent.save(update_fields=["rollout_id"])
+        status = RolloutStatus.PROMOTED if promoted == rollout.version else RolloutStatus.ROLLED_BACK
+        rollout.update(status=status, reason=reason, ended_at=database_now())
+        agent.update(rollout_id=None)
         about = {"rollout": rollout.id, "agent": agent.id, "version": rollout.version, "reason": reason}
         audit.record(f"rollout.{rollout.status}", about, actor=actor)
 
@@ -151,8 +150,7 @@ def resolve_ids(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _record_draft(agent: Agent, draft: AgentVersion) -> None:
-    agent.drafts, agent.wanted_draft = sorted({*agent.drafts, draft.version}), draft.version
-    agent.save(update_fields=["drafts", "wanted_draft"])
+    agent.update(drafts=sorted({*agent.drafts, draft.version}), wanted_draft=draft.version)
 
 
 def _repoint_references(part: Any) -> Any:

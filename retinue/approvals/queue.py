@@ -84,13 +84,11 @@ def process_overdue(timer: str, act: Callable[[Run, Approval], None]) -> None:
 
 
 def set_claim(approval: Approval, member_id: str | None, until: datetime | None) -> None:
-    approval.claimed_by_id, approval.claimed_until = member_id, until
-    approval.save(update_fields=["claimed_by", "claimed_until"])
+    approval.update(claimed_by_id=member_id, claimed_until=until)
 
 
 def close(approval: Approval, status: ApprovalStatus, *, actor: Actor, **data: Any) -> None:
-    approval.status, approval.closed_at = status, database_now()
-    approval.save(update_fields=["status", "closed_at"])
+    approval.update(status=status, closed_at=database_now())
     record(approval, status.value, data, actor)
 
 

@@ -10,5 +10,4 @@ from retinue.core.scope import database_now
 def erase_responses(object_id: str) -> None:
     """Empty each stored response that mentions this id. The rows stay, or a retry would repeat its work."""
     for record in IdempotencyRecord.objects.alias(text=Cast("body", TextField())).filter(text__contains=object_id):
-        record.body = {"id": record.body.get("id"), "erased_at": database_now()}
-        record.save(update_fields=["body"])
+        record.update(body={"id": record.body.get("id"), "erased_at": database_now()})

@@ -75,6 +75,12 @@ class TenantModel(models.Model):
         abstract = True
         base_manager_name = "objects"
 
+    def update(self, **changes: Any) -> None:
+        """Set these fields, and save only them."""
+        for name, value in changes.items():
+            setattr(self, name, value)
+        self.save(update_fields=changes)
+
 
 @receiver(class_prepared)
 def _add_tenant_rules(sender: type[models.Model], **_: Any) -> None:
@@ -110,7 +116,7 @@ class Resource(TenantModel):
             raise Conflict("archived", f"This {self._meta.verbose_name} was deleted and cannot change.")
 
 
-class Pausable(models.Model):
+class Pausable(TenantModel):
     """An object that can be paused, which holds every call that involves it."""
 
     paused_at = models.DateTimeField(null=True)

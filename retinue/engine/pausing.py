@@ -22,15 +22,13 @@ RELEASED_AT_ONCE = 100
 def pause(target: Pausable, *, actor: Actor, reason: str | None = None) -> None:
     """Pause the target, which the caller must have locked. Pausing twice is harmless."""
     if not target.paused_at:
-        target.paused_at, target.pause_reason = database_now(), reason
-        target.save(update_fields=["paused_at", "pause_reason"])
+        target.update(paused_at=database_now(), pause_reason=reason)
         audit.record(f"{_get_kind(target)}.paused", {_get_kind(target): target.pk, "reason": reason}, actor=actor)
 
 
 def resume(target: Pausable, *, actor: Actor) -> None:
     if target.paused_at:
-        target.paused_at, target.pause_reason, target.resumed_at = None, None, database_now()
-        target.save(update_fields=["paused_at", "pause_reason", "resumed_at"])
+        target.update(paused_at=None, pause_reason=None, resumed_at=database_now())
         audit.record(f"{_get_kind(target)}.resumed", {_get_kind(target): target.pk}, actor=actor)
 
 

@@ -49,8 +49,7 @@ def start_rollout(
     rollout = Rollout.objects.create(
         agent=agent, version=candidate.version, baseline=agent.version, forced=force, **terms
     )
-    agent.rollout_id = rollout.id
-    agent.save(update_fields=["rollout_id"])
+    agent.update(rollout_id=rollout.id)
     audit.record_created("rollout", rollout, actor=actor)
     return rollout
 

@@ -148,8 +148,7 @@ def _advance(eval_run: EvalRun) -> None:
         except DomainError as error:
             _conclude(trial, [f"It could not be started. {error.detail}"])
     if (done := eval_run.total - _find_ungraded(eval_run).count()) != eval_run.done:
-        eval_run.done = done
-        eval_run.save(update_fields=["done"])
+        eval_run.update(done=done)
     if done == eval_run.total:
         trials = eval_run.trial_rows.defer("expect", "failures").order_by("id")
         broken = trials.filter(version=eval_run.baseline or 0, passed=False, run__stop_reason__in=checks.BREAKDOWNS)
@@ -173,8 +172,7 @@ def _start(eval_run: EvalRun, trial: Trial) -> None:
         started_by_id=eval_run.started_by_id,
         involved=[eval_run.started_by_id],
     )
-    trial.run, trial.expect = launching.launch(run, SYSTEM), case.expect
-    trial.save()
+    trial.update(run=launching.launch(run, SYSTEM), expect=case.expect)
 
 
 def _grade(trial: Trial, run: Run) -> None:

@@ -105,10 +105,8 @@ def _save(case: EvalCase, verb: str, actor: Actor) -> None:
 
 
 def _record(case: EvalCase, verb: str, actor: Actor) -> None:
-    eval_set = case.eval_set
-    eval_set.revision += 1
-    eval_set.save(update_fields=["revision"])
-    audit.record(f"eval_case.{verb}", {"eval_case": case.id, "eval_set": eval_set.id}, actor=actor)
+    case.eval_set.update(revision=case.eval_set.revision + 1)
+    audit.record(f"eval_case.{verb}", {"eval_case": case.id, "eval_set": case.eval_set_id}, actor=actor)
 
 
 def _resolve_agent(fields: dict[str, Any]) -> dict[str, Any]:

@@ -156,7 +156,5 @@ def _merge_into_live_run(live: Run, asked: Run, actor: Actor) -> None:
         "lowered_limits": merge_limits(live.lowered_limits, asked.lowered_limits),
     }
     if changed := audit.find_differences(live, merged):
-        for name, value in changed.items():
-            setattr(live, name, value)
-        live.save(update_fields=changed)
+        live.update(**changed)
         audit.record("run.joined", changed, actor=actor, run_id=live.id)

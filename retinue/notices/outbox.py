@@ -83,8 +83,7 @@ def _is_wanted(webhook: Webhook | None, event: Event) -> bool:
 def _take_next(webhook_id: str | None) -> Delivery | None:
     queue = find_due_deliveries().filter(webhook_id=webhook_id).order_by("due_at", "id")
     if delivery := queue.select_for_update(of=["self"], skip_locked=True).first():
-        delivery.tries, delivery.due_at = delivery.tries + 1, database_now() + ATTEMPT_LOST_AFTER
-        delivery.save(update_fields=["tries", "due_at"])
+        delivery.update(tries=delivery.tries + 1, due_at=database_now() + ATTEMPT_LOST_AFTER)
     return delivery
 
 

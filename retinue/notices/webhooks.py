@@ -42,8 +42,7 @@ def update_webhook(webhook: Webhook, *, actor: Actor, **changes: Any) -> None:
     if changes.get("enabled"):
         changes["disabled_reason"] = None
     if "url" in changes:
-        webhook.throttled_until = None  # The earlier receiver asked for that wait.
-        webhook.save(update_fields=["throttled_until"])
+        webhook.update(throttled_until=None)  # The earlier receiver asked for that wait.
         changes["url"] = _accept_url(webhook, changes["url"])
         if webhook.format == Format.SLACK:
             webhook.save(update_fields=["ciphertext"])

@@ -32,8 +32,7 @@ def update_credential(credential: Credential, *, actor: Actor, value: str | None
         raise Invalid("value", "Changing `origins` needs the value again.", code="required")
     audit.save_changes("credential", credential, changes, actor=actor)
     if value is not None:
-        credential.ciphertext = encryption.encrypt(value, owner_id=credential.id)
-        credential.save(update_fields=["ciphertext"])
+        credential.update(ciphertext=encryption.encrypt(value, owner_id=credential.id))
         audit.record("credential.replaced", {"credential": credential.id}, actor=actor)
 
 

@@ -89,7 +89,7 @@ def revoke_key(key: ApiKey, *, actor: Actor) -> None:
 
 def end_key(key: ApiKey, *, actor: Actor) -> None:
     if key.is_session:
-        ApiKey.objects.filter(pk=key.pk).update(archived_at=database_now())
+        key.update(archived_at=database_now())
         audit.record("session.ended", {"session": key.id, "member": key.member_id}, actor=actor)
     else:
         audit.archive("api_key", key, actor=actor)

@@ -93,8 +93,7 @@ def accept_invite(invite: Invite, *, actor: Actor, password: str | None = None) 
 def mark_joined(member: Member, *, actor: Actor) -> None:
     """Mark the member as joined, which also ends their invite."""
     if not member.joined_at:
-        member.joined_at = database_now()
-        member.save(update_fields=["joined_at"])
+        member.update(joined_at=database_now())
         audit.record("member.joined", {"member": member.id}, actor=actor)
 
 

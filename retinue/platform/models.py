@@ -12,7 +12,7 @@ from retinue.core.models import Pausable, Resource, TenantModel, unique_while_li
 from retinue.core.scope import current_scope
 
 
-class Tenant(TenantModel, Pausable):
+class Tenant(Pausable):
     keyed_by_tenant = False
 
     recorded = (

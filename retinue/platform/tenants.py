@@ -61,8 +61,7 @@ def _set_release(tenant_id: str, event: str, actor: Actor, *, is_released: bool)
     with tenant_scope(tenant_id):
         tenant = Tenant.objects.select_for_update(no_key=True).get()
         if tenant.released_in != (database := current_scope().database if is_released else ""):
-            tenant.released_in, tenant.released_at = database, database_now() if is_released else None
-            tenant.save(update_fields=["released_in", "released_at"])
+            tenant.update(released_in=database, released_at=database_now() if is_released else None)
             audit.record(event, {"tenant": tenant.id}, actor=actor)
         return tenant
 

@@ -38,8 +38,7 @@ def erase_examples(examples: list[Example], actor: Actor) -> list[str]:
         if len(left := [one for one in rubric.examples if one not in examples]) < len(rubric.examples):
             about = {"rubric": rubric.id, "examples_erased": len(rubric.examples) - len(left)}
             versions = {"before": {"version": rubric.version}, "after": {"version": rubric.version + 1}}
-            rubric.examples, rubric.version = left, rubric.version + 1
-            rubric.save(update_fields=["examples", "version"])
+            rubric.update(examples=left, version=rubric.version + 1)
             audit.record("rubric.updated", about | versions, actor=actor)
     quoting = [event for event, quoted in _list_rubric_events() if any(one in examples for one in quoted)]
     for rubric_id in {event.data["rubric"] for event in quoting}:

@@ -57,8 +57,7 @@ def update_schedule(schedule: Schedule, *, actor: Actor, **changes: Any) -> None
     changes = audit.find_differences(schedule, changes)
     audit.save_changes("schedule", schedule, changes, actor=actor)
     if changes.keys() & {"cron", "time_zone", "enabled"}:
-        schedule.next_at = compute_next_time(schedule, database_now())
-        schedule.save(update_fields=["next_at"])
+        schedule.update(next_at=compute_next_time(schedule, database_now()))
 
 
 def delete_schedule(schedule: Schedule, *, actor: Actor) -> None:

@@ -42,8 +42,7 @@ def recount_cap(cap: Cap) -> None:
         for reservation in reservations:
             reservation.total = totals[reservation.key] = EXACT.add(totals[reservation.key], reservation.amount)
         _save(reservations, [*_CORRECTED, "total"])
-    cap.recount_from = cap.recount_from or database_now()
-    cap.save(update_fields=["recount_from"])
+    cap.update(recount_from=cap.recount_from or database_now())
 
 
 def finish_recounts() -> None:
@@ -67,8 +66,7 @@ def _count_latest_calls(cap: Cap) -> None:
     wrong = [row for page in _paginate(calls) for row, is_stored in _plan_reservations(cap, page) if not is_stored]
     _save(wrong, _CORRECTED)
     if not wrong and cap.recount_from < database_now() - margin:
-        cap.recount_from = None
-        cap.save(update_fields=["recount_from"])
+        cap.update(recount_from=None)
 
 
 def _find_calls_since(cap: Cap, since: datetime) -> QuerySet[ToolCall]:

@@ -34,8 +34,7 @@ def reencrypt_all() -> tuple[int, list[str]]:
                     if (value := encryption.decrypt(holder.ciphertext, owner_id=holder_id)) is None:
                         unreadable.append(holder_id)
                         continue
-                    holder.ciphertext = encryption.encrypt(value, owner_id=holder_id)
-                    holder.save(update_fields=["ciphertext"])
+                    holder.update(ciphertext=encryption.encrypt(value, owner_id=holder_id))
                     audit.record(f"{thing}.reencrypted", {thing: holder_id}, actor=OPERATOR)
                     moved += 1
     return moved, unreadable

@@ -41,8 +41,7 @@ def compare(tool: Tool, offer: Offer | None) -> str | None:
     changed = {name: parts[name] for name in digests if tool.taken_digests.get(name) != digests[name]}
     waiting = {REMOVED: True} if offer is None else {"parts": changed} if changed else None
     if audit.find_differences(tool, {"offer": waiting}):
-        tool.offer, tool.offered_at = waiting, database_now()
-        tool.save(update_fields=["offer", "offered_at"])
+        tool.update(offer=waiting, offered_at=database_now())
     return waiting and (CHANGED if offer else REMOVED)  # type: ignore[return-value]
 
 
@@ -76,9 +75,8 @@ def accept(tool: Tool, *, actor: Actor, as_of: datetime | None = None, **effects
         services.update_tool(tool, actor=actor, **changes | effects)
     except Invalid as error:
         raise Invalid(error.field, f"{tool.name}: {error.detail}", code=error.code) from None
-    tool.suggestion, tool.offer = parts.get("suggestion", tool.suggestion), None
-    tool.taken_digests |= _compute_digests(parts)
-    tool.save(update_fields=["suggestion", "offer", "taken_digests"])
+    digests = tool.taken_digests | _compute_digests(parts)
+    tool.update(suggestion=parts.get("suggestion", tool.suggestion), offer=None, taken_digests=digests)
     return True
 
 

@@ -61,10 +61,9 @@ def import_tools(source: ToolSource, settings: dict[str, Any], catalogue: Catalo
     keys = {tool.source_key for tool in known}
     new = [offer for key, offer in catalogue.offers.items() if key not in keys]
     _add_tools(source, new, actor)
-    source.synced_at = database_now()
-    source.last_sync = {"imported": len(catalogue.offers), "skipped": catalogue.skipped, "new": len(new)}
-    source.last_sync |= {kind: counts[kind] for kind in (acceptance.CHANGED, acceptance.REMOVED)}
-    source.save(update_fields=["synced_at", "last_sync"])
+    last_sync = {"imported": len(catalogue.offers), "skipped": catalogue.skipped, "new": len(new)}
+    last_sync |= {kind: counts[kind] for kind in (acceptance.CHANGED, acceptance.REMOVED)}
+    source.update(synced_at=database_now(), last_sync=last_sync)
     audit.record("tool_source.synced", {"tool_source": source.id, **source.last_sync}, actor=actor)
 
 

@@ -67,6 +67,5 @@ def _add_up(budget: Budget) -> tuple[Decimal, Decimal]:
     settled_until = min(totals["oldest_reserved"], database_now() - _LONG_COMMITTED)
     if settled_until - budget.counted_until > _LONG_COMMITTED:
         settled = recent.filter(created_at__lt=settled_until).aggregate(cost=Sum("cost_usd", default=Decimal(0)))
-        budget.counted_usd, budget.counted_until = budget.counted_usd + settled["cost"], settled_until
-        budget.save(update_fields=["counted_usd", "counted_until"])
+        budget.update(counted_usd=budget.counted_usd + settled["cost"], counted_until=settled_until)
     return spent, totals["reserved"]

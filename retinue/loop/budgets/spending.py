@@ -56,8 +56,7 @@ def settle(run: Run, spend: Spend, answer: Reply | ModelError, prices: Prices) -
 def charge_lost_calls(run: Run) -> None:
     """Charge a lost worker's model calls at their reserved amounts, since their actual usage is unknown."""
     for spend in Spend.objects.filter(run=run, is_reserved=True):
-        spend.is_reserved, spend.is_estimate = False, True
-        spend.save(update_fields=["is_reserved", "is_estimate"])
+        spend.update(is_reserved=False, is_estimate=True)
         _add_to_run(run, spend, 1)
         audit.record("model.lost", {"step": run.steps + 1, **_describe_spend(spend)}, actor=SYSTEM, run_id=run.id)
 

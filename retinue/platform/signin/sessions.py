@@ -33,8 +33,7 @@ def start(member: Member, *, method: str) -> str:
     )
     actor = replace(member.as_actor(), api_key_id=session.id)
     members.mark_joined(member, actor=actor)
-    member.last_login = database_now()  # This invalidates any password reset link.
-    member.save(update_fields=["last_login"])
+    member.update(last_login=database_now())  # This invalidates any password reset link.
     data = {"session": session.id, "member": member.id, "method": method, "totp": bool(member.totp_enabled_at)}
     audit.record("session.started", data, actor=actor)
     return token

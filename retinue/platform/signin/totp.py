@@ -32,8 +32,7 @@ def offer(member: Member) -> dict[str, str]:
 def confirm(member: Member, *, actor: Actor, code: str) -> None:
     check(member, code)
     if not member.totp_enabled_at:
-        member.totp_enabled_at = database_now()
-        member.save(update_fields=["totp_enabled_at"])
+        member.update(totp_enabled_at=database_now())
         audit.record("member.totp_enabled", {"member": member.id}, actor=actor)
         sessions.end_others(member, actor=actor)
 
@@ -50,8 +49,7 @@ def check(member: Member, code: str) -> None:
     now = int(database_now().timestamp()) // codes.interval
     for step in range(max(now - 1, authenticator.last_step + 1), now + 2):
         if constant_time_compare(codes.generate_otp(step), "".join(code.split())):
-            authenticator.last_step = step
-            authenticator.save(update_fields=["last_step"])
+            authenticator.update(last_step=step)
             throttle.forget(throttle.ACCOUNT_FROM_ADDRESS, "totp", member.id)
             return
     raise Invalid("code", "This code is wrong, or has been used. Try the next one that your app shows.")
@@ -61,8 +59,7 @@ def reset(member: Member, *, actor: Actor) -> None:
     """Remove a lost authenticator for an admin. Whoever has the device may have made keys, so end those too."""
     remove(member, actor=actor)
     # Changing `last_login` invalidates password reset links. Django compares the time in whole seconds.
-    member.last_login = max(database_now(), (member.last_login or database_now()) + timedelta(seconds=1))
-    member.save(update_fields=["last_login"])
+    member.update(last_login=max(database_now(), (member.last_login or database_now()) + timedelta(seconds=1)))
     keys.end_member_keys(member, actor=actor, except_key_id=actor.api_key_id)
 
 
@@ -71,7 +68,6 @@ def remove(member: Member, *, actor: Actor) -> None:
     if not member.totp_enabled_at:
         raise Conflict("no_authenticator", "No authenticator is set up.")
     Authenticator.objects.filter(member=member).delete()
-    member.totp_enabled_at = None
-    member.save(update_fields=["totp_enabled_at"])
+    member.update(totp_enabled_at=None)
     audit.record("member.totp_removed", {"member": member.id}, actor=actor)
     sessions.end_others(member, actor=actor)
