@@ -17,9 +17,8 @@ _COUNTING_TERMS = {"tools", "per", "amount", "window_seconds"}
 
 
 def create_cap(*, actor: Actor, **fields: Any) -> Cap:
-    cap = Cap.objects.create(**_resolve_tool_ids(fields))
+    cap = audit.create("cap", Cap(**_resolve_tool_ids(fields)), actor=actor)
     _check(cap)
-    audit.record_created("cap", cap, actor=actor)
     _recount(cap)
     return cap
 

@@ -34,9 +34,7 @@ def draft_policy(**fields: Any) -> Policy:
 def create_policy(*, actor: Actor, **fields: Any) -> Policy:
     policy = draft_policy(**fields)
     _check_has_effect(policy)
-    policy.save()
-    audit.record_created("policy", policy, actor=actor)
-    return policy
+    return audit.create("policy", policy, actor=actor)
 
 
 def update_policy(policy: Policy, *, actor: Actor, **changes: Any) -> None:

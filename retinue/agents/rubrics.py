@@ -12,9 +12,8 @@ MAX_EXAMPLES = 100
 
 
 def create_rubric(*, actor: Actor, **fields: Any) -> Rubric:
-    rubric = Rubric.objects.create(**fields)
+    rubric = audit.create("rubric", Rubric(**fields), actor=actor)
     _check(rubric)
-    audit.record_created("rubric", rubric, actor=actor)
     return rubric
 
 

@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import connection, models
 from django.utils import timezone
@@ -13,8 +13,10 @@ from retinue.audit.models import Event, EventContent
 from retinue.core import deferred, jsontext, pubsub
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.ids import new_id, strip_prefix
-from retinue.core.models import Resource
+from retinue.core.models import Resource, TenantModel
 from retinue.core.scope import current_tenant_id
+
+_Row = TypeVar("_Row", bound=TenantModel)
 
 # This is one statement, because every step of every run writes several events.
 _APPEND = """
@@ -67,8 +69,11 @@ def query_events() -> models.QuerySet[Event]:
     return Event.objects.annotate(data=models.Subquery(content))
 
 
-def record_created(kind: str, row: Any, *, actor: Actor) -> None:
+def create(kind: str, row: _Row, *, actor: Actor) -> _Row:
+    """Insert a new row, and record the values of its `recorded` fields."""
+    row.save(force_insert=True)
     record(f"{kind}.created", {kind: row.pk, "after": _get_values(row, row.recorded)}, actor=actor)
+    return row
 
 
 def save_changes(kind: str, row: models.Model, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> bool:
@@ -107,7 +112,7 @@ def archive(kind: str, row: Resource, *, actor: Actor, parts: Sequence[Resource]
     record_deleted(kind, row, actor=actor)
 
 
-def record_deleted(kind: str, row: Any, *, actor: Actor) -> None:
+def record_deleted(kind: str, row: TenantModel, *, actor: Actor) -> None:
     record(f"{kind}.deleted", {kind: row.pk, "before": _get_values(row, row.recorded)}, actor=actor)
 
 

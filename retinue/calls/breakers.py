@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from retinue.audit import services as audit
 from retinue.calls import ledger
 from retinue.calls.context import CallContext
-from retinue.core.actors import SYSTEM
 from retinue.gate.rules import Gate, Rule
 from retinue.runs.models import CallStatus, Run, ToolCall
 
@@ -43,7 +41,7 @@ def _count_failure(context: CallContext, call: ToolCall, is_outage: bool) -> str
     run.tool_failures[call.tool_id] = MAX_FAILURES
     if not was_withdrawn:
         data = {"tool": call.tool_id, "tool_name": call.tool_name, "failures": failures}
-        audit.record("tool.withdrawn", data, actor=SYSTEM, run_id=run.id)
+        run.record_event("tool.withdrawn", data)
     return _explain_withdrawal(context, call)
 
 

@@ -66,6 +66,8 @@ class TenantModel(models.Model):
 
     # False spares a busy table the (tenant, id) index that references and lists need.
     keyed_by_tenant: ClassVar[bool] = True
+    # The fields that the audit log shows on creation and deletion. None of them may be a secret.
+    recorded: ClassVar[tuple[str, ...]]
 
     tenant_id = TenantIdField("ten")
 
@@ -99,9 +101,6 @@ def _add_tenant_rules(sender: type[models.Model], **_: Any) -> None:
 
 class Resource(TenantModel):
     """An object that a tenant configures. The audit log refers to it, so deleting it only archives it."""
-
-    # The fields that the audit log shows on creation and deletion. None of them may be a secret.
-    recorded: ClassVar[tuple[str, ...]]
 
     created_at = models.DateTimeField(default=timezone.now)
     archived_at = models.DateTimeField(null=True)

@@ -10,8 +10,6 @@ from datetime import timedelta
 import psycopg
 from django.conf import settings
 
-from retinue.audit import services as audit
-from retinue.core.actors import SYSTEM
 from retinue.core.ids import strip_prefix
 from retinue.core.scope import DedicatedConnection, database_now
 from retinue.core.telemetry import metrics
@@ -56,7 +54,7 @@ def acquire_lease(run: Run) -> Lease:
     run.due_at, run.priority = database_now() + get_lease_length(), queueing.choose_priority(run)
     if run.status == RunStatus.QUEUED:
         run.status, run.waiting_on = RunStatus.RUNNING, []
-        audit.record("run.started" if run.lease_number == 1 else "run.continued", {}, actor=SYSTEM, run_id=run.id)
+        run.record_event("run.started" if run.lease_number == 1 else "run.continued")
     return Lease(run.tenant_id, run.id, run.lease_number, run.agent_id, run.traceparent)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from retinue.audit import services as audit
 from retinue.calls import companions, ledger
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM, Actor
@@ -24,13 +23,13 @@ HANDLED = "handled"
 def wait_for_approvals(run: Run, calls: Sequence[ToolCall]) -> None:
     run.status = RunStatus.WAITING_FOR_APPROVAL
     run.waiting_on = [{"kind": "approval", "id": call.approval_id} for call in calls]
-    audit.record("run.waiting_for_approval", {"waiting_on": run.waiting_on}, actor=SYSTEM, run_id=run.id)
+    run.record_event("run.waiting_for_approval", {"waiting_on": run.waiting_on})
 
 
 def wait_for_input(run: Run, question: str, expires_at: datetime) -> None:
     run.status, run.waiting_on = RunStatus.WAITING_FOR_INPUT, [{"kind": "question", "at": expires_at.isoformat()}]
     data = {"question": question, "expires_at": expires_at}
-    audit.record("run.waiting_for_input", data, actor=run.agent_actor, run_id=run.id)
+    run.record_event("run.waiting_for_input", data, actor=run.agent_actor)
 
 
 def wait_for_resolution(run: Run, calls: Sequence[ToolCall]) -> None:
@@ -64,7 +63,7 @@ def list_unknown_outcomes(run: Run) -> list[ToolCall]:
 
 
 def resume(run: Run, *, actor: Actor, **data: Any) -> None:
-    audit.record("run.resumed", {"after": run.stop_reason, **data}, actor=actor, run_id=run.id)
+    run.record_event("run.resumed", {"after": run.stop_reason, **data}, actor=actor)
     run.stop_reason = run.stop_detail = run.outcome = run.output = None
     run.takeovers = 0
     make_driver(run).on_resume(run)
@@ -107,7 +106,7 @@ def stop(
             _cancel_open_calls(run, driver, actor)
         queueing.wake_ancestors_after_commit(run)
     ending = {"stop_reason": reason, "stop_detail": run.stop_detail, "outcome": run.outcome, "output": run.output}
-    audit.record(f"run.{status.value}", {**ending, **data}, actor=actor, run_id=run.id)
+    run.record_event(f"run.{status.value}", {**ending, **data}, actor=actor)
     if status in (RunStatus.CANCELLED, RunStatus.FAILED):
         cancel_descendants(run, actor)
     success_rate.pause_agent_if_failing(run)

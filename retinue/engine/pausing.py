@@ -5,7 +5,7 @@ from django.db.models import Exists, OuterRef
 from retinue.agents.models import Agent
 from retinue.audit import services as audit
 from retinue.core import bulk
-from retinue.core.actors import SYSTEM, Actor
+from retinue.core.actors import Actor
 from retinue.core.ids import strip_prefix
 from retinue.core.models import LIVE, Pausable
 from retinue.core.scope import database_now, system_scope, tenant_scope
@@ -36,7 +36,7 @@ def pause_run(run: Run, paused: Pausable) -> None:
     run.status, run.paused_by = RunStatus.PAUSED, strip_prefix(paused.pk)
     run.waiting_on = [{"kind": _get_kind(paused), "id": paused.pk}]
     reason = RESTORED if isinstance(paused, Tenant) and paused.awaits_release else paused.pause_reason
-    audit.record("run.paused", {"waiting_on": run.waiting_on, "reason": reason}, actor=SYSTEM, run_id=run.id)
+    run.record_event("run.paused", {"waiting_on": run.waiting_on, "reason": reason})
 
 
 def wait_for_workers(tenant_id: str) -> None:

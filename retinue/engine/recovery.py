@@ -1,8 +1,6 @@
 """Recovers a run whose worker was lost, when another worker takes the run over."""
 
-from retinue.audit import services as audit
 from retinue.calls import pipeline
-from retinue.core.actors import SYSTEM
 from retinue.engine import lifecycle
 from retinue.engine.driver import make_driver
 from retinue.runs.models import Run, RunStatus
@@ -12,7 +10,7 @@ MAX_TAKEOVERS = 3
 
 def recover_run(run: Run) -> None:
     run.takeovers += 1
-    audit.record("run.recovered", {"takeovers": run.takeovers}, actor=SYSTEM, run_id=run.id)
+    run.record_event("run.recovered", {"takeovers": run.takeovers})
     driver = make_driver(run)
     pipeline.recover(driver.make_context(run))
     driver.on_takeover(run)

@@ -46,11 +46,9 @@ def start_rollout(
     versions.check_roles(candidate)
     if agent.required_eval_set_id and not force:
         running.check_evaluated(agent, candidate)
-    rollout = Rollout.objects.create(
-        agent=agent, version=candidate.version, baseline=agent.version, forced=force, **terms
-    )
+    rollout = Rollout(agent=agent, version=candidate.version, baseline=agent.version, forced=force, **terms)
+    audit.create("rollout", rollout, actor=actor)
     agent.update(rollout_id=rollout.id)
-    audit.record_created("rollout", rollout, actor=actor)
     return rollout
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from retinue.agents.models import Builtin
-from retinue.audit import services as audit
 from retinue.builtins import catalog
 from retinue.builtins.transport import BuiltinTransport
 from retinue.calls import ledger
@@ -93,7 +92,7 @@ class ScriptedBackend(Backend):
     def answer_question(self, run: Run, question: str) -> bool:
         loop, asked = run.loop, run.loop.script_used.get("answers", 0)
         loop.script_used = loop.script_used | {"answers": asked + 1}
-        audit.record("question.asked_of_script", {"question": question}, actor=run.agent_actor, run_id=run.id)
+        run.record_event("question.asked_of_script", {"question": question}, actor=run.agent_actor)
         if asked < len(answers := loop.script["answers"]):
             Message.objects.create(
                 run=run, author_id=run.started_by_id, input=answers[asked], created_at=database_now()

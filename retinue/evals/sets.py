@@ -32,9 +32,7 @@ def find_visible_sets(actor: Actor) -> QuerySet[EvalSet]:
 
 
 def create_set(*, actor: Actor, **fields: Any) -> EvalSet:
-    eval_set = EvalSet.objects.create(**_resolve_agent(fields))
-    audit.record_created("eval_set", eval_set, actor=actor)
-    return eval_set
+    return audit.create("eval_set", EvalSet(**_resolve_agent(fields)), actor=actor)
 
 
 def update_set(eval_set: EvalSet, *, actor: Actor, **changes: Any) -> None:

@@ -8,7 +8,6 @@ from django.db.models import F
 
 from retinue.agents import versions
 from retinue.agents.models import Agent, AgentVersion
-from retinue.audit import services as audit
 from retinue.core import cel, jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid
@@ -57,7 +56,7 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), start: Starting
     links = {"files": loop.files, "thread": run.thread, "follows": run.follows_id, "fork_step": loop.fork_step}
     links |= {"prompt": loop.prompt_id, "schedule": run.schedule_id, "role": loop.role, "rollout": loop.rollout_id}
     data |= {name: value for name, value in (links | {"eval_run": run.eval_run_id}).items() if value not in (None, [])}
-    audit.record("run.created", data, actor=actor, run_id=run.id)
+    run.record_event("run.created", data, actor=actor)
     return run
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from retinue.audit import services as audit
 from retinue.calls import companions, ledger
 from retinue.core.actors import SYSTEM, Actor, Role
 from retinue.core.errors import Conflict, Forbidden, TooLarge
@@ -70,7 +69,7 @@ def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: 
 
 def store_message(run: Run, actor: Actor, **given: Any) -> None:
     message = Message.objects.create(run=run, author_id=actor.id, created_at=database_now(), **given)
-    audit.record("message.received", {"message": message.id, **given}, actor=actor, run_id=run.id)
+    run.record_event("message.received", {"message": message.id, **given}, actor=actor)
     run.loop.has_messages, run.loop.is_interrupted = True, run.loop.is_interrupted or message.interrupt
 
 
@@ -104,7 +103,7 @@ def deliver(run: Run) -> None:
     transcript.append(run, "user", [block for message in waiting for block in make_blocks(message)])
     Message.objects.filter(pk__in=[message.id for message in waiting]).update(delivered_at_step=run.steps + 1)
     data = {"messages": [message.id for message in waiting], "step": run.steps + 1}
-    audit.record("message.delivered", data, actor=SYSTEM, run_id=run.id)
+    run.record_event("message.delivered", data)
     run.loop.has_messages, run.loop.was_reminded = bool(later), False
     run.loop.is_interrupted = any(message.interrupt for message in later)
 
@@ -137,7 +136,7 @@ def expire_questions() -> None:
     for tenant_id, run_id in found:
         with tenant_scope(tenant_id), lock_run(run_id) as run:
             if run.loop.question_expires_at and run.loop.question_expires_at <= database_now():
-                audit.record("question.expired", {}, actor=SYSTEM, run_id=run.id)
+                run.record_event("question.expired")
                 run.add_notice(_UNANSWERED)
                 _stop_waiting(run)
 

@@ -5,9 +5,7 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 
-from retinue.audit import services as audit
 from retinue.core import jsontext, pubsub
-from retinue.core.actors import SYSTEM
 from retinue.core.scope import database_now
 from retinue.engine import lifecycle
 from retinue.engine.leases import Lease
@@ -68,10 +66,10 @@ class AskModel:
         data = {"step": self.step, **spending.settle(run, spend, answer, self.endpoint.prices)}
         if not (lease.holds(run) and run.status == RunStatus.RUNNING):
             # The run was cancelled or taken over meanwhile. The tokens were still spent.
-            audit.record("model.discarded", data, actor=SYSTEM, run_id=run.id)
+            run.record_event("model.discarded", data)
         elif isinstance(answer, ModelError):
             data |= {"error": answer.message, "request_id": answer.request_id}
-            audit.record("model.failed", data, actor=SYSTEM, run_id=run.id)
+            run.record_event("model.failed", data)
             if not lifecycle.stop_if_out_of_time(run):
                 model_failures.handle(run, answer, self.conversation, asked_at=spend.created_at)
         else:
@@ -79,6 +77,6 @@ class AskModel:
             if answer.usage.prompt_tokens:
                 run.loop.counted_tokens, run.loop.counted_bytes = answer.usage.total_tokens, self.prompt_bytes
             data |= replies.describe(answer) | ({"is_hand_off": True} if self.is_for_hand_off else {})
-            audit.record("model.replied", data, actor=run.agent_actor, run_id=run.id)
+            run.record_event("model.replied", data, actor=run.agent_actor)
             plans.count_step(run, answer.usage.total_tokens)
             replies.take_reply(run, self.conversation.segment, answer)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.errors import Invalid
 from retinue.runs.models import Run
@@ -37,10 +36,10 @@ def update(run: Run, arguments: dict[str, Any]) -> None:
     if (stage := arguments.get("stage")) and stage not in names:
         raise Invalid("stage", f"The stages are: {', '.join(names)}." if names else "This agent has no stages.")
     run.loop.plan = jsontext.clean(arguments["tasks"])
-    audit.record("plan.updated", summarise_progress(run) or {}, actor=run.agent_actor, run_id=run.id)
+    run.record_event("plan.updated", summarise_progress(run) or {}, actor=run.agent_actor)
     if stage and stage != run.loop.stage:
         run.loop.stage = stage
-        audit.record("stage.entered", {"stage": stage}, actor=run.agent_actor, run_id=run.id)
+        run.record_event("stage.entered", {"stage": stage}, actor=run.agent_actor)
 
 
 def summarise_progress(run: Run) -> dict[str, Any] | None:

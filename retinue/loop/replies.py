@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from retinue.agents.models import Completion
-from retinue.audit import services as audit
-from retinue.core.actors import SYSTEM
 from retinue.engine import lifecycle
 from retinue.llm.exchange import Reply
 from retinue.loop import model_failures, tool_uses
@@ -122,7 +120,7 @@ def _count_unusable(run: Run, reply: Reply, stop_reason: str, detail: str, limit
 
 def _remind(run: Run, text: str) -> None:
     run.add_notice(text)
-    audit.record("run.reminded", {"text": text}, actor=SYSTEM, run_id=run.id)
+    run.record_event("run.reminded", {"text": text})
 
 
 STOP_REASONS = {

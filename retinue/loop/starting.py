@@ -89,7 +89,7 @@ def fork_run(
         run = build_run(Request(agent, original.input), version, started_by_id=actor.id, involved=involved, **kept)
         launch(run, actor, start=continuations.fork(run, original, step))
         undelivered = messages.list_undelivered(original) if step == original.steps else ()
-        audit.record("run.forked", {"fork": run.id, "step": step}, actor=actor, run_id=original.id)
+        original.record_event("run.forked", {"fork": run.id, "step": step}, actor=actor)
     with lock_run(run.id) as fork:
         for one in undelivered:
             author = Actor(one.author_id)
@@ -157,4 +157,4 @@ def _merge_into_live_run(live: Run, asked: Run, actor: Actor) -> None:
     }
     if changed := audit.find_differences(live, merged):
         live.update(**changed)
-        audit.record("run.joined", changed, actor=actor, run_id=live.id)
+        live.record_event("run.joined", changed, actor=actor)

@@ -32,9 +32,7 @@ def create_webhook(*, actor: Actor, url: str, **fields: Any) -> tuple[Webhook, s
         secret = SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
         webhook.ciphertext = encryption.encrypt(secret, owner_id=webhook.id)
     _check(webhook)
-    webhook.save()
-    audit.record_created("webhook", webhook, actor=actor)
-    return webhook, secret
+    return audit.create("webhook", webhook, actor=actor), secret
 
 
 def update_webhook(webhook: Webhook, *, actor: Actor, **changes: Any) -> None:

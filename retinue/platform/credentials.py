@@ -20,9 +20,7 @@ class CredentialUnusable(Exception):
 def create_credential(*, actor: Actor, value: str, **fields: Any) -> Credential:
     credential_id = new_id("cred")
     ciphertext = encryption.encrypt(value, owner_id=credential_id)
-    credential = Credential.objects.create(id=credential_id, ciphertext=ciphertext, **fields)
-    audit.record_created("credential", credential, actor=actor)
-    return credential
+    return audit.create("credential", Credential(id=credential_id, ciphertext=ciphertext, **fields), actor=actor)
 
 
 def update_credential(credential: Credential, *, actor: Actor, value: str | None = None, **changes: Any) -> None:

@@ -71,9 +71,8 @@ def create_key(
 
 def issue_key(member: Member, *, actor: Actor, **fields: Any) -> tuple[ApiKey, str]:
     secret = tokens.new_token(tokens.API_KEY)
-    key = ApiKey.objects.create(member=member, token_digest=tokens.hash_token(secret), last_four=secret[-4:], **fields)
-    audit.record_created("api_key", key, actor=actor)
-    return key, secret
+    key = ApiKey(member=member, token_digest=tokens.hash_token(secret), last_four=secret[-4:], **fields)
+    return audit.create("api_key", key, actor=actor), secret
 
 
 def rename_key(key: ApiKey, *, actor: Actor, **changes: Any) -> None:

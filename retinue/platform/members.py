@@ -25,9 +25,7 @@ def create_member(*, actor: Actor, **fields: Any) -> Member:
     member = Member(**fields)
     _check_roles(member)
     member.set_unusable_password()
-    member.save()
-    audit.record_created("member", member, actor=actor)
-    return member
+    return audit.create("member", member, actor=actor)
 
 
 def update_member(member: Member, *, actor: Actor, **changes: Any) -> None:

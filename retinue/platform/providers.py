@@ -17,9 +17,7 @@ ANTHROPIC_URL = "https://api.anthropic.com"
 
 def create_provider(*, actor: Actor, credential_id: str, base_url: str = ANTHROPIC_URL, **fields: Any) -> ModelProvider:
     fields |= _check_connection(credential_id, base_url, actor)
-    provider = ModelProvider.objects.create(**fields)
-    audit.record_created("model_provider", provider, actor=actor)
-    return provider
+    return audit.create("model_provider", ModelProvider(**fields), actor=actor)
 
 
 def update_provider(provider: ModelProvider, *, actor: Actor, **changes: Any) -> None:

@@ -29,8 +29,8 @@ class NewTenant:
 def create_tenant(*, actor: Actor, admin_email: str, **fields: Any) -> NewTenant:
     tenant_id = new_id("ten")
     with tenant_scope(tenant_id):
-        tenant = Tenant.objects.create(id=tenant_id, released_in=current_scope().database, **fields)
-        audit.record_created("tenant", tenant, actor=actor)
+        tenant = Tenant(id=tenant_id, released_in=current_scope().database, **fields)
+        audit.create("tenant", tenant, actor=actor)
         roles = [role for role in Role.values if role in ALL_BUT_RELAY]
         admin = members.create_member(actor=actor, kind="person", email=admin_email, roles=roles)
         invite_token = members.invite(admin, actor=actor)

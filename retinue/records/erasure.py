@@ -56,7 +56,7 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_bef
             if run.workspace_id:
                 files.erase_run_files(run.workspace_id, run.id)
             idempotency_records.erase_responses(run.id)
-            audit.record("run.erased", {"reason": reason}, actor=actor, run_id=run.id)
+            run.record_event("run.erased", {"reason": reason}, actor=actor)
             erased.add(run.id)
             waiting += erasure_scope.list_dependent_runs(run)
 

@@ -19,9 +19,8 @@ _PLACEHOLDER = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
 
 
 def create_prompt(*, actor: Actor, **fields: Any) -> Prompt:
-    prompt = Prompt.objects.create(**_resolve_agent(fields))
+    prompt = audit.create("prompt", Prompt(**_resolve_agent(fields)), actor=actor)
     _check(prompt)
-    audit.record_created("prompt", prompt, actor=actor)
     return prompt
 
 

@@ -42,9 +42,7 @@ def create_schedule(*, actor: Actor, **fields: Any) -> Schedule:
     for name, value in _validate_changes(schedule, fields, actor).items():
         setattr(schedule, name, value)
     schedule.next_at = compute_next_time(schedule, database_now())
-    schedule.save()
-    audit.record_created("schedule", schedule, actor=actor)
-    return schedule
+    return audit.create("schedule", schedule, actor=actor)
 
 
 def update_schedule(schedule: Schedule, *, actor: Actor, **changes: Any) -> None:

@@ -29,9 +29,9 @@ _DEFINITION = [field.name for field in ToolDefinition._meta.fields]
 
 def create_tool(*, actor: Actor, **fields: Any) -> Tool:
     fields = {"risk": Risk.HIGH, **fields, **({} if "side_effects" in fields else UNDECLARED)}
-    tool = Tool.objects.create(**fields | _validate_destinations(fields, actor) | companions.resolve_ids(fields))
+    fields |= _validate_destinations(fields, actor) | companions.resolve_ids(fields)
+    tool = audit.create("tool", Tool(**fields), actor=actor)
     _add_version(tool)
-    audit.record_created("tool", tool, actor=actor)
     return tool
 
 

@@ -80,8 +80,7 @@ def delete_source(source: ToolSource, *, actor: Actor) -> None:
 def _save(source: ToolSource, settings: dict[str, Any], actor: Actor) -> None:
     if source._state.adding:
         vars(source).update(settings)
-        source.save()
-        audit.record_created("tool_source", source, actor=actor)
+        audit.create("tool_source", source, actor=actor)
         return
     read_after = source.synced_at
     source.lock()
@@ -119,9 +118,8 @@ def _add_tools(source: ToolSource, offers: list[Offer], actor: Actor) -> None:
         name = next(name for name in _propose_names(offer, source) if as_model_name(name) not in taken)
         taken.add(as_model_name(name))
         fields = {**offer.definition, **services.UNDECLARED, **acceptance.make_initial_fields(offer)}
-        tool = Tool.objects.create(name=name, source=source, source_key=offer.key, **fields)
+        tool = audit.create("tool", Tool(name=name, source=source, source_key=offer.key, **fields), actor=actor)
         services.build_version(tool, offer.converted).save(force_insert=True)
-        audit.record_created("tool", tool, actor=actor)
 
 
 def _propose_names(offer: Offer, source: ToolSource) -> Iterator[str]:

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.db.models import F, Q
 
-from retinue.audit import services as audit
 from retinue.calls import ledger, pipeline
 from retinue.calls.call_facts import build_call_facts
 from retinue.calls.context import CallRequest
@@ -140,7 +139,7 @@ def _start_undo(original: Run, plan: UndoPlan, actor: Actor, task: str) -> Run:
     run.save()
     UndoState.objects.create(run=run, cannot_undo=plan.cannot_undo)
     data = {"agent": run.agent_id, "input": task, "undoes": original.id, "cannot_undo": plan.cannot_undo}
-    audit.record("run.created", data, actor=actor, run_id=run.id)
+    run.record_event("run.created", data, actor=actor)
     with lock_run(run.id) as undo:
         context = make_context(undo)
         for one in plan.can_undo:

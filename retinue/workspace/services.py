@@ -12,9 +12,7 @@ from retinue.workspace.models import RUN_WORKSPACE, Workspace, WorkspaceGrant
 
 def create_workspace(*, actor: Actor, **fields: Any) -> Workspace:
     _check_name(fields)
-    workspace = Workspace.objects.create(**fields)
-    audit.record_created("workspace", workspace, actor=actor)
-    return workspace
+    return audit.create("workspace", Workspace(**fields), actor=actor)
 
 
 def update_workspace(workspace: Workspace, *, actor: Actor, **changes: Any) -> None:
@@ -37,11 +35,8 @@ def grant_access(workspace: Workspace, *, actor: Actor, access: str, prefix: str
         holder = find_id("agents.Agent", holder, kind)
     elif kind == "member":
         holder = members.find_member(holder, field=kind).id
-    grant = WorkspaceGrant.objects.create(
-        workspace=workspace, holder=holder, holder_kind=kind, prefix=prefix, access=access
-    )
-    audit.record_created("workspace_grant", grant, actor=actor)
-    return grant
+    grant = WorkspaceGrant(workspace=workspace, holder=holder, holder_kind=kind, prefix=prefix, access=access)
+    return audit.create("workspace_grant", grant, actor=actor)
 
 
 def change_access(grant: WorkspaceGrant, *, actor: Actor, **changes: Any) -> None:

@@ -5,8 +5,6 @@ from dataclasses import asdict, fields
 from decimal import Decimal
 from typing import Any
 
-from retinue.audit import services as audit
-from retinue.core.actors import SYSTEM
 from retinue.core.api.serializers import as_dollars
 from retinue.core.scope import database_now
 from retinue.llm.catalog import get_price
@@ -58,7 +56,7 @@ def charge_lost_calls(run: Run) -> None:
     for spend in Spend.objects.filter(run=run, is_reserved=True):
         spend.update(is_reserved=False, is_estimate=True)
         _add_to_run(run, spend, 1)
-        audit.record("model.lost", {"step": run.steps + 1, **_describe_spend(spend)}, actor=SYSTEM, run_id=run.id)
+        run.record_event("model.lost", {"step": run.steps + 1, **_describe_spend(spend)})
 
 
 def _add_to_run(run: Run, spend: Spend, sign: int) -> None:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from retinue.audit import services as audit
-from retinue.core.actors import SYSTEM
 from retinue.llm.exchange import Block
 from retinue.loop.context import prompt, transcript
 from retinue.runs.models import Run, Segment, Turn
@@ -60,7 +58,7 @@ def _advance(run: Run, segment: Segment, how: dict[str, Any]) -> None:
     run.loop.segment = segment.number = run.loop.segment + 1
     run.loop.counted_tokens, run.loop.counted_bytes, run.loop.must_hand_off = 0, 0, False
     data = {"segment": run.loop.segment, "step": run.steps, **how}
-    audit.record("segment.started", data, actor=SYSTEM, run_id=run.id)
+    run.record_event("segment.started", data)
 
 
 def _copy_prompt(run: Run, last: Segment, hand_off: str | None) -> Segment:

@@ -7,10 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from retinue.agents.models import Rubric
-from retinue.audit import services as audit
 from retinue.calls.context import Check
 from retinue.core import jsontext
-from retinue.core.actors import SYSTEM
 from retinue.core.errors import DomainError
 from retinue.core.locks import LockTimeout
 from retinue.engine import lifecycle, queueing
@@ -144,7 +142,7 @@ def _take_review(run: Run, evaluator: Run) -> None:
         _update_state(run, contract=contract)
         _queue_files(run, role_prompts.list_handover_files(run))
         data = {"sprint": run.loop.sprint, "criteria": contract, "agreed": review["agreed"]}
-        audit.record("contract.settled", data, actor=evaluator.agent_actor, run_id=run.id)
+        run.record_event("contract.settled", data, actor=evaluator.agent_actor)
         _enter_phase(run, Phase.WORK)
         text = "The evaluator agrees." if review["agreed"] else "You two did not agree, so the evaluator's list holds."
         _add_instructions(run, text)
@@ -214,7 +212,7 @@ def _is_evaluated(run: Run) -> bool:
 def _enter_phase(run: Run, phase: Phase) -> None:
     run.loop.phase, run.loop.was_reminded = phase, False
     data = {"phase": phase, "sprint": run.loop.sprint, "round": run.loop.round}
-    audit.record("phase.entered", data, actor=SYSTEM, run_id=run.id)
+    run.record_event("phase.entered", data)
 
 
 def _add_instructions(run: Run, opening: str) -> None:

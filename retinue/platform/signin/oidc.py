@@ -53,9 +53,7 @@ def discover(issuer: str, networks: Networks) -> dict[str, str]:
 
 
 def create_provider(*, actor: Actor, **fields: Any) -> IdentityProvider:
-    provider = IdentityProvider.objects.create(**_bind_credential(fields, actor))
-    audit.record_created("identity_provider", provider, actor=actor)
-    return provider
+    return audit.create("identity_provider", IdentityProvider(**_bind_credential(fields, actor)), actor=actor)
 
 
 def update_provider(provider: IdentityProvider, *, actor: Actor, **changes: Any) -> None:

@@ -136,7 +136,7 @@ class CustomerStreamView(ApiView[Run]):
         run_id, seconds = self.get_object().id, self.body(NewStreamTokenSerializer)["expires_in_seconds"]
         expires_at = database_now() + timedelta(seconds=seconds)
         with store.lock_run(run_id) as run:
-            audit.record("stream_token.issued", {"expires_at": expires_at}, actor=self.actor, run_id=run.id)
+            run.record_event("stream_token.issued", {"expires_at": expires_at}, actor=self.actor)
         token = signing.dumps([run.tenant_id, run.id, self.actor.api_key_id, expires_at.timestamp()], salt=_SALT)
         url = f"{settings.RETINUE_PUBLIC_URL}/v1/runs/{run.id}/stream?token={token}"
         return Response(StreamTokenSerializer({"token": token, "url": url, "expires_at": expires_at}).data, status=201)

@@ -1,8 +1,10 @@
 """`Run`: one piece of work by one agent, and the unit of locking, audit, approval and erasure."""
 
 import math
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -11,7 +13,8 @@ from django.utils import timezone
 
 from retinue.agents.limits import Limits, merge_limits
 from retinue.agents.models import Agent, AgentVersion
-from retinue.core.actors import Actor
+from retinue.audit import services as audit
+from retinue.core.actors import SYSTEM, Actor
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.platform.models import Member, Tenant
@@ -215,6 +218,10 @@ class Run(ChangeTrackingModel):
         if self.status == RunStatus.WAITING_FOR_INPUT:
             return self.loop.asked_at
         return self.stopped_at if self.status == RunStatus.NEEDS_HUMAN else None
+
+    def record_event(self, event_type: str, data: Mapping[str, Any] | None = None, *, actor: Actor = SYSTEM) -> None:
+        """Write an audit event of this run. The caller must hold the run's lock."""
+        audit.record(event_type, data or {}, actor=actor, run_id=self.id)
 
     def add_notice(self, notice: str) -> None:
         self.notices = [*self.notices, notice]
