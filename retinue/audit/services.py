@@ -5,12 +5,12 @@ import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from django.db import connection, models
+from django.db import models
 from django.utils import timezone
 
 from retinue.audit import chain, hooks, recent_commits
 from retinue.audit.models import Event, EventContent
-from retinue.core import deferred, jsontext, pubsub
+from retinue.core import deferred, jsontext, postgres, pubsub
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.ids import new_id, strip_prefix
 from retinue.core.models import Resource, TenantModel
@@ -43,21 +43,18 @@ def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: st
     # A round trip through JSON ensures that a verifier who parses and encodes the data gets the same bytes.
     salt, encoded = secrets.token_bytes(16), jsontext.encode(json.loads(jsontext.encode(data)))
     event_id = new_id("evt")
-    with connection.cursor() as cursor:
-        cursor.execute(
-            _APPEND,
-            {
-                "id": strip_prefix(event_id),
-                "tenant": strip_prefix(current_tenant_id()),
-                "type": event_type,
-                "actor": actor.id,
-                "key": actor.api_key_id and strip_prefix(actor.api_key_id),
-                "run": run_id and strip_prefix(run_id),
-                "digest": chain.hash_content(salt, encoded),
-                "salt": salt,
-                "data": encoded.decode(),
-            },
-        )
+    values = {
+        "id": strip_prefix(event_id),
+        "tenant": strip_prefix(current_tenant_id()),
+        "type": event_type,
+        "actor": actor.id,
+        "key": actor.api_key_id and strip_prefix(actor.api_key_id),
+        "run": run_id and strip_prefix(run_id),
+        "digest": chain.hash_content(salt, encoded),
+        "salt": salt,
+        "data": encoded.decode(),
+    }
+    postgres.execute(_APPEND, values)
     recent_commits.remember_after_commit(event_id, current_tenant_id())
     if run_id:
         pubsub.wake_after_commit(run_id)

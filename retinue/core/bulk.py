@@ -18,6 +18,8 @@ from typing import Any, TypeVar
 from django.db import connection, transaction
 from psycopg.pq import TransactionStatus
 
+from retinue.core import postgres
+from retinue.core.context_vars import override
 from retinue.core.errors import Throttled
 from retinue.core.scope import current_tenant_id, database_now
 
@@ -73,13 +75,13 @@ def slot(tenant_id: str, requested_at: datetime | None = None) -> Iterator[None]
             if not lock.acquire(timeout=max(deadline - time.monotonic(), 0)):
                 raise Throttled(RETRY_SECONDS, "Other imports or bulk changes are still running. Try again.")
             held.callback(lock.release)
-        with _serving(_BulkRequest(tenant_id, requested_at, Urgency.BULK)):
+        with override(_current, _BulkRequest(tenant_id, requested_at, Urgency.BULK)):
             yield
 
 
 def large_change() -> AbstractContextManager[None]:
     """Let the block run restartable work without waiting for a slot, because the change may be a revocation."""
-    return _serving(_BulkRequest(current_tenant_id(), database_now(), Urgency.CHANGE))
+    return override(_current, _BulkRequest(current_tenant_id(), database_now(), Urgency.CHANGE))
 
 
 def get_request_time() -> datetime | None:
@@ -89,8 +91,7 @@ def get_request_time() -> datetime | None:
 
 def mark_urgent(urgency: Urgency) -> None:
     """Make the tenant's bulk work release its locks whenever this transaction waits for a lock."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock_shared(%s, hashtext(%s))", [int(urgency), current_tenant_id()])
+    postgres.execute("SELECT pg_advisory_xact_lock_shared(%s, hashtext(%s))", [int(urgency), current_tenant_id()])
 
 
 def run_restartable(work: Callable[[], _Result]) -> _Result:
@@ -122,15 +123,6 @@ def check_interrupt() -> None:
         if _is_blocking_urgent_request(request):
             request.next_check_at = math.inf
             raise _Interrupted
-
-
-@contextmanager
-def _serving(request: _BulkRequest) -> Iterator[None]:
-    token = _current.set(request)
-    try:
-        yield
-    finally:
-        _current.reset(token)
 
 
 def _check_then_execute(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from cel_expr_python import cel
 
 from retinue.core import cel_cost, cel_syntax, jsontext
+from retinue.core.context_vars import override
 
 _Value = TypeVar("_Value", bool, str)
 
@@ -78,11 +79,8 @@ def is_constant(expression: str) -> bool:
 @contextmanager
 def shared_cost_limit() -> Iterator[None]:
     """Limit the total cost of a block that evaluates any number of expressions, such as all of a call's policies."""
-    token = _shared_cost_left.set(MAX_SHARED_COST)
-    try:
+    with override(_shared_cost_left, MAX_SHARED_COST):
         yield
-    finally:
-        _shared_cost_left.reset(token)
 
 
 def evaluate(expression: str, facts: Mapping[str, Any], result_type: type[_Value]) -> _Value | None:

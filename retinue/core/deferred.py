@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from retinue.core.context_vars import override
+
 Check = Callable[[], None]
 
 _waiting: ContextVar[list[Check] | None] = ContextVar("deferred checks", default=None)
@@ -25,11 +27,8 @@ def check(run: Check) -> None:
 def collecting() -> Iterator[list[Check]]:
     """Collect the block's checks, which the caller has to run or pass on."""
     waiting: list[Check] = []
-    token = _waiting.set(waiting)
-    try:
+    with override(_waiting, waiting):
         yield waiting
-    finally:
-        _waiting.reset(token)
 
 
 @contextmanager

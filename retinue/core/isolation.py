@@ -3,32 +3,25 @@
 from typing import Any
 
 from django.apps import apps
-from django.db import connection, connections
+from django.db import connections
 
 from retinue.core.models import TenantModel
 from retinue.core.scope import SETTING, SYSTEM
 
+_ROLE = "SELECT rolname, rolsuper OR rolbypassrls, current_setting(%s, true) FROM pg_roles WHERE rolname = current_user"
+# Permissive policies add up, so any policy besides ours would bypass the isolation.
+_ISOLATED_TABLES = """
+    SELECT relname FROM pg_class
+    WHERE relname = ANY(%s) AND pg_table_is_visible(oid) AND relrowsecurity AND relforcerowsecurity
+      AND ARRAY[relname || '_isolated'] = ARRAY(
+          SELECT polname::text FROM pg_policy WHERE polrelid = pg_class.oid AND polpermissive)
+"""
+
 
 def find_isolation_problem() -> str | None:
     tables = [model._meta.db_table for model in apps.get_models() if issubclass(model, TenantModel)]
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT rolname, rolsuper OR rolbypassrls, current_setting(%s, true) "
-            "FROM pg_roles WHERE rolname = current_user",
-            [SETTING],
-        )
-        role, bypasses, preset_scope = cursor.fetchone()
-        # Permissive policies add up, so any policy besides ours would bypass the isolation.
-        cursor.execute(
-            """
-            SELECT relname FROM pg_class
-            WHERE relname = ANY(%s) AND pg_table_is_visible(oid) AND relrowsecurity AND relforcerowsecurity
-              AND ARRAY[relname || '_isolated'] = ARRAY(
-                  SELECT polname::text FROM pg_policy WHERE polrelid = pg_class.oid AND polpermissive)
-            """,
-            [tables],
-        )
-        exposed = sorted(set(tables) - {name for (name,) in cursor.fetchall()})
+    [(role, bypasses, preset_scope)] = postgres.execute(_ROLE, [SETTING])
+    exposed = sorted(set(tables) - {name for (name,) in postgres.execute(_ISOLATED_TABLES, [tables])})
     if bypasses:
         return (
             f"The database role {role} is a superuser or has BYPASSRLS, which switches tenant isolation "

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from django.db import OperationalError, connection, transaction
 from psycopg.errors import LockNotAvailable
 
+from retinue.core import postgres
+
 MAX_WAIT = "250ms"
 
 
@@ -33,19 +35,14 @@ def lock_timeout() -> Iterator[None]:
 
 def lock_name(name: str) -> None:
     """Take an exclusive lock on a name until the transaction ends. Use this for something that has no row."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
+    postgres.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
 
 
 def lock_name_shared(name: str) -> None:
     """Take a shared lock on a name, which blocks `lock_name`. Raises LockTimeout in place of waiting."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_xact_lock_shared(hashtextextended(%s, 0))", [name])
-        if not cursor.fetchone()[0]:
-            raise LockTimeout
+    if not postgres.execute("SELECT pg_try_advisory_xact_lock_shared(hashtextextended(%s, 0))", [name])[0][0]:
+        raise LockTimeout
 
 
 def try_lock_name(name: str) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_xact_lock(hashtextextended(%s, 0))", [name])
-        return bool(cursor.fetchone()[0])
+    return bool(postgres.execute("SELECT pg_try_advisory_xact_lock(hashtextextended(%s, 0))", [name])[0][0])

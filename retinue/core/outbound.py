@@ -20,6 +20,7 @@ import httpx2
 
 from retinue.core import json_size
 from retinue.core.addresses import Networks, explain_refused_address, is_permitted
+from retinue.core.context_vars import override
 from retinue.core.retry_after import parse_retry_after
 
 CONNECT_SECONDS = 10
@@ -82,18 +83,15 @@ def connect(address: str, port: int, timeout: float) -> httpcore2.NetworkStream:
 def guarded_transport(
     allowed: Networks, seconds: float, max_bytes: int, reuse: bool, is_json: bool = False
 ) -> Iterator[httpx2.BaseTransport]:
-    token = _deadline.set(time.monotonic() + seconds)
-    try:
+    with override(_deadline, time.monotonic() + seconds):
         yield _BoundedTransport(_get_pool(allowed, reuse), max_bytes, is_json)
-    finally:
-        _deadline.reset(token)
 
 
 @cache
 def _get_pool(allowed: Networks, reuse: bool) -> httpx2.HTTPTransport:
     # Each set of networks has its own pool, so no tenant inherits a connection that it may not open.
     transport = httpx2.HTTPTransport(verify=_get_tls_context(), trust_env=False)
-    # httpx2 has no argument for the network backend, so this sets its private `_get_pool`. If that stops working,
+    # httpx2 has no argument for the network backend, so this sets its private `_pool`. If that stops working,
     # `test_a_kept_connection_is_not_lent_to_a_tenant_that_may_not_open_it` fails.
     transport._pool = httpcore2.ConnectionPool(
         ssl_context=_get_tls_context(),

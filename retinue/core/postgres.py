@@ -4,14 +4,15 @@ TCP keepalives find a peer that is gone. They do not find a proxy that still ack
 nothing, so every statement also has a time limit on our side.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any
 
 import psycopg
 from django import db
 from psycopg.pq import TransactionStatus
+
+from retinue.core.context_vars import override
 
 STATEMENT_SECONDS = 60.0
 HEALTH_CHECK_SECONDS = 2.0
@@ -29,14 +30,16 @@ PARAMETERS = {
 _time_limit: ContextVar[float | None] = ContextVar("statement_time_limit", default=STATEMENT_SECONDS)
 
 
-@contextmanager
-def time_limit(seconds: float | None) -> Iterator[None]:
+def time_limit(seconds: float | None) -> AbstractContextManager[None]:
     """Change how long each statement in the block may take. None means no limit."""
-    token = _time_limit.set(seconds)
-    try:
-        yield
-    finally:
-        _time_limit.reset(token)
+    return override(_time_limit, seconds)
+
+
+def execute(sql: str, parameters: Any = None) -> list[Any]:
+    """Run one hand-written statement on Django's connection, and return its rows, if it has any."""
+    with db.connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return list(cursor.fetchall()) if cursor.description else []
 
 
 class Connection(psycopg.Connection[Any]):

@@ -14,6 +14,7 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from retinue.core import postgres
+from retinue.core.context_vars import override
 from retinue.core.ids import strip_prefix
 from retinue.core.telemetry import logs
 
@@ -61,17 +62,12 @@ def system_scope() -> AbstractContextManager[None]:
     return _enter(None)
 
 
-@contextmanager
-def allowing_slow_work() -> Iterator[None]:
+def allowing_slow_work() -> AbstractContextManager[None]:
     """Raise the time limit on idle transactions in this block from one lease to at least `SLOW_WORK_SECONDS`.
 
     On a busy machine, hashing a password or building the OpenAPI document can take longer than a lease.
     """
-    token = _min_idle_seconds.set(SLOW_WORK_SECONDS)
-    try:
-        yield
-    finally:
-        _min_idle_seconds.reset(token)
+    return override(_min_idle_seconds, SLOW_WORK_SECONDS)
 
 
 def check_each_new_server(check: Callable[[], None]) -> None:
@@ -158,11 +154,8 @@ def _enter(tenant_id: str | None) -> Iterator[None]:
             if owns_connection:
                 # This hook is the first, so that the hooks which talk to Redis hold no connection.
                 transaction.on_commit(connection.close)
-            token = _current.set(replace(scope, finished_hooks=outer.finished_hooks) if outer else scope)
-            try:
+            with override(_current, replace(scope, finished_hooks=outer.finished_hooks) if outer else scope):
                 yield
-            finally:
-                _current.reset(token)
             if outer and not transaction.get_rollback():
                 # A local setting outlives the savepoint that made it.
                 _apply_scope(outer.tenant_id)
@@ -184,17 +177,12 @@ def _transaction(tenant_id: str | None, *, is_outermost: bool) -> Iterator[Scope
             if not (is_outermost and _server_check and scope.server_started_at != _checked_server):
                 yield scope
                 return
-            token = _current.set(_apply_scope(None))
-            try:
+            with override(_current, _apply_scope(None)):
                 _server_check()
-            finally:
-                _current.reset(token)
         _checked_server = scope.server_started_at
 
 
 def _apply_scope(tenant_id: str | None) -> Scope:
     value = str(UUID(strip_prefix(tenant_id))) if tenant_id else SYSTEM
     idle_seconds = max(settings.RETINUE_LEASE_SECONDS, _min_idle_seconds.get())
-    with connection.cursor() as cursor:
-        cursor.execute(_BEGIN, [SETTING, value, f"{idle_seconds:f}s"])
-        return Scope(tenant_id, *cursor.fetchone()[:3])
+    return Scope(tenant_id, *postgres.execute(_BEGIN, [SETTING, value, f"{idle_seconds:f}s"])[0][:3])

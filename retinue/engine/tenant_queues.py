@@ -4,8 +4,7 @@ import logging
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import connection
-
+from retinue.core import postgres
 from retinue.core.ids import strip_prefix
 from retinue.core.locks import LockTimeout, lock_name, lock_timeout, try_lock_name
 from retinue.core.outages import is_outage
@@ -62,9 +61,9 @@ class TenantQueue:
 
 def list_ready_queues() -> list[TenantQueue]:
     """Return the queues that have a due run, and whose tenant is under its limit on concurrent runs."""
-    with system_scope(), connection.cursor() as cursor:
-        cursor.execute(_READY_QUEUES, {"now": database_now()})
-        return [TenantQueue(f"ten_{tenant.hex}", *rest) for tenant, *rest in cursor.fetchall()]
+    with system_scope():
+        rows = postgres.execute(_READY_QUEUES, {"now": database_now()})
+        return [TenantQueue(f"ten_{tenant.hex}", *rest) for tenant, *rest in rows]
 
 
 def lease_first_run(queue: TenantQueue) -> Lease | None:
@@ -93,6 +92,5 @@ def _is_under_limit(queue: TenantQueue) -> bool:
     if not try_lock_name(name := f"queues of {queue.tenant_id}"):
         with lock_timeout():
             lock_name(name)
-    with connection.cursor() as cursor:
-        cursor.execute(_RUNNING.format(tenant="%s", priority="%s"), [strip_prefix(queue.tenant_id), queue.priority])
-        return bool(cursor.fetchone()[0] < queue.limit)
+    sql = _RUNNING.format(tenant="%s", priority="%s")
+    return bool(postgres.execute(sql, [strip_prefix(queue.tenant_id), queue.priority])[0][0] < queue.limit)

@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import connection
-
+from retinue.core import postgres
 from retinue.runs.models import Prompt
 from retinue.workspace.search import split_terms
 
@@ -13,6 +12,7 @@ MAX_TOPICS = 10
 
 # These stems appear in requests on any topic.
 _STOP_STEMS = {"pleas", "hi", "hello", "thank", "would", "could", "want", "need", "like", "help", "get"}
+_STEMS = "SELECT word, (ts_lexize('english_stem', word))[1] FROM unnest(%s::text[]) AS word"
 
 
 def find_topics(runs: Sequence[Any]) -> list[dict[str, Any]]:
@@ -43,10 +43,9 @@ def find_topics(runs: Sequence[Any]) -> list[dict[str, Any]]:
 def _find_stems(runs: Sequence[Any]) -> tuple[dict[str, list[str]], dict[str, str]]:
     """Return the word stems of each run's request, and a readable word for each stem."""
     words = {run["id"]: [word for word in split_terms(run["opening"]) if word.isalpha()] for run in runs}
-    with connection.cursor() as cursor:
-        every = sorted({word for some in words.values() for word in some}, key=len, reverse=True)
-        cursor.execute("SELECT word, (ts_lexize('english_stem', word))[1] FROM unnest(%s::text[]) AS word", [every])
-        stem_of = {word: stem for word, stem in cursor.fetchall() if stem and stem not in _STOP_STEMS}
+    every = sorted({word for some in words.values() for word in some}, key=len, reverse=True)
+    rows = postgres.execute(_STEMS, [every])
+    stem_of = {word: stem for word, stem in rows if stem and stem not in _STOP_STEMS}
     stems = {
         run_id: list(dict.fromkeys(stem_of[word] for word in some if word in stem_of)) for run_id, some in words.items()
     }

@@ -2,11 +2,11 @@
 
 import logging
 
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, transaction
 
 from retinue.audit import recent_commits
 from retinue.audit.recent_commits import Comparison
-from retinue.core import locks
+from retinue.core import locks, postgres
 from retinue.core.ids import new_id
 from retinue.core.models import NO_TENANT
 from retinue.core.outages import is_outage
@@ -53,9 +53,8 @@ def _hold_all(server: CheckedServer, why: str) -> None:
 def _read_timeline() -> str:
     """Return the server's timeline, or "" if the server withholds it, as some managed services do."""
     try:
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute(_TIMELINE)
-            return str(cursor.fetchone()[0] or "")
+        with transaction.atomic():
+            return str(postgres.execute(_TIMELINE)[0][0] or "")
     except DatabaseError as error:
         if is_outage(error):
             raise
@@ -66,6 +65,4 @@ def _read_marker() -> str:
     """Return the marker row's id and transaction. Any recovery loses the row, and loading a dump writes it again."""
     if not RecoveryMarker.objects.exists():
         RecoveryMarker.objects.create(tenant_id=NO_TENANT)
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT id || '-' || xmin FROM platform_recoverymarker")
-        return str(cursor.fetchone()[0])
+    return str(postgres.execute("SELECT id || '-' || xmin FROM platform_recoverymarker")[0][0])

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from django.db import connection, connections
+from django.db import connections
 
+from retinue.core import postgres
 from retinue.core.ids import strip_prefix
 from retinue.core.scope import current_tenant_id
 
@@ -17,16 +18,10 @@ def install(using: str, **_: Any) -> None:
 
 
 def purge(*, run_id: str | None = None, table: str | None = None) -> None:
-    with connection.cursor() as cursor:
-        arguments = [strip_prefix(current_tenant_id()), run_id and strip_prefix(run_id), table]
-        cursor.execute("SELECT retinue_purge(%s::uuid, %s::uuid, %s::name)", arguments)
+    arguments = [strip_prefix(current_tenant_id()), run_id and strip_prefix(run_id), table]
+    postgres.execute("SELECT retinue_purge(%s::uuid, %s::uuid, %s::name)", arguments)
 
 
 def purge_from_briefings(memory_id: str, run_ids: list[str]) -> None:
-    with connection.cursor() as cursor:
-        arguments: list[Any] = [
-            strip_prefix(current_tenant_id()),
-            strip_prefix(memory_id),
-            [strip_prefix(run_id) for run_id in run_ids],
-        ]
-        cursor.execute("SELECT retinue_purge_memory(%s::uuid, %s::uuid, %s::uuid[])", arguments)
+    arguments = [strip_prefix(current_tenant_id()), strip_prefix(memory_id), list(map(strip_prefix, run_ids))]
+    postgres.execute("SELECT retinue_purge_memory(%s::uuid, %s::uuid, %s::uuid[])", arguments)

@@ -13,7 +13,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import DatabaseError, connection
 
 from retinue.agents.models import Agent, Cap, Grant
-from retinue.core import pubsub
+from retinue.core import postgres, pubsub
 from retinue.core.ids import strip_prefix
 from retinue.core.models import TenantModel
 from retinue.core.scope import current_tenant_id, database_now
@@ -203,9 +203,7 @@ def _select(model: type[_Row], sql: str, **parameters: Any) -> list[_Row]:
 
 
 def _fetch(sql: str, **parameters: Any) -> list[Any]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, {"tenant": strip_prefix(current_tenant_id()), **parameters})
-        return list(cursor.fetchall())
+    return postgres.execute(sql, {"tenant": strip_prefix(current_tenant_id()), **parameters})
 
 
 def _make_row(model: type[_Row], values: Sequence[Any]) -> _Row:

@@ -7,10 +7,10 @@ from collections import Counter
 from functools import cache
 
 from django.contrib.postgres.search import SearchQuery, SearchRank, SearchVector
-from django.db import connection
 from django.db.models import F, FloatField, QuerySet, Value
 from django.db.models.expressions import RawSQL
 
+from retinue.core import postgres
 from retinue.workspace import embeddings
 from retinue.workspace.models import Passage
 
@@ -59,10 +59,8 @@ def _rank_by_meaning(passages: QuerySet[Passage], query: str) -> QuerySet[Passag
 
 @cache
 def has_pgvector() -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT to_regtype('vector') IS NOT NULL")
-        if not (found := bool(cursor.fetchone()[0])):
-            logger.warning("Search is by words alone. Have a superuser run CREATE EXTENSION vector, and restart.")
+    if not (found := bool(postgres.execute("SELECT to_regtype('vector') IS NOT NULL")[0][0])):
+        logger.warning("Search is by words alone. Have a superuser run CREATE EXTENSION vector, and restart.")
     return found
 
 

@@ -10,13 +10,13 @@ from datetime import timedelta
 from http import HTTPStatus
 from typing import Any
 
-from django.db import DatabaseError, InterfaceError, connection
+from django.db import DatabaseError, InterfaceError
 from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core import jsontext, locks
+from retinue.core import jsontext, locks, postgres
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import NO_TENANT, IdempotencyRecord
 from retinue.core.scope import current_scope, current_tenant_id, database_now, system_scope, tenant_scope
@@ -51,7 +51,7 @@ class Claim:
         return cls(slot, salted_hmac("idempotency", body(), algorithm="sha256").hexdigest())
 
     def find_stored_response(self) -> Response | None:
-        _watch_client()
+        postgres.execute(_WATCH_CLIENT)
         is_free = locks.try_lock_name(self.slot)
         stored = IdempotencyRecord.objects.filter(slot=self.slot, expires_at__gt=database_now()).first()
         if not is_free or (stored and stored.status == HTTPStatus.PROCESSING):
@@ -88,7 +88,7 @@ class Claim:
 
     def lock_again(self) -> None:
         """Retake the lock after `held`. Raises Conflict if a retry took the key while this process was frozen."""
-        _watch_client()
+        postgres.execute(_WATCH_CLIENT)
         locks.lock_name(self.slot)
         if not self._query_hold().exists():
             raise Conflict("request_in_progress", f"A later request has taken this {HEADER} over.")
@@ -117,11 +117,6 @@ class Claim:
             unique_fields=["tenant_id", "slot"],
             update_fields=["request_digest", "holder", "status", "body", "expires_at"],
         )
-
-
-def _watch_client() -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(_WATCH_CLIENT)
 
 
 def delete_expired_records() -> None:

@@ -17,6 +17,8 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import OperationalError
 
+from retinue.core.context_vars import override
+
 _ATTACHED = "log_facts"
 _SAFE_ERRORS = (OperationalError, psycopg.OperationalError, redis.ConnectionError, redis.TimeoutError, ImportError)
 
@@ -26,11 +28,8 @@ _context: ContextVar[dict[str, object] | None] = ContextVar("log_context", defau
 @contextmanager
 def context(**facts: object) -> Iterator[dict[str, object]]:
     """Add these facts to every line that is logged in the block, which serves one request or drives one run."""
-    token = _context.set(facts)
-    try:
+    with override(_context, facts):
         yield facts
-    finally:
-        _context.reset(token)
 
 
 def add_context(**facts: object) -> None:
