@@ -11,6 +11,7 @@ from retinue.core.scope import database_now
 from retinue.gate.rules import Gate
 from retinue.platform import members
 from retinue.platform.models import Tenant
+from retinue.platform.tenants import current_tenant
 from retinue.run_api import access
 from retinue.runs.models import Message, Run
 
@@ -100,9 +101,9 @@ def find_gate_error(actor: Actor, gate: str, run: Run, tenant: Tenant, *, names_
     return None
 
 
-def build_decidable_filter(actor: Actor, tenant: Tenant) -> Q:
+def build_decidable_filter(actor: Actor) -> Q:
     """Return a filter for the approvals that `find_decision_error` accepts. A test keeps the two in agreement."""
-    eligible, now = Q(pk__in=[]), database_now()
+    eligible, now, tenant = Q(pk__in=[]), database_now(), current_tenant()
     if actor.is_person and Role.INTEGRATOR in actor.roles:
         eligible |= Q(gate=Gate.CONFIRM, reviewers=[], run__started_by_id=actor.id)
     if actor.is_person and Role.REVIEWER in actor.roles:

@@ -25,10 +25,7 @@ class EventSerializer(StrictSerializer):
     api_key = as_id_field("api_key_id", allow_null=True)
     run = as_id_field("run_id", allow_null=True)
     created_at = serializers.DateTimeField()
-
-    def get_fields(self) -> Any:
-        # The field is declared here because a serializer has its own `data` attribute.
-        return {**super().get_fields(), "data": JSONObject(allow_null=True)}
+    data: Any = JSONObject(allow_null=True)
 
 
 class EventFilters(PeriodFilters):

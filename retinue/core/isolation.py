@@ -5,6 +5,7 @@ from typing import Any
 from django.apps import apps
 from django.db import connections
 
+from retinue.core import postgres
 from retinue.core.models import TenantModel
 from retinue.core.scope import SETTING, SYSTEM
 

@@ -12,7 +12,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from retinue.core.constraints import SameTenant, TenantIsolation
-from retinue.core.errors import Conflict, Invalid
+from retinue.core.errors import Conflict, Invalid, NotFound
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.ids import looks_like_id, strip_prefix
 from retinue.core.scope import current_scope, current_tenant_id
@@ -146,6 +146,13 @@ def one_or_none(rows: models.QuerySet[_Row]) -> _Row | None:
     `first()` would sort, and Django is slow to compile a sort of wide rows.
     """
     return next(iter(rows.order_by()[:1]), None)
+
+
+def get_or_not_found(rows: models.QuerySet[_Row]) -> _Row:
+    """Return the only row in `rows`, or raise NotFound. Use this for a row that a URL names."""
+    if (found := one_or_none(rows)) is None:
+        raise NotFound(rows.model._meta.verbose_name)
+    return found
 
 
 def find(model: type[_Resource], reference: str, *, field: str, within: models.Q = LIVE) -> _Resource:

@@ -98,7 +98,7 @@ class WebhookView(ResourceView[Webhook]):
     delete_service = webhooks.delete_webhook
 
     @extend_schema(responses={201: NewWebhookSerializer})
-    def create(self, request: Request) -> Response:
+    def create(self, request: Request, **_: str) -> Response:
         webhook, secret = webhooks.create_webhook(actor=self.actor, **self.body(WebhookSerializer))
         return self.reply(webhook, 201, secret=secret)
 

@@ -110,11 +110,7 @@ class StartRunSerializer(NewMessageSerializer):
         required=False,
         help_text="What the user has explicitly asked for. Each answers one `confirm` of the default gate.",
     )
-
-    def get_fields(self) -> Any:
-        # Declared here because a serializer has a `context` of its own.
-        context = JSONObject(required=False, help_text="Facts for expressions to use. The model never sees them.")
-        return {**super().get_fields(), "context": context}
+    context: Any = JSONObject(required=False, help_text="Facts for expressions to use. The model never sees them.")
 
 
 class CancelRunSerializer(StrictSerializer):
@@ -255,9 +251,7 @@ class RunSerializer(StrictSerializer):
     ended_at = serializers.DateTimeField(allow_null=True)
     legal_hold = serializers.BooleanField()
     erased_at = serializers.DateTimeField(allow_null=True, help_text="Since then, its content is empty.")
-
-    def get_fields(self) -> Any:
-        return {**super().get_fields(), "context": JSONObject()}
+    context: Any = JSONObject()
 
     @extend_schema_field(PlanSerializer(allow_null=True))
     def get_plan(self, run: Run) -> dict[str, Any] | None:

@@ -44,7 +44,7 @@ from retinue.core.api.serializers import (
     Title,
     as_id_field,
 )
-from retinue.core.api.views import NamedResourceView, make_roles, post_action
+from retinue.core.api.views import NamedResourceView, get_action, make_roles, post_action
 from retinue.core.cel import ALL_BUT_CONTEXT
 from retinue.platform.api.tenants import BudgetsSerializer
 
@@ -205,9 +205,9 @@ class AgentView(NamedResourceView[Agent]):
     def get_queryset(self) -> QuerySet[Agent]:
         return query_agents().filter(self.actor.match_allowed_agents())
 
-    def partial_update(self, request: Request, id: str) -> Response:
+    def partial_update(self, request: Request, **_: str) -> Response:
         with bulk.large_change():  # `tools` may grant or revoke thousands.
-            return bulk.run_restartable(partial(super().partial_update, request, id))
+            return bulk.run_restartable(partial(super().partial_update, request))
 
     @extend_schema(responses=AgentVersionSerializer(many=True))
     @action(detail=True, filterset_class=None)
@@ -223,8 +223,7 @@ class AgentView(NamedResourceView[Agent]):
         version = agent_versions.draft(agent, actor=self.actor, **self.body(DraftSerializer, patching=agent))
         return Response(AgentVersionSerializer(version).data, status=201)
 
-    @extend_schema(parameters=[CompareQuery], responses=VersionChangesSerializer)
-    @action(detail=True)
+    @get_action(VersionChangesSerializer, query=CompareQuery)
     def compare(self, request: Request, id: str) -> Response:
         """The parts in which two versions differ."""
         agent = self.get_object()

@@ -1,5 +1,6 @@
 """Routes for an agent's tool grants."""
 
+from functools import cached_property
 from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -15,8 +16,8 @@ from retinue.core.actors import Role
 from retinue.core.api.serializers import Expression, StrictSerializer, as_id_field
 from retinue.core.api.views import RecordView, make_roles
 from retinue.core.cel import AFTER_CALL_VARIABLES, ALL_BUT_CONTEXT
-from retinue.core.errors import Invalid, NotFound
-from retinue.core.models import by_id_or_name, one_or_none
+from retinue.core.errors import Invalid
+from retinue.core.models import by_id_or_name, get_or_not_found
 from retinue.tools import response_filters
 
 
@@ -51,15 +52,11 @@ class GrantTermsSerializer(StrictSerializer):
         required=False,
         help_text="JSONPaths that are removed from results and errors before they are stored.",
     )
-
-    def get_fields(self) -> Any:
-        # This field is declared here because DRF's serializers have a method named `bind`.
-        bind = serializers.DictField(
-            child=Expression(None, required=True, without=ALL_BUT_CONTEXT),
-            required=False,
-            help_text="For each argument that Retinue sets and the model never sees, CEL over `context`.",
-        )
-        return {**super().get_fields(), "bind": bind}
+    bind: Any = serializers.DictField(
+        child=Expression(None, required=True, without=ALL_BUT_CONTEXT),
+        required=False,
+        help_text="For each argument that Retinue sets and the model never sees, CEL over `context`.",
+    )
 
 
 class GrantSerializer(GrantTermsSerializer):
@@ -73,17 +70,14 @@ class GrantSerializer(GrantTermsSerializer):
 
 class NewGrantSerializer(GrantTermsSerializer):
     tool = serializers.CharField(required=False)
-
-    def get_fields(self) -> Any:
-        source = serializers.CharField(required=False, help_text="In place of `tool`: its tools that are accepted now.")
-        return {**super().get_fields(), "source": source}
+    source: Any = serializers.CharField(
+        required=False, help_text="In place of `tool`: its tools that are accepted now."
+    )
 
 
 class NewGrantsSerializer(StrictSerializer):
     granted = serializers.IntegerField()
-
-    def get_fields(self) -> Any:
-        return {**super().get_fields(), "data": GrantSerializer(many=True)}
+    data: Any = GrantSerializer(many=True)
 
 
 _GRANT_OR_GRANTS = PolymorphicProxySerializer("GrantOrGrants", [GrantSerializer, NewGrantsSerializer], None)
@@ -98,13 +92,13 @@ class GrantView(RecordView[Grant]):
     patch_serializer_class = GrantTermsSerializer
 
     def get_queryset(self) -> QuerySet[Grant]:
-        return query_grants() & grants.find_grants(self._find_agent())
+        return query_grants() & grants.find_grants(self.agent)
 
     @extend_schema(request=NewGrantSerializer, responses={201: _GRANT_OR_GRANTS})
     def create(self, request: Request, agent: str) -> Response:
         """Grant a tool. A term that is left out comes from the agent's last grant for that tool, if it had one.
         For a source, the reply lists the new grants in `data`."""
-        owner, fields = self._find_agent(), self.body(NewGrantSerializer)
+        owner, fields = self.agent, self.body(NewGrantSerializer)
         if ("tool" in fields) == ("source" in fields):
             raise Invalid("tool", "Give either a `tool` or a `source`.", code="required")
         if "source" in fields:
@@ -129,8 +123,6 @@ class GrantView(RecordView[Grant]):
         grants.revoke_grant(self.agent, grant, actor=self.actor)
         return Response(status=204)
 
-    def _find_agent(self) -> Agent:
-        if (agent := one_or_none(Agent.objects.filter(by_id_or_name(self.kwargs["agent"])))) is None:
-            raise NotFound("agent")
-        self.agent = agent
-        return agent
+    @cached_property
+    def agent(self) -> Agent:
+        return get_or_not_found(Agent.objects.filter(by_id_or_name(self.kwargs["agent"])))

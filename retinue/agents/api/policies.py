@@ -135,7 +135,6 @@ class CapView(NamedResourceView[Cap]):
     roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR})
     queryset = Cap.objects.all()
     serializer_class = CapSerializer
-    filterset_class = ResourceFilters
     create_service = _create_cap
     update_service = _update_cap
     delete_service = _delete_cap

@@ -7,7 +7,6 @@ from rest_framework import serializers
 from retinue.agents import rubrics
 from retinue.agents.models import Rubric
 from retinue.core.actors import ALL_BUT_RELAY, Role
-from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Items, Name, ResourceSerializer, StrictSerializer, Text
 from retinue.core.api.views import NamedResourceView, make_roles
 
@@ -46,7 +45,6 @@ class RubricView(NamedResourceView[Rubric]):
     roles = make_roles(write={Role.ADMIN}, read=ALL_BUT_RELAY)
     queryset = Rubric.objects.all()
     serializer_class = RubricSerializer
-    filterset_class = ResourceFilters
     create_service = rubrics.create_rubric
     update_service = rubrics.update_rubric
     delete_service = rubrics.delete_rubric

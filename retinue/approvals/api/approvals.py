@@ -16,10 +16,17 @@ from retinue.agents.models import Agent
 from retinue.approvals import access, services, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core.actors import ALL_BUT_RELAY, Role
-from retinue.core.api.filters import FlagFilter, IdsFilter, MetadataFilter, PeriodFilters, ReferenceFilter
+from retinue.core.api.filters import (
+    ConditionFilter,
+    IdsFilter,
+    MetadataFilter,
+    PeriodFilters,
+    ReferenceFilter,
+)
 from retinue.core.api.serializers import JSONObject, StrictSerializer, Text, as_id_field
 from retinue.core.api.views import RecordView, post_action
 from retinue.core.errors import DomainError
+from retinue.core.models import get_or_not_found
 from retinue.gate.reviewers import count_votes
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
@@ -175,12 +182,6 @@ def _as_json(error: DomainError) -> dict[str, str]:
     return {"code": error.code, "detail": error.detail}
 
 
-class DecidableFilter(FlagFilter):
-    def narrow(self, approvals: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
-        decidable = access.build_decidable_filter(self.parent.request.auth, current_tenant())
-        return approvals.filter(decidable) if wanted else approvals.exclude(decidable)
-
-
 class ApprovalFilters(PeriodFilters):
     ids = IdsFilter()
     status = django_filters.ChoiceFilter(choices=ApprovalStatus.choices)
@@ -188,7 +189,7 @@ class ApprovalFilters(PeriodFilters):
     agent = ReferenceFilter(Agent)
     gate = django_filters.ChoiceFilter(choices=[(gate, gate) for gate in ("confirm", "review")])
     group = django_filters.CharFilter(method=lambda rows, _, group: rows.filter(groups__contains=[group.lower()]))
-    decidable = DecidableFilter(help_text="`true` lists what you can decide now.")
+    decidable = ConditionFilter(access.build_decidable_filter, help_text="`true` lists what you can decide now.")
     metadata = MetadataFilter("run__metadata")
 
 
@@ -245,10 +246,8 @@ class ApprovalView(RecordView[Approval]):
         return Response({"results": results})
 
     def _act(self, service: Callable[..., None], serializer_class: type[OnBehalfSerializer]) -> Response:
-        service(
-            approval := self.among(access.find_visible_approvals(self.actor)),
-            **self._read_body_and_actor(serializer_class),
-        )
+        approval = get_or_not_found(access.find_visible_approvals(self.actor).filter(pk=self.kwargs["id"]))
+        service(approval, **self._read_body_and_actor(serializer_class))
         return self.reply(access.reload(approval))
 
     def _read_body_and_actor(self, serializer_class: type[OnBehalfSerializer]) -> dict[str, Any]:

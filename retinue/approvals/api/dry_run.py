@@ -31,9 +31,7 @@ class ExplainSerializer(StrictSerializer):
     tool = serializers.CharField()
     arguments = JSONObject(default=dict, help_text="As the model would write them.")
     preview = serializers.JSONField(required=False, allow_null=True, help_text="What its preview is taken to give.")
-
-    def get_fields(self) -> Any:
-        return {**super().get_fields(), "context": JSONObject(default=dict)}
+    context: Any = JSONObject(default=dict)
 
 
 class ExplanationSerializer(VerdictSerializer):
@@ -42,7 +40,6 @@ class ExplanationSerializer(VerdictSerializer):
 
 
 class ExplainingAgentView(PausableAgentView):
-    __doc__ = PausableAgentView.__doc__
     roles = {**PausableAgentView.roles, "explain": _DRY_RUN_ROLES}
 
     @post_action(ExplainSerializer, responses=ExplanationSerializer)
@@ -95,7 +92,6 @@ class BacktestResultSerializer(StrictSerializer):
 
 
 class BacktestingPolicyView(PolicyView):
-    __doc__ = PolicyView.__doc__
     roles = {**PolicyView.roles, "backtest": _DRY_RUN_ROLES}
 
     @post_action(BacktestSerializer, responses=BacktestResultSerializer, detail=False)
@@ -133,7 +129,6 @@ class CapBacktestSerializer(StrictSerializer):
 
 
 class BacktestingCapView(CapView):
-    __doc__ = CapView.__doc__
     roles = {**CapView.roles, "backtest": _DRY_RUN_ROLES}
 
     @post_action(CapDraftSerializer, responses=CapBacktestSerializer, detail=False)

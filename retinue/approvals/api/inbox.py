@@ -1,11 +1,10 @@
 """Routes that list and close inbox items."""
 
 from datetime import UTC, datetime
-from typing import Any
 from uuid import UUID
 
 import django_filters
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django_filters.rest_framework import FilterSet
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -15,7 +14,7 @@ from retinue.agents.models import Agent
 from retinue.approvals import inbox
 from retinue.approvals.models import Approval
 from retinue.core.actors import ALL_BUT_RELAY, Role
-from retinue.core.api.filters import FlagFilter, IdsFilter, ReferenceFilter
+from retinue.core.api.filters import ConditionFilter, IdsFilter, ReferenceFilter
 from retinue.core.api.pagination import BAD_CURSOR, read_limit_and_cursor
 from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
 from retinue.core.api.views import ApiView, post_action
@@ -52,23 +51,14 @@ class CloseItemSerializer(CloseSerializer, AsSeenSerializer):
     pass
 
 
-class MineFilter(FlagFilter):
-    def narrow(self, rows: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
-        mine = Q(item_groups__overlap=sorted(self.parent.request.auth.groups))
-        return rows.filter(mine if wanted else ~mine)
-
-
-class OverdueFilter(FlagFilter):
-    def narrow(self, rows: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
-        overdue = Q(item_due_at__lte=database_now())
-        return rows.filter(overdue if wanted else ~overdue)
-
-
 class InboxFilters(FilterSet):
     kind = django_filters.ChoiceFilter(choices=[(kind, kind) for kind in inbox.KINDS], method=lambda rows, *_: rows)
     group = django_filters.CharFilter(method=lambda rows, _, group: rows.filter(item_groups__contains=[group.lower()]))
-    mine = MineFilter(help_text="`true` lists what waits for one of your groups.")
-    overdue = OverdueFilter()
+    mine = ConditionFilter(
+        lambda actor: Q(item_groups__overlap=sorted(actor.groups)),
+        help_text="`true` lists what waits for one of your groups.",
+    )
+    overdue = ConditionFilter(lambda _: Q(item_due_at__lte=database_now()))
     agent = ReferenceFilter(Agent, "item_agent")
     run = django_filters.CharFilter("item_run")
     ids = IdsFilter()

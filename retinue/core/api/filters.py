@@ -1,10 +1,10 @@
 """Query-string filters for list routes."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django_filters.rest_framework import DjangoFilterBackend, FilterSet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
@@ -12,6 +12,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from retinue.core import jsontext
+from retinue.core.actors import Actor
 from retinue.core.api.serializers import Moment
 from retinue.core.errors import Invalid, as_field_error
 from retinue.core.models import by_id_or_name
@@ -90,6 +91,18 @@ class TimeFilter(ParsedFilter):
 @extend_schema_field(OpenApiTypes.BOOL)
 class FlagFilter(ParsedFilter):
     parser = serializers.BooleanField()
+
+
+class ConditionFilter(FlagFilter):
+    """A flag that lists the rows which meet a condition if `true`, and the other rows if `false`."""
+
+    def __init__(self, build_condition: Callable[[Actor], Q], **options: Any) -> None:
+        self.build_condition = build_condition
+        super().__init__(**options)
+
+    def narrow(self, queryset: QuerySet[Any], value: bool) -> Any:
+        condition = self.build_condition(self.parent.request.auth)
+        return queryset.filter(condition if value else ~condition)
 
 
 class PeriodFilters(FilterSet):

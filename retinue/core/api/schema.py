@@ -23,9 +23,7 @@ class ErrorDetailSerializer(serializers.Serializer[Any]):
 
 class ErrorSerializer(serializers.Serializer[Any]):
     type = serializers.CharField(help_text="`validation_error`, `client_error` or `server_error`.")
-
-    def get_fields(self) -> Any:
-        return {**super().get_fields(), "errors": ErrorDetailSerializer(many=True)}
+    errors: Any = ErrorDetailSerializer(many=True)
 
 
 class ConventionsSchema(AutoSchema):

@@ -26,6 +26,9 @@ _HOLDS_FIELDS = (serializers.BaseSerializer, serializers.ListField, serializers.
 class StrictSerializer(serializers.Serializer[Any]):
     """A JSON object with known fields. Any other field is refused, never ignored."""
 
+    # A field may have the name of one of DRF's attributes, such as `context` or `data`, because DRF takes declared
+    # fields off the class. Annotate such a field as `Any`, or the type checker reports a clash.
+
     def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
         # DRF builds every field again for each serializer. Only a field that holds other fields needs that.
         # The other copies share their validators and choices with every request: replace those, never change them.

@@ -19,10 +19,10 @@ from rest_framework.viewsets import GenericViewSet
 
 from retinue.core import bulk, encodings, jsontext
 from retinue.core.actors import Actor
-from retinue.core.api.filters import refuse_unknown_parameters
+from retinue.core.api.filters import ResourceFilters, refuse_unknown_parameters
 from retinue.core.api.idempotency import Claim
-from retinue.core.errors import Invalid, NotFound
-from retinue.core.models import by_id_or_name, one_or_none
+from retinue.core.errors import Invalid
+from retinue.core.models import Resource, by_id_or_name, get_or_not_found
 from retinue.core.scope import current_scope, current_tenant_id, in_scope, tenant_scope
 
 _Row = TypeVar("_Row", bound=models.Model)
@@ -147,13 +147,7 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
         return exc.response if isinstance(exc, _Replay) else super().handle_exception(exc)
 
     def get_object(self) -> _Row:
-        return self.among(self.get_queryset())
-
-    def among(self, rows: models.QuerySet[_Row]) -> _Row:
-        """Return the row of `rows` that the URL names, or raise NotFound."""
-        if (found := one_or_none(self.matching(rows, self.kwargs["id"]))) is None:
-            raise NotFound(rows.model._meta.verbose_name)
-        return found
+        return get_or_not_found(self.matching(self.get_queryset(), self.kwargs["id"]))
 
     def matching(self, rows: models.QuerySet[_Row], reference: str) -> models.QuerySet[_Row]:
         """Filter `rows` to the row that `reference`, a part of the URL, names."""
@@ -202,25 +196,27 @@ class ResourceView(RecordView[_Row]):
     # The serializer for a PATCH, if a PATCH takes fewer fields than a POST.
     patch_serializer_class: ClassVar[type[BaseSerializer[Any]] | None] = None
 
-    def create(self, request: Request) -> Response:
+    def create(self, request: Request, **_: str) -> Response:
         fields = self.body(self.get_serializer_class())
         row = type(self).create_service(actor=self.actor, **fields)
         return self.reply(self.get_queryset().get(pk=row.pk), 201)
 
-    def partial_update(self, request: Request, id: str) -> Response:
-        row: Any = self.get_object()
-        row.lock()  # Locking before the body is merged in keeps concurrent changes from losing one.
+    def partial_update(self, request: Request, **_: str) -> Response:
+        if isinstance(row := self.get_object(), Resource):
+            row.lock()  # Locking before the body is merged in keeps concurrent changes from losing one.
         changes = self.body(self.patch_serializer_class or self.get_serializer_class(), patching=row)
         type(self).update_service(row, actor=self.actor, **changes)
         return self.reply(self.get_queryset().get(pk=row.pk))
 
-    def destroy(self, request: Request, id: str) -> Response:
+    def destroy(self, request: Request, **_: str) -> Response:
         type(self).delete_service(self.get_object(), actor=self.actor)
         return Response(status=204)
 
 
 class NamedResourceView(ResourceView[_Row]):
     """A resource view whose URLs take a resource's name in place of its id."""
+
+    filterset_class: Any = ResourceFilters
 
     def matching(self, rows: models.QuerySet[_Row], reference: str) -> models.QuerySet[_Row]:
         return rows.filter(by_id_or_name(reference))
@@ -229,6 +225,12 @@ class NamedResourceView(ResourceView[_Row]):
 def make_roles(*, write: Collection[str], read: Collection[str] = ()) -> dict[str, Collection[str]]:
     readers = {*write, *read}
     return {"list": readers, "retrieve": readers, "create": write, "partial_update": write, "destroy": write}
+
+
+def get_action(responses: Any, *, query: Any = None, **options: Any) -> Callable[[Any], Any]:
+    """Route GET requests for one row to a view's method, and document its response and its query string."""
+    document = extend_schema(responses=responses, parameters=[query] if query else None)
+    return lambda method: document(action(detail=True, **options)(method))
 
 
 def post_action(body: Any, *, responses: Any = empty, detail: bool = True, **options: Any) -> Callable[[Any], Any]:

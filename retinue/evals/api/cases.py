@@ -21,10 +21,9 @@ from retinue.core.api.serializers import (
     as_dollars,
     as_id_field,
 )
-from retinue.core.api.views import RecordView, make_roles
-from retinue.core.errors import NotFound
+from retinue.core.api.views import ResourceView, make_roles
 from retinue.core.ids import looks_like_id
-from retinue.core.models import by_id_or_name, one_or_none
+from retinue.core.models import by_id_or_name, get_or_not_found
 from retinue.evals import scripted_backend, sets
 from retinue.evals.models import CaseKind, EvalCase, EvalSet
 from retinue.loop.tool_definitions import OUTCOMES
@@ -118,9 +117,7 @@ class CaseSerializer(StrictSerializer):
     expect = ExpectSerializer(required=False)
     from_run = as_id_field("from_run_id", allow_null=True, help_text="That it was captured from.")
     created_at = serializers.DateTimeField(read_only=True)
-
-    def get_fields(self) -> Any:
-        return {**super().get_fields(), "context": JSONObject(required=False)}
+    context: Any = JSONObject(required=False)
 
     def validate_files(self, files: dict[str, str]) -> dict[str, str]:
         try:
@@ -136,13 +133,15 @@ class CaseFilters(FilterSet):
     run = django_filters.CharFilter("from_run_id", help_text="That it was captured from.")
 
 
-class CaseView(RecordView[EvalCase]):
+class CaseView(ResourceView[EvalCase]):
     """A request, a script for its tools and people, and what is expected. Deleting one removes it for good."""
 
     roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR})
     queryset = EvalCase.objects.none()
     serializer_class = CaseSerializer
     filterset_class = CaseFilters
+    update_service = sets.change_case
+    delete_service = sets.delete_case
 
     def get_queryset(self) -> QuerySet[EvalCase]:
         return self._find_set().cases.all()
@@ -150,20 +149,9 @@ class CaseView(RecordView[EvalCase]):
     def matching(self, rows: QuerySet[EvalCase], reference: str) -> QuerySet[EvalCase]:
         return rows.filter(pk=reference) if looks_like_id(reference) else rows.filter(name=reference)
 
-    def create(self, request: Request, eval_set: str) -> Response:
+    def create(self, request: Request, **_: str) -> Response:
         return self.reply(sets.add_case(self._find_set(), actor=self.actor, **self.body(CaseSerializer)), 201)
-
-    def partial_update(self, request: Request, eval_set: str, id: str) -> Response:
-        case = self.get_object()
-        sets.change_case(case, actor=self.actor, **self.body(CaseSerializer, patching=case))
-        return self.reply(case)
-
-    def destroy(self, request: Request, eval_set: str, id: str) -> Response:
-        sets.delete_case(self.get_object(), actor=self.actor)
-        return Response(status=204)
 
     def _find_set(self) -> EvalSet:
         visible = sets.find_visible_sets(self.actor)
-        if (found := one_or_none(visible.filter(by_id_or_name(self.kwargs["eval_set"])))) is None:
-            raise NotFound("eval set")
-        return found
+        return get_or_not_found(visible.filter(by_id_or_name(self.kwargs["eval_set"])))

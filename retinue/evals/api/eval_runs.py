@@ -5,7 +5,6 @@ from django.db.models import QuerySet
 from django_filters.rest_framework import FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,7 +13,7 @@ from retinue.agents.models import Agent
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import Dollars, StrictSerializer, as_id_field
-from retinue.core.api.views import RecordView, post_action
+from retinue.core.api.views import RecordView, get_action, post_action
 from retinue.evals import running
 from retinue.evals.models import EvalRun, EvalSet, EvalStatus
 
@@ -132,8 +131,7 @@ class EvalRunView(RecordView[EvalRun]):
         running.cancel_eval(eval_run, actor=self.actor)
         return self.reply(eval_run)
 
-    @extend_schema(responses=TrialSerializer(many=True))
-    @action(detail=True, filterset_class=TrialFilters)
+    @get_action(TrialSerializer(many=True), filterset_class=TrialFilters)
     def trials(self, request: Request, id: str) -> Response:
         """Each with its run, and why it failed."""
         return self.page(self.get_object().trial_rows.order_by("id"), TrialSerializer)

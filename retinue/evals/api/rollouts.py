@@ -14,8 +14,7 @@ from retinue.core.actors import Role
 from retinue.core.api.serializers import Expression, StrictSerializer, Text, as_id_field
 from retinue.core.api.views import RecordView, post_action
 from retinue.core.cel import ALL_BUT_CONTEXT
-from retinue.core.errors import NotFound
-from retinue.core.models import by_id_or_name, one_or_none
+from retinue.core.models import by_id_or_name, get_or_not_found
 from retinue.evals import rollouts
 from retinue.evals.api.eval_runs import VersionFiguresSerializer
 
@@ -106,6 +105,4 @@ class RolloutView(RecordView[Rollout]):
 
     def _find_agent(self) -> Agent:
         agents = Agent.objects.filter(self.actor.match_allowed_agents(), by_id_or_name(self.kwargs["agent"]))
-        if (agent := one_or_none(agents)) is None:
-            raise NotFound("agent")
-        return agent
+        return get_or_not_found(agents)

@@ -14,7 +14,6 @@ from rest_framework.response import Response
 from retinue.core import bulk
 from retinue.core.actors import Actor, Role
 from retinue.core.api.errors import get_first_error
-from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Name, ResourceSerializer, StrictSerializer, Text, Title
 from retinue.core.api.views import NamedResourceView, post_action
 from retinue.core.errors import Invalid, TooLarge, as_field_error
@@ -66,7 +65,6 @@ class EvalSetView(NamedResourceView[EvalSet]):
     takes_bytes = ["import_cases"]
     queryset = EvalSet.objects.none()
     serializer_class = EvalSetSerializer
-    filterset_class = ResourceFilters
     create_service = sets.create_set
     update_service = sets.update_set
     delete_service = sets.delete_set

@@ -6,7 +6,6 @@ from rest_framework import serializers
 
 from retinue.core.actors import Role
 from retinue.core.addresses import get_origin, parse_url
-from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import ResourceSerializer, Title
 from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.platform import credentials
@@ -46,7 +45,6 @@ class CredentialView(NamedResourceView[Credential]):
     roles = make_roles(write={Role.ADMIN})
     queryset = Credential.objects.all()
     serializer_class = CredentialSerializer
-    filterset_class = ResourceFilters
     create_service = credentials.create_credential
     update_service = credentials.update_credential
     delete_service = credentials.delete_credential

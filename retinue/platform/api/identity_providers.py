@@ -6,7 +6,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core.actors import Role
-from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import ResourceSerializer, Title
 from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.platform.models import IdentityProvider
@@ -39,15 +38,14 @@ class IdentityProviderView(NamedResourceView[IdentityProvider]):
     queryset = IdentityProvider.objects.all()
     serializer_class = IdentityProviderSerializer
     patch_serializer_class = IdentityProviderChangeSerializer
-    filterset_class = ResourceFilters
     delete_service = oidc.delete_provider
 
-    def create(self, request: Request) -> Response:
+    def create(self, request: Request, **_: str) -> Response:
         fields = self.body(IdentityProviderSerializer)
         endpoints = self._discover(fields["issuer"])
         return self.reply(oidc.create_provider(actor=self.actor, endpoints=endpoints, **fields), 201)
 
-    def partial_update(self, request: Request, id: str) -> Response:
+    def partial_update(self, request: Request, **_: str) -> Response:
         provider = self.get_object()
         changes = self.body(IdentityProviderChangeSerializer, patching=provider)
         oidc.update_provider(provider, actor=self.actor, endpoints=self._discover(provider.issuer), **changes)

@@ -65,6 +65,6 @@ class ApiKeyView(ResourceView[ApiKey]):
         return keys.find_visible_keys(self.actor)
 
     @extend_schema(responses={201: NewApiKeySerializer})
-    def create(self, request: Request) -> Response:
+    def create(self, request: Request, **_: str) -> Response:
         key, secret = keys.create_key(actor=self.actor, **self.body(ApiKeySerializer))
         return self.reply(key, 201, secret=secret)

@@ -106,7 +106,7 @@ class MemberView(ResourceView[Member]):
     delete_service = members.remove_member
 
     @extend_schema(request=NewMemberSerializer, responses={201: InvitedMemberSerializer})
-    def create(self, request: Request) -> Response:
+    def create(self, request: Request, **_: str) -> Response:
         fields = self.body(NewMemberSerializer)
         mail_invite = fields.pop("mail_invite", False)
         member = members.create_member(actor=self.actor, **fields)

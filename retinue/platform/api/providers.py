@@ -10,7 +10,6 @@ from rest_framework.response import Response
 from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import Role
-from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import Dollars, ResourceSerializer, Section, StrictSerializer, Title, as_dollars
 from retinue.core.api.views import NamedResourceView, make_roles, post_action
 from retinue.llm.catalog import DEFAULT_TIERS
@@ -75,7 +74,6 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
     roles = {**make_roles(write={Role.ADMIN}), "test": {Role.ADMIN}}
     queryset = ModelProvider.objects.all()
     serializer_class = ModelProviderSerializer
-    filterset_class = ResourceFilters
     create_service = providers.create_provider
     update_service = providers.update_provider
     delete_service = providers.delete_provider

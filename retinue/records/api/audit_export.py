@@ -28,7 +28,6 @@ class ExportFilters(AuditFilters):
 
 
 class ExportingAuditView(AuditEventView):
-    __doc__ = AuditEventView.__doc__
     roles = {**AuditEventView.roles, "export": {Role.AUDITOR}}
 
     @extend_schema(responses={(200, JSON_LINES): str, (200, "text/csv"): str}, filters=True)

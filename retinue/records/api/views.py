@@ -2,13 +2,12 @@
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core.actors import OPERATOR, Role
 from retinue.core.api.serializers import StrictSerializer, Text
-from retinue.core.api.views import ApiView, post_action
+from retinue.core.api.views import ApiView, get_action, post_action
 from retinue.core.errors import Invalid
 from retinue.platform.api.tenants import OperatorTenantView
 from retinue.platform.models import Tenant
@@ -50,22 +49,19 @@ class ErasedRunSerializer(RunSerializer, ErasurePlanSerializer):
 
 
 class RunRecordView(RunView):
-    __doc__ = RunView.__doc__
     roles = {
         **RunView.roles,
         "evidence": {Role.AUDITOR},
         **{name: {Role.ADMIN} for name in ("erase", "erase_plan", "hold", "lift_hold")},
     }
 
-    @extend_schema(responses=EvidenceSerializer)
-    @action(detail=True)
+    @get_action(EvidenceSerializer)
     def evidence(self, request: Request, id: str) -> Response:
         """The request, the versions, and for each call the rule, the previews, the votes and the exchange."""
         evidence = collect_evidence(self.get_object(), self.actor)
         return Response(EvidenceSerializer(evidence, context=self.get_serializer_context()).data)
 
-    @extend_schema(responses=ErasurePlanSerializer)
-    @action(detail=True, url_path="erase-plan")
+    @get_action(ErasurePlanSerializer, url_path="erase-plan")
     def erase_plan(self, request: Request, id: str) -> Response:
         """What erasing the run would take with it, and what it would leave. Nothing is erased."""
         return Response(ErasurePlanSerializer(plan_erasure(self.get_object())).data)
@@ -92,11 +88,9 @@ class RunRecordView(RunView):
 
 
 class CallRecordView(ToolCallView):
-    __doc__ = ToolCallView.__doc__
     roles = {**ToolCallView.roles, "evidence": {Role.AUDITOR}}
 
-    @extend_schema(responses=EvidenceSerializer)
-    @action(detail=True)
+    @get_action(EvidenceSerializer)
     def evidence(self, request: Request, id: str) -> Response:
         """Its run's evidence, narrowed to this call."""
         call = self.get_object()
@@ -122,7 +116,6 @@ class TenantDeletionView(ApiView[Tenant]):
 
 
 class DeletingOperatorView(OperatorTenantView):
-    __doc__ = OperatorTenantView.__doc__
     roles = {**OperatorTenantView.roles, "destroy": OPERATOR.roles}
 
     def destroy(self, request: Request, id: str) -> Response:

@@ -16,7 +16,7 @@ from retinue.agents.api.policies import RuleSerializer
 from retinue.agents.models import Agent
 from retinue.calls.repeats import MAX_LISTED
 from retinue.core.actors import ALL_BUT_RELAY, Role
-from retinue.core.api.filters import FlagFilter, IdsFilter, PeriodFilters, ReferenceFilter
+from retinue.core.api.filters import ConditionFilter, FlagFilter, IdsFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
 from retinue.core.api.views import RecordView, post_action
 from retinue.core.jsontext import as_value
@@ -115,21 +115,15 @@ class CallFilters(PeriodFilters):
     tool = ReferenceFilter(Tool)
 
 
-class ConflictedFilter(FlagFilter):
-    def narrow(self, calls: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
-        return calls.filter(conflict__isnull=not wanted)
-
-
-class UnaskedFilter(FlagFilter):
-    def narrow(self, calls: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
-        return calls.filter(SENT_UNASKED if wanted else ~SENT_UNASKED)
-
-
 class AllCallsFilters(CallFilters):
     agent = ReferenceFilter(Agent, "run__agent")
-    unasked = UnaskedFilter(help_text="`true` lists the writes that were sent with no approval.")
+    unasked = ConditionFilter(
+        lambda _: SENT_UNASKED, help_text="`true` lists the writes that were sent with no approval."
+    )
     run = django_filters.CharFilter("run_id")
-    conflicted = ConflictedFilter(help_text="`true` lists the calls that have a `conflict`.")
+    conflicted = FlagFilter(
+        "conflict", "isnull", exclude=True, help_text="`true` lists the calls that have a `conflict`."
+    )
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         """Leave out the calls of trials, unless the request names a `run`."""

@@ -51,17 +51,14 @@ class PauseSwitch(ApiView[Any]):
 
 
 class PausableAgentView(AgentView, PauseSwitch):
-    __doc__ = AgentView.__doc__
     roles = {**AgentView.roles, **_ROLES}
 
 
 class PausableToolView(ToolView, PauseSwitch):
-    __doc__ = ToolView.__doc__
     roles = {**ToolView.roles, **_ROLES}
 
 
 class PausableTenantView(TenantView, PauseSwitch):
-    __doc__ = TenantView.__doc__
     roles = {**TenantView.roles, **_ROLES}
 
     def get_object(self) -> Tenant:

@@ -18,7 +18,7 @@ from retinue.audit.api import EventFilters, EventSerializer
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import MetadataFilter, PeriodFilters, ReferenceFilter, refuse_unknown_parameters
 from retinue.core.api.serializers import StrictSerializer
-from retinue.core.api.views import RecordView, post_action
+from retinue.core.api.views import RecordView, get_action, post_action
 from retinue.loop import starting
 from retinue.loop.context import transcript
 from retinue.loop.messages import send_message
@@ -135,8 +135,7 @@ class RunView(RecordView[Run]):
         services.resume_run(self.get_object().id, actor=self.actor, **self.body(ResumeRunSerializer))
         return self.reply(self.get_object())
 
-    @extend_schema(responses=PhasesSerializer)
-    @action(detail=True)
+    @get_action(PhasesSerializer)
     def phases(self, request: Request, id: str) -> Response:
         """The time, tokens and dollars of this run and of all that it has led to, by phase, sprint and round."""
         return Response(PhasesSerializer({"phases": build_report(self.get_object())}).data)
@@ -166,8 +165,7 @@ class RunView(RecordView[Run]):
         self.body(StrictSerializer)
         return self.reply(planning.undo_run(run.id, actor=self.actor), 202)
 
-    @extend_schema(responses=UndoPlanSerializer)
-    @action(detail=True, url_path="undo-plan")
+    @get_action(UndoPlanSerializer, url_path="undo-plan")
     def undo_plan(self, request: Request, id: str) -> Response:
         """What an undo would do now, and which writes it would have to leave. Nothing is sent."""
         return Response(UndoPlanSerializer(planning.plan_undo(self.get_object())).data)
@@ -188,15 +186,13 @@ class RunView(RecordView[Run]):
         refuse_unknown_parameters(request, [])
         return make_stream_response(self._open_stream(run).events(read_last_event_id(request)))
 
-    @extend_schema(responses=ToolCallSerializer(many=True))
-    @action(detail=True, url_path="tool-calls", filterset_class=CallFilters)
+    @get_action(ToolCallSerializer(many=True), url_path="tool-calls", filterset_class=CallFilters)
     def tool_calls(self, request: Request, id: str) -> Response:
         """The run's calls, oldest first."""
         calls = access.query_calls(self.actor).filter(run=self.get_object())
         return self.page(calls.order_by("position"), ToolCallSerializer)
 
-    @extend_schema(responses=TurnSerializer(many=True))
-    @action(detail=True, filterset_class=TurnFilters)
+    @get_action(TurnSerializer(many=True), filterset_class=TurnFilters)
     def transcript(self, request: Request, id: str) -> Response:
         """The conversation as the model saw it, oldest first."""
         turns: QuerySet[Any] = Turn.objects.filter(run=self.get_object()).order_by("position")

@@ -60,9 +60,7 @@ class ScheduleSerializer(ResourceSerializer):
     next_at = serializers.DateTimeField(read_only=True, allow_null=True)
     last_run = as_id_field("last_run_id", allow_null=True)
     last_error = serializers.CharField(read_only=True, allow_null=True, help_text="Why it last could not start a run.")
-
-    def get_fields(self) -> Any:
-        return {**super().get_fields(), "context": JSONObject(required=False)}
+    context: Any = JSONObject(required=False)
 
 
 class ScheduleFilters(LabelledResourceFilters):

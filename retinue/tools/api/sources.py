@@ -10,7 +10,6 @@ from rest_framework.response import Response
 
 from retinue.core import bulk
 from retinue.core.actors import Role
-from retinue.core.api.filters import ResourceFilters
 from retinue.core.api.serializers import ResourceSerializer, Section, StrictSerializer, Text, Title
 from retinue.core.api.views import NamedResourceView, make_roles, post_action
 from retinue.tools import source_reading, sources
@@ -60,16 +59,15 @@ class ToolSourceView(NamedResourceView[ToolSource]):
     roles = {**make_roles(write={Role.ADMIN}, read={Role.AUDITOR}), "sync": {Role.ADMIN}}
     queryset = ToolSource.objects.none()
     serializer_class = ToolSourceSerializer
-    filterset_class = ResourceFilters
     delete_service = sources.delete_source
 
     def get_queryset(self) -> QuerySet[ToolSource]:
         return ToolSource.objects.defer("document")
 
-    def create(self, request: Request) -> Response:
+    def create(self, request: Request, **_: str) -> Response:
         return self._sync(ToolSource(), self.body(ToolSourceSerializer), 201)
 
-    def partial_update(self, request: Request, id: str) -> Response:
+    def partial_update(self, request: Request, **_: str) -> Response:
         source = self.get_object()
         source.lock()
         return self._sync(source, self.body(ToolSourceSerializer, patching=source))

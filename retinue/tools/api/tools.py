@@ -6,13 +6,12 @@ import django_filters
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core import bulk, deferred
 from retinue.core.actors import Role
-from retinue.core.api.filters import FlagFilter, LabelledResourceFilters, ReferenceFilter
+from retinue.core.api.filters import ConditionFilter, LabelledResourceFilters, ReferenceFilter
 from retinue.core.api.serializers import (
     JSONObject,
     Metadata,
@@ -22,7 +21,7 @@ from retinue.core.api.serializers import (
     StrictSerializer,
     as_id_field,
 )
-from retinue.core.api.views import NamedResourceView, make_roles, post_action
+from retinue.core.api.views import NamedResourceView, get_action, make_roles, post_action
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.jsontext import as_value
 from retinue.core.models import LIVE, find
@@ -58,10 +57,7 @@ class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSeria
     )
     suggestion = serializers.SerializerMethodField(help_text="What its source's method or annotations suggest.")
     pending = serializers.SerializerMethodField(help_text="What waits for an admin to accept it.")
-
-    def get_fields(self) -> Any:
-        # This field is declared here because DRF's fields have an attribute named `source`.
-        return {**super().get_fields(), "source": as_id_field("source_id", allow_null=True)}
+    source: Any = as_id_field("source_id", allow_null=True)
 
     @extend_schema_field(SuggestionSerializer(allow_null=True))
     def get_suggestion(self, tool: Tool) -> Any:
@@ -97,10 +93,7 @@ class AcceptSerializer(StrictSerializer):
 
 class AcceptManySerializer(AcceptSerializer):
     tools = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=MAX_TOOLS, required=False)
-
-    def get_fields(self) -> Any:
-        source = serializers.CharField(required=False, help_text="All of its tools that wait, in place of `tools`.")
-        return {**super().get_fields(), "source": source}
+    source: Any = serializers.CharField(required=False, help_text="All of its tools that wait, in place of `tools`.")
 
 
 class AcceptedSerializer(StrictSerializer):
@@ -119,15 +112,10 @@ class TriedSerializer(StrictSerializer):
     http_status = serializers.IntegerField(allow_null=True)
 
 
-class PendingFilter(FlagFilter):
-    def narrow(self, tools: QuerySet[Any], wanted: Any) -> QuerySet[Any]:
-        return tools.filter(AWAITS_ACCEPTANCE if wanted else ~AWAITS_ACCEPTANCE)
-
-
 class ToolFilters(LabelledResourceFilters):
     risk = django_filters.ChoiceFilter(choices=Risk.choices)
     source = ReferenceFilter(ToolSource)
-    pending = PendingFilter(help_text="`true` lists what waits for an admin.")
+    pending = ConditionFilter(lambda _: AWAITS_ACCEPTANCE, help_text="`true` lists what waits for an admin.")
     builtin = django_filters.CharFilter("builtin__name", help_text="A built-in's tools are listed only by this.")
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
@@ -159,8 +147,7 @@ class ToolView(NamedResourceView[Tool]):
             extra_fields["advice"] = [] if row.builtin else advice.list_advice(row)
         return super().reply(row, status, **extra_fields)
 
-    @extend_schema(responses=ToolVersionSerializer(many=True))
-    @action(detail=True, filterset_class=None)
+    @get_action(ToolVersionSerializer(many=True), filterset_class=None)
     def versions(self, request: Request, id: str) -> Response:
         """Every version, newest first."""
         return self.page(self.get_object().versions.order_by("-version"), ToolVersionSerializer)

@@ -82,8 +82,6 @@ class HitSerializer(StrictSerializer):
 
 
 class HitsSerializer(StrictSerializer):
+    data: Any = HitSerializer(source="hits", many=True)
     unsearched = serializers.IntegerField(help_text="New files that there was no time to read. Search again for them.")
     partly_searched = serializers.IntegerField(help_text="Files that are so long that only their start is searched.")
-
-    def get_fields(self) -> Any:
-        return {"data": HitSerializer(source="hits", many=True), **super().get_fields()}

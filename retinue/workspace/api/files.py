@@ -11,15 +11,14 @@ from django.utils.http import content_disposition_header
 from django_filters.rest_framework import FilterSet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import FlagFilter, ParsedFilter
-from retinue.core.api.views import ApiView, post_action
-from retinue.core.errors import Invalid, NotFound, as_field_error
-from retinue.core.models import by_id_or_name, one_or_none
+from retinue.core.api.views import ApiView, get_action, post_action
+from retinue.core.errors import Invalid, as_field_error
+from retinue.core.models import by_id_or_name, get_or_not_found
 from retinue.workspace import access, contents, files, indexing, paths
 from retinue.workspace.api.file_serializers import (
     ChangeQuery,
@@ -71,9 +70,7 @@ class InWorkspace(ApiView[FileVersion]):
     @cached_property
     def workspace(self) -> Workspace:
         visible = access.find_visible_workspaces(self.actor)
-        if (found := one_or_none(visible.filter(by_id_or_name(self.kwargs["id"])))) is None:
-            raise NotFound("workspace")
-        return found
+        return get_or_not_found(visible.filter(by_id_or_name(self.kwargs["id"])))
 
     @property
     def permissions(self) -> access.PathPermissions:
@@ -99,20 +96,17 @@ class FilesView(InWorkspace):
 
     roles = {**dict.fromkeys(["files", "versions", "search", "restore", "move"], ALL_BUT_RELAY), "erase": {Role.ADMIN}}
 
-    @extend_schema(responses=FileSerializer(many=True))
-    @action(detail=True, filterset_class=FileFilters)
+    @get_action(FileSerializer(many=True), filterset_class=FileFilters)
     def files(self, request: Request, id: str) -> Response:
         """The present version of each file, the last changed first."""
         return self.page(self.permissions.versions().filter(is_current=True).select_related("content"))
 
-    @extend_schema(responses=FileSerializer(many=True))
-    @action(detail=True, filterset_class=VersionFilters)
+    @get_action(FileSerializer(many=True), filterset_class=VersionFilters)
     def versions(self, request: Request, id: str) -> Response:
         """Every change, with its author, newest first."""
         return self.page(self.permissions.versions().select_related("content"))
 
-    @extend_schema(parameters=[SearchQuery], responses=HitsSerializer)
-    @action(detail=True)
+    @get_action(HitsSerializer, query=SearchQuery)
     def search(self, request: Request, id: str) -> Response:
         """Passages of text and PDF files, the best first."""
         readable, wanted = self.permissions.versions(), self.query(SearchQuery)

@@ -90,6 +90,7 @@ class MemoryView(ResourceView[Memory]):
     serializer_class = MemorySerializer
     patch_serializer_class = MemoryChangeSerializer
     filterset_class = MemoryFilters
+    update_service = memories.update_memory
     delete_service = memories.delete_memory
 
     def get_queryset(self) -> QuerySet[Memory]:
@@ -102,14 +103,9 @@ class MemoryView(ResourceView[Memory]):
         found = memories.find_best(self.filter_queryset(self.get_queryset()), query, read_limit_and_cursor(request)[0])
         return Response({"data": MemorySerializer(found, many=True).data, "next_cursor": None})
 
-    def create(self, request: Request) -> Response:
+    def create(self, request: Request, **_: str) -> Response:
         fields: dict[str, Any] = self.body(MemorySerializer)
         agent_id = find_id("agents.Agent", given := fields.pop("agent_id"), "agent")
         if self.actor.agent_ids is not None and agent_id not in self.actor.agent_ids:
             raise Invalid("agent", f"There is no agent {given[:130]!r}.", code="does_not_exist")
         return self.reply(memories.create_memory(actor=self.actor, agent_id=agent_id, **fields), 201)
-
-    def partial_update(self, request: Request, id: str) -> Response:
-        memory = self.get_object()
-        memories.update_memory(memory, actor=self.actor, **self.body(MemoryChangeSerializer, patching=memory))
-        return self.reply(memory)

@@ -11,9 +11,8 @@ from rest_framework.response import Response
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import LabelledResourceFilters
 from retinue.core.api.serializers import Group, Metadata, Name, ResourceSerializer, StrictSerializer, Text, as_id_field
-from retinue.core.api.views import NamedResourceView, RecordView, make_roles
-from retinue.core.errors import NotFound
-from retinue.core.models import by_id_or_name, one_or_none
+from retinue.core.api.views import NamedResourceView, ResourceView, make_roles
+from retinue.core.models import by_id_or_name, get_or_not_found
 from retinue.workspace import access, paths, services
 from retinue.workspace.models import Access, Workspace, WorkspaceGrant
 
@@ -83,32 +82,23 @@ class WorkspaceGrantSerializer(AccessSerializer):
         return {**super().to_representation(instance), instance.holder_kind: instance.holder}
 
 
-class WorkspaceGrantView(RecordView[WorkspaceGrant]):
+class WorkspaceGrantView(ResourceView[WorkspaceGrant]):
     """Who may read or write under which prefix. A change counts at once, in live runs too."""
 
     roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR})
     queryset = WorkspaceGrant.objects.none()
     serializer_class = WorkspaceGrantSerializer
     patch_serializer_class = AccessSerializer
+    update_service = services.change_access
+    delete_service = services.revoke_access
 
     def get_queryset(self) -> QuerySet[WorkspaceGrant]:
         return self._find_workspace().grants.all()
 
     @extend_schema(request=NewWorkspaceGrantSerializer, responses={201: WorkspaceGrantSerializer})
-    def create(self, request: Request, workspace: str) -> Response:
+    def create(self, request: Request, **_: str) -> Response:
         found = self._find_workspace()
         return self.reply(services.grant_access(found, actor=self.actor, **self.body(NewWorkspaceGrantSerializer)), 201)
 
-    def partial_update(self, request: Request, workspace: str, id: str) -> Response:
-        grant = self.get_object()
-        services.change_access(grant, actor=self.actor, **self.body(AccessSerializer, patching=grant))
-        return self.reply(grant)
-
-    def destroy(self, request: Request, workspace: str, id: str) -> Response:
-        services.revoke_access(self.get_object(), actor=self.actor)
-        return Response(status=204)
-
     def _find_workspace(self) -> Workspace:
-        if (workspace := one_or_none(Workspace.objects.filter(by_id_or_name(self.kwargs["workspace"])))) is None:
-            raise NotFound("workspace")
-        return workspace
+        return get_or_not_found(Workspace.objects.filter(by_id_or_name(self.kwargs["workspace"])))
