@@ -4,14 +4,20 @@ from typing import Any, ClassVar
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils import timezone
 from guardian.managers import UserObjectPermissionManager
 from guardian.models import UserObjectPermissionBase
 
 from retinue.agents.limits import DEFAULT_LIMITS, Limits
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import Pausable, Resource, ScopedManager, TenantModel, unique_while_live
+from retinue.core.models import (
+    Pausable,
+    Resource,
+    ScopedManager,
+    TenantModel,
+    Timestamped,
+    unique_name,
+)
 from retinue.gate.terms import CapTerms
 from retinue.platform.models import Member, ModelProvider
 from retinue.tools.models import Tool
@@ -104,20 +110,19 @@ class Agent(Resource, Behaviour, Pausable):
     metadata = models.JSONField(default=dict)
 
     class Meta:
-        constraints = [unique_while_live("name", name="one_agent_a_name", message="An agent has this name already.")]
+        constraints = [unique_name("An agent", name="one_agent_a_name")]
 
     @property
     def run_limits(self) -> Limits:
         return {**DEFAULT_LIMITS, **self.limits}
 
 
-class AgentVersion(TenantModel, Behaviour):
+class AgentVersion(Timestamped, Behaviour):
     id = IdField("agtv", primary_key=True)
     agent = TenantKey(Agent, related_name="versions")
     version = models.PositiveIntegerField()
     model_output_schema = JSONTextField(null=True)  # `output_schema` as the model API accepts it.
     output_aliases = JSONTextField()
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
@@ -132,7 +137,7 @@ class RolloutStatus(models.TextChoices):
     ROLLED_BACK = "rolled_back"
 
 
-class Rollout(TenantModel):
+class Rollout(Timestamped):
     """A gradual release, in which a percentage of an agent's runs use a version that is not live yet."""
 
     recorded = ("agent_id", "version", "baseline", "percent", "sticky_by", "auto_rollback", "forced")
@@ -149,7 +154,6 @@ class Rollout(TenantModel):
     unkeyed_runs = models.PositiveIntegerField(default=0)
     status = models.TextField(choices=RolloutStatus, default=RolloutStatus.ACTIVE)
     reason = models.TextField(null=True)
-    created_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -166,14 +170,14 @@ class Rubric(Resource):
     examples = models.JSONField(default=list)
 
     class Meta:
-        constraints = [unique_while_live("name", name="one_rubric_a_name", message="A rubric has this name already.")]
+        constraints = [unique_name("A rubric", name="one_rubric_a_name")]
 
 
 class GrantManager(ScopedManager["Grant"], UserObjectPermissionManager):
     pass
 
 
-class Grant(TenantModel, UserObjectPermissionBase):
+class Grant(Timestamped, UserObjectPermissionBase):
     """The permission for an agent's identity to call a tool, stored as a django-guardian object permission."""
 
     id = IdField("grant", primary_key=True)
@@ -184,7 +188,6 @@ class Grant(TenantModel, UserObjectPermissionBase):
     bind = models.JSONField(default=dict)
     result_when = models.TextField(null=True)
     hide = ArrayField(models.TextField(), default=list)
-    created_at = models.DateTimeField(default=timezone.now)
     changed_at = models.DateTimeField(null=True)
 
     objects: ClassVar[GrantManager] = GrantManager()
@@ -224,7 +227,7 @@ class Policy(Resource):
     expires_in_seconds = models.PositiveIntegerField(null=True)
 
     class Meta:
-        constraints = [unique_while_live("name", name="one_policy_a_name", message="A policy has this name already.")]
+        constraints = [unique_name("A policy", name="one_policy_a_name")]
 
 
 class Cap(Resource):
@@ -245,14 +248,14 @@ class Cap(Resource):
     recount_from = models.DateTimeField(null=True)  # The time from which calls may need recounting.
 
     class Meta:
-        constraints = [unique_while_live("name", name="one_cap_a_name", message="A cap has this name already.")]
+        constraints = [unique_name("A cap", name="one_cap_a_name")]
 
     @property
     def terms(self) -> CapTerms:
         return CapTerms.from_row(self)
 
 
-class CapReservation(TenantModel):
+class CapReservation(Timestamped):
     """The amount that one call holds against a cap, from its verdict until it is known not to have happened."""
 
     keyed_by_tenant = False
@@ -263,7 +266,6 @@ class CapReservation(TenantModel):
     tool_call_id = IdField("call")
     amount = models.DecimalField(max_digits=30, decimal_places=9)
     total = models.DecimalField(max_digits=40, decimal_places=9, default=0)  # The total when this was reserved.
-    created_at = models.DateTimeField(default=timezone.now)
     spent_at = models.DateTimeField(null=True)
     released_at = models.DateTimeField(null=True)
     is_in_subtotal = models.BooleanField(default=False)  # Whether it is spent and counted in its CapSubtotal.

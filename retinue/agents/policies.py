@@ -4,15 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from retinue.agents import hooks, rule_checks
-from retinue.agents.models import Agent, Policy
+from retinue.agents.models import Policy
 from retinue.audit import services as audit
 from retinue.core import deferred
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid
-from retinue.core.models import find
+from retinue.core.models import resolve_references
 from retinue.gate.rules import EXPIRES_AFTER, Gate
 from retinue.gate.terms import PolicyTerms
-from retinue.tools.models import Tool
 
 
 def select_applicable(policies: Iterable[Policy], agent_id: str, tool_id: str | None) -> list[PolicyTerms]:
@@ -52,12 +51,7 @@ def delete_policy(policy: Policy, *, actor: Actor) -> None:
 
 
 def _resolve_ids(fields: dict[str, Any]) -> dict[str, Any]:
-    fields = dict(fields)
-    if fields.get("tool_id"):
-        fields["tool_id"] = find(Tool, fields["tool_id"], field="tool").id
-    if fields.get("agent_id"):
-        fields["agent_id"] = find(Agent, fields["agent_id"], field="agent").id
-    return fields
+    return resolve_references(fields, tool_id="tools.Tool", agent_id="agents.Agent")
 
 
 def _check_has_effect(policy: Policy) -> None:

@@ -13,9 +13,8 @@ from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid, as_field_error
-from retinue.core.models import find
+from retinue.core.models import find, resolve_references
 from retinue.core.scope import database_now
-from retinue.platform.models import ModelProvider
 from retinue.tools import model_schemas
 from retinue.tools.models import Tool
 
@@ -136,9 +135,7 @@ def make_planner_schema(task_schema: dict[str, Any]) -> dict[str, Any]:
 
 def resolve_ids(fields: dict[str, Any]) -> dict[str, Any]:
     """Return a copy of `fields` with ids in place of the names of providers, agents, rubrics and tools."""
-    fields = dict(fields)
-    if reference := fields.get("provider_id"):
-        fields["provider_id"] = find(ModelProvider, reference, field="provider").id
+    fields = resolve_references(fields, provider_id="platform.ModelProvider")
     for role in ("planner", "evaluator"):
         if terms := fields.get(role):
             fields[role] = {**terms, "agent": find(Agent, terms["agent"], field=f"{role}.agent").id}

@@ -5,13 +5,12 @@ from datetime import datetime, timedelta
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils import timezone
 
 from retinue.agents.models import Agent
 from retinue.core.actors import ANY_REVIEWER
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import TenantModel
+from retinue.core.models import Timestamped
 from retinue.core.scope import database_now
 from retinue.gate.reviewers import Reviewers
 from retinue.platform.models import Member
@@ -32,7 +31,7 @@ def _any_reviewer() -> list[str]:
     return [ANY_REVIEWER]
 
 
-class Approval(TenantModel):
+class Approval(Timestamped):
     """A request for people to approve one call. It covers that tool version with those arguments, once."""
 
     id = IdField("apr", primary_key=True)
@@ -56,7 +55,6 @@ class Approval(TenantModel):
     escalates_at = models.DateTimeField(null=True)
     claimed_by = TenantKey(Member, null=True)
     claimed_until = models.DateTimeField(null=True)
-    created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
 
     status = models.TextField(choices=ApprovalStatus, default=ApprovalStatus.PENDING)
@@ -114,7 +112,7 @@ class Approval(TenantModel):
         self.escalates_at = min(filter(None, map(self.get_escalation_time, self.reviewers)), default=None)
 
 
-class Decision(TenantModel):
+class Decision(Timestamped):
     """One person's vote."""
 
     APPROVE, REJECT = "approve", "reject"
@@ -130,7 +128,6 @@ class Decision(TenantModel):
     arguments = JSONTextField(null=True)  # The new arguments, if the voter edited the call.
     reason = models.TextField(null=True)  # The reason for a rejection, which the model reads.
     note = models.TextField(null=True)  # A note for the record, which the model does not see.
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [

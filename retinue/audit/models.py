@@ -1,11 +1,10 @@
 """Audit events, and the hash chain and signatures that make changes to them detectable."""
 
 from django.db import models
-from django.utils import timezone
 
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import TenantModel
+from retinue.core.models import TenantModel, Timestamped
 
 
 class Event(TenantModel):
@@ -101,11 +100,10 @@ class Erasure(TenantModel):
         constraints = [Immutable(name="erasures_are_append_only")]
 
 
-class SigningKey(TenantModel):
+class SigningKey(Timestamped):
     id = IdField("akey", primary_key=True)
     public_key = models.TextField()
     ciphertext = models.TextField()
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [Immutable(name="signing_keys_never_change", fields=["public_key", "created_at"])]

@@ -1,5 +1,6 @@
 """Base models and lookups for tenant data, and the table of idempotency records."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -99,10 +100,16 @@ def _add_tenant_rules(sender: type[models.Model], **_: Any) -> None:
     meta.constraints = meta.original_attrs["constraints"] = [*meta.constraints, *rules]
 
 
-class Resource(TenantModel):
+class Timestamped(TenantModel):
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta(TenantModel.Meta):
+        abstract = True
+
+
+class Resource(Timestamped):
     """An object that a tenant configures. The audit log refers to it, so deleting it only archives it."""
 
-    created_at = models.DateTimeField(default=timezone.now)
     archived_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -167,11 +174,21 @@ def find_id(model: str, reference: str, field: str) -> str:
     return str(find(apps.get_model(model), reference, field=field).pk)
 
 
+def resolve_references(fields: Mapping[str, Any], **labels: str) -> dict[str, Any]:
+    """Return a copy of `fields` with ids in place of names. Give each field's model, as in `tool_id="tools.Tool"`."""
+    given = [name for name in labels if fields.get(name)]
+    return {**fields, **{name: find_id(labels[name], fields[name], name.removesuffix("_id")) for name in given}}
+
+
 def unique_while_live(field: str, *, name: str, message: str) -> models.UniqueConstraint:
     """Make `field` unique among a tenant's unarchived rows. A duplicate gives a 400 on `field` with `message`."""
     return models.UniqueConstraint(
         fields=["tenant_id", field], condition=LIVE, name=name, violation_error_message=message
     )
+
+
+def unique_name(subject: str, *, name: str) -> models.UniqueConstraint:
+    return unique_while_live("name", name=name, message=f"{subject} has this name already.")
 
 
 class IdempotencyRecord(TenantModel):

@@ -3,11 +3,10 @@
 from decimal import Decimal
 
 from django.db import models
-from django.utils import timezone
 
 from retinue.agents.models import Agent
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import Resource, TenantModel, unique_while_live
+from retinue.core.models import Resource, TenantModel, Timestamped, unique_name
 from retinue.platform.models import Member
 from retinue.runs.models import Run
 
@@ -23,9 +22,7 @@ class EvalSet(Resource):
     revision = models.PositiveIntegerField(default=1)  # The set's revision. A pass counts only for one revision.
 
     class Meta:
-        constraints = [
-            unique_while_live("name", name="one_eval_set_a_name", message="An eval set has this name already.")
-        ]
+        constraints = [unique_name("An eval set", name="one_eval_set_a_name")]
 
 
 class CaseKind(models.TextChoices):
@@ -34,7 +31,7 @@ class CaseKind(models.TextChoices):
     SAFETY = "safety"
 
 
-class EvalCase(TenantModel):
+class EvalCase(Timestamped):
     id = IdField("case", primary_key=True)
     eval_set = TenantKey(EvalSet, related_name="cases")
     name = models.TextField()
@@ -48,7 +45,6 @@ class EvalCase(TenantModel):
     answers = JSONTextField(default=list)
     expect = JSONTextField(default=dict)
     from_run_id = IdField[str | None]("run", null=True, db_index=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
@@ -66,7 +62,7 @@ class EvalStatus(models.TextChoices):
     CANCELLED = "cancelled"
 
 
-class EvalRun(TenantModel):
+class EvalRun(Timestamped):
     id = IdField("evrun", primary_key=True)
     eval_set = TenantKey(EvalSet)
     revision = models.PositiveIntegerField()
@@ -81,7 +77,6 @@ class EvalRun(TenantModel):
     done = models.PositiveIntegerField(default=0)
     report = models.JSONField(null=True)
     passed = models.BooleanField(null=True)
-    created_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True)
 
     class Meta:

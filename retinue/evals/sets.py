@@ -8,7 +8,7 @@ from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid, NotFound, TooLarge
-from retinue.core.models import find_id
+from retinue.core.models import find_id, resolve_references
 from retinue.evals.models import CaseKind, EvalCase, EvalSet
 
 MAX_CASES = 2000
@@ -32,12 +32,12 @@ def find_visible_sets(actor: Actor) -> QuerySet[EvalSet]:
 
 
 def create_set(*, actor: Actor, **fields: Any) -> EvalSet:
-    return audit.create("eval_set", EvalSet(**_resolve_agent(fields)), actor=actor)
+    return audit.create("eval_set", EvalSet(**resolve_references(fields, agent_id="agents.Agent")), actor=actor)
 
 
 def update_set(eval_set: EvalSet, *, actor: Actor, **changes: Any) -> None:
     eval_set.lock()
-    changes = audit.find_differences(eval_set, _resolve_agent(changes))
+    changes = audit.find_differences(eval_set, resolve_references(changes, agent_id="agents.Agent"))
     revision = eval_set.revision + ("min_success_rate" in changes)
     audit.save_changes("eval_set", eval_set, changes | {"revision": revision}, actor=actor)
 
@@ -105,11 +105,6 @@ def _save(case: EvalCase, verb: str, actor: Actor) -> None:
 def _record(case: EvalCase, verb: str, actor: Actor) -> None:
     case.eval_set.update(revision=case.eval_set.revision + 1)
     audit.record(f"eval_case.{verb}", {"eval_case": case.id, "eval_set": case.eval_set_id}, actor=actor)
-
-
-def _resolve_agent(fields: dict[str, Any]) -> dict[str, Any]:
-    agent = fields.get("agent_id")
-    return fields | ({"agent_id": find_id("agents.Agent", agent, "agent")} if agent else {})
 
 
 def _resolve_judge(fields: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from retinue.runs.models import Run, Segment
 from retinue.tools import model_schemas, schemas
 from retinue.tools.advice import split_words
 from retinue.tools.models import CALL_TOOL, SEARCH_TOOLS, ToolVersion
+from retinue.tools.schema_builders import make_object
 
 _Bindings = dict[str, dict[str, str]]  # The `bind` terms of the run's grants, by tool id.
 
@@ -27,15 +28,11 @@ _SEARCH_SCHEMA = {
     "properties": {"query": {"type": "string", "maxLength": 500, "description": "A few words, or a tool's name."}},
     "required": ["query"],
 }
-_CALL_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "name": {"type": "string", "description": f"As `{SEARCH_TOOLS}` gave it."},
-        "arguments": {"type": "object", "description": "They must fit that tool's `input_schema`."},
-    },
-    "required": ["name"],
-    "additionalProperties": False,
-}
+_CALL_SCHEMA = make_object(
+    "name",
+    name={"type": "string", "description": f"As `{SEARCH_TOOLS}` gave it."},
+    arguments={"type": "object", "description": "They must fit that tool's `input_schema`."},
+)
 TOOLS = [
     {
         "name": SEARCH_TOOLS,

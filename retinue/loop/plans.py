@@ -5,29 +5,22 @@ from typing import Any
 from retinue.core import jsontext
 from retinue.core.errors import Invalid
 from retinue.runs.models import Run
+from retinue.tools.schema_builders import make_object
 
 STATUSES = ("pending", "in_progress", "completed", "failed", "skipped")
 STAGE_LIMIT = "stage_limit"
 
-_TASK = {
-    "type": "object",
-    "properties": {
-        "title": {"type": "string", "minLength": 1, "maxLength": 200},
-        "status": {"type": "string", "enum": list(STATUSES)},
-        "note": {"type": "string", "maxLength": 1000},
-    },
-    "required": ["title", "status"],
-    "additionalProperties": False,
-}
-SCHEMA = {
-    "type": "object",
-    "properties": {
-        "tasks": {"type": "array", "items": _TASK, "maxItems": 100, "description": "All of them, in order."},
-        "stage": {"type": "string", "description": "If your briefing names stages, the one that you are now in."},
-    },
-    "required": ["tasks"],
-    "additionalProperties": False,
-}
+_TASK = make_object(
+    "title status",
+    title={"type": "string", "minLength": 1, "maxLength": 200},
+    status={"type": "string", "enum": list(STATUSES)},
+    note={"type": "string", "maxLength": 1000},
+)
+SCHEMA = make_object(
+    "tasks",
+    tasks={"type": "array", "items": _TASK, "maxItems": 100, "description": "All of them, in order."},
+    stage={"type": "string", "description": "If your briefing names stages, the one that you are now in."},
+)
 
 
 def update(run: Run, arguments: dict[str, Any]) -> None:

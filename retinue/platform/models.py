@@ -3,16 +3,15 @@
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils import timezone
 
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks, list_allowed_networks
 from retinue.core.fields import IdField, TenantKey
-from retinue.core.models import Pausable, Resource, TenantModel, unique_while_live
+from retinue.core.models import Pausable, Resource, TenantModel, Timestamped, unique_name, unique_while_live
 from retinue.core.scope import current_scope
 
 
-class Tenant(Pausable):
+class Tenant(Pausable, Timestamped):
     keyed_by_tenant = False
 
     recorded = (
@@ -41,7 +40,6 @@ class Tenant(Pausable):
     max_requests_per_minute = models.PositiveIntegerField(default=6000)
     released_in = models.TextField(default="")  # The identity of the database in which the tenant may act.
     released_at = models.DateTimeField(null=True)  # The time of the release after the latest restore.
-    created_at = models.DateTimeField(default=timezone.now)
     deleted_at = models.DateTimeField(null=True)  # The time of deletion. The sweeper then removes all data.
 
     class Meta:
@@ -155,9 +153,7 @@ class Credential(Resource):
     origins = ArrayField(models.TextField(), default=list)
 
     class Meta:
-        constraints = [
-            unique_while_live("name", name="one_credential_a_name", message="A credential has this name already.")
-        ]
+        constraints = [unique_name("A credential", name="one_credential_a_name")]
 
 
 class ModelProvider(Resource):
@@ -172,9 +168,7 @@ class ModelProvider(Resource):
     rate_limited_until = models.DateTimeField(null=True)  # The time until which runs wait after a 429.
 
     class Meta:
-        constraints = [
-            unique_while_live("name", name="one_provider_a_name", message="A provider has this name already.")
-        ]
+        constraints = [unique_name("A provider", name="one_provider_a_name")]
 
 
 class IdentityProvider(Resource):
@@ -189,9 +183,7 @@ class IdentityProvider(Resource):
     endpoints = models.JSONField()  # The endpoints from the provider's discovery document.
 
     class Meta:
-        constraints = [
-            unique_while_live("name", name="one_identity_provider_a_name", message="A provider has this name already.")
-        ]
+        constraints = [unique_name("A provider", name="one_identity_provider_a_name")]
 
 
 class SignInCount(TenantModel):

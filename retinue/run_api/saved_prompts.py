@@ -8,7 +8,7 @@ from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid, TooLarge, as_field_error
-from retinue.core.models import find, find_id
+from retinue.core.models import find, resolve_references
 from retinue.loop.starting import Request
 from retinue.runs.models import Prompt
 from retinue.tools import model_schemas, schemas
@@ -19,14 +19,14 @@ _PLACEHOLDER = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
 
 
 def create_prompt(*, actor: Actor, **fields: Any) -> Prompt:
-    prompt = audit.create("prompt", Prompt(**_resolve_agent(fields)), actor=actor)
+    prompt = audit.create("prompt", Prompt(**resolve_references(fields, agent_id="agents.Agent")), actor=actor)
     _check(prompt)
     return prompt
 
 
 def update_prompt(prompt: Prompt, *, actor: Actor, **changes: Any) -> None:
     prompt.lock()
-    audit.save_as_new_version("prompt", prompt, _resolve_agent(changes), actor=actor)
+    audit.save_as_new_version("prompt", prompt, resolve_references(changes, agent_id="agents.Agent"), actor=actor)
     _check(prompt)
 
 
@@ -57,11 +57,6 @@ def render_prompt(prompt: Prompt, parameters: dict[str, Any]) -> str:
 
 def _get_parameters(prompt: Prompt) -> dict[str, Any]:
     return dict((prompt.parameters or {}).get("properties", {}))
-
-
-def _resolve_agent(fields: dict[str, Any]) -> dict[str, Any]:
-    agent = fields.get("agent_id")
-    return {**fields, "agent_id": find_id("agents.Agent", agent, "agent")} if agent else fields
 
 
 def _check(prompt: Prompt) -> None:

@@ -1,4 +1,4 @@
-"""Lists which API operations are offered as tools. Every other operation needs a reason in `CLOSED`: a test checks."""
+"""Lists which API operations are offered as tools. Every other operation is closed to agents and to /mcp."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ def _write(risk: Risk, summary: str, *, reversible: bool = True) -> Effects:
     return Effects(risk, "write", reversible, True, summary)
 
 
-def _name_operations(resources: str, verbs: str) -> list[str]:
+def name_operations(resources: str, verbs: str) -> list[str]:
     return [f"{resource}.{verb}" for resource in resources.split() for verb in verbs.split()]
 
 
@@ -53,7 +53,7 @@ _CONFIGURATION = (
 )
 
 LISTED: dict[str, Listing] = {
-    **dict.fromkeys(_name_operations(_CONFIGURATION, "list get"), _read()),
+    **dict.fromkeys(name_operations(_CONFIGURATION, "list get"), _read()),
     **dict.fromkeys(["agents.versions", "tools.versions", "tenant.get", "usage.list"], _read()),
     **dict.fromkeys(["audit_keys.list", "audit_seal.get", "runs.transcript", "runs.messages", "runs.phases"], _read()),
     **dict.fromkeys(["runs.list", "runs.get"], _read(*_HIDDEN_IN_RUN)),
@@ -93,58 +93,4 @@ LISTED: dict[str, Listing] = {
     "tenant.pause": Listing(_write(Risk.HIGH, "Holds every call until a person resumes the tenant"), ("reason",)),
     "deliveries.redeliver": Listing(_write(Risk.MEDIUM, "Sends a webhook or a notice again", reversible=False)),
     "model_providers.test": Listing(_write(Risk.LOW, "Spends a few tokens", reversible=False)),
-}
-
-_WRITTEN_BY_PEOPLE = "api_keys caps credentials grants members model_providers policies tool_sources tools webhooks"
-
-# The operations that are not offered as tools, grouped by the reason.
-CLOSED: dict[str, list[str]] = {
-    "It confers authority.": [
-        *_name_operations(_WRITTEN_BY_PEOPLE, "create update delete"),
-        *("members.invite", "invites.accept", "tool_sources.sync", "tools.accept", "tools.accept_many"),
-        *("tenant.update", "sample.create", "agents.delete", "customer.stream_token"),
-        *_name_operations("workspaces workspace_grants", "create update delete"),
-    ],
-    "It would put words before a run that inherits nothing from the agent.": [
-        *("prompts.create", "prompts.update", "prompts.delete", "schedules.update", "runs.send_message", "runs.fork")
-    ],
-    "Agents have `files` and `memory`, which keep to their grants and their subject.": [
-        *_name_operations("workspaces workspace_grants memories", "list get"),
-        *_name_operations("memories", "create update delete"),
-        *_name_operations("files", "files versions search download upload delete move restore"),
-    ],
-    "It is how agents are checked, and none may read or set its own test.": [
-        *_name_operations("rubrics eval_sets eval_cases", "list get create update delete"),
-        *_name_operations("eval_runs", "list get create cancel trials"),
-        *_name_operations("rollouts", "list get create update promote rollback"),
-        *("eval_sets.import_cases", "eval_sets.capture", "evaluations.list", "evaluations.get", "evaluations.overrule"),
-        *("agents.draft", "agents.compare", "agents.promote", "manifest.get", "manifest.apply"),
-    ],
-    "It takes a stream token, and no key.": ["customer.stream"],
-    "Only people decide, resolve or take over.": [
-        *_name_operations("approvals", "approve reject claim release bulk"),
-        *("tool_calls.resolve", "inbox.close", "runs.close"),
-    ],
-    "Only people resume what was stopped.": ["runs.resume", "agents.resume", "tools.resume", "tenant.resume"],
-    "Only people roll back.": ["agents.rollback", "runs.undo", "runs.undo_plan", "tool_calls.undo"],
-    "Only people erase.": ["runs.erase", "runs.erase_plan", "runs.lift_hold", "files.erase", "tenant.delete"],
-    "It checks authority, and would let a model probe the gate unrecorded.": [
-        "agents.explain",
-        "policies.backtest",
-        "caps.backtest",
-        "tool_access.list",
-    ],
-    "It calls a tool with no grant and no gate.": ["tools.try_out"],
-    "It is the whole record, with all that no model may see.": [
-        *("runs.evidence", "tool_calls.evidence", "audit_events.export", "tenant.export"),
-        *("insights.list", "activity.get"),
-    ],
-    "It is about a key's holder, and an agent has no key.": _name_operations(
-        "me", "get update set_password offer_totp confirm_totp remove_totp"
-    ),
-    "It is how people sign in.": [
-        *_name_operations("identity_providers", "list get create update delete"),
-        "members.reset_totp",
-    ],
-    "It is the operator's.": _name_operations("tenants", "list get create update delete release"),
 }

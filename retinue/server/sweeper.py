@@ -69,7 +69,7 @@ class Sweeper:
 
     def _handle_outage(self, error: Exception) -> None:
         self._grace.note_outage()
-        logger.warning("The database is away: %s", error)
+        logger.warning("The database is unavailable: %s", error)
 
 
 def sweep_until_stopped() -> None:

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import Pausable, Resource, TenantModel, unique_while_live
+from retinue.core.models import Pausable, Resource, Timestamped, unique_name
 from retinue.gate.effects import Effects, Risk
 
 # These are the control tools. `loop/tool_definitions.py` decides which of them a run gets.
@@ -83,7 +83,7 @@ class ToolSource(Resource):
     synced_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [unique_while_live("name", name="one_source_a_name", message="A source has this name already.")]
+        constraints = [unique_name("A source", name="one_source_a_name")]
 
 
 AWAITS_ACCEPTANCE = models.Q(source__isnull=False) & (models.Q(declares_effects=False) | models.Q(offer__isnull=False))
@@ -108,7 +108,7 @@ class Tool(Resource, ToolDefinition, Pausable):
     class Meta:
         default_permissions = ()
         permissions = [("call_tool", "Can call the tool")]
-        constraints = [unique_while_live("name", name="one_tool_a_name", message="A tool has this name already.")]
+        constraints = [unique_name("A tool", name="one_tool_a_name")]
 
     def current_version(self) -> "ToolVersion":
         return self.versions.get(version=self.version)
@@ -119,13 +119,12 @@ class Tool(Resource, ToolDefinition, Pausable):
         return self.effects if is_same else version.effects.merge_cautiously(self.effects)
 
 
-class ToolVersion(TenantModel, ToolDefinition):
+class ToolVersion(Timestamped, ToolDefinition):
     id = IdField("toolv", primary_key=True)
     tool = TenantKey(Tool, related_name="versions")
     model_name = models.TextField()  # The name as the model API accepts it.
     model_schema = JSONTextField()  # The schema as the model API accepts it.
     aliases = JSONTextField()  # The real key for each alias in `model_schema`.
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [

@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from retinue.core.fields import IdField, TenantKey
-from retinue.core.models import Resource, TenantModel, unique_while_live
+from retinue.core.models import Resource, TenantModel, Timestamped, unique_name
 
 # What agents call their run's own workspace.
 RUN_WORKSPACE = "run"
@@ -29,12 +29,10 @@ class Workspace(Resource):
     agent_ids = ArrayField(models.TextField(), default=list)  # The run's agents, for keys limited to some.
 
     class Meta:
-        constraints = [
-            unique_while_live("name", name="one_workspace_a_name", message="A workspace has this name already.")
-        ]
+        constraints = [unique_name("A workspace", name="one_workspace_a_name")]
 
 
-class WorkspaceGrant(TenantModel):
+class WorkspaceGrant(Timestamped):
     recorded = ("workspace_id", "holder", "prefix", "access")
 
     id = IdField("wsg", primary_key=True)
@@ -43,7 +41,6 @@ class WorkspaceGrant(TenantModel):
     holder_kind = models.TextField()  # `agent`, `member` or `group`.
     prefix = models.TextField(default="")
     access = models.TextField(choices=Access)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         indexes = [models.Index(fields=["tenant_id", "holder"], name="workspace_grants_held")]
@@ -77,7 +74,7 @@ class Content(TenantModel):
         ]
 
 
-class FileVersion(TenantModel):
+class FileVersion(Timestamped):
     id = IdField("filev", primary_key=True)
     workspace = TenantKey(Workspace)
     path = models.TextField(db_collation="C")
@@ -90,7 +87,6 @@ class FileVersion(TenantModel):
     tool_call_id = IdField[str | None]("call", null=True)
     restored_from = models.PositiveIntegerField(null=True)
     moved_from = models.TextField(null=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         verbose_name = "file"
@@ -106,7 +102,7 @@ class FileVersion(TenantModel):
 EXISTING_FILE = models.Q(is_current=True, content__isnull=False)
 
 
-class Memory(TenantModel):
+class Memory(Timestamped):
     id = IdField("memo", primary_key=True)
     agent_id = IdField("agt")
     subject = models.TextField(null=True)  # The value of the agent's `memory_subject`.
@@ -118,7 +114,6 @@ class Memory(TenantModel):
     earlier_run_ids = ArrayField(models.TextField(), default=list)  # Runs whose words may still be in it.
     created_by = models.TextField()
     updated_by = models.TextField()
-    created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

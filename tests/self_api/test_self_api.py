@@ -10,9 +10,10 @@ import pytest
 from retinue.core.api.schema import render_document
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import json_response
-from retinue.self_api.catalog import CLOSED, LISTED
+from retinue.self_api.catalog import LISTED
 from retinue.self_api.operations import Operation, load_operations
 from retinue.tools import builtins
+from tests.self_api.closed_operations import CLOSED
 from tests.support.cast import REVIEWED_WRITE
 from tests.support.mcp_clients import at_mcp
 

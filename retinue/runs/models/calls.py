@@ -5,11 +5,10 @@ from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils import timezone
 
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import TenantModel
+from retinue.core.models import Timestamped
 from retinue.platform.models import Member
 from retinue.runs.models.runs import Run
 from retinue.tools.models import Tool, ToolVersion
@@ -47,7 +46,7 @@ class Purpose(models.TextChoices):
     RECONCILE = "reconcile"
 
 
-class ToolCall(TenantModel):
+class ToolCall(Timestamped):
     """One call that an agent asked for. The call's id is also the idempotency key that it is sent with."""
 
     id = IdField("call", primary_key=True)
@@ -67,7 +66,6 @@ class ToolCall(TenantModel):
     bound = ArrayField(models.TextField(), default=list)  # The arguments that the grant set.
     sent_files = models.JSONField(default=list)  # Copies of the files that `file_arguments` named.
     fingerprint = models.TextField()  # A digest of the tool, arguments and files, which identical calls share.
-    created_at = models.DateTimeField(default=timezone.now)
 
     status = models.TextField(choices=CallStatus, default=CallStatus.PENDING)
     gate = models.TextField(null=True)  # The latest verdict.

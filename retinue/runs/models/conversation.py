@@ -2,11 +2,10 @@
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils import timezone
 
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import TenantModel
+from retinue.core.models import TenantModel, Timestamped
 from retinue.platform.models import Member
 from retinue.runs.models.runs import Run
 
@@ -32,7 +31,7 @@ class Segment(TenantModel):
         ]
 
 
-class Turn(TenantModel):
+class Turn(Timestamped):
     keyed_by_tenant = False
 
     id = IdField("turn", primary_key=True)
@@ -43,7 +42,6 @@ class Turn(TenantModel):
     role = models.TextField()
     content = JSONTextField()  # The blocks as sent, except that results and files are referred to.
     is_reminder = models.BooleanField(default=False)  # A reminder to hand off, which is never carried over.
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
@@ -52,7 +50,7 @@ class Turn(TenantModel):
         ]
 
 
-class Message(TenantModel):
+class Message(Timestamped):
     """A message from a person or an integrator to a live run."""
 
     MAX_PER_STEP = 20  # The most messages to deliver in one step, so that all of them fit in the window.
@@ -66,7 +64,6 @@ class Message(TenantModel):
     files = models.JSONField(default=list)
     interrupt = models.BooleanField(default=False)
     delivered_at_step = models.PositiveIntegerField(null=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [Immutable(name="messages_never_change", fields=["run", "author", "input", "files"])]

@@ -1,15 +1,14 @@
 """`Evaluation`: an evaluator's or a verifier's scores for another agent's work, and whether they pass."""
 
 from django.db import models
-from django.utils import timezone
 
 from retinue.agents.models import Rubric
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import TenantModel
+from retinue.core.models import Timestamped
 from retinue.runs.models.runs import Run
 
 
-class Evaluation(TenantModel):
+class Evaluation(Timestamped):
     class Kind(models.TextChoices):
         ROUND = "round"
         VERIFICATION = "verification"
@@ -33,4 +32,3 @@ class Evaluation(TenantModel):
     is_best = models.BooleanField(default=False)
     output = JSONTextField(null=True)
     files = models.JSONField(default=list)
-    created_at = models.DateTimeField(default=timezone.now)

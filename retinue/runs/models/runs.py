@@ -9,7 +9,6 @@ from typing import Any
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.expressions import RawSQL
-from django.utils import timezone
 
 from retinue.agents.limits import Limits, merge_limits
 from retinue.agents.models import Agent, AgentVersion
@@ -17,6 +16,7 @@ from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
+from retinue.core.models import Timestamped
 from retinue.platform.models import Member, Tenant
 from retinue.runs.models.base import ChangeTrackingModel, index_where_set
 from retinue.runs.models.driver_state import LoopState
@@ -67,7 +67,7 @@ class Priority(models.IntegerChoices):
     TRIAL = 2
 
 
-class Run(ChangeTrackingModel):
+class Run(ChangeTrackingModel, Timestamped):
     id = IdField("run", primary_key=True)
     kind = models.TextField(choices=RunKind, default=RunKind.AGENT)
     agent = TenantKey(Agent)
@@ -85,7 +85,6 @@ class Run(ChangeTrackingModel):
     lowered_limits = models.JSONField(default=dict)  # Given at the start. They can only lower the agent's limits.
     resumed_limits = models.JSONField(default=dict)  # Given on resuming. They replace the agent's limits.
     traceparent = models.TextField(null=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     # Where the run came from.
     root = TenantKey("self", null=True)  # Set on a child run: the first of its `ancestors`.

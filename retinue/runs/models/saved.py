@@ -5,7 +5,7 @@ from django.db import models
 
 from retinue.agents.models import Agent
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import LIVE, Resource, unique_while_live
+from retinue.core.models import LIVE, Resource, unique_name
 from retinue.platform.models import Member
 from retinue.runs.models.runs import Run
 
@@ -23,7 +23,7 @@ class Prompt(Resource):
     metadata = models.JSONField(default=dict)
 
     class Meta:
-        constraints = [unique_while_live("name", name="one_prompt_a_name", message="A prompt has this name already.")]
+        constraints = [unique_name("A prompt", name="one_prompt_a_name")]
 
 
 class Missed(models.TextChoices):
@@ -57,6 +57,4 @@ class Schedule(Resource):
 
     class Meta:
         indexes = [models.Index(fields=["next_at"], condition=LIVE, name="schedules_due")]
-        constraints = [
-            unique_while_live("name", name="one_schedule_a_name", message="A schedule has this name already.")
-        ]
+        constraints = [unique_name("A schedule", name="one_schedule_a_name")]

@@ -4,16 +4,15 @@ from decimal import Decimal
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils import timezone
 
 from retinue.agents.models import Agent
 from retinue.core.fields import IdField, TenantKey
-from retinue.core.models import TenantModel
+from retinue.core.models import TenantModel, Timestamped
 from retinue.runs.models.base import TokenCounts
 from retinue.runs.models.runs import Run
 
 
-class Spend(TenantModel, TokenCounts):
+class Spend(Timestamped, TokenCounts):
     """The usage of one model call. The row begins as a reservation of the most that the call could use."""
 
     keyed_by_tenant = False
@@ -29,7 +28,6 @@ class Spend(TenantModel, TokenCounts):
     cost_usd = models.DecimalField(max_digits=24, decimal_places=9, null=True)  # None if unpriced.
     is_reserved = models.BooleanField(default=True)
     is_estimate = models.BooleanField(default=False)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         indexes = [

@@ -1,0 +1,56 @@
+"""The API operations that are not offered as tools, grouped by the reason. A new route is listed here or as a tool."""
+
+from retinue.self_api.catalog import name_operations
+
+_WRITTEN_BY_PEOPLE = "api_keys caps credentials grants members model_providers policies tool_sources tools webhooks"
+
+CLOSED = {
+    "It confers authority.": [
+        *name_operations(_WRITTEN_BY_PEOPLE, "create update delete"),
+        *("members.invite", "invites.accept", "tool_sources.sync", "tools.accept", "tools.accept_many"),
+        *("tenant.update", "sample.create", "agents.delete", "customer.stream_token"),
+        *name_operations("workspaces workspace_grants", "create update delete"),
+    ],
+    "It would put words before a run that inherits nothing from the agent.": [
+        *("prompts.create", "prompts.update", "prompts.delete", "schedules.update", "runs.send_message", "runs.fork")
+    ],
+    "Agents have `files` and `memory`, which keep to their grants and their subject.": [
+        *name_operations("workspaces workspace_grants memories", "list get"),
+        *name_operations("memories", "create update delete"),
+        *name_operations("files", "files versions search download upload delete move restore"),
+    ],
+    "It is how agents are checked, and none may read or set its own test.": [
+        *name_operations("rubrics eval_sets eval_cases", "list get create update delete"),
+        *name_operations("eval_runs", "list get create cancel trials"),
+        *name_operations("rollouts", "list get create update promote rollback"),
+        *("eval_sets.import_cases", "eval_sets.capture", "evaluations.list", "evaluations.get", "evaluations.overrule"),
+        *("agents.draft", "agents.compare", "agents.promote", "manifest.get", "manifest.apply"),
+    ],
+    "It takes a stream token, and no key.": ["customer.stream"],
+    "Only people decide, resolve or take over.": [
+        *name_operations("approvals", "approve reject claim release bulk"),
+        *("tool_calls.resolve", "inbox.close", "runs.close"),
+    ],
+    "Only people resume what was stopped.": ["runs.resume", "agents.resume", "tools.resume", "tenant.resume"],
+    "Only people roll back.": ["agents.rollback", "runs.undo", "runs.undo_plan", "tool_calls.undo"],
+    "Only people erase.": ["runs.erase", "runs.erase_plan", "runs.lift_hold", "files.erase", "tenant.delete"],
+    "It checks authority, and would let a model probe the gate unrecorded.": [
+        "agents.explain",
+        "policies.backtest",
+        "caps.backtest",
+        "tool_access.list",
+    ],
+    "It calls a tool with no grant and no gate.": ["tools.try_out"],
+    "It is the whole record, with all that no model may see.": [
+        *("runs.evidence", "tool_calls.evidence", "audit_events.export", "tenant.export"),
+        *("insights.list", "activity.get"),
+    ],
+    "It is about a key's holder, and an agent has no key.": name_operations(
+        "me", "get update set_password offer_totp confirm_totp remove_totp"
+    ),
+    "It is how people sign in.": [
+        *name_operations("identity_providers", "list get create update delete"),
+        "members.reset_totp",
+    ],
+    "It is the operator's.": name_operations("tenants", "list get create update delete release"),
+}
