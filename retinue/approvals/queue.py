@@ -1,4 +1,4 @@
-"""Opens, closes and expires approvals. Except in the timer functions, the caller must hold the run's lock."""
+"""Opens, escalates, expires and closes approvals. Except in the timers, the caller must hold the run's lock."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -69,10 +69,15 @@ def cancel_approvals(run: Run, actor: Actor) -> None:
 
 
 def expire_overdue() -> None:
-    process_overdue("expires_at", _expire)
+    _process_overdue("expires_at", _expire)
 
 
-def process_overdue(timer: str, act: Callable[[Run, Approval], None]) -> None:
+def escalate_overdue() -> None:
+    """Open each approval that has waited too long to its second group. The approval still needs as many votes."""
+    _process_overdue("escalates_at", _escalate)
+
+
+def _process_overdue(timer: str, act: Callable[[Run, Approval], None]) -> None:
     """Call `act` on overdue approvals of all tenants, each in its own transaction and under its run's lock."""
     with system_scope():
         overdue = Approval.objects.filter(status=ApprovalStatus.PENDING, **{f"{timer}__lte": database_now()})
@@ -101,3 +106,13 @@ def _expire(run: Run, approval: Approval) -> None:
     close(approval, ApprovalStatus.EXPIRED, actor=SYSTEM)
     ledger.settle(approval.tool_call, CallStatus.EXPIRED, ledger.EXPIRY)
     queueing.enqueue_if_waiting(run)
+
+
+def _escalate(_: Run, approval: Approval) -> None:
+    now = database_now()
+    due = [wanted for wanted in approval.reviewers if (at := approval.get_escalation_time(wanted)) and at <= now]
+    approval.reviewers = [{**wanted, "escalated": True} if wanted in due else wanted for wanted in approval.reviewers]
+    approval.route()
+    approval.save(update_fields=["reviewers", "groups", "escalates_at"])
+    set_claim(approval, None, None)  # An old claim must not keep the new group out.
+    record(approval, "escalated", {"groups": sorted({wanted["escalate_to"] for wanted in due})}, SYSTEM)

@@ -20,7 +20,7 @@ from retinue.engine.driver import make_context
 from retinue.gate import evaluation
 from retinue.gate.cap_rules import CAP
 from retinue.gate.grant_rules import GRANT
-from retinue.gate.reviewers import Reviewers, count_votes_needed, has_enough_votes
+from retinue.gate.reviewers import Reviewers, count_votes_needed, get_escalation_key, has_enough_votes
 from retinue.gate.rules import AUTONOMY, DEFAULT_GATE, POLICY, Gate, Rule, Verdict
 from retinue.runs import live_rules
 from retinue.runs.models import Run
@@ -67,10 +67,9 @@ def _reassign(run: Run, approval: Approval, actor: Actor) -> None:
     # If the rules only ask for more, the gate asks again before the call is sent.
     if all(any(_covers(new, old) for new in verdict.reviewers) for old in approval.reviewers):
         return
-    escalated = [wanted for wanted in approval.reviewers if wanted.get("escalated")]
+    escalated = {get_escalation_key(wanted) for wanted in approval.reviewers if wanted.get("escalated")}
     approval.reviewers = [
-        {**new, "escalated": True} if any(_asks_the_same_people(new, old) for old in escalated) else new
-        for new in verdict.reviewers
+        {**new, "escalated": True} if get_escalation_key(new) in escalated else new for new in verdict.reviewers
     ]
     given = votes.tally_decisions(approval, approval.decisions.select_related("member"))
     if given and has_enough_votes(approval.reviewers, given):
@@ -110,8 +109,4 @@ def _list_recorded_rules(approval: Approval) -> Iterator[Rule]:
 
 
 def _covers(new: Reviewers, old: Reviewers) -> bool:
-    return _asks_the_same_people(new, old) and new["count"] >= old["count"]
-
-
-def _asks_the_same_people(new: Reviewers, old: Reviewers) -> bool:
-    return all(new.get(term) == old.get(term) for term in ("group", "escalate_to", "escalate_after_seconds"))
+    return get_escalation_key(new) == get_escalation_key(old) and new["count"] >= old["count"]

@@ -103,7 +103,7 @@ def compute_fingerprint(tool_id: str | None, arguments: dict[str, Any], files: S
 
     normalized = json.loads(jsontext.encode(arguments), parse_float=parse_number)
     parts = [tool_id, normalized, *(file["sha256"] for file in files)]
-    return hashlib.sha256(jsontext.encode(parts, sort_keys=True)).hexdigest()[:32]
+    return jsontext.compute_digest(parts)[:32]
 
 
 def compute_call_fingerprint(

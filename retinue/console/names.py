@@ -40,10 +40,6 @@ def get_resource(text: str) -> str | None:
     return _RESOURCES.get(found[1]) if (found := _ID.fullmatch(text)) else None
 
 
-def is_id(text: str) -> bool:
-    return bool(_ID.fullmatch(text))
-
-
 def get_page_url(object_id: str) -> str | None:
     return f"{HOME}/{kind.replace('_', '-')}/{object_id}" if (kind := get_resource(object_id)) else None
 

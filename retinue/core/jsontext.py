@@ -1,5 +1,6 @@
 """Encodes and parses JSON safely, whatever strings and numbers it holds."""
 
+import hashlib
 import json
 import math
 import re
@@ -28,6 +29,11 @@ def encode(value: Any, *, sort_keys: bool = False) -> bytes:
 
 def dumps(value: Any, *, sort_keys: bool = False) -> str:
     return encode(value, sort_keys=sort_keys).decode()
+
+
+def compute_digest(value: Any) -> str:
+    """Return the SHA-256 of the value's JSON, in hex. The order of keys does not matter."""
+    return hashlib.sha256(encode(value, sort_keys=True)).hexdigest()
 
 
 def dumps_indented(value: Any) -> str:

@@ -1,10 +1,10 @@
-"""Makes a run wait, stop, resume or end. The caller must hold the run's lock."""
+"""Makes a run wait, stop, resume, recover or end. The caller must hold the run's lock."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from retinue.calls import companions, ledger
+from retinue.calls import companions, ledger, pipeline
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.errors import Conflict
@@ -18,6 +18,7 @@ from retinue.runs.store import lock_run
 OUTCOME_UNKNOWN = "outcome_unknown"
 BUDGET = "budget"
 HANDLED = "handled"
+MAX_TAKEOVERS = 3
 
 
 def wait_for_approvals(run: Run, calls: Sequence[ToolCall]) -> None:
@@ -68,6 +69,18 @@ def resume(run: Run, *, actor: Actor, **data: Any) -> None:
     run.takeovers = 0
     make_driver(run).on_resume(run)
     queueing.enqueue(run)
+
+
+def recover(run: Run) -> None:
+    """Deal with what a lost worker left unfinished, when another worker takes the run over."""
+    run.takeovers += 1
+    run.record_event("run.recovered", {"takeovers": run.takeovers})
+    driver = make_driver(run)
+    pipeline.recover(driver.make_context(run))
+    driver.on_takeover(run)
+    if run.takeovers >= MAX_TAKEOVERS and run.status == RunStatus.RUNNING:
+        detail = f"{run.takeovers} workers in a row were lost on this step. Their logs may say why."
+        stop(run, RunStatus.NEEDS_HUMAN, "worker_lost", detail)
 
 
 def complete(run: Run, outcome: str, output: Any) -> None:

@@ -9,7 +9,7 @@ from retinue.core.ids import strip_prefix
 from retinue.core.locks import LockTimeout, lock_name, lock_timeout, try_lock_name
 from retinue.core.outages import is_outage
 from retinue.core.scope import database_now, system_scope, tenant_scope
-from retinue.engine import leases, recovery
+from retinue.engine import leases, lifecycle
 from retinue.engine.leases import Lease
 from retinue.runs import store
 from retinue.runs.models import IN_QUEUE, Run
@@ -75,7 +75,7 @@ def lease_first_run(queue: TenantQueue) -> Lease | None:
                 with lock_run(run_id) as run:
                     is_takeover, lease = run.is_leased, leases.acquire_lease(run)
                     if is_takeover:
-                        recovery.recover_run(run)
+                        lifecycle.recover(run)
                     return lease
     except LockTimeout:
         pass

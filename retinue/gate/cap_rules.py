@@ -1,6 +1,5 @@
 """Evaluates a cap: which running total a call counts in, with what amount, and whether the total is then too high."""
 
-import hashlib
 from collections.abc import Callable
 from decimal import ROUND_CEILING, Context, Decimal
 from typing import Any
@@ -35,7 +34,7 @@ def compute_key(cap: CapTerms, facts: Facts, spell: Callable[[str], str] = norma
     if (value := cel.evaluate_json(cap.per, facts)) is None:
         raise ValueError(f"`{cap.per}` gives null")
     scope = [facts[CAP_SCOPE]] if CAP_SCOPE in facts else []
-    return hashlib.sha256(jsontext.encode([cap.id, _as_text(value, spell), *scope], sort_keys=True)).hexdigest()[:32]
+    return jsontext.compute_digest([cap.id, _as_text(value, spell), *scope])[:32]
 
 
 def compute_amount(cap: CapTerms, facts: Facts) -> Decimal:

@@ -1,6 +1,5 @@
 """Gives a new run its version, model and first prompt, and queues it."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -93,9 +92,8 @@ def _assign_rollout_version(run: Run) -> None:
         key = cel.evaluate_json(rollout.sticky_by, {"context": run.context}) if rollout.sticky_by else key
     except ValueError:
         rollouts.update(unkeyed_runs=F("unkeyed_runs") + 1)
-    digest = hashlib.sha256(jsontext.encode([rollout.id, key], sort_keys=True)).digest()
     run.loop.rollout_id = rollout.id
-    if int.from_bytes(digest[:4]) < rollout.percent / 100 * 2**32:
+    if int(jsontext.compute_digest([rollout.id, key])[:8], 16) < rollout.percent / 100 * 2**32:
         live, run.agent_version = run.agent_version, versions.get_version(run.agent, rollout.version)
         try:
             check_context(run.agent_version, run.context)

@@ -114,7 +114,4 @@ class DeliveryView(RecordView[Delivery]):
     @post_action(None)
     def redeliver(self, request: Request, id: str) -> Response:
         """Send it again now, under the same `webhook-id`."""
-        delivery = self.get_object()
-        self.body(StrictSerializer)
-        webhooks.redeliver(delivery, actor=self.actor)
-        return self.reply(self.get_object())
+        return self.act(webhooks.redeliver)

@@ -69,9 +69,14 @@ def create_key(
     return issue_key(member, actor=actor, name=name, roles=roles, agents=agent_ids, expires_at=expires_at)
 
 
+def build_key(member: Member, kind: str, **fields: Any) -> tuple[ApiKey, str]:
+    """Return an unsaved API key or session, and its secret."""
+    secret = tokens.new_token(kind)
+    return ApiKey(member=member, token_digest=tokens.hash_token(secret), last_four=secret[-4:], **fields), secret
+
+
 def issue_key(member: Member, *, actor: Actor, **fields: Any) -> tuple[ApiKey, str]:
-    secret = tokens.new_token(tokens.API_KEY)
-    key = ApiKey(member=member, token_digest=tokens.hash_token(secret), last_four=secret[-4:], **fields)
+    key, secret = build_key(member, tokens.API_KEY, **fields)
     return audit.create("api_key", key, actor=actor), secret
 
 

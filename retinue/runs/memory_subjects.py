@@ -1,6 +1,5 @@
 """Decides whom a run's memories are about, from the run's `context` and origin. A model can set neither."""
 
-import hashlib
 from typing import Any
 
 from retinue.core import cel, jsontext
@@ -44,7 +43,7 @@ def compute_scope(run: Run) -> str:
     """Return what keeps customers' memories apart when the agent has no `memory_subject`."""
     # All anonymous customers have a context such as {"customer": null, "channel": "web"} in common.
     if _is_filled_in(run.context):
-        return f"context:{hashlib.sha256(jsontext.encode(run.context, sort_keys=True)).hexdigest()}"
+        return f"context:{jsontext.compute_digest(run.context)}"
     # A run that an agent started belongs to its root's conversation, as do a thread's later runs and forks.
     starts = Run.objects.only("origin_id", "schedule_id")
     root = starts.get(pk=run.root_id) if run.root_id else run

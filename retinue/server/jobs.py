@@ -10,9 +10,8 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from retinue.agents.models import Cap, Rollout
-from retinue.approvals.escalation import escalate_overdue
 from retinue.approvals.models import Approval, ApprovalStatus
-from retinue.approvals.queue import expire_overdue
+from retinue.approvals.queue import escalate_overdue, expire_overdue
 from retinue.approvals.reassigning import reassign_missed
 from retinue.audit import recent_commits
 from retinue.audit.models import Unsealed

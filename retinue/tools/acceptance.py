@@ -1,6 +1,5 @@
 """Tracks what a source has changed about a tool. A change takes effect only when an admin accepts it."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -105,7 +104,7 @@ def _split_offer(offer: Offer) -> dict[str, Any]:
 def _compute_digests(parts: dict[str, Any]) -> dict[str, str]:
     if "suggestion" in parts:  # A reworded summary suggests nothing new.
         parts = {**parts, "suggestion": {**parts["suggestion"], "summary": ""}}
-    return {key: hashlib.sha256(jsontext.encode(part, sort_keys=True)).hexdigest()[:32] for key, part in parts.items()}
+    return {key: jsontext.compute_digest(part)[:32] for key, part in parts.items()}
 
 
 def _check_bound_arguments_stay(tool: Tool, http: dict[str, Any]) -> None:

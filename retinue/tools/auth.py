@@ -1,7 +1,6 @@
 """Adds a credential to a request just before it is sent, and redacts the credential from the reply."""
 
 import base64
-import hashlib
 import re
 import time
 from collections.abc import Mapping
@@ -107,7 +106,7 @@ class Login:
         return self.redact(str(error) or type(error).__name__)[:500].rstrip(".") + "."
 
     def _make_cache_key(self) -> str:
-        return hashlib.sha256(jsontext.encode([self._auth, self._secret], sort_keys=True)).hexdigest()
+        return jsontext.compute_digest([self._auth, self._secret])
 
     def _get_token(self, auth: Auth) -> str:
         now = time.monotonic()

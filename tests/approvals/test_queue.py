@@ -5,9 +5,8 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from retinue.approvals.escalation import escalate_overdue
 from retinue.approvals.models import Approval
-from retinue.approvals.queue import expire_overdue
+from retinue.approvals.queue import escalate_overdue, expire_overdue
 from retinue.core.scope import tenant_scope
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import json_response

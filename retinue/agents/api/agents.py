@@ -234,8 +234,7 @@ class AgentView(NamedResourceView[Agent]):
     @post_action(PromoteSerializer)
     def promote(self, request: Request, id: str) -> Response:
         """Make a version the live one. That ends any rollout."""
-        agent_versions.promote(self.get_object(), actor=self.actor, **self.body(PromoteSerializer))
-        return self.reply(self.get_object())
+        return self.act(agent_versions.promote, PromoteSerializer)
 
     @post_action(ProposalSerializer, responses=DiffSerializer)
     def diff(self, request: Request, id: str) -> Response:
@@ -247,6 +246,4 @@ class AgentView(NamedResourceView[Agent]):
     @post_action(RollbackSerializer)
     def rollback(self, request: Request, id: str) -> Response:
         """Bring back an earlier version's behaviour, as a new version. Grants and limits stay as they are."""
-        agent = self.get_object()
-        services.roll_back_agent(agent, actor=self.actor, **self.body(RollbackSerializer))
-        return self.reply(self.get_object())
+        return self.act(services.roll_back_agent, RollbackSerializer)

@@ -19,6 +19,7 @@ from retinue.console.actions import ACTIONS
 from retinue.console.client import get_operations
 from retinue.console.pages import HOME
 from retinue.console.sections import MENU, PAGES
+from retinue.core.ids import looks_like_id
 
 register = template.Library()
 register.filter("exact", escaping.render_json)
@@ -132,7 +133,7 @@ def fact(context: Any, value: Any, key: str = "") -> SafeString:
         return pill(value)
     if key.endswith("_at") and re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", value):
         return when(value)
-    if not names.is_id(value):
+    if not looks_like_id(value):
         return format_html('<span class="text">{}</span>', escaping.render_prose(value))
     name, kind = (
         escaping.render_text(context.get("names", {}).get(value) or names.shorten_id(value)),

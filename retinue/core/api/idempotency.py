@@ -1,6 +1,5 @@
 """Implements `Idempotency-Key` for every POST. The response is stored in the transaction that makes the change."""
 
-import hashlib
 import secrets
 import threading
 from collections.abc import Callable, Collection, Iterator
@@ -46,7 +45,7 @@ class Claim:
             return None
         if not 0 < len(key) <= MAX_KEY_LENGTH:
             raise Invalid(HEADER, f"The key must have 1 to {MAX_KEY_LENGTH} characters.")
-        slot = hashlib.sha256(jsontext.encode([caller, request.path_info, key])).hexdigest()
+        slot = jsontext.compute_digest([caller, request.path_info, key])
         # The digest is keyed, because a body may hold a credential or a password.
         return cls(slot, salted_hmac("idempotency", body(), algorithm="sha256").hexdigest())
 

@@ -21,6 +21,7 @@ from retinue.core import bulk, encodings, jsontext
 from retinue.core.actors import Actor
 from retinue.core.api.filters import ResourceFilters, refuse_unknown_parameters
 from retinue.core.api.idempotency import Claim
+from retinue.core.api.serializers import StrictSerializer
 from retinue.core.errors import Invalid
 from retinue.core.models import Resource, by_id_or_name, get_or_not_found
 from retinue.core.scope import current_scope, current_tenant_id, in_scope, tenant_scope
@@ -168,6 +169,11 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
 
     def reply(self, row: Any, status: int = 200, **extra_fields: Any) -> Response:
         return Response({**self.get_serializer(row).data, **extra_fields}, status=status)
+
+    def act(self, service: Callable[..., object], body: type[BaseSerializer[Any]] = StrictSerializer) -> Response:
+        """Call a service with the row that the URL names and the body's fields, and reply with the changed row."""
+        service(self.get_object(), actor=self.actor, **self.body(body))
+        return self.reply(self.get_object())
 
     def page(self, rows: models.QuerySet[Any], serializer_class: type[BaseSerializer[Any]] | None = None) -> Response:
         found: Any = self.paginate_queryset(self.filter_queryset(rows))

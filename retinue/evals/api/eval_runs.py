@@ -126,10 +126,7 @@ class EvalRunView(RecordView[EvalRun]):
     @post_action(None)
     def cancel(self, request: Request, id: str) -> Response:
         """Stop its trials. It gets no report."""
-        eval_run = self.get_object()
-        self.body(StrictSerializer)
-        running.cancel_eval(eval_run, actor=self.actor)
-        return self.reply(eval_run)
+        return self.act(running.cancel_eval)
 
     @get_action(TrialSerializer(many=True), filterset_class=TrialFilters)
     def trials(self, request: Request, id: str) -> Response:

@@ -94,14 +94,12 @@ class RolloutView(RecordView[Rollout]):
     @post_action(ForceSerializer)
     def promote(self, request: Request, agent: str, id: str) -> Response:
         """Make the candidate the live version."""
-        rollouts.promote(self.get_object(), actor=self.actor, **self.body(ForceSerializer))
-        return self.reply(self.get_object())
+        return self.act(rollouts.promote, ForceSerializer)
 
     @post_action(RollBackSerializer)
     def rollback(self, request: Request, agent: str, id: str) -> Response:
         """Send every new run to the live version again. Those that have begun keep theirs."""
-        rollouts.roll_back(self.get_object(), actor=self.actor, **self.body(RollBackSerializer))
-        return self.reply(self.get_object())
+        return self.act(rollouts.roll_back, RollBackSerializer)
 
     def _find_agent(self) -> Agent:
         agents = Agent.objects.filter(self.actor.match_allowed_agents(), by_id_or_name(self.kwargs["agent"]))

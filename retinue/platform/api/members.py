@@ -121,10 +121,7 @@ class MemberView(ResourceView[Member]):
     @post_action(None, url_path="reset-totp")
     def reset_totp(self, request: Request, id: str) -> Response:
         """For someone who has lost their authenticator. It ends their sessions and API keys."""
-        member = self.get_object()
-        self.body(StrictSerializer)
-        totp.reset(member, actor=self.actor)
-        return self.reply(member)
+        return self.act(totp.reset)
 
     def _invite(self, member: Member, mail_invite: bool = False) -> dict[str, Any]:
         token = members.invite(member, actor=self.actor)

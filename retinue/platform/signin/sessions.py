@@ -22,15 +22,9 @@ def start(member: Member, *, method: str) -> str:
     member.lock()
     if member.password != checked_password:
         raise Forbidden("password_changed", "Your password has just been changed. Sign in again.")
-    token = tokens.new_token(tokens.SESSION)
-    session = ApiKey.objects.create(
-        member=member,
-        name="Console",
-        token_digest=tokens.hash_token(token),
-        last_four=token[-4:],
-        expires_at=database_now() + LIFETIME,
-        is_session=True,
-    )
+    expires_at = database_now() + LIFETIME
+    session, token = keys.build_key(member, tokens.SESSION, name="Console", expires_at=expires_at, is_session=True)
+    session.save()
     actor = replace(member.as_actor(), api_key_id=session.id)
     members.mark_joined(member, actor=actor)
     member.update(last_login=database_now())  # This invalidates any password reset link.

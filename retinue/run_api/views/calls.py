@@ -145,9 +145,7 @@ class ToolCallView(RecordView[ToolCall]):
     @post_action(ResolveCallSerializer)
     def resolve(self, request: Request, id: str) -> Response:
         """Say whether a call with an unknown outcome took effect. The run then goes on."""
-        call = self.get_object()
-        services.resolve_call(call, actor=self.actor, **self.body(ResolveCallSerializer))
-        return self.reply(call)
+        return self.act(services.resolve_call, ResolveCallSerializer)
 
     @post_action(None, responses={202: RunSerializer})
     def undo(self, request: Request, id: str) -> Response:
