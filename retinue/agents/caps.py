@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from retinue.agents import hooks
+from retinue.agents import hooks, rule_checks
 from retinue.agents.models import Cap
 from retinue.audit import services as audit
-from retinue.core import cel, locks
+from retinue.core import cel, deferred, locks
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid, as_field_error
 from retinue.core.models import find
@@ -38,11 +38,13 @@ def update_cap(cap: Cap, *, actor: Actor, **changes: Any) -> None:
     _check(cap)
     if changes.keys() & _COUNTING_TERMS:
         _recount(cap)
+    hooks.reassign_approvals(cap, actor)
 
 
 def delete_cap(cap: Cap, *, actor: Actor) -> None:
     cap.lock()
     audit.archive("cap", cap, actor=actor)
+    hooks.reassign_approvals(cap, actor)
 
 
 def _recount(cap: Cap) -> None:
@@ -59,6 +61,7 @@ def _check(cap: Cap) -> None:
                 count(cap.terms, {})
     if cap.reviewers and cap.gate == Gate.DENY:
         raise Invalid("reviewers", "With the gate `deny` nobody is asked. This needs `confirm` or `review`.")
+    deferred.check(lambda: rule_checks.check_arguments(cap))
 
 
 def _resolve_tool_ids(fields: dict[str, Any]) -> dict[str, Any]:

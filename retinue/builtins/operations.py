@@ -22,7 +22,7 @@ class OperationCall:
     files: RunFiles
     dispatch: Dispatch
     max_tokens: int
-    is_abandoned: Callable[[], bool] = lambda: False
+    is_abandoned: Callable[[], bool]
 
     @property
     def arguments(self) -> dict[str, Any]:

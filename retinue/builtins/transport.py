@@ -1,6 +1,5 @@
 """Carries a call to a file, memory or shell operation, in the worker's own process."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from retinue.builtins import catalog
@@ -22,11 +21,11 @@ class BuiltinTransport(Transport):
         assert operation
         return [(call.arguments[name], is_written) for name, is_written in operation.paths.items()]
 
-    def send(self, attempt: Attempt, is_abandoned: Callable[[], bool]) -> Outcome:
+    def send(self, attempt: Attempt) -> Outcome:
         dispatch, operation = attempt.dispatch, catalog.find_operation(attempt.dispatch.version)
         assert operation
         assert attempt.files
-        call = OperationCall(attempt.run, attempt.files, dispatch, attempt.max_tokens, is_abandoned)
+        call = OperationCall(attempt.run, attempt.files, dispatch, attempt.max_tokens, attempt.is_abandoned)
         try:
             outcome = operation.perform(call)
         except DomainError as error:

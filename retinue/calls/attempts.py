@@ -1,7 +1,7 @@
 """An attempt has two halves: `begin_attempt` marks the call as `executing`, and `send` follows the commit."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from retinue.calls import ledger
@@ -71,10 +71,10 @@ def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Ver
     return Attempt(call.id, call.attempts, run, tool, transport, dispatch, max_tokens, attached, files)
 
 
-def send(attempt: Attempt, is_abandoned: Callable[[], bool] = lambda: False) -> AttemptResult:
+def send(attempt: Attempt) -> AttemptResult:
     """Make the attempt through its transport. This never raises, because the call may have had its effect."""
     try:
-        outcome = attempt.transport.send(attempt, is_abandoned)
+        outcome = attempt.transport.send(attempt)
     except Exception as error:
         # Only the type is logged, since the message may quote the request and its credential.
         logger.error("Sending %s raised %s", attempt.call_id, type(error).__name__)

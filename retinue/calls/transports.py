@@ -27,6 +27,7 @@ class Attempt:
     max_tokens: int  # For images and PDFs in the result.
     attachments: dict[str, Content]  # The files to send, by the path that names each.
     files: RunFiles | None  # Set for a built-in that works on Retinue's own data.
+    is_abandoned: Callable[[], bool] = lambda: False  # True once the run has ended, so slow work can stop.
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,14 @@ class Transport(ABC):
         return []
 
     @abstractmethod
-    def send(self, attempt: Attempt, is_abandoned: Callable[[], bool]) -> Outcome:
+    def send(self, attempt: Attempt) -> Outcome:
         """Make the attempt. The transport must apply the grant's filters, with `executor.filter_result`."""
 
 
 class RemoteTransport(Transport):
     """Sends a call over HTTP or MCP. An argument that names a file is replaced by the file's content."""
 
-    def send(self, attempt: Attempt, is_abandoned: Callable[[], bool]) -> Outcome:
+    def send(self, attempt: Attempt) -> Outcome:
         def encode(path: str) -> dict[str, str]:
             content = attempt.attachments[path]
             data = base64.b64encode(contents.read(content)).decode()

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 
 from retinue.calls import pipeline
 from retinue.calls.attempt_results import AttemptResult
@@ -25,12 +24,12 @@ class SendCalls:
     may_yield_after = False
 
     def perform(self, lease: Lease) -> None:
-        send = partial(tracing.send_traced, is_abandoned=lease.run_ended.is_set)
-        if len(self.attempts) == 1:
-            self.results = [send(self.attempts[0])]
+        attempts = [replace(attempt, is_abandoned=lease.run_ended.is_set) for attempt in self.attempts]
+        if len(attempts) == 1:
+            self.results = [tracing.send_traced(attempts[0])]
             return
-        with ThreadPoolExecutor(len(self.attempts)) as threads:
-            futures = [threads.submit(copy_context().run, send, attempt) for attempt in self.attempts]
+        with ThreadPoolExecutor(len(attempts)) as threads:
+            futures = [threads.submit(copy_context().run, tracing.send_traced, attempt) for attempt in attempts]
             self.results = [future.result() for future in futures]
 
     def record(self, run: Run, lease: Lease) -> None:

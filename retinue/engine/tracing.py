@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from retinue.calls import attempts
@@ -33,7 +33,7 @@ def trace_run(lease: Lease) -> Iterator[None]:
         logger.info("Let the run go")
 
 
-def send_traced(attempt: Attempt, is_abandoned: Callable[[], bool]) -> AttemptResult:
+def send_traced(attempt: Attempt) -> AttemptResult:
     attributes = {
         "gen_ai.operation.name": "execute_tool",
         "gen_ai.conversation.id": attempt.run.id,
@@ -44,7 +44,7 @@ def send_traced(attempt: Attempt, is_abandoned: Callable[[], bool]) -> AttemptRe
     }
     began = time.monotonic()
     with traces.span(f"execute_tool {attempt.tool.name}", attributes) as span:
-        returned = attempts.send(attempt, is_abandoned)
+        returned = attempts.send(attempt)
         result = returned.outcome.result
         if result.delivery != Delivery.SUCCEEDED:
             traces.fail(span, result.delivery.name.lower())

@@ -1,6 +1,5 @@
 """The backend of a trial. The eval case's script answers in place of every tool and every person."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,7 +34,7 @@ DECISIONS = ("approve", "reject", "expire")
 class ScriptedTransport(Transport):
     result: Result
 
-    def send(self, attempt: Attempt, is_abandoned: Callable[[], bool]) -> Outcome:
+    def send(self, attempt: Attempt) -> Outcome:
         return Outcome(executor.filter_result(self.result, attempt.dispatch))
 
 

@@ -1,6 +1,5 @@
 """The `platform` built-in, through which an agent calls Retinue's API. A tool grant takes the place of a role."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -40,7 +39,7 @@ class SelfApiTransport(Transport):
     def serves(self, version: ToolVersion) -> bool:
         return bool(version.builtin)
 
-    def send(self, attempt: Attempt, is_abandoned: Callable[[], bool]) -> Outcome:
+    def send(self, attempt: Attempt) -> Outcome:
         return Outcome(executor.filter_result(_call(attempt.dispatch), attempt.dispatch))
 
 

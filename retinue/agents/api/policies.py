@@ -6,10 +6,9 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from retinue.agents import caps, hooks, policies, rule_checks
+from retinue.agents import caps, policies, rule_checks
 from retinue.agents.models import Agent, Cap, Policy
-from retinue.core import deferred
-from retinue.core.actors import ANY_REVIEWER, Actor, Role
+from retinue.core.actors import ANY_REVIEWER, Role
 from retinue.core.api.filters import ReferenceFilter, ResourceFilters
 from retinue.core.api.serializers import (
     Expression,
@@ -112,32 +111,15 @@ class CapSerializer(RuleResourceSerializer):
     version = serializers.IntegerField(read_only=True)
 
 
-def _create_cap(**fields: Any) -> Cap:
-    cap = caps.create_cap(**fields)
-    deferred.check(lambda: rule_checks.check_arguments(cap))
-    return cap
-
-
-def _update_cap(cap: Cap, *, actor: Actor, **changes: Any) -> None:
-    caps.update_cap(cap, actor=actor, **changes)
-    deferred.check(lambda: rule_checks.check_arguments(cap))
-    hooks.reassign_approvals(cap, actor)
-
-
-def _delete_cap(cap: Cap, *, actor: Actor) -> None:
-    caps.delete_cap(cap, actor=actor)
-    hooks.reassign_approvals(cap, actor)
-
-
 class CapView(NamedResourceView[Cap]):
     """Running totals across runs and agents, calls that still wait included."""
 
     roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR})
     queryset = Cap.objects.all()
     serializer_class = CapSerializer
-    create_service = _create_cap
-    update_service = _update_cap
-    delete_service = _delete_cap
+    create_service = caps.create_cap
+    update_service = caps.update_cap
+    delete_service = caps.delete_cap
 
 
 class RuleSerializer(StrictSerializer):

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.agents import caps, policies, rule_checks
+from retinue.agents import caps, policies
 from retinue.agents.api.policies import CapSerializer, CapView, PolicyTermsSerializer, PolicyView, RuleSerializer
 from retinue.agents.models import Policy
 from retinue.approvals import dry_run
@@ -135,5 +135,4 @@ class BacktestingCapView(CapView):
     def backtest(self, request: Request) -> Response:
         """Which of the calls that have succeeded would have gone past a draft cap. Nothing is saved."""
         draft = caps.draft_cap(**self.body(CapDraftSerializer))
-        rule_checks.check_arguments(draft)
         return Response(CapBacktestSerializer(dry_run.backtest_cap(draft, find_visible_calls(self.actor))).data)
