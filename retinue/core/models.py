@@ -180,6 +180,11 @@ def resolve_references(fields: Mapping[str, Any], **labels: str) -> dict[str, An
     return {**fields, **{name: find_id(labels[name], fields[name], name.removesuffix("_id")) for name in given}}
 
 
+def index_where_set(name: str, field: str, *columns: str) -> models.Index:
+    """Index only the rows in which `field` is not null: by `columns`, or by default by `field`."""
+    return models.Index(fields=columns or [field], condition=models.Q(**{f"{field}__isnull": False}), name=name)
+
+
 def unique_while_live(field: str, *, name: str, message: str) -> models.UniqueConstraint:
     """Make `field` unique among a tenant's unarchived rows. A duplicate gives a 400 on `field` with `message`."""
     return models.UniqueConstraint(

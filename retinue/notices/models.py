@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from retinue.audit.models import Event
 from retinue.core.fields import IdField, TenantKey
-from retinue.core.models import Resource, TenantModel
+from retinue.core.models import Resource, TenantModel, index_where_set
 
 
 class Format(models.TextChoices):
@@ -51,11 +51,7 @@ class Delivery(TenantModel):
 
     class Meta:
         verbose_name_plural = "deliveries"
-        indexes = [
-            models.Index(
-                fields=["webhook", "due_at", "id"], condition=models.Q(due_at__isnull=False), name="deliveries_due"
-            )
-        ]
+        indexes = [index_where_set("deliveries_due", "due_at", "webhook", "due_at", "id")]
 
     @property
     def next_attempt_at(self) -> datetime | None:

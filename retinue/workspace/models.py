@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from retinue.core.fields import IdField, TenantKey
-from retinue.core.models import Resource, TenantModel, Timestamped, unique_name
+from retinue.core.models import Resource, TenantModel, Timestamped, index_where_set, unique_name
 
 # What agents call their run's own workspace.
 RUN_WORKSPACE = "run"
@@ -69,9 +69,7 @@ class Content(TenantModel):
     check_at = models.DateTimeField(null=True)  # The time for the sweeper to index or remove it.
 
     class Meta:
-        indexes = [
-            models.Index(fields=["check_at"], condition=models.Q(check_at__isnull=False), name="contents_to_check")
-        ]
+        indexes = [index_where_set("contents_to_check", "check_at")]
 
 
 class FileVersion(Timestamped):

@@ -13,7 +13,7 @@ from retinue.agents import grants
 from retinue.agents.models import Agent, Grant
 from retinue.core import bulk
 from retinue.core.actors import Role
-from retinue.core.api.serializers import Expression, StrictSerializer, as_id_field
+from retinue.core.api.serializers import Expression, Parsed, StrictSerializer, as_id_field
 from retinue.core.api.views import RecordView, make_roles
 from retinue.core.cel import AFTER_CALL_VARIABLES, ALL_BUT_CONTEXT
 from retinue.core.errors import Invalid
@@ -26,14 +26,10 @@ def query_grants() -> QuerySet[Grant]:
     return Grant.objects.select_related("content_object").annotate(agent_id=Subquery(agent))
 
 
-class HiddenPath(serializers.CharField):
-    def to_internal_value(self, data: Any) -> str:
-        path = super().to_internal_value(data)
-        try:
-            response_filters.check_path(path)
-        except ValueError as error:
-            raise serializers.ValidationError(str(error)) from error
-        return path
+class HiddenPath(Parsed):
+    def parse(self, text: str) -> str:
+        response_filters.check_path(text)
+        return text
 
 
 class GrantTermsSerializer(StrictSerializer):

@@ -96,7 +96,20 @@ class Bounds(Section):
         return {name: as_dollars(bound) if isinstance(bound, Decimal) else bound for name, bound in given.items()}
 
 
-class Text(serializers.CharField):
+class Parsed(serializers.CharField):
+    """Text that `parse` checks and puts in its standard form. A ValueError from `parse` becomes the field's error."""
+
+    def parse(self, text: str) -> str:
+        return text
+
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            return self.parse(super().to_internal_value(data))
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from error
+
+
+class Text(Parsed):
     """Free text, kept exactly as it was written."""
 
     def __init__(self, **options: Any) -> None:
@@ -107,7 +120,7 @@ class Text(serializers.CharField):
             self.fail("invalid")
         if not data.strip() and not self.allow_blank:
             self.fail("blank")
-        return data
+        return super().to_internal_value(data)
 
 
 class Title(serializers.CharField):
@@ -156,7 +169,7 @@ class Seconds(serializers.IntegerField):
         super().__init__(min_value=1, max_value=MAX_SECONDS, **options)
 
 
-class Expression(serializers.CharField):
+class Expression(Parsed):
     def __init__(
         self, result_type: type[bool] | type[str] | None, *, without: tuple[str, ...] = (), **options: Any
     ) -> None:
@@ -164,13 +177,9 @@ class Expression(serializers.CharField):
         optional = not options.setdefault("required", False)
         super().__init__(max_length=2000, allow_null=optional, **options)
 
-    def to_internal_value(self, data: Any) -> str:
-        expression = super().to_internal_value(data)
-        try:
-            cel.check(expression[:2001], self.result_type, without=self.without)
-        except ValueError as error:
-            raise serializers.ValidationError(str(error)) from error
-        return expression
+    def parse(self, text: str) -> str:
+        cel.check(text[:2001], self.result_type, without=self.without)
+        return text
 
 
 @extend_schema_field(OpenApiTypes.OBJECT)

@@ -1,25 +1,19 @@
 """Routes for credentials."""
 
-from typing import Any
-
 from rest_framework import serializers
 
 from retinue.core.actors import Role
 from retinue.core.addresses import get_origin, parse_url
-from retinue.core.api.serializers import ResourceSerializer, Title
+from retinue.core.api.serializers import Parsed, ResourceSerializer, Title
 from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.platform import credentials
 from retinue.platform.models import Credential
 
 
-class Origin(serializers.CharField):
-    def to_internal_value(self, data: Any) -> str:
-        try:
-            url = parse_url(super().to_internal_value(data))
-        except ValueError as error:
-            raise serializers.ValidationError(str(error)) from error
-        if url.raw_path != b"/":
-            raise serializers.ValidationError(f"An origin has no path or query. Give {get_origin(url)}.")
+class Origin(Parsed):
+    def parse(self, text: str) -> str:
+        if (url := parse_url(text)).raw_path != b"/":
+            raise ValueError(f"An origin has no path or query. Give {get_origin(url)}.")
         return get_origin(url)
 
 

@@ -30,11 +30,6 @@ class ChangeTrackingModel(TenantModel):
         return changed
 
 
-def index_where_set(prefix: str, field: str, *fields: str) -> models.Index:
-    condition = models.Q(**{f"{field}__isnull": False})
-    return models.Index(fields=fields or [field], condition=condition, name=f"{prefix}_by_{field}")
-
-
 class TokenCounts(models.Model):
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)

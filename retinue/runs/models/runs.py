@@ -16,9 +16,9 @@ from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import Timestamped
+from retinue.core.models import Timestamped, index_where_set
 from retinue.platform.models import Member, Tenant
-from retinue.runs.models.base import ChangeTrackingModel, index_where_set
+from retinue.runs.models.base import ChangeTrackingModel
 from retinue.runs.models.driver_state import LoopState
 from retinue.workspace.models import Workspace
 
@@ -137,14 +137,12 @@ class Run(ChangeTrackingModel, Timestamped):
             models.Index(fields=["tenant_id"], condition=models.Q(is_leased=True), name="runs_leased"),
             models.Index(fields=["tenant_id", "status", "id"], name="runs_by_status"),
             models.Index(fields=["tenant_id", "paused_by"], condition=models.Q(status="paused"), name="runs_paused"),
-            models.Index(
-                fields=["agent", "stopped_at"], condition=models.Q(stopped_at__isnull=False), name="runs_stopped"
-            ),
-            index_where_set("runs", "thread", "tenant_id", "thread", "id"),
-            index_where_set("runs", "subject", "agent", "subject", "id"),
-            index_where_set("runs", "schedule_id", "schedule_id", "id"),
+            index_where_set("runs_stopped", "stopped_at", "agent", "stopped_at"),
+            index_where_set("runs_by_thread", "thread", "tenant_id", "thread", "id"),
+            index_where_set("runs_by_subject", "subject", "agent", "subject", "id"),
+            index_where_set("runs_by_schedule_id", "schedule_id", "schedule_id", "id"),
             *(
-                index_where_set("runs", field)
+                index_where_set(f"runs_by_{field}", field)
                 for field in ("root", "undoes", "follows", "origin_id", "workspace", "eval_run_id")
             ),
             models.Index(fields=["id"], condition=models.Q(wakes_ancestors=True), name="runs_waking_ancestors"),

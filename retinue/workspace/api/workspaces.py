@@ -18,20 +18,16 @@ from retinue.workspace.models import Access, Workspace, WorkspaceGrant
 
 
 class FilePath(Text):
-    check = staticmethod(paths.normalize)
-
-    def to_internal_value(self, data: Any) -> str:
-        try:
-            return self.check(super().to_internal_value(data))
-        except ValueError as error:
-            raise serializers.ValidationError(str(error)) from error
+    def parse(self, text: str) -> str:
+        return paths.normalize(text)
 
 
-class Prefix(FilePath):
-    check = staticmethod(paths.normalize_prefix)  # type: ignore[assignment]
-
+class Prefix(Text):
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_blank=True, help_text="A folder or a file. Empty is the whole workspace.", **options)
+
+    def parse(self, text: str) -> str:
+        return paths.normalize_prefix(text)
 
 
 class WorkspaceSerializer(ResourceSerializer):
