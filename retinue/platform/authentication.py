@@ -17,7 +17,7 @@ from retinue.core.errors import Forbidden, Invalid
 from retinue.core.models import LIVE, one_or_none
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.core.telemetry import logs
-from retinue.platform import request_limit, tokens
+from retinue.platform import members, request_limit, tokens
 from retinue.platform.models import ApiKey, Invite
 from retinue.platform.tenants import current_tenant
 
@@ -106,7 +106,6 @@ class InviteAuthentication(BaseAuthentication):
         token = dict(request.data).get("token")
         if isinstance(token, str) and (tenant_id := tokens.parse_tenant_id(token, tokens.INVITE)):
             _enter(request, tenant_scope(tenant_id))
-            invites = Invite.objects.filter(token_digest=tokens.hash_token(token), member__archived_at=None)
-            if invite := invites.first():
+            if invite := members.find_invite(token):
                 return invite, Actor(invite.member_id, roles=frozenset({INVITEE}), is_person=True)
         raise Invalid("token", "Give the `invite_token` of a member. This one is missing or unknown.")

@@ -73,6 +73,10 @@ def invite(member: Member, *, actor: Actor) -> str:
     return token
 
 
+def find_invite(token: str) -> Invite | None:
+    return Invite.objects.filter(token_digest=tokens.hash_token(token), member__archived_at=None).first()
+
+
 def accept_invite(invite: Invite, *, actor: Actor, password: str | None = None) -> Member:
     member = invite.member
     member.lock()

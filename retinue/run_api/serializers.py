@@ -113,6 +113,12 @@ class StartRunSerializer(NewMessageSerializer):
     context: Any = JSONObject(required=False, help_text="Facts for expressions to use. The model never sees them.")
 
 
+class WaitQuery(serializers.Serializer[Any]):
+    wait = serializers.FloatField(
+        min_value=0, max_value=60, default=0, help_text="Seconds to hold the answer while it is queued or running."
+    )
+
+
 class CancelRunSerializer(StrictSerializer):
     note = Text(max_length=10_000, required=False, allow_blank=True)
 
@@ -195,6 +201,10 @@ class UndoPlanSerializer(StrictSerializer):
     cannot_undo = IrreversibleCallSerializer(many=True)
 
 
+def _make_loop_field(name: str, help_text: str | None = None) -> serializers.CharField:
+    return serializers.CharField(source=f"loop.{name}", allow_null=True, help_text=help_text)
+
+
 class RunSerializer(StrictSerializer):
     related = ("agent", "agent_version", "loop", "undo")  # For `select_related`.
 
@@ -202,15 +212,11 @@ class RunSerializer(StrictSerializer):
     agent = as_id_field("agent_id")
     agent_name = as_id_field("agent.name")
     agent_version = serializers.IntegerField(source="agent_version.version")
-    model = serializers.CharField(source="loop.model", allow_null=True, help_text="Null for an undo.")
+    model = _make_loop_field("model", "Null for an undo.")
     undoes = as_id_field("undoes_id", allow_null=True, help_text="The run whose calls this one takes back.")
     parent_run = as_id_field("parent_id", allow_null=True, help_text="The run whose agent started this one.")
-    role = serializers.CharField(
-        source="loop.role", allow_null=True, help_text="`planner`, `evaluator` or `verifier`, for its parent."
-    )
-    phase = serializers.CharField(
-        source="loop.phase", allow_null=True, help_text="Where a planner, an evaluator or a verifier has a part."
-    )
+    role = _make_loop_field("role", "`planner`, `evaluator` or `verifier`, for its parent.")
+    phase = _make_loop_field("phase", "Where a planner, an evaluator or a verifier has a part.")
     sprint = serializers.IntegerField(source="loop.sprint", allow_null=True)
     round = serializers.IntegerField(source="loop.round", allow_null=True)
     rollout = as_id_field("loop.rollout_id", allow_null=True, help_text="That it counts in, on either side.")
@@ -228,14 +234,10 @@ class RunSerializer(StrictSerializer):
     waiting_on = WaitingOnSerializer(many=True)
     stop_reason = serializers.CharField(allow_null=True)
     stop_detail = serializers.CharField(allow_null=True, help_text="The reason, for a person to read.")
-    missing_access = serializers.CharField(
-        source="loop.missing_access", allow_null=True, help_text="What the agent asks an admin to grant."
-    )
-    question = serializers.CharField(
-        source="loop.question", allow_null=True, help_text="While it is `waiting_for_input`."
-    )
+    missing_access = _make_loop_field("missing_access", "What the agent asks an admin to grant.")
+    question = _make_loop_field("question", "While it is `waiting_for_input`.")
     plan = serializers.SerializerMethodField()
-    stage = serializers.CharField(source="loop.stage", allow_null=True)
+    stage = _make_loop_field("stage")
     outcome = serializers.CharField(allow_null=True, help_text="`success`, `partial` or `failed`.")
     output = serializers.JSONField(allow_null=True)
     input = serializers.CharField()

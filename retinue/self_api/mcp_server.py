@@ -11,26 +11,19 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.responses import JSONResponse
 
 from retinue.core import jsontext
-from retinue.self_api.operations import (
-    KEY_ARGUMENT,
-    POLL_SECONDS,
-    Operation,
-    Reply,
-    authenticate,
-    is_worth_waiting_for,
-    load_operations,
-)
+from retinue.self_api import operations
+from retinue.self_api.operations import Operation, Reply
 
 _INSTRUCTIONS = "Retinue's REST API, less what is for people only: deciding, and whatever else confers authority."
 
 
 async def serve(scope: Any, receive: Any, send: Any) -> None:
     headers = {"Authorization": dict(scope["headers"]).get(b"authorization", b"").decode("latin-1")}
-    caller = await sync_to_async(authenticate, thread_sensitive=False)(headers)
+    caller = await sync_to_async(operations.authenticate, thread_sensitive=False)(headers)
     if caller.status != 200:
         await JSONResponse(caller.body, caller.status, caller.headers)(scope, receive, send)
         return
-    everything = await sync_to_async(load_operations, thread_sensitive=False)()
+    everything = await sync_to_async(operations.load_operations, thread_sensitive=False)()
     manager = StreamableHTTPSessionManager(
         _make_server({op.tool_name: op for op in everything.values()}, set(caller.body["roles"]), headers),
         json_response=True,
@@ -40,12 +33,12 @@ async def serve(scope: Any, receive: Any, send: Any) -> None:
         await manager.handle_request(scope, receive, send)
 
 
-def _make_server(operations: dict[str, Operation], roles: set[str], headers: dict[str, str]) -> Server[Any]:
+def _make_server(by_name: dict[str, Operation], roles: set[str], headers: dict[str, str]) -> Server[Any]:
     async def list_tools(*_: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_as_tool(one) for one in operations.values() if one.roles & roles])
+        return types.ListToolsResult(tools=[_as_tool(one) for one in by_name.values() if one.roles & roles])
 
     async def call_tool(_: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
-        if (operation := operations.get(call.name)) is None:
+        if (operation := by_name.get(call.name)) is None:
             return _make_error(f"There is no tool named {call.name[:130]}.")
         try:
             reply = await _invoke(operation, call.arguments or {}, headers)
@@ -59,16 +52,16 @@ def _make_server(operations: dict[str, Operation], roles: set[str], headers: dic
 
 async def _invoke(operation: Operation, arguments: dict[str, Any], headers: dict[str, str]) -> Reply:
     operation.check(jsontext.check_depth(arguments), for_key=True)
-    if KEY_ARGUMENT in arguments:
-        headers = headers | {"Idempotency-Key": jsontext.clean_text(arguments.pop(KEY_ARGUMENT))}
+    if operations.KEY_ARGUMENT in arguments:
+        headers = headers | {"Idempotency-Key": jsontext.clean_text(arguments.pop(operations.KEY_ARGUMENT))}
     give_up_at = time.monotonic() + arguments.get("wait", 0)
     while True:
         # This gets its own thread, as it may wait on a tenant's provider. `authenticate` has counted the request.
         async with ThreadSensitiveContext():
             reply = await sync_to_async(operation.invoke)(arguments, headers, is_counted=True)
-        if time.monotonic() >= give_up_at or not is_worth_waiting_for(reply):
+        if time.monotonic() >= give_up_at or not operations.is_worth_waiting_for(reply):
             return reply
-        await asyncio.sleep(POLL_SECONDS)
+        await asyncio.sleep(operations.POLL_SECONDS)
 
 
 def _as_tool(operation: Operation) -> types.Tool:

@@ -12,15 +12,8 @@ from rest_framework.response import Response
 
 from retinue.agents import services
 from retinue.agents import versions as agent_versions
-from retinue.agents.api.behaviour import (
-    AgentVersionSerializer,
-    BehaviourSerializer,
-    CompareQuery,
-    DraftSerializer,
-    PromoteSerializer,
-    VersionChangesSerializer,
-    VersionNumber,
-)
+from retinue.agents.api import behaviour
+from retinue.agents.api.behaviour import AgentVersionSerializer, BehaviourSerializer
 from retinue.agents.diffs import make_diff
 from retinue.agents.limits import DEFAULT_LIMITS
 from retinue.agents.models import Agent, Autonomy, Builtin, Grant
@@ -166,7 +159,7 @@ class AgentChangeSerializer(AgentSerializer):
 
 
 class RollbackSerializer(StrictSerializer):
-    version = VersionNumber()
+    version = behaviour.VersionNumber()
 
 
 class ProposalSerializer(StrictSerializer):
@@ -215,26 +208,26 @@ class AgentView(NamedResourceView[Agent]):
         """Every version, newest first."""
         return self.page(self.get_object().versions.order_by("-version"), AgentVersionSerializer)
 
-    @extend_schema(request=DraftSerializer, responses={201: AgentVersionSerializer})
+    @extend_schema(request=behaviour.DraftSerializer, responses={201: AgentVersionSerializer})
     @versions.mapping.post
     def draft(self, request: Request, id: str) -> Response:
         """Make a version that no run takes yet."""
         agent = self.get_object()
-        version = agent_versions.draft(agent, actor=self.actor, **self.body(DraftSerializer, patching=agent))
+        version = agent_versions.draft(agent, actor=self.actor, **self.body(behaviour.DraftSerializer, patching=agent))
         return Response(AgentVersionSerializer(version).data, status=201)
 
-    @get_action(VersionChangesSerializer, query=CompareQuery)
+    @get_action(behaviour.VersionChangesSerializer, query=behaviour.CompareQuery)
     def compare(self, request: Request, id: str) -> Response:
         """The parts in which two versions differ."""
         agent = self.get_object()
-        numbers = {"before": agent.version} | self.query(CompareQuery)
+        numbers = {"before": agent.version} | self.query(behaviour.CompareQuery)
         before, after = (agent_versions.get_version(agent, numbers[name], name) for name in ("before", "after"))
         return Response({"changes": agent_versions.compare(before, after)})
 
-    @post_action(PromoteSerializer)
+    @post_action(behaviour.PromoteSerializer)
     def promote(self, request: Request, id: str) -> Response:
         """Make a version the live one. That ends any rollout."""
-        return self.act(agent_versions.promote, PromoteSerializer)
+        return self.act(agent_versions.promote, behaviour.PromoteSerializer)
 
     @post_action(ProposalSerializer, responses=DiffSerializer)
     def diff(self, request: Request, id: str) -> Response:

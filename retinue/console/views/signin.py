@@ -14,17 +14,8 @@ from django.middleware.csrf import rotate_token
 from django.shortcuts import redirect
 from django.utils.crypto import constant_time_compare
 
-from retinue.console.pages import (
-    HOME,
-    SESSION_COOKIE,
-    Request,
-    accept_console_url,
-    get_cookie_options,
-    get_origin,
-    public,
-    render,
-    signed_in,
-)
+from retinue.console import pages
+from retinue.console.pages import HOME, SESSION_COOKIE, Request, get_cookie_options, public, render, signed_in
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.api.errors import get_first_error
@@ -35,7 +26,7 @@ from retinue.core.models import LIVE
 from retinue.core.scope import system_scope, tenant_scope
 from retinue.platform import members, tokens
 from retinue.platform.api.members import Password
-from retinue.platform.models import IdentityProvider, Invite, Member, Tenant
+from retinue.platform.models import IdentityProvider, Member, Tenant
 from retinue.platform.signin import mail, oidc, passwords, sessions, throttle, totp
 from retinue.platform.tenants import current_tenant
 
@@ -94,8 +85,7 @@ def join(request: HttpRequest) -> HttpResponse:
             if not (tenant_id := tokens.parse_tenant_id(token, tokens.INVITE)):
                 raise Invalid("token", _BAD_INVITE)
             with tenant_scope(tenant_id):
-                invite = Invite.objects.filter(token_digest=tokens.hash_token(token), member__archived_at=None).first()
-                if invite is None:
+                if (invite := members.find_invite(token)) is None:
                     raise Invalid("token", _BAD_INVITE)
                 actor = Actor(invite.member_id, is_person=True)
                 member = members.accept_invite(invite, actor=actor, password=_read_new_password(request))
@@ -142,7 +132,7 @@ def oidc_start(request: HttpRequest, id: str) -> HttpResponse:
     if tenant := _find_tenant(request)[1]:
         with tenant_scope(tenant.id):
             for provider in IdentityProvider.objects.filter(LIVE, pk=id):
-                url, begun = oidc.begin(provider, get_origin(request) + oidc.CALLBACK_PATH)
+                url, begun = oidc.begin(provider, pages.get_origin(request) + oidc.CALLBACK_PATH)
                 return _set_signed_cookie(
                     request, redirect(url), _OIDC_COOKIE, begun | {"next": _read_field(request, "next")}
                 )
@@ -199,7 +189,7 @@ def _admit(request: HttpRequest, member: Member, method: str, next_url: str) -> 
 
 
 def _start_session(request: HttpRequest, member: Member, method: str, next_url: str) -> HttpResponse:
-    response, options = redirect(accept_console_url(next_url) or HOME), get_cookie_options(request)
+    response, options = redirect(pages.accept_console_url(next_url) or HOME), get_cookie_options(request)
     response.set_cookie(SESSION_COOKIE, sessions.start(member, method=method), max_age=sessions.LIFETIME, **options)
     response.set_cookie(_TENANT_COOKIE, current_tenant().slug, max_age=365 * 86_400, **options)
     response.delete_cookie(_PENDING_COOKIE, path=HOME)

@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django_filters.rest_framework import FilterSet
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
-from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -23,20 +22,8 @@ from retinue.loop import starting
 from retinue.loop.context import transcript
 from retinue.loop.messages import send_message
 from retinue.loop.phases import build_report
-from retinue.run_api import access, saved_prompts, services
-from retinue.run_api.serializers import (
-    CancelRunSerializer,
-    CloseSerializer,
-    ForkSerializer,
-    MessageSerializer,
-    PhasesSerializer,
-    ReplySerializer,
-    ResumeRunSerializer,
-    RunSerializer,
-    StartRunSerializer,
-    TurnSerializer,
-    UndoPlanSerializer,
-)
+from retinue.run_api import access, saved_prompts, serializers, services
+from retinue.run_api.serializers import RunSerializer
 from retinue.run_api.streams import EVENT_STREAM, RunStream, make_stream_response, read_last_event_id
 from retinue.run_api.views.calls import CallFilters, ToolCallSerializer
 from retinue.runs.models import ACTIVE, REAL, Run, RunStatus, Turn
@@ -78,12 +65,6 @@ class TurnFilters(FilterSet):
     from_step = django_filters.NumberFilter("step", "gte", min_value=0, max_value=2**31 - 1)
 
 
-class WaitQuery(serializers.Serializer[Any]):
-    wait = serializers.FloatField(
-        min_value=0, max_value=60, default=0, help_text="Seconds to hold the answer while it is queued or running."
-    )
-
-
 class RunView(RecordView[Run]):
     """One piece of work by one agent."""
 
@@ -101,62 +82,63 @@ class RunView(RecordView[Run]):
     def get_queryset(self) -> QuerySet[Run]:
         return access.find_visible_runs(self.actor).select_related(*RunSerializer.related)
 
-    @extend_schema(request=StartRunSerializer, responses={202: RunSerializer})
+    @extend_schema(request=serializers.StartRunSerializer, responses={202: RunSerializer})
     def create(self, request: Request) -> Response:
         """Start a run. With a `thread` whose run is live, this is a message to that run."""
-        body = self.body(StartRunSerializer)
+        body = self.body(serializers.StartRunSerializer)
         asked = {name: body.pop(name) for name in ("agent", "input", "prompt", "parameters") if name in body}
         run = starting.start_run(saved_prompts.build_request(self.actor, **asked), actor=self.actor, **body)
         return self.reply(run, 202)
 
-    @extend_schema(parameters=[WaitQuery])
+    @extend_schema(parameters=[serializers.WaitQuery])
     def retrieve(self, request: Request, **_: str) -> Any:
         run = self.get_object()
-        if not ((wait := self.query(WaitQuery)["wait"]) and run.status in ACTIVE):
+        if not ((wait := self.query(serializers.WaitQuery)["wait"]) and run.status in ACTIVE):
             return self.reply(run)
         settled = self._open_stream(run).wait_until_stopped(wait, RunSerializer(run).data)
         return StreamingHttpResponse(settled, content_type="application/json")
 
-    @post_action(CancelRunSerializer)
+    @post_action(serializers.CancelRunSerializer)
     def cancel(self, request: Request, id: str) -> Response:
         """End the run and cancel its approvals. A call that is under way still gets its result recorded."""
-        services.cancel_run(self.get_object().id, actor=self.actor, **self.body(CancelRunSerializer))
+        services.cancel_run(self.get_object().id, actor=self.actor, **self.body(serializers.CancelRunSerializer))
         return self.reply(self.get_object())
 
-    @post_action(CloseSerializer)
+    @post_action(serializers.CloseSerializer)
     def close(self, request: Request, id: str) -> Response:
         """Say that a person has taken over a run that waits. It ends as `cancelled`, with the reason `handled`."""
-        services.close_run(self.get_object().id, actor=self.actor, **self.body(CloseSerializer))
+        services.close_run(self.get_object().id, actor=self.actor, **self.body(serializers.CloseSerializer))
         return self.reply(self.get_object())
 
-    @post_action(ResumeRunSerializer)
+    @post_action(serializers.ResumeRunSerializer)
     def resume(self, request: Request, id: str) -> Response:
         """Let a run that is `needs_human` go on from where it stopped."""
-        services.resume_run(self.get_object().id, actor=self.actor, **self.body(ResumeRunSerializer))
+        services.resume_run(self.get_object().id, actor=self.actor, **self.body(serializers.ResumeRunSerializer))
         return self.reply(self.get_object())
 
-    @get_action(PhasesSerializer)
+    @get_action(serializers.PhasesSerializer)
     def phases(self, request: Request, id: str) -> Response:
         """The time, tokens and dollars of this run and of all that it has led to, by phase, sprint and round."""
-        return Response(PhasesSerializer({"phases": build_report(self.get_object())}).data)
+        return Response(serializers.PhasesSerializer({"phases": build_report(self.get_object())}).data)
 
-    @extend_schema(responses=MessageSerializer(many=True))
+    @extend_schema(responses=serializers.MessageSerializer(many=True))
     @action(detail=True, filterset_class=None)
     def messages(self, request: Request, id: str) -> Response:
         """What was said to the run after its start, oldest first."""
-        return self.page(self.get_object().messages.order_by("id"), MessageSerializer)
+        return self.page(self.get_object().messages.order_by("id"), serializers.MessageSerializer)
 
-    @extend_schema(request=ReplySerializer)
+    @extend_schema(request=serializers.ReplySerializer)
     @messages.mapping.post
     def send_message(self, request: Request, id: str) -> Response:
         """Say something to a live run, which hears it at its next step. A reviewer can only answer its question."""
-        send_message(self.get_object().id, actor=self.actor, **self.body(ReplySerializer))
+        send_message(self.get_object().id, actor=self.actor, **self.body(serializers.ReplySerializer))
         return self.reply(self.get_object())
 
-    @post_action(ForkSerializer, responses={202: RunSerializer})
+    @post_action(serializers.ForkSerializer, responses={202: RunSerializer})
     def fork(self, request: Request, id: str) -> Response:
         """Start a run that goes on from a step of this one. No call is sent again, and no approval carries over."""
-        return self.reply(starting.fork_run(self.get_object().id, actor=self.actor, **self.body(ForkSerializer)), 202)
+        fork = starting.fork_run(self.get_object().id, actor=self.actor, **self.body(serializers.ForkSerializer))
+        return self.reply(fork, 202)
 
     @post_action(None, responses={202: RunSerializer})
     def undo(self, request: Request, id: str) -> Response:
@@ -165,10 +147,10 @@ class RunView(RecordView[Run]):
         self.body(StrictSerializer)
         return self.reply(planning.undo_run(run.id, actor=self.actor), 202)
 
-    @get_action(UndoPlanSerializer, url_path="undo-plan")
+    @get_action(serializers.UndoPlanSerializer, url_path="undo-plan")
     def undo_plan(self, request: Request, id: str) -> Response:
         """What an undo would do now, and which writes it would have to leave. Nothing is sent."""
-        return Response(UndoPlanSerializer(planning.plan_undo(self.get_object())).data)
+        return Response(serializers.UndoPlanSerializer(planning.plan_undo(self.get_object())).data)
 
     @extend_schema(
         parameters=[OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
@@ -192,12 +174,12 @@ class RunView(RecordView[Run]):
         calls = access.query_calls(self.actor).filter(run=self.get_object())
         return self.page(calls.order_by("position"), ToolCallSerializer)
 
-    @get_action(TurnSerializer(many=True), filterset_class=TurnFilters)
+    @get_action(serializers.TurnSerializer(many=True), filterset_class=TurnFilters)
     def transcript(self, request: Request, id: str) -> Response:
         """The conversation as the model saw it, oldest first."""
         turns: QuerySet[Any] = Turn.objects.filter(run=self.get_object()).order_by("position")
         page = transcript.inline_results(self.paginate_queryset(self.filter_queryset(turns)) or [])
-        return self.get_paginated_response(TurnSerializer(page, many=True).data)
+        return self.get_paginated_response(serializers.TurnSerializer(page, many=True).data)
 
     def _open_stream(self, run: Run) -> RunStream:
         return RunStream(run.tenant_id, run.id, self.actor)

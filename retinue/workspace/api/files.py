@@ -20,17 +20,8 @@ from retinue.core.api.views import ApiView, get_action, post_action
 from retinue.core.errors import Invalid, as_field_error
 from retinue.core.models import by_id_or_name, get_or_not_found
 from retinue.workspace import access, contents, files, indexing, paths
-from retinue.workspace.api.file_serializers import (
-    ChangeQuery,
-    DownloadQuery,
-    ErasedFilesSerializer,
-    EraseFilesSerializer,
-    FileSerializer,
-    HitsSerializer,
-    MoveSerializer,
-    RestoreSerializer,
-    SearchQuery,
-)
+from retinue.workspace.api import file_serializers
+from retinue.workspace.api.file_serializers import ChangeQuery, DownloadQuery, EraseFilesSerializer, FileSerializer
 from retinue.workspace.api.workspaces import FilePath, Prefix
 from retinue.workspace.files import Author
 from retinue.workspace.models import FileVersion, Workspace
@@ -106,32 +97,32 @@ class FilesView(InWorkspace):
         """Every change, with its author, newest first."""
         return self.page(self.permissions.versions().select_related("content"))
 
-    @get_action(HitsSerializer, query=SearchQuery)
+    @get_action(file_serializers.HitsSerializer, query=file_serializers.SearchQuery)
     def search(self, request: Request, id: str) -> Response:
         """Passages of text and PDF files, the best first."""
-        readable, wanted = self.permissions.versions(), self.query(SearchQuery)
+        readable, wanted = self.permissions.versions(), self.query(file_serializers.SearchQuery)
         searched = readable.filter(paths.match_prefix(wanted["prefix"]))
         with self.outside_scope():
             found = indexing.search_files(self.workspace.tenant_id, searched, wanted["query"], wanted["limit"])
-        return Response(HitsSerializer(found).data)
+        return Response(file_serializers.HitsSerializer(found).data)
 
-    @post_action(RestoreSerializer)
+    @post_action(file_serializers.RestoreSerializer)
     def restore(self, request: Request, id: str) -> Response:
         """Bring back an earlier version of a file, also of a deleted one."""
-        workspace, fields = self.workspace, self.body(RestoreSerializer)
+        workspace, fields = self.workspace, self.body(file_serializers.RestoreSerializer)
         path, author = self.check_path(fields["path"], writing=True), Author(self.actor)
         restored = files.restore(workspace, path, fields["version"], author, if_version=self.get_if_version(fields))
         return self.reply(restored)
 
-    @post_action(MoveSerializer)
+    @post_action(file_serializers.MoveSerializer)
     def move(self, request: Request, id: str) -> Response:
         """Give a file another path. Its earlier versions stay under the old one."""
-        workspace, fields = self.workspace, self.body(MoveSerializer)
+        workspace, fields = self.workspace, self.body(file_serializers.MoveSerializer)
         path, to = (self.check_path(fields[name], writing=True) for name in ("path", "to"))
         moved = files.move(workspace, path, workspace, to, Author(self.actor), if_version=self.get_if_version(fields))
         return self.reply(moved)
 
-    @post_action(EraseFilesSerializer, responses=ErasedFilesSerializer)
+    @post_action(EraseFilesSerializer, responses=file_serializers.ErasedFilesSerializer)
     def erase(self, request: Request, id: str) -> Response:
         """Remove every version of these files for good. Runs keep the copies that they were given."""
         versions, holders = files.erase(self.workspace, actor=self.actor, **self.body(EraseFilesSerializer))
