@@ -8,16 +8,9 @@ from guardian.managers import UserObjectPermissionManager
 from guardian.models import UserObjectPermissionBase
 
 from retinue.agents.limits import DEFAULT_LIMITS, Limits
-from retinue.core.constraints import Immutable
+from retinue.core.constraints import Immutable, unique_name
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import (
-    Pausable,
-    Resource,
-    ScopedManager,
-    TenantModel,
-    Timestamped,
-    unique_name,
-)
+from retinue.core.models import Pausable, Resource, ScopedManager, TenantModel, Timestamped
 from retinue.gate.terms import CapTerms
 from retinue.platform.models import Member, ModelProvider
 from retinue.tools.models import Tool

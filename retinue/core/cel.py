@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from typing import Any, TypeVar
@@ -93,10 +93,8 @@ def evaluate(expression: str, facts: Mapping[str, Any], result_type: type[_Value
 def evaluate_json(expression: str, facts: Mapping[str, Any]) -> Any:
     """Return the expression's result as a JSON value, or raise a ValueError whose message quotes none of the facts."""
     if (result := _run(expression, facts)) is not None and result.type() != cel.Type.ERROR:
-        try:
+        with suppress(TypeError, ValueError):
             return json.loads(json.dumps(result.plain_value(), allow_nan=False))
-        except (TypeError, ValueError):
-            pass
     raise ValueError(f"`{expression}` gives no JSON value")
 
 

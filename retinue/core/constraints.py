@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import BaseConstraint
+from django.db.models import BaseConstraint, Q, UniqueConstraint
 
 from retinue.core.scope import SETTING, SYSTEM
 
@@ -91,3 +91,14 @@ class Immutable(_SqlRule):
 
     def remove_sql(self, model: Any, schema_editor: Any) -> Any:
         return f"DROP TRIGGER {self.name} ON {model._meta.db_table}"
+
+
+def unique_while_live(field: str, *, name: str, message: str) -> UniqueConstraint:
+    """Make `field` unique among a tenant's unarchived rows. A duplicate gives a 400 on `field` with `message`."""
+    return UniqueConstraint(
+        fields=["tenant_id", field], condition=Q(archived_at=None), name=name, violation_error_message=message
+    )
+
+
+def unique_name(subject: str, *, name: str) -> UniqueConstraint:
+    return unique_while_live("name", name=name, message=f"{subject} has this name already.")

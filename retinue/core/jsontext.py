@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -101,12 +102,10 @@ def _to_finite(literal: str) -> float:
 
 def _to_exact(literal: str) -> float:
     number = _to_finite(literal)
-    try:
+    with suppress(ArithmeticError):
         # Many programs print a double with 17 digits, so that spelling is accepted too.
         if Decimal(literal) in (Decimal(repr(number)), Decimal(f"{number:.17g}")):
             return number
-    except ArithmeticError:
-        pass
     raise ValueError(f"the number {literal[:40]} has too many digits to be passed on exactly")
 
 

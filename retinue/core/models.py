@@ -185,17 +185,6 @@ def index_where_set(name: str, field: str, *columns: str) -> models.Index:
     return models.Index(fields=columns or [field], condition=models.Q(**{f"{field}__isnull": False}), name=name)
 
 
-def unique_while_live(field: str, *, name: str, message: str) -> models.UniqueConstraint:
-    """Make `field` unique among a tenant's unarchived rows. A duplicate gives a 400 on `field` with `message`."""
-    return models.UniqueConstraint(
-        fields=["tenant_id", field], condition=LIVE, name=name, violation_error_message=message
-    )
-
-
-def unique_name(subject: str, *, name: str) -> models.UniqueConstraint:
-    return unique_while_live("name", name=name, message=f"{subject} has this name already.")
-
-
 class IdempotencyRecord(TenantModel):
     """The first response to a POST that carried an Idempotency-Key."""
 

@@ -16,9 +16,7 @@ from retinue.runs.models import Run, ToolCall
 class Action(Protocol):
     """Slow work that a run has committed to, such as a model call or a tool call."""
 
-    @property
-    def may_yield_after(self) -> bool:
-        """Whether a busy worker may put the run back in the queue after this action."""
+    may_yield_after: bool  # Whether a busy worker may put the run back in the queue after this action.
 
     def perform(self, lease: Lease) -> None:
         """Do the work, with no transaction open."""

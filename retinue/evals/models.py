@@ -5,8 +5,9 @@ from decimal import Decimal
 from django.db import models
 
 from retinue.agents.models import Agent
+from retinue.core.constraints import unique_name
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import Resource, TenantModel, Timestamped, unique_name
+from retinue.core.models import Resource, TenantModel, Timestamped
 from retinue.platform.models import Member
 from retinue.runs.models import Run
 

@@ -152,8 +152,8 @@ def _advance(eval_run: EvalRun) -> None:
     if done == eval_run.total:
         trials = eval_run.trial_rows.defer("expect", "failures").order_by("id")
         broken = trials.filter(version=eval_run.baseline or 0, passed=False, run__stop_reason__in=checks.BREAKDOWNS)
-        eval_run.report = reports.build_report(eval_run, list(trials), list(broken))
-        eval_run.passed = not eval_run.report["reasons"]
+        report = reports.build_report(eval_run, list(trials), list(broken))
+        eval_run.update(report=report, passed=not report["reasons"])
         _end(eval_run, EvalStatus.COMPLETED, SYSTEM)
 
 
@@ -221,8 +221,7 @@ def _conclude(trial: Trial, failures: list[str]) -> None:
 
 
 def _end(eval_run: EvalRun, status: EvalStatus, actor: Actor) -> None:
-    eval_run.status, eval_run.ended_at = status, database_now()
-    eval_run.save()
+    eval_run.update(status=status, ended_at=database_now())
     _record(status.value, eval_run, actor)
 
 

@@ -7,8 +7,7 @@ from retinue.llm.exchange import Endpoint, ModelRequest, Reply
 
 
 class ModelClient(Protocol):
-    @property
-    def PROVIDER_NAME(self) -> str: ...
+    PROVIDER_NAME: str
 
     def ask(
         self,

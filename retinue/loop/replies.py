@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from retinue.agents.models import Completion
@@ -90,12 +91,8 @@ def _handle_cut_off(run: Run, reply: Reply) -> None:
         _remind(run, _CUT_OFF)
 
 
-def _handle_pause(run: Run, reply: Reply) -> None:
-    _count_unusable(run, reply, "provider_error", f"The model keeps stopping with {reply.stop_reason}.", MAX_PAUSES)
-
-
-def _handle_discarded(run: Run, reply: Reply) -> None:
-    _count_unusable(run, reply, "provider_error", f"The model keeps stopping with {reply.stop_reason}.")
+def _ask_again(run: Run, reply: Reply, limit: int = MAX_UNUSABLE_REPLIES) -> None:
+    _count_unusable(run, reply, "provider_error", f"The model keeps stopping with {reply.stop_reason}.", limit)
 
 
 def _handle_refusal(run: Run, reply: Reply) -> None:
@@ -129,10 +126,10 @@ STOP_REASONS = {
     "stop_sequence": Handling(_handle_end_of_turn),
     "max_tokens": Handling(_handle_cut_off, calls_not_run_because=_CUT_OFF),
     "model_context_window_exceeded": Handling(_handle_overflow, calls_not_run_because=_CUT_OFF),
-    "pause_turn": Handling(_handle_pause),
-    "compaction": Handling(_handle_pause),
+    "pause_turn": Handling(partial(_ask_again, limit=MAX_PAUSES)),
+    "compaction": Handling(partial(_ask_again, limit=MAX_PAUSES)),
     "refusal": Handling(_handle_refusal, keep=False),
-    "schema_enforcement_failed": Handling(_handle_discarded, keep=False),
-    "server_timeout": Handling(_handle_discarded, keep=False),
+    "schema_enforcement_failed": Handling(_ask_again, keep=False),
+    "server_timeout": Handling(_ask_again, keep=False),
 }
 _UNKNOWN_STOP_REASON = Handling(_handle_unknown_reason, keep=False)

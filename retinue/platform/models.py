@@ -6,8 +6,9 @@ from django.db import models
 
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks, list_allowed_networks
+from retinue.core.constraints import unique_name, unique_while_live
 from retinue.core.fields import IdField, TenantKey
-from retinue.core.models import Pausable, Resource, TenantModel, Timestamped, unique_name, unique_while_live
+from retinue.core.models import Pausable, Resource, TenantModel, Timestamped
 from retinue.core.scope import current_scope
 
 

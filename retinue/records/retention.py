@@ -1,5 +1,6 @@
 """Erases the runs that are older than their tenant's retention period."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -23,12 +24,10 @@ def erase_past_retention() -> None:
         after = None
         while due := _list_due_run_ids(tenant_id, after):
             for run_id in due:
-                try:
-                    with tenant_scope(tenant_id):
-                        if _find_due_runs().filter(pk=run_id).exists():
-                            erase_run(run_id, actor=SYSTEM, reason="retention", ended_before=_compute_cutoff())
-                except Conflict:
-                    pass  # The next sweep tries the run again.
+                # After a Conflict, the next sweep tries the run again.
+                with suppress(Conflict), tenant_scope(tenant_id):
+                    if _find_due_runs().filter(pk=run_id).exists():
+                        erase_run(run_id, actor=SYSTEM, reason="retention", ended_before=_compute_cutoff())
             after = due[-1]
 
 

@@ -4,9 +4,9 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from retinue.core.constraints import Immutable
+from retinue.core.constraints import Immutable, unique_name
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import Pausable, Resource, Timestamped, unique_name
+from retinue.core.models import Pausable, Resource, Timestamped
 from retinue.gate.effects import Effects, Risk
 
 # These are the control tools. `loop/tool_definitions.py` decides which of them a run gets.

@@ -5,8 +5,9 @@ from django.contrib.postgres.search import SearchVectorField
 from django.db import models
 from django.utils import timezone
 
+from retinue.core.constraints import unique_name
 from retinue.core.fields import IdField, TenantKey
-from retinue.core.models import Resource, TenantModel, Timestamped, index_where_set, unique_name
+from retinue.core.models import Resource, TenantModel, Timestamped, index_where_set
 
 # What agents call their run's own workspace.
 RUN_WORKSPACE = "run"

@@ -16,13 +16,7 @@ from retinue.agents.models import Agent
 from retinue.approvals import access, services, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core.actors import ALL_BUT_RELAY, Role
-from retinue.core.api.filters import (
-    ConditionFilter,
-    IdsFilter,
-    MetadataFilter,
-    PeriodFilters,
-    ReferenceFilter,
-)
+from retinue.core.api.filters import ConditionFilter, IdsFilter, MetadataFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, StrictSerializer, Text, as_id_field
 from retinue.core.api.views import RecordView, post_action
 from retinue.core.errors import DomainError

@@ -11,7 +11,7 @@ from retinue.agents.api.agents import LimitsSerializer
 from retinue.agents.models import Agent
 from retinue.core.actors import Role
 from retinue.core.api.filters import LabelledResourceFilters, ReferenceFilter
-from retinue.core.api.serializers import JSONObject, Metadata, ResourceSerializer, Text, Title, as_id_field
+from retinue.core.api.serializers import JSONObject, Metadata, Parsed, ResourceSerializer, Text, Title, as_id_field
 from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.run_api import schedules
 from retinue.runs.models import Missed, Schedule
@@ -22,10 +22,10 @@ def _load_time_zones() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones() - {"localtime"}}
 
 
-class TimeZone(serializers.CharField):
-    def to_internal_value(self, data: Any) -> str:
-        if (zone := _load_time_zones().get(super().to_internal_value(data).lower())) is None:
-            raise serializers.ValidationError("Give an IANA time zone, such as Europe/Paris.")
+class TimeZone(Parsed):
+    def parse(self, text: str) -> str:
+        if (zone := _load_time_zones().get(text.lower())) is None:
+            raise ValueError("Give an IANA time zone, such as Europe/Paris.")
         return zone
 
 

@@ -4,8 +4,9 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from retinue.agents.models import Agent
+from retinue.core.constraints import unique_name
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import LIVE, Resource, unique_name
+from retinue.core.models import LIVE, Resource
 from retinue.platform.models import Member
 from retinue.runs.models.runs import Run
 
