@@ -119,6 +119,17 @@ def test_a_name_from_macos_is_the_same_name(ann):
     assert ann.file("shared/résumé.txt") == b"x"
 
 
+def test_filters_keep_the_spaces_at_the_ends_of_a_path(ann):
+    for path in ("a", " a", " /b"):
+        ann.put_file(f"shared/{path}", "x")
+
+    def list_paths(what, **filters):
+        return [file["path"] for file in ann.list(f"/workspaces/shared/{what}", **filters)]
+
+    assert list_paths("files", prefix=" ") == list_paths("versions", prefix=" ") == [" /b"]
+    assert list_paths("files", prefix=" a") == list_paths("versions", path=" a") == [" a"]
+
+
 def test_a_download_is_never_active_content(ann):
     ann.put_file('shared/報告 "1".html', "<script>alert(1)</script>")
     headers = ann.send("GET", route_of('shared/報告 "1".html')).headers

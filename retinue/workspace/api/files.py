@@ -41,7 +41,7 @@ class PathFilter(ParsedFilter):
 
 
 class FileFilters(FilterSet):
-    prefix = PrefixFilter(help_text="A folder or a file.")
+    prefix = PrefixFilter(strip=False, help_text="A folder or a file.")
     deleted = FlagFilter("content", "isnull", help_text="`true` lists the files that were deleted.")
 
     def __init__(self, data: Any, *args: Any, **kwargs: Any) -> None:
@@ -49,8 +49,8 @@ class FileFilters(FilterSet):
 
 
 class VersionFilters(FilterSet):
-    path = PathFilter()
-    prefix = PrefixFilter(help_text="A folder or a file.")
+    path = PathFilter(strip=False)
+    prefix = PrefixFilter(strip=False, help_text="A folder or a file.")
     run = django_filters.CharFilter("run_id")
 
 
