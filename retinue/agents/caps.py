@@ -17,8 +17,7 @@ _COUNTING_TERMS = {"tools", "per", "amount", "window_seconds"}
 
 
 def create_cap(*, actor: Actor, **fields: Any) -> Cap:
-    cap = audit.create("cap", Cap(**_resolve_tool_ids(fields)), actor=actor)
-    _check(cap)
+    cap = audit.create("cap", draft_cap(**fields), actor=actor)
     _recount(cap)
     return cap
 
@@ -42,7 +41,6 @@ def update_cap(cap: Cap, *, actor: Actor, **changes: Any) -> None:
 
 
 def delete_cap(cap: Cap, *, actor: Actor) -> None:
-    cap.lock()
     audit.archive("cap", cap, actor=actor)
     hooks.reassign_approvals(cap, actor)
 

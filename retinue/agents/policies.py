@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from retinue.agents import hooks, rule_checks
-from retinue.agents.models import Policy
+from retinue.agents.models import Agent, Policy
 from retinue.audit import services as audit
 from retinue.core import deferred
 from retinue.core.actors import Actor
@@ -12,6 +12,7 @@ from retinue.core.errors import Invalid
 from retinue.core.models import resolve_references
 from retinue.gate.rules import EXPIRES_AFTER, Gate
 from retinue.gate.terms import PolicyTerms
+from retinue.tools.models import Tool
 
 
 def select_applicable(policies: Iterable[Policy], agent_id: str, tool_id: str | None) -> list[PolicyTerms]:
@@ -25,7 +26,7 @@ def select_applicable(policies: Iterable[Policy], agent_id: str, tool_id: str | 
 
 def draft_policy(**fields: Any) -> Policy:
     """Return a validated policy, without saving it."""
-    policy = Policy(**_resolve_ids(fields))
+    policy = Policy(**resolve_references(fields, tool_id=Tool, agent_id=Agent))
     _check(policy)
     return policy
 
@@ -38,20 +39,15 @@ def create_policy(*, actor: Actor, **fields: Any) -> Policy:
 
 def update_policy(policy: Policy, *, actor: Actor, **changes: Any) -> None:
     policy.lock()
-    audit.save_as_new_version("policy", policy, _resolve_ids(changes), actor=actor)
+    audit.save_as_new_version("policy", policy, resolve_references(changes, tool_id=Tool, agent_id=Agent), actor=actor)
     _check(policy)
     _check_has_effect(policy)
     hooks.reassign_approvals(policy, actor)
 
 
 def delete_policy(policy: Policy, *, actor: Actor) -> None:
-    policy.lock()
     audit.archive("policy", policy, actor=actor)
     hooks.reassign_approvals(policy, actor)
-
-
-def _resolve_ids(fields: dict[str, Any]) -> dict[str, Any]:
-    return resolve_references(fields, tool_id="tools.Tool", agent_id="agents.Agent")
 
 
 def _check_has_effect(policy: Policy) -> None:

@@ -12,9 +12,8 @@ MAX_EXAMPLES = 100
 
 
 def create_rubric(*, actor: Actor, **fields: Any) -> Rubric:
-    rubric = audit.create("rubric", Rubric(**fields), actor=actor)
-    _check(rubric)
-    return rubric
+    _check(rubric := Rubric(**fields))
+    return audit.create("rubric", rubric, actor=actor)
 
 
 def update_rubric(rubric: Rubric, *, actor: Actor, **changes: Any) -> None:
@@ -24,7 +23,6 @@ def update_rubric(rubric: Rubric, *, actor: Actor, **changes: Any) -> None:
 
 
 def delete_rubric(rubric: Rubric, *, actor: Actor) -> None:
-    rubric.lock()
     audit.archive("rubric", rubric, actor=actor)
 
 

@@ -15,6 +15,7 @@ from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid, as_field_error
 from retinue.core.models import find, resolve_references
 from retinue.core.scope import database_now
+from retinue.platform.models import ModelProvider
 from retinue.tools import model_schemas
 from retinue.tools.models import Tool
 
@@ -135,7 +136,7 @@ def make_planner_schema(task_schema: dict[str, Any]) -> dict[str, Any]:
 
 def resolve_ids(fields: dict[str, Any]) -> dict[str, Any]:
     """Return a copy of `fields` with ids in place of the names of providers, agents, rubrics and tools."""
-    fields = resolve_references(fields, provider_id="platform.ModelProvider")
+    fields = resolve_references(fields, provider_id=ModelProvider)
     for role in ("planner", "evaluator"):
         if terms := fields.get(role):
             fields[role] = {**terms, "agent": find(Agent, terms["agent"], field=f"{role}.agent").id}

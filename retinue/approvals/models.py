@@ -10,7 +10,7 @@ from retinue.agents.models import Agent
 from retinue.core.actors import ANY_REVIEWER
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import Timestamped, index_where_set
+from retinue.core.models import Timestamped, make_partial_index
 from retinue.core.scope import database_now
 from retinue.gate.reviewers import Reviewers
 from retinue.platform.models import Member
@@ -66,7 +66,7 @@ class Approval(Timestamped):
             models.Index(fields=["tenant_id", "status", "id"], name="approvals_by_status"),
             models.Index(fields=["expires_at"], condition=models.Q(status="pending"), name="approvals_to_expire"),
             models.Index(fields=["escalates_at"], condition=models.Q(status="pending"), name="approvals_to_escalate"),
-            index_where_set("approvals_superseded", "superseded_by"),
+            make_partial_index("approvals_superseded", where_set="superseded_by"),
             models.Index(fields=["tool_call"], name="approvals_of_a_call"),
         ]
         constraints = [

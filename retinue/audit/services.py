@@ -100,10 +100,10 @@ def find_differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str,
     }
 
 
-def archive(kind: str, row: Resource, *, actor: Actor, parts: Sequence[Resource] = ()) -> None:
-    """Delete a resource by archiving it. Unless Retinue itself is acting, refuse if anything still uses it."""
-    row.archived_at = timezone.now()
-    row.save()
+def archive(kind: str, row: Resource, *, actor: Actor, parts: Sequence[Resource] = (), **changes: Any) -> None:
+    """Lock a resource and delete it by archiving it. Unless Retinue itself acts, refuse if anything still uses it."""
+    row.lock()
+    row.update(archived_at=timezone.now(), **changes)
     if actor != SYSTEM:
         deferred.check(lambda: hooks.refuse_if_used(row, parts))
     record_deleted(kind, row, actor=actor)

@@ -1,5 +1,6 @@
 """What a driver gives the pipeline: the calls to make, and everything that differs between kinds of run."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -80,7 +81,7 @@ class Approver(Protocol):
     def cancel_approvals(self, run: Run, actor: Actor) -> None: ...
 
 
-class Backend(Protocol):
+class Backend(ABC):
     """The world outside a run: tools, people and shared state. See `LiveBackend` and `ScriptedBackend`."""
 
     approver: Approver
@@ -91,24 +92,31 @@ class Backend(Protocol):
     def find_transport(self, version: ToolVersion) -> Transport:
         return next(transport for transport in self.transports if transport.serves(version))
 
+    @abstractmethod
     def connect(self, context: "CallContext", call: ToolCall, tool: Tool) -> tuple[Transport, Login] | None:
         """Return the means to send a call. If it cannot be sent now, settle or postpone the call and return None."""
 
+    @abstractmethod
     def note_health(self, attempt: Attempt, result: Result) -> None:
         """Record whether the attempt found its tool up or down."""
 
+    @abstractmethod
     def find_pause(self, run: Run, tool: Tool | None = None) -> Pausable | None:
         """Return the paused tenant, agent or tool that stops the run."""
 
+    @abstractmethod
     def find_unknown_outcomes(self, call: ToolCall) -> list[str]:
         """Return the ids of the identical calls, in any run, whose outcome is unknown."""
 
+    @abstractmethod
     def get_cap_scope(self, run: Run) -> str | None:
         """Return a name under which the run has cap totals of its own, or None to share the real totals."""
 
+    @abstractmethod
     def answer_question(self, run: Run, question: str) -> bool:
         """Deal with the agent's question at once and return True, or return False to have the run wait for a person."""
 
+    @abstractmethod
     def choose_waiting_status(self, run: Run, status: RunStatus) -> RunStatus:
         """Return the status that a run takes when it needs a person."""
 

@@ -16,7 +16,7 @@ from retinue.workspace.models import Content
 
 @dataclass(frozen=True)
 class Attempt:
-    """Everything that sending needs, gathered under the run's lock."""
+    """Everything that sending needs, so that a transport need not lock the run."""
 
     call_id: str
     number: int

@@ -1,4 +1,4 @@
-"""Sets a context variable for the length of a block."""
+"""`override` sets a context variable for the length of a block, and then restores its earlier value."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

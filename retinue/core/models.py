@@ -1,6 +1,6 @@
 """Base models and lookups for tenant data, and the table of idempotency records."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -101,6 +101,8 @@ def _add_tenant_rules(sender: type[models.Model], **_: Any) -> None:
 
 
 class Timestamped(TenantModel):
+    """A table of tenant data that records when each row was created."""
+
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta(TenantModel.Meta):
@@ -174,15 +176,15 @@ def find_id(model: str, reference: str, field: str) -> str:
     return str(find(apps.get_model(model), reference, field=field).pk)
 
 
-def resolve_references(fields: Mapping[str, Any], **labels: str) -> dict[str, Any]:
-    """Return a copy of `fields` with ids in place of names. Give each field's model, as in `tool_id="tools.Tool"`."""
-    given = [name for name in labels if fields.get(name)]
-    return {**fields, **{name: find_id(labels[name], fields[name], name.removesuffix("_id")) for name in given}}
+def resolve_references(fields: Mapping[str, Any], **targets: type[Resource]) -> dict[str, Any]:
+    """Return a copy of `fields` with ids in place of names. Give each field's model, as in `tool_id=Tool`."""
+    given = [name for name in targets if fields.get(name)]
+    return {**fields, **{name: find(targets[name], fields[name], field=name.removesuffix("_id")).pk for name in given}}
 
 
-def index_where_set(name: str, field: str, *columns: str) -> models.Index:
-    """Index only the rows in which `field` is not null: by `columns`, or by default by `field`."""
-    return models.Index(fields=columns or [field], condition=models.Q(**{f"{field}__isnull": False}), name=name)
+def make_partial_index(name: str, *, where_set: str, fields: Sequence[str] = ()) -> models.Index:
+    """Index the rows in which the field `where_set` is not null: by `fields`, or by default by that field."""
+    return models.Index(fields=fields or [where_set], condition=models.Q(**{f"{where_set}__isnull": False}), name=name)
 
 
 class IdempotencyRecord(TenantModel):

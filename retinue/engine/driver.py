@@ -35,7 +35,7 @@ class Driver(Caller, ABC):
     def choose_action(self, run: Run, just_answered: Collection[str]) -> Action | None:
         """Commit to the run's next action. To return None, first make the run wait or end through `lifecycle`.
 
-        `just_answered` is for `call_steps.advance_calls`.
+        `just_answered` holds the ids of the calls that the last action sent. Pass it to `call_steps.advance_calls`.
         """
 
     def make_context(self, run: Run) -> CallContext:

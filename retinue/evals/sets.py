@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from django.db.models import QuerySet
 
+from retinue.agents.models import Agent
 from retinue.audit import services as audit
 from retinue.core import jsontext
 from retinue.core.actors import Actor
@@ -32,12 +33,12 @@ def find_visible_sets(actor: Actor) -> QuerySet[EvalSet]:
 
 
 def create_set(*, actor: Actor, **fields: Any) -> EvalSet:
-    return audit.create("eval_set", EvalSet(**resolve_references(fields, agent_id="agents.Agent")), actor=actor)
+    return audit.create("eval_set", EvalSet(**resolve_references(fields, agent_id=Agent)), actor=actor)
 
 
 def update_set(eval_set: EvalSet, *, actor: Actor, **changes: Any) -> None:
     eval_set.lock()
-    changes = audit.find_differences(eval_set, resolve_references(changes, agent_id="agents.Agent"))
+    changes = audit.find_differences(eval_set, resolve_references(changes, agent_id=Agent))
     revision = eval_set.revision + ("min_success_rate" in changes)
     audit.save_changes("eval_set", eval_set, changes | {"revision": revision}, actor=actor)
 

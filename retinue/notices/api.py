@@ -114,4 +114,4 @@ class DeliveryView(RecordView[Delivery]):
     @post_action(None)
     def redeliver(self, request: Request, id: str) -> Response:
         """Send it again now, under the same `webhook-id`."""
-        return self.act(webhooks.redeliver)
+        return self.call_service(webhooks.redeliver)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from retinue.audit.models import Event
 from retinue.core.fields import IdField, TenantKey
-from retinue.core.models import Resource, TenantModel, index_where_set
+from retinue.core.models import Resource, TenantModel, make_partial_index
 
 
 class Format(models.TextChoices):
@@ -51,7 +51,7 @@ class Delivery(TenantModel):
 
     class Meta:
         verbose_name_plural = "deliveries"
-        indexes = [index_where_set("deliveries_due", "due_at", "webhook", "due_at", "id")]
+        indexes = [make_partial_index("deliveries_due", where_set="due_at", fields=["webhook", "due_at", "id"])]
 
     @property
     def next_attempt_at(self) -> datetime | None:

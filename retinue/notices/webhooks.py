@@ -50,9 +50,7 @@ def update_webhook(webhook: Webhook, *, actor: Actor, **changes: Any) -> None:
 
 
 def delete_webhook(webhook: Webhook, *, actor: Actor) -> None:
-    webhook.lock()
-    webhook.ciphertext = ""
-    audit.archive("webhook", webhook, actor=actor)
+    audit.archive("webhook", webhook, actor=actor, ciphertext="")
     Delivery.objects.filter(webhook=webhook, due_at__isnull=False).update(status=DeliveryStatus.SKIPPED, due_at=None)
 
 

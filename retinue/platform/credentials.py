@@ -35,9 +35,7 @@ def update_credential(credential: Credential, *, actor: Actor, value: str | None
 
 
 def delete_credential(credential: Credential, *, actor: Actor) -> None:
-    credential.lock()
-    credential.ciphertext = ""
-    audit.archive("credential", credential, actor=actor)
+    audit.archive("credential", credential, actor=actor, ciphertext="")
 
 
 def bind(reference: str, *urls: str, actor: Actor, field: str) -> Credential:

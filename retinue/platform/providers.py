@@ -30,7 +30,6 @@ def update_provider(provider: ModelProvider, *, actor: Actor, **changes: Any) ->
 
 
 def delete_provider(provider: ModelProvider, *, actor: Actor) -> None:
-    provider.lock()
     audit.archive("model_provider", provider, actor=actor)
 
 

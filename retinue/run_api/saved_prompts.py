@@ -19,19 +19,17 @@ _PLACEHOLDER = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
 
 
 def create_prompt(*, actor: Actor, **fields: Any) -> Prompt:
-    prompt = audit.create("prompt", Prompt(**resolve_references(fields, agent_id="agents.Agent")), actor=actor)
-    _check(prompt)
-    return prompt
+    _check(prompt := Prompt(**resolve_references(fields, agent_id=Agent)))
+    return audit.create("prompt", prompt, actor=actor)
 
 
 def update_prompt(prompt: Prompt, *, actor: Actor, **changes: Any) -> None:
     prompt.lock()
-    audit.save_as_new_version("prompt", prompt, resolve_references(changes, agent_id="agents.Agent"), actor=actor)
+    audit.save_as_new_version("prompt", prompt, resolve_references(changes, agent_id=Agent), actor=actor)
     _check(prompt)
 
 
 def delete_prompt(prompt: Prompt, *, actor: Actor) -> None:
-    prompt.lock()
     audit.archive("prompt", prompt, actor=actor)
 
 

@@ -59,9 +59,7 @@ def update_schedule(schedule: Schedule, *, actor: Actor, **changes: Any) -> None
 
 
 def delete_schedule(schedule: Schedule, *, actor: Actor) -> None:
-    schedule.lock()
-    schedule.next_at = None
-    audit.archive("schedule", schedule, actor=actor)
+    audit.archive("schedule", schedule, actor=actor, next_at=None)
 
 
 def compute_next_time(schedule: Schedule, after: datetime) -> datetime | None:

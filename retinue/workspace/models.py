@@ -5,9 +5,9 @@ from django.contrib.postgres.search import SearchVectorField
 from django.db import models
 from django.utils import timezone
 
-from retinue.core.constraints import unique_name
+from retinue.core.constraints import make_unique_name
 from retinue.core.fields import IdField, TenantKey
-from retinue.core.models import Resource, TenantModel, Timestamped, index_where_set
+from retinue.core.models import Resource, TenantModel, Timestamped, make_partial_index
 
 # What agents call their run's own workspace.
 RUN_WORKSPACE = "run"
@@ -30,7 +30,7 @@ class Workspace(Resource):
     agent_ids = ArrayField(models.TextField(), default=list)  # The run's agents, for keys limited to some.
 
     class Meta:
-        constraints = [unique_name("A workspace", name="one_workspace_a_name")]
+        constraints = [make_unique_name("A workspace", name="one_workspace_a_name")]
 
 
 class WorkspaceGrant(Timestamped):
@@ -70,7 +70,7 @@ class Content(TenantModel):
     check_at = models.DateTimeField(null=True)  # The time for the sweeper to index or remove it.
 
     class Meta:
-        indexes = [index_where_set("contents_to_check", "check_at")]
+        indexes = [make_partial_index("contents_to_check", where_set="check_at")]
 
 
 class FileVersion(Timestamped):

@@ -227,7 +227,7 @@ class AgentView(NamedResourceView[Agent]):
     @post_action(behaviour.PromoteSerializer)
     def promote(self, request: Request, id: str) -> Response:
         """Make a version the live one. That ends any rollout."""
-        return self.act(agent_versions.promote, behaviour.PromoteSerializer)
+        return self.call_service(agent_versions.promote, behaviour.PromoteSerializer)
 
     @post_action(ProposalSerializer, responses=DiffSerializer)
     def diff(self, request: Request, id: str) -> Response:
@@ -239,4 +239,4 @@ class AgentView(NamedResourceView[Agent]):
     @post_action(RollbackSerializer)
     def rollback(self, request: Request, id: str) -> Response:
         """Bring back an earlier version's behaviour, as a new version. Grants and limits stay as they are."""
-        return self.act(services.roll_back_agent, RollbackSerializer)
+        return self.call_service(services.roll_back_agent, RollbackSerializer)

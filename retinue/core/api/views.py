@@ -170,7 +170,7 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
     def reply(self, row: Any, status: int = 200, **extra_fields: Any) -> Response:
         return Response({**self.get_serializer(row).data, **extra_fields}, status=status)
 
-    def act(self, service: Callable[..., object], body: type[BaseSerializer[Any]] = StrictSerializer) -> Response:
+    def call_service(self, service: Callable[..., object], body: type[Serializer[Any]] = StrictSerializer) -> Response:
         """Call a service with the row that the URL names and the body's fields, and reply with the changed row."""
         service(self.get_object(), actor=self.actor, **self.body(body))
         return self.reply(self.get_object())
@@ -208,7 +208,7 @@ class ResourceView(RecordView[_Row]):
         return self.reply(self.get_queryset().get(pk=row.pk), 201)
 
     def partial_update(self, request: Request, **_: str) -> Response:
-        if isinstance(row := self.get_object(), Resource):
+        if isinstance(row := self.get_object(), Resource):  # Any other row is locked by its service.
             row.lock()  # Locking before the body is merged in keeps concurrent changes from losing one.
         changes = self.body(self.patch_serializer_class or self.get_serializer_class(), patching=row)
         type(self).update_service(row, actor=self.actor, **changes)

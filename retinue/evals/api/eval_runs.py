@@ -126,7 +126,7 @@ class EvalRunView(RecordView[EvalRun]):
     @post_action(None)
     def cancel(self, request: Request, id: str) -> Response:
         """Stop its trials. It gets no report."""
-        return self.act(running.cancel_eval)
+        return self.call_service(running.cancel_eval)
 
     @get_action(TrialSerializer(many=True), filterset_class=TrialFilters)
     def trials(self, request: Request, id: str) -> Response:

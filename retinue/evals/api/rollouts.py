@@ -94,12 +94,12 @@ class RolloutView(RecordView[Rollout]):
     @post_action(ForceSerializer)
     def promote(self, request: Request, agent: str, id: str) -> Response:
         """Make the candidate the live version."""
-        return self.act(rollouts.promote, ForceSerializer)
+        return self.call_service(rollouts.promote, ForceSerializer)
 
     @post_action(RollBackSerializer)
     def rollback(self, request: Request, agent: str, id: str) -> Response:
         """Send every new run to the live version again. Those that have begun keep theirs."""
-        return self.act(rollouts.roll_back, RollBackSerializer)
+        return self.call_service(rollouts.roll_back, RollBackSerializer)
 
     def _find_agent(self) -> Agent:
         agents = Agent.objects.filter(self.actor.match_allowed_agents(), by_id_or_name(self.kwargs["agent"]))

@@ -121,7 +121,7 @@ class MemberView(ResourceView[Member]):
     @post_action(None, url_path="reset-totp")
     def reset_totp(self, request: Request, id: str) -> Response:
         """For someone who has lost their authenticator. It ends their sessions and API keys."""
-        return self.act(totp.reset)
+        return self.call_service(totp.reset)
 
     def _invite(self, member: Member, mail_invite: bool = False) -> dict[str, Any]:
         token = members.invite(member, actor=self.actor)

@@ -64,7 +64,6 @@ def update_provider(provider: IdentityProvider, *, actor: Actor, **changes: Any)
 
 def delete_provider(provider: IdentityProvider, *, actor: Actor) -> None:
     tenant = Tenant.objects.select_for_update(no_key=True).get()
-    provider.lock()
     audit.archive("identity_provider", provider, actor=actor)
     if not (tenant.allow_passwords or IdentityProvider.objects.filter(LIVE).exists()):
         raise Conflict("last_provider", "Allow passwords or add another provider first, or nobody could sign in.")

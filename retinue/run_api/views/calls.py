@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -16,7 +16,7 @@ from retinue.agents.api.policies import RuleSerializer
 from retinue.agents.models import Agent
 from retinue.calls.repeats import MAX_LISTED
 from retinue.core.actors import ALL_BUT_RELAY, Role
-from retinue.core.api.filters import ConditionFilter, FlagFilter, IdsFilter, PeriodFilters, ReferenceFilter
+from retinue.core.api.filters import ConditionFilter, IdsFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
 from retinue.core.api.views import RecordView, post_action
 from retinue.core.jsontext import as_value
@@ -121,8 +121,8 @@ class AllCallsFilters(CallFilters):
         lambda _: SENT_UNASKED, help_text="`true` lists the writes that were sent with no approval."
     )
     run = django_filters.CharFilter("run_id")
-    conflicted = FlagFilter(
-        "conflict", "isnull", exclude=True, help_text="`true` lists the calls that have a `conflict`."
+    conflicted = ConditionFilter(
+        lambda _: Q(conflict__isnull=False), help_text="`true` lists the calls that have a `conflict`."
     )
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
@@ -145,7 +145,7 @@ class ToolCallView(RecordView[ToolCall]):
     @post_action(ResolveCallSerializer)
     def resolve(self, request: Request, id: str) -> Response:
         """Say whether a call with an unknown outcome took effect. The run then goes on."""
-        return self.act(services.resolve_call, ResolveCallSerializer)
+        return self.call_service(services.resolve_call, ResolveCallSerializer)
 
     @post_action(None, responses={202: RunSerializer})
     def undo(self, request: Request, id: str) -> Response:

@@ -97,4 +97,4 @@ class EvaluationView(RecordView[Evaluation]):
     @post_action(OverruleSerializer)
     def overrule(self, request: Request, id: str) -> Response:
         """Put your score in place of the evaluator's. A run that is out of rounds goes by it once it is resumed."""
-        return self.act(scoring.overrule, OverruleSerializer)
+        return self.call_service(scoring.overrule, OverruleSerializer)

@@ -8,7 +8,7 @@ from django.db import models
 
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import Timestamped, index_where_set
+from retinue.core.models import Timestamped, make_partial_index
 from retinue.platform.models import Member
 from retinue.runs.models.runs import Run
 from retinue.tools.models import Tool, ToolVersion
@@ -110,8 +110,8 @@ class ToolCall(Timestamped):
             models.Index(
                 fields=["fingerprint", "created_at"], condition=models.Q(companion_of=None), name="calls_identical"
             ),
-            index_where_set("companions", "companion_of"),
-            index_where_set("calls_undoing", "undoes"),
+            make_partial_index("companions", where_set="companion_of"),
+            make_partial_index("calls_undoing", where_set="undoes"),
             models.Index(fields=["tenant_id"], condition=models.Q(status="outcome_unknown"), name="calls_unknown"),
             models.Index(fields=["tenant_id", "settled_at"], condition=models.Q(status="denied"), name="calls_denied"),
         ]

@@ -11,7 +11,7 @@ from retinue.agents.limits import Limits, get_default_spending_limit
 from retinue.agents.models import Completion
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey, TenantOneToOne
-from retinue.core.models import TenantModel, index_where_set
+from retinue.core.models import TenantModel, make_partial_index
 from retinue.platform.models import ModelProvider
 from retinue.runs.models.base import ChangeTrackingModel, TokenCounts
 from retinue.tools.model_schemas import ModelSchema, convert_value
@@ -95,8 +95,9 @@ class LoopState(ChangeTrackingModel, TokenCounts):
 
     class Meta:
         indexes = [
-            index_where_set("loops_by_missing_access", "missing_access", "tenant_id"),
-            *(index_where_set(f"loops_by_{field}", field) for field in ("question_expires_at", "rollout_id")),
+            make_partial_index("loops_by_missing_access", where_set="missing_access", fields=["tenant_id"]),
+            make_partial_index("loops_by_question_expires_at", where_set="question_expires_at"),
+            make_partial_index("loops_by_rollout_id", where_set="rollout_id"),
         ]
         constraints = [Immutable(name="loops_keep_their_role", fields=["run", "role"])]
 

@@ -16,7 +16,7 @@ from retinue.audit import services as audit
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
-from retinue.core.models import Timestamped, index_where_set
+from retinue.core.models import Timestamped, make_partial_index
 from retinue.platform.models import Member, Tenant
 from retinue.runs.models.base import ChangeTrackingModel
 from retinue.runs.models.driver_state import LoopState
@@ -137,12 +137,12 @@ class Run(ChangeTrackingModel, Timestamped):
             models.Index(fields=["tenant_id"], condition=models.Q(is_leased=True), name="runs_leased"),
             models.Index(fields=["tenant_id", "status", "id"], name="runs_by_status"),
             models.Index(fields=["tenant_id", "paused_by"], condition=models.Q(status="paused"), name="runs_paused"),
-            index_where_set("runs_stopped", "stopped_at", "agent", "stopped_at"),
-            index_where_set("runs_by_thread", "thread", "tenant_id", "thread", "id"),
-            index_where_set("runs_by_subject", "subject", "agent", "subject", "id"),
-            index_where_set("runs_by_schedule_id", "schedule_id", "schedule_id", "id"),
+            make_partial_index("runs_stopped", where_set="stopped_at", fields=["agent", "stopped_at"]),
+            make_partial_index("runs_by_thread", where_set="thread", fields=["tenant_id", "thread", "id"]),
+            make_partial_index("runs_by_subject", where_set="subject", fields=["agent", "subject", "id"]),
+            make_partial_index("runs_by_schedule_id", where_set="schedule_id", fields=["schedule_id", "id"]),
             *(
-                index_where_set(f"runs_by_{field}", field)
+                make_partial_index(f"runs_by_{field}", where_set=field)
                 for field in ("root", "undoes", "follows", "origin_id", "workspace", "eval_run_id")
             ),
             models.Index(fields=["id"], condition=models.Q(wakes_ancestors=True), name="runs_waking_ancestors"),
