@@ -8,7 +8,7 @@ from guardian.managers import UserObjectPermissionManager
 from guardian.models import UserObjectPermissionBase
 
 from retinue.agents.limits import DEFAULT_LIMITS, Limits
-from retinue.core.constraints import Immutable, make_unique_name
+from retinue.core.constraints import Immutable, make_name_constraint
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import Pausable, Resource, ScopedManager, TenantModel, Timestamped
 from retinue.gate.terms import CapTerms
@@ -103,7 +103,7 @@ class Agent(Resource, Behaviour, Pausable):
     metadata = models.JSONField(default=dict)
 
     class Meta:
-        constraints = [make_unique_name("An agent", name="one_agent_a_name")]
+        constraints = [make_name_constraint("An agent", name="one_agent_a_name")]
 
     @property
     def run_limits(self) -> Limits:
@@ -163,7 +163,7 @@ class Rubric(Resource):
     examples = models.JSONField(default=list)
 
     class Meta:
-        constraints = [make_unique_name("A rubric", name="one_rubric_a_name")]
+        constraints = [make_name_constraint("A rubric", name="one_rubric_a_name")]
 
 
 class GrantManager(ScopedManager["Grant"], UserObjectPermissionManager):
@@ -220,7 +220,7 @@ class Policy(Resource):
     expires_in_seconds = models.PositiveIntegerField(null=True)
 
     class Meta:
-        constraints = [make_unique_name("A policy", name="one_policy_a_name")]
+        constraints = [make_name_constraint("A policy", name="one_policy_a_name")]
 
 
 class Cap(Resource):
@@ -241,7 +241,7 @@ class Cap(Resource):
     recount_from = models.DateTimeField(null=True)  # The time from which calls may need recounting.
 
     class Meta:
-        constraints = [make_unique_name("A cap", name="one_cap_a_name")]
+        constraints = [make_name_constraint("A cap", name="one_cap_a_name")]
 
     @property
     def terms(self) -> CapTerms:

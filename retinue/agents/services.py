@@ -10,7 +10,7 @@ from retinue.audit import services as audit
 from retinue.core import deferred
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
-from retinue.core.models import find_id
+from retinue.core.models import find, find_id
 from retinue.platform.models import Member
 
 
@@ -66,7 +66,7 @@ def _resolve_ids(fields: dict[str, Any]) -> dict[str, Any]:
     if reference := fields.get("required_eval_set_id"):
         fields["required_eval_set_id"] = find_id("evals.EvalSet", reference, "required_eval_set")
     if "oversees" in fields:
-        fields["oversees"] = sorted({find_id("agents.Agent", name, "oversees") for name in fields["oversees"]})
+        fields["oversees"] = sorted({find(Agent, name, field="oversees").id for name in fields["oversees"]})
     if "builtins" in fields:
         fields["builtins"] = sorted(set(fields["builtins"]))
     return fields

@@ -16,7 +16,7 @@ from retinue.workspace.models import Content
 
 @dataclass(frozen=True)
 class Attempt:
-    """Everything that sending needs, so that a transport need not lock the run."""
+    """One try at sending a call. It holds all that the transport needs, so the transport does not lock the run."""
 
     call_id: str
     number: int

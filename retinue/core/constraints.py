@@ -100,5 +100,5 @@ def unique_while_live(field: str, *, name: str, message: str) -> UniqueConstrain
     )
 
 
-def make_unique_name(subject: str, *, name: str) -> UniqueConstraint:
+def make_name_constraint(subject: str, *, name: str) -> UniqueConstraint:
     return unique_while_live("name", name=name, message=f"{subject} has this name already.")

@@ -5,7 +5,7 @@ from decimal import Decimal
 from django.db import models
 
 from retinue.agents.models import Agent
-from retinue.core.constraints import make_unique_name
+from retinue.core.constraints import make_name_constraint
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import Resource, TenantModel, Timestamped
 from retinue.platform.models import Member
@@ -23,7 +23,7 @@ class EvalSet(Resource):
     revision = models.PositiveIntegerField(default=1)  # The set's revision. A pass counts only for one revision.
 
     class Meta:
-        constraints = [make_unique_name("An eval set", name="one_eval_set_a_name")]
+        constraints = [make_name_constraint("An eval set", name="one_eval_set_a_name")]
 
 
 class CaseKind(models.TextChoices):

@@ -6,7 +6,7 @@ from django.db import models
 
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks, list_allowed_networks
-from retinue.core.constraints import make_unique_name, unique_while_live
+from retinue.core.constraints import make_name_constraint, unique_while_live
 from retinue.core.fields import IdField, TenantKey
 from retinue.core.models import Pausable, Resource, TenantModel, Timestamped
 from retinue.core.scope import current_scope
@@ -154,7 +154,7 @@ class Credential(Resource):
     origins = ArrayField(models.TextField(), default=list)
 
     class Meta:
-        constraints = [make_unique_name("A credential", name="one_credential_a_name")]
+        constraints = [make_name_constraint("A credential", name="one_credential_a_name")]
 
 
 class ModelProvider(Resource):
@@ -169,7 +169,7 @@ class ModelProvider(Resource):
     rate_limited_until = models.DateTimeField(null=True)  # The time until which runs wait after a 429.
 
     class Meta:
-        constraints = [make_unique_name("A provider", name="one_provider_a_name")]
+        constraints = [make_name_constraint("A provider", name="one_provider_a_name")]
 
 
 class IdentityProvider(Resource):
@@ -184,7 +184,7 @@ class IdentityProvider(Resource):
     endpoints = models.JSONField()  # The endpoints from the provider's discovery document.
 
     class Meta:
-        constraints = [make_unique_name("A provider", name="one_identity_provider_a_name")]
+        constraints = [make_name_constraint("A provider", name="one_identity_provider_a_name")]
 
 
 class SignInCount(TenantModel):

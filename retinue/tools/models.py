@@ -4,7 +4,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from retinue.core.constraints import Immutable, make_unique_name
+from retinue.core.constraints import Immutable, make_name_constraint
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import Pausable, Resource, Timestamped
 from retinue.gate.effects import Effects, Risk
@@ -83,7 +83,7 @@ class ToolSource(Resource):
     synced_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [make_unique_name("A source", name="one_source_a_name")]
+        constraints = [make_name_constraint("A source", name="one_source_a_name")]
 
 
 AWAITS_ACCEPTANCE = models.Q(source__isnull=False) & (models.Q(declares_effects=False) | models.Q(offer__isnull=False))
@@ -108,7 +108,7 @@ class Tool(Resource, ToolDefinition, Pausable):
     class Meta:
         default_permissions = ()
         permissions = [("call_tool", "Can call the tool")]
-        constraints = [make_unique_name("A tool", name="one_tool_a_name")]
+        constraints = [make_name_constraint("A tool", name="one_tool_a_name")]
 
     def current_version(self) -> "ToolVersion":
         return self.versions.get(version=self.version)

@@ -5,7 +5,7 @@ from django.contrib.postgres.search import SearchVectorField
 from django.db import models
 from django.utils import timezone
 
-from retinue.core.constraints import make_unique_name
+from retinue.core.constraints import make_name_constraint
 from retinue.core.fields import IdField, TenantKey
 from retinue.core.models import Resource, TenantModel, Timestamped, make_partial_index
 
@@ -30,7 +30,7 @@ class Workspace(Resource):
     agent_ids = ArrayField(models.TextField(), default=list)  # The run's agents, for keys limited to some.
 
     class Meta:
-        constraints = [make_unique_name("A workspace", name="one_workspace_a_name")]
+        constraints = [make_name_constraint("A workspace", name="one_workspace_a_name")]
 
 
 class WorkspaceGrant(Timestamped):

@@ -4,7 +4,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from retinue.agents.models import Agent
-from retinue.core.constraints import make_unique_name
+from retinue.core.constraints import make_name_constraint
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import LIVE, Resource
 from retinue.platform.models import Member
@@ -24,7 +24,7 @@ class Prompt(Resource):
     metadata = models.JSONField(default=dict)
 
     class Meta:
-        constraints = [make_unique_name("A prompt", name="one_prompt_a_name")]
+        constraints = [make_name_constraint("A prompt", name="one_prompt_a_name")]
 
 
 class Missed(models.TextChoices):
@@ -58,4 +58,4 @@ class Schedule(Resource):
 
     class Meta:
         indexes = [models.Index(fields=["next_at"], condition=LIVE, name="schedules_due")]
-        constraints = [make_unique_name("A schedule", name="one_schedule_a_name")]
+        constraints = [make_name_constraint("A schedule", name="one_schedule_a_name")]
