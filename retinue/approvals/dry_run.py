@@ -62,7 +62,7 @@ def explain(
     facts |= given if version.preview else {}
     facts[cel.HIDDEN] = response_filters.find_hidden_names(live_rules.list_hidden_in_preview([agent], version))
     awaits_preview = bool(version.preview) and "preview" not in given
-    verdict = evaluation.evaluate(live_rules.read_call_rules([agent], version)[0], facts, awaits_preview=awaits_preview)
+    verdict = evaluation.evaluate(live_rules.read_call_terms([agent], version)[0], facts, awaits_preview=awaits_preview)
     verdict = live_rules.add_caps(verdict, found.id, facts, reserve_for=None, awaits_preview=awaits_preview)
     if not awaits_preview and (unmet := previews.check_requirement(version, facts)):
         verdict = verdict.with_rules(unmet)

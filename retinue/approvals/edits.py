@@ -35,7 +35,7 @@ def gate_edited_call(
         return verdict.gate if is_stricter(verdict.gate, approval.gate) else approval.gate
     ledger.save(call, approved_gate=Gate.ALLOW, approved_votes={})
     if awaits_preview:  # Reviewers must see the edited call's preview, which a worker has to fetch first.
-        queue.supersede_approval(call, verdict.as_json(), editor)
+        queue.supersede_approval(call, verdict.rule_as_json(), editor)
         ledger.save(call, status=CallStatus.PENDING, gate=None, shown_preview_id=None)
         companions.add(run, call, Purpose.BEFORE)
     else:

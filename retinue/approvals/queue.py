@@ -32,7 +32,7 @@ def request_approval(context: CallContext, call: ToolCall, verdict: Verdict, act
         rationale=context.caller.find_rationale(call),
         preview=as_value(preview.result) if preview else None,
         gate=verdict.gate,
-        rule=verdict.as_json(),
+        rule=verdict.rule_as_json(),
         rules=verdict.rules_as_json(),
         risk=verdict.effects.risk,
         side_effects=verdict.effects.as_json(),

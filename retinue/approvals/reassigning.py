@@ -76,7 +76,7 @@ def _reassign(run: Run, approval: Approval, actor: Actor) -> None:
         # Those who have voted cannot vote again, and a change of rules must not send the call by itself.
         queue.request_approval(make_context(run), approval.tool_call, verdict, actor)
         return
-    approval.rule, approval.rules = verdict.as_json(), verdict.rules_as_json()
+    approval.rule, approval.rules = verdict.rule_as_json(), verdict.rules_as_json()
     approval.votes_needed = count_votes_needed(verdict.reviewers)
     approval.route()
     approval.save(update_fields=["reviewers", "rule", "rules", "votes_needed", "groups", "escalates_at"])
@@ -87,7 +87,7 @@ def _reassign(run: Run, approval: Approval, actor: Actor) -> None:
 def _reevaluate(run: Run, approval: Approval) -> Verdict:
     """Evaluate the call again, reserving nothing. A rule that now denies it is left to the check before sending."""
     context = make_context(run)
-    given, _ = live_rules.read_call_rules(context.agents, approval.tool_version)
+    given, _ = live_rules.read_call_terms(context.agents, approval.tool_version)
     verdict = evaluation.evaluate(given, build_facts_for_rules(context, approval.tool_call))
     rules = [rule for rule in verdict.rules if rule.kind in _REEVALUATED_KINDS] + list(_list_recorded_rules(approval))
     rules = [rule for rule in rules if rule.gate in (Gate.ALLOW, Gate.CONFIRM, Gate.REVIEW)]

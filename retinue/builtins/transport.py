@@ -24,8 +24,8 @@ class BuiltinTransport(Transport):
     def send(self, attempt: Attempt) -> Outcome:
         dispatch, operation = attempt.dispatch, catalog.find_operation(attempt.dispatch.version)
         assert operation
-        assert attempt.files
-        call = OperationCall(attempt.run, attempt.files, dispatch, attempt.max_tokens, attempt.is_abandoned)
+        assert attempt.run_files
+        call = OperationCall(attempt.run, attempt.run_files, dispatch, attempt.max_tokens, attempt.is_abandoned)
         try:
             outcome = operation.perform(call)
         except DomainError as error:

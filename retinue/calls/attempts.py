@@ -31,9 +31,9 @@ def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Ver
     A companion has no `verdict`, because it does not pass the gate.
     """
     run, version = context.run, call.version
-    if (connection := context.backend.connect(context, call, tool)) is None:
+    if (prepared := context.backend.prepare_send(context, call, tool)) is None:
         return None
-    (transport, login), effects = connection, tool.effects_of(version)
+    (transport, login), effects = prepared, tool.effects_of(version)
     ledger.save(
         call,
         status=CallStatus.EXECUTING,
@@ -41,12 +41,12 @@ def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Ver
         grant_id=verdict.grants[0].id if verdict else None,
         grant_version=verdict.grants[0].version if verdict else 1,
         writes=effects.writes,
-        safe_to_repeat=effects.safe_to_repeat,
+        safe_to_retry=effects.safe_to_retry,
         started_at=database_now(),
         retry_at=None,
         awaits_run_id=None,
     )
-    why = {"gate": verdict.gate, "rule": verdict.as_json(), "approval": call.approval_id} if verdict else {}
+    why = {"gate": verdict.gate, "rule": verdict.rule_as_json(), "approval": call.approval_id} if verdict else {}
     ledger.record_event(
         call, "started", {"attempt": call.attempts, **why}, actor=run.agent_actor if verdict else SYSTEM
     )
@@ -62,13 +62,13 @@ def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Ver
         response_filter=_make_filter(verdict.grants) if verdict else _make_companion_filter(context, call, tool),
         login=login,
         actor=Actor(run.agent_id, call_id=call.id, lineage=(*run.ancestors, run.id), oversees=overseen_ids),
-        is_for_model=bool(verdict),
+        is_companion=verdict is None,
     )
     found = store.read_many(Content, (one["content_id"] for one in call.sent_files))
     attached = {one["source"]: found[one["content_id"]] for one in call.sent_files}
-    files = RunFiles(run) if version.commits_with_result else None
+    run_files = RunFiles(run) if version.commits_with_result else None
     max_tokens = context.max_result_tokens if verdict else 0
-    return Attempt(call.id, call.attempts, run, tool, transport, dispatch, max_tokens, attached, files)
+    return Attempt(call.id, call.attempts, run, tool, transport, dispatch, max_tokens, attached, run_files)
 
 
 def send(attempt: Attempt) -> AttemptResult:
@@ -80,7 +80,7 @@ def send(attempt: Attempt) -> AttemptResult:
         logger.error("Sending %s raised %s", attempt.call_id, type(error).__name__)
         return AttemptResult(attempt, Outcome(Result(Delivery.UNCERTAIN, "The exchange with the tool broke down.")))
     try:
-        return store_files(attempt, outcome) if attempt.dispatch.is_for_model else AttemptResult(attempt, outcome)
+        return AttemptResult(attempt, outcome) if attempt.dispatch.is_companion else store_files(attempt, outcome)
     except Exception as error:
         logger.warning("Could not keep the result of %s as a file: %s", attempt.call_id, type(error).__name__)
         note = f"It could not be kept as a file. {error.detail if isinstance(error, DomainError) else ''}"

@@ -93,8 +93,8 @@ class Backend(ABC):
         return next(transport for transport in self.transports if transport.serves(version))
 
     @abstractmethod
-    def connect(self, context: "CallContext", call: ToolCall, tool: Tool) -> tuple[Transport, Login] | None:
-        """Return the means to send a call. If it cannot be sent now, settle or postpone the call and return None."""
+    def prepare_send(self, context: "CallContext", call: ToolCall, tool: Tool) -> tuple[Transport, Login] | None:
+        """Return the call's transport and login. If it cannot be sent now, settle or postpone it and return None."""
 
     @abstractmethod
     def note_health(self, attempt: Attempt, result: Result) -> None:

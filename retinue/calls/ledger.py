@@ -38,7 +38,7 @@ def add(run: Run, version: ToolVersion | None, arguments: dict[str, Any], *, act
 
 def record_event(call: ToolCall, verb: str, data: dict[str, Any], *, actor: Actor = SYSTEM) -> None:
     """Write the audit row `tool_call.<verb>`. A companion's event is `preview.<verb>` or `reconcile.<verb>`."""
-    if call.is_control:
+    if call.is_control:  # A call that only steers the run has no audit rows of its own.
         return
     kind, about = "tool_call", {"tool_call": call.id, "tool": call.tool_id, "tool_name": call.tool_name}
     if call.companion_of_id:
@@ -56,7 +56,7 @@ def save(call: ToolCall, **changes: Any) -> None:
 def settle(
     call: ToolCall, status: CallStatus, note: str, *, actor: Actor = SYSTEM, result: Result | None = None, **data: Any
 ) -> None:
-    """Give a call its final status, and record the event. `note` is for the agent, and `data` is for the event."""
+    """Give a call its final status, or `outcome_unknown`. `note` is for the agent, and `data` is for the event."""
     if call.has_uncertain_attempt and status != CallStatus.SUCCEEDED:
         # Whatever has stopped the call now, an earlier attempt may have gone through.
         status, note = CallStatus.OUTCOME_UNKNOWN, f"It is not known whether this call took effect. {note}"

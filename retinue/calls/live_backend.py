@@ -23,7 +23,7 @@ class LiveBackend(Backend):
     def __init__(self, transports: Sequence[Transport], approver: Approver) -> None:
         self.transports, self.approver = transports, approver
 
-    def connect(self, context: CallContext, call: ToolCall, tool: Tool) -> tuple[Transport, Login] | None:
+    def prepare_send(self, context: CallContext, call: ToolCall, tool: Tool) -> tuple[Transport, Login] | None:
         try:
             login = executor.load_login(call.version, context.run.tenant.networks)
         except CredentialUnusable as error:

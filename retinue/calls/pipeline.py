@@ -138,6 +138,7 @@ def _bind_arguments(context: CallContext, version: ToolVersion) -> tuple[dict[st
 def _start_attempts(
     context: CallContext, calls: Sequence[ToolCall], just_answered: Collection[str]
 ) -> Send | Wait | None:
+    """Evaluate the new calls. Then begin their unsent companions, or the calls themselves if there are none."""
     while True:
         for call in calls:
             if purpose := companions.find_missing(call):
@@ -161,7 +162,7 @@ def _apply_gate(context: CallContext, call: ToolCall, *, preview_again: bool = F
     preview = call.find_companion(Purpose.BEFORE) if needs_preview and not preview_again else None
     awaits_preview = needs_preview and not (preview and preview.status == CallStatus.SUCCEEDED)
     verdict = verdicts.evaluate_call(context, call, awaits_preview=awaits_preview)
-    if call.may_have_earlier_effect and not verdict.effects.safe_to_repeat:
+    if call.may_have_earlier_effect and not verdict.effects.safe_to_retry:
         ledger.settle(call, CallStatus.FAILED, "The tool is no longer declared safe to repeat.")
     elif verdict.gate == Gate.DENY:
         advice = next(filter(None, (check.advise(call) for check in context.checks)), "Do not try it again.")
@@ -185,8 +186,8 @@ def _apply_gate(context: CallContext, call: ToolCall, *, preview_again: bool = F
 
 
 def _refuse(context: CallContext, call: ToolCall, verdict: Verdict, status: CallStatus, what: str, advice: str) -> None:
-    context.backend.approver.supersede_approval(call, verdict.as_json())
-    ledger.settle(call, status, f"{what} {verdict.deciding_rule.reason} {advice}", rule=verdict.as_json())
+    context.backend.approver.supersede_approval(call, verdict.rule_as_json())
+    ledger.settle(call, status, f"{what} {verdict.deciding_rule.reason} {advice}", rule=verdict.rule_as_json())
 
 
 def _start_calls(

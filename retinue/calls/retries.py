@@ -36,7 +36,7 @@ def has_met_outage(call: ToolCall) -> bool:
 
 def _find_cause(call: ToolCall, result: Result) -> str | None:
     was_not_applied = result.delivery == Delivery.NOT_SENT or (result.delivery == Delivery.REFUSED and result.is_busy)
-    if not (was_not_applied or call.safe_to_repeat):
+    if not (was_not_applied or call.safe_to_retry):
         return None
     # After an attempt with no answer, a 409 most likely means that the other system is still working on that attempt.
     if result.is_outage or (result.http_status == 409 and call.has_uncertain_attempt):

@@ -26,7 +26,7 @@ class Attempt:
     dispatch: Dispatch
     max_tokens: int  # For images and PDFs in the result.
     attachments: dict[str, Content]  # The files to send, by the path that names each.
-    files: RunFiles | None  # Set for a built-in that works on Retinue's own data.
+    run_files: RunFiles | None  # Set for a built-in that works on Retinue's own data.
     is_abandoned: Callable[[], bool] = lambda: False  # True once the run has ended, so slow work can stop.
 
 

@@ -24,8 +24,8 @@ def evaluate_call(
     stored or reserved. `early_caps` then still evaluates the caps whose expressions do not need the preview.
     """
     run, facts = context.run, build_facts_for_rules(context, call)
-    rules, tool = live_rules.read_call_rules(context.agents, call.version)
-    verdict = evaluation.evaluate(rules, facts, awaits_preview=awaits_preview)
+    terms, tool = live_rules.read_call_terms(context.agents, call.version)
+    verdict = evaluation.evaluate(terms, facts, awaits_preview=awaits_preview)
     call.tool = tool
     if verdict.gate != Gate.DENY:
         verdict = verdict.with_rules(
@@ -46,7 +46,7 @@ def evaluate_call(
         verdict = evaluation.mark_confirmed(verdict)
     stored: dict[str, Any] = {
         "gate": verdict.gate,
-        "rule": verdict.as_json(),
+        "rule": verdict.rule_as_json(),
         "rules": verdict.rules_as_json(),
         "confirmation": call.confirmation if call.attempts else confirmation,
     }

@@ -63,7 +63,7 @@ class ScriptedBackend(Backend):
     transports = (BuiltinTransport(), ScriptedTransport(FAULTS["down"]))
     uses_cache = waits_between_retries = False
 
-    def connect(self, context: CallContext, call: ToolCall, tool: Tool) -> tuple[Transport, Login] | None:
+    def prepare_send(self, context: CallContext, call: ToolCall, tool: Tool) -> tuple[Transport, Login] | None:
         if (entry := _take_entry(context.run, "tool_results", call)) is not None:
             value = entry.get("result")
             body = value if value is None or isinstance(value, str) else jsontext.dumps(value)

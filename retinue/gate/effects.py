@@ -21,7 +21,7 @@ class Effects:
     reversible: bool
     idempotent: bool
     summary: str
-    repeatable: bool = False
+    repeatable: bool = False  # True if a new call that is identical to an earlier one needs no review.
     fails_cleanly: bool = False
 
     @property
@@ -29,7 +29,8 @@ class Effects:
         return self.access != "read"
 
     @property
-    def safe_to_repeat(self) -> bool:
+    def safe_to_retry(self) -> bool:
+        """Say whether one call may be sent again after an attempt that got no clear answer."""
         return self.idempotent or not self.writes
 
     def merge_cautiously(self, other: "Effects") -> "Effects":
@@ -39,7 +40,7 @@ class Effects:
             risk=max(self.risk, other.risk, key=Risk.values.index),
             access="write" if self.writes or other.writes else "read",
             reversible=all(effects.reversible or not effects.writes for effects in both),
-            idempotent=all(effects.safe_to_repeat for effects in both),
+            idempotent=all(effects.safe_to_retry for effects in both),
             summary=self.summary,
             repeatable=all(effects.repeatable for effects in both),
             fails_cleanly=all(effects.fails_cleanly for effects in both),

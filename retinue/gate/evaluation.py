@@ -12,7 +12,7 @@ from retinue.gate.effects import Effects, Risk
 from retinue.gate.facts import Facts, replace_agent, replace_effects
 from retinue.gate.grant_rules import evaluate_grant, make_no_grant_rule
 from retinue.gate.rules import AUTONOMY, CONFIRMED, DEFAULT_GATE, POLICY, Gate, Rule, Verdict
-from retinue.gate.terms import AgentRules, CallRules, PolicyTerms, copy_terms
+from retinue.gate.terms import AgentTerms, CallTerms, PolicyTerms, copy_terms
 
 _KINDS_OF_CALL = ("read", "write that can be reversed", "write that cannot be reversed")
 _DEFAULT_GATE: dict[str, tuple[Gate, Gate, Gate]] = {
@@ -37,7 +37,7 @@ _DELEGATED_INSTRUCTIONS = Rule(
 )
 
 
-def evaluate(given: CallRules, facts: Facts, *, awaits_preview: bool = False) -> Verdict:
+def evaluate(given: CallTerms, facts: Facts, *, awaits_preview: bool = False) -> Verdict:
     """Return the verdict on a call. The call must pass the rules of the calling agent and of each delegating agent.
 
     With `awaits_preview`, policies that read the preview are left out, so only a denial is final.
@@ -87,7 +87,7 @@ def mark_confirmed(verdict: Verdict) -> Verdict:
     return replace(verdict, rules=tuple(answered if rule.kind == DEFAULT_GATE else rule for rule in verdict.rules))
 
 
-def _evaluate_for_agent(agent: AgentRules, effects: Effects, facts: Facts, awaits_preview: bool) -> list[Rule]:
+def _evaluate_for_agent(agent: AgentTerms, effects: Effects, facts: Facts, awaits_preview: bool) -> list[Rule]:
     if agent.grant is None:
         return [make_no_grant_rule(facts["tool"]["name"])]
     rules = list(evaluate_grant(agent.grant, facts))
@@ -109,6 +109,6 @@ def _evaluate_policy(policy: PolicyTerms, facts: Facts) -> Rule | None:
     return Rule(POLICY, Gate(policy.gate), reason, details)
 
 
-def _attribute_to(agent: AgentRules, rule: Rule) -> Rule:
+def _attribute_to(agent: AgentTerms, rule: Rule) -> Rule:
     reason = f"For {agent.name}, whose run led to this one: {rule.reason}"
     return replace(rule, reason=reason, details={**rule.details, "agent": agent.id})

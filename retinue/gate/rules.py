@@ -85,7 +85,7 @@ class Verdict:
         """Say whether an approval at `gate`, with these votes from each group, lets the call through."""
         return has_enough_votes(self.reviewers, votes) and not is_stricter(self.gate, gate)
 
-    def as_json(self) -> dict[str, Any]:
+    def rule_as_json(self) -> dict[str, Any]:
         """Return the deciding rule as calls, events and approvals store it."""
         return {**self.deciding_rule.as_json(), "grant": self.grants[0].id if self.grants else None}
 

@@ -49,8 +49,8 @@ class CapTerms(Terms):
 
 
 @dataclass(frozen=True)
-class AgentRules:
-    """One agent's rules for one tool. `grant` is None if the agent may not call the tool at all."""
+class AgentTerms:
+    """One agent's grant and policies for one tool. `grant` is None if the agent may not call the tool at all."""
 
     id: str
     name: str
@@ -60,10 +60,10 @@ class AgentRules:
 
 
 @dataclass(frozen=True)
-class CallRules:
-    """Everything that the gate needs to know about the rules for one call."""
+class CallTerms:
+    """The configuration that the gate evaluates for one call."""
 
-    agents: Sequence[AgentRules]  # The calling agent, followed by the delegating agents.
+    agents: Sequence[AgentTerms]  # The calling agent, followed by the delegating agents.
     effects: Effects
     changes_instructions: bool = False  # The tool changes the agent's own instructions.
 

@@ -24,10 +24,11 @@ MAX_CONTROL_CALLS_A_STEP = 8
 
 
 def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: str | None = None) -> None:
-    discovers = discovery.is_offered_in(segment)
-    blocks = [discovery.unwrap_call(block) if discovers else block for block in reply.tool_uses]
+    """Submit a reply's tool calls to the pipeline, except for calls to the loop's own tools, which the loop records."""
+    offers_tool_search = discovery.is_offered_in(segment)
+    blocks = [discovery.unwrap_call(block) if offers_tool_search else block for block in reply.tool_uses]
     versions = store.read_many(ToolVersion, (segment.tool_versions.get(block["name"]) for block in blocks))
-    control = {one["name"]: one["input_schema"] for one in segment.tools if one["name"] not in segment.tool_versions}
+    own_tools = {one["name"]: one["input_schema"] for one in segment.tools if one["name"] not in segment.tool_versions}
     context, made = make_context(run), Counter[str]()
     for block in blocks:
         version, name = versions.get(segment.tool_versions.get(block["name"])), block["name"]
@@ -37,15 +38,16 @@ def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: s
             arguments = restore_keys(arguments, version.aliases) if version else arguments
         except ValueError as problem:
             error = error or str(problem)
-        if name in control.keys() & _ANSWERED_AT_ONCE and not error:
+        if name in own_tools.keys() & _ANSWERED_AT_ONCE and not error:
             is_too_many = made[name] > MAX_CONTROL_CALLS_A_STEP
             too_many = f"one turn can hold only {MAX_CONTROL_CALLS_A_STEP} of these"
-            error = too_many if is_too_many else schemas.find_problem(arguments, control[name])
+            error = too_many if is_too_many else schemas.find_problem(arguments, own_tools[name])
         label = jsontext.clean_text(name)[:200]
         request = CallRequest(label, version, arguments, block["id"], error=error, cancelled_because=not_run_because)
-        is_offered = name in control and (error or name != CALL_TOOL)  # A valid `call_tool` here was nested in another.
-        if is_offered or name in tool_definitions.CONTROL:
-            _add_control_call(run, segment, request, window.get_result_characters(run, len(blocks)), bool(is_offered))
+        # A valid `call_tool` here was nested in another, so it does not count as offered.
+        is_offered_control = name in own_tools and bool(error or name != CALL_TOOL)
+        if is_offered_control or name in tool_definitions.CONTROL:
+            _add_control_call(run, segment, request, window.get_result_characters(run, len(blocks)), is_offered_control)
         else:
             pipeline.submit(context, request, run.agent_actor)
         run.has_open_calls = True

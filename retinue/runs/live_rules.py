@@ -8,16 +8,16 @@ from retinue.core import cel, locks
 from retinue.gate.cap_rules import reads_preview
 from retinue.gate.facts import Facts, replace_effects
 from retinue.gate.rules import Gate, Verdict
-from retinue.gate.terms import CallRules, GrantTerms
+from retinue.gate.terms import CallTerms, GrantTerms
 from retinue.runs import store
 from retinue.tools.models import Tool, ToolVersion
 
 
-def read_call_rules(agents: Sequence[Agent], version: ToolVersion) -> tuple[CallRules, Tool]:
+def read_call_terms(agents: Sequence[Agent], version: ToolVersion) -> tuple[CallTerms, Tool]:
     """Return the agents' grants, policies and autonomy for a tool, and the tool as it is now."""
     tools, rules = zip(*(store.read_rules(agent, version.tool_id) for agent in agents), strict=True)
     effects = tools[0].effects_of(version) if rules[0].grant else version.effects
-    return CallRules(rules, effects, bool((version.builtin or {}).get("changes_its_agent"))), tools[0]
+    return CallTerms(rules, effects, bool((version.builtin or {}).get("changes_its_agent"))), tools[0]
 
 
 @cel.shared_cost_limit()

@@ -18,7 +18,7 @@ from retinue.core.ids import strip_prefix
 from retinue.core.models import TenantModel
 from retinue.core.scope import current_tenant_id, database_now
 from retinue.core.telemetry import logs
-from retinue.gate.terms import AgentRules, GrantTerms, PolicyTerms
+from retinue.gate.terms import AgentTerms, GrantTerms, PolicyTerms
 from retinue.platform.models import Tenant
 from retinue.runs.models import ACTIVE, Run, RunKind, ToolCall, Turn
 from retinue.runs.models.driver_state import LoopState
@@ -162,12 +162,12 @@ def read_unknown_outcomes(fingerprint: str) -> list[str]:
     return [f"call_{key.hex}" for (key,) in _fetch(_UNKNOWN_OUTCOMES, same=fingerprint)]
 
 
-def read_rules(agent: Agent, tool_id: str) -> tuple[Tool, AgentRules]:
+def read_rules(agent: Agent, tool_id: str) -> tuple[Tool, AgentTerms]:
     """Return a tool as it is now, and the agent's grant and policies for it."""
     ids = {"agent": strip_prefix(agent.id), "identity": strip_prefix(agent.identity_id), "tool": strip_prefix(tool_id)}
     [(*tool, grant, policies)] = _fetch(_TOOL_WITH_RULES.format(columns=_list_columns(Tool)), **ids)
     terms = [PolicyTerms(**policy) for policy in policies or ()]
-    return _make_row(Tool, tool), AgentRules(agent.id, agent.name, agent.autonomy, grant and GrantTerms(**grant), terms)
+    return _make_row(Tool, tool), AgentTerms(agent.id, agent.name, agent.autonomy, grant and GrantTerms(**grant), terms)
 
 
 def read_bindings(agents: Iterable[Agent]) -> dict[str, dict[str, str]]:

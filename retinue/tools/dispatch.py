@@ -47,7 +47,7 @@ class Result:
     body: str | None = None  # The other system's reply.
     http_status: int | None = None
     retry_after: float = 0  # Seconds that the other system asked for.
-    is_whole: bool = False  # The body is the complete reply, and there is no note.
+    is_whole: bool = False  # Set by `truncate_result`: the body is the complete reply, and there is no note.
     is_truncated: bool = False
     is_tool_down: bool = False
     is_busy: bool = False  # The other system asks for the same request again later.
@@ -91,7 +91,7 @@ class Dispatch:
     actor: Actor
     max_characters: int = MAX_RESULT_CHARACTERS
     response_filter: ResponseFilter = field(default_factory=ResponseFilter)
-    is_for_model: bool = True
+    is_companion: bool = False  # True for a read that Retinue makes for itself, such as a preview.
 
 
 def classify_response(response: httpx2.Response) -> Result:

@@ -73,7 +73,7 @@ def _apply_filter(result: Result, dispatch: Dispatch) -> tuple[str, str | None]:
         return dispatch.response_filter.apply(result.body or "", dispatch.facts), None
     except Withheld as withheld:
         # A model that took silence for failure would make the write again.
-        needs_telling = result.delivery == Delivery.SUCCEEDED and dispatch.is_for_model
+        needs_telling = result.delivery == Delivery.SUCCEEDED and not dispatch.is_companion
         return "", f"The call succeeded. {withheld}" if needs_telling else str(withheld)
 
 

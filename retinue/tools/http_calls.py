@@ -52,7 +52,7 @@ def _exchange(dispatch: Dispatch) -> tuple[httpx2.Response, bytes, str | None]:
     http, seconds = dispatch.version.http, dispatch.version.timeout_seconds
     url, headers, body = _prepare_request(http, dispatch.arguments, dispatch.headers)
     url = dispatch.login.sign(url, headers)
-    may_reuse = dispatch.effects.safe_to_repeat
+    may_reuse = dispatch.effects.safe_to_retry
     with (
         outbound.client(dispatch.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES, reuse=may_reuse) as client,
         client.stream(http["method"], url, headers=headers, content=body) as response,

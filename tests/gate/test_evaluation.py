@@ -9,7 +9,7 @@ from retinue.gate.evaluation import evaluate, evaluate_policies, find_confirmati
 from retinue.gate.facts import build_facts
 from retinue.gate.reviewers import count_votes_needed
 from retinue.gate.rules import Verdict, is_stricter
-from retinue.gate.terms import AgentRules, CallRules, GrantTerms, PolicyTerms
+from retinue.gate.terms import AgentTerms, CallTerms, GrantTerms, PolicyTerms
 
 READ, REVERSIBLE, IRREVERSIBLE = ("read", False), ("write", True), ("write", False)
 FINANCE, LEGAL = {"group": "finance", "count": 2}, {"group": "legal", "count": 1}
@@ -24,7 +24,7 @@ def policy(gate, when=None, **terms):
 
 
 def agent(*policies, name="support", autonomy="autonomous", has_grant=True, **terms):
-    return AgentRules(f"agt_{name}", name, autonomy, grant(**terms) if has_grant else None, policies)
+    return AgentTerms(f"agt_{name}", name, autonomy, grant(**terms) if has_grant else None, policies)
 
 
 def facts_of(effects, **arguments):
@@ -34,7 +34,7 @@ def facts_of(effects, **arguments):
 def ask(*agents, risk="low", kind=REVERSIBLE, arguments=None, changes_instructions=False, **options):
     effects = Effects(risk, *kind, idempotent=False, summary="")
     return evaluate(
-        CallRules(agents, effects, changes_instructions), facts_of(effects, **arguments or {"cents": 5}), **options
+        CallTerms(agents, effects, changes_instructions), facts_of(effects, **arguments or {"cents": 5}), **options
     )
 
 

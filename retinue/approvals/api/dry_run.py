@@ -22,7 +22,7 @@ _DRY_RUN_ROLES = {Role.ADMIN, Role.AUDITOR}
 
 class VerdictSerializer(StrictSerializer):
     gate = serializers.CharField(help_text="`allow`, `confirm`, `review`, `propose` or `deny`.")
-    rule = RuleSerializer(source="as_json", help_text="The rule that decides.")
+    rule = RuleSerializer(source="rule_as_json", help_text="The rule that decides.")
     rules = RuleSerializer(source="rules_as_json", many=True, help_text="Every rule that applies.")
     reviewers = serializers.ListField(child=JSONObject(), help_text="Each must be met. With none, one person will do.")
 

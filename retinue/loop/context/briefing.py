@@ -167,7 +167,7 @@ def _is_freely_allowed(run: Run, tool_name: str, arguments: dict[str, Any]) -> b
     """Say whether the call would need no approval and pass no filter. The briefing shows only what such calls could."""
     version: ToolVersion = find_granted_versions(*run.agents).get(name=tool_name)
     facts = build_facts(run.agent, version.name, version.effects, arguments=arguments, context=run.context, call_id="")
-    rules, tool = live_rules.read_call_rules(run.agents, version)
-    verdict = evaluation.evaluate(rules, facts)
+    terms, tool = live_rules.read_call_terms(run.agents, version)
+    verdict = evaluation.evaluate(terms, facts)
     is_filtered = any(grant.hide or grant.result_when for grant in verdict.grants)
     return verdict.gate == Gate.ALLOW and not (is_filtered or tool.paused_at)

@@ -31,7 +31,7 @@ RENAMED = {
     "precedence:priority dossier:role_state unfiled:pending_files setbacks:failure_counts "
     "calls:call_count owes_hand_off:must_hand_off",
     "spend": "lender_ids:delegator_ids is_held:is_reserved",
-    "toolcall": "tool_use_id:external_id in_doubt:has_uncertain_attempt",
+    "toolcall": "tool_use_id:external_id in_doubt:has_uncertain_attempt safe_to_repeat:safe_to_retry",
 }
 MOVED: list[tuple[str, Any]] = [
     ("provider", TenantKey("platform.modelprovider", null=True)),

@@ -41,9 +41,9 @@ SENT_UNASKED = models.Q(writes=True, attempts__gt=0, approval_id__isnull=True)  
 class Purpose(models.TextChoices):
     """Why a companion is called."""
 
-    BEFORE = "before"
-    AFTER = "after"
-    RECONCILE = "reconcile"
+    BEFORE = "before"  # The preview, read before the call is sent.
+    AFTER = "after"  # The same preview, read again after the call has succeeded.
+    RECONCILE = "reconcile"  # The look-up that can confirm an unknown outcome.
 
 
 class ToolCall(Timestamped):
@@ -57,7 +57,7 @@ class ToolCall(Timestamped):
     tool_name = models.TextField()
     tool = TenantKey(Tool, null=True)
     tool_version = TenantKey(ToolVersion, null=True)
-    is_control = models.BooleanField(default=False)
+    is_control = models.BooleanField(default=False)  # Steers the run, as `finish` does. Not audited or listed.
     companion_of = TenantKey("self", null=True, related_name="companion_rows")
     purpose = models.TextField(choices=Purpose, null=True)
     undoes = TenantKey("self", null=True)
@@ -81,7 +81,7 @@ class ToolCall(Timestamped):
     grant_version = models.PositiveIntegerField(default=1)
     attempts = models.PositiveIntegerField(default=0)
     writes = models.BooleanField(default=True)
-    safe_to_repeat = models.BooleanField(default=False)
+    safe_to_retry = models.BooleanField(default=False)
     has_uncertain_attempt = models.BooleanField(default=False)  # An attempt that is over may have taken effect.
     may_have_executed = models.BooleanField(default=False)  # A reversible write got an inconclusive error.
     started_at = models.DateTimeField(null=True)  # The start of the latest attempt.

@@ -73,7 +73,7 @@ class Run(ChangeTrackingModel, Timestamped):
     agent = TenantKey(Agent)
     agent_version = TenantKey(AgentVersion)
     input = models.TextField()
-    context = JSONTextField()
+    context = JSONTextField()  # The JSON values that the run was started with, which rules read as `context`.
     metadata = models.JSONField(default=dict)
     subject = models.TextField(null=True)  # Whom the run's memories are about, as of its start.
     workspace = TenantKey(Workspace, null=True)  # The run's own files. Created on first use.

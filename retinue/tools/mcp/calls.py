@@ -81,7 +81,7 @@ def _as_result(answer: types.CallToolResult, dispatch: Dispatch) -> Result:
     notes = ["The tool reports a failure."] if answer.is_error else []
     if unshown := len(answer.content) - len(texts) - len(parts):
         notes.append(f"Parts of the reply cannot be read, or are too many: {unshown} in all.")
-    as_data = dispatch.response_filter.is_set or not dispatch.is_for_model  # Filters and CEL need one JSON value.
+    as_data = dispatch.response_filter.is_set or dispatch.is_companion  # Filters and CEL need one JSON value.
     body = _make_body("\n".join(texts), answer.structured_content, as_data=as_data)
     if answer.is_error and dispatch.effects.writes and _INVALID_OUTPUT.search(body):
         return Result(Delivery.UNCERTAIN, "The tool ran, and its server then refused its result.", body)
