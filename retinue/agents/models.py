@@ -79,6 +79,7 @@ class Agent(Resource, Behaviour, Pausable):
         *("context_management", "memory_subject", "stages", "question_expires_in_seconds"),
         *("pinned_tools", "planner", "evaluator", "required_eval_set_id", "autonomy_requires"),
     )
+    read_on_demand = ("instructions", "output_schema", "context_schema", "planner", "metadata")
 
     id = IdField("agt", primary_key=True)
     identity = TenantKey(Member, related_name="agents", db_index=True)
@@ -111,6 +112,8 @@ class Agent(Resource, Behaviour, Pausable):
 
 
 class AgentVersion(Timestamped, Behaviour):
+    read_on_demand = ()
+
     id = IdField("agtv", primary_key=True)
     agent = TenantKey(Agent, related_name="versions")
     version = models.PositiveIntegerField()
@@ -227,6 +230,7 @@ class Cap(Resource):
     """A running total across runs, past which calls get a stricter gate."""
 
     recorded = ("name", "version", "tools", "per", "amount", "max", "window_seconds", "gate", "reviewers")
+    read_on_demand = ()
 
     id = IdField("cap", primary_key=True)
     name = models.TextField()

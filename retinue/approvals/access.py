@@ -2,18 +2,20 @@
 
 from dataclasses import replace
 
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, prefetch_related_objects
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
+from retinue.core import hot_path
 from retinue.core.actors import Actor, Role
-from retinue.core.errors import Conflict, DomainError, Forbidden
+from retinue.core.errors import Conflict, DomainError, Forbidden, NotFound
+from retinue.core.ids import parse_id, strip_prefix
 from retinue.core.scope import database_now
 from retinue.gate.rules import Gate
 from retinue.platform import members
-from retinue.platform.models import Tenant
+from retinue.platform.models import Member, Tenant
 from retinue.platform.tenants import current_tenant
 from retinue.run_api import access
-from retinue.runs.models import Message, Run
+from retinue.runs.models import Message, Run, ToolCall
 
 
 def find_visible_approvals(actor: Actor) -> QuerySet[Approval]:
@@ -24,19 +26,34 @@ def find_approvals_in_full(actor: Actor) -> QuerySet[Approval]:
     approvals = find_visible_approvals(actor).select_related("run__root", "agent", "tool_version", "tool_call")
     approvals = approvals.select_related("run__started_by", "run__on_behalf_of")
     messages = (Prefetch(path, Message.objects.all()) for path in ("run__messages", "run__root__messages"))
-    approvals = approvals.prefetch_related(_prefetch_decisions(), *messages)
+    votes = Prefetch("decisions", Decision.objects.select_related("member").order_by("id"), to_attr="votes")  # type: ignore[no-redef]
+    approvals = approvals.prefetch_related(votes, *messages)
     return approvals.annotate(repeats=access.annotate_repeats("tool_call__"))
 
 
-def reload(approval: Approval) -> Approval:
-    """Reload an approval for a response. The commit waits for this, and small queries beat planning a wide join."""
-    reloaded = Approval.objects.annotate(repeats=access.annotate_repeats("tool_call__")).get(pk=approval.pk)
-    prefetch_related_objects([reloaded], _prefetch_decisions())
-    return reloaded
+def read_approval(approval_id: str, actor: Actor) -> Approval:
+    """Return an approval that the actor may see. Raises NotFound."""
+    found = hot_path.read_many(Approval, [approval_id]) if parse_id(approval_id, "apr") else None
+    if not found or (actor.match_allowed_runs() and not find_visible_approvals(actor).filter(pk=approval_id).exists()):
+        raise NotFound("approval")
+    return found[approval_id]
 
 
-def _prefetch_decisions() -> "Prefetch[str]":
-    return Prefetch("decisions", Decision.objects.select_related("member").order_by("id"))
+def refresh(approval: Approval, run: Run) -> None:
+    """Read an approval again under its run's lock, with its call, its votes and its tenant."""
+    values, call, tenant, votes = hot_path.call("read_approval", strip_prefix(approval.id))
+    vars(approval).update(vars(hot_path.make_row(Approval, values)))
+    approval.tool_call, run.tenant = hot_path.make_row(ToolCall, call), hot_path.make_row(Tenant, tenant)
+    approval.votes = [hot_path.make_row(Decision, vote) for vote, _ in votes]
+    for vote, (_, member) in zip(approval.votes, votes, strict=True):
+        vote.member = hot_path.make_row(Member, member)
+
+
+def add_repeats(approval: Approval) -> Approval:
+    """Give one approval the `repeats` that `find_approvals_in_full` would."""
+    repeats = Approval.objects.filter(pk=approval.pk).values_list(access.annotate_repeats("tool_call__"), flat=True)
+    vars(approval)["repeats"] = repeats.get()
+    return approval
 
 
 def resolve_decider(actor: Actor, on_behalf_of: str | None) -> Actor:
@@ -52,7 +69,7 @@ def resolve_decider(actor: Actor, on_behalf_of: str | None) -> Actor:
 def find_decision_error(actor: Actor, approval: Approval, run: Run, tenant: Tenant) -> DomainError | None:
     if error := find_status_error(approval) or find_eligibility_error(actor, approval, run, tenant):
         return error
-    if any(decision.member_id == actor.id for decision in approval.decisions.all()):
+    if any(decision.member_id == actor.id for decision in approval.votes):
         return Conflict("already_voted", "You have approved this already. It waits for someone else.")
     if approval.claimant_id not in (None, actor.id):
         until = f"{approval.claimed_until:%H:%M} UTC"

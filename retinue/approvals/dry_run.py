@@ -23,7 +23,7 @@ from retinue.gate import cap_rules, evaluation, grant_rules
 from retinue.gate.cap_rules import CAP, compute_amount, compute_key
 from retinue.gate.facts import build_facts
 from retinue.gate.rules import AUTONOMY, CONFIRMED, DEFAULT_GATE, POLICY, Gate, Rule, Verdict
-from retinue.runs import live_rules, store
+from retinue.runs import live_rules
 from retinue.runs.models import CallStatus, Purpose, ToolCall
 from retinue.tools import response_filters
 from retinue.tools.arguments import check_arguments
@@ -50,7 +50,9 @@ def explain(
     found = find(Tool, tool, field="tool")
     version = found.current_version()
     try:
-        arguments = grant_rules.evaluate_bindings(store.read_bindings([agent]).get(found.id, {}), context) | arguments
+        arguments = (
+            grant_rules.evaluate_bindings(live_rules.read_bindings([agent]).get(found.id, {}), context) | arguments
+        )
     except ValueError:
         pass  # The gate will deny the call, and say why.
     else:

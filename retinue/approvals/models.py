@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -33,6 +34,8 @@ def _any_reviewer() -> list[str]:
 
 class Approval(Timestamped):
     """A request for people to approve one call. It covers that tool version with those arguments, once."""
+
+    read_on_demand = ()
 
     id = IdField("apr", primary_key=True)
     run = TenantKey(Run, db_index=True)
@@ -80,6 +83,11 @@ class Approval(Timestamped):
             Immutable(name="approvals_keep_their_files", fields=["files"]),
         ]
 
+    @cached_property
+    def votes(self) -> list["Decision"]:
+        """The decisions with their members, oldest first."""
+        return list(self.decisions.select_related("member").order_by("id"))
+
     @property
     def claimant_id(self) -> str | None:
         is_pending = self.status == ApprovalStatus.PENDING
@@ -116,6 +124,7 @@ class Decision(Timestamped):
     APPROVE, REJECT = "approve", "reject"
 
     keyed_by_tenant = False
+    read_on_demand = ()
 
     id = IdField("dec", primary_key=True)
     approval = TenantKey(Approval, related_name="decisions")

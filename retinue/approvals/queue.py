@@ -9,6 +9,7 @@ from retinue.audit import services as audit
 from retinue.calls import ledger
 from retinue.calls.call_facts import summarise_call
 from retinue.calls.context import CallContext
+from retinue.core import hot_path
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.jsontext import as_value
 from retinue.core.scope import database_now, system_scope, tenant_scope
@@ -93,7 +94,8 @@ def set_claim(approval: Approval, member_id: str | None, until: datetime | None)
 
 
 def close(approval: Approval, status: ApprovalStatus, *, actor: Actor, **data: Any) -> None:
-    approval.update(status=status, closed_at=database_now())
+    approval.status, approval.closed_at = status, database_now()
+    hot_path.update(approval, ["status", "closed_at"])
     record(approval, status.value, data, actor)
 
 

@@ -71,7 +71,7 @@ def _reassign(run: Run, approval: Approval, actor: Actor) -> None:
     approval.reviewers = [
         {**new, "escalated": True} if get_escalation_key(new) in escalated else new for new in verdict.reviewers
     ]
-    given = votes.tally_decisions(approval, approval.decisions.select_related("member"))
+    given = votes.tally_decisions(approval)
     if given and has_enough_votes(approval.reviewers, given):
         # Those who have voted cannot vote again, and a change of rules must not send the call by itself.
         queue.request_approval(make_context(run), approval.tool_call, verdict, actor)

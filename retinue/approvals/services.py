@@ -10,12 +10,14 @@ from django.db import transaction
 from retinue.approvals import access, edits, queue, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.calls import ledger
+from retinue.core import hot_path
 from retinue.core.actors import Actor, Role
 from retinue.core.errors import Conflict, DomainError, Forbidden, NotFound
 from retinue.core.scope import database_now
 from retinue.engine import lifecycle, queueing
 from retinue.gate.reviewers import has_enough_votes
 from retinue.gate.rules import Gate
+from retinue.platform.models import Member
 from retinue.runs.models import CallStatus, Run, RunStatus
 from retinue.runs.store import lock_run
 
@@ -37,7 +39,7 @@ def approve(
         edit = edits.find_edit(call, arguments)
         _vote(approval, actor, Decision.APPROVE, arguments=edit, note=note)
         if edit is None:
-            gate, counts = approval.gate, votes.tally_decisions(approval, approval.decisions.select_related("member"))
+            gate, counts = approval.gate, votes.tally_decisions(approval)
             if not has_enough_votes(approval.reviewers, counts):
                 queue.record(approval, "voted", {"note": note}, actor)
                 return
@@ -118,20 +120,22 @@ def release(approval: Approval, *, actor: Actor) -> None:
 def _deciding(approval: Approval, actor: Actor) -> Iterator[Run]:
     # Read again under the run's lock, so that two reviewers, or one and a cancellation, have one winner.
     with lock_run(approval.run_id) as run:
-        approval.refresh_from_db(from_queryset=Approval.objects.select_related("tool_call"))
+        access.refresh(approval, run)
         if error := access.find_decision_error(actor, approval, run, run.tenant):
             raise error
         yield run
 
 
 def _vote(approval: Approval, actor: Actor, decision: str, **fields: Any) -> None:
-    Decision.objects.create(
-        approval=approval,
-        member_id=actor.id,
+    vote = hot_path.make_new(
+        Decision,
+        approval_id=approval.id,
+        member=hot_path.read(Member, actor.id),
         groups=sorted(actor.groups),
         relayed_by_id=actor.relayed_by,
         decision=decision,
         **fields,
     )
+    approval.votes = [*approval.votes, hot_path.insert(vote)]
     if approval.claimed_by_id:
         queue.set_claim(approval, None, None)

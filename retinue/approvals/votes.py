@@ -18,9 +18,9 @@ def tally(approval: Approval, voters: Iterable[Collection[str]]) -> dict[str, in
     return dict(counts)
 
 
-def tally_decisions(approval: Approval, decisions: Iterable[Decision]) -> dict[str, int]:
+def tally_decisions(approval: Approval) -> dict[str, int]:
     """Count the approving decisions. A vote lapses when its voter loses their membership, role or group."""
-    given = [vote for vote in decisions if vote.decision == Decision.APPROVE and not vote.member.archived_at]
+    given = [vote for vote in approval.votes if vote.decision == Decision.APPROVE and not vote.member.archived_at]
     # A decision never changes, so an older one may hold a group's name with capitals.
     still_in = [vote.member.as_actor().groups.intersection(map(str.lower, vote.groups)) for vote in given]
     return tally(approval, (groups for groups in still_in if ANY_REVIEWER in groups))

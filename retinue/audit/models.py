@@ -10,6 +10,8 @@ from retinue.core.models import TenantModel, Timestamped
 class Event(TenantModel):
     """A record that something happened, and of who did it. The details are in `EventContent`."""
 
+    read_on_demand = ()
+
     id = IdField("evt", primary_key=True)
     type = models.TextField()
     actor = models.TextField()  # The id of a member or an agent, `system` or `operator`.
@@ -101,6 +103,8 @@ class Erasure(TenantModel):
 
 
 class SigningKey(Timestamped):
+    read_on_demand = ()
+
     id = IdField("akey", primary_key=True)
     public_key = models.TextField()
     ciphertext = models.TextField()

@@ -8,12 +8,13 @@ import enum
 from collections import deque
 from contextlib import suppress
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
+from django.db import transaction
+
 from retinue.audit.models import Event
-from retinue.core.broker import try_redis
-from retinue.core.scope import once_after_commit, system_scope
+from retinue.core.broker import Message, send_together, try_redis
+from retinue.core.scope import send_after_commit, system_scope
 
 MAX_REMEMBERED = 1000
 
@@ -31,7 +32,9 @@ class Comparison(enum.Enum):
 
 
 def remember_after_commit(event_id: str, tenant_id: str) -> None:
-    once_after_commit(_KEY, partial(_remember, event_id, tenant_id))
+    if _unsent:
+        transaction.on_commit(_send_unsent)
+    send_after_commit(_KEY, _make_message(event_id, tenant_id))
 
 
 def remember_newest() -> None:
@@ -39,7 +42,8 @@ def remember_newest() -> None:
     with system_scope():
         newest = Event.objects.order_by("-id").values_list("id", "tenant_id").first()
     if newest:
-        _remember(*newest)
+        _send_unsent()
+        send_together([_make_message(*newest)])
 
 
 def compare(*, after_event: str, live_tenants: set[str]) -> Comparison:
@@ -59,16 +63,17 @@ def compare(*, after_event: str, live_tenants: set[str]) -> Comparison:
     return Comparison.NOTHING_LOST if is_current else Comparison.UNKNOWN
 
 
-def _remember(event_id: str, tenant_id: str) -> None:
-    entries = [f"{event_id} {tenant_id}"]
+def _make_message(event_id: str, tenant_id: str) -> Message:
+    entry = f"{event_id} {tenant_id}"
+    # With equal scores, Redis sorts by the id, which sorts by time.
+    commands = [("ZADD", _KEY, 0, entry), ("ZREMRANGEBYRANK", _KEY, 0, -MAX_REMEMBERED - 1)]
+    return Message(commands, on_failure=lambda: _unsent.append(entry))
+
+
+def _send_unsent() -> None:
+    """Send the entries that Redis missed while it was unavailable."""
+    entries = []
     with suppress(IndexError):
         while True:
             entries.append(_unsent.popleft())
-
-    def add(client: Any) -> Any:
-        # With equal scores, Redis sorts by the id, which sorts by time.
-        adding = client.pipeline(transaction=False).zadd(_KEY, dict.fromkeys(entries, 0))
-        return adding.zremrangebyrank(_KEY, 0, -MAX_REMEMBERED - 1).execute()
-
-    if try_redis(add) is None:
-        _unsent.extend(sorted(entries))
+    send_together([_make_message(*entry.split()) for entry in entries])

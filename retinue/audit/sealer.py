@@ -9,11 +9,13 @@ from typing import Any
 from django.utils import timezone
 
 from retinue.audit import chain, hooks
-from retinue.audit.models import ChainLink, Checkpoint, Event, Unsealed
-from retinue.audit.signing import load_key
-from retinue.core import locks
+from retinue.audit.models import Checkpoint, Event, SigningKey
+from retinue.audit.signing import decrypt_key, load_key
+from retinue.core import hot_path, locks
+from retinue.core.ids import strip_prefix
 from retinue.core.outages import is_outage
-from retinue.core.scope import current_tenant_id, system_scope, tenant_scope
+from retinue.core.row_formats import encode_row
+from retinue.core.scope import current_tenant_id, scope_with_result
 
 logger = logging.getLogger(__name__)
 
@@ -23,8 +25,7 @@ BATCH_SIZE = 1000
 def seal_everything() -> None:
     """Seal every tenant's events, a batch for each tenant in turn, so that one tenant's backlog delays no other."""
     while True:
-        with system_scope():
-            behind = list(Unsealed.objects.values_list("tenant_id", flat=True).distinct())
+        behind = hot_path.call_alone(None, "list_unsealed_tenants")
         if max(map(_seal_unless_busy, behind), default=0) < BATCH_SIZE:
             return
 
@@ -32,13 +33,13 @@ def seal_everything() -> None:
 def seal_now() -> Checkpoint | None:
     """Seal all of this tenant's unsealed events, and return the latest checkpoint."""
     lock_chain()
-    while _seal_batch() == BATCH_SIZE:
+    while _seal_batch(hot_path.call("read_unsealed", BATCH_SIZE)) == BATCH_SIZE:
         pass
     return find_latest_checkpoint()
 
 
 def lock_chain() -> None:
-    locks.lock_name(_get_lock_name())
+    locks.lock_name(f"chain of {current_tenant_id()}")  # As in `hot_read_unsealed`.
 
 
 def find_latest_checkpoint() -> Checkpoint | None:
@@ -60,14 +61,12 @@ def build_header(event: Event, position: int) -> dict[str, Any]:
     }
 
 
-def _get_lock_name() -> str:
-    return f"chain of {current_tenant_id()}"
-
-
 def _seal_unless_busy(tenant_id: str) -> int:
     try:
-        with tenant_scope(tenant_id):
-            return _seal_batch() if locks.try_lock_name(_get_lock_name()) else 0
+        with scope_with_result(
+            tenant_id, hot_path.make_call("read_unsealed", strip_prefix(tenant_id), BATCH_SIZE)
+        ) as found:
+            return _seal_batch(found) if found else 0
     except Exception as error:
         if is_outage(error):
             raise
@@ -75,21 +74,17 @@ def _seal_unless_busy(tenant_id: str) -> int:
         return 0
 
 
-def _seal_batch() -> int:
-    # Sealing the oldest first keeps each run's events in sequence.
-    ids = list(Unsealed.objects.order_by("created_at").values_list("event_id", flat=True)[:BATCH_SIZE])
-    if not (events := list(Event.objects.filter(pk__in=ids).order_by("created_at", "id"))):
+def _seal_batch(found: dict[str, Any]) -> int:
+    """Seal the events that `hot_read_unsealed` has found, and return their number."""
+    if not (events := [hot_path.make_row(Event, values) for values in found["events"]]):
         return 0
-    last = find_latest_checkpoint()
-    position, head = (last.position, last.digest.hex()) if last else (0, chain.START)
-    links = []
+    (position, head), digests = found["end"] or (0, chain.START), []
     for event in events:
         position += 1
-        head = chain.hash_link(head, build_header(event, position))
-        links.append(ChainLink(event_id=event.id, position=position, digest=bytes.fromhex(head)))
-    ChainLink.objects.bulk_create(links)
-    seal = chain.sign(load_key(), timezone.now(), chain.CHECKPOINT, current_tenant_id(), position, head)
-    Checkpoint.objects.create(position=position, digest=bytes.fromhex(head), seal=seal)
-    Unsealed.objects.filter(pk__in=ids).delete()
+        digests.append(head := chain.hash_link(head, build_header(event, position)))
+    key = (found["key"] and decrypt_key(hot_path.make_row(SigningKey, found["key"]))) or load_key()
+    seal = chain.sign(key, timezone.now(), chain.CHECKPOINT, current_tenant_id(), position, head)
+    checkpoint = encode_row(Checkpoint(position=position, digest=bytes.fromhex(head), seal=seal))
+    hot_path.defer("seal", hot_path.format_ids(event.id for event in events), hot_path.format_ids(digests), checkpoint)
     hooks.sealed(events)
     return len(events)

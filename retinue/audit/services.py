@@ -10,51 +10,34 @@ from django.utils import timezone
 
 from retinue.audit import chain, hooks, recent_commits
 from retinue.audit.models import Event, EventContent
-from retinue.core import deferred, jsontext, postgres, pubsub
+from retinue.core import deferred, hot_path, jsontext, pubsub
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.ids import new_id, strip_prefix
 from retinue.core.models import Resource, TenantModel
+from retinue.core.row_formats import encode_bytes
 from retinue.core.scope import current_tenant_id
 
 _Row = TypeVar("_Row", bound=TenantModel)
-
-# This is one statement, because every step of every run writes several events.
-_APPEND = """
-    WITH event AS (
-        INSERT INTO audit_event (id, tenant_id, type, actor, api_key_id, run_id, sequence, digest, created_at)
-        VALUES (%(id)s, %(tenant)s, %(type)s, %(actor)s, %(key)s, %(run)s,
-                CASE WHEN %(run)s::uuid IS NOT NULL THEN 1 + coalesce(
-                    (SELECT sequence FROM audit_event WHERE run_id = %(run)s ORDER BY sequence DESC LIMIT 1), 0)
-                END,
-                %(digest)s, clock_timestamp())
-        RETURNING id, tenant_id, created_at
-    ), unsealed AS (
-        INSERT INTO audit_unsealed (event_id, tenant_id, created_at) SELECT * FROM event
-    )
-    INSERT INTO audit_eventcontent (event_id, tenant_id, salt, data)
-    VALUES (%(id)s, %(tenant)s, %(salt)s, %(data)s)
-"""
 
 
 def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: str | None = None) -> None:
     """Append an event in the caller's transaction. For a run's event, the caller must hold the run's lock."""
     data = {**data, "relayed_by": actor.relayed_by} if actor.relayed_by else data
     data = {**data, "by_tool_call": actor.call_id} if actor.call_id else data
-    # A round trip through JSON ensures that a verifier who parses and encodes the data gets the same bytes.
-    salt, encoded = secrets.token_bytes(16), jsontext.encode(json.loads(jsontext.encode(data)))
-    event_id = new_id("evt")
-    values = {
+    salt, encoded, event_id = secrets.token_bytes(16), jsontext.encode(data), new_id("evt")
+    if rb"\ud" in encoded:  # A verifier parses and encodes the data, which would join two surrogates into a character.
+        encoded = jsontext.encode(json.loads(encoded))
+    event = {
         "id": strip_prefix(event_id),
-        "tenant": strip_prefix(current_tenant_id()),
         "type": event_type,
         "actor": actor.id,
-        "key": actor.api_key_id and strip_prefix(actor.api_key_id),
-        "run": run_id and strip_prefix(run_id),
-        "digest": chain.hash_content(salt, encoded),
-        "salt": salt,
+        "api_key_id": actor.api_key_id and strip_prefix(actor.api_key_id),
+        "run_id": run_id and strip_prefix(run_id),
+        "digest": encode_bytes(chain.hash_content(salt, encoded)),
+        "salt": encode_bytes(salt),
         "data": encoded.decode(),
     }
-    postgres.execute(_APPEND, values)
+    hot_path.defer_item("append_events", event)
     recent_commits.remember_after_commit(event_id, current_tenant_id())
     if run_id:
         pubsub.wake_after_commit(run_id)

@@ -17,11 +17,13 @@ def load_key() -> Ed25519PrivateKey:
     return _load_newest_readable() or _create()
 
 
+def decrypt_key(row: SigningKey) -> Ed25519PrivateKey | None:
+    secret = encryption.decrypt(row.ciphertext, owner_id=row.id)
+    return Ed25519PrivateKey.from_private_bytes(bytes.fromhex(secret)) if secret else None
+
+
 def _load_newest_readable() -> Ed25519PrivateKey | None:
-    for row in SigningKey.objects.order_by("-id"):
-        if secret := encryption.decrypt(row.ciphertext, owner_id=row.id):
-            return Ed25519PrivateKey.from_private_bytes(bytes.fromhex(secret))
-    return None
+    return next(filter(None, map(decrypt_key, SigningKey.objects.order_by("-id"))), None)
 
 
 def _create() -> Ed25519PrivateKey:

@@ -14,7 +14,7 @@ from retinue.core.errors import DomainError
 from retinue.core.scope import database_now
 from retinue.gate.rules import Verdict
 from retinue.gate.terms import GrantTerms
-from retinue.runs import live_rules, store
+from retinue.runs import live_rules
 from retinue.runs.models import CallStatus, Run, ToolCall
 from retinue.runs.run_files import RunFiles
 from retinue.tools.dispatch import MAX_RESULT_CHARACTERS, Delivery, Dispatch, Result
@@ -64,7 +64,7 @@ def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Ver
         actor=Actor(run.agent_id, call_id=call.id, lineage=(*run.ancestors, run.id), oversees=overseen_ids),
         is_companion=verdict is None,
     )
-    found = store.read_many(Content, (one["content_id"] for one in call.sent_files))
+    found = Content.objects.in_bulk([one["content_id"] for one in call.sent_files]) if call.sent_files else {}
     attached = {one["source"]: found[one["content_id"]] for one in call.sent_files}
     run_files = RunFiles(run) if version.commits_with_result else None
     max_tokens = context.max_result_tokens if verdict else 0

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Protocol
 
 from retinue.agents.models import Agent
@@ -12,7 +11,6 @@ from retinue.core.actors import Actor
 from retinue.core.models import Pausable
 from retinue.gate.effects import Effects
 from retinue.gate.rules import Rule, Verdict
-from retinue.runs import store
 from retinue.runs.history import IdenticalCall
 from retinue.runs.models import Run, RunStatus, ToolCall
 from retinue.tools.auth import Login
@@ -133,7 +131,3 @@ class CallContext:
     checks: Sequence[Check] = ()
     max_result_characters: int = 20_000  # A longer result is kept as a file.
     max_result_tokens: int = 0  # How large an image or a PDF in a result may be, to be shown to the caller.
-
-    @cached_property
-    def bindings(self) -> dict[str, dict[str, str]]:
-        return store.read_bindings(self.agents)

@@ -8,7 +8,7 @@ from typing import Any
 from retinue.agents import cap_reservations
 from retinue.audit import services as audit
 from retinue.calls.context import CallContext
-from retinue.core import jsontext
+from retinue.core import hot_path, jsontext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
 from retinue.gate.rules import Gate, Rule
@@ -29,7 +29,7 @@ def add(run: Run, version: ToolVersion | None, arguments: dict[str, Any], *, act
     run.call_count += 1
     fields |= {"step": run.steps, "position": run.call_count}
     fields["fingerprint"] = compute_call_fingerprint(version, arguments, fields.get("sent_files", ()))
-    call = store.insert(ToolCall(run=run, tool_version=version, arguments=arguments, **fields))
+    call = store.add_call(hot_path.make_new(ToolCall, run=run, tool_version=version, arguments=arguments, **fields))
     call.companions = []
     data = {"step": call.step, "tool_version": version and version.version, "arguments": arguments}
     record_event(call, "requested", data | ({"files": call.sent_files} if call.sent_files else {}), actor=actor)
@@ -50,7 +50,7 @@ def record_event(call: ToolCall, verb: str, data: dict[str, Any], *, actor: Acto
 def save(call: ToolCall, **changes: Any) -> None:
     for name, value in changes.items():
         setattr(call, name, value)
-    store.update(call, changes)
+    hot_path.update(call, changes)
 
 
 def settle(

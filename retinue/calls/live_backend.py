@@ -48,7 +48,7 @@ class LiveBackend(Backend):
         return next((one for one in (run.tenant, *run.billed_agents, tool) if one and one.stops_calls), None)
 
     def find_unknown_outcomes(self, call: ToolCall) -> list[str]:
-        return store.read_unknown_outcomes(call.fingerprint)
+        return store.read_unknown_outcomes(call)
 
     def get_cap_scope(self, run: Run) -> None:
         return None

@@ -17,6 +17,7 @@ from retinue.calls.attempt_results import AttemptResult
 from retinue.calls.attempts import begin_attempt
 from retinue.calls.context import CallContext, CallRequest
 from retinue.calls.transports import Attempt
+from retinue.core import hot_path
 from retinue.core.actors import Actor
 from retinue.core.errors import Forbidden
 from retinue.core.locks import LockTimeout
@@ -24,7 +25,7 @@ from retinue.core.models import Pausable
 from retinue.core.scope import database_now
 from retinue.gate.grant_rules import evaluate_bindings, make_grant_rule, make_no_grant_rule, make_unknown_tool_rule
 from retinue.gate.rules import Gate, Rule, Verdict
-from retinue.runs import live_rules, store
+from retinue.runs import live_rules
 from retinue.runs.models import ACTIVE, CallStatus, Purpose, Run, RunStatus, ToolCall
 from retinue.tools.arguments import check_arguments
 from retinue.tools.dispatch import Delivery, Result
@@ -108,7 +109,7 @@ def advance(context: CallContext, calls: Sequence[ToolCall], just_answered: Coll
 
 def complete(context: CallContext, sent: Sequence[AttemptResult]) -> bool:
     """Record the results, even if the sender has lost its lease. Returns True if a late result settled a call."""
-    calls, is_settled_late = store.read_many(ToolCall, (one.attempt.call_id for one in sent)), False
+    calls, is_settled_late = hot_path.read_many(ToolCall, (one.attempt.call_id for one in sent)), False
     for one in sent:
         call, attempt = calls[one.attempt.call_id], one.attempt
         call.tool_version = attempt.dispatch.version
@@ -128,8 +129,12 @@ def recover(context: CallContext) -> None:
 
 
 def _bind_arguments(context: CallContext, version: ToolVersion) -> tuple[dict[str, Any], Rule | None]:
+    # If two grants bind one argument differently, the gate denies the call.
+    grants = sorted(live_rules.read_grants(context.agents, version.tool_id), key=lambda grant: grant.id)
     try:
-        return evaluate_bindings(context.bindings.get(version.tool_id, {}), context.run.context), None
+        return evaluate_bindings(
+            dict(item for grant in grants for item in grant.bind.items()), context.run.context
+        ), None
     except ValueError as error:
         grants = live_rules.read_grants(context.agents[:1], version.tool_id)
         return {}, make_grant_rule(grants[0], Gate.DENY, str(error)) if grants else make_no_grant_rule(version.name)
@@ -239,7 +244,7 @@ def _start_calls(
 def _start_companions(context: CallContext, unsent: Sequence[ToolCall]) -> Send | Wait | None:
     started: list[Attempt] = []
     for companion in filter(_is_due, unsent):
-        tool = store.read(Tool, companion.version.tool_id)
+        tool = hot_path.read(Tool, companion.version.tool_id)
         paused = context.backend.find_pause(context.run, tool)
         if tool.archived_at or tool.effects_of(companion.version).writes:
             ledger.settle(companion, CallStatus.FAILED, f"Not sent: {tool.name} is no longer a registered read.")

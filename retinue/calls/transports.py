@@ -62,6 +62,8 @@ class RemoteTransport(Transport):
             data = base64.b64encode(contents.read(content)).decode()
             return {"filename": paths.get_name(path), "media_type": content.media_type, "content_base64": data}
 
+        if not attempt.dispatch.version.file_arguments:
+            return Outcome(executor.exchange(attempt.dispatch))
         arguments = dict(attempt.dispatch.arguments)
         try:
             for name in attempt.dispatch.version.file_arguments:

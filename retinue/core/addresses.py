@@ -1,6 +1,7 @@
 """Decides which URLs and IP addresses a tenant may have Retinue connect to."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 import httpx2
@@ -14,7 +15,12 @@ _NAT64 = IPv6Network("64:ff9b::/96")
 
 
 def list_allowed_networks(tenant_networks: Iterable[str]) -> Networks:
-    return tuple(ip_network(cidr) for cidr in (*settings.RETINUE_ALLOWED_NETWORKS, *tenant_networks))
+    return _parse_networks(*settings.RETINUE_ALLOWED_NETWORKS, *tenant_networks)
+
+
+@lru_cache(maxsize=1024)
+def _parse_networks(*cidrs: str) -> Networks:
+    return tuple(map(ip_network, cidrs))
 
 
 def is_permitted(address: Address, allowed: Networks) -> bool:

@@ -2,10 +2,11 @@
 
 import logging
 import time
-from collections.abc import Callable
-from functools import cache
-from typing import TypeVar
+from collections.abc import Callable, Collection
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
 
+import hiredis
 import redis
 import redis.asyncio
 from django.conf import settings
@@ -27,6 +28,37 @@ def get_redis() -> redis.Redis:
     return redis.Redis.from_url(
         settings.REDIS_URL, socket_timeout=1, socket_connect_timeout=1, retry=Retry(NoBackoff(), 1)
     )
+
+
+class Message(NamedTuple):
+    commands: list[tuple[Any, ...]]
+    on_failure: Callable[[], None] = lambda: None
+
+
+def send_together(messages: Collection[Message]) -> None:
+    if messages and execute([command for message in messages for command in message.commands]) is None:
+        for message in messages:
+            message.on_failure()
+
+
+def execute(commands: list[tuple[Any, ...]]) -> list[Any] | None:
+    """Return the commands' replies, or None if Redis is unavailable. A pipeline would take twice as long."""
+
+    def exchange(connection: Any) -> list[Any]:
+        connection.send_packed_command([b"".join(map(hiredis.pack_command, commands))])
+        return [connection.read_response() for _ in commands]
+
+    def use(client: redis.Redis) -> list[Any]:
+        connection = client.connection_pool.get_connection()
+        try:
+            return connection.retry.call_with_retry(partial(exchange, connection), lambda _: connection.disconnect())
+        except BaseException:
+            connection.disconnect()  # Some replies may be unread.
+            raise
+        finally:
+            client.connection_pool.release(connection)
+
+    return try_redis(use)
 
 
 def try_redis(use: Callable[[redis.Redis], _Result]) -> _Result | None:

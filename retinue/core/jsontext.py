@@ -18,14 +18,15 @@ TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 _LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_ENCODERS = [
+    DjangoJSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=sort_keys)
+    for sort_keys in (False, True)
+]
 
 
 def encode(value: Any, *, sort_keys: bool = False) -> bytes:
-    text = json.dumps(
-        value, cls=DjangoJSONEncoder, ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=sort_keys
-    )
     # Python's escape for an unpaired surrogate is also JSON's, so nothing is lost.
-    return text.encode("utf-8", "backslashreplace")
+    return _ENCODERS[sort_keys].encode(value).encode("utf-8", "backslashreplace")
 
 
 def dumps(value: Any, *, sort_keys: bool = False) -> str:

@@ -38,11 +38,5 @@ def lock_name(name: str) -> None:
     postgres.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
 
 
-def lock_name_shared(name: str) -> None:
-    """Take a shared lock on a name, which blocks `lock_name`. Raises LockTimeout in place of waiting."""
-    if not postgres.execute("SELECT pg_try_advisory_xact_lock_shared(hashtextextended(%s, 0))", [name])[0][0]:
-        raise LockTimeout
-
-
 def try_lock_name(name: str) -> bool:
     return bool(postgres.execute("SELECT pg_try_advisory_xact_lock(hashtextextended(%s, 0))", [name])[0][0])

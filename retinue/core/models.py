@@ -69,6 +69,8 @@ class TenantModel(models.Model):
     keyed_by_tenant: ClassVar[bool] = True
     # The fields that the audit log shows on creation and deletion. None of them may be a secret.
     recorded: ClassVar[tuple[str, ...]]
+    # Setting this lets `hot_path` read and write the table. The ORM reads the named fields if they are used.
+    read_on_demand: ClassVar[tuple[str, ...]]
 
     tenant_id = TenantIdField("ten")
 
@@ -168,7 +170,11 @@ def find(model: type[_Resource], reference: str, *, field: str, within: models.Q
     """Return the unarchived resource with this id or name, or raise Invalid for the request's `field`."""
     if found := one_or_none(model.objects.filter(LIVE, within, by_id_or_name(reference))):
         return found
-    raise Invalid(field, f"There is no {model._meta.verbose_name} {reference[:130]!r}.", code="does_not_exist")
+    raise make_missing_error(model, reference, field)
+
+
+def make_missing_error(model: type[Resource], reference: str, field: str) -> Invalid:
+    return Invalid(field, f"There is no {model._meta.verbose_name} {reference[:130]!r}.", code="does_not_exist")
 
 
 def find_id(model: str, reference: str, field: str) -> str:

@@ -8,7 +8,7 @@ import socket
 import ssl
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from ipaddress import ip_address
@@ -56,6 +56,26 @@ def client(
             follow_redirects=False,
             trust_env=False,
         )
+
+
+@contextmanager
+def stream(
+    request: httpx2.Request,
+    allowed: Networks,
+    *,
+    seconds: float,
+    max_bytes: int,
+    reuse: bool = True,
+    is_json: bool = False,
+    silence_seconds: float | None = None,
+) -> Iterator[tuple[httpx2.Response, Iterator[bytes]]]:
+    """Send one request under the guards of `client`, without the cost of a client. Yields the reply and its body."""
+    request.extensions["timeout"] = {"connect": CONNECT_SECONDS, "read": silence_seconds, "write": silence_seconds}
+    with (
+        override(_deadline, time.monotonic() + seconds),
+        closing(_get_pool(allowed, reuse).handle_request(request)) as response,
+    ):
+        yield response, iter(_BoundedBody(response, max_bytes, is_json))
 
 
 @contextmanager

@@ -15,7 +15,6 @@ from psycopg.pq import TransactionStatus
 from retinue.core.context_vars import override
 
 STATEMENT_SECONDS = 60.0
-HEALTH_CHECK_SECONDS = 2.0
 
 # Defaults for libpq's parameters. DATABASE_URL can override each.
 PARAMETERS = {
@@ -52,17 +51,3 @@ class Connection(psycopg.Connection[Any]):
                 raise
             self.pgconn.finish()
             raise psycopg.OperationalError(f"the database gave no answer within {seconds} seconds") from error
-
-
-class PooledConnection(Connection):
-    def execute(self, query: Any, *args: Any, **kwargs: Any) -> Any:
-        if query != "":
-            return super().execute(query, *args, **kwargs)
-        # The pool sends an empty query to check a connection before it hands the connection out.
-        try:
-            with time_limit(HEALTH_CHECK_SECONDS):
-                return super().execute(query)
-        except psycopg.OperationalError:
-            # The other idle connections are probably dead too, and each would cost another wait.
-            db.connection.pool.drain()  # type: ignore[attr-defined]
-            raise

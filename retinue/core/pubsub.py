@@ -5,16 +5,15 @@ import json
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import redis
 import redis.asyncio
 from django.conf import settings
 
-from retinue.core import jsontext
-from retinue.core.broker import try_redis
-from retinue.core.scope import once_after_commit
+from retinue.core import broker, jsontext
+from retinue.core.scope import send_after_commit
 
 logger = logging.getLogger(__name__)
 
@@ -28,11 +27,11 @@ _PING_SECONDS = 3.0
 
 def publish(topic: str, signal: Signal = None) -> bool:
     """Send a signal, and say whether anyone is listening."""
-    return bool(try_redis(lambda client: client.publish(_PREFIX + topic, jsontext.encode(signal))))
+    return any(broker.execute([("PUBLISH", _PREFIX + topic, jsontext.encode(signal))]) or ())
 
 
 def wake_after_commit(topic: str) -> None:
-    once_after_commit(topic, partial(publish, topic))
+    send_after_commit(topic, broker.Message([("PUBLISH", _PREFIX + topic, "null")]))
 
 
 class Listeners:
@@ -46,28 +45,31 @@ class Listeners:
 
     @asynccontextmanager
     async def listen(self, *topics: str) -> AsyncIterator[asyncio.Queue[Signal]]:
+        """Yield a queue of the topics' signals. A first None comes once no later signal can be missed."""
         queue: asyncio.Queue[Signal] = asyncio.Queue(maxsize=4096)
         channels = [_PREFIX + topic for topic in topics]
         try:
             for channel in channels:
                 self._queues.setdefault(channel, set()).add(queue)
-                if len(self._queues[channel]) == 1:
-                    await self._send("subscribe", channel)
+            if new := [channel for channel in channels if len(self._queues[channel]) == 1]:
+                await self._send("subscribe", *new)
+            if not (new and self._subscription):
+                queue.put_nowait(None)
             yield queue
         finally:
             for channel in channels:
                 self._queues.get(channel, set()).discard(queue)
-            for channel in channels:
-                if self._queues.get(channel) == set():
+            if unused := [channel for channel in channels if self._queues.get(channel) == set()]:
+                for channel in unused:
                     del self._queues[channel]
-                    await self._send("unsubscribe", channel)
+                await self._send("unsubscribe", *unused)
 
-    async def _send(self, command: str, channel: str) -> None:
+    async def _send(self, command: str, *channels: str) -> None:
         async def send_locked() -> None:
             async with self._lock:
                 if self._subscription:
                     with suppress(redis.RedisError, OSError):  # The relay sees the same error, and reconnects.
-                        await getattr(self._subscription, command)(channel)
+                        await getattr(self._subscription, command)(*channels)
 
         await asyncio.shield(send_locked())  # redis-py could swallow a cancellation, or close the shared connection.
 

@@ -2,34 +2,40 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 import psycopg
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 
-from retinue.core import postgres
+from retinue.core import broker, postgres
+from retinue.core.batching import BatchingConnection
 from retinue.core.context_vars import override
 from retinue.core.ids import strip_prefix
+from retinue.core.outages import is_outage
 from retinue.core.telemetry import logs
 
 SETTING = "retinue.scope"
 SYSTEM = "system"
 SLOW_WORK_SECONDS = 30.0
+HEALTH_CHECK_SECONDS = 2.0
 
 # This changes when a dump is loaded, which recreates the tables. `platform/restores.py` detects other restores.
 DATABASE_IDENTITY = "to_regclass('platform_tenant')::oid::text"
 
 # The time limit frees the locks of a process that freezes, or loses its network, inside a scope.
 _BEGIN = f"""
-    SELECT clock_timestamp(), {DATABASE_IDENTITY}, pg_postmaster_start_time(),
-        set_config(%s, %s, true), set_config('idle_in_transaction_session_timeout', %s, true)
+    SELECT json_build_array(clock_timestamp(), {DATABASE_IDENTITY}, pg_postmaster_start_time(),
+        set_config('{SETTING}', %s, true), set_config('idle_in_transaction_session_timeout', %s, true))
 """
+
+Statement = tuple[str, list[Any]]  # SQL and its parameters.
 
 
 class NoScopeError(RuntimeError):
@@ -43,7 +49,8 @@ class Scope:
     now: datetime
     database: str
     server_started_at: datetime
-    finished_hooks: set[str] = field(default_factory=set)  # The keys of the `once_after_commit` hooks that have run.
+    connection: BatchingConnection
+    messages: dict[str, broker.Message] = field(default_factory=dict)  # For Redis, once the transaction has committed.
 
 
 _current: ContextVar[Scope | None] = ContextVar("scope", default=None)
@@ -55,6 +62,14 @@ _checked_server: datetime | None = None
 
 def tenant_scope(tenant_id: str) -> AbstractContextManager[None]:
     return _enter(tenant_id)
+
+
+def scope_with_result(tenant_id: str | None, first: Statement) -> AbstractContextManager[Any]:
+    """Enter a scope and run a statement in one round trip, and yield the statement's value.
+
+    The statement must change nothing and be quick, because it may be repeated and has a short time limit.
+    """
+    return _enter(tenant_id, first)
 
 
 def system_scope() -> AbstractContextManager[None]:
@@ -133,30 +148,29 @@ def database_now() -> datetime:
     return current_scope().now
 
 
-def once_after_commit(key: str, hook: Callable[[], object]) -> None:
-    """Run `hook` after the transaction commits, unless an earlier hook of the transaction has the same key."""
-    finished = current_scope().finished_hooks
+def send_after_commit(key: str, message: broker.Message) -> None:
+    """Send a message to Redis after the commit, unless the transaction has an earlier one with the same key.
 
-    def run() -> None:
-        if key not in finished:  # Checked only now, because a rolled-back savepoint discards its hooks.
-            finished.add(key)
-            hook()
-
-    transaction.on_commit(run)
+    A transaction's messages go in one round trip.
+    """
+    # A hook adds the message, because a rolled-back savepoint discards its hooks.
+    transaction.on_commit(partial(current_scope().messages.setdefault, key, message))
 
 
 @contextmanager
-def _enter(tenant_id: str | None) -> Iterator[None]:
-    outer = _current.get()
-    owns_connection = not connection.in_atomic_block
+def _enter(tenant_id: str | None, first: Statement | None = None) -> Iterator[Any]:
+    outer, database = _current.get(), connections[DEFAULT_DB_ALIAS]
+    owns_connection = not database.in_atomic_block
     try:
-        with _transaction(tenant_id, is_outermost=owns_connection) as scope:
+        with (_begin_transaction if owns_connection else _begin_savepoint)(tenant_id, first) as (scope, result):
             if owns_connection:
                 # This hook is the first, so that the hooks which talk to Redis hold no connection.
-                transaction.on_commit(connection.close)
-            with override(_current, replace(scope, finished_hooks=outer.finished_hooks) if outer else scope):
-                yield
-            if outer and not transaction.get_rollback():
+                database.on_commit(database.close)
+            with override(_current, replace(scope, messages=outer.messages) if outer else scope):
+                yield result
+            if not outer:
+                database.on_commit(lambda: broker.send_together(scope.messages.values()))
+            if outer and not database.get_rollback():
                 # A local setting outlives the savepoint that made it.
                 _apply_scope(outer.tenant_id)
     except Exception as error:
@@ -165,24 +179,50 @@ def _enter(tenant_id: str | None) -> Iterator[None]:
         raise
     finally:
         if owns_connection:
-            connection.close()  # This returns the connection to the pool, so that none is held between scopes.
+            database.close()  # This returns the connection to the pool, so that none is held between scopes.
 
 
 @contextmanager
-def _transaction(tenant_id: str | None, *, is_outermost: bool) -> Iterator[Scope]:
+def _begin_savepoint(tenant_id: str | None, first: Statement | None) -> Iterator[tuple[Scope, Any]]:
+    with transaction.atomic():
+        yield _apply_scope(tenant_id, first)
+
+
+@contextmanager
+def _begin_transaction(tenant_id: str | None, first: Statement | None) -> Iterator[tuple[Scope, Any]]:
     global _checked_server
+    is_connection_new = False
     while True:
         with transaction.atomic():
-            scope = _apply_scope(tenant_id)
-            if not (is_outermost and _server_check and scope.server_started_at != _checked_server):
-                yield scope
+            # The first statement is also the health check of a connection that has been idle in the pool.
+            try:
+                with nullcontext() if is_connection_new else postgres.time_limit(HEALTH_CHECK_SECONDS):
+                    scope, result = _apply_scope(tenant_id, first)
+            except Exception as error:
+                if is_connection_new or not is_outage(error):
+                    raise
+                scope = None
+                transaction.set_rollback(True)
+            if scope and not (_server_check and scope.server_started_at != _checked_server):
+                yield scope, result
                 return
-            with override(_current, _apply_scope(None)):
+        if not scope:
+            connection.close()
+            connection.pool.drain()  # type: ignore[attr-defined]  # The other idle connections are probably dead too.
+            is_connection_new = True
+        elif _server_check:
+            with transaction.atomic(), override(_current, checking := _apply_scope(None)[0]):
                 _server_check()
-        _checked_server = scope.server_started_at
+            _checked_server = checking.server_started_at
 
 
-def _apply_scope(tenant_id: str | None) -> Scope:
+def _apply_scope(tenant_id: str | None, first: Statement | None = None) -> tuple[Scope, Any]:
     value = str(UUID(strip_prefix(tenant_id))) if tenant_id else SYSTEM
     idle_seconds = max(settings.RETINUE_LEASE_SECONDS, _min_idle_seconds.get())
-    return Scope(tenant_id, *postgres.execute(_BEGIN, [SETTING, value, f"{idle_seconds:f}s"])[0][:3])
+    sql, parameters = first or ("", [])
+    with connection.cursor() as cursor:
+        cursor.execute(f"{_BEGIN}; {sql}", [value, f"{idle_seconds:f}s", *parameters])
+        [(now, database, started_at, *_)] = cursor.fetchone()
+        now, server_started_at = datetime.fromisoformat(now), datetime.fromisoformat(started_at)
+        result = cursor.fetchone()[0] if first and cursor.nextset() else None
+        return Scope(tenant_id, now, database, server_started_at, cursor.connection), result

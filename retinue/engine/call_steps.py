@@ -12,13 +12,13 @@ from retinue.calls.pipeline import Send, Wait, WaitReason
 from retinue.calls.transports import Attempt
 from retinue.core.actors import SYSTEM
 from retinue.engine import lifecycle, pausing, queueing, tracing
-from retinue.engine.driver import make_context
+from retinue.engine.driver import Action, make_context
 from retinue.engine.leases import Lease
 from retinue.runs.models import Run, RunStatus, ToolCall
 
 
 @dataclass
-class SendCalls:
+class SendCalls(Action):
     attempts: list[Attempt]
     results: list[AttemptResult] = field(init=False)
     may_yield_after = False

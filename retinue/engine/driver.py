@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from functools import partial
-from typing import Protocol
 
 from retinue.agents.models import OnFailure
 from retinue.calls.context import Backend, CallContext, Caller, Check
@@ -13,14 +12,20 @@ from retinue.runs import history, run_tree
 from retinue.runs.models import Run, ToolCall
 
 
-class Action(Protocol):
+class Action(ABC):
     """Slow work that a run has committed to, such as a model call or a tool call."""
 
     may_yield_after: bool  # Whether a busy worker may put the run back in the queue after this action.
 
+    @abstractmethod
     def perform(self, lease: Lease) -> None:
         """Do the work, with no transaction open."""
 
+    def list_called_versions(self) -> Collection[str]:
+        """Return the ids of the tool versions that `record` will call. The snapshot will hold their rules."""
+        return ()
+
+    @abstractmethod
     def record(self, run: Run, lease: Lease) -> None:
         """Store the result, under the run's lock. The lease may have been lost meanwhile."""
 

@@ -9,17 +9,16 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from retinue.core.outages import is_outage
-from retinue.core.scope import tenant_scope
 from retinue.engine import leases, queueing
 from retinue.engine.call_steps import SendCalls
 from retinue.engine.driver import Action, Driver, make_driver
 from retinue.engine.leases import Lease
 from retinue.runs import store
 from retinue.runs.models import Run, RunStatus
-from retinue.runs.store import lock_run
+from retinue.runs.store import RunCache
 
 logger = logging.getLogger(__name__)
 
@@ -50,16 +49,20 @@ class _Runner:
     lease: Lease
     around_transaction: _Around
     driver: Driver | None = None
+    cache: RunCache = field(default_factory=RunCache)
     commits: int | None = None
     should_yield: bool = False
 
     def record_and_choose(self, last: Action | None, seconds: float) -> Action | None:
         """Record the last action and choose the next. While the database is unavailable, keep trying."""
         just_answered = [attempt.call_id for attempt in last.attempts] if isinstance(last, SendCalls) else []
-        action = None
+        action, lease, called = None, self.lease, last.list_called_versions() if last else ()
         while True:
             try:
-                with self.around_transaction(), tenant_scope(self.lease.tenant_id), lock_run(self.lease.run_id) as run:
+                with (
+                    self.around_transaction(),
+                    store.begin_step(lease.tenant_id, lease.run_id, self.cache, called) as run,
+                ):
                     self.commits = run.commits if self.commits is None else self.commits
                     # If the count has moved on, the last try was committed and only its confirmation was lost.
                     if run.commits == self.commits or run.lease_number != self.lease.number:
@@ -68,7 +71,7 @@ class _Runner:
                 if not is_outage(error):
                     raise
                 logger.warning("Could not save a step of %s, and will try again: %s", self.lease.run_id, error)
-                self.driver = None  # The driver may have cached rows that were rolled back.
+                self.driver, self.cache = None, RunCache()  # Both may hold rows that were rolled back.
                 just_answered = []  # A preview grows stale meanwhile.
                 time.sleep(OUTAGE_PAUSE_SECONDS)
             else:
@@ -78,7 +81,6 @@ class _Runner:
     def _record_and_choose_locked(
         self, run: Run, last: Action | None, seconds: float, just_answered: list[str]
     ) -> Action | None:
-        store.load_related(run)
         driver = self.driver = self.driver or make_driver(run)
         if self.lease.holds(run):
             run.working_seconds += seconds

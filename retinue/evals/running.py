@@ -163,8 +163,7 @@ def _start(eval_run: EvalRun, trial: Trial) -> None:
         raise Conflict("case_deleted", "Its case was deleted.")
     agent = find(Agent, eval_run.agent_id, field="agent")
     run = starting.build_run(
-        starting.Request(agent, case.input),
-        versions.get_version(agent, trial.version),
+        starting.Request(agent, case.input, version=versions.get_version(agent, trial.version)),
         context=case.context,
         eval_run_id=eval_run.id,
         script={name: getattr(case, name) for name in ("tool_results", "decisions", "answers")},

@@ -53,14 +53,17 @@ def evaluate(given: CallTerms, facts: Facts, *, awaits_preview: bool = False) ->
     return Verdict(tuple(rules), effects, tuple(agent.grant for agent in given.agents if agent.grant and caller.grant))
 
 
+def get_default_rule(effects: Effects) -> Rule:
+    kind = 0 if not effects.writes else 1 if effects.reversible else 2
+    return Rule(DEFAULT_GATE, _DEFAULT_GATE[effects.risk][kind], f"It is a {effects.risk}-risk {_KINDS_OF_CALL[kind]}.")
+
+
 @cel.shared_cost_limit()
 def evaluate_policies(effects: Effects, autonomy: str, policies: Sequence[PolicyTerms], facts: Facts) -> list[Rule]:
     """Return the rules for a call that its grant covers. A matching policy that `loosens` replaces the default gate."""
-    kind = 0 if not effects.writes else 1 if effects.reversible else 2
-    reason = f"It is a {effects.risk}-risk {_KINDS_OF_CALL[kind]}."
     rules = [rule for policy in policies if (rule := _evaluate_policy(policy, facts))]
     if not any(rule.details["terms"]["loosens"] for rule in rules):
-        rules.insert(0, Rule(DEFAULT_GATE, _DEFAULT_GATE[effects.risk][kind], reason))
+        rules.insert(0, get_default_rule(effects))
     return [*rules, _RULE_FOR_WRITES[autonomy]] if effects.writes and autonomy in _RULE_FOR_WRITES else rules
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 from django.db import models
@@ -29,8 +30,11 @@ class Gate(models.TextChoices):
     DENY = "deny"
 
 
+_STRICTNESS = {gate: rank for rank, gate in enumerate(Gate.values)}
+
+
 def is_stricter(gate: str, than: str) -> bool:
-    return Gate.values.index(gate) > Gate.values.index(than)
+    return _STRICTNESS[gate] > _STRICTNESS[than]
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class Verdict:
     effects: Effects
     grants: tuple[GrantTerms, ...] = ()  # The calling agent's grant, followed by those of the delegating agents.
 
-    @property
+    @cached_property
     def deciding_rule(self) -> Rule:
         return max(self.rules, key=_rank)
 
@@ -79,7 +83,7 @@ class Verdict:
         return min(given, default=EXPIRES_AFTER)
 
     def with_rules(self, *rules: Rule) -> "Verdict":
-        return replace(self, rules=(*self.rules, *rules))
+        return replace(self, rules=(*self.rules, *rules)) if rules else self
 
     def is_satisfied_by(self, gate: str, votes: Mapping[str, int]) -> bool:
         """Say whether an approval at `gate`, with these votes from each group, lets the call through."""
@@ -102,4 +106,4 @@ def _rank(rule: Rule) -> tuple[int, int, bool, bool, bool]:
     loosens = bool(rule.details.get("terms", {}).get("loosens"))
     # An `allow` policy that does not loosen has changed nothing.
     is_effective_policy = rule.kind == POLICY and (loosens or rule.gate != Gate.ALLOW)
-    return Gate.values.index(rule.gate), votes, is_effective_policy, loosens, rule.kind in (DEFAULT_GATE, CONFIRMED)
+    return _STRICTNESS[rule.gate], votes, is_effective_policy, loosens, rule.kind in (DEFAULT_GATE, CONFIRMED)

@@ -1,21 +1,23 @@
 """Makes one streamed call to Anthropic's Messages API, with the tenant's key and through the guarded HTTP client."""
 
-import os
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-import anthropic
 import httpx2
 
 from retinue.core import jsontext, outbound
 from retinue.core.redaction import MARK, redact
-from retinue.llm.anthropic_stream import MALFORMED, ReplyAssembler
+from retinue.llm.anthropic_stream import MALFORMED, ReplyAssembler, read_events
 from retinue.llm.catalog import get_thinking_setting
 from retinue.llm.exchange import Endpoint, Failure, ModelError, ModelRequest, Reply
 
 PROVIDER_NAME = "anthropic"
+API_VERSION = "2023-06-01"
 MAX_REPLY_BYTES = 32 * 2**20
 MAX_SILENCE_SECONDS = 300
 
@@ -38,27 +40,48 @@ def ask(
     """Make one streamed call, with no retry. Raises ModelError for anything but a whole reply."""
     assembler = ReplyAssembler()
     try:
-        with (
-            outbound.client(endpoint.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES, is_json=True) as http,
-            _make_sdk_client(endpoint, http).post(
-                "/v1/messages",
-                content=_encode(request),
-                cast_to=object,
-                stream=True,
-                stream_cls=anthropic.Stream[object],
-            ) as events,
-        ):
-            for event in events:
-                if text := assembler.add(event):
-                    on_text(text)
+        with _post(endpoint, request, seconds) as (response, chunks):
+            if not response.is_success:
+                raise _explain_status(response, b"".join(chunks))
+            for events in read_events(chunks):
+                for event in events:
+                    if "error" in event:
+                        raise _explain_status(response, jsontext.encode(event))
+                    if text := assembler.add(event):
+                        on_text(text)
                 if abandoned():
                     raise ModelError("The call was abandoned.", Failure.TRANSIENT)
-            return _redact_key(assembler.finish(events.response.headers.get("request-id")), endpoint.api_key)
-    except (ModelError, anthropic.APIError, httpx2.HTTPError, *MALFORMED) as error:
+            return _redact_key(assembler.finish(response.headers.get("request-id")), endpoint.api_key)
+    except (ModelError, httpx2.HTTPError, *MALFORMED) as error:
         failure = _explain(error)
         failure.message = jsontext.clean_text(redact(failure.message, endpoint.api_key))[:1000]
         failure.usage, failure.is_usage_estimated = assembler.estimate_usage()
         raise failure from None  # The cause may quote the key.
+
+
+def _post(
+    endpoint: Endpoint, request: ModelRequest, seconds: float
+) -> AbstractContextManager[tuple[httpx2.Response, Iterator[bytes]]]:
+    headers = {
+        "X-Api-Key": endpoint.api_key,
+        "Anthropic-Version": API_VERSION,
+        "Content-Type": "application/json",
+        "Accept": "application/json",
+        "User-Agent": outbound.USER_AGENT,
+    }
+    return outbound.stream(
+        httpx2.Request("POST", _get_messages_url(endpoint.base_url), headers=headers, content=_encode(request)),
+        endpoint.networks,
+        seconds=seconds,
+        max_bytes=MAX_REPLY_BYTES,
+        is_json=True,
+        silence_seconds=MAX_SILENCE_SECONDS,
+    )
+
+
+@lru_cache(maxsize=1024)
+def _get_messages_url(base_url: str) -> httpx2.URL:
+    return httpx2.URL(f"{base_url.rstrip('/')}/v1/messages")
 
 
 def _encode(request: ModelRequest) -> bytes:
@@ -71,46 +94,34 @@ def _encode(request: ModelRequest) -> bytes:
 
 
 def _redact_key(reply: Reply, key: str) -> Reply:
-    if len(key) < _SHORTEST_REAL_KEY:  # A placeholder key such as "test" must not be cut out of the reply.
+    # A placeholder key such as "test" must not be cut out of the reply.
+    if len(key) < _SHORTEST_REAL_KEY or jsontext.encode(key)[1:-1] not in jsontext.encode(reply.blocks):
         return reply
     return replace(reply, blocks=jsontext.map_strings(reply.blocks, lambda text: text.replace(key, MARK)))
-
-
-def _make_sdk_client(endpoint: Endpoint, http: httpx2.Client) -> anthropic.Anthropic:
-    # The SDK reads these even when given a key, and one of them can replace that key with the host's.
-    for name in [name for name in os.environ if name.startswith("ANTHROPIC_")]:
-        os.environ.pop(name, None)
-    return anthropic.Anthropic(
-        api_key=endpoint.api_key,
-        base_url=endpoint.base_url,
-        http_client=http,
-        timeout=httpx2.Timeout(MAX_SILENCE_SECONDS, connect=outbound.CONNECT_SECONDS),
-        max_retries=0,
-        open_telemetry=False,
-    )
 
 
 def _explain(error: Exception) -> ModelError:
     if isinstance(error, ModelError):
         return error
-    if isinstance(error, anthropic.APIStatusError):
-        return _explain_status(error)
-    if isinstance(error, anthropic.APIConnectionError | httpx2.HTTPError):
-        cause = (error.__cause__ or error) if isinstance(error, anthropic.APIError) else error
-        is_permanent = isinstance(cause, outbound.AddressRefused | outbound.ReplyTooLarge)
+    if isinstance(error, httpx2.HTTPError):
+        is_permanent = isinstance(error, outbound.AddressRefused | outbound.ReplyTooLarge)
         kind = Failure.PERMANENT if is_permanent else Failure.TRANSIENT
-        return ModelError(f"The connection to the model provider failed: {cause}", kind)
+        return ModelError(f"The connection to the model provider failed: {error}", kind)
     return ModelError(f"The provider's reply does not follow the Messages API: {error!r}", Failure.TRANSIENT)
 
 
-def _explain_status(error: anthropic.APIStatusError) -> ModelError:
-    status, detail = error.status_code, str(error.api_message or "")
+def _explain_status(response: httpx2.Response, body: bytes) -> ModelError:
+    status, error_type, error_code, detail = response.status_code, "error", "", ""
+    with suppress(*MALFORMED):  # A proxy's error may be a web page.
+        error = json.loads(body)["error"]
+        error_type, detail = str(error.get("type") or error_type), str(error.get("message") or "")
+        error_code = str(error["details"]["error_code"])
     hint = " Check the provider's credential." if status in (401, 403) else ""
     return ModelError(
-        f"The model provider answered {status} {error.type or 'error'}: {detail}{hint}",
-        _classify(status, str(error.type), str(error.error_code), detail),
-        retry_after=outbound.get_retry_after(error.response),
-        request_id=error.request_id,
+        f"The model provider answered {status} {error_type}: {detail}{hint}",
+        _classify(status, error_type, error_code, detail),
+        retry_after=outbound.get_retry_after(response),
+        request_id=response.headers.get("request-id"),
     )
 
 

@@ -4,9 +4,11 @@ The SDK's accumulator guesses a tool input from truncated JSON, and mistakes a s
 whole reply. `ReplyAssembler` keeps unknown fields and blocks as they came, and reports what it could not read.
 """
 
+import json
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -28,9 +30,27 @@ _USAGE_FIELDS = {
 }
 _TEXT_FIELDS = {"text": ["text"], "thinking": ["thinking"], "tool_use": ["id", "name"]}
 _MAX_TOKEN_COUNT = 100_000_000
+_NAME_LINE = re.compile(rb"^event:(?! ?ping$)", re.MULTILINE)
+_DATA_LINE = re.compile(rb"^data:(.*)", re.MULTILINE)
 
 # These are raised by reading an event of the wrong shape.
 MALFORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+def read_events(chunks: Iterable[bytes]) -> Iterator[list[Any]]:
+    """Yield the JSON data of the server-sent events that each chunk completes.
+
+    A reply has an event for every word or two, and parsing those one by one would cost more than the rest of the call.
+    """
+    unfinished = bytearray()
+    for chunk in chunks:
+        searched = max(len(unfinished) - 1, 0)
+        unfinished += chunk.replace(b"\r", b"")
+        if (end := unfinished.rfind(b"\n\n", searched)) >= 0:
+            events, unfinished = unfinished[:end].split(b"\n\n"), unfinished[end + 2 :]
+            named = filter(_NAME_LINE.search, events)  # Some proxies end with an unnamed `data: [DONE]`.
+            texts = filter(bytes.strip, map(b"\n".join, map(_DATA_LINE.findall, named)))
+            yield json.loads(b"[%s]" % b",".join(texts))
 
 
 class ReplyAssembler:

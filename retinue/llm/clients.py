@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
+from retinue.llm import anthropic_client
 from retinue.llm.exchange import Endpoint, ModelRequest, Reply
 
 
@@ -23,6 +24,4 @@ class ModelClient(Protocol):
 
 def get_client(endpoint: Endpoint) -> ModelClient:
     """Return the client for the endpoint's provider. Anthropic's Messages API is the only kind so far."""
-    from retinue.llm import anthropic_client  # The SDK takes seconds to import.
-
     return anthropic_client

@@ -1,4 +1,4 @@
-"""The request, reply and error of one model call. They can be imported without the provider's slow-loading SDK."""
+"""The request, reply and error of one model call."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

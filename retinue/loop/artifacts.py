@@ -8,6 +8,7 @@ from retinue.core.actors import SYSTEM
 from retinue.core.errors import DomainError
 from retinue.core.outages import is_outage
 from retinue.engine import lifecycle
+from retinue.engine.driver import Action
 from retinue.engine.leases import Lease
 from retinue.runs import run_files
 from retinue.runs.models import Run, RunStatus
@@ -16,7 +17,7 @@ from retinue.workspace.models import Content
 
 
 @dataclass
-class WriteArtifacts:
+class WriteArtifacts(Action):
     tenant_id: str
     texts: dict[str, str]
     stored: list[Content] | DomainError = field(init=False)

@@ -1,6 +1,6 @@
 """Tool discovery: in place of every granted tool, the model gets one tool to search them and one to call them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.contrib.postgres.search import SearchQuery, SearchRank, SearchVector
@@ -9,7 +9,7 @@ from django.db.models import Case, F, Func, Q, TextField, Value, When
 from retinue.agents.grants import find_grants
 from retinue.core import jsontext
 from retinue.llm.exchange import Block
-from retinue.runs import store
+from retinue.runs import live_rules
 from retinue.runs.models import Run, Segment
 from retinue.tools import model_schemas, schemas
 from retinue.tools.advice import split_words
@@ -46,7 +46,7 @@ TOOLS = [
 
 def is_offered_in(segment: Segment) -> bool:
     """Say whether the segment offers discovery. Turning it off later must not cut a run off from its tools."""
-    return any(tool["name"] == CALL_TOOL for tool in segment.tools)
+    return CALL_TOOL in segment.control_schemas
 
 
 def unwrap_call(block: Block) -> Block:
@@ -76,14 +76,14 @@ def search(run: Run, segment: Segment, query: str, room: int) -> dict[str, Any]:
     if not found:
         names = tools.order_by("model_name").values_list("model_name", flat=True)
         return {"tools": [], "hint": f"None of your {names.count()} tools matches.", "some_names": list(names[:100])}
-    return {"tools": _describe_matches(found, store.read_bindings(run.agents), room)}
+    return {"tools": _describe_matches(found, live_rules.read_bindings(run.agents), room)}
 
 
-def make_definition(tool: ToolVersion, bindings: _Bindings) -> dict[str, Any]:
+def make_definition(tool: ToolVersion, bound: Collection[str]) -> dict[str, Any]:
     remarks = f"\n\nCost of a call: {tool.cost_hint}" if tool.cost_hint else ""
     if tool.file_arguments:
         remarks += f"\n\nGive {' and '.join(tool.file_arguments)} by path, such as run/chart.png. The file is sent."
-    schema = model_schemas.omit_arguments(tool.model_schema, tool.aliases, bindings.get(tool.tool_id, ()))
+    schema = model_schemas.omit_arguments(tool.model_schema, tool.aliases, bound)
     return {"name": tool.model_name, "description": tool.description + remarks, "input_schema": schema}
 
 
@@ -91,7 +91,7 @@ def _describe_matches(found: Sequence[ToolVersion], bindings: _Bindings, room: i
     """Describe the best match with its schema whatever its size, and the others with theirs while there is room."""
     entries: list[dict[str, Any]] = []
     for tool in found:
-        entry = make_definition(tool, bindings)
+        entry = make_definition(tool, bindings.get(tool.tool_id, ()))
         if len(jsontext.dumps([*entries, entry])) > room:
             if entries:
                 entry = {"name": entry["name"], "summary": tool.description[:200], "hint": "Search its name for more."}

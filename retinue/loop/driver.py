@@ -9,6 +9,7 @@ from django.utils.timesince import timesince
 
 from retinue.agents.grants import find_grants
 from retinue.calls.context import Backend, Check
+from retinue.core import hot_path
 from retinue.core.scope import database_now
 from retinue.engine import call_steps, lifecycle, pausing
 from retinue.engine.driver import Action, Driver
@@ -22,7 +23,7 @@ from retinue.loop.control_tools import read_result, stopping
 from retinue.loop.model_call import AskModel
 from retinue.loop.roles import flow
 from retinue.platform import providers
-from retinue.platform.models import Credential, ModelProvider
+from retinue.platform.models import ModelProvider
 from retinue.runs import store
 from retinue.runs.models import Run, RunStatus, ToolCall, Turn
 from retinue.tools.models import ESCALATE, READ_RESULT, ToolVersion
@@ -115,8 +116,7 @@ class LoopDriver(Driver):
 
 def _find_endpoint(run: Run) -> Endpoint | None:
     """Return where to reach the model. If the provider is unusable or rate limited, make the run stop or wait."""
-    provider = store.read(ModelProvider, str(run.loop.provider_id))
-    provider.credential = store.read(Credential, provider.credential_id)
+    provider = hot_path.read(ModelProvider, str(run.loop.provider_id))
     try:
         endpoint = providers.build_endpoint(provider, run.tenant)
     except ModelError as error:

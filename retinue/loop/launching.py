@@ -7,7 +7,7 @@ from django.db.models import F
 
 from retinue.agents import versions
 from retinue.agents.models import Agent, AgentVersion
-from retinue.core import cel, jsontext
+from retinue.core import cel, hot_path, jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid
 from retinue.core.telemetry import logs, traces
@@ -18,7 +18,7 @@ from retinue.loop.context import briefing, segments
 from retinue.loop.context.transcript import make_text_block
 from retinue.loop.continuations import StartingPoint
 from retinue.platform import providers
-from retinue.runs import memory_subjects, store
+from retinue.runs import memory_subjects
 from retinue.runs.models import Phase, Run
 from retinue.tools import schemas
 
@@ -38,8 +38,8 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), start: Starting
         opening.insert(1, make_text_block(f"These files came with that: {', '.join(given)}"))
     run.traceparent = traces.get_traceparent()
     queueing.enqueue(run)
-    store.insert(run)
-    store.insert(run.loop)
+    hot_path.insert(run)
+    hot_path.insert(run.loop)
     logs.add_context(run_id=run.id)
     segments.begin_first(run, opening, after=start.turns, hand_off=start.hand_off)
     data = {

@@ -2,19 +2,21 @@
 
 import math
 import time
+from collections.abc import Collection
+from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 
 from retinue.core import jsontext, pubsub
 from retinue.core.scope import database_now
 from retinue.engine import lifecycle
+from retinue.engine.driver import Action
 from retinue.engine.leases import Lease
 from retinue.llm.clients import ModelClient, get_client
 from retinue.llm.exchange import Endpoint, Failure, ModelError, Reply
-from retinue.loop import model_failures, plans, replies, telemetry
+from retinue.loop import model_failures, plans, replies, telemetry, tool_uses
 from retinue.loop.budgets import spending
 from retinue.loop.context.transcript import Conversation
-from retinue.runs import store
 from retinue.runs.models import Run, RunStatus, Spend
 from retinue.workspace.contents import StorageFailed
 
@@ -22,7 +24,7 @@ LISTENER_CHECK_SECONDS = 0.2
 
 
 @dataclass
-class AskModel:
+class AskModel(Action):
     conversation: Conversation
     prompt_bytes: int  # The size of the conversation when the model was asked.
     step: int
@@ -59,8 +61,15 @@ class AskModel:
         except StorageFailed as failure:
             return ModelError(failure.detail, Failure.TRANSIENT)
 
+    def list_called_versions(self) -> Collection[str]:
+        if isinstance(self.answer, ModelError):
+            return ()
+        return tool_uses.list_called_versions(self.conversation.segment, self.answer)
+
     def record(self, run: Run, lease: Lease) -> None:
-        answer, spend = self.answer, store.read_many(Spend, [self.spend.id]).get(self.spend.id)
+        # Only a worker that takes the run over changes the reservation. This changes a copy, as it may be rolled back.
+        spend = copy(self.spend) if lease.holds(run) else Spend.objects.filter(pk=self.spend.id).first()
+        answer = self.answer
         if not (spend and (spend.is_reserved or spend.is_estimate)):
             return  # A commit whose confirmation was lost has already recorded the call.
         data = {"step": self.step, **spending.settle(run, spend, answer, self.endpoint.prices)}

@@ -9,10 +9,11 @@ from retinue.agents import versions
 from retinue.agents.limits import Limits, merge_limits
 from retinue.agents.models import Agent, AgentVersion
 from retinue.audit import services as audit
-from retinue.core import jsontext, locks
+from retinue.core import hot_path, jsontext, locks
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
-from retinue.core.models import find
+from retinue.core.ids import looks_like_id
+from retinue.core.models import find, make_missing_error
 from retinue.loop import child_runs, continuations, messages
 from retinue.loop.launching import launch
 from retinue.platform import members
@@ -28,6 +29,17 @@ class Request:
     agent: Agent
     input: str
     prompt: Prompt | None = None
+    version: AgentVersion | None = None  # By default the agent's live version.
+
+
+def find_agent(reference: str, actor: Actor) -> tuple[Agent, AgentVersion]:
+    """Return the live agent with this id or name, and its live version. Raises Invalid unless the actor may use it."""
+    key = Agent._meta.pk.get_prep_value(reference) if looks_like_id(reference) else None
+    if found := hot_path.call("find_agent", key, reference):
+        agent, version = hot_path.make_row(Agent, found[0]), hot_path.make_row(AgentVersion, found[1])
+        if actor.agent_ids is None or agent.id in actor.agent_ids:
+            return agent, version
+    raise make_missing_error(Agent, reference, "agent")
 
 
 def start_run(
@@ -86,7 +98,9 @@ def fork_run(
         version = _choose_fork_version(agent, original, agent_version)
         kept = {name: getattr(original, name) for name in ("context", "metadata", "lowered_limits", "on_behalf_of_id")}
         involved = sorted({*original.involved, actor.id})
-        run = build_run(Request(agent, original.input), version, started_by_id=actor.id, involved=involved, **kept)
+        run = build_run(
+            Request(agent, original.input, version=version), started_by_id=actor.id, involved=involved, **kept
+        )
         launch(run, actor, start=continuations.fork(run, original, step))
         undelivered = messages.list_undelivered(original) if step == original.steps else ()
         original.record_event("run.forked", {"fork": run.id, "step": step}, actor=actor)
@@ -99,12 +113,16 @@ def fork_run(
     return run
 
 
-def build_run(request: Request, version: AgentVersion | None = None, **fields: Any) -> Run:
+def build_run(request: Request, **fields: Any) -> Run:
     """Return an unsaved run for `launch`. Each of `fields` goes to the `Run` or to its `LoopState`."""
-    agent, version = request.agent, version or request.agent.versions.get(version=request.agent.version)
+    agent, version = request.agent, request.version or request.agent.versions.get(version=request.agent.version)
     loop_fields = {field.name: fields.pop(field.name) for field in LoopState._meta.fields if field.name in fields}
-    run = Run(tenant_id=agent.tenant_id, agent=agent, agent_version=version, input=request.input, **fields)
-    run.loop = LoopState(run=run, prompt_id=request.prompt.id if request.prompt else None, **loop_fields)
+    run = hot_path.make_new(
+        Run, tenant_id=agent.tenant_id, agent=agent, agent_version=version, input=request.input, **fields
+    )
+    run.loop = hot_path.make_new(
+        LoopState, run=run, prompt_id=request.prompt.id if request.prompt else None, **loop_fields
+    )
     return run
 
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
 from opentelemetry.trace import SpanKind
@@ -41,7 +40,7 @@ def trace_model_call(
             message = {"role": "assistant", "parts": parts, "finish_reason": answer.stop_reason}
             traces.add_content(span, "gen_ai.output.messages", [message])
     metrics.MODEL_CALLS.observe(time.monotonic() - began, "failed" if isinstance(answer, ModelError) else "replied")
-    for kind, count in asdict(answer.usage).items():
+    for kind, count in vars(answer.usage).items():
         metrics.TOKENS.add(count, kind.removesuffix("_tokens"))
     return answer
 

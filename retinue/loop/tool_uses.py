@@ -4,14 +4,13 @@ from collections import Counter
 
 from retinue.calls import ledger, pipeline
 from retinue.calls.context import CallRequest
-from retinue.core import jsontext
+from retinue.core import hot_path, jsontext
 from retinue.core.errors import DomainError
 from retinue.engine.driver import make_context
 from retinue.gate.grant_rules import make_unknown_tool_rule
-from retinue.llm.exchange import Reply
+from retinue.llm.exchange import Block, Reply
 from retinue.loop import discovery, plans, tool_definitions
 from retinue.loop.context import briefing, window
-from retinue.runs import store
 from retinue.runs.models import CallStatus, Run, Segment
 from retinue.tools import schemas
 from retinue.tools.dispatch import Delivery, Result
@@ -23,12 +22,16 @@ _ANSWERED_AT_ONCE = {SEARCH_TOOLS, CALL_TOOL, UPDATE_PLAN, BRIEFING, READ_RESULT
 MAX_CONTROL_CALLS_A_STEP = 8
 
 
+def list_called_versions(segment: Segment, reply: Reply) -> set[str]:
+    """Return the ids of the tool versions that a reply calls."""
+    return set(filter(None, (segment.tool_versions.get(block["name"]) for block in _unwrap(segment, reply))))
+
+
 def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: str | None = None) -> None:
     """Submit a reply's tool calls to the pipeline, except for calls to the loop's own tools, which the loop records."""
-    offers_tool_search = discovery.is_offered_in(segment)
-    blocks = [discovery.unwrap_call(block) if offers_tool_search else block for block in reply.tool_uses]
-    versions = store.read_many(ToolVersion, (segment.tool_versions.get(block["name"]) for block in blocks))
-    own_tools = {one["name"]: one["input_schema"] for one in segment.tools if one["name"] not in segment.tool_versions}
+    blocks = _unwrap(segment, reply)
+    versions = hot_path.read_many(ToolVersion, list_called_versions(segment, reply))
+    own_tools = segment.control_schemas
     context, made = make_context(run), Counter[str]()
     for block in blocks:
         version, name = versions.get(segment.tool_versions.get(block["name"])), block["name"]
@@ -38,7 +41,7 @@ def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: s
             arguments = restore_keys(arguments, version.aliases) if version else arguments
         except ValueError as problem:
             error = error or str(problem)
-        if name in own_tools.keys() & _ANSWERED_AT_ONCE and not error:
+        if name in own_tools and name in _ANSWERED_AT_ONCE and not error:
             is_too_many = made[name] > MAX_CONTROL_CALLS_A_STEP
             too_many = f"one turn can hold only {MAX_CONTROL_CALLS_A_STEP} of these"
             error = too_many if is_too_many else schemas.find_problem(arguments, own_tools[name])
@@ -51,6 +54,11 @@ def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: s
         else:
             pipeline.submit(context, request, run.agent_actor)
         run.has_open_calls = True
+
+
+def _unwrap(segment: Segment, reply: Reply) -> list[Block]:
+    offers_tool_search = discovery.is_offered_in(segment)
+    return [discovery.unwrap_call(block) if offers_tool_search else block for block in reply.tool_uses]
 
 
 def _add_control_call(run: Run, segment: Segment, request: CallRequest, max_characters: int, is_offered: bool) -> None:

@@ -32,8 +32,10 @@ Destination = tuple[str, str | None]
 def add_deliveries(events: Sequence[Event]) -> None:
     enabled = list(Webhook.objects.filter(LIVE, enabled=True))
     destinations: list[Webhook | None] = [*enabled, None] if settings.RETINUE_SENDS_EMAIL else [*enabled]
+    if not destinations:
+        return
     trials = Run.objects.filter(pk__in={event.run_id for event in events}, eval_run_id__isnull=False)
-    trial_ids = set(trials.values_list("id", flat=True)) if destinations else set()
+    trial_ids = set(trials.values_list("id", flat=True))
     Delivery.objects.bulk_create(
         Delivery(webhook=webhook, event=event, due_at=database_now())
         for event in events

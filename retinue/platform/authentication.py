@@ -11,35 +11,33 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 from rest_framework.request import Request
 
+from retinue.core import hot_path
 from retinue.core.actors import OPERATOR, Actor
 from retinue.core.api.permissions import NO_ROLE_DECLARED
 from retinue.core.errors import Forbidden, Invalid
-from retinue.core.models import LIVE, one_or_none
-from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.core.ids import strip_prefix
+from retinue.core.scope import scope_with_result, system_scope, tenant_scope
 from retinue.core.telemetry import logs
 from retinue.platform import members, request_limit, tokens
-from retinue.platform.models import ApiKey, Invite
-from retinue.platform.tenants import current_tenant
+from retinue.platform.models import ApiKey, Invite, Member, Tenant
 
 INVITEE = "invitee"
 
 
-# Keys are read again for every request, so that a removal or a change of role applies at once.
-_LIVE_KEYS = ApiKey.objects.filter(LIVE, member__archived_at=None).select_related("member")
-
-
 def find_actor_by_key(key_id: str | None) -> Actor | None:
-    return _make_actor(one_or_none(_LIVE_KEYS.filter(pk=key_id)))
+    """Keys are read again for every request, so that a removal or a change of role applies at once."""
+    return make_actor(hot_path.call("read_key", ApiKey._meta.pk.get_prep_value(key_id), None))
 
 
 def find_actor_by_token(token: str) -> Actor | None:
-    return _make_actor(one_or_none(_LIVE_KEYS.filter(token_digest=tokens.hash_token(token))))
+    return make_actor(hot_path.call("read_key", None, tokens.hash_token(token)))
 
 
-def _make_actor(key: ApiKey | None) -> Actor | None:
-    if key is None or (key.expires_at and key.expires_at <= database_now()):
+def make_actor(found: list[Any] | None) -> Actor | None:
+    """Return the actor for the result of `hot_read_key`."""
+    if not found:
         return None
-    member = key.member
+    key, member = hot_path.make_row(ApiKey, found[0]), hot_path.make_row(Member, found[1])
     return replace(
         member.as_actor(),
         roles=frozenset(role for role in member.roles if key.roles is None or role in key.roles),
@@ -50,7 +48,7 @@ def _make_actor(key: ApiKey | None) -> Actor | None:
 
 
 def get_bearer_token(request: HttpRequest) -> str:
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
@@ -58,11 +56,11 @@ def is_operator_key(token: str) -> bool:
     return bool(settings.RETINUE_OPERATOR_KEY) and constant_time_compare(token, settings.RETINUE_OPERATOR_KEY)
 
 
-def _enter(request: Request, scope: AbstractContextManager[None]) -> None:
+def _enter(request: Request, scope: AbstractContextManager[Any]) -> Any:
     view: Any = (request.parser_context or {}).get("view")
     if not hasattr(view, "enter"):  # Only an ApiView has roles, and a scope to serve in.
         raise Forbidden("wrong_role", NO_ROLE_DECLARED)
-    view.enter(scope)
+    return view.enter(scope)
 
 
 class KeyAuthentication(BaseAuthentication):
@@ -78,11 +76,12 @@ class KeyAuthentication(BaseAuthentication):
         if tokens.parse_tenant_id(token, tokens.INVITE):
             raise AuthenticationFailed("This is an invite token. POST /v1/invites/accept turns it into a key.")
         if tenant_id := tokens.parse_tenant_id(token, tokens.API_KEY):
-            _enter(request, tenant_scope(tenant_id))
-            if actor := find_actor_by_token(token):
+            read_key = hot_path.make_call("read_key", strip_prefix(tenant_id), None, tokens.hash_token(token))
+            if actor := make_actor(found := _enter(request, scope_with_result(tenant_id, read_key))):
                 logs.add_context(tenant_id=tenant_id)
+                tenant = hot_path.remember(hot_path.make_row(Tenant, found[2]))
                 if not getattr(request._request, "is_counted", False):
-                    request_limit.count(current_tenant())
+                    request_limit.count(tenant)
                 return None, actor
         raise AuthenticationFailed("This key is unknown, expired or revoked.")
 

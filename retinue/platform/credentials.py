@@ -1,6 +1,7 @@
 """Stores tenants' secrets. The API never returns a secret, and a secret is sent only to its bound origins."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from retinue.audit import services as audit
@@ -72,4 +73,9 @@ def reveal(credential: Credential, *urls: str) -> str:
 
 
 def _list_origins(urls: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(get_origin(parse_url(url)) for url in urls))
+    return list(dict.fromkeys(map(_parse_origin, urls)))
+
+
+@lru_cache(maxsize=1024)
+def _parse_origin(url: str) -> str:
+    return get_origin(parse_url(url))

@@ -23,6 +23,7 @@ class Tenant(Pausable, Timestamped):
         "max_concurrent_runs",
         "max_requests_per_minute",
     )
+    read_on_demand = ()
 
     id = IdField("ten", primary_key=True)
     name = models.TextField()
@@ -76,6 +77,7 @@ class Member(Resource, AbstractBaseUser):
     is_superuser = False  # django-guardian reads this. Nobody holds a permission that was not granted.
 
     recorded = ("kind", "name", "email", "external_id", "roles", "groups")
+    read_on_demand = ("password", "instructions", "subjects")
 
     id = IdField("mem", primary_key=True)
     kind = models.TextField(choices=Kind)
@@ -119,6 +121,7 @@ class Invite(TenantModel):
 
 class ApiKey(Resource):
     recorded = ("name", "member_id", "roles", "agents", "expires_at")
+    read_on_demand = ()
 
     id = IdField("key", primary_key=True)
     member = TenantKey(Member, db_index=True)
@@ -147,6 +150,7 @@ class Authenticator(TenantModel):
 
 class Credential(Resource):
     recorded = ("name", "origins")
+    read_on_demand = ()
 
     id = IdField("cred", primary_key=True)
     name = models.TextField()
@@ -159,6 +163,7 @@ class Credential(Resource):
 
 class ModelProvider(Resource):
     recorded = ("name", "credential_id", "base_url", "tiers", "prices")
+    read_on_demand = ()
 
     id = IdField("prov", primary_key=True)
     name = models.TextField()

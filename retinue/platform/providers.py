@@ -4,13 +4,14 @@ from datetime import datetime
 from typing import Any
 
 from retinue.audit import services as audit
+from retinue.core import hot_path
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid
-from retinue.core.models import LIVE
+from retinue.core.ids import strip_prefix
 from retinue.llm.catalog import DEFAULT_TIERS
 from retinue.llm.exchange import Endpoint, ModelError
 from retinue.platform import credentials, tenants
-from retinue.platform.models import ModelProvider, Tenant
+from retinue.platform.models import Credential, ModelProvider, Tenant
 
 ANTHROPIC_URL = "https://api.anthropic.com"
 
@@ -34,8 +35,8 @@ def delete_provider(provider: ModelProvider, *, actor: Actor) -> None:
 
 
 def find_provider(provider_id: str | None) -> ModelProvider | None:
-    providers = ModelProvider.objects.filter(LIVE).order_by("id")
-    return (providers.filter(pk=provider_id) if provider_id else providers).first()
+    values = hot_path.call("find_provider", provider_id and strip_prefix(provider_id))
+    return hot_path.make_row(ModelProvider, values) if values else None
 
 
 def resolve_model(provider: ModelProvider, tier_or_model: str) -> str:
@@ -47,7 +48,7 @@ def build_endpoint(provider: ModelProvider, tenant: Tenant) -> Endpoint:
     if provider.archived_at:
         raise ModelError(f"The model provider {provider.name} was deleted.")
     try:
-        api_key = credentials.reveal(provider.credential, provider.base_url)
+        api_key = credentials.reveal(hot_path.read(Credential, provider.credential_id), provider.base_url)
     except credentials.CredentialUnusable as error:
         raise ModelError(str(error)) from error
     return Endpoint(provider.base_url, api_key, tenant.networks, provider.prices, provider.rate_limited_until)

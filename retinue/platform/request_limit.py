@@ -16,10 +16,7 @@ def count(tenant: Tenant, entry_point: str = "api") -> None:
     """
     (minute, second), limit = divmod(int(now()), 60), tenant.max_requests_per_minute
     key = f"retinue:requests:{tenant.id}:{entry_point}:{minute}"
-    counting = broker.get_redis().pipeline(transaction=False)
-    counting.incr(key)
-    counting.expire(key, 120)
-    counted = broker.try_redis(lambda _: counting.execute())
+    counted = broker.execute([("INCR", key), ("EXPIRE", key, 120)])
     local_counts = _get_local_counts(minute)
     local_counts[key] += 1
     if (counted[0] if counted else local_counts[key]) > limit:

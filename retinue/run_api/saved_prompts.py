@@ -9,7 +9,7 @@ from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid, TooLarge, as_field_error
 from retinue.core.models import find, resolve_references
-from retinue.loop.starting import Request
+from retinue.loop.starting import Request, find_agent
 from retinue.runs.models import Prompt
 from retinue.tools import model_schemas, schemas
 
@@ -82,5 +82,5 @@ def build_request(
     saved = find(Prompt, prompt, field="prompt") if prompt else None
     if not (agent := agent or (saved.agent_id if saved else None)):
         raise Invalid("agent", "This field is required, unless a `prompt` names one.", code="required")
-    found = find(Agent, agent, field="agent", within=actor.match_allowed_agents())
-    return Request(found, render_prompt(saved, parameters or {}) if saved else str(input), saved)
+    found, version = find_agent(agent, actor)
+    return Request(found, render_prompt(saved, parameters or {}) if saved else str(input), saved, version)

@@ -13,7 +13,7 @@ from django.db.models.functions import Coalesce
 
 from retinue.audit.models import Event
 from retinue.core import pubsub
-from retinue.core.actors import ALL_BUT_RELAY
+from retinue.core.actors import ALL_BUT_RELAY, Actor
 from retinue.core.scope import tenant_scope
 from retinue.platform.authentication import find_actor_by_key
 from retinue.runs.models import ENDED, Run
@@ -54,7 +54,10 @@ poller = StreamPoller()
 
 
 def is_key_valid(key_id: str | None) -> bool:
-    actor = find_actor_by_key(key_id)
+    return may_read_runs(find_actor_by_key(key_id))
+
+
+def may_read_runs(actor: Actor | None) -> bool:
     return bool(actor and actor.roles & ALL_BUT_RELAY)
 
 

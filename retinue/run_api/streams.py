@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from asgiref.sync import sync_to_async
@@ -17,13 +18,14 @@ from rest_framework.request import Request
 
 from retinue.audit import services as audit
 from retinue.audit.api import EventSerializer
-from retinue.core import jsontext, pubsub
+from retinue.core import hot_path, jsontext, pubsub
 from retinue.core.actors import Actor
 from retinue.core.api.pagination import is_position
 from retinue.core.errors import Invalid
+from retinue.core.ids import strip_prefix
 from retinue.core.scope import tenant_scope
-from retinue.run_api import stream_poller
-from retinue.run_api.serializers import RunSerializer
+from retinue.platform.authentication import make_actor
+from retinue.run_api import reading, stream_poller
 from retinue.runs.models import ACTIVE, ENDED, Run
 from retinue.runs.store import get_stop_topic
 
@@ -91,14 +93,16 @@ class RunStream:
     def format_live_text(self, text: dict[str, Any]) -> bytes:
         return format_frame({"type": "model.delta", "run": self.run_id, "data": text})
 
-    async def wait_until_stopped(self, seconds: float, fallback: Any) -> AsyncIterator[bytes]:
+    async def wait_until_stopped(self, seconds: float, fallback: Run) -> AsyncIterator[bytes]:
         """Yield the run as soon as it is neither queued nor running, or when the time is up."""
-        give_up_at = time.monotonic() + seconds
+        give_up_at, reply = time.monotonic() + seconds, None
         async with self._listen(get_stop_topic(self.run_id)) as signals:
-            while await self._read(self._read_status) in ACTIVE and (left := give_up_at - time.monotonic()) > 0:
-                with suppress(TimeoutError):
-                    await _wait_for_signal(signals, min(left, stream_poller.POLL_SECONDS))
-        yield jsontext.encode(await self._read(self._read_run) or fallback) + b"\n"
+            while not reply:
+                with suppress(TimeoutError):  # The first signal comes as soon as no later one can be missed.
+                    await _wait_for_signal(signals, min(give_up_at - time.monotonic(), stream_poller.POLL_SECONDS))
+                look = partial(self._encode_run, fallback, unless_active=time.monotonic() < give_up_at)
+                reply = await asyncio.to_thread(look)
+        yield reply
 
     async def _relay_text(self, signals: _Signals, replied_step: int, timer: _HeartbeatTimer) -> AsyncIterator[bytes]:
         """Yield live text and heartbeats until a signal says to read the database again."""
@@ -125,14 +129,23 @@ class RunStream:
 
         return await sync_to_async(in_scope, thread_sensitive=False)()
 
-    def _read_status(self) -> str:
-        return Run.objects.values_list("status", flat=True).get(pk=self.run_id)
-
-    def _read_run(self) -> Any:
-        return RunSerializer(Run.objects.select_related(*RunSerializer.related).get(pk=self.run_id)).data
+    def _encode_run(self, fallback: Run, *, unless_active: bool) -> bytes | None:
+        """Return the run as JSON, or `fallback` if the key is revoked or the database is unavailable."""
+        key = found = None
+        ids = self.actor.api_key_id and strip_prefix(self.actor.api_key_id), strip_prefix(self.run_id)
+        with suppress(DatabaseError, InterfaceError):
+            key, found = hot_path.call_alone(self.tenant_id, "read_awaited_run", *ids, unless_active)
+        if not (found and stream_poller.may_read_runs(make_actor(key))):
+            run = fallback
+        elif found in ACTIVE:
+            return None
+        else:
+            run = reading.make_run(found)
+        return jsontext.encode(reading.represent(run)) + b"\n"
 
     def _read_events(self, after: int) -> tuple[str, list[Any]]:
-        status = self._read_status()  # The status is read first, so that an ended run's last event is among the events.
+        # The status is read first, so that an ended run's last event is among the events.
+        status = Run.objects.values_list("status", flat=True).get(pk=self.run_id)
         events = audit.query_events().filter(run_id=self.run_id, sequence__gt=after).order_by("sequence")[:PAGE_SIZE]
         return status, list(EventSerializer(events, many=True).data)
 

@@ -45,8 +45,8 @@ _FIELDS = (
 def find_identical_calls(run: Run, call: ToolCall, effects: Effects) -> list[IdenticalCall]:
     """Return the calls that are identical to `call`. Raises LockTimeout if a related run is making the same write."""
     root = run.root or run
-    if not (root.origin_id or run.is_in_tree or store.is_repeated_in_run(call)):
-        return []  # The usual case, which costs one small query.
+    if not (root.origin_id or run.is_in_tree or store.may_be_repeated_in_run(call)):
+        return []  # The usual case, which costs no query.
     if effects.writes and (root.origin_id or run.is_in_tree):
         with locks.lock_timeout():  # Without the lock, two runs could each miss the other's call.
             locks.lock_name(f"{call.fingerprint} in {root.origin_id or root.id}")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from retinue.agents import cap_reservations
-from retinue.agents.models import Agent
-from retinue.core import cel, locks
+from retinue.agents.models import Agent, Grant
+from retinue.core import cel
 from retinue.gate.cap_rules import reads_preview
 from retinue.gate.facts import Facts, replace_effects
 from retinue.gate.rules import Gate, Verdict
@@ -29,15 +29,23 @@ def add_caps(
         return verdict
     if verdict.gate == Gate.PROPOSE:  # A proposal is never sent, so it reserves nothing.
         reserve_for = None
-    if reserve_for:
-        locks.lock_name_shared(f"caps on {tool_id}")  # Keeps a recount out until the transaction ends.
-    caps = [cap for cap in store.read_caps(tool_id) if not (awaits_preview and reads_preview(cap.terms))]
+    every = store.read_caps(tool_id, to_reserve=bool(reserve_for))
+    caps = [cap for cap in every if not (awaits_preview and reads_preview(cap.terms))]
     facts = replace_effects(facts, verdict.effects)
     return verdict.with_rules(*cap_reservations.evaluate_caps(caps, facts, reserve_for=reserve_for))
 
 
 def read_grants(agents: Iterable[Agent], tool_id: str) -> list[GrantTerms]:
     return [grant for agent in agents if (grant := store.read_rules(agent, tool_id)[1].grant)]
+
+
+def read_bindings(agents: Iterable[Agent]) -> dict[str, dict[str, str]]:
+    """Return the `bind` terms of these agents' grants by tool id. If two grants disagree, the gate denies the call."""
+    grants = Grant.objects.filter(user_id__in=[agent.identity_id for agent in agents]).exclude(bind={})
+    bindings: dict[str, dict[str, str]] = {}
+    for tool_id, bind in grants.order_by("id").values_list("content_object_id", "bind"):
+        bindings[tool_id] = bindings.get(tool_id, {}) | bind
+    return bindings
 
 
 def list_hidden_in_preview(agents: Sequence[Agent], version: ToolVersion) -> list[str]:

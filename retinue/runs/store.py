@@ -1,79 +1,52 @@
-"""Locks a run, and holds the SQL of the reads and writes that every step makes.
+"""Locks a run, and reads and writes its rows through the functions in `hot_path.sql`.
 
-The SQL is written out because Django takes longer to compile a query than PostgreSQL takes to run it. Rare paths use
-the ORM. Nothing is cached between transactions, so a revocation or a pause counts at once.
+A worker's transaction takes two round trips. The first locks the run and reads a snapshot of what the transaction is
+likely to need. The second carries the writes and the commit. Each `read_` function here answers from the snapshot if it
+can, and otherwise asks the database. A snapshot never outlasts its transaction, so a revocation or a pause counts at
+once.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
-from typing import Any, TypeVar
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from typing import Any
 
-from django.contrib.postgres.fields import ArrayField
-from django.db import DatabaseError, connection
-
-from retinue.agents.models import Agent, Cap, Grant
-from retinue.core import postgres, pubsub
+from retinue.agents.models import Agent, AgentVersion, Cap
+from retinue.core import hot_path, pubsub
+from retinue.core.hot_path import format_ids, get_snapshot, make_row, remember
 from retinue.core.ids import strip_prefix
+from retinue.core.locks import LockTimeout
 from retinue.core.models import TenantModel
-from retinue.core.scope import current_tenant_id, database_now
+from retinue.core.scope import scope_with_result
 from retinue.core.telemetry import logs
 from retinue.gate.terms import AgentTerms, GrantTerms, PolicyTerms
-from retinue.platform.models import Tenant
-from retinue.runs.models import ACTIVE, Run, RunKind, ToolCall, Turn
-from retinue.runs.models.driver_state import LoopState
-from retinue.runs.models.runs import IN_QUEUE_SQL
+from retinue.platform.models import Credential, ModelProvider, Tenant
+from retinue.runs.models import ACTIVE, CallStatus, LoopState, Run, ToolCall, Turn
 from retinue.tools.models import Tool, ToolVersion
 
-_Row = TypeVar("_Row", bound=TenantModel)
+_MAX_UNKNOWN_OUTCOMES = 100  # As in `hot_read_for_the_gate`.
 
-_LOCK_RUN = "SELECT {columns} FROM runs_run WHERE tenant_id = %(tenant)s AND id = %(run)s FOR NO KEY UPDATE"
-_LOCK_FIRST_IN_QUEUE = f"""
-    SELECT id FROM runs_run WHERE tenant_id = %(tenant)s AND {IN_QUEUE_SQL} AND priority = %(priority)s
-    AND due_at <= %(now)s ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
-"""
-_CALLS_OF_STEP = """
-    SELECT {columns} FROM runs_toolcall
-    WHERE tenant_id = %(tenant)s AND run_id = %(run)s AND step = %(step)s ORDER BY position
-"""
-_RESULTS = "SELECT id, result FROM runs_toolcall WHERE tenant_id = %(tenant)s AND id = ANY(%(ids)s::uuid[])"
-_TURNS_AFTER = """
-    SELECT {columns} FROM runs_turn
-    WHERE tenant_id = %(tenant)s AND run_id = %(run)s AND position > %(after)s ORDER BY position
-"""
-_IDENTICAL_IN_RUN = """
-    SELECT id FROM runs_toolcall WHERE tenant_id = %(tenant)s AND run_id = %(run)s AND fingerprint = %(same)s LIMIT 2
-"""
-_UNKNOWN_OUTCOMES = """
-    SELECT call.id FROM runs_toolcall call JOIN runs_run run ON run.id = call.run_id
-    WHERE call.tenant_id = %(tenant)s AND call.status = 'outcome_unknown' AND call.fingerprint = %(same)s
-        AND run.eval_run_id IS NULL ORDER BY call.id
-"""
-# Grants are read straight from guardian's table, because guardian's checker has a cache that outlives a revocation.
-_TOOL_WITH_RULES = """
-    SELECT {columns}, (
-        SELECT json_build_object('id', 'grant_' || replace(g.id::text, '-', ''), 'version', g.version,
-            'when', g.when, 'bind', g.bind, 'result_when', g.result_when, 'hide', g.hide)
-        FROM agents_grant g JOIN platform_member identity ON identity.id = g.user_id AND identity.archived_at IS NULL
-        WHERE g.user_id = %(identity)s AND g.content_object_id = tool.id AND tool.archived_at IS NULL
-    ), (
-        SELECT json_agg(json_build_object('id', 'pol_' || replace(p.id::text, '-', ''), 'version', p.version,
-            'name', p.name, 'gate', p.gate, 'when', p.when, 'loosens', p.loosens, 'reviewers', p.reviewers,
-            'expires_in_seconds', p.expires_in_seconds) ORDER BY p.id)
-        FROM agents_policy p WHERE p.tenant_id = %(tenant)s AND p.archived_at IS NULL
-            AND (p.tool_id IS NULL OR p.tool_id = tool.id) AND (p.agent_id IS NULL OR p.agent_id = %(agent)s)
-    )
-    FROM tools_tool tool WHERE tool.tenant_id = %(tenant)s AND tool.id = %(tool)s
-"""
-_BINDING_GRANTS = """
-    SELECT {columns} FROM agents_grant
-    WHERE tenant_id = %(tenant)s AND user_id = ANY(%(identities)s::uuid[]) AND bind <> '{{}}' ORDER BY id
-"""
-# Ordered by id, which is the order in which their totals are locked.
-_CAPS_ON_TOOL = """
-    SELECT {columns} FROM agents_cap
-    WHERE tenant_id = %(tenant)s AND archived_at IS NULL AND %(tool)s = ANY(tools) ORDER BY id
-"""
+
+@dataclass
+class RunCache:
+    """What a worker keeps between one run's transactions. It holds no rule, only things that never change."""
+
+    versions: dict[Any, TenantModel] = field(default_factory=dict)  # Of tools and the agent, by model and id.
+    # For each fingerprint, the positions of the calls that have had it. This is complete for the steps before `step`.
+    fingerprints: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    step: int = 0
+    new_turns: dict[int, Turn] = field(default_factory=dict)  # By position, those written and not yet read.
+
+
+@dataclass
+class _RunSnapshot:
+    """The part of a snapshot that is about one run's calls and turns."""
+
+    cache: RunCache
+    calls: list[ToolCall]  # Every call from `first_step` on.
+    first_step: int
+    unknown_outcomes: set[str] | None = None  # Fingerprints. If this is set, `cache.fingerprints` is up to date too.
 
 
 @contextmanager
@@ -82,20 +55,36 @@ def lock_run(run_id: str) -> Iterator[Run]:
 
     Replace a list or a dict to change it. A change in place is not noticed.
     """
-    if not (found := _select(Run, _LOCK_RUN, run=Run._meta.pk.get_prep_value(run_id))):
+    get_snapshot().clear()  # Anything may be committed while this waits.
+    if not (values := hot_path.call("lock_run", Run._meta.pk.get_prep_value(run_id), True)):
         raise Run.DoesNotExist
-    [run] = found
-    logs.add_context(run_id=run_id)
-    try:
+    with _saving_changes(make_row(Run, values).track_changes()) as run:
         yield run
-    except Exception as error:
-        logs.attach_context(error, run_id=run_id)
-        raise
-    if "status" in (changed := run.take_changes()) and run.status not in ACTIVE:
-        pubsub.wake_after_commit(get_stop_topic(run_id))
-    update(run, changed)
-    if loop := vars(run).get("loop"):
-        update(loop, loop.take_changes())
+
+
+@contextmanager
+def begin_step(tenant_id: str, run_id: str, cache: RunCache, called_version_ids: Iterable[str]) -> Iterator[Run]:
+    """Open a worker's transaction, and lock the run as `lock_run` does. The transaction will call these versions."""
+    cached_ids = format_ids(version_id for _, version_id in cache.versions)
+    key, wanted = strip_prefix(run_id), (format_ids(called_version_ids), cached_ids, cache.step)
+    # A scope's first statement may not wait for a lock, so a run that is locked takes a second round trip.
+    first = hot_path.make_call("begin_step", strip_prefix(tenant_id), key, False, *wanted)
+    with scope_with_result(tenant_id, first) as found:
+        if not (found := found or hot_path.call("begin_step", key, True, *wanted)):
+            raise Run.DoesNotExist
+        with _saving_changes(_load_snapshot(found, cache)) as run:
+            yield run
+
+
+@contextmanager
+def lock_first_in_queue(tenant_id: str, priority: int, limit: int) -> Iterator[Run | None]:
+    """Open a transaction, and lock the tenant's longest-waiting run of this priority unless `limit` runs are leased."""
+    first = hot_path.make_call("lock_first_in_queue", strip_prefix(tenant_id), int(priority), limit)
+    with (
+        scope_with_result(tenant_id, first) as values,
+        _saving_changes(make_row(Run, values).track_changes()) if values else nullcontext() as run,
+    ):
+        yield run
 
 
 def get_stop_topic(run_id: str) -> str:
@@ -103,136 +92,137 @@ def get_stop_topic(run_id: str) -> str:
     return f"{run_id}:stops"
 
 
-def load_related(run: Run) -> None:
-    """Read the rows that every step of a locked run needs."""
-    run.agent, run.tenant = read(Agent, run.agent_id), read(Tenant, run.tenant_id)
-    if run.kind == RunKind.AGENT:
-        run.loop = read(LoopState, run.id)
-        run.loop.run = run
+def add_call(call: ToolCall) -> ToolCall:
+    if snapshot := _find_snapshot(call.run_id):
+        snapshot.calls.append(remember(call))
+    return hot_path.insert(call)
 
 
-def lock_first_in_queue(priority: int) -> str | None:
-    """Return the id of the tenant's longest-waiting run of this priority, skipping runs that are locked."""
-    return next(
-        (f"run_{key.hex}" for (key,) in _fetch(_LOCK_FIRST_IN_QUEUE, priority=priority, now=database_now())), None
-    )
-
-
-def read(model: type[_Row], row_id: str) -> _Row:
-    return read_many(model, [row_id])[row_id]
-
-
-def read_many(model: type[_Row], ids: Iterable[str | None]) -> dict[str, _Row]:
-    table, key = model._meta.db_table, model._meta.pk.column
-    sql = f"SELECT {{columns}} FROM {table} WHERE tenant_id = %(tenant)s AND {key} = ANY(%(ids)s::uuid[])"
-    wanted = list({strip_prefix(row_id) for row_id in ids if row_id})
-    return {row.pk: row for row in _select(model, sql, ids=wanted)} if wanted else {}
+def add_turn(turn: Turn) -> Turn:
+    if snapshot := _find_snapshot(turn.run_id):
+        snapshot.cache.new_turns[turn.position] = turn
+    return hot_path.insert(turn)
 
 
 def read_calls_of_step(run: Run) -> list[ToolCall]:
     """Return the calls of the run's latest step in order, each with its `tool_version` and its `companions`."""
-    rows = _select(ToolCall, _CALLS_OF_STEP, run=strip_prefix(run.id), step=run.steps)
-    versions = read_many(ToolVersion, (row.tool_version_id for row in rows))
-    calls: dict[str, ToolCall] = {}
-    for row in rows:
-        row.tool_version = versions.get(row.tool_version_id or "")
-        if row.companion_of_id:
-            row.companion_of = calls[row.companion_of_id]
-            row.companion_of.companions.append(row)
-        else:
-            calls[row.id], row.companions = row, []
-    return list(calls.values())
+    if (snapshot := _find_snapshot(run.id)) and run.steps >= snapshot.first_step:
+        return [call for call in snapshot.calls if call.step == run.steps and not call.companion_of_id]
+    rows = _make_calls(hot_path.call("read_calls_of_step", strip_prefix(run.id), run.steps))
+    return [call for call in rows if not call.companion_of_id]
 
 
-def read_results(call_ids: Iterable[str]) -> dict[str, str | None]:
-    ids = [strip_prefix(call_id) for call_id in call_ids]
-    return {f"call_{key.hex}": result for key, result in _fetch(_RESULTS, ids=ids)} if ids else {}
+def read_results(call_ids: Collection[str]) -> dict[str, str | None]:
+    if all((ToolCall, call_id) in get_snapshot() for call_id in call_ids):
+        return {call_id: get_snapshot()[ToolCall, call_id].result for call_id in call_ids}
+    return dict(ToolCall.objects.filter(pk__in=call_ids).values_list("id", "result"))
 
 
 def read_turns_after(run: Run, position: int) -> list[Turn]:
-    return _select(Turn, _TURNS_AFTER, run=strip_prefix(run.id), after=position)
+    """Return the turns after this position. The caller may change them."""
+    snapshot, wanted = _find_snapshot(run.id), range(position + 1, run.loop.turns + 1)
+    written = [snapshot.cache.new_turns.pop(one, None) for one in wanted] if snapshot else []
+    if len(turns := list(filter(None, written))) == len(wanted):
+        return turns
+    return list(Turn.objects.filter(run=run, position__gt=position).order_by("position"))
 
 
-def is_repeated_in_run(call: ToolCall) -> bool:
-    return len(_fetch(_IDENTICAL_IN_RUN, run=strip_prefix(call.run_id), same=call.fingerprint)) > 1
+def may_be_repeated_in_run(call: ToolCall) -> bool:
+    """Return False if the call's run surely has no other call with the same fingerprint."""
+    if (snapshot := _find_snapshot(call.run_id)) is None or snapshot.unknown_outcomes is None:
+        return True
+    latest = {other.position for other in snapshot.calls if other.fingerprint == call.fingerprint}
+    return bool(latest.union(snapshot.cache.fingerprints.get(call.fingerprint, ())) - {call.position})
 
 
-def read_unknown_outcomes(fingerprint: str) -> list[str]:
-    """Return the ids of the tenant's real calls with this fingerprint whose outcome is unknown."""
-    return [f"call_{key.hex}" for (key,) in _fetch(_UNKNOWN_OUTCOMES, same=fingerprint)]
+def read_unknown_outcomes(call: ToolCall) -> list[str]:
+    """Return the ids of the tenant's real calls that are identical to this one, and whose outcome is unknown."""
+    if (snapshot := _find_snapshot(call.run_id)) and snapshot.unknown_outcomes is not None:
+        latest = (other.fingerprint for other in snapshot.calls if other.status == CallStatus.OUTCOME_UNKNOWN)
+        if call.fingerprint not in snapshot.unknown_outcomes.union(latest):
+            return []
+    same = ToolCall.objects.filter(status=CallStatus.OUTCOME_UNKNOWN, fingerprint=call.fingerprint)
+    return list(same.filter(run__eval_run_id=None).order_by("id").values_list("id", flat=True))
 
 
 def read_rules(agent: Agent, tool_id: str) -> tuple[Tool, AgentTerms]:
     """Return a tool as it is now, and the agent's grant and policies for it."""
-    ids = {"agent": strip_prefix(agent.id), "identity": strip_prefix(agent.identity_id), "tool": strip_prefix(tool_id)}
-    [(*tool, grant, policies)] = _fetch(_TOOL_WITH_RULES.format(columns=_list_columns(Tool)), **ids)
-    terms = [PolicyTerms(**policy) for policy in policies or ()]
-    return _make_row(Tool, tool), AgentTerms(agent.id, agent.name, agent.autonomy, grant and GrantTerms(**grant), terms)
+    rules: tuple[Tool, AgentTerms] | None = get_snapshot().get((AgentTerms, agent.id, tool_id))
+    ids = map(strip_prefix, (agent.id, agent.identity_id, tool_id))
+    return rules or _make_rules(agent, *hot_path.call("read_rules", *ids))
 
 
-def read_bindings(agents: Iterable[Agent]) -> dict[str, dict[str, str]]:
-    """Return the `bind` terms of these agents' grants by tool id. If two grants disagree, the gate denies the call."""
-    bindings: dict[str, dict[str, str]] = {}
-    for grant in _select(Grant, _BINDING_GRANTS, identities=[strip_prefix(agent.identity_id) for agent in agents]):
-        bindings[grant.content_object_id] = bindings.get(grant.content_object_id, {}) | grant.bind
-    return bindings
+def read_caps(tool_id: str, *, to_reserve: bool) -> list[Cap]:
+    """Return the tool's caps. `to_reserve` keeps a recount out until the transaction ends, or raises LockTimeout."""
+    if (rows := get_snapshot().get((Cap, tool_id))) is None:
+        rows = hot_path.call("read_caps", strip_prefix(tool_id), to_reserve)
+    if rows is None:
+        raise LockTimeout
+    return [make_row(Cap, values) for values in rows]
 
 
-def read_caps(tool_id: str) -> list[Cap]:
-    return _select(Cap, _CAPS_ON_TOOL, tool=tool_id)
+@contextmanager
+def _saving_changes(run: Run) -> Iterator[Run]:
+    logs.add_context(run_id=run.id)
+    try:
+        yield run
+    except Exception as error:
+        logs.attach_context(error, run_id=run.id)
+        raise
+    if "status" in (changed := run.take_changes()) and run.status not in ACTIVE:
+        pubsub.wake_after_commit(get_stop_topic(run.id))
+    hot_path.update(run, changed)
+    if loop := vars(run).get("loop"):
+        hot_path.update(loop, loop.take_changes())
 
 
-def insert(row: _Row) -> _Row:
-    fields = row._meta.concrete_fields
-    columns, places = ", ".join(f'"{field.column}"' for field in fields), ", ".join(map(_get_placeholder, fields))
-    _write(f"INSERT INTO {row._meta.db_table} ({columns}) VALUES ({places})", row, fields)
-    row._state.adding, row._state.db = False, connection.alias
-    return row
+def _find_snapshot(run_id: str) -> _RunSnapshot | None:
+    return get_snapshot().get((_RunSnapshot, run_id))
 
 
-def update(row: TenantModel, names: Collection[str]) -> None:
-    if fields := [field for field in row._meta.concrete_fields if field.name in names or field.attname in names]:
-        changes = ", ".join(f'"{field.column}" = {_get_placeholder(field)}' for field in fields)
-        sql = f"UPDATE {row._meta.db_table} SET {changes} WHERE {row._meta.pk.column} = %s AND tenant_id = %s"
-        _write(sql, row, fields, strip_prefix(row.pk), strip_prefix(current_tenant_id()))
+def _load_snapshot(found: dict[str, Any], cache: RunCache) -> Run:
+    """Put what `hot_begin_step` has read in the snapshot, and return the locked run."""
+    run, snapshot = make_row(Run, found["run"]).track_changes(), get_snapshot()
+    for model, rows in ((ToolVersion, found["versions"]), (AgentVersion, found["agent_version"])):
+        for version in (make_row(model, values) for values in rows or ()):
+            cache.versions[model, version.pk] = version
+    snapshot.update(cache.versions)
+    run.tenant, run.agent = make_row(Tenant, found["tenant"]), make_row(Agent, found["agent"])
+    run.agent_version = hot_path.read(AgentVersion, run.agent_version_id)
+    if found["loop"]:
+        run.loop = make_row(LoopState, found["loop"]).track_changes()
+        run.loop.run = run
+    calls = [remember(call) for call in _make_calls(found["calls"] or [])]
+    own = snapshot[_RunSnapshot, run.id] = _RunSnapshot(cache, calls, run.steps + (not run.has_open_calls))
+    if for_the_model := found["for_the_model"]:
+        remember(make_row(ModelProvider, for_the_model[0]))
+        remember(make_row(Credential, for_the_model[1]))
+    if gate := found["for_the_gate"]:
+        for about in gate["tools"]:
+            tool, _ = rules = _make_rules(run.agent, *about["rules"])
+            snapshot[AgentTerms, run.agent_id, tool.id], snapshot[Cap, tool.id] = rules, about["caps"]
+            for values in about["credentials"] or ():
+                remember(make_row(Credential, values))
+        for position, fingerprint in gate["fingerprints"]:
+            cache.fingerprints[fingerprint].add(position)
+        cache.step = run.steps
+        if len(gate["unknown_outcomes"]) < _MAX_UNKNOWN_OUTCOMES:
+            own.unknown_outcomes = set(gate["unknown_outcomes"])
+    return run
 
 
-def _select(model: type[_Row], sql: str, **parameters: Any) -> list[_Row]:
-    """Run a query whose `{columns}` are those of the model, and return the model's instances."""
-    return [_make_row(model, values) for values in _fetch(sql.format(columns=_list_columns(model)), **parameters)]
+def _make_calls(rows: list[Any]) -> list[ToolCall]:
+    """Return the calls and the companions of one step, linked to each other and to their tool versions."""
+    calls = {call.id: call for call in (make_row(ToolCall, values) for values in rows)}
+    versions = hot_path.read_many(ToolVersion, (call.tool_version_id for call in calls.values()))
+    for call in calls.values():
+        call.tool_version, call.companions = versions.get(call.tool_version_id or ""), []
+        if call.companion_of_id:
+            call.companion_of = calls[call.companion_of_id]
+            call.companion_of.companions.append(call)
+    return list(calls.values())
 
 
-def _fetch(sql: str, **parameters: Any) -> list[Any]:
-    return postgres.execute(sql, {"tenant": strip_prefix(current_tenant_id()), **parameters})
-
-
-def _make_row(model: type[_Row], values: Sequence[Any]) -> _Row:
-    # `objects.raw` would do this, but takes longer to set up than these queries take to run.
-    readers = _get_readers(model)
-    converted = [
-        read(value, None, connection) if read else value for read, value in zip(readers.values(), values, strict=True)
-    ]
-    return model.from_db(connection.alias, readers, converted)
-
-
-def _list_columns(model: type[TenantModel]) -> str:
-    return '"' + '", "'.join(_get_readers(model)) + '"'
-
-
-@cache
-def _get_readers(model: Any) -> dict[str, Any]:
-    """Return the `from_db_value` of each column to be read. A run's input and metadata are read on demand."""
-    fields = [one for one in model._meta.concrete_fields if model is not Run or one.name not in ("input", "metadata")]
-    return {one.column: getattr(one.target_field if one.is_relation else one, "from_db_value", None) for one in fields}
-
-
-def _write(sql: str, row: TenantModel, fields: Iterable[Any], *keys: str) -> None:
-    values = [field.get_db_prep_save(field.pre_save(row, not keys), connection) for field in fields]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [*values, *keys])
-        if not cursor.rowcount:
-            raise DatabaseError(f"There is no {row._meta.verbose_name} {row.pk} to save.")
-
-
-def _get_placeholder(field: Any) -> str:
-    return f"%s::{field.db_type(connection)}" if isinstance(field, ArrayField) else "%s"
+def _make_rules(agent: Agent, tool: Any, grant: Any, policies: list[Any]) -> tuple[Tool, AgentTerms]:
+    terms = [PolicyTerms(**policy) for policy in policies]
+    return make_row(Tool, tool), AgentTerms(agent.id, agent.name, agent.autonomy, grant and GrantTerms(**grant), terms)

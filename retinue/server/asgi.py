@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ import drf_spectacular_sidecar
 from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
+from django.core.signals import request_started
+from django.db import close_old_connections, reset_queries
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from servestatic import ServeStaticASGI
 
@@ -27,6 +30,13 @@ from retinue.server import request_telemetry  # noqa: E402
 from retinue.tools.offers import MAX_DOCUMENT_BYTES  # noqa: E402
 from retinue.workspace.contents import MAX_FILE_BYTES  # noqa: E402
 
+# A thread is started only when none is idle. Requests that wait come in crowds, and need no thread while they wait.
+_threads, _threads_for_waits = ThreadPoolExecutor(1000, "request"), ThreadPoolExecutor(2, "wait")
+
+# Scopes manage the connections, and these receivers would cost each request a hop to another thread.
+request_started.disconnect(reset_queries)
+request_started.disconnect(close_old_connections)
+
 
 class _BodyTooLarge(Exception):
     pass
@@ -38,7 +48,8 @@ class Handler(ASGIHandler):
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         """Run all middleware and the view in one thread hop. Django would switch threads for each middleware."""
-        response = await sync_to_async(self.get_response)(request)
+        threads = _threads_for_waits if _may_wait(request) else _threads
+        response = await sync_to_async(self.get_response, thread_sensitive=False, executor=threads)(request)
         request_telemetry.record_route(request.resolver_match)
         return response
 
@@ -64,9 +75,8 @@ class Handler(ASGIHandler):
             mcp_server = await asyncio.to_thread(importlib.import_module, "retinue.self_api.mcp_server")
             await mcp_server.serve(scope, receive, send)
             return
-        # Django's usual entry point keeps a thread for the whole response. Requests that wait share one thread.
-        handle = self.handle if _may_wait(scope, headers) else super().__call__
-        await handle(scope, receive, send)
+        # Django's usual entry point starts a thread for each request, and keeps it for the whole response.
+        await self.handle(scope, receive, send)
 
 
 def _get_body_limit(scope: Any) -> int:
@@ -81,10 +91,10 @@ def _get_body_limit(scope: Any) -> int:
     return 3 * MAX_DOCUMENT_BYTES if takes_document else int(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
 
 
-def _may_wait(scope: Any, headers: dict[bytes, bytes]) -> bool:
-    asks_to_wait = b"wait=" in scope["query_string"] or b"text/event-stream" in headers.get(b"accept", b"")
-    asks_to_wait = asks_to_wait or scope["path"].rstrip("/").endswith("/stream")
-    return asks_to_wait and scope["method"] == "GET" and bool(re.match("/(v1|console)/runs/.", scope["path"]))
+def _may_wait(request: HttpRequest) -> bool:
+    asks_to_wait = "wait=" in request.META["QUERY_STRING"] or "text/event-stream" in request.META.get("HTTP_ACCEPT", "")
+    asks_to_wait = asks_to_wait or request.path.rstrip("/").endswith("/stream")
+    return asks_to_wait and request.method == "GET" and bool(re.match("/(v1|console)/runs/.", request.path))
 
 
 async def _read_chunked_body(scope: Any, receive: Any, limit: int) -> tuple[Any, Any]:

@@ -1,12 +1,13 @@
 """The `/healthz` and `/readyz` endpoints."""
 
+import time
 from contextlib import suppress
 
 from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, JsonResponse
 from redis import RedisError
 
-from retinue.core.broker import get_redis
+from retinue.core.broker import execute, get_redis
 from retinue.core.scope import system_scope
 
 # A worker counts as present only while it looks for runs or has every thread busy: a live process proves nothing.
@@ -14,10 +15,13 @@ _WORKER_SEEN = "retinue:worker-seen"
 _WORKER_SEEN_SECONDS = 15
 REPORT_EVERY_SECONDS = 3
 
+_report_again_at = 0.0
+
 
 def record_worker_seen() -> None:
-    with suppress(RedisError):
-        get_redis().set(_WORKER_SEEN, 1, ex=_WORKER_SEEN_SECONDS)
+    global _report_again_at
+    if time.monotonic() >= _report_again_at and execute([("SET", _WORKER_SEEN, 1, "EX", _WORKER_SEEN_SECONDS)]):
+        _report_again_at = time.monotonic() + 1
 
 
 def alive(request: HttpRequest) -> JsonResponse:

@@ -13,7 +13,7 @@ import django_stubs_ext
 import environ
 import platformdirs
 
-from retinue.core import postgres
+from retinue.core import batching, postgres
 from retinue.core.telemetry.logs import hide_path, is_failure
 from retinue.sandbox.datatypes import Limits
 
@@ -95,14 +95,10 @@ _pool = {
     "max_size": _read_positive("RETINUE_DATABASE_POOL_SIZE", 10),
     "timeout": 10,
     "reconnect_timeout": 2,
-    "connection_class": postgres.PooledConnection,
+    "connection_class": batching.BatchingConnection,
 }
 DATABASES = {
-    "default": {
-        **_database,
-        "CONN_HEALTH_CHECKS": True,
-        "OPTIONS": {**postgres.PARAMETERS, **_database.get("OPTIONS", {}), "pool": _pool},
-    }
+    "default": {**_database, "OPTIONS": {**postgres.PARAMETERS, **_database.get("OPTIONS", {}), "pool": _pool}}
 }
 
 INSTALLED_APPS = [

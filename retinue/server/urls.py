@@ -47,7 +47,14 @@ from retinue.workspace.api.workspaces import WorkspaceGrantView, WorkspaceView
 
 _ID = ApiView.lookup_value_regex
 
+# Django tries the routes in order, so these come first.
+busiest = SimpleRouter(trailing_slash=False)
+busiest.register("runs", RunRecordView, "runs")
+busiest.register("approvals", ApprovalView, "approvals")
+
 router = SimpleRouter(trailing_slash=False)
+router.register("runs", CustomerStreamView, "customer")
+router.register("tool-calls", CallRecordView, "tool_calls")
 router.register("tenants", DeletingOperatorView, "tenants")
 router.register("tenant/sample", SampleView, "sample")
 router.register("members", MemberView, "members")
@@ -76,10 +83,6 @@ router.register("prompts", PromptView, "prompts")
 router.register("schedules", ScheduleView, "schedules")
 router.register("policies", BacktestingPolicyView, "policies")
 router.register("caps", BacktestingCapView, "caps")
-router.register("runs", RunRecordView, "runs")
-router.register("runs", CustomerStreamView, "customer")
-router.register("tool-calls", CallRecordView, "tool_calls")
-router.register("approvals", ApprovalView, "approvals")
 router.register("inbox", InboxView, "inbox")
 router.register("audit-events", ExportingAuditView, "audit_events")
 router.register("audit-keys", AuditKeyView, "audit_keys")
@@ -88,6 +91,7 @@ router.register("deliveries", DeliveryView, "deliveries")
 router.register("usage", UsageView, "usage")
 
 urlpatterns = [
+    path("v1/", include(busiest.urls)),
     path("", RedirectView.as_view(url="/console")),
     path("", include("retinue.console.urls")),
     path("healthz", health.alive),

@@ -1,7 +1,6 @@
 """The worker process, which drives due runs in Celery's threads."""
 
 import gc
-import importlib
 import logging
 import os
 import socket
@@ -57,7 +56,6 @@ def work() -> None:
     warnings.filterwarnings("ignore", category=SecurityWarning)  # This warns of root and pickle, but messages are JSON.
     warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)  # This concerns late acks, which are off.
     threading.Thread(target=_report_while_full, name="readiness", daemon=True).start()
-    importlib.import_module("retinue.llm.anthropic_client")  # Importing now spares the first run the wait.
     gc.freeze()  # Imported objects stay for good, so the garbage collector can skip them.
     app.worker_main(
         [

@@ -10,7 +10,7 @@ from urllib.parse import quote_plus
 
 import httpx2
 
-from retinue.core import jsontext, outbound
+from retinue.core import hot_path, jsontext, outbound
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks
 from retinue.core.redaction import MARK, redact
@@ -50,7 +50,7 @@ def load_login(auth: Auth | None, url: str, networks: Networks) -> "Login":
     if not auth:
         return Login()
     urls = [url, auth["oauth2"]["token_url"]] if "oauth2" in auth else [url]
-    return Login(auth, credentials.reveal(Credential.objects.get(pk=auth["credential"]), *urls), networks)
+    return Login(auth, credentials.reveal(hot_path.read(Credential, auth["credential"]), *urls), networks)
 
 
 def sign_with_mark(auth: Auth | None, url: str, headers: httpx2.Headers) -> str:

@@ -56,8 +56,8 @@ class Result:
     awaits: tuple[str, float] | None = None  # A run's id and seconds: call again when that run stops or time is up.
 
     def noting(self, *notes: str | None) -> "Result":
-        """Return a copy with these notes appended."""
-        return replace(self, note=" ".join(filter(None, [self.note, *notes])))
+        """Return the result with these notes appended."""
+        return replace(self, note=" ".join(filter(None, [self.note, *notes]))) if any(notes) else self
 
     @property
     def is_outage(self) -> bool:
@@ -96,7 +96,8 @@ class Dispatch:
 
 def classify_response(response: httpx2.Response) -> Result:
     """Classify an HTTP reply by its status and headers."""
-    return replace(classify_status(response.status_code), retry_after=outbound.get_retry_after(response))
+    result = classify_status(response.status_code)
+    return result if response.is_success else replace(result, retry_after=outbound.get_retry_after(response))
 
 
 def classify_status(status: int) -> Result:

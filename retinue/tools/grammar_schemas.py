@@ -7,6 +7,7 @@ one length in the thousands. Those keywords move into the description, where any
 import re
 from typing import Any
 
+from retinue.core import jsontext
 from retinue.tools.model_schemas import Schema, rewrite
 
 # llama.cpp fails from about 2,000 repetitions.
@@ -20,10 +21,13 @@ _COUNTS = {
 }
 # Anchored, and made only of literals and character ranges, each with at most one small quantifier.
 _SIMPLE_PATTERN = re.compile(r"\^(?:(?:[\w :/@#-]|\[[\w .:/@#-]+\])(?:[*+?]|\{\d{1,2}(?:,\d{0,2})?\})?)+\$", re.ASCII)
+_KEYWORD = re.compile("|".join(["pattern", *_COUNTS]).encode())
 
 
 def adapt(schema: Schema) -> Schema:
-    """Return a copy to show the model. Arguments are still validated against the original."""
+    """Return the schema to show the model. Arguments are still validated against the original."""
+    if not _KEYWORD.search(jsontext.encode(schema)):
+        return schema
     adapted: Schema = rewrite(schema, _move_to_description)
     return adapted
 

@@ -11,6 +11,7 @@ from retinue.tools.auth import NoToken, sign_with_mark
 from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Part, Result, classify_error, classify_response
 from retinue.tools.requests import Http, build_request
 
+_DEFAULT_HEADERS = {"Accept": "application/json, */*;q=0.5", "User-Agent": outbound.USER_AGENT}
 _TEXT_TYPES = re.compile(r"text/.*|application/(.*\+)?(json|xml|yaml)")
 _FILE_TYPES = re.compile(r"(image|audio|video|font)/.*")
 # APIs use these words to say that a request with the same Idempotency-Key is still in progress.
@@ -28,8 +29,8 @@ def call(dispatch: Dispatch) -> Result:
     except (httpx2.HTTPError, NoToken) as error:
         return classify_error(error, dispatch)
     result = _add_content(classify_response(response), response, content)
-    result = replace(_classify_body(result, result.body or "", dispatch), is_truncated=bool(cut_short))
-    return result.noting(cut_short and f"The reply is incomplete: {cut_short}")
+    result = _classify_body(result, result.body or "", dispatch)
+    return replace(result, is_truncated=True).noting(f"The reply is incomplete: {cut_short}") if cut_short else result
 
 
 def describe_request(http: Http, arguments: dict[str, Any], call_headers: dict[str, str]) -> dict[str, Any]:
@@ -42,24 +43,27 @@ def _prepare_request(
     http: Http, arguments: dict[str, Any], call_headers: dict[str, str]
 ) -> tuple[str, httpx2.Headers, bytes | None]:
     request = build_request(http, arguments)
-    headers = httpx2.Headers({"Accept": "application/json, */*;q=0.5", "User-Agent": outbound.USER_AGENT})
-    for layer in (request.headers, http.get("headers") or {}, call_headers):
-        headers.update(layer)
-    return request.url, headers, request.body
+    layers = (_DEFAULT_HEADERS, request.headers, http.get("headers") or {}, call_headers)
+    latest = {name.lower(): (name, value) for layer in layers for name, value in layer.items()}
+    return request.url, httpx2.Headers(list(latest.values())), request.body
 
 
 def _exchange(dispatch: Dispatch) -> tuple[httpx2.Response, bytes, str | None]:
     http, seconds = dispatch.version.http, dispatch.version.timeout_seconds
     url, headers, body = _prepare_request(http, dispatch.arguments, dispatch.headers)
     url = dispatch.login.sign(url, headers)
-    may_reuse = dispatch.effects.safe_to_retry
-    with (
-        outbound.client(dispatch.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES, reuse=may_reuse) as client,
-        client.stream(http["method"], url, headers=headers, content=body) as response,
+    headers.setdefault("Accept-Encoding", "gzip, deflate")
+    request, may_reuse = (
+        httpx2.Request(http["method"], url, headers=headers, content=body),
+        dispatch.effects.safe_to_retry,
+    )
+    with outbound.stream(request, dispatch.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES, reuse=may_reuse) as (
+        response,
+        chunks,
     ):
         content = bytearray()
         try:
-            for chunk in response.iter_bytes():
+            for chunk in chunks:
                 content += chunk
         except httpx2.HTTPError as error:  # The status has arrived, and still says what happened.
             return response, bytes(content), dispatch.login.describe_error(error, seconds)
@@ -67,11 +71,12 @@ def _exchange(dispatch: Dispatch) -> tuple[httpx2.Response, bytes, str | None]:
 
 
 def _add_content(result: Result, response: httpx2.Response, content: bytes) -> Result:
-    media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+    content_type = response.headers.get("content-type", "")
+    media_type = content_type.partition(";")[0].strip().lower()
     # Any other media type is unreliable, so the bytes decide.
     is_file = _FILE_TYPES.fullmatch(media_type) or not (_TEXT_TYPES.fullmatch(media_type) or _is_text(content))
     if not is_file:
-        return replace(result, body=encodings.decode(content, response.headers.get("content-type"))[1])
+        return replace(result, body=encodings.decode(content, content_type)[1])
     return replace(result, parts=(Part(media_type, content),) if content else ())
 
 

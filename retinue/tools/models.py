@@ -91,6 +91,7 @@ AWAITS_ACCEPTANCE = models.Q(source__isnull=False) & (models.Q(declares_effects=
 
 class Tool(Resource, ToolDefinition, Pausable):
     recorded = (*(field.name for field in ToolDefinition._meta.fields), "source_id", "metadata")
+    read_on_demand = ("description", "input_schema", "metadata", "suggestion", "taken_digests", "offer")
 
     id = IdField("tool", primary_key=True)
     declares_effects = models.BooleanField(default=True)  # False until an admin has given `side_effects`.
@@ -120,6 +121,8 @@ class Tool(Resource, ToolDefinition, Pausable):
 
 
 class ToolVersion(Timestamped, ToolDefinition):
+    read_on_demand = ()
+
     id = IdField("toolv", primary_key=True)
     tool = TenantKey(Tool, related_name="versions")
     model_name = models.TextField()  # The name as the model API accepts it.

@@ -78,7 +78,7 @@ def build_request(http: Http, arguments: dict[str, Any]) -> ToolRequest:
     path = _PLACEHOLDER.sub(lambda match: placed.encode_segment(match[1]), path)
     if {".", ".."} & set(path.split("/")):
         raise ValueError("'.' and '..' cannot be used in the URL's path")
-    pairs = placed.list_pairs("query", taken={*httpx2.QueryParams(query), auth.get("query", "")})
+    pairs = placed.list_pairs("query", taken={*(query and httpx2.QueryParams(query)), auth.get("query", "")})
     query = "&".join(filter(None, [query, _encode_pairs(pairs)]))
     url = f"{origin}{path}?{query}" if query else origin + path
     if len(url) > MAX_URL_LENGTH:

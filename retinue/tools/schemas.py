@@ -9,7 +9,7 @@ from typing import Any
 import jsonschema_rs
 
 from retinue.core import jsontext
-from retinue.tools.validation_effort import BACKTRACK_LIMIT, is_too_expensive
+from retinue.tools.validation_effort import BACKTRACK_LIMIT, is_surely_cheap, is_too_expensive
 
 MAX_SCHEMA_BYTES = 200_000
 
@@ -42,10 +42,10 @@ def is_usable_pattern(pattern: str) -> bool:
 def find_problem(value: Any, schema: dict[str, Any]) -> str | None:
     """Return the reason why `value` does not fit `schema`, or None if it fits."""
     try:
-        json.dumps(value, ensure_ascii=False).encode()
-        if is_too_expensive(value, schema):
+        size, encoded = len(json.dumps(value, ensure_ascii=False).encode()), jsontext.dumps(schema)
+        if not is_surely_cheap(size, encoded) and is_too_expensive(value, schema):
             return "it is too large or too deeply nested to be checked against its schema"
-        errors = list(islice(_compile(jsontext.dumps(schema)).iter_errors(value), 5))
+        errors = list(islice(_compile(encoded).iter_errors(value), 5))
     except UnicodeError:
         return "a string in it is not valid Unicode"
     except ValueError as error:

@@ -14,6 +14,12 @@ BACKTRACK_LIMIT = 10_000
 _BACKTRACKS = re.compile(r"\(\?[=!<>(]|\\[1-9a-zA-Z](?<![dDsSwWpPnrtu])")
 
 
+def is_surely_cheap(value_bytes: int, encoded_schema: str) -> bool:
+    """Say whether the sizes alone bound the effort, because each part of the schema meets each value at most once."""
+    may_multiply = any(keyword in encoded_schema for keyword in ("$ref", "unevaluated", "pattern"))
+    return not may_multiply and value_bytes * len(encoded_schema) <= MAX_EFFORT
+
+
 def is_too_expensive(value: Any, root: dict[str, Any]) -> bool:
     """Say whether validation could exceed `MAX_EFFORT`, assuming that no branch is ever cut short."""
     # Checks of one part against one schema are counted together, so exponential work is quick to count.

@@ -2,15 +2,16 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 from django.db.models import F
 
-from retinue.agents import cap_reservations, caps
-from retinue.agents.models import Cap, CapReservation, CapSubtotal
-from retinue.core import locks
+from retinue.agents import caps
+from retinue.agents.models import CapReservation, CapSubtotal
+from retinue.core import hot_path, locks
 from retinue.core.actors import SYSTEM
-from retinue.core.ids import new_id
+from retinue.core.ids import new_id, strip_prefix
 from retinue.core.scope import tenant_scope
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import json_response
@@ -177,7 +178,8 @@ def test_a_call_reads_few_shares_however_many_its_key_has(acme, pay, settings):
         # What the subtotal holds is not read again, so changing it changes no total.
         summed = CapReservation.objects.filter(is_in_subtotal=True)
         summed.update(amount=1000)
-        assert cap_reservations.read_total(Cap.objects.get(), like["key"], may_write=False) == 3002
+        asked = {"cap": strip_prefix(like["cap_id"]), "keys": [like["key"]], "window_start": "-infinity"}
+        assert Decimal(hot_path.call("add_up_cap", asked, False)) == 3002
         summed.update(amount=1)
     assert pay(98, 1) == ["succeeded", "held"]
     an_hour_passes(acme)

@@ -11,11 +11,11 @@ from django.db import DatabaseError, IntegrityError, connection
 from guardian.shortcuts import assign_perm, get_user_perms
 
 from retinue.agents.models import Agent
+from retinue.core import hot_path
 from retinue.core.isolation import find_isolation_problem
 from retinue.core.models import TenantModel
 from retinue.core.scope import NoScopeError, system_scope, tenant_scope
 from retinue.platform.models import Member
-from retinue.runs import store
 from retinue.server.local.stack import RETINUE
 from retinue.server.ports import find_free_port
 from retinue.tools.models import Tool, ToolVersion
@@ -190,6 +190,6 @@ def test_the_stores_sql_reads_afresh_and_only_in_its_callers_scope(acme, globex,
     for instructions in ("First.", "Changed."):
         acme.admin.patch("/agents/support", instructions=instructions)
         with tenant_scope(acme.id):
-            assert [agent.instructions for agent in store.read_many(Agent, ids).values()] == [instructions]
+            assert [agent.instructions for agent in hot_path.read_many(Agent, ids).values()] == [instructions]
     with pytest.raises(NoScopeError):
-        store.read_many(Agent, ids)
+        hot_path.read_many(Agent, ids)

@@ -16,6 +16,7 @@ from retinue.engine import queueing, runner
 from retinue.engine.call_steps import SendCalls
 from retinue.engine.sweeping import LeaseGrace
 from retinue.loop import model_call
+from retinue.runs import store
 from retinue.runs.models import Run
 from tests.support.cast import ALLOWED_WRITE, READ, REVIEWED_WRITE
 from tests.support.waiting import eventually
@@ -197,16 +198,16 @@ def test_after_an_outage_the_sweeper_waits_one_lease(how):
 
 @pytest.mark.parametrize("commit", range(1, 5))
 def test_a_commit_whose_confirmation_is_lost_costs_nothing(start_calling, model, service, worker, monkeypatch, commit):
-    scope, commits = runner.tenant_scope, count(1)
+    begin_step, commits = store.begin_step, count(1)
 
     @contextmanager
-    def unconfirmed(tenant_id):
-        with scope(tenant_id):
-            yield
+    def unconfirmed(*arguments):
+        with begin_step(*arguments) as run:
+            yield run
         if next(commits) == commit:
             raise OperationalError("the server closed the connection")
 
-    monkeypatch.setattr(runner, "tenant_scope", unconfirmed)
+    monkeypatch.setattr(store, "begin_step", unconfirmed)
     run = start_calling()
     worker.drain()
     assert next(commits) > commit

@@ -20,6 +20,8 @@ CACHE = ROOT / ".database_cache"
 SOURCES = [
     "requirements.txt",
     "retinue/*/migrations/*.py",
+    "retinue/*/models.py",
+    "retinue/*/models/*.py",
     "retinue/**/*.sql",
     "retinue/core/*.py",
     "retinue/records/purging.py",

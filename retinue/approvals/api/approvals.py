@@ -15,12 +15,12 @@ from retinue.agents.api.policies import RuleSerializer
 from retinue.agents.models import Agent
 from retinue.approvals import access, services, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
+from retinue.core import hot_path
 from retinue.core.actors import ALL_BUT_RELAY, Role
 from retinue.core.api.filters import ConditionFilter, IdsFilter, MetadataFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, StrictSerializer, Text, as_id_field
 from retinue.core.api.views import RecordView, post_action
 from retinue.core.errors import DomainError
-from retinue.core.models import get_or_not_found
 from retinue.gate.reviewers import count_votes
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
@@ -125,7 +125,7 @@ class ApprovalSerializer(StrictSerializer):
     groups = serializers.ListField(child=serializers.CharField(), help_text="Whose members may decide.")
     escalates_at = serializers.DateTimeField(allow_null=True)
     claimed_by = as_id_field("claimant_id", allow_null=True)
-    decisions = DecisionSerializer(many=True)
+    decisions = DecisionSerializer(source="votes", many=True)
     superseded_by = as_id_field("superseded_by_id", allow_null=True)
     tool_call = as_id_field("tool_call_id")
     tool = as_id_field("tool_version.tool_id")
@@ -150,7 +150,7 @@ class ApprovalSerializer(StrictSerializer):
 
     @extend_schema_field(ReviewersAskedSerializer(many=True))
     def get_reviewers(self, approval: Approval) -> list[dict[str, Any]]:
-        counts = votes.tally_decisions(approval, approval.decisions.all())
+        counts = votes.tally_decisions(approval)
         return [{**wanted, "votes": count_votes(wanted, counts)} for wanted in approval.reviewers]
 
     @extend_schema_field(MessageSerializer(many=True))
@@ -240,9 +240,11 @@ class ApprovalView(RecordView[Approval]):
         return Response({"results": results})
 
     def _act(self, service: Callable[..., None], serializer_class: type[OnBehalfSerializer]) -> Response:
-        approval = get_or_not_found(access.find_visible_approvals(self.actor).filter(pk=self.kwargs["id"]))
+        approval = access.read_approval(self.kwargs["id"], self.actor)
         service(approval, **self._read_body_and_actor(serializer_class))
-        return self.reply(access.reload(approval))
+        approval = hot_path.read(Approval, approval.id)
+        self.commit_before_reply()  # The call can then be sent while the reply is still being put together.
+        return self.reply(access.add_repeats(approval))
 
     def _read_body_and_actor(self, serializer_class: type[OnBehalfSerializer]) -> dict[str, Any]:
         fields = self.body(serializer_class)

@@ -41,7 +41,7 @@ class Claim:
 
     @classmethod
     def from_request(cls, request: Request, caller: str, body: Callable[[], bytes]) -> "Claim | None":
-        if request.method != "POST" or (key := request.headers.get(HEADER)) is None:
+        if request.method != "POST" or (key := request.META.get("HTTP_IDEMPOTENCY_KEY")) is None:
             return None
         if not 0 < len(key) <= MAX_KEY_LENGTH:
             raise Invalid(HEADER, f"The key must have 1 to {MAX_KEY_LENGTH} characters.")

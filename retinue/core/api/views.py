@@ -102,9 +102,9 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
         response["Cache-Control"] = "no-store"
         return response
 
-    def enter(self, scope: AbstractContextManager[None]) -> None:
+    def enter(self, scope: AbstractContextManager[Any]) -> Any:
         """Enter the request's scope. Authentication calls this as soon as it knows the tenant."""
-        self._scope_stack.enter_context(scope)
+        return self._scope_stack.enter_context(scope)
 
     @contextmanager
     def outside_scope(self, *, only_reply_follows: bool = False) -> Iterator[None]:
@@ -123,6 +123,12 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
         if not only_reply_follows:
             authenticator: Any = self.request.successful_authenticator
             authenticator.reauthenticate(self.actor)
+
+    def commit_before_reply(self) -> None:
+        """Commit now, unless the reply has to be stored with the change because of an Idempotency-Key."""
+        if not self._claim:
+            with self.outside_scope(only_reply_follows=True):
+                pass
 
     def wait_for_bulk_slot(self) -> None:
         """Wait for a bulk slot and hold it until this request ends. Call this inside `outside_scope`."""

@@ -1,16 +1,16 @@
 """Records each model call's usage: reserved before the call, and settled after it. Needs the run's lock."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, fields
+from dataclasses import fields
 from decimal import Decimal
 from typing import Any
 
+from retinue.core import hot_path
 from retinue.core.api.serializers import as_dollars
 from retinue.core.scope import database_now
 from retinue.llm.catalog import get_price
 from retinue.llm.exchange import ModelError, Reply, Usage
 from retinue.loop import phases
-from retinue.runs import store
 from retinue.runs.models import Run, Spend
 
 Prices = Mapping[str, Mapping[str, str]]
@@ -19,8 +19,9 @@ _COUNTS = [field.name for field in fields(Usage)]
 
 
 def reserve(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | None) -> Spend:
-    spend = Spend(
-        run=run,
+    spend = hot_path.make_new(
+        Spend,
+        run_id=run.id,
         agent_id=run.agent_id,
         delegator_ids=run.delegator_ids,
         model=run.loop.model or "",
@@ -30,7 +31,7 @@ def reserve(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | No
         cost_usd=cost,
         created_at=database_now(),
     )
-    return store.insert(spend)
+    return hot_path.insert(spend)
 
 
 def settle(run: Run, spend: Spend, answer: Reply | ModelError, prices: Prices) -> dict[str, Any]:
@@ -41,10 +42,10 @@ def settle(run: Run, spend: Spend, answer: Reply | ModelError, prices: Prices) -
     spend.is_reserved, spend.is_estimate = False, isinstance(answer, ModelError) and answer.is_usage_estimated
     price = get_price(spend.model, usage.prompt_tokens, prices)
     spend.cost_usd = price.of(usage) if price else None
-    for name, count in asdict(usage).items():
+    for name, count in vars(usage).items():
         setattr(spend, name, count)
     if spend.total_tokens:
-        store.update(spend, ["is_reserved", "is_estimate", "cost_usd", *_COUNTS])
+        hot_path.update(spend, ["is_reserved", "is_estimate", "cost_usd", *_COUNTS])
         _add_to_run(run, spend, 1)
     else:
         spend.delete()

@@ -1,15 +1,18 @@
 """Builds a segment's system prompt and tool list. Neither is specific to one run, so runs share a cached prefix."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db.models import QuerySet
 
 from retinue.agents.grants import find_granted_versions
 from retinue.agents.models import Builtin, Completion
+from retinue.core import hot_path
 from retinue.core.scope import database_now
 from retinue.loop import discovery, tool_definitions
+from retinue.loop.context.granted_tools import read_granted_tools
 from retinue.loop.context.transcript import make_text_block
-from retinue.runs import store
+from retinue.runs import live_rules
 from retinue.runs.models import Run, Segment
 from retinue.tools import grammar_schemas
 from retinue.tools.models import ToolVersion
@@ -36,38 +39,38 @@ _HOW_TO_END = {
 
 
 def build_first_segment(run: Run) -> Segment:
-    return _build_segment(run, _defer_unused_columns(run, _find_granted(run)))
+    tools = read_granted_tools(run)
+    definitions = [discovery.make_definition(tool.version, tool.bound) for tool in tools if tool.version]
+    return _build_segment(run, {tool.name: tool.version_id for tool in tools}, definitions)
 
 
 def build_segment_with_new_grants(run: Run, last: Segment) -> tuple[Segment, list[str]]:
     """Return a segment that adds the newly granted tools, and their names. Earlier tools stay, even if revoked."""
     kept = _defer_unused_columns(run, ToolVersion.objects.filter(pk__in=last.tool_versions.values()))
-    known = {tool.tool_id for tool in kept}
-    added = list(_defer_unused_columns(run, _find_granted(run).exclude(tool_id__in=known)).order_by("model_name"))
+    granted = find_granted_versions(*run.agents, pinned=run.agent_version.pinned_tools)
+    added = list(_defer_unused_columns(run, granted.exclude(tool_id__in={tool.tool_id for tool in kept})))
     run.loop.grants_seen_at = database_now()
-    return _build_segment(run, [*kept, *added]), [tool.model_name for tool in added]
-
-
-def _find_granted(run: Run) -> QuerySet[ToolVersion]:
-    return find_granted_versions(*run.agents, pinned=run.agent_version.pinned_tools)
+    by_name, bindings = {tool.model_name: tool for tool in (*kept, *added)}, live_rules.read_bindings(run.agents)
+    tools = [by_name[name] for name in sorted(by_name)]
+    definitions = (discovery.make_definition(tool, bindings.get(tool.tool_id, ())) for tool in tools)
+    segment = _build_segment(run, {tool.model_name: tool.id for tool in tools}, definitions)
+    return segment, sorted(tool.model_name for tool in added)
 
 
 def _defer_unused_columns(run: Run, versions: QuerySet[ToolVersion]) -> QuerySet[ToolVersion]:
     return versions.only("tool_id", "model_name") if Builtin.DISCOVERY in run.agent.builtins else versions
 
 
-def _build_segment(run: Run, tool_versions: Iterable[ToolVersion]) -> Segment:
-    version, bindings = run.agent_version, store.read_bindings(run.agents)
+def _build_segment(run: Run, version_ids: dict[str, str], definitions: Iterable[dict[str, Any]]) -> Segment:
+    """The tools must be sorted by name, so that runs of one agent share a cached prompt."""
     guidance = make_text_block(f"{_HOW_CALLS_WORK}\n\n{_HOW_TO_END[run.loop.completion]}")
-    # The tools are sorted, so that runs of one agent share a cached prompt.
-    by_name = dict(sorted({tool.model_name: tool for tool in tool_versions}.items()))
-    discovers = Builtin.DISCOVERY in run.agent.builtins
-    granted = discovery.TOOLS if discovers else [discovery.make_definition(tool, bindings) for tool in by_name.values()]
+    granted = discovery.TOOLS if Builtin.DISCOVERY in run.agent.builtins else definitions
     offered = [*granted, *tool_definitions.list_definitions(run)]
-    return Segment(
-        run=run,
+    return hot_path.make_new(
+        Segment,
+        run_id=run.id,
         number=run.loop.segment,
-        system=[make_text_block(version.instructions), {**guidance, "cache_control": {"type": "ephemeral"}}],
+        system=[make_text_block(run.agent_version.instructions), {**guidance, "cache_control": {"type": "ephemeral"}}],
         tools=[tool | {"input_schema": grammar_schemas.adapt(tool["input_schema"])} for tool in offered],
-        tool_versions={name: tool.id for name, tool in by_name.items()},
+        tool_versions=version_ids,
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from retinue.core import hot_path
 from retinue.llm.exchange import Block
 from retinue.loop.context import prompt, transcript
 from retinue.runs.models import Run, Segment, Turn
@@ -13,15 +14,15 @@ def read_current(run: Run) -> Segment:
 
 
 def list_turns_to_carry(segment: Segment, *, up_to_step: int | None = None) -> list[Turn]:
-    turns = [turn for turn in transcript.read_turns(segment) if not turn.is_reminder]
+    turns = [turn for turn in transcript.read_segment(segment.run_id, segment.number)[1] if not turn.is_reminder]
     return [turn for turn in turns if up_to_step is None or turn.run_id != segment.run_id or turn.step <= up_to_step]
 
 
 def begin_first(run: Run, opening: list[Block], *, after: Sequence[Turn] = (), hand_off: str | None = None) -> None:
-    Turn.objects.create(run=run, segment=1, position=1, step=0, role="user", content=opening)
+    hot_path.insert(hot_path.make_new(Turn, run_id=run.id, segment=1, position=1, step=0, role="user", content=opening))
     segment = prompt.build_first_segment(run)
     segment.seed, segment.hand_off = _list_ids(after), hand_off
-    segment.save()
+    hot_path.insert(segment)
 
 
 def begin_shorter(
@@ -31,7 +32,7 @@ def begin_shorter(
     segment = _copy_prompt(run, last, hand_off)
     _advance(run, segment, how)
     segment.seed = _list_ids([transcript.append(run, "user", opening), *kept])
-    segment.save()
+    hot_path.insert(segment)
 
 
 def begin_without_thinking(run: Run) -> None:
@@ -40,7 +41,7 @@ def begin_without_thinking(run: Run) -> None:
     segment = _copy_prompt(run, last, last.hand_off)
     segment.seed = _list_ids(list_turns_to_carry(last))
     _advance(run, segment, {"reason": "thinking_refused"})
-    segment.save()
+    hot_path.insert(segment)
 
 
 def offer_granted_tools(run: Run) -> list[str]:
@@ -50,7 +51,7 @@ def offer_granted_tools(run: Run) -> list[str]:
     if (segment.tools, segment.tool_versions) != (last.tools, last.tool_versions):
         segment.seed, segment.hand_off = _list_ids(list_turns_to_carry(last)), last.hand_off
         _advance(run, segment, {"reason": "tools_changed"})
-        segment.save()
+        hot_path.insert(segment)
     return added
 
 

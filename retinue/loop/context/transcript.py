@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from retinue.core import jsontext
+from retinue.core import hot_path, jsontext
+from retinue.core.ids import strip_prefix
 from retinue.llm.exchange import BYTES_PER_TOKEN, Block, ModelRequest
 from retinue.loop.context import rendering
 from retinue.runs import store
@@ -26,8 +27,8 @@ def make_text_block(text: str) -> Block:
 
 def append(run: Run, role: str, content: list[Block], *, is_reminder: bool = False) -> Turn:
     run.loop.turns += 1
-    fields = {"run": run, "segment": run.loop.segment, "position": run.loop.turns, "step": run.steps}
-    return store.insert(Turn(**fields, role=role, content=content, is_reminder=is_reminder))
+    fields = {"run_id": run.id, "segment": run.loop.segment, "position": run.loop.turns, "step": run.steps}
+    return store.add_turn(hot_path.make_new(Turn, **fields, role=role, content=content, is_reminder=is_reminder))
 
 
 def append_reply(run: Run, blocks: list[Block]) -> None:
@@ -72,7 +73,7 @@ def inline_results(turns: Sequence[Turn]) -> Sequence[Turn]:
         for part in block.get("content", ())
         if part["type"] == "result_of"
     ]
-    results = store.read_results(part["tool_call"] for part in references)
+    results = store.read_results([part["tool_call"] for part in references])
     for part in references:
         part.update(make_text_block(results[part.pop("tool_call")] or ""))
     for block in (block for turn in turns if turn.role == "user" for block in turn.content):
@@ -87,11 +88,12 @@ def _mention_file(file: Block) -> Block:
     return make_text_block(f"To see {file['path']}, call `{READ_RESULT}` with that `reference`.")
 
 
-def read_turns(segment: Segment) -> list[Turn]:
-    """Return the turns that the segment was seeded with, followed by its own turns."""
-    own = Turn.objects.filter(run_id=segment.run_id, segment=segment.number).exclude(pk__in=segment.seed)
-    seeded = Turn.objects.in_bulk(segment.seed) if segment.seed else {}
-    return [*(seeded[turn_id] for turn_id in segment.seed), *own.order_by("position")]
+def read_segment(run_id: str, number: int) -> tuple[Segment, list[Turn]]:
+    """Return a segment and its turns: those that it was seeded with, followed by its own."""
+    values, rows = hot_path.call("read_segment", strip_prefix(run_id), number)
+    segment, own = hot_path.make_row(Segment, values), [hot_path.make_row(Turn, row) for row in rows]
+    seeded = hot_path.read_many(Turn, segment.seed)
+    return segment, [*(seeded[turn_id] for turn_id in segment.seed), *(turn for turn in own if turn.id not in seeded)]
 
 
 def encode_prefix(segment: Segment) -> bytes:
@@ -130,8 +132,8 @@ class Conversation:
         if self.size and self.segment.number == run.loop.segment:
             turns = store.read_turns_after(run, self._position)
         else:
-            self._begin(Segment.objects.get(run=run, number=run.loop.segment))
-            turns = read_turns(self.segment)
+            segment, turns = read_segment(run.id, run.loop.segment)
+            self._begin(segment)
         for turn in (turn for turn in turns if turn.run_id != run.id):
             turn.content = [block for block in turn.content if block["type"] != RUN_ONLY_TEXT]
         for turn in inline_results(turns):

@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from retinue.calls import ledger
 from retinue.core.errors import DomainError, Invalid
+from retinue.engine.driver import Action
 from retinue.engine.leases import Lease
 from retinue.loop.context import briefing, message_history, window
 from retinue.runs import run_files
@@ -19,7 +20,7 @@ from retinue.workspace.models import RUN_WORKSPACE, Content, FileVersion
 
 
 @dataclass
-class ReadResult:
+class ReadResult(Action):
     call_id: str
     source: str | Content
     arguments: dict[str, Any]

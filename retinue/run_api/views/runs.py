@@ -22,7 +22,7 @@ from retinue.loop import starting
 from retinue.loop.context import transcript
 from retinue.loop.messages import send_message
 from retinue.loop.phases import build_report
-from retinue.run_api import access, saved_prompts, serializers, services
+from retinue.run_api import access, reading, saved_prompts, serializers, services
 from retinue.run_api.serializers import RunSerializer
 from retinue.run_api.streams import EVENT_STREAM, RunStream, make_stream_response, read_last_event_id
 from retinue.run_api.views.calls import CallFilters, ToolCallSerializer
@@ -88,14 +88,14 @@ class RunView(RecordView[Run]):
         body = self.body(serializers.StartRunSerializer)
         asked = {name: body.pop(name) for name in ("agent", "input", "prompt", "parameters") if name in body}
         run = starting.start_run(saved_prompts.build_request(self.actor, **asked), actor=self.actor, **body)
-        return self.reply(run, 202)
+        return Response(reading.represent(run), 202)
 
     @extend_schema(parameters=[serializers.WaitQuery])
     def retrieve(self, request: Request, **_: str) -> Any:
-        run = self.get_object()
+        run = reading.read_run(self.kwargs["id"], self.actor)
         if not ((wait := self.query(serializers.WaitQuery)["wait"]) and run.status in ACTIVE):
-            return self.reply(run)
-        settled = self._open_stream(run).wait_until_stopped(wait, RunSerializer(run).data)
+            return Response(reading.represent(run))
+        settled = self._open_stream(run).wait_until_stopped(wait, run)
         return StreamingHttpResponse(settled, content_type="application/json")
 
     @post_action(serializers.CancelRunSerializer)

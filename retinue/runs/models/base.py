@@ -1,5 +1,7 @@
 """Parts that several of the run models share."""
 
+from itertools import compress
+from operator import is_not
 from typing import Any, Self
 
 from django.db import models
@@ -16,16 +18,18 @@ class ChangeTrackingModel(TenantModel):
     @classmethod
     def from_db(cls, db: Any, field_names: Any, values: Any, **options: Any) -> Self:
         row = super().from_db(db, field_names, values, **options)
-        vars(row)["_saved"] = dict(vars(row))
-        return row
+        return row.track_changes()
+
+    def track_changes(self) -> Self:
+        vars(self)["_saved"] = dict(vars(self))
+        return self
 
     def take_changes(self) -> list[str]:
         """Return the names of the fields that were set since the row was read, or since the last call."""
         now, saved = vars(self), vars(self).get("_saved", {})
+        replaced = compress(saved, map(is_not, map(now.get, saved), saved.values()))
         # Strings are compared by value, because loading a related row or a deferred field sets an id again.
-        changed = [
-            name for name, old in saved.items() if (now[name] != old if type(old) is str else now[name] is not old)
-        ]
+        changed = [name for name in replaced if type(saved[name]) is not str or now[name] != saved[name]]
         saved.update({name: now[name] for name in changed})
         return changed
 

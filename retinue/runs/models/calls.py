@@ -49,6 +49,8 @@ class Purpose(models.TextChoices):
 class ToolCall(Timestamped):
     """One call that an agent asked for. The call's id is also the idempotency key that it is sent with."""
 
+    read_on_demand = ()
+
     id = IdField("call", primary_key=True)
     run = TenantKey(Run)
     step = models.PositiveIntegerField()

@@ -1,5 +1,8 @@
 """The tables of a run's conversation with the model, and of the messages that people send to the run."""
 
+from functools import cached_property
+from typing import Any
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
@@ -14,6 +17,7 @@ class Segment(TenantModel):
     """A stretch of conversation with one system prompt and tool list. Thinking signatures depend on both."""
 
     keyed_by_tenant = False
+    read_on_demand = ()
 
     id = IdField("seg", primary_key=True)
     run = TenantKey(Run)
@@ -30,9 +34,15 @@ class Segment(TenantModel):
             models.UniqueConstraint(fields=["run", "number"], name="one_segment_a_number"),
         ]
 
+    @cached_property
+    def control_schemas(self) -> dict[str, Any]:
+        """The input schema of each offered tool that is not a granted one, by name."""
+        return {one["name"]: one["input_schema"] for one in self.tools if one["name"] not in self.tool_versions}
+
 
 class Turn(Timestamped):
     keyed_by_tenant = False
+    read_on_demand = ()
 
     id = IdField("turn", primary_key=True)
     run = TenantKey(Run)

@@ -36,6 +36,7 @@ class LoopState(ChangeTrackingModel, TokenCounts):
     """The model loop's state for one run. Read it as `run.loop`, and filter runs by it as `loop__...`."""
 
     keyed_by_tenant = False
+    read_on_demand = ()
 
     run = TenantOneToOne("runs.Run", primary_key=True, related_name="stored_loop", related_query_name="loop")
     provider = TenantKey(ModelProvider, null=True)

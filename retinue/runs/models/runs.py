@@ -13,10 +13,12 @@ from django.db.models.expressions import RawSQL
 from retinue.agents.limits import Limits, merge_limits
 from retinue.agents.models import Agent, AgentVersion
 from retinue.audit import services as audit
+from retinue.core import hot_path
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import Timestamped, make_partial_index
+from retinue.core.sql_functions import MACROS
 from retinue.platform.models import Member, Tenant
 from retinue.runs.models.base import ChangeTrackingModel
 from retinue.runs.models.driver_state import LoopState
@@ -55,8 +57,7 @@ CONCLUDED = models.Q(REAL, root=None, kind=RunKind.AGENT) & (
 )
 
 # A run is in the queue if its timer is set and no live worker has it.
-IN_QUEUE_SQL = "due_at IS NOT NULL AND (NOT is_leased OR is_lease_lost)"
-IN_QUEUE = models.Q(RawSQL(IN_QUEUE_SQL, (), models.BooleanField()))
+IN_QUEUE = models.Q(RawSQL(MACROS[":in_queue"], (), models.BooleanField()))
 
 
 class Priority(models.IntegerChoices):
@@ -68,6 +69,8 @@ class Priority(models.IntegerChoices):
 
 
 class Run(ChangeTrackingModel, Timestamped):
+    read_on_demand = ("input", "metadata")
+
     id = IdField("run", primary_key=True)
     kind = models.TextField(choices=RunKind, default=RunKind.AGENT)
     agent = TenantKey(Agent)
@@ -172,7 +175,7 @@ class Run(ChangeTrackingModel, Timestamped):
 
     @cached_property
     def tenant(self) -> Tenant:
-        return Tenant.objects.get(pk=self.tenant_id)
+        return hot_path.read(Tenant, self.tenant_id)
 
     @cached_property
     def billed_agents(self) -> list[Agent]:

@@ -16,6 +16,7 @@ class Spend(Timestamped, TokenCounts):
     """The usage of one model call. The row begins as a reservation of the most that the call could use."""
 
     keyed_by_tenant = False
+    read_on_demand = ()
 
     id = IdField("spend", primary_key=True)
     run = TenantKey(Run)

@@ -1,0 +1,130 @@
+"""Calls the SQL functions in `retinue/hot_path.sql`, and reads and writes rows through them.
+
+Django takes longer to compile a query than PostgreSQL takes to run it, and PostgreSQL takes longer to plan it. A
+function is planned once for each connection. Unlike a prepared statement, it also works through any PgBouncer.
+"""
+
+from collections.abc import Collection, Hashable, Iterable
+from functools import cache
+from typing import Any, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS
+
+from retinue.core import postgres
+from retinue.core.batching import HOT_PATH_CALL, encode_arguments
+from retinue.core.ids import strip_prefix
+from retinue.core.models import TenantModel
+from retinue.core.row_formats import encode_row, get_format
+from retinue.core.scope import current_scope, current_tenant_id, scope_with_result
+
+_Row = TypeVar("_Row", bound=TenantModel)
+
+
+def make_call(function: str, *arguments: Any) -> tuple[str, list[Any]]:
+    """Return the statement and the parameters that call `hot_<function>`. A list or a dict is passed as JSON."""
+    return _format_call(function, len(arguments)), encode_arguments(arguments)
+
+
+def call(function: str, *arguments: Any) -> Any:
+    """Call a function with the scope's tenant and these arguments, and return its result."""
+    return postgres.execute(*make_call(function, _get_tenant(), *arguments))[0][0]
+
+
+def call_once(function: str, *arguments: Hashable) -> Any:
+    """Call a function that only reads, unless the snapshot has its result."""
+    if (key := (function, arguments)) not in get_snapshot():
+        result = call(function, *arguments)
+        get_snapshot()[key] = result
+    return get_snapshot()[key]
+
+
+def call_alone(tenant_id: str | None, function: str, *arguments: Any) -> Any:
+    """Call a function that only reads, in a scope of its own and in one round trip. None means the system scope."""
+    sql, parameters = make_call(function, *([strip_prefix(tenant_id)] if tenant_id else []), *arguments)
+    with scope_with_result(tenant_id, (f"{sql}; COMMIT", parameters)) as result:
+        return result
+
+
+def defer(function: str, *arguments: Any) -> None:
+    """Call a function as `call` does, but only with the transaction's next statement, or with its commit."""
+    _defer(object(), function, *arguments)
+
+
+def defer_item(function: str, item: Any) -> None:
+    """Add an item to the list that one deferred call of this function will get."""
+    _defer(function, function, []).append(item)
+
+
+def get_snapshot() -> dict[Hashable, Any]:
+    """Return what this transaction has read ahead. Any statement but a hot path call empties it, as does the commit."""
+    return current_scope().connection.snapshot
+
+
+def make_row(model: type[_Row], values: list[Any]) -> _Row:
+    """Return the instance for a row that `hot_json` has encoded."""
+    row: _Row = get_format(model).decode(values)
+    return row
+
+
+def make_new(model: type[_Row], /, **fields: Any) -> _Row:
+    """Return an unsaved instance, as calling the model does, but faster."""
+    row: _Row = get_format(model).make_new(fields)
+    return row
+
+
+def remember(row: _Row) -> _Row:
+    """Put a row in the snapshot, where `read` finds it."""
+    get_snapshot()[type(row), row.pk] = row
+    return row
+
+
+def read(model: type[_Row], row_id: str) -> _Row:
+    return read_many(model, [row_id])[row_id]
+
+
+def read_many(model: type[_Row], ids: Iterable[str | None]) -> dict[str, _Row]:
+    """Return the rows that exist, by id: from the snapshot, or else with one query."""
+    snapshot, wanted = get_snapshot(), set(filter(None, ids))
+    found = {row_id: snapshot[model, row_id] for row_id in wanted if (model, row_id) in snapshot}
+    if missing := wanted - found.keys():
+        rows = call(f"read_{model._meta.db_table}", format_ids(missing))
+        found |= {row.pk: row for row in (make_row(model, values) for values in rows)}
+    return found
+
+
+def insert(row: _Row) -> _Row:
+    """Save a new row, with the transaction's next statement."""
+    _defer((type(row), row.pk), f"insert_{row._meta.db_table}", encode_row(row))
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
+def update(row: TenantModel, names: Collection[str]) -> None:
+    """Save these fields, with the transaction's next statement. They join an unsent insert or update of the row."""
+    if names:
+        key, snapshot = (type(row), row.pk), get_snapshot()
+        _defer(key, f"update_{row._meta.db_table}", {}).update(get_format(type(row)).encode_changes(row, names))
+        if snapshot.get(key, row) is not row:  # The snapshot's copy of the row is now out of date.
+            snapshot.clear()
+
+
+def format_ids(ids: Iterable[str]) -> str:
+    """Return the ids as an argument of the type `uuid[]`."""
+    return "{" + ",".join(map(strip_prefix, ids)) + "}"
+
+
+def _defer(key: Hashable, function: str, *arguments: Any) -> Any:
+    """Defer a call unless one with this key is waiting. Returns the last argument of the call that will be made."""
+    deferred = current_scope().connection.deferred
+    if key not in deferred:
+        deferred[key] = _format_call(function, len(arguments) + 1), (_get_tenant(), *arguments)
+    return deferred[key][1][-1]
+
+
+def _get_tenant() -> str:
+    return strip_prefix(current_tenant_id())
+
+
+@cache
+def _format_call(function: str, argument_count: int) -> str:
+    return f"{HOT_PATH_CALL}{function}({', '.join(['%s'] * argument_count)})"
