@@ -341,7 +341,7 @@ BEGIN
         IF reserved IS NULL THEN
             PERFORM pg_advisory_xact_lock(hashtextextended(wanted.key, 0));
             DELETE FROM agents_capshare WHERE tool_call_id = the_call AND cap_id = wanted.cap_id;  -- From before an edit.
-            reserved := hot_add_up_cap(the_tenant, claim -> 'total', true)::numeric + wanted.amount;
+            reserved := (hot_add_up_cap(the_tenant, claim -> 'total', true) #>> '{}')::numeric + wanted.amount;
             wanted.total := reserved;
             INSERT INTO agents_capshare SELECT wanted.*;
         END IF;
@@ -354,7 +354,7 @@ END $$ :hot SET lock_timeout = :max_wait;
 
 -- A cap's total for some keys, which `cap_reservations._describe_total` names. Spent reservations move into a subtotal
 -- fifty at a time, so the cost does not grow with the number of calls. That needs `may_write`, and the key's lock.
-CREATE FUNCTION hot_add_up_cap(the_tenant uuid, asked json, may_write boolean) RETURNS text AS $$
+CREATE FUNCTION hot_add_up_cap(the_tenant uuid, asked json, may_write boolean) RETURNS json AS $$
 DECLARE
     the_cap uuid := asked ->> 'cap';
     window_start timestamptz := asked ->> 'window_start';
@@ -392,7 +392,7 @@ BEGIN
         END IF;
         total := total + sums.subtotal + sums.open;
     END LOOP;
-    RETURN total;
+    RETURN to_json(total::text);
 END $$ :hot;
 
 -- Marks a call's reservations as spent, which also undoes a release, or as released.

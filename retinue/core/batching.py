@@ -6,33 +6,53 @@ every earlier write, and code that uses the ORM needs to know nothing of this.
 
 import json
 from collections.abc import Hashable, Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import psycopg
-from psycopg.pq import TransactionStatus
+from psycopg import errors, generators
+from psycopg.pq import Escaping, ExecStatus, TransactionStatus
 
 from retinue.core import postgres
-
-# How a statement begins if it calls a function of `hot_path.sql`.
-HOT_PATH_CALL = "SELECT hot_"
 
 # `str` gives a time, a decimal or a UUID in a form that PostgreSQL reads exactly.
 _to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=str).encode
 
 
-def encode_arguments(arguments: Sequence[Any]) -> list[Any]:
-    """Return a function's arguments with each list and dict as JSON."""
-    return [_to_json(one) if isinstance(one, list | dict) else one for one in arguments]
+class Statement(NamedTuple):
+    sql: bytes  # With %s for each argument.
+    arguments: Sequence[Any] = ()  # A list or a dict is passed as JSON.
+
+
+COMMIT = Statement(b"COMMIT")
 
 
 class BatchingConnection(postgres.Connection):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        # Each statement with its arguments. The key lets a later change join a write that is not sent yet.
-        self.deferred: dict[Hashable, tuple[str, Sequence[Any]]] = {}
-        # What this transaction has read ahead. Any other statement could outdate that, and so empties it.
+        # The key lets a later change join a write that has not been sent yet.
+        self.deferred: dict[Hashable, Statement] = {}
+        # What this transaction has read ahead. A statement from a cursor could outdate that, and so empties it.
         self.snapshot: dict[Hashable, Any] = {}
         self._wants_transaction = False
+        self._quote = Escaping(self.pgconn).escape_literal
+
+    def send(self, *statements: Statement) -> list[Any]:
+        """Send the statements in one round trip. Each that is a query must give one JSON value, which is returned."""
+        # A cursor would do this too, but it takes longer to set up than a function takes to run.
+        self.pgconn.send_query(b"; ".join([*self.take_unsent(), *map(self._bind, statements)]))
+        results = self.wait(generators.execute(self.pgconn))
+        for result in results:
+            if result.status == ExecStatus.FATAL_ERROR:
+                raise errors.error_from_result(result)
+        queries = [result for result in results[-len(statements) :] if result.status == ExecStatus.TUPLES_OK]
+        return [json.loads((result.get_value(0, 0) or b"null").decode()) for result in queries]
+
+    def take_unsent(self) -> list[bytes]:
+        """Return the SQL that has to go ahead of the next statement."""
+        must_begin = self._wants_transaction and self.pgconn.transaction_status == TransactionStatus.IDLE
+        unsent = [b"BEGIN"] * must_begin + list(map(self._bind, self.deferred.values()))
+        self.deferred.clear()
+        return unsent
 
     def set_autocommit(self, value: bool) -> None:
         # psycopg itself stays in autocommit mode, because it would spend a round trip on `BEGIN`.
@@ -42,35 +62,36 @@ class BatchingConnection(postgres.Connection):
         return _Cursor(self, *args, **kwargs)
 
     def commit(self) -> None:
+        self.snapshot.clear()
         if self.deferred or self.pgconn.transaction_status != TransactionStatus.IDLE:
-            self.cursor().execute("COMMIT")
+            self.send(COMMIT)
 
     def rollback(self) -> None:
         self.deferred.clear()
         self.snapshot.clear()
         super().rollback()
 
-    def take_unsent(self, before: str) -> list[tuple[str, Sequence[Any]]]:
-        """Return the statements that have to go ahead of the statement `before`."""
-        if not before.startswith(HOT_PATH_CALL):
-            self.snapshot.clear()
-        # `SAVEPOINT` took the earlier writes with it, so those that are left belong to the savepoint.
-        unsent = [] if before.startswith("ROLLBACK") else list(self.deferred.values())
-        self.deferred.clear()
-        must_begin = self._wants_transaction and self.pgconn.transaction_status == TransactionStatus.IDLE
-        return [("BEGIN", ()), *unsent] if must_begin else unsent
+    def _bind(self, statement: Statement) -> bytes:
+        return statement.sql % tuple(map(self._as_literal, statement.arguments))
+
+    def _as_literal(self, value: Any) -> Any:
+        if value is None:
+            return b"NULL"
+        if "\0" in (text := _to_json(value) if isinstance(value, (list, dict)) else str(value)):
+            raise psycopg.DataError("PostgreSQL text cannot hold a NUL character")
+        return self._quote(text.encode())
 
 
 class _Cursor(psycopg.ClientCursor[Any]):
     connection: BatchingConnection
 
     def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
-        if not (unsent := self.connection.take_unsent(before=str(query))):
+        self.connection.snapshot.clear()
+        if isinstance(query, str) and query.startswith("ROLLBACK TO"):
+            self.connection.deferred.clear()  # `SAVEPOINT` took the earlier writes with it, so these came after it.
+        if not (unsent := self.connection.take_unsent()):
             return super().execute(query, params, **options)
-        first = "; ".join(sql for sql, _ in unsent)
-        if arguments := encode_arguments([one for _, arguments in unsent for one in arguments]):
-            first = self.mogrify(first, arguments)
-        super().execute(f"{first}; {query if params is None else self.mogrify(query, params)}".encode(), **options)
+        super().execute(b"; ".join([*unsent, self.mogrify(query, params).encode()]), **options)
         return self.set_result(len(unsent))
 
     def executemany(self, query: Any, params_seq: Any, **options: Any) -> None:

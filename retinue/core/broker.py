@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
@@ -21,6 +22,7 @@ WORK_QUEUE = "retinue"
 
 _BACKOFF_SECONDS = 1.0
 _retry_at = 0.0
+_idle_connections: defaultdict[redis.Redis, list[Any]] = defaultdict(list)
 
 
 @cache
@@ -42,21 +44,27 @@ def send_together(messages: Collection[Message]) -> None:
 
 
 def execute(commands: list[tuple[Any, ...]]) -> list[Any] | None:
-    """Return the commands' replies, or None if Redis is unavailable. A pipeline would take twice as long."""
+    """Return the commands' replies, or None if Redis is unavailable.
+
+    Every commit and every model call comes here, and the client's pipeline and pool would take three times as long.
+    """
 
     def exchange(connection: Any) -> list[Any]:
         connection.send_packed_command([b"".join(map(hiredis.pack_command, commands))])
         return [connection.read_response() for _ in commands]
 
     def use(client: redis.Redis) -> list[Any]:
-        connection = client.connection_pool.get_connection()
+        try:
+            connection = _idle_connections[client].pop()
+        except IndexError:
+            connection = client.connection_pool.connection_class(**client.connection_pool.connection_kwargs)
         try:
             return connection.retry.call_with_retry(partial(exchange, connection), lambda _: connection.disconnect())
         except BaseException:
             connection.disconnect()  # Some replies may be unread.
             raise
         finally:
-            client.connection_pool.release(connection)
+            _idle_connections[client].append(connection)
 
     return try_redis(use)
 

@@ -8,26 +8,26 @@ from collections.abc import Collection, Hashable, Iterable
 from functools import cache
 from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS
+from django.db import DEFAULT_DB_ALIAS, connection
 
-from retinue.core import postgres
-from retinue.core.batching import HOT_PATH_CALL, encode_arguments
+from retinue.core.batching import COMMIT, Statement
 from retinue.core.ids import strip_prefix
 from retinue.core.models import TenantModel
 from retinue.core.row_formats import encode_row, get_format
-from retinue.core.scope import current_scope, current_tenant_id, scope_with_result
+from retinue.core.scope import current_scope, current_tenant_id, in_scope, scope_with_result
 
 _Row = TypeVar("_Row", bound=TenantModel)
 
 
-def make_call(function: str, *arguments: Any) -> tuple[str, list[Any]]:
-    """Return the statement and the parameters that call `hot_<function>`. A list or a dict is passed as JSON."""
-    return _format_call(function, len(arguments)), encode_arguments(arguments)
+def make_call(function: str, *arguments: Any) -> Statement:
+    """Return the statement that calls `hot_<function>`."""
+    return Statement(_format_call(function, len(arguments)), arguments)
 
 
 def call(function: str, *arguments: Any) -> Any:
     """Call a function with the scope's tenant and these arguments, and return its result."""
-    return postgres.execute(*make_call(function, _get_tenant(), *arguments))[0][0]
+    with connection.wrap_database_errors:
+        return current_scope().connection.send(make_call(function, _get_tenant(), *arguments))[0]
 
 
 def call_once(function: str, *arguments: Hashable) -> Any:
@@ -40,8 +40,8 @@ def call_once(function: str, *arguments: Hashable) -> Any:
 
 def call_alone(tenant_id: str | None, function: str, *arguments: Any) -> Any:
     """Call a function that only reads, in a scope of its own and in one round trip. None means the system scope."""
-    sql, parameters = make_call(function, *([strip_prefix(tenant_id)] if tenant_id else []), *arguments)
-    with scope_with_result(tenant_id, (f"{sql}; COMMIT", parameters)) as result:
+    statement = make_call(function, *([strip_prefix(tenant_id)] if tenant_id else []), *arguments)
+    with scope_with_result(tenant_id, statement, *([] if in_scope() else [COMMIT])) as result:
         return result
 
 
@@ -56,7 +56,7 @@ def defer_item(function: str, item: Any) -> None:
 
 
 def get_snapshot() -> dict[Hashable, Any]:
-    """Return what this transaction has read ahead. Any statement but a hot path call empties it, as does the commit."""
+    """Return what this transaction has read ahead. Any query from outside this module empties it."""
     return current_scope().connection.snapshot
 
 
@@ -117,8 +117,8 @@ def _defer(key: Hashable, function: str, *arguments: Any) -> Any:
     """Defer a call unless one with this key is waiting. Returns the last argument of the call that will be made."""
     deferred = current_scope().connection.deferred
     if key not in deferred:
-        deferred[key] = _format_call(function, len(arguments) + 1), (_get_tenant(), *arguments)
-    return deferred[key][1][-1]
+        deferred[key] = make_call(function, _get_tenant(), *arguments)
+    return deferred[key].arguments[-1]
 
 
 def _get_tenant() -> str:
@@ -126,5 +126,5 @@ def _get_tenant() -> str:
 
 
 @cache
-def _format_call(function: str, argument_count: int) -> str:
-    return f"{HOT_PATH_CALL}{function}({', '.join(['%s'] * argument_count)})"
+def _format_call(function: str, argument_count: int) -> bytes:
+    return f"SELECT hot_{function}({', '.join(['%s'] * argument_count)})".encode()

@@ -1,12 +1,12 @@
 """Scopes: transactions that see one tenant's rows, or all tenants' rows. Tenant data cannot be read outside a scope."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 from uuid import UUID
 
@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 
 from retinue.core import broker, postgres
-from retinue.core.batching import BatchingConnection
+from retinue.core.batching import BatchingConnection, Statement
 from retinue.core.context_vars import override
 from retinue.core.ids import strip_prefix
 from retinue.core.outages import is_outage
@@ -33,9 +33,7 @@ DATABASE_IDENTITY = "to_regclass('platform_tenant')::oid::text"
 _BEGIN = f"""
     SELECT json_build_array(clock_timestamp(), {DATABASE_IDENTITY}, pg_postmaster_start_time(),
         set_config('{SETTING}', %s, true), set_config('idle_in_transaction_session_timeout', %s, true))
-"""
-
-Statement = tuple[str, list[Any]]  # SQL and its parameters.
+""".encode()
 
 
 class NoScopeError(RuntimeError):
@@ -64,12 +62,12 @@ def tenant_scope(tenant_id: str) -> AbstractContextManager[None]:
     return _enter(tenant_id)
 
 
-def scope_with_result(tenant_id: str | None, first: Statement) -> AbstractContextManager[Any]:
+def scope_with_result(tenant_id: str | None, *first: Statement) -> AbstractContextManager[Any]:
     """Enter a scope and run a statement in one round trip, and yield the statement's value.
 
     The statement must change nothing and be quick, because it may be repeated and has a short time limit.
     """
-    return _enter(tenant_id, first)
+    return _enter(tenant_id, *first)
 
 
 def system_scope() -> AbstractContextManager[None]:
@@ -158,46 +156,48 @@ def send_after_commit(key: str, message: broker.Message) -> None:
 
 
 @contextmanager
-def _enter(tenant_id: str | None, first: Statement | None = None) -> Iterator[Any]:
+def _enter(tenant_id: str | None, *first: Statement) -> Iterator[Any]:
     outer, database = _current.get(), connections[DEFAULT_DB_ALIAS]
     owns_connection = not database.in_atomic_block
     try:
-        with (_begin_transaction if owns_connection else _begin_savepoint)(tenant_id, first) as (scope, result):
+        with (_begin_transaction if owns_connection else _begin_savepoint)(database, tenant_id, first) as (
+            scope,
+            result,
+        ):
             if owns_connection:
                 # This hook is the first, so that the hooks which talk to Redis hold no connection.
                 database.on_commit(database.close)
             with override(_current, replace(scope, messages=outer.messages) if outer else scope):
                 yield result
             if not outer:
-                database.on_commit(lambda: broker.send_together(scope.messages.values()))
-            if outer and not database.get_rollback():
-                # A local setting outlives the savepoint that made it.
-                _apply_scope(outer.tenant_id)
+                database.on_commit(partial(broker.send_together, scope.messages.values()))
+            elif not database.get_rollback():
+                _apply_scope(database, outer.tenant_id)  # A local setting outlives the savepoint that made it.
     except Exception as error:
         if tenant_id:
             logs.attach_context(error, tenant_id=tenant_id)
         raise
     finally:
-        if owns_connection:
+        if owns_connection and database.connection:
             database.close()  # This returns the connection to the pool, so that none is held between scopes.
 
 
 @contextmanager
-def _begin_savepoint(tenant_id: str | None, first: Statement | None) -> Iterator[tuple[Scope, Any]]:
+def _begin_savepoint(database: Any, tenant_id: str | None, first: Sequence[Statement]) -> Iterator[tuple[Scope, Any]]:
     with transaction.atomic():
-        yield _apply_scope(tenant_id, first)
+        yield _apply_scope(database, tenant_id, first)
 
 
 @contextmanager
-def _begin_transaction(tenant_id: str | None, first: Statement | None) -> Iterator[tuple[Scope, Any]]:
+def _begin_transaction(database: Any, tenant_id: str | None, first: Sequence[Statement]) -> Iterator[tuple[Scope, Any]]:
     global _checked_server
     is_connection_new = False
     while True:
         with transaction.atomic():
-            # The first statement is also the health check of a connection that has been idle in the pool.
+            # The first message is also the health check of a connection that has been idle in the pool.
             try:
                 with nullcontext() if is_connection_new else postgres.time_limit(HEALTH_CHECK_SECONDS):
-                    scope, result = _apply_scope(tenant_id, first)
+                    scope, result = _apply_scope(database, tenant_id, first)
             except Exception as error:
                 if is_connection_new or not is_outage(error):
                     raise
@@ -207,22 +207,27 @@ def _begin_transaction(tenant_id: str | None, first: Statement | None) -> Iterat
                 yield scope, result
                 return
         if not scope:
-            connection.close()
-            connection.pool.drain()  # type: ignore[attr-defined]  # The other idle connections are probably dead too.
+            database.close()
+            database.pool.drain()  # The other idle connections are probably dead too, and each would cost a wait.
             is_connection_new = True
         elif _server_check:
-            with transaction.atomic(), override(_current, checking := _apply_scope(None)[0]):
+            with transaction.atomic(), override(_current, checking := _apply_scope(database, None)[0]):
                 _server_check()
+            broker.send_together(checking.messages.values())
             _checked_server = checking.server_started_at
 
 
-def _apply_scope(tenant_id: str | None, first: Statement | None = None) -> tuple[Scope, Any]:
-    value = str(UUID(strip_prefix(tenant_id))) if tenant_id else SYSTEM
+def _apply_scope(database: Any, tenant_id: str | None, first: Sequence[Statement] = ()) -> tuple[Scope, Any]:
     idle_seconds = max(settings.RETINUE_LEASE_SECONDS, _min_idle_seconds.get())
-    sql, parameters = first or ("", [])
-    with connection.cursor() as cursor:
-        cursor.execute(f"{_BEGIN}; {sql}", [value, f"{idle_seconds:f}s", *parameters])
-        [(now, database, started_at, *_)] = cursor.fetchone()
-        now, server_started_at = datetime.fromisoformat(now), datetime.fromisoformat(started_at)
-        result = cursor.fetchone()[0] if first and cursor.nextset() else None
-        return Scope(tenant_id, now, database, server_started_at, cursor.connection), result
+    begin = Statement(_BEGIN, (_format_uuid(tenant_id) if tenant_id else SYSTEM, f"{idle_seconds:f}s"))
+    with database.wrap_database_errors:
+        (now, identity, started_at, *_), *results = database.connection.send(begin, *first)
+    scope = Scope(
+        tenant_id, datetime.fromisoformat(now), identity, datetime.fromisoformat(started_at), database.connection
+    )
+    return scope, results[0] if results else None
+
+
+@lru_cache(maxsize=1024)
+def _format_uuid(tenant_id: str) -> str:
+    return str(UUID(strip_prefix(tenant_id)))

@@ -17,7 +17,7 @@ from retinue.llm.catalog import get_thinking_setting
 from retinue.llm.exchange import Endpoint, Failure, ModelError, ModelRequest, Reply
 
 PROVIDER_NAME = "anthropic"
-API_VERSION = "2023-06-01"
+API_VERSION = "2026-10-21"  # A test holds this, and the other headers, against the official SDK's.
 MAX_REPLY_BYTES = 32 * 2**20
 MAX_SILENCE_SECONDS = 300
 
@@ -63,7 +63,7 @@ def _post(
     endpoint: Endpoint, request: ModelRequest, seconds: float
 ) -> AbstractContextManager[tuple[httpx2.Response, Iterator[bytes]]]:
     headers = {
-        "X-Api-Key": endpoint.api_key,
+        "Authorization": f"Bearer {endpoint.api_key}",
         "Anthropic-Version": API_VERSION,
         "Content-Type": "application/json",
         "Accept": "application/json",

@@ -26,6 +26,7 @@ def _build_configuration() -> dict[str, Any]:
         # A request must not hang on a dead broker.
         "broker_transport_options": {
             "max_retries": 0,
+            "ack_emulation": False,  # There is no need to keep a message until it is acknowledged.
             "socket_connect_timeout": 1,
             "socket_timeout": 2,
             "socket_keepalive": True,

@@ -208,7 +208,7 @@ LOGGING = {
         "celery.worker.strategy": {"level": "WARNING"},
         "psycopg.pool": {"level": "ERROR"},
         # Below this level these libraries log URLs and headers, and so credentials.
-        **{name: {"level": "WARNING"} for name in ("httpx2", "httpcore2", "anthropic", "botocore", "uvicorn.access")},
+        **{name: {"level": "WARNING"} for name in ("httpx2", "httpcore2", "botocore", "uvicorn.access")},
         "huggingface_hub": {"level": "ERROR"},
         # The MCP SDK, under both of its names, quotes whatever a server has sent.
         **{name: {"level": "CRITICAL"} for name in ("mcp", "client")},
