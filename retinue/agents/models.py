@@ -79,7 +79,12 @@ class Agent(Resource, Behaviour, Pausable):
         *("context_management", "memory_subject", "stages", "question_expires_in_seconds"),
         *("pinned_tools", "planner", "evaluator", "required_eval_set_id", "autonomy_requires"),
     )
-    read_on_demand = ("instructions", "output_schema", "context_schema", "planner", "metadata")
+    # A run behaves as its version says, and no step needs the others.
+    read_on_demand = (
+        *(field.name for field in Behaviour._meta.fields),
+        *("created_at", "drafts", "wanted_draft", "required_eval_set_id", "autonomy_requires", "metadata"),
+        *("inbox_group", "inbox_due_seconds", "question_expires_in_seconds", "resumed_at"),
+    )
 
     id = IdField("agt", primary_key=True)
     identity = TenantKey(Member, related_name="agents", db_index=True)

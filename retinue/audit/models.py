@@ -6,6 +6,8 @@ from retinue.core.constraints import Immutable
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import TenantModel, Timestamped
 
+_COMMON = ["model.replied", "tool_call.requested", "tool_call.started", "tool_call.succeeded"]
+
 
 class Event(TenantModel):
     """A record that something happened, and of who did it. The details are in `EventContent`."""
@@ -26,7 +28,12 @@ class Event(TenantModel):
             Immutable(name="events_are_append_only"),
             models.UniqueConstraint(fields=["run_id", "sequence"], name="one_event_a_sequence"),
         ]
-        indexes = [models.Index(fields=["tenant_id", "type", "id"], name="events_by_type")]
+        # The events of every step are so common that a page of them is found as quickly without this index.
+        indexes = [
+            models.Index(
+                fields=["tenant_id", "type", "id"], condition=~models.Q(type__in=_COMMON), name="events_by_type"
+            )
+        ]
 
 
 class EventContent(TenantModel):

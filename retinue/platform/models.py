@@ -23,7 +23,10 @@ class Tenant(Pausable, Timestamped):
         "max_concurrent_runs",
         "max_requests_per_minute",
     )
-    read_on_demand = ()
+    read_on_demand = (
+        *("name", "slug", "created_at", "email_notices", "allow_passwords", "require_totp", "retention_days"),
+        *("legal_hold", "storage_quota_bytes", "stored_bytes", "released_at", "resumed_at", "deleted_at"),
+    )
 
     id = IdField("ten", primary_key=True)
     name = models.TextField()

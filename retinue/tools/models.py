@@ -91,7 +91,12 @@ AWAITS_ACCEPTANCE = models.Q(source__isnull=False) & (models.Q(declares_effects=
 
 class Tool(Resource, ToolDefinition, Pausable):
     recorded = (*(field.name for field in ToolDefinition._meta.fields), "source_id", "metadata")
-    read_on_demand = ("description", "input_schema", "metadata", "suggestion", "taken_digests", "offer")
+    # A call is made as its version says. From the tool, it takes the destination, the effects and the verifier.
+    read_on_demand = (
+        *("description", "input_schema", "file_arguments", "timeout_seconds", "describe", "ephemeral", "cost_hint"),
+        *("fallback", "cache_seconds", "preview", "reconcile", "undo", "created_at", "metadata", "declares_effects"),
+        *("source", "source_key", "suggestion", "taken_digests", "offer", "offered_at", "resumed_at"),
+    )
 
     id = IdField("tool", primary_key=True)
     declares_effects = models.BooleanField(default=True)  # False until an admin has given `side_effects`.

@@ -7,11 +7,13 @@ from itertools import cycle, islice, takewhile
 from typing import get_args
 
 import anthropic.types
+import httpx2
 import pytest
 
 from retinue.core.scope import database_now, tenant_scope
 from retinue.demo.fake_model import Answer, calls, encode_frame, make_error_body, says, thinks
 from retinue.demo.loopback import Response, json_response
+from retinue.llm.anthropic_stream import read_events
 from retinue.loop.replies import STOP_REASONS
 from retinue.platform.models import Credential
 from tests.support.cast import ALLOWED_WRITE
@@ -318,6 +320,30 @@ def test_arguments_that_cannot_pass_exactly_are_not_sent(acme, agent, model, ser
     worker.drain()
     assert (run["status"], run.call_statuses(), service.received) == ("completed", ["failed"], [])
     assert "the arguments are not valid" in model.told()
+
+
+def test_a_request_has_the_headers_that_the_official_sdk_sends(acme, agent, model, worker):
+    acme.start()
+    worker.drain()
+    with anthropic.Anthropic(api_key=model.key, base_url=model.url, http_client=httpx2.Client(trust_env=False)) as sdk:
+        sdk.post("/v1/messages", body=model.requests[0] | {"stream": False}, cast_to=object)
+    ours, theirs = ({name.lower(): value for name, value in headers.items()} for headers in model.headers)
+    incidental = ("x-stainless-", "traceparent", "user-agent", "content-length", "connection", "accept-encoding")
+    assert {name: value for name, value in theirs.items() if not name.startswith(incidental)}.items() <= ours.items()
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("size", [1, 2, 7, 1000])
+def test_events_are_read_however_they_are_spelled_and_cut(line_end, size):
+    lines = [
+        *(b": a comment", b"", b"event: ping", b"data: not JSON", b""),
+        *(b"event: first", b'data: {"text":', 'data:"é\\n"}'.encode(), b"id: 1", b""),
+        *(b"event:second", b"data:[2]", b"", b"", b"event: empty", b"data:", b"", b"data: [DONE]", b""),
+        *(b"event: unfinished", b"data: 3"),
+    ]
+    stream = line_end.join(lines)
+    chunks = [stream[start : start + size] for start in range(0, len(stream), size)]
+    assert [event for events in read_events(chunks) for event in events] == [{"text": "é\n"}, [2]]
 
 
 def test_the_tenants_key_is_used_whatever_the_worker_has(acme, agent, model, service, worker, monkeypatch):
