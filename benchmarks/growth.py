@@ -8,9 +8,9 @@ import click
 import httpx2
 
 from benchmarks.browser import seconds_for, signed_in
-from benchmarks.cluster import running_cluster
+from benchmarks.cluster import Cluster, running_cluster
 from benchmarks.copies import copy_run, copy_tenant
-from benchmarks.office import Bank, Clerk, ended_run, open_office, waiting_run
+from benchmarks.office import Bank, Clerk, Office, ended_run, open_office, waiting_run
 
 PAGES = (
     *(f"/console/{page}" for page in ("inbox", "runs", "audit")),
@@ -34,7 +34,15 @@ def main(tenants: int) -> None:
 
 @contextmanager
 def _installation(tenants: int) -> Iterator[tuple[httpx2.Client, str]]:
-    """The tenant whose pages are read grows too: it has about a tenth of all the data."""
+    with filled_installation(tenants) as (_, office):
+        browser = signed_in(office.admin)
+        browser.headers["Authorization"] = f"Bearer {office.admin.key}"
+        yield browser, office.admin.url
+
+
+@contextmanager
+def filled_installation(tenants: int) -> Iterator[tuple[Cluster, Office]]:
+    """The office grows too: it has about a tenth of all the data."""
     with Bank(1) as bank, Clerk(1) as model, running_cluster(workers=1, log=None) as cluster:
         office, other = (open_office(cluster.operator, bank, model, slug) for slug in ("office", "other"))
         for one, ended, waiting in ((other, 30, 3), (office, 3 * tenants, tenants)):
@@ -46,9 +54,7 @@ def _installation(tenants: int) -> Iterator[tuple[httpx2.Client, str]]:
             counts = [database.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0] for table in tables]
             database.execute("CHECKPOINT")
         click.echo("{:,} tenants, {:,} runs, {:,} events".format(*counts))
-        browser = signed_in(office.admin)
-        browser.headers["Authorization"] = f"Bearer {office.admin.key}"
-        yield browser, office.admin.url
+        yield cluster, office
 
 
 if __name__ == "__main__":

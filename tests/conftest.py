@@ -15,7 +15,7 @@ from hypothesis import settings as hypothesis_settings
 
 from retinue.audit.event_types import EVENT_TYPES
 from retinue.audit.models import Event
-from retinue.core import outbound
+from retinue.core import outbound, postgres
 from retinue.core.scope import system_scope
 from retinue.demo.shop import Shop
 from retinue.server.local import embedded
@@ -211,6 +211,26 @@ def die_in(worker, monkeypatch):
 @pytest.fixture
 def frozen_heartbeat(monkeypatch):
     monkeypatch.setattr("retinue.engine.leases.Heartbeat._renew", lambda *frozen: None)
+
+
+@pytest.fixture
+def round_trips(monkeypatch, settings):
+    """Counts the waits for PostgreSQL during a function, at the driver, so BEGIN and health checks would count too."""
+    settings.RETINUE_LEASE_SECONDS = 600  # Or a slow machine would send deferred writes early.
+    wait, waits = postgres.Connection.wait, []
+
+    def counting(*arguments, **options):
+        if threading.current_thread().name != "heartbeat":
+            waits.append(1)
+        return wait(*arguments, **options)
+
+    def count(function):
+        waits.clear()
+        function()
+        return len(waits)
+
+    monkeypatch.setattr(postgres.Connection, "wait", counting)
+    return count
 
 
 @pytest.fixture

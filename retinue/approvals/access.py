@@ -26,7 +26,7 @@ def find_approvals_in_full(actor: Actor) -> QuerySet[Approval]:
     approvals = find_visible_approvals(actor).select_related("run__root", "agent", "tool_version", "tool_call")
     approvals = approvals.select_related("run__started_by", "run__on_behalf_of")
     messages = (Prefetch(path, Message.objects.all()) for path in ("run__messages", "run__root__messages"))
-    votes = Prefetch("decisions", Decision.objects.select_related("member").order_by("id"), to_attr="votes")  # type: ignore[no-redef]
+    votes = Prefetch("decisions", Decision.objects.select_related("member"))
     approvals = approvals.prefetch_related(votes, *messages)
     return approvals.annotate(repeats=access.annotate_repeats("tool_call__"))
 

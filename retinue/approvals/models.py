@@ -85,8 +85,8 @@ class Approval(Timestamped):
 
     @cached_property
     def votes(self) -> list["Decision"]:
-        """The decisions with their members, oldest first."""
-        return list(self.decisions.select_related("member").order_by("id"))
+        """The decisions, oldest first."""
+        return sorted(self.decisions.all(), key=lambda decision: decision.id)
 
     @property
     def claimant_id(self) -> str | None:

@@ -5,6 +5,7 @@ every earlier write, and code that uses the ORM needs to know nothing of this.
 """
 
 import json
+import time
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -33,6 +34,7 @@ class BatchingConnection(postgres.Connection):
         self.deferred: dict[Hashable, Statement] = {}
         # What this transaction has read ahead. A statement from a cursor could outdate that, and so empties it.
         self.snapshot: dict[Hashable, Any] = {}
+        self.sent_at = time.monotonic()
         self._wants_transaction = False
         self._quote = Escaping(self.pgconn).escape_literal
 
@@ -52,6 +54,7 @@ class BatchingConnection(postgres.Connection):
         must_begin = self._wants_transaction and self.pgconn.transaction_status == TransactionStatus.IDLE
         unsent = [b"BEGIN"] * must_begin + list(map(self._bind, self.deferred.values()))
         self.deferred.clear()
+        self.sent_at = time.monotonic()
         return unsent
 
     def set_autocommit(self, value: bool) -> None:

@@ -59,7 +59,9 @@ def execute(commands: list[tuple[Any, ...]]) -> list[Any] | None:
         except IndexError:
             connection = client.connection_pool.connection_class(**client.connection_pool.connection_kwargs)
         try:
-            return connection.retry.call_with_retry(partial(exchange, connection), lambda _: connection.disconnect())
+            return list(
+                connection.retry.call_with_retry(partial(exchange, connection), lambda _: connection.disconnect())
+            )
         except BaseException:
             connection.disconnect()  # Some replies may be unread.
             raise

@@ -4,11 +4,13 @@ Django takes longer to compile a query than PostgreSQL takes to run it, and Post
 function is planned once for each connection. Unlike a prepared statement, it also works through any PgBouncer.
 """
 
+import time
 from collections.abc import Collection, Hashable, Iterable
 from functools import cache
 from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connection
+from django.conf import settings
+from django.db import DEFAULT_DB_ALIAS
 
 from retinue.core.batching import COMMIT, Statement
 from retinue.core.ids import strip_prefix
@@ -26,8 +28,7 @@ def make_call(function: str, *arguments: Any) -> Statement:
 
 def call(function: str, *arguments: Any) -> Any:
     """Call a function with the scope's tenant and these arguments, and return its result."""
-    with connection.wrap_database_errors:
-        return current_scope().connection.send(make_call(function, _get_tenant(), *arguments))[0]
+    return _send(make_call(function, _get_tenant(), *arguments))[0]
 
 
 def call_once(function: str, *arguments: Hashable) -> Any:
@@ -115,10 +116,21 @@ def format_ids(ids: Iterable[str]) -> str:
 
 def _defer(key: Hashable, function: str, *arguments: Any) -> Any:
     """Defer a call unless one with this key is waiting. Returns the last argument of the call that will be made."""
-    deferred = current_scope().connection.deferred
+    connection = current_scope().connection
+    # PostgreSQL ends a transaction that has been silent for a lease, as one with very many calls to decide might be.
+    if time.monotonic() - connection.sent_at > settings.RETINUE_LEASE_SECONDS / 8:
+        _send(Statement(b"SELECT NULL"))
+    deferred = connection.deferred
     if key not in deferred:
         deferred[key] = make_call(function, _get_tenant(), *arguments)
     return deferred[key].arguments[-1]
+
+
+def _send(statement: Statement) -> list[Any]:
+    scope = current_scope()
+    scope.django_connection.validate_thread_sharing()
+    with scope.django_connection.wrap_database_errors:
+        return scope.connection.send(statement)
 
 
 def _get_tenant() -> str:

@@ -47,8 +47,12 @@ class Scope:
     now: datetime
     database: str
     server_started_at: datetime
-    connection: BatchingConnection
+    django_connection: Any
     messages: dict[str, broker.Message] = field(default_factory=dict)  # For Redis, once the transaction has committed.
+
+    @property
+    def connection(self) -> BatchingConnection:
+        return self.django_connection.connection  # type: ignore[no-any-return]
 
 
 _current: ContextVar[Scope | None] = ContextVar("scope", default=None)
@@ -157,8 +161,9 @@ def send_after_commit(key: str, message: broker.Message) -> None:
 
 @contextmanager
 def _enter(tenant_id: str | None, *first: Statement) -> Iterator[Any]:
-    outer, database = _current.get(), connections[DEFAULT_DB_ALIAS]
+    database = connections[DEFAULT_DB_ALIAS]
     owns_connection = not database.in_atomic_block
+    outer = None if owns_connection else _current.get()
     try:
         with (_begin_transaction if owns_connection else _begin_savepoint)(database, tenant_id, first) as (
             scope,
@@ -222,9 +227,7 @@ def _apply_scope(database: Any, tenant_id: str | None, first: Sequence[Statement
     begin = Statement(_BEGIN, (_format_uuid(tenant_id) if tenant_id else SYSTEM, f"{idle_seconds:f}s"))
     with database.wrap_database_errors:
         (now, identity, started_at, *_), *results = database.connection.send(begin, *first)
-    scope = Scope(
-        tenant_id, datetime.fromisoformat(now), identity, datetime.fromisoformat(started_at), database.connection
-    )
+    scope = Scope(tenant_id, datetime.fromisoformat(now), identity, datetime.fromisoformat(started_at), database)
     return scope, results[0] if results else None
 
 

@@ -187,6 +187,7 @@ def _load_snapshot(found: dict[str, Any], cache: RunCache) -> Run:
         for version in (make_row(model, values) for values in rows or ()):
             cache.versions[model, version.pk] = version
     snapshot.update(cache.versions)
+    cache.new_turns = {position: turn for position, turn in cache.new_turns.items() if turn.step == run.steps}
     run.tenant, run.agent = make_row(Tenant, found["tenant"]), make_row(Agent, found["agent"])
     run.agent_version = hot_path.read(AgentVersion, run.agent_version_id)
     if found["loop"]:

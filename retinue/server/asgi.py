@@ -5,6 +5,7 @@ import importlib
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
 from django.core.signals import request_started
-from django.db import close_old_connections, reset_queries
+from django.db import close_old_connections, connection, reset_queries
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from servestatic import ServeStaticASGI
 
@@ -49,9 +50,13 @@ class Handler(ASGIHandler):
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         """Run all middleware and the view in one thread hop. Django would switch threads for each middleware."""
         threads = _threads_for_waits if _may_wait(request) else _threads
-        response = await sync_to_async(self.get_response, thread_sensitive=False, executor=threads)(request)
+        response = await sync_to_async(self._respond, thread_sensitive=False, executor=threads)(request)
         request_telemetry.record_route(request.resolver_match)
         return response
+
+    def _respond(self, request: HttpRequest) -> HttpResponseBase:
+        with closing(connection):  # Otherwise a query outside any scope would leave this thread with a connection.
+            return self.get_response(request)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         with request_telemetry.observed(scope, send) as observed_send, allowing_slow_work():

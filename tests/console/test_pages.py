@@ -3,8 +3,6 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 
-from django.db.backends.utils import CursorWrapper
-
 from retinue.console import timeline
 from retinue.console.actions import ACTIONS, DOWNLOADS
 from retinue.console.client import get_operations
@@ -99,18 +97,16 @@ def test_text_from_anyone_is_inert(acme, service, worker, plays, owner):
         assert "\u202e" not in re.sub(r"(?s)<(textarea|title)\b.*?</\1>|<[^>]*>", "", page.response.text), page.path
 
 
-QUERIES = {"/inbox": 18, "/runs": 6, "/audit": 17, "/overview": 10, "run": 25}
-QUERIES |= {"/agents": 7, "/tools": 8, "/access": 13, "/pauses": 11}
+QUERIES = {"/inbox": 22, "/runs": 8, "/audit": 23, "/overview": 13, "run": 32}  # Round trips.
+QUERIES |= {"/agents": 9, "/tools": 11, "/access": 16, "/pauses": 15}
 
 
-def test_a_page_takes_as_many_queries_with_more_data(acme, busy, service, plays, owner, monkeypatch):
-    queries, execute = [], CursorWrapper._execute
-    monkeypatch.setattr(CursorWrapper, "_execute", lambda *args: queries.append(args[1]) or execute(*args))
-
+def test_a_page_takes_as_many_queries_with_more_data(acme, busy, service, plays, owner, round_trips):
     def queries_of(path):
-        queries.clear()
-        assert owner.open(path).status == 200
-        return len(queries)
+        pages = []
+        count = round_trips(lambda: pages.append(owner.open(path)))
+        assert pages[0].status == 200
+        return count
 
     owner.open("/audit")  # Which makes the signing key.
     for more in (1, 4):

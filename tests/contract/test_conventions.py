@@ -6,7 +6,6 @@ from datetime import timedelta
 
 import httpx2
 import pytest
-from django.db.backends.utils import CursorWrapper
 from django.db.models import F
 
 from retinue.core.api.idempotency import delete_expired_records
@@ -243,11 +242,11 @@ def test_an_overlapping_request_is_a_conflict(acme, monkeypatch):
     assert (first.result().status_code, overlapping.json()["errors"][0]["code"]) == (202, "request_in_progress")
 
 
-QUERIES = {"/runs": 4, "/approvals": 7, "/tool-calls": 5, "/agents": 5, "/audit-events": 4, "/inbox": 7}
+QUERIES = {"/runs": 3, "/approvals": 6, "/tool-calls": 4, "/agents": 4, "/audit-events": 3, "/inbox": 6}  # Round trips.
 
 
 @pytest.mark.parametrize("path", QUERIES)
-def test_a_list_takes_as_many_queries_for_many_rows_as_for_one(acme, support, model, worker, monkeypatch, path):
+def test_a_list_takes_as_many_queries_for_many_rows_as_for_one(acme, support, model, worker, round_trips, path):
     for n in range(3):
         acme.agent(name=f"other-{n}")
         model.will(refund())
@@ -256,13 +255,9 @@ def test_a_list_takes_as_many_queries_for_many_rows_as_for_one(acme, support, mo
         if path != "/inbox":
             acme.reviewer.rejects(acme.reviewer.inbox()[0])
             worker.drain()
-    queries, execute = [], CursorWrapper._execute
-    monkeypatch.setattr(CursorWrapper, "_execute", lambda *args: queries.append(args[1]) or execute(*args))
-    counts = []
-    for limit in (1, 3):
-        queries.clear()
-        assert len(acme.founder.get(path, limit=limit)["data"]) == limit
-        counts.append(len(queries))
+    pages = []
+    counts = [round_trips(lambda: pages.append(acme.founder.get(path, limit=1 + 2 * len(pages)))) for _ in range(2)]
+    assert [len(page["data"]) for page in pages] == [1, 3]
     assert counts == [QUERIES[path]] * 2
 
 

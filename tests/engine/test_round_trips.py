@@ -1,6 +1,6 @@
 """What a step costs in round trips to PostgreSQL, and that saving them leaves every rule as fresh as it was."""
 
-import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
@@ -11,28 +11,10 @@ from retinue.core.ids import strip_prefix
 from retinue.core.scope import system_scope, tenant_scope
 from retinue.demo.fake_model import calls
 from retinue.engine import runner
+from retinue.gate import evaluation
 from retinue.loop.model_call import AskModel
 from tests.support.cast import ALLOWED_WRITE
 from tests.support.waiting import eventually
-
-
-@pytest.fixture
-def round_trips(monkeypatch):
-    """Counts the waits for PostgreSQL during a function, at the driver, so BEGIN and health checks would count too."""
-    wait, waits = postgres.Connection.wait, []
-
-    def counting(*arguments, **options):
-        if threading.current_thread().name != "heartbeat":
-            waits.append(1)
-        return wait(*arguments, **options)
-
-    def count(function):
-        waits.clear()
-        function()
-        return len(waits)
-
-    monkeypatch.setattr(postgres.Connection, "wait", counting)
-    return count
 
 
 @pytest.fixture
@@ -77,6 +59,14 @@ def test_the_requests_around_a_run_take_few_round_trips(acme, act, worker, round
     assert round_trips(lambda: runs.append(acme.start())) == 6
     assert round_trips(worker.take_next) == 3
     assert round_trips(lambda: runs[0].state(wait=5)) == 3
+
+
+def test_a_step_that_is_slow_to_decide_its_calls_is_not_cut_off_as_idle(acme, act, plays, settings, monkeypatch):
+    settings.RETINUE_LEASE_SECONDS, evaluate = 2, evaluation.evaluate
+    monkeypatch.setattr(evaluation, "evaluate", lambda *given, **named: time.sleep(0.3) or evaluate(*given, **named))
+    monkeypatch.setattr(runner, "is_outage", lambda error: False)  # Or the worker would try again for ever.
+    acme.admin.post("/policies", name="Never", tool="act", gate="deny")
+    assert plays(tuple(calls("act", cents=cents) for cents in range(9))).call_statuses() == ["denied"] * 9
 
 
 def pause(acme):
