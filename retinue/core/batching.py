@@ -10,8 +10,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, Self
 
 import psycopg
-from psycopg import errors, generators
-from psycopg.pq import Escaping, ExecStatus, TransactionStatus
+from psycopg.pq import Escaping, TransactionStatus
 
 from retinue.core import postgres
 
@@ -37,20 +36,17 @@ class BatchingConnection(postgres.Connection):
         self.sent_at = time.monotonic()
         self._wants_transaction = False
         self._quote = Escaping(self.pgconn).escape_literal
+        self._cursor = psycopg.ClientCursor(self)  # It is kept, because making one takes longer than a function runs.
 
     def send(self, *statements: Statement) -> list[Any]:
         """Send the statements in one round trip. Each that is a query must give one JSON value, which is returned."""
-        # A cursor would do this too, but it takes longer to set up than a function takes to run.
-        self.pgconn.send_query(b"; ".join([*self.take_unsent(), *map(self._bind, statements)]))
-        results = self.wait(generators.execute(self.pgconn))
-        for result in results:
-            if result.status == ExecStatus.FATAL_ERROR:
-                raise errors.error_from_result(result)
-        queries = [result for result in results[-len(statements) :] if result.status == ExecStatus.TUPLES_OK]
-        return [json.loads((result.get_value(0, 0) or b"null").decode()) for result in queries]
+        own = list(map(self._bind, statements))
+        self._cursor.execute(b"; ".join(self.take_unsent() + own))
+        results = (self._cursor.set_result(index).pgresult for index in range(-len(own), 0))
+        return [json.loads((one.get_value(0, 0) or b"null").decode()) for one in results if one and one.ntuples]
 
     def take_unsent(self) -> list[bytes]:
-        """Return the SQL that has to go ahead of the next statement."""
+        """Return the SQL that has to go ahead of the next statement. Bind that statement first, as binding can fail."""
         must_begin = self._wants_transaction and self.pgconn.transaction_status == TransactionStatus.IDLE
         unsent = [b"BEGIN"] * must_begin + list(map(self._bind, self.deferred.values()))
         self.deferred.clear()
@@ -66,6 +62,8 @@ class BatchingConnection(postgres.Connection):
 
     def commit(self) -> None:
         self.snapshot.clear()
+        if self.pgconn.transaction_status == TransactionStatus.INERROR:  # PostgreSQL would roll back without an error.
+            raise psycopg.errors.InFailedSqlTransaction("cannot commit, because an earlier statement failed")
         if self.deferred or self.pgconn.transaction_status != TransactionStatus.IDLE:
             self.send(COMMIT)
 
@@ -92,9 +90,9 @@ class _Cursor(psycopg.ClientCursor[Any]):
         self.connection.snapshot.clear()
         if isinstance(query, str) and query.startswith("ROLLBACK TO"):
             self.connection.deferred.clear()  # `SAVEPOINT` took the earlier writes with it, so these came after it.
-        if not (unsent := self.connection.take_unsent()):
-            return super().execute(query, params, **options)
-        super().execute(b"; ".join([*unsent, self.mogrify(query, params).encode()]), **options)
+        own = self.mogrify(query, params).encode()
+        unsent = self.connection.take_unsent()
+        super().execute(b"; ".join([*unsent, own]), **options)
         return self.set_result(len(unsent))
 
     def executemany(self, query: Any, params_seq: Any, **options: Any) -> None:

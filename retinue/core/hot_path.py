@@ -103,8 +103,11 @@ def insert(row: _Row) -> _Row:
 def update(row: TenantModel, names: Collection[str]) -> None:
     """Save these fields, with the transaction's next statement. They join an unsent insert or update of the row."""
     if names:
-        key, snapshot = (type(row), row.pk), get_snapshot()
-        _defer(key, f"update_{row._meta.db_table}", {}).update(get_format(type(row)).encode_changes(row, names))
+        key, snapshot, row_format = (type(row), row.pk), get_snapshot(), get_format(type(row))
+        changes = row_format.encode_changes(row, names)
+        if key in current_scope().connection.deferred and not row_format.foreign_keys.isdisjoint(changes):
+            _send_deferred()  # Joining the earlier write could put this ahead of the insert of the row that it names.
+        _defer(key, f"update_{row._meta.db_table}", {}).update(changes)
         if snapshot.get(key, row) is not row:  # The snapshot's copy of the row is now out of date.
             snapshot.clear()
 
@@ -119,11 +122,15 @@ def _defer(key: Hashable, function: str, *arguments: Any) -> Any:
     connection = current_scope().connection
     # PostgreSQL ends a transaction that has been silent for a lease, as one with very many calls to decide might be.
     if time.monotonic() - connection.sent_at > settings.RETINUE_LEASE_SECONDS / 8:
-        _send(Statement(b"SELECT NULL"))
+        _send_deferred()
     deferred = connection.deferred
     if key not in deferred:
         deferred[key] = make_call(function, _get_tenant(), *arguments)
     return deferred[key].arguments[-1]
+
+
+def _send_deferred() -> None:
+    _send(Statement(b"SELECT NULL"))
 
 
 def _send(statement: Statement) -> list[Any]:

@@ -63,6 +63,8 @@ class RowFormat:
         self._default_makers = {
             one.attname: one.default for one in fields if one.has_default() and callable(one.default)
         }
+        self._not_null = {one.attname for one in fields if not one.null}
+        self.foreign_keys = {one.attname for one in fields if one.is_relation and not one.primary_key}
         frozen = _list_frozen(model)
         self._changeable = {name: one for one in fields if one.name not in frozen for name in (one.name, one.attname)}
 
@@ -86,7 +88,10 @@ class RowFormat:
 
     def encode_changes(self, row: models.Model, names: Collection[str]) -> dict[str, Any]:
         """Encode the row's key and the named fields. Raises KeyError for a field that may not change."""
-        return self.encode(row, [row._meta.pk.attname, *[self._changeable[name].attname for name in names]])
+        changes = self.encode(row, [row._meta.pk.attname, *[self._changeable[name].attname for name in names]])
+        if nulls := [name for name, value in changes.items() if value is None and name in self._not_null]:
+            raise ValueError(f"{self._model.__name__}.{nulls[0]} cannot be null.")  # The update would skip the column.
+        return changes
 
     def build_functions(self) -> str:
         """Return the SQL of the table's `hot_json`, and of its functions to read, insert and update."""
@@ -149,8 +154,13 @@ def _find_reader(field: Any) -> _Convert | None:
     match field := field.target_field if field.is_relation else field:
         case IdField():
             return lambda key: f"{field.prefix}_{key.replace('-', '')}"
-        case ArrayField() if read := _find_reader(field.base_field):
-            return lambda items: list(map(read, items))
+        case ArrayField():
+            read = _find_reader(field.base_field)
+            return (lambda items: list(map(read, items))) if read else None
+        case (
+            models.BooleanField() | models.CharField() | models.IntegerField() | models.JSONField() | models.TextField()
+        ):
+            return None
     readers: dict[type, _Convert] = {
         JSONTextField: json.loads,
         models.BinaryField: bytes.fromhex,
@@ -159,7 +169,7 @@ def _find_reader(field: Any) -> _Convert | None:
         models.FloatField: float,
         models.UUIDField: UUID,
     }
-    return readers.get(type(field))
+    return readers[type(field)]  # A field of any other type needs a reader here.
 
 
 def _find_writer(field: Any) -> _Convert | None:

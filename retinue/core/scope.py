@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 
 from retinue.core import broker, postgres
-from retinue.core.batching import BatchingConnection, Statement
+from retinue.core.batching import COMMIT, BatchingConnection, Statement
 from retinue.core.context_vars import override
 from retinue.core.ids import strip_prefix
 from retinue.core.outages import is_outage
@@ -34,6 +34,9 @@ _BEGIN = f"""
     SELECT json_build_array(clock_timestamp(), {DATABASE_IDENTITY}, pg_postmaster_start_time(),
         set_config('{SETTING}', %s, true), set_config('idle_in_transaction_session_timeout', %s, true))
 """.encode()
+# A server that is only slow gives up before the health check does, so that its connections are not taken for dead.
+_LIMIT_TIME = Statement(b"SET LOCAL statement_timeout = %d" % (HEALTH_CHECK_SECONDS * 500))
+_RESTORE_TIME = Statement(b"SET LOCAL statement_timeout TO DEFAULT")
 
 
 class NoScopeError(RuntimeError):
@@ -69,7 +72,7 @@ def tenant_scope(tenant_id: str) -> AbstractContextManager[None]:
 def scope_with_result(tenant_id: str | None, *first: Statement) -> AbstractContextManager[Any]:
     """Enter a scope and run a statement in one round trip, and yield the statement's value.
 
-    The statement must change nothing and be quick, because it may be repeated and has a short time limit.
+    The statement must change nothing, because it is sent again if it is slow or the connection is lost.
     """
     return _enter(tenant_id, *first)
 
@@ -196,30 +199,38 @@ def _begin_savepoint(database: Any, tenant_id: str | None, first: Sequence[State
 @contextmanager
 def _begin_transaction(database: Any, tenant_id: str | None, first: Sequence[Statement]) -> Iterator[tuple[Scope, Any]]:
     global _checked_server
-    is_connection_new = False
+    is_retry = False
     while True:
         with transaction.atomic():
-            # The first message is also the health check of a connection that has been idle in the pool.
             try:
-                with nullcontext() if is_connection_new else postgres.time_limit(HEALTH_CHECK_SECONDS):
-                    scope, result = _apply_scope(database, tenant_id, first)
+                scope, result = (_apply_scope if is_retry else _apply_as_health_check)(database, tenant_id, first)
             except Exception as error:
-                if is_connection_new or not is_outage(error):
+                if is_retry or not is_outage(error):
                     raise
+                is_lost = database.connection.closed
                 scope = None
                 transaction.set_rollback(True)
             if scope and not (_server_check and scope.server_started_at != _checked_server):
                 yield scope, result
                 return
         if not scope:
-            database.close()
-            database.pool.drain()  # The other idle connections are probably dead too, and each would cost a wait.
-            is_connection_new = True
+            if is_lost:
+                database.close()
+                database.pool.drain()  # The other idle connections are probably dead too, and each would cost a wait.
+            is_retry = True
         elif _server_check:
             with transaction.atomic(), override(_current, checking := _apply_scope(database, None)[0]):
                 _server_check()
             broker.send_together(checking.messages.values())
             _checked_server = checking.server_started_at
+
+
+def _apply_as_health_check(database: Any, tenant_id: str | None, first: Sequence[Statement]) -> tuple[Scope, Any]:
+    """Apply the scope under a short time limit, because a connection may have died while it was idle in the pool."""
+    if first:
+        first = [_LIMIT_TIME, *first] if first[-1] is COMMIT else [_LIMIT_TIME, *first, _RESTORE_TIME]
+    with postgres.time_limit(HEALTH_CHECK_SECONDS):
+        return _apply_scope(database, tenant_id, first)
 
 
 def _apply_scope(database: Any, tenant_id: str | None, first: Sequence[Statement] = ()) -> tuple[Scope, Any]:

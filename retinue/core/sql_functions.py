@@ -22,9 +22,10 @@ MACROS = {
     ":max_wait": f"'{MAX_WAIT}'",
 }
 
-_INSTALLED = r"""
-    SELECT oid::regprocedure::text, obj_description(oid, 'pg_proc') FROM pg_proc
-    WHERE proname LIKE 'hot\_%' AND pg_function_is_visible(oid)
+# Each body begins with a comment that names its version. That also tells our functions from an operator's own.
+_INSTALLED = """
+    SELECT oid::regprocedure::text, prosrc FROM pg_proc
+    WHERE starts_with(prosrc, '/* Retinue ') AND pg_function_is_visible(oid)
 """
 
 
@@ -34,11 +35,12 @@ def install(using: str, **_: Any) -> None:
     with transaction.atomic(using), connections[using].cursor() as cursor:
         for function, _ in postgres.execute(_INSTALLED):
             cursor.execute(f"DROP FUNCTION {function}")
-        cursor.execute(f"{_build_sql()}; COMMENT ON FUNCTION hot_begin_step IS '{_compute_version()}'")
+        cursor.execute(_build_sql().replace("AS $$", f"AS $${_make_comment()}"))
 
 
 def are_installed() -> bool:
-    return any(version == _compute_version() for _, version in postgres.execute(_INSTALLED))
+    comment = _make_comment()
+    return any(body.startswith(comment) for _, body in postgres.execute(_INSTALLED))
 
 
 @cache
@@ -50,5 +52,5 @@ def _build_sql() -> str:
     return re.sub("|".join(MACROS), lambda found: MACROS[found[0]], sql)
 
 
-def _compute_version() -> str:
-    return hashlib.sha256(_build_sql().encode()).hexdigest()
+def _make_comment() -> str:
+    return f"/* Retinue {hashlib.sha256(_build_sql().encode()).hexdigest()} */"

@@ -45,7 +45,7 @@ def ask(
                 raise _explain_status(response, b"".join(chunks))
             for events in read_events(chunks):
                 for event in events:
-                    if "error" in event:
+                    if event["type"] == "error":
                         raise _explain_status(response, jsontext.encode(event))
                     if text := assembler.add(event):
                         on_text(text)

@@ -9,6 +9,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -31,26 +32,44 @@ _USAGE_FIELDS = {
 _TEXT_FIELDS = {"text": ["text"], "thinking": ["thinking"], "tool_use": ["id", "name"]}
 _MAX_TOKEN_COUNT = 100_000_000
 _NAME_LINE = re.compile(rb"^event:(?! ?ping$)", re.MULTILINE)
+_ERROR_LINE = re.compile(rb"^event: ?error$", re.MULTILINE)
 _DATA_LINE = re.compile(rb"^data:(.*)", re.MULTILINE)
 
 # These are raised by reading an event of the wrong shape.
 MALFORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
-def read_events(chunks: Iterable[bytes]) -> Iterator[list[Any]]:
-    """Yield the JSON data of the server-sent events that each chunk completes.
-
-    A reply has an event for every word or two, and parsing those one by one would cost more than the rest of the call.
-    """
-    unfinished = bytearray()
-    for chunk in chunks:
+def read_events(chunks: Iterable[bytes]) -> Iterator[Iterable[Any]]:
+    """Yield the JSON data of the server-sent events that each chunk completes."""
+    unfinished, is_after_cr = bytearray(), False
+    for chunk in filter(None, chunks):
         searched = max(len(unfinished) - 1, 0)
-        unfinished += chunk.replace(b"\r", b"")
+        unfinished += chunk.removeprefix(b"\n" * is_after_cr).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        is_after_cr = chunk.endswith(b"\r")
         if (end := unfinished.rfind(b"\n\n", searched)) >= 0:
-            events, unfinished = unfinished[:end].split(b"\n\n"), unfinished[end + 2 :]
-            named = filter(_NAME_LINE.search, events)  # Some proxies end with an unnamed `data: [DONE]`.
-            texts = filter(bytes.strip, map(b"\n".join, map(_DATA_LINE.findall, named)))
-            yield json.loads(b"[%s]" % b",".join(texts))
+            whole, unfinished = bytes(unfinished[:end]), unfinished[end + 2 :]
+            yield _parse_events(whole)
+
+
+def _parse_events(text: bytes) -> Iterable[Any]:
+    events = list(filter(_NAME_LINE.search, text.split(b"\n\n")))  # Some proxies end with an unnamed `data: [DONE]`.
+    data = list(map(b"\n".join, map(_DATA_LINE.findall, events)))
+    # A reply has an event for every word or two. Parsing those one by one would cost more than the rest of the call.
+    if b"error\n" not in text + b"\n":
+        with suppress(*MALFORMED):
+            return list(json.loads(b"[%s]" % b",".join(data)))
+    # This is lazy, so the events before a bad one still count towards the usage.
+    return (
+        _parse_error(one) if _ERROR_LINE.search(event) else json.loads(one)
+        for event, one in zip(events, data, strict=True)
+        if one.strip()
+    )
+
+
+def _parse_error(data: bytes) -> dict[str, Any]:
+    with suppress(*MALFORMED):  # A proxy's error may have any form.
+        return {"type": "error", "error": dict(json.loads(data)["error"])}
+    return {"type": "error", "error": {"message": data.decode(errors="replace").strip()}}
 
 
 class ReplyAssembler:

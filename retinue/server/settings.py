@@ -98,7 +98,11 @@ _pool = {
     "connection_class": batching.BatchingConnection,
 }
 DATABASES = {
-    "default": {**_database, "OPTIONS": {**postgres.PARAMETERS, **_database.get("OPTIONS", {}), "pool": _pool}}
+    "default": {
+        **_database,
+        "OPTIONS": {**postgres.PARAMETERS, **_database.get("OPTIONS", {}), "pool": _pool},
+        "DISABLE_SERVER_SIDE_CURSORS": True,  # Their queries would pass the deferred writes.
+    }
 }
 
 INSTALLED_APPS = [

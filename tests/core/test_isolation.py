@@ -187,9 +187,10 @@ def test_the_policy_does_not_mislead_the_planner(servers, history):
 
 def test_the_stores_sql_reads_afresh_and_only_in_its_callers_scope(acme, globex, support):
     ids = [support["id"], globex.agent()["id"]]
-    for instructions in ("First.", "Changed."):
-        acme.admin.patch("/agents/support", instructions=instructions)
+    for name in ("first", "changed"):
         with tenant_scope(acme.id):
-            assert [agent.instructions for agent in hot_path.read_many(Agent, ids).values()] == [instructions]
+            Agent.objects.update(name=name)
+        with tenant_scope(acme.id):
+            assert [agent.name for agent in hot_path.read_many(Agent, ids).values()] == [name]
     with pytest.raises(NoScopeError):
         hot_path.read_many(Agent, ids)

@@ -8,9 +8,12 @@ from retinue.audit import services as audit
 from retinue.audit.models import Event
 from retinue.core import broker, hot_path, postgres
 from retinue.core.actors import SYSTEM
+from retinue.core.batching import Statement
 from retinue.core.ids import new_id
-from retinue.core.scope import send_after_commit, system_scope, tenant_scope
+from retinue.core.scope import scope_with_result, send_after_commit, system_scope, tenant_scope
+from retinue.demo.fake_model import calls
 from retinue.platform.models import Tenant
+from retinue.runs.models import ToolCall
 
 
 def test_the_first_message_of_each_key_that_was_not_rolled_back_is_sent_after_the_commit(acme):
@@ -71,6 +74,56 @@ def test_a_deferred_write_that_fails_takes_its_whole_transaction_with_it(acme):
         assert recorded() == []
 
 
+@pytest.mark.parametrize("text", ["a\0", "a\ud800"], ids=["nul", "surrogate"])
+@pytest.mark.parametrize(
+    "query",
+    [lambda text: Tenant.objects.filter(name=text).exists(), lambda text: hot_path.call("find_agent", None, text)],
+)
+def test_a_query_that_cannot_be_sent_loses_no_deferred_write(acme, query, text):
+    with tenant_scope(acme.id):
+        record("before")
+        with pytest.raises((DatabaseError, ValueError)):
+            query(text)
+    with tenant_scope(acme.id):
+        assert recorded() == ["test.before"]
+
+
+def test_a_transaction_does_not_seem_to_commit_after_a_deferred_write_has_failed(acme):
+    def swallow_the_error():
+        with tenant_scope(acme.id):
+            transaction.on_commit(lambda: pytest.fail("A hook ran."))
+            hot_path.update(Tenant(id=new_id("ten"), name="Nobody"), ["name"])
+            with suppress(DatabaseError), transaction.atomic():
+                pass
+
+    with pytest.raises(DatabaseError, match="earlier statement failed"):
+        swallow_the_error()
+
+
+def test_an_iterator_sees_deferred_writes(acme):
+    with tenant_scope(acme.id):
+        record("first")
+        assert len(list(Event.objects.filter(type="test.first").iterator())) == 1
+
+
+def test_null_is_refused_for_a_column_that_cannot_hold_it(acme):
+    with tenant_scope(acme.id), pytest.raises(ValueError, match="name cannot be null"):
+        hot_path.update(Tenant(id=acme.id, name=None), ["name"])
+
+
+def test_a_changed_row_can_refer_to_a_row_that_was_inserted_after_its_first_change(acme, service, plays):
+    acme.agent(acme.tool(service.url))
+    plays(calls("act"))
+    with tenant_scope(acme.id):
+        old, new = (ToolCall.objects.get(tool_name="act") for _ in range(2))
+        hot_path.update(old, ["note"])
+        new.id, new.position = new_id("call"), 99
+        old.companion_of_id = hot_path.insert(new).id
+        hot_path.update(old, ["companion_of_id"])
+    with tenant_scope(acme.id):
+        assert ToolCall.objects.get(pk=old.id).companion_of_id == new.id
+
+
 @pytest.mark.parametrize("text", ["'); DROP TABLE runs_run; --", "\\' \\\\ %s %% $$ :hot", 'é 😀 "\n\t\x01'])
 def test_text_stays_text_on_the_hot_path(acme, text):
     with tenant_scope(acme.id):
@@ -82,6 +135,19 @@ def test_text_stays_text_on_the_hot_path(acme, text):
         for read in (hot_path.read(Tenant, acme.id), Tenant.objects.get()):
             assert (read.pause_reason, read.allowed_networks, read.budgets) == (text, [text], {text: text})
         Tenant.objects.update(pause_reason=None, allowed_networks=[], budgets={})
+
+
+def test_a_slow_first_statement_keeps_its_connection_and_its_time_limit_ends_with_it(acme):
+    def list_backends():
+        with system_scope():
+            return {pid for [pid] in postgres.execute("SELECT pid FROM pg_stat_activity WHERE usename = current_user")}
+
+    pid_when_late = Statement(b"SELECT to_json(pg_backend_pid()) FROM pg_sleep(%s)", [2.1])
+    before = list_backends()
+    with scope_with_result(acme.id, pid_when_late) as pid:
+        assert pid in before
+    with scope_with_result(acme.id, Statement(b"SELECT to_json(1)")):
+        assert postgres.execute("SHOW statement_timeout") == [("0",)]
 
 
 def test_a_scope_replaces_a_connection_that_the_server_closed_while_it_was_idle(acme, servers):

@@ -127,3 +127,17 @@ def test_a_database_with_another_releases_functions_is_out_of_date(acme, monkeyp
         assert sql_functions.are_installed()
         monkeypatch.setattr(sql_functions, "_build_sql", lambda: "-- The next release's.")
         assert not sql_functions.are_installed()
+
+
+def test_an_upgrade_replaces_our_functions_and_keeps_the_operators_own(servers, monkeypatch):
+    create = "CREATE FUNCTION {}() RETURNS int LANGUAGE sql AS $$ SELECT 1 $$".format
+    with psycopg.connect(servers["SUPERUSER_URL"], autocommit=True) as superuser:
+        superuser.execute("CREATE SCHEMA scratch AUTHORIZATION retinue_app")
+        with system_scope():
+            postgres.execute(f"SET LOCAL search_path = scratch; {create('hot_tables')}")
+            for name in ("hot_old", "hot_new"):
+                monkeypatch.setattr(sql_functions, "_build_sql", lambda name=name: create(name))
+                sql_functions.install("default")
+            names = postgres.execute("SELECT proname FROM pg_proc WHERE pronamespace = 'scratch'::regnamespace")
+        superuser.execute("DROP SCHEMA scratch CASCADE")
+    assert sorted(names) == [("hot_new",), ("hot_tables",)]

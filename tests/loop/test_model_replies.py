@@ -123,7 +123,32 @@ def cut(frames):
     raise ConnectionError
 
 
-@pytest.mark.parametrize("deliver", [overloaded_midway, closed_early, cut])
+def ending_with(last):
+    """As a buffering proxy would, this sends the good events and the bad one in a single chunk."""
+    return lambda frames: iter([b"".join([*islice(frames, 4), last])])
+
+
+@pytest.mark.parametrize("data", [b"The upstream broke.", b'{"message": "The upstream broke."}'])
+def test_an_error_event_of_any_form_is_reported_and_its_usage_counted(acme, agent, model, worker, data):
+    model.will(says("Hello."), deliver=ending_with(b"event: error\ndata: %s\n\n" % data))
+    run = acme.start()
+    worker.drain()
+    assert "The upstream broke." in run["stop_detail"]
+    assert run.events("model.failed")[0]["data"]["usage"]["cache_write_tokens"] > 0
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize("size", [1, 7, 1000])
+def test_a_stream_is_read_the_same_with_any_line_ends_and_chunks(line_end, size):
+    text = ': hi\n\nevent: a\ndata: {"é":\ndata: 1}\n\nevent: ping\ndata: {}\n\nevent: b\n\nevent: c\ndata: 2\n\n'
+    body = text.encode().replace(b"\n", line_end)
+    chunks = [body[start : start + size] for start in range(0, len(body), size)]
+    assert [event for events in read_events(chunks) for event in events] == [{"é": 1}, 2]
+
+
+@pytest.mark.parametrize(
+    "deliver", [overloaded_midway, closed_early, cut, ending_with(b'event: message_delta\ndata: {"ty\n\n')]
+)
 def test_a_broken_stream_is_thrown_away_and_asked_again(acme, agent, model, service, worker, deliver):
     model.will(calls("act", cents=1200, order="A-17"), deliver=deliver)
     run = acme.start()
