@@ -217,19 +217,23 @@ def frozen_heartbeat(monkeypatch):
 def round_trips(monkeypatch, settings):
     """Counts the waits for PostgreSQL during a function, at the driver, so BEGIN and health checks would count too."""
     settings.RETINUE_LEASE_SECONDS = 600  # Or a slow machine would send deferred writes early.
-    wait, waits = postgres.Connection.wait, []
+    waits = []
 
-    def counting(*arguments, **options):
-        if threading.current_thread().name != "heartbeat":
-            waits.append(1)
-        return wait(*arguments, **options)
+    def counting(method):
+        def counted(*arguments, **options):
+            if threading.current_thread().name != "heartbeat":
+                waits.append(1)
+            return method(*arguments, **options)
+
+        return counted
 
     def count(function):
         waits.clear()
         function()
         return len(waits)
 
-    monkeypatch.setattr(postgres.Connection, "wait", counting)
+    for name in ("wait", "exchange"):
+        monkeypatch.setattr(postgres.Connection, name, counting(getattr(postgres.Connection, name)))
     return count
 
 

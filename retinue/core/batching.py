@@ -4,18 +4,15 @@ A deferred write goes out ahead of any later statement, and at the latest with `
 every earlier write, and code that uses the ORM needs to know nothing of this.
 """
 
-import json
 import time
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, Self
 
 import psycopg
 from psycopg.pq import Escaping, TransactionStatus
+from pydantic_core import from_json, to_json
 
 from retinue.core import postgres
-
-# `str` gives a time, a decimal or a UUID in a form that PostgreSQL reads exactly.
-_to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=str).encode
 
 
 class Statement(NamedTuple):
@@ -36,14 +33,12 @@ class BatchingConnection(postgres.Connection):
         self.sent_at = time.monotonic()
         self._wants_transaction = False
         self._quote = Escaping(self.pgconn).escape_literal
-        self._cursor = psycopg.ClientCursor(self)  # It is kept, because making one takes longer than a function runs.
 
     def send(self, *statements: Statement) -> list[Any]:
         """Send the statements in one round trip. Each that is a query must give one JSON value, which is returned."""
         own = list(map(self._bind, statements))
-        self._cursor.execute(b"; ".join(self.take_unsent() + own))
-        results = (self._cursor.set_result(index).pgresult for index in range(-len(own), 0))
-        return [json.loads((one.get_value(0, 0) or b"null").decode()) for one in results if one and one.ntuples]
+        results = self.exchange(b"; ".join(self.take_unsent() + own))[-len(own) :]
+        return [from_json(result.get_value(0, 0) or b"null") for result in results if result.ntuples]
 
     def take_unsent(self) -> list[bytes]:
         """Return the SQL that has to go ahead of the next statement. Bind that statement first, as binding can fail."""
@@ -78,7 +73,9 @@ class BatchingConnection(postgres.Connection):
     def _as_literal(self, value: Any) -> Any:
         if value is None:
             return b"NULL"
-        if "\0" in (text := _to_json(value) if isinstance(value, (list, dict)) else str(value)):
+        if isinstance(value, (list, dict)):
+            return self._quote(to_json(value))  # This writes times, decimals and UUIDs exactly.
+        if "\0" in (text := str(value)):
             raise psycopg.DataError("PostgreSQL text cannot hold a NUL character")
         return self._quote(text.encode())
 

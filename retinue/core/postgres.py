@@ -4,13 +4,15 @@ TCP keepalives find a peer that is gone. They do not find a proxy that still ack
 nothing, so every statement also has a time limit on our side.
 """
 
+import select
+import time
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any
 
 import psycopg
 from django import db
-from psycopg.pq import TransactionStatus
+from psycopg.pq import DiagnosticField, ExecStatus, TransactionStatus
 
 from retinue.core.context_vars import override
 
@@ -50,4 +52,45 @@ class Connection(psycopg.Connection[Any]):
             if error.sqlstate or self.pgconn.transaction_status != TransactionStatus.ACTIVE:
                 raise
             self.pgconn.finish()
-            raise psycopg.OperationalError(f"the database gave no answer within {seconds} seconds") from error
+            raise _make_timeout_error(seconds) from error
+
+    def exchange(self, sql: bytes) -> list[Any]:
+        """Send statements in one message, and return libpq's results. A cursor's overhead is 5% of a step."""
+        pgconn, began, results = self.pgconn, time.monotonic(), []
+        try:
+            pgconn.send_query(sql)
+            while pgconn.flush():
+                self._poll(select.POLLIN | select.POLLOUT, began)
+            while True:
+                while pgconn.is_busy():
+                    self._poll(select.POLLIN, began)
+                if (result := pgconn.get_result()) is None:
+                    break
+                results.append(result)
+        except BaseException:
+            pgconn.finish()  # The rest of the answer would be taken for the next one's.
+            raise
+        for result in results:
+            if result.status == ExecStatus.FATAL_ERROR:
+                raise _make_error(result)
+        return results
+
+    def _poll(self, events: int, began: float) -> None:
+        poll, seconds = select.poll(), _time_limit.get()
+        poll.register(self.pgconn.socket, events)
+        if not poll.poll(None if seconds is None else max(0, began + seconds - time.monotonic()) * 1000):
+            raise _make_timeout_error(seconds)
+        self.pgconn.consume_input()
+
+
+def _make_timeout_error(seconds: float | None) -> psycopg.Error:
+    return psycopg.OperationalError(f"the database gave no answer within {seconds} seconds")
+
+
+def _make_error(result: Any) -> psycopg.Error:
+    state = result.error_field(DiagnosticField.SQLSTATE)
+    try:
+        kind = psycopg.errors.lookup(state.decode()) if state else psycopg.OperationalError
+    except KeyError:
+        kind = psycopg.DatabaseError
+    return kind(result.get_error_message(), info=result)
