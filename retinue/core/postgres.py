@@ -55,7 +55,7 @@ class Connection(psycopg.Connection[Any]):
             raise _make_timeout_error(seconds) from error
 
     def exchange(self, sql: bytes) -> list[Any]:
-        """Send statements in one message, and return libpq's results. A cursor's overhead is 5% of a step."""
+        """Send statements in one message, and return libpq's results. This takes less CPU than a cursor does."""
         pgconn, began, results = self.pgconn, time.monotonic(), []
         try:
             pgconn.send_query(sql)

@@ -55,6 +55,9 @@ class RowFormat:
 
     def __init__(self, model: Any) -> None:
         self._model, fields = model, model._meta.concrete_fields
+        for one in fields:
+            if one.has_db_default() or getattr(one, "auto_now", False) or getattr(one, "auto_now_add", False):
+                raise TypeError(f"The hot path cannot fill in {one}. Give the field a `default` instead.")
         self._read = {one.attname: one for one in fields if one.name not in getattr(model, "read_on_demand", ())}
         self._readers = {name: read for name, one in self._read.items() if (read := _find_reader(one))}
         self._writers = {one.attname: write for one in fields if (write := _find_writer(one))}

@@ -34,8 +34,8 @@ _BEGIN = f"""
     SELECT json_build_array(clock_timestamp(), {DATABASE_IDENTITY}, pg_postmaster_start_time(),
         set_config('{SETTING}', %s, true), set_config('idle_in_transaction_session_timeout', %s, true))
 """.encode()
-# A server that is only slow gives up before the health check does, so that its connections are not taken for dead.
-_LIMIT_TIME = Statement(b"SET LOCAL statement_timeout = %d" % (HEALTH_CHECK_SECONDS * 500))
+# A slow server cancels the statement before the health check times out, so its connections are not replaced as dead.
+_LIMIT_TIME = Statement(b"SET LOCAL statement_timeout = %d" % (1000 * HEALTH_CHECK_SECONDS / 2))
 _RESTORE_TIME = Statement(b"SET LOCAL statement_timeout TO DEFAULT")
 
 

@@ -55,7 +55,7 @@ def _parse_events(text: bytes) -> Iterable[Any]:
     events = list(filter(_NAME_LINE.search, text.split(b"\n\n")))  # Some proxies end with an unnamed `data: [DONE]`.
     data = list(map(b"\n".join, map(_DATA_LINE.findall, events)))
     # A reply has an event for every word or two. Parsing those one by one would cost more than the rest of the call.
-    if b"error\n" not in text + b"\n":
+    if not _ERROR_LINE.search(text):
         with suppress(*MALFORMED):
             return list(json.loads(b"[%s]" % b",".join(data)))
     # This is lazy, so the events before a bad one still count towards the usage.

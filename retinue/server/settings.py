@@ -101,7 +101,7 @@ DATABASES = {
     "default": {
         **_database,
         "OPTIONS": {**postgres.PARAMETERS, **_database.get("OPTIONS", {}), "pool": _pool},
-        "DISABLE_SERVER_SIDE_CURSORS": True,  # Their queries would pass the deferred writes.
+        "DISABLE_SERVER_SIDE_CURSORS": True,  # Such a cursor would not send the deferred writes first.
     }
 }
 

@@ -2,7 +2,7 @@ from contextlib import suppress
 
 import psycopg
 import pytest
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection, models, transaction
 
 from retinue.audit import services as audit
 from retinue.audit.models import Event
@@ -10,6 +10,7 @@ from retinue.core import broker, hot_path, postgres
 from retinue.core.actors import SYSTEM
 from retinue.core.batching import Statement
 from retinue.core.ids import new_id
+from retinue.core.row_formats import RowFormat
 from retinue.core.scope import scope_with_result, send_after_commit, system_scope, tenant_scope
 from retinue.demo.fake_model import calls
 from retinue.platform.models import Tenant
@@ -109,6 +110,13 @@ def test_an_iterator_sees_deferred_writes(acme):
 def test_null_is_refused_for_a_column_that_cannot_hold_it(acme):
     with tenant_scope(acme.id), pytest.raises(ValueError, match="name cannot be null"):
         hot_path.update(Tenant(id=acme.id, name=None), ["name"])
+
+
+@pytest.mark.parametrize("option", ["auto_now", "auto_now_add", "db_default"])
+def test_a_model_with_a_value_that_the_hot_path_would_not_fill_in_is_refused(monkeypatch, option):
+    monkeypatch.setattr(Tenant._meta, "concrete_fields", [models.DateTimeField(**{option: True})])
+    with pytest.raises(TypeError, match="cannot fill in"):
+        RowFormat(Tenant)
 
 
 def test_a_changed_row_can_refer_to_a_row_that_was_inserted_after_its_first_change(acme, service, plays):
