@@ -1,6 +1,8 @@
 """Builds the OpenAPI document, and adds the API's conventions so that no route has to repeat them."""
 
+import inspect
 import json
+import re
 from functools import cache
 from typing import Any
 
@@ -13,12 +15,13 @@ from retinue.core.api import idempotency
 from retinue.core.api.permissions import get_allowed_roles
 
 _VERBS = {"retrieve": "get", "partial_update": "update", "destroy": "delete"}
+_STANDARD_ACTIONS = {"list", "retrieve", "create", "partial_update", "destroy"}
 
 
 class ErrorDetailSerializer(serializers.Serializer[Any]):
-    code = serializers.CharField()
-    detail = serializers.CharField(allow_blank=True)
-    attr = serializers.CharField(allow_null=True, allow_blank=True, help_text="The field at fault.")
+    code = serializers.CharField(help_text="A stable identifier for programs, such as `does_not_exist`.")
+    detail = serializers.CharField(allow_blank=True, help_text="An explanation for people. The wording may change.")
+    attr = serializers.CharField(allow_null=True, allow_blank=True, help_text="The field that caused the error.")
 
 
 class ErrorSerializer(serializers.Serializer[Any]):
@@ -34,7 +37,16 @@ class ConventionsSchema(AutoSchema):
 
     def get_description(self) -> str:  # type: ignore[override]
         roles = " or ".join(f"`{role}`" for role in sorted(get_allowed_roles(self.view)))
-        return f"{super().get_description()}\n\nRole: {roles}.".strip()
+        return f"{self._describe_action()}\n\nRole: {roles}.".strip()
+
+    def _describe_action(self) -> str:
+        """Use `descriptions`, or the method's docstring, or a generated sentence and the view's docstring."""
+        action = self.view.action
+        if action in self.view.descriptions:
+            return inspect.cleandoc(self.view.descriptions[action])
+        if action not in _STANDARD_ACTIONS or getattr(self.view, action).__doc__:
+            return super().get_description()
+        return f"{make_opening_sentence(self.view.basename, action)} {super().get_description()}"
 
     def get_request_serializer(self) -> Any:
         patch_serializer = self.method == "PATCH" and getattr(self.view, "patch_serializer_class", None)
@@ -44,7 +56,10 @@ class ConventionsSchema(AutoSchema):
         names = [part.strip("{}") for part in self.path.split("/") if part.startswith("{")]
         parameters = [OpenApiParameter(name, str, OpenApiParameter.PATH) for name in names]
         if self.method == "POST":
-            hint = "The same key and body replay the first answer, for a day."
+            hint = (
+                "Makes the request safe to retry. For 24 hours, a request with the same key and body "
+                "returns the first successful response again, without any secrets that it contained."
+            )
             parameters.append(OpenApiParameter(idempotency.HEADER, str, OpenApiParameter.HEADER, description=hint))
         return parameters
 
@@ -53,13 +68,24 @@ class ConventionsSchema(AutoSchema):
             schema = self.resolve_serializer(ErrorSerializer(), "response").ref
             operation["responses"]["4XX"] = {
                 "content": {media_type: {"schema": schema} for media_type in self.map_renderers("media_type")},
-                "description": "A refusal that names its cause. Nothing was changed.",
+                "description": "The request was refused, and nothing was changed. `errors` gives the cause.",
             }
         return operation
 
 
 def make_operation_id(basename: str, action: str) -> str:
     return f"{basename}.{_VERBS.get(action, action)}"
+
+
+def make_opening_sentence(basename: str, action: str) -> str:
+    """Say what a standard action does, such as "List policies." or "Delete an API key."."""
+    verb, noun = _VERBS.get(action, action).capitalize(), basename.replace("_", " ").replace("api ", "API ")
+    if not noun.endswith("s"):
+        return f"{verb} the {noun}."
+    if action == "list":
+        return f"{verb} {noun}."
+    article = "an" if noun[0].lower() in "aeio" else "a"
+    return f"{verb} {article} {re.sub('ies$', 'y', noun).removesuffix('s')}."
 
 
 @cache

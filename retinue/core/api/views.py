@@ -43,6 +43,8 @@ class _Replay(Exception):
 class ApiView(GenericViewSet[_Row], Generic[_Row]):
     # For each action, the roles that may call it. An action that is missing is closed to everyone.
     roles: ClassVar[Mapping[str, Collection[str]]] = {}
+    # The OpenAPI description of an inherited action, if "Delete an agent." and the view's docstring are not enough.
+    descriptions: ClassVar[Mapping[str, str]] = {}
     # Response fields that are shown only once, and so are left out of an idempotent replay.
     secret_fields: ClassVar[Collection[str]] = ()
     # Actions whose body is a file, and not JSON.
