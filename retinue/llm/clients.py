@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from retinue.llm import anthropic_client
+from retinue.llm import anthropic_client, fake_client
 from retinue.llm.exchange import Endpoint, ModelRequest, Reply
 
 
@@ -23,5 +23,5 @@ class ModelClient(Protocol):
 
 
 def get_client(endpoint: Endpoint) -> ModelClient:
-    """Return the client for the endpoint's provider. Anthropic's Messages API is the only kind so far."""
-    return anthropic_client
+    """Return the client for the endpoint. Every real provider so far speaks Anthropic's Messages API."""
+    return fake_client if endpoint is fake_client.ENDPOINT else anthropic_client

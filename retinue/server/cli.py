@@ -23,19 +23,20 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def _add_address_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    command = click.option("--port", type=_PORT, default=DEFAULT_PORT, show_default=True)(command)
-    return click.option("--host", default="127.0.0.1", show_default=True)(command)
+    port = click.option("--port", type=_PORT, default=DEFAULT_PORT, show_default=True, help="The port to listen on.")
+    host = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+    return host(port(command))
 
 
 _data_option = click.option(
-    "--data", type=_FOLDER, default=DEFAULT_DATA, show_default=True, help="Holds the embedded database and the keys."
+    "--data", type=_FOLDER, default=DEFAULT_DATA, show_default=True, help="The data folder of `retinue serve`."
 )
 
 
 @click.group()
 @click.version_option(package_name="retinue")
 def main() -> None:
-    """AI agents that do real work safely."""
+    """Retinue runs AI agents that do real work safely."""
 
 
 for _command in (commands.apply, commands.export, commands.evaluate):
@@ -43,12 +44,12 @@ for _command in (commands.apply, commands.export, commands.evaluate):
 
 
 @main.command()
-@click.option("--yes", is_flag=True, help="Approve the refund and exit.")
-@click.option("--claude", is_flag=True, help="Use Claude, with ANTHROPIC_API_KEY. This costs money.")
-@click.option("--port", type=_PORT, help=f"By default {DEFAULT_PORT}, or any free port if that is busy.")
-@click.option("--data", type=_FOLDER, help="Keep the demo's data here. By default it is thrown away.")
+@click.option("--yes", is_flag=True, help="Approve the refund without asking, then exit.")
+@click.option("--claude", is_flag=True, help="Use Claude, with the key in ANTHROPIC_API_KEY. This costs money.")
+@click.option("--port", type=_PORT, help=f"The port to listen on. By default {DEFAULT_PORT}, or any free port.")
+@click.option("--data", type=_FOLDER, help="A folder for the demo's data. By default the data is discarded.")
 def demo(yes: bool, claude: bool, port: int | None, data: Path | None) -> None:
-    """An agent refunds an order, once you approve."""
+    """Show an agent that refunds an order once you approve the refund."""
     from retinue.demo.story import run_demo
     from retinue.server.local.stack import running_stack
 
@@ -59,17 +60,25 @@ def demo(yes: bool, claude: bool, port: int | None, data: Path | None) -> None:
 @main.command()
 @_add_address_options
 @_data_option
-def serve(host: str, port: int, data: Path) -> None:
-    """Run everything on this machine, with embedded servers unless their URLs are set."""
+@click.option("--fake-model", is_flag=True, help="Use a scripted model that needs no key, for all new runs.")
+def serve(host: str, port: int, data: Path, fake_model: bool) -> None:
+    """Run the API, a worker and the sweeper on this machine.
+
+    The command migrates the database first, and restarts any process that dies. Without DATABASE_URL or REDIS_URL,
+    the command also starts its own PostgreSQL or Valkey.
+    """
     from retinue.server.local.stack import running_stack
 
-    with running_stack(data, host, port, environment=os.environ) as stack:
+    environment = dict(os.environ) | ({"RETINUE_FAKE_MODEL": "true"} if fake_model else {})
+    with running_stack(data, host, port, environment=environment) as stack:
+        if fake_model:
+            click.echo("The model is fake. It follows the /call and /say lines of each run's input.")
         key_file = shlex.quote(str(stack.folder.get_secret_path("operator")))
         key = "$RETINUE_OPERATOR_KEY" if os.environ.get("RETINUE_OPERATOR_KEY") else f"$(cat {key_file})"
         click.echo(
             f"Retinue is ready at {stack.url}, with its console at /console and its API reference at /docs.\n"
-            "Ctrl-C stops it.\n\n"
-            "Next, if you have no tenant yet, make one:\n\n"
+            "Press Ctrl-C to stop the server.\n\n"
+            "If you have no tenant yet, create one:\n\n"
             f'  curl {stack.url}/v1/tenants -H "Authorization: Bearer {key}" \\\n'
             """    -d '{"name": "Acme", "slug": "acme", "admin_email": "you@example.com"}'\n"""
         )
@@ -79,7 +88,7 @@ def serve(host: str, port: int, data: Path) -> None:
 @main.command()
 @_add_address_options
 def api(host: str, port: int) -> None:
-    """Serve the REST API."""
+    """Serve the REST API and the console."""
     import uvicorn
 
     ports.require_free(host, port)
@@ -101,7 +110,7 @@ def api(host: str, port: int) -> None:
 
 @main.command()
 def worker() -> None:
-    """Drive runs."""
+    """Start a worker, which asks the model and calls tools for queued runs."""
     startup.check()
     startup.check_sandbox()
     startup.begin_telemetry("worker")
@@ -113,7 +122,7 @@ def worker() -> None:
 
 @main.command()
 def sweeper() -> None:
-    """Watch every timer, seal the record, and send webhooks and notices."""
+    """Start the sweeper, which handles timers and schedules, signs the audit log and sends webhooks and notices."""
     startup.check()
     startup.begin_telemetry("sweeper")
     from retinue.server.sweeper import sweep_until_stopped
@@ -123,7 +132,7 @@ def sweeper() -> None:
 
 @main.command()
 def migrate() -> None:
-    """Bring the database's tables up to date."""
+    """Create or update the database's tables and SQL functions."""
     from django.core.management import call_command
     from django.db import connection
 
@@ -142,7 +151,7 @@ def migrate() -> None:
 
 @main.command()
 def check() -> None:
-    """Check the settings, the database and tenant isolation, as each role does when it starts."""
+    """Check the settings, the database, Redis, tenant isolation and the sandbox."""
     startup.check()
     startup.check_sandbox()
 
@@ -150,7 +159,7 @@ def check() -> None:
 @main.command("rotate-keys")
 @_data_option
 def rotate_keys(data: Path) -> None:
-    """Encrypt every stored secret afresh with RETINUE_SECRET_KEY."""
+    """Re-encrypt every stored secret with the current RETINUE_SECRET_KEY."""
     from retinue.server.local.stack import attached
 
     with attached(data):
@@ -160,13 +169,15 @@ def rotate_keys(data: Path) -> None:
         moved, unreadable = reencrypt_all()
     click.echo(f"Secrets encrypted with the current key: {moved}.")
     if unreadable:
-        raise click.ClickException(f"No key opens {', '.join(unreadable)}. Add theirs to RETINUE_OLD_SECRET_KEYS.")
+        raise click.ClickException(
+            f"No key opens {', '.join(unreadable)}. Add the key that encrypted them to RETINUE_OLD_SECRET_KEYS."
+        )
 
 
 @main.command()
 @_data_option
 def hold(data: Path) -> None:
-    """Have every tenant send nothing until it is released. Run it after restoring a snapshot of the disk."""
+    """Stop all tenants' calls and webhooks until `retinue release`. Use this after restoring a disk snapshot."""
     from retinue.server.local.stack import attached
 
     with attached(data):
@@ -181,7 +192,7 @@ def hold(data: Path) -> None:
 @click.option("--all", "everyone", is_flag=True, help="Release every tenant.")
 @_data_option
 def release(slugs: tuple[str, ...], everyone: bool, data: Path) -> None:
-    """After a restore, let these tenants send again. With none, list those that are held."""
+    """Let the tenants named by SLUGS continue after a restore. With no slug, list the tenants that are held."""
     from retinue.server.local.stack import attached
 
     with attached(data):
@@ -205,12 +216,22 @@ def _parse_hex_digits(_: click.Context, __: click.Parameter, given: tuple[str, .
 
 @audit.command()
 @click.argument("file", type=click.File(encoding="utf-8-sig", errors="replace"))
-@click.option("--public-key", "keys", multiple=True, callback=_parse_hex_digits, help="Only these may have signed it.")
 @click.option(
-    "--contains", "hashes", multiple=True, callback=_parse_hex_digits, help="A hash that you kept from earlier."
+    "--public-key",
+    "keys",
+    multiple=True,
+    callback=_parse_hex_digits,
+    help="The tenant's public key, from GET /v1/audit-keys. Repeat the option if the tenant has several keys.",
+)
+@click.option(
+    "--contains",
+    "hashes",
+    multiple=True,
+    callback=_parse_hex_digits,
+    help="A hash that you saved earlier from GET /v1/audit-seal. The export must contain this hash.",
 )
 def verify(file: TextIO, keys: list[str], hashes: list[str]) -> None:
-    """Check an export from GET /v1/audit-events/export. It needs no server."""
+    """Check offline that an export of the audit log is complete and unchanged. Exits 1 if the check fails."""
     from retinue.audit import verify as verifier
 
     try:
@@ -243,7 +264,7 @@ def openapi() -> None:
 @_data_option
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def manage(data: Path, arguments: tuple[str, ...]) -> None:
-    """Run one of Django's own commands."""
+    """Run a Django management command."""
     from django.core.management import execute_from_command_line
 
     from retinue.core import postgres

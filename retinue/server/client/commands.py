@@ -12,10 +12,10 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 @click.command()
 @click.argument("file", type=click.File("rb"))
-@click.option("--dry-run", is_flag=True, help="Show the difference, and change nothing.")
-@click.option("--prune", is_flag=True, help="Also delete what the file's sections do not name.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@click.option("--prune", is_flag=True, help="Also delete the resources that the file's sections do not list.")
 def apply(file: IO[bytes], dry_run: bool, prune: bool) -> None:
-    """Make the tenant at RETINUE_URL be as a YAML file says."""
+    """Apply a YAML manifest to the tenant at RETINUE_URL. Exits 2 if the manifest is refused."""
     from retinue.server.client.connection import Server, escape
 
     options = {"dry_run": dry_run, "prune": prune}
@@ -28,7 +28,9 @@ def apply(file: IO[bytes], dry_run: bool, prune: bool) -> None:
         value = textwrap.shorten(json.dumps(kept["value"], ensure_ascii=False), 200, placeholder=" ...")
         click.secho(escape(f"Kept {kept['section']}[{kept['name']}].{kept['key']}: {value}"), fg="yellow")
     if applied["kept"]:
-        click.echo("A restriction that the file leaves out stays. To remove it, write its key in the file.")
+        click.echo(
+            "These restrictions are missing from the file, and were kept. To remove one, set its key in the file."
+        )
     for note in (*applied["warnings"], *applied["notes"]):
         click.secho(escape(note), fg="yellow")
     count = len(applied["changes"])
@@ -38,7 +40,7 @@ def apply(file: IO[bytes], dry_run: bool, prune: bool) -> None:
 
 @click.command()
 def export() -> None:
-    """Print the tenant's configuration as YAML, with no secrets."""
+    """Print the configuration of the tenant at RETINUE_URL as a YAML manifest, without secrets."""
     from retinue.server.client.connection import Server
 
     click.echo(Server().send("GET", "/manifest").content, nl=False)
@@ -46,13 +48,16 @@ def export() -> None:
 
 @click.command("eval")
 @click.argument("eval_set")
-@click.option("--agent", help="By default the set's.")
-@click.option("--version", type=int, help="The candidate. By default the latest draft, or else the live version.")
-@click.option("--baseline", type=int, help="The version to compare it with. By default the live one.")
-@click.option("--trials", type=int, help="Of each case, on each version. By default 3.")
-@click.option("--junit", type=click.File("wb", lazy=False), help="Write JUnit XML here.")
+@click.option("--agent", help="The agent to test. By default the eval set's agent.")
+@click.option("--version", type=int, help="The version to test. By default the latest draft, or else the live one.")
+@click.option("--baseline", type=int, help="The version to compare with. By default the live version.")
+@click.option("--trials", type=int, help="How many times each case runs on each version. By default 3.")
+@click.option("--junit", type=click.File("wb", lazy=False), help="A file to write the results to, as JUnit XML.")
 def evaluate(junit: IO[bytes] | None, **options: Any) -> None:
-    """Try a version on an eval set. Exits 1 on a regression or a shortfall, and 2 on an error."""
+    """Test a version of an agent on an eval set, at RETINUE_URL.
+
+    Exits 0 if the version passes, 1 if the version fails, and 2 on an error or an inconclusive result.
+    """
     from retinue.server.client import results
     from retinue.server.client.connection import Failed, Server
 
