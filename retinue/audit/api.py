@@ -19,29 +19,43 @@ from retinue.core.api.views import ApiView, RecordView
 
 class EventSerializer(StrictSerializer):
     id = serializers.CharField()
-    sequence = serializers.IntegerField(allow_null=True, help_text="Counts from 1 in a run.")
-    type = serializers.CharField()
-    actor = serializers.CharField(help_text="A member's or agent's id, `system`, `operator` or `anonymous`.")
-    api_key = as_id_field("api_key_id", allow_null=True)
-    run = as_id_field("run_id", allow_null=True)
+    sequence = serializers.IntegerField(
+        allow_null=True,
+        help_text="The event's position in its run, starting at 1. Null for an event that belongs to no run.",
+    )
+    type = serializers.CharField(help_text="The event type, such as `approval.approved`.")
+    actor = serializers.CharField(
+        help_text="Who caused the event: a member's id, an agent's id, `system`, `operator` or `anonymous`."
+    )
+    api_key = as_id_field(
+        "api_key_id", allow_null=True, help_text="The id of the API key or session that the actor used, if any."
+    )
+    run = as_id_field("run_id", allow_null=True, help_text="The id of the run that the event belongs to, if any.")
     created_at = serializers.DateTimeField()
-    data: Any = JSONObject(allow_null=True)
+    data: Any = JSONObject(
+        allow_null=True, help_text="The event's details, which depend on its `type`. Null if the content was erased."
+    )
 
 
 class EventFilters(PeriodFilters):
-    actor = django_filters.CharFilter()
-    type = django_filters.CharFilter(method="filter_by_type", help_text="`approval.approved`, or `approval.*`.")
+    actor = django_filters.CharFilter(
+        help_text="Only events by this actor: an id, `system`, `operator` or `anonymous`."
+    )
+    type = django_filters.CharFilter(
+        method="filter_by_type",
+        help_text="Only events of this type, such as `approval.approved`, or with this prefix, such as `approval.*`.",
+    )
 
     def filter_by_type(self, events: QuerySet[Event], _: str, value: str) -> QuerySet[Event]:
         return events.filter(type__startswith=value[:-1]) if value.endswith("*") else events.filter(type=value)
 
 
 class AuditFilters(EventFilters):
-    run = django_filters.CharFilter("run_id")
+    run = django_filters.CharFilter("run_id", help_text="Only events of the run with this id.")
 
 
 class AuditEventView(RecordView[Event]):
-    """Every change and every step in the tenant, newest first."""
+    """The audit log has an event for every change and every step of a run. Lists are newest first."""
 
     roles = {"list": {Role.AUDITOR}, "retrieve": {Role.AUDITOR}}
     queryset = services.query_events()
@@ -51,7 +65,9 @@ class AuditEventView(RecordView[Event]):
 
 class AuditKeySerializer(StrictSerializer):
     id = serializers.CharField()
-    public_key = serializers.CharField(help_text="Ed25519, in hex. Give it to `retinue audit verify --public-key`.")
+    public_key = serializers.CharField(
+        help_text="The Ed25519 public key, in hex. Pass the key to `retinue audit verify --public-key`."
+    )
     created_at = serializers.DateTimeField()
 
 
@@ -63,15 +79,22 @@ class AuditKeyView(ApiView[SigningKey]):
     serializer_class = AuditKeySerializer
 
     def list(self, request: Request) -> Response:
+        """List the public keys that sign the tenant's audit log. Keep a copy where the server cannot change it."""
         load_key()  # A new tenant may not have needed one yet.
         return self.page(self.get_queryset())
 
 
 class SealSerializer(StrictSerializer):
-    events = serializers.IntegerField(help_text="How many are in the chain.")
-    hash = serializers.CharField(allow_null=True, help_text="Of the last of them.")
-    checkpoint = JSONObject(allow_null=True, help_text="The signature on that hash.")
-    unsealed_since = serializers.DateTimeField(allow_null=True, help_text="When the oldest event that waits was made.")
+    events = serializers.IntegerField(help_text="The number of events in the hash chain.")
+    hash = serializers.CharField(
+        allow_null=True,
+        help_text="The hash of the last sealed event. Keep a copy outside the server, and pass it to `retinue "
+        "audit verify --contains` to detect a rewritten log.",
+    )
+    checkpoint = JSONObject(allow_null=True, help_text="The signature on `hash`, with its time and public key.")
+    unsealed_since = serializers.DateTimeField(
+        allow_null=True, help_text="When the oldest unsealed event was created. Null if every event is sealed."
+    )
 
 
 class SealView(ApiView[Event]):
@@ -81,6 +104,7 @@ class SealView(ApiView[Event]):
     serializer_class = SealSerializer
 
     def retrieve(self, request: Request) -> Response:
+        """Get the latest hash and signature of the audit log's hash chain."""
         waiting = Unsealed.objects.aggregate(unsealed_since=Min("created_at"))
         if (last := sealer.find_latest_checkpoint()) is None:
             return self.reply({"events": 0, "hash": None, "checkpoint": None, **waiting})

@@ -25,24 +25,32 @@ from retinue.tools.models import Tool
 
 
 class HolderSerializer(StrictSerializer):
-    agent = serializers.CharField()
-    grant = serializers.CharField()
-    gate = serializers.CharField(help_text="By the default gate, the agent's autonomy and policies with no `when`.")
+    agent = serializers.CharField(help_text="The id of an agent that has a grant for the tool.")
+    grant = serializers.CharField(help_text="The id of the agent's grant.")
+    gate = serializers.CharField(
+        help_text="The gate that a call would get from the default gate, the agent's autonomy and the policies "
+        "that have no `when`."
+    )
     is_conditional = serializers.BooleanField(
-        help_text="A term of the grant, a policy's `when`, a cap or a verifier may change it."
+        help_text="True if the grant's terms, a policy's `when`, a cap or a verifier may change the gate of a call."
     )
 
 
 class ToolAccessSerializer(StrictSerializer):
-    tool = serializers.CharField()
+    tool = serializers.CharField(help_text="The tool's id.")
     tool_name = serializers.CharField()
-    risk = serializers.CharField()
-    writes = serializers.BooleanField()
-    holders = HolderSerializer(many=True)
+    risk = serializers.CharField(help_text="The tool's risk: `low`, `medium` or `high`.")
+    writes = serializers.BooleanField(help_text="True if the tool is a write, and false if the tool is a read.")
+    holders = HolderSerializer(many=True, help_text="The agents that have a grant for the tool.")
 
 
 class AccessFilters(FilterSet):
-    builtin = FlagFilter("builtin", "isnull", exclude=True)
+    builtin = FlagFilter(
+        "builtin",
+        "isnull",
+        exclude=True,
+        help_text="`true` lists only built-in tools, and `false` leaves built-in tools out.",
+    )
 
 
 class ToolAccessView(ApiView[Tool]):
@@ -54,6 +62,7 @@ class ToolAccessView(ApiView[Tool]):
     filterset_class = AccessFilters
 
     def list(self, request: Request) -> Response:
+        """List each tool with the agents that may call it, and the gate that each agent's calls would get."""
         tools: Any = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
         agents = {agent.identity_id: agent for agent in Agent.objects.filter(LIVE).only("identity", "autonomy")}
         policies = [*Policy.objects.filter(LIVE, Q(tool=None) | Q(tool__in=tools))]

@@ -49,41 +49,86 @@ def _make_limit_field(at_most: int, help_text: str) -> serializers.IntegerField:
 
 
 class LimitsSerializer(Bounds):
-    """What bounds one run. Null takes a limit away, or back to its default."""
+    """Limits on a single run. A run that reaches a limit is `needs_human`, or `failed` with `on_failure: end`. Null
+    restores a limit's default, or removes a limit that has no default.
+    """
 
-    max_steps = _make_limit_field(100_000, "Model replies; 50 by default.")
-    max_output_tokens = _make_limit_field(128_000, "Tokens in one reply, thinking included; 16,000 by default.")
-    max_total_tokens = _make_limit_field(
-        10**12, "Tokens in and out, cached ones included; 2,000,000 by default if the model has no known price."
+    max_steps = _make_limit_field(100_000, "The maximum number of model responses in a run. The default is 50.")
+    max_output_tokens = _make_limit_field(
+        128_000, "The maximum number of tokens in one model response, including thinking. The default is 16,000."
     )
-    max_cost_usd = Dollars(required=False, allow_null=True, help_text="5 by default if the model has a known price.")
-    max_working_seconds = _make_limit_field(10**8, "Time in a worker's hands. Waiting does not count.")
+    max_total_tokens = _make_limit_field(
+        10**12,
+        "The maximum number of input and output tokens, including cached tokens and the tokens of "
+        "child runs. The default is 2,000,000 if the model has no known price, and otherwise there is no limit.",
+    )
+    max_cost_usd = Dollars(
+        required=False,
+        allow_null=True,
+        help_text="The maximum model cost in US dollars, including child runs. The default is 5 if the model has "
+        "a known price. If you set this limit and the model has no known price, the run is refused with "
+        "`unpriced_model`.",
+    )
+    max_working_seconds = _make_limit_field(
+        10**8,
+        "The maximum time spent in model calls and tool calls; waiting does not count. At the limit, a "
+        "model call is cut short and a tool call is allowed to finish. By default there is no limit.",
+    )
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         return {**DEFAULT_LIMITS, **instance}
 
 
 class AutoPauseSerializer(Section):
-    """Pauses the agent once too few of its latest runs have completed."""
+    """Pauses the agent when too few of its latest runs have completed, until an admin resumes the agent. Runs that
+    are `failed` or `needs_human` count as failures. Cancelled runs and child runs do not count.
+    """
 
-    min_success_rate = serializers.FloatField(min_value=0, max_value=1)
-    window = serializers.IntegerField(min_value=1, max_value=1000, default=20, help_text="How many runs count.")
+    min_success_rate = serializers.FloatField(
+        min_value=0,
+        max_value=1,
+        help_text="The agent is paused if the fraction of `completed` runs falls below this value, such as 0.8. "
+        "A run's `outcome` is ignored.",
+    )
+    window = serializers.IntegerField(
+        min_value=1,
+        max_value=1000,
+        default=20,
+        help_text="How many of the latest runs are counted. The agent is not paused until it has had this many "
+        "runs since it was last resumed.",
+    )
 
 
 class StageSerializer(StrictSerializer):
-    """A run that uses up a stage's limit needs a person."""
+    """A stage of a run, with its own limits. A run that reaches one of these limits is `needs_human` with
+    `stage_limit`, regardless of `on_failure`. Resuming the run resets the stage's usage; returning to the stage
+    does not.
+    """
 
     name = Name()
-    description = Text(max_length=500, required=False)
-    max_steps = _make_limit_field(100_000, "Model replies in this stage.")
-    max_tokens = _make_limit_field(10**12, "Tokens in and out in this stage, cached ones included.")
+    description = Text(max_length=500, required=False, help_text="What the stage is for. The model reads this text.")
+    max_steps = _make_limit_field(100_000, "The maximum number of model responses in this stage.")
+    max_tokens = _make_limit_field(
+        10**12,
+        "The maximum number of input and output tokens in this stage, including cached tokens. The "
+        "step that exceeds the limit is allowed to finish.",
+    )
 
 
 class AutonomyRequiresSerializer(Section):
-    """`autonomy` can be raised only while the live version's latest runs meet this."""
+    """The track record that the live version needs before the agent's `autonomy` can be raised."""
 
-    runs = serializers.IntegerField(min_value=1, max_value=10_000)
-    min_success_rate = serializers.FloatField(min_value=0, max_value=1)
+    runs = serializers.IntegerField(
+        min_value=1,
+        max_value=10_000,
+        help_text="How many of the live version's latest runs are counted. The version must have had at least "
+        "this many.",
+    )
+    min_success_rate = serializers.FloatField(
+        min_value=0,
+        max_value=1,
+        help_text="The fraction of those runs that must have completed with the outcome `success`, such as 0.95.",
+    )
 
 
 class GrantedTools(serializers.ListField):
@@ -98,48 +143,72 @@ class AgentSerializer(ResourceSerializer, BehaviourSerializer, PausableSerialize
         child=serializers.CharField(),
         max_length=5000,
         required=False,
-        help_text="Exactly the tools it is granted, apart from those of its `builtins`.",
+        help_text="The tools that the agent may call, by id or name, not counting the tools of its `builtins`. "
+        "Setting this list revokes the grants of all other tools. A tool that stays in the list keeps its "
+        "grant's terms.",
     )
     builtins = serializers.ListField(
         child=serializers.ChoiceField(Builtin.values),
         max_length=20,
         required=False,
-        help_text="`files`, `memory`, `shell` and `platform` (this API) grant those tools. "
-        "`discovery` has it search its tools rather than see them all.",
+        help_text="Sets of built-in tools to grant: `files`, `memory`, `shell` and `platform` (this API). With "
+        "`discovery`, the agent searches for its tools instead of seeing all of them, which an agent with "
+        "hundreds of grants needs.",
     )
     oversees = serializers.ListField(
         child=serializers.CharField(),
         max_length=1000,
         required=False,
-        help_text="Agents whose runs it may read and cancel with `platform`, beside the runs that it starts.",
+        help_text="The ids or names of agents whose runs this agent may read and cancel with the `platform` "
+        "tools. The agent can also read and cancel the runs that it starts.",
     )
     autonomy = serializers.ChoiceField(
         Autonomy.values,
         required=False,
-        help_text="`read_only` records writes as proposals, and `supervised` has a person confirm each. "
-        "By default `autonomous`.",
+        help_text="How the agent's writes are handled. `read_only` sends no writes and records each as "
+        "`proposed`, `supervised` requires at least a `confirm` for each write, and `autonomous` (the default) "
+        "adds no restriction.",
     )
     autonomy_requires = AutonomyRequiresSerializer(required=False, allow_null=True)
     required_eval_set = serializers.CharField(
-        source="required_eval_set_id", required=False, allow_null=True, help_text="A version has to pass it to go live."
+        source="required_eval_set_id",
+        required=False,
+        allow_null=True,
+        help_text="The id or name of an eval set that a version must pass before it is promoted or rolled out. "
+        "While this is set, a PATCH cannot change the agent's behaviour: create a draft version instead.",
     )
-    rollout = as_id_field("rollout_id", allow_null=True, help_text="While one is under way.")
+    rollout = as_id_field(
+        "rollout_id", allow_null=True, help_text="The id of the rollout in progress, if there is one."
+    )
     inbox_group = Group(
-        required=False, allow_null=True, help_text="Who sees to its stopped runs. Null means every reviewer."
+        required=False,
+        allow_null=True,
+        help_text="The group that handles this agent's stopped runs, questions and unknown outcomes. Null means "
+        "every reviewer.",
     )
-    inbox_due_seconds = Seconds(required=False, help_text="How soon they should; a day by default.")
-    question_expires_in_seconds = Seconds(required=False, help_text="How long `ask_user` waits; a day by default.")
+    inbox_due_seconds = Seconds(
+        required=False,
+        help_text="How long until a stopped run or an unknown outcome is overdue in the inbox. The default is one day.",
+    )
+    question_expires_in_seconds = Seconds(
+        required=False,
+        help_text="How long `ask_user` waits for an answer, one day by default. After that, the agent is told "
+        "that nobody answered, and the run continues.",
+    )
     memory_subject = Expression(
         None,
         without=ALL_BUT_CONTEXT,
-        help_text="CEL over `context`, such as `context.customer`. Memories are kept apart by what it gives, and a "
-        "constant such as `'everyone'` shares them among all runs. Null keeps them to one context or thread.",
+        help_text="A CEL expression over `context` that returns a string or an integer, such as "
+        "`context.customer`. Runs with the same value share memories, and a run with no value cannot write any; "
+        "a constant such as `'everyone'` shares them among all runs. With null, memories are shared only within "
+        "one context, schedule or thread.",
     )
     stages = Items(
         StageSerializer,
         max_length=20,
         required=False,
-        help_text="A run begins in the first, and moves by `update_plan`.",
+        help_text="Optional stages of the work, each with its own limits. A run starts in the first stage, and "
+        "the agent changes stage with `update_plan`.",
     )
     limits = LimitsSerializer(required=False)
     budgets = BudgetsSerializer(required=False)
@@ -154,20 +223,24 @@ class AgentSerializer(ResourceSerializer, BehaviourSerializer, PausableSerialize
 
 class AgentChangeSerializer(AgentSerializer):
     if_version = serializers.IntegerField(
-        required=False, write_only=True, help_text="Makes a new version only if this is still the present one."
+        required=False,
+        write_only=True,
+        help_text="The version that you last read. A change of behaviour returns 409 if another version is now live.",
     )
 
 
 class RollbackSerializer(StrictSerializer):
-    version = behaviour.VersionNumber()
+    version = behaviour.VersionNumber(help_text="The number of a version that was live earlier.")
 
 
 class ProposalSerializer(StrictSerializer):
-    instructions = Text(max_length=200_000)
+    instructions = Text(max_length=200_000, help_text="The proposed instructions.")
 
 
 class DiffSerializer(StrictSerializer):
-    version = serializers.IntegerField(help_text="The agent's present one.")
+    version = serializers.IntegerField(
+        help_text="The number of the live version that the instructions were compared with."
+    )
     diff = serializers.CharField(allow_blank=True, help_text="A unified diff. Empty if nothing would change.")
 
 
@@ -177,8 +250,7 @@ def query_agents() -> QuerySet[Agent]:
 
 
 class AgentView(NamedResourceView[Agent]):
-    """Each agent has its own identity and no grant until it is given one. A change of behaviour makes a
-    version; grants and limits are read live."""
+    """An agent has instructions, a model, and a grant for each tool that it may call."""
 
     roles = {
         **make_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR}),
@@ -186,6 +258,13 @@ class AgentView(NamedResourceView[Agent]):
         "diff": {Role.ADMIN, Role.AUDITOR},
         "compare": {Role.ADMIN, Role.AUDITOR},
         **{name: {Role.ADMIN} for name in ("rollback", "draft", "promote")},
+    }
+    descriptions = {
+        "create": """Create an agent. The agent can call only the tools that you grant, with `tools`, `builtins` or
+            the grants route.""",
+        "destroy": """Delete an agent. Returns 409 `in_use` while a policy, a schedule, a prompt, an eval set or
+            another agent's `oversees` refers to the agent, or while the agent is a planner, evaluator, verifier or
+            judge. To stop an agent at once, pause it.""",
     }
     queryset = Agent.objects.none()
     serializer_class = AgentSerializer
@@ -199,26 +278,37 @@ class AgentView(NamedResourceView[Agent]):
         return query_agents().filter(self.actor.match_allowed_agents())
 
     def partial_update(self, request: Request, **_: str) -> Response:
+        """Update an agent.
+
+        A change of behaviour, such as `instructions` or `model`, creates a version that is live at once. Runs that
+        have started keep their version. During a rollout, or with a `required_eval_set`, such a change returns 409:
+        create a draft instead. Grants, autonomy and limits are not versioned, and apply to runs in progress.
+        Renaming returns 409 if a rule depends on the old `agent.name`.
+        """
         with bulk.large_change():  # `tools` may grant or revoke thousands.
             return bulk.run_restartable(partial(super().partial_update, request))
 
     @extend_schema(responses=AgentVersionSerializer(many=True))
     @action(detail=True, filterset_class=None)
     def versions(self, request: Request, id: str) -> Response:
-        """Every version, newest first."""
+        """List an agent's versions, newest first. A version holds behaviour only, and no grants or limits."""
         return self.page(self.get_object().versions.order_by("-version"), AgentVersionSerializer)
 
     @extend_schema(request=behaviour.DraftSerializer, responses={201: AgentVersionSerializer})
     @versions.mapping.post
     def draft(self, request: Request, id: str) -> Response:
-        """Make a version that no run takes yet."""
+        """Create a draft version, which no run uses until it is promoted, rolled out or evaluated.
+
+        The draft starts as a copy of the live version. The `parts` of `from_version` are applied next, and then the
+        other fields of the request. If an identical draft exists, that draft is returned.
+        """
         agent = self.get_object()
         version = agent_versions.draft(agent, actor=self.actor, **self.body(behaviour.DraftSerializer, patching=agent))
         return Response(AgentVersionSerializer(version).data, status=201)
 
     @get_action(behaviour.VersionChangesSerializer, query=behaviour.CompareQuery)
     def compare(self, request: Request, id: str) -> Response:
-        """The parts in which two versions differ."""
+        """Compare two versions of an agent, field by field."""
         agent = self.get_object()
         numbers = {"before": agent.version} | self.query(behaviour.CompareQuery)
         before, after = (agent_versions.get_version(agent, numbers[name], name) for name in ("before", "after"))
@@ -226,17 +316,25 @@ class AgentView(NamedResourceView[Agent]):
 
     @post_action(behaviour.PromoteSerializer)
     def promote(self, request: Request, id: str) -> Response:
-        """Make a version the live one. That ends any rollout."""
+        """Make a version the live version, and end any rollout.
+
+        If the agent has a `required_eval_set`, the version's latest eval run against the live version must have
+        passed, and no case may have changed since. After a regression, that eval run needs more trials than the
+        eval run that found the regression. `force` skips these checks.
+        """
         return self.call_service(agent_versions.promote, behaviour.PromoteSerializer)
 
     @post_action(ProposalSerializer, responses=DiffSerializer)
     def diff(self, request: Request, id: str) -> Response:
-        """How these instructions differ from the agent's present ones. Nothing is changed."""
+        """Compare proposed instructions with the agent's current instructions. Nothing is changed."""
         agent = self.get_object()
         proposed = self.body(ProposalSerializer)["instructions"]
         return Response({"version": agent.version, "diff": make_diff(agent.instructions, proposed)})
 
     @post_action(RollbackSerializer)
     def rollback(self, request: Request, id: str) -> Response:
-        """Bring back an earlier version's behaviour, as a new version. Grants and limits stay as they are."""
+        """Restore the behaviour of a version that was live earlier, as a new version, and end any rollout.
+
+        A `required_eval_set` does not block a rollback. Grants and limits do not change.
+        """
         return self.call_service(services.roll_back_agent, RollbackSerializer)

@@ -34,53 +34,67 @@ class HiddenPath(Parsed):
 
 class GrantTermsSerializer(StrictSerializer):
     when = Expression(
-        bool, without=("preview", *AFTER_CALL_VARIABLES), help_text="CEL that must hold, or the call is denied."
+        bool,
+        without=("preview", *AFTER_CALL_VARIABLES),
+        help_text="A CEL condition that must be true, or the call is denied and the agent is shown the "
+        "expression. The condition cannot read `preview`.",
     )
     result_when = Expression(
         bool,
         # The condition may read only what the cache key covers, or a cached result could bypass it.
         without=("tool", "agent", "call", "preview", "reconciliation"),
-        help_text="CEL over `result`, `args` and `context` that must hold, or the result is withheld.",
+        help_text="A CEL condition over `result`, `args` and `context` that must be true, or the tool's response "
+        "is withheld. The response is also withheld if the condition cannot be evaluated, as for most errors. "
+        "The agent is still told whether the call succeeded.",
     )
     hide = serializers.ListField(
         child=HiddenPath(max_length=500),
         max_length=100,
         required=False,
-        help_text="JSONPaths that are removed from results and errors before they are stored.",
+        help_text="JSONPaths to remove from results and errors before they are stored, such as `$..card_number`. "
+        "Neither the model nor an `undo` can read a hidden field. A path cannot contain a filter (`?`), and is "
+        "limited to three uses of `..` and 100 names, indexes and wildcards.",
     )
     bind: Any = serializers.DictField(
         child=Expression(None, required=True, without=ALL_BUT_CONTEXT),
         required=False,
-        help_text="For each argument that Retinue sets and the model never sees, CEL over `context`.",
+        help_text="Arguments that Retinue sets and the model never sees, each as a CEL expression over "
+        '`context`: `{"customer": "context.customer"}`. A call is denied if the value is missing, null or empty, '
+        "or if the model or a reviewer gives another value. If the tool's response repeats a bound value that "
+        "the model must not read, `hide` that field.",
     )
 
 
 class GrantSerializer(GrantTermsSerializer):
     id = serializers.CharField(read_only=True)
-    agent = as_id_field("agent_id")
-    tool = serializers.CharField(source="content_object_id")
+    agent = as_id_field("agent_id", help_text="The agent's id.")
+    tool = serializers.CharField(source="content_object_id", help_text="The tool's id.")
     tool_name = as_id_field("content_object.name")
-    version = serializers.IntegerField(read_only=True)
+    version = serializers.IntegerField(read_only=True, help_text="Starts at 1, and increases with each change.")
     created_at = serializers.DateTimeField(read_only=True)
 
 
 class NewGrantSerializer(GrantTermsSerializer):
-    tool = serializers.CharField(required=False)
+    tool = serializers.CharField(
+        required=False, help_text="The id or name of the tool to grant. Give either `tool` or `source`."
+    )
     source: Any = serializers.CharField(
-        required=False, help_text="In place of `tool`: its tools that are accepted now."
+        required=False,
+        help_text="The id or name of a tool source. Grants every tool of the source that is accepted now, each "
+        "with the same terms. Existing grants do not change.",
     )
 
 
 class NewGrantsSerializer(StrictSerializer):
-    granted = serializers.IntegerField()
-    data: Any = GrantSerializer(many=True)
+    granted = serializers.IntegerField(help_text="The number of grants that were created.")
+    data: Any = GrantSerializer(many=True, help_text="The grants that were created.")
 
 
 _GRANT_OR_GRANTS = PolymorphicProxySerializer("GrantOrGrants", [GrantSerializer, NewGrantsSerializer], None)
 
 
 class GrantView(RecordView[Grant]):
-    """The tools that an agent may call. A change counts at once, in live runs too."""
+    """A grant lets an agent call one tool, optionally with conditions and response filters."""
 
     roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR})
     queryset = Grant.objects.none()
@@ -92,8 +106,16 @@ class GrantView(RecordView[Grant]):
 
     @extend_schema(request=NewGrantSerializer, responses={201: _GRANT_OR_GRANTS})
     def create(self, request: Request, agent: str) -> Response:
-        """Grant a tool. A term that is left out comes from the agent's last grant for that tool, if it had one.
-        For a source, the reply lists the new grants in `data`."""
+        """Grant an agent a tool, or all accepted tools of a source.
+
+        If the agent had a grant for a tool of the same name before, any term that you leave out is copied from that
+        grant. To drop such a term, send an empty value, such as `"hide": []`.
+
+        With `hide` or `result_when`, a response is withheld if it is not a complete JSON object or list, or if
+        filtering would take more than about two million steps. Both filters also apply to the call's preview and
+        reconcile reads, and `hide` applies to a `result` that a reviewer gives for an unknown outcome. An
+        expression that reads `preview` and names a hidden field cannot be evaluated, and so never loosens the gate.
+        """
         owner, fields = self.agent, self.body(NewGrantSerializer)
         if ("tool" in fields) == ("source" in fields):
             raise Invalid("tool", "Give either a `tool` or a `source`.", code="required")
@@ -110,11 +132,13 @@ class GrantView(RecordView[Grant]):
         return self.reply(query_grants().get(pk=grant.pk), 201)
 
     def partial_update(self, request: Request, agent: str, id: str) -> Response:
+        """Change a grant's terms. The change applies at once, including to runs in progress."""
         grant = self.get_object()
         grants.change_grant(self.agent, grant, actor=self.actor, **self.body(GrantTermsSerializer, patching=grant))
         return self.reply(grant)
 
     def destroy(self, request: Request, agent: str, id: str) -> Response:
+        """Revoke a grant at once, including for runs in progress. If the tool is granted again, the terms return."""
         grant = self.get_object()
         grants.revoke_grant(self.agent, grant, actor=self.actor)
         return Response(status=204)

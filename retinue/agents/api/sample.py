@@ -13,8 +13,8 @@ from retinue.core.api.views import ApiView
 
 
 class SampleSerializer(StrictSerializer):
-    tool = serializers.CharField()
-    agent = serializers.CharField()
+    tool = serializers.CharField(help_text="The id of the sample tool.")
+    agent = serializers.CharField(help_text="The id of the sample agent.")
     next_step = serializers.CharField(help_text="What to do next, for a person to read.")
 
 
@@ -25,6 +25,7 @@ class SampleView(ApiView[Agent]):
 
     @extend_schema(request=None, responses={201: SampleSerializer})
     def create(self, request: Request) -> Response:
+        """Install a sample agent and a sample tool. The tool needs an approval, and sends nothing."""
         self.body(StrictSerializer)
         tool, agent = install_sample(actor=self.actor)
         next_step = (

@@ -25,17 +25,27 @@ class Median(Aggregate):
 
 
 class ActivityQuery(StrictSerializer):
-    days = serializers.IntegerField(min_value=1, max_value=90, default=30, help_text="Up to today, in UTC.")
+    days = serializers.IntegerField(
+        min_value=1, max_value=90, default=30, help_text="How many days to return, ending with today. Days are in UTC."
+    )
 
 
 class DaySerializer(StrictSerializer):
     day = serializers.DateField()
-    succeeded = serializers.IntegerField(default=0, help_text="Runs that completed with `success` on this day.")
-    unsuccessful = serializers.IntegerField(default=0, help_text="Those that failed, fell short or needed a person.")
-    approved = serializers.IntegerField(default=0)
-    rejected = serializers.IntegerField(default=0)
-    median_wait_seconds = serializers.FloatField(allow_null=True, help_text="Of those approvals, until the decision.")
-    denied = serializers.IntegerField(default=0, help_text="Calls that the gate denied.")
+    succeeded = serializers.IntegerField(
+        default=0, help_text="The number of runs that completed with the outcome `success`."
+    )
+    unsuccessful = serializers.IntegerField(
+        default=0, help_text="The number of runs that failed, completed only in part, or needed a person."
+    )
+    approved = serializers.IntegerField(default=0, help_text="The number of approvals that were approved.")
+    rejected = serializers.IntegerField(default=0, help_text="The number of approvals that were rejected.")
+    median_wait_seconds = serializers.FloatField(
+        allow_null=True,
+        help_text="The median time from request to decision, for the approvals decided on this day. Null if "
+        "there were none.",
+    )
+    denied = serializers.IntegerField(default=0, help_text="The number of calls that the gate denied.")
 
 
 class ActivitySerializer(StrictSerializer):
@@ -47,7 +57,9 @@ class ActivityView(ApiView[Run]):
 
     @extend_schema(parameters=[ActivityQuery], responses=ActivitySerializer)
     def retrieve(self, request: Request) -> Response:
-        """Work done and decisions made on each day, oldest first. Trials are left out."""
+        """Get daily counts of runs, approval decisions and denied calls, oldest day first. Eval trials are
+        excluded.
+        """
         count = self.query(ActivityQuery)["days"]
         start = database_now().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=count - 1)
         figures: dict[date, dict[str, Any]] = defaultdict(dict)

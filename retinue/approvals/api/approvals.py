@@ -33,30 +33,65 @@ _DECIDING = {Role.REVIEWER, Role.INTEGRATOR, Role.RELAY}  # An integrator may an
 
 class OnBehalfSerializer(StrictSerializer):
     on_behalf_of = serializers.CharField(
-        required=False, allow_null=True, help_text="For a relay: the id or external id of the person who acts."
+        required=False,
+        allow_null=True,
+        help_text="The id or `external_id` of the person who is acting; only a service with the `relay` role may "
+        "send this. That person's roles and groups apply, and the audit log names both. Retinue trusts the relay "
+        "to identify the person.",
     )
 
 
 class VoteSerializer(OnBehalfSerializer):
-    note = Text(max_length=10_000, required=False, allow_blank=True, help_text="For the record only.")
+    note = Text(
+        max_length=10_000,
+        required=False,
+        allow_blank=True,
+        help_text="A note for people and the audit log. The model never sees the note.",
+    )
 
 
 class ApproveSerializer(VoteSerializer):
-    arguments = JSONObject(required=False, help_text="All of the call's arguments, to run in place of the model's.")
-    if_revision = serializers.CharField(required=False, help_text="The `revision` that you read. Another gives a 409.")
+    arguments = JSONObject(
+        required=False,
+        help_text="Edited arguments to use instead of the model's arguments. Give all of the arguments, not only "
+        "the changed ones.",
+    )
+    if_revision = serializers.CharField(
+        required=False,
+        help_text="The `revision` that you last read. Returns 409 if the run has received a message since then.",
+    )
 
 
 class RejectSerializer(VoteSerializer):
-    reason = Text(max_length=10_000, required=False, allow_blank=True, help_text="The model reads this.")
-    stop_run = serializers.BooleanField(required=False, help_text="Cancel the run, rather than let it replan.")
+    reason = Text(
+        max_length=10_000,
+        required=False,
+        allow_blank=True,
+        help_text="Why the call is rejected. The model reads this text.",
+    )
+    stop_run = serializers.BooleanField(
+        required=False, help_text="If true, cancel the run instead of letting the agent continue."
+    )
 
 
 class BulkDecisionSerializer(VoteSerializer):
-    approvals = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=100)
-    decision = serializers.ChoiceField([Decision.APPROVE, Decision.REJECT])
-    reason = Text(max_length=10_000, required=False, allow_blank=True, help_text="With `reject`, for the model.")
+    approvals = serializers.ListField(
+        child=serializers.CharField(), min_length=1, max_length=100, help_text="The ids of the approvals to decide."
+    )
+    decision = serializers.ChoiceField(
+        [Decision.APPROVE, Decision.REJECT], help_text="The decision to apply to every approval."
+    )
+    reason = Text(
+        max_length=10_000,
+        required=False,
+        allow_blank=True,
+        help_text="Why the calls are rejected. The model reads this text. Allowed only with `reject`.",
+    )
     if_revisions = serializers.DictField(
-        child=serializers.CharField(), required=False, help_text="With `approve`: by id, the `revision` that you read."
+        child=serializers.CharField(),
+        required=False,
+        help_text="Maps each approval's id to the `revision` that you last read. With `approve`, an approval is "
+        "refused if its revision differs or is missing from the map.",
     )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
@@ -66,35 +101,51 @@ class BulkDecisionSerializer(VoteSerializer):
 
 
 class DecisionSerializer(StrictSerializer):
-    member = as_id_field("member_id")
+    member = as_id_field("member_id", help_text="The id of the person who voted.")
     member_name = as_id_field("member.label")
-    groups = serializers.ListField(child=serializers.CharField(), help_text="Theirs, as they decided.")
-    relayed_by = as_id_field("relayed_by_id", allow_null=True)
+    groups = serializers.ListField(
+        child=serializers.CharField(), help_text="The groups that the person belonged to at the time of the vote."
+    )
+    relayed_by = as_id_field(
+        "relayed_by_id", allow_null=True, help_text="The id of the relay service that passed on the vote, if any."
+    )
     decision = serializers.CharField(help_text="`approve` or `reject`.")
-    arguments = JSONObject(allow_null=True, help_text="Theirs, if they edited the call.")
-    reason = serializers.CharField(allow_null=True, allow_blank=True)
-    note = serializers.CharField(allow_null=True, allow_blank=True)
+    arguments = JSONObject(allow_null=True, help_text="The edited arguments, if the person edited the call.")
+    reason = serializers.CharField(
+        allow_null=True, allow_blank=True, help_text="The reason for a rejection, which the model reads."
+    )
+    note = serializers.CharField(
+        allow_null=True, allow_blank=True, help_text="The person's note, which the model never sees."
+    )
     created_at = serializers.DateTimeField()
 
 
 class ReviewersAskedSerializer(StrictSerializer):
-    group = serializers.CharField()
-    count = serializers.IntegerField()
-    votes = serializers.IntegerField(help_text="How many of them have approved.")
-    escalate_to = serializers.CharField(required=False)
-    escalate_after_seconds = serializers.IntegerField(required=False)
-    escalated = serializers.BooleanField(required=False, help_text="`escalate_to` may now stand in.")
+    group = serializers.CharField(help_text="The group whose reviewers must approve.")
+    count = serializers.IntegerField(help_text="How many reviewers from the group must approve.")
+    votes = serializers.IntegerField(help_text="How many of the required reviewers have approved so far.")
+    escalate_to = serializers.CharField(
+        required=False, help_text="The group that may also approve after the approval escalates."
+    )
+    escalate_after_seconds = serializers.IntegerField(
+        required=False, help_text="How long after its creation the approval escalates."
+    )
+    escalated = serializers.BooleanField(
+        required=False, help_text="True if reviewers from `escalate_to` may now approve too."
+    )
 
 
 class ObstacleSerializer(StrictSerializer):
-    code = serializers.CharField()
-    detail = serializers.CharField()
+    code = serializers.CharField(help_text="The error code, such as `self_review` or `not_pending`.")
+    detail = serializers.CharField(help_text="An explanation for people.")
 
 
 class BulkOutcomeSerializer(StrictSerializer):
-    approval = serializers.CharField()
-    status = serializers.CharField(allow_null=True, help_text="Null if the decision was refused.")
-    error = ObstacleSerializer(allow_null=True)
+    approval = serializers.CharField(help_text="The approval's id.")
+    status = serializers.CharField(
+        allow_null=True, help_text="The approval's status after the decision, or null if the decision was refused."
+    )
+    error = ObstacleSerializer(allow_null=True, help_text="Why the decision was refused, or null if it succeeded.")
 
 
 class BulkOutcomesSerializer(StrictSerializer):
@@ -103,50 +154,92 @@ class BulkOutcomesSerializer(StrictSerializer):
 
 class ApprovalSerializer(StrictSerializer):
     id = serializers.CharField()
-    status = serializers.ChoiceField(ApprovalStatus.values)
-    revision = serializers.CharField(help_text="Changes with `messages`.")
-    summary = serializers.CharField(help_text="The sentence to read first.")
-    arguments = JSONObject(help_text="As they were put to the reviewer. An edit is in `decisions`.")
-    files = FileReferenceSerializer(many=True, help_text="What the call would send, fixed when it was made.")
-    messages = serializers.SerializerMethodField(help_text="Said to the run, or to its root, until this was closed.")
-    rationale = serializers.CharField(allow_null=True, help_text="The agent's own words, which may be wrong.")
-    preview = serializers.JSONField(allow_null=True, help_text="Facts that Retinue read from the real system.")
+    status = serializers.ChoiceField(
+        ApprovalStatus.values,
+        help_text="An approval is `pending` until it has all of its votes, is rejected, expires, is cancelled or "
+        "is superseded.",
+    )
+    revision = serializers.CharField(
+        help_text="A value that changes when `messages` changes. Pass it as `if_revision` when you approve."
+    )
+    summary = serializers.CharField(
+        help_text="A one-sentence description of the call, from the tool's `describe` if the tool has one."
+    )
+    arguments = JSONObject(
+        help_text="The arguments that the reviewer was asked to approve. Edited arguments are in `decisions`."
+    )
+    files = FileReferenceSerializer(
+        many=True,
+        help_text="The files that the call would send. Each is a copy that was made when the agent requested the call.",
+    )
+    messages = serializers.SerializerMethodField(
+        help_text="The messages that people sent to the run, or to its root run, before the approval was closed."
+    )
+    rationale = serializers.CharField(
+        allow_null=True,
+        help_text="The agent's explanation for the call. The model wrote this text, and it may be wrong.",
+    )
+    preview = serializers.JSONField(
+        allow_null=True, help_text="The result of the tool's `preview`: facts that Retinue read from the real system."
+    )
     gate = serializers.CharField(help_text="`confirm` or `review`.")
-    rule = RuleSerializer(help_text="Why the call was stopped.")
+    rule = RuleSerializer(help_text="The rule that decided that the call needs an approval.")
     rules = RuleSerializer(many=True, help_text="Every rule that applied.")
     repeats = RepeatSerializer(many=True, help_text=REPEATS_HELP)
-    bound = serializers.ListField(source="tool_call.bound", child=serializers.CharField(), help_text="Not editable.")
-    risk = serializers.CharField()
+    bound = serializers.ListField(
+        source="tool_call.bound",
+        child=serializers.CharField(),
+        help_text="The names of the arguments that the grant sets. A reviewer cannot edit these arguments.",
+    )
+    risk = serializers.CharField(help_text="The tool's risk: `low`, `medium` or `high`.")
     side_effects = SideEffectsSerializer()
-    can_decide = serializers.SerializerMethodField()
-    cannot_decide_reason = serializers.SerializerMethodField()
-    votes_needed = serializers.IntegerField()
-    reviewers = serializers.SerializerMethodField(help_text="What policies ask for. With none, one person will do.")
-    groups = serializers.ListField(child=serializers.CharField(), help_text="Whose members may decide.")
-    escalates_at = serializers.DateTimeField(allow_null=True)
-    claimed_by = as_id_field("claimant_id", allow_null=True)
-    decisions = DecisionSerializer(source="votes", many=True)
-    superseded_by = as_id_field("superseded_by_id", allow_null=True)
-    tool_call = as_id_field("tool_call_id")
+    can_decide = serializers.SerializerMethodField(help_text="True if you can approve or reject this approval now.")
+    cannot_decide_reason = serializers.SerializerMethodField(help_text="Why you cannot decide, or null if you can.")
+    votes_needed = serializers.IntegerField(help_text="How many people must approve.")
+    reviewers = serializers.SerializerMethodField(
+        help_text="The reviewers that policies and caps require. If the list is empty, one person's approval is enough."
+    )
+    groups = serializers.ListField(child=serializers.CharField(), help_text="The groups whose members may decide now.")
+    escalates_at = serializers.DateTimeField(
+        allow_null=True, help_text="When the approval next escalates to another group, if it will."
+    )
+    claimed_by = as_id_field(
+        "claimant_id", allow_null=True, help_text="The id of the member who has claimed the approval, if any."
+    )
+    decisions = DecisionSerializer(source="votes", many=True, help_text="The votes so far.")
+    superseded_by = as_id_field(
+        "superseded_by_id", allow_null=True, help_text="The id of the approval that replaced this approval, if any."
+    )
+    tool_call = as_id_field("tool_call_id", help_text="The id of the call that needs the approval.")
     tool = as_id_field("tool_version.tool_id")
     tool_name = as_id_field("tool_version.name")
     tool_version = serializers.IntegerField(source="tool_version.version")
     tool_description = as_id_field("tool_version.description")
-    input_schema = JSONObject(source="tool_version.input_schema", help_text="What edited arguments must fit.")
+    input_schema = JSONObject(
+        source="tool_version.input_schema", help_text="The JSON Schema that edited arguments must match."
+    )
     agent = as_id_field("agent_id")
     agent_name = as_id_field("agent.name")
     run = as_id_field("run_id")
-    parent_run = as_id_field("run.parent_id", allow_null=True, help_text="If set, an agent wrote `run_input`.")
-    run_input = as_id_field("run.input")
-    run_context = JSONObject(source="run.context")
+    parent_run = as_id_field(
+        "run.parent_id",
+        allow_null=True,
+        help_text="The id of the run that started this run, if any. In that case, an agent wrote `run_input`.",
+    )
+    run_input = as_id_field("run.input", help_text="The request that the run was started with.")
+    run_context = JSONObject(source="run.context", help_text="The run's `context`, which the model cannot set.")
     run_metadata = JSONObject(source="run.metadata")
-    started_by = as_id_field("run.started_by_id")
+    started_by = as_id_field("run.started_by_id", help_text="The id of the member who started the run.")
     started_by_name = as_id_field("run.started_by.label")
-    on_behalf_of = as_id_field("run.on_behalf_of_id", allow_null=True)
+    on_behalf_of = as_id_field(
+        "run.on_behalf_of_id", allow_null=True, help_text="The id of the member that the run was started for, if any."
+    )
     on_behalf_of_name = as_id_field("run.on_behalf_of.label", allow_null=True)
     created_at = serializers.DateTimeField()
-    expires_at = serializers.DateTimeField()
-    closed_at = serializers.DateTimeField(allow_null=True)
+    expires_at = serializers.DateTimeField(
+        help_text="When the approval expires if nobody has decided. The call is then not sent, and the agent is told."
+    )
+    closed_at = serializers.DateTimeField(allow_null=True, help_text="When the approval stopped being `pending`.")
 
     @extend_schema_field(ReviewersAskedSerializer(many=True))
     def get_reviewers(self, approval: Approval) -> list[dict[str, Any]]:
@@ -178,17 +271,24 @@ def _as_json(error: DomainError) -> dict[str, str]:
 
 class ApprovalFilters(PeriodFilters):
     ids = IdsFilter()
-    status = django_filters.ChoiceFilter(choices=ApprovalStatus.choices)
-    run = django_filters.CharFilter("run_id")
+    status = django_filters.ChoiceFilter(choices=ApprovalStatus.choices, help_text="Only approvals with this status.")
+    run = django_filters.CharFilter("run_id", help_text="Only approvals of the run with this id.")
     agent = ReferenceFilter(Agent)
-    gate = django_filters.ChoiceFilter(choices=[(gate, gate) for gate in ("confirm", "review")])
-    group = django_filters.CharFilter(method=lambda rows, _, group: rows.filter(groups__contains=[group.lower()]))
-    decidable = ConditionFilter(access.build_decidable_filter, help_text="`true` lists what you can decide now.")
+    gate = django_filters.ChoiceFilter(
+        choices=[(gate, gate) for gate in ("confirm", "review")], help_text="Only approvals with this gate."
+    )
+    group = django_filters.CharFilter(
+        method=lambda rows, _, group: rows.filter(groups__contains=[group.lower()]),
+        help_text="Only approvals that this group may decide, such as `finance`.",
+    )
+    decidable = ConditionFilter(
+        access.build_decidable_filter, help_text="`true` lists the approvals that you can decide now."
+    )
     metadata = MetadataFilter("run__metadata")
 
 
 class ApprovalView(RecordView[Approval]):
-    """Calls that wait for a person. Each carries all that a reviewer needs."""
+    """An approval asks people to decide on one tool call, and contains everything that a reviewer needs."""
 
     roles = {
         **dict.fromkeys(["list", "retrieve"], ALL_BUT_RELAY | {Role.RELAY}),
@@ -204,28 +304,49 @@ class ApprovalView(RecordView[Approval]):
 
     @post_action(ApproveSerializer)
     def approve(self, request: Request, id: str) -> Response:
-        """Give your vote. The call runs once it has all that it needs. Edited arguments are checked and gated
-        afresh; if they need someone else to agree, this approval is superseded by a new one."""
+        """Approve a call, optionally with edited arguments. The call is sent once the approval has all of its
+        votes.
+
+        A `review` needs a reviewer who did not start or steer the run, and for whom the run was not started, unless
+        the tenant has `allow_self_review`. A `confirm` needs any reviewer or, if no rule names reviewers, the
+        integrator who started the run. Only people can vote, and a vote cannot be changed. While the approval is
+        pending, a vote stops counting if the voter loses the role or the group, or is removed.
+
+        Edited arguments are validated and pass the gate again, and can add only files that the editor may read. If
+        the edited call needs anyone besides the editor, a new approval supersedes this approval. The new approval
+        starts with no votes, and with new timers for escalation and expiry.
+        """
         return self._act(services.approve, ApproveSerializer)
 
     @post_action(RejectSerializer)
     def reject(self, request: Request, id: str) -> Response:
-        """Refuse the call. The agent is told, with your reason, and replans."""
+        """Reject a call. One rejection is final, even if other reviewers have approved.
+
+        The agent is told the `reason` and continues, unless you set `stop_run`. If the agent repeats the call in
+        the same run, the call is denied without a new approval.
+        """
         return self._act(services.reject, RejectSerializer)
 
     @post_action(OnBehalfSerializer)
     def claim(self, request: Request, id: str) -> Response:
-        """Keep others from deciding it, for 30 minutes or until you vote or release it."""
+        """Claim an approval, so that nobody else can decide it.
+
+        The claim ends after 30 minutes, when you vote or release it, or when the approval escalates. Claiming again
+        renews the claim.
+        """
         return self._act(services.claim, OnBehalfSerializer)
 
     @post_action(OnBehalfSerializer)
     def release(self, request: Request, id: str) -> Response:
-        """Give up your claim. An admin can release anyone's."""
+        """Release your claim on an approval. An admin can release anyone's claim."""
         return self._act(services.release, OnBehalfSerializer)
 
     @post_action(BulkDecisionSerializer, responses=BulkOutcomesSerializer, detail=False)
     def bulk(self, request: Request) -> Response:
-        """Approve or reject many whose gate is `confirm`. Each stands or falls by itself."""
+        """Approve or reject up to 100 approvals whose gate is `confirm`.
+
+        Each decision succeeds or fails independently, so check `error` in each result.
+        """
         fields = self._read_body_and_actor(BulkDecisionSerializer)
         ids = fields.pop("approvals")
         outcomes = services.decide_each(

@@ -24,19 +24,31 @@ class VerdictSerializer(StrictSerializer):
     gate = serializers.CharField(help_text="`allow`, `confirm`, `review`, `propose` or `deny`.")
     rule = RuleSerializer(source="rule_as_json", help_text="The rule that decides.")
     rules = RuleSerializer(source="rules_as_json", many=True, help_text="Every rule that applies.")
-    reviewers = serializers.ListField(child=JSONObject(), help_text="Each must be met. With none, one person will do.")
+    reviewers = serializers.ListField(
+        child=JSONObject(),
+        help_text="The reviewer requirements, which must all be met. If the list is empty, one person's approval "
+        "is enough.",
+    )
 
 
 class ExplainSerializer(StrictSerializer):
-    tool = serializers.CharField()
-    arguments = JSONObject(default=dict, help_text="As the model would write them.")
-    preview = serializers.JSONField(required=False, allow_null=True, help_text="What its preview is taken to give.")
-    context: Any = JSONObject(default=dict)
+    tool = serializers.CharField(help_text="The id or name of the tool to call.")
+    arguments = JSONObject(
+        default=dict, help_text="The call's arguments as the model would write them, without bound arguments."
+    )
+    preview = serializers.JSONField(
+        required=False,
+        allow_null=True,
+        help_text="The preview result to assume. If you leave this out, the rules that read `preview` are skipped.",
+    )
+    context: Any = JSONObject(default=dict, help_text="The run `context` to assume.")
 
 
 class ExplanationSerializer(VerdictSerializer):
-    arguments = JSONObject(help_text="With the bound ones filled in.")
-    awaits_preview = serializers.BooleanField(help_text="No `preview` was given, so rules that read it are left out.")
+    arguments = JSONObject(help_text="The call's arguments, including the arguments that the grant binds.")
+    awaits_preview = serializers.BooleanField(
+        help_text="True if no `preview` was given, so the rules that read the preview were skipped."
+    )
 
 
 class ExplainingAgentView(PausableAgentView):
@@ -44,7 +56,10 @@ class ExplainingAgentView(PausableAgentView):
 
     @post_action(ExplainSerializer, responses=ExplanationSerializer)
     def explain(self, request: Request, id: str) -> Response:
-        """The verdict that a call would get now, and why. Nothing is sent, reserved or recorded."""
+        """Show the verdict that a call by this agent would get now, and the rules behind the verdict.
+
+        Nothing is sent, reserved or recorded. The tool's preview is not called, so pass its result in `preview`.
+        """
         found = dry_run.explain(self.get_object(), **self.body(ExplainSerializer))
         about = {"arguments": found.arguments, "awaits_preview": found.awaits_preview}
         return Response({**VerdictSerializer(found.verdict).data, **about})
@@ -52,9 +67,11 @@ class ExplainingAgentView(PausableAgentView):
 
 class BacktestSerializer(PolicyTermsSerializer):
     name = Title(default="Draft")
-    replaces = serializers.CharField(required=False, help_text="A policy that the draft would stand in for.")
-    since = Moment(required=False)
-    until = Moment(required=False)
+    replaces = serializers.CharField(
+        required=False, help_text="The id or name of an existing policy that the draft would replace."
+    )
+    since = Moment(required=False, help_text="Only examine calls made at or after this time.")
+    until = Moment(required=False, help_text="Only examine calls made before this time.")
 
 
 class PastCallSerializer(StrictSerializer):
@@ -65,30 +82,48 @@ class PastCallSerializer(StrictSerializer):
 
 
 class ChangeSerializer(PastCallSerializer):
-    arguments = JSONObject(help_text="As the model wrote them.")
-    status = as_id_field("call.status")
-    recorded_gate = as_id_field("call.gate")
-    decision = serializers.CharField(allow_null=True, help_text="Its approval's status, or `edited`; null if none.")
-    before = VerdictSerializer(help_text="Under today's policies.")
-    after = VerdictSerializer(help_text="With the draft.")
-    caps_unchecked = serializers.BooleanField(help_text="Its tool has a cap, which never judged these arguments.")
+    arguments = JSONObject(help_text="The arguments as the model wrote them, before any edit.")
+    status = as_id_field("call.status", help_text="The call's current status.")
+    recorded_gate = as_id_field("call.gate", help_text="The gate that the call actually got.")
+    decision = serializers.CharField(
+        allow_null=True,
+        help_text="What reviewers decided: the approval's status, or `edited`. Null if the call had no approval.",
+    )
+    before = VerdictSerializer(help_text="The verdict under the current policies.")
+    after = VerdictSerializer(help_text="The verdict with the draft policy.")
+    caps_unchecked = serializers.BooleanField(
+        help_text="True if the tool has a cap that never checked these arguments, because the call was denied "
+        "first or was edited. The cap might still have stopped the call."
+    )
 
 
 class ChangeCountSerializer(StrictSerializer):
-    before = serializers.CharField()
-    after = serializers.CharField(help_text="The same gate, if only the reviewers differ.")
-    decision = serializers.CharField(allow_null=True)
-    calls = serializers.IntegerField()
+    before = serializers.CharField(help_text="The gate under the current policies.")
+    after = serializers.CharField(
+        help_text="The gate with the draft policy. Equal to `before` if only the reviewers differ."
+    )
+    decision = serializers.CharField(
+        allow_null=True, help_text="What reviewers decided for these calls, or null if the calls had no approval."
+    )
+    calls = serializers.IntegerField(help_text="The number of calls with this combination.")
 
 
 class BacktestResultSerializer(StrictSerializer):
-    examined = serializers.IntegerField()
-    is_complete = serializers.BooleanField(help_text="False if older calls were left out, past 5,000.")
-    unreadable = serializers.IntegerField(help_text="Calls on which the draft's `when` could not be evaluated.")
-    changed = serializers.IntegerField()
-    caps_unchecked = serializers.IntegerField(help_text="Changed calls that a cap might still have stopped.")
-    summary = ChangeCountSerializer(many=True)
-    changes = ChangeSerializer(many=True, help_text="The newest 200.")
+    examined = serializers.IntegerField(help_text="The number of past calls that were examined.")
+    is_complete = serializers.BooleanField(
+        help_text="False if there were more than 5,000 calls, so that older calls were left out."
+    )
+    unreadable = serializers.IntegerField(
+        help_text="The number of calls for which the draft's `when` could not be evaluated."
+    )
+    changed = serializers.IntegerField(help_text="The number of calls whose gate or reviewers would change.")
+    caps_unchecked = serializers.IntegerField(
+        help_text="The number of changed calls that a cap might still have stopped."
+    )
+    summary = ChangeCountSerializer(
+        many=True, help_text="Counts of the changed calls, grouped by old gate, new gate and decision."
+    )
+    changes = ChangeSerializer(many=True, help_text="The newest 200 of the changed calls.")
 
 
 class BacktestingPolicyView(PolicyView):
@@ -96,7 +131,13 @@ class BacktestingPolicyView(PolicyView):
 
     @post_action(BacktestSerializer, responses=BacktestResultSerializer, detail=False)
     def backtest(self, request: Request) -> Response:
-        """Which past calls a draft policy would treat differently, beside what reviewers decided. Nothing is saved."""
+        """Test a draft policy against past calls, and list the calls whose gate or reviewers would change.
+
+        The newest 5,000 calls that the draft applies to are evaluated under the current policies, with and without
+        the draft. The test uses the model's original arguments, the first preview, and the recorded results of
+        grants and caps. Each change shows what reviewers decided, so you can see whether the draft would have
+        allowed a rejected call. Nothing is saved.
+        """
         fields = self.body(BacktestSerializer)
         replaces = find(Policy, fields.pop("replaces"), field="replaces") if "replaces" in fields else None
         lookups = {"since": "created_at__gte", "until": "created_at__lt"}
@@ -117,15 +158,21 @@ class CapDraftSerializer(CapSerializer):
 
 class CallOverCapSerializer(PastCallSerializer):
     arguments = JSONObject(source="call.arguments")
-    total = serializers.FloatField(help_text="With this call.")
+    total = serializers.FloatField(help_text="The cap's total, including this call.")
 
 
 class CapBacktestSerializer(StrictSerializer):
-    examined = serializers.IntegerField()
-    is_complete = serializers.BooleanField(help_text="False if older calls were left out, past 5,000.")
-    unreadable = serializers.IntegerField(help_text="Calls that it could not count, and so would have denied.")
-    changed = serializers.IntegerField()
-    changes = CallOverCapSerializer(many=True, help_text="The newest 200.")
+    examined = serializers.IntegerField(help_text="The number of past calls that were examined.")
+    is_complete = serializers.BooleanField(
+        help_text="False if there were more than 5,000 calls, so that older calls were left out."
+    )
+    unreadable = serializers.IntegerField(
+        help_text="The number of calls that the cap could not count, and so would have denied."
+    )
+    changed = serializers.IntegerField(help_text="The number of calls that would have exceeded the cap.")
+    changes = CallOverCapSerializer(
+        many=True, help_text="The newest 200 of the calls that would have exceeded the cap."
+    )
 
 
 class BacktestingCapView(CapView):
@@ -133,6 +180,9 @@ class BacktestingCapView(CapView):
 
     @post_action(CapDraftSerializer, responses=CapBacktestSerializer, detail=False)
     def backtest(self, request: Request) -> Response:
-        """Which of the calls that have succeeded would have gone past a draft cap. Nothing is saved."""
+        """Test a draft cap against past calls, and list the calls that would have exceeded the cap.
+
+        The test adds up the newest 5,000 successful calls of the cap's tools. Nothing is saved.
+        """
         draft = caps.draft_cap(**self.body(CapDraftSerializer))
         return Response(CapBacktestSerializer(dry_run.backtest_cap(draft, find_visible_calls(self.actor))).data)

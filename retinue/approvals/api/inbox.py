@@ -26,23 +26,47 @@ _CURSOR_TIME_FORMAT = "%Y%m%d%H%M%S%f"
 
 
 class InboxItemSerializer(StrictSerializer):
-    id = serializers.CharField(help_text="Of the approval, the run or the call.")
-    kind = serializers.ChoiceField(inbox.KINDS, help_text="Any run that is `needs_human` is an `escalation`.")
-    summary = serializers.CharField(allow_blank=True)
-    group = serializers.CharField(help_text="Who should see to it. `role:reviewer` is everyone with that role.")
-    groups = serializers.ListField(child=serializers.CharField(), help_text="All who are asked.")
-    due_at = serializers.DateTimeField()
-    created_at = serializers.DateTimeField(source="since")
+    id = serializers.CharField(help_text="The id of the approval, the run or the tool call, depending on `kind`.")
+    kind = serializers.ChoiceField(
+        inbox.KINDS,
+        help_text="`approval` is a pending approval, and `escalation` is a run that is `needs_human`. `question` "
+        "is a run that is `waiting_for_input`, and `outcome_unknown` is a write that may or may not have taken "
+        "effect.",
+    )
+    summary = serializers.CharField(
+        allow_blank=True,
+        help_text="A description of the call, the agent's question, or the reason why the run stopped.",
+    )
+    group = serializers.CharField(
+        help_text="The first group that should handle the item. `role:reviewer` means every reviewer."
+    )
+    groups = serializers.ListField(
+        child=serializers.CharField(), help_text="All groups that are asked to handle the item."
+    )
+    due_at = serializers.DateTimeField(
+        help_text="When an approval or a question expires. Other items are due after the agent's `inbox_due_seconds`."
+    )
+    created_at = serializers.DateTimeField(source="since", help_text="When the item started waiting.")
     approval = as_id_field("approval.id", allow_null=True)
-    claimed_by = as_id_field("approval.claimant_id", allow_null=True)
+    claimed_by = as_id_field(
+        "approval.claimant_id", allow_null=True, help_text="The id of the member who has claimed the approval, if any."
+    )
     tool_call = as_id_field("tool_call.id", allow_null=True)
     run = as_id_field("run.id")
-    run_input = as_id_field("run.input")
+    run_input = as_id_field("run.input", help_text="The request that the run was started with.")
     run_context = JSONObject(source="run.context")
-    parent_run = as_id_field("run.parent_id", allow_null=True)
+    parent_run = as_id_field(
+        "run.parent_id", allow_null=True, help_text="The id of the run that started this run, if any."
+    )
     run_metadata = JSONObject(source="run.metadata")
-    stop_reason = as_id_field("run.stop_reason", allow_null=True)
-    missing_access = as_id_field("run.loop.missing_access", allow_null=True)
+    stop_reason = as_id_field("run.stop_reason", allow_null=True, help_text="Why the run stopped, if it has stopped.")
+    missing_access = as_id_field(
+        "run.loop.missing_access",
+        allow_null=True,
+        help_text="The access that the agent says it needs; such an item goes to `role:admin`. The run continues "
+        "by itself when an admin adds or changes a grant. If this text names a registered tool that the agent "
+        "does not have, the grant must be for a tool that the text names.",
+    )
     agent = as_id_field("run.agent_id")
     agent_name = as_id_field("run.agent.name")
 
@@ -52,15 +76,24 @@ class CloseItemSerializer(CloseSerializer, AsSeenSerializer):
 
 
 class InboxFilters(FilterSet):
-    kind = django_filters.ChoiceFilter(choices=[(kind, kind) for kind in inbox.KINDS], method=lambda rows, *_: rows)
-    group = django_filters.CharFilter(method=lambda rows, _, group: rows.filter(item_groups__contains=[group.lower()]))
+    kind = django_filters.ChoiceFilter(
+        choices=[(kind, kind) for kind in inbox.KINDS],
+        method=lambda rows, *_: rows,
+        help_text="Only items of this kind.",
+    )
+    group = django_filters.CharFilter(
+        method=lambda rows, _, group: rows.filter(item_groups__contains=[group.lower()]),
+        help_text="Only items that wait for this group, such as `finance`.",
+    )
     mine = ConditionFilter(
         lambda actor: Q(item_groups__overlap=sorted(actor.groups)),
-        help_text="`true` lists what waits for one of your groups.",
+        help_text="`true` lists the items that wait for one of your groups.",
     )
-    overdue = ConditionFilter(lambda _: Q(item_due_at__lte=database_now()))
+    overdue = ConditionFilter(
+        lambda _: Q(item_due_at__lte=database_now()), help_text="`true` lists the items whose `due_at` has passed."
+    )
     agent = ReferenceFilter(Agent, "item_agent")
-    run = django_filters.CharFilter("item_run")
+    run = django_filters.CharFilter("item_run", help_text="Only items of the run with this id.")
     ids = IdsFilter()
 
 
@@ -73,6 +106,12 @@ class InboxView(ApiView[Approval]):
     filterset_class = InboxFilters
 
     def list(self, request: Request) -> Response:
+        """List everything that waits for a person, ordered by `due_at` with the earliest first.
+
+        To handle an `approval`, approve or reject it. For an `escalation`, use `POST /v1/runs/{id}/resume`. For a
+        `question`, use `POST /v1/runs/{id}/messages`. For an `outcome_unknown`, use `POST
+        /v1/tool-calls/{id}/resolve`; this kind of item stays in the inbox even after its run ends.
+        """
         limit, cursor = read_limit_and_cursor(request)
         kind = request.query_params.get("kind")
         found = inbox.list_items(
@@ -87,7 +126,12 @@ class InboxView(ApiView[Approval]):
 
     @post_action(CloseItemSerializer)
     def close(self, request: Request, id: str) -> Response:
-        """Say that a person has handled it in another way. Its run ends, and nothing is approved."""
+        """Close an inbox item that a person has handled in another way.
+
+        The item's run ends as `cancelled` with the reason `handled`, and nothing is approved. The admin role alone
+        can close only a request for `missing_access`, which declines the request. Only a reviewer can close an
+        unknown outcome. That call stays unknown, and counts towards caps until it is resolved.
+        """
         item = inbox.get_item(self.actor, id)
         return self.reply(inbox.close_item(item, actor=self.actor, **self.body(CloseItemSerializer)))
 

@@ -37,7 +37,9 @@ class StrictFilters(DjangoFilterBackend):
 
 class MetadataFilter(django_filters.CharFilter):
     def __init__(self, field_name: str = "metadata") -> None:
-        super().__init__(field_name, help_text='A JSON object that the metadata contains: `{"ticket":"T-7"}`.')
+        super().__init__(
+            field_name, help_text='Only items whose metadata contains this JSON object, such as `{"ticket":"T-7"}`.'
+        )
 
     def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
         if not value:
@@ -52,7 +54,7 @@ class MetadataFilter(django_filters.CharFilter):
 class ReferenceFilter(django_filters.CharFilter):
     def __init__(self, target: Any, field_name: str | None = None) -> None:
         self.target = target
-        super().__init__(field_name, help_text=f"The {target._meta.verbose_name}'s id or name.")
+        super().__init__(field_name, help_text=f"Filter by the {target._meta.verbose_name}'s id or name.")
 
     def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
         found = self.target.objects.filter(by_id_or_name(value))
@@ -61,7 +63,7 @@ class ReferenceFilter(django_filters.CharFilter):
 
 class IdsFilter(django_filters.CharFilter):
     def __init__(self) -> None:
-        super().__init__(help_text="Ids, with commas between.", max_length=10_000)
+        super().__init__(help_text="Only items with these ids, separated by commas.", max_length=10_000)
 
     def filter(self, queryset: QuerySet[Any], value: str) -> QuerySet[Any]:
         return queryset.filter(pk__in=value.split(",")) if value else queryset
@@ -106,14 +108,20 @@ class ConditionFilter(FlagFilter):
 
 
 class PeriodFilters(FilterSet):
-    since = TimeFilter("created_at", "gte", help_text="RFC 3339; from this time on.")
-    until = TimeFilter("created_at", "lt", help_text="RFC 3339; before this time.")
+    since = TimeFilter(
+        "created_at",
+        "gte",
+        help_text="Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`.",
+    )
+    until = TimeFilter("created_at", "lt", help_text="Only items created before this RFC 3339 time.")
 
 
 class ResourceFilters(FilterSet):
     ids = IdsFilter()
-    name = django_filters.CharFilter()
-    archived = FlagFilter("archived_at", "isnull", exclude=True, help_text="`true` lists what was deleted.")
+    name = django_filters.CharFilter(help_text="Only items with exactly this name.")
+    archived = FlagFilter(
+        "archived_at", "isnull", exclude=True, help_text="`true` lists deleted items instead of existing items."
+    )
 
     def __init__(self, data: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__({**data.dict(), "archived": data.get("archived") or "false"}, *args, **kwargs)

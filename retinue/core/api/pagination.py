@@ -41,20 +41,21 @@ class KeysetPagination(BasePagination):
         return Response({"data": data, "next_cursor": self.next_cursor})
 
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        hint = "Pass this value as `cursor` to get the next page. Null on the last page."
         return {
             "type": "object",
             "required": ["data", "next_cursor"],
-            "properties": {"data": schema, "next_cursor": {"type": ["string", "null"]}},
+            "properties": {"data": schema, "next_cursor": {"type": ["string", "null"], "description": hint}},
         }
 
     def get_schema_operation_parameters(self, view: Any) -> list[dict[str, Any]]:
         limit = {"type": "integer", "minimum": 1, "maximum": MAX_LIMIT, "default": DEFAULT_LIMIT}
         return [
-            {"name": "limit", "in": "query", "schema": limit},
+            {"name": "limit", "in": "query", "description": "The maximum number of items on a page.", "schema": limit},
             {
                 "name": "cursor",
                 "in": "query",
-                "description": "The `next_cursor` of the page before.",
+                "description": "The `next_cursor` from the previous page. Leave this out for the first page.",
                 "schema": {"type": "string"},
             },
         ]

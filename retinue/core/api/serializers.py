@@ -52,7 +52,7 @@ class StrictSerializer(serializers.Serializer[Any]):
 
 
 class Section(StrictSerializer):
-    """An object inside a resource. A PATCH is laid over what is stored, and the whole is checked."""
+    """An object inside a resource. A PATCH changes only the fields that it names, and the result is validated."""
 
     def run_validation(self, data: Any = empty) -> Any:
         if not (isinstance(data, Mapping) and self.root is not self and self.root.partial):
@@ -80,12 +80,20 @@ class Items(serializers.ListField):
 class ResourceSerializer(StrictSerializer):
     id = serializers.CharField(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
-    archived_at = serializers.DateTimeField(read_only=True, allow_null=True, help_text="When it was deleted.")
+    archived_at = serializers.DateTimeField(
+        read_only=True,
+        allow_null=True,
+        help_text="When the resource was deleted, or null. A deleted resource can still be read by its id.",
+    )
 
 
 class PausableSerializer(StrictSerializer):
-    paused_at = serializers.DateTimeField(read_only=True, allow_null=True)
-    pause_reason = serializers.CharField(read_only=True, allow_null=True)
+    paused_at = serializers.DateTimeField(
+        read_only=True, allow_null=True, help_text="When the current pause began. Null if not paused."
+    )
+    pause_reason = serializers.CharField(
+        read_only=True, allow_null=True, help_text="The reason that was given for the current pause."
+    )
 
 
 class Bounds(Section):
@@ -195,7 +203,11 @@ class JSONObject(serializers.Field[Any, Any, Any, Any]):
 
 class Metadata(JSONObject):
     def __init__(self, **options: Any) -> None:
-        super().__init__(required=False, help_text="Your own labels. Lists can filter by them.", **options)
+        super().__init__(
+            required=False,
+            help_text="Your own labels, as a JSON object of up to 16 KiB. Lists can filter by them.",
+            **options,
+        )
 
     def to_internal_value(self, data: Any) -> Any:
         if len(jsontext.encode(data)) > MAX_METADATA_BYTES:

@@ -24,19 +24,29 @@ class CredentialSerializer(ResourceSerializer):
         max_length=8192,
         write_only=True,
         error_messages={"invalid": "The value must be one line of printable ASCII, to go in a header."},
+        help_text="The secret, as one line of printable ASCII. The API never returns the value.",
     )
     origins = serializers.ListField(
         child=Origin(max_length=300),
         max_length=20,
         required=False,
-        help_text="Where it may be sent. By default, the origin of the first tool or provider to name it.",
+        help_text="The origins that the secret may be sent to, such as `https://shop.example`; include the "
+        "origin of an OAuth `token_url`. If you leave this out, the first tool, source or provider that uses the "
+        "credential sets the origins, even if an import fails. To change the origins, send `value` again.",
     )
 
 
 class CredentialView(NamedResourceView[Credential]):
-    """Secrets for tools and model providers. A value is encrypted at rest and never returned."""
+    """A credential is a secret for a tool, a source or a provider. The value is encrypted at rest, is never
+    returned, and is redacted if a tool's response contains it.
+    """
 
     roles = make_roles(write={Role.ADMIN})
+    descriptions = {
+        "partial_update": "Update a credential. To replace a leaked secret, send a new `value`.",
+        "destroy": """Delete a credential and its secret. Returns 409 `in_use` while a tool, a source, a model
+            provider or an identity provider uses the credential.""",
+    }
     queryset = Credential.objects.all()
     serializer_class = CredentialSerializer
     create_service = credentials.create_credential

@@ -14,38 +14,58 @@ from retinue.platform.tenants import current_tenant
 
 
 class IdentityProviderChangeSerializer(ResourceSerializer):
-    name = Title(help_text="Shown on the sign-in page.")
-    client_id = serializers.CharField(max_length=500)
-    credential = serializers.CharField(source="credential_id", help_text="That holds the client's secret.")
+    name = Title(help_text="The name that is shown on the sign-in page.")
+    client_id = serializers.CharField(
+        max_length=500, help_text="The id of the confidential client that you registered with the provider."
+    )
+    credential = serializers.CharField(
+        source="credential_id", help_text="The id or name of the credential that holds the client secret."
+    )
     trusts_email = serializers.BooleanField(
         required=False,
-        help_text="Take its word for an address without `email_verified`. Only if users cannot set theirs.",
+        help_text="Accept an email address from this provider even without `email_verified`. Set this only if "
+        "the provider's users cannot choose their own address.",
     )
 
 
 class IdentityProviderSerializer(IdentityProviderChangeSerializer):
-    issuer = serializers.CharField(max_length=2000, help_text="Such as https://accounts.example.com.")
-    redirect_uri = serializers.SerializerMethodField(help_text="To register with the provider.")
+    issuer = serializers.CharField(
+        max_length=2000, help_text="The provider's issuer URL, such as `https://accounts.example.com`."
+    )
+    redirect_uri = serializers.SerializerMethodField(help_text="The redirect URI to register with the provider.")
 
     def get_redirect_uri(self, provider: IdentityProvider) -> str:
         return f"{settings.RETINUE_PUBLIC_URL}{oidc.CALLBACK_PATH}"
 
 
 class IdentityProviderView(NamedResourceView[IdentityProvider]):
-    """OpenID Connect providers that sign members in to the console. Each change reads its discovery document again."""
+    """An identity provider is an OpenID Connect provider that signs members in to the console."""
 
     roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR})
+    descriptions = {
+        "destroy": """Delete an identity provider. Returns 409 if it is the last provider and `allow_passwords` is
+            false.""",
+    }
     queryset = IdentityProvider.objects.all()
     serializer_class = IdentityProviderSerializer
     patch_serializer_class = IdentityProviderChangeSerializer
     delete_service = oidc.delete_provider
 
     def create(self, request: Request, **_: str) -> Response:
+        """Add an OpenID Connect provider for signing in to the console. Retinue fetches its discovery document.
+
+        Sign-in uses the authorization code flow with PKCE, and accepts ID tokens signed with RS256, PS256 or ES256.
+        The provider signs in existing members, and never creates members. At the first sign-in, the verified
+        `email` from the ID token or the UserInfo endpoint must match a member. After that, the token's subject
+        identifies the member. Disabling a person at the provider does not end their sessions or API keys, so remove
+        the member too.
+        """
         fields = self.body(IdentityProviderSerializer)
         endpoints = self._discover(fields["issuer"])
         return self.reply(oidc.create_provider(actor=self.actor, endpoints=endpoints, **fields), 201)
 
     def partial_update(self, request: Request, **_: str) -> Response:
+        """Update an identity provider, and fetch its discovery document again. The `issuer` cannot change."""
         provider = self.get_object()
         changes = self.body(IdentityProviderChangeSerializer, patching=provider)
         oidc.update_provider(provider, actor=self.actor, endpoints=self._discover(provider.issuer), **changes)

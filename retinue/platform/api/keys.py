@@ -21,28 +21,45 @@ class ApiKeyChangeSerializer(ResourceSerializer):
 
 
 class ApiKeySerializer(ApiKeyChangeSerializer):
-    member = serializers.CharField(source="member_id", required=False, help_text="A service, or by default you.")
-    roles = Roles(required=False, allow_null=True, help_text="Null follows the member's roles.")
+    member = serializers.CharField(
+        source="member_id",
+        required=False,
+        help_text="The id of the member who owns the key. The default is you. An admin can also name a service, "
+        "but never another person.",
+    )
+    roles = Roles(
+        required=False,
+        allow_null=True,
+        help_text="The roles that the key is limited to. If you leave this out, your own key gets the roles of "
+        "the key that creates it. A service's key then shows null, and follows the service's roles.",
+    )
     agents = serializers.ListField(
         child=serializers.CharField(),
         min_length=1,
         max_length=100,
         required=False,
         allow_null=True,
-        help_text="The only agents whose runs and approvals it reaches.",
+        help_text="The ids or names of the only agents whose runs and approvals the key can access. Such a key "
+        "can have only the `integrator`, `reviewer` and `relay` roles. Null means every agent.",
     )
-    expires_at = Moment(required=False, allow_null=True)
-    is_session = serializers.BooleanField(read_only=True, help_text="Made by signing in to the console.")
-    last_four = serializers.CharField(read_only=True)
+    expires_at = Moment(
+        required=False,
+        allow_null=True,
+        help_text="When the key stops working. Null means never. Your own key cannot outlast the key that creates it.",
+    )
+    is_session = serializers.BooleanField(
+        read_only=True, help_text="True for a console session, which lasts 12 hours and works only in the console."
+    )
+    last_four = serializers.CharField(read_only=True, help_text="The last four characters of the secret.")
 
 
 class NewApiKeySerializer(ApiKeySerializer):
-    secret = serializers.CharField(required=False, help_text="Shown once.")
+    secret = serializers.CharField(required=False, help_text="The API key itself. It is shown only once.")
 
 
 class ApiKeyFilters(ResourceFilters):
-    member = django_filters.CharFilter("member_id")
-    is_session = FlagFilter(help_text="`true` lists the console's sessions, in place of keys.")
+    member = django_filters.CharFilter("member_id", help_text="Only keys of the member with this id.")
+    is_session = FlagFilter(help_text="`true` lists console sessions instead of API keys.")
 
     def filter_queryset(self, queryset: QuerySet[ApiKey]) -> QuerySet[ApiKey]:
         asked = self.form.cleaned_data["is_session"]
@@ -50,9 +67,16 @@ class ApiKeyFilters(ResourceFilters):
 
 
 class ApiKeyView(ResourceView[ApiKey]):
-    """Your own keys, or for an admin all of the tenant's. Deleting one ends it at once."""
+    """An admin sees all of the tenant's keys, and other members see their own. A key that is limited in roles,
+    agents or time, and is not an admin's, sees only itself.
+    """
 
     roles = make_roles(write=ALL_BUT_RELAY)
+    descriptions = {
+        "partial_update": "Rename an API key.",
+        "destroy": """Revoke an API key or a console session at once, along with its open streams and stream tokens.
+            Returns 409 if this is the tenant's last admin key without an expiry.""",
+    }
     secret_fields = ["secret"]
     queryset = ApiKey.objects.none()
     serializer_class = ApiKeySerializer
@@ -66,5 +90,9 @@ class ApiKeyView(ResourceView[ApiKey]):
 
     @extend_schema(responses={201: NewApiKeySerializer})
     def create(self, request: Request, **_: str) -> Response:
+        """Create an API key for yourself or, as an admin, for a service.
+
+        A service's keys keep working when a person's password is reset, so give programs a service's key.
+        """
         key, secret = keys.create_key(actor=self.actor, **self.body(ApiKeySerializer))
         return self.reply(key, 201, secret=secret)

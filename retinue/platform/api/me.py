@@ -18,7 +18,10 @@ from retinue.platform.signin import passwords, totp
 
 class OwnSettingsSerializer(StrictSerializer):
     instructions = Text(
-        max_length=4000, allow_blank=True, help_text="Agents read these in every run that you start or that is for you."
+        max_length=4000,
+        allow_blank=True,
+        help_text="Your personal instructions. Agents read them in every run that is `on_behalf_of` you, and in "
+        "every run that you start for nobody else.",
     )
 
 
@@ -27,13 +30,17 @@ class MeSerializer(MemberSerializer, OwnSettingsSerializer):
 
 
 class PasswordChangeSerializer(StrictSerializer):
-    current_password = Text(max_length=200, required=False, help_text="If you have one.")
+    current_password = Text(
+        max_length=200, required=False, help_text="Your current password. Required if you have one."
+    )
     password = Password()
 
 
 class TotpOfferSerializer(StrictSerializer):
-    secret = serializers.CharField(required=False, help_text="Shown once.")
-    uri = serializers.CharField(required=False, help_text="The same as `otpauth://`, for a QR code.")
+    secret = serializers.CharField(
+        required=False, help_text="The secret to enter in an authenticator app. It is shown only once."
+    )
+    uri = serializers.CharField(required=False, help_text="The secret as an `otpauth://` URI, for a QR code.")
 
 
 class CodeSerializer(StrictSerializer):
@@ -56,35 +63,44 @@ class MeView(ApiView[Member]):
         return Member.objects.get(pk=self.actor.id)
 
     def retrieve(self, request: Request) -> Response:
+        """Get the member who owns the API key. `roles` lists the roles of this key, which may be fewer."""
         return self.reply(self.member, roles=sorted(self.actor.roles))
 
     def partial_update(self, request: Request) -> Response:
+        """Update your personal instructions for agents. A key that is limited to some agents cannot do this."""
         members.update_self(self.member, actor=self.actor, **self.body(OwnSettingsSerializer, patching=self.member))
         return self.retrieve(request)
 
     @extend_schema(request=PasswordChangeSerializer)
     def set_password(self, request: Request) -> Response:
-        """Set your password for the console. Changing one ends all your keys and sessions but the one that asks."""
+        """Set or change your console password. Requires a key with all of your roles, every agent and no expiry.
+
+        Changing a password ends all of your other sessions and API keys, and any reset links. Setting a first
+        password ends only your other sessions.
+        """
         passwords.change(self.member, actor=self.actor, **self.body(PasswordChangeSerializer))
         return self.retrieve(request)
 
     @extend_schema(request=None, responses=TotpOfferSerializer)
     def offer_totp(self, request: Request) -> Response:
-        """A secret for an authenticator app, which counts once it is confirmed."""
+        """Start setting up an authenticator app (TOTP). The secret has no effect until you confirm it with a code."""
         passwords.require_own_account(self.actor)
         self.body(StrictSerializer)
         return Response(totp.offer(self.member))
 
     @extend_schema(request=CodeSerializer)
     def confirm_totp(self, request: Request) -> Response:
-        """From now on, signing in takes a code too."""
+        """Finish setting up an authenticator app, and end your other sessions.
+
+        Every sign-in then requires a code, including after a password reset. There are no recovery codes.
+        """
         passwords.require_own_account(self.actor)
         totp.confirm(self.member, actor=self.actor, **self.body(CodeSerializer))
         return self.retrieve(request)
 
     @extend_schema(request=CodeSerializer)
     def remove_totp(self, request: Request) -> Response:
-        """Sign in without a code again. If the authenticator is lost, an admin resets it."""
+        """Remove your authenticator app, and end your other sessions. If you have lost the app, ask an admin."""
         passwords.require_own_account(self.actor)
         totp.check(self.member, **self.body(CodeSerializer))
         totp.remove(self.member, actor=self.actor)

@@ -31,7 +31,12 @@ class Email(serializers.EmailField):
 
 class Password(Text):
     def __init__(self, **options: Any) -> None:
-        super().__init__(min_length=10, max_length=200, help_text="Ten characters or more.", **options)
+        super().__init__(
+            min_length=10,
+            max_length=200,
+            help_text="A console password of 10 to 200 characters. Common passwords are refused.",
+            **options,
+        )
 
     def to_internal_value(self, data: Any) -> str:
         validate_password(password := super().to_internal_value(data))
@@ -50,26 +55,49 @@ class Roles(serializers.ListField):
 
 class MemberChangeSerializer(ResourceSerializer):
     name = serializers.CharField(max_length=200, required=False, allow_blank=True)
-    roles = Roles(help_text="No role includes another.")
+    roles = Roles(help_text="The member's roles. No role includes another role. Only a service can have `relay`.")
     external_id = serializers.CharField(
-        max_length=200, required=False, allow_null=True, help_text="Their id in your own system."
+        max_length=200,
+        required=False,
+        allow_null=True,
+        help_text="The member's id in your own system. You can use this id in `on_behalf_of`.",
     )
-    groups = serializers.ListField(child=Name(), max_length=100, required=False, help_text="Kept in lower case.")
+    groups = serializers.ListField(
+        child=Name(),
+        max_length=100,
+        required=False,
+        help_text="The groups that the member belongs to, such as `finance`. Policies and caps can require "
+        "reviewers from a group. Names are stored in lower case.",
+    )
 
     def validate_groups(self, groups: list[str]) -> list[str]:
         return list(dict.fromkeys(map(str.lower, groups)))
 
 
 class MemberSerializer(MemberChangeSerializer):
-    kind = serializers.ChoiceField(["person", "service"])
-    email = Email(required=False, allow_null=True)
-    joined_at = serializers.DateTimeField(read_only=True, allow_null=True)
-    totp_enabled_at = serializers.DateTimeField(read_only=True, allow_null=True)
+    kind = serializers.ChoiceField(
+        ["person", "service"],
+        help_text="A `person` joins through an invite. A `service` is a program, and an admin creates its API keys.",
+    )
+    email = Email(
+        required=False, allow_null=True, help_text="The address that a person signs in with, and receives notices at."
+    )
+    joined_at = serializers.DateTimeField(
+        read_only=True, allow_null=True, help_text="When the person accepted the invite or first signed in."
+    )
+    totp_enabled_at = serializers.DateTimeField(
+        read_only=True,
+        allow_null=True,
+        help_text="When the person set up an authenticator app, or null if there is none.",
+    )
 
 
 class InviteSerializer(StrictSerializer):
     mail_invite = serializers.BooleanField(
-        required=False, write_only=True, help_text="Mail them the link. If that is not possible, you get it instead."
+        required=False,
+        write_only=True,
+        help_text="Email the invite link to the person. If the email cannot be sent, the response contains "
+        "`invite_token` instead.",
     )
 
 
@@ -79,23 +107,35 @@ class NewMemberSerializer(MemberSerializer, InviteSerializer):
 
 class InvitedMemberSerializer(MemberSerializer):
     invite_token = serializers.CharField(
-        required=False, help_text="For a person, unless it was mailed. Shown once; lasts 7 days."
+        required=False,
+        help_text="The token that a person joins with. It is shown only once, and is valid for 7 days. Absent "
+        "for a service, or if the invite was emailed.",
     )
 
 
 class MemberFilters(ResourceFilters):
-    kind = django_filters.ChoiceFilter(choices=[(kind, kind) for kind in ("person", "service")])
-    email = django_filters.CharFilter(lookup_expr="iexact")
-    external_id = django_filters.CharFilter()
+    kind = django_filters.ChoiceFilter(
+        choices=[(kind, kind) for kind in ("person", "service")], help_text="Only members of this kind."
+    )
+    email = django_filters.CharFilter(
+        lookup_expr="iexact", help_text="Only the member with this email address, in any case."
+    )
+    external_id = django_filters.CharFilter(help_text="Only the member with this `external_id`.")
 
 
 class MemberView(ResourceView[Member]):
-    """The people and services of a tenant. Removing one ends all their keys at once."""
+    """A member is a person or a service in the tenant."""
 
     roles = {
         **make_roles(write={Role.ADMIN}, read={Role.AUDITOR}),
         "invite": {Role.ADMIN},
         "reset_totp": {Role.ADMIN},
+    }
+    descriptions = {
+        "partial_update": """Update a member. A change of roles applies at once, including to open streams. Returns
+            409 if the change would leave the tenant with no admin key without an expiry.""",
+        "destroy": """Remove a member, and end all of the member's API keys, sessions and streams at once. Returns
+            409 if that would leave the tenant with no admin key without an expiry.""",
     }
     secret_fields = ["invite_token"]
     queryset = Member.objects.filter(members.PEOPLE_AND_SERVICES)
@@ -107,6 +147,7 @@ class MemberView(ResourceView[Member]):
 
     @extend_schema(request=NewMemberSerializer, responses={201: InvitedMemberSerializer})
     def create(self, request: Request, **_: str) -> Response:
+        """Add a person or a service to the tenant. A person gets an invite. For a service, create an API key next."""
         fields = self.body(NewMemberSerializer)
         mail_invite = fields.pop("mail_invite", False)
         member = members.create_member(actor=self.actor, **fields)
@@ -114,13 +155,13 @@ class MemberView(ResourceView[Member]):
 
     @post_action(InviteSerializer, responses=InvitedMemberSerializer)
     def invite(self, request: Request, id: str) -> Response:
-        """A new invite for a person who has not joined yet. The one before stops working."""
+        """Create a new invite for a person who has not joined yet. The previous invite stops working."""
         member = self.get_object()
         return self.reply(member, **self._invite(member, **self.body(InviteSerializer)))
 
     @post_action(None, url_path="reset-totp")
     def reset_totp(self, request: Request, id: str) -> Response:
-        """For someone who has lost their authenticator. It ends their sessions and API keys."""
+        """Remove the authenticator of a person who has lost it, and end their sessions, API keys and reset links."""
         return self.call_service(totp.reset)
 
     def _invite(self, member: Member, mail_invite: bool = False) -> dict[str, Any]:
@@ -134,12 +175,12 @@ class MemberView(ResourceView[Member]):
 
 
 class AcceptInviteSerializer(StrictSerializer):
-    token = serializers.CharField()
+    token = serializers.CharField(help_text="The `invite_token` that was created for you.")
     password = Password(required=False)
 
 
 class JoinedMemberSerializer(MemberSerializer):
-    api_key = serializers.CharField(required=False, help_text="Shown once.")
+    api_key = serializers.CharField(required=False, help_text="Your first API key. It is shown only once.")
 
 
 class InviteView(ApiView[Member]):
@@ -151,7 +192,7 @@ class InviteView(ApiView[Member]):
     @extend_schema(request=AcceptInviteSerializer, responses=JoinedMemberSerializer, auth=[])
     @action(detail=False, methods=["post"])
     def accept(self, request: Request) -> Response:
-        """Join a tenant and get a first API key. Needs no key."""
+        """Accept an invite to join a tenant, and get a first API key. This request needs no API key."""
         password = self.body(AcceptInviteSerializer).get("password")
         member = members.accept_invite(cast(Invite, request.user), actor=self.actor, password=password)
         return self.reply(member, api_key=keys.issue_key(member, actor=self.actor, name="First key")[1])

@@ -29,21 +29,31 @@ class ModelName(serializers.RegexField):
 
 
 class TiersSerializer(Section):
-    fast = ModelName(required=False)
-    balanced = ModelName(required=False)
-    strong = ModelName(required=False)
+    """The model id for each tier. An agent can name a tier as its `model`."""
+
+    fast = ModelName(required=False, help_text="The model id for the `fast` tier.")
+    balanced = ModelName(required=False, help_text="The model id for the `balanced` tier, which agents use by default.")
+    strong = ModelName(required=False, help_text="The model id for the `strong` tier.")
 
     def to_representation(self, instance: Any) -> dict[str, str]:
         return {**DEFAULT_TIERS, **instance}
 
 
 class PriceSerializer(Section):
-    """US dollars for a million tokens."""
+    """A model's prices, in US dollars per million tokens."""
 
-    input = Dollars(max_value=Decimal(100_000))
-    output = Dollars(max_value=Decimal(100_000))
-    cache_write = Dollars(max_value=Decimal(100_000), required=False, help_text="By default 1.25 times `input`.")
-    cache_read = Dollars(max_value=Decimal(100_000), required=False, help_text="By default the same as `input`.")
+    input = Dollars(max_value=Decimal(100_000), help_text="The price of input tokens.")
+    output = Dollars(max_value=Decimal(100_000), help_text="The price of output tokens.")
+    cache_write = Dollars(
+        max_value=Decimal(100_000),
+        required=False,
+        help_text="The price of tokens written to the prompt cache. The default is 1.25 times `input`.",
+    )
+    cache_read = Dollars(
+        max_value=Decimal(100_000),
+        required=False,
+        help_text="The price of tokens read from the prompt cache. The default is the same as `input`.",
+    )
 
     def validate(self, attrs: dict[str, Decimal]) -> dict[str, str]:
         defaults = {"cache_write": round(attrs["input"] * Decimal("1.25"), 9), "cache_read": attrs["input"]}
@@ -52,26 +62,39 @@ class PriceSerializer(Section):
 
 class ModelProviderSerializer(ResourceSerializer):
     name = Title()
-    credential = serializers.CharField(source="credential_id", help_text="The credential that holds the API key.")
+    credential = serializers.CharField(
+        source="credential_id", help_text="The id or name of the credential that holds the provider's API key."
+    )
     base_url = serializers.CharField(
-        max_length=2000, required=False, help_text=f"By default {providers.ANTHROPIC_URL}."
+        max_length=2000,
+        required=False,
+        help_text=f"The base URL of an Anthropic-compatible API. The default is {providers.ANTHROPIC_URL}.",
     )
     tiers = TiersSerializer(required=False)
     prices = serializers.DictField(
-        child=PriceSerializer(), required=False, help_text="By model id; these come before the list prices."
+        child=PriceSerializer(),
+        required=False,
+        help_text="Prices by model id, which override Anthropic's list prices of December 2026. A run on a model "
+        "with no known price has a null `cost_usd`, and is refused if a dollar limit or a budget applies.",
     )
 
 
 class TestedModelProviderSerializer(ModelProviderSerializer):
-    ok = serializers.BooleanField()
-    model = serializers.CharField(help_text="The model that was asked.")
-    error = serializers.CharField(allow_null=True)
+    ok = serializers.BooleanField(help_text="True if the model responded.")
+    model = serializers.CharField(help_text="The id of the model that was tested.")
+    error = serializers.CharField(allow_null=True, help_text="Why the test failed, or null if it succeeded.")
 
 
 class ModelProviderView(NamedResourceView[ModelProvider]):
-    """Where a tenant's agents reach a model, and with which key. The oldest is the default."""
+    """A model provider holds the endpoint and the API key that agents use to call models. An agent that names no
+    provider uses the oldest provider. A key in the server's own environment is never used.
+    """
 
     roles = {**make_roles(write={Role.ADMIN}), "test": {Role.ADMIN}}
+    descriptions = {
+        "destroy": """Delete a model provider. Returns 409 `in_use` while an agent uses the provider. The oldest
+            provider is also used by every agent that names no provider.""",
+    }
     queryset = ModelProvider.objects.all()
     serializer_class = ModelProviderSerializer
     create_service = providers.create_provider
@@ -80,7 +103,7 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
 
     @post_action(None, responses=TestedModelProviderSerializer)
     def test(self, request: Request, id: str) -> Response:
-        """Ask the `balanced` model for a few tokens, and say whether that worked."""
+        """Test a model provider by asking its `balanced` model for a few tokens. Check `ok` in the response."""
         provider = self.get_object()
         self.body(StrictSerializer)
         require_released(tenant := current_tenant())

@@ -21,7 +21,7 @@ def _make_header_field(pattern: str, **options: Any) -> serializers.RegexField:
 
 
 class BasicSerializer(Section):
-    """The credential is the password."""
+    """HTTP Basic authentication. The credential is the password."""
 
     username = serializers.RegexField(
         r"^[^:]*$", max_length=500, allow_blank=True, error_messages={"invalid": "A user name cannot hold a colon."}
@@ -29,27 +29,52 @@ class BasicSerializer(Section):
 
 
 class OAuth2Serializer(Section):
-    """The client credentials grant. The credential is the client's secret."""
+    """The OAuth 2 client credentials grant. The credential is the client secret. Tokens are kept in memory and
+    renewed a minute before they expire. If a cached token gets a 401, the request is sent once more with a new
+    token.
+    """
 
-    token_url = serializers.CharField(max_length=2000)
+    token_url = serializers.CharField(
+        max_length=2000,
+        help_text="The URL of the token endpoint. The credential's `origins` must include this URL's origin.",
+    )
     client_id = serializers.CharField(max_length=500)
-    scope = serializers.CharField(max_length=2000, required=False, help_text="With spaces between several.")
-    audience = serializers.CharField(max_length=2000, required=False)
-    secret_in = serializers.ChoiceField(["header", "body"], required=False, help_text="By default `header`.")
+    scope = serializers.CharField(
+        max_length=2000, required=False, help_text="The scopes to request, separated by spaces."
+    )
+    audience = serializers.CharField(
+        max_length=2000,
+        required=False,
+        help_text="The `audience` parameter of the token request, if the server needs one.",
+    )
+    secret_in = serializers.ChoiceField(
+        ["header", "body"],
+        required=False,
+        help_text="Where the token request carries the client secret. The default is `header`.",
+    )
 
 
 class AuthSerializer(Section):
-    credential = serializers.CharField()
+    """How requests are authenticated. With only a `credential`, the secret is sent as a bearer token."""
+
+    credential = serializers.CharField(help_text="The id or name of the credential that holds the secret.")
     header = serializers.CharField(
-        required=False, validators=[_check_header_name], help_text="By default `Authorization`."
+        required=False,
+        validators=[_check_header_name],
+        help_text="The header that carries the secret, such as `X-API-Key`. The default is `Authorization`.",
     )
-    query = serializers.CharField(max_length=100, required=False, help_text="A query parameter, in place of `header`.")
+    query = serializers.CharField(
+        max_length=100,
+        required=False,
+        help_text="The query parameter that carries the secret, such as `api_key`. Give either `header` or `query`.",
+    )
     prefix = _make_header_field(
         r"^[!-~][ -~]*$(?!\n)",
         required=False,
         allow_blank=True,
         trim_whitespace=False,
-        help_text="Goes before the value. By default `Bearer ` or `Basic ` when neither `header` nor `query` is given.",
+        help_text="Text to put before the secret. If neither `header` nor `query` is given, the default is "
+        "`Bearer `, or `Basic ` with `basic`.",
     )
     basic = BasicSerializer(required=False)
     oauth2 = OAuth2Serializer(required=False)
@@ -65,28 +90,61 @@ class AuthSerializer(Section):
 
 
 class PlacementSerializer(Section):
-    name = serializers.CharField(max_length=200, required=False, help_text="In the request, if not the argument's own.")
+    name = serializers.CharField(
+        max_length=200,
+        required=False,
+        help_text="The name to use in the request, such as `X-Trace`. The default is the argument's name.",
+    )
 
     def get_fields(self) -> Any:
         # These are declared here because `in` is a keyword, and DRF's fields have an attribute named `style`.
-        style = serializers.ChoiceField(STYLES, required=False, help_text="How a list or an object is written.")
-        return {"in": serializers.ChoiceField(PLACES), **super().get_fields(), "style": style}
+        style = serializers.ChoiceField(
+            STYLES,
+            required=False,
+            help_text="How a list or an object is encoded. `comma`, `space` and `pipe` join a list; for an object, "
+            "`spread` gives `a=1`, `brackets` gives `p[a]=1`, and `json` gives JSON text. "
+            "By default a list repeats its key, and an object is JSON text.",
+        )
+        place = serializers.ChoiceField(
+            PLACES, help_text="Where the argument goes. `body` is one field of the body, and `whole_body` is all of it."
+        )
+        return {"in": place, **super().get_fields(), "style": style}
 
 
 class HttpSerializer(Section):
+    """The HTTP request that a call sends. Each request carries the headers `Idempotency-Key` (the call's id),
+    `Retinue-Run` and `Retinue-Agent`. Redirects are never followed.
+    """
+
     method = serializers.ChoiceField(["GET", "POST", "PUT", "PATCH", "DELETE"])
-    url = serializers.CharField(max_length=2000, help_text="`{name}` in the path takes that argument.")
-    headers = serializers.DictField(child=_make_header_field(r"^[ -~]*$"), required=False)
+    url = serializers.CharField(
+        max_length=2000,
+        help_text="The URL to call. A placeholder in the path, such as `{order}`, is replaced by that argument "
+        "as one path segment. Private and local addresses are refused unless the operator allows their network.",
+    )
+    headers = serializers.DictField(
+        child=_make_header_field(r"^[ -~]*$"),
+        required=False,
+        help_text="Fixed headers to send with every call. Put secrets in a credential, and use `auth`.",
+    )
     auth = AuthSerializer(required=False, allow_null=True)
     body = serializers.ChoiceField(
-        ["json", "form", "none"], required=False, help_text="By default `none` for GET and DELETE, and else `json`."
+        ["json", "form", "none"],
+        required=False,
+        help_text="The format of the request body. The default is `none` for GET and DELETE, and otherwise `json`.",
     )
     arguments = serializers.DictField(
         child=PlacementSerializer(),
         required=False,
-        help_text="Where an argument goes. By default that is the body, or the query if there is none.",
+        help_text='Where each argument goes, such as `{"ids": {"in": "query", "style": "comma"}}`. By default an '
+        "argument goes in the body, or in the query if there is no body. A query, a header or a form cannot "
+        "carry null or an empty list, so the model is asked to correct such a call.",
     )
-    succeeded_when = Expression(bool, help_text="CEL over `result`, for APIs that fail with a 200.")
+    succeeded_when = Expression(
+        bool,
+        help_text="A CEL condition over `result` that must be true for a 2xx response to count as a success. Use "
+        "it for an API that reports errors with status 200.",
+    )
 
     def validate_headers(self, headers: dict[str, str]) -> dict[str, str]:
         for name in headers:
@@ -126,14 +184,19 @@ def _check_placements(http: dict[str, Any]) -> None:
 
 
 class McpServerSerializer(Section):
+    """An MCP server. Retinue supports protocol revisions 2025-03-26 to 2026-07-28, and uses only tools. Each call
+    opens a new session, so the server cannot keep state between calls.
+    """
+
     url = serializers.RegexField(
         r"^[^{}]*$",
         max_length=2000,
         error_messages={"invalid": "An MCP server's URL takes no {name}."},
-        help_text="Of a server that speaks streamable HTTP.",
+        help_text="The URL of an MCP server that uses the streamable HTTP transport. The stdio transport is not "
+        "supported.",
     )
     auth = AuthSerializer(required=False, allow_null=True)
 
 
 class McpToolSerializer(McpServerSerializer):
-    tool = serializers.CharField(max_length=1000, help_text="The server's name for it.")
+    tool = serializers.CharField(max_length=1000, help_text="The tool's name on the MCP server.")

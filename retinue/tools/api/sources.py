@@ -18,22 +18,37 @@ from retinue.tools.models import ToolSource
 
 
 class OpenApiSerializer(Section):
-    document = Text(required=False, write_only=True, help_text="JSON or YAML text, up to 10 MiB.")
-    url = serializers.CharField(max_length=2000, required=False, help_text="Of the document, in place of its text.")
+    """An OpenAPI 3.0 or 3.1 document. A tool's arguments are the operation's path, query and header parameters and
+    the fields of its body. A body that is not a plain object, or that shares a field name with a parameter, becomes
+    one argument named `body`.
+    """
+
+    document = Text(
+        required=False,
+        write_only=True,
+        help_text="The document as JSON or YAML 1.2 text, of up to 10 MiB. Give either `document` or `url`.",
+    )
+    url = serializers.CharField(
+        max_length=2000,
+        required=False,
+        help_text="The URL to fetch the document from. The credential is sent only if this URL has the same "
+        "origin as `base_url` or, without `base_url`, an origin that the credential already has.",
+    )
     base_url = serializers.RegexField(
         r"^[^?{}]*$",
         max_length=1000,
         required=False,
         allow_null=True,
         error_messages={"invalid": "A base URL has no query and no {name}."},
-        help_text="In place of every server that the document names.",
+        help_text="The API's base URL, which replaces every server that the document names. If you do not trust "
+        "those servers, set `base_url` or the credential's `origins`.",
     )
     auth = AuthSerializer(required=False, allow_null=True)
 
 
 class SkippedSerializer(StrictSerializer):
-    name = serializers.CharField()
-    reason = serializers.CharField()
+    name = serializers.CharField(help_text="The name of the operation or MCP tool.")
+    reason = serializers.CharField(help_text="Why the operation or MCP tool could not be imported.")
 
 
 def _make_sync_count(name: str, help_text: str) -> serializers.IntegerField:
@@ -44,19 +59,36 @@ class ToolSourceSerializer(ResourceSerializer):
     name = Title()
     mcp = McpServerSerializer(required=False, allow_null=True)
     openapi = OpenApiSerializer(required=False, allow_null=True)
-    synced_at = serializers.DateTimeField(read_only=True)
-    imported = _make_sync_count("imported", "How many tools it offered at the last sync, apart from those skipped.")
-    skipped = SkippedSerializer(source="last_sync.skipped", many=True, read_only=True)
-    new = _make_sync_count("new", "How many of them were new to the registry.")
-    changed = _make_sync_count("changed", "How many differed from what was last accepted.")
-    removed = _make_sync_count("removed", "How many tools it no longer offered.")
+    synced_at = serializers.DateTimeField(
+        read_only=True,
+        help_text="When the source was last read. Pass this time as `as_of` to accept only what you have seen.",
+    )
+    imported = _make_sync_count(
+        "imported", "The number of tools that the source offered at the last sync, not counting skipped tools."
+    )
+    skipped = SkippedSerializer(
+        source="last_sync.skipped",
+        many=True,
+        read_only=True,
+        help_text="What the last sync could not import. Causes include an external reference, an invalid schema, "
+        "a body that is neither JSON nor a form, a required cookie or second API key, the `matrix` and `label` "
+        "styles, and the methods HEAD, OPTIONS and TRACE.",
+    )
+    new = _make_sync_count("new", "The number of new tools at the last sync.")
+    changed = _make_sync_count(
+        "changed", "The number of tools that differed from their accepted version at the last sync."
+    )
+    removed = _make_sync_count("removed", "The number of tools that the source no longer offered at the last sync.")
 
 
 class ToolSourceView(NamedResourceView[ToolSource]):
-    """MCP servers and OpenAPI documents. Making or changing one syncs it, and deleting one deletes its tools.
-    An imported tool is granted to nobody, and counts as a high-risk write until it is accepted."""
+    """A tool source is an MCP server or an OpenAPI document that tools are imported from."""
 
     roles = {**make_roles(write={Role.ADMIN}, read={Role.AUDITOR}), "sync": {Role.ADMIN}}
+    descriptions = {
+        "destroy": """Delete a tool source and all of its tools. Returns 409 `in_use` if any of those tools is in
+            use, under the same rules as for deleting a tool.""",
+    }
     queryset = ToolSource.objects.none()
     serializer_class = ToolSourceSerializer
     delete_service = sources.delete_source
@@ -65,16 +97,34 @@ class ToolSourceView(NamedResourceView[ToolSource]):
         return ToolSource.objects.defer("document")
 
     def create(self, request: Request, **_: str) -> Response:
+        """Add an MCP server or an OpenAPI document, and import its tools.
+
+        No agent has a grant for an imported tool, and the tool counts as a high-risk write until an admin accepts
+        it. A tool keeps the name that the source gives it. If that name is taken or reserved, the source's name is
+        added as a prefix. A secret of 12 characters or more is redacted from the imported definitions.
+
+        An OpenAPI import leaves out `readOnly` fields, parameters that carry a credential, `Idempotency-Key`, and
+        headers that could redirect a request. References may be circular, but a reference to another document is
+        never followed. A tool includes the schemas up to six references away from its arguments. If those schemas
+        are too large, their descriptions are dropped, and then the most distant schemas. Retinue does not validate
+        against a dropped schema, or against a `pattern` that it cannot compile.
+        """
         return self._sync(ToolSource(), self.body(ToolSourceSerializer), 201)
 
     def partial_update(self, request: Request, **_: str) -> Response:
+        """Update a tool source, for example with a new `document`, and sync it. Changes wait to be accepted."""
         source = self.get_object()
         source.lock()
         return self._sync(source, self.body(ToolSourceSerializer, patching=source))
 
     @post_action(None)
     def sync(self, request: Request, id: str) -> Response:
-        """Read it again. What is new, changed or gone waits for an admin: GET /tools?pending=true."""
+        """Read a tool source again. New, changed and removed tools wait for an admin to accept them.
+
+        `GET /v1/tools?pending=true` lists those tools. Your own edits to a tool stay until the source changes the
+        same part, such as the description. A tool whose operation is skipped does not change. A tool that you
+        deleted comes back as `new`.
+        """
         source = self.get_object()
         source.lock()
         return self._sync(source, self.body(StrictSerializer))

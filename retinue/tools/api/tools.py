@@ -39,25 +39,43 @@ class SuggestionSerializer(StrictSerializer):
 
 
 class DifferenceSerializer(StrictSerializer):
-    field = serializers.CharField()
-    before = serializers.JSONField(allow_null=True)
-    after = serializers.JSONField(allow_null=True)
+    field = serializers.CharField(help_text="The path of the field that would change, such as `http.url`.")
+    before = serializers.JSONField(allow_null=True, help_text="The field's current value.")
+    after = serializers.JSONField(allow_null=True, help_text="The field's value after the change is accepted.")
 
 
 class PendingSerializer(StrictSerializer):
-    kind = serializers.ChoiceField([acceptance.NEW, acceptance.CHANGED, acceptance.REMOVED])
-    since = serializers.DateTimeField()
+    kind = serializers.ChoiceField(
+        [acceptance.NEW, acceptance.CHANGED, acceptance.REMOVED],
+        help_text="A `new` tool counts as a high-risk write until it is accepted. For a `changed` tool, runs use "
+        "the earlier version until accepting creates a new version. A `removed` tool stays until accepting "
+        "deletes it.",
+    )
+    since = serializers.DateTimeField(help_text="When a sync found the change.")
     differences = DifferenceSerializer(many=True, help_text="What accepting would change.")
 
 
 class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSerializer):
     metadata = Metadata()
     rested_until = serializers.DateTimeField(
-        read_only=True, allow_null=True, help_text="Set while it is taken to be down. It is tried again after this."
+        read_only=True,
+        allow_null=True,
+        help_text="Set while the tool's circuit breaker is open, after five calls in a row from at least two "
+        "runs found the tool down. New calls wait, and one call is let through after this time. A response to "
+        "that call, or a change to `http` or `mcp`, closes the breaker.",
     )
-    suggestion = serializers.SerializerMethodField(help_text="What its source's method or annotations suggest.")
-    pending = serializers.SerializerMethodField(help_text="What waits for an admin to accept it.")
-    source: Any = as_id_field("source_id", allow_null=True)
+    suggestion = serializers.SerializerMethodField(
+        help_text="The risk and side effects that the source implies; check them, because a GET can write. GET "
+        "or `readOnlyHint` suggests a low-risk read, POST, PUT, PATCH or `destructiveHint: false` a medium-risk "
+        "irreversible write, and anything else a high-risk irreversible write. PUT, DELETE, an `Idempotency-Key` "
+        "parameter or `idempotentHint` suggests `idempotent`."
+    )
+    pending = serializers.SerializerMethodField(
+        help_text="The change from the tool's source that waits for an admin to accept it, if any."
+    )
+    source: Any = as_id_field(
+        "source_id", allow_null=True, help_text="The id of the tool source that the tool was imported from, if any."
+    )
 
     @extend_schema_field(SuggestionSerializer(allow_null=True))
     def get_suggestion(self, tool: Tool) -> Any:
@@ -69,54 +87,93 @@ class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSeria
 
 
 class AdviceSerializer(StrictSerializer):
-    code = serializers.CharField(help_text="`no_limits`, `undescribed_parameters` or `near_twin`.")
-    detail = serializers.CharField()
+    code = serializers.CharField(
+        help_text="`no_limits`: the description does not say when not to use the tool. `undescribed_parameters`: "
+        "some arguments have no description. `near_twin`: another tool has nearly the same name or description."
+    )
+    detail = serializers.CharField(help_text="What to change.")
 
 
 class AdvisedToolSerializer(ToolSerializer):
-    advice = AdviceSerializer(many=True, read_only=True, help_text="Where its description would mislead a model.")
+    advice = AdviceSerializer(
+        many=True,
+        read_only=True,
+        help_text="Suggestions for making the tool clearer to a model. Advice never blocks a request, and its "
+        "checks assume English text.",
+    )
 
 
 class ToolVersionSerializer(ToolDefinitionSerializer):
     id = serializers.CharField()
-    tool = as_id_field("tool_id")
+    tool = as_id_field("tool_id", help_text="The tool's id.")
     model_name = serializers.CharField(help_text="The name that the model sees.")
-    model_schema = JSONObject(help_text="The schema that the model sees.")
+    model_schema = JSONObject(
+        help_text="The schema that the model sees, rewritten so that the model API accepts it. For example, a "
+        "complex `pattern` becomes a sentence in the description. Arguments are still validated against "
+        "`input_schema`."
+    )
     created_at = serializers.DateTimeField()
 
 
 class AcceptSerializer(StrictSerializer):
-    risk = serializers.ChoiceField(Risk.values, required=False, help_text="In place of the suggested one.")
-    side_effects = SideEffectsSerializer(required=False, help_text="In place of the suggested ones.")
-    as_of = Moment(required=False, help_text="When you looked. A later change by the source gives a 409.")
+    risk = serializers.ChoiceField(
+        Risk.values, required=False, help_text="The risk to use instead of the suggested risk."
+    )
+    side_effects = SideEffectsSerializer(
+        required=False, help_text="The side effects to use instead of the suggested side effects."
+    )
+    as_of = Moment(
+        required=False,
+        help_text="The source's `synced_at` when you reviewed the change. Returns 409 if a later sync changed "
+        "the tool.",
+    )
 
 
 class AcceptManySerializer(AcceptSerializer):
-    tools = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=MAX_TOOLS, required=False)
-    source: Any = serializers.CharField(required=False, help_text="All of its tools that wait, in place of `tools`.")
+    tools = serializers.ListField(
+        child=serializers.CharField(),
+        min_length=1,
+        max_length=MAX_TOOLS,
+        required=False,
+        help_text="The ids or names of the tools to accept. Give either `tools` or `source`.",
+    )
+    source: Any = serializers.CharField(
+        required=False, help_text="The id or name of a tool source. Accepts all of the source's pending tools."
+    )
 
 
 class AcceptedSerializer(StrictSerializer):
-    accepted = serializers.IntegerField()
-    tools = serializers.ListField(child=serializers.CharField())
+    accepted = serializers.IntegerField(help_text="The number of tools that were accepted.")
+    tools = serializers.ListField(child=serializers.CharField(), help_text="The ids of the tools that were accepted.")
 
 
 class TrySerializer(StrictSerializer):
-    arguments = JSONObject(default=dict)
+    arguments = JSONObject(default=dict, help_text="The arguments to call the tool with.")
 
 
 class TriedSerializer(StrictSerializer):
-    ok = serializers.BooleanField()
-    result = serializers.JSONField(allow_null=True, help_text="As a model would get it, with no grant's filters.")
-    note = serializers.CharField(allow_blank=True)
-    http_status = serializers.IntegerField(allow_null=True)
+    ok = serializers.BooleanField(help_text="True if the call succeeded.")
+    result = serializers.JSONField(
+        allow_null=True, help_text="The result as a model would get it, but without any grant's filters."
+    )
+    note = serializers.CharField(allow_blank=True, help_text="Retinue's note about the call, such as why it failed.")
+    http_status = serializers.IntegerField(
+        allow_null=True, help_text="The HTTP status of the tool's response, if there was one."
+    )
 
 
 class ToolFilters(LabelledResourceFilters):
-    risk = django_filters.ChoiceFilter(choices=Risk.choices)
+    risk = django_filters.ChoiceFilter(choices=Risk.choices, help_text="Only tools with this risk.")
     source = ReferenceFilter(ToolSource)
-    pending = ConditionFilter(lambda _: AWAITS_ACCEPTANCE, help_text="`true` lists what waits for an admin.")
-    builtin = django_filters.CharFilter("builtin__name", help_text="A built-in's tools are listed only by this.")
+    pending = ConditionFilter(
+        lambda _: AWAITS_ACCEPTANCE,
+        help_text="`true` lists the tools that have a change waiting for an admin to accept it.",
+    )
+    builtin = django_filters.CharFilter(
+        "builtin__name",
+        help_text="Lists the tools of this built-in, such as `files`. Without this parameter, built-in tools are "
+        "left out.",
+    )
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         return super().filter_queryset(queryset.filter(builtin__isnull=not self.form.cleaned_data["builtin"]))
@@ -128,12 +185,29 @@ class ToolFilters(LabelledResourceFilters):
     partial_update=extend_schema(responses=AdvisedToolSerializer),
 )
 class ToolView(NamedResourceView[Tool]):
-    """The registry. Each change makes a version; a run keeps the versions that it started with."""
+    """A tool is an HTTP endpoint, an MCP tool or a built-in that agents can be granted."""
 
     roles = {
         **make_roles(write={Role.ADMIN}, read={Role.AUDITOR}),
         "versions": {Role.ADMIN, Role.AUDITOR},
         **{name: {Role.ADMIN} for name in ("accept", "accept_many", "try_out")},
+    }
+    descriptions = {
+        "create": """Register a tool that calls an HTTP endpoint or an MCP server. No agent can call the tool
+            without a grant.""",
+        "partial_update": """Update a tool. A change to the definition creates a version, and runs keep the version
+            that they started with. Changes to `risk`, `side_effects` and `verifier` apply to runs in progress. If
+            `http` or `mcp` has changed too, a run on the old version gets the stricter of the old and new effects.
+            Sending `side_effects` accepts a newly imported tool.
+
+            Returns 409 if the new schema drops an argument that a rule reads, or if a rule depends on the old
+            `tool.name`. To rename an argument, change the tool and its rules in one manifest.""",
+        "destroy": """Delete a tool, and its grants that have no terms. To stop calls at once, pause the tool
+            instead.
+
+            Returns 409 `in_use` while the tool is used by a policy, a cap, a grant with terms, an agent's
+            `pinned_tools`, or another tool's `preview`, `reconcile`, `undo` or `fallback`. A call to the tool whose
+            outcome is unknown also blocks the delete.""",
     }
     queryset = Tool.objects.all()
     serializer_class = ToolSerializer
@@ -149,12 +223,17 @@ class ToolView(NamedResourceView[Tool]):
 
     @get_action(ToolVersionSerializer(many=True), filterset_class=None)
     def versions(self, request: Request, id: str) -> Response:
-        """Every version, newest first."""
+        """List a tool's versions, newest first."""
         return self.page(self.get_object().versions.order_by("-version"), ToolVersionSerializer)
 
     @post_action(AcceptSerializer)
     def accept(self, request: Request, id: str) -> Response:
-        """Accept what is `pending`. A tool that its source has removed is deleted."""
+        """Accept the `pending` change of an imported tool. If the source has removed the tool, the tool is deleted.
+
+        The tool gets the suggested risk and side effects, unless you give your own. A changed suggestion never
+        lowers the risk or side effects that were accepted earlier. Returns 409 if the change would move an argument
+        that a grant binds, or if a removed tool is still in use.
+        """
         tool = self.get_object()
         if not acceptance.accept(tool, actor=self.actor, **self.body(AcceptSerializer)):
             raise Conflict("not_pending", "Nothing of this tool waits to be accepted. Change it with PATCH.")
@@ -162,7 +241,7 @@ class ToolView(NamedResourceView[Tool]):
 
     @post_action(AcceptManySerializer, responses=AcceptedSerializer, detail=False, url_path="bulk/accept")
     def accept_many(self, request: Request) -> Response:
-        """Accept what is pending of these tools, or of all of a source's. One refusal stops them all."""
+        """Accept the pending changes of several tools, or of a whole source. If one is refused, none is accepted."""
         fields = self.body(AcceptManySerializer)
         if ("tools" in fields) == ("source" in fields):
             raise Invalid("tools", "Give either `tools` or a `source`.", code="required")
@@ -185,7 +264,10 @@ class ToolView(NamedResourceView[Tool]):
 
     @post_action(TrySerializer, responses=TriedSerializer, url_path="try")
     def try_out(self, request: Request, id: str) -> Response:
-        """Call a read tool once, and see what a model would get."""
+        """Call a read tool once, and return the result that a model would get.
+
+        The call does not pass the gate, and is recorded in the audit log. Writes cannot be tried.
+        """
         dispatch = manual_calls.prepare(self.get_object(), actor=self.actor, **self.body(TrySerializer))
         with self.outside_scope(only_reply_follows=True):
             result = executor.send(dispatch)

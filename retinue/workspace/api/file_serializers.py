@@ -15,17 +15,25 @@ def _make_number(help_text: str, *, lowest: int = 1, required: bool = False) -> 
 
 class FileSerializer(StrictSerializer):
     workspace = as_id_field("workspace_id")
-    path = serializers.CharField()
-    version = serializers.IntegerField()
-    deleted = serializers.SerializerMethodField(help_text="This version is the file's deletion.")
-    size = serializers.IntegerField(source="content.size", allow_null=True)
+    path = serializers.CharField(help_text="The file's path in the workspace, such as `reports/may.csv`.")
+    version = serializers.IntegerField(help_text="The version number, starting at 1 for each path.")
+    deleted = serializers.SerializerMethodField(help_text="True if this version records the deletion of the file.")
+    size = serializers.IntegerField(
+        source="content.size", allow_null=True, help_text="The size in bytes. Null for a deletion."
+    )
     media_type = serializers.CharField(source="content.media_type", allow_null=True)
     sha256 = serializers.CharField(source="content.sha256", allow_null=True)
-    author = serializers.CharField(help_text="A member's id, or an agent's.")
-    run = as_id_field("run_id", allow_null=True)
-    tool_call = as_id_field("tool_call_id", allow_null=True)
-    restored_from = serializers.IntegerField(allow_null=True)
-    moved_from = serializers.CharField(allow_null=True)
+    author = serializers.CharField(help_text="The id of the member or the agent that wrote this version.")
+    run = as_id_field("run_id", allow_null=True, help_text="The id of the run that wrote this version, if any.")
+    tool_call = as_id_field(
+        "tool_call_id", allow_null=True, help_text="The id of the tool call that wrote this version, if any."
+    )
+    restored_from = serializers.IntegerField(
+        allow_null=True, help_text="The number of the earlier version that this version restored, if any."
+    )
+    moved_from = serializers.CharField(
+        allow_null=True, help_text="The file's previous path, if this version was created by a move."
+    )
     created_at = serializers.DateTimeField()
 
     def get_deleted(self, version: FileVersion) -> bool:
@@ -33,27 +41,31 @@ class FileSerializer(StrictSerializer):
 
 
 class DownloadQuery(StrictSerializer):
-    version = _make_number("By default the present one.")
+    version = _make_number("The version to download. The default is the current version.")
 
 
 class ChangeQuery(StrictSerializer):
     if_version = _make_number(
-        "The version that you have seen, or 0 for a new file. `If-Match` says the same. "
-        "Without either, you can replace only what you wrote last.",
+        "The version that you last read, or 0 for a new file; the `If-Match` header works too. Returns "
+        "409 if the file has another version. Without either, you can replace or delete a file only if you wrote "
+        "its current version.",
         lowest=0,
     )
 
 
 class RestoreSerializer(StrictSerializer):
-    path = FilePath()
-    version = _make_number("The one to bring back, as a new version.", required=True)
-    if_version = _make_number("Refuses unless this is still the present one.")
+    path = FilePath(help_text="The path of the file to restore.")
+    version = _make_number("The version to restore.", required=True)
+    if_version = _make_number("The version that you last read. Returns 409 if the file now has another version.")
 
 
 class MoveSerializer(StrictSerializer):
-    path = FilePath()
-    to = FilePath(help_text="No file may be there.")
-    if_version = _make_number("The version that you have seen. Without it, you can move only what you wrote last.")
+    path = FilePath(help_text="The file's current path.")
+    to = FilePath(help_text="The new path. No file may exist at this path.")
+    if_version = _make_number(
+        "The version that you last read. Without `if_version`, you can move a file only if you wrote "
+        "its current version."
+    )
 
 
 class EraseFilesSerializer(StrictSerializer):
@@ -61,27 +73,37 @@ class EraseFilesSerializer(StrictSerializer):
 
 
 class ErasedFilesSerializer(StrictSerializer):
-    versions = serializers.IntegerField(help_text="How many were erased.")
+    versions = serializers.IntegerField(help_text="The number of file versions that were erased.")
     copies_in_runs = serializers.ListField(
-        child=serializers.CharField(), help_text="Erase these runs to be rid of those."
+        child=serializers.CharField(),
+        help_text="The ids of the runs that still have a copy of an erased file. Erase these runs to remove the "
+        "copies.",
     )
 
 
 class SearchQuery(StrictSerializer):
-    query = Text(max_length=1000)
+    query = Text(
+        max_length=1000, help_text="The words to search for. Case, accents and English word endings are ignored."
+    )
     prefix = Prefix(default="")
-    limit = serializers.IntegerField(min_value=1, max_value=50, default=10)
+    limit = serializers.IntegerField(
+        min_value=1, max_value=50, default=10, help_text="The maximum number of passages to return."
+    )
 
 
 class HitSerializer(StrictSerializer):
     path = as_id_field("file.path")
     version = serializers.IntegerField(source="file.version")
-    page = serializers.IntegerField(allow_null=True, help_text="In a PDF.")
-    line = serializers.IntegerField(help_text="Where the passage starts, in the file or on its page.")
-    text = serializers.CharField()
+    page = serializers.IntegerField(allow_null=True, help_text="The page number in a PDF. Null for a text file.")
+    line = serializers.IntegerField(help_text="The line where the passage starts, in the file or on the PDF page.")
+    text = serializers.CharField(help_text="The matching passage.")
 
 
 class HitsSerializer(StrictSerializer):
     data: Any = HitSerializer(source="hits", many=True)
-    unsearched = serializers.IntegerField(help_text="New files that there was no time to read. Search again for them.")
-    partly_searched = serializers.IntegerField(help_text="Files that are so long that only their start is searched.")
+    unsearched = serializers.IntegerField(
+        help_text="The number of new files that were not indexed in time. Search again to include these files."
+    )
+    partly_searched = serializers.IntegerField(
+        help_text="The number of files that are so long that only their beginning was searched."
+    )

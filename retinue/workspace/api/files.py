@@ -41,17 +41,17 @@ class PathFilter(ParsedFilter):
 
 
 class FileFilters(FilterSet):
-    prefix = PrefixFilter(strip=False, help_text="A folder or a file.")
-    deleted = FlagFilter("content", "isnull", help_text="`true` lists the files that were deleted.")
+    prefix = PrefixFilter(strip=False, help_text="Only this file, or the files in this folder.")
+    deleted = FlagFilter("content", "isnull", help_text="`true` lists deleted files instead of existing files.")
 
     def __init__(self, data: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__({**data.dict(), "deleted": data.get("deleted") or "false"}, *args, **kwargs)
 
 
 class VersionFilters(FilterSet):
-    path = PathFilter(strip=False)
-    prefix = PrefixFilter(strip=False, help_text="A folder or a file.")
-    run = django_filters.CharFilter("run_id")
+    path = PathFilter(strip=False, help_text="Only versions of the file with this path.")
+    prefix = PrefixFilter(strip=False, help_text="Only versions of this file, or of the files in this folder.")
+    run = django_filters.CharFilter("run_id", help_text="Only versions that the run with this id wrote.")
 
 
 class InWorkspace(ApiView[FileVersion]):
@@ -83,23 +83,28 @@ class InWorkspace(ApiView[FileVersion]):
 
 
 class FilesView(InWorkspace):
-    """You see the files that your grants cover."""
+    """Routes for a workspace's files. Callers see only the files that their grants cover."""
 
     roles = {**dict.fromkeys(["files", "versions", "search", "restore", "move"], ALL_BUT_RELAY), "erase": {Role.ADMIN}}
 
     @get_action(FileSerializer(many=True), filterset_class=FileFilters)
     def files(self, request: Request, id: str) -> Response:
-        """The present version of each file, the last changed first."""
+        """List the current version of each file that you may read, most recently changed first."""
         return self.page(self.permissions.versions().filter(is_current=True).select_related("content"))
 
     @get_action(FileSerializer(many=True), filterset_class=VersionFilters)
     def versions(self, request: Request, id: str) -> Response:
-        """Every change, with its author, newest first."""
+        """List every version of the files that you may read, with its author, newest first."""
         return self.page(self.permissions.versions().select_related("content"))
 
     @get_action(file_serializers.HitsSerializer, query=file_serializers.SearchQuery)
     def search(self, request: Request, id: str) -> Response:
-        """Passages of text and PDF files, the best first."""
+        """Search the text and PDF files that you may read, and return the best matching passages first.
+
+        The search matches words, and also meaning if the server has embeddings installed. It covers the first 3,000
+        passages of a file, each of up to 1,000 characters, and the first 500 pages of a PDF. A scanned PDF has no
+        text to search.
+        """
         readable, wanted = self.permissions.versions(), self.query(file_serializers.SearchQuery)
         searched = readable.filter(paths.match_prefix(wanted["prefix"]))
         with self.outside_scope():
@@ -108,7 +113,7 @@ class FilesView(InWorkspace):
 
     @post_action(file_serializers.RestoreSerializer)
     def restore(self, request: Request, id: str) -> Response:
-        """Bring back an earlier version of a file, also of a deleted one."""
+        """Restore an earlier version of a file as a new version. This also works for a deleted file."""
         workspace, fields = self.workspace, self.body(file_serializers.RestoreSerializer)
         path, author = self.check_path(fields["path"], writing=True), Author(self.actor)
         restored = files.restore(workspace, path, fields["version"], author, if_version=self.get_if_version(fields))
@@ -116,7 +121,7 @@ class FilesView(InWorkspace):
 
     @post_action(file_serializers.MoveSerializer)
     def move(self, request: Request, id: str) -> Response:
-        """Give a file another path. Its earlier versions stay under the old one."""
+        """Move or rename a file. A move never replaces another file. Earlier versions stay under the old path."""
         workspace, fields = self.workspace, self.body(file_serializers.MoveSerializer)
         path, to = (self.check_path(fields[name], writing=True) for name in ("path", "to"))
         moved = files.move(workspace, path, workspace, to, Author(self.actor), if_version=self.get_if_version(fields))
@@ -124,7 +129,10 @@ class FilesView(InWorkspace):
 
     @post_action(EraseFilesSerializer, responses=file_serializers.ErasedFilesSerializer)
     def erase(self, request: Request, id: str) -> Response:
-        """Remove every version of these files for good. Runs keep the copies that they were given."""
+        """Permanently erase every version of the files under a prefix, even in a deleted workspace.
+
+        Runs keep the copies that they were given. `copies_in_runs` lists those runs.
+        """
         versions, holders = files.erase(self.workspace, actor=self.actor, **self.body(EraseFilesSerializer))
         return Response({"versions": versions, "copies_in_runs": holders})
 
@@ -135,7 +143,7 @@ class FileView(InWorkspace):
 
     @extend_schema(parameters=[DownloadQuery], responses={(200, BYTES): OpenApiTypes.BINARY})
     def download(self, request: Request, id: str, path: str) -> HttpResponse:
-        """The file's bytes, always as a download. `ETag` is its version."""
+        """Download a file, always as an `application/octet-stream` attachment. The `ETag` header is the version."""
         found = files.find(self.workspace.id, self.check_path(path), self.query(DownloadQuery).get("version"))
         assert found.content
         with self.outside_scope():
@@ -153,9 +161,13 @@ class FileView(InWorkspace):
         responses={200: FileSerializer, 201: FileSerializer},
     )
     def upload(self, request: Request, id: str, path: str) -> Response:
-        """Write a file. The body is its bytes, as `curl -T FILE` sends them.
+        """Upload a file of up to 25 MiB as a new version. Send the raw bytes as the body, as `curl -T FILE` does.
 
-        A `charset` in `Content-Type` says how its text is encoded, which is otherwise judged from the bytes."""
+        To state a text file's encoding, add a `charset` to `Content-Type`, such as `windows-1250`. Otherwise
+        Retinue uses the byte order mark, then an HTML or XML declaration, then UTF-8, and finally guesses from the
+        bytes. A file that contains a NUL character is binary. When an agent edits a text file, the file keeps its
+        encoding if that encoding can represent the new text.
+        """
         path, author = self.check_path(path, writing=True), Author(self.actor)
         if_version = self.get_if_version(self.query(ChangeQuery))
         data, encoding = self.sent_bytes, self.stated_encoding
@@ -170,7 +182,7 @@ class FileView(InWorkspace):
 
     @extend_schema(parameters=[ChangeQuery])
     def destroy(self, request: Request, id: str, path: str) -> Response:
-        """Delete a file. That is a version too, so it can be restored."""
+        """Delete a file. The deletion is recorded as a new version, so the file can be restored."""
         path = self.check_path(path, writing=True)
         files.delete(self.workspace, path, Author(self.actor), if_version=self.get_if_version(self.query(ChangeQuery)))
         return Response(status=204)

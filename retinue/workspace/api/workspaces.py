@@ -24,15 +24,26 @@ class FilePath(Text):
 
 class Prefix(Text):
     def __init__(self, **options: Any) -> None:
-        super().__init__(allow_blank=True, help_text="A folder or a file. Empty is the whole workspace.", **options)
+        help_text = (
+            "A folder or a file, such as `reports`. Whole path segments are matched, so `reports` does not cover "
+            "`reports-secret`. An empty prefix covers the whole workspace."
+        )
+        super().__init__(allow_blank=True, help_text=help_text, **options)
 
     def parse(self, text: str) -> str:
         return paths.normalize_prefix(text)
 
 
 class WorkspaceSerializer(ResourceSerializer):
-    name = Name(help_text="The first part of the paths that agents use.")
-    run = as_id_field("run_id", allow_null=True, help_text="Set on a run's own workspace, which is named by its id.")
+    name = Name(
+        help_text="The workspace's name, which starts the paths that agents use, as in `team/reports/may.md`. "
+        "The name `run` is reserved."
+    )
+    run = as_id_field(
+        "run_id",
+        allow_null=True,
+        help_text="For a run's own workspace, the id of the run. Such a workspace has its own id as its name.",
+    )
     metadata = Metadata()
 
     def to_representation(self, instance: Workspace) -> dict[str, Any]:
@@ -40,9 +51,18 @@ class WorkspaceSerializer(ResourceSerializer):
 
 
 class WorkspaceView(NamedResourceView[Workspace]):
-    """Files that people and agents share. An admin sees all, and others those in which they have a grant."""
+    """A workspace holds files that people and agents share. An admin sees every workspace, and other members see
+    the workspaces in which they have a grant. Runs' own workspaces are read-only, and are not listed.
+    """
 
     roles = make_roles(write={Role.ADMIN}, read=ALL_BUT_RELAY)
+    descriptions = {
+        "create": """Create a workspace for files that people and agents share. Everyone except admins needs a grant
+            to use it.""",
+        "partial_update": "Update a workspace's name or metadata. Renaming changes the paths that agents use.",
+        "destroy": """Delete a workspace. Its files stay in storage until you erase them. Returns 409 `in_use` while
+            an agent has a grant in the workspace.""",
+    }
     queryset = Workspace.objects.none()
     serializer_class = WorkspaceSerializer
     filterset_class = LabelledResourceFilters
@@ -57,21 +77,29 @@ class WorkspaceView(NamedResourceView[Workspace]):
 
 class AccessSerializer(StrictSerializer):
     prefix = Prefix(required=False)
-    access = serializers.ChoiceField(Access.values, help_text="`write` includes `read`.")
+    access = serializers.ChoiceField(Access.values, help_text="What the grant allows. `write` includes `read`.")
 
 
 class NewWorkspaceGrantSerializer(AccessSerializer):
-    agent = serializers.CharField(required=False, help_text="Its id or name.")
-    member = serializers.CharField(required=False, help_text="In place of `agent`: an id or external id.")
-    group = Group(required=False, help_text="In place of `agent`: a group, or a role such as `role:integrator`.")
+    agent = serializers.CharField(
+        required=False, help_text="The id or name of an agent. Give exactly one of `agent`, `member` and `group`."
+    )
+    member = serializers.CharField(required=False, help_text="The id or `external_id` of a member.")
+    group = Group(required=False, help_text="A group name, or a role such as `role:integrator`.")
 
 
 class WorkspaceGrantSerializer(AccessSerializer):
     id = serializers.CharField()
     workspace = as_id_field("workspace_id")
-    agent = serializers.CharField(default=None, allow_null=True)
-    member = serializers.CharField(default=None, allow_null=True)
-    group = serializers.CharField(default=None, allow_null=True)
+    agent = serializers.CharField(
+        default=None, allow_null=True, help_text="The agent's id, if the grant is for an agent."
+    )
+    member = serializers.CharField(
+        default=None, allow_null=True, help_text="The member's id, if the grant is for a member."
+    )
+    group = serializers.CharField(
+        default=None, allow_null=True, help_text="The group or role, if the grant is for a group."
+    )
     created_at = serializers.DateTimeField()
 
     def to_representation(self, instance: WorkspaceGrant) -> dict[str, Any]:
@@ -79,7 +107,9 @@ class WorkspaceGrantSerializer(AccessSerializer):
 
 
 class WorkspaceGrantView(ResourceView[WorkspaceGrant]):
-    """Who may read or write under which prefix. A change counts at once, in live runs too."""
+    """A workspace grant lets an agent, a member or a group read or write the files under a prefix. Changes apply at
+    once, including to runs in progress.
+    """
 
     roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR})
     queryset = WorkspaceGrant.objects.none()
@@ -93,6 +123,10 @@ class WorkspaceGrantView(ResourceView[WorkspaceGrant]):
 
     @extend_schema(request=NewWorkspaceGrantSerializer, responses={201: WorkspaceGrantSerializer})
     def create(self, request: Request, **_: str) -> Response:
+        """Let an agent, a member or a group read or write the files under a prefix.
+
+        Admins need no grant. A run that another agent started has only the access that both agents have.
+        """
         found = self._find_workspace()
         return self.reply(services.grant_access(found, actor=self.actor, **self.body(NewWorkspaceGrantSerializer)), 201)
 
