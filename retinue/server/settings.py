@@ -1,4 +1,4 @@
-"""Django's settings, which all come from the environment: see docs/configuration.md.
+"""Django's settings, which all come from the environment: see docs/reference/settings.md.
 
 This module can be imported with no variable set. `startup.check` refuses to serve while a variable is missing.
 """
@@ -11,11 +11,11 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
-import platformdirs
 
 from retinue.core import batching, postgres
 from retinue.core.telemetry.logs import hide_path, is_failure
 from retinue.sandbox.datatypes import Limits
+from retinue.server.variables import VARIABLES
 
 django_stubs_ext.monkeypatch()
 
@@ -24,34 +24,42 @@ _Number = TypeVar("_Number", int, float)
 env = environ.Env()
 
 
-def _read_positive(name: str, default: _Number) -> _Number:
+def _read(name: str) -> str:
+    return env.str(name, "") or VARIABLES[name].default
+
+
+def _read_secret(name: str) -> str:
+    # `env` would treat a value that starts with "$" as the name of another variable.
+    return env.ENVIRON.get(name, VARIABLES[name].default)
+
+
+def _read_positive(name: str, kind: type[_Number]) -> _Number:
     with suppress(ValueError):
-        if 0 < (number := type(default)(env.str(name, "") or default)) < 1_000_000:
+        if 0 < (number := kind(_read(name))) < 1_000_000:
             return number
-    raise ValueError(f"{name} must be a positive number, such as {default:g}.")
+    raise ValueError(f"{name} must be a positive number, such as {VARIABLES[name].default}.")
 
 
-def _read_choice(name: str, default: str, other: str) -> str:
-    if (value := env.str(name, "").lower() or default) not in (default, other):
-        raise ValueError(f"{name} must be {default} or {other}.")
+def _read_choice(name: str, *choices: str) -> str:
+    if (value := _read(name).lower()) not in choices:
+        raise ValueError(f"{name} must be {' or '.join(choices)}.")
     return value
 
 
-# These are not read with `env`, which treats a value that starts with "$" as the name of another variable.
-SECRET_KEY = env.ENVIRON.get("RETINUE_SECRET_KEY", "")
-SECRET_KEY_FALLBACKS = [key for key in env.ENVIRON.get("RETINUE_OLD_SECRET_KEYS", "").split(",") if key]
-RETINUE_OPERATOR_KEY = env.ENVIRON.get("RETINUE_OPERATOR_KEY", "")
+SECRET_KEY = _read_secret("RETINUE_SECRET_KEY")
+SECRET_KEY_FALLBACKS = [key for key in _read_secret("RETINUE_OLD_SECRET_KEYS").split(",") if key]
+RETINUE_OPERATOR_KEY = _read_secret("RETINUE_OPERATOR_KEY")
 
-REDIS_URL = env.str("REDIS_URL", "")
-RETINUE_ALLOWED_NETWORKS = [cidr.strip() for cidr in env.list("RETINUE_ALLOWED_NETWORKS", default=[]) if cidr.strip()]
-DEFAULT_LEASE_SECONDS = 6.0
-RETINUE_LEASE_SECONDS = _read_positive("RETINUE_LEASE_SECONDS", DEFAULT_LEASE_SECONDS)
-RETINUE_MODEL_TIMEOUT_SECONDS = _read_positive("RETINUE_MODEL_TIMEOUT_SECONDS", 900.0)
-RETINUE_WORKER_THREADS = _read_positive("RETINUE_WORKER_THREADS", 500)
+REDIS_URL = _read("REDIS_URL")
+RETINUE_ALLOWED_NETWORKS = [cidr.strip() for cidr in _read("RETINUE_ALLOWED_NETWORKS").split(",") if cidr.strip()]
+DEFAULT_LEASE_SECONDS = float(VARIABLES["RETINUE_LEASE_SECONDS"].default)
+RETINUE_LEASE_SECONDS = _read_positive("RETINUE_LEASE_SECONDS", float)
+RETINUE_MODEL_TIMEOUT_SECONDS = _read_positive("RETINUE_MODEL_TIMEOUT_SECONDS", float)
+RETINUE_WORKER_THREADS = _read_positive("RETINUE_WORKER_THREADS", int)
 
-RETINUE_PUBLIC_URL = env.str("RETINUE_PUBLIC_URL", "").rstrip("/")
+RETINUE_PUBLIC_URL = _read("RETINUE_PUBLIC_URL").rstrip("/")
 
-_files = env.str("RETINUE_FILE_STORAGE", "") or str(platformdirs.user_data_path("retinue") / "files")
+_files = _read("RETINUE_FILE_STORAGE")
 if _files.startswith("s3://"):
     if not find_spec("storages"):
         raise ValueError("RETINUE_FILE_STORAGE names a bucket, which needs the `s3` extra to be installed.")
@@ -68,31 +76,30 @@ else:
 STORAGES = {"default": _storage, "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}}
 FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 
-_default_model = "Xenova/all-MiniLM-L6-v2" if find_spec("onnxruntime") and find_spec("tokenizers") else "none"
-_model = env.str("RETINUE_EMBEDDING_MODEL", "") or _default_model
+_model = _read("RETINUE_EMBEDDING_MODEL")
 RETINUE_EMBEDDING_MODEL = None if _model == "none" else _model
 
-RETINUE_SANDBOX_TOOLCHAIN = Path(_toolchain) if (_toolchain := env.str("RETINUE_SANDBOX_TOOLCHAIN", "")) else None
-RETINUE_SANDBOX_SLOTS = _read_positive("RETINUE_SANDBOX_SLOTS", 4)
+RETINUE_SANDBOX_TOOLCHAIN = Path(_toolchain) if (_toolchain := _read("RETINUE_SANDBOX_TOOLCHAIN")) else None
+RETINUE_SANDBOX_SLOTS = _read_positive("RETINUE_SANDBOX_SLOTS", int)
 RETINUE_SANDBOX_LIMITS = Limits(
-    seconds=_read_positive("RETINUE_SANDBOX_SECONDS", float(Limits.seconds)),
-    memory_bytes=_read_positive("RETINUE_SANDBOX_MEMORY_MB", Limits.memory_bytes // 2**20) * 2**20,
-    processes=_read_positive("RETINUE_SANDBOX_PROCESSES", Limits.processes),
-    disk_bytes=_read_positive("RETINUE_SANDBOX_DISK_MB", Limits.disk_bytes // 2**20) * 2**20,
+    seconds=_read_positive("RETINUE_SANDBOX_SECONDS", float),
+    memory_bytes=_read_positive("RETINUE_SANDBOX_MEMORY_MB", int) * 2**20,
+    processes=_read_positive("RETINUE_SANDBOX_PROCESSES", int),
+    disk_bytes=_read_positive("RETINUE_SANDBOX_DISK_MB", int) * 2**20,
 )
 
-RETINUE_SENDS_EMAIL = bool(_email_url := env.ENVIRON.get("RETINUE_EMAIL_URL"))
+RETINUE_SENDS_EMAIL = bool(_email_url := _read_secret("RETINUE_EMAIL_URL"))
 if _email_url:
     if not _email_url.startswith(("smtp://", "smtp+tls://", "smtp+ssl://")):
         raise ValueError("RETINUE_EMAIL_URL must look like smtp+tls://user:password@host:587.")
     vars().update({name: value for name, value in env.email_url_config(_email_url).items() if value})
-DEFAULT_FROM_EMAIL = env.str("RETINUE_EMAIL_FROM", "") or "retinue@localhost"
+DEFAULT_FROM_EMAIL = _read("RETINUE_EMAIL_FROM")
 EMAIL_TIMEOUT = 15
 
-_database = env.db_url_config(env.str("DATABASE_URL", "") or "postgresql:///unset")
+_database = env.db_url_config(_read("DATABASE_URL") or "postgresql:///unset")
 _pool = {
     "min_size": 1,
-    "max_size": _read_positive("RETINUE_DATABASE_POOL_SIZE", 10),
+    "max_size": _read_positive("RETINUE_DATABASE_POOL_SIZE", int),
     "timeout": 10,
     "reconnect_timeout": 2,
     "connection_class": batching.BatchingConnection,
@@ -180,9 +187,10 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Retinue",
     "VERSION": "1",
     "DESCRIPTION": (
-        "AI agents that act on real systems, through one gate and on the record.\n\n"
-        "The tenant and the actor come from the key. An unknown field is a 400, and another tenant's id is "
-        "a 404. In replies, expect new fields and new values of any enum."
+        "Retinue runs AI agents that call your tools. A gate checks every tool call, and an audit log records it.\n\n"
+        "Your API key identifies your tenant and you. A request with an unknown field returns 400, and an id from "
+        "another tenant returns 404. Responses may gain new fields and new enum values, so ignore any that you do "
+        "not know."
     ),
     "OAS_VERSION": "3.1.0",
     "SCHEMA_PATH_PREFIX": "/v1",
@@ -204,7 +212,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"line": {"()": f"retinue.core.telemetry.logs.{_log_format.title()}Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
-    "root": {"handlers": ["stderr"], "level": (env.str("RETINUE_LOG_LEVEL", "") or "WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": _read("RETINUE_LOG_LEVEL").upper()},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},  # A 4xx concerns the caller, not the operator.
         "django.request": {"filters": [is_failure, hide_path]},
