@@ -13,8 +13,9 @@ import uvicorn
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
-from retinue.audit.event_types import EVENT_TYPES
-from retinue.audit.models import Event
+from docgen.pages.statuses import STOP_REASONS
+from retinue.audit.event_types import EVENT_FIELDS
+from retinue.audit.services import query_events
 from retinue.core import outbound, postgres
 from retinue.core.scope import system_scope
 from retinue.demo.shop import Shop
@@ -44,6 +45,7 @@ ONLY_IN_FULL_RUN = {
     "test_examples.py",
     "test_installed.py",
     "test_managed_servers.py",
+    "test_manual.py",
     "test_outages.py",
     "test_pgbouncer.py",
     "test_refund_rule.py",
@@ -52,6 +54,7 @@ ONLY_IN_FULL_RUN = {
 # Started in this order, before all others, so that no test process is left working alone at the end.
 SLOWEST_FIRST = [
     "test_long_run.py",
+    "test_manual.py",
     "test_serve.py",
     "test_browser.py",
     "test_demo.py",
@@ -85,9 +88,23 @@ def django_db_setup(servers, django_db_blocker):
     with django_db_blocker.unblock():
         yield
         with system_scope():
-            recorded = set(Event.objects.exclude(type__startswith="test.").values_list("type", flat=True).distinct())
+            undocumented = find_undocumented(query_events().exclude(type__startswith="test."))
         connection.close_pool()
-    assert recorded - EVENT_TYPES == set(), "Add these to audit/event_types.py, or no webhook can ask for them."
+    assert not undocumented, f"Add these to audit/event_types.py or docgen/pages/statuses.py: {sorted(undocumented)}"
+
+
+def find_undocumented(events):
+    """Returns the event types, `data` fields and stop reasons that were recorded but are not in the reference."""
+    found = set()
+    for kind, data in events.values_list("type", "data"):
+        data = data or {}  # An erased event has no data.
+        if kind not in EVENT_FIELDS:
+            found.add(kind)
+            continue
+        found |= {f"{kind} with {field}" for field in data.keys() - EVENT_FIELDS[kind]}
+        if kind.startswith("run.") and (reason := data.get("stop_reason")) and reason not in STOP_REASONS:
+            found.add(f"the stop reason {reason}")
+    return found
 
 
 @pytest.fixture(scope="session")
