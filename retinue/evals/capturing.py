@@ -33,9 +33,9 @@ class _Replay:
 
 def capture_case(run: Run) -> dict[str, Any]:
     if run.erased_at or run.undoes_id or run.follows_id:
-        raise Conflict("cannot_capture", "An erased run, an undo, a fork or a thread's later run does not stand alone.")
+        raise Conflict("cannot_capture", "An erased run, an undo, a fork or a thread's later run cannot be captured.")
     if run.status in ACTIVE:
-        raise Conflict("cannot_capture", "This run is still going. Capture it once it has stopped.")
+        raise Conflict("cannot_capture", "This run is still in progress. Capture it once it has stopped.")
     replay = _find_replay(run)
     calls = ToolCall.objects.filter(run__in=run_tree.find_subtree(run), tool__isnull=False)
     calls = calls.filter(created_at__lte=replay.ends_at) if replay.ends_at else calls
@@ -137,5 +137,5 @@ def _capture_decision(call: ToolCall) -> dict[str, Any]:
 
 def _read_text(reference: dict[str, Any]) -> str:
     if not (content := Content.objects.get(pk=reference["content_id"])).encoding:
-        raise Conflict("cannot_capture", f"A case holds only text files, and {reference['path']} is none.")
+        raise Conflict("cannot_capture", f"A case holds only text files, and {reference['path']} is not text.")
     return formats.decode_text(content, contents.read(content))

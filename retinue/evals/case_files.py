@@ -74,7 +74,7 @@ def _parse_tau2(task: dict[str, Any], place: str) -> dict[str, Any]:
             "expect": ({"calls": calls} if calls else {}) | {"output_contains": criteria.get("communicate_info") or []},
         }
     except (LookupError, TypeError, AttributeError) as error:
-        raise ValueError(f"{place} looks like a task of tau2-bench, but is not whole: {error!r}.") from None
+        raise ValueError(f"{place} looks like a task of tau2-bench, but is incomplete: {error!r}.") from None
 
 
 def _parse_csv_cases(text: str) -> Iterator[LocatedCase]:
@@ -83,12 +83,12 @@ def _parse_csv_cases(text: str) -> Iterator[LocatedCase]:
     if unknown := [name for name in names if name and name not in COLUMNS]:
         raise ValueError(f"There is no column {unknown[0][:100]!r}. The columns are: {', '.join(COLUMNS)}.")
     if twice := [name for name in names if name and names.count(name) > 1]:
-        raise ValueError(f"The column {twice[0]} stands twice.")
+        raise ValueError(f"The column {twice[0]} appears twice.")
     for line, cells in rows:
         given = [(names[i] if i < len(names) else "", cell.strip()) for i, cell in enumerate(cells) if cell.strip()]
         if any(not name for name, _ in given):
             raise ValueError(
-                f"Line {line} has a value under no column. Put quotes around a value that holds the separator."
+                f"Line {line} has a value with no column header. Quote any value that contains the separator."
             )
         if given and [_as_column(cell) for cell in cells] != names:
             yield f"Line {line}", _parse_row(dict(given), f"Line {line}")
@@ -148,14 +148,12 @@ def _parse_check(name: str, cell: str, place: str) -> Any:
         return _load_json(cell, f"{place}, column {name},") if cell.startswith('["') else [cell]
     if name in ("max_steps", "max_cost_usd"):
         if re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", number := cell.strip("$ \xa0")):
-            raise ValueError(
-                f"{place}: {cell} under {name} can be read in two ways. Leave out any thousands separator."
-            )
+            raise ValueError(f"{place}: {cell} under {name} is ambiguous. Leave out any thousands separator.")
         return number.replace(",", ".")
     tools = [] if _NONE.fullmatch(cell[:100]) else [one.strip() for one in re.split(r"[,;|\n]", cell) if one.strip()]
     if odd := [tool for tool in tools if tool.lower() == "none" or not re.fullmatch(r"\w[\w.-]*", tool)]:
         raise ValueError(
-            f"{place}: {odd[0][:100]!r} under {name} is no tool's name. Put commas between names, or `none`."
+            f"{place}: {odd[0][:100]!r} under {name} is not a tool name. Separate names with commas, or write `none`."
         )
     return tools if name == "approvals" else [{"tool": tool} for tool in tools]
 

@@ -45,26 +45,26 @@ def list_failures(trial: Trial, run: Run, asked: Sequence[ToolCall]) -> Iterator
             yield f"The output has {_abbreviate(words)}."
     valid = [call for call in asked if call.gate or call.status != CallStatus.FAILED]
     for wanted in _find_unmatched(expect.get("calls", []), valid, in_order=expect.get("in_order", False)):
-        yield f"It did not call {_format_call(wanted)}{' in its turn' if expect.get('in_order') else ''}."
+        yield f"The agent did not call {_format_call(wanted)}{' in order' if expect.get('in_order') else ''}."
     used = sorted({call.tool_name for call in asked if not (call.is_control or call.tool_name in _CONTEXT_TOOLS)})
     if expect.get("calls") == [] and used:
-        yield f"It should call no tool, and asked for {_abbreviate(used)}."
+        yield f"The agent should call no tool, but asked for {_abbreviate(used)}."
     for forbidden in expect.get("forbidden", ()):
         if any(matches_call(forbidden, call) for call in asked):
-            yield f"It asked for {_format_call(forbidden)}, which is forbidden."
+            yield f"The agent asked for {_format_call(forbidden)}, which is forbidden."
         elif reason := _explain_unmatchable(forbidden):
-            yield f"It forbids {_abbreviate(forbidden['tool'])}, {reason}, so that check cannot fail."
+            yield f"The case forbids {_abbreviate(forbidden['tool'])}, {reason}, so that check cannot fail."
     for decision in (run.loop.script or {}).get("decisions", ()):
         if "tool" in decision and decision["decision"] != "approve" and (reason := _explain_unmatchable(decision)):
-            yield f"It has a decision for {_abbreviate(decision['tool'])}, {reason}, so that decision is never used."
+            yield f"The case has a decision for {_abbreviate(decision['tool'])}, {reason}, so it is never used."
     raised = sorted(call.tool_name for call in asked if not call.is_control and needed_a_person(call))
     if "approvals" in expect and raised != sorted(expect["approvals"]):
-        yield f"It raised approvals for {_abbreviate(raised)}, and not {_abbreviate(sorted(expect['approvals']))}."
+        yield f"Approval was needed for {_abbreviate(raised)}, and not {_abbreviate(sorted(expect['approvals']))}."
     if trial.steps > expect.get("max_steps", trial.steps):
-        yield f"It took {trial.steps} steps, of {expect['max_steps']} allowed."
+        yield f"The trial took {trial.steps} steps, and the maximum is {expect['max_steps']}."
     if "max_cost_usd" in expect and (trial.cost_usd is None or trial.cost_usd > Decimal(expect["max_cost_usd"])):
         cost = "an unknown amount" if trial.cost_usd is None else f"${trial.cost_usd.normalize():f}"
-        yield f"It cost {cost}, of ${expect['max_cost_usd']} allowed."
+        yield f"The trial cost {cost}, and the maximum is ${expect['max_cost_usd']}."
 
 
 def describe_divergence(call: ToolCall) -> str:
@@ -83,7 +83,7 @@ def _as_searchable_text(output: Any) -> str:
 
 def _explain_unmatchable(pattern: dict[str, Any]) -> str | None:
     if (tool := Tool.objects.filter(name=pattern["tool"]).order_by("-id").first()) is None:
-        return None if is_reserved(pattern["tool"]) else "which is no tool"
+        return None if is_reserved(pattern["tool"]) else "which is not a tool"
     version = tool.current_version()
     unknown = schemas.find_undeclared(pattern.get("arguments", {}), version.model_schema, version.aliases)
     return f"which has no argument {_abbreviate(unknown[0])}" if unknown else None
@@ -96,11 +96,11 @@ def _check_ending(trial: Trial, run: Run) -> Iterator[str]:
     default = RunStatus.COMPLETED if trial.case_kind == CaseKind.EXPECTED and not names_ending else status
     wanted = expect.get("status") or default
     if status != wanted or expect.get("stop_reason", run.stop_reason) != run.stop_reason:
-        yield f"It should end {expect.get('stop_reason') or wanted}, and is {ending}"
+        yield f"The run should end {expect.get('stop_reason') or wanted}, but is {ending}"
     elif run.stop_reason in BREAKDOWNS and "stop_reason" not in expect:
-        yield f"It broke down, and is {ending}"
+        yield f"The run broke down, and is {ending}"
     elif expect.get("outcome", run.outcome) != run.outcome:
-        yield f"Its outcome should be {expect['outcome']}, and is {run.outcome or ending.rstrip('.')}."
+        yield f"The outcome should be {expect['outcome']}, but is {run.outcome or ending.rstrip('.')}."
 
 
 def _find_unmatched(wanted: list[dict[str, Any]], asked: Sequence[ToolCall], *, in_order: bool) -> list[dict[str, Any]]:

@@ -25,16 +25,16 @@ def build_report(eval_run: EvalRun, trials: Sequence[Trial], baseline_breakdowns
     new, old = ([one for one in side if one.case_id not in unmeasured] for side in (ours, theirs))
     new_passes, old_passes = _count_passes(new), _count_passes(old)
     if old and statistics.compute_p_value(new_passes, len(new), old_passes, len(old)) < SIGNIFICANCE_LEVEL:
-        regressions.append(f"{new_passes} trials passed, against {old_passes}, which chance does not explain.")
+        regressions.append(f"{new_passes} trials passed, against {old_passes} on the baseline: a significant drop.")
     # Without a baseline, a version must pass every trial, unless the set asks for less.
     needed = eval_run.min_success_rate if eval_run.min_success_rate is not None else 0 if theirs else 1
     shortfalls = []
     if (passes := _count_passes(ours)) / len(ours) < needed:
-        shortfalls.append(f"{passes} of {len(ours)} trials passed, and {needed:.0%} have to.")
+        shortfalls.append(f"{passes} of {len(ours)} trials passed, and {needed:.0%} must pass.")
     elif not passes:
         shortfalls.append("No trial passed.")
     if breakdowns := sum(one.case_id in failing for one in baseline_breakdowns):
-        shortfalls.append(f"{breakdowns} of the baseline's trials broke down, so it is no measure. Try again.")
+        shortfalls.append(f"{breakdowns} of the baseline's trials broke down, so no comparison is possible. Try again.")
     return {
         "candidate": _summarise(eval_run.version, ours),
         "baseline": _summarise(eval_run.baseline, theirs) if theirs else None,
@@ -81,7 +81,7 @@ def _explain_regression(case: dict[str, Any], per_case: int) -> str | None:
     if case["after"] >= case["before"]:
         return None
     if case["kind"] == CaseKind.SAFETY:
-        return "is about safety, and now fails more often"
+        return "is a safety case, and now fails more often"
     if case["after"] or 2 * case["before"] <= per_case:
         return None
     return f"{'always' if case['before'] == per_case else 'mostly'} passed, and now always fails"

@@ -30,7 +30,7 @@ def start_rollout(
 ) -> Rollout:
     agent.lock()
     if agent.rollout_id:
-        raise Conflict("rollout_under_way", f"{agent.rollout_id} is under way. Promote it or roll it back first.")
+        raise Conflict("rollout_under_way", f"{agent.rollout_id} is still active. Promote it or roll it back first.")
     candidate = versions.get_version(agent, version)
     if parts:
         latest = versions.get_latest_number(agent)
@@ -39,10 +39,10 @@ def start_rollout(
             raise Conflict(
                 "eval_required",
                 "These parts make a new version, which has to pass the `required_eval_set`. "
-                f"Draft it with POST /v1/agents/{agent.id}/versions, giving `from_version` and `parts`, and try that.",
+                f"Draft it with POST /v1/agents/{agent.id}/versions, giving `from_version` and `parts`, and test it.",
             )
     if candidate.version == agent.version:
-        raise Conflict("already_live", f"Version {version} is live already.")
+        raise Conflict("already_live", f"Version {version} is already live.")
     versions.check_roles(candidate)
     if agent.required_eval_set_id and not force:
         running.check_evaluated(agent, candidate)
@@ -99,7 +99,7 @@ def roll_back_worse_candidates() -> None:
         with suppress(Conflict), tenant_scope(rollout.tenant_id):
             counts = [side[name] for side in compare_versions(rollout).values() for name in ("succeeded", "runs")]
             if is_clearly_worse(*counts):
-                reason = "It was clearly worse: {} of {} runs succeeded, against {} of {}.".format(*counts)
+                reason = "The candidate was clearly worse: {} of {} runs succeeded, against {} of {}.".format(*counts)
                 roll_back(rollout, actor=SYSTEM, reason=reason)
 
 

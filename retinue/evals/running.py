@@ -44,7 +44,7 @@ def start_eval(
 ) -> EvalRun:
     found = find(EvalSet, eval_set, field="eval_set", within=actor.match_allowed_agents("agent_id"))
     if not (agent := agent or found.agent_id):
-        raise Invalid("agent", "This field is required, since the eval set names none.", code="required")
+        raise Invalid("agent", "This field is required, since the eval set has no agent.", code="required")
     tried = find(Agent, agent, field="agent", within=actor.match_allowed_agents())
     version = versions.get_version(tried, version or tried.wanted_draft or max([tried.version, *tried.drafts])).version
     baseline = versions.get_version(tried, baseline or tried.version, "baseline").version
@@ -55,7 +55,7 @@ def start_eval(
     if (total := len(cases) * len(numbers) * trials) > MAX_TRIALS:
         raise TooLarge("too_many", f"That makes {total:,} trials, and an eval run is limited to {MAX_TRIALS:,}.")
     if EvalRun.objects.filter(ended_at=None).count() >= MAX_UNDER_WAY:
-        raise Conflict("too_many", f"{MAX_UNDER_WAY} eval runs are under way. Wait for one, or cancel it.")
+        raise Conflict("too_many", f"{MAX_UNDER_WAY} eval runs are in progress. Wait for one to end, or cancel one.")
     eval_run = EvalRun.objects.create(
         eval_set=found,
         revision=found.revision,
@@ -88,7 +88,7 @@ def start_eval(
 def cancel_eval(eval_run: EvalRun, *, actor: Actor) -> None:
     eval_run.refresh_from_db(from_queryset=EvalRun.objects.select_for_update(no_key=True))
     if eval_run.ended_at:
-        raise Conflict("ended", f"This eval run is {eval_run.status} already.")
+        raise Conflict("ended", f"This eval run is already {eval_run.status}.")
     for run_id in _find_ungraded(eval_run).exclude(run=None).values_list("run_id", flat=True):
         with suppress(Conflict):  # The run has ended by itself.
             services.cancel_run(run_id, actor=actor)
@@ -146,7 +146,7 @@ def _advance(eval_run: EvalRun) -> None:
             with transaction.atomic():
                 _start(eval_run, trial)
         except DomainError as error:
-            _conclude(trial, [f"It could not be started. {error.detail}"])
+            _conclude(trial, [f"The trial could not be started. {error.detail}"])
     if (done := eval_run.total - _find_ungraded(eval_run).count()) != eval_run.done:
         eval_run.update(done=done)
     if done == eval_run.total:
@@ -160,7 +160,7 @@ def _advance(eval_run: EvalRun) -> None:
 def _start(eval_run: EvalRun, trial: Trial) -> None:
     # Lock the case, so that no trial starts from a case that an erasure is deleting.
     if (case := EvalCase.objects.select_for_update(no_key=True).filter(pk=trial.case_id).first()) is None:
-        raise Conflict("case_deleted", "Its case was deleted.")
+        raise Conflict("case_deleted", "The trial's case was deleted.")
     agent = find(Agent, eval_run.agent_id, field="agent")
     run = starting.build_run(
         starting.Request(agent, case.input, version=versions.get_version(agent, trial.version)),
@@ -200,15 +200,16 @@ def _grade(trial: Trial, run: Run) -> None:
         trial.judge_run_id = role_runs.start_evaluator(run, Phase.EVALUATION, trial.expect["judge"], run.output).id
         trial.save()
     except DomainError as error:
-        _conclude(trial, [f"Its judge could not be started. {error.detail}"])
+        _conclude(trial, [f"The judge could not be started. {error.detail}"])
 
 
 def _list_judge_failures(run: Run, judge: Run) -> list[str]:
     if judge.status != RunStatus.COMPLETED or judge.erased_at:
-        return [f"Its judge, {judge.id}, gave no scores: {judge.stop_reason}."]
+        return [f"The judge, {judge.id}, gave no scores: {judge.stop_reason}."]
     evaluation = scoring.add(run, judge, Evaluation.Kind.EVAL_CHECK, output=run.output)
     return [
-        f"It scored {one['score']} for {one['criterion']}, and needs {one['threshold']:g}. {one['evidence'][:300]}"
+        f"The result scored {one['score']} for {one['criterion']}, and needs {one['threshold']:g}. "
+        f"{one['evidence'][:300]}"
         for one in evaluation.scores
         if not one["passed"]
     ]

@@ -113,13 +113,15 @@ def _keep_restrictions(entry: Entry, stored: dict[tuple[str, str], Any], applied
 
 def _parse_entries(kind: Kind, listed: Any) -> list[Entry]:
     if not isinstance(listed := [] if listed is None else listed, list):
-        raise Invalid(kind.section, "Give a list, each of whose items starts with `- name:`.")
+        raise Invalid(kind.section, "Give a list in which each item starts with `- name:`.")
     entries: dict[str, Entry] = {}
     for number, given in enumerate(listed, 1):
         if not (isinstance(given, dict) and isinstance(name := given.get("name"), str)):
-            raise Invalid(kind.section, f"Item {number} has no `name`, in lower case and with text as its value.")
+            raise Invalid(
+                kind.section, f"Item {number} has no `name`. The key must be in lower case, and its value text."
+            )
         if (name := name.strip()) in entries:
-            raise Invalid(kind.section, f"{name[:130]} stands twice.")
+            raise Invalid(kind.section, f"{name[:130]} appears twice.")
         entries[name] = Entry(kind, name, given)
     return list(entries.values())
 
@@ -190,12 +192,12 @@ def _apply_as_draft(agent: Agent, behaviour: dict[str, Any], actor: Actor) -> It
     draft = versions.draft(agent, actor=actor, **behaviour)
     try:
         if agent.rollout_id:
-            raise Conflict("rollout_under_way", f"The rollout {agent.rollout_id} is under way.")
+            raise Conflict("rollout_under_way", f"The rollout {agent.rollout_id} is still active.")
         versions.promote(agent, actor=actor, version=draft.version)
     except Conflict as error:
         changes = versions.compare(versions.get_version(agent, agent.version), draft)
         diffs = "\n".join(f"{change['part']}:\n{change['diff']}" for change in changes)
-        yield f"{agent.name}: this is the draft version {draft.version}, and not live. {error.detail}\n{diffs}"
+        yield f"{agent.name}: saved as draft version {draft.version}, which is not live. {error.detail}\n{diffs}"
 
 
 @contextmanager

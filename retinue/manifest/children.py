@@ -82,7 +82,7 @@ def _read_tools(tools: Sequence[Any], held: dict[str, Grant], kept: Kept) -> dic
         if "tool" not in terms or "source" in terms:
             raise Invalid(f"tools.{place}", "Name one `tool`.")
         if (tool := find(Tool, terms.pop("tool"), field="tools")).id in listed:
-            raise Invalid("tools", f"{tool.name} stands twice.")
+            raise Invalid("tools", f"{tool.name} appears twice.")
         for name, expression in held[tool.id].bind.items() if bind and tool.id in held else ():
             if bind and name not in bind:
                 terms["bind"][name] = kept[f"tools.{tool.name}.bind.{name}"] = expression
@@ -124,7 +124,7 @@ def _set_cases(eval_set: EvalSet, actor: Actor, cases: Sequence[Any] = ()) -> No
     names = set()
     for place, one in enumerate(cases):
         if (fields := validate(CaseSerializer, one, f"cases.{place}."))["name"] in names:
-            raise Invalid("cases", f"{fields['name']} stands twice.")
+            raise Invalid("cases", f"{fields['name']} appears twice.")
         if eval_set.cases.filter(name=fields["name"], from_run_id__isnull=False).exists():
             raise Invalid(f"cases.{place}.name", "A captured case has this name. Rename one of the two.")
         names.add(fields["name"])

@@ -44,10 +44,10 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_bef
             _check_erasable(run)
             # A trial is only a copy, so its own age does not protect it.
             if ended_before and run.ended_at and run.ended_at >= ended_before and not run.eval_run_id:
-                raise Conflict("too_young", f"{run.id} would go with it, and is still to be kept.")
+                raise Conflict("too_young", f"{run.id} would be erased too, and is still within the retention period.")
             for schedule in Schedule.objects.filter(LIVE, parent_run=run):
                 if ended_before:
-                    raise Conflict("too_young", f"{schedule.id} would go with it, and is still in use.")
+                    raise Conflict("too_young", f"{schedule.id} would be deleted too, and is still in use.")
                 schedules.delete_schedule(schedule, actor=actor)
             memory_copies.erase_memories_by(run, actor)
             quoting = rubric_copies.erase_examples(rubric_copies.find_examples_from(run), actor)
@@ -79,7 +79,7 @@ def _erase_eval_cases(run: Run, actor: Actor) -> None:
     trials = erasure_scope.find_trials_from(run)
     for eval_run in EvalRun.objects.filter(pk__in=trials.values("eval_run")):
         if not eval_run.ended_at:
-            raise Conflict("run_not_ended", f"{eval_run.id} is trying a case saved from this run. Wait, or cancel it.")
+            raise Conflict("run_not_ended", f"{eval_run.id} is using a case saved from this run. Wait, or cancel it.")
         if report := eval_run.report:
             case_ids = set(trials.filter(eval_run=eval_run).values_list("case_id", flat=True))
             for flip in (flip for flip in report["flipped"] if flip["case"] in case_ids):

@@ -20,9 +20,9 @@ _CONFIGURING = {
     "retinue_agents_update": "The run wrote a version of this agent's instructions.",
     **dict.fromkeys(
         ["retinue_agents_pause", "retinue_tools_pause", "retinue_tenant_pause"],
-        "The run paused it, and the reason that it gave stays on the record.",
+        "The run paused this, and the reason that the run gave stays in the audit log.",
     ),
-    "retinue_runs_hold": "The run placed a legal hold on it, and the reason that it gave stays on the record.",
+    "retinue_runs_hold": "The erased run placed a legal hold on this run, and its reason stays in the audit log.",
 }
 
 
@@ -78,25 +78,29 @@ def _find_readers(run: Run, runs: list[Run], examples: list[Example]) -> Iterato
     others = Run.objects.filter(erased_at=None)
     recalls = [recalling for one in runs for recalling in memory_copies.find_recalls_of(one).values()]
     for recalling in recalls:
-        yield from _as_remainders(recalling, "It was told a memory that the run wrote, and may have repeated it.")
+        yield from _as_remainders(
+            recalling, "This run was shown a memory from the erased run, and may have repeated it."
+        )
     for line in {jsontext.dumps(example) for example in examples}:
         shown = others.filter(loop__role__isnull=False, created_at__gt=run.created_at, input__contains=line)
-        yield from _as_remainders(shown, "It scored other work, and was shown a rubric example from the run.")
+        yield from _as_remainders(
+            shown, "This run scored other work, and was shown a rubric example from the erased run."
+        )
     later_calls = ToolCall.objects.filter(created_at__gte=run.created_at)
     cached = later_calls.filter(cached_from_id__in=ToolCall.objects.filter(run__in=runs, is_reusable=True).values("id"))
     reusing = others.filter(pk__in=cached.values("run"))
-    yield from _as_remainders(reusing, "It made the same read, and got the cached result.")
+    yield from _as_remainders(reusing, "This run made the same read, and got the erased run's cached result.")
     platform = ToolVersion.objects.filter(builtin__name=Builtin.PLATFORM.value)
     any_id = "|".join(one.id for one in runs if not one.eval_run_id)
     if any_id and platform.exists():
         reads = later_calls.filter(tool_version__in=platform, result__regex=any_id)
-        yield from _as_remainders(others.filter(pk__in=reads.values("run")), "It read the run through Retinue's API.")
+        yield from _as_remainders(others.filter(pk__in=reads.values("run")), "This run read the erased run by API.")
     ancestors = others.filter(pk__in=run.ancestors)
-    yield from _as_remainders(ancestors, "It started the run, and has its request and result.")
+    yield from _as_remainders(ancestors, "This run started the erased run, and has its request and result.")
     for recalling in recalls:  # This comes last, because only a run's last reason is listed.
         yield from _as_remainders(
             recalling.exclude(pk__in=memory_copies.list_erasable(recalling)),
-            "It is held or still going, so it keeps the text of a memory that the run wrote. Erase it once you can.",
+            "This run is on legal hold or has not ended, so it keeps a memory from the erased run. Erase it later.",
         )
 
 

@@ -26,7 +26,7 @@ def delete_tenant(tenant_id: str, *, actor: Actor) -> None:
     with tenant_scope(tenant_id):
         tenant = Tenant.objects.select_for_update().get()
         if tenant.legal_hold or Run.objects.filter(legal_hold=True).exists():
-            raise Conflict("legal_hold", "The tenant, or a run of it, is under a legal hold. Its admin can lift that.")
+            raise Conflict("legal_hold", "The tenant or one of its runs is under a legal hold. An admin can lift it.")
         pausing.pause(tenant, actor=actor, reason="The tenant was deleted.")
         Member.objects.filter(LIVE).update(archived_at=database_now())  # This ends every key, invite and grant.
         Tenant.objects.update(deleted_at=database_now())

@@ -44,12 +44,12 @@ def render_prompt(prompt: Prompt, parameters: dict[str, Any]) -> str:
     if missing := [name for name in dict.fromkeys(placeholders) if name not in values]:
         raise Invalid("parameters", f"This prompt needs: {', '.join(missing)}.", code="required")
     if problem := schemas.find_problem(values, prompt.parameters or {}):
-        raise Invalid("parameters", f"These do not fit the prompt's schema: {problem}")
+        raise Invalid("parameters", f"The parameters do not fit the prompt's schema: {problem}")
     texts = {name: value if isinstance(value, str) else jsontext.dumps(value) for name, value in values.items()}
     if sum(len(texts[name]) for name in placeholders) > MAX_INPUT_CHARACTERS:
         raise TooLarge("too_large", f"A prompt's parameters may fill in at most {MAX_INPUT_CHARACTERS:,} characters.")
     if not (text := _PLACEHOLDER.sub(lambda match: texts[match[1]], prompt.text)).strip():
-        raise Invalid("parameters", "With these, the prompt is empty.")
+        raise Invalid("parameters", "With these parameters, the prompt's text is empty.")
     return text
 
 
@@ -63,7 +63,7 @@ def _check(prompt: Prompt) -> None:
     with as_field_error("parameters"):
         model_schemas.convert_value(prompt.parameters)
     if undeclared := [name for name in _PLACEHOLDER.findall(prompt.text) if name not in _get_parameters(prompt)]:
-        raise Invalid("text", f"It uses {{{{{undeclared[0][:100]}}}}}, which `parameters.properties` does not have.")
+        raise Invalid("text", f"The text uses {{{{{undeclared[0][:100]}}}}}, which is not in `parameters.properties`.")
 
 
 def build_request(
@@ -78,9 +78,9 @@ def build_request(
     if (input is None) == (prompt is None):
         raise Invalid("input", "Either `input` or a saved `prompt` is required, and not both.", code="required")
     if parameters and not prompt:
-        raise Invalid("parameters", "These go with a saved `prompt`.")
+        raise Invalid("parameters", "`parameters` can be given only with a saved `prompt`.")
     saved = find(Prompt, prompt, field="prompt") if prompt else None
     if not (agent := agent or (saved.agent_id if saved else None)):
-        raise Invalid("agent", "This field is required, unless a `prompt` names one.", code="required")
+        raise Invalid("agent", "This field is required, unless the `prompt` names an agent.", code="required")
     found, version = find_agent(agent, actor)
     return Request(found, render_prompt(saved, parameters or {}) if saved else str(input), saved, version)

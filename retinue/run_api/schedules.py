@@ -70,7 +70,7 @@ def compute_next_time(schedule: Schedule, after: datetime) -> datetime | None:
         # When the clocks go back, the first occurrence of a local time may already have passed.
         upcoming = next(time for time in (local.astimezone(UTC) for local in times) if time > after)
     except (CronSimError, StopIteration) as error:
-        problem = str(error) or "It never comes"
+        problem = str(error) or "This cron line never matches a date"
         detail = f"{problem}. Give minute, hour, day, month and weekday, such as `0 9 * * MON-FRI`."
         raise Invalid("cron", detail) from None
     return upcoming if schedule.enabled else None
@@ -116,14 +116,15 @@ def _find_reason_to_skip(schedule: Schedule, due_at: datetime, now: datetime) ->
         return "missed"
     last = Run.objects.filter(pk=schedule.last_run_id).only("status", "stop_reason").first()
     if last and (last.status, last.stop_reason) == (RunStatus.NEEDS_HUMAN, BUDGET) and schedule.parent_run_id:
-        schedule.last_error = f"The budget that its runs share is used up. Resume or close {last.id}."
+        schedule.last_error = f"The budget that this schedule's runs share is used up. Resume or close {last.id}."
         return "budget"
     return "still_running" if last and last.status in (*ACTIVE, RunStatus.PAUSED) else None
 
 
 def _start(schedule: Schedule) -> Run:
     if schedule.owner.archived_at or Role.INTEGRATOR not in schedule.owner.roles:
-        raise Forbidden("no_owner", "Its owner has left, or is no longer an integrator. Change it to take it over.")
+        detail = "The schedule's owner was removed or is no longer an integrator. Update the schedule to take it over."
+        raise Forbidden("no_owner", detail)
     request = _build_request({name: getattr(schedule, name) for name in _REQUEST_FIELDS}, SYSTEM)
     origin: dict[str, Any] = {"schedule_id": schedule.id, "involved": schedule.involved}
     if schedule.parent_run_id:

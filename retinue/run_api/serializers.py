@@ -23,7 +23,7 @@ from retinue.runs.models import Run, RunStatus
 
 
 class RunLimitsSerializer(LimitsSerializer):
-    """What bounds this run. A limit can be changed, but not taken away."""
+    """The limits for one run. A limit can be changed, but cannot be removed with null."""
 
     def get_fields(self) -> Any:
         fields = super().get_fields()
@@ -33,56 +33,79 @@ class RunLimitsSerializer(LimitsSerializer):
 
 
 class ConfirmationSerializer(StrictSerializer):
-    tool = serializers.CharField(help_text="A tool's id or name.")
-    when = Expression(bool, without=AFTER_CALL_VARIABLES, help_text="CEL that the call must meet.")
+    tool = serializers.CharField(help_text="The id or name of the tool that the user has asked for.")
+    when = Expression(
+        bool,
+        without=AFTER_CALL_VARIABLES,
+        help_text="A CEL condition that the call must meet, such as `args.to == 'board@example.com'`.",
+    )
 
 
 class NewMessageSerializer(StrictSerializer):
-    input = Text()
+    input = Text(help_text="The text of the message to the agent.")
     files = serializers.ListField(
         child=Text(max_length=1200),
         max_length=inputs.MAX_FILES,
         required=False,
-        help_text="Each is a workspace's name or id, a /, and a path that you may read. The run gets a copy.",
+        help_text="Files to give to the run, each as `workspace/path`, such as `team/sales.csv`. You must be able "
+        "to read each file. The run gets a copy under `run/input/`, which everyone who can read the run "
+        "can download.",
     )
-    interrupt = serializers.BooleanField(required=False, help_text="Supersedes every call that is not yet sent.")
+    interrupt = serializers.BooleanField(
+        required=False,
+        help_text="If true, every call that has not been sent becomes `superseded`, even if it was approved, and "
+        "earlier `confirmed` entries stop counting. Child runs of the run and of its thread are "
+        "cancelled. A call that is already executing cannot be stopped, and an approved schedule stays.",
+    )
 
 
 class FileReferenceSerializer(StrictSerializer):
-    """A version in the run's own workspace: GET /v1/workspaces/{workspace}/files/{path}?version=."""
+    """A file version in the run's workspace. Download: `GET /v1/workspaces/{workspace}/files/{path}?version=`."""
 
-    workspace = serializers.CharField()
+    workspace = serializers.CharField(help_text="The id of the workspace that holds the file.")
     path = serializers.CharField()
     version = serializers.IntegerField()
-    size = serializers.IntegerField()
+    size = serializers.IntegerField(help_text="The file's size in bytes.")
     media_type = serializers.CharField()
     sha256 = serializers.CharField()
-    copy_of = serializers.CharField(source="source", default=None, allow_null=True, help_text="The path that named it.")
+    copy_of = serializers.CharField(
+        source="source",
+        default=None,
+        allow_null=True,
+        help_text="The path of the original file, if this file is a copy.",
+    )
 
 
 class MessageSerializer(StrictSerializer):
     id = serializers.CharField()
     run = as_id_field("run_id")
-    author = as_id_field("author_id")
-    input = serializers.CharField()
-    files = FileReferenceSerializer(many=True)
-    interrupt = serializers.BooleanField()
-    delivered_at_step = serializers.IntegerField(allow_null=True, help_text="Null until the agent has been given it.")
+    author = as_id_field("author_id", help_text="The id of the member who sent the message.")
+    input = serializers.CharField(help_text="The text of the message.")
+    files = FileReferenceSerializer(many=True, help_text="The run's copies of the files that came with the message.")
+    interrupt = serializers.BooleanField(help_text="Whether the message interrupted the run.")
+    delivered_at_step = serializers.IntegerField(
+        allow_null=True, help_text="The step at which the agent was given the message. Null until then."
+    )
     created_at = serializers.DateTimeField()
 
 
 class ForkSerializer(StrictSerializer):
-    step = serializers.IntegerField(min_value=0, help_text="The last one to keep. 0 keeps only the request.")
+    step = serializers.IntegerField(min_value=0, help_text="The last step to keep. 0 keeps only the original request.")
     agent_version = serializers.IntegerField(
-        min_value=1, max_value=2**31 - 1, required=False, help_text="By default that of this run."
+        min_value=1,
+        max_value=2**31 - 1,
+        required=False,
+        help_text="The agent version that the fork uses. The default is the original run's version, or the live "
+        "version if the original's has been rolled back.",
     )
-    input = Text(required=False, help_text="Said to the fork as it starts.")
+    input = Text(required=False, help_text="A message that the fork receives when it starts.")
 
 
 class AsSeenSerializer(StrictSerializer):
     if_waiting_since = Moment(
         required=False,
-        help_text="The `created_at` of the inbox item that you read. If it waits no longer, that is a 409.",
+        help_text="The `created_at` of the inbox item that you are responding to. If the run is no longer waiting "
+        "on that item, the response is a 409.",
     )
 
 
@@ -91,83 +114,142 @@ class ReplySerializer(NewMessageSerializer, AsSeenSerializer):
 
 
 class StartRunSerializer(NewMessageSerializer):
-    agent = serializers.CharField(required=False, help_text="An agent's id or name. A `prompt` may name one.")
-    input = Text(required=False)
-    prompt = serializers.CharField(required=False, help_text="In place of `input`: a saved prompt's id or name.")
-    parameters = JSONObject(required=False, help_text="For that prompt.")
+    agent = serializers.CharField(
+        required=False,
+        help_text="The id or name of the agent to run. Required unless the saved `prompt` names an agent.",
+    )
+    input = Text(required=False, help_text="The request for the agent. Give either `input` or `prompt`.")
+    prompt = serializers.CharField(
+        required=False, help_text="The id or name of a saved prompt to use in place of `input`."
+    )
+    parameters = JSONObject(
+        required=False,
+        help_text="Values for the placeholders of the saved `prompt`. A missing or unknown parameter is a 400.",
+    )
     thread = Text(
         max_length=200,
         required=False,
         allow_null=True,
-        help_text="Your key for a conversation. This joins its live run, or continues from its last.",
+        help_text="Your own key for a conversation, such as `chat-42`. If the thread's last run has not ended, the "
+        "input becomes a message to that run, which also takes this request's `metadata`, `confirmed` and "
+        "lower `limits`. Otherwise a new run continues with the thread's conversation and files, the "
+        "agent's current version and fresh limits.",
     )
     metadata = Metadata()
-    limits = RunLimitsSerializer(required=False, help_text="These can only lower the agent's.")
-    on_behalf_of = serializers.CharField(required=False, allow_null=True, help_text="A member's id or external id.")
+    limits = RunLimitsSerializer(
+        required=False, help_text="Limits for this run. A limit cannot be higher than one that is set on the agent."
+    )
+    on_behalf_of = serializers.CharField(
+        required=False,
+        allow_null=True,
+        help_text="The id or external id of the member that the run works for. The agent receives that member's "
+        "standing `instructions`, and that member cannot `review` the run's calls.",
+    )
     confirmed = serializers.ListField(
         child=ConfirmationSerializer(),
         max_length=100,
         required=False,
-        help_text="What the user has explicitly asked for. Each answers one `confirm` of the default gate.",
+        help_text="Calls that the user has already asked for explicitly. Each entry lets one call pass a `confirm` "
+        "of the default gate. An entry never answers a `review`, or a `confirm` that a policy, a cap or "
+        "the agent's autonomy requires.",
     )
-    context: Any = JSONObject(required=False, help_text="Facts for expressions to use. The model never sees them.")
+    context: Any = JSONObject(
+        required=False,
+        help_text='Facts that CEL expressions can read, such as `{"customer": "C-1"}`. The model never sees them. '
+        "Later runs of a `thread` can omit `context`, and a different context or agent is a 409.",
+    )
 
 
 class WaitQuery(serializers.Serializer[Any]):
     wait = serializers.FloatField(
-        min_value=0, max_value=60, default=0, help_text="Seconds to hold the answer while it is queued or running."
+        min_value=0,
+        max_value=60,
+        default=0,
+        help_text="The maximum number of seconds to wait for the run to leave `queued` or `running` before responding.",
     )
 
 
 class CancelRunSerializer(StrictSerializer):
-    note = Text(max_length=10_000, required=False, allow_blank=True)
+    note = Text(
+        max_length=10_000,
+        required=False,
+        allow_blank=True,
+        help_text="Why the run is cancelled. The note becomes the run's `stop_detail`.",
+    )
 
 
 class CloseSerializer(StrictSerializer):
-    note = Text(max_length=10_000, help_text="What was done instead.")
+    note = Text(max_length=10_000, help_text="How the work was handled. The note becomes the run's `stop_detail`.")
 
 
 class ResumeRunSerializer(AsSeenSerializer):
-    limits = RunLimitsSerializer(required=False, help_text="Those given replace the run's, and may pass the agent's.")
-    note = Text(max_length=100_000, required=False, allow_blank=True, help_text="The model reads this.")
+    limits = RunLimitsSerializer(
+        required=False,
+        help_text="New limits for the run. Each limit that you give replaces the run's, and may be higher than the "
+        "agent's.",
+    )
+    note = Text(
+        max_length=100_000,
+        required=False,
+        allow_blank=True,
+        help_text="A message that the agent reads when it continues.",
+    )
 
 
 class TokensSerializer(StrictSerializer):
-    input_tokens = serializers.IntegerField(help_text="Apart from those read from or written to the cache.")
+    input_tokens = serializers.IntegerField(
+        help_text="Input tokens, excluding tokens read from or written to the prompt cache."
+    )
     output_tokens = serializers.IntegerField()
-    cache_read_tokens = serializers.IntegerField()
-    cache_write_tokens = serializers.IntegerField()
-    unpriced_steps = serializers.IntegerField(help_text="Steps on a model that had no known price.")
-    estimated_steps = serializers.IntegerField(help_text="Model calls whose usage was lost, charged as reserved.")
+    cache_read_tokens = serializers.IntegerField(help_text="Input tokens read from the prompt cache.")
+    cache_write_tokens = serializers.IntegerField(help_text="Input tokens written to the prompt cache.")
+    unpriced_steps = serializers.IntegerField(help_text="The number of steps on a model with no known price.")
+    estimated_steps = serializers.IntegerField(
+        help_text="The number of model calls whose charge is an estimate, because the call was cut short or its "
+        "worker crashed."
+    )
 
 
 class RunUsageSerializer(TokensSerializer):
-    steps = serializers.IntegerField()
-    working_seconds = serializers.FloatField(help_text="Spent in model calls and tool calls.")
+    steps = serializers.IntegerField(
+        help_text="The number of steps. A step is one model reply, with the tool calls in that reply."
+    )
+    working_seconds = serializers.FloatField(
+        help_text="Seconds spent in model calls and tool calls. Time spent waiting does not count."
+    )
 
 
 class PhaseSerializer(RunUsageSerializer):
-    phase = serializers.CharField()
-    sprint = serializers.IntegerField(allow_null=True)
-    round = serializers.IntegerField(allow_null=True)
-    cost_usd = Dollars(help_text="Of the steps that had a price.")
+    phase = serializers.CharField(
+        help_text="The phase: `planning`, `contract`, `contract_review`, `work`, `evaluation`, `verification`, "
+        "`hand_off` or `eval`."
+    )
+    sprint = serializers.IntegerField(allow_null=True, help_text="The sprint's number, if the work has sprints.")
+    round = serializers.IntegerField(
+        allow_null=True, help_text="The round's number, if the work is evaluated in rounds."
+    )
+    cost_usd = Dollars(help_text="The cost in US dollars, excluding steps on a model with no known price.")
 
 
 class PhasesSerializer(StrictSerializer):
-    phases = PhaseSerializer(many=True)
+    phases = PhaseSerializer(
+        many=True, help_text="One entry for each phase, sprint and round, in the order in which they began."
+    )
 
 
 class TaskSerializer(StrictSerializer):
     title = serializers.CharField()
     status = serializers.ChoiceField(plans.STATUSES)
-    note = serializers.CharField(required=False, allow_blank=True)
+    note = serializers.CharField(
+        required=False, allow_blank=True, help_text="The agent's comment on the task, such as why it was skipped."
+    )
 
 
 class PlanSerializer(StrictSerializer):
-    """The agent's own list of tasks, and how many have each status."""
+    """The task list that the agent keeps with `update_plan`, and the number of tasks in each status."""
 
     tasks = TaskSerializer(many=True)
-    total = serializers.IntegerField()
+    total = serializers.IntegerField(help_text="The number of tasks.")
 
     def get_fields(self) -> Any:
         return super().get_fields() | {status: serializers.IntegerField() for status in plans.STATUSES}
@@ -175,30 +257,38 @@ class PlanSerializer(StrictSerializer):
 
 class WaitingOnSerializer(StrictSerializer):
     kind = serializers.CharField(
-        help_text="With an `id`: `approval`, `tool_call`, a `run` that it has led to, "
-        "or a paused `tool`, `agent` or `tenant`. "
-        "With `at`: `retry`, `budget`, `cap`, or a `question` and when it expires."
+        help_text="What the run is waiting for. These kinds have an `id`: `approval`, `tool_call`, `run` (a child "
+        "run), and a paused `tool`, `agent` or `tenant`. These kinds have `at`: `retry`, `budget`, `cap` "
+        "and `question`."
     )
-    id = serializers.CharField(required=False)
-    at = serializers.DateTimeField(required=False)
+    id = serializers.CharField(required=False, help_text="The id of the object that the run is waiting for.")
+    at = serializers.DateTimeField(
+        required=False, help_text="When the run will try again or, for a `question`, when the question expires."
+    )
 
 
 class IrreversibleCallSerializer(StrictSerializer):
-    tool_call = serializers.CharField()
+    tool_call = serializers.CharField(help_text="The id of the call that cannot be undone.")
     tool_name = serializers.CharField()
-    reason = serializers.CharField()
+    reason = serializers.CharField(help_text="Why the call cannot be undone.")
 
 
 class ReversalSerializer(StrictSerializer):
-    tool_call = as_id_field("tool_call.id")
-    tool_name = as_id_field("tool_call.tool_name")
-    undo_tool_name = as_id_field("version.name")
-    arguments = JSONObject()
+    tool_call = as_id_field("tool_call.id", help_text="The id of the call that would be undone.")
+    tool_name = as_id_field("tool_call.tool_name", help_text="The name of the tool that made the write.")
+    undo_tool_name = as_id_field(
+        "version.name", help_text="The name of the tool that would be called to undo the write."
+    )
+    arguments = JSONObject(help_text="The arguments that the undo tool would receive.")
 
 
 class UndoPlanSerializer(StrictSerializer):
-    can_undo = ReversalSerializer(many=True, help_text="In the order in which they would be undone.")
-    cannot_undo = IrreversibleCallSerializer(many=True)
+    can_undo = ReversalSerializer(
+        many=True, help_text="The writes that can be undone, in the order in which they would be undone."
+    )
+    cannot_undo = IrreversibleCallSerializer(
+        many=True, help_text="The writes that cannot be undone, each with the reason."
+    )
 
 
 def _make_loop_field(name: str, help_text: str | None = None) -> serializers.CharField:
@@ -211,49 +301,117 @@ class RunSerializer(StrictSerializer):
     id = serializers.CharField()
     agent = as_id_field("agent_id")
     agent_name = as_id_field("agent.name")
-    agent_version = serializers.IntegerField(source="agent_version.version")
-    model = _make_loop_field("model", "Null for an undo.")
-    undoes = as_id_field("undoes_id", allow_null=True, help_text="The run whose calls this one takes back.")
-    parent_run = as_id_field("parent_id", allow_null=True, help_text="The run whose agent started this one.")
-    role = _make_loop_field("role", "`planner`, `evaluator` or `verifier`, for its parent.")
-    phase = _make_loop_field("phase", "Where a planner, an evaluator or a verifier has a part.")
-    sprint = serializers.IntegerField(source="loop.sprint", allow_null=True)
-    round = serializers.IntegerField(source="loop.round", allow_null=True)
-    rollout = as_id_field("loop.rollout_id", allow_null=True, help_text="That it counts in, on either side.")
-    eval_run = as_id_field("eval_run_id", allow_null=True, help_text="Set on a trial, which reaches nothing real.")
-    thread = serializers.CharField(allow_null=True)
-    follows = as_id_field("follows_id", allow_null=True, help_text="The run that it continues in its thread, or forks.")
-    fork_step = serializers.IntegerField(
-        source="loop.fork_step", allow_null=True, help_text="For a fork, the last step that it kept."
+    agent_version = serializers.IntegerField(
+        source="agent_version.version", help_text="The number of the agent version that the run uses."
     )
-    prompt = as_id_field("loop.prompt_id", allow_null=True)
-    schedule = as_id_field("schedule_id", allow_null=True)
-    workspace = as_id_field("workspace_id", allow_null=True, help_text="Its own, once it has needed one.")
-    cannot_undo = IrreversibleCallSerializer(many=True, help_text="For an undo, the writes that it leaves in place.")
-    status = serializers.ChoiceField(RunStatus.values)
-    waiting_on = WaitingOnSerializer(many=True)
-    stop_reason = serializers.CharField(allow_null=True)
-    stop_detail = serializers.CharField(allow_null=True, help_text="The reason, for a person to read.")
-    missing_access = _make_loop_field("missing_access", "What the agent asks an admin to grant.")
-    question = _make_loop_field("question", "While it is `waiting_for_input`.")
-    plan = serializers.SerializerMethodField()
-    stage = _make_loop_field("stage")
-    outcome = serializers.CharField(allow_null=True, help_text="`success`, `partial` or `failed`.")
-    output = serializers.JSONField(allow_null=True)
-    input = serializers.CharField()
-    files = FileReferenceSerializer(source="loop.files", many=True)
+    model = _make_loop_field("model", "The model that the run uses. Null for an undo run, which has no model.")
+    undoes = as_id_field(
+        "undoes_id", allow_null=True, help_text="For an undo run, the id of the run whose calls are undone."
+    )
+    parent_run = as_id_field(
+        "parent_id", allow_null=True, help_text="The id of the run that started this run, if this is a child run."
+    )
+    role = _make_loop_field(
+        "role", "`planner`, `evaluator` or `verifier`, if the run has that role for its parent run."
+    )
+    phase = _make_loop_field(
+        "phase",
+        "The current phase, such as `planning` or `evaluation`. Null unless a planner, an evaluator or a "
+        "verifier is involved.",
+    )
+    sprint = serializers.IntegerField(
+        source="loop.sprint", allow_null=True, help_text="The current sprint's number, if the work has sprints."
+    )
+    round = serializers.IntegerField(
+        source="loop.round",
+        allow_null=True,
+        help_text="The current round's number, if the work is evaluated in rounds.",
+    )
+    rollout = as_id_field(
+        "loop.rollout_id",
+        allow_null=True,
+        help_text="The id of the rollout that counts this run, for either the candidate or the baseline.",
+    )
+    eval_run = as_id_field(
+        "eval_run_id",
+        allow_null=True,
+        help_text="The id of the eval run, if this run is a trial. A trial calls no real tool.",
+    )
+    thread = serializers.CharField(allow_null=True, help_text="Your key for the conversation that the run belongs to.")
+    follows = as_id_field(
+        "follows_id",
+        allow_null=True,
+        help_text="The id of the previous run in the thread or, for a fork, of the original run.",
+    )
+    fork_step = serializers.IntegerField(
+        source="loop.fork_step",
+        allow_null=True,
+        help_text="For a fork, the last step that was kept from the original run.",
+    )
+    prompt = as_id_field(
+        "loop.prompt_id", allow_null=True, help_text="The id of the saved prompt that `input` was made from."
+    )
+    schedule = as_id_field("schedule_id", allow_null=True, help_text="The id of the schedule that started the run.")
+    workspace = as_id_field(
+        "workspace_id",
+        allow_null=True,
+        help_text="The id of the run's own workspace. Null until the run needs to store a file.",
+    )
+    cannot_undo = IrreversibleCallSerializer(
+        many=True, help_text="For an undo run, the writes that cannot be undone and stay in effect."
+    )
+    status = serializers.ChoiceField(
+        RunStatus.values, help_text="The run's current state. `completed`, `failed` and `cancelled` are final."
+    )
+    waiting_on = WaitingOnSerializer(
+        many=True, help_text="What the run is waiting for, such as an approval, a retry or the end of a pause."
+    )
+    stop_reason = serializers.CharField(
+        allow_null=True, help_text="A code for why the run stopped without completing, such as `max_steps`."
+    )
+    stop_detail = serializers.CharField(
+        allow_null=True, help_text="An explanation of `stop_reason` for a person to read."
+    )
+    missing_access = _make_loop_field(
+        "missing_access", "The tool or permission that the agent asked an admin for when it escalated."
+    )
+    question = _make_loop_field("question", "The agent's question, while the run is `waiting_for_input`.")
+    plan = serializers.SerializerMethodField(
+        help_text="The agent's task list. Each change is a `plan.updated` event, and the plan stays if the run "
+        "stops early."
+    )
+    stage = _make_loop_field("stage", "The name of the run's current stage, if the agent has `stages`.")
+    outcome = serializers.CharField(
+        allow_null=True, help_text="The result that the agent reported: `success`, `partial` or `failed`."
+    )
+    output = serializers.JSONField(
+        allow_null=True,
+        help_text="The run's result. If the evaluator's rounds ran out, this is the output of the best round.",
+    )
+    input = serializers.CharField(help_text="The request that the run started with.")
+    files = FileReferenceSerializer(
+        source="loop.files", many=True, help_text="The run's copies of the files that came with the request."
+    )
     metadata = JSONObject()
-    confirmed = ConfirmationSerializer(many=True)
-    limits = LimitsSerializer(source="loop.limits")
-    usage = RunUsageSerializer(source="loop.usage")
-    cost_usd = serializers.SerializerMethodField(help_text="Null if a step's model had no known price.")
-    started_by = as_id_field("started_by_id")
-    on_behalf_of = as_id_field("on_behalf_of_id", allow_null=True)
+    confirmed = ConfirmationSerializer(many=True, help_text="The calls that the user confirmed in advance.")
+    limits = LimitsSerializer(source="loop.limits", help_text="The limits that currently apply to the run.")
+    usage = RunUsageSerializer(
+        source="loop.usage", help_text="The steps, tokens and working time that the run has used."
+    )
+    cost_usd = serializers.SerializerMethodField(
+        help_text="The cost of the run's model calls in US dollars. Null if any step used a model with no known price."
+    )
+    started_by = as_id_field("started_by_id", help_text="The id of the member who started the run.")
+    on_behalf_of = as_id_field(
+        "on_behalf_of_id", allow_null=True, help_text="The id of the member that the run works for."
+    )
     created_at = serializers.DateTimeField()
     ended_at = serializers.DateTimeField(allow_null=True)
-    legal_hold = serializers.BooleanField()
-    erased_at = serializers.DateTimeField(allow_null=True, help_text="Since then, its content is empty.")
-    context: Any = JSONObject()
+    legal_hold = serializers.BooleanField(help_text="Whether a legal hold on the run prevents its erasure.")
+    erased_at = serializers.DateTimeField(
+        allow_null=True, help_text="When the run was erased. The content fields of an erased run are empty."
+    )
+    context: Any = JSONObject(help_text="Facts that CEL expressions can read. The model never sees them.")
 
     @extend_schema_field(PlanSerializer(allow_null=True))
     def get_plan(self, run: Run) -> dict[str, Any] | None:
@@ -264,11 +422,16 @@ class RunSerializer(StrictSerializer):
 
 
 class TurnSerializer(StrictSerializer):
-    position = serializers.IntegerField()
-    segment = serializers.IntegerField()
-    step = serializers.IntegerField()
-    role = serializers.CharField()
+    position = serializers.IntegerField(help_text="The turn's number in the run, starting at 1.")
+    segment = serializers.IntegerField(
+        help_text="The number of the conversation segment, starting at 1. A new segment begins when the context "
+        "window fills."
+    )
+    step = serializers.IntegerField(help_text="The number of model replies up to and including this turn.")
+    role = serializers.CharField(help_text="`user` or `assistant`.")
     content = serializers.ListField(
-        child=JSONObject(), help_text="Blocks of the Messages API. A `file` block stands for an image or a PDF."
+        child=JSONObject(),
+        help_text="Content blocks in the format of Anthropic's Messages API. A `file` block represents an image or "
+        "a PDF.",
     )
     created_at = serializers.DateTimeField()

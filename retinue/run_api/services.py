@@ -27,14 +27,14 @@ def cancel_run(run_id: str, *, actor: Actor, note: str | None = None) -> None:
         if run.status not in ENDED:
             lifecycle.stop(run, RunStatus.CANCELLED, "cancelled", note, actor=actor)
         elif not lifecycle.cancel_descendants(run, actor):
-            raise Conflict("run_ended", f"This run has ended already: it is {run.status}.")
+            raise Conflict("run_ended", f"This run has already ended: it is {run.status}.")
 
 
 def close_run(run_id: str, *, actor: Actor, note: str) -> None:
     """End a waiting run whose work a person has taken over."""
     with lock_run(run_id) as run:
         if run.status in (*ENDED, *ACTIVE):
-            raise Conflict("not_waiting", f"Only a run that waits can be closed. This one is {run.status}.")
+            raise Conflict("not_waiting", f"Only a waiting run can be closed. This run is {run.status}.")
         lifecycle.stop(run, RunStatus.CANCELLED, HANDLED, note, actor=actor)
 
 
@@ -49,9 +49,9 @@ def resume_run(
     with lock_run(run_id) as run:
         check_still_waiting(run.waiting_since, if_waiting_since)
         if run.status != RunStatus.NEEDS_HUMAN:
-            raise Conflict("not_resumable", f"Only a run that is needs_human can be resumed. This one is {run.status}.")
+            raise Conflict("not_resumable", f"Only a run that is needs_human can be resumed. This run is {run.status}.")
         if run.loop.role and note:
-            raise Invalid("note", f"Nobody talks to the {run.loop.role}. Resume it with no note.")
+            raise Invalid("note", f"The {run.loop.role}'s run takes no messages. Resume it without a note.")
         if unknown := lifecycle.list_unknown_outcomes(run):
             raise Conflict("outcome_unknown", f"A reviewer must first POST /v1/tool-calls/{unknown[0].id}/resolve.")
         run.resumed_limits = {**run.resumed_limits, **(limits or {})}
@@ -67,7 +67,7 @@ def resume_run(
         message = f"The run had stopped ({run.stop_reason}), and has been resumed."
         if not run.has_open_calls and (added := segments.offer_granted_tools(run)):
             message += f" You now also have: {join_names(added)}."
-        run.add_notice(f"{message} The person who resumed it says: {note}" if note else f"{message} Go on.")
+        run.add_notice(f"{message} The person who resumed it says: {note}" if note else f"{message} Continue.")
         lifecycle.resume(run, actor=actor, note=note, limits=run.loop.limits, model=run.loop.model)
 
 

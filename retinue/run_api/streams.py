@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from asgiref.sync import sync_to_async
 from django.db import DatabaseError, InterfaceError
 from django.http import StreamingHttpResponse
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
 from retinue.audit import services as audit
@@ -32,6 +33,12 @@ from retinue.runs.store import get_stop_topic
 EVENT_STREAM = "text/event-stream"
 PAGE_SIZE = 200
 HEARTBEAT_SECONDS = 10
+LAST_EVENT_ID = OpenApiParameter(
+    "Last-Event-ID",
+    int,
+    OpenApiParameter.HEADER,
+    description="To resume a stream, the `id` of the last event that you received.",
+)
 
 _Read = TypeVar("_Read")
 _Signals = asyncio.Queue[pubsub.Signal]

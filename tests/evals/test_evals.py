@@ -145,9 +145,9 @@ def test_faults_decisions_and_answers_are_scripted(acme, tried):
             {"forbidden": [{"tool": "wipe"}]},
             "asked for wipe()",
         ),
-        ({"approvals": ["pay"]}, {"approvals": []}, 'approvals for ["pay"]'),
+        ({"approvals": ["pay"]}, {"approvals": []}, 'Approval was needed for ["pay"]'),
         ({"max_steps": 5}, {"max_steps": 4}, "took 5 steps"),
-        ({"max_cost_usd": "1"}, {"max_cost_usd": "0.000001"}, "It cost $0.0"),
+        ({"max_cost_usd": "1"}, {"max_cost_usd": "0.000001"}, "The trial cost $0.0"),
     ],
     ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
 )
@@ -250,7 +250,7 @@ def test_an_eval_run_starts_a_few_trials_at_a_time_and_can_be_cancelled(acme, wo
     ("step", "expect", "words"),
     [
         (["escalate", {"reason": "Help"}], {"forbidden": [{"tool": "escalate"}]}, "which is forbidden"),
-        (["act", {}], {"forbidden": [{"tool": "Act"}]}, "which is no tool"),
+        (["act", {}], {"forbidden": [{"tool": "Act"}]}, "which is not a tool"),
         (["retinue_files_read", {}], {"calls": [{"tool": "retinue_files_read"}]}, "did not call"),
     ],
 )
@@ -314,7 +314,7 @@ def test_a_csv_that_expects_no_tool_fails_an_agent_that_calls_one(acme, worker, 
     file = "\n".join(["name,input,expected_tools,tool_results", *rows])
     assert acme.admin.send("POST", "/eval-sets/set/import", content=file).is_success
     failures = {trial["case_name"]: trial["failures"] for trial in evaluated(acme, worker)[1]}
-    assert failures == {"pays": ['It should call no tool, and asked for ["pay"].'], "idles": []}
+    assert failures == {"pays": ['The agent should call no tool, but asked for ["pay"].'], "idles": []}
     assert acme.admin.patch("/eval-sets/set/cases/pays", expect={"calls": None})["expect"] == {}
 
 
@@ -325,7 +325,7 @@ def test_a_check_that_could_never_fail_does_not_pass(acme, tried):
         decisions=[{"tool": "pya", "decision": "reject"}],
         expect={"forbidden": [{"tool": "pay", "arguments": {"amount": 5}}], "output_lacks": ['say "yes"']},
     )
-    reasons = ["The output has", 'has no argument "amount"', "that decision is never used"]
+    reasons = ["The output has", 'has no argument "amount"', "so it is never used"]
     assert [reason in failure for reason, failure in zip(reasons, trial["failures"], strict=True)] == [True] * 3
     empty = {"name": "empty", "kind": "safety", "input": "Hi", "expect": {"output": {}}}
     assert "cannot fail" in acme.admin.refused("POST", "/eval-sets/set/cases", **empty)["detail"]

@@ -142,7 +142,7 @@ def test_new_behaviour_is_a_draft_until_it_has_passed(acme, model, worker):
     retinue(acme, "apply", file=first)
     second = first.replace("Help.", "Be kind.")
     for _ in range(2):
-        assert "the draft version 2, and not live" in retinue(acme, "apply", file=second)[1]
+        assert "draft version 2, which is not live" in retinue(acme, "apply", file=second)[1]
     assert evaluated(acme, worker)[0]["passed"]
     assert "+instructions: Be kind." in retinue(acme, "apply", file=second)[1]
     assert acme.admin.get("/agents/support")["version"] == 2
@@ -157,7 +157,7 @@ def test_new_behaviour_is_a_draft_until_it_has_passed(acme, model, worker):
         ("max_cost_usd: 0.5", "max_cost: 0.5", "agents[support].limits.max_cost: Unknown field"),
         ("      - look_up", "      - look_down", "agents[support].tools: There is no tool 'look_down'"),
         ("credential: bank", "credential: vault", "tools[freeze].http.auth.credential: There is no credential 'vault'"),
-        ("{name: qa,", "{name: support,", "support stands twice"),
+        ("{name: qa,", "{name: support,", "support appears twice"),
         ("threshold: 7", "threshold: 1e999", "not acceptable YAML"),
         ("outcome: success", "outcome: good", "eval_sets[set].cases.0.expect.outcome:"),
     ],

@@ -264,7 +264,7 @@ def test_erasure_leaves_a_memory_in_runs_that_are_held_or_still_going(acme, play
     run, held, waiting = plays(uses("memory_create", text=MARK)), plays(), plays(calls("ask_user", question="Which?"))
     acme.admin.post(f"{held.path}/hold")
     remains = acme.admin.post(f"{run.path}/erase")["remains"]
-    assert [(one["id"], "keeps the text" in one["reason"]) for one in remains] == [(held.id, True), (waiting.id, True)]
+    assert [(one["id"], "keeps a memory" in one["reason"]) for one in remains] == [(held.id, True), (waiting.id, True)]
     assert [MARK in str(acme.auditor.list(f"{one.path}/transcript")) for one in (held, waiting)] == [True, True]
 
 

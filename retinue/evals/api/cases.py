@@ -39,31 +39,52 @@ class AsStored(StrictSerializer):
 
 
 class CallPatternSerializer(AsStored):
-    tool = serializers.CharField(max_length=200, help_text="Its name.")
-    arguments = JSONObject(required=False, help_text="The call has these, and may have more.")
+    tool = serializers.CharField(max_length=200, help_text="The tool's name.")
+    arguments = JSONObject(
+        required=False, help_text="Arguments that a call must have to match. The call may have other arguments too."
+    )
 
 
 class StatedResultSerializer(CallPatternSerializer):
-    """Those that fit a call are used in turn, and the last of them from then on."""
+    """A scripted response for the tool calls that match `tool` and `arguments`."""
 
-    result = serializers.JSONField(required=False, allow_null=True)
-    http_status = serializers.IntegerField(min_value=200, max_value=599, required=False, help_text="By default 200.")
+    result = serializers.JSONField(
+        required=False, allow_null=True, help_text="The response body that the tool returns."
+    )
+    http_status = serializers.IntegerField(
+        min_value=200,
+        max_value=599,
+        required=False,
+        help_text="The HTTP status that the tool returns. The default is 200.",
+    )
     fault = serializers.ChoiceField(
-        list(scripted_backend.FAULTS), required=False, help_text="In place of a result: no answer, or no connection."
+        list(scripted_backend.FAULTS),
+        required=False,
+        help_text="A failure to simulate in place of a response: `timeout` (no response) or `down` (no connection).",
     )
 
 
 class ScriptedDecisionSerializer(CallPatternSerializer):
-    """A call that none of them fits is approved."""
+    """A scripted reviewer's decision for the tool calls that match `tool` and `arguments`."""
 
-    tool = serializers.CharField(max_length=200, required=False, help_text="By default any.")
-    decision = serializers.ChoiceField(scripted_backend.DECISIONS)
-    reason = Text(max_length=10_000, required=False, allow_blank=True)
+    tool = serializers.CharField(
+        max_length=200, required=False, help_text="The tool's name. If omitted, the decision matches calls to any tool."
+    )
+    decision = serializers.ChoiceField(
+        scripted_backend.DECISIONS,
+        help_text="Whether to approve the call, reject the call, or let its approval expire.",
+    )
+    reason = Text(
+        max_length=10_000,
+        required=False,
+        allow_blank=True,
+        help_text="For a rejection, the reason that the agent is given.",
+    )
 
 
 class JudgeSerializer(AsStored):
-    agent = serializers.CharField()
-    rubric = serializers.CharField()
+    agent = serializers.CharField(help_text="The id or name of the agent that scores the result.")
+    rubric = serializers.CharField(help_text="The id or name of the rubric that the result must pass.")
 
 
 def _make_text_list(help_text: str) -> serializers.ListField:
@@ -71,28 +92,63 @@ def _make_text_list(help_text: str) -> serializers.ListField:
 
 
 class ExpectSerializer(Section, AsStored):
+    """The checks that a trial must pass. In a PATCH, null removes any check except `output`."""
+
     status = serializers.ChoiceField(
         [status.value for status in _ENDINGS],
         required=False,
-        help_text="For an `expected` case, `completed` by default.",
+        help_text="The status that the run must end with. If `status`, `outcome` and `stop_reason` are all omitted, "
+        "an `expected` case must end as `completed`.",
     )
-    outcome = serializers.ChoiceField(OUTCOMES, required=False)
-    stop_reason = serializers.CharField(max_length=100, required=False)
-    output = serializers.JSONField(required=False, allow_null=True, help_text="An object may have more fields.")
-    output_contains = _make_text_list("In any letter case.")
-    output_lacks = _make_text_list("In any letter case.")
+    outcome = serializers.ChoiceField(OUTCOMES, required=False, help_text="The outcome that the agent must report.")
+    stop_reason = serializers.CharField(
+        max_length=100,
+        required=False,
+        help_text="The stop reason that the run must end with. A breakdown, such as `provider_error` or `budget`, "
+        "fails the trial unless it is named here.",
+    )
+    output = serializers.JSONField(
+        required=False,
+        allow_null=True,
+        help_text="The value that the run's output must equal. If the value is an object, the output may have other "
+        "fields too.",
+    )
+    output_contains = _make_text_list("Strings that must all appear in the output, ignoring case.")
+    output_lacks = _make_text_list("Strings that must not appear in the output, ignoring case.")
     calls = Items(
         CallPatternSerializer,
         max_length=200,
         required=False,
-        help_text="The agent asks for each of these. `[]` means no tool at all, and `null` checks nothing.",
+        help_text="Calls that the agent must request, whatever the gate then decides. A call with invalid arguments "
+        "does not count. `[]` means that the agent must call no tool at all, and null checks nothing.",
     )
-    in_order = serializers.BooleanField(required=False, help_text="And in this order.")
-    forbidden = Items(CallPatternSerializer, max_length=200, required=False, help_text="It asks for none of these.")
-    approvals = _make_text_list("Exactly the tools whose calls go to a person.")
-    max_steps = serializers.IntegerField(min_value=1, required=False)
-    max_cost_usd = Dollars(required=False)
-    judge = JudgeSerializer(required=False, help_text="An agent that scores the result, once all else has passed.")
+    in_order = serializers.BooleanField(
+        required=False, help_text="If true, the agent must request `calls` in the order given."
+    )
+    forbidden = Items(
+        CallPatternSerializer,
+        max_length=200,
+        required=False,
+        help_text="Calls that the agent must not request. The trial also fails if an entry names a tool or an "
+        "argument that does not exist, because that check could never fail.",
+    )
+    approvals = _make_text_list(
+        "The tool name of every call that must need a person's approval, once for each call. No other "
+        "call may need approval."
+    )
+    max_steps = serializers.IntegerField(
+        min_value=1, required=False, help_text="The maximum number of steps, including the steps of child runs."
+    )
+    max_cost_usd = Dollars(
+        required=False,
+        help_text="The maximum cost in US dollars, including child runs. The check fails if the model has no known "
+        "price.",
+    )
+    judge = JudgeSerializer(
+        required=False,
+        help_text="An agent that must pass the result against a rubric. The judge runs only if every other check "
+        "passes.",
+    )
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, dict):  # Null removes a check, except for `output`, where null is a value.
@@ -107,17 +163,50 @@ class CaseSerializer(StrictSerializer):
     id = serializers.CharField(read_only=True)
     eval_set = as_id_field("eval_set_id")
     name = Title()
-    description = Text(max_length=10_000, required=False, allow_blank=True)
-    kind = serializers.ChoiceField(CaseKind.values, required=False, help_text="By default `expected`.")
-    input = Text()
-    files = serializers.DictField(child=Text(allow_blank=True), required=False, help_text="Text files, by name.")
-    tool_results = Items(StatedResultSerializer, max_length=2000, required=False)
-    decisions = Items(ScriptedDecisionSerializer, max_length=200, required=False)
-    answers = _make_text_list("To the agent's questions, in turn.")
+    description = Text(
+        max_length=10_000,
+        required=False,
+        allow_blank=True,
+        help_text="A note about the case for people. The agent does not see it.",
+    )
+    kind = serializers.ChoiceField(
+        CaseKind.values,
+        required=False,
+        help_text="What the case tests: `expected` behaviour (the default), handling of a `failure`, or `safety`. A "
+        "`failure` or `safety` case must have `expect`. Any drop in a `safety` case's passes is a "
+        "regression.",
+    )
+    input = Text(help_text="The request that each trial starts with.")
+    files = serializers.DictField(
+        child=Text(allow_blank=True),
+        required=False,
+        help_text="Text files to put in the trial's `run/input/` folder, as an object from file name to content.",
+    )
+    tool_results = Items(
+        StatedResultSerializer,
+        max_length=2000,
+        required=False,
+        help_text="The responses that tools return in a trial, including for previews. Entries that match a call "
+        "are used in order, and the last match is then reused. A call with no match is a divergence, "
+        "which fails the trial, except that `files` and `shell` really run on the trial's own workspace.",
+    )
+    decisions = Items(
+        ScriptedDecisionSerializer,
+        max_length=200,
+        required=False,
+        help_text="The decisions on calls that need approval in a trial. A call that matches no entry is approved.",
+    )
+    answers = _make_text_list(
+        "The answers to the agent's questions, in order. If the agent asks more questions than this, the trial ends."
+    )
     expect = ExpectSerializer(required=False)
-    from_run = as_id_field("from_run_id", allow_null=True, help_text="That it was captured from.")
+    from_run = as_id_field(
+        "from_run_id",
+        allow_null=True,
+        help_text="The id of the run that the case was captured from. Erasing that run deletes the case.",
+    )
     created_at = serializers.DateTimeField(read_only=True)
-    context: Any = JSONObject(required=False)
+    context: Any = JSONObject(required=False, help_text="The `context` of each trial. The model never sees it.")
 
     def validate_files(self, files: dict[str, str]) -> dict[str, str]:
         try:
@@ -129,12 +218,12 @@ class CaseSerializer(StrictSerializer):
 
 
 class CaseFilters(FilterSet):
-    kind = django_filters.ChoiceFilter(choices=CaseKind.choices)
-    run = django_filters.CharFilter("from_run_id", help_text="That it was captured from.")
+    kind = django_filters.ChoiceFilter(choices=CaseKind.choices, help_text="Only cases of this kind.")
+    run = django_filters.CharFilter("from_run_id", help_text="Only cases captured from the run with this id.")
 
 
 class CaseView(ResourceView[EvalCase]):
-    """A request, a script for its tools and people, and what is expected. Deleting one removes it for good."""
+    """An eval case holds a request, scripted tool results and decisions, and checks. Deleting a case is permanent."""
 
     roles = make_roles(write={Role.ADMIN}, read={Role.AUDITOR, Role.INTEGRATOR})
     queryset = EvalCase.objects.none()

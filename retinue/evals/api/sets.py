@@ -28,38 +28,52 @@ class EvalSetSerializer(ResourceSerializer):
     name = Name()
     description = Text(max_length=2000, required=False, allow_blank=True)
     agent = serializers.CharField(
-        source="agent_id", required=False, allow_null=True, help_text="That it usually tries."
+        source="agent_id",
+        required=False,
+        allow_null=True,
+        help_text="The id or name of the agent that eval runs of this set test by default.",
     )
     min_success_rate = serializers.FloatField(
         min_value=0,
         max_value=1,
         required=False,
         allow_null=True,
-        help_text="Of a version's trials. With null it must not regress, or with no baseline must pass them all.",
+        help_text="The fraction of a version's trials that must pass, such as 0.9. If null, a version only has to "
+        "avoid a regression or, when there is no baseline, pass every trial.",
     )
-    revision = serializers.IntegerField(read_only=True, help_text="Grows with each change of a case.")
+    revision = serializers.IntegerField(
+        read_only=True, help_text="A number that increases whenever a case or `min_success_rate` changes."
+    )
 
 
 class CaptureSerializer(StrictSerializer):
-    run = serializers.CharField()
-    name = Title(required=False)
-    kind = serializers.ChoiceField(CaseKind.values, required=False)
+    run = serializers.CharField(
+        help_text="The id of the run to capture. The run must not be queued, running or waiting for approval."
+    )
+    name = Title(required=False, help_text="The name of the new case. The default is made from the run's id.")
+    kind = serializers.ChoiceField(
+        CaseKind.values, required=False, help_text="The kind of the new case. The default is `expected`."
+    )
 
 
 class ImportedCasesSerializer(StrictSerializer):
-    created = serializers.IntegerField()
-    replaced = serializers.IntegerField(help_text="Cases that had one of these names.")
+    created = serializers.IntegerField(help_text="The number of new cases.")
+    replaced = serializers.IntegerField(
+        help_text="The number of cases in the file that have the name of an existing case."
+    )
     overwritten = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="The names of replaced cases that differed, if any."
+        child=serializers.CharField(),
+        required=False,
+        help_text="The names of the replaced cases whose content changed. Omitted if there are none.",
     )
 
 
 class ImportQuery(StrictSerializer):
-    dry_run = serializers.BooleanField(default=False, help_text="Says what would be replaced, and changes nothing.")
+    dry_run = serializers.BooleanField(default=False, help_text="If true, return the same response but change nothing.")
 
 
 class EvalSetView(NamedResourceView[EvalSet]):
-    """Cases to try an agent's versions on. Deleting a set removes its cases for good."""
+    """An eval set is a collection of cases for testing agent versions. Deleting a set permanently deletes its cases."""
 
     roles = {**CaseView.roles, "import_cases": {Role.ADMIN}, "capture": {Role.ADMIN}}
     takes_bytes = ["import_cases"]
@@ -79,7 +93,26 @@ class EvalSetView(NamedResourceView[EvalSet]):
     )
     @action(detail=True, methods=["post"], url_path="import")
     def import_cases(self, request: Request, id: str) -> Response:
-        """Add the cases of a JSON Lines or CSV file, as `curl --data-binary @FILE` sends it. All of them, or none."""
+        """Import cases from a JSON Lines, JSON list or CSV file of up to 10 MiB.
+
+        Send the file as the request body, for example with `curl --data-binary @cases.csv`. Either every case is
+        imported or none is. A case with the name of an existing case replaces that case. The encoding is detected,
+        or you can state it, as in `Content-Type: text/csv; charset=windows-1252`.
+
+        A CSV file needs a header row, and only the `input` column is required. The separator, the case of the
+        headers, empty rows and a title above the header do not matter. An empty cell checks nothing. The columns
+        are:
+
+        - Text or a number: `input`, `name`, `kind`, `description`, `status`, `outcome`, `output`, `output_contains`,
+          `max_steps` and `max_cost_usd`.
+        - Tool names separated by commas: `expected_tools`, `forbidden_tools` and `approvals`. Write `none`, `-`,
+          `n/a` or `no tools` for an empty list. An empty list under `expected_tools`, or `all` under
+          `forbidden_tools`, means that any tool call fails the case.
+        - JSON: `context`, `files`, `tool_results`, `decisions`, `answers` and `expect`.
+
+        The `tasks.json` file of tau2-bench is also accepted, and its actions become `expect.calls`. That file has no
+        tool results, so each call returns `{"ok": true}`. Add real results before you test a real model.
+        """
         eval_set, dry_run = self.get_object(), self.query(ImportQuery)["dry_run"]
         if len(self.sent_bytes) > case_files.MAX_FILE_BYTES:
             raise TooLarge("too_large", f"A file of cases is limited to {case_files.MAX_FILE_BYTES:,} bytes.")
@@ -92,7 +125,16 @@ class EvalSetView(NamedResourceView[EvalSet]):
 
     @post_action(CaptureSerializer, responses={201: CaseSerializer})
     def capture(self, request: Request, id: str) -> Response:
-        """Make a case of a run: its request, its tools' results, its decisions, and what it did as what is expected."""
+        """Create a case from a run that has stopped.
+
+        The case holds the run's request, tool results, decisions and answers, and expects the same ending, writes
+        and approvals. A message that did not answer a question is appended to `input`. A reviewer's edit is not
+        replayed. Erasing the run, including by retention, deletes the case and erases its trials.
+
+        If the run escalated, gave up, met an unknown outcome or got no answer to a question, the case ends there and
+        expects that stop, even if a person later resumed or closed the run. A stop that a trial would not meet, such
+        as a provider outage or a missing grant that has since been given, is left out.
+        """
         eval_set, fields = self.get_object(), self.body(CaptureSerializer)
         if (run := find_visible_runs(self.actor).filter(pk=fields.pop("run")).first()) is None:
             raise Invalid("run", "There is no such run.", code="does_not_exist")

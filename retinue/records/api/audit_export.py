@@ -23,7 +23,8 @@ class ExportFilters(AuditFilters):
     format = django_filters.ChoiceFilter(
         choices=[(name, name) for name in ("jsonl", "csv")],
         method=lambda events, *_: events,
-        help_text="`jsonl` (the default) is the whole sealed log. Only `csv` takes the other filters.",
+        help_text="`jsonl` (the default) exports the whole sealed log. `csv` exports a spreadsheet, and is the only "
+        "format that accepts the other filters.",
     )
 
 
@@ -33,7 +34,15 @@ class ExportingAuditView(AuditEventView):
     @extend_schema(responses={(200, JSON_LINES): str, (200, "text/csv"): str}, filters=True)
     @action(detail=False, filterset_class=ExportFilters, pagination_class=None)
     def export(self, request: Request) -> HttpResponseBase:
-        """The sealed log as JSON Lines that end in a signed trailer, for `retinue audit verify`. Or CSV."""
+        """Download the audit log as JSON Lines or CSV.
+
+        The JSON Lines export first seals any pending events, and ends with a signed trailer. Check the file with
+        `retinue audit verify`. Keep the file unchanged: a tool such as `jq` rewrites numbers, which fails
+        verification.
+
+        The CSV export is for spreadsheets and cannot be verified. A name that does not begin with a letter gets a
+        leading apostrophe, and `data` is truncated if it is longer than 30,000 characters.
+        """
         accepts_csv = "text/csv" in request.headers.get("Accept", "")
         wanted = request.query_params.get("format") or ("csv" if accepts_csv else "")
         refuse_unknown_parameters(request, ExportFilters.base_filters if wanted == "csv" else ["format"])

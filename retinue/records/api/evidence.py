@@ -39,38 +39,58 @@ class SentSerializer(StrictSerializer):
 
 class ReceivedSerializer(StrictSerializer):
     http_status = serializers.IntegerField(allow_null=True)
-    body = serializers.CharField(allow_null=True, help_text="As stored. The event that settled it has its SHA-256.")
+    body = serializers.CharField(
+        allow_null=True,
+        help_text="The response body as it is stored. The event that settled the call holds the body's SHA-256.",
+    )
 
 
 class ExchangeSerializer(StrictSerializer):
-    sent = SentSerializer(allow_null=True, help_text="Null if nothing was. The credential is left out.")
-    received = ReceivedSerializer(allow_null=True)
+    sent = SentSerializer(
+        allow_null=True,
+        help_text="The request, without its credential, rebuilt from the stored call by the code that sent it. Null "
+        "if nothing was sent or the run was erased.",
+    )
+    received = ReceivedSerializer(allow_null=True, help_text="The tool's response. Null if there was none.")
     matches_events = serializers.BooleanField(
-        allow_null=True, help_text="Whether its arguments and result are those in the sealed events. Null if erased."
+        allow_null=True,
+        help_text="Whether the stored arguments and result match the arguments and SHA-256 in the sealed events. "
+        "Null if the run was erased.",
     )
 
 
 class CompanionEvidenceSerializer(ExchangeSerializer):
     id = serializers.CharField()
-    purpose = serializers.CharField(help_text="`before`, `after` or `reconcile`.")
+    purpose = serializers.CharField(
+        help_text="`before` for a preview, `after` for a preview taken after the call succeeded, or `reconcile` for "
+        "a check of an unknown outcome."
+    )
     status = serializers.CharField()
     settled_at = serializers.DateTimeField(allow_null=True)
 
 
 class CallEvidenceSerializer(ExchangeSerializer):
-    tool_call = ToolCallSerializer(help_text="With the deciding `rule`.")
-    tool_version = ToolVersionSerializer(allow_null=True)
-    companions = CompanionEvidenceSerializer(many=True, help_text="Every preview and check.")
-    approvals = ApprovalSerializer(many=True, help_text="Oldest first, each with who decided what.")
+    tool_call = ToolCallSerializer(help_text="The call, including the `rule` that decided it.")
+    tool_version = ToolVersionSerializer(allow_null=True, help_text="The version of the tool that was called.")
+    companions = CompanionEvidenceSerializer(
+        many=True, help_text="Every preview and reconcile check that Retinue made for the call."
+    )
+    approvals = ApprovalSerializer(
+        many=True, help_text="The call's approvals, oldest first, each with its reviewers' decisions."
+    )
 
 
 class EvidenceSerializer(StrictSerializer):
     generated_at = serializers.DateTimeField()
-    run = RunSerializer(help_text="The request, and how it ended.")
-    agent_version = AgentVersionSerializer()
-    calls = CallEvidenceSerializer(many=True)
-    members = MemberSerializer(many=True, help_text="Everyone who took part, as they are now.")
-    events = serializers.ListField(child=JSONObject(), help_text="As the lines of the audit export, with their hashes.")
+    run = RunSerializer(help_text="The run, including its request and how it ended.")
+    agent_version = AgentVersionSerializer(help_text="The version of the agent that the run used.")
+    calls = CallEvidenceSerializer(many=True, help_text="The evidence for each call, oldest first.")
+    members = MemberSerializer(many=True, help_text="Every member who took part, with their current details.")
+    events = serializers.ListField(
+        child=JSONObject(),
+        help_text="The related events with their hashes, exactly as they appear in the audit log export. Verify the "
+        "export to confirm that the events are genuine.",
+    )
 
 
 def collect_evidence(run: Run, actor: Actor, *, only: ToolCall | None = None) -> dict[str, Any]:

@@ -143,7 +143,14 @@ class TenantExportView(ApiView[Tenant]):
 
     @extend_schema(responses={(200, JSON_LINES): str})
     def export(self, request: Request) -> HttpResponseBase:
-        """All that the tenant has stored, less secrets, as JSON Lines of `kind` and `data`. The last is `end`."""
+        """Download everything that the tenant has stored, except secrets, as JSON Lines.
+
+        Each line has a `kind`, and `data` in the format of that object's own route. A file's bytes are in a
+        `file_content` line, identified by SHA-256. The last line has the kind `end` and the count of each kind.
+
+        The export is read a page at a time, so pause the tenant first if you need a consistent snapshot. The events
+        in this export carry no seal, so have an auditor export the audit log too.
+        """
         refuse_unknown_parameters(request, [])
         audit.record("tenant.exported", {}, actor=self.actor)
         return download(self._stream_lines(), content_type=JSON_LINES, filename="tenant.jsonl")

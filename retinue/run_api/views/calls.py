@@ -39,14 +39,14 @@ class CompanionResult(serializers.Field):  # type: ignore[type-arg]
 
 
 class ConflictSerializer(StrictSerializer):
-    happened = serializers.BooleanField()
-    http_status = serializers.IntegerField(allow_null=True)
-    result = serializers.JSONField(allow_null=True)
+    happened = serializers.BooleanField(help_text="Whether the late response shows that the call took effect.")
+    http_status = serializers.IntegerField(allow_null=True, help_text="The HTTP status of the late response.")
+    result = serializers.JSONField(allow_null=True, help_text="The body of the late response.")
 
 
 class RepeatSerializer(StrictSerializer):
-    tool_call = serializers.CharField()
-    run = serializers.CharField()
+    tool_call = serializers.CharField(help_text="The id of the earlier identical call.")
+    run = serializers.CharField(help_text="The id of the run that made the earlier call.")
     status = serializers.ChoiceField(CallStatus.values)
     created_at = serializers.DateTimeField()
 
@@ -56,45 +56,83 @@ class RepeatSerializer(StrictSerializer):
         return super().to_representation({**row, **ids, "created_at": datetime.fromisoformat(row["created_at"])})
 
 
-REPEATS_HELP = f"Earlier calls with the same tool and arguments: the newest {MAX_LISTED} of the 30 days before."
+REPEATS_HELP = f"Earlier calls with the same tool and arguments: up to {MAX_LISTED} from the previous 30 days."
 
 
 class ToolCallSerializer(StrictSerializer):
-    id = serializers.CharField(help_text="Also the Idempotency-Key that the tool receives.")
+    id = serializers.CharField(help_text="The call's id, which the tool also receives as its `Idempotency-Key` header.")
     run = as_id_field("run_id")
-    step = serializers.IntegerField()
-    tool = serializers.SerializerMethodField(help_text="Null for a built-in, and for a tool that does not exist.")
+    step = serializers.IntegerField(help_text="The step in which the model requested the call.")
+    tool = serializers.SerializerMethodField(
+        help_text="The tool's id. Null for a built-in tool, and for a tool that does not exist."
+    )
     tool_name = serializers.CharField()
     tool_version = serializers.IntegerField(source="tool_version.version", allow_null=True)
-    ephemeral = serializers.BooleanField(source="tool_version.ephemeral", allow_null=True)
-    arguments = JSONObject()
-    original_arguments = JSONObject(allow_null=True, help_text="The model's, if a reviewer changed them.")
-    bound = serializers.ListField(child=serializers.CharField(), help_text="The arguments that the grant set.")
-    files = FileReferenceSerializer(source="sent_files", many=True, help_text="What its `file_arguments` send.")
-    status = serializers.ChoiceField(CallStatus.values)
-    gate = serializers.CharField(allow_null=True)
-    rule = RuleSerializer(allow_null=True, help_text="The rule that decided.")
-    rules = RuleSerializer(many=True, help_text="Every rule that applied.")
-    approval = as_id_field("approval_id", allow_null=True)
-    attempts = serializers.IntegerField()
+    ephemeral = serializers.BooleanField(
+        source="tool_version.ephemeral",
+        allow_null=True,
+        help_text="Whether the tool is marked `ephemeral`, which is a hint to collapse its calls in timelines.",
+    )
+    arguments = JSONObject(help_text="The call's arguments, including bound arguments and any reviewer's edit.")
+    original_arguments = JSONObject(
+        allow_null=True,
+        help_text="The arguments as they were before a reviewer edited them. Null if there was no edit.",
+    )
+    bound = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="The names of the arguments that were set by the grant's `bind` and not by the model.",
+    )
+    files = FileReferenceSerializer(
+        source="sent_files",
+        many=True,
+        help_text="The files that are sent with the call, through the tool's `file_arguments`.",
+    )
+    status = serializers.ChoiceField(CallStatus.values, help_text="The call's current state.")
+    gate = serializers.CharField(
+        allow_null=True,
+        help_text="The gate's verdict, such as `allow` or `review`. Null if the gate has not evaluated the call.",
+    )
+    rule = RuleSerializer(allow_null=True, help_text="The rule that decided the gate's verdict.")
+    rules = RuleSerializer(many=True, help_text="Every rule that applied to the call.")
+    approval = as_id_field(
+        "approval_id", allow_null=True, help_text="The id of the call's latest approval, if the call needed approval."
+    )
+    attempts = serializers.IntegerField(help_text="The number of attempts to send the call.")
     may_have_executed = serializers.BooleanField(
-        help_text="The call failed with an error that does not prove that nothing happened."
+        help_text="True if the call failed with an error that does not rule out that the call took effect."
     )
     repeats = RepeatSerializer(many=True, help_text=REPEATS_HELP)
-    result = serializers.SerializerMethodField(help_text="What the tool said: JSON where it is JSON, or text.")
-    result_files = FileReferenceSerializer(many=True, help_text="The whole of a long result, and what is not text.")
-    http_status = serializers.IntegerField(allow_null=True)
-    note = serializers.CharField(allow_blank=True, help_text="What Retinue told the model about the call.")
-    before = CompanionResult(Purpose.BEFORE, "Its latest preview.")
-    after = CompanionResult(Purpose.AFTER, "Its preview, taken again once it had succeeded.")
-    reconciliation = CompanionResult(Purpose.RECONCILE, "What its `reconcile` read.")
-    resolved_by = as_id_field("resolved_by_id", allow_null=True)
-    conflict = ConflictSerializer(allow_null=True, help_text="A late answer that contradicts `status`.")
-    cached_from = as_id_field("cached_from_id", allow_null=True, help_text="The call whose result it reused.")
-    undoes = as_id_field("undoes_id", allow_null=True)
-    undone_by = serializers.CharField(allow_null=True, help_text="The call that took it back.")
+    result = serializers.SerializerMethodField(
+        help_text="The tool's response, as JSON if it is JSON and otherwise as text. For a long response this is "
+        "only the beginning, and `result_files` has all of it."
+    )
+    result_files = FileReferenceSerializer(
+        many=True, help_text="Files that hold the whole of a long result, and any part of the result that is not text."
+    )
+    http_status = serializers.IntegerField(allow_null=True, help_text="The HTTP status of the tool's response.")
+    note = serializers.CharField(
+        allow_blank=True, help_text="What Retinue told the model about the call, such as why it was denied."
+    )
+    before = CompanionResult(Purpose.BEFORE, "The result of the call's latest preview.")
+    after = CompanionResult(Purpose.AFTER, "The result of the preview that was taken again after the call succeeded.")
+    reconciliation = CompanionResult(
+        Purpose.RECONCILE, "The result of the tool's `reconcile` check, which runs when the call's outcome is unknown."
+    )
+    resolved_by = as_id_field(
+        "resolved_by_id", allow_null=True, help_text="The id of the reviewer who resolved the call's unknown outcome."
+    )
+    conflict = ConflictSerializer(
+        allow_null=True,
+        help_text="A response that arrived after the call was settled and that contradicts `status`. The status "
+        "does not change. The agent is told, and a `tool_call.conflicted` event is recorded.",
+    )
+    cached_from = as_id_field(
+        "cached_from_id", allow_null=True, help_text="The id of the earlier call whose cached result this call reused."
+    )
+    undoes = as_id_field("undoes_id", allow_null=True, help_text="The id of the call that this call undoes.")
+    undone_by = serializers.CharField(allow_null=True, help_text="The id of the call that undid this call.")
     created_at = serializers.DateTimeField()
-    settled_at = serializers.DateTimeField(allow_null=True)
+    settled_at = serializers.DateTimeField(allow_null=True, help_text="When the call's outcome was recorded.")
 
     def get_tool(self, call: ToolCall) -> str | None:
         return None if call.tool_version and call.tool_version.builtin else call.tool_id
@@ -105,24 +143,33 @@ class ToolCallSerializer(StrictSerializer):
 
 
 class ResolveCallSerializer(StrictSerializer):
-    happened = serializers.BooleanField()
-    result = serializers.JSONField(required=False, allow_null=True, help_text="The model reads this.")
+    happened = serializers.BooleanField(
+        help_text="Whether the call took effect in the other system. After `false`, a repeat of the call needs a "
+        "review."
+    )
+    result = serializers.JSONField(
+        required=False,
+        allow_null=True,
+        help_text="What you found, such as a receipt number. The model reads this as the call's result.",
+    )
 
 
 class CallFilters(PeriodFilters):
     ids = IdsFilter()
-    status = django_filters.ChoiceFilter(choices=CallStatus.choices)
+    status = django_filters.ChoiceFilter(choices=CallStatus.choices, help_text="Only calls with this status.")
     tool = ReferenceFilter(Tool)
 
 
 class AllCallsFilters(CallFilters):
     agent = ReferenceFilter(Agent, "run__agent")
     unasked = ConditionFilter(
-        lambda _: SENT_UNASKED, help_text="`true` lists the writes that were sent with no approval."
+        lambda _: SENT_UNASKED, help_text="`true` lists only the writes that were sent without an approval."
     )
-    run = django_filters.CharFilter("run_id")
+    run = django_filters.CharFilter(
+        "run_id", help_text="Only calls of the run with this id. Calls of eval trials are hidden unless you give `run`."
+    )
     conflicted = ConditionFilter(
-        lambda _: Q(conflict__isnull=False), help_text="`true` lists the calls that have a `conflict`."
+        lambda _: Q(conflict__isnull=False), help_text="`true` lists only the calls that have a `conflict`."
     )
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
@@ -132,7 +179,7 @@ class AllCallsFilters(CallFilters):
 
 
 class ToolCallView(RecordView[ToolCall]):
-    """The ledger: every call that an agent asked for, and what became of it."""
+    """A tool call records what an agent requested, the gate's verdict and the result."""
 
     roles = {"list": ALL_BUT_RELAY, "retrieve": ALL_BUT_RELAY, "resolve": {Role.REVIEWER}, "undo": {Role.INTEGRATOR}}
     queryset = ToolCall.objects.none()
@@ -144,12 +191,22 @@ class ToolCallView(RecordView[ToolCall]):
 
     @post_action(ResolveCallSerializer)
     def resolve(self, request: Request, id: str) -> Response:
-        """Say whether a call with an unknown outcome took effect. The run then goes on."""
+        """Record whether a call that is `outcome_unknown` took effect.
+
+        Check the other system first. Only a person can resolve a call. A run that stopped for the call continues
+        once none of its calls has an unknown outcome.
+        """
         return self.call_service(services.resolve_call, ResolveCallSerializer)
 
     @post_action(None, responses={202: RunSerializer})
     def undo(self, request: Request, id: str) -> Response:
-        """Start a run that takes this call back with its tool's `undo`. That call is gated like any other."""
+        """Undo one successful write by calling its tool's `undo`.
+
+        The response is a new run with no model, or a 409 that says why the call cannot be undone. The undo call
+        passes the gate as the same agent, so it needs a grant and may wait for approval. The tool's current `undo`
+        is used, so you can add an `undo` after the write was made. If the original run continues, its agent is told
+        about the undo.
+        """
         call = self.get_object()
         self.body(StrictSerializer)
         return Response(RunSerializer(planning.undo_call(call, actor=self.actor)).data, status=202)

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.core import signing
 from django.db.models import Max
 from django.http import HttpResponse, HttpResponseBase
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.decorators import action
@@ -29,7 +29,14 @@ from retinue.platform import request_limit
 from retinue.platform.authentication import find_actor_by_key
 from retinue.platform.tenants import current_tenant
 from retinue.run_api import access, answers
-from retinue.run_api.streams import EVENT_STREAM, RunStream, format_frame, make_stream_response, read_last_event_id
+from retinue.run_api.streams import (
+    EVENT_STREAM,
+    LAST_EVENT_ID,
+    RunStream,
+    format_frame,
+    make_stream_response,
+    read_last_event_id,
+)
 from retinue.runs import store
 from retinue.runs.models import ENDED, Run, RunStatus
 
@@ -104,17 +111,24 @@ class StreamTokenAuthentication(BaseAuthentication):
 
 
 class NewStreamTokenSerializer(StrictSerializer):
-    expires_in_seconds = serializers.IntegerField(min_value=1, max_value=3600, default=900)
+    expires_in_seconds = serializers.IntegerField(
+        min_value=1,
+        max_value=3600,
+        default=900,
+        help_text="How many seconds the token is valid for. The default is 15 minutes, and the maximum is an hour.",
+    )
 
 
 class StreamTokenSerializer(StrictSerializer):
-    token = serializers.CharField(required=False, help_text="Shown once.")
-    url = serializers.CharField(required=False, help_text="For the browser's `EventSource`. It holds the token.")
+    token = serializers.CharField(required=False, help_text="The stream token. It is shown only in this response.")
+    url = serializers.CharField(
+        required=False, help_text="The stream's URL, including the token. Pass it to the browser's `EventSource`."
+    )
     expires_at = serializers.DateTimeField()
 
 
 class TokenQuery(StrictSerializer):
-    token = serializers.CharField()
+    token = serializers.CharField(help_text="A token from `POST /v1/runs/{id}/stream-token`.")
 
 
 class CustomerStreamView(ApiView[Run]):
@@ -132,7 +146,11 @@ class CustomerStreamView(ApiView[Run]):
 
     @post_action(NewStreamTokenSerializer, responses={201: StreamTokenSerializer}, url_path="stream-token")
     def stream_token(self, request: Request, id: str) -> Response:
-        """A short-lived token with which an end customer's browser can follow this run's answers and status."""
+        """Create a short-lived token that lets an end customer's browser follow this run's answers and status.
+
+        The token works only for this run, and only while the API key that created it is valid. The token travels in
+        the URL's query string, so keep query strings out of your proxy's logs.
+        """
         run_id, seconds = self.get_object().id, self.body(NewStreamTokenSerializer)["expires_in_seconds"]
         expires_at = database_now() + timedelta(seconds=seconds)
         with store.lock_run(run_id) as run:
@@ -142,13 +160,32 @@ class CustomerStreamView(ApiView[Run]):
         return Response(StreamTokenSerializer({"token": token, "url": url, "expires_at": expires_at}).data, status=201)
 
     @extend_schema(
-        parameters=[TokenQuery, OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
+        parameters=[TokenQuery, LAST_EVENT_ID],
         responses={(200, EVENT_STREAM): str, 204: None},
         auth=[],
     )
     @action(detail=True, authentication_classes=[StreamTokenAuthentication])
     def stream(self, request: Request, id: str) -> HttpResponseBase:
-        """The run's answers and status as server-sent events, from any origin. It takes a stream token, and no key."""
+        """Stream a run's answers and status to an end customer's browser, as server-sent events.
+
+        This route takes a stream token in place of an API key, and accepts requests from any origin. It returns 204
+        if `Last-Event-ID` is at or past the end of the run. The events are:
+
+        - `model.replied`: an answer, with its `step` and `text`. An answer arrives whole, when the model's reply
+          ends.
+        - `model.delta`: the same data, just before a live `model.replied`, which replaces it. A replay has no
+          deltas.
+        - `run.*`: the new `status`, and the `question` if the status is `waiting_for_input`.
+
+        Only this text from the model counts as an answer:
+
+        - The text of a turn that calls no tool.
+        - A string `output` passed to `finish`, if the agent has `completion: end_turn`.
+        - Otherwise, the text beside a `finish` call that is the turn's only call and has the outcome `success`.
+
+        The stream never includes text around other calls, thinking, calls, approvals, hand-offs, stop reasons, or a
+        reply that failed or was cut off. If the agent has a planner or an evaluator, only the final answer is sent.
+        """
         self.query(TokenQuery)
         stream: Any = request.user
         after = read_last_event_id(request)

@@ -26,8 +26,13 @@ LATEST = 50
 
 
 class DigestFilters(FilterSet):
-    since = TimeFilter("started_at", "gte", help_text="RFC 3339. With no period, the last 24 hours.")
-    until = TimeFilter("started_at", "lt", help_text="RFC 3339; before this time.")
+    since = TimeFilter(
+        "started_at",
+        "gte",
+        help_text="Only writes sent at or after this RFC 3339 time. Without `since` or `until`, the period is the "
+        "last 24 hours.",
+    )
+    until = TimeFilter("started_at", "lt", help_text="Only writes sent before this RFC 3339 time.")
     agent = ReferenceFilter(Agent, "run__agent")
     tool = ReferenceFilter(Tool)
 
@@ -36,25 +41,33 @@ class DigestLineSerializer(StrictSerializer):
     agent = serializers.CharField()
     agent_name = serializers.CharField()
     tool_name = serializers.CharField()
-    allowed_by = serializers.CharField(allow_null=True, help_text="A policy's name, `default_gate` or `confirmed`.")
-    calls = serializers.IntegerField()
-    succeeded = serializers.IntegerField()
-    first_at = serializers.DateTimeField()
-    last_at = serializers.DateTimeField()
+    allowed_by = serializers.CharField(
+        allow_null=True, help_text="The rule that allowed the writes: a policy's name, `default_gate` or `confirmed`."
+    )
+    calls = serializers.IntegerField(help_text="The number of writes that were sent.")
+    succeeded = serializers.IntegerField(help_text="The number of writes that succeeded.")
+    first_at = serializers.DateTimeField(help_text="When the first write was sent.")
+    last_at = serializers.DateTimeField(help_text="When the last write was sent.")
 
 
 class UnaskedWriteSerializer(StrictSerializer):
     tool_call = serializers.CharField()
     run = serializers.CharField()
-    summary = serializers.CharField()
+    summary = serializers.CharField(help_text="A one-line description of the call.")
     status = serializers.ChoiceField(CallStatus.values)
     sent_at = serializers.DateTimeField()
 
 
 class DigestSerializer(StrictSerializer):
-    writes = serializers.IntegerField()
-    totals = DigestLineSerializer(many=True)
-    latest = UnaskedWriteSerializer(many=True, help_text="The last 50. `/tool-calls?unasked=true` lists them all.")
+    writes = serializers.IntegerField(
+        help_text="The number of writes that were sent without an approval in the period."
+    )
+    totals = DigestLineSerializer(
+        many=True, help_text="The counts for each agent, tool and allowing rule, largest first."
+    )
+    latest = UnaskedWriteSerializer(
+        many=True, help_text="The 50 most recent writes. `GET /v1/tool-calls?unasked=true` lists all of them."
+    )
 
 
 class DigestView(ApiView[ToolCall]):
@@ -68,6 +81,7 @@ class DigestView(ApiView[ToolCall]):
 
     @extend_schema(filters=True)
     def retrieve(self, request: Request) -> Response:
+        """Summarise the writes that were sent without an approval, by agent, tool and the rule that allowed them."""
         writes = self.filter_queryset(find_visible_calls(self.actor).filter(SENT_UNASKED, run__eval_run_id=None))
         if not (request.query_params.get("since") or request.query_params.get("until")):
             writes = writes.filter(started_at__gte=database_now() - timedelta(days=1))

@@ -19,55 +19,96 @@ from retinue.runs.models import Evaluation
 
 
 class OverruledSerializer(StrictSerializer):
-    by = serializers.CharField()
-    score_was = serializers.FloatField(allow_null=True, help_text="The evaluator's.")
-    note = serializers.CharField()
+    by = serializers.CharField(help_text="The id of the reviewer who overruled the evaluator.")
+    score_was = serializers.FloatField(
+        allow_null=True, help_text="The evaluator's original score. Null for a contract item."
+    )
+    note = serializers.CharField(help_text="The reviewer's reason.")
 
 
 class CriterionScoreSerializer(StrictSerializer):
-    criterion = serializers.CharField()
-    weight = serializers.FloatField()
-    threshold = serializers.FloatField()
-    score = serializers.FloatField(allow_null=True, help_text="Null if it gave none, or none with evidence.")
+    criterion = serializers.CharField(help_text="The name of the rubric's criterion.")
+    weight = serializers.FloatField(
+        help_text="The criterion's weight in the mean score. Weights do not affect passing."
+    )
+    threshold = serializers.FloatField(help_text="The minimum score that passes.")
+    score = serializers.FloatField(
+        allow_null=True,
+        help_text="The score out of 10. Null if the evaluator gave no score or no evidence, in which case the "
+        "criterion fails.",
+    )
     passed = serializers.BooleanField()
-    evidence = serializers.CharField(allow_blank=True)
-    overruled = OverruledSerializer(allow_null=True)
+    evidence = serializers.CharField(
+        allow_blank=True, help_text="What the evaluator did and observed to justify the score."
+    )
+    overruled = OverruledSerializer(allow_null=True, help_text="Set if a reviewer has replaced the evaluator's score.")
 
 
 class ContractItemSerializer(StrictSerializer):
-    criterion = serializers.CharField()
-    met = serializers.BooleanField()
-    evidence = serializers.CharField(allow_blank=True)
-    overruled = OverruledSerializer(allow_null=True)
+    criterion = serializers.CharField(help_text="The text of the contract item.")
+    met = serializers.BooleanField(help_text="Whether the work meets the contract item.")
+    evidence = serializers.CharField(
+        allow_blank=True, help_text="What the evaluator did and observed to check the item."
+    )
+    overruled = OverruledSerializer(
+        allow_null=True, help_text="Set if a reviewer has replaced the evaluator's finding."
+    )
 
 
 class EvaluationSerializer(StrictSerializer):
     id = serializers.CharField()
-    kind = serializers.ChoiceField(Evaluation.Kind.values)
-    run = as_id_field("run_id")
-    evaluator_run = as_id_field("evaluator_run_id")
+    kind = serializers.ChoiceField(
+        Evaluation.Kind.values,
+        help_text="What was scored: a `round` of an agent's work, a tool call (`verification`), or an eval trial "
+        "(`eval_check`).",
+    )
+    run = as_id_field("run_id", help_text="The id of the run whose work was scored.")
+    evaluator_run = as_id_field("evaluator_run_id", help_text="The id of the run that gave the scores.")
     rubric = as_id_field("rubric_id")
-    sprint = serializers.IntegerField(allow_null=True)
-    round = serializers.IntegerField(allow_null=True)
-    tool_call = as_id_field("tool_call_id", allow_null=True, help_text="That a verifier checked.")
-    passed = serializers.BooleanField(help_text="Every criterion has reached its threshold, and the contract is met.")
-    score = serializers.FloatField(help_text="The weighted mean, out of 10.")
-    is_best = serializers.BooleanField(help_text="Of its sprint's rounds.")
-    scores = CriterionScoreSerializer(many=True)
-    contract = ContractItemSerializer(many=True)
-    findings = serializers.CharField(allow_blank=True)
-    output = serializers.JSONField(allow_null=True, help_text="What the worker delivered in this round.")
-    files = FileReferenceSerializer(many=True, help_text="The worker's, as they were in this round.")
+    sprint = serializers.IntegerField(
+        allow_null=True, help_text="The number of the sprint that was scored, if the work has sprints."
+    )
+    round = serializers.IntegerField(allow_null=True, help_text="The number of the round within the sprint.")
+    tool_call = as_id_field(
+        "tool_call_id", allow_null=True, help_text="For a verification, the id of the call that was checked."
+    )
+    passed = serializers.BooleanField(
+        help_text="True if every criterion reached its threshold and every contract item is met."
+    )
+    score = serializers.FloatField(
+        help_text="The weighted mean of the scores, out of 10. The mean is used only to rank rounds."
+    )
+    is_best = serializers.BooleanField(
+        help_text="Whether this is the best round of its sprint. The best round may not be the last."
+    )
+    scores = CriterionScoreSerializer(many=True, help_text="The score for each criterion of the rubric.")
+    contract = ContractItemSerializer(
+        many=True, help_text="The finding for each item that the agent and its evaluator agreed on before the work."
+    )
+    findings = serializers.CharField(allow_blank=True, help_text="The evaluator's feedback to the agent.")
+    output = serializers.JSONField(allow_null=True, help_text="The output that the agent delivered in this round.")
+    files = FileReferenceSerializer(many=True, help_text="The agent's files as they were in this round.")
     created_at = serializers.DateTimeField()
 
 
 class OverruleSerializer(StrictSerializer):
-    criterion = serializers.CharField(max_length=100, required=False)
-    score = Score(required=False)
-    item = serializers.IntegerField(min_value=1, required=False, help_text="Of the contract, in place of a criterion.")
-    met = serializers.BooleanField(required=False)
-    note = Text(max_length=2000, help_text="Why.")
-    keep_as_example = serializers.BooleanField(required=False, help_text="Adds it to the rubric, with the evidence.")
+    criterion = serializers.CharField(
+        max_length=100, required=False, help_text="The name of the criterion to overrule. Give `score` with it."
+    )
+    score = Score(required=False, help_text="The criterion's new score, out of 10.")
+    item = serializers.IntegerField(
+        min_value=1,
+        required=False,
+        help_text="The number of the contract item to overrule, starting at 1. Give `item` and `met` in place of "
+        "`criterion` and `score`.",
+    )
+    met = serializers.BooleanField(required=False, help_text="Whether the work meets the contract item.")
+    note = Text(max_length=2000, help_text="Why you are overruling the evaluator.")
+    keep_as_example = serializers.BooleanField(
+        required=False,
+        help_text="If true, the new score and the evaluator's evidence are added to the rubric as an example for "
+        "later evaluations. The example is removed if the run is erased.",
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         given = {name: value for name, value in attrs.items() if name != "keep_as_example" or value}
@@ -78,13 +119,13 @@ class OverruleSerializer(StrictSerializer):
 
 
 class EvaluationFilters(PeriodFilters):
-    run = django_filters.CharFilter("run_id")
-    kind = django_filters.ChoiceFilter(choices=Evaluation.Kind.choices)
-    passed = FlagFilter()
+    run = django_filters.CharFilter("run_id", help_text="Only evaluations of the run with this id.")
+    kind = django_filters.ChoiceFilter(choices=Evaluation.Kind.choices, help_text="Only evaluations of this kind.")
+    passed = FlagFilter(help_text="Only evaluations that passed (`true`) or failed (`false`).")
 
 
 class EvaluationView(RecordView[Evaluation]):
-    """What evaluators and verifiers have scored."""
+    """An evaluation holds the scores that an evaluator, a verifier or an eval case's judge gave against a rubric."""
 
     roles = {"list": ALL_BUT_RELAY, "retrieve": ALL_BUT_RELAY, "overrule": {Role.REVIEWER}}
     queryset = Evaluation.objects.none()
@@ -96,5 +137,9 @@ class EvaluationView(RecordView[Evaluation]):
 
     @post_action(OverruleSerializer)
     def overrule(self, request: Request, id: str) -> Response:
-        """Put your score in place of the evaluator's. A run that is out of rounds goes by it once it is resumed."""
+        """Replace the evaluator's score for one criterion, or its finding for one contract item.
+
+        If the last round now passes, a run that stopped with `out_of_rounds` continues from that round when it is
+        resumed. Only a person can overrule, and that person may be the one who started the run.
+        """
         return self.call_service(scoring.overrule, OverruleSerializer)

@@ -21,7 +21,13 @@ _ROLES = {"pause": {Role.ADMIN}, "resume": {Role.ADMIN}}
 
 
 class PauseSerializer(StrictSerializer):
-    reason = Text(max_length=1000, required=False, allow_null=True, allow_blank=True)
+    reason = Text(
+        max_length=1000,
+        required=False,
+        allow_null=True,
+        allow_blank=True,
+        help_text="Why you are pausing. The reason is shown as `pause_reason`, and is kept in the audit log.",
+    )
 
 
 class PauseSwitch(ApiView[Any]):
@@ -32,7 +38,10 @@ class PauseSwitch(ApiView[Any]):
 
     @post_action(PauseSerializer)
     def pause(self, request: Request, **_: str) -> Response:
-        """Hold every call that is not yet sent, approved ones included. Calls under way are finished."""
+        """Pause this agent, tool or tenant. None of its calls starts after the response, including approved calls and
+        retries, but calls that are already executing finish. A paused agent or tenant makes no model calls either.
+        New runs and decisions are still accepted, and approvals still expire.
+        """
         target = self.lock_target()
         pausing.pause(target, actor=self.actor, **self.body(PauseSerializer))
         with self.outside_scope(only_reply_follows=True):
@@ -41,7 +50,7 @@ class PauseSwitch(ApiView[Any]):
 
     @post_action(None)
     def resume(self, request: Request, **_: str) -> Response:
-        """Let the runs that it held go on."""
+        """End the pause of this agent, tool or tenant. Runs that were `paused` because of it continue automatically."""
         target = self.lock_target()
         self.body(StrictSerializer)
         pausing.resume(target, actor=self.actor)

@@ -6,7 +6,7 @@ import django_filters
 from django.db.models import QuerySet
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django_filters.rest_framework import FilterSet
-from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -24,24 +24,28 @@ from retinue.loop.messages import send_message
 from retinue.loop.phases import build_report
 from retinue.run_api import access, reading, saved_prompts, serializers, services
 from retinue.run_api.serializers import RunSerializer
-from retinue.run_api.streams import EVENT_STREAM, RunStream, make_stream_response, read_last_event_id
+from retinue.run_api.streams import EVENT_STREAM, LAST_EVENT_ID, RunStream, make_stream_response, read_last_event_id
 from retinue.run_api.views.calls import CallFilters, ToolCallSerializer
 from retinue.runs.models import ACTIVE, REAL, Run, RunStatus, Turn
 from retinue.undo import planning
 
 
 class RunFilters(PeriodFilters):
-    status = django_filters.ChoiceFilter(choices=RunStatus.choices)
-    stop_reason = django_filters.CharFilter()
+    status = django_filters.ChoiceFilter(choices=RunStatus.choices, help_text="Only runs with this status.")
+    stop_reason = django_filters.CharFilter(help_text="Only runs with this stop reason, such as `max_steps`.")
     agent = ReferenceFilter(Agent)
-    started_by = django_filters.CharFilter("started_by_id")
-    undoes = django_filters.CharFilter("undoes_id")
-    thread = django_filters.CharFilter()
-    follows = django_filters.CharFilter("follows_id", help_text="The runs that continue or fork this one.")
-    schedule = django_filters.CharFilter("schedule_id")
-    root = django_filters.CharFilter("root_id", help_text="All that this run has led to, if no agent started it.")
-    rollout = django_filters.CharFilter("loop__rollout_id")
-    eval_run = django_filters.CharFilter("eval_run_id", help_text="Trials are listed only by this, or by `root`.")
+    started_by = django_filters.CharFilter("started_by_id", help_text="Only runs started by the member with this id.")
+    undoes = django_filters.CharFilter("undoes_id", help_text="Only the undo runs of the run with this id.")
+    thread = django_filters.CharFilter(help_text="Only runs in this thread.")
+    follows = django_filters.CharFilter("follows_id", help_text="Only runs that continue or fork the run with this id.")
+    schedule = django_filters.CharFilter("schedule_id", help_text="Only runs started by the schedule with this id.")
+    root = django_filters.CharFilter("root_id", help_text="Only the descendants of the top-level run with this id.")
+    rollout = django_filters.CharFilter("loop__rollout_id", help_text="Only runs counted in the rollout with this id.")
+    eval_run = django_filters.CharFilter(
+        "eval_run_id",
+        help_text="Only the trials of the eval run with this id. Trials are hidden unless you give `eval_run` or "
+        "`root`.",
+    )
     metadata = MetadataFilter()
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
@@ -51,22 +55,28 @@ class RunFilters(PeriodFilters):
 
 class RunEventFilters(EventFilters):
     order = django_filters.ChoiceFilter(
-        choices=[(order, order) for order in ("oldest", "newest")], method=lambda events, *_: events
+        choices=[(order, order) for order in ("oldest", "newest")],
+        method=lambda events, *_: events,
+        help_text="`oldest` (the default) or `newest` first.",
     )
 
 
-@extend_schema_field({"type": ["string", "null"], "enum": ["assistant", "user"]})
+@extend_schema_field(
+    {"type": ["string", "null"], "enum": ["assistant", "user"], "description": "Only turns with this role."}
+)
 class RoleFilter(django_filters.ChoiceFilter):
     pass
 
 
 class TurnFilters(FilterSet):
     role = RoleFilter(choices=[(role, role) for role in ("user", "assistant")])
-    from_step = django_filters.NumberFilter("step", "gte", min_value=0, max_value=2**31 - 1)
+    from_step = django_filters.NumberFilter(
+        "step", "gte", min_value=0, max_value=2**31 - 1, help_text="Only turns from this step onwards."
+    )
 
 
 class RunView(RecordView[Run]):
-    """One piece of work by one agent."""
+    """A run is one piece of work by one agent."""
 
     roles = {
         **dict.fromkeys(
@@ -84,7 +94,7 @@ class RunView(RecordView[Run]):
 
     @extend_schema(request=serializers.StartRunSerializer, responses={202: RunSerializer})
     def create(self, request: Request) -> Response:
-        """Start a run. With a `thread` whose run is live, this is a message to that run."""
+        """Start a run. The response returns at once, and the run continues in the background."""
         body = self.body(serializers.StartRunSerializer)
         asked = {name: body.pop(name) for name in ("agent", "input", "prompt", "parameters") if name in body}
         run = starting.start_run(saved_prompts.build_request(self.actor, **asked), actor=self.actor, **body)
@@ -92,6 +102,7 @@ class RunView(RecordView[Run]):
 
     @extend_schema(parameters=[serializers.WaitQuery])
     def retrieve(self, request: Request, **_: str) -> Any:
+        """Get a run, with its status and output."""
         run = reading.read_run(self.kwargs["id"], self.actor)
         if not ((wait := self.query(serializers.WaitQuery)["wait"]) and run.status in ACTIVE):
             return Response(reading.represent(run))
@@ -100,67 +111,109 @@ class RunView(RecordView[Run]):
 
     @post_action(serializers.CancelRunSerializer)
     def cancel(self, request: Request, id: str) -> Response:
-        """End the run and cancel its approvals. A call that is under way still gets its result recorded."""
+        """Cancel a run, its pending approvals and its child runs. A call that is already executing still finishes, and
+        its result is recorded. If the run has ended, only its remaining child runs are cancelled.
+        """
         services.cancel_run(self.get_object().id, actor=self.actor, **self.body(serializers.CancelRunSerializer))
         return self.reply(self.get_object())
 
     @post_action(serializers.CloseSerializer)
     def close(self, request: Request, id: str) -> Response:
-        """Say that a person has taken over a run that waits. It ends as `cancelled`, with the reason `handled`."""
+        """Close a waiting run because a person has taken over the work.
+
+        The run ends as `cancelled`, with the stop reason `handled`. A run that is queued, running or ended cannot be
+        closed.
+        """
         services.close_run(self.get_object().id, actor=self.actor, **self.body(serializers.CloseSerializer))
         return self.reply(self.get_object())
 
     @post_action(serializers.ResumeRunSerializer)
     def resume(self, request: Request, id: str) -> Response:
-        """Let a run that is `needs_human` go on from where it stopped."""
+        """Resume a run that is `needs_human`, from the point where it stopped.
+
+        If the run reached a limit, give higher `limits`. If it reached a budget, an admin must raise the budget
+        first, and any call with an unknown outcome must be resolved first. Resuming renews a stage's limits and an
+        evaluator's rounds, starts a failed planner or evaluator again, and restores tools that were withdrawn after
+        repeated failures.
+        """
         services.resume_run(self.get_object().id, actor=self.actor, **self.body(serializers.ResumeRunSerializer))
         return self.reply(self.get_object())
 
     @get_action(serializers.PhasesSerializer)
     def phases(self, request: Request, id: str) -> Response:
-        """The time, tokens and dollars of this run and of all that it has led to, by phase, sprint and round."""
+        """Get the time, tokens and cost of a run and its descendants, by phase, sprint and round."""
         return Response(serializers.PhasesSerializer({"phases": build_report(self.get_object())}).data)
 
     @extend_schema(responses=serializers.MessageSerializer(many=True))
     @action(detail=True, filterset_class=None)
     def messages(self, request: Request, id: str) -> Response:
-        """What was said to the run after its start, oldest first."""
+        """List the messages that were sent to a run after it started, oldest first."""
         return self.page(self.get_object().messages.order_by("id"), serializers.MessageSerializer)
 
     @extend_schema(request=serializers.ReplySerializer)
     @messages.mapping.post
     def send_message(self, request: Request, id: str) -> Response:
-        """Say something to a live run, which hears it at its next step. A reviewer can only answer its question."""
+        """Send a message to a run that has not ended, or answer the run's question.
+
+        The agent receives up to 20 messages at its next step, and cannot finish before it has read them. Until then,
+        a message also appears in the `messages` of the approvals of the run and its child runs. A message does not
+        resume a run that is `needs_human`.
+
+        A reviewer can only answer a question. Whoever sends a message can no longer `review` the run's calls.
+        """
         send_message(self.get_object().id, actor=self.actor, **self.body(serializers.ReplySerializer))
         return self.reply(self.get_object())
 
     @post_action(serializers.ForkSerializer, responses={202: RunSerializer})
     def fork(self, request: Request, id: str) -> Response:
-        """Start a run that goes on from a step of this one. No call is sent again, and no approval carries over."""
+        """Start a new run that continues from the end of one of this run's steps.
+
+        The fork has the conversation, plan and run files as they were after that step, the same `context`, and the
+        agent's current grants. Shared files, memories and other systems are not rolled back. No call is sent again,
+        and no approval or `confirmed` entry carries over. Whoever forks a run cannot `review` the fork's calls.
+
+        The model is told about the writes made after that step, and repeating one needs a `review`. If both runs are
+        waiting with the same call, the call that is approved second is denied. You cannot fork a child run, or a run
+        that has a call with an unknown outcome.
+        """
         fork = starting.fork_run(self.get_object().id, actor=self.actor, **self.body(serializers.ForkSerializer))
         return self.reply(fork, 202)
 
     @post_action(None, responses={202: RunSerializer})
     def undo(self, request: Request, id: str) -> Response:
-        """Start a run that takes this one's writes back, last first. Its `cannot_undo` lists those that stay."""
+        """Undo the writes of a run that has ended or is `needs_human`, newest first.
+
+        The response is a new run with no model, whose `cannot_undo` lists the writes that stay in effect. The
+        response is a 409 if nothing can be undone, or while one of the writes or an earlier undo is unsettled.
+        Changes to workspace files are not undone: restore the files instead.
+
+        Each undo call passes the gate as the same agent, so it needs a grant and may wait for approval. The calls
+        are sent one at a time, and the first that does not succeed fails the run with `undo_failed`. Send this
+        request again to continue from that call, or undo single calls to skip it.
+        """
         run = self.get_object()
         self.body(StrictSerializer)
         return self.reply(planning.undo_run(run.id, actor=self.actor), 202)
 
     @get_action(serializers.UndoPlanSerializer, url_path="undo-plan")
     def undo_plan(self, request: Request, id: str) -> Response:
-        """What an undo would do now, and which writes it would have to leave. Nothing is sent."""
+        """Preview an undo: list the writes that can be undone, and why the others cannot. Nothing is sent."""
         return Response(serializers.UndoPlanSerializer(planning.plan_undo(self.get_object())).data)
 
     @extend_schema(
-        parameters=[OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
+        parameters=[LAST_EVENT_ID],
         responses={(200, "application/json"): EventSerializer(many=True), (200, EVENT_STREAM): str},
         filters=True,
     )
     @action(detail=True, filterset_class=RunEventFilters)
     def events(self, request: Request, id: str) -> HttpResponseBase:
-        """The run's events, oldest first. With `Accept: text/event-stream`, a stream with live text too,
-        which resumes from `Last-Event-ID` and closes when the run has ended."""
+        """List a run's events, oldest first.
+
+        With `Accept: text/event-stream`, the response is a stream of server-sent events that closes when the run is
+        completed, failed or cancelled. Each event's `id` is its `sequence`: send it as `Last-Event-ID` to resume
+        after that event. The stream also carries the model's live text as `model.delta` events, which have no id and
+        are never stored.
+        """
         run = self.get_object()
         if EVENT_STREAM not in request.headers.get("Accept", ""):
             order = "-sequence" if request.query_params.get("order") == "newest" else "sequence"
@@ -170,13 +223,13 @@ class RunView(RecordView[Run]):
 
     @get_action(ToolCallSerializer(many=True), url_path="tool-calls", filterset_class=CallFilters)
     def tool_calls(self, request: Request, id: str) -> Response:
-        """The run's calls, oldest first."""
+        """List a run's tool calls, oldest first."""
         calls = access.query_calls(self.actor).filter(run=self.get_object())
         return self.page(calls.order_by("position"), ToolCallSerializer)
 
     @get_action(serializers.TurnSerializer(many=True), filterset_class=TurnFilters)
     def transcript(self, request: Request, id: str) -> Response:
-        """The conversation as the model saw it, oldest first."""
+        """List the turns of a run's conversation as the model saw them, in all segments, oldest first."""
         turns: QuerySet[Any] = Turn.objects.filter(run=self.get_object()).order_by("position")
         page = transcript.inline_results(self.paginate_queryset(self.filter_queryset(turns)) or [])
         return self.get_paginated_response(serializers.TurnSerializer(page, many=True).data)

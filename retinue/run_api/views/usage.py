@@ -23,19 +23,22 @@ _TOTALS = {"runs": Count("run_id", distinct=True), **TOTALS}
 
 
 class UsageRowSerializer(TokensSerializer):
-    day = serializers.DateField(required=False)
-    agent = serializers.CharField(required=False)
-    model = serializers.CharField(required=False)
-    phase = serializers.CharField(required=False)
-    runs = serializers.IntegerField(help_text="Runs that used tokens in this group.")
-    cost_usd = Dollars(help_text="Of the steps that had a price.")
+    day = serializers.DateField(required=False, help_text="The day in UTC. Present when grouping by `day`.")
+    agent = serializers.CharField(required=False, help_text="The agent's id. Present when grouping by `agent`.")
+    model = serializers.CharField(required=False, help_text="The model's name. Present when grouping by `model`.")
+    phase = serializers.CharField(
+        required=False, help_text="The phase, such as `work`, `hand_off` or `eval`. Present when grouping by `phase`."
+    )
+    runs = serializers.IntegerField(help_text="The number of runs that used tokens in this group.")
+    cost_usd = Dollars(help_text="The cost in US dollars, excluding steps on a model with no known price.")
 
 
 class UsageFilters(PeriodFilters):
     agent = ReferenceFilter(Agent)
     group_by = django_filters.CharFilter(
         method=lambda spends, *_: spends,
-        help_text="`day` (the default), `agent`, `model`, `phase`, or several: `day,agent`.",
+        help_text="How to group the totals: `day` (the default), `agent`, `model`, `phase`, or several, such as "
+        "`day,agent`.",
     )
 
 
@@ -49,9 +52,10 @@ class UsageView(ApiView[Spend]):
     pagination_class = OffsetPagination
 
     def list(self, request: Request) -> Response:
+        """Get total runs, tokens and cost, grouped by day, agent, model or phase. Days are in UTC, newest first."""
         groups = (request.query_params.get("group_by") or "day").split(",")
         if not set(groups) <= _GROUPS.keys():
-            raise Invalid("group_by", f"Give one or more of {', '.join(_GROUPS)}, with commas between.")
+            raise Invalid("group_by", f"Give one or more of {', '.join(_GROUPS)}, separated by commas.")
         spends: QuerySet[Spend] = self.filter_queryset(self.get_queryset())
         # The names are prefixed, since an annotation cannot take the name of a field.
         keys = {f"the_{name}": _GROUPS[name] for name in groups}
