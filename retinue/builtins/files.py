@@ -20,7 +20,7 @@ _Change = Callable[[RunFiles, files.Author], FileVersion]
 PAGE_SIZE = 100
 
 _PATH = make_string("A workspace's name, a /, and the file, such as run/notes.md.", maxLength=1200)
-_PREFIX = {"type": "string", "maxLength": 1200, "description": "A workspace, or a folder in one. By default all."}
+_PREFIX = {"type": "string", "maxLength": 1200, "description": "A workspace or folder. The default is all files."}
 _VERSION = {"type": "integer", "minimum": 0, "maximum": 2**31 - 1}
 _IF_VERSION = {**_VERSION, "description": "The version that you read. Needed unless this run wrote the file last."}
 
@@ -60,7 +60,7 @@ def _search(call: OperationCall) -> Outcome:
     ]
     notes = (
         f"{found.unsearched} new files are not searched yet. Search again for them." if found.unsearched else None,
-        f"Of {found.partly_searched} very long files, only the start is searched." if found.partly_searched else None,
+        f"Only the start of {found.partly_searched} very long files is searched." if found.partly_searched else None,
     )
     return Outcome(make_result({"passages": passages}).noting(*notes))
 
@@ -90,9 +90,9 @@ def _choose_replacement(text: str, arguments: dict[str, Any]) -> tuple[str, str]
         as_saved = [piece.replace("\r\n", "\n").replace("\n", "\r\n") for piece in (old, new)]
         old, new = as_saved if as_saved[0] in text else (old, new)
     if not (count := text.count(old)):
-        raise Invalid("old", "The file does not hold this text. Read it again, and quote it exactly.")
+        raise Invalid("old", "The file does not contain this text. Read it again, and quote it exactly.")
     if count > 1 and not arguments.get("all"):
-        raise Invalid("old", f"The file holds this text {count} times. Quote more around it, or set `all`.")
+        raise Invalid("old", f"The file contains this text {count} times. Quote more context, or set `all`.")
     if len(text) + count * (len(new) - len(old)) > contents.MAX_FILE_BYTES:
         raise Invalid("new", f"A file is limited to {contents.MAX_FILE_BYTES // 2**20} MiB.")
     return old, new
@@ -146,15 +146,15 @@ def _describe_file(run_files: RunFiles, file: FileVersion) -> dict[str, Any]:
 OPERATIONS = [
     Operation(
         LIST_FILES,
-        f"Lists the files that you may read, {PAGE_SIZE} at a time. People share them, apart from those in run/.",
-        make_object("", prefix=_PREFIX, skip={**_VERSION, "description": "How many to pass over."}),
+        f"Lists the files that you may read, {PAGE_SIZE} at a time. Files outside run/ are shared with people.",
+        make_object("", prefix=_PREFIX, skip={**_VERSION, "description": "How many files to skip."}),
         _list,
     ),
     Operation(
         "retinue_files_read",
         "Reads a range of a text file, or shows you an image or a PDF.",
         make_object(
-            "path", path=_PATH, version={**_VERSION, "description": "An earlier one."}, **excerpts.RANGE_SCHEMA
+            "path", path=_PATH, version={**_VERSION, "description": "An earlier version."}, **excerpts.RANGE_SCHEMA
         ),
         _read,
         paths={"path": False},
@@ -180,10 +180,10 @@ OPERATIONS = [
         make_object(
             "path old new",
             path=_PATH,
-            old=make_string("Exactly as it stands, with enough around it to stand only once."),
+            old=make_string("The exact text to replace, with enough context to be unique."),
             new={"type": "string"},
-            all={"type": "boolean", "description": "Replace it wherever it stands."},
-            if_version={**_VERSION, "description": "Refuses unless this is still the present version."},
+            all={"type": "boolean", "description": "Replace every occurrence."},
+            if_version={**_VERSION, "description": "Fails unless this is the current version."},
         ),
         _edit,
         make_write_effects("Writes a new version of a file"),
@@ -192,7 +192,7 @@ OPERATIONS = [
     ),
     Operation(
         "retinue_files_move",
-        "Moves or renames a file. It replaces none.",
+        "Moves or renames a file. It never overwrites a file.",
         make_object("path to", path=_PATH, to=_PATH, if_version=_IF_VERSION),
         _move,
         make_write_effects("Moves a file"),

@@ -18,8 +18,8 @@ from retinue.workspace.models import Memory
 
 MAX_MATCHES = 8
 
-_TEXT = make_string("One fact or lesson, which has to make sense by itself.", maxLength=memories.MAX_CHARACTERS)
-_ID = make_string("As a search or your briefing gave it.", maxLength=100)
+_TEXT = make_string("One fact or lesson, which must make sense without context.", maxLength=memories.MAX_CHARACTERS)
+_ID = make_string("A memory id from a search or your briefing.", maxLength=100)
 _IF_VERSION = {"type": "integer", "description": "The version that you read. Needed unless this run wrote it last."}
 
 
@@ -65,7 +65,7 @@ def _lock_for_change(call: OperationCall, run: Run) -> Memory:
         raise Forbidden("shared", "All of your runs read this memory, so only a person can change it.")
     wrote_it_last = (memory.updated_by, memory.run_id) == (run.agent_id, run.id)
     if call.arguments.get("if_version", memory.version if wrote_it_last else None) != memory.version:
-        raise Conflict("changed_since", "Search for this memory, read it as it is now, and give its `if_version`.")
+        raise Conflict("changed_since", "Search for this memory, read its current text, and give `if_version`.")
     return memory
 
 
@@ -82,13 +82,13 @@ def _describe_memory(memory: Memory) -> dict[str, Any]:
 OPERATIONS = [
     Operation(
         SEARCH_MEMORY,
-        "Searches what you and your people have noted in earlier runs. With no `query` it gives the latest.",
+        "Searches memories saved by your earlier runs or by people. With no `query` it returns the latest.",
         make_object("", query=make_string("A few words, or a question.", maxLength=1000)),
         _search,
     ),
     Operation(
         "retinue_memory_create",
-        "Notes something for your later runs about the same subject, such as this customer or this conversation. "
+        "Saves a memory for your later runs about the same subject, such as this customer or this conversation. "
         "Search first, and change a memory rather than adding a duplicate.",
         make_object("text", text=_TEXT),
         _as_change(_create),
@@ -96,7 +96,7 @@ OPERATIONS = [
     ),
     Operation(
         "retinue_memory_share",
-        "Notes a general lesson for your runs about every subject. A person reads it first. Name no customer in it.",
+        "Saves a general lesson for all of your runs. A person reviews it first. Do not name any customer in it.",
         make_object("text", text=_TEXT),
         _as_change(_add),
         make_write_effects("Adds a memory that runs about every subject will read", Risk.HIGH),

@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 MAX_FILES = 10_000
 
-_TOO_MANY = "Not run: the files are too many or too large for the sandbox. Name those that it needs in `paths`."
+_TOO_MANY = "Not run: the files are too many or too large for the sandbox. List the files you need in `paths`."
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def _run(call: OperationCall) -> Outcome:
     try:
         stored = dict(zip((path for path, _ in written), contents.store(call.run.tenant_id, written), strict=True))
     except TooLarge as error:
-        return Outcome(result.noting(f"None of its changes was saved. {error.detail}"))
+        return Outcome(result.noting(f"None of the command's changes was saved. {error.detail}"))
     changes = {path: stored.get(path) for path in wanted}
     return Outcome(result, lambda run: _save_changes(call, run, inputs, changes, dict(unsaved)), tuple(stored.values()))
 
@@ -160,7 +160,7 @@ def _save_changes(
                 files.delete(target.workspace, target.path, author, if_version=seen)
                 removed.append(path)
         except DomainError:
-            unsaved[path] = "it is not as the command found it"
+            unsaved[path] = "it changed while the command ran"
             if content:
                 copy = keep_copy(run, "conflicts", paths.get_name(path), content, author.actor)
                 unsaved[path] += f", so yours is kept as {format_reference(copy)}"
@@ -174,8 +174,8 @@ OPERATIONS = [
     Operation(
         SHELL,
         "Runs a shell command in a sandbox. Its working folder holds a copy of your files, with a folder for each "
-        "workspace, such as run/. Files that it changes in those are saved as new versions. Nothing else outlasts "
-        "it, no process either, and it has no network but its own loopback. So start a server "
+        "workspace, such as run/. Changed files in those folders are saved as new versions. No other file or "
+        "process outlives the command, and the only network is its own loopback. So start a server "
         "and use it in one command. Give Chromium --no-sandbox.",
         make_object(
             "command",
@@ -184,9 +184,9 @@ OPERATIONS = [
                 "type": "array",
                 "items": {"type": "string", "maxLength": 1200},
                 "maxItems": 100,
-                "description": "Copies in only these files and folders. By default all.",
+                "description": "Copies in only these files and folders. The default is all files.",
             },
-            seconds={"type": "number", "minimum": 1, "description": "A shorter time limit than the operator's."},
+            seconds={"type": "number", "minimum": 1, "description": "A time limit, if shorter than the default."},
         ),
         _run,
         make_write_effects("Runs a command in the sandbox, and saves the files that it changes"),

@@ -28,11 +28,11 @@ def attach_files(
     except Forbidden:
         raise
     except DomainError as error:
-        hint = "a file that they name does not exist" if isinstance(error, NotFound) else error.detail
+        hint = "a named file does not exist" if isinstance(error, NotFound) else error.detail
         raise ValueError(hint) from None
     sizes = {path: one["size"] for path, one in known.items()} | {path: one.size for path, one in new.items() if one}
     if len(every) > MAX_FILES or sum(sizes[path] for path in every) > MAX_BYTES:
-        raise ValueError(f"one call can send {MAX_FILES} files, of {MAX_BYTES // 2**20} MiB in all")
+        raise ValueError(f"one call can send at most {MAX_FILES} files, of {MAX_BYTES // 2**20} MiB in total")
     for path, content in new.items():
         assert content
         known[path] = {**keep_copy(run, "sent", paths.get_name(path), content, run.agent_actor), "source": path}

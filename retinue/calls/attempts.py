@@ -78,12 +78,12 @@ def send(attempt: Attempt) -> AttemptResult:
     except Exception as error:
         # Only the type is logged, since the message may quote the request and its credential.
         logger.error("Sending %s raised %s", attempt.call_id, type(error).__name__)
-        return AttemptResult(attempt, Outcome(Result(Delivery.UNCERTAIN, "The exchange with the tool broke down.")))
+        return AttemptResult(attempt, Outcome(Result(Delivery.UNCERTAIN, "The tool request failed unexpectedly.")))
     try:
         return AttemptResult(attempt, outcome) if attempt.dispatch.is_companion else store_files(attempt, outcome)
     except Exception as error:
         logger.warning("Could not keep the result of %s as a file: %s", attempt.call_id, type(error).__name__)
-        note = f"It could not be kept as a file. {error.detail if isinstance(error, DomainError) else ''}"
+        note = f"The result could not be kept as a file. {error.detail if isinstance(error, DomainError) else ''}"
         return AttemptResult(attempt, replace(outcome, result=outcome.result.noting(note)))
 
 

@@ -28,7 +28,7 @@ def add(run: Run, call: ToolCall, purpose: Purpose) -> ToolCall:
         version, arguments = prepare_call(get_definition(call, purpose), build_call_facts(run, call))
     except ValueError as error:
         companion = ledger.add(run, None, {}, actor=SYSTEM, **link)
-        ledger.settle(companion, CallStatus.FAILED, f"It could not be made: {error}.")
+        ledger.settle(companion, CallStatus.FAILED, f"The request could not be built: {error}.")
     else:
         companion = ledger.add(run, version, arguments, actor=SYSTEM, **link)
     call.companions = [*earlier, companion]

@@ -20,7 +20,7 @@ def apply_edit(context: CallContext, call: ToolCall, arguments: dict[str, Any], 
     """Return the new verdict, and whether the call needs a new preview first. Raises Invalid if the gate refuses."""
     run, version = context.run, call.version
     if call.may_have_earlier_effect:
-        raise Invalid("arguments", "This call may have been received already, so it can only be repeated as it is.")
+        raise Invalid("arguments", "The tool may have received this call already, so the call cannot be edited.")
     try:
         check_arguments(version, arguments)
         files = attachments.attach_files(run, version, arguments, call.sent_files)

@@ -19,7 +19,7 @@ from retinue.tools.dispatch import Result
 from retinue.tools.models import ToolVersion
 from retinue.workspace.models import Content
 
-EXPIRY = "Not run: nobody decided on it in time, so it expired."
+EXPIRY = "Not run: nobody decided in time, so the approval expired."
 
 
 def add(run: Run, version: ToolVersion | None, arguments: dict[str, Any], *, actor: Actor, **fields: Any) -> ToolCall:
@@ -61,7 +61,7 @@ def settle(
         # Whatever has stopped the call now, an earlier attempt may have gone through.
         status, note = CallStatus.OUTCOME_UNKNOWN, f"It is not known whether this call took effect. {note}"
     elif call.may_have_executed and status != CallStatus.SUCCEEDED:
-        note = f"{note} The call may have taken effect all the same, so check before you repeat it."
+        note = f"{note} The call may still have taken effect, so check before you repeat it."
     body, http_status = (result.body, result.http_status) if result else (None, None)
     note = jsontext.clean_text(note)
     save(call, status=status, note=note, result=body, http_status=http_status, settled_at=database_now())

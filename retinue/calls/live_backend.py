@@ -31,7 +31,7 @@ class LiveBackend(Backend):
             return None
         if call.attempts or health.claim_attempt(tool):
             return self.find_transport(call.version), login
-        note = f"Not sent: {call.tool_name} is down for everyone, and is being rested for a short while."
+        note = f"Not sent: {call.tool_name} is down for every run, so calls to it are suspended briefly."
         if not retries.postpone(context, call, Result(Delivery.NOT_SENT, note, is_tool_down=True)):
             breakers.settle_failure(context, call, note, is_outage=True, rested_until=tool.rested_until)
         return None

@@ -125,7 +125,7 @@ def complete(context: CallContext, sent: Sequence[AttemptResult]) -> bool:
 def recover(context: CallContext) -> None:
     """Deal with the calls that a lost worker left `executing`. The worker may or may not have sent them."""
     for call in ToolCall.objects.filter(run=context.run, step=context.run.steps, status=CallStatus.EXECUTING):
-        results.record_result(context, call, Result(Delivery.UNCERTAIN, "The worker that was sending it was lost."))
+        results.record_result(context, call, Result(Delivery.UNCERTAIN, "The worker sending the call was lost."))
 
 
 def _bind_arguments(context: CallContext, version: ToolVersion) -> tuple[dict[str, Any], Rule | None]:
@@ -180,7 +180,7 @@ def _apply_gate(context: CallContext, call: ToolCall, *, preview_again: bool = F
     if call.status != CallStatus.PENDING:
         return verdict
     if verdict.gate == Gate.PROPOSE:
-        advice = "Nothing has changed. Do not try it again: go on, and say in your output what you proposed."
+        advice = "Nothing has changed. Do not try it again: continue, and say in your output what you proposed."
         _refuse(context, call, verdict, CallStatus.PROPOSED, "Recorded as a proposal, and not run.", advice)
     elif call.tool and any(check.start(run, call, call.tool) for check in context.checks):
         if not call.awaits_run_id:  # The check has its answer already, which may be a new rule.

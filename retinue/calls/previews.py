@@ -13,7 +13,7 @@ from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.companions import prepare_call
 from retinue.tools.models import ToolVersion
 
-_CHANGED = Rule("preview_changed", Gate.DENY, "What the reviewer was shown has changed since.")
+_CHANGED = Rule("preview_changed", Gate.DENY, "The preview has changed since the reviewer saw it.")
 
 
 def is_needed(call: ToolCall) -> bool:
@@ -31,7 +31,7 @@ def enforce(context: CallContext, call: ToolCall, preview: ToolCall) -> None:
         approver.supersede_approval(call, _CHANGED.as_json())
         note = (
             "Not run. A person approved it, but the facts in the other system changed while it waited. "
-            "Look again, and make a new call if it is still right."
+            "Check again, and make a new call if it is still right."
         )
         ledger.settle(call, CallStatus.SUPERSEDED, note)
     elif rule := check_requirement(call.version, build_facts_for_rules(context, call)):

@@ -16,17 +16,19 @@ from retinue.tools.models import ToolVersion
 
 MAX_LISTED = 20
 
-ALREADY_HAPPENED = Rule("already_happened", Gate.DENY, "A late answer shows that it took effect.")
-_ALREADY_REJECTED = Rule("already_rejected", Gate.DENY, "A person has rejected this very call.")
-_SETTLED_BY_A_PERSON = Rule("repeat_of_unknown", Gate.REVIEW, "It repeats a call whose outcome a person had to settle.")
+ALREADY_HAPPENED = Rule("already_happened", Gate.DENY, "A late response shows the call took effect.")
+_ALREADY_REJECTED = Rule("already_rejected", Gate.DENY, "A person has rejected an identical call.")
+_SETTLED_BY_A_PERSON = Rule(
+    "repeat_of_unknown", Gate.REVIEW, "An identical call had an unknown outcome, which a person resolved."
+)
 _UNKNOWN_IN_RELATED_RUN = Rule(
-    "repeat_of_unknown", Gate.DENY, "A related run has made this very call, and it may have taken effect."
+    "repeat_of_unknown", Gate.DENY, "A related run has made an identical call, which may have taken effect."
 )
 _MADE_IN_A_FORK = Rule(
-    "repeat_in_fork", Gate.REVIEW, "A fork of this run, or the run that it forks, has made or asked for this very call."
+    "repeat_in_fork", Gate.REVIEW, "A fork of this run, or the run it was forked from, has requested an identical call."
 )
 _SENT_IN_A_FORK = Rule(
-    "repeat_in_fork", Gate.DENY, "A fork of this run, or the run that it forks, has sent this very call meanwhile."
+    "repeat_in_fork", Gate.DENY, "A fork of this run, or the run it was forked from, has since sent an identical call."
 )
 _REPEAT = "The same call has already been made or asked for. Sending this one too would repeat its effect."
 _REPEAT_OF_ERROR = "The same call has already ended in an error, and may have taken effect."

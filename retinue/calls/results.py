@@ -62,7 +62,7 @@ def record_late_result(context: CallContext, call: ToolCall, attempt: int, resul
             cap_reservations.spend(call.id)
         ledger.record_event(call, "conflicted", details | {"resolved_by": call.resolved_by_id})
         context.run.add_notice(
-            f"A correction: a late answer shows that your call {call.external_id} to {call.tool_name} "
+            f"A correction: a late response shows that your call {call.external_id} to {call.tool_name} "
             f"{'did' if happened else 'did not'} take effect."
         )
     else:

@@ -49,7 +49,7 @@ def wait_for_resolution(run: Run, calls: Sequence[ToolCall]) -> None:
 def check_still_waiting(waiting_since: datetime | None, seen: datetime | None) -> None:
     """Raise Conflict if the run has moved on since a person looked at it."""
     if seen not in (None, waiting_since):
-        raise Conflict("changed_since", "The run no longer waits for this. Someone else may have dealt with it.")
+        raise Conflict("changed_since", "The run is no longer waiting on this item. Someone else may have handled it.")
 
 
 def resume_if_resolved(run: Run, *, actor: Actor) -> None:
@@ -125,7 +125,7 @@ def stop(
     success_rate.pause_agent_if_failing(run)
 
 
-def cancel_descendants(run: Run, actor: Actor, what_happened: str = "It ended with") -> bool:
+def cancel_descendants(run: Run, actor: Actor, what_happened: str = "has ended") -> bool:
     """Cancel every live descendant, locking each after its parent. Returns False if there was none."""
     found_one = False
     for child_id in run_tree.list_children(run):
@@ -133,7 +133,7 @@ def cancel_descendants(run: Run, actor: Actor, what_happened: str = "It ended wi
             if child.status in ENDED:
                 found_one |= cancel_descendants(child, actor, what_happened)
             else:
-                found_one, detail = True, f"{what_happened} {run.id}, which led to it."
+                found_one, detail = True, f"The parent run {run.id} {what_happened}."
                 stop(child, RunStatus.CANCELLED, "parent_ended", detail, actor=actor)
     return found_one
 

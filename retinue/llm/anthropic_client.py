@@ -50,7 +50,7 @@ def ask(
                     if text := assembler.add(event):
                         on_text(text)
                 if abandoned():
-                    raise ModelError("The call was abandoned.", Failure.TRANSIENT)
+                    raise ModelError("The model call was abandoned.", Failure.TRANSIENT)
             return _redact_key(assembler.finish(response.headers.get("request-id")), endpoint.api_key)
     except (ModelError, httpx2.HTTPError, *MALFORMED) as error:
         failure = _explain(error)

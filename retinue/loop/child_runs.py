@@ -21,12 +21,12 @@ def inherit_fields(
     # A schedule outlasts the run that made it, and a trial is scored after it has ended.
     may_start = parent.status not in ENDED or (may_have_completed and parent.status == RunStatus.COMPLETED)
     if parent.erased_at or not may_start:
-        raise Conflict("run_ended", "The run that would start it has ended.")
+        raise Conflict("run_ended", "The parent run has ended, so it cannot start a run.")
     if len(parent.ancestors) >= MAX_GENERATIONS:
         raise Conflict("too_deep", f"Runs can start runs only {MAX_GENERATIONS} levels deep.")
     run_tree.lock_tree(parent)
     if role in MAX_RUNS and Run.objects.filter(root_id=parent.tree_id, loop__role=role).count() >= MAX_RUNS[role]:
-        raise Conflict("too_many_runs", f"One run can lead to at most {MAX_RUNS[role]} others.")
+        raise Conflict("too_many_runs", f"A run can have at most {MAX_RUNS[role]} such descendant runs.")
     parent.has_children = True
     ancestors = [*parent.ancestors, parent.id]
     their_agents = Run.objects.filter(pk__in=ancestors).order_by("id").values_list("agent_id", flat=True)

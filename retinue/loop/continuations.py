@@ -53,13 +53,15 @@ def check_forkable(original: Run, step: int) -> None:
     if original.erased_at or original.kind != RunKind.AGENT:
         raise Conflict("cannot_fork", "This run has no conversation: it was erased, or is an undo.")
     if original.root_id:
-        raise Conflict("cannot_fork", f"An agent started this run. Fork the one that led to it: {original.root_id}.")
+        raise Conflict("cannot_fork", f"An agent started this run. Fork its top-level run instead: {original.root_id}.")
     if unknown := run_tree.find_calls_in_tree(original).filter(status=CallStatus.OUTCOME_UNKNOWN).first():
         raise Conflict("outcome_unknown", f"A reviewer must first POST /v1/tool-calls/{unknown.id}/resolve.")
     if step > original.steps:
-        raise Invalid("step", f"This run has taken {original.steps} steps. 0 forks it from its start.")
+        raise Invalid(
+            "step", f"This run has taken {original.steps} steps. Give a step from 0 (the start) to {original.steps}."
+        )
     if step == original.steps and original.has_open_calls:
-        raise Conflict("step_open", f"The calls of step {step} are not all answered. Fork from step {step - 1}.")
+        raise Conflict("step_open", f"Some calls of step {step} have no result yet. Fork from step {step - 1}.")
 
 
 def fork(run: Run, original: Run, step: int) -> StartingPoint:
@@ -70,7 +72,7 @@ def fork(run: Run, original: Run, step: int) -> StartingPoint:
     segment = Segment.objects.get(run=original, number=last_turn.segment)
     _copy_files(run, original, step)
     _copy_plan(run, original, step)
-    opening = [make_text_block("This run is a fork: it takes the conversation up again from here.")]
+    opening = [make_text_block("This run is a fork: the conversation continues from this point.")]
     return StartingPoint(opening, segments.list_turns_to_carry(segment, up_to_step=step), segment.hand_off)
 
 

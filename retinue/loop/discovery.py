@@ -30,14 +30,14 @@ _SEARCH_SCHEMA = {
 }
 _CALL_SCHEMA = make_object(
     "name",
-    name={"type": "string", "description": f"As `{SEARCH_TOOLS}` gave it."},
-    arguments={"type": "object", "description": "They must fit that tool's `input_schema`."},
+    name={"type": "string", "description": f"A tool name from `{SEARCH_TOOLS}`."},
+    arguments={"type": "object", "description": "Must fit that tool's `input_schema`."},
 )
 TOOLS = [
     {
         "name": SEARCH_TOOLS,
-        "description": "You have many tools that are not listed here. This finds those that fit what you want to do, "
-        "with their schemas. It matches words, so try others before you conclude that there is none.",
+        "description": "You have many tools that are not listed here. This searches them, and returns the best matches "
+        "with their schemas. It matches keywords, so try other words before you conclude that no tool exists.",
         "input_schema": _SEARCH_SCHEMA,
     },
     {"name": CALL_TOOL, "description": f"Calls a tool that `{SEARCH_TOOLS}` has found.", "input_schema": _CALL_SCHEMA},
@@ -94,7 +94,11 @@ def _describe_matches(found: Sequence[ToolVersion], bindings: _Bindings, room: i
         entry = make_definition(tool, bindings.get(tool.tool_id, ()))
         if len(jsontext.dumps([*entries, entry])) > room:
             if entries:
-                entry = {"name": entry["name"], "summary": tool.description[:200], "hint": "Search its name for more."}
+                entry = {
+                    "name": entry["name"],
+                    "summary": tool.description[:200],
+                    "hint": "Search by name for the schema.",
+                }
             elif parts := (schema := entry["input_schema"]).get("$defs"):
                 shortened = {key: model_schemas.strip_descriptions(part) for key, part in parts.items()}
                 entry["input_schema"] = schema | {"$defs": shortened}

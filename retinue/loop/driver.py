@@ -87,14 +87,14 @@ class LoopDriver(Driver):
 
     def suggest_fallback(self, run: Run, fallback: str) -> str:
         if fallback == ESCALATE:
-            return "If you cannot go on without it, call `escalate`."
+            return "If you cannot continue without this tool, call `escalate`."
         granted = find_grants(run.agent).filter(content_object_id=fallback).values("content_object_id")
         offered = segments.read_current(run).tool_versions.values()
         other = ToolVersion.objects.filter(pk__in=offered, tool_id__in=granted).first()
         return f"You can try `{other.model_name}` instead." if other else ""
 
     def explain_how_to_read_more(self, call: ToolCall, offset: int) -> str:
-        return f"Read on with `{READ_RESULT}`, `reference` {call.id} and `offset` {offset}."
+        return f"Read the rest with `{READ_RESULT}`, `reference` {call.id} and `offset` {offset}."
 
     def ends_on_failure(self, run: Run) -> bool:
         return bool(run.loop.role) or super().ends_on_failure(run)  # People resume the primary run, never a role's.

@@ -36,5 +36,5 @@ def present_files(references: list[FileReference]) -> list[Block]:
         f"{', shown below' if one['tokens'] else ''})"
         for one in references
     ]
-    listing = "\n".join([f"These files came with that. `{READ_RESULT}` reads them by path.", *lines])
+    listing = "\n".join([f"These files are attached. `{READ_RESULT}` reads them by path.", *lines])
     return [make_text_block(listing), *rendering.make_file_blocks(references)]

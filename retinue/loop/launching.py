@@ -38,7 +38,7 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), start: Starting
     run.loop.stage = (plans.get_current_stage(run) or {}).get("name")
     opening = [*start.opening, *inputs.present_files(run.loop.files), *briefing.make_opening_blocks(run)]
     if given := [f"run/{path}" for path in run.loop.pending_files or () if path.startswith("input/")]:
-        opening.insert(1, make_text_block(f"These files came with that: {', '.join(given)}"))
+        opening.insert(1, make_text_block(f"These files are attached: {', '.join(given)}"))
     run.traceparent = traces.get_traceparent()
     queueing.enqueue(run)
     hot_path.insert(run)
@@ -64,7 +64,7 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), start: Starting
 
 def check_context(version: AgentVersion | Agent, context: dict[str, Any], *, is_inherited: bool = False) -> None:
     if problem := schemas.find_problem(context, version.context_schema or {}):
-        problem = "it is inherited, and not shown." if is_inherited else problem
+        problem = "the context is inherited, so the details are hidden." if is_inherited else problem
         raise Invalid("context", f"This does not fit the agent's `context_schema`: {problem}")
 
 

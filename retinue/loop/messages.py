@@ -22,8 +22,8 @@ from retinue.runs.store import lock_run
 
 MAX_MESSAGES = 1000
 
-_UNANSWERED = "Nobody answered your question in time. Go on without the answer if that is safe, or stop."
-_HAS_INTERRUPTED = "A message has interrupted"
+_UNANSWERED = "Nobody answered your question in time. Continue without the answer if that is safe, or stop."
+_HAS_INTERRUPTED = "was interrupted by a message"
 _INTERRUPTED = {"kind": "interrupted", "gate": "deny", "reason": "A message has interrupted the run."}
 
 
@@ -48,11 +48,15 @@ def send_message(
 def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: bool) -> None:
     """Add a message to a live run, and apply its interrupt. The caller must hold the run's lock."""
     if run.status in ENDED or run.kind != RunKind.AGENT:
-        what = "is an undo, which has no model" if run.undoes_id else f"is {run.status}. Fork it, or use a `thread`"
+        what = (
+            "is an undo, which has no model"
+            if run.undoes_id
+            else f"is {run.status}. To continue, fork it or use a `thread`"
+        )
         raise Conflict("run_ended", f"This run {what}.")
     refuse_trial(run)
     if run.loop.role:
-        detail = f"Nobody talks to the {run.loop.role}. Send it to the worker's run: {run.parent_id}."
+        detail = f"The {run.loop.role}'s run takes no messages. Send the message to its parent run: {run.parent_id}."
         raise Conflict("independent", detail)
     if run.messages.count() >= MAX_MESSAGES:
         raise TooLarge("too_many", f"A run takes at most {MAX_MESSAGES:,} messages.")
@@ -126,7 +130,7 @@ def ask_question(run: Run, question: str) -> None:
 
 def refuse_trial(run: Run) -> None:
     if run.eval_run_id:
-        raise Conflict("trial", "This run is a trial of an eval case, which only its script steers.")
+        raise Conflict("trial", "This run is a trial of an eval case, so only the case's script can control it.")
 
 
 def expire_questions() -> None:

@@ -42,7 +42,7 @@ def resume_granted() -> None:
             if _find_newly_granted_runs().filter(pk=run_id).exists():
                 added = segments.offer_granted_tools(run)
                 change = f"has granted you: {join_names(added)}" if added else "has changed your grants"
-                run.add_notice(f"An admin {change}. Go on with the work, or escalate again if you still lack access.")
+                run.add_notice(f"An admin {change}. Continue the work, or escalate again if you still lack access.")
                 lifecycle.resume(run, actor=SYSTEM, granted=added)
 
 

@@ -15,7 +15,7 @@ MAX_OUTAGE_SECONDS = 3600
 MAX_OVERFLOWS = 4
 MAX_FRESH_STARTS = 3
 
-NO_ROOM = "Even a fresh conversation does not fit the model's window. Give the agent fewer tools, or `discovery`."
+NO_ROOM = "Even a fresh conversation does not fit the context window. Grant fewer tools, or turn on `discovery`."
 
 # Keys of `LoopState.failure_counts`.
 _OUTAGE_SECONDS, _TOO_LONG, _FRESH_STARTS = "outage_seconds", "too_long", "fresh_starts"

@@ -18,8 +18,8 @@ _TASK = make_object(
 )
 SCHEMA = make_object(
     "tasks",
-    tasks={"type": "array", "items": _TASK, "maxItems": 100, "description": "All of them, in order."},
-    stage={"type": "string", "description": "If your briefing names stages, the one that you are now in."},
+    tasks={"type": "array", "items": _TASK, "maxItems": 100, "description": "Every task, in order."},
+    stage={"type": "string", "description": "Your current stage, if your briefing lists stages."},
 )
 
 
@@ -61,7 +61,7 @@ def explain_exhausted_limit(run: Run) -> str | None:
     for unit, used in run.loop.stage_usage.get(stage["name"], {}).items():
         if (limit := stage.get(f"max_{unit}")) and used >= limit:
             usage = f"{used:,} {unit} of its {limit:,}"
-            return f"The stage {stage['name']} has used {usage}. Resuming gives it as many again."
+            return f"The stage {stage['name']} has used {usage}. Resuming the run renews this limit."
     return None
 
 

@@ -20,7 +20,7 @@ MAX_PAUSES = 6
 
 _CUT_OFF = "Your reply was cut off at its length limit, so none of its calls were run. Do less in one reply."
 _NOT_A_TOOL_TURN = "Not run, because your turn did not end as a request for tools. Call it again if you need it."
-_REMINDER = "You ended your turn without calling `finish`. Go on with the work, or call `finish` or `escalate`."
+_REMINDER = "You ended your turn without calling `finish`. Continue the work, or call `finish` or `escalate`."
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _handle_end_of_turn(run: Run, reply: Reply) -> None:
             flow.submit_work(run, "success", output)
             return
     if run.loop.was_reminded:
-        lifecycle.fail(run, "no_finish", "The agent ended its turn without `finish`, also after a reminder.")
+        lifecycle.fail(run, "no_finish", "The agent ended its turn without `finish`, even after a reminder.")
     else:
         run.loop.was_reminded = True
         _remind(run, _REMINDER)
@@ -97,7 +97,7 @@ def _ask_again(run: Run, reply: Reply, limit: int = MAX_UNUSABLE_REPLIES) -> Non
 
 def _handle_refusal(run: Run, reply: Reply) -> None:
     category = f" ({reply.stop_category})" if reply.stop_category else ""
-    lifecycle.fail(run, "refusal", f"The model refused to go on{category}.")
+    lifecycle.fail(run, "refusal", f"The model refused to continue{category}.")
 
 
 def _handle_overflow(run: Run, reply: Reply) -> None:

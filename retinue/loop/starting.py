@@ -76,7 +76,7 @@ def start_run(
     if thread:
         return _start_in_thread(run, actor, files, interrupt=interrupt, inherits_context=context is None)
     if interrupt:
-        raise Invalid("interrupt", "Only a `thread` can have a live run to interrupt.")
+        raise Invalid("interrupt", "`interrupt` needs a `thread`, whose current run it interrupts.")
     return launch(run, actor, files=files)
 
 
@@ -138,7 +138,7 @@ def _choose_fork_version(agent: Agent, original: Run, asked: int | None) -> Agen
     is_candidate = number == original.agent_version.version and rollout
     if number in agent.drafts and not is_candidate:
         if asked:
-            raise Conflict("draft", f"Version {number} is a draft, which acts only in evals and rollouts.")
+            raise Conflict("draft", f"Version {number} is a draft, which only eval runs and rollouts can use.")
         number = agent.version  # The original's version has been rolled back.
     return versions.get_version(agent, number, "agent_version")
 
@@ -155,7 +155,7 @@ def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt:
         run.context = last.context if inherits_context else run.context
         ours, theirs = (jsontext.encode([one.agent_id, one.context], sort_keys=True) for one in (run, last))
         if ours != theirs:
-            raise Conflict("other_conversation", "This thread has another agent or `context`. Use a new `thread`.")
+            raise Conflict("other_conversation", "This thread has a different agent or `context`. Use a new `thread`.")
         run.involved = sorted({*run.involved, *last.involved})
         if last.status in ENDED:
             return launch(run, actor, files=files, start=continuations.continue_from(run, last))

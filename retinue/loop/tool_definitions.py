@@ -23,54 +23,59 @@ OUTCOMES = ["success", "partial", "failed"]
 CONTROL = (FINISH, ESCALATE, ASK_USER, UPDATE_PLAN, HAND_OFF, PROPOSE_CONTRACT)
 
 
-_FACT = make_object("fact", fact={"type": "string"}, reference=make_string("The path or the call's id that shows it."))
+_FACT = make_object(
+    "fact", fact={"type": "string"}, reference=make_string("The file path or call id that is its source.")
+)
 _HAND_OFF_SCHEMAS: dict[str, dict[str, Any]] = {
     ContextMode.COMPACTION: make_object(
-        "summary", summary=make_string("What was asked, done and learned, with paths and calls' ids, and what is left.")
+        "summary", summary=make_string("What was asked, done and learned, with paths and call ids, and what is left.")
     ),
     ContextMode.RESET: make_object(
         "goal done facts next",
-        goal=make_string("What is to be achieved, with all that the user has said about it."),
-        done=make_array("What must not be done again."),
+        goal=make_string("The goal, including everything the user has said about it."),
+        done=make_array("Finished work, which must not be repeated."),
         facts=make_array("What you will need to know.", _FACT),
         next=make_array("What is left, in order."),
     ),
 }
 _DEFINITIONS = {
     ESCALATE: (
-        "Stops the run and hands it to a person, when you cannot or should not go on.",
+        "Stops the run and hands it to a person, when you cannot or should not continue.",
         {
             "type": "object",
             "properties": {
                 "reason": make_string("What a person needs to know and do."),
                 "missing_access": {
                     "type": "string",
-                    "description": "A tool or permission that you lack. If an admin grants it, you go on.",
+                    "description": "A tool or permission that you lack. If an admin grants it, the run resumes.",
                 },
             },
             "required": ["reason"],
         },
     ),
     ASK_USER: (
-        "Asks the user something that you cannot find out, and waits for the answer. Never ask leave to make a call.",
+        "Asks the user something you cannot find out, and waits for the answer. Never use it to ask for approval.",
         make_object(
-            "question", question=make_string("It has to make sense by itself.", maxLength=4000) | {"pattern": r"\S"}
+            "question", question=make_string("Must make sense without context.", maxLength=4000) | {"pattern": r"\S"}
         ),
     ),
-    UPDATE_PLAN: ("Keeps your list of tasks for long work, which people follow. Each call replaces it.", plans.SCHEMA),
+    UPDATE_PLAN: (
+        "Saves your task list for long work, so people can follow it. Each call replaces the list.",
+        plans.SCHEMA,
+    ),
     READ_RESULT: (
-        "Reads an earlier result again, reads on in a long one, or reads a file that came with the request. "
+        "Reads an earlier result, more of a long result, or a file that came with the request. "
         "With no `reference` it lists your calls.",
         make_object(
             "", reference=make_string("A call's id, or a path under run/.", maxLength=1100), **excerpts.RANGE_SCHEMA
         ),
     ),
     PROPOSE_CONTRACT: (
-        "Proposes to the evaluator the criteria by which the next work will count as done. Only when asked to.",
+        "Proposes acceptance criteria for your next work to the evaluator. Call it only when told to.",
         make_object(
             "criteria",
             criteria={
-                **make_array("Each can be tested.", make_string("", maxLength=500)),
+                **make_array("Each must be testable.", make_string("", maxLength=500)),
                 "minItems": 1,
                 "maxItems": 30,
             },
@@ -96,11 +101,14 @@ def list_definitions(run: Run) -> list[dict[str, Any]]:
         **shared,
     }
     every = {
-        FINISH: ("Ends the run with its result. Give the true outcome: `success` only if all was done.", finish_schema),
+        FINISH: (
+            "Ends the run with its result. Give the true outcome: `success` only if everything was done.",
+            finish_schema,
+        ),
         **_DEFINITIONS,
         HAND_OFF: (
             "Replaces this conversation with a short one that starts from what you write here. Call it by itself: "
-            "when you are told to, or when a long stretch of work is behind you.",
+            "when you are told to, or after you complete a long stretch of work.",
             get_schema(HAND_OFF, version),
         ),
     }

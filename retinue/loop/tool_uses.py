@@ -43,7 +43,7 @@ def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: s
             error = error or str(problem)
         if name in own_tools and name in _ANSWERED_AT_ONCE and not error:
             is_too_many = made[name] > MAX_CONTROL_CALLS_A_STEP
-            too_many = f"one turn can hold only {MAX_CONTROL_CALLS_A_STEP} of these"
+            too_many = f"one turn can call this tool at most {MAX_CONTROL_CALLS_A_STEP} times"
             error = too_many if is_too_many else schemas.find_problem(arguments, own_tools[name])
         label = jsontext.clean_text(name)[:200]
         request = CallRequest(label, version, arguments, block["id"], error=error, cancelled_because=not_run_because)

@@ -20,7 +20,7 @@ def find_subject(run: Run) -> str | None:
     except ValueError:
         value = None
     if type(value) not in (str, int) or not 0 < len(str(value).strip()) <= len(str(value)) <= MAX_SUBJECT_CHARACTERS:
-        raise Forbidden("no_subject", "Memories are kept by subject, and this run's context names none.")
+        raise Forbidden("no_subject", "Memories are stored by subject, and this run's context gives no subject.")
     return str(value)
 
 

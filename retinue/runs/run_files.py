@@ -48,7 +48,7 @@ class RunFiles:
         workspace = self._by_name.get(name)
         if not (workspace and self.permissions.allows(workspace.id, within, writing=writing)):
             verb = "write" if writing else "read"
-            raise Forbidden("no_access", f"This agent may not {verb} {path}. It has: {self.summary}.")
+            raise Forbidden("no_access", f"This agent may not {verb} {path}. It has access to: {self.summary}.")
         return ResolvedPath(workspace, within)
 
     def find(self, path: str, version: int | None = None) -> FileVersion:
@@ -62,7 +62,7 @@ class RunFiles:
         name, within = _split(prefix.removesuffix("/"))
         wanted = PathPermissions([GrantedPrefix(self._by_name[name].id, within)] if name in self._by_name else [])
         if not (narrowed := self.permissions & wanted).areas:
-            raise Forbidden("no_access", f"This agent may not read {prefix}. It has: {self.summary}.")
+            raise Forbidden("no_access", f"This agent may not read {prefix}. It has access to: {self.summary}.")
         return narrowed
 
     def format_path(self, workspace_id: str, path: str) -> str:

@@ -89,20 +89,20 @@ def _make_reversal(
 ) -> Reversal:
     """Return the call that undoes `call`. Raises ValueError with the reason if there is none."""
     if run.eval_run_id:
-        raise ValueError("It was made in a trial, and sent nowhere.")
+        raise ValueError("The call was made in an eval trial, so nothing was sent.")
     if run.erased_at:
-        raise ValueError("Its run's content was erased.")
+        raise ValueError("The run's content was erased.")
     if call.conflict:
-        raise ValueError("A late answer contradicts its recorded outcome. Check the other system.")
+        raise ValueError("A late response contradicts the call's recorded outcome. Check the other system.")
     if call.may_have_executed:
-        raise ValueError("It ended in an error, and may have taken effect. Check the other system.")
+        raise ValueError("The call ended in an error, and may have taken effect. Check the other system.")
     if call.status != CallStatus.SUCCEEDED:
-        raise ValueError(f"It is {call.status}, and only a call that succeeded can be undone.")
+        raise ValueError(f"The call's status is {call.status}, and only a call that succeeded can be undone.")
     if not (call.tool and call.writes):
-        raise ValueError("It is a read, and changed nothing.")
+        raise ValueError("The call is a read, and changed nothing.")
     if earlier:
-        state = "is undone already" if earlier.status == CallStatus.SUCCEEDED else "is being undone"
-        raise ValueError(f"It {state}, by {earlier.run_id}.")
+        state = "was already undone" if earlier.status == CallStatus.SUCCEEDED else "is being undone"
+        raise ValueError(f"The call {state} by {earlier.run_id}.")
     if not call.tool.undo:  # The tool's current `undo` is used, so that an admin can add one afterwards.
         raise ValueError(f"{call.tool.name} has no `undo`.")
     check = call.find_companion(Purpose.RECONCILE)
@@ -112,7 +112,7 @@ def _make_reversal(
             facts["result"] = as_value(contents.read(whole).decode())
         return Reversal(call, *prepare_call(call.tool.undo, facts, find_version))
     except (ValueError, contents.StorageFailed) as error:
-        raise ValueError(f"Its `undo` cannot be made: {error}.") from None
+        raise ValueError(f"The `undo` call cannot be built: {error}.") from None
 
 
 def _start_undo(original: Run, plan: UndoPlan, actor: Actor, task: str) -> Run:

@@ -74,7 +74,7 @@ def test_one_customers_notes_never_reach_anothers_run(acme, plays, model, rememb
         )
         assert [*map(texts, run.calls()[:2])] == [["Every parcel is insured."]] * 2
         assert (run.call_statuses()[2:], "Elm" in model.prompt()) == (["failed"] * 3, False)
-    assert "names none" in plays(uses("memory_create", text="Nobody's")).calls()[0]["note"]
+    assert "gives no subject" in plays(uses("memory_create", text="Nobody's")).calls()[0]["note"]
     plays(input="Hello", **ANN)
     assert ("Elm Street" in model.prompt(), "C-ann" in model.prompt()) == (True, False)
 
@@ -239,7 +239,7 @@ def test_a_run_starts_with_a_briefing_that_leaves_the_cache_alone(acme, service,
     asked, standing, briefing = (block["text"] for block in model.requests[-1]["messages"][0]["content"])
     for expected in (
         f"{datetime.now(UTC):%Y-%m-%d}",
-        "wait for a person: refund",
+        "need a person's approval: refund",
         "max_steps 50",
         "shared/prices.csv (3 bytes",
         "completed, called tag",

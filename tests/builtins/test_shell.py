@@ -85,7 +85,7 @@ def test_the_model_is_told_of_each_limit(acme, operator, plays, sandbox, setting
     assert ("limit on output" in loud["note"], loud["result_files"][0]["size"]) == (True, 2**20)
     operator.patch(f"/tenants/{acme.id}", storage_quota_bytes=0)
     [moving] = plays(sh("mv shared/out/b.txt shared/out/d.txt; echo Moved")).calls()
-    assert ("None of its changes was saved" in moving["note"], moving["result"]) == (True, "Moved\n")
+    assert ("None of the command's changes was saved" in moving["note"], moving["result"]) == (True, "Moved\n")
     assert acme.admin.file("shared/out/b.txt")
     settings.RETINUE_SANDBOX_LIMITS = replace(settings.RETINUE_SANDBOX_LIMITS, disk_bytes=10)
     assert "in `paths`" in plays(sh("true")).calls()[0]["note"]

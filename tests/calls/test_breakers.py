@@ -122,7 +122,7 @@ def test_a_tool_that_is_down_for_everyone_is_rested_and_then_tried_again(acme, r
     run_of(*acts(2))
     sent = len(service.received)
     assert (run_of(calls("act")).call_statuses(), len(service.received)) == (["failed"], sent)
-    assert "down for everyone" in model.told()
+    assert "down for every run" in model.told()
 
     answer_with(service, 200)
     with tenant_scope(acme.id):

@@ -96,7 +96,7 @@ def test_a_change_that_is_not_watched_matters_only_to_the_requirement(acme, ask,
     ("change", "status", "told"),
     [
         ({"arguments": {"order": "'Z-0'"}}, "failed", "HTTP 404"),
-        ({"arguments": {"order": "args.missing"}}, "failed", "could not be made"),
+        ({"arguments": {"order": "args.missing"}}, "failed", "could not be built"),
         ({"arguments": {"order": "17"}}, "failed", "do not fit look_up_order"),
         ({"require": "preview.missing > 0"}, "denied", "could not be checked"),
     ],

@@ -49,7 +49,7 @@ def pages(count, size=4000):
 
 
 def first_after_hand_off(model):
-    return next(request for request in model.requests if "begins afresh" in str(request["messages"][0]))
+    return next(request for request in model.requests if "restarts here" in str(request["messages"][0]))
 
 
 def test_compaction_goes_on_from_a_summary_and_the_last_exchanges(acme, model, worker, reader):

@@ -117,7 +117,7 @@ def test_a_finish_beside_a_rejected_or_edited_call_does_not_count(acme, support,
     worker.drain()
     acme.reviewer.post(f"/approvals/{acme.reviewer.inbox()[0]['id']}/{verb}", **body)
     worker.drain()
-    assert "did not count" in text_of(model.results()[1])
+    assert "had no effect" in text_of(model.results()[1])
     assert (run["outcome"], run["output"]) == ("partial", "It was not refunded in full.")
 
 

@@ -99,7 +99,7 @@ def test_a_refusal_records_its_category(acme, agent, model, worker):
     model.will(stop_reason="refusal", stop_details={"type": "refusal", "category": "cyber"})
     run = acme.start()
     worker.drain()
-    assert run["stop_detail"] == "The model refused to go on (cyber)."
+    assert run["stop_detail"] == "The model refused to continue (cyber)."
 
 
 def test_empty_text_is_not_sent_back(acme, agent, model, worker):

@@ -85,7 +85,7 @@ def test_one_call_is_undone_once_by_a_run_with_no_model(acme, booked, undo, mode
     assert [each["undone_by"] for each in booked.calls()] == [call["id"], None]
     assert booked.event_types()[-1] == "tool_call.undone"
     again = acme.integrator.refused("POST", f"/tool-calls/{first['id']}/undo")
-    assert (again["status"], "undone already" in again["detail"]) == (409, True)
+    assert (again["status"], "already undone" in again["detail"]) == (409, True)
 
 
 def test_a_run_is_undone_in_reverse_and_says_what_stays(acme, undo, model, service, worker):
@@ -236,9 +236,9 @@ def test_a_live_run_is_told_that_its_call_was_undone(acme, undo, model, worker):
 @pytest.mark.parametrize(
     ("call", "reply", "reason"),
     [
-        (calls("look"), ({}, 200), "It is a read"),
-        (calls("book", room=1), ({}, 400), "It is failed"),
-        (calls("book", room=1), ({}, 500), "It is outcome_unknown"),
+        (calls("look"), ({}, 200), "The call is a read"),
+        (calls("book", room=1), ({}, 400), "status is failed"),
+        (calls("book", room=1), ({}, 500), "status is outcome_unknown"),
         (calls("book", room=1), ({}, 200), "`result.booking` gives no JSON value"),
     ],
 )

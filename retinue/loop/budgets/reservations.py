@@ -80,7 +80,7 @@ def check_price(run: Run, prices: Prices) -> str | None:
         return None
     return (
         f"A dollar limit applies, and {run.loop.model} has no known price. "
-        f"An admin can give one in `prices`, with PATCH /v1/model-providers/{run.loop.provider_id}."
+        f"An admin can set a price in `prices`, with PATCH /v1/model-providers/{run.loop.provider_id}."
     )
 
 

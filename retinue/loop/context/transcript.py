@@ -195,7 +195,7 @@ def _make_tool_result(call: ToolCall) -> Block:
         notes.insert(0, f"A person changed this call's arguments to {jsontext.dumps(call.unbound_arguments)}.")
     unsettled = call.status in (CallStatus.EXECUTING, CallStatus.OUTCOME_UNKNOWN)
     if call.status == CallStatus.EXECUTING:
-        notes.append("The run ended while this call was under way. It may have taken effect.")
+        notes.append("The run ended while this call was executing. The call may have taken effect.")
     content = [make_text_block(note) for note in notes if note]
     if call.result and not unsettled:
         content.append({"type": "result_of", "tool_call": call.id})

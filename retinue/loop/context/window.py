@@ -23,13 +23,13 @@ MAX_RESULT_CHARACTERS = 20_000
 SMALLEST_WINDOW = 2000
 
 _REMINDER = (
-    f"This conversation is nearly full. Call `{HAND_OFF}` now, by itself, with all that you need to go on. "
-    "You then continue in a fresh one."
+    f"This conversation is nearly full. Call `{HAND_OFF}` now, by itself, with everything you need to continue. "
+    "You will then continue in a new conversation."
 )
-_WAS_FULL = "Your conversation was full, and begins afresh here. Do not repeat what you have done."
+_WAS_FULL = "Your conversation was full, and restarts here. Do not repeat what you have done."
 _REFUSED = (
-    "Your conversation was refused, and begins afresh here without its files and results. Do not repeat what you "
-    "have done, and do not open again a file that may have caused this error: {}"
+    "The model API refused your conversation, so it restarts here without its files and results. Do not repeat "
+    "what you have done, and do not reopen a file that may have caused this error: {}"
 )
 
 
@@ -114,10 +114,10 @@ def _shorten(run: Run, summary: str | None, *, keeps_exchanges: bool = True, pro
     opening = [
         *message_history.quote_history(run, **{name: room * fraction for name, fraction in fractions.items()}),
         why,
-        latest_summary and f"Your hand-off{'' if summary else ', which is from some steps back'}:\n{latest_summary}",
+        latest_summary and f"Your hand-off{'' if summary else ', written several steps ago'}:\n{latest_summary}",
     ]
     blocks = [*(make_text_block(text) for text in opening if text), *briefing.make_opening_blocks(run)]
-    blocks.append(make_text_block("Your last exchanges follow." if kept else "Go on with the work."))
+    blocks.append(make_text_block("Your last exchanges follow." if kept else "Continue the work."))
     reason = "hand_off" if summary else "history_refused" if provider_error else "full"
     how = {"reason": reason, "mode": config["mode"], "hand_off": summary and latest_summary}
     segments.begin_shorter(run, last, blocks, kept, hand_off=latest_summary, how=how)

@@ -84,5 +84,5 @@ def _resolve_reference(run: Run, reference: str | None) -> str | Content:
         return message.input
     call = calls.filter(Q(pk=reference) | Q(external_id=reference.replace("\0", ""))).first()
     if not call:
-        raise Invalid("reference", "No call of yours has this id. Leave `reference` out to list them.")
+        raise Invalid("reference", "No call of yours has this id. Omit `reference` to list your calls.")
     return ledger.find_whole_result(call) or call.result or call.note

@@ -25,7 +25,7 @@ def close_step(run: Run, calls: list[ToolCall]) -> None:
     for call in sorted(controls, key=lambda call: call.tool_name != ESCALATE):
         is_alone = all(other.is_control for other in calls)
         if objection := _find_objection(run, call, as_planned=as_planned, is_first=accepted is None, is_alone=is_alone):
-            ledger.settle(call, CallStatus.FAILED, f"This did not count, and the run is not over: {objection}")
+            ledger.settle(call, CallStatus.FAILED, f"This call had no effect, and the run is not over: {objection}")
             as_planned = as_planned and call.tool_name != ESCALATE
         else:
             note = "Asked. The answer follows." if call.tool_name == ASK_USER else "Recorded."
@@ -56,10 +56,10 @@ def _find_objection(run: Run, call: ToolCall, *, as_planned: bool, is_first: boo
     if not is_first:
         return "another call in this turn has stopped the run."
     if run.loop.has_messages and call.tool_name in (FINISH, ASK_USER):
-        return "a message has come meanwhile. Read it, then decide again."
+        return "a new message has arrived. Read it, then decide again."
     if call.tool_name in (FINISH, PROPOSE_CONTRACT) and run.loop.owes_contract != (call.tool_name == PROPOSE_CONTRACT):
         if call.tool_name == PROPOSE_CONTRACT:
-            return "no contract is to be agreed now."
+            return "no contract is needed now."
         if call.arguments.get("outcome") != "failed":
             return f"first agree the contract, with `{PROPOSE_CONTRACT}`."
     if call.tool_name != FINISH:

@@ -28,11 +28,11 @@ class Contract(Check):
     """Denies every write until the primary agent and its evaluator have agreed what counts as done."""
 
     def list_rules(self, run: Run, call: ToolCall, effects: Effects) -> list[Rule]:
-        rule = Rule("no_contract", Gate.DENY, "Nothing is changed before the contract is agreed.")
+        rule = Rule("no_contract", Gate.DENY, "Writes are not allowed until the contract is agreed.")
         return [rule] if effects.writes and run.loop.owes_contract else []
 
     def advise(self, call: ToolCall) -> str | None:
-        return "Make it once that is done." if call.rule["kind"] == "no_contract" else None
+        return "Agree the contract, then call again." if call.rule["kind"] == "no_contract" else None
 
 
 def is_role_turn(run: Run) -> bool:
@@ -81,7 +81,7 @@ def reopen_contract(run: Run) -> None:
     """Void the contract after an interrupt, which may have changed what counts as done."""
     if run.loop.has_roles and run.loop.phase == Phase.WORK and run.loop.role_state.get("contract"):
         _update_state(run, contract=None, proposals=0)
-        _queue_files(run, {role_prompts.CONTRACT: "None is agreed.\n"})
+        _queue_files(run, {role_prompts.CONTRACT: "No contract is agreed.\n"})
         _enter_phase(run, Phase.CONTRACT)
         _add_instructions(run, "The user has interrupted, so the contract is void.")
 
@@ -144,12 +144,12 @@ def _take_review(run: Run, evaluator: Run) -> None:
         data = {"sprint": run.loop.sprint, "criteria": contract, "agreed": review["agreed"]}
         run.record_event("contract.settled", data, actor=evaluator.agent_actor)
         _enter_phase(run, Phase.WORK)
-        text = "The evaluator agrees." if review["agreed"] else "You two did not agree, so the evaluator's list holds."
+        text = "The evaluator agrees." if review["agreed"] else "No agreement, so the evaluator's list applies."
         _add_instructions(run, text)
     else:
         _enter_phase(run, Phase.CONTRACT)
         criteria = review.get("criteria")
-        counterproposal = f"\nIt would have:\n{role_prompts.format_numbered(criteria)}" if criteria else ""
+        counterproposal = f"\nThe evaluator proposes:\n{role_prompts.format_numbered(criteria)}" if criteria else ""
         run.add_notice(f"The evaluator does not agree. Propose again. {review.get('objections', '')}{counterproposal}")
 
 
@@ -171,12 +171,14 @@ def _apply_evaluation(run: Run, evaluation: Evaluation, *, is_resumed: bool) -> 
         run.loop.round += 1
         _enter_phase(run, Phase.WORK)
         left = allowed - (run.loop.round - 1) % allowed
-        run.add_notice(f"Your work has not passed. Rounds left: {left}. Mend it, and call `finish` again.\n{findings}")
+        run.add_notice(f"Your work has not passed. Rounds left: {left}. Fix it, and call `finish` again.\n{findings}")
     else:
         best = next(one for one in rounds if one.is_best)
         _update_state(run, judged=True)
         run.output = best.output
-        detail = f"The last round has not passed. The best is round {best.round}, with {best.score:g}: {best.id}."
+        detail = (
+            f"The last round did not pass. The best was round {best.round}, with a score of {best.score:g}: {best.id}."
+        )
         _stop_for_person(run, OUT_OF_ROUNDS, detail)
 
 
@@ -185,7 +187,7 @@ def _end_sprint(run: Run, notice: str) -> None:
         run.add_notice(notice)
         _begin_sprint(run, (run.loop.sprint or 1) + 1)
     elif run.loop.has_messages:  # A run cannot end with an undelivered message.
-        run.add_notice(f"{notice} But a message has come meanwhile. See to it, and call `finish` again.")
+        run.add_notice(f"{notice} But a new message has arrived. Handle it, and call `finish` again.")
         run.loop.round = (run.loop.round or 0) + 1
         _enter_phase(run, Phase.WORK)
     else:

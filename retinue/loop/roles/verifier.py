@@ -26,12 +26,12 @@ class Verifier(Check):
             rubric = find(Rubric, tool.verifier["rubric"], field="rubric")
             request, described = role_runs.quote_user_input(run), f"{tool.name}. {tool.description}"
             prompt = role_prompts.write_verifier_prompt(request, described, call.unbound_arguments, rubric)
-            if sent := [f"It would send run/{one['path']} as {one['source']}." for one in call.sent_files]:
+            if sent := [f"The call would send run/{one['path']} as {one['source']}." for one in call.sent_files]:
                 prompt += "\n\n" + "\n".join(sent)
             agent, schema = tool.verifier["agent"], role_prompts.SCORES_SCHEMA
             verifier = role_runs.start(run, Phase.VERIFICATION, agent, prompt, schema, rubric=rubric)
         except DomainError:
-            _store_rule(call, Gate.REVIEW, "Its verifier could not be started, so a person has to check it.")
+            _store_rule(call, Gate.REVIEW, "The verifier could not be started, so a person must check the call.")
         else:
             ledger.save(call, awaits_run_id=verifier.id, verification={"if_failed": tool.verifier["if_failed"]})
         return True
@@ -42,17 +42,19 @@ class Verifier(Check):
         if (verifier := Run.objects.get(pk=call.awaits_run_id)).status not in ENDED:
             return True
         if verifier.status != RunStatus.COMPLETED:
-            _store_rule(call, Gate.REVIEW, "Its verifier gave no answer, so a person has to check it.", run=verifier.id)
+            _store_rule(
+                call, Gate.REVIEW, "The verifier gave no answer, so a person must check the call.", run=verifier.id
+            )
             return False
         evaluation = scoring.add(run, verifier, Evaluation.Kind.VERIFICATION, tool_call_id=call.id)
         same = run_tree.find_calls_in_tree(run).filter(fingerprint=call.fingerprint).exclude(pk=call.pk)
         if not evaluation.passed:
-            gate, reason = Gate(call.verification["if_failed"]), "It has not passed its verifier."
+            gate, reason = Gate(call.verification["if_failed"]), "The call did not pass the tool's verifier."
         elif same.filter(status=CallStatus.DENIED, rule__kind="verifier").exists():
             # Otherwise the agent could repeat the call until a verifier happens to pass it.
-            gate, reason = Gate.REVIEW, "Its verifier has both failed and passed it, so a person has to check it."
+            gate, reason = Gate.REVIEW, "The verifier passed a call that it failed earlier, so a person must check it."
         else:
-            gate, reason = Gate.ALLOW, "Its verifier has passed it."
+            gate, reason = Gate.ALLOW, "The call passed the tool's verifier."
         _store_rule(call, gate, reason, run=verifier.id, evaluation=evaluation.id)
         return False
 
@@ -60,7 +62,7 @@ class Verifier(Check):
         if call.rule["kind"] != "verifier":
             return None
         findings = role_prompts.format_findings(Evaluation.objects.get(pk=call.rule["evaluation"]))
-        return f"Mend it before you try again. {findings}"
+        return f"Fix the call before you try again. {findings}"
 
 
 def _is_verified(call: ToolCall) -> bool:
