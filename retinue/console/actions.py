@@ -68,7 +68,7 @@ ACTIONS: dict[str, Action] = {
     "runs.cancel": Action(
         "Cancel run",
         "Cancelled.",
-        "What waits is never sent. What was sent stays.",
+        "Waiting calls will not be sent. Calls that were already sent are not undone.",
         is_destructive=True,
         applies=_is_live,
     ),
@@ -82,7 +82,7 @@ ACTIONS: dict[str, Action] = {
     "runs.fork": Action(
         "Fork",
         "Forked.",
-        "A new run goes on from the end of this step. No call is sent again, and no approval carries over.",
+        "A new run continues from the end of this step. No call is sent again, and no approval carries over.",
         applies=lambda run: not (run["parent_run"] or run["undoes"] or run["eval_run"] or run["erased_at"]),
         parameters=lambda run: {"step": run["usage"]["steps"]},
     ),
@@ -94,7 +94,7 @@ ACTIONS: dict[str, Action] = {
     "runs.erase": Action(
         "Erase",
         "Erased.",
-        "Its content goes for good. The record still shows that it happened.",
+        "The run's content is erased permanently. The audit log still shows that the run happened.",
         is_destructive=True,
         plan="runs.erase_plan",
         reply_template="erased",
@@ -102,18 +102,22 @@ ACTIONS: dict[str, Action] = {
     ),
     "evaluations.overrule": Action("Overrule", main_fields="criterion score note keep_as_example"),
     **_make_crud_actions(
-        "agents", "an agent", _AGENT_FIELDS, "Its live runs fail, and its grants end.", exclude="if_version"
+        "agents",
+        "an agent",
+        _AGENT_FIELDS,
+        "The agent's active runs fail, and its grants are revoked.",
+        exclude="if_version",
     ),
     "agents.draft": Action(
         "Draft a version",
-        "Drafted. No run takes it until it is promoted or rolled out.",
+        "Drafted. No run uses this version until it is promoted or rolled out.",
         main_fields="instructions model",
         exclude="from_version parts",
     ),
     "agents.promote": Action(
         "Promote",
-        "It is live.",
-        "New runs take this version.",
+        "The version is live.",
+        "New runs will use this version.",
         applies=lambda row: row["status"] == "draft",
         parameters=_get_version_parameters,
     ),
@@ -130,19 +134,21 @@ ACTIONS: dict[str, Action] = {
     "rollouts.create": Action(
         "Roll out",
         "The rollout has begun.",
-        "A share of new runs takes this version.",
+        "A percentage of new runs will use this version.",
         main_fields="version percent sticky_by",
         applies=lambda row: row["status"] == "draft",
         parameters=lambda row: {"version": row["version"]},
     ),
     "rollouts.update": Action("Change share", applies=_is_active),
     "rollouts.promote": Action(
-        "Promote", "The candidate is live.", "Every new run takes the candidate.", applies=_is_active
+        "Promote", "The candidate is live.", "Every new run will use the candidate.", applies=_is_active
     ),
     "rollouts.rollback": Action("Roll back", "Rolled back.", is_immediate=True, applies=_is_active),
-    "grants.create": Action("Grant a tool", "Granted.", "It counts at once, in live runs too.", main_fields="tool"),
+    "grants.create": Action(
+        "Grant a tool", "Granted.", "This applies at once, even to active runs.", main_fields="tool"
+    ),
     "grants.update": Action("Terms"),
-    "grants.delete": Action("Revoke", "Revoked.", "It counts at once, in live runs too.", is_destructive=True),
+    "grants.delete": Action("Revoke", "Revoked.", "This applies at once, even to active runs.", is_destructive=True),
     **_make_crud_actions(
         "tools",
         "a tool",
@@ -152,7 +158,7 @@ ACTIONS: dict[str, Action] = {
     "tools.accept": Action(
         "Accept",
         "Accepted.",
-        "Agents that are granted it then take it as it stands here. Leave a field empty to take what is suggested.",
+        "Agents with a grant will use the tool as shown here. Leave a field empty to use the suggested value.",
         hidden="as_of",
         applies=lambda tool: tool["pending"],
         parameters=lambda tool: {"as_of": tool["pending"]["since"]},
@@ -166,7 +172,7 @@ ACTIONS: dict[str, Action] = {
     "tools.accept_many": Action(
         "Accept all that wait",
         "Accepted.",
-        "Leave a field empty to take what the source suggests for each tool.",
+        "Leave a field empty to use the value that the source suggests for each tool.",
         exclude="tools",
         hidden="as_of source",
         parameters=lambda source: {"source": source["id"], "as_of": source["synced_at"]},
@@ -174,7 +180,7 @@ ACTIONS: dict[str, Action] = {
     **_make_crud_actions("tool_sources", "an import", intro="Give an MCP server or an OpenAPI document, and not both."),
     "tool_sources.sync": Action("Look for changes", "Read again. Any change waits for you.", is_immediate=True),
     **_make_crud_actions(
-        "policies", "a policy", intro="It sets a gate for the calls that fit, such as when `args.cents > 50000`."
+        "policies", "a policy", intro="A policy sets the gate for matching calls, such as when `args.cents > 50000`."
     ),
     **_make_crud_actions(
         "caps",
@@ -225,7 +231,7 @@ ACTIONS: dict[str, Action] = {
     **_make_crud_actions("memories", "a memory"),
     **_make_crud_actions("workspaces", "a workspace", "name"),
     "workspace_grants.create": Action("Give access", intro="To one agent, one member or one group."),
-    "workspace_grants.delete": Action("Revoke", "Revoked.", "It counts at once.", is_destructive=True),
+    "workspace_grants.delete": Action("Revoke", "Revoked.", "This applies at once.", is_destructive=True),
     "files.upload": Action("Upload a file", "Uploaded."),
     "files.delete": Action(
         "Delete",
@@ -241,7 +247,7 @@ ACTIONS: dict[str, Action] = {
         applies=lambda file: not file["deleted"],
         parameters=lambda file: {"id": file["workspace"], "path": file["path"], "version": file["version"]},
     ),
-    **_make_crud_actions("eval_sets", "an eval set", on_deleting="Its cases go for good."),
+    **_make_crud_actions("eval_sets", "an eval set", on_deleting="The set's cases are deleted permanently."),
     **_make_crud_actions("eval_cases", "a case", "name kind input expect"),
     "eval_sets.import_cases": Action("Import cases", "Imported.", "JSON Lines or CSV, saved as UTF-8."),
     "eval_sets.capture": Action("Save as a case", "Saved as a case.", hidden="run"),

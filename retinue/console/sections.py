@@ -37,7 +37,7 @@ _ALL = [
     Section(
         "agents",
         "Agents",
-        "Each has its own identity, and only the tools that it is granted.",
+        "Each agent has its own identity, and only the tools that it is granted.",
         "name model autonomy version paused_at",
         "agents.draft agents.explain agents.pause agents.resume",
         (
@@ -101,13 +101,13 @@ _ALL = [
     Section(
         "caps",
         "Caps",
-        "Running totals across runs, past which a call needs a person or is denied.",
+        "Limits on totals across runs. A call over a cap needs approval or is denied.",
         "name tools max window_seconds gate",
     ),
     Section(
         "eval_sets",
         "Eval sets",
-        "Cases that a new version is tried on. Save any run as one.",
+        "Test cases for new agent versions. You can save a run as a case.",
         "name agent description",
         "eval_runs.create eval_sets.import_cases",
         (
@@ -132,7 +132,7 @@ _ALL = [
     Section(
         "eval_runs",
         "Comparisons",
-        "A version tried on an eval set, beside another.",
+        "An agent version tested on an eval set, and compared with another version.",
         _EVAL_RUN_COLUMNS,
         "eval_runs.cancel",
         (
@@ -150,7 +150,7 @@ _ALL = [
         "rubrics", "Rubrics", "The criteria by which evaluators and verifiers score work.", "name version created_at"
     ),
     Section("prompts", "Prompts", "Saved requests, with blanks to fill in.", "name agent description"),
-    Section("schedules", "Schedules", "Runs that start by the clock.", "name agent cron enabled next_at last_error"),
+    Section("schedules", "Schedules", "Runs that start at set times.", "name agent cron enabled next_at last_error"),
     Section(
         "workspaces",
         "Files",
@@ -197,7 +197,7 @@ _ALL = [
     Section(
         "api_keys",
         "API keys",
-        "For programs. A key never exceeds its member.",
+        "Keys for programs. A key never has more access than its member.",
         "name member roles last_four expires_at",
     ),
     Section(

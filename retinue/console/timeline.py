@@ -23,7 +23,7 @@ _MILESTONES = {
     "run.erased": ("Its content was erased", None),
     "model.failed": ("The model did not answer", "error"),
     "question.expired": ("Nobody answered in time", None),
-    "segment.started": ("The conversation began afresh", "hand_off"),
+    "segment.started": ("A new conversation segment began", "hand_off"),
     "stage.entered": ("Stage", "stage"),
 }
 

@@ -17,7 +17,7 @@ _ERROR_TEXTS = {
     "not_unknown": "Someone has settled this meanwhile. Nothing was done.",
     "expired": "This has expired.",
     "needs_review": "This needs a review of its own.",
-    "idempotency_key_reused": "This form has been sent already. Open it afresh to do it again.",
+    "idempotency_key_reused": "This form has been sent already. Open the form again to repeat the action.",
 }
 _LABELS = {
     "needs_human": "Needs a person",

@@ -50,7 +50,7 @@ def test_a_stale_card_does_not_answer_the_next_question_or_stop(acme, desk, mode
     owner.submit(stale, "reply" if verb == "reply" else "resume", **{words: "No, do something else."})
     model.will(stops())
     worker.drain()
-    assert "no longer waits for this" in owner.submit(stale, verb, **{words: "Yes."}).text
+    assert "no longer waiting on this item" in owner.submit(stale, verb, **{words: "Yes."}).text
     assert run["status"] in ("waiting_for_input", "needs_human")
 
 

@@ -129,7 +129,7 @@ class _ActionPage:
         try:
             return dict(signing.loads(shown, salt=self.name)) if (shown := self.request.POST.get("initial")) else {}
         except signing.BadSignature:
-            raise ApiError(400, [{"code": "stale", "detail": "This form is damaged. Open it afresh."}]) from None
+            raise ApiError(400, [{"code": "stale", "detail": "This form is damaged. Open it again."}]) from None
 
     def _fetch_subject(self) -> Any:
         """Fetch the object that the action applies to, or return None if no operation reads it."""

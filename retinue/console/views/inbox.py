@@ -57,7 +57,7 @@ def item(request: Request, id: str) -> HttpResponse:
     if found.get("superseded_by"):
         messages.info(request, "That request was replaced by this one.")
         return redirect(f"{_INBOX}/{found['superseded_by']}")
-    messages.info(request, "That no longer waits for anyone. This is its run.")
+    messages.info(request, "That item is no longer waiting. This is its run.")
     return redirect(f"{HOME}/runs/{found['run']}")
 
 
@@ -163,7 +163,7 @@ def _reject(api: ApiClient, id: str, posted: Any) -> str:
 
 def _claim(api: ApiClient, id: str, posted: Any) -> str:
     api("approvals.claim", {}, id=id)
-    return "It is yours for 30 minutes."
+    return "Claimed. It is yours for 30 minutes."
 
 
 def _release(api: ApiClient, id: str, posted: Any) -> str:
@@ -178,7 +178,7 @@ def _reply(api: ApiClient, id: str, posted: Any) -> str:
 
 def _resolve(api: ApiClient, id: str, posted: Any) -> str:
     api("tool_calls.resolve", {"happened": posted.get("happened"), **_read_texts(posted, "result")}, id=id)
-    return "Recorded. The run goes on."
+    return "Recorded. The run continues."
 
 
 def _resume(api: ApiClient, id: str, posted: Any) -> str:

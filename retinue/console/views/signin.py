@@ -34,7 +34,7 @@ PASSWORD = "password"
 STEP_SECONDS = 600
 
 _TENANT_COOKIE, _PENDING_COOKIE, _OIDC_COOKIE = "retinue_tenant", "retinue_halfway", "retinue_oidc"
-_BAD_LINK = "This link has expired, has been used or is not whole."
+_BAD_LINK = "This link has expired, has been used or is incomplete."
 _BAD_INVITE = f"{_BAD_LINK} Ask an admin to invite you again."
 
 
@@ -136,7 +136,7 @@ def oidc_start(request: HttpRequest, id: str) -> HttpResponse:
                 return _set_signed_cookie(
                     request, redirect(url), _OIDC_COOKIE, begun | {"next": _read_field(request, "next")}
                 )
-    return _start_again(request, "This way of signing in is no longer there.")
+    return _start_again(request, "This sign-in method is no longer available.")
 
 
 @public("GET")
