@@ -14,8 +14,8 @@ from retinue.tools.dispatch import Delivery, Dispatch, Result
 from retinue.tools.models import ToolVersion
 
 _SELF_UPDATE_FIELDS = {
-    "description": "Proposes new instructions for yourself, in place of all of your present ones. A person reviews the "
-    "difference, and they apply from the next run. Not for other agents, and not for a note about this task.",
+    "description": "Proposes new instructions for yourself, replacing all of your current ones. A person reviews the "
+    "change, which applies from the next run. Not for other agents, and not for a note about this task.",
     "describe": '"Change the instructions of " + agent.name',
     "preview": {
         "tool": "retinue_agents_diff",
@@ -26,7 +26,7 @@ _SELF_UPDATE_FIELDS = {
 }
 _INHERITS = "this run's context and budget, and has only the tools that both agents are granted."
 _REMARKS = {
-    "runs.create": f" It inherits {_INHERITS} For its result, call retinue_runs_get with `wait`.",
+    "runs.create": f" The new run inherits {_INHERITS} For its result, call retinue_runs_get with `wait`.",
     "schedules.create": f" Each of its runs inherits {_INHERITS}",
 }
 

@@ -77,7 +77,7 @@ LISTED: dict[str, Listing] = {
         hidden=("context",),
         requires=("agent", "input"),
     ),
-    "schedules.delete": Listing(_write(Risk.LOW, "Ends a schedule")),
+    "schedules.delete": Listing(_write(Risk.LOW, "Deletes a schedule")),
     **dict.fromkeys(["schedules.list", "schedules.get"], _read("context")),
     "runs.cancel": Listing(_write(Risk.LOW, "Ends a run", reversible=False), ("note",), hidden=_HIDDEN_IN_RUN),
     "runs.hold": Listing(_write(Risk.MEDIUM, "Keeps a run from being erased"), ("reason",), hidden=_HIDDEN_IN_RUN),

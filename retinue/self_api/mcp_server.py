@@ -14,7 +14,7 @@ from retinue.core import jsontext
 from retinue.self_api import operations
 from retinue.self_api.operations import Operation, Reply
 
-_INSTRUCTIONS = "Retinue's REST API, less what is for people only: deciding, and whatever else confers authority."
+_INSTRUCTIONS = "Retinue's REST API, without the operations that only people may use, such as approving or granting."
 
 
 async def serve(scope: Any, receive: Any, send: Any) -> None:

@@ -22,16 +22,8 @@ from retinue.tools.requests import build_request, find_placeholders
 POLL_SECONDS = 0.25
 KEY_ARGUMENT = "idempotency_key"
 
-_KEY_SCHEMA = {"type": "string", "description": "Give the same one again to repeat this call safely, for a day."}
+_KEY_SCHEMA = {"type": "string", "description": "Reuse the same key within 24 hours to retry this call safely."}
 _ORIGIN = "http://retinue"
-# The document describes these operations only by their resource, so each gets an opening sentence.
-_OPENINGS = {
-    "list": "Lists {}.",
-    "get": "Reads one record of {}.",
-    "create": "Adds to {}.",
-    "update": "Changes one of {}.",
-    "delete": "Deletes one of {}.",
-}
 
 
 @dataclass(frozen=True)
@@ -47,11 +39,9 @@ class Operation:
         self.id, self.listing, self.http, self._schema = offer.name, listing, offer.http, offer.input_schema
         self.tool_name = BUILTIN_PREFIX + self.id.replace(".", "_")
         path = self.http["url"].removeprefix(_ORIGIN)
-        resource, _, verb = self.id.replace("_", " ").partition(".")
-        opening = _OPENINGS.get(verb, "").format(resource)
         # A tool has no headers or roles, so the text about them is removed.
         summary = re.sub(r"(?s)(With `Accept|Role:).*", "", offer.description)
-        self.description = " ".join(f"{opening} {summary} ({self.http['method']} {path})".split())
+        self.description = " ".join(f"{summary} ({self.http['method']} {path})".split())
         # The view is resolved once, from the template. An id such as `export` could otherwise match another route.
         view: Any = resolve(re.sub(r"\{\w+\}", "x", path)).func
         self._view, self.roles = view, set(view.cls.roles[view.actions[self.http["method"].lower()]])
