@@ -63,6 +63,14 @@ class ConventionsSchema(AutoSchema):
             parameters.append(OpenApiParameter(idempotency.HEADER, str, OpenApiParameter.HEADER, description=hint))
         return parameters
 
+    def _get_filter_parameters(self) -> list[Any]:
+        """Add each flag filter's `help_text`, which drf-spectacular drops if a filter overrides its type."""
+        parameters: list[Any] = super()._get_filter_parameters()  # type: ignore[no-untyped-call]
+        for parameter in parameters:
+            if help_text := self.view.filterset_class.base_filters[parameter["name"]].extra.get("help_text"):
+                parameter.setdefault("description", help_text)
+        return parameters
+
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         if operation := super().get_operation(*args, **kwargs):
             schema = self.resolve_serializer(ErrorSerializer(), "response").ref
