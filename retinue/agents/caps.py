@@ -58,7 +58,7 @@ def _check(cap: Cap) -> None:
             with as_field_error(field):
                 count(cap.terms, {})
     if cap.reviewers and cap.gate == Gate.DENY:
-        raise Invalid("reviewers", "With the gate `deny` nobody is asked. This needs `confirm` or `review`.")
+        raise Invalid("reviewers", "`reviewers` requires the gate `confirm` or `review`, and the gate is `deny`.")
     deferred.check(lambda: rule_checks.check_arguments(cap))
 
 

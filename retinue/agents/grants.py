@@ -43,7 +43,7 @@ def grant_tool(agent: Agent, *, actor: Actor, tool: str, **terms: Any) -> Grant:
     _lock_additions(agent)
     found = find(Tool, tool, field="tool")
     if existing := find_grants(agent).filter(content_object=found).first():
-        detail = f"This agent has a grant for {found.name} already. Change it with PATCH: {existing.id}."
+        detail = f"This agent already has a grant for {found.name}. Change the grant {existing.id} with PATCH."
         raise Invalid("tool", detail, code="unique")
     return _add(agent, [found], actor, **terms)[0]
 
@@ -58,7 +58,7 @@ def grant_source(agent: Agent, *, actor: Actor, source: str, **terms: Any) -> li
         raise Conflict("archived", "This agent was deleted and cannot change.")
     accepted = Tool.objects.filter(LIVE, source=find(ToolSource, source, field="source"), declares_effects=True)
     if not accepted.exists():
-        detail = "None of its tools is accepted yet. Accept them with POST /v1/tools/bulk/accept."
+        detail = "None of this source's tools is accepted yet. Accept them with POST /v1/tools/bulk/accept."
         raise Invalid("source", detail, code="nothing_accepted")
     just_revoked = find_revoked_meanwhile(agent).values("tool")
     tools = accepted.exclude(grants__user_id=agent.identity_id).exclude(pk__in=just_revoked)
@@ -149,7 +149,7 @@ def _add(agent: Agent, tools: Sequence[Tool], actor: Actor, **terms: Any) -> lis
             _check_terms(tool, all_terms)
         except Invalid as error:
             if error.field not in terms:
-                error.detail += f" The agent's last grant had this `{error.field}`. Grant the tool with a new one."
+                error.detail += f" This `{error.field}` comes from the agent's last grant. Send a new value for it."
             raise
         grant = Grant.objects.create(user=agent.identity, permission=permission, content_object=tool, **all_terms)
         _record("created", agent, grant, "after", actor)

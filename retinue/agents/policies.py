@@ -60,12 +60,12 @@ def _check(policy: Policy) -> None:
     if policy.loosens and not policy.tool_id:
         raise Invalid("loosens", "A policy that loosens must name its `tool`.")
     if policy.loosens and policy.gate == Gate.DENY:
-        raise Invalid("loosens", "A policy that denies loosens nothing. Leave `loosens` out.")
+        raise Invalid("loosens", "A policy with the gate `deny` cannot loosen. Leave `loosens` out.")
     lasts = policy.expires_in_seconds or int(EXPIRES_AFTER.total_seconds())
     if (policy.reviewers or {}).get("escalate_after_seconds", 0) >= lasts:
         detail = f"The approval would expire, after {lasts:,} seconds, before it could escalate."
         raise Invalid("reviewers.escalate_after_seconds", detail)
     for name in ("reviewers", "expires_in_seconds"):
         if getattr(policy, name) and policy.gate not in (Gate.CONFIRM, Gate.REVIEW):
-            raise Invalid(name, f"With the gate `{policy.gate}` nobody is asked. This needs `confirm` or `review`.")
+            raise Invalid(name, f"`{name}` requires the gate `confirm` or `review`, not `{policy.gate}`.")
     deferred.check(lambda: rule_checks.check_arguments(policy))

@@ -29,9 +29,9 @@ def delete_rubric(rubric: Rubric, *, actor: Actor) -> None:
 def _check(rubric: Rubric) -> None:
     names = [criterion["name"] for criterion in rubric.criteria]
     if len({name.casefold() for name in names}) != len(names):
-        raise Invalid("criteria", "Give each criterion a `name` of its own.")
+        raise Invalid("criteria", "Each criterion needs a unique `name`.")
     if len(rubric.examples) > MAX_EXAMPLES:
-        raise Invalid("examples", f"A rubric is limited to {MAX_EXAMPLES} examples. An admin can take some out.")
+        raise Invalid("examples", f"A rubric is limited to {MAX_EXAMPLES} examples. An admin can remove some.")
     for example in rubric.examples:
         if example["criterion"] not in names:
             raise Invalid("examples", f"An example is for {example['criterion']!r}, which is not among the criteria.")

@@ -105,7 +105,7 @@ def list_warnings(rule: Policy | Cap) -> list[str]:
         return []
     found = [*_find_missing_reviewers(rule.reviewers or {}), *(problem for _, problem in _find_unknown_arguments(rule))]
     deleted = Tool.objects.filter(~LIVE, pk__in=_get_tool_ids(rule)).values_list("name", flat=True)
-    found += [f"Its tool {name} was deleted. It does not apply to a new tool of that name." for name in deleted]
+    found += [f"The tool {name} was deleted. This rule does not apply to a new tool of that name." for name in deleted]
     if isinstance(rule, Policy) and rule.gate == Gate.ALLOW and not rule.loosens:
         found.append(NEEDS_LOOSENS)
     return found
@@ -120,7 +120,7 @@ def _find_missing_reviewers(wanted: Mapping[str, Any]) -> Iterator[str]:
             known = ", ".join(sorted({name for one in reviewers for name in one.groups})[:20]) or "none"
             yield (
                 f"The group `{group}` has {count or 'no'} reviewer{'' if count == 1 else 's'}, and an approval needs "
-                f"{needed}. Add people with the reviewer role to it, or correct its name. Groups in use: {known}."
+                f"{needed}. Add reviewers to the group, or correct its name. Groups in use: {known}."
             )
 
 
@@ -144,9 +144,9 @@ def _find_unknown_arguments(rule: AnyRule, versions: Sequence[ToolVersion] | Non
 
 def _explain(path: str, version: ToolVersion | None) -> str:
     if version is None:
-        return f"It reads `args.{path}`, and no tool has that argument."
+        return f"The rule reads `args.{path}`, but no tool has that argument."
     names = ", ".join(version.aliases.get(key, key) for key in version.model_schema["properties"])[:500] or "none"
-    return f"It reads `args.{path}`, and {version.name} has no such argument. Its arguments are: {names}."
+    return f"The rule reads `args.{path}`, but {version.name} has no such argument. Its arguments are: {names}."
 
 
 def _declares(version: ToolVersion, path: tuple[str, ...]) -> bool:

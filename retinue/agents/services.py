@@ -47,7 +47,7 @@ def roll_back_agent(agent: Agent, *, actor: Actor, version: int) -> None:
     agent.lock()
     earlier = versions.get_version(agent, version)
     if version in agent.drafts:
-        raise Conflict("draft", f"Version {version} was never live. POST /v1/agents/{agent.id}/promote makes it so.")
+        raise Conflict("draft", f"Version {version} was never live. Use POST /v1/agents/{agent.id}/promote instead.")
     versions.check_roles(earlier)
     versions.end_rollout(agent, actor, reason=f"The agent was rolled back to version {version}.")
     _save(agent, audit.find_differences(agent, versions.copy_behaviour(earlier)), actor)
@@ -92,10 +92,14 @@ def _save(agent: Agent, changes: dict[str, Any], actor: Actor) -> None:
 
 def _check_may_go_live(agent: Agent, if_version: int | None) -> None:
     if if_version not in (None, agent.version):
-        raise Conflict("changed_since", f"The agent has changed since, and is at version {agent.version}.")
+        raise Conflict("changed_since", f"The agent has changed since you read it, and is at version {agent.version}.")
     if agent.required_eval_set_id or agent.rollout_id:
-        why = "is being compared in a rollout" if agent.rollout_id else "has to pass its `required_eval_set` first"
-        raise Conflict("draft_needed", f"Its behaviour {why}. Make a draft with POST /v1/agents/{agent.id}/versions.")
+        why = "a rollout is in progress" if agent.rollout_id else "the agent has a `required_eval_set`"
+        raise Conflict(
+            "draft_needed",
+            f"The agent's behaviour cannot be changed directly, because {why}. "
+            f"Create a draft with POST /v1/agents/{agent.id}/versions.",
+        )
 
 
 def _check_autonomy(agent: Agent, autonomy: str, is_new_version: bool) -> None:
@@ -106,6 +110,6 @@ def _check_autonomy(agent: Agent, autonomy: str, is_new_version: bool) -> None:
     if len(record) < terms["runs"] or sum(record) / len(record) < terms["min_success_rate"]:
         raise Conflict(
             "no_record",
-            f"More autonomy takes {terms['runs']} runs of this version with a success rate of "
-            f"{terms['min_success_rate']:g}. It has had {len(record)}, of which {sum(record)} succeeded.",
+            f"Raising `autonomy` requires {terms['runs']} runs of this version with a success rate of "
+            f"{terms['min_success_rate']:g}. The version has had {len(record)}, of which {sum(record)} succeeded.",
         )

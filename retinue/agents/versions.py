@@ -39,7 +39,7 @@ def copy_behaviour(source: Behaviour, parts: Collection[str] = PARTS) -> dict[st
 
 def add(agent: Agent, number: int, behaviour: dict[str, Any]) -> AgentVersion:
     if (behaviour["evaluator"] or {}).get("agent") == agent.id:
-        raise Invalid("evaluator.agent", "An agent cannot check its own work. Name another.")
+        raise Invalid("evaluator.agent", "An agent cannot check its own work. Choose another agent.")
     with as_field_error("context_schema"):
         model_schemas.convert_value(behaviour["context_schema"] or {})  # This refuses runaway references.
     with as_field_error("planner.task_schema"):
@@ -66,7 +66,7 @@ def draft(
     taken = copy_behaviour(get_version(agent, from_version, "from_version"), parts or PARTS) if from_version else {}
     behaviour = copy_behaviour(agent) | taken | resolve_ids(changes)
     if not audit.find_differences(agent, behaviour):
-        raise Conflict("no_change", "That is what the live version says already.")
+        raise Conflict("no_change", "The draft would be identical to the live version.")
     for earlier in agent.versions.filter(version__in=agent.drafts, instructions=behaviour["instructions"]):
         if not audit.find_differences(earlier, behaviour):
             _record_draft(agent, earlier)
@@ -83,7 +83,9 @@ def check_roles(version: AgentVersion) -> None:
     try:
         resolve_ids({"planner": version.planner, "evaluator": version.evaluator})
     except Invalid as error:
-        detail = f"The `{error.field}` of version {version.version} was deleted. Draft another with `from_version`."
+        detail = (
+            f"The `{error.field}` of version {version.version} was deleted. Draft a replacement with `from_version`."
+        )
         raise Conflict("role_deleted", detail) from None
 
 
@@ -129,7 +131,12 @@ def make_planner_schema(task_schema: dict[str, Any]) -> dict[str, Any]:
     task_schema = _repoint_references(task_schema)
     at_root: dict[str, Any] = {name: task_schema[name] for name in ("$defs", "definitions") if name in task_schema}
     task = {name: part for name, part in task_schema.items() if name not in (*at_root, "$schema", "$id")}
-    question = {"type": "string", "minLength": 1, "maxLength": 4000, "description": "For the user, in place of `task`."}
+    question = {
+        "type": "string",
+        "minLength": 1,
+        "maxLength": 4000,
+        "description": "A question for the user. Give this instead of `task`.",
+    }
     one_of_them = {"minProperties": 1, "maxProperties": 1, "additionalProperties": False}
     return {"type": "object", "properties": {"task": task, "question": question}, **one_of_them, **at_root}
 
@@ -165,6 +172,6 @@ def _repoint_references(part: Any) -> Any:
 def _resolve_pin(reference: str, number: int) -> tuple[str, int]:
     tool = find(Tool, reference, field="pinned_tools")
     if tool.builtin or number > tool.version:
-        why = "is built in" if tool.builtin else f"has versions 1 to {tool.version}"
+        why = "is built in, and cannot be pinned" if tool.builtin else f"has versions 1 to {tool.version}"
         raise Invalid("pinned_tools", f"{tool.name} {why}.")
     return tool.id, number

@@ -70,7 +70,7 @@ def find_decision_error(actor: Actor, approval: Approval, run: Run, tenant: Tena
     if error := find_status_error(approval) or find_eligibility_error(actor, approval, run, tenant):
         return error
     if any(decision.member_id == actor.id for decision in approval.votes):
-        return Conflict("already_voted", "You have approved this already. It waits for someone else.")
+        return Conflict("already_voted", "You have already approved this call. It still needs another reviewer.")
     if approval.claimant_id not in (None, actor.id):
         until = f"{approval.claimed_until:%H:%M} UTC"
         return Conflict("claimed", f"{approval.claimant_id} has claimed this, until {until} or until it is released.")
@@ -92,7 +92,7 @@ def find_eligibility_error(actor: Actor, approval: Approval, run: Run, tenant: T
     if approval.reviewers and actor.groups.isdisjoint(approval.groups):
         return Forbidden(
             "wrong_group",
-            f"This takes a reviewer from {' or '.join(approval.groups)}. "
+            f"This approval needs a reviewer from {' or '.join(approval.groups)}. "
             "An admin sets `groups` with PATCH /v1/members/{id}.",
         )
     return None
@@ -100,7 +100,9 @@ def find_eligibility_error(actor: Actor, approval: Approval, run: Run, tenant: T
 
 def find_gate_error(actor: Actor, gate: str, run: Run, tenant: Tenant, *, names_reviewers: bool) -> DomainError | None:
     if not actor.is_person:
-        return Forbidden("not_a_person", "Only people decide, and this is a service. A relay gives `on_behalf_of`.")
+        return Forbidden(
+            "not_a_person", "Only people can decide, and this key is a service's. A relay must send `on_behalf_of`."
+        )
     starter_may = gate == Gate.CONFIRM and not names_reviewers
     if starter_may and actor.id == run.started_by_id and Role.INTEGRATOR in actor.roles:
         return None

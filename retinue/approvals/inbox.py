@@ -82,7 +82,7 @@ def get_item(actor: Actor, item_id: str) -> Item:
         return item
     known = (access.find_visible_approvals(actor), find_visible_runs(actor), find_visible_calls(actor))
     if any(rows.filter(pk=item_id).exists() for rows in known):
-        raise Conflict("not_waiting", "This is not in the inbox. It may have just been dealt with.")
+        raise Conflict("not_waiting", "This item is not in the inbox. Someone may have just handled it.")
     raise NotFound("inbox item")
 
 

@@ -92,7 +92,7 @@ def _reevaluate(run: Run, approval: Approval) -> Verdict:
     rules = [rule for rule in verdict.rules if rule.kind in _REEVALUATED_KINDS] + list(_list_recorded_rules(approval))
     rules = [rule for rule in rules if rule.gate in (Gate.ALLOW, Gate.CONFIRM, Gate.REVIEW)]
     if not any(rule.gate == approval.gate for rule in rules):
-        reason = "It began to wait under a rule that has changed since, so a person still has to decide."
+        reason = "The rule that held this call has changed, but a person still has to decide."
         rules.append(Rule("earlier_rule", Gate(approval.gate), reason))
     return Verdict(tuple(rules), verdict.effects, verdict.grants)
 

@@ -34,7 +34,9 @@ def approve(
 ) -> None:
     with _deciding(approval, actor) as run:
         if if_revision is not None and if_revision != approval.revision:
-            raise Conflict("changed_since", "This has changed since you read it. Read it again before you decide.")
+            raise Conflict(
+                "changed_since", "The approval has changed since you read it. Read it again before you decide."
+            )
         call = approval.tool_call
         edit = edits.find_edit(call, arguments)
         _vote(approval, actor, Decision.APPROVE, arguments=edit, note=note)
@@ -82,7 +84,9 @@ def decide_each(
     for approval in sorted(visible, key=lambda approval: approval.run_id, reverse=True):
         try:
             if approval.gate != Gate.CONFIRM:
-                raise Forbidden("needs_review", "A `review` is decided by itself. Only a `confirm` can go in bulk.")
+                raise Forbidden(
+                    "needs_review", "Only a `confirm` can be decided in bulk. Decide each `review` separately."
+                )
             with transaction.atomic():
                 if decision == Decision.APPROVE:
                     seen = None if if_revisions is None else if_revisions.get(approval.id, "")

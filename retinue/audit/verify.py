@@ -16,7 +16,7 @@ _SEAL = {"signed_at", "key", "signature"}
 _TRAILER = {"format", "tenant", "events", "hash", *_SEAL}
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, RecursionError)
 _NO_EXPORT = (
-    "No export: no line of this file is a whole event. "
+    "No export: no line of this file is a complete event. "
     "Save GET /v1/audit-events/export as it comes, in JSON Lines and UTF-8, as `curl --fail -o` does."
 )
 
@@ -48,7 +48,7 @@ def verify(text_lines: Iterable[str], trusted_keys: Collection[str] = (), kept_h
     found = reader.read()
     if reader.unseen_hashes:
         raise BadExport(
-            f"Rewritten: no event has the hash {min(reader.unseen_hashes)}. This is not the history it is from."
+            f"Rewritten: no event has the hash {min(reader.unseen_hashes)}. That hash comes from a different history."
         )
     return found
 
@@ -147,7 +147,8 @@ class _Reader:
                 raise BadExport(f"Reordered: event {found.events + 1} comes after the trailer on line {number}.")
             missing = _cite_range(found.events + 1, trailer["events"])
             raise BadExport(
-                f"Removed: the end is cut off. The trailer counts {trailer['events']}; missing is {missing}."
+                f"Removed: the end is cut off. The trailer counts {trailer['events']} events, "
+                f"so the export is missing {missing}."
             )
         if trailer["events"] < found.events:
             raise BadExport(f"Added: the trailer does not cover {_cite_range(trailer['events'] + 1, found.events)}.")
@@ -160,7 +161,7 @@ class _Reader:
         if seal.keys() != _SEAL or not chain.is_signed(seal, *statement):
             return False
         if self.trusted_keys and seal["key"] not in self.trusted_keys:
-            raise BadExport(f"Wrong signer: it is signed with {seal['key']}, which is not a key that you gave.")
+            raise BadExport(f"Wrong signer: the export is signed with {seal['key']}, which is not a key that you gave.")
         self.found.keys.add(seal["key"])
         return True
 
@@ -184,7 +185,7 @@ class _Reader:
         if due_line or sealed == self.found.events:
             return BadExport(f"Added: {name} is not part of the chain.")
         if is_early:
-            return BadExport(f"Removed: missing is {_cite_range(due, claimed - 1)}, before {name}.")
+            return BadExport(f"Removed: the export is missing {_cite_range(due, claimed - 1)}, before {name}.")
         if is_last_line and not suspect:
             return self._make_cut_off_error()
         return BadExport(f"Changed: {name} is not what was sealed as event {due}.")

@@ -110,7 +110,7 @@ def run_restartable(work: Callable[[], _Result]) -> _Result:
             finally:
                 request.next_check_at = math.inf
         time.sleep(LOCK_CHECK_SECONDS)  # This lets the urgent request take the lock.
-    raise Throttled(RETRY_SECONDS, "Other changes to the same things kept interrupting this. Try again.")
+    raise Throttled(RETRY_SECONDS, "Changes to the same resources kept interrupting this request. Try again.")
 
 
 def check_interrupt() -> None:

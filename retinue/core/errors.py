@@ -44,7 +44,7 @@ class Throttled(DomainError):
     status = 429
 
     def __init__(self, seconds: int, detail: str = "") -> None:
-        super().__init__("throttled", detail or f"There were too many tries. Wait {-(-seconds // 60)} minutes.")
+        super().__init__("throttled", detail or f"There were too many attempts. Wait {-(-seconds // 60)} minutes.")
         self.seconds = seconds
 
 

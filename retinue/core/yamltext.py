@@ -142,7 +142,7 @@ def _read_scalar(event: Any) -> _Node:
 
 def _resolve_alias(event: Any, anchored: dict[str | None, _Node]) -> _Node:
     if event.anchor not in anchored:
-        raise ValueError(f"the alias *{event.anchor} is unknown, or stands inside its own anchor")
+        raise ValueError(f"the alias *{event.anchor} is unknown, or is used inside its own anchor")
     return anchored[event.anchor]
 
 

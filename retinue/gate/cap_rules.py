@@ -20,8 +20,10 @@ def evaluate_cap(cap: CapTerms, amount: Decimal, total: Decimal) -> Rule:
     """Return the cap's rule for a call. `total` includes the call's own `amount`."""
     figures = {"amount": as_number(amount), "total": as_number(total)}
     if total > cap.max:
-        return make_cap_rule(cap, Gate(cap.gate), f'It would take the total past the cap "{cap.name}".', **figures)
-    return make_cap_rule(cap, Gate.ALLOW, f'It stays within the cap "{cap.name}".', **figures)
+        return make_cap_rule(
+            cap, Gate(cap.gate), f'The call would take the total past the cap "{cap.name}".', **figures
+        )
+    return make_cap_rule(cap, Gate.ALLOW, f'The call stays within the cap "{cap.name}".', **figures)
 
 
 def make_cap_rule(cap: CapTerms, gate: Gate, reason: str, **figures: float) -> Rule:

@@ -22,18 +22,18 @@ _DEFAULT_GATE: dict[str, tuple[Gate, Gate, Gate]] = {
 }
 _RULE_FOR_WRITES = {
     "read_only": Rule(AUTONOMY, Gate.PROPOSE, "This agent is read-only, so its writes are only proposals."),
-    "supervised": Rule(AUTONOMY, Gate.CONFIRM, "This agent is supervised, so a person sees every write."),
+    "supervised": Rule(AUTONOMY, Gate.CONFIRM, "This agent is supervised, so a person must approve every write."),
 }
 _POLICY_TERMS = ("when", "loosens", "reviewers", "expires_in_seconds")
 _WHAT_A_POLICY_DOES: dict[str, str] = {
-    Gate.ALLOW: "allows it",
+    Gate.ALLOW: "allows the call",
     Gate.CONFIRM: "asks for a confirmation",
     Gate.REVIEW: "asks for a review",
-    Gate.DENY: "forbids it",
+    Gate.DENY: "forbids the call",
 }
 OWN_INSTRUCTIONS = Rule("own_instructions", Gate.REVIEW, "A change to an agent's instructions is always reviewed.")
 _DELEGATED_INSTRUCTIONS = Rule(
-    "own_instructions", Gate.DENY, "No instructions change in a run that another agent began."
+    "own_instructions", Gate.DENY, "A run that another agent started cannot change an agent's instructions."
 )
 
 
@@ -55,7 +55,8 @@ def evaluate(given: CallTerms, facts: Facts, *, awaits_preview: bool = False) ->
 
 def get_default_rule(effects: Effects) -> Rule:
     kind = 0 if not effects.writes else 1 if effects.reversible else 2
-    return Rule(DEFAULT_GATE, _DEFAULT_GATE[effects.risk][kind], f"It is a {effects.risk}-risk {_KINDS_OF_CALL[kind]}.")
+    reason = f"The call is a {effects.risk}-risk {_KINDS_OF_CALL[kind]}."
+    return Rule(DEFAULT_GATE, _DEFAULT_GATE[effects.risk][kind], reason)
 
 
 @cel.shared_cost_limit()
@@ -86,7 +87,7 @@ def find_confirmation(verdict: Verdict, tool_id: str, facts: Facts, unused: Mapp
 
 
 def mark_confirmed(verdict: Verdict) -> Verdict:
-    answered = Rule(CONFIRMED, Gate.ALLOW, "Whoever started the run confirmed it in advance.")
+    answered = Rule(CONFIRMED, Gate.ALLOW, "Whoever started the run confirmed this call in advance.")
     return replace(verdict, rules=tuple(answered if rule.kind == DEFAULT_GATE else rule for rule in verdict.rules))
 
 

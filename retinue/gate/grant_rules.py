@@ -17,7 +17,7 @@ def evaluate_grant(grant: GrantTerms, facts: Facts) -> tuple[Rule, ...]:
     if not copy_terms(grant, GRANT_TERMS):
         return ()
     objection = _find_objection(grant, facts)
-    return (make_grant_rule(grant, Gate.DENY if objection else Gate.ALLOW, objection or "The grant covers it."),)
+    return (make_grant_rule(grant, Gate.DENY if objection else Gate.ALLOW, objection or "The grant covers the call."),)
 
 
 def make_grant_rule(grant: GrantTerms, gate: Gate, reason: str) -> Rule:
@@ -43,7 +43,7 @@ def evaluate_bindings(bind: Mapping[str, str], context: Facts) -> dict[str, Any]
         except ValueError:
             values[name] = None
         if values[name] in (None, ""):  # Many systems would read an empty value as "all of them".
-            raise ValueError(f"The grant sets `{name}` from the run's context, and this run's gives it no value.")
+            raise ValueError(f"The grant sets `{name}` from the run's context, but the context has no value for it.")
     return values
 
 
@@ -56,8 +56,8 @@ def _find_objection(grant: GrantTerms, facts: Facts) -> str | None:
         # Compared as JSON, where true is not 1. Some servers would take `Customer` for `customer`.
         is_kept = jsontext.encode(facts["args"].get(name), sort_keys=True) == jsontext.encode(value, sort_keys=True)
         if not is_kept or any(other not in bound and other.casefold() == name.casefold() for other in facts["args"]):
-            return f"The grant sets `{name}` from the run's context, and nobody else can."
+            return f"The grant sets `{name}` from the run's context, so the call cannot give another value."
     if grant.when and not (holds := cel.evaluate(grant.when, facts, bool)):
-        finding = "does not hold" if holds is False else "could not be checked"
-        return f"The grant covers only calls where `{grant.when}`, which {finding} for this one."
+        finding = "is false" if holds is False else "could not be checked"
+        return f"The grant covers only calls where `{grant.when}`, which {finding} for this call."
     return None

@@ -30,6 +30,6 @@ class DeliveryDispatcher:
                 pass
         except Exception as error:
             with logs.context(tenant_id=destination[0]):
-                logger.warning("A delivery broke off: %s", logs.describe(error), exc_info=not is_outage(error))
+                logger.warning("A delivery was interrupted: %s", logs.describe(error), exc_info=not is_outage(error))
         finally:
             self._busy.discard(destination)

@@ -42,7 +42,7 @@ def prepare(delivery: Delivery) -> Callable[[], Outcome]:
     if webhook is None:
         return _prepare_email(event, tenant)
     if (secret := encryption.decrypt(webhook.ciphertext, owner_id=webhook.id)) is None:
-        return partial(Outcome, DeliveryStatus.FAILED, "Its secret cannot be decrypted. Make the webhook anew.")
+        return partial(Outcome, DeliveryStatus.FAILED, "The secret cannot be decrypted. Create the webhook again.")
     if webhook.format == Format.SLACK:
         return _prepare_chat(event, webhook, secret, tenant)
     shown = EventSerializer(event).data
@@ -59,9 +59,9 @@ def _sign(secret: str, message_id: str, body: bytes) -> dict[str, str]:
 
 def _prepare_chat(event: Any, webhook: Webhook, url: str, tenant: Tenant) -> Callable[[], Outcome]:
     if (notice := wording.build_notice(event)) is None:
-        return _skip("Nothing waits for a person.")
+        return _skip("There is no inbox item to send a notice about.")
     if webhook.groups and set(webhook.groups).isdisjoint(notice.groups):
-        return _skip("It is for another group.")
+        return _skip("The notice is for another group.")
     # With these three characters escaped, nobody's text can mention a channel or disguise a link.
     text = html.escape(f"{notice.subject}\n\n{notice.body}", quote=False)
     body = jsontext.encode({"text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False})
@@ -72,7 +72,7 @@ def _prepare_email(event: Any, tenant: Tenant) -> Callable[[], Outcome]:
     if not tenant.email_notices:
         return _skip("The tenant's `email_notices` is off.")
     if (notice := wording.build_notice(event)) is None:
-        return _skip("Nothing waits for a person.")
+        return _skip("There is no inbox item to send a notice about.")
     if not (addresses := wording.list_recipients(notice, tenant)):
         return _skip(f"Nobody in {', '.join(notice.groups)} can act on it and has an email address.")
     message = EmailMessage(notice.subject, notice.body, to=addresses, headers={"Auto-Submitted": "auto-generated"})
@@ -87,7 +87,7 @@ def _send_email(message: EmailMessage) -> Outcome:
     try:
         message.send()
     except (OSError, ValueError) as error:  # Report only the type, because the mail server is the operator's.
-        return Outcome(DeliveryStatus.FAILED, f"The mail server did not take it ({type(error).__name__}).")
+        return Outcome(DeliveryStatus.FAILED, f"The mail server did not accept the email ({type(error).__name__}).")
     return Outcome(DeliveryStatus.SUCCEEDED)
 
 

@@ -75,7 +75,7 @@ def _find_unchanged(webhook: Webhook) -> QuerySet[Webhook]:
 def redeliver(delivery: Delivery, *, actor: Actor) -> None:
     """Make a delivery due now, with a full set of retries."""
     if delivery.webhook and delivery.webhook.archived_at:
-        raise Conflict("archived", "Its webhook was deleted.")
+        raise Conflict("archived", "The webhook of this delivery was deleted.")
     Delivery.objects.filter(pk=delivery.pk).update(status=DeliveryStatus.PENDING, due_at=database_now(), tries=0)
     about = {"delivery": delivery.id, "webhook": delivery.webhook_id, "event": delivery.event_id}
     audit.record("delivery.repeated", about, actor=actor)
@@ -93,8 +93,8 @@ def _accept_url(webhook: Webhook, url: str) -> str:
 def _check(webhook: Webhook) -> None:
     if webhook.format == Format.SLACK:
         if webhook.events:
-            raise Invalid("events", "A `slack` webhook gets notices of what waits for a person. Narrow it by `groups`.")
+            raise Invalid("events", "A `slack` webhook gets inbox notices, not events. Filter them with `groups`.")
     elif not webhook.events:
         raise Invalid("events", 'Name the events to send, such as ["run.completed", "approval.*"].', code="required")
     elif webhook.groups:
-        raise Invalid("groups", "Only a `slack` webhook is narrowed by group.")
+        raise Invalid("groups", "Only a `slack` webhook can have `groups`.")

@@ -54,18 +54,20 @@ def build_notice(event: Any) -> Notice | None:
     elif item.tool_call:
         title = "Outcome unknown"
     else:
-        title = "An agent asks" if item.kind == inbox.QUESTION else "An agent needs a person"
+        title = "An agent has a question" if item.kind == inbox.QUESTION else "An agent needs a person"
     lines = {
         **_describe_item(item),
         "Agent": item.run.agent.name,
-        "Started by the agent of": item.run.parent_id,
+        "Parent run": item.run.parent_id,
         "Run for": item.run.on_behalf_of and item.run.on_behalf_of.label,
         "Labels": format_values(item.run.metadata, " ", MAX_LINE),
         "Waits for": _describe_reviewers(item),
         "Expires" if item.approval else "Due": f"{item.due_at:%Y-%m-%d %H:%M} UTC",
     }
     body = "\n".join(f"{label}: {_as_one_line(text)}" for label, text in lines.items() if text)
-    link = f"{settings.RETINUE_PUBLIC_URL}/console/inbox/{item.id}\nOpening this link decides nothing."
+    link = (
+        f"{settings.RETINUE_PUBLIC_URL}/console/inbox/{item.id}\nOpening this link does not approve or reject anything."
+    )
     subject = _as_one_line(f"[Retinue] {title}: {item.summary}", 150)
     return Notice(item, data.get("groups") or item.groups, subject, f"{body}\n\n{link}\n")
 
@@ -88,7 +90,11 @@ def _describe_item(item: Item) -> dict[str, str | None]:
     if item.kind == inbox.QUESTION:
         return {"Question": item.summary}
     if (call := item.tool_call) is None:
-        return {"The run stopped": item.run.stop_reason, "Reason": item.summary, "Lacks": item.run.loop.missing_access}
+        return {
+            "The run stopped": item.run.stop_reason,
+            "Reason": item.summary,
+            "Missing access": item.run.loop.missing_access,
+        }
     effects = item.approval.side_effects if item.approval else call.version.side_effects
     kind = "Only reads"
     if effects["access"] != "read":

@@ -107,4 +107,4 @@ class InviteAuthentication(BaseAuthentication):
             _enter(request, tenant_scope(tenant_id))
             if invite := members.find_invite(token):
                 return invite, Actor(invite.member_id, roles=frozenset({INVITEE}), is_person=True)
-        raise Invalid("token", "Give the `invite_token` of a member. This one is missing or unknown.")
+        raise Invalid("token", "The token is missing or unknown. Send the `invite_token` of a member.")

@@ -28,7 +28,7 @@ def update_credential(credential: Credential, *, actor: Actor, value: str | None
     credential.lock()
     if value is None and "origins" in audit.find_differences(credential, changes):
         # Otherwise an admin who never saw the secret could have it sent to a server of their own.
-        raise Invalid("value", "Changing `origins` needs the value again.", code="required")
+        raise Invalid("value", "To change `origins`, send the `value` again.", code="required")
     audit.save_changes("credential", credential, changes, actor=actor)
     if value is not None:
         credential.update(ciphertext=encryption.encrypt(value, owner_id=credential.id))
@@ -48,7 +48,7 @@ def bind(reference: str, *urls: str, actor: Actor, field: str) -> Credential:
     if origin := find_forbidden_origin(credential, *urls):
         raise Invalid(
             field,
-            f"This credential goes only to {', '.join(credential.origins)}. To allow {origin}, "
+            f"This credential may be sent only to {', '.join(credential.origins)}. To allow {origin}, "
             f"PATCH /v1/credentials/{credential.id} with `origins` and `value`.",
         )
     return credential

@@ -46,14 +46,14 @@ def create_key(
     member.lock()
     require_still_valid(actor)
     if expires_at and expires_at <= database_now():
-        raise Invalid("expires_at", "This time has passed.")
+        raise Invalid("expires_at", "The expiry time must be in the future.")
     agent_ids = None if agents is None else sorted({find_id("agents.Agent", agent, "agents") for agent in agents})
     allowed_roles = frozenset(member.roles)
     if member.id == actor.id:
         allowed_roles = actor.roles
         agent_ids = _limit_agents(actor, agent_ids)
         if expires_at and actor.expires_at and expires_at > actor.expires_at:
-            raise Invalid("expires_at", "A key for oneself cannot outlive the key that makes it.")
+            raise Invalid("expires_at", "Your new key cannot expire later than the key that you are using.")
         expires_at = expires_at or actor.expires_at
     if agent_ids is not None:
         allowed_roles &= _AGENT_LIMITED_ROLES
@@ -63,8 +63,9 @@ def create_key(
     elif beyond := sorted(set(roles) - allowed_roles):
         raise Invalid(
             "roles",
-            f"This key cannot have {', '.join(beyond)}. A key never exceeds its member or the key that makes it "
-            "for oneself, and one that is limited to agents can only be an integrator, a reviewer or a relay.",
+            f"This key cannot have {', '.join(beyond)}. A key can have only roles that its member has, and your own "
+            "key only roles of the key that you are using. A key with `agents` can only be an integrator, a reviewer "
+            "or a relay.",
         )
     return issue_key(member, actor=actor, name=name, roles=roles, agents=agent_ids, expires_at=expires_at)
 
@@ -126,18 +127,18 @@ def keeping_an_admin_key() -> Iterator[None]:
     can_sign_in = ~Q(password__startswith=UNUSABLE_PASSWORD_PREFIX) | ~Q(subjects={})
     at_console = Member.objects.filter(LIVE, can_sign_in, kind=Member.Kind.PERSON, roles__contains=admin)
     if not (lasting.exists() or (not had_key and at_console.exists())):
-        raise Conflict("last_admin", "This would leave the tenant with no lasting admin key. Make another first.")
+        raise Conflict("last_admin", "The tenant needs an admin key that never expires. Create another one first.")
 
 
 def _find_owner(actor: Actor, member_id: str) -> Member:
     if member_id != actor.id and Role.ADMIN not in actor.roles:
-        raise Forbidden("wrong_role", "Only an admin makes keys for a service. Leave out `member` for your own.")
+        raise Forbidden("wrong_role", "Only an admin can create a service's key. For your own key, leave out `member`.")
     member = Member.objects.filter(LIVE, pk=member_id).exclude(kind=Member.Kind.AGENT).first()
     if member is None:
         raise Invalid("member", "There is no such member.", code="does_not_exist")
     if member.id != actor.id and member.kind == Member.Kind.PERSON:
         raise Forbidden(
-            "another_person", "Nobody makes a key for another person. They get theirs from POST /v1/invites/accept."
+            "another_person", "You cannot create a key for another person. They get a key from POST /v1/invites/accept."
         )
     return member
 
@@ -147,5 +148,5 @@ def _limit_agents(actor: Actor, wanted: Collection[str] | None) -> list[str] | N
     if wanted is None:
         return None if limit is None else sorted(limit)
     if limit is not None and not limit.issuperset(wanted):
-        raise Invalid("agents", "A key for oneself reaches no more agents than the key that makes it.")
+        raise Invalid("agents", "Your new key cannot have access to more agents than the key that you are using.")
     return sorted(wanted)

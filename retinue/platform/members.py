@@ -38,7 +38,7 @@ def update_member(member: Member, *, actor: Actor, **changes: Any) -> None:
 
 def update_self(member: Member, *, actor: Actor, **changes: Any) -> None:
     if actor.agent_ids is not None:
-        raise Forbidden("key_too_narrow", "These reach every agent, and this key reaches only some.")
+        raise Forbidden("key_too_narrow", "Your instructions apply to every agent, but this key is limited to some.")
     member.lock()
     audit.save_changes("member", member, changes, actor=actor)
 
@@ -61,10 +61,10 @@ def invite(member: Member, *, actor: Actor) -> str:
     """Return a new invite token, which gives a person their first key. Any earlier token stops working."""
     member.lock()
     if member.kind != Member.Kind.PERSON:
-        raise Conflict("not_a_person", "Only people are invited. Make a service's key with POST /v1/api-keys.")
+        raise Conflict("not_a_person", "Only people can be invited. Create a service's key with POST /v1/api-keys.")
     # Otherwise an admin could get a key in another person's name, or a wider key in their own.
     if Member.objects.filter(HAS_JOINED, pk=member.pk).exists():
-        raise Conflict("already_joined", "This person has joined. To start over, remove and add them again.")
+        raise Conflict("already_joined", "This person has already joined. To start over, remove and add them again.")
     Invite.objects.filter(member=member).delete()
     token = tokens.new_token(tokens.INVITE)
     expires_at = database_now() + INVITE_LIFETIME
@@ -101,4 +101,4 @@ def mark_joined(member: Member, *, actor: Actor) -> None:
 
 def _check_roles(member: Member) -> None:
     if Role.RELAY in member.roles and member.kind != Member.Kind.SERVICE:
-        raise Invalid("roles", "Only a service can be a relay. People decide for themselves.")
+        raise Invalid("roles", "Only a service can have the relay role.")

@@ -47,7 +47,7 @@ def _is_same_database(before: CheckedServer, now: CheckedServer) -> bool:
 def _hold_all(server: CheckedServer, why: str) -> None:
     server.known_loss_until = new_id("evt")
     if held := Tenant.objects.update(released_in="", released_at=None):
-        logger.warning("%s Tenants held: %d. They send nothing until `retinue release` lets them.", why, held)
+        logger.warning("%s Tenants held: %d. They send nothing until you run `retinue release`.", why, held)
 
 
 def _read_timeline() -> str:

@@ -61,7 +61,7 @@ def accept(tool: Tool, *, actor: Actor, as_of: datetime | None = None, **effects
     if (pending := get_pending(tool)) is None:
         return False
     if as_of and pending.since and pending.since > as_of:
-        raise Conflict("changed_since", f"The source has changed {tool.name} since then. Look at it again.")
+        raise Conflict("changed_since", f"The source has changed {tool.name} since `as_of`. Review the tool again.")
     audit.record("tool.accepted", {"tool": tool.id, "kind": pending.kind}, actor=actor)
     if pending.kind == REMOVED:
         services.delete_tool(tool, actor=actor)
@@ -112,7 +112,10 @@ def _check_bound_arguments_stay(tool: Tool, http: dict[str, Any]) -> None:
     for grant_id, bind in tool.grants.exclude(bind={}).values_list("id", "bind"):
         for name in bind:
             if locate_argument(tool.http, name) != locate_argument(http, name):
-                detail = f"{tool.name} would send `{name}` elsewhere, and {grant_id} binds it. Revoke that grant first."
+                detail = (
+                    f"{tool.name} would send `{name}` in another part of the request, and the grant {grant_id} "
+                    "binds that argument. Revoke the grant first."
+                )
                 raise Conflict("moves_bound_argument", detail)
 
 

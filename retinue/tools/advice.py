@@ -25,7 +25,7 @@ def split_words(text: str) -> list[str]:
 
 def _find_problems(tool: Tool) -> Iterator[tuple[str, str]]:
     if not _SETS_A_LIMIT.search(tool.description):
-        yield "no_limits", 'Say when not to use it, such as "Not for unpaid orders: use cancel_order instead."'
+        yield "no_limits", 'Say when not to use the tool, such as "Not for unpaid orders: use cancel_order instead."'
     version = tool.current_version()
     schema = version.model_schema
     undescribed = [key for key, part in schema["properties"].items() if not _is_described(part, schema)]
@@ -40,7 +40,7 @@ def _find_problems(tool: Tool) -> Iterator[tuple[str, str]]:
         or _compute_similarity(words, set(split_words(description))) >= MIN_SIMILARITY
     ]
     if similar:
-        yield "near_twin", f"A model could mistake it for {', '.join(similar[:5])}. Say in each how they differ."
+        yield "near_twin", f"A model could mistake this tool for {', '.join(similar[:5])}. Describe how they differ."
 
 
 def _is_described(part: Any, root: dict[str, Any]) -> bool:

@@ -52,11 +52,11 @@ def prepare_call(
 def _validate(name: str, companion: Mapping[str, Any]) -> dict[str, Any]:
     tool = find(Tool, companion["tool"], field=f"{name}.tool")
     if name != "undo" and tool.effects.writes:
-        raise Invalid(f"{name}.tool", f"It passes no gate, so it must be a read, and {tool.name} is a write.")
+        raise Invalid(f"{name}.tool", f"A `{name}` skips the gate, so it must be a read, but {tool.name} is a write.")
     version, given = tool.current_version(), companion["arguments"]
     required = [version.aliases.get(key, key) for key in version.model_schema.get("required", ())]
     if missing := [key for key in required if key not in given]:
-        raise Invalid(f"{name}.arguments", f"{tool.name} needs {', '.join(missing)}.")
+        raise Invalid(f"{name}.arguments", f"{tool.name} requires these arguments: {', '.join(missing)}.")
     if unknown := schemas.find_undeclared(given, version.model_schema, version.aliases):
         raise Invalid(f"{name}.arguments", f"{tool.name} has no argument named {', '.join(unknown)[:300]}.")
     return {**companion, "tool": tool.id}

@@ -20,8 +20,10 @@ def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
     if tool.archived_at or tool.builtin or tool.file_arguments:
         raise Conflict("cannot_try", "A tool that is deleted, is built in or takes files cannot be tried.")
     if tool.effects.writes:
-        hint = "" if tool.declares_effects else " This one counts as a write until it is accepted or declared."
-        raise Conflict("not_a_read", f"Only a read can be tried, since a try passes no gate.{hint}")
+        hint = (
+            "" if tool.declares_effects else " This tool counts as a write until it is accepted or has `side_effects`."
+        )
+        raise Conflict("not_a_read", f"Only a read can be tried, because the call skips the gate.{hint}")
     if tool.paused_at or tenant.paused_at:
         raise Conflict("paused", "The tool or the tenant is paused.")
     require_released(tenant)

@@ -210,7 +210,7 @@ def _get_reference_name(schema: Schema) -> str | None:
 def _count_branches(schema: Any, definitions: Schema, known: dict[str, int], depth: int = 0) -> int:
     """Count the subschemas that apply to one value. Raises ValueError if references make them endless or too many."""
     if depth > jsontext.MAX_DEPTH:
-        raise ValueError("The schema's references go round in a circle, or too deep, without describing a value.")
+        raise ValueError("The schema's references are circular or too deep, and never reach a definition.")
     if not isinstance(schema, dict):
         return 1
     parts = [part for union in _UNIONS if isinstance(schema.get(union), list) for part in schema[union]]

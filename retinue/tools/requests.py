@@ -46,7 +46,7 @@ def find_placeholders(template: str) -> list[str]:
     parse_url(_PLACEHOLDER.sub("x", template))
     origin, path, query = _split_url(template)
     if re.search("[{}]", origin + query + _PLACEHOLDER.sub("", path)):
-        raise ValueError("A {name} may stand only in the URL's path. Other arguments go in the query or the body.")
+        raise ValueError("A {name} is allowed only in the URL's path. Other arguments go in the query or the body.")
     return _PLACEHOLDER.findall(path)
 
 
@@ -188,7 +188,7 @@ def _make_pairs(name: str, value: Any, style: str | None, key: str) -> Iterator[
 
 def _join(name: str, items: list[Any], delimiter: str) -> str:
     if any(delimiter in _as_text(item) for item in items):
-        raise ValueError(f"the items of {name} are sent with {delimiter!r} between them, so none can hold that")
+        raise ValueError(f"the items of {name} are sent with {delimiter!r} between them, so no item can contain it")
     return delimiter.join(map(_as_text, items))
 
 

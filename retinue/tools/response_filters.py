@@ -76,7 +76,7 @@ class ResponseFilter:
             raise Withheld("The reply is withheld, because it is not a JSON object or list that could be filtered.")
         for condition in self.result_when:
             if not (holds := cel.evaluate(condition, {**facts, "result": value}, bool)):
-                why = "this agent may not see it" if holds is False else "it does not show that this agent may see it"
+                why = "this agent may not see it" if holds is False else "the grant's condition could not be checked"
                 raise Withheld(f"The reply is withheld, because {why}.")
         # Deleting from the end keeps the indexes of the remaining list items valid.
         for *parents, key in sorted(self._find_hidden(value), reverse=True):

@@ -40,7 +40,7 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
     if "side_effects" in changes:
         changes["declares_effects"] = True
     elif not tool.declares_effects and changes.get("risk", tool.risk) != tool.risk:
-        raise Invalid("side_effects", "Say what the tool does when you lower its risk.", code="required")
+        raise Invalid("side_effects", "To lower the tool's risk, also give its `side_effects`.", code="required")
     changes |= _validate_destinations(changes, actor) | companions.resolve_ids(changes)
     changed = audit.find_differences(tool, changes).keys() & _DEFINITION
     audit.save_changes("tool", tool, {**changes, "version": tool.version + bool(changed)}, actor=actor)
@@ -106,7 +106,7 @@ def _validate_destinations(fields: dict[str, Any], actor: Actor) -> dict[str, An
 
 def _add_version(tool: Tool, changed: Collection[str] = _DEFINITION) -> None:
     if "name" in changed and is_reserved(tool.name) and not tool.builtin:
-        raise Invalid("name", f"The name {tool.name} is kept for Retinue's own tools. Choose another.")
+        raise Invalid("name", f"The name {tool.name} is reserved for Retinue's own tools. Choose another name.")
     if tool.cache_seconds and tool.effects.writes:
         raise Invalid("cache_seconds", "Only a read can be cached. Set this to null for a write.")
     if clash := find_current_versions().filter(model_name=model_schemas.as_model_name(tool.name)).first():

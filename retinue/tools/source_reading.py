@@ -68,7 +68,7 @@ def _read_openapi(text: str, openapi: dict[str, Any], field: str) -> Catalogue:
         with as_field_error(field):
             return operations.read_offers(documents.parse(text), openapi)
     except operations.NoServer:
-        detail = "The document names no server. Say where the API is."
+        detail = "The document names no server. Set `base_url` to the API's address."
         raise Invalid("openapi.base_url", detail, code="required") from None
 
 

@@ -28,7 +28,7 @@ def merge_settings(source: ToolSource, changes: dict[str, Any]) -> dict[str, Any
     # An inline document leaves `openapi` empty, which is not the same as absent.
     kinds = [kind for kind in ("mcp", "openapi") if kind in changes or getattr(source, kind) is not None]
     if len(kinds) != 1:
-        raise Invalid("mcp", "A source has either `mcp` or `openapi`, and stays of that kind.")
+        raise Invalid("mcp", "A source needs either `mcp` or `openapi`, and cannot switch between them.")
     [kind] = kinds
     where = dict(changes.get(kind, getattr(source, kind)))
     if where.get("auth"):

@@ -36,7 +36,7 @@ class PathPermissions:
             raise Forbidden(
                 "no_access",
                 f"You have no grant to {'write' if writing else 'read'} this path. A run's own workspace can only "
-                "be read. For another, an admin gives one with POST /v1/workspaces/{id}/grants.",
+                "be read. For a shared workspace, an admin can add a grant with POST /v1/workspaces/{id}/grants.",
             )
 
     def versions(self) -> QuerySet[FileVersion]:

@@ -92,8 +92,8 @@ def _take_from_quota(size: int) -> None:
         tenant = Tenant.objects.get()
         raise TooLarge(
             "quota_exceeded",
-            f"This takes {size:,} bytes, and the tenant has used {tenant.stored_bytes:,} of its "
-            f"{tenant.storage_quota_bytes:,}. An admin can erase files or runs, and the operator can raise "
+            f"This needs {size:,} bytes, and the tenant has used {tenant.stored_bytes:,} of its "
+            f"{tenant.storage_quota_bytes:,} bytes. An admin can erase files or runs, and the operator can raise "
             "`storage_quota_bytes`.",
         )
 

@@ -68,5 +68,5 @@ def _load(name: str) -> None:
         try:
             _loaded[name] = Embedder(name)
         except Exception as error:
-            logger.warning("Search is by words alone, since %s could not be loaded: %s", name, error)
+            logger.warning("Search will match keywords only, because %s could not be loaded: %s", name, error)
             time.sleep(RETRY_SECONDS)

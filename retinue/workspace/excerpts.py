@@ -17,14 +17,18 @@ MAX_IMAGE_TOKENS = 5400
 PAGES_AT_ONCE = 20
 
 RANGE_SCHEMA = {
-    "line": {"type": "integer", "minimum": 1, "description": "The first line to give."},
-    "lines": {"type": "integer", "minimum": 1, "description": "At most so many."},
-    "offset": {"type": "integer", "minimum": 0, "description": "In place of `line`: the characters to skip."},
+    "line": {"type": "integer", "minimum": 1, "description": "The first line to read."},
+    "lines": {"type": "integer", "minimum": 1, "description": "The maximum number of lines to read."},
+    "offset": {
+        "type": "integer",
+        "minimum": 0,
+        "description": "The number of characters to skip. Use instead of `line`.",
+    },
     "page": {
         "type": "integer",
         "minimum": 1,
         "maximum": 10**6,
-        "description": "Gives a PDF's text, from this page on.",
+        "description": "For a PDF, read its text starting at this page.",
     },
 }
 
@@ -57,14 +61,18 @@ def read_excerpt(content: Content, wanted: dict[str, Any], *, characters: int, t
     if content.encoding:
         excerpt = cut_excerpt(formats.decode_text(content, contents.read(content)), wanted, characters)
         is_unicode = content.encoding.lower().startswith("utf")
-        return excerpt if is_unicode else Excerpt(f"It is read as {content.encoding}. {excerpt.note}", excerpt.text)
+        return (
+            excerpt
+            if is_unicode
+            else Excerpt(f"The file is decoded as {content.encoding}. {excerpt.note}", excerpt.text)
+        )
     if estimate_tokens(content, tokens) and not (content.pages and wanted.keys() & RANGE_SCHEMA.keys()):
-        return Excerpt(f"It is {describe_content(content)}.", shown=content)
+        return Excerpt(f"The file is {describe_content(content)}.", shown=content)
     if not content.pages:
-        why = "too large for the room that is left" if content.pixels else "neither text nor a sound image or PDF"
-        return Excerpt(f"It is {describe_content(content)}, and cannot be shown: it is {why}.")
+        why = "too large for the remaining context" if content.pixels else "not text, a valid image or a valid PDF"
+        return Excerpt(f"The file is {describe_content(content)}, and cannot be shown: it is {why}.")
     if (first := int(wanted.get("page", 1))) > content.pages:
-        raise Invalid("page", f"It has {content.pages:,} pages.")
+        raise Invalid("page", f"The PDF has only {content.pages:,} pages.")
     pages = formats.extract_pages(contents.read(content), first, first + PAGES_AT_ONCE - 1)
     if not pages:
         raise Invalid("page", "The text of these pages cannot be read.")
@@ -77,11 +85,11 @@ def cut_excerpt(text: str, wanted: dict[str, Any], characters: int) -> Excerpt:
     lines = text.count("\n") + (not text.endswith("\n"))
     start = int(wanted["offset"]) if "offset" in wanted else _skip_lines(text, 0, int(wanted.get("line", 1)) - 1)
     if start >= len(text):
-        note = f"There is nothing there: it has {lines:,} lines and {len(text):,} characters."
+        note = f"That position is past the end. The text has {lines:,} lines and {len(text):,} characters."
         return Excerpt(note if text else "Empty.")
     end = min(start + characters, _skip_lines(text, start, int(wanted.get("lines", lines))))
     first, last = (text.count("\n", 0, index) + 1 for index in (start, end - 1))
-    onward = f"Read on with `offset` {end}, of {len(text)}." if end < len(text) else "That is its end."
+    onward = f"Read on with `offset` {end}, of {len(text)}." if end < len(text) else "That is the end."
     return Excerpt(f"Lines {first} to {last} of {lines}. {onward}", text[start:end])
 
 

@@ -129,7 +129,7 @@ def check_writable(workspace: Workspace, path: str, author: Author, if_version: 
     latest = one_or_none(find_versions(workspace.id, path).filter(is_current=True))
     _check_not_stale(workspace, latest, author, if_version)
     if not (latest and latest.content) and _find_clashes(workspace, path).exists():
-        raise Conflict("file_and_folder", "This would give one name to both a file and a folder.")
+        raise Conflict("file_and_folder", "A file and a folder cannot have the same path.")
     return latest
 
 
@@ -149,12 +149,14 @@ def _find_clashes(workspace: Workspace, path: str) -> QuerySet[FileVersion]:
 def _check_not_stale(workspace: Workspace, latest: FileVersion | None, author: Author, if_version: int | None) -> None:
     if not (latest and latest.content):
         if if_version and not (latest and latest.version == if_version):
-            raise Conflict("changed_since", "This file does not exist, or was deleted since. `if_version` 0 makes it.")
+            raise Conflict(
+                "changed_since", "This file does not exist, or has been deleted. To create it, set `if_version` to 0."
+            )
     elif if_version != latest.version and not (if_version is None and (workspace.run_id or author.wrote(latest))):
         raise Conflict(
             "changed_since",
             f"This file is at version {latest.version}, which {latest.author} wrote. "
-            "To replace that, read it and give it as `if_version`.",
+            "To change the file, read that version and pass its number as `if_version`.",
         )
 
 

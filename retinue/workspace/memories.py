@@ -72,7 +72,9 @@ def update_memory(
     """Change the text, or who recalls the memory: the runs about `subject`, or with `is_shared` all runs."""
     _lock(memory)
     if if_version not in (None, memory.version):
-        raise Conflict("changed_since", f"This memory has changed since, and is at version {memory.version}.")
+        raise Conflict(
+            "changed_since", f"This memory has changed since you read it, and is at version {memory.version}."
+        )
     before = (memory.text, memory.subject, memory.scope)
     if subject not in (None, memory.subject):
         memory.subject, memory.scope = subject, None

@@ -17,7 +17,7 @@ def normalize(path: str) -> str:
         raise ValueError("A path cannot hold a character that changes the direction of text.")
     names = path.split("/")
     if {"", ".", ".."} & set(names):
-        raise ValueError("A path is like reports/may.csv: no / at either end, and no empty, '.' or '..' part.")
+        raise ValueError("A path must look like reports/may.csv: no / at either end, and no empty, '.' or '..' part.")
     if len(path.encode()) > MAX_PATH_BYTES or any(len(name.encode()) > MAX_NAME_BYTES for name in names):
         raise ValueError(f"A path is limited to {MAX_PATH_BYTES:,} bytes, and each of its parts to {MAX_NAME_BYTES}.")
     return path

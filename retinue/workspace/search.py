@@ -60,7 +60,7 @@ def _rank_by_meaning(passages: QuerySet[Passage], query: str) -> QuerySet[Passag
 @cache
 def has_pgvector() -> bool:
     if not (found := bool(postgres.execute("SELECT to_regtype('vector') IS NOT NULL")[0][0])):
-        logger.warning("Search is by words alone. Have a superuser run CREATE EXTENSION vector, and restart.")
+        logger.warning("Search will match keywords only. Have a superuser run CREATE EXTENSION vector, and restart.")
     return found
 
 

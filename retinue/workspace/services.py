@@ -64,4 +64,4 @@ def _lock_grant(grant: WorkspaceGrant) -> None:
 
 def _check_name(fields: dict[str, Any]) -> None:
     if fields.get("name") == RUN_WORKSPACE:
-        raise Invalid("name", f"Agents know their run's own workspace as `{RUN_WORKSPACE}`. Choose another name.")
+        raise Invalid("name", f"The name `{RUN_WORKSPACE}` is reserved for a run's own workspace. Choose another name.")

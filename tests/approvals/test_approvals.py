@@ -73,7 +73,7 @@ def test_an_approval_carries_all_that_a_reviewer_needs(acme, waiting):
         "cannot_decide_reason": None,
     }
     assert {name: approval[name] for name in expected} == expected
-    assert approval["rule"]["reason"] == "It is a high-risk write that cannot be reversed."
+    assert approval["rule"]["reason"] == "The call is a high-risk write that cannot be reversed."
     assert approval["input_schema"]["required"] == ["order", "cents"]
 
 

@@ -78,7 +78,7 @@ def test_every_kind_of_tampering_is_named_at_every_place(log):
             found = finding([*before, event | change, *after])
             assert (found.startswith("Changed"), event["id"] in found) == (True, True), (change, found)
         found = finding([*before, *after])
-        assert (found.startswith("Removed"), f"missing is event {at + 1}" in found) == (True, True), found
+        assert (found.startswith("Removed"), f"is missing event {at + 1}" in found) == (True, True), found
         for forged in (event | {"id": "evt_forged"}, log[at - 3] if at > 3 else log[at + 3], {"id": "evt_forged"}):
             found = finding([*before, forged, event, *after])
             assert (found.startswith("Added"), f"line {at + 1}" in found) == (True, True), found

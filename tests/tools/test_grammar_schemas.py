@@ -27,7 +27,7 @@ def test_every_offered_schema_compiles_and_the_original_still_validates(acme, mo
     assert r"A code. Must match the regular expression /\\d-\\d/." in offered
     assert '"pattern": {"type": "string", "description": "At most 65,536 characters."}' in offered
     assert [request.json() for request in service.received] == [{"code": "A 1-2"}]
-    assert (run["status"], "This did not count" in model.told()) == ("completed", True)
+    assert (run["status"], "This call had no effect" in model.told()) == ("completed", True)
 
 
 @pytest.mark.parametrize(

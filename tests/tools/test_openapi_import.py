@@ -107,7 +107,7 @@ def test_a_query_parameter_is_written_in_its_style(sends, described, value, quer
         ([parameter("p", schema=MAP), parameter("customer")], {"p": {"customer": "C-2"}}, "cannot be a key"),
         ([parameter("p", schema={"allOf": [MAP]})], {"p": {"Cents": 9}}, "cannot be a key"),
         ([parameter("p", schema=MAP)], {"p": {"_method": "DELETE"}}, "cannot be a key"),
-        ([parameter("p", schema=LIST, explode=False)], {"p": ["a,b"]}, "none can hold that"),
+        ([parameter("p", schema=LIST, explode=False)], {"p": ["a,b"]}, "no item can contain it"),
         ([parameter("p", schema=MAP, style="deepObject")], {"p": {"a][b": 1}}, "square bracket"),
         ([parameter("X-Trace", "header")], {"X-Trace": "a\r\nHost: b"}, "printable ASCII"),
         ([parameter("X-HTTP-Method-Override", "header")], {"X-HTTP-Method-Override": "DELETE"}, "no argument named"),
@@ -200,8 +200,8 @@ def test_names_fit_the_model_api_and_never_clash(acme, imports, service):
 def test_a_bad_operation_is_skipped_with_its_reason_and_nothing_is_fetched(imports, service):
     widening = {f"D{n}": {"allOf": [ref(f"D{n + 1}")] * 30} for n in range(3)} | {"D3": TEXT}
     bad = {
-        "out of the document": body({"$ref": f"{service.url}/schema.json"}),
-        "out of the document, and": {"parameters": [{"$ref": "file:///nowhere.yaml"}]},
+        "outside the document": body({"$ref": f"{service.url}/schema.json"}),
+        "outside the document, which": {"parameters": [{"$ref": "file:///nowhere.yaml"}]},
         "points at nothing": body(ref("Absent")),
         "multipart/form-data": body(MAP, "multipart/form-data"),
         "Cookies": {"parameters": [parameter("session", "cookie", required=True)]},
@@ -209,7 +209,7 @@ def test_a_bad_operation_is_skipped_with_its_reason_and_nothing_is_fetched(impor
         "needs a `name`": {"parameters": [{"in": "body"}]},
         "style matrix": {"parameters": [parameter("p", style="matrix")]},
         "alternatives": body(fields(a=ref("D0"))),
-        "circle": body(fields(a=ref("Loop"))),
+        "circular": body(fields(a=ref("Loop"))),
         "must be an object": "nonsense",
     }
     paths = {f"/{n}": {"post": operation} for n, operation in enumerate(bad.values())}

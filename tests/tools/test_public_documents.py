@@ -76,7 +76,7 @@ def test_every_operation_imports_and_its_calls_are_valid_against_the_document(ac
     acme.start()
     worker.drain()
     offered = model.requests[0]["tools"][: -len(OWN_TOOLS)]  # The stand-in would have refused a bad name or schema.
-    assert (len(offered), "Left out for its size" in json.dumps(offered)) == (source["imported"], False)
+    assert (len(offered), "too large or too deep" in json.dumps(offered)) == (source["imported"], False)
 
     with tenant_scope(acme.id):  # These still have as keywords the patterns that a model reads as words.
         schemas = dict(ToolVersion.objects.values_list("model_name", "model_schema"))

@@ -29,7 +29,7 @@ def doubling_references(levels):
     ("change", "field", "words"),
     [
         ({"name": "has space"}, "name", "Use letters"),
-        ({"name": "finish"}, "name", "kept for Retinue"),
+        ({"name": "finish"}, "name", "reserved for Retinue"),
         ({"name": "tool_" + "0" * 32}, "name", "look like an id"),
         ({"description": " "}, "description", "blank"),
         ({"risk": "none"}, "risk", "not a valid choice"),
@@ -42,7 +42,7 @@ def doubling_references(levels):
         ({"input_schema": {"properties": {"a": {"pattern": "("}}}}, "input_schema", "regex"),
         ({"input_schema": {"properties": {"a": {"$ref": "https://shop.example/a"}}}}, "input_schema", "shop.example/a"),
         ({"input_schema": {"$ref": "#/$defs/missing"}}, "input_schema", "missing"),
-        ({"input_schema": {"allOf": [{"$ref": "#"}]}}, "input_schema", "circle"),
+        ({"input_schema": {"allOf": [{"$ref": "#"}]}}, "input_schema", "circular"),
         ({"input_schema": doubling_references(20)}, "input_schema", "expands"),
         (http(url="ftp://shop.example"), "http.url", "https://"),
         (http(url="https://user:pw@shop.example"), "http.url", "credential"),

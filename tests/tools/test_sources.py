@@ -134,7 +134,7 @@ def test_a_credential_goes_to_no_other_server_that_a_document_names(acme, servic
     openapi = {"url": f"{service.url}/openapi.json", "auth": {"credential": "shop"}}
     source = acme.admin.post("/tool-sources", name="shop", openapi=openapi)
     elsewhere, inside = (skipped["reason"] for skipped in source["skipped"])
-    assert (source["imported"], "goes only to" in elsewhere, "private or local" in inside) == (2, True, True)
+    assert (source["imported"], "sent only to" in elsewhere, "private or local" in inside) == (2, True, True)
     assert service.received[0].headers["Authorization"] == "Bearer the-key"
     acme.admin.post("/credentials", name="api", value="another-key")
     openapi |= {"auth": {"credential": "api"}, "base_url": "https://api.example"}

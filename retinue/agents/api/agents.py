@@ -217,7 +217,7 @@ class AgentSerializer(ResourceSerializer, BehaviourSerializer, PausableSerialize
 
     def validate_stages(self, stages: list[Any]) -> list[Any]:
         if len({stage["name"] for stage in stages}) != len(stages):
-            raise serializers.ValidationError("Give each stage a `name` of its own.")
+            raise serializers.ValidationError("Each stage needs a unique `name`.")
         return stages
 
 

@@ -59,7 +59,7 @@ class PlannerSerializer(Section):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs.get("task_schema") and attrs["max_sprints"] > 1:
-            raise serializers.ValidationError({"max_sprints": "A task that fits a `task_schema` is one sprint."})
+            raise serializers.ValidationError({"max_sprints": "With a `task_schema`, `max_sprints` must be 1."})
         return attrs
 
 

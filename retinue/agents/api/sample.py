@@ -29,7 +29,7 @@ class SampleView(ApiView[Agent]):
         self.body(StrictSerializer)
         tool, agent = install_sample(actor=self.actor)
         next_step = (
-            f"POST /v1/runs {{agent: {AGENT_NAME}, input: Greet the team}}. The run will stop for you: "
+            f"POST /v1/runs {{agent: {AGENT_NAME}, input: Greet the team}}. The run will wait for your approval: "
             "GET /v1/approvals?status=pending, then POST /v1/approvals/{id}/approve."
         )
         return Response({"tool": tool.id, "agent": agent.id, "next_step": next_step}, status=201)

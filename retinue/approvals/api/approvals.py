@@ -211,16 +211,18 @@ class ApprovalSerializer(StrictSerializer):
         "superseded_by_id", allow_null=True, help_text="The id of the approval that replaced this approval, if any."
     )
     tool_call = as_id_field("tool_call_id", help_text="The id of the call that needs the approval.")
-    tool = as_id_field("tool_version.tool_id")
+    tool = as_id_field("tool_version.tool_id", help_text="The tool's id.")
     tool_name = as_id_field("tool_version.name")
-    tool_version = serializers.IntegerField(source="tool_version.version")
+    tool_version = serializers.IntegerField(
+        source="tool_version.version", help_text="The version of the tool that the call uses."
+    )
     tool_description = as_id_field("tool_version.description")
     input_schema = JSONObject(
         source="tool_version.input_schema", help_text="The JSON Schema that edited arguments must match."
     )
-    agent = as_id_field("agent_id")
+    agent = as_id_field("agent_id", help_text="The id of the agent that requested the call.")
     agent_name = as_id_field("agent.name")
-    run = as_id_field("run_id")
+    run = as_id_field("run_id", help_text="The id of the run that the call belongs to.")
     parent_run = as_id_field(
         "run.parent_id",
         allow_null=True,

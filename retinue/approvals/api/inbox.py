@@ -47,12 +47,14 @@ class InboxItemSerializer(StrictSerializer):
         help_text="When an approval or a question expires. Other items are due after the agent's `inbox_due_seconds`."
     )
     created_at = serializers.DateTimeField(source="since", help_text="When the item started waiting.")
-    approval = as_id_field("approval.id", allow_null=True)
+    approval = as_id_field("approval.id", allow_null=True, help_text="The approval's id, if `kind` is `approval`.")
     claimed_by = as_id_field(
         "approval.claimant_id", allow_null=True, help_text="The id of the member who has claimed the approval, if any."
     )
-    tool_call = as_id_field("tool_call.id", allow_null=True)
-    run = as_id_field("run.id")
+    tool_call = as_id_field(
+        "tool_call.id", allow_null=True, help_text="The tool call's id, if `kind` is `approval` or `outcome_unknown`."
+    )
+    run = as_id_field("run.id", help_text="The id of the run that the item belongs to.")
     run_input = as_id_field("run.input", help_text="The request that the run was started with.")
     run_context = JSONObject(source="run.context")
     parent_run = as_id_field(
@@ -67,7 +69,7 @@ class InboxItemSerializer(StrictSerializer):
         "by itself when an admin adds or changes a grant. If this text names a registered tool that the agent "
         "does not have, the grant must be for a tool that the text names.",
     )
-    agent = as_id_field("run.agent_id")
+    agent = as_id_field("run.agent_id", help_text="The id of the run's agent.")
     agent_name = as_id_field("run.agent.name")
 
 

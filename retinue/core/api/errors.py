@@ -28,7 +28,7 @@ class DatabaseUnavailable(exceptions.APIException):
 class TooBusy(exceptions.APIException):
     status_code = 503
     default_code = "busy"
-    default_detail = "Other work holds something that this needs. Try again."
+    default_detail = "The request timed out while waiting for a lock. Try again."
     wait = 1
 
 

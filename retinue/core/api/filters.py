@@ -22,7 +22,7 @@ def refuse_unknown_parameters(request: Request, known: Collection[str]) -> None:
     """Refuse unknown and repeated parameters, so that a mistyped filter does not silently return everything."""
     for name in request.query_params:
         if name not in known:
-            hint = f"The parameters here are: {', '.join(known)}." if known else "None is taken here."
+            hint = f"The parameters here are: {', '.join(known)}." if known else "This route takes no parameters."
             raise Invalid(name, f"Unknown query parameter. {hint}", code="unknown")
         if len(request.query_params.getlist(name)) > 1:
             raise Invalid(name, "Give this parameter once.")

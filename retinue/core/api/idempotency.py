@@ -90,7 +90,7 @@ class Claim:
         postgres.execute(_WATCH_CLIENT)
         locks.lock_name(self.slot)
         if not self._query_hold().exists():
-            raise Conflict("request_in_progress", f"A later request has taken this {HEADER} over.")
+            raise Conflict("request_in_progress", f"A later request is now using this {HEADER}.")
 
     def _keep_renewing(self, tenant_id: str, done: threading.Event) -> None:
         while not done.wait(HELD_FOR.total_seconds() / 5):

@@ -15,7 +15,7 @@ from retinue.core.ids import parse_id
 DEFAULT_LIMIT = 50
 MAX_LIMIT = 200
 
-BAD_CURSOR = "Pass the `next_cursor` of the page before, unchanged."
+BAD_CURSOR = "Pass the `next_cursor` from the previous page, unchanged."
 
 
 class PageQuery(serializers.Serializer[Any]):

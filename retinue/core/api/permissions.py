@@ -32,7 +32,7 @@ def _explain(actor: Actor, needed: set[str]) -> str:
     if needed == OPERATOR.roles:
         return "This needs the operator key (RETINUE_OPERATOR_KEY), not a tenant's key."
     if actor == OPERATOR:
-        return "The operator key reads no tenant's data. Use the `admin_key` from POST /v1/tenants."
+        return "The operator key cannot read a tenant's data. Use the `admin_key` from POST /v1/tenants."
     return (
         f"This needs the {' or '.join(sorted(needed))} role, and this key has "
         f"{', '.join(sorted(actor.roles)) or 'none'}. An admin gives roles with PATCH /v1/members/{{id}}."

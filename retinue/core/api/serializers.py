@@ -40,7 +40,7 @@ class StrictSerializer(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping):
             writable = [name for name, field in self.fields.items() if not field.read_only]
-            hint = f"The fields here are: {', '.join(writable)}." if writable else "No fields are taken here."
+            hint = f"The fields here are: {', '.join(writable)}." if writable else "This request takes no fields."
             unknown = {
                 name: [ErrorDetail(f"{'Read-only' if name in self.fields else 'Unknown'} field. {hint}", "unknown")]
                 for name in list(data)[:100]

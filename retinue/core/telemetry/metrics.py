@@ -61,11 +61,11 @@ class Histogram:
 
 
 # No label may take a value that a tenant or a caller chooses, or they could create unlimited series.
-REQUESTS = Histogram("retinue_request_seconds", "Until the answer begins.", ("method", "route", "status"))
-WAITS = Histogram("retinue_run_wait_seconds", "From when a run is due until a worker has it.", ())
-MODEL_CALLS = Histogram("retinue_model_call_seconds", "Whole replies, and failures.", ("outcome",))
+REQUESTS = Histogram("retinue_request_seconds", "Time until the HTTP response begins.", ("method", "route", "status"))
+WAITS = Histogram("retinue_run_wait_seconds", "Time from when a run is due until a worker takes it.", ())
+MODEL_CALLS = Histogram("retinue_model_call_seconds", "Duration of model calls, including failures.", ("outcome",))
 TOOL_CALLS = Histogram("retinue_tool_call_seconds", "Each attempt.", ("outcome",))
-TOKENS = Counter("retinue_tokens", "As the providers count them.", ("kind",))
+TOKENS = Counter("retinue_tokens", "Tokens used, as reported by the model providers.", ("kind",))
 
 
 def send() -> None:

@@ -42,14 +42,14 @@ def discover(issuer: str, networks: Networks) -> dict[str, str]:
             url = parse_url(f"{issuer.rstrip('/')}/.well-known/openid-configuration")
             found = client.get(url).raise_for_status().json()
         if found["issuer"] != issuer:
-            raise ValueError(f"it calls itself {str(found['issuer'])[:200]}")
+            raise ValueError(f"it gives the issuer as {str(found['issuer'])[:200]}")
         methods = found.get("token_endpoint_auth_methods_supported") or ["client_secret_basic"]
         method = "client_secret_basic" if "client_secret_basic" in methods else "client_secret_post"
         names = [*_ENDPOINTS, _USERINFO] if found.get(_USERINFO) else _ENDPOINTS
         return {name: str(parse_url(found[name])) for name in names} | {"auth_method": method}
     except (httpx2.HTTPError, ValueError, LookupError, TypeError) as error:
         why = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0][:300]
-        raise Invalid("issuer", f"Its discovery document cannot be used: {why}.") from None
+        raise Invalid("issuer", f"The provider's discovery document cannot be used: {why}.") from None
 
 
 def create_provider(*, actor: Actor, **fields: Any) -> IdentityProvider:
@@ -146,7 +146,7 @@ def _add_userinfo(
     is_signed = response.headers.get("Content-Type", "").startswith("application/jwt")
     info = dict(jwt.decode(response.text.strip(), keys, registry=_SIGNATURES).claims if is_signed else response.json())
     if str(info["sub"]) != str(claims["sub"]):
-        raise Forbidden("provider_failed", f"{provider.name} described another account than the one that signed in.")
+        raise Forbidden("provider_failed", f"{provider.name} returned the details of a different account.")
     given = {name: info[name] for name in ("email", "email_verified") if info.get(name) is not None}
     if claims.get("email") and str(given.get("email", claims["email"])).lower() != str(claims["email"]).lower():
         return {"sub": claims["sub"], **given}  # One address's verification says nothing of another.
@@ -158,7 +158,9 @@ def _find_member(claims: Any, provider: IdentityProvider) -> Member:
     people = Member.objects.filter(LIVE, kind=Member.Kind.PERSON).select_for_update(no_key=True)
     identity, email = {provider.issuer: str(claims["sub"])}, str(claims.get("email", "")).lower()
     if jsontext.clean([identity, email]) != [identity, email]:
-        raise Forbidden("provider_failed", f"{provider.name} names you with characters that cannot be stored.")
+        raise Forbidden(
+            "provider_failed", f"{provider.name} sent an account id or email with characters that cannot be stored."
+        )
     if member := people.filter(subjects__contains=identity).first():
         return member
     if not email:
@@ -167,7 +169,7 @@ def _find_member(claims: Any, provider: IdentityProvider) -> Member:
     if not (provider.trusts_email or claims.get("email_verified") in (True, "true")):
         raise Forbidden("unverified_email", f"{provider.name} does not say that your email address is verified.")
     if (member := people.filter(email=email).exclude(subjects__has_key=provider.issuer).first()) is None:
-        raise Forbidden("not_a_member", "This account belongs to no member here. Ask an admin to add you.")
+        raise Forbidden("not_a_member", "No member of this tenant has this account. Ask an admin to add you.")
     audit.save_changes("member", member, {"subjects": member.subjects | identity}, actor=member.as_actor())
     return member
 

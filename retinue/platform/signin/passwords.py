@@ -44,7 +44,7 @@ def change(member: Member, *, actor: Actor, password: str, current_password: str
     if had_password := member.has_usable_password():  # No key is exempt, because a borrowed session can make a key.
         throttle.count(throttle.ACCOUNT_FROM_ADDRESS, "change", member.id)
         if not check_password(current_password, member.password):
-            raise Invalid("current_password", "This is not your present password.")
+            raise Invalid("current_password", "This is not your current password.")
         throttle.forget(throttle.ACCOUNT_FROM_ADDRESS, "change", member.id)
     _set(member, password, actor=actor)
     if had_password:
@@ -62,9 +62,9 @@ def reset(member: Member, password: str) -> None:
 
 def require_own_account(actor: Actor) -> None:
     if not actor.is_person:
-        raise Forbidden("not_a_person", "Only people sign in.")
+        raise Forbidden("not_a_person", "Only people can sign in, and this key is a service's.")
     if not keys.is_unlimited(actor):
-        raise Forbidden("key_too_narrow", "This takes a key with all of your roles, every agent and no expiry.")
+        raise Forbidden("key_too_narrow", "This requires a key with all of your roles, every agent and no expiry.")
 
 
 def _set(member: Member, password: str, *, actor: Actor) -> None:

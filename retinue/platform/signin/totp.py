@@ -20,7 +20,7 @@ def offer(member: Member) -> dict[str, str]:
     """Create a secret for the member, which applies once `confirm` has received a valid code."""
     member.lock()
     if member.totp_enabled_at:
-        raise Conflict("already_enabled", "An authenticator is set up already. Remove that one first.")
+        raise Conflict("already_enabled", "An authenticator is already set up. Remove it first.")
     Authenticator.objects.filter(member=member).delete()
     authenticator, secret = Authenticator(member=member), pyotp.random_base32()
     authenticator.ciphertext = encryption.encrypt(secret, owner_id=authenticator.id)

@@ -175,7 +175,7 @@ def _check_placements(http: dict[str, Any]) -> None:
     fixed = {name.lower() for name in (*http.get("headers", ()), (http.get("auth") or {}).get("header", ""))}
     for name, placement in placements.items():
         if (placement["in"] == "path") != (name in find_placeholders(http["url"])):
-            raise ValueError(f"{name[:100]} is `in` the path if, and only if, the URL has it in braces.")
+            raise ValueError(f"{name[:100]} must either have `in: path` and be in braces in the URL, or neither.")
         if placement["in"] == "header":
             check_header_name(header := placement.get("name", name), from_argument=True)
             if header.lower() in fixed:

@@ -236,7 +236,7 @@ class ToolView(NamedResourceView[Tool]):
         """
         tool = self.get_object()
         if not acceptance.accept(tool, actor=self.actor, **self.body(AcceptSerializer)):
-            raise Conflict("not_pending", "Nothing of this tool waits to be accepted. Change it with PATCH.")
+            raise Conflict("not_pending", "This tool has no pending change to accept. To edit the tool, use PATCH.")
         return self.reply(tool)
 
     @post_action(AcceptManySerializer, responses=AcceptedSerializer, detail=False, url_path="bulk/accept")

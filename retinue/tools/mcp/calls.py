@@ -65,7 +65,7 @@ def _classify_failure(failure: SessionFailed, transport: SessionTransport, dispa
     # "Invalid params" does not prove that a write did nothing: some servers say it of the result, afterwards.
     refusal_codes = (types.METHOD_NOT_FOUND, *(() if dispatch.effects.writes else (types.INVALID_PARAMS,)))
     if result.delivery == Delivery.REFUSED or (isinstance(cause, MCPError) and cause.code in refusal_codes):
-        return replace(result, delivery=Delivery.REFUSED, note="The MCP server turned the call away.", body=message)
+        return replace(result, delivery=Delivery.REFUSED, note="The MCP server refused the call.", body=message)
     if result.delivery == Delivery.ERRORED:
         return replace(result, body=message)
     if transport.status == 200 and isinstance(cause, MCPError) and cause.code not in _RAISED_BY_OUR_CLIENT:
@@ -80,11 +80,13 @@ def _as_result(answer: types.CallToolResult, dispatch: Dispatch) -> Result:
     parts = tuple(filter(None, map(_decode_part, answer.content)))[:MAX_PARTS]
     notes = ["The tool reports a failure."] if answer.is_error else []
     if unshown := len(answer.content) - len(texts) - len(parts):
-        notes.append(f"Parts of the reply cannot be read, or are too many: {unshown} in all.")
+        notes.append(f"{unshown} part(s) of the reply are left out, because they are unreadable or too many.")
     as_data = dispatch.response_filter.is_set or dispatch.is_companion  # Filters and CEL need one JSON value.
     body = _make_body("\n".join(texts), answer.structured_content, as_data=as_data)
     if answer.is_error and dispatch.effects.writes and _INVALID_OUTPUT.search(body):
-        return Result(Delivery.UNCERTAIN, "The tool ran, and its server then refused its result.", body)
+        return Result(
+            Delivery.UNCERTAIN, "The tool ran, but the MCP server reported that its result was invalid.", body
+        )
     return Result(Delivery.ERRORED if answer.is_error else Delivery.SUCCEEDED, " ".join(notes), body, parts=parts)
 
 

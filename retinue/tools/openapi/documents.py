@@ -26,7 +26,9 @@ class Document:
 
     def look_up(self, reference: Any) -> Any:
         if not (isinstance(reference, str) and reference.startswith("#")):
-            raise ValueError(f"The reference {str(reference)[:200]} leads out of the document, and is not followed.")
+            raise ValueError(
+                f"The reference {str(reference)[:200]} points outside the document, which is not supported."
+            )
         try:
             return self._resolver.lookup(reference).contents
         except (Unresolvable, ValueError, TypeError):

@@ -115,7 +115,7 @@ class _Operation:
         if (place, name) in self._find_api_keys():
             if auth and parameter.get("required"):
                 raise ValueError(
-                    f"It requires a key in the {place} {parameter['name'][:100]}, and `auth` goes elsewhere."
+                    f"It requires a key in the {place} {parameter['name'][:100]}, which `auth` does not set."
                 )
             return False
         try:

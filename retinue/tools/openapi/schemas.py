@@ -26,7 +26,7 @@ _KEPT = {
 _ANNOTATIONS = {"description", "default", "deprecated"}
 _PLAIN_OBJECT = {"type", "properties", "required", "additionalProperties", "allOf", *_ANNOTATIONS}
 _MAX_MERGED = 50
-_LEFT_OUT = {"description": "Left out for its size or depth. The API itself checks it."}
+_LEFT_OUT = {"description": "This schema is too large or too deep to include. The API validates the value."}
 # This leaves room for the schema's own keys, and for the longer definition names in the model's copy.
 _ROOM = MAX_SCHEMA_BYTES * 0.9
 
@@ -141,7 +141,7 @@ class Schemas:
 
     def _load_definition(self, name: str) -> _Definition:
         if (definition := self._definitions.get(name)) is None:
-            raise ValueError(f"A value in its schema poses as a reference to {name[:100]}.")
+            raise ValueError(f"A value in its schema looks like a reference to {name[:100]}.")
         if not (definition.size or definition.error):
             try:
                 definition.schema = self.convert(self.document.look_up(definition.reference))
