@@ -6,6 +6,7 @@ theme:
   name: material
   font: false  # Fonts would come from a CDN.
   features: [content.code.copy, navigation.footer, search.highlight]
+extra_css: [site.css]
 plugins:
   - search:
       separator: '[\s\-,;:/(){}"]+'  # Dots and underscores stay, so that `tool_call.denied` is one word.

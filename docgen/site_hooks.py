@@ -22,6 +22,7 @@ def on_files(files: Files, config: MkDocsConfig) -> None:
     docs = Path(config.docs_dir)
     for name in ROOT_PAGES:
         files.append(File.generated(config, name, abs_src_path=str(docs.parent / name)))
+    files.append(File.generated(config, "site.css", abs_src_path=str(Path(__file__).with_name("site.css"))))
     resources = render_resources(json.loads((docs / "openapi.json").read_text(encoding="utf-8")))
     for tag, text in resources.items():
         files.append(File.generated(config, f"endpoints/{tag}.md", content=text))

@@ -36,7 +36,8 @@ def _describe(section: Section) -> str:
     rows = ([_format_names(entry.types), entry.when, _format_names(entry.fields)] for entry in section.entries)
     return join_blocks(
         f"## {section.title}",
-        f"{shared} {section.note}".strip(),
+        shared,
+        section.note,
         format_table(["Event", "Recorded when", "Fields"], rows),
     )
 
