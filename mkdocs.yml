@@ -23,6 +23,7 @@ nav:
   - index.md
   - tutorial.md
   - Guides:
+      - guides/use-a-real-model.md
       - guides/connect-an-api.md
       - guides/write-a-rule.md
       - guides/run-a-review-desk.md
