@@ -1,5 +1,7 @@
 """A harmless tool and an agent, so that a newcomer can see an approval before connecting anything."""
 
+from django.conf import settings
+
 from retinue.agents.models import Agent
 from retinue.agents.services import create_agent
 from retinue.core.actors import Actor
@@ -9,6 +11,11 @@ from retinue.tools.services import create_tool
 
 AGENT_NAME = "sample"
 TOOL_NAME = "send_greeting"
+
+
+def suggest_input() -> str:
+    """Return a run input that makes the sample agent call its tool, on this server's model."""
+    return f"/call {TOOL_NAME} to=team message=Hello" if settings.RETINUE_FAKE_MODEL else "Greet the team"
 
 
 def install_sample(*, actor: Actor) -> tuple[Tool, Agent]:

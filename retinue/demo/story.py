@@ -127,7 +127,7 @@ def _show_where_to_look(company: Company, run_id: str) -> None:
     click.echo(
         f"\nStill serving; Ctrl-C stops it. To see the whole console, sign in as its admin:\n\n"
         f"{_format_sign_in(company, ADMIN)}\n\n"
-        f"The API reference is at {admin.url}/docs. For this run's record:\n\n"
+        f"The API reference is at {admin.url}/docs. To list this run's events:\n\n"
         f"    curl {admin.url}/v1/runs/{run_id}/events \\\n      -H 'Authorization: Bearer {admin.key}'\n"
     )
 

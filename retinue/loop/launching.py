@@ -1,9 +1,9 @@
 """Gives a new run its version, model and first prompt, and queues it."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
+from django.conf import settings
 from django.db.models import F
 
 from retinue.agents import versions
@@ -69,7 +69,7 @@ def check_context(version: AgentVersion | Agent, context: dict[str, Any], *, is_
 
 
 def choose_model(run: Run) -> None:
-    if os.environ.get("RETINUE_FAKE_MODEL") == "true":
+    if settings.RETINUE_FAKE_MODEL:
         provider_id, model, prices = None, fake_client.MODEL, fake_client.ENDPOINT.prices
     else:
         provider = _require_provider(run.agent_version)

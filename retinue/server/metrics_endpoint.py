@@ -35,7 +35,9 @@ def serve(request: HttpRequest) -> HttpResponse:
 class _Installation(Collector):
     def collect(self) -> Iterator[Metric]:
         parts = health.check_parts()
-        yield _as_gauge("part", "retinue_up", "As /readyz has it.", {name: int(is_up) for name, is_up in parts.items()})
+        yield _as_gauge(
+            "part", "retinue_up", "1 if the part is up, or else 0.", {name: int(is_up) for name, is_up in parts.items()}
+        )
         state = []
         if parts["database"]:
             with suppress(DatabaseError, InterfaceError), system_scope():
@@ -56,19 +58,23 @@ def _read_gauges() -> Iterator[Metric]:
     )
     leased = Run.objects.filter(is_leased=True, is_lease_lost=False)
     running = leased.values_list("tenant_id").annotate(Count("tenant_id"))
-    yield _as_gauge("tenant", "retinue_runs_running", "That have a worker.", dict(running))
+    yield _as_gauge("tenant", "retinue_runs_running", "Runs that have a worker.", dict(running))
     yield _as_gauge(
-        "tenant", "retinue_runs_due", "That wait for a worker.", {tenant: count for tenant, count, _ in due}
+        "tenant", "retinue_runs_due", "Runs that wait for a worker.", {tenant: count for tenant, count, _ in due}
     )
     waits = {tenant: get_age(oldest) for tenant, _, oldest in due}
-    yield _as_gauge("tenant", "retinue_runs_due_seconds", "The longest of those waits.", waits)
+    yield _as_gauge("tenant", "retinue_runs_due_seconds", "The longest current wait for a worker.", waits)
     unsealed = Unsealed.objects.aggregate(oldest=Min("created_at"))["oldest"]
-    yield GaugeMetricFamily("retinue_unsealed_seconds", "The age of the oldest event not sealed.", get_age(unsealed))
+    yield GaugeMetricFamily("retinue_unsealed_seconds", "The age of the oldest unsealed event.", get_age(unsealed))
     for name, help, rows in (
-        ("approvals_pending", "That wait for a reviewer.", Approval.objects.filter(status="pending")),
-        ("outcomes_unknown", "Writes in doubt.", ToolCall.objects.filter(status=CallStatus.OUTCOME_UNKNOWN)),
-        ("deliveries_due", "Webhooks and notices to send now.", outbox.find_due_deliveries()),
-        ("tenants_held", "That await their release after a restore.", find_held_tenants().filter(deleted_at=None)),
+        ("approvals_pending", "Calls that wait for a reviewer.", Approval.objects.filter(status="pending")),
+        (
+            "outcomes_unknown",
+            "Writes with no clear response.",
+            ToolCall.objects.filter(status=CallStatus.OUTCOME_UNKNOWN),
+        ),
+        ("deliveries_due", "Webhooks and notices that are due.", outbox.find_due_deliveries()),
+        ("tenants_held", "Tenants that are held after a restore.", find_held_tenants().filter(deleted_at=None)),
     ):
         yield GaugeMetricFamily(f"retinue_{name}", help, rows.count())
 

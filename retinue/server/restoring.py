@@ -41,5 +41,5 @@ def release(slugs: Collection[str], *, everyone: bool) -> None:
 def get_warning() -> str | None:
     with system_scope():
         held = tenants.find_held_tenants().filter(deleted_at=None).count()
-    advice = "They send nothing until `retinue release` lets them."
+    advice = "Held tenants send nothing until you run `retinue release`."
     return f"The database is a restored copy. Tenants held: {held}. {advice}" if held else None

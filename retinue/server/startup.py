@@ -29,7 +29,7 @@ def set_up_django() -> None:
 
 def require(*names: str) -> None:
     if missing := [name for name in names if not os.environ.get(name)]:
-        raise ClickException(f"Set {', '.join(missing)}, or use `retinue serve`, which makes what is missing.")
+        raise ClickException(f"Set {', '.join(missing)}, or use `retinue serve`, which generates any missing setting.")
 
 
 def check() -> None:
@@ -54,7 +54,7 @@ def check() -> None:
     try:
         list_allowed_networks([])
     except ValueError as error:
-        raise ClickException(f"RETINUE_ALLOWED_NETWORKS must be CIDRs with commas between: {error}.") from error
+        raise ClickException(f"RETINUE_ALLOWED_NETWORKS must be a comma-separated list of CIDRs: {error}.") from error
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()) or not sql_functions.are_installed():
         raise ClickException("The database's tables are missing or out of date. Run `retinue migrate`.")

@@ -82,6 +82,7 @@ GROUPS = {
         Variable(
             "RETINUE_FAKE_MODEL",
             "If `true`, all new runs use [the fake model](fake-model.md). `serve --fake-model` sets this variable.",
+            "false",
         ),
     ],
     "Sandbox": [

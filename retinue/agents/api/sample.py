@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.agents.models import Agent
-from retinue.agents.sample import AGENT_NAME, install_sample
+from retinue.agents.sample import AGENT_NAME, install_sample, suggest_input
 from retinue.core.actors import Role
 from retinue.core.api.serializers import StrictSerializer
 from retinue.core.api.views import ApiView
@@ -29,7 +29,7 @@ class SampleView(ApiView[Agent]):
         self.body(StrictSerializer)
         tool, agent = install_sample(actor=self.actor)
         next_step = (
-            f"POST /v1/runs {{agent: {AGENT_NAME}, input: Greet the team}}. The run will wait for your approval: "
+            f"POST /v1/runs {{agent: {AGENT_NAME}, input: {suggest_input()}}}. The run will wait for your approval: "
             "GET /v1/approvals?status=pending, then POST /v1/approvals/{id}/approve."
         )
         return Response({"tool": tool.id, "agent": agent.id, "next_step": next_step}, status=201)

@@ -1,8 +1,10 @@
 """The home redirect, and the admin pages that are not a generic list or detail page."""
 
+from django.conf import settings
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 
+from retinue.agents.sample import suggest_input
 from retinue.console.client import ApiClient
 from retinue.console.pages import HOME, Request, public, render, signed_in
 
@@ -36,7 +38,9 @@ def setup(request: Request) -> HttpResponse:
     }
     people = api.list_rows("members.list", kind="person")
     done["reviewer"] = any("reviewer" in one["roles"] and one["id"] != api.actor.id for one in people)
-    return render(request, "manage/setup", done=done, count=sum(done.values()))
+    if settings.RETINUE_FAKE_MODEL:  # The fake model needs no key and no provider.
+        del done["credentials"], done["model_providers"]
+    return render(request, "manage/setup", done=done, count=sum(done.values()), sample_input=suggest_input())
 
 
 @signed_in("GET")

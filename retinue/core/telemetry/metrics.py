@@ -64,7 +64,7 @@ class Histogram:
 REQUESTS = Histogram("retinue_request_seconds", "Time until the HTTP response begins.", ("method", "route", "status"))
 WAITS = Histogram("retinue_run_wait_seconds", "Time from when a run is due until a worker takes it.", ())
 MODEL_CALLS = Histogram("retinue_model_call_seconds", "Duration of model calls, including failures.", ("outcome",))
-TOOL_CALLS = Histogram("retinue_tool_call_seconds", "Each attempt.", ("outcome",))
+TOOL_CALLS = Histogram("retinue_tool_call_seconds", "Duration of each attempt at a tool call.", ("outcome",))
 TOKENS = Counter("retinue_tokens", "Tokens used, as reported by the model providers.", ("kind",))
 
 

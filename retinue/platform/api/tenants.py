@@ -98,11 +98,13 @@ class OperatorTenantView(RecordView[Tenant]):
     def create(self, request: Request) -> Response:
         """Create a tenant and its first member. The response contains that member's API key and invite token."""
         new = tenants.create_tenant(actor=self.actor, **self.body(OperatorTenantSerializer))
+        add_provider = (
+            "POST /v1/credentials {name, value: your Anthropic key}, then POST /v1/model-providers {name, credential}"
+        )
         next_step = (
-            f"Open {settings.RETINUE_PUBLIC_URL}/console/join and give it `invite_token`. Or, with `admin_key` "
-            "as your key: POST /v1/credentials {name, value: your Anthropic key}, then "
-            "POST /v1/model-providers {name, credential}, then POST /v1/tenant/sample. "
-            f"Every route is at {reverse('docs')}."
+            f"Open {settings.RETINUE_PUBLIC_URL}/console/join and enter `invite_token`. Or use `admin_key` as your API "
+            f"key, and {'' if settings.RETINUE_FAKE_MODEL else add_provider + ', then '}POST /v1/tenant/sample. "
+            f"Every route is described at {reverse('docs')}."
         )
         secrets = {"admin_key": new.admin_key, "invite_token": new.invite_token}
         return self.reply(new.tenant, 201, admin=new.admin.id, **secrets, next_step=next_step)

@@ -1,0 +1,107 @@
+"""The model of `retinue serve --fake-model`, on the real loop."""
+
+import pytest
+
+from tests.support.cast import READ, REVIEWED_WRITE, Company
+from tests.support.console import signed_in
+
+SCHEMA = {"type": "object", "properties": {"order": {"type": "string"}}, "additionalProperties": True}
+
+
+@pytest.fixture
+def acme(operator, settings):
+    settings.RETINUE_FAKE_MODEL = True
+    return Company(operator)
+
+
+@pytest.fixture
+def play(acme, service, worker):
+    read = acme.tool(service.url, "read", kind=READ, input_schema=SCHEMA)
+    acme.agent(read, acme.tool(service.url, "pay", kind=REVIEWED_WRITE))
+
+    def play(input, **fields):
+        run = acme.start(input, **fields)
+        worker.drain()
+        return run
+
+    return play
+
+
+def bodies(service):
+    return [request.json() for request in service.received]
+
+
+@pytest.mark.parametrize(
+    ("line", "arguments"),
+    [
+        ("/call read", {}),
+        ("  /call read order=17 cents=17 gift=true\r", {"order": "17", "cents": 17, "gift": True}),
+        ("/call read note='two words' tags='[\"a\"]' link=a=b", {"note": "two words", "tags": ["a"], "link": "a=b"}),
+        ('/call read {"order": "it\'s", "lines": [{"n": 1}]}', {"order": "it's", "lines": [{"n": 1}]}),
+    ],
+)
+def test_a_call_line_reaches_the_tool(play, service, line, arguments):
+    run = play(f"Please /call me, it's urgent.\n/calls are ignored\n{line}\n/say It's done.")
+    assert (bodies(service), run["output"], run["cost_usd"]) == ([arguments], "It's done.", "0")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("/call", "Name a tool"),
+        ("/call read A-17", "name=value"),
+        ("/call read a='b", "quot"),
+        ("/call read {", "Expecting"),
+    ],
+)
+def test_a_malformed_line_stops_the_run_before_any_call(play, service, line, cause):
+    run = play(f"/call read\n{line}")
+    assert (run.state(), service.received) == (("needs_human", "provider_error"), [])
+    assert f"`{line}`" in run["stop_detail"]
+    assert cause in run["stop_detail"]
+
+
+def test_a_rejected_call_is_not_reported_as_a_success(acme, play, worker):
+    run = play("/say It is owed.\n/call pay cents=40\n/say Paid.")
+    [approval] = acme.reviewer.inbox()
+    acme.reviewer.rejects(approval, reason="No photo.")
+    worker.drain()
+    assert (approval["rationale"], run["outcome"]) == ("It is owed.", "partial")
+    assert "No photo." in run["output"]
+
+
+def test_a_thread_plays_each_script_once(play, service):
+    play("/call read order=1\n/call ask_user question=Sure?\n/call read order=2\n/say One.", thread="t")
+    assert bodies(service) == [{"order": "1"}]
+    assert play("Yes.", thread="t")["output"] == "One."
+    assert "I am the fake model" in play("Thanks.", thread="t")["output"]
+    assert play("/call read order=3\n/say Two.", thread="t")["output"] == "Two."
+    assert [body["order"] for body in bodies(service)] == ["1", "2", "3"]
+
+
+def test_an_output_schema_needs_a_scripted_finish(acme, play):
+    acme.founder.patch("/agents/support", output_schema={"type": "object", "required": ["paid"]})
+    assert play("/say Done.").state() == ("needs_human", "escalated")
+    assert play("/call finish outcome=success output='{\"paid\": true}'")["output"] == {"paid": True}
+
+
+def test_a_run_keeps_the_model_that_it_started_with(operator, model, settings, worker, acme, service):
+    acme.founder.post("/credentials", name="model", value=model.key)
+    acme.founder.post("/model-providers", name="model", credential="model", base_url=model.url)
+    acme.agent(acme.tool(service.url, "read"))
+    fake = acme.start("/call read order=fake")
+    settings.RETINUE_FAKE_MODEL = False
+    real = acme.start("/call read order=real")
+    worker.drain()
+    assert (fake["model"], real["status"]) == ("fake-model", "completed")
+    assert (bodies(service), len(model.requests)) == ([{"order": "fake"}], 1)
+
+
+def test_the_suggested_first_steps_need_no_key(acme, worker):
+    assert "credentials" not in acme.created["next_step"]
+    input = acme.founder.post("/tenant/sample")["next_step"].partition("input: ")[2].partition("}")[0]
+    checklist = signed_in(acme, "admin").open("/setup").text
+    assert (input in checklist, "Anthropic" in checklist) == (True, False)
+    run = acme.start(input, agent="sample")
+    worker.drain()
+    assert run["status"] == "waiting_for_approval"
