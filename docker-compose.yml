@@ -1,4 +1,4 @@
-# Needs six secrets in .env. docs/deployment.md has the line that makes them.
+# Needs six secrets in .env. docs/guides/deploy.md has the line that makes them.
 name: retinue
 
 x-serving: &serving
@@ -15,11 +15,11 @@ x-serving: &serving
     RETINUE_OWNER_PASSWORD: ""
     RETINUE_OWNER_DATABASE_URL: ""
     # retinue_app is no superuser and owns no tables, so it cannot lift row-level security.
-    DATABASE_URL: postgresql://retinue_app:${RETINUE_APP_PASSWORD:?see docs/deployment.md}@postgres/retinue
-    REDIS_URL: redis://:${REDIS_PASSWORD:?see docs/deployment.md}@redis/0
-    RETINUE_SECRET_KEY: ${RETINUE_SECRET_KEY:?see docs/deployment.md}
+    DATABASE_URL: postgresql://retinue_app:${RETINUE_APP_PASSWORD:?see docs/guides/deploy.md}@postgres/retinue
+    REDIS_URL: redis://:${REDIS_PASSWORD:?see docs/guides/deploy.md}@redis/0
+    RETINUE_SECRET_KEY: ${RETINUE_SECRET_KEY:?see docs/guides/deploy.md}
     RETINUE_OLD_SECRET_KEYS: ${RETINUE_OLD_SECRET_KEYS:-}
-    RETINUE_OPERATOR_KEY: ${RETINUE_OPERATOR_KEY:?see docs/deployment.md}
+    RETINUE_OPERATOR_KEY: ${RETINUE_OPERATOR_KEY:?see docs/guides/deploy.md}
     RETINUE_ALLOWED_NETWORKS: ${RETINUE_ALLOWED_NETWORKS:-}
     RETINUE_EMAIL_URL: ${RETINUE_EMAIL_URL:-}
     RETINUE_EMAIL_FROM: ${RETINUE_EMAIL_FROM:-}
@@ -44,9 +44,9 @@ services:
     # Statements hold tenants' data, so those that fail stay out of the log.
     command: [postgres, --log_min_error_statement=panic, --log_error_verbosity=terse]
     environment:
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?see docs/deployment.md}
-      RETINUE_OWNER_PASSWORD: ${RETINUE_OWNER_PASSWORD:?see docs/deployment.md}
-      RETINUE_APP_PASSWORD: ${RETINUE_APP_PASSWORD:?see docs/deployment.md}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?see docs/guides/deploy.md}
+      RETINUE_OWNER_PASSWORD: ${RETINUE_OWNER_PASSWORD:?see docs/guides/deploy.md}
+      RETINUE_APP_PASSWORD: ${RETINUE_APP_PASSWORD:?see docs/guides/deploy.md}
     volumes:
       - database:/var/lib/postgresql
       - ./retinue/server/roles.sql:/docker-entrypoint-initdb.d/roles.sql:ro
@@ -60,13 +60,13 @@ services:
     image: valkey/valkey:9
     restart: unless-stopped
     # Nothing is saved, since PostgreSQL owns all state.
-    command: [valkey-server, --save, "", --requirepass, "${REDIS_PASSWORD:?see docs/deployment.md}"]
+    command: [valkey-server, --save, "", --requirepass, "${REDIS_PASSWORD:?see docs/guides/deploy.md}"]
 
   migrate:
     build: .
     command: [migrate]
     environment:
-      RETINUE_OWNER_DATABASE_URL: postgresql://retinue_owner:${RETINUE_OWNER_PASSWORD:?see docs/deployment.md}@postgres/retinue
+      RETINUE_OWNER_DATABASE_URL: postgresql://retinue_owner:${RETINUE_OWNER_PASSWORD:?see docs/guides/deploy.md}@postgres/retinue
     depends_on:
       postgres:
         condition: service_healthy

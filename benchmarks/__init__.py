@@ -1,1 +1,1 @@
-"""Measurements of the real processes, on loopback. docs/guarantees.md has the figures and their method."""
+"""Measurements of the real processes, on loopback. docs/explanations/performance.md has the figures."""

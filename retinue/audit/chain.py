@@ -1,4 +1,4 @@
-"""Hashing and signing for the audit chain. docs/audit.md publishes this format, so the format must not change."""
+"""Hashing and signing for the audit chain. The format must not change: see docs/reference/audit-export.md."""
 
 import hashlib
 from collections.abc import Mapping

@@ -391,7 +391,7 @@ def test_an_admin_changes_an_agent_safely(acme, busy, service, worker, plays, ta
     tab.press("Roll out")
     tab.fill(Percent="10")
     tab.press("Roll out")
-    tab.sees("It takes 10% of new runs")
+    tab.sees("The candidate gets 10% of new runs")
     tab.check("agent")
     tab.press("Roll back")
     tab.sees("A person rolled it back.")

@@ -1,4 +1,4 @@
-"""An installation as docs/deployment.md has it: servers of its own, and each process started by itself."""
+"""An installation as docs/guides/deploy.md has it: servers of its own, and each process started by itself."""
 
 import os
 import subprocess

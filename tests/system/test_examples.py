@@ -55,8 +55,8 @@ def test_the_after_sales_agent_asks_searches_is_verified_and_writes_only_with_ap
         "$ retinue apply -\n6 changed.",
         "$ retinue eval after_sales\nPassed.",
         "Agent, in classify: Which model number",
-        "write_to_ticket: denied. It has not passed its verifier.",
-        "write_to_ticket: waiting_for_approval. Its verifier has passed it.",
+        "write_to_ticket: denied. The call did not pass the tool's verifier.",
+        "write_to_ticket: waiting_for_approval. The call passed the tool's verifier.",
         f"In advise, the reviewer reads: Reply on T-42: {advice}\nReplies so far: 0",
         f'completed. The helpdesk got POST /tickets/T-42/replies {{"fault":"leak","advice":"{advice}"}}',
     ):

@@ -1,11 +1,8 @@
-"""The example in docs/policy.md, word for word, on `retinue serve`."""
+"""The rule of docs/guides/write-a-rule.md under racing runs and a misbehaving model, on `retinue serve`."""
 
 import json
-import re
-import shlex
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from standardwebhooks import Webhook
@@ -18,12 +15,19 @@ from tests.support.fakes import Service, finishes
 from tests.support.waiting import eventually
 
 CARD = "4111111111111111"
-DOCUMENT = (Path(__file__).parents[2] / "docs/policy.md").read_text()
+FINANCE = {"gate": "review", "reviewers": {"group": "finance", "count": 2}}
+SMALL_REFUNDS = {"tool": "issue_refund", "gate": "allow", "loosens": True}
 
 
-def send_examples(caller, block):
-    words = shlex.split(re.findall(r"```sh\n(.*?)```", DOCUMENT, re.DOTALL)[block])
-    return [caller.post(path, **json.loads(body)) for path, body in zip(words[2::5], words[4::5], strict=True)]
+def add_rules(admin):
+    admin.post("/agents", name="refunds", instructions="Refund damaged goods.")
+    for tool in ("list_orders", "issue_refund"):
+        admin.post("/agents/refunds/grants", tool=tool, bind={"customer": "context.customer"}, hide=["$..card_number"])
+    daily = {"tools": ["issue_refund"], "per": "context.customer", "amount": "args.cents", "window_seconds": 86400}
+    admin.post("/policies", name="Small refunds", when="args.cents < 2000", **SMALL_REFUNDS)
+    admin.post("/caps", name="$100 a day", max=10_000, gate="review", **daily)
+    admin.post("/policies", name="Large refunds", tool="issue_refund", when="args.cents > 50000", **FINANCE)
+    admin.post("/caps", name="Large refunds in parts", max=50_000, **daily, **FINANCE)
 
 
 class Shop(Service):
@@ -60,7 +64,7 @@ def open_company(shared_server, model, shop):
         company.tool(
             f"{shop.url}/{path}", name, method="GET" if kind is READ else "POST", kind=kind, input_schema=schema
         )
-    send_examples(company.founder, 0)
+    add_rules(company.founder)
     return company
 
 
@@ -131,7 +135,11 @@ def test_a_large_refund_from_notice_to_verified_record(shared_server, shared_mai
     [request] = eventually(lambda: service.received)
     assert Webhook(secret).verify(request.body, dict(request.headers))["run"] == run.id
 
-    explained, backtest = send_examples(acme.founder, 1)
+    call = {"tool": "issue_refund", "arguments": {"order": "A-17", "cents": 60_000}, "context": {"customer": "C-1"}}
+    explained = acme.founder.post("/agents/refunds/explain", **call)
+    backtest = acme.founder.post(
+        "/policies/backtest", replaces="Small refunds", when="args.cents < 5000", **SMALL_REFUNDS
+    )
     assert (explained["reviewers"], backtest["examined"]) == ([{"group": "finance", "count": 2}], 1)
     acme.founder.post(f"{run.path}/erase")
     (export := tmp_path / "audit.jsonl").write_bytes(acme.founder.send("GET", "/audit-events/export").content)
