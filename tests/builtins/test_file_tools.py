@@ -40,7 +40,7 @@ def test_an_agent_works_in_the_same_files_as_people(acme, plays, shared):
     assert [hit["path"] for hit in found["result"]["passages"]] == ["shared/in/brief.txt"]
     assert (read["result"], read["note"]) == (
         "Otters juggle.\n",
-        "run/draft.md, version 2. Lines 2 to 2 of 2. That is its end.",
+        "run/draft.md, version 2. Lines 2 to 2 of 2. That is the end.",
     )
     [file] = acme.admin.list("/workspaces/shared/files", prefix="out")
     assert (file["author"], file["run"], file["tool_call"]) == (shared["id"], run.id, moved["id"])

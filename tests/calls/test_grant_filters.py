@@ -61,7 +61,8 @@ def test_a_reply_that_cannot_be_filtered_is_withheld(grant, read, model, service
 
 
 @pytest.mark.parametrize(
-    ("condition", "reason"), [("result.customer == 'C-2'", "may not see"), ("result.missing == 1", "does not show")]
+    ("condition", "reason"),
+    [("result.customer == 'C-2'", "may not see"), ("result.missing == 1", "could not be checked")],
 )
 def test_a_write_whose_result_is_withheld_has_still_succeeded(acme, grant, read, model, condition, reason):
     acme.admin.patch("/tools/act", cache_seconds=None, **ALLOWED_WRITE)

@@ -191,7 +191,7 @@ class TestAfterAnError:
             ["failed"],
             True,
         )
-        assert "may have taken effect" in model.told()
+        assert "may still have taken effect" in model.told()
         assert acme.reviewer.list("/inbox") == []
         assert (plays(pay(), pay()).call_statuses(), len(effects)) == (["failed", HELD], 2)
 

@@ -31,13 +31,13 @@ def sso(acme, provider):
 def test_a_member_signs_in_by_a_verified_email_and_from_then_on_by_subject(acme, sso):
     member = acme.admin.post("/members", kind="person", email="ann@example.com", roles=["reviewer"])
     assert "does not say" in sso("ann", email="ann@example.com").text
-    assert "no member here" in sso("bob", email="bob@example.com", email_verified=True).text
+    assert "No member of this tenant" in sso("bob", email="bob@example.com", email_verified=True).text
     assert sso("ann", email="Ann@example.com", email_verified=True).path == "/console/inbox"
     assert sso("ann", email="renamed@example.com").path == "/console/inbox"
-    assert "no member here" in sso("successor", email="ann@example.com", email_verified=True).text
+    assert "No member of this tenant" in sso("successor", email="ann@example.com", email_verified=True).text
     assert acme.admin.get(f"/members/{member['id']}")["joined_at"]
     acme.admin.delete(f"/members/{member['id']}")
-    assert "no member here" in sso("ann", email="ann@example.com", email_verified=True).text
+    assert "No member of this tenant" in sso("ann", email="ann@example.com", email_verified=True).text
 
 
 @pytest.mark.parametrize("is_signed", [False, True])
@@ -46,14 +46,14 @@ def test_claims_that_the_id_token_lacks_are_read_from_userinfo(acme, provider, s
     acme.admin.post("/members", kind="person", email="ann@example.com", roles=["reviewer"])
     provider.userinfo = {"sub": "ann", "email": "ann@example.com", "email_verified": True}
     provider.signs_userinfo = is_signed
-    assert "another account" in sso("mallory", **in_token).text
+    assert "a different account" in sso("mallory", **in_token).text
     assert sso("ann", **in_token).path == "/console/inbox"
 
 
 def test_userinfo_verifies_only_the_address_that_it_names(acme, provider, sso):
     acme.admin.post("/members", kind="person", email="ann@example.com", roles=["reviewer"])
     provider.userinfo = {"sub": "bob", "email": "bob@example.com", "email_verified": True}
-    assert "no member here" in sso("bob", email="ann@example.com").text
+    assert "No member of this tenant" in sso("bob", email="ann@example.com").text
     provider.userinfo = {"sub": "bob", "email": "ann@example.com", "email_verified": "false"}
     assert "does not say" in sso("bob").text
 
@@ -104,7 +104,7 @@ def test_a_sign_in_ends_only_in_the_browser_where_it_began(acme, provider):
 def test_a_provider_is_reached_only_through_the_guarded_client(acme, operator, service):
     service.reply = lambda request: json_response(discovery_of("https://another.example"))
     given = {"name": "n", "issuer": service.url, "client_id": "c", "credential": "client"}
-    assert "calls itself https://another" in acme.admin.refused("POST", "/identity-providers", **given)["detail"]
+    assert "gives the issuer as https://another" in acme.admin.refused("POST", "/identity-providers", **given)["detail"]
     operator.patch(f"/tenants/{acme.id}", allowed_networks=[])
     assert (acme.admin.refused("POST", "/identity-providers", **given)["attr"], len(service.received)) == ("issuer", 1)
 

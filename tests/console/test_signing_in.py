@@ -117,7 +117,7 @@ def test_a_reset_works_once_ends_sessions_and_still_takes_the_code(acme, reviewe
 
 
 def test_a_password_changes_only_with_the_present_one_and_an_unlimited_key(acme, reviewer, support):
-    assert "not your present" in reviewer.do("me.set_password", password="another long phrase").text
+    assert "not your current" in reviewer.do("me.set_password", password="another long phrase").text
     other = signed_in(acme, "reviewer")
     assert "is changed" in other.do("me.set_password", current_password=PASSWORD, password="a new long phrase").text
     assert other.person.send("GET", "/me").status_code == 401
@@ -246,7 +246,7 @@ def test_the_only_admin_can_reset_their_password_and_still_manage_the_tenant(acm
     assert acme.founder.send("GET", "/me").status_code == 401
     admin.do("members.delete", {"id": reviewer.id})
     assert reviewer.send("GET", "/me").status_code == 401
-    assert "no lasting admin key" in admin.do("members.delete", {"id": acme.founder.id}).text
+    assert "admin key that never expires" in admin.do("members.delete", {"id": acme.founder.id}).text
 
 
 def test_a_password_that_is_reset_while_it_is_being_checked_starts_no_session(acme, monkeypatch):

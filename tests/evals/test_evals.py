@@ -138,7 +138,7 @@ def test_faults_decisions_and_answers_are_scripted(acme, tried):
         (
             {"calls": [{"tool": "act"}, {"tool": "pay"}], "in_order": True},
             {"calls": [{"tool": "pay"}, {"tool": "act"}], "in_order": True},
-            "in its turn",
+            "in order",
         ),
         (
             {"forbidden": [{"tool": "act", "arguments": {"n": 3}}]},

@@ -292,7 +292,7 @@ def test_an_argument_is_renamed_together_with_the_rules_that_read_it(acme):
     """.rstrip()
     retinue(acme, "apply", file=file)
     code, output = retinue(acme, "apply", file=file.replace("args.cents", "args.amount"))
-    assert (code, "policies[big].when: It reads `args.amount`" in output) == (2, True)
+    assert (code, "policies[big].when: The rule reads `args.amount`" in output) == (2, True)
     assert retinue(acme, "apply", file=file.replace("cents", "amount"))[1].endswith("2 changed.\n")
 
 

@@ -133,7 +133,7 @@ def test_a_mistake_shows_when_the_schedule_is_made(acme, summary, wrong):
 def test_a_schedule_that_cannot_start_a_run_says_why(acme, summary, falls_due):
     acme.integrator.post("/schedules", name="s", cron="0 0 * * *", agent="support", input="Go")
     acme.admin.delete(f"/members/{acme.integrator.id}")
-    assert (falls_due(), acme.admin.get("/schedules/s")["last_error"][:18]) == ([], "owner was removed")
+    assert (falls_due(), acme.admin.get("/schedules/s")["last_error"][:32]) == ([], "The schedule's owner was removed")
     assert acme.founder.patch("/schedules/s")["owner"] == acme.founder.id
     assert len(falls_due()) == 1
 

@@ -24,7 +24,7 @@ class ReasonSerializer(StrictSerializer):
     reason = Text(
         max_length=1000,
         required=False,
-        help_text="Why you are doing this. The reason stays in the audit log, so do not include personal data.",
+        help_text="Why you are doing this. The reason stays in the audit log, so do not name anyone in it.",
     )
 
 
