@@ -212,8 +212,6 @@ class Form:
             is_required=is_required,
             is_nullable="null" in types,
         )
-        if made.help.startswith(("A JSON object with known fields", "An object inside a resource")):
-            made.help = ""
         has_value = initial is not MISSING and initial is not None
         types = [name for name in types if name != "null"] or (["string"] if isinstance(initial, str) else [])
         if len(types) == 1 and (not has_value or isinstance(initial, _TYPES[types[0]])):

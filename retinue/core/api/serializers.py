@@ -24,7 +24,7 @@ _HOLDS_FIELDS = (serializers.BaseSerializer, serializers.ListField, serializers.
 
 
 class StrictSerializer(serializers.Serializer[Any]):
-    """A JSON object with known fields. Any other field is refused, never ignored."""
+    # Refuses unknown fields. There is no docstring, because every schema in the API document would inherit it.
 
     # A field may have the name of one of DRF's attributes, such as `context` or `data`, because DRF takes declared
     # fields off the class. Annotate such a field as `Any`, or the type checker reports a clash.
@@ -52,7 +52,7 @@ class StrictSerializer(serializers.Serializer[Any]):
 
 
 class Section(StrictSerializer):
-    """An object inside a resource. A PATCH changes only the fields that it names, and the result is validated."""
+    # An object inside a resource. A PATCH changes only the fields that it names, and the result is validated.
 
     def run_validation(self, data: Any = empty) -> Any:
         if not (isinstance(data, Mapping) and self.root is not self and self.root.partial):
