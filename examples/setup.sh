@@ -2,6 +2,7 @@
 # With the tutorial's two servers running, use: source examples/setup.sh
 
 api() {
+  [[ $2 == /* ]] || { echo "Use: api KEY /PATH. Is the key's variable empty?" >&2; return 1; }
   local response
   response=$(curl -sS --fail-with-body "http://127.0.0.1:8000/v1$2" -H "Authorization: Bearer $1" "${@:3}") ||
     { printf '%s\n' "$response" >&2; return 1; }
@@ -17,6 +18,7 @@ add_person() {
 _set_up() {
   local slug="acme-$RANDOM$RANDOM" tenant
   SHOP_KEY="shop-key-of-$slug"
+  curl -s http://127.0.0.1:8001 > /dev/null || { echo "Start the shop first: python3 examples/shop.py" >&2; return 1; }
   tenant=$(api "$(cat .retinue/operator.key)" /tenants -d '{"name": "Acme", "slug": "'"$slug"'",
     "admin_email": "you@example.com", "allowed_networks": ["127.0.0.1/32"]}') || return
   KEY=$(jq -r .admin_key <<< "$tenant")

@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 
 ADDRESS = ("127.0.0.1", 8001)
+FLAKY = "X-13"  # A refund on this order is paid, but its response is an error.
 
 Json = dict[str, Any]
 
@@ -20,6 +21,7 @@ class Account:
             "A-17": {"order": "A-17", "customer": "C-1", "item": "Glass teapot", "paid_cents": 4000, **card},
             "A-18": {"order": "A-18", "customer": "C-1", "item": "Oak table", "paid_cents": 90000, **card},
             "B-42": {"order": "B-42", "customer": "C-2", "item": "Linen apron", "paid_cents": 2500, **card},
+            FLAKY: {"order": FLAKY, "customer": "C-3", "item": "Tin whistle", "paid_cents": 900, **card},
         }
         self.refunds: list[Json] = []
 
@@ -44,7 +46,7 @@ class Account:
             return 422, {"error": "`cents` must be between 1 and what is left to refund."}
         self.refunds.append({"refund": f"R-{len(self.refunds) + 1}", "order": order, "cents": cents, "key": key})
         print(f"Paid {cents} cents on order {order}.", flush=True)
-        return 201, self.refunds[-1]
+        return (502, {"error": "Bad gateway."}) if order == FLAKY else (201, self.refunds[-1])
 
     def sum_refunds(self, order: str) -> int:
         return sum(one["cents"] for one in self.refunds if one["order"] == order and "cancelled" not in one)

@@ -77,6 +77,7 @@ def _list_request_limits() -> _Rows:
     return {
         "Request body, except files, documents and imports": _format_size(settings.DATA_UPLOAD_MAX_MEMORY_SIZE),
         "JSON or YAML": f"{json_size.MAX_VALUES:,} keys and values, {jsontext.MAX_DEPTH} levels deep",
+        "A decimal number": "A double's precision. A longer number is refused, or is text in a tool's response",
         "YAML with aliases expanded": f"{yamltext.MAX_CHARACTERS:,} characters",
         "Items per page": f"{pagination.MAX_LIMIT} (default {pagination.DEFAULT_LIMIT})",
         "`metadata`": _format_size(MAX_METADATA_BYTES),

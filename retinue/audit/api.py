@@ -8,13 +8,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.audit import sealer, services
+from retinue.audit import event_types, sealer, services
 from retinue.audit.models import Event, SigningKey, Unsealed
 from retinue.audit.signing import load_key
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters
 from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
 from retinue.core.api.views import ApiView, RecordView
+from retinue.core.errors import Invalid
 
 
 class EventSerializer(StrictSerializer):
@@ -47,6 +48,8 @@ class EventFilters(PeriodFilters):
     )
 
     def filter_by_type(self, events: QuerySet[Event], _: str, value: str) -> QuerySet[Event]:
+        if problem := event_types.find_problem(value):  # An empty list would suggest that nothing happened.
+            raise Invalid("type", problem)
         return events.filter(type__startswith=value[:-1]) if value.endswith("*") else events.filter(type=value)
 
 

@@ -3,6 +3,7 @@
 The tests fail if an event is recorded whose type, or any of whose fields, is not listed here.
 """
 
+import difflib
 from dataclasses import dataclass
 
 
@@ -297,3 +298,11 @@ EVENT_FIELDS = {
     for name in entry.types.split()
 }
 EVENT_TYPES = frozenset(EVENT_FIELDS)
+
+
+def find_problem(pattern: str) -> str | None:
+    """Return an error message if no event can match this type, or this prefix followed by `*`."""
+    if pattern in EVENT_TYPES or (pattern.endswith("*") and any(name.startswith(pattern[:-1]) for name in EVENT_TYPES)):
+        return None
+    nearest = " or ".join(difflib.get_close_matches(pattern[:100], EVENT_TYPES, n=2, cutoff=0))
+    return f"No event has such a type. The nearest are {nearest}."

@@ -133,7 +133,7 @@ def cancel_descendants(run: Run, actor: Actor, what_happened: str = "has ended")
             if child.status in ENDED:
                 found_one |= cancel_descendants(child, actor, what_happened)
             else:
-                found_one, detail = True, f"The parent run {run.id} {what_happened}."
+                found_one, detail = True, f"The run {run.id}, which led to this run, {what_happened}."
                 stop(child, RunStatus.CANCELLED, "parent_ended", detail, actor=actor)
     return found_one
 

@@ -12,6 +12,8 @@ Block = dict[str, Any]
 
 # This is a cautious estimate for text that the provider has not counted. Prose takes about four bytes.
 BYTES_PER_TOKEN = 3
+# Begins a notice to a thread's next run. The fake model looks for it, to drop the stopped run's script.
+AFTER_STOPPED_RUN = "Your last run in this conversation was"
 
 
 @dataclass(frozen=True)

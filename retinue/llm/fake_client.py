@@ -8,7 +8,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from retinue.llm import fake_scripts
-from retinue.llm.exchange import BYTES_PER_TOKEN, Block, Endpoint, ModelError, ModelRequest, Reply, Usage
+from retinue.llm.exchange import (
+    AFTER_STOPPED_RUN,
+    BYTES_PER_TOKEN,
+    Block,
+    Endpoint,
+    ModelError,
+    ModelRequest,
+    Reply,
+    Usage,
+)
 from retinue.llm.fake_scripts import Script
 
 PROVIDER_NAME = "fake"
@@ -30,6 +39,7 @@ class _Progress:
     last_result: str | None = None
     errors: list[str] = field(default_factory=list)
     refused_ending: str | None = None
+    syntax_error: str | None = None
 
 
 def ask(
@@ -41,10 +51,9 @@ def ask(
     abandoned: Callable[[], bool] = lambda: False,
 ) -> Reply:
     tools = json.loads(b"{%s}" % request.system_and_tools).get("tools", [])
-    try:
-        progress = _read_progress([json.loads(message) for message in request.messages])
-    except ValueError as error:
-        raise ModelError(f"The fake model cannot read its script. {error}") from None
+    progress = _read_progress([json.loads(message) for message in request.messages])
+    if progress.syntax_error:
+        raise ModelError(f"The fake model cannot read its script. {progress.syntax_error}")
     text, call = _choose_reply(progress, {tool["name"]: tool["input_schema"] for tool in tools})
     if text:
         on_text(text)
@@ -61,10 +70,21 @@ def _read_progress(messages: list[Block]) -> _Progress:
             if block["type"] == "tool_use":
                 tool_names[block["id"]] = block["name"]
             elif block["type"] == "text" and message["role"] == "user":
-                progress.refused_ending = None  # A new message also stops `finish`, which can then be tried again.
-                progress = _Progress(script) if (script := fake_scripts.parse(block["text"])) else progress
+                progress = _add_text(progress, block["text"])
             elif block["type"] == "tool_result" and (call_id := _CALL_ID.fullmatch(block["tool_use_id"])):
                 progress = _add_result(progress, call_id[1], tool_names[call_id[0]], block)
+    return progress
+
+
+def _add_text(progress: _Progress, text: str) -> _Progress:
+    if text.startswith(AFTER_STOPPED_RUN):
+        return _Progress()
+    try:
+        if script := fake_scripts.parse(text):
+            return _Progress(script)
+    except ValueError as error:
+        return _Progress(syntax_error=str(error))
+    progress.refused_ending = None  # A new message also stops `finish`, which can then be tried again.
     return progress
 
 

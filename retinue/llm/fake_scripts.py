@@ -8,7 +8,7 @@ from typing import Any
 
 from retinue.core import jsontext
 
-_COMMAND = re.compile(r"^[ \t]*/(call|say)(?!\S)(.*)", re.MULTILINE)
+_COMMAND = re.compile(r"^[ \t]*/([a-z]+)(?!\S)(.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ def parse(text: str) -> Script | None:
         if command == "say":
             said.append(rest.strip())
             continue
+        if command != "call":
+            raise ValueError(f"In the line `/{command}{rest[:200].rstrip()}`: The commands are /call and /say.")
         try:
             calls.append(_parse_call("\n".join(said).strip(), rest))
         except ValueError as error:
@@ -48,6 +50,8 @@ def _parse_call(text: str, line: str) -> Call:
     if not (words := line.split(maxsplit=1)):
         raise ValueError("Name a tool after `/call`.")
     tool, arguments = words[0], "".join(words[1:])
+    if tool == "retinue_hand_off":
+        raise ValueError("A script cannot hand off, because the next segment would play the script again.")
     if arguments.startswith("{"):
         return Call(text, tool, json_arguments=jsontext.loads(arguments))
     pairs = [word.partition("=") for word in shlex.split(arguments)]

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from retinue.core import jsontext
 from retinue.core.errors import Conflict, Invalid
-from retinue.llm.exchange import Block
+from retinue.llm.exchange import AFTER_STOPPED_RUN, Block
 from retinue.loop import messages
 from retinue.loop.context import segments
 from retinue.loop.context.transcript import make_text_block
@@ -42,7 +42,7 @@ def continue_from(run: Run, last: Run) -> StartingPoint:
     opening = [block for message in messages.list_undelivered(last) for block in messages.make_blocks(message)]
     opening += map(make_text_block, last.notices)
     if last.stop_reason:
-        opening.append(make_text_block(f"Your last run in this conversation was {last.status}: {last.stop_reason}."))
+        opening.append(make_text_block(f"{AFTER_STOPPED_RUN} {last.status}: {last.stop_reason}."))
     opening.append(make_text_block(run.input))
     segment = segments.read_current(last)
     return StartingPoint(opening, segments.list_turns_to_carry(segment), segment.hand_off)

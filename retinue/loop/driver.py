@@ -15,7 +15,7 @@ from retinue.engine import call_steps, lifecycle, pausing
 from retinue.engine.driver import Action, Driver
 from retinue.llm import fake_client
 from retinue.llm.exchange import Endpoint, ModelError
-from retinue.loop import messages, model_failures, phases, plans
+from retinue.loop import launching, messages, model_failures, phases, plans
 from retinue.loop.artifacts import WriteArtifacts
 from retinue.loop.budgets import reservations, spending
 from retinue.loop.context import segments, transcript, window
@@ -117,7 +117,7 @@ class LoopDriver(Driver):
 
 def _find_endpoint(run: Run) -> Endpoint | None:
     """Return where to reach the model. If the provider is unusable or rate limited, make the run stop or wait."""
-    if run.loop.provider_id is None and run.loop.model == fake_client.MODEL:
+    if launching.uses_fake_model(run):
         return fake_client.ENDPOINT
     provider = hot_path.read(ModelProvider, str(run.loop.provider_id))
     try:

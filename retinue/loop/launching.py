@@ -69,7 +69,8 @@ def check_context(version: AgentVersion | Agent, context: dict[str, Any], *, is_
 
 
 def choose_model(run: Run) -> None:
-    if settings.RETINUE_FAKE_MODEL:
+    # A resumed run stays fake or real, whatever the setting is now.
+    if uses_fake_model(run) if run.loop.model else settings.RETINUE_FAKE_MODEL:
         provider_id, model, prices = None, fake_client.MODEL, fake_client.ENDPOINT.prices
     else:
         provider = _require_provider(run.agent_version)
@@ -80,6 +81,10 @@ def choose_model(run: Run) -> None:
     run.loop.provider_id, run.loop.model = provider_id, model
     if problem := reservations.check_price(run, prices):
         raise Invalid("agent", problem, code="unpriced_model")
+
+
+def uses_fake_model(run: Run) -> bool:
+    return run.loop.provider_id is None and run.loop.model == fake_client.MODEL
 
 
 def _require_provider(version: AgentVersion) -> ModelProvider:

@@ -1,7 +1,5 @@
 """Routes for webhooks and their deliveries."""
 
-import difflib
-import fnmatch
 from typing import Any
 
 import django_filters
@@ -10,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.audit.event_types import EVENT_TYPES
+from retinue.audit import event_types
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters, ResourceFilters
 from retinue.core.api.serializers import Group, ResourceSerializer, StrictSerializer, as_id_field
@@ -25,9 +23,8 @@ class EventPattern(serializers.RegexField):
         super().__init__(r"^(\*|[a-z_]+\.(\*|[a-z_]+))$", max_length=100, error_messages={"invalid": message})
 
     def run_validation(self, data: Any = serializers.empty) -> Any:
-        if not fnmatch.filter(EVENT_TYPES, pattern := super().run_validation(data)):
-            nearest = " or ".join(difflib.get_close_matches(pattern, EVENT_TYPES, n=2, cutoff=0))
-            raise serializers.ValidationError(f"No event has such a type. The nearest are {nearest}.")
+        if problem := event_types.find_problem(pattern := super().run_validation(data)):
+            raise serializers.ValidationError(problem)
         return pattern
 
 

@@ -26,6 +26,7 @@ _SELF_UPDATE_FIELDS = {
 }
 _INHERITS = "this run's context and budget, and has only the tools that both agents are granted."
 _REMARKS = {
+    "agents.create": " You cannot grant tools, so a person must do that afterwards.",
     "runs.create": f" The new run inherits {_INHERITS} For its result, call retinue_runs_get with `wait`.",
     "schedules.create": f" Each of its runs inherits {_INHERITS}",
 }

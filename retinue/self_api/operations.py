@@ -39,8 +39,9 @@ class Operation:
         self.id, self.listing, self.http, self._schema = offer.name, listing, offer.http, offer.input_schema
         self.tool_name = BUILTIN_PREFIX + self.id.replace(".", "_")
         path = self.http["url"].removeprefix(_ORIGIN)
-        # A tool has no headers or roles, so the text about them is removed.
-        summary = re.sub(r"(?s)(With `Accept|Role:).*", "", offer.description)
+        # Later paragraphs are about headers, roles and what only people can do, and would lengthen every prompt.
+        summary = re.sub(r"(?s)(With `Accept|\n\n).*", "", offer.description)
+        summary = summary if listing.effects.writes else re.split(r"(?<=\.)\s", summary)[0]
         self.description = " ".join(f"{summary} ({self.http['method']} {path})".split())
         # The view is resolved once, from the template. An id such as `export` could otherwise match another route.
         view: Any = resolve(re.sub(r"\{\w+\}", "x", path)).func

@@ -71,8 +71,6 @@ def serve(host: str, port: int, data: Path, fake_model: bool) -> None:
 
     environment = dict(os.environ) | ({"RETINUE_FAKE_MODEL": "true"} if fake_model else {})
     with running_stack(data, host, port, environment=environment) as stack:
-        if fake_model:
-            click.echo("The model is fake. It follows the /call and /say lines of each run's input.")
         key_file = shlex.quote(str(stack.folder.get_secret_path("operator")))
         key = "$RETINUE_OPERATOR_KEY" if os.environ.get("RETINUE_OPERATOR_KEY") else f"$(cat {key_file})"
         click.echo(
@@ -94,6 +92,7 @@ def api(host: str, port: int) -> None:
     ports.require_free(host, port)
     startup.check()
     startup.begin_telemetry("api")
+    startup.warn_of_fake_model()
     startup.begin_loading_embeddings()
     uvicorn.run(
         "retinue.server.asgi:application",

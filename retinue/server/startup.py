@@ -125,6 +125,13 @@ def begin_loading_embeddings() -> None:
     get_embedder()
 
 
+def warn_of_fake_model() -> None:
+    from django.conf import settings
+
+    if settings.RETINUE_FAKE_MODEL:
+        logging.getLogger(__name__).warning("New runs use the fake model, so each run's input chooses its tool calls.")
+
+
 def begin_telemetry(role: str) -> None:
     from retinue.core.telemetry import logs, metrics, traces
 

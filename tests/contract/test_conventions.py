@@ -96,6 +96,18 @@ def test_a_bad_body_names_its_cause(acme, content, words):
     assert words in response.json()["errors"][0]["detail"]
 
 
+@pytest.mark.parametrize(
+    ("path", "body", "choices"),
+    [
+        ("/policies", {"name": "p", "gate": "block"}, "allow, confirm, review, deny"),
+        ("/members", {"kind": "service", "name": "s", "roles": ["boss"]}, "admin, integrator"),
+        ("/agents", {"name": "a", "instructions": "x", "context_management": {"mode": "cut"}}, "compaction, reset"),
+    ],
+)
+def test_a_wrong_choice_lists_the_right_ones(acme, path, body, choices):
+    assert f"Use one of: {choices}" in acme.founder.refused("POST", path, **body)["detail"]
+
+
 def test_a_body_past_the_limit_is_refused_however_it_is_sent(acme):
     for content in (bytes(2**20 + 1), iter([bytes(2**19)] * 3)):
         response = acme.founder.send("POST", "/runs", content=content)

@@ -1,5 +1,6 @@
 """Runs the commands of the tutorial and the guides against real servers, and compares what they print with the page."""
 
+import re
 import shlex
 import subprocess
 import sys
@@ -29,7 +30,9 @@ def open_terminal(tmp_path_factory):
     replacements = {":8000": f":{port}", ":8001": f":{shop_port}", ", 8001)": f", {shop_port})", "/tmp/": f"{folder}/"}
     (folder / "examples").mkdir()
     for name in ("setup.sh", "shop.py", "shop.openapi.yaml"):
-        (folder / "examples" / name).write_text(localise((ROOT / "examples" / name).read_text(), replacements))
+        text = localise((ROOT / "examples" / name).read_text(), replacements)
+        assert not re.search(r"\b800[01]\b", text), "The test would use a port that is not its own."
+        (folder / "examples" / name).write_text(text)
     dev = f'#!/bin/sh\n[ "$1" = serve ] && set -- "$@" --port {port}\nexec {shlex.join(RETINUE)} "$@"\n'
     (folder / "dev").write_text(dev)
     (folder / "dev").chmod(0o755)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from retinue.demo.fake_model import calls
 from tests.support.cast import READ, REVIEWED_WRITE, Company
 from tests.support.console import signed_in
 
@@ -41,7 +42,7 @@ def bodies(service):
     ],
 )
 def test_a_call_line_reaches_the_tool(play, service, line, arguments):
-    run = play(f"Please /call me, it's urgent.\n/calls are ignored\n{line}\n/say It's done.")
+    run = play(f"Please /call me, it's urgent.\n/etc/hosts is no command\n{line}\n/say It's done.")
     assert (bodies(service), run["output"], run["cost_usd"]) == ([arguments], "It's done.", "0")
 
 
@@ -49,9 +50,11 @@ def test_a_call_line_reaches_the_tool(play, service, line, arguments):
     ("line", "cause"),
     [
         ("/call", "Name a tool"),
+        ("/cal read", "The commands are"),
         ("/call read A-17", "name=value"),
         ("/call read a='b", "quot"),
         ("/call read {", "Expecting"),
+        ("/call retinue_hand_off summary=x", "cannot hand off"),
     ],
 )
 def test_a_malformed_line_stops_the_run_before_any_call(play, service, line, cause):
@@ -79,22 +82,41 @@ def test_a_thread_plays_each_script_once(play, service):
     assert [body["order"] for body in bodies(service)] == ["1", "2", "3"]
 
 
+def test_a_corrected_script_replaces_a_malformed_one(acme, play, service, worker):
+    run = play("/call read A-17", thread="t")
+    play("/call read order=A-17", thread="t")
+    acme.integrator.post(f"{run.path}/resume")
+    worker.drain()
+    assert (run["outcome"], bodies(service)) == ("success", [{"order": "A-17"}])
+
+
+def test_a_cancelled_runs_script_ends_with_the_run(acme, play, service):
+    run = play("/call pay\n/call read order=after", thread="t")
+    acme.integrator.post(f"{run.path}/cancel")
+    assert (play("Thanks.", thread="t")["outcome"], service.received) == ("success", [])
+
+
 def test_an_output_schema_needs_a_scripted_finish(acme, play):
     acme.founder.patch("/agents/support", output_schema={"type": "object", "required": ["paid"]})
     assert play("/say Done.").state() == ("needs_human", "escalated")
     assert play("/call finish outcome=success output='{\"paid\": true}'")["output"] == {"paid": True}
 
 
-def test_a_run_keeps_the_model_that_it_started_with(operator, model, settings, worker, acme, service):
+def test_a_run_keeps_the_model_that_it_started_with(model, settings, worker, acme, service):
     acme.founder.post("/credentials", name="model", value=model.key)
     acme.founder.post("/model-providers", name="model", credential="model", base_url=model.url)
     acme.agent(acme.tool(service.url, "read"))
-    fake = acme.start("/call read order=fake")
+    fake = acme.start("/call escalate reason=Stop.\n/call read order=fake")
     settings.RETINUE_FAKE_MODEL = False
+    model.will(calls("escalate", reason="Stop."))
     real = acme.start("/call read order=real")
     worker.drain()
-    assert (fake["model"], real["status"]) == ("fake-model", "completed")
-    assert (bodies(service), len(model.requests)) == ([{"order": "fake"}], 1)
+    for run, is_fake_now in ((fake, False), (real, True)):
+        settings.RETINUE_FAKE_MODEL = is_fake_now
+        acme.integrator.post(f"{run.path}/resume")
+        worker.drain()
+    assert (fake["model"], fake["status"], real["status"]) == ("fake-model", "completed", "completed")
+    assert (bodies(service), len(model.requests)) == ([{"order": "fake"}], 2)
 
 
 def test_the_suggested_first_steps_need_no_key(acme, worker):

@@ -83,6 +83,12 @@ def test_every_change_of_configuration_is_an_event(acme, service):
     assert change["data"]["after"] == {"instructions": "New.", "version": 2}
 
 
+@pytest.mark.parametrize("query", ["?type=aproval.*", "?type=approval", "/export?format=csv&type=approval.aproved"])
+def test_a_misspelt_type_is_an_error_and_not_an_empty_log(acme, query):
+    refusal = acme.auditor.refused("GET", f"/audit-events{query}")
+    assert (refusal["attr"], "approval." in refusal["detail"]) == ("type", True)
+
+
 def test_an_event_holds_a_salted_digest_of_its_content(acme):
     with tenant_scope(acme.id):
         contents = list(EventContent.objects.select_related("event"))

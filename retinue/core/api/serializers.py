@@ -48,7 +48,21 @@ class StrictSerializer(serializers.Serializer[Any]):
             }
             if unknown:
                 raise serializers.ValidationError(unknown)
-        return super().to_internal_value(data)
+        try:
+            return super().to_internal_value(data)
+        except serializers.ValidationError as error:
+            for name, details in error.detail.items() if isinstance(error.detail, dict) else ():
+                _add_choices(details, self.fields.get(name))
+            raise
+
+
+def _add_choices(details: Any, field: Any) -> None:
+    """List the valid values in the errors of a choice field, or of a list of choices. DRF's message omits them."""
+    if hasattr(field, "child") and isinstance(details, dict):
+        for item in details.values():
+            _add_choices(item, field.child)
+    elif isinstance(field, serializers.ChoiceField) and details[0].code == "invalid_choice":
+        details[0] = ErrorDetail(f"{details[0]} Use one of: {', '.join(map(str, field.choices))}.", "invalid_choice")
 
 
 class Section(StrictSerializer):

@@ -53,7 +53,7 @@ class NewRolloutSerializer(RolloutChangeSerializer, ForceSerializer):
 
     def get_fields(self) -> Any:
         fields = super().get_fields()
-        fields["parts"].help_text = "Roll out the live version with only these fields copied from `version`."
+        fields["parts"].help_text = "Try only these fields of `version`. All other fields stay as they are live."
         return fields
 
 

@@ -161,7 +161,9 @@ class TenantSerializer(PausableSerializer):
         min_value=1,
         max_value=36_500,
         allow_null=True,
-        help_text="Each run is erased this many days after it ends. Null keeps runs indefinitely.",
+        help_text="A run is erased this many days after it ends, and null keeps runs indefinitely. A thread, fork or "
+        "run tree is kept until its youngest run is due. A run is also kept while it has a legal hold, an unknown "
+        "outcome in the inbox, or a schedule that it created.",
     )
     legal_hold = serializers.BooleanField(
         help_text="While true, no run or file can be erased, and the tenant cannot be deleted."

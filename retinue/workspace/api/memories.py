@@ -57,7 +57,7 @@ class MemorySerializer(StrictSerializer):
     shared = serializers.BooleanField(
         source="is_shared",
         read_only=True,
-        help_text="True if every run of the agent recalls the memory. Only a person can change a shared memory.",
+        help_text="True if every run of the agent recalls the memory. No agent can change a shared memory.",
     )
     recalled_for = serializers.ChoiceField(
         ["all_runs", "subject", "context", "conversation", "schedule", "no_run"],
