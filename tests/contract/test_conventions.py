@@ -108,6 +108,10 @@ def test_a_wrong_choice_lists_the_right_ones(acme, path, body, choices):
     assert f"Use one of: {choices}" in acme.founder.refused("POST", path, **body)["detail"]
 
 
+def test_a_wrong_choice_in_a_filter_lists_the_right_ones(acme):
+    assert "Use one of: queued, running" in acme.founder.refused("GET", "/runs?status=sleeping")["detail"]
+
+
 def test_a_body_past_the_limit_is_refused_however_it_is_sent(acme):
     for content in (bytes(2**20 + 1), iter([bytes(2**19)] * 3)):
         response = acme.founder.send("POST", "/runs", content=content)

@@ -13,7 +13,7 @@ from rest_framework.request import Request
 
 from retinue.core import jsontext
 from retinue.core.actors import Actor
-from retinue.core.api.serializers import Moment
+from retinue.core.api.serializers import Moment, add_choices
 from retinue.core.errors import Invalid, as_field_error
 from retinue.core.models import by_id_or_name
 
@@ -30,9 +30,13 @@ def refuse_unknown_parameters(request: Request, known: Collection[str]) -> None:
 
 class StrictFilters(DjangoFilterBackend):
     def filter_queryset(self, request: Any, queryset: QuerySet[Any], view: Any) -> Any:
-        filters = view.filterset_class.base_filters if view.filterset_class else ()
+        filters = view.filterset_class.base_filters if view.filterset_class else {}
         refuse_unknown_parameters(request, [*filters, "limit", "cursor"])
-        return super().filter_queryset(request, queryset, view)
+        try:
+            return super().filter_queryset(request, queryset, view)
+        except serializers.ValidationError as error:
+            add_choices(error, {name: one.field for name, one in filters.items()})
+            raise
 
 
 class MetadataFilter(django_filters.CharFilter):

@@ -51,18 +51,23 @@ class StrictSerializer(serializers.Serializer[Any]):
         try:
             return super().to_internal_value(data)
         except serializers.ValidationError as error:
-            for name, details in error.detail.items() if isinstance(error.detail, dict) else ():
-                _add_choices(details, self.fields.get(name))
+            add_choices(error, self.fields)
             raise
 
 
-def _add_choices(details: Any, field: Any) -> None:
-    """List the valid values in the errors of a choice field, or of a list of choices. DRF's message omits them."""
-    if hasattr(field, "child") and isinstance(details, dict):
-        for item in details.values():
-            _add_choices(item, field.child)
-    elif isinstance(field, serializers.ChoiceField) and details[0].code == "invalid_choice":
-        details[0] = ErrorDetail(f"{details[0]} Use one of: {', '.join(map(str, field.choices))}.", "invalid_choice")
+def add_choices(error: serializers.ValidationError, fields: Any) -> None:
+    """List the valid values in each error about a choice. The libraries' own messages omit them."""
+
+    def add(details: Any, field: Any) -> None:
+        if hasattr(field, "child") and isinstance(details, dict):
+            for item in details.values():
+                add(item, field.child)
+        elif hasattr(field, "choices") and details[0].code == "invalid_choice":
+            choices = ", ".join(str(value) for value in dict(field.choices) if value != "")
+            details[0] = ErrorDetail(f"{details[0]} Use one of: {choices}.", "invalid_choice")
+
+    for name, details in error.detail.items() if isinstance(error.detail, dict) else ():
+        add(details, fields.get(name))
 
 
 class Section(StrictSerializer):
