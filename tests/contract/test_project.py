@@ -39,7 +39,7 @@ def test_only_the_engine_changes_a_runs_status():
 
 
 def test_the_openapi_file_is_valid_and_up_to_date():
-    assert (ROOT / "docs/openapi.json").read_text() == render_document(), "Run `./dev openapi > docs/openapi.json`."
+    assert (ROOT / "docs/openapi.json").read_text() == render_document(), "Run `./dev docs`."
     validate(json.loads(render_document()))
     assert not GENERATOR_STATS, "The generator had to guess: see its warnings."
 

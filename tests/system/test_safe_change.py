@@ -43,7 +43,7 @@ def test_a_worse_version_is_stopped_and_an_equal_one_is_not(shared_server, tmp_p
     rollout = acme.admin.post("/agents/support/rollouts", version=worse, percent=10, force=True)
     path = f"/agents/support/rollouts/{rollout['id']}"
     ended = eventually(lambda: ten_runs() or ((now := acme.admin.get(path))["ended_at"] and now), 300)
-    assert (ended["status"], ended["reason"][:26]) == ("rolled_back", "The candidate was clearly worse: 0 of")
+    assert (ended["status"], ended["reason"][:37]) == ("rolled_back", "The candidate was clearly worse: 0 of")
 
     assert evaluate(equal)[:2] == (0, "0")
     path = f"/agents/support/rollouts/{acme.admin.post('/agents/support/rollouts', version=equal, percent=50)['id']}"
