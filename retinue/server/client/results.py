@@ -30,7 +30,7 @@ def follow(eval_run: Any, read: Callable[[], Any]) -> Any:
 
 def show(eval_run: Any, trials: list[Any]) -> None:
     report = eval_run["report"]
-    click.echo(f"{'':22} {'passed':>9} {'95% interval':>13} {'steps':>7} {'cost $':>10} {'hand-offs':>10}")
+    click.echo(f"{'':22} {'passed':>9} {'95% interval':>13} {'steps':>7} {'cost $':>10} {'to people':>10}")
     for side in ("baseline", "candidate"):
         if figures := report[side]:
             low, high = figures["interval"]
