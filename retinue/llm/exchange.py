@@ -14,6 +14,8 @@ Block = dict[str, Any]
 BYTES_PER_TOKEN = 3
 # Begins a notice to a thread's next run. The fake model looks for it, to drop the stopped run's script.
 AFTER_STOPPED_RUN = "Your last run in this conversation was"
+# One of these ends the first message of a shortened conversation. The fake model stops when it finds one.
+EXCHANGES_FOLLOW, NO_EXCHANGES_FOLLOW = "Your last exchanges follow.", "Continue the work."
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from retinue.llm import fake_scripts
 from retinue.llm.exchange import (
     AFTER_STOPPED_RUN,
     BYTES_PER_TOKEN,
+    EXCHANGES_FOLLOW,
+    NO_EXCHANGES_FOLLOW,
     Block,
     Endpoint,
     ModelError,
@@ -26,6 +28,10 @@ _FREE = {"input": "0", "output": "0", "cache_write": "0", "cache_read": "0"}
 ENDPOINT = Endpoint(base_url="", api_key="", networks=(), prices={MODEL: _FREE})
 
 _NO_SCRIPT = "I am the fake model. I only follow lines of the input such as `/call TOOL name=value` and `/say TEXT`."
+_SHORTENED = (
+    "The conversation filled the context window, and was shortened. Send the run a message with a new script and "
+    "resume the run, or raise the agent's `context_management.window_tokens` and start a new run."
+)
 # Each call's id holds its position in the script, so the model keeps no state and survives a lost worker.
 _CALL_ID = re.compile(r"fake_(\d+|end)_\w+")
 
@@ -39,7 +45,7 @@ class _Progress:
     last_result: str | None = None
     errors: list[str] = field(default_factory=list)
     refused_ending: str | None = None
-    syntax_error: str | None = None
+    script_error: str | None = None
 
 
 def ask(
@@ -52,8 +58,8 @@ def ask(
 ) -> Reply:
     tools = json.loads(b"{%s}" % request.system_and_tools).get("tools", [])
     progress = _read_progress([json.loads(message) for message in request.messages])
-    if progress.syntax_error:
-        raise ModelError(f"The fake model cannot read its script. {progress.syntax_error}")
+    if progress.script_error:
+        raise ModelError(f"The fake model cannot read its script. {progress.script_error}")
     text, call = _choose_reply(progress, {tool["name"]: tool["input_schema"] for tool in tools})
     if text:
         on_text(text)
@@ -69,6 +75,9 @@ def _read_progress(messages: list[Block]) -> _Progress:
         for block in message["content"]:
             if block["type"] == "tool_use":
                 tool_names[block["id"]] = block["name"]
+            elif message is messages[0] and block.get("text") in (EXCHANGES_FOLLOW, NO_EXCHANGES_FOLLOW):
+                # The scripts quoted so far may be cut off in mid-line, and may have been played already.
+                progress = _Progress(script_error=_SHORTENED)
             elif block["type"] == "text" and message["role"] == "user":
                 progress = _add_text(progress, block["text"])
             elif block["type"] == "tool_result" and (call_id := _CALL_ID.fullmatch(block["tool_use_id"])):
@@ -83,7 +92,7 @@ def _add_text(progress: _Progress, text: str) -> _Progress:
         if script := fake_scripts.parse(text):
             return _Progress(script)
     except ValueError as error:
-        return _Progress(syntax_error=str(error))
+        return _Progress(script_error=str(error))
     progress.refused_ending = None  # A new message also stops `finish`, which can then be tried again.
     return progress
 

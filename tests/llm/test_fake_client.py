@@ -127,3 +127,29 @@ def test_the_suggested_first_steps_need_no_key(acme, worker):
     run = acme.start(input, agent="sample")
     worker.drain()
     assert run["status"] == "waiting_for_approval"
+
+
+@pytest.mark.parametrize("padding", [1_000, 6_000, 30_000])
+def test_a_full_window_stops_the_script_before_any_call_is_repeated_or_cut_short(acme, play, service, padding):
+    acme.founder.patch("/agents/support", context_management={"window_tokens": 8000})
+    script = [{"order": str(number), "note": "x" * padding} for number in range(60_000 // padding)]
+    run = play("\n".join(f"/call read order={call['order']} note={call['note']}" for call in script))
+    assert bodies(service) == script[: len(service.received)]
+    assert run.state() == ("needs_human", "provider_error")
+    assert "window_tokens" in run["stop_detail"]
+
+
+def test_a_full_window_does_not_replay_an_earlier_runs_script(acme, play, service):
+    acme.founder.patch("/agents/support", context_management={"window_tokens": 8000})
+    play("/call read order=1", thread="t")
+    play("Thanks. " * 5000, thread="t")
+    assert bodies(service) == [{"order": "1"}]
+
+
+def test_a_new_script_continues_after_a_full_window(acme, play, service, worker):
+    acme.founder.patch("/agents/support", context_management={"window_tokens": 8000})
+    run = play("/call read order=1\n" + "Please. " * 5000)
+    acme.integrator.post(f"{run.path}/messages", input="/call read order=2")
+    acme.integrator.post(f"{run.path}/resume")
+    worker.drain()
+    assert (run["outcome"], bodies(service)) == ("success", [{"order": "2"}])

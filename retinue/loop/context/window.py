@@ -8,7 +8,7 @@ from typing import Any
 
 from retinue.agents.models import ContextMode
 from retinue.core import jsontext
-from retinue.llm.exchange import BYTES_PER_TOKEN
+from retinue.llm.exchange import BYTES_PER_TOKEN, EXCHANGES_FOLLOW, NO_EXCHANGES_FOLLOW
 from retinue.loop.context import briefing, message_history, segments, transcript
 from retinue.loop.context.transcript import Conversation, make_text_block
 from retinue.runs.models import Run, Segment, Turn
@@ -117,7 +117,7 @@ def _shorten(run: Run, summary: str | None, *, keeps_exchanges: bool = True, pro
         latest_summary and f"Your hand-off{'' if summary else ', written several steps ago'}:\n{latest_summary}",
     ]
     blocks = [*(make_text_block(text) for text in opening if text), *briefing.make_opening_blocks(run)]
-    blocks.append(make_text_block("Your last exchanges follow." if kept else "Continue the work."))
+    blocks.append(make_text_block(EXCHANGES_FOLLOW if kept else NO_EXCHANGES_FOLLOW))
     reason = "hand_off" if summary else "history_refused" if provider_error else "full"
     how = {"reason": reason, "mode": config["mode"], "hand_off": summary and latest_summary}
     segments.begin_shorter(run, last, blocks, kept, hand_off=latest_summary, how=how)
