@@ -18,9 +18,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from docgen import ROOT
 from tests.support.waiting import eventually
-
-ROOT = Path(__file__).parents[2]
 
 _BLOCK = re.compile(
     r"^(?:<!-- test: (?P<mode>[^\n]*) -->\n)?```sh\n(?P<commands>.*?)^```\n"

@@ -9,13 +9,14 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from docgen import ROOT
 from retinue.server.local import embedded
 from retinue.server.local.binaries import install_binaries
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Supervisor
 from retinue.server.local.stack import RETINUE
 from retinue.server.ports import find_free_port
-from tests.docs.pages import ROOT, Block, Terminal, localise, read_blocks
+from tests.docs.pages import Block, Terminal, localise, read_blocks
 from tests.support.data_folders import copy_migrated
 
 TUTORIAL = "docs/tutorial.md"
