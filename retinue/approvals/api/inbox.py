@@ -20,7 +20,7 @@ from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_fie
 from retinue.core.api.views import ApiView, post_action
 from retinue.core.errors import Invalid
 from retinue.core.scope import database_now
-from retinue.run_api.serializers import AsSeenSerializer, CloseSerializer
+from retinue.run_api.request_serializers import AsSeenSerializer, CloseSerializer
 
 _CURSOR_TIME_FORMAT = "%Y%m%d%H%M%S%f"
 

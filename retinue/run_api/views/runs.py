@@ -22,7 +22,7 @@ from retinue.loop import starting
 from retinue.loop.context import transcript
 from retinue.loop.messages import send_message
 from retinue.loop.phases import build_report
-from retinue.run_api import access, reading, saved_prompts, serializers, services
+from retinue.run_api import access, reading, request_serializers, saved_prompts, serializers, services
 from retinue.run_api.serializers import RunSerializer
 from retinue.run_api.streams import EVENT_STREAM, LAST_EVENT_ID, RunStream, make_stream_response, read_last_event_id
 from retinue.run_api.views.calls import CallFilters, ToolCallSerializer
@@ -92,42 +92,44 @@ class RunView(RecordView[Run]):
     def get_queryset(self) -> QuerySet[Run]:
         return access.find_visible_runs(self.actor).select_related(*RunSerializer.related)
 
-    @extend_schema(request=serializers.StartRunSerializer, responses={202: RunSerializer})
+    @extend_schema(request=request_serializers.StartRunSerializer, responses={202: RunSerializer})
     def create(self, request: Request) -> Response:
         """Start a run. The response returns at once, and the run continues in the background."""
-        body = self.body(serializers.StartRunSerializer)
+        body = self.body(request_serializers.StartRunSerializer)
         asked = {name: body.pop(name) for name in ("agent", "input", "prompt", "parameters") if name in body}
         run = starting.start_run(saved_prompts.build_request(self.actor, **asked), actor=self.actor, **body)
         return Response(reading.represent(run), 202)
 
-    @extend_schema(parameters=[serializers.WaitQuery])
+    @extend_schema(parameters=[request_serializers.WaitQuery])
     def retrieve(self, request: Request, **_: str) -> Any:
         """Get a run, with its status and output."""
         run = reading.read_run(self.kwargs["id"], self.actor)
-        if not ((wait := self.query(serializers.WaitQuery)["wait"]) and run.status in ACTIVE):
+        if not ((wait := self.query(request_serializers.WaitQuery)["wait"]) and run.status in ACTIVE):
             return Response(reading.represent(run))
         settled = self._open_stream(run).wait_until_stopped(wait, run)
         return StreamingHttpResponse(settled, content_type="application/json")
 
-    @post_action(serializers.CancelRunSerializer)
+    @post_action(request_serializers.CancelRunSerializer)
     def cancel(self, request: Request, id: str) -> Response:
         """Cancel a run, its pending approvals and its child runs. A call that is already executing still finishes, and
         its result is recorded. If the run has ended, only its remaining child runs are cancelled.
         """
-        services.cancel_run(self.get_object().id, actor=self.actor, **self.body(serializers.CancelRunSerializer))
+        services.cancel_run(
+            self.get_object().id, actor=self.actor, **self.body(request_serializers.CancelRunSerializer)
+        )
         return self.reply(self.get_object())
 
-    @post_action(serializers.CloseSerializer)
+    @post_action(request_serializers.CloseSerializer)
     def close(self, request: Request, id: str) -> Response:
         """Close a waiting run because a person has taken over the work.
 
         The run ends as `cancelled`, with the stop reason `handled`. A run that is queued, running or ended cannot be
         closed.
         """
-        services.close_run(self.get_object().id, actor=self.actor, **self.body(serializers.CloseSerializer))
+        services.close_run(self.get_object().id, actor=self.actor, **self.body(request_serializers.CloseSerializer))
         return self.reply(self.get_object())
 
-    @post_action(serializers.ResumeRunSerializer)
+    @post_action(request_serializers.ResumeRunSerializer)
     def resume(self, request: Request, id: str) -> Response:
         """Resume a run that is `needs_human`, from the point where it stopped.
 
@@ -136,7 +138,9 @@ class RunView(RecordView[Run]):
         evaluator's rounds, starts a failed planner or evaluator again, and restores tools that were withdrawn after
         repeated failures.
         """
-        services.resume_run(self.get_object().id, actor=self.actor, **self.body(serializers.ResumeRunSerializer))
+        services.resume_run(
+            self.get_object().id, actor=self.actor, **self.body(request_serializers.ResumeRunSerializer)
+        )
         return self.reply(self.get_object())
 
     @get_action(serializers.PhasesSerializer)
@@ -150,7 +154,7 @@ class RunView(RecordView[Run]):
         """List the messages that were sent to a run after it started, oldest first."""
         return self.page(self.get_object().messages.order_by("id"), serializers.MessageSerializer)
 
-    @extend_schema(request=serializers.ReplySerializer)
+    @extend_schema(request=request_serializers.ReplySerializer)
     @messages.mapping.post
     def send_message(self, request: Request, id: str) -> Response:
         """Send a message to a run that has not ended, or answer the run's question.
@@ -161,10 +165,10 @@ class RunView(RecordView[Run]):
 
         A reviewer can only answer a question. Whoever sends a message can no longer `review` the run's calls.
         """
-        send_message(self.get_object().id, actor=self.actor, **self.body(serializers.ReplySerializer))
+        send_message(self.get_object().id, actor=self.actor, **self.body(request_serializers.ReplySerializer))
         return self.reply(self.get_object())
 
-    @post_action(serializers.ForkSerializer, responses={202: RunSerializer})
+    @post_action(request_serializers.ForkSerializer, responses={202: RunSerializer})
     def fork(self, request: Request, id: str) -> Response:
         """Start a new run that continues from the end of one of this run's steps.
 
@@ -176,7 +180,9 @@ class RunView(RecordView[Run]):
         waiting with the same call, the call that is approved second is denied. You cannot fork a child run, or a run
         that has a call with an unknown outcome.
         """
-        fork = starting.fork_run(self.get_object().id, actor=self.actor, **self.body(serializers.ForkSerializer))
+        fork = starting.fork_run(
+            self.get_object().id, actor=self.actor, **self.body(request_serializers.ForkSerializer)
+        )
         return self.reply(fork, 202)
 
     @post_action(None, responses={202: RunSerializer})
