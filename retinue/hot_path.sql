@@ -22,7 +22,8 @@ BEGIN
         JOIN platform_member member ON member.id = key.member_id AND member.archived_at IS NULL
         JOIN platform_tenant tenant ON tenant.id = the_tenant
         WHERE key.id = the_key AND (key.tenant_id = the_tenant) IS TRUE AND key.archived_at IS NULL
-            AND (key.expires_at IS NULL OR key.expires_at > clock_timestamp()));
+            AND (key.expires_at IS NULL OR key.expires_at > clock_timestamp())
+            AND (key.agent_id IS NULL OR (SELECT archived_at IS NULL FROM agents_agent WHERE id = key.agent_id)));
 END $$ :hot;
 
 -- A live agent, by its id or by its name, with its live version.
@@ -190,7 +191,7 @@ CREATE FUNCTION hot_begin_step(
     may_wait boolean,
     called_versions uuid[],  -- The tool versions that the transaction is about to call.
     cached_versions uuid[],  -- The versions of tools and of the agent that the worker has already.
-    from_step integer  -- The worker has the fingerprints of the calls before this step.
+    from_step integer  -- The worker has the fingerprints of the calls before this step. With null, it wants none.
 ) RETURNS json AS $$
 DECLARE
     locked_run json := hot_lock_run(the_tenant, the_run, may_wait);
@@ -302,6 +303,64 @@ BEGIN
     RETURN to_json(ARRAY(
         SELECT hot_json(call) FROM runs_toolcall call
         WHERE run_id = the_run AND step = the_step AND :in_tenant ORDER BY position));
+END $$ :hot;
+
+
+---- The gateway
+
+-- The id of a key's open session with this name and room for a call, and that of the granted tool's version.
+CREATE FUNCTION hot_find_session_and_tool(
+    the_tenant uuid, the_key uuid, the_agent uuid, the_session text, max_calls integer, the_name text
+) RETURNS json AS $$
+BEGIN
+    RETURN json_build_array((
+        SELECT 'run_' || replace(id::text, '-', '') FROM runs_run
+        WHERE agent_key_id = the_key AND session = the_session AND ended_at IS NULL AND steps < max_calls AND :in_tenant
+        ORDER BY agent_key_id, session, id DESC LIMIT 1
+    ), (
+        SELECT 'toolv_' || replace(offered.id::text, '-', '') FROM agents_agent agent
+        JOIN agents_agentversion live ON live.agent_id = agent.id AND live.version = agent.version
+        JOIN agents_grant granted ON granted.user_id = agent.identity_id,
+        LATERAL (SELECT id, version FROM tools_tool WHERE id = granted.content_object_id AND archived_at IS NULL LIMIT 1) tool,
+        LATERAL (
+            SELECT id, name, model_name FROM tools_toolversion WHERE tool_id = tool.id AND version = coalesce(
+                (live.pinned_tools ->> ('tool_' || replace(tool.id::text, '-', '')))::integer, tool.version) LIMIT 1) offered
+        WHERE agent.id = the_agent AND the_name IN (offered.name, offered.model_name) LIMIT 1));
+END $$ :hot;
+
+CREATE FUNCTION hot_lock_name(the_tenant uuid, the_name text) RETURNS void AS $$
+BEGIN
+    PERFORM pg_advisory_xact_lock(hashtextextended(the_name, 0));
+END $$ :hot;
+
+-- Whether a key is revoked, and its agent's remembered calls with this fingerprint that are open or settled since then.
+CREATE FUNCTION hot_read_remembered(the_tenant uuid, the_key uuid, the_fingerprint text, since timestamptz)
+RETURNS json AS $$
+DECLARE
+    key record;
+BEGIN
+    SELECT agent_id, archived_at INTO key FROM platform_apikey WHERE id = the_key AND :in_tenant;
+    RETURN json_build_array(key.archived_at IS NOT NULL, ARRAY(
+        SELECT json_build_array(
+            hot_json(call), 'key_' || replace(run.agent_key_id::text, '-', ''), run.session,
+            EXISTS (SELECT FROM runs_toolcall WHERE undoes_id = call.id AND (status = 'succeeded') IS TRUE))
+        FROM runs_toolcall call,
+            LATERAL (SELECT agent_id, agent_key_id, session FROM runs_run WHERE id = call.run_id LIMIT 1) run
+        WHERE call.id = ANY(ARRAY(
+                SELECT id FROM runs_toolcall WHERE fingerprint = the_fingerprint AND is_remembered
+                UNION SELECT id FROM runs_toolcall WHERE original_fingerprint = the_fingerprint))
+            AND (call.is_remembered AND run.agent_id = key.agent_id
+                AND (call.settled_at IS NULL OR call.settled_at > since OR call.status = 'outcome_unknown')) IS TRUE
+        ORDER BY call.id));
+END $$ :hot;
+
+-- What a request that waits for a call needs each time that it looks: its key, and the rows of the call's step.
+CREATE FUNCTION hot_read_awaited_call(the_tenant uuid, the_key uuid, the_call uuid) RETURNS json AS $$
+BEGIN
+    RETURN json_build_array(hot_read_key(the_tenant, the_key, NULL), (
+        SELECT hot_read_calls_of_step(the_tenant, call.run_id, call.step) FROM runs_toolcall call
+        WHERE id = the_call AND :in_tenant AND (companion_of_id IS NULL) IS TRUE
+            AND (SELECT agent_key_id FROM runs_run WHERE id = call.run_id) = the_key));
 END $$ :hot;
 
 

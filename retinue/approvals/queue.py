@@ -64,8 +64,8 @@ def supersede_approval(call: ToolCall, rule: dict[str, Any], actor: Actor = SYST
         close(approval, ApprovalStatus.SUPERSEDED, actor=actor, superseded_by=None, rule=rule)
 
 
-def cancel_approvals(run: Run, actor: Actor) -> None:
-    for approval in Approval.objects.filter(run=run, status=ApprovalStatus.PENDING).order_by("id"):
+def cancel_approvals(run: Run, actor: Actor, **only: Any) -> None:
+    for approval in Approval.objects.filter(run=run, status=ApprovalStatus.PENDING, **only).order_by("id"):
         close(approval, ApprovalStatus.CANCELLED, actor=actor)
 
 

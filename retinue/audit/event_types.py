@@ -33,7 +33,10 @@ def _list_companion_events(kind: str, noun: str) -> list[Entry]:
         Entry(f"{kind}.requested", f"A {noun} is queued", "step tool_version arguments"),
         Entry(f"{kind}.started", "An attempt begins", "attempt"),
         Entry(f"{kind}.postponed", "A retry is scheduled", "note attempt retry_at"),
-        Entry(f"{kind}.answered_late", "A late response arrives", "attempt delivery http_status"),
+        Entry(
+            f"{kind}.offered {kind}.claimed {kind}.deferred {kind}.reported", "As for a call", "attempt? deadline_at?"
+        ),
+        Entry(f"{kind}.answered_late", "A late response arrives", "attempt delivery http_status result"),
         Entry(f"{kind}.succeeded", f"The {noun} succeeds", f"note {_RESULT}"),
         Entry(f"{kind}.failed", f"The {noun} fails", f"note {_RESULT} {_UNREACHABLE}"),
         Entry(f"{kind}.cancelled", f"The {noun} is dropped", "note"),
@@ -57,7 +60,8 @@ SECTIONS = [
                 "run.created",
                 "A run is accepted",
                 "agent input agent_version? model? on_behalf_of? parent_run? limits? context? metadata? confirmed? "
-                "files? thread? follows? fork_step? prompt? schedule? role? rollout? eval_run? undoes? cannot_undo?",
+                "files? thread? follows? fork_step? prompt? schedule? role? rollout? eval_run? undoes? cannot_undo? "
+                "session? user?",
             ),
             Entry("run.started", "A worker first takes the run"),
             Entry("run.continued", "A worker takes the run again"),
@@ -115,8 +119,12 @@ SECTIONS = [
     Section(
         "Tool calls",
         [
-            Entry("tool_call.requested", "The agent asks for a call", "step tool_version arguments files?"),
+            Entry("tool_call.requested", "The agent asks for a call", "step tool_version arguments files? rationale?"),
             Entry("tool_call.edited", "A reviewer changes the arguments", "before after files?"),
+            Entry("tool_call.offered", "A cleared call to a `client` tool waits for a claimant", "deadline_at"),
+            Entry("tool_call.claimed", "A tool runner or an outside agent takes the call", "attempt"),
+            Entry("tool_call.deferred", "The tool responds with 202, and will answer later", "attempt deadline_at"),
+            Entry("tool_call.reported", "A claimant or a callback posts a result", "attempt"),
             Entry("tool_call.started", "An attempt begins", "attempt gate rule approval"),
             Entry("tool_call.postponed", "A retry is scheduled", "note attempt retry_at"),
             Entry(
@@ -140,7 +148,7 @@ SECTIONS = [
             Entry("tool_call.expired", "The approval expires", "note may_have_executed?"),
             Entry("tool_call.superseded", "The call becomes out of date", "note may_have_executed?"),
             Entry("tool_call.cancelled", "The call is dropped", "note may_have_executed?"),
-            Entry("tool_call.answered_late", "A late response changes nothing", "attempt delivery http_status"),
+            Entry("tool_call.answered_late", "A late response changes nothing", "attempt delivery http_status result"),
             Entry(
                 "tool_call.conflicted",
                 "A late response contradicts the status",
@@ -178,7 +186,7 @@ SECTIONS = [
             Entry("approval.approved", "The last vote arrives", "note arguments"),
             Entry("approval.rejected", "A reviewer rejects the call", "reason note"),
             Entry("approval.expired", "Nobody decided in time"),
-            Entry("approval.cancelled", "The run ends first"),
+            Entry("approval.cancelled", "The run ends first, or the call is withdrawn"),
             Entry("approval.superseded", "The approval no longer applies", "superseded_by rule"),
         ],
         "approval tool_call",

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from django.conf import settings
+
 from retinue.builtins import catalog
 from retinue.builtins.operations import OperationCall
 from retinue.calls.transports import Attempt, Outcome, Transport
@@ -20,6 +22,10 @@ class BuiltinTransport(Transport):
         operation = catalog.find_operation(call.tool_version)
         assert operation
         return [(call.arguments[name], is_written) for name, is_written in operation.paths.items()]
+
+    def get_time_limit(self, version: ToolVersion) -> float:
+        # A shell command may first wait for other commands to free a sandbox.
+        return super().get_time_limit(version) + 3 * float(settings.RETINUE_SANDBOX_LIMITS.seconds)
 
     def send(self, attempt: Attempt) -> Outcome:
         dispatch, operation = attempt.dispatch, catalog.find_operation(attempt.dispatch.version)

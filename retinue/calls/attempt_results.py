@@ -42,8 +42,7 @@ class AttemptResult:
         if self.whole_text:
             kept, body = keep_copy(run, "results", *self.whole_text, dispatch.actor), result.body or ""
             start = body[: min(START_CHARACTERS, dispatch.max_characters)]
-            notes.append(f"The result has {len(body):,} characters, and is kept as {format_reference(kept)}.")
-            notes += ["Its start follows.", context.caller.explain_how_to_read_more(call, len(start))]
+            notes.append(context.caller.explain_long_result(call, len(body), format_reference(kept), len(start)))
             result, references = replace(result, body=start), [{**kept, "is_whole_text": True}]
         for name, content in self.parts:
             kept = keep_copy(run, "results", name, content, dispatch.actor)

@@ -27,7 +27,12 @@ def count_success(run: Run, call: ToolCall) -> None:
 
 def settle_failure(context: CallContext, call: ToolCall, note: str, *, is_outage: bool, **details: Any) -> None:
     """Settle a call that its tool could not serve, and count the failure."""
-    advice = "" if call.has_uncertain_attempt or call.companion_of_id else _count_failure(context, call, is_outage)
+    if call.has_uncertain_attempt or call.companion_of_id:
+        advice = ""
+    else:
+        advice = (
+            _count_failure(context, call, is_outage) if context.withdraws_tools else _suggest_fallback(context, call)
+        )
     ledger.settle(call, CallStatus.FAILED, f"{note} {advice}".strip(), **details)
 
 

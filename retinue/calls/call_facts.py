@@ -41,7 +41,11 @@ def build_facts_for_rules(context: CallContext, call: ToolCall) -> dict[str, Any
 
 def list_recorded_hidden(call: ToolCall) -> list[str]:
     """Return the paths that the call's grants hid at its last verdict, even if the grants have been revoked since."""
-    return [path for rule in call.rules if rule["kind"] == GRANT for path in rule.get("terms", {}).get("hide", ())]
+    return [path for terms in list_recorded_terms(call) for path in terms.get("hide", ())]
+
+
+def list_recorded_terms(call: ToolCall) -> list[dict[str, Any]]:
+    return [rule.get("terms", {}) for rule in call.rules if rule["kind"] == GRANT]
 
 
 def summarise_call(run: Run, call: ToolCall, effects: Effects | None = None) -> str:

@@ -12,7 +12,7 @@ from retinue.calls.context import CallContext
 from retinue.core import cel
 from retinue.core.actors import SYSTEM
 from retinue.core.jsontext import as_value
-from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
+from retinue.runs.models import IN_PROGRESS, CallStatus, Purpose, Run, ToolCall
 from retinue.tools.companions import prepare_call
 
 
@@ -23,7 +23,7 @@ def get_definition(call: ToolCall, purpose: Purpose) -> Any:
 
 
 def add(run: Run, call: ToolCall, purpose: Purpose) -> ToolCall:
-    earlier, link = call.companions, {"companion_of": call, "purpose": purpose}
+    earlier, link = call.companions, {"companion_of": call, "purpose": purpose, "step": call.step}
     try:
         version, arguments = prepare_call(get_definition(call, purpose), build_call_facts(run, call))
     except ValueError as error:
@@ -44,6 +44,15 @@ def find_missing(call: ToolCall) -> Purpose | None:
     else:
         return None
     return purpose if get_definition(call, purpose) and not call.find_companion(purpose) else None
+
+
+def add_missing(run: Run, call: ToolCall) -> None:
+    if purpose := find_missing(call):
+        add(run, call, purpose)
+
+
+def list_in_progress(calls: Iterable[ToolCall]) -> list[ToolCall]:
+    return [companion for call in calls for companion in call.companions if companion.status in IN_PROGRESS]
 
 
 def list_unsent(calls: Iterable[ToolCall]) -> list[ToolCall]:

@@ -28,6 +28,7 @@ class CallRequest:
     is_checked: bool = False  # The driver has checked the arguments, so only the gate can refuse the call.
     error: str | None = None  # Why the caller's arguments could not be read. The call fails.
     cancelled_because: str | None = None  # The call is only recorded.
+    rationale: str | None = None  # For a caller that has no transcript to keep it in.
 
 
 class Caller:
@@ -35,15 +36,15 @@ class Caller:
 
     def find_rationale(self, call: ToolCall) -> str | None:
         """Return the caller's reason for a call, which a reviewer will read."""
-        return None
+        return call.rationale
 
     def suggest_fallback(self, run: Run, fallback: str) -> str:
         """Return advice on using a failed tool's `fallback`."""
         return ""
 
-    def explain_how_to_read_more(self, call: ToolCall, offset: int) -> str:
-        """Return advice on reading the rest of a long result."""
-        return ""
+    def explain_long_result(self, call: ToolCall, length: int, path: str, shown: int) -> str:
+        """Return the note for a result that is kept as a file, and of which the call holds `shown` characters."""
+        return f"The result has {length:,} characters, and is kept as {path}. Its start follows."
 
     def on_call_succeeded(self, call: ToolCall) -> None:
         """Called in the transaction that settles a call as succeeded, whatever showed that it did."""
@@ -120,6 +121,15 @@ class Backend(ABC):
 
 
 @dataclass(frozen=True)
+class Claim:
+    """A claimant's request to run one call to a `client` tool."""
+
+    call_id: str
+    claimant: Actor
+    key: str | None = None  # A digest of the request's Idempotency-Key.
+
+
+@dataclass(frozen=True)
 class CallContext:
     run: Run
     backend: Backend
@@ -131,3 +141,6 @@ class CallContext:
     checks: Sequence[Check] = ()
     max_result_characters: int = 20_000  # A longer result is kept as a file.
     max_result_tokens: int = 0  # How large an image or a PDF in a result may be, to be shown to the caller.
+    withdraws_tools: bool = True  # Whether a tool that keeps failing is withdrawn from the run.
+    is_leased: bool = True  # False if no lease covers the attempts, so that each needs a deadline.
+    claim: Claim | None = None

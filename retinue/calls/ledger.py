@@ -8,7 +8,7 @@ from typing import Any
 from retinue.agents import cap_reservations
 from retinue.audit import services as audit
 from retinue.calls.context import CallContext
-from retinue.core import hot_path, jsontext
+from retinue.core import hot_path, jsontext, pubsub
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.scope import database_now
 from retinue.gate.rules import Gate, Rule
@@ -23,16 +23,17 @@ EXPIRY = "Not run: nobody decided in time, so the approval expired."
 
 
 def add(run: Run, version: ToolVersion | None, arguments: dict[str, Any], *, actor: Actor, **fields: Any) -> ToolCall:
-    """Add a `pending` call to the run's latest step, and record `tool_call.requested`."""
+    """Add a `pending` call, by default to the run's latest step, and record `tool_call.requested`."""
     if version:
         fields |= {"tool_name": version.name, "tool_id": version.tool_id}
     run.call_count += 1
-    fields |= {"step": run.steps, "position": run.call_count}
+    fields = {"step": run.steps, "position": run.call_count, **fields}
     fields["fingerprint"] = compute_call_fingerprint(version, arguments, fields.get("sent_files", ()))
     call = store.add_call(hot_path.make_new(ToolCall, run=run, tool_version=version, arguments=arguments, **fields))
     call.companions = []
-    data = {"step": call.step, "tool_version": version and version.version, "arguments": arguments}
-    record_event(call, "requested", data | ({"files": call.sent_files} if call.sent_files else {}), actor=actor)
+    data: dict[str, Any] = {"step": call.step, "tool_version": version and version.version, "arguments": arguments}
+    data |= {name: value for name, value in (("files", call.sent_files), ("rationale", call.rationale)) if value}
+    record_event(call, "requested", data, actor=actor)
     return call
 
 
@@ -48,9 +49,13 @@ def record_event(call: ToolCall, verb: str, data: dict[str, Any], *, actor: Acto
 
 
 def save(call: ToolCall, **changes: Any) -> None:
+    if "status" in changes and call.deadline_at:  # A deadline belongs to one status.
+        changes = {"deadline_at": None, **changes}
     for name, value in changes.items():
         setattr(call, name, value)
     hot_path.update(call, changes)
+    if "status" in changes and (call.is_remembered or call.purpose == Purpose.RECONCILE):
+        pubsub.wake_after_commit(call.companion_of_id or call.id)  # An outside agent may be waiting for the call.
 
 
 def settle(

@@ -2,19 +2,24 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import timedelta
 
-from retinue.calls import breakers, retries
+from retinue.calls import breakers, ledger, retries
 from retinue.calls.context import Approver, Backend, CallContext
 from retinue.calls.transports import Attempt, Transport
+from retinue.core import pubsub
 from retinue.core.locks import LockTimeout, lock_timeout
 from retinue.core.models import Pausable
+from retinue.core.scope import database_now
 from retinue.platform.credentials import CredentialUnusable
 from retinue.runs import store
-from retinue.runs.models import Run, RunStatus, ToolCall
+from retinue.runs.models import CallStatus, Run, RunStatus, ToolCall
 from retinue.tools import executor, health
 from retinue.tools.auth import Login
 from retinue.tools.dispatch import Delivery, Result
 from retinue.tools.models import Tool
+
+CLAIM_WITHIN_SECONDS = 3600
 
 
 class LiveBackend(Backend):
@@ -24,6 +29,8 @@ class LiveBackend(Backend):
         self.transports, self.approver = transports, approver
 
     def prepare_send(self, context: CallContext, call: ToolCall, tool: Tool) -> tuple[Transport, Login] | None:
+        if call.version.is_client:
+            return (self.find_transport(call.version), Login()) if _take_or_offer(context, call, tool) else None
         try:
             login = executor.load_login(call.version, context.run.tenant.networks)
         except CredentialUnusable as error:
@@ -58,3 +65,27 @@ class LiveBackend(Backend):
 
     def choose_waiting_status(self, run: Run, status: RunStatus) -> RunStatus:
         return status
+
+
+def get_offer_topic(tool_id: str) -> str:
+    """Return the pub/sub topic that signals when a call to this `client` tool can be claimed."""
+    return f"{tool_id}:offers"
+
+
+def _take_or_offer(context: CallContext, call: ToolCall, tool: Tool) -> bool:
+    """Give the call to the claimant who asks for it now, or else offer it to claimants and return False."""
+    if (claim := context.claim) and claim.call_id == call.id:
+        ledger.save(call, claimed_by=claim.claimant.id, claim_key=claim.key)
+        ledger.record_event(call, "claimed", {"attempt": call.attempts + 1}, actor=claim.claimant)
+        return True
+    deadline = database_now() + timedelta(seconds=call.version.client.get("claim_within_seconds", CLAIM_WITHIN_SECONDS))
+    ledger.save(
+        call,
+        status=CallStatus.PENDING,
+        deadline_at=deadline,
+        retry_at=None,
+        writes=tool.effects_of(call.version).writes,
+    )
+    ledger.record_event(call, "offered", {"deadline_at": deadline})
+    pubsub.wake_after_commit(get_offer_topic(tool.id))
+    return False

@@ -26,7 +26,7 @@ from retinue.core.scope import database_now
 from retinue.gate.grant_rules import evaluate_bindings, make_grant_rule, make_no_grant_rule, make_unknown_tool_rule
 from retinue.gate.rules import Gate, Rule, Verdict
 from retinue.runs import live_rules
-from retinue.runs.models import ACTIVE, CallStatus, Purpose, Run, RunStatus, ToolCall
+from retinue.runs.models import ACTIVE, IN_PROGRESS, CallStatus, Purpose, Run, RunStatus, ToolCall
 from retinue.tools.arguments import check_arguments
 from retinue.tools.dispatch import Delivery, Result
 from retinue.tools.models import Tool, ToolVersion
@@ -45,6 +45,7 @@ class WaitReason(Enum):
     APPROVAL = auto()
     RETRY = auto()
     OTHER_RUN = auto()
+    TOOL = auto()  # For a claimant, or for a result that is posted later.
     OUTCOME_UNKNOWN = auto()
     PAUSE = auto()
     OUT_OF_TIME = auto()
@@ -85,6 +86,7 @@ def submit(context: CallContext, request: CallRequest, actor: Actor) -> ToolCall
         except Forbidden as forbidden:
             denial = attachments.make_denial(forbidden)
     links = {"tool_name": request.tool_name, "external_id": request.external_id, "undoes": request.undoes}
+    links["rationale"] = request.rationale
     call = ledger.add(run, version, arguments, actor=actor, bound=list(bound), sent_files=files, **links)
     if request.cancelled_because:
         ledger.settle(call, CallStatus.CANCELLED, request.cancelled_because)
@@ -93,6 +95,12 @@ def submit(context: CallContext, request: CallRequest, actor: Actor) -> ToolCall
     elif denial:
         ledger.deny(call, denial)
     return call
+
+
+def compute_request_fingerprint(context: CallContext, request: CallRequest) -> str:
+    """Return the fingerprint that `submit` would give the call, if it attached no files."""
+    bound = _bind_arguments(context, request.version)[0] if request.version else {}
+    return ledger.compute_call_fingerprint(request.version, {**bound, **request.arguments})
 
 
 def advance(context: CallContext, calls: Sequence[ToolCall], just_answered: Collection[str] = ()) -> Send | Wait | Done:
@@ -122,9 +130,17 @@ def complete(context: CallContext, sent: Sequence[AttemptResult]) -> bool:
     return is_settled_late
 
 
+def cancel_unsent(calls: Sequence[ToolCall], note: str, actor: Actor) -> None:
+    """Cancel each of these calls, and each of their companions, that is not being sent and is not settled."""
+    for call in (*companions.list_unsent(calls), *calls):
+        if call.status in (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL):
+            ledger.settle(call, CallStatus.CANCELLED, note, actor=actor)
+
+
 def recover(context: CallContext) -> None:
     """Deal with the calls that a lost worker left `executing`. The worker may or may not have sent them."""
-    for call in ToolCall.objects.filter(run=context.run, step=context.run.steps, status=CallStatus.EXECUTING):
+    executing = ToolCall.objects.filter(run=context.run, step=context.run.steps, status=CallStatus.EXECUTING)
+    for call in executing.filter(deadline_at=None):  # A call with a deadline does not depend on the worker.
         results.record_result(context, call, Result(Delivery.UNCERTAIN, "The worker sending the call was lost."))
 
 
@@ -146,16 +162,16 @@ def _start_attempts(
     """Evaluate the new calls. Then begin their unsent companions, or the calls themselves if there are none."""
     while True:
         for call in calls:
-            if purpose := companions.find_missing(call):
-                companions.add(context.run, call, purpose)
+            companions.add_missing(context.run, call)
         # Every call of a step is evaluated before any is sent, and each is evaluated again when its turn comes.
         new = [call for call in calls if call.status == CallStatus.PENDING and call.gate is None]
         evaluated = {call.id: _apply_gate(context, call) for call in new}
-        if not companions.list_unsent(calls) and (progress := _start_calls(context, calls, evaluated, just_answered)):
+        awaits_companions = companions.list_in_progress(calls)
+        if not awaits_companions and (progress := _start_calls(context, calls, evaluated, just_answered)):
             return progress
         if not (unsent := companions.list_unsent(calls)):
             return None
-        if (progress := _start_companions(context, unsent)) or companions.list_unsent(calls):
+        if (progress := _start_companions(context, unsent)) or companions.list_in_progress(calls):
             return progress
         # Every companion failed without being sent, so their calls can be evaluated now.
         just_answered = {*just_answered, *(companion.id for companion in unsent)}
@@ -174,7 +190,7 @@ def _apply_gate(context: CallContext, call: ToolCall, *, preview_again: bool = F
         _refuse(context, call, verdict, CallStatus.DENIED, "Denied, and not run.", advice)
     elif needs_preview:
         preview = preview or companions.add(run, call, Purpose.BEFORE)
-        if preview.status == CallStatus.PENDING:
+        if preview.status in IN_PROGRESS:
             return verdict
         previews.enforce(context, call, preview)
     if call.status != CallStatus.PENDING:
@@ -201,16 +217,19 @@ def _start_calls(
     """Begin the next attempts. Adjacent reads go together, and writes go one at a time in the caller's order."""
     run = context.run
     started: list[Attempt] = []
-    for call in calls:
-        if call.status != CallStatus.PENDING:
+    for position, call in enumerate(calls):
+        if call.status != CallStatus.PENDING or call.is_offered:
             continue
         if any(other.status == CallStatus.OUTCOME_UNKNOWN for other in calls) or not _is_due(call):
+            break
+        ahead = [other for other in calls[:position] if other.is_with_tool]
+        if any(other.writes for other in ahead):
             break
         if any(check.is_pending(run, call) for check in context.checks):
             break
         preview = call.find_companion(Purpose.BEFORE) if previews.is_needed(call) else None
         try:
-            if preview and preview.id not in just_answered:
+            if preview and not previews.is_fresh(preview, just_answered):
                 verdict = _apply_gate(context, call, preview_again=True)
             else:
                 verdict = evaluated.get(call.id) or _apply_gate(context, call)
@@ -224,7 +243,7 @@ def _start_calls(
             break  # A `Check` or a preview has just been started.
         assert call.tool
         paused, writes = context.backend.find_pause(run, call.tool), verdict.effects.writes
-        if started and (paused or writes or len(started) == MAX_READS_AT_ONCE):
+        if ahead and (paused or writes or len(started) == MAX_READS_AT_ONCE):
             break
         if paused:
             return Wait(WaitReason.PAUSE, paused=paused)
@@ -236,14 +255,14 @@ def _start_calls(
             started.append(attempt)
             if writes:
                 break
-        elif call.status == CallStatus.PENDING:  # The call is postponed, and no later call may overtake it.
-            break
+        elif call.status == CallStatus.PENDING and not call.is_offered:
+            break  # The call is postponed, and no later call may overtake it.
     return Send(started) if started else None
 
 
 def _start_companions(context: CallContext, unsent: Sequence[ToolCall]) -> Send | Wait | None:
     started: list[Attempt] = []
-    for companion in filter(_is_due, unsent):
+    for companion in (one for one in unsent if _is_due(one) and not one.is_offered):
         tool = hot_path.read(Tool, companion.version.tool_id)
         paused = context.backend.find_pause(context.run, tool)
         if tool.archived_at or tool.effects_of(companion.version).writes:
@@ -267,7 +286,9 @@ def _is_due(call: ToolCall) -> bool:
 
 def _find_wait(calls: Sequence[ToolCall]) -> Wait | None:
     pending = [call for call in calls if call.status == CallStatus.PENDING]
-    retry_times = [call.retry_at for call in pending if call.retry_at]
+    with_tool = [call for call in calls if any(one.is_with_tool for one in (call, *call.companions))]
+    # A retry that is due but held up by another call goes on when that call's result arrives.
+    retry_times = [call.retry_at for call in pending if call.retry_at and not (with_tool and _is_due(call))]
     if companion_times := [one.retry_at for one in companions.list_unsent(calls) if one.retry_at]:
         return Wait(WaitReason.RETRY, until=min(companion_times))
     if unknown := [call for call in calls if call.status == CallStatus.OUTCOME_UNKNOWN]:
@@ -276,5 +297,6 @@ def _find_wait(calls: Sequence[ToolCall]) -> Wait | None:
         return Wait(WaitReason.OTHER_RUN, awaiting, until=min(retry_times, default=None))
     if retry_times:
         return Wait(WaitReason.RETRY, until=retry_times[0])
-    waiting = [call for call in calls if call.status == CallStatus.WAITING_FOR_APPROVAL]
-    return Wait(WaitReason.APPROVAL, waiting) if waiting else None
+    if waiting := [call for call in calls if call.status == CallStatus.WAITING_FOR_APPROVAL]:
+        return Wait(WaitReason.APPROVAL, waiting)
+    return Wait(WaitReason.TOOL, with_tool) if with_tool else None

@@ -1,6 +1,7 @@
 """Checks a call against its preview, a read made just before it. A condition that fails to evaluate stops the call."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from datetime import timedelta
 from typing import Any
 
 from retinue.calls import breakers, companions, ledger, retries
@@ -8,10 +9,13 @@ from retinue.calls.call_facts import build_call_facts, build_facts_for_rules
 from retinue.calls.context import CallContext
 from retinue.core import cel
 from retinue.core.jsontext import as_value
+from retinue.core.scope import database_now
 from retinue.gate.rules import Gate, Rule
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
 from retinue.tools.companions import prepare_call
 from retinue.tools.models import ToolVersion
+
+POSTED_PREVIEW_LASTS = timedelta(seconds=30)
 
 _CHANGED = Rule("preview_changed", Gate.DENY, "The preview has changed since the reviewer saw it.")
 
@@ -19,6 +23,15 @@ _CHANGED = Rule("preview_changed", Gate.DENY, "The preview has changed since the
 def is_needed(call: ToolCall) -> bool:
     # If an earlier attempt may have happened, a preview could be showing that attempt's own effect.
     return bool(companions.get_definition(call, Purpose.BEFORE)) and not call.may_have_earlier_effect
+
+
+def is_fresh(preview: ToolCall, just_answered: Collection[str]) -> bool:
+    """Say whether a call may be sent on the strength of this preview, or needs a new one."""
+    if preview.id in just_answered:
+        return True
+    # A posted result arrives in a transaction of its own, so its call can only be sent a little later.
+    is_posted = preview.tool_version and preview.tool_version.reports_later
+    return bool(is_posted and preview.settled_at and database_now() - preview.settled_at < POSTED_PREVIEW_LASTS)
 
 
 def enforce(context: CallContext, call: ToolCall, preview: ToolCall) -> None:

@@ -20,7 +20,12 @@ POLL_OTHER_RUNS_EVERY = timedelta(seconds=3)
 
 
 def record_result(context: CallContext, call: ToolCall, result: Result, effects: Effects | None = None) -> None:
-    """Settle or postpone a call that is `executing`."""
+    """Settle or postpone a call that is `executing`, or let it wait for its callback."""
+    if result.delivery == Delivery.DEFERRED:
+        deadline = database_now() + timedelta(seconds=call.version.answers_within_seconds or 0)
+        ledger.save(call, deadline_at=deadline)
+        ledger.record_event(call, "deferred", {"attempt": call.attempts, "deadline_at": deadline})
+        return
     if result.awaits and _wait_for_run(context.run, call, *result.awaits):
         return
     if result.delivery == Delivery.SUCCEEDED and call.companion_of_id and not result.is_whole:
@@ -44,6 +49,8 @@ def record_result(context: CallContext, call: ToolCall, result: Result, effects:
 
 def record_late_result(context: CallContext, call: ToolCall, attempt: int, result: Result) -> bool:
     """Record the result of an attempt that was already given up on. Returns True if the result settles the call."""
+    if result.delivery == Delivery.DEFERRED:  # The callback has overtaken the 202, or is still to come.
+        return False
     result = replace(result, body=None) if context.run.erased_at else result
     happened = result.delivery == Delivery.SUCCEEDED
     # An error speaks only for its own attempt. Another attempt may have gone through.
@@ -62,12 +69,25 @@ def record_late_result(context: CallContext, call: ToolCall, attempt: int, resul
             cap_reservations.spend(call.id)
         ledger.record_event(call, "conflicted", details | {"resolved_by": call.resolved_by_id})
         context.run.add_notice(
-            f"A correction: a late response shows that your call {call.external_id} to {call.tool_name} "
+            f"A correction: a late response shows that your call {call.external_id or call.id} to {call.tool_name} "
             f"{'did' if happened else 'did not'} take effect."
         )
     else:
-        ledger.record_event(call, "answered_late", details)
+        ledger.record_event(call, "answered_late", details | {"result": result.body})
     return False
+
+
+def record_missed_deadline(context: CallContext, call: ToolCall) -> None:
+    """Give up on a call that nobody has claimed, or whose attempt has brought no result."""
+    if call.is_offered:
+        breakers.settle_failure(context, call, "Not run: no tool runner claimed the call in time.", is_outage=True)
+    elif call.version.reports_later:
+        # The other system may still be at work. Only a read is simply offered to the next claimant.
+        forbids_retry = call.writes or not call.version.is_client
+        note = "The tool did not report a result in time."
+        record_result(context, call, Result(Delivery.UNCERTAIN, note, forbids_retry=forbids_retry))
+    else:
+        record_result(context, call, Result(Delivery.UNCERTAIN, "The process sending the call was lost."))
 
 
 def record_resolution(context: CallContext, call: ToolCall, person: Actor, happened: bool, body: str | None) -> None:

@@ -17,7 +17,7 @@ MAX_RETRY_AFTER_SECONDS = 300
 
 def postpone(context: CallContext, call: ToolCall, result: Result) -> bool:
     """Schedule another attempt. Returns False if a retry would be unsafe or useless, or if the call has none left."""
-    if context.run.status in ENDED or not (cause := _find_cause(call, result)):
+    if context.run.status in ENDED or result.forbids_retry or not (cause := _find_cause(call, result)):
         return False
     retries = call.retries.get(cause, 0)
     # The preview after a write is only for the record, so the run does not wait minutes for it.

@@ -13,6 +13,8 @@ from retinue.tools.models import Tool, ToolVersion
 from retinue.workspace import contents, paths
 from retinue.workspace.models import Content
 
+RECORDING_SECONDS = 10  # The time that a sender gets to record a result, beyond the tool's own timeout.
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -48,9 +50,26 @@ class Transport(ABC):
         """Return each workspace path that the call would use, and whether it would write there, for the gate."""
         return []
 
+    def get_time_limit(self, version: ToolVersion) -> float:
+        """Return the seconds after which an attempt is sure to be over."""
+        return version.timeout_seconds + RECORDING_SECONDS
+
     @abstractmethod
     def send(self, attempt: Attempt) -> Outcome:
         """Make the attempt. The transport must apply the grant's filters, with `executor.filter_result`."""
+
+
+class ClientTransport(Transport):
+    """For a tool that the customer's own process runs. `engine/claims.py` gives the attempt to its claimant."""
+
+    def serves(self, version: ToolVersion) -> bool:
+        return version.is_client
+
+    def get_time_limit(self, version: ToolVersion) -> float:
+        return version.answers_within_seconds or version.timeout_seconds
+
+    def send(self, attempt: Attempt) -> Outcome:
+        raise TypeError("A call to a client tool is claimed, and never sent.")
 
 
 class RemoteTransport(Transport):

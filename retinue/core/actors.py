@@ -12,9 +12,12 @@ class Role(models.TextChoices):
     REVIEWER = "reviewer"
     AUDITOR = "auditor"
     RELAY = "relay"  # A service that passes on people's decisions. It reads only the queue.
+    TOOL_RUNNER = "tool_runner"  # A service that runs `client` tools. It reads only the calls that it claims.
 
 
-ALL_BUT_RELAY = frozenset(Role.values) - {Role.RELAY}
+SERVICE_ROLES = frozenset({Role.RELAY.value, Role.TOOL_RUNNER.value})
+READING_ROLES = frozenset(Role.values) - SERVICE_ROLES
+AGENT_KEY = "agent_key"  # The only role of an agent's key. No member can have it.
 
 
 def get_role_group(role: str) -> str:
@@ -34,6 +37,7 @@ class Actor:
     is_person: bool = False
     api_key_id: str | None = None
     agent_ids: frozenset[str] | None = None  # None allows every agent.
+    tool_ids: frozenset[str] | None = None  # None lets a tool runner claim the calls of every tool.
     expires_at: datetime | None = None
     named_groups: frozenset[str] = frozenset()
     relayed_by: str | None = None  # The service that relays this person's decision.

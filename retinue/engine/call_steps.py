@@ -58,7 +58,9 @@ def _wait(run: Run, wait: Wait) -> None:
         case WaitReason.RETRY:
             queueing.enqueue(run, not_before=wait.until)
         case WaitReason.OTHER_RUN:
-            queueing.wait_for_run(run, str(wait.calls[0].awaits_run_id), wait.until)
+            queueing.wait_for(run, "run", [str(wait.calls[0].awaits_run_id)], wait.until)
+        case WaitReason.TOOL:
+            queueing.wait_for(run, "tool_call", [call.id for call in wait.calls])
         case WaitReason.OUTCOME_UNKNOWN:
             lifecycle.wait_for_resolution(run, wait.calls)
         case WaitReason.PAUSE:

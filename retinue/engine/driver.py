@@ -8,7 +8,7 @@ from retinue.agents.models import OnFailure
 from retinue.calls.context import Backend, CallContext, Caller, Check
 from retinue.core.hooks import Hook
 from retinue.engine.leases import Lease
-from retinue.runs import history, run_tree
+from retinue.runs import history, run_tree, store
 from retinue.runs.models import Run, ToolCall
 
 
@@ -41,6 +41,7 @@ class Driver(Caller, ABC):
         """Commit to the run's next action. To return None, first make the run wait or end through `lifecycle`.
 
         `just_answered` holds the ids of the calls that the last action sent. Pass it to `call_steps.advance_calls`.
+        A driver may release the lease itself. Its action is then the worker's last for this run.
         """
 
     def make_context(self, run: Run) -> CallContext:
@@ -55,6 +56,10 @@ class Driver(Caller, ABC):
             uses_cache=self.backend.uses_cache and not run.delegator_ids,
             checks=self.checks,
         )
+
+    def read_open_calls(self, run: Run) -> list[ToolCall]:
+        """Return the calls that the driver is not finished with."""
+        return store.read_calls_of_step(run) if run.has_open_calls else []
 
     def ends_on_failure(self, run: Run) -> bool:
         """Say whether a run that cannot deliver ends as `failed`, or waits for a person."""

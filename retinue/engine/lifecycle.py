@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from retinue.calls import companions, ledger, pipeline
+from retinue.calls import companions, pipeline
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.errors import Conflict
 from retinue.core.scope import database_now
 from retinue.engine import queueing, success_rate
 from retinue.engine.driver import Driver, make_driver
-from retinue.runs import run_tree, store
+from retinue.runs import run_tree
 from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
 from retinue.runs.store import lock_run
 
@@ -57,6 +57,16 @@ def resume_if_resolved(run: Run, *, actor: Actor) -> None:
         run.waiting_on = [{"kind": "tool_call", "id": call.id} for call in list_unknown_outcomes(run)]
         if not run.waiting_on:
             resume(run, actor=actor)
+
+
+def continue_after(run: Run, call: ToolCall, *, actor: Actor = SYSTEM) -> None:
+    """Let the run go on after a call has changed outside the run's worker, as when its result is posted."""
+    if run.status not in ENDED or (run.status == RunStatus.CANCELLED and not run.erased_at):
+        companions.add_missing(run, call)
+    if run.status == RunStatus.CANCELLED and companions.list_unsent([call]):
+        queueing.wake(run)  # A cancelled run still finds out what became of its calls.
+    queueing.enqueue_if_waiting(run)
+    resume_if_resolved(run, actor=actor)
 
 
 def list_unknown_outcomes(run: Run) -> list[ToolCall]:
@@ -115,8 +125,8 @@ def stop(
         run.due_at = None
     if status in ENDED:
         run.ended_at = database_now()
-        if run.has_open_calls:
-            _cancel_open_calls(run, driver, actor)
+        if calls := driver.read_open_calls(run):
+            _cancel_open_calls(run, driver, calls, actor)
         queueing.wake_ancestors_after_commit(run)
     ending = {"stop_reason": reason, "stop_detail": run.stop_detail, "outcome": run.outcome, "output": run.output}
     run.record_event(f"run.{status.value}", {**ending, **data}, actor=actor)
@@ -138,12 +148,9 @@ def cancel_descendants(run: Run, actor: Actor, what_happened: str = "has ended")
     return found_one
 
 
-def _cancel_open_calls(run: Run, driver: Driver, actor: Actor) -> None:
+def _cancel_open_calls(run: Run, driver: Driver, calls: list[ToolCall], actor: Actor) -> None:
     driver.backend.approver.cancel_approvals(run, actor)
-    calls = store.read_calls_of_step(run)
-    for call in (*companions.list_unsent(calls), *calls):
-        if call.status in (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL):
-            ledger.settle(call, CallStatus.CANCELLED, "The run ended before this call was sent.", actor=actor)
+    pipeline.cancel_unsent(calls, "The run ended before this call was sent.", actor)
     if run.status == RunStatus.CANCELLED and not run.is_leased and any(map(companions.find_missing, calls)):
         run.due_at = database_now()  # A worker still has to send those companions.
     run.has_open_calls = False

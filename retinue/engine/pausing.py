@@ -1,6 +1,6 @@
 """Pauses and resumes a tenant, an agent or a tool. A pause stops every call that involves it and is not yet sent."""
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
 from retinue.agents.models import Agent
 from retinue.audit import services as audit
@@ -12,7 +12,7 @@ from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.engine import queueing
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import RESTORED, find_held_tenants
-from retinue.runs.models import Run, RunStatus
+from retinue.runs.models import OPEN_SESSION, Run, RunStatus, ToolCall
 from retinue.runs.store import lock_run
 from retinue.tools.models import Tool
 
@@ -40,9 +40,10 @@ def pause_run(run: Run, paused: Pausable) -> None:
 
 
 def wait_for_workers(tenant_id: str) -> None:
-    """Wait for each worker transaction that may have begun before a pause was committed, and so missed the pause."""
+    """Wait for each transaction that may be starting a call, and began too early to see a pause that was committed."""
     with tenant_scope(tenant_id):
-        running = list(Run.objects.filter(status=RunStatus.RUNNING).values_list("id", flat=True))
+        running = set(Run.objects.filter(Q(status=RunStatus.RUNNING) | OPEN_SESSION).values_list("id", flat=True))
+        running |= set(ToolCall.objects.filter(deadline_at__isnull=False).values_list("run_id", flat=True))
     for run_id in running:
         with tenant_scope(tenant_id):
             bulk.mark_urgent(bulk.Urgency.STOP)  # The run's worker may itself be waiting for a bulk request.

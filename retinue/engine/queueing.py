@@ -5,6 +5,7 @@ A notification carries nothing and only tells a worker to look, so it may be los
 
 import logging
 import random
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from celery import current_app
@@ -42,6 +43,15 @@ def enqueue_if_waiting(run: Run) -> None:
     """Queue the run after one of its calls was decided or settled. A run that has a worker will see that by itself."""
     if run.status in (RunStatus.WAITING_FOR_APPROVAL, RunStatus.QUEUED, RunStatus.PAUSED):
         enqueue(run)
+    elif run.status == RunStatus.RUNNING:  # Only a session is `running` with no worker.
+        wake(run)
+
+
+def wake(run: Run) -> None:
+    """Have a worker look at the run, unless one has it already. The run's status stays as it is."""
+    if not run.is_leased:
+        run.due_at = min(run.due_at or database_now(), database_now())
+        transaction.on_commit(notify_workers)
 
 
 def back_off(run: Run, kind: str) -> None:
@@ -51,10 +61,13 @@ def back_off(run: Run, kind: str) -> None:
     enqueue(run, not_before=database_now() + timedelta(seconds=seconds), kind=kind)
 
 
-def wait_for_run(run: Run, other_id: str, until: datetime | None = None) -> None:
-    """Wait with no worker until a descendant stops. The caller must have seen it running, under this run's lock."""
+def wait_for(run: Run, kind: str, ids: Sequence[str], until: datetime | None = None) -> None:
+    """Wait with no worker until a descendant `run` stops, or a `tool_call` gets its result.
+
+    The caller must have seen that this is still to come, under this run's lock.
+    """
     enqueue(run, not_before=until or database_now() + CHECK_AGAIN_AFTER)
-    run.waiting_on = [{"kind": "run", "id": other_id}]
+    run.waiting_on = [{"kind": kind, "id": one} for one in ids]
 
 
 def wake_ancestors_after_commit(run: Run) -> None:
@@ -85,6 +98,6 @@ def _wake_ancestors(tenant_id: str, run_id: str) -> None:
     with tenant_scope(tenant_id):
         for ancestor_id in Run.objects.values_list("ancestors", flat=True).get(pk=run_id):
             with lock_run(ancestor_id) as ancestor:
-                if ancestor.status == RunStatus.QUEUED and any(one["kind"] == "run" for one in ancestor.waiting_on):
-                    enqueue(ancestor)
+                if any(one["kind"] == "run" for one in ancestor.waiting_on):
+                    enqueue_if_waiting(ancestor)
         Run.objects.filter(pk=run_id).update(wakes_ancestors=False)

@@ -94,7 +94,10 @@ class _Runner:
             run.takeovers = 0
         if run.status == RunStatus.RUNNING and (self.should_yield or draining.is_set()):
             queueing.enqueue(run)
-        if action := driver.choose_action(run, just_answered):
+        action = driver.choose_action(run, just_answered)
+        if not self.lease.holds(run):
+            return action
+        if action:
             leases.extend_lease(run)
         else:
             leases.release_lease(run)

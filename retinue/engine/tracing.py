@@ -46,7 +46,7 @@ def send_traced(attempt: Attempt) -> AttemptResult:
     with traces.span(f"execute_tool {attempt.tool.name}", attributes) as span:
         returned = attempts.send(attempt)
         result = returned.outcome.result
-        if result.delivery != Delivery.SUCCEEDED:
+        if result.delivery not in (Delivery.SUCCEEDED, Delivery.DEFERRED):
             traces.fail(span, result.delivery.name.lower())
         traces.add_content(span, "gen_ai.tool.call.arguments", attempt.dispatch.arguments)
         traces.add_content(span, "gen_ai.tool.call.result", result.body)

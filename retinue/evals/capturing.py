@@ -13,7 +13,7 @@ from retinue.engine.lifecycle import OUTCOME_UNKNOWN
 from retinue.evals.checks import BREAKDOWNS
 from retinue.evals.scripted_backend import uses_only_own_files
 from retinue.runs import run_tree
-from retinue.runs.models import ACTIVE, CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.models import ACTIVE, CallStatus, Run, RunKind, RunStatus, ToolCall
 from retinue.workspace import contents, formats
 from retinue.workspace.models import Content
 
@@ -34,6 +34,8 @@ class _Replay:
 def capture_case(run: Run) -> dict[str, Any]:
     if run.erased_at or run.undoes_id or run.follows_id:
         raise Conflict("cannot_capture", "An erased run, an undo, a fork or a thread's later run cannot be captured.")
+    if run.kind == RunKind.EXTERNAL:
+        raise Conflict("cannot_capture", "A session cannot be captured, because its agent runs outside Retinue.")
     if run.status in ACTIVE:
         raise Conflict("cannot_capture", "This run is still in progress. Capture it once it has stopped.")
     replay = _find_replay(run)

@@ -51,7 +51,7 @@ def continue_from(run: Run, last: Run) -> StartingPoint:
 def check_forkable(original: Run, step: int) -> None:
     refuse_trial(original)
     if original.erased_at or original.kind != RunKind.AGENT:
-        raise Conflict("cannot_fork", "This run has no conversation: it was erased, or is an undo.")
+        raise Conflict("cannot_fork", "This run has no conversation: it was erased, or is an undo or a session.")
     if original.root_id:
         raise Conflict("cannot_fork", f"An agent started this run. Fork its top-level run instead: {original.root_id}.")
     if unknown := run_tree.find_calls_in_tree(original).filter(status=CallStatus.OUTCOME_UNKNOWN).first():

@@ -93,8 +93,9 @@ class LoopDriver(Driver):
         other = ToolVersion.objects.filter(pk__in=offered, tool_id__in=granted).first()
         return f"You can try `{other.model_name}` instead." if other else ""
 
-    def explain_how_to_read_more(self, call: ToolCall, offset: int) -> str:
-        return f"Read the rest with `{READ_RESULT}`, `reference` {call.id} and `offset` {offset}."
+    def explain_long_result(self, call: ToolCall, length: int, path: str, shown: int) -> str:
+        advice = f"Read the rest with `{READ_RESULT}`, `reference` {call.id} and `offset` {shown}."
+        return f"{super().explain_long_result(call, length, path, shown)} {advice}"
 
     def ends_on_failure(self, run: Run) -> bool:
         return bool(run.loop.role) or super().ends_on_failure(run)  # People resume the primary run, never a role's.

@@ -23,6 +23,10 @@ from retinue.runs.store import lock_run
 MAX_MESSAGES = 1000
 
 _UNANSWERED = "Nobody answered your question in time. Continue without the answer if that is safe, or stop."
+_HAS_NO_MODEL: dict[str, str] = {
+    RunKind.UNDO: "is an undo, which has no model",
+    RunKind.EXTERNAL: "is a session of an outside agent, which takes no messages from Retinue",
+}
 _HAS_INTERRUPTED = "was interrupted by a message"
 _INTERRUPTED = {"kind": "interrupted", "gate": "deny", "reason": "A message has interrupted the run."}
 
@@ -48,11 +52,7 @@ def send_message(
 def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: bool) -> None:
     """Add a message to a live run, and apply its interrupt. The caller must hold the run's lock."""
     if run.status in ENDED or run.kind != RunKind.AGENT:
-        what = (
-            "is an undo, which has no model"
-            if run.undoes_id
-            else f"is {run.status}. To continue, fork it or use a `thread`"
-        )
+        what = _HAS_NO_MODEL.get(run.kind, f"is {run.status}. To continue, fork it or use a `thread`")
         raise Conflict("run_ended", f"This run {what}.")
     refuse_trial(run)
     if run.loop.role:

@@ -12,16 +12,19 @@ from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 from rest_framework.request import Request
 
 from retinue.core import hot_path
-from retinue.core.actors import OPERATOR, Actor
+from retinue.core.actors import AGENT_KEY, OPERATOR, Actor
 from retinue.core.api.permissions import NO_ROLE_DECLARED
 from retinue.core.errors import Forbidden, Invalid
 from retinue.core.ids import strip_prefix
 from retinue.core.scope import scope_with_result, system_scope, tenant_scope
 from retinue.core.telemetry import logs
 from retinue.platform import members, request_limit, tokens
+from retinue.platform.keys import AGENT_KEY_CREATORS
 from retinue.platform.models import ApiKey, Invite, Member, Tenant
 
 INVITEE = "invitee"
+UNKNOWN_KEY = "This key is unknown, expired or revoked."
+ENDED_KEY = "This key has expired or was revoked while the request waited."
 
 
 def find_actor_by_key(key_id: str | None) -> Actor | None:
@@ -38,18 +41,21 @@ def make_actor(found: list[Any] | None) -> Actor | None:
     if not found:
         return None
     key, member = hot_path.make_row(ApiKey, found[0]), hot_path.make_row(Member, found[1])
+    if key.agent_id:
+        is_valid = not AGENT_KEY_CREATORS.isdisjoint(member.roles)  # A key never has more rights than its member.
+        return Actor(key.agent_id, frozenset({AGENT_KEY}), api_key_id=key.id) if is_valid else None
     return replace(
         member.as_actor(),
         roles=frozenset(role for role in member.roles if key.roles is None or role in key.roles),
         api_key_id=key.id,
         agent_ids=None if key.agents is None else frozenset(key.agents),
+        tool_ids=None if key.tools is None else frozenset(key.tools),
         expires_at=None if key.is_session else key.expires_at,  # A key made in a session may outlast the session.
     )
 
 
 def get_bearer_token(request: HttpRequest) -> str:
-    scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else ""
+    return tokens.parse_bearer(request.META.get("HTTP_AUTHORIZATION", ""))
 
 
 def is_operator_key(token: str) -> bool:
@@ -64,7 +70,7 @@ def _enter(request: Request, scope: AbstractContextManager[Any]) -> Any:
 
 
 class KeyAuthentication(BaseAuthentication):
-    def authenticate(self, request: Request) -> tuple[None, Actor]:
+    def authenticate(self, request: Request) -> tuple[ApiKey | None, Actor]:
         if acting := getattr(request._request, "acting", None):  # An in-process request by an agent or the console.
             _enter(request, tenant_scope(acting[0]))
             return None, acting[1]
@@ -75,22 +81,22 @@ class KeyAuthentication(BaseAuthentication):
             return None, OPERATOR
         if tokens.parse_tenant_id(token, tokens.INVITE):
             raise AuthenticationFailed("This is an invite token. POST /v1/invites/accept turns it into a key.")
-        if tenant_id := tokens.parse_tenant_id(token, tokens.API_KEY):
+        if tenant_id := tokens.parse_tenant_id(token, tokens.API_KEY, tokens.AGENT_KEY):
             read_key = hot_path.make_call("read_key", strip_prefix(tenant_id), None, tokens.hash_token(token))
             if actor := make_actor(found := _enter(request, scope_with_result(tenant_id, read_key))):
                 logs.add_context(tenant_id=tenant_id)
                 tenant = hot_path.remember(hot_path.make_row(Tenant, found[2]))
                 if not getattr(request._request, "is_counted", False):
                     request_limit.count(tenant)
-                return None, actor
-        raise AuthenticationFailed("This key is unknown, expired or revoked.")
+                return hot_path.make_row(ApiKey, found[0]), actor
+        raise AuthenticationFailed(UNKNOWN_KEY)
 
     def reauthenticate(self, actor: Actor) -> None:
         """Check that a request which has waited still has its key and roles. An agent's call has passed the gate."""
         if actor.call_id or not actor.api_key_id:
             return
         if (present := find_actor_by_key(actor.api_key_id)) is None:
-            raise AuthenticationFailed("This key has expired or was revoked while the request waited.")
+            raise AuthenticationFailed(ENDED_KEY)
         if not actor.roles <= present.roles:
             raise Forbidden("wrong_role", "This key lost a role while the request waited. Send it again.")
 

@@ -19,13 +19,17 @@ from retinue.platform.models import ApiKey, Member, Tenant
 
 # Only these roles can be limited to some agents. The other roles always cover the whole tenant.
 _AGENT_LIMITED_ROLES = frozenset({Role.INTEGRATOR.value, Role.REVIEWER.value, Role.RELAY.value})
+AGENT_KEY_CREATORS = frozenset({Role.ADMIN.value, Role.INTEGRATOR.value})
 
 
 def find_visible_keys(actor: Actor) -> QuerySet[ApiKey]:
     if Role.ADMIN in actor.roles:
         return ApiKey.objects.all()
     # A key that is limited in any way must not be able to revoke its owner's wider keys.
-    return ApiKey.objects.filter(Q(member_id=actor.id) if is_unlimited(actor) else Q(pk=actor.api_key_id))
+    narrower = Q(pk=actor.api_key_id)
+    if Role.INTEGRATOR in actor.roles:  # It can revoke the agent keys that it could have created.
+        narrower |= Q(actor.match_allowed_agents("agent_id"), member_id=actor.id, agent_id__isnull=False)
+    return ApiKey.objects.filter(Q(member_id=actor.id) if is_unlimited(actor) else narrower)
 
 
 def is_unlimited(actor: Actor) -> bool:
@@ -40,34 +44,49 @@ def create_key(
     member_id: str | None = None,
     roles: list[str] | None = None,
     agents: list[str] | None = None,
+    tools: list[str] | None = None,
     expires_at: datetime | None = None,
 ) -> tuple[ApiKey, str]:
     member = _find_owner(actor, member_id or actor.id)
     member.lock()
     require_still_valid(actor)
-    if expires_at and expires_at <= database_now():
-        raise Invalid("expires_at", "The expiry time must be in the future.")
+    expires_at = _limit_expiry(expires_at, actor.expires_at if member.id == actor.id else None)
+    tool_ids = None if tools is None else sorted({find_id("tools.Tool", tool, "tools") for tool in tools})
     agent_ids = None if agents is None else sorted({find_id("agents.Agent", agent, "agents") for agent in agents})
     allowed_roles = frozenset(member.roles)
     if member.id == actor.id:
         allowed_roles = actor.roles
         agent_ids = _limit_agents(actor, agent_ids)
-        if expires_at and actor.expires_at and expires_at > actor.expires_at:
-            raise Invalid("expires_at", "Your new key cannot expire later than the key that you are using.")
-        expires_at = expires_at or actor.expires_at
     if agent_ids is not None:
         allowed_roles &= _AGENT_LIMITED_ROLES
+    if tool_ids is not None:
+        allowed_roles &= {Role.TOOL_RUNNER.value}
+        if not allowed_roles:
+            raise Invalid("tools", "Only a tool_runner's key can be limited to `tools`, and not to `agents` as well.")
     if roles is None:
-        follows_member = member.id != actor.id and agent_ids is None
+        follows_member = member.id != actor.id and agent_ids is None and tool_ids is None
         roles = None if follows_member else sorted(allowed_roles)
     elif beyond := sorted(set(roles) - allowed_roles):
         raise Invalid(
             "roles",
             f"This key cannot have {', '.join(beyond)}. A key can have only roles that its member has, and your own "
             "key only roles of the key that you are using. A key with `agents` can only be an integrator, a reviewer "
-            "or a relay.",
+            "or a relay, and a key with `tools` only a tool_runner.",
         )
-    return issue_key(member, actor=actor, name=name, roles=roles, agents=agent_ids, expires_at=expires_at)
+    limits = {"roles": roles, "agents": agent_ids, "tools": tool_ids, "expires_at": expires_at}
+    return issue_key(member, actor=actor, name=name, **limits)
+
+
+def create_agent_key(
+    agent_id: str, session_settings: dict[str, Any], *, actor: Actor, name: str, expires_at: datetime | None = None
+) -> tuple[ApiKey, str]:
+    """Create a key that acts as an agent. It belongs to the member who creates it, and ends with that member's keys."""
+    member = _find_owner(actor, actor.id)
+    member.lock()
+    require_still_valid(actor)
+    fields = {"agent_id": agent_id, "session_settings": session_settings, "name": name, "roles": []}
+    key, secret = build_key(member, tokens.AGENT_KEY, expires_at=_limit_expiry(expires_at, actor.expires_at), **fields)
+    return audit.create("api_key", key, actor=actor), secret
 
 
 def build_key(member: Member, kind: str, **fields: Any) -> tuple[ApiKey, str]:
@@ -141,6 +160,14 @@ def _find_owner(actor: Actor, member_id: str) -> Member:
             "another_person", "You cannot create a key for another person. They get a key from POST /v1/invites/accept."
         )
     return member
+
+
+def _limit_expiry(wanted: datetime | None, latest: datetime | None) -> datetime | None:
+    if wanted and wanted <= database_now():
+        raise Invalid("expires_at", "The expiry time must be in the future.")
+    if wanted and latest and wanted > latest:
+        raise Invalid("expires_at", "Your new key cannot expire later than the key that you are using.")
+    return wanted or latest
 
 
 def _limit_agents(actor: Actor, wanted: Collection[str] | None) -> list[str] | None:

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from retinue.audit import services as audit
 from retinue.core import pubsub
-from retinue.core.actors import Actor, Role
+from retinue.core.actors import SERVICE_ROLES, Actor
 from retinue.core.errors import Conflict, Forbidden, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now
@@ -100,5 +100,5 @@ def mark_joined(member: Member, *, actor: Actor) -> None:
 
 
 def _check_roles(member: Member) -> None:
-    if Role.RELAY in member.roles and member.kind != Member.Kind.SERVICE:
-        raise Invalid("roles", "Only a service can have the relay role.")
+    if (roles := SERVICE_ROLES.intersection(member.roles)) and member.kind != Member.Kind.SERVICE:
+        raise Invalid("roles", f"Only a service can have the {min(roles)} role.")

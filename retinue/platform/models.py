@@ -7,7 +7,7 @@ from django.db import models
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks, list_allowed_networks
 from retinue.core.constraints import make_name_constraint, unique_while_live
-from retinue.core.fields import IdField, TenantKey
+from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import Pausable, Resource, TenantModel, Timestamped
 from retinue.core.scope import current_scope
 
@@ -123,7 +123,7 @@ class Invite(TenantModel):
 
 
 class ApiKey(Resource):
-    recorded = ("name", "member_id", "roles", "agents", "expires_at")
+    recorded = ("name", "member_id", "roles", "agents", "tools", "agent_id", "expires_at")
     read_on_demand = ()
 
     id = IdField("key", primary_key=True)
@@ -133,8 +133,12 @@ class ApiKey(Resource):
     last_four = models.TextField()
     roles = ArrayField(models.TextField(), null=True)  # None follows the member's roles.
     agents = ArrayField(models.TextField(), null=True)  # None allows every agent.
+    tools = ArrayField(models.TextField(), null=True)  # The tools whose calls it may claim. None allows every tool.
     expires_at = models.DateTimeField(null=True)
     is_session = models.BooleanField(default=False)  # True if the token is a console cookie.
+    # An agent key acts as this agent, and has none of its member's roles.
+    agent_id = IdField[str | None]("agt", null=True)
+    session_settings = JSONTextField(null=True)  # An agent key's `context`, `user`, `input` and `idle_seconds`.
 
     class Meta:
         verbose_name = "API key"

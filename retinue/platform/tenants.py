@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from retinue.audit import services as audit
-from retinue.core.actors import ALL_BUT_RELAY, Actor, Role
+from retinue.core.actors import READING_ROLES, Actor, Role
 from retinue.core.addresses import check_destination, parse_url
 from retinue.core.errors import Conflict, Invalid, as_field_error
 from retinue.core.ids import new_id
@@ -31,7 +31,7 @@ def create_tenant(*, actor: Actor, admin_email: str, **fields: Any) -> NewTenant
     with tenant_scope(tenant_id):
         tenant = Tenant(id=tenant_id, released_in=current_scope().database, **fields)
         audit.create("tenant", tenant, actor=actor)
-        roles = [role for role in Role.values if role in ALL_BUT_RELAY]
+        roles = [role for role in Role.values if role in READING_ROLES]
         admin = members.create_member(actor=actor, kind="person", email=admin_email, roles=roles)
         invite_token = members.invite(admin, actor=actor)
         _, secret = keys.issue_key(admin, actor=actor, name="First admin key")

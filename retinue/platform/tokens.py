@@ -8,6 +8,7 @@ from retinue.core.ids import strip_prefix
 from retinue.core.scope import current_tenant_id
 
 API_KEY = "rtk"
+AGENT_KEY = "rta"
 INVITE = "rti"
 SESSION = "rts"
 
@@ -16,9 +17,14 @@ def new_token(kind: str) -> str:
     return f"{kind}_{strip_prefix(current_tenant_id())}_{secrets.token_hex(24)}"
 
 
-def parse_tenant_id(token: str, kind: str) -> str | None:
-    match = re.fullmatch(rf"{kind}_([0-9a-f]{{32}})_[0-9a-f]{{48}}", token)
+def parse_tenant_id(token: str, *kinds: str) -> str | None:
+    match = re.fullmatch(rf"(?:{'|'.join(kinds)})_([0-9a-f]{{32}})_[0-9a-f]{{48}}", token)
     return f"ten_{match[1]}" if match else None
+
+
+def parse_bearer(authorization: str) -> str:
+    scheme, _, token = authorization.partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
 
 
 def hash_token(token: str) -> str:

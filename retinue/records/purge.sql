@@ -41,6 +41,7 @@ BEGIN
         -- The name of a tool that does not exist is the model's own text.
         UPDATE runs_toolcall
         SET arguments = '{}', original_arguments = NULL, fingerprint = '', external_id = '', note = '', result = NULL,
+            original_fingerprint = NULL, rationale = NULL, is_remembered = false,
             is_reusable = false, rules = '[]', sent_files = '[]', result_files = '[]', verification = NULL,
             tool_name = CASE WHEN tool_id IS NULL THEN '' ELSE tool_name END,
             rule = CASE WHEN tool_id IS NOT NULL THEN rule - 'amount' - 'total' END,
@@ -52,7 +53,8 @@ BEGIN
         WHERE parent_run_id = the_run;
         UPDATE runs_run
         SET input = '', context = '{}', metadata = '{}', confirmed = '[]', output = NULL, stop_detail = NULL,
-            notices = '{}', thread = NULL, subject = NULL, tool_failures = '{}', erased_at = clock_timestamp()
+            notices = '{}', thread = NULL, subject = NULL, session = NULL, "user" = NULL, tool_failures = '{}',
+            erased_at = clock_timestamp()
         WHERE id = the_run;
         UPDATE runs_loopstate SET files = '[]', plan = NULL, role_state = NULL, pending_files = NULL, script = NULL
         WHERE run_id = the_run;

@@ -15,7 +15,7 @@ from retinue.core.api.serializers import (
 )
 from retinue.loop import plans
 from retinue.run_api.request_serializers import ConfirmationSerializer
-from retinue.runs.models import Run, RunStatus
+from retinue.runs.models import Run, RunKind, RunStatus
 
 
 class FileReferenceSerializer(StrictSerializer):
@@ -151,12 +151,16 @@ class RunSerializer(StrictSerializer):
     related = ("agent", "agent_version", "loop", "undo")  # For `select_related`.
 
     id = serializers.CharField()
+    kind = serializers.ChoiceField(
+        RunKind.values,
+        help_text="`agent` if Retinue asks the model, `external` for an outside agent's session, or `undo`.",
+    )
     agent = as_id_field("agent_id")
     agent_name = as_id_field("agent.name")
     agent_version = serializers.IntegerField(
         source="agent_version.version", help_text="The number of the agent version that the run uses."
     )
-    model = _make_loop_field("model", "The model that the run uses. Null for an undo run, which has no model.")
+    model = _make_loop_field("model", "The model that the run uses. Null for an undo or a session.")
     undoes = as_id_field(
         "undoes_id", allow_null=True, help_text="For an undo run, the id of the run whose calls are undone."
     )
@@ -190,6 +194,9 @@ class RunSerializer(StrictSerializer):
         help_text="The id of the eval run, if this run is a trial. A trial calls no real tool.",
     )
     thread = serializers.CharField(allow_null=True, help_text="Your key for the conversation that the run belongs to.")
+    session = serializers.CharField(allow_null=True, help_text="For a session, the name that its caller gave it.")
+    agent_key = as_id_field("agent_key_id", allow_null=True, help_text="For a session, the id of the key that made it.")
+    user = serializers.CharField(allow_null=True, help_text="For a session, the `user` of its key.")
     follows = as_id_field(
         "follows_id",
         allow_null=True,

@@ -55,7 +55,8 @@ def resume_run(
         if unknown := lifecycle.list_unknown_outcomes(run):
             raise Conflict("outcome_unknown", f"A reviewer must first POST /v1/tool-calls/{unknown[0].id}/resolve.")
         run.resumed_limits = {**run.resumed_limits, **(limits or {})}
-        if run.steps >= run.limits["max_steps"] and not (run.has_open_calls or flow.is_role_turn(run)):
+        is_out_of_steps = run.kind != RunKind.EXTERNAL and run.steps >= run.limits["max_steps"]
+        if is_out_of_steps and not (run.has_open_calls or flow.is_role_turn(run)):
             raise Invalid("limits.max_steps", f"The run has taken {run.steps} steps. Give a higher limit to go on.")
         if run.kind == RunKind.AGENT:
             launching.choose_model(run)  # The provider may have been mended or replaced meanwhile.
@@ -65,7 +66,7 @@ def resume_run(
         if note:
             run_tree.add_involved(run, [actor.id])
         message = f"The run had stopped ({run.stop_reason}), and has been resumed."
-        if not run.has_open_calls and (added := segments.offer_granted_tools(run)):
+        if run.kind == RunKind.AGENT and not run.has_open_calls and (added := segments.offer_granted_tools(run)):
             message += f" You now also have: {join_names(added)}."
         run.add_notice(f"{message} The person who resumed it says: {note}" if note else f"{message} Continue.")
         lifecycle.resume(run, actor=actor, note=note, limits=run.loop.limits, model=run.loop.model)
@@ -86,4 +87,4 @@ def resolve_call(call: ToolCall, *, actor: Actor, happened: bool, result: Any = 
         if body and run.erased_at:
             raise Invalid("result", "This run's content was erased. Leave `result` out.")
         results.record_resolution(make_context(run), call, actor, happened, body)
-        lifecycle.resume_if_resolved(run, actor=actor)
+        lifecycle.continue_after(run, call, actor=actor)

@@ -13,7 +13,7 @@ from django.db.models.functions import Coalesce
 
 from retinue.audit.models import Event
 from retinue.core import pubsub
-from retinue.core.actors import ALL_BUT_RELAY, Actor
+from retinue.core.actors import READING_ROLES, Actor
 from retinue.core.scope import tenant_scope
 from retinue.platform.authentication import find_actor_by_key
 from retinue.runs.models import ENDED, Run
@@ -58,7 +58,7 @@ def is_key_valid(key_id: str | None) -> bool:
 
 
 def may_read_runs(actor: Actor | None) -> bool:
-    return bool(actor and actor.roles & ALL_BUT_RELAY)
+    return bool(actor and actor.roles & READING_ROLES)
 
 
 async def _poll(tenant_id: str, cursors: set[StreamCursor]) -> None:

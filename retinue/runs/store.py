@@ -36,6 +36,7 @@ class RunCache:
     # For each fingerprint, the positions of the calls that have had it. This is complete for the steps before `step`.
     fingerprints: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     step: int = 0
+    has_fingerprints: bool = True  # Reading the fingerprints pays off only over a whole lease.
     new_turns: dict[int, Turn] = field(default_factory=dict)  # By position, those written and not yet read.
 
 
@@ -66,7 +67,10 @@ def lock_run(run_id: str) -> Iterator[Run]:
 def begin_step(tenant_id: str, run_id: str, cache: RunCache, called_version_ids: Iterable[str]) -> Iterator[Run]:
     """Open a worker's transaction, and lock the run as `lock_run` does. The transaction will call these versions."""
     cached_ids = format_ids(version_id for _, version_id in cache.versions)
-    key, wanted = strip_prefix(run_id), (format_ids(called_version_ids), cached_ids, cache.step)
+    key, wanted = (
+        strip_prefix(run_id),
+        (format_ids(called_version_ids), cached_ids, cache.step if cache.has_fingerprints else None),
+    )
     # A scope's first statement may not wait for a lock, so a run that is locked takes a second round trip.
     first = hot_path.make_call("begin_step", strip_prefix(tenant_id), key, False, *wanted)
     with scope_with_result(tenant_id, first) as found:
@@ -108,8 +112,18 @@ def read_calls_of_step(run: Run) -> list[ToolCall]:
     """Return the calls of the run's latest step in order, each with its `tool_version` and its `companions`."""
     if (snapshot := _find_snapshot(run.id)) and run.steps >= snapshot.first_step:
         return [call for call in snapshot.calls if call.step == run.steps and not call.companion_of_id]
-    rows = _make_calls(hot_path.call("read_calls_of_step", strip_prefix(run.id), run.steps))
-    return [call for call in rows if not call.companion_of_id]
+    return read_step(run, run.steps)
+
+
+def read_step(run: Run, step: int) -> list[ToolCall]:
+    """Read any step's calls from the database, as `read_calls_of_step` returns them."""
+    rows = make_calls(hot_path.call("read_calls_of_step", strip_prefix(run.id), step))
+    return [call for call in map(remember, rows) if not call.companion_of_id]
+
+
+def read_call(run: Run, step: int, call_id: str) -> ToolCall:
+    """Return a call or a companion, linked to the other rows of its step."""
+    return next(one for call in read_step(run, step) for one in (call, *call.companions) if one.id == call_id)
 
 
 def read_results(call_ids: Collection[str]) -> dict[str, str | None]:
@@ -129,7 +143,8 @@ def read_turns_after(run: Run, position: int) -> list[Turn]:
 
 def may_be_repeated_in_run(call: ToolCall) -> bool:
     """Return False if the call's run surely has no other call with the same fingerprint."""
-    if (snapshot := _find_snapshot(call.run_id)) is None or snapshot.unknown_outcomes is None:
+    snapshot = _find_snapshot(call.run_id)
+    if not (snapshot and snapshot.cache.has_fingerprints) or snapshot.unknown_outcomes is None:
         return True
     latest = {other.position for other in snapshot.calls if other.fingerprint == call.fingerprint}
     return bool(latest.union(snapshot.cache.fingerprints.get(call.fingerprint, ())) - {call.position})
@@ -193,7 +208,7 @@ def _load_snapshot(found: dict[str, Any], cache: RunCache) -> Run:
     if found["loop"]:
         run.loop = make_row(LoopState, found["loop"]).track_changes()
         run.loop.run = run
-    calls = [remember(call) for call in _make_calls(found["calls"] or [])]
+    calls = [remember(call) for call in make_calls(found["calls"] or [])]
     own = snapshot[_RunSnapshot, run.id] = _RunSnapshot(cache, calls, run.steps + (not run.has_open_calls))
     if for_the_model := found["for_the_model"]:
         remember(make_row(ModelProvider, for_the_model[0]))
@@ -212,7 +227,7 @@ def _load_snapshot(found: dict[str, Any], cache: RunCache) -> Run:
     return run
 
 
-def _make_calls(rows: list[Any]) -> list[ToolCall]:
+def make_calls(rows: list[Any]) -> list[ToolCall]:
     """Return the calls and the companions of one step, linked to each other and to their tool versions."""
     calls = {call.id: call for call in (make_row(ToolCall, values) for values in rows)}
     versions = hot_path.read_many(ToolVersion, (call.tool_version_id for call in calls.values()))

@@ -6,7 +6,7 @@ from typing import Any
 from retinue.agents.models import Builtin
 from retinue.calls.transports import Attempt, Outcome, Transport
 from retinue.core import jsontext
-from retinue.core.actors import ALL_BUT_RELAY
+from retinue.core.actors import READING_ROLES
 from retinue.engine.lifecycle import HANDLED
 from retinue.self_api.operations import Operation, Reply, is_worth_waiting_for, load_operations
 from retinue.tools import executor
@@ -47,7 +47,7 @@ class SelfApiTransport(Transport):
 def _call(dispatch: Dispatch) -> Result:
     if (operation := load_operations().get(dispatch.version.builtin["operation"])) is None:
         return Result(Delivery.NOT_SENT, "Not run: this operation is no longer open to agents.")
-    actor, arguments = replace(dispatch.actor, roles=ALL_BUT_RELAY), dispatch.arguments
+    actor, arguments = replace(dispatch.actor, roles=READING_ROLES), dispatch.arguments
     try:
         operation.check(arguments, for_key=False)  # The run's version of the tool may be from an earlier release.
         if operation.listing.changes_its_agent:  # The change applies only to the version that the reviewer saw.

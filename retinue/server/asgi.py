@@ -1,7 +1,5 @@
 """The ASGI application. It limits request bodies, and serves Django's views, the MCP endpoint and static files."""
 
-import asyncio
-import importlib
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -24,10 +22,11 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "retinue.server.settings")
 django.setup(set_prefix=False)
 
 from retinue import console  # noqa: E402
+from retinue.core.api.async_responses import AsyncResponse  # noqa: E402
 from retinue.core.api.errors import make_error_body  # noqa: E402
 from retinue.core.scope import allowing_slow_work  # noqa: E402
 from retinue.core.telemetry import logs  # noqa: E402
-from retinue.server import request_telemetry  # noqa: E402
+from retinue.server import mcp_endpoint, request_telemetry  # noqa: E402
 from retinue.tools.offers import MAX_DOCUMENT_BYTES  # noqa: E402
 from retinue.workspace.contents import MAX_FILE_BYTES  # noqa: E402
 
@@ -52,6 +51,8 @@ class Handler(ASGIHandler):
         threads = _threads_for_waits if _may_wait(request) else _threads
         response = await sync_to_async(self._respond, thread_sensitive=False, executor=threads)(request)
         request_telemetry.record_route(request.resolver_match)
+        if isinstance(response, AsyncResponse):
+            await response.finish()
         return response
 
     def _respond(self, request: HttpRequest) -> HttpResponseBase:
@@ -76,9 +77,7 @@ class Handler(ASGIHandler):
             return
         if scope["path"] in ("/mcp", "/mcp/"):
             logs.add_context(route="/mcp")
-            # The SDK takes seconds to import.
-            mcp_server = await asyncio.to_thread(importlib.import_module, "retinue.self_api.mcp_server")
-            await mcp_server.serve(scope, receive, send)
+            await mcp_endpoint.serve(scope, receive, send)
             return
         # Django's usual entry point starts a thread for each request, and keeps it for the whole response.
         await self.handle(scope, receive, send)
@@ -97,6 +96,8 @@ def _get_body_limit(scope: Any) -> int:
 
 
 def _may_wait(request: HttpRequest) -> bool:
+    if re.fullmatch("/v1/(gateway/calls(/[^/]+(/claim)?)?|tool-calls/claim)/?", request.path):
+        return True
     asks_to_wait = "wait=" in request.META["QUERY_STRING"] or "text/event-stream" in request.META.get("HTTP_ACCEPT", "")
     asks_to_wait = asks_to_wait or request.path.rstrip("/").endswith("/stream")
     return asks_to_wait and request.method == "GET" and bool(re.match("/(v1|console)/runs/.", request.path))

@@ -21,6 +21,9 @@ from retinue.evals.api.eval_runs import EvalRunView
 from retinue.evals.api.insights import InsightView
 from retinue.evals.api.rollouts import RolloutView
 from retinue.evals.api.sets import EvalSetView
+from retinue.gateway.api.calls import GatewayCallView, GatewayToolView
+from retinue.gateway.api.keys import AgentKeyView
+from retinue.gateway.api.tool_runners import CallbackView, ToolRunnerView
 from retinue.manifest.api import ManifestView
 from retinue.notices.api import DeliveryView, WebhookView
 from retinue.platform.api.credentials import CredentialView
@@ -51,6 +54,7 @@ _ID = ApiView.lookup_value_regex
 busiest = SimpleRouter(trailing_slash=False)
 busiest.register("runs", RunRecordView, "runs")
 busiest.register("approvals", ApprovalView, "approvals")
+busiest.register("gateway/calls", GatewayCallView, "gateway_calls")
 
 router = SimpleRouter(trailing_slash=False)
 router.register("runs", CustomerStreamView, "customer")
@@ -113,6 +117,13 @@ urlpatterns = [
     path("v1/activity", ActivityView.as_view({"get": "retrieve"}, basename="activity")),
     path("v1/manifest", ManifestView.as_view({"get": "retrieve", "post": "apply"}, basename="manifest")),
     path("v1/digest", DigestView.as_view({"get": "retrieve"}, basename="digest")),
+    re_path(rf"^v1/agents/(?P<id>{_ID})/keys$", AgentKeyView.as_view({"post": "create_key"}, basename="agents")),
+    path("v1/gateway/tools", GatewayToolView.as_view({"get": "retrieve"}, basename="gateway_tools")),
+    path("v1/tool-calls/claim", ToolRunnerView.as_view({"post": "claim"}, basename="tool_calls")),
+    re_path(
+        rf"^v1/tool-calls/(?P<id>{_ID})/result$", ToolRunnerView.as_view({"post": "result"}, basename="tool_calls")
+    ),
+    re_path(rf"^v1/callbacks/(?P<token>{_ID})$", CallbackView.as_view({"post": "create"}, basename="callbacks")),
     re_path(
         rf"^v1/workspaces/(?P<id>{_ID})/files/(?P<path>[\s\S]+)$",
         FileView.as_view({"get": "download", "put": "upload", "delete": "destroy"}, basename="files"),

@@ -71,6 +71,10 @@ class Login:
     def longest_secret(self) -> int:
         return max(map(len, self._secrets), default=0)
 
+    def add_secret(self, secret: str) -> None:
+        """Redact this from replies too."""
+        self._secrets |= {secret} - {""}
+
     def sign(self, url: str, headers: httpx2.Headers) -> str:
         """Add the credential to `headers` or to the URL, and return the URL to use. Raises NoToken."""
         if not self._auth:

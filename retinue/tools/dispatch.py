@@ -16,6 +16,7 @@ from retinue.tools.response_filters import ResponseFilter
 
 MAX_REPLY_BYTES = 10 * 2**20
 MAX_RESULT_CHARACTERS = 60_000
+CALLBACK_HEADER = "Retinue-Callback"
 
 _TIMED_OUT = (408, 499)  # Servers and proxies also send these once the work has begun.
 _TRY_LATER = (425, 429)
@@ -30,6 +31,7 @@ class Delivery(Enum):
     ERRORED = auto()  # The other system reported an error, which does not prove that it did nothing.
     NOT_SENT = auto()
     UNCERTAIN = auto()  # It may have arrived, and there is no answer that says what became of it.
+    DEFERRED = auto()  # The other system has accepted the call, and will post the result to its callback URL.
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Result:
     is_tool_down: bool = False
     is_busy: bool = False  # The other system asks for the same request again later.
     is_tool_error: bool = False  # An error from the tool itself, and not from a proxy or the network.
+    forbids_retry: bool = False
     parts: tuple[Part, ...] = ()
     awaits: tuple[str, float] | None = None  # A run's id and seconds: call again when that run stops or time is up.
 

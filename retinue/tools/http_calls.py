@@ -8,7 +8,16 @@ import httpx2
 
 from retinue.core import cel, encodings, jsontext, outbound
 from retinue.tools.auth import NoToken, sign_with_mark
-from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Part, Result, classify_error, classify_response
+from retinue.tools.dispatch import (
+    CALLBACK_HEADER,
+    MAX_REPLY_BYTES,
+    Delivery,
+    Dispatch,
+    Part,
+    Result,
+    classify_error,
+    classify_response,
+)
 from retinue.tools.requests import Http, build_request
 
 _DEFAULT_HEADERS = {"Accept": "application/json, */*;q=0.5", "User-Agent": outbound.USER_AGENT}
@@ -28,6 +37,8 @@ def call(dispatch: Dispatch) -> Result:
             response, content, cut_short = _exchange(dispatch)
     except (httpx2.HTTPError, NoToken) as error:
         return classify_error(error, dispatch)
+    if response.status_code == 202 and CALLBACK_HEADER in dispatch.headers:
+        return Result(Delivery.DEFERRED, http_status=202)
     result = _add_content(classify_response(response), response, content)
     result = _classify_body(result, result.body or "", dispatch)
     return replace(result, is_truncated=True).noting(f"The reply is incomplete: {cut_short}") if cut_short else result

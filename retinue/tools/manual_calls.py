@@ -17,8 +17,11 @@ from retinue.tools.models import Tool
 def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
     """Check that the tool may be tried, record the audit event, and return what is needed to send the call."""
     tenant, version = current_tenant(), tool.current_version()
-    if tool.archived_at or tool.builtin or tool.file_arguments:
-        raise Conflict("cannot_try", "A tool that is deleted, is built in or takes files cannot be tried.")
+    if tool.archived_at or tool.builtin or tool.file_arguments or version.reports_later:
+        raise Conflict(
+            "cannot_try",
+            "A tool cannot be tried if it is deleted, is built in, takes files, is a `client` tool or answers later.",
+        )
     if tool.effects.writes:
         hint = (
             "" if tool.declares_effects else " This tool counts as a write until it is accepted or has `side_effects`."

@@ -36,12 +36,14 @@ class ToolDefinition(models.Model):
     name = models.TextField()
     description = models.TextField()
     input_schema = JSONTextField()
-    # A tool has one of these three. The sample has none, and sends nothing.
+    # A tool has one of these four. The sample has none, and sends nothing.
     http = JSONTextField(null=True)
     mcp = JSONTextField(null=True)
+    client = models.JSONField(null=True)  # The customer's own process claims the calls. This may be `{}`.
     builtin = models.JSONField(null=True)  # The built-in's `name`, and the `operation` within it.
     file_arguments = ArrayField(models.TextField(), default=list)  # Arguments that turn a path into a file.
     timeout_seconds = models.FloatField(default=30)
+    answers_within_seconds = models.PositiveIntegerField(null=True)
     describe = models.TextField(null=True)
     ephemeral = models.BooleanField(default=False)
     cost_hint = models.TextField(null=True)
@@ -62,6 +64,15 @@ class ToolDefinition(models.Model):
     def commits_with_result(self) -> bool:
         """Say whether the tool changes only Retinue's files or memories, in the commit that records its result."""
         return bool(self.builtin) and self.builtin["name"] != "platform"
+
+    @property
+    def is_client(self) -> bool:
+        return self.client is not None
+
+    @property
+    def reports_later(self) -> bool:
+        """Say whether a call's result may come in a separate request, from a claimant or to a callback URL."""
+        return self.is_client or bool(self.answers_within_seconds)
 
     @property
     def effects(self) -> Effects:
@@ -96,6 +107,7 @@ class Tool(Resource, ToolDefinition, Pausable):
         *("description", "input_schema", "file_arguments", "timeout_seconds", "describe", "ephemeral", "cost_hint"),
         *("fallback", "cache_seconds", "preview", "reconcile", "undo", "created_at", "metadata", "declares_effects"),
         *("source", "source_key", "suggestion", "taken_digests", "offer", "offered_at", "resumed_at"),
+        "answers_within_seconds",
     )
 
     id = IdField("tool", primary_key=True)
@@ -121,7 +133,7 @@ class Tool(Resource, ToolDefinition, Pausable):
 
     def effects_of(self, version: "ToolVersion") -> Effects:
         """Return the tool's current effects, or the worse of current and old if `version` has another destination."""
-        is_same = (version.http, version.mcp) == (self.http, self.mcp)
+        is_same = (version.http, version.mcp, version.is_client) == (self.http, self.mcp, self.is_client)
         return self.effects if is_same else version.effects.merge_cautiously(self.effects)
 
 

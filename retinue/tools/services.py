@@ -49,7 +49,7 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
     if changed & {"name", "input_schema"} and actor != SYSTEM:
         earlier = tool.versions.get(version=tool.version - 1)
         deferred.check(lambda: hooks.check_tool_change(earlier))
-    if changes.keys() & {"http", "mcp"}:
+    if changes.keys() & {"http", "mcp", "client"}:
         health.record_answer(tool.id)  # The new destination may have fixed an outage.
 
 
@@ -109,6 +109,8 @@ def _add_version(tool: Tool, changed: Collection[str] = _DEFINITION) -> None:
         raise Invalid("name", f"The name {tool.name} is reserved for Retinue's own tools. Choose another name.")
     if tool.cache_seconds and tool.effects.writes:
         raise Invalid("cache_seconds", "Only a read can be cached. Set this to null for a write.")
+    if tool.answers_within_seconds and tool.mcp:
+        raise Invalid("answers_within_seconds", "Only an `http` or a `client` tool can answer later.")
     if clash := find_current_versions().filter(model_name=model_schemas.as_model_name(tool.name)).first():
         raise Invalid("name", f"The model would see this name and {clash.name} as the same.", code="unique")
     if "input_schema" in changed:
@@ -140,5 +142,7 @@ def _check_file_arguments(tool: Tool, declared: set[str]) -> None:
             raise Invalid("file_arguments", f"`input_schema` has no property named {name[:100]}.")
         if http and not (get_body_format(http) == "json" and locate_argument(http, name)[0].endswith("body")):
             raise Invalid("file_arguments", f"A file can go only in a JSON body, and {name[:100]} goes elsewhere.")
+    if tool.file_arguments and tool.is_client:
+        raise Invalid("file_arguments", "Only an `http` or an `mcp` tool can take files.")
     if tool.file_arguments and tool.cache_seconds:
         raise Invalid("cache_seconds", "A tool that takes files cannot be cached. Set this to null.")

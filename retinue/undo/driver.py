@@ -39,7 +39,9 @@ class UndoDriver(Driver):
         if original := call.undoes:
             with lock_run(original.run_id) as run:
                 ledger.record_event(original, "undone", {"undone_by": call.id, "undo_run": call.run_id})
-                run.add_notice(f"A person has undone your call {original.external_id} to {original.tool_name}.")
+                run.add_notice(
+                    f"A person has undone your call {original.external_id or original.id} to {original.tool_name}."
+                )
 
 
 def _find_earlier_tries(call: ToolCall, _: Effects) -> list[IdenticalCall]:

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from retinue.agents import rubrics
 from retinue.agents.models import Rubric
-from retinue.core.actors import ALL_BUT_RELAY, Role
+from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.serializers import Items, Name, ResourceSerializer, StrictSerializer, Text
 from retinue.core.api.views import NamedResourceView, make_roles
 
@@ -65,7 +65,7 @@ class RubricSerializer(ResourceSerializer):
 class RubricView(NamedResourceView[Rubric]):
     """A rubric lists the criteria that an evaluator, a verifier or an eval case's judge scores work against."""
 
-    roles = make_roles(write={Role.ADMIN}, read=ALL_BUT_RELAY)
+    roles = make_roles(write={Role.ADMIN}, read=READING_ROLES)
     descriptions = {
         "destroy": """Delete a rubric. Returns 409 `in_use` while an evaluator, a verifier or an eval case's judge
             uses the rubric.""",

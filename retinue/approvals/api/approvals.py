@@ -16,7 +16,7 @@ from retinue.agents.models import Agent
 from retinue.approvals import access, services, votes
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core import hot_path
-from retinue.core.actors import ALL_BUT_RELAY, Role
+from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import ConditionFilter, IdsFilter, MetadataFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, StrictSerializer, Text, as_id_field
 from retinue.core.api.views import RecordView, post_action
@@ -26,6 +26,7 @@ from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
 from retinue.run_api.serializers import FileReferenceSerializer, MessageSerializer
 from retinue.run_api.views.calls import REPEATS_HELP, RepeatSerializer
+from retinue.runs.models import RunKind
 from retinue.tools.api.definitions import SideEffectsSerializer
 
 _DECIDING = {Role.REVIEWER, Role.INTEGRATOR, Role.RELAY}  # An integrator may answer a `confirm` of their own run.
@@ -177,7 +178,12 @@ class ApprovalSerializer(StrictSerializer):
     )
     rationale = serializers.CharField(
         allow_null=True,
-        help_text="The agent's explanation for the call. The model wrote this text, and it may be wrong.",
+        help_text="The agent's explanation for the call. This is the agent's own claim, and may be false.",
+    )
+    run_kind = serializers.ChoiceField(
+        RunKind.values,
+        source="run.kind",
+        help_text="`external` if the agent runs outside Retinue, which then has not seen what led to the `rationale`.",
     )
     preview = serializers.JSONField(
         allow_null=True, help_text="The result of the tool's `preview`: facts that Retinue read from the real system."
@@ -293,7 +299,7 @@ class ApprovalView(RecordView[Approval]):
     """An approval asks people to decide on one tool call, and contains everything that a reviewer needs."""
 
     roles = {
-        **dict.fromkeys(["list", "retrieve"], ALL_BUT_RELAY | {Role.RELAY}),
+        **dict.fromkeys(["list", "retrieve"], READING_ROLES | {Role.RELAY}),
         **dict.fromkeys(["approve", "reject", "bulk", "claim"], _DECIDING),
         "release": _DECIDING | {Role.ADMIN},
     }

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from retinue.agents.models import Agent
 from retinue.approvals import inbox
 from retinue.approvals.models import Approval
-from retinue.core.actors import ALL_BUT_RELAY, Role
+from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import ConditionFilter, IdsFilter, ReferenceFilter
 from retinue.core.api.pagination import BAD_CURSOR, read_limit_and_cursor
 from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
@@ -102,7 +102,7 @@ class InboxFilters(FilterSet):
 class InboxView(ApiView[Approval]):
     """Everything that waits for a person, the most urgent first."""
 
-    roles = {"list": ALL_BUT_RELAY | {Role.RELAY}, "close": {Role.REVIEWER, Role.INTEGRATOR, Role.ADMIN}}
+    roles = {"list": READING_ROLES | {Role.RELAY}, "close": {Role.REVIEWER, Role.INTEGRATOR, Role.ADMIN}}
     queryset = Approval.objects.none()
     serializer_class = InboxItemSerializer
     filterset_class = InboxFilters

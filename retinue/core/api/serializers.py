@@ -14,7 +14,7 @@ from rest_framework.exceptions import ErrorDetail
 from rest_framework.fields import empty
 
 from retinue.core import cel, jsontext
-from retinue.core.actors import ALL_BUT_RELAY, get_role_group
+from retinue.core.actors import READING_ROLES, get_role_group
 from retinue.core.ids import looks_like_id
 
 MAX_METADATA_BYTES = 16_384
@@ -175,7 +175,7 @@ class Group(serializers.RegexField):
     """A group's name, or a role such as `role:reviewer`. Case is ignored."""
 
     def __init__(self, **options: Any) -> None:
-        pattern = rf"^([A-Za-z0-9_-][A-Za-z0-9_.-]*|{'|'.join(sorted(map(get_role_group, ALL_BUT_RELAY)))})$"
+        pattern = rf"^([A-Za-z0-9_-][A-Za-z0-9_.-]*|{'|'.join(sorted(map(get_role_group, READING_ROLES)))})$"
         message = "Give a name from members' `groups`, or a role such as `role:reviewer`."
         super().__init__(pattern, max_length=128, error_messages={"invalid": message}, **options)
 

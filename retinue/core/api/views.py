@@ -49,12 +49,15 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
     secret_fields: ClassVar[Collection[str]] = ()
     # Actions whose body is a file, and not JSON.
     takes_bytes: ClassVar[Collection[str]] = ()
+    # Actions that commit after the view has returned, and so use `idempotency_claim` themselves.
+    replays_itself: ClassVar[Collection[str]] = ()
 
     filterset_class: Any = None
     http_method_names = ["get", "head", "post", "patch", "delete"]
     lookup_field = "id"
     lookup_value_regex = r"[^/\x00]+"
 
+    idempotency_claim: Claim | None = None
     _claim: Claim | None = None
     _tenant_id: str
 
@@ -143,9 +146,12 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
         if self.action in _URGENT_ACTIONS and in_scope() and current_scope().tenant_id:
             bulk.mark_urgent(_URGENT_ACTIONS[self.action])
         claim = Claim.from_request(request, self.actor.api_key_id or self.actor.id, self._encode_body)
-        if claim and (answer := claim.find_stored_response()):
+        if self.action in self.replays_itself:
+            self.idempotency_claim = claim
+        elif claim and (answer := claim.find_stored_response()):
             raise _Replay(answer)
-        self._claim = claim
+        else:
+            self._claim = claim
 
     def _encode_body(self) -> bytes:
         if self.action in self.takes_bytes:

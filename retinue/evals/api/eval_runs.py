@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from retinue.agents.api.behaviour import VersionNumber
 from retinue.agents.models import Agent
-from retinue.core.actors import ALL_BUT_RELAY, Role
+from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import FlagFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import Dollars, StrictSerializer, as_id_field
 from retinue.core.api.views import RecordView, get_action, post_action
@@ -170,7 +170,7 @@ class EvalRunView(RecordView[EvalRun]):
     """An eval run tests an agent version on an eval set, and compares the results with a baseline version."""
 
     roles = {
-        **dict.fromkeys(["list", "retrieve", "trials"], ALL_BUT_RELAY),
+        **dict.fromkeys(["list", "retrieve", "trials"], READING_ROLES),
         **{name: {Role.ADMIN, Role.INTEGRATOR} for name in ("create", "cancel")},
     }
     queryset = EvalRun.objects.none()

@@ -47,7 +47,7 @@ def advance(run: Run) -> None:
     elif not run.loop.role_state.get("awaited"):
         _start_role(run)
     elif (child := Run.objects.get(pk=run.loop.role_state["awaited"])).status not in ENDED:
-        queueing.wait_for_run(run, child.id)
+        queueing.wait_for(run, "run", [child.id])
     else:
         _update_state(run, awaited=None)
         if child.status == RunStatus.COMPLETED:
@@ -110,7 +110,7 @@ def _start_role(run: Run) -> None:
         _stop_for_person(run, f"{role}_failed", f"The {role} could not be started. {error.detail}")
     else:
         _update_state(run, awaited=child.id)
-        queueing.wait_for_run(run, child.id)
+        queueing.wait_for(run, "run", [child.id])
 
 
 def _take_plan(run: Run, planner: Run) -> None:

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ALL_BUT_RELAY
+from retinue.core.actors import READING_ROLES
 from retinue.core.api.filters import FlagFilter, ResourceFilters
 from retinue.core.api.serializers import Moment, ResourceSerializer
 from retinue.core.api.views import ResourceView, make_roles
@@ -42,6 +42,21 @@ class ApiKeySerializer(ApiKeyChangeSerializer):
         help_text="The ids or names of the only agents whose runs and approvals the key can access. Such a key "
         "can have only the `integrator`, `reviewer` and `relay` roles. Null means every agent.",
     )
+    tools = serializers.ListField(
+        child=serializers.CharField(),
+        min_length=1,
+        max_length=100,
+        required=False,
+        allow_null=True,
+        help_text="The ids or names of the only `client` tools whose calls the key can claim. Such a key can have "
+        "only the `tool_runner` role. Null means every tool.",
+    )
+    agent = serializers.CharField(
+        source="agent_id",
+        read_only=True,
+        allow_null=True,
+        help_text="For a key from `POST /v1/agents/{id}/keys`, the id of the agent that the key acts as.",
+    )
     expires_at = Moment(
         required=False,
         allow_null=True,
@@ -59,6 +74,7 @@ class NewApiKeySerializer(ApiKeySerializer):
 
 class ApiKeyFilters(ResourceFilters):
     member = django_filters.CharFilter("member_id", help_text="Only keys of the member with this id.")
+    agent = django_filters.CharFilter("agent_id", help_text="Only keys that act as the agent with this id.")
     is_session = FlagFilter(help_text="`true` lists console sessions instead of API keys.")
 
     def filter_queryset(self, queryset: QuerySet[ApiKey]) -> QuerySet[ApiKey]:
@@ -68,13 +84,14 @@ class ApiKeyFilters(ResourceFilters):
 
 class ApiKeyView(ResourceView[ApiKey]):
     """An admin sees all of the tenant's keys, and other members see their own. A key that is limited in roles,
-    agents or time, and is not an admin's, sees only itself.
+    agents or time, and is not an admin's, sees only itself and the agent keys that it could have created.
     """
 
-    roles = make_roles(write=ALL_BUT_RELAY)
+    roles = make_roles(write=READING_ROLES)
     descriptions = {
         "partial_update": "Rename an API key.",
         "destroy": """Revoke an API key or a console session at once, along with its open streams and stream tokens.
+            Revoking an agent's key also cancels its sessions, with their calls that have not been sent.
             Returns 409 if this is the tenant's last admin key without an expiry.""",
     }
     secret_fields = ["secret"]

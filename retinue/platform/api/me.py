@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ALL_BUT_RELAY, Role
+from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.serializers import StrictSerializer, Text
 from retinue.core.api.views import ApiView
 from retinue.platform import members
@@ -52,7 +52,7 @@ class MeView(ApiView[Member]):
 
     roles = {
         "retrieve": Role.values,
-        **dict.fromkeys(["partial_update", "set_password", "offer_totp", "confirm_totp", "remove_totp"], ALL_BUT_RELAY),
+        **dict.fromkeys(["partial_update", "set_password", "offer_totp", "confirm_totp", "remove_totp"], READING_ROLES),
     }
     secret_fields = ["secret", "uri"]
     serializer_class = MeSerializer

@@ -10,7 +10,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ALL_BUT_RELAY, OPERATOR, Role
+from retinue.core.actors import OPERATOR, READING_ROLES, Role
 from retinue.core.api.serializers import Bounds, Dollars, PausableSerializer, StrictSerializer
 from retinue.core.api.views import ApiView, RecordView, post_action
 from retinue.core.scope import current_tenant_id
@@ -193,7 +193,7 @@ class TenantSerializer(PausableSerializer):
 class TenantView(ApiView[Tenant]):
     """The tenant that the key belongs to."""
 
-    roles = {"retrieve": ALL_BUT_RELAY, "partial_update": {Role.ADMIN}}
+    roles = {"retrieve": READING_ROLES, "partial_update": {Role.ADMIN}}
     serializer_class = TenantSerializer
 
     def retrieve(self, request: Request) -> Response:

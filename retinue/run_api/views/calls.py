@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from retinue.agents.api.policies import RuleSerializer
 from retinue.agents.models import Agent
 from retinue.calls.repeats import MAX_LISTED
-from retinue.core.actors import ALL_BUT_RELAY, Role
+from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import ConditionFilter, IdsFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
 from retinue.core.api.views import RecordView, post_action
@@ -87,7 +87,17 @@ class ToolCallSerializer(StrictSerializer):
         many=True,
         help_text="The files that are sent with the call, through the tool's `file_arguments`.",
     )
+    rationale = serializers.CharField(
+        allow_null=True,
+        help_text="An outside agent's reason for the call. This is the agent's own claim, and may be false.",
+    )
     status = serializers.ChoiceField(CallStatus.values, help_text="The call's current state.")
+    claimed_by = serializers.CharField(
+        allow_null=True, help_text="For a `client` tool, the id of the service or the agent that claimed the call."
+    )
+    deadline_at = serializers.DateTimeField(
+        allow_null=True, help_text="When Retinue stops waiting for a claimant or a result, if it is waiting for one."
+    )
     gate = serializers.CharField(
         allow_null=True,
         help_text="The gate's verdict, such as `allow` or `review`. Null if the gate has not evaluated the call.",
@@ -181,7 +191,7 @@ class AllCallsFilters(CallFilters):
 class ToolCallView(RecordView[ToolCall]):
     """A tool call records what an agent requested, the gate's verdict and the result."""
 
-    roles = {"list": ALL_BUT_RELAY, "retrieve": ALL_BUT_RELAY, "resolve": {Role.REVIEWER}, "undo": {Role.INTEGRATOR}}
+    roles = {"list": READING_ROLES, "retrieve": READING_ROLES, "resolve": {Role.REVIEWER}, "undo": {Role.INTEGRATOR}}
     queryset = ToolCall.objects.none()
     serializer_class = ToolCallSerializer
     filterset_class = AllCallsFilters

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.agents.api.rubrics import Score
-from retinue.core.actors import ALL_BUT_RELAY, Role
+from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import FlagFilter, PeriodFilters
 from retinue.core.api.serializers import StrictSerializer, Text, as_id_field
 from retinue.core.api.views import RecordView, post_action
@@ -127,7 +127,7 @@ class EvaluationFilters(PeriodFilters):
 class EvaluationView(RecordView[Evaluation]):
     """An evaluation holds the scores that an evaluator, a verifier or an eval case's judge gave against a rubric."""
 
-    roles = {"list": ALL_BUT_RELAY, "retrieve": ALL_BUT_RELAY, "overrule": {Role.REVIEWER}}
+    roles = {"list": READING_ROLES, "retrieve": READING_ROLES, "overrule": {Role.REVIEWER}}
     queryset = Evaluation.objects.none()
     serializer_class = EvaluationSerializer
     filterset_class = EvaluationFilters

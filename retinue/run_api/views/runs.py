@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from retinue.agents.models import Agent
 from retinue.audit import services as audit
 from retinue.audit.api import EventFilters, EventSerializer
-from retinue.core.actors import ALL_BUT_RELAY, Role
+from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import MetadataFilter, PeriodFilters, ReferenceFilter, refuse_unknown_parameters
 from retinue.core.api.serializers import StrictSerializer
 from retinue.core.api.views import RecordView, get_action, post_action
@@ -26,7 +26,7 @@ from retinue.run_api import access, reading, request_serializers, saved_prompts,
 from retinue.run_api.serializers import RunSerializer
 from retinue.run_api.streams import EVENT_STREAM, LAST_EVENT_ID, RunStream, make_stream_response, read_last_event_id
 from retinue.run_api.views.calls import CallFilters, ToolCallSerializer
-from retinue.runs.models import ACTIVE, REAL, Run, RunStatus, Turn
+from retinue.runs.models import ACTIVE, REAL, Run, RunKind, RunStatus, Turn
 from retinue.undo import planning
 
 
@@ -37,6 +37,8 @@ class RunFilters(PeriodFilters):
     started_by = django_filters.CharFilter("started_by_id", help_text="Only runs started by the member with this id.")
     undoes = django_filters.CharFilter("undoes_id", help_text="Only the undo runs of the run with this id.")
     thread = django_filters.CharFilter(help_text="Only runs in this thread.")
+    kind = django_filters.ChoiceFilter(choices=RunKind.choices, help_text="Only runs of this kind.")
+    session = django_filters.CharFilter(help_text="Only the sessions of outside agents that have this name.")
     follows = django_filters.CharFilter("follows_id", help_text="Only runs that continue or fork the run with this id.")
     schedule = django_filters.CharFilter("schedule_id", help_text="Only runs started by the schedule with this id.")
     root = django_filters.CharFilter("root_id", help_text="Only the descendants of the top-level run with this id.")
@@ -80,7 +82,7 @@ class RunView(RecordView[Run]):
 
     roles = {
         **dict.fromkeys(
-            ["list", "retrieve", "events", "tool_calls", "transcript", "undo_plan", "messages", "phases"], ALL_BUT_RELAY
+            ["list", "retrieve", "events", "tool_calls", "transcript", "undo_plan", "messages", "phases"], READING_ROLES
         ),
         **{steering: {Role.INTEGRATOR} for steering in ("create", "cancel", "resume", "undo", "fork")},
         **{name: {Role.INTEGRATOR, Role.REVIEWER} for name in ("close", "send_message")},

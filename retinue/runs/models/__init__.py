@@ -1,7 +1,16 @@
 """The tables of runs, calls, conversations, spending and schedules."""
 
 from retinue.runs.models.base import TokenCounts
-from retinue.runs.models.calls import MAY_HAVE_HAPPENED, SENT_UNASKED, UNSETTLED, CallStatus, Purpose, ToolCall
+from retinue.runs.models.calls import (
+    IN_PROGRESS,
+    MAY_HAVE_HAPPENED,
+    OFFERED,
+    SENT_UNASKED,
+    UNSETTLED,
+    CallStatus,
+    Purpose,
+    ToolCall,
+)
 from retinue.runs.models.conversation import Message, Segment, Turn
 from retinue.runs.models.driver_state import LoopState, Phase, RunRole, UndoState
 from retinue.runs.models.evaluations import Evaluation
@@ -10,6 +19,7 @@ from retinue.runs.models.runs import (
     CONCLUDED,
     ENDED,
     IN_QUEUE,
+    OPEN_SESSION,
     REAL,
     SUCCEEDED,
     Priority,

@@ -29,12 +29,14 @@ class CallStatus(models.TextChoices):
     OUTCOME_UNKNOWN = "outcome_unknown"
 
 
-UNSETTLED = (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL, CallStatus.EXECUTING, CallStatus.OUTCOME_UNKNOWN)
+IN_PROGRESS = (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL, CallStatus.EXECUTING)
+UNSETTLED = (*IN_PROGRESS, CallStatus.OUTCOME_UNKNOWN)
 MAY_HAVE_HAPPENED = (
     models.Q(status__in=[*UNSETTLED, CallStatus.SUCCEEDED])
     | models.Q(conflict__isnull=False)
     | models.Q(may_have_executed=True)
 )
+OFFERED = models.Q(status=CallStatus.PENDING, deadline_at__isnull=False)  # Cleared calls that wait for a claimant.
 SENT_UNASKED = models.Q(writes=True, attempts__gt=0, approval_id__isnull=True)  # Writes sent with no approval.
 
 
@@ -68,6 +70,12 @@ class ToolCall(Timestamped):
     bound = ArrayField(models.TextField(), default=list)  # The arguments that the grant set.
     sent_files = models.JSONField(default=list)  # Copies of the files that `file_arguments` named.
     fingerprint = models.TextField()  # A digest of the tool, arguments and files, which identical calls share.
+    original_fingerprint = models.TextField(null=True)  # That of the caller's request, if `fingerprint` differs.
+
+    # For an outside agent's call.
+    rationale = models.TextField(null=True)
+    is_collected = models.BooleanField(default=False)  # The caller has been given the final result.
+    is_remembered = models.BooleanField(default=False)  # A later identical call must take this call into account.
 
     status = models.TextField(choices=CallStatus, default=CallStatus.PENDING)
     gate = models.TextField(null=True)  # The latest verdict.
@@ -92,6 +100,10 @@ class ToolCall(Timestamped):
     diverged = models.BooleanField(default=False)  # A trial's script has no result for the call.
     retry_at = models.DateTimeField(null=True)
     retries = models.JSONField(default=dict)  # The number of retries for each cause.
+    # When to stop waiting for a claimant, or for the result of an attempt that no worker's lease covers.
+    deadline_at = models.DateTimeField(null=True)
+    claimed_by = models.TextField(null=True)  # The service or the outside agent that made the latest attempt.
+    claim_key = models.TextField(null=True)  # A digest of that claim's Idempotency-Key.
 
     note = models.TextField(default="")  # What the platform tells the model.
     result = models.TextField(null=True)  # The tool's response, which is final once the call is settled.
@@ -112,6 +124,10 @@ class ToolCall(Timestamped):
             models.Index(
                 fields=["fingerprint", "created_at"], condition=models.Q(companion_of=None), name="calls_identical"
             ),
+            models.Index(fields=["fingerprint"], condition=models.Q(is_remembered=True), name="calls_remembered"),
+            make_partial_index("calls_changed", where_set="original_fingerprint"),
+            make_partial_index("calls_by_deadline", where_set="deadline_at"),
+            models.Index(fields=["tool", "id"], condition=OFFERED, name="calls_offered"),
             make_partial_index("companions", where_set="companion_of"),
             make_partial_index("calls_undoing", where_set="undoes"),
             models.Index(fields=["tenant_id"], condition=models.Q(status="outcome_unknown"), name="calls_unknown"),
@@ -131,6 +147,16 @@ class ToolCall(Timestamped):
     @cached_property
     def companions(self) -> list["ToolCall"]:
         return sorted(self.companion_rows.all(), key=lambda companion: companion.position)
+
+    @property
+    def is_offered(self) -> bool:
+        """Whether the gate has cleared this call to a `client` tool, and it waits for a claimant."""
+        return self.status == CallStatus.PENDING and self.deadline_at is not None
+
+    @property
+    def is_with_tool(self) -> bool:
+        """Whether the call waits for a claimant or for its result."""
+        return self.status == CallStatus.EXECUTING or self.is_offered
 
     @property
     def unbound_arguments(self) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class RunKind(models.TextChoices):
 
     AGENT = "agent"
     UNDO = "undo"
-    EXTERNAL = "external"  # Reserved for an agent that runs outside Retinue.
+    EXTERNAL = "external"  # A session of an agent that runs outside Retinue.
 
 
 class RunStatus(models.TextChoices):
@@ -55,6 +55,8 @@ CONCLUDED = models.Q(REAL, root=None, kind=RunKind.AGENT) & (
     models.Q(status__in=[RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.NEEDS_HUMAN])
     | models.Q(stop_reason__in=["handled", "rejected"])
 )
+
+OPEN_SESSION = models.Q(agent_key_id__isnull=False, ended_at=None)
 
 # A run is in the queue if its timer is set and no live worker has it.
 IN_QUEUE = models.Q(RawSQL(MACROS[":in_queue"], (), models.BooleanField()))
@@ -103,6 +105,9 @@ class Run(ChangeTrackingModel, Timestamped):
     undoes = TenantKey("self", null=True)
     schedule_id = IdField[str | None]("sched", null=True)
     eval_run_id = IdField[str | None]("evrun", null=True)  # Set on a trial, which gets the scripted backend.
+    agent_key_id = IdField[str | None]("key", null=True)  # Set on a session: the key that makes its calls.
+    session = models.TextField(null=True)  # The caller's name for the session.
+    user = models.TextField(null=True)  # The tenant's own id for the end user.
 
     # Progress. Only `engine` changes `status`.
     status = models.TextField(choices=RunStatus, default=RunStatus.QUEUED)
@@ -148,6 +153,7 @@ class Run(ChangeTrackingModel, Timestamped):
                 make_partial_index(f"runs_by_{field}", where_set=field)
                 for field in ("root", "undoes", "follows", "origin_id", "workspace", "eval_run_id")
             ),
+            models.Index(fields=["agent_key_id", "session", "id"], condition=OPEN_SESSION, name="runs_open_sessions"),
             models.Index(fields=["id"], condition=models.Q(wakes_ancestors=True), name="runs_waking_ancestors"),
             models.Index(
                 fields=["tenant_id", "ended_at"],

@@ -4,10 +4,10 @@ from typing import Any
 
 from rest_framework import serializers
 
-from retinue.core.api.serializers import Expression, JSONObject, Name, Section, StrictSerializer, Text
+from retinue.core.api.serializers import Expression, JSONObject, Name, Seconds, Section, StrictSerializer, Text
 from retinue.core.cel import AFTER_CALL_VARIABLES
 from retinue.gate.effects import Risk
-from retinue.tools.api.destinations import HttpSerializer, McpToolSerializer
+from retinue.tools.api.destinations import ClientSerializer, HttpSerializer, McpToolSerializer
 from retinue.tools.models import MAX_DESCRIPTION_CHARACTERS
 
 
@@ -128,8 +128,11 @@ class ToolDefinitionSerializer(StrictSerializer):
     )
     http = HttpSerializer(required=False, allow_null=True)
     mcp = McpToolSerializer(
-        required=False, allow_null=True, help_text="The MCP server and tool to call. Give either `http` or `mcp`."
+        required=False,
+        allow_null=True,
+        help_text="The MCP server and tool to call. Give one of `http`, `mcp` and `client`.",
     )
+    client = ClientSerializer(required=False, allow_null=True)
     builtin = serializers.CharField(
         source="builtin.name",
         read_only=True,
@@ -151,7 +154,15 @@ class ToolDefinitionSerializer(StrictSerializer):
         min_value=0.1,
         max_value=600,
         required=False,
-        help_text="How long to wait for the tool's response. The default is 30 seconds.",
+        help_text="How long to wait for the tool's response, or for a claimant's result. The default is 30 seconds.",
+    )
+    answers_within_seconds = Seconds(
+        required=False,
+        allow_null=True,
+        help_text="How long to wait for a tool that answers later. An `http` tool's request then has a "
+        "`Retinue-Callback` header. If the tool responds with 202, the call stays `executing` until its result is "
+        "posted to that URL. For a `client` tool, this replaces `timeout_seconds`. A write with no result in time is "
+        "`outcome_unknown`.",
     )
     describe = Expression(
         str,
@@ -198,7 +209,9 @@ class ToolDefinitionSerializer(StrictSerializer):
     version = serializers.IntegerField(read_only=True, help_text="The version number, starting at 1.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        given = [attrs.get(kind, getattr(self.instance, kind, None)) for kind in ("http", "mcp")]
-        if (attrs.keys() & {"http", "mcp"} or not self.instance) and sum(map(bool, given)) != 1:
-            raise serializers.ValidationError({"http": "A tool has either `http` or `mcp`."}, code="required")
+        kinds = {"http", "mcp", "client"}
+        given = [kind for kind in kinds if attrs.get(kind, getattr(self.instance, kind, None)) is not None]
+        if (attrs.keys() & kinds or not self.instance) and len(given) != 1:
+            problem = "A tool has exactly one of `http`, `mcp` and `client`. Set the others to null."
+            raise serializers.ValidationError({"http": problem}, code="required")
         return attrs

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from retinue.core.api.serializers import Expression, Section
+from retinue.core.api.serializers import Expression, Seconds, Section
 from retinue.tools.requests import PLACES, SECRET_HEADERS, STYLES, check_header_name, find_placeholders, get_body_format
 
 
@@ -181,6 +181,17 @@ def _check_placements(http: dict[str, Any]) -> None:
             if header.lower() in fixed:
                 raise ValueError(f"The header {header} is set twice.")
             fixed.add(header.lower())
+
+
+class ClientSerializer(Section):
+    """A tool that your own process runs. The process claims calls with `POST /v1/tool-calls/claim`, so it needs no
+    inbound port. An outside agent can also claim its own calls.
+    """
+
+    claim_within_seconds = Seconds(
+        required=False,
+        help_text="How long a cleared call waits for a claimant before it fails unsent. The default is one hour.",
+    )
 
 
 class McpServerSerializer(Section):

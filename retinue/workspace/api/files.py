@@ -14,7 +14,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ALL_BUT_RELAY, Role
+from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import FlagFilter, ParsedFilter
 from retinue.core.api.views import ApiView, get_action, post_action
 from retinue.core.errors import Invalid, as_field_error
@@ -85,7 +85,7 @@ class InWorkspace(ApiView[FileVersion]):
 class FilesView(InWorkspace):
     """Routes for a workspace's files. Callers see only the files that their grants cover."""
 
-    roles = {**dict.fromkeys(["files", "versions", "search", "restore", "move"], ALL_BUT_RELAY), "erase": {Role.ADMIN}}
+    roles = {**dict.fromkeys(["files", "versions", "search", "restore", "move"], READING_ROLES), "erase": {Role.ADMIN}}
 
     @get_action(FileSerializer(many=True), filterset_class=FileFilters)
     def files(self, request: Request, id: str) -> Response:
@@ -138,7 +138,7 @@ class FilesView(InWorkspace):
 
 
 class FileView(InWorkspace):
-    roles = dict.fromkeys(["download", "upload", "destroy"], ALL_BUT_RELAY)
+    roles = dict.fromkeys(["download", "upload", "destroy"], READING_ROLES)
     http_method_names = ["get", "head", "put", "delete"]
 
     @extend_schema(parameters=[DownloadQuery], responses={(200, BYTES): OpenApiTypes.BINARY})

@@ -10,7 +10,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ALL_BUT_RELAY, Role
+from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import FlagFilter
 from retinue.core.api.pagination import read_limit_and_cursor
 from retinue.core.api.serializers import StrictSerializer, Text, as_id_field
@@ -113,7 +113,7 @@ class MemoryFilters(FilterSet):
 class MemoryView(ResourceView[Memory]):
     """A memory is a note that an agent recalls in later runs."""
 
-    roles = make_roles(write={Role.ADMIN, Role.INTEGRATOR}, read=ALL_BUT_RELAY)
+    roles = make_roles(write={Role.ADMIN, Role.INTEGRATOR}, read=READING_ROLES)
     descriptions = {
         "partial_update": """Correct a memory, share it with all runs, or move it to another subject. A run must
             read the new version before it can change the memory again.""",

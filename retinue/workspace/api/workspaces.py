@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core.actors import ALL_BUT_RELAY, Role
+from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import LabelledResourceFilters
 from retinue.core.api.serializers import Group, Metadata, Name, ResourceSerializer, StrictSerializer, Text, as_id_field
 from retinue.core.api.views import NamedResourceView, ResourceView, make_roles
@@ -55,7 +55,7 @@ class WorkspaceView(NamedResourceView[Workspace]):
     the workspaces in which they have a grant. Runs' own workspaces are read-only, and are not listed.
     """
 
-    roles = make_roles(write={Role.ADMIN}, read=ALL_BUT_RELAY)
+    roles = make_roles(write={Role.ADMIN}, read=READING_ROLES)
     descriptions = {
         "create": """Create a workspace for files that people and agents share. Everyone except admins needs a grant
             to use it.""",

@@ -1,0 +1,1 @@
+"""The routes for outside agents, tool runners and callbacks."""
