@@ -191,7 +191,8 @@ CREATE FUNCTION hot_begin_step(
     may_wait boolean,
     called_versions uuid[],  -- The tool versions that the transaction is about to call.
     cached_versions uuid[],  -- The versions of tools and of the agent that the worker has already.
-    from_step integer  -- The worker has the fingerprints of the calls before this step. With null, it wants none.
+    from_step integer,  -- The worker has the fingerprints of the calls before this step. With null, it wants none.
+    the_step integer  -- The step whose calls to read. With null, the latest step if it is open.
 ) RETURNS json AS $$
 DECLARE
     locked_run json := hot_lock_run(the_tenant, the_run, may_wait);
@@ -215,10 +216,11 @@ BEGIN
     LEFT JOIN runs_loopstate loop_state ON loop_state.run_id = run.id
     WHERE run.id = the_run;
 
-    IF state.has_open_calls THEN
+    IF state.has_open_calls OR the_step IS NOT NULL THEN
         SELECT json_agg(hot_json(call) ORDER BY position), array_agg(tool_version_id),
             array_agg(tool_version_id) FILTER (WHERE status = 'pending' AND tool_version_id IS NOT NULL)
-        INTO calls, open_versions, gated_versions FROM runs_toolcall call WHERE run_id = the_run AND step = state.steps;
+        INTO calls, open_versions, gated_versions FROM runs_toolcall call
+        WHERE run_id = the_run AND step = coalesce(the_step, state.steps);
     END IF;
     gated_versions := gated_versions || called_versions;
     IF NOT array_remove(open_versions || called_versions, NULL) <@ cached_versions THEN
@@ -229,7 +231,7 @@ BEGIN
     IF cardinality(gated_versions) > 0 THEN
         for_the_gate := hot_read_for_the_gate(
             the_tenant, the_run, state.agent_id, state.identity_id, gated_versions, from_step);
-    ELSE
+    ELSIF state.provider_id IS NOT NULL THEN
         SELECT json_build_array(hot_json(provider), hot_json(credential)) INTO for_the_model
         FROM platform_modelprovider provider JOIN platform_credential credential ON credential.id = provider.credential_id
         WHERE provider.id = state.provider_id;
@@ -308,24 +310,29 @@ END $$ :hot;
 
 ---- The gateway
 
--- The id of a key's open session with this name and room for a call, and that of the granted tool's version.
-CREATE FUNCTION hot_find_session_and_tool(
-    the_tenant uuid, the_key uuid, the_agent uuid, the_session text, max_calls integer, the_name text
+-- Finds a key's open session that has this name and room for a call, and the version of the granted tool with that name.
+-- Returns whether there is such a session, the version's id, and what `hot_begin_step` returns for the session.
+CREATE FUNCTION hot_begin_session_call(
+    the_tenant uuid, may_wait boolean, the_key uuid, the_agent uuid, the_session text, max_calls integer, the_name text
 ) RETURNS json AS $$
+DECLARE
+    the_run uuid;
+    the_version uuid;
 BEGIN
-    RETURN json_build_array((
-        SELECT 'run_' || replace(id::text, '-', '') FROM runs_run
-        WHERE agent_key_id = the_key AND session = the_session AND ended_at IS NULL AND steps < max_calls AND :in_tenant
-        ORDER BY agent_key_id, session, id DESC LIMIT 1
-    ), (
-        SELECT 'toolv_' || replace(offered.id::text, '-', '') FROM agents_agent agent
-        JOIN agents_agentversion live ON live.agent_id = agent.id AND live.version = agent.version
-        JOIN agents_grant granted ON granted.user_id = agent.identity_id,
-        LATERAL (SELECT id, version FROM tools_tool WHERE id = granted.content_object_id AND archived_at IS NULL LIMIT 1) tool,
-        LATERAL (
-            SELECT id, name, model_name FROM tools_toolversion WHERE tool_id = tool.id AND version = coalesce(
-                (live.pinned_tools ->> ('tool_' || replace(tool.id::text, '-', '')))::integer, tool.version) LIMIT 1) offered
-        WHERE agent.id = the_agent AND the_name IN (offered.name, offered.model_name) LIMIT 1));
+    SELECT id INTO the_run FROM runs_run
+    WHERE agent_key_id = the_key AND session = the_session AND ended_at IS NULL AND steps < max_calls AND :in_tenant
+    ORDER BY agent_key_id, session, id DESC LIMIT 1;
+    SELECT offered.id INTO the_version FROM agents_agent agent
+    JOIN agents_agentversion live ON live.agent_id = agent.id AND live.version = agent.version
+    JOIN agents_grant granted ON granted.user_id = agent.identity_id,
+    LATERAL (SELECT id, version FROM tools_tool WHERE id = granted.content_object_id AND archived_at IS NULL LIMIT 1) tool,
+    LATERAL (
+        SELECT id, name, model_name FROM tools_toolversion WHERE tool_id = tool.id AND version = coalesce(
+            (live.pinned_tools ->> ('tool_' || replace(tool.id::text, '-', '')))::integer, tool.version) LIMIT 1) offered
+    WHERE agent.id = the_agent AND the_name IN (offered.name, offered.model_name) LIMIT 1;
+    RETURN json_build_array(
+        the_run IS NOT NULL, 'toolv_' || replace(the_version::text, '-', ''),
+        hot_begin_step(the_tenant, the_run, may_wait, array_remove(ARRAY[the_version], NULL), '{}', NULL, NULL));
 END $$ :hot;
 
 CREATE FUNCTION hot_lock_name(the_tenant uuid, the_name text) RETURNS void AS $$

@@ -7,13 +7,16 @@ If that process is lost, `deadlines.py` deals with its attempt.
 import logging
 import time
 from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from retinue.calls import pipeline
 from retinue.calls.attempt_results import AttemptResult
 from retinue.calls.context import CallContext, Claim
 from retinue.calls.pipeline import Done, Send, Wait
 from retinue.calls.transports import Attempt
+from retinue.core import hot_path
 from retinue.core.outages import is_outage
 from retinue.engine import queueing, tracing
 from retinue.engine.driver import make_context
@@ -32,6 +35,7 @@ class UnleasedCall:
     call: ToolCall  # As of the latest transaction. This is never a companion.
     claim: Claim | None = None
     cache: RunCache = field(default_factory=lambda: RunCache(has_fingerprints=False))
+    turn: AbstractContextManager[Any] = field(default_factory=nullcontext)  # Held around each transaction of `send`.
     attempts: list[Attempt] = field(default_factory=list)  # Committed as `executing`, and still to be sent.
     claimed: ToolCall | None = None  # The call or the companion, once the `claim` has got it.
 
@@ -68,8 +72,11 @@ class UnleasedCall:
         self, sent: Sequence[AttemptResult], before_commit: Callable[[ToolCall], None], give_up_at: float
     ) -> bool:
         try:
-            with store.begin_step(self.call.tenant_id, self.call.run_id, self.cache, ()) as run:
-                self.call = store.read_call(run, self.call.step, self.call.id)
+            with (
+                self.turn,
+                store.begin_step(self.call.tenant_id, self.call.run_id, self.cache, step=self.call.step) as run,
+            ):
+                self.call = hot_path.read(ToolCall, self.call.id)
                 pipeline.complete(self.make_context(run), sent)
                 self.advance_or_hand_over(run, [one.attempt.call_id for one in sent])
                 if not self.attempts:

@@ -144,6 +144,8 @@ def _start_manager(loop: asyncio.AbstractEventLoop) -> "asyncio.Future[tuple[Str
         ),
     )
 
+    server.middleware.clear()  # The SDK's own tracing would repeat the request's span.
+
     async def keep_running() -> None:
         manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
         async with manager.run():

@@ -38,16 +38,15 @@ class OutsideAgent:
         return self.key.tenant_id
 
 
-def open_session(caller: OutsideAgent, name: str) -> str:
-    """Return the id of the session's run, which this creates in a transaction of its own unless a rival has."""
+def open_session(caller: OutsideAgent, name: str) -> None:
+    """Create the session's run in a transaction of its own, unless another request has just done so."""
     key, settings = caller.key, caller.key.session_settings
     with tenant_scope(caller.tenant_id):
         locks.lock_name(f"session {name} of {key.id}")
         if not find_actor_by_key(key.id):
             raise AuthenticationFailed(UNKNOWN_KEY)
-        with_room = Run.objects.filter(OPEN_SESSION, agent_key_id=key.id, session=name, steps__lt=MAX_CALLS)
-        if run_id := with_room.values_list("id", flat=True).first():
-            return run_id
+        if Run.objects.filter(OPEN_SESSION, agent_key_id=key.id, session=name, steps__lt=MAX_CALLS).exists():
+            return
         agent = Agent.objects.get(pk=key.agent_id)
         run = hot_path.make_new(
             Run,
@@ -70,7 +69,6 @@ def open_session(caller: OutsideAgent, name: str) -> str:
         data: dict[str, Any] = {"agent": agent.id, "agent_version": agent.version}
         data |= {field: getattr(run, field) for field in ("input", "context", "session", "user")}
         run.record_event("run.created", data, actor=caller.actor)
-        return run.id
 
 
 def get_idle_time(key: ApiKey) -> timedelta:

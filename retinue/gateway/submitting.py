@@ -1,14 +1,16 @@
 """The transactions in which an outside agent makes a call or withdraws it."""
 
+import threading
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakValueDictionary
 
 from rest_framework.response import Response
 
 from retinue.approvals import queue
 from retinue.calls import ledger, pipeline
 from retinue.calls.context import CallRequest
-from retinue.core import hot_path, locks
+from retinue.core import locks
 from retinue.core.actors import Actor
 from retinue.core.api.idempotency import HEADER, Claim
 from retinue.core.errors import Conflict, Invalid
@@ -25,6 +27,9 @@ from retinue.tools.model_schemas import restore_keys
 from retinue.tools.models import ToolVersion
 
 MAX_RATIONALE_CHARACTERS = 4000
+
+# A session's calls wait for each other here, and not in PostgreSQL, where each would hold a connection.
+_turns: WeakValueDictionary[tuple[str, str], Any] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -49,24 +54,28 @@ class Submitted:
 
 def submit(caller: OutsideAgent, request: Request, *, may_send: bool) -> Submitted:
     """Record a call and ask the gate, or find the earlier call that the request repeats. Open no transaction."""
-    ids = strip_prefix(caller.key.id), strip_prefix(caller.actor.id)
+    wanted = (
+        strip_prefix(caller.key.id),
+        strip_prefix(caller.actor.id),
+        request.session,
+        sessions.MAX_CALLS,
+        request.tool,
+    )
+    turn = _turns.setdefault((caller.key.id, request.session), threading.Lock())
     while True:
-        wanted = (*ids, request.session, sessions.MAX_CALLS, request.tool)
-        run_id, version_id = hot_path.call_alone(caller.tenant_id, "find_session_and_tool", *wanted)
-        # A session is committed before its first call, so that a pause finds the session and waits for that call.
-        run_id = run_id or sessions.open_session(caller, request.session)
         cache = RunCache(has_fingerprints=False)
-        with store.begin_step(caller.tenant_id, run_id, cache, [version_id] if version_id else []) as run:
-            if run.status in ENDED or run.steps >= sessions.MAX_CALLS:
-                continue
+        with turn, store.begin_session_call(caller.tenant_id, cache, *wanted) as (run, version):
             if earlier_id := _find_replay(request.idempotency):
                 return Submitted(earlier_id)
-            version = cache.versions.get((ToolVersion, version_id))
-            assert version is None or isinstance(version, ToolVersion)
-            submitted = _join_or_add(run, caller.actor, request, version, cache, may_send)
-            if request.idempotency:
-                request.idempotency.store(Response({"id": submitted.call_id}), leave_out=())
-            return submitted
+            if run and run.status not in ENDED and run.steps < sessions.MAX_CALLS:
+                submitted = _join_or_add(run, caller.actor, request, version, cache, may_send)
+                if submitted.unleased:
+                    submitted.unleased.turn = turn
+                if request.idempotency:
+                    request.idempotency.store(Response({"id": submitted.call_id}), leave_out=())
+                return submitted
+        # A session is committed before its first call, so that a pause finds the session and waits for that call.
+        sessions.open_session(caller, request.session)
 
 
 def withdraw(wanted: ToolCall, actor: Actor) -> None:

@@ -64,20 +64,35 @@ def lock_run(run_id: str) -> Iterator[Run]:
 
 
 @contextmanager
-def begin_step(tenant_id: str, run_id: str, cache: RunCache, called_version_ids: Iterable[str]) -> Iterator[Run]:
-    """Open a worker's transaction, and lock the run as `lock_run` does. The transaction will call these versions."""
-    cached_ids = format_ids(version_id for _, version_id in cache.versions)
-    key, wanted = (
-        strip_prefix(run_id),
-        (format_ids(called_version_ids), cached_ids, cache.step if cache.has_fingerprints else None),
-    )
+def begin_step(
+    tenant_id: str, run_id: str, cache: RunCache, called_version_ids: Iterable[str] = (), *, step: int | None = None
+) -> Iterator[Run]:
+    """Open a worker's transaction, and lock the run as `lock_run` does. The transaction will call these versions.
+
+    The snapshot has the calls of `step`, or by default those of the latest step if it is open.
+    """
+    cached_ids, key = format_ids(version_id for _, version_id in cache.versions), strip_prefix(run_id)
+    wanted = format_ids(called_version_ids), cached_ids, cache.step if cache.has_fingerprints else None, step
     # A scope's first statement may not wait for a lock, so a run that is locked takes a second round trip.
     first = hot_path.make_call("begin_step", strip_prefix(tenant_id), key, False, *wanted)
     with scope_with_result(tenant_id, first) as found:
         if not (found := found or hot_path.call("begin_step", key, True, *wanted)):
             raise Run.DoesNotExist
-        with _saving_changes(_load_snapshot(found, cache)) as run:
+        with _saving_changes(_load_snapshot(found, cache, has_latest_step=step is None)) as run:
             yield run
+
+
+@contextmanager
+def begin_session_call(
+    tenant_id: str, cache: RunCache, *wanted: Any
+) -> Iterator[tuple[Run | None, ToolVersion | None]]:
+    """Do as `begin_step` does, for the session and the tool that `hot_begin_session_call` finds, if it finds them."""
+    first = hot_path.make_call("begin_session_call", strip_prefix(tenant_id), False, *wanted)
+    with scope_with_result(tenant_id, first) as (has_session, version_id, found):
+        if has_session and not found:
+            _, version_id, found = hot_path.call("begin_session_call", True, *wanted)
+        with _saving_changes(_load_snapshot(found, cache)) if found else nullcontext() as run:
+            yield run, get_snapshot().get((ToolVersion, version_id))
 
 
 @contextmanager
@@ -195,7 +210,7 @@ def _find_snapshot(run_id: str) -> _RunSnapshot | None:
     return get_snapshot().get((_RunSnapshot, run_id))
 
 
-def _load_snapshot(found: dict[str, Any], cache: RunCache) -> Run:
+def _load_snapshot(found: dict[str, Any], cache: RunCache, *, has_latest_step: bool = True) -> Run:
     """Put what `hot_begin_step` has read in the snapshot, and return the locked run."""
     run, snapshot = make_row(Run, found["run"]).track_changes(), get_snapshot()
     for model, rows in ((ToolVersion, found["versions"]), (AgentVersion, found["agent_version"])):
@@ -209,7 +224,9 @@ def _load_snapshot(found: dict[str, Any], cache: RunCache) -> Run:
         run.loop = make_row(LoopState, found["loop"]).track_changes()
         run.loop.run = run
     calls = [remember(call) for call in make_calls(found["calls"] or [])]
-    own = snapshot[_RunSnapshot, run.id] = _RunSnapshot(cache, calls, run.steps + (not run.has_open_calls))
+    own = snapshot[_RunSnapshot, run.id] = _RunSnapshot(
+        cache, calls, run.steps + (not (run.has_open_calls and has_latest_step))
+    )
     if for_the_model := found["for_the_model"]:
         remember(make_row(ModelProvider, for_the_model[0]))
         remember(make_row(Credential, for_the_model[1]))

@@ -7,7 +7,7 @@ import pytest
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import json_response
 from retinue.engine.call_steps import SendCalls
-from tests.support.cast import ALLOWED_WRITE, IDEMPOTENT_WRITE, Caller, Company
+from tests.support.cast import IDEMPOTENT_WRITE, Caller, Company
 from tests.support.outside_agents import OutsideAgent, pass_deadlines
 
 WEEK = 7 * 86_400
@@ -52,13 +52,13 @@ def test_an_outside_agent_gets_the_callbacks_result(acme, bank):
 
 def test_a_second_answer_is_recorded_and_changes_nothing(bank, plays):
     run = plays(calls("act"))
-    bank.answers(result=1)
+    bank.answers(result=[1])
 
     receipts = [bank.answers(result={"second": 1, "iban": "DE1"}), bank.answers(error="No.", nothing_happened=True)]
 
     assert [(one["status"], one["is_late"]) for one in receipts] == [("succeeded", True)] * 2
     [call], [late] = run.calls(), run.events("tool_call.answered_late")
-    assert (call["result"], call["conflict"]["happened"], late["data"]["result"]) == (1, False, '{"second":1}')
+    assert (call["result"], call["conflict"]["happened"], late["data"]["result"]) == ([1], False, '{"second":1}')
 
 
 def test_a_write_with_no_answer_in_time_is_unknown_until_the_answer_comes(acme, bank, plays, worker):
@@ -67,7 +67,7 @@ def test_a_write_with_no_answer_in_time_is_unknown_until_the_answer_comes(acme, 
     worker.drain()
     assert (run.state(), len(bank.received)) == (("needs_human", "outcome_unknown"), 1)
 
-    bank.answers(result=40)
+    bank.answers(result=[40])
     worker.drain()
 
     assert (run["status"], run.events("tool_call.succeeded")[0]["data"]["late"]) == ("completed", True)
@@ -79,18 +79,18 @@ def test_an_answer_that_contradicts_a_person_is_a_conflict(acme, bank):
     pass_deadlines(acme)
     acme.reviewer.post(f"/tool-calls/{call['id']}/resolve", happened=False)
 
-    assert bank.answers(result=40)["status"] == "failed"
+    assert bank.answers(result=[40])["status"] == "failed"
 
     assert "the call did take effect" in agent.reads(call)["message"]
     assert [one["id"] for one in acme.auditor.list("/tool-calls", conflicted="true")] == [call["id"]]
 
 
 def test_the_answer_may_overtake_the_202(bank, plays):
-    bank.reply = lambda request: bank.answers(result=40) and json_response({}, 202)
+    bank.reply = lambda request: bank.answers(result=[40]) and json_response({}, 202)
     run = plays(calls("act"))
     assert (run["status"], run.calls()[0]["result"], run.events("tool_call.answered_late")) == (
         "completed",
-        40,
+        [40],
         [],
     )
 
@@ -103,7 +103,7 @@ def test_the_callback_settles_a_call_whose_worker_was_lost(acme, bank, model, wo
     worker.skip_ahead()
     worker.drain()
     assert run.call_statuses() == ["outcome_unknown"]
-    assert bank.answers(result=40)["status"] == "succeeded"
+    assert bank.answers(result=[40])["status"] == "succeeded"
 
 
 def test_a_tool_may_still_answer_at_once_and_the_url_is_never_recorded(acme, bank, plays):

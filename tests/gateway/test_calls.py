@@ -80,7 +80,16 @@ def test_hidden_fields_and_previews_never_reach_the_caller(acme, service, worker
 
 def test_a_cap_holds_across_parallel_calls_in_several_sessions(acme, agent_with, service, worker):
     agent = agent_with(ALLOWED_WRITE)
-    acme.founder.post("/caps", name="daily", tools=["act"], amount="args.cents", max=50, gate="deny", window_seconds=3600)
+    acme.founder.post(
+        "/caps",
+        name="daily",
+        tools=["act"],
+        per="agent.id",
+        amount="args.cents",
+        max=50,
+        gate="deny",
+        window_seconds=3600,
+    )
 
     with ThreadPoolExecutor(8) as threads:
         list(threads.map(lambda n: agent.calls("act", {"cents": 10, "n": n}, session=f"s{n % 3}"), range(12)))

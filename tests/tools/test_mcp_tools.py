@@ -9,6 +9,7 @@ from mcp_types import ToolAnnotations
 from starlette.responses import Response, StreamingResponse
 
 from retinue.demo.fake_model import calls
+from retinue.tools.mcp import single_requests
 from retinue.tools.model_schemas import as_model_name
 from tests.support import documents
 from tests.support.cast import ALLOWED_WRITE
@@ -30,9 +31,15 @@ def connect(acme, server, **auth):
     return source
 
 
+SINGLE_REQUESTS = "single requests"
+
+
 @pytest.fixture
-def server(acme, request):
-    with McpShop(getattr(request, "param", CURRENT)) as server:
+def server(acme, request, monkeypatch):
+    """Calls go in sessions of this revision, or as single requests, whatever the server has just answered."""
+    way = getattr(request, "param", CURRENT)
+    monkeypatch.setattr(single_requests, "is_possible", lambda dispatch: way == SINGLE_REQUESTS)
+    with McpShop(CURRENT if way == SINGLE_REQUESTS else way) as server:
         connect(acme, server)
         acme.admin.patch("/tools/orders.refund", **ALLOWED_WRITE)
         yield server
@@ -79,6 +86,7 @@ def test_a_servers_tools_run_through_approval_and_the_ledger(acme, model, worker
     assert json.loads(evidence["sent"]["body"])["params"] == {"name": "orders.refund", "arguments": REFUND["input"]}
 
 
+@pytest.mark.parametrize("server", [CURRENT, SINGLE_REQUESTS], indirect=True)
 @pytest.mark.parametrize("is_error", [False, True])
 @pytest.mark.parametrize(
     ("parts", "body"),
@@ -115,6 +123,7 @@ def test_the_image_of_a_failed_call_is_named_and_can_be_read(acme, server, model
     assert model.results()[0]["content"][-1]["source"]["data"] == png["data"]
 
 
+@pytest.mark.parametrize("server", [CURRENT, SINGLE_REQUESTS], indirect=True)
 def test_images_and_hidden_fields_and_secrets_stay_out(acme, server, call):
     image = {"type": "image", "data": "AA==", "mimeType": "image/svg+xml"}
     said = [image, {"type": "text", "text": "Card 4111."}]
@@ -137,7 +146,7 @@ def stream(*, then_wait):
     return StreamingResponse(events(), media_type="text/event-stream")
 
 
-@pytest.mark.parametrize("server", [CURRENT, "2025-11-25"], indirect=True)
+@pytest.mark.parametrize("server", [CURRENT, SINGLE_REQUESTS, "2025-11-25"], indirect=True)
 def test_a_write_with_no_clear_answer_is_unknown_and_never_sent_again(acme, server, call):
     acme.admin.patch("/tools/orders.refund", timeout_seconds=2, side_effects={"repeatable": True})
     answers = [
@@ -166,6 +175,35 @@ def test_a_call_that_fails_before_it_leaves_or_asks_for_input_is_no_unknown_outc
     assert (made["status"], "HTTP 503" in made["note"], len(server.calls())) == ("failed", True, 1)
 
 
+@pytest.mark.parametrize("server", [SINGLE_REQUESTS], indirect=True)
+def test_a_single_request_reads_its_answer_from_a_stream_and_refuses_to_give_input(server, call):
+    def answer_after_progress(message):
+        answer = {"jsonrpc": "2.0", "id": message["id"], "result": {"content": TEXT}}
+        frames = [{"jsonrpc": "2.0", "method": "notifications/progress"}, answer]
+        return StreamingResponse((f"data: {json.dumps(one)}\n\n" for one in frames), media_type="text/event-stream")
+
+    server.on_call(answer_after_progress)
+    assert call()["result"] == "Words."
+    server.on_call(lambda message: result(message, resultType="input_required", requestState="more"))
+    assert "more input" in call()["note"]
+
+
+def test_a_busy_server_gets_single_requests_until_it_goes_back_to_an_older_revision(acme, call, monkeypatch):
+    monkeypatch.setattr(single_requests, "TRUSTED_FOR_SECONDS", 600)
+    with McpShop() as server:
+        connect(acme, server)
+        acme.admin.patch("/tools/orders.refund", **ALLOWED_WRITE)
+        call()
+        server.received.clear()
+        assert (call()["result"], len(server.received)) == ("Refunded.", 1)
+
+        server.revision = "2025-11-25"
+        server.intercept = lambda message, headers: (
+            error(message, -32600, status=400) if headers.get("mcp-protocol-version") == CURRENT else None
+        )
+        assert (call()["result"], len(server.refunds)) == ("Refunded.", 3)
+
+
 @pytest.mark.parametrize("server", ["2025-11-25"], indirect=True)
 def test_a_session_that_the_server_has_forgotten_is_begun_again_once(server, call):
     server.on_call(lambda message: Response(status_code=404) if len(server.calls()) == 1 else None)
@@ -174,6 +212,7 @@ def test_a_session_that_the_server_has_forgotten_is_begun_again_once(server, cal
     assert (call()["status"], len(server.calls())) == ("failed", 4)
 
 
+@pytest.mark.parametrize("server", [CURRENT, SINGLE_REQUESTS], indirect=True)
 def test_a_server_is_reached_only_through_the_guard(acme, operator, server):
     operator.patch(f"/tenants/{acme.id}", allowed_networks=[])
     server.received.clear()

@@ -13,6 +13,7 @@ from mcp.shared.inbound import find_invalid_x_mcp_header, mcp_param_headers, x_m
 from retinue.core import jsontext, outbound
 from retinue.tools.auth import NoToken
 from retinue.tools.dispatch import MAX_REPLY_BYTES, Delivery, Dispatch, Part, Result, classify_error, classify_response
+from retinue.tools.mcp import single_requests
 from retinue.tools.mcp.sessions import SessionFailed, SessionTransport, run_session
 
 MAX_PARTS = 20
@@ -20,6 +21,7 @@ MAX_PARTS = 20
 # The SDKs use these words when a tool has run, but its result does not fit its output schema.
 _INVALID_OUTPUT = re.compile("output validation error|invalid structured content", re.IGNORECASE)
 _RAISED_BY_OUR_CLIENT = (types.PARSE_ERROR, types.INVALID_REQUEST, types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT)
+_ASKS_FOR_INPUT = Result(Delivery.REFUSED, "The tool asks a user for more input, which Retinue cannot give.")
 
 
 def call(dispatch: Dispatch) -> Result:
@@ -35,20 +37,26 @@ def _attempt(dispatch: Dispatch) -> tuple[Result, bool]:
     mirrored = mcp_param_headers(x_mcp_header_map(version.input_schema), dispatch.arguments)
     transport = SessionTransport(dispatch.login, mirrored | dispatch.headers)
 
-    async def ask(session: ClientSession) -> Result:
+    async def ask(session: ClientSession) -> object:
         # This uses the session directly, because the client's own method can send a call again.
         answer = await session.call_tool(version.mcp["tool"], dispatch.arguments, allow_input_required=True)
-        if isinstance(answer, types.CallToolResult):
-            return _as_result(answer, dispatch)
-        return Result(Delivery.REFUSED, "The tool asks a user for more input, which Retinue cannot give.")
+        if session.protocol_version == single_requests.REVISION:
+            single_requests.note_answer(dispatch)
+        return answer
 
     url, seconds, networks = version.mcp["url"], version.timeout_seconds, dispatch.networks
     try:
-        result = run_session(url, transport, ask, networks=networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES)
+        if is_single := single_requests.is_possible(dispatch):
+            answer: object = single_requests.call_tool(dispatch, transport)
+        else:
+            answer = run_session(url, transport, ask, networks=networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES)
     except SessionFailed as failure:
         is_session_gone = transport.status == 404 and transport.had_session
-        is_stale = is_session_gone or (transport.status == 401 and transport.login.drop_token())
+        # A server that has gone back to an older revision refuses a request that has no session.
+        is_older = is_single and transport.status == 400 and getattr(failure.cause, "code", 0) != types.INVALID_PARAMS
+        is_stale = is_session_gone or is_older or (transport.status == 401 and transport.login.drop_token())
         return _classify_failure(failure, transport, dispatch), is_stale
+    result = _as_result(answer, dispatch) if isinstance(answer, types.CallToolResult) else _ASKS_FOR_INPUT
     return replace(result, http_status=transport.status), False
 
 

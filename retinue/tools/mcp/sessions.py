@@ -15,6 +15,8 @@ from retinue.core import outbound
 from retinue.core.addresses import Networks
 from retinue.tools.auth import Login, NoToken
 
+CLIENT_INFO = Implementation(name="Retinue", version="1")
+
 _Outcome = TypeVar("_Outcome")
 
 
@@ -89,7 +91,7 @@ def run_session(
                     httpx2.AsyncClient(transport=transport, timeout=timeout, trust_env=False) as http,
                     Client(
                         streamable_http_client(url, http_client=http, max_sse_event_size=None),
-                        client_info=Implementation(name="Retinue", version="1"),
+                        client_info=CLIENT_INFO,
                         validate_tool_results=False,  # That would ask again, and could fail after the effect.
                         cache=None,
                         middleware=middleware,
@@ -102,7 +104,7 @@ def run_session(
     except Exception as error:
         if not outcomes:  # If the session only failed to close, its answer still stands.
             cause = transport.error or _unwrap(error)
-            raise SessionFailed(_explain(cause, transport, seconds), cause) from None
+            raise SessionFailed(explain_failure(cause, transport, seconds), cause) from None
     return outcomes[0]
 
 
@@ -110,7 +112,7 @@ def _unwrap(error: BaseException) -> BaseException:
     return _unwrap(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
-def _explain(cause: BaseException, transport: SessionTransport, seconds: float) -> str:
+def explain_failure(cause: BaseException, transport: SessionTransport, seconds: float) -> str:
     if transport.error or not transport.status or transport.status < 300:
         return transport.login.describe_error(cause, seconds)
     hint = " Redirects are not followed: give the final URL." if transport.status < 400 else ""

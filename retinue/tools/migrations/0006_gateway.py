@@ -4,30 +4,29 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('tools', '0005_safe_repeats'),
+        ("tools", "0005_safe_repeats"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='tool',
-            name='answers_within_seconds',
+            model_name="tool",
+            name="answers_within_seconds",
             field=models.PositiveIntegerField(null=True),
         ),
         migrations.AddField(
-            model_name='tool',
-            name='client',
+            model_name="tool",
+            name="client",
             field=models.JSONField(null=True),
         ),
         migrations.AddField(
-            model_name='toolversion',
-            name='answers_within_seconds',
+            model_name="toolversion",
+            name="answers_within_seconds",
             field=models.PositiveIntegerField(null=True),
         ),
         migrations.AddField(
-            model_name='toolversion',
-            name='client',
+            model_name="toolversion",
+            name="client",
             field=models.JSONField(null=True),
         ),
     ]
