@@ -15,13 +15,18 @@ from retinue.approvals.api.approvals import BulkDecisionSerializer
 from retinue.approvals.services import CLAIM_LASTS
 from retinue.builtins import shell
 from retinue.calls import attachments, breakers, retries
+from retinue.calls.live_backend import CLAIM_WITHIN_SECONDS
 from retinue.core import bulk, cel, json_size, jsontext, yamltext
 from retinue.core.api import idempotency, pagination
-from retinue.core.api.serializers import MAX_METADATA_BYTES
+from retinue.core.api.serializers import MAX_METADATA_BYTES, MAX_SECONDS
 from retinue.engine.scheduler import get_tenant_limit
 from retinue.evals import case_files, insights, running, sets
 from retinue.gate.cap_rules import MAX_AMOUNT
 from retinue.gate.rules import EXPIRES_AFTER
+from retinue.gateway import history, mcp_server
+from retinue.gateway import sessions as gateway_sessions
+from retinue.gateway.api.serializers import MAX_CLAIMED
+from retinue.gateway.submitting import MAX_RATIONALE_CHARACTERS
 from retinue.loop import child_runs, inputs, messages, model_failures
 from retinue.loop.context import window
 from retinue.loop.roles import flow, role_runs
@@ -65,6 +70,7 @@ def render() -> str:
             "Runs", _list_run_limits(), "[Limit spending](../guides/limit-spending.md) shows how to set `limits`."
         ),
         _describe("Tools and sources", _list_tool_limits()),
+        _describe("Outside agents and tool runners", _list_gateway_limits()),
         _describe("Rules and approvals", _list_rule_limits()),
         _describe("Files, memory and sandbox", _list_file_limits()),
         _describe("Evals", _list_eval_limits()),
@@ -141,6 +147,21 @@ def _list_tool_limits() -> _Rows:
         "Tools per source": offers.MAX_TOOLS,
         "A source's schemas": f"{_format_size(offers.MAX_TOTAL_SCHEMA_BYTES)}, {MAX_HOPS} references deep, and "
         f"{_format_time(offers.MAX_WORKING_SECONDS)} of CPU time to convert",
+    }
+
+
+def _list_gateway_limits() -> _Rows:
+    return {
+        "Idle time that ends a session": f"Default {_format_time(gateway_sessions.DEFAULT_IDLE_SECONDS)}",
+        "Calls in one run of a session": f"{gateway_sessions.MAX_CALLS}. The session then goes on in a new run",
+        "An MCP call is answered within": f"Default {mcp_server.ANSWER_SECONDS:g} seconds, and with `/mcp?wait=` up to "
+        f"{mcp_server.MAX_WAIT_SECONDS}",
+        "A rejection or an uncollected result is remembered for": _format_time(history.REMEMBERED_FOR),
+        "Repeating a session's write needs a review for": _format_time(history.REPEATS_REVIEWED_FOR),
+        "`rationale`": f"{MAX_RATIONALE_CHARACTERS:,} characters",
+        "A cleared call waits for a claimant for": f"Default {_format_time(CLAIM_WITHIN_SECONDS)}",
+        "Calls in one claim": f"{MAX_CLAIMED} (default 1)",
+        "`answers_within_seconds`": _format_time(MAX_SECONDS),
     }
 
 

@@ -19,13 +19,13 @@ These are the values of `status` and `stop_reason` in API responses. A later rel
 """
 
 _RUNS = {
-    "queued": "The run waits for a worker. `waiting_on` shows any wait for a retry, a child run, a budget or a cap.",
-    "running": "A worker is executing the run.",
+    "queued": "The run waits for a worker. `waiting_on` shows any wait for a retry, child run, tool, budget or cap.",
+    "running": "A worker is executing the run, or an outside agent's session is open.",
     "waiting_for_approval": "The run waits for the approvals in `waiting_on`.",
     "waiting_for_input": "The run waits for an answer to the agent's `question`.",
     "paused": "The tool, agent or tenant in `waiting_on` is paused, or the tenant is held after a restore.",
     "needs_human": "The run has stopped, and a person can resume it.",
-    "completed": "Final. `outcome` is `success` or `partial`, and `output` has the result.",
+    "completed": "Final. `outcome` is `success` or `partial`, and `output` has the result. An idle session has neither.",
     "failed": "Final. The run could not deliver a result.",
     "cancelled": "Final. The run was ended early.",
 }
@@ -53,15 +53,16 @@ STOP_REASONS = {
     "no_answer": "In an eval trial, the case had no answer to the agent's question.",
     "parent_ended": "An ancestor run failed, or was cancelled or interrupted.",
     "agent_deleted": "The agent was deleted.",
+    "key_revoked": "The key of an outside agent's session was revoked.",
     "cancelled": "Someone cancelled the run.",
     "rejected": "A reviewer rejected a call and stopped the run.",
     "handled": "A person took over the work and closed the run.",
 }
 
 _CALLS = {
-    "pending": "The call waits to be checked, sent or retried.",
+    "pending": "The call waits to be checked, sent, claimed or retried.",
     "waiting_for_approval": "The call waits for reviewers.",
-    "executing": "An attempt is in progress.",
+    "executing": "An attempt is in progress, or a claimant or a callback has yet to post the result.",
     "succeeded": "The tool did the work.",
     "failed": "The tool returned an error or was unreachable, or the arguments were invalid.",
     "denied": "The gate refused the call.",
@@ -69,7 +70,7 @@ _CALLS = {
     "expired": "The call's approval expired.",
     "superseded": "A message interrupted the run, or a value that the preview watches changed.",
     "proposed": "A read-only agent asked for a write, which was recorded but not sent.",
-    "cancelled": "The call was dropped, usually because the run ended.",
+    "cancelled": "The call was dropped, because the run ended or an outside agent withdrew it.",
     "outcome_unknown": "A write got no clear response, so it may or may not have happened.",
 }
 

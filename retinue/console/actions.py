@@ -83,7 +83,7 @@ ACTIONS: dict[str, Action] = {
         "Fork",
         "Forked.",
         "A new run continues from the end of this step. No call is sent again, and no approval carries over.",
-        applies=lambda run: not (run["parent_run"] or run["undoes"] or run["eval_run"] or run["erased_at"]),
+        applies=lambda run: run["kind"] == "agent" and not (run["parent_run"] or run["eval_run"] or run["erased_at"]),
         parameters=lambda run: {"step": run["usage"]["steps"]},
     ),
     "runs.undo": Action(
@@ -128,6 +128,12 @@ ACTIONS: dict[str, Action] = {
         applies=lambda row: row["status"] == "retired",
         parameters=_get_version_parameters,
     ),
+    "agents.create_key": Action(
+        "Create a key",
+        intro="With this key, an agent that runs elsewhere can call this agent's tools. You cannot review its calls.",
+        main_fields="name context",
+        reply_template="secret",
+    ),
     "agents.explain": Action(
         "Try the gate", intro="See what the gate would say to a call. Nothing is sent.", reply_template="reply"
     ),
@@ -154,6 +160,7 @@ ACTIONS: dict[str, Action] = {
         "a tool",
         "name description input_schema http risk side_effects describe",
         "No agent can call it any more.",
+        intro="Fill in one of HTTP, MCP and Client. Client is for a tool that your own process runs.",
     ),
     "tools.accept": Action(
         "Accept",

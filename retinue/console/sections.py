@@ -51,6 +51,15 @@ _ALL = [
                 row_actions="grants.update grants.delete",
             ),
             Table(
+                "Keys for outside agents",
+                "api_keys.list",
+                "name user last_four expires_at",
+                "No agent outside Retinue can call this agent's tools.",
+                "agent",
+                add_action="agents.create_key",
+                row_actions="api_keys.delete",
+            ),
+            Table(
                 "Versions",
                 "agents.versions",
                 "version status model created_at changes",
@@ -198,7 +207,7 @@ _ALL = [
         "api_keys",
         "API keys",
         "Keys for programs. A key never has more access than its member.",
-        "name member roles last_four expires_at",
+        "name member agent roles last_four expires_at",
     ),
     Section(
         "identity_providers", "Single sign-on", "Your own OpenID Connect provider, for signing in here.", "name issuer"

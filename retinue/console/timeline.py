@@ -96,6 +96,8 @@ class _EntryBuilder:
                 return {"kind": "mark", "words": format_label(data["phase"]) + position}
             case "contract.settled":
                 return {"kind": "mark", "words": "Contract", "detail": "\n".join(data["criteria"])}
+            case "run.completed" if not data["outcome"]:
+                return {"kind": "mark", "words": "The session ended, because it was idle"}
             case "run.completed":
                 return {"kind": "result", "outcome": data["outcome"], "output": data["output"]}
         return None

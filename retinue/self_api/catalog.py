@@ -48,12 +48,13 @@ _HIDDEN_IN_APPROVAL = (
 # With a `context_schema`, an agent could learn its context by which runs are refused.
 _BEHAVIOUR = ("instructions", "model", "completion", "on_failure", "output_schema")
 _CONFIGURATION = (
-    "agents api_keys caps credentials deliveries grants members model_providers policies prompts "
+    "agents caps credentials deliveries grants members model_providers policies prompts "
     "tool_sources tools webhooks"
 )
 
 LISTED: dict[str, Listing] = {
     **dict.fromkeys(name_operations(_CONFIGURATION, "list get"), _read()),
+    **dict.fromkeys(["api_keys.list", "api_keys.get"], _read("context")),
     **dict.fromkeys(["agents.versions", "tools.versions", "tenant.get", "usage.list"], _read()),
     **dict.fromkeys(["audit_keys.list", "audit_seal.get", "runs.transcript", "runs.messages", "runs.phases"], _read()),
     **dict.fromkeys(["runs.list", "runs.get"], _read(*_HIDDEN_IN_RUN)),

@@ -8,7 +8,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from retinue.core.api.views import ApiView
-from tests.support.cast import Caller
+from tests.support.cast import READ, Caller
+from tests.support.outside_agents import OutsideAgent, ToolRunner, client_tool
 
 ALL = "admin integrator reviewer auditor"
 PUBLIC = ["", "healthz", "readyz", "docs", "v1/openapi.json"]
@@ -23,7 +24,7 @@ ROUTES = {
     "GET /tenant": ALL,
     "PATCH /tenant": "admin",
     "POST /tenant/sample": "admin",
-    "GET /me": f"{ALL} relay",
+    "GET /me": f"{ALL} relay tool_runner",
     "PATCH /me": ALL,
     **{f"POST /me/{action}": ALL for action in ("password", "totp", "totp/confirm", "totp/remove")},
     "POST /members/{member}/reset-totp": "admin",
@@ -162,6 +163,14 @@ ROUTES = {
     "POST /runs/{run}/fork": "integrator",
     "POST /runs/{run}/stream-token": "integrator",
     "GET /runs/{run}/stream": "token",
+    "POST /agents/{agent}/keys": "admin integrator",
+    "GET /gateway/tools": "agent_key",
+    "POST /gateway/calls": "agent_key",
+    "GET /gateway/calls/{gateway_call}": "agent_key",
+    **{f"POST /gateway/calls/{{gateway_call}}/{action}": "agent_key" for action in ("claim", "result", "cancel")},
+    "POST /tool-calls/claim": "tool_runner",
+    "POST /tool-calls/{gateway_call}/result": "tool_runner",
+    "POST /callbacks/{call}": "callback",
     "GET /tool-calls": ALL,
     "GET /tool-calls/{call}": ALL,
     "GET /approvals": f"{ALL} relay",
@@ -226,8 +235,14 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
     members = {role: getattr(acme, role) for role in ALL.split()} | {
         "no role": acme.person(),
         "relay": acme.service("relay"),
+        "tool_runner": ToolRunner(acme),
     }
     own_keys = {name: acme.founder.list("/api-keys", member=caller.id)[0]["id"] for name, caller in members.items()}
+    acme.agent(client_tool(acme, "own", kind=READ), name="outside"), globex.agent()
+    members["agent_key"] = OutsideAgent(acme, "outside", by=acme.founder)
+    members["agent_key"].calls("own")
+    things = things | {"gateway_call": members["tool_runner"].claims("own")[0]["id"]}
+    outsiders = {"agent_key": OutsideAgent(globex), "tool_runner": ToolRunner(globex)}
     for route, allowed in ROUTES.items():
         method, template = route.split()
 
@@ -237,18 +252,22 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
         if allowed == "anyone":
             assert ask(Caller(api_url)).json()["errors"][0]["attr"] == "token"
             continue
+        if allowed == "callback":
+            assert ask(Caller(api_url)).status_code == ask(acme.founder).status_code == 404
+            continue
         assert ask(Caller(api_url)).status_code == ask(Caller(api_url, "rtk_wrong")).status_code == 401, route
 
         if allowed == "token":
             assert ask(acme.founder).status_code == ask(operator).status_code == 401
             continue
 
-        outsider = ask(globex.founder)
+        stranger = outsiders.get(allowed, globex.founder)
+        outsider = ask(stranger)
         if allowed == "operator":
             assert outsider.status_code == 403, route
         elif "{" in template:
             unknown = re.sub(r"_[0-9a-f]{32}", "_" + "0" * 32, outsider.request.url.path.removeprefix("/v1"))
-            assert (outsider.status_code, outsider.text) == (404, globex.founder.send(method, unknown, {}).text), route
+            assert (outsider.status_code, outsider.text) == (404, stranger.send(method, unknown, {}).text), route
         else:
             assert not [thing for thing in things.values() if thing in outsider.text], route
 
@@ -261,7 +280,7 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
                 ask = partial(ask, template=template)
             response = ask(caller, own_keys.get(name, own_keys["admin"]))
             turned_away = response.status_code == 403 and response.json()["errors"][0]["detail"].startswith(
-                ("This needs", "The operator key")
+                ("This needs", "The operator key", "An agent's key works only")
             )
             assert turned_away == (name not in allowed.split()), (route, name, response.text)
             assert response.status_code not in (401, 404, 405, 500), (route, name, response.text)

@@ -8,7 +8,7 @@ CLOSED = {
     "It confers authority.": [
         *name_operations(_WRITTEN_BY_PEOPLE, "create update delete"),
         *("members.invite", "invites.accept", "tool_sources.sync", "tools.accept", "tools.accept_many"),
-        *("tenant.update", "sample.create", "agents.delete", "customer.stream_token"),
+        *("tenant.update", "sample.create", "agents.delete", "customer.stream_token", "agents.create_key"),
         *name_operations("workspaces workspace_grants", "create update delete"),
     ],
     "It would put words before a run that inherits nothing from the agent.": [
@@ -27,6 +27,10 @@ CLOSED = {
         *("agents.draft", "agents.compare", "agents.promote", "manifest.get", "manifest.apply"),
     ],
     "It takes a stream token, and no key.": ["customer.stream"],
+    "It is for outside agents, tool runners and tools that answer later.": [
+        *name_operations("gateway_calls", "create get cancel claim result"),
+        *("gateway_tools.get", "tool_calls.claim", "tool_calls.result", "callbacks.create"),
+    ],
     "Only people decide, resolve or take over.": [
         *name_operations("approvals", "approve reject claim release bulk"),
         *("tool_calls.resolve", "inbox.close", "runs.close"),

@@ -180,6 +180,7 @@ class ApprovalSerializer(StrictSerializer):
         allow_null=True,
         help_text="The agent's explanation for the call. This is the agent's own claim, and may be false.",
     )
+    run_user = serializers.CharField(source="run.user", allow_null=True, help_text="The run's `user`.")
     run_kind = serializers.ChoiceField(
         RunKind.values,
         source="run.kind",

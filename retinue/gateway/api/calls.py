@@ -96,8 +96,8 @@ class GatewayCallView(ApiView[ToolCall]):
     @post_action(serializers.ReportSerializer, responses=_REPLIES)
     def result(self, request: Request, id: str) -> HttpResponseBase:
         """Report the result of a call that you have claimed. The response has the result as your model may see it."""
-        result = reports.make_result(self.body(serializers.ReportSerializer))
         call = requests.read_own_call(self.caller, id)
+        result = reports.make_result(self.body(serializers.ReportSerializer))
         if call.claimed_by != self.actor.id:
             raise Conflict("not_claimed", f"You have not claimed this call. POST /v1/gateway/calls/{id}/claim first.")
         with self.outside_scope(only_reply_follows=True):

@@ -1,5 +1,7 @@
 """Routes for API keys."""
 
+from typing import Any
+
 import django_filters
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
@@ -9,11 +11,13 @@ from rest_framework.response import Response
 
 from retinue.core.actors import READING_ROLES
 from retinue.core.api.filters import FlagFilter, ResourceFilters
-from retinue.core.api.serializers import Moment, ResourceSerializer
+from retinue.core.api.serializers import JSONObject, Moment, ResourceSerializer
 from retinue.core.api.views import ResourceView, make_roles
 from retinue.platform import keys
 from retinue.platform.api.members import Roles
 from retinue.platform.models import ApiKey
+
+_OF_AN_AGENT_KEY: dict[str, Any] = {"read_only": True, "allow_null": True, "help_text": "As given for an agent's key."}
 
 
 class ApiKeyChangeSerializer(ResourceSerializer):
@@ -57,6 +61,9 @@ class ApiKeySerializer(ApiKeyChangeSerializer):
         allow_null=True,
         help_text="For a key from `POST /v1/agents/{id}/keys`, the id of the agent that the key acts as.",
     )
+    user = serializers.CharField(source="session_settings.user", **_OF_AN_AGENT_KEY)
+    input = serializers.CharField(source="session_settings.input", **_OF_AN_AGENT_KEY)
+    context: Any = JSONObject(source="session_settings.context", **_OF_AN_AGENT_KEY)
     expires_at = Moment(
         required=False,
         allow_null=True,

@@ -55,7 +55,9 @@ class Roles(serializers.ListField):
 
 class MemberChangeSerializer(ResourceSerializer):
     name = serializers.CharField(max_length=200, required=False, allow_blank=True)
-    roles = Roles(help_text="The member's roles. No role includes another role. Only a service can have `relay`.")
+    roles = Roles(
+        help_text="The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`."
+    )
     external_id = serializers.CharField(
         max_length=200,
         required=False,
