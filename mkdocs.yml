@@ -23,8 +23,10 @@ nav:
   - index.md
   - tutorial.md
   - Guides:
+      - guides/bring-your-own-agent.md
       - guides/use-a-real-model.md
       - guides/connect-an-api.md
+      - guides/run-tools-elsewhere.md
       - guides/write-a-rule.md
       - guides/run-a-review-desk.md
       - guides/hold-a-conversation.md

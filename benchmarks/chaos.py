@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from benchmarks import outsiders
 from benchmarks.client import Client
 from benchmarks.cluster import Cluster, running_cluster
 from benchmarks.faults import DECK, FREEZE_SECONDS, Saboteur
@@ -19,8 +20,10 @@ from benchmarks.flaky_bank import FlakyBank
 from benchmarks.office import Bank, Clerk, Office, open_office
 
 # The clerk asks for the last write twice, as a weak model would. A reviewer rejects the repeat.
-STEPS = ("look_up", "tag", "pay", "wire", "mail", "file", "file")
-RUNS_A_FAULT = 8
+STEPS = ("look_up", "tag", "pay", "wire", "mail", "ship", "transfer", "file", "file")
+RUNS_AN_OUTSIDE_TICKET = 4
+TOOL_RUNNERS = 3
+TICKETS_A_FAULT = 10
 MOST_RUNS_UNDER_WAY = 40
 SECONDS_TO_FINISH = 180
 
@@ -28,6 +31,7 @@ _RECORD = {"runs": "/runs", "calls": "/tool-calls", "approvals": "/approvals"}
 _SIGNS_OF_TROUBLE = (
     *("run.recovered", "model.lost", "model.discarded", "tool_call.postponed", "preview.postponed"),
     *("tool_call.outcome_unknown", "reconcile.succeeded", "tool_call.answered_late", "tool_call.conflicted"),
+    *("tool_call.claimed", "tool_call.deferred"),
 )
 
 
@@ -46,8 +50,10 @@ class Staff:
                 pending = self._office.admin.list("/approvals", status="pending")
                 races = [hands.submit(self._decide, approval, seat) for approval in pending for seat in (0, 1)]
                 self.races_lost += sum(not race.result() for race in races)
-                for run in self._office.admin.list("/runs", status="needs_human"):
-                    self._help(run)
+                for call in self._office.admin.list("/tool-calls", status="outcome_unknown"):
+                    self._resolve(call)
+                for run in self._office.admin.list("/runs", status="needs_human", stop_reason="worker_lost"):
+                    self.resumed += self._office.admin.send("POST", f"/runs/{run['id']}/resume").is_success
 
     def _decide(self, approval: dict[str, Any], seat: int) -> bool:
         is_done = any(self._bank.has_received(earlier["tool_call"]) for earlier in approval["repeats"])
@@ -57,17 +63,13 @@ class Staff:
             self.decided.append(response.raise_for_status().json()["id"])
         return response.is_success
 
-    def _help(self, run: dict[str, Any]) -> None:
-        unknown = self._office.admin.list(f"/runs/{run['id']}/tool-calls", status="outcome_unknown")
-        for call in unknown:
-            happened = self._bank.has_received(call["id"])
-            waited = time.monotonic() - self._unknown_since.setdefault(call["id"], time.monotonic())
-            # Nobody can truthfully say no while a frozen sender may yet wake.
-            if happened or waited > 2 * max(FREEZE_SECONDS):
-                path = f"/tool-calls/{call['id']}/resolve"
-                self.resolved += self._office.reviewers[0].send("POST", path, json={"happened": happened}).is_success
-        if run["stop_reason"] == "worker_lost" and not unknown:
-            self.resumed += self._office.admin.send("POST", f"/runs/{run['id']}/resume").is_success
+    def _resolve(self, call: dict[str, Any]) -> None:
+        happened = self._bank.has_received(call["id"])
+        waited = time.monotonic() - self._unknown_since.setdefault(call["id"], time.monotonic())
+        # Nobody can truthfully say no while a frozen sender may yet wake.
+        if happened or waited > 2 * max(FREEZE_SECONDS):
+            path = f"/tool-calls/{call['id']}/resolve"
+            self.resolved += self._office.reviewers[0].send("POST", path, json={"happened": happened}).is_success
 
 
 @click.command(help=__doc__)
@@ -76,16 +78,23 @@ class Staff:
 @click.option("--without-fence", is_flag=True, help="Let workers go on after losing a lease. The run should fail.")
 @click.option("--log", type=click.Path(dir_okay=False, path_type=Path), help="Keep the processes' log here.")
 def main(run_count: int, seed: int, without_fence: bool, log: Path | None) -> None:
-    tickets, over = [f"T-{number}" for number in range(run_count)], threading.Event()
+    outside = [f"G-{number}" for number in range(run_count // RUNS_AN_OUTSIDE_TICKET)]
+    tickets, over = [*(f"T-{number}" for number in range(run_count)), *outside], threading.Event()
+    callers: list[Future[None]] = []
     with (
         FlakyBank(seed) as bank,
         Clerk(seed, STEPS) as model,
         running_cluster(workers=3, log=log, fenced=not without_fence) as cluster,
-        ThreadPoolExecutor() as threads,
+        ThreadPoolExecutor(run_count + 10) as threads,
     ):
         office = open_office(cluster.operator, bank, model)
         bank.register_tools(office.admin)
         admin, staff, saboteur = office.admin, Staff(office, bank), Saboteur(cluster, bank, seed)
+        runner, outside_clerk = outsiders.register_tools(admin, bank), outsiders.OutsideClerk(admin, seed, over)
+
+        def start(batch: list[str]) -> None:
+            meanwhile(_start, admin, [ticket for ticket in batch if ticket not in outside])
+            callers.extend(threads.submit(outside_clerk.settle, ticket) for ticket in batch if ticket in outside)
 
         def meanwhile(work: Callable[..., Any], *arguments: Any) -> Any:
             """The main thread stays free to restart whatever dies."""
@@ -94,18 +103,31 @@ def main(run_count: int, seed: int, without_fence: bool, log: Path | None) -> No
             return future.result()
 
         background = [threads.submit(staff.work, over), threads.submit(saboteur.double_messages, over)]
+        background += [threads.submit(outsiders.run_tools, runner, bank, seed + n, over) for n in range(TOOL_RUNNERS)]
         try:
-            _wreak_havoc(cluster, saboteur, tickets, seed, lambda batch: meanwhile(_start, admin, batch))
-            meanwhile(_wait_until, lambda: _have_all_ended(admin), SECONDS_TO_FINISH)
+            _wreak_havoc(cluster, saboteur, tickets, seed, start)
+            meanwhile(
+                _wait_until, lambda: all(one.done() for one in callers) and _have_all_ended(admin), SECONDS_TO_FINISH
+            )
         finally:
             over.set()
-        for task in background:
+        for task in background + callers:
             meanwhile(task.result)
         record = {name: meanwhile(admin.list, path) for name, path in _RECORD.items()}
-        found = violations(tickets=tickets, effects=bank.effects, decided=staff.decided, **record)
+        found = violations(
+            tickets=tickets,
+            settled_outside=outside_clerk.settled,
+            effects=bank.effects,
+            decided=staff.decided,
+            **record,
+        )
         _report("Faults", {**dict(sorted(saboteur.done.items())), "messages doubled": saboteur.doubled})
         _report("Events", {kind: len(admin.list("/audit-events", type=kind)) for kind in _SIGNS_OF_TROUBLE})
         _report("Calls", _count_close_calls(record["calls"]))
+        _report(
+            "Outside agents",
+            {"tickets settled": len(outside_clerk.settled), "MCP requests resent": outside_clerk.resent},
+        )
         _report("People", {"races lost": staff.races_lost, "resolved": staff.resolved, "resumed": staff.resumed})
         _report(f"Result of {run_count:,} runs and {len(bank.effects):,} effects, with seed {seed}", found)
     sys.exit(any(found.values()))
@@ -122,7 +144,7 @@ def _count_close_calls(calls: list[dict[str, Any]]) -> dict[str, int]:
 def _wreak_havoc(
     cluster: Cluster, saboteur: Saboteur, tickets: list[str], seed: int, start: Callable[[list[str]], None]
 ) -> None:
-    rounds, pauses = max(len(tickets) // RUNS_A_FAULT, len(DECK)), random.Random(seed)
+    rounds, pauses = max(len(tickets) // TICKETS_A_FAULT, len(DECK)), random.Random(seed)
     for number in range(rounds):
         start(tickets[number::rounds])
         cluster.wait(pauses.uniform(0.5, 3))
@@ -132,7 +154,8 @@ def _wreak_havoc(
 
 def _start(admin: Client, tickets: list[str]) -> None:
     def has_room() -> bool:
-        return sum(len(admin.list("/runs", status=status)) for status in ("queued", "running")) < MOST_RUNS_UNDER_WAY
+        under_way = (admin.list("/runs", status=status, kind="agent") for status in ("queued", "running"))
+        return sum(map(len, under_way)) < MOST_RUNS_UNDER_WAY
 
     _wait_until(has_room, 30)
     for ticket in tickets:

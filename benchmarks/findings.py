@@ -11,10 +11,18 @@ Rows = Sequence[dict[str, Any]]
 
 
 def violations(
-    *, tickets: Collection[str], runs: Rows, calls: Rows, approvals: Rows, effects: Sequence[Effect], decided: list[str]
+    *,
+    tickets: Collection[str],
+    settled_outside: Collection[str],
+    runs: Rows,
+    calls: Rows,
+    approvals: Rows,
+    effects: Sequence[Effect],
+    decided: list[str],
 ) -> dict[str, int]:
     """`decided` has an approval's id for each time that a reviewer was told that their decision counted."""
-    completed = {run["input"] for run in runs if run["status"] == "completed"}
+    sessions, runs = ([run for run in runs if run["kind"] == kind] for kind in ("external", "agent"))
+    completed = {run["input"] for run in runs if run["status"] == "completed"}.union(settled_outside)
     approved = {approval["tool_call"]: approval for approval in approvals if approval["status"] == "approved"}
     succeeded = {call["id"] for call in calls if call["status"] == "succeeded" and call["tool_name"] != "look_up"}
     unclear = {call["id"] for call in calls if call["may_have_executed"]}
@@ -27,7 +35,8 @@ def violations(
         return approval["arguments"] == effect.arguments and datetime.fromisoformat(approval["closed_at"]) < effect.at
 
     return {
-        "lost or stuck runs": len(set(tickets) - completed),
+        "lost or stuck runs and callers": len(set(tickets) - completed),
+        "sessions that did not end": sum(session["status"] != "completed" for session in sessions),
         "runs started twice": _repeats([run["input"] for run in runs]),
         "repeated non-idempotent effects": _repeats(once_only),
         "gated effects without an approval": sum(not is_approved(effect) for effect in effects if effect.tool == "pay"),

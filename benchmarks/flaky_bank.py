@@ -1,4 +1,4 @@
-"""The chaos run's bank. It adds two MCP tools that sometimes fail halfway, and it has outages."""
+"""The chaos run's bank. It adds two MCP tools that sometimes fail halfway, one that answers later, and outages."""
 
 import threading
 import time
@@ -11,6 +11,7 @@ from mcp.server.mcpserver import Context, MCPServer
 
 from benchmarks.client import Client
 from benchmarks.office import Bank, Effect
+from benchmarks.outsiders import count_reports
 from retinue.demo.loopback import Request, Response, json_response
 from retinue.server.ports import find_free_port
 
@@ -43,6 +44,7 @@ class FlakyBank(Bank):
             super().__exit__()
 
     def register_tools(self, admin: Client) -> None:
+        self._retinue_url = admin.url
         for name, side_effects in MCP_TOOLS.items():
             admin.post(
                 "/tools",
@@ -68,12 +70,23 @@ class FlakyBank(Bank):
     def answer(self, request: Request) -> Response:
         if time.monotonic() < self._throttled_until:
             return json_response({}, 429, {"Retry-After": "2"})
+        if request.target == "/transfer":
+            self.effects.append(
+                Effect("transfer", request.json(), request.headers["Idempotency-Key"], datetime.now(UTC))
+            )
+            threading.Thread(target=self._call_back, args=[request.headers["Retinue-Callback"]], daemon=True).start()
+            return json_response({}, 202)
         if request.target != "/mcp":
             return super().answer(request)
         url = f"http://127.0.0.1:{self._mcp.config.port}/mcp"
         reply = self._http.request(request.method, url, headers=request.headers.items(), content=request.body)
         kept = {name: value for name, value in reply.headers.items() if name.startswith(("content-type", "mcp-"))}
         return Response(reply.status_code, reply.content, kept)
+
+    def _call_back(self, url: str) -> None:
+        for _ in range(count_reports(self._random)):
+            time.sleep(self._random.uniform(0, 2))
+            Client(self._retinue_url, "none").post(url.partition("/v1")[2], result="Transferred.")
 
     def _make_tool(self, name: str) -> Any:
         def tool(ticket: str, context: Context[Any, Any]) -> str:

@@ -5,6 +5,7 @@ The shop accepts any bearer token, and keeps separate orders for each token, in 
 
 import json
 from collections import defaultdict
+from email.message import Message
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 
@@ -24,15 +25,21 @@ class Account:
             FLAKY: {"order": FLAKY, "customer": "C-3", "item": "Tin whistle", "paid_cents": 900, **card},
         }
         self.refunds: list[Json] = []
+        self.repairs: list[Json] = []
 
-    def answer(self, method: str, path: str, body: Json, key: str) -> tuple[int, Json]:
+    def answer(self, method: str, path: str, body: Json, headers: Message) -> tuple[int, Json]:
         match method, path.strip("/").split("/"):
             case "GET", ["customers", customer, "orders"]:
                 return 200, {"orders": [order for order in self.orders.values() if order["customer"] == customer]}
             case "GET", ["orders", order] if order in self.orders:
                 return 200, self.orders[order] | {"refunded_cents": self.sum_refunds(order)}
             case "POST", ["orders", order, "refunds"] if order in self.orders:
-                return self.refund(order, body.get("cents"), key)
+                return self.refund(order, body.get("cents"), headers["Idempotency-Key"])
+            case "POST", ["repairs"]:
+                self.repairs.append({"order": body.get("order"), "callback": headers["Retinue-Callback"]})
+                return 202, {}
+            case "GET", ["repairs"]:
+                return 200, {"repairs": self.repairs}
             case "GET", ["refunds"]:
                 return 200, {"refunds": self.refunds}
             case "DELETE", ["refunds", name] if found := [one for one in self.refunds if one["refund"] == name]:
@@ -59,7 +66,7 @@ class Handler(BaseHTTPRequestHandler):
     def respond(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         if token := self.headers.get("Authorization"):
-            status, answer = ACCOUNTS[token].answer(self.command, self.path, body, self.headers["Idempotency-Key"])
+            status, answer = ACCOUNTS[token].answer(self.command, self.path, body, self.headers)
         else:
             status, answer = 401, {"error": "Send a bearer token."}
         self.send_response(status)

@@ -47,6 +47,7 @@ ONLY_IN_FULL_RUN = {
     "test_managed_servers.py",
     "test_manual.py",
     "test_outages.py",
+    "test_outside_agents.py",
     "test_pgbouncer.py",
     "test_refund_rule.py",
 }

@@ -25,7 +25,7 @@ _RUNS = {
     "waiting_for_input": "The run waits for an answer to the agent's `question`.",
     "paused": "The tool, agent or tenant in `waiting_on` is paused, or the tenant is held after a restore.",
     "needs_human": "The run has stopped, and a person can resume it.",
-    "completed": "Final. `outcome` is `success` or `partial`, and `output` has the result. An idle session has neither.",
+    "completed": "Final. `outcome` is `success` or `partial` and `output` has the result, except in a session.",
     "failed": "Final. The run could not deliver a result.",
     "cancelled": "Final. The run was ended early.",
 }

@@ -55,6 +55,8 @@ def begin_attempt(context: CallContext, call: ToolCall, tool: Tool, verdict: Ver
         awaits_run_id=None,
         deadline_at=None if context.is_leased else database_now() + time_limit,
     )
+    if callbacks.has_callback(call):
+        callbacks.accept_token(call)
     why = {"gate": verdict.gate, "rule": verdict.rule_as_json(), "approval": call.approval_id} if verdict else {}
     ledger.record_event(
         call, "started", {"attempt": call.attempts, **why}, actor=run.agent_actor if verdict else SYSTEM
@@ -81,7 +83,7 @@ def _build_attempt(
     context: CallContext, call: ToolCall, tool: Tool, transport: Transport, login: Login, result_filter: ResponseFilter
 ) -> Attempt:
     run, version, is_companion = context.run, call.version, bool(call.companion_of_id)
-    effects, token = tool.effects_of(version), callbacks.make_token(call) if _has_callback(call) else ""
+    effects, token = tool.effects_of(version), callbacks.make_token(call) if callbacks.has_callback(call) else ""
     login.add_secret(token)
     overseen_ids = frozenset.intersection(*(frozenset(agent.oversees) for agent in context.agents))
     dispatch = Dispatch(
@@ -127,11 +129,7 @@ def keep_outcome(attempt: Attempt, outcome: Outcome) -> AttemptResult:
 
 def make_headers(run: Run, call: ToolCall, callback_token: str = MARK) -> dict[str, str]:
     headers = {"Idempotency-Key": call.id, "Retinue-Run": run.id, "Retinue-Agent": run.agent_id}
-    return headers | {CALLBACK_HEADER: callbacks.make_url(callback_token)} if _has_callback(call) else headers
-
-
-def _has_callback(call: ToolCall) -> bool:
-    return bool(call.version.http and call.version.answers_within_seconds)
+    return headers | {CALLBACK_HEADER: callbacks.make_url(callback_token)} if callbacks.has_callback(call) else headers
 
 
 def _make_companion_filter(context: CallContext, companion: ToolCall, tool: Tool) -> ResponseFilter:

@@ -1,26 +1,37 @@
 """The callback URL, to which a tool that answers later posts its result. The URL's token is the only key it needs."""
 
-from django.conf import settings
-from django.core import signing
+import re
 
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+
+from retinue.calls import ledger
+from retinue.platform.tokens import hash_token
 from retinue.runs.models import ToolCall
 
-_SALT = "retinue.callback"
+
+def has_callback(call: ToolCall) -> bool:
+    return bool(call.version.http and call.version.answers_within_seconds)
 
 
 def make_token(call: ToolCall) -> str:
     """Return the same token for every attempt, since a tool that recognises a retry keeps the first URL."""
-    return signing.Signer(salt=_SALT, sep=".").sign(f"{call.tenant_id}.{call.id}")
+    return f"{call.tenant_id}.{call.id}.{salted_hmac('callback', call.id, algorithm='sha256').hexdigest()}"
+
+
+def accept_token(call: ToolCall) -> None:
+    """Store the digest of the call's token, so that the token still works after the secret key has been rotated."""
+    ledger.save(call, callback_digests=sorted({*call.callback_digests, hash_token(make_token(call))}))
 
 
 def make_url(token: str) -> str:
     return f"{settings.RETINUE_PUBLIC_URL}/v1/callbacks/{token}"
 
 
-def parse_token(token: str) -> tuple[str, str] | None:
-    """Return the ids of the token's tenant and call, or None if Retinue did not sign the token."""
-    try:
-        tenant_id, call_id = signing.Signer(salt=_SALT, sep=".").unsign(token).split(".")
-    except signing.BadSignature:
-        return None
-    return tenant_id, call_id
+def parse_tenant_id(token: str) -> str | None:
+    found = re.fullmatch(r"(ten_[0-9a-f]{32})\.call_[0-9a-f]{32}\.[0-9a-f]{64}", token)
+    return found[1] if found else None
+
+
+def find_call(token: str) -> ToolCall | None:
+    return ToolCall.objects.filter(pk=token.split(".")[1], callback_digests__contains=[hash_token(token)]).first()

@@ -55,7 +55,7 @@ GROUPS = {
     "Network and email": [
         Variable(
             "RETINUE_PUBLIC_URL",
-            "The address that browsers use, for links in email and notices. An `https` address enforces HTTPS.",
+            "The address that browsers and tools use, for links and callback URLs. An `https` address enforces HTTPS.",
             default_in_words="Under `serve`, the server's address",
         ),
         Variable(

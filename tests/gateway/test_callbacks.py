@@ -115,6 +115,12 @@ def test_a_tool_may_still_answer_at_once_and_the_url_is_never_recorded(acme, ban
     assert "/v1/callbacks/[redacted]" in evidence
 
 
+def test_a_url_outlasts_the_secret_key(acme, bank, settings):
+    OutsideAgent(acme).calls("act")
+    settings.SECRET_KEY = "a new key"
+    assert bank.answers(result=[40])["status"] == "succeeded"
+
+
 def test_a_url_opens_only_its_own_call(acme, bank):
     agent = OutsideAgent(acme)
     first, second = agent.calls("act", {"n": 1}), agent.calls("act", {"n": 2})

@@ -20,10 +20,11 @@ def payment(key="call_1", hour=12, **arguments):
     return Effect("pay", {"ticket": "T-1", **arguments}, key, datetime(2030, 1, 1, hour, tzinfo=UTC))
 
 
-RUN = {"input": "T-1", "status": "completed"}
+RUN = {"kind": "agent", "input": "T-1", "status": "completed"}
 CALL = {"id": "call_1", "tool_name": "pay", "status": "succeeded", "may_have_executed": False, "resolved_by": None}
 SOUND = {
     "tickets": ["T-1"],
+    "settled_outside": [],
     "runs": [RUN],
     "calls": [CALL],
     "approvals": [
@@ -37,8 +38,10 @@ SOUND = {
 @pytest.mark.parametrize(
     ("change", "finding"),
     [
-        ({"runs": []}, "lost or stuck runs"),
-        ({"runs": [RUN | {"status": "running"}]}, "lost or stuck runs"),
+        ({"runs": []}, "lost or stuck runs and callers"),
+        ({"runs": [RUN | {"status": "running"}]}, "lost or stuck runs and callers"),
+        ({"tickets": ["T-1", "G-1"]}, "lost or stuck runs and callers"),
+        ({"runs": [RUN, RUN | {"kind": "external", "status": "running"}]}, "sessions that did not end"),
         ({"runs": [RUN, RUN]}, "runs started twice"),
         ({"effects": [payment(), payment()]}, "repeated non-idempotent effects"),
         ({"approvals": []}, "gated effects without an approval"),

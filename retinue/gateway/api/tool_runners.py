@@ -87,10 +87,10 @@ class CallbackAuthentication(BaseAuthentication):
 
     def authenticate(self, request: Request) -> tuple[ToolCall, Actor]:
         context: Any = request.parser_context
-        if ids := callbacks.parse_token(context["kwargs"]["token"]):
-            context["view"].enter(tenant_scope(ids[0]))
+        if tenant_id := callbacks.parse_tenant_id(token := context["kwargs"]["token"]):
+            context["view"].enter(tenant_scope(tenant_id))
             tenant = Tenant.objects.filter(deleted_at=None).first()
-            if tenant and (call := ToolCall.objects.filter(pk=ids[1], attempts__gt=0).first()):
+            if tenant and (call := callbacks.find_call(token)):
                 logs.add_context(tenant_id=tenant.id)
                 request_limit.count(tenant, CALLBACK)
                 return call, Actor(str(call.tool_id), frozenset({CALLBACK}))

@@ -104,6 +104,7 @@ class ToolCall(Timestamped):
     deadline_at = models.DateTimeField(null=True)
     claimed_by = models.TextField(null=True)  # The service or the outside agent that made the latest attempt.
     claim_key = models.TextField(null=True)  # A digest of that claim's Idempotency-Key.
+    callback_digests = ArrayField(models.TextField(), default=list)  # Of the tokens in the call's callback URLs.
 
     note = models.TextField(default="")  # What the platform tells the model.
     result = models.TextField(null=True)  # The tool's response, which is final once the call is settled.

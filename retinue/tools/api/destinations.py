@@ -195,8 +195,8 @@ class ClientSerializer(Section):
 
 
 class McpServerSerializer(Section):
-    """An MCP server. Retinue supports protocol revisions 2025-03-26 to 2026-07-28, and uses only tools. Each call
-    opens a new session, so the server cannot keep state between calls.
+    """An MCP server. Retinue supports protocol revisions 2025-03-26 to 2026-07-28, and uses only tools. No session
+    outlasts a call, so the server cannot keep state between calls.
     """
 
     url = serializers.RegexField(

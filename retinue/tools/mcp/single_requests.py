@@ -1,6 +1,6 @@
 """Sends a tool call as one request, to a server that has just shown that it needs no session.
 
-From revision 2026-07-28 a call is a single POST. The SDK's client takes thirty times as much CPU to make that request.
+From revision 2026-07-28 a call is a single POST. The SDK costs far more CPU, and first asks the server about itself.
 """
 
 import time
@@ -76,9 +76,12 @@ def _exchange(dispatch: Dispatch, transport: SessionTransport) -> dict[str, Any]
     body = jsontext.encode({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
     headers = httpx2.Headers({**_HEADERS, "Mcp-Name": encode_header_value(params["name"]), **transport.call_headers})
     request = httpx2.Request("POST", dispatch.login.sign(version.mcp["url"], headers), headers=headers, content=body)
-    limits = {"seconds": version.timeout_seconds, "max_bytes": MAX_REPLY_BYTES, "reuse": dispatch.effects.safe_to_retry}
+    seconds, reuse = version.timeout_seconds, dispatch.effects.safe_to_retry
+    sending = outbound.stream(
+        request, dispatch.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES, reuse=reuse, is_json=True
+    )
     transport.may_have_sent_call = True
-    with outbound.stream(request, dispatch.networks, is_json=True, **limits) as (transport.response, chunks):
+    with sending as (transport.response, chunks):
         for message in map(from_json, _list_messages(request, transport.response, chunks)):
             if "method" not in message and (message.get("id") == 1 or "error" in message):
                 return dict(message)
