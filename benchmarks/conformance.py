@@ -21,7 +21,7 @@ from retinue.server.ports import find_free_port
 
 _DATA = base64.b64encode(b"\x00 bytes").decode()
 _TEXT, _IMAGE = types.TextContent(text="Words."), types.ImageContent(data=_DATA, mime_type="image/png")
-_RESOURCE = types.EmbeddedResource(resource=types.BlobResourceContents(uri="test://a", blob=_DATA, mime_type="a/b"))
+_RESOURCE = types.EmbeddedResource(resource=types.TextResourceContents(uri="test://a", text="Words."))
 _RESULTS = {
     "test_simple_text": types.CallToolResult(content=[_TEXT]),
     "test_image_content": types.CallToolResult(content=[_IMAGE]),

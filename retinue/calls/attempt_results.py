@@ -5,6 +5,7 @@ A result that is too long, or is not text, is kept as a file in the run's worksp
 
 import mimetypes
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from django.db import transaction
 
@@ -44,11 +45,12 @@ class AttemptResult:
             start = body[: min(START_CHARACTERS, dispatch.max_characters)]
             notes.append(context.caller.explain_long_result(call, len(body), format_reference(kept), len(start)))
             result, references = replace(result, body=start), [{**kept, "is_whole_text": True}]
-        for name, content in self.parts:
+        declared = [part.media_type for part in self.outcome.result.parts]
+        for (name, content), declared_type in zip_longest(self.parts, declared[: len(self.parts)]):
             kept = keep_copy(run, "results", name, content, dispatch.actor)
             tokens = excerpts.estimate_tokens(content, tokens_left)
             tokens_left -= tokens or 0
-            references.append({**kept, "tokens": tokens})
+            references.append({**kept, "tokens": tokens, "declared_type": declared_type})
             if not self.outcome.shown:
                 description = excerpts.describe_content(content)
                 notes.append(f"The result holds a file, kept as {format_reference(kept)} ({description}).")

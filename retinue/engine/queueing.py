@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from celery import current_app
 from django.db import transaction
 
-from retinue.core.broker import WORK_QUEUE, get_redis
+from retinue.core.broker import WORK_QUEUE, try_redis
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.runs.models import Run, RunStatus
 from retinue.runs.models.runs import Priority
@@ -88,7 +88,8 @@ def enqueue_waiting_ancestors() -> None:
 def notify_workers(times: int = 1) -> None:
     """Tell workers to look for due runs. One waiting notification is enough, since each worker notifies the next."""
     try:
-        for _ in range(0 if get_redis().llen(WORK_QUEUE) else times):
+        # `try_redis` skips a Redis that has just failed, so that its timeout does not slow down every request.
+        for _ in range(times if try_redis(lambda redis: redis.llen(WORK_QUEUE)) == 0 else 0):
             current_app.send_task(WORK_TASK, retry=False)
     except Exception as error:  # The change is committed, and the sweeper will notify again.
         logger.warning("Could not wake a worker: %s", error)

@@ -12,6 +12,7 @@ import mcp_types as types
 from mcp.server import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from rest_framework.exceptions import APIException, AuthenticationFailed
+from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 from starlette.responses import JSONResponse
 
@@ -86,7 +87,10 @@ async def serve(scope: Any, receive: Any, send: Any, tenant_id: str, token: str)
             scope, receive, send
         )
         return
-    body = await http.body()
+    try:
+        body = await http.body()
+    except ClientDisconnect:
+        return
     connection = _Connection(caller, session, seconds, body, asyncio.ensure_future(receive()))
     unread = [{"type": "http.request", "body": body}]
 

@@ -98,5 +98,5 @@ def make_reply(call: ToolCall) -> Reply:
         if one.get("is_whole_text"):
             text = data.decode()
         else:
-            files.append(File(one["media_type"], one["path"], data))
+            files.append(File(one.get("declared_type") or one["media_type"], one["path"], data))
     return Reply(call, text, files)

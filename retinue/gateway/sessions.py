@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 from rest_framework.exceptions import AuthenticationFailed
 
 from retinue.agents.models import Agent
@@ -75,15 +75,11 @@ def get_idle_time(key: ApiKey) -> timedelta:
     return timedelta(seconds=key.session_settings.get("idle_seconds", DEFAULT_IDLE_SECONDS))
 
 
-def query_revoked_sessions() -> QuerySet[Run]:
-    revoked = ApiKey.objects.filter(pk=OuterRef("agent_key_id"), archived_at__isnull=False)
-    return Run.objects.filter(OPEN_SESSION, Exists(revoked))
-
-
 def cancel_revoked_sessions() -> None:
     """Cancel the sessions of revoked keys. A key that only expires leaves its waiting calls to be decided."""
     with system_scope():
-        found = list(query_revoked_sessions().values_list("tenant_id", "id")[:100])
+        revoked = ApiKey.objects.filter(pk=OuterRef("agent_key_id"), archived_at__isnull=False)
+        found = list(Run.objects.filter(OPEN_SESSION, Exists(revoked)).values_list("tenant_id", "id")[:100])
     for tenant_id, run_id in found:
         with tenant_scope(tenant_id), lock_run(run_id) as run:
             if run.status not in ENDED:

@@ -116,7 +116,8 @@ def end_key(key: ApiKey, *, actor: Actor) -> None:
         key.update(archived_at=database_now())
         audit.record("session.ended", {"session": key.id, "member": key.member_id}, actor=actor)
     else:
-        audit.archive("api_key", key, actor=actor)
+        # An agent key's settings may describe a customer. Its sessions have their own copies, which erasure reaches.
+        audit.archive("api_key", key, actor=actor, session_settings={} if key.agent_id else None)
     pubsub.wake_after_commit(key.member_id)  # The key's open streams check the key again, and close.
 
 

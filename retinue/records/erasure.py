@@ -11,9 +11,10 @@ from retinue.core import idempotency_records
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict
 from retinue.core.models import LIVE
+from retinue.core.scope import database_now
 from retinue.evals import sets
 from retinue.evals.models import EvalRun
-from retinue.platform.models import Tenant
+from retinue.platform.models import ApiKey, Tenant
 from retinue.platform.tenants import refuse_under_legal_hold
 from retinue.records import erasure_scope, memory_copies, rubric_copies
 from retinue.records.purging import purge
@@ -56,6 +57,9 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_bef
             if run.workspace_id:
                 files.erase_run_files(run.workspace_id, run.id)
             idempotency_records.erase_responses(run.id)
+            if run.agent_key_id:
+                ApiKey.objects.filter(pk=run.agent_key_id, expires_at__lte=database_now()).update(session_settings={})
+                idempotency_records.erase_responses(run.agent_key_id)
             run.record_event("run.erased", {"reason": reason}, actor=actor)
             erased.add(run.id)
             waiting += erasure_scope.list_dependent_runs(run)

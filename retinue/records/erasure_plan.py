@@ -8,6 +8,8 @@ from django.db.models import QuerySet
 from retinue.agents.models import Builtin, Rubric
 from retinue.core import jsontext
 from retinue.core.models import LIVE
+from retinue.core.scope import database_now
+from retinue.platform.models import ApiKey
 from retinue.records import erasure_scope, memory_copies, rubric_copies
 from retinue.records.rubric_copies import Example
 from retinue.runs.models import CallStatus, Run, Schedule, ToolCall
@@ -55,7 +57,7 @@ def plan_erasure(run: Run) -> Plan:
         eval_cases=sorted({case.id for one in runs for case in erasure_scope.find_cases_from(one).only("id")}),
         schedules=list(Schedule.objects.filter(LIVE, parent_run__in=run_ids).values_list("id", flat=True)),
         rubric_examples=sum(one in examples for rubric in Rubric.objects.all() for one in rubric.examples),
-        remains=[*_find_shared_files(run_ids), *_find_configuration(run_ids), *readers.values()],
+        remains=[*_find_shared_files(run_ids), *_find_configuration(run_ids), *_find_live_key(run), *readers.values()],
     )
 
 
@@ -71,6 +73,13 @@ def _find_configuration(run_ids: set[str]) -> Iterator[Remainder]:
         result = jsontext.as_value(call.result)
         changed = result.get("id") if isinstance(result, dict) else None
         yield Remainder("configuration", changed or call.id, _CONFIGURING[call.tool_name])
+
+
+def _find_live_key(run: Run) -> Iterator[Remainder]:
+    keys = ApiKey.objects.filter(LIVE, pk=run.agent_key_id).exclude(expires_at__lte=database_now())
+    if any(key.session_settings.keys() & {"context", "user", "input"} for key in keys):
+        reason = "The session's key still holds its `context`, `user` and `input`. Revoking the key removes them."
+        yield Remainder("configuration", str(run.agent_key_id), reason)
 
 
 def _find_readers(run: Run, runs: list[Run], examples: list[Example]) -> Iterator[Remainder]:

@@ -25,7 +25,7 @@ from retinue.engine.sweeping import LeaseGrace, declare_leases_lost, notify_abou
 from retinue.evals.models import EvalRun
 from retinue.evals.rollouts import roll_back_worse_candidates
 from retinue.evals.running import advance_eval_runs
-from retinue.gateway.sessions import cancel_revoked_sessions, query_revoked_sessions
+from retinue.gateway.sessions import cancel_revoked_sessions
 from retinue.loop import missing_access
 from retinue.loop.messages import expire_questions
 from retinue.notices.dispatcher import DeliveryDispatcher
@@ -37,7 +37,7 @@ from retinue.records.retention import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.run_api.schedules import fire_due_schedules
 from retinue.runs.cap_recounts import finish_recounts
-from retinue.runs.models import IN_QUEUE, Run, RunStatus, Schedule, ToolCall
+from retinue.runs.models import IN_QUEUE, OPEN_SESSION, Run, RunStatus, Schedule, ToolCall
 from retinue.workspace import indexing
 from retinue.workspace.models import Content, Passage
 
@@ -61,7 +61,7 @@ def list_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
         Job(expire_questions, 1, runs.filter(loop__question_expires_at__lte=now)),
         Job(enqueue_waiting_ancestors, 1, runs.filter(wakes_ancestors=True)),
         Job(give_up_on_overdue_calls, 0.5, ToolCall.objects.filter(deadline_at__lte=now)),
-        Job(cancel_revoked_sessions, 0.5, query_revoked_sessions()),
+        Job(cancel_revoked_sessions, 1, runs.filter(OPEN_SESSION)),
         Job(expire_overdue, 1, pending.filter(expires_at__lte=now)),
         Job(escalate_overdue, 1, pending.filter(escalates_at__lte=now)),
         Job(finish_recounts, 2, Cap.objects.filter(LIVE, recount_from__isnull=False)),

@@ -117,7 +117,7 @@ urlpatterns = [
     path("v1/activity", ActivityView.as_view({"get": "retrieve"}, basename="activity")),
     path("v1/manifest", ManifestView.as_view({"get": "retrieve", "post": "apply"}, basename="manifest")),
     path("v1/digest", DigestView.as_view({"get": "retrieve"}, basename="digest")),
-    re_path(rf"^v1/agents/(?P<id>{_ID})/keys$", AgentKeyView.as_view({"post": "create_key"}, basename="agents")),
+    re_path(rf"^v1/agents/(?P<agent>{_ID})/keys$", AgentKeyView.as_view({"post": "create_key"}, basename="agents")),
     path("v1/gateway/tools", GatewayToolView.as_view({"get": "retrieve"}, basename="gateway_tools")),
     path("v1/tool-calls/claim", ToolRunnerView.as_view({"post": "claim"}, basename="tool_calls")),
     re_path(

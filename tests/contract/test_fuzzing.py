@@ -17,8 +17,10 @@ from schemathesis.specs.openapi.checks import response_schema_conformance, statu
 from retinue.audit import recent_commits
 from retinue.core.api.schema import render_document
 from retinue.core.scope import system_scope
-from tests.support.cast import Caller, Company
+from retinue.demo.loopback import json_response
+from tests.support.cast import READ, Caller, Company
 from tests.support.fakes import ScriptedModel, Service
+from tests.support.outside_agents import OutsideAgent, ToolRunner, client_tool
 from tests.support.snapshots import TenantSnapshot
 from tests.support.things import one_of_everything
 from tests.support.worker import Worker
@@ -58,7 +60,19 @@ THING_IN = {
     "cases": "case",
     "eval-runs": "eval_run",
     "rollouts": "rollout",
+    "calls": "claimed_call",
+    "callbacks": "callback",
 }
+
+
+def furnish_gateway(acme, service):
+    later = acme.tool(service.url, "later", answers_within_seconds=3600)
+    acme.agent(later, client_tool(acme, "own", kind=READ), name="outside")
+    acme.outside_agent, acme.tool_runner = OutsideAgent(acme, "outside"), ToolRunner(acme)
+    service.reply = lambda request: json_response({}, 202)
+    acme.outside_agent.calls("later"), acme.outside_agent.calls("own")
+    token = service.received[-1].headers["Retinue-Callback"].rpartition("/")[2]
+    return {"callback": token, "claimed_call": acme.tool_runner.claims("own")[0]["id"]}
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +80,7 @@ def furnished(api_url, servers):
     with ScriptedModel() as model, Service() as service:
         acme = Company(Caller(api_url, servers["RETINUE_OPERATOR_KEY"]), model)
         things = one_of_everything(acme, model, service, Worker(acme.id))
+        things |= furnish_gateway(acme, service)
         with closing(TenantSnapshot(servers["SUPERUSER_URL"], acme.id)) as snapshot:
             yield acme, things, snapshot
     assert model.refusals == [], "The model API would have refused a request."
@@ -113,6 +128,10 @@ def test_no_request_gets_a_500_or_an_undocumented_reply(restored, operator, api_
     if operation.path == "/v1/workspaces/{workspace}/grants/{id}":
         real_ids["id"] = things["workspace_grant"]
     caller = operator if operation.path.startswith("/v1/tenants") else acme.founder
+    if operation.path.startswith("/v1/gateway"):
+        caller = acme.outside_agent
+    elif operation.path in ("/v1/tool-calls/claim", "/v1/tool-calls/{id}/result"):
+        caller, real_ids = acme.tool_runner, dict.fromkeys(real_ids, things["claimed_call"])
     examples = 12 if pytestconfig.getoption("--full") else 6
     cases = strategies.one_of(operation.as_strategy(generation_mode=mode) for mode in GenerationMode)
 

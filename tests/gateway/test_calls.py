@@ -11,6 +11,7 @@ from retinue.core.scope import database_now, tenant_scope
 from retinue.demo.loopback import Response, json_response
 from retinue.engine import unleased_calls
 from retinue.gateway import requests, sessions
+from retinue.platform.models import ApiKey
 from retinue.runs.models import ToolCall
 from tests.support.cast import ALLOWED_WRITE, READ, REPEATABLE_WRITE, REVIEWED_WRITE, Company
 from tests.support.fakes import hang_up, scores
@@ -212,7 +213,7 @@ def test_a_long_result_and_a_file_are_given_whole(agent_with, service):
     assert agent.calls("act")["result"] == agent.calls("act")["result"] == rows
     service.reply = lambda request: Response(200, b"\x00\x01", {"Content-Type": "audio/wav"})
     [file] = agent.calls("act", {"sound": True})["result_files"]
-    assert base64.b64decode(file["content_base64"]) == b"\x00\x01"
+    assert (file["media_type"], base64.b64decode(file["content_base64"])) == ("audio/wav", b"\x00\x01")
 
 
 def test_a_verifier_checks_an_outside_agents_call(operator, model, service):
@@ -272,10 +273,27 @@ def test_erasing_a_session_leaves_none_of_its_content_and_repeats_nothing(acme, 
     run = agent.run_of(call := agent.calls("act", **request))
     acme.integrator.post(f"{run.path}/cancel")
 
-    acme.admin.post(f"{run.path}/erase")
+    erased = acme.admin.post(f"{run.path}/erase")
 
     assert "SECRET" not in json.dumps([acme.auditor.get(f"{run.path}/evidence"), agent.reads(call)])
     assert (agent.calls("act", **request)["id"], len(service.received)) == (call["id"], 1)
+    assert [(one["kind"], one["id"]) for one in erased["remains"]] == [("configuration", agent.id)]
+    acme.admin.delete(f"/api-keys/{agent.id}")
+    assert "SECRET" not in json.dumps(acme.admin.get(f"/api-keys/{agent.id}"))
+
+
+def test_an_expired_key_leaves_its_call_to_be_sent_and_is_erased_with_its_session(acme, agent_with, service, worker):
+    agent = agent_with(REVIEWED_WRITE, key={"context": {"who": "SECRET"}})
+    run = agent.run_of(agent.calls("act"))
+    with tenant_scope(acme.id):
+        ApiKey.objects.filter(pk=agent.id).update(expires_at=database_now())
+    acme.reviewer.approves(acme.reviewer.inbox()[0])
+    worker.drain()
+    assert (agent.request("act").status_code, len(service.received)) == (401, 1)
+    acme.integrator.post(f"{run.path}/cancel")
+
+    assert acme.admin.post(f"{run.path}/erase")["remains"] == []
+    assert "SECRET" not in json.dumps(acme.admin.get(f"/api-keys/{agent.id}"))
 
 
 @pytest.mark.parametrize(("route", "body"), [("messages", {"input": "Hello."}), ("fork", {"step": 0})])

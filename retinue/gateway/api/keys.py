@@ -52,15 +52,15 @@ class AgentKeyView(ApiView[Agent]):
     serializer_class = ApiKeySerializer
 
     @extend_schema(request=AgentKeySerializer, responses={201: NewApiKeySerializer})
-    def create_key(self, request: Request, id: str) -> Response:
+    def create_key(self, request: Request, agent: str) -> Response:
         """Create a key with which an agent that runs elsewhere calls this agent's tools, at `/mcp` or `/v1/gateway`.
 
         The key belongs to you, and works only while you are an admin or an integrator. You cannot `review` its calls.
         List and revoke it at `/v1/api-keys`.
         """
-        agent = get_or_not_found(Agent.objects.filter(LIVE, by_id_or_name(id), self.actor.match_allowed_agents()))
+        found = get_or_not_found(Agent.objects.filter(LIVE, by_id_or_name(agent), self.actor.match_allowed_agents()))
         settings = self.body(AgentKeySerializer)
-        check_context(agent, settings.get("context", {}))
+        check_context(found, settings.get("context", {}))
         own = {name: settings.pop(name) for name in ("name", "expires_at") if name in settings}
-        key, secret = keys.create_agent_key(agent.id, settings, actor=self.actor, **own)
+        key, secret = keys.create_agent_key(found.id, settings, actor=self.actor, **own)
         return self.reply(key, 201, secret=secret)

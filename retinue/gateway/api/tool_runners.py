@@ -101,7 +101,7 @@ class CallbackView(_ReportView):
     roles = {"create": {CALLBACK}}
     authentication_classes = [CallbackAuthentication]
 
-    @extend_schema(request=serializers.ReportSerializer, responses=serializers.ReceiptSerializer, auth=[])
+    @extend_schema(request=serializers.ReportSerializer, responses={200: serializers.ReceiptSerializer}, auth=[])
     def create(self, request: Request, token: str) -> Response:
         """Post the result of a call to the URL from its `Retinue-Callback` header. The URL needs no other key.
 
