@@ -340,14 +340,15 @@ BEGIN
     PERFORM pg_advisory_xact_lock(hashtextextended(the_name, 0));
 END $$ :hot;
 
--- Whether a key is revoked, and its agent's remembered calls with this fingerprint that are open or settled since then.
+-- The roles of a key's creator, or null if the key is revoked. Then the remembered calls of the key's agent that have
+-- this fingerprint, and are open or have been settled since then.
 CREATE FUNCTION hot_read_remembered(the_tenant uuid, the_key uuid, the_fingerprint text, since timestamptz)
 RETURNS json AS $$
 DECLARE
     key record;
 BEGIN
-    SELECT agent_id, archived_at INTO key FROM platform_apikey WHERE id = the_key AND :in_tenant;
-    RETURN json_build_array(key.archived_at IS NOT NULL, ARRAY(
+    SELECT agent_id, member_id, archived_at INTO key FROM platform_apikey WHERE id = the_key AND :in_tenant;
+    RETURN json_build_array((SELECT roles FROM platform_member WHERE id = key.member_id AND key.archived_at IS NULL), ARRAY(
         SELECT json_build_array(
             hot_json(call), 'key_' || replace(run.agent_key_id::text, '-', ''), run.session,
             EXISTS (SELECT FROM runs_toolcall WHERE undoes_id = call.id AND (status = 'succeeded') IS TRUE))

@@ -53,7 +53,7 @@ STOP_REASONS = {
     "no_answer": "In an eval trial, the case had no answer to the agent's question.",
     "parent_ended": "An ancestor run failed, or was cancelled or interrupted.",
     "agent_deleted": "The agent was deleted.",
-    "key_revoked": "The key of an outside agent's session was revoked.",
+    "key_revoked": "The key of an outside agent's session was revoked, or lost its agent or its creator's role.",
     "cancelled": "Someone cancelled the run.",
     "rejected": "A reviewer rejected a call and stopped the run.",
     "handled": "A person took over the work and closed the run.",

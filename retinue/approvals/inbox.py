@@ -11,7 +11,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db.models import Case, DateTimeField, ExpressionWrapper, F, Func, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Coalesce
 
-from retinue.approvals import access
+from retinue.approvals import access, queue
 from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.calls import ledger
 from retinue.calls.call_facts import summarise_call
@@ -19,13 +19,15 @@ from retinue.core.actors import ANY_REVIEWER, Actor, Role, get_role_group
 from retinue.core.errors import Conflict, Forbidden, NotFound
 from retinue.core.ids import strip_prefix
 from retinue.core.scope import database_now
-from retinue.engine import lifecycle
+from retinue.engine import lifecycle, queueing
 from retinue.engine.lifecycle import check_still_waiting
 from retinue.run_api.access import find_visible_calls, find_visible_runs
-from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.models import ENDED, CallStatus, Run, RunKind, RunStatus, ToolCall
 from retinue.runs.store import lock_run
 
 APPROVAL, ESCALATION, OUTCOME_UNKNOWN, QUESTION = KINDS = ("approval", "escalation", "outcome_unknown", "question")
+
+_TAKEN_OVER = "A person has taken over this call, so it was not run. Do not repeat it."
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,10 @@ def get_item(actor: Actor, item_id: str) -> Item:
 
 
 def close_item(item: Item, *, actor: Actor, note: str, if_waiting_since: datetime | None = None) -> Item:
-    """End an item's run, because a person has taken over. An unknown outcome stays unknown until it is resolved."""
+    """End an item's run, because a person has taken over. An unknown outcome stays unknown until it is resolved.
+
+    In a session, whose calls are independent, only the item's call ends.
+    """
     with lock_run(item.run.id) as run:
         item = get_item(actor, item.id)
         check_still_waiting(item.since, if_waiting_since)
@@ -100,7 +105,13 @@ def close_item(item: Item, *, actor: Actor, note: str, if_waiting_since: datetim
                 raise Forbidden("wrong_role", "Only a person with the reviewer role can close an unknown outcome.")
             ledger.save(item.tool_call, handled_at=database_now())
             ledger.record_event(item.tool_call, "handled", {"note": note}, actor=actor)
-        if run.status not in ENDED:
+        if run.kind == RunKind.EXTERNAL and item.tool_call:
+            if item.approval:
+                queue.cancel_approvals(run, actor, tool_call=item.tool_call)
+                ledger.record_event(item.tool_call, "handled", {"note": note}, actor=actor)
+                ledger.settle(item.tool_call, CallStatus.REJECTED, _TAKEN_OVER, actor=actor)
+                queueing.enqueue_if_waiting(run)
+        elif run.status not in ENDED:
             lifecycle.stop(run, RunStatus.CANCELLED, lifecycle.HANDLED, note, actor=actor)
     return item
 

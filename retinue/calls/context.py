@@ -121,7 +121,7 @@ class Backend(ABC):
 
 
 @dataclass(frozen=True)
-class Claim:
+class ClaimRequest:
     """A claimant's request to run one call to a `client` tool."""
 
     call_id: str
@@ -143,4 +143,4 @@ class CallContext:
     max_result_tokens: int = 0  # How large an image or a PDF in a result may be, to be shown to the caller.
     withdraws_tools: bool = True  # Whether a tool that keeps failing is withdrawn from the run.
     is_leased: bool = True  # False if no lease covers the attempts, so that each needs a deadline.
-    claim: Claim | None = None
+    claim: ClaimRequest | None = None

@@ -188,6 +188,8 @@ def _apply_gate(context: CallContext, call: ToolCall, *, preview_again: bool = F
     elif verdict.gate == Gate.DENY:
         advice = next(filter(None, (check.advise(call) for check in context.checks)), "Do not try it again.")
         _refuse(context, call, verdict, CallStatus.DENIED, "Denied, and not run.", advice)
+    elif needs_preview and not preview and previews.is_always_stale(call):
+        ledger.settle(call, CallStatus.FAILED, "Not run: each preview was out of date before the call was claimed.")
     elif needs_preview:
         preview = preview or companions.add(run, call, Purpose.BEFORE)
         if preview.status in IN_PROGRESS:
@@ -222,14 +224,15 @@ def _start_calls(
             continue
         if any(other.status == CallStatus.OUTCOME_UNKNOWN for other in calls) or not _is_due(call):
             break
-        ahead = [other for other in calls[:position] if other.is_with_tool]
+        # A later write has gone ahead if this call was waiting for approval.
+        ahead = [other for at, other in enumerate(calls) if other.is_with_tool and (at < position or other.writes)]
         if any(other.writes for other in ahead):
             break
         if any(check.is_pending(run, call) for check in context.checks):
             break
         preview = call.find_companion(Purpose.BEFORE) if previews.is_needed(call) else None
         try:
-            if preview and not previews.is_fresh(preview, just_answered):
+            if preview and not previews.is_fresh(call, preview, just_answered):
                 verdict = _apply_gate(context, call, preview_again=True)
             else:
                 verdict = evaluated.get(call.id) or _apply_gate(context, call)
@@ -292,6 +295,8 @@ def _find_wait(calls: Sequence[ToolCall]) -> Wait | None:
     if companion_times := [one.retry_at for one in companions.list_unsent(calls) if one.retry_at]:
         return Wait(WaitReason.RETRY, until=min(companion_times))
     if unknown := [call for call in calls if call.status == CallStatus.OUTCOME_UNKNOWN]:
+        if companions.list_in_progress(unknown):  # A `reconcile` check may yet spare a person the work.
+            return Wait(WaitReason.TOOL, unknown)
         return Wait(WaitReason.OUTCOME_UNKNOWN, unknown)
     if awaiting := [call for call in pending if call.awaits_run_id]:
         return Wait(WaitReason.OTHER_RUN, awaiting, until=min(retry_times, default=None))

@@ -16,6 +16,7 @@ from retinue.tools.companions import prepare_call
 from retinue.tools.models import ToolVersion
 
 POSTED_PREVIEW_LASTS = timedelta(seconds=30)
+MAX_POSTED_PREVIEWS = 10
 
 _CHANGED = Rule("preview_changed", Gate.DENY, "The preview has changed since the reviewer saw it.")
 
@@ -25,13 +26,21 @@ def is_needed(call: ToolCall) -> bool:
     return bool(companions.get_definition(call, Purpose.BEFORE)) and not call.may_have_earlier_effect
 
 
-def is_fresh(preview: ToolCall, just_answered: Collection[str]) -> bool:
+def is_fresh(call: ToolCall, preview: ToolCall, just_answered: Collection[str]) -> bool:
     """Say whether a call may be sent on the strength of this preview, or needs a new one."""
     if preview.id in just_answered:
         return True
+    if preview.id == call.shown_preview_id:  # `watch` has to compare what the reviewer saw with a later preview.
+        return False
     # A posted result arrives in a transaction of its own, so its call can only be sent a little later.
     is_posted = preview.tool_version and preview.tool_version.reports_later
     return bool(is_posted and preview.settled_at and database_now() - preview.settled_at < POSTED_PREVIEW_LASTS)
+
+
+def is_always_stale(call: ToolCall) -> bool:
+    """Say whether a claimant keeps coming too long after the call's posted previews, so that more would be no use."""
+    posted = [one for one in call.companions if one.tool_version and one.tool_version.reports_later]
+    return len(posted) >= MAX_POSTED_PREVIEWS + sum(call.retries.values())
 
 
 def enforce(context: CallContext, call: ToolCall, preview: ToolCall) -> None:

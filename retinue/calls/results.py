@@ -64,7 +64,8 @@ def record_late_result(context: CallContext, call: ToolCall, attempt: int, resul
         return True
     if is_conclusive and happened != (call.status == CallStatus.SUCCEEDED):
         conflict = {"happened": happened, "http_status": result.http_status, "result": as_value(result.body)}
-        ledger.save(call, conflict=conflict)
+        # An outside agent that has collected the earlier outcome gets the correction if it asks again.
+        ledger.save(call, conflict=conflict, is_remembered=call.is_remembered or call.is_collected, is_collected=False)
         if happened:
             cap_reservations.spend(call.id)
         ledger.record_event(call, "conflicted", details | {"resolved_by": call.resolved_by_id})
@@ -129,5 +130,6 @@ def _record_success(context: CallContext, call: ToolCall, result: Result) -> Non
         companions.apply_reconciliation(context, call)
     elif not call.companion_of_id:
         breakers.count_success(context.run, call)
-        if context.uses_cache and call.version.cache_seconds and result.is_whole and not call.writes:
+        is_trusted = call.claimed_by != context.run.agent_id  # An outside agent's own result must not reach others.
+        if context.uses_cache and call.version.cache_seconds and result.is_whole and is_trusted and not call.writes:
             ledger.save(call, is_reusable=True)

@@ -6,7 +6,7 @@ The gate is asked again at the claim, as it is just before any call is sent.
 from collections.abc import Collection
 
 from retinue.calls import ledger
-from retinue.calls.context import Claim
+from retinue.calls.context import ClaimRequest
 from retinue.core.actors import Actor
 from retinue.core.scope import database_now, tenant_scope
 from retinue.engine.unleased_calls import UnleasedCall
@@ -15,12 +15,13 @@ from retinue.runs.models import OFFERED, CallStatus, RunStatus, ToolCall
 
 # Other claimants may be quicker, and the gate may refuse, so more calls are tried than are wanted.
 MAX_TRIED = 100
+_FIELDS = ("tenant_id", "run_id", "step", "companion_of_id", "tool_version__preview")
 
 
 def list_offered(tool_ids: Collection[str]) -> list[ToolCall]:
-    """Return the oldest calls that wait for a claimant, with only the fields that `begin_claim` needs."""
+    """Return the oldest calls that wait for a claimant, with only the fields that a claim needs."""
     offered = ToolCall.objects.filter(OFFERED, tool__in=tool_ids).exclude(run__status=RunStatus.NEEDS_HUMAN)
-    return list(offered.only("tenant_id", "run_id", "step").order_by("id")[:MAX_TRIED])
+    return list(offered.select_related("tool_version").only(*_FIELDS).order_by("id")[:MAX_TRIED])
 
 
 def list_claimed_with(key: str | None) -> list[ToolCall]:
@@ -39,6 +40,6 @@ def begin_claim(wanted: ToolCall, claimant: Actor, key: str | None) -> UnleasedC
         if not call.is_offered or run.status == RunStatus.NEEDS_HUMAN:
             return None
         ledger.save(call, deadline_at=None)
-        unleased = UnleasedCall(call.companion_of or call, Claim(call.id, claimant, key))
+        unleased = UnleasedCall(call.companion_of or call, ClaimRequest(call.id, claimant, key))
         unleased.advance_or_hand_over(run)
     return unleased

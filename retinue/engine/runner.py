@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
-from retinue.core.outages import is_outage
+from retinue.core.outages import OUTAGE_PAUSE_SECONDS, is_outage
 from retinue.engine import leases, queueing
 from retinue.engine.call_steps import SendCalls
 from retinue.engine.driver import Action, Driver, make_driver
@@ -22,7 +22,6 @@ from retinue.runs.store import RunCache
 
 logger = logging.getLogger(__name__)
 
-OUTAGE_PAUSE_SECONDS = 0.5
 
 # Set when the worker is asked to stop. Each run then goes back to the queue at its next commit.
 draining = threading.Event()

@@ -13,11 +13,11 @@ from typing import Any
 
 from retinue.calls import pipeline
 from retinue.calls.attempt_results import AttemptResult
-from retinue.calls.context import CallContext, Claim
+from retinue.calls.context import CallContext, ClaimRequest
 from retinue.calls.pipeline import Done, Send, Wait
 from retinue.calls.transports import Attempt
 from retinue.core import hot_path
-from retinue.core.outages import is_outage
+from retinue.core.outages import OUTAGE_PAUSE_SECONDS, is_outage
 from retinue.engine import queueing, tracing
 from retinue.engine.driver import make_context
 from retinue.runs import store
@@ -26,14 +26,13 @@ from retinue.runs.store import RunCache
 
 logger = logging.getLogger(__name__)
 
-OUTAGE_PAUSE_SECONDS = 0.5
 GIVE_UP_AFTER_SECONDS = 600
 
 
 @dataclass
 class UnleasedCall:
     call: ToolCall  # As of the latest transaction. This is never a companion.
-    claim: Claim | None = None
+    claim: ClaimRequest | None = None
     cache: RunCache = field(default_factory=lambda: RunCache(has_fingerprints=False))
     turn: AbstractContextManager[Any] = field(default_factory=nullcontext)  # Held around each transaction of `send`.
     attempts: list[Attempt] = field(default_factory=list)  # Committed as `executing`, and still to be sent.

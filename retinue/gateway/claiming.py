@@ -29,7 +29,10 @@ async def claim_next(
     async def look(is_last: bool) -> list[ToolCall] | None:
         claimed, offered = await waiting.in_turn(key.tenant_id, find)
         for call in offered:
-            if len(claimed) < limit and (taken := await _claim(call, runner, claim_key)):
+            # A claimed call's time is running, so it must not wait for another call's preview.
+            if len(claimed) >= limit or (claimed and call.version.preview and not call.companion_of_id):
+                break
+            if taken := await _claim(call, runner, claim_key):
                 claimed.append(taken)
         return claimed if claimed or is_last else None
 
@@ -41,6 +44,8 @@ async def claim_own_call(caller: OutsideAgent, call_id: str, *, seconds: float, 
 
     async def look(is_last: bool) -> ToolCall | None:
         call = await waiting.in_turn(caller.tenant_id, requests.read_own_call, caller, call_id)
+        if call.tool_version and (call.tool_version.client or {}).get("runners_only"):
+            raise Conflict("not_claimable", "This tool has `runners_only`, so only a tool runner can claim its calls.")
         if call.is_offered:
             if claimed := await _claim(call, caller.actor, claim_key):
                 return claimed

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from django.db.models import Max, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from retinue.calls.context import Backend, CallContext, Check
@@ -19,11 +19,18 @@ from retinue.gateway import history
 from retinue.gateway.sessions import get_idle_time
 from retinue.platform.models import ApiKey
 from retinue.runs import store
-from retinue.runs.models import ENDED, IN_PROGRESS, CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.models import ENDED, IN_PROGRESS, CallStatus, Purpose, Run, RunStatus, ToolCall
 from retinue.tools.dispatch import MAX_RESULT_CHARACTERS
 from retinue.tools.models import Tool
 
 MAX_RESULT_TOKENS = 50_000
+
+# A call also becomes unknown if it is withdrawn, cancelled or rejected after an attempt that got no answer.
+_UNRECONCILED = Q(
+    ~Exists(ToolCall.objects.filter(companion_of=OuterRef("pk"), purpose=Purpose.RECONCILE)),
+    status=CallStatus.OUTCOME_UNKNOWN,
+    tool_version__reconcile__isnull=False,
+)
 
 
 @dataclass
@@ -74,13 +81,16 @@ class SessionDriver(Driver):
     def _start_next_call(self, run: Run) -> tuple[SendCall | None, list[Wait]]:
         """Advance the pending calls, oldest first, until one is to be sent. Also return what the others wait for."""
         find_pause = cache(lambda tool_id: self.backend.find_pause(run, hot_path.read(Tool, tool_id)))
-        pending = _query_in_progress(run).filter(status=CallStatus.PENDING, deadline_at=None)
+        pending = ToolCall.objects.filter(Q(status=CallStatus.PENDING, deadline_at=None) | _UNRECONCILED, run=run)
         waits, seen = [], set()
-        for step, tool_id, gate in pending.values_list("step", "tool_id", "gate"):
+        for step, tool_id, gate, status in pending.order_by("step", "position").values_list(
+            "step", "tool_id", "gate", "status"
+        ):
             if step in seen:
                 continue
             seen.add(step)
-            if gate and (paused := find_pause(tool_id)):  # Advancing the call would only fetch its preview again.
+            # Advancing a paused call would only fetch its preview again.
+            if gate and status == CallStatus.PENDING and (paused := find_pause(tool_id)):
                 waits.append(Wait(WaitReason.PAUSE, paused=paused))
                 continue
             unleased = UnleasedCall(store.read_step(run, step)[0])

@@ -8,11 +8,12 @@ from datetime import timedelta
 
 from retinue.calls import ledger
 from retinue.calls.context import Check
-from retinue.core import hot_path
+from retinue.core import hot_path, jsontext
 from retinue.core.ids import strip_prefix
 from retinue.core.scope import database_now
 from retinue.gate.effects import Effects
 from retinue.gate.rules import Gate, Rule
+from retinue.platform.keys import AGENT_KEY_CREATORS
 from retinue.runs import history
 from retinue.runs.history import IdenticalCall, Relation
 from retinue.runs.models import IN_PROGRESS, UNSETTLED, CallStatus, Run, ToolCall
@@ -49,6 +50,8 @@ def find_call_to_join(run: Run, fingerprint: str, effects: Effects, *, has_own_k
         call = one.call
         is_open = one.key_id == run.agent_key_id and not (call.is_collected or call.handled_at or one.is_undone)
         if is_open and (call.approval_id or _joins_without_approval(call, effects, has_own_key)):
+            if effects.writes and one.session != run.session:
+                ledger.save(call, joined_sessions=sorted({*call.joined_sessions, _hash_session(run)}))
             return call
     return None
 
@@ -57,17 +60,8 @@ def list_identical_calls(run: Run, call: ToolCall, effects: Effects) -> list[Ide
     """Return a call's history for the gate: the agent's rejected and open calls, and its session's recent calls."""
     found = []
     for one in _read(run, call.fingerprint)[1]:
-        other, settled_at = one.call, one.call.settled_at or database_now()
-        if other.status == CallStatus.REJECTED:
-            counts = settled_at < call.created_at  # Otherwise rejecting a duplicate would deny its original.
-        else:
-            is_same_session = (one.key_id, one.session) == (run.agent_key_id, run.session)
-            counts = other.status in IN_PROGRESS or (
-                is_same_session and database_now() - settled_at < REPEATS_REVIEWED_FOR
-            )
-        # `repeats.list_rules` finds unknown outcomes throughout the tenant by itself.
-        if counts and other.id != call.id and other.status != CallStatus.OUTCOME_UNKNOWN:
-            found.append(IdenticalCall(other, Relation.SAME_TREE, one.is_undone))
+        if one.call.id != call.id and _is_in_history(one, run, call):
+            found.append(IdenticalCall(one.call, Relation.SAME_TREE, one.is_undone))
     of_children = history.find_identical_calls(run, call, effects) if run.has_children else []
     return found + [one for one in of_children if one.relation != Relation.OWN]
 
@@ -79,9 +73,29 @@ def mark_collected(call: ToolCall) -> None:
     is_repeatable = not call.writes or (call.tool_version is not None and call.tool_version.effects.repeatable)
     # A call that no rule can depend on is forgotten, so that frequent calls do not slow down the search.
     matters = (
-        call.status == CallStatus.REJECTED or call.resolved_by_id or (call.may_have_happened and not is_repeatable)
+        call.status == CallStatus.REJECTED
+        or call.resolved_by_id
+        or call.conflict
+        or (call.may_have_happened and not is_repeatable)
     )
     ledger.save(call, is_collected=True, **({} if matters else {"is_remembered": False}))
+
+
+def _is_in_history(one: Remembered, run: Run, call: ToolCall) -> bool:
+    other, settled_at = one.call, one.call.settled_at or database_now()
+    if other.status == CallStatus.REJECTED:
+        return settled_at < call.created_at  # Otherwise rejecting a duplicate would deny its original.
+    if other.status == CallStatus.OUTCOME_UNKNOWN:
+        return False  # `repeats.list_rules` finds these throughout the tenant by itself.
+    if other.status in IN_PROGRESS or other.conflict:
+        return True
+    is_same_session = one.session == run.session or _hash_session(run) in other.joined_sessions
+    return one.key_id == run.agent_key_id and is_same_session and database_now() - settled_at < REPEATS_REVIEWED_FOR
+
+
+def _hash_session(run: Run) -> str:
+    """Return a digest of the session's name, which erasing that session could not remove from another run's call."""
+    return jsontext.compute_digest([run.agent_key_id, run.session])[:16]
 
 
 def _joins_without_approval(call: ToolCall, effects: Effects, has_own_key: bool) -> bool:
@@ -93,5 +107,6 @@ def _joins_without_approval(call: ToolCall, effects: Effects, has_own_key: bool)
 
 def _read(run: Run, fingerprint: str) -> tuple[bool, list[Remembered]]:
     since = (database_now() - REMEMBERED_FOR).isoformat()
-    is_revoked, rows = hot_path.call_once("read_remembered", strip_prefix(str(run.agent_key_id)), fingerprint, since)
+    creator_roles, rows = hot_path.call_once("read_remembered", strip_prefix(str(run.agent_key_id)), fingerprint, since)
+    is_revoked = AGENT_KEY_CREATORS.isdisjoint(creator_roles or ())
     return is_revoked, [Remembered(hot_path.make_row(ToolCall, values), *rest) for values, *rest in rows]

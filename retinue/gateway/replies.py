@@ -34,6 +34,7 @@ class Reply:
     text: str | None = None  # The whole result.
     files: Sequence[File] = ()
     is_joined: bool = False
+    is_replay: bool = False
     notices: Sequence[str] = ()
 
     @property

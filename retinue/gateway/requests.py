@@ -25,6 +25,7 @@ from retinue.runs.models import UNSETTLED, ToolCall
 logger = logging.getLogger(__name__)
 
 SENDS_AT_ONCE = 100  # For each tenant in each process. Workers send any further calls.
+QUICK_SECONDS = 1  # A request for a slower call waits as any other does, and so notices if its key is revoked.
 WORKER_SECONDS = 30  # How long a REST request waits for an allowed call that a worker sends.
 
 IsConnected = Callable[[], bool]
@@ -38,19 +39,26 @@ async def make_call(caller: OutsideAgent, request: Request, seconds: float, is_c
     give_up_at, exchange = time.monotonic() + seconds, _Exchange(caller, request, is_connected)
     # The call has a task of its own, because a dropped connection is no cancellation.
     submitted = await asyncio.shield(exchange.start())
-    if (unleased := submitted.unleased) and exchange.task:
-        await asyncio.wait([exchange.task], timeout=None if request.is_rest else give_up_at - time.monotonic())
+    if exchange.task:
+        await asyncio.wait([exchange.task], timeout=QUICK_SECONDS)
         if exchange.stop_listening():
             await asyncio.wait([exchange.task])
-    if unleased and exchange.is_collected:
-        call = unleased.call
+    if submitted.unleased and exchange.is_collected:
+        call = submitted.unleased.call
         reply = await waiting.in_thread(replies.make_reply, call) if call.result_files else replies.make_reply(call)
     else:
-        seconds = max(give_up_at - time.monotonic(), WORKER_SECONDS * (request.is_rest and submitted.is_left_to_worker))
-        # Nobody will decide within seconds, so unless REST asks for a wait, say at once that a new call needs a person.
-        is_worth_waiting = not (unleased and unleased.call.approval_id) or request.is_rest
-        reply = await await_call(caller, submitted.call_id, seconds * is_worth_waiting, is_connected)
-    return replace(reply, is_joined=submitted.is_joined, notices=submitted.notices)
+        while request.is_rest and exchange.task and not exchange.task.done():
+            if (reply := await await_call(caller, submitted.call_id, QUICK_SECONDS, is_connected)).is_settled:
+                return replace(reply, notices=submitted.notices)
+        reply = await await_call(caller, submitted.call_id, _get_wait(request, submitted, give_up_at), is_connected)
+    return replace(reply, is_joined=submitted.is_joined, is_replay=submitted.is_replay, notices=submitted.notices)
+
+
+def _get_wait(request: Request, submitted: Submitted, give_up_at: float) -> float:
+    if request.is_rest:
+        return max(give_up_at - time.monotonic(), WORKER_SECONDS if submitted.is_left_to_worker else 0)
+    # Nobody will decide within seconds, so MCP says at once that a new call needs a person.
+    return 0 if submitted.unleased and submitted.unleased.call.approval_id else give_up_at - time.monotonic()
 
 
 async def await_call(caller: OutsideAgent, call_id: str, seconds: float, is_connected: IsConnected) -> Reply:

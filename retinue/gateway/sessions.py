@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from rest_framework.exceptions import AuthenticationFailed
 
 from retinue.agents.models import Agent
 from retinue.core import hot_path, locks
 from retinue.core.actors import Actor
+from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.core.telemetry import traces
 from retinue.engine import lifecycle, sessions
 from retinue.platform.authentication import UNKNOWN_KEY, find_actor_by_key
+from retinue.platform.keys import AGENT_KEY_CREATORS
 from retinue.platform.models import ApiKey
 from retinue.runs import memory_subjects
 from retinue.runs.models import ENDED, OPEN_SESSION, Run, RunKind, RunStatus
@@ -76,10 +78,16 @@ def get_idle_time(key: ApiKey) -> timedelta:
 
 
 def cancel_revoked_sessions() -> None:
-    """Cancel the sessions of revoked keys. A key that only expires leaves its waiting calls to be decided."""
+    """Cancel the sessions of keys that are revoked, or have lost their agent or their creator's role.
+
+    A key that only expires leaves its waiting calls to be decided.
+    """
     with system_scope():
-        revoked = ApiKey.objects.filter(pk=OuterRef("agent_key_id"), archived_at__isnull=False)
-        found = list(Run.objects.filter(OPEN_SESSION, Exists(revoked)).values_list("tenant_id", "id")[:100])
+        unrevoked = ApiKey.objects.filter(
+            LIVE, pk=OuterRef("agent_key_id"), member__roles__overlap=[*AGENT_KEY_CREATORS]
+        )
+        revoked = Run.objects.filter(OPEN_SESSION, ~Exists(unrevoked) | Q(agent__archived_at__isnull=False))
+        found = list(revoked.values_list("tenant_id", "id")[:100])
     for tenant_id, run_id in found:
         with tenant_scope(tenant_id), lock_run(run_id) as run:
             if run.status not in ENDED:

@@ -48,6 +48,7 @@ class Submitted:
     call_id: str
     unleased: UnleasedCall | None = None  # Set for a new call.
     is_joined: bool = False
+    is_replay: bool = False
     is_left_to_worker: bool = False
     notices: list[str] = field(default_factory=list)
 
@@ -66,7 +67,7 @@ def submit(caller: OutsideAgent, request: Request, *, may_send: bool) -> Submitt
         cache = RunCache(has_fingerprints=False)
         with turn, store.begin_session_call(caller.tenant_id, cache, *wanted) as (run, version):
             if earlier_id := _find_replay(request.idempotency):
-                return Submitted(earlier_id)
+                return Submitted(earlier_id, is_replay=True)
             if run and run.status not in ENDED and run.steps < sessions.MAX_CALLS:
                 submitted = _join_or_add(run, caller.actor, request, version, cache, may_send)
                 if submitted.unleased:

@@ -53,7 +53,7 @@ _CONFIGURATION = (
 
 LISTED: dict[str, Listing] = {
     **dict.fromkeys(name_operations(_CONFIGURATION, "list get"), _read()),
-    **dict.fromkeys(["api_keys.list", "api_keys.get"], _read("context")),
+    **dict.fromkeys(["api_keys.list", "api_keys.get"], _read("context", "user", "input")),
     **dict.fromkeys(["agents.versions", "tools.versions", "tenant.get", "usage.list"], _read()),
     **dict.fromkeys(["audit_keys.list", "audit_seal.get", "runs.transcript", "runs.messages", "runs.phases"], _read()),
     **dict.fromkeys(["runs.list", "runs.get"], _read(*_HIDDEN_IN_RUN)),

@@ -128,3 +128,15 @@ def test_a_url_opens_only_its_own_call(acme, bank):
         assert Caller(acme.url).refused("POST", forged, result=1)["status"] == 404
     assert Caller(acme.url).refused("POST", bank.path())["attr"] == "result"
     assert agent.run_of(first).call_statuses() == ["executing"] * 2
+
+
+def test_a_failed_write_that_turns_out_to_have_happened_is_not_made_again(acme, bank):
+    agent = OutsideAgent(acme)
+    call = agent.calls("act")
+    bank.answers(error="No.", nothing_happened=True)
+    assert agent.reads(call)["status"] == "failed"
+    bank.answers(result=[40])
+
+    told, again = agent.calls("act"), agent.calls("act", session="other")
+
+    assert ("did take effect" in told["message"], again["status"], len(bank.received)) == (True, "denied", 1)

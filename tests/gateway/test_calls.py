@@ -13,7 +13,7 @@ from retinue.engine import unleased_calls
 from retinue.gateway import requests, sessions
 from retinue.platform.models import ApiKey
 from retinue.runs.models import ToolCall
-from tests.support.cast import ALLOWED_WRITE, READ, REPEATABLE_WRITE, REVIEWED_WRITE, Company
+from tests.support.cast import ALLOWED_WRITE, IDEMPOTENT_WRITE, READ, REPEATABLE_WRITE, REVIEWED_WRITE, Company
 from tests.support.fakes import hang_up, scores
 from tests.support.outside_agents import OutsideAgent, meanwhile, pass_deadlines
 from tests.support.waiting import eventually
@@ -300,3 +300,48 @@ def test_an_expired_key_leaves_its_call_to_be_sent_and_is_erased_with_its_sessio
 def test_a_session_has_no_conversation_to_steer(acme, agent_with, route, body):
     call = agent_with(READ).calls("act")
     assert "session" in acme.integrator.refused("POST", f"/runs/{call['run']}/{route}", **body)["detail"]
+
+
+@pytest.mark.parametrize("ending", ["withdraw", "cancel"])
+def test_a_call_that_is_dropped_after_an_unanswered_attempt_is_reconciled(acme, service, worker, ending):
+    service.reply = lambda request: hang_up(request) if request.target == "/act" else json_response({"paid": True})
+    acme.tool(f"{service.url}/look", "look")
+    acme.agent(
+        acme.tool(f"{service.url}/act", kind=IDEMPOTENT_WRITE, reconcile={"tool": "look", "happened": "result.paid"})
+    )
+    agent = OutsideAgent(acme)
+    call = agent.calls("act")
+    worker.drain()
+    if ending == "withdraw":
+        agent.post(f"/gateway/calls/{call['id']}/cancel")
+    else:
+        acme.integrator.post(f"/runs/{call['run']}/cancel")
+    worker.sweep()
+    worker.drain()
+    assert agent.reads(call)["status"] == "succeeded"
+
+
+def test_closing_an_inbox_item_ends_only_that_call(acme, payer):
+    closed, kept = payer.calls("act", {"n": 1}), payer.calls("act", {"n": 2})
+    acme.reviewer.post(f"/inbox/{closed['approval']}/close", note="I paid by hand.")
+    assert [approval["tool_call"] for approval in acme.reviewer.inbox()] == [kept["id"]]
+    assert "taken over" in payer.reads(closed)["message"]
+    assert payer.calls("act", {"n": 1})["status"] == "denied"
+
+
+def test_a_session_that_joined_a_write_cannot_repeat_it_unasked(acme, agent_with, service, worker):
+    agent = agent_with(ALLOWED_WRITE)
+    acme.admin.post("/tools/act/pause")
+    agent.calls("act", session="a")
+    acme.admin.post("/tools/act/resume")
+    worker.drain()
+    statuses = [agent.calls("act", session=name)["status"] for name in "bb"]
+    assert (statuses, len(service.received)) == (["succeeded", "waiting_for_approval"], 1)
+
+
+def test_the_platform_built_in_shows_no_other_keys_customer(acme, worker):
+    acme.agent(builtins=["platform"])
+    OutsideAgent(acme, user="SECRET", input="SECRET", context={"who": "SECRET"})
+    with meanwhile(OutsideAgent(acme).calls, "retinue_api_keys_list") as request:
+        eventually(lambda: worker.drain() or request.done())
+    assert ("laptop" in request.result()["message"], "SECRET" in request.result()["message"]) == (True, False)

@@ -1,9 +1,11 @@
 """A `client` tool is run by the process that claims its calls."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
+from retinue.calls import previews
 from retinue.calls.live_backend import get_offer_topic
 from retinue.core import pubsub
 from retinue.demo.fake_model import calls
@@ -229,3 +231,68 @@ def test_a_client_tool_has_no_other_destination_and_survives_a_manifest(acme, se
     assert "client: {}" in manifest
     assert acme.admin.send("POST", "/manifest", content=manifest).is_success
     assert acme.admin.get("/tools/act") == acme.admin.get("/tools/act") | {"client": {}, "version": 1}
+
+
+def test_a_result_that_an_agent_reports_itself_is_never_cached_and_a_tool_can_be_kept_for_runners(acme, agent_with):
+    agent = agent_with(READ, cache_seconds=60)
+    path = f"/gateway/calls/{agent.calls('act')['id']}"
+    agent.post(f"{path}/claim"), agent.post(f"{path}/result", result="Made up.")
+    assert OutsideAgent(acme).calls("act")["status"] == "pending"
+
+    acme.admin.patch("/tools/act", client={"runners_only": True})
+    assert "runners_only" in agent.refused("POST", f"/gateway/calls/{agent.calls('act')['id']}/claim")["detail"]
+
+
+def test_a_reconcile_check_can_be_a_client_tool(acme, plays, runner, worker):
+    client_tool(acme, "look", kind=READ)
+    acme.agent(client_tool(acme, kind=ALLOWED_WRITE, reconcile={"tool": "look", "happened": "result.paid"}))
+    run = plays(calls("act"))
+    runner.claims()
+    pass_deadlines(acme)
+    worker.drain()
+    runner.reports(runner.claims("look")[0], result={"paid": True})
+    worker.drain()
+    assert (run["status"], run.call_statuses()) == ("completed", ["succeeded"])
+
+
+def test_a_claimed_call_does_not_wait_for_another_calls_preview(acme, service, agent_with, runner):
+    acme.tool(service.url, "look")
+    agent = agent_with(ALLOWED_WRITE, preview={"tool": "look"})
+    agent.calls("act", {"n": 1}), agent.calls("act", {"n": 2})
+    assert [len(runner.claims(limit=2)) for _ in range(3)] == [1, 1, 0]
+
+
+def test_a_client_preview_is_taken_again_after_an_approval(acme, agent_with, runner, worker):
+    client_tool(acme, "look", kind=READ)
+    agent = agent_with(REVIEWED_WRITE, preview={"tool": "look", "watch": "preview.paid"})
+    call = agent.calls("act")
+    runner.reports(runner.claims("look")[0], result={"paid": 0})
+    worker.drain()
+    acme.reviewer.approves(acme.reviewer.inbox()[0])
+    worker.drain()
+    runner.reports(runner.claims("look", "act")[0], result={"paid": 40})
+    worker.drain()
+    assert agent.reads(call)["status"] == "superseded"
+
+
+def test_a_call_whose_previews_keep_going_stale_fails(acme, agent_with, runner, worker, monkeypatch):
+    monkeypatch.setattr(previews, "POSTED_PREVIEW_LASTS", timedelta(0))
+    client_tool(acme, "look", kind=READ)
+    agent = agent_with(ALLOWED_WRITE, preview={"tool": "look"})
+    call = agent.calls("act")
+    for _ in range(previews.MAX_POSTED_PREVIEWS):
+        runner.reports(runner.claims("look")[0], result={})
+        worker.drain()
+    assert "out of date" in agent.reads(call)["message"]
+
+
+def test_an_approved_write_waits_for_a_later_write_that_has_gone_ahead(acme, plays, runner, worker):
+    acme.agent(client_tool(acme, "pay", kind=REVIEWED_WRITE), client_tool(acme, kind=ALLOWED_WRITE))
+    plays((calls("pay"), calls("act")))
+    [later] = runner.claims()
+    acme.reviewer.approves(acme.reviewer.inbox()[0])
+    worker.drain()
+    assert runner.claims("pay") == []
+    runner.reports(later, result=None)
+    worker.drain()
+    assert len(runner.claims("pay")) == 1

@@ -85,14 +85,7 @@ def test_a_key_stops_at_once_even_while_it_waits(acme, payer, ending, monkeypatc
         }[ending]()
         assert wait.result(30).status_code == 401
     assert payer.request("act").status_code == 401
-
-
-def test_revoking_a_key_cancels_its_waiting_calls(acme, payer, service):
-    call = payer.calls("act")
-    acme.admin.delete(f"/api-keys/{payer.id}")
-
     cancel_revoked_sessions()
-
     assert payer.run_of(call).state() == ("cancelled", "key_revoked")
     assert (payer.run_of(call).call_statuses(), acme.reviewer.inbox()) == (["cancelled"], [])
 
@@ -103,3 +96,13 @@ def test_a_call_approved_before_the_sweeper_looks_is_not_sent(acme, payer, servi
     acme.reviewer.approves(acme.reviewer.inbox()[0])
     worker.drain()
     assert (payer.run_of(call).call_statuses(), service.received) == (["denied"], [])
+
+
+def test_a_revoked_key_does_not_get_the_result_of_its_slow_call(acme, agent_with, service):
+    agent, release = agent_with(), service.hold()
+    with meanwhile(agent.request, "act") as request:
+        eventually(lambda: service.received)
+        acme.admin.delete(f"/api-keys/{agent.id}")
+        assert request.result(30).status_code == 401
+    release.set()
+    eventually(lambda: acme.auditor.list("/tool-calls", status="succeeded"))

@@ -153,6 +153,7 @@ def test_a_write_with_no_clear_answer_is_unknown_and_never_sent_again(acme, serv
         (lambda message: stream(then_wait=0), "outcome_unknown"),
         (lambda message: stream(then_wait=30), "outcome_unknown"),
         (lambda message: error(message, -32602, status=400), "failed"),
+        (lambda message: error(message, -32600, status=400), "failed"),
         (lambda message: error(message, -32602), "outcome_unknown"),
         (lambda message: error(message, -32603), "outcome_unknown"),
         (lambda message: result(message, isError=True, content=[BAD_OUTPUT]), "outcome_unknown"),

@@ -133,6 +133,8 @@ class InboxView(ApiView[Approval]):
         The item's run ends as `cancelled` with the reason `handled`, and nothing is approved. The admin role alone
         can close only a request for `missing_access`, which declines the request. Only a reviewer can close an
         unknown outcome. That call stays unknown, and counts towards caps until it is resolved.
+
+        In an outside agent's session, the other calls go on. A call whose approval is closed counts as `rejected`.
         """
         item = inbox.get_item(self.actor, id)
         return self.reply(inbox.close_item(item, actor=self.actor, **self.body(CloseItemSerializer)))

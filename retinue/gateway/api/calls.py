@@ -9,6 +9,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from retinue.core import jsontext
 from retinue.core.actors import AGENT_KEY
 from retinue.core.api.async_responses import AsyncResponse
 from retinue.core.api.filters import refuse_unknown_parameters
@@ -107,10 +108,13 @@ class GatewayCallView(ApiView[ToolCall]):
     def _reply_later(self, get_reply: Callable[[requests.IsConnected], Awaitable[Reply]]) -> AsyncResponse:
         async def answer(response: AsyncResponse) -> Response:
             reply = await get_reply(response.is_connected)
-            return Response(_serializer.to_representation(reply), 202 if reply.call.status in IN_PROGRESS else 200)
+            status = 202 if reply.call.status in IN_PROGRESS else 200
+            headers = {"Idempotent-Replayed": "true"} if reply.is_replay else {}
+            return Response(_serializer.to_representation(reply), status, headers=headers)
 
         return AsyncResponse(self, answer)
 
 
 def get_claim_key(view: ApiView[Any]) -> str | None:
-    return view.idempotency_claim.slot if view.idempotency_claim else None
+    claim = view.idempotency_claim
+    return jsontext.compute_digest([claim.slot, claim.request_digest]) if claim else None

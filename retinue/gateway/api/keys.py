@@ -41,7 +41,7 @@ class AgentKeySerializer(StrictSerializer):
     context: Any = JSONObject(
         required=False,
         help_text='Facts for the rules and bound arguments of every call, such as `{"customer": "C-1"}`. The key\'s '
-        "holder can neither read nor change them.",
+        "holder cannot change them, and sees only the bound arguments of calls that it claims.",
     )
 
 

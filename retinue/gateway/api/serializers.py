@@ -130,7 +130,8 @@ class ClaimSerializer(StrictSerializer):
         min_value=1,
         max_value=MAX_CLAIMED,
         default=1,
-        help_text="The most calls to claim. Each call's time starts now, so claim no more than you can start.",
+        help_text="The most calls to claim. Each call's time starts now, so claim no more than you can start. "
+        "A call that has a preview is given only as the first of a response.",
     )
 
 

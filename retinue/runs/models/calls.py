@@ -75,6 +75,7 @@ class ToolCall(Timestamped):
     # For an outside agent's call.
     rationale = models.TextField(null=True)
     is_collected = models.BooleanField(default=False)  # The caller has been given the final result.
+    joined_sessions = ArrayField(models.TextField(), default=list)  # Digests of the other sessions that joined it.
     is_remembered = models.BooleanField(default=False)  # A later identical call must take this call into account.
 
     status = models.TextField(choices=CallStatus, default=CallStatus.PENDING)

@@ -185,9 +185,14 @@ def _check_placements(http: dict[str, Any]) -> None:
 
 class ClientSerializer(Section):
     """A tool that your own process runs. The process claims calls with `POST /v1/tool-calls/claim`, so it needs no
-    inbound port. An outside agent can also claim its own calls.
+    inbound port. An outside agent can also claim its own calls, unless you set `runners_only`.
     """
 
+    runners_only = serializers.BooleanField(
+        required=False,
+        help_text="True keeps outside agents from claiming their own calls. A claimant reads the call's bound "
+        "arguments, and reports its result.",
+    )
     claim_within_seconds = Seconds(
         required=False,
         help_text="How long a cleared call waits for a claimant before it fails unsent. The default is one hour.",

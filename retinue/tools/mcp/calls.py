@@ -27,17 +27,25 @@ _ASKS_FOR_INPUT = Result(Delivery.REFUSED, "The tool asks a user for more input,
 def call(dispatch: Dispatch) -> Result:
     if problem := find_invalid_x_mcp_header(dispatch.version.input_schema):
         return Result(Delivery.NOT_SENT, f"Not sent: the tool's `x-mcp-header` is not valid: {problem}.")
-    result, may_retry = _attempt(dispatch)
+    is_single = single_requests.is_possible(dispatch)
+    result, may_retry = _attempt(dispatch, is_single=is_single)
+    if is_single and result.http_status == 400:  # A server that has gone back to an older revision answers so.
+        return _attempt(dispatch, refusal=result)[0]
     return _attempt(dispatch)[0] if may_retry else result
 
 
-def _attempt(dispatch: Dispatch) -> tuple[Result, bool]:
-    """Send the call once. Return the result, and whether a stale token or session makes a retry worthwhile."""
+def _attempt(dispatch: Dispatch, *, is_single: bool = False, refusal: Result | None = None) -> tuple[Result, bool]:
+    """Send the call once. Return the result, and whether a stale token or session makes a retry worthwhile.
+
+    After the `refusal` of a single request, the call is sent only if the server turns out to need a session.
+    """
     version = dispatch.version
     mirrored = mcp_param_headers(x_mcp_header_map(version.input_schema), dispatch.arguments)
     transport = SessionTransport(dispatch.login, mirrored | dispatch.headers)
 
     async def ask(session: ClientSession) -> object:
+        if refusal and session.protocol_version == single_requests.REVISION:
+            return refusal
         # This uses the session directly, because the client's own method can send a call again.
         answer = await session.call_tool(version.mcp["tool"], dispatch.arguments, allow_input_required=True)
         if session.protocol_version == single_requests.REVISION:
@@ -46,16 +54,16 @@ def _attempt(dispatch: Dispatch) -> tuple[Result, bool]:
 
     url, seconds, networks = version.mcp["url"], version.timeout_seconds, dispatch.networks
     try:
-        if is_single := single_requests.is_possible(dispatch):
+        if is_single:
             answer: object = single_requests.call_tool(dispatch, transport)
         else:
             answer = run_session(url, transport, ask, networks=networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES)
     except SessionFailed as failure:
         is_session_gone = transport.status == 404 and transport.had_session
-        # A server that has gone back to an older revision refuses a request that has no session.
-        is_older = is_single and transport.status == 400 and getattr(failure.cause, "code", 0) != types.INVALID_PARAMS
-        is_stale = is_session_gone or is_older or (transport.status == 401 and transport.login.drop_token())
+        is_stale = is_session_gone or (transport.status == 401 and transport.login.drop_token())
         return _classify_failure(failure, transport, dispatch), is_stale
+    if isinstance(answer, Result):
+        return answer, False
     result = _as_result(answer, dispatch) if isinstance(answer, types.CallToolResult) else _ASKS_FOR_INPUT
     return replace(result, http_status=transport.status), False
 
