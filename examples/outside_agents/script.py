@@ -6,8 +6,8 @@ from typing import Any
 
 MCP_URL = os.environ.get("RETINUE_URL", "http://127.0.0.1:8000") + "/mcp"
 AGENT_KEY = os.environ["AGENT_KEY"]
-REQUEST = "Please refund 4000 cents on order A-17."
-REFUND = "issue_refund", {"order": "A-17", "cents": 4000, "retinue_rationale": "The teapot arrived broken."}
+REQUEST = "Please refund 100 cents on order B-42."
+REFUND = "issue_refund", {"order": "B-42", "cents": 100, "retinue_rationale": "The apron came late."}
 
 
 def choose_call(results: list[str]) -> tuple[str, dict[str, Any]] | None:

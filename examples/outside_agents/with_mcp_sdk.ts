@@ -6,7 +6,7 @@ const url = new URL("/mcp", process.env.RETINUE_URL ?? "http://127.0.0.1:8000");
 const headers = { Authorization: `Bearer ${process.env.AGENT_KEY}` };
 const refund = {
   name: "issue_refund",
-  arguments: { order: "A-17", cents: 4000, retinue_rationale: "The teapot arrived broken." },
+  arguments: { order: "B-42", cents: 100, retinue_rationale: "The apron came late." },
 };
 
 const retinue = new Client({ name: "support", version: "1" });

@@ -61,7 +61,9 @@ class Reply:
         if call.conflict:
             did = "did" if call.conflict["happened"] else "did not"
             notes.append(f"A correction: a late response shows that the call {did} take effect.")
-        if call.status == CallStatus.SUCCEEDED and not (self.text or self.files):
+        if not call.fingerprint:
+            notes.append(f"The call's status is {call.status}. Its arguments and its result have been erased.")
+        elif call.status == CallStatus.SUCCEEDED and not (self.text or self.files or call.note):
             notes.append("The call succeeded and returned nothing.")
         return list(filter(None, notes))
 
@@ -77,7 +79,11 @@ class Reply:
             )
         if call.is_offered:
             return f"Call {call.id} is cleared and is waiting for the process that runs its tool. It {state}."
-        return f"Call {call.id} is waiting for a check, a retry or the end of a pause. It {state}."
+        if call.awaits_run_id or companions.list_in_progress([call]):
+            return f"Call {call.id} is being checked, and {state}."
+        if call.retry_at:
+            return f"Call {call.id} could not be completed, and Retinue will try it again. It {state}."
+        return f"Call {call.id} is queued, or is held until an admin ends a pause. It {state}."
 
 
 def is_settled(call: ToolCall) -> bool:

@@ -18,7 +18,7 @@ from retinue.core.ids import strip_prefix
 from retinue.engine import queueing
 from retinue.engine.driver import make_context
 from retinue.engine.unleased_calls import UnleasedCall
-from retinue.gateway import history, sessions
+from retinue.gateway import history, sessions, tools
 from retinue.gateway.sessions import OutsideAgent
 from retinue.runs import store
 from retinue.runs.models import ENDED, CallStatus, Run, ToolCall
@@ -27,6 +27,7 @@ from retinue.tools.model_schemas import restore_keys
 from retinue.tools.models import ToolVersion
 
 MAX_RATIONALE_CHARACTERS = 4000
+MAX_NAMES_CHARACTERS = 2000
 
 # A session's calls wait for each other here, and not in PostgreSQL, where each would hold a connection.
 _turns: WeakValueDictionary[tuple[str, str], Any] = WeakValueDictionary()
@@ -113,6 +114,9 @@ def _join_or_add(
             raise Invalid(HEADER, problem, code="required")
         if earlier := history.find_call_to_join(run, fingerprint, effects, has_own_key=bool(request.idempotency)):
             return Submitted(earlier.id, is_joined=True, notices=notices)
+    if not version:
+        names = [tool["name"] for tool in tools.list_tools(run.agent_id)]
+        notices = [*notices, f"Your tools are: {', '.join(names)[:MAX_NAMES_CHARACTERS] or 'none'}."]
     run.steps += 1
     call = pipeline.submit(context, call_request, actor)
     ledger.save(call, is_remembered=True, original_fingerprint=None if call.fingerprint == fingerprint else fingerprint)

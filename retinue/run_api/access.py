@@ -40,7 +40,7 @@ def annotate_repeats(path: str = "") -> ArraySubquery:
     no_trial = Value("evrun_" + "0" * 32, IdField("evrun"))
     identical = ToolCall.objects.alias(trial=Coalesce("run__eval_run_id", no_trial)).filter(
         came_first,
-        fingerprint=outer("fingerprint"),
+        Q(fingerprint=outer("fingerprint")) | Q(original_fingerprint=outer("fingerprint")),  # Before or after an edit.
         created_at__gte=outer("created_at") - REPEATS_LISTED_FOR,
         companion_of=None,
         tool__isnull=False,

@@ -109,7 +109,7 @@ def test_a_pause_holds_a_call_without_fetching_its_preview_again_and_again(acme,
     worker.drain()
 
     assert (call["status"], agent.run_of(call)["status"], len(service.received)) == ("pending", "paused", 1)
-    assert "has not run" in call["message"]
+    assert "ends a pause. It has not run." in call["message"]
     assert agent.calls("look")["status"] == "succeeded"
     acme.admin.post("/tools/act/resume")
     worker.drain()
@@ -277,6 +277,7 @@ def test_erasing_a_session_leaves_none_of_its_content_and_repeats_nothing(acme, 
 
     assert "SECRET" not in json.dumps([acme.auditor.get(f"{run.path}/evidence"), agent.reads(call)])
     assert (agent.calls("act", **request)["id"], len(service.received)) == (call["id"], 1)
+    assert "have been erased" in agent.reads(call)["message"]
     assert [(one["kind"], one["id"]) for one in erased["remains"]] == [("configuration", agent.id)]
     acme.admin.delete(f"/api-keys/{agent.id}")
     assert "SECRET" not in json.dumps(acme.admin.get(f"/api-keys/{agent.id}"))

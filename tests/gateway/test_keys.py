@@ -33,6 +33,7 @@ def test_a_key_lists_only_granted_tools_without_their_bound_arguments(acme, serv
     assert [request.json() for request in service.received] == [{"customer": "C-1", "order": "A"}] * 2
     assert agent.calls("orders.show", {"customer": "C-2"})["status"] == "denied"
     assert agent.calls("secret")["status"] == agent.calls("nothing")["status"] == "denied"
+    assert f"Your tools are: {tool['name']}." in agent.calls("nothing")["message"]
     assert len(service.received) == 2
 
 

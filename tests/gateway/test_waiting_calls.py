@@ -86,7 +86,9 @@ def test_a_repeat_joins_a_call_that_a_reviewer_has_edited(acme, payer, service, 
     assert "A person changed this call's arguments" in repeat["message"]
     for cents in (4000, 1000):
         payer.calls("act", REFUND | {"cents": cents})
-        assert "repeat" in [rule["kind"] for rule in acme.reviewer.inbox()[-1]["rules"]]
+        approval = acme.reviewer.inbox()[-1]
+        assert "repeat" in [rule["kind"] for rule in approval["rules"]]
+        assert [earlier["tool_call"] for earlier in approval["repeats"]] == [call["id"]]
 
 
 def test_a_rejection_is_remembered_across_sessions_and_keys(acme, payer):

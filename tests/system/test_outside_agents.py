@@ -34,5 +34,5 @@ def test_a_refund_waits_and_is_paid_once(shared_server, shop, example):
             agent.kill()
 
     [call] = acme.auditor.list("/tool-calls")
-    assert (agent.returncode, len(shop.refunds), approval["rationale"]) == (0, 1, "The teapot arrived broken.")
+    assert (agent.returncode, len(shop.refunds), approval["rationale"]) == (0, 1, "The apron came late.")
     assert (call["status"], call["result"]["refund"] in output) == ("succeeded", True)

@@ -100,7 +100,7 @@ class GatewayCallView(ApiView[ToolCall]):
         call = requests.read_own_call(self.caller, id)
         result = reports.make_result(self.body(serializers.ReportSerializer))
         if call.claimed_by != self.actor.id:
-            raise Conflict("not_claimed", f"You have not claimed this call. POST /v1/gateway/calls/{id}/claim first.")
+            raise Conflict("not_claimed", "You have not claimed this call, and only its claimant can report a result.")
         with self.outside_scope(only_reply_follows=True):
             reports.record(call, result, self.actor)
         return self._reply_later(partial(requests.await_call, self.caller, id, 0))
