@@ -27,6 +27,7 @@ from benchmarks.cluster import Cluster, running_cluster
 from retinue.server.local.processes import Child
 from retinue.server.ports import find_free_port
 
+REVISIONS = ("2026-07-28", "2025-11-25")  # What the clients speak to the gateways.
 CLIENTS = 16
 CALLS_A_ROUND = 300
 SECONDS_A_ROUND = 5
@@ -59,7 +60,7 @@ class Target:
             urlsplit(self.url),
         )
         began = time.perf_counter()
-        connection.request("POST", f"{url.path}?{url.query}", body.encode(), headers)
+        connection.request("POST", url.path, body.encode(), headers)
         answer = connection.getresponse().read()
         seconds = time.perf_counter() - began
         if f"Tagged {order}".encode() not in answer:
@@ -71,30 +72,31 @@ class Target:
 @click.argument("python", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option("--rounds", type=click.IntRange(1, 50), default=5, show_default=True)
 @click.option("--waiting", type=click.IntRange(0, 5000), default=1000, show_default=True)
-@click.option("--revision", default="2026-07-28", show_default=True, help="What the clients speak to the gateways.")
-def main(python: Path | None, rounds: int, waiting: int, revision: str) -> None:
+@click.option("--older-upstream", is_flag=True, help="Make the gateways speak 2025-11-25 to the upstream.")
+def main(python: Path | None, rounds: int, waiting: int, older_upstream: bool) -> None:
     with tempfile.TemporaryDirectory() as folder, running_cluster(workers=1, log=None) as cluster:
-        upstream = _start_upstream(cluster)
+        upstream = _start_upstream(cluster, older_upstream)
         admin, key = _open_tenant(cluster, upstream)
-        targets = {
-            DIRECT: Target(upstream, "none", "tag", "2026-07-28"),
-            RETINUE: Target(f"{admin.url}/mcp?wait=30", key, "tag", revision),
-        }
+        gateways = {RETINUE: (f"{admin.url}/mcp", key, "tag")}
         if python:
-            targets[FORGE] = Target(*context_forge.start(cluster, python.absolute(), upstream, Path(folder)), revision)
+            gateways[FORGE] = context_forge.start(cluster, python.absolute(), upstream, Path(folder))
+        targets = {DIRECT: Target(upstream, "none", "tag", REVISIONS[0])}
+        for revision in REVISIONS:
+            targets |= {f"{name}, {revision}": Target(*gateway, revision) for name, gateway in gateways.items()}
         _compare(cluster, targets, rounds)
         if waiting:
             _hold_waiting_calls(cluster, Client(admin.url, key), waiting)
 
 
-def _start_upstream(cluster: Cluster) -> str:
+def _start_upstream(cluster: Cluster, is_older: bool) -> str:
     def is_listening() -> bool:
         with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
             return True
         return False
 
     port = find_free_port()
-    cluster.supervisor.start(Child("upstream", [sys.executable, "-m", "benchmarks.upstream", str(port)], {}))
+    command = [sys.executable, "-m", "benchmarks.upstream", str(port), *["older"] * is_older]
+    cluster.supervisor.start(Child("upstream", command, {}))
     cluster.wait_for(is_listening, "The upstream")
     return f"http://127.0.0.1:{port}/mcp"
 
@@ -129,13 +131,15 @@ def _compare(cluster: Cluster, targets: dict[str, Target], rounds: int) -> None:
     quantiles = {name: statistics.quantiles(found, n=100) for name, found in times.items()}
     added = {name: [1000 * (own[i] - quantiles[DIRECT][i]) for i in (49, 98)] for name, own in quantiles.items()}
     rate = {name: statistics.median(found) for name, found in rates.items()}
-    click.echo(f"{'':20}{'median':>10}{'99th':>10}{'added median':>15}{'added 99th':>13}{'calls a second':>17}")
+    click.echo(f"{'':26}{'median':>10}{'99th':>10}{'added median':>15}{'added 99th':>13}{'calls a second':>17}")
     for name, own in quantiles.items():
         figures = f"{1000 * own[49]:7.1f} ms{1000 * own[98]:7.1f} ms{added[name][0]:12.1f} ms{added[name][1]:10.1f} ms"
-        click.echo(f"{name:20}{figures}{rate[name]:17.0f}")
-    if FORGE in targets:
-        median, tail = (ours / theirs for ours, theirs in zip(added[RETINUE], added[FORGE], strict=True))
-        click.echo(f"{'Ratio':40}{median:15.2f}{tail:13.2f}{rate[RETINUE] / rate[FORGE]:17.2f}")
+        click.echo(f"{name:26}{figures}{rate[name]:17.0f}")
+    for revision in REVISIONS:
+        if (forge := f"{FORGE}, {revision}") in targets:
+            retinue = f"{RETINUE}, {revision}"
+            median, tail = (ours / theirs for ours, theirs in zip(added[retinue], added[forge], strict=True))
+            click.echo(f"{f'Ratio, {revision}':46}{median:15.2f}{tail:13.2f}{rate[retinue] / rate[forge]:17.2f}")
 
 
 def _time_calls(target: Target, count: int) -> list[float]:
