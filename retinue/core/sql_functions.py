@@ -13,6 +13,7 @@ from retinue.core import postgres
 from retinue.core.locks import MAX_WAIT
 from retinue.core.row_formats import get_format
 
+FILES = ("hot_path.sql", "gateway/hot_path.sql")
 MACROS = {
     # A plan is kept for a connection's life, so it must not rely on a table being small.
     ":hot": "LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off",
@@ -46,9 +47,8 @@ def are_installed() -> bool:
 @cache
 def _build_sql() -> str:
     tables = [get_format(model) for model in apps.get_models() if hasattr(model, "read_on_demand")]
-    sql = "".join(
-        [*(table.build_functions() for table in tables), files("retinue").joinpath("hot_path.sql").read_text()]
-    )
+    written = (files("retinue").joinpath(path).read_text() for path in FILES)
+    sql = "".join([*(table.build_functions() for table in tables), *written])
     return re.sub("|".join(MACROS), lambda found: MACROS[found[0]], sql)
 
 
