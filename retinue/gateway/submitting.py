@@ -56,13 +56,7 @@ class Submitted:
 
 def submit(caller: OutsideAgent, request: Request, *, may_send: bool) -> Submitted:
     """Record a call and ask the gate, or find the earlier call that the request repeats. Open no transaction."""
-    wanted = (
-        strip_prefix(caller.key.id),
-        strip_prefix(caller.actor.id),
-        request.session,
-        sessions.MAX_CALLS,
-        request.tool,
-    )
+    wanted = *map(strip_prefix, (caller.key.id, caller.actor.id)), request.session, sessions.MAX_CALLS, request.tool
     turn = _turns.setdefault((caller.key.id, request.session), threading.Lock())
     while True:
         cache = RunCache(has_fingerprints=False)

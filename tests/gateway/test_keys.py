@@ -5,8 +5,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from retinue.core import pubsub
+from retinue.core.scope import tenant_scope
 from retinue.gateway import waiting
 from retinue.gateway.sessions import cancel_revoked_sessions
+from retinue.records.tenant_deletion import remove_deleted_tenants
+from retinue.runs.models import Run
 from tests.support.cast import Company
 from tests.support.outside_agents import OutsideAgent, meanwhile, text_of
 from tests.support.waiting import eventually
@@ -89,6 +92,15 @@ def test_a_key_stops_at_once_even_while_it_waits(acme, payer, ending, monkeypatc
     cancel_revoked_sessions()
     assert payer.run_of(call).state() == ("cancelled", "key_revoked")
     assert (payer.run_of(call).call_statuses(), acme.reviewer.inbox()) == (["cancelled"], [])
+
+
+def test_deleting_a_tenant_stops_its_agents_and_removes_their_sessions(acme, operator, payer):
+    payer.calls("act")
+    operator.delete(f"/tenants/{acme.id}")
+    assert payer.request("act").status_code == 401
+    remove_deleted_tenants()
+    with tenant_scope(acme.id):
+        assert not Run.objects.exists()
 
 
 def test_a_call_approved_before_the_sweeper_looks_is_not_sent(acme, payer, service, worker):
