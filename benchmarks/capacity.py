@@ -2,7 +2,6 @@
 
 import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any
@@ -84,7 +83,7 @@ def _open_streams(cluster: Cluster, office: Office, count: int) -> None:
     run_ids = [run["id"] for run in office.admin.list("/runs")[:count]]
     api, address = cluster.process("api"), urlsplit(office.admin.url)
     headers = f"Host: {address.netloc}\r\nAuthorization: Bearer {office.admin.key}\r\nAccept: text/event-stream"
-    with ExitStack() as sockets, cluster.database() as database:
+    with ExitStack() as sockets:
         streams = []
         for number in range(count):
             streams.append(sockets.enter_context(socket.create_connection(("127.0.0.1", address.port or 0), 60)))
@@ -92,19 +91,12 @@ def _open_streams(cluster: Cluster, office: Office, count: int) -> None:
                 f"GET /v1/runs/{run_ids[number % len(run_ids)]}/events HTTP/1.1\r\n{headers}\r\n\r\n".encode()
             )
             _read_until(streams[-1], b": open")
-        ports = [one.laddr.port for one in api.net_connections() if one.raddr]
-        busy, threads, began, cpu = [], [], time.monotonic(), sum(api.cpu_times()[:2])
-        while time.monotonic() - began < WATCH_SECONDS:
-            query = "SELECT count(*) FROM pg_stat_activity WHERE client_port = ANY(%s) AND state <> 'idle'"
-            busy.append(database.execute(query, [ports]).fetchall()[0][0])
-            threads.append(api.num_threads())
-            time.sleep(0.1)
-        share = (sum(api.cpu_times()[:2]) - cpu) / WATCH_SECONDS
+        usage = cluster.measure_usage(api, WATCH_SECONDS)
         for stream in streams:
             _read_until(stream, b": heartbeat")
         pooled = _connections_to_database(cluster, api)
-    click.echo(f"{count:,} open streams: at most {max(threads)} threads, and {share:.0%} of a core.")
-    click.echo(f"  Of the pool's {pooled} connections, {sum(busy) / len(busy):.2f} were in use on average.")
+    click.echo(f"{count:,} streams: at most {usage.most_threads} threads, and {usage.share_of_core:.0%} of a core.")
+    click.echo(f"  Of the pool's {pooled} connections, {usage.busy_connections:.2f} were in use on average.")
 
 
 def _read_until(stream: socket.socket, text: bytes) -> None:

@@ -26,6 +26,7 @@ TOOL_RUNNERS = 3
 TICKETS_A_FAULT = 10
 MOST_RUNS_UNDER_WAY = 40
 SECONDS_TO_FINISH = 180
+MOST_RUNS_SHOWN = 5
 
 _RECORD = {"runs": "/runs", "calls": "/tool-calls", "approvals": "/approvals"}
 _SIGNS_OF_TROUBLE = (
@@ -130,6 +131,8 @@ def main(run_count: int, seed: int, without_fence: bool, log: Path | None) -> No
         )
         _report("People", {"races lost": staff.races_lost, "resolved": staff.resolved, "resumed": staff.resumed})
         _report(f"Result of {run_count:,} runs and {len(bank.effects):,} effects, with seed {seed}", found)
+        for run in [run for run in record["runs"] if run["status"] != "completed"][:MOST_RUNS_SHOWN]:
+            _show_unfinished(admin, run)
     sys.exit(any(found.values()))
 
 
@@ -170,6 +173,12 @@ def _wait_until(is_so: Callable[[], bool], seconds: float) -> None:
     give_up_at = time.monotonic() + seconds
     while not is_so() and time.monotonic() < give_up_at:
         time.sleep(1)
+
+
+def _show_unfinished(admin: Client, run: dict[str, Any]) -> None:
+    click.echo(f"\n{run['id']} is {run['status']}: {run['stop_detail'] or run['waiting_on']}")
+    for event in admin.list(f"/runs/{run['id']}/events")[-30:]:
+        click.echo(f"  {event['created_at']}  {event['type']}  {str(event['data'])[:300]}")
 
 
 def _report(title: str, counts: dict[str, int]) -> None:

@@ -26,6 +26,13 @@ UNFENCED_WORKER = [sys.executable, "-P", str(Path(__file__).with_name("unfenced_
 
 
 @dataclass(frozen=True)
+class Usage:
+    most_threads: int
+    busy_connections: float
+    share_of_core: float
+
+
+@dataclass(frozen=True)
 class Cluster:
     operator: Client
     redis_url: str
@@ -49,6 +56,18 @@ class Cluster:
         """Only the main thread may, since a child dies with the thread that started it."""
         until = time.monotonic() + seconds
         self.supervisor.watch(until=lambda: time.monotonic() >= until)
+
+    def measure_usage(self, process: psutil.Process, seconds: float) -> Usage:
+        """Sample a process's threads, and its database connections that are not idle, ten times a second."""
+        ports = [one.laddr.port for one in process.net_connections() if one.raddr]
+        query = "SELECT count(*) FROM pg_stat_activity WHERE client_port = ANY(%s) AND state <> 'idle'"
+        busy, threads, began, cpu = [], [], time.monotonic(), sum(process.cpu_times()[:2])
+        with self.database() as database:
+            while time.monotonic() - began < seconds:
+                busy.append(database.execute(query, [ports]).fetchall()[0][0])
+                threads.append(process.num_threads())
+                time.sleep(0.1)
+        return Usage(max(threads), sum(busy) / len(busy), (sum(process.cpu_times()[:2]) - cpu) / seconds)
 
 
 def family_of(child: Child) -> list[psutil.Process]:

@@ -166,23 +166,17 @@ def _hold_waiting_calls(cluster: Cluster, agent: Client, count: int) -> None:
     ids = [agent.post("/gateway/calls", tool="refund", arguments={"order": f"A-{n}"})["id"] for n in range(count)]
     api, address = cluster.process("api"), urlsplit(agent.url)
     threads_before, headers = api.num_threads(), f"Host: {address.netloc}\r\nAuthorization: Bearer {agent.key}"
-    with ExitStack() as stack, cluster.database() as database:
+    with ExitStack() as stack:
         waits = [stack.enter_context(socket.create_connection(("127.0.0.1", address.port or 0), 90)) for _ in ids]
         for call_id, wait in zip(ids, waits, strict=True):
             wait.sendall(f"GET /v1/gateway/calls/{call_id}?wait=45 HTTP/1.1\r\n{headers}\r\n\r\n".encode())
         cluster.wait(10)
-        ports = [one.laddr.port for one in api.net_connections() if one.raddr]
-        busy, threads, began, cpu = [], [], time.monotonic(), sum(api.cpu_times()[:2])
-        while time.monotonic() - began < WATCH_SECONDS:
-            query = "SELECT count(*) FROM pg_stat_activity WHERE client_port = ANY(%s) AND state <> 'idle'"
-            busy.append(database.execute(query, [ports]).fetchall()[0][0])
-            threads.append(api.num_threads())
-            time.sleep(0.1)
-        share = (sum(api.cpu_times()[:2]) - cpu) / WATCH_SECONDS
+        usage = cluster.measure_usage(api, WATCH_SECONDS)
         if not all(wait.recv(4096).startswith(b"HTTP/1.1 202") for wait in waits):
             raise click.ClickException("A wait did not end with a 202.")
-    click.echo(f"\n{count:,} waiting calls, each with an open request: {threads_before} threads before, and at most")
-    click.echo(f"{max(threads)} meanwhile. {statistics.mean(busy):.2f} connections in use, and {share:.0%} of a core.")
+    click.echo(f"\n{count:,} waiting calls, each with an open request:")
+    click.echo(f"  {threads_before} threads before, and at most {usage.most_threads} meanwhile.")
+    click.echo(f"  {usage.busy_connections:.2f} connections in use, and {usage.share_of_core:.0%} of a core.")
 
 
 if __name__ == "__main__":
