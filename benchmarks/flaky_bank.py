@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from datetime import UTC, datetime
 from typing import Any, Self
 
@@ -26,6 +27,7 @@ class FlakyBank(Bank):
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
         self._throttled_until = 0.0
+        self._failures: Counter[tuple[str, str]] = Counter()
         self._restarting = threading.Lock()
         self._http = httpx2.Client(trust_env=False, timeout=30, limits=httpx2.Limits(keepalive_expiry=1))
         server = MCPServer("bank", log_level="CRITICAL")
@@ -92,14 +94,16 @@ class FlakyBank(Bank):
         def tool(ticket: str, context: Context[Any, Any]) -> str:
             assert context.request_context.request
             key = context.request_context.request.headers["Idempotency-Key"]
-            self._fail_at_times()
+            self._fail_at_times(name, ticket)
             self.effects.append(Effect(name, {"ticket": ticket}, key, datetime.now(UTC)))
             time.sleep(self._random.uniform(0, 0.2))
-            self._fail_at_times()
+            self._fail_at_times(name, ticket)
             return "Done."
 
         return tool
 
-    def _fail_at_times(self) -> None:
-        if self._random.random() < FAILURE_RATE:
+    def _fail_at_times(self, tool: str, ticket: str) -> None:
+        # A third failure would withdraw the tool from the run, and the clerk could then never settle the ticket.
+        if self._random.random() < FAILURE_RATE and self._failures[tool, ticket] < 2:
+            self._failures[tool, ticket] += 1
             raise TimeoutError("The ledger behind this server did not answer.")
