@@ -78,6 +78,7 @@ def test_every_page_that_the_source_names_exists():
     folders = [ROOT / name for name in ("retinue", "benchmarks", "docgen", "examples", "tests")]
     suffixes = {".py", ".sql", ".html", ".js", ".yaml", ".sh", ".md"}
     sources = [path for folder in folders for path in folder.rglob("*") if path.suffix in suffixes]
+    sources = [path for path in sources if not {".venv", "node_modules"} & set(path.relative_to(ROOT).parts)]
     sources = [path for path in sources if path != ROOT / "tests/docs/test_site.py"]  # Its examples name other pages.
     sources += [ROOT / name for name in ("docker-compose.yml", "Dockerfile", "dev", ".ci/run", "pyproject.toml")]
     named = [(path, name) for path in sources for name in re.findall(r"(?<![\w/])docs/[\w/-]+\.md", path.read_text())]
