@@ -29,10 +29,10 @@ def settle_failure(context: CallContext, call: ToolCall, note: str, *, is_outage
     """Settle a call that its tool could not serve, and count the failure."""
     if call.has_uncertain_attempt or call.companion_of_id:
         advice = ""
+    elif context.withdraws_tools:
+        advice = _count_failure(context, call, is_outage)
     else:
-        advice = (
-            _count_failure(context, call, is_outage) if context.withdraws_tools else _suggest_fallback(context, call)
-        )
+        advice = _suggest_fallback(context, call)
     ledger.settle(call, CallStatus.FAILED, f"{note} {advice}".strip(), **details)
 
 

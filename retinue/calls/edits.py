@@ -35,8 +35,8 @@ def apply_edit(context: CallContext, call: ToolCall, arguments: dict[str, Any], 
     ledger.record_event(call, "edited", change, actor=editor)
     original = call.arguments if call.original_arguments is None else call.original_arguments
     fingerprint = ledger.compute_call_fingerprint(version, arguments, files)
-    ledger.save(call, original_fingerprint=call.original_fingerprint or call.fingerprint)
-    ledger.save(call, original_arguments=original, arguments=arguments, sent_files=files, fingerprint=fingerprint)
+    originals = {"original_arguments": original, "original_fingerprint": call.original_fingerprint or call.fingerprint}
+    ledger.save(call, arguments=arguments, sent_files=files, fingerprint=fingerprint, **originals)
 
     if awaits_preview := previews.is_needed(call) and not previews.still_applies(run, call):
         cap_reservations.release(call.id)  # The call reserves again once it has its preview.

@@ -134,20 +134,16 @@ def _refuse(error: Exception) -> JSONResponse:
 @cache
 def _start_manager(loop: asyncio.AbstractEventLoop) -> "asyncio.Future[tuple[StreamableHTTPSessionManager, Any]]":
     """Start the SDK's server once, in a task that lasts as long as the event loop."""
-    started, server = (
-        loop.create_future(),
-        Server[Any](
-            "Retinue",
-            version="1",
-            instructions=_INSTRUCTIONS,
-            on_list_tools=_list_tools,
-            on_call_tool=_call_tool,
-            get_tool_input_schema=lambda name: (
-                None
-            ),  # No schema here has `x-mcp-header`, so the SDK need not list them.
-        ),
+    started = loop.create_future()
+    server = Server[Any](
+        "Retinue",
+        version="1",
+        instructions=_INSTRUCTIONS,
+        on_list_tools=_list_tools,
+        on_call_tool=_call_tool,
+        # No schema here has `x-mcp-header`, so the SDK need not list the tools to look for one.
+        get_tool_input_schema=lambda name: None,
     )
-
     server.middleware.clear()  # The SDK's own tracing would repeat the request's span.
 
     async def keep_running() -> None:
