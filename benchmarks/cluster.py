@@ -94,13 +94,14 @@ def running_cluster(*, workers: int, log: Path | None, fenced: bool = True, **se
             env |= embedded.start_both(folder, supervisor)
             subprocess.run([*RETINUE, "migrate"], env=env, check=True)
             port, options, log = find_free_port(), {"env": env}, log or folder.path / "retinue.log"
+            url = env["RETINUE_PUBLIC_URL"] = f"http://127.0.0.1:{port}"
             worker = [*RETINUE, "worker"] if fenced else UNFENCED_WORKER
             supervisor.start(
                 Child("api", [*RETINUE, "api", "--port", str(port)], options, log),
                 Child("sweeper", [*RETINUE, "sweeper"], options, log),
                 *(Child("worker", worker, options, log) for _ in range(workers)),
             )
-            operator = Client(f"http://127.0.0.1:{port}", env["RETINUE_OPERATOR_KEY"])
+            operator = Client(url, env["RETINUE_OPERATOR_KEY"])
             supervisor.wait_until(operator.is_ready, "Retinue")
             superuser = embedded.make_superuser_url(folder, env["DATABASE_URL"])
             yield Cluster(operator, env["REDIS_URL"], superuser, supervisor)

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
-from retinue.calls import breakers, ledger, retries
+from django.conf import settings
+
+from retinue.calls import breakers, callbacks, ledger, retries
 from retinue.calls.context import Approver, Backend, CallContext
 from retinue.calls.transports import Attempt, Transport
 from retinue.core import pubsub
@@ -31,6 +33,10 @@ class LiveBackend(Backend):
     def prepare_send(self, context: CallContext, call: ToolCall, tool: Tool) -> tuple[Transport, Login] | None:
         if call.version.is_client:
             return (self.find_transport(call.version), Login()) if _take_or_offer(context, call, tool) else None
+        if callbacks.has_callback(call) and not settings.RETINUE_PUBLIC_URL:
+            note = "Not sent. This tool answers to a callback URL, so the operator must first set RETINUE_PUBLIC_URL."
+            breakers.settle_failure(context, call, note, is_outage=True)
+            return None
         try:
             login = executor.load_login(call.version, context.run.tenant.networks)
         except CredentialUnusable as error:

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import pytest
 import schemathesis
+from django.test import override_settings
 from hypothesis import HealthCheck, Phase, given, settings, strategies
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
@@ -70,7 +71,8 @@ def furnish_gateway(acme, service):
     acme.agent(later, client_tool(acme, "own", kind=READ), name="outside")
     acme.outside_agent, acme.tool_runner = OutsideAgent(acme, "outside"), ToolRunner(acme)
     service.reply = lambda request: json_response({}, 202)
-    acme.outside_agent.calls("later"), acme.outside_agent.calls("own")
+    with override_settings(RETINUE_PUBLIC_URL=acme.url):
+        acme.outside_agent.calls("later"), acme.outside_agent.calls("own")
     token = service.received[-1].headers["Retinue-Callback"].rpartition("/")[2]
     return {"callback": token, "claimed_call": acme.tool_runner.claims("own")[0]["id"]}
 

@@ -19,10 +19,11 @@ def acme(operator, model):
 
 
 @pytest.fixture
-def bank(acme, service):
+def bank(acme, service, settings):
     """Accepts each call with a 202. `answers` posts to the latest request's callback URL, with no key."""
+    settings.RETINUE_PUBLIC_URL = acme.url
     service.reply = lambda request: json_response({"accepted": True}, 202)
-    service.path = lambda: service.received[-1].headers["Retinue-Callback"].removeprefix("/v1")
+    service.path = lambda: service.received[-1].headers["Retinue-Callback"].removeprefix(f"{acme.url}/v1")
     service.answers = lambda **body: Caller(acme.url).post(service.path(), **body)
     acme.tool(service.url, kind=IDEMPOTENT_WRITE, answers_within_seconds=WEEK), acme.agent()
     acme.founder.post("/agents/support/grants", tool="act", hide=["$.iban"])
@@ -48,6 +49,13 @@ def test_an_outside_agent_gets_the_callbacks_result(acme, bank):
     bank.answers(result={"rows": list(range(30_000))})
     assert agent.calls("act")["result"] == {"rows": list(range(30_000))}
     assert len(bank.received) == 1
+
+
+def test_a_call_is_not_sent_while_the_server_has_no_address_for_the_callback(acme, bank, settings):
+    settings.RETINUE_PUBLIC_URL = ""
+    call = OutsideAgent(acme).calls("act")
+    assert (call["status"], bank.received) == ("failed", [])
+    assert "RETINUE_PUBLIC_URL" in call["message"]
 
 
 def test_a_second_answer_is_recorded_and_changes_nothing(bank, plays):
