@@ -5,8 +5,12 @@ Tests commit for real and nothing is truncated between them: each makes tenants 
 
 import gc
 import os
+import ssl
 import threading
+from contextlib import ExitStack
+from functools import cache
 from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 import pytest
 import uvicorn
@@ -28,6 +32,7 @@ from tests.support.cast import Caller, Company
 from tests.support.data_folders import copy_migrated
 from tests.support.fakes import ScriptedModel, Service
 from tests.support.mail import MailServer
+from tests.support.proxy import Proxy, tls_for
 from tests.support.servers import use_servers
 from tests.support.things import one_of_everything
 from tests.support.waiting import eventually
@@ -140,6 +145,22 @@ def only_loopback(monkeypatch):
 
     monkeypatch.setattr(outbound, "resolve", resolve)
     monkeypatch.setattr(outbound, "connect", connect_to_loopback)
+
+
+@pytest.fixture
+def behind_tls(tmp_path, monkeypatch):
+    """Gives a server an https URL under a name, with a certificate that the guarded client trusts."""
+    trusted = ssl.create_default_context()
+    monkeypatch.setattr(outbound, "_get_tls_context", lambda: trusted)
+    monkeypatch.setattr(outbound, "_get_pool", cache(outbound._get_pool.__wrapped__))
+
+    def behind_tls(server, name="localhost"):
+        front = stack.enter_context(Proxy(f"{server.url}/", tls_for(name, tmp_path / name)))
+        trusted.load_verify_locations(tmp_path / name)
+        return f"https://{name}:{urlsplit(front.url).port}"
+
+    with ExitStack() as stack:
+        yield behind_tls
 
 
 @pytest.fixture(autouse=True)

@@ -54,6 +54,8 @@ class Behaviour(models.Model):
     instructions = models.TextField()
     model = models.TextField(default="balanced")
     provider = TenantKey(ModelProvider, null=True)
+    effort = models.TextField(null=True)
+    thinking = models.TextField(null=True, default="adaptive")
     completion = models.TextField(choices=Completion, default=Completion.EXPLICIT)
     on_failure = models.TextField(choices=OnFailure, default=OnFailure.ESCALATE)
     output_schema = JSONTextField(null=True)
@@ -74,7 +76,7 @@ class Behaviour(models.Model):
 class Agent(Resource, Behaviour, Pausable):
     recorded = (
         *("name", "version", "autonomy", "inbox_group", "inbox_due_seconds", "limits", "budgets", "auto_pause"),
-        *("metadata", "instructions", "model", "provider_id", "completion", "on_failure"),
+        *("metadata", "instructions", "model", "provider_id", "effort", "thinking", "completion", "on_failure"),
         *("output_schema", "context_schema", "builtins", "oversees"),
         *("context_management", "memory_subject", "stages", "question_expires_in_seconds"),
         *("pinned_tools", "planner", "evaluator", "required_eval_set_id", "autonomy_requires"),

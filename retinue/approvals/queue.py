@@ -30,7 +30,7 @@ def request_approval(context: CallContext, call: ToolCall, verdict: Verdict, act
         arguments=call.arguments,
         files=call.sent_files,
         summary=summarise_call(run, call, verdict.effects),
-        rationale=context.caller.find_rationale(call),
+        rationale=call.rationale,
         preview=as_value(preview.result) if preview else None,
         gate=verdict.gate,
         rule=verdict.rule_as_json(),

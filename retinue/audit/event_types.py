@@ -84,6 +84,7 @@ SECTIONS = [
             Entry("message.delivered", "The model is given messages", "messages step"),
             Entry("question.expired", "Nobody answered in time"),
             Entry("question.asked_of_script", "An eval trial asks a question", "question"),
+            Entry("provider.switched", "The run moves to or from a fallback provider", "step before after reason"),
             Entry("segment.started", "A new context window begins", "segment step reason mode? hand_off?"),
             Entry(
                 "plan.updated", "The agent changes its plan", "tasks total pending in_progress completed failed skipped"
@@ -113,7 +114,7 @@ SECTIONS = [
             Entry("model.discarded", "A reply arrives too late to use"),
             Entry("model.lost", "The worker was lost during the request"),
         ],
-        "step model usage cost_usd is_estimate",
+        "step provider model usage cost_usd is_estimate",
         "Here `stop_reason` and `request_id` are the provider's. `is_estimate` means that Retinue estimated the usage.",
     ),
     Section(

@@ -97,4 +97,5 @@ def record_deleted(kind: str, row: TenantModel, *, actor: Actor) -> None:
 
 
 def _get_values(row: models.Model, fields: Iterable[str]) -> dict[str, Any]:
-    return {name if name == "external_id" else name.removesuffix("_id"): getattr(row, name) for name in fields}
+    kept = ("external_id", "workspace_id")  # These are other systems' ids, and not references to our rows.
+    return {name if name in kept else name.removesuffix("_id"): getattr(row, name) for name in fields}

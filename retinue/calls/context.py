@@ -28,15 +28,11 @@ class CallRequest:
     is_checked: bool = False  # The driver has checked the arguments, so only the gate can refuse the call.
     error: str | None = None  # Why the caller's arguments could not be read. The call fails.
     cancelled_because: str | None = None  # The call is only recorded.
-    rationale: str | None = None  # For a caller that has no transcript to keep it in.
+    rationale: str | None = None  # The caller's reason for the call, which a reviewer will read.
 
 
 class Caller:
     """The pipeline's way back to whoever made the call. Each driver supplies the words that suit its own agent."""
-
-    def find_rationale(self, call: ToolCall) -> str | None:
-        """Return the caller's reason for a call, which a reviewer will read."""
-        return call.rationale
 
     def suggest_fallback(self, run: Run, fallback: str) -> str:
         """Return advice on using a failed tool's `fallback`."""

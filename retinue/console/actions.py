@@ -225,7 +225,7 @@ ACTIONS: dict[str, Action] = {
     **_make_crud_actions(
         "model_providers",
         "a model provider",
-        "name credential base_url",
+        "name kind credential base_url region project tiers fallback",
         "It can be deleted only once no agent needs it.",
     ),
     "model_providers.test": Action("Test", is_immediate=True, reply_template="reply"),

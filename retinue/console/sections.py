@@ -222,7 +222,7 @@ _ALL = [
         "model_providers",
         "Model providers",
         "Where agents get their model. The first is the default.",
-        "name base_url credential",
+        "name kind base_url fallback is_failing",
         "model_providers.test",
     ),
     Section(

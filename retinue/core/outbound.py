@@ -1,7 +1,7 @@
 """The one HTTP client for addresses that tenants choose.
 
-It connects only to an address that it has checked, follows no redirect, keeps no cookie, ignores proxy
-variables, and bounds the time and size of a whole exchange.
+It connects only to an address that it has checked, follows no redirect, keeps no cookie, uses no proxy but
+RETINUE_OUTBOUND_PROXY, and bounds the time and size of a whole exchange.
 """
 
 import socket
@@ -18,7 +18,7 @@ import anyio.to_thread
 import httpcore2
 import httpx2
 
-from retinue.core import json_size
+from retinue.core import json_size, outbound_proxy
 from retinue.core.addresses import Networks, explain_refused_address, is_permitted
 from retinue.core.context_vars import override
 from retinue.core.retry_after import parse_retry_after
@@ -30,6 +30,7 @@ USER_AGENT = "Retinue"
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 
 _deadline: ContextVar[float] = ContextVar("outbound_deadline")
+_uses_tls: ContextVar[bool] = ContextVar("outbound_uses_tls")
 
 
 class AddressRefused(httpx2.ConnectError):
@@ -71,10 +72,11 @@ def stream(
 ) -> Iterator[tuple[httpx2.Response, Iterator[bytes]]]:
     """Send one request under the guards of `client`, without the cost of a client. Yields the reply and its body."""
     request.extensions["timeout"] = {"connect": CONNECT_SECONDS, "read": silence_seconds, "write": silence_seconds}
-    with (
-        override(_deadline, time.monotonic() + seconds),
-        closing(_get_pool(allowed, reuse).handle_request(request)) as response,
-    ):
+    began = time.monotonic()
+    # Trying each of a name's addresses counts as silence too.
+    with override(_deadline, began + min(seconds, silence_seconds or seconds)):
+        response = _send(_get_pool(allowed, reuse), request)
+    with override(_deadline, began + seconds), closing(response):
         yield response, iter(_BoundedBody(response, max_bytes, is_json))
 
 
@@ -105,6 +107,11 @@ def guarded_transport(
 ) -> Iterator[httpx2.BaseTransport]:
     with override(_deadline, time.monotonic() + seconds):
         yield _BoundedTransport(_get_pool(allowed, reuse), max_bytes, is_json)
+
+
+def _send(pool: httpx2.HTTPTransport, request: httpx2.Request) -> httpx2.Response:
+    with override(_uses_tls, request.url.scheme == "https"):
+        return pool.handle_request(request)
 
 
 @cache
@@ -142,18 +149,36 @@ class _GuardedNetwork(httpcore2.NetworkBackend):
     def connect_tcp(
         self, host: str, port: int, timeout: float | None = None, *_: Any, **__: Any
     ) -> httpcore2.NetworkStream:
+        proxy = outbound_proxy.get_proxy(host)
+        # Most proxies allow hosts by name, and may resolve names that we cannot. If the proxy finds another address
+        # than we did, only the certificate check stops the request. So without TLS, the proxy gets our address.
+        is_by_name = proxy and _uses_tls.get()
         try:
             addresses = resolve(host, port)
         except (OSError, UnicodeError) as error:
-            raise httpcore2.ConnectError(f"the name {host} does not resolve") from error
-        failure: Exception = AddressRefused(explain_refused_address(host))
-        for address in addresses:
-            if is_permitted(ip_address(address), self.allowed):
-                try:
-                    return _TimedStream(connect(address, port, _get_time_left(timeout, httpcore2.ConnectTimeout)))
-                except (httpcore2.ConnectError, httpcore2.ConnectTimeout) as error:
-                    failure = error
-        raise failure
+            if not is_by_name:
+                raise httpcore2.ConnectError(f"the name {host} does not resolve") from error
+            addresses = []
+        permitted = [address for address in addresses if is_permitted(ip_address(address), self.allowed)]
+        if addresses and (not permitted or (is_by_name and permitted != addresses)):
+            raise AddressRefused(explain_refused_address(host))
+        if not proxy:
+            return _connect_to_first(permitted, port, timeout)
+        try:
+            to_proxy = _connect_to_first(resolve(*proxy.address), proxy.address[1], timeout)
+        except (OSError, httpcore2.ConnectError, httpcore2.ConnectTimeout) as error:
+            raise httpcore2.ConnectError(f"the operator's outbound proxy cannot be reached: {error}") from error
+        return proxy.open_tunnel(to_proxy, host if is_by_name else permitted[0], port, timeout)
+
+
+def _connect_to_first(addresses: list[str], port: int, timeout: float | None) -> httpcore2.NetworkStream:
+    failure: Exception = httpcore2.ConnectError("the name has no address")
+    for address in addresses:
+        try:
+            return _TimedStream(connect(address, port, _get_time_left(timeout, httpcore2.ConnectTimeout)))
+        except (httpcore2.ConnectError, httpcore2.ConnectTimeout) as error:
+            failure = error
+    raise failure
 
 
 class _TimedStream(httpcore2.NetworkStream):
@@ -189,7 +214,7 @@ class _BoundedTransport(httpx2.BaseTransport):
         self.max_bytes = max_bytes
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
-        response = self.pool.handle_request(request)
+        response = _send(self.pool, request)
         # The body is passed on decompressed. Dropping `location` keeps libraries from parsing or following it.
         dropped = (b"content-encoding", b"content-length", b"location")
         headers = [(name, value) for name, value in response.headers.raw if name.lower() not in dropped]

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 def trace_run(lease: Lease) -> Iterator[None]:
     attributes = {
         "gen_ai.operation.name": "invoke_agent",
-        "gen_ai.provider.name": "anthropic",
+        "gen_ai.provider.name": "retinue",  # Each model call's own span names the model's provider.
         "gen_ai.agent.id": lease.agent_id,
         "gen_ai.conversation.id": lease.run_id,
         "retinue.tenant_id": lease.tenant_id,

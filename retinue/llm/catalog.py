@@ -1,8 +1,8 @@
-"""The default tiers, prices and thinking settings of Anthropic's models. A provider's own settings take priority."""
+"""The default tiers and the prices of Claude's models on every cloud. A provider's own settings take priority."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from decimal import ROUND_FLOOR, Decimal
 
 from retinue.llm.exchange import Usage
@@ -69,21 +69,32 @@ _PRICES = {
 _LONG_PROMPT_TOKENS = 100_000
 _LONG_PROMPT_PRICES = {"claude-haiku-5-5": _parse_price("0.50 2.50 0.625 0.05")}
 
-# These models put their remarks between tool calls in thinking blocks, which are empty unless we ask.
-_REMARKS_IN_THINKING = re.compile(r"claude-(opus-5-[56]|sonnet-5-[56]|fable-5-[12])")
+_REGIONAL_FACTOR = Decimal("1.1")
+# Bedrock writes `eu.anthropic.NAME-DATE-v1:0`, perhaps at the end of an ARN, and Vertex writes `NAME@DATE`.
+_MODEL_ID = re.compile(
+    r"(?P<on_bedrock>(?:arn:\S+/)?(?:(?P<area>[a-z-]+)\.)?anthropic\.)?"
+    r"(?P<name>claude-[a-z]+-\d(?:-\d)?)(?:[-@]\d{8})?(?:-v\d(?::\d)?)?"
+)
 
 
-def get_thinking_setting(model: str) -> dict[str, str] | None:
-    """Return the `thinking` option for a model that needs it. Other models get none, as some would refuse it."""
-    return {"type": "adaptive", "display": "summarized"} if _REMARKS_IN_THINKING.fullmatch(_strip_date(model)) else None
+@dataclass(frozen=True)
+class PriceList:
+    """The prices at one provider."""
+
+    own: Mapping[str, Mapping[str, str]]
+    is_regional: bool = False
+
+    def get(self, model: str, prompt_tokens: int = 0) -> Price | None:
+        if own := self.own.get(model):
+            return Price(**{kind: Decimal(figure) for kind, figure in own.items()})
+        if not (parts := _MODEL_ID.fullmatch(model)):
+            return None
+        long_prompt_price = _LONG_PROMPT_PRICES.get(parts["name"]) if prompt_tokens > _LONG_PROMPT_TOKENS else None
+        price = long_prompt_price or _PRICES.get(parts["name"])
+        is_regional = self.is_regional or (parts["on_bedrock"] and parts["area"] != "global")
+        return Price(*(figure * _REGIONAL_FACTOR for figure in astuple(price))) if price and is_regional else price
 
 
-def get_price(model: str, prompt_tokens: int, own_prices: Mapping[str, Mapping[str, str]]) -> Price | None:
-    if own := own_prices.get(model):
-        return Price(**{kind: Decimal(figure) for kind, figure in own.items()})
-    long_prompt_price = _LONG_PROMPT_PRICES.get(_strip_date(model)) if prompt_tokens > _LONG_PROMPT_TOKENS else None
-    return long_prompt_price or _PRICES.get(_strip_date(model))
-
-
-def _strip_date(model: str) -> str:
-    return re.sub(r"-\d{8}$", "", model)
+def find_claude_name(model: str) -> str | None:
+    """Return Anthropic's name for the model that a cloud's id stands for, or None if the id is not Claude's."""
+    return parts["name"] if (parts := _MODEL_ID.fullmatch(model)) else None

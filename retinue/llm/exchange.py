@@ -1,9 +1,8 @@
 """The request, reply and error of one model call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import Any
 
 from retinue.core.addresses import Networks
@@ -17,14 +16,33 @@ AFTER_STOPPED_RUN = "Your last run in this conversation was"
 # One of these ends the first message of a shortened conversation. The fake model stops when it finds one.
 EXCHANGES_FOLLOW, NO_EXCHANGES_FOLLOW = "Your last exchanges follow.", "Continue the work."
 
+# These are raised by reading JSON of the wrong shape.
+MALFORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+EFFORTS = ["low", "medium", "high", "xhigh", "max"]
+MAX_SILENCE_SECONDS = 300
+
+
+class Thinking(StrEnum):
+    ADAPTIVE = "adaptive"
+    EXTENDED = "extended"
+    OFF = "off"
+
 
 @dataclass(frozen=True)
 class Endpoint:
+    """Where and how to reach a provider."""
+
+    kind: str
     base_url: str
-    api_key: str = field(repr=False)
-    networks: Networks
-    prices: dict[str, dict[str, str]]
-    rate_limited_until: datetime | None = None
+    secret: str = field(default="", repr=False)
+    networks: Networks = ()
+    headers: Mapping[str, str] = field(default_factory=dict)
+    secret_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    region: str = ""
+    project: str = ""
+    workspace_id: str = ""
+    silence_seconds: float = MAX_SILENCE_SECONDS
 
 
 @dataclass(frozen=True)
@@ -35,6 +53,9 @@ class ModelRequest:
     max_tokens: int
     messages: Sequence[bytes]
     system_and_tools: bytes = b""  # The members "system" and "tools" of a JSON object, without its braces.
+    estimated_tokens: int = 0  # The prompt's size, for a provider that does not count it.
+    effort: str | None = None
+    thinking: str | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +83,8 @@ class Reply:
     # The reason for each tool_use id whose input could not be read exactly. That input is left empty.
     unreadable: dict[str, str]
     request_id: str | None = None
+    is_usage_estimated: bool = False
+    is_regional: bool = False  # The provider says that it kept the call in one region, which costs more.
 
     @property
     def tool_uses(self) -> list[Block]:
@@ -69,11 +92,14 @@ class Reply:
 
 
 class Failure(Enum):
-    PERMANENT = auto()
+    PERMANENT = auto()  # The provider cannot be used, as with a bad key or a spending limit.
     TRANSIENT = auto()
     RATE_LIMITED = auto()
+    NOT_SENT = auto()  # Retinue could not put the request together just now, through no fault of the provider's.
     TOO_LONG = auto()
     HISTORY_REFUSED = auto()  # A 400 that something in the messages may have caused.
+    ADAPTIVE_REFUSED = auto()  # The model does not have adaptive thinking.
+    INVALID_REQUEST = auto()  # Any other 400.
 
 
 @dataclass(eq=False)
@@ -84,7 +110,8 @@ class ModelError(Exception):
     usage: Usage = field(default_factory=Usage)  # The usage of what was streamed before the failure.
     is_usage_estimated: bool = False
     request_id: str | None = None
+    advice: str = ""  # What to change. The client adds this to the message.
 
     @property
     def retryable(self) -> bool:
-        return self.kind in (Failure.TRANSIENT, Failure.RATE_LIMITED)
+        return self.kind in (Failure.TRANSIENT, Failure.RATE_LIMITED, Failure.NOT_SENT)

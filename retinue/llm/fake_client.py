@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from retinue.llm import fake_scripts
+from retinue.llm.catalog import PriceList
 from retinue.llm.exchange import (
     AFTER_STOPPED_RUN,
     BYTES_PER_TOKEN,
@@ -21,11 +22,13 @@ from retinue.llm.exchange import (
     Usage,
 )
 from retinue.llm.fake_scripts import Script
+from retinue.llm.kinds.base import Kind
 
-PROVIDER_NAME = "fake"
 MODEL = "fake-model"
-_FREE = {"input": "0", "output": "0", "cache_write": "0", "cache_read": "0"}
-ENDPOINT = Endpoint(base_url="", api_key="", networks=(), prices={MODEL: _FREE})
+PRICES = PriceList({MODEL: {"input": "0", "output": "0", "cache_write": "0", "cache_read": "0"}})
+ENDPOINT = Endpoint(kind="fake", base_url="")
+KIND = Kind()
+KIND.telemetry_name = "fake"
 
 _NO_SCRIPT = "I am the fake model. I only follow lines of the input such as `/call TOOL name=value` and `/say TEXT`."
 _SHORTENED = (

@@ -14,19 +14,19 @@ from retinue.core.scope import database_now
 from retinue.engine import call_steps, lifecycle, pausing
 from retinue.engine.driver import Action, Driver
 from retinue.llm import fake_client
-from retinue.llm.exchange import Endpoint, ModelError
-from retinue.loop import launching, messages, model_failures, phases, plans
+from retinue.llm.exchange import ModelError
+from retinue.loop import messages, model_choice, model_failures, phases, plans, replies
 from retinue.loop.artifacts import WriteArtifacts
 from retinue.loop.budgets import reservations, spending
 from retinue.loop.context import segments, transcript, window
 from retinue.loop.context.transcript import Conversation
 from retinue.loop.control_tools import read_result, stopping
-from retinue.loop.model_call import AskModel
+from retinue.loop.model_call import AskModel, Target
 from retinue.loop.roles import flow
-from retinue.platform import providers
+from retinue.platform import endpoints
 from retinue.platform.models import ModelProvider
 from retinue.runs import store
-from retinue.runs.models import Run, RunStatus, ToolCall, Turn
+from retinue.runs.models import Run, RunStatus, ToolCall
 from retinue.tools.models import ESCALATE, READ_RESULT, ToolVersion
 
 LONG_WAIT = timedelta(minutes=5)
@@ -73,17 +73,13 @@ class LoopDriver(Driver):
             lifecycle.fail(run, "max_steps", f"The run took all {run.steps} steps that `limits.max_steps` allows.")
         elif detail := plans.explain_exhausted_limit(run):
             lifecycle.stop(run, RunStatus.NEEDS_HUMAN, plans.STAGE_LIMIT, detail)
-        elif not lifecycle.stop_if_out_of_time(run) and (endpoint := _find_endpoint(run)):
-            _prepare_conversation(run, self.conversation)
-            if spend := reservations.reserve(run, self.conversation.size, endpoint.prices):
+        elif not lifecycle.stop_if_out_of_time(run) and (target := _find_target(run)):
+            _prepare_conversation(run, self.conversation, target.kind.max_file_bytes)
+            if spend := reservations.reserve(run, self.conversation.size, target.prices):
                 seconds = min(run.seconds_left, settings.RETINUE_MODEL_TIMEOUT_SECONDS)
-                step, size = run.steps + 1, self.conversation.size
-                return AskModel(self.conversation, size, step, spend, endpoint, run.loop.must_hand_off, seconds)
+                step, size, options = run.steps + 1, self.conversation.size, replies.choose_thinking_options(run)
+                return AskModel(self.conversation, size, step, spend, target, options, run.loop.must_hand_off, seconds)
         return None
-
-    def find_rationale(self, call: ToolCall) -> str | None:
-        reply = Turn.objects.get(run_id=call.run_id, step=call.step, role="assistant")
-        return transcript.extract_rationale(reply.content)
 
     def suggest_fallback(self, run: Run, fallback: str) -> str:
         if fallback == ESCALATE:
@@ -116,20 +112,22 @@ class LoopDriver(Driver):
         spending.charge_lost_calls(run)
 
 
-def _find_endpoint(run: Run) -> Endpoint | None:
-    """Return where to reach the model. If the provider is unusable or rate limited, make the run stop or wait."""
-    if launching.uses_fake_model(run):
-        return fake_client.ENDPOINT
-    provider = hot_path.read(ModelProvider, str(run.loop.provider_id))
-    try:
-        endpoint = providers.build_endpoint(provider, run.tenant)
-    except ModelError as error:
-        lifecycle.fail(run, "provider_error", error.message)
+def _find_target(run: Run) -> Target | None:
+    """Return the provider to ask. If no provider can be asked now, make the run stop or wait."""
+    if model_choice.uses_fake_model(run):
+        return Target(fake_client.ENDPOINT, fake_client.PRICES)
+    provider = model_failures.avoid_trouble(run, hot_path.read(ModelProvider, str(run.loop.provider_id)))
+    if not provider:
         return None
-    return None if model_failures.wait_if_rate_limited(run, endpoint) else endpoint
+    try:
+        endpoint = endpoints.build_endpoint(provider, run.tenant)
+    except ModelError as error:
+        model_failures.abandon_provider(run, error)
+        return None
+    return Target(endpoint, endpoints.get_prices(provider), provider.id, is_failing=bool(provider.next_try_at))
 
 
-def _prepare_conversation(run: Run, conversation: Conversation) -> None:
+def _prepare_conversation(run: Run, conversation: Conversation, max_file_bytes: int) -> None:
     now, loop = database_now(), run.loop
     if loop.last_turn_at and now - loop.last_turn_at > LONG_WAIT:
         passed = timesince(loop.last_turn_at, now).replace("\N{NO-BREAK SPACE}", " ")
@@ -141,10 +139,18 @@ def _prepare_conversation(run: Run, conversation: Conversation) -> None:
     if loop.is_interrupted:
         flow.reopen_contract(run)
     conversation.catch_up(run)
-    window.cut_if_full(run, conversation)  # Cut first, or the notices could be cut before the model reads them.
+    if loop.has_new_model and conversation.has_thinking:  # Only the model and account that signed it can read it.
+        segments.begin_without_thinking(run, "model_changed")
+        conversation.catch_up(run)
+    loop.has_new_model = False
+    # Cut first, or the notices could be cut before the model reads them.
+    window.cut_if_full(run, conversation, max_file_bytes)
     if run.notices or loop.has_messages:
         transcript.deliver_notices(run)
         messages.deliver(run)
         conversation.catch_up(run)
-        window.cut_if_full(run, conversation)
+        window.cut_if_full(run, conversation, max_file_bytes)
+    if missing := conversation.named_control_tools - conversation.segment.control_schemas.keys():
+        segments.offer_control_tools(run, missing)
+        conversation.catch_up(run)
     window.ask_if_nearly_full(run, conversation)

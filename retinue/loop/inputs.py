@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from retinue.core.actors import Actor
 from retinue.llm.exchange import Block
+from retinue.llm.kinds.base import Kind
 from retinue.loop.context import rendering
-from retinue.loop.context.transcript import MAX_SHOWN_BYTES, make_text_block
+from retinue.loop.context.transcript import make_text_block
 from retinue.runs import run_files
 from retinue.runs.models import Run
 from retinue.runs.run_files import FileReference, find_readable_content
@@ -17,7 +18,7 @@ MAX_FILES = 20
 
 def copy_files(run: Run, given: Sequence[str], actor: Actor) -> list[FileReference]:
     """Copy files that the actor may read into the run's workspace. The agent needs no grant for the originals."""
-    references, tokens_left, bytes_left = [], run.loop.window_tokens * 2 // 5, MAX_SHOWN_BYTES
+    references, tokens_left, bytes_left = [], run.loop.window_tokens * 2 // 5, Kind.max_file_bytes
     for path in dict.fromkeys(given):
         content = find_readable_content(path, actor, field="files")
         tokens = excerpts.estimate_tokens(content, tokens_left) if content.size <= bytes_left else None

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.conf import settings
 from django.db.models import F
 
 from retinue.agents import versions
@@ -13,14 +12,11 @@ from retinue.core.actors import Actor
 from retinue.core.errors import Invalid
 from retinue.core.telemetry import logs, traces
 from retinue.engine import queueing
-from retinue.llm import fake_client
 from retinue.loop import inputs, plans
-from retinue.loop.budgets import reservations
 from retinue.loop.context import briefing, segments
 from retinue.loop.context.transcript import make_text_block
 from retinue.loop.continuations import StartingPoint
-from retinue.platform import providers
-from retinue.platform.models import ModelProvider
+from retinue.loop.model_choice import choose_model
 from retinue.runs import memory_subjects
 from retinue.runs.models import Phase, Run
 from retinue.tools import schemas
@@ -66,39 +62,6 @@ def check_context(version: AgentVersion | Agent, context: dict[str, Any], *, is_
     if problem := schemas.find_problem(context, version.context_schema or {}):
         problem = "the context is inherited, so the details are hidden." if is_inherited else problem
         raise Invalid("context", f"This does not fit the agent's `context_schema`: {problem}")
-
-
-def choose_model(run: Run) -> None:
-    # A resumed run stays fake or real, whatever the setting is now.
-    if uses_fake_model(run) if run.loop.model else settings.RETINUE_FAKE_MODEL:
-        provider_id, model, prices = None, fake_client.MODEL, fake_client.ENDPOINT.prices
-    else:
-        provider = _require_provider(run.agent_version)
-        provider_id, prices = provider.id, provider.prices
-        model = providers.resolve_model(provider, run.agent_version.model)
-    if model != run.loop.model:
-        run.loop.counted_tokens = run.loop.counted_bytes = 0  # Each model counts tokens differently.
-    run.loop.provider_id, run.loop.model = provider_id, model
-    if problem := reservations.check_price(run, prices):
-        raise Invalid("agent", problem, code="unpriced_model")
-
-
-def uses_fake_model(run: Run) -> bool:
-    return run.loop.provider_id is None and run.loop.model == fake_client.MODEL
-
-
-def _require_provider(version: AgentVersion) -> ModelProvider:
-    if provider := providers.find_provider(version.provider_id):
-        return provider
-    raise Invalid(
-        "agent",
-        "This agent's model provider was deleted. An admin can PATCH the agent's `provider`."
-        if version.provider_id
-        else "This tenant has no model provider. An admin adds one: POST /v1/credentials {name, value: an "
-        "Anthropic key}, then POST /v1/model-providers {name, credential}. To try Retinue with no key, start it "
-        "with `retinue serve --fake-model`.",
-        code="no_provider",
-    )
 
 
 def _assign_rollout_version(run: Run) -> None:

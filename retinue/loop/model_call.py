@@ -12,15 +12,33 @@ from retinue.core.scope import database_now
 from retinue.engine import lifecycle
 from retinue.engine.driver import Action
 from retinue.engine.leases import Lease
-from retinue.llm.clients import ModelClient, get_client
+from retinue.llm import client, fake_client
+from retinue.llm.catalog import PriceList
 from retinue.llm.exchange import Endpoint, Failure, ModelError, Reply
+from retinue.llm.kinds import KINDS
+from retinue.llm.kinds.base import Kind
 from retinue.loop import model_failures, plans, replies, telemetry, tool_uses
 from retinue.loop.budgets import spending
 from retinue.loop.context.transcript import Conversation
+from retinue.platform import endpoints
 from retinue.runs.models import Run, RunStatus, Spend
 from retinue.workspace.contents import StorageFailed
 
 LISTENER_CHECK_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Target:
+    """The provider that one call goes to. The fake model has no provider."""
+
+    endpoint: Endpoint
+    prices: PriceList
+    provider_id: str | None = None
+    is_failing: bool = False
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.endpoint.kind] if self.provider_id else fake_client.KIND
 
 
 @dataclass
@@ -29,19 +47,18 @@ class AskModel(Action):
     prompt_bytes: int  # The size of the conversation when the model was asked.
     step: int
     spend: Spend
-    endpoint: Endpoint
+    target: Target
+    thinking_options: dict[str, str | None]
     is_for_hand_off: bool  # The reply is then the model's own summary, which is not streamed.
     seconds: float
     answer: Reply | ModelError = field(init=False)
     may_yield_after = True  # A run yields only after a reply, so each turn on a thread gains it a step.
 
     def perform(self, lease: Lease) -> None:
-        client = get_client(self.endpoint)
-        self.answer = telemetry.trace_model_call(
-            lease.run_id, self.spend, client.PROVIDER_NAME, partial(self._ask, client, lease)
-        )
+        provider = self.target.kind.telemetry_name
+        self.answer = telemetry.trace_model_call(lease.run_id, self.spend, provider, partial(self._ask, lease))
 
-    def _ask(self, client: ModelClient, lease: Lease) -> Reply | ModelError:
+    def _ask(self, lease: Lease) -> Reply | ModelError:
         silent_until = math.inf if self.is_for_hand_off else 0.0
 
         def show(text: str) -> None:
@@ -52,14 +69,15 @@ class AskModel(Action):
                 silent_until = time.monotonic() + LISTENER_CHECK_SECONDS
 
         try:
-            request = self.conversation.build_request(self.spend.model, self.spend.output_tokens)
-            return client.ask(
-                self.endpoint, request, seconds=self.seconds, on_text=show, abandoned=lease.run_ended.is_set
+            request = self.conversation.build_request(self.spend.model, self.spend.output_tokens, self.thinking_options)
+            ask = client.ask if self.target.provider_id else fake_client.ask
+            return ask(
+                self.target.endpoint, request, seconds=self.seconds, on_text=show, abandoned=lease.run_ended.is_set
             )
         except ModelError as error:
             return error
         except StorageFailed as failure:
-            return ModelError(failure.detail, Failure.TRANSIENT)
+            return ModelError(failure.detail, Failure.NOT_SENT)
 
     def list_called_versions(self) -> Collection[str]:
         if isinstance(self.answer, ModelError):
@@ -72,7 +90,10 @@ class AskModel(Action):
         answer = self.answer
         if not (spend and (spend.is_reserved or spend.is_estimate)):
             return  # A commit whose confirmation was lost has already recorded the call.
-        data = {"step": self.step, **spending.settle(run, spend, answer, self.endpoint.prices)}
+        target = self.target
+        data = {"step": self.step, "provider": target.provider_id, **spending.settle(run, spend, answer, target.prices)}
+        if target.is_failing and isinstance(answer, Reply):
+            endpoints.record_recovery(str(target.provider_id))
         if not (lease.holds(run) and run.status == RunStatus.RUNNING):
             # The run was cancelled or taken over meanwhile. The tokens were still spent.
             run.record_event("model.discarded", data)

@@ -7,8 +7,8 @@ from typing import Any
 
 from retinue.agents.models import Completion
 from retinue.engine import lifecycle
-from retinue.llm.exchange import Reply
-from retinue.loop import model_failures, tool_uses
+from retinue.llm.exchange import Reply, Thinking
+from retinue.loop import model_failures, rationales, tool_uses
 from retinue.loop.context import transcript, window
 from retinue.loop.control_tools import stopping
 from retinue.loop.roles import flow
@@ -19,6 +19,8 @@ MAX_UNUSABLE_REPLIES = 3
 MAX_PAUSES = 6
 
 _CUT_OFF = "Your reply was cut off at its length limit, so none of its calls were run. Do less in one reply."
+_THOUGHT_TOO_LONG = "Your last reply reached its length limit while you were still thinking. Think briefly, then act."
+_CUT_WHILE_THINKING = "cut_while_thinking"  # A key of `LoopState.failure_counts`.
 _NOT_A_TOOL_TURN = "Not run, because your turn did not end as a request for tools. Call it again if you need it."
 _REMINDER = "You ended your turn without calling `finish`. Continue the work, or call `finish` or `escalate`."
 
@@ -44,12 +46,21 @@ def take_reply(run: Run, segment: Segment, reply: Reply) -> None:
     run.loop.must_hand_off = False
 
 
+def choose_thinking_options(run: Run) -> dict[str, str | None]:
+    """Return the next call's `effort` and `thinking`: the agent's own, unless the last call showed that they fail."""
+    version = run.agent_version
+    return {
+        "effort": "low" if _CUT_WHILE_THINKING in run.loop.failure_counts else version.effort,
+        "thinking": None if run.loop.lacks_adaptive_thinking else version.thinking,
+    }
+
+
 def describe(reply: Reply) -> dict[str, Any]:
     return {
         "stop_reason": reply.stop_reason,
         "stop_category": reply.stop_category,
         "text": transcript.join_text(reply.blocks, "text") or None,
-        "rationale": transcript.extract_rationale(reply.blocks),
+        "rationale": rationales.describe_step(reply.blocks),
         "request_id": reply.request_id,
     }
 
@@ -86,9 +97,24 @@ def _handle_end_of_turn(run: Run, reply: Reply) -> None:
 
 
 def _handle_cut_off(run: Run, reply: Reply) -> None:
+    if not (reply.tool_uses or transcript.join_text(reply.blocks, "text")):
+        _handle_cut_off_thinking(run)
+        return
     detail = "The model's replies keep being cut off. Raise `limits.max_output_tokens`."
     if _count_unusable(run, reply, "max_tokens", detail) and not reply.tool_uses:
         _remind(run, _CUT_OFF)
+
+
+def _handle_cut_off_thinking(run: Run) -> None:
+    """Ask once more at the lowest effort. The same request would only pay for the same thinking again."""
+    options = choose_thinking_options(run)
+    has_effort = options["thinking"] == Thinking.ADAPTIVE or options["effort"]
+    if has_effort and options["effort"] != "low":
+        run.loop.count_failure(_CUT_WHILE_THINKING)
+        _remind(run, _THOUGHT_TOO_LONG)
+    else:
+        advice = "Raise `limits.max_output_tokens`, or change the agent's `thinking`."
+        lifecycle.fail(run, "max_tokens", f"The model used up its whole reply on thinking. {advice}")
 
 
 def _ask_again(run: Run, reply: Reply, limit: int = MAX_UNUSABLE_REPLIES) -> None:

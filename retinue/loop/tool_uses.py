@@ -1,6 +1,7 @@
 """Turns the `tool_use` blocks of a model's reply into calls. The pipeline gets all but those to control tools."""
 
 from collections import Counter
+from typing import Any
 
 from retinue.calls import ledger, pipeline
 from retinue.calls.context import CallRequest
@@ -9,8 +10,9 @@ from retinue.core.errors import DomainError
 from retinue.engine.driver import make_context
 from retinue.gate.grant_rules import make_unknown_tool_rule
 from retinue.llm.exchange import Block, Reply
-from retinue.loop import discovery, plans, tool_definitions
+from retinue.loop import discovery, plans, rationales, tool_definitions
 from retinue.loop.context import briefing, window
+from retinue.loop.tool_definitions import FOR_LONG_WORK
 from retinue.runs.models import CallStatus, Run, Segment
 from retinue.tools import schemas
 from retinue.tools.dispatch import Delivery, Result
@@ -31,7 +33,10 @@ def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: s
     """Submit a reply's tool calls to the pipeline, except for calls to the loop's own tools, which the loop records."""
     blocks = _unwrap(segment, reply)
     versions = hot_path.read_many(ToolVersion, list_called_versions(segment, reply))
-    own_tools = segment.control_schemas
+    # A tool for long work is left out of the prompt only to keep it short, so a call to one is always answered.
+    for_long_work = {name: tool_definitions.get_schema(name, run.agent_version) for name in FOR_LONG_WORK}
+    own_tools = for_long_work | segment.control_schemas
+    reasons = rationales.find_rationales([_unwrap_if_call(segment, block) for block in reply.blocks])
     context, made = make_context(run), Counter[str]()
     for block in blocks:
         version, name = versions.get(segment.tool_versions.get(block["name"])), block["name"]
@@ -46,7 +51,12 @@ def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: s
             too_many = f"one turn can call this tool at most {MAX_CONTROL_CALLS_A_STEP} times"
             error = too_many if is_too_many else schemas.find_problem(arguments, own_tools[name])
         label = jsontext.clean_text(name)[:200]
-        request = CallRequest(label, version, arguments, block["id"], error=error, cancelled_because=not_run_because)
+        notes: dict[str, Any] = {
+            "error": error,
+            "cancelled_because": not_run_because,
+            "rationale": reasons[block["id"]],
+        }
+        request = CallRequest(label, version, arguments, block["id"], **notes)
         # A valid `call_tool` here was nested in another, so it does not count as offered.
         is_offered_control = name in own_tools and bool(error or name != CALL_TOOL)
         if is_offered_control or name in tool_definitions.CONTROL:
@@ -57,8 +67,11 @@ def submit_calls(run: Run, segment: Segment, reply: Reply, *, not_run_because: s
 
 
 def _unwrap(segment: Segment, reply: Reply) -> list[Block]:
-    offers_tool_search = discovery.is_offered_in(segment)
-    return [discovery.unwrap_call(block) if offers_tool_search else block for block in reply.tool_uses]
+    return [_unwrap_if_call(segment, block) for block in reply.tool_uses]
+
+
+def _unwrap_if_call(segment: Segment, block: Block) -> Block:
+    return discovery.unwrap_call(block) if block["type"] == "tool_use" and discovery.is_offered_in(segment) else block
 
 
 def _add_control_call(run: Run, segment: Segment, request: CallRequest, max_characters: int, is_offered: bool) -> None:

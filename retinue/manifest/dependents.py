@@ -70,8 +70,8 @@ def _find_role_uses(row: Agent | Rubric) -> Iterator[str]:
 
 
 def _find_credential_uses(credential: Credential) -> Iterator[str]:
-    for model in (ModelProvider, IdentityProvider):
-        yield from _label_live(model, Q(credential=credential))
+    yield from _label_live(ModelProvider, Q(credential=credential) | Q(headers__regex=credential.id))
+    yield from _label_live(IdentityProvider, Q(credential=credential))
     yield from _label_live(ToolSource, Q(mcp__regex=credential.id) | Q(openapi__regex=credential.id))
     yield from _label_live(Tool, Q(http__regex=credential.id) | Q(mcp__regex=credential.id))
 
@@ -81,6 +81,7 @@ def _find_provider_uses(provider: ModelProvider) -> Iterator[str]:
     older = ModelProvider.objects.filter(LIVE, pk__lt=provider.pk)
     relies_on_it = Q(provider=provider) | (Q(provider=None) & ~Exists(older))
     yield from (_label(version.agent) for version in _find_active_versions().filter(relies_on_it))
+    yield from _label_live(ModelProvider, Q(fallback=provider), "`fallback`")
 
 
 def _find_eval_set_uses(eval_set: EvalSet) -> Iterator[str]:

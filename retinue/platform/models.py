@@ -169,16 +169,28 @@ class Credential(Resource):
 
 
 class ModelProvider(Resource):
-    recorded = ("name", "credential_id", "base_url", "tiers", "prices")
+    recorded = (
+        *("name", "kind", "credential_id", "base_url", "headers", "workspace_id", "region", "project"),
+        *("tiers", "prices", "fallback_id", "max_silence_seconds"),
+    )
     read_on_demand = ()
 
     id = IdField("prov", primary_key=True)
     name = models.TextField()
-    credential = TenantKey(Credential)
+    kind = models.TextField(default="anthropic")
+    credential = TenantKey(Credential, null=True)
     base_url = models.TextField()
+    headers = models.JSONField(default=dict)  # Each value is a text, or {"credential": ID}.
+    workspace_id = models.TextField(null=True)
+    region = models.TextField(null=True)
+    project = models.TextField(null=True)
     tiers = models.JSONField(default=dict)
     prices = models.JSONField(default=dict)
+    fallback = TenantKey("self", null=True)
+    max_silence_seconds = models.PositiveIntegerField(null=True)
     rate_limited_until = models.DateTimeField(null=True)  # The time until which runs wait after a 429.
+    # Set while the provider is failing, to the time when a new run may next try it. Any reply clears it.
+    next_try_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [make_name_constraint("A provider", name="one_provider_a_name")]

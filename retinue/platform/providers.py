@@ -1,32 +1,35 @@
-"""Manages a tenant's model providers, and resolves a provider's models and endpoint."""
+"""Creates, changes and deletes a tenant's model providers."""
 
-from datetime import datetime
 from typing import Any
 
 from retinue.audit import services as audit
-from retinue.core import hot_path
 from retinue.core.actors import Actor
 from retinue.core.errors import Invalid
-from retinue.core.ids import strip_prefix
-from retinue.llm.catalog import DEFAULT_TIERS
-from retinue.llm.exchange import Endpoint, ModelError
+from retinue.core.models import resolve_references
+from retinue.llm.exchange import ModelError
+from retinue.llm.kinds import KINDS
 from retinue.platform import credentials, tenants
-from retinue.platform.models import Credential, ModelProvider, Tenant
+from retinue.platform.models import ModelProvider
 
-ANTHROPIC_URL = "https://api.anthropic.com"
+# The API's name for each field that only some kinds of provider have.
+_FIELDS_BY_KIND = {"credential": "credential_id", **{name: name for name in ("workspace_id", "region", "project")}}
+_CONNECTION = ("kind", "base_url", "headers", *_FIELDS_BY_KIND.values())
 
 
-def create_provider(*, actor: Actor, credential_id: str, base_url: str = ANTHROPIC_URL, **fields: Any) -> ModelProvider:
-    fields |= _check_connection(credential_id, base_url, actor)
-    return audit.create("model_provider", ModelProvider(**fields), actor=actor)
+def create_provider(*, actor: Actor, **fields: Any) -> ModelProvider:
+    connection = _check_connection(ModelProvider(), fields, actor)
+    provider = ModelProvider(**resolve_references(fields, fallback_id=ModelProvider) | connection)
+    return audit.create("model_provider", provider, actor=actor)
 
 
 def update_provider(provider: ModelProvider, *, actor: Actor, **changes: Any) -> None:
     provider.lock()
-    if changes.keys() & {"credential_id", "base_url"}:
-        credential_id = changes.get("credential_id", provider.credential_id)
-        changes |= _check_connection(credential_id, changes.get("base_url", provider.base_url), actor)
-        provider.rate_limited_until = None  # Another key or server has its own rate limit.
+    changes = resolve_references(changes, fallback_id=ModelProvider)
+    if changes.get("fallback_id") == provider.id:
+        raise Invalid("fallback", "A provider cannot be its own fallback.")
+    if changes.keys() & _CONNECTION:
+        changes |= _check_connection(provider, changes, actor)
+        provider.rate_limited_until = provider.next_try_at = None  # Another key or server has its own troubles.
     audit.save_changes("model_provider", provider, changes, actor=actor)
 
 
@@ -34,36 +37,37 @@ def delete_provider(provider: ModelProvider, *, actor: Actor) -> None:
     audit.archive("model_provider", provider, actor=actor)
 
 
-def find_provider(provider_id: str | None) -> ModelProvider | None:
-    values = hot_path.call("find_provider", provider_id and strip_prefix(provider_id))
-    return hot_path.make_row(ModelProvider, values) if values else None
-
-
-def resolve_model(provider: ModelProvider, tier_or_model: str) -> str:
-    tiers: dict[str, str] = {**DEFAULT_TIERS, **provider.tiers}
-    return tiers.get(tier_or_model, tier_or_model)
-
-
-def build_endpoint(provider: ModelProvider, tenant: Tenant) -> Endpoint:
-    if provider.archived_at:
-        raise ModelError(f"The model provider {provider.name} was deleted.")
-    try:
-        api_key = credentials.reveal(hot_path.read(Credential, provider.credential_id), provider.base_url)
-    except credentials.CredentialUnusable as error:
-        raise ModelError(str(error)) from error
-    return Endpoint(provider.base_url, api_key, tenant.networks, provider.prices, provider.rate_limited_until)
-
-
-def record_rate_limit(provider_id: str, until: datetime) -> None:
-    """Make the provider's runs wait until `until`. Does nothing if the row is locked, as by another run doing this."""
-    earlier = ModelProvider.objects.filter(pk=provider_id).exclude(rate_limited_until__gte=until)
-    unlocked = earlier.select_for_update(no_key=True, skip_locked=True).values("id")
-    ModelProvider.objects.filter(pk__in=unlocked).update(rate_limited_until=until)
-
-
-def _check_connection(credential: str, base_url: str, actor: Actor) -> dict[str, str]:
-    tenants.check_reachable(base_url, field="base_url")
-    if "?" in base_url:
+def _check_connection(stored: ModelProvider, changes: dict[str, Any], actor: Actor) -> dict[str, Any]:
+    """Return the fields that say how to reach the provider, with the default URL and the credentials' ids."""
+    fields = {name: changes.get(name, getattr(stored, name)) for name in _CONNECTION}
+    kind, kind_name = KINDS[fields["kind"]], fields["kind"]
+    for name, column in _FIELDS_BY_KIND.items():
+        if name in kind.required_fields and not fields[column]:
+            raise Invalid(name, f"A provider of kind `{kind_name}` needs this field.", code="required")
+        if fields[column] and name not in (*kind.required_fields, *kind.optional_fields):
+            raise Invalid(name, f"A provider of kind `{kind_name}` has no `{name}`. Leave it out, or set it to null.")
+    had_default_url = stored.base_url in ("", KINDS[stored.kind].get_default_url(stored.region or ""))
+    if had_default_url and changes.get("base_url", stored.base_url) == stored.base_url:
+        fields["base_url"] = kind.get_default_url(fields["region"] or "")
+    if not (url := fields["base_url"]):
+        raise Invalid("base_url", "Give the resource's URL: https://RESOURCE.services.ai.azure.com", code="required")
+    tenants.check_reachable(url, field="base_url")
+    if "?" in url:
         raise Invalid("base_url", "The base URL must not have a query.")
-    bound = credentials.bind(credential, base_url, actor=actor, field="credential")
-    return {"credential_id": bound.id, "base_url": base_url}
+    if fields["credential_id"]:
+        credential = credentials.bind(fields["credential_id"], url, actor=actor, field="credential")
+        fields["credential_id"] = credential.id
+        try:
+            kind.check_secret(credentials.reveal(credential))
+        except ModelError as error:
+            raise Invalid("credential", f"{error.message} {error.advice}") from None
+        except credentials.CredentialUnusable as error:
+            raise Invalid("credential", str(error)) from None
+    fields["headers"] = {name: _bind_header(name, value, url, actor) for name, value in fields["headers"].items()}
+    return fields
+
+
+def _bind_header(name: str, value: str | dict[str, str], url: str, actor: Actor) -> str | dict[str, str]:
+    if isinstance(value, str):
+        return value
+    return {"credential": credentials.bind(value["credential"], url, actor=actor, field=f"headers.{name}").id}

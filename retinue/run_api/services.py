@@ -12,7 +12,7 @@ from retinue.core.listing import join_names
 from retinue.engine import lifecycle
 from retinue.engine.driver import make_context
 from retinue.engine.lifecycle import HANDLED, check_still_waiting
-from retinue.loop import launching, plans
+from retinue.loop import model_choice, plans
 from retinue.loop.context import segments
 from retinue.loop.messages import refuse_trial
 from retinue.loop.roles import flow
@@ -59,7 +59,7 @@ def resume_run(
         if is_out_of_steps and not (run.has_open_calls or flow.is_role_turn(run)):
             raise Invalid("limits.max_steps", f"The run has taken {run.steps} steps. Give a higher limit to go on.")
         if run.kind == RunKind.AGENT:
-            launching.choose_model(run)  # The provider may have been mended or replaced meanwhile.
+            model_choice.choose_model(run)  # The provider may have been mended or replaced meanwhile.
         if run.stop_reason == plans.STAGE_LIMIT:
             plans.renew_stage(run)
         run.tool_failures = {}  # A withdrawn tool may have been fixed too.

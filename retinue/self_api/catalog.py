@@ -46,7 +46,7 @@ _HIDDEN_IN_APPROVAL = (
 )
 
 # With a `context_schema`, an agent could learn its context by which runs are refused.
-_BEHAVIOUR = ("instructions", "model", "completion", "on_failure", "output_schema")
+_BEHAVIOUR = ("instructions", "model", "effort", "thinking", "completion", "on_failure", "output_schema")
 _CONFIGURATION = (
     "agents caps credentials deliveries grants members model_providers policies prompts tool_sources tools webhooks"
 )

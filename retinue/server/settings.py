@@ -52,6 +52,8 @@ RETINUE_OPERATOR_KEY = _read_secret("RETINUE_OPERATOR_KEY")
 
 REDIS_URL = _read("REDIS_URL")
 RETINUE_ALLOWED_NETWORKS = [cidr.strip() for cidr in _read("RETINUE_ALLOWED_NETWORKS").split(",") if cidr.strip()]
+RETINUE_OUTBOUND_PROXY = _read_secret("RETINUE_OUTBOUND_PROXY")
+RETINUE_NO_PROXY = [host for one in _read("RETINUE_NO_PROXY").lower().split(",") if (host := one.strip(" .*"))]
 DEFAULT_LEASE_SECONDS = float(VARIABLES["RETINUE_LEASE_SECONDS"].default)
 RETINUE_LEASE_SECONDS = _read_positive("RETINUE_LEASE_SECONDS", float)
 RETINUE_MODEL_TIMEOUT_SECONDS = _read_positive("RETINUE_MODEL_TIMEOUT_SECONDS", float)
@@ -221,7 +223,10 @@ LOGGING = {
         "celery.worker.strategy": {"level": "WARNING"},
         "psycopg.pool": {"level": "ERROR"},
         # Below this level these libraries log URLs and headers, and so credentials.
-        **{name: {"level": "WARNING"} for name in ("httpx2", "httpcore2", "botocore", "uvicorn.access")},
+        **{
+            name: {"level": "WARNING"}
+            for name in ("httpx2", "httpcore2", "botocore", "google", "msal", "uvicorn.access")
+        },
         "huggingface_hub": {"level": "ERROR"},
         # The MCP SDK, under both of its names, quotes whatever a server has sent.
         **{name: {"level": "CRITICAL"} for name in ("mcp", "client")},

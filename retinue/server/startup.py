@@ -45,7 +45,7 @@ def check() -> None:
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
 
-    from retinue.core import sql_functions
+    from retinue.core import outbound_proxy, sql_functions
     from retinue.core.addresses import list_allowed_networks
     from retinue.core.isolation import find_isolation_problem
     from retinue.core.scope import check_each_new_server
@@ -55,6 +55,10 @@ def check() -> None:
         list_allowed_networks([])
     except ValueError as error:
         raise ClickException(f"RETINUE_ALLOWED_NETWORKS must be a comma-separated list of CIDRs: {error}.") from error
+    try:
+        outbound_proxy.get_proxy("")
+    except ValueError as error:
+        raise ClickException(str(error)) from None
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()) or not sql_functions.are_installed():
         raise ClickException("The database's tables are missing or out of date. Run `retinue migrate`.")

@@ -64,6 +64,16 @@ GROUPS = {
             "`10.1.0.0/16,127.0.0.1/32`.",
         ),
         Variable(
+            "RETINUE_OUTBOUND_PROXY",
+            "An HTTP proxy for requests to tenants' tools, model providers, webhooks and identity providers, such as "
+            "`http://USER:PASSWORD@proxy:3128`.",
+        ),
+        Variable(
+            "RETINUE_NO_PROXY",
+            "Hosts to reach without that proxy, comma-separated, such as `corp.example,10.1.0.7`. A name covers its "
+            "subdomains.",
+        ),
+        Variable(
             "FORWARDED_ALLOW_IPS",
             "Your reverse proxies' addresses or networks, comma-separated.",
             default_in_words="Loopback",

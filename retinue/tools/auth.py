@@ -2,15 +2,15 @@
 
 import base64
 import re
-import time
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from urllib.parse import quote_plus
 
 import httpx2
 
-from retinue.core import hot_path, jsontext, outbound
+from retinue.core import hot_path, jsontext, outbound, token_cache
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks
 from retinue.core.redaction import MARK, redact
@@ -22,11 +22,7 @@ Auth = Mapping[str, Any]
 
 TOKEN_SECONDS = 15
 DEFAULT_TOKEN_LIFE = 300
-MAX_TOKEN_LIFE = 86_400
 _MIN_LONG_SECRET = 12
-
-# Access tokens are cached only in this process's memory, each with its expiry time.
-_tokens: dict[str, tuple[str, float]] = {}
 
 
 class NoToken(Exception):
@@ -91,7 +87,7 @@ class Login:
     def drop_token(self) -> bool:
         """Forget the token after a 401. Return True if it came from the cache, so that a new token may work."""
         was_cached, self._token, self._is_token_cached = self._is_token_cached, None, False
-        _tokens.pop(self._make_cache_key(), None)
+        token_cache.forget(self._make_cache_key())
         return was_cached
 
     def redact(self, text: str, *, shortest: int = 0) -> str:
@@ -113,14 +109,8 @@ class Login:
         return jsontext.compute_digest([self._auth, self._secret])
 
     def _get_token(self, auth: Auth) -> str:
-        now = time.monotonic()
-        token, good_until = _tokens.get(self._make_cache_key(), ("", now))
-        self._is_token_cached = good_until > now
-        if not self._is_token_cached:
-            token, life = self._fetch_token(auth["oauth2"])
-            for key in [key for key, (_, until) in _tokens.copy().items() if until <= now]:
-                _tokens.pop(key, None)
-            _tokens[self._make_cache_key()] = (token, now + life - min(60, life / 2))
+        fetch = partial(self._fetch_token, auth["oauth2"])
+        token, self._is_token_cached = token_cache.get_token(self._make_cache_key(), fetch)
         return token
 
     def _fetch_token(self, client: Auth) -> tuple[str, float]:
@@ -147,7 +137,7 @@ class Login:
             is_transient = response.is_server_error or response.status_code == 429
             raise NoToken(f"it answered HTTP {response.status_code}, with {problem}.", is_transient=is_transient)
         life = re.match(r"[0-9]{1,12}", str(reply.get("expires_in")))
-        return token, min(int(life[0]), MAX_TOKEN_LIFE) if life else DEFAULT_TOKEN_LIFE
+        return token, int(life[0]) if life else DEFAULT_TOKEN_LIFE
 
 
 def _encode_basic(username: str, password: str) -> str:

@@ -20,16 +20,7 @@ MEDIA_TYPES = {"json": "application/json", "form": "application/x-www-form-urlen
 _DELIMITERS = {"comma": ",", "space": " ", "pipe": "|"}
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _TEMPLATE = re.compile(r"(?P<origin>[^/]*//[^/?]*)(?P<path>[^?]*)\??(?P<query>.*)", re.DOTALL)
-_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]{1,100}")
 _HEADER_VALUE = re.compile(r"([!-~]([ -~]*[!-~])?)?")
-_OUR_HEADERS = re.compile(
-    r"host|content-length|transfer-encoding|connection|upgrade|te|expect|idempotency-key|retinue-.*", re.IGNORECASE
-)
-SECRET_HEADERS = re.compile(r"(proxy-)?authorization|cookie|(x-)?api-?key", re.IGNORECASE)
-# Servers and proxies read these as another method, host or path.
-_ROUTING_HEADERS = re.compile(
-    r"forwarded|x-forwarded-.*|x-(http-)?method(-override)?|x-(original|rewrite)-ur[li]|content-type", re.IGNORECASE
-)
 
 Http = Mapping[str, Any]
 
@@ -48,16 +39,6 @@ def find_placeholders(template: str) -> list[str]:
     if re.search("[{}]", origin + query + _PLACEHOLDER.sub("", path)):
         raise ValueError("A {name} is allowed only in the URL's path. Other arguments go in the query or the body.")
     return _PLACEHOLDER.findall(path)
-
-
-def check_header_name(name: str, *, from_argument: bool = False) -> None:
-    """Raise ValueError if a tool, or with `from_argument` one of its arguments, may not set this header."""
-    if not _HEADER_NAME.fullmatch(name):
-        raise ValueError(f"{name[:100]!r} is not a valid header name.")
-    if _OUR_HEADERS.fullmatch(name):
-        raise ValueError(f"Retinue sets {name} itself.")
-    if from_argument and (SECRET_HEADERS.fullmatch(name) or _ROUTING_HEADERS.fullmatch(name)):
-        raise ValueError(f"No argument may set {name}.")
 
 
 def get_body_format(http: Http) -> str:

@@ -9,7 +9,7 @@ from retinue.workspace.models import Content
 
 # The model API's limits, less a margin.
 MAX_PDF_PAGES = 100
-MAX_PDF_BYTES = 15 * 2**20
+MAX_PDF_BYTES = 13 * 2**20  # One PDF must fit in a request to any kind of provider.
 # These estimates are deliberately high. The provider's own count replaces them with the next reply.
 TOKENS_PER_PAGE = 2000
 PIXELS_PER_TOKEN = 750

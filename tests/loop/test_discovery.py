@@ -57,7 +57,7 @@ def test_the_prompt_is_the_same_with_one_grant_and_with_hundreds(acme, does, mod
     assert (called["status"], [request.target for request in service.received]) == ("succeeded", ["/137"])
     first, *later = (request["tools"] for request in model.requests)
     assert ([tool["name"] for tool in first], later) == (
-        ["search_tools", "call_tool", *OWN_TOOLS],
+        ["search_tools", "call_tool", *OWN_TOOLS, "retinue_read_result"],
         [first] * (len(model.requests) - 1),
     )
 

@@ -29,7 +29,7 @@ def test_an_agent_starts_with_no_tools(acme, model, service, worker):
     [
         ({}, "claude-sonnet-5-6"),
         ({"model": "fast"}, "my-small-model"),
-        ({"model": "claude-haiku-4-5"}, "claude-haiku-4-5"),
+        ({"model": "claude-opus-4-8"}, "claude-opus-4-8"),
     ],
 )
 def test_a_tier_or_an_id_chooses_the_model(acme, model, worker, given, expected):

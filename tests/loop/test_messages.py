@@ -231,4 +231,4 @@ def test_a_thread_has_only_the_present_briefing_and_standing_instructions(acme, 
     plays(calls("ask_user", question=" "), thread="T")
     acme.integrator.patch("/me", instructions="")
     assert plays(thread="T")["follows"]
-    assert (model.prompt().count("Your briefing"), "French" in model.prompt()) == (1, False)
+    assert (model.prompt().count("(It is "), "French" in model.prompt()) == (1, False)

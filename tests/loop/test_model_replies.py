@@ -13,7 +13,7 @@ import pytest
 from retinue.core.scope import database_now, tenant_scope
 from retinue.demo.fake_model import Answer, calls, encode_frame, make_error_body, says, thinks
 from retinue.demo.loopback import Response, json_response
-from retinue.llm.anthropic_stream import read_events
+from retinue.llm.event_streams import read_events
 from retinue.loop.replies import STOP_REASONS
 from retinue.platform.models import Credential
 from tests.support.cast import ALLOWED_WRITE

@@ -46,7 +46,7 @@ def test_a_recorded_conversation_is_carried_on_as_its_own_client_did(acme, model
         acme.tool(f"{service.url}/{tool['name']}", tool["name"], input_schema=tool["input_schema"])
         for tool in requests[0]["tools"]
     ]
-    acme.agent(*tools, completion="end_turn", model=requests[0]["model"])
+    acme.agent(*tools, completion="end_turn", model=requests[0]["model"], thinking=None)
     for reply in replies:
         model.will(*reply["content"], stop_reason=reply["stop_reason"], usage=reply["usage"])
 
@@ -54,7 +54,7 @@ def test_a_recorded_conversation_is_carried_on_as_its_own_client_did(acme, model
     worker.drain()
 
     for sent in model.requests:
-        assert sent["messages"][0]["content"].pop()["text"].startswith("Your briefing")
+        assert sent["messages"][0]["content"].pop()["text"].startswith("(It is ")
     assert [plain(sent["messages"]) for sent in model.requests] == [plain(sent["messages"]) for sent in requests]
     assert (run["status"], run["output"]) == ("completed", replies[-1]["content"][0]["text"])
     assert len(service.received) == len(uses)

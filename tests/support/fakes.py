@@ -1,19 +1,12 @@
 import json
+import re
 import threading
 from collections import deque
 
-from retinue.demo.fake_model import Answer, FakeModel, calls, make_error_body
+from retinue.demo.fake_model import Answer, FakeModel, calls, make_error_body, says
 from retinue.demo.loopback import LoopbackServer, json_response
 
-OWN_TOOLS = [
-    "finish",
-    "escalate",
-    "ask_user",
-    "update_plan",
-    "retinue_read_result",
-    "retinue_briefing",
-    "retinue_hand_off",
-]
+OWN_TOOLS = ["finish", "escalate", "ask_user"]  # Those of a plain agent.
 
 
 def finishes(output="Done.", outcome="success"):
@@ -47,7 +40,7 @@ def text_of(result):
 
 
 class ScriptedModel(FakeModel):
-    """Gives the answers that it was told to, in order, and after them calls `finish`."""
+    """Gives the answers that it was told to, in order. After them it calls `finish`, or passes a provider's test."""
 
     def __init__(self):
         super().__init__(self._next_answer)
@@ -91,7 +84,11 @@ class ScriptedModel(FakeModel):
 
     def _next_answer(self, body):
         self.requests.append(body)
-        return self.answers.popleft() if self.answers else Answer([finishes()])
+        if self.answers:
+            return self.answers.popleft()
+        if "system" not in body and (order := re.search(r"the order (A-\d+)", str(body["messages"]))):
+            return Answer([look_up(order[1]) if len(body["messages"]) == 1 else says("It has shipped.")])
+        return Answer([finishes()])
 
 
 class Service(LoopbackServer):

@@ -1,10 +1,16 @@
-"""A TCP proxy on loopback, in front of one of the test's own servers."""
+"""Proxies on loopback, in front of the test's own servers."""
 
 import selectors
 import socket
+import ssl
 import threading
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 
 class Proxy:
@@ -38,11 +44,14 @@ class Proxy:
     def _serve(self, client):
         with suppress(OSError):
             client = self._tls.wrap_socket(client, server_side=True) if self._tls else client
-            server = socket.create_connection(self._target)
+            server = self._connect(client)
             self._sockets += [client, server]
             for end in (client, server):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._relay({client: server, server: client}, client)
+
+    def _connect(self, client):
+        return socket.create_connection(self._target)
 
     def _relay(self, peer_of, client):
         with selectors.DefaultSelector() as selector:
@@ -57,3 +66,39 @@ class Proxy:
                         self.received += data
                     if not is_silenced:
                         peer_of[key.fileobj].sendall(data)
+
+
+class TunnelProxy(Proxy):
+    """A company's HTTP proxy. It keeps each CONNECT request, and joins it to the same port on loopback."""
+
+    def __init__(self):
+        super().__init__("http://127.0.0.1:1/")
+        self.requests, self.status = [], 200
+
+    @property
+    def targets(self):
+        return [request.split()[1] for request in self.requests]
+
+    def _connect(self, client):
+        self.requests.append(head := client.recv(2**16).decode())
+        client.sendall(b"HTTP/1.1 %d Status\r\n\r\n" % self.status)
+        if self.status != 200:
+            client.close()
+            raise ConnectionError
+        return socket.create_connection(("127.0.0.1", int(head.split()[1].rpartition(":")[2])))
+
+
+def tls_for(name, file):
+    """A server's context with a self-signed certificate, which is written to `file`."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    subject = x509.Name.from_rfc4514_string(f"CN={name}")
+    builder = x509.CertificateBuilder(subject, subject, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
+    certificate = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), False).sign(
+        key, hashes.SHA256()
+    )
+    pem = serialization.Encoding.PEM
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    file.write_bytes(certificate.public_bytes(pem) + private)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(file)
+    return context

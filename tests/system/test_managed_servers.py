@@ -3,19 +3,14 @@
 import asyncio
 import shutil
 import signal
-import ssl
 import subprocess
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
 from importlib import import_module
 from urllib.parse import urlsplit
 
 import pytest
 import redis
 from celery import Celery
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from django.db import connection
 from kombu.exceptions import OperationalError
 
@@ -33,7 +28,7 @@ from tests.support.cast import Caller, Company
 from tests.support.commands import refusal_of
 from tests.support.data_folders import copy_migrated
 from tests.support.installation import installation
-from tests.support.proxy import Proxy
+from tests.support.proxy import Proxy, tls_for
 from tests.support.waiting import eventually
 
 WITHHOLD = """
@@ -168,22 +163,6 @@ def test_redis_in_cluster_mode_is_refused_at_start_up(tmp_path, servers, role, n
             redis.Redis("127.0.0.1", port).execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
         arguments = [role, "--port", find_free_port()] if role == "api" else [role]
         assert "cluster mode" in refusal_of(*arguments, **servers | {"REDIS_URL": f"redis://127.0.0.1:{port}/{number}"})
-
-
-def tls_for(name, file):
-    """A server's context with a self-signed certificate, which is written to `file`."""
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    subject = x509.Name.from_rfc4514_string(f"CN={name}")
-    builder = x509.CertificateBuilder(subject, subject, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-    certificate = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), False).sign(
-        key, hashes.SHA256()
-    )
-    pem = serialization.Encoding.PEM
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    file.write_bytes(certificate.public_bytes(pem) + private)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(file)
-    return context
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from rest_framework import serializers
 from retinue.agents import versions
 from retinue.agents.models import DEFAULT_CONTEXT_MANAGEMENT, AgentVersion, Completion, ContextMode, OnFailure
 from retinue.core.api.serializers import JSONObject, Section, StrictSerializer, Text, as_id_field
+from retinue.llm.exchange import EFFORTS, Thinking
 from retinue.platform.api.providers import ModelName
 
 
@@ -106,6 +107,21 @@ class BehaviourSerializer(StrictSerializer):
         required=False,
         allow_null=True,
         help_text="The id or name of a model provider. Null uses the tenant's oldest provider.",
+    )
+    effort = serializers.ChoiceField(
+        EFFORTS,
+        required=False,
+        allow_null=True,
+        help_text="How much work the model puts into each reply. More effort costs more tokens. Null (the default) "
+        "leaves the choice to the provider.",
+    )
+    thinking = serializers.ChoiceField(
+        [mode.value for mode in Thinking],
+        required=False,
+        allow_null=True,
+        help_text="Whether the model thinks before it replies. With `adaptive` (the default) the model decides, and a "
+        "model that lacks this mode is asked without it. `extended` gives an older Claude model half of "
+        "`limits.max_output_tokens` to think in. `off` turns thinking off. Null sends no setting.",
     )
     completion = serializers.ChoiceField(
         Completion.values,

@@ -7,11 +7,10 @@ from retinue.core.api.serializers import as_dollars
 from retinue.core.locks import LockTimeout
 from retinue.engine import lifecycle, queueing
 from retinue.engine.lifecycle import BUDGET
-from retinue.llm.catalog import get_price
+from retinue.llm.catalog import PriceList
 from retinue.llm.exchange import BYTES_PER_TOKEN
 from retinue.loop.budgets import spending, tree_usage
 from retinue.loop.budgets.balances import BudgetBalance, lock_balances
-from retinue.loop.budgets.spending import Prices
 from retinue.loop.budgets.tree_usage import TreeUsage
 from retinue.runs.models import Run, Spend
 
@@ -19,7 +18,7 @@ from retinue.runs.models import Run, Spend
 SHORTEST_USEFUL_REPLY = 1024
 
 
-def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
+def reserve(run: Run, prompt_bytes: int, prices: PriceList) -> Spend | None:
     """Return a reservation whose `output_tokens` limits the reply. Otherwise make the run stop or wait."""
     if problem := check_price(run, prices):
         lifecycle.fail(run, "unpriced_model", problem)
@@ -30,7 +29,7 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
     # A limit that nobody chose goes by the likely size instead, so that it does not refuse a long first prompt.
     likely_prompt = run.loop.counted_tokens + (prompt_bytes - run.loop.counted_bytes) // BYTES_PER_TOKEN
     defaults = get_default_spending_limit(bool(run.loop.is_priced))
-    limits, price = run.limits, get_price(run.loop.model, prompt, prices)
+    limits, price = run.limits, prices.get(run.loop.model, prompt)
     output = limits["max_output_tokens"]
     shortest = min(output, SHORTEST_USEFUL_REPLY)
     try:
@@ -69,19 +68,22 @@ def reserve(run: Run, prompt_bytes: int, prices: Prices) -> Spend | None:
     return spending.reserve(run, prompt, output, cost)
 
 
-def check_price(run: Run, prices: Prices) -> str | None:
+def check_price(run: Run, prices: PriceList) -> str | None:
     """Note whether the run's model has a price. Returns the problem if it has none and someone set a dollar limit."""
     assert run.loop.model
-    run.loop.is_priced = get_price(run.loop.model, 0, prices) is not None
-    if run.loop.is_priced:
-        return None
-    has_budget = run.tenant.budgets or any(agent.budgets for agent in run.billed_agents)
-    if not (has_budget or any("max_cost_usd" in limits for limits in tree_usage.list_limits_over(run))):
+    run.loop.is_priced = prices.get(run.loop.model) is not None
+    if run.loop.is_priced or not has_dollar_limit(run):
         return None
     return (
         f"A dollar limit applies, and {run.loop.model} has no known price. "
         f"An admin can set a price in `prices`, with PATCH /v1/model-providers/{run.loop.provider_id}."
     )
+
+
+def has_dollar_limit(run: Run) -> bool:
+    """Say whether someone has set a budget or a `max_cost_usd` over the run. The default limit does not count."""
+    has_budget = run.tenant.budgets or any(agent.budgets for agent in run.billed_agents)
+    return bool(has_budget) or any("max_cost_usd" in limits for limits in tree_usage.list_limits_over(run))
 
 
 def _list_run_balances(usages: list[TreeUsage], defaults: Limits) -> list[BudgetBalance]:

@@ -1,19 +1,16 @@
 """Records each model call's usage: reserved before the call, and settled after it. Needs the run's lock."""
 
-from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from decimal import Decimal
 from typing import Any
 
 from retinue.core import hot_path
 from retinue.core.api.serializers import as_dollars
 from retinue.core.scope import database_now
-from retinue.llm.catalog import get_price
+from retinue.llm.catalog import PriceList
 from retinue.llm.exchange import ModelError, Reply, Usage
 from retinue.loop import phases
 from retinue.runs.models import Run, Spend
-
-Prices = Mapping[str, Mapping[str, str]]
 
 _COUNTS = [field.name for field in fields(Usage)]
 
@@ -34,13 +31,15 @@ def reserve(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | No
     return hot_path.insert(spend)
 
 
-def settle(run: Run, spend: Spend, answer: Reply | ModelError, prices: Prices) -> dict[str, Any]:
+def settle(run: Run, spend: Spend, answer: Reply | ModelError, prices: PriceList) -> dict[str, Any]:
     """Replace the reservation or the estimate with the actual usage. Returns the figures for the audit event."""
     if not spend.is_reserved:
         _add_to_run(run, spend, -1)
     usage = answer.usage
-    spend.is_reserved, spend.is_estimate = False, isinstance(answer, ModelError) and answer.is_usage_estimated
-    price = get_price(spend.model, usage.prompt_tokens, prices)
+    spend.is_reserved, spend.is_estimate = False, answer.is_usage_estimated
+    if isinstance(answer, Reply) and answer.is_regional:
+        prices = replace(prices, is_regional=True)
+    price = prices.get(spend.model, usage.prompt_tokens)
     spend.cost_usd = price.of(usage) if price else None
     for name, count in vars(usage).items():
         setattr(spend, name, count)
@@ -57,7 +56,9 @@ def charge_lost_calls(run: Run) -> None:
     for spend in Spend.objects.filter(run=run, is_reserved=True):
         spend.update(is_reserved=False, is_estimate=True)
         _add_to_run(run, spend, 1)
-        run.record_event("model.lost", {"step": run.steps + 1, **_describe_spend(spend)})
+        run.record_event(
+            "model.lost", {"step": run.steps + 1, "provider": run.loop.provider_id, **_describe_spend(spend)}
+        )
 
 
 def _add_to_run(run: Run, spend: Spend, sign: int) -> None:

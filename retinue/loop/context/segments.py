@@ -1,12 +1,15 @@
 """Starts a conversation's segments. A new segment is seeded with earlier turns. Needs the run's lock."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from operator import itemgetter
 from typing import Any
 
-from retinue.core import hot_path
+from retinue.core import hot_path, jsontext
 from retinue.llm.exchange import Block
+from retinue.loop import tool_definitions
 from retinue.loop.context import prompt, transcript
 from retinue.runs.models import Run, Segment, Turn
+from retinue.tools.models import READ_RESULT
 
 
 def read_current(run: Run) -> Segment:
@@ -20,7 +23,8 @@ def list_turns_to_carry(segment: Segment, *, up_to_step: int | None = None) -> l
 
 def begin_first(run: Run, opening: list[Block], *, after: Sequence[Turn] = (), hand_off: str | None = None) -> None:
     hot_path.insert(hot_path.make_new(Turn, run_id=run.id, segment=1, position=1, step=0, role="user", content=opening))
-    segment = prompt.build_first_segment(run)
+    told = [opening, *(turn.content for turn in after if turn.role == "user")]
+    segment = prompt.build_first_segment(run, tool_definitions.find_named(jsontext.encode(told)))
     segment.seed, segment.hand_off = _list_ids(after), hand_off
     hot_path.insert(segment)
 
@@ -28,31 +32,44 @@ def begin_first(run: Run, opening: list[Block], *, after: Sequence[Turn] = (), h
 def begin_shorter(
     run: Run, last: Segment, opening: list[Block], kept: Sequence[Turn], *, hand_off: str | None, how: dict[str, Any]
 ) -> None:
-    """Begin a segment with only the `kept` turns. The system prompt and the tools stay, so they remain cached."""
+    """Begin a segment with only the `kept` turns. The model can read the other results again with a tool."""
     segment = _copy_prompt(run, last, hand_off)
+    segment.tools = prompt.add_control_tools(run, last, [READ_RESULT])
     _advance(run, segment, how)
     segment.seed = _list_ids([transcript.append(run, "user", opening), *kept])
     hot_path.insert(segment)
 
 
-def begin_without_thinking(run: Run) -> None:
+def begin_without_thinking(run: Run, reason: str) -> None:
     """Carry the whole conversation into a new segment. Turns that are carried over lose their thinking blocks."""
     last = read_current(run)
+    _carry_over(run, last, _copy_prompt(run, last, last.hand_off), reason)
+
+
+def offer_control_tools(run: Run, names: Collection[str]) -> None:
+    last = read_current(run)
     segment = _copy_prompt(run, last, last.hand_off)
-    segment.seed = _list_ids(list_turns_to_carry(last))
-    _advance(run, segment, {"reason": "thinking_refused"})
-    hot_path.insert(segment)
+    segment.tools = prompt.add_control_tools(run, last, names)
+    _carry_over(run, last, segment, "tools_changed")
 
 
 def offer_granted_tools(run: Run) -> list[str]:
     """Begin another segment if the grants now give a different list of tools. Returns the new tools' names."""
     last = read_current(run)
     segment, added = prompt.build_segment_with_new_grants(run, last)
-    if (segment.tools, segment.tool_versions) != (last.tools, last.tool_versions):
-        segment.seed, segment.hand_off = _list_ids(list_turns_to_carry(last)), last.hand_off
-        _advance(run, segment, {"reason": "tools_changed"})
-        hot_path.insert(segment)
+    by_name = itemgetter("name")  # A control tool that was added later stands out of its usual order.
+    if (sorted(segment.tools, key=by_name), segment.tool_versions) != (
+        sorted(last.tools, key=by_name),
+        last.tool_versions,
+    ):
+        _carry_over(run, last, segment, "tools_changed")
     return added
+
+
+def _carry_over(run: Run, last: Segment, segment: Segment, reason: str) -> None:
+    segment.seed, segment.hand_off = _list_ids(list_turns_to_carry(last)), last.hand_off
+    _advance(run, segment, {"reason": reason})
+    hot_path.insert(segment)
 
 
 def _advance(run: Run, segment: Segment, how: dict[str, Any]) -> None:

@@ -1,10 +1,11 @@
 """Stores a run's conversation, and encodes it for the model. It is append-only, so earlier turns never change."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from retinue.core import hot_path, jsontext
 from retinue.core.ids import strip_prefix
 from retinue.llm.exchange import BYTES_PER_TOKEN, Block, ModelRequest
+from retinue.loop import tool_definitions
 from retinue.loop.context import rendering
 from retinue.runs import store
 from retinue.runs.models import CallStatus, Run, Segment, ToolCall, Turn
@@ -12,10 +13,7 @@ from retinue.tools.models import READ_RESULT
 from retinue.workspace.formats import MAX_IMAGE_BYTES
 from retinue.workspace.models import Content
 
-MAX_RATIONALE_CHARACTERS = 4000
-# The model API limits the images and PDFs in one request to 32 MB in base64, and to 100 pages.
-MAX_SHOWN_BYTES = 20 * 2**20
-MAX_SHOWN_PAGES = 100
+MAX_SHOWN_PAGES = 100  # The most images and pages of PDFs in one request.
 
 RUN_ONLY_TEXT = "aside"  # The type of a text block that is not carried over to a later run.
 _THINKING = ("thinking", "redacted_thinking")
@@ -55,12 +53,6 @@ def join_text(blocks: list[Block], kind: str) -> str:
     """Join the text of all `text` blocks, or of all `thinking` blocks."""
     pieces = [block[kind] for block in blocks if block["type"] == kind]
     return jsontext.clean_text("\n\n".join(filter(str.strip, pieces)))
-
-
-def extract_rationale(blocks: list[Block]) -> str | None:
-    """Return the model's own reason for acting: its text, or else its thinking."""
-    words = join_text(blocks, "text") or join_text(blocks, "thinking")
-    return (words if len(words) <= MAX_RATIONALE_CHARACTERS else "..." + words[-MAX_RATIONALE_CHARACTERS:]) or None
 
 
 def inline_results(turns: Sequence[Turn]) -> Sequence[Turn]:
@@ -120,12 +112,11 @@ class Conversation:
     def has_files(self) -> bool:
         return bool(self._shown)
 
-    @property
-    def has_too_many_files(self) -> bool:
-        """Whether the conversation has more files than one request may carry."""
+    def has_too_many_files(self, max_bytes: int) -> bool:
+        """Say whether the conversation has more files than one request may carry."""
         weight = sum(min(file.size, MAX_IMAGE_BYTES) if file.pixels else file.size for file in self._shown)
         pages = sum(file.pages or 1 for file in self._shown)
-        return weight > MAX_SHOWN_BYTES or pages > MAX_SHOWN_PAGES
+        return weight > max_bytes or pages > MAX_SHOWN_PAGES
 
     def catch_up(self, run: Run) -> None:
         """Add the turns that were stored since the last call, or start again if the run has a new segment."""
@@ -147,6 +138,7 @@ class Conversation:
         self.has_replies = self.has_thinking = False
         self.size = len(self._prefix)
         self._messages: list[bytes] = []
+        self.named_control_tools: set[str] = set()  # The tools for long work that the model has been told about.
         self._shown: list[Content] = []
         self._unread: dict[int, Block] = {}  # The messages whose files are still to be read, by index.
 
@@ -155,6 +147,8 @@ class Conversation:
         self.has_thinking |= any(block["type"] in _THINKING for block in message["content"])
         self._messages.append(jsontext.encode(message))
         self.size += len(self._messages[-1])
+        if message["role"] == "user":
+            self.named_control_tools |= tool_definitions.find_named(self._messages[-1])
         if files := _list_files(message["content"]):
             found = Content.objects.in_bulk([file["content_id"] for file in files])
             self._shown += [found[file["content_id"]] for file in files]
@@ -170,10 +164,10 @@ class Conversation:
                 file.update(block)
             self._messages[index] = jsontext.encode(self._unread.pop(index))
 
-    def build_request(self, model: str, max_tokens: int) -> ModelRequest:
+    def build_request(self, model: str, max_tokens: int, options: Mapping[str, str | None]) -> ModelRequest:
         """Build the model request. This may read file storage, so open no transaction. Raises StorageFailed."""
         self._read_files()
-        return ModelRequest(model, max_tokens, self._messages, self._prefix)
+        return ModelRequest(model, max_tokens, self._messages, self._prefix, self.size // BYTES_PER_TOKEN, **options)
 
 
 def _strip_thinking(blocks: list[Block]) -> list[Block]:

@@ -26,6 +26,11 @@ _REMINDER = (
     f"This conversation is nearly full. Call `{HAND_OFF}` now, by itself, with everything you need to continue. "
     "You will then continue in a new conversation."
 )
+# Offering the tool only now would make the provider read the whole conversation again, without its cache.
+_REMINDER_WITHOUT_TOOL = (
+    "This conversation is nearly full. Call no tool now. Reply with a summary of what was asked, done and learned, "
+    "and what is left. You will then continue in a new conversation that starts from your summary."
+)
 _WAS_FULL = "Your conversation was full, and restarts here. Do not repeat what you have done."
 _REFUSED = (
     "The model API refused your conversation, so it restarts here without its files and results. Do not repeat "
@@ -43,12 +48,13 @@ def get_result_tokens(run: Run, calls: int) -> int:
     return run.loop.window_tokens // 5 // max(calls, 1)
 
 
-def cut_if_full(run: Run, conversation: Conversation) -> None:
+def cut_if_full(run: Run, conversation: Conversation, max_file_bytes: int) -> None:
     if run.loop.has_overflowed:
         too_many = min(run.loop.window_tokens, _estimate_tokens(run, conversation))
         run.loop.window_tokens = max(too_many * 3 // 4, SMALLEST_WINDOW)
-    if run.loop.has_overflowed or conversation.has_too_many_files or _get_fraction_used(run, conversation) > CUT_AT:
-        _shorten(run, None, keeps_exchanges=not conversation.has_too_many_files)
+    has_too_many_files = conversation.has_too_many_files(max_file_bytes)
+    if run.loop.has_overflowed or has_too_many_files or _get_fraction_used(run, conversation) > CUT_AT:
+        _shorten(run, None, keeps_exchanges=not has_too_many_files)
         conversation.catch_up(run)
 
 
@@ -56,7 +62,8 @@ def ask_if_nearly_full(run: Run, conversation: Conversation) -> None:
     has_progress = conversation.has_replies and run.loop.shortened_at_step != run.steps
     if has_progress and not run.loop.must_hand_off and _get_fraction_used(run, conversation) > ASK_AT:
         run.loop.must_hand_off = True
-        transcript.append(run, "user", [make_text_block(_REMINDER)], is_reminder=True)
+        reminder = _REMINDER if HAND_OFF in conversation.segment.control_schemas else _REMINDER_WITHOUT_TOOL
+        transcript.append(run, "user", [make_text_block(reminder)], is_reminder=True)
         conversation.catch_up(run)
 
 

@@ -1,5 +1,10 @@
 """Routes for credentials."""
 
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
 from rest_framework import serializers
 
 from retinue.core.actors import Role
@@ -9,6 +14,8 @@ from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.platform import credentials
 from retinue.platform.models import Credential
 
+_ONE_LINE = r"^[ -~]+$"
+
 
 class Origin(Parsed):
     def parse(self, text: str) -> str:
@@ -17,14 +24,26 @@ class Origin(Parsed):
         return get_origin(url)
 
 
+class Secret(serializers.RegexField):
+    def to_internal_value(self, data: Any) -> str:
+        """Put a JSON file, such as the key of a Google service account, on one line."""
+        text = super().to_internal_value(data)
+        if not re.fullmatch(_ONE_LINE, text):
+            with suppress(ValueError, RecursionError):
+                if isinstance(document := json.loads(text.encode()), dict):
+                    return json.dumps(document)
+        return text
+
+
 class CredentialSerializer(ResourceSerializer):
     name = Title()
-    value = serializers.RegexField(
-        r"^[ -~]+$",
+    value = Secret(
+        _ONE_LINE,
         max_length=8192,
         write_only=True,
-        error_messages={"invalid": "The value must be one line of printable ASCII, to go in a header."},
-        help_text="The secret, as one line of printable ASCII. The API never returns the value.",
+        error_messages={"invalid": "The value must be one line of printable ASCII, or a JSON object."},
+        help_text="The secret, as one line of printable ASCII or as the text of a JSON key file. The API never "
+        "returns the value.",
     )
     origins = serializers.ListField(
         child=Origin(max_length=300),

@@ -1,25 +1,27 @@
 """Routes for model providers."""
 
+import re
 from decimal import Decimal
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.audit import services as audit
-from retinue.core import jsontext
 from retinue.core.actors import Role
 from retinue.core.api.serializers import Dollars, ResourceSerializer, Section, StrictSerializer, Title, as_dollars
 from retinue.core.api.views import NamedResourceView, make_roles, post_action
-from retinue.llm.catalog import DEFAULT_TIERS
-from retinue.llm.clients import get_client
-from retinue.llm.exchange import ModelError, ModelRequest
-from retinue.platform import providers
-from retinue.platform.models import ModelProvider, Tenant
+from retinue.core.headers import SECRET_HEADERS, check_header_name
+from retinue.llm import diagnosis
+from retinue.llm.exchange import MAX_SILENCE_SECONDS, ModelError
+from retinue.llm.kinds import KINDS
+from retinue.platform import endpoints, providers
+from retinue.platform.models import ModelProvider
 from retinue.platform.tenants import current_tenant, require_released
 
-TEST_SECONDS = 30
+MAX_HEADERS = 20
 
 
 class ModelName(serializers.RegexField):
@@ -29,14 +31,16 @@ class ModelName(serializers.RegexField):
 
 
 class TiersSerializer(Section):
-    """The model id for each tier. An agent can name a tier as its `model`."""
+    """The model id for each tier. An agent can name a tier as its `model`. The defaults are Claude's models. An
+    `openai` provider has no defaults, and uses `balanced` for a tier that is not set.
+    """
 
     fast = ModelName(required=False, help_text="The model id for the `fast` tier.")
     balanced = ModelName(required=False, help_text="The model id for the `balanced` tier, which agents use by default.")
     strong = ModelName(required=False, help_text="The model id for the `strong` tier.")
 
-    def to_representation(self, instance: Any) -> dict[str, str]:
-        return {**DEFAULT_TIERS, **instance}
+    def get_attribute(self, instance: ModelProvider) -> dict[str, str]:
+        return endpoints.list_tiers(instance)
 
 
 class PriceSerializer(Section):
@@ -60,40 +64,133 @@ class PriceSerializer(Section):
         return {kind: as_dollars(figure) for kind, figure in (defaults | attrs).items()}
 
 
+@extend_schema_field(
+    {
+        "oneOf": [
+            {"type": "string"},
+            {"type": "object", "properties": {"credential": {"type": "string"}}, "required": ["credential"]},
+        ]
+    }
+)
+class HeaderValue(serializers.Field[Any, Any, Any, Any]):
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict) and data.keys() == {"credential"}:
+            return {"credential": serializers.CharField(max_length=128).run_validation(data["credential"])}
+        if isinstance(data, str) and re.fullmatch(r"[ -~]{0,2000}", data):
+            return data.strip()
+        raise serializers.ValidationError('Give up to 2,000 characters of printable ASCII, or {"credential": NAME}.')
+
+    def to_representation(self, value: Any) -> Any:
+        return value
+
+
+def _make_id_field(pattern: str, example: str, help_text: str) -> serializers.RegexField:
+    message = f"Give an id such as `{example}`."
+    return serializers.RegexField(
+        pattern, required=False, allow_null=True, error_messages={"invalid": message}, help_text=help_text
+    )
+
+
 class ModelProviderSerializer(ResourceSerializer):
     name = Title()
+    kind = serializers.ChoiceField(
+        list(KINDS),
+        required=False,
+        help_text="`anthropic` (the default), Amazon `bedrock`, Google `vertex`, Microsoft `foundry`, or `openai` for "
+        "any server of OpenAI's Chat Completions API, such as vLLM, Ollama or llama.cpp.",
+    )
     credential = serializers.CharField(
-        source="credential_id", help_text="The id or name of the credential that holds the provider's API key."
+        source="credential_id",
+        required=False,
+        allow_null=True,
+        help_text="The id or name of the credential that holds the provider's key. Only an `openai` provider can do "
+        "without one.",
     )
     base_url = serializers.CharField(
         max_length=2000,
         required=False,
-        help_text=f"The base URL of an Anthropic-compatible API. The default is {providers.ANTHROPIC_URL}.",
+        help_text="The API's URL, with or without `/v1`. The default is the maker's own URL, for the `region` if "
+        "there is one. A `foundry` provider needs its resource's URL.",
     )
+    headers = serializers.DictField(
+        child=HeaderValue(),
+        required=False,
+        help_text="Extra headers for every request, such as those that a company's proxy needs. Every member can read "
+        'these, so give a secret as `{"credential": NAME}`.',
+    )
+    workspace_id = _make_id_field(
+        r"^[A-Za-z0-9_-]{1,200}$", "wrkspc_01", "For `anthropic`: the workspace, if the key spans several workspaces."
+    )
+    region = _make_id_field(
+        r"^[a-z][a-z0-9-]{0,38}[a-z0-9]$",
+        "eu-central-1",
+        "For `bedrock`: an AWS region. For `vertex`: a Google Cloud region, `us`, `eu` or `global`.",
+    )
+    project = _make_id_field(r"^[a-z0-9][a-z0-9.:-]{0,99}$", "my-project", "For `vertex`: the Google Cloud project.")
     tiers = TiersSerializer(required=False)
     prices = serializers.DictField(
         child=PriceSerializer(),
         required=False,
-        help_text="Prices by model id, which override Anthropic's list prices of December 2026. A run on a model "
+        help_text="Prices by model id, which override Claude's list prices of December 2026. A run on a model "
         "with no known price has a null `cost_usd`, and is refused if a dollar limit or a budget applies.",
     )
+    fallback = serializers.CharField(
+        source="fallback_id",
+        required=False,
+        allow_null=True,
+        help_text="The id or name of the provider that runs continue with when this provider keeps failing.",
+    )
+    max_silence_seconds = serializers.IntegerField(
+        min_value=1,
+        max_value=3600,
+        required=False,
+        allow_null=True,
+        help_text=f"How long the provider may send nothing before a call counts as failed. Null means "
+        f"{MAX_SILENCE_SECONDS} seconds, or {endpoints.MAX_SILENCE_WITH_FALLBACK} if there is a `fallback`.",
+    )
+    is_failing = serializers.SerializerMethodField(
+        help_text="True from when a run has met repeated failures until the provider next replies."
+    )
+
+    def get_is_failing(self, provider: ModelProvider) -> bool:
+        return provider.next_try_at is not None
+
+    def validate_headers(self, headers: dict[str, Any]) -> dict[str, Any]:
+        if len(headers) > MAX_HEADERS:
+            raise serializers.ValidationError(f"A provider has at most {MAX_HEADERS} headers.")
+        for name, value in headers.items():
+            try:
+                check_header_name(name)
+            except ValueError as error:
+                raise serializers.ValidationError(str(error)) from error
+            if isinstance(value, str) and SECRET_HEADERS.fullmatch(name):
+                raise serializers.ValidationError(
+                    f'{name} would be stored in the clear. Give {{"credential": NAME}} as its value.'
+                )
+        return headers
+
+
+class ProviderTestSerializer(StrictSerializer):
+    model = ModelName(default="balanced", help_text="The tier or the model id to test.")
 
 
 class TestedModelProviderSerializer(ModelProviderSerializer):
-    ok = serializers.BooleanField(help_text="True if the model responded.")
+    ok = serializers.BooleanField(help_text="True if the model called a tool correctly, and accepted its result.")
     model = serializers.CharField(help_text="The id of the model that was tested.")
-    error = serializers.CharField(allow_null=True, help_text="Why the test failed, or null if it succeeded.")
+    error = serializers.CharField(
+        allow_null=True, help_text="What went wrong, which URL was asked, and what to change. Null if `ok` is true."
+    )
 
 
 class ModelProviderView(NamedResourceView[ModelProvider]):
-    """A model provider holds the endpoint and the API key that agents use to call models. An agent that names no
-    provider uses the oldest provider. A key in the server's own environment is never used.
+    """A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
+    provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
     """
 
     roles = {**make_roles(write={Role.ADMIN}), "test": {Role.ADMIN}}
     descriptions = {
-        "destroy": """Delete a model provider. Returns 409 `in_use` while an agent uses the provider. The oldest
-            provider is also used by every agent that names no provider.""",
+        "destroy": """Delete a model provider. Returns 409 `in_use` while an agent uses the provider, or another
+            provider has it as its `fallback`. The oldest provider is used by every agent that names no provider.""",
     }
     queryset = ModelProvider.objects.all()
     serializer_class = ModelProviderSerializer
@@ -101,24 +198,21 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
     update_service = providers.update_provider
     delete_service = providers.delete_provider
 
-    @post_action(None, responses=TestedModelProviderSerializer)
+    @post_action(ProviderTestSerializer, responses=TestedModelProviderSerializer)
     def test(self, request: Request, id: str) -> Response:
-        """Test a model provider by asking its `balanced` model for a few tokens. Check `ok` in the response."""
-        provider = self.get_object()
-        self.body(StrictSerializer)
+        """Test a model provider by having a model call a made-up tool. Check `ok` in the response."""
+        provider, error = self.get_object(), None
+        model = self.body(ProviderTestSerializer)["model"]
         require_released(tenant := current_tenant())
-        model = providers.resolve_model(provider, "balanced")
-        error = self._find_error(provider, model, tenant)
+        try:
+            model, endpoint = endpoints.resolve_model(provider, model), endpoints.build_endpoint(provider, tenant)
+            with self.outside_scope():
+                diagnosis.try_tool_call(endpoint, model)
+        except ModelError as failure:
+            error = failure.message
+        else:
+            endpoints.record_recovery(provider.id)
+            provider.next_try_at = None
         result = {"ok": error is None, "model": model, "error": error}
         audit.record("model_provider.tested", {"model_provider": provider.id, **result}, actor=self.actor)
         return Response({**self.get_serializer(provider).data, **result})
-
-    def _find_error(self, provider: ModelProvider, model: str, tenant: Tenant) -> str | None:
-        request = ModelRequest(model, 16, [jsontext.encode({"role": "user", "content": "Say OK."})])
-        try:
-            endpoint = providers.build_endpoint(provider, tenant)
-            with self.outside_scope():
-                get_client(endpoint).ask(endpoint, request, seconds=TEST_SECONDS)
-        except ModelError as error:
-            return error.message
-        return None

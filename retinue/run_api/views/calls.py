@@ -89,7 +89,7 @@ class ToolCallSerializer(StrictSerializer):
     )
     rationale = serializers.CharField(
         allow_null=True,
-        help_text="An outside agent's reason for the call. This is the agent's own claim, and may be false.",
+        help_text="The agent's reason for this call, if it gave one. This is the agent's own claim, and may be false.",
     )
     status = serializers.ChoiceField(CallStatus.values, help_text="The call's current state.")
     claimed_by = serializers.CharField(

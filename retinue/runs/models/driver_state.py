@@ -42,6 +42,8 @@ class LoopState(ChangeTrackingModel, TokenCounts):
     provider = TenantKey(ModelProvider, null=True)
     model = models.TextField(null=True)
     is_priced = models.BooleanField(null=True)  # Whether the model has a known price.
+    has_new_model = models.BooleanField(default=False)  # The conversation may hold another model's thinking.
+    lacks_adaptive_thinking = models.BooleanField(default=False)  # The provider has said so about this model.
     prompt_id = IdField[str | None]("prompt", null=True)
     rollout_id = IdField[str | None]("roll", null=True)
     fork_step = models.PositiveIntegerField(null=True)

@@ -5,7 +5,8 @@ from typing import Any
 from rest_framework import serializers
 
 from retinue.core.api.serializers import Expression, Seconds, Section
-from retinue.tools.requests import PLACES, SECRET_HEADERS, STYLES, check_header_name, find_placeholders, get_body_format
+from retinue.core.headers import SECRET_HEADERS, check_header_name
+from retinue.tools.requests import PLACES, STYLES, find_placeholders, get_body_format
 
 
 def _check_header_name(name: str) -> None:

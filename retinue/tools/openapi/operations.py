@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import urljoin
 
+from retinue.core.headers import check_header_name
 from retinue.gate.effects import Effects, Risk
 from retinue.tools.offers import Catalogue, Offer
 from retinue.tools.openapi.documents import Document
 from retinue.tools.openapi.schemas import Schema, Schemas
-from retinue.tools.requests import MEDIA_TYPES, check_header_name, find_placeholders
+from retinue.tools.requests import MEDIA_TYPES, find_placeholders
 
 _METHODS = ("get", "post", "put", "patch", "delete")
 _OTHER_METHODS = ("head", "options", "trace")

@@ -1,15 +1,12 @@
-"""Builds a reply from stream events.
+"""Builds a reply from the Messages API's stream events. Other protocols are translated into those events.
 
 The SDK's accumulator guesses a tool input from truncated JSON, and mistakes a stream that ends early for a
 whole reply. `ReplyAssembler` keeps unknown fields and blocks as they came, and reports what it could not read.
 """
 
-import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -31,66 +28,28 @@ _USAGE_FIELDS = {
 }
 _TEXT_FIELDS = {"text": ["text"], "thinking": ["thinking"], "tool_use": ["id", "name"]}
 _MAX_TOKEN_COUNT = 100_000_000
-_NAME_LINE = re.compile(rb"^event:(?! ?ping$)", re.MULTILINE)
-_ERROR_LINE = re.compile(rb"^event: ?error$", re.MULTILINE)
-_DATA_LINE = re.compile(rb"^data:(.*)", re.MULTILINE)
-
-# These are raised by reading an event of the wrong shape.
-MALFORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
-
-
-def read_events(chunks: Iterable[bytes]) -> Iterator[Iterable[Any]]:
-    """Yield the JSON data of the server-sent events that each chunk completes."""
-    unfinished, is_after_cr = bytearray(), False
-    for chunk in filter(None, chunks):
-        searched = max(len(unfinished) - 1, 0)
-        unfinished += chunk.removeprefix(b"\n" * is_after_cr).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        is_after_cr = chunk.endswith(b"\r")
-        if (end := unfinished.rfind(b"\n\n", searched)) >= 0:
-            whole, unfinished = bytes(unfinished[:end]), unfinished[end + 2 :]
-            yield _parse_events(whole)
-
-
-def _parse_events(text: bytes) -> Iterable[Any]:
-    events = list(filter(_NAME_LINE.search, text.split(b"\n\n")))  # Some proxies end with an unnamed `data: [DONE]`.
-    data = list(map(b"\n".join, map(_DATA_LINE.findall, events)))
-    # A reply has an event for every word or two. Parsing those one by one would cost more than the rest of the call.
-    if not _ERROR_LINE.search(text):
-        with suppress(*MALFORMED):
-            return list(json.loads(b"[%s]" % b",".join(data)))
-    # This is lazy, so the events before a bad one still count towards the usage.
-    return (
-        _parse_error(one) if _ERROR_LINE.search(event) else json.loads(one)
-        for event, one in zip(events, data, strict=True)
-        if one.strip()
-    )
-
-
-def _parse_error(data: bytes) -> dict[str, Any]:
-    with suppress(*MALFORMED):  # A proxy's error may have any form.
-        return {"type": "error", "error": dict(json.loads(data)["error"])}
-    return {"type": "error", "error": {"message": data.decode(errors="replace").strip()}}
 
 
 class ReplyAssembler:
-    def __init__(self) -> None:
+    def __init__(self, estimated_prompt_tokens: int) -> None:
+        self._estimated_prompt_tokens = estimated_prompt_tokens
         self._blocks: dict[int, Block] = {}
         self._pieces: dict[tuple[int, str], list[str]] = defaultdict(list)
         self._counts: dict[str, int] = {}
         self._stop: dict[str, Any] = {}
         self._ended = False
         self._streamed_bytes = 0
+        self._is_regional = False
 
-    @property
-    def usage(self) -> Usage:
-        return Usage(**self._counts)
-
-    def estimate_usage(self) -> tuple[Usage, bool]:
-        """Return a broken stream's usage, and whether it is an estimate. The provider counts output only at the end."""
-        estimate = math.ceil(self._streamed_bytes / BYTES_PER_TOKEN)
-        if self._stop or estimate <= self.usage.output_tokens:
-            return self.usage, False
-        return replace(self.usage, output_tokens=estimate), True
+    def count_usage(self) -> tuple[Usage, bool]:
+        """Return the usage so far, and whether it is an estimate. A stream may end before the provider's counts."""
+        counted = usage = Usage(**self._counts)
+        output = math.ceil(self._streamed_bytes / BYTES_PER_TOKEN)
+        if output > usage.output_tokens and not (self._stop and usage.output_tokens):
+            usage = replace(usage, output_tokens=output)
+        if usage.output_tokens and not usage.prompt_tokens:
+            usage = replace(usage, input_tokens=self._estimated_prompt_tokens)
+        return usage, usage != counted
 
     def add(self, event: Any) -> str | None:
         """Process one event, and return the text that it adds, if any."""
@@ -128,9 +87,12 @@ class ReplyAssembler:
         _check(blocks)
         category = (self._stop.get("stop_details") or {}).get("category")
         stop_reason = _clean_label(self._stop["stop_reason"])
-        return Reply(blocks, stop_reason, category and _clean_label(category), self.usage, unreadable, request_id)
+        usage, is_estimated = self.count_usage()
+        category = category and _clean_label(category)
+        return Reply(blocks, stop_reason, category, usage, unreadable, request_id, is_estimated, self._is_regional)
 
     def _count(self, usage: Any) -> None:
+        self._is_regional |= (usage or {}).get("inference_geo") == "us"
         for theirs, ours in _USAGE_FIELDS.items():
             if (count := (usage or {}).get(theirs)) is not None:
                 if not (isinstance(count, int) and 0 <= count <= _MAX_TOKEN_COUNT):

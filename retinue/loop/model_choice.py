@@ -1,0 +1,112 @@
+"""Chooses a run's provider and model: the agent's own, or a fallback while that is failing. Needs the run's lock."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+
+from retinue.agents.models import AgentVersion
+from retinue.core.errors import Invalid
+from retinue.core.scope import database_now
+from retinue.llm import fake_client
+from retinue.llm.exchange import ModelError
+from retinue.loop.budgets import reservations
+from retinue.platform import endpoints
+from retinue.platform.models import ModelProvider
+from retinue.runs.models import Run
+
+# A run loses at most this much time to a failing provider, plus one call, before it tries a fallback.
+PATIENCE = timedelta(seconds=15)
+
+
+@dataclass(frozen=True)
+class Choice:
+    provider: ModelProvider
+    model: str
+
+
+def choose_model(run: Run) -> None:
+    """Give a new or a resumed run its agent's own provider. Raises Invalid."""
+    # A resumed run stays fake or real, whatever the setting is now.
+    if uses_fake_model(run) if run.loop.model else settings.RETINUE_FAKE_MODEL:
+        provider_id, model, prices = None, fake_client.MODEL, fake_client.PRICES
+    else:
+        provider = _require_provider(run.agent_version)
+        provider_id, prices = provider.id, endpoints.get_prices(provider)
+        try:
+            model = endpoints.resolve_model(provider, run.agent_version.model)
+        except ModelError as error:
+            raise Invalid("agent", error.message, code="no_provider") from None
+    _set_model(run, provider_id, model)
+    if problem := reservations.check_price(run, prices):
+        raise Invalid("agent", problem, code="unpriced_model")
+
+
+def uses_fake_model(run: Run) -> bool:
+    return run.loop.provider_id is None and run.loop.model == fake_client.MODEL
+
+
+def list_alternatives(run: Run) -> list[Choice]:
+    """Return what the run could use instead: the fallbacks after its provider, and then those before it."""
+    if run.eval_run_id or uses_fake_model(run):  # A trial's score must be that of its agent's own model.
+        return []
+    choices = list(_walk_fallbacks(run))
+    ids = [choice.provider.id for choice in choices]
+    if run.loop.provider_id in ids:
+        place = ids.index(run.loop.provider_id)
+        choices = [*choices[place + 1 :], *choices[:place]]
+    return [choice for choice in choices if not is_held_back(choice.provider) and _is_affordable(run, choice)]
+
+
+def is_held_back(provider: ModelProvider) -> bool:
+    """Say whether a rate limit would make a run wait longer than it should when there is a fallback."""
+    return bool(provider.rate_limited_until and provider.rate_limited_until > database_now() + PATIENCE)
+
+
+def switch(run: Run, choice: Choice, reason: str) -> None:
+    before = {"provider": run.loop.provider_id, "model": run.loop.model}
+    _set_model(run, choice.provider.id, choice.model)
+    after = {"provider": choice.provider.id, "model": choice.model}
+    run.record_event("provider.switched", {"step": run.steps + 1, "before": before, "after": after, "reason": reason})
+
+
+def _walk_fallbacks(run: Run) -> Iterator[Choice]:
+    primary = provider = endpoints.find_provider(run.agent_version.provider_id)
+    wanted, seen = run.agent_version.model, set()
+    while primary and provider and provider.id not in seen:  # Two providers may be each other's fallback.
+        seen.add(provider.id)
+        with suppress(ModelError):  # The provider has no model for the agent's tier.
+            if provider is primary:
+                yield Choice(provider, endpoints.resolve_model(provider, wanted))
+            else:
+                yield Choice(provider, endpoints.resolve_fallback_model(primary, provider, wanted))
+        provider = endpoints.find_provider(provider.fallback_id) if provider.fallback_id else None
+
+
+def _is_affordable(run: Run, choice: Choice) -> bool:
+    """A model with no price could pass a dollar limit unnoticed."""
+    return bool(endpoints.get_prices(choice.provider).get(choice.model)) or not reservations.has_dollar_limit(run)
+
+
+def _set_model(run: Run, provider_id: str | None, model: str) -> None:
+    loop = run.loop
+    if (provider_id, model) != (loop.provider_id, loop.model):
+        loop.counted_tokens = loop.counted_bytes = 0  # Each model counts tokens differently.
+        loop.has_new_model, loop.lacks_adaptive_thinking = run.steps > 0, False
+    loop.provider_id, loop.model = provider_id, model
+
+
+def _require_provider(version: AgentVersion) -> ModelProvider:
+    if provider := endpoints.find_provider(version.provider_id):
+        return provider
+    raise Invalid(
+        "agent",
+        "This agent's model provider was deleted. An admin can PATCH the agent's `provider`."
+        if version.provider_id
+        else "This tenant has no model provider. An admin adds one: POST /v1/credentials {name, value: your "
+        "model's key}, then POST /v1/model-providers {name, credential}. To try Retinue with no key, start it "
+        "with `retinue serve --fake-model`.",
+        code="no_provider",
+    )

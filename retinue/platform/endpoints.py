@@ -1,0 +1,114 @@
+"""Works out a model provider's models, prices and endpoint, and keeps track of whether the provider is failing."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Q
+
+from retinue.core import hot_path
+from retinue.core.ids import strip_prefix
+from retinue.core.scope import database_now
+from retinue.llm.catalog import DEFAULT_TIERS, PriceList, find_claude_name
+from retinue.llm.exchange import MAX_SILENCE_SECONDS, Endpoint, ModelError
+from retinue.llm.kinds import KINDS
+from retinue.platform import credentials
+from retinue.platform.models import Credential, ModelProvider, Tenant
+
+MAX_SILENCE_WITH_FALLBACK = 40
+TRY_AGAIN_AFTER = timedelta(seconds=15)
+
+
+def find_provider(provider_id: str | None) -> ModelProvider | None:
+    values = hot_path.call("find_provider", provider_id and strip_prefix(provider_id))
+    return hot_path.make_row(ModelProvider, values) if values else None
+
+
+def list_tiers(provider: ModelProvider) -> dict[str, str]:
+    """Return the model for each tier. A kind with no models of its own uses `balanced` for a tier that is not set."""
+    defaults = {tier: _spell(provider, name) or provider.tiers.get("balanced") for tier, name in DEFAULT_TIERS.items()}
+    return {tier: model for tier, model in (defaults | provider.tiers).items() if model}
+
+
+def resolve_model(provider: ModelProvider, tier_or_model: str) -> str:
+    """Return a model's id. Raises ModelError for a tier that the provider does not have."""
+    if tier_or_model not in DEFAULT_TIERS:
+        return tier_or_model
+    if model := list_tiers(provider).get(tier_or_model):
+        return model
+    raise ModelError(
+        f"The model provider {provider.name} has no `{tier_or_model}` model. An admin can set the provider's "
+        "`tiers.balanced`, or give a model id as `model`."
+    )
+
+
+def resolve_fallback_model(primary: ModelProvider, fallback: ModelProvider, tier_or_model: str) -> str:
+    """Return the fallback's model for an agent: that of the same tier, the same Claude model, or else `balanced`."""
+    tier = next((tier for tier, model in list_tiers(primary).items() if model == tier_or_model), tier_or_model)
+    tiers = list_tiers(fallback)
+    if tier_or_model in DEFAULT_TIERS or tier in tiers:
+        return resolve_model(fallback, tier)
+    has_claude = find_claude_name(tiers.get("balanced", ""))
+    name = find_claude_name(tier_or_model) if has_claude else None
+    return (name and _spell(fallback, name)) or tiers.get("balanced", tier_or_model)
+
+
+def get_prices(provider: ModelProvider) -> PriceList:
+    return PriceList(provider.prices, KINDS[provider.kind].is_regional(provider.region or ""))
+
+
+def build_endpoint(provider: ModelProvider, tenant: Tenant) -> Endpoint:
+    """Decrypt the provider's secrets for one call. Raises ModelError."""
+
+    def reveal(credential_id: str) -> str:
+        try:
+            return credentials.reveal(hot_path.read(Credential, credential_id), provider.base_url)
+        except credentials.CredentialUnusable as error:
+            raise ModelError(str(error)) from error
+
+    if provider.archived_at:
+        raise ModelError(f"The model provider {provider.name} was deleted.")
+    headers = provider.headers.items()
+    default_silence = MAX_SILENCE_WITH_FALLBACK if provider.fallback_id else MAX_SILENCE_SECONDS
+    return Endpoint(
+        provider.kind,
+        provider.base_url,
+        reveal(provider.credential_id) if provider.credential_id else "",
+        tenant.networks,
+        headers={name: value for name, value in headers if isinstance(value, str)},
+        secret_headers={name: reveal(value["credential"]) for name, value in headers if isinstance(value, dict)},
+        region=provider.region or "",
+        project=provider.project or "",
+        workspace_id=provider.workspace_id or "",
+        silence_seconds=provider.max_silence_seconds or default_silence,
+    )
+
+
+def record_rate_limit(provider_id: str, until: datetime) -> None:
+    """Make the provider's runs wait until `until`."""
+    _update_unless_locked(provider_id, ~Q(rate_limited_until__gte=until), rate_limited_until=until)
+
+
+def record_failing(provider_id: str) -> None:
+    _update_unless_locked(provider_id, Q(), next_try_at=database_now() + TRY_AGAIN_AFTER)
+
+
+def record_recovery(provider_id: str) -> None:
+    _update_unless_locked(provider_id, Q(next_try_at__isnull=False), next_try_at=None)
+
+
+def claim_next_try(provider: ModelProvider) -> bool:
+    """Say whether this run is the one to find out if a failing provider has recovered."""
+    now = database_now()
+    if provider.next_try_at and provider.next_try_at > now:
+        return False
+    return _update_unless_locked(provider.id, Q(next_try_at__lte=now), next_try_at=now + TRY_AGAIN_AFTER)
+
+
+def _spell(provider: ModelProvider, claude_name: str) -> str | None:
+    return KINDS[provider.kind].spell_model(claude_name, provider.base_url, provider.region or "")
+
+
+def _update_unless_locked(provider_id: str, condition: Q, **changes: Any) -> bool:
+    """A locked row is skipped, because the run that holds the lock is most likely making the same change."""
+    unlocked = ModelProvider.objects.filter(condition, pk=provider_id).select_for_update(no_key=True, skip_locked=True)
+    return bool(ModelProvider.objects.filter(pk__in=unlocked.values("id")).update(**changes))
