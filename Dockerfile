@@ -2,7 +2,8 @@ FROM python:3.11-slim AS build
 WORKDIR /source
 COPY pyproject.toml requirements.txt README.md LICENSE ./
 COPY retinue retinue
-RUN python -m venv /opt/retinue && /opt/retinue/bin/pip install --no-cache-dir --constraint requirements.txt .
+RUN python -m venv /opt/retinue \
+    && /opt/retinue/bin/pip install --no-cache-dir --constraint requirements.txt '.[bedrock,foundry,vertex]'
 
 FROM python:3.11-slim
 COPY --from=build /opt/retinue /opt/retinue

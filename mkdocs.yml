@@ -54,6 +54,7 @@ nav:
   - Reference:
       - reference/api.md
       - reference/expressions.md
+      - reference/model-providers.md
       - reference/fake-model.md
       - reference/audit-export.md
       - reference/glossary.md

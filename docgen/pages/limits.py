@@ -27,10 +27,12 @@ from retinue.gateway import history, mcp_server
 from retinue.gateway import sessions as gateway_sessions
 from retinue.gateway.api.serializers import MAX_CLAIMED
 from retinue.gateway.submitting import MAX_RATIONALE_CHARACTERS
-from retinue.loop import child_runs, inputs, messages, model_failures
+from retinue.llm.exchange import MAX_SILENCE_SECONDS
+from retinue.loop import child_runs, inputs, messages, model_choice, model_failures
 from retinue.loop.context import window
 from retinue.loop.roles import flow, role_runs
 from retinue.notices import outbox, senders, webhooks
+from retinue.platform import endpoints
 from retinue.platform.api.members import Password
 from retinue.platform.members import INVITE_LIFETIME
 from retinue.platform.models import Tenant
@@ -118,6 +120,10 @@ def _list_run_limits() -> _Rows:
         "`limits.max_total_tokens`": f"Default {tokens:,}, if the model has no known price",
         "`context_management.window_tokens`": f"Default {DEFAULT_CONTEXT_MANAGEMENT['window_tokens']:,}",
         "Retrying an unavailable model provider": _format_time(model_failures.MAX_OUTAGE_SECONDS),
+        "Failed tries before a run moves to a fallback": f"{model_failures.TRIES_BEFORE_FALLBACK}, or "
+        f"{_format_time(model_choice.PATIENCE)} of them",
+        "A provider's `max_silence_seconds`": f"Default {MAX_SILENCE_SECONDS}, or "
+        f"{endpoints.MAX_SILENCE_WITH_FALLBACK} with a `fallback`",
         "Messages per run": messages.MAX_MESSAGES,
         "Messages delivered per step": Message.MAX_PER_STEP,
         "Run tree": f"{child_runs.MAX_RUNS[None]:,} delegated runs, {child_runs.MAX_GENERATIONS} levels deep, and "

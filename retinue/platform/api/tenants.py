@@ -99,7 +99,7 @@ class OperatorTenantView(RecordView[Tenant]):
         """Create a tenant and its first member. The response contains that member's API key and invite token."""
         new = tenants.create_tenant(actor=self.actor, **self.body(OperatorTenantSerializer))
         add_provider = (
-            "POST /v1/credentials {name, value: your Anthropic key}, then POST /v1/model-providers {name, credential}"
+            "POST /v1/credentials {name, value: your model's key}, then POST /v1/model-providers {name, credential}"
         )
         next_step = (
             f"Open {settings.RETINUE_PUBLIC_URL}/console/join and enter `invite_token`. Or use `admin_key` as your API "
