@@ -102,7 +102,8 @@ SECTIONS = [
             ),
             Entry("stream_token.issued", "A browser stream token is issued", "expires_at"),
         ],
-        note="In `run.resumed`, `after` is the earlier stop reason.",
+        note="In `run.resumed`, `after` is the earlier stop reason. In `provider.switched`, `reason` is `failing`, "
+        "`rate_limited`, `unusable` or `resumed`.",
     ),
     Section(
         "Model calls",

@@ -221,7 +221,7 @@ _ALL = [
     Section(
         "model_providers",
         "Model providers",
-        "Where agents get their model. The first is the default.",
+        "Where agents get their model. An agent that names no provider uses the oldest.",
         "name kind base_url fallback is_failing",
         "model_providers.test",
     ),

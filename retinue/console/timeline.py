@@ -26,6 +26,12 @@ _MILESTONES = {
     "segment.started": ("A new conversation segment began", "hand_off"),
     "stage.entered": ("Stage", "stage"),
 }
+_SWITCHES = {
+    "failing": "The provider kept failing.",
+    "rate_limited": "The provider asked for a long wait.",
+    "unusable": "The provider could not be used.",
+    "resumed": "A resumed run returns to its agent's own provider.",
+}
 
 
 def build_timeline(api: ApiClient, run_id: str, cursor: str | None) -> dict[str, Any]:
@@ -82,13 +88,17 @@ class _EntryBuilder:
                 text, reasoning = None if data.get("is_hand_off") else data["text"], self.reasoning.get(data["step"])
                 step, cost = data["step"], data["cost_usd"]
                 reply = {"kind": "reply", "text": text, "reasoning": reasoning, "step": step, "cost": cost}
-                return reply if text or reasoning else None
+                return reply | {"model": data["model"]} if text or reasoning else None
+            case "provider.switched":
+                detail = f"{_SWITCHES[data['reason']]} The run went on with {data['after']['model']}."
+                return {"kind": "mark", "words": "Changed model provider", "detail": detail}
             case "run.waiting_for_input":
                 return {"kind": "reply", "text": data["question"], "is_question": True}
             case "tool_call.requested" if call := self.calls.get(data["tool_call"]):
                 is_minor = call["ephemeral"] and call["status"] == "succeeded" and not call["approval"]
                 approval = self.approvals.get(call["approval"])
-                return {"kind": "call", "call": call, "approval": approval, "is_minor": is_minor}
+                rationale = None if call["step"] in self.reasoning else call["rationale"]  # A reply shows its own.
+                return {"kind": "call", "call": call, "approval": approval, "is_minor": is_minor, "claim": rationale}
             case "evaluation.completed" if evaluation := self.evaluations.get(data["evaluation"]):
                 return {"kind": "scores", "evaluation": evaluation}
             case "phase.entered":

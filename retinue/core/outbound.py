@@ -17,6 +17,7 @@ from typing import Any
 import anyio.to_thread
 import httpcore2
 import httpx2
+from django.conf import settings
 
 from retinue.core import json_size, outbound_proxy
 from retinue.core.addresses import Networks, explain_refused_address, is_permitted
@@ -150,14 +151,15 @@ class _GuardedNetwork(httpcore2.NetworkBackend):
         self, host: str, port: int, timeout: float | None = None, *_: Any, **__: Any
     ) -> httpcore2.NetworkStream:
         proxy = outbound_proxy.get_proxy(host)
-        # Most proxies allow hosts by name, and may resolve names that we cannot. If the proxy finds another address
-        # than we did, only the certificate check stops the request. So without TLS, the proxy gets our address.
+        # Most proxies allow hosts by name. If the proxy then finds another address than we did, only the certificate
+        # check stops the request. So without TLS, the proxy gets our address.
         is_by_name = proxy and _uses_tls.get()
         try:
             addresses = resolve(host, port)
         except (OSError, UnicodeError) as error:
-            if not is_by_name:
-                raise httpcore2.ConnectError(f"the name {host} does not resolve") from error
+            if not (is_by_name and settings.RETINUE_PROXY_RESOLVES_NAMES):
+                hint = ". If only the proxy knows it, the operator can set RETINUE_PROXY_RESOLVES_NAMES"
+                raise httpcore2.ConnectError(f"the name {host} does not resolve{hint if is_by_name else ''}") from error
             addresses = []
         permitted = [address for address in addresses if is_permitted(ip_address(address), self.allowed)]
         if addresses and (not permitted or (is_by_name and permitted != addresses)):

@@ -3,6 +3,7 @@
 import base64
 from dataclasses import dataclass, field
 from functools import lru_cache
+from ipaddress import ip_address, ip_network
 from urllib.parse import unquote, urlsplit
 
 import httpcore2
@@ -38,8 +39,15 @@ def get_proxy(host: str) -> Proxy | None:
     """Return the proxy for a host, or None to connect directly."""
     if not settings.RETINUE_OUTBOUND_PROXY:
         return None
-    is_direct = any(f".{host.lower()}".endswith(f".{domain}") for domain in settings.RETINUE_NO_PROXY)
+    is_direct = any(_is_covered(host.lower(), entry) for entry in settings.RETINUE_NO_PROXY)
     return None if is_direct else parse_proxy(settings.RETINUE_OUTBOUND_PROXY)
+
+
+def _is_covered(host: str, entry: str) -> bool:
+    try:
+        return ip_address(host) in ip_network(entry, strict=False)
+    except ValueError:
+        return f".{host}".endswith(f".{entry}")
 
 
 @lru_cache(maxsize=4)
@@ -47,12 +55,13 @@ def parse_proxy(text: str) -> Proxy:
     """Raise ValueError unless the text is a proxy's URL. The error never quotes the text, which may hold a password."""
     try:
         url = urlsplit(text)
-        if url.scheme == "http" and url.hostname:
+        if url.scheme == "http" and url.hostname and url.path in ("", "/") and not (url.query or url.fragment):
             pair = f"{unquote(url.username or '')}:{unquote(url.password or '')}"
             login = base64.b64encode(pair.encode()).decode() if url.username else None
             return Proxy((url.hostname, url.port or 80), login)
     except ValueError:
         pass
     raise ValueError(
-        "RETINUE_OUTBOUND_PROXY must be a URL such as http://proxy:3128 or http://USER:PASSWORD@proxy:3128."
+        "RETINUE_OUTBOUND_PROXY must be a URL such as http://proxy:3128 or http://USER:PASSWORD@proxy:3128. "
+        "Percent-encode any punctuation in the password."
     )

@@ -41,6 +41,10 @@ class ReplyAssembler:
         self._streamed_bytes = 0
         self._is_regional = False
 
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._blocks or self._pieces or self._stop)
+
     def count_usage(self) -> tuple[Usage, bool]:
         """Return the usage so far, and whether it is an estimate. A stream may end before the provider's counts."""
         counted = usage = Usage(**self._counts)

@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -32,6 +33,7 @@ class _Translator:
         self._request = request
         self._blocks: dict[int, Block] = {}
         self._latest_calls: dict[Any, int] = {}  # The block of the latest call at each of the server's indexes.
+        self._arguments: dict[int, list[str]] = defaultdict(list)
         self._finish_reason: str | None = None
         self._is_refusal = False
         self._pieces = 0
@@ -79,6 +81,7 @@ class _Translator:
             self._blocks[index]["name"] = self._blocks[index]["name"] or function.get("name") or ""
             if written := function.get("arguments"):
                 written = written if isinstance(written, str) else jsontext.dumps(written)
+                self._arguments[index].append(written)
                 yield _make_delta(index, "input_json_delta", partial_json=written)
 
     def _find_call(self, piece: Block, name: str | None) -> int:
@@ -100,11 +103,23 @@ class _Translator:
 
     def _choose_stop_reason(self) -> str:
         reason = _STOP_REASONS.get(str(self._finish_reason), str(self._finish_reason))
-        has_calls = any(block["type"] == "tool_use" for block in self._blocks.values())
-        # Some servers say `tool_calls` although the limit cut a call short, and others say `stop` after whole calls.
-        if self.has_passed_limit or (has_calls and self._output_tokens >= self._request.max_tokens):
+        calls = [index for index, block in self._blocks.items() if block["type"] == "tool_use"]
+        # Some servers say `tool_calls` although a limit cut a call short, and others say `stop` after whole calls.
+        is_cut = calls and (self._output_tokens >= self._request.max_tokens or self._is_unfinished(calls[-1]))
+        if self.has_passed_limit or (is_cut and reason == "end_turn"):
             return "max_tokens"
-        return "refusal" if self._is_refusal else "tool_use" if has_calls and reason == "end_turn" else reason
+        return "refusal" if self._is_refusal else "tool_use" if calls and reason == "end_turn" else reason
+
+    def _is_unfinished(self, index: int) -> bool:
+        if not (written := "".join(self._arguments[index]).strip()):  # That is whole only for a tool with no arguments.
+            tools = json.loads(b"{%s}" % self._request.system_and_tools)["tools"]
+            schemas = (tool["input_schema"] for tool in tools if tool["name"] == self._blocks[index]["name"])
+            return any(schema.get("properties") or schema.get("additionalProperties") for schema in schemas)
+        try:
+            json.loads(written)
+        except ValueError:
+            return True
+        return False
 
 
 def _starts_call(piece: Block, latest: Block) -> bool:

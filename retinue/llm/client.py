@@ -1,6 +1,7 @@
 """Makes one streamed call to a model provider, with the tenant's credential and through the guarded HTTP client."""
 
-from collections.abc import Callable, Collection
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from operator import methodcaller
 
@@ -30,13 +31,27 @@ def ask(
 ) -> Reply:
     """Make one streamed call, with no retry. Raises ModelError for anything but a whole reply."""
     kind, assembler = KINDS[endpoint.kind], ReplyAssembler(request.estimated_tokens)
-    url, secrets = kind.build_url(endpoint, request.model), [*endpoint.secret_headers.values()]
-    authorization, response = Authorization({}), None
+    url, authorization, response = kind.build_url(endpoint, request.model), Authorization({}), None
+    # A server may quote a header's token without its scheme, such as `Bearer`.
+    secrets = [part for value in endpoint.secret_headers.values() for part in (value, value.rpartition(" ")[2])]
+    must_begin_by = time.monotonic() + endpoint.silence_seconds
+
+    def watch(chunks: Iterable[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            yield chunk
+            if abandoned():
+                raise ModelError("The model call was abandoned.", Failure.TRANSIENT)
+            # Pings show only that something is listening. Once a reply has begun, they cover its long pauses.
+            if not assembler.has_begun and time.monotonic() > must_begin_by:
+                raise httpx2.ReadTimeout("the reply did not begin in time")
+
     try:
-        headers = {**_HEADERS, **kind.build_headers(endpoint), **endpoint.secret_headers}
-        post = httpx2.Request("POST", url, headers=headers, content=kind.encode(endpoint, request))
+        post = httpx2.Request("POST", url, headers=_HEADERS, content=kind.encode(endpoint, request))
+        for headers in (kind.build_headers(endpoint), endpoint.headers, endpoint.secret_headers):
+            post.headers.update(headers)
         authorization = kind.authorize(endpoint, post)
-        post.headers.update(authorization.headers)
+        for headers in (authorization.headers, endpoint.secret_headers):  # An admin's own `Authorization` wins.
+            post.headers.update(headers)
         secrets += authorization.secrets
         with outbound.stream(
             post,
@@ -48,14 +63,12 @@ def ask(
         ) as (response, chunks):
             if not response.is_success:
                 raise errors.explain_status(response, b"".join(chunks), request, kind.advice)
-            for events in kind.read_events(endpoint, request, chunks):
+            for events in kind.read_events(endpoint, request, watch(chunks)):
                 for event in events:
                     if event["type"] == "error":
                         raise errors.explain_status(response, jsontext.encode(event), request, kind.advice)
                     if text := assembler.add(event):
                         on_text(text)
-                if abandoned():
-                    raise ModelError("The model call was abandoned.", Failure.TRANSIENT)
             return _redact_reply(assembler.finish(errors.get_request_id(response)), secrets)
     except (ModelError, httpx2.HTTPError, *MALFORMED) as error:
         failure = errors.explain(error, response)
@@ -65,14 +78,8 @@ def ask(
         for secret in secrets:
             failure.message = redact(failure.message, secret)
         failure.usage, failure.is_usage_estimated = assembler.count_usage()
-        raise add_url_and_advice(failure, endpoint, request.model) from None  # The cause may quote the key.
-
-
-def add_url_and_advice(failure: ModelError, endpoint: Endpoint, model: str) -> ModelError:
-    problem = jsontext.clean_text(failure.message)[:1000].rstrip(". ")
-    url = KINDS[endpoint.kind].build_url(endpoint, model)
-    failure.message = f"{problem}. The request was for {url}. {failure.advice}".strip()
-    return failure
+        failure.message, failure.url = jsontext.clean_text(failure.message)[:1000], url
+        raise failure from None  # The cause may quote the key.
 
 
 def _redact_reply(reply: Reply, secrets: Collection[str]) -> Reply:

@@ -6,6 +6,7 @@ import time
 from retinue.core import jsontext
 from retinue.llm import client
 from retinue.llm.exchange import Block, Endpoint, ModelError, ModelRequest, Reply
+from retinue.llm.kinds import KINDS
 
 SECONDS = 60
 
@@ -30,7 +31,8 @@ def try_tool_call(endpoint: Endpoint, model: str) -> None:
 
     reply = ask({"type": "text", "text": f"Call the tool `{_TOOL['name']}` for the order {order}."})
     if failure := _explain_wrong_reply(reply, order):
-        raise client.add_url_and_advice(failure, endpoint, model)
+        failure.url = KINDS[endpoint.kind].build_url(endpoint, model)
+        raise failure
     said = [block for block in reply.blocks if block["type"] != "text" or block["text"].strip()]
     messages.append({"role": "assistant", "content": said})
     result = [{"type": "text", "text": '{"status": "shipped"}'}]

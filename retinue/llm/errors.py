@@ -24,10 +24,12 @@ _STATUS_OF_TYPE = {
 _TOO_LONG = re.compile(r"(?i)(prompt|input) is too long|exceed.{0,30}context|maximum context length|context_length_exc")
 _SPEND_LIMIT = re.compile(r"(?i)usage limit|spend(ing)?[ _]limit|credit balance|insufficient_quota")
 _THINKING = re.compile(r"(?i)^thinking[.:]|thinking\.(type|display|budget)|adaptive thinking|not support thinking")
-# llama.cpp answers 500 to content that its model cannot read.
-_UNREADABLE_CONTENT = re.compile(r"(?i)input is not supported|unsupported content")
+_UNREADABLE_FILES = re.compile(
+    r"(?i)image input is not supported|unsupported content|not a multimodal model|image_url is only supported|"
+    r"not support (image|vision|multimodal)|missing data required for image|invalid message format|unknown part type"
+)
 
-_CHECK_MODEL = "Check the agent's `model` and the provider's `tiers`."
+_CHECK_MODEL = "Check the model's id, in the provider's `tiers` or the agent's `model`."
 _CHECK_URL = "Check the provider's `base_url` and `kind`."
 _CHECK_THINKING = "Change the agent's `thinking` to one that this model has, or to null."
 # The 400s that no change to the conversation can cure.
@@ -74,6 +76,10 @@ def explain_connection(error: httpx2.HTTPError, server: str) -> ModelError:
     advice = ""
     if isinstance(error, httpx2.ReadTimeout):
         advice = "If the model is only slow, raise the provider's `max_silence_seconds`."
+    elif "WRONG_VERSION_NUMBER" in str(error):
+        advice = "The server does not speak TLS. Check whether its URL should start with http://."
+    elif "outbound proxy" in str(error):
+        advice = "Ask the operator to check RETINUE_OUTBOUND_PROXY, and that the proxy allows this host and port."
     elif isinstance(error, outbound.NEVER_SENT) and not is_permanent:
         advice = "Check the address, and that the server is running and can be reached from Retinue's machines."
     kind = Failure.PERMANENT if is_permanent else Failure.TRANSIENT
@@ -120,13 +126,13 @@ def _classify(status: int, details: _Details, request: ModelRequest) -> tuple[Fa
         return Failure.RATE_LIMITED, "If this goes on, ask the provider for a higher rate limit."
     if status == 413 or (is_invalid and _TOO_LONG.search(f"{details.code} {message}")):
         return Failure.TOO_LONG, ""
-    if status == 500 and _UNREADABLE_CONTENT.search(message):
-        return Failure.HISTORY_REFUSED, ""
+    if (is_invalid or status == 500) and _UNREADABLE_FILES.search(message):  # llama.cpp and Ollama answer 500.
+        return Failure.FILES_REFUSED, _CHECK_MODEL
     if status in (408, 409, 424) or status >= 500:
         return Failure.TRANSIENT, ""
     if not is_invalid:
         return Failure.PERMANENT, ""
-    if _THINKING.search(message):
+    if _THINKING.search(message) or (request.thinking == Thinking.OFF and "reasoning_effort" in message):
         is_adaptive = request.thinking == Thinking.ADAPTIVE
         return Failure.ADAPTIVE_REFUSED if is_adaptive else Failure.INVALID_REQUEST, _CHECK_THINKING
     lasting = ((kind, advice) for pattern, kind, advice in _LASTING_400S if re.search(pattern, message, re.IGNORECASE))
@@ -137,7 +143,7 @@ def _advise_by_status(status: int) -> str:
     if status in (401, 403):
         return "Check the provider's `credential`."
     if status == 404:
-        return f"{_CHECK_MODEL} {_CHECK_URL}"
+        return f"{_CHECK_URL} {_CHECK_MODEL}"
     if status == 405 or 300 <= status < 400:
         return f"{_CHECK_URL} Retinue follows no redirects."
     return "The provider may be having an outage. Try again later." if status >= 500 else ""

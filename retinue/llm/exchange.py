@@ -99,6 +99,7 @@ class Failure(Enum):
     TOO_LONG = auto()
     HISTORY_REFUSED = auto()  # A 400 that something in the messages may have caused.
     ADAPTIVE_REFUSED = auto()  # The model does not have adaptive thinking.
+    FILES_REFUSED = auto()  # The model cannot read images or PDFs.
     INVALID_REQUEST = auto()  # Any other 400.
 
 
@@ -110,7 +111,14 @@ class ModelError(Exception):
     usage: Usage = field(default_factory=Usage)  # The usage of what was streamed before the failure.
     is_usage_estimated: bool = False
     request_id: str | None = None
-    advice: str = ""  # What to change. The client adds this to the message.
+    url: str = ""
+    advice: str = ""  # What to change.
+
+    @property
+    def explanation(self) -> str:
+        """The message for people, with the URL that was asked and what to change."""
+        asked = f"The request was for {self.url}." if self.url else ""
+        return " ".join(filter(None, [f"{self.message.rstrip('. ')}.", asked, self.advice]))
 
     @property
     def retryable(self) -> bool:

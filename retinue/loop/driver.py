@@ -122,7 +122,7 @@ def _find_target(run: Run) -> Target | None:
     try:
         endpoint = endpoints.build_endpoint(provider, run.tenant)
     except ModelError as error:
-        model_failures.abandon_provider(run, error)
+        model_failures.give_up(run, error)
         return None
     return Target(endpoint, endpoints.get_prices(provider), provider.id, is_failing=bool(provider.next_try_at))
 

@@ -98,7 +98,7 @@ class AskModel(Action):
             # The run was cancelled or taken over meanwhile. The tokens were still spent.
             run.record_event("model.discarded", data)
         elif isinstance(answer, ModelError):
-            data |= {"error": answer.message, "request_id": answer.request_id}
+            data |= {"error": answer.explanation, "request_id": answer.request_id}
             run.record_event("model.failed", data)
             if not lifecycle.stop_if_out_of_time(run):
                 model_failures.handle(run, answer, self.conversation, asked_at=spend.created_at)

@@ -39,6 +39,8 @@ def choose_model(run: Run) -> None:
             model = endpoints.resolve_model(provider, run.agent_version.model)
         except ModelError as error:
             raise Invalid("agent", error.message, code="no_provider") from None
+    if run.stop_reason and provider_id != run.loop.provider_id:
+        _record_switch(run, provider_id, model, "resumed")
     _set_model(run, provider_id, model)
     if problem := reservations.check_price(run, prices):
         raise Invalid("agent", problem, code="unpriced_model")
@@ -49,7 +51,7 @@ def uses_fake_model(run: Run) -> bool:
 
 
 def list_alternatives(run: Run) -> list[Choice]:
-    """Return what the run could use instead: the fallbacks after its provider, and then those before it."""
+    """Return what the run could use instead, healthy providers first, and otherwise in turn after its own."""
     if run.eval_run_id or uses_fake_model(run):  # A trial's score must be that of its agent's own model.
         return []
     choices = list(_walk_fallbacks(run))
@@ -57,7 +59,13 @@ def list_alternatives(run: Run) -> list[Choice]:
     if run.loop.provider_id in ids:
         place = ids.index(run.loop.provider_id)
         choices = [*choices[place + 1 :], *choices[:place]]
-    return [choice for choice in choices if not is_held_back(choice.provider) and _is_affordable(run, choice)]
+    affordable = [choice for choice in choices if _is_affordable(run, choice)]
+    return sorted(affordable, key=lambda choice: (is_held_back(choice.provider), bool(choice.provider.next_try_at)))
+
+
+def is_on_fallback(run: Run) -> bool:
+    own = None if uses_fake_model(run) else endpoints.find_provider(run.agent_version.provider_id)
+    return bool(own and own.id != run.loop.provider_id)
 
 
 def is_held_back(provider: ModelProvider) -> bool:
@@ -66,9 +74,15 @@ def is_held_back(provider: ModelProvider) -> bool:
 
 
 def switch(run: Run, choice: Choice, reason: str) -> None:
-    before = {"provider": run.loop.provider_id, "model": run.loop.model}
+    _record_switch(run, choice.provider.id, choice.model, reason)
     _set_model(run, choice.provider.id, choice.model)
-    after = {"provider": choice.provider.id, "model": choice.model}
+
+
+def _record_switch(run: Run, provider_id: str | None, model: str, reason: str) -> None:
+    before, after = (
+        {"provider": run.loop.provider_id, "model": run.loop.model},
+        {"provider": provider_id, "model": model},
+    )
     run.record_event("provider.switched", {"step": run.steps + 1, "before": before, "after": after, "reason": reason})
 
 
@@ -94,7 +108,7 @@ def _set_model(run: Run, provider_id: str | None, model: str) -> None:
     loop = run.loop
     if (provider_id, model) != (loop.provider_id, loop.model):
         loop.counted_tokens = loop.counted_bytes = 0  # Each model counts tokens differently.
-        loop.has_new_model, loop.lacks_adaptive_thinking = run.steps > 0, False
+        loop.has_new_model, loop.lacks_adaptive_thinking, loop.cannot_see_files = run.steps > 0, False, False
     loop.provider_id, loop.model = provider_id, model
 
 

@@ -35,24 +35,22 @@ def handle(run: Run, error: ModelError, conversation: Conversation, *, asked_at:
         run.loop.has_overflowed = run.loop.count_failure(_TOO_LONG) < MAX_OVERFLOWS
         if not run.loop.has_overflowed:
             lifecycle.fail(run, "context_overflow", NO_ROOM)
-    elif error.kind == Failure.ADAPTIVE_REFUSED:
-        run.loop.lacks_adaptive_thinking = True
-    elif error.kind == Failure.PERMANENT:
-        abandon_provider(run, error)
-    elif error.retryable and run.loop.failure_counts.get(_OUTAGE_SECONDS, 0) < MAX_OUTAGE_SECONDS:
+    elif error.retryable:
         _retry(run, error, asked_at)
-    elif not (error.kind == Failure.HISTORY_REFUSED and _repair_history(run, error, conversation)):
-        lifecycle.fail(run, "provider_error", error.message)
+    elif not _repair_request(run, error, conversation):
+        give_up(run, error)
 
 
-def abandon_provider(run: Run, error: ModelError) -> None:
-    """Leave a provider that waiting cannot mend, as with a bad key. With no other provider, the run stops."""
+def give_up(run: Run, error: ModelError) -> None:
+    """Leave a provider that waiting cannot mend, as with a bad key. With no other provider to go to, the run stops."""
     run.loop.count_failure(f"{_UNUSABLE}{run.loop.provider_id}")
-    if choice := _find_alternative(run):
+    # If the agent's own provider finds a request invalid, the agent needs mending. A fallback may only lack a feature.
+    may_move = error.kind == Failure.PERMANENT or model_choice.is_on_fallback(run)
+    if may_move and (choice := _find_alternative(run)):
         model_choice.switch(run, choice, "unusable")
         _wait(run, database_now())
     else:
-        lifecycle.fail(run, "provider_error", error.message)
+        lifecycle.fail(run, "provider_error", error.explanation)
 
 
 def avoid_trouble(run: Run, provider: ModelProvider) -> ModelProvider | None:
@@ -62,7 +60,8 @@ def avoid_trouble(run: Run, provider: ModelProvider) -> ModelProvider | None:
     is_held_back = model_choice.is_held_back(provider)
     if is_held_back or (is_skipped and not endpoints.claim_next_try(provider)):
         choice = _find_alternative(run)
-        if choice and (is_held_back or not choice.provider.next_try_at):
+        is_open = choice and not model_choice.is_held_back(choice.provider)
+        if choice and is_open and (is_held_back or not choice.provider.next_try_at):
             model_choice.switch(run, choice, "rate_limited" if is_held_back else "failing")
             provider = choice.provider
     until, now = provider.rate_limited_until, database_now()
@@ -89,13 +88,16 @@ def note_usable_reply(run: Run) -> None:
 def _retry(run: Run, error: ModelError, asked_at: datetime) -> None:
     """Wait before the next try. The waits double up to 30 seconds, and after five minutes are a tenth of the outage."""
     now, outage = database_now(), run.loop.failure_counts.get(_OUTAGE_SECONDS, 0)
+    if outage >= MAX_OUTAGE_SECONDS:
+        lifecycle.fail(run, "provider_error", error.explanation)
+        return
     backoff = timedelta(seconds=max(min(outage + 1, 30), outage / 10) * random.uniform(0.75, 1.25))
     until = now + max(backoff, timedelta(seconds=min(error.retry_after, MAX_OUTAGE_SECONDS)))
     if error.kind == Failure.RATE_LIMITED:
         endpoints.record_rate_limit(str(run.loop.provider_id), until)
     if error.kind != Failure.NOT_SENT and _count_against_provider(run, until - asked_at):
         endpoints.record_failing(str(run.loop.provider_id))
-        if choice := _find_alternative(run):
+        if (choice := _find_alternative(run)) and not model_choice.is_held_back(choice.provider):
             until = now + backoff if _has_tried(run, choice.provider.id) else now
             model_choice.switch(run, choice, "rate_limited" if error.kind == Failure.RATE_LIMITED else "failing")
     run.loop.count_failure(_OUTAGE_SECONDS, (until - asked_at).total_seconds())
@@ -124,10 +126,16 @@ def _wait(run: Run, until: datetime) -> None:
     queueing.enqueue(run, not_before=until)
 
 
-def _repair_history(run: Run, error: ModelError, conversation: Conversation) -> bool:
-    """Begin a segment without what the provider may have refused. False if nothing is left to remove."""
+def _repair_request(run: Run, error: ModelError, conversation: Conversation) -> bool:
+    """Leave out of the next request what the provider may have refused. False if nothing is left to remove."""
     has_content = conversation.has_replies or conversation.has_files
-    if conversation.has_thinking:
+    if error.kind == Failure.ADAPTIVE_REFUSED:
+        run.loop.lacks_adaptive_thinking = True
+    elif error.kind == Failure.FILES_REFUSED and conversation.has_files:
+        run.loop.cannot_see_files = True
+    elif error.kind not in (Failure.HISTORY_REFUSED, Failure.FILES_REFUSED):
+        return False
+    elif conversation.has_thinking:
         segments.begin_without_thinking(run, "thinking_refused")
     elif has_content and run.loop.count_failure(_FRESH_STARTS) <= MAX_FRESH_STARTS:
         window.restart_after_refusal(run, error.message)

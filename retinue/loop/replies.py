@@ -108,7 +108,7 @@ def _handle_cut_off(run: Run, reply: Reply) -> None:
 def _handle_cut_off_thinking(run: Run) -> None:
     """Ask once more at the lowest effort. The same request would only pay for the same thinking again."""
     options = choose_thinking_options(run)
-    has_effort = options["thinking"] == Thinking.ADAPTIVE or options["effort"]
+    has_effort = options["thinking"] != Thinking.EXTENDED or options["effort"]  # Older models may lack `effort`.
     if has_effort and options["effort"] != "low":
         run.loop.count_failure(_CUT_WHILE_THINKING)
         _remind(run, _THOUGHT_TOO_LONG)

@@ -102,9 +102,9 @@ class ManifestView(ApiView[Tenant]):
         stored values when omitted, and are listed in `kept`:
 
         - Agent: `autonomy`, `autonomy_requires`, `required_eval_set`, `auto_pause`, `inbox_group`, `memory_subject`,
-          `provider`, `output_schema`, `context_schema`, `planner`, `evaluator`, `without`, `stages` and their
-          limits, and each entry of `limits`, `budgets` and `pinned_tools`. A `max_steps` or `max_output_tokens`
-          above the default returns to the default.
+          `provider`, `thinking`, `output_schema`, `context_schema`, `planner`, `evaluator`, `without`, `stages` and
+          their limits, and each entry of `limits`, `budgets` and `pinned_tools`. A `max_steps` or
+          `max_output_tokens` above the default returns to the default.
         - Agent's grant: `when`, `result_when`, `hide` and each argument in `bind`.
         - Tool: `preview` with its `require` and `watch`, `reconcile`, `undo`, `verifier`, `describe` and
           `http.succeeded_when`. `risk` and `side_effects` return to their defaults, which are the strictest.

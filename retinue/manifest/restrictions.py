@@ -14,7 +14,7 @@ _REVIEWERS = "reviewers reviewers.group reviewers.count"
 _CHECKS = ("forbidden", "output_lacks", "max_steps", "max_cost_usd", "approvals", "judge")
 # These are patterns for dotted paths. In a path, a list item is identified by its name.
 _RESTRICTIONS = {
-    "agents": "autonomy autonomy_requires required_eval_set inbox_group memory_subject provider "
+    "agents": "autonomy autonomy_requires required_eval_set inbox_group memory_subject provider thinking "
     "output_schema context_schema limits.* budgets.* auto_pause auto_pause.window pinned_tools.* "
     "stages stages.*.max_steps stages.*.max_tokens planner planner.task_schema "
     "evaluator evaluator.max_rounds evaluator.contract_rounds",
@@ -83,6 +83,8 @@ def _holds_restrictions(path: str, patterns: list[str]) -> bool:
 def _is_restriction(path: str, value: Any, patterns: list[str]) -> bool:
     if path in _DEFAULTS and value >= _DEFAULTS[path]:
         return False
+    if path == "thinking":  # The default would make a model think, and so cost more, that did not before.
+        return True
     if value == [] and path.endswith(".expect.approvals"):  # It means that no call may go to a person.
         return True
     return value not in (None, []) and any(fnmatchcase(path, pattern) for pattern in patterns)

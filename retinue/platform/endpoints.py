@@ -1,5 +1,6 @@
 """Works out a model provider's models, prices and endpoint, and keeps track of whether the provider is failing."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -43,13 +44,23 @@ def resolve_model(provider: ModelProvider, tier_or_model: str) -> str:
 
 def resolve_fallback_model(primary: ModelProvider, fallback: ModelProvider, tier_or_model: str) -> str:
     """Return the fallback's model for an agent: that of the same tier, the same Claude model, or else `balanced`."""
-    tier = next((tier for tier, model in list_tiers(primary).items() if model == tier_or_model), tier_or_model)
-    tiers = list_tiers(fallback)
+    own, tiers = list_tiers(primary), list_tiers(fallback)
+    tier = next((tier for tier in ("balanced", "strong", "fast") if own.get(tier) == tier_or_model), tier_or_model)
     if tier_or_model in DEFAULT_TIERS or tier in tiers:
         return resolve_model(fallback, tier)
     has_claude = find_claude_name(tiers.get("balanced", ""))
     name = find_claude_name(tier_or_model) if has_claude else None
     return (name and _spell(fallback, name)) or tiers.get("balanced", tier_or_model)
+
+
+def explain_unusable_fallback(fallback: ModelProvider) -> Iterator[str]:
+    if "balanced" not in (tiers := list_tiers(fallback)):
+        yield f"The fallback {fallback.name} has no `balanced` model, so most runs cannot use it. Set its `tiers`."
+    if unpriced := sorted({model for model in tiers.values() if not get_prices(fallback).get(model)}):
+        yield (
+            f"The fallback {fallback.name} has no price for {', '.join(unpriced)}, so a run with a budget or a "
+            "`max_cost_usd` will wait rather than use it. Set its `prices`, which can be 0."
+        )
 
 
 def get_prices(provider: ModelProvider) -> PriceList:

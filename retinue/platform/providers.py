@@ -60,7 +60,7 @@ def _check_connection(stored: ModelProvider, changes: dict[str, Any], actor: Act
         try:
             kind.check_secret(credentials.reveal(credential))
         except ModelError as error:
-            raise Invalid("credential", f"{error.message} {error.advice}") from None
+            raise Invalid("credential", error.explanation) from None
         except credentials.CredentialUnusable as error:
             raise Invalid("credential", str(error)) from None
     fields["headers"] = {name: _bind_header(name, value, url, actor) for name, value in fields["headers"].items()}

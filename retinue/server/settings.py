@@ -53,6 +53,7 @@ RETINUE_OPERATOR_KEY = _read_secret("RETINUE_OPERATOR_KEY")
 REDIS_URL = _read("REDIS_URL")
 RETINUE_ALLOWED_NETWORKS = [cidr.strip() for cidr in _read("RETINUE_ALLOWED_NETWORKS").split(",") if cidr.strip()]
 RETINUE_OUTBOUND_PROXY = _read_secret("RETINUE_OUTBOUND_PROXY")
+RETINUE_PROXY_RESOLVES_NAMES = _read_choice("RETINUE_PROXY_RESOLVES_NAMES", "false", "true") == "true"
 RETINUE_NO_PROXY = [host for one in _read("RETINUE_NO_PROXY").lower().split(",") if (host := one.strip(" .*"))]
 DEFAULT_LEASE_SECONDS = float(VARIABLES["RETINUE_LEASE_SECONDS"].default)
 RETINUE_LEASE_SECONDS = _read_positive("RETINUE_LEASE_SECONDS", float)

@@ -70,8 +70,14 @@ GROUPS = {
         ),
         Variable(
             "RETINUE_NO_PROXY",
-            "Hosts to reach without that proxy, comma-separated, such as `corp.example,10.1.0.7`. A name covers its "
-            "subdomains.",
+            "Hosts to reach without that proxy, comma-separated, such as `corp.example,10.1.0.0/16`. A name covers "
+            "its subdomains.",
+        ),
+        Variable(
+            "RETINUE_PROXY_RESOLVES_NAMES",
+            "`true` passes `https` names that this machine cannot resolve to that proxy, unchecked. The proxy must "
+            "then refuse private addresses itself.",
+            "false",
         ),
         Variable(
             "FORWARDED_ALLOW_IPS",

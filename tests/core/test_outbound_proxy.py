@@ -35,7 +35,8 @@ def fetch(url):
         return client.get(url)
 
 
-def test_models_tokens_and_tools_go_through_the_proxy(acme, proxy, service, worker, behind_tls):
+def test_models_tokens_and_tools_go_through_the_proxy(acme, proxy, service, worker, behind_tls, settings):
+    settings.RETINUE_PROXY_RESOLVES_NAMES = True
     with Vertex() as cloud:
         model_url = behind_tls(cloud, "known-only-to-the-proxy.example")
         cloud.register(acme, base_url=model_url)
@@ -60,6 +61,8 @@ def test_without_tls_the_proxy_gets_the_address_that_was_checked(proxy, service,
 
 def test_the_guard_holds_behind_the_proxy(proxy, service, resolves_to, behind_tls):
     url = behind_tls(service, "intranet.example").replace("intranet", "rebound")
+    with pytest.raises(httpx2.ConnectError, match="RETINUE_PROXY_RESOLVES_NAMES"):
+        fetch(url)
     for addresses in ([PRIVATE], [PUBLIC, PRIVATE]):
         resolves_to(*addresses)
         with pytest.raises(outbound.AddressRefused):
@@ -82,13 +85,15 @@ def test_a_write_that_the_proxy_refuses_is_known_not_to_have_happened(acme, prox
     assert ("outbound proxy answered 407" in str(call), "p@ss" in str(run.events())) == (True, False)
 
 
-def test_a_name_in_no_proxy_covers_its_subdomains(proxy, settings):
-    settings.RETINUE_NO_PROXY = ["corp.example"]
-    hosts = ("corp.example", "LLM.corp.example", "notcorp.example")
-    assert [outbound_proxy.get_proxy(host) is None for host in hosts] == [True, True, False]
+def test_no_proxy_covers_subdomains_and_networks(proxy, settings):
+    settings.RETINUE_NO_PROXY = ["corp.example", "10.1.0.0/16"]
+    hosts = ("corp.example", "LLM.corp.example", "notcorp.example", "10.1.2.3", "10.2.0.1")
+    assert [outbound_proxy.get_proxy(host) is None for host in hosts] == [True, True, False, True, False]
 
 
-@pytest.mark.parametrize("url", ["proxy:3128", "socks5://proxy", "http://user:secret@proxy:port"])
+@pytest.mark.parametrize(
+    "url", ["proxy:3128", "socks5://proxy", "http://user:secret@proxy:port", "http://user:p@secret/w@proxy"]
+)
 def test_a_wrong_proxy_url_is_refused_without_being_quoted(url):
     with pytest.raises(ValueError, match=r"^RETINUE_OUTBOUND_PROXY must be a URL such as") as raised:
         outbound_proxy.parse_proxy(url)

@@ -59,9 +59,10 @@ def test_an_id_that_the_server_has_used_before_is_replaced(acme, cloud, service,
     assert (ids[0], len(set(ids)), len(service.received)) == ("call_0", 2, 2)
 
 
-@pytest.mark.parametrize(("arguments", "tokens"), [('{"cents": 12', 9), ("", 16_000), ("{}", 16_000)])
+@pytest.mark.parametrize(("arguments", "tokens"), [('{"cents": 12', 9), ("", 9), ("{}", 16_000)])
 def test_half_a_call_is_not_sent_though_the_server_calls_it_whole(acme, cloud, service, worker, arguments, tokens):
-    cloud.will_stream(piece(arguments, "act", index=0, id="a"), usage={"prompt_tokens": 5, "completion_tokens": tokens})
+    whole, half = piece(ONE, "act", index=0, id="a"), piece(arguments, "act", index=1, id="b")
+    cloud.will_stream(whole, half, usage={"prompt_tokens": 5, "completion_tokens": tokens})
     run = acme.start()
     worker.drain()
     assert (run["status"], service.received, cloud.told().startswith("Error: ")) == ("completed", [], True)
@@ -118,14 +119,24 @@ def test_schemas_get_what_openai_requires(acme, cloud, service, worker):
     )
 
 
-def test_a_model_without_vision_goes_on_without_the_image(acme, cloud, service, worker):
-    service.reply = lambda request: Response(200, image(), {"Content-Type": "image/png"})
-    cloud.will(calls("act"))
-    error = {"code": 500, "message": "image input is not supported - hint: provide the mmproj", "type": "server_error"}
-    cloud.answers.append(json_response({"error": error}, 500))
+def test_a_tool_without_arguments_may_be_called_with_none(acme, cloud, service, worker):
+    tool = acme.tool(service.url, "ping", input_schema={"type": "object", "additionalProperties": False})
+    acme.admin.patch("/agents/support", tools=[tool["id"]])
+    cloud.will_stream(piece("", "ping", index=0, id="a"))
+    acme.start()
+    worker.drain()
+    assert len(service.received) == 1
+
+
+def test_a_model_without_vision_loses_only_the_files(acme, cloud, service, worker):
+    replies = iter([json_response({"receipt": "R-7"}), Response(200, image(), {"Content-Type": "image/png"})])
+    service.reply = lambda request: next(replies)
+    cloud.will(calls("act", n=1), calls("act", n=2))
+    cloud.will_answer(500, "image input is not supported - hint: provide the mmproj")
     run = acme.start()
     worker.drain()
-    assert (run["status"], run.events("segment.started")[0]["data"]["reason"]) == ("completed", "history_refused")
+    assert (run["status"], run.events("segment.started"), '"image"' in cloud.prompt()) == ("completed", [], False)
+    assert all(text in cloud.prompt() for text in ("R-7", "You cannot be shown"))
 
 
 def test_a_server_needs_no_key_and_a_run_needs_a_model(acme, serve, worker):

@@ -70,8 +70,7 @@ def test_bedrock_signs_an_arn_and_takes_betas_in_the_body(acme, serve):
     arn = "arn:aws:bedrock:eu-central-1:123456789012:application-inference-profile/a1"
     (cloud := serve(Bedrock)).register(acme, tiers={"balanced": arn}, headers={"Anthropic-Beta": "one, two"})
     assert (try_provider(acme), cloud.requests[0]["model"]) == (None, arn)
-    sent = cloud.received[0]
-    assert (sent.json()["anthropic_beta"], sent.headers["anthropic-beta"]) == (["one", "two"], None)
+    assert cloud.received[0].json()["anthropic_beta"] == ["one", "two"]
 
 
 @pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
@@ -102,10 +101,12 @@ def test_a_token_request_passes_the_address_guard_and_its_failure_is_explained(a
         client_email="x@example.com"
     )
     assert "gave no usable token" in error_with(token_uri=service.url)
+    service.reply = lambda request: json_response({"access_token": "token", "expires_in": 10**15})
+    assert "gave no usable token" in try_provider(acme)
     service.reply = lambda request: json_response({}, 503)
     run = acme.start()
     worker.drain()
-    assert (run["status"], len(service.received)) == ("queued", 2)
+    assert (run["status"], len(service.received)) == ("queued", 3)
 
 
 def test_foundry_gets_a_token_for_a_service_principal(acme, serve, behind_tls):
@@ -126,6 +127,8 @@ def test_foundry_gets_a_token_for_a_service_principal(acme, serve, behind_tls):
         (Bedrock, '{"AccessKeyId": 7}', "not a whole AWS access key"),
         (Vertex, '{"type": "external_account", "credential_source": {"file": "/etc/hostname"}}', "service account"),
         (Vertex, '{"type": "service_account", "client_email": "a", "private_key": "b", "token_uri": "c"}', "JSON file"),
+        (Provider, '{"type": "service_account", "private_key": "b"}', "`kind`"),
+        (OpenAI, f"{Bedrock.key_id}:{Bedrock.secret}", "`kind`"),
         (Foundry, '{"appId": "app-1"}', "service principal"),
     ],
 )

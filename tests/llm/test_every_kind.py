@@ -10,7 +10,7 @@ import httpx2
 import openai
 import pytest
 
-from retinue.demo.fake_model import calls, encode_frame, make_error_body, says
+from retinue.demo.fake_model import Answer, calls, encode_frame, make_error_body, says
 from retinue.demo.loopback import Response
 from retinue.llm.catalog import PriceList
 from tests.support.documents import image, pdf
@@ -53,11 +53,15 @@ def test_a_reply_costs_what_its_provider_charges(acme, connect, worker, kind, fi
     assert Decimal(run["cost_usd"]) == Decimal(dollars)
 
 
-def test_a_reply_that_anthropic_kept_in_the_us_costs_a_tenth_more(acme, connect, worker):
-    connect(Provider).will(finishes(), usage={"input_tokens": 1000, "output_tokens": 100, "inference_geo": "us"})
-    run = acme.start()
+def test_a_reply_that_anthropic_kept_in_the_us_costs_a_tenth_more_and_still_fits_the_budget(acme, connect, worker):
+    def use_it_all(body):
+        usage.update(input_tokens=1000, output_tokens=body["max_tokens"])
+        return Answer([finishes()], usage=usage)
+
+    usage, connect(Provider).script = {"inference_geo": "us"}, use_it_all
+    run = acme.start(limits={"max_cost_usd": "0.15"})
     worker.drain()
-    assert Decimal(run["cost_usd"]) == Decimal("0.0033")
+    assert Decimal(run["cost_usd"]) == Decimal(2200 + 11 * usage["output_tokens"]) / 10**6 <= Decimal("0.15")
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,23 @@
 """Runs go on with a fallback provider while their own is failing."""
 
 import threading
+import time
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
 
 from retinue.core.scope import database_now, tenant_scope
-from retinue.demo.fake_model import calls, thinks
-from retinue.demo.loopback import json_response
+from retinue.demo.fake_model import calls, encode_frame, says, thinks
+from retinue.demo.loopback import Response, json_response
 from retinue.loop.model_choice import PATIENCE
 from retinue.platform import endpoints
 from retinue.platform.models import ModelProvider, Tenant
 from retinue.workspace import contents
 from tests.support.cast import ALLOWED_WRITE
+from tests.support.console import signed_in
 from tests.support.documents import image
+from tests.support.evals import evaluated
 from tests.support.providers import Bedrock, OpenAI, Provider
 
 
@@ -192,6 +195,7 @@ def test_a_budget_holds_at_the_fallbacks_prices(acme, model, worker, falls_back_
 
 def test_a_run_with_a_dollar_limit_waits_rather_than_use_a_fallback_with_no_price(acme, model, worker, falls_back_on):
     falls_back_on(OpenAI, prices={})
+    assert "no price for our-model" in acme.admin.get("/model-providers/model")["warnings"][0]
     recover = break_down(model)
     limited, free = acme.start(limits={"max_cost_usd": "1"}), acme.start()
     work_through_waits(free, worker)
@@ -209,7 +213,7 @@ def test_a_resumed_run_returns_without_the_fallbacks_thinking(acme, model, worke
     recover()
     acme.integrator.post(f"{run.path}/resume")
     worker.drain()
-    assert models_of(run) == [Bedrock.model_id, "claude-sonnet-5-6"]
+    assert (models_of(run), reasons_of(run)) == ([Bedrock.model_id, "claude-sonnet-5-6"], ["failing", "resumed"])
 
 
 def test_trouble_with_our_own_storage_is_not_held_against_the_provider(acme, model, worker, falls_back_on, monkeypatch):
@@ -232,6 +236,7 @@ def test_trouble_with_our_own_storage_is_not_held_against_the_provider(acme, mod
     [
         ("strong", {"kind": "bedrock"}, "eu.anthropic.claude-opus-5-6"),
         ("claude-opus-4-8", {"kind": "bedrock"}, "eu.anthropic.claude-opus-4-8"),
+        ("claude-haiku-4-5", {"kind": "bedrock"}, "eu.anthropic.claude-haiku-4-5-20251001-v1:0"),
         ("us.anthropic.claude-opus-4-6-v1", {}, "claude-opus-4-6"),
         ("claude-opus-5-6", {"kind": "openai", "tiers": {"balanced": "small", "strong": "large"}}, "large"),
         ("claude-opus-4-8", {"tiers": {"balanced": "small"}}, "small"),
@@ -249,3 +254,67 @@ def test_a_fallback_is_another_live_provider_of_the_same_tenant(acme, globex, fa
     assert "`fallback`" in acme.admin.refused("DELETE", "/model-providers/spare")["detail"]
     for other in ("model", globex.provider["id"]):
         assert acme.admin.refused("PATCH", "/model-providers/model", fallback=other)["attr"] == "fallback"
+
+
+def test_pings_alone_do_not_keep_a_run_with_its_provider(acme, model, worker, falls_back_on):
+    def pings():
+        for _ in range(600):
+            time.sleep(0.1)
+            yield encode_frame({"type": "ping"})
+
+    falls_back_on(OpenAI)
+    acme.admin.patch("/model-providers/model", max_silence_seconds=1)
+    model.script = lambda body: Response(200, pings(), {"Content-Type": "text/event-stream"})
+    run = acme.start()
+    worker.drain_through_retries()
+    assert models_of(run) == ["our-model"]
+    assert "did not begin in time" in run.events("model.failed")[0]["data"]["error"]
+
+
+@pytest.mark.parametrize(("status", "message"), [(401, "expired"), (400, "Unrecognized argument: reasoning_effort")])
+def test_a_broken_fallback_is_no_worse_than_none(acme, model, worker, falls_back_on, status, message):
+    spare = falls_back_on(OpenAI)
+    for _ in range(2):
+        spare.will_answer(status, message)
+    model.will_fail(429, "rate_limit_error", headers={"retry-after": "600"})
+    runs = [acme.start(), acme.start()]
+    worker.drain()
+    assert ([run["status"] for run in runs], len(model.requests)) == (["queued"] * 2, 1)
+    worker.drain_through_retries()
+    assert [models_of(run) for run in runs] == [["claude-sonnet-5-6"]] * 2
+
+
+def test_new_runs_go_straight_to_the_first_healthy_provider_of_a_chain(acme, model, worker, falls_back_on, serve):
+    serve(OpenAI).register(acme, "last")
+    failing = [model, falls_back_on(Provider, fallback="last")]
+    for server in failing:
+        break_down(server)
+    work_through_waits(acme.start(), worker)
+    run = acme.start()
+    worker.drain()
+    assert (models_of(run), [len(server.requests) for server in failing]) == (["our-model"], [3, 3])
+
+
+def test_a_model_that_stands_for_every_tier_falls_back_as_balanced():
+    ours = ModelProvider(kind="openai", tiers={"balanced": "large"})
+    assert endpoints.resolve_fallback_model(ours, ModelProvider(), "large") == "claude-sonnet-5-6"
+
+
+def test_an_eval_trial_waits_for_its_own_model(acme, model, worker, falls_back_on):
+    spare = falls_back_on(OpenAI)
+    for _ in range(5):
+        model.will_fail(529, "overloaded_error")
+    acme.admin.post("/eval-sets", name="set")
+    acme.admin.post("/eval-sets/set/cases", name="case", input="Hello.")
+    evaluated(acme, worker, agent="support")
+    assert (len(model.requests) > 5, spare.received) == (True, [])
+
+
+def test_the_console_shows_the_move_and_each_replys_model(acme, model, worker, falls_back_on):
+    falls_back_on(OpenAI).will(says("It is owed."), calls("act"))
+    break_down(model)
+    run = acme.start()
+    worker.drain_through_retries()
+    page = signed_in(acme, "auditor").open(f"runs/{run.id}").text
+    assert all(text in page for text in ("The provider kept failing. The run went on with our-model.", "· our-model"))
+    assert page.count("It is owed.") == 1

@@ -115,6 +115,7 @@ def test_a_failed_test_says_which_url_was_asked_and_what_to_change(acme, serve):
             {"thinking": {"type": "enabled", "budget_tokens": 8000}},
         ),
         (Bedrock, {"effort": "max"}, {"thinking": ADAPTIVE, "output_config": {"effort": "max"}}),
+        (Bedrock, {"thinking": None, "model": "eu.anthropic.claude-opus-4-6-v1"}, {}),
         (OpenAI, {}, {}),
         (OpenAI, {"effort": "low"}, {"reasoning_effort": "low"}),
         (OpenAI, {"thinking": "off"}, {"reasoning_effort": "none"}),
@@ -178,3 +179,19 @@ def test_stored_agents_keep_the_thinking_that_they_had(acme, servers):
         owner.execute(import_module("retinue.agents.migrations.0013_thinking_as_before").KEEP_THINKING)
     assert {agent["name"]: agent["thinking"] for agent in acme.admin.list("/agents")} == had
     assert {name: acme.admin.list(f"/agents/{name}/versions")[0]["thinking"] for name in had} == had
+
+
+def test_an_admins_header_replaces_ours_and_its_token_is_redacted(acme, serve):
+    acme.admin.post("/credentials", name="proxy", value="Bearer the-proxys-token")
+    cloud = serve(Provider)
+    cloud.register(acme, headers={"authorization": {"credential": "proxy"}, "user-agent": "Acme"})
+    cloud.key = "the-proxys-token"
+    cloud.will_answer(403, "Invalid token: the-proxys-token")
+    assert "Invalid token: [redacted]" in acme.admin.post("/model-providers/cloud/test")["error"]
+    assert cloud.received[0].headers.get_all("User-Agent") == ["Acme"]
+
+
+def test_a_manifest_without_thinking_leaves_it_as_it_is(acme):
+    acme.agent(thinking=None)
+    assert acme.admin.send("POST", "/manifest", content="agents:\n- name: support\n  instructions: Hi.\n").is_success
+    assert acme.admin.get("/agents/support")["thinking"] is None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from retinue.demo.fake_model import says, thinks
+from retinue.demo.fake_model import calls, says, thinks
 from retinue.loop.rationales import find_rationales
 from tests.support.fakes import look_up, refund
 
@@ -21,7 +21,17 @@ from tests.support.fakes import look_up, refund
         ([says("Refunding the teapot."), look_up(), refund()], [None, "Refunding the teapot."]),
         (
             [says("Hello. A-1 was late. A-17 broke! I am sorry."), refund("A-17"), refund("A-1")],
-            ["A-17 broke!", "A-1 was late."],
+            ["A-17 broke!", "Hello. A-1 was late."],
+        ),
+        (
+            [says("I refund the order A-1. B-2 is late."), refund("A-1"), calls("cancel_order", order="B-2")],
+            ["I refund the order A-1.", "B-2 is late."],
+        ),
+        ([says("One was charged twice. The other was lost."), refund("A-1"), refund("B-2")], [None, None]),
+        ([says("Émile paid. Øyvind lied."), refund("Émile"), refund("Øyvind")], ["Émile paid.", "Øyvind lied."]),
+        (
+            [says("Both broke. I pay A-1 and B-2."), refund("A-1"), refund("B-2")],
+            ["Both broke. I pay A-1 and B-2."] * 2,
         ),
         (
             [thinks("A-17 broke.\n\nB-2 never came.\n\nNow I act."), refund(), refund("B-2")],

@@ -142,7 +142,8 @@ class Bedrock(Mantle):
         require(self.is_authorized(request), "The security token included in the request is invalid.", 403)
         require(len(request.body) <= 20_000_000, "Input is too long for requested model.")
         body = request.json()
-        require(body.pop("anthropic_version", None) == VERSION, "anthropic_version: Field required")
+        version = "bedrock-2023-05-31" if re.search("-4-[56]", path[1]) else VERSION
+        require(body.pop("anthropic_version", None) == version, "Invalid API version")
         require(not body.keys() & {"model", "stream", "cache_control"}, "Extra inputs are not permitted")
         body.pop("anthropic_beta", None)
         return body | {"model": unquote(path[1]), "stream": True}

@@ -74,7 +74,7 @@ class _ActionPage:
         # Compare with the values that the form showed, or saving would revert what others have changed since.
         initial = self._read_shown_values() or (subject if self.is_change and subject else self._read_query_values())
         exclude = (*self.action.exclude.split(), *self.action.hidden.split())
-        hints = partial(_get_hint, cache(partial(_list_choices, self.api)))
+        hints = partial(_get_hint, cache(partial(_list_choices, self.api)), self.resource)
         form, page = Form(self.schema or {}, initial, exclude=exclude, hints=hints), {}
         values = form.read(self.request) if is_sent else {}
         if is_sent and form.is_valid:
@@ -204,7 +204,9 @@ class _ActionPage:
         )
 
 
-def _get_hint(list_choices: Any, path: str) -> str | Choices | None:
+def _get_hint(list_choices: Any, resource: str, path: str) -> Any:
+    if (resource, path) == ("model_providers", "fallback"):  # A tool's `fallback` is something else.
+        return list_choices(resource)
     key = path.rpartition(".")[2]
     return list_choices(_REFERENCES[key]) if key in _REFERENCES and path != "mcp.tool" else _KINDS.get(key)
 

@@ -33,6 +33,9 @@ class Kind:
 
     def check_secret(self, secret: str) -> None:
         """Raise ModelError if this kind cannot use the credential's value, or lacks the SDK that the value needs."""
+        if re.match(r"\{|A[KS]IA[A-Z0-9]{16}:", secret):  # Such a value must never go out as a bearer token.
+            advice = "Set the provider's `kind` to that cloud: `bedrock`, `vertex` or `foundry`."
+            raise ModelError("The credential is a cloud's private key, and not an API key.", advice=advice)
 
     def get_default_url(self, region: str) -> str | None:
         return "https://api.anthropic.com"
@@ -50,12 +53,13 @@ class Kind:
 
     def build_headers(self, endpoint: Endpoint) -> dict[str, str]:
         workspace = {"Anthropic-Workspace-Id": endpoint.workspace_id} if endpoint.workspace_id else {}
-        return {"Anthropic-Version": API_VERSION, **workspace, **endpoint.headers}
+        return {"Anthropic-Version": API_VERSION, **workspace}
 
     def encode(self, endpoint: Endpoint, request: ModelRequest) -> bytes:
         return encode_body(request, {"model": request.model, "stream": True, **CACHE_MARK})
 
     def authorize(self, endpoint: Endpoint, post: httpx2.Request) -> Authorization:
+        self.check_secret(endpoint.secret)
         return as_bearer(endpoint.secret) if endpoint.secret else Authorization({})
 
     def streams_json(self, endpoint: Endpoint) -> bool:

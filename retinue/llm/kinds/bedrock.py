@@ -12,6 +12,7 @@ from urllib.parse import quote
 import httpx2
 
 from retinue.core import jsontext
+from retinue.llm.catalog import find_claude_name
 from retinue.llm.exchange import MALFORMED, Endpoint, ModelError, ModelRequest
 from retinue.llm.kinds.base import (
     API_VERSION,
@@ -25,7 +26,8 @@ from retinue.llm.kinds.base import (
 
 # The inference profile that keeps requests within a region's geography. `global.` would send them anywhere.
 _AREAS = {"us-gov-": "us-gov.", "us-": "us.", "eu-": "eu.", "ap-": "apac."}
-_BETA = "anthropic-beta"
+_SUFFIXES = {"claude-opus-4-6": "-v1", "claude-opus-4-5": "-20251101-v1:0", "claude-haiku-4-5": "-20251001-v1:0"}
+_OLDER_MODELS = re.compile(r"claude-[a-z]+-4(-[0-6])?")  # On Bedrock, the current API version begins with Claude 4.7.
 
 
 class Bedrock(Kind):
@@ -49,7 +51,7 @@ class Bedrock(Kind):
 
     def spell_model(self, name: str, base_url: str, region: str) -> str:
         area = next((area for start, area in _AREAS.items() if region.startswith(start)), "")
-        return f"{'' if _is_mantle(base_url) else area}anthropic.{name}"
+        return f"anthropic.{name}" if _is_mantle(base_url) else f"{area}anthropic.{name}{_SUFFIXES.get(name, '')}"
 
     def build_url(self, endpoint: Endpoint, model: str) -> str:
         root = strip_version(endpoint.base_url)
@@ -58,15 +60,14 @@ class Bedrock(Kind):
         return f"{root}/model/{quote(model, safe=':')}/invoke-with-response-stream"
 
     def build_headers(self, endpoint: Endpoint) -> dict[str, str]:
-        if _is_mantle(endpoint.base_url):
-            return super().build_headers(endpoint)
-        return {name: value for name, value in endpoint.headers.items() if name.lower() != _BETA}
+        return super().build_headers(endpoint) if _is_mantle(endpoint.base_url) else {}
 
     def encode(self, endpoint: Endpoint, request: ModelRequest) -> bytes:
         if _is_mantle(endpoint.base_url):
             return super().encode(endpoint, request)
-        options: dict[str, Any] = {"anthropic_version": API_VERSION}
-        if betas := httpx2.Headers(endpoint.headers).get_list(_BETA, split_commas=True):
+        is_older = _OLDER_MODELS.fullmatch(find_claude_name(request.model) or "")
+        options: dict[str, Any] = {"anthropic_version": "bedrock-2023-05-31" if is_older else API_VERSION}
+        if betas := httpx2.Headers(endpoint.headers).get_list("anthropic-beta", split_commas=True):
             options["anthropic_beta"] = betas
         # InvokeModel refuses a cache mark on the request as a whole, so the mark goes on the last block.
         last = json.loads(request.messages[-1])

@@ -30,7 +30,7 @@ class OpenAI(Kind):
         return f"{root}{'' if has_version else '/v1'}/chat/completions"
 
     def build_headers(self, endpoint: Endpoint) -> dict[str, str]:
-        return dict(endpoint.headers)
+        return {}
 
     def encode(self, endpoint: Endpoint, request: ModelRequest) -> bytes:
         return chat_requests.encode(request)

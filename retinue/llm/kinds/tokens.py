@@ -57,7 +57,7 @@ def authorize(endpoint: Endpoint, fetch: Callable[[TokenClient], tuple[str, floa
                 token, life = fetch(TokenClient(http))
                 if re.fullmatch(r"[!-~]{1,16000}", token):
                     return token, life
-            except (httpx2.InvalidURL, *MALFORMED):
+            except (httpx2.InvalidURL, OverflowError, *MALFORMED):
                 pass  # The error may quote the credential.
         raise ModelError("The token server gave no usable token.", advice=_CHECK_CREDENTIAL)
 

@@ -52,7 +52,7 @@ class Vertex(Kind):
         return f"{location}/publishers/anthropic/models/{quote(model, safe='@')}:streamRawPredict"
 
     def build_headers(self, endpoint: Endpoint) -> dict[str, str]:
-        return dict(endpoint.headers)
+        return {}
 
     def encode(self, endpoint: Endpoint, request: ModelRequest) -> bytes:
         return encode_body(request, {"anthropic_version": API_VERSION, "stream": True, **CACHE_MARK})

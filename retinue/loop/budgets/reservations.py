@@ -1,5 +1,6 @@
 """Checks that a run can afford its next model call, and reserves the most that the call could use."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 from retinue.agents.limits import Limits, get_default_spending_limit
@@ -29,7 +30,8 @@ def reserve(run: Run, prompt_bytes: int, prices: PriceList) -> Spend | None:
     # A limit that nobody chose goes by the likely size instead, so that it does not refuse a long first prompt.
     likely_prompt = run.loop.counted_tokens + (prompt_bytes - run.loop.counted_bytes) // BYTES_PER_TOKEN
     defaults = get_default_spending_limit(bool(run.loop.is_priced))
-    limits, price = run.limits, prices.get(run.loop.model, prompt)
+    # Only the reply says whether the provider has kept a call in one region, so reserve at that higher price.
+    limits, price = run.limits, replace(prices, is_regional=True).get(run.loop.model, prompt)
     output = limits["max_output_tokens"]
     shortest = min(output, SHORTEST_USEFUL_REPLY)
     try:

@@ -4,9 +4,8 @@ from collections.abc import Collection, Sequence
 from operator import itemgetter
 from typing import Any
 
-from retinue.core import hot_path, jsontext
+from retinue.core import hot_path
 from retinue.llm.exchange import Block
-from retinue.loop import tool_definitions
 from retinue.loop.context import prompt, transcript
 from retinue.runs.models import Run, Segment, Turn
 from retinue.tools.models import READ_RESULT
@@ -24,7 +23,7 @@ def list_turns_to_carry(segment: Segment, *, up_to_step: int | None = None) -> l
 def begin_first(run: Run, opening: list[Block], *, after: Sequence[Turn] = (), hand_off: str | None = None) -> None:
     hot_path.insert(hot_path.make_new(Turn, run_id=run.id, segment=1, position=1, step=0, role="user", content=opening))
     told = [opening, *(turn.content for turn in after if turn.role == "user")]
-    segment = prompt.build_first_segment(run, tool_definitions.find_named(jsontext.encode(told)))
+    segment = prompt.build_first_segment(run, transcript.find_named_tools(told))
     segment.seed, segment.hand_off = _list_ids(after), hand_off
     hot_path.insert(segment)
 

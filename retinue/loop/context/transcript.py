@@ -1,6 +1,6 @@
 """Stores a run's conversation, and encodes it for the model. It is append-only, so earlier turns never change."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from retinue.core import hot_path, jsontext
 from retinue.core.ids import strip_prefix
@@ -80,6 +80,20 @@ def _mention_file(file: Block) -> Block:
     return make_text_block(f"To see {file['path']}, call `{READ_RESULT}` with that `reference`.")
 
 
+def _hide_file(file: Block) -> None:
+    as_text = f" For its text, call `{READ_RESULT}` with `page` 1." if file["media_type"] == "application/pdf" else ""
+    notice = make_text_block(f"[You cannot be shown {file['path']}.{as_text}]")
+    file.clear()
+    file.update(notice)
+
+
+def find_named_tools(stored: Iterable[list[Block]]) -> set[str]:
+    """Return the tools for long work that stored turns tell the model about. Those turns hold no tool's own words."""
+    blocks = [block for content in stored for block in content]
+    mentions_file = _list_files([block for block in blocks if block.get("is_error")])
+    return tool_definitions.find_named(jsontext.encode(blocks)) | ({READ_RESULT} if mentions_file else set())
+
+
 def read_segment(run_id: str, number: int) -> tuple[Segment, list[Turn]]:
     """Return a segment and its turns: those that it was seeded with, followed by its own."""
     values, rows = hot_path.call("read_segment", strip_prefix(run_id), number)
@@ -101,7 +115,7 @@ class Conversation:
     """A worker's copy of a run's segment. It reads and encodes each turn once."""
 
     def __init__(self) -> None:
-        self._position = 0
+        self._position, self._hides_files = 0, False
         self.size = 0  # The prompt's size in bytes. A file counts as much as text of the same number of tokens.
 
     @property
@@ -120,13 +134,17 @@ class Conversation:
 
     def catch_up(self, run: Run) -> None:
         """Add the turns that were stored since the last call, or start again if the run has a new segment."""
-        if self.size and self.segment.number == run.loop.segment:
+        if self.size and (self.segment.number, self._hides_files) == (run.loop.segment, run.loop.cannot_see_files):
             turns = store.read_turns_after(run, self._position)
         else:
             segment, turns = read_segment(run.id, run.loop.segment)
             self._begin(segment)
+            self._hides_files = run.loop.cannot_see_files
         for turn in (turn for turn in turns if turn.run_id != run.id):
             turn.content = [block for block in turn.content if block["type"] != RUN_ONLY_TEXT]
+        for block in (file for turn in turns for file in _list_files(turn.content) if self._hides_files):
+            _hide_file(block)
+        self.named_control_tools |= find_named_tools(turn.content for turn in turns if turn.role == "user")
         for turn in inline_results(turns):
             # A thinking block's signature covers all that came before it, so it is invalid in another segment.
             is_own = (turn.run_id, turn.segment) == (run.id, run.loop.segment)
@@ -147,8 +165,6 @@ class Conversation:
         self.has_thinking |= any(block["type"] in _THINKING for block in message["content"])
         self._messages.append(jsontext.encode(message))
         self.size += len(self._messages[-1])
-        if message["role"] == "user":
-            self.named_control_tools |= tool_definitions.find_named(self._messages[-1])
         if files := _list_files(message["content"]):
             found = Content.objects.in_bulk([file["content_id"] for file in files])
             self._shown += [found[file["content_id"]] for file in files]

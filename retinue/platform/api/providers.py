@@ -151,6 +151,10 @@ class ModelProviderSerializer(ResourceSerializer):
     is_failing = serializers.SerializerMethodField(
         help_text="True from when a run has met repeated failures until the provider next replies."
     )
+    warnings = serializers.SerializerMethodField(help_text="Reasons why runs may be unable to use the `fallback`.")
+
+    def get_warnings(self, provider: ModelProvider) -> list[str]:
+        return list(endpoints.explain_unusable_fallback(provider.fallback)) if provider.fallback else []
 
     def get_is_failing(self, provider: ModelProvider) -> bool:
         return provider.next_try_at is not None
@@ -192,7 +196,7 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
         "destroy": """Delete a model provider. Returns 409 `in_use` while an agent uses the provider, or another
             provider has it as its `fallback`. The oldest provider is used by every agent that names no provider.""",
     }
-    queryset = ModelProvider.objects.all()
+    queryset = ModelProvider.objects.prefetch_related("fallback")
     serializer_class = ModelProviderSerializer
     create_service = providers.create_provider
     update_service = providers.update_provider
@@ -209,7 +213,7 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
             with self.outside_scope():
                 diagnosis.try_tool_call(endpoint, model)
         except ModelError as failure:
-            error = failure.message
+            error = failure.explanation
         else:
             endpoints.record_recovery(provider.id)
             provider.next_try_at = None

@@ -11,6 +11,11 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="loopstate",
+            name="cannot_see_files",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="loopstate",
             name="has_new_model",
             field=models.BooleanField(default=False),
         ),

@@ -44,6 +44,7 @@ class LoopState(ChangeTrackingModel, TokenCounts):
     is_priced = models.BooleanField(null=True)  # Whether the model has a known price.
     has_new_model = models.BooleanField(default=False)  # The conversation may hold another model's thinking.
     lacks_adaptive_thinking = models.BooleanField(default=False)  # The provider has said so about this model.
+    cannot_see_files = models.BooleanField(default=False)  # The provider has refused images or PDFs for this model.
     prompt_id = IdField[str | None]("prompt", null=True)
     rollout_id = IdField[str | None]("roll", null=True)
     fork_step = models.PositiveIntegerField(null=True)
