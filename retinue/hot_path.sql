@@ -232,10 +232,9 @@ BEGIN
         for_the_gate := hot_read_for_the_gate(
             the_tenant, the_run, state.agent_id, state.identity_id, gated_versions, from_step);
     ELSIF state.provider_id IS NOT NULL THEN
-        SELECT json_build_array(
-            hot_json(provider),
-            (SELECT hot_json(credential) FROM platform_credential credential WHERE id = provider.credential_id))
-        INTO for_the_model FROM platform_modelprovider provider WHERE provider.id = state.provider_id;
+        SELECT json_build_array(hot_json(provider), hot_json(credential)) INTO for_the_model
+        FROM platform_modelprovider provider JOIN platform_credential credential ON credential.id = provider.credential_id
+        WHERE provider.id = state.provider_id;
     END IF;
 
     RETURN json_build_object(

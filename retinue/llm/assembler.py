@@ -49,7 +49,7 @@ class ReplyAssembler:
         """Return the usage so far, and whether it is an estimate. A stream may end before the provider's counts."""
         counted = usage = Usage(**self._counts)
         output = math.ceil(self._streamed_bytes / BYTES_PER_TOKEN)
-        if output > usage.output_tokens and not (self._stop and usage.output_tokens):
+        if output > usage.output_tokens and not (self._stop and "output_tokens" in self._counts):
             usage = replace(usage, output_tokens=output)
         if usage.output_tokens and not usage.prompt_tokens:
             usage = replace(usage, input_tokens=self._estimated_prompt_tokens)

@@ -83,7 +83,7 @@ def build_endpoint(provider: ModelProvider, tenant: Tenant) -> Endpoint:
     return Endpoint(
         provider.kind,
         provider.base_url,
-        reveal(provider.credential_id) if provider.credential_id else "",
+        reveal(provider.credential_id),
         tenant.networks,
         headers={name: value for name, value in headers if isinstance(value, str)},
         secret_headers={name: reveal(value["credential"]) for name, value in headers if isinstance(value, dict)},

@@ -178,7 +178,7 @@ class ModelProvider(Resource):
     id = IdField("prov", primary_key=True)
     name = models.TextField()
     kind = models.TextField(default="anthropic")
-    credential = TenantKey(Credential, null=True)
+    credential = TenantKey(Credential)
     base_url = models.TextField()
     headers = models.JSONField(default=dict)  # Each value is a text, or {"credential": ID}.
     workspace_id = models.TextField(null=True)

@@ -11,9 +11,8 @@ from retinue.llm.kinds import KINDS
 from retinue.platform import credentials, tenants
 from retinue.platform.models import ModelProvider
 
-# The API's name for each field that only some kinds of provider have.
-_FIELDS_BY_KIND = {"credential": "credential_id", **{name: name for name in ("workspace_id", "region", "project")}}
-_CONNECTION = ("kind", "base_url", "headers", *_FIELDS_BY_KIND.values())
+_FIELDS_OF_SOME_KINDS = ("workspace_id", "region", "project")
+_CONNECTION = ("kind", "credential_id", "base_url", "headers", *_FIELDS_OF_SOME_KINDS)
 
 
 def create_provider(*, actor: Actor, **fields: Any) -> ModelProvider:
@@ -41,10 +40,10 @@ def _check_connection(stored: ModelProvider, changes: dict[str, Any], actor: Act
     """Return the fields that say how to reach the provider, with the default URL and the credentials' ids."""
     fields = {name: changes.get(name, getattr(stored, name)) for name in _CONNECTION}
     kind, kind_name = KINDS[fields["kind"]], fields["kind"]
-    for name, column in _FIELDS_BY_KIND.items():
-        if name in kind.required_fields and not fields[column]:
+    for name in _FIELDS_OF_SOME_KINDS:
+        if name in kind.required_fields and not fields[name]:
             raise Invalid(name, f"A provider of kind `{kind_name}` needs this field.", code="required")
-        if fields[column] and name not in (*kind.required_fields, *kind.optional_fields):
+        if fields[name] and name not in (*kind.required_fields, *kind.optional_fields):
             raise Invalid(name, f"A provider of kind `{kind_name}` has no `{name}`. Leave it out, or set it to null.")
     had_default_url = stored.base_url in ("", KINDS[stored.kind].get_default_url(stored.region or ""))
     if had_default_url and changes.get("base_url", stored.base_url) == stored.base_url:
@@ -54,15 +53,14 @@ def _check_connection(stored: ModelProvider, changes: dict[str, Any], actor: Act
     tenants.check_reachable(url, field="base_url")
     if "?" in url:
         raise Invalid("base_url", "The base URL must not have a query.")
-    if fields["credential_id"]:
-        credential = credentials.bind(fields["credential_id"], url, actor=actor, field="credential")
-        fields["credential_id"] = credential.id
-        try:
-            kind.check_secret(credentials.reveal(credential))
-        except ModelError as error:
-            raise Invalid("credential", error.explanation) from None
-        except credentials.CredentialUnusable as error:
-            raise Invalid("credential", str(error)) from None
+    credential = credentials.bind(fields["credential_id"], url, actor=actor, field="credential")
+    fields["credential_id"] = credential.id
+    try:
+        kind.check_secret(credentials.reveal(credential))
+    except ModelError as error:
+        raise Invalid("credential", error.explanation) from None
+    except credentials.CredentialUnusable as error:
+        raise Invalid("credential", str(error)) from None
     fields["headers"] = {name: _bind_header(name, value, url, actor) for name, value in fields["headers"].items()}
     return fields
 

@@ -229,8 +229,7 @@ def _load_snapshot(found: dict[str, Any], cache: RunCache, *, has_latest_step: b
     )
     if for_the_model := found["for_the_model"]:
         remember(make_row(ModelProvider, for_the_model[0]))
-        if for_the_model[1]:
-            remember(make_row(Credential, for_the_model[1]))
+        remember(make_row(Credential, for_the_model[1]))
     if gate := found["for_the_gate"]:
         for about in gate["tools"]:
             tool, _ = rules = _make_rules(run.agent, *about["rules"])

@@ -35,12 +35,15 @@ class OnePayment(Driver):
             lifecycle.complete(run, "success", calls[0].status)
         return action
 
-    def find_rationale(self, call):
-        return "The invoice is due."
-
 
 def payment():
-    return CallRequest("pay", Tool.objects.get(name="pay").current_version(), {"cents": 40}, external_id="mine-1")
+    return CallRequest(
+        "pay",
+        Tool.objects.get(name="pay").current_version(),
+        {"cents": 40},
+        external_id="mine-1",
+        rationale="The invoice is due.",
+    )
 
 
 @pytest.fixture

@@ -248,7 +248,7 @@ def test_an_overlapping_request_is_a_conflict(acme, monkeypatch):
     caller, inside, release = acme.integrator, threading.Event(), threading.Event()
     first_segment = prompt.build_first_segment
     monkeypatch.setattr(
-        prompt, "build_first_segment", lambda run: (inside.set(), release.wait(60), first_segment(run))[-1]
+        prompt, "build_first_segment", lambda *given: (inside.set(), release.wait(60), first_segment(*given))[-1]
     )
     with ThreadPoolExecutor() as threads:
         first = threads.submit(once, caller, "/runs", START)

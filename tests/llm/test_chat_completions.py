@@ -139,10 +139,8 @@ def test_a_model_without_vision_loses_only_the_files(acme, cloud, service, worke
     assert all(text in cloud.prompt() for text in ("R-7", "You cannot be shown"))
 
 
-def test_a_server_needs_no_key_and_a_run_needs_a_model(acme, serve, worker):
-    cloud = serve(OpenAI)
-    cloud.key = ""
-    acme.admin.post("/model-providers", name="ours", kind="openai", base_url=cloud.url)
+def test_there_is_no_default_model(acme, serve, worker):
+    serve(OpenAI).register(acme, "ours", tiers={})
     acme.agent(provider="ours", model="fast")
     assert "`tiers.balanced`" in acme.integrator.refused("POST", "/runs", agent="support", input="Hi")["detail"]
     assert "`tiers.balanced`" in acme.admin.post("/model-providers/ours/test")["error"]

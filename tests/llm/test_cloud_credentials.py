@@ -39,11 +39,7 @@ def test_a_tenant_never_gets_the_hosts_credentials(acme, serve, service, hosts_c
     assert try_provider(acme) is None
     acme.admin.patch("/credentials/cloud", value="a-wrong-key")
     assert "Check the provider's `credential`" in try_provider(acme)
-    if kind is OpenAI:
-        acme.admin.patch("/model-providers/cloud", credential=None)
-        assert ("401" in try_provider(acme), cloud.received[-1].headers["Authorization"]) == (True, None)
-    else:
-        assert acme.admin.refused("PATCH", "/model-providers/cloud", credential=None)["code"] == "required"
+    assert acme.admin.refused("PATCH", "/model-providers/cloud", credential=None)["attr"] == "credential"
     assert cloud.take_refusals()
     assert ("HOSTS" in str([(dict(one.headers), one.body) for one in cloud.received]), service.received) == (False, [])
 

@@ -315,6 +315,6 @@ def test_the_console_shows_the_move_and_each_replys_model(acme, model, worker, f
     break_down(model)
     run = acme.start()
     worker.drain_through_retries()
-    page = signed_in(acme, "auditor").open(f"runs/{run.id}").text
+    page = signed_in(acme, "auditor").open(f"/runs/{run.id}").text
     assert all(text in page for text in ("The provider kept failing. The run went on with our-model.", "· our-model"))
     assert page.count("It is owed.") == 1

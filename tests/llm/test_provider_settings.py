@@ -98,7 +98,8 @@ def test_a_failed_test_says_which_url_was_asked_and_what_to_change(acme, serve):
         _, _, after_url = tested["error"].partition(f"{cloud.url}/v1/chat/completions")
         assert (tested["ok"], advice in after_url) == (False, True), tested["error"]
     nobody = f"http://127.0.0.1:{find_free_port()}"
-    acme.admin.patch("/model-providers/cloud", credential=None, base_url=nobody)
+    acme.admin.patch("/credentials/cloud", value="a-key", origins=[nobody])
+    acme.admin.patch("/model-providers/cloud", base_url=nobody)
     assert f"{nobody}/v1/chat/completions. Check the address" in acme.admin.post("/model-providers/cloud/test")["error"]
 
 

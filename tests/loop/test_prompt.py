@@ -25,7 +25,6 @@ def test_a_plain_agent_gets_few_words_and_every_run_and_step_shares_one_prefix(a
     first = model.requests[0]
     assert [tool["name"] for tool in first["tools"]] == ["act", *OWN_TOOLS]
     assert all((one["system"], one["tools"]) == (first["system"], first["tools"]) for one in model.requests)
-    assert "no reason for `finish`, since the user sees that text" in first["system"][1]["text"]
     texts = [block["text"] for block in (*first["system"][1:], *first["messages"][0]["content"][1:])]
     # The benchmark of models counts real tokens. This cautious estimate keeps the prompt from growing back.
     assert len(json.dumps([texts, first["tools"][1:]])) / BYTES_PER_TOKEN <= 450

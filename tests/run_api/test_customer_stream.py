@@ -100,7 +100,7 @@ def test_it_gets_no_reason_for_giving_up(acme, support, model, worker, follow, o
     worker.drain()
     replay = follow(run, acme.integrator.post(f"{run.path}/stream-token")["token"]).text
     assert (run["outcome"], texts_in(replay.splitlines()), "Sorry" in replay) == (outcome, [], False)
-    assert "`finish` needs no reason: text that you write beside it is shown to the user" in str(model.requests)
+    assert "no reason for `finish`, since the user sees that text" in str(model.requests)
 
 
 def test_it_gets_no_draft_that_an_evaluator_turned_down(acme, model, plays, follow):

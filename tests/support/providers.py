@@ -270,7 +270,7 @@ class OpenAI(Provider):
 
     def read_request(self, request):
         require(request.target == "/v1/chat/completions", "Not found", 404)
-        require(not self.key or self.has_token(request), "Incorrect API key provided", 401)
+        require(self.has_token(request), "Incorrect API key provided", 401)
         body = request.json()
         known = {"model", "messages", "tools", "stream", "stream_options", "max_completion_tokens", "reasoning_effort"}
         require(body.keys() <= known, f"Unrecognized request argument supplied: {body.keys() - known}")

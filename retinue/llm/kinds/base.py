@@ -26,7 +26,7 @@ class Authorization:
 
 class Kind:
     telemetry_name = "anthropic"
-    required_fields: tuple[str, ...] = ("credential",)
+    required_fields: tuple[str, ...] = ()
     optional_fields: tuple[str, ...] = ("workspace_id",)
     max_file_bytes = 20 * 2**20  # Base64 adds a third, and the API takes 32 MB.
     advice: Mapping[int, str] = {}  # What to change after each HTTP status.
@@ -60,7 +60,7 @@ class Kind:
 
     def authorize(self, endpoint: Endpoint, post: httpx2.Request) -> Authorization:
         self.check_secret(endpoint.secret)
-        return as_bearer(endpoint.secret) if endpoint.secret else Authorization({})
+        return as_bearer(endpoint.secret)
 
     def streams_json(self, endpoint: Endpoint) -> bool:
         return True

@@ -34,7 +34,7 @@ class Bedrock(Kind):
     """Speaks InvokeModel to `bedrock-runtime`, and the plain Messages API to a `bedrock-mantle` URL."""
 
     telemetry_name = "aws.bedrock"
-    required_fields = ("credential", "region")
+    required_fields = ("region",)
     optional_fields = ()
     max_file_bytes = 13 * 2**20  # A request holds 20 MB.
     advice = {

@@ -13,8 +13,7 @@ from retinue.llm.kinds.base import Kind
 
 class OpenAI(Kind):
     telemetry_name = "openai"
-    required_fields = ()
-    optional_fields = ("credential",)  # A server that a company hosts itself may have no key.
+    optional_fields = ()
 
     def get_default_url(self, region: str) -> str:
         return "https://api.openai.com/v1"

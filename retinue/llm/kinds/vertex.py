@@ -26,7 +26,7 @@ _SCOPE = "https://www.googleapis.com/auth/cloud-platform"
 
 class Vertex(Kind):
     telemetry_name = "gcp.vertex_ai"
-    required_fields = ("credential", "region", "project")
+    required_fields = ("region", "project")
     optional_fields = ()
     advice = {
         403: "Check the provider's `project`. The service account needs the role `roles/aiplatform.user`, and the "

@@ -100,11 +100,7 @@ class ModelProviderSerializer(ResourceSerializer):
         "any server of OpenAI's Chat Completions API, such as vLLM, Ollama or llama.cpp.",
     )
     credential = serializers.CharField(
-        source="credential_id",
-        required=False,
-        allow_null=True,
-        help_text="The id or name of the credential that holds the provider's key. Only an `openai` provider can do "
-        "without one.",
+        source="credential_id", help_text="The id or name of the credential that holds the provider's key."
     )
     base_url = serializers.CharField(
         max_length=2000,

@@ -60,18 +60,6 @@ class Migration(migrations.Migration):
             name="workspace_id",
             field=models.TextField(null=True),
         ),
-        migrations.AlterField(
-            model_name="modelprovider",
-            name="credential",
-            field=retinue.core.fields.TenantKey(
-                db_constraint=False,
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="+",
-                to="platform.credential",
-            ),
-        ),
         migrations.AddConstraint(
             model_name="modelprovider",
             constraint=retinue.core.constraints.SameTenant(
