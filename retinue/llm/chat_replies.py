@@ -64,7 +64,8 @@ class _Translator:
             if block["type"] == "tool_use":
                 block["id"] = self._choose_id(block)
             yield {"type": "content_block_start", "index": index, "content_block": block}
-        yield {"type": "message_delta", "delta": {"stop_reason": self._choose_stop_reason()}}
+        usage = {"output_tokens": self._pieces} if self.has_passed_limit else None
+        yield {"type": "message_delta", "delta": {"stop_reason": self._choose_stop_reason()}, "usage": usage}
         yield {"type": "message_stop"}
 
     def _translate_delta(self, delta: dict[str, Any]) -> Iterator[Block]:

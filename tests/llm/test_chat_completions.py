@@ -83,6 +83,7 @@ def test_a_server_that_ignores_the_limit_on_a_reply_is_cut_off(acme, cloud, serv
     worker.drain()
     first = run.events("model.replied")[0]["data"]
     assert (first["stop_reason"], first["text"], service.received) == ("max_tokens", " and" * 51, [])
+    assert (first["usage"]["output_tokens"], first["is_estimate"]) == (51, True)
 
 
 @pytest.mark.parametrize(
