@@ -40,10 +40,12 @@ class ReplyAssembler:
         self._ended = False
         self._streamed_bytes = 0
         self._is_regional = False
+        self.events = 0  # How many have arrived, apart from pings.
 
     @property
-    def has_begun(self) -> bool:
-        return bool(self._blocks or self._pieces or self._stop)
+    def may_pause(self) -> bool:
+        """Whether only pings may come for a while: Claude holds back long arguments, and thinking that it hides."""
+        return bool(self._blocks) and self._blocks[max(self._blocks)].get("type") != "text"
 
     def count_usage(self) -> tuple[Usage, bool]:
         """Return the usage so far, and whether it is an estimate. A stream may end before the provider's counts."""
@@ -57,6 +59,7 @@ class ReplyAssembler:
 
     def add(self, event: Any) -> str | None:
         """Process one event, and return the text that it adds, if any."""
+        self.events += event["type"] != "ping"
         match event["type"]:
             case "message_start":
                 self._count(event["message"].get("usage"))

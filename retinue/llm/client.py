@@ -34,16 +34,17 @@ def ask(
     url, authorization, response = kind.build_url(endpoint, request.model), Authorization({}), None
     # A server may quote a header's token without its scheme, such as `Bearer`.
     secrets = [part for value in endpoint.secret_headers.values() for part in (value, value.rpartition(" ")[2])]
-    must_begin_by = time.monotonic() + endpoint.silence_seconds
 
     def watch(chunks: Iterable[bytes]) -> Iterator[bytes]:
+        events_seen, progressed_at = 0, time.monotonic()
         for chunk in chunks:
             yield chunk
             if abandoned():
                 raise ModelError("The model call was abandoned.", Failure.TRANSIENT)
-            # Pings show only that something is listening. Once a reply has begun, they cover its long pauses.
-            if not assembler.has_begun and time.monotonic() > must_begin_by:
-                raise httpx2.ReadTimeout("the reply did not begin in time")
+            if assembler.events > events_seen or assembler.may_pause:
+                events_seen, progressed_at = assembler.events, time.monotonic()
+            elif time.monotonic() - progressed_at > endpoint.silence_seconds:
+                raise httpx2.ReadTimeout("it sent nothing but pings")
 
     try:
         post = httpx2.Request("POST", url, headers=_HEADERS, content=kind.encode(endpoint, request))

@@ -79,10 +79,8 @@ def switch(run: Run, choice: Choice, reason: str) -> None:
 
 
 def _record_switch(run: Run, provider_id: str | None, model: str, reason: str) -> None:
-    before, after = (
-        {"provider": run.loop.provider_id, "model": run.loop.model},
-        {"provider": provider_id, "model": model},
-    )
+    before = {"provider": run.loop.provider_id, "model": run.loop.model}
+    after = {"provider": provider_id, "model": model}
     run.record_event("provider.switched", {"step": run.steps + 1, "before": before, "after": after, "reason": reason})
 
 
@@ -108,6 +106,7 @@ def _set_model(run: Run, provider_id: str | None, model: str) -> None:
     loop = run.loop
     if (provider_id, model) != (loop.provider_id, loop.model):
         loop.counted_tokens = loop.counted_bytes = 0  # Each model counts tokens differently.
+        loop.window_tokens = run.agent_version.context_terms["window_tokens"]  # The last model may have lowered this.
         loop.has_new_model, loop.lacks_adaptive_thinking, loop.cannot_see_files = run.steps > 0, False, False
     loop.provider_id, loop.model = provider_id, model
 

@@ -33,7 +33,7 @@ _TRIES, _SECONDS_LOST, _UNUSABLE = "tries ", "seconds_lost ", "unusable "
 def handle(run: Run, error: ModelError, conversation: Conversation, *, asked_at: datetime) -> None:
     if error.kind == Failure.TOO_LONG:
         run.loop.has_overflowed = run.loop.count_failure(_TOO_LONG) < MAX_OVERFLOWS
-        if not run.loop.has_overflowed:
+        if not run.loop.has_overflowed and not (model_choice.is_on_fallback(run) and _leave_provider(run)):
             lifecycle.fail(run, "context_overflow", NO_ROOM)
     elif error.retryable:
         _retry(run, error, asked_at)
@@ -43,13 +43,9 @@ def handle(run: Run, error: ModelError, conversation: Conversation, *, asked_at:
 
 def give_up(run: Run, error: ModelError) -> None:
     """Leave a provider that waiting cannot mend, as with a bad key. With no other provider to go to, the run stops."""
-    run.loop.count_failure(f"{_UNUSABLE}{run.loop.provider_id}")
     # If the agent's own provider finds a request invalid, the agent needs mending. A fallback may only lack a feature.
     may_move = error.kind == Failure.PERMANENT or model_choice.is_on_fallback(run)
-    if may_move and (choice := _find_alternative(run)):
-        model_choice.switch(run, choice, "unusable")
-        _wait(run, database_now())
-    else:
+    if not (may_move and _leave_provider(run)):
         lifecycle.fail(run, "provider_error", error.explanation)
 
 
@@ -83,6 +79,15 @@ def note_usable_reply(run: Run) -> None:
     """Reset every count except that of fresh starts, since the model's next call may bring refused content back."""
     counts = run.loop.failure_counts.items()
     run.loop.failure_counts = {cause: count for cause, count in counts if cause == _FRESH_STARTS}
+
+
+def _leave_provider(run: Run) -> bool:
+    """Move the run to another provider for the rest of this outage. False if there is none."""
+    run.loop.count_failure(f"{_UNUSABLE}{run.loop.provider_id}")
+    if choice := _find_alternative(run):
+        model_choice.switch(run, choice, "unusable")
+        _wait(run, database_now())
+    return choice is not None
 
 
 def _retry(run: Run, error: ModelError, asked_at: datetime) -> None:

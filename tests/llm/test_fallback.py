@@ -4,12 +4,13 @@ import threading
 import time
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from itertools import islice
 
 import pytest
 
 from retinue.core.scope import database_now, tenant_scope
-from retinue.demo.fake_model import calls, encode_frame, says, thinks
-from retinue.demo.loopback import Response, json_response
+from retinue.demo.fake_model import Answer, calls, encode_frame, says, thinks
+from retinue.demo.loopback import json_response
 from retinue.loop.model_choice import PATIENCE
 from retinue.platform import endpoints
 from retinue.platform.models import ModelProvider, Tenant
@@ -256,19 +257,43 @@ def test_a_fallback_is_another_live_provider_of_the_same_tenant(acme, globex, fa
         assert acme.admin.refused("PATCH", "/model-providers/model", fallback=other)["attr"] == "fallback"
 
 
-def test_pings_alone_do_not_keep_a_run_with_its_provider(acme, model, worker, falls_back_on):
-    def pings():
-        for _ in range(600):
-            time.sleep(0.1)
-            yield encode_frame({"type": "ping"})
+def pinging(frames, after, seconds):
+    yield from islice(frames, after)
+    for _ in range(seconds * 10):
+        time.sleep(0.1)
+        yield encode_frame({"type": "ping"})
+    yield from frames
 
+
+@pytest.mark.parametrize("after", [0, 4])
+def test_pings_alone_do_not_keep_a_run_with_its_provider(acme, model, worker, falls_back_on, after):
     falls_back_on(OpenAI)
     acme.admin.patch("/model-providers/model", max_silence_seconds=1)
-    model.script = lambda body: Response(200, pings(), {"Content-Type": "text/event-stream"})
+    model.script = lambda body: Answer([says("Let me see.")], deliver=lambda frames: pinging(frames, after, 60))
     run = acme.start()
     worker.drain_through_retries()
     assert models_of(run) == ["our-model"]
-    assert "did not begin in time" in run.events("model.failed")[0]["data"]["error"]
+    assert "nothing but pings" in run.events("model.failed")[0]["data"]["error"]
+
+
+def test_pings_cover_the_pause_before_a_long_argument(acme, model, worker, falls_back_on):
+    falls_back_on(OpenAI)
+    acme.admin.patch("/model-providers/model", max_silence_seconds=2)
+    model.will(calls("act", cents=1), deliver=lambda frames: pinging(frames, 3, 3))
+    run = acme.start()
+    worker.drain()
+    assert (run.call_statuses(), run.events("model.failed")) == (["succeeded"], [])
+
+
+def test_a_run_goes_back_if_the_fallbacks_window_is_too_small(acme, model, worker, falls_back_on):
+    spare = falls_back_on(OpenAI)
+    for _ in range(4):
+        spare.will_answer(400, "This model's maximum context length is 100 tokens.")
+    for _ in range(3):
+        model.will_fail(529, "overloaded_error")
+    run = acme.start()
+    worker.drain_through_retries()
+    assert (models_of(run), reasons_of(run)) == (["claude-sonnet-5-6"], ["failing", "unusable"])
 
 
 @pytest.mark.parametrize(("status", "message"), [(401, "expired"), (400, "Unrecognized argument: reasoning_effort")])
