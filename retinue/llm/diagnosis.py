@@ -50,7 +50,7 @@ def _explain_wrong_reply(reply: Reply, order: str) -> ModelError | None:
     if not any(call["name"] == _TOOL["name"] and order in jsontext.dumps(call["input"]) for call in reply.tool_uses):
         return ModelError(
             f"The model made a call, but not the call for the order {order} that it was asked for.",
-            advice="Choose a stronger model. On your own server, check that the chat template passes the user's "
-            "message on.",
+            advice="Choose a stronger model. On your own server, name its model in `tiers`, and check that the chat "
+            "template passes the user's message on.",
         )
     return None

@@ -196,3 +196,13 @@ def test_a_manifest_without_thinking_leaves_it_as_it_is(acme):
     acme.agent(thinking=None)
     assert acme.admin.send("POST", "/manifest", content="agents:\n- name: support\n  instructions: Hi.\n").is_success
     assert acme.admin.get("/agents/support")["thinking"] is None
+
+
+def test_another_model_behind_the_messages_api_gets_plain_text_as_a_string(acme, connect, worker):
+    cloud = connect(Provider, tiers={"balanced": "smol"})
+    cloud.will(calls("act"))
+    run = acme.start("Refund A-17.")
+    worker.drain()
+    request, _, results = cloud.requests[-1]["messages"]
+    assert request["content"].startswith("Refund A-17.\n\n(It is ")
+    assert (run["status"], results["content"][0]["type"]) == ("completed", "tool_result")

@@ -1,8 +1,9 @@
 """Anthropic's own Messages API. The other kinds of provider override what differs."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
@@ -56,6 +57,8 @@ class Kind:
         return {"Anthropic-Version": API_VERSION, **workspace}
 
     def encode(self, endpoint: Endpoint, request: ModelRequest) -> bytes:
+        if "claude" not in request.model:
+            request = replace(request, messages=list(map(_join_text_blocks, request.messages)))
         return encode_body(request, {"model": request.model, "stream": True, **CACHE_MARK})
 
     def authorize(self, endpoint: Endpoint, post: httpx2.Request) -> Authorization:
@@ -98,6 +101,14 @@ def encode_body(request: ModelRequest, options: dict[str, Any]) -> bytes:
         options["output_config"] = {"effort": request.effort}
     parts = [jsontext.encode(options)[:-1], request.system_and_tools, b'"messages":[%s]}' % b",".join(request.messages)]
     return b",".join(filter(None, parts))
+
+
+def _join_text_blocks(encoded: bytes) -> bytes:
+    """Send a message of plain text as one string. With some chat templates, llama.cpp drops a list without an error."""
+    message = json.loads(encoded)
+    if any(block["type"] != "text" for block in message["content"]):
+        return encoded
+    return jsontext.encode(message | {"content": "\n\n".join(block["text"] for block in message["content"])})
 
 
 def _encode_thinking(request: ModelRequest) -> dict[str, Any]:
