@@ -2,7 +2,7 @@
 
     MODEL_KEY=... python -m benchmarks.models --kind openai --base-url http://127.0.0.1:8080/v1 --model smol
 
-MODEL_KEY is an API key, or for Vertex an access token. A hosted model costs money: each loop takes about 50 steps.
+MODEL_KEY is an API key, or for Vertex an access token. A hosted model costs money: each loop takes about 100 steps.
 """
 
 import argparse
@@ -28,8 +28,8 @@ _EFFECTS = {
     CANCEL["name"]: {"risk": "high", "side_effects": {"access": "write", "fails_cleanly": True}},
     REFUND["name"]: {"risk": "high", "side_effects": {"access": "write", "fails_cleanly": True}},
 }
-# The model may be anywhere that the bare loop can reach.
-_ANY_NETWORK = ["127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"]
+# The model may be on the user's own network.
+_PRIVATE_NETWORKS = ["127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"]
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Platform:
 
     def __init__(self, operator: Client, provider: Provider, shop: Shop, completion: str) -> None:
         terms = {"name": "Shop", "slug": completion.replace("_", "-"), "admin_email": "admin@example.com"}
-        tenant = operator.post("/tenants", **terms, allowed_networks=_ANY_NETWORK)
+        tenant = operator.post("/tenants", **terms, allowed_networks=_PRIVATE_NETWORKS)
         self.admin = admin = Client(operator.url, tenant["admin_key"])
         place = {
             name: value for name in ("kind", "base_url", "region", "project") if (value := getattr(provider, name))

@@ -51,6 +51,7 @@ ONLY_IN_FULL_RUN = {
     "test_installed.py",
     "test_managed_servers.py",
     "test_manual.py",
+    "test_models_benchmark.py",
     "test_outages.py",
     "test_outside_agents.py",
     "test_pgbouncer.py",
