@@ -3,12 +3,14 @@
 import base64
 import json
 from decimal import Decimal
+from io import BytesIO
 from itertools import islice, takewhile
 
 import anthropic
 import httpx2
 import openai
 import pytest
+from pypdf import PdfWriter
 
 from retinue.demo.fake_model import Answer, calls, encode_frame, make_error_body, says
 from retinue.demo.loopback import Response
@@ -94,6 +96,20 @@ def test_the_model_sees_attached_files_and_images_in_results(acme, connect, serv
     worker.drain()
     counts = [cloud.prompt().count(base64.b64encode(file).decode()) for file in (receipt, photo)]
     assert (run["status"], counts) == ("completed", [1, 2])
+
+
+@pytest.mark.parametrize(("kind", "files_shown"), [(Provider, 2), (Bedrock, 0)])
+def test_files_are_shown_only_while_they_fit_the_providers_requests(acme, connect, worker, kind, files_shown):
+    cloud, paths = connect(kind), ["shared/a.pdf", "shared/b.pdf"]
+    acme.workspace()
+    for path in paths:
+        writer = PdfWriter(BytesIO(pdf(path)))
+        writer.add_attachment("scan", bytes(7_600_000))
+        writer.write(saved := BytesIO())
+        acme.founder.put_file(path, saved.getvalue())
+    run = acme.start(files=paths, by=acme.founder)
+    worker.drain()
+    assert (run["status"], cloud.prompt().count('"type": "document"')) == ("completed", files_shown)
 
 
 def closed_in_the_arguments(frames):
