@@ -15,6 +15,7 @@ from retinue.approvals.api.approvals import BulkDecisionSerializer
 from retinue.approvals.services import CLAIM_LASTS
 from retinue.builtins import shell
 from retinue.calls import attachments, breakers, retries
+from retinue.calls.context import MAX_RATIONALE_CHARACTERS
 from retinue.calls.live_backend import CLAIM_WITHIN_SECONDS
 from retinue.core import bulk, cel, json_size, jsontext, yamltext
 from retinue.core.api import idempotency, pagination
@@ -26,7 +27,6 @@ from retinue.gate.rules import EXPIRES_AFTER
 from retinue.gateway import history, mcp_server
 from retinue.gateway import sessions as gateway_sessions
 from retinue.gateway.api.serializers import MAX_CLAIMED
-from retinue.gateway.submitting import MAX_RATIONALE_CHARACTERS
 from retinue.llm.exchange import MAX_SILENCE_SECONDS
 from retinue.loop import child_runs, inputs, messages, model_choice, model_failures
 from retinue.loop.context import window

@@ -17,6 +17,8 @@ from retinue.tools.auth import Login
 from retinue.tools.dispatch import Result
 from retinue.tools.models import Tool, ToolVersion
 
+MAX_RATIONALE_CHARACTERS = 4000
+
 
 @dataclass(frozen=True)
 class CallRequest:

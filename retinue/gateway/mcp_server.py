@@ -16,6 +16,7 @@ from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 from starlette.responses import JSONResponse
 
+from retinue.calls.context import MAX_RATIONALE_CHARACTERS
 from retinue.core import hot_path, jsontext
 from retinue.core.api.errors import DatabaseUnavailable, make_error_body
 from retinue.core.errors import DomainError, Invalid, Throttled
@@ -25,7 +26,7 @@ from retinue.core.telemetry import logs
 from retinue.gateway import requests, sessions, tools, waiting
 from retinue.gateway.replies import WAIT_TOOL, File, Reply
 from retinue.gateway.sessions import OutsideAgent
-from retinue.gateway.submitting import MAX_RATIONALE_CHARACTERS, Request
+from retinue.gateway.submitting import Request
 from retinue.platform import request_limit, tokens
 from retinue.platform.authentication import UNKNOWN_KEY, make_actor
 from retinue.platform.models import ApiKey, Tenant

@@ -26,7 +26,6 @@ from retinue.runs.store import RunCache
 from retinue.tools.model_schemas import restore_keys
 from retinue.tools.models import ToolVersion
 
-MAX_RATIONALE_CHARACTERS = 4000
 MAX_NAMES_CHARACTERS = 2000
 
 # A session's calls wait for each other here, and not in PostgreSQL, where each would hold a connection.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
 
 from retinue.llm.exchange import Usage
@@ -92,7 +92,9 @@ class PriceList:
         long_prompt_price = _LONG_PROMPT_PRICES.get(parts["name"]) if prompt_tokens > _LONG_PROMPT_TOKENS else None
         price = long_prompt_price or _PRICES.get(parts["name"])
         is_regional = self.is_regional or (parts["on_bedrock"] and parts["area"] != "global")
-        return Price(*(figure * _REGIONAL_FACTOR for figure in astuple(price))) if price and is_regional else price
+        return (
+            Price(*(figure * _REGIONAL_FACTOR for figure in vars(price).values())) if price and is_regional else price
+        )
 
 
 def find_claude_name(model: str) -> str | None:

@@ -55,9 +55,8 @@ def avoid_trouble(run: Run, provider: ModelProvider) -> ModelProvider | None:
     is_skipped = provider.fallback_id and provider.next_try_at and not run.steps and not _has_tried(run, provider.id)
     is_held_back = model_choice.is_held_back(provider)
     if is_held_back or (is_skipped and not endpoints.claim_next_try(provider)):
-        choice = _find_alternative(run)
-        is_open = choice and not model_choice.is_held_back(choice.provider)
-        if choice and is_open and (is_held_back or not choice.provider.next_try_at):
+        choice = _find_ready_alternative(run)
+        if choice and (is_held_back or not choice.provider.next_try_at):
             model_choice.switch(run, choice, "rate_limited" if is_held_back else "failing")
             provider = choice.provider
     until, now = provider.rate_limited_until, database_now()
@@ -102,7 +101,7 @@ def _retry(run: Run, error: ModelError, asked_at: datetime) -> None:
         endpoints.record_rate_limit(str(run.loop.provider_id), until)
     if error.kind != Failure.NOT_SENT and _count_against_provider(run, until - asked_at):
         endpoints.record_failing(str(run.loop.provider_id))
-        if (choice := _find_alternative(run)) and not model_choice.is_held_back(choice.provider):
+        if choice := _find_ready_alternative(run):
             until = now + backoff if _has_tried(run, choice.provider.id) else now
             model_choice.switch(run, choice, "rate_limited" if error.kind == Failure.RATE_LIMITED else "failing")
     run.loop.count_failure(_OUTAGE_SECONDS, (until - asked_at).total_seconds())
@@ -124,6 +123,12 @@ def _has_tried(run: Run, provider_id: str) -> bool:
 def _find_alternative(run: Run) -> Choice | None:
     choices = model_choice.list_alternatives(run)
     return next((one for one in choices if _UNUSABLE + one.provider.id not in run.loop.failure_counts), None)
+
+
+def _find_ready_alternative(run: Run) -> Choice | None:
+    """Return another provider, unless the run would have to wait there for a rate limit."""
+    choice = _find_alternative(run)
+    return None if choice and model_choice.is_held_back(choice.provider) else choice
 
 
 def _wait(run: Run, until: datetime) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import Any
 
+from retinue.calls.context import MAX_RATIONALE_CHARACTERS
 from retinue.llm.exchange import Block
 from retinue.loop.context.transcript import join_text
 
-MAX_CHARACTERS = 4000
 _MAX_TERM_CHARACTERS = 80
 _MAX_TERMS = 50
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[\u3002\uff01\uff1f])(?=.)|\n+")
@@ -28,7 +28,7 @@ def find_rationales(blocks: list[Block]) -> dict[str, str | None]:
         if len(calls) == 1:  # Thinking wanders over the whole task, and ends with what the model is about to do.
             found[calls[0]["id"]] = _shorten(text or thinking.strip().rpartition("\n\n")[2])
         else:
-            found |= _divide((text or thinking)[-4 * MAX_CHARACTERS :], calls)
+            found |= _divide((text or thinking)[-4 * MAX_RATIONALE_CHARACTERS :], calls)
     return found
 
 
@@ -91,4 +91,4 @@ def _compile_terms(terms: set[str]) -> re.Pattern[str]:
 
 
 def _shorten(words: str) -> str | None:
-    return (words if len(words) <= MAX_CHARACTERS else "..." + words[-MAX_CHARACTERS:]) or None
+    return (words if len(words) <= MAX_RATIONALE_CHARACTERS else "..." + words[-MAX_RATIONALE_CHARACTERS:]) or None

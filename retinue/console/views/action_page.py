@@ -1,5 +1,6 @@
 """The page for any action: shows a form built from the operation's schema, then calls the operation."""
 
+from collections.abc import Callable
 from functools import cache, cached_property, partial
 from typing import Any
 from uuid import uuid4
@@ -204,7 +205,7 @@ class _ActionPage:
         )
 
 
-def _get_hint(list_choices: Any, resource: str, path: str) -> Any:
+def _get_hint(list_choices: Callable[[str], Choices | None], resource: str, path: str) -> str | Choices | None:
     if (resource, path) == ("model_providers", "fallback"):  # A tool's `fallback` is something else.
         return list_choices(resource)
     key = path.rpartition(".")[2]

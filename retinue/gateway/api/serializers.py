@@ -7,12 +7,12 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from retinue.calls.context import MAX_RATIONALE_CHARACTERS
 from retinue.core.api.serializers import JSONObject, StrictSerializer, Text, as_id_field
 from retinue.core.jsontext import as_value
 from retinue.gate.effects import Risk
 from retinue.gateway import sessions
 from retinue.gateway.replies import File, Reply
-from retinue.gateway.submitting import MAX_RATIONALE_CHARACTERS
 from retinue.runs.models import CallStatus
 from retinue.tools.api.definitions import SideEffectsSerializer
 

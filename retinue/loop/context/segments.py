@@ -1,7 +1,6 @@
 """Starts a conversation's segments. A new segment is seeded with earlier turns. Needs the run's lock."""
 
 from collections.abc import Collection, Sequence
-from operator import itemgetter
 from typing import Any
 
 from retinue.core import hot_path
@@ -32,8 +31,8 @@ def begin_shorter(
     run: Run, last: Segment, opening: list[Block], kept: Sequence[Turn], *, hand_off: str | None, how: dict[str, Any]
 ) -> None:
     """Begin a segment with only the `kept` turns. The model can read the other results again with a tool."""
-    segment = _copy_prompt(run, last, hand_off)
-    segment.tools = prompt.add_control_tools(run, last, [READ_RESULT])
+    segment = _copy_prompt(run, last, prompt.add_control_tools(run, last, [READ_RESULT]))
+    segment.hand_off = hand_off
     _advance(run, segment, how)
     segment.seed = _list_ids([transcript.append(run, "user", opening), *kept])
     hot_path.insert(segment)
@@ -42,25 +41,21 @@ def begin_shorter(
 def begin_without_thinking(run: Run, reason: str) -> None:
     """Carry the whole conversation into a new segment. Turns that are carried over lose their thinking blocks."""
     last = read_current(run)
-    _carry_over(run, last, _copy_prompt(run, last, last.hand_off), reason)
+    _carry_over(run, last, _copy_prompt(run, last, last.tools), reason)
 
 
 def offer_control_tools(run: Run, names: Collection[str]) -> None:
     last = read_current(run)
-    segment = _copy_prompt(run, last, last.hand_off)
-    segment.tools = prompt.add_control_tools(run, last, names)
-    _carry_over(run, last, segment, "tools_changed")
+    _carry_over(run, last, _copy_prompt(run, last, prompt.add_control_tools(run, last, names)), "tools_changed")
 
 
 def offer_granted_tools(run: Run) -> list[str]:
     """Begin another segment if the grants now give a different list of tools. Returns the new tools' names."""
     last = read_current(run)
     segment, added = prompt.build_segment_with_new_grants(run, last)
-    by_name = itemgetter("name")  # A control tool that was added later stands out of its usual order.
-    if (sorted(segment.tools, key=by_name), segment.tool_versions) != (
-        sorted(last.tools, key=by_name),
-        last.tool_versions,
-    ):
+    # The order does not count, because a control tool that was added later stands last.
+    new_tools, old_tools = ({tool["name"]: tool for tool in one.tools} for one in (segment, last))
+    if (new_tools, segment.tool_versions) != (old_tools, last.tool_versions):
         _carry_over(run, last, segment, "tools_changed")
     return added
 
@@ -78,8 +73,8 @@ def _advance(run: Run, segment: Segment, how: dict[str, Any]) -> None:
     run.record_event("segment.started", data)
 
 
-def _copy_prompt(run: Run, last: Segment, hand_off: str | None) -> Segment:
-    return Segment(run=run, system=last.system, tools=last.tools, tool_versions=last.tool_versions, hand_off=hand_off)
+def _copy_prompt(run: Run, last: Segment, tools: list[dict[str, Any]]) -> Segment:
+    return Segment(run=run, system=last.system, tools=tools, tool_versions=last.tool_versions)
 
 
 def _list_ids(turns: Sequence[Turn]) -> list[str]:

@@ -142,8 +142,9 @@ class Conversation:
             self._hides_files = run.loop.cannot_see_files
         for turn in (turn for turn in turns if turn.run_id != run.id):
             turn.content = [block for block in turn.content if block["type"] != RUN_ONLY_TEXT]
-        for block in (file for turn in turns for file in _list_files(turn.content) if self._hides_files):
-            _hide_file(block)
+        if self._hides_files:
+            for file in _list_files([block for turn in turns for block in turn.content]):
+                _hide_file(file)
         self.named_control_tools |= find_named_tools(turn.content for turn in turns if turn.role == "user")
         for turn in inline_results(turns):
             # A thinking block's signature covers all that came before it, so it is invalid in another segment.
