@@ -18,7 +18,7 @@ from retinue.core.models import LIVE, find
 from retinue.core.scope import database_now
 from retinue.gate.grant_rules import GRANT_TERMS
 from retinue.gate.terms import copy_terms
-from retinue.tools import builtins, schemas
+from retinue.tools import builtins, schemas, selections
 from retinue.tools.models import Tool, ToolSource, ToolVersion
 from retinue.tools.services import find_current_versions
 
@@ -48,21 +48,25 @@ def grant_tool(agent: Agent, *, actor: Actor, tool: str, **terms: Any) -> Grant:
     return _add(agent, [found], actor, **terms)[0]
 
 
-def grant_source(agent: Agent, *, actor: Actor, source: str, **terms: Any) -> list[Grant]:
-    """Grant the source's tools that are accepted now. A grant that the agent has already stays as it is.
+def grant_source(
+    agent: Agent, *, actor: Actor, source: str, select: Mapping[str, Any] = {}, **terms: Any
+) -> list[Grant]:
+    """Grant the source's selected tools that are accepted now. A grant that the agent has already stays as it is.
 
     The agent's row is not locked, so an admin can still pause the agent or revoke its other grants.
     """
     _lock_additions(agent)
     if not Agent.objects.filter(LIVE, pk=agent.pk).exists():
         raise Conflict("archived", "This agent was deleted and cannot change.")
-    accepted = Tool.objects.filter(LIVE, source=find(ToolSource, source, field="source"), declares_effects=True)
-    if not accepted.exists():
-        detail = "None of this source's tools is accepted yet. Accept them with POST /v1/tools/bulk/accept."
+    of_source = Tool.objects.filter(LIVE, source=find(ToolSource, source, field="source")).order_by("id")
+    selected = selections.Selection(**select).apply(list(of_source.only("version", *selections.FIELDS)))
+    if not (accepted := [tool for tool in selected if tool.declares_effects]):
+        which = "the selected tools" if select else "this source's tools"
+        detail = f"None of {which} is accepted yet. Accept them with POST /v1/tools/bulk/accept."
         raise Invalid("source", detail, code="nothing_accepted")
-    just_revoked = find_revoked_meanwhile(agent).values("tool")
-    tools = accepted.exclude(grants__user_id=agent.identity_id).exclude(pk__in=just_revoked)
-    return _add(agent, list(tools.only("name", "version", "tenant_id").order_by("id")), actor, **terms)
+    left_out = {*find_grants(agent).values_list("content_object_id", flat=True)}
+    left_out |= {*find_revoked_meanwhile(agent).values_list("tool_id", flat=True)}
+    return _add(agent, [tool for tool in accepted if tool.id not in left_out], actor, **terms)
 
 
 def find_revoked_meanwhile(agent: Agent) -> QuerySet[RevokedGrant]:

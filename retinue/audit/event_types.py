@@ -44,7 +44,7 @@ def _list_companion_events(kind: str, noun: str) -> list[Entry]:
 
 
 _ENDING = "stop_reason stop_detail outcome output"
-_RESULT = "http_status? result_sha256? result_files?"
+_RESULT = "http_status? response_headers? result_sha256? result_files?"
 _UNREACHABLE = "rested_until? diverged?"
 
 ACTOR_FIELDS = {

@@ -52,21 +52,31 @@ def query_events() -> models.QuerySet[Event]:
 def create(kind: str, row: _Row, *, actor: Actor) -> _Row:
     """Insert a new row, and record the values of its `recorded` fields."""
     row.save(force_insert=True)
-    record(f"{kind}.created", {kind: row.pk, "after": _get_values(row, row.recorded)}, actor=actor)
+    record_created(kind, row, actor=actor)
     return row
+
+
+def record_created(kind: str, row: TenantModel, *, actor: Actor) -> None:
+    record(f"{kind}.created", {kind: row.pk, "after": _get_values(row, row.recorded)}, actor=actor)
 
 
 def save_changes(kind: str, row: models.Model, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> bool:
     """Save the `changes` that differ from the row, and record the old and new values. Say whether any differed."""
+    if differing := apply_changes(kind, row, changes, actor=actor, **about):
+        row.save()
+    return bool(differing)
+
+
+def apply_changes(kind: str, row: models.Model, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> list[str]:
+    """Set and record the `changes` that differ from the row, and return their names. The caller saves the row."""
     if not (differing := find_differences(row, changes)):
-        return False
+        return []
     before = _get_values(row, differing)
     for name, value in differing.items():
         setattr(row, name, value)
-    row.save()
     after = _get_values(row, differing)
     record(f"{kind}.updated", {kind: row.pk, **about, "before": before, "after": after}, actor=actor)
-    return True
+    return list(differing)
 
 
 def save_as_new_version(kind: str, row: Any, changes: Mapping[str, Any], *, actor: Actor, **about: str) -> None:

@@ -60,7 +60,9 @@ def _search(call: OperationCall) -> Outcome:
     ]
     notes = (
         f"{found.unsearched} new files are not searched yet. Search again for them." if found.unsearched else None,
-        f"Only the start of {found.partly_searched} very long files is searched." if found.partly_searched else None,
+        f"Only the start of {found.partly_searched} very long or unreadable files is searched."
+        if found.partly_searched
+        else None,
     )
     return Outcome(make_result({"passages": passages}).noting(*notes))
 
@@ -86,8 +88,9 @@ def _edit(call: OperationCall) -> Outcome:
 
 def _choose_replacement(text: str, arguments: dict[str, Any]) -> tuple[str, str]:
     old, new = arguments["old"], arguments["new"]
-    if "\r\n" in text:  # The model read the file with plain line ends, and the file keeps its own.
-        as_saved = [piece.replace("\r\n", "\n").replace("\n", "\r\n") for piece in (old, new)]
+    if "\r" in text:  # The model read the file with plain line ends, and the file keeps its own.
+        line_end = "\r\n" if "\r\n" in text else "\n" if "\n" in text and old in text else "\r"
+        as_saved = [piece.replace("\r\n", "\n").replace("\n", line_end) for piece in (old, new)]
         old, new = as_saved if as_saved[0] in text else (old, new)
     if not (count := text.count(old)):
         raise Invalid("old", "The file does not contain this text. Read it again, and quote it exactly.")
@@ -152,7 +155,7 @@ OPERATIONS = [
     ),
     Operation(
         "retinue_files_read",
-        "Reads a range of a text file, or shows you an image or a PDF.",
+        "Reads a range of a text, .xlsx or .docx file, or shows you an image or a PDF.",
         make_object(
             "path", path=_PATH, version={**_VERSION, "description": "An earlier version."}, **excerpts.RANGE_SCHEMA
         ),
@@ -161,7 +164,7 @@ OPERATIONS = [
     ),
     Operation(
         "retinue_files_search",
-        "Finds passages in text and PDF files, with their path, page and line.",
+        "Finds passages in text, PDF, .xlsx and .docx files, with their path, page or sheet, and line.",
         make_object("query", query=make_string("A few words, or a question.", maxLength=1000), prefix=_PREFIX),
         _search,
     ),

@@ -10,6 +10,7 @@ from retinue.calls import callbacks, ledger
 from retinue.calls.attempt_results import AttemptResult, store_files
 from retinue.calls.call_facts import build_call_facts, list_recorded_hidden, list_recorded_terms
 from retinue.calls.context import CallContext
+from retinue.calls.mcp_sessions import RunSessions
 from retinue.calls.transports import Attempt, Outcome, Transport
 from retinue.core import hot_path
 from retinue.core.actors import SYSTEM, Actor
@@ -98,6 +99,7 @@ def _build_attempt(
         login=login,
         actor=Actor(run.agent_id, call_id=call.id, lineage=(*run.ancestors, run.id), oversees=overseen_ids),
         is_companion=is_companion,
+        sessions=RunSessions(run, call) if version.mcp else None,
     )
     found = Content.objects.in_bulk([one["content_id"] for one in call.sent_files]) if call.sent_files else {}
     attached = {one["source"]: found[one["content_id"]] for one in call.sent_files}

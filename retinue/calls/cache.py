@@ -30,7 +30,9 @@ def answer_from_cache(context: CallContext, call: ToolCall, grant: GrantTerms) -
     if not (earlier and earlier.started_at) or len(earlier.result or "") > context.max_result_characters:
         return False
     note = f"This is a stored result, {max((database_now() - earlier.started_at).total_seconds(), 0):.0f} seconds old."
-    result = Result(Delivery.SUCCEEDED, body=earlier.result, http_status=earlier.http_status)
+    result = Result(
+        Delivery.SUCCEEDED, body=earlier.result, http_status=earlier.http_status, headers=earlier.response_headers
+    )
     ledger.save(call, writes=False, cached_from_id=earlier.id)
     ledger.succeed(context, call, note, result=result, cached_from=earlier.id)
     return True

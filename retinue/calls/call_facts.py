@@ -11,7 +11,8 @@ from retinue.gate.facts import build_facts
 from retinue.gate.grant_rules import GRANT
 from retinue.runs import live_rules
 from retinue.runs.models import CallStatus, Purpose, Run, ToolCall
-from retinue.tools import response_filters
+from retinue.tools import response_filters, response_headers
+from retinue.tools.requests import omit_unsent_nulls
 
 MAX_SUMMARY_CHARACTERS = 500
 
@@ -20,15 +21,20 @@ def build_call_facts(run: Run, call: ToolCall, effects: Effects | None = None) -
     """Return the call's facts, with its `preview` and its `result` once it has them."""
     version = call.version
     effects = effects or version.effects
-    facts = build_facts(
-        run.agent, version.name, effects, arguments=call.arguments, context=run.context, call_id=call.id
-    )
+    # A rule must not take a null for a value, when the request will leave the argument out.
+    arguments = omit_unsent_nulls(version.http, call.arguments) if version.http else call.arguments
+    facts = build_facts(run.agent, version.name, effects, arguments=arguments, context=run.context, call_id=call.id)
     before = call.find_companion(Purpose.BEFORE) if version.preview and not call.companion_of_id else None
     if before and before.status == CallStatus.SUCCEEDED:
         facts["preview"] = as_value(before.result)
     if call.status == CallStatus.SUCCEEDED:
-        facts["result"] = as_value(call.result)
+        facts |= build_result_facts(call)
     return facts
+
+
+def build_result_facts(call: ToolCall) -> dict[str, Any]:
+    response = response_headers.as_fact(call.http_status, call.response_headers)
+    return {"result": as_value(call.result), "response": response}
 
 
 def build_facts_for_rules(context: CallContext, call: ToolCall) -> dict[str, Any]:

@@ -7,11 +7,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from retinue.calls import ledger
-from retinue.calls.call_facts import build_call_facts
+from retinue.calls.call_facts import build_call_facts, build_result_facts
 from retinue.calls.context import CallContext
 from retinue.core import cel
 from retinue.core.actors import SYSTEM
-from retinue.core.jsontext import as_value
 from retinue.runs.models import IN_PROGRESS, CallStatus, Purpose, Run, ToolCall
 from retinue.tools.companions import prepare_call
 
@@ -65,7 +64,7 @@ def apply_reconciliation(context: CallContext, check: ToolCall) -> None:
     assert call
     if call.status != CallStatus.OUTCOME_UNKNOWN:
         return
-    facts = {**build_call_facts(context.run, call), "result": as_value(check.result)}
+    facts = build_call_facts(context.run, call) | build_result_facts(check)
     if cel.evaluate(get_definition(call, Purpose.RECONCILE)["happened"], facts, bool):
         note = "The tool gave no clear answer. A check of the other system confirms that the call took effect."
         ledger.succeed(context, call, note, reconciled_by=check.id)

@@ -70,6 +70,9 @@ def settle(
     body, http_status = (result.body, result.http_status) if result else (None, None)
     note = jsontext.clean_text(note)
     save(call, status=status, note=note, result=body, http_status=http_status, settled_at=database_now())
+    if (headers := dict(result.headers) if result else {}) or call.response_headers:
+        save(call, response_headers=headers)
+        data["response_headers"] = headers
     if call.tool_id and not call.companion_of_id and status != CallStatus.OUTCOME_UNKNOWN:
         (cap_reservations.spend if call.may_have_happened else cap_reservations.release)(call.id)
     if call.may_have_executed and status != CallStatus.SUCCEEDED:

@@ -51,7 +51,7 @@ def record_late_result(context: CallContext, call: ToolCall, attempt: int, resul
     """Record the result of an attempt that was already given up on. Returns True if the result settles the call."""
     if result.delivery == Delivery.DEFERRED:  # The callback has overtaken the 202, or is still to come.
         return False
-    result = replace(result, body=None) if context.run.erased_at else result
+    result = replace(result, body=None, headers={}) if context.run.erased_at else result
     happened = result.delivery == Delivery.SUCCEEDED
     # An error speaks only for its own attempt. Another attempt may have gone through.
     is_conclusive = call.writes and (happened or (result.proves_no_effect and call.attempts == 1))

@@ -1,6 +1,5 @@
 """A transport carries one attempt at a call to its tool, with no transaction open."""
 
-import base64
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -10,6 +9,8 @@ from retinue.runs.run_files import RunFiles
 from retinue.tools import executor
 from retinue.tools.dispatch import Delivery, Dispatch, Result
 from retinue.tools.models import Tool, ToolVersion
+from retinue.tools.request_bodies import Upload
+from retinue.tools.requests import get_body_format
 from retinue.workspace import contents, paths
 from retinue.workspace.models import Content
 
@@ -76,10 +77,10 @@ class RemoteTransport(Transport):
     """Sends a call over HTTP or MCP. An argument that names a file is replaced by the file's content."""
 
     def send(self, attempt: Attempt) -> Outcome:
-        def encode(path: str) -> dict[str, str]:
-            content = attempt.attachments[path]
-            data = base64.b64encode(contents.read(content)).decode()
-            return {"filename": paths.get_name(path), "media_type": content.media_type, "content_base64": data}
+        def encode(path: str) -> Upload | dict[str, str]:
+            content, http = attempt.attachments[path], attempt.dispatch.version.http
+            upload = Upload(paths.get_name(path), content.media_type, contents.read(content))
+            return upload if http and get_body_format(http) != "json" else upload.as_json()
 
         if not attempt.dispatch.version.file_arguments:
             return Outcome(executor.exchange(attempt.dispatch))

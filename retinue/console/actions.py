@@ -151,7 +151,11 @@ ACTIONS: dict[str, Action] = {
     ),
     "rollouts.rollback": Action("Roll back", "Rolled back.", is_immediate=True, applies=_is_active),
     "grants.create": Action(
-        "Grant a tool", "Granted.", "This applies at once, even to active runs.", main_fields="tool"
+        "Grant a tool",
+        "Granted.",
+        "Choose one tool, or a source and which of its tools. This applies at once, even to active runs.",
+        main_fields="tool source select",
+        exclude="dry_run",
     ),
     "grants.update": Action("Terms"),
     "grants.delete": Action("Revoke", "Revoked.", "This applies at once, even to active runs.", is_destructive=True),
@@ -179,12 +183,18 @@ ACTIONS: dict[str, Action] = {
     "tools.accept_many": Action(
         "Accept all that wait",
         "Accepted.",
-        "Leave a field empty to use the value that the source suggests for each tool.",
+        "To accept only some, fill in Select. Leave the risk and the side effects empty to use what the source "
+        "suggests for each tool.",
+        main_fields="select risk side_effects",
         exclude="tools",
         hidden="as_of source",
         parameters=lambda source: {"source": source["id"], "as_of": source["synced_at"]},
     ),
-    **_make_crud_actions("tool_sources", "an import", intro="Give an MCP server or an OpenAPI document, and not both."),
+    **_make_crud_actions(
+        "tool_sources",
+        "an import",
+        intro="Give an MCP server or an OpenAPI document, and not both. To import only some tools, fill in Select.",
+    ),
     "tool_sources.sync": Action("Look for changes", "Read again. Any change waits for you.", is_immediate=True),
     **_make_crud_actions(
         "policies", "a policy", intro="A policy sets the gate for matching calls, such as when `args.cents > 50000`."

@@ -36,4 +36,6 @@ def summarise_import(reply: dict[str, Any]) -> str:
     names = reply.get("overwritten", [])
     counts = f"{reply['created']} added, {reply['replaced'] - len(names)} unchanged, {len(names)} replaced"
     more = f", and {len(names) - _MAX_NAMES_SHOWN} more" if len(names) > _MAX_NAMES_SHOWN else ""
-    return f"Imported. {counts}{': ' if names else ''}{', '.join(names[:_MAX_NAMES_SHOWN])}{more}."
+    unused = ", ".join(reply.get("unused_columns", ())[:_MAX_NAMES_SHOWN])
+    ignored = f" These columns were ignored: {unused}." if unused else ""
+    return f"Imported. {counts}{': ' if names else ''}{', '.join(names[:_MAX_NAMES_SHOWN])}{more}.{ignored}"

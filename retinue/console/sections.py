@@ -79,14 +79,15 @@ _ALL = [
     Section(
         "tool_sources",
         "Imports",
-        "An MCP server or an OpenAPI document, whose operations become tools once you accept them.",
-        "name imported synced_at",
+        "An OpenAPI document or an MCP server, whose tools agents can use once you accept and grant them. To add an "
+        "MCP server that runs on your own machine, run “retinue connect” there.",
+        "name imported connection synced_at",
         "tool_sources.sync tools.accept_many",
         (
             Table(
                 "Waiting for you",
                 "tools.list",
-                "name pending.kind suggestion.risk suggestion.side_effects.access",
+                "name tags pending.kind suggestion.risk suggestion.side_effects.access",
                 "Nothing waits.",
                 "source",
                 query={"pending": "true"},
@@ -94,7 +95,7 @@ _ALL = [
             Table(
                 "Accepted",
                 "tools.list",
-                "name risk side_effects.access",
+                "name tags risk side_effects.access",
                 "None yet.",
                 "source",
                 query={"pending": "false"},

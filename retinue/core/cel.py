@@ -15,7 +15,7 @@ from retinue.core.context_vars import override
 _Value = TypeVar("_Value", bool, str)
 
 _TYPES = {bool: cel.Type.BOOL, str: cel.Type.STRING}
-AFTER_CALL_VARIABLES = ("result", "reconciliation")  # These variables exist only once a call has been sent.
+AFTER_CALL_VARIABLES = ("result", "response", "reconciliation")  # These exist only once a call has been sent.
 ALL_BUT_CONTEXT = ("args", "tool", "agent", "call", "preview", *AFTER_CALL_VARIABLES)
 _VARIABLES = ("context", *ALL_BUT_CONTEXT)
 # The key, among the facts, of the names of the fields removed from `preview`. The name `*` stands for any field.

@@ -58,6 +58,17 @@ def loads(text: str | bytes, *, keep_digits: bool = False) -> Any:
     return check_depth(value)
 
 
+def loads_leniently(text: str | bytes) -> Any:
+    """Parse a message that must not be lost for one odd value. Any number that does not fit becomes a string.
+
+    The caller must limit the text's size, and check the depth of whatever it keeps.
+    """
+    try:
+        return json.loads(text, parse_constant=str, parse_float=_keep_digits, strict=False)
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+
+
 def check_depth(value: Any) -> Any:
     level = [value]
     for _ in range(MAX_DEPTH + 1):

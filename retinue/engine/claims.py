@@ -5,6 +5,8 @@ The gate is asked again at the claim, as it is just before any call is sent.
 
 from collections.abc import Collection
 
+from django.db.models import Q
+
 from retinue.calls import ledger
 from retinue.calls.context import ClaimRequest
 from retinue.core.actors import Actor
@@ -18,9 +20,9 @@ MAX_TRIED = 100
 _FIELDS = ("tenant_id", "run_id", "step", "companion_of_id", "tool_version__preview")
 
 
-def list_offered(tool_ids: Collection[str]) -> list[ToolCall]:
+def list_offered(tool_ids: Collection[str], within: Q) -> list[ToolCall]:
     """Return the oldest calls that wait for a claimant, with only the fields that a claim needs."""
-    offered = ToolCall.objects.filter(OFFERED, tool__in=tool_ids).exclude(run__status=RunStatus.NEEDS_HUMAN)
+    offered = ToolCall.objects.filter(OFFERED, within, tool__in=tool_ids).exclude(run__status=RunStatus.NEEDS_HUMAN)
     return list(offered.select_related("tool_version").only(*_FIELDS).order_by("id")[:MAX_TRIED])
 
 

@@ -1,5 +1,6 @@
 """Records a result that a claimant or a callback posts. It passes the same filters and rules as any tool's reply."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from retinue.engine.driver import make_context
 from retinue.runs import store
 from retinue.runs.models import CallStatus, ToolCall
 from retinue.tools import executor
-from retinue.tools.dispatch import Delivery, Result
+from retinue.tools.dispatch import Delivery, Dispatch, Result
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,11 @@ def make_result(report: dict[str, Any]) -> Result:
     return Result(delivery, "The tool reports a failure.", body, forbids_retry=True)
 
 
-def record(reported: ToolCall, result: Result, reporter: Actor) -> Receipt:
+def record(reported: ToolCall, make: Callable[[Dispatch], Result], reporter: Actor) -> Receipt:
     """Record the result of a call's latest attempt. Open no transaction, since a long result is stored as a file."""
     with tenant_scope(reported.tenant_id), store.lock_run(reported.run_id) as run:
         attempt = attempts.rebuild_attempt(make_context(run), store.read_call(run, reported.step, reported.id))
-    sent = attempts.keep_outcome(attempt, Outcome(executor.filter_result(result, attempt.dispatch)))
+    sent = attempts.keep_outcome(attempt, Outcome(executor.filter_result(make(attempt.dispatch), attempt.dispatch)))
     with tenant_scope(reported.tenant_id), store.lock_run(reported.run_id) as run:
         context, call = make_context(run), store.read_call(run, reported.step, reported.id)
         is_late = call.status != CallStatus.EXECUTING or call.attempts != attempt.number

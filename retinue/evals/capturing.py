@@ -126,7 +126,8 @@ def _capture_result(call: ToolCall) -> dict[str, Any]:
     has_failed = call.status == CallStatus.FAILED and (call.http_status or 0) < 300  # A 2xx body reported the failure.
     status = 400 if has_failed else 200 if call.status == CallStatus.SUCCEEDED else call.http_status
     result = as_value(contents.read(whole).decode() if whole else call.result)
-    return _as_pattern(call) | {"http_status": status, "result": result}
+    headers = {"response_headers": call.response_headers} if call.response_headers else {}
+    return _as_pattern(call) | {"http_status": status, "result": result} | headers
 
 
 def _capture_decision(call: ToolCall) -> dict[str, Any]:

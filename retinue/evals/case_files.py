@@ -1,6 +1,7 @@
 """Parses eval cases from JSON Lines, a JSON list, tau2-bench tasks, or CSV."""
 
 import csv
+import difflib
 import io
 import re
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from retinue.core import json_size, jsontext
 from retinue.core.errors import TooLarge
 
 MAX_FILE_BYTES = 10 * 2**20
+MAX_UNUSED_COLUMNS = 100
 
 _TEXT = ("name", "description", "input")
 _JSON = ("context", "files", "tool_results", "decisions", "answers", "expect")
@@ -28,11 +30,15 @@ _MAX_HEADER_ROW = 30
 LocatedCase = tuple[str, dict[str, Any]]
 
 
-def parse_cases(text: str) -> list[LocatedCase]:
-    """Return each case with its location, such as "Line 3". Raises ValueError, naming the location, or TooLarge."""
+def parse_cases(text: str, unused_columns: list[str] | None = None) -> list[LocatedCase]:
+    """Return each case with its location, such as "Line 3". Raises ValueError, naming the location, or TooLarge.
+
+    The headings of the CSV columns that mean nothing to a case are added to `unused_columns`.
+    """
+    unused_columns = [] if unused_columns is None else unused_columns
     is_json = re.match(r"""\s*(\{\s*["'}]|\[\s*[{\]])""", text)
     _check_size(text, is_json=bool(is_json))
-    if not (cases := list(_parse_json_cases(text) if is_json else _parse_csv_cases(text))):
+    if not (cases := list(_parse_json_cases(text) if is_json else _parse_csv_cases(text, unused_columns))):
         raise ValueError("The file has no cases.")
     return [(place, jsontext.clean(case)) for place, case in cases]
 
@@ -77,12 +83,18 @@ def _parse_tau2(task: dict[str, Any], place: str) -> dict[str, Any]:
         raise ValueError(f"{place} looks like a task of tau2-bench, but is incomplete: {error!r}.") from None
 
 
-def _parse_csv_cases(text: str) -> Iterator[LocatedCase]:
+def _parse_csv_cases(text: str, unused_columns: list[str]) -> Iterator[LocatedCase]:
     rows = _read_from_header(text)
-    names = [_as_column(cell) for cell in next(rows)[1]]
-    if unknown := [name for name in names if name and name not in COLUMNS]:
-        raise ValueError(f"There is no column {unknown[0][:100]!r}. The columns are: {', '.join(COLUMNS)}.")
-    if twice := [name for name in names if name and names.count(name) > 1]:
+    names = list(map(_as_column, headings := next(rows)[1]))
+    unused = [heading.strip()[:100] for heading in headings if _as_column(heading) not in ("", *COLUMNS)]
+    for heading in unused[:MAX_UNUSED_COLUMNS]:
+        # A misspelt check that was ignored would let a failing agent pass.
+        if meant := difflib.get_close_matches(_as_column(heading), set(COLUMNS) - {*names}, 1, 0.85):
+            raise ValueError(
+                f"There is no column {heading!r}. Did you mean {meant[0]}? The columns are: {', '.join(COLUMNS)}."
+            )
+        unused_columns.append(jsontext.clean_text(heading))
+    if twice := [name for name in COLUMNS if names.count(name) > 1]:
         raise ValueError(f"The column {twice[0]} appears twice.")
     for line, cells in rows:
         given = [(names[i] if i < len(names) else "", cell.strip()) for i, cell in enumerate(cells) if cell.strip()]
@@ -90,7 +102,7 @@ def _parse_csv_cases(text: str) -> Iterator[LocatedCase]:
             raise ValueError(
                 f"Line {line} has a value with no column header. Quote any value that contains the separator."
             )
-        if given and [_as_column(cell) for cell in cells] != names:
+        if any(name in COLUMNS for name, _ in given) and [_as_column(cell) for cell in cells] != names:
             yield f"Line {line}", _parse_row(dict(given), f"Line {line}")
 
 

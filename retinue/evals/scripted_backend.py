@@ -67,7 +67,8 @@ class ScriptedBackend(Backend):
         if (entry := _take_entry(context.run, "tool_results", call)) is not None:
             value = entry.get("result")
             body = value if value is None or isinstance(value, str) else jsontext.dumps(value)
-            result = replace(classify_status(entry.get("http_status", 200)), body=body)
+            result = classify_status(entry.get("http_status", 200))
+            result = replace(result, body=body, headers=entry.get("response_headers", {}))
             return ScriptedTransport(FAULTS[entry["fault"]] if entry.get("fault") else result), Login()
         if uses_only_own_files(call):
             return BuiltinTransport(), Login()

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from django.db.models import Q
+
 from retinue.calls.live_backend import get_offer_topic
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict
@@ -14,9 +16,18 @@ from retinue.platform.authentication import KeyAuthentication
 from retinue.platform.models import ApiKey
 from retinue.runs.models import IN_PROGRESS, CallStatus, ToolCall
 
+_ANY = Q()
+
 
 async def claim_next(
-    key: ApiKey, runner: Actor, tool_ids: Collection[str], *, limit: int, seconds: float, claim_key: str | None
+    key: ApiKey,
+    runner: Actor,
+    tool_ids: Collection[str],
+    *,
+    limit: int,
+    seconds: float,
+    claim_key: str | None,
+    within: Q = _ANY,
 ) -> list[ToolCall]:
     """Claim the oldest offered calls to these tools, waiting up to `seconds` for the first."""
 
@@ -24,7 +35,7 @@ async def claim_next(
         with tenant_scope(key.tenant_id):
             KeyAuthentication().reauthenticate(runner)
             earlier = claims.list_claimed_with(claim_key)
-            return earlier, [] if earlier else claims.list_offered(tool_ids)
+            return earlier, [] if earlier else claims.list_offered(tool_ids, within)
 
     async def look(is_last: bool) -> list[ToolCall] | None:
         claimed, offered = await waiting.in_turn(key.tenant_id, find)

@@ -9,6 +9,7 @@ from retinue.calls import companions
 from retinue.core import jsontext
 from retinue.core.scope import tenant_scope
 from retinue.runs.models import IN_PROGRESS, UNSETTLED, CallStatus, ToolCall
+from retinue.tools import response_headers
 from retinue.workspace import contents
 from retinue.workspace.models import Content
 
@@ -64,7 +65,8 @@ class Reply:
         if not call.fingerprint:
             notes.append(f"The call's status is {call.status}. Its arguments and its result have been erased.")
         elif call.status == CallStatus.SUCCEEDED and not (self.text or self.files or call.note):
-            notes.append("The call succeeded and returned nothing.")
+            notes.append("The call succeeded." if call.response_headers else "The call succeeded and returned nothing.")
+        notes.append("" if call.status in UNSETTLED else response_headers.describe(call.response_headers))
         return list(filter(None, notes))
 
     def _describe_wait(self) -> str:

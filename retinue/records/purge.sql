@@ -41,7 +41,7 @@ BEGIN
         -- The name of a tool that does not exist is the model's own text.
         UPDATE runs_toolcall
         SET arguments = '{}', original_arguments = NULL, fingerprint = '', external_id = '', note = '', result = NULL,
-            original_fingerprint = NULL, rationale = NULL, is_remembered = false,
+            original_fingerprint = NULL, rationale = NULL, is_remembered = false, response_headers = '{}',
             is_reusable = false, rules = '[]', sent_files = '[]', result_files = '[]', verification = NULL,
             tool_name = CASE WHEN tool_id IS NULL THEN '' ELSE tool_name END,
             rule = CASE WHEN tool_id IS NOT NULL THEN rule - 'amount' - 'total' END,

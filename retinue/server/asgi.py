@@ -91,7 +91,7 @@ def _get_body_limit(scope: Any) -> int:
     if re.fullmatch("/v1/(manifest|eval-sets/[^/]+/import)/?", scope["path"]):
         return MAX_DOCUMENT_BYTES
     # A document grows when it is written as a JSON string. Its own size is checked later.
-    takes_document = re.fullmatch("/v1/tool-sources(/[^/]*)?/?", scope["path"])
+    takes_document = re.fullmatch("/v1/tool-sources(/[^/]*(/connect|/result)?)?/?", scope["path"])
     return 3 * MAX_DOCUMENT_BYTES if takes_document else int(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
 
 

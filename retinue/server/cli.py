@@ -39,7 +39,7 @@ def main() -> None:
     """Retinue runs AI agents that do real work safely."""
 
 
-for _command in (commands.apply, commands.export, commands.evaluate):
+for _command in (commands.apply, commands.export, commands.evaluate, commands.connect):
     main.add_command(_command)
 
 

@@ -22,6 +22,7 @@ from retinue.evals.api.insights import InsightView
 from retinue.evals.api.rollouts import RolloutView
 from retinue.evals.api.sets import EvalSetView
 from retinue.gateway.api.calls import GatewayCallView, GatewayToolView
+from retinue.gateway.api.connections import ConnectionView
 from retinue.gateway.api.keys import AgentKeyView
 from retinue.gateway.api.tool_runners import CallbackView, ToolRunnerView
 from retinue.manifest.api import ManifestView
@@ -122,6 +123,12 @@ urlpatterns = [
     path("v1/tool-calls/claim", ToolRunnerView.as_view({"post": "claim"}, basename="tool_calls")),
     re_path(
         rf"^v1/tool-calls/(?P<id>{_ID})/result$", ToolRunnerView.as_view({"post": "result"}, basename="tool_calls")
+    ),
+    *(
+        re_path(
+            rf"^v1/tool-sources/(?P<id>{_ID})/{name}$", ConnectionView.as_view({"post": name}, basename="tool_sources")
+        )
+        for name in ("connect", "claim", "result")
     ),
     re_path(rf"^v1/callbacks/(?P<token>{_ID})$", CallbackView.as_view({"post": "create"}, basename="callbacks")),
     re_path(

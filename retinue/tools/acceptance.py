@@ -1,6 +1,6 @@
 """Tracks what a source has changed about a tool. A change takes effect only when an admin accepts it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -12,13 +12,17 @@ from retinue.core.errors import Conflict, Invalid
 from retinue.core.scope import database_now
 from retinue.gate.effects import Effects
 from retinue.tools import services
-from retinue.tools.models import Tool
+from retinue.tools.models import AWAITS_ACCEPTANCE, Tool
 from retinue.tools.offers import Offer
 from retinue.tools.requests import locate_argument
 
 NEW, CHANGED, REMOVED = "new", "changed", "removed"
 # Only an admin can say that a tool is `repeatable` or `fails_cleanly`.
 _SUGGESTED = ("risk", "access", "reversible", "idempotent", "summary")
+_FOR_DECLARING = (
+    *("tenant_id", "name", "archived_at", "offer", "offered_at", "cache_seconds"),
+    *("suggestion", "risk", "side_effects", "declares_effects", "version"),
+)
 
 
 @dataclass(frozen=True)
@@ -30,12 +34,15 @@ class Pending:
 
 def make_initial_fields(offer: Offer) -> dict[str, Any]:
     parts = _split_offer(offer)
-    return {"suggestion": parts["suggestion"], "taken_digests": _compute_digests(parts), "offered_at": database_now()}
+    fields = {"suggestion": parts["suggestion"], "taken_digests": _compute_digests(parts), "offered_at": database_now()}
+    return fields | {"tags": list(offer.tags)}
 
 
 def compare(tool: Tool, offer: Offer | None) -> str | None:
     """Store as pending what the source has changed since the last acceptance. An admin's edits to other parts stay."""
-    parts = _split_offer(offer) if offer else {}
+    parts = dict.fromkeys(tool.taken_digests) | _split_offer(offer) if offer else {}  # A dropped part becomes null.
+    if offer and tool.tags != list(offer.tags):
+        tool.update(tags=list(offer.tags))
     digests = _compute_digests(parts)
     changed = {name: parts[name] for name in digests if tool.taken_digests.get(name) != digests[name]}
     waiting = {REMOVED: True} if offer is None else {"parts": changed} if changed else None
@@ -60,9 +67,7 @@ def accept(tool: Tool, *, actor: Actor, as_of: datetime | None = None, **effects
     tool.lock()
     if (pending := get_pending(tool)) is None:
         return False
-    if as_of and pending.since and pending.since > as_of:
-        raise Conflict("changed_since", f"The source has changed {tool.name} since `as_of`. Review the tool again.")
-    audit.record("tool.accepted", {"tool": tool.id, "kind": pending.kind}, actor=actor)
+    _record_acceptance(tool, pending.kind, actor, as_of)
     if pending.kind == REMOVED:
         services.delete_tool(tool, actor=actor)
         return True
@@ -79,6 +84,26 @@ def accept(tool: Tool, *, actor: Actor, as_of: datetime | None = None, **effects
     return True
 
 
+def accept_all(tool_ids: Collection[str], *, actor: Actor, as_of: datetime | None = None, **effects: Any) -> list[str]:
+    """Accept the pending changes of these tools, and return the ids of those that had one."""
+    waiting = Tool.objects.filter(AWAITS_ACCEPTANCE, pk__in=tool_ids).only(*_FOR_DECLARING)
+    tools, declared = list(waiting.order_by("id").select_for_update(no_key=True)), {}
+    for tool in tools:
+        if tool.offer or tool.archived_at or tool.cache_seconds:
+            accept(tool, actor=actor, as_of=as_of, **effects)
+        else:  # A new tool needs only its effects, so all such tools are saved together.
+            _record_acceptance(tool, NEW, actor, as_of)
+            declared[tool] = _compute_changes(tool) | effects
+    services.declare_effects(declared, actor=actor)
+    return [tool.id for tool in tools]
+
+
+def _record_acceptance(tool: Tool, kind: str, actor: Actor, as_of: datetime | None) -> None:
+    if as_of and tool.offered_at and tool.offered_at > as_of:
+        raise Conflict("changed_since", f"The source has changed {tool.name} since `as_of`. Review the tool again.")
+    audit.record("tool.accepted", {"tool": tool.id, "kind": kind}, actor=actor)
+
+
 def _compute_changes(tool: Tool) -> dict[str, Any]:
     parts = dict((tool.offer or {}).get("parts", {}))
     changes: dict[str, Any] = {}
@@ -89,7 +114,11 @@ def _compute_changes(tool: Tool) -> dict[str, Any]:
         changes = {"risk": effects.risk, "side_effects": effects.as_json()}
     for path, value in parts.items():
         name, _, key = path.partition(".")
-        changes[name] = {**changes.get(name, getattr(tool, name)), key: value} if key else value
+        if key:
+            whole = {**changes.get(name, getattr(tool, name) or {}), key: value}
+            changes[name] = {other: part for other, part in whole.items() if part is not None or other == "auth"}
+        else:
+            changes[name] = [] if value is None and name == "file_arguments" else value
     return changes
 
 

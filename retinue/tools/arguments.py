@@ -24,6 +24,10 @@ def check_arguments(version: ToolVersion, arguments: dict[str, Any], *, unseen: 
         raise ValueError(f"the tool has no argument named {', '.join(undeclared)[:300]}")
     if version.http:
         build_request(version.http, arguments)
+        if version.http.get("body") == "raw" and any(
+            isinstance(arguments.get(n), list) for n in version.file_arguments
+        ):
+            raise ValueError("the request's body is one file, and not a list of files")
 
 
 def _find_visible_problem(version: ToolVersion, arguments: dict[str, Any], unseen: Collection[str]) -> str:

@@ -1,8 +1,8 @@
-"""Adds a credential to a request just before it is sent, and redacts the credential from the reply."""
+"""Adds credentials to a request just before it is sent, and redacts them from the reply."""
 
 import base64
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -16,7 +16,7 @@ from retinue.core.addresses import Networks
 from retinue.core.redaction import MARK, redact
 from retinue.platform import credentials, tenants
 from retinue.platform.models import Credential
-from retinue.tools.requests import add_parameter
+from retinue.tools.requests import list_auths, set_parameter
 
 Auth = Mapping[str, Any]
 
@@ -31,37 +31,46 @@ class NoToken(Exception):
         self.is_transient = is_transient
 
 
-def bind_credential(auth: Auth, url: str, *, actor: Actor, field: str) -> dict[str, Any]:
-    """Return `auth` with its credential's id, after checking that the credential may go to `url` and any token URL."""
-    urls = [url]
-    if "oauth2" in auth:
-        urls.append(auth["oauth2"]["token_url"])
-        tenants.check_reachable(urls[-1], field=f"{field}.oauth2.token_url")
-    credential = credentials.bind(auth["credential"], *urls, actor=actor, field=f"{field}.credential")
-    return {**auth, "credential": credential.id}
+def bind_credentials(remote: Mapping[str, Any], url: str, *, actor: Actor, field: str) -> dict[str, Any]:
+    """Return `remote` with its credentials' ids, after checking that each may go to `url` and to its token URL."""
+
+    def bind(auth: Auth, place: str) -> Auth:
+        if "oauth2" in auth:
+            tenants.check_reachable(auth["oauth2"]["token_url"], field=f"{place}.oauth2.token_url")
+        found = credentials.bind(auth["credential"], *_list_urls(auth, url), actor=actor, field=f"{place}.credential")
+        return {**auth, "credential": found.id}
+
+    return map_auths(remote, bind, field)
 
 
-def load_login(auth: Auth | None, url: str, networks: Networks) -> "Login":
-    """Decrypt the credential for a request to `url`. Raises CredentialUnusable."""
-    if not auth:
-        return Login()
-    urls = [url, auth["oauth2"]["token_url"]] if "oauth2" in auth else [url]
-    return Login(auth, credentials.reveal(hot_path.read(Credential, auth["credential"]), *urls), networks)
+def map_auths(remote: Mapping[str, Any], change: Callable[[Auth, str], Auth], field: str) -> dict[str, Any]:
+    """Return `remote` with `change` applied to each credential's settings and to the name of their field."""
+    changed = dict(remote)
+    if auth := remote.get("auth"):
+        changed["auth"] = change(auth, f"{field}.auth")
+    if extra := remote.get("extra_auth"):
+        changed["extra_auth"] = [change(one, f"{field}.extra_auth.{index}") for index, one in enumerate(extra)]
+    if by_scheme := remote.get("security"):
+        changed["security"] = {name: change(one, f"{field}.security.{name}") for name, one in by_scheme.items()}
+    return changed
 
 
-def sign_with_mark(auth: Auth | None, url: str, headers: httpx2.Headers) -> str:
-    """Sign a request as `Login.sign` does, but with a redaction mark as the secret, for the audit record."""
-    return _sign(auth, MARK, url, headers) if auth else url
+def load_login(remote: Mapping[str, Any], url: str, networks: Networks) -> "Login":
+    """Decrypt the credentials of `remote` for a request to `url`. Raises CredentialUnusable."""
+    secrets = [
+        (auth, credentials.reveal(hot_path.read(Credential, auth["credential"]), *_list_urls(auth, url)))
+        for auth in list_auths(remote)
+    ]
+    return Login(secrets, networks)
 
 
 class Login:
-    """The credential for one call, which signs requests and redacts replies without using the database."""
+    """The credentials for one call, which sign requests and redact replies without using the database."""
 
-    def __init__(self, auth: Auth | None = None, secret: str = "", networks: Networks = ()) -> None:
-        self._auth, self._secret, self._networks = auth, secret, networks
-        self._secrets = {secret} - {""}
-        self._token: str | None = None
-        self._is_token_cached = False
+    def __init__(self, credentials: Sequence[tuple[Auth, str]] = (), networks: Networks = ()) -> None:
+        self._credentials, self._networks = credentials, networks
+        self._secrets = {secret for _, secret in credentials} - {""}
+        self._tokens: dict[str, tuple[str, bool]] = {}  # Each token, and whether it came from the cache.
 
     @property
     def longest_secret(self) -> int:
@@ -72,23 +81,27 @@ class Login:
         self._secrets |= {secret} - {""}
 
     def sign(self, url: str, headers: httpx2.Headers) -> str:
-        """Add the credential to `headers` or to the URL, and return the URL to use. Raises NoToken."""
-        if not self._auth:
-            return url
-        if "oauth2" in self._auth:
-            value = self._token = self._token or self._get_token(self._auth)
-        elif "basic" in self._auth:
-            value = _encode_basic(self._auth["basic"]["username"], self._secret)
-        else:
-            value = self._secret
-        self._secrets.add(value)
-        return _sign(self._auth, value, url, headers)
+        """Add the credentials to `headers` or to the URL, and return the URL to use. Raises NoToken."""
+        for auth, secret in self._credentials:
+            if "query" in auth:
+                url = set_parameter(url, auth["query"], self._make_value(auth, secret))
+            elif "header" in auth:
+                headers[auth["header"]] = self._make_value(auth, secret)
+        return url
+
+    def list_query_names(self) -> list[str]:
+        return [auth["query"] for auth, _ in self._credentials if "query" in auth]
+
+    def make_body_fields(self) -> dict[str, str]:
+        """Return the credentials that go in the request's body. Raises NoToken."""
+        return {auth["body"]: self._make_value(auth, secret) for auth, secret in self._credentials if "body" in auth}
 
     def drop_token(self) -> bool:
-        """Forget the token after a 401. Return True if it came from the cache, so that a new token may work."""
-        was_cached, self._token, self._is_token_cached = self._is_token_cached, None, False
-        token_cache.forget(self._make_cache_key())
-        return was_cached
+        """Forget the tokens after a 401. Return True if one came from the cache, so that a new token may work."""
+        tokens, self._tokens = self._tokens, {}
+        for key in tokens:
+            token_cache.forget(key)
+        return any(was_cached for _, was_cached in tokens.values())
 
     def redact(self, text: str, *, shortest: int = 0) -> str:
         for secret in sorted(self._secrets, key=len, reverse=True):
@@ -105,22 +118,25 @@ class Login:
             return f"the time limit of {seconds:g} seconds was reached."
         return self.redact(str(error) or type(error).__name__)[:500].rstrip(".") + "."
 
-    def _make_cache_key(self) -> str:
-        return jsontext.compute_digest([self._auth, self._secret])
+    def _make_value(self, auth: Auth, secret: str) -> str:
+        value = secret
+        if "oauth2" in auth:
+            if (key := jsontext.compute_digest([auth, secret])) not in self._tokens:
+                self._tokens[key] = token_cache.get_token(key, partial(self._fetch_token, auth["oauth2"], secret))
+            value = self._tokens[key][0]
+        elif "basic" in auth:
+            value = _encode_basic(auth["basic"]["username"], secret)
+        self._secrets.add(value)
+        return str(auth.get("prefix", "")) + value
 
-    def _get_token(self, auth: Auth) -> str:
-        fetch = partial(self._fetch_token, auth["oauth2"])
-        token, self._is_token_cached = token_cache.get_token(self._make_cache_key(), fetch)
-        return token
-
-    def _fetch_token(self, client: Auth) -> tuple[str, float]:
+    def _fetch_token(self, client: Auth, secret: str) -> tuple[str, float]:
         form = {"grant_type": "client_credentials"}
         form |= {name: client[name] for name in ("scope", "audience") if name in client}
         headers = {"Accept": "application/json", "User-Agent": outbound.USER_AGENT}
         if client.get("secret_in") == "body":
-            form |= {"client_id": client["client_id"], "client_secret": self._secret}
+            form |= {"client_id": client["client_id"], "client_secret": secret}
         else:
-            self._secrets.add(pair := _encode_basic(quote_plus(client["client_id"]), quote_plus(self._secret)))
+            self._secrets.add(pair := _encode_basic(quote_plus(client["client_id"]), quote_plus(secret)))
             headers["Authorization"] = f"Basic {pair}"
         try:
             with outbound.client(self._networks, seconds=TOKEN_SECONDS, max_bytes=100_000) as http:
@@ -140,13 +156,19 @@ class Login:
         return token, int(life[0]) if life else DEFAULT_TOKEN_LIFE
 
 
+class RedactedLogin(Login):
+    """Signs a request with a redaction mark in place of each secret, for the audit record."""
+
+    def __init__(self, remote: Mapping[str, Any]) -> None:
+        super().__init__([(auth, MARK) for auth in list_auths(remote)])
+
+    def _make_value(self, auth: Auth, secret: str) -> str:
+        return str(auth.get("prefix", "")) + MARK
+
+
 def _encode_basic(username: str, password: str) -> str:
     return base64.b64encode(f"{username}:{password}".encode()).decode()
 
 
-def _sign(auth: Auth, value: str, url: str, headers: httpx2.Headers) -> str:
-    value = auth.get("prefix", "") + value
-    if auth.get("query"):
-        return add_parameter(url, auth["query"], value)
-    headers[auth["header"]] = value
-    return url
+def _list_urls(auth: Auth, url: str) -> list[str]:
+    return [url, auth["oauth2"]["token_url"]] if "oauth2" in auth else [url]

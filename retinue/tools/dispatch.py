@@ -1,5 +1,6 @@
 """The input (`Dispatch`) and the output (`Result`) of sending one tool call, and how HTTP outcomes are classified."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
@@ -11,6 +12,7 @@ from retinue.core.actors import Actor
 from retinue.core.addresses import Networks
 from retinue.gate.effects import Effects
 from retinue.tools.auth import Login, NoToken
+from retinue.tools.kept_sessions import KeptSessions
 from retinue.tools.models import ToolVersion
 from retinue.tools.response_filters import ResponseFilter
 
@@ -48,6 +50,7 @@ class Result:
     note: str = ""  # Retinue's own explanation.
     body: str | None = None  # The other system's reply.
     http_status: int | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)  # The response headers that the caller may need.
     retry_after: float = 0  # Seconds that the other system asked for.
     is_whole: bool = False  # Set by `truncate_result`: the body is the complete reply, and there is no note.
     is_truncated: bool = False
@@ -95,6 +98,7 @@ class Dispatch:
     max_characters: int = MAX_RESULT_CHARACTERS
     response_filter: ResponseFilter = field(default_factory=ResponseFilter)
     is_companion: bool = False  # True for a read that Retinue makes for itself, such as a preview.
+    sessions: KeptSessions | None = None  # For a run's call to an MCP server. Any other call has a session to itself.
 
 
 def classify_response(response: httpx2.Response) -> Result:

@@ -5,16 +5,16 @@ from typing import Any
 
 from retinue.core import jsontext
 from retinue.core.addresses import Networks
-from retinue.tools import auth, http_calls
+from retinue.tools import auth, http_calls, response_headers
 from retinue.tools.dispatch import Delivery, Dispatch, Part, Result
 from retinue.tools.models import ToolVersion
 from retinue.tools.response_filters import Withheld
 
 
 def load_login(version: ToolVersion, networks: Networks) -> auth.Login:
-    """Decrypt the tool's credential. Raises CredentialUnusable."""
+    """Decrypt the tool's credentials. Raises CredentialUnusable."""
     remote = version.http or version.mcp or {}
-    return auth.load_login(remote.get("auth"), remote.get("url", ""), networks)
+    return auth.load_login(remote, remote.get("url", ""), networks)
 
 
 def send(dispatch: Dispatch) -> Result:
@@ -37,7 +37,9 @@ def filter_result(result: Result, dispatch: Dispatch) -> Result:
         body = body[: -dispatch.login.longest_secret]
     parts = tuple(part for part in result.parts if _may_be_kept(part, dispatch))
     parts_note = "A file in the reply is withheld, since it cannot be filtered." if parts != result.parts else None
-    return replace(result, body=body if body.strip() else None, parts=parts).noting(withheld_note, parts_note)
+    headers = {} if withheld_note else _filter_headers(result, dispatch)
+    filtered = replace(result, body=body if body.strip() else None, parts=parts, headers=headers)
+    return filtered.noting(withheld_note, parts_note)
 
 
 def truncate_result(result: Result, max_characters: int) -> Result:
@@ -70,11 +72,22 @@ def _call(dispatch: Dispatch) -> Result:
 
 def _apply_filter(result: Result, dispatch: Dispatch) -> tuple[str, str | None]:
     try:
-        return dispatch.response_filter.apply(result.body or "", dispatch.facts), None
+        return dispatch.response_filter.apply(result.body or "", _add_response_fact(result, dispatch)), None
     except Withheld as withheld:
         # A model that took silence for failure would make the write again.
         needs_telling = result.delivery == Delivery.SUCCEEDED and not dispatch.is_companion
         return "", f"The call succeeded. {withheld}" if needs_telling else str(withheld)
+
+
+def _filter_headers(result: Result, dispatch: Dispatch) -> dict[str, str]:
+    kept = dispatch.response_filter.filter_headers(
+        result.headers, result.body or "", _add_response_fact(result, dispatch)
+    )
+    return {dispatch.login.redact(name): dispatch.login.redact(value) for name, value in kept.items()}
+
+
+def _add_response_fact(result: Result, dispatch: Dispatch) -> dict[str, Any]:
+    return {**dispatch.facts, "response": response_headers.as_fact(result.http_status, result.headers)}
 
 
 def _may_be_kept(part: Part, dispatch: Dispatch) -> bool:

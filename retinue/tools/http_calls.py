@@ -7,7 +7,8 @@ from typing import Any
 import httpx2
 
 from retinue.core import cel, encodings, jsontext, outbound
-from retinue.tools.auth import NoToken, sign_with_mark
+from retinue.tools import response_headers
+from retinue.tools.auth import Login, NoToken, RedactedLogin
 from retinue.tools.dispatch import (
     CALLBACK_HEADER,
     MAX_REPLY_BYTES,
@@ -18,7 +19,8 @@ from retinue.tools.dispatch import (
     classify_error,
     classify_response,
 )
-from retinue.tools.requests import Http, build_request
+from retinue.tools.redirects import Exchange
+from retinue.tools.requests import SAFE_METHODS, Http, build_request
 
 _DEFAULT_HEADERS = {"Accept": "application/json, */*;q=0.5", "User-Agent": outbound.USER_AGENT}
 _TEXT_TYPES = re.compile(r"text/.*|application/(.*\+)?(json|xml|yaml)")
@@ -27,58 +29,82 @@ _FILE_TYPES = re.compile(r"(image|audio|video|font)/.*")
 _KEY_IN_FLIGHT = re.compile(
     r"(?=.*idempoten)(?=.*(in.use|in.flight|in.progress|outstanding|process|concurrent))", re.IGNORECASE | re.DOTALL
 )
+_SUCCESS_NOTES = {
+    202: "The tool answered HTTP 202: it has accepted the request, and may not have done the work yet.",
+    303: "The call succeeded. The tool answered HTTP 303, and its result is at the address in the `location` header.",
+    304: "The tool answered HTTP 304: nothing has changed.",
+}
 
 
 def call(dispatch: Dispatch) -> Result:
-    try:
-        response, content, cut_short = _exchange(dispatch)
-        # A 401 says that the request was not acted on.
-        if response.status_code == 401 and dispatch.login.drop_token():
-            response, content, cut_short = _exchange(dispatch)
-    except (httpx2.HTTPError, NoToken) as error:
-        return classify_error(error, dispatch)
-    if response.status_code == 202 and CALLBACK_HEADER in dispatch.headers:
-        return Result(Delivery.DEFERRED, http_status=202)
-    result = _add_content(classify_response(response), response, content)
-    result = _classify_body(result, result.body or "", dispatch)
-    return replace(result, is_truncated=True).noting(f"The reply is incomplete: {cut_short}") if cut_short else result
+    result, hops = _attempt(dispatch)
+    # A 401 says that the request was not acted on.
+    if result.http_status == 401 and not hops and dispatch.login.drop_token():
+        result, hops = _attempt(dispatch)
+    if hops and dispatch.effects.writes and result.proves_no_effect:  # The first request did arrive.
+        return replace(result, delivery=Delivery.UNCERTAIN)
+    return result
 
 
 def describe_request(http: Http, arguments: dict[str, Any], call_headers: dict[str, str]) -> dict[str, Any]:
-    url, headers, body = _prepare_request(http, arguments, call_headers)
-    url = sign_with_mark(http.get("auth"), url, headers)
-    return {"method": http["method"], "url": url, "headers": dict(headers), "body": body and body.decode()}
+    sent = _prepare_exchange(http, arguments, call_headers, RedactedLogin(http))
+    url = sent.login.sign(sent.url, sent.headers)
+    return {"method": sent.method, "url": url, "headers": dict(sent.headers), "body": sent.body and sent.body.decode()}
 
 
-def _prepare_request(
-    http: Http, arguments: dict[str, Any], call_headers: dict[str, str]
-) -> tuple[str, httpx2.Headers, bytes | None]:
-    request = build_request(http, arguments)
-    layers = (_DEFAULT_HEADERS, request.headers, http.get("headers") or {}, call_headers)
+def _prepare_exchange(http: Http, arguments: dict[str, Any], call_headers: dict[str, str], login: Login) -> Exchange:
+    request = build_request(http, arguments, call_headers["Idempotency-Key"], login.make_body_fields())
+    # The tool's own `idempotency_key` may be this same header in another format.
+    own_key = {name: value for name, value in request.headers.items() if name.lower() == "idempotency-key"}
+    layers = (_DEFAULT_HEADERS, request.headers, http.get("headers") or {}, call_headers, own_key)
     latest = {name.lower(): (name, value) for layer in layers for name, value in layer.items()}
-    return request.url, httpx2.Headers(list(latest.values())), request.body
+    if http.get("body") == "multipart" and request.body:  # Only this header names the boundary.
+        latest["content-type"] = "Content-Type", request.headers["Content-Type"]
+    return Exchange(http["method"], request.url, httpx2.Headers(list(latest.values())), request.body, login)
 
 
-def _exchange(dispatch: Dispatch) -> tuple[httpx2.Response, bytes, str | None]:
-    http, seconds = dispatch.version.http, dispatch.version.timeout_seconds
-    url, headers, body = _prepare_request(http, dispatch.arguments, dispatch.headers)
-    url = dispatch.login.sign(url, headers)
-    headers.setdefault("Accept-Encoding", "gzip, deflate")
-    request, may_reuse = (
-        httpx2.Request(http["method"], url, headers=headers, content=body),
-        dispatch.effects.safe_to_retry,
-    )
-    with outbound.stream(request, dispatch.networks, seconds=seconds, max_bytes=MAX_REPLY_BYTES, reuse=may_reuse) as (
-        response,
-        chunks,
-    ):
-        content = bytearray()
-        try:
-            for chunk in chunks:
-                content += chunk
-        except httpx2.HTTPError as error:  # The status has arrived, and still says what happened.
-            return response, bytes(content), dispatch.login.describe_error(error, seconds)
-        return response, bytes(content), None
+def _attempt(dispatch: Dispatch) -> tuple[Result, int]:
+    """Send the call once. Return the result, and the number of redirects that were followed."""
+    http, seconds, exchange = dispatch.version.http, dispatch.version.timeout_seconds, None
+    # Some servers redirect after they have acted, even with 307, so a write is never sent on.
+    follow = http["method"] in SAFE_METHODS or not dispatch.effects.writes
+    content, cut_short = bytearray(), None
+    try:
+        exchange = _prepare_exchange(http, dispatch.arguments, dispatch.headers, dispatch.login)
+        with exchange.stream(
+            dispatch.networks,
+            seconds=seconds,
+            max_bytes=MAX_REPLY_BYTES,
+            reuse=dispatch.effects.safe_to_retry,
+            follow=follow,
+        ) as (response, chunks):
+            try:
+                for chunk in chunks:
+                    content += chunk
+            except httpx2.HTTPError as error:  # The status has arrived, and still says what happened.
+                cut_short = dispatch.login.describe_error(error, seconds)
+    except (httpx2.HTTPError, NoToken) as error:
+        hops = exchange.hops if exchange else 0
+        return classify_error(error, dispatch).noting("This was after a redirect." if hops else None), hops
+    result = _as_result(response, bytes(content), exchange, dispatch)
+    if cut_short and result.delivery != Delivery.DEFERRED:
+        result = replace(result, is_truncated=True).noting(f"The reply is incomplete: {cut_short}")
+    return result, exchange.hops
+
+
+def _as_result(response: httpx2.Response, content: bytes, exchange: Exchange, dispatch: Dispatch) -> Result:
+    status, result = response.status_code, classify_response(response)
+    if status == 202 and CALLBACK_HEADER in dispatch.headers:
+        return Result(Delivery.DEFERRED, http_status=202)
+    if exchange.obstacle:
+        result = replace(result, delivery=Delivery.ERRORED).noting(exchange.obstacle)
+    elif status in _SUCCESS_NOTES and (status != 304 or exchange.method in SAFE_METHODS):
+        # A companion's result counts only if it has no note.
+        note = "" if dispatch.is_companion and status == 202 else _SUCCESS_NOTES[status]
+        result = Result(Delivery.SUCCEEDED, note, http_status=status)
+    headers = response_headers.select(response, exchange.method, has_body=bool(content))
+    result = _add_content(replace(result, headers=headers), response, content)
+    return _classify_body(result, result.body or "", dispatch)
 
 
 def _add_content(result: Result, response: httpx2.Response, content: bytes) -> Result:
@@ -102,7 +128,8 @@ def _classify_body(result: Result, text: str, dispatch: Dispatch) -> Result:
     if not (condition and result.delivery == Delivery.SUCCEEDED):
         return result
     answered = f"The tool answered HTTP {result.http_status}"
-    match cel.evaluate(condition, {**dispatch.facts, "result": jsontext.as_value(text)}, bool):
+    response = response_headers.as_fact(result.http_status, result.headers)
+    match cel.evaluate(condition, {**dispatch.facts, "result": jsontext.as_value(text), "response": response}, bool):
         case True:
             return result
         case False:

@@ -22,9 +22,10 @@ ONE_SCHEMA = {
     *("contentSchema", "unevaluatedItems", "unevaluatedProperties"),
 }
 _UNIONS = ("allOf", "anyOf", "oneOf")
+_DEFINITIONS = ("$defs", "definitions")
 _DROPPED = {
     *("$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary", "$comment"),
-    *("$defs", "definitions", "dependencies", "additionalItems"),
+    *(*_DEFINITIONS, "dependencies", "additionalItems"),
 }
 _KEPT_AT_ROOT = ("description", "additionalProperties", "patternProperties")
 
@@ -94,7 +95,9 @@ def rewrite(schema: Any, change: Callable[[Schema], Schema]) -> Any:
             changed[keyword] = rewrite(value, change)
         elif keyword in (*_UNIONS, "prefixItems") and isinstance(value, list):
             changed[keyword] = [rewrite(part, change) for part in value]
-        elif keyword in ("properties", "patternProperties", "dependentSchemas", "$defs") and isinstance(value, dict):
+        elif keyword in ("properties", "patternProperties", "dependentSchemas", *_DEFINITIONS) and isinstance(
+            value, dict
+        ):
             changed[keyword] = {key: rewrite(part, change) for key, part in value.items()}
     return changed
 

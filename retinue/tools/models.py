@@ -1,5 +1,7 @@
 """Models for tools, their versions and their sources."""
 
+import shlex
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
@@ -80,21 +82,37 @@ class ToolDefinition(models.Model):
 
 
 class ToolSource(Resource):
-    """An MCP server or an OpenAPI document."""
+    """An MCP server, an OpenAPI document, or a local MCP server that `retinue connect` runs."""
 
-    recorded = ("name", "mcp", "openapi", "document_sha256")
+    recorded = ("name", "mcp", "openapi", "client", "select", "document_sha256")
 
     id = IdField("src", primary_key=True)
     name = models.TextField()
     mcp = JSONTextField(null=True)
     openapi = JSONTextField(null=True)
-    document = models.TextField(null=True)  # The document's text, unless it is fetched from a URL.
+    client = models.JSONField(null=True)  # The `runner`: the member whose key may connect the local server.
+    select = models.JSONField(default=dict)  # Which of the offered tools are imported.
+    document = models.TextField(null=True)  # The document's text, or a local server's list of tools. None for a URL.
     document_sha256 = models.TextField(null=True)
     last_sync = models.JSONField(default=dict)
     synced_at = models.DateTimeField(default=timezone.now)
+    connected_until = models.DateTimeField(null=True)  # `retinue connect` moves this on with each request.
 
     class Meta:
         constraints = [make_name_constraint("A source", name="one_source_a_name")]
+
+    @property
+    def is_connected(self) -> bool | None:
+        """Whether `retinue connect` is running. None for any other kind of source."""
+        return None if self.client is None else bool(self.connected_until and self.connected_until > timezone.now())
+
+    def describe_disconnection(self) -> str | None:
+        if self.is_connected is not False or self.archived_at:
+            return None
+        return (
+            f"The source {self.name} is not connected, so calls to its tools wait. Start `retinue connect --name "
+            f"{shlex.quote(self.name)} -- COMMAND` on the machine that runs its MCP server."
+        )
 
 
 AWAITS_ACCEPTANCE = models.Q(source__isnull=False) & (models.Q(declares_effects=False) | models.Q(offer__isnull=False))
@@ -107,7 +125,7 @@ class Tool(Resource, ToolDefinition, Pausable):
         *("description", "input_schema", "file_arguments", "timeout_seconds", "describe", "ephemeral", "cost_hint"),
         *("fallback", "cache_seconds", "preview", "reconcile", "undo", "created_at", "metadata", "declares_effects"),
         *("source", "source_key", "suggestion", "taken_digests", "offer", "offered_at", "resumed_at"),
-        "answers_within_seconds",
+        *("answers_within_seconds", "tags"),
     )
 
     id = IdField("tool", primary_key=True)
@@ -115,6 +133,7 @@ class Tool(Resource, ToolDefinition, Pausable):
     metadata = models.JSONField(default=dict)
     source = TenantKey(ToolSource, null=True, db_index=True)
     source_key = models.TextField(null=True)  # The source's identifier for the tool.
+    tags = ArrayField(models.TextField(), default=list)  # The source's own groups, by which tools can be selected.
     suggestion = models.JSONField(null=True)  # The effects that its source suggests.
     taken_digests = models.JSONField(default=dict)  # A digest of each part as last accepted from the source.
     offer = JSONTextField(null=True)  # The source's pending change: `parts`, or `removed`.

@@ -1,23 +1,27 @@
 """Builds an HTTP request from a call's arguments. No argument can redirect the request or pose as another argument."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote, urlencode
+from uuid import UUID
 
 import httpx2
+import uritemplate
 
-from retinue.core import jsontext
 from retinue.core.addresses import parse_url
+from retinue.core.ids import strip_prefix
+from retinue.tools import request_bodies
+from retinue.tools.parameter_styles import PATH_STYLES, as_text, make_pairs
+from retinue.tools.request_bodies import MEDIA_TYPES, Body
 
 MAX_URL_LENGTH = 16_000
 
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 PLACES = ("path", "query", "header", "body", "whole_body")
-STYLES = ("comma", "space", "pipe", "spread", "brackets", "json")
-MEDIA_TYPES = {"json": "application/json", "form": "application/x-www-form-urlencoded"}
 
-_DELIMITERS = {"comma": ",", "space": " ", "pipe": "|"}
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _TEMPLATE = re.compile(r"(?P<origin>[^/]*//[^/?]*)(?P<path>[^?]*)\??(?P<query>.*)", re.DOTALL)
 _HEADER_VALUE = re.compile(r"([!-~]([ -~]*[!-~])?)?")
@@ -42,7 +46,17 @@ def find_placeholders(template: str) -> list[str]:
 
 
 def get_body_format(http: Http) -> str:
-    return http.get("body") or ("none" if http["method"] in ("GET", "DELETE") else "json")
+    return http.get("body") or ("none" if http["method"] in (*SAFE_METHODS, "DELETE") else "json")
+
+
+def list_auths(remote: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Return every credential's settings from an `http`, an `mcp` or an `openapi` object."""
+    return list(filter(None, [remote.get("auth"), *(remote.get("extra_auth") or ())]))
+
+
+def locate_credential(auth: Mapping[str, Any]) -> tuple[str, str]:
+    """Return where in the request a credential goes, and its name there in lower case."""
+    return next((place, auth[place].lower()) for place in ("header", "query", "body") if place in auth)
 
 
 def locate_argument(http: Http, name: str) -> tuple[str, str]:
@@ -51,81 +65,139 @@ def locate_argument(http: Http, name: str) -> tuple[str, str]:
     return placed.places[name], placed.placements.get(name, {}).get("name", name)
 
 
-def build_request(http: Http, arguments: dict[str, Any]) -> ToolRequest:
-    """Build the request. Raises ValueError, worded for a model or a reviewer, if the arguments cannot be sent."""
+def omit_unsent_nulls(http: Http, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Return the arguments without the nulls that the request leaves out. Only a JSON body can hold a null."""
+    nulls = [name for name, value in arguments.items() if value is None]
+    is_json = get_body_format(http) == "json"
+    unsent = {name for name in nulls if not (is_json and locate_argument(http, name)[0].endswith("body"))}
+    return {name: value for name, value in arguments.items() if name not in unsent}
+
+
+def format_idempotency_key(call_id: str, key_format: str | None) -> str:
+    """Return a call's id as it is, or as the `uuid` or the 32 `hex` digits that some APIs insist on."""
+    digits = strip_prefix(call_id)
+    return str(UUID(digits)) if key_format == "uuid" else digits if key_format == "hex" else call_id
+
+
+def build_request(
+    http: Http, arguments: dict[str, Any], call_id: str = "0" * 32, secrets: Mapping[str, str] | None = None
+) -> ToolRequest:
+    """Build the request. Raises ValueError, worded for a model or a reviewer, if the arguments cannot be sent.
+
+    `secrets` has the credentials that go in the body, by field.
+    """
     origin, path, query = _split_url(http["url"])
-    auth = http.get("auth") or {}
     placed = _PlacedArguments(http, arguments, _PLACEHOLDER.findall(path))
+    placed.fill(call_id, secrets or {})
     path = _PLACEHOLDER.sub(lambda match: placed.encode_segment(match[1]), path)
     if {".", ".."} & set(path.split("/")):
         raise ValueError("'.' and '..' cannot be used in the URL's path")
-    pairs = placed.list_pairs("query", taken={*(query and httpx2.QueryParams(query)), auth.get("query", "")})
-    query = "&".join(filter(None, [query, _encode_pairs(pairs)]))
+    taken = {*(query and httpx2.QueryParams(query)), *(auth.get("query", "") for auth in list_auths(http))}
+    query = "&".join(filter(None, [query, _encode_pairs(placed.list_pairs("query", taken))]))
     url = f"{origin}{path}?{query}" if query else origin + path
     if len(url) > MAX_URL_LENGTH:
         raise ValueError(f"they make the URL longer than {MAX_URL_LENGTH:,} characters")
-    headers = dict(placed.list_pairs("header", taken=()))
+    headers = dict(placed.list_pairs("header"))
     if unfit := [name for name, value in headers.items() if not _HEADER_VALUE.fullmatch(value)]:
         raise ValueError(f"the header {unfit[0]} takes one line of printable ASCII, with no space at either end")
-    if (body := placed.encode_body()) is not None:
-        headers["Content-Type"] = MEDIA_TYPES[get_body_format(http)]
-    return ToolRequest(url, headers, body)
+    if body := placed.encode_body():
+        headers["Content-Type"] = body.content_type
+    return ToolRequest(url, headers, body.data if body else None)
 
 
-def add_parameter(url: str, name: str, value: str) -> str:
-    return f"{url}{'&' if '?' in url else '?'}{_encode_pairs([(name, value)])}"
+def set_parameter(url: str, name: str, value: str) -> str:
+    """Return the URL with this query parameter in place of any other of the same name."""
+    start, _, query = url.partition("?")
+    others = [pair for pair in query.split("&") if pair and unquote(pair.partition("=")[0]) != name]
+    return f"{start}?{'&'.join([*others, _encode_pairs([(name, value)])])}"
 
 
 class _PlacedArguments:
     """One call's arguments, grouped by the part of the request in which they go."""
 
     def __init__(self, http: Http, arguments: dict[str, Any], in_path: Collection[str]) -> None:
-        self.arguments, self.format, self.placements = arguments, get_body_format(http), http.get("arguments") or {}
-        has_whole_body = any(placement["in"] == "whole_body" for placement in self.placements.values())
-        usual = "query" if self.format == "none" or has_whole_body else "body"
+        self.http, self.arguments = http, arguments
+        self.format, self.placements = get_body_format(http), http.get("arguments") or {}
+        self.whole_body = next((name for name, one in self.placements.items() if one["in"] == "whole_body"), None)
+        usual = "query" if self.format == "none" or self.whole_body else "body"
         self.places = {
             name: "path" if name in in_path else self.placements.get(name, {}).get("in", usual)
             for name in (*arguments, *self.placements)
         }
+        self.filled: dict[str, dict[str, str]] = {"query": {}, "header": {}, "body": {}}
+
+    def fill(self, call_id: str, secrets: Mapping[str, str]) -> None:
+        """Add the values that Retinue sets itself."""
+        fields = {auth["body"]: secrets.get(auth["body"], "") for auth in list_auths(self.http) if "body" in auth}
+        self.filled["query" if self.format in ("none", "raw") else "body"] |= fields
+        if key := self.http.get("idempotency_key"):
+            self.filled[key["in"]][key["name"]] = format_idempotency_key(call_id, key.get("format"))
 
     def encode_segment(self, name: str) -> str:
-        value = self.arguments.get(name)
-        if isinstance(value, list) and self._get_style(name) == "comma":
-            value = _join(name, value, ",")
-        if value in (None, "") or isinstance(value, list | dict):
+        value, style = self.arguments.get(name), self._get_style(name)
+        is_list = isinstance(value, list)
+        if value in (None, "", []) or isinstance(value, dict) or (is_list and style not in PATH_STYLES):
             raise ValueError(f"{name} goes in the URL's path, so it must be a number or a string that is not empty")
-        return quote(_as_text(value), safe="," if self._get_style(name) == "comma" else "")
+        [(_, text)] = make_pairs(name, value, "comma", name)
+        key = re.sub(r"\W", "_", self._get_key(name))
+        template = "{" + PATH_STYLES.get(style, "") + key + "}"
+        return uritemplate.expand(template, {key: as_text(text).split(",") if is_list else as_text(text)})
 
-    def encode_body(self) -> bytes | None:
-        if whole := [name for name, place in self.places.items() if place == "whole_body"]:
-            if whole[0] not in self.arguments:
-                return None
-            value = self.arguments[whole[0]]
-            if self.format == "json":
-                return jsontext.encode(value)
-            if not isinstance(value, dict):
-                raise ValueError(f"{whole[0]} is sent as a form, so it must be an object")
-            return _encode_pairs(list(_make_pairs(whole[0], value, self._get_style(whole[0]) or "spread", ""))).encode()
+    def encode_body(self) -> Body | None:
+        if self.format == "none":
+            return None
+        if self.whole_body:
+            return self._encode_whole_body(self.whole_body)
+        given = self._select("body")
+        if not (given or self.filled["body"]) and self.http["method"] in SAFE_METHODS:
+            return None
         if self.format == "json":
             owners = self._map_keys("body")
-            fields = {self._claim(owners, self._get_key(name), name): value for name, value in self._select("body")}
-            return jsontext.encode(fields)
-        return _encode_pairs(self.list_pairs("body", taken=())).encode() if self.format == "form" else None
+            fields = {self._claim(owners, self._get_key(name), name): value for name, value in given}
+            return request_bodies.encode_json(fields | self.filled["body"])
+        if self.format == "form":
+            return Body(MEDIA_TYPES["form"], _encode_pairs(self.list_pairs("body")).encode())
+        types = {self._get_key(name): one.get("content_type") for name, one in self.placements.items()}
+        return request_bodies.encode_multipart(self._list_values("body", ()), types)
 
-    def list_pairs(self, place: str, *, taken: Collection[str]) -> list[tuple[str, str]]:
+    def list_pairs(self, place: str, taken: Collection[str] = ()) -> list[tuple[str, str]]:
+        return [(key, as_text(value)) for key, value in self._list_values(place, taken)]
+
+    def _list_values(self, place: str, taken: Collection[str]) -> list[tuple[str, Any]]:
         owners = self._map_keys(place) | dict.fromkeys(taken, "")
         default_style = "comma" if place == "header" else None
-        return [
-            (self._claim(owners, key, name), text)
+        values = [
+            (self._claim(owners, key, name), item)
             for name, value in self._select(place)
-            for key, text in _make_pairs(name, value, self._get_style(name) or default_style, self._get_key(name))
+            for key, item in make_pairs(name, value, self._get_style(name) or default_style, self._get_key(name))
         ]
+        return [*values, *self.filled[place].items()]
+
+    def _encode_whole_body(self, name: str) -> Body | None:
+        value, filled = self.arguments.get(name, {} if self.filled["body"] else None), self.filled["body"]
+        if value is None and not (self.format == "json" and name in self.arguments):
+            return None
+        if self.format == "raw":
+            return request_bodies.encode_raw(value)
+        if isinstance(value, dict):
+            if clash := [key for key in value if key.casefold() in map(str.casefold, filled)]:
+                raise ValueError(f"{clash[0]} is set by the tool and cannot come from {name[:100]}")
+            value = value | filled
+        elif self.format != "json" or filled:
+            raise ValueError(f"{name} must be an object")
+        if self.format == "json":
+            return request_bodies.encode_json(value)
+        pairs = list(make_pairs(name, value, self._get_style(name) or "spread", ""))
+        if self.format == "multipart":
+            return request_bodies.encode_multipart(pairs, {})
+        return Body(MEDIA_TYPES["form"], _encode_pairs([(key, as_text(item)) for key, item in pairs]).encode())
 
     def _select(self, place: str) -> list[tuple[str, Any]]:
         return [(name, value) for name, value in self.arguments.items() if self.places[name] == place]
 
     def _map_keys(self, place: str) -> dict[str, str]:
-        return {self._get_key(name): name for name in self.placements if self.places[name] == place}
+        owners = {self._get_key(name): name for name in self.placements if self.places[name] == place}
+        return owners | dict.fromkeys(self.filled[place], "")
 
     def _claim(self, owners: dict[str, str], key: str, name: str) -> str:
         """Reserve `key` for the argument `name`. Rules check arguments by name, so none may arrive under another's."""
@@ -133,6 +205,7 @@ class _PlacedArguments:
         if key != self._get_key(name) and key.casefold() in {
             "_method",
             *map(str.casefold, self.places.keys() - {name}),
+            *(other.casefold() for filled in self.filled.values() for other in filled),
         }:
             raise ValueError(f"{key[:100]} cannot be a key inside {name[:100]}")
         if owners.setdefault(key, name) != name:
@@ -142,35 +215,8 @@ class _PlacedArguments:
     def _get_key(self, name: str) -> str:
         return str(self.placements.get(name, {}).get("name", name))
 
-    def _get_style(self, name: str) -> str | None:
-        return self.placements.get(name, {}).get("style")  # type: ignore[no-any-return]
-
-
-def _make_pairs(name: str, value: Any, style: str | None, key: str) -> Iterator[tuple[str, str]]:
-    if style == "json":
-        yield key, jsontext.dumps(value)
-    # Dropping an empty value could turn "delete none of them" into "delete all".
-    elif value is None or value == [] or (value == {} and style and key):
-        raise ValueError(f"{name} goes in a query, a header or a form, which cannot hold null or an empty list")
-    elif style == "brackets" and isinstance(value, list | dict):
-        for inner, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if re.search(r"[][]", str(inner)):
-                raise ValueError(f"a key in {name} cannot hold a square bracket")
-            yield from _make_pairs(name, item, style, f"{key}[{inner}]" if key else str(inner))
-    elif style == "spread" and isinstance(value, dict):
-        for inner, item in value.items():
-            yield from _make_pairs(name, item, None, inner)
-    elif style in _DELIMITERS and isinstance(value, list | dict):
-        items = [part for pair in value.items() for part in pair] if isinstance(value, dict) else value
-        yield key, _join(name, items, _DELIMITERS[style])
-    else:
-        yield from ((key, _as_text(item)) for item in (value if isinstance(value, list) else [value]))
-
-
-def _join(name: str, items: list[Any], delimiter: str) -> str:
-    if any(delimiter in _as_text(item) for item in items):
-        raise ValueError(f"the items of {name} are sent with {delimiter!r} between them, so no item can contain it")
-    return delimiter.join(map(_as_text, items))
+    def _get_style(self, name: str) -> str:
+        return str(self.placements.get(name, {}).get("style", ""))
 
 
 def _split_url(template: str) -> tuple[str, str, str]:
@@ -181,7 +227,3 @@ def _split_url(template: str) -> tuple[str, str, str]:
 
 def _encode_pairs(pairs: list[tuple[str, str]]) -> str:
     return urlencode(pairs, quote_via=quote)
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else jsontext.dumps(value)

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import getitem
 from typing import Any
+from urllib.parse import unquote
 
 import jsonpath_rfc9535 as jsonpath
 from jsonpath_rfc9535.segments import JSONPathRecursiveDescentSegment
 from jsonpath_rfc9535.selectors import FilterSelector, NameSelector
 
 from retinue.core import cel, jsontext
+from retinue.tools.response_headers import STANDARD
 
+MIN_HIDDEN_CHARACTERS = 3
 MAX_DESCENTS, MAX_SELECTORS = 3, 100  # These limits are for one path.
 MAX_STEPS = 2_000_000  # This is for all the paths on one reply. A step takes about a microsecond.
 
@@ -83,9 +86,35 @@ class ResponseFilter:
             del reduce(getitem, parents, value)[key]
         return jsontext.dumps(value)
 
+    def filter_headers(self, headers: Mapping[str, str], text: str, facts: Mapping[str, Any]) -> Mapping[str, str]:
+        """Return the response headers that the agent may see, for a reply that `apply` has not withheld.
+
+        No JSONPath can name a header. So a filter keeps only the standard headers that show nothing which it hides.
+        """
+        if not (headers and self.is_set):
+            return headers
+        value: Any = jsontext.as_value(text.strip()) or None
+        if not all(cel.evaluate(condition, {**facts, "result": value}, bool) for condition in self.result_when):
+            return {}
+        hidden = {str(leaf) for path in self._find_hidden(value) for leaf in _list_leaves(reduce(getitem, path, value))}
+        if "*" in (names := find_hidden_names(self.hide)):
+            return {}
+        # Shorter values, such as a count, would match by chance.
+        words = {word.casefold() for word in (*hidden, *names) if len(word) >= MIN_HIDDEN_CHARACTERS}
+        shown = {name: f"{name}: {unquote(text)}".casefold() for name, text in headers.items() if name in STANDARD}
+        return {name: headers[name] for name, line in shown.items() if not any(word in line for word in words)}
+
     def _find_hidden(self, value: Any) -> set[tuple[Any, ...]]:
         search = _Search(value)
         return {node.location for path in self.hide for node in search.find(path)}
+
+
+def _list_leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _list_leaves(part)
+    elif value is not None and not isinstance(value, bool):
+        yield value
 
 
 class _Search:

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from django.db import connection
 from django.db.models import F, Q, QuerySet
 
 from retinue.audit import services as audit
-from retinue.core import deferred
+from retinue.core import deferred, jsontext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.errors import Conflict, Invalid, as_field_error
+from retinue.core.ids import new_id, strip_prefix
 from retinue.core.locks import lock_name
 from retinue.core.scope import current_tenant_id
 from retinue.gate.effects import Effects, Risk
@@ -24,7 +26,26 @@ UNDECLARED = {
     "declares_effects": False,
 }
 
+_FILE_PLACES = {("json", "body"), ("json", "whole_body"), ("multipart", "body"), ("raw", "whole_body")}
 _DEFINITION = [field.name for field in ToolDefinition._meta.fields]
+_GIVEN = "json_to_recordset(%s) AS given(id uuid, tool_id uuid, risk text, side_effects jsonb, version int)"
+_COPIED = ", ".join(
+    f'"{field.column}"'
+    for field in ToolVersion._meta.fields
+    if field.name not in ("id", "tool", "risk", "side_effects", "version", "created_at")
+)
+# The schemas are large and stay as they are, so they are copied without leaving the database.
+_COPY_VERSIONS = f"""
+    INSERT INTO tools_toolversion (id, tool_id, risk, side_effects, version, created_at, {_COPIED})
+    SELECT given.*, now(), {_COPIED} FROM {_GIVEN}
+    JOIN tools_toolversion earlier ON earlier.tool_id = given.tool_id AND earlier.version = given.version - 1
+    WHERE NOT EXISTS (SELECT FROM tools_toolversion WHERE tool_id = given.tool_id AND version = given.version)
+"""
+_SET_EFFECTS = f"""
+    UPDATE tools_tool
+    SET risk = given.risk, side_effects = given.side_effects, version = given.version, declares_effects = true
+    FROM {_GIVEN} WHERE tools_tool.id = given.tool_id
+"""
 
 
 def create_tool(*, actor: Actor, **fields: Any) -> Tool:
@@ -51,6 +72,19 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
         deferred.check(lambda: hooks.check_tool_change(earlier))
     if changes.keys() & {"http", "mcp", "client"}:
         health.record_answer(tool.id)  # The new destination may have fixed an outage.
+
+
+def declare_effects(effects: Mapping[Tool, dict[str, Any]], *, actor: Actor) -> None:
+    """Give many locked tools their `risk` and `side_effects`, as `update_tool` would, in two statements."""
+    rows = []
+    for tool, changes in effects.items():
+        version = tool.version + bool(audit.find_differences(tool, changes))
+        audit.apply_changes("tool", tool, {**changes, "declares_effects": True, "version": version}, actor=actor)
+        ids = {"tool_id": strip_prefix(tool.id), "id": strip_prefix(new_id("toolv"))}
+        rows.append({**ids, "risk": tool.risk, "side_effects": tool.side_effects, "version": version})
+    with connection.cursor() as cursor:
+        for statement in (_COPY_VERSIONS, _SET_EFFECTS):
+            cursor.execute(statement, [jsontext.dumps(rows)])
 
 
 def delete_tool(tool: Tool, *, actor: Actor) -> None:
@@ -98,9 +132,7 @@ def _validate_destinations(fields: dict[str, Any], actor: Actor) -> dict[str, An
             with as_field_error(f"{kind}.url"):
                 find_placeholders(url)
             tenants.check_reachable(url, field=f"{kind}.url")
-            checked[kind] = dict(destination)
-            if given := destination.get("auth"):
-                checked[kind]["auth"] = auth.bind_credential(given, url, actor=actor, field=f"{kind}.auth")
+            checked[kind] = auth.bind_credentials(destination, url, actor=actor, field=kind)
     return checked
 
 
@@ -140,8 +172,9 @@ def _check_file_arguments(tool: Tool, declared: set[str]) -> None:
     for name in tool.file_arguments:
         if name not in declared:
             raise Invalid("file_arguments", f"`input_schema` has no property named {name[:100]}.")
-        if http and not (get_body_format(http) == "json" and locate_argument(http, name)[0].endswith("body")):
-            raise Invalid("file_arguments", f"A file can go only in a JSON body, and {name[:100]} goes elsewhere.")
+        if http and (get_body_format(http), locate_argument(http, name)[0]) not in _FILE_PLACES:
+            detail = f"A file can go only in a `json`, `multipart` or `raw` body, and {name[:100]} goes elsewhere."
+            raise Invalid("file_arguments", detail)
     if tool.file_arguments and tool.is_client:
         raise Invalid("file_arguments", "Only an `http` or an `mcp` tool can take files.")
     if tool.file_arguments and tool.cache_seconds:

@@ -28,7 +28,7 @@ RANGE_SCHEMA = {
         "type": "integer",
         "minimum": 1,
         "maximum": 10**6,
-        "description": "For a PDF, read its text starting at this page.",
+        "description": "The page of a PDF, or the sheet of a workbook, to start at.",
     },
 }
 
@@ -66,10 +66,16 @@ def read_excerpt(content: Content, wanted: dict[str, Any], *, characters: int, t
             if is_unicode
             else Excerpt(f"The file is decoded as {content.encoding}. {excerpt.note}", excerpt.text)
         )
+    if content.media_type in formats.OFFICE_TYPES:
+        return _read_office_file(content, wanted, characters)
     if estimate_tokens(content, tokens) and not (content.pages and wanted.keys() & RANGE_SCHEMA.keys()):
         return Excerpt(f"The file is {describe_content(content)}.", shown=content)
     if not content.pages:
-        why = "too large for the remaining context" if content.pixels else "not text, a valid image or a valid PDF"
+        why = (
+            "too large for the remaining context"
+            if content.pixels
+            else "not text, a valid image or a valid PDF, .xlsx or .docx file"
+        )
         return Excerpt(f"The file is {describe_content(content)}, and cannot be shown: it is {why}.")
     if (first := int(wanted.get("page", 1))) > content.pages:
         raise Invalid("page", f"The PDF has only {content.pages:,} pages.")
@@ -79,6 +85,23 @@ def read_excerpt(content: Content, wanted: dict[str, Any], *, characters: int, t
     text = "".join(f"[Page {number}]\n{page}\n" for number, page in enumerate(pages, first))
     excerpt, last = cut_excerpt(text, wanted, characters), first + len(pages) - 1
     return Excerpt(f"The text of pages {first} to {last} of {content.pages:,}. {excerpt.note}", excerpt.text)
+
+
+def _read_office_file(content: Content, wanted: dict[str, Any], characters: int) -> Excerpt:
+    first = int(wanted.get("page", 1))
+    if not (found := formats.extract_office_text(content, contents.read(content), first)):
+        why = "it is damaged, has a password, or takes too much time or memory to read"
+        raise Invalid("path", f"The file is {describe_content(content)}, and cannot be read: {why}.")
+    if not found.texts:
+        raise Invalid("page", f"The workbook has only {len(found.titles):,} sheets.")
+    excerpt, notes = cut_excerpt("".join(found.texts), wanted, characters), []
+    if found.titles:
+        sheets = ", ".join(f"{number} {title}" for number, title in enumerate(found.titles, 1))[:2000]
+        notes.append(f"A workbook as CSV, from sheet {first} on. Its sheets, which `page` chooses, are: {sheets}.")
+    if found.is_cut:
+        where = f"sheet {first + len(found.texts) - 1}" if found.titles else "the document"
+        notes.append(f"The file is too large to read whole, so this text stops before the end of {where}.")
+    return Excerpt(" ".join([*notes, excerpt.note]), excerpt.text)
 
 
 def cut_excerpt(text: str, wanted: dict[str, Any], characters: int) -> Excerpt:

@@ -1,11 +1,13 @@
-"""Detects from a file's bytes whether it is text, an image or a PDF, and reads, edits or resizes it."""
+"""Detects from a file's bytes whether it is text, an image, a PDF or an Office file, and reads, edits or resizes it."""
 
 import hashlib
 import json
 import mimetypes
+import re
 import subprocess
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
 from typing import Any
@@ -14,7 +16,10 @@ from retinue.core import encodings, jsontext
 from retinue.workspace.models import Content
 
 PDF = "application/pdf"
-PDF_SECONDS = 30
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+OFFICE_TYPES = {XLSX: "xlsx", DOCX: "docx"}
+READING_SECONDS = 30
 MAX_PIXELS = 60_000_000
 
 _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
@@ -22,6 +27,14 @@ _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _LONGEST_SIDE = 2000
 MAX_IMAGE_BYTES = 3_500_000
 _EXIF_ORIENTATION = 274
+_MAIN_PART = re.compile(rb"PK\x01\x02.{42}(word/document\d?|xl/workbook)\.xml", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class OfficeText:
+    titles: list[str]  # Of every sheet of a workbook.
+    texts: list[str]
+    is_cut: bool = False  # The last text ends at a limit on size or time.
 
 
 def describe(name: str, data: bytes, encoding: str | None = None) -> Content:
@@ -33,6 +46,8 @@ def describe(name: str, data: bytes, encoding: str | None = None) -> Content:
     if not encoding and b"%PDF-" in data[:1024] and (facts := _read_pdf(data, 0, 0)):
         content.media_type, content.encoding = PDF, None
         content.pages, content.is_encrypted = facts["pages"], facts["is_encrypted"]
+    elif not content.encoding and (office_type := _detect_office_type(data)):
+        content.media_type = office_type
     elif not content.encoding:
         _inspect_image(content, data)
     return content
@@ -41,7 +56,7 @@ def describe(name: str, data: bytes, encoding: str | None = None) -> Content:
 def decode_text(content: Content, data: bytes) -> str:
     assert content.encoding
     text = data.decode(content.encoding, "replace").removeprefix("\ufeff")
-    return jsontext.clean_text(text).replace("\r\n", "\n")
+    return jsontext.clean_text(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def edit_text(content: Content, data: bytes, choose: Callable[[str], tuple[str, str]]) -> tuple[bytes, str]:
@@ -87,6 +102,12 @@ def extract_pages(data: bytes, first: int, last: int) -> list[str]:
     return [jsontext.clean_text(text) for text in _read_pdf(data, first - 1, last).get("texts", [])]
 
 
+def extract_office_text(content: Content, data: bytes, first: int = 1) -> OfficeText | None:
+    """Return a document's text, or that of a workbook's sheets from `first` on. None if it cannot be read."""
+    found = _run_reader("office_reader", data, OFFICE_TYPES[content.media_type], first - 1)
+    return OfficeText(**jsontext.clean(found)) if found else None
+
+
 def fit_image(content: Content, data: bytes) -> tuple[str, bytes]:
     """Return an image's media type and bytes, converted to JPEG if it is too large for the model or is rotated."""
     from PIL import Image, ImageOps
@@ -120,10 +141,20 @@ def _inspect_image(content: Content, data: bytes) -> None:
         content.pixels = None
 
 
+def _detect_office_type(data: bytes) -> str | None:
+    """Look for the main part's entry in a ZIP file's directory, which would take much memory to parse if hostile."""
+    found = data.startswith(b"PK\3\4") and _MAIN_PART.search(data, max(len(data) - 2**20, 0))
+    return (XLSX if found[1].startswith(b"xl") else DOCX) if found else None
+
+
 def _read_pdf(data: bytes, start: int, stop: int) -> dict[str, Any]:
-    command = [sys.executable, "-P", "-m", "retinue.workspace.pdf_reader", str(start), str(stop)]
+    return _run_reader("pdf_reader", data, start, stop)
+
+
+def _run_reader(module: str, data: bytes, *arguments: object) -> dict[str, Any]:
+    command = [sys.executable, "-P", "-m", f"retinue.workspace.{module}", *map(str, arguments)]
     try:
-        done = subprocess.run(command, input=data, capture_output=True, timeout=PDF_SECONDS, env={}, check=True)
+        done = subprocess.run(command, input=data, capture_output=True, timeout=READING_SECONDS, env={}, check=True)
     except subprocess.SubprocessError:
         return {}
     return dict(json.loads(done.stdout))

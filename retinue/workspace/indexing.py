@@ -19,7 +19,8 @@ CATCH_UP_SECONDS = 10
 
 _OVERLAP = 100
 _BATCH = 200
-_AWAITS_PASSAGES = Q(is_indexed=False) & (Q(encoding__isnull=False) | Q(pages__isnull=False))
+_HAS_TEXT = Q(encoding__isnull=False) | Q(pages__isnull=False) | Q(media_type__in=list(formats.OFFICE_TYPES))
+_AWAITS_PASSAGES = Q(is_indexed=False) & _HAS_TEXT
 
 
 @dataclass(frozen=True)
@@ -118,13 +119,24 @@ def _check(tenant_id: str, content_id: str) -> None:
 
 
 def _index(content: Content) -> None:
-    data = contents.read(content)
-    pages = {None: formats.decode_text(content, data)} if content.encoding else {}
-    pages |= enumerate(formats.extract_pages(data, 1, MAX_PAGES) if content.pages else (), 1)  # type: ignore[arg-type]
+    pages, is_cut = _read_pages(content)
     found = (passage for page, text in pages.items() for passage in split_passages(text, content=content, page=page))
     passages = list(islice(found, MAX_PASSAGES))
-    is_partial = next(found, None) is not None or len(pages) < (content.pages or 0)
+    is_partial = next(found, None) is not None or is_cut
     with tenant_scope(content.tenant_id):
         unindexed = Content.objects.filter(pk=content.pk, is_indexed=False)
         if unindexed.update(is_indexed=True, is_indexed_in_part=is_partial):
             Passage.objects.bulk_create(passages, batch_size=100)
+
+
+def _read_pages(content: Content) -> tuple[dict[int | None, str], bool]:
+    """Return the text of each page or sheet, and whether some text is missing."""
+    data = contents.read(content)
+    if content.encoding:
+        return {None: formats.decode_text(content, data)}, False
+    if content.pages:
+        texts = formats.extract_pages(data, 1, MAX_PAGES)
+        return dict(enumerate(texts, 1)), len(texts) < content.pages
+    if not (found := formats.extract_office_text(content, data)):
+        return {}, True
+    return dict(enumerate(found.texts, 1)) if found.titles else {None: "".join(found.texts)}, found.is_cut

@@ -4,16 +4,17 @@ from functools import partial
 from typing import Any
 
 from django.db.models import F, Prefetch, QuerySet
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.agents import services
+from retinue.agents import services, warnings
 from retinue.agents import versions as agent_versions
 from retinue.agents.api import behaviour
 from retinue.agents.api.behaviour import AgentVersionSerializer, BehaviourSerializer
+from retinue.agents.api.grants import WarningsSerializer
 from retinue.agents.diffs import make_diff
 from retinue.agents.limits import DEFAULT_LIMITS
 from retinue.agents.models import Agent, Autonomy, Builtin, Grant
@@ -221,6 +222,10 @@ class AgentSerializer(ResourceSerializer, BehaviourSerializer, PausableSerialize
         return stages
 
 
+class WarnedAgentSerializer(AgentSerializer, WarningsSerializer):
+    pass
+
+
 class AgentChangeSerializer(AgentSerializer):
     if_version = serializers.IntegerField(
         required=False,
@@ -249,6 +254,11 @@ def query_agents() -> QuerySet[Agent]:
     return Agent.objects.select_related("identity").prefetch_related(Prefetch("identity__grants", live.order_by("id")))
 
 
+@extend_schema_view(
+    create=extend_schema(responses={201: WarnedAgentSerializer}),
+    retrieve=extend_schema(responses=WarnedAgentSerializer),
+    partial_update=extend_schema(responses=WarnedAgentSerializer),
+)
 class AgentView(NamedResourceView[Agent]):
     """An agent has instructions, a model, and a grant for each tool that it may call."""
 
@@ -276,6 +286,11 @@ class AgentView(NamedResourceView[Agent]):
 
     def get_queryset(self) -> QuerySet[Agent]:
         return query_agents().filter(self.actor.match_allowed_agents())
+
+    def reply(self, row: Any, status: int = 200, **extra_fields: Any) -> Response:
+        if self.action in ("create", "retrieve", "partial_update"):
+            extra_fields["warnings"] = warnings.list_warnings(row)
+        return super().reply(row, status, **extra_fields)
 
     def partial_update(self, request: Request, **_: str) -> Response:
         """Update an agent.

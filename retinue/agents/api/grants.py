@@ -3,13 +3,14 @@
 from functools import cached_property
 from typing import Any
 
+from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.agents import grants
+from retinue.agents import grants, warnings
 from retinue.agents.models import Agent, Grant
 from retinue.core import bulk
 from retinue.core.actors import Role
@@ -19,6 +20,7 @@ from retinue.core.cel import AFTER_CALL_VARIABLES, ALL_BUT_CONTEXT
 from retinue.core.errors import Invalid
 from retinue.core.models import by_id_or_name, get_or_not_found
 from retinue.tools import response_filters
+from retinue.tools.api.selections import SelectionSerializer
 
 
 def query_grants() -> QuerySet[Grant]:
@@ -43,9 +45,9 @@ class GrantTermsSerializer(StrictSerializer):
         bool,
         # The condition may read only what the cache key covers, or a cached result could bypass it.
         without=("tool", "agent", "call", "preview", "reconciliation"),
-        help_text="A CEL condition over `result`, `args` and `context` that must be true, or the tool's response "
-        "is withheld. The response is also withheld if the condition cannot be evaluated, as for most errors. "
-        "The agent is still told whether the call succeeded.",
+        help_text="A CEL condition over `result`, `response`, `args` and `context` that must be true, or the "
+        "tool's response is withheld. The response is also withheld if the condition cannot be evaluated, "
+        "as for most errors. The agent is still told whether the call succeeded.",
     )
     hide = serializers.ListField(
         child=HiddenPath(max_length=500),
@@ -83,14 +85,31 @@ class NewGrantSerializer(GrantTermsSerializer):
         help_text="The id or name of a tool source. Grants every tool of the source that is accepted now, each "
         "with the same terms. Existing grants do not change.",
     )
+    select = SelectionSerializer(required=False, help_text="With `source`: grants only the tools that this selects.")
+    dry_run = serializers.BooleanField(
+        required=False, help_text="If true, nothing is granted. The response shows the grants and their `warnings`."
+    )
 
 
-class NewGrantsSerializer(StrictSerializer):
+class WarningsSerializer(StrictSerializer):
+    warnings = serializers.ListField(
+        child=serializers.CharField(),
+        read_only=True,
+        help_text="What may keep the agent from working: a list of tools that is too long to use without "
+        "`discovery`, or a source that is not connected.",
+    )
+
+
+class NewSingleGrantSerializer(GrantSerializer, WarningsSerializer):
+    pass
+
+
+class NewGrantsSerializer(WarningsSerializer):
     granted = serializers.IntegerField(help_text="The number of grants that were created.")
     data: Any = GrantSerializer(many=True, help_text="The grants that were created.")
 
 
-_GRANT_OR_GRANTS = PolymorphicProxySerializer("GrantOrGrants", [GrantSerializer, NewGrantsSerializer], None)
+_GRANT_OR_GRANTS = PolymorphicProxySerializer("GrantOrGrants", [NewSingleGrantSerializer, NewGrantsSerializer], None)
 
 
 class GrantView(RecordView[Grant]):
@@ -104,9 +123,9 @@ class GrantView(RecordView[Grant]):
     def get_queryset(self) -> QuerySet[Grant]:
         return query_grants() & grants.find_grants(self.agent)
 
-    @extend_schema(request=NewGrantSerializer, responses={201: _GRANT_OR_GRANTS})
+    @extend_schema(request=NewGrantSerializer, responses={200: _GRANT_OR_GRANTS, 201: _GRANT_OR_GRANTS})
     def create(self, request: Request, agent: str) -> Response:
-        """Grant an agent a tool, or all accepted tools of a source.
+        """Grant an agent a tool, or the accepted tools of a source, or those of them that `select` selects.
 
         If the agent had a grant for a tool of the same name before, any term that you leave out is copied from that
         grant. To drop such a term, send an empty value, such as `"hide": []`.
@@ -119,17 +138,23 @@ class GrantView(RecordView[Grant]):
         owner, fields = self.agent, self.body(NewGrantSerializer)
         if ("tool" in fields) == ("source" in fields):
             raise Invalid("tool", "Give either a `tool` or a `source`.", code="required")
+        if "select" in fields and "tool" in fields:
+            raise Invalid("select", "`select` goes with `source`, and not with `tool`.")
+        is_dry_run = fields.pop("dry_run", False)
         if "source" in fields:
             with self.outside_scope():
                 self.wait_for_bulk_slot()
-            ids = [
-                grant.pk
-                for grant in bulk.run_restartable(lambda: grants.grant_source(owner, actor=self.actor, **fields))
-            ]
-            made = {"granted": len(ids), "data": query_grants().filter(pk__in=ids).order_by("id")}
-            return Response(NewGrantsSerializer(made).data, status=201)
-        grant = grants.grant_tool(owner, actor=self.actor, **fields)
-        return self.reply(query_grants().get(pk=grant.pk), 201)
+        with transaction.atomic():
+            if "source" in fields:
+                made = bulk.run_restartable(lambda: grants.grant_source(owner, actor=self.actor, **fields))
+                rows = query_grants().filter(pk__in=[grant.pk for grant in made]).order_by("id")
+                body = NewGrantsSerializer({"granted": len(made), "data": rows}).data
+            else:
+                grant = grants.grant_tool(owner, actor=self.actor, **fields)
+                body = GrantSerializer(query_grants().get(pk=grant.pk)).data
+            body = {**body, "warnings": warnings.list_warnings(owner)}
+            transaction.set_rollback(is_dry_run)
+        return Response(body, status=200 if is_dry_run else 201)
 
     def partial_update(self, request: Request, agent: str, id: str) -> Response:
         """Change a grant's terms. The change applies at once, including to runs in progress."""

@@ -10,7 +10,7 @@ from django.core import signing
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
-from retinue.console import case_imports, names, stale_forms, wording
+from retinue.console import case_imports, grant_warnings, names, stale_forms, wording
 from retinue.console.actions import ACTIONS, DOWNLOADS
 from retinue.console.client import ApiClient, ApiError, get_operations
 from retinue.console.forms import Choices, Form
@@ -33,6 +33,7 @@ _REFERENCES = {
     "prompt": "prompts",
     "provider": "model_providers",
     "rubric": "rubrics",
+    "runner": "members",
     "source": "tool_sources",
 }
 
@@ -90,6 +91,10 @@ class _ActionPage:
                     return self._render_conflicts(form, fresh, changes, subject)
                 elif question := self._ask_about_import():
                     page["overwriting"] = question
+                elif self.name == grant_warnings.OPERATION and (
+                    question := grant_warnings.build_confirmation(self.request, changes, self.ids)
+                ):
+                    page["warned"] = question
                 else:
                     return self._report_success(self._send(changes, subject))
             except ApiError as error:
@@ -170,7 +175,8 @@ class _ActionPage:
         is_import = self.name == case_imports.OPERATION
         message = case_imports.summarise_import(reply) if is_import else self.action.success_message
         messages.success(self.request, message)
-        if self.back not in (None, page):  # The object's own page shows its warnings.
+        # The object's own page shows its warnings, and an agent's page those of its grants.
+        if self.back not in (None, page) and self.resource != "grants":
             for warning in reply.get("warnings", ()):
                 messages.warning(self.request, warning)
         if self.verb == "delete" and self.resource == names.get_resource(self.ids["id"]):  # The object's page is gone.

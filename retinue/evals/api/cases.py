@@ -57,6 +57,11 @@ class StatedResultSerializer(CallPatternSerializer):
         required=False,
         help_text="The HTTP status that the tool returns. The default is 200.",
     )
+    response_headers = serializers.DictField(
+        child=serializers.CharField(max_length=8000),
+        required=False,
+        help_text="The response headers that the tool returns, such as `location`, with names in lower case.",
+    )
     fault = serializers.ChoiceField(
         list(scripted_backend.FAULTS),
         required=False,

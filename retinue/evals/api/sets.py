@@ -58,6 +58,9 @@ class CaptureSerializer(StrictSerializer):
 
 class ImportedCasesSerializer(StrictSerializer):
     created = serializers.IntegerField(help_text="The number of new cases.")
+    unused_columns = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="The CSV columns that were ignored, if any."
+    )
     replaced = serializers.IntegerField(
         help_text="The number of cases in the file that have the name of an existing case."
     )
@@ -100,8 +103,8 @@ class EvalSetView(NamedResourceView[EvalSet]):
         or you can state it, as in `Content-Type: text/csv; charset=windows-1252`.
 
         A CSV file needs a header row, and only the `input` column is required. The separator, the case of the
-        headers, empty rows and a title above the header do not matter. An empty cell checks nothing. The columns
-        are:
+        headers, empty rows and a title above the header do not matter. An empty cell checks nothing. Any other
+        column is ignored and listed in `unused_columns`, unless it looks like a misspelling. The columns are:
 
         - Text or a number: `input`, `name`, `kind`, `description`, `status`, `outcome`, `output`, `output_contains`,
           `max_steps` and `max_cost_usd`.
@@ -116,12 +119,14 @@ class EvalSetView(NamedResourceView[EvalSet]):
         eval_set, dry_run = self.get_object(), self.query(ImportQuery)["dry_run"]
         if len(self.sent_bytes) > case_files.MAX_FILE_BYTES:
             raise TooLarge("too_large", f"A file of cases is limited to {case_files.MAX_FILE_BYTES:,} bytes.")
+        unused_columns: list[str] = []
         with self.outside_scope(), as_field_error("file"):
             self.wait_for_bulk_slot()
-            checked = _validate_cases(case_files.parse_cases(self.sent_text))
+            checked = _validate_cases(case_files.parse_cases(self.sent_text, unused_columns))
         names = bulk.run_restartable(lambda: _put_cases(eval_set, checked, self.actor, dry_run=dry_run))
         counts = {"created": len(names["created"]), "replaced": len(checked) - len(names["created"])}
-        return Response(counts | ({"overwritten": names["overwritten"]} if names["overwritten"] else {}))
+        lists = {"overwritten": names["overwritten"], "unused_columns": unused_columns}
+        return Response(counts | {name: listed for name, listed in lists.items() if listed})
 
     @post_action(CaptureSerializer, responses={201: CaseSerializer})
     def capture(self, request: Request, id: str) -> Response:

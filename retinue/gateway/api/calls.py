@@ -102,7 +102,7 @@ class GatewayCallView(ApiView[ToolCall]):
         if call.claimed_by != self.actor.id:
             raise Conflict("not_claimed", "You have not claimed this call, and only its claimant can report a result.")
         with self.outside_scope(only_reply_follows=True):
-            reports.record(call, result, self.actor)
+            reports.record(call, lambda _: result, self.actor)
         return self._reply_later(partial(requests.await_call, self.caller, id, 0))
 
     def _reply_later(self, get_reply: Callable[[requests.IsConnected], Awaitable[Reply]]) -> AsyncResponse:

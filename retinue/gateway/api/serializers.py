@@ -97,6 +97,11 @@ class GatewayCallSerializer(StrictSerializer):
         source="files", many=True, help_text="The parts of the result that are not text."
     )
     http_status = serializers.IntegerField(source="call.http_status", allow_null=True)
+    response_headers = serializers.DictField(
+        source="call.response_headers",
+        child=serializers.CharField(),
+        help_text="The response headers that you may need in order to go on, such as `location` and `link`.",
+    )
     note = serializers.CharField(source="call.note", allow_blank=True, help_text="Why the call did not succeed.")
     message = serializers.SerializerMethodField(
         help_text="The text to give your model as the tool's result: what happened to the call, and then `result`."

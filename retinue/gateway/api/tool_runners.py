@@ -34,7 +34,7 @@ class _ReportView(ApiView[ToolCall]):
     def record_report(self, call: ToolCall) -> Response:
         result = reports.make_result(self.body(serializers.ReportSerializer))
         with self.outside_scope(only_reply_follows=True):
-            receipt = reports.record(call, result, self.actor)
+            receipt = reports.record(call, lambda _: result, self.actor)
         return Response(serializers.ReceiptSerializer(receipt).data)
 
 
@@ -79,6 +79,8 @@ class ToolRunnerView(_ReportView):
             raise Forbidden("key_too_narrow", f"This key's `tools` do not include {reference[:130]}.")
         if not tool.is_client:
             raise Invalid("tools", f"{tool.name} is not a `client` tool, so Retinue sends its calls itself.")
+        if tool.source_id:
+            raise Invalid("tools", f"{tool.name} belongs to a source, whose calls only `retinue connect` can claim.")
         return tool
 
 

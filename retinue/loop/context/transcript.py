@@ -9,6 +9,7 @@ from retinue.loop import tool_definitions
 from retinue.loop.context import rendering
 from retinue.runs import store
 from retinue.runs.models import CallStatus, Run, Segment, ToolCall, Turn
+from retinue.tools import response_headers
 from retinue.tools.models import READ_RESULT
 from retinue.workspace.formats import MAX_IMAGE_BYTES
 from retinue.workspace.models import Content
@@ -207,6 +208,7 @@ def _make_tool_result(call: ToolCall) -> Block:
     unsettled = call.status in (CallStatus.EXECUTING, CallStatus.OUTCOME_UNKNOWN)
     if call.status == CallStatus.EXECUTING:
         notes.append("The run ended while this call was executing. The call may have taken effect.")
+    notes.append("" if unsettled else response_headers.describe(call.response_headers))
     content = [make_text_block(note) for note in notes if note]
     if call.result and not unsettled:
         content.append({"type": "result_of", "tool_call": call.id})

@@ -39,6 +39,9 @@ class SentSerializer(StrictSerializer):
 
 class ReceivedSerializer(StrictSerializer):
     http_status = serializers.IntegerField(allow_null=True)
+    headers = serializers.DictField(
+        child=serializers.CharField(), required=False, help_text="The response headers that were kept, if any."
+    )
     body = serializers.CharField(
         allow_null=True,
         help_text="The response body as it is stored. The event that settled the call holds the body's SHA-256.",
@@ -155,6 +158,8 @@ def _build_exchange(run: Run, call: ToolCall, sealed: dict[str, list[Any]]) -> d
     was_sent = call.attempts and version and not run.erased_at
     sent = describe_request(version, call.arguments, make_headers(run, call)) if version and was_sent else None
     received = {"http_status": call.http_status, "body": call.result} if call.http_status or call.result else None
+    if received and call.response_headers:
+        received["headers"] = call.response_headers
     stored = [call.arguments, compute_result_digest(call.result)]
     matches = None if run.erased_at else jsontext.encode(stored) == jsontext.encode(sealed[call.id])
     return {"sent": sent, "received": received, "matches_events": matches}

@@ -98,6 +98,9 @@ class ToolCallSerializer(StrictSerializer):
     deadline_at = serializers.DateTimeField(
         allow_null=True, help_text="When Retinue stops waiting for a claimant or a result, if it is waiting for one."
     )
+    disconnected_source = serializers.SerializerMethodField(
+        help_text="The name of the source for whose `retinue connect` the call waits, if that is not running."
+    )
     gate = serializers.CharField(
         allow_null=True,
         help_text="The gate's verdict, such as `allow` or `review`. Null if the gate has not evaluated the call.",
@@ -120,6 +123,11 @@ class ToolCallSerializer(StrictSerializer):
         many=True, help_text="Files that hold the whole of a long result, and any part of the result that is not text."
     )
     http_status = serializers.IntegerField(allow_null=True, help_text="The HTTP status of the tool's response.")
+    response_headers = serializers.DictField(
+        child=serializers.CharField(),
+        help_text="The response headers that the agent was shown, such as `location` and `link`, with names in "
+        "lower case. Cookies, secrets and headers about transport or caching are not kept.",
+    )
     note = serializers.CharField(
         allow_blank=True, help_text="What Retinue told the model about the call, such as why it was denied."
     )
@@ -143,6 +151,10 @@ class ToolCallSerializer(StrictSerializer):
     undone_by = serializers.CharField(allow_null=True, help_text="The id of the call that undid this call.")
     created_at = serializers.DateTimeField()
     settled_at = serializers.DateTimeField(allow_null=True, help_text="When the call's outcome was recorded.")
+
+    def get_disconnected_source(self, call: ToolCall) -> str | None:
+        source = call.tool.source if call.is_offered and call.tool else None
+        return source.name if source and source.is_connected is False else None
 
     def get_tool(self, call: ToolCall) -> str | None:
         return None if call.tool_version and call.tool_version.builtin else call.tool_id

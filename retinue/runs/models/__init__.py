@@ -14,6 +14,7 @@ from retinue.runs.models.calls import (
 from retinue.runs.models.conversation import Message, Segment, Turn
 from retinue.runs.models.driver_state import LoopState, Phase, RunRole, UndoState
 from retinue.runs.models.evaluations import Evaluation
+from retinue.runs.models.mcp_sessions import McpSession
 from retinue.runs.models.runs import (
     ACTIVE,
     CONCLUDED,

@@ -111,6 +111,7 @@ class ToolCall(Timestamped):
     result = models.TextField(null=True)  # The tool's response, which is final once the call is settled.
     result_files = models.JSONField(default=list)  # Files for a result that is too long or is not text.
     http_status = models.PositiveSmallIntegerField(null=True)
+    response_headers = models.JSONField(default=dict)  # Those that the caller may need, by their lower-case names.
     resolved_by = TenantKey(Member, null=True)
     conflict = JSONTextField(null=True)  # A late answer that contradicts `status`.
     is_reusable = models.BooleanField(default=False)  # The result may answer an identical read.

@@ -1,1 +1,1 @@
-"""The commands that talk to a server: `apply`, `export` and `eval`."""
+"""The commands that talk to a server: `apply`, `export`, `eval` and `connect`."""

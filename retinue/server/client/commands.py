@@ -1,4 +1,4 @@
-"""The `apply`, `export` and `eval` commands."""
+"""The `apply`, `export`, `eval` and `connect` commands."""
 
 import json
 import sys
@@ -77,3 +77,27 @@ def evaluate(junit: IO[bytes] | None, **options: Any) -> None:
     if junit:
         junit.write(results.build_junit(options["eval_set"], eval_run, trials))
     sys.exit(0 if eval_run["passed"] else Failed.exit_code if eval_run["report"]["inconclusive"] else 1)
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.option("--name", help="The name of the source. By default the name that the MCP server gives itself.")
+@click.option(
+    "--stateless", is_flag=True, help="The server keeps nothing between calls, so all runs share one process."
+)
+@click.option(
+    "--max-processes",
+    type=click.IntRange(1, 1000),
+    default=8,
+    show_default=True,
+    help="How many runs can have a process at once. The process that has been idle longest makes room.",
+)
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+def connect(name: str | None, stateless: bool, max_processes: int, command: tuple[str, ...]) -> None:
+    """Offer a local MCP server's tools to the tenant at RETINUE_URL, and run the calls that the gate clears.
+
+    COMMAND starts an MCP server that uses stdio, as in `retinue connect -- uvx mcp-server-git`. Each run gets its own
+    process of the server. RETINUE_API_KEY needs the role `tool_runner` or `admin`. No inbound port is opened.
+    """
+    from retinue.server.client import connecting
+
+    connecting.connect(command, name, is_stateless=stateless, max_processes=max_processes)

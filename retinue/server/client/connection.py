@@ -19,12 +19,16 @@ class Failed(click.ClickException):
     exit_code = 2  # Exit code 1 means that an eval did not pass.
 
 
+class Unavailable(Failed):
+    """The error for a request that may succeed later."""
+
+
 class Server:
-    def __init__(self) -> None:
+    def __init__(self, timeout: float = 300) -> None:
         self.url, key = os.environ.get("RETINUE_URL", "").rstrip("/"), os.environ.get("RETINUE_API_KEY", "").strip()
         if not (self.url.startswith(("http://", "https://")) and key.isascii() and key.isprintable() and key):
             raise Failed("Set RETINUE_URL, such as http://127.0.0.1:8000, and RETINUE_API_KEY.")
-        self._http = httpx2.Client(headers={"Authorization": f"Bearer {key}"}, timeout=300)
+        self._http = httpx2.Client(headers={"Authorization": f"Bearer {key}"}, timeout=timeout)
 
     def send(self, method: str, path: str, **options: Any) -> httpx2.Response:
         request = partial(self._http.request, method, f"{self.url.removesuffix('/v1')}/v1{path}", **options)
@@ -38,9 +42,10 @@ class Server:
                 time.sleep(seconds)
                 response = request()
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise Failed(f"There is no answer from {self.url}: {error}") from None
+            raise Unavailable(f"There is no answer from {self.url}: {error}") from None
         if not response.is_success:
-            raise Failed(_describe_error(response))
+            may_pass = response.is_server_error or response.status_code in (408, 429)
+            raise (Unavailable if may_pass else Failed)(_describe_error(response))
         return response
 
     def read(self, path: str, **query: Any) -> Any:

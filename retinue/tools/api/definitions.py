@@ -121,8 +121,9 @@ class ToolDefinitionSerializer(StrictSerializer):
         child=serializers.CharField(max_length=200),
         max_length=20,
         required=False,
-        help_text="The names of the arguments that take a workspace path, or a list of paths. In place of each "
-        "path, the tool gets `filename`, `media_type` and `content_base64` in its JSON body or MCP arguments. "
+        help_text="The names of the arguments that take a workspace path, or a list of paths. A `multipart` or "
+        "`raw` body carries the file itself. In a JSON body or in MCP arguments, the tool gets `filename`, "
+        "`media_type` and `content_base64` in place of each path. "
         "The file is copied to `run/sent/` when the agent makes the call, so reviewers see exactly what will be "
         "sent.",
     )

@@ -4,9 +4,14 @@ from typing import Any
 
 from rest_framework import serializers
 
-from retinue.core.api.serializers import Expression, Seconds, Section
+from retinue.core.api.serializers import Expression, Items, Seconds, Section
 from retinue.core.headers import SECRET_HEADERS, check_header_name
-from retinue.tools.requests import PLACES, STYLES, find_placeholders, get_body_format
+from retinue.tools.parameter_styles import STYLES
+from retinue.tools.request_bodies import FORMATS
+from retinue.tools.requests import METHODS, PLACES, find_placeholders, get_body_format, list_auths, locate_credential
+
+MAX_EXTRA_CREDENTIALS = 5
+MAX_HEADERS = 50
 
 
 def _check_header_name(name: str) -> None:
@@ -67,27 +72,100 @@ class AuthSerializer(Section):
     query = serializers.CharField(
         max_length=100,
         required=False,
-        help_text="The query parameter that carries the secret, such as `api_key`. Give either `header` or `query`.",
+        help_text="The query parameter that carries the secret, such as `api_key`.",
+    )
+    body = serializers.CharField(
+        max_length=100,
+        required=False,
+        help_text="The field of the request's body that carries the secret. A request with no fields has it in the "
+        "query. Give at most one of `header`, `query` and `body`.",
     )
     prefix = _make_header_field(
         r"^[!-~][ -~]*$(?!\n)",
         required=False,
         allow_blank=True,
         trim_whitespace=False,
-        help_text="Text to put before the secret. If neither `header` nor `query` is given, the default is "
+        help_text="Text to put before the secret. With no `header`, `query` or `body`, the default is "
         "`Bearer `, or `Basic ` with `basic`.",
     )
     basic = BasicSerializer(required=False)
     oauth2 = OAuth2Serializer(required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        for one, other in (("header", "query"), ("basic", "oauth2")):
+        for one, other in (("header", "query"), ("header", "body"), ("query", "body"), ("basic", "oauth2")):
             if one in attrs and other in attrs:
                 raise serializers.ValidationError({other: f"Give `{one}` or `{other}`, not both."})
-        if "header" in attrs or "query" in attrs:
-            return attrs
+        return attrs if attrs.keys() & {"header", "query", "body"} else self.add_defaults(attrs)
+
+    def add_defaults(self, attrs: dict[str, Any]) -> dict[str, Any]:
         whole = {"header": "Authorization", "prefix": "Basic " if "basic" in attrs else "Bearer ", **attrs}
         return {name: whole[name] for name in self.get_fields() if name in whole}  # This keeps the fields in order.
+
+
+class RemoteSerializer(Section):
+    # The credentials and fixed headers that every kind of destination has.
+
+    auth = AuthSerializer(required=False, allow_null=True)
+    extra_auth = Items(
+        AuthSerializer,
+        max_length=MAX_EXTRA_CREDENTIALS,
+        required=False,
+        help_text="More credentials to send together with `auth`, each written like `auth`, such as "
+        '`[{"credential": "app-key", "header": "X-App-Key"}]`.',
+    )
+    headers = serializers.DictField(
+        child=_make_header_field(r"^[ -~]*$"),
+        required=False,
+        help_text='Fixed headers to send with every request, such as `{"Api-Version": "2026-06"}`. Put a secret in '
+        "a credential, and use `auth` or `extra_auth`.",
+    )
+
+    section = "http"  # The field that holds this object, for error messages.
+
+    def get_fields(self) -> Any:
+        fields = super().get_fields()  # The address goes first in forms and documents.
+        return dict(sorted(fields.items(), key=lambda field: field[0] not in ("method", "url", "document", "base_url")))
+
+    def validate_headers(self, headers: dict[str, str]) -> dict[str, str]:
+        if len(headers) > MAX_HEADERS:
+            raise serializers.ValidationError(f"Give at most {MAX_HEADERS} headers.")
+        for name in headers:
+            _check_header_name(name)
+            if SECRET_HEADERS.fullmatch(name):
+                raise serializers.ValidationError(
+                    f"{name} would be stored in the clear. Put its value in a credential, and use "
+                    f"`{self.section}.auth` or `{self.section}.extra_auth`."
+                )
+        return headers
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        places = list(map(locate_credential, list_auths(attrs)))
+        if twice := [place for place in places if places.count(place) > 1]:
+            problem = "Two credentials go in the {} {}. Give each its own `header`, `query` or `body`."
+            raise serializers.ValidationError({"extra_auth": problem.format(*twice[0])})
+        return attrs
+
+
+class IdempotencyKeySerializer(Section):
+    """Where the API expects an idempotency key, if the header `Idempotency-Key` is not enough. Retinue fills in the
+    call's id.
+    """
+
+    name = serializers.CharField(max_length=100, help_text="Such as `PayPal-Request-Id` or `idempotency_key`.")
+    format = serializers.ChoiceField(
+        ["uuid", "hex"],
+        required=False,
+        help_text="Sends the id as a `uuid` or as 32 `hex` digits. By default the id is `call_` and those digits.",
+    )
+
+    def get_fields(self) -> Any:
+        place = serializers.ChoiceField(["header", "query", "body"], help_text="The part of the request.")
+        return {"in": place, **super().get_fields()}
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs["in"] == "header" and attrs["name"].lower() != "idempotency-key":
+            _check_header_name(attrs["name"])
+        return attrs
 
 
 class PlacementSerializer(Section):
@@ -96,14 +174,18 @@ class PlacementSerializer(Section):
         required=False,
         help_text="The name to use in the request, such as `X-Trace`. The default is the argument's name.",
     )
+    content_type = _make_header_field(
+        r"^[!-~][ -~]*$(?!\n)", required=False, help_text="In a `multipart` body, the media type of this part."
+    )
 
     def get_fields(self) -> Any:
         # These are declared here because `in` is a keyword, and DRF's fields have an attribute named `style`.
         style = serializers.ChoiceField(
             STYLES,
             required=False,
-            help_text="How a list or an object is encoded. `comma`, `space` and `pipe` join a list; for an object, "
-            "`spread` gives `a=1`, `brackets` gives `p[a]=1`, and `json` gives JSON text. "
+            help_text="How a list or an object is encoded. `comma`, `space`, `tab` and `pipe` join a list. For an "
+            "object, `spread` gives `a=1`, `brackets` gives `p[a]=1`, and `json` gives JSON text. In a path, `label` "
+            "gives `.1` and `matrix` gives `;p=1`. "
             "By default a list repeats its key, and an object is JSON text.",
         )
         place = serializers.ChoiceField(
@@ -112,53 +194,43 @@ class PlacementSerializer(Section):
         return {"in": place, **super().get_fields(), "style": style}
 
 
-class HttpSerializer(Section):
+class HttpSerializer(RemoteSerializer):
     """The HTTP request that a call sends. Each request carries the headers `Idempotency-Key` (the call's id),
-    `Retinue-Run` and `Retinue-Agent`. Redirects are never followed.
+    `Retinue-Run` and `Retinue-Agent`. A read follows up to five redirects, and sends no credential to another
+    origin. A write that is answered with 303 has succeeded.
     """
 
-    method = serializers.ChoiceField(["GET", "POST", "PUT", "PATCH", "DELETE"])
+    method = serializers.ChoiceField(METHODS)
     url = serializers.CharField(
         max_length=2000,
         help_text="The URL to call. A placeholder in the path, such as `{order}`, is replaced by that argument "
         "as one path segment. Private and local addresses are refused unless the operator allows their network.",
     )
-    headers = serializers.DictField(
-        child=_make_header_field(r"^[ -~]*$"),
-        required=False,
-        help_text="Fixed headers to send with every call. Put secrets in a credential, and use `auth`.",
-    )
-    auth = AuthSerializer(required=False, allow_null=True)
     body = serializers.ChoiceField(
-        ["json", "form", "none"],
+        FORMATS,
         required=False,
-        help_text="The format of the request body. The default is `none` for GET and DELETE, and otherwise `json`.",
+        help_text="The format of the request body. `multipart` is a form that can hold the tool's `file_arguments`. "
+        "`raw` sends the `whole_body` argument as it is, as text or as a file. The default is `json` for POST, PUT "
+        "and PATCH, and otherwise `none`.",
     )
     arguments = serializers.DictField(
         child=PlacementSerializer(),
         required=False,
         help_text='Where each argument goes, such as `{"ids": {"in": "query", "style": "comma"}}`. By default an '
-        "argument goes in the body, or in the query if there is no body. A query, a header or a form cannot "
-        "carry null or an empty list, so the model is asked to correct such a call.",
+        "argument goes in the body, or in the query if there is no body. A null is left out of a query, a header "
+        "or a form. These cannot carry an empty list, so the model is asked to correct such a call.",
     )
+    idempotency_key = IdempotencyKeySerializer(required=False, allow_null=True)
     succeeded_when = Expression(
         bool,
-        help_text="A CEL condition over `result` that must be true for a 2xx response to count as a success. Use "
-        "it for an API that reports errors with status 200.",
+        help_text="A CEL condition over `result` and `response` that must be true for a 2xx response to count as a "
+        "success. Use it for an API that reports errors with status 200.",
     )
 
-    def validate_headers(self, headers: dict[str, str]) -> dict[str, str]:
-        for name in headers:
-            _check_header_name(name)
-            if SECRET_HEADERS.fullmatch(name):
-                raise serializers.ValidationError(
-                    f"{name} would be stored in the clear. Put its value in a credential and use `http.auth`."
-                )
-        return headers
-
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if attrs["method"] == "GET" and get_body_format(attrs) != "none":
-            raise serializers.ValidationError({"body": "A GET has no body."})
+        body_format = get_body_format(super().validate(attrs))
+        if (attrs.get("idempotency_key") or {}).get("in") == "body" and body_format in ("none", "raw"):
+            raise serializers.ValidationError({"idempotency_key": "This request's body has no fields."})
         try:
             _check_placements(attrs)
         except ValueError as error:
@@ -170,10 +242,14 @@ def _check_placements(http: dict[str, Any]) -> None:
     placements = http.get("arguments", {})
     in_body = [placement["in"] for placement in placements.values() if placement["in"].endswith("body")]
     if in_body and get_body_format(http) == "none":
-        raise ValueError("This request has no body. Set `body` to `json` or `form`.")
+        raise ValueError("This request has no body. Set `body`, for example to `json`.")
+    if get_body_format(http) == "raw" and in_body != ["whole_body"]:
+        raise ValueError("A `raw` body is one argument. Give that argument `in: whole_body`.")
     if "whole_body" in in_body and len(in_body) > 1:
         raise ValueError("With a `whole_body`, no other argument can go in the body.")
-    fixed = {name.lower() for name in (*http.get("headers", ()), (http.get("auth") or {}).get("header", ""))}
+    fixed = {
+        name.lower() for name in (*http.get("headers", ()), *(auth.get("header", "") for auth in list_auths(http)))
+    }
     for name, placement in placements.items():
         if (placement["in"] == "path") != (name in find_placeholders(http["url"])):
             raise ValueError(f"{name[:100]} must either have `in: path` and be in braces in the URL, or neither.")
@@ -200,19 +276,26 @@ class ClientSerializer(Section):
     )
 
 
-class McpServerSerializer(Section):
-    """An MCP server. Retinue supports protocol revisions 2025-03-26 to 2026-07-28, and uses only tools. No session
-    outlasts a call, so the server cannot keep state between calls.
+class McpServerSerializer(RemoteSerializer):
+    """An MCP server. Retinue supports protocol revisions 2024-11-05 to 2026-07-28, and uses only tools. If the server
+    has sessions, each run has its own, which lasts until the run ends.
     """
 
+    section = "mcp"
     url = serializers.RegexField(
         r"^[^{}]*$",
         max_length=2000,
         error_messages={"invalid": "An MCP server's URL takes no {name}."},
-        help_text="The URL of an MCP server that uses the streamable HTTP transport. The stdio transport is not "
-        "supported.",
+        help_text="The URL of an MCP server that uses streamable HTTP or the older SSE transport. For a stdio server, "
+        "use `retinue connect`.",
     )
-    auth = AuthSerializer(required=False, allow_null=True)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if any("body" in auth for auth in list_auths(attrs)):
+            raise serializers.ValidationError(
+                {"auth": "An MCP server takes a credential in a `header` or the `query`."}
+            )
+        return super().validate(attrs)
 
 
 class McpToolSerializer(McpServerSerializer):

@@ -11,18 +11,41 @@ from rest_framework.response import Response
 from retinue.core import bulk
 from retinue.core.actors import Role
 from retinue.core.api.serializers import ResourceSerializer, Section, StrictSerializer, Text, Title
-from retinue.core.api.views import NamedResourceView, make_roles, post_action
+from retinue.core.api.views import ApiView, NamedResourceView, make_roles, post_action
 from retinue.tools import source_reading, sources
-from retinue.tools.api.destinations import AuthSerializer, McpServerSerializer
+from retinue.tools.api.destinations import AuthSerializer, McpServerSerializer, RemoteSerializer
+from retinue.tools.api.selections import SelectionSerializer
 from retinue.tools.models import ToolSource
 
+MAX_SCHEMES = 20
 
-class OpenApiSerializer(Section):
-    """An OpenAPI 3.0 or 3.1 document. A tool's arguments are the operation's path, query and header parameters and
-    the fields of its body. A body that is not a plain object, or that shares a field name with a parameter, becomes
-    one argument named `body`.
+
+class SchemeAuthSerializer(AuthSerializer):
+    """The credential for one of the document's security schemes, which says where the secret goes. Add `basic` for
+    a user name, or `oauth2` to have Retinue fetch tokens.
     """
 
+    def add_defaults(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        return attrs
+
+
+class ByScheme(serializers.DictField):
+    def run_child_validation(self, data: Any) -> dict[str, Any]:
+        checked = {name: SchemeAuthSerializer(data=item) for name, item in list(data.items())[:MAX_SCHEMES]}
+        if errors := {name: one.errors for name, one in checked.items() if not one.is_valid()}:
+            raise serializers.ValidationError(errors)
+        if len(data) > MAX_SCHEMES:
+            raise serializers.ValidationError(f"Give at most {MAX_SCHEMES} schemes.")
+        return {name: one.validated_data for name, one in checked.items()}
+
+
+class OpenApiSerializer(RemoteSerializer):
+    """A Swagger 2.0 or OpenAPI 3 document. A tool's arguments are the operation's path, query and header parameters
+    and the fields of its body. A JSON or form body that is not a plain object, or that shares a field name with a
+    parameter, becomes one argument named `body`. A file is given as a workspace path.
+    """
+
+    section = "openapi"
     document = Text(
         required=False,
         write_only=True,
@@ -40,10 +63,21 @@ class OpenApiSerializer(Section):
         required=False,
         allow_null=True,
         error_messages={"invalid": "A base URL has no query and no {name}."},
-        help_text="The API's base URL, which replaces every server that the document names. If you do not trust "
-        "those servers, set `base_url` or the credential's `origins`.",
+        help_text="The API's base URL, which replaces every server that the document names, including a Swagger "
+        "`basePath`. If you do not trust those servers, set `base_url` or the credential's `origins`.",
     )
-    auth = AuthSerializer(required=False, allow_null=True)
+    security = ByScheme(
+        child=SchemeAuthSerializer(),
+        required=False,
+        help_text='A credential for each security scheme of the document, such as `{"ApiKey": {"credential": '
+        '"shop"}}`. Each operation is sent with those that its `security` asks for, in addition to `auth`.',
+    )
+
+
+class ConnectedServerSerializer(Section):
+    """A local MCP server. `retinue connect -- COMMAND` creates such a source, offers its tools and runs its calls."""
+
+    runner = serializers.CharField(help_text="The id of the only member whose API key may connect this source.")
 
 
 class SkippedSerializer(StrictSerializer):
@@ -59,26 +93,53 @@ class ToolSourceSerializer(ResourceSerializer):
     name = Title()
     mcp = McpServerSerializer(required=False, allow_null=True)
     openapi = OpenApiSerializer(required=False, allow_null=True)
+    client = ConnectedServerSerializer(required=False, allow_null=True)
+    select = SelectionSerializer(
+        required=False,
+        allow_null=True,
+        help_text="Imports only the tools that this selects. A tool that is no longer selected waits as `removed`.",
+    )
+    connection = serializers.SerializerMethodField(
+        help_text="For a `client` source, `connected` while `retinue connect` runs, and otherwise `not_connected`."
+    )
+    warnings = serializers.SerializerMethodField(
+        help_text="What may keep the imported tools from working, such as a missing credential."
+    )
+    tags = serializers.DictField(
+        source="last_sync.tags",
+        child=serializers.IntegerField(),
+        read_only=True,
+        default=dict,
+        help_text="The document's tags, each with its number of operations, whether or not they are selected.",
+    )
     synced_at = serializers.DateTimeField(
         read_only=True,
         help_text="When the source was last read. Pass this time as `as_of` to accept only what you have seen.",
     )
     imported = _make_sync_count(
-        "imported", "The number of tools that the source offered at the last sync, not counting skipped tools."
+        "imported", "The number of tools that the last sync took from the source, not counting skipped tools."
+    )
+    not_selected = serializers.IntegerField(
+        source="last_sync.not_selected", read_only=True, default=0, help_text="The number that `select` left out."
     )
     skipped = SkippedSerializer(
         source="last_sync.skipped",
         many=True,
         read_only=True,
-        help_text="What the last sync could not import. Causes include an external reference, an invalid schema, "
-        "a body that is neither JSON nor a form, a required cookie or second API key, the `matrix` and `label` "
-        "styles, and the methods HEAD, OPTIONS and TRACE.",
+        help_text="What the last sync could not import. Causes include a parameter or a body that is described in "
+        "another file, a required cookie or key that the source does not set, and the method TRACE.",
     )
     new = _make_sync_count("new", "The number of new tools at the last sync.")
     changed = _make_sync_count(
         "changed", "The number of tools that differed from their accepted version at the last sync."
     )
     removed = _make_sync_count("removed", "The number of tools that the source no longer offered at the last sync.")
+
+    def get_connection(self, source: ToolSource) -> str | None:
+        return {True: "connected", False: "not_connected", None: None}[source.is_connected]
+
+    def get_warnings(self, source: ToolSource) -> list[str]:
+        return [*filter(None, [source.describe_disconnection()]), *source.last_sync.get("warnings", ())]
 
 
 class ToolSourceView(NamedResourceView[ToolSource]):
@@ -103,11 +164,13 @@ class ToolSourceView(NamedResourceView[ToolSource]):
         it. A tool keeps the name that the source gives it. If that name is taken or reserved, the source's name is
         added as a prefix. A secret of 12 characters or more is redacted from the imported definitions.
 
-        An OpenAPI import leaves out `readOnly` fields, parameters that carry a credential, `Idempotency-Key`, and
-        headers that could redirect a request. References may be circular, but a reference to another document is
-        never followed. A tool includes the schemas up to six references away from its arguments. If those schemas
-        are too large, their descriptions are dropped, and then the most distant schemas. Retinue does not validate
-        against a dropped schema, or against a `pattern` that it cannot compile.
+        An OpenAPI import leaves out `readOnly` fields, parameters that carry a credential, and headers that could
+        redirect a request. Retinue fills in an idempotency key itself, and reads `oneOf` as `anyOf`.
+
+        References may be circular, but a reference to another document is never followed. A tool includes the
+        schemas up to six references away from its arguments. If those schemas are too large, their descriptions are
+        dropped, and then the most distant schemas. Retinue does not validate against a dropped schema, or against a
+        keyword that it cannot read.
         """
         return self._sync(ToolSource(), self.body(ToolSourceSerializer), 201)
 
@@ -130,15 +193,21 @@ class ToolSourceView(NamedResourceView[ToolSource]):
         return self._sync(source, self.body(StrictSerializer))
 
     def _sync(self, source: ToolSource, changes: dict[str, Any], status: int = 200) -> Response:
-        settings = sources.merge_settings(source, {name: value for name, value in changes.items() if value is not None})
-        fetch = source_reading.make_fetcher(settings, actor=self.actor)
-        with self.outside_scope():
-            read = fetch()  # This comes before the bulk turn, so that a slow server does not block others.
-            self.wait_for_bulk_slot()
-            catalogue = read()
+        return self.reply(sync_source(self, source, changes), status)
 
-        def take_in() -> ToolSource:
-            sources.import_tools(attempt := deepcopy(source), settings, catalogue, actor=self.actor)
-            return attempt
 
-        return self.reply(bulk.run_restartable(take_in), status)
+def sync_source(view: ApiView[Any], source: ToolSource, changes: dict[str, Any]) -> ToolSource:
+    """Save these changes to a new or locked source, import its tools, and return the source."""
+    given = {name: value for name, value in changes.items() if value is not None or name == "select"}
+    settings = sources.merge_settings(source, given)
+    fetch = source_reading.make_fetcher(settings, actor=view.actor)
+    with view.outside_scope():
+        read = fetch()  # This comes before the bulk turn, so that a slow server does not block others.
+        view.wait_for_bulk_slot()
+        catalogue = read()
+
+    def take_in() -> ToolSource:
+        sources.import_tools(attempt := deepcopy(source), settings, catalogue, actor=view.actor)
+        return attempt
+
+    return bulk.run_restartable(take_in)

@@ -26,8 +26,9 @@ from retinue.core.errors import Conflict, Invalid
 from retinue.core.jsontext import as_value
 from retinue.core.models import LIVE, find
 from retinue.gate.effects import Effects, Risk
-from retinue.tools import acceptance, advice, executor, manual_calls, services
+from retinue.tools import acceptance, advice, executor, manual_calls, selections, services
 from retinue.tools.api.definitions import SideEffectsSerializer, ToolDefinitionSerializer
+from retinue.tools.api.selections import SelectionFilters, SelectionSerializer
 from retinue.tools.dispatch import Delivery
 from retinue.tools.models import AWAITS_ACCEPTANCE, Tool, ToolSource
 from retinue.tools.offers import MAX_TOOLS
@@ -64,11 +65,14 @@ class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSeria
         "runs found the tool down. New calls wait, and one call is let through after this time. A response to "
         "that call, or a change to `http` or `mcp`, closes the breaker.",
     )
+    tags = serializers.ListField(
+        child=serializers.CharField(), read_only=True, help_text="The tool's tags in its OpenAPI document."
+    )
     suggestion = serializers.SerializerMethodField(
-        help_text="The risk and side effects that the source implies; check them, because a GET can write. GET "
-        "or `readOnlyHint` suggests a low-risk read, POST, PUT, PATCH or `destructiveHint: false` a medium-risk "
-        "irreversible write, and anything else a high-risk irreversible write. PUT, DELETE, an `Idempotency-Key` "
-        "parameter or `idempotentHint` suggests `idempotent`."
+        help_text="The risk and side effects that the source implies. Check them, because a GET can write. GET "
+        "or `readOnlyHint` suggests a low-risk read, unless the GET's name or description says that it acts. POST, "
+        "PUT, PATCH or `destructiveHint: false` suggests a medium-risk irreversible write, and anything else a "
+        "high-risk one. PUT, DELETE, an idempotency key or `idempotentHint` suggests `idempotent`."
     )
     pending = serializers.SerializerMethodField(
         help_text="The change from the tool's source that waits for an admin to accept it, if any."
@@ -100,6 +104,11 @@ class AdvisedToolSerializer(ToolSerializer):
         read_only=True,
         help_text="Suggestions for making the tool clearer to a model. Advice never blocks a request, and its "
         "checks assume English text.",
+    )
+    warnings = serializers.ListField(
+        child=serializers.CharField(),
+        read_only=True,
+        help_text="Says so if the tool's source is a local MCP server that is not connected.",
     )
 
 
@@ -138,8 +147,9 @@ class AcceptManySerializer(AcceptSerializer):
         help_text="The ids or names of the tools to accept. Give either `tools` or `source`.",
     )
     source: Any = serializers.CharField(
-        required=False, help_text="The id or name of a tool source. Accepts all of the source's pending tools."
+        required=False, help_text="The id or name of a tool source. Accepts the source's pending tools."
     )
+    select = SelectionSerializer(required=False, help_text="With `source`: accepts only the tools that this selects.")
 
 
 class AcceptedSerializer(StrictSerializer):
@@ -160,9 +170,12 @@ class TriedSerializer(StrictSerializer):
     http_status = serializers.IntegerField(
         allow_null=True, help_text="The HTTP status of the tool's response, if there was one."
     )
+    response_headers = serializers.DictField(
+        child=serializers.CharField(), help_text="The response headers that a model would be shown."
+    )
 
 
-class ToolFilters(LabelledResourceFilters):
+class ToolFilters(SelectionFilters, LabelledResourceFilters):
     risk = django_filters.ChoiceFilter(choices=Risk.choices, help_text="Only tools with this risk.")
     source = ReferenceFilter(ToolSource)
     pending = ConditionFilter(
@@ -219,6 +232,8 @@ class ToolView(NamedResourceView[Tool]):
     def reply(self, row: Any, status: int = 200, **extra_fields: Any) -> Response:
         if self.action in ("create", "retrieve", "partial_update"):
             extra_fields["advice"] = [] if row.builtin else advice.list_advice(row)
+            warning = row.is_client and row.source_id and row.source.describe_disconnection()
+            extra_fields["warnings"] = [warning] if warning else []
         return super().reply(row, status, **extra_fields)
 
     @get_action(ToolVersionSerializer(many=True), filterset_class=None)
@@ -245,19 +260,21 @@ class ToolView(NamedResourceView[Tool]):
         fields = self.body(AcceptManySerializer)
         if ("tools" in fields) == ("source" in fields):
             raise Invalid("tools", "Give either `tools` or a `source`.", code="required")
+        if "select" in fields and "tools" in fields:
+            raise Invalid("select", "`select` goes with `source`, and not with `tools`.")
         with self.outside_scope():
             self.wait_for_bulk_slot()
         source, references = fields.pop("source", None), fields.pop("tools", ())
+        selection = selections.Selection(**fields.pop("select", {}))
 
         def accept_all() -> list[str]:
             if source:
-                found = find(ToolSource, source, field="source")
-                tools = list(Tool.objects.filter(LIVE, AWAITS_ACCEPTANCE, source=found))
+                of_source = Tool.objects.filter(LIVE, source=find(ToolSource, source, field="source"))
+                tools = selection.apply(list(of_source.only(*selections.FIELDS)))
             else:
-                tools = list({find(Tool, given, field="tools") for given in references})
-            in_lock_order = sorted(tools, key=lambda tool: tool.id)
+                tools = [find(Tool, given, field="tools") for given in references]
             with deferred.checks_at_end():
-                return [tool.id for tool in in_lock_order if acceptance.accept(tool, actor=self.actor, **fields)]
+                return acceptance.accept_all({tool.id for tool in tools}, actor=self.actor, **fields)
 
         accepted = bulk.run_restartable(accept_all)
         return Response({"accepted": len(accepted), "tools": accepted})
@@ -272,4 +289,4 @@ class ToolView(NamedResourceView[Tool]):
         with self.outside_scope(only_reply_follows=True):
             result = executor.send(dispatch)
         shown = {"result": as_value(result.body), "note": result.note, "http_status": result.http_status}
-        return Response({"ok": result.delivery == Delivery.SUCCEEDED, **shown})
+        return Response({"ok": result.delivery == Delivery.SUCCEEDED, **shown, "response_headers": result.headers})

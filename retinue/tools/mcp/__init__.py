@@ -1,1 +1,1 @@
-"""MCP servers over streamable HTTP: listing their tools, and calling one."""
+"""MCP servers: listing their tools, and calling one."""

@@ -1,0 +1,89 @@
+"""Extracts text from an .xlsx or .docx file on stdin. It runs as a subprocess, because a small file can explode."""
+
+import csv
+import json
+import resource
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from io import BytesIO, StringIO
+from itertools import zip_longest
+from typing import Any
+
+MEMORY_BYTES = 2**30
+MAX_CHARACTERS = 3_000_000
+SECONDS = 20  # What has been read by then is returned, before the caller's own time limit ends this process.
+
+
+def read_workbook(data: bytes, first: int) -> dict[str, Any]:
+    """Return the text of each sheet from `first` on, as CSV."""
+    from openpyxl import load_workbook
+
+    give_up_at, room, texts = time.monotonic() + SECONDS, MAX_CHARACTERS, list[str]()
+    values, formulas = (load_workbook(BytesIO(data), read_only=True, data_only=only) for only in (True, False))
+    titles = [sheet.title for sheet in values.worksheets]
+    for number, sheets in list(enumerate(zip(values.worksheets, formulas.worksheets, strict=True), 1))[first:]:
+        text, hidden = StringIO(), "" if sheets[0].sheet_state == "visible" else ", hidden"
+        text.write(f"[Sheet {number}: {sheets[0].title}{hidden}]\n")
+        writer = csv.writer(text, lineterminator="\n")
+        for cells in _list_rows(*sheets):
+            if text.tell() > room or time.monotonic() > give_up_at:
+                return {"titles": titles, "texts": [*texts, text.getvalue()[:room]], "is_cut": True}
+            if cells:
+                writer.writerow(cells)
+        texts.append(text.getvalue())
+        room -= text.tell()
+    return {"titles": titles, "texts": texts}
+
+
+def _list_rows(values: Any, formulas: Any) -> Iterator[list[str]]:
+    for sheet in (values, formulas):
+        sheet.reset_dimensions()  # Many programs write wrong dimensions, which would hide rows.
+    for row, of_formulas in zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True):
+        # A file that no spreadsheet program has saved holds only the formula, and not its value.
+        cells = [_format_cell(cell, formula) for cell, formula in zip_longest(row, of_formulas)]
+        while cells and not cells[-1]:
+            cells.pop()
+        yield cells
+
+
+def _format_cell(cell: Any, formula: Any) -> str:
+    if (value := cell.value) is None:
+        is_empty_text = cell.data_type in ("s", "str")
+        return "" if is_empty_text else str(getattr(formula, "text", formula) or "")
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if not isinstance(value, int | float):
+        return str(value)
+    shown_as = cell.number_format or ""
+    if shown_as.endswith("%"):
+        return f"{100 * value:.15g}%"
+    text = str(value) if isinstance(value, int) else f"{value:.15g}"
+    return text.zfill(len(shown_as)) if set(shown_as) == {"0"} else text  # As for the postcode 01234.
+
+
+def read_document(data: bytes) -> dict[str, Any]:
+    """Return the text with a line for each paragraph, and for each row of a table."""
+    from docx2python import docx2python
+
+    with docx2python(BytesIO(data), duplicate_merged_cells=False) as document:
+        lines = []
+        for row in (row for table in document.document for row in table):
+            cells = [" ".join(filter(None, map(str.strip, cell))) for cell in row]
+            lines += [" | ".join(cells)] if len(row) > 1 else [line for cell in row for line in cell]
+    text = "".join(f"{line}\n" for line in lines if line.strip(" |\t"))
+    return {"titles": [], "texts": [text[:MAX_CHARACTERS]], "is_cut": len(text) > MAX_CHARACTERS}
+
+
+if __name__ == "__main__":
+    with suppress(ValueError):  # macOS has no such limit.
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    warnings.simplefilter("ignore")
+    sys.modules["numpy"] = None  # type: ignore[assignment]  # openpyxl would load it, and its threads need much memory.
+    kind, given = sys.argv[1], sys.stdin.buffer.read()
+    json.dump(read_workbook(given, int(sys.argv[2])) if kind == "xlsx" else read_document(given), sys.stdout)
