@@ -26,6 +26,7 @@ nav:
       - guides/bring-your-own-agent.md
       - guides/use-a-real-model.md
       - guides/connect-an-api.md
+      - guides/connect-an-mcp-server.md
       - guides/run-tools-elsewhere.md
       - guides/write-a-rule.md
       - guides/run-a-review-desk.md

@@ -7,6 +7,7 @@ from django.conf import settings
 from rest_framework.serializers import Serializer
 
 from docgen.markup import format_table, join_blocks
+from retinue.agents import warnings
 from retinue.agents.api.grants import GrantTermsSerializer
 from retinue.agents.limits import DEFAULT_LIMITS, get_default_spending_limit
 from retinue.agents.models import DEFAULT_CONTEXT_MANAGEMENT
@@ -26,6 +27,7 @@ from retinue.gate.cap_rules import MAX_AMOUNT
 from retinue.gate.rules import EXPIRES_AFTER
 from retinue.gateway import history, mcp_server
 from retinue.gateway import sessions as gateway_sessions
+from retinue.gateway.api.connections import MAX_SOURCES_OF_A_RUNNER
 from retinue.gateway.api.serializers import MAX_CLAIMED
 from retinue.llm.exchange import MAX_SILENCE_SECONDS
 from retinue.loop import child_runs, inputs, messages, model_choice, model_failures
@@ -43,11 +45,23 @@ from retinue.run_api import schedules
 from retinue.run_api.views.customers import NewStreamTokenSerializer
 from retinue.runs.models import Message, RunRole
 from retinue.sandbox.datatypes import Limits as SandboxLimits
-from retinue.tools import arguments, dispatch, health, offers, response_filters, schemas, validation_effort
+from retinue.tools import (
+    arguments,
+    dispatch,
+    health,
+    offers,
+    redirects,
+    response_filters,
+    response_headers,
+    schemas,
+    validation_effort,
+)
 from retinue.tools.api.definitions import ToolDefinitionSerializer
+from retinue.tools.api.destinations import MAX_EXTRA_CREDENTIALS
+from retinue.tools.mcp import event_streams
 from retinue.tools.models import Tool
 from retinue.tools.openapi.schemas import MAX_HOPS
-from retinue.workspace import contents, excerpts, indexing, memories, paths
+from retinue.workspace import contents, excerpts, formats, indexing, memories, office_reader, paths
 from retinue.workspace.api.file_serializers import SearchQuery
 
 _Rows = dict[str, int | str]
@@ -148,9 +162,16 @@ def _list_tool_limits() -> _Rows:
         "Failures before a tool is withdrawn from a run": breakers.MAX_FAILURES,
         "Outages before a tool's circuit breaker opens": f"{health.OUTAGES_BEFORE_REST}, then one call every "
         f"{_format_time(health.REST)}",
-        "OpenAPI document": _format_size(offers.MAX_DOCUMENT_BYTES),
+        "Response headers that are kept": f"{response_headers.MAX_CHARACTERS:,} characters",
+        "Redirects that a read follows": redirects.MAX_REDIRECTS,
+        "Credentials of a tool": f"`auth`, and {MAX_EXTRA_CREDENTIALS} in `extra_auth`",
+        "Tools of an agent without `discovery`": f"A warning past {warnings.MAX_LISTED_TOOLS} tools or "
+        f"{warnings.MAX_LISTED_BYTES // 1000} KB",
+        "Open sessions on MCP's SSE transport": f"{event_streams.MAX_STREAMS} per tenant and process. The longest idle "
+        "then ends",
+        "OpenAPI document, or an MCP server's list of tools": _format_size(offers.MAX_DOCUMENT_BYTES),
         "Fetching a source": _format_time(offers.FETCH_SECONDS),
-        "Tools per source": offers.MAX_TOOLS,
+        "Tools per source, after `select`": offers.MAX_TOOLS,
         "A source's schemas": f"{_format_size(offers.MAX_TOTAL_SCHEMA_BYTES)}, {MAX_HOPS} references deep, and "
         f"{_format_time(offers.MAX_WORKING_SECONDS)} of CPU time to convert",
     }
@@ -166,6 +187,7 @@ def _list_gateway_limits() -> _Rows:
         "Repeating a session's write needs a review for": _format_time(history.REPEATS_REVIEWED_FOR),
         "`rationale`": f"{MAX_RATIONALE_CHARACTERS:,} characters",
         "A cleared call waits for a claimant for": f"Default {_format_time(CLAIM_WITHIN_SECONDS)}",
+        "Sources that a `tool_runner` can create with `retinue connect`": MAX_SOURCES_OF_A_RUNNER,
         "Calls in one claim": f"{MAX_CLAIMED} (default 1)",
         "`answers_within_seconds`": _format_time(MAX_SECONDS),
     }
@@ -196,6 +218,9 @@ def _list_file_limits() -> _Rows:
         "Files per run request or message": inputs.MAX_FILES,
         "Files per tool call": f"{attachments.MAX_FILES}, totalling {_format_size(attachments.MAX_BYTES)}",
         "PDF shown to the model": f"{excerpts.MAX_PDF_PAGES} pages, {_format_size(excerpts.MAX_PDF_BYTES)}",
+        "One read of an `.xlsx` or `.docx` file": f"{office_reader.MAX_CHARACTERS:,} characters, "
+        f"{_format_time(formats.READING_SECONDS)} and {_format_size(office_reader.MEMORY_BYTES)} of memory. A read can "
+        "start at any sheet",
         "Searchable part of a file": f"{indexing.MAX_PASSAGES:,} passages of {indexing.PASSAGE_CHARACTERS:,} "
         f"characters, from {indexing.MAX_PAGES} PDF pages",
         "Results per file search": f"{hits.max_value} (default {hits.default})",

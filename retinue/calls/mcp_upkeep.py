@@ -1,5 +1,7 @@
 """The sweeper's job for MCP sessions: it pings those of live runs, and closes those of runs that have ended."""
 
+import logging
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -9,15 +11,21 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
 from retinue.calls.mcp_sessions import PING_EVERY, decrypt_session, record_loss
+from retinue.core.outages import is_outage
 from retinue.core.scope import database_now, system_scope, tenant_scope
+from retinue.core.telemetry import logs
 from retinue.platform.credentials import CredentialUnusable
 from retinue.platform.tenants import current_tenant
 from retinue.runs.models import CallStatus, McpSession, ToolCall
 from retinue.tools import executor
 from retinue.tools.mcp.client import FAILURES, PING_SECONDS, Client, Session
 
-BATCH = 200
-THREADS = 16
+logger = logging.getLogger(__name__)
+
+BATCH = 100
+THREADS = 4  # For each tenant.
+
+_busy: set[str] = set()
 
 
 def find_due() -> QuerySet[McpSession]:
@@ -26,11 +34,29 @@ def find_due() -> QuerySet[McpSession]:
     return McpSession.objects.filter((has_ended & ~is_sending) | (~has_ended & Q(ping_at__lte=Now())))
 
 
-def keep_up_sessions() -> None:
+def start_due_threads() -> None:
+    """Give each tenant with due sessions its own thread, so that a slow server delays no other tenant."""
     with system_scope():
-        due = list(find_due().order_by("ping_at").values_list("tenant_id", "id")[:BATCH])
+        tenant_ids = set(find_due().values_list("tenant_id", flat=True).distinct())
+    for tenant_id in tenant_ids - _busy:
+        _busy.add(tenant_id)
+        threading.Thread(target=_work, args=[tenant_id], name="mcp upkeep", daemon=True).start()
+
+
+def keep_up_sessions(tenant_id: str) -> None:
+    with tenant_scope(tenant_id):
+        due = list(find_due().order_by("run__ended_at", "ping_at").values_list("id", flat=True)[:BATCH])
     with ThreadPoolExecutor(THREADS) as threads:
-        list(threads.map(lambda ids: _keep_up(*ids), due))
+        list(threads.map(partial(_keep_up, tenant_id), due))
+
+
+def _work(tenant_id: str) -> None:
+    try:
+        keep_up_sessions(tenant_id)
+    except Exception as error:
+        logger.warning("MCP sessions could not be kept up: %s", logs.describe(error), exc_info=not is_outage(error))
+    finally:
+        _busy.discard(tenant_id)
 
 
 def _keep_up(tenant_id: str, row_id: str) -> None:

@@ -62,7 +62,7 @@ def list_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
         Job(expire_questions, 1, runs.filter(loop__question_expires_at__lte=now)),
         Job(enqueue_waiting_ancestors, 1, runs.filter(wakes_ancestors=True)),
         Job(give_up_on_overdue_calls, 0.5, ToolCall.objects.filter(deadline_at__lte=now)),
-        Job(mcp_upkeep.keep_up_sessions, 0.5, mcp_upkeep.find_due()),
+        Job(mcp_upkeep.start_due_threads, 0.5, mcp_upkeep.find_due()),
         Job(cancel_revoked_sessions, 1, runs.filter(OPEN_SESSION)),
         Job(expire_overdue, 1, pending.filter(expires_at__lte=now)),
         Job(escalate_overdue, 1, pending.filter(escalates_at__lte=now)),

@@ -1,7 +1,9 @@
 """Calls a tool over HTTP."""
 
+import mimetypes
 import re
 from dataclasses import replace
+from email.message import Message
 from typing import Any
 
 import httpx2
@@ -25,6 +27,7 @@ from retinue.tools.requests import SAFE_METHODS, Http, build_request
 _DEFAULT_HEADERS = {"Accept": "application/json, */*;q=0.5", "User-Agent": outbound.USER_AGENT}
 _TEXT_TYPES = re.compile(r"text/.*|application/(.*\+)?(json|xml|yaml)")
 _FILE_TYPES = re.compile(r"(image|audio|video|font)/.*")
+_UNTYPED = ("", "application/octet-stream", "binary/octet-stream")
 # APIs use these words to say that a request with the same Idempotency-Key is still in progress.
 _KEY_IN_FLIGHT = re.compile(
     r"(?=.*idempoten)(?=.*(in.use|in.flight|in.progress|outstanding|process|concurrent))", re.IGNORECASE | re.DOTALL
@@ -114,6 +117,9 @@ def _add_content(result: Result, response: httpx2.Response, content: bytes) -> R
     is_file = _FILE_TYPES.fullmatch(media_type) or not (_TEXT_TYPES.fullmatch(media_type) or _is_text(content))
     if not is_file:
         return replace(result, body=encodings.decode(content, content_type)[1])
+    if media_type in _UNTYPED:  # A download's name is then all that says what the file is.
+        (disposition := Message())["Content-Disposition"] = response.headers.get("content-disposition", "")
+        media_type = mimetypes.guess_type(f"x/{disposition.get_filename('')}")[0] or media_type
     return replace(result, parts=(Part(media_type, content),) if content else ())
 
 

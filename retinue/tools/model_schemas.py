@@ -27,6 +27,7 @@ _DROPPED = {
     *("$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary", "$comment"),
     *(*_DEFINITIONS, "dependencies", "additionalItems"),
 }
+_OF_OLDER_DRAFTS = {"items", "exclusiveMinimum", "exclusiveMaximum"}
 _KEPT_AT_ROOT = ("description", "additionalProperties", "patternProperties")
 
 
@@ -177,7 +178,7 @@ class _Converter:
         return converted
 
     def convert_key(self, key: str) -> str:
-        if re.fullmatch(r"[a-zA-Z0-9_.-]{1,64}", key):
+        if key in self.real_keys or re.fullmatch(r"[a-zA-Z0-9_.-]{1,64}", key):
             self.real_keys.add(key)
             return key
         if self.aliases.setdefault(alias := _make_alias(key), key) != key:
@@ -195,6 +196,8 @@ class _Converter:
 
 
 def as_draft_2020(schema: Schema) -> Schema:
+    if _OF_OLDER_DRAFTS.isdisjoint(schema):
+        return schema
     schema = dict(schema)
     if isinstance(schema.get("items"), list):
         schema["prefixItems"] = schema.pop("items")

@@ -30,7 +30,7 @@ def open_terminal(tmp_path_factory):
     folder, port, shop_port = tmp_path_factory.mktemp("checkout"), find_free_port(), find_free_port()
     replacements = {":8000": f":{port}", ":8001": f":{shop_port}", ", 8001)": f", {shop_port})", "/tmp/": f"{folder}/"}
     (folder / "examples").mkdir()
-    for name in ("setup.sh", "shop.py", "shop.openapi.yaml"):
+    for name in ("setup.sh", "shop.py", "shop.openapi.yaml", "notes_server.py"):
         text = localise((ROOT / "examples" / name).read_text(), replacements)
         assert not re.search(r"\b800[01]\b", text), "The test would use a port that is not its own."
         (folder / "examples" / name).write_text(text)
