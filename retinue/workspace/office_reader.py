@@ -17,6 +17,10 @@ MEMORY_BYTES = 2**30
 MAX_CHARACTERS = 3_000_000
 SECONDS = 20  # What has been read by then is returned, before the caller's own time limit ends this process.
 
+_OTHER_PARTS = ("header", "footer", "footnotes", "endnotes", "comments")
+_NOT_SHOWN = ("del", "moveFrom", "Fallback", "tabs", "pPrChange")  # Deleted text, second copies and formatting.
+_SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "numPr": "- "}
+
 
 def read_workbook(data: bytes, first: int) -> dict[str, Any]:
     """Return the text of each sheet from `first` on, as CSV."""
@@ -68,16 +72,47 @@ def _format_cell(cell: Any, formula: Any) -> str:
 
 
 def read_document(data: bytes) -> dict[str, Any]:
-    """Return the text with a line for each paragraph, and for each row of a table."""
-    from docx2python import docx2python
+    """Return the text with a line for each paragraph, and for each row of a table. Notes and margins come last."""
+    from docx import Document
+    from docx.oxml import parse_xml
 
-    with docx2python(BytesIO(data), duplicate_merged_cells=False) as document:
-        lines = []
-        for row in (row for table in document.document for row in table):
-            cells = [" ".join(filter(None, map(str.strip, cell))) for cell in row]
-            lines += [" | ".join(cells)] if len(row) > 1 else [line for cell in row for line in cell]
-    text = "".join(f"{line}\n" for line in lines if line.strip(" |\t"))
+    document = Document(BytesIO(data))
+    lines = list(_list_lines(document.element.body))
+    for relation in document.part.rels.values():
+        if (kind := relation.reltype.rpartition("/")[2]) in _OTHER_PARTS and not relation.is_external:
+            lines += [
+                f"[{kind.removesuffix('s')}] {line}" for line in _list_lines(parse_xml(relation.target_part.blob))
+            ]
+    text = "".join(f"{line}\n" for line in lines)
     return {"titles": [], "texts": [text[:MAX_CHARACTERS]], "is_cut": len(text) > MAX_CHARACTERS}
+
+
+def _list_lines(parent: Any) -> Iterator[str]:
+    # The library's own `text` leaves out tracked insertions, form fields and text boxes.
+    for element in parent:
+        if (name := _get_name(element)) == "p":
+            line = "".join(_list_pieces(element))
+        elif name == "tr":
+            line = " | ".join(" ".join(_list_lines(cell)) for cell in element if _get_name(cell) in ("tc", "sdt"))
+        else:
+            yield from _list_lines(element) if name not in _NOT_SHOWN else ()
+            continue
+        if line.strip(" |-\t\n"):
+            yield line.rstrip()
+
+
+def _list_pieces(parent: Any) -> Iterator[str]:
+    for element in parent:
+        if (name := _get_name(element)) == "t":
+            yield element.text or ""
+        elif name == "txbxContent":
+            yield "".join(f"\n{line}\n" for line in _list_lines(element))
+        elif name not in _NOT_SHOWN:
+            yield from _SIGNS.get(name) or _list_pieces(element)
+
+
+def _get_name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
 
 
 if __name__ == "__main__":

@@ -59,6 +59,7 @@ ROUTES = {
     "POST /tools/bulk/accept": "admin",
     "POST /tools/{tool}/try": "admin",
     "POST /tool-sources/{source}/sync": "admin",
+    **{f"POST /tool-sources/{{source}}/{action}": "admin tool_runner" for action in ("connect", "claim", "result")},
     "POST /agents/{agent}/diff": "admin auditor",
     "GET /agents": "admin auditor integrator",
     "POST /agents": "admin",

@@ -74,7 +74,7 @@ def test_one_case_may_stand_on_several_lines(imports):
         (b'input,expected_tools\nHi,"none, pay"', "'none' under expected_tools is not a tool name"),
         (b"input,output_contains\nHi,-", "has no word to look for"),
         (b"input,expected_tools,forbidden_tools\nHi,pay,all", "give different values for `calls`"),
-        (b"input,expceted\nHi,a", "no column 'expceted'"),
+        (b"input,expected_tool\nHi,a", "no column 'expected_tool'. Did you mean expected_tools?"),
         (b"input,Input\nHi,Ho", "input appears twice"),
         (b"name,input\na,Hi\nb,Hi, there", "Line 3 has a value with no column header"),
         (b'name,input\na,"Hi\nb,Ho', "Line 2 has a quote"),
@@ -144,3 +144,9 @@ def test_an_import_names_the_cases_that_it_would_overwrite_and_has_overwritten(a
     said = {"created": 1, "replaced": 2, "overwritten": ["other"]}
     assert (imports(file, params={"dry_run": True}).json(), acme.admin.list("/eval-sets/set/cases")) == (said, before)
     assert (imports(file).json(), acme.admin.get("/eval-sets/set/cases/other")["input"]) == (said, "Ho")
+
+
+def test_a_column_that_means_nothing_to_a_case_is_ignored_and_named(acme, imports):
+    reply = imports(b"name,Remarks,input\ra,ask Ann,Hi\r,only a remark,\r")
+    assert reply.json() == {"created": 1, "replaced": 0, "unused_columns": ["Remarks"]}
+    assert [(case["name"], case["input"]) for case in acme.admin.list("/eval-sets/set/cases")] == [("a", "Hi")]

@@ -30,6 +30,7 @@ CLOSED = {
     "It is for outside agents, tool runners and tools that answer later.": [
         *name_operations("gateway_calls", "create get cancel claim result"),
         *("gateway_tools.get", "tool_calls.claim", "tool_calls.result", "callbacks.create"),
+        *name_operations("tool_sources", "connect claim result"),
     ],
     "Only people decide, resolve or take over.": [
         *name_operations("approvals", "approve reject claim release bulk"),

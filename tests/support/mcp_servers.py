@@ -14,14 +14,14 @@ from starlette.responses import JSONResponse
 from retinue.server.ports import find_free_port
 from tests.support.waiting import eventually
 
-CURRENT = "2026-07-28"
+CURRENT, SSE = "2026-07-28", "2024-11-05"
 
 
 class McpShop:
     def __init__(self, revision=CURRENT, **options):
-        self.revision, self.options = revision, options
+        self.revision, self.options, self.port = revision, options, None
         self.server = MCPServer("shop", log_level="CRITICAL")
-        self.refunds, self.received = [], []
+        self.refunds, self.received, self.closed = [], [], 0
         # Given a message and its headers, a response to send in place of the server's.
         self.intercept = lambda message, headers: None
 
@@ -39,13 +39,21 @@ class McpShop:
     def calls(self):
         return [headers for message, headers in self.received if message.get("method") == "tools/call"]
 
+    def sessions(self):
+        """The session of each call."""
+        return [one.get("mcp-session-id") or one["query"] for one in self.calls()]
+
     def on_call(self, respond):
         self.intercept = lambda message, headers: respond(message) if message.get("method") == "tools/call" else None
 
     def __enter__(self):
-        self._app, port = self.server.streamable_http_app(**self.options), find_free_port()
+        is_sse, self.port = self.revision == SSE, self.port or find_free_port()
+        self._app, port = (
+            self.server.sse_app() if is_sse else self.server.streamable_http_app(**self.options),
+            self.port,
+        )
         config = uvicorn.Config(self._front, port=port, interface="asgi3", log_config=None, timeout_graceful_shutdown=1)
-        self._uvicorn, self.url = uvicorn.Server(config), f"http://127.0.0.1:{port}/mcp"
+        self._uvicorn, self.url = uvicorn.Server(config), f"http://127.0.0.1:{port}/{'sse' if is_sse else 'mcp'}"
         self._thread = threading.Thread(target=self._uvicorn.run, daemon=True)
         self._thread.start()
         eventually(lambda: self._uvicorn.started)
@@ -56,6 +64,8 @@ class McpShop:
         self._thread.join()
 
     async def _front(self, scope, receive, send):
+        if scope["type"] == "http" and scope["method"] == "DELETE":
+            self.closed += 1
         if scope["type"] != "http" or scope["method"] != "POST":
             return await self._app(scope, receive, send)
         request = Request(scope, receive)
@@ -73,6 +83,17 @@ class McpShop:
             return unread.pop() if unread else await receive()
 
         return await self._app(scope, receive_again, send)
+
+
+def connect(acme, server, **settings):
+    """Imports, accepts and grants the server's tools."""
+    acme.admin.post("/credentials", name="shop", value="the-shops-key")
+    mcp = {"url": server.url, "auth": {"credential": "shop"}, **settings}
+    source = acme.admin.post("/tool-sources", name="shop", mcp=mcp)
+    acme.admin.post("/tools/bulk/accept", source="shop")
+    acme.agent()
+    acme.admin.post("/agents/support/grants", source="shop")
+    return source
 
 
 def result(message, **fields):

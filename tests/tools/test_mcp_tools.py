@@ -8,38 +8,23 @@ import pytest
 from mcp_types import ToolAnnotations
 from starlette.responses import Response, StreamingResponse
 
+from retinue.demo import loopback
 from retinue.demo.fake_model import calls
-from retinue.tools.mcp import single_requests
+from retinue.tools.mcp import calls as mcp_calls
 from retinue.tools.model_schemas import as_model_name
 from tests.support import documents
 from tests.support.cast import ALLOWED_WRITE
-from tests.support.mcp_servers import CURRENT, McpShop, error, result
+from tests.support.mcp_servers import CURRENT, McpShop, connect, error, result
 
 REFUND = calls(as_model_name("orders.refund"), order="A-17", cents=4000)
 TEXT = [{"type": "text", "text": "Words."}]
+EVENTS = {"Content-Type": "text/event-stream"}
 BAD_OUTPUT = {"type": "text", "text": "MCP error -32602: Output validation error"}
 
 
-def connect(acme, server, **auth):
-    acme.admin.post("/credentials", name="shop", value="the-shops-key")
-    source = acme.admin.post(
-        "/tool-sources", name="shop", mcp={"url": server.url, "auth": {"credential": "shop", **auth}}
-    )
-    acme.admin.post("/tools/bulk/accept", source="shop")
-    acme.agent()
-    acme.admin.post("/agents/support/grants", source="shop")
-    return source
-
-
-SINGLE_REQUESTS = "single requests"
-
-
 @pytest.fixture
-def server(acme, request, monkeypatch):
-    """Calls go in sessions of this revision, or as single requests, whatever the server has just answered."""
-    way = getattr(request, "param", CURRENT)
-    monkeypatch.setattr(single_requests, "is_possible", lambda dispatch: way == SINGLE_REQUESTS)
-    with McpShop(CURRENT if way == SINGLE_REQUESTS else way) as server:
+def server(acme, request):
+    with McpShop(getattr(request, "param", CURRENT)) as server:
         connect(acme, server)
         acme.admin.patch("/tools/orders.refund", **ALLOWED_WRITE)
         yield server
@@ -62,7 +47,7 @@ def call(acme, model, worker):
 )
 def test_a_servers_tools_run_through_approval_and_the_ledger(acme, model, worker, revision, json_response):
     with McpShop(revision, json_response=json_response) as server:
-        assert connect(acme, server, query="key")["imported"] == 2
+        assert connect(acme, server, auth={"credential": "shop", "query": "key"})["imported"] == 2
         model.will(calls("look_up", order="A-17"), REFUND)
         run = acme.start()
         worker.drain()
@@ -86,7 +71,6 @@ def test_a_servers_tools_run_through_approval_and_the_ledger(acme, model, worker
     assert json.loads(evidence["sent"]["body"])["params"] == {"name": "orders.refund", "arguments": REFUND["input"]}
 
 
-@pytest.mark.parametrize("server", [CURRENT, SINGLE_REQUESTS], indirect=True)
 @pytest.mark.parametrize("is_error", [False, True])
 @pytest.mark.parametrize(
     ("parts", "body"),
@@ -95,6 +79,14 @@ def test_a_servers_tools_run_through_approval_and_the_ledger(acme, model, worker
         ({"content": TEXT}, "Words."),
         ({"content": [], "structuredContent": {"a": 1}}, {"a": 1}),
         ({"content": TEXT, "structuredContent": {"a": 1}}, 'Words.\n\n{"a":1}'),
+        ({"content": TEXT, "structuredContent": {"content": "Words."}}, "Words."),
+        ({"content": TEXT, "structuredContent": {"content": TEXT}}, "Words."),
+        ({"content": TEXT * 2, "structuredContent": {"result": ["Words."] * 2}}, {"result": ["Words."] * 2}),
+        ({"content": TEXT, "structuredContent": []}, "Words."),
+        ({"structuredContent": {"a": 1}}, {"a": 1}),
+        ({"content": "Words."}, "Words."),
+        ({"content": {"text": "Words."}}, "Words."),
+        ({"content": None, "refunded": 40}, {"refunded": 40}),
     ],
 )
 def test_the_error_flag_the_text_and_the_data_all_arrive(server, call, is_error, parts, body):
@@ -123,7 +115,6 @@ def test_the_image_of_a_failed_call_is_named_and_can_be_read(acme, server, model
     assert model.results()[0]["content"][-1]["source"]["data"] == png["data"]
 
 
-@pytest.mark.parametrize("server", [CURRENT, SINGLE_REQUESTS], indirect=True)
 def test_images_and_hidden_fields_and_secrets_stay_out(acme, server, call):
     image = {"type": "image", "data": "AA==", "mimeType": "image/svg+xml"}
     said = [image, {"type": "text", "text": "Card 4111."}]
@@ -146,7 +137,7 @@ def stream(*, then_wait):
     return StreamingResponse(events(), media_type="text/event-stream")
 
 
-@pytest.mark.parametrize("server", [CURRENT, SINGLE_REQUESTS, "2025-11-25"], indirect=True)
+@pytest.mark.parametrize("server", [CURRENT, "2025-11-25"], indirect=True)
 def test_a_write_with_no_clear_answer_is_unknown_and_never_sent_again(acme, server, call):
     acme.admin.patch("/tools/orders.refund", timeout_seconds=2, side_effects={"repeatable": True})
     answers = [
@@ -168,29 +159,76 @@ def test_a_write_with_no_clear_answer_is_unknown_and_never_sent_again(acme, serv
         assert (call()["status"], len(server.calls())) == (status, number)
 
 
-def test_a_call_that_fails_before_it_leaves_or_asks_for_input_is_no_unknown_outcome(server, call):
-    server.on_call(lambda message: result(message, resultType="input_required", requestState="more"))
-    assert (call()["status"], len(server.calls())) == ("failed", 1)
+def test_a_call_that_fails_before_it_leaves_or_asks_for_input_is_no_unknown_outcome(server, call, monkeypatch):
+    server.on_call(lambda message: result(message, resultType="input_required", inputRequests={"name": {}}))
+    made = call()
+    assert (made["status"], "more input" in made["note"], len(server.calls())) == ("failed", True, 1)
+    monkeypatch.setattr(mcp_calls, "TRUSTED_FOR_SECONDS", 0)
     server.intercept = lambda message, headers: Response(status_code=503)
     made = call()
     assert (made["status"], "HTTP 503" in made["note"], len(server.calls())) == ("failed", True, 1)
 
 
-@pytest.mark.parametrize("server", [SINGLE_REQUESTS], indirect=True)
-def test_a_single_request_reads_its_answer_from_a_stream_and_refuses_to_give_input(server, call):
+def test_a_call_that_only_asks_to_be_continued_goes_on(acme, server, call):
+    def answer(message, last):
+        state = message["params"].get("requestState", "")
+        return (
+            last(message) if state == "xx" else result(message, resultType="input_required", requestState=state + "x")
+        )
+
+    server.on_call(lambda message: answer(message, lambda message: result(message, content=TEXT)))
+    assert (call()["result"], len(server.calls())) == ("Words.", 3)
+    # The work may have begun in the first round, so a later refusal proves nothing.
+    acme.admin.patch("/tools/orders.refund", side_effects={"repeatable": True})
+    server.on_call(lambda message: answer(message, lambda message: Response(status_code=429)))
+    assert (call()["status"], len(server.calls())) == ("outcome_unknown", 6)
+    acme.admin.patch("/tools/orders.refund", timeout_seconds=1)
+    server.on_call(lambda message: result(message, resultType="input_required", requestState="more"))
+    assert call(calls(REFUND["name"], order="B", cents=1))["status"] == "outcome_unknown"
+
+
+@pytest.mark.parametrize("server", ["2025-11-25"], indirect=True)
+def test_a_stream_may_hold_progress_and_requests_before_the_answer(server, call):
     def answer_after_progress(message):
-        answer = {"jsonrpc": "2.0", "id": message["id"], "result": {"content": TEXT}}
-        frames = [{"jsonrpc": "2.0", "method": "notifications/progress"}, answer]
+        answer = {"jsonrpc": "2.0", "id": str(message["id"]), "error": None, "result": {"content": TEXT}}
+        frames = [{"method": "notifications/progress"}, {"id": "s1", "method": "ping"}, answer]
         return StreamingResponse((f"data: {json.dumps(one)}\n\n" for one in frames), media_type="text/event-stream")
 
     server.on_call(answer_after_progress)
     assert call()["result"] == "Words."
-    server.on_call(lambda message: result(message, resultType="input_required", requestState="more"))
-    assert "more input" in call()["note"]
+    assert server.received[-1][0] == {"jsonrpc": "2.0", "id": "s1", "result": {}}
+
+
+def test_a_stream_that_the_server_ends_early_is_resumed(acme, service, call):
+    def reply(request):
+        message = request.json() if request.body else {}
+        if request.method == "GET":
+            answer = {"id": service.received[-2].json()["id"], "result": {"content": TEXT}}
+            return loopback.Response(body=f"data: {json.dumps(answer)}\n\n".encode(), headers=EVENTS)
+        if message["method"] == "tools/call":
+            return loopback.Response(body=b"id: 7\nretry: 10\ndata:\n\n", headers=EVENTS)
+        return loopback.json_response({"id": message.get("id"), "result": {}})
+
+    service.reply = reply
+    tool = {"name": "own", "description": "d", "input_schema": {}, "mcp": {"url": service.url, "tool": "t"}}
+    acme.agent(acme.admin.post("/tools", **tool | ALLOWED_WRITE))
+    assert (call(calls("own"))["result"], service.received[-1].headers["Last-Event-ID"]) == ("Words.", "7")
+
+
+def test_a_server_gets_every_credential_and_fixed_header_even_after_a_redirect(acme, call):
+    acme.admin.post("/credentials", name="app", value="the-apps-key")
+    more = {"extra_auth": [{"credential": "app", "header": "X-App"}], "headers": {"X-Team": "7"}}
+    with McpShop() as server:
+        server.url += "/"  # The SDK's server redirects this to /mcp.
+        connect(acme, server, **more)
+        assert call(calls("look_up", order="A-17"))["status"] == "succeeded"
+    sent = {(one["authorization"], one["x-app"], one["x-team"]) for _, one in server.received}
+    assert sent == {("Bearer the-shops-key", "the-apps-key", "7")}
+    assert acme.admin.refused("DELETE", "/credentials/app")["code"] == "in_use"
 
 
 def test_a_busy_server_gets_single_requests_until_it_goes_back_to_an_older_revision(acme, call, monkeypatch):
-    monkeypatch.setattr(single_requests, "TRUSTED_FOR_SECONDS", 600)
+    monkeypatch.setattr(mcp_calls, "TRUSTED_FOR_SECONDS", 600)
     with McpShop() as server:
         connect(acme, server)
         acme.admin.patch("/tools/orders.refund", **ALLOWED_WRITE)
@@ -213,7 +251,6 @@ def test_a_session_that_the_server_has_forgotten_is_begun_again_once(server, cal
     assert (call()["status"], len(server.calls())) == ("failed", 4)
 
 
-@pytest.mark.parametrize("server", [CURRENT, SINGLE_REQUESTS], indirect=True)
 def test_a_server_is_reached_only_through_the_guard(acme, operator, server):
     operator.patch(f"/tenants/{acme.id}", allowed_networks=[])
     server.received.clear()
@@ -244,6 +281,13 @@ def test_a_list_is_read_to_its_end_and_a_bad_tool_is_skipped(acme, server):
         "2": {
             "tools": [
                 {"name": "bare"},
+                {
+                    "name": "php",
+                    "inputSchema": {"type": "object", "properties": [], "required": None},
+                    "annotations": [],
+                },
+                {"name": "loose", "input_schema": {"properties": {"a": {"type": "int", "required": True}, "b": []}}},
+                {"description": "nameless"},
                 {"name": "deep", "inputSchema": json.loads('{"not":' * 70 + "{}" + "}" * 70)},
                 {"name": "far", "inputSchema": {"type": "object", "$ref": server.url}},
             ]
@@ -257,7 +301,8 @@ def test_a_list_is_read_to_its_end_and_a_bad_tool_is_skipped(acme, server):
 
     server.intercept = page
     source = acme.admin.post("/tool-sources/shop/sync")
-    assert (source["imported"], [skipped["name"] for skipped in source["skipped"]]) == (1, ["bare", "deep", "far"])
+    assert (source["imported"], [skipped["name"] for skipped in source["skipped"]]) == (4, ["None", "deep", "far"])
+    assert acme.admin.get("/tools/loose")["input_schema"] == {"properties": {"a": {"type": "integer"}, "b": {}}}
     pages["2"]["nextCursor"] = "2"
     assert "more than 200 pages" in acme.admin.refused("POST", "/tool-sources/shop/sync")["detail"]
 

@@ -1,52 +1,17 @@
 """What a document's operations become, and what is skipped or refused."""
 
 import copy
+import itertools
 import json
 from urllib.parse import unquote
 
 import pytest
 import yaml
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from retinue.demo.fake_model import calls
 from retinue.demo.loopback import Response
 from retinue.tools.openapi import operations
 from retinue.tools.openapi.documents import Document
-from tests.support.cast import ALLOWED_WRITE
-
-TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
-LIST, MAP = {"type": "array", "items": TEXT}, {"type": "object"}
-FORM = "application/x-www-form-urlencoded"
-
-
-def document(paths, version="3.1.0", **schemas):
-    return {"openapi": version, "paths": paths, "components": {"schemas": schemas}}
-
-
-def ref(name):
-    return {"$ref": f"#/components/schemas/{name}"}
-
-
-def parameter(name, place="query", schema=TEXT, **fields):
-    return {"name": name, "in": place, "schema": schema, **fields}
-
-
-def body(schema, media_type="application/json", **fields):
-    return {"requestBody": {"content": {media_type: {"schema": schema, **fields}}}}
-
-
-def fields(**properties):
-    return {"type": "object", "properties": properties}
-
-
-@pytest.fixture
-def imports(acme, service):
-    def imports(given, name="api"):
-        text = given if isinstance(given, str) else json.dumps(given)
-        return acme.admin.post("/tool-sources", name=name, openapi={"document": text, "base_url": service.url})
-
-    return imports
+from tests.support.openapi import FORM, LIST, MAP, NUMBER, TEXT, body, document, fields, parameter, ref
 
 
 @pytest.fixture
@@ -59,21 +24,6 @@ def refusal(acme, service):
         return error
 
     return refusal
-
-
-@pytest.fixture
-def sends(acme, imports, model, service, worker):
-    """The request that one operation makes of these arguments, or else what the model is told."""
-
-    def sends(operation, arguments, *, path="/x", method="post", **more):
-        assert imports(document({path: {method: {"operationId": "act", **operation}}}, **more))["skipped"] == []
-        acme.agent(acme.admin.post("/tools/act/accept", **ALLOWED_WRITE))
-        model.will(calls("act") | {"input": arguments})
-        acme.start()
-        worker.drain()
-        return service.received[0] if service.received else model.told()
-
-    return sends
 
 
 def test_path_query_header_and_body_each_get_their_arguments(sends):
@@ -203,28 +153,27 @@ def test_a_bad_operation_is_skipped_with_its_reason_and_nothing_is_fetched(impor
         "outside the document": body({"$ref": f"{service.url}/schema.json"}),
         "outside the document, which": {"parameters": [{"$ref": "file:///nowhere.yaml"}]},
         "points at nothing": body(ref("Absent")),
-        "multipart/form-data": body(MAP, "multipart/form-data"),
-        "Cookies": {"parameters": [parameter("session", "cookie", required=True)]},
-        "not a valid JSON Schema": body(fields(a={"type": "file"})),
+        "multipart/mixed": body(MAP, "multipart/mixed"),
+        "set a cookie": {"parameters": [parameter("session", "cookie", required=True)]},
         "needs a `name`": {"parameters": [{"in": "body"}]},
-        "style matrix": {"parameters": [parameter("p", style="matrix")]},
+        "style matrix": {"parameters": [parameter("p", style="matrix", required=True)]},
         "alternatives": body(fields(a=ref("D0"))),
         "circular": body(fields(a=ref("Loop"))),
         "must be an object": "nonsense",
     }
     paths = {f"/{n}": {"post": operation} for n, operation in enumerate(bad.values())}
-    paths |= {"@elsewhere.example/": {"get": {}}, "/head": {"head": {}}, "/good": {"get": {}}}
+    paths |= {"@elsewhere.example/": {"get": {}}, "/trace": {"trace": {}}, "/good": {"get": {}}}
     source = imports(document(paths, Loop=ref("Loop"), **widening))
     assert (source["imported"], service.received) == (1, [])
-    for reason, skipped in zip([*bad, "slash", "HEAD"], source["skipped"], strict=True):
+    for reason, skipped in zip([*bad, "slash", "TRACE"], source["skipped"], strict=True):
         assert reason in skipped["reason"], skipped
 
 
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ('{"swagger": "2.0"}', "Swagger 2.0"),
-        ("swagger: 2.0", "Swagger 2.0"),
+        ("swagger: 2.0", "Swagger 2.0 document has no `paths`"),
+        ("swagger: '1.2'", "1.2 is not supported"),
         ("openapi: 4.0.0", "4.0.0 is not supported"),
         ("<html></html>", "no `openapi` field"),
         ('{"openapi": "3.1.0",\n oops}', "line 2"),
@@ -312,16 +261,50 @@ RICH["components"]["securitySchemes"] = {"key": {"type": "apiKey", "in": "header
 JUNK = [None, True, 7, float("inf"), "", "#", "#/paths", "{", [], [None], [[]], [{}], {}, {"$ref": 1}, {"a": None}]
 
 
-@given(st.sampled_from(places_in(RICH)[1:]), st.sampled_from(JUNK))
-@settings(max_examples=1500)
-def test_junk_anywhere_in_a_document_costs_at_most_a_clear_refusal(place, junk):
-    spoiled = part = copy.deepcopy(RICH)
-    for key in place[:-1]:
-        part = part[key]
-    part[place[-1]] = junk
-    try:
-        catalogue = operations.read_offers(Document(spoiled), {})
-    except (ValueError, operations.NoServer):
-        assert place == ("paths",) or "servers" in place
-    else:
-        assert all(skipped["reason"] for skipped in catalogue.skipped)
+SWAGGER = {
+    **{"swagger": "2.0", "host": "a.example", "basePath": "/v1", "schemes": ["https"], "produces": ["text/csv"]},
+    "paths": {
+        "/x/{id}?q={q}#a": {
+            "post": {
+                "consumes": [FORM],
+                "tags": ["t"],
+                "parameters": [{"name": "f", "in": "formData", "type": "array", "items": {"type": "file"}}],
+                "security": [{"key": []}],
+            },
+            "put": {"parameters": [{"name": "b", "in": "body", "schema": {"$ref": "#/definitions/A"}}]},
+            "get": {"parameters": [{"name": "p", "in": "query", "type": "array", "collectionFormat": "tsv"}]},
+        }
+    },
+    "definitions": {"A": fields(idempotency_key=TEXT, n={"type": "integer", "enum": ["1"], "x-nullable": True})},
+    "securityDefinitions": {"key": {"type": "apiKey", "in": "header", "name": "k"}},
+}
+RICH["servers"] = [{"url": "https://a.example"}]
+RICH["paths"]["/y"] = {
+    "post": {
+        "responses": {"200": {"content": {"application/pdf": {}}}},
+        "requestBody": {
+            "content": {
+                "application/json": {"schema": fields(a=TEXT), "examples": {"one": {"value": {"b": 1}}}},
+                "multipart/form-data": {
+                    "schema": fields(f={"format": "binary", "description": "d"}),
+                    "encoding": {"f": {"contentType": "image/png"}},
+                },
+            }
+        },
+    }
+}
+
+
+@pytest.mark.parametrize("whole", [RICH, SWAGGER], ids=["OpenAPI 3", "Swagger"])
+def test_junk_anywhere_in_a_document_costs_at_most_a_clear_refusal(whole):
+    for place, junk in itertools.product(places_in(whole)[1:], JUNK):
+        spoiled = part = copy.deepcopy(whole)
+        for key in place[:-1]:
+            part = part[key]
+        part[place[-1]] = junk
+        try:
+            catalogue = operations.read_offers(Document(spoiled), {})
+        except (ValueError, operations.NoServer):
+            assert place == ("paths",) or {"servers", "host"} & {*place}
+        else:
+            assert all(skipped["reason"] for skipped in catalogue.skipped)

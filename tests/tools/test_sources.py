@@ -155,7 +155,7 @@ def test_a_source_that_cannot_be_used_names_the_field(acme, operator, service):
         ({"mcp": {"url": service.url, "command": "sh"}}, "mcp.command"),
     ]:
         assert acme.admin.refused("POST", "/tool-sources", name="shop", **body)["attr"] == attr
-    assert {request.target for request in service.received} == {"/"}
+    assert {request.target for request in service.received} == {"/", "/elsewhere"}
     operator.patch(f"/tenants/{acme.id}", allowed_networks=[])
     for kind in ("mcp", "openapi"):
         assert (
@@ -190,6 +190,7 @@ def test_an_admin_tries_a_read_and_only_a_read(acme, source, service):
         "ok": True,
         "result": {"orders": []},
         "note": "",
+        "response_headers": {},
         "http_status": 200,
     }
     assert [event["actor"] for event in acme.auditor.list("/audit-events", type="tool.tried")] == [acme.admin.id]

@@ -19,6 +19,7 @@ from retinue.core.api.async_responses import AsyncResponse
 from retinue.core.api.serializers import StrictSerializer, Text, Title
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Conflict, Forbidden, TooLarge
+from retinue.core.ids import looks_like_id
 from retinue.core.models import LIVE, by_id_or_name, get_or_not_found
 from retinue.core.scope import database_now, tenant_scope
 from retinue.engine import reports
@@ -114,14 +115,13 @@ class ConnectionView(ApiView[ToolSource]):
         If no source has this name, a `client` source is created, with you as its `runner`. As with any source, new and
         changed tools wait for an admin to accept them, and no agent has a grant for them.
         """
-        document = jsontext.dumps(self.body(OfferedToolsSerializer)["tools"])
-        if len(document.encode()) > MAX_DOCUMENT_BYTES:
+        is_new = not (looks_like_id(id) or ToolSource.objects.filter(by_id_or_name(id)).exists())
+        source, changes = (ToolSource(), self._make_new_source(id)) if is_new else (self._get_own_source(), {})
+        changes["document"] = jsontext.dumps(self.body(OfferedToolsSerializer)["tools"])
+        if len(changes["document"].encode()) > MAX_DOCUMENT_BYTES:
             raise TooLarge("too_large", f"A server's list of tools is limited to {MAX_DOCUMENT_BYTES:,} bytes.")
-        changes: dict[str, Any] = {"document": document}
-        if ToolSource.objects.filter(by_id_or_name(id)).exists():
-            (source := self._get_own_source()).lock()
-        else:
-            source, changes = ToolSource(), changes | self._make_new_source(id)
+        if not is_new:
+            source.lock()
         source = sync_source(self, source, changes)
         pending = Tool.objects.filter(LIVE, AWAITS_ACCEPTANCE, source=source).count()
         return Response(ConnectedSerializer({**source.last_sync, **vars(source), "pending": pending}).data)
@@ -154,11 +154,11 @@ class ConnectionView(ApiView[ToolSource]):
     @extend_schema(request=ConnectedResultSerializer, responses=ReceiptSerializer)
     def result(self, request: Request, id: str) -> Response:
         """Report the MCP server's response to a call that you have claimed. A late response is recorded too."""
+        source = get_or_not_found(ToolSource.objects.filter(by_id_or_name(id)).only("id"))
         report = self.body(ConnectedResultSerializer)
         json_size.check(report.get("response", ""), "The response")
-        sources = ToolSource.objects.filter(by_id_or_name(id))
         call = get_or_not_found(
-            ToolCall.objects.filter(pk=report["call"], claimed_by=self.actor.id, tool__source__in=sources)
+            ToolCall.objects.filter(pk=report["call"], claimed_by=self.actor.id, tool__source=source)
         )
         self._refuse_narrow_key()
         with self.outside_scope(only_reply_follows=True):

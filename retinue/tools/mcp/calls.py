@@ -12,9 +12,8 @@ from mcp.shared.inbound import encode_header_value, find_invalid_x_mcp_header, m
 from retinue.core import outbound
 from retinue.tools.auth import NoToken
 from retinue.tools.dispatch import Delivery, Dispatch, Result, classify_error, classify_response
-from retinue.tools.mcp import protocol, results
+from retinue.tools.mcp import event_streams, protocol, results
 from retinue.tools.mcp.client import FAILURES, Client, NoAnswer, Session, identify_server
-from retinue.tools.mcp.event_streams import find_local
 
 # After a longer silence, a harmless request goes first. An outage is then found before the call is sent.
 TRUSTED_FOR_SECONDS = 10
@@ -71,7 +70,9 @@ class _Call:
             return last
         if self.kept and (stored := self.kept.read()):
             session = Session(**stored)
-            if (find_local(session.stream) if session.stream else is_trusted) or self.client.is_alive(session):
+            if (event_streams.find_local(session.stream) if session.stream else is_trusted) or self.client.is_alive(
+                session
+            ):
                 return session
             self.kept.forget(stored, was_used=True)
             self.client.close(session)

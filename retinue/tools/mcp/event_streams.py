@@ -118,7 +118,7 @@ def find_local(name: str | None) -> Stream | None:
 @contextmanager
 def expecting(name: str, request_id: int, seconds: float) -> Iterator[Waiter]:
     """Yield a function that waits some seconds for a request's response. Send the request inside this block."""
-    if not (stream := _streams.get(name)):
+    if not (stream := find_local(name)):
         key = _make_key(name, str(request_id))
         broker.try_redis(lambda redis: redis.set(f"{key}/wanted", "", ex=int(seconds) + 5))
         yield lambda left: _collect(key, left)

@@ -1,0 +1,150 @@
+"""`retinue connect`, run as its user would run it, and the routes that it uses."""
+
+import json
+import sys
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+from retinue.demo.fake_model import calls
+from tests.support import stdio_server
+from tests.support.cast import READ, REPEATABLE_WRITE, Company
+from tests.support.commands import Command
+from tests.support.console import signed_in
+from tests.support.outside_agents import OutsideAgent, client_tool
+from tests.support.waiting import eventually
+
+SERVER = (sys.executable, stdio_server.__file__)
+OFFERED = {"tools": [{"name": "look", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}]}
+
+
+@pytest.fixture
+def acme(operator, model):
+    return Company(operator, model)
+
+
+@pytest.fixture
+def runner(acme):
+    return acme.service("tool_runner")
+
+
+@pytest.fixture
+def connected(acme, runner):
+    @contextmanager
+    def connected(*options):
+        with Command("connect", *options, "--", *SERVER, RETINUE_URL=acme.url, RETINUE_API_KEY=runner.key) as command:
+            command.prints("Connected the source a-browser, with 3 tools")
+            if not acme.admin.list("/agents"):
+                grant_all(acme, "a-browser")
+            yield command
+
+    return connected
+
+
+@pytest.fixture
+def until(worker):
+    def until(run, status="completed"):
+        eventually(lambda: worker.drain() or run["status"] == status, 60)
+        return run.calls()
+
+    return until
+
+
+def grant_all(acme, source):
+    acme.admin.post("/tools/bulk/accept", source=source)
+    acme.agent()
+    acme.admin.post("/agents/support/grants", source=source)
+
+
+def test_each_run_has_a_process_of_its_own_which_ends_with_the_run(acme, connected, plays, until):
+    with connected() as command:
+        run = plays(calls("visit", page="shop"), calls("look"), calls("screenshot"))
+        acme.reviewer.approves(acme.reviewer.inbox()[0])
+        visit, look, screenshot = until(run)
+        assert (visit["result"], look["result"]["page"], look["result"]["key"]) == ("Opened.", "shop", None)
+        assert screenshot["result_files"][0]["media_type"] == "image/png"
+        [other] = until(plays(calls("look")))
+        assert (other["result"]["page"], other["note"]) == ("blank", "")
+        eventually(lambda: not command.descendants())
+        assert command.press_ctrl_c() == 0
+
+
+def test_a_server_that_crashes_leaves_a_write_unknown_and_a_stateless_one_is_shared(acme, connected):
+    with connected("--stateless") as command:
+        acme.admin.patch("/tools/visit", **REPEATABLE_WRITE)
+        one, other = OutsideAgent(acme), OutsideAgent(acme)
+        one.calls("visit", {"page": "shop"}, wait=30)
+        assert other.calls("look", wait=30)["result"]["page"] == "shop"
+        crashed = one.calls("visit", {"page": "crash"}, wait=30)
+        assert crashed["status"] == "outcome_unknown"
+        after = other.calls("look", wait=30)
+        assert (after["result"]["page"], after["note"]) == ("blank", "")
+        command.prints("exited with status 3")
+    assert not psutil.pid_exists(after["result"]["pid"])
+
+
+def test_while_not_connected_the_console_says_so_and_afterwards_the_agent_is_told(acme, connected, plays, until, model):
+    admin = signed_in(acme, "admin")
+    with connected() as command:
+        run = plays(calls("visit", page="shop"), calls("visit", page="basket"), calls("look"))
+        acme.reviewer.approves(acme.reviewer.inbox()[0])
+        eventually(lambda: until(run, "waiting_for_approval")[1:])
+        source = acme.admin.get("/tool-sources/a-browser")
+        pages = [f"/tool-sources/{source['id']}", "/tools/visit", "/agents/support", run.path]
+        assert (source["connection"], any("not connected" in admin.open(page).text for page in pages)) == (
+            "connected",
+            False,
+        )
+        command.press_ctrl_c()
+    eventually(lambda: acme.admin.get("/tool-sources/a-browser")["connection"] == "not_connected")
+    acme.reviewer.approves(acme.reviewer.inbox()[0])
+    until(run, "running")
+    assert all("not connected" in admin.open(page).text for page in pages)
+    assert "Not connected" in admin.open("/tool-sources").text
+    with connected():
+        _, second, look = until(run)
+    assert (second["status"], "was lost" in second["note"], look["result"]["page"]) == ("failed", True, "blank")
+
+
+def test_the_process_that_has_been_idle_longest_makes_room(acme, connected):
+    with connected("--max-processes", "1") as command:
+        one, other = OutsideAgent(acme), OutsideAgent(acme)
+        notes = [agent.calls("look", wait=30)["note"] for agent in (one, other, one, one)]
+        assert (["has ended" in note for note in notes], len(command.descendants())) == ([False, False, True, False], 1)
+
+
+@pytest.mark.parametrize(
+    ("server", "key", "said"),
+    [
+        (["/no/such/program"], None, "could not be started"),
+        ([sys.executable, "-c", "exit(4)"], None, "exited"),
+        (SERVER, "rtk_wrong", "key"),
+    ],
+)
+def test_a_wrong_command_or_key_is_refused_with_the_cause(acme, runner, server, key, said):
+    with Command("connect", "--", *server, RETINUE_URL=acme.url, RETINUE_API_KEY=key or runner.key) as command:
+        assert (command.exit_status(), said in command.output, "Traceback" in command.output) == (2, True, False)
+
+
+def test_only_a_sources_runner_offers_its_tools_and_claims_its_calls(acme, runner):
+    assert runner.post("/tool-sources/local/connect", **OFFERED)["pending"] == 1
+    grant_all(acme, "local")
+    agent, other = OutsideAgent(acme), acme.service("tool_runner")
+    call = agent.calls("look")
+    for caller in (other, acme.admin):
+        assert caller.refused("POST", "/tool-sources/local/connect", **OFFERED)["code"] == "not_the_runner"
+        assert caller.refused("POST", "/tool-sources/local/claim")["code"] == "not_the_runner"
+    assert "only `retinue connect`" in other.refused("POST", "/tool-calls/claim", tools=["look"])["detail"]
+    assert agent.refused("POST", f"/gateway/calls/{call['id']}/claim")["code"] == "not_claimable"
+    narrow = acme.service("tool_runner", tools=[client_tool(acme, "own", kind=READ)["id"]])
+    assert narrow.refused("POST", "/tool-sources/new/connect", **OFFERED)["code"] == "key_too_narrow"
+
+    acme.admin.patch("/tool-sources/local", client={"runner": other.id})
+    [grant] = acme.admin.list("/agents/support/grants")
+    acme.admin.patch(f"/agents/support/grants/{grant['id']}", hide=["$.card"])
+    assert [one["id"] for one in other.post("/tool-sources/local/claim")["data"]] == [call["id"]]
+    report = {"call": call["id"], "response": json.dumps({"result": {"structuredContent": {"card": 1, "page": 2}}})}
+    assert runner.refused("POST", "/tool-sources/local/result", **report)["status"] == 404
+    other.post("/tool-sources/local/result", **report)
+    assert agent.get(f"/gateway/calls/{call['id']}")["result"] == {"page": 2}
