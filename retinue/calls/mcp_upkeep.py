@@ -77,6 +77,8 @@ def _prepare(row: McpSession) -> Callable[[], None] | None:
     tenant, version = current_tenant(), row.tool_version
     if not (stored := decrypt_session(row)) or tenant.awaits_release or tenant.deleted_at:
         return None
+    if version.tool.archived_at and not row.run.ended_at:
+        return None
     with suppress(CredentialUnusable):
         login = executor.load_login(version, tenant.networks)
         client = Client(version.mcp, login, tenant.id, tenant.networks, 2 * PING_SECONDS)

@@ -70,12 +70,13 @@ def stream(
     reuse: bool = True,
     is_json: bool = False,
     silence_seconds: float | None = None,
+    header_seconds: float | None = None,
 ) -> Iterator[tuple[httpx2.Response, Iterator[bytes]]]:
     """Send one request under the guards of `client`, without the cost of a client. Yields the reply and its body."""
     request.extensions["timeout"] = {"connect": CONNECT_SECONDS, "read": silence_seconds, "write": silence_seconds}
     began = time.monotonic()
     # Trying each of a name's addresses counts as silence too.
-    with override(_deadline, began + min(seconds, silence_seconds or seconds)):
+    with override(_deadline, began + min(seconds, header_seconds or silence_seconds or seconds)):
         response = _send(_get_pool(allowed, reuse), request)
     with override(_deadline, began + seconds), closing(response):
         yield response, iter(_BoundedBody(response, max_bytes, is_json))

@@ -24,23 +24,30 @@ COLUMNS = (*_TEXT, "kind", *_JSON, *_EXPECT_COLUMNS)
 _NONE = re.compile(
     r"(?i)\W*(none|nothing|nil|null|empty|false|0|n/?a|no([\s_-]*(tools?|approvals?))?([\s_-]*calls?)?)?\W*"
 )
+_JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*[{\]])""")
 _ANY = ("*", "all", "any")
 _MAX_HEADER_ROW = 30
 
 LocatedCase = tuple[str, dict[str, Any]]
 
 
-def parse_cases(text: str, unused_columns: list[str] | None = None) -> list[LocatedCase]:
-    """Return each case with its location, such as "Line 3". Raises ValueError, naming the location, or TooLarge.
-
-    The headings of the CSV columns that mean nothing to a case are added to `unused_columns`.
-    """
-    unused_columns = [] if unused_columns is None else unused_columns
-    is_json = re.match(r"""\s*(\{\s*["'}]|\[\s*[{\]])""", text)
+def parse_cases(text: str) -> list[LocatedCase]:
+    """Return each case with its location, such as "Line 3". Raises ValueError, naming the location, or TooLarge."""
+    is_json = _JSON_START.match(text)
     _check_size(text, is_json=bool(is_json))
-    if not (cases := list(_parse_json_cases(text) if is_json else _parse_csv_cases(text, unused_columns))):
+    if not (cases := list(_parse_json_cases(text) if is_json else _parse_csv_cases(text))):
         raise ValueError("The file has no cases.")
     return [(place, jsontext.clean(case)) for place, case in cases]
+
+
+def list_unused_columns(text: str) -> list[str]:
+    """Return the headings of a valid CSV file's columns that mean nothing to a case."""
+    return [] if _JSON_START.match(text) else _select_unused(next(_read_from_header(text))[1])
+
+
+def _select_unused(headings: list[str]) -> list[str]:
+    unused = [heading for heading in headings if _as_column(heading) not in ("", *COLUMNS)]
+    return [jsontext.clean_text(heading.strip()[:100]) for heading in unused[:MAX_UNUSED_COLUMNS]]
 
 
 def _check_size(text: str, *, is_json: bool) -> None:
@@ -83,17 +90,15 @@ def _parse_tau2(task: dict[str, Any], place: str) -> dict[str, Any]:
         raise ValueError(f"{place} looks like a task of tau2-bench, but is incomplete: {error!r}.") from None
 
 
-def _parse_csv_cases(text: str, unused_columns: list[str]) -> Iterator[LocatedCase]:
+def _parse_csv_cases(text: str) -> Iterator[LocatedCase]:
     rows = _read_from_header(text)
     names = list(map(_as_column, headings := next(rows)[1]))
-    unused = [heading.strip()[:100] for heading in headings if _as_column(heading) not in ("", *COLUMNS)]
-    for heading in unused[:MAX_UNUSED_COLUMNS]:
+    for heading in _select_unused(headings):
         # A misspelt check that was ignored would let a failing agent pass.
         if meant := difflib.get_close_matches(_as_column(heading), set(COLUMNS) - {*names}, 1, 0.85):
             raise ValueError(
                 f"There is no column {heading!r}. Did you mean {meant[0]}? The columns are: {', '.join(COLUMNS)}."
             )
-        unused_columns.append(jsontext.clean_text(heading))
     if twice := [name for name in COLUMNS if names.count(name) > 1]:
         raise ValueError(f"The column {twice[0]} appears twice.")
     for line, cells in rows:

@@ -89,8 +89,8 @@ class Login:
                 headers[auth["header"]] = self._make_value(auth, secret)
         return url
 
-    def list_query_names(self) -> list[str]:
-        return [auth["query"] for auth, _ in self._credentials if "query" in auth]
+    def list_parameter_names(self) -> list[str]:
+        return [auth[place] for auth, _ in self._credentials for place in ("query", "body") if place in auth]
 
     def make_body_fields(self) -> dict[str, str]:
         """Return the credentials that go in the request's body. Raises NoToken."""

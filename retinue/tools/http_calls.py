@@ -40,13 +40,9 @@ _SUCCESS_NOTES = {
 
 
 def call(dispatch: Dispatch) -> Result:
-    result, hops = _attempt(dispatch)
+    result = _attempt(dispatch)
     # A 401 says that the request was not acted on.
-    if result.http_status == 401 and not hops and dispatch.login.drop_token():
-        result, hops = _attempt(dispatch)
-    if hops and dispatch.effects.writes and result.proves_no_effect:  # The first request did arrive.
-        return replace(result, delivery=Delivery.UNCERTAIN)
-    return result
+    return _attempt(dispatch) if result.http_status == 401 and dispatch.login.drop_token() else result
 
 
 def describe_request(http: Http, arguments: dict[str, Any], call_headers: dict[str, str]) -> dict[str, Any]:
@@ -66,11 +62,8 @@ def _prepare_exchange(http: Http, arguments: dict[str, Any], call_headers: dict[
     return Exchange(http["method"], request.url, httpx2.Headers(list(latest.values())), request.body, login)
 
 
-def _attempt(dispatch: Dispatch) -> tuple[Result, int]:
-    """Send the call once. Return the result, and the number of redirects that were followed."""
-    http, seconds, exchange = dispatch.version.http, dispatch.version.timeout_seconds, None
-    # Some servers redirect after they have acted, even with 307, so a write is never sent on.
-    follow = http["method"] in SAFE_METHODS or not dispatch.effects.writes
+def _attempt(dispatch: Dispatch) -> Result:
+    http, seconds = dispatch.version.http, dispatch.version.timeout_seconds
     content, cut_short = bytearray(), None
     try:
         exchange = _prepare_exchange(http, dispatch.arguments, dispatch.headers, dispatch.login)
@@ -79,7 +72,7 @@ def _attempt(dispatch: Dispatch) -> tuple[Result, int]:
             seconds=seconds,
             max_bytes=MAX_REPLY_BYTES,
             reuse=dispatch.effects.safe_to_retry,
-            follow=follow,
+            follow=not dispatch.effects.writes,  # Some servers redirect after they have acted, even with 307.
         ) as (response, chunks):
             try:
                 for chunk in chunks:
@@ -87,20 +80,19 @@ def _attempt(dispatch: Dispatch) -> tuple[Result, int]:
             except httpx2.HTTPError as error:  # The status has arrived, and still says what happened.
                 cut_short = dispatch.login.describe_error(error, seconds)
     except (httpx2.HTTPError, NoToken) as error:
-        hops = exchange.hops if exchange else 0
-        return classify_error(error, dispatch).noting("This was after a redirect." if hops else None), hops
+        return classify_error(error, dispatch)
     result = _as_result(response, bytes(content), exchange, dispatch)
     if cut_short and result.delivery != Delivery.DEFERRED:
         result = replace(result, is_truncated=True).noting(f"The reply is incomplete: {cut_short}")
-    return result, exchange.hops
+    return result
 
 
 def _as_result(response: httpx2.Response, content: bytes, exchange: Exchange, dispatch: Dispatch) -> Result:
     status, result = response.status_code, classify_response(response)
     if status == 202 and CALLBACK_HEADER in dispatch.headers:
         return Result(Delivery.DEFERRED, http_status=202)
-    if exchange.obstacle:
-        result = replace(result, delivery=Delivery.ERRORED).noting(exchange.obstacle)
+    if exchange.redirect_problem:
+        result = replace(result, delivery=Delivery.ERRORED).noting(exchange.redirect_problem)
     elif status in _SUCCESS_NOTES and (status != 304 or exchange.method in SAFE_METHODS):
         # A companion's result counts only if it has no note.
         note = "" if dispatch.is_companion and status == 202 else _SUCCESS_NOTES[status]

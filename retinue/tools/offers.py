@@ -74,15 +74,17 @@ class Catalogue:
     @contextmanager
     def skipping(self, name: str, *keys: str) -> Iterator[None]:
         """Skip this one tool if the block raises ValueError. Raises TooLarge if the source is over a limit."""
-        if time.thread_time() - self._began > MAX_WORKING_SECONDS:
-            detail = f"This source takes more than {MAX_WORKING_SECONDS} s to read. {_IN_PARTS}"
-            raise TooLarge("too_large", detail)
+        self.check_time()
         try:
             yield
         except ValueError as error:
             self.skip(name, keys, str(error))
         if len(self.offers) + len(self.skipped) > MAX_TOOLS:
             raise TooLarge("too_large", f"A source is limited to {MAX_TOOLS:,} tools. {_IN_PARTS}")
+
+    def check_time(self) -> None:
+        if time.thread_time() - self._began > MAX_WORKING_SECONDS:
+            raise TooLarge("too_large", f"This source takes more than {MAX_WORKING_SECONDS} s to read. {_IN_PARTS}")
 
     def selects(self, name: str, tags: Sequence[str], method: str | None, access: str) -> bool:
         """Count a tool that the source offers, and say whether it is to be imported."""

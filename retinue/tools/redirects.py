@@ -12,6 +12,7 @@ from retinue.core.addresses import Networks, get_origin, parse_url
 from retinue.tools.auth import Login
 
 MAX_REDIRECTS = 5
+MIN_SECRET_LENGTH = 5  # A shorter secret could be in another parameter, such as a download's signature, by chance.
 
 _KEEP_THE_METHOD = (307, 308)
 _REDIRECTS = (301, 302, 303, *_KEEP_THE_METHOD)
@@ -26,7 +27,7 @@ class Exchange:
     body: bytes | None
     login: Login
     hops: int = 0  # The redirects that have been followed.
-    obstacle: str | None = None  # Why the last redirect was not followed.
+    redirect_problem: str | None = None  # Why the last redirect was not followed.
 
     @contextmanager
     def stream(
@@ -42,26 +43,26 @@ class Exchange:
             )
             left = give_up_at - time.monotonic()
             with outbound.stream(request, networks, seconds=left, max_bytes=max_bytes, reuse=reuse) as (reply, chunks):
-                if not (follow and reply.status_code in _REDIRECTS and self._move_on(reply)):
+                if not (follow and reply.status_code in _REDIRECTS and self._follow(reply)):
                     yield reply, chunks
                     return
 
-    def _move_on(self, redirect: httpx2.Response) -> bool:
+    def _follow(self, redirect: httpx2.Response) -> bool:
         try:
             target = find_target(self.url, redirect)
             if self.hops == MAX_REDIRECTS:
                 raise ValueError(f"There were more than {MAX_REDIRECTS} redirects.")
-            is_abroad = get_origin(target) != get_origin(parse_url(self.url))
+            is_other_origin = get_origin(target) != get_origin(parse_url(self.url))
             if redirect.status_code not in _KEEP_THE_METHOD and self.method not in ("GET", "HEAD"):
                 self.method, self.body = "GET", None
                 self.headers.pop("Content-Type", None)
-            if is_abroad and self.body:
+            if is_other_origin and self.body:
                 raise ValueError("A request's body is not sent to another origin.")
-            target = self._remove_credentials(target) if is_abroad else target
+            target = self._remove_credentials(target) if is_other_origin else target
         except ValueError as error:
-            self.obstacle = f"The redirect was not followed. {error}"
+            self.redirect_problem = f"The redirect was not followed. {error}"
             return False
-        if is_abroad:
+        if is_other_origin:
             self.login = Login()
             self.headers = httpx2.Headers({key: text for key, text in self.headers.items() if key in _FOR_ANY_ORIGIN})
         self.url, self.hops = str(target), self.hops + 1
@@ -70,9 +71,10 @@ class Exchange:
     def _remove_credentials(self, target: httpx2.URL) -> httpx2.URL:
         """Remove our credentials from a URL. Servers often copy a request's whole query into their redirect."""
         start, _, query = str(target).partition("?")
-        kept = [pair for pair in query.split("&") if self.login.redact_definitions(pair) == pair]
-        own_names = self.login.list_query_names()
-        kept = [pair for pair in kept if pair.partition("=")[0] not in own_names or self.login.redact(pair) == pair]
+        own_names, kept = self.login.list_parameter_names(), []
+        for pair in query.split("&"):
+            shortest = 0 if pair.partition("=")[0] in own_names else MIN_SECRET_LENGTH
+            kept += [pair] if self.login.redact(pair, shortest=shortest) == pair else []
         if self.login.redact_definitions(start) != start:
             raise ValueError("Its Location holds the credential.")
         return httpx2.URL("?".join(filter(None, [start, "&".join(kept)])))

@@ -12,14 +12,14 @@ STANDARD = ("location", "link", "etag", "last-modified", "retry-after", "content
 
 # An API can put a cursor or an id in a header of any name. So these patterns list what is left out.
 _SECRET = re.compile(
-    r".*(cookie|auth|secret|passw|csrf|xsrf|session|signature|credential|jwt|(api|access|private|subscription).?key).*"
+    r".*(cookie|auth|secret|passw|csrf|xsrf|(?<!upload-)session|signature|credential|jwt|(api|access|private|subscription).?key).*"
     r"|(?!.*(page|next|prev|contin|cursor|sync|skip)).*token.*"
 )
 _NOISE = re.compile(
     r"accept.*|age|alt-svc|cache.*|connection|date|expect-ct|expires|keep-alive|nel|p3p|pragma|priority|report.*"
     r"|server.*|trailer|transfer-encoding|upgrade|vary|via|idempoten.*|retinue-.*|origin-agent-cluster"
     r"|(access-control|cross-origin|strict-transport|timing|cf|cdn|fly|akamai|surrogate)-.*|.*-policy(-report-only)?"
-    r"|.*(rate.?limit|trace|timing|runtime|latency|processing|response-time|version|cache|served-by|scopes).*"
+    r"|.*(rate.?limit|trace|timing|runtime|latency|processing|response-time|version(?!-id)|cache|served-by|scopes).*"
     r"|x-(frame|xss|content-type|download|permitted|dns|powered|robots|ua|timer|envoy|kong|amz-cf|amz-id|vercel|azure"
     r"|accepted|backend|server|b3|varnish|proxy|forwarded|real-ip|github-media).*"
 )

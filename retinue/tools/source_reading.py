@@ -108,7 +108,7 @@ def _fetch(url: str, fixed_headers: dict[str, str], login: auth.Login, networks:
     if response.status_code == 401 and login.drop_token():
         return _fetch(url, fixed_headers, login, networks)
     if not response.is_success:
-        reason = f"the server answered HTTP {response.status_code}. {exchange.obstacle or ''}".strip()
+        reason = f"the server answered HTTP {response.status_code}. {exchange.redirect_problem or ''}".strip()
         raise ValueError(f"The document could not be fetched: {reason}")
     try:
         return login.redact_definitions(content.decode(json.detect_encoding(content)))

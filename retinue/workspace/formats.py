@@ -143,7 +143,9 @@ def _inspect_image(content: Content, data: bytes) -> None:
 
 def _detect_office_type(data: bytes) -> str | None:
     """Look for the main part's entry in a ZIP file's directory, which would take much memory to parse if hostile."""
-    found = data.startswith(b"PK\3\4") and _MAIN_PART.search(data, max(len(data) - 2**20, 0))
+    end = data.rfind(b"PK\5\6", -70_000) if data.startswith(b"PK\3\4") else -1
+    # The end record gives the directory's size. Before it, there may be an embedded workbook's own directory.
+    found = end > 0 and _MAIN_PART.search(data, max(end - int.from_bytes(data[end + 12 : end + 16], "little") - 76, 0))
     return (XLSX if found[1].startswith(b"xl") else DOCX) if found else None
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import resource
 import sys
 import time
@@ -32,12 +33,14 @@ def read_workbook(data: bytes, first: int) -> dict[str, Any]:
     for number, sheets in list(enumerate(zip(values.worksheets, formulas.worksheets, strict=True), 1))[first:]:
         text, hidden = StringIO(), "" if sheets[0].sheet_state == "visible" else ", hidden"
         text.write(f"[Sheet {number}: {sheets[0].title}{hidden}]\n")
-        writer = csv.writer(text, lineterminator="\n")
-        for cells in _list_rows(*sheets):
+        writer, last_row = csv.writer(text, lineterminator="\n"), 0
+        for row, cells in enumerate(_list_rows(*sheets), 1):
             if text.tell() > room or time.monotonic() > give_up_at:
                 return {"titles": titles, "texts": [*texts, text.getvalue()[:room]], "is_cut": True}
             if cells:
+                text.write(f"[Row {row}]\n" if row > last_row + 1 else "")  # In place of the empty rows.
                 writer.writerow(cells)
+                last_row = row
         texts.append(text.getvalue())
         room -= text.tell()
     return {"titles": titles, "texts": texts}
@@ -65,7 +68,7 @@ def _format_cell(cell: Any, formula: Any) -> str:
     if not isinstance(value, int | float):
         return str(value)
     shown_as = cell.number_format or ""
-    if shown_as.endswith("%"):
+    if "%" in re.sub(r'"[^"]*"|\\.', "", shown_as):  # A quoted or escaped sign is only decoration.
         return f"{100 * value:.15g}%"
     text = str(value) if isinstance(value, int) else f"{value:.15g}"
     return text.zfill(len(shown_as)) if set(shown_as) == {"0"} else text  # As for the postcode 01234.

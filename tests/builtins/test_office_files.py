@@ -23,6 +23,7 @@ def workbook():
     book.active.append(["Renée, Ltd", datetime.fromisoformat("2026-05-01"), 0.1 + 0.2, None, 0.15, 1234, True, "=C1*2"])
     book.active["E1"].number_format, book.active["F1"].number_format = "0%", "00000"
     book.active["A9000"] = "last"
+    book.active["B9000"], book.active["B9000"].number_format = 25, r"0\%"
     book.create_sheet("Costs").append(["teapots", 40])
     book.save(saved := BytesIO())
     return saved.getvalue()
@@ -48,6 +49,8 @@ def letter():
     document.add_paragraph("Thank you.")
     document.sections[0].footer.paragraphs[0].text = "Acme"
     document.save(saved := BytesIO())
+    with zipfile.ZipFile(saved, "a") as archive:  # Word stores a chart's workbook like this, uncompressed.
+        archive.writestr("word/embeddings/chart.xlsx", workbook())
     return saved.getvalue()
 
 
@@ -62,7 +65,7 @@ def test_a_workbook_is_read_as_people_see_it_and_searched_by_sheet(acme, use):
     acme.admin.put_file("shared/book", workbook())
     read = use("read", path="shared/book")
     assert read["result"].splitlines() == [
-        *("[Sheet 1: Sales]", '"Renée, Ltd",2026-05-01,0.3,,15%,01234,TRUE,=C1*2', "last"),
+        *("[Sheet 1: Sales]", '"Renée, Ltd",2026-05-01,0.3,,15%,01234,TRUE,=C1*2', "[Row 9000]", "last,25"),
         *("[Sheet 2: Costs]", "teapots,40"),
     ]
     assert "1 Sales, 2 Costs" in read["note"]

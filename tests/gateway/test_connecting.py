@@ -84,7 +84,9 @@ def test_a_server_that_crashes_leaves_a_write_unknown_and_a_stateless_one_is_sha
     assert not psutil.pid_exists(after["result"]["pid"])
 
 
-def test_while_not_connected_the_console_says_so_and_afterwards_the_agent_is_told(acme, connected, plays, until, model):
+def test_while_not_connected_the_console_says_so_and_afterwards_the_agent_is_told(
+    acme, connected, plays, until, worker
+):
     admin = signed_in(acme, "admin")
     with connected() as command:
         run = plays(calls("visit", page="shop"), calls("visit", page="basket"), calls("look"))
@@ -99,7 +101,7 @@ def test_while_not_connected_the_console_says_so_and_afterwards_the_agent_is_tol
         command.press_ctrl_c()
     eventually(lambda: acme.admin.get("/tool-sources/a-browser")["connection"] == "not_connected")
     acme.reviewer.approves(acme.reviewer.inbox()[0])
-    until(run, "running")
+    eventually(lambda: worker.drain() or run.calls()[1]["deadline_at"])
     assert all("not connected" in admin.open(page).text for page in pages)
     assert "Not connected" in admin.open("/tool-sources").text
     with connected():
@@ -127,7 +129,7 @@ def test_a_wrong_command_or_key_is_refused_with_the_cause(acme, runner, server, 
         assert (command.exit_status(), said in command.output, "Traceback" in command.output) == (2, True, False)
 
 
-def test_only_a_sources_runner_offers_its_tools_and_claims_its_calls(acme, runner):
+def test_only_a_sources_runner_offers_its_tools_and_claims_its_calls(acme, runner, worker):
     assert runner.post("/tool-sources/local/connect", **OFFERED)["pending"] == 1
     grant_all(acme, "local")
     agent, other = OutsideAgent(acme), acme.service("tool_runner")
@@ -144,6 +146,9 @@ def test_only_a_sources_runner_offers_its_tools_and_claims_its_calls(acme, runne
     [grant] = acme.admin.list("/agents/support/grants")
     acme.admin.patch(f"/agents/support/grants/{grant['id']}", hide=["$.card"])
     assert [one["id"] for one in other.post("/tool-sources/local/claim")["data"]] == [call["id"]]
+    busy = other.post("/tool-sources/local/result", call=call["id"], error="It is still starting.", was_sent=False)
+    assert busy["status"] == "pending"
+    eventually(lambda: worker.skip_ahead() or worker.drain() or other.post("/tool-sources/local/claim")["data"])
     report = {"call": call["id"], "response": json.dumps({"result": {"structuredContent": {"card": 1, "page": 2}}})}
     assert runner.refused("POST", "/tool-sources/local/result", **report)["status"] == 404
     other.post("/tool-sources/local/result", **report)

@@ -9,7 +9,7 @@ from retinue.runs.models import McpSession
 from retinue.tools.mcp import event_streams
 from retinue.tools.model_schemas import as_model_name
 from tests.support.cast import REPEATABLE_WRITE
-from tests.support.mcp_servers import SSE, McpShop, connect
+from tests.support.mcp_servers import SSE, McpShop, connect, error
 from tests.support.outside_agents import OutsideAgent
 from tests.support.waiting import eventually
 
@@ -100,6 +100,21 @@ def test_after_a_write_no_write_goes_into_a_new_session_until_the_agent_knows(se
     approve()
     assert run.call_statuses() == ["succeeded", "succeeded", "failed", "succeeded"]
     assert [cents for _, cents in server.refunds] == [1, 3]
+
+
+def test_a_session_is_given_up_only_if_a_ping_confirms_what_an_error_suggests(server, plays, worker):
+    server.on_call(lambda message: error(message, -32602, "session_date must be a date", 400))
+    [refused] = plays(look()).calls()
+    assert (refused["result"], len(server.calls())) == ("session_date must be a date", 1)
+
+    def forget_first(message, headers):
+        is_forgotten = len(server.calls()) > 2 and headers.get("mcp-session-id") == server.sessions()[1]
+        return error(message, -32001, "Session not found") if is_forgotten and "id" in message else None
+
+    server.intercept = forget_first
+    run = plays(look(), look())
+    worker.drain_through_retries()
+    assert (run.call_statuses(), "has ended" in run.calls()[1]["note"]) == (["succeeded"] * 2, True)
 
 
 def test_the_sweeper_pings_a_waiting_runs_session_and_notes_its_loss(acme, server, plays, approve):

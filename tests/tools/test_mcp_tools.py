@@ -125,6 +125,9 @@ def test_images_and_hidden_fields_and_secrets_stay_out(acme, server, call):
         acme.admin.patch(f"/agents/support/grants/{grant['id']}", hide=["$.card"])
     made = call()
     assert (made["result"], "withheld" in made["note"]) == ({"key": "[redacted]"}, True)
+    text = '{"card": "4111", "a": 1}'
+    server.on_call(lambda message: result(message, content=[{"text": text}], structuredContent={"content": text}))
+    assert call()["result"] == {"a": 1}
     server.on_call(lambda message: error(message, -32602, "Card 4111.", 400))
     assert "4111" not in json.dumps([call()[name] for name in ("note", "result")])
 

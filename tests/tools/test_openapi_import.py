@@ -159,6 +159,7 @@ def test_a_bad_operation_is_skipped_with_its_reason_and_nothing_is_fetched(impor
         "style matrix": {"parameters": [parameter("p", style="matrix", required=True)]},
         "alternatives": body(fields(a=ref("D0"))),
         "circular": body(fields(a=ref("Loop"))),
+        "2,000 parameters": {"parameters": [parameter(f"p{n}", required=True) for n in range(2001)]},
         "must be an object": "nonsense",
     }
     paths = {f"/{n}": {"post": operation} for n, operation in enumerate(bad.values())}

@@ -97,6 +97,7 @@ def test_a_multipart_body_has_json_parts_several_files_and_a_field_named_like_a_
         ({"application/octet-stream": {"schema": FILE}}, {"file": "shared/a.png"}, "application/octet-stream", BYTES),
         ({"image/jpeg": {}, "image/png": {}}, {"file": "shared/a.png"}, "image/png", BYTES),
         ({"*/*": {"schema": FILE}}, {"file": "shared/a.png"}, "image/png", BYTES),
+        ({"*/*": {}}, {"file": "shared/a.png"}, "image/png", BYTES),
         ({"text/markdown": {"schema": TEXT}}, {"body": "# Zoë"}, "text/markdown", "# Zoë".encode()),
         ({"application/xml": {"schema": MAP}}, {"body": "<a/>"}, "application/xml", b"<a/>"),
         (
@@ -227,7 +228,62 @@ def test_a_request_asks_for_what_the_operation_answers(sends, types, accept):
 )
 def test_an_idempotency_key_is_the_calls_id(acme, sends, operation, arguments, find_key):
     assert find_key(sends(operation, arguments)) == acme.admin.list("/tool-calls")[0]["id"]
-    assert acme.admin.get("/tools/act")["suggestion"]["side_effects"]["idempotent"]
+    # A description alone is too little to let a payment be sent again.
+    is_named = "request_id" not in json.dumps(operation)
+    assert acme.admin.get("/tools/act")["suggestion"]["side_effects"]["idempotent"] == is_named
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        parameter("X-Request-Id", "header", description="For tracing. It is not an idempotency key."),
+        parameter("Idempotency-Key", "header", deprecated=True),
+        parameter("idempotency_key", description="Deprecated and ignored."),
+        parameter("original_idempotency_key"),
+    ],
+)
+def test_a_key_that_may_do_nothing_does_not_suggest_that_a_retry_is_safe(acme, imports, key):
+    imports(secured({}, parameters=[key]))
+    assert not acme.admin.get("/tools/act")["suggestion"]["side_effects"]["idempotent"]
+
+
+def test_only_what_authenticates_the_call_is_taken_for_a_credential(acme, imports):
+    described = {
+        "public_key": "SSH public key used for authentication.",
+        "secret": "Shared secret to authenticate the request.",
+        "author_key": "The author key.",
+        "token": "Authentication token. Requires scope: chat.",
+    }
+    schema = fields(**{name: TEXT | {"description": text} for name, text in described.items()})
+    parameters = [
+        parameter("api_key", description="The key to revoke."),
+        parameter("X-Api-Key", "header", required=True),
+    ]
+    acme.admin.post("/credentials", name="key", value="a-long-enough-key")
+    operation = {"security": [{"B": []}], "parameters": parameters, **body(schema | {"required": [*described]})}
+    source = imports(secured({"B": {"type": "http", "scheme": "bearer"}}, **operation), auth={"credential": "key"})
+    assert list(acme.admin.get("/tools/act")["input_schema"]["properties"]) == ["api_key", *list(described)[:3]]
+    assert ["header X-Api-Key" in warning for warning in source["warnings"]] == [True]
+
+
+def test_headers_that_choose_the_apis_version_are_sent(sends):
+    kind = "application/vnd.api+json"
+    parameters = [
+        parameter("Content-Type", "header", {"enum": [kind]}),
+        parameter("Accept", "header", {"default": kind}),
+    ]
+    request = sends({"parameters": parameters, **body(fields(a=TEXT))}, {})
+    assert (request.headers["Content-Type"], request.headers["Accept"]) == (kind, kind)
+
+
+def test_a_body_that_may_be_json_or_hold_files_takes_files_unless_it_would_lose_structure(acme, imports):
+    def either(**more):
+        file = {"type": "string", "contentEncoding": "binary"}
+        content = {"application/json": {"schema": fields(**more)}, MULTIPART: {"schema": fields(f=file, **more)}}
+        return {"post": {"requestBody": {"content": content}}}
+
+    [warning] = imports(document({"/flat": either(a=TEXT), "/nested": either(a=MAP)}))["warnings"]
+    assert (acme.admin.get("/tools/post_flat")["file_arguments"], "affects post /nested" in warning) == (["f"], True)
 
 
 def test_the_key_of_an_earlier_request_stays_an_argument(acme, imports):
@@ -297,6 +353,14 @@ def test_what_is_left_out_is_said(imports):
         ("/x", {"summary": "Refund a payment"}, "medium"),
         ("/x", {"summary": "Logs out the current user"}, "medium"),
         ("/orders/{id}/cancel", {"operationId": "get_orders_id_cancel"}, "high"),
+        ("/x", {"operationId": "deleteOrderUsingGET"}, "high"),
+        ("/x", {"operationId": "clearHistory"}, "medium"),
+        ("/x", {"summary": "Charge customer"}, "medium"),
+        ("/x", {"summary": "Modifies a user"}, "medium"),
+        ("/orders/{id}/cancel", {"summary": "Returns the cancelled order"}, "high"),
+        ("/api?action=delete", {}, "high"),
+        ("/delete/user", {}, "high"),
+        ("/updates", {"summary": "Updates for a project"}, "low"),
         ("/refunds/{id}", {"summary": "Refund details"}, "low"),
         ("/pulls/{id}/merge", {"summary": "Check if a pull request has been merged"}, "low"),
         ("/x", {"operationId": "getDeleteStatus"}, "low"),

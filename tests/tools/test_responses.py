@@ -95,7 +95,13 @@ def test_a_download_is_followed_and_no_credential_goes_to_another_origin(acme, s
         "extra_auth": [{"credential": "two", "query": "key"}],
         "headers": {"X-Team": "7"},
     }
-    hops = iter(["/moved?key=key-two", f"{elsewhere.url}/file?key=key-two&signature=s", f"{service.url}/back"])
+    hops = iter(
+        [
+            "/moved?key=key-two",
+            f"{elsewhere.url}/file?key=key-two&next=%2F%3Fkey%3Dkey-two&signature=s",
+            f"{service.url}/back",
+        ]
+    )
     named = {"Content-Type": "application/octet-stream", "Content-Disposition": 'attachment; filename="a.pdf"'}
     service.reply = elsewhere.reply = lambda request: (
         Response(body=documents.pdf("Hi"), headers=named)
@@ -132,15 +138,11 @@ def test_a_redirect_that_cannot_be_followed_fails_the_read_at_once(service, call
 @pytest.mark.parametrize(
     ("status", "outcome"), [(303, "succeeded"), (302, "outcome_unknown"), (307, "outcome_unknown")]
 )
-def test_a_write_is_never_sent_on(service, call, status, outcome):
+@pytest.mark.parametrize("method", ["POST", "GET"])
+def test_no_redirect_is_followed_after_a_write(service, call, method, status, outcome):
     service.reply = redirect("/orders/7", status)
-    made = call(kind=ALLOWED_WRITE)
+    made = call(method=method, kind=ALLOWED_WRITE)
     assert (made["status"], made["response_headers"], len(service.received)) == (outcome, {"location": "/orders/7"}, 1)
-
-
-def test_a_get_that_writes_is_not_taken_for_unsent_when_its_redirect_fails(service, call):
-    service.reply = lambda request: Response(429) if request.target == "/done" else redirect("/done")(request)
-    assert (call(method="GET", kind=ALLOWED_WRITE)["status"], len(service.received)) == ("outcome_unknown", 2)
 
 
 def test_a_search_by_post_keeps_its_body_only_within_its_origin(service, elsewhere, call):

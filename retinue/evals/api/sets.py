@@ -119,10 +119,10 @@ class EvalSetView(NamedResourceView[EvalSet]):
         eval_set, dry_run = self.get_object(), self.query(ImportQuery)["dry_run"]
         if len(self.sent_bytes) > case_files.MAX_FILE_BYTES:
             raise TooLarge("too_large", f"A file of cases is limited to {case_files.MAX_FILE_BYTES:,} bytes.")
-        unused_columns: list[str] = []
         with self.outside_scope(), as_field_error("file"):
             self.wait_for_bulk_slot()
-            checked = _validate_cases(case_files.parse_cases(self.sent_text, unused_columns))
+            checked = _validate_cases(case_files.parse_cases(text := self.sent_text))
+            unused_columns = case_files.list_unused_columns(text)
         names = bulk.run_restartable(lambda: _put_cases(eval_set, checked, self.actor, dry_run=dry_run))
         counts = {"created": len(names["created"]), "replaced": len(checked) - len(names["created"])}
         lists = {"overwritten": names["overwritten"], "unused_columns": unused_columns}

@@ -218,5 +218,6 @@ def _make_result(report: dict[str, Any], dispatch: Dispatch) -> Result:
     elif is_told and "error" not in report:
         return results.WRITE_WITHOUT_SESSION
     else:
-        result = Result(Delivery.NOT_SENT, "Not sent: the MCP server is not available.", report.get("error"))
+        note = "Not sent: the MCP server is not available."
+        result = Result(Delivery.NOT_SENT, note, report.get("error"), is_busy=True)
     return result.noting(results.SESSION_LOST if is_told else None)

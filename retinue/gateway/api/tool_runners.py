@@ -79,7 +79,7 @@ class ToolRunnerView(_ReportView):
             raise Forbidden("key_too_narrow", f"This key's `tools` do not include {reference[:130]}.")
         if not tool.is_client:
             raise Invalid("tools", f"{tool.name} is not a `client` tool, so Retinue sends its calls itself.")
-        if tool.source_id:
+        if tool.source and tool.source.client:
             raise Invalid("tools", f"{tool.name} belongs to a source, whose calls only `retinue connect` can claim.")
         return tool
 

@@ -77,7 +77,9 @@ def _serve(retinue: Server, path: str, sessions: LocalSessions, threads: ThreadP
         body = {"limit": MAX_CALLS_AT_ONCE - len(running), "runs": runs}
         wait = {"wait": BUSY_WAIT_SECONDS if runs else IDLE_WAIT_SECONDS}
         # With the same key, a claim whose response was lost gives the same calls again.
-        claimed = _insist(retinue, f"{path}/claim", json=body, params=wait, headers={"Idempotency-Key": uuid4().hex})
+        claimed = _post_with_retries(
+            retinue, f"{path}/claim", json=body, params=wait, headers={"Idempotency-Key": uuid4().hex}
+        )
         received_at = time.monotonic()
         sessions.end(claimed["ended_runs"])
         for call in claimed["data"]:
@@ -92,13 +94,13 @@ def _run_call(
     if "response" in report:
         report["response"] = json.dumps(report["response"])
     try:
-        status = _insist(retinue, f"{path}/result", REPORT_FOR_SECONDS, json=report)["status"]
+        status = _post_with_retries(retinue, f"{path}/result", REPORT_FOR_SECONDS, json=report)["status"]
     except Failed as failure:
         status = f"its result could not be reported. {failure.message}"
     click.echo(escape(f"{call['mcp_tool']} ({call['id']}): {status}. {report.get('error', '')}".strip()))
 
 
-def _insist(retinue: Server, path: str, seconds: float = float("inf"), **options: Any) -> Any:
+def _post_with_retries(retinue: Server, path: str, seconds: float = float("inf"), **options: Any) -> Any:
     """POST until Retinue answers, for up to `seconds`. A refusal raises Failed at once."""
     give_up_at, is_down = time.monotonic() + seconds, False
     while True:

@@ -11,6 +11,7 @@ from retinue.tools.mcp import protocol
 
 # A response after the call's deadline is still worth having, because it settles an unknown outcome.
 MAX_CALL_SECONDS = 900
+REPORT_SECONDS = 3
 
 _SHARED = ""
 
@@ -20,6 +21,7 @@ class Session:
     server: StdioServer | None = None
     calls: int = 0  # The calls that are under way.
     used_at: float = 0
+    has_called: bool = False
     has_written: bool = False
     loss: str | None = None  # `reads` or `writes`: what the run had done in a process that is gone.
     told_at_step: int = 0
@@ -65,12 +67,14 @@ class LocalSessions:
         """Make a call unless it is too late to begin, and return the report for Retinue."""
         report: dict[str, Any] = {}
         try:
-            server = self._get_server(session, call, give_up_at)
+            # The report must arrive before the call's deadline, or an unsent write would count as unknown.
+            server = self._get_server(session, call, give_up_at - REPORT_SECONDS)
             report["is_session_lost"] = bool(session.loss) and call["step"] <= session.told_at_step
             if report["is_session_lost"] and session.loss == "writes" and call["writes"]:
                 return report | {"was_sent": False}
             if time.monotonic() > give_up_at:  # A person may be settling the call by now.
-                raise ServerFailed("The MCP server did not start within the tool's time limit.", was_sent=False)
+                raise ServerFailed("The call's time limit has passed.", was_sent=False)
+            session.has_called = True
             session.has_written |= call["writes"]
             return report | {"response": self._call_tool(server, call, give_up_at)}
         except ServerFailed as failure:
@@ -92,20 +96,18 @@ class LocalSessions:
 
     def _get_server(self, session: Session, call: dict[str, Any], give_up_at: float) -> StdioServer:
         with session.starting:
-            if session.server and session.server.is_running:
-                return session.server
-            if session.used_at and not self._is_stateless:
-                session.loss = "writes" if session.has_written else "reads"
-                session.has_written, session.told_at_step = False, call["latest_step"]
-            old, server = self._make_room(session, give_up_at)
-            if old:
-                old.stop()
-            if not server.is_running:
-                server.start()
-            return server
+            if not (session.server and session.server.is_running):
+                if session.has_called and not self._is_stateless:
+                    session.loss = "writes" if session.has_written else "reads"
+                    session.has_called, session.has_written, session.told_at_step = False, False, call["latest_step"]
+                if old := self._make_room(session, give_up_at):
+                    old.stop()
+            assert session.server
+            session.server.start(give_up_at - time.monotonic())
+            return session.server
 
-    def _make_room(self, session: Session, give_up_at: float) -> tuple[StdioServer | None, StdioServer]:
-        """Give the session a server. Returns it, after the one that has to stop: its own, or the longest idle."""
+    def _make_room(self, session: Session, give_up_at: float) -> StdioServer | None:
+        """Give the session a new server. Returns the server that has to stop: its own, or the longest idle."""
         with self._changed:
             old, session.server = session.server, None
             while len(others := [one for one in self._sessions.values() if one.server]) >= self._max_processes:
@@ -116,4 +118,4 @@ class LocalSessions:
                     raise ServerFailed("Other runs are using every process of the MCP server.", was_sent=False)
             unused, self._unused = self._unused, None
             session.server = unused if unused and unused.is_running else StdioServer(self._command)
-            return old, session.server
+            return old

@@ -31,14 +31,22 @@ class StdioServer:
         self.revision: str | None = None
         self._process: subprocess.Popen[bytes] | None = None
         self._waiting: dict[str, queue.SimpleQueue[Message | str]] = {}
-        self._writing, self._ending = threading.Lock(), ""
+        self._writing, self._has_begun, self._ending = threading.Lock(), threading.Event(), ""
 
     @property
     def is_running(self) -> bool:
         return bool(self._process and not self._ending and self._process.poll() is None)
 
-    def start(self) -> None:
-        """Start the process and begin its session. Raises ServerFailed."""
+    def start(self, seconds: float = START_SECONDS + 1) -> None:
+        """Start the process unless it is starting already, and wait until it is ready. Raises ServerFailed."""
+        if not self._process:
+            self._launch()
+        if not self._has_begun.wait(max(seconds, 0)):
+            raise ServerFailed("The MCP server is still starting.", was_sent=False)
+        if not self.is_running:
+            raise ServerFailed(self._ending or "The MCP server has exited.", was_sent=False)
+
+    def _launch(self) -> None:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("RETINUE_")}
         try:
             # In a group of its own, the server outlives Ctrl-C until its calls end, and its children can be stopped.
@@ -48,12 +56,14 @@ class StdioServer:
         except OSError as error:
             raise ServerFailed(f"{self.command[0]} could not be started: {error.strerror}.", was_sent=False) from None
         threading.Thread(target=self._read, daemon=True).start()
+        threading.Thread(target=self._begin, daemon=True).start()
+
+    def _begin(self) -> None:
         try:
             self._begin_session()
         except ServerFailed as failure:
-            self.stop()
-            failure.was_sent = False
-            raise
+            self._ending = str(failure)
+        self._has_begun.set()
 
     def ask(self, method: str, params: dict[str, Any], seconds: float = START_SECONDS) -> Message:
         request = protocol.make_request(self.revision, method, params)

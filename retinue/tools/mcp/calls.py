@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx2
 from django.db import Error as DatabaseError
@@ -19,7 +19,20 @@ from retinue.tools.mcp.client import FAILURES, Client, NoAnswer, Session, identi
 TRUSTED_FOR_SECONDS = 10
 MAX_SERVERS = 10_000
 
-_answered: dict[tuple[str, str], tuple[float, Session]] = {}
+
+class _LastAnswer(NamedTuple):
+    at: float
+    session: Session
+
+
+class _TurnedAway(Exception):
+    """The server refused the call without acting on it, perhaps because of its session or its revision."""
+
+    def __init__(self, session: Session, result: Result, *, is_session_gone: bool) -> None:
+        self.session, self.result, self.is_session_gone = session, result, is_session_gone
+
+
+_answered: dict[tuple[str, str], _LastAnswer] = {}
 
 
 def call(dispatch: Dispatch) -> Result:
@@ -41,38 +54,43 @@ class _Call:
         self.rounds = 0  # The requests of this call that the server has answered.
 
     def make(self) -> Result:
-        refusal: tuple[Session, Result] | None = None
-        while True:
+        try:
+            return self._attempt()
+        except _TurnedAway as first:
             try:
-                if refusal and refusal[0].is_stateful and self.kept:
-                    self.kept.forget(asdict(refusal[0]), was_used=not self.is_new)
-                session = self._connect()
-                loss = self.kept.take_loss() if self.kept else None
-            except FAILURES as failure:
-                return self._classify_unsent(failure)
-            except DatabaseError:
-                return Result(Delivery.NOT_SENT, "Not sent: the run's MCP session could not be read.", is_busy=True)
-            if refusal and session == refusal[0]:
-                return refusal[1]
-            if loss == "writes" and self.dispatch.effects.writes:
-                return results.WRITE_WITHOUT_SESSION
-            result, is_stale = self._send(session)
+                return self._attempt(first)
+            except _TurnedAway as second:
+                return second.result
+
+    def _attempt(self, after: _TurnedAway | None = None) -> Result:
+        try:
+            if after and after.is_session_gone and self.kept:
+                self.kept.forget(asdict(after.session), was_used=not self.is_new)
+            session = self._connect()
+            loss = self.kept.take_loss() if self.kept else None
+        except FAILURES as failure:
+            return self._classify_unsent(failure)
+        except DatabaseError:
+            return Result(Delivery.NOT_SENT, "Not sent: the run's MCP session could not be read.", is_busy=True)
+        if after and session == after.session:  # The session was not the cause.
+            return after.result
+        if loss == "writes" and self.dispatch.effects.writes:
+            return results.WRITE_WITHOUT_SESSION
+        try:
+            return self._send(session).noting(results.SESSION_LOST if loss else None)
+        finally:
             if not self.kept:
                 self.client.close(session)
-            if refusal or not is_stale:
-                return result.noting(results.SESSION_LOST if loss else None)
-            refusal = session, result
 
     def _connect(self) -> Session:
-        answered_at, last = _answered.get(self.server, (0.0, None))
-        is_trusted = last and time.monotonic() - answered_at < TRUSTED_FOR_SECONDS
-        if last and is_trusted and not last.is_stateful:
-            return last
+        last = _answered.get(self.server)
+        is_trusted = last and time.monotonic() - last.at < TRUSTED_FOR_SECONDS
+        if last and is_trusted and not last.session.is_stateful:
+            return last.session
         if self.kept and (stored := self.kept.read()):
             session = Session(**stored)
-            if (event_streams.find_local(session.stream) if session.stream else is_trusted) or self.client.is_alive(
-                session
-            ):
+            is_elsewhere = session.stream and not event_streams.find_local(session.stream)
+            if (is_trusted and not is_elsewhere) or self.client.is_alive(session):
                 return session
             self.kept.forget(stored, was_used=True)
             self.client.close(session)
@@ -82,8 +100,7 @@ class _Call:
             return chosen
         return session
 
-    def _send(self, session: Session) -> tuple[Result, bool]:
-        """Return the result, and whether the server turned the call away because of its session or its revision."""
+    def _send(self, session: Session) -> Result:
         dispatch, name = self.dispatch, self.dispatch.version.mcp["tool"]
         headers = mcp_param_headers(x_mcp_header_map(dispatch.version.input_schema), dispatch.arguments)
         headers |= dispatch.headers | {"Mcp-Name": encode_header_value(name)}
@@ -99,18 +116,23 @@ class _Call:
             _answered.pop(self.server, None)
             result = self._classify_failure(failure)
             if isinstance(failure, NoAnswer) and not self.rounds:
-                is_other_revision = failure.status in (400, 404) and not (session.is_stateful or self.is_new)
-                if is_other_revision or (session.is_stateful and failure.is_unknown_session):
-                    return result, True
+                is_other_revision = failure.status in (400, 404) and not self.is_new
+                is_about_session = failure.is_not_found or (failure.status == 400 and failure.mentions_session)
+                if is_about_session if session.is_stateful else is_other_revision:
+                    raise _TurnedAway(
+                        session, result, is_session_gone=session.is_stateful and failure.is_not_found
+                    ) from None
         else:
             if len(_answered) > MAX_SERVERS:
                 _answered.clear()
-            _answered[self.server] = time.monotonic(), session
+            _answered[self.server] = _LastAnswer(time.monotonic(), session)
+            if protocol.get_error(response):  # The error may be about the session, so the next call checks it.
+                _answered.pop(self.server, None)
             result = replace(results.as_result(response, dispatch), http_status=200)
         if self.kept and session.is_stateful and dispatch.effects.writes and not result.proves_no_effect:
             with suppress(DatabaseError):  # The call's result matters more.
                 self.kept.note_write()
-        return result, False
+        return result
 
     def _classify_unsent(self, failure: httpx2.HTTPError | NoToken | NoAnswer) -> Result:
         if isinstance(failure, (NoToken, *outbound.NEVER_SENT)):

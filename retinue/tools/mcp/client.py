@@ -18,11 +18,11 @@ from retinue.tools.mcp import event_streams, protocol
 from retinue.tools.mcp.protocol import SESSIONLESS_REVISION, Message
 
 PING_SECONDS = 5
-FAREWELL_SECONDS = 2  # For a message that needs no answer.
+NOTIFY_SECONDS = 2  # For a message that needs no answer.
 MAX_RESUMPTIONS = 100
 
 _PRINTABLE = re.compile("[!-~][ -~]{0,1000}")
-# The specification says 404 for a session that has ended. Many servers say 400, in words like these.
+# The specification says 404 for a session that has ended. Many servers give some other error, in words like these.
 _UNKNOWN_SESSION = re.compile("session|not initiali[sz]ed|no (active )?transport", re.IGNORECASE)
 
 _Reply = tuple[httpx2.Response, Iterator[bytes]]
@@ -47,9 +47,7 @@ class NoAnswer(Exception):
 
     def __init__(self, response: httpx2.Response, message: Message | None = None, text: str = "") -> None:
         self.response, self.message, self.status = response, message, response.status_code
-        self.is_unknown_session = self.status in (404, 410) or (
-            self.status == 400 and bool(_UNKNOWN_SESSION.search(text))
-        )
+        self.is_not_found, self.mentions_session = self.status in (404, 410), bool(_UNKNOWN_SESSION.search(text))
         hint = " The redirect is not followed: give the final URL." if 300 <= self.status < 400 else ""
         super().__init__(
             "its reply holds no answer to the request."
@@ -100,36 +98,38 @@ class Client:
             return self._ask(session, request, headers, reuse)
         except httpx2.ReadTimeout:
             if session.is_stateful:
-                self._tell(session, protocol.make_cancellation(request))
+                self._notify(session, protocol.make_cancellation(request))
             raise
 
     def is_alive(self, session: Session) -> bool:
         """Say whether the server still has this session."""
+        limit = self.give_up_at
         if session.stream:  # Some servers take a request for a stream that has ended, and never answer.
-            limit, self.give_up_at = self.give_up_at, min(self.give_up_at, time.monotonic() + PING_SECONDS)
+            self.give_up_at = min(limit, time.monotonic() + PING_SECONDS)
         try:
-            self._ask(session, protocol.make_request(session.revision, "ping", {}), {}, True)
+            response = self._ask(session, protocol.make_request(session.revision, "ping", {}), {}, True)
         except NoAnswer as failure:
-            if failure.status >= 500 and not (session.stream and failure.status == 500):
+            if failure.is_not_found or failure.mentions_session or failure.status in (401, 403):
+                return False
+            if failure.status > 500 or failure.status == 429:
                 raise
-            return not (failure.is_unknown_session or (session.stream and failure.status != 429))
+            return not session.stream
         except httpx2.ReadTimeout:
             if not session.stream:
                 raise
             return False
         finally:
-            if session.stream:
-                self.give_up_at = limit
-        return True
+            self.give_up_at = limit
+        return not ((error := protocol.get_error(response)) and _UNKNOWN_SESSION.search(error[1]))
 
     def close(self, session: Session) -> None:
         """End a session, if the server can be reached. This raises nothing."""
         if stream := event_streams.find_local(session.stream):
             stream.close()
         elif session.stream:
-            self._tell(session, {"jsonrpc": "2.0", "id": event_streams.CLOSING_ID, "method": "ping"})
+            self._notify(session, {"jsonrpc": "2.0", "id": event_streams.CLOSING_ID, "method": "ping"})
         elif session.id:
-            with suppress(*FAILURES), self._send("DELETE", session, seconds=FAREWELL_SECONDS):
+            with suppress(*FAILURES), self._send("DELETE", session, seconds=NOTIFY_SECONDS):
                 pass
 
     def explain(self, failure: Exception) -> str:
@@ -163,13 +163,14 @@ class Client:
         revision = revision if _PRINTABLE.fullmatch(str(revision or "")) else protocol.HANDSHAKE_REVISION
         session_id = given_id if _PRINTABLE.fullmatch(given_id or "") else None
         session = replace(session, revision=str(revision), id=session_id)
-        self._tell(session, protocol.INITIALIZED, seconds=self.give_up_at - time.monotonic())
+        self._notify(session, protocol.INITIALIZED, seconds=self.give_up_at - time.monotonic())
         return session
 
     def _open_stream(self, session: Session) -> Session | None:
         def connect() -> AbstractContextManager[_Reply]:
             request = self._make_request("GET", session, None, {"Accept": "text/event-stream"})
             limits = {"seconds": event_streams.MAX_LIFE_SECONDS, "silence_seconds": event_streams.MAX_SILENCE_SECONDS}
+            limits["header_seconds"] = int(self.seconds) + 1
             return outbound.stream(request, self.networks, max_bytes=2**60, reuse=False, is_json=True, **limits)
 
         stream = event_streams.Stream(self.tenant_id, connect, MAX_REPLY_BYTES)
@@ -181,7 +182,7 @@ class Client:
             stream.close()
             raise httpx2.RemoteProtocolError("it takes its messages at another origin, to which nothing is sent")
         streaming = Session(url, stream=stream.name)
-        stream.answer_server = lambda request: self._tell(streaming, protocol.answer_server(request))
+        stream.answer_server = lambda request: self._notify(streaming, protocol.answer_server(request))
         return streaming
 
     def _find_redirect(self, url: str, response: httpx2.Response) -> str | None:
@@ -222,7 +223,7 @@ class Client:
                         if response := _find_response(messages, request):
                             return response
                         for asked in filter(protocol.is_server_request, messages):
-                            self._tell(session, protocol.answer_server(asked))
+                            self._notify(session, protocol.answer_server(asked))
                 stack.close()
                 if not (_PRINTABLE.fullmatch(last_id) and time.monotonic() + pause < self.give_up_at):
                     break
@@ -235,7 +236,7 @@ class Client:
                     break
         raise NoAnswer(first)
 
-    def _tell(self, session: Session, message: Message, seconds: float = FAREWELL_SECONDS) -> None:
+    def _notify(self, session: Session, message: Message, seconds: float = NOTIFY_SECONDS) -> None:
         with suppress(*FAILURES), self._send("POST", session, message, seconds=seconds):
             pass
 

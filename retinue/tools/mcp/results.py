@@ -66,6 +66,9 @@ def _read_content(answer: Any, dispatch: Dispatch) -> Result:
     if (unshown := len(blocks) - len(texts) - len(parts)) > 0:
         notes.append(f"{unshown} part(s) of the reply are left out, because they are unreadable or too many.")
     as_data = dispatch.response_filter.is_set or dispatch.is_companion  # Filters and CEL need one JSON value.
+    if dispatch.response_filter.is_set and isinstance(inner := _unwrap(structured), str):
+        # JSON text inside a wrapper would get past the filter.
+        structured = value if isinstance(value := jsontext.as_value(inner), dict | list) else structured
     body = _make_body(texts, None if blocks and _unwrap(structured) == blocks else structured, as_data=as_data)
     if is_error and dispatch.effects.writes and _INVALID_OUTPUT.search(body):
         note = "The tool ran, but the MCP server reported that its result was invalid."

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from retinue.core import jsontext
+from retinue.tools.model_schemas import strip_descriptions
 from retinue.tools.openapi import media_types
 from retinue.tools.openapi.inputs import Inputs
 from retinue.tools.openapi.schemas import Schema
@@ -12,6 +14,9 @@ from retinue.tools.request_bodies import MEDIA_TYPES
 from retinue.tools.requests import SAFE_METHODS
 
 _BY_PREFERENCE = ("json", "form", "multipart", "text", "file")
+_MAX_MEDIA_TYPES = 30
+_MAX_OUTLINE_CHARACTERS = 4000
+_NAMES_A_FILE = re.compile(r"\b(id|identifier|url|uri|name|path)\b", re.IGNORECASE)
 _BINARY_TYPE = re.compile("image/|audio/|video/|octet-stream|pdf|zip|officedocument")
 _FILE_PATHS: dict[str, Schema] = {
     "one": {"type": "string"},
@@ -52,15 +57,17 @@ def add_body(inputs: Inputs, operation: dict[str, Any]) -> str:
         _add_fields(inputs, choice, plain)
     else:
         _add_whole_body(inputs, choice, body)
-    usual = re.sub(r"(?i)\s*;\s*charset=[^;]*", "", choice.media_type).lower() in MEDIA_TYPES.values()
-    if not usual and media_types.is_exact(choice.media_type):
+    is_usual = re.sub(r"(?i);\s*charset=[^;]*", "", choice.media_type).lower() in MEDIA_TYPES.values()
+    if not is_usual and media_types.is_exact(choice.media_type):
         inputs.headers["Content-Type"] = choice.media_type
+    elif choice.kind == "json" and inputs.json_type not in (None, MEDIA_TYPES["json"]):
+        inputs.headers["Content-Type"] = str(inputs.json_type)
     return choice.kind
 
 
 def _choose(inputs: Inputs, content: dict[str, Any]) -> _Choice:
     choices, errors = [], []
-    for media_type, given in content.items():
+    for media_type, given in list(content.items())[:_MAX_MEDIA_TYPES]:
         try:
             described = inputs.schemas.document.resolve(given or {}, "`content`")
             schema = inputs.schemas.convert(described.get("schema", {}))
@@ -99,7 +106,7 @@ def _classify(inputs: Inputs, media_type: str, schema: Any) -> str:
         return "multipart"
     if bare.startswith("multipart/"):
         raise ValueError(f"Its body is {bare[:100]}. The only multipart type that is supported is form-data.")
-    if inputs.schemas.count_files(schema) == "one":
+    if inputs.schemas.count_files(schema) == "one" or (bare, schema) == ("*/*", {}):
         return "file"
     if bare == MEDIA_TYPES["form"]:
         return "form"
@@ -123,10 +130,10 @@ def _add_fields(inputs: Inputs, choice: _Choice, fields: Schema, place: str = "b
     encodings = {} if is_json else document.resolve(choice.described.get("encoding") or {}, "`encoding`")
     # A JSON field needs a placement only so that no key of a spread object can pose as it.
     is_placed = not is_json or any(one.get("style") == "spread" for one in inputs.placements.values())
-    properties = fields["properties"]
+    properties, required = fields["properties"], set(fields["required"])
     undeclared = [key for key in (*fields["required"], *_list_example_keys(inputs, choice)) if key not in properties]
     for key, schema in (properties | {key: {} for key in undeclared}).items():
-        is_required = key in fields["required"]
+        is_required = key in required
         if inputs.fills(place, key, schema, is_required=is_required):
             continue
         encoding, placement = document.resolve(encodings.get(key) or {}, "`encoding`"), dict[str, Any]({"in": place})
@@ -149,7 +156,9 @@ def _add_fields(inputs: Inputs, choice: _Choice, fields: Schema, place: str = "b
 def _count_files(inputs: Inputs, key: str, schema: Any, part_type: str) -> str | None:
     if files := inputs.schemas.count_files(schema):
         return files
-    if not (_BINARY_TYPE.search(part_type) or key.lower().removesuffix("[]") in ("file", "files")):
+    is_called_file = key.lower().removesuffix("[]") in ("file", "files")
+    is_reference = _NAMES_A_FILE.search(inputs.schemas.get_description(schema)[:30])
+    if not (_BINARY_TYPE.search(part_type) or (is_called_file and not is_reference)):
         return None
     return "many" if "array" in inputs.schemas.join_types(schema) else "one"
 
@@ -184,7 +193,10 @@ def _add_raw_body(inputs: Inputs, choice: _Choice, body: dict[str, Any], *, is_o
     what = f"The {'file to send' if is_file else 'text of the body'}, as {choice.media_type[:100]}."
     about = body.get("description") or inputs.schemas.get_description(choice.schema)
     schema = {"type": "string", "description": f"{what} {about}".strip()}
-    is_required = is_file or body.get("required") is True
+    if not is_file and "object" in inputs.schemas.join_types(choice.schema, with_items=True):
+        outline = jsontext.dumps(strip_descriptions(inputs.schemas.complete({"allOf": [choice.schema]})))
+        schema["description"] += f" Its content, as JSON Schema: {outline[:_MAX_OUTLINE_CHARACTERS]}"
+    is_required = body.get("required") is True
     name = inputs.add("file" if is_file else "body", schema, {"in": "whole_body"}, is_required=is_required)
     inputs.files += [name] if is_file else []
     # Among several types, such as image/png and image/jpeg, the file's own type is sent.

@@ -6,12 +6,18 @@ from typing import Any
 
 from retinue.core.ids import new_id
 from retinue.tools import schemas
+from retinue.tools.advice import split_words
 from retinue.tools.openapi.schemas import Schema, Schemas
 from retinue.tools.openapi.security import Credentials, Security
 from retinue.tools.requests import SAFE_METHODS, format_idempotency_key
 
-_IDEMPOTENCY_KEY = re.compile(r"(\w+[-_.]?){0,3}idempoten(cy|ce|t)[-_]?(key|token|id)?|paypal-request-id")
+MAX_ARGUMENTS = 2000
+
+_IDEMPOTENCY_KEY = re.compile(r"(.*[^a-z])?idempoten(cy|ce|t)[-_]?(key|token|id)?|paypal-request-id")
 _REQUEST_ID = re.compile(r".*(request|client|dedup\w*|unique)[-_]?(id|key|token)")
+_OF_ANOTHER_REQUEST = re.compile("original|previous|prior|parent|related|source|target")
+_SEARCHES = {"search", "list", "find", "query", "lookup", "idempotency"}
+_HAS_NO_EFFECT = re.compile(r"deprecated|ignored|no longer|\bnot (\w+ ){0,3}idempoten", re.IGNORECASE)
 _NEEDS_UUID = re.compile(r"'format': 'uuid|\b(must|has to|needs to) be [^.]{0,30}(uuid|guid)", re.IGNORECASE)
 _DELIMITED = {
     **{"form": "comma", "simple": "comma"},
@@ -32,10 +38,14 @@ class Inputs:
     files: list[str] = field(default_factory=list)
     headers: dict[str, str] = field(default_factory=dict)
     idempotency_key: dict[str, str] | None = None
+    json_type: str | None = None  # What a Content-Type parameter asks for in place of application/json.
+    is_idempotent: bool = False  # The key's own name says what it is for.
     warnings: list[str] = field(default_factory=list)
 
     def add(self, key: str, schema: Any, placement: dict[str, Any], *, is_required: bool) -> str:
         """Add an argument that is sent as `key`. Returns its name, which has a prefix if `key` is taken."""
+        if len(self.properties) >= MAX_ARGUMENTS:
+            raise ValueError(f"It has more than {MAX_ARGUMENTS:,} parameters and fields.")
         name, is_whole = key, placement["in"] == "whole_body"
         while name in self.properties:
             name = f"{'request' if is_whole else placement['in']}_{name}"
@@ -55,7 +65,14 @@ class Inputs:
         where = f"the {'field' if place == 'body' else place} {key[:100]}"
         if is_required and self.credentials.auths and location in self.security.key_places:
             raise ValueError(f"It requires a key in {where}. Add that key to the source's `security` or `extra_auth`.")
-        if is_required and not self.credentials.is_declared:
+        # An API such as Slack's takes its one token either as a parameter or in the header.
+        is_same_token = self.credentials.is_declared and key.lower().endswith("token") and place != "header"
+        is_same_token |= self.credentials.is_declared and key.lower() in ("token", "authorization")
+        if (
+            is_required
+            and not is_same_token
+            and not (self.credentials.missing and location in self.security.key_places)
+        ):
             self.warnings.append(f"No credential is set for {where}. Set `auth` or `extra_auth` to send one there.")
         return True
 
@@ -85,16 +102,18 @@ class Inputs:
     def _takes_call_id(self, place: str, key: str, schema: Any, description: str) -> bool:
         name = key.lower()[:100]
         is_standard = (place, name) == ("header", "idempotency-key")
-        is_key = _IDEMPOTENCY_KEY.fullmatch(name) or (
-            _REQUEST_ID.fullmatch(name) and "idempoten" in description.lower()
-        )
-        # A read, or an operation such as CancelPaymentByIdempotencyKey, names the key of an earlier request.
-        names_earlier_key = self.method in SAFE_METHODS or "idempoten" in self.name.lower()
-        if not is_key or self.idempotency_key or (names_earlier_key and place != "header"):
+        is_named = bool(_IDEMPOTENCY_KEY.fullmatch(name)) and not _OF_ANOTHER_REQUEST.search(name)
+        if not (is_named or (_REQUEST_ID.fullmatch(name) and "idempoten" in description.lower())):
+            return False
+        # A search, or an operation such as CancelPaymentByIdempotencyKey, names the key of an earlier request.
+        names_earlier_key = self.method in SAFE_METHODS or not _SEARCHES.isdisjoint(split_words(self.name))
+        is_deprecated = isinstance(schema, dict) and schema.get("deprecated") is True
+        if self.idempotency_key or (names_earlier_key and place != "header") or is_deprecated:
             return is_standard
         whole = self.schemas.complete({"allOf": [schema]})
         for key_format in ("uuid",) if _NEEDS_UUID.search(f"{whole} {description}") else (None, "uuid", "hex"):
             if not schemas.find_problem(format_idempotency_key(new_id("call"), key_format), whole):
                 self.idempotency_key = {"in": place, "name": key, **({"format": key_format} if key_format else {})}
+                self.is_idempotent = is_named and not _HAS_NO_EFFECT.search(description)
                 return True
         return is_standard

@@ -15,6 +15,7 @@ from retinue.tools.requests import METHODS, find_placeholders
 from retinue.tools.selections import Selection
 
 _UNSUPPORTED_METHODS = ("TRACE", "QUERY")
+_USUAL_KEY = {"in": "header", "name": "idempotency-key"}
 
 
 class NoServer(Exception):
@@ -23,7 +24,8 @@ class NoServer(Exception):
 
 def read_offers(document: Document, source: Mapping[str, Any], selection: Selection | None = None) -> Catalogue:
     """Return the document's tools, for a source's `openapi` settings. Raises ValueError, Invalid or NoServer."""
-    catalogue, reader = Catalogue(selection or Selection()), _Reader(document, source)
+    catalogue = Catalogue(selection or Selection())
+    reader = _Reader(document, source, Schemas(document, catalogue.check_time))
     for path, item in document.resolve(document.root.get("paths") or {}, "`paths`").items():
         if path.startswith("x-"):
             continue
@@ -42,9 +44,9 @@ def read_offers(document: Document, source: Mapping[str, Any], selection: Select
 
 
 class _Reader:
-    def __init__(self, document: Document, source: Mapping[str, Any]) -> None:
+    def __init__(self, document: Document, source: Mapping[str, Any], schemas: Schemas) -> None:
         self.document, self.source = document, source
-        self.schemas, self.security = Schemas(document), Security(document, source)
+        self.schemas, self.security = schemas, Security(document, source)
 
     def make_offer(self, name: str, method: str, path: str, item: dict[str, Any], operation: dict[str, Any]) -> Offer:
         if method not in METHODS:
@@ -56,21 +58,21 @@ class _Reader:
         inputs = Inputs(self.schemas, self.security, credentials, name, method)
         if credentials.missing:
             inputs.warnings.append(f"No credential is set for {credentials.missing}. Add it to `openapi.security`.")
-        url = self._find_base_url(item, operation, inputs).rstrip("/") + _clean_path(path, listed)
+        sent_path, listed = _clean_path(path, listed)
+        url = self._find_base_url(item, operation, inputs).rstrip("/") + sent_path
         if accept := media_types.choose_accept(self.document, operation):
             inputs.headers["Accept"] = accept
         parameters.add_parameters(inputs, listed, find_placeholders(url))
         body_format = bodies.add_body(inputs, operation)
         root = {"type": "object", "properties": inputs.properties, "required": inputs.required}
         input_schema = self.schemas.complete(root)
-        has_key = bool(inputs.idempotency_key)
         return Offer(
             key=f"{method} {path}",
             name=name,
             description=_describe(operation) or f"{method} {path}",
             input_schema=input_schema,
             http=self._make_http(url, body_format, inputs),
-            suggestion=suggestions.suggest_effects(method, path, operation, has_idempotency_key=has_key),
+            suggestion=suggestions.suggest_effects(method, path, operation, has_idempotency_key=inputs.is_idempotent),
             file_arguments=inputs.files,
             tags=_list_tags(operation),
             warnings=[*inputs.warnings, *self.schemas.list_problems(input_schema)],
@@ -81,7 +83,7 @@ class _Reader:
         headers = {name: text for name, text in inputs.headers.items() if name.lower() not in map(str.lower, fixed)}
         http = {"method": inputs.method, "url": url, "auth": auths[0] if auths else None, "body": body_format}
         http |= {"headers": headers | fixed, "arguments": inputs.placements}
-        is_sent_anyway = key and (key["in"], key["name"].lower(), len(key)) == ("header", "idempotency-key", 2)
+        is_sent_anyway = key and {part: text.lower() for part, text in key.items()} == _USUAL_KEY
         optional = {"extra_auth": auths[1:], "idempotency_key": None if is_sent_anyway else key}
         return http | {name: value for name, value in optional.items() if value}
 
@@ -112,10 +114,12 @@ class _Reader:
         return url
 
 
-def _clean_path(path: str, listed: list[parameters.Parameter]) -> str:
-    """Return the path to send. Documents add a #fragment or a query to tell operations on one path apart."""
+def _clean_path(path: str, listed: list[parameters.Parameter]) -> tuple[str, list[parameters.Parameter]]:
+    """Return the path to send, and the parameters. Documents add a #fragment or a query to tell operations apart."""
     if not path.startswith("/"):
         raise ValueError("Its path does not start with a slash.")
+    if len(path) > 1000:
+        raise ValueError("Its path is longer than 1,000 characters.")
     path, _, query = path.partition("#")[0].partition("?")
     fixed = []
     for pair in filter(None, query.split("&")):
@@ -123,11 +127,11 @@ def _clean_path(path: str, listed: list[parameters.Parameter]) -> str:
         declared = [one for one in listed if (one["in"], one["name"]) == ("query", name)]
         if not re.fullmatch(r"\{[^{}]*\}", value):
             fixed.append(pair)
-            listed[:] = [one for one in listed if one not in declared]
+            listed = [one for one in listed if one not in declared]
         elif not declared:
             of_path = next((one for one in listed if (one["in"], one["name"]) == ("path", value[1:-1])), {})
-            listed.append({**of_path, "in": "query", "name": name, "required": True})
-    return "?".join(filter(None, [path, "&".join(fixed)]))
+            listed = [*listed, {**of_path, "in": "query", "name": name, "required": True}]
+    return "?".join(filter(None, [path, "&".join(fixed)])), listed
 
 
 def _list_tags(operation: dict[str, Any]) -> list[str]:

@@ -1,13 +1,12 @@
 """Adds an operation's path, query and header parameters to its inputs."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
 from retinue.core.headers import check_header_name
 from retinue.tools.openapi.documents import Document
 from retinue.tools.openapi.inputs import Inputs
-from retinue.tools.openapi.media_types import is_json
+from retinue.tools.openapi.media_types import is_exact, is_json
 
 Parameter = dict[str, Any]
 
@@ -33,6 +32,10 @@ def read_parameters(document: Document, *owners: dict[str, Any]) -> list[Paramet
 def add_parameters(inputs: Inputs, parameters: list[Parameter], in_path: Iterable[str]) -> None:
     of_path = {one["name"]: one for one in parameters if one["in"] == "path"}
     for key in dict.fromkeys(in_path):  # Path parameters go first, since they cannot be renamed.
+        if key.startswith("+"):
+            raise ValueError(
+                f"Its path parameter {key[:100]} spans several segments, so it could reach other operations."
+            )
         _add(inputs, of_path.get(key, {"in": "path", "name": key, "schema": {"type": "string"}}))
     for parameter in (one for one in parameters if one["in"] != "path"):
         try:
@@ -51,11 +54,15 @@ def _add(inputs: Inputs, parameter: Parameter) -> None:
     schema = inputs.schemas.convert(document.resolve(described, "`content`").get("schema", {}))
     if isinstance(description := parameter.get("description"), str) and isinstance(schema, dict):
         schema = {**schema, "description": description}
+    if parameter.get("deprecated") is True and isinstance(schema, dict):
+        schema = {**schema, "deprecated": True}
     is_required = parameter.get("required") is True or place == "path"
     if place == "header" and key.lower() in _SET_BY_THE_CLIENT:
-        default = schema.get("default") if isinstance(schema, dict) else None
-        if key.lower() == "accept" and isinstance(default, str) and re.fullmatch("[!-~][ -~]{0,500}", default):
-            inputs.headers["Accept"] = default  # Some APIs choose their version by this header.
+        fixed = _find_fixed_json_type(schema)  # Some APIs choose their version by such a header.
+        if fixed and key.lower() == "accept":
+            inputs.headers["Accept"] = fixed
+        elif fixed and key.lower() == "content-type":
+            inputs.json_type = fixed
         return
     if place == "cookie":
         if ("header", "cookie") not in inputs.credentials.places:
@@ -72,3 +79,9 @@ def _add(inputs: Inputs, parameter: Parameter) -> None:
     name = inputs.add(key, schema, {"in": place, "style": style}, is_required=is_required)
     if place == "path" and not style:
         del inputs.placements[name]
+
+
+def _find_fixed_json_type(schema: Any) -> str | None:
+    choices = schema.get("enum", ()) if isinstance(schema, dict) else ()
+    value = str(choices[0] if len(choices) == 1 else isinstance(schema, dict) and schema.get("default"))
+    return value if is_exact(value) and is_json(value) else None

@@ -1,7 +1,7 @@
 """Converts OpenAPI's schemas to plain JSON Schema. References are not inlined, so cycles do no harm."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,8 +48,8 @@ class _Definition:
 class Schemas:
     """A converter for one document. It converts each definition once, for all the operations that use it."""
 
-    def __init__(self, document: Document) -> None:
-        self.document = document
+    def __init__(self, document: Document, check_time: Callable[[], None]) -> None:
+        self.document, self._check_time = document, check_time
         self._names: dict[tuple[str, bool], str] = {}
         self._definitions: dict[str, _Definition] = {}
 
@@ -154,6 +154,8 @@ class Schemas:
         if "$ref" in schema and self.document.ignores_siblings:
             schema = {key: schema[key] for key in ("$ref", "description", "nullable", "x-nullable") if key in schema}
         parts = schema["allOf"] if isinstance(schema.get("allOf"), list) else []
+        if parts:
+            self._check_time()
         is_extended = is_base or "properties" in schema
         converted: Schema = {}
         for keyword, value in schema.items():
@@ -168,7 +170,8 @@ class Schemas:
                 converted[keyword] = [self._convert(part, is_base=are_bases) for part in value]
             elif keyword in _MAPS and isinstance(value, dict):
                 converted[keyword] = {key: self._convert(part) for key, part in value.items()}
-        if "contentMediaType" in schema and not schema.keys() & {"contentEncoding", "contentSchema"}:
+        usual_encoding = "binary" if "contentMediaType" in schema and "contentSchema" not in schema else None
+        if schema.get("contentEncoding", usual_encoding) == "binary":
             converted["format"] = "binary"
         if "discriminator" in schema and not (is_base or schema.keys() & {"anyOf", "oneOf"}):
             converted["additionalProperties"] = True  # Its subtypes add properties.
@@ -179,6 +182,7 @@ class Schemas:
 
     def _walk(self, converted: Any) -> Iterator[tuple[Schema, bool]]:
         """Yield a schema and its branches, each with whether it applies to every value."""
+        self._check_time()
         waiting = [(converted, True)]
         for part, is_certain in waiting:  # The loop appends to `waiting`.
             if isinstance(schema := self.dereference(part), dict):
@@ -229,14 +233,18 @@ class Schemas:
         """Remove the `readOnly` properties. The server sets them, even if a sibling in `allOf` requires them."""
         parts = schema["allOf"] if isinstance(schema.get("allOf"), list) else []
         owners = [schema, *(self._follow(part) for part in parts)]
-        for properties in (owner["properties"] for owner in owners if isinstance(owner.get("properties"), dict)):
-            for key, part in properties.items():
-                if not (isinstance(part, dict) and (part.get("readOnly") or self._follow(part).get("readOnly"))):
-                    continue
-                converted.get("properties", {}).pop(key, None)
-                for one in (converted, *converted.get("allOf", ())):
-                    if isinstance(one, dict) and isinstance(one.get("required"), list):
-                        one["required"] = [other for other in one["required"] if other != key]
+        read_only = {
+            key
+            for owner in owners
+            if isinstance(owner.get("properties"), dict)
+            for key, part in owner["properties"].items()
+            if isinstance(part, dict) and (part.get("readOnly") or self._follow(part).get("readOnly"))
+        }
+        for key in read_only:
+            converted.get("properties", {}).pop(key, None)
+        for one in (converted, *converted.get("allOf", ())) if read_only else ():
+            if isinstance(one, dict) and isinstance(one.get("required"), list):
+                one["required"] = [key for key in one["required"] if str(key) not in read_only]
 
     def _follow(self, part: Any) -> Schema:
         try:

@@ -16,11 +16,11 @@ Place = tuple[str, str]  # The part of the request, and a name in lower case.
 
 _AUTHORIZATION = ("header", "authorization")
 _ALWAYS_A_SECRET = re.compile(r"(x.)?(api.?(key|token)|(access|o?auth|private).?token|authorization)")
-_OFTEN_A_SECRET = re.compile(r".*(token|key|secret|client.?id)")
+_OFTEN_A_SECRET = re.compile(r".*(token|key|secret|client.?id|authorization)")
 _SAYS_THAT_IT_AUTHENTICATES = re.compile(
-    r"(the |an? )?auth\w* (token|key)\b|your (\w+ ){0,2}(api|access|auth\w*) \W?(key|token|secret|client.id)\b"
-    r"|api key\.|[^.]{0,60}\b(for|to) authenticat(ion|e)( (the|this|your) (request|call))?\s*(\.|$)"
+    r"(authentication|authorization) (token|key)\b|api key\.|your (\w+ ){0,2}(api|access) \W?(key|token|secret|client.id)\b"
 )
+_IS_THE_SUBJECT = re.compile(r"\bto (be )?(revoke|delete|remove|rotate|inspect|check|look|validate|verif|disable)")
 
 
 @dataclass(frozen=True)
@@ -60,14 +60,16 @@ class Security:
 
     def carries_credential(self, place: str, name: str, description: str, *, is_required: bool) -> bool:
         """Say whether a parameter or a field is a credential, which a model neither has nor should make up."""
-        name, description = name.lower(), description.lower().strip()
-        if (place, name) in self.key_places or (place != "body" and _ALWAYS_A_SECRET.fullmatch(name)):
+        name, description = name.lower()[:200], description[:500].lower().strip()
+        if (place, name) in self.key_places:
             return True
-        if not _OFTEN_A_SECRET.fullmatch(name):
+        if not _OFTEN_A_SECRET.fullmatch(name) or (place != "header" and _IS_THE_SUBJECT.search(description)):
             return False
+        if place != "body" and _ALWAYS_A_SECRET.fullmatch(name):
+            return True
         headers = (header for part, header in self.key_places if part == "header" and "-" in header)
         has_other_way = not is_required and any(header in description for header in headers)
-        return has_other_way or bool(_SAYS_THAT_IT_AUTHENTICATES.match(description[:300]))
+        return has_other_way or bool(_SAYS_THAT_IT_AUTHENTICATES.match(description))
 
     def _gather(self, names: list[str], missing: str | None, *, is_declared: bool) -> Credentials:
         auths = [*self._common, *(self._given[name] for name in names if name in self._given)]
