@@ -3,8 +3,11 @@
 import json
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
+from statistics import median
 from typing import Any
+from uuid import uuid4
 
 import click
 import yaml
@@ -17,37 +20,46 @@ _WORDS = "The amount is in the smallest unit of its currency, and cannot be more
 
 
 @click.command(help=__doc__)
-def main() -> None:
+@click.option("--against", type=click.Path(exists=True), help="Another checkout, which takes turns with this one.")
+@click.option("--rounds", default=5, show_default=True)
+def main(against: str | None, rounds: int) -> None:
     document = large_document()
     texts = {
         "JSON": json.dumps(document, indent=1),
         "YAML": yaml.dump(json.loads(json.dumps(document)), Dumper=yaml.CSafeDumper),
     }
-    with running_cluster(workers=1, log=None) as cluster:
+    with ExitStack() as stack:
+        sides = [{}, *([{"PYTHONPATH": against}] if against else [])]
+        clusters = [stack.enter_context(running_cluster(workers=1, log=None, fenced=True, **env)) for env in sides]
         for kind, text in texts.items():
-            tenant = cluster.operator.post("/tenants", name=kind, slug=kind.lower(), admin_email="admin@example.com")
-            _measure(Client(cluster.operator.url, tenant["admin_key"]), kind, text)
+            click.echo(f"{OPERATIONS} operations in {len(text) / 1e6:.1f} MB of {kind}, medians of {rounds} rounds:")
+            measured = [[_measure(cluster.operator, text) for cluster in clusters] for _ in range(rounds)]
+            for step in measured[0][0]:
+                own, *other = (median(one[side][step] for one in measured) for side in range(len(sides)))
+                compared = f", against {other[0]:.2f} s: {own / other[0]:.2f}" if other else ""
+                click.echo(f"  {step}: {own:.2f} s{compared}")
 
 
-def _measure(admin: Client, kind: str, text: str) -> None:
-    click.echo(f"{OPERATIONS} operations in {len(text) / 1e6:.1f} MB of {kind}:")
-    parsing, _ = _timed(lambda: json.loads(text) if kind == "JSON" else yaml.load(text, yaml.CSafeLoader))
-    importing, source = _timed(lambda: admin.post("/tool-sources", name="api", openapi={"document": text}))
-    if source["imported"] != OPERATIONS:
-        raise click.ClickException(f"Some were skipped: {source['skipped'][0]}")
-    click.echo(f"  import {importing:.2f} s, which is {importing / parsing:.0f} times what parsing alone takes")
+def _measure(operator: Client, text: str) -> dict[str, float]:
+    """Return the seconds of each step, in a new tenant."""
+    tenant = operator.post("/tenants", name="Acme", slug=f"t{uuid4().hex}", admin_email="admin@example.com")
+    admin, seconds = Client(operator.url, tenant["admin_key"]), {}
     admin.post("/agents", name="clerk", instructions="Help.")
     laughs = "\n".join(["a0: &a0 ha", *(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 10}]" for n in range(30))])
+    many = json.dumps({**large_document(), "paths": {f"/{n}": {"get": {}} for n in range(50_000)}})
     for step, path, body, status in [
+        ("import", "/tool-sources", {"name": "api", "openapi": {"document": text}}, 201),
         ("sync", "/tool-sources/api/sync", {}, 200),
         ("accept", "/tools/bulk/accept", {"source": "api"}, 200),
         ("grant", "/agents/clerk/grants", {"source": "api"}, 201),
         ("refuse 10^30 values", "/tool-sources", {"name": "bomb", "openapi": {"document": laughs}}, 413),
+        ("refuse 50,000 operations", "/tool-sources", {"name": "many", "openapi": {"document": many}}, 413),
     ]:
-        seconds, response = _timed(partial(admin.send, "POST", path, json=body))
-        if response.status_code != status:
-            raise click.ClickException(f"{step}: {response.text}")
-        click.echo(f"  {step} {seconds:.2f} s, {seconds / importing:.2f} of the import")
+        seconds[step], response = _timed(partial(admin.send, "POST", path, json=body))
+        count = response.json().get({"accept": "accepted", "grant": "granted"}.get(step, "imported"), OPERATIONS)
+        if (response.status_code, count) != (status, OPERATIONS):
+            raise click.ClickException(f"{step}: {response.text[:1000]}")
+    return seconds | {"import and accept": seconds["import"] + seconds["accept"]}
 
 
 def _timed(work: Callable[[], Any]) -> tuple[float, Any]:

@@ -218,7 +218,7 @@ def _list_file_limits() -> _Rows:
         "Files per run request or message": inputs.MAX_FILES,
         "Files per tool call": f"{attachments.MAX_FILES}, totalling {_format_size(attachments.MAX_BYTES)}",
         "PDF shown to the model": f"{excerpts.MAX_PDF_PAGES} pages, {_format_size(excerpts.MAX_PDF_BYTES)}",
-        "One read of an `.xlsx` or `.docx` file": f"{office_reader.MAX_CHARACTERS:,} characters, "
+        "One read of an `.xlsx` or `.docx` file": f"{formats.MAX_OFFICE_CHARACTERS:,} characters, "
         f"{_format_time(formats.READING_SECONDS)} and {_format_size(office_reader.MEMORY_BYTES)} of memory. A read can "
         "start at any sheet",
         "Searchable part of a file": f"{indexing.MAX_PASSAGES:,} passages of {indexing.PASSAGE_CHARACTERS:,} "

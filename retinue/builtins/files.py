@@ -58,9 +58,10 @@ def _search(call: OperationCall) -> Outcome:
         }
         for hit in found.hits
     ]
+    partial = ", ".join(call.files.format_path(file.workspace_id, file.path) for file in found.partial_files)
     notes = (
         f"{found.unsearched} new files are not searched yet. Search again for them." if found.unsearched else None,
-        f"Only the start of {found.partly_searched} very long or unreadable files is searched."
+        f"Only the start of {found.partly_searched} very long or unreadable files is searched, such as {partial}."
         if found.partly_searched
         else None,
     )

@@ -178,14 +178,14 @@ ACTIONS: dict[str, Action] = {
         "Try it",
         intro="This sends a real request, with no gate.",
         reply_template="reply",
-        applies=lambda tool: tool["side_effects"]["access"] == "read",
+        applies=lambda tool: tool["side_effects"]["access"] == "read" and tool["client"] is None,
     ),
     "tools.accept_many": Action(
-        "Accept all that wait",
+        "Accept tools",
         "Accepted.",
-        "To accept only some, fill in Select. Leave the risk and the side effects empty to use what the source "
-        "suggests for each tool.",
-        main_fields="select risk side_effects",
+        "Each waiting tool gets the risk and the side effects that its source suggests. To accept only some tools, "
+        "fill in Select.",
+        main_fields="select",
         exclude="tools",
         hidden="as_of source",
         parameters=lambda source: {"source": source["id"], "as_of": source["synced_at"]},
@@ -193,9 +193,20 @@ ACTIONS: dict[str, Action] = {
     **_make_crud_actions(
         "tool_sources",
         "an import",
-        intro="Give an MCP server or an OpenAPI document, and not both. To import only some tools, fill in Select.",
     ),
-    "tool_sources.sync": Action("Look for changes", "Read again. Any change waits for you.", is_immediate=True),
+    "tool_sources.create": Action(
+        "Add an import",
+        "Added.",
+        "Give an MCP server or an OpenAPI document, and not both. To import only some tools, fill in Select. For an "
+        "MCP server on your own machine, run `retinue connect` there instead.",
+        exclude="client",
+    ),
+    "tool_sources.sync": Action(
+        "Look for changes",
+        "Read again. Any change waits for you.",
+        is_immediate=True,
+        applies=lambda source: not source["client"],  # `retinue connect` offers its tools each time it starts.
+    ),
     **_make_crud_actions(
         "policies", "a policy", intro="A policy sets the gate for matching calls, such as when `args.cents > 50000`."
     ),

@@ -79,7 +79,10 @@ class Catalogue:
             yield
         except ValueError as error:
             self.skip(name, keys, str(error))
-        if len(self.offers) + len(self.skipped) > MAX_TOOLS:
+        self.check_count()
+
+    def check_count(self, coming: int = 0) -> None:
+        if len(self.offers) + len(self.skipped) + coming > MAX_TOOLS:
             raise TooLarge("too_large", f"A source is limited to {MAX_TOOLS:,} tools. {_IN_PARTS}")
 
     def check_time(self) -> None:

@@ -15,6 +15,10 @@ TOKENS_PER_PAGE = 2000
 PIXELS_PER_TOKEN = 750
 MAX_IMAGE_TOKENS = 5400
 PAGES_AT_ONCE = 20
+OFFICE_READ_AHEAD = 1_000_000
+ROOM_PER_LINE = 2000
+
+_END = "That is the end."
 
 RANGE_SCHEMA = {
     "line": {"type": "integer", "minimum": 1, "description": "The first line to read."},
@@ -89,7 +93,10 @@ def read_excerpt(content: Content, wanted: dict[str, Any], *, characters: int, t
 
 def _read_office_file(content: Content, wanted: dict[str, Any], characters: int) -> Excerpt:
     first = int(wanted.get("page", 1))
-    if not (found := formats.extract_office_text(content, contents.read(content), first)):
+    # A large workbook takes long to read, so it is read far only when the range asks for that.
+    reach = int(wanted.get("offset", 0)) + int(wanted.get("line", 1)) * ROOM_PER_LINE + characters
+    room = min(reach + OFFICE_READ_AHEAD, formats.MAX_OFFICE_CHARACTERS)
+    if not (found := formats.extract_office_text(content, contents.read(content), first, room)):
         why = "it is damaged, has a password, or takes too much time or memory to read"
         raise Invalid("path", f"The file is {describe_content(content)}, and cannot be read: {why}.")
     if not found.texts:
@@ -100,7 +107,8 @@ def _read_office_file(content: Content, wanted: dict[str, Any], characters: int)
         notes.append(f"A workbook as CSV, from sheet {first} on. Its sheets, which `page` chooses, are: {sheets}.")
     if found.is_cut:
         where = f"sheet {first + len(found.texts) - 1}" if found.titles else "the document"
-        notes.append(f"The file is too large to read whole, so this text stops before the end of {where}.")
+        notes.append(f"The file is large, so the totals below count only a first part, which ends within {where}.")
+        excerpt = Excerpt(excerpt.note.replace(_END, "The rest is past the limits on time and size."), excerpt.text)
     return Excerpt(" ".join([*notes, excerpt.note]), excerpt.text)
 
 
@@ -112,7 +120,7 @@ def cut_excerpt(text: str, wanted: dict[str, Any], characters: int) -> Excerpt:
         return Excerpt(note if text else "Empty.")
     end = min(start + characters, _skip_lines(text, start, int(wanted.get("lines", lines))))
     first, last = (text.count("\n", 0, index) + 1 for index in (start, end - 1))
-    onward = f"Read on with `offset` {end}, of {len(text)}." if end < len(text) else "That is the end."
+    onward = f"Read on with `offset` {end}, of {len(text)}." if end < len(text) else _END
     return Excerpt(f"Lines {first} to {last} of {lines}. {onward}", text[start:end])
 
 

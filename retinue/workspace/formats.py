@@ -20,6 +20,7 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 OFFICE_TYPES = {XLSX: "xlsx", DOCX: "docx"}
 READING_SECONDS = 30
+MAX_OFFICE_CHARACTERS = 25_000_000
 MAX_PIXELS = 60_000_000
 
 _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
@@ -102,9 +103,9 @@ def extract_pages(data: bytes, first: int, last: int) -> list[str]:
     return [jsontext.clean_text(text) for text in _read_pdf(data, first - 1, last).get("texts", [])]
 
 
-def extract_office_text(content: Content, data: bytes, first: int = 1) -> OfficeText | None:
+def extract_office_text(content: Content, data: bytes, first: int, characters: int) -> OfficeText | None:
     """Return a document's text, or that of a workbook's sheets from `first` on. None if it cannot be read."""
-    found = _run_reader("office_reader", data, OFFICE_TYPES[content.media_type], first - 1)
+    found = _run_reader("office_reader", data, OFFICE_TYPES[content.media_type], first - 1, characters)
     return OfficeText(**jsontext.clean(found)) if found else None
 
 

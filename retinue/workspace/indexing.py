@@ -36,6 +36,7 @@ class SearchResults:
     hits: list[Hit]
     unsearched: int
     partly_searched: int
+    partial_files: list[FileVersion]  # The first few of those.
 
 
 def search_files(tenant_id: str, files: QuerySet[FileVersion], query: str, limit: int) -> SearchResults:
@@ -50,9 +51,10 @@ def search_files(tenant_id: str, files: QuerySet[FileVersion], query: str, limit
         passages = search.find_best(Passage.objects.filter(content__in=files.values("content")), query, limit)
         holding = files.filter(content__in=[passage.content_id for passage in passages]).order_by("-id")
         file_with = {file.content_id: file for file in holding}
-        partly_searched = files.filter(content__is_indexed_in_part=True).count()
+        in_part = files.filter(content__is_indexed_in_part=True).order_by("path")
+        partly_searched, partial_files = in_part.count(), list(in_part[:5])
     hits = [Hit(file, one.page, one.line, one.text) for one in passages if (file := file_with.get(one.content_id))]
-    return SearchResults(hits, len(waiting), partly_searched)
+    return SearchResults(hits, len(waiting), partly_searched, partial_files)
 
 
 def split_passages(text: str, **place: object) -> Iterator[Passage]:
@@ -137,6 +139,6 @@ def _read_pages(content: Content) -> tuple[dict[int | None, str], bool]:
     if content.pages:
         texts = formats.extract_pages(data, 1, MAX_PAGES)
         return dict(enumerate(texts, 1)), len(texts) < content.pages
-    if not (found := formats.extract_office_text(content, data)):
+    if not (found := formats.extract_office_text(content, data, 1, MAX_PASSAGES * PASSAGE_CHARACTERS)):
         return {}, True
     return dict(enumerate(found.texts, 1)) if found.titles else {None: "".join(found.texts)}, found.is_cut

@@ -11,7 +11,7 @@ from docx.oxml.ns import nsdecls
 from openpyxl import Workbook
 
 from retinue.core.scope import tenant_scope
-from retinue.workspace import office_reader
+from retinue.workspace import excerpts
 from retinue.workspace.models import Content
 from tests.support.data_migrations import migrate_data
 from tests.support.fakes import uses
@@ -46,7 +46,9 @@ def letter():
         paragraph._p.append(parse_xml(change.format(nsdecls("w"))))
     for cell, text in zip(document.add_table(1, 2).rows[0].cells, ["Kettle", "£40"], strict=True):
         cell.text = text
-    document.add_paragraph("Thank you.")
+    paragraph = document.add_paragraph("10")
+    for text, mark in (("6", "superscript"), (" or less", "strike"), (" secretly", "hidden")):
+        setattr(paragraph.add_run(text).font, mark, True)
     document.sections[0].footer.paragraphs[0].text = "Acme"
     document.save(saved := BytesIO())
     with zipfile.ZipFile(saved, "a") as archive:  # Word stores a chart's workbook like this, uncompressed.
@@ -76,24 +78,25 @@ def test_a_workbook_is_read_as_people_see_it_and_searched_by_sheet(acme, use):
 
 def test_a_document_is_read_with_its_tables_and_its_tracked_changes_applied(acme, use):
     acme.admin.put_file("shared/letter.docx", letter())
-    assert (
-        use("read", path="shared/letter.docx")["result"]
-        == "Pay within 14 days\nKettle | £40\nThank you.\n[footer] Acme\n"
-    )
+    notice, *lines = use("read", path="shared/letter.docx")["result"].splitlines()
+    assert "tracked changes" in notice
+    assert lines == ["Pay within 14 days", "Kettle | £40", "10^6~~ or less~~", "[footer] Acme"]
     assert use("search", query="kettle")["result"]["passages"][0]["path"] == "shared/letter.docx"
 
 
-def test_a_damaged_file_says_so_and_a_long_one_says_where_it_stops(acme, use, monkeypatch):
+def test_a_damaged_file_says_so_and_a_long_one_is_read_as_far_as_it_is_needed(acme, use, monkeypatch):
     acme.admin.put_file("shared/bad.xlsx", zipped(**{"xl/workbook.xml": "<"}))
     read = use("read", path="shared/bad.xlsx")
     assert (read["status"], "damaged" in read["note"]) == ("failed", True)
-    assert "unreadable" in use("search", query="a")["note"]
-    monkeypatch.setattr(office_reader, "MAX_CHARACTERS", 20)
-    assert office_reader.read_workbook(workbook(), 0) == {
-        "titles": ["Sales", "Costs"],
-        "texts": ['[Sheet 1: Sales]\n"Re'],
-        "is_cut": True,
-    }
+    assert "shared/bad.xlsx" in use("search", query="a")["note"]
+    monkeypatch.setattr(excerpts, "OFFICE_READ_AHEAD", 0)
+    book = Workbook()
+    for number in range(1, 10_001):
+        book.active.append([f"order {number}"])
+    book.save(saved := BytesIO())
+    acme.admin.put_file("shared/long.xlsx", saved.getvalue())
+    assert "only a first part" in use("read", path="shared/long.xlsx", lines=1)["note"]
+    assert use("read", path="shared/long.xlsx", line=10_001)["result"] == "order 10000\n"
 
 
 def test_a_workbook_that_an_earlier_release_stored_with_no_type_is_read(acme, use):

@@ -78,6 +78,7 @@ def test_a_server_that_crashes_leaves_a_write_unknown_and_a_stateless_one_is_sha
         assert other.calls("look", wait=30)["result"]["page"] == "shop"
         crashed = one.calls("visit", {"page": "crash"}, wait=30)
         assert crashed["status"] == "outcome_unknown"
+        assert "exited with status 3" in signed_in(acme, "reviewer").open(f"/inbox/{crashed['id']}").text
         after = other.calls("look", wait=30)
         assert (after["result"]["page"], after["note"]) == ("blank", "")
         command.prints("exited with status 3")
@@ -102,7 +103,7 @@ def test_while_not_connected_the_console_says_so_and_afterwards_the_agent_is_tol
     eventually(lambda: acme.admin.get("/tool-sources/a-browser")["connection"] == "not_connected")
     acme.reviewer.approves(acme.reviewer.inbox()[0])
     eventually(lambda: worker.drain() or run.calls()[1]["deadline_at"])
-    assert all("not connected" in admin.open(page).text for page in pages)
+    assert [page for page in pages if "not connected" not in admin.open(page).text] == []
     assert "Not connected" in admin.open("/tool-sources").text
     with connected():
         _, second, look = until(run)
@@ -146,6 +147,7 @@ def test_only_a_sources_runner_offers_its_tools_and_claims_its_calls(acme, runne
     [grant] = acme.admin.list("/agents/support/grants")
     acme.admin.patch(f"/agents/support/grants/{grant['id']}", hide=["$.card"])
     assert [one["id"] for one in other.post("/tool-sources/local/claim")["data"]] == [call["id"]]
+    assert other.refused("POST", "/tool-sources/local/connect", **OFFERED)["code"] == "already_connected"
     busy = other.post("/tool-sources/local/result", call=call["id"], error="It is still starting.", was_sent=False)
     assert busy["status"] == "pending"
     eventually(lambda: worker.skip_ahead() or worker.drain() or other.post("/tool-sources/local/claim")["data"])

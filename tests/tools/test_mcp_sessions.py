@@ -133,6 +133,13 @@ def test_the_sweeper_pings_a_waiting_runs_session_and_notes_its_loss(acme, serve
     assert "has ended" in run.calls()[1]["note"]
 
 
+def test_a_server_that_offers_both_kinds_of_revision_can_be_held_to_sessions(acme, plays):
+    with McpShop() as server:
+        connect(acme, server, prefer_sessions=True)
+        plays(look(), look()), plays(look())
+    assert len(set(filter(None, server.sessions()))) == 2
+
+
 def test_the_next_run_of_a_conversation_is_told_that_its_session_is_new(server, plays):
     notes = [plays(look(), thread="t").calls()[0]["note"] for _ in range(2)]
     assert ["has ended" in note for note in notes] == [False, True]

@@ -166,6 +166,7 @@ def test_a_bad_operation_is_skipped_with_its_reason_and_nothing_is_fetched(impor
     paths |= {"@elsewhere.example/": {"get": {}}, "/trace": {"trace": {}}, "/good": {"get": {}}}
     source = imports(document(paths, Loop=ref("Loop"), **widening))
     assert (source["imported"], service.received) == (1, [])
+    source["skipped"].sort(key=lambda one: list(paths).index(one["name"].partition(" ")[2]))
     for reason, skipped in zip([*bad, "slash", "TRACE"], source["skipped"], strict=True):
         assert reason in skipped["reason"], skipped
 

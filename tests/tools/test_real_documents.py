@@ -359,6 +359,8 @@ def test_what_is_left_out_is_said(imports):
         ("/x", {"summary": "Modifies a user"}, "medium"),
         ("/orders/{id}/cancel", {"summary": "Returns the cancelled order"}, "high"),
         ("/api?action=delete", {}, "high"),
+        ("/files.remote.share", {"description": "Share a remote file into a channel."}, "medium"),
+        ("/x", {"operationId": "notifyGetList"}, "low"),
         ("/delete/user", {}, "high"),
         ("/updates", {"summary": "Updates for a project"}, "low"),
         ("/refunds/{id}", {"summary": "Refund details"}, "low"),

@@ -86,6 +86,9 @@ def test_a_selection_of_nothing_is_refused_and_a_narrower_one_waits(acme, import
         assert (
             acme.admin.refused("POST", "/tools/bulk/accept", source="api", select=select)["code"] == "nothing_selected"
         )
+    assert (
+        acme.admin.refused("POST", "/tools/bulk/accept", source="api", select={"names": []})["attr"] == "select.names"
+    )
     assert acme.admin.patch("/tool-sources/api", select={"tags": ["admin"]})["removed"] == 3
     assert acme.admin.patch("/tool-sources/api", select=None)["removed"] == 0
 
@@ -109,10 +112,15 @@ def test_a_long_list_of_tools_is_warned_of_before_and_after_it_is_granted(acme, 
 def test_the_console_selects_and_asks_before_a_long_list(acme, imports, monkeypatch):
     monkeypatch.setattr(warnings, "MAX_LISTED_TOOLS", 1)
     source, agent, admin = imports(FORGE), acme.agent(), signed_in(acme, "admin")
-    admin.do("tools.accept_many", {"source": source["id"]}, select__methods=["GET"])
+    asked = admin.do("tools.accept_many", {"source": source["id"]}, side_effects__access="read")
+    assert ("even these writes: logout, userDelete" in asked.text, acme.admin.list("/tools", pending="false")) == (
+        True,
+        [],
+    )
+    assert "Tools: 3" in admin.do("tools.accept_many", {"source": source["id"]}, select__methods=["GET"]).text
     assert names(acme.admin.list("/tools", pending="false")) == "issueList logout userList"
     asked = admin.do("grants.create", {"agent": agent["id"]}, source=source["id"], select__access="read")
-    assert ("Nothing is granted yet" in asked.text, acme.admin.list("/agents/support/grants")) == (True, [])
+    assert ("Nothing is saved yet" in asked.text, acme.admin.list("/agents/support/grants")) == (True, [])
     admin.submit(asked)
     assert names(acme.admin.list("/agents/support/grants"), "tool_name") == "issueList userList"
     assert "lists 2 tools" in admin.open(f"/agents/{agent['id']}").text

@@ -20,7 +20,7 @@ from retinue.core.cel import AFTER_CALL_VARIABLES, ALL_BUT_CONTEXT
 from retinue.core.errors import Invalid
 from retinue.core.models import by_id_or_name, get_or_not_found
 from retinue.tools import response_filters
-from retinue.tools.api.selections import SelectionSerializer
+from retinue.tools.api.selections import NarrowingSerializer
 
 
 def query_grants() -> QuerySet[Grant]:
@@ -85,7 +85,7 @@ class NewGrantSerializer(GrantTermsSerializer):
         help_text="The id or name of a tool source. Grants every tool of the source that is accepted now, each "
         "with the same terms. Existing grants do not change.",
     )
-    select = SelectionSerializer(required=False, help_text="With `source`: grants only the tools that this selects.")
+    select = NarrowingSerializer(required=False, help_text="With `source`: grants only the tools that this selects.")
     dry_run = serializers.BooleanField(
         required=False, help_text="If true, nothing is granted. The response shows the grants and their `warnings`."
     )

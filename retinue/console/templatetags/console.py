@@ -37,13 +37,13 @@ register.filter("is_long", lambda value: len(str(value)) > 600)
 register.filter("may", lambda request, operation: request.api.may(operation))
 
 _TONES = {
-    "good": "succeeded completed success approved allow live promoted low passed",
+    "good": "succeeded completed success approved allow live promoted low passed connected",
     "wait": "waiting_for_approval waiting_for_input confirm medium paused draft new changed partial propose proposed",
-    "bad": "failed denied deny rejected review high needs_human outcome_unknown removed rolled_back",
+    "bad": "failed denied deny rejected review high needs_human outcome_unknown removed rolled_back not_connected",
     "busy": "running queued executing active in_progress",
 }
 _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
-_PILLS = ("status", "gate", "risk", "outcome", "pending.kind", "suggestion.risk")
+_PILLS = ("connection", "status", "gate", "risk", "outcome", "pending.kind", "suggestion.risk")
 _HEADINGS = {"id": "Name", "pending.kind": "Waiting", "paused_at": "Paused", "case_name": "Case"}
 _MAIN = {
     "inbox": "inbox.list",

@@ -10,7 +10,7 @@ from django.core import signing
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
-from retinue.console import case_imports, grant_warnings, names, stale_forms, wording
+from retinue.console import case_imports, confirmations, names, stale_forms, wording
 from retinue.console.actions import ACTIONS, DOWNLOADS
 from retinue.console.client import ApiClient, ApiError, get_operations
 from retinue.console.forms import Choices, Form
@@ -91,9 +91,7 @@ class _ActionPage:
                     return self._render_conflicts(form, fresh, changes, subject)
                 elif question := self._ask_about_import():
                     page["overwriting"] = question
-                elif self.name == grant_warnings.OPERATION and (
-                    question := grant_warnings.build_confirmation(self.request, changes, self.ids)
-                ):
+                elif question := confirmations.build_confirmation(self.request, self.name, changes):
                     page["warned"] = question
                 else:
                     return self._report_success(self._send(changes, subject))
@@ -174,7 +172,8 @@ class _ActionPage:
             return render(self.request, f"actions/{template}", 200, reply=reply, action=self.action, **links)
         is_import = self.name == case_imports.OPERATION
         message = case_imports.summarise_import(reply) if is_import else self.action.success_message
-        messages.success(self.request, message)
+        counts = [reply[name] for name in ("accepted", "granted") if name in reply]
+        messages.success(self.request, f"{message} Tools: {counts[0]:,}." if counts else message)
         # The object's own page shows its warnings, and an agent's page those of its grants.
         if self.back not in (None, page) and self.resource != "grants":
             for warning in reply.get("warnings", ()):

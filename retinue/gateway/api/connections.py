@@ -113,7 +113,8 @@ class ConnectionView(ApiView[ToolSource]):
         """Offer the tools of a local MCP server, as `retinue connect` does when it starts.
 
         If no source has this name, a `client` source is created, with you as its `runner`. As with any source, new and
-        changed tools wait for an admin to accept them, and no agent has a grant for them.
+        changed tools wait for an admin to accept them, and no agent has a grant for them. Returns 409 while the
+        source is connected.
         """
         is_new = not (looks_like_id(id) or ToolSource.objects.filter(by_id_or_name(id)).exists())
         source, changes = (ToolSource(), self._make_new_source(id)) if is_new else (self._get_own_source(), {})
@@ -122,6 +123,8 @@ class ConnectionView(ApiView[ToolSource]):
             raise TooLarge("too_large", f"A server's list of tools is limited to {MAX_DOCUMENT_BYTES:,} bytes.")
         if not is_new:
             source.lock()
+        if source.is_connected:  # Two processes would each get some of a run's calls.
+            raise Conflict("already_connected", "Another `retinue connect` is running for this source. Stop it first.")
         source = sync_source(self, source, changes)
         pending = Tool.objects.filter(LIVE, AWAITS_ACCEPTANCE, source=source).count()
         return Response(ConnectedSerializer({**source.last_sync, **vars(source), "pending": pending}).data)

@@ -4,16 +4,18 @@ import json
 import re
 import signal
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 from uuid import uuid4
 
 import click
+import httpx2
 
-from retinue.server.client.connection import Failed, Server, Unavailable, escape
+from retinue.server.client.connection import Conflict, Failed, Server, Unavailable, escape
 from retinue.server.client.local_sessions import LocalSessions, Session
 from retinue.server.client.stdio_server import MAX_LINE_BYTES, ServerFailed, StdioServer
 from retinue.tools.mcp import protocol
@@ -23,6 +25,7 @@ MAX_TOOLS = 2000
 IDLE_WAIT_SECONDS = 20
 BUSY_WAIT_SECONDS = 3  # With sessions open, so that the process of a run that has ended soon stops.
 RETRY_SECONDS = 2
+CONFLICT_SECONDS = 34
 REPORT_FOR_SECONDS = 900
 
 
@@ -53,8 +56,10 @@ def _offer_tools(retinue: Server, server: StdioServer, name: str | None) -> str:
         raise Failed("The MCP server gives no name for itself. Name the source with --name.")
     if "/" in name:
         raise Failed("The name of a source that is connected cannot have a slash.")
-    offered = json.dumps({"tools": tools})
-    source = retinue.send("POST", f"/tool-sources/{quote(name, safe='')}/connect", content=offered).json()
+    offer = partial(
+        retinue.send, "POST", f"/tool-sources/{quote(name, safe='')}/connect", content=json.dumps({"tools": tools})
+    )
+    source = _wait_for_turn(offer).json()
     for skipped in source["skipped"]:
         click.secho(escape(f"Skipped {skipped['name']}: {skipped['reason']}"), fg="yellow")
     click.echo(escape(f"Connected the source {source['name']}, with {source['imported']} tools. Press Ctrl-C to stop."))
@@ -62,6 +67,18 @@ def _offer_tools(retinue: Server, server: StdioServer, name: str | None) -> str:
         page = f"{retinue.url.removesuffix('/v1')}/console/tool-sources/{source['id']}"
         click.echo(f"{source['pending']} tools wait for an admin to accept and grant them, at {page}")
     return f"/tool-sources/{source['id']}"
+
+
+def _wait_for_turn(offer: Callable[[], httpx2.Response]) -> httpx2.Response:
+    """Offer the tools. An earlier command whose network failed still counts as connected for a while."""
+    for attempt in range(CONFLICT_SECONDS // RETRY_SECONDS):
+        try:
+            return offer()
+        except Conflict as conflict:
+            if not attempt:
+                click.secho(f"{conflict.message} Trying again for {CONFLICT_SECONDS} s.", fg="yellow", err=True)
+            time.sleep(RETRY_SECONDS)
+    return offer()
 
 
 def _serve(retinue: Server, path: str, sessions: LocalSessions, threads: ThreadPoolExecutor) -> None:
@@ -97,7 +114,9 @@ def _run_call(
         status = _post_with_retries(retinue, f"{path}/result", REPORT_FOR_SECONDS, json=report)["status"]
     except Failed as failure:
         status = f"its result could not be reported. {failure.message}"
-    click.echo(escape(f"{call['mcp_tool']} ({call['id']}): {status}. {report.get('error', '')}".strip()))
+    lost = "The run's earlier process is gone: it exited, or made room under --max-processes."
+    remark = report.get("error") or (lost if report.get("is_session_lost") else "")
+    click.echo(escape(f"{call['mcp_tool']} ({call['id']}): {status}. {remark}".strip()))
 
 
 def _post_with_retries(retinue: Server, path: str, seconds: float = float("inf"), **options: Any) -> Any:

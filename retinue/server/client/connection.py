@@ -19,6 +19,10 @@ class Failed(click.ClickException):
     exit_code = 2  # Exit code 1 means that an eval did not pass.
 
 
+class Conflict(Failed):
+    """The error for a 409."""
+
+
 class Unavailable(Failed):
     """The error for a request that may succeed later."""
 
@@ -45,7 +49,9 @@ class Server:
             raise Unavailable(f"There is no answer from {self.url}: {error}") from None
         if not response.is_success:
             may_pass = response.is_server_error or response.status_code in (408, 429)
-            raise (Unavailable if may_pass else Failed)(_describe_error(response))
+            raise (Unavailable if may_pass else Conflict if response.status_code == 409 else Failed)(
+                _describe_error(response)
+            )
         return response
 
     def read(self, path: str, **query: Any) -> Any:

@@ -290,6 +290,12 @@ class McpServerSerializer(RemoteSerializer):
         "use `retinue connect`.",
     )
 
+    prefer_sessions = serializers.BooleanField(
+        required=False,
+        help_text="Revision 2026-07-28 has no sessions, and Retinue uses it whenever the server offers it. True uses "
+        "an earlier revision, for a server that keeps state by session.",
+    )
+
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if any("body" in auth for auth in list_auths(attrs)):
             raise serializers.ValidationError(

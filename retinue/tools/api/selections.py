@@ -45,6 +45,15 @@ class SelectionSerializer(Section):
     )
 
 
+class NarrowingSerializer(SelectionSerializer):
+    """Selects some of a source's tools. A tool must meet every condition that you give, and any one item of a list."""
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if empty := [name for name, value in attrs.items() if value == []]:  # "None" must not turn into "all".
+            raise serializers.ValidationError({empty[0]: "Give at least one item, or leave this field out."})
+        return attrs
+
+
 class SelectionFilters(FilterSet):
     tag = django_filters.CharFilter(method="keep_all", help_text="Only imported tools with this tag.")
     method = django_filters.ChoiceFilter(

@@ -28,7 +28,7 @@ from retinue.core.models import LIVE, find
 from retinue.gate.effects import Effects, Risk
 from retinue.tools import acceptance, advice, executor, manual_calls, selections, services
 from retinue.tools.api.definitions import SideEffectsSerializer, ToolDefinitionSerializer
-from retinue.tools.api.selections import SelectionFilters, SelectionSerializer
+from retinue.tools.api.selections import NarrowingSerializer, SelectionFilters
 from retinue.tools.dispatch import Delivery
 from retinue.tools.models import AWAITS_ACCEPTANCE, Tool, ToolSource
 from retinue.tools.offers import MAX_TOOLS
@@ -149,7 +149,7 @@ class AcceptManySerializer(AcceptSerializer):
     source: Any = serializers.CharField(
         required=False, help_text="The id or name of a tool source. Accepts the source's pending tools."
     )
-    select = SelectionSerializer(required=False, help_text="With `source`: accepts only the tools that this selects.")
+    select = NarrowingSerializer(required=False, help_text="With `source`: accepts only the tools that this selects.")
 
 
 class AcceptedSerializer(StrictSerializer):

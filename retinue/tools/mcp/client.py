@@ -138,7 +138,8 @@ class Client:
     def _negotiate(self, session: Session) -> Session:
         with suppress(NoAnswer):  # Older servers refuse this in every possible way.
             sessionless = replace(session, revision=SESSIONLESS_REVISION)
-            if protocol.supports_sessionless(self.ask(sessionless, "server/discover", {})):
+            may_be_sessionless = not self.mcp.get("prefer_sessions")
+            if may_be_sessionless and protocol.supports_sessionless(self.ask(sessionless, "server/discover", {})):
                 return sessionless
         try:
             return self._initialize(session)

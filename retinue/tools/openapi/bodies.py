@@ -88,10 +88,13 @@ def _choose(inputs: Inputs, content: dict[str, Any]) -> _Choice:
     if upload is best or best.kind == "multipart":
         return best
     # A form cannot carry nested values as faithfully as JSON does.
-    others = inputs.schemas.merge_fields(upload.schema)["properties"].values()
-    if not any("object" in inputs.schemas.join_types(one, with_items=True) for one in others):
+    usual, with_files = (inputs.schemas.merge_fields(one.schema)["properties"] for one in (best, upload))
+    is_flat = not any("object" in inputs.schemas.join_types(one, with_items=True) for one in with_files.values())
+    if is_flat and (usual.keys() <= with_files.keys() or best.kind in ("text", "file")):
         return upload
-    inputs.warnings.append("The body is sent as JSON, so the files that a multipart body could add are left out.")
+    inputs.warnings.append(
+        "Files cannot be sent: the import takes the operation's JSON or form body, and not its multipart one."
+    )
     return best
 
 

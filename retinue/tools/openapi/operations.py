@@ -1,11 +1,12 @@
 """Turns each OpenAPI operation into a tool, whose arguments are the operation's parameters and body fields."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
-from retinue.tools.offers import Catalogue, Offer, as_tool_name
+from retinue.tools.offers import MAX_TOOLS, Catalogue, Offer, as_tool_name
 from retinue.tools.openapi import bodies, media_types, parameters, suggestions, swagger
 from retinue.tools.openapi.documents import Document
 from retinue.tools.openapi.inputs import Inputs
@@ -26,6 +27,16 @@ def read_offers(document: Document, source: Mapping[str, Any], selection: Select
     """Return the document's tools, for a source's `openapi` settings. Raises ValueError, Invalid or NoServer."""
     catalogue = Catalogue(selection or Selection())
     reader = _Reader(document, source, Schemas(document, catalogue.check_time))
+    selected = list(islice(_select_operations(document, catalogue), MAX_TOOLS + 1))
+    catalogue.check_count(len(selected))
+    for name, method, path, item, operation in selected:
+        with catalogue.skipping(name, f"{method} {path}"):
+            catalogue.add(reader.make_offer(name, method, path, item, operation))
+    return catalogue
+
+
+def _select_operations(document: Document, catalogue: Catalogue) -> Iterator[tuple[str, str, str, Any, Any]]:
+    """Yield each selected operation's name, method, path, path item and own description."""
     for path, item in document.resolve(document.root.get("paths") or {}, "`paths`").items():
         if path.startswith("x-"):
             continue
@@ -39,8 +50,7 @@ def read_offers(document: Document, source: Mapping[str, Any], selection: Select
                 operation = document.resolve(given, "An operation")
                 access = suggestions.suggest_effects(method, path, operation, has_idempotency_key=False).access
                 if catalogue.selects(as_tool_name(name), _list_tags(operation), method, access):
-                    catalogue.add(reader.make_offer(name, method, path, found, operation))
-    return catalogue
+                    yield name, method, path, found, operation
 
 
 class _Reader:

@@ -82,6 +82,6 @@ def _add(inputs: Inputs, parameter: Parameter) -> None:
 
 
 def _find_fixed_json_type(schema: Any) -> str | None:
-    choices = schema.get("enum", ()) if isinstance(schema, dict) else ()
+    choices = schema.get("enum", []) if isinstance(schema, dict) else []
     value = str(choices[0] if len(choices) == 1 else isinstance(schema, dict) and schema.get("default"))
     return value if is_exact(value) and is_json(value) else None

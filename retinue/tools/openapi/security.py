@@ -18,7 +18,8 @@ _AUTHORIZATION = ("header", "authorization")
 _ALWAYS_A_SECRET = re.compile(r"(x.)?(api.?(key|token)|(access|o?auth|private).?token|authorization)")
 _OFTEN_A_SECRET = re.compile(r".*(token|key|secret|client.?id|authorization)")
 _SAYS_THAT_IT_AUTHENTICATES = re.compile(
-    r"(authentication|authorization) (token|key)\b|api key\.|your (\w+ ){0,2}(api|access) \W?(key|token|secret|client.id)\b"
+    r"(authentication|authorization) (token|key)\b|api key\."
+    r"|your (\w+ ){0,2}(api|access) \W?(key|token|secret|client.id)\b"
 )
 _IS_THE_SUBJECT = re.compile(r"\bto (be )?(revoke|delete|remove|rotate|inspect|check|look|validate|verif|disable)")
 

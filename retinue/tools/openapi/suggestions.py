@@ -21,13 +21,15 @@ _DESTROYS = _as_set(
 _ACTS = _DESTROYS | _as_set(
     "create add send set update reset restart reboot stop pause resume enable activate approve reject accept decline "
     "confirm submit publish unpublish subscribe unsubscribe logout signout signin execute kick unban rename assign "
-    "clear flush rotate regenerate generate renew refresh close reopen unlock resend retry shutdown toggle modify edit "
-    "insert save unregister disconnect withdraw void suspend restore notify indicate"
+    "clear flush rotate regenerate generate renew refresh close reopen unlock resend retry shutdown toggle modify "
+    "edit insert save unregister disconnect withdraw void suspend restore indicate join leave unfollow unstar apply "
+    "attach detach unlink unblock unmute unpin buy sell finish"
 )
 # These verbs are also the names of things that a GET returns, as in /merge or "Refund details".
 _ACTS_OR_THINGS = _as_set(
     "charge refund transfer run trigger invite merge grant exchange lock upload change start capture login move mark "
-    "ban pay register open push request post archive deploy build place install"
+    "ban pay register open push request post archive deploy build place install notify share follow star like vote "
+    "copy import sync claim book purchase link complete mute block pin forward reply schedule"
 )
 _READS = _as_set(
     "get list search find fetch read retrieve show view check download lookup query count describe return export "
@@ -36,7 +38,7 @@ _READS = _as_set(
 _AFTER_A_NOUN = _as_set("for of by in from on with and that")
 _OPENING = re.compile(
     r"\W*((this|the) (api )?(endpoint|method|operation|call|api|route|request)|use (this|it)( \w+)? to|used to)?\s*"
-    r"(will|(allows?|enables?) (you|an? \w+) to|lets you|is used to|can be used to)?\s*(permanently|immediately)?\s*",
+    r"(will|(allows?|enables?) (you|an?( \w+){1,4}?) to|lets you|is used to|can be used to)?\s*(permanently|immediately)?\s*",
 )
 _SIGNS_OUT = re.compile(r"(log|sign)s? (\w+ ){0,3}(out|off|in)\b")
 
@@ -61,7 +63,9 @@ def _find_actions(path: str, operation: dict[str, Any]) -> set[str]:
     phrases = [re.findall("[a-z]+", text)[:3] for text in texts]
     name = split_words(re.sub(r"(UsingGET(_?\d+)?|_get)$", "", str(operation.get("operationId") or "")[:200]))
     verbs = {verb for phrase in (*phrases, name[:3]) for verb in _find_leading_verbs(phrase)}
-    if not _READS & {*name} and not any(_READS & _list_stems(phrase[0]) for phrase in phrases if phrase):
+    if any(_READS & _list_stems(phrase[0]) for phrase in phrases if phrase):
+        verbs &= _ACTS
+    elif not _READS & {*name}:
         verbs |= _ACTS & {*name}
     steps = [split_words(step) for step in re.split("[/.:?=&]", re.sub(r"\{[^{}]*\}", "", path[:1000]))]
     *earlier, last = [*filter(None, steps)] or [[""]]
