@@ -16,6 +16,7 @@ from tests.support.outside_agents import OutsideAgent, client_tool
 from tests.support.waiting import eventually
 
 SERVER = (sys.executable, stdio_server.__file__)
+THINGS = {"tool-sources": "a-browser", "tools": "visit", "agents": "support"}
 OFFERED = {"tools": [{"name": "look", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}]}
 
 
@@ -94,7 +95,7 @@ def test_while_not_connected_the_console_says_so_and_afterwards_the_agent_is_tol
         acme.reviewer.approves(acme.reviewer.inbox()[0])
         eventually(lambda: until(run, "waiting_for_approval")[1:])
         source = acme.admin.get("/tool-sources/a-browser")
-        pages = [f"/tool-sources/{source['id']}", "/tools/visit", "/agents/support", run.path]
+        pages = [run.path, *(f"/{kind}/{acme.admin.get(f'/{kind}/{name}')['id']}" for kind, name in THINGS.items())]
         assert (source["connection"], any("not connected" in admin.open(page).text for page in pages)) == (
             "connected",
             False,

@@ -38,7 +38,8 @@ _READS = _as_set(
 _AFTER_A_NOUN = _as_set("for of by in from on with and that")
 _OPENING = re.compile(
     r"\W*((this|the) (api )?(endpoint|method|operation|call|api|route|request)|use (this|it)( \w+)? to|used to)?\s*"
-    r"(will|(allows?|enables?) (you|an?( \w+){1,4}?) to|lets you|is used to|can be used to)?\s*(permanently|immediately)?\s*",
+    r"(will|(allows?|enables?) (you|an?( \w+){1,4}?) to|lets you|is used to|can be used to)?\s*"
+    r"(permanently|immediately)?\s*",
 )
 _SIGNS_OUT = re.compile(r"(log|sign)s? (\w+ ){0,3}(out|off|in)\b")
 
