@@ -213,7 +213,7 @@ def _as_tool(tool: dict[str, Any]) -> types.Tool:
 def _as_result(reply: Reply) -> types.CallToolResult:
     call = reply.call
     message = " ".join(reply.list_notes(f'call `{WAIT_TOOL}` with {{"id": "{call.id}"}}'))
-    content: list[Any] = [types.TextContent(text=text) for text in (message, reply.text) if text]
+    content: list[Any] = [types.TextContent(text=text) for text in (message, reply.text, reply.headers_text) if text]
     about = {"id": call.id, "status": call.status, "run": call.run_id, "url": reply.url}
     return types.CallToolResult(
         content=content + [_as_content(file) for file in reply.files],

@@ -50,6 +50,11 @@ class Reply:
         page = f"inbox/{item[CallStatus(call.status)]}" if call.status in item else f"runs/{call.run_id}"
         return f"{settings.RETINUE_PUBLIC_URL}/console/{page}"
 
+    @property
+    def headers_text(self) -> str:
+        """The response headers, which follow the result so that a program still finds the result first."""
+        return "" if self.call.status in UNSETTLED else response_headers.describe(self.call.response_headers)
+
     def list_notes(self, how_to_wait: str) -> list[str]:
         """Return what Retinue has to say to the model, apart from the tool's result."""
         call, notes = self.call, [*self.notices, _JOINED if self.is_joined else ""]
@@ -66,7 +71,6 @@ class Reply:
             notes.append(f"The call's status is {call.status}. Its arguments and its result have been erased.")
         elif call.status == CallStatus.SUCCEEDED and not (self.text or self.files or call.note):
             notes.append("The call succeeded." if call.response_headers else "The call succeeded and returned nothing.")
-        notes.append("" if call.status in UNSETTLED else response_headers.describe(call.response_headers))
         return list(filter(None, notes))
 
     def _describe_wait(self) -> str:

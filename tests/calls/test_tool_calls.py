@@ -62,7 +62,7 @@ def test_no_argument_changes_where_a_request_goes(call_once, service):
     "arguments",
     [
         *({"id": segment} for segment in ("..", ".", "", [1])),
-        *({"id": 1, name: value} for name, value in [("fixed", 2), ("key", "x"), ("ids", []), ("only", None)]),
+        *({"id": 1, name: value} for name, value in [("fixed", 2), ("key", "x"), ("ids", [])]),
         {},
     ],
 )

@@ -420,6 +420,7 @@ def test_a_tenants_export_has_all_of_it_and_no_secret(acme, globex, marked, mode
         "CapReservation",
         "CapSubtotal",
         "Budget",
+        "McpSession",
         "Passage",
         "Recall",
         "RevokedGrant",

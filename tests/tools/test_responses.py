@@ -62,6 +62,8 @@ def test_headers_for_going_on_are_kept_and_secrets_and_noise_are_not(acme, servi
         assert (call(**tool)["response_headers"], len(service.received)) == (expected, 1)
     outside = OutsideAgent(acme).calls("act", {"page": 2})
     assert (outside["response_headers"], "x-job: j1" in outside["message"]) == (expected, True)
+    result, headers = OutsideAgent(acme).calls_by_mcp("act", {"page": 3}).content
+    assert (result.text, "x-job: j1" in headers.text) == ("[]", True)
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ class GatewayCallSerializer(StrictSerializer):
 
     def get_message(self, reply: Reply) -> str:
         notes = " ".join(reply.list_notes("wait for it by its id"))
-        return "\n\n".join(filter(None, [notes, reply.text]))
+        return "\n\n".join(filter(None, [notes, reply.text, reply.headers_text]))
 
 
 class ClaimSerializer(StrictSerializer):

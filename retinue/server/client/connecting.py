@@ -32,7 +32,8 @@ REPORT_FOR_SECONDS = 900
 def connect(command: Sequence[str], name: str | None, *, is_stateless: bool, max_processes: int) -> None:
     retinue, first = Server(timeout=IDLE_WAIT_SECONDS + 40), StdioServer(command)
     sessions = LocalSessions(first, is_stateless=is_stateless, max_processes=max_processes)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in (signal.SIGINT, signal.SIGTERM):  # A script's background job starts with SIGINT ignored.
+        signal.signal(ending, signal.default_int_handler)
     threads = ThreadPoolExecutor(MAX_CALLS_AT_ONCE)
     try:
         path = _offer_tools(retinue, first, name)
