@@ -67,10 +67,11 @@ def locate_argument(http: Http, name: str) -> tuple[str, str]:
 
 def omit_unsent_nulls(http: Http, arguments: dict[str, Any]) -> dict[str, Any]:
     """Return the arguments without the nulls that the request leaves out. Only a JSON body can hold a null."""
-    nulls = [name for name, value in arguments.items() if value is None]
-    is_json = get_body_format(http) == "json"
-    unsent = {name for name in nulls if not (is_json and locate_argument(http, name)[0].endswith("body"))}
-    return {name: value for name, value in arguments.items() if name not in unsent}
+    if None not in arguments.values():
+        return arguments
+    placed = _PlacedArguments(http, arguments, find_placeholders(http["url"]))
+    in_json = {name for name, place in placed.places.items() if placed.format == "json" and place.endswith("body")}
+    return {name: value for name, value in arguments.items() if value is not None or name in in_json}
 
 
 def format_idempotency_key(call_id: str, key_format: str | None) -> str:
