@@ -100,22 +100,24 @@ class LocalSessions:
                 if session.has_called and not self._is_stateless:
                     session.loss = "writes" if session.has_written else "reads"
                     session.has_called, session.has_written, session.told_at_step = False, False, call["latest_step"]
-                if old := self._make_room(session, give_up_at):
-                    old.stop()
+                if session.server:  # It has exited, but may have left children.
+                    session.server.stop()
+                if displaced := self._make_room(session, give_up_at):
+                    displaced.stop()
             assert session.server
             session.server.start(give_up_at - time.monotonic())
             return session.server
 
     def _make_room(self, session: Session, give_up_at: float) -> StdioServer | None:
-        """Give the session a new server. Returns the server that has to stop: its own, or the longest idle."""
+        """Give the session a new server. Returns the longest idle server, if that has to stop to make room."""
         with self._changed:
-            old, session.server = session.server, None
+            displaced = session.server = None
             while len(others := [one for one in self._sessions.values() if one.server]) >= self._max_processes:
                 if idle := [one for one in others if not one.calls]:
                     oldest = min(idle, key=lambda one: one.used_at)
-                    old, oldest.server = oldest.server, None
+                    displaced, oldest.server = oldest.server, None
                 elif not self._changed.wait(give_up_at - time.monotonic()):
                     raise ServerFailed("Other runs are using every process of the MCP server.", was_sent=False)
             unused, self._unused = self._unused, None
             session.server = unused if unused and unused.is_running else StdioServer(self._command)
-            return old
+            return displaced

@@ -44,11 +44,8 @@ def call(dispatch: Dispatch) -> Result:
 class _Call:
     def __init__(self, dispatch: Dispatch) -> None:
         version = dispatch.version
-        self.dispatch, self.kept, self.server = (
-            dispatch,
-            dispatch.sessions,
-            (version.tenant_id, identify_server(version.mcp)),
-        )
+        self.dispatch, self.kept = dispatch, dispatch.sessions
+        self.server = version.tenant_id, identify_server(version.mcp)
         self.client = Client(version.mcp, dispatch.login, version.tenant_id, dispatch.networks, version.timeout_seconds)
         self.is_new = False  # Whether this call has just begun the session.
         self.rounds = 0  # The requests of this call that the server has answered.
@@ -116,12 +113,7 @@ class _Call:
             _answered.pop(self.server, None)
             result = self._classify_failure(failure)
             if isinstance(failure, NoAnswer) and not self.rounds:
-                is_other_revision = failure.status in (400, 404) and not self.is_new
-                is_about_session = failure.is_not_found or (failure.status == 400 and failure.mentions_session)
-                if is_about_session if session.is_stateful else is_other_revision:
-                    raise _TurnedAway(
-                        session, result, is_session_gone=session.is_stateful and failure.is_not_found
-                    ) from None
+                self._raise_if_turned_away(session, failure, result)
         else:
             if len(_answered) > MAX_SERVERS:
                 _answered.clear()
@@ -133,6 +125,13 @@ class _Call:
             with suppress(DatabaseError):  # The call's result matters more.
                 self.kept.note_write()
         return result
+
+    def _raise_if_turned_away(self, session: Session, failure: NoAnswer, result: Result) -> None:
+        if not session.is_stateful:
+            if failure.status in (400, 404) and not self.is_new:  # The server may have changed its revision.
+                raise _TurnedAway(session, result, is_session_gone=False)
+        elif failure.is_not_found or (failure.status == 400 and failure.mentions_session):
+            raise _TurnedAway(session, result, is_session_gone=failure.is_not_found)
 
     def _classify_unsent(self, failure: httpx2.HTTPError | NoToken | NoAnswer) -> Result:
         if isinstance(failure, (NoToken, *outbound.NEVER_SENT)):
