@@ -16,10 +16,10 @@ def list_warnings(agent: Agent) -> list[str]:
         client__isnull=False, pk__in=find_grants(agent).values("content_object__source_id")
     )
     disconnected = [source.describe_disconnection() for source in sources.defer("document").order_by("name")]
-    return list(filter(None, [describe_long_tool_list(agent), *disconnected]))
+    return list(filter(None, [_describe_long_tool_list(agent), *disconnected]))
 
 
-def describe_long_tool_list(agent: Agent) -> str | None:
+def _describe_long_tool_list(agent: Agent) -> str | None:
     if Builtin.DISCOVERY in agent.builtins:
         return None
     description, schema = (

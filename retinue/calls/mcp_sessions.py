@@ -9,6 +9,7 @@ from typing import Any, cast
 from django.db.models import Q
 
 from retinue.core import encryption
+from retinue.core.models import one_or_none
 from retinue.core.scope import database_now, tenant_scope
 from retinue.runs.models import McpSession, Run, ToolCall
 from retinue.tools.kept_sessions import Loss
@@ -28,10 +29,13 @@ class RunSessions:
 
     def read(self) -> dict[str, Any] | None:
         with tenant_scope(self._run.tenant_id):
-            self._row = next(iter(McpSession.objects.filter(**self._key)), None)
-        if self._row and self._row.ciphertext and not decrypt_session(self._row):  # The secret key has changed.
-            self.forget(None, was_used=True)
-        return decrypt_session(self._row) if self._row else None
+            self._row = one_or_none(McpSession.objects.filter(**self._key))
+        if not (self._row and self._row.ciphertext):
+            return None
+        if session := decrypt_session(self._row):
+            return session
+        self.forget(None, was_used=True)  # The secret key has changed.
+        return decrypt_session(self._row)  # Another call may have begun a new session meanwhile.
 
     def keep(self, session: dict[str, Any]) -> dict[str, Any]:
         with self._locked() as row:
@@ -41,8 +45,12 @@ class RunSessions:
 
     def forget(self, session: dict[str, Any] | None, *, was_used: bool) -> None:
         with self._locked() as row:
-            if row.ciphertext and decrypt_session(row) == session:
-                record_loss(row) if was_used else row.update(ciphertext=None)
+            if not row.ciphertext or decrypt_session(row) != session:
+                return
+            if was_used:
+                record_loss(row)
+            else:
+                row.update(ciphertext=None)
 
     def note_write(self) -> None:
         if self._row and not self._row.has_written:

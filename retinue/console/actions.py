@@ -190,10 +190,7 @@ ACTIONS: dict[str, Action] = {
         hidden="as_of source",
         parameters=lambda source: {"source": source["id"], "as_of": source["synced_at"]},
     ),
-    **_make_crud_actions(
-        "tool_sources",
-        "an import",
-    ),
+    **_make_crud_actions("tool_sources", "an import"),
     "tool_sources.create": Action(
         "Add an import",
         "Added.",

@@ -7,6 +7,7 @@ from django.core import signing
 from django.http import HttpRequest
 
 from retinue.core import jsontext
+from retinue.core.listing import join_names
 
 OPERATION = "eval_sets.import_cases"
 
@@ -36,6 +37,6 @@ def summarise_import(reply: dict[str, Any]) -> str:
     names = reply.get("overwritten", [])
     counts = f"{reply['created']} added, {reply['replaced'] - len(names)} unchanged, {len(names)} replaced"
     more = f", and {len(names) - _MAX_NAMES_SHOWN} more" if len(names) > _MAX_NAMES_SHOWN else ""
-    unused = ", ".join(reply.get("unused_columns", ())[:_MAX_NAMES_SHOWN])
+    unused = join_names(reply.get("unused_columns", []))
     ignored = f" These columns were ignored: {unused}." if unused else ""
     return f"Imported. {counts}{': ' if names else ''}{', '.join(names[:_MAX_NAMES_SHOWN])}{more}.{ignored}"

@@ -5,16 +5,17 @@ from typing import Any
 
 from retinue.console.pages import Request
 from retinue.core import jsontext
-
-_MAX_NAMES_SHOWN = 20
+from retinue.core.listing import join_names
 
 _Values = dict[str, Any]
 
 
 def build_confirmation(request: Request, operation: str, values: _Values) -> dict[str, Any] | None:
     """Return the warnings to show first, or None if there are none or the user has seen them."""
+    if operation not in _WARNINGS:
+        return None
     digest = jsontext.compute_digest(values)
-    if operation not in _WARNINGS or request.POST.get("confirmed") == digest:
+    if request.POST.get("confirmed") == digest:
         return None
     warnings = _WARNINGS[operation](request, values)
     return {"warnings": warnings, "confirmed": digest} if warnings else None
@@ -33,7 +34,7 @@ def _list_acceptance_warnings(request: Request, values: _Values) -> list[str]:
     if values.get("side_effects", {}).get("access") != "read" or select.get("access") == "read":
         return []
     writes = request.api.list_rows("tools.list", source=request.GET.get("source"), pending="true", access="write")
-    names = ", ".join(tool["name"] for tool in writes[:_MAX_NAMES_SHOWN])
+    names = join_names([tool["name"] for tool in writes])
     advice = "To accept only the reads, choose Read under Select."
     return [f"Every selected tool will count as a read, even these writes: {names}. {advice}"] if writes else []
 

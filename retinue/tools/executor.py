@@ -30,14 +30,15 @@ def exchange(dispatch: Dispatch) -> Result:
 def filter_result(result: Result, dispatch: Dispatch) -> Result:
     """Remove from a result whatever the grant withholds, and redact the credential."""
     result = result.apply_effects(dispatch.effects)
-    text, withheld_note = _apply_filter(result, dispatch)
+    facts = {**dispatch.facts, "response": response_headers.as_fact(result.http_status, result.headers)}
+    text, withheld_note = _apply_filter(result, dispatch, facts)
     # The text is redacted before it is truncated, or half a secret could be left at the end.
     body = dispatch.login.redact(text)
     if result.is_truncated and dispatch.login.longest_secret:
         body = body[: -dispatch.login.longest_secret]
     parts = tuple(part for part in result.parts if _may_be_kept(part, dispatch))
     parts_note = "A file in the reply is withheld, since it cannot be filtered." if parts != result.parts else None
-    headers = {} if withheld_note else _filter_headers(result, dispatch)
+    headers = {} if withheld_note else _filter_headers(result, dispatch, facts)
     filtered = replace(result, body=body if body.strip() else None, parts=parts, headers=headers)
     return filtered.noting(withheld_note, parts_note)
 
@@ -70,24 +71,18 @@ def _call(dispatch: Dispatch) -> Result:
     return Result(Delivery.SUCCEEDED, body=jsontext.dumps(receipt))
 
 
-def _apply_filter(result: Result, dispatch: Dispatch) -> tuple[str, str | None]:
+def _apply_filter(result: Result, dispatch: Dispatch, facts: dict[str, Any]) -> tuple[str, str | None]:
     try:
-        return dispatch.response_filter.apply(result.body or "", _add_response_fact(result, dispatch)), None
+        return dispatch.response_filter.apply(result.body or "", facts), None
     except Withheld as withheld:
         # A model that took silence for failure would make the write again.
         needs_telling = result.delivery == Delivery.SUCCEEDED and not dispatch.is_companion
         return "", f"The call succeeded. {withheld}" if needs_telling else str(withheld)
 
 
-def _filter_headers(result: Result, dispatch: Dispatch) -> dict[str, str]:
-    kept = dispatch.response_filter.filter_headers(
-        result.headers, result.body or "", _add_response_fact(result, dispatch)
-    )
+def _filter_headers(result: Result, dispatch: Dispatch, facts: dict[str, Any]) -> dict[str, str]:
+    kept = dispatch.response_filter.filter_headers(result.headers, result.body or "", facts)
     return {dispatch.login.redact(name): dispatch.login.redact(value) for name, value in kept.items()}
-
-
-def _add_response_fact(result: Result, dispatch: Dispatch) -> dict[str, Any]:
-    return {**dispatch.facts, "response": response_headers.as_fact(result.http_status, result.headers)}
 
 
 def _may_be_kept(part: Part, dispatch: Dispatch) -> bool:

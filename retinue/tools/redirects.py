@@ -49,7 +49,7 @@ class Exchange:
 
     def _follow(self, redirect: httpx2.Response) -> bool:
         try:
-            target = find_target(self.url, redirect)
+            target = find_target(self.url, redirect.headers.get("location"))
             if self.hops == MAX_REDIRECTS:
                 raise ValueError(f"There were more than {MAX_REDIRECTS} redirects.")
             is_other_origin = get_origin(target) != get_origin(parse_url(self.url))
@@ -80,9 +80,9 @@ class Exchange:
         return httpx2.URL("?".join(filter(None, [start, "&".join(kept)])))
 
 
-def find_target(url: str, redirect: httpx2.Response) -> httpx2.URL:
+def find_target(url: str, location: str | None) -> httpx2.URL:
     """Return where a redirect from `url` leads. Raises ValueError if it must not be followed."""
-    if not (location := redirect.headers.get("location")):
+    if not location:
         raise ValueError("It has no Location header.")
     try:
         target = parse_url(str(httpx2.URL(url).join(location.partition("#")[0])))

@@ -39,14 +39,14 @@ def select(response: httpx2.Response, method: str, *, has_body: bool) -> dict[st
     return chosen
 
 
-def describe(headers: Mapping[str, str] | None) -> str:
+def describe(headers: Mapping[str, str]) -> str:
     """Return the headers as a model reads them."""
     return "\n".join(["Response headers:", *(f"{name}: {value}" for name, value in headers.items())]) if headers else ""
 
 
-def as_fact(status: int | None, headers: Mapping[str, str] | None) -> dict[str, Any]:
+def as_fact(status: int | None, headers: Mapping[str, str]) -> dict[str, Any]:
     """Return the `response` variable of expressions. CEL cannot split a string, so this adds `location_id`."""
-    fact: dict[str, Any] = {"status": status, "headers": dict(headers or {})}
+    fact: dict[str, Any] = {"status": status, "headers": dict(headers)}
     if location := fact["headers"].get("location"):
         fact["location_id"] = unquote(re.split("[?#]", location)[0].rstrip("/").rpartition("/")[2])
     return fact

@@ -76,7 +76,8 @@ class Client:
             try:
                 return self._negotiate(session)
             except NoAnswer as failure:
-                if not (url := self._find_redirect(session.url, failure.response)):
+                url = _resolve_within_origin(session.url, failure.response.headers.get("location"))
+                if not (url and failure.status in (301, 307, 308)):  # Such as from /mcp to /mcp/.
                     raise
                 session = Session(url)
         return self._negotiate(session)
@@ -157,10 +158,8 @@ class Client:
         assert self.response
         if error := protocol.get_error(response):
             raise httpx2.RemoteProtocolError(f"it refused to begin a session: {error[1][:300]}")
-        revision, given_id = (
-            protocol.get_result(response).get("protocolVersion"),
-            self.response.headers.get("mcp-session-id"),
-        )
+        revision = protocol.get_result(response).get("protocolVersion")
+        given_id = self.response.headers.get("mcp-session-id")
         revision = revision if _PRINTABLE.fullmatch(str(revision or "")) else protocol.HANDSHAKE_REVISION
         session_id = given_id if _PRINTABLE.fullmatch(given_id or "") else None
         session = replace(session, revision=str(revision), id=session_id)
@@ -177,22 +176,12 @@ class Client:
         stream = event_streams.Stream(self.tenant_id, connect, MAX_REPLY_BYTES)
         if (endpoint := stream.open(self.give_up_at - time.monotonic())) is None:
             return None
-        if not (
-            url := self._find_redirect(session.url, httpx2.Response(307, headers={b"location": endpoint.encode()}))
-        ):
+        if not (url := _resolve_within_origin(session.url, endpoint)):
             stream.close()
             raise httpx2.RemoteProtocolError("it takes its messages at another origin, to which nothing is sent")
         streaming = Session(url, stream=stream.name)
         stream.answer_server = lambda request: self._notify(streaming, protocol.answer_server(request))
         return streaming
-
-    def _find_redirect(self, url: str, response: httpx2.Response) -> str | None:
-        """Return the target of a redirect within the server's origin, such as from /mcp to /mcp/."""
-        with suppress(ValueError):
-            target = redirects.find_target(url, response)
-            if response.status_code in (301, 307, 308) and get_origin(target) == get_origin(parse_url(url)):
-                return str(target)
-        return None
 
     def _ask(self, session: Session, request: Message, headers: Mapping[str, str], reuse: bool) -> Message:
         with ExitStack() as stack:
@@ -218,7 +207,7 @@ class Client:
         with ExitStack() as stack:
             for _ in range(MAX_RESUMPTIONS):
                 with suppress(httpx2.RemoteProtocolError):
-                    for event in event_streams.read_events(*reply):
+                    for event in event_streams.read_events(reply[1]):
                         last_id, pause = event.id, pause if event.retry is None else event.retry / 1000
                         messages = protocol.parse_messages(event.data)
                         if response := _find_response(messages, request):
@@ -274,6 +263,15 @@ class Client:
         headers.update({name: str(value) for name, value in {**of_body, **of_session, **own_headers}.items() if value})
         url = self.login.sign(session.url, headers)
         return httpx2.Request(method, url, headers=headers, content=jsontext.encode(message) if message else None)
+
+
+def _resolve_within_origin(url: str, location: str | None) -> str | None:
+    """Return the URL that `location` names, or None if that is not on the origin of `url`."""
+    with suppress(ValueError):
+        target = redirects.find_target(url, location)
+        if get_origin(target) == get_origin(parse_url(url)):
+            return str(target)
+    return None
 
 
 def _find_response(messages: list[Message], request: Message) -> Message | None:

@@ -31,9 +31,7 @@ _ENDPOINT = "endpoint"
 _streams: dict[str, "Stream"] = {}
 
 
-def read_events(
-    response: httpx2.Response, chunks: Iterator[bytes], max_bytes: int | None = None
-) -> Iterator[httpx2.ServerSentEvent]:
+def read_events(chunks: Iterator[bytes], max_bytes: int | None = None) -> Iterator[httpx2.ServerSentEvent]:
     headers, request = {"content-type": "text/event-stream"}, httpx2.Request("GET", "/")
     return iter(httpx2.EventSource(httpx2.Response(200, headers=headers, content=chunks, request=request), max_bytes))
 
@@ -81,7 +79,7 @@ class Stream:
             with self._opener() as (response, chunks):
                 if response.is_success and is_event_stream(response):
                     self._socket = response.extensions["network_stream"].get_extra_info("socket")
-                    for event in read_events(response, self._while_needed(chunks), self._max_event_bytes):
+                    for event in read_events(self._while_needed(chunks), self._max_event_bytes):
                         self._take(event)
         except Exception as error:  # Those who wait are told, and nothing else would see this thread's error.
             ending = error

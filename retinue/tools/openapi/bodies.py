@@ -139,7 +139,8 @@ def _add_fields(inputs: Inputs, choice: _Choice, fields: Schema, place: str = "b
         is_required = key in required
         if inputs.fills(place, key, schema, is_required=is_required):
             continue
-        encoding, placement = document.resolve(encodings.get(key) or {}, "`encoding`"), dict[str, Any]({"in": place})
+        encoding = document.resolve(encodings.get(key) or {}, "`encoding`")
+        placement: dict[str, Any] = {"in": place}
         part_type = str(encoding.get("contentType", "")) if choice.kind == "multipart" else ""
         files = _count_files(inputs, key, schema, part_type) if choice.kind == "multipart" else None
         if files:

@@ -63,16 +63,14 @@ class Inputs:
         if not self.security.carries_credential(place, key, description, is_required=is_required):
             return False
         where = f"the {'field' if place == 'body' else place} {key[:100]}"
-        if is_required and self.credentials.auths and location in self.security.key_places:
+        is_declared_key = location in self.security.key_places
+        if is_required and is_declared_key and self.credentials.auths:
             raise ValueError(f"It requires a key in {where}. Add that key to the source's `security` or `extra_auth`.")
         # An API such as Slack's takes its one token either as a parameter or in the header.
-        is_same_token = self.credentials.is_declared and key.lower().endswith("token") and place != "header"
-        is_same_token |= self.credentials.is_declared and key.lower() in ("token", "authorization")
-        if (
-            is_required
-            and not is_same_token
-            and not (self.credentials.missing and location in self.security.key_places)
-        ):
+        is_token = key.lower() in ("token", "authorization") or (key.lower().endswith("token") and place != "header")
+        is_sent_in_header = is_token and self.credentials.is_declared
+        is_already_reported = is_declared_key and self.credentials.missing
+        if is_required and not (is_sent_in_header or is_already_reported):
             self.warnings.append(f"No credential is set for {where}. Set `auth` or `extra_auth` to send one there.")
         return True
 
