@@ -91,18 +91,20 @@ class ResponseFilter:
 
         No JSONPath can name a header. So a filter keeps only the standard headers that show nothing which it hides.
         """
-        if not (headers and self.is_set):
+        if not self.is_set:
             return headers
-        value: Any = jsontext.as_value(text.strip()) or None
-        if not all(cel.evaluate(condition, {**facts, "result": value}, bool) for condition in self.result_when):
+        standard = {name: value for name, value in headers.items() if name in STANDARD}
+        if not standard or "*" in (names := find_hidden_names(self.hide)):
             return {}
-        hidden = {str(leaf) for path in self._find_hidden(value) for leaf in _list_leaves(reduce(getitem, path, value))}
-        if "*" in (names := find_hidden_names(self.hide)):
-            return {}
+        if not text.strip():  # `apply` has checked nothing, and `hide` has no values to look for.
+            holds = all(cel.evaluate(condition, {**facts, "result": None}, bool) for condition in self.result_when)
+            return standard if holds and not self.hide else {}
+        body: Any = jsontext.as_value(text.strip())
+        hidden = {str(leaf) for path in self._find_hidden(body) for leaf in _list_leaves(reduce(getitem, path, body))}
         # Shorter values, such as a count, would match by chance.
         words = {word.casefold() for word in (*hidden, *names) if len(word) >= MIN_HIDDEN_CHARACTERS}
-        shown = {name: f"{name}: {unquote(text)}".casefold() for name, text in headers.items() if name in STANDARD}
-        return {name: headers[name] for name, line in shown.items() if not any(word in line for word in words)}
+        lines = {name: f"{name}: {unquote(value)}".casefold() for name, value in standard.items()}
+        return {name: standard[name] for name, line in lines.items() if not any(word in line for word in words)}
 
     def _find_hidden(self, value: Any) -> set[tuple[Any, ...]]:
         search = _Search(value)

@@ -82,6 +82,22 @@ def test_no_header_shows_what_a_grant_withholds(acme, service, call, terms, kept
     assert sorted(call()["response_headers"]) == kept
 
 
+@pytest.mark.parametrize(
+    ("terms", "kept"),
+    [
+        ({"hide": ["$.number"]}, []),
+        ({"result_when": "result.owner == 'me'"}, []),
+        ({"result_when": "response.status == 201"}, ["location"]),
+    ],
+)
+def test_headers_are_withheld_if_a_grant_needs_the_body_to_check_them(acme, service, call, terms, kept):
+    service.reply = lambda request: Response(201, headers={"Location": "/cards/4111"})
+    acme.agent()
+    acme.admin.post("/agents/support/grants", tool=acme.tool(service.url)["id"], **terms)
+    made = call()
+    assert (made["status"], sorted(made["response_headers"])) == ("succeeded", kept)
+
+
 def test_a_202_is_accepted_and_not_done(service, call, model):
     service.reply = lambda request: Response(202, headers={"X-Request-Id": "r1"})
     made = call(kind=ALLOWED_WRITE)
