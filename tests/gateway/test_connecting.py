@@ -71,6 +71,21 @@ def test_each_run_has_a_process_of_its_own_which_ends_with_the_run(acme, connect
         assert command.press_ctrl_c() == 0
 
 
+def test_only_a_source_that_is_still_connected_is_waited_for(acme, runner):
+    def connect(name):
+        return Command("connect", "--name", name, "--", *SERVER, RETINUE_URL=acme.url, RETINUE_API_KEY=runner.key)
+
+    document = {"openapi": "3.0.0", "servers": [{"url": "https://shop.example"}], "paths": {"/orders": {"get": {}}}}
+    acme.admin.post("/tool-sources", name="shop", openapi={"document": json.dumps(document)})
+    with connect("shop") as refused:
+        assert (refused.exit_status(), "Trying again" in refused.output) == (2, False)
+        assert "A source of another kind has this name." in refused.output
+    runner.post("/tool-sources/local/connect", **OFFERED)
+    runner.post("/tool-sources/local/claim")
+    with connect("local") as waiting:
+        waiting.prints("Trying again for 34 s.")
+
+
 def test_a_server_that_crashes_leaves_a_write_unknown_and_a_stateless_one_is_shared(acme, connected):
     with connected("--stateless") as command:
         acme.admin.patch("/tools/visit", **REPEATABLE_WRITE)

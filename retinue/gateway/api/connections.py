@@ -133,8 +133,8 @@ class ConnectionView(ApiView[ToolSource]):
     def claim(self, request: Request, id: str) -> HttpResponseBase:
         """Claim the oldest cleared calls to a `client` source's tools, waiting up to `wait` seconds.
 
-        The source counts as connected during this request, and for ten seconds after it. Otherwise this route works
-        as `POST /v1/tool-calls/claim` does.
+        The source counts as connected for `wait` seconds and ten more, or until this request is broken off. Otherwise
+        this route works as `POST /v1/tool-calls/claim` does.
         """
         source, body = self._get_own_source(), self.body(ConnectedClaimSerializer)
         seconds, actor = self.query(GatewayWaitQuery)["wait"], self.actor

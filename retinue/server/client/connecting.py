@@ -15,7 +15,7 @@ from uuid import uuid4
 import click
 import httpx2
 
-from retinue.server.client.connection import Conflict, Failed, Server, Unavailable, escape
+from retinue.server.client.connection import Failed, Refused, Server, Unavailable, escape
 from retinue.server.client.local_sessions import LocalSessions, Session
 from retinue.server.client.stdio_server import MAX_LINE_BYTES, ServerFailed, StdioServer
 from retinue.tools.mcp import protocol
@@ -75,9 +75,11 @@ def _wait_for_turn(offer: Callable[[], httpx2.Response]) -> httpx2.Response:
     for attempt in range(CONFLICT_SECONDS // RETRY_SECONDS):
         try:
             return offer()
-        except Conflict as conflict:
+        except Refused as refusal:
+            if "already_connected" not in refusal.codes:
+                raise
             if not attempt:
-                click.secho(f"{conflict.message} Trying again for {CONFLICT_SECONDS} s.", fg="yellow", err=True)
+                click.secho(f"{refusal.message} Trying again for {CONFLICT_SECONDS} s.", fg="yellow", err=True)
             time.sleep(RETRY_SECONDS)
     return offer()
 

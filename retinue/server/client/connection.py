@@ -19,8 +19,12 @@ class Failed(click.ClickException):
     exit_code = 2  # Exit code 1 means that an eval did not pass.
 
 
-class Conflict(Failed):
-    """The error for a 409."""
+class Refused(Failed):
+    """The error for a request that the API has refused. `codes` holds the API's error codes."""
+
+    def __init__(self, message: str, codes: list[str]) -> None:
+        super().__init__(message)
+        self.codes = codes
 
 
 class Unavailable(Failed):
@@ -48,10 +52,9 @@ class Server:
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise Unavailable(f"There is no answer from {self.url}: {error}") from None
         if not response.is_success:
+            message, codes = _read_error(response)
             may_pass = response.is_server_error or response.status_code in (408, 429)
-            raise (Unavailable if may_pass else Conflict if response.status_code == 409 else Failed)(
-                _describe_error(response)
-            )
+            raise Unavailable(message) if may_pass else Refused(message, codes)
         return response
 
     def read(self, path: str, **query: Any) -> Any:
@@ -76,9 +79,11 @@ def escape(text: str) -> str:
     return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1] for char in text)
 
 
-def _describe_error(response: httpx2.Response) -> str:
+def _read_error(response: httpx2.Response) -> tuple[str, list[str]]:
+    """Return a failed response's message and its error codes."""
     try:
-        problems = [": ".join(filter(None, [one["attr"], one["detail"]])) for one in response.json()["errors"]]
+        errors = response.json()["errors"]
+        problems = [": ".join(filter(None, [one["attr"], one["detail"]])) for one in errors]
     except (ValueError, LookupError, TypeError):
-        return f"{response.url} answered HTTP {response.status_code}. Is RETINUE_URL a Retinue server?"
-    return escape("\n".join(problems))
+        return f"{response.url} answered HTTP {response.status_code}. Is RETINUE_URL a Retinue server?", []
+    return escape("\n".join(problems)), [one.get("code") for one in errors]
