@@ -6,6 +6,7 @@ from typing import Any
 from retinue.console.pages import Request
 from retinue.core import jsontext
 from retinue.core.listing import join_names
+from retinue.tools.selections import Selection
 
 _Values = dict[str, Any]
 
@@ -33,8 +34,14 @@ def _list_acceptance_warnings(request: Request, values: _Values) -> list[str]:
     select = values.get("select", {})
     if values.get("side_effects", {}).get("access") != "read" or select.get("access") == "read":
         return []
-    writes = request.api.list_rows("tools.list", source=request.GET.get("source"), pending="true", access="write")
-    names = join_names([tool["name"] for tool in writes])
+    waiting = request.api.list_rows("tools.list", source=request.GET.get("source"), pending="true", access="write")
+    selection = Selection(**select)
+    writes = [
+        tool["name"]
+        for tool in waiting
+        if selection.matches(tool["name"], tool["tags"], (tool["http"] or {}).get("method"), "write")
+    ]
+    names = join_names(writes)
     advice = "To accept only the reads, choose Read under Select."
     return [f"Every selected tool will count as a read, even these writes: {names}. {advice}"] if writes else []
 

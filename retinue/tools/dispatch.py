@@ -59,6 +59,7 @@ class Result:
     is_tool_error: bool = False  # An error from the tool itself, and not from a proxy or the network.
     forbids_retry: bool = False
     parts: tuple[Part, ...] = ()
+    wrapper: str | None = None  # The key in which an MCP server has wrapped its data, such as `result`.
     awaits: tuple[str, float] | None = None  # A run's id and seconds: call again when that run stops or time is up.
 
     def noting(self, *notes: str | None) -> "Result":

@@ -40,7 +40,10 @@ def filter_result(result: Result, dispatch: Dispatch) -> Result:
     parts_note = "A file in the reply is withheld, since it cannot be filtered." if parts != result.parts else None
     headers = {} if withheld_note else _filter_headers(result, dispatch, facts)
     filtered = replace(result, body=body if body.strip() else None, parts=parts, headers=headers)
-    return filtered.noting(withheld_note, parts_note)
+    # With no note, the model would be told that the call returned nothing.
+    has_lost_everything = result.headers and not (headers or filtered.body or withheld_note)
+    headers_note = "The response had only headers, which this agent may not see." if has_lost_everything else None
+    return filtered.noting(withheld_note, parts_note, headers_note)
 
 
 def truncate_result(result: Result, max_characters: int) -> Result:
@@ -73,7 +76,7 @@ def _call(dispatch: Dispatch) -> Result:
 
 def _apply_filter(result: Result, dispatch: Dispatch, facts: dict[str, Any]) -> tuple[str, str | None]:
     try:
-        return dispatch.response_filter.apply(result.body or "", facts), None
+        return dispatch.response_filter.apply(result.body or "", facts, result.wrapper), None
     except Withheld as withheld:
         # A model that took silence for failure would make the write again.
         needs_telling = result.delivery == Delivery.SUCCEEDED and not dispatch.is_companion

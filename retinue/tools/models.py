@@ -96,6 +96,7 @@ class ToolSource(Resource):
     document_sha256 = models.TextField(null=True)
     last_sync = models.JSONField(default=dict)
     synced_at = models.DateTimeField(default=timezone.now)
+    connection_id = models.TextField(null=True)  # Names the latest `retinue connect`, which alone may claim calls.
     connected_until = models.DateTimeField(null=True)  # `retinue connect` moves this on with each request.
 
     class Meta:

@@ -64,8 +64,11 @@ class ResponseFilter:
     def is_set(self) -> bool:
         return bool(self.result_when or self.hide)
 
-    def apply(self, text: str, facts: Mapping[str, Any]) -> str:
-        """Return the reply without its hidden parts. Raises Withheld if the agent may not see the reply at all."""
+    def apply(self, text: str, facts: Mapping[str, Any], wrapper: str | None = None) -> str:
+        """Return the reply without its hidden parts. Raises Withheld if the agent may not see the reply at all.
+
+        If the data came wrapped in a key, a path applies whether it was written with that key or without.
+        """
         for condition, its_facts in self.borrowed:
             if cel.evaluate(condition, {**its_facts, "result": jsontext.as_value(text)}, bool) is False:
                 raise Withheld("The reply is withheld, because this agent may not see it.")
@@ -81,8 +84,15 @@ class ResponseFilter:
             if not (holds := cel.evaluate(condition, {**facts, "result": value}, bool)):
                 why = "this agent may not see it" if holds is False else "the grant's condition could not be checked"
                 raise Withheld(f"The reply is withheld, because {why}.")
+        hidden = self._find_hidden(value)
+        if wrapper is not None and isinstance(value, dict) and value.keys() == {wrapper}:
+            hidden |= {(wrapper, *location) for location in self._find_hidden(value[wrapper])}
+        elif wrapper is not None:
+            hidden |= {location[1:] for location in self._find_hidden({wrapper: value})}
+        if () in hidden:
+            raise Withheld("The reply is withheld, because this agent may not see it.")
         # Deleting from the end keeps the indexes of the remaining list items valid.
-        for *parents, key in sorted(self._find_hidden(value), reverse=True):
+        for *parents, key in sorted(hidden, reverse=True):
             del reduce(getitem, parents, value)[key]
         return jsontext.dumps(value)
 

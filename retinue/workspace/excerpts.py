@@ -96,7 +96,11 @@ def _read_office_file(content: Content, wanted: dict[str, Any], characters: int)
     # A large workbook takes long to read, so it is read far only when the range asks for that.
     reach = int(wanted.get("offset", 0)) + int(wanted.get("line", 1)) * ROOM_PER_LINE + characters
     room = min(reach + OFFICE_READ_AHEAD, formats.MAX_OFFICE_CHARACTERS)
-    if not (found := formats.extract_office_text(content, contents.read(content), first, room)):
+    found = formats.extract_office_text(content, data := contents.read(content), first, room)
+    is_out_of_room = found and room <= sum(map(len, found.texts)) < formats.MAX_OFFICE_CHARACTERS
+    if found and is_out_of_room and sum(text.count("\n") for text in found.texts) < int(wanted.get("line", 1)):
+        found = formats.extract_office_text(content, data, first, formats.MAX_OFFICE_CHARACTERS)  # The rows are long.
+    if not found:
         why = "it is damaged, has a password, or takes too much time or memory to read"
         raise Invalid("path", f"The file is {describe_content(content)}, and cannot be read: {why}.")
     if not found.texts:

@@ -19,6 +19,7 @@ SECONDS = 20  # What has been read by then is returned, before the caller's own 
 
 _OTHER_PARTS = ("header", "footer", "footnotes", "endnotes", "comments")
 _NOT_SHOWN = ("del", "moveFrom", "Fallback", "tabs", "pPrChange")  # Deleted text, second copies and formatting.
+_OFF = ("0", "false", "off")
 _SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "numPr": "- "}
 
 
@@ -70,7 +71,9 @@ def _format_cell(cell: Any, formula: Any) -> str:
     if not isinstance(value, int | float):
         return str(value)
     shown_as = cell.number_format or ""
-    if "%" in re.sub(r'"[^"]*"|\\.', "", shown_as):  # A quoted or escaped sign is only decoration.
+    # A sign that is quoted, escaped or used for padding is only decoration, and a condition may choose another format.
+    first_format = re.sub(r'"[^"]*"|[\\_*].', "", shown_as).partition(";")[0]
+    if "%" in first_format and not re.search(r"\[[<>=]", first_format):
         return f"{100 * value:.15g}%"
     text = str(value) if isinstance(value, int) else f"{value:.15g}"
     return text.zfill(len(shown_as)) if set(shown_as) == {"0"} else text  # As for the postcode 01234.
@@ -123,7 +126,7 @@ def _list_pieces(parent: Any) -> Iterator[str]:
 def _format_run(run: Any) -> str:
     """Return a run's text, with the formatting that changes its meaning."""
     values = {_get_name(one): next(iter(one.attrib.values()), "1") for one in run.iterfind("{*}rPr/*")}
-    marks = {value if name == "vertAlign" else name for name, value in values.items() if value not in ("0", "false")}
+    marks = {value if name == "vertAlign" else name for name, value in values.items() if value not in _OFF}
     if not (text := "".join(_list_pieces(run))) or "vanish" in marks:
         return ""
     return f"~~{text}~~" if marks & {"strike", "dstrike"} else f"^{text}" if "superscript" in marks else text

@@ -24,6 +24,8 @@ def workbook():
     book.active["E1"].number_format, book.active["F1"].number_format = "0%", "00000"
     book.active["A9000"] = "last"
     book.active["B9000"], book.active["B9000"].number_format = 25, r"0\%"
+    for column, shown_as in (("C", "#,##0_%_);(#,##0)_%"), ("D", "[<1]0%;0")):
+        book.active[f"{column}9000"], book.active[f"{column}9000"].number_format = 1500, shown_as
     book.create_sheet("Costs").append(["teapots", 40])
     book.save(saved := BytesIO())
     return saved.getvalue()
@@ -41,7 +43,7 @@ def letter():
     paragraph = document.add_paragraph("Pay within ")
     for change in (
         "<w:del {}><w:r><w:delText>30</w:delText></w:r></w:del>",
-        "<w:ins {}><w:r><w:t>14 days</w:t></w:r></w:ins>",
+        "<w:ins {}><w:r><w:rPr><w:vanish w:val='off'/></w:rPr><w:t>14 days</w:t></w:r></w:ins>",
     ):
         paragraph._p.append(parse_xml(change.format(nsdecls("w"))))
     for cell, text in zip(document.add_table(1, 2).rows[0].cells, ["Kettle", "£40"], strict=True):
@@ -67,7 +69,7 @@ def test_a_workbook_is_read_as_people_see_it_and_searched_by_sheet(acme, use):
     acme.admin.put_file("shared/book", workbook())
     read = use("read", path="shared/book")
     assert read["result"].splitlines() == [
-        *("[Sheet 1: Sales]", '"Renée, Ltd",2026-05-01,0.3,,15%,01234,TRUE,=C1*2', "[Row 9000]", "last,25"),
+        *("[Sheet 1: Sales]", '"Renée, Ltd",2026-05-01,0.3,,15%,01234,TRUE,=C1*2', "[Row 9000]", "last,25,1500,1500"),
         *("[Sheet 2: Costs]", "teapots,40"),
     ]
     assert "1 Sales, 2 Costs" in read["note"]
@@ -97,6 +99,16 @@ def test_a_damaged_file_says_so_and_a_long_one_is_read_as_far_as_it_is_needed(ac
     acme.admin.put_file("shared/long.xlsx", saved.getvalue())
     assert "only a first part" in use("read", path="shared/long.xlsx", lines=1)["note"]
     assert use("read", path="shared/long.xlsx", line=10_001)["result"] == "order 10000\n"
+
+
+def test_a_late_line_is_found_among_long_rows(acme, use, monkeypatch):
+    monkeypatch.setattr(excerpts, "OFFICE_READ_AHEAD", 0)
+    book = Workbook()
+    for number in range(1, 101):
+        book.active.append([number, "x" * 8000])
+    book.save(saved := BytesIO())
+    acme.admin.put_file("shared/wide.xlsx", saved.getvalue())
+    assert use("read", path="shared/wide.xlsx", line=91, lines=1)["result"].startswith("90,x")
 
 
 def test_a_workbook_that_an_earlier_release_stored_with_no_type_is_read(acme, use):

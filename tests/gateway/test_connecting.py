@@ -1,13 +1,17 @@
 """`retinue connect`, run as its user would run it, and the routes that it uses."""
 
 import json
+import signal
 import sys
 from contextlib import contextmanager
 
 import psutil
 import pytest
 
+from retinue.core.scope import tenant_scope
 from retinue.demo.fake_model import calls
+from retinue.engine.deadlines import give_up_on_overdue_calls
+from retinue.tools.models import ToolSource
 from tests.support import stdio_server
 from tests.support.cast import READ, REPEATABLE_WRITE, Company
 from tests.support.commands import Command
@@ -52,6 +56,20 @@ def until(worker):
     return until
 
 
+def offer(runner, source="local"):
+    """Connects the source, and gives the body of a claim."""
+    return {"connection_id": runner.post(f"/tool-sources/{source}/connect", **OFFERED)["connection_id"]}
+
+
+@contextmanager
+def asleep(command):
+    command.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        command.process.send_signal(signal.SIGCONT)
+
+
 def grant_all(acme, source):
     acme.admin.post("/tools/bulk/accept", source=source)
     acme.agent()
@@ -80,8 +98,7 @@ def test_only_a_source_that_is_still_connected_is_waited_for(acme, runner):
     with connect("shop") as refused:
         assert (refused.exit_status(), "Trying again" in refused.output) == (2, False)
         assert "A source of another kind has this name." in refused.output
-    runner.post("/tool-sources/local/connect", **OFFERED)
-    runner.post("/tool-sources/local/claim")
+    runner.post("/tool-sources/local/claim", **offer(runner))
     with connect("local") as waiting:
         waiting.prints("Trying again for 34 s.")
 
@@ -126,6 +143,30 @@ def test_while_not_connected_the_console_says_so_and_afterwards_the_agent_is_tol
     assert (second["status"], "was lost" in second["note"], look["result"]["page"]) == ("failed", True, "blank")
 
 
+def test_a_command_that_was_replaced_while_asleep_gets_no_call_and_exits(acme, runner, connected):
+    with connected() as command:
+        agent = OutsideAgent(acme)
+        agent.calls("look", wait=30)
+        with asleep(command):
+            with tenant_scope(acme.id):  # As when the last claim's time has run out.
+                ToolSource.objects.update(connected_until=None)
+            claim, call = offer(runner, "a-browser"), agent.calls("look")
+        assert (command.exit_status(), "has taken over" in command.output) == (2, True)
+    assert [one["id"] for one in runner.post("/tool-sources/a-browser/claim", **claim)["data"]] == [call["id"]]
+
+
+def test_a_write_whose_time_ran_out_while_the_machine_slept_is_not_made(acme, connected):
+    with connected("--stateless") as command:
+        acme.admin.patch("/tools/visit", timeout_seconds=1, **REPEATABLE_WRITE)
+        agent = OutsideAgent(acme)
+        eventually(lambda: acme.admin.get("/tool-sources/a-browser")["connection"] == "connected")
+        with asleep(command):
+            path = f"/gateway/calls/{agent.calls('visit', {'page': 'shop'})['id']}"
+            eventually(lambda: give_up_on_overdue_calls() or agent.get(path)["status"] == "outcome_unknown", 60)
+        command.prints("visit (")
+        assert agent.calls("look", wait=30)["result"]["page"] == "blank"
+
+
 def test_the_process_that_has_been_idle_longest_makes_room(acme, connected):
     with connected("--max-processes", "1") as command:
         one, other = OutsideAgent(acme), OutsideAgent(acme)
@@ -162,11 +203,14 @@ def test_only_a_sources_runner_offers_its_tools_and_claims_its_calls(acme, runne
     acme.admin.patch("/tool-sources/local", client={"runner": other.id})
     [grant] = acme.admin.list("/agents/support/grants")
     acme.admin.patch(f"/agents/support/grants/{grant['id']}", hide=["$.card"])
-    assert [one["id"] for one in other.post("/tool-sources/local/claim")["data"]] == [call["id"]]
+    claim = offer(other)
+    assert [one["id"] for one in other.post("/tool-sources/local/claim", **claim)["data"]] == [call["id"]]
     assert other.refused("POST", "/tool-sources/local/connect", **OFFERED)["code"] == "already_connected"
     busy = other.post("/tool-sources/local/result", call=call["id"], error="It is still starting.", was_sent=False)
     assert busy["status"] == "pending"
-    eventually(lambda: worker.skip_ahead() or worker.drain() or other.post("/tool-sources/local/claim")["data"])
+    eventually(
+        lambda: worker.skip_ahead() or worker.drain() or other.post("/tool-sources/local/claim", **claim)["data"]
+    )
     report = {"call": call["id"], "response": json.dumps({"result": {"structuredContent": {"card": 1, "page": 2}}})}
     assert runner.refused("POST", "/tool-sources/local/result", **report)["status"] == 404
     other.post("/tool-sources/local/result", **report)

@@ -133,6 +133,20 @@ def test_the_sweeper_pings_a_waiting_runs_session_and_notes_its_loss(acme, serve
     assert "has ended" in run.calls()[1]["note"]
 
 
+@pytest.mark.parametrize("status", [200, 429, 503])
+def test_a_ping_that_is_turned_away_for_now_does_not_end_the_session(acme, server, plays, approve, status):
+    run = plays(look(), refund())
+    words = "The session store is starting" if status == 503 else "Too many requests for this session"
+    server.intercept = lambda message, headers: error(message, -32000, words, status)
+    with tenant_scope(acme.id):
+        McpSession.objects.update(ping_at=database_now())
+    mcp_upkeep.keep_up_sessions(acme.id)
+    assert server.received[-1][0]["method"] == "ping"
+    server.intercept = lambda message, headers: None
+    approve()
+    assert (run.calls()[1]["note"], len(set(server.sessions()))) == ("", 1)
+
+
 def test_a_server_that_offers_both_kinds_of_revision_can_be_held_to_sessions(acme, plays):
     with McpShop() as server:
         connect(acme, server, prefer_sessions=True)

@@ -132,6 +132,18 @@ def test_images_and_hidden_fields_and_secrets_stay_out(acme, server, call):
     assert "4111" not in json.dumps([call()[name] for name in ("note", "result")])
 
 
+@pytest.mark.parametrize("as_text", [True, False])
+@pytest.mark.parametrize("path", ["$.card", "$.data.card", "$.data"])
+def test_a_path_hides_a_wrapped_field_with_or_without_the_wrappers_key(acme, server, call, path, as_text):
+    data = {"card": "4111", "shop": "Teapots"}
+    wrapped = {"data": json.dumps(data) if as_text else data}
+    server.on_call(lambda message: result(message, content=[{"text": json.dumps(data)}], structuredContent=wrapped))
+    for grant in acme.admin.list("/agents/support/grants"):
+        acme.admin.patch(f"/agents/support/grants/{grant['id']}", hide=[path])
+    shown = json.dumps(call()["result"])
+    assert ("4111" in shown, "Teapots" in shown) == (False, path != "$.data")
+
+
 def stream(*, then_wait):
     async def events():
         yield ": working\n\n"

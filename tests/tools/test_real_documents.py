@@ -120,6 +120,10 @@ def test_a_body_goes_in_a_media_type_that_fits_it(sends, content, arguments, sen
     assert (request.headers["Content-Type"], request.body) == (sent_type, sent)
 
 
+def test_a_put_is_not_sent_without_its_file(sends):
+    assert '"file" is a required' in sends(body(FILE, "application/octet-stream"), {}, method="put").replace("\\", "")
+
+
 CLOSED = {"additionalProperties": False}
 SHARED = {
     "User": fields(id=TEXT) | CLOSED,
@@ -204,6 +208,7 @@ def test_a_request_asks_for_what_the_operation_answers(sends, types, accept):
             {},
             lambda r: r.json()["idempotency_key"],
         ),
+        (body(fields(clientIdempotencyKey=TEXT)), {}, lambda r: r.json()["clientIdempotencyKey"]),
         (
             body(fields(idempotencyKey=TEXT, a=TEXT), FORM),
             {},
@@ -266,6 +271,19 @@ def test_only_what_authenticates_the_call_is_taken_for_a_credential(acme, import
     assert ["header X-Api-Key" in warning for warning in source["warnings"]] == [True]
 
 
+@pytest.mark.parametrize(
+    ("name", "description"), [("api_key", "Your API key, used to verify your identity."), ("token", "Your auth token")]
+)
+def test_the_callers_own_key_is_not_left_for_the_model(acme, imports, name, description):
+    [warning] = imports(secured({}, parameters=[parameter(name, required=True, description=description)]))["warnings"]
+    assert (f"query {name}" in warning, acme.admin.get("/tools/act")["input_schema"]["properties"]) == (True, {})
+
+
+def test_a_required_accept_header_is_sent_whatever_its_type(sends):
+    accept = parameter("Accept", "header", {"default": "application/vnd.acme.v2"}, required=True)
+    assert sends({"parameters": [accept]}, {}).headers["Accept"] == "application/vnd.acme.v2"
+
+
 def test_headers_that_choose_the_apis_version_are_sent(sends):
     kind = "application/vnd.api+json"
     parameters = [
@@ -290,6 +308,11 @@ def test_the_key_of_an_earlier_request_stays_an_argument(acme, imports):
     cancel = {"operationId": "cancelByIdempotencyKey", **body(fields(idempotency_key=TEXT))}
     imports(document({"/x": {"get": {"parameters": [parameter("idempotency_key")]}, "post": cancel}}))
     assert [list(tool["input_schema"]["properties"]) for tool in acme.admin.list("/tools")] == [["idempotency_key"]] * 2
+
+
+def test_creating_a_list_is_not_taken_for_a_search_by_key(acme, imports):
+    imports(secured({}, operationId="createList", **body(fields(idempotency_key=TEXT))))
+    assert acme.admin.get("/tools/createList")["http"]["idempotency_key"]["name"] == "idempotency_key"
 
 
 def test_security_that_needs_two_keys_is_named_until_both_are_given(acme, imports, calls_act):
@@ -360,6 +383,15 @@ def test_what_is_left_out_is_said(imports):
         ("/orders/{id}/cancel", {"summary": "Returns the cancelled order"}, "high"),
         ("/api?action=delete", {}, "high"),
         ("/files.remote.share", {"description": "Share a remote file into a channel."}, "medium"),
+        ("/x", {"summary": "Transfer from one account to another"}, "medium"),
+        ("/x", {"summary": "Pay with the saved card"}, "medium"),
+        ("/x", {"summary": "Marks as read"}, "medium"),
+        ("/x", {"summary": "Deploy"}, "medium"),
+        ("/x", {"operationId": "trigger"}, "medium"),
+        ("/job/{name}/build", {}, "medium"),
+        ("/send/sms", {}, "medium"),
+        ("/transfer/{id}", {}, "low"),
+        ("/x", {"summary": "Run of a workflow"}, "low"),
         ("/x", {"operationId": "notifyGetList"}, "low"),
         ("/delete/user", {}, "high"),
         ("/updates", {"summary": "Updates for a project"}, "low"),

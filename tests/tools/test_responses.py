@@ -96,6 +96,7 @@ def test_headers_are_withheld_if_a_grant_needs_the_body_to_check_them(acme, serv
     acme.admin.post("/agents/support/grants", tool=acme.tool(service.url)["id"], **terms)
     made = call()
     assert (made["status"], sorted(made["response_headers"])) == ("succeeded", kept)
+    assert ("only headers" in made["note"]) == (not kept)
 
 
 def test_a_202_is_accepted_and_not_done(service, call, model):

@@ -81,6 +81,8 @@ def test_a_selection_of_nothing_is_refused_and_a_narrower_one_waits(acme, import
     openapi = {"document": json.dumps(FORGE), "base_url": service.url}
     error = acme.admin.refused("POST", "/tool-sources", name="api", openapi=openapi, select={"tags": ["isue"]})
     assert (error["attr"], "Issue, admin" in error["detail"], acme.admin.list("/tool-sources")) == ("select", True, [])
+    error = acme.admin.refused("POST", "/tool-sources", name="api", openapi=openapi, select={"tags": []})
+    assert error["attr"] == "select.tags"
     imports(FORGE)
     for select in ({"tags": ["admin", "isue"]}, {"names": ["none*"]}):
         assert (
@@ -117,6 +119,8 @@ def test_the_console_selects_and_asks_before_a_long_list(acme, imports, monkeypa
         True,
         [],
     )
+    asked = admin.do("tools.accept_many", {"source": source["id"]}, side_effects__access="read", select__names="log*")
+    assert "even these writes: logout." in asked.text
     assert "Tools: 3" in admin.do("tools.accept_many", {"source": source["id"]}, select__methods=["GET"]).text
     assert names(acme.admin.list("/tools", pending="false")) == "issueList logout userList"
     asked = admin.do("grants.create", {"agent": agent["id"]}, source=source["id"], select__access="read")

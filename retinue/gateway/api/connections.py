@@ -19,7 +19,7 @@ from retinue.core.api.async_responses import AsyncResponse
 from retinue.core.api.serializers import StrictSerializer, Text, Title
 from retinue.core.api.views import ApiView
 from retinue.core.errors import Conflict, Forbidden, TooLarge
-from retinue.core.ids import looks_like_id
+from retinue.core.ids import looks_like_id, new_id
 from retinue.core.models import LIVE, by_id_or_name, get_or_not_found
 from retinue.core.scope import database_now, tenant_scope
 from retinue.engine import reports
@@ -48,12 +48,14 @@ class OfferedToolsSerializer(StrictSerializer):
 class ConnectedSerializer(StrictSerializer):
     id = serializers.CharField(help_text="The source's id.")
     name = serializers.CharField()
+    connection_id = serializers.CharField(help_text="Send this with each claim.")
     imported = serializers.IntegerField(help_text="The number of tools that were imported.")
     pending = serializers.IntegerField(help_text="The number of tools that wait for an admin to accept them.")
     skipped = SkippedSerializer(many=True)
 
 
 class ConnectedClaimSerializer(StrictSerializer):
+    connection_id = serializers.CharField(max_length=100, help_text="From the response to `connect`.")
     limit = serializers.IntegerField(
         min_value=1, max_value=MAX_CLAIMED, default=1, help_text="The most calls to claim."
     )
@@ -70,14 +72,16 @@ class ConnectedCallSerializer(ClaimedCallSerializer):
     step = serializers.IntegerField(help_text="The run's step in which the call was made.")
     latest_step = serializers.IntegerField(source="run.steps", help_text="The run's latest step.")
     writes = serializers.BooleanField(help_text="True unless the tool is declared a read.")
-    seconds_left = serializers.SerializerMethodField(help_text="The time until `deadline_at`, by Retinue's clock.")
+    seconds_left = serializers.SerializerMethodField(
+        help_text="The time from the arrival of your request until `deadline_at`, by Retinue's clock."
+    )
     earlier_calls = serializers.SerializerMethodField(
         help_text="What the run has sent to this source before: `reads`, `writes` or null. If you have no session "
         "for such a run, its session was lost."
     )
 
     def get_seconds_left(self, call: ToolCall) -> float:
-        return (call.deadline_at - database_now()).total_seconds() if call.deadline_at else 0
+        return (call.deadline_at - self.context["asked_at"]).total_seconds() if call.deadline_at else 0
 
     def get_earlier_calls(self, call: ToolCall) -> str | None:
         assert call.tool
@@ -126,6 +130,7 @@ class ConnectionView(ApiView[ToolSource]):
         if source.is_connected:  # Two processes would each get some of a run's calls.
             raise Conflict("already_connected", "Another `retinue connect` is running for this source. Stop it first.")
         source = sync_source(self, source, changes)
+        source.update(connection_id=new_id("con"))
         pending = Tool.objects.filter(LIVE, AWAITS_ACCEPTANCE, source=source).count()
         return Response(ConnectedSerializer({**source.last_sync, **vars(source), "pending": pending}).data)
 
@@ -134,23 +139,26 @@ class ConnectionView(ApiView[ToolSource]):
         """Claim the oldest cleared calls to a `client` source's tools, waiting up to `wait` seconds.
 
         The source counts as connected for `wait` seconds and ten more, or until this request is broken off. Otherwise
-        this route works as `POST /v1/tool-calls/claim` does.
+        this route works as `POST /v1/tool-calls/claim` does. Returns 409 if the source has been connected again since
+        `connection_id` was given out.
         """
         source, body = self._get_own_source(), self.body(ConnectedClaimSerializer)
-        seconds, actor = self.query(GatewayWaitQuery)["wait"], self.actor
+        if source.connection_id != body["connection_id"]:  # For example, this process's machine has been asleep.
+            raise Conflict("connection_replaced", "Another `retinue connect` has taken over this source.")
+        seconds, actor, asked_at = self.query(GatewayWaitQuery)["wait"], self.actor, database_now()
         tool_ids = list(Tool.objects.filter(LIVE, source=source).values_list("id", flat=True))
-        source.update(connected_until=(until := database_now() + timedelta(seconds=seconds) + GRACE))
+        source.update(connected_until=(until := asked_at + timedelta(seconds=seconds) + GRACE))
         key: Any = request.user
 
         async def answer(_: AsyncResponse) -> Response:
             options = {"limit": body["limit"], "seconds": seconds, "claim_key": get_claim_key(self)}
-            still_own = Q(tool__source__client__runner=actor.id)
+            still_own = Q(tool__source__client__runner=actor.id, tool__source__connection_id=body["connection_id"])
             try:
                 claimed = await claiming.claim_next(key, actor, tool_ids, within=still_own, **options)
             except (asyncio.CancelledError, Exception):  # The process has gone, or its key was revoked.
                 await asyncio.shield(waiting.in_thread(_note_disconnection, source, until))
                 raise
-            return Response(await waiting.in_turn(source.tenant_id, _describe, source, claimed, body["runs"]))
+            return Response(await waiting.in_turn(source.tenant_id, _describe, source, claimed, body["runs"], asked_at))
 
         return AsyncResponse(self, answer)
 
@@ -201,14 +209,15 @@ def _note_disconnection(source: ToolSource, until: datetime) -> None:
         ToolSource.objects.filter(pk=source.pk, connected_until=until).update(connected_until=None)
 
 
-def _describe(source: ToolSource, claimed: list[ToolCall], run_ids: Iterable[str]) -> Any:
+def _describe(source: ToolSource, claimed: list[ToolCall], run_ids: Iterable[str], asked_at: datetime) -> Any:
     with tenant_scope(source.tenant_id):
         calls = ToolCall.objects.filter(pk__in=[call.id for call in claimed]).select_related(
             "run", "tool", "tool_version"
         )
         live = {*Run.objects.filter(pk__in=run_ids, ended_at=None).values_list("id", flat=True)}
         ended = [run_id for run_id in run_ids if run_id not in live]
-        return ConnectedCallsSerializer({"data": calls.order_by("id"), "ended_runs": ended}).data
+        reply = {"data": calls.order_by("id"), "ended_runs": ended}
+        return ConnectedCallsSerializer(reply, context={"asked_at": asked_at}).data
 
 
 def _make_result(report: dict[str, Any], dispatch: Dispatch) -> Result:

@@ -36,8 +36,7 @@ def connect(command: Sequence[str], name: str | None, *, is_stateless: bool, max
         signal.signal(ending, signal.default_int_handler)
     threads = ThreadPoolExecutor(MAX_CALLS_AT_ONCE)
     try:
-        path = _offer_tools(retinue, first, name)
-        _serve(retinue, path, sessions, threads)
+        _serve(retinue, _offer_tools(retinue, first, name), sessions, threads)
     except KeyboardInterrupt:
         click.echo("Stopping, once the calls that are under way have ended. Press Ctrl-C again to stop now.")
     finally:
@@ -46,8 +45,8 @@ def connect(command: Sequence[str], name: str | None, *, is_stateless: bool, max
         sessions.end_all()
 
 
-def _offer_tools(retinue: Server, server: StdioServer, name: str | None) -> str:
-    """Start the server and offer its tools. Returns the source's path in the API."""
+def _offer_tools(retinue: Server, server: StdioServer, name: str | None) -> dict[str, Any]:
+    """Start the server, offer its tools, and return the source."""
     try:
         server.start()
         tools = protocol.list_tools(server.ask, max_tools=MAX_TOOLS, max_bytes=MAX_LINE_BYTES)
@@ -60,14 +59,14 @@ def _offer_tools(retinue: Server, server: StdioServer, name: str | None) -> str:
     offer = partial(
         retinue.send, "POST", f"/tool-sources/{quote(name, safe='')}/connect", content=json.dumps({"tools": tools})
     )
-    source = _wait_for_turn(offer).json()
+    source: dict[str, Any] = _wait_for_turn(offer).json()
     for skipped in source["skipped"]:
         click.secho(escape(f"Skipped {skipped['name']}: {skipped['reason']}"), fg="yellow")
     click.echo(escape(f"Connected the source {source['name']}, with {source['imported']} tools. Press Ctrl-C to stop."))
     if source["pending"]:
         page = f"{retinue.url.removesuffix('/v1')}/console/tool-sources/{source['id']}"
         click.echo(f"{source['pending']} tools wait for an admin to accept and grant them, at {page}")
-    return f"/tool-sources/{source['id']}"
+    return source
 
 
 def _wait_for_turn(offer: Callable[[], httpx2.Response]) -> httpx2.Response:
@@ -84,7 +83,8 @@ def _wait_for_turn(offer: Callable[[], httpx2.Response]) -> httpx2.Response:
     return offer()
 
 
-def _serve(retinue: Server, path: str, sessions: LocalSessions, threads: ThreadPoolExecutor) -> None:
+def _serve(retinue: Server, source: dict[str, Any], sessions: LocalSessions, threads: ThreadPoolExecutor) -> None:
+    path = f"/tool-sources/{source['id']}"
     running: list[Future[None]] = []
     while True:
         for finished in [one for one in running if one.done()]:
@@ -94,16 +94,16 @@ def _serve(retinue: Server, path: str, sessions: LocalSessions, threads: ThreadP
             time.sleep(0.1)
             continue
         runs = sessions.list_runs()[:1000]
-        body = {"limit": MAX_CALLS_AT_ONCE - len(running), "runs": runs}
+        body = {"connection_id": source["connection_id"], "limit": MAX_CALLS_AT_ONCE - len(running), "runs": runs}
         wait = {"wait": BUSY_WAIT_SECONDS if runs else IDLE_WAIT_SECONDS}
         # With the same key, a claim whose response was lost gives the same calls again.
-        claimed = _post_with_retries(
+        claimed, age = _post_with_retries(
             retinue, f"{path}/claim", json=body, params=wait, headers={"Idempotency-Key": uuid4().hex}
         )
-        received_at = time.monotonic()
+        asked_at = time.monotonic() - age
         sessions.end(claimed["ended_runs"])
         for call in claimed["data"]:
-            session, give_up_at = sessions.reserve(call), received_at + call["seconds_left"]
+            session, give_up_at = sessions.reserve(call), asked_at + call["seconds_left"]
             running.append(threads.submit(_run_call, retinue, path, sessions, session, call, give_up_at))
 
 
@@ -114,7 +114,7 @@ def _run_call(
     if "response" in report:
         report["response"] = json.dumps(report["response"])
     try:
-        status = _post_with_retries(retinue, f"{path}/result", REPORT_FOR_SECONDS, json=report)["status"]
+        status = _post_with_retries(retinue, f"{path}/result", REPORT_FOR_SECONDS, json=report)[0]["status"]
     except Failed as failure:
         status = f"its result could not be reported. {failure.message}"
     lost = "The run's earlier process is gone: it exited, or made room under --max-processes."
@@ -122,10 +122,14 @@ def _run_call(
     click.echo(escape(f"{call['mcp_tool']} ({call['id']}): {status}. {remark}".strip()))
 
 
-def _post_with_retries(retinue: Server, path: str, seconds: float = float("inf"), **options: Any) -> Any:
-    """POST until Retinue answers, for up to `seconds`. A refusal raises Failed at once."""
+def _post_with_retries(retinue: Server, path: str, seconds: float = float("inf"), **options: Any) -> tuple[Any, float]:
+    """POST until Retinue answers, for up to `seconds`. A refusal raises Failed at once.
+
+    Returns the reply, and the seconds since its request was sent. A reply can wait for hours on a sleeping machine.
+    """
     give_up_at, is_down = time.monotonic() + seconds, False
     while True:
+        sent_at = time.time()  # The monotonic clock stands still while the machine sleeps.
         try:
             reply = retinue.send("POST", path, **options).json()
         except Unavailable as failure:
@@ -138,4 +142,4 @@ def _post_with_retries(retinue: Server, path: str, seconds: float = float("inf")
         else:
             if is_down:
                 click.echo("Retinue answers again.", err=True)
-            return reply
+            return reply, max(time.time() - sent_at, 0)

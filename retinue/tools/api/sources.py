@@ -14,7 +14,7 @@ from retinue.core.api.serializers import ResourceSerializer, Section, StrictSeri
 from retinue.core.api.views import ApiView, NamedResourceView, make_roles, post_action
 from retinue.tools import source_reading, sources
 from retinue.tools.api.destinations import AuthSerializer, McpServerSerializer, RemoteSerializer
-from retinue.tools.api.selections import SelectionSerializer
+from retinue.tools.api.selections import NarrowingSerializer, SelectionSerializer
 from retinue.tools.models import ToolSource
 
 MAX_SCHEMES = 20
@@ -134,6 +134,10 @@ class ToolSourceSerializer(ResourceSerializer):
         "changed", "The number of tools that differed from their accepted version at the last sync."
     )
     removed = _make_sync_count("removed", "The number of tools that the source no longer offered at the last sync.")
+
+    def validate_select(self, select: dict[str, Any] | None) -> dict[str, Any] | None:
+        # In a PATCH, an empty list is how one condition is taken away.
+        return NarrowingSerializer().validate(select) if select and not self.partial else select
 
     def get_connection(self, source: ToolSource) -> str | None:
         return {True: "connected", False: "not_connected", None: None}[source.is_connected]

@@ -24,6 +24,7 @@ MAX_RESUMPTIONS = 100
 _PRINTABLE = re.compile("[!-~][ -~]{0,1000}")
 # The specification says 404 for a session that has ended. Many servers give some other error, in words like these.
 _UNKNOWN_SESSION = re.compile("session|not initiali[sz]ed|no (active )?transport", re.IGNORECASE)
+_BUSY = re.compile("too many|rate.?limit|busy", re.IGNORECASE)
 
 _Reply = tuple[httpx2.Response, Iterator[bytes]]
 
@@ -47,7 +48,7 @@ class NoAnswer(Exception):
 
     def __init__(self, response: httpx2.Response, message: Message | None = None, text: str = "") -> None:
         self.response, self.message, self.status = response, message, response.status_code
-        self.is_not_found, self.mentions_session = self.status in (404, 410), bool(_UNKNOWN_SESSION.search(text))
+        self.is_not_found, self.mentions_session = self.status in (404, 410), _may_mean_session_is_gone(text)
         hint = " The redirect is not followed: give the final URL." if 300 <= self.status < 400 else ""
         super().__init__(
             "its reply holds no answer to the request."
@@ -110,10 +111,10 @@ class Client:
         try:
             response = self._ask(session, protocol.make_request(session.revision, "ping", {}), {}, True)
         except NoAnswer as failure:
+            if failure.status > 500 or failure.status in (408, 425, 429):
+                raise
             if failure.is_not_found or failure.mentions_session or failure.status in (401, 403):
                 return False
-            if failure.status > 500 or failure.status == 429:
-                raise
             return not session.stream
         except httpx2.ReadTimeout:
             if not session.stream:
@@ -121,7 +122,7 @@ class Client:
             return False
         finally:
             self.give_up_at = limit
-        return not ((error := protocol.get_error(response)) and _UNKNOWN_SESSION.search(error[1]))
+        return not ((error := protocol.get_error(response)) and _may_mean_session_is_gone(error[1]))
 
     def close(self, session: Session) -> None:
         """End a session, if the server can be reached. This raises nothing."""
@@ -263,6 +264,10 @@ class Client:
         headers.update({name: str(value) for name, value in {**of_body, **of_session, **own_headers}.items() if value})
         url = self.login.sign(session.url, headers)
         return httpx2.Request(method, url, headers=headers, content=jsontext.encode(message) if message else None)
+
+
+def _may_mean_session_is_gone(error: str) -> bool:
+    return bool(_UNKNOWN_SESSION.search(error)) and not _BUSY.search(error)
 
 
 def _resolve_within_origin(url: str, location: str | None) -> str | None:

@@ -66,14 +66,15 @@ def _read_content(answer: Any, dispatch: Dispatch) -> Result:
     if (unshown := len(blocks) - len(texts) - len(parts)) > 0:
         notes.append(f"{unshown} part(s) of the reply are left out, because they are unreadable or too many.")
     as_data = dispatch.response_filter.is_set or dispatch.is_companion  # Filters and CEL need one JSON value.
-    if dispatch.response_filter.is_set and isinstance(inner := _unwrap(structured), str):
-        # JSON text inside a wrapper would get past the filter.
-        structured = value if isinstance(value := jsontext.as_value(inner), dict | list) else structured
+    wrapper = _find_wrapper(structured, texts) if dispatch.response_filter.is_set else None
+    if wrapper is not None and isinstance(structured[wrapper], str):  # JSON text would get past the filter.
+        structured = jsontext.as_value(structured[wrapper])
     body = _make_body(texts, None if blocks and _unwrap(structured) == blocks else structured, as_data=as_data)
     if is_error and dispatch.effects.writes and _INVALID_OUTPUT.search(body):
         note = "The tool ran, but the MCP server reported that its result was invalid."
-        return Result(Delivery.UNCERTAIN, note, body)
-    return Result(Delivery.ERRORED if is_error else Delivery.SUCCEEDED, " ".join(notes), body, parts=parts)
+        return Result(Delivery.UNCERTAIN, note, body, wrapper=wrapper)
+    delivery = Delivery.ERRORED if is_error else Delivery.SUCCEEDED
+    return Result(delivery, " ".join(notes), body, parts=parts, wrapper=wrapper)
 
 
 def _get_holder(block: Any) -> dict[str, Any]:
@@ -106,6 +107,17 @@ def _decode_part(block: Any) -> Part | None:
 def _unwrap(structured: Any) -> Any:
     """Return the only value of an object such as `{"result": …}` or `{"content": …}`."""
     return next(iter(structured.values())) if isinstance(structured, dict) and len(structured) == 1 else structured
+
+
+def _find_wrapper(structured: Any, texts: list[str]) -> str | None:
+    """Return the only key of the structured content, if its value is JSON text or repeats the reply's text."""
+    if (inner := _unwrap(structured)) is structured:
+        return None
+    if isinstance(inner, str):
+        is_wrapped = isinstance(jsontext.as_value(inner), dict | list)
+    else:
+        is_wrapped = inner == jsontext.as_value("\n".join(texts))
+    return str(next(iter(structured))) if is_wrapped else None
 
 
 def _make_body(texts: list[str], structured: Any, *, as_data: bool) -> str:

@@ -27,6 +27,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="toolsource",
+            name="connection_id",
+            field=models.TextField(null=True),
+        ),
+        migrations.AddField(
+            model_name="toolsource",
             name="select",
             field=models.JSONField(default=dict),
         ),

@@ -200,7 +200,7 @@ def _add_raw_body(inputs: Inputs, choice: _Choice, body: dict[str, Any], *, is_o
     if not is_file and "object" in inputs.schemas.join_types(choice.schema, with_items=True):
         outline = jsontext.dumps(strip_descriptions(inputs.schemas.complete({"allOf": [choice.schema]})))
         schema["description"] += f" Its content, as JSON Schema: {outline[:_MAX_OUTLINE_CHARACTERS]}"
-    is_required = body.get("required") is True
+    is_required = body.get("required") is True or inputs.method == "PUT"  # An empty PUT would blank what is stored.
     name = inputs.add("file" if is_file else "body", schema, {"in": "whole_body"}, is_required=is_required)
     inputs.files += [name] if is_file else []
     # Among several types, such as image/png and image/jpeg, the file's own type is sent.

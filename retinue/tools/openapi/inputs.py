@@ -16,7 +16,8 @@ MAX_ARGUMENTS = 2000
 _IDEMPOTENCY_KEY = re.compile(r"(.*[^a-z])?idempoten(cy|ce|t)[-_]?(key|token|id)?|paypal-request-id")
 _REQUEST_ID = re.compile(r".*(request|client|dedup\w*|unique)[-_]?(id|key|token)")
 _OF_ANOTHER_REQUEST = re.compile("original|previous|prior|parent|related|source|target")
-_SEARCHES = {"search", "list", "find", "query", "lookup", "idempotency"}
+_SEARCHES = {"search", "list", "find", "query", "lookup"}
+_CREATES = {"create", "add", "save", "send", "update", "insert"}
 _HAS_NO_EFFECT = re.compile(r"deprecated|ignored|no longer|\bnot (\w+ ){0,3}idempoten", re.IGNORECASE)
 _NEEDS_UUID = re.compile(r"'format': 'uuid|\b(must|has to|needs to) be [^.]{0,30}(uuid|guid)", re.IGNORECASE)
 _DELIMITED = {
@@ -100,11 +101,14 @@ class Inputs:
     def _takes_call_id(self, place: str, key: str, schema: Any, description: str) -> bool:
         name = key.lower()[:100]
         is_standard = (place, name) == ("header", "idempotency-key")
-        is_named = bool(_IDEMPOTENCY_KEY.fullmatch(name)) and not _OF_ANOTHER_REQUEST.search(name)
+        spellings = (name, "_".join(split_words(key[:100])))
+        is_named = any(map(_IDEMPOTENCY_KEY.fullmatch, spellings)) and not _OF_ANOTHER_REQUEST.search(name)
         if not (is_named or (_REQUEST_ID.fullmatch(name) and "idempoten" in description.lower())):
             return False
         # A search, or an operation such as CancelPaymentByIdempotencyKey, names the key of an earlier request.
-        names_earlier_key = self.method in SAFE_METHODS or not _SEARCHES.isdisjoint(split_words(self.name))
+        words = {*split_words(self.name)}
+        is_search = words & _SEARCHES and not words & _CREATES
+        names_earlier_key = self.method in SAFE_METHODS or is_search or "idempotency" in words
         is_deprecated = isinstance(schema, dict) and schema.get("deprecated") is True
         if self.idempotency_key or (names_earlier_key and place != "header") or is_deprecated:
             return is_standard

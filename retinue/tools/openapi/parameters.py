@@ -58,10 +58,10 @@ def _add(inputs: Inputs, parameter: Parameter) -> None:
         schema = {**schema, "deprecated": True}
     is_required = parameter.get("required") is True or place == "path"
     if place == "header" and key.lower() in _SET_BY_THE_CLIENT:
-        fixed = _find_fixed_json_type(schema)  # Some APIs choose their version by such a header.
-        if fixed and key.lower() == "accept":
+        fixed = _find_fixed_type(schema)  # Some APIs choose their version by such a header.
+        if fixed and key.lower() == "accept" and (is_required or is_json(fixed)):
             inputs.headers["Accept"] = fixed
-        elif fixed and key.lower() == "content-type":
+        elif fixed and key.lower() == "content-type" and is_json(fixed):
             inputs.json_type = fixed
         return
     if place == "cookie":
@@ -81,7 +81,7 @@ def _add(inputs: Inputs, parameter: Parameter) -> None:
         del inputs.placements[name]
 
 
-def _find_fixed_json_type(schema: Any) -> str | None:
+def _find_fixed_type(schema: Any) -> str | None:
     choices = schema.get("enum", []) if isinstance(schema, dict) else []
     value = str(choices[0] if len(choices) == 1 else isinstance(schema, dict) and schema.get("default"))
-    return value if is_exact(value) and is_json(value) else None
+    return value if is_exact(value) else None

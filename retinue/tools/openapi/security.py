@@ -19,9 +19,12 @@ _ALWAYS_A_SECRET = re.compile(r"(x.)?(api.?(key|token)|(access|o?auth|private).?
 _OFTEN_A_SECRET = re.compile(r".*(token|key|secret|client.?id|authorization)")
 _SAYS_THAT_IT_AUTHENTICATES = re.compile(
     r"(authentication|authorization) (token|key)\b|api key\."
-    r"|your (\w+ ){0,2}(api|access) \W?(key|token|secret|client.id)\b"
+    r"|your (\w+ ){0,2}(api|access|auth\w*) \W?(key|token|secret|client.id)\b"
 )
-_IS_THE_SUBJECT = re.compile(r"\bto (be )?(revoke|delete|remove|rotate|inspect|check|look|validate|verif|disable)")
+# "The key to verify" is what the call is about. "Used to verify your identity" is not.
+_IS_THE_SUBJECT = re.compile(
+    r"\bto (be )?(revoke|delete|remove|rotate|inspect|check|look|validate|verif|disable)(?!\w* (your?|the|that|who)\b)"
+)
 
 
 @dataclass(frozen=True)

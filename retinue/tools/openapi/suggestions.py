@@ -4,6 +4,7 @@ A read that is taken for a write costs an approval, and the reverse costs an eff
 """
 
 import re
+from itertools import takewhile
 from typing import Any
 
 from retinue.gate.effects import Effects, Risk
@@ -35,7 +36,8 @@ _READS = _as_set(
     "get list search find fetch read retrieve show view check download lookup query count describe return export "
     "preview status history detail details info"
 )
-_AFTER_A_NOUN = _as_set("for of by in from on with and that")
+_AFTER_A_NOUN = _as_set("for of by in that")
+_BEFORE_AN_OBJECT = _as_set("a an the as to from with")
 _OPENING = re.compile(
     r"\W*((this|the) (api )?(endpoint|method|operation|call|api|route|request)|use (this|it)( \w+)? to|used to)?\s*"
     r"(will|(allows?|enables?) (you|an?( \w+){1,4}?) to|lets you|is used to|can be used to)?\s*"
@@ -64,22 +66,26 @@ def _find_actions(path: str, operation: dict[str, Any]) -> set[str]:
     phrases = [re.findall("[a-z]+", text)[:3] for text in texts]
     name = split_words(re.sub(r"(UsingGET(_?\d+)?|_get)$", "", str(operation.get("operationId") or "")[:200]))
     verbs = {verb for phrase in (*phrases, name[:3]) for verb in _find_leading_verbs(phrase)}
-    if any(_READS & _list_stems(phrase[0]) for phrase in phrases if phrase):
+    if says_that_it_reads := any(_READS & _list_stems(phrase[0]) for phrase in phrases if phrase):
         verbs &= _ACTS
     elif not _READS & {*name}:
         verbs |= _ACTS & {*name}
     steps = [split_words(step) for step in re.split("[/.:?=&]", re.sub(r"\{[^{}]*\}", "", path[:1000]))]
     *earlier, last = [*filter(None, steps)] or [[""]]
     if not _READS & {*last}:
-        verbs |= (_ACTS & {last[0]}) | (_DESTROYS & {step[0] for step in earlier if len(step) == 1})
+        names_a_thing = says_that_it_reads or _READS & {*name} or path.rstrip("/").endswith("}")
+        of_last, of_earlier = (_ACTS, _DESTROYS) if names_a_thing else (_ACTS | _ACTS_OR_THINGS, _ACTS)
+        verbs |= (of_last & {last[0]}) | (of_earlier & {step[0] for step in earlier if len(step) == 1})
     return verbs
 
 
 def _find_leading_verbs(words: list[str]) -> frozenset[str]:
     first, *following = words or [""]
-    is_a_thing = not following or following[0] in _AFTER_A_NOUN or _READS & {*following}
-    is_plural_thing = first not in _ACTS and (not following or following[0] in _AFTER_A_NOUN)
-    return frozenset() if is_plural_thing else _list_stems(first) & (_ACTS if is_a_thing else _ACTS | _ACTS_OR_THINGS)
+    is_before_preposition = bool(following) and following[0] in _AFTER_A_NOUN
+    if first not in _ACTS | _ACTS_OR_THINGS and (is_before_preposition or not following):  # A plural, such as "Runs".
+        return frozenset()
+    is_a_thing = is_before_preposition or _READS & {*takewhile(lambda word: word not in _BEFORE_AN_OBJECT, following)}
+    return _list_stems(first) & (_ACTS if is_a_thing else _ACTS | _ACTS_OR_THINGS)
 
 
 def _list_stems(word: str) -> frozenset[str]:
