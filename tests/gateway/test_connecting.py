@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+import time
 from contextlib import contextmanager
 
 import psutil
@@ -11,6 +12,8 @@ import pytest
 from retinue.core.scope import tenant_scope
 from retinue.demo.fake_model import calls
 from retinue.engine.deadlines import give_up_on_overdue_calls
+from retinue.server.client.local_sessions import LocalSessions
+from retinue.server.client.stdio_server import StdioServer
 from retinue.tools.models import ToolSource
 from tests.support import stdio_server
 from tests.support.cast import READ, REPEATABLE_WRITE, Company
@@ -165,6 +168,23 @@ def test_a_write_whose_time_ran_out_while_the_machine_slept_is_not_made(acme, co
             eventually(lambda: give_up_on_overdue_calls() or agent.get(path)["status"] == "outcome_unknown", 60)
         command.prints("visit (")
         assert agent.calls("look", wait=30)["result"]["page"] == "blank"
+
+
+def test_a_write_is_not_made_if_the_machine_slept_while_its_server_started(monkeypatch):
+    now, start = time.time, StdioServer.start
+
+    def start_and_sleep(server, seconds):
+        start(server, seconds)
+        monkeypatch.setattr(time, "time", lambda: now() + 3600)  # Sleep moves only the wall clock.
+
+    monkeypatch.setattr(StdioServer, "start", start_and_sleep)
+    sessions = LocalSessions(StdioServer(SERVER), is_stateless=True, max_processes=1)
+    call = {"mcp_tool": "visit", "arguments": {"page": "shop"}, "writes": True, "latest_step": 1}
+    try:
+        report = sessions.run(sessions.reserve(call), call, now() + 120)
+    finally:
+        sessions.end_all()
+    assert (report.get("was_sent"), report.get("error")) == (False, "The call's time limit has passed.")
 
 
 def test_the_process_that_has_been_idle_longest_makes_room(acme, connected):

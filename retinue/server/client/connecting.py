@@ -97,10 +97,9 @@ def _serve(retinue: Server, source: dict[str, Any], sessions: LocalSessions, thr
         body = {"connection_id": source["connection_id"], "limit": MAX_CALLS_AT_ONCE - len(running), "runs": runs}
         wait = {"wait": BUSY_WAIT_SECONDS if runs else IDLE_WAIT_SECONDS}
         # With the same key, a claim whose response was lost gives the same calls again.
-        claimed, age = _post_with_retries(
+        claimed, asked_at = _post_with_retries(
             retinue, f"{path}/claim", json=body, params=wait, headers={"Idempotency-Key": uuid4().hex}
         )
-        asked_at = time.monotonic() - age
         sessions.end(claimed["ended_runs"])
         for call in claimed["data"]:
             session, give_up_at = sessions.reserve(call), asked_at + call["seconds_left"]
@@ -125,11 +124,11 @@ def _run_call(
 def _post_with_retries(retinue: Server, path: str, seconds: float = float("inf"), **options: Any) -> tuple[Any, float]:
     """POST until Retinue answers, for up to `seconds`. A refusal raises Failed at once.
 
-    Returns the reply, and the seconds since its request was sent. A reply can wait for hours on a sleeping machine.
+    Returns the reply, and the `time.time()` of its request. A reply can wait for hours on a sleeping machine.
     """
     give_up_at, is_down = time.monotonic() + seconds, False
     while True:
-        sent_at = time.time()  # The monotonic clock stands still while the machine sleeps.
+        sent_at = time.time()
         try:
             reply = retinue.send("POST", path, **options).json()
         except Unavailable as failure:
@@ -142,4 +141,4 @@ def _post_with_retries(retinue: Server, path: str, seconds: float = float("inf")
         else:
             if is_down:
                 click.echo("Retinue answers again.", err=True)
-            return reply, max(time.time() - sent_at, 0)
+            return reply, sent_at

@@ -64,7 +64,10 @@ class LocalSessions:
             return session
 
     def run(self, session: Session, call: dict[str, Any], give_up_at: float) -> dict[str, Any]:
-        """Make a call unless it is too late to begin, and return the report for Retinue."""
+        """Make a call unless it is too late to begin, and return the report for Retinue.
+
+        `give_up_at` is a `time.time()`, because the monotonic clock stands still while the machine sleeps.
+        """
         report: dict[str, Any] = {}
         try:
             # The report must arrive before the call's deadline, or an unsent write would count as unknown.
@@ -72,7 +75,7 @@ class LocalSessions:
             report["is_session_lost"] = bool(session.loss) and call["step"] <= session.told_at_step
             if report["is_session_lost"] and session.loss == "writes" and call["writes"]:
                 return report | {"was_sent": False}
-            if time.monotonic() > give_up_at:  # A person may be settling the call by now.
+            if time.time() > give_up_at:  # A person may be settling the call by now.
                 raise ServerFailed("The call's time limit has passed.", was_sent=False)
             session.has_called = True
             session.has_written |= call["writes"]
@@ -92,7 +95,7 @@ class LocalSessions:
                 failure.was_sent |= "requestState" in params
                 raise
 
-        return protocol.call_tool(ask, call["mcp_tool"], call["arguments"], give_up_at)
+        return protocol.call_tool(ask, call["mcp_tool"], call["arguments"], time.monotonic() + give_up_at - time.time())
 
     def _get_server(self, session: Session, call: dict[str, Any], give_up_at: float) -> StdioServer:
         with session.starting:
@@ -105,7 +108,7 @@ class LocalSessions:
                 if displaced := self._make_room(session, give_up_at):
                     displaced.stop()
             assert session.server
-            session.server.start(give_up_at - time.monotonic())
+            session.server.start(give_up_at - time.time())
             return session.server
 
     def _make_room(self, session: Session, give_up_at: float) -> StdioServer | None:
@@ -116,7 +119,7 @@ class LocalSessions:
                 if idle := [one for one in others if not one.calls]:
                     oldest = min(idle, key=lambda one: one.used_at)
                     displaced, oldest.server = oldest.server, None
-                elif not self._changed.wait(give_up_at - time.monotonic()):
+                elif not self._changed.wait(give_up_at - time.time()):
                     raise ServerFailed("Other runs are using every process of the MCP server.", was_sent=False)
             unused, self._unused = self._unused, None
             session.server = unused if unused and unused.is_running else StdioServer(self._command)
