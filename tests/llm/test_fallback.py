@@ -11,6 +11,7 @@ import pytest
 from retinue.core.scope import database_now, tenant_scope
 from retinue.demo.fake_model import Answer, calls, encode_frame, says, thinks
 from retinue.demo.loopback import json_response
+from retinue.loop import model_failures
 from retinue.loop.model_choice import PATIENCE
 from retinue.platform import endpoints
 from retinue.platform.models import ModelProvider, Tenant
@@ -309,7 +310,11 @@ def test_a_broken_fallback_is_no_worse_than_none(acme, model, worker, falls_back
     assert [models_of(run) for run in runs] == [["claude-sonnet-5-6"]] * 2
 
 
-def test_new_runs_go_straight_to_the_first_healthy_provider_of_a_chain(acme, model, worker, falls_back_on, serve):
+def test_new_runs_go_straight_to_the_first_healthy_provider_of_a_chain(
+    acme, model, worker, falls_back_on, serve, monkeypatch
+):
+    # With long random waits, the time limit would end the second provider's turn before its third try.
+    monkeypatch.setattr(model_failures, "PATIENCE", timedelta(hours=1))
     serve(OpenAI).register(acme, "last")
     failing = [model, falls_back_on(Provider, fallback="last")]
     for server in failing:
