@@ -7,14 +7,13 @@ RETINUE_OUTBOUND_PROXY, and bounds the time and size of a whole exchange.
 import socket
 import ssl
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from ipaddress import ip_address
 from typing import Any
 
-import anyio.to_thread
 import httpcore2
 import httpx2
 from django.conf import settings
@@ -80,13 +79,6 @@ def stream(
         response = _send(_get_pool(allowed, reuse), request)
     with override(_deadline, began + seconds), closing(response):
         yield response, iter(_BoundedBody(response, max_bytes, is_json))
-
-
-@contextmanager
-def async_transport(allowed: Networks, *, seconds: float, max_bytes: int) -> Iterator[httpx2.AsyncBaseTransport]:
-    """Yield a guarded transport for an asynchronous JSON library. All of its requests share the `seconds`."""
-    with guarded_transport(allowed, seconds, max_bytes, reuse=False, is_json=True) as transport:
-        yield _ThreadedTransport(transport)
 
 
 def get_retry_after(response: httpx2.Response) -> float:
@@ -253,28 +245,4 @@ class _BoundedBody(httpx2.SyncByteStream):
             yield chunk
 
     def close(self) -> None:
-        self.response.close()
-
-
-class _ThreadedTransport(httpx2.AsyncBaseTransport):
-    """Runs the synchronous transport in threads, so that the guard needs no asynchronous copy."""
-
-    def __init__(self, transport: httpx2.BaseTransport) -> None:
-        self.transport = transport
-
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        response = await anyio.to_thread.run_sync(self.transport.handle_request, request)
-        return httpx2.Response(response.status_code, headers=response.headers, stream=_ThreadedBody(response))
-
-
-class _ThreadedBody(httpx2.AsyncByteStream):
-    def __init__(self, response: httpx2.Response) -> None:
-        self.response = response
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        chunks = self.response.iter_bytes()
-        while (chunk := await anyio.to_thread.run_sync(next, chunks, None)) is not None:
-            yield chunk
-
-    async def aclose(self) -> None:
         self.response.close()

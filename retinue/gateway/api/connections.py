@@ -48,16 +48,16 @@ class OfferedToolsSerializer(StrictSerializer):
 class ConnectedSerializer(StrictSerializer):
     id = serializers.CharField(help_text="The source's id.")
     name = serializers.CharField()
-    connection_id = serializers.CharField(help_text="Send this with each claim.")
+    connection_id = serializers.CharField(help_text="The id of this connection. Send it with each claim.")
     imported = serializers.IntegerField(help_text="The number of tools that were imported.")
     pending = serializers.IntegerField(help_text="The number of tools that wait for an admin to accept them.")
     skipped = SkippedSerializer(many=True)
 
 
 class ConnectedClaimSerializer(StrictSerializer):
-    connection_id = serializers.CharField(max_length=100, help_text="From the response to `connect`.")
+    connection_id = serializers.CharField(max_length=100, help_text="The id that the `connect` route returned.")
     limit = serializers.IntegerField(
-        min_value=1, max_value=MAX_CLAIMED, default=1, help_text="The most calls to claim."
+        min_value=1, max_value=MAX_CLAIMED, default=1, help_text="The maximum number of calls to claim."
     )
     runs = serializers.ListField(
         child=serializers.CharField(max_length=100),
@@ -94,7 +94,9 @@ class ConnectedCallSerializer(ClaimedCallSerializer):
 
 class ConnectedCallsSerializer(StrictSerializer):
     data: Any = ConnectedCallSerializer(many=True)
-    ended_runs = serializers.ListField(child=serializers.CharField(), help_text="Those of `runs` that have ended.")
+    ended_runs = serializers.ListField(
+        child=serializers.CharField(), help_text="The ids in `runs` of the runs that have ended."
+    )
 
 
 class ConnectedResultSerializer(StrictSerializer):

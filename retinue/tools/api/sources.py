@@ -120,7 +120,10 @@ class ToolSourceSerializer(ResourceSerializer):
         "imported", "The number of tools that the last sync took from the source, not counting skipped tools."
     )
     not_selected = serializers.IntegerField(
-        source="last_sync.not_selected", read_only=True, default=0, help_text="The number that `select` left out."
+        source="last_sync.not_selected",
+        read_only=True,
+        default=0,
+        help_text="The number of tools that `select` left out.",
     )
     skipped = SkippedSerializer(
         source="last_sync.skipped",

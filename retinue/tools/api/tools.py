@@ -108,7 +108,7 @@ class AdvisedToolSerializer(ToolSerializer):
     warnings = serializers.ListField(
         child=serializers.CharField(),
         read_only=True,
-        help_text="Says so if the tool's source is a local MCP server that is not connected.",
+        help_text="What may keep the tool from working: its source is a local MCP server that is not connected.",
     )
 
 

@@ -117,9 +117,10 @@ class _Call:
         else:
             if len(_answered) > MAX_SERVERS:
                 _answered.clear()
-            _answered[self.server] = _LastAnswer(time.monotonic(), session)
             if protocol.get_error(response):  # The error may be about the session, so the next call checks it.
                 _answered.pop(self.server, None)
+            else:
+                _answered[self.server] = _LastAnswer(time.monotonic(), session)
             result = replace(results.as_result(response, dispatch), http_status=200)
         if self.kept and session.is_stateful and dispatch.effects.writes and not result.proves_no_effect:
             with suppress(DatabaseError):  # The call's result matters more.

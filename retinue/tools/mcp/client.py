@@ -13,7 +13,7 @@ from retinue.core import jsontext, outbound
 from retinue.core.addresses import Networks, get_origin, parse_url
 from retinue.tools import redirects
 from retinue.tools.auth import Login, NoToken
-from retinue.tools.dispatch import MAX_REPLY_BYTES
+from retinue.tools.dispatch import MAX_REPLY_BYTES, classify_status
 from retinue.tools.mcp import event_streams, protocol
 from retinue.tools.mcp.protocol import SESSIONLESS_REVISION, Message
 
@@ -111,7 +111,7 @@ class Client:
         try:
             response = self._ask(session, protocol.make_request(session.revision, "ping", {}), {}, True)
         except NoAnswer as failure:
-            if failure.status > 500 or failure.status in (408, 425, 429):
+            if failure.status > 500 or classify_status(failure.status).is_busy:
                 raise
             if failure.is_not_found or failure.mentions_session or failure.status in (401, 403):
                 return False
