@@ -118,12 +118,12 @@ END $$ :hot;
 
 ---- The queues
 
--- A tenant's leased runs. Trials, of priority 2, are counted apart, so that they do not use up its limit on live runs.
+-- A tenant's leased runs. Background runs, from priority 2, are counted apart from its limit on live runs.
 CREATE FUNCTION hot_count_leased(the_tenant uuid, the_priority integer) RETURNS bigint AS $$
 BEGIN
     RETURN (
         SELECT count(*) FROM runs_run
-        WHERE tenant_id = the_tenant AND is_leased AND NOT is_lease_lost AND (priority = 2) = (the_priority = 2));
+        WHERE tenant_id = the_tenant AND is_leased AND NOT is_lease_lost AND (priority >= 2) = (the_priority >= 2));
 END $$ :hot;
 
 -- Each queue that has a due run and room under its tenant's limit. The query skips from the head of one queue to the
@@ -434,6 +434,7 @@ BEGIN
             WHERE tenant_id = the_tenant AND created_at >= budget.counted_until AND (
                 budget.agent_id IS NULL OR agent_id = budget.agent_id
                 OR 'agt_' || replace(budget.agent_id::text, '-', '') = ANY(delegator_ids))
+                AND (budget.batch_id IS NULL OR batch_id = budget.batch_id)
         ), settled AS (
             SELECT least(min(created_at), committed_until) AS until FROM recent WHERE is_reserved
         )

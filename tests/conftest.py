@@ -4,6 +4,7 @@ Tests commit for real and nothing is truncated between them: each makes tenants 
 """
 
 import gc
+import json
 import os
 import ssl
 import threading
@@ -12,15 +13,17 @@ from functools import cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+import jsonschema_rs
 import pytest
 import uvicorn
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
+from docgen import DOCS
 from docgen.pages.statuses import STOP_REASONS
 from retinue.audit.event_types import EVENT_FIELDS
 from retinue.audit.services import query_events
-from retinue.core import outbound, postgres
+from retinue.core import jsontext, outbound, postgres
 from retinue.core.scope import system_scope
 from retinue.demo.shop import Shop
 from retinue.server.local import embedded
@@ -48,6 +51,8 @@ ONLY_IN_FULL_RUN = {
     "test_chaos.py",
     "test_demo.py",
     "test_examples.py",
+    "test_generated.py",
+    "test_gitea.py",
     "test_installed.py",
     "test_managed_servers.py",
     "test_manual.py",
@@ -56,16 +61,20 @@ ONLY_IN_FULL_RUN = {
     "test_outside_agents.py",
     "test_pgbouncer.py",
     "test_refund_rule.py",
+    "test_tutorials.py",
+    "test_typescript.py",
 }
 
 # Started in this order, before all others, so that no test process is left working alone at the end.
 SLOWEST_FIRST = [
     "test_long_run.py",
     "test_manual.py",
+    "test_tutorials.py",
     "test_serve.py",
     "test_browser.py",
     "test_demo.py",
     "shared_server",
+    "retinue_operator",
     "test_restore.py",
     "test_upgrade.py",
     "test_fuzzing.py",
@@ -97,17 +106,26 @@ def django_db_setup(servers, django_db_blocker):
         with system_scope():
             undocumented = find_undocumented(query_events().exclude(type__startswith="test."))
         connection.close_pool()
-    assert not undocumented, f"Add these to audit/event_types.py or docgen/pages/statuses.py: {sorted(undocumented)}"
+    assert not undocumented, f"See audit/event_types.py, event_schemas.py and pages/statuses.py: {sorted(undocumented)}"
 
 
 def find_undocumented(events):
-    """Returns the event types, `data` fields and stop reasons that were recorded but are not in the reference."""
-    found = set()
+    """Returns the event types, `data` fields and stop reasons that were recorded but do not fit the reference."""
+    found, document = set(), json.loads((DOCS / "openapi.json").read_text())
+    typed = document["components"]["schemas"]["TypedEvent"]["discriminator"]["mapping"]
+
+    @cache
+    def get_validator(kind):
+        schema = {"$ref": f"{typed[kind].removesuffix('Event')}Data", "components": document["components"]}
+        return jsonschema_rs.Draft202012Validator(schema, validate_formats=True)
+
     for kind, data in events.values_list("type", "data"):
-        data = data or {}  # An erased event has no data.
         if kind not in EVENT_FIELDS:
             found.add(kind)
+        if kind not in EVENT_FIELDS or data is None:  # An erased event has no data.
             continue
+        errors = get_validator(kind).iter_errors(jsontext.clean(data))
+        found |= {f"{kind} with {error.instance_path}: {error.message[-60:]}" for error in errors}
         found |= {f"{kind} with {field}" for field in data.keys() - EVENT_FIELDS[kind]}
         if kind.startswith("run.") and (reason := data.get("stop_reason")) and reason not in STOP_REASONS:
             found.add(f"the stop reason {reason}")
@@ -295,7 +313,7 @@ def pytest_ignore_collect(collection_path, config):
 
 def group_of(item):
     """Tests of one group run in one process, so that the fixtures that they share are made once."""
-    return "shared_server" if "shared_server" in item.fixturenames else item.path.name
+    return next((name for name in ("shared_server", "retinue_operator") if name in item.fixturenames), item.path.name)
 
 
 @pytest.hookimpl(tryfirst=True)

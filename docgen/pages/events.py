@@ -18,6 +18,9 @@ events in this envelope:
 `actor` is a member's or agent's id, `system`, `operator` or `anonymous`. `sequence` counts from 1 within a run.
 Outside a run, `run` and `sequence` are null. `data` is null after [erasure](../guides/erase-data.md).
 
+A webhook adds `tenant`, `timestamp`, and the `metadata` and `thread` of the event's run. In
+[the OpenAPI document](../openapi.json), `TypedEvent` has the type of every field.
+
 A run's stream also sends `model.delta`, with the `step` and the next piece of the model's `text`.
 This event is never stored.
 

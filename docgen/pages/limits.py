@@ -14,12 +14,15 @@ from retinue.agents.models import DEFAULT_CONTEXT_MANAGEMENT
 from retinue.approvals import dry_run
 from retinue.approvals.api.approvals import BulkDecisionSerializer
 from retinue.approvals.services import CLAIM_LASTS
+from retinue.batches import advancing
+from retinue.batches import files as batch_files
+from retinue.batches import services as batches
 from retinue.builtins import shell
 from retinue.calls import attachments, breakers, retries
 from retinue.calls.context import MAX_RATIONALE_CHARACTERS
 from retinue.calls.live_backend import CLAIM_WITHIN_SECONDS
-from retinue.core import bulk, cel, json_size, jsontext, yamltext
-from retinue.core.api import idempotency, pagination
+from retinue.core import bulk, cel, csvtext, json_size, jsontext, yamltext
+from retinue.core.api import idempotency, pagination, rotation
 from retinue.core.api.serializers import MAX_METADATA_BYTES, MAX_SECONDS
 from retinue.engine.scheduler import get_tenant_limit
 from retinue.evals import case_files, insights, running, sets
@@ -39,7 +42,6 @@ from retinue.platform.api.members import Password
 from retinue.platform.members import INVITE_LIFETIME
 from retinue.platform.models import Tenant
 from retinue.platform.signin import sessions, throttle
-from retinue.records import spreadsheet
 from retinue.records.api import evidence
 from retinue.run_api import schedules
 from retinue.run_api.views.customers import NewStreamTokenSerializer
@@ -61,6 +63,9 @@ from retinue.tools.api.destinations import MAX_EXTRA_CREDENTIALS
 from retinue.tools.mcp import event_streams
 from retinue.tools.models import Tool
 from retinue.tools.openapi.schemas import MAX_HOPS
+from retinue.triggers import events as trigger_events
+from retinue.triggers import services as triggers
+from retinue.triggers import signatures
 from retinue.workspace import contents, excerpts, formats, indexing, memories, office_reader, paths
 from retinue.workspace.api.file_serializers import SearchQuery
 
@@ -90,6 +95,7 @@ def render() -> str:
         _describe("Rules and approvals", _list_rule_limits()),
         _describe("Files, memory and sandbox", _list_file_limits()),
         _describe("Evals", _list_eval_limits()),
+        _describe("Triggers and batches", _list_trigger_and_batch_limits()),
         _describe("Webhooks and audit", _list_webhook_limits()),
         _describe("Sign-in", _list_sign_in_limits()),
     )
@@ -243,14 +249,29 @@ def _list_eval_limits() -> _Rows:
     }
 
 
+def _list_trigger_and_batch_limits() -> _Rows:
+    return {
+        "Triggers of a tenant": triggers.MAX_TRIGGERS,
+        "A trigger's event": _format_size(settings.DATA_UPLOAD_MAX_MEMORY_SIZE),
+        "Age of a signature that has a time": _format_time(signatures.TOLERANCE_SECONDS),
+        "An event that reached no run is kept for": _format_time(timedelta(days=trigger_events.KEPT_DAYS)),
+        "Items in a batch": batches.MAX_ITEMS,
+        "A batch's request or CSV file": _format_size(batch_files.MAX_FILE_BYTES),
+        "Unfinished batches of a tenant": batches.MAX_UNFINISHED,
+        "Runs of one batch that are under way at once": advancing.RUNS_AT_ONCE,
+        "Metadata columns in a batch's CSV results": batch_files.MAX_METADATA_COLUMNS,
+    }
+
+
 def _list_webhook_limits() -> _Rows:
     return {
+        "Overlap of a rotated signing secret": _format_time(rotation.MAX_OVERLAP_SECONDS),
         "Time for a webhook's response": _format_time(senders.TIMEOUT_SECONDS),
         "Delivery attempts": f"{len(outbox.BACKOFF) + 1}, over about {sum(outbox.BACKOFF) / 3600:.0f} hours",
         "A receiver's `Retry-After`": _format_time(outbox.MAX_RETRY_AFTER_SECONDS),
         "Delivery history": _format_time(outbox.LOG_KEPT_FOR),
         "Calls in a run's evidence": evidence.MAX_CALLS,
-        "`data` in a CSV export": f"{spreadsheet.MAX_CELL:,} characters",
+        "A cell in a CSV export": f"{csvtext.MAX_CELL:,} characters",
     }
 
 

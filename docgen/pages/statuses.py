@@ -5,12 +5,14 @@ from collections.abc import Collection, Mapping
 from docgen.markup import format_table, join_blocks
 from retinue.agents.models import RolloutStatus
 from retinue.approvals.models import ApprovalStatus
+from retinue.batches.progress import ItemStatus
 from retinue.engine.lifecycle import MAX_TAKEOVERS
 from retinue.evals.models import EvalStatus
 from retinue.loop import plans
 from retinue.loop.replies import MAX_UNUSABLE_REPLIES
 from retinue.notices.models import DeliveryStatus
-from retinue.runs.models import CallStatus, RunStatus
+from retinue.runs.models import BatchStatus, CallStatus, RunStatus
+from retinue.triggers.models import EventStatus
 
 _INTRODUCTION = """
 # Statuses
@@ -38,6 +40,7 @@ STOP_REASONS = {
     "max_steps": "The run reached `limits.max_steps`.",
     "stage_limit": "The run reached a limit of its current stage.",
     "budget": "The run reached a limit on tokens, dollars or working time.",
+    "batch_budget": "A batch's run reached the batch's cost limit or a budget. Resuming the batch resumes the run.",
     "unpriced_model": "A dollar limit is set, but the model has no known price.",
     "max_tokens": f"{MAX_UNUSABLE_REPLIES} model replies were cut off, with no usable reply between them.",
     "context_overflow": "Even a fresh conversation does not fit the model's context window.",
@@ -89,6 +92,29 @@ _EVAL_RUNS = {
     "cancelled": "The eval run was ended early.",
 }
 
+_BATCHES = {
+    "running": "Items are still to start, or runs are under way or wait for an approval or an answer.",
+    "paused": "The cost limit or a budget is used up. `pause_reason` says which.",
+    "completed": "Every run has ended or is `needs_human`. `counts` has the results.",
+    "cancelled": "The batch was ended early.",
+}
+
+_ITEMS = {
+    "pending": "The item's run is still to be started, or to be retried.",
+    "running": "The run is `queued`, `running` or `paused`.",
+    "waiting": "The run waits for an approval, an answer or a budget, has escalated, or has an unknown outcome.",
+    "completed": "The run is completed.",
+    "failed": "The run could not be started, has failed, or is `needs_human` for any other reason. It can be retried.",
+    "cancelled": "The run was cancelled or closed, or the batch was cancelled before the item started.",
+}
+
+_TRIGGER_EVENTS = {
+    "started": "The event started a run.",
+    "joined": "The event became a message to its thread's live run.",
+    "ignored": "The trigger's `when` is not true for the event, or the trigger is disabled.",
+    "failed": "The event could not be made into a run. `reason` says why.",
+}
+
 _ROLLOUTS = {
     "active": "The candidate version gets a share of new runs.",
     "promoted": "The candidate became the live version.",
@@ -120,6 +146,9 @@ def render() -> str:
         _format_meanings(STOP_REASONS, STOP_REASONS),
         describe("Tool call statuses", CallStatus.values, _CALLS),
         describe("Approval statuses", ApprovalStatus.values, _APPROVALS),
+        describe("Batch statuses", BatchStatus.values, _BATCHES),
+        describe("Batch item statuses", ItemStatus.values, _ITEMS),
+        describe("Trigger event statuses", EventStatus.values, _TRIGGER_EVENTS),
         describe("Eval run statuses", EvalStatus.values, _EVAL_RUNS),
         describe("Rollout statuses", RolloutStatus.values, _ROLLOUTS),
         describe("Delivery statuses", DeliveryStatus.values, _DELIVERIES),

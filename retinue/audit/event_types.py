@@ -1,6 +1,6 @@
-"""The catalogue of audit events, from which docs/reference/events.md is generated.
+"""The catalogue of audit events, from which docs/reference/events.md and the events' OpenAPI schemas are generated.
 
-The tests fail if an event is recorded whose type, or any of whose fields, is not listed here.
+`event_schemas.py` has the type of each field. The tests fail if they record an event that does not fit its schema.
 """
 
 import difflib
@@ -50,6 +50,7 @@ _UNREACHABLE = "rested_until? diverged?"
 ACTOR_FIELDS = {
     "relayed_by": "the service that passed on a person's decision",
     "by_tool_call": "the tool call through which an agent acted",
+    "by_trigger": "the trigger that acted in its owner's name",
 }
 
 SECTIONS = [
@@ -61,7 +62,7 @@ SECTIONS = [
                 "A run is accepted",
                 "agent input agent_version? model? on_behalf_of? parent_run? limits? context? metadata? confirmed? "
                 "files? thread? follows? fork_step? prompt? schedule? role? rollout? eval_run? undoes? cannot_undo? "
-                "session? user?",
+                "session? user? batch?",
             ),
             Entry("run.started", "A worker first takes the run"),
             Entry("run.continued", "A worker takes the run again"),
@@ -245,6 +246,18 @@ SECTIONS = [
         ],
     ),
     Section(
+        "Triggers and batches",
+        [
+            Entry("trigger.fired", "An event starts or joins a run", "trigger trigger_event run status"),
+            Entry("trigger.failed", "An event cannot be made into a run", "trigger trigger_event code"),
+            Entry("batch.paused", "A budget is used up", "batch reason"),
+            Entry("batch.resumed", "The batch goes on", "batch"),
+            Entry("batch.retried", "The failed items are run again", "batch items"),
+            Entry("batch.completed", "Every run has stopped", "batch counts"),
+            Entry("batch.cancelled", "The batch is cancelled", "batch"),
+        ],
+    ),
+    Section(
         "Tenants, members and secrets",
         [
             Entry("tenant.created", "The tenant is created", "tenant after"),
@@ -267,6 +280,9 @@ SECTIONS = [
             Entry("delivery.repeated", "An admin requests redelivery", "delivery webhook event"),
             Entry("credential.replaced", "A credential gets a new value", "credential"),
             Entry("webhook.replaced", "A Slack webhook gets a new URL", "webhook"),
+            Entry("webhook.secret_rotated", "A webhook gets a new signing secret", "webhook overlap_ends_at"),
+            Entry("tenant.secret_rotated", "Requests to tools get a new signing secret", "tenant overlap_ends_at"),
+            Entry("tenant.reencrypted", "`rotate-keys` runs", "tenant"),
             Entry("credential.reencrypted", "`rotate-keys` runs", "credential"),
             Entry("webhook.reencrypted", "`rotate-keys` runs", "webhook"),
             Entry("authenticator.reencrypted", "`rotate-keys` runs", "authenticator"),
@@ -278,6 +294,7 @@ SECTIONS = [
         [
             _list_changes("agent"),
             _list_changes("api_key"),
+            _list_changes("batch"),
             _list_changes("cap"),
             _list_changes("credential"),
             _list_changes("eval_set"),
@@ -291,6 +308,7 @@ SECTIONS = [
             _list_changes("schedule"),
             _list_changes("tool"),
             _list_changes("tool_source"),
+            _list_changes("trigger"),
             _list_changes("webhook"),
             _list_changes("workspace"),
             _list_changes("workspace_grant", "workspace?"),

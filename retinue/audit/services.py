@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
 from typing import Any, TypeVar
 
 from django.db import models
@@ -10,7 +11,7 @@ from django.utils import timezone
 
 from retinue.audit import chain, hooks, recent_commits
 from retinue.audit.models import Event, EventContent
-from retinue.core import deferred, hot_path, jsontext, pubsub
+from retinue.core import deferred, hot_path, jsontext, pubsub, signing
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.ids import new_id, strip_prefix
 from retinue.core.models import Resource, TenantModel
@@ -24,6 +25,7 @@ def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: st
     """Append an event in the caller's transaction. For a run's event, the caller must hold the run's lock."""
     data = {**data, "relayed_by": actor.relayed_by} if actor.relayed_by else data
     data = {**data, "by_tool_call": actor.call_id} if actor.call_id else data
+    data = {**data, "by_trigger": actor.trigger_id} if actor.trigger_id else data
     salt, encoded, event_id = secrets.token_bytes(16), jsontext.encode(data), new_id("evt")
     if rb"\ud" in encoded:  # A verifier parses and encodes the data, which would join two surrogates into a character.
         encoded = jsontext.encode(json.loads(encoded))
@@ -91,6 +93,15 @@ def find_differences(row: models.Model, changes: Mapping[str, Any]) -> dict[str,
         for name, value in changes.items()
         if jsontext.encode(getattr(row, name), sort_keys=True) != jsontext.encode(value, sort_keys=True)
     }
+
+
+def rotate_signing_secret(kind: str, row: Any, *, actor: Actor, overlap_seconds: int) -> dict[str, Any]:
+    """Give a locked webhook or tenant a new signing secret. Return the `secret` and `overlap_ends_at`."""
+    secret, ciphertext = signing.add_secret(row.ciphertext, owner_id=row.pk, overlap_seconds=overlap_seconds)
+    row.update(ciphertext=ciphertext)
+    overlap = {"overlap_ends_at": timezone.now() + timedelta(seconds=overlap_seconds)}
+    record(f"{kind}.secret_rotated", {kind: row.pk, **overlap}, actor=actor)
+    return {"secret": secret, **overlap}
 
 
 def archive(kind: str, row: Resource, *, actor: Actor, parts: Sequence[Resource] = (), **changes: Any) -> None:

@@ -98,6 +98,7 @@ def _build_attempt(
         response_filter=result_filter,
         login=login,
         actor=Actor(run.agent_id, call_id=call.id, lineage=(*run.ancestors, run.id), oversees=overseen_ids),
+        signer=run.tenant.request_signer,
         is_companion=is_companion,
         sessions=RunSessions(run, call) if version.mcp else None,
     )

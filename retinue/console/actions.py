@@ -249,15 +249,61 @@ ACTIONS: dict[str, Action] = {
     "model_providers.test": Action("Test", is_immediate=True, reply_template="reply"),
     **_make_crud_actions("identity_providers", "an identity provider"),
     **_make_crud_actions("webhooks", "a webhook", reply_template="secret"),
+    "webhooks.rotate_secret": Action(
+        "Rotate the secret",
+        intro="The webhook gets a new signing secret. The old secret keeps working until the overlap ends.",
+        reply_template="secret",
+        applies=lambda webhook: webhook["format"] == "standard",
+    ),
     "deliveries.redeliver": Action("Send again", "It is queued.", is_immediate=True),
     **_make_crud_actions("schedules", "a schedule", "name cron time_zone agent input enabled"),
+    **_make_crud_actions(
+        "triggers",
+        "a trigger",
+        "name agent verify when input thread",
+        "Its URL stops working at once. Its runs stay.",
+        intro="Store the secret that you share with the sender as a credential first.",
+    ),
+    "trigger_events.retry": Action(
+        "Try again",
+        "Tried again. The event's status shows what came of it.",
+        is_immediate=True,
+        applies=lambda event: not event["run"],
+    ),
+    "batches.import_items": Action(
+        "Start a batch",
+        "The batch has started.",
+        "Choose a CSV file with a header row and an `input` column. Each row starts a run. A column such as "
+        "`context.customer` fills the run's context, and any other column comes back with the results.",
+        main_fields="agent name max_cost_usd",
+    ),
+    "batches.update": Action("Edit", applies=lambda batch: batch["status"] != "cancelled"),
+    "batches.resume": Action(
+        "Resume", "Resumed.", is_immediate=True, applies=lambda batch: batch["status"] == "paused"
+    ),
+    "batches.retry": Action(
+        "Retry the failed",
+        "The failed items are starting again.",
+        "Each failed item starts again, with the agent's live version. Repeating an earlier write needs a review.",
+        applies=lambda batch: batch["counts"]["failed"] and batch["status"] != "cancelled",
+    ),
+    "batches.cancel": Action(
+        "Cancel batch",
+        "Cancelled.",
+        "No further item starts, and the runs that have not ended are cancelled. Calls that were sent are not undone.",
+        is_destructive=True,
+        applies=lambda batch: batch["status"] != "cancelled" and (not batch["ended_at"] or batch["counts"]["waiting"]),
+    ),
+    "batches.delete": Action(
+        "Delete", "Deleted.", "The batch's runs stay.", is_destructive=True, applies=lambda batch: batch["ended_at"]
+    ),
     **_make_crud_actions("prompts", "a prompt", "name description agent text"),
     **_make_crud_actions("rubrics", "a rubric"),
     **_make_crud_actions("memories", "a memory"),
     **_make_crud_actions("workspaces", "a workspace", "name"),
     "workspace_grants.create": Action("Give access", intro="To one agent, one member or one group."),
     "workspace_grants.delete": Action("Revoke", "Revoked.", "This applies at once.", is_destructive=True),
-    "files.upload": Action("Upload a file", "Uploaded."),
+    "files.upload": Action("Upload a file", "Uploaded.", exclude="if_version"),
     "files.delete": Action(
         "Delete",
         "Deleted.",
@@ -274,7 +320,9 @@ ACTIONS: dict[str, Action] = {
     ),
     **_make_crud_actions("eval_sets", "an eval set", on_deleting="The set's cases are deleted permanently."),
     **_make_crud_actions("eval_cases", "a case", "name kind input expect"),
-    "eval_sets.import_cases": Action("Import cases", "Imported.", "JSON Lines or CSV, saved as UTF-8."),
+    "eval_sets.import_cases": Action(
+        "Import cases", "Imported.", "JSON Lines or CSV, saved as UTF-8.", exclude="dry_run"
+    ),
     "eval_sets.capture": Action("Save as a case", "Saved as a case.", hidden="run"),
     "eval_runs.create": Action("Run an eval", "The trials have begun.", parameters=lambda row: {"eval_set": row["id"]}),
     "eval_runs.cancel": Action(
@@ -284,6 +332,12 @@ ACTIONS: dict[str, Action] = {
     **_make_pause_actions("tools"),
     **_make_pause_actions("tenant"),
     "tenant.update": Action("Edit"),
+    "tenant.rotate_secret": Action(
+        "New signing secret",
+        intro="Your HTTP tools use this secret to check that a request came from Retinue. The old secret keeps "
+        "working until the overlap ends.",
+        reply_template="secret",
+    ),
     "sample.create": Action("Install the sample", "The sample tool and agent are installed.", is_immediate=True),
     "me.update": Action("Edit instructions"),
     "me.set_password": Action(
@@ -295,4 +349,11 @@ ACTIONS: dict[str, Action] = {
 }
 
 # The operations that respond with a file.
-DOWNLOADS = ("files.download", "audit_events.export", "runs.evidence", "manifest.get", "tenant.export")
+DOWNLOADS = (
+    "files.download",
+    "batches.results",
+    "audit_events.export",
+    "runs.evidence",
+    "manifest.get",
+    "tenant.export",
+)

@@ -36,11 +36,21 @@ class Operation:
     @property
     def body_schema(self) -> dict[str, Any] | None:
         """Return the JSON Schema of the request body, or None if the operation takes a file."""
-        described = _load_openapi_document()["paths"][self.path][self.method.lower()]
-        if "requestBody" not in described:
+        if "requestBody" not in (described := self._described):
             return {"properties": {}}
         as_json = described["requestBody"]["content"].get("application/json")
         return as_json and {**as_json["schema"], "components": _load_openapi_document()["components"]}
+
+    @property
+    def query_schema(self) -> dict[str, Any]:
+        """Return the query parameters as the JSON Schema of an object."""
+        query = [one for one in self._described.get("parameters", ()) if one["in"] == "query"]
+        properties = {one["name"]: one["schema"] | {"description": one.get("description", "")} for one in query}
+        return {"properties": properties, "required": [one["name"] for one in query if one.get("required")]}
+
+    @property
+    def _described(self) -> Any:
+        return _load_openapi_document()["paths"][self.path][self.method.lower()]
 
 
 @dataclass(frozen=True)

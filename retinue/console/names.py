@@ -13,6 +13,7 @@ from retinue.core import jsontext
 # The API resource for each id prefix.
 _RESOURCES = {
     "agt": "agents",
+    "batch": "batches",
     "cap": "caps",
     "cred": "credentials",
     "evals": "eval_sets",
@@ -28,11 +29,13 @@ _RESOURCES = {
     "sched": "schedules",
     "src": "tool_sources",
     "tool": "tools",
+    "trig": "triggers",
+    "tevt": "trigger_events",
     "hook": "webhooks",
     "ws": "workspaces",
     "memo": "memories",
 }
-_NAMELESS = ("eval_runs", "runs", "webhooks", "memories", "api_keys")
+_NAMELESS = ("eval_runs", "runs", "webhooks", "memories", "api_keys", "trigger_events")
 _ID = re.compile(r"([a-z]+)_[0-9a-f]{32}")
 
 
@@ -47,7 +50,7 @@ def get_page_url(object_id: str) -> str | None:
 def get_name(row: dict[str, Any]) -> str:
     if get_resource(row["id"]) == "eval_runs":
         return f"Version {row['version']}" + (f" against {row['baseline']}" if row["baseline"] else "")
-    named = row.get("name") or row.get("email") or row.get("url")
+    named = row.get("name") or row.get("email") or row.get("url") or row.get("event_type")
     return str(named or Truncator(row.get("text", "")).chars(60) or shorten_id(row["id"]))
 
 

@@ -25,6 +25,7 @@ class Section:
     actions: str = ""  # The actions besides editing and deleting.
     tables: tuple[Table, ...] = ()
     search: str | None = "name"  # The filter that the search box uses.
+    add_action: str = ""  # By default the resource's `create`, if the console offers that.
 
     @property
     def slug(self) -> str:
@@ -162,6 +163,42 @@ _ALL = [
     Section("prompts", "Prompts", "Saved requests, with blanks to fill in.", "name agent description"),
     Section("schedules", "Schedules", "Runs that start at set times.", "name agent cron enabled next_at last_error"),
     Section(
+        "triggers",
+        "Triggers",
+        "Signed events from your other systems, such as a new ticket, that start runs.",
+        "name agent verify.kind enabled",
+        tables=(
+            Table(
+                "Events",
+                "trigger_events.list",
+                "id status run reason created_at",
+                "No event has arrived. Give the sender the URL below, and the credential's secret.",
+                "trigger",
+                row_actions="trigger_events.retry",
+            ),
+        ),
+    ),
+    Section(
+        "trigger_events",
+        "Trigger events",
+        "What the triggers have received, and what came of each event.",
+        "id trigger status reason created_at",
+        "trigger_events.retry",
+        search=None,
+    ),
+    Section(
+        "batches",
+        "Batches",
+        "Up to 10,000 runs from one CSV file. A batch gives way to live runs.",
+        "name agent status total counts.completed counts.failed created_at",
+        "batches.resume batches.retry batches.cancel",
+        (
+            Table("Failed items", "batches.items", "number run error", "None.", query={"status": "failed"}),
+            Table("Items", "batches.items", "number status input run", ""),
+        ),
+        add_action="batches.import_items",
+    ),
+    Section(
         "workspaces",
         "Files",
         "Workspaces of versioned files, which people and agents share.",
@@ -231,7 +268,8 @@ _ALL = [
         "Webhooks",
         "Signed events for your systems, or notices for a chat channel.",
         "url format events enabled",
-        tables=(
+        "webhooks.rotate_secret",
+        (
             Table(
                 "Deliveries",
                 "deliveries.list",
@@ -258,7 +296,7 @@ MENU = {
     "Agents": "setup agents access tools tool-sources",
     "Safety": "policies caps pauses",
     "Quality": "eval-sets eval-runs rubrics",
-    "Work": "workspaces memories prompts schedules",
+    "Work": "workspaces memories prompts schedules triggers batches",
     "People": "members api-keys identity-providers",
     "System": "credentials model-providers webhooks tenant",
 }

@@ -41,6 +41,7 @@ class Actor:
     expires_at: datetime | None = None
     named_groups: frozenset[str] = frozenset()
     relayed_by: str | None = None  # The service that relays this person's decision.
+    trigger_id: str | None = None  # The trigger that acts in its owner's name.
     # An agent acts through a call. `lineage` is the ids of that call's ancestor runs and then of its own run.
     call_id: str | None = None
     lineage: tuple[str, ...] = ()

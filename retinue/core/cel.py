@@ -1,6 +1,7 @@
 """Validates and evaluates the expressions that tenants write in the Common Expression Language (CEL)."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -17,7 +18,9 @@ _Value = TypeVar("_Value", bool, str)
 _TYPES = {bool: cel.Type.BOOL, str: cel.Type.STRING}
 AFTER_CALL_VARIABLES = ("result", "response", "reconciliation")  # These exist only once a call has been sent.
 ALL_BUT_CONTEXT = ("args", "tool", "agent", "call", "preview", *AFTER_CALL_VARIABLES)
-_VARIABLES = ("context", *ALL_BUT_CONTEXT)
+CALL_VARIABLES = ("context", *ALL_BUT_CONTEXT)
+EVENT_VARIABLES = ("event", "event_type")  # A trigger's expressions have only these.
+_ALL_VARIABLES = (*CALL_VARIABLES, *EVENT_VARIABLES)
 # The key, among the facts, of the names of the fields removed from `preview`. The name `*` stands for any field.
 HIDDEN = "hidden"
 
@@ -29,11 +32,17 @@ MAX_SHARED_COST = 4 * MAX_COST
 _shared_cost_left: ContextVar[int | None] = ContextVar("shared CEL cost left", default=None)
 
 
-def check(expression: str, result_type: type[bool] | type[str] | None, *, without: tuple[str, ...] = ()) -> None:
-    """Raise ValueError unless `expression` is cheap, can return `result_type`, and uses no variable in `without`."""
+def check(
+    expression: str,
+    result_type: type[bool] | type[str] | None,
+    *,
+    variables: tuple[str, ...] = CALL_VARIABLES,
+    without: tuple[str, ...] = (),
+) -> None:
+    """Raise ValueError unless `expression` is cheap, can return `result_type`, and uses only the allowed variables."""
     try:
-        return_type = _compile(expression, without).return_type()
-        cel_cost.check_on_typical_data(_parse(expression), _VARIABLES, MAX_TYPICAL_COST, MAX_ITERATIONS)
+        return_type = _compile(expression, tuple(name for name in variables if name not in without)).return_type()
+        cel_cost.check_on_typical_data(_parse(expression), variables, MAX_TYPICAL_COST, MAX_ITERATIONS)
     except cel_cost.TooCostly:
         raise ValueError(
             "This expression would take too much time or memory. Use fewer nested loops (`map`, `filter`, `all`, "
@@ -59,7 +68,7 @@ def is_affected_by_rename(expression: str, variable: str, old: str, new: str) ->
     An expression that already contains the new name is assumed to be ready for the change.
     """
     found = list(cel_syntax.find_comparisons(_parse(expression), variable, "name"))
-    if new in cel_syntax.find_names(_parse(expression), _VARIABLES):
+    if new in cel_syntax.find_names(_parse(expression), CALL_VARIABLES):
         return False
 
     def compare(function: str, texts: list[str], name: str) -> bool | None:
@@ -73,7 +82,7 @@ def is_affected_by_rename(expression: str, variable: str, old: str, new: str) ->
 
 
 def is_constant(expression: str) -> bool:
-    return not any(reads(expression, variable) for variable in _VARIABLES)
+    return not any(reads(expression, variable) for variable in CALL_VARIABLES)
 
 
 @contextmanager
@@ -90,12 +99,17 @@ def evaluate(expression: str, facts: Mapping[str, Any], result_type: type[_Value
     return result_type(result.value()) if result is not None and result.type() == _TYPES[result_type] else None
 
 
-def evaluate_json(expression: str, facts: Mapping[str, Any]) -> Any:
-    """Return the expression's result as a JSON value, or raise a ValueError whose message quotes none of the facts."""
-    if (result := _run(expression, facts)) is not None and result.type() != cel.Type.ERROR:
+def evaluate_json(expression: str, facts: Mapping[str, Any], *, with_cause: bool = False) -> Any:
+    """Return the expression's result as a JSON value, or raise ValueError. Only the cause may quote the facts."""
+    if (result := _run(expression, facts)) is None:
+        cause = "it takes too much time or memory on this data"
+    elif result.type() == cel.Type.ERROR:
+        cause = re.sub("^[A-Z_]+: ", "", str(result.value()))[:300]
+    else:
         with suppress(TypeError, ValueError):
             return json.loads(json.dumps(result.plain_value(), allow_nan=False))
-    raise ValueError(f"`{expression}` gives no JSON value")
+        cause = "JSON has no such type"
+    raise ValueError(f"`{expression}` gives no JSON value{f': {cause}' if with_cause else ''}")
 
 
 def _run(expression: str, facts: Mapping[str, Any]) -> Any:
@@ -118,7 +132,7 @@ def _reads_hidden(expression: str, hidden: frozenset[str]) -> bool:
     """Say whether the expression reads a hidden field, for which `has(preview.field)` would wrongly be false."""
     if not (hidden and reads(expression, "preview")):
         return False
-    others = tuple(name for name in _VARIABLES if name != "preview")
+    others = tuple(name for name in CALL_VARIABLES if name != "preview")
     return "*" in hidden or not hidden.isdisjoint(cel_syntax.find_names(_parse(expression), others))
 
 
@@ -142,7 +156,8 @@ def _sanitize(value: Any) -> Any:
 
 @lru_cache(maxsize=1024)
 def _find_uses(expression: str) -> dict[str, list[cel_syntax.FieldUse]]:
-    return {name: uses for name in _VARIABLES if (uses := list(cel_syntax.find_field_uses(_parse(expression), name)))}
+    found = {name: list(cel_syntax.find_field_uses(_parse(expression), name)) for name in _ALL_VARIABLES}
+    return {name: uses for name, uses in found.items() if uses}
 
 
 @lru_cache(maxsize=1024)
@@ -152,10 +167,10 @@ def _parse(expression: str) -> cel_syntax.Node:
 
 
 @lru_cache(maxsize=1024)
-def _compile(expression: str, without: tuple[str, ...] = ()) -> cel.Expression:
+def _compile(expression: str, variables: tuple[str, ...] = _ALL_VARIABLES) -> cel.Expression:
     cel_cost.check_types(_parse(expression), {})
     with _explaining_errors():
-        return _get_environment(without).compile(expression)
+        return _get_environment(variables).compile(expression)
 
 
 @contextmanager
@@ -168,5 +183,5 @@ def _explaining_errors() -> Iterator[None]:
 
 
 @cache
-def _get_environment(without: tuple[str, ...]) -> cel.Env:
-    return cel.NewEnv(variables={name: cel.Type.DYN for name in _VARIABLES if name not in without})
+def _get_environment(variables: tuple[str, ...]) -> cel.Env:
+    return cel.NewEnv(variables=dict.fromkeys(variables, cel.Type.DYN))

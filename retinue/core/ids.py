@@ -1,6 +1,7 @@
 """Creates and parses ids. An id is a prefix that names its type, and a UUIDv7 in hex that sorts by time."""
 
 import re
+from datetime import datetime
 from uuid import UUID
 
 from uuid_utils import uuid7
@@ -24,3 +25,8 @@ def strip_prefix(id_: str) -> str:
 
 def looks_like_id(value: str) -> bool:
     return _ID.fullmatch(value) is not None
+
+
+def make_first_id(prefix: str, moment: datetime) -> str:
+    """Return an id that sorts before every id that was made from `moment` on."""
+    return f"{prefix}_{int(moment.timestamp() * 1000):012x}{'0' * 20}"

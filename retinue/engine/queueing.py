@@ -36,6 +36,8 @@ def enqueue(run: Run, *, not_before: datetime | None = None, kind: str = "retry"
 def choose_priority(run: Run) -> Priority:
     if run.eval_run_id:
         return Priority.TRIAL
+    if run.batch_id:
+        return Priority.BATCH
     return Priority.BEGUN if run.lease_number or run.root_id else Priority.NEW
 
 

@@ -1,4 +1,4 @@
-"""Shares one worker's threads among tenants. Live runs go before trials, and the least busy tenant goes first."""
+"""Shares one worker's threads among tenants. Live runs go before trials and batches, and then the least busy tenant."""
 
 import logging
 import threading
@@ -10,8 +10,8 @@ from functools import partial
 from retinue.core.outages import is_outage
 from retinue.engine import queueing, runner, tenant_queues, tracing
 from retinue.engine.leases import Lease
+from retinue.engine.live_priority import LivePriority
 from retinue.engine.tenant_queues import TenantQueue
-from retinue.engine.trial_priority import TrialPriority
 from retinue.runs.models import Run
 
 logger = logging.getLogger(__name__)
@@ -29,13 +29,13 @@ def get_tenant_limit(total: int) -> int:
 class Scheduler:
     def __init__(self, threads: int) -> None:
         self._threads = threads
-        self._running: Counter[str] = Counter()  # By tenant, trials included.
-        self._trials = 0
+        self._running: Counter[str] = Counter()  # By tenant, background runs included.
+        self._in_background = 0
         self._counting = threading.Lock()
         self._choosing = threading.Lock()
         self._served_at: dict[str, float] = {}
         self._next_check_at = 0.0
-        self._priority = TrialPriority()
+        self._priority = LivePriority()
 
     def work(self, on_queues_checked: Callable[[], None] = lambda: None) -> None:
         """Drive runs in this thread, one after another, until there is none that it may take."""
@@ -47,7 +47,7 @@ class Scheduler:
             queue, lease = taken
             with tracing.trace_run(lease):
                 try:
-                    around = partial(self._priority.around_transaction, is_trial=queue.is_for_trials)
+                    around = partial(self._priority.around_transaction, is_background=queue.is_background)
                     runner.drive(lease, partial(self._should_yield, queue, time.monotonic()), around)
                 except Run.DoesNotExist:
                     pass  # The run's tenant has been removed.
@@ -77,12 +77,12 @@ class Scheduler:
         return queue, lease
 
     def _rank(self, queue: TenantQueue) -> tuple[float, ...]:
-        return queue.is_for_trials, queue.running, self._served_at.get(queue.tenant_id, 0), queue.priority
+        return queue.is_background, queue.running, self._served_at.get(queue.tenant_id, 0), queue.priority
 
     def _has_room_for(self, queue: TenantQueue) -> bool:
         with self._counting:
-            has_room_for_trials = self._trials < max(1, self._threads // 5)
-            return not self._is_at_limit(queue.tenant_id) and (not queue.is_for_trials or has_room_for_trials)
+            has_background_room = self._in_background < max(1, self._threads // 5)
+            return not self._is_at_limit(queue.tenant_id) and (not queue.is_background or has_background_room)
 
     def _is_at_limit(self, tenant_id: str) -> bool:
         return self._running[tenant_id] >= get_tenant_limit(self._threads)
@@ -90,21 +90,21 @@ class Scheduler:
     def _count(self, queue: TenantQueue, change: int) -> None:
         with self._counting:
             self._running[queue.tenant_id] += change
-            self._trials += change * queue.is_for_trials
+            self._in_background += change * queue.is_background
 
     def _should_yield(self, own: TenantQueue, since: float) -> bool:
         with self._counting:
             now, is_full = time.monotonic(), self._running.total() >= self._threads
-            may_be_in_the_way = is_full or (own.is_for_trials and self._is_at_limit(own.tenant_id))
+            may_be_in_the_way = is_full or (own.is_background and self._is_at_limit(own.tenant_id))
             if not may_be_in_the_way or now < max(since + TIME_SLICE_SECONDS, self._next_check_at):
                 return False
             self._next_check_at, running = now + CHECK_QUEUES_EVERY_SECONDS, self._running[own.tenant_id]
         try:
-            live = [queue for queue in tenant_queues.list_ready_queues() if not queue.is_for_trials]
+            live = [queue for queue in tenant_queues.list_ready_queues() if not queue.is_background]
         except Exception as error:
             if not is_outage(error):
                 raise
             return False
-        if own.is_for_trials:
+        if own.is_background:
             return any(queue.tenant_id == own.tenant_id or self._has_room_for(queue) for queue in live)
         return any(self._running[queue.tenant_id] < running for queue in live)

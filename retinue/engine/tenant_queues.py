@@ -28,8 +28,8 @@ class TenantQueue:
     waiting: int  # At most MAX_COUNTED.
 
     @property
-    def is_for_trials(self) -> bool:
-        return self.priority == Priority.TRIAL
+    def is_background(self) -> bool:
+        return self.priority >= Priority.TRIAL
 
 
 def list_ready_queues() -> list[TenantQueue]:

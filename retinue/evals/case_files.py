@@ -1,15 +1,12 @@
 """Parses eval cases from JSON Lines, a JSON list, tau2-bench tasks, or CSV."""
 
-import csv
 import difflib
-import io
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
 from typing import Any
 
-from retinue.core import json_size, jsontext
+from retinue.core import csvtext, json_size, jsontext
+from retinue.core.csvtext import as_column
 from retinue.core.errors import TooLarge
 
 MAX_FILE_BYTES = 10 * 2**20
@@ -26,7 +23,6 @@ _NONE = re.compile(
 )
 _JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*[{\]])""")
 _ANY = ("*", "all", "any")
-_MAX_HEADER_ROW = 30
 
 LocatedCase = tuple[str, dict[str, Any]]
 
@@ -42,18 +38,18 @@ def parse_cases(text: str) -> list[LocatedCase]:
 
 def list_unused_columns(text: str) -> list[str]:
     """Return the headings of a valid CSV file's columns that mean nothing to a case."""
-    return [] if _JSON_START.match(text) else _select_unused(next(_read_from_header(text))[1])
+    return [] if _JSON_START.match(text) else _select_unused(_read_table(text)[0])
 
 
 def _select_unused(headings: list[str]) -> list[str]:
-    unused = [heading for heading in headings if _as_column(heading) not in ("", *COLUMNS)]
-    return [jsontext.clean_text(heading.strip()[:100]) for heading in unused[:MAX_UNUSED_COLUMNS]]
+    unused = [heading for heading in headings if as_column(heading) not in ("", *COLUMNS)]
+    return [heading.strip()[:100] for heading in unused[:MAX_UNUSED_COLUMNS]]
 
 
 def _check_size(text: str, *, is_json: bool) -> None:
     # A CSV cell holds JSON between quotes, so remove the quotes to let the size check see that JSON.
     json_size.check(text if is_json else text.replace('"', ""), "This file")
-    if sum(map(text.count, "\n\r" if is_json else "\n\r;\t|")) > json_size.MAX_VALUES:
+    if is_json and sum(map(text.count, "\n\r")) > json_size.MAX_VALUES:
         raise TooLarge("too_large", f"This file holds more than {json_size.MAX_VALUES:,} lines or cells.")
 
 
@@ -69,7 +65,7 @@ def _parse_json_cases(text: str) -> Iterator[LocatedCase]:
         if not isinstance(item, dict):
             raise ValueError(f"{place} is not a JSON object.")
         is_tau2 = "evaluation_criteria" in item
-        yield place, _parse_tau2(item, place) if is_tau2 else {_as_column(key): item[key] for key in item}
+        yield place, _parse_tau2(item, place) if is_tau2 else {as_column(key): item[key] for key in item}
 
 
 def _parse_tau2(task: dict[str, Any], place: str) -> dict[str, Any]:
@@ -90,51 +86,24 @@ def _parse_tau2(task: dict[str, Any], place: str) -> dict[str, Any]:
         raise ValueError(f"{place} looks like a task of tau2-bench, but is incomplete: {error!r}.") from None
 
 
+def _read_table(text: str) -> tuple[list[str], Iterator[csvtext.Row]]:
+    return csvtext.read_table(text, required=["input"], known=COLUMNS)
+
+
 def _parse_csv_cases(text: str) -> Iterator[LocatedCase]:
-    rows = _read_from_header(text)
-    names = list(map(_as_column, headings := next(rows)[1]))
+    headings, rows = _read_table(text)
+    names = list(map(as_column, headings))
     for heading in _select_unused(headings):
         # A misspelt check that was ignored would let a failing agent pass.
-        if meant := difflib.get_close_matches(_as_column(heading), set(COLUMNS) - {*names}, 1, 0.85):
+        if meant := difflib.get_close_matches(as_column(heading), set(COLUMNS) - {*names}, 1, 0.85):
             raise ValueError(
                 f"There is no column {heading!r}. Did you mean {meant[0]}? The columns are: {', '.join(COLUMNS)}."
             )
     if twice := [name for name in COLUMNS if names.count(name) > 1]:
         raise ValueError(f"The column {twice[0]} appears twice.")
     for line, cells in rows:
-        given = [(names[i] if i < len(names) else "", cell.strip()) for i, cell in enumerate(cells) if cell.strip()]
-        if any(not name for name, _ in given):
-            raise ValueError(
-                f"Line {line} has a value with no column header. Quote any value that contains the separator."
-            )
-        if any(name in COLUMNS for name, _ in given) and [_as_column(cell) for cell in cells] != names:
-            yield f"Line {line}", _parse_row(dict(given), f"Line {line}")
-
-
-def _read_from_header(text: str) -> Iterator[tuple[int, list[str]]]:
-    """Return the rows from the header on. The header is the row with `input` that names the most known columns."""
-    csv.field_size_limit(MAX_FILE_BYTES)
-    found = []
-    for separator in ",;\t|":
-        with suppress(ValueError):
-            for index, (_, cells) in enumerate(islice(_read_rows(text, separator), _MAX_HEADER_ROW)):
-                if "input" in (names := {_as_column(cell) for cell in cells}):
-                    found.append((len(names & {*COLUMNS}), -index, separator))
-    if not found:
-        raise ValueError("No row names the columns. A CSV file needs a header with `input` in it.")
-    _, index, separator = max(found, key=lambda one: one[:2])
-    return islice(_read_rows(text, separator), -index, None)
-
-
-def _read_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(f"Line {line} has a quote that is not closed or not doubled: {error}.") from None
+        if given := {names[index]: cell for index, cell in cells.items() if names[index] in COLUMNS}:
+            yield f"Line {line}", _parse_row(given, f"Line {line}")
 
 
 def _parse_row(cells: dict[str, str], place: str) -> dict[str, Any]:
@@ -154,7 +123,7 @@ def _parse_row(cells: dict[str, str], place: str) -> dict[str, Any]:
 
 def _parse_check(name: str, cell: str, place: str) -> Any:
     if name in ("status", "outcome"):
-        return _as_column(cell)
+        return as_column(cell)
     if name == "output":
         return jsontext.as_value(cell) if cell[0] in "{[" else cell
     if name == "output_contains":
@@ -173,10 +142,6 @@ def _parse_check(name: str, cell: str, place: str) -> Any:
             f"{place}: {odd[0][:100]!r} under {name} is not a tool name. Separate names with commas, or write `none`."
         )
     return tools if name == "approvals" else [{"tool": tool} for tool in tools]
-
-
-def _as_column(heading: str) -> str:
-    return re.sub(r"[\s-]+", "_", heading.strip().lower())
 
 
 def _load_json(text: str, place: str) -> Any:

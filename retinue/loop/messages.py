@@ -72,7 +72,8 @@ def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: 
 
 
 def store_message(run: Run, actor: Actor, **given: Any) -> None:
-    message = Message.objects.create(run=run, author_id=actor.id, created_at=database_now(), **given)
+    author = {"author_id": actor.id, "trigger_id": actor.trigger_id}
+    message = Message.objects.create(run=run, created_at=database_now(), **author, **given)
     run.record_event("message.received", {"message": message.id, **given}, actor=actor)
     run.loop.has_messages, run.loop.is_interrupted = True, run.loop.is_interrupted or message.interrupt
 

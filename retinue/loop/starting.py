@@ -1,6 +1,6 @@
 """Starts an agent's run: a new run, a child run, the next run of a thread, or a fork."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -42,7 +42,7 @@ def find_agent(reference: str, actor: Actor) -> tuple[Agent, AgentVersion]:
     raise make_missing_error(Agent, reference, "agent")
 
 
-def start_run(
+def start_or_join(
     request: Request,
     *,
     actor: Actor,
@@ -54,13 +54,17 @@ def start_run(
     files: Sequence[str] = (),
     thread: str | None = None,
     interrupt: bool = False,
-) -> Run:
+    involved: Collection[str] = (),
+    batch_id: str | None = None,
+) -> tuple[Run, bool]:
+    """Start a run, or send the request to its thread's live run. Return the run, and whether the request joined it."""
     check_limits(request.agent, limits or {})
     if actor.run_id:
         with lock_run(actor.run_id) as parent:
             if earlier := run_tree.list_children(parent, started_by_call=actor.call_id):
-                return Run.objects.get(pk=earlier[0])  # The call that started this child is being retried.
-            return start_child(parent, request, actor, metadata or {}, limits or {}, started_by_call=actor.call_id)
+                return Run.objects.get(pk=earlier[0]), False  # The call that started this child is being retried.
+            child = start_child(parent, request, actor, metadata or {}, limits or {}, started_by_call=actor.call_id)
+            return child, False
     principal_id = members.find_member(on_behalf_of, field="on_behalf_of").id if on_behalf_of else None
     run = build_run(
         request,
@@ -70,14 +74,17 @@ def start_run(
         lowered_limits=limits or {},
         started_by_id=actor.id,
         on_behalf_of_id=principal_id,
-        involved=sorted({actor.id, principal_id or actor.id}),
+        involved=sorted({actor.id, principal_id or actor.id, *involved}),
         thread=thread,
+        trigger_id=actor.trigger_id,
+        batch_id=batch_id,
     )
     if thread:
-        return _start_in_thread(run, actor, files, interrupt=interrupt, inherits_context=context is None)
+        started = _start_in_thread(run, actor, files, interrupt=interrupt, inherits_context=context is None)
+        return started, started.id != run.id
     if interrupt:
         raise Invalid("interrupt", "`interrupt` needs a `thread`, whose current run it interrupts.")
-    return launch(run, actor, files=files)
+    return launch(run, actor, files=files), False
 
 
 def start_child(parent: Run, request: Request, actor: Actor, metadata: Any, limits: Limits, **fields: Any) -> Run:
@@ -90,7 +97,7 @@ def start_child(parent: Run, request: Request, actor: Actor, metadata: Any, limi
 
 
 def fork_run(
-    run_id: str, *, actor: Actor, step: int, agent_version: int | None = None, input: str | None = None
+    run_id: str, *, actor: Actor, step: int, agent_version: int | None = None, input: str | None = None, **fields: Any
 ) -> Run:
     with lock_run(run_id) as original:
         continuations.check_forkable(original, step)
@@ -99,14 +106,14 @@ def fork_run(
         kept = {name: getattr(original, name) for name in ("context", "metadata", "lowered_limits", "on_behalf_of_id")}
         involved = sorted({*original.involved, actor.id})
         run = build_run(
-            Request(agent, original.input, version=version), started_by_id=actor.id, involved=involved, **kept
+            Request(agent, original.input, version=version), started_by_id=actor.id, involved=involved, **kept, **fields
         )
         launch(run, actor, start=continuations.fork(run, original, step))
         undelivered = messages.list_undelivered(original) if step == original.steps else ()
         original.record_event("run.forked", {"fork": run.id, "step": step}, actor=actor)
     with lock_run(run.id) as fork:
         for one in undelivered:
-            author = Actor(one.author_id)
+            author = Actor(one.author_id, trigger_id=one.trigger_id)
             messages.store_message(fork, author, input=one.input, files=one.files, interrupt=one.interrupt)
         if input:
             messages.store_message(fork, actor, input=input, files=[], interrupt=False)

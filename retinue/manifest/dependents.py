@@ -15,6 +15,7 @@ from retinue.evals.models import EvalCase, EvalRun, EvalSet
 from retinue.platform.models import Credential, IdentityProvider, ModelProvider
 from retinue.runs.models import CallStatus, Prompt, Schedule, ToolCall
 from retinue.tools.models import Tool, ToolSource
+from retinue.triggers.models import Trigger
 from retinue.workspace.models import Workspace
 
 MAX_LISTED = 50
@@ -54,7 +55,7 @@ def _find_tool_uses(ids: set[str]) -> Iterator[str]:
 
 
 def _find_agent_uses(agent: Agent) -> Iterator[str]:
-    for model in (Policy, Schedule, Prompt, EvalSet):
+    for model in (Policy, Schedule, Prompt, EvalSet, Trigger):
         yield from _label_live(model, Q(agent=agent))
     yield from _label_live(Agent, Q(oversees__contains=[agent.id]), "`oversees`")
     yield from _find_role_uses(agent)
@@ -72,6 +73,7 @@ def _find_role_uses(row: Agent | Rubric) -> Iterator[str]:
 def _find_credential_uses(credential: Credential) -> Iterator[str]:
     yield from _label_live(ModelProvider, Q(credential=credential) | Q(headers__regex=credential.id))
     yield from _label_live(IdentityProvider, Q(credential=credential))
+    yield from _label_live(Trigger, Q(verify__credential=credential.id))
     yield from _label_live(ToolSource, Q(mcp__regex=credential.id) | Q(openapi__regex=credential.id))
     yield from _label_live(Tool, Q(http__regex=credential.id) | Q(mcp__regex=credential.id))
 

@@ -14,6 +14,7 @@ from retinue.core.models import LIVE
 from retinue.evals.api.sets import EvalSetView
 from retinue.run_api.views.prompts import PromptView
 from retinue.tools.api.tools import ToolView
+from retinue.triggers.api import TriggerView
 from retinue.workspace.api.workspaces import WorkspaceView
 
 
@@ -71,4 +72,5 @@ EVAL_SETS = Kind("eval_sets", EvalSetView, children=("cases",))
 KINDS = [
     *(RUBRICS, TOOLS, AGENTS, WORKSPACES),
     *(Kind("policies", PolicyView), Kind("caps", CapView), Kind("prompts", PromptView), EVAL_SETS),
+    Kind("triggers", TriggerView),
 ]

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from retinue.audit import event_types
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters, ResourceFilters
+from retinue.core.api.rotation import RotatedSerializer, RotationSerializer
 from retinue.core.api.serializers import Group, ResourceSerializer, StrictSerializer, as_id_field
 from retinue.core.api.views import RecordView, ResourceView, make_roles, post_action
 from retinue.notices import webhooks
@@ -71,8 +72,7 @@ class NewWebhookSerializer(WebhookSerializer):
     secret = serializers.CharField(
         required=False,
         allow_null=True,
-        help_text="The signing secret of a `standard` webhook. It is shown only once. To change the secret, "
-        "create another webhook.",
+        help_text="The signing secret of a `standard` webhook. It is shown only once.",
     )
 
 
@@ -117,7 +117,7 @@ class DeliveryFilters(PeriodFilters):
 class WebhookView(ResourceView[Webhook]):
     """A webhook receives audit events, or chat notices about inbox items."""
 
-    roles = make_roles(write={Role.ADMIN})
+    roles = {**make_roles(write={Role.ADMIN}), "rotate_secret": {Role.ADMIN}}
     descriptions = {
         "destroy": "Delete a webhook. Its pending deliveries are skipped.",
     }
@@ -133,10 +133,9 @@ class WebhookView(ResourceView[Webhook]):
     def create(self, request: Request, **_: str) -> Response:
         """Create a webhook that receives audit events or chat notices. A tenant can have 20 webhooks.
 
-        Each matching event is posted after it is sealed, in the format of `GET /v1/audit-events` plus `tenant` and
-        `timestamp`, and is signed according to Standard Webhooks. Events of eval trials are not posted. Delivery is
-        at least once and in no guaranteed order: use `webhook-id` to drop duplicates, and `sequence` to order a
-        run's events.
+        Each matching event is posted after it is sealed, as a `TypedEvent` with its run's `metadata` and `thread`, and
+        is signed according to Standard Webhooks. Events of eval trials are not posted. Delivery is at least once and
+        in no guaranteed order: use `webhook-id` to drop duplicates, and `sequence` to order a run's events.
 
         A delivery that gets no 2xx response within 15 seconds is retried, for ten attempts over about a day. A
         failure with `Retry-After` delays all of the webhook's deliveries for that long, up to an hour. A 429
@@ -144,6 +143,12 @@ class WebhookView(ResourceView[Webhook]):
         """
         webhook, secret = webhooks.create_webhook(actor=self.actor, **self.body(WebhookSerializer))
         return self.reply(webhook, 201, secret=secret)
+
+    @post_action(RotationSerializer, responses=RotatedSerializer, url_path="rotate-secret")
+    def rotate_secret(self, request: Request, id: str) -> Response:
+        """Give a webhook a new signing secret. During the overlap, each delivery has a signature for each secret."""
+        rotated = webhooks.rotate_secret(self.get_object(), actor=self.actor, **self.body(RotationSerializer))
+        return Response(RotatedSerializer(rotated).data)
 
 
 class DeliveryView(RecordView[Delivery]):

@@ -22,7 +22,7 @@ class Webhook(Resource):
     id = IdField("hook", primary_key=True)
     format = models.TextField(choices=Format, default=Format.STANDARD)
     url = models.TextField()  # The URL. For a chat webhook only the origin, because its URL is a secret.
-    ciphertext = models.TextField()  # The signing secret, or the chat's URL.
+    ciphertext = models.TextField()  # The signing secrets, as `core/signing.py` keeps them, or the chat's URL.
     events = ArrayField(models.TextField(), default=list)
     groups = ArrayField(models.TextField(), default=list)
     enabled = models.BooleanField(default=True)

@@ -1,7 +1,5 @@
 """Makes one attempt at a delivery. It is prepared in a tenant scope, then sent with no database connection held."""
 
-import base64
-import hmac
 import html
 import time
 from collections.abc import Callable
@@ -15,13 +13,13 @@ from django.core.mail import EmailMessage
 
 from retinue.audit import services as audit
 from retinue.audit.api import EventSerializer
-from retinue.core import encryption, jsontext, outbound
+from retinue.core import encryption, jsontext, outbound, signing
 from retinue.core.addresses import Networks
 from retinue.notices import wording
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
-from retinue.notices.webhooks import SECRET_PREFIX
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
+from retinue.runs.models import Run
 
 TIMEOUT_SECONDS = 15
 
@@ -45,16 +43,17 @@ def prepare(delivery: Delivery) -> Callable[[], Outcome]:
         return partial(Outcome, DeliveryStatus.FAILED, "The secret cannot be decrypted. Create the webhook again.")
     if webhook.format == Format.SLACK:
         return _prepare_chat(event, webhook, secret, tenant)
-    shown = EventSerializer(event).data
-    body = jsontext.encode({**shown, "tenant": tenant.id, "timestamp": shown["created_at"]})
-    return partial(_post, webhook.url, body, _sign(secret, event.id, body), tenant.networks)
+    return _prepare_event(event, webhook, tenant)
 
 
-def _sign(secret: str, message_id: str, body: bytes) -> dict[str, str]:
-    """Return the signature headers that the Standard Webhooks specification defines."""
-    key, now = base64.b64decode(secret.removeprefix(SECRET_PREFIX)), str(int(time.time()))
-    signature = base64.b64encode(hmac.digest(key, f"{message_id}.{now}.".encode() + body, "sha256")).decode()
-    return {"webhook-id": message_id, "webhook-timestamp": now, "webhook-signature": f"v1,{signature}"}
+def _prepare_event(event: Any, webhook: Webhook, tenant: Tenant) -> Callable[[], Outcome]:
+    shown, now = EventSerializer(event).data, str(int(time.time()))
+    run = Run.objects.filter(pk=event.run_id).values("metadata", "thread").first() if event.run_id else None
+    about = {"tenant": tenant.id, "timestamp": shown["created_at"], **(run or {"metadata": {}, "thread": None})}
+    body, secrets = jsontext.encode({**shown, **about}), signing.list_secrets(webhook.ciphertext, owner_id=webhook.id)
+    signature = signing.sign_webhook(secrets, event.id, now, body)
+    headers = {"webhook-id": event.id, "webhook-timestamp": now, "webhook-signature": signature}
+    return partial(_post, webhook.url, body, headers, tenant.networks)
 
 
 def _prepare_chat(event: Any, webhook: Webhook, url: str, tenant: Tenant) -> Callable[[], Outcome]:

@@ -1,7 +1,5 @@
 """Creates, changes, disables and deletes webhooks, and repeats deliveries."""
 
-import base64
-import secrets
 from datetime import timedelta
 from typing import Any
 
@@ -9,7 +7,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Greatest
 
 from retinue.audit import services as audit
-from retinue.core import encryption
+from retinue.core import encryption, signing
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.addresses import get_origin, parse_url
 from retinue.core.errors import Conflict, Invalid
@@ -19,7 +17,6 @@ from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
 from retinue.platform.tenants import check_reachable
 
 MAX_WEBHOOKS = 20
-SECRET_PREFIX = "whsec_"
 
 
 def create_webhook(*, actor: Actor, url: str, **fields: Any) -> tuple[Webhook, str | None]:
@@ -29,8 +26,7 @@ def create_webhook(*, actor: Actor, url: str, **fields: Any) -> tuple[Webhook, s
     webhook, secret = Webhook(created_at=database_now(), **fields), None
     webhook.url = _accept_url(webhook, url)
     if webhook.format == Format.STANDARD:
-        secret = SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
-        webhook.ciphertext = encryption.encrypt(secret, owner_id=webhook.id)
+        secret, webhook.ciphertext = signing.add_secret("", owner_id=webhook.id)
     _check(webhook)
     return audit.create("webhook", webhook, actor=actor), secret
 
@@ -47,6 +43,13 @@ def update_webhook(webhook: Webhook, *, actor: Actor, **changes: Any) -> None:
             audit.record("webhook.replaced", {"webhook": webhook.id}, actor=actor)
     audit.save_changes("webhook", webhook, changes, actor=actor)
     _check(webhook)
+
+
+def rotate_secret(webhook: Webhook, *, actor: Actor, overlap_seconds: int) -> dict[str, Any]:
+    webhook.lock()
+    if webhook.format != Format.STANDARD:
+        raise Conflict("no_secret", "A `slack` webhook has no signing secret. If its URL has leaked, change `url`.")
+    return audit.rotate_signing_secret("webhook", webhook, actor=actor, overlap_seconds=overlap_seconds)
 
 
 def delete_webhook(webhook: Webhook, *, actor: Actor) -> None:

@@ -4,6 +4,7 @@ from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from retinue.core import signing
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks, list_allowed_networks
 from retinue.core.constraints import make_name_constraint, unique_while_live
@@ -43,6 +44,7 @@ class Tenant(Pausable, Timestamped):
     stored_bytes = models.PositiveBigIntegerField(default=0)
     max_concurrent_runs = models.PositiveIntegerField(default=200)
     max_requests_per_minute = models.PositiveIntegerField(default=6000)
+    ciphertext = models.TextField(default="")  # The secrets that sign requests to tools. See `core/signing.py`.
     released_in = models.TextField(default="")  # The identity of the database in which the tenant may act.
     released_at = models.DateTimeField(null=True)  # The time of the release after the latest restore.
     deleted_at = models.DateTimeField(null=True)  # The time of deletion. The sweeper then removes all data.
@@ -66,6 +68,10 @@ class Tenant(Pausable, Timestamped):
     @property
     def networks(self) -> Networks:
         return list_allowed_networks(self.allowed_networks)
+
+    @property
+    def request_signer(self) -> signing.RequestSigner:
+        return signing.RequestSigner(self.id, signing.list_secrets(self.ciphertext, owner_id=self.id))
 
 
 class Member(Resource, AbstractBaseUser):

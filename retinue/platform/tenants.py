@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from retinue.audit import services as audit
+from retinue.core import signing
 from retinue.core.actors import READING_ROLES, Actor, Role
 from retinue.core.addresses import check_destination, parse_url
 from retinue.core.errors import Conflict, Invalid, as_field_error
@@ -24,18 +25,20 @@ class NewTenant:
     admin: Member
     admin_key: str
     invite_token: str
+    signing_secret: str
 
 
 def create_tenant(*, actor: Actor, admin_email: str, **fields: Any) -> NewTenant:
     tenant_id = new_id("ten")
     with tenant_scope(tenant_id):
-        tenant = Tenant(id=tenant_id, released_in=current_scope().database, **fields)
+        signing_secret, ciphertext = signing.add_secret("", owner_id=tenant_id)
+        tenant = Tenant(id=tenant_id, released_in=current_scope().database, ciphertext=ciphertext, **fields)
         audit.create("tenant", tenant, actor=actor)
         roles = [role for role in Role.values if role in READING_ROLES]
         admin = members.create_member(actor=actor, kind="person", email=admin_email, roles=roles)
         invite_token = members.invite(admin, actor=actor)
         _, secret = keys.issue_key(admin, actor=actor, name="First admin key")
-        return NewTenant(tenant, admin, secret, invite_token)
+        return NewTenant(tenant, admin, secret, invite_token, signing_secret)
 
 
 def update_tenant(tenant_id: str, *, actor: Actor, **changes: Any) -> Tenant:
@@ -45,6 +48,11 @@ def update_tenant(tenant_id: str, *, actor: Actor, **changes: Any) -> Tenant:
             raise Invalid("allow_passwords", "Add an identity provider first, or nobody could sign in.")
         audit.save_changes("tenant", tenant, changes, actor=actor)
         return tenant
+
+
+def rotate_secret(*, actor: Actor, overlap_seconds: int) -> dict[str, Any]:
+    tenant = Tenant.objects.select_for_update(no_key=True).get()
+    return audit.rotate_signing_secret("tenant", tenant, actor=actor, overlap_seconds=overlap_seconds)
 
 
 def release_tenant(tenant_id: str, *, actor: Actor) -> Tenant:

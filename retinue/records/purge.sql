@@ -58,6 +58,7 @@ BEGIN
         WHERE id = the_run;
         UPDATE runs_loopstate SET files = '[]', plan = NULL, role_state = NULL, pending_files = NULL, script = NULL
         WHERE run_id = the_run;
+        UPDATE runs_batchitem SET error = NULL WHERE run_id = the_run AND error IS NOT NULL;
         UPDATE runs_undostate SET cannot_undo = '[]' WHERE run_id = the_run;
     END IF;
     PERFORM set_config('retinue.purging', '', true);

@@ -1,9 +1,7 @@
 """Writes the audit log as CSV, escaped so that a spreadsheet cannot read any of its text as a formula."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,21 +10,20 @@ from retinue.agents.models import Agent
 from retinue.audit import chain
 from retinue.core import jsontext
 from retinue.core.api.downloads import iterate_pages
+from retinue.core.csvtext import MAX_CELL, format_rows
 from retinue.platform.models import Member
 
 COLUMNS = ("created_at", "type", "actor", "actor_name", "run", "sequence", "id", "api_key", "data")
-# A longer cell spills over in Excel, and the rest would begin a cell of its own.
-MAX_CELL = 30_000
 
 # Where the list separator is a semicolon or a tab, a cell can begin after one.
 _SEPARATORS = {ord(char): f"\\u{ord(char):04x}" for char in ";\t"}
 
 
 def stream_csv(events: QuerySet[Any]) -> Iterator[bytes]:
-    yield _format_rows([COLUMNS]).encode("utf-8-sig")  # Without a byte order mark, Excel misreads accents.
+    yield format_rows([COLUMNS]).encode("utf-8-sig")  # Without a byte order mark, Excel misreads accents.
     for page in iterate_pages(events):
         names = _fetch_names({event.actor for event in page})
-        yield _format_rows(_make_cells(event, names.get(event.actor, "")) for event in page).encode()
+        yield format_rows(_make_cells(event, names.get(event.actor, "")) for event in page).encode()
 
 
 def _make_cells(event: Any, actor_name: str) -> list[Any]:
@@ -46,8 +43,3 @@ def _as_text(text: str) -> str:
 def _fetch_names(actors: set[str]) -> dict[str, str]:
     members = {member.id: member.name or member.email or "" for member in Member.objects.filter(pk__in=actors)}
     return members | dict(Agent.objects.filter(pk__in=actors).values_list("id", "name"))
-
-
-def _format_rows(rows: Iterable[Iterable[Any]]) -> str:
-    csv.writer(text := io.StringIO()).writerows(rows)
-    return text.getvalue()

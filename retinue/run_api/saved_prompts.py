@@ -39,7 +39,7 @@ def render_prompt(prompt: Prompt, parameters: dict[str, Any]) -> str:
     defaults = {name: one["default"] for name, one in declared.items() if isinstance(one, dict) and "default" in one}
     values = defaults | parameters
     if unknown := sorted(values.keys() - {*placeholders, *declared}):
-        takes = ", ".join(dict.fromkeys([*placeholders, *declared])) or "none"
+        takes = ", ".join(list_parameters(prompt)) or "none"
         raise Invalid("parameters", f"This prompt has no parameter {unknown[0][:100]!r}. It takes: {takes}.")
     if missing := [name for name in dict.fromkeys(placeholders) if name not in values]:
         raise Invalid("parameters", f"This prompt needs: {', '.join(missing)}.", code="required")
@@ -51,6 +51,10 @@ def render_prompt(prompt: Prompt, parameters: dict[str, Any]) -> str:
     if not (text := _PLACEHOLDER.sub(lambda match: texts[match[1]], prompt.text)).strip():
         raise Invalid("parameters", "With these parameters, the prompt's text is empty.")
     return text
+
+
+def list_parameters(prompt: Prompt) -> list[str]:
+    return list(dict.fromkeys([*_PLACEHOLDER.findall(prompt.text), *_get_parameters(prompt)]))
 
 
 def _get_parameters(prompt: Prompt) -> dict[str, Any]:
@@ -66,6 +70,13 @@ def _check(prompt: Prompt) -> None:
         raise Invalid("text", f"The text uses {{{{{undeclared[0][:100]}}}}}, which is not in `parameters.properties`.")
 
 
+def check_source(input: str | None, prompt: str | None, parameters: dict[str, Any] | None) -> None:
+    if (input is None) == (prompt is None):
+        raise Invalid("input", "Either `input` or a saved `prompt` is required, and not both.", code="required")
+    if parameters and not prompt:
+        raise Invalid("parameters", "`parameters` can be given only with a saved `prompt`.")
+
+
 def build_request(
     actor: Actor,
     *,
@@ -75,10 +86,7 @@ def build_request(
     parameters: dict[str, Any] | None = None,
 ) -> Request:
     """Return the request for a new run, from either `input` or a saved `prompt`."""
-    if (input is None) == (prompt is None):
-        raise Invalid("input", "Either `input` or a saved `prompt` is required, and not both.", code="required")
-    if parameters and not prompt:
-        raise Invalid("parameters", "`parameters` can be given only with a saved `prompt`.")
+    check_source(input, prompt, parameters)
     saved = find(Prompt, prompt, field="prompt") if prompt else None
     if not (agent := agent or (saved.agent_id if saved else None)):
         raise Invalid("agent", "This field is required, unless the `prompt` names an agent.", code="required")

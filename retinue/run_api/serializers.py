@@ -39,6 +39,9 @@ class MessageSerializer(StrictSerializer):
     id = serializers.CharField()
     run = as_id_field("run_id")
     author = as_id_field("author_id", help_text="The id of the member who sent the message.")
+    trigger = as_id_field(
+        "trigger_id", allow_null=True, help_text="The id of the trigger, if the message is one of its events."
+    )
     input = serializers.CharField(help_text="The text of the message.")
     files = FileReferenceSerializer(many=True, help_text="The run's copies of the files that came with the message.")
     interrupt = serializers.BooleanField(help_text="Whether the message interrupted the run.")
@@ -211,6 +214,8 @@ class RunSerializer(StrictSerializer):
         "loop.prompt_id", allow_null=True, help_text="The id of the saved prompt that `input` was made from."
     )
     schedule = as_id_field("schedule_id", allow_null=True, help_text="The id of the schedule that started the run.")
+    trigger = as_id_field("trigger_id", allow_null=True, help_text="The id of the trigger that started the run.")
+    batch = as_id_field("batch_id", allow_null=True, help_text="The id of the batch that the run belongs to.")
     workspace = as_id_field(
         "workspace_id",
         allow_null=True,

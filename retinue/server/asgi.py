@@ -86,9 +86,9 @@ class Handler(ASGIHandler):
 def _get_body_limit(scope: Any) -> int:
     if scope["method"] == "PUT" and re.match("/v1/workspaces/[^/]+/files/.", scope["path"]):
         return MAX_FILE_BYTES
-    if re.fullmatch(r"/console/do/(files\.upload|eval_sets\.import_cases|tool_sources\.\w+)", scope["path"]):
+    if re.fullmatch(r"/console/do/(files\.upload|\w+\.import_\w+|tool_sources\.\w+)", scope["path"]):
         return MAX_FILE_BYTES + 2**20  # With the rest of the form.
-    if re.fullmatch("/v1/(manifest|eval-sets/[^/]+/import)/?", scope["path"]):
+    if re.fullmatch("/v1/(manifest|eval-sets/[^/]+/import|batches(/import)?)/?", scope["path"]):
         return MAX_DOCUMENT_BYTES
     # A document grows when it is written as a JSON string. Its own size is checked later.
     takes_document = re.fullmatch("/v1/tool-sources(/[^/]*(/connect|/result)?)?/?", scope["path"])

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 import click
 
 from retinue.server import ports, startup
-from retinue.server.client import commands
+from retinue.server.client import commands, run_commands
 
 DEFAULT_PORT = 8000
 DEFAULT_DATA = Path(".retinue")
@@ -39,7 +39,7 @@ def main() -> None:
     """Retinue runs AI agents that do real work safely."""
 
 
-for _command in (commands.apply, commands.export, commands.evaluate, commands.connect):
+for _command in (commands.apply, commands.export, commands.evaluate, commands.connect, *run_commands.COMMANDS):
     main.add_command(_command)
 
 

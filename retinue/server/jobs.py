@@ -16,6 +16,8 @@ from retinue.approvals.reassigning import reassign_missed
 from retinue.audit import recent_commits
 from retinue.audit.models import Unsealed
 from retinue.audit.sealer import seal_everything
+from retinue.batches.advancing import advance_batches
+from retinue.batches.services import erase_items_past_retention
 from retinue.calls import mcp_upkeep
 from retinue.core.api.idempotency import delete_expired_records
 from retinue.core.models import LIVE
@@ -38,7 +40,8 @@ from retinue.records.retention import erase_past_retention
 from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.run_api.schedules import fire_due_schedules
 from retinue.runs.cap_recounts import finish_recounts
-from retinue.runs.models import IN_QUEUE, OPEN_SESSION, Run, RunStatus, Schedule, ToolCall
+from retinue.runs.models import IN_QUEUE, OPEN_SESSION, Batch, Run, RunStatus, Schedule, ToolCall
+from retinue.triggers.events import delete_old_events
 from retinue.workspace import indexing
 from retinue.workspace.models import Content, Passage
 
@@ -71,11 +74,14 @@ def list_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
         Job(seal_everything, 0.4, Unsealed.objects.all()),
         Job(DeliveryDispatcher(stop).start_due_threads, 0.4, Delivery.objects.filter(due_at__lte=now)),
         Job(advance_eval_runs, 0.1, EvalRun.objects.filter(ended_at=None)),
+        Job(advance_batches, 0.1, Batch.objects.filter(check_at__lte=now)),
         Job(roll_back_worse_candidates, 2, Rollout.objects.filter(ended_at=None)),
         Job(fire_due_schedules, 1, Schedule.objects.filter(LIVE, next_at__lte=now)),
         Job(indexing.check_contents, 1, Content.objects.filter(check_at__lte=now)),
         Job(remove_deleted_tenants, 3, Tenant.objects.filter(deleted_at__isnull=False)),
         Job(erase_past_retention, 60),
+        Job(erase_items_past_retention, 600),
+        Job(delete_old_events, 600),
         Job(delete_old_deliveries, 600),
         Job(delete_expired_records, 600),
         Job(delete_expired_counts, 600),

@@ -11,13 +11,14 @@ from retinue.core.actors import OPERATOR
 from retinue.core.models import LIVE
 from retinue.core.scope import system_scope, tenant_scope
 from retinue.notices.models import Webhook
-from retinue.platform.models import Authenticator, Credential
+from retinue.platform.models import Authenticator, Credential, Tenant
 
 _NEWER_KEY = SigningKey.objects.filter(tenant_id=OuterRef("tenant_id"), id__gt=OuterRef("id"))
 _HOLDERS: dict[str, QuerySet[Any]] = {
     "credential": Credential.objects.filter(LIVE),
     "authenticator": Authenticator.objects.all(),
     "webhook": Webhook.objects.filter(LIVE),
+    "tenant": Tenant.objects.exclude(ciphertext=""),
     "audit_key": SigningKey.objects.exclude(Exists(_NEWER_KEY)),  # A replaced key never signs again.
 }
 

@@ -132,6 +132,7 @@ INSTALLED_APPS = [
     "retinue.approvals",
     "retinue.notices",
     "retinue.evals",
+    "retinue.triggers",
     "django_htmx",
     "retinue.console",
     "retinue.server",
@@ -139,6 +140,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "retinue.server.middleware.ignore_trailing_slash",
+    "retinue.server.middleware.allow_any_origin",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -200,7 +202,10 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
-    "POSTPROCESSING_HOOKS": ["retinue.core.api.schema.apply_conventions"],
+    "POSTPROCESSING_HOOKS": [
+        "retinue.core.api.schema.apply_conventions",
+        "retinue.audit.event_schemas.add_event_schemas",
+    ],
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
     "SWAGGER_UI_DIST": "SIDECAR",

@@ -14,6 +14,7 @@ from retinue.approvals.api.approvals import ApprovalView
 from retinue.approvals.api.dry_run import BacktestingCapView, BacktestingPolicyView, ExplainingAgentView
 from retinue.approvals.api.inbox import InboxView
 from retinue.audit.api import AuditKeyView, SealView
+from retinue.batches.api import BatchView
 from retinue.core.api import errors
 from retinue.core.api.views import ApiView
 from retinue.evals.api.cases import CaseView
@@ -45,6 +46,7 @@ from retinue.run_api.views.schedules import ScheduleView
 from retinue.run_api.views.usage import UsageView
 from retinue.server import health, metrics_endpoint, openapi
 from retinue.tools.api.sources import ToolSourceView
+from retinue.triggers.api import InboundView, TriggerEventView, TriggerView
 from retinue.workspace.api.files import FilesView, FileView
 from retinue.workspace.api.memories import MemoryView
 from retinue.workspace.api.workspaces import WorkspaceGrantView, WorkspaceView
@@ -86,6 +88,9 @@ router.register(rf"workspaces/(?P<workspace>{_ID})/grants", WorkspaceGrantView, 
 router.register("memories", MemoryView, "memories")
 router.register("prompts", PromptView, "prompts")
 router.register("schedules", ScheduleView, "schedules")
+router.register("triggers", TriggerView, "triggers")
+router.register("trigger-events", TriggerEventView, "trigger_events")
+router.register("batches", BatchView, "batches")
 router.register("policies", BacktestingPolicyView, "policies")
 router.register("caps", BacktestingCapView, "caps")
 router.register("inbox", InboxView, "inbox")
@@ -107,6 +112,7 @@ urlpatterns = [
     path("v1/tenant", PausableTenantView.as_view({"get": "retrieve", "patch": "partial_update"}, basename="tenant")),
     path("v1/tenant/pause", PausableTenantView.as_view({"post": "pause"}, basename="tenant")),
     path("v1/tenant/resume", PausableTenantView.as_view({"post": "resume"}, basename="tenant")),
+    path("v1/tenant/rotate-secret", PausableTenantView.as_view({"post": "rotate_secret"}, basename="tenant")),
     path("v1/tenant/export", TenantExportView.as_view({"get": "export"}, basename="tenant")),
     path("v1/tenant/delete", TenantDeletionView.as_view({"post": "destroy"}, basename="tenant")),
     path("v1/audit-seal", SealView.as_view({"get": "retrieve"}, basename="audit_seal")),
@@ -130,6 +136,7 @@ urlpatterns = [
         )
         for name in ("connect", "claim", "result")
     ),
+    re_path(rf"^v1/inbound/(?P<address>{_ID})$", InboundView.as_view({"post": "receive"}, basename="triggers")),
     re_path(rf"^v1/callbacks/(?P<token>{_ID})$", CallbackView.as_view({"post": "create"}, basename="callbacks")),
     re_path(
         rf"^v1/workspaces/(?P<id>{_ID})/files/(?P<path>[\s\S]+)$",

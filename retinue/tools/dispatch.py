@@ -10,6 +10,7 @@ import httpx2
 from retinue.core import outbound
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks
+from retinue.core.signing import RequestSigner
 from retinue.gate.effects import Effects
 from retinue.tools.auth import Login, NoToken
 from retinue.tools.kept_sessions import KeptSessions
@@ -96,6 +97,7 @@ class Dispatch:
     networks: Networks
     login: Login
     actor: Actor
+    signer: RequestSigner
     max_characters: int = MAX_RESULT_CHARACTERS
     response_filter: ResponseFilter = field(default_factory=ResponseFilter)
     is_companion: bool = False  # True for a read that Retinue makes for itself, such as a preview.

@@ -67,6 +67,7 @@ def _attempt(dispatch: Dispatch) -> Result:
     content, cut_short = bytearray(), None
     try:
         exchange = _prepare_exchange(http, dispatch.arguments, dispatch.headers, dispatch.login)
+        exchange.signer = dispatch.signer
         with exchange.stream(
             dispatch.networks,
             seconds=seconds,

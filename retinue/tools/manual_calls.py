@@ -46,4 +46,5 @@ def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
         networks=tenant.networks,
         login=login,
         actor=actor,
+        signer=tenant.request_signer,
     )

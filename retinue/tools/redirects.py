@@ -9,6 +9,7 @@ import httpx2
 
 from retinue.core import outbound
 from retinue.core.addresses import Networks, get_origin, parse_url
+from retinue.core.signing import RequestSigner
 from retinue.tools.auth import Login
 
 MAX_REDIRECTS = 5
@@ -26,6 +27,7 @@ class Exchange:
     headers: httpx2.Headers
     body: bytes | None
     login: Login
+    signer: RequestSigner | None = None
     hops: int = 0  # The redirects that have been followed.
     redirect_problem: str | None = None  # Why the last redirect was not followed.
 
@@ -41,6 +43,8 @@ class Exchange:
             request = httpx2.Request(
                 self.method, self.login.sign(self.url, headers), headers=headers, content=self.body
             )
+            if self.signer:
+                self.signer.add_headers(request)
             left = give_up_at - time.monotonic()
             with outbound.stream(request, networks, seconds=left, max_bytes=max_bytes, reuse=reuse) as (reply, chunks):
                 if not (follow and reply.status_code in _REDIRECTS and self._follow(reply)):
@@ -63,7 +67,7 @@ class Exchange:
             self.redirect_problem = f"The redirect was not followed. {error}"
             return False
         if is_other_origin:
-            self.login = Login()
+            self.login, self.signer = Login(), None
             self.headers = httpx2.Headers({key: text for key, text in self.headers.items() if key in _FOR_ANY_ORIGIN})
         self.url, self.hops = str(target), self.hops + 1
         return True

@@ -47,7 +47,7 @@ def test_every_action_has_a_form_and_is_refused_to_a_role_that_its_route_refuses
         assert (response := owner.http.get(f"/console/do/{name}")).status_code in (200, 404), (name, response.text)
         if "reviewer" not in get_operations()[name].roles:
             assert reviewer.http.post(f"/console/do/{name}", data=token).status_code == 403, name
-    assert {reviewer.open(f"/download/{name}").status for name in DOWNLOADS[1:]} == {403}
+    assert {reviewer.open(f"/download/{name}").status for name in DOWNLOADS[2:]} == {403}
     assert {reviewer.open(path).status for path in ("/audit", "/overview", "/members", "/access", "/setup")} == {403}
     assert {owner.open(path).status for path in ("/do/tenants.create", "/download/runs.list", "/a/b/c")} == {404}
 

@@ -203,15 +203,16 @@ def test_a_replay_leaves_out_secrets(acme, operator):
     invited = acme.admin.post("/members", kind="person", email="b@example.com", roles=[])
     tenant = {"name": "N", "slug": f"{acme.created['slug']}-2", "admin_email": "a@example.com"}
     for caller, path, body, secrets in [
-        (operator, "/tenants", tenant, {"admin_key", "invite_token"}),
+        (operator, "/tenants", tenant, {"admin_key", "invite_token", "signing_secret"}),
         (acme.admin, "/api-keys", {"name": "k"}, {"secret"}),
+        (acme.admin, "/tenant/rotate-secret", {}, {"secret"}),
         (acme.admin, "/members", {"kind": "person", "email": "a@example.com", "roles": []}, {"invite_token"}),
         (Caller(acme.url), "/invites/accept", {"token": invited["invite_token"]}, {"api_key"}),
     ]:
         first, again = (once(caller, path, body, key=acme.id).json() for _ in range(2))
-        assert (first.keys() - again.keys(), first["id"]) == (secrets, again["id"])
+        assert (first.keys() - again.keys(), first.get("id")) == (secrets, again.get("id"))
     with tenant_scope(acme.id):
-        assert not re.search("rt[ki]_", str(list(IdempotencyRecord.objects.values())))
+        assert not re.search("rt[ki]_|whsec_", str(list(IdempotencyRecord.objects.values())))
 
 
 def test_a_key_is_held_while_its_request_waits_for_another_system(acme, service):

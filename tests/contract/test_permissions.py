@@ -23,6 +23,8 @@ ROUTES = {
     "POST /tenants/{tenant}/release": "operator",
     "GET /tenant": ALL,
     "PATCH /tenant": "admin",
+    "POST /tenant/rotate-secret": "admin",
+    "POST /webhooks/{webhook}/rotate-secret": "admin",
     "POST /tenant/sample": "admin",
     "GET /me": f"{ALL} relay tool_runner",
     "PATCH /me": ALL,
@@ -130,6 +132,15 @@ ROUTES = {
     "GET /schedules/{schedule}": "admin auditor integrator",
     "PATCH /schedules/{schedule}": "integrator",
     "DELETE /schedules/{schedule}": "admin integrator",
+    "POST /inbound/{trigger}": "callback",
+    **dict.fromkeys(["GET /trigger-events", "GET /trigger-events/{trigger_event}"], "admin auditor integrator"),
+    "POST /trigger-events/{trigger_event}/retry": "admin integrator",
+    **dict.fromkeys(["GET /triggers", "GET /triggers/{trigger}"], "admin auditor integrator"),
+    **dict.fromkeys(["POST /triggers", "PATCH /triggers/{trigger}", "DELETE /triggers/{trigger}"], "admin integrator"),
+    **{f"GET /batches{part}": ALL for part in ("", "/{batch}", "/{batch}/items", "/{batch}/results")},
+    **{f"POST /batches{part}": "integrator" for part in ("", "/import", "/{batch}/resume", "/{batch}/retry")},
+    "PATCH /batches/{batch}": "integrator",
+    **dict.fromkeys(["POST /batches/{batch}/cancel", "DELETE /batches/{batch}"], "admin integrator"),
     "GET /memories": ALL,
     "POST /memories": "admin integrator",
     "GET /memories/{memory}": ALL,
@@ -169,8 +180,8 @@ ROUTES = {
     "POST /gateway/calls": "agent_key",
     "GET /gateway/calls/{gateway_call}": "agent_key",
     **{f"POST /gateway/calls/{{gateway_call}}/{action}": "agent_key" for action in ("claim", "result", "cancel")},
-    "POST /tool-calls/claim": "tool_runner",
-    "POST /tool-calls/{gateway_call}/result": "tool_runner",
+    "POST /tool-calls/claim": "admin tool_runner",
+    "POST /tool-calls/{gateway_call}/result": "admin tool_runner",
     "POST /callbacks/{call}": "callback",
     "GET /tool-calls": ALL,
     "GET /tool-calls/{call}": ALL,
@@ -262,7 +273,7 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
             assert ask(acme.founder).status_code == ask(operator).status_code == 401
             continue
 
-        stranger = outsiders.get(allowed, globex.founder)
+        stranger = outsiders.get(allowed.removeprefix("admin ") if "tool-calls" in route else allowed, globex.founder)
         outsider = ask(stranger)
         if allowed == "operator":
             assert outsider.status_code == 403, route
@@ -284,6 +295,9 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
                 ("This needs", "The operator key", "An agent's key works only")
             )
             assert turned_away == (name not in allowed.split()), (route, name, response.text)
+            if (route, name) == ("POST /tool-calls/{gateway_call}/result", "admin"):
+                assert response.status_code == 404  # Only the claimant sees the call.
+                continue
             assert response.status_code not in (401, 404, 405, 500), (route, name, response.text)
 
 
@@ -292,6 +306,7 @@ def test_another_tenants_id_in_a_body_is_an_unknown_id(acme, globex, service, th
     globex.workspace("ours")
     tool = {"name": "t", "description": "d", "input_schema": {}}
     cap = {"per": "1", "amount": "1", "max": 1, "window_seconds": 1, "gate": "deny"}
+    trigger = {"name": "t", "input": "event", "verify": {"kind": "token", "credential": things["credential"]}}
     bodies = [
         ("/api-keys", {"name": "k", "member": things["member"]}, "member"),
         ("/api-keys", {"name": "k", "agents": [things["agent"]]}, "agents"),
@@ -321,6 +336,10 @@ def test_another_tenants_id_in_a_body_is_an_unknown_id(acme, globex, service, th
         ("/runs", {"agent": "support", "input": "Hi", "confirmed": [{"tool": things["tool"]}]}, "confirmed"),
         ("/runs", {"agent": "support", "prompt": things["prompt"]}, "prompt"),
         ("/runs", {"agent": "support", "input": "Hi", "files": [f"{things['workspace']}/{things['file']}"]}, "files"),
+        ("/batches", {"agent": things["agent"], "items": [{"input": "Hi"}]}, "agent"),
+        ("/batches", {"agent": "support", "items": [{"prompt": things["prompt"]}]}, "items.0.prompt"),
+        ("/triggers", {**trigger, "agent": things["agent"]}, "agent"),
+        ("/triggers", {**trigger, "agent": "support"}, "verify.credential"),
         ("/eval-runs", {"eval_set": things["eval_set"]}, "eval_set"),
         ("/eval-sets", {"name": "e", "agent": things["agent"]}, "agent"),
         ("/agents", {"name": "a", "instructions": "i", "required_eval_set": things["eval_set"]}, "required_eval_set"),

@@ -7,6 +7,8 @@ A comment before an `sh` block changes how the block is run:
     <!-- test: background -->              The block starts a server.
     <!-- test: setup -->                   The block needs examples/setup.sh.
     <!-- test: skip, because REASON -->    The block cannot be run here.
+
+A `python` or `ts` block after `<!-- test: file NAME -->` is added to that file, in the shell's current folder.
 """
 
 import os
@@ -21,8 +23,10 @@ from pathlib import Path
 from docgen import ROOT
 from tests.support.waiting import eventually
 
+TUTORIAL = "docs/tutorial.md"
+
 _BLOCK = re.compile(
-    r"^(?:<!-- test: (?P<mode>[^\n]*) -->\n)?```sh\n(?P<commands>.*?)^```\n"
+    r"^(?:<!-- test: (?P<mode>[^\n]*) -->\n)?```(?(mode)(?:sh|python|ts)|sh)\n(?P<commands>.*?)^```\n"
     r"(?:\n```(?:json|text)\n(?P<output>.*?)^```)?",
     re.DOTALL | re.MULTILINE,
 )
@@ -38,7 +42,7 @@ class Block:
 def read_blocks(page):
     blocks = [Block(**found.groupdict()) for found in _BLOCK.finditer((ROOT / page).read_text())]
     for block in blocks:
-        assert re.fullmatch("|fails|background|setup|skip, because .+", block.mode or ""), block.mode
+        assert re.fullmatch("|fails|background|setup|file [\\w.]+|skip, because .+", block.mode or ""), block.mode
     return [block for block in blocks if not (block.mode or "").startswith("skip")]
 
 
@@ -81,6 +85,8 @@ class Terminal:
             self.run(Block(None, "source examples/setup.sh", None))
         start, shown = len(self._read()), block.output and localise(block.output, self.replacements)
         commands = localise(block.commands, self.replacements)
+        if (block.mode or "").startswith("file "):
+            commands = f"cat >> {block.mode.removeprefix('file ')} << 'END_OF_FILE'\n{commands}END_OF_FILE"
         if block.mode == "background":
             self._type(f"{{ {commands.strip()}; echo '<done>'; }} &")
             eventually(lambda: matches(shown, self._read()[start:]) or "<done>" in self._read(), 180)

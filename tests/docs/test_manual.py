@@ -1,7 +1,5 @@
 """Runs the commands of the tutorial and the guides against real servers, and compares what they print with the page."""
 
-import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -14,35 +12,12 @@ from retinue.server.local import embedded
 from retinue.server.local.binaries import install_binaries
 from retinue.server.local.folder import DataFolder
 from retinue.server.local.processes import Supervisor
-from retinue.server.local.stack import RETINUE
 from retinue.server.ports import find_free_port
-from tests.docs.pages import Block, Terminal, localise, read_blocks
+from tests.docs.pages import TUTORIAL, Block, Terminal, read_blocks
 from tests.support.data_folders import copy_migrated
 
-TUTORIAL = "docs/tutorial.md"
 OPERATING = ["docs/guides/deploy.md", "docs/guides/back-up-and-upgrade.md"]
 GUIDES = sorted({str(page.relative_to(ROOT)) for page in ROOT.glob("docs/guides/*.md")} - {*OPERATING})
-
-
-@pytest.fixture(scope="module")
-def open_terminal(tmp_path_factory):
-    """Starts the tutorial's two servers on free ports, in a folder that stands for the reader's checkout."""
-    folder, port, shop_port = tmp_path_factory.mktemp("checkout"), find_free_port(), find_free_port()
-    replacements = {":8000": f":{port}", ":8001": f":{shop_port}", ", 8001)": f", {shop_port})", "/tmp/": f"{folder}/"}
-    (folder / "examples").mkdir()
-    for name in ("setup.sh", "shop.py", "shop.openapi.yaml", "notes_server.py"):
-        text = localise((ROOT / "examples" / name).read_text(), replacements)
-        assert not re.search(r"\b800[01]\b", text), "The test would use a port that is not its own."
-        (folder / "examples" / name).write_text(text)
-    dev = f'#!/bin/sh\n[ "$1" = serve ] && set -- "$@" --port {port}\nexec {shlex.join(RETINUE)} "$@"\n'
-    (folder / "dev").write_text(dev)
-    (folder / "dev").chmod(0o755)
-    copy_migrated(folder / ".retinue")
-    with Terminal(folder, replacements) as servers:
-        for block in read_blocks(TUTORIAL):
-            if block.mode == "background":
-                servers.run(block)
-        yield lambda: Terminal(folder, replacements, ANTHROPIC_API_KEY="not-a-real-key")
 
 
 def test_the_tutorial_works_and_shows_every_response(open_terminal):

@@ -11,7 +11,7 @@ import pytest
 
 from retinue.core.scope import tenant_scope
 from retinue.demo.fake_model import Answer, calls, says
-from retinue.engine import leases, runner, scheduler, tenant_queues, trial_priority
+from retinue.engine import leases, live_priority, runner, scheduler, tenant_queues
 from retinue.engine.scheduler import Scheduler
 from retinue.evals.running import advance_eval_runs
 from retinue.loop.driver import LoopDriver
@@ -143,7 +143,7 @@ def test_a_trial_gives_way_to_its_own_tenants_live_run(acme, asked, model, monke
 
 @pytest.mark.parametrize(("patience", "at_once"), [(60, 1), (0.01, 2)])
 def test_trials_commit_one_at_a_time_and_at_most_two_can_be_stuck(acme, asked, monkeypatch, patience, at_once):
-    monkeypatch.setattr(trial_priority, "MAX_WAIT_SECONDS", patience)
+    monkeypatch.setattr(live_priority, "MAX_WAIT_SECONDS", patience)
     entered, may_go_on, choose = [], threading.Event(), LoopDriver.choose_action
 
     def choose_slowly_in_trials(driver, run, *given):

@@ -4,12 +4,15 @@ import json
 import re
 import threading
 import time
+from contextlib import suppress
 from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
 from django.utils.http import http_date
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from retinue.core import signing
 from retinue.core.scope import database_now, tenant_scope
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import json_response
@@ -37,7 +40,7 @@ def test_events_arrive_signed_as_standard_webhooks_has_it(acme, globex, support,
     secret = acme.admin.post("/webhooks", url=f"{service.url}/in", events=["approval.*", "run.completed"])["secret"]
     globex.admin.post("/webhooks", url=service.url, events=["run.*"])
     model.will(refund())
-    run = acme.start()
+    run = acme.start(**(labels := {"metadata": {"ticket": 7}, "thread": "chat-1"}))
     worker.drain()
     acme.reviewer.approves(*acme.reviewer.inbox(), note="Tr\u00e8s bien")
     worker.drain()
@@ -45,12 +48,40 @@ def test_events_arrive_signed_as_standard_webhooks_has_it(acme, globex, support,
 
     payloads = [Webhook(secret).verify(request.body, dict(request.headers)) for request in service.received]
     assert [payload["type"] for payload in payloads] == ["approval.requested", "approval.approved", "run.completed"]
-    assert payloads[-1] == run.events()[-1] | {"tenant": acme.id, "timestamp": payloads[-1]["created_at"]}
+    assert payloads[-1] == run.events()[-1] | labels | {"tenant": acme.id, "timestamp": payloads[-1]["created_at"]}
     last = service.received[-1]
     assert last.headers["webhook-id"] == payloads[-1]["id"]
     with pytest.raises(WebhookVerificationError):
         Webhook(secret).verify(last.body.replace(b"success", b"partial"), dict(last.headers))
     assert secret not in json.dumps([acme.admin.list("/webhooks"), acme.auditor.list("/audit-events")])
+
+
+def test_a_rotated_secret_signs_until_its_overlap_ends(acme, service, monkeypatch):
+    hook = acme.admin.post("/webhooks", url=service.url, events=["tenant.updated"])
+    secrets = [hook["secret"]]
+
+    def rotate(**body):
+        secrets.append(acme.admin.post(f"/webhooks/{hook['id']}/rotate-secret", **body)["secret"])
+
+    def list_working():
+        acme.admin.patch("/tenant", name=f"Name {len(service.received)}")
+        deliver(acme)
+        request, working = service.received[-1], []
+        for index, secret in enumerate(secrets):
+            with suppress(WebhookVerificationError):
+                assert Webhook(secret).verify(request.body, dict(request.headers))["metadata"] == {}
+                working.append(index)
+        return working
+
+    rotate(overlap_seconds=100), rotate()
+    assert list_working() == [0, 1, 2]
+    monkeypatch.setattr(signing, "time", SimpleNamespace(time=lambda: time.time() + 101))
+    assert list_working() == [1, 2]
+    rotate(), rotate(), rotate()
+    assert acme.admin.refused("POST", f"/webhooks/{hook['id']}/rotate-secret")["code"] == "too_many"
+    rotate(overlap_seconds=0)
+    assert list_working() == [6]
+    assert "whsec_" not in json.dumps(acme.auditor.list("/audit-events"))
 
 
 @pytest.fixture

@@ -9,10 +9,16 @@ CLOSED = {
         *name_operations(_WRITTEN_BY_PEOPLE, "create update delete"),
         *("members.invite", "invites.accept", "tool_sources.sync", "tools.accept", "tools.accept_many"),
         *("tenant.update", "sample.create", "agents.delete", "customer.stream_token", "agents.create_key"),
+        *("tenant.rotate_secret", "webhooks.rotate_secret"),
         *name_operations("workspaces workspace_grants", "create update delete"),
     ],
     "It would put words before a run that inherits nothing from the agent.": [
         *("prompts.create", "prompts.update", "prompts.delete", "schedules.update", "runs.send_message", "runs.fork")
+    ],
+    "It starts runs that inherit nothing from the agent, or shows their `context`.": [
+        *name_operations("triggers", "list get create update delete receive"),
+        *name_operations("trigger_events", "list get retry"),
+        *name_operations("batches", "list get create import_items update delete resume retry cancel items results"),
     ],
     "Agents have `files` and `memory`, which keep to their grants and their subject.": [
         *name_operations("workspaces workspace_grants memories", "list get"),

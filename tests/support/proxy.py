@@ -32,6 +32,12 @@ class Proxy:
                 one.shutdown(socket.SHUT_RDWR)
             one.close()
 
+    def cut(self):
+        """Breaks the connections that are open. New ones work."""
+        for one in self._sockets:
+            with suppress(OSError):
+                one.shutdown(socket.SHUT_RDWR)
+
     def go_silent(self):
         """The connections that are open go on acknowledging, and forward nothing. New ones work."""
         self._silenced = set(self._sockets)

@@ -1,6 +1,6 @@
 from retinue.demo.fake_model import calls
 from retinue.demo.loopback import json_response
-from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE
+from tests.support.cast import ALLOWED_WRITE, REVIEWED_WRITE, Caller
 from tests.support.fakes import discovery_of, finishes, hang_up, scores
 
 
@@ -37,8 +37,14 @@ def one_of_everything(acme, model, service, worker):
     case = acme.founder.post("/eval-sets/set/cases", name="case", input="Hi")
     draft = acme.founder.post("/agents/support/versions", instructions="Help more.")
     rollout = acme.founder.post("/agents/support/rollouts", version=draft["version"], percent=0)
+    verify = {"kind": "token", "credential": "client"}
+    trigger = acme.founder.post("/triggers", name="trigger", agent="support", verify=verify, input="event.text")
+    trigger_event = Caller(acme.url, "the-clients-secret").post(trigger["url"].partition("/v1")[2], other="field")
     acme.seal()
     return {
+        "trigger": trigger["id"],
+        "trigger_event": trigger_event["id"],
+        "batch": acme.founder.post("/batches", agent="support", items=[{"input": "Hi"}])["id"],
         "identity_provider": sso["id"],
         "rubric": rubric["id"],
         "evaluation": acme.founder.list("/evaluations")[0]["id"],

@@ -238,6 +238,9 @@ class ApprovalSerializer(StrictSerializer):
     run_input = as_id_field("run.input", help_text="The request that the run was started with.")
     run_context = JSONObject(source="run.context", help_text="The run's `context`, which the model cannot set.")
     run_metadata = JSONObject(source="run.metadata")
+    run_trigger = as_id_field(
+        "run.trigger_id", allow_null=True, help_text="The id of the trigger, if an outside event started the run."
+    )
     started_by = as_id_field("run.started_by_id", help_text="The id of the member who started the run.")
     started_by_name = as_id_field("run.started_by.label")
     on_behalf_of = as_id_field(

@@ -37,13 +37,15 @@ register.filter("is_long", lambda value: len(str(value)) > 600)
 register.filter("may", lambda request, operation: request.api.may(operation))
 
 _TONES = {
-    "good": "succeeded completed success approved allow live promoted low passed connected",
-    "wait": "waiting_for_approval waiting_for_input confirm medium paused draft new changed partial propose proposed",
+    "good": "succeeded completed success approved allow live promoted low passed connected started joined",
+    "wait": "waiting waiting_for_approval waiting_for_input confirm medium paused draft new changed partial propose "
+    "proposed",
     "bad": "failed denied deny rejected review high needs_human outcome_unknown removed rolled_back not_connected",
     "busy": "running queued executing active in_progress",
 }
 _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
 _PILLS = ("connection", "status", "gate", "risk", "outcome", "pending.kind", "suggestion.risk")
+_EXACT = ("metadata", "context", "bind", "arguments", "parameters", "result", "headers", "body")
 _HEADINGS = {"id": "Name", "pending.kind": "Waiting", "paused_at": "Paused", "case_name": "Case"}
 _MAIN = {
     "inbox": "inbox.list",
@@ -115,7 +117,7 @@ def fact(context: Any, value: Any, key: str = "") -> SafeString:
         return mark_safe('<span class="faint">&ndash;</span>')
     if isinstance(value, bool):
         return mark_safe("Yes" if value else "No")
-    if key.endswith("schema") or key in ("metadata", "context", "bind", "arguments", "parameters", "result", "headers"):
+    if key.endswith("schema") or key in _EXACT:
         return escaping.render_json(value)
     if isinstance(value, dict):
         return escaping.render_fields(

@@ -68,7 +68,10 @@ class _ActionPage:
         self.back = accept_console_url(request.GET.get("back"))
         self.is_change = self.operation.method == "PATCH" or name == "agents.draft"
         self.can_backtest = f"{self.resource}.backtest" in get_operations() and self.verb != "delete"
-        self.schema = {"properties": {}} if self.action.is_immediate else self.operation.body_schema
+        self.takes_file = self.operation.body_schema is None
+        # Beside a file, the other fields go in the query string.
+        schema = self.operation.body_schema or self.operation.query_schema
+        self.schema = {"properties": {}} if self.action.is_immediate else schema
 
     def respond(self) -> HttpResponse:
         is_sent = self.request.method == "POST"
@@ -77,7 +80,7 @@ class _ActionPage:
         initial = self._read_shown_values() or (subject if self.is_change and subject else self._read_query_values())
         exclude = (*self.action.exclude.split(), *self.action.hidden.split())
         hints = partial(_get_hint, cache(partial(_list_choices, self.api)), self.resource)
-        form, page = Form(self.schema or {}, initial, exclude=exclude, hints=hints), {}
+        form, page = Form(self.schema, initial, exclude=exclude, hints=hints), {}
         values = form.read(self.request) if is_sent else {}
         if is_sent and form.is_valid:
             changes = form.find_changes(values) if self.is_change else values
@@ -87,7 +90,7 @@ class _ActionPage:
                     replaces = {"replaces": self.ids["id"]} if self.name == "policies.update" else {}
                     page["backtest"] = self.api(f"{self.resource}.backtest", draft | replaces)
                 elif self.is_change and any(stale_forms.find_conflicts(form.fields, changes, subject)):
-                    fresh = Form(self.schema or {}, subject, exclude=exclude, hints=hints)
+                    fresh = Form(self.schema, subject, exclude=exclude, hints=hints)
                     return self._render_conflicts(form, fresh, changes, subject)
                 elif question := self._ask_about_import():
                     page["overwriting"] = question
@@ -146,12 +149,12 @@ class _ActionPage:
         return self.action.defaults() | {key: int(text) if is_position(text) else text for key, text in given.items()}
 
     def _send(self, values: dict[str, Any], subject: Any) -> Any:
-        request, query = self.request, {}
+        request, query = self.request, dict[str, Any]()
         body: Any = values | {key: request.GET[key] for key in self.action.hidden.split() if request.GET.get(key)}
         if self.name == "agents.update":
             body["if_version"] = subject["version"]
-        if self.schema is None:
-            body = self._file
+        if self.takes_file:
+            body, query = self._file, values
             if self.name == "files.upload":
                 path = request.POST.get("path", "").strip() or str(request.FILES.get("file", ""))
                 query = {"path": path, "if_version": self._fetch_version(path) if "replace" in request.POST else 0}
@@ -201,7 +204,7 @@ class _ActionPage:
             subject=(subject.get("tool_name") or names.get_name(subject)) if subject else self.ids.get("path"),
             initial=signing.dumps(shown, salt=self.name, compress=True),
             plan=self.action.plan and self.api(self.action.plan, **self.ids),
-            takes_file=self.schema is None,
+            takes_file=self.takes_file,
             operation=self.name,
             can_backtest=self.can_backtest,
             back=self.back or HOME,

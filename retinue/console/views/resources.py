@@ -10,7 +10,18 @@ from retinue.console.actions import ACTIONS
 from retinue.console.pages import Request, render, signed_in
 from retinue.console.sections import SECTIONS, Section, Table
 
-_UNLISTED_FIELDS = ("id", "name", "archived_at", "paused_at", "pause_reason", "pending", "advice", "report", "warnings")
+_UNLISTED_FIELDS = (
+    "id",
+    "name",
+    "archived_at",
+    "paused_at",
+    "pause_reason",
+    "pending",
+    "advice",
+    "report",
+    "warnings",
+    "counts",
+)
 
 
 @signed_in("GET")
@@ -22,7 +33,7 @@ def listing(request: Request, slug: str) -> HttpResponse:
     if slug == "tools":
         waiting = api("tools.list", pending="true", limit=10, cursor=request.GET.get("waiting"))
     page = api(f"{section.resource}.list", **query)
-    add_action = f"{section.resource}.create" if f"{section.resource}.create" in ACTIONS else None
+    add_action = next((name for name in (section.add_action, f"{section.resource}.create") if name in ACTIONS), None)
     id_names = names.fetch_names(api, _pick_columns(page["data"], section.columns))
     return render(
         request, "manage/list", section=section, page=page, add_action=add_action, waiting=waiting, names=id_names

@@ -15,7 +15,7 @@ from retinue.console.pages import HOME, Request, is_htmx, render, signed_in
 from retinue.run_api.streams import EVENT_STREAM, make_stream_response
 from retinue.runs.models import RunStatus
 
-_FILTERS = ("status", "agent", "thread", "session", "kind", "root", "rollout", "cursor")
+_FILTERS = ("status", "agent", "thread", "session", "kind", "root", "rollout", "trigger", "batch", "cursor")
 
 
 @signed_in("GET")

@@ -11,14 +11,14 @@ from rest_framework.renderers import BaseRenderer
 from retinue.core import json_size, jsontext
 from retinue.core.errors import TooLarge
 
-# A body is larger than this only to carry a document, which is one string.
+# A body is larger than this only to carry a document, which is one string, or a batch.
 _ORDINARY_BODY_BYTES = 2**20
 _VALUES_IN_A_LARGER_BODY = 100_000
 _BYTES_WITHOUT_ESCAPES = 11 * 2**20
 
 
-def _check_larger_body(text: bytes) -> None:
-    json_size.check(text, "The body", _VALUES_IN_A_LARGER_BODY)
+def _check_larger_body(text: bytes, view: Any) -> None:
+    json_size.check(text, "The body", getattr(view, "max_body_values", _VALUES_IN_A_LARGER_BODY))
     # One emoji makes Python keep a whole string at four bytes a character, so a long one is refused unparsed.
     text = text.replace(b"\\\\", b"_")
     if len(text) - text.count(b"\\") - 4 * text.count(b"\\u") > _BYTES_WITHOUT_ESCAPES:
@@ -33,7 +33,7 @@ class JSONParser(BaseParser):
     ) -> Any:
         text = stream.read()
         if len(text) > _ORDINARY_BODY_BYTES:
-            _check_larger_body(text)
+            _check_larger_body(text, (parser_context or {}).get("view"))
         try:
             body = jsontext.loads(text)
         except ValueError as error:

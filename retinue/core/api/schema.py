@@ -78,6 +78,8 @@ class ConventionsSchema(AutoSchema):
                 "content": {media_type: {"schema": schema} for media_type in self.map_renderers("media_type")},
                 "description": "The request was refused, and nothing was changed. `errors` gives the cause.",
             }
+            if self.method == "POST" and self.view.secret_fields:
+                operation["x-shown-once"] = list(self.view.secret_fields)
         return operation
 
 
@@ -93,7 +95,7 @@ def make_opening_sentence(basename: str, action: str) -> str:
     if action == "list":
         return f"{verb} {noun}."
     article = "an" if noun[0].lower() in "aeio" else "a"
-    return f"{verb} {article} {re.sub('ies$', 'y', noun).removesuffix('s')}."
+    return f"{verb} {article} {re.sub('(?<=ch)es$|s$', '', re.sub('ies$', 'y', noun))}."
 
 
 @cache

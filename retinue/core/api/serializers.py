@@ -198,14 +198,19 @@ class Seconds(serializers.IntegerField):
 
 class Expression(Parsed):
     def __init__(
-        self, result_type: type[bool] | type[str] | None, *, without: tuple[str, ...] = (), **options: Any
+        self,
+        result_type: type[bool] | type[str] | None,
+        *,
+        variables: tuple[str, ...] = cel.CALL_VARIABLES,
+        without: tuple[str, ...] = (),
+        **options: Any,
     ) -> None:
-        self.result_type, self.without = result_type, without
+        self.result_type, self.variables, self.without = result_type, variables, without
         optional = not options.setdefault("required", False)
         super().__init__(max_length=2000, allow_null=optional, **options)
 
     def parse(self, text: str) -> str:
-        cel.check(text[:2001], self.result_type, without=self.without)
+        cel.check(text[:2001], self.result_type, variables=self.variables, without=self.without)
         return text
 
 

@@ -39,7 +39,7 @@ class _ReportView(ApiView[ToolCall]):
 
 
 class ToolRunnerView(_ReportView):
-    roles = {"claim": {Role.TOOL_RUNNER}, "result": {Role.TOOL_RUNNER}}
+    roles = {action: {Role.TOOL_RUNNER, Role.ADMIN} for action in ("claim", "result")}
     replays_itself = ["claim"]
 
     @extend_schema(

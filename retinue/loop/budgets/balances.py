@@ -1,4 +1,4 @@
-"""Adds up what a tenant and its agents have spent of their daily and monthly budgets. Days and months are in UTC."""
+"""Adds up what a tenant, its agents and a batch have spent of their budgets. Days and months are in UTC."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -8,7 +8,7 @@ from retinue.core import hot_path
 from retinue.core.locks import LockTimeout
 from retinue.core.row_formats import encode_row
 from retinue.core.scope import database_now
-from retinue.runs.models import Budget, Run
+from retinue.runs.models import Batch, Budget, Run
 
 # Spending older than this is surely committed, and is added up once rather than at every step.
 _LONG_COMMITTED = timedelta(minutes=1)
@@ -21,15 +21,20 @@ class BudgetBalance:
     spent: Decimal
     reserved: Decimal = Decimal(0)  # The dollars reserved by model calls that are under way.
     is_default: bool = False  # Nobody chose the limit.
+    is_shared: bool = False  # Unrelated runs spend from it too.
 
     @property
     def left(self) -> Decimal:
         return self.limit - self.spent
 
 
+def has_shared_budget(run: Run) -> bool:
+    return bool(run.tenant.budgets or any(agent.budgets for agent in run.billed_agents) or _find_limited_batch(run))
+
+
 def lock_balances(run: Run) -> list[BudgetBalance]:
     """Return the budgets that apply to the run, locked until the transaction ends. Raises LockTimeout."""
-    if not (run.tenant.budgets or any(agent.budgets for agent in run.billed_agents)):
+    if not has_shared_budget(run):
         return []
     now = database_now()
     today = now.replace(hour=0, minute=0, second=0, microsecond=0)
@@ -47,11 +52,19 @@ def lock_balances(run: Run) -> list[BudgetBalance]:
         for name, (period, start) in periods.items()
         if name in budgets
     ]
+    if batch := _find_limited_batch(run):
+        row = Budget(batch_id=batch.id, period=batch.id, counted_until=batch.created_at)
+        wanted.append(("the batch's `max_cost_usd`", Decimal(batch.max_cost_usd or 0), row))
     if (
         totals := hot_path.call("lock_budgets", [encode_row(row) for *_, row in wanted], now - _LONG_COMMITTED)
     ) is None:
         raise LockTimeout
     return [
-        BudgetBalance(name, limit, Decimal(spent), Decimal(reserved))
+        BudgetBalance(name, limit, Decimal(spent), Decimal(reserved), is_shared=True)
         for (name, limit, _), (spent, reserved) in zip(wanted, totals, strict=True)
     ]
+
+
+def _find_limited_batch(run: Run) -> Batch | None:
+    batch = hot_path.read(Batch, run.batch_id) if run.batch_id else None
+    return batch if batch and batch.max_cost_usd is not None else None

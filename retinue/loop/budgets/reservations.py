@@ -11,9 +11,9 @@ from retinue.engine.lifecycle import BUDGET
 from retinue.llm.catalog import PriceList
 from retinue.llm.exchange import BYTES_PER_TOKEN
 from retinue.loop.budgets import spending, tree_usage
-from retinue.loop.budgets.balances import BudgetBalance, lock_balances
+from retinue.loop.budgets.balances import BudgetBalance, has_shared_budget, lock_balances
 from retinue.loop.budgets.tree_usage import TreeUsage
-from retinue.runs.models import Run, Spend
+from retinue.runs.models import BATCH_BUDGET, Run, RunStatus, Spend
 
 # A reply's limit is lowered to fit the budget, but with fewer tokens than this the model could get nothing done.
 SHORTEST_USEFUL_REPLY = 1024
@@ -56,8 +56,11 @@ def reserve(run: Run, prompt_bytes: int, prices: PriceList) -> Spend | None:
             used = (
                 f"${as_dollars(balance.spent)} of the ${as_dollars(balance.limit)} that {balance.name} allows is spent"
             )
-            next_step = as_dollars(price.at_most(tokens, shortest))
-            lifecycle.fail(run, BUDGET, f"{used}, and the next step may cost ${next_step}.")
+            detail = f"{used}, and the next step may cost ${as_dollars(price.at_most(tokens, shortest))}."
+            if run.batch_id and balance.is_shared:  # The batch pauses, and resumes this run when it goes on.
+                lifecycle.stop(run, RunStatus.NEEDS_HUMAN, BATCH_BUDGET, detail)
+            else:
+                lifecycle.fail(run, BUDGET, detail)
             return None
     cost = price.at_most(prompt, output) if price else None
     # The call fits the limits, but it may have to wait for other calls to settle their reservations.
@@ -84,8 +87,7 @@ def check_price(run: Run, prices: PriceList) -> str | None:
 
 def has_dollar_limit(run: Run) -> bool:
     """Say whether someone has set a budget or a `max_cost_usd` over the run. The default limit does not count."""
-    has_budget = run.tenant.budgets or any(agent.budgets for agent in run.billed_agents)
-    return bool(has_budget) or any("max_cost_usd" in limits for limits in tree_usage.list_limits_over(run))
+    return has_shared_budget(run) or any("max_cost_usd" in limits for limits in tree_usage.list_limits_over(run))
 
 
 def _list_run_balances(usages: list[TreeUsage], defaults: Limits) -> list[BudgetBalance]:

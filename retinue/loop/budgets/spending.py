@@ -21,6 +21,7 @@ def reserve(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | No
         run_id=run.id,
         agent_id=run.agent_id,
         delegator_ids=run.delegator_ids,
+        batch_id=run.batch_id,
         model=run.loop.model or "",
         **phases.get_labels(run),
         input_tokens=prompt_tokens,

@@ -56,15 +56,15 @@ class CredentialSerializer(ResourceSerializer):
 
 
 class CredentialView(NamedResourceView[Credential]):
-    """A credential is a secret for a tool, a source or a provider. The value is encrypted at rest, is never
-    returned, and is redacted if a tool's response contains it.
+    """A credential is a secret for a tool, a source, a trigger or a provider. The value is encrypted at rest, is
+    never returned, and is redacted if a tool's response contains it.
     """
 
     roles = make_roles(write={Role.ADMIN})
     descriptions = {
         "partial_update": "Update a credential. To replace a leaked secret, send a new `value`.",
-        "destroy": """Delete a credential and its secret. Returns 409 `in_use` while a tool, a source, a model
-            provider or an identity provider uses the credential.""",
+        "destroy": """Delete a credential and its secret. Returns 409 `in_use` while a tool, a source, a trigger, a
+            model provider or an identity provider uses the credential.""",
     }
     queryset = Credential.objects.all()
     serializer_class = CredentialSerializer

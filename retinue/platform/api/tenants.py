@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core.actors import OPERATOR, READING_ROLES, Role
+from retinue.core.api.rotation import RotatedSerializer, RotationSerializer
 from retinue.core.api.serializers import Bounds, Dollars, PausableSerializer, StrictSerializer
 from retinue.core.api.views import ApiView, RecordView, post_action
 from retinue.core.scope import current_tenant_id
@@ -82,6 +83,9 @@ class NewTenantSerializer(OperatorTenantSerializer):
         required=False,
         help_text="The token with which the first member sets a console password. It is shown only once.",
     )
+    signing_secret = serializers.CharField(
+        required=False, help_text="The secret that signs the tenant's requests to HTTP tools. It is shown only once."
+    )
     next_step = serializers.CharField(help_text="What to do next, for a person to read.")
 
 
@@ -89,7 +93,7 @@ class OperatorTenantView(RecordView[Tenant]):
     """The operator sees a tenant's name and limits, but none of the tenant's data."""
 
     roles = dict.fromkeys(["list", "retrieve", "create", "partial_update", "release"], OPERATOR.roles)
-    secret_fields = ["admin_key", "invite_token"]
+    secret_fields = ["admin_key", "invite_token", "signing_secret"]
     queryset = Tenant.objects.filter(deleted_at=None)
     serializer_class = OperatorTenantSerializer
     patch_serializer_class = OperatorTenantChangeSerializer
@@ -106,7 +110,7 @@ class OperatorTenantView(RecordView[Tenant]):
             f"key, and {'' if settings.RETINUE_FAKE_MODEL else add_provider + ', then '}POST /v1/tenant/sample. "
             f"Every route is described at {reverse('docs')}."
         )
-        secrets = {"admin_key": new.admin_key, "invite_token": new.invite_token}
+        secrets = {name: getattr(new, name) for name in self.secret_fields}
         return self.reply(new.tenant, 201, admin=new.admin.id, **secrets, next_step=next_step)
 
     def partial_update(self, request: Request, id: str) -> Response:
@@ -193,7 +197,8 @@ class TenantSerializer(PausableSerializer):
 class TenantView(ApiView[Tenant]):
     """The tenant that the key belongs to."""
 
-    roles = {"retrieve": READING_ROLES, "partial_update": {Role.ADMIN}}
+    roles = {"retrieve": READING_ROLES, "partial_update": {Role.ADMIN}, "rotate_secret": {Role.ADMIN}}
+    secret_fields = ["secret"]
     serializer_class = TenantSerializer
 
     def retrieve(self, request: Request) -> Response:
@@ -204,3 +209,13 @@ class TenantView(ApiView[Tenant]):
         """Update the settings of the tenant that the API key belongs to."""
         changes = self.body(TenantSerializer, patching=tenants.current_tenant())
         return self.reply(tenants.update_tenant(current_tenant_id(), actor=self.actor, **changes))
+
+    @extend_schema(request=RotationSerializer, responses=RotatedSerializer)
+    def rotate_secret(self, request: Request) -> Response:
+        """Create a new secret for signing the tenant's requests to HTTP tools.
+
+        A tool checks the `Retinue-Signature` header with this secret. During the overlap, each request has a signature
+        for each secret.
+        """
+        rotated = tenants.rotate_secret(actor=self.actor, **self.body(RotationSerializer))
+        return Response(RotatedSerializer(rotated).data)

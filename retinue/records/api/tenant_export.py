@@ -25,6 +25,8 @@ from retinue.approvals.api.approvals import ApprovalSerializer
 from retinue.audit import services as audit
 from retinue.audit.api import AuditKeySerializer, EventSerializer
 from retinue.audit.models import SigningKey
+from retinue.batches.api import query_results
+from retinue.batches.serializers import BatchResultSerializer, BatchSerializer
 from retinue.core.actors import Actor, Role
 from retinue.core.api.downloads import JSON_LINES, Piece, download, encode_json_lines, iterate_pages
 from retinue.core.api.filters import refuse_unknown_parameters
@@ -52,10 +54,12 @@ from retinue.run_api.views.calls import ToolCallSerializer
 from retinue.run_api.views.evaluations import EvaluationSerializer
 from retinue.run_api.views.prompts import PromptSerializer
 from retinue.run_api.views.schedules import ScheduleSerializer
-from retinue.runs.models import Evaluation, Message, Prompt, Run, Schedule, Spend, Turn
+from retinue.runs.models import Batch, Evaluation, Message, Prompt, Run, Schedule, Spend, Turn
 from retinue.tools.api.sources import ToolSourceSerializer
 from retinue.tools.api.tools import ToolSerializer, ToolVersionSerializer
 from retinue.tools.models import Tool, ToolSource, ToolVersion
+from retinue.triggers.api import TriggerEventWithBodySerializer, TriggerSerializer
+from retinue.triggers.models import Trigger, TriggerEvent
 from retinue.workspace import contents
 from retinue.workspace.api.file_serializers import FileSerializer
 from retinue.workspace.api.memories import MemorySerializer
@@ -69,6 +73,10 @@ class _TurnOfRun(TurnSerializer):
 
 class _SourceWithDocument(ToolSourceSerializer):
     document = serializers.CharField()
+
+
+class _ItemWithRequest(BatchResultSerializer):
+    request = serializers.JSONField()
 
 
 class _ModelCall(StrictSerializer):
@@ -121,6 +129,10 @@ def list_tenant_contents(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[Ba
         "evaluation": (Evaluation.objects.all(), EvaluationSerializer),
         "prompt": (Prompt.objects.all(), PromptSerializer),
         "schedule": (Schedule.objects.all(), ScheduleSerializer),
+        "trigger": (Trigger.objects.all(), TriggerSerializer),
+        "trigger_event": (TriggerEvent.objects.all(), TriggerEventWithBodySerializer),
+        "batch": (Batch.objects.all(), BatchSerializer),
+        "batch_item": (query_results(), _ItemWithRequest),
         "workspace": (Workspace.objects.all(), WorkspaceSerializer),
         "workspace_grant": (WorkspaceGrant.objects.all(), WorkspaceGrantSerializer),
         "file": (FileVersion.objects.select_related("content"), FileSerializer),

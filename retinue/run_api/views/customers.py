@@ -139,11 +139,6 @@ class CustomerStreamView(ApiView[Run]):
     def get_queryset(self) -> Any:
         return access.find_visible_runs(self.actor)
 
-    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
-        if self.action == "stream":
-            response["Access-Control-Allow-Origin"] = "*"  # The route uses no cookie, only the token.
-        return super().finalize_response(request, response, *args, **kwargs)
-
     @post_action(NewStreamTokenSerializer, responses={201: StreamTokenSerializer}, url_path="stream-token")
     def stream_token(self, request: Request, id: str) -> Response:
         """Create a short-lived token that lets an end customer's browser follow this run's answers and status.

@@ -41,6 +41,11 @@ class RunFilters(PeriodFilters):
     session = django_filters.CharFilter(help_text="Only the sessions of outside agents that have this name.")
     follows = django_filters.CharFilter("follows_id", help_text="Only runs that continue or fork the run with this id.")
     schedule = django_filters.CharFilter("schedule_id", help_text="Only runs started by the schedule with this id.")
+    trigger = django_filters.CharFilter("trigger_id", help_text="Only runs started by the trigger with this id.")
+    batch = django_filters.CharFilter(
+        method=lambda runs, _, batch_id: runs.filter(batch_id=batch_id, root=None),
+        help_text="Only the runs that the batch with this id has started so far, including retries.",
+    )
     root = django_filters.CharFilter("root_id", help_text="Only the descendants of the top-level run with this id.")
     rollout = django_filters.CharFilter("loop__rollout_id", help_text="Only runs counted in the rollout with this id.")
     eval_run = django_filters.CharFilter(
@@ -99,7 +104,7 @@ class RunView(RecordView[Run]):
         """Start a run. The response returns at once, and the run continues in the background."""
         body = self.body(request_serializers.StartRunSerializer)
         asked = {name: body.pop(name) for name in ("agent", "input", "prompt", "parameters") if name in body}
-        run = starting.start_run(saved_prompts.build_request(self.actor, **asked), actor=self.actor, **body)
+        run, _ = starting.start_or_join(saved_prompts.build_request(self.actor, **asked), actor=self.actor, **body)
         return Response(reading.represent(run), 202)
 
     @extend_schema(parameters=[request_serializers.WaitQuery])
@@ -219,8 +224,8 @@ class RunView(RecordView[Run]):
 
         With `Accept: text/event-stream`, the response is a stream of server-sent events that closes when the run is
         completed, failed or cancelled. Each event's `id` is its `sequence`: send it as `Last-Event-ID` to resume
-        after that event. The stream also carries the model's live text as `model.delta` events, which have no id and
-        are never stored.
+        after that event. Each event's data is a `TypedEvent`. The stream also carries the model's live text as
+        `ModelDeltaEvent`, which has no id and is never stored.
         """
         run = self.get_object()
         if EVENT_STREAM not in request.headers.get("Accept", ""):

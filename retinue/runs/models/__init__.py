@@ -1,6 +1,7 @@
-"""The tables of runs, calls, conversations, spending and schedules."""
+"""The tables of runs, calls, conversations, spending, schedules and batches."""
 
 from retinue.runs.models.base import TokenCounts
+from retinue.runs.models.batches import BATCH_BUDGET, Batch, BatchItem, BatchStatus
 from retinue.runs.models.calls import (
     IN_PROGRESS,
     MAY_HAVE_HAPPENED,

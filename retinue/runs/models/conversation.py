@@ -70,6 +70,7 @@ class Message(Timestamped):
     id = IdField("msg", primary_key=True)
     run = TenantKey(Run, related_name="messages", db_index=True)
     author = TenantKey(Member)
+    trigger_id = IdField[str | None]("trig", null=True)  # Set if the text is a trigger's event, and not the author's.
     input = models.TextField()
     files = models.JSONField(default=list)
     interrupt = models.BooleanField(default=False)

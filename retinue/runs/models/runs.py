@@ -67,7 +67,8 @@ class Priority(models.IntegerChoices):
 
     BEGUN = 0
     NEW = 1
-    TRIAL = 2
+    TRIAL = 2  # This and any later priority is background work, which gives way to the live work above.
+    BATCH = 3
 
 
 class Run(ChangeTrackingModel, Timestamped):
@@ -104,6 +105,8 @@ class Run(ChangeTrackingModel, Timestamped):
     branch_id = IdField[str | None]("run", null=True)  # The latest fork in that chain, which may be this run.
     undoes = TenantKey("self", null=True)
     schedule_id = IdField[str | None]("sched", null=True)
+    trigger_id = IdField[str | None]("trig", null=True)
+    batch_id = IdField[str | None]("batch", null=True)  # Also set on the child runs of a batch's run.
     eval_run_id = IdField[str | None]("evrun", null=True)  # Set on a trial, which gets the scripted backend.
     agent_key_id = IdField[str | None]("key", null=True)  # Set on a session: the key that makes its calls.
     session = models.TextField(null=True)  # The caller's name for the session.
@@ -149,6 +152,8 @@ class Run(ChangeTrackingModel, Timestamped):
             make_partial_index("runs_by_thread", where_set="thread", fields=["tenant_id", "thread", "id"]),
             make_partial_index("runs_by_subject", where_set="subject", fields=["agent", "subject", "id"]),
             make_partial_index("runs_by_schedule_id", where_set="schedule_id", fields=["schedule_id", "id"]),
+            make_partial_index("runs_by_trigger_id", where_set="trigger_id", fields=["trigger_id", "id"]),
+            make_partial_index("runs_by_batch_id", where_set="batch_id", fields=["batch_id", "status"]),
             *(
                 make_partial_index(f"runs_by_{field}", where_set=field)
                 for field in ("root", "undoes", "follows", "origin_id", "workspace", "eval_run_id")

@@ -22,6 +22,7 @@ class Spend(Timestamped, TokenCounts):
     run = TenantKey(Run)
     agent = TenantKey(Agent)
     delegator_ids = ArrayField(models.TextField(), default=list)  # Other agents whose budgets it counts against.
+    batch_id = IdField[str | None]("batch", null=True)
     model = models.TextField()
     phase = models.TextField(default="work")
     sprint = models.PositiveSmallIntegerField(null=True)
@@ -38,13 +39,14 @@ class Spend(Timestamped, TokenCounts):
 
 
 class Budget(TenantModel):
-    """The row that runs lock to reserve dollars in one period, for an agent or the whole tenant."""
+    """The row that runs lock to reserve dollars in one period, for an agent or the whole tenant, or for a batch."""
 
     keyed_by_tenant = False
 
     id = IdField("bud", primary_key=True)
     agent = TenantKey(Agent, null=True)
-    period = models.TextField()  # A day as 2026-12-25, or a month as 2026-12.
+    batch_id = IdField[str | None]("batch", null=True)
+    period = models.TextField()  # A day as 2026-12-25, a month as 2026-12, or the id of the batch.
     counted_until = models.DateTimeField()  # The end of the spending that `counted_usd` includes.
     counted_usd = models.DecimalField(max_digits=24, decimal_places=9, default=Decimal(0))  # The subtotal.
 

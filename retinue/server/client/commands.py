@@ -7,19 +7,26 @@ from typing import IO, Any
 
 import click
 
+from retinue.server.client import progress, results
+from retinue.server.client.connection import Failed, Server, escape
+
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for a program to read.")
 
 
 @click.command()
 @click.argument("file", type=click.File("rb"))
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @click.option("--prune", is_flag=True, help="Also delete the resources that the file's sections do not list.")
-def apply(file: IO[bytes], dry_run: bool, prune: bool) -> None:
+@json_option
+def apply(file: IO[bytes], dry_run: bool, prune: bool, as_json: bool) -> None:
     """Apply a YAML manifest to the tenant at RETINUE_URL. Exits 2 if the manifest is refused."""
-    from retinue.server.client.connection import Server, escape
-
     options = {"dry_run": dry_run, "prune": prune}
     applied = Server().send("POST", "/manifest", content=file.read(), params=options).json()
+    if as_json:
+        click.echo(json.dumps(applied))
+        return
     for change in applied["changes"]:
         click.secho(escape(f"{change['section']}: {change['name']} ({change['change']})"), bold=True)
         for line in escape(change["diff"]).splitlines()[2:]:
@@ -41,8 +48,6 @@ def apply(file: IO[bytes], dry_run: bool, prune: bool) -> None:
 @click.command()
 def export() -> None:
     """Print the configuration of the tenant at RETINUE_URL as a YAML manifest, without secrets."""
-    from retinue.server.client.connection import Server
-
     click.echo(Server().send("GET", "/manifest").content, nl=False)
 
 
@@ -53,27 +58,28 @@ def export() -> None:
 @click.option("--baseline", type=int, help="The version to compare with. By default the live version.")
 @click.option("--trials", type=int, help="How many times each case runs on each version. By default 3.")
 @click.option("--junit", type=click.File("wb", lazy=False), help="A file to write the results to, as JUnit XML.")
-def evaluate(junit: IO[bytes] | None, **options: Any) -> None:
+@json_option
+def evaluate(junit: IO[bytes] | None, as_json: bool, **options: Any) -> None:
     """Test a version of an agent on an eval set, at RETINUE_URL.
 
     Exits 0 if the version passes, 1 if the version fails, and 2 on an error or an inconclusive result.
     """
-    from retinue.server.client import results
-    from retinue.server.client.connection import Failed, Server
-
     server = Server()
     given = {key: value for key, value in options.items() if value is not None}
-    eval_run = server.send("POST", "/eval-runs", json=given).json()
+    eval_run = server.post("/eval-runs", json=given)
     path = f"/eval-runs/{eval_run['id']}"
     try:
-        eval_run = results.follow(eval_run, lambda: server.read(path))
+        eval_run = progress.follow(eval_run, lambda: server.read(path), lambda latest: latest["done"], "trials")
     except KeyboardInterrupt:
         server.send("POST", f"{path}/cancel")
         raise Failed("The eval run is cancelled.") from None
     if eval_run["status"] != "completed":
         raise Failed(f"The eval run is {eval_run['status']}.")
     trials = server.list(f"{path}/trials")
-    results.show(eval_run, trials)
+    if as_json:
+        click.echo(json.dumps(eval_run))
+    else:
+        results.show(eval_run, trials)
     if junit:
         junit.write(results.build_junit(options["eval_set"], eval_run, trials))
     sys.exit(0 if eval_run["passed"] else Failed.exit_code if eval_run["report"]["inconclusive"] else 1)

@@ -1,9 +1,6 @@
-"""Shows an eval run's progress and results in a terminal, and as JUnit XML for CI."""
+"""Shows an eval run's results in a terminal, and as JUnit XML for CI."""
 
-import sys
-import time
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any
 from xml.etree import ElementTree
 
@@ -11,21 +8,7 @@ import click
 
 from retinue.server.client.connection import escape
 
-POLL_SECONDS = 0.5
 FAILURES_SHOWN = 20
-
-
-def follow(eval_run: Any, read: Callable[[], Any]) -> Any:
-    """Poll an eval run until it ends. Show a progress bar in a terminal, and otherwise a line for each tenth."""
-    total, label = eval_run["total"], f"{eval_run['id']}: {eval_run['total']} trials"
-    with click.progressbar(length=total, label=label, show_pos=True, file=sys.stderr) as bar:
-        while eval_run["status"] == "running":
-            time.sleep(POLL_SECONDS)
-            before, eval_run = eval_run["done"], read()
-            bar.update(eval_run["done"] - before)
-            if not sys.stderr.isatty() and 10 * eval_run["done"] // total > 10 * before // total:
-                click.echo(f"{eval_run['done']} of {total}", err=True)
-    return eval_run
 
 
 def show(eval_run: Any, trials: list[Any]) -> None:

@@ -196,8 +196,9 @@ class PlacementSerializer(Section):
 
 class HttpSerializer(RemoteSerializer):
     """The HTTP request that a call sends. Each request carries the headers `Idempotency-Key` (the call's id),
-    `Retinue-Run` and `Retinue-Agent`. A read follows up to five redirects, and sends no credential to another
-    origin. A write that is answered with 303 has succeeded.
+    `Retinue-Tenant`, `Retinue-Run` and `Retinue-Agent`, and is signed with `Retinue-Timestamp` and `Retinue-Signature`.
+    A read follows up to five redirects, and sends no credential or signature to another origin.
+    A write that is answered with 303 has succeeded.
     """
 
     method = serializers.ChoiceField(METHODS)

@@ -1,0 +1,47 @@
+"""Registers decorated functions as tools. Code can make a registered tool stricter, and never looser."""
+
+import logging
+from typing import Any
+
+from retinue_client._generated.async_resources import AsyncToolsResource
+from retinue_client._generated.models import AdvisedTool
+from retinue_client.errors import BadRequestError, NotFoundError, RetinueError
+from retinue_client.functions import FunctionTool
+
+logger = logging.getLogger("retinue_client")
+
+_RISKS = ["low", "medium", "high"]
+_PERMISSIVE_FLAGS = ("reversible", "idempotent", "repeatable", "fails_cleanly")
+
+
+async def register(tools: AsyncToolsResource, function: FunctionTool) -> AdvisedTool:
+    definition: Any = function.definition
+    try:
+        stored = await tools.get(function.name)
+    except NotFoundError:
+        try:
+            return await tools.create(**{"client": {}, **definition})
+        except BadRequestError as error:
+            if error.code != "unique":  # Otherwise another process has just registered the tool.
+                raise
+            stored = await tools.get(function.name)
+    if stored.client is None or stored.source:
+        raise RetinueError(f"The tool {function.name} exists, and is not a `client` tool. Choose another name.")
+    strictest = _choose_strictest(stored, definition)
+    if any(definition[field] != value for field, value in strictest.items()):
+        logger.warning(
+            "%s keeps its registered risk and side effects where they are stricter than its decorator's. "
+            "To loosen them, an admin edits the tool.",
+            function.name,
+        )
+    return await tools.update(stored.id, **{**definition, **strictest})
+
+
+def _choose_strictest(stored: AdvisedTool, definition: dict[str, Any]) -> dict[str, Any]:
+    before, wanted = stored.side_effects, definition["side_effects"]
+    assert before
+    if before.access == wanted["access"]:
+        effects = wanted | {flag: wanted[flag] and getattr(before, flag) for flag in _PERMISSIVE_FLAGS}
+    else:
+        effects = before.model_dump(include={"access", *_PERMISSIVE_FLAGS}) if before.access == "write" else wanted
+    return {"risk": max(stored.risk or "high", definition["risk"], key=_RISKS.index), "side_effects": effects}

@@ -1,0 +1,115 @@
+"""Sends requests with retries, pages through lists, and follows streams."""
+
+import json
+from asyncio import sleep
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import httpx2
+from typing_extensions import TypeForm
+
+from retinue_client._parsing import parse
+from retinue_client._requests import OUTAGE_SECONDS, Call, Retries, Settings
+from retinue_client.errors import APIConnectionError, RetinueError, SecretNotShownError, make_api_error
+from retinue_client.paging import AsyncPaginator
+
+_Result = TypeVar("_Result")
+_ENDINGS = ("run.completed", "run.failed", "run.cancelled")
+_SILENCE_SECONDS = 35  # The server sends a heartbeat every ten seconds.
+
+
+@dataclass(frozen=True)
+class AsyncTransport:
+    settings: Settings
+    client: httpx2.AsyncClient
+    retry_seconds: float = 0
+
+    @classmethod
+    def open(cls, settings: Settings) -> "AsyncTransport":
+        # Each wait holds a connection, so a limit on connections would make other requests wait too.
+        options = {"limits": httpx2.Limits(max_connections=None, max_keepalive_connections=20), **settings.http_options}
+        return cls(settings, httpx2.AsyncClient(**options))
+
+    async def close(self) -> None:
+        await self.client.aclose()
+
+    def retrying_for(self, seconds: float) -> "AsyncTransport":
+        return replace(self, retry_seconds=seconds)
+
+    async def send(self, call: Call) -> httpx2.Response:
+        has_own_key = call.method == "POST" and call.idempotency_key is None
+        call = replace(call, idempotency_key=str(uuid4())) if has_own_key else call
+        retries = Retries(call.method, self.settings.max_retries, self.retry_seconds)
+        while True:
+            try:
+                with self._translating_errors():
+                    response = await self.client.send(call.build(self.settings, self.client))
+                if response.is_success:
+                    break
+                raise make_api_error(response)
+            except RetinueError as error:
+                error.idempotency_key = call.idempotency_key
+                await sleep(retries.pause_or_raise(error))
+        if has_own_key and call.has_secret and "Idempotent-Replayed" in response.headers:
+            made = response.json().get("id", "a secret")
+            raise SecretNotShownError(f"The request made {made}, but the response that showed the secret was lost.")
+        return response
+
+    async def fetch(self, kind: TypeForm[_Result], call: Call) -> _Result:
+        return parse(kind, await self._fetch_json(call))
+
+    def page(self, kind: type[_Result], call: Call) -> AsyncPaginator[_Result]:
+        async def fetch_page(cursor: str | None) -> tuple[list[_Result], str | None]:
+            page = await self._fetch_json(replace(call, query={**call.query, "cursor": cursor}))
+            return [parse(kind, item) for item in page["data"]], page["next_cursor"]
+
+        return AsyncPaginator.open(fetch_page, call.query.get("cursor"))
+
+    async def follow(self, call: Call, after: int) -> AsyncIterator[dict[str, Any] | None]:
+        """Yield a run's events after the sequence number `after`, and connect again until the run has ended.
+
+        Yields None whenever the server closes the stream before the run's last event.
+        """
+        retries, has_ended = Retries("GET", self.settings.max_retries, OUTAGE_SECONDS), False
+        while not has_ended:
+            headers = {"Accept": "text/event-stream", "Last-Event-ID": str(after)}
+            request = replace(call, headers=headers).build(
+                replace(self.settings, timeout=_SILENCE_SECONDS), self.client
+            )
+            try:
+                with self._translating_errors():
+                    async with aclosing(await self.client.send(request, stream=True)) as response:
+                        if response.status_code == 204:
+                            return
+                        if not response.is_success:
+                            await response.aread()
+                            raise make_api_error(response)
+                        retries.reset()
+                        async for frame in httpx2.EventSource(response, max_event_size=None):
+                            event = json.loads(frame.data)
+                            after, has_ended = int(frame.id or after), has_ended or event["type"] in _ENDINGS
+                            yield event
+            except RetinueError as error:
+                await sleep(retries.pause_or_raise(error))
+            else:
+                if not has_ended:
+                    yield None
+                    await sleep(0.25)
+
+    async def _fetch_json(self, call: Call) -> Any:
+        response = await self.send(call)
+        try:
+            return response.json()
+        except ValueError:
+            raise RetinueError(f"{self.settings.get_base_url()} did not answer with JSON. Is it Retinue?") from None
+
+    @contextmanager
+    def _translating_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx2.RequestError as error:
+            cause = str(error) or type(error).__name__
+            raise APIConnectionError(f"There is no answer from {self.settings.get_base_url()}: {cause}") from error

@@ -1,0 +1,1 @@
+# `./dev docs` generates this file from docs/openapi.json. Do not edit it.

@@ -1,0 +1,1 @@
+"""Batches: one request starts many runs, a few at a time."""

@@ -1,0 +1,1 @@
+"""Triggers: a signed event from another system starts a run, or joins a thread."""

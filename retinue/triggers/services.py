@@ -1,0 +1,62 @@
+"""Creates, changes and deletes triggers."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from retinue.audit import services as audit
+from retinue.core import signing
+from retinue.core.actors import Actor, Role
+from retinue.core.errors import Invalid, TooLarge
+from retinue.core.models import LIVE, find
+from retinue.loop import starting
+from retinue.platform import credentials
+from retinue.platform.models import Credential
+from retinue.triggers.models import Trigger, TriggerEvent
+
+MAX_TRIGGERS = 200
+OWNER_ROLES = frozenset({Role.ADMIN, Role.INTEGRATOR})
+
+
+def find_visible_triggers(actor: Actor) -> QuerySet[Trigger]:
+    return Trigger.objects.filter(actor.match_allowed_agents("agent_id"))
+
+
+def create_trigger(*, actor: Actor, **fields: Any) -> Trigger:
+    if Trigger.objects.filter(LIVE).count() >= MAX_TRIGGERS:
+        raise TooLarge("too_many", f"A tenant is limited to {MAX_TRIGGERS:,} triggers.")
+    trigger = Trigger(owner_id=actor.id, involved=[actor.id], **_resolve_ids(fields, actor))
+    return audit.create("trigger", trigger, actor=actor)
+
+
+def update_trigger(trigger: Trigger, *, actor: Actor, **changes: Any) -> None:
+    """Change the trigger, and make the actor its owner. Disabling a trigger leaves its owner as it is."""
+    trigger.lock()
+    changes = audit.find_differences(trigger, _resolve_ids(changes, actor))
+    if changes != {"enabled": False} and (changes or not has_owner(trigger)):
+        changes |= {"owner_id": actor.id, "involved": sorted({*trigger.involved, actor.id})}
+    audit.save_changes("trigger", trigger, changes, actor=actor)
+
+
+def delete_trigger(trigger: Trigger, *, actor: Actor) -> None:
+    audit.archive("trigger", trigger, actor=actor)
+    TriggerEvent.objects.filter(trigger=trigger, run=None).delete()
+
+
+def has_owner(trigger: Trigger) -> bool:
+    return not (trigger.owner.archived_at or OWNER_ROLES.isdisjoint(trigger.owner.roles))
+
+
+def _resolve_ids(fields: dict[str, Any], actor: Actor) -> dict[str, Any]:
+    if "agent_id" in fields:
+        fields["agent_id"] = starting.find_agent(fields["agent_id"], actor)[0].id
+    if verify := fields.get("verify"):
+        credential = find(Credential, verify["credential"], field="verify.credential")
+        if verify["kind"] == "standard":
+            try:
+                signing.decode_secret(credentials.reveal(credential))
+            except (ValueError, credentials.CredentialUnusable):
+                detail = "A `standard` trigger needs the sender's secret, which is `whsec_` followed by base64."
+                raise Invalid("verify.credential", detail) from None
+        fields["verify"] = {**verify, "credential": credential.id}
+    return fields
