@@ -21,13 +21,19 @@ validation:
   anchors: warn
 nav:
   - index.md
-  - tutorial.md
+  - Tutorials:
+      - tutorial.md
+      - tutorial-python.md
+      - tutorial-typescript.md
   - Guides:
       - guides/bring-your-own-agent.md
       - guides/use-a-real-model.md
       - guides/connect-an-api.md
       - guides/connect-an-mcp-server.md
       - guides/run-tools-elsewhere.md
+      - guides/start-runs-from-events.md
+      - guides/run-a-batch.md
+      - guides/use-the-command-line.md
       - guides/write-a-rule.md
       - guides/run-a-review-desk.md
       - guides/hold-a-conversation.md
@@ -54,6 +60,8 @@ nav:
       - explanations/performance.md
   - Reference:
       - reference/api.md
+      - reference/clients.md
+      - reference/signatures.md
       - reference/expressions.md
       - reference/model-providers.md
       - reference/fake-model.md

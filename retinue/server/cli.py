@@ -121,7 +121,7 @@ def worker() -> None:
 
 @main.command()
 def sweeper() -> None:
-    """Start the sweeper, which handles timers and schedules, signs the audit log and sends webhooks and notices."""
+    """Start the sweeper, which handles timers, schedules and batches, signs the audit log and sends webhooks."""
     startup.check()
     startup.begin_telemetry("sweeper")
     from retinue.server.sweeper import sweep_until_stopped
