@@ -55,7 +55,7 @@ GROUPS = {
     "Network and email": [
         Variable(
             "RETINUE_PUBLIC_URL",
-            "The address that browsers and tools use, for links and callback URLs. An `https` address enforces HTTPS.",
+            "The address in links, callback URLs and triggers' URLs. An `https` address enforces HTTPS.",
             default_in_words="Under `serve`, the server's address",
         ),
         Variable(
@@ -131,7 +131,7 @@ GROUPS = {
         ),
     ],
     "Client commands": [
-        Variable("RETINUE_URL", "The server that `apply`, `export` and `eval` call."),
+        Variable("RETINUE_URL", "The server that commands such as `run` and `apply` call. The clients read it too."),
         Variable("RETINUE_API_KEY", "The API key for that server."),
         Variable("ANTHROPIC_API_KEY", "The key for `demo --claude`. The server never uses this key."),
         Variable("ANTHROPIC_BASE_URL", "Another API address for `demo --claude`."),
