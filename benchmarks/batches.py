@@ -11,7 +11,6 @@ from benchmarks.client import Client
 from benchmarks.cluster import Cluster, running_cluster
 from benchmarks.neighbours import MODEL_SECONDS, STEPS, QuickBank
 from benchmarks.office import open_office
-from retinue.batches.advancing import LIVE_WORK_LASTS
 from retinue.demo.fake_model import Answer, FakeModel, calls
 
 ITEMS = 5000
@@ -22,10 +21,10 @@ class Case:
     name: str
     model_seconds: float
     runs: int
-    pause_seconds: float = 0  # After a longer pause than LIVE_WORK_LASTS, the batch is at full speed again.
+    pause_seconds: float = 0
 
 
-_LULL = LIVE_WORK_LASTS.total_seconds() + 3
+_LULL = 13  # Ten seconds after the last live run, a batch is at full speed again.
 CASES = [
     Case("One live run after another", MODEL_SECONDS, 30),
     Case("The same, with a model that answers at once", 0, 100),
@@ -57,6 +56,12 @@ def main() -> None:
                 f"took {max(beside):.3f} s. The batch was accepted in {accepted_in:.1f} s, and completed {rate:.1f} "
                 "runs a second."
             )
+        path = f"/batches/{admin.post('/batches', agent='clerk', items=[{'input': '0'}] * ITEMS)['id']}"
+        cluster.wait(_LULL)
+        done, began = _count_completed(admin, path), time.monotonic()
+        cluster.wait(20)
+        rate = (_count_completed(admin, path) - done) / (time.monotonic() - began)
+        click.echo(f"With no live runs, a batch completed {rate:.1f} runs a second.")
 
 
 def _look_up(body: dict[str, Any]) -> Answer:
