@@ -30,7 +30,8 @@ def parse_items(text: str, schemas: Schemas, parameters: list[str] | None, max_i
     by_column = {csvtext.as_column(name): name for name in parameters or ()}
     known = [*_TEXT_COLUMNS, *_JSON_COLUMNS, *by_column]
     headings, rows = csvtext.read_table(text, required=["input"] if parameters is None else by_column, known=known)
-    places = [_locate(heading, by_column) for heading in headings]
+    context = {csvtext.as_column(name): name for name in _list_properties(schemas, "context")}
+    places = [_locate(heading, by_column, context) for heading in headings]
     if twice := next((place for place, count in Counter(places).items() if place[-1] and count > 1), None):
         raise ValueError(f"The column {'.'.join(twice)[:100]} appears twice.")
     items: dict[int, dict[str, Any]] = {}
@@ -59,7 +60,11 @@ def stream_csv(pages: Iterator[list[Any]], metadata_keys: list[str]) -> Iterator
         yield csvtext.format_rows(map(csvtext.as_safe_cell, row) for row in rows).encode()
 
 
-def _locate(heading: str, parameters: Mapping[str, str]) -> tuple[str, ...]:
+def _list_properties(schemas: Schemas, field: str) -> Mapping[str, Any]:
+    return (schemas.get(field) or {}).get("properties") or {}
+
+
+def _locate(heading: str, parameters: Mapping[str, str], context: Mapping[str, str]) -> tuple[str, ...]:
     """Return the field of an item that a column fills. A column that means nothing else is kept as metadata."""
     column, heading = csvtext.as_column(heading), heading.strip()
     if column in parameters:
@@ -67,7 +72,8 @@ def _locate(heading: str, parameters: Mapping[str, str]) -> tuple[str, ...]:
     if column in (*_TEXT_COLUMNS, *_JSON_COLUMNS):
         return (column,)
     if field := _FIELD_COLUMN.fullmatch(heading):
-        return field[1].lower(), field[2]
+        is_respelt = field[1].lower() == "context" and field[2] not in context.values()
+        return field[1].lower(), context.get(csvtext.as_column(field[2]), field[2]) if is_respelt else field[2]
     # A misspelt `context.customer` that became metadata would leave the agent's rules without their facts.
     if "." in column and (meant := difflib.get_close_matches(column.partition(".")[0], ["context"], 1, 0.8)):
         raise ValueError(f"There is no column {heading[:100]!r}. Did you mean {meant[0]}.{heading.partition('.')[2]}?")
@@ -82,7 +88,7 @@ def _put_cell(item: dict[str, Any], place: tuple[str, ...], cell: str, schemas: 
             raise ValueError(f"Give a JSON object, or use a column for each field, such as {place[0]}.customer.")
         item[place[0]] = jsontext.clean(value)
     else:
-        schema = ((schemas.get(place[0]) or {}).get("properties") or {}).get(place[1])
+        schema = _list_properties(schemas, place[0]).get(place[1])
         item.setdefault(place[0], {})[place[1]] = _convert(
             cell, schema.get("type") if isinstance(schema, dict) else None
         )

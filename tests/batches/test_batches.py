@@ -255,6 +255,12 @@ def test_a_csv_file_gives_the_same_runs_however_it_was_saved(acme, worker, conte
     ]
 
 
+def test_a_context_column_finds_its_field_whatever_its_case(acme, worker):
+    acme.agent(context_schema={"properties": {"max_cents": {"type": "integer"}}})
+    BatchHandle(acme, worker, upload(acme, "INPUT,CONTEXT.MAX CENTS\nHi,40\n").json()).sweep()
+    assert acme.auditor.list("/runs")[0]["context"] == {"max_cents": 40}
+
+
 @pytest.mark.parametrize(
     ("content", "problem"),
     [
