@@ -250,7 +250,7 @@ SECTIONS = [
         [
             Entry("trigger.fired", "An event starts or joins a run", "trigger trigger_event run status"),
             Entry("trigger.failed", "An event cannot be made into a run", "trigger trigger_event code"),
-            Entry("batch.paused", "A budget is used up", "batch reason"),
+            Entry("batch.paused", "A batch is paused, such as by its cost limit", "batch reason"),
             Entry("batch.resumed", "The batch goes on", "batch"),
             Entry("batch.retried", "The failed items are run again", "batch items"),
             Entry("batch.completed", "Every run has stopped", "batch counts"),

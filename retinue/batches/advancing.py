@@ -3,21 +3,23 @@
 import logging
 from contextlib import suppress
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Count
 
 from retinue.batches import progress, services
-from retinue.core.actors import SYSTEM, Actor
+from retinue.core.actors import SYSTEM, Actor, Role
 from retinue.core.errors import Conflict, DomainError, Invalid
 from retinue.core.ids import make_first_id
 from retinue.core.locks import LockTimeout
 from retinue.core.outages import is_outage
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.loop import starting
+from retinue.platform.tenants import current_tenant
 from retinue.run_api import saved_prompts
 from retinue.run_api import services as run_services
-from retinue.runs.models import ENDED, Batch, BatchItem, BatchStatus, Priority, Run
+from retinue.runs.models import ENDED, Batch, BatchItem, BatchStatus, Priority, Run, ToolCall
 from retinue.runs.store import lock_run
 
 logger = logging.getLogger(__name__)
@@ -55,12 +57,14 @@ def advance(batch: Batch, max_starts: int) -> None:
     unfinished = services.find_runs(batch).filter(status__in=[*progress.UNDER_WAY, *progress.AWAITING_A_PERSON])
     counts = dict(unfinished.filter(root=None).values_list("status").annotate(Count("id")))
     if stopped := services.find_runs_out_of_budget(batch).only("stop_detail").first():
-        batch.update(status=BatchStatus.PAUSED, pause_reason=stopped.stop_detail, check_at=None)
-        services.record_event(batch, "paused", SYSTEM, reason=stopped.stop_detail)
+        _pause(batch, f"{stopped.stop_detail} Raise that limit, and resume the batch.")
         return
     under_way = sum(counts.get(status, 0) for status in progress.UNDER_WAY)
     room = max(0, min(max_starts, RUNS_AT_ONCE - under_way))
-    due = list(batch.items.filter(is_due=True).order_by("number")[:room]) if room else []
+    due = list(batch.items.filter(is_due=True).select_related("started_by").order_by("number")[:room]) if room else []
+    if reason := _find_reason_not_to_start(batch, due):
+        _pause(batch, reason)
+        return
     for item in due:
         _start_item(batch, item)
     if not (due or counts):
@@ -68,6 +72,24 @@ def advance(batch: Batch, max_starts: int) -> None:
         services.record_event(batch, "completed", SYSTEM, counts=progress.count_items(batch))
     elif not (due or under_way):
         batch.update(check_at=database_now() + CHECK_WAITING_AFTER)
+
+
+def _find_reason_not_to_start(batch: Batch, due: list[BatchItem]) -> str | None:
+    assert batch.check_at
+    tenant = current_tenant()
+    if tenant.awaits_release or (tenant.released_at and batch.check_at < tenant.released_at):
+        return (
+            "The database was restored, so some pending items may already have run. Compare them with your own "
+            "systems, and then cancel the batch, or resume it once the tenant is released."
+        )
+    if any(item.started_by.archived_at or Role.INTEGRATOR not in item.started_by.roles for item in due):
+        return "Whoever started the batch was removed, or is no longer an integrator. Resume the batch to take it over."
+    return None
+
+
+def _pause(batch: Batch, reason: str) -> None:
+    batch.update(status=BatchStatus.PAUSED, pause_reason=reason, check_at=None)
+    services.record_event(batch, "paused", SYSTEM, reason=reason)
 
 
 def _has_live_work() -> bool:
@@ -78,7 +100,7 @@ def _has_live_work() -> bool:
 
 
 def _start_item(batch: Batch, item: BatchItem) -> None:
-    actor = (item.retried_by or batch.started_by).as_actor()
+    actor = item.started_by.as_actor()
     try:
         with transaction.atomic():
             run = _start_again(batch, item.run_id, actor) if item.run_id else _start_first(batch, item, actor)
@@ -94,9 +116,8 @@ def _start_first(batch: Batch, item: BatchItem, actor: Actor) -> Run:
     fields = dict(item.request)
     asked = {name: fields.pop(name) for name in ("input", "prompt", "parameters") if name in fields}
     request = saved_prompts.build_request(actor, agent=batch.agent_id, **asked)
-    run, has_joined = starting.start_or_join(
-        request, actor=batch.started_by.as_actor(), batch_id=batch.id, involved=[actor.id], **fields
-    )
+    involved = [batch.started_by_id]
+    run, has_joined = starting.start_or_join(request, actor=actor, batch_id=batch.id, involved=involved, **fields)
     if has_joined:
         raise Conflict("thread_in_use", f"The item's thread has a run that has not ended: {run.id}.")
     return run
@@ -104,9 +125,18 @@ def _start_first(batch: Batch, item: BatchItem, actor: Actor) -> Run:
 
 def _start_again(batch: Batch, run_id: str, actor: Actor) -> Run:
     """Fork the failed run from its start. The fork knows of the writes that were made, and a repeat needs a review."""
+    thread = Run.objects.values_list("thread", flat=True).get(pk=run_id)
+    last_id = starting.lock_thread(thread) if thread else run_id
     with lock_run(run_id) as failed:
         if not progress.has_failed(failed):  # A person has resumed or closed the run meanwhile.
             return failed
+        if last_id != run_id:
+            raise Conflict("thread_in_use", f"The item's thread has gone on with a later run: {last_id}.")
         if failed.status not in ENDED:
             run_services.close_run(run_id, actor=actor, note="The run's batch item was retried.")
-    return starting.fork_run(run_id, actor=actor, step=0, agent_version=batch.agent.version, batch_id=batch.id)
+    used = set(ToolCall.objects.filter(run=failed, attempts__gt=0).values_list("confirmation", flat=True))
+    unused = [
+        one for index, one in enumerate(failed.confirmed) if index >= failed.void_confirmations and index not in used
+    ]
+    kept: dict[str, Any] = {"batch_id": batch.id, "thread": thread, "confirmed": unused}
+    return starting.fork_run(run_id, actor=actor, step=0, agent_version=batch.agent.version, **kept)

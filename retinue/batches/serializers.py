@@ -61,7 +61,7 @@ class BatchSerializer(ResourceSerializer):
     status = serializers.ChoiceField(
         BatchStatus.values, help_text="`completed` once every run has ended or is `needs_human`."
     )
-    pause_reason = serializers.CharField(allow_null=True, help_text="For a `paused` batch, the budget that is used up.")
+    pause_reason = serializers.CharField(allow_null=True, help_text="Why the batch is `paused`, and what to do.")
     total = serializers.IntegerField(help_text="The number of items.")
     counts = serializers.SerializerMethodField()
     cost_usd = serializers.SerializerMethodField(

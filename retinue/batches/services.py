@@ -12,11 +12,13 @@ from django.db.models.functions import Now
 from retinue.audit import services as audit
 from retinue.batches import item_checks, progress
 from retinue.batches.progress import ItemStatus
-from retinue.core.actors import Actor
+from retinue.core.actors import Actor, Role
 from retinue.core.errors import Conflict, TooLarge
+from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope
 from retinue.loop import model_choice, starting
-from retinue.platform.models import Tenant
+from retinue.platform.models import Member, Tenant
+from retinue.platform.tenants import refuse_under_legal_hold
 from retinue.run_api import services as run_services
 from retinue.runs.models import BATCH_BUDGET, ENDED, Batch, BatchItem, BatchStatus, Run, RunStatus
 
@@ -48,7 +50,7 @@ def create_batch(
     audit.create("batch", batch, actor=actor)
     # An agent with no provider, or with no price to count against the limit, would fail every item.
     model_choice.choose_model(starting.build_run(starting.Request(found, "", version=version), batch_id=batch.id))
-    rows = (BatchItem(batch=batch, number=number, request=one) for number, one in enumerate(requests, 1))
+    rows = (BatchItem(batch=batch, number=n, request=one, started_by_id=actor.id) for n, one in enumerate(requests, 1))
     BatchItem.objects.bulk_create(rows, batch_size=1000)
     return batch
 
@@ -60,17 +62,20 @@ def update_batch(batch: Batch, *, actor: Actor, **changes: Any) -> None:
     if not has_new_limit:
         changes.pop("max_cost_usd", None)
     audit.save_changes("batch", batch, changes, actor=actor)
-    if has_new_limit and batch.status == BatchStatus.PAUSED:
+    if has_new_limit and _can_resume(batch):
         resume_batch(batch, actor=actor)
 
 
 def resume_batch(batch: Batch, *, actor: Actor) -> None:
+    """Resume the batch. The actor takes over the items whose starter may no longer start runs."""
     batch.lock()
-    if batch.status != BatchStatus.PAUSED:
+    if not _can_resume(batch):
         raise Conflict("not_paused", f"Only a paused batch can be resumed. This batch is {batch.status}.")
     for run_id in find_runs_out_of_budget(batch).order_by("id").values_list("id", flat=True):
         with suppress(Conflict):  # Someone has just resumed or closed the run.
             run_services.resume_run(run_id, actor=actor)
+    integrators = Member.objects.filter(LIVE, roles__contains=[Role.INTEGRATOR])
+    batch.items.filter(is_due=True).exclude(started_by__in=integrators).update(started_by_id=actor.id)
     _set_running(batch)
     record_event(batch, "resumed", actor)
 
@@ -84,7 +89,7 @@ def retry_batch(batch: Batch, *, actor: Actor) -> None:
     _refuse_cancelled(batch)
     failed = progress.query_items().filter(batch=batch, status=ItemStatus.FAILED, run__erased_at=None)
     failed = failed.exclude(run=None, request__isnull=True)  # Retention has removed the item's fields.
-    count = BatchItem.objects.filter(pk__in=failed.values("id")).update(is_due=True, retried_by_id=actor.id, error=None)
+    count = BatchItem.objects.filter(pk__in=failed.values("id")).update(is_due=True, started_by_id=actor.id, error=None)
     if not count:
         raise Conflict("nothing_failed", "This batch has no failed item that can be retried.")
     if batch.status == BatchStatus.COMPLETED:
@@ -115,6 +120,8 @@ def cancel_some_runs(batch: Batch, actor: Actor) -> None:
 
 
 def delete_batch(batch: Batch, *, actor: Actor) -> None:
+    if batch.items.filter(request__isnull=False).exists():
+        refuse_under_legal_hold()
     batch.lock()
     if not batch.ended_at:
         raise Conflict("not_ended", f"This batch is {batch.status}. Cancel the batch, or wait for it to end.")
@@ -133,6 +140,13 @@ def erase_items_past_retention() -> None:
 
 def record_event(batch: Batch, verb: str, actor: Actor, **data: Any) -> None:
     audit.record(f"batch.{verb}", {"batch": batch.id, **data}, actor=actor)
+
+
+def _can_resume(batch: Batch) -> bool:
+    # A person can resume a run after its batch has completed, and that run can then reach the batch's limit.
+    return batch.status == BatchStatus.PAUSED or (
+        batch.status == BatchStatus.COMPLETED and find_runs_out_of_budget(batch).exists()
+    )
 
 
 def _set_running(batch: Batch) -> None:

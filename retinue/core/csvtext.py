@@ -24,7 +24,8 @@ Row = tuple[int, dict[int, str]]  # A line number, and the row's cells that are 
 def read_table(text: str, *, required: Collection[str], known: Collection[str]) -> tuple[list[str], Iterator[Row]]:
     """Return the headings, and the rows below them. Raises ValueError, naming the line, or TooLarge.
 
-    The header is the row that names the most `known` columns, among the rows that name a `required` column.
+    The header is the first row that names a `required` column, so that no cell's text can replace the header.
+    The separator is the one that finds the most `known` columns in that row.
     """
     if sum(map(text.count, "\n\r;\t|")) > json_size.MAX_VALUES:
         raise TooLarge("too_large", f"This file holds more than {json_size.MAX_VALUES:,} lines or cells.")
@@ -32,14 +33,14 @@ def read_table(text: str, *, required: Collection[str], known: Collection[str]) 
     found = []
     for separator in ",;\t|":
         with suppress(ValueError):
-            for index, (_, cells) in enumerate(islice(_read_rows(text, separator), _MAX_HEADER_ROW)):
+            for line, cells in islice(_read_rows(text, separator), _MAX_HEADER_ROW):
                 if not (names := set(map(as_column, cells))).isdisjoint(required):
-                    found.append((len(names.intersection(known)), -index, separator))
+                    found.append((line, -len(names.intersection(known)), separator))
     if not found:
         wanted = " and ".join(f"`{name}`" for name in required) or "a parameter of the prompt"
         raise ValueError(f"No row names the columns. A CSV file needs a header with {wanted} in it.")
-    _, index, separator = max(found, key=lambda one: one[:2])
-    rows = islice(_read_rows(text, separator), -index, None)
+    header_line, _, separator = min(found, key=lambda one: one[:2])
+    rows = (row for row in _read_rows(text, separator) if row[0] >= header_line)
     if len(headings := [*map(jsontext.clean_text, next(rows)[1])]) > MAX_COLUMNS:
         raise TooLarge("too_large", f"This file has more than {MAX_COLUMNS:,} columns.")
     return headings, _select_cells(rows, [*map(as_column, headings)])

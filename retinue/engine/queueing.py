@@ -36,7 +36,7 @@ def enqueue(run: Run, *, not_before: datetime | None = None, kind: str = "retry"
 def choose_priority(run: Run) -> Priority:
     if run.eval_run_id:
         return Priority.TRIAL
-    if run.batch_id:
+    if run.batch_id and run.priority != Priority.BEGUN:  # A message makes a batch's run live work.
         return Priority.BATCH
     return Priority.BEGUN if run.lease_number or run.root_id else Priority.NEW
 

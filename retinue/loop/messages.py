@@ -16,7 +16,7 @@ from retinue.loop import inputs
 from retinue.loop.context import transcript
 from retinue.loop.context.transcript import make_text_block
 from retinue.runs import store
-from retinue.runs.models import ENDED, CallStatus, Message, Purpose, Run, RunKind, RunStatus
+from retinue.runs.models import ENDED, CallStatus, Message, Priority, Purpose, Run, RunKind, RunStatus
 from retinue.runs.run_tree import add_involved
 from retinue.runs.store import lock_run
 
@@ -62,6 +62,8 @@ def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: 
         raise TooLarge("too_many", f"A run takes at most {MAX_MESSAGES:,} messages.")
     store_message(run, actor, input=input, files=inputs.copy_files(run, files, actor), interrupt=interrupt)
     add_involved(run, [actor.id])
+    if run.batch_id:
+        run.priority = Priority.BEGUN
     if interrupt:
         run.void_confirmations = len(run.confirmed)  # The confirmations were for work that is no longer wanted.
         drop_unsent_calls(run, actor)

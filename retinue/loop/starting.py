@@ -14,6 +14,7 @@ from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.ids import looks_like_id
 from retinue.core.models import find, make_missing_error
+from retinue.core.scope import current_scope
 from retinue.loop import child_runs, continuations, messages
 from retinue.loop.launching import launch
 from retinue.platform import members
@@ -92,6 +93,8 @@ def start_child(parent: Run, request: Request, actor: Actor, metadata: Any, limi
     inherited = child_runs.inherit_fields(parent, request.agent, may_have_completed="schedule_id" in fields)
     inherited["lowered_limits"] = merge_limits(inherited["lowered_limits"], limits)
     inherited["involved"] = sorted({*inherited["involved"], *fields.pop("involved", ())})
+    if "schedule_id" in fields:  # A schedule outlives the batch whose run created it.
+        inherited["batch_id"] = None
     # The parent's metadata wins, because integrators route runs by it.
     return launch(build_run(request, metadata=metadata | parent.metadata, **inherited, **fields), actor)
 
@@ -139,6 +142,12 @@ def check_limits(agent: Agent, limits: Limits) -> None:
             raise Invalid(f"limits.{name}", f"A run can only lower the agent's limit, which is {ceiling}.")
 
 
+def lock_thread(thread: str) -> str | None:
+    """Lock the thread, which comes before the lock of any of its runs. Return the id of the thread's last run."""
+    locks.lock_name(f"thread {thread} of {current_scope().tenant_id}")
+    return continuations.find_last_in_thread(thread)
+
+
 def _choose_fork_version(agent: Agent, original: Run, asked: int | None) -> AgentVersion:
     number = asked or original.agent_version.version
     rollout = agent.rollouts.filter(pk=agent.rollout_id, version=number)
@@ -151,8 +160,7 @@ def _choose_fork_version(agent: Agent, original: Run, asked: int | None) -> Agen
 
 
 def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt: bool, inherits_context: bool) -> Run:
-    locks.lock_name(f"thread {run.thread} of {run.tenant_id}")
-    if (last_id := continuations.find_last_in_thread(str(run.thread))) is None:
+    if (last_id := lock_thread(str(run.thread))) is None:
         return launch(run, actor, files=files)
     if interrupt:
         messages.interrupt_ended_runs(run.thread, actor)

@@ -126,7 +126,9 @@ class TriggerReceiptSerializer(StrictSerializer):
 class TriggerEventSerializer(TriggerReceiptSerializer):
     trigger = as_id_field("trigger_id")
     event_type = serializers.CharField(
-        allow_null=True, help_text="The header `X-GitHub-Event` or `X-Gitlab-Event`, or else the body's `type`."
+        allow_null=True,
+        help_text="For the kind `github` the header `X-GitHub-Event`, and for `token` the header `X-Gitlab-Event`. "
+        "Otherwise the body's `type`. A signature covers neither header.",
     )
     created_at = serializers.DateTimeField()
 

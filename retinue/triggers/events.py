@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
+from django.db.models import F, OuterRef, Q, Subquery
 from django.db.models.functions import Least
 
 from retinue.audit import services as audit
@@ -27,8 +27,6 @@ from retinue.triggers.signatures import KINDS, Received
 KEPT_DAYS = 7
 MAX_FORM_FIELDS = 1000
 
-_TYPE_HEADERS = ("X-GitHub-Event", "X-Gitlab-Event")
-
 
 def parse_body(body: bytes) -> Any:
     """Return a JSON body, or the fields of a form. Return None for any other body."""
@@ -44,12 +42,16 @@ def parse_body(body: bytes) -> Any:
 
 def receive(trigger: Trigger, received: Received, body: Any) -> TriggerEvent:
     """Record one delivery, and act on its event unless an earlier delivery has reached a run."""
-    stated = received.find_header(*_TYPE_HEADERS) or (body.get("type") if isinstance(body, dict) else None)
+    kind, fields = KINDS[trigger.verify["kind"]], body if isinstance(body, dict) else {}
+    stated = received.find_header(*kind.type_headers) or fields.get("type")
     event_type = jsontext.clean_text(stated)[:100] if isinstance(stated, str) else None
     event = TriggerEvent(trigger=trigger, event_type=event_type, body=body, created_at=database_now())
-    event.key = _compute_key(event, received)
-    _lock(event)
-    event = TriggerEvent.objects.filter(trigger=trigger, key=event.key).first() or event
+    senders_id = fields.get(kind.id_field) if kind.id_field else received.find_header(*kind.id_headers)
+    event.digest = jsontext.compute_digest([senders_id, hashlib.sha256(received.body).hexdigest()])
+    event.key = _compute_key(event, senders_id)
+    locks.lock_name(f"event {event.key} of {trigger.id}")
+    same = TriggerEvent.objects.filter(Q(key=event.key) | Q(digest=event.digest), trigger=trigger)
+    event = same.order_by(F("run").desc(nulls_last=True)).select_for_update(no_key=True).first() or event
     event.trigger, event.deliveries = trigger, event.deliveries + 1
     if not event.run_id:
         _act(event, SYSTEM)
@@ -59,8 +61,7 @@ def receive(trigger: Trigger, received: Received, body: Any) -> TriggerEvent:
 
 def retry(event: TriggerEvent, *, actor: Actor) -> None:
     """Act on an ignored or failed event again, with its trigger as it is now."""
-    _lock(event)
-    event.refresh_from_db()
+    event.refresh_from_db(from_queryset=TriggerEvent.objects.select_for_update(no_key=True))
     if event.run_id:
         raise Conflict("already_started", f"This event has already reached the run {event.run_id}.")
     _act(event, actor)
@@ -72,24 +73,17 @@ def delete_old_events() -> None:
     retention = Subquery(Tenant.objects.filter(pk=OuterRef("tenant_id")).values("retention_days"))
     with system_scope():
         events = TriggerEvent.objects.filter(run=None).alias(days=Least(retention, KEPT_DAYS))
+        events = events.exclude(tenant_id__in=Tenant.objects.filter(legal_hold=True).values("id"))
         for days in range(1, KEPT_DAYS + 1):
             events.filter(days=days, created_at__lt=database_now() - timedelta(days=days)).delete()
 
 
-def _lock(event: TriggerEvent) -> None:
-    locks.lock_name(f"event {event.key} of {event.trigger_id}")
-
-
-def _compute_key(event: TriggerEvent, received: Received) -> str:
+def _compute_key(event: TriggerEvent, event_id: Any) -> str:
     """Return a digest of the event's id or, if the event has no id, of its body."""
-    trigger, kind = event.trigger, KINDS[event.trigger.verify["kind"]]
-    event_id = received.find_header(*kind.id_headers)
-    if kind.id_field and isinstance(event.body, dict):
-        event_id = event.body.get(kind.id_field)
-    if trigger.event_id_from:
+    if event.trigger.event_id_from:
         with suppress(Invalid):
             event_id = _evaluate(event, "event_id_from")
-    return hashlib.sha256(received.body).hexdigest() if event_id in (None, "") else jsontext.compute_digest([event_id])
+    return event.digest if event_id in (None, "") else jsontext.compute_digest([event_id])
 
 
 def _act(event: TriggerEvent, actor: Actor) -> None:

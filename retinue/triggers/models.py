@@ -47,6 +47,7 @@ class TriggerEvent(Timestamped):
     id = IdField("tevt", primary_key=True)
     trigger = TenantKey(Trigger)
     key = models.TextField()  # A digest of what makes a redelivery the same event.
+    digest = models.TextField()  # Of the sender's id and the body, which a change of `event_id_from` leaves alone.
     event_type = models.TextField(null=True)
     status = models.TextField(choices=EventStatus)
     reason = models.TextField(null=True)
@@ -55,7 +56,10 @@ class TriggerEvent(Timestamped):
     deliveries = models.PositiveIntegerField(default=0)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["trigger", "key"], name="one_event_a_key")]
+        constraints = [
+            models.UniqueConstraint(fields=["trigger", "key"], name="one_event_a_key"),
+            models.UniqueConstraint(fields=["trigger", "digest"], name="one_event_a_digest"),
+        ]
         indexes = [
             models.Index(fields=["trigger", "id"], name="events_of_a_trigger"),
             make_partial_index("trigger_events_by_run", where_set="run"),

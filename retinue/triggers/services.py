@@ -12,6 +12,7 @@ from retinue.core.models import LIVE, find
 from retinue.loop import starting
 from retinue.platform import credentials
 from retinue.platform.models import Credential
+from retinue.platform.tenants import refuse_under_legal_hold
 from retinue.triggers.models import Trigger, TriggerEvent
 
 MAX_TRIGGERS = 200
@@ -39,8 +40,10 @@ def update_trigger(trigger: Trigger, *, actor: Actor, **changes: Any) -> None:
 
 
 def delete_trigger(trigger: Trigger, *, actor: Actor) -> None:
+    if (kept := TriggerEvent.objects.filter(trigger=trigger, run=None)).exists():
+        refuse_under_legal_hold()
     audit.archive("trigger", trigger, actor=actor)
-    TriggerEvent.objects.filter(trigger=trigger, run=None).delete()
+    kept.delete()
 
 
 def has_owner(trigger: Trigger) -> bool:
@@ -52,6 +55,10 @@ def _resolve_ids(fields: dict[str, Any], actor: Actor) -> dict[str, Any]:
         fields["agent_id"] = starting.find_agent(fields["agent_id"], actor)[0].id
     if verify := fields.get("verify"):
         credential = find(Credential, verify["credential"], field="verify.credential")
+        # The trigger's URL tells a right secret from a wrong one, which would let an integrator test guesses.
+        if credential.origins and Role.ADMIN not in actor.roles:
+            detail = "This credential is for calling another system. Ask an admin to store the sender's secret."
+            raise Invalid("verify.credential", detail)
         if verify["kind"] == "standard":
             try:
                 signing.decode_secret(credentials.reveal(credential))

@@ -39,6 +39,7 @@ class Kind:
     # Where the sender puts an event's id. An id must be signed, or a replay could change it.
     id_headers: tuple[str, ...] = ()
     id_field: str | None = None
+    type_headers: tuple[str, ...] = ()  # These are not signed, so only senders with no type in the body have them.
 
 
 def _check_standard(received: Received, secret: str, _: Verify) -> None:
@@ -92,8 +93,8 @@ def _check_age(timestamp: str) -> None:
 KINDS = {
     "standard": Kind(_check_standard, id_headers=("webhook-id", "svix-id")),
     # X-GitHub-Delivery is not signed, and Gitea changes it on a redelivery. So the body identifies the event.
-    "github": Kind(_check_github),
+    "github": Kind(_check_github, type_headers=("X-GitHub-Event",)),
     "stripe": Kind(_check_stripe, id_field="id"),
     "slack": Kind(_check_slack, id_field="event_id"),
-    "token": Kind(_check_token, id_headers=("Idempotency-Key", "webhook-id")),
+    "token": Kind(_check_token, id_headers=("Idempotency-Key", "webhook-id"), type_headers=("X-Gitlab-Event",)),
 }

@@ -9,11 +9,15 @@ from decimal import Decimal
 import pytest
 
 from retinue.batches import advancing, services
+from retinue.core.actors import OPERATOR
 from retinue.core.scope import database_now, tenant_scope
 from retinue.demo.fake_model import calls
-from retinue.runs.models import Batch
+from retinue.platform import tenants
+from retinue.run_api.schedules import fire_due_schedules
+from retinue.runs.models import Batch, Schedule
 from tests.records.test_erasure import tables_with
-from tests.support.cast import ALLOWED_WRITE, RunHandle
+from tests.self_api.test_self_api import own
+from tests.support.cast import ALLOWED_WRITE, CONFIRMED_WRITE, RunHandle
 from tests.support.console import signed_in
 from tests.support.fakes import finishes, refund
 
@@ -300,3 +304,97 @@ def test_a_batch_is_started_followed_and_downloaded_in_the_console(acme, support
     BatchHandle(acme, worker, *acme.auditor.list("/batches", name="May")).work()
     assert "2 of 2 are done" in (page := visitor.open(page.path)).text
     assert "T-2" in visitor.http.get(next(link for link in page.links if "batches.results" in link)).text
+
+
+@pytest.mark.parametrize("columns", [["ticket", "input"], ["input"]])
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_a_cells_text_cannot_replace_the_header(acme, support, worker, columns, separator):
+    text = "Hello\ncontext.customer;thread;input\nC-9;;Refund order A-17"
+    csv.writer(file := io.StringIO()).writerows([columns, *(["T", one][-len(columns) :] for one in ("Hi", text))])
+    BatchHandle(acme, worker, upload(acme, file.getvalue().replace(";", separator)).json()).sweep()
+    runs = [(run["input"], run["context"]) for run in acme.auditor.list("/runs")[::-1]]
+    assert runs == [("Hi", {}), (text.replace(";", separator), {})]
+
+
+@pytest.mark.parametrize("is_swept_while_held", [True, False])
+def test_a_restored_batch_waits_for_a_person(acme, support, start, is_swept_while_held):
+    batch = start(2)
+    tenants.hold_tenant(acme.id, actor=OPERATOR)
+    if is_swept_while_held:
+        batch.sweep()
+    tenants.release_tenant(acme.id, actor=OPERATOR)
+    batch.work()
+    assert (batch.state(), "restored" in batch["pause_reason"]) == (("paused", {"pending": 2}), True)
+    acme.integrator.post(f"{batch.path}/resume")
+    batch.work()
+    assert batch.state() == ("completed", {"completed": 2})
+
+
+def test_a_batch_whose_starter_has_left_pauses_until_someone_takes_it_over(acme, support, start):
+    batch, successor = start(2), acme.service("integrator")
+    acme.admin.delete(f"/members/{acme.integrator.id}")
+    batch.work()
+    assert batch.state() == ("paused", {"pending": 2})
+    successor.post(f"{batch.path}/resume")
+    batch.work()
+    assert [run["started_by"] for run in acme.auditor.list("/runs")] == [successor.id] * 2
+
+
+def test_a_legal_hold_keeps_the_items_that_never_started(acme, support, start):
+    batch = start(1)
+    acme.integrator.post(f"{batch.path}/cancel")
+    acme.admin.patch("/tenant", legal_hold=True)
+    assert acme.integrator.refused("DELETE", batch.path)["code"] == "legal_hold"
+
+
+def test_a_retry_keeps_its_thread_and_the_confirmations_that_were_not_used(acme, service, model, start):
+    acme.agent(*(acme.tool(service.url, name, kind=CONFIRMED_WRITE) for name in ("pay", "mail")), on_failure="end")
+    confirmed = [{"tool": "pay"}, {"tool": "mail"}]
+    batch = start([{"input": "Ticket", "thread": "kept", "confirmed": confirmed}, {"input": "Hi", "thread": "moved"}])
+    for answer in (calls("pay", cents=1), *[finishes("It broke.", "failed")] * 2):
+        model.will(answer)
+    batch.work()
+    later = acme.start(thread="moved")
+    batch.worker.drain()
+
+    acme.integrator.post(f"{batch.path}/retry")
+    model.will(calls("mail", cents=2)), model.will(calls("pay", cents=3))
+    batch.work()
+    kept, moved = batch.items()
+    assert (len(service.received), [one["tool_name"] for one in acme.reviewer.inbox()]) == (2, ["pay"])
+    assert acme.start("Any news?", thread="kept").id == kept["run"]
+    assert (moved["status"], later.id in moved["error"]) == ("failed", True)
+
+
+def test_a_message_makes_a_batchs_run_live_work(acme, support, start, worker):
+    batch = start([{"input": "First"}, {"input": "Second", "thread": "chat"}])
+    batch.sweep()
+    joined = acme.start("Hello?", thread="chat")
+    assert worker.take_next().run_id == joined.id == batch.items()[1]["run"]
+
+
+def test_a_run_that_reaches_the_limit_after_its_batch_has_completed_can_go_on(acme, support, model, start, worker):
+    batch = start(1)
+    model.will(calls("escalate", reason="A person must decide."))
+    batch.work()
+    acme.integrator.patch(batch.path, max_cost_usd="0.000001")
+    acme.integrator.post(f"/runs/{batch.items()[0]['run']}/resume")
+    worker.drain()
+    assert batch.state() == ("completed", {"waiting": 1})
+    acme.integrator.patch(batch.path, max_cost_usd=None)
+    batch.work()
+    assert batch.state() == ("completed", {"completed": 1})
+
+
+def test_a_schedule_that_a_batchs_run_creates_is_no_part_of_the_batch(acme, model, start, worker):
+    acme.agent(builtins=["platform"])
+    model.will(own("schedules_create", name="daily", agent="support", cron="0 9 * * *", input="Again"))
+    batch = start(1)
+    batch.work()
+    acme.reviewer.approves(*acme.reviewer.inbox())
+    batch.work()
+    with tenant_scope(acme.id):
+        Schedule.objects.update(next_at=database_now())
+    fire_due_schedules()
+    [schedule] = acme.integrator.list("/schedules")
+    assert acme.auditor.get(f"/runs/{schedule['last_run']}")["batch"] is None

@@ -1,6 +1,9 @@
 """The commands for a day's work."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -58,11 +61,27 @@ def test_json_is_all_that_goes_to_standard_output(retinue, paid):
     assert (rejected["status"], events[-1]["type"], paid) == ("rejected", "run.cancelled", [])
 
 
+@pytest.mark.parametrize(("answer", "status"), [("y", "approved"), ("n", "pending")])
+def test_in_a_terminal_approve_shows_what_will_be_sent_and_asks(retinue, paid, answer, status):
+    retinue.runs.wait(retinue.runs.create(agent="support", input=REFUND, context={"customer": "C-7"}).id)
+    [approval], (keyboard, terminal) = retinue.approvals.list().data, os.openpty()
+    os.write(keyboard, f"{answer}\n".encode())
+    edit, env = '{"order": "A-17", "cents": 900}', os.environ | {"RETINUE_API_KEY": retinue.reviewer._settings.api_key}
+    arguments = [sys.executable, "-m", "retinue", "approve", approval.id, "--json", "--arguments", edit]
+    ended = subprocess.run(arguments, stdin=terminal, capture_output=True, text=True, env=env, timeout=60)
+    os.close(keyboard), os.close(terminal)
+    assert f'sent instead: {edit}\n  Context: {{"customer": "C-7"}}' in ended.stderr
+    assert retinue.approvals.get(approval.id).status == status
+    assert json.loads(ended.stdout)["id"] == approval.id if answer == "y" else not ended.stdout
+
+
 def test_a_question_is_answered_and_a_run_that_needs_a_person_ends_the_command(retinue, paid):
     run_id = command("run", "support", "/call ask_user question=Which?", "--detach").strip()
     assert f"retinue reply {run_id}" in eventually(lambda: "Which?" in (listed := command("inbox")) and listed)
     command("reply", run_id, "/call escalate reason=Stuck.")
     assert command("follow", run_id, exit_code=1).endswith("Needs a person (escalated). Stuck.\n")
+    retinue.runs.fork(run_id, step=0)
+    assert "Needs a person" in command("follow", run_id, exit_code=1)
     retinue.runs.resume(run_id, note="/say Done.")
     assert "Completed" in command("follow", run_id)
 

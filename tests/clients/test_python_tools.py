@@ -1,6 +1,7 @@
 """The Python client's decorator, tool server and guard."""
 
 import asyncio
+import functools
 import inspect
 import json
 import signal
@@ -278,3 +279,40 @@ def test_a_guard_that_gives_up_withdraws_its_call(retinue, paid, own):
 
     asyncio.run(cancel())
     assert ([one.status for one in retinue.approvals.list()], paid) == (["cancelled", "cancelled"], [])
+
+
+def traced(function):
+    @functools.wraps(function)
+    def wrapper(*args, **kwargs):
+        return function(*args, **kwargs)
+
+    return wrapper
+
+
+def test_an_asynchronous_function_under_an_ordinary_decorator_is_awaited(retinue):
+    @retinue.tool(risk="low", access="read")
+    @traced
+    async def look_up() -> str:
+        """Look up."""
+        return "Cut \ud83d"
+
+    assert run_once(retinue, "look_up").result == "Cut ?"
+
+
+def test_a_guard_never_reports_a_function_that_has_not_run(retinue, paid):
+    @traced
+    async def refund(order: str, cents: int) -> None:
+        paid.append(order)
+
+    async def refunds(order: str):
+        yield order
+
+    agent = Retinue(api_key=retinue.agents.create_key("support", name="own").secret)
+    with pytest.raises(TypeError, match="yield"):
+        agent.guard(refunds)
+    with ThreadPoolExecutor() as threads:
+        called = threads.submit(agent.guard(refund), "A-17", 4000)
+        decide(retinue)
+    with pytest.raises(CallError) as raised:
+        called.result()
+    assert ("AsyncRetinue" in str(raised.value.__cause__), paid) == (True, [])

@@ -125,8 +125,8 @@ def test_the_retail_tasks_load_as_an_eval_set_and_can_be_tried(acme, service, mo
     assert (eval_run["passed"], len(trials), service.received) == (True, 6, [])
 
 
-@pytest.mark.parametrize("title", ["Input;;", "Cases, input, and results", "{Draft} cases"])
-def test_a_title_may_look_like_a_header_or_like_json(imports, title):
+@pytest.mark.parametrize("title", ["Input cases;;", "Cases, with input, and results", "{Draft} cases"])
+def test_a_title_may_mention_a_column_or_look_like_json(imports, title):
     text = f'{title}\nname;kind;input;expect\nEmpty;safety;Hi;"{{""output"": []}}"'
     assert imports(text.encode()).json() == {"created": 1, "replaced": 0}
 

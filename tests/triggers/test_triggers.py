@@ -229,3 +229,33 @@ def test_a_trigger_is_part_of_the_manifest(acme, support):
     )
     assert [one["key"] for one in acme.admin.send("POST", "/manifest", content=without_when).json()["kept"]] == ["when"]
     assert json.loads(acme.admin.get(f"/runs/{sender.posts()['run']}")["input"]) == TICKET
+
+
+def test_a_legal_hold_keeps_the_events_that_started_nothing(acme, support):
+    Sender(acme).posts({"other": "shape"})
+    acme.admin.patch("/tenant", legal_hold=True)
+    with tenant_scope(acme.id):
+        TriggerEvent.objects.update(created_at=F("created_at") - timedelta(days=30))
+    delete_old_events()
+    assert acme.admin.refused("DELETE", "/triggers/tickets")["code"] == "legal_hold"
+    assert len(acme.admin.list("/trigger-events")) == 1
+
+
+@pytest.mark.parametrize(("kind", "status"), [("github", "started"), ("stripe", "ignored"), ("slack", "ignored")])
+def test_a_header_cannot_change_a_type_that_the_sender_signs(acme, support, kind, status):
+    sender = Sender(acme, kind, when="event_type == 'issues'")
+    assert sender.posts(TICKET | {"type": "other"}, {"X-GitHub-Event": "issues"})["status"] == status
+
+
+def test_a_redelivery_is_known_after_the_way_to_identify_events_has_changed(acme, support):
+    sender = Sender(acme)
+    first = sender.posts()
+    for expression in ("event.id", "event.ticket.number", None):
+        acme.integrator.patch("/triggers/tickets", event_id_from=expression)
+        assert sender.posts()["id"] == first["id"]
+
+
+def test_an_integrator_cannot_test_guesses_at_a_tools_credential(acme, support):
+    acme.admin.post("/credentials", name="bank", value="the-banks-key", origins=["https://bank.example"])
+    fields = {"name": "t", "agent": "support", "input": "event", "verify": {"kind": "token", "credential": "bank"}}
+    assert acme.integrator.refused("POST", "/triggers", **fields)["attr"] == "verify.credential"

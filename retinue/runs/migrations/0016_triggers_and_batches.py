@@ -137,11 +137,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="batchitem",
-            name="retried_by",
+            name="started_by",
             field=retinue.core.fields.TenantKey(
                 db_constraint=False,
                 db_index=False,
-                null=True,
                 on_delete=django.db.models.deletion.DO_NOTHING,
                 related_name="+",
                 to=settings.AUTH_USER_MODEL,
@@ -214,7 +213,7 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="batchitem",
             constraint=retinue.core.constraints.SameTenant(
-                field="retried_by", name="runs_batchitem_retried_by_same_tenant"
+                field="started_by", name="runs_batchitem_started_by_same_tenant"
             ),
         ),
         migrations.AddConstraint(

@@ -47,7 +47,7 @@ class BatchItem(TenantModel):
     number = models.PositiveIntegerField()  # From 1.
     request = JSONTextField(null=True)  # The run's fields, until the run has them.
     is_due = models.BooleanField(default=True)  # A run is still to be started, or to be retried.
-    retried_by = TenantKey(Member, null=True)
+    started_by = TenantKey(Member)  # The batch's starter, or whoever retried the item or took it over.
     run = TenantKey(Run, null=True)  # The latest try.
     error = models.TextField(null=True)  # Why the latest try could not be started.
 

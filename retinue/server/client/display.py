@@ -92,12 +92,14 @@ def show_inbox_item(item: dict[str, Any]) -> None:
     click.echo(f"  {quote(item['summary'])}\n  {_WHAT_TO_DO.get(item['kind'], '').format(id=item['id'])}")
 
 
-def show_approval(approval: dict[str, Any], limit: int | None = _MAX_QUOTED) -> None:
+def show_approval(approval: dict[str, Any], limit: int | None = _MAX_QUOTED, edit: Any = None) -> None:
     click.secho(f"{approval['id']}  {approval['gate']}, from {quote(approval['agent_name'])}", bold=True)
     repeats = [f"{one['tool_call']} ({one['status']})" for one in approval["repeats"]]
     facts = [
         ("Call", f"{approval['tool_name']} {json.dumps(approval['arguments'], ensure_ascii=False)}"),
         *(("Edited to", one["arguments"]) for one in approval["decisions"] if one["arguments"]),
+        ("Your edit, which is sent instead", edit),
+        ("Context", approval["run_context"] or None),
         ("Files", ", ".join(one["path"] for one in approval["files"])),
         ("Why it waits", approval["rule"]["reason"]),
         ("Repeats", ", ".join(repeats)),

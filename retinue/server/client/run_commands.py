@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
@@ -132,10 +132,11 @@ def inbox(mine: bool, agent: str | None, limit: int, as_json: bool) -> None:
 def approve(approval: str, yes: bool, as_json: bool, **fields: Any) -> None:
     """Approve a call that waits."""
     server, body = Server(), {name: value for name, value in fields.items() if value is not None}
-    if not (yes or as_json) and sys.stdin.isatty():
-        display.show_approval(shown := server.read(f"/approvals/{approval}"), limit=None)
-        if shown["can_decide"]:
-            click.confirm("Approve this call?", abort=True)
+    if not yes and sys.stdin.isatty():
+        with redirect_stdout(sys.stderr):
+            display.show_approval(shown := server.read(f"/approvals/{approval}"), None, body.get("arguments"))
+            if shown["can_decide"]:
+                click.confirm("Approve your edit?" if "arguments" in body else "Approve this call?", abort=True)
         body["if_revision"] = shown["revision"]
     decided = server.post(f"/approvals/{approval}/approve", json=body)
     verdict = "Approved" if decided["status"] == "approved" else "Your vote is recorded, and the call still waits"
@@ -185,8 +186,8 @@ def _follow_run(server: Server, run_id: str, *, as_json: bool) -> None:
         for event in server.stream(f"{path}/events"):
             show(event)
             if event["type"] == "run.needs_human":  # A replayed stop may have been followed by a resume.
-                [latest] = server.read(f"{path}/events", type="run.*", order="newest", limit=1)["data"]
-                if latest["id"] == event["id"]:
+                [latest] = server.read(f"{path}/events", type=event["type"], order="newest", limit=1)["data"]
+                if latest["id"] == event["id"] and server.read(path)["status"] == "needs_human":
                     break
     sys.exit(server.read(path)["status"] != "completed")
 

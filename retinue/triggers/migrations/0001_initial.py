@@ -65,6 +65,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("id", retinue.core.fields.IdField(prefix="tevt", primary_key=True, serialize=False)),
                 ("key", models.TextField()),
+                ("digest", models.TextField()),
                 ("event_type", models.TextField(null=True)),
                 (
                     "status",
@@ -147,6 +148,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="triggerevent",
             constraint=models.UniqueConstraint(fields=("trigger", "key"), name="one_event_a_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="triggerevent",
+            constraint=models.UniqueConstraint(fields=("trigger", "digest"), name="one_event_a_digest"),
         ),
         migrations.AddConstraint(
             model_name="triggerevent",

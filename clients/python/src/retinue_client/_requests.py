@@ -1,5 +1,6 @@
 """Builds requests, and decides when to retry them. The synchronous and asynchronous clients share this."""
 
+import json
 import os
 import random
 import time
@@ -62,7 +63,7 @@ class Call:
             self.method,
             settings.get_base_url() + self.path,
             params={name: _format_parameter(value) for name, value in self.query.items() if value is not None},
-            content=self.content if self.body is None else to_json(self.body),
+            content=self.content if self.body is None else _encode_body(self.body),
             headers=headers | dict(self.headers or {}),
             timeout=httpx2.Timeout(settings.timeout + (self.query.get("wait") or 0), connect=min(settings.timeout, 10)),
         )
@@ -120,6 +121,11 @@ class Deadline:
     def limit(self, seconds: float) -> float:
         """Return `seconds`, or the time that is left if that is less."""
         return round(max(0, min(seconds, self._at - time.monotonic())), 3)
+
+
+def _encode_body(body: Any) -> bytes:
+    # Half of an emoji, as in text that another system has cut, cannot be UTF-8.
+    return json.dumps(to_jsonable_python(body), ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
 
 def _format_parameter(value: Any) -> str:

@@ -1,7 +1,7 @@
 """The synchronous and asynchronous clients."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from functools import wraps
 from inspect import getdoc
@@ -181,15 +181,14 @@ class AsyncRetinue(_Client, AsyncResources):
 
     def guard(
         self,
-        function: Callable[_Arguments, Awaitable[Any]],
+        function: Callable[_Arguments, Any],
         *,
         name: str | None = None,
         session: str = "default",
         timeout: float | None = None,
     ) -> Callable[_Arguments, Coroutine[Any, Any, Any]]:
-        """See `Retinue.guard`."""
-        if not (guarded := FunctionTool(function, name)).is_async:
-            raise TypeError(f"{guarded.name} is not asynchronous, so guard it with a Retinue.")
+        """See `Retinue.guard`. A synchronous function runs in a thread."""
+        guarded = FunctionTool(function, name)
 
         @wraps(function)
         async def wrapper(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> Any:

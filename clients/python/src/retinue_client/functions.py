@@ -1,9 +1,13 @@
 """Describes a typed function as a tool, and runs the function for a claimed call."""
 
+import asyncio
 import inspect
 import logging
 from collections.abc import Callable
+from concurrent.futures import Executor
+from contextvars import copy_context
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, get_type_hints
 
 from pydantic import ConfigDict, Field, ValidationError, create_model
@@ -31,7 +35,9 @@ class _SchemaWithoutTitles(GenerateJsonSchema):
 class FunctionTool:
     def __init__(self, function: Callable[..., Any], name: str | None = None, **fields: Any) -> None:
         self.function, self.name, self._fields = function, name or function.__name__, fields
-        self.is_async = inspect.iscoroutinefunction(function)
+        self.is_async, inner = inspect.iscoroutinefunction(function), inspect.unwrap(function)
+        if inspect.isgeneratorfunction(inner) or inspect.isasyncgenfunction(inner):
+            raise TypeError(f"A tool returns one result, so {self.name} cannot use `yield`.")
         hints, self.signature = get_type_hints(function, include_extras=True), inspect.signature(function)
         self._call_parameters = [name for name in self.signature.parameters if hints.get(name) is ClaimedCall]
         parameters = [one for one in self.signature.parameters.values() if one.name not in self._call_parameters]
@@ -70,13 +76,20 @@ class FunctionTool:
 
     def run(self, call: ClaimedCall) -> Outcome:
         try:
-            return _describe_result(self.function(**self._parse_arguments(call)))
+            if inspect.iscoroutine(value := self.function(**self._parse_arguments(call))):
+                value.close()
+                raise TypeError(f"{self.name} returned a coroutine, so guard it with an AsyncRetinue.")
+            return _describe_result(value)
         except Exception as error:
             return self._describe_error(error)
 
-    async def run_async(self, call: ClaimedCall) -> Outcome:
+    async def run_async(self, call: ClaimedCall, threads: Executor | None = None) -> Outcome:
+        """Run the function, on one of `threads` unless it is asynchronous."""
         try:
-            return _describe_result(await self.function(**self._parse_arguments(call)))
+            start = partial(copy_context().run, self.function, **self._parse_arguments(call))
+            value = start() if self.is_async else await asyncio.get_running_loop().run_in_executor(threads, start)
+            # An asynchronous function under an ordinary decorator looks synchronous.
+            return _describe_result(await value if inspect.isawaitable(value) else value)
         except Exception as error:
             return self._describe_error(error)
 

@@ -120,10 +120,8 @@ class ToolServer:
     async def _run(self, transport: AsyncTransport, threads: ThreadPoolExecutor, call: ClaimedCall) -> None:
         if (function := self._functions.get(call.tool_name)) is None:  # The run began before the tool was renamed.
             outcome = Outcome({"error": f"No function has the name {call.tool_name}.", "nothing_happened": True})
-        elif function.is_async:
-            outcome = await function.run_async(call)
         else:
-            outcome = await asyncio.get_running_loop().run_in_executor(threads, function.run, call)
+            outcome = await function.run_async(call, threads)
         try:
             await report(AsyncToolCallsResource(transport.retrying_for(OUTAGE_SECONDS)).result, call.id, outcome)
         except RetinueError as error:

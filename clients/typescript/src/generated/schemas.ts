@@ -709,7 +709,7 @@ export interface components {
             readonly agent: string;
             /** @description `completed` once every run has ended or is `needs_human`. */
             status: string;
-            /** @description For a `paused` batch, the budget that is used up. */
+            /** @description Why the batch is `paused`, and what to do. */
             pause_reason: string | null;
             /** @description The number of items. */
             total: number;
@@ -5531,7 +5531,7 @@ export interface components {
             /** @description How many times the sender has delivered the event. */
             deliveries: number;
             readonly trigger: string;
-            /** @description The header `X-GitHub-Event` or `X-Gitlab-Event`, or else the body's `type`. */
+            /** @description For the kind `github` the header `X-GitHub-Event`, and for `token` the header `X-Gitlab-Event`. Otherwise the body's `type`. A signature covers neither header. */
             event_type: string | null;
             /** Format: date-time */
             created_at: string;
@@ -5547,7 +5547,7 @@ export interface components {
             /** @description How many times the sender has delivered the event. */
             deliveries: number;
             readonly trigger: string;
-            /** @description The header `X-GitHub-Event` or `X-Gitlab-Event`, or else the body's `type`. */
+            /** @description For the kind `github` the header `X-GitHub-Event`, and for `token` the header `X-Gitlab-Event`. Otherwise the body's `type`. A signature covers neither header. */
             event_type: string | null;
             /** Format: date-time */
             created_at: string;
@@ -8818,7 +8818,7 @@ export interface components {
             by_tool_call?: string;
             by_trigger?: string;
         };
-        /** @description A budget is used up */
+        /** @description A batch is paused, such as by its cost limit */
         BatchPausedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
             type: "batch.paused";

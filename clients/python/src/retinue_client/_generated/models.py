@@ -1729,7 +1729,7 @@ class TriggerEvent(Model):
     """How many times the sender has delivered the event."""
     trigger: str
     event_type: str | None
-    """The header `X-GitHub-Event` or `X-Gitlab-Event`, or else the body's `type`."""
+    """For the kind `github` the header `X-GitHub-Event`, and for `token` the header `X-Gitlab-Event`. Otherwise the body's `type`. A signature covers neither header."""
     created_at: AwareDatetime
 
 
@@ -1745,7 +1745,7 @@ class TriggerEventWithBody(Model):
     """How many times the sender has delivered the event."""
     trigger: str
     event_type: str | None
-    """The header `X-GitHub-Event` or `X-Gitlab-Event`, or else the body's `type`."""
+    """For the kind `github` the header `X-GitHub-Event`, and for `token` the header `X-Gitlab-Event`. Otherwise the body's `type`. A signature covers neither header."""
     created_at: AwareDatetime
     body: Any
     """The event. Null once the event has reached a run."""
@@ -4297,7 +4297,7 @@ class BatchPausedData(Model):
 
 
 class BatchPausedEvent(EventEnvelope):
-    """A budget is used up"""
+    """A batch is paused, such as by its cost limit"""
 
     type: Literal["batch.paused"]
     data: BatchPausedData | None
@@ -5513,7 +5513,7 @@ class Batch(Model):
     status: str
     """`completed` once every run has ended or is `needs_human`."""
     pause_reason: str | None
-    """For a `paused` batch, the budget that is used up."""
+    """Why the batch is `paused`, and what to do."""
     total: int
     """The number of items."""
     counts: BatchCounts

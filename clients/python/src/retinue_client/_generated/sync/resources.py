@@ -699,8 +699,8 @@ class BatchesResource(_Resource):
     def results(self, id: str, *, format: Literal["csv", "jsonl"] | None = None) -> bytes:
         """Download a batch's results so far, with one row for each item.
 
-        In the CSV file, text that a spreadsheet could take for a formula gets a leading apostrophe, and a cell is cut
-        at 30,000 characters. JSON Lines has every value unchanged.
+        In the CSV file, text that a spreadsheet could take for a formula gets a leading apostrophe, and a cell with
+        more than 30,000 characters is shortened. JSON Lines has every value unchanged.
 
         Role: `admin` or `auditor` or `integrator` or `reviewer`.
 
@@ -711,7 +711,9 @@ class BatchesResource(_Resource):
         ).content
 
     def resume(self, id: str, *, idempotency_key: str | None = None) -> models.Batch:
-        """Resume a `paused` batch and its runs, after the agent's or the tenant's budget was raised or has renewed.
+        """Resume a `paused` batch and its runs, such as after the agent's budget was raised.
+
+        If the batch's starter was removed, you count as starting its remaining runs.
 
         Role: `integrator`.
         """
@@ -723,7 +725,8 @@ class BatchesResource(_Resource):
         """Run the `failed` items again, with the agent's live version.
 
         Each new run is a fork of the failed run from step 0. The model is told about the writes that the failed run
-        made, and repeating one needs a `review`. A failed run that is `needs_human` is closed.
+        made, and repeating one needs a `review`. A failed run that is `needs_human` is closed. The new run keeps the
+        item's `thread`, and the `confirmed` entries that the failed run did not use.
 
         Role: `integrator`.
         """
