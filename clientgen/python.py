@@ -62,9 +62,11 @@ class _Resource:
 
 
 def generate(document: Schema) -> dict[Path, str]:
-    schemas, resources = _remove_constraints(document["components"]["schemas"]), _render_resources(document)
-    requests = {name: one for name, one in schemas.items() if name.endswith("Request")}
-    responses = {name: one for name, one in schemas.items() if not re.fullmatch(r"\w+Request|Paginated\w+", name)}
+    schemas, resources = document["components"]["schemas"], _render_resources(document)
+    requests = _loosen({name: one for name, one in schemas.items() if name.endswith("Request")}, is_request=True)
+    responses = _loosen(
+        {name: one for name, one in schemas.items() if not re.fullmatch(r"\w+Request|Paginated\w+", name)}
+    )
     from_document = {
         "__init__.py": "",
         "models.py": _generate_types(responses, _MODEL_OPTIONS),
@@ -79,12 +81,20 @@ def generate(document: Schema) -> dict[Path, str]:
     return files
 
 
-def _remove_constraints(value: Any) -> Any:
+def _loosen(value: Any, *, is_request: bool = False) -> Any:
+    """Remove the constraints, and let a request give dollars as text, a Decimal or a number."""
     if not isinstance(value, dict):
-        return [*map(_remove_constraints, value)] if isinstance(value, list) else value
+        return [_loosen(one, is_request=is_request) for one in value] if isinstance(value, list) else value
+    if is_request and value.get("format") == "decimal":
+        forms = [{"type": "string", "format": "decimal"}, {"type": "number"}, {"type": value["type"]}]
+        return {"anyOf": forms, "description": value.get("description")}
     dropped = (*_CONSTRAINTS, *(() if value.get("format") == "date-time" else ("format",)))
     # Under `properties`, these words are the names of fields, and their values are schemas.
-    return {key: _remove_constraints(one) for key, one in value.items() if key not in dropped or isinstance(one, dict)}
+    return {
+        key: _loosen(one, is_request=is_request)
+        for key, one in value.items()
+        if key not in dropped or isinstance(one, dict)
+    }
 
 
 def _generate_types(schemas: Schema, options: str) -> str:

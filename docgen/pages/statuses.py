@@ -94,7 +94,7 @@ _EVAL_RUNS = {
 
 _BATCHES = {
     "running": "Items are still to start, or runs are under way or wait for an approval or an answer.",
-    "paused": "The cost limit or a budget is used up. `pause_reason` says which.",
+    "paused": "A limit is reached, the batch's starter has left, or the database was restored. See `pause_reason`.",
     "completed": "Every run has ended or is `needs_human`. `counts` has the results.",
     "cancelled": "The batch was ended early.",
 }

@@ -8,7 +8,20 @@ from itertools import islice
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
-from django.db.models import Case, DateTimeField, ExpressionWrapper, F, Func, Q, QuerySet, TextField, Value, When
+from django.db.models import (
+    Case,
+    DateTimeField,
+    Exists,
+    ExpressionWrapper,
+    F,
+    Func,
+    OuterRef,
+    Q,
+    QuerySet,
+    TextField,
+    Value,
+    When,
+)
 from django.db.models.functions import Coalesce
 
 from retinue.approvals import access, queue
@@ -22,7 +35,7 @@ from retinue.core.scope import database_now
 from retinue.engine import lifecycle, queueing
 from retinue.engine.lifecycle import check_still_waiting
 from retinue.run_api.access import find_visible_calls, find_visible_runs
-from retinue.runs.models import ENDED, CallStatus, Run, RunKind, RunStatus, ToolCall
+from retinue.runs.models import BATCH_BUDGET, ENDED, CallStatus, Run, RunKind, RunStatus, ToolCall
 from retinue.runs.store import lock_run
 
 APPROVAL, ESCALATION, OUTCOME_UNKNOWN, QUESTION = KINDS = ("approval", "escalation", "outcome_unknown", "question")
@@ -126,6 +139,10 @@ def _find_stopped_runs(actor: Actor) -> QuerySet[Any]:
     stopped = (
         find_visible_runs(actor).filter(status=RunStatus.NEEDS_HUMAN).exclude(stop_reason=lifecycle.OUTCOME_UNKNOWN)
     )
+    # All of a batch's runs stop for the same budget and go on together, so the first stands for the rest.
+    out_of_budget = Run.objects.filter(status=RunStatus.NEEDS_HUMAN, stop_reason=BATCH_BUDGET)
+    earlier = out_of_budget.filter(batch_id=OuterRef("batch_id"), stopped_at__lt=OuterRef("stopped_at"))
+    stopped = stopped.exclude(Q(stop_reason=BATCH_BUDGET) & Exists(earlier))
     group = Case(
         When(loop__missing_access=None, then=_select_group("agent")),
         default=Value(get_role_group(Role.ADMIN), TextField()),

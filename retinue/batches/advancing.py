@@ -57,7 +57,7 @@ def advance(batch: Batch, max_starts: int) -> None:
     unfinished = services.find_runs(batch).filter(status__in=[*progress.UNDER_WAY, *progress.AWAITING_A_PERSON])
     counts = dict(unfinished.filter(root=None).values_list("status").annotate(Count("id")))
     if stopped := services.find_runs_out_of_budget(batch).only("stop_detail").first():
-        _pause(batch, f"{stopped.stop_detail} Raise that limit, and resume the batch.")
+        _pause(batch, str(stopped.stop_detail))
         return
     under_way = sum(counts.get(status, 0) for status in progress.UNDER_WAY)
     room = max(0, min(max_starts, RUNS_AT_ONCE - under_way))

@@ -143,9 +143,9 @@ def record_event(batch: Batch, verb: str, actor: Actor, **data: Any) -> None:
 
 
 def _can_resume(batch: Batch) -> bool:
-    # A person can resume a run after its batch has completed, and that run can then reach the batch's limit.
+    # A run can reach the limit before the sweeper pauses its batch, or after its batch has completed.
     return batch.status == BatchStatus.PAUSED or (
-        batch.status == BatchStatus.COMPLETED and find_runs_out_of_budget(batch).exists()
+        batch.status != BatchStatus.CANCELLED and find_runs_out_of_budget(batch).exists()
     )
 
 

@@ -161,10 +161,20 @@ def test_an_agents_used_up_budget_pauses_the_batch_instead_of_failing_every_item
     batch = start(9)
     batch.sweep(2), batch.worker.drain(), batch.sweep()
     assert batch.state() == ("paused", {"waiting": 2, "pending": 7})
+    assert [batch["pause_reason"]] == [item["summary"] for item in acme.reviewer.list("/inbox")]
     acme.admin.patch("/agents/support", budgets={"daily_usd": None})
     acme.integrator.post(f"{batch.path}/resume")
     batch.work()
     assert batch.state() == ("completed", {"completed": 9})
+
+
+def test_a_limit_that_is_raised_just_before_the_batch_pauses_counts(acme, support, start):
+    batch = start(2, max_cost_usd="0.000001")
+    batch.sweep(), batch.worker.drain()
+    assert batch.state() == ("running", {"waiting": 2})
+    acme.integrator.patch(batch.path, max_cost_usd=20)
+    batch.work()
+    assert batch.state() == ("completed", {"completed": 2})
 
 
 def test_a_cost_limit_needs_a_priced_model(acme):

@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from retinue.server.cli import main
+from retinue.server.client.display import EventPrinter
 from retinue.server.ports import find_free_port
 from tests.support.commands import Command
 from tests.support.proxy import Proxy
@@ -119,3 +120,10 @@ def test_a_batch_shows_its_progress_and_saves_its_results(retinue, paid, tmp_pat
 def test_a_mistake_is_named_at_once(retinue, arguments, problem):
     assert problem in command(*arguments, exit_code=2)
     assert "no answer" in command("inbox", env={"RETINUE_URL": f"http://127.0.0.1:{find_free_port()}"}, exit_code=2)
+
+
+def test_live_text_that_overtakes_an_earlier_event_is_printed_once(capsys):
+    printer, reply = EventPrinter(), {"step": 2, "text": "Done."}
+    for kind, data in [("model.delta", reply), ("tool_call.succeeded", {"tool_name": "pay"}), ("model.replied", reply)]:
+        printer.show({"type": kind, "data": data, "run": "run_1"})
+    assert capsys.readouterr().out == "Agent: Done.\n  pay succeeded.\n"

@@ -1,6 +1,7 @@
 """The Python client's requests: types, pages, retries, streams, webhooks and errors."""
 
 import asyncio
+import pickle
 import time
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
@@ -183,3 +184,15 @@ def test_a_webhook_is_verified_and_typed(retinue, paid, service, monkeypatch):
         verify_webhook(request.body, request.headers, secret)
     unknown = parse_event(request.json() | {"type": "run.invented", "data": {"new": 1}})
     assert (unknown.type, unknown.data, unknown.thread) == ("run.invented", {"new": 1}, "chat-1")
+
+
+def test_an_asynchronous_client_works_on_one_event_loop_after_another(retinue):
+    client = AsyncRetinue()
+    assert asyncio.run(client.tenant.get()) == asyncio.run(client.tenant.get())
+
+
+def test_an_error_can_go_to_another_process(retinue):
+    with pytest.raises(retinue_client.NotFoundError) as raised:
+        retinue.agents.get("nobody")
+    copy = pickle.loads(pickle.dumps(raised.value))
+    assert (type(copy), str(copy), copy.status) == (raised.type, str(raised.value), 404)

@@ -316,3 +316,13 @@ def test_a_guard_never_reports_a_function_that_has_not_run(retinue, paid):
     with pytest.raises(CallError) as raised:
         called.result()
     assert ("AsyncRetinue" in str(raised.value.__cause__), paid) == (True, [])
+
+
+def test_a_function_that_exits_fails_only_its_own_call(retinue):
+    @retinue.tool(risk="low", access="read")
+    def command() -> None:
+        """Run a command."""
+        sys.exit(2)
+
+    call = run_once(retinue, "command")
+    assert (call.status, "SystemExit" in call.model_dump_json()) == ("failed", True)

@@ -1,7 +1,11 @@
 """A tool can tell that a request came from Retinue, and for which tenant."""
 
+import re
+import urllib
+from pathlib import Path
 from urllib.parse import unquote
 
+import flask
 import pytest
 
 from retinue.demo.fake_model import calls
@@ -70,3 +74,15 @@ def test_a_redirect_is_signed_only_on_the_tools_own_origin(acme, service):
         assert acme.admin.post("/tools/act/try")["ok"]
     assert (service.received[-1].target, verify(service, acme.created["signing_secret"]).tenant) == ("/second", acme.id)
     assert [name for name in other.received[0].headers if name.lower().startswith("retinue")] == []
+
+
+@pytest.mark.parametrize("who", ["50%25", "a%41 b", "zoë?#"])
+def test_the_manuals_example_accepts_a_form_in_flask(acme, service, plays, who):
+    acme.agent(acme.tool(service.url + "/pay/{who}", kind=ALLOWED_WRITE, input_schema=SCHEMA, http={"body": "form"}))
+    plays(calls("act", who=who, cents=5))
+    sent, manual = service.received[-1], (Path(__file__).parents[2] / "docs/reference/signatures.md").read_text()
+    example = re.search(r"(?s)\nurl = .*?\n(?=print)", manual)[0].replace("https://shop.example", service.url)
+    names = {"urllib": urllib, "verify_tool_request": verify_tool_request, "secret": acme.created["signing_secret"]}
+    names["request"] = flask.Request.from_values(sent.target, method="POST", headers=dict(sent.headers), data=sent.body)
+    exec(example, names)
+    assert names["caller"].tenant == acme.id

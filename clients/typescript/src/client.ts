@@ -1,5 +1,6 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { PermissionDeniedError, RetinueError } from "./errors.js";
-import { declareTool, type FunctionTool, type ToolFunction, type ToolOptions } from "./functions.js";
+import { declareTool, type FunctionTool, type ToolFunction, type ToolOptions, withParsing } from "./functions.js";
 import { Resources } from "./generated/resources.js";
 import type { AdvisedTool, ClaimedCall } from "./generated/schemas.js";
 import { callThroughGate } from "./guarding.js";
@@ -8,7 +9,9 @@ import { register } from "./registering.js";
 import { ToolServer } from "./serving.js";
 import { type ClientOptions, process, Transport } from "./transport.js";
 
-export interface GuardOptions {
+export interface GuardOptions<Input = unknown, Arguments = Input> {
+  /** Parses the cleared arguments for the function. By default, the schema that `tool` was given with the function. */
+  input?: StandardSchemaV1<Input, Arguments>;
   /** Your name for the conversation. A key's calls with the same name go in one run. */
   session?: string;
   /** By default, the wrapper waits until the approval is decided or expires. */
@@ -75,14 +78,16 @@ export class Retinue extends Resources {
    * The wrapper waits for any approval, and returns the result after the grant's filters. If a reviewer edited the
    * arguments, it returns a text that says so, with the result. Throws CallError if the call does not succeed.
    */
-  guard<Arguments extends object, Result>(
+  guard<Arguments extends object, Result, Input extends object = Arguments>(
     name: string,
     run: (args: Arguments, call: ClaimedCall) => Result,
-    { session, timeoutSeconds }: GuardOptions = {},
-  ): (args: Arguments) => Promise<Awaited<Result> | string> {
+    { input, session, timeoutSeconds }: GuardOptions<Input, Arguments> = {},
+  ): (args: Input) => Promise<Awaited<Result> | string> {
     return (args) => {
       const request = { tool: name, arguments: { ...args } as Record<string, unknown>, session };
-      return callThroughGate(this.gatewayCalls, request, run, timeoutSeconds) as Promise<Awaited<Result> | string>;
+      return callThroughGate(this.gatewayCalls, request, withParsing(run, input), timeoutSeconds) as Promise<
+        Awaited<Result> | string
+      >;
     };
   }
 }

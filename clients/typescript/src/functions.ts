@@ -29,6 +29,8 @@ export interface FunctionTool {
   run(call: ClaimedCall): Promise<Outcome>;
 }
 
+const inputs = new WeakMap<object, StandardSchemaV1>();
+
 export function declareTool<Arguments>(options: ToolOptions<Arguments>, run: ToolFunction<Arguments>): FunctionTool {
   const { input, risk = "high", access = "write", ...rest } = options;
   const { reversible = false, idempotent = false, repeatable = false, fails_cleanly = false, ...fields } = rest;
@@ -36,17 +38,21 @@ export function declareTool<Arguments>(options: ToolOptions<Arguments>, run: Too
   if (!standard?.jsonSchema) throw new TypeError(`Give ${options.name} an \`input\` schema, such as z.object({}).`);
   const input_schema = standard.jsonSchema.input({ target: "draft-2020-12" });
   const side_effects = { access, reversible, idempotent, repeatable, fails_cleanly };
+  inputs.set(run, input);
+  const definition = { ...fields, risk, side_effects, input_schema };
+  return { definition, run: (call) => runCall(withParsing(run, input), call) };
+}
 
-  async function parseAndRun(args: unknown, call: ClaimedCall) {
-    const parsed = await standard.validate(args);
-    if (!parsed.issues) return run(parsed.value, call);
+/** Give the function its arguments as the schema parses them. A declared tool's function has a schema by default. */
+export function withParsing<Arguments>(run: ToolFunction<Arguments>, input = inputs.get(run)): ToolFunction<unknown> {
+  return async (args, call) => {
+    const parsed = input ? await input["~standard"].validate(args) : { value: args };
+    if (!parsed.issues) return run(parsed.value as Arguments, call);
     const problems = parsed.issues.map(({ path = [], message }) => {
       return `${path.map((part) => String(typeof part === "object" ? part.key : part)).join(".")}: ${message}`;
     });
     throw new ToolError(`The arguments do not fit the function. ${problems.join("; ")}`, { nothingHappened: true });
-  }
-
-  return { definition: { ...fields, risk, side_effects, input_schema }, run: (call) => runCall(parseAndRun, call) };
+  };
 }
 
 export async function runCall<Arguments>(run: ToolFunction<Arguments>, call: ClaimedCall): Promise<Outcome> {
@@ -65,12 +71,18 @@ export async function runCall<Arguments>(run: ToolFunction<Arguments>, call: Cla
     };
   }
   try {
-    return { report: { result: JSON.parse(JSON.stringify(value) ?? "null") }, value };
+    return { report: { result: JSON.parse(JSON.stringify(value, keepCollections) ?? "null") }, value };
   } catch (error) {
     // The function has done its work, so the call must not count as failed.
     console.error(`The tool ${call.tool_name} returned a value that cannot be JSON.`, error);
     return { report: { result: "The function succeeded. Its result is not JSON." }, value };
   }
+}
+
+// JSON.stringify would write a Map or a Set as {}.
+function keepCollections(_: string, value: unknown): unknown {
+  if (value instanceof Map) return Object.fromEntries(value);
+  return value instanceof Set ? [...value] : value;
 }
 
 /** Post a call's result. If the server cannot take the result, still say whether the function succeeded. */

@@ -80,3 +80,19 @@ test("a guarded function runs only after its approval, and its caller learns of 
   );
   assert.deepEqual([paid, (await client.approvals.list()).data[0]?.status], [[1, 20], "cancelled"]);
 });
+
+test("a guarded function gets its arguments as its schema parses them", async () => {
+  const { client, connect, reviewer, nextApproval } = await openTenant();
+  const agent = connect({ apiKey: (await client.agents.createKey("support", { name: "own" })).secret });
+  const input = z.object({ order: z.string().transform((id) => new Set([id])), cents: z.int() });
+  const pay = ({ order }: z.output<typeof input>) => ({ size: order.size, order });
+  const explicit = agent.guard("refund", pay, { input });
+  const declared = agent.guard("refund", agent.tool({ name: "refund", description: "Pay.", input }, pay));
+
+  for (const [cents, refund] of [explicit, declared as unknown as typeof explicit].entries()) {
+    const result = refund({ order: "A-17", cents });
+    await reviewer.approvals.approve(await nextApproval());
+    assert.deepEqual(await result, { size: 1, order: new Set(["A-17"]) });
+  }
+  assert.deepEqual((await client.toolCalls.list()).data[0]?.result, { size: 1, order: ["A-17"] });
+});

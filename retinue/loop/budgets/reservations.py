@@ -18,6 +18,8 @@ from retinue.runs.models import BATCH_BUDGET, Run, RunStatus, Spend
 # A reply's limit is lowered to fit the budget, but with fewer tokens than this the model could get nothing done.
 SHORTEST_USEFUL_REPLY = 1024
 
+_HOW_A_BATCH_GOES_ON = "Raise that limit, and resume the batch if it stays paused."
+
 
 def reserve(run: Run, prompt_bytes: int, prices: PriceList) -> Spend | None:
     """Return a reservation whose `output_tokens` limits the reply. Otherwise make the run stop or wait."""
@@ -58,7 +60,7 @@ def reserve(run: Run, prompt_bytes: int, prices: PriceList) -> Spend | None:
             )
             detail = f"{used}, and the next step may cost ${as_dollars(price.at_most(tokens, shortest))}."
             if run.batch_id and balance.is_shared:  # The batch pauses, and resumes this run when it goes on.
-                lifecycle.stop(run, RunStatus.NEEDS_HUMAN, BATCH_BUDGET, detail)
+                lifecycle.stop(run, RunStatus.NEEDS_HUMAN, BATCH_BUDGET, f"{detail} {_HOW_A_BATCH_GOES_ON}")
             else:
                 lifecycle.fail(run, BUDGET, detail)
             return None

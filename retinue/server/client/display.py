@@ -31,25 +31,27 @@ class EventPrinter:
     """Prints a run's events as they arrive, and the model's text as it is written."""
 
     def __init__(self) -> None:
-        self._live_text = self._last_text = ""
+        self._live_texts: dict[int, str] = {}  # By step, since live text can overtake an earlier step's events.
+        self._is_in_line, self._last_text = False, ""
 
     def show(self, event: dict[str, Any]) -> None:
         kind, data = event["type"], event["data"]
         if kind == "model.delta":
-            click.echo(("" if self._live_text else "Agent: ") + _mark_lines(data["text"]), nl=False)
-            self._live_text += data["text"]
+            click.echo(("" if self._is_in_line else "Agent: ") + _mark_lines(data["text"]), nl=False)
+            self._live_texts[data["step"]] = self._live_texts.get(data["step"], "") + data["text"]
+            self._is_in_line = True
             return
-        if self._live_text:
+        if self._is_in_line:
             click.echo()
         if kind == "model.replied" and data and (text := (data["text"] or "").strip()):
-            if text != self._live_text.strip():  # Live text is not replayed, and may have gaps.
+            if text != self._live_texts.pop(data["step"], "").strip():  # Live text is not replayed, and may have gaps.
                 click.echo(f"Agent: {quote(text, None)}")
             self._last_text = text
-        elif data and (line := self._describe(kind, data)):
+        elif data and (line := self._describe(kind, data, event["run"])):
             click.secho(line[0], fg=line[1])
-        self._live_text = ""
+        self._is_in_line = False
 
-    def _describe(self, kind: str, data: dict[str, Any]) -> tuple[str, str | None] | None:
+    def _describe(self, kind: str, data: dict[str, Any], run_id: str) -> tuple[str, str | None] | None:
         family, _, verb = kind.partition(".")
         match kind:
             case "message.received":
@@ -71,7 +73,7 @@ class EventPrinter:
             case "model.failed":
                 return f"The model request failed: {quote(data['error'])}", "yellow"
             case "run.waiting_for_input":
-                return f"Question: {quote(data['question'])}\n  Answer with `retinue reply`.", "yellow"
+                return f"Question: {quote(data['question'])}\n  {_WHAT_TO_DO['question'].format(id=run_id)}", "yellow"
             case "run.paused":
                 return f"Paused. {quote(data['reason'] or '')}", "yellow"
             case "run.completed":

@@ -19,7 +19,8 @@ def follow(
 ) -> Any:
     """Poll an eval run or a batch until it is no longer running, and return it. Each remark is printed once."""
     total, done, remarks = work["total"], 0, set()
-    with click.progressbar(length=total, label=f"{work['id']}: {total} {noun}", show_pos=True, file=sys.stderr) as bar:
+    label = f"{work['id']}: {total} {noun.removesuffix('s') if total == 1 else noun}"
+    with click.progressbar(length=total, label=label, show_pos=True, file=sys.stderr) as bar:
         while work["status"] == "running":
             time.sleep(POLL_SECONDS)
             work = read()

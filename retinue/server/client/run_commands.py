@@ -75,8 +75,9 @@ def start(agent: str, text: str, detach: bool, as_json: bool, **fields: Any) -> 
 def follow(id: str, output: Path | None, as_json: bool) -> None:
     """Show a run live from its start, or a batch's progress. With --json, each of a run's events is a line.
 
-    Exits 0 once the run, or every run of the batch, has completed. Exits 1 if a run ends in another way or needs a
-    person, and 2 on an error. Ctrl-C leaves the work going.
+    The command waits through approvals and questions. It exits 0 once the run, or every run of the batch, has
+    completed, 1 if a run ends in another way or stops as `needs_human`, and 2 on an error.
+    Ctrl-C leaves the work going.
     """
     server = Server()
     if id.startswith("batch_"):

@@ -27,6 +27,9 @@ class APIError(RetinueError):
         self.errors, self.code, self.detail, self.attr = [first, *others], first.code, first.detail, first.attr
         super().__init__(" ".join(f"{one.attr}: {one.detail}" if one.attr else one.detail for one in self.errors))
 
+    def __reduce__(self) -> tuple[object, ...]:  # Process pools and task queues pickle errors.
+        return type(self), (self.response,), vars(self)
+
 
 class BadRequestError(APIError):
     """400: the input is invalid. `attr` names the field."""
@@ -78,6 +81,9 @@ class CallError(RetinueError):
     def __init__(self, call: GatewayCall) -> None:
         self.call = call
         super().__init__(call.message)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.call,)
 
 
 class ToolError(Exception):

@@ -24,7 +24,7 @@ logger = logging.getLogger("retinue_client")
 class Outcome:
     report: dict[str, Any]  # The body for the call's `result` route.
     value: Any = None
-    error: Exception | None = None
+    error: BaseException | None = None
 
 
 class _SchemaWithoutTitles(GenerateJsonSchema):
@@ -90,7 +90,7 @@ class FunctionTool:
             value = start() if self.is_async else await asyncio.get_running_loop().run_in_executor(threads, start)
             # An asynchronous function under an ordinary decorator looks synchronous.
             return _describe_result(await value if inspect.isawaitable(value) else value)
-        except Exception as error:
+        except (Exception, SystemExit) as error:  # A function that wraps a command must not stop the other tools.
             return self._describe_error(error)
 
     def _parse_arguments(self, call: ClaimedCall) -> dict[str, Any]:
@@ -102,7 +102,7 @@ class FunctionTool:
             raise ToolError(f"The arguments do not fit the function. {problems}", nothing_happened=True) from None
         return {name.removeprefix("of_"): value for name, value in parsed} | dict.fromkeys(self._call_parameters, call)
 
-    def _describe_error(self, error: Exception) -> Outcome:
+    def _describe_error(self, error: BaseException) -> Outcome:
         if isinstance(error, ToolError):
             return Outcome({"error": str(error), "nothing_happened": error.nothing_happened}, error=error)
         # The message stays in this process's log, because it may quote a secret or another customer's data.

@@ -47,7 +47,8 @@ def verify_webhook(body: bytes | str, headers: Headers, secret: str | None) -> T
 def verify_tool_request(method: str, url: str, headers: Headers, body: bytes | str, secret: str | None) -> ToolRequest:
     """Return who a request to your tool is for, or raise SignatureError.
 
-    `url` is the whole URL with its query, and with the host that the tool is registered with.
+    `url` is the whole URL with its query, and with the host that the tool is registered with. Its path must be
+    percent-encoded, so do not pass Flask's or Starlette's `request.url`, whose path is decoded.
     """
     given, parts = _lower(headers), urlsplit(url)
     tenant, run, agent, callback, key = signed = [given.get(name, "") for name in _SIGNED_HEADERS]

@@ -11,6 +11,7 @@ from uuid import uuid4
 import httpx2
 from typing_extensions import TypeForm
 
+from retinue_client._connections import AsyncConnections
 from retinue_client._parsing import parse
 from retinue_client._requests import OUTAGE_SECONDS, Call, Retries, Settings
 from retinue_client.errors import APIConnectionError, RetinueError, SecretNotShownError, make_api_error
@@ -24,14 +25,16 @@ _SILENCE_SECONDS = 35  # The server sends a heartbeat every ten seconds.
 @dataclass(frozen=True)
 class AsyncTransport:
     settings: Settings
-    client: httpx2.AsyncClient
+    connections: AsyncConnections
     retry_seconds: float = 0
 
     @classmethod
     def open(cls, settings: Settings) -> "AsyncTransport":
-        # Each wait holds a connection, so a limit on connections would make other requests wait too.
-        options = {"limits": httpx2.Limits(max_connections=None, max_keepalive_connections=20), **settings.http_options}
-        return cls(settings, httpx2.AsyncClient(**options))
+        return cls(settings, AsyncConnections(settings.http_options))
+
+    @property
+    def client(self) -> httpx2.AsyncClient:
+        return self.connections.client
 
     async def close(self) -> None:
         await self.client.aclose()

@@ -1,5 +1,6 @@
 # `./dev docs` generates this file from docs/openapi.json. Do not edit it.
 
+from decimal import Decimal
 from typing import Any, Literal, NotRequired, TypedDict
 
 
@@ -82,9 +83,9 @@ class BudgetsRequest(TypedDict):
     after the budget is raised. Null removes a budget.
     """
 
-    daily_usd: NotRequired[str | None]
+    daily_usd: NotRequired[Decimal | float | str | None]
     """The maximum spending in one calendar day, in UTC."""
-    monthly_usd: NotRequired[str | None]
+    monthly_usd: NotRequired[Decimal | float | str | None]
     """The maximum spending in one calendar month, in UTC."""
 
 
@@ -351,7 +352,7 @@ class LimitsRequest(TypedDict):
     """The maximum number of tokens in one model response, including thinking. The default is 16,000."""
     max_total_tokens: NotRequired[int | None]
     """The maximum number of input and output tokens, including cached tokens and the tokens of child runs. The default is 2,000,000 if the model has no known price, and otherwise there is no limit."""
-    max_cost_usd: NotRequired[str | None]
+    max_cost_usd: NotRequired[Decimal | float | str | None]
     """The maximum model cost in US dollars, including child runs. The default is 5 if the model has a known price. If you set this limit and the model has no known price, the run is refused with `unpriced_model`."""
     max_working_seconds: NotRequired[int | None]
     """The maximum time spent in model calls and tool calls; waiting does not count. At the limit, a model call is cut short and a tool call is allowed to finish. By default there is no limit."""
@@ -582,7 +583,7 @@ class PatchedApiKeyChangeRequest(TypedDict):
 class PatchedBatchTermsRequest(TypedDict):
     name: NotRequired[str]
     """A name for people to read. By default, the agent's name and the time."""
-    max_cost_usd: NotRequired[str | None]
+    max_cost_usd: NotRequired[Decimal | float | str | None]
     """The most that all of the batch's runs may spend on models, in US dollars. The batch pauses before it would spend more."""
 
 
@@ -777,13 +778,13 @@ class PreviewRequest(TypedDict):
 class PriceRequest(TypedDict):
     """A model's prices, in US dollars per million tokens."""
 
-    input: str
+    input: Decimal | float | str
     """The price of input tokens."""
-    output: str
+    output: Decimal | float | str
     """The price of output tokens."""
-    cache_write: NotRequired[str]
+    cache_write: NotRequired[Decimal | float | str]
     """The price of tokens written to the prompt cache. The default is 1.25 times `input`."""
-    cache_read: NotRequired[str]
+    cache_read: NotRequired[Decimal | float | str]
     """The price of tokens read from the prompt cache. The default is the same as `input`."""
 
 
@@ -932,7 +933,7 @@ class RunLimitsRequest(TypedDict):
     """The maximum number of tokens in one model response, including thinking. The default is 16,000."""
     max_total_tokens: NotRequired[int]
     """The maximum number of input and output tokens, including cached tokens and the tokens of child runs. The default is 2,000,000 if the model has no known price, and otherwise there is no limit."""
-    max_cost_usd: NotRequired[str]
+    max_cost_usd: NotRequired[Decimal | float | str]
     """The maximum model cost in US dollars, including child runs. The default is 5 if the model has a known price. If you set this limit and the model has no known price, the run is refused with `unpriced_model`."""
     max_working_seconds: NotRequired[int]
     """The maximum time spent in model calls and tool calls; waiting does not count. At the limit, a model call is cut short and a tool call is allowed to finish. By default there is no limit."""
@@ -947,7 +948,7 @@ class ScheduleLimitsRequest(TypedDict):
     """The maximum number of tokens in one model response, including thinking. The default is 16,000."""
     max_total_tokens: NotRequired[int | None]
     """The maximum number of input and output tokens, including cached tokens and the tokens of child runs. The default is 2,000,000 if the model has no known price, and otherwise there is no limit."""
-    max_cost_usd: NotRequired[str | None]
+    max_cost_usd: NotRequired[Decimal | float | str | None]
     """The maximum model cost in US dollars, including child runs. The default is 5 if the model has a known price. If you set this limit and the model has no known price, the run is refused with `unpriced_model`."""
     max_working_seconds: NotRequired[int | None]
     """The maximum time spent in model calls and tool calls; waiting does not count. At the limit, a model call is cut short and a tool call is allowed to finish. By default there is no limit."""
@@ -1426,7 +1427,7 @@ class ExpectRequest(TypedDict):
     """The tool name of every call that must need a person's approval, once for each call. No other call may need approval."""
     max_steps: NotRequired[int]
     """The maximum number of steps, including the steps of child runs."""
-    max_cost_usd: NotRequired[str]
+    max_cost_usd: NotRequired[Decimal | float | str]
     """The maximum cost in US dollars, including child runs. The check fails if the model has no known price."""
     judge: NotRequired[JudgeRequest]
     """An agent that must pass the result against a rubric. The judge runs only if every other check passes."""
@@ -1521,7 +1522,7 @@ class ModelProviderRequest(TypedDict):
 class NewBatchRequest(TypedDict):
     name: NotRequired[str]
     """A name for people to read. By default, the agent's name and the time."""
-    max_cost_usd: NotRequired[str | None]
+    max_cost_usd: NotRequired[Decimal | float | str | None]
     """The most that all of the batch's runs may spend on models, in US dollars. The batch pauses before it would spend more."""
     agent: str
     """The id or name of the agent to run."""

@@ -12,6 +12,7 @@ from uuid import uuid4
 import httpx2
 from typing_extensions import TypeForm
 
+from retinue_client._connections import Connections
 from retinue_client._parsing import parse
 from retinue_client._requests import OUTAGE_SECONDS, Call, Retries, Settings
 from retinue_client.errors import APIConnectionError, RetinueError, SecretNotShownError, make_api_error
@@ -25,14 +26,16 @@ _SILENCE_SECONDS = 35  # The server sends a heartbeat every ten seconds.
 @dataclass(frozen=True)
 class Transport:
     settings: Settings
-    client: httpx2.Client
+    connections: Connections
     retry_seconds: float = 0
 
     @classmethod
     def open(cls, settings: Settings) -> "Transport":
-        # Each wait holds a connection, so a limit on connections would make other requests wait too.
-        options = {"limits": httpx2.Limits(max_connections=None, max_keepalive_connections=20), **settings.http_options}
-        return cls(settings, httpx2.Client(**options))
+        return cls(settings, Connections(settings.http_options))
+
+    @property
+    def client(self) -> httpx2.Client:
+        return self.connections.client
 
     def close(self) -> None:
         self.client.close()
