@@ -29,7 +29,7 @@ CASES = [
     Case("One live run after another", MODEL_SECONDS, 30),
     Case("The same, with a model that answers at once", 0, 100),
     Case("The first live run after a lull", MODEL_SECONDS, 6, _LULL),
-    Case("The same, with a model that answers at once", 0, 6, _LULL),
+    Case("The same, with a model that answers at once", 0, 20, _LULL),
 ]
 
 
