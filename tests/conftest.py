@@ -104,8 +104,9 @@ def django_db_setup(servers, django_db_blocker):
     with django_db_blocker.unblock():
         yield
         with system_scope():
-            undocumented = find_undocumented(query_events().exclude(type__startswith="test."))
+            events = list(query_events().exclude(type__startswith="test.").values_list("type", "data"))
         connection.close_pool()
+    undocumented = find_undocumented(events)  # Outside the transaction, which may be idle for only a few seconds.
     assert not undocumented, f"See audit/event_types.py, event_schemas.py and pages/statuses.py: {sorted(undocumented)}"
 
 
@@ -119,7 +120,7 @@ def find_undocumented(events):
         schema = {"$ref": f"{typed[kind].removesuffix('Event')}Data", "components": document["components"]}
         return jsonschema_rs.Draft202012Validator(schema, validate_formats=True)
 
-    for kind, data in events.values_list("type", "data"):
+    for kind, data in events:
         if kind not in EVENT_FIELDS:
             found.add(kind)
         if kind not in EVENT_FIELDS or data is None:  # An erased event has no data.
