@@ -154,7 +154,8 @@ class TriggerEventView(RecordView[TriggerEvent]):
     filterset_class = TriggerEventFilters
 
     def get_queryset(self) -> QuerySet[TriggerEvent]:
-        return TriggerEvent.objects.filter(self.actor.match_allowed_agents("trigger__agent_id"))
+        # A trigger can move to another agent. The event is the old agent's, and a retry would run the new agent.
+        return TriggerEvent.objects.filter(*map(self.actor.match_allowed_agents, ["agent_id", "trigger__agent_id"]))
 
     @extend_schema(responses=TriggerEventSerializer(many=True))
     def list(self, request: Request, **_: str) -> Response:

@@ -88,6 +88,7 @@ def _compute_key(event: TriggerEvent, event_id: Any) -> str:
 
 def _act(event: TriggerEvent, actor: Actor) -> None:
     about = {"trigger": event.trigger_id, "trigger_event": event.id}
+    event.agent_id = event.trigger.agent_id
     if reason := _find_reason_to_ignore(event):
         event.status, event.reason = EventStatus.IGNORED, reason
         return

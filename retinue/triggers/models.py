@@ -46,6 +46,7 @@ class TriggerEvent(Timestamped):
 
     id = IdField("tevt", primary_key=True)
     trigger = TenantKey(Trigger)
+    agent = TenantKey(Agent)  # The trigger's agent when the event was last tried.
     key = models.TextField()  # A digest of what makes a redelivery the same event.
     digest = models.TextField()  # Of the sender's id and the body, which a change of `event_id_from` leaves alone.
     event_type = models.TextField(null=True)

@@ -259,3 +259,17 @@ def test_an_integrator_cannot_test_guesses_at_a_tools_credential(acme, support):
     acme.admin.post("/credentials", name="bank", value="the-banks-key", origins=["https://bank.example"])
     fields = {"name": "t", "agent": "support", "input": "event", "verify": {"kind": "token", "credential": "bank"}}
     assert acme.integrator.refused("POST", "/triggers", **fields)["attr"] == "verify.credential"
+
+
+def test_moving_a_trigger_does_not_show_its_events_to_the_keys_of_another_agent(acme, support):
+    sender = Sender(acme, input="event.ticket.title")
+    acme.agent(name="other")
+    old, new = (acme.service("integrator", agents=[name]) for name in ("support", "other"))
+    path = f"/trigger-events/{sender.posts()['id']}"
+    assert old.get(path)["body"] == TICKET
+    acme.admin.patch("/triggers/tickets", agent="other")
+    for key in (old, new):
+        assert key.list("/trigger-events") == []
+        assert key.send("GET", path).status_code == key.send("POST", f"{path}/retry").status_code == 404
+    acme.admin.post(f"{path}/retry")
+    assert new.get(path)["body"] == TICKET

@@ -82,6 +82,16 @@ class Migration(migrations.Migration):
                 ("body", retinue.core.fields.JSONTextField(null=True)),
                 ("deliveries", models.PositiveIntegerField(default=0)),
                 (
+                    "agent",
+                    retinue.core.fields.TenantKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="agents.agent",
+                    ),
+                ),
+                (
                     "run",
                     retinue.core.fields.TenantKey(
                         db_constraint=False,
@@ -170,5 +180,11 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="triggerevent",
             constraint=retinue.core.constraints.SameTenant(field="run", name="triggers_triggerevent_run_same_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="triggerevent",
+            constraint=retinue.core.constraints.SameTenant(
+                field="agent", name="triggers_triggerevent_agent_same_tenant"
+            ),
         ),
     ]
