@@ -73,9 +73,11 @@ class RunStream:
             stack.enter_context(stream_poller.poller.watching(self.tenant_id, cursor))
             yield b": open\n\n"
             replied_step, timer = 0, _HeartbeatTimer()
+            texts: list[dict[str, Any]] = []
             while found := await self._read(self._read_events, cursor.sequence):
                 status, events = found
-                texts, has_new_events = _drain_signals(signals)
+                new_texts, has_new_events = _drain_signals(signals)
+                texts += new_texts
                 for event in events:
                     if event["type"].startswith("model.") and event["data"]:
                         # Live text that is still waiting goes before the reply that it belongs to.
@@ -88,11 +90,13 @@ class RunStream:
                     yield self.format_event(event)
                 if status in ENDED and len(events) < PAGE_SIZE:
                     return
+                if has_new_events or len(events) == PAGE_SIZE:
+                    continue  # The unread events may be older than the live text, so the text waits for them.
                 for text in (text for text in texts if text["step"] > replied_step):
                     yield self.format_live_text(text)
-                if not (has_new_events or len(events) == PAGE_SIZE):
-                    async for frame in self._relay_text(signals, replied_step, timer):
-                        yield frame
+                texts = []
+                async for frame in self._relay_text(signals, replied_step, timer):
+                    yield frame
 
     def format_event(self, event: dict[str, Any]) -> bytes:
         return format_frame(event, event["sequence"])

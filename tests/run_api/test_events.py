@@ -185,6 +185,30 @@ def test_the_stream_has_live_text_and_closes_at_the_end(acme, support, model, wo
     eventually(lambda: not broker.get_redis().pubsub_numsub(f"retinue:{run.id}")[0][1])
 
 
+def test_live_text_that_arrives_during_a_read_follows_the_earlier_events(acme, support, model, worker, monkeypatch):
+    read, has_read, may_go_on = streams.RunStream._read, threading.Event(), threading.Event()
+
+    async def read_slowly(*arguments):
+        found = await read(*arguments)
+        has_read.set()
+        await asyncio.to_thread(may_go_on.wait, 60)
+        return found
+
+    monkeypatch.setattr(streams.RunStream, "_read", read_slowly)
+    model.will(look_up())
+    model.will(says("Shipped."), finishes())
+    run = acme.start()
+    with acme.reviewer.stream(run) as stream:
+        subscribed(run)
+        assert has_read.wait(60)
+        worker.drain()
+        [cursor] = stream_poller.poller._cursors[acme.id]
+        eventually(lambda: any(list(cursor.signals._queue)))
+        may_go_on.set()
+        kinds = [frame["event"] for frame in stream]
+    assert kinds.index("tool_call.succeeded") < kinds.index("model.delta")
+
+
 def test_the_stream_resumes_from_any_event(acme, support, model, worker, monkeypatch):
     monkeypatch.setattr("retinue.run_api.streams.PAGE_SIZE", 3)
     model.will(look_up())
