@@ -342,10 +342,15 @@ ACTIONS: dict[str, Action] = {
     "me.update": Action("Edit instructions"),
     "me.set_password": Action(
         "Change password",
-        "Your password is changed, and your other sessions have ended.",
-        "Changing your password ends your other sessions and your API keys.",
+        "Your password is changed, and you are signed out on your other devices.",
+        "Changing your password signs you out on your other devices, and your API keys stop working.",
     ),
-    "me.remove_totp": Action("Remove authenticator", "Removed.", is_destructive=True),
+    "me.remove_totp": Action(
+        "Remove authenticator",
+        "Your authenticator is removed, and your recovery codes no longer work.",
+        "Your recovery codes stop working, and you are signed out on your other devices.",
+        is_destructive=True,
+    ),
 }
 
 # The operations that respond with a file.

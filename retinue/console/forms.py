@@ -6,15 +6,17 @@ An untouched field keeps its exact value, whatever the browser does to the text.
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import reduce
+from decimal import Decimal
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from django.http import HttpRequest
 
 from retinue.console.escaping import contains_invisible
 from retinue.console.wording import format_label, format_plain_label
 from retinue.core import jsontext
+from retinue.core.money import KEYWORD, Money, find_money, strip_unit
+from retinue.tools.schema_parts import get_only_type, inline, list_types
 
 MISSING: Any = object()
 MAX_DEPTH = 3
@@ -30,6 +32,7 @@ _TYPES: dict[str, Any] = {
     "object": dict,
 }
 _YES_OR_NO: Choices = [(True, "Yes"), (False, "No")]
+_ASIDES = {"json": "JSON", "list": "One on each line", "moment": "UTC"}
 _EMPTY: dict[str, Any] = {"list": [], "choices": [], "json": {}}
 
 
@@ -40,7 +43,7 @@ class Field:
     name: str
     label: str
     help: str
-    kind: str  # text, lines, password, moment, number, choice, choices, list, json, document or section
+    kind: str  # text, lines, password, moment, number, money, choice, choices, list, json, document or section
     initial: Any
     is_required: bool
     is_nullable: bool
@@ -63,6 +66,11 @@ class Field:
         return [(value, label, value in self.texts) for value, label in options]
 
     @property
+    def aside(self) -> str:
+        """The few words beside the label that say what to type."""
+        return _ASIDES.get(self.kind, "")
+
+    @property
     def has_invisible(self) -> bool:
         return contains_invisible(self.text)
 
@@ -81,7 +89,7 @@ class Field:
 
     def read(self, request: HttpRequest) -> Any:
         if self.kind == "section":
-            values = {child.key: value for child in self.children if (value := child.read(request)) is not MISSING}
+            values = _read_fields(self.children, self.initial, request)
             is_untouched = all(one.is_untouched for one in self.walk() if one.kind != "section")
             return self.initial if is_untouched else values or MISSING
         self.typed = [_normalise_newlines(text) for text in request.POST.getlist(self.name) if text]
@@ -93,10 +101,13 @@ class Field:
             has_value = self.text.strip() or (self.is_required and self.kind in ("text", "lines"))
             return self._parse() if has_value else MISSING
         except ValueError as error:
-            advice = {"number": "Give a number, such as 12 or 12.5.", "document": "Save this file as UTF-8."}
-            self.error = advice.get(self.kind, f"This cannot be read: {error}.")
-            self.error += ' JSON looks like "text", 12, ["a", "b"] or {"key": "value"}.' if self.kind == "json" else ""
+            self.error = self._explain(error)
             return MISSING
+
+    def _explain(self, error: ValueError) -> str:
+        advice = {"number": "Give a number, such as 12 or 12.5.", "document": "Save this file as UTF-8."}
+        example = ' JSON looks like "text", 12, ["a", "b"] or {"key": "value"}.' if self.kind == "json" else ""
+        return advice.get(self.kind, f"This cannot be read: {error}.{example}")
 
     @property
     def is_untouched(self) -> bool:
@@ -137,6 +148,42 @@ class Field:
         return self.text
 
 
+@dataclass
+class MoneyField(Field):
+    """An amount that is shown and typed as money, whatever unit and JSON type the schema gives it."""
+
+    schema: dict[str, Any] = field(default_factory=dict)
+    shown_money: Money | None = None
+    money: Money | None = None  # Differs from `shown_money` once the form has changed the currency.
+
+    @property
+    def aside(self) -> str:
+        return f"In {self.money.currency}" if self.money else "Money"
+
+    @property
+    def is_untouched(self) -> bool:
+        return super().is_untouched and (self.money == self.shown_money or not self.text)
+
+    def format_initial(self) -> list[str]:
+        return [text] if self.shown_money and (text := self.shown_money.format(self.initial)) else []
+
+    def _parse(self) -> Any:
+        if not self.money:
+            raise ValueError("Give the currency of this amount too, as a code such as USD.")
+        amount, kind = self.money.parse(self.text), get_only_type(self.schema)
+        is_whole = amount == int(amount)
+        if kind == "string" or (kind is None and isinstance(self.initial, str)):
+            return str(int(amount)) if self.money.decimal_places else f"{amount:f}"
+        if kind == "integer" and not is_whole:
+            raise ValueError(f"Give a whole amount in {self.money.currency}, with no decimals.")
+        if not is_whole and Decimal(str(float(amount))) != amount:
+            raise ValueError("Give an amount with fewer digits.")
+        return int(amount) if is_whole else float(amount)
+
+    def _explain(self, error: ValueError) -> str:
+        return str(error)
+
+
 class Form:
     def __init__(
         self,
@@ -155,8 +202,12 @@ class Form:
     def is_valid(self) -> bool:
         return not (self.errors or any(one.has_error for one in self.fields))
 
+    @property
+    def wrong_fields(self) -> list[Field]:
+        return [member for one in self.fields for member in one.walk() if member.error]
+
     def read(self, request: HttpRequest) -> dict[str, Any]:
-        return {one.key: value for one in self.fields if (value := one.read(request)) is not MISSING}
+        return _read_fields(self.fields, self.initial, request)
 
     def find_changes(self, values: dict[str, Any]) -> dict[str, Any]:
         """Return only the changed values, as the body of a PATCH. An emptied field is sent as null or empty."""
@@ -193,14 +244,13 @@ class Form:
             described |= {key: {} for key in values if key not in described}
         required = schema.get("required", ())
         return [
-            self._make_field(self._resolve(part), values.get(key, MISSING), (*within, key), key in required)
+            self._make_field(self._resolve(part), values, (*within, key), key in required)
             for key, part in described.items()
             if ".".join((*within, key)) not in self._exclude
         ]
 
-    def _make_field(self, schema: dict[str, Any], initial: Any, keys: tuple[str, ...], is_required: bool) -> Field:
-        types = schema.get("type", [])
-        types = [types] if isinstance(types, str) else types
+    def _make_field(self, schema: dict[str, Any], siblings: Any, keys: tuple[str, ...], is_required: bool) -> Field:
+        initial, types = siblings.get(keys[-1], MISSING), list_types(schema)
         made = Field(
             key=keys[-1],
             path=".".join(keys),
@@ -213,6 +263,10 @@ class Form:
             is_nullable="null" in types,
         )
         has_value = initial is not MISSING and initial is not None
+        money = find_money(schema, siblings)
+        if KEYWORD in schema and "enum" not in schema and (not has_value or (money and money.format(initial))):
+            made.kind, made.label = "money", format_plain_label(strip_unit(made.key))
+            return MoneyField(**vars(made), schema=schema, shown_money=money, money=money)
         types = [name for name in types if name != "null"] or (["string"] if isinstance(initial, str) else [])
         if len(types) == 1 and (not has_value or isinstance(initial, _TYPES[types[0]])):
             self._choose_kind(made, types[0], schema, keys)
@@ -244,23 +298,18 @@ class Form:
             is_long = len(text) > 60 or "\n" in text or "\r" in text
             made.kind = hint or ("moment" if is_moment else "lines" if is_long else "text")
 
-    def _resolve(self, schema: Any, depth: int = 0) -> dict[str, Any]:
-        """Inline a schema's `$ref`, or its only alternative to null. Anything more complex is edited as JSON."""
-        if not isinstance(schema, dict) or depth > 8:
-            return {}
-        own = {key: part for key, part in schema.items() if key not in ("$ref", "allOf", "anyOf", "oneOf")}
-        if str(target := schema.get("$ref", "")).startswith("#/"):
-            steps = unquote(target[2:]).split("/")
-            found = reduce(lambda part, step: part.get(step) if isinstance(part, dict) else None, steps, self._root)  # type: ignore[arg-type, return-value]
-            return self._resolve(found, depth + 1) | own
-        given = schema.get("allOf") or schema.get("anyOf") or schema.get("oneOf") or []
-        others = [self._resolve(part, depth + 1) for part in given if part != {"type": "null"}]
-        is_any_text = others and all(part.get("type") == "string" and "enum" not in part for part in others)
-        if len(others) != 1 and not is_any_text:
-            return own
-        inner = others[0]
-        is_nullable = len(given) > len(others) and isinstance(inner.get("type"), str)
-        return inner | ({"type": [inner["type"], "null"]} if is_nullable else {}) | own
+    def _resolve(self, schema: Any) -> dict[str, Any]:
+        return inline(schema, self._root)
+
+
+def _read_fields(fields: list[Field], initial: Any, request: HttpRequest) -> dict[str, Any]:
+    """Read the fields of one object. Amounts come last, because another field may name their currency."""
+    values = {one.key: one.read(request) for one in fields if not isinstance(one, MoneyField)}
+    for one in fields:
+        if isinstance(one, MoneyField):
+            one.money = find_money(one.schema, (initial if isinstance(initial, dict) else {}) | values)
+            values[one.key] = one.read(request)
+    return {one.key: values[one.key] for one in fields if values[one.key] is not MISSING}
 
 
 def _fits_on_lines(items: Any) -> bool:

@@ -33,6 +33,13 @@ _LABELS = {
     "oauth2": "OAuth 2",
     "openapi": "OpenAPI",
 }
+_GATES = {
+    "allow": "Runs by itself",
+    "confirm": "Needs a quick check",
+    "review": "Needs a review",
+    "propose": "Only proposed",
+    "deny": "Not allowed",
+}
 _CAPITALS = re.compile(r"\b(id|url|uri|usd|http|mcp|totp|api|json)\b", re.IGNORECASE)
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
 
@@ -54,6 +61,10 @@ def format_plain_label(key: str) -> str:
     """Turn a key into a label without consulting `_LABELS`, which must not rename a key that a tenant chose."""
     words = _CAPITALS.sub(lambda found: found[0].upper(), key.replace("_", " ") if key.strip("_") == key else key)
     return words[:1].upper() + words[1:]
+
+
+def format_gate(gate: str) -> str:
+    return _GATES.get(gate) or format_label(gate)
 
 
 def format_group(group: str) -> str:

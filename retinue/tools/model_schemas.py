@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from retinue.core import jsontext
+from retinue.core import jsontext, money
 from retinue.tools import schemas
 from retinue.tools.validation_effort import resolve
 
@@ -25,7 +25,7 @@ _UNIONS = ("allOf", "anyOf", "oneOf")
 _DEFINITIONS = ("$defs", "definitions")
 _DROPPED = {
     *("$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary", "$comment"),
-    *(*_DEFINITIONS, "dependencies", "additionalItems"),
+    *(*_DEFINITIONS, "dependencies", "additionalItems", money.KEYWORD),
 }
 _OF_OLDER_DRAFTS = {"items", "exclusiveMinimum", "exclusiveMaximum"}
 _KEPT_AT_ROOT = ("description", "additionalProperties", "patternProperties")
@@ -120,6 +120,20 @@ def _make_alias(name: str) -> str:
     return f"{readable}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
+def _describe_money(mark: Any) -> str | None:
+    """Say in words what `x-money` means. Some model APIs refuse a keyword that they do not know."""
+    if not isinstance(mark, dict):
+        return None
+    if known := money.find_money({money.KEYWORD: mark}):
+        example = 15 * 10**known.decimal_places
+        return f"An amount in {known.currency}: {example} means {known.format(example)}."
+    places = mark.get("minor_units", False)
+    unit = (
+        "its smallest unit, such as cents" if places is True else f"units of 1e-{places}" if places else "whole units"
+    )
+    return f"An amount in the currency `{mark.get('currency_argument')}`, counted in {unit}."
+
+
 def _allows_objects(schema: Schema) -> bool:
     kind = schema.get("type", "object")
     return kind == "object" or (isinstance(kind, list) and "object" in kind)
@@ -175,6 +189,8 @@ class _Converter:
                 value = [self.convert_key(str(key)) for key in value]
             if keyword not in _DROPPED:
                 converted[keyword] = value
+        if unit := _describe_money(schema.get(money.KEYWORD)):
+            converted["description"] = f"{converted.get('description', '')} {unit}".strip()
         return converted
 
     def convert_key(self, key: str) -> str:

@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.models import F, Q, QuerySet
 
 from retinue.audit import services as audit
-from retinue.core import deferred, jsontext
+from retinue.core import deferred, jsontext, money
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.errors import Conflict, Invalid, as_field_error
 from retinue.core.ids import new_id, strip_prefix
@@ -148,6 +148,7 @@ def _add_version(tool: Tool, changed: Collection[str] = _DEFINITION) -> None:
     if "input_schema" in changed:
         with as_field_error("input_schema"):
             converted = model_schemas.convert_arguments(tool.input_schema)
+            money.check_marks(tool.input_schema)
     else:
         earlier = tool.versions.values_list("model_schema", "aliases").get(version=tool.version - 1)
         converted = model_schemas.ModelSchema(*earlier)

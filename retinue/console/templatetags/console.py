@@ -27,6 +27,7 @@ register.filter("spelled_out", escaping.spell_out_invisible)
 register.filter("escaped", lambda text: escaping.render_text(str(text)))
 register.filter("prose", lambda text: escaping.render_prose(str(text)))
 register.filter("label", lambda key: wording.format_label(str(key)))
+register.filter("gate", wording.format_gate)
 register.filter("group", wording.format_group)
 register.filter("error_text", wording.describe_error_item)
 register.filter("dollars", wording.format_dollars)
@@ -87,7 +88,7 @@ def navigation(context: Any) -> dict[str, Any]:
 
 @register.filter
 def pill(word: str) -> SafeString:
-    return format_html('<span class="pill {}">{}</span>', _TONE_OF.get(word, ""), wording.format_label(word))
+    return format_html('<span class="pill {}">{}</span>', _TONE_OF.get(word, ""), wording.format_gate(word))
 
 
 @register.filter

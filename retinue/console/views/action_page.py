@@ -168,7 +168,9 @@ class _ActionPage:
 
     def _report_success(self, reply: Any) -> HttpResponse:
         reply = reply or {}
-        page = names.get_page_url(reply.get("id", ""))
+        kind = names.get_resource(reply.get("id", ""))
+        has_page = kind and self.resource != "me" and self.api.may(f"{kind}.get")
+        page = names.get_page_url(reply["id"]) if has_page else None
         template = self.action.reply_template
         if template == "reply" or (template and any(map(reply.get, ["secret", "invite_token", "remains"]))):
             links = {"back": self.back or page, "origin": get_origin(self.request)}
@@ -192,6 +194,7 @@ class _ActionPage:
         by_key = {one.key: one for one in form.fields}
         keys = sorted(by_key, key=lambda key: (key != "name", not by_key[key].is_required)) if first is None else first
         keys = [*keys, *(key for key in by_key if key not in keys and key in self.request.GET)]
+        form.fields.sort(key=lambda one: keys.index(one.key) if one.key in keys else len(keys))
         shown = {key: form.initial[key] for key in by_key if key in form.initial}
         return render(
             self.request,

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from retinue.core.api.serializers import Expression, JSONObject, Name, Seconds, Section, StrictSerializer, Text
-from retinue.core.cel import AFTER_CALL_VARIABLES
+from retinue.core.cel import AFTER_CALL_VARIABLES, DESCRIBE_VARIABLES
 from retinue.gate.effects import Risk
 from retinue.tools.api.destinations import ClientSerializer, HttpSerializer, McpToolSerializer
 from retinue.tools.models import MAX_DESCRIPTION_CHARACTERS
@@ -167,9 +167,9 @@ class ToolDefinitionSerializer(StrictSerializer):
     )
     describe = Expression(
         str,
-        without=AFTER_CALL_VARIABLES,
-        help_text='A CEL expression for the one-sentence summary that reviewers see, such as `"Refund order " + '
-        "args.order`.",
+        variables=DESCRIBE_VARIABLES,
+        help_text='A CEL expression for the one-sentence summary that reviewers see, such as `"Refund " + '
+        'amounts.cents + " on order " + args.order`. `amounts` has each money argument as text, such as $15.50.',
     )
     preview = PreviewSerializer(required=False, allow_null=True)
     reconcile = ReconcileSerializer(required=False, allow_null=True)
