@@ -77,6 +77,15 @@ class Unsealed(TenantModel):
         indexes = [models.Index(fields=["tenant_id", "created_at"], name="unsealed_oldest_first")]
 
 
+class Unindexed(TenantModel):
+    """An event that the search index has not taken in yet."""
+
+    keyed_by_tenant = False
+
+    pk = models.CompositePrimaryKey("tenant_id", "event_id")
+    event_id = IdField("evt")
+
+
 class Checkpoint(TenantModel):
     """A signature on the chain up to one link."""
 
