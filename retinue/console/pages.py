@@ -7,13 +7,15 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.messages.middleware import MessageMiddleware
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.shortcuts import render as render_template
+from django.template.defaultfilters import filesizeformat
 from django.utils.decorators import decorator_from_middleware
 from django.views.decorators.http import require_http_methods
-from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from retinue.console import wording
 from retinue.console.client import ApiClient, ApiError
@@ -25,11 +27,17 @@ from retinue.platform import request_limit, tokens
 from retinue.platform.authentication import find_actor_by_token
 from retinue.platform.models import Member, Tenant
 from retinue.platform.tenants import current_tenant
+from retinue.workspace.contents import MAX_FILE_BYTES
 
 logger = logging.getLogger(__name__)
 
 HOME = "/console"
 SESSION_COOKIE = "retinue_session"
+SIGN_IN = f"{HOME}/sign-in"
+
+_SIGN_IN_FORMS = [f"{HOME}/{name}" for name in ("sign-in", "sign-in/code", "join", "forgot", "reset")]
+# What one of those forms keeps when it has expired. An invite's or a reset's token was in the link already.
+_SIGN_IN_FIELDS = ("tenant", "email", "next", "token")
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -55,6 +63,9 @@ def public(*methods: str) -> Callable[[View], View]:
 
         @wraps(view)
         def page(request: HttpRequest, **parameters: str) -> HttpResponseBase:
+            if request.method == "GET" and "GET" not in methods:
+                # A form's address is opened after a reload or a sign-in. The form itself is one level up.
+                return redirect(request.path_info.rpartition("/")[0])
             try:
                 response = checked_view(request, **parameters)
             except ApiError as error:
@@ -80,19 +91,31 @@ def signed_in(*methods: str) -> Callable[[View], View]:
         @public(*methods)
         @wraps(view)
         def page(request: Request, **parameters: str) -> HttpResponseBase:
-            if _authenticate(request):
-                return view(request, **parameters)
-            if is_htmx(request):
-                return HttpResponseClientRedirect(f"{HOME}/sign-in")
-            query = {"next": request.get_full_path()} if request.method == "GET" else {}
-            return redirect(f"{HOME}/sign-in?{urlencode(query)}")
+            return view(request, **parameters) if authenticate(request) else _send_to_sign_in(request)
 
         return page
 
     return decorate
 
 
+def authenticate(request: Request) -> bool:
+    """Say whether the request has a live session, and if so give the request its member and its API client."""
+    token = request.COOKIES.get(SESSION_COOKIE, "")
+    if not (tenant_id := tokens.parse_tenant_id(token, tokens.SESSION)):
+        return False
+    with tenant_scope(tenant_id):
+        if (actor := find_actor_by_token(token)) is None:
+            return False
+        request.member, request.tenant = Member.objects.get(pk=actor.id), current_tenant()
+        request.awaits_release = request.tenant.awaits_release
+    logs.add_context(tenant_id=tenant_id)
+    request_limit.count(request.tenant, "console")
+    request.api = ApiClient(tenant_id, actor)
+    return True
+
+
 def render(request: HttpRequest, template: str, /, status: int = 200, **context: Any) -> HttpResponse:
+    context["max_file_bytes"] = MAX_FILE_BYTES
     return render_template(request, f"console/{template}.html", context, status=status)
 
 
@@ -100,9 +123,28 @@ def render_error(request: HttpRequest, status: int, detail: str) -> HttpResponse
     return render(request, "problem", status, detail=detail, code=status)
 
 
-def csrf_failed(request: HttpRequest, reason: str = "") -> HttpResponseBase:
-    advice = "This form has expired or came from another site. Go back, reload it and try again."
-    return _add_headers(render_error(request, 403, advice))
+@public("POST", "PUT", "PATCH", "DELETE")
+def csrf_failed(request: Request, reason: str = "") -> HttpResponseBase:
+    """Send the person back to a fresh copy of the form, unless the form is another site's."""
+    if not (page := _find_sending_page(request)):
+        return render_error(request, 403, "Nothing was done, because this form has expired or came from another site.")
+    if request.path_info in _SIGN_IN_FORMS:
+        kept = {name: request.POST[name] for name in _SIGN_IN_FIELDS if request.POST.get(name)}
+        page = f"{request.path}?{urlencode(kept)}"
+    elif not authenticate(request):
+        return _send_to_sign_in(request)
+    messages.error(request, "Nothing was done, because the page had expired. Please try again.", extra_tags="unsent")
+    return HttpResponseClientRefresh() if is_htmx(request) else redirect(page)
+
+
+def refuse_large_body(request: HttpRequest, limit: int) -> HttpResponseBase:
+    """Render the page for a request that is over `limit` bytes. This reads neither the body nor the database."""
+    if limit >= MAX_FILE_BYTES:
+        advice = f"A file can be up to {filesizeformat(MAX_FILE_BYTES)}. Choose a smaller file."
+    else:
+        advice = f"This form can hold up to {filesizeformat(limit)}. Shorten what you entered."
+    detail = f"Nothing was saved. {advice}".replace(".0\xa0", "\xa0")
+    return _add_headers(render(request, "problem", 413, detail=detail, code=413, back=_find_sending_page(request)))
 
 
 def is_htmx(request: HttpRequest) -> bool:
@@ -123,22 +165,23 @@ def get_cookie_options(request: HttpRequest) -> dict[str, Any]:
     return {"path": HOME, "httponly": True, "samesite": "Lax", "secure": secure}
 
 
+def _find_sending_page(request: HttpRequest) -> str | None:
+    """Return the address of the console page that the request came from, or None if it came from anywhere else."""
+    sender = request.headers.get("HX-Current-URL") or request.headers.get("Referer", "")
+    origins = (get_origin(request), f"{request.scheme}://{request.get_host()}")
+    return next(filter(None, (accept_console_url(sender.removeprefix(origin)) for origin in origins)), None)
+
+
+def _send_to_sign_in(request: HttpRequest) -> HttpResponse:
+    is_action = request.method == "POST"
+    query = {"next": (_find_sending_page(request) or "") if is_action or is_htmx(request) else request.get_full_path()}
+    if is_action or is_htmx(request) or SESSION_COOKIE in request.COOKIES:
+        query["ended"] = "action" if is_action else "page"
+    url = f"{SIGN_IN}?{urlencode(query)}"
+    return HttpResponseClientRedirect(url) if is_htmx(request) else redirect(url)
+
+
 def _add_headers(response: HttpResponseBase) -> HttpResponseBase:
     for name, value in _HEADERS.items():
         response.setdefault(name, value)
     return response
-
-
-def _authenticate(request: Request) -> bool:
-    token = request.COOKIES.get(SESSION_COOKIE, "")
-    if not (tenant_id := tokens.parse_tenant_id(token, tokens.SESSION)):
-        return False
-    with tenant_scope(tenant_id):
-        if (actor := find_actor_by_token(token)) is None:
-            return False
-        request.member, request.tenant = Member.objects.get(pk=actor.id), current_tenant()
-        request.awaits_release = request.tenant.awaits_release
-    logs.add_context(tenant_id=tenant_id)
-    request_limit.count(request.tenant, "console")
-    request.api = ApiClient(tenant_id, actor)
-    return True

@@ -28,7 +28,7 @@ def update_credential(credential: Credential, *, actor: Actor, value: str | None
     credential.lock()
     if value is None and "origins" in audit.find_differences(credential, changes):
         # Otherwise an admin who never saw the secret could have it sent to a server of their own.
-        raise Invalid("value", "To change `origins`, send the `value` again.", code="required")
+        raise Invalid("value", "To change the origins, give the value again.", code="required")
     audit.save_changes("credential", credential, changes, actor=actor)
     if value is not None:
         credential.update(ciphertext=encryption.encrypt(value, owner_id=credential.id))
@@ -49,7 +49,7 @@ def bind(reference: str, *urls: str, actor: Actor, field: str) -> Credential:
         raise Invalid(
             field,
             f"This credential may be sent only to {', '.join(credential.origins)}. To allow {origin}, "
-            f"PATCH /v1/credentials/{credential.id} with `origins` and `value`.",
+            f"edit the credential {credential.name}: add this to its origins, and give its value again.",
         )
     return credential
 

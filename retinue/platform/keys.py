@@ -158,7 +158,8 @@ def _find_owner(actor: Actor, member_id: str) -> Member:
         raise Invalid("member", "There is no such member.", code="does_not_exist")
     if member.id != actor.id and member.kind == Member.Kind.PERSON:
         raise Forbidden(
-            "another_person", "You cannot create a key for another person. They get a key from POST /v1/invites/accept."
+            "another_person",
+            "You cannot create a key for another person. People create their own keys once they have joined.",
         )
     return member
 

@@ -61,7 +61,7 @@ def invite(member: Member, *, actor: Actor) -> str:
     """Return a new invite token, which gives a person their first key. Any earlier token stops working."""
     member.lock()
     if member.kind != Member.Kind.PERSON:
-        raise Conflict("not_a_person", "Only people can be invited. Create a service's key with POST /v1/api-keys.")
+        raise Conflict("not_a_person", "Only people can be invited. For a service, create an API key instead.")
     # Otherwise an admin could get a key in another person's name, or a wider key in their own.
     if Member.objects.filter(HAS_JOINED, pk=member.pk).exists():
         raise Conflict("already_joined", "This person has already joined. To start over, remove and add them again.")
@@ -83,9 +83,7 @@ def accept_invite(invite: Invite, *, actor: Actor, password: str | None = None) 
     if member.joined_at:
         raise Invalid("token", "This invite has been used already.", code="used")
     if not Invite.objects.filter(pk=invite.pk, expires_at__gt=database_now()).exists():
-        raise Invalid(
-            "token", "This invite has expired. An admin renews it with POST /v1/members/{id}/invite.", code="expired"
-        )
+        raise Invalid("token", "This invite has expired. Ask an admin to invite you again.", code="expired")
     member.set_password(password)
     member.save()
     mark_joined(member, actor=actor)

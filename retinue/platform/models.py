@@ -151,7 +151,7 @@ class ApiKey(Resource):
 
 
 class Authenticator(TenantModel):
-    """A person's TOTP secret. It applies once the member's `totp_enabled_at` is set."""
+    """A person's TOTP secret and recovery codes. They apply once the member's `totp_enabled_at` is set."""
 
     keyed_by_tenant = False
 
@@ -159,6 +159,8 @@ class Authenticator(TenantModel):
     member = TenantKey(Member, unique=True)
     ciphertext = models.TextField()
     last_step = models.PositiveBigIntegerField(default=0)  # The time step of the last code, to prevent its reuse.
+    offered_to = models.TextField(default="")  # The key or the sign-in that may see the secret until it is confirmed.
+    recovery_digests = ArrayField(models.TextField(), default=list)  # One for each unused recovery code.
 
 
 class Credential(Resource):

@@ -44,7 +44,7 @@ def _check_connection(stored: ModelProvider, changes: dict[str, Any], actor: Act
         if name in kind.required_fields and not fields[name]:
             raise Invalid(name, f"A provider of kind `{kind_name}` needs this field.", code="required")
         if fields[name] and name not in (*kind.required_fields, *kind.optional_fields):
-            raise Invalid(name, f"A provider of kind `{kind_name}` has no `{name}`. Leave it out, or set it to null.")
+            raise Invalid(name, f"A provider of kind `{kind_name}` has no `{name}`. Leave it empty.")
     had_default_url = stored.base_url in ("", KINDS[stored.kind].get_default_url(stored.region or ""))
     if had_default_url and changes.get("base_url", stored.base_url) == stored.base_url:
         fields["base_url"] = kind.get_default_url(fields["region"] or "")

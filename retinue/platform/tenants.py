@@ -87,7 +87,7 @@ def require_released(tenant: Tenant) -> None:
 def refuse_under_legal_hold() -> None:
     """Refuse under a legal hold. This locks the tenant, so that no erasure commits after a hold is confirmed."""
     if Tenant.objects.select_for_update(no_key=True).get().legal_hold:
-        raise Conflict("legal_hold", "The tenant is under a legal hold. Lift it with PATCH /v1/tenant.")
+        raise Conflict("legal_hold", "The tenant is under a legal hold. Turn off `legal_hold` in its settings first.")
 
 
 def current_tenant() -> Tenant:

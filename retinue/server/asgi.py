@@ -1,5 +1,6 @@
 """The ASGI application. It limits request bodies, and serves Django's views, the MCP endpoint and static files."""
 
+import io
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ import django_htmx
 import drf_spectacular_sidecar
 from asgiref.sync import sync_to_async
 from django.conf import settings
-from django.core.handlers.asgi import ASGIHandler
+from django.core.handlers.asgi import ASGIHandler, ASGIRequest
 from django.core.signals import request_started
 from django.db import close_old_connections, connection, reset_queries
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
@@ -22,6 +23,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "retinue.server.settings")
 django.setup(set_prefix=False)
 
 from retinue import console  # noqa: E402
+from retinue.console import pages  # noqa: E402
 from retinue.core.api.async_responses import AsyncResponse  # noqa: E402
 from retinue.core.api.errors import make_error_body  # noqa: E402
 from retinue.core.scope import allowing_slow_work  # noqa: E402
@@ -72,8 +74,7 @@ class Handler(ASGIHandler):
             if b"transfer-encoding" in headers:
                 scope, receive = await _read_chunked_body(scope, receive, limit)
         except _BodyTooLarge:
-            error = make_error_body("too_large", f"A request body is limited to {limit:,} bytes.")
-            await self.send_response(JsonResponse(error, status=413), send)
+            await self.send_response(_refuse_large_body(scope, limit), send)
             return
         if scope["path"] in ("/mcp", "/mcp/"):
             logs.add_context(route="/mcp")
@@ -93,6 +94,12 @@ def _get_body_limit(scope: Any) -> int:
     # A document grows when it is written as a JSON string. Its own size is checked later.
     takes_document = re.fullmatch("/v1/tool-sources(/[^/]*(/connect|/result)?)?/?", scope["path"])
     return 3 * MAX_DOCUMENT_BYTES if takes_document else int(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+
+
+def _refuse_large_body(scope: Any, limit: int) -> HttpResponseBase:
+    if scope["path"].startswith(f"{pages.HOME}/"):
+        return pages.refuse_large_body(ASGIRequest(scope, io.BytesIO()), limit)
+    return JsonResponse(make_error_body("too_large", f"A request body is limited to {limit:,} bytes."), status=413)
 
 
 def _may_wait(request: HttpRequest) -> bool:

@@ -1,15 +1,16 @@
 """What holds for every page."""
 
+import html
 import re
 from concurrent.futures import ThreadPoolExecutor
 
-from retinue.console import timeline
+from retinue.console import names, timeline
 from retinue.console.actions import ACTIONS, DOWNLOADS
 from retinue.console.client import get_operations
 from retinue.demo.fake_model import calls, says, thinks
 from retinue.demo.loopback import json_response
 from tests.support.cast import REVIEWED_WRITE
-from tests.support.console import Visitor, signed_in
+from tests.support.console import Page, Visitor, signed_in
 from tests.support.fakes import finishes, look_up, refund
 
 NASTY = '"><x-nasty onclick=go()>\u202e{{7*7}}'
@@ -52,6 +53,30 @@ def test_every_action_has_a_form_and_is_refused_to_a_role_that_its_route_refuses
     assert {owner.open(path).status for path in ("/do/tenants.create", "/download/runs.list", "/a/b/c")} == {404}
 
 
+# The kinds of object that have a name. A run, for one, has none.
+NAMED = "agt|batch|cap|cred|evals|idp|key|mem|pol|prompt|prov|rub|sched|src|ten|tool|trig|ws"
+JARGON = re.compile(rf"/v1/|\b(POST|PATCH) +\S|\b({NAMED})(_[0-9a-f]{{32}}|…[0-9a-f]{{6}})")
+
+
+def find_jargon(page):
+    """The routes and ids in a page's text. A whole URL is fine, because people copy it into another system."""
+    texts = (re.sub(r"https?://\S+", "", html.unescape(text)) for text in re.split("<[^>]*>", page.response.text))
+    return [text[max(found.start() - 40, 0) :][:120].strip() for text in texts if (found := JARGON.search(text))]
+
+
+def test_no_page_shows_a_route_or_the_id_of_something_that_has_a_name(acme, things, owner):
+    pages = [page for who in (owner, signed_in(acme, "reviewer"), signed_in(acme, "integrator")) for page in crawl(who)]
+    pages += [owner.open("/search", q="Hi"), owner.open("/audit", type="member.created")]
+    for name in ACTIONS:  # Links lead only to the actions that apply at the moment.
+        resource = name.partition(".")[0]
+        given = things | {"id": next((one for one in things.values() if names.get_resource(one) == resource), "")}
+        pages.append(
+            owner.open(f"/do/{name}", **{key: given.get(key, "") for key in get_operations()[name].parameters})
+        )
+    found = {re.sub("_[0-9a-f]{32}", "", page.path): texts[:3] for page in pages if (texts := find_jargon(page))}
+    assert not found, "\n".join(f"{path}: {texts}" for path, texts in found.items())
+
+
 def test_nothing_changes_by_a_link_or_from_another_site(acme, desk, plays, owner):
     plays(refund())
     form = owner.open("/inbox").form("approve")
@@ -61,6 +86,18 @@ def test_nothing_changes_by_a_link_or_from_another_site(acme, desk, plays, owner
         owner.http.post(form["action"], data=form["fields"], headers={"Origin": "http://a.invalid"}).status_code == 403
     )
     assert (len(acme.reviewer.inbox()), acme.admin.get("/tenant")["paused_at"]) == (1, None)
+
+
+def test_the_address_of_a_form_leads_to_the_forms_page(acme, desk, plays, owner):
+    run = plays(refund())
+    assert owner.open(f"{run.path}/say").path == f"/console{run.path}"
+
+
+def test_too_large_a_request_gets_a_page_with_the_limit_and_a_way_back(acme, owner):
+    for path, megabytes, words in [("/do/files.upload?id=ws", 27, "up to 25 MB"), ("/do/me.update", 2, "up to 1 MB")]:
+        here = {"Referer": f"{acme.url}/console{path}"}
+        page = Page(owner.http.post(f"/console{path}", content=bytes(megabytes * 2**20), headers=here))
+        assert (page.status, words in page.text, page.links) == (413, True, [f"/console{path}"])
 
 
 def test_text_from_anyone_is_inert(acme, service, worker, plays, owner):

@@ -6,11 +6,11 @@ import pyotp
 import pytest
 
 from retinue.core.scope import database_now, system_scope, tenant_scope
-from retinue.platform.models import ApiKey, SignInCount
+from retinue.platform.models import ApiKey, Authenticator, SignInCount
 from retinue.platform.signin import passwords, throttle
 from retinue.server.key_rotation import reencrypt_all
 from tests.support.cast import Caller
-from tests.support.console import PASSWORD, Visitor, account, signed_in
+from tests.support.console import PASSWORD, Page, Visitor, account, signed_in
 from tests.support.fakes import refund
 from tests.support.identity import IdentityProvider
 from tests.support.waiting import eventually
@@ -26,6 +26,10 @@ def with_authenticator(person):
     secret = person.post("/me/totp")["secret"]
     person.post("/me/totp/confirm", code=(used := code_of(secret)))
     return secret, used
+
+
+def recovery_codes_on(page):
+    return re.findall(r"\b(?:\w{4}-){3}\w{4}\b", page.text)
 
 
 def link_in(mail):
@@ -92,9 +96,10 @@ def test_an_invite_works_once_and_leaves_no_key_behind(acme, mail, settings):
     assert "invite_token" not in member
     visitor = Visitor(acme.url)
     page = visitor.open(link_in(mail))
-    assert "too common" in visitor.submit(page, "join", password="password123").text
+    page = visitor.submit(first := page, "join", password="password123")
+    assert ("too common" in page.text, "Invite token" in page.text) == (True, False)
     assert visitor.submit(page, "join", password=PASSWORD).path == INBOX
-    assert "used already" in visitor.submit(visitor.open(str(page.response.url)), "join", password=PASSWORD).text
+    assert "used already" in visitor.submit(visitor.open(str(first.response.url)), "join", password=PASSWORD).text
     assert acme.admin.list("/api-keys", member=member["id"]) == []
 
     mail.answer = "550 No"
@@ -149,7 +154,9 @@ def test_a_tenant_can_require_an_authenticator_whose_secret_outlasts_a_new_key(a
     assert (page.path, visitor.open("/inbox").path) == (CODE, SIGN_IN)
     secret = re.search("[A-Z2-7]{32}", page.text)[0]
     page = visitor.submit(page, code="wrong")
-    assert (secret in page.text, visitor.submit(page, code=code_of(secret)).path) == (True, INBOX)
+    assert (secret in page.text, secret in visitor.open(CODE).text) == (True, True)
+    page = visitor.submit(page, code=code_of(secret))
+    assert (len(recovery_codes_on(page)), visitor.open(page.links[-1]).path) == (10, INBOX)
 
     monkeypatch.setattr("retinue.server.key_rotation.system_scope", lambda: tenant_scope(acme.id))
     settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = "a newer key, for this test", [settings.SECRET_KEY]
@@ -175,7 +182,9 @@ def test_guesses_from_many_addresses_or_at_many_accounts_are_throttled(acme, mon
 def test_reset_mails_are_throttled(acme, mail, settings):
     settings.RETINUE_PUBLIC_URL, visitor = acme.url, Visitor(acme.url)
     page = visitor.open("/forgot", tenant=acme.created["slug"])
-    assert [visitor.submit(page, email="nobody@example.com").status for _ in range(4)] == [200, 200, 200, 429]
+    pages = [visitor.submit(page, email="nobody@example.com") for _ in range(4)]
+    assert [page.status for page in pages] == [200, 200, 200, 429]
+    assert pages[-1].form()["fields"]["email"] == ["nobody@example.com"]
 
 
 def test_a_first_step_lapses_with_its_password_and_only_a_code_removes_an_authenticator(acme):
@@ -282,3 +291,99 @@ def test_a_forged_host_reaches_no_link(acme, mail, settings):
     visitor.submit(visitor.open("/forgot", tenant=acme.created["slug"]), email="founder@example.com")
     for link in (onward.headers["Location"], link_in(mail)):
         assert ("retinue.example" in link, "forged" in link) == (True, False)
+
+
+def test_a_recovery_code_works_once_for_its_owner_and_only_its_digest_is_stored(acme):
+    person, other = account(acme, "reviewer"), account(acme, "reviewer")
+    codes = person.post("/me/totp/confirm", code=code_of(person.post("/me/totp")["secret"]))["recovery_codes"]
+    with_authenticator(other)
+
+    def sign_in(who, code):
+        visitor = Visitor(acme.url)
+        return visitor.submit(visitor.sign_in(who), code=code)
+
+    assert sign_in(other, codes[0]).status == 400
+    page = sign_in(person, codes[0].upper().replace("-", " "))
+    assert (page.path, "have 9 left" in page.text, person.get("/me")["recovery_codes_left"]) == (INBOX, True, 9)
+    assert [sign_in(person, codes[0]).status for _ in range(5)] == [400] * 5
+    assert (sign_in(person, codes[1]).status, person.get("/me")["recovery_codes_left"]) == (429, 9)
+    [used] = acme.auditor.list("/audit-events", type="member.recovery_code_used")
+    assert used["data"] == {"member": person.id, "codes_left": 9}
+    with tenant_scope(acme.id):
+        stored = str(list(Authenticator.objects.values())) + acme.auditor.send("GET", "/audit-events").text
+    assert not [code for code in codes if code in stored or code.replace("-", "") in stored]
+
+
+def test_new_recovery_codes_take_a_code_are_shown_once_and_replace_the_old(acme):
+    person, renew = account(acme, "reviewer"), "/me/totp/recovery-codes"
+    first_code = code_of(person.post("/me/totp")["secret"])
+    assert person.refused("POST", renew, code=first_code)["code"] == "no_authenticator"
+    old = person.post("/me/totp/confirm", code=first_code)["recovery_codes"]
+    assert person.refused("POST", renew, code="wrong")["attr"] == "code"
+    first, replay = (person.send("POST", renew, {"code": old[0]}, headers={"Idempotency-Key": "k"}) for _ in range(2))
+    assert (replay.status_code, "recovery_codes" in replay.json()) == (200, False)
+    assert person.refused("POST", "/me/totp/remove", code=old[1])["attr"] == "code"
+    assert person.post("/me/totp/remove", code=first.json()["recovery_codes"][0])["recovery_codes_left"] == 0
+    assert len(acme.auditor.list("/audit-events", type="member.recovery_codes_created")) == 2
+
+
+def test_an_unconfirmed_secret_is_shown_again_only_to_whoever_asked_for_it(acme, reviewer):
+    secret = reviewer.person.post("/me/totp")["secret"]
+    assert reviewer.person.post("/me/totp")["secret"] == secret
+    assert secret not in reviewer.open("/account/authenticator").text
+    acme.admin.patch("/tenant", require_totp=True)
+    pages = [Visitor(acme.url).sign_in(reviewer.person) for _ in range(2)]
+    assert len({re.search("[A-Z2-7]{32}", page.text)[0] for page in pages}) == 2
+
+
+@pytest.mark.parametrize("role", ["reviewer", "admin"])
+def test_changing_a_password_or_removing_an_authenticator_ends_on_the_account_page(acme, role):
+    visitor, back = signed_in(acme, role), {"back": "/console/account"}
+    page = visitor.open("/account/authenticator")
+    codes = recovery_codes_on(visitor.submit(page, code=code_of(re.search("[A-Z2-7]{32}", page.text)[0])))
+    pages = [
+        visitor.submit(page, code="sent again by a reload"),
+        visitor.do("me.remove_totp", back, code=codes[0]),
+        visitor.do("me.set_password", back, current_password=PASSWORD, password="another long phrase"),
+    ]
+    assert [(page.path, page.status) for page in pages] == [("/console/account", 200)] * 3
+
+
+@pytest.mark.parametrize("has_token", [True, False])
+def test_an_action_after_the_session_has_ended_says_so_and_leads_back(acme, desk, plays, reviewer, has_token):
+    plays(refund())
+    page = reviewer.open("/inbox", kind="approval")
+    form, here = page.form("approve"), {"Referer": str(page.response.url)}
+    del reviewer.http.cookies["retinue_session"]
+    fields = form["fields"] if has_token else {}
+    by_htmx = reviewer.http.post(form["action"], data=fields, headers=here | {"HX-Request": "true"})
+    page = Page(reviewer.http.post(form["action"], data=fields, headers=here))
+    assert "nothing was done" in page.text
+    assert by_htmx.headers["HX-Redirect"] == page.response.url.raw_path.decode()
+    page = reviewer.submit(page, "sign-in", email=reviewer.person.email, password="a wrong guess")
+    page = reviewer.submit(page, "sign-in", password=PASSWORD)
+    assert (str(page.response.url), len(acme.reviewer.inbox())) == (here["Referer"], 1)
+
+
+def test_an_expired_form_leads_back_unless_it_is_another_sites(acme, reviewer):
+    def send_from(sender):
+        return Page(reviewer.http.post("/console/sign-out", headers={"Referer": sender}))
+
+    page = send_from(f"{acme.url}/console/account")
+    assert (page.path, "Nothing was done" in page.text) == ("/console/account", True)
+    assert {send_from(f"{site}/console/account").status for site in ("http://a.invalid", f"{acme.url}0")} == {403}
+
+    typed = {"tenant": reviewer.person.slug, "email": reviewer.person.email, "next": "/console/runs"}
+    visitor, here = Visitor(acme.url), {"Referer": acme.url + SIGN_IN}
+    page = Page(visitor.http.post(SIGN_IN, data=typed | {"password": PASSWORD}, headers=here))
+    assert ("had expired" in page.text, "password" in str(page.response.url)) == (True, False)
+    assert visitor.submit(page, "sign-in", password=PASSWORD).path == "/console/runs"
+
+
+def test_a_second_step_that_took_too_long_still_leads_to_the_page_that_was_asked_for(acme):
+    person, visitor = account(acme, "reviewer"), Visitor(acme.url)
+    with_authenticator(person)
+    page = visitor.open("/sign-in", tenant=person.slug, next="/console/runs")
+    page = visitor.submit(page, "sign-in", email=person.email, password=PASSWORD)
+    del visitor.http.cookies["retinue_halfway"]
+    assert visitor.submit(page, code="123456").form("sign-in")["fields"]["next"] == ["/console/runs"]

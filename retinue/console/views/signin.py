@@ -1,9 +1,11 @@
 """Signing in, joining and resetting a password. Each flow ends in `_admit`, so none can skip the second factor."""
 
+import secrets
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import urlencode
 
 import segno
 from django.contrib import messages
@@ -15,7 +17,7 @@ from django.shortcuts import redirect
 from django.utils.crypto import constant_time_compare
 
 from retinue.console import pages
-from retinue.console.pages import HOME, SESSION_COOKIE, Request, get_cookie_options, public, render, signed_in
+from retinue.console.pages import HOME, SESSION_COOKIE, SIGN_IN, Request, get_cookie_options, public, render
 from retinue.core import jsontext
 from retinue.core.actors import Actor
 from retinue.core.api.errors import get_first_error
@@ -27,7 +29,7 @@ from retinue.core.scope import system_scope, tenant_scope
 from retinue.platform import members, tokens
 from retinue.platform.api.members import Password
 from retinue.platform.models import IdentityProvider, Member, Tenant
-from retinue.platform.signin import mail, oidc, passwords, sessions, throttle, totp
+from retinue.platform.signin import mail, oidc, passwords, recovery_codes, sessions, throttle, totp
 from retinue.platform.tenants import current_tenant
 
 PASSWORD = "password"
@@ -36,6 +38,7 @@ STEP_SECONDS = 600
 _TENANT_COOKIE, _PENDING_COOKIE, _OIDC_COOKIE = "retinue_tenant", "retinue_halfway", "retinue_oidc"
 _BAD_LINK = "This link has expired, has been used or is incomplete."
 _BAD_INVITE = f"{_BAD_LINK} Ask an admin to invite you again."
+_AFTER_RECOVERY = "If your phone is lost, remove its authenticator on your account page, and set up a new one."
 
 
 class _NewPassword(StrictSerializer):
@@ -45,7 +48,7 @@ class _NewPassword(StrictSerializer):
 @public("GET", "POST")
 def sign_in(request: HttpRequest) -> HttpResponse:
     slug, tenant = _find_tenant(request)
-    page: dict[str, Any] = {"slug": slug, "email": _read_field(request, "email"), "next": _read_field(request, "next")}
+    page: dict[str, Any] = {"slug": slug} | {name: _read_field(request, name) for name in ("email", "next", "ended")}
     if request.method == "POST":
         with _showing_errors(page):
             tenant_id, typed = tenant.id if tenant else None, _read_field(request, "password")
@@ -61,19 +64,20 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 @public("GET", "POST")
 def second_step(request: HttpRequest) -> HttpResponse:
     if (pending := _read_signed_cookie(request, _PENDING_COOKIE)) is None:
-        return _start_again(request, "That took too long. Sign in again.")
-    page: dict[str, Any] = {}
-    with _showing_errors(page), tenant_scope(pending["tenant"]):
+        return _start_again(request, "That took too long. Sign in again.", next=_read_field(request, "next"))
+    page: dict[str, Any] = {"next": pending["next"]}
+    with tenant_scope(pending["tenant"]), _showing_errors(page):  # A wrong code does not roll the offer back.
         member = Member.objects.filter(LIVE, pk=pending["member"]).first()
         if not (member and constant_time_compare(member.get_session_auth_hash(), pending["state"])):
-            return _start_again(request, "Your account has changed meanwhile. Sign in again.")
-        page["is_new"] = not member.totp_enabled_at
+            return _start_again(request, "Your account has changed meanwhile. Sign in again.", next=pending["next"])
+        if not member.totp_enabled_at:
+            page |= add_qr_code(totp.offer(member, to=tokens.hash_token(request.COOKIES[_PENDING_COOKIE])))
         if request.method == "POST":
-            page |= rebuild_offer(request)
-            totp.confirm(member, actor=member.as_actor(), code=_read_field(request, "code"))
-            return _start_session(request, member, pending["method"], pending["next"])
-        if page["is_new"]:
-            page |= add_qr_code(totp.offer(member))
+            had = recovery_codes.count_unused(member)
+            new_codes = totp.confirm(member, actor=member.as_actor(), code=_read_field(request, "code"))
+            if (left := recovery_codes.count_unused(member)) < had:
+                messages.warning(request, f"You used a recovery code, and have {left} left. {_AFTER_RECOVERY}")
+            return _start_session(request, member, pending["method"], pending["next"], new_codes)
     return render(request, "signin/second_step", **page)
 
 
@@ -96,10 +100,10 @@ def join(request: HttpRequest) -> HttpResponse:
 @public("GET", "POST")
 def forgot(request: HttpRequest) -> HttpResponse:
     slug, tenant = _find_tenant(request)
-    page: dict[str, Any] = {"slug": slug, "can_mail": mail.is_configured()}
+    page: dict[str, Any] = {"slug": slug, "email": _read_field(request, "email"), "can_mail": mail.is_configured()}
     if request.method == "POST":
         with _showing_errors(page):
-            email = _read_field(request, "email").strip().lower()
+            email = page["email"].strip().lower()
             throttle.count(throttle.ADDRESS, tenant.id if tenant else "", _get_ip(request))
             throttle.count(throttle.MAIL, slug, email)
             if tenant and tenant.allow_passwords:
@@ -136,7 +140,7 @@ def oidc_start(request: HttpRequest, id: str) -> HttpResponse:
                 return _set_signed_cookie(
                     request, redirect(url), _OIDC_COOKIE, begun | {"next": _read_field(request, "next")}
                 )
-    return _start_again(request, "This sign-in method is no longer available.")
+    return _start_again(request, "This sign-in method is no longer available.", next=_read_field(request, "next"))
 
 
 @public("GET")
@@ -150,16 +154,17 @@ def oidc_callback(request: HttpRequest) -> HttpResponse:
         throttle.count(throttle.ADDRESS, begun["tenant"], _get_ip(request))
         response = _admit(request, oidc.complete_sign_in(code, begun), begun["provider"], begun["next"])
     except DomainError as error:
-        response = _start_again(request, error.detail)
+        response = _start_again(request, error.detail, next=begun["next"] if begun else "")
     response.delete_cookie(_OIDC_COOKIE, path=HOME)
     return response
 
 
-@signed_in("POST")
+@public("POST")
 def sign_out(request: Request) -> HttpResponse:
-    with tenant_scope(request.tenant.id):
-        sessions.end(Q(pk=request.api.actor.api_key_id), actor=request.api.actor)
-    response = redirect(f"{HOME}/sign-in")
+    if pages.authenticate(request):
+        with tenant_scope(request.tenant.id):
+            sessions.end(Q(pk=request.api.actor.api_key_id), actor=request.api.actor)
+    response = redirect(SIGN_IN)
     response.delete_cookie(SESSION_COOKIE, path=HOME)
     return response
 
@@ -168,28 +173,28 @@ def add_qr_code(offer: dict[str, str]) -> dict[str, str]:
     return offer | {"qr_code": segno.make(offer["uri"]).svg_data_uri(scale=4, light="#fff")}
 
 
-def rebuild_offer(request: HttpRequest) -> dict[str, str]:
-    """Rebuild the authenticator offer from the form after a wrong code, because the API shows a secret only once."""
-    offer = {name: _read_field(request, name)[:500] for name in ("secret", "uri")}
-    return add_qr_code(offer) if offer["uri"] else {}
-
-
 def _admit(request: HttpRequest, member: Member, method: str, next_url: str) -> HttpResponse:
     with tenant_scope(member.tenant_id):
         tenant = current_tenant()
         if method == PASSWORD and not tenant.allow_passwords:
-            response = _start_again(request, "Your organisation signs in through its own provider.")
-            response.set_cookie(_TENANT_COOKIE, tenant.slug, **get_cookie_options(request))
-            return response
+            return _start_again(
+                request, "Your organisation signs in through its own provider.", tenant=tenant.slug, next=next_url
+            )
         if not (member.totp_enabled_at or (method == PASSWORD and tenant.require_totp)):
             return _start_session(request, member, method, next_url)
     state = member.get_session_auth_hash()  # Changing the password voids the first step.
     pending = {"tenant": tenant.id, "member": member.id, "method": method, "next": next_url, "state": state}
-    return _set_signed_cookie(request, redirect(f"{HOME}/sign-in/code"), _PENDING_COOKIE, pending)
+    pending["nonce"] = secrets.token_hex(16)  # No two sign-ins have the same cookie, so none sees another's secret.
+    return _set_signed_cookie(request, redirect(f"{SIGN_IN}/code"), _PENDING_COOKIE, pending)
 
 
-def _start_session(request: HttpRequest, member: Member, method: str, next_url: str) -> HttpResponse:
-    response, options = redirect(pages.accept_console_url(next_url) or HOME), get_cookie_options(request)
+def _start_session(
+    request: HttpRequest, member: Member, method: str, next_url: str, new_codes: Sequence[str] = ()
+) -> HttpResponse:
+    onward, options = pages.accept_console_url(next_url) or HOME, get_cookie_options(request)
+    response = (
+        render(request, "signin/recovery_codes", 200, codes=new_codes, onward=onward) if new_codes else redirect(onward)
+    )
     response.set_cookie(SESSION_COOKIE, sessions.start(member, method=method), max_age=sessions.LIFETIME, **options)
     response.set_cookie(_TENANT_COOKIE, current_tenant().slug, max_age=365 * 86_400, **options)
     response.delete_cookie(_PENDING_COOKIE, path=HOME)
@@ -197,9 +202,9 @@ def _start_session(request: HttpRequest, member: Member, method: str, next_url: 
     return response
 
 
-def _start_again(request: HttpRequest, why: str) -> HttpResponse:
+def _start_again(request: HttpRequest, why: str, **kept: str) -> HttpResponse:
     messages.error(request, why)
-    return redirect(f"{HOME}/sign-in")
+    return redirect(f"{SIGN_IN}?{urlencode(kept)}")
 
 
 def _find_tenant(request: HttpRequest) -> tuple[str, Tenant | None]:
@@ -243,5 +248,4 @@ def _showing_errors(page: dict[str, Any]) -> Iterator[None]:
     try:
         yield
     except DomainError as error:
-        page["error"] = _BAD_INVITE if error.code == "expired" else error.detail
-        page["status"] = error.status
+        page |= {"error": error.detail, "status": error.status}

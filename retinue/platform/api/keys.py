@@ -59,7 +59,7 @@ class ApiKeySerializer(ApiKeyChangeSerializer):
         source="agent_id",
         read_only=True,
         allow_null=True,
-        help_text="For a key from `POST /v1/agents/{id}/keys`, the id of the agent that the key acts as.",
+        help_text="For an agent's key, the agent that the key acts as.",
     )
     user = serializers.CharField(source="session_settings.user", **_OF_AN_AGENT_KEY)
     input = serializers.CharField(source="session_settings.input", **_OF_AN_AGENT_KEY)

@@ -28,10 +28,13 @@ letNoticesFade();
 document.addEventListener("htmx:afterSwap", letNoticesFade);
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  document.getElementById("offline").hidden = Boolean(detail.successful);
+  const isTooLarge = detail.xhr.status === 413;
+  document.getElementById("offline").hidden = Boolean(detail.successful) || isTooLarge;
   if (detail.successful || detail.requestConfig.verb !== "post") return;
   const notice = Object.assign(document.createElement("p"), { className: "notice error" });
-  notice.textContent = "That may not have arrived. Reload the page, and see whether it still waits.";
+  notice.textContent = isTooLarge
+    ? "Nothing was done, because that is too long. Shorten it, and try again."
+    : "That may not have arrived. Reload the page, and see whether it still waits.";
   document.getElementById("notices").replaceChildren(notice);
 });
 
@@ -42,6 +45,18 @@ document.addEventListener("click", async ({ target }) => {
     getSelection().selectAllChildren(source);
     await navigator.clipboard?.writeText(source.textContent).then(() => (target.textContent = "Copied"));
   }
+});
+
+// Refuse a file that is too large before it is sent.
+document.addEventListener("change", ({ target }) => {
+  if (target.type !== "file") return;
+  const limit = Number(document.body.dataset.maxFileBytes);
+  const size = target.files[0]?.size ?? 0;
+  const inMegabytes = (bytes) => `${Math.ceil((10 * bytes) / 2 ** 20) / 10} MB`;
+  const advice = `This file is ${inMegabytes(size)}, and a file can be up to ${inMegabytes(limit)}. Choose a smaller file.`;
+  target.setCustomValidity(size > limit ? advice : "");
+  target.parentElement.querySelector(".too-large")?.remove();
+  if (size > limit) target.after(Object.assign(document.createElement("p"), { className: "error too-large", role: "alert", textContent: advice }));
 });
 
 document.addEventListener("submit", (event) => event.defaultPrevented || event.target.classList.add("sending"));
