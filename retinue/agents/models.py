@@ -259,6 +259,26 @@ class Cap(Resource):
         return CapTerms.from_row(self)
 
 
+class PlainRule(Resource):
+    """What an admin picked to make a rule. The gate never reads this, but only the policies and caps that it wrote."""
+
+    recorded = ("name", "tool_id", "parts", "otherwise", "per", "window_seconds", "sentences")
+
+    id = IdField("rule", primary_key=True)
+    name = models.TextField()
+    tool = TenantKey(Tool)
+    parts = models.JSONField()
+    otherwise = models.TextField(null=True)
+    per = models.TextField(null=True)
+    window_seconds = models.PositiveIntegerField(default=86_400)
+    sentences = models.JSONField(default=list)  # As they read when the rule was saved.
+    written = models.JSONField(default=list)  # The `id` and `purpose` of each policy and cap.
+
+    class Meta:
+        verbose_name = "rule"
+        constraints = [make_name_constraint("A rule", name="one_rule_a_name")]
+
+
 class CapReservation(Timestamped):
     """The amount that one call holds against a cap, from its verdict until it is known not to have happened."""
 

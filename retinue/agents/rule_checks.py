@@ -103,7 +103,7 @@ def list_warnings(rule: Policy | Cap) -> list[str]:
     """List what keeps a saved rule from working now, such as a group with nobody in it."""
     if rule.archived_at:
         return []
-    found = [*_find_missing_reviewers(rule.reviewers or {}), *(problem for _, problem in _find_unknown_arguments(rule))]
+    found = [*find_missing_reviewers(rule.reviewers or {}), *(problem for _, problem in _find_unknown_arguments(rule))]
     deleted = Tool.objects.filter(~LIVE, pk__in=_get_tool_ids(rule)).values_list("name", flat=True)
     found += [f"The tool {name} was deleted. This rule does not apply to a new tool of that name." for name in deleted]
     if isinstance(rule, Policy) and rule.gate == Gate.ALLOW and not rule.loosens:
@@ -111,7 +111,7 @@ def list_warnings(rule: Policy | Cap) -> list[str]:
     return found
 
 
-def _find_missing_reviewers(wanted: Mapping[str, Any]) -> Iterator[str]:
+def find_missing_reviewers(wanted: Mapping[str, Any]) -> Iterator[str]:
     if not wanted:
         return
     reviewers = [one for one in Member.objects.filter(LIVE, kind=Member.Kind.PERSON) if _is_in_group(one, ANY_REVIEWER)]

@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 from django.http import HttpRequest
 
-from retinue.console.escaping import contains_invisible
 from retinue.console.wording import format_label, format_plain_label
 from retinue.core import jsontext
+from retinue.core.invisible import contains_invisible
 from retinue.core.money import KEYWORD, Money, find_money, strip_unit
 from retinue.tools.schema_parts import get_only_type, inline, list_types
 

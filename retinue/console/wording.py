@@ -12,7 +12,6 @@ _ERROR_TEXTS = {
     "wrong_role": "Your roles do not cover this. An admin can change them.",
     "wrong_group": "This is for another group of reviewers.",
     "already_voted": "You have approved this. It waits for someone else.",
-    "claimed": "Someone else has claimed this for now.",
     "not_pending": "This has been decided, replaced or withdrawn meanwhile. Nothing was done.",
     "not_unknown": "Someone has settled this meanwhile. Nothing was done.",
     "expired": "This has expired.",

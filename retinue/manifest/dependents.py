@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from retinue.agents.models import Agent, AgentVersion, Cap, Grant, Policy, Rollout, Rubric
+from retinue.agents.models import Agent, AgentVersion, Cap, Grant, PlainRule, Policy, Rollout, Rubric
 from retinue.core.errors import Conflict
 from retinue.core.jsontext import map_strings
 from retinue.core.models import LIVE, Resource
@@ -40,6 +40,7 @@ def refuse_if_used(row: Any, parts: Sequence[Resource]) -> None:
 
 def _find_tool_uses(ids: set[str]) -> Iterator[str]:
     """Label what depends on these tools. A grant with no terms does not count, because it just ends with its tool."""
+    yield from _label_live(PlainRule, Q(tool__in=ids))
     yield from _label_live(Policy, Q(tool__in=ids))
     yield from _label_live(Cap, Q(tools__overlap=list(ids)))
     is_plain = Q(when=None, result_when=None, bind={}, hide=[])

@@ -27,6 +27,8 @@ class Kind:
     children: tuple[str, ...] = ()
     # Fields through which resources can refer to each other in a cycle.
     links: tuple[str, ...] = ()
+    # Keys that validation turns into other fields, and that are never stored or exported.
+    shorthands: tuple[str, ...] = ()
 
     @property
     def model(self) -> Any:
@@ -43,7 +45,8 @@ class Kind:
     def columns(self) -> dict[str, str]:
         """Map each manifest key to the model attribute that holds its value."""
         fields = {name: field for name, field in self.serializer_class().fields.items() if not field.read_only}
-        return {name: str(fields[name].source) for name in ("name", *fields) if name not in self.children}
+        unstored = (*self.children, *self.shorthands)
+        return {name: str(fields[name].source) for name in ("name", *fields) if name not in unstored}
 
     @cached_property
     def nested_defaults(self) -> dict[str, Any]:
@@ -63,6 +66,7 @@ TOOLS = Kind(
     ToolView,
     Q(source=None, builtin__isnull=True),
     links=("preview", "reconcile", "undo", "fallback", "verifier"),
+    shorthands=("arguments", "example"),
 )
 AGENTS = Kind(
     "agents", AgentView, children=("tools", "without"), links=("planner", "evaluator", "oversees", "pinned_tools")

@@ -35,3 +35,12 @@ def get_only_type(schema: dict[str, Any]) -> str | None:
     """Return the schema's one type besides null, or None if it allows several."""
     types = [name for name in list_types(schema) if name != "null"]
     return types[0] if len(types) == 1 else None
+
+
+def list_properties(schema: dict[str, Any], root: dict[str, Any]) -> dict[str, Any]:
+    """Return an object's properties, with those that it has through `$ref`, `allOf` or an alternative."""
+    branches = [inline(part, root) for union in ("allOf", "anyOf", "oneOf") for part in schema.get(union, ())]
+    found: dict[str, Any] = {}
+    for part in (schema, inline({"$ref": schema.get("$ref")}, root), *branches):
+        found |= {key: value for key, value in part.get("properties", {}).items() if key not in found}
+    return found

@@ -193,7 +193,7 @@ def test_the_digest_has_the_writes_that_ran_unasked(acme, support, ask, worker):
         "small",
         2,
     )
-    assert [write["summary"] for write in digest["latest"]] == [f"Refund {c} cents on order A-17" for c in (200, 100)]
+    assert [write["summary"] for write in digest["latest"]] == [f"Refund ${n}.00 on order A-17" for n in (2, 1)]
     assert acme.admin.list("/tool-calls", unasked=True)[::-1] == asked[1:3]
     assert acme.admin.get("/digest", until="2000-01-01T00:00:00Z")["writes"] == 0
 

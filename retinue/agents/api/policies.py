@@ -157,7 +157,7 @@ class Amount(serializers.DecimalField):
         return cap_rules.as_number(value)
 
 
-class CapSerializer(RuleResourceSerializer):
+class CapTermsSerializer(StrictSerializer):
     name = Title()
     tools = serializers.ListField(
         child=serializers.CharField(),
@@ -193,6 +193,9 @@ class CapSerializer(RuleResourceSerializer):
     reviewers = ReviewersSerializer(
         required=False, allow_null=True, help_text="Who must approve a call that would take the total above `max`."
     )
+
+
+class CapSerializer(RuleResourceSerializer, CapTermsSerializer):
     version = serializers.IntegerField(read_only=True, help_text="Starts at 1, and increases with each change.")
 
 

@@ -7,9 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.agents import caps, policies
-from retinue.agents.api.policies import CapSerializer, CapView, PolicyTermsSerializer, PolicyView, RuleSerializer
-from retinue.agents.models import Policy
-from retinue.approvals import dry_run
+from retinue.agents.api.policies import CapTermsSerializer, CapView, PolicyTermsSerializer, PolicyView, RuleSerializer
+from retinue.agents.models import Cap, Policy
+from retinue.approvals import backtests, dry_run
 from retinue.core.actors import Role
 from retinue.core.api.serializers import JSONObject, Moment, StrictSerializer, Title, as_id_field
 from retinue.core.api.views import post_action
@@ -79,6 +79,7 @@ class PastCallSerializer(StrictSerializer):
     run = as_id_field("call.run_id")
     tool_name = as_id_field("call.tool_name")
     created_at = serializers.DateTimeField(source="call.created_at")
+    amounts = JSONObject(help_text="Each argument that is money, as text such as `$15.50`.")
 
 
 class ChangeSerializer(PastCallSerializer):
@@ -104,6 +105,12 @@ class ChangeCountSerializer(StrictSerializer):
     )
     decision = serializers.CharField(
         allow_null=True, help_text="What reviewers decided for these calls, or null if the calls had no approval."
+    )
+    reviewers_before = serializers.ListField(
+        child=JSONObject(), required=False, help_text="Who must approve under the current rules, if a rule names them."
+    )
+    reviewers_after = serializers.ListField(
+        child=JSONObject(), required=False, help_text="Who must approve with the draft, if a rule names them."
     )
     calls = serializers.IntegerField(help_text="The number of calls with this combination.")
 
@@ -143,17 +150,16 @@ class BacktestingPolicyView(PolicyView):
         lookups = {"since": "created_at__gte", "until": "created_at__lt"}
         period = {lookup: fields.pop(name) for name, lookup in lookups.items() if name in fields}
         draft = policies.draft_policy(**fields)
-        result = dry_run.backtest(draft, replaces, find_visible_calls(self.actor).filter(**period))
-        summary = [
-            {"before": before, "after": after, "decision": decision, "calls": calls}
-            for (before, after, decision), calls in result.counts.most_common()
-        ]
-        totals = {"changed": result.counts.total(), "summary": summary}
-        return Response(BacktestResultSerializer(vars(result) | totals).data)
+        calls = find_visible_calls(self.actor).filter(**period)
+        result = backtests.backtest([draft], [replaces] if replaces else [], calls)
+        return Response(BacktestResultSerializer(result).data)
 
 
-class CapDraftSerializer(CapSerializer):
+class CapDraftSerializer(CapTermsSerializer):
     name = Title(default="Draft")
+    replaces = serializers.CharField(
+        required=False, help_text="The id or name of an existing cap that the draft would replace."
+    )
 
 
 class CallOverCapSerializer(PastCallSerializer):
@@ -169,10 +175,14 @@ class CapBacktestSerializer(StrictSerializer):
     unreadable = serializers.IntegerField(
         help_text="The number of calls that the cap could not count, and so would have denied."
     )
-    changed = serializers.IntegerField(help_text="The number of calls that would have exceeded the cap.")
-    changes = CallOverCapSerializer(
-        many=True, help_text="The newest 200 of the calls that would have exceeded the cap."
+    changed = serializers.IntegerField(
+        help_text="The number of calls that would have exceeded the cap, and so got a stricter gate or more reviewers."
     )
+    already_held = serializers.IntegerField(
+        help_text="The number of other calls that would have exceeded the cap, but need the same approval anyway."
+    )
+    summary = ChangeCountSerializer(many=True, help_text="Counts of the changed calls, as for a policy.")
+    changes = CallOverCapSerializer(many=True, help_text="The newest 200 of the changed calls.")
 
 
 class BacktestingCapView(CapView):
@@ -180,9 +190,11 @@ class BacktestingCapView(CapView):
 
     @post_action(CapDraftSerializer, responses=CapBacktestSerializer, detail=False)
     def backtest(self, request: Request) -> Response:
-        """Test a draft cap against past calls, and list the calls that would have exceeded the cap.
+        """Test a draft cap against past calls, and list the calls whose gate or reviewers it would have changed.
 
         The test adds up the newest 5,000 successful calls of the cap's tools. Nothing is saved.
         """
-        draft = caps.draft_cap(**self.body(CapDraftSerializer))
-        return Response(CapBacktestSerializer(dry_run.backtest_cap(draft, find_visible_calls(self.actor))).data)
+        fields = self.body(CapDraftSerializer)
+        replaces = find(Cap, fields.pop("replaces"), field="replaces") if "replaces" in fields else None
+        result = backtests.backtest_cap(caps.draft_cap(**fields), replaces, find_visible_calls(self.actor))
+        return Response(CapBacktestSerializer(result).data)

@@ -20,10 +20,11 @@ from retinue.console.client import get_operations
 from retinue.console.pages import HOME
 from retinue.console.sections import MENU, PAGES
 from retinue.core.ids import looks_like_id
+from retinue.core.invisible import spell_out
 
 register = template.Library()
 register.filter("exact", escaping.render_json)
-register.filter("spelled_out", escaping.spell_out_invisible)
+register.filter("spelled_out", spell_out)
 register.filter("escaped", lambda text: escaping.render_text(str(text)))
 register.filter("prose", lambda text: escaping.render_prose(str(text)))
 register.filter("label", lambda key: wording.format_label(str(key)))

@@ -9,10 +9,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.core import bulk, deferred
+from retinue.core import bulk, deferred, money
 from retinue.core.actors import Role
 from retinue.core.api.filters import ConditionFilter, LabelledResourceFilters, ReferenceFilter
 from retinue.core.api.serializers import (
+    Items,
     JSONObject,
     Metadata,
     Moment,
@@ -22,11 +23,12 @@ from retinue.core.api.serializers import (
     as_id_field,
 )
 from retinue.core.api.views import NamedResourceView, get_action, make_roles, post_action
-from retinue.core.errors import Conflict, Invalid
+from retinue.core.errors import Conflict, Invalid, as_field_error
 from retinue.core.jsontext import as_value
 from retinue.core.models import LIVE, find
 from retinue.gate.effects import Effects, Risk
-from retinue.tools import acceptance, advice, executor, manual_calls, selections, services
+from retinue.tools import acceptance, advice, argument_rows, executor, manual_calls, schemas, selections, services
+from retinue.tools.api.argument_rows import ArgumentSerializer
 from retinue.tools.api.definitions import SideEffectsSerializer, ToolDefinitionSerializer
 from retinue.tools.api.selections import NarrowingSerializer, SelectionFilters
 from retinue.tools.dispatch import Delivery
@@ -57,6 +59,25 @@ class PendingSerializer(StrictSerializer):
 
 
 class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSerializer):
+    input_schema = JSONObject(
+        required=False,
+        help_text="A JSON Schema for the arguments, of up to 200,000 bytes. An argument that the schema does not "
+        "declare is refused, unless `additionalProperties` allows it. A new tool needs this, `arguments` or `example`.",
+    )
+    arguments: Any = Items(
+        ArgumentSerializer,
+        max_length=1000,
+        required=False,
+        write_only=True,
+        help_text="All of the tool's arguments as rows, in place of `input_schema`. An update keeps whatever the "
+        "schema says that a row cannot, such as a `pattern`, unless the row's `type` changes.",
+    )
+    example = JSONObject(
+        required=False,
+        write_only=True,
+        help_text="The arguments of a typical call. Each one that the tool lacks is added, as a required argument "
+        "of that type.",
+    )
     metadata = Metadata()
     rested_until = serializers.DateTimeField(
         read_only=True,
@@ -81,6 +102,23 @@ class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSeria
         "source_id", allow_null=True, help_text="The id of the tool source that the tool was imported from, if any."
     )
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        rows, example = attrs.pop("arguments", None), attrs.pop("example", None)
+        if rows is None and example is None:
+            if not self.instance and "input_schema" not in attrs:
+                problem = "Give the tool's `arguments`, an `example` or an `input_schema`."
+                raise serializers.ValidationError({"input_schema": problem}, code="required")
+            return super().validate(attrs)
+        if "input_schema" in attrs:
+            raise serializers.ValidationError({"input_schema": "Give either a schema, or rows or an example."})
+        schema = getattr(self.instance, "input_schema", {})
+        with as_field_error("arguments"):
+            schema = schema if rows is None else argument_rows.apply_rows(schema, rows)
+            schema = argument_rows.add_example(schema, example) if example is not None else schema
+            schemas.check(schema)
+            money.check_marks(schema)
+        return super().validate(attrs | {"input_schema": schema})
+
     @extend_schema_field(SuggestionSerializer(allow_null=True))
     def get_suggestion(self, tool: Tool) -> Any:
         return tool.suggestion and SuggestionSerializer(Effects(**tool.suggestion)).data
@@ -99,6 +137,7 @@ class AdviceSerializer(StrictSerializer):
 
 
 class AdvisedToolSerializer(ToolSerializer):
+    arguments = ArgumentSerializer(many=True, read_only=True, help_text="The arguments in `input_schema`, as rows.")
     advice = AdviceSerializer(
         many=True,
         read_only=True,
@@ -232,6 +271,7 @@ class ToolView(NamedResourceView[Tool]):
     def reply(self, row: Any, status: int = 200, **extra_fields: Any) -> Response:
         if self.action in ("create", "retrieve", "partial_update"):
             extra_fields["advice"] = [] if row.builtin else advice.list_advice(row)
+            extra_fields["arguments"] = argument_rows.list_rows(row.input_schema)
             warning = row.is_client and row.source_id and row.source.describe_disconnection()
             extra_fields["warnings"] = [warning] if warning else []
         return super().reply(row, status, **extra_fields)

@@ -1,0 +1,78 @@
+"""Says what a rule does now, and what may keep it from doing that."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from retinue.agents import rule_checks
+from retinue.agents.models import Agent, Cap, PlainRule, Policy
+from retinue.agents.plain_rules import sentences
+from retinue.agents.plain_rules.definitions import Definition, define
+from retinue.agents.plain_rules.drafts import list_drafts
+from retinue.agents.plain_rules.services import load_written
+from retinue.core.errors import Invalid
+from retinue.core.listing import join_names
+from retinue.core.models import LIVE
+from retinue.gate.rules import Gate
+
+
+@dataclass(frozen=True)
+class Reading:
+    sentences: list[str]
+    notes: list[str]
+    warnings: list[str]
+
+
+def read_saved(rule: PlainRule) -> Reading:
+    if rule.archived_at:
+        return Reading(rule.sentences, [], [])
+    try:
+        definition = define(rule)
+    except Invalid as error:
+        return Reading(rule.sentences, [], [f"This rule no longer fits its tool, so change it. {error.detail}"])
+    reading = read(definition, replaces=rule)
+    if not _is_written(definition):
+        reading.warnings.append(
+            "This rule may no longer do what it says: its tool has changed, or someone has changed or deleted one of "
+            "its policies or caps. Save the rule again to put them back."
+        )
+    if any(part.format(part.value) not in " ".join(rule.sentences) for part in definition.parts):
+        reading.warnings.append(f"The tool now counts money differently. The rule read: {' '.join(rule.sentences)}")
+    return reading
+
+
+def read(definition: Definition, replaces: PlainRule | None) -> Reading:
+    notes = [*dict.fromkeys(sentences.list_notes(definition)), *_describe_other_limits(definition, replaces)]
+    groups = (part.outcome.reviewers or {} for part in definition.parts)
+    warnings = dict.fromkeys(text for wanted in groups for text in rule_checks.find_missing_reviewers(wanted))
+    return Reading(sentences.describe(definition), notes, list(warnings))
+
+
+def _is_written(definition: Definition) -> bool:
+    rows, drafts = {row.id: row for row in load_written(definition.rule)}, list_drafts(definition)
+    ids = [one["id"] for one in definition.rule.written]
+    return len(rows) == len(drafts) == len(ids) and all(
+        getattr(rows[row_id], name, None) == value
+        for row_id, draft in zip(ids, drafts, strict=True)
+        for name, value in draft.fields.items()
+        if name != "name"
+    )
+
+
+def _describe_other_limits(definition: Definition, replaces: PlainRule | None) -> list[str]:
+    tool, notes = definition.rule.tool, []
+    rules = list(PlainRule.objects.filter(LIVE, tool=tool).exclude(pk=replaces.pk if replaces else None))
+    written = [one["id"] for rule in (*rules, *filter(None, [replaces])) for one in rule.written]
+    others = [
+        *rules,
+        *Policy.objects.filter(LIVE, Q(tool=None) | Q(tool=tool)).exclude(pk__in=written),
+        *Cap.objects.filter(LIVE, tools__contains=[tool.id]).exclude(pk__in=written),
+    ]
+    if others:
+        names = join_names(sorted(f"“{one.name}”" for one in others))
+        notes.append(f"Other rules also apply to this tool, and the strictest wins: {names}.")
+    if tool.effects.writes and any(part.outcome.gate == Gate.ALLOW for part in definition.parts):
+        held = Agent.objects.filter(LIVE, identity__grants__content_object=tool).exclude(autonomy="autonomous")
+        if agents := sorted(held.values_list("name", flat=True)):
+            notes.append(f"Nothing runs by itself for an agent that is supervised or read-only: {join_names(agents)}.")
+    return notes

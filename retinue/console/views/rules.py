@@ -1,0 +1,3 @@
+"""The screen on which a rule is written."""
+
+edit = print
