@@ -36,7 +36,7 @@ from retinue.llm.exchange import MAX_SILENCE_SECONDS
 from retinue.loop import child_runs, inputs, messages, model_choice, model_failures
 from retinue.loop.context import window
 from retinue.loop.roles import flow, role_runs
-from retinue.notices import outbox, senders, webhooks
+from retinue.notices import outbox, posting, webhooks
 from retinue.platform import endpoints
 from retinue.platform.api.members import Password
 from retinue.platform.members import INVITE_LIFETIME
@@ -266,7 +266,7 @@ def _list_trigger_and_batch_limits() -> _Rows:
 def _list_webhook_limits() -> _Rows:
     return {
         "Overlap of a rotated signing secret": _format_time(rotation.MAX_OVERLAP_SECONDS),
-        "Time for a webhook's response": _format_time(senders.TIMEOUT_SECONDS),
+        "Time for a webhook's response": _format_time(posting.TIMEOUT_SECONDS),
         "Delivery attempts": f"{len(outbox.BACKOFF) + 1}, over about {sum(outbox.BACKOFF) / 3600:.0f} hours",
         "A receiver's `Retry-After`": _format_time(outbox.MAX_RETRY_AFTER_SECONDS),
         "Delivery history": _format_time(outbox.LOG_KEPT_FOR),

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.core import hot_path
-from retinue.core.actors import Actor, Role
+from retinue.core.actors import SYSTEM, Actor, Role
 from retinue.core.errors import Conflict, DomainError, Forbidden, NotFound
 from retinue.core.ids import parse_id, strip_prefix
 from retinue.core.scope import database_now
@@ -22,9 +22,19 @@ def find_visible_approvals(actor: Actor) -> QuerySet[Approval]:
     return Approval.objects.filter(actor.match_allowed_runs("run__"))
 
 
+def find_unacknowledged(actor: Actor) -> QuerySet[Approval]:
+    """Return the approvals whose call was not carried out, as long as the actor, who approved it, has not seen that."""
+    unseen = find_visible_approvals(actor).filter(unaware_approvers__isnull=False, run__erased_at=None)
+    return unseen if actor == SYSTEM else unseen.filter(unaware_approvers__contains=[actor.id])
+
+
+def match_decided_by(member_id: str) -> Q:
+    return Q(pk__in=Decision.objects.filter(member_id=member_id, withdrawn_at=None).values("approval"))
+
+
 def find_approvals_in_full(actor: Actor) -> QuerySet[Approval]:
     approvals = find_visible_approvals(actor).select_related("run__root", "agent", "tool_version", "tool_call")
-    approvals = approvals.select_related("run__started_by", "run__on_behalf_of")
+    approvals = approvals.select_related("run__started_by", "run__on_behalf_of", "claimed_by")
     messages = (Prefetch(path, Message.objects.all()) for path in ("run__messages", "run__root__messages"))
     votes = Prefetch("decisions", Decision.objects.select_related("member"))
     approvals = approvals.prefetch_related(votes, *messages)
@@ -47,6 +57,7 @@ def refresh(approval: Approval, run: Run) -> None:
     approval.votes = [hot_path.make_row(Decision, vote) for vote, _ in votes]
     for vote, (_, member) in zip(approval.votes, votes, strict=True):
         vote.member = hot_path.make_row(Member, member)
+    approval.votes = [vote for vote in approval.votes if not vote.withdrawn_at]
 
 
 def add_repeats(approval: Approval) -> Approval:
@@ -73,7 +84,7 @@ def find_decision_error(actor: Actor, approval: Approval, run: Run, tenant: Tena
         return Conflict("already_voted", "You have already approved this call. It still needs another reviewer.")
     if approval.claimant_id not in (None, actor.id):
         until = f"{approval.claimed_until:%H:%M} UTC"
-        return Conflict("claimed", f"{approval.claimant_id} has claimed this, until {until} or until it is released.")
+        return Conflict("claimed", f"{approval.claimant_name} has claimed this, until {until} or until it is released.")
     return None
 
 
@@ -93,7 +104,7 @@ def find_eligibility_error(actor: Actor, approval: Approval, run: Run, tenant: T
         return Forbidden(
             "wrong_group",
             f"This approval needs a reviewer from {' or '.join(approval.groups)}. "
-            "An admin sets `groups` with PATCH /v1/members/{id}.",
+            "An admin can change a member's groups.",
         )
     return None
 
@@ -108,14 +119,12 @@ def find_gate_error(actor: Actor, gate: str, run: Run, tenant: Tenant, *, names_
         return None
     if Role.REVIEWER not in actor.roles:
         starter = ", or to have started the run" if starter_may else ""
-        return Forbidden(
-            "wrong_role", f"You need the reviewer role{starter}. An admin gives roles with PATCH /v1/members/{{id}}."
-        )
+        return Forbidden("wrong_role", f"You need the reviewer role{starter}. An admin can change a member's roles.")
     if gate == Gate.REVIEW and actor.id in run.involved and not tenant.allow_self_review:
         return Forbidden(
             "self_review",
             "You started or steered this run, or it was started for you, so another reviewer must decide. "
-            "An admin can invite one with POST /v1/members, or set `allow_self_review` with PATCH /v1/tenant.",
+            "An admin can invite another reviewer, or turn on the tenant's `allow_self_review`.",
         )
     return None
 
@@ -128,6 +137,6 @@ def build_decidable_filter(actor: Actor) -> Q:
     if actor.is_person and Role.REVIEWER in actor.roles:
         independent = Q(gate=Gate.CONFIRM) | ~Q(run__involved__contains=[actor.id])
         eligible |= Q(groups__overlap=sorted(actor.groups)) & (Q() if tenant.allow_self_review else independent)
-    has_voted = Exists(Decision.objects.filter(approval=OuterRef("pk"), member_id=actor.id))
+    has_voted = Exists(Decision.objects.filter(approval=OuterRef("pk"), member_id=actor.id, withdrawn_at=None))
     is_free = Q(claimed_until=None) | Q(claimed_until__lte=now) | Q(claimed_by_id=actor.id)
     return eligible & is_free & Q(~has_voted, status=ApprovalStatus.PENDING, expires_at__gt=now)

@@ -63,6 +63,8 @@ class Approval(Timestamped):
     status = models.TextField(choices=ApprovalStatus, default=ApprovalStatus.PENDING)
     superseded_by = TenantKey("self", null=True)
     closed_at = models.DateTimeField(null=True)
+    # The people who approved the call, and have not yet seen that it was not carried out.
+    unaware_approvers = ArrayField(models.TextField(), null=True)
 
     class Meta:
         indexes = [
@@ -71,6 +73,7 @@ class Approval(Timestamped):
             models.Index(fields=["escalates_at"], condition=models.Q(status="pending"), name="approvals_to_escalate"),
             make_partial_index("approvals_superseded", where_set="superseded_by"),
             models.Index(fields=["tool_call"], name="approvals_of_a_call"),
+            make_partial_index("approvals_not_done", where_set="unaware_approvers", fields=["tenant_id"]),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -85,8 +88,8 @@ class Approval(Timestamped):
 
     @cached_property
     def votes(self) -> list["Decision"]:
-        """The decisions, oldest first."""
-        return sorted(self.decisions.all(), key=lambda decision: decision.id)
+        """The decisions that have not been withdrawn, oldest first."""
+        return sorted((one for one in self.decisions.all() if not one.withdrawn_at), key=lambda one: one.id)
 
     @property
     def claimant_id(self) -> str | None:
@@ -94,11 +97,15 @@ class Approval(Timestamped):
         return self.claimed_by_id if is_pending and self.claimed_until and self.claimed_until > database_now() else None
 
     @property
+    def claimant_name(self) -> str | None:
+        return self.claimed_by.label if self.claimant_id and self.claimed_by else None
+
+    @property
     def messages(self) -> list[Message]:
         """Return the messages sent to the approval's run, or to its root run, before the approval was closed."""
         every = [message for run in (self.run, self.run.root) if run for message in run.messages.all()]
         sent = [message for message in every if not self.closed_at or message.created_at <= self.closed_at]
-        return sorted(sent, key=lambda message: message.id)
+        return sorted((one for one in sent if one.kind != Message.Kind.ANSWER), key=lambda message: message.id)
 
     @property
     def revision(self) -> str:
@@ -135,9 +142,19 @@ class Decision(Timestamped):
     arguments = JSONTextField(null=True)  # The new arguments, if the voter edited the call.
     reason = models.TextField(null=True)  # The reason for a rejection, which the model reads.
     note = models.TextField(null=True)  # A note for the record, which the model does not see.
+    withdrawn_at = models.DateTimeField(null=True)
 
     class Meta:
+        indexes = [
+            models.Index(fields=["approval"], name="decisions_of_an_approval"),
+            models.Index(fields=["member", "approval"], name="decisions_of_a_member"),
+        ]
         constraints = [
-            Immutable(name="decisions_never_change"),
-            models.UniqueConstraint(fields=["approval", "member"], name="one_vote_a_person"),
+            Immutable(
+                name="decisions_keep_their_content",
+                fields="approval member groups relayed_by decision arguments reason note created_at".split(),  # noqa: SIM905
+            ),
+            models.UniqueConstraint(
+                fields=["approval", "member"], condition=models.Q(withdrawn_at=None), name="one_standing_vote_a_person"
+            ),
         ]

@@ -1,4 +1,4 @@
-"""What a reviewer can do with an approval: approve, reject, claim and release it."""
+"""What a reviewer can do with an approval: approve, reject, take back a vote, claim and release it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -97,6 +97,18 @@ def decide_each(
         except DomainError as error:
             outcomes[approval.id] = error
     return outcomes
+
+
+def withdraw_vote(approval: Approval, *, actor: Actor) -> None:
+    """Take back the actor's vote while the approval still waits for others. The actor can then vote again."""
+    with lock_run(approval.run_id):
+        approval.refresh_from_db()
+        if error := access.find_status_error(approval):
+            raise error
+        standing = Decision.objects.filter(approval=approval, member_id=actor.id, withdrawn_at=None)
+        if not standing.update(withdrawn_at=database_now()):
+            raise Conflict("not_voted", "You have not approved this, so there is nothing to withdraw.")
+        queue.record(approval, "vote_withdrawn", {}, actor)
 
 
 def claim(approval: Approval, *, actor: Actor) -> None:

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from retinue.approvals.models import Approval, Decision
 from retinue.core.actors import ANY_REVIEWER
-from retinue.gate.reviewers import get_escalation_key
+from retinue.gate.reviewers import count_votes, get_escalation_key
 
 
 def tally(approval: Approval, voters: Iterable[Collection[str]]) -> dict[str, int]:
@@ -24,3 +25,9 @@ def tally_decisions(approval: Approval) -> dict[str, int]:
     # A decision never changes, so an older one may hold a group's name with capitals.
     still_in = [vote.member.as_actor().groups.intersection(map(str.lower, vote.groups)) for vote in given]
     return tally(approval, (groups for groups in still_in if ANY_REVIEWER in groups))
+
+
+def list_requirements(approval: Approval) -> list[dict[str, Any]]:
+    """Return the approval's `reviewers`, each with the `votes` that it has so far."""
+    counts = tally_decisions(approval)
+    return [{**wanted, "votes": count_votes(wanted, counts)} for wanted in approval.reviewers]

@@ -23,6 +23,7 @@ _TYPES: list[tuple[Schema, str]] = [
         "imported in_progress item items new outages pending removed restored_from round segment size sprint step "
         "takeovers tool_version total trials version versions plan.updated:skipped agent.rolled_back:to",
     ),
+    ({"type": "integer"}, "codes_left"),
     ({"type": "number"}, "score score_was"),
     (
         {"type": "boolean"},
@@ -33,7 +34,7 @@ _TYPES: list[tuple[Schema, str]] = [
         _OBJECT,
         "after arguments before changes context counts limits lowered_limits metadata response_headers rule usage",
     ),
-    ({"type": "array", "items": _TEXT}, "criteria granted groups involved messages"),
+    ({"type": "array", "items": _TEXT}, "approvers criteria granted groups involved messages"),
     ({"type": "array", "items": _OBJECT}, "cannot_undo confirmed files result_files reviewers scores skipped"),
     ({"type": "array", "items": _refer("WaitingOn")}, "waiting_on"),
     ({"type": "array", "items": _refer("Task")}, "tasks"),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from retinue.calls.context import CallContext
-from retinue.core import cel, jsontext
+from retinue.core import cel, jsontext, money
 from retinue.core.jsontext import as_value
 from retinue.core.listing import format_values
 from retinue.gate.effects import Effects
@@ -57,10 +57,12 @@ def list_recorded_terms(call: ToolCall) -> list[dict[str, Any]]:
 def summarise_call(run: Run, call: ToolCall, effects: Effects | None = None) -> str:
     """Return one sentence about the call, from the tool's `describe` or else from the arguments."""
     effects, expression = effects or call.version.effects, call.version.describe
-    summary = expression and cel.evaluate(expression, build_call_facts(run, call, effects), str)
+    amounts = money.find_amounts(call.arguments, call.version.input_schema)
+    summary = expression and cel.evaluate(expression, build_call_facts(run, call, effects) | {"amounts": amounts}, str)
     if not summary:
         opening = ": ".join(filter(None, [effects.summary[:200], call.tool_name]))
         room = MAX_SUMMARY_CHARACTERS - len(opening) - 2
-        summary = f"{opening}({format_values(call.arguments, '=', room, first=call.bound)})"
+        shown = money.insert_amounts(call.arguments, amounts)
+        summary = f"{opening}({format_values(shown, '=', room, first=call.bound)})"
     summary = jsontext.clean_text(summary)
     return summary if len(summary) <= MAX_SUMMARY_CHARACTERS else summary[: MAX_SUMMARY_CHARACTERS - 3] + "..."

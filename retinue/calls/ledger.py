@@ -7,6 +7,7 @@ from typing import Any
 
 from retinue.agents import cap_reservations
 from retinue.audit import services as audit
+from retinue.calls import hooks
 from retinue.calls.context import CallContext
 from retinue.core import hot_path, jsontext, pubsub
 from retinue.core.actors import SYSTEM, Actor
@@ -81,6 +82,8 @@ def settle(
         data |= {"http_status": http_status, "result_sha256": compute_result_digest(body)}
         data |= {"result_files": call.result_files} if call.result_files else {}
     record_event(call, status.value, {"note": note or None, **data}, actor=actor)
+    if call.approval_id and status not in (CallStatus.SUCCEEDED, CallStatus.OUTCOME_UNKNOWN):
+        hooks.report_not_done(call, actor)
 
 
 def succeed(context: CallContext, call: ToolCall, note: str, **details: Any) -> None:

@@ -5,10 +5,10 @@ from datetime import timedelta
 from typing import Any
 
 from retinue.agents import cap_reservations
-from retinue.calls import breakers, companions, ledger, repeats, retries
+from retinue.calls import breakers, companions, hooks, ledger, repeats, retries
 from retinue.calls.call_facts import list_recorded_hidden
 from retinue.calls.context import CallContext
-from retinue.core.actors import Actor
+from retinue.core.actors import SYSTEM, Actor
 from retinue.core.jsontext import as_value
 from retinue.core.scope import database_now
 from retinue.gate.effects import Effects
@@ -69,6 +69,8 @@ def record_late_result(context: CallContext, call: ToolCall, attempt: int, resul
         if happened:
             cap_reservations.spend(call.id)
         ledger.record_event(call, "conflicted", details | {"resolved_by": call.resolved_by_id})
+        if call.approval_id and not happened:
+            hooks.report_not_done(call, SYSTEM)
         context.run.add_notice(
             f"A correction: a late response shows that your call {call.external_id or call.id} to {call.tool_name} "
             f"{'did' if happened else 'did not'} take effect."

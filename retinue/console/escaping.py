@@ -10,35 +10,20 @@ from django.utils.safestring import SafeString, mark_safe
 
 from retinue.console.wording import format_plain_label
 from retinue.core import jsontext
+from retinue.core.invisible import NOT_PLAIN_ASCII, is_invisible
+from retinue.core.money import Amount
 
 MAX_DEPTH = 4
 
-_UNPRINTED = {"Cc", "Cf", "Cn", "Co", "Cs", "Zl", "Zp", "Zs"}
-# These letters and marks draw nothing.
-_BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
-_NOT_PLAIN_ASCII = re.compile(r"[^\n\t -~]")
 # Emoji, French and Persian need these characters, none of which changes the direction of text.
 _USUAL_IN_PROSE = "\r\u00a0\u200c\u200d\u202f\ufe0f"
-
-
-def is_invisible(character: str) -> bool:
-    return unicodedata.category(character) in _UNPRINTED or bool(_BLANK.match(character))
-
-
-def contains_invisible(text: str) -> bool:
-    return any(map(is_invisible, _NOT_PLAIN_ASCII.findall(text)))
 
 
 def render_text(text: str, *, allowing: str = "") -> SafeString:
     def reveal(found: re.Match[str]) -> str:
         return _render_code_point(found[0]) if found[0] not in allowing and is_invisible(found[0]) else found[0]
 
-    return mark_safe(f"<bdi>{_NOT_PLAIN_ASCII.sub(reveal, escape(text))}</bdi>")
-
-
-def spell_out_invisible(text: str) -> str:
-    """Replace invisible characters with their code points, as plain text for places that allow no HTML tag."""
-    return _NOT_PLAIN_ASCII.sub(lambda found: f"[U+{ord(found[0]):04X}]" if is_invisible(found[0]) else found[0], text)
+    return mark_safe(f"<bdi>{NOT_PLAIN_ASCII.sub(reveal, escape(text))}</bdi>")
 
 
 def render_prose(text: str) -> SafeString:
@@ -47,6 +32,8 @@ def render_prose(text: str) -> SafeString:
 
 def render_json(value: Any, depth: int = 0) -> SafeString:
     """Render a JSON value in full. An object's keys become labels, and a string never looks like a number."""
+    if isinstance(value, Amount):
+        return format_html('<span class="amount">{}</span>', value)
     if isinstance(value, str):
         return _render_string(value)
     if not (isinstance(value, dict | list) and value and depth < MAX_DEPTH):

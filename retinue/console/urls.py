@@ -2,7 +2,22 @@
 
 from django.urls import re_path
 
-from retinue.console.views import account, action_page, audit, inbox, manage, overview, resources, runs, signin
+from retinue.console.views import (
+    account,
+    action_page,
+    audit,
+    conversations,
+    decisions,
+    inbox,
+    manage,
+    overview,
+    resources,
+    rules,
+    runs,
+    search,
+    signin,
+    slack,
+)
 
 _ID = r"(?P<id>[a-z]+_[0-9a-f]{32})"
 _ROUTES = {
@@ -17,6 +32,10 @@ _ROUTES = {
     "/reset": signin.reset,
     "/account": account.account,
     "/account/authenticator": account.authenticator,
+    "/account/recovery-codes": account.recovery_codes,
+    "/account/slack": slack.link,
+    f"/account/slack/{_ID}": slack.unlink,
+    "/decisions": decisions.decisions,
     "/inbox": inbox.inbox,
     "/inbox/confirm": inbox.confirm_many,
     f"/inbox/{_ID}": inbox.item,
@@ -26,16 +45,21 @@ _ROUTES = {
     f"/runs/{_ID}": runs.run,
     f"/runs/{_ID}/stream": runs.stream,
     f"/runs/{_ID}/say": runs.send_message,
+    f"/runs/{_ID}/conversation": conversations.conversation,
+    f"/claims/{_ID}/(?P<verb>claim|assign|release)": conversations.change_claim,
     f"/runs/{_ID}/undo": runs.undo,
     f"/runs/{_ID}/capture": runs.capture,
     "/overview": overview.overview,
     "/insights": overview.insights,
     "/audit": audit.audit,
+    "/search": search.search,
     "/manage": manage.menu,
     "/setup": manage.setup,
     "/access": manage.access,
     "/pauses": manage.pauses,
     "/tenant": manage.tenant,
+    "/rules/new": rules.edit,
+    f"/rules/{_ID}/edit": rules.edit,
     r"/do/(?P<operation>[a-z_.]+)": action_page.perform,
     r"/download/(?P<operation>[a-z_.]+)": action_page.download,
     f"/agents/{_ID}/compare": resources.compare,

@@ -20,7 +20,8 @@ AFTER_CALL_VARIABLES = ("result", "response", "reconciliation")  # These exist o
 ALL_BUT_CONTEXT = ("args", "tool", "agent", "call", "preview", *AFTER_CALL_VARIABLES)
 CALL_VARIABLES = ("context", *ALL_BUT_CONTEXT)
 EVENT_VARIABLES = ("event", "event_type")  # A trigger's expressions have only these.
-_ALL_VARIABLES = (*CALL_VARIABLES, *EVENT_VARIABLES)
+DESCRIBE_VARIABLES = (*(name for name in CALL_VARIABLES if name not in AFTER_CALL_VARIABLES), "amounts")
+_ALL_VARIABLES = (*CALL_VARIABLES, *EVENT_VARIABLES, "amounts")
 # The key, among the facts, of the names of the fields removed from `preview`. The name `*` stands for any field.
 HIDDEN = "hidden"
 

@@ -4,11 +4,12 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from retinue.core import jsontext
+from retinue.core.money import Amount
 
 
 def format_values(values: Mapping[str, Any], separator: str, max_length: int, *, first: Collection[str] = ()) -> str:
     """Format named values in `max_length` characters. If some must go, keep short ones, such as amounts and ids."""
-    entries = {name: f"{name}{separator}{jsontext.dumps(values[name])}" for name in (*first, *values) if name in values}
+    entries = {name: f"{name}{separator}{format_value(values[name])}" for name in (*first, *values) if name in values}
     if len(whole := ", ".join(entries.values())) <= max_length:
         return whole
     shown: list[str] = []
@@ -18,6 +19,11 @@ def format_values(values: Mapping[str, Any], separator: str, max_length: int, *,
             return ", ".join([*shown, f"and {len(entries) - len(shown)} more"])
         shown.append(entry)
     return ", ".join(shown)
+
+
+def format_value(value: Any) -> str:
+    """Format a value as JSON, so that text cannot pass for a number or for an amount of money."""
+    return value if isinstance(value, Amount) else jsontext.dumps(value)
 
 
 def join_names(names: list[str]) -> str:

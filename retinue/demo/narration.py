@@ -1,9 +1,11 @@
 """Prints a run's events for a person to follow."""
 
-import json
 from typing import Any
 
 import click
+
+from retinue.core.listing import format_values
+from retinue.core.money import format_amounts
 
 
 def sanitise(text: object) -> str:
@@ -16,8 +18,8 @@ def print_line(label: str, text: str, colour: str | None = None, *, end: bool = 
 
 
 class Narrator:
-    def __init__(self) -> None:
-        self._spoken = ""
+    def __init__(self, schemas: dict[str, Any]) -> None:
+        self._schemas, self._spoken = schemas, ""  # Each tool's schema, which says what is money.
 
     def show(self, event: dict[str, Any]) -> None:
         data = event["data"]
@@ -33,7 +35,8 @@ class Narrator:
             case ["run", "created"]:
                 print_line("customer", data["input"], "cyan")
             case ["tool_call", "requested"]:
-                print_line("calls", f"{data['tool_name']} {json.dumps(data['arguments'], ensure_ascii=False)}")
+                arguments = format_amounts(data["arguments"], self._schemas.get(data["tool_name"]))
+                print_line("calls", f"{data['tool_name']}: {format_values(arguments, ' ', 200)}")
             case ["tool_call", "started"] if data["gate"] == "allow":
                 print_line("gate", f"Allowed. {data['rule']['reason']}", "green")
             case ["tool_call", "succeeded" | "failed" | "denied" | "outcome_unknown" as status]:

@@ -41,6 +41,7 @@ class Shop(LoopbackServer):
         """Return the tool definitions that the shop's admin would register."""
         auth = {"credential": credential, "header": "Authorization", "prefix": "Bearer "}
         order = {"order": {"type": "string", "description": "The order number, such as A-17."}}
+        dollars = {"currency": "USD", "minor_units": True, "preview_fields": ["paid_cents", "refunded_cents"]}
         return [
             {
                 "name": "look_up_order",
@@ -55,12 +56,12 @@ class Shop(LoopbackServer):
                 "description": "Refunds a paid order. Not for more than is left to refund.",
                 "input_schema": {
                     "type": "object",
-                    "properties": {**order, "cents": {"type": "integer", "minimum": 1}},
+                    "properties": {**order, "cents": {"type": "integer", "minimum": 1, "x-money": dollars}},
                     "required": ["order", "cents"],
                 },
                 "http": {"method": "POST", "url": f"{self.url}/orders/{{order}}/refunds", "auth": auth},
                 "risk": "high",
                 "side_effects": {"access": "write", "reversible": False, "summary": "Pays money out"},
-                "describe": '"Refund " + string(args.cents) + " cents on order " + args.order',
+                "describe": '"Refund " + amounts.cents + " on order " + args.order',
             },
         ]

@@ -13,6 +13,8 @@ from typing import Any
 
 import click
 
+from retinue.core.listing import format_values
+from retinue.core.money import insert_amounts
 from retinue.demo.company import ADMIN, REVIEWER, ApiClient, Company, set_up
 from retinue.demo.fake_model import FakeModel
 from retinue.demo.narration import Narrator, print_line, sanitise
@@ -67,7 +69,9 @@ def _start_fake_model(cleanup: ExitStack) -> tuple[str | None, str]:
 
 def _follow(company: Company, run_id: str, approve_unasked: bool) -> str:
     """Narrate the run, and return the type of the event that stopped it."""
-    narrator, held, asked = Narrator(), {}, set()
+    with company.admin.connect() as client:
+        schemas = {tool["name"]: tool["input_schema"] for tool in client.get("/tools").json()["data"]}
+    narrator, held, asked = Narrator(schemas), {}, set()
     with (
         company.reviewer.connect() as client,
         client.stream("GET", f"/runs/{run_id}/events", headers={"Accept": "text/event-stream"}) as stream,
@@ -89,7 +93,9 @@ def _follow(company: Company, run_id: str, approve_unasked: bool) -> str:
 def _ask_reviewer(company: Company, approval: dict[str, Any], approve_unasked: bool) -> None:
     reviewer, path = company.reviewer, f"/approvals/{approval['approval']}"
     with reviewer.connect() as client:
-        print_line("facts", f"From the shop itself: {json.dumps(client.get(path).json()['preview'])}")
+        shown = client.get(path).json()
+    facts = format_values(insert_amounts(shown["preview"], shown["preview_amounts"]), " ", 200)
+    print_line("facts", f"From the shop itself: {facts}")
     print_line("waiting", f"{approval['summary']}. It has not been sent.", "yellow")
     click.echo(f"\n  Decide in the console:\n\n{_format_sign_in(company, REVIEWER)}\n\n  Or approve it with curl:")
     click.echo(

@@ -3,7 +3,8 @@
 from typing import Any
 
 import django_filters
-from drf_spectacular.utils import extend_schema
+from django.conf import settings
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -17,7 +18,10 @@ from retinue.core.api.views import RecordView, ResourceView, make_roles, post_ac
 from retinue.notices import webhooks
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
 
+_FAMILIES = {f"{kind.partition('.')[0]}.*" for kind in event_types.EVENT_TYPES}
 
+
+@extend_schema_field({"type": "string", "x-choices": ["*", *sorted(_FAMILIES | event_types.EVENT_TYPES)]})
 class EventPattern(serializers.RegexField):
     def __init__(self) -> None:
         message = "Give a type such as `run.completed`, a family such as `approval.*`, or `*`."
@@ -29,23 +33,47 @@ class EventPattern(serializers.RegexField):
         return pattern
 
 
+def _make_secret_field(help_text: str) -> serializers.RegexField:
+    invalid = {"invalid": "Copy the value from Slack. It has no spaces."}
+    return serializers.RegexField(
+        r"^[!-~]{8,500}$", required=False, write_only=True, error_messages=invalid, help_text=help_text
+    )
+
+
 class WebhookChangeSerializer(ResourceSerializer):
     url = serializers.CharField(
         max_length=2000,
-        help_text="The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin.",
+        required=False,
+        help_text="The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin. Leave "
+        "this out for a `slack_app`, unless Slack's API is at another address for you, as for GovSlack.",
     )
     events = serializers.ListField(
         child=EventPattern(),
         max_length=100,
         required=False,
-        help_text='The event types to send, such as `["run.completed", "approval.*"]`, or `["*"]` for all. '
-        "Required for a `standard` webhook, and not allowed for `slack`.",
+        help_text="The events to send, such as `run.completed`. `approval.*` means every event about approvals, and "
+        "`*` means all events. A `standard` webhook needs at least one, and a Slack webhook takes none.",
     )
     groups = serializers.ListField(
         child=Group(),
         max_length=100,
         required=False,
-        help_text="For a `slack` webhook, send only the notices for these groups. An empty list sends all notices.",
+        help_text="For a Slack webhook, send only the notices for these groups. An empty list sends all notices.",
+    )
+    channel = serializers.RegexField(
+        r"^#?[\w.-]{1,100}$",
+        required=False,
+        allow_null=True,
+        error_messages={"invalid": "Give a channel's name, such as #refunds, or its id."},
+        help_text="For a `slack_app`, the channel to post in, such as `#refunds`. Everyone there sees the requests.",
+    )
+    bot_token = _make_secret_field("For a `slack_app`, the Bot User OAuth Token, which starts with `xoxb-`.")
+    signing_secret = _make_secret_field("For a `slack_app`, the Signing Secret from the app's Basic Information.")
+    request_url = serializers.SerializerMethodField(
+        help_text="For a `slack_app`, the URL to give Slack for Interactivity and for the command `/retinue`."
+    )
+    last_error = serializers.CharField(
+        read_only=True, allow_null=True, help_text="Why the latest attempt to deliver failed, if it did."
     )
     enabled = serializers.BooleanField(
         required=False,
@@ -58,13 +86,18 @@ class WebhookChangeSerializer(ResourceSerializer):
         help_text="Why Retinue disabled this webhook, if it did. A 410 response disables a webhook.",
     )
 
+    def get_request_url(self, webhook: Webhook) -> str | None:
+        is_app = webhook.format == Format.SLACK_APP
+        return f"{settings.RETINUE_PUBLIC_URL}/v1/slack/{webhook.tenant_id}" if is_app else None
+
 
 class WebhookSerializer(WebhookChangeSerializer):
     format = serializers.ChoiceField(
         Format.values,
         required=False,
         help_text="`standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style "
-        "incoming webhook when an inbox item waits for a person.",
+        "incoming webhook when an inbox item waits for a person. `slack_app` posts the same "
+        "notices as a Slack app, and gives an approval buttons to approve and reject it.",
     )
 
 
@@ -97,6 +130,9 @@ class DeliverySerializer(StrictSerializer):
         "no need to send, for example because the inbox item was already handled.",
     )
     attempts = AttemptSerializer(many=True, help_text="The last 20 attempts.")
+    last_error = serializers.CharField(
+        allow_null=True, help_text="Why the latest attempt failed or was skipped, if it did not succeed."
+    )
     next_attempt_at = serializers.DateTimeField(
         allow_null=True, help_text="When the next attempt is due, if there will be one."
     )

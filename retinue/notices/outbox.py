@@ -7,21 +7,23 @@ from fnmatch import fnmatchcase
 from http import HTTPStatus
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from retinue.approvals.models import Approval
 from retinue.audit.models import Event
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.notices import senders, webhooks, wording
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
-from retinue.notices.senders import Outcome
+from retinue.notices.posting import TIMEOUT_SECONDS, Outcome
+from retinue.notices.slack.sending import APPROVAL_EVENTS
 from retinue.platform.tenants import find_held_tenants
 from retinue.runs.models import Run
 
 # Seconds before each retry: ten attempts in about a day.
 BACKOFF = (2, 15, 60, 300, 1800, 3600, 3 * 3600, 8 * 3600, 12 * 3600)
 MAX_RETRY_AFTER_SECONDS = 3600
-ATTEMPT_LOST_AFTER = timedelta(seconds=4 * senders.TIMEOUT_SECONDS)
+ATTEMPT_LOST_AFTER = timedelta(seconds=4 * TIMEOUT_SECONDS)
 ATTEMPTS_SHOWN = 20
 LOG_KEPT_FOR = timedelta(days=30)
 
@@ -36,11 +38,13 @@ def add_deliveries(events: Sequence[Event]) -> None:
         return
     trials = Run.objects.filter(pk__in={event.run_id for event in events}, eval_run_id__isnull=False)
     trial_ids = set(trials.values_list("id", flat=True))
+    has_slack_app = any(webhook.format == Format.SLACK_APP for webhook in enabled)
+    runs_with_approvals = _find_runs_with_approvals(events) if has_slack_app else set()
     Delivery.objects.bulk_create(
         Delivery(webhook=webhook, event=event, due_at=database_now())
         for event in events
         for webhook in destinations
-        if event.run_id not in trial_ids and _is_wanted(webhook, event)
+        if event.run_id not in trial_ids and _is_wanted(webhook, event, runs_with_approvals)
     )
 
 
@@ -74,11 +78,20 @@ def delete_old_deliveries() -> None:
         Delivery.objects.filter(due_at=None, created_at__lt=database_now() - LOG_KEPT_FOR).delete()
 
 
-def _is_wanted(webhook: Webhook | None, event: Event) -> bool:
+def _find_runs_with_approvals(events: Sequence[Event]) -> set[str | None]:
+    run_ids = {event.run_id for event in events if event.type in APPROVAL_EVENTS}
+    trees = Run.objects.filter(Q(pk__in=run_ids) | Q(root_id__in=run_ids))
+    found = Approval.objects.filter(run__in=trees).values_list("run_id", "run__root_id")
+    return {run_id for pair in found for run_id in pair}
+
+
+def _is_wanted(webhook: Webhook | None, event: Event, runs_with_approvals: set[str | None]) -> bool:
     if webhook and event.created_at < webhook.created_at:
         return False
     if webhook and webhook.format == Format.STANDARD:
         return any(fnmatchcase(event.type, pattern) for pattern in webhook.events)
+    if webhook and webhook.format == Format.SLACK_APP and event.type in APPROVAL_EVENTS - wording.NOTICE_EVENTS.keys():
+        return event.run_id in runs_with_approvals
     return event.type in wording.NOTICE_EVENTS
 
 
@@ -97,6 +110,8 @@ def _conclude(taken: Delivery, outcome: Outcome) -> None:
     elif taken.webhook and (outcome.http_status == HTTPStatus.TOO_MANY_REQUESTS or outcome.retry_after):
         wait = outcome.retry_after or _compute_backoff(taken.tries)
         webhooks.throttle(taken.webhook, min(wait, MAX_RETRY_AFTER_SECONDS))
+    if taken.webhook and outcome.status != DeliveryStatus.SKIPPED and outcome.error != taken.webhook.last_error:
+        Webhook.objects.filter(pk=taken.webhook_id).update(last_error=outcome.error)
     for delivery in Delivery.objects.select_for_update().filter(pk=taken.pk):
         attempt = {"at": database_now().isoformat(), "http_status": outcome.http_status, "error": outcome.error}
         delivery.attempts = [*delivery.attempts, attempt][-ATTEMPTS_SHOWN:]

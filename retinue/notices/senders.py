@@ -1,35 +1,24 @@
 """Makes one attempt at a delivery. It is prepared in a tenant scope, then sent with no database connection held."""
 
-import html
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import httpx2
 from django.core.mail import EmailMessage
 
 from retinue.audit import services as audit
 from retinue.audit.api import EventSerializer
-from retinue.core import encryption, jsontext, outbound, signing
-from retinue.core.addresses import Networks
+from retinue.core import encryption, jsontext, signing
 from retinue.notices import wording
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
+from retinue.notices.posting import Outcome, post
+from retinue.notices.slack import sending as slack
+from retinue.notices.slack.client import SlackClient, read_secrets
+from retinue.notices.slack.messages import build_text_message
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
 from retinue.runs.models import Run
-
-TIMEOUT_SECONDS = 15
-
-
-@dataclass(frozen=True)
-class Outcome:
-    status: DeliveryStatus
-    error: str | None = None  # Never the receiver's text, which may echo content that must stay erasable.
-    http_status: int | None = None
-    retry_after: float = 0
 
 
 def prepare(delivery: Delivery) -> Callable[[], Outcome]:
@@ -42,7 +31,11 @@ def prepare(delivery: Delivery) -> Callable[[], Outcome]:
     if (secret := encryption.decrypt(webhook.ciphertext, owner_id=webhook.id)) is None:
         return partial(Outcome, DeliveryStatus.FAILED, "The secret cannot be decrypted. Create the webhook again.")
     if webhook.format == Format.SLACK:
-        return _prepare_chat(event, webhook, secret, tenant)
+        return _prepare_chat(
+            event, webhook, lambda message: post(secret, jsontext.encode(message), {}, tenant.networks)
+        )
+    if webhook.format == Format.SLACK_APP and (secrets := read_secrets(webhook)):
+        return _prepare_slack_app(event, webhook, SlackClient(webhook.url, secrets, tenant.networks))
     return _prepare_event(event, webhook, tenant)
 
 
@@ -53,18 +46,26 @@ def _prepare_event(event: Any, webhook: Webhook, tenant: Tenant) -> Callable[[],
     body, secrets = jsontext.encode({**shown, **about}), signing.list_secrets(webhook.ciphertext, owner_id=webhook.id)
     signature = signing.sign_webhook(secrets, event.id, now, body)
     headers = {"webhook-id": event.id, "webhook-timestamp": now, "webhook-signature": signature}
-    return partial(_post, webhook.url, body, headers, tenant.networks)
+    return partial(post, webhook.url, body, headers, tenant.networks)
 
 
-def _prepare_chat(event: Any, webhook: Webhook, url: str, tenant: Tenant) -> Callable[[], Outcome]:
+def _prepare_slack_app(event: Any, webhook: Webhook, client: SlackClient) -> Callable[[], Outcome]:
+    update = slack.prepare(event, webhook, client) if event.type in slack.APPROVAL_EVENTS else None
+    if event.type not in wording.NOTICE_EVENTS or event.type in wording.APPROVAL_NEEDED:
+        return update or _skip("No message in this channel needs to change.")
+    notify = _prepare_chat(
+        event, webhook, lambda message: client.call("chat.postMessage", channel=webhook.channel, **message)[0]
+    )
+    # An unknown outcome changes its approval's message, and needs a notice too, because Slack announces no change.
+    return lambda: outcome if update and (outcome := update()).status == DeliveryStatus.FAILED else notify()
+
+
+def _prepare_chat(event: Any, webhook: Webhook, send: Callable[[dict[str, Any]], Outcome]) -> Callable[[], Outcome]:
     if (notice := wording.build_notice(event)) is None:
         return _skip("There is no inbox item to send a notice about.")
     if webhook.groups and set(webhook.groups).isdisjoint(notice.groups):
         return _skip("The notice is for another group.")
-    # With these three characters escaped, nobody's text can mention a channel or disguise a link.
-    text = html.escape(f"{notice.subject}\n\n{notice.body}", quote=False)
-    body = jsontext.encode({"text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False})
-    return partial(_post, url, body, {}, tenant.networks)
+    return partial(send, build_text_message(f"{notice.subject}\n\n{notice.body}"))
 
 
 def _prepare_email(event: Any, tenant: Tenant) -> Callable[[], Outcome]:
@@ -88,22 +89,3 @@ def _send_email(message: EmailMessage) -> Outcome:
     except (OSError, ValueError) as error:  # Report only the type, because the mail server is the operator's.
         return Outcome(DeliveryStatus.FAILED, f"The mail server did not accept the email ({type(error).__name__}).")
     return Outcome(DeliveryStatus.SUCCEEDED)
-
-
-def _post(url: str, body: bytes, headers: dict[str, str], networks: Networks) -> Outcome:
-    headers = {"Content-Type": "application/json", "User-Agent": outbound.USER_AGENT, **headers}
-    try:
-        with (
-            outbound.client(networks, seconds=TIMEOUT_SECONDS, max_bytes=65_536) as client,
-            client.stream("POST", url, headers=headers, content=body) as response,
-            suppress(httpx2.HTTPError),  # Only the status matters. The body is read to keep the connection.
-        ):
-            response.read()
-    except outbound.AddressRefused as error:
-        return Outcome(DeliveryStatus.FAILED, str(error))
-    except httpx2.HTTPError as error:
-        return Outcome(DeliveryStatus.FAILED, f"There was no answer ({type(error).__name__}).")
-    if response.is_success:
-        return Outcome(DeliveryStatus.SUCCEEDED, http_status=response.status_code)
-    problem = f"The receiver answered HTTP {response.status_code}."
-    return Outcome(DeliveryStatus.FAILED, problem, response.status_code, outbound.get_retry_after(response))

@@ -1,5 +1,6 @@
 """Creates, changes, disables and deletes webhooks, and repeats deliveries."""
 
+from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
@@ -14,17 +15,24 @@ from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
+from retinue.notices.slack.client import DEFAULT_URL, Secrets, read_secrets
 from retinue.platform.tenants import check_reachable
 
 MAX_WEBHOOKS = 20
 
+_SLACK_SECRETS = ("bot_token", "signing_secret")
 
-def create_webhook(*, actor: Actor, url: str, **fields: Any) -> tuple[Webhook, str | None]:
+
+def create_webhook(*, actor: Actor, url: str | None = None, **fields: Any) -> tuple[Webhook, str | None]:
     """Create a webhook, and return it with its signing secret. A chat webhook has no signing secret."""
     if Webhook.objects.filter(LIVE).count() >= MAX_WEBHOOKS:
         raise Conflict("too_many", f"A tenant can have {MAX_WEBHOOKS} webhooks. Delete one first.")
+    slack_secrets = {name: fields.pop(name) for name in _SLACK_SECRETS if name in fields}
     webhook, secret = Webhook(created_at=database_now(), **fields), None
-    webhook.url = _accept_url(webhook, url)
+    if not (url or webhook.format == Format.SLACK_APP):
+        raise Invalid("url", "This field is required.", code="required")
+    webhook.url = _accept_url(webhook, url or DEFAULT_URL)
+    _accept_slack_secrets(webhook, slack_secrets, None)
     if webhook.format == Format.STANDARD:
         secret, webhook.ciphertext = signing.add_secret("", owner_id=webhook.id)
     _check(webhook)
@@ -35,6 +43,20 @@ def update_webhook(webhook: Webhook, *, actor: Actor, **changes: Any) -> None:
     webhook.lock()
     if changes.get("enabled"):
         changes["disabled_reason"] = None
+    slack_secrets = {name: changes.pop(name) for name in _SLACK_SECRETS if name in changes}
+    if (
+        webhook.format == Format.SLACK_APP
+        and changes.get("url", webhook.url) != webhook.url
+        and "bot_token" not in slack_secrets
+    ):
+        # Otherwise an admin who never saw the token could have it sent to a server of their own.
+        raise Invalid("bot_token", "To change the URL, give the bot token again.", code="required")
+    if slack_secrets:
+        _accept_slack_secrets(
+            webhook, slack_secrets, read_secrets(webhook) if webhook.format == Format.SLACK_APP else None
+        )
+        webhook.save(update_fields=["ciphertext"])
+        audit.record("webhook.replaced", {"webhook": webhook.id}, actor=actor)
     if "url" in changes:
         webhook.update(throttled_until=None)  # The earlier receiver asked for that wait.
         changes["url"] = _accept_url(webhook, changes["url"])
@@ -48,7 +70,7 @@ def update_webhook(webhook: Webhook, *, actor: Actor, **changes: Any) -> None:
 def rotate_secret(webhook: Webhook, *, actor: Actor, overlap_seconds: int) -> dict[str, Any]:
     webhook.lock()
     if webhook.format != Format.STANDARD:
-        raise Conflict("no_secret", "A `slack` webhook has no signing secret. If its URL has leaked, change `url`.")
+        raise Conflict("no_secret", "Slack makes this webhook's secrets. Get new ones there, and edit the webhook.")
     return audit.rotate_signing_secret("webhook", webhook, actor=actor, overlap_seconds=overlap_seconds)
 
 
@@ -87,17 +109,32 @@ def redeliver(delivery: Delivery, *, actor: Actor) -> None:
 def _accept_url(webhook: Webhook, url: str) -> str:
     """Check a URL, and return the part that may be shown. A chat URL is secret, so it goes into `ciphertext`."""
     check_reachable(url, field="url")
-    if webhook.format == Format.STANDARD:
+    if webhook.format != Format.SLACK:
         return url
     webhook.ciphertext = encryption.encrypt(url, owner_id=webhook.id)
     return get_origin(parse_url(url))
 
 
+def _accept_slack_secrets(webhook: Webhook, given: dict[str, str], stored: Secrets | None) -> None:
+    if webhook.format != Format.SLACK_APP:
+        if given:
+            raise Invalid(next(iter(given)), "Only a webhook with the format `slack_app` has this.")
+        return
+    values = (asdict(stored) if stored else {}) | given
+    if missing := [name for name in _SLACK_SECRETS if name not in values]:
+        raise Invalid(missing[0], "Copy this from your app's settings in Slack.", code="required")
+    webhook.ciphertext = Secrets(**values).encrypt(webhook)
+
+
 def _check(webhook: Webhook) -> None:
-    if webhook.format == Format.SLACK:
+    if webhook.format == Format.SLACK_APP and not webhook.channel:
+        raise Invalid("channel", "Give the channel in which the app posts.", code="required")
+    if webhook.format != Format.SLACK_APP and webhook.channel:
+        raise Invalid("channel", "Only a webhook with the format `slack_app` has this.")
+    if webhook.format != Format.STANDARD:
         if webhook.events:
-            raise Invalid("events", "A `slack` webhook gets inbox notices, not events. Filter them with `groups`.")
+            raise Invalid("events", "A Slack webhook gets inbox notices, not events. Filter them with `groups`.")
     elif not webhook.events:
-        raise Invalid("events", 'Name the events to send, such as ["run.completed", "approval.*"].', code="required")
+        raise Invalid("events", "Name the events to send, such as `run.completed` or `approval.*`.", code="required")
     elif webhook.groups:
-        raise Invalid("groups", "Only a `slack` webhook can have `groups`.")
+        raise Invalid("groups", "Only a Slack webhook can have `groups`.")

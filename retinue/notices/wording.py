@@ -6,9 +6,10 @@ from typing import Any
 
 from django.conf import settings
 
-from retinue.approvals import access, inbox
+from retinue.approvals import access, history, inbox, wording
 from retinue.approvals.inbox import Item
 from retinue.calls import companions
+from retinue.core import money
 from retinue.core.actors import SYSTEM
 from retinue.core.listing import format_values
 from retinue.core.models import LIVE
@@ -16,12 +17,11 @@ from retinue.platform.members import HAS_JOINED
 from retinue.platform.models import Member, Tenant
 from retinue.runs.models import Purpose
 
-_UNKNOWN = "tool_call.outcome_unknown"
+_UNKNOWN, _NOT_DONE = "tool_call.outcome_unknown", "approval.not_done"
+APPROVAL_NEEDED = ("approval.requested", "approval.escalated", "approval.reassigned")
 # The events after which something may wait for a person, each with the field that holds the inbox item's id.
 NOTICE_EVENTS = {
-    "approval.requested": "approval",
-    "approval.escalated": "approval",
-    "approval.reassigned": "approval",
+    **dict.fromkeys([*APPROVAL_NEEDED, _NOT_DONE], "approval"),
     "run.needs_human": "run",
     "run.waiting_for_input": "run",
     **dict.fromkeys([_UNKNOWN, *(f"reconcile.{end}" for end in ("succeeded", "failed", "cancelled"))], "tool_call"),
@@ -45,11 +45,15 @@ def build_notice(event: Any) -> Notice | None:
         return None
     if event.type == _UNKNOWN and item.tool_call and companions.get_definition(item.tool_call, Purpose.RECONCILE):
         return None  # The reconcile check may settle the call. If not, the check's own event causes a notice.
+    if (event.type == _NOT_DONE) != (item.kind == inbox.NOT_DONE):
+        return None  # The approval was decided before its notice went out.
     if (event.type == "run.waiting_for_input") != (item.kind == inbox.QUESTION):
         return None  # The run waits for something else by now.
-    if item.kind == inbox.QUESTION and item.run.thread:
-        return None  # In a thread, the person who is asked is present already.
-    if item.approval:
+    if item.kind == inbox.ESCALATION and item.run.taken_over_at and item.run.assignee_id:
+        return None  # A person has the conversation already.
+    if item.kind == inbox.NOT_DONE:
+        title = "Approved, but not done"
+    elif item.approval:
         title = "Escalated" if event.type == "approval.escalated" else "Approval needed"
     elif item.tool_call:
         title = "Outcome unknown"
@@ -61,9 +65,14 @@ def build_notice(event: Any) -> Notice | None:
         "Parent run": item.run.parent_id,
         "Run for": item.run.on_behalf_of and item.run.on_behalf_of.label,
         "Labels": format_values(item.run.metadata, " ", MAX_LINE),
-        "Waits for": _describe_reviewers(item),
-        "Expires" if item.approval else "Due": f"{item.due_at:%Y-%m-%d %H:%M} UTC",
     }
+    if item.kind != inbox.NOT_DONE:
+        lines["Waits for"] = (
+            wording.describe_reviewers(item.approval.reviewers)
+            if item.approval
+            else wording.describe_groups(item.groups)
+        )
+        lines["Expires" if item.approval else "Due"] = f"{item.due_at:%Y-%m-%d %H:%M} UTC"
     body = "\n".join(f"{label}: {_as_one_line(text)}" for label, text in lines.items() if text)
     link = (
         f"{settings.RETINUE_PUBLIC_URL}/console/inbox/{item.id}\nOpening this link does not approve or reject anything."
@@ -78,7 +87,9 @@ def list_recipients(notice: Notice, tenant: Tenant) -> list[str]:
     for person in Member.objects.filter(LIVE, HAS_JOINED, kind=Member.Kind.PERSON, email__isnull=False).order_by("id"):
         actor = person.as_actor()
         is_asked = not actor.groups.isdisjoint(notice.groups)
-        if approval:
+        if approval and notice.item.kind == inbox.NOT_DONE:
+            is_asked = person.id in (approval.unaware_approvers or ())
+        elif approval:
             is_eligible = not access.find_eligibility_error(actor, approval, run, tenant)
             is_asked = is_eligible and (is_asked or not approval.reviewers)
         if is_asked:
@@ -96,25 +107,19 @@ def _describe_item(item: Item) -> dict[str, str | None]:
             "Missing access": item.run.loop.missing_access,
         }
     effects = item.approval.side_effects if item.approval else call.version.side_effects
-    kind = "Only reads"
-    if effects["access"] != "read":
-        kind = "Can be undone" if effects["reversible"] else "Cannot be undone"
-    return {
+    arguments = money.format_amounts(call.arguments, call.version.input_schema)
+    lines: dict[str, str | None] = {
         "What": item.summary,
-        "Affects": format_values(call.arguments, " ", MAX_LINE, first=call.bound),  # Bound arguments can be trusted.
+        "Affects": format_values(arguments, " ", MAX_LINE, first=call.bound),  # Bound arguments can be trusted.
         "Files": ", ".join(f"{one['source']} ({one['size']:,} bytes)" for one in call.sent_files),
-        "How": ". ".join(filter(None, [effects["summary"].rstrip("."), kind])) + ".",
-        "Why it waits": item.approval.rule["reason"] if item.approval else call.note,
+        "How": ". ".join(filter(None, [effects["summary"].rstrip("."), wording.describe_stakes(effects)])) + ".",
     }
-
-
-def _describe_reviewers(item: Item) -> str:
-    wanted = item.approval.reviewers if item.approval else []
-    asked = [
-        f"{one['count']} from {one['group']}" + (f" or {one['escalate_to']}" if one.get("escalated") else "")
-        for one in wanted
-    ]
-    return " and ".join(asked or item.groups)
+    if item.approval is None:
+        return lines | {"Why it waits": call.note}
+    if item.kind == inbox.NOT_DONE:
+        return {"Result": wording.describe_outcome(item.approval), **lines}
+    editors = dict.fromkeys(edit.decision.member.label for edit in history.list_edits(item.approval))
+    return lines | {"Edited by": ", ".join(editors), "Why it waits": " ".join(wording.list_reasons(item.approval))}
 
 
 def _as_one_line(text: str, limit: int = MAX_LINE) -> str:

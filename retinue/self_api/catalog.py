@@ -32,8 +32,12 @@ def name_operations(resources: str, verbs: str) -> list[str]:
 
 # No model sees a run's context, a bound argument, a preview or a reviewer's note, nor what may quote them.
 _HIDDEN_IN_RUN = ("context", "confirmed")
-_HIDDEN_IN_CALL = ("arguments", "original_arguments", "before", "after", "reconciliation", "rule", "rules")
+_HIDDEN_IN_CALL = (
+    *("arguments", "amounts", "original_arguments", "original_amounts"),
+    *("before", "after", "reconciliation", "rule", "rules"),
+)
 _HIDDEN_IN_APPROVAL = (
+    *("amounts", "preview_amounts", "edits", "reasons", "outcome", "claimed_by_name"),
     "arguments",
     "summary",
     "preview",
@@ -59,7 +63,7 @@ LISTED: dict[str, Listing] = {
     **dict.fromkeys(["runs.list", "runs.get"], _read(*_HIDDEN_IN_RUN)),
     **dict.fromkeys(["runs.tool_calls", "tool_calls.list", "tool_calls.get"], _read(*_HIDDEN_IN_CALL)),
     **dict.fromkeys(["approvals.list", "approvals.get"], _read(*_HIDDEN_IN_APPROVAL)),
-    **dict.fromkeys(["runs.events", "audit_events.list", "audit_events.get"], _read("data")),
+    **dict.fromkeys(["runs.events", "audit_events.list", "audit_events.get"], _read("data", "summary")),
     "inbox.list": _read("summary", "run_context"),
     "digest.get": _read("latest"),
     "agents.diff": _read(takes=("instructions",)),

@@ -10,9 +10,10 @@ class ServerConfig(AppConfig):
     def ready(self) -> None:
         from retinue.agents import hooks as agent_hooks
         from retinue.agents import rule_checks
-        from retinue.approvals import reassigning
+        from retinue.approvals import not_done, reassigning
         from retinue.audit import hooks as audit_hooks
         from retinue.builtins import catalog
+        from retinue.calls import hooks as call_hooks
         from retinue.engine import driver
         from retinue.engine.success_rate import list_latest_successes
         from retinue.evals.running import check_evaluated
@@ -36,6 +37,7 @@ class ServerConfig(AppConfig):
         agent_hooks.list_latest_successes.connect(list_latest_successes)
         agent_hooks.recount_cap.connect(recount_cap)
         agent_hooks.reassign_approvals.connect(reassigning.reassign_after_commit)
+        call_hooks.report_not_done.connect(not_done.report)
         tool_hooks.check_tool_change.connect(rule_checks.check_tool_change)
         audit_hooks.refuse_if_used.connect(dependents.refuse_if_used)
         audit_hooks.sealed.connect(outbox.add_deliveries)

@@ -14,7 +14,7 @@ from retinue.approvals.models import Approval, ApprovalStatus
 from retinue.approvals.queue import escalate_overdue, expire_overdue
 from retinue.approvals.reassigning import reassign_missed
 from retinue.audit import recent_commits
-from retinue.audit.models import Unsealed
+from retinue.audit.models import Unindexed, Unsealed
 from retinue.audit.sealer import seal_everything
 from retinue.batches.advancing import advance_batches
 from retinue.batches.services import erase_items_past_retention
@@ -41,6 +41,7 @@ from retinue.records.tenant_deletion import remove_deleted_tenants
 from retinue.run_api.schedules import fire_due_schedules
 from retinue.runs.cap_recounts import finish_recounts
 from retinue.runs.models import IN_QUEUE, OPEN_SESSION, Batch, Run, RunStatus, Schedule, ToolCall
+from retinue.search.indexing import index_everything
 from retinue.triggers.events import delete_old_events
 from retinue.workspace import indexing
 from retinue.workspace.models import Content, Passage
@@ -72,6 +73,7 @@ def list_jobs(grace: LeaseGrace, stop: threading.Event) -> list[Job]:
         Job(finish_recounts, 2, Cap.objects.filter(LIVE, recount_from__isnull=False)),
         Job(reassign_missed, 60),
         Job(seal_everything, 0.4, Unsealed.objects.all()),
+        Job(index_everything, 1, Unindexed.objects.all()),
         Job(DeliveryDispatcher(stop).start_due_threads, 0.4, Delivery.objects.filter(due_at__lte=now)),
         Job(advance_eval_runs, 0.1, EvalRun.objects.filter(ended_at=None)),
         Job(advance_batches, 0.1, Batch.objects.filter(check_at__lte=now)),

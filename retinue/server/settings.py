@@ -133,6 +133,7 @@ INSTALLED_APPS = [
     "retinue.notices",
     "retinue.evals",
     "retinue.triggers",
+    "retinue.search",
     "django_htmx",
     "retinue.console",
     "retinue.server",
@@ -148,11 +149,12 @@ ROOT_URLCONF = "retinue.server.urls"
 ALLOWED_HOSTS = ["*"]  # No link that goes to anyone else is built from the Host header.
 STATIC_URL = "/static/"
 _processors = ["django.template.context_processors.request", "django.contrib.messages.context_processors.messages"]
+_template_tags = ["retinue.console.templatetags.console", "retinue.console.templatetags.cards"]
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "APP_DIRS": True,
-        "OPTIONS": {"context_processors": _processors, "builtins": ["retinue.console.templatetags.console"]},
+        "OPTIONS": {"context_processors": _processors, "builtins": _template_tags},
     }
 ]
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"

@@ -13,6 +13,7 @@ from retinue.approvals.api.activity import ActivityView
 from retinue.approvals.api.approvals import ApprovalView
 from retinue.approvals.api.dry_run import BacktestingCapView, BacktestingPolicyView, ExplainingAgentView
 from retinue.approvals.api.inbox import InboxView
+from retinue.approvals.api.rule_drafts import BacktestingRuleView
 from retinue.audit.api import AuditKeyView, SealView
 from retinue.batches.api import BatchView
 from retinue.core.api import errors
@@ -28,6 +29,7 @@ from retinue.gateway.api.keys import AgentKeyView
 from retinue.gateway.api.tool_runners import CallbackView, ToolRunnerView
 from retinue.manifest.api import ManifestView
 from retinue.notices.api import DeliveryView, WebhookView
+from retinue.notices.slack.api import SlackLinkView, SlackRequestView
 from retinue.platform.api.credentials import CredentialView
 from retinue.platform.api.identity_providers import IdentityProviderView
 from retinue.platform.api.keys import ApiKeyView
@@ -37,6 +39,7 @@ from retinue.platform.api.providers import ModelProviderView
 from retinue.records.api.audit_export import ExportingAuditView
 from retinue.records.api.tenant_export import TenantExportView
 from retinue.records.api.views import CallRecordView, DeletingOperatorView, RunRecordView, TenantDeletionView
+from retinue.run_api.views.conversations import RunConversationView
 from retinue.run_api.views.customers import CustomerStreamView
 from retinue.run_api.views.digest import DigestView
 from retinue.run_api.views.evaluations import EvaluationView
@@ -61,6 +64,7 @@ busiest.register("gateway/calls", GatewayCallView, "gateway_calls")
 
 router = SimpleRouter(trailing_slash=False)
 router.register("runs", CustomerStreamView, "customer")
+router.register("runs", RunConversationView, "runs")
 router.register("tool-calls", CallRecordView, "tool_calls")
 router.register("tenants", DeletingOperatorView, "tenants")
 router.register("tenant/sample", SampleView, "sample")
@@ -91,6 +95,7 @@ router.register("schedules", ScheduleView, "schedules")
 router.register("triggers", TriggerView, "triggers")
 router.register("trigger-events", TriggerEventView, "trigger_events")
 router.register("batches", BatchView, "batches")
+router.register("rules", BacktestingRuleView, "rules")
 router.register("policies", BacktestingPolicyView, "policies")
 router.register("caps", BacktestingCapView, "caps")
 router.register("inbox", InboxView, "inbox")
@@ -98,6 +103,7 @@ router.register("audit-events", ExportingAuditView, "audit_events")
 router.register("audit-keys", AuditKeyView, "audit_keys")
 router.register("webhooks", WebhookView, "webhooks")
 router.register("deliveries", DeliveryView, "deliveries")
+router.register("slack-links", SlackLinkView, "slack_links")
 router.register("usage", UsageView, "usage")
 
 urlpatterns = [
@@ -120,6 +126,7 @@ urlpatterns = [
     path("v1/me/password", MeView.as_view({"post": "set_password"}, basename="me")),
     path("v1/me/totp", MeView.as_view({"post": "offer_totp"}, basename="me")),
     path("v1/me/totp/confirm", MeView.as_view({"post": "confirm_totp"}, basename="me")),
+    path("v1/me/totp/recovery-codes", MeView.as_view({"post": "renew_recovery_codes"}, basename="me")),
     path("v1/me/totp/remove", MeView.as_view({"post": "remove_totp"}, basename="me")),
     path("v1/activity", ActivityView.as_view({"get": "retrieve"}, basename="activity")),
     path("v1/manifest", ManifestView.as_view({"get": "retrieve", "post": "apply"}, basename="manifest")),
@@ -137,11 +144,13 @@ urlpatterns = [
         for name in ("connect", "claim", "result")
     ),
     re_path(rf"^v1/inbound/(?P<address>{_ID})$", InboundView.as_view({"post": "receive"}, basename="triggers")),
+    re_path(rf"^v1/slack/(?P<address>{_ID})$", SlackRequestView.as_view({"post": "receive"}, basename="slack")),
     re_path(rf"^v1/callbacks/(?P<token>{_ID})$", CallbackView.as_view({"post": "create"}, basename="callbacks")),
     re_path(
         rf"^v1/workspaces/(?P<id>{_ID})/files/(?P<path>[\s\S]+)$",
         FileView.as_view({"get": "download", "put": "upload", "delete": "destroy"}, basename="files"),
     ),
+    path("v1/", include("retinue.run_api.thread_urls")),
     path("v1/", include(router.urls)),
 ]
 

@@ -48,7 +48,7 @@ def test_a_refund_waits_for_a_reviewer_and_is_paid_once(acme, globex, support, m
 def test_an_approval_carries_all_that_a_reviewer_needs(acme, waiting):
     run, approval = waiting
     expected = {
-        "summary": "Refund 4000 cents on order A-17",
+        "summary": "Refund $40.00 on order A-17",
         "arguments": {"order": "A-17", "cents": 4000},
         "rationale": "It arrived broken.",
         "gate": "review",

@@ -131,9 +131,9 @@ def tab(request, api_url, browser):
 
 def test_a_reviewer_clears_the_inbox(acme, shop, service, busy, worker, plays, tab):
     tab.sign_in(account(acme, "reviewer", email="reviewer@example.com"))
-    for words in ("Refund 4000 cents on order A-17", "Cannot be undone", "C-1042", "Yours is enough.", "Expires in"):
-        expect(tab.card("Refund 4000")).to_contain_text(words)
-    expect(tab.card("Refund 4000").locator(".facts")).to_contain_text("Glass teapot")
+    for words in ("Refund $40.00 on order A-17", "Cannot be undone", "C-1042", "Yours is enough.", "Expires in"):
+        expect(tab.card("Refund $40.00")).to_contain_text(words)
+    expect(tab.card("Refund $40.00").locator(".facts")).to_contain_text("Glass teapot")
     tab.check("inbox")
 
     tab.card("Which order").get_by_label("Your answer").fill("B-42")
@@ -280,12 +280,12 @@ def test_an_integrator_starts_a_run_watches_it_and_talks_to_it(acme, desk, servi
 
 def test_the_inbox_can_be_used_while_it_is_being_refreshed(acme, shop, busy, tab):
     tab.sign_in(account(acme, "reviewer"))
-    tab.sees("Refund 4000")
+    tab.sees("Refund $40.00")
     held = []
     tab.page.route(re.compile(r"/console/inbox\?"), lambda route: held.append(route))
     expect(tab.page.locator("#cards.htmx-request")).to_be_visible()
     eventually(lambda: tab.page.title() and held)
-    approve = tab.card("Refund 4000").get_by_role("button", name="Approve", exact=True)
+    approve = tab.card("Refund $40.00").get_by_role("button", name="Approve", exact=True)
     looks = approve.evaluate("button => [getComputedStyle(button).opacity, getComputedStyle(button).pointerEvents]")
     held[0].continue_()
     assert looks == ["1", "auto"]

@@ -36,7 +36,7 @@ def test_bulk_takes_only_confirms_as_they_were_seen(acme, busy, reviewer):
     page, approvals = reviewer.open("/inbox"), acme.reviewer.inbox()
     acme.integrator.post(f"{busy['bob@example.com'].path}/messages", input="Never mind.")
     selected = [f"{one['id']} {one['revision']}" for one in approvals]
-    assert "1 confirmed, and 2 not" in reviewer.submit(page, "confirm", selected=selected).text
+    assert "1 approved. 2 not approved." in reviewer.submit(page, "confirm", selected=selected).text
     assert [one["id"] for one in acme.reviewer.inbox()] == [approvals[0]["id"], approvals[2]["id"]]
 
 
@@ -60,7 +60,7 @@ def test_a_card_says_who_else_must_agree_and_why_its_reader_cannot(acme, desk, p
     )
     plays(refund(), by=owner.person)
     first = signed_in(acme, "reviewer", groups=["finance"], name="First of finance")
-    assert "waits for someone else" in first.submit(first.open("/inbox"), "approve").text
+    assert "until another reviewer approves too" in first.submit(first.open("/inbox"), "approve").text
     page = owner.open("/inbox")
     for words in ("2 from finance (1 so far)", "First of finance has approved", "another reviewer has to decide"):
         assert words in page.text
@@ -113,7 +113,7 @@ def test_a_poll_gets_nothing_until_something_changes(acme, desk, plays, reviewer
     [poll] = [given["hx-get"] for _, given in reviewer.open("/inbox").tags if "hx-get" in given]
     assert reviewer.http.get(poll, headers={"HX-Request": "true"}).status_code == 204
     plays(refund())
-    assert "Refund 4000" in reviewer.http.get(poll, headers={"HX-Request": "true"}).text
+    assert "Refund $40.00" in reviewer.http.get(poll, headers={"HX-Request": "true"}).text
     reviewer.http.cookies.clear()
     assert reviewer.http.get(poll, headers={"HX-Request": "true"}).headers["HX-Redirect"] == "/console/sign-in"
 
@@ -135,3 +135,51 @@ def test_a_slip_in_an_edit_does_not_hide_that_the_card_has_changed(acme, service
     )
     reviewer.submit(page, n="1")
     assert run.calls()[0]["arguments"] == {"cc": ["b@example.com", "c@example.com"], "n": 1}
+
+
+def test_a_card_shows_money_an_edit_and_a_repeat_and_the_editor_sees_it_through(acme, desk, shop, worker, plays):
+    acme.admin.post("/policies", name="Big", gate="review", when="args.cents > 3000", reviewers={"group": "finance"})
+    editor, finance = signed_in(acme, "reviewer", name="The editor"), signed_in(acme, "reviewer", groups=["finance"])
+    plays(refund(cents=1000)), plays(refund(cents=1000))
+    editing = editor.open(f"/inbox/{acme.reviewer.inbox()[1]['id']}/edit")
+    assert ("Amount$10.00" in editing.text, "Paid$40.00" in editing.text, "Cents" in editing.text) == (
+        True,
+        True,
+        False,
+    )
+    assert "Asked for before" in editing.text
+    assert "nothing is sent yet" in editor.submit(editing, cents="$35", _note="A whole set.").text
+    card = finance.open(f"/inbox/{acme.reviewer.inbox()[1]['id']}")
+    assert "Edited by The editor just now Before Amount$10.00After Amount$35.00 Note: A whole set." in card.text
+    finance.submit(card, "approve")
+    shop.orders["A-17"]["refunded_cents"] = 1
+    worker.drain()
+
+    for person in (editor, finance):
+        inbox = person.open("/inbox")
+        assert "Not done: Refund $35.00 on order A-17" in inbox.text
+        assert "Not done: Refund" not in person.submit(inbox, "acknowledge").text
+        assert "Not done: no money was paid or charged. The facts" in person.open("/decisions").text
+    assert "You edited and approved" in editor.open("/decisions").text
+
+
+def test_messages_about_votes_claims_and_ended_runs_are_true(acme, busy, reviewer):
+    colleague = acme.person("reviewer", name="A colleague")
+    colleague.post(f"/approvals/{colleague.inbox()[0]['id']}/claim")
+    assert "A colleague has claimed this, so nobody else can decide it. The claim ends in 30 minutes" in (
+        reviewer.open("/inbox").text
+    )
+    acme.integrator.post(f"{busy['unknown'].path}/cancel")
+    assert "The run had already ended" in reviewer.submit(reviewer.open("/inbox"), "resolve").text
+
+
+def test_a_first_vote_is_not_called_an_approval_and_can_be_withdrawn(acme, desk, plays, reviewer):
+    acme.admin.post("/policies", name="Two", gate="confirm", reviewers={"count": 2}, tool="send_email")
+    plays(calls("send_email", to="a@example.com")), plays(calls("send_email", to="b@example.com"))
+    selected = [f"{one['id']} {one['revision']}" for one in acme.reviewer.inbox()]
+    page = reviewer.submit(reviewer.open("/inbox"), "confirm", selected=selected)
+    assert "2 counted, but still waiting for another reviewer." in page.text
+    other = signed_in(acme, "reviewer").open(f"/inbox/{acme.reviewer.inbox()[0]['id']}/edit")
+    assert f"the approval of {reviewer.person.email} will no longer count" in other.text
+    assert "Your approval is withdrawn" in reviewer.submit(page, "withdraw").text
+    assert [len(one["decisions"]) for one in acme.reviewer.inbox()] == [0, 1]

@@ -47,6 +47,7 @@ THING_IN = {
     "audit-events": "event",
     "policies": "policy",
     "caps": "cap",
+    "rules": "rule",
     "inbox": "approval",
     "webhooks": "webhook",
     "deliveries": "delivery",

@@ -29,6 +29,7 @@ ROUTES = {
     "GET /me": f"{ALL} relay tool_runner",
     "PATCH /me": ALL,
     **{f"POST /me/{action}": ALL for action in ("password", "totp", "totp/confirm", "totp/remove")},
+    "POST /me/totp/recovery-codes": ALL,
     "POST /members/{member}/reset-totp": "admin",
     "GET /activity": "admin auditor",
     "GET /tool-access": "admin auditor",
@@ -75,11 +76,14 @@ ROUTES = {
     "PATCH /agents/{agent}/grants/{grant}": "admin",
     "POST /agents/{agent}/explain": "admin auditor",
     "POST /policies/backtest": "admin auditor",
+    "POST /rules/backtest": "admin auditor",
+    "GET /rules/choices": "admin auditor",
     **{
         route: roles
         for things, one, readers in [
             ("policies", "policy", "admin auditor"),
             ("caps", "cap", "admin auditor"),
+            ("rules", "rule", "admin auditor"),
             ("tool-sources", "source", "admin auditor"),
             ("identity-providers", "identity_provider", "admin auditor"),
             ("webhooks", "webhook", "admin"),
@@ -163,6 +167,10 @@ ROUTES = {
     "GET /deliveries": "admin auditor",
     "GET /deliveries/{delivery}": "admin auditor",
     "POST /deliveries/{delivery}/redeliver": "admin",
+    "POST /slack/{trigger}": "callback",
+    "GET /slack-links": ALL,
+    "POST /slack-links/code": "reviewer integrator",
+    **dict.fromkeys(["GET /slack-links/{own_link}", "DELETE /slack-links/{own_link}"], ALL),
     "GET /digest": "admin reviewer auditor",
     "GET /runs": ALL,
     "POST /runs": "integrator",
@@ -187,16 +195,28 @@ ROUTES = {
     "GET /tool-calls/{call}": ALL,
     "GET /approvals": f"{ALL} relay",
     "GET /approvals/{approval}": f"{ALL} relay",
+    "GET /runs/{run}/conversation": ALL,
+    "GET /threads/{thread}": ALL,
+    **{f"POST /runs/{{run}}/{action}": "integrator reviewer" for action in ("take-over", "replies", "hand-back")},
+    **{f"POST /threads/{{thread}}/{action}": "integrator reviewer" for action in ("take-over", "replies", "hand-back")},
+    "POST /threads/{thread}/stream-token": "integrator",
+    "GET /threads/{thread}/stream": "token",
+    "GET /inbox/assignees": "reviewer integrator admin",
+    "POST /inbox/{approval}/claim": "reviewer integrator",
+    "POST /inbox/{approval}/assign": "reviewer integrator admin",
+    "POST /inbox/{approval}/release": "reviewer integrator admin",
     "GET /inbox": f"{ALL} relay",
     "POST /inbox/{approval}/close": "reviewer integrator admin",
     "POST /runs/{run}/close": "reviewer integrator",
     "POST /approvals/bulk": "reviewer integrator relay",
     "POST /approvals/{approval}/claim": "reviewer integrator relay",
     "POST /approvals/{approval}/release": "reviewer integrator relay admin",
+    "POST /approvals/{approval}/withdraw": "reviewer integrator relay",
+    "POST /approvals/{approval}/acknowledge": "reviewer integrator relay",
     "POST /approvals/{approval}/approve": "reviewer integrator relay",
     "POST /approvals/{approval}/reject": "reviewer integrator relay",
     "POST /tool-calls/{call}/resolve": "reviewer",
-    "POST /runs/{run}/resume": "integrator",
+    "POST /runs/{run}/resume": "integrator reviewer",
     "POST /runs/{run}/cancel": "integrator",
     "GET /runs/{run}/undo-plan": ALL,
     "POST /runs/{run}/undo": "integrator",
@@ -254,6 +274,7 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
     members["agent_key"] = OutsideAgent(acme, "outside", by=acme.founder)
     members["agent_key"].calls("own")
     things = things | {"gateway_call": members["tool_runner"].claims("own")[0]["id"]}
+    things["thread"] = acme.start(thread="a-thread")["thread"]
     outsiders = {"agent_key": OutsideAgent(globex), "tool_runner": ToolRunner(globex)}
     for route, allowed in ROUTES.items():
         method, template = route.split()

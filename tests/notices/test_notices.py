@@ -243,7 +243,7 @@ def test_a_mail_says_who_is_affected_and_how_and_its_link_decides_nothing(
     [(recipients, message)] = mail.messages
     lines = message.get_content().splitlines()
     assert (recipients, message["Bcc"]) == ([address_of(asked)], None)
-    assert message["Subject"].startswith("[Retinue] Approval needed: Refund 4000 cents on order A-17")
+    assert message["Subject"].startswith("[Retinue] Approval needed: Refund $40.00 on order A-17")
     assert [line for line in lines if line.startswith("How:")] == ["How: Pays money out. Cannot be undone."]
     assert {'Labels: ticket "T-7"', "Waits for: 1 from finance"} < set(lines)
     assert lines[1].startswith('Affects: order "A-17')

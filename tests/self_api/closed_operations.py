@@ -10,7 +10,7 @@ CLOSED = {
         *("members.invite", "invites.accept", "tool_sources.sync", "tools.accept", "tools.accept_many"),
         *("tenant.update", "sample.create", "agents.delete", "customer.stream_token", "agents.create_key"),
         *("tenant.rotate_secret", "webhooks.rotate_secret"),
-        *name_operations("workspaces workspace_grants", "create update delete"),
+        *name_operations("rules workspaces workspace_grants", "create update delete"),
     ],
     "It would put words before a run that inherits nothing from the agent.": [
         *("prompts.create", "prompts.update", "prompts.delete", "schedules.update", "runs.send_message", "runs.fork")
@@ -32,14 +32,19 @@ CLOSED = {
         *("eval_sets.import_cases", "eval_sets.capture", "evaluations.list", "evaluations.get", "evaluations.overrule"),
         *("agents.draft", "agents.compare", "agents.promote", "manifest.get", "manifest.apply"),
     ],
-    "It takes a stream token, and no key.": ["customer.stream"],
+    "It takes a stream token, and no key.": ["customer.stream", "threads.stream"],
+    "It is how people talk to customers, and shows their notes.": [
+        *name_operations("threads runs", "take_over add_reply hand_back"),
+        *name_operations("inbox", "claim assign release assignees"),
+        *("threads.get", "threads.stream_token", "runs.conversation"),
+    ],
     "It is for outside agents, tool runners and tools that answer later.": [
         *name_operations("gateway_calls", "create get cancel claim result"),
         *("gateway_tools.get", "tool_calls.claim", "tool_calls.result", "callbacks.create"),
         *name_operations("tool_sources", "connect claim result"),
     ],
     "Only people decide, resolve or take over.": [
-        *name_operations("approvals", "approve reject claim release bulk"),
+        *name_operations("approvals", "approve reject claim release bulk withdraw acknowledge"),
         *("tool_calls.resolve", "inbox.close", "runs.close"),
     ],
     "Only people resume what was stopped.": ["runs.resume", "agents.resume", "tools.resume", "tenant.resume"],
@@ -49,6 +54,7 @@ CLOSED = {
         "agents.explain",
         "policies.backtest",
         "caps.backtest",
+        *name_operations("rules", "list get backtest choices"),
         "tool_access.list",
     ],
     "It calls a tool with no grant and no gate.": ["tools.try_out"],
@@ -57,8 +63,9 @@ CLOSED = {
         *("insights.list", "activity.get"),
     ],
     "It is about a key's holder, and an agent has no key.": name_operations(
-        "me", "get update set_password offer_totp confirm_totp remove_totp"
+        "me", "get update set_password offer_totp confirm_totp remove_totp renew_recovery_codes"
     ),
+    "It is how people decide in Slack.": ["slack.receive", *name_operations("slack_links", "list get code delete")],
     "It is how people sign in.": [
         *name_operations("identity_providers", "list get create update delete"),
         "members.reset_totp",

@@ -21,6 +21,9 @@ def one_of_everything(acme, model, service, worker):
     cap = acme.founder.post(
         "/caps", name="cap", tools=["act"], per="1", amount="1", max=9, window_seconds=9, gate="deny"
     )
+    ruled = acme.tool(service.url, "ruled", input_schema={"properties": {"urgent": {"type": "boolean"}}})
+    part = {"argument": "urgent", "comparison": "is", "value": True, "gate": "review"}
+    rule = acme.founder.post("/rules", name="rule", tool=ruled["id"], parts=[part])
     document = "openapi: 3.1.0\npaths: {/pets: {get: {}}}"
     source = acme.founder.post("/tool-sources", name="source", openapi={"document": document, "base_url": service.url})
     workspace = acme.workspace("shared", *({"group": f"role:{role}"} for role in ("integrator", "reviewer", "auditor")))
@@ -63,6 +66,7 @@ def one_of_everything(acme, model, service, worker):
         "source": source["id"],
         "policy": policy["id"],
         "cap": cap["id"],
+        "rule": rule["id"],
         "webhook": webhook["id"],
         "delivery": acme.founder.list("/deliveries")[0]["id"],
         "tenant": acme.id,

@@ -1,4 +1,4 @@
-"""Routes that list approvals, and approve, reject, claim and release them."""
+"""Routes that list approvals, and decide and claim them."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -13,20 +13,21 @@ from rest_framework.response import Response
 
 from retinue.agents.api.policies import RuleSerializer
 from retinue.agents.models import Agent
-from retinue.approvals import access, services, votes
+from retinue.approvals import access, history, not_done, services, votes, wording
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
-from retinue.core import hot_path
+from retinue.core import hot_path, money
 from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import ConditionFilter, IdsFilter, MetadataFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, StrictSerializer, Text, as_id_field
 from retinue.core.api.views import RecordView, post_action
-from retinue.core.errors import DomainError
-from retinue.gate.reviewers import count_votes
+from retinue.core.errors import DomainError, Invalid
+from retinue.core.ids import parse_id
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
 from retinue.run_api.serializers import FileReferenceSerializer, MessageSerializer
 from retinue.run_api.views.calls import REPEATS_HELP, RepeatSerializer
-from retinue.runs.models import RunKind
+from retinue.runs.models import CallStatus, RunKind
+from retinue.search.api import SearchFilter, SearchPagination
 from retinue.tools.api.definitions import SideEffectsSerializer
 
 _DECIDING = {Role.REVIEWER, Role.INTEGRATOR, Role.RELAY}  # An integrator may answer a `confirm` of their own run.
@@ -121,6 +122,17 @@ class DecisionSerializer(StrictSerializer):
     created_at = serializers.DateTimeField()
 
 
+class EditSerializer(StrictSerializer):
+    member = as_id_field("decision.member_id", help_text="The id of the reviewer who edited the call.")
+    member_name = as_id_field("decision.member.label")
+    before = JSONObject(help_text="The arguments that changed, as they were before the edit.")
+    after = JSONObject(help_text="The arguments that changed, as the reviewer left them.")
+    amounts_before = JSONObject(help_text="The amounts of money in `before`, as people read them.")
+    amounts_after = JSONObject(help_text="The amounts of money in `after`, as people read them.")
+    note = as_id_field("decision.note", allow_null=True, help_text="The reviewer's note.")
+    created_at = serializers.DateTimeField(source="decision.created_at")
+
+
 class ReviewersAskedSerializer(StrictSerializer):
     group = serializers.CharField(help_text="The group whose reviewers must approve.")
     count = serializers.IntegerField(help_text="How many reviewers from the group must approve.")
@@ -169,6 +181,17 @@ class ApprovalSerializer(StrictSerializer):
     arguments = JSONObject(
         help_text="The arguments that the reviewer was asked to approve. Edited arguments are in `decisions`."
     )
+    amounts = serializers.SerializerMethodField(
+        help_text='The arguments that the tool marks with `x-money`, as people read them, such as `{"cents": "$5.00"}`.'
+    )
+    edits = serializers.SerializerMethodField(
+        help_text="Who has edited the call, and what they changed, oldest first. This includes earlier approvals of "
+        "the same call, whose votes no longer count."
+    )
+    call_status = serializers.ChoiceField(
+        CallStatus.values, source="tool_call.status", help_text="The call's current status."
+    )
+    outcome = serializers.SerializerMethodField(help_text="What has come of the call so far, in a sentence or two.")
     files = FileReferenceSerializer(
         many=True,
         help_text="The files that the call would send. Each is a copy that was made when the agent requested the call.",
@@ -189,7 +212,11 @@ class ApprovalSerializer(StrictSerializer):
     preview = serializers.JSONField(
         allow_null=True, help_text="The result of the tool's `preview`: facts that Retinue read from the real system."
     )
+    preview_amounts = serializers.SerializerMethodField(
+        help_text="The fields of `preview` that an `x-money` lists in `preview_fields`, as people read them."
+    )
     gate = serializers.CharField(help_text="`confirm` or `review`.")
+    reasons = serializers.SerializerMethodField(help_text="Why the call waits, in plain sentences for a reviewer.")
     rule = RuleSerializer(help_text="The rule that decided that the call needs an approval.")
     rules = RuleSerializer(many=True, help_text="Every rule that applied.")
     repeats = RepeatSerializer(many=True, help_text=REPEATS_HELP)
@@ -213,7 +240,9 @@ class ApprovalSerializer(StrictSerializer):
     claimed_by = as_id_field(
         "claimant_id", allow_null=True, help_text="The id of the member who has claimed the approval, if any."
     )
-    decisions = DecisionSerializer(source="votes", many=True, help_text="The votes so far.")
+    claimed_by_name = as_id_field("claimant_name", allow_null=True)
+    claimed_until = serializers.SerializerMethodField(help_text="When the claim ends, if there is one.")
+    decisions = DecisionSerializer(source="votes", many=True, help_text="The votes so far, less any withdrawn vote.")
     superseded_by = as_id_field(
         "superseded_by_id", allow_null=True, help_text="The id of the approval that replaced this approval, if any."
     )
@@ -253,10 +282,30 @@ class ApprovalSerializer(StrictSerializer):
     )
     closed_at = serializers.DateTimeField(allow_null=True, help_text="When the approval stopped being `pending`.")
 
+    def get_amounts(self, approval: Approval) -> dict[str, Any]:
+        return money.find_amounts(approval.arguments, approval.tool_version.input_schema)
+
+    def get_preview_amounts(self, approval: Approval) -> dict[str, Any]:
+        return money.find_preview_amounts(approval.preview, approval.arguments, approval.tool_version.input_schema)
+
+    @extend_schema_field(EditSerializer(many=True))
+    def get_edits(self, approval: Approval) -> Any:
+        return EditSerializer(history.list_edits(approval), many=True).data
+
+    def get_outcome(self, approval: Approval) -> str:
+        return wording.describe_outcome(approval)
+
+    def get_reasons(self, approval: Approval) -> list[str]:
+        return wording.list_reasons(approval)
+
+    @extend_schema_field(serializers.DateTimeField(allow_null=True))
+    def get_claimed_until(self, approval: Approval) -> str | None:
+        until = approval.claimant_id and approval.claimed_until
+        return serializers.DateTimeField().to_representation(until) if until else None
+
     @extend_schema_field(ReviewersAskedSerializer(many=True))
     def get_reviewers(self, approval: Approval) -> list[dict[str, Any]]:
-        counts = votes.tally_decisions(approval)
-        return [{**wanted, "votes": count_votes(wanted, counts)} for wanted in approval.reviewers]
+        return votes.list_requirements(approval)
 
     @extend_schema_field(MessageSerializer(many=True))
     def get_messages(self, approval: Approval) -> Any:
@@ -282,6 +331,7 @@ def _as_json(error: DomainError) -> dict[str, str]:
 
 
 class ApprovalFilters(PeriodFilters):
+    q = SearchFilter("the summary, arguments, preview or notes, or in the run's input, messages, metadata or context")
     ids = IdsFilter()
     status = django_filters.ChoiceFilter(choices=ApprovalStatus.choices, help_text="Only approvals with this status.")
     run = django_filters.CharFilter("run_id", help_text="Only approvals of the run with this id.")
@@ -296,7 +346,17 @@ class ApprovalFilters(PeriodFilters):
     decidable = ConditionFilter(
         access.build_decidable_filter, help_text="`true` lists the approvals that you can decide now."
     )
+    decided_by = django_filters.CharFilter(
+        method="filter_decided_by",
+        help_text="Only approvals on which this member has voted: `me`, or a member's id. See `call_status` and "
+        "`outcome` for what came of each.",
+    )
     metadata = MetadataFilter("run__metadata")
+
+    def filter_decided_by(self, rows: QuerySet[Approval], _: str, member: str) -> QuerySet[Approval]:
+        if member != "me" and not parse_id(member, "mem"):
+            raise Invalid("decided_by", "Give `me`, or a member's id.")
+        return rows.filter(access.match_decided_by(self.request.auth.id if member == "me" else member))
 
 
 class ApprovalView(RecordView[Approval]):
@@ -304,12 +364,13 @@ class ApprovalView(RecordView[Approval]):
 
     roles = {
         **dict.fromkeys(["list", "retrieve"], READING_ROLES | {Role.RELAY}),
-        **dict.fromkeys(["approve", "reject", "bulk", "claim"], _DECIDING),
+        **dict.fromkeys(["approve", "reject", "bulk", "claim", "withdraw", "acknowledge"], _DECIDING),
         "release": _DECIDING | {Role.ADMIN},
     }
     queryset = Approval.objects.none()
     serializer_class = ApprovalSerializer
     filterset_class = ApprovalFilters
+    pagination_class = SearchPagination
 
     def get_queryset(self) -> QuerySet[Approval]:
         return access.find_approvals_in_full(self.actor)
@@ -321,8 +382,8 @@ class ApprovalView(RecordView[Approval]):
 
         A `review` needs a reviewer who did not start or steer the run, and for whom the run was not started, unless
         the tenant has `allow_self_review`. A `confirm` needs any reviewer or, if no rule names reviewers, the
-        integrator who started the run. Only people can vote, and a vote cannot be changed. While the approval is
-        pending, a vote stops counting if the voter loses the role or the group, or is removed.
+        integrator who started the run. Only people can vote. While the approval is pending, a vote stops counting
+        if the voter withdraws it, loses the role or the group, or is removed.
 
         Edited arguments are validated and pass the gate again, and can add only files that the editor may read. If
         the edited call needs anyone besides the editor, a new approval supersedes this approval. The new approval
@@ -338,6 +399,18 @@ class ApprovalView(RecordView[Approval]):
         the same run, the call is denied without a new approval.
         """
         return self._act(services.reject, RejectSerializer)
+
+    @post_action(OnBehalfSerializer)
+    def withdraw(self, request: Request, id: str) -> Response:
+        """Take back your vote on an approval that still waits for other reviewers. You can then vote again."""
+        return self._act(services.withdraw_vote, OnBehalfSerializer)
+
+    @post_action(OnBehalfSerializer)
+    def acknowledge(self, request: Request, id: str) -> Response:
+        """Say that you have seen that a call which you approved was not carried out. This takes the `not_done` item
+        out of your inbox, and changes nothing else.
+        """
+        return self._act(not_done.acknowledge, OnBehalfSerializer)
 
     @post_action(OnBehalfSerializer)
     def claim(self, request: Request, id: str) -> Response:

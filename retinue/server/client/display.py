@@ -11,7 +11,8 @@ _MAX_QUOTED = 2000
 _SETTLED_BADLY = ("failed", "denied", "rejected", "expired", "superseded", "cancelled", "proposed", "outcome_unknown")
 _WHAT_TO_DO = {
     "question": "Answer with: retinue reply {id} TEXT",
-    "escalation": "Resume or close the run in the console.",
+    "escalation": "Reply, hand it back or close it in the console.",
+    "not_done": "You approved this, but it was not carried out. See why in the console.",
     "outcome_unknown": "Check the other system, and then resolve the call in the console.",
 }
 
@@ -99,11 +100,15 @@ def show_approval(approval: dict[str, Any], limit: int | None = _MAX_QUOTED, edi
     repeats = [f"{one['tool_call']} ({one['status']})" for one in approval["repeats"]]
     facts = [
         ("Call", f"{approval['tool_name']} {json.dumps(approval['arguments'], ensure_ascii=False)}"),
-        *(("Edited to", one["arguments"]) for one in approval["decisions"] if one["arguments"]),
+        ("Money", ", ".join(f"{name} is {text}" for name, text in approval["amounts"].items())),
+        *(
+            ("Edited", f"by {one['member_name']}, from {json.dumps(one['before'])} to {json.dumps(one['after'])}")
+            for one in approval["edits"]
+        ),
         ("Your edit, which is sent instead", edit),
         ("Context", approval["run_context"] or None),
         ("Files", ", ".join(one["path"] for one in approval["files"])),
-        ("Why it waits", approval["rule"]["reason"]),
+        ("Why it waits", " ".join(approval["reasons"])),
         ("Repeats", ", ".join(repeats)),
         ("Preview", approval["preview"]),
         ("Request", approval["run_input"]),

@@ -115,7 +115,7 @@ def inbox(mine: bool, agent: str | None, limit: int, as_json: bool) -> None:
         display.print_json([item | {"details": approvals.get(item["id"])} for item in items])
         return
     for item in items:
-        if item["id"] in approvals:
+        if item["kind"] == "approval" and item["id"] in approvals:
             display.show_approval(approvals[item["id"]])
         else:
             display.show_inbox_item(item)

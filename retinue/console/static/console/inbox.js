@@ -24,6 +24,18 @@ function countSelected() {
   const count = document.querySelectorAll("[name=selected]:checked").length;
   document.getElementById("bulk").hidden = !count;
   document.querySelector("[data-count]").textContent = count;
+  const selectAll = document.querySelector("[data-select-all]");
+  if (!selectAll) return;
+  const selectable = document.querySelectorAll("[name=selected]").length;
+  selectAll.hidden = selectable < 2;
+  selectAll.textContent = count === selectable ? "Select none" : `Select all ${selectable} quick checks`;
+}
+
+function unfold(card) {
+  const fold = card?.querySelector(".fold:not([open])");
+  if (!fold) return;
+  fold.open = true;
+  settle(card);
 }
 
 function carryDraft(from, to) {
@@ -61,6 +73,8 @@ document.addEventListener("htmx:afterSwap", ({ detail }) => {
     card.querySelector("[data-changed]").hidden = !wasFlagged && earlier.card.dataset.revision === card.dataset.revision;
     if (earlier.card.dataset.revision === card.dataset.revision || card.dataset.gate) carryDraft(earlier.card, card);
   }
+  for (const card of cards()) if (before.get(card.dataset.item)?.card.querySelector(".fold[open]")) unfold(card);
+  if (cards()[0]?.dataset.item !== [...before.keys()][0]) unfold(cards()[0]);
   if (focused >= 0 && !document.activeElement.closest(".card")) (cards()[focused] ?? cards().at(-1))?.focus();
   for (const card of cards()) {
     const earlier = before.get(card.dataset.item);
@@ -81,11 +95,13 @@ document.addEventListener("keydown", (event) => {
   }
   if (key === "j" || key === "k") {
     const next = cards()[card ? cards().indexOf(card) + (key === "j" ? 1 : -1) : 0];
+    unfold(next);
     next?.focus({ preventScroll: true });
     next?.scrollIntoView({ block: "start" });
   } else if (card && !card.querySelector(".decide")?.inert) {
     const control = card.querySelector(`[data-key=${key}]`);
     if (!control) return;
+    if (control.closest(".fold:not([open])")) return unfold(card); // Nothing is decided unread.
     event.preventDefault();
     // A review takes Enter as well.
     askedToConfirm = control.matches("button") ? control : null;
@@ -96,6 +112,13 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("submit", ({ target }) => target.querySelector("textarea:focus")?.blur(), true);
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-select-all]")) return;
+  const boxes = [...document.querySelectorAll("[name=selected]")];
+  const isAll = boxes.every((box) => box.checked);
+  for (const box of boxes) box.checked = !isAll;
+  countSelected();
+});
 document.addEventListener("change", countSelected);
 document.addEventListener("visibilitychange", refresh);
 setInterval(refresh, POLL_MILLISECONDS);

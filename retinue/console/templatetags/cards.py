@@ -1,0 +1,31 @@
+"""The template tags and filters for calls, approvals and deciding."""
+
+from typing import Any
+
+from django import template
+from django.utils.safestring import SafeString
+
+from retinue.approvals import wording
+from retinue.console.escaping import render_json
+from retinue.core.money import insert_amounts
+
+register = template.Library()
+register.filter("who_must_agree", wording.describe_reviewers)
+register.filter("sender", wording.name_sender)
+
+
+@register.filter
+def arguments(row: dict[str, Any]) -> SafeString:
+    """Render the arguments of a call or an approval in full, with money as money."""
+    return with_amounts(row["arguments"], row.get("amounts"))
+
+
+@register.filter
+def with_amounts(value: Any, amounts: Any) -> SafeString:
+    return render_json(insert_amounts(value, amounts or None))
+
+
+@register.simple_tag(takes_context=True)
+def slack_links(context: Any) -> list[Any]:
+    api = context["request"].api
+    return api.list_rows("slack_links.list", member=api.actor.id)

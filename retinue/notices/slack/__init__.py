@@ -1,0 +1,1 @@
+"""Lets reviewers approve and reject in Slack."""
