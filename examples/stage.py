@@ -16,6 +16,8 @@ from retinue.demo.loopback import LoopbackServer, Request, Response, json_respon
 from retinue.server.local.stack import running_stack
 from retinue.server.ports import find_free_port
 
+REVIEWER_PASSWORD = "a kettle for every kitchen"
+
 
 class Api:
     def __init__(self, url: str, key: str) -> None:
@@ -83,4 +85,5 @@ def stage(script: Callable[[Body], Answer], *, shell: bool = True) -> Iterator[S
         admin.post("/credentials", name="model", value=model.key)
         admin.post("/model-providers", name="model", credential="model", base_url=model.url)
         invited = admin.post("/members", kind="person", email="reviewer@example.com", roles=["reviewer"])
-        yield Stage(admin, Api(stack.url, admin.post("/invites/accept", token=invited["invite_token"])["api_key"]))
+        joined = admin.post("/invites/accept", token=invited["invite_token"], password=REVIEWER_PASSWORD)
+        yield Stage(admin, Api(stack.url, joined["api_key"]))

@@ -473,6 +473,8 @@ BEGIN
         FROM given
     ), unsealed AS (
         INSERT INTO audit_unsealed (event_id, tenant_id, created_at) SELECT id, the_tenant, created_at FROM given
+    ), unindexed AS (
+        INSERT INTO audit_unindexed (event_id, tenant_id) SELECT id, the_tenant FROM given
     )
     INSERT INTO audit_eventcontent (event_id, tenant_id, salt, data) SELECT id, the_tenant, salt, data FROM given;
 END $$ :hot;

@@ -1,9 +1,9 @@
-"""Made-up repair records, and the script that plays both agents."""
+"""Made-up repair records, and the scripts that play the agents."""
 
 import json
 import re
 
-from retinue.demo.fake_model import Answer, calls
+from retinue.demo.fake_model import Answer, calls, says
 from retinue.demo.fake_model_rules import Block, Body
 
 PAST_REPAIRS = {
@@ -18,6 +18,24 @@ def everyone(body: Body) -> Answer:
     messages = body["messages"]
     brief = messages[0]["content"][0]["text"]
     return Answer(_technician(brief, messages) if brief.startswith("You check a call") else _agent(messages))
+
+
+def chat_agent(body: Body) -> Answer:
+    """Play the chat page's agent, by looking for a few words in what has come since its last turn."""
+    turns = body["messages"]
+    last = max((n for n, turn in enumerate(turns) if turn["role"] == "assistant"), default=-1)
+    news = json.dumps(turns[last + 1 :])
+    if "waiting for a person" in news:
+        return Answer([says("Your refund is waiting for a colleague's approval. I will tell you once it is decided.")])
+    if "<staff_" in news:
+        return Answer([says("I have read what my colleague did for you. Is there anything else?")])
+    if "tool_result" in news:
+        return Answer([says("Sorry, I could not refund it." if "is_error" in news else "I have refunded $40.00.")])
+    if "person" in news.lower():
+        return Answer([calls("escalate", reason="The customer asks for a person.")])
+    if "refund" in news.lower():
+        return Answer([says("The kettle is broken, and under warranty."), calls("refund_kettle", cents=4000)])
+    return Answer([says("I can refund a broken kettle, or get you a person.")])
 
 
 def _agent(messages: list[Block]) -> list[Block]:

@@ -26,19 +26,26 @@ from django.db.models.functions import Coalesce
 
 from retinue.approvals import access, queue
 from retinue.approvals.models import Approval, ApprovalStatus
+from retinue.audit.models import Event
 from retinue.calls import ledger
 from retinue.calls.call_facts import summarise_call
 from retinue.core.actors import ANY_REVIEWER, Actor, Role, get_role_group
 from retinue.core.errors import Conflict, Forbidden, NotFound
+from retinue.core.fields import IdField
 from retinue.core.ids import strip_prefix
 from retinue.core.scope import database_now
 from retinue.engine import lifecycle, queueing
 from retinue.engine.lifecycle import check_still_waiting
+from retinue.loop import takeovers
+from retinue.platform.models import Member
+from retinue.run_api import claims, services
 from retinue.run_api.access import find_visible_calls, find_visible_runs
 from retinue.runs.models import BATCH_BUDGET, ENDED, CallStatus, Run, RunKind, RunStatus, ToolCall
 from retinue.runs.store import lock_run
 
-APPROVAL, ESCALATION, OUTCOME_UNKNOWN, QUESTION = KINDS = ("approval", "escalation", "outcome_unknown", "question")
+SHARED_KINDS = APPROVAL, ESCALATION, OUTCOME_UNKNOWN, QUESTION = "approval", "escalation", "outcome_unknown", "question"
+NOT_DONE = "not_done"  # Only the call's approvers see this kind.
+KINDS = (*SHARED_KINDS, NOT_DONE)
 
 _TAKEN_OVER = "A person has taken over this call, so it was not run. Do not repeat it."
 
@@ -60,6 +67,16 @@ class Item:
         return self.groups[0]
 
     @property
+    def claimant(self) -> Member | None:
+        if self.approval:
+            return self.approval.claimed_by if self.approval.claimant_id else None
+        return claims.find_claimant(self.tool_call or self.run)
+
+    @property
+    def claimed_until(self) -> datetime | None:
+        return self.approval.claimed_until if self.approval and self.approval.claimant_id else None
+
+    @property
     def sort_key(self) -> tuple[datetime, str]:
         return self.due_at, strip_prefix(self.id)
 
@@ -74,18 +91,16 @@ def list_items(
 ) -> list[Item]:
     """Return inbox items, the most urgent first. `narrow` can filter by `id` and by the `item_*` annotations."""
     later = Q(item_due_at__gt=after[0]) | Q(item_due_at=after[0], pk__gt=after[1]) if after else Q()
-    sources = {
-        APPROVAL: (_find_approvals, _as_approval_item),
-        ESCALATION: (_find_stopped_runs, _as_run_item),
-        OUTCOME_UNKNOWN: (_find_unknown_outcomes, _as_call_item),
-        QUESTION: (_find_questions, _as_question_item),
-    }
     found = [
         map(as_item, narrow(rows(actor)).filter(later).order_by("item_due_at", "pk")[:limit])
-        for kind, (rows, as_item) in sources.items()
+        for kind, (rows, as_item) in _SOURCES.items()
         if kind in kinds
     ]
     return list(islice(heapq.merge(*found, key=lambda item: item.sort_key), limit))
+
+
+def count_items(actor: Actor, *, kinds: Collection[str], narrow: Callable[[QuerySet[Any]], QuerySet[Any]]) -> int:
+    return sum(narrow(_SOURCES[kind][0](actor)).count() for kind in kinds)
 
 
 def find_item(actor: Actor, item_id: str) -> Item | None:
@@ -93,7 +108,7 @@ def find_item(actor: Actor, item_id: str) -> Item | None:
 
 
 def get_item(actor: Actor, item_id: str) -> Item:
-    if item := find_item(actor, item_id):
+    if (item := find_item(actor, item_id)) and item.kind in SHARED_KINDS:
         return item
     known = (access.find_visible_approvals(actor), find_visible_runs(actor), find_visible_calls(actor))
     if any(rows.filter(pk=item_id).exists() for rows in known):
@@ -116,6 +131,7 @@ def close_item(item: Item, *, actor: Actor, note: str, if_waiting_since: datetim
         if item.kind == OUTCOME_UNKNOWN and item.tool_call:
             if not (actor.is_person and Role.REVIEWER in actor.roles):
                 raise Forbidden("wrong_role", "Only a person with the reviewer role can close an unknown outcome.")
+            claims.check_may_act(item.tool_call, actor)
             ledger.save(item.tool_call, handled_at=database_now())
             ledger.record_event(item.tool_call, "handled", {"note": note}, actor=actor)
         if run.kind == RunKind.EXTERNAL and item.tool_call:
@@ -124,8 +140,8 @@ def close_item(item: Item, *, actor: Actor, note: str, if_waiting_since: datetim
                 ledger.record_event(item.tool_call, "handled", {"note": note}, actor=actor)
                 ledger.settle(item.tool_call, CallStatus.REJECTED, _TAKEN_OVER, actor=actor)
                 queueing.enqueue_if_waiting(run)
-        elif run.status not in ENDED:
-            lifecycle.stop(run, RunStatus.CANCELLED, lifecycle.HANDLED, note, actor=actor)
+        elif run.status not in ENDED or item.kind == ESCALATION:
+            services.close(run, actor=actor, note=note)
     return item
 
 
@@ -136,18 +152,18 @@ def _find_approvals(actor: Actor) -> QuerySet[Any]:
 
 
 def _find_stopped_runs(actor: Actor) -> QuerySet[Any]:
-    stopped = (
-        find_visible_runs(actor).filter(status=RunStatus.NEEDS_HUMAN).exclude(stop_reason=lifecycle.OUTCOME_UNKNOWN)
-    )
+    is_stuck = Q(status=RunStatus.NEEDS_HUMAN) & ~Q(stop_reason=lifecycle.OUTCOME_UNKNOWN)
+    stopped = find_visible_runs(actor).filter(is_stuck | Q(taken_over_at__isnull=False))
     # All of a batch's runs stop for the same budget and go on together, so the first stands for the rest.
     out_of_budget = Run.objects.filter(status=RunStatus.NEEDS_HUMAN, stop_reason=BATCH_BUDGET)
     earlier = out_of_budget.filter(batch_id=OuterRef("batch_id"), stopped_at__lt=OuterRef("stopped_at"))
-    stopped = stopped.exclude(Q(stop_reason=BATCH_BUDGET) & Exists(earlier))
+    stopped = stopped.exclude(Q(stop_reason=BATCH_BUDGET, taken_over_at=None) & Exists(earlier))
     group = Case(
         When(loop__missing_access=None, then=_select_group("agent")),
         default=Value(get_role_group(Role.ADMIN), TextField()),
     )
-    stopped, due_at = stopped.select_related("agent", "loop"), _select_due_at("stopped_at", "agent")
+    since = Case(When(status=RunStatus.NEEDS_HUMAN, then="stopped_at"), default="taken_over_at")
+    stopped, due_at = stopped.select_related("agent", "loop").alias(since=since), _select_due_at("since", "agent")
     return _annotate(stopped, run="id", agent="agent_id", groups=_as_array(group), due_at=due_at)
 
 
@@ -161,13 +177,25 @@ def _find_unknown_outcomes(actor: Actor) -> QuerySet[Any]:
 
 
 def _find_questions(actor: Actor) -> QuerySet[Any]:
-    asking = find_visible_runs(actor).filter(status=RunStatus.WAITING_FOR_INPUT).select_related("agent", "loop")
+    # In a thread, or in a run that a customer's browser follows, a question is for the customer.
+    is_followed = Exists(Event.objects.filter(run_id=OuterRef("pk"), type="stream_token.issued"))
+    asking = find_visible_runs(actor).filter(~is_followed, status=RunStatus.WAITING_FOR_INPUT, thread=None)
+    asking = asking.select_related("agent", "loop")
     groups = _as_array(_select_group("agent"))
     return _annotate(asking, run="id", agent="agent_id", groups=groups, due_at=F("loop__question_expires_at"))
 
 
+def _find_not_done(actor: Actor) -> QuerySet[Any]:
+    unseen = access.find_unacknowledged(actor).select_related("run__agent", "run__loop", "tool_call")
+    return _annotate(unseen, run="run_id", agent="agent_id", groups=F("groups"), due_at=F("tool_call__settled_at"))
+
+
 def _annotate(rows: QuerySet[Any], *, run: str, agent: str, groups: Any, due_at: Any) -> QuerySet[Any]:
-    return rows.annotate(item_run=F(run), item_agent=F(agent), item_groups=groups, item_due_at=due_at)  # type: ignore[no-any-return]
+    via, claimant = "" if run == "id" else "run__", "claimed_by" if rows.model is Approval else "assignee"
+    rows = rows.select_related(claimant, f"{via}started_by", f"{via}on_behalf_of")
+    assignee = Value(None, IdField("mem")) if rows.model is Approval else F("assignee_id")
+    rows = rows.annotate(item_run=F(run), item_agent=F(agent), item_groups=groups, item_due_at=due_at)
+    return rows.alias(item_assignee=assignee)
 
 
 def _select_group(agent: str) -> Func:
@@ -190,8 +218,14 @@ def _as_approval_item(row: Any) -> Item:
     return _as_item(row, APPROVAL, row.created_at, row.summary, row.run, tool_call=row.tool_call, approval=row)
 
 
+def _as_not_done_item(row: Any) -> Item:
+    summary = summarise_call(row.run, row.tool_call)  # A reviewer may have edited the call since `row.summary`.
+    return _as_item(row, NOT_DONE, row.item_due_at, summary, row.run, tool_call=row.tool_call, approval=row)
+
+
 def _as_run_item(row: Any) -> Item:
-    return _as_item(row, ESCALATION, row.stopped_at, row.stop_detail or "", row)
+    summary = row.stop_detail if row.status == RunStatus.NEEDS_HUMAN else takeovers.DETAIL
+    return _as_item(row, ESCALATION, row.waiting_since, summary or "", row)
 
 
 def _as_question_item(row: Any) -> Item:
@@ -200,3 +234,13 @@ def _as_question_item(row: Any) -> Item:
 
 def _as_call_item(row: Any) -> Item:
     return _as_item(row, OUTCOME_UNKNOWN, row.settled_at, summarise_call(row.run, row), row.run, tool_call=row)
+
+
+# For each kind, what finds its rows and what makes an item of one.
+_SOURCES = {
+    APPROVAL: (_find_approvals, _as_approval_item),
+    ESCALATION: (_find_stopped_runs, _as_run_item),
+    OUTCOME_UNKNOWN: (_find_unknown_outcomes, _as_call_item),
+    QUESTION: (_find_questions, _as_question_item),
+    NOT_DONE: (_find_not_done, _as_not_done_item),
+}

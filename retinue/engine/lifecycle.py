@@ -12,7 +12,7 @@ from retinue.core.scope import database_now
 from retinue.engine import queueing, success_rate
 from retinue.engine.driver import Driver, make_driver
 from retinue.runs import run_tree
-from retinue.runs.models import ENDED, CallStatus, Run, RunStatus, ToolCall
+from retinue.runs.models import BATCH_BUDGET, ENDED, TAKEN_OVER, CallStatus, Run, RunStatus, ToolCall
 from retinue.runs.store import lock_run
 
 OUTCOME_UNKNOWN = "outcome_unknown"
@@ -35,15 +35,16 @@ def wait_for_input(run: Run, question: str, expires_at: datetime) -> None:
 
 def wait_for_resolution(run: Run, calls: Sequence[ToolCall]) -> None:
     """Stop the run until a person has resolved these calls, whose outcome is unknown."""
-    detail = (
-        f"It is not known whether {calls[0].tool_name} took effect. Check the other system, "
-        f"then have a reviewer POST /v1/tool-calls/{calls[0].id}/resolve."
-    )
-    stop(run, RunStatus.NEEDS_HUMAN, OUTCOME_UNKNOWN, detail)
+    stop(run, RunStatus.NEEDS_HUMAN, OUTCOME_UNKNOWN, explain_unresolved(calls[0]))
     if run.status == RunStatus.NEEDS_HUMAN:
         run.waiting_on = [{"kind": "tool_call", "id": call.id} for call in calls]
     else:  # The backend has no people to wait for.
         ToolCall.objects.filter(pk__in=[call.id for call in calls]).update(handled_at=database_now())
+
+
+def explain_unresolved(call: ToolCall) -> str:
+    advice = "A reviewer must check the other system, and then resolve the item in the inbox."
+    return f"It is not known whether {call.tool_name} took effect. {advice}"
 
 
 def check_still_waiting(waiting_since: datetime | None, seen: datetime | None) -> None:
@@ -77,6 +78,7 @@ def resume(run: Run, *, actor: Actor, **data: Any) -> None:
     run.record_event("run.resumed", {"after": run.stop_reason, **data}, actor=actor)
     run.stop_reason = run.stop_detail = run.outcome = run.output = None
     run.takeovers = 0
+    _end_claim(run)
     make_driver(run).on_resume(run)
     queueing.enqueue(run)
 
@@ -118,6 +120,9 @@ def stop(
     driver = make_driver(run)
     if status == RunStatus.NEEDS_HUMAN:
         status = driver.backend.choose_waiting_status(run, status)
+    if status == RunStatus.CANCELLED and run.status == RunStatus.NEEDS_HUMAN:
+        run.ended_stuck = run.stop_reason not in (TAKEN_OVER, BATCH_BUDGET)
+    _end_claim(run)
     run.status, run.stop_reason, run.stop_detail = status, reason, detail and jsontext.clean_text(detail)
     run.waiting_on, run.stopped_at = [], database_now()
     driver.on_stop(run)
@@ -146,6 +151,11 @@ def cancel_descendants(run: Run, actor: Actor, what_happened: str = "has ended")
                 found_one, detail = True, f"The run {run.id}, which led to this run, {what_happened}."
                 stop(child, RunStatus.CANCELLED, "parent_ended", detail, actor=actor)
     return found_one
+
+
+def _end_claim(run: Run) -> None:
+    if not run.taken_over_at:  # A person keeps a conversation, whatever becomes of its run.
+        run.assignee_id = None
 
 
 def _cancel_open_calls(run: Run, driver: Driver, calls: list[ToolCall], actor: Actor) -> None:

@@ -6,7 +6,17 @@ from retinue.agents.models import Agent
 from retinue.core.actors import SYSTEM
 from retinue.core.locks import LockTimeout, lock_timeout
 from retinue.engine import pausing
-from retinue.runs.models import BATCH_BUDGET, CONCLUDED, REAL, SUCCEEDED, Run, RunKind, RunStatus
+from retinue.runs.models import (
+    BATCH_BUDGET,
+    CONCLUDED,
+    HAS_RESULT,
+    REAL,
+    SUCCEEDED,
+    TAKEN_OVER,
+    Run,
+    RunKind,
+    RunStatus,
+)
 
 _COUNTED = (RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.NEEDS_HUMAN)
 
@@ -15,7 +25,7 @@ def pause_agent_if_failing(run: Run) -> None:
     """Apply the agent's `auto_pause` after `run` has stopped."""
     # A child run does not count, since the agent that started it could have set it up to fail.
     is_counted = run.status in _COUNTED and run.kind == RunKind.AGENT and not (run.root_id or run.eval_run_id)
-    if not (is_counted and run.agent.auto_pause) or run.stop_reason == BATCH_BUDGET:
+    if not (is_counted and run.agent.auto_pause) or run.stop_reason in (BATCH_BUDGET, TAKEN_OVER):
         return
     # The agent is locked so that runs which stop together see each other.
     try:
@@ -27,7 +37,7 @@ def pause_agent_if_failing(run: Run) -> None:
         return
     window, threshold = agent.auto_pause["window"], agent.auto_pause["min_success_rate"]
     since = agent.resumed_at or agent.created_at  # Otherwise the same failures would pause a resumed agent.
-    counted = Run.objects.filter(REAL, agent=agent, status__in=_COUNTED, kind=RunKind.AGENT, root=None)
+    counted = Run.objects.filter(REAL, HAS_RESULT, agent=agent, kind=RunKind.AGENT, root=None)
     others = counted.filter(stopped_at__gt=since).exclude(pk=run.pk).exclude(stop_reason=BATCH_BUDGET)
     statuses = [run.status, *others.order_by("-stopped_at").values_list("status", flat=True)[: window - 1]]
     completed = statuses.count(RunStatus.COMPLETED)

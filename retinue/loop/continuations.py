@@ -10,9 +10,10 @@ from django.db.models import Exists, OuterRef, Q
 
 from retinue.core import jsontext
 from retinue.core.errors import Conflict, Invalid
+from retinue.engine.lifecycle import explain_unresolved
 from retinue.llm.exchange import AFTER_STOPPED_RUN, Block
 from retinue.loop import messages
-from retinue.loop.context import segments
+from retinue.loop.context import segments, speakers
 from retinue.loop.context.transcript import make_text_block
 from retinue.loop.messages import refuse_trial
 from retinue.runs import run_files, run_tree
@@ -43,7 +44,7 @@ def continue_from(run: Run, last: Run) -> StartingPoint:
     opening += map(make_text_block, last.notices)
     if last.stop_reason:
         opening.append(make_text_block(f"{AFTER_STOPPED_RUN} {last.status}: {last.stop_reason}."))
-    opening.append(make_text_block(run.input))
+    opening.append(make_text_block(speakers.attribute(run.input)))
     segment = segments.read_current(last)
     return StartingPoint(opening, segments.list_turns_to_carry(segment), segment.hand_off)
 
@@ -55,7 +56,7 @@ def check_forkable(original: Run, step: int) -> None:
     if original.root_id:
         raise Conflict("cannot_fork", f"An agent started this run. Fork its top-level run instead: {original.root_id}.")
     if unknown := run_tree.find_calls_in_tree(original).filter(status=CallStatus.OUTCOME_UNKNOWN).first():
-        raise Conflict("outcome_unknown", f"A reviewer must first POST /v1/tool-calls/{unknown.id}/resolve.")
+        raise Conflict("outcome_unknown", explain_unresolved(unknown))
     if step > original.steps:
         raise Invalid(
             "step", f"This run has taken {original.steps} steps. Give a step from 0 (the start) to {original.steps}."

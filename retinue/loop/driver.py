@@ -11,19 +11,17 @@ from retinue.agents.grants import find_grants
 from retinue.calls.context import Backend, Check
 from retinue.core import hot_path
 from retinue.core.scope import database_now
-from retinue.engine import call_steps, lifecycle, pausing
+from retinue.engine import call_steps, lifecycle, pausing, queueing
 from retinue.engine.driver import Action, Driver
-from retinue.llm import fake_client
 from retinue.llm.exchange import ModelError
-from retinue.loop import messages, model_choice, model_failures, phases, plans, replies
+from retinue.loop import meanwhile, messages, model_choice, model_failures, phases, plans, replies, takeovers
 from retinue.loop.artifacts import WriteArtifacts
 from retinue.loop.budgets import reservations, spending
 from retinue.loop.context import segments, transcript, window
 from retinue.loop.context.transcript import Conversation
 from retinue.loop.control_tools import read_result, stopping
-from retinue.loop.model_call import AskModel, Target
+from retinue.loop.model_call import AskModel, Target, make_target
 from retinue.loop.roles import flow
-from retinue.platform import endpoints
 from retinue.platform.models import ModelProvider
 from retinue.runs import store
 from retinue.runs.models import Run, RunStatus, ToolCall
@@ -40,6 +38,8 @@ class LoopDriver(Driver):
     def choose_action(self, run: Run, just_answered: Collection[str]) -> Action | None:
         if call_steps.has_calls_to_advance(run) and (action := self._advance_step(run, just_answered)):
             return action
+        if run.taken_over_at:
+            takeovers.silence(run)
         while run.status == RunStatus.RUNNING and (run.loop.pending_files or flow.is_role_turn(run)):
             if run.loop.pending_files:
                 return WriteArtifacts(run.tenant_id, run.loop.pending_files)
@@ -50,6 +50,10 @@ class LoopDriver(Driver):
         """Advance the calls of the model's last reply. Once all are settled, add the results to the transcript."""
         if run.loop.is_interrupted:
             messages.drop_unsent_calls(run)
+        if run.status == RunStatus.RUNNING and meanwhile.is_due(run):
+            answering = None if self._pause_if_needed(run) else meanwhile.ask_model(run)
+            if answering or run.status != RunStatus.RUNNING:
+                return answering
         calls = store.read_calls_of_step(run)
         if read := read_result.find_next_read(run, calls):
             return read
@@ -62,13 +66,20 @@ class LoopDriver(Driver):
         action = call_steps.advance_calls(context, [call for call in calls if call.tool_id], just_answered)
         if not action and run.status == RunStatus.RUNNING:
             stopping.close_step(run, calls)
+        elif run.status == RunStatus.WAITING_FOR_APPROVAL and meanwhile.is_due(run):
+            queueing.enqueue(run)  # The customer wrote before the call began to wait.
         return action
+
+    def _pause_if_needed(self, run: Run) -> bool:
+        if paused := self.backend.find_pause(run):
+            pausing.pause_run(run, paused)
+        return bool(paused)
 
     def _ask_model(self, run: Run) -> AskModel | None:
         if run.agent.archived_at:
             lifecycle.stop(run, RunStatus.FAILED, "agent_deleted", "The agent was deleted.")
-        elif paused := self.backend.find_pause(run):
-            pausing.pause_run(run, paused)
+        elif self._pause_if_needed(run):
+            return None
         elif run.steps >= run.limits["max_steps"]:
             lifecycle.fail(run, "max_steps", f"The run took all {run.steps} steps that `limits.max_steps` allows.")
         elif detail := plans.explain_exhausted_limit(run):
@@ -115,16 +126,15 @@ class LoopDriver(Driver):
 def _find_target(run: Run) -> Target | None:
     """Return the provider to ask. If no provider can be asked now, make the run stop or wait."""
     if model_choice.uses_fake_model(run):
-        return Target(fake_client.ENDPOINT, fake_client.PRICES)
+        return make_target(run, None)
     provider = model_failures.avoid_trouble(run, hot_path.read(ModelProvider, str(run.loop.provider_id)))
     if not provider:
         return None
     try:
-        endpoint = endpoints.build_endpoint(provider, run.tenant)
+        return make_target(run, provider)
     except ModelError as error:
         model_failures.give_up(run, error)
         return None
-    return Target(endpoint, endpoints.get_prices(provider), provider.id, is_failing=bool(provider.next_try_at))
 
 
 def _prepare_conversation(run: Run, conversation: Conversation, max_file_bytes: int) -> None:

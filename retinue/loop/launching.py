@@ -13,7 +13,7 @@ from retinue.core.errors import Invalid
 from retinue.core.telemetry import logs, traces
 from retinue.engine import queueing
 from retinue.loop import inputs, plans
-from retinue.loop.context import briefing, segments
+from retinue.loop.context import briefing, segments, speakers
 from retinue.loop.context.transcript import make_text_block
 from retinue.loop.continuations import StartingPoint
 from retinue.loop.model_choice import choose_model
@@ -29,7 +29,7 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), start: Starting
     _choose_first_phase(run)
     check_context(run.agent_version, run.context, is_inherited=bool(run.root_id))
     choose_model(run)
-    start = start or StartingPoint(opening=[make_text_block(run.input)])
+    start = start or StartingPoint(opening=[make_text_block(speakers.attribute(run.input))])
     run.loop.files, run.subject = inputs.copy_files(run, files, actor), memory_subjects.find_subject_or_none(run)
     run.loop.stage = (plans.get_current_stage(run) or {}).get("name")
     opening = [*start.opening, *inputs.present_files(run.loop.files), *briefing.make_opening_blocks(run)]

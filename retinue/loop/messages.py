@@ -1,19 +1,18 @@
 """Messages from people to a live run, and the run's questions to them."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from retinue.calls import companions, ledger
-from retinue.core.actors import SYSTEM, Actor, Role
-from retinue.core.errors import Conflict, Forbidden, TooLarge
+from retinue.core.actors import SYSTEM, Actor
+from retinue.core.errors import Conflict, TooLarge
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.engine import lifecycle, queueing
 from retinue.engine.driver import make_driver
-from retinue.engine.lifecycle import check_still_waiting
 from retinue.llm.exchange import Block
 from retinue.loop import inputs
-from retinue.loop.context import transcript
+from retinue.loop.context import speakers, transcript
 from retinue.loop.context.transcript import make_text_block
 from retinue.runs import store
 from retinue.runs.models import ENDED, CallStatus, Message, Priority, Purpose, Run, RunKind, RunStatus
@@ -27,39 +26,19 @@ _HAS_NO_MODEL: dict[str, str] = {
     RunKind.UNDO: "is an undo, which has no model",
     RunKind.EXTERNAL: "is a session of an outside agent, which takes no messages from Retinue",
 }
+_EVENTS: dict[str, str] = {
+    Message.Kind.REPLY: "conversation.replied",
+    Message.Kind.NOTE: "conversation.noted",
+    Message.Kind.ANSWER: "conversation.answered",
+}
 _HAS_INTERRUPTED = "was interrupted by a message"
 _INTERRUPTED = {"kind": "interrupted", "gate": "deny", "reason": "A message has interrupted the run."}
 
 
-def send_message(
-    run_id: str,
-    *,
-    actor: Actor,
-    input: str,
-    files: Sequence[str] = (),
-    interrupt: bool = False,
-    if_waiting_since: datetime | None = None,
-) -> None:
-    if interrupt:
-        interrupt_ended_runs(Run.objects.values_list("thread", flat=True).get(pk=run_id), actor)
-    with lock_run(run_id) as run:
-        check_still_waiting(run.waiting_since, if_waiting_since)
-        if Role.INTEGRATOR not in actor.roles and run.status != RunStatus.WAITING_FOR_INPUT:
-            raise Forbidden("wrong_role", "A reviewer can only answer a question. Other messages need an integrator.")
-        add(run, actor=actor, input=input, files=files, interrupt=interrupt)
-
-
 def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: bool) -> None:
     """Add a message to a live run, and apply its interrupt. The caller must hold the run's lock."""
-    if run.status in ENDED or run.kind != RunKind.AGENT:
-        what = _HAS_NO_MODEL.get(run.kind, f"is {run.status}. To continue, fork it or use a `thread`")
-        raise Conflict("run_ended", f"This run {what}.")
-    refuse_trial(run)
-    if run.loop.role:
-        detail = f"The {run.loop.role}'s run takes no messages. Send the message to its parent run: {run.parent_id}."
-        raise Conflict("independent", detail)
-    if run.messages.count() >= MAX_MESSAGES:
-        raise TooLarge("too_many", f"A run takes at most {MAX_MESSAGES:,} messages.")
+    check_takes_messages(run)
+    check_room(run, Message.Kind.MESSAGE)
     store_message(run, actor, input=input, files=inputs.copy_files(run, files, actor), interrupt=interrupt)
     add_involved(run, [actor.id])
     if run.batch_id:
@@ -71,6 +50,28 @@ def add(run: Run, *, actor: Actor, input: str, files: Sequence[str], interrupt: 
         queueing.enqueue_if_waiting(run)
     if run.status == RunStatus.WAITING_FOR_INPUT:
         _stop_waiting(run)
+    enqueue_to_answer(run)
+
+
+def enqueue_to_answer(run: Run) -> None:
+    """Have the agent answer its customer, although a call waits for approval."""
+    if run.status == RunStatus.WAITING_FOR_APPROVAL and run.loop.owes_answer and not run.taken_over_at:
+        queueing.enqueue(run)
+
+
+def check_takes_messages(run: Run) -> None:
+    if run.status in ENDED or run.kind != RunKind.AGENT:
+        what = _HAS_NO_MODEL.get(run.kind, f"is {run.status}. To continue, fork it or use a `thread`")
+        raise Conflict("run_ended", f"This run {what}.")
+    refuse_trial(run)
+    if run.loop.role:
+        detail = f"The {run.loop.role}'s run takes no messages. Send the message to its parent run: {run.parent_id}."
+        raise Conflict("independent", detail)
+
+
+def check_room(run: Run, kind: Message.Kind) -> None:
+    if run.messages.filter(kind=kind).count() >= MAX_MESSAGES:
+        raise TooLarge("too_many", f"A run takes at most {MAX_MESSAGES:,} messages.")
 
 
 def store_message(run: Run, actor: Actor, **given: Any) -> None:
@@ -78,6 +79,15 @@ def store_message(run: Run, actor: Actor, **given: Any) -> None:
     message = Message.objects.create(run=run, created_at=database_now(), **author, **given)
     run.record_event("message.received", {"message": message.id, **given}, actor=actor)
     run.loop.has_messages, run.loop.is_interrupted = True, run.loop.is_interrupted or message.interrupt
+    run.loop.owes_answer = bool(run.thread)
+
+
+def store_text(run: Run, kind: str, text: str, *, actor: Actor, **data: Any) -> None:
+    """Store a reply, a note or an answer. If the run has ended, the thread's next run reads it."""
+    author_id = run.agent.identity_id if kind == Message.Kind.ANSWER else actor.id
+    message = Message.objects.create(run=run, kind=kind, author_id=author_id, input=text, created_at=database_now())
+    run.record_event(_EVENTS[kind], {"message": message.id, "text": text, **data}, actor=actor)
+    run.loop.has_messages, run.loop.owes_answer = True, run.loop.owes_answer and kind == Message.Kind.NOTE
 
 
 def interrupt_ended_runs(thread: str | None, actor: Actor) -> None:
@@ -106,12 +116,15 @@ def deliver(run: Run) -> None:
     if not run.loop.has_messages:
         return
     every = list_undelivered(run)
-    waiting, later = every[: Message.MAX_PER_STEP], every[Message.MAX_PER_STEP :]
+    # The model must not act on a part of what happened, such as a request without the note that forbids it.
+    count = max([Message.MAX_PER_STEP, *(n for n, one in enumerate(every, 1) if one.kind != Message.Kind.MESSAGE)])
+    waiting, later = every[:count], every[count:]
     transcript.append(run, "user", [block for message in waiting for block in make_blocks(message)])
     Message.objects.filter(pk__in=[message.id for message in waiting]).update(delivered_at_step=run.steps + 1)
     data = {"messages": [message.id for message in waiting], "step": run.steps + 1}
     run.record_event("message.delivered", data)
     run.loop.has_messages, run.loop.was_reminded = bool(later), False
+    run.loop.owes_answer = run.loop.owes_answer and bool(later)
     run.loop.is_interrupted = any(message.interrupt for message in later)
 
 
@@ -120,7 +133,7 @@ def list_undelivered(run: Run) -> Sequence[Message]:
 
 
 def make_blocks(message: Message) -> list[Block]:
-    return [make_text_block(message.input), *inputs.present_files(message.files)]
+    return [make_text_block(speakers.attribute(message.input, message.kind)), *inputs.present_files(message.files)]
 
 
 def ask_question(run: Run, question: str) -> None:
@@ -149,5 +162,5 @@ def expire_questions() -> None:
 
 
 def _stop_waiting(run: Run) -> None:
-    run.loop.question = run.loop.question_expires_at = None
+    run.loop.question = run.loop.question_expires_at = run.assignee_id = None
     queueing.enqueue(run)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any, ClassVar
 
 from retinue.core import jsontext, pubsub
 from retinue.core.scope import database_now
@@ -21,6 +22,7 @@ from retinue.loop import model_failures, plans, replies, telemetry, tool_uses
 from retinue.loop.budgets import spending
 from retinue.loop.context.transcript import Conversation
 from retinue.platform import endpoints
+from retinue.platform.models import ModelProvider
 from retinue.runs.models import Run, RunStatus, Spend
 from retinue.workspace.contents import StorageFailed
 
@@ -41,6 +43,14 @@ class Target:
         return KINDS[self.endpoint.kind] if self.provider_id else fake_client.KIND
 
 
+def make_target(run: Run, provider: ModelProvider | None) -> Target:
+    """Raises ModelError if the provider cannot be used."""
+    if not provider:
+        return Target(fake_client.ENDPOINT, fake_client.PRICES)
+    endpoint = endpoints.build_endpoint(provider, run.tenant)
+    return Target(endpoint, endpoints.get_prices(provider), provider.id, is_failing=bool(provider.next_try_at))
+
+
 @dataclass
 class AskModel(Action):
     conversation: Conversation
@@ -52,6 +62,7 @@ class AskModel(Action):
     is_for_hand_off: bool  # The reply is then the model's own summary, which is not streamed.
     seconds: float
     answer: Reply | ModelError = field(init=False)
+    is_streamed: ClassVar[bool] = True
     may_yield_after = True  # A run yields only after a reply, so each turn on a thread gains it a step.
 
     def perform(self, lease: Lease) -> None:
@@ -59,7 +70,7 @@ class AskModel(Action):
         self.answer = telemetry.trace_model_call(lease.run_id, self.spend, provider, partial(self._ask, lease))
 
     def _ask(self, lease: Lease) -> Reply | ModelError:
-        silent_until = math.inf if self.is_for_hand_off else 0.0
+        silent_until = 0.0 if self.is_streamed and not self.is_for_hand_off else math.inf
 
         def show(text: str) -> None:
             nonlocal silent_until
@@ -97,11 +108,16 @@ class AskModel(Action):
         if not (lease.holds(run) and run.status == RunStatus.RUNNING):
             # The run was cancelled or taken over meanwhile. The tokens were still spent.
             run.record_event("model.discarded", data)
-        elif isinstance(answer, ModelError):
+        else:
+            self.take_answer(run, data)
+
+    def take_answer(self, run: Run, data: dict[str, Any]) -> None:
+        """Act on the reply or the error. `data` has the call's figures, for its event."""
+        if isinstance(answer := self.answer, ModelError):
             data |= {"error": answer.explanation, "request_id": answer.request_id}
             run.record_event("model.failed", data)
             if not lifecycle.stop_if_out_of_time(run):
-                model_failures.handle(run, answer, self.conversation, asked_at=spend.created_at)
+                model_failures.handle(run, answer, self.conversation, asked_at=self.spend.created_at)
         else:
             run.steps, run.loop.last_turn_at = self.step, database_now()
             if answer.usage.prompt_tokens:

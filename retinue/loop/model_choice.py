@@ -116,10 +116,10 @@ def _require_provider(version: AgentVersion) -> ModelProvider:
         return provider
     raise Invalid(
         "agent",
-        "This agent's model provider was deleted. An admin can PATCH the agent's `provider`."
+        "This agent's model provider was deleted. An admin can give the agent another `provider`."
         if version.provider_id
-        else "This tenant has no model provider. An admin adds one: POST /v1/credentials {name, value: your "
-        "model's key}, then POST /v1/model-providers {name, credential}. To try Retinue with no key, start it "
+        else "This tenant has no model provider. An admin adds one: first a credential that holds your model's "
+        "key, then a model provider that uses the credential. To try Retinue with no key, start it "
         "with `retinue serve --fake-model`.",
         code="no_provider",
     )

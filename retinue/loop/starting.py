@@ -9,17 +9,17 @@ from retinue.agents import versions
 from retinue.agents.limits import Limits, merge_limits
 from retinue.agents.models import Agent, AgentVersion
 from retinue.audit import services as audit
-from retinue.core import hot_path, jsontext, locks
+from retinue.core import hot_path, jsontext, locks, pubsub
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.ids import looks_like_id
 from retinue.core.models import find, make_missing_error
 from retinue.core.scope import current_scope
-from retinue.loop import child_runs, continuations, messages
+from retinue.loop import child_runs, continuations, messages, takeovers
 from retinue.loop.launching import launch
 from retinue.platform import members
 from retinue.runs import run_tree
-from retinue.runs.models import ENDED, Prompt, Run
+from retinue.runs.models import ENDED, Message, Prompt, Run
 from retinue.runs.models.driver_state import LoopState
 from retinue.runs.store import lock_run
 from retinue.tools.models import Tool
@@ -117,7 +117,11 @@ def fork_run(
     with lock_run(run.id) as fork:
         for one in undelivered:
             author = Actor(one.author_id, trigger_id=one.trigger_id)
-            messages.store_message(fork, author, input=one.input, files=one.files, interrupt=one.interrupt)
+            if one.kind == Message.Kind.MESSAGE:
+                messages.store_message(fork, author, input=one.input, files=one.files, interrupt=one.interrupt)
+            else:
+                step_of_answer = {"step": 0} if one.kind == Message.Kind.ANSWER else {}
+                messages.store_text(fork, one.kind, one.input, actor=author, **step_of_answer)
         if input:
             messages.store_message(fork, actor, input=input, files=[], interrupt=False)
     return run
@@ -173,7 +177,9 @@ def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt:
             raise Conflict("other_conversation", "This thread has a different agent or `context`. Use a new `thread`.")
         run.involved = sorted({*run.involved, *last.involved})
         if last.status in ENDED:
-            return launch(run, actor, files=files, start=continuations.continue_from(run, last))
+            launch(run, actor, files=files, start=continuations.continue_from(run, last))
+            pubsub.wake_after_commit(last.id)  # The thread's stream is waiting on that run.
+            return takeovers.pass_on(last, run.id) if last.taken_over_at else run
         messages.add(last, actor=actor, input=run.input, files=files, interrupt=interrupt)
         _merge_into_live_run(last, run, actor)
         run_tree.add_involved(last, run.involved)

@@ -24,6 +24,8 @@ def find_answer(run_id: str, event: Event) -> Answer | None:
     """Return the answer that the user gets at this event of the run, if there is one."""
     if not (data := event["data"]):  # The run was erased.
         return None
+    if event["type"] == "conversation.answered":
+        return Answer(data["step"], data["text"])
     if event["type"] == "model.replied":
         return _read_plain_reply(run_id, data)
     if event["type"] == "run.completed" or data.get("stop_reason") == "agent_failed":

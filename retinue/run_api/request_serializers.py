@@ -144,7 +144,11 @@ class CancelRunSerializer(StrictSerializer):
 
 
 class CloseSerializer(StrictSerializer):
-    note = Text(max_length=10_000, help_text="How the work was handled. The note becomes the run's `stop_detail`.")
+    note = Text(
+        max_length=10_000,
+        help_text="How the work was handled. The note becomes the run's `stop_detail`. In a thread, the agent reads "
+        "the note with the customer's next message.",
+    )
 
 
 class ResumeRunSerializer(AsSeenSerializer):

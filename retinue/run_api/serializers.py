@@ -38,6 +38,10 @@ class FileReferenceSerializer(StrictSerializer):
 class MessageSerializer(StrictSerializer):
     id = serializers.CharField()
     run = as_id_field("run_id")
+    kind = serializers.CharField(
+        help_text="`message` is from the customer. `reply` is a person's reply to the customer, `note` is a person's "
+        "note for the agent, and `answer` is what the agent told the customer while a call waited."
+    )
     author = as_id_field("author_id", help_text="The id of the member who sent the message.")
     trigger = as_id_field(
         "trigger_id", allow_null=True, help_text="The id of the trigger, if the message is one of its events."
@@ -235,6 +239,9 @@ class RunSerializer(StrictSerializer):
     )
     stop_detail = serializers.CharField(
         allow_null=True, help_text="An explanation of `stop_reason` for a person to read."
+    )
+    taken_over_at = serializers.DateTimeField(
+        allow_null=True, help_text="Since when a person has had the conversation. The agent is silent meanwhile."
     )
     missing_access = _make_loop_field(
         "missing_access", "The tool or permission that the agent asked an admin for when it escalated."

@@ -172,10 +172,10 @@ def make_stream_response(frames: AsyncIterator[bytes]) -> StreamingHttpResponse:
     return StreamingHttpResponse(frames, content_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})
 
 
-def format_frame(event: dict[str, Any], sequence: int | None = None) -> bytes:
-    """Return one server-sent event. A client that reconnects resumes after the last `sequence` that it received."""
-    position = f"id: {sequence}\n" if sequence else ""
-    return f"{position}event: {event['type']}\ndata: {jsontext.dumps_as_line(event)}\n\n".encode()
+def format_frame(event: dict[str, Any], position: int | str | None = None) -> bytes:
+    """Return one server-sent event. A client that reconnects resumes after the last `position` that it received."""
+    id_line = f"id: {position}\n" if position else ""
+    return f"{id_line}event: {event['type']}\ndata: {jsontext.dumps_as_line(event)}\n\n".encode()
 
 
 async def _wait_for_signal(signals: _Signals, seconds: float) -> pubsub.Signal:

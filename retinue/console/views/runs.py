@@ -13,9 +13,9 @@ from retinue.console import timeline, wording
 from retinue.console.client import ApiError
 from retinue.console.pages import HOME, Request, is_htmx, render, signed_in
 from retinue.run_api.streams import EVENT_STREAM, make_stream_response
-from retinue.runs.models import RunStatus
+from retinue.runs.models import ACTIVE, CallStatus, RunStatus
 
-_FILTERS = ("status", "agent", "thread", "session", "kind", "root", "rollout", "trigger", "batch", "cursor")
+_FILTERS = ("q", "status", "agent", "thread", "session", "kind", "root", "rollout", "trigger", "batch", "cursor")
 
 
 @signed_in("GET")
@@ -49,7 +49,7 @@ def send_message(request: Request, id: str) -> HttpResponse:
     api, text, key = request.api, request.POST.get("input", "").replace("\r\n", "\n"), request.POST.get("once")
     found = api("runs.get", id=id)
     if found["status"] == RunStatus.NEEDS_HUMAN and "interrupt" in request.POST:
-        messages.error(request, "Nothing was sent. This run has stopped, so to drop its calls, cancel it.")
+        messages.error(request, "Nothing was sent. This run has stopped, so to drop its actions, cancel it.")
         return _render_run(request, id, 409, unsent=text)
     try:
         if found["status"] == RunStatus.NEEDS_HUMAN:
@@ -73,16 +73,43 @@ def undo(request: Request, id: str) -> HttpResponse:
     return render(request, "runs/undo", run=request.api("runs.get", id=id), plan=request.api("runs.undo_plan", id=id))
 
 
-@signed_in("GET")
+@signed_in("GET", "POST")
 def capture(request: Request, id: str) -> HttpResponse:
-    return render(
-        request, "runs/capture", run=request.api("runs.get", id=id), sets=request.api.list_rows("eval_sets.list")
-    )
+    """Choose or add the set in which to save a run as an eval case."""
+    found, error = request.api("runs.get", id=id), None
+    if request.method == "POST":
+        try:
+            added = request.api("eval_sets.create", {"name": request.POST.get("name", ""), "agent": found["agent"]})
+            return redirect(
+                f"{HOME}/do/eval_sets.capture?id={added['id']}&run={id}&back={HOME}/eval-sets/{added['id']}"
+            )
+        except ApiError as refusal:
+            error = wording.describe_error(refusal)
+    sets = request.api.list_rows("eval_sets.list")
+    return render(request, "runs/capture", 400 if error else 200, run=found, sets=sets, error=error)
 
 
 def _render_run(request: Request, id: str, status: int = 200, **context: Any) -> HttpResponse:
     # Read the run before its timeline, so that an ended run's timeline is complete. A live run's page refreshes.
     context |= {"run": request.api("runs.get", id=id), "phases": request.api("runs.phases", id=id)["phases"]}
     context |= timeline.build_timeline(request.api, id, request.GET.get("cursor"))
+    context |= _choose_offers(context["run"], context["call_statuses"])
+    if eval_run := context["run"]["eval_run"]:
+        context["trial"] = next(iter(request.api.list_rows("eval_runs.trials", id=eval_run, run=id)), None)
     context["cost"] = sum(Decimal(phase["cost_usd"] or 0) for phase in context["phases"])
     return render(request, "runs/live" if is_htmx(request) else "runs/page", status, once=uuid4().hex, **context)
+
+
+def _choose_offers(run: dict[str, Any], call_statuses: set[str]) -> dict[str, Any]:
+    """Say what the page offers, so that it shows no button which the API would refuse."""
+    is_kept = run["kind"] == "agent" and not run["erased_at"]
+    is_conversation = is_kept and not (run["parent_run"] or run["eval_run"])
+    is_between_steps = run["ended_at"] or run["status"] in (RunStatus.WAITING_FOR_INPUT, RunStatus.NEEDS_HUMAN)
+    last_whole_step = max(run["usage"]["steps"] - (not is_between_steps), 0)
+    is_waiting = run["status"] in ACTIVE or CallStatus.WAITING_FOR_APPROVAL in call_statuses
+    return {
+        "is_conversation": is_conversation,
+        "fork_step": last_whole_step if is_conversation and CallStatus.OUTCOME_UNKNOWN not in call_statuses else None,
+        "can_capture": is_kept and not (run["follows"] or is_waiting),
+        "is_settling": CallStatus.EXECUTING in call_statuses,
+    }

@@ -21,11 +21,33 @@ SHORTEST_USEFUL_REPLY = 1024
 _HOW_A_BATCH_GOES_ON = "Raise that limit, and resume the batch if it stays paused."
 
 
+class CannotAfford(Exception):
+    def __init__(self, reason: str, detail: str) -> None:
+        self.reason, self.detail = reason, detail
+
+
+class MustWait(Exception):
+    """Other runs have locked a budget, or have reserved what is left of it."""
+
+
 def reserve(run: Run, prompt_bytes: int, prices: PriceList) -> Spend | None:
     """Return a reservation whose `output_tokens` limits the reply. Otherwise make the run stop or wait."""
+    try:
+        return reserve_or_raise(run, prompt_bytes, prices)
+    except MustWait:
+        queueing.back_off(run, BUDGET)
+    except CannotAfford as problem:
+        if problem.reason == BATCH_BUDGET:  # The batch pauses, and resumes this run when it goes on.
+            lifecycle.stop(run, RunStatus.NEEDS_HUMAN, BATCH_BUDGET, f"{problem.detail} {_HOW_A_BATCH_GOES_ON}")
+        else:
+            lifecycle.fail(run, problem.reason, problem.detail)
+    return None
+
+
+def reserve_or_raise(run: Run, prompt_bytes: int, prices: PriceList) -> Spend:
+    """Reserve as `reserve` does, but leave the run as it is. Raises CannotAfford or MustWait."""
     if problem := check_price(run, prices):
-        lifecycle.fail(run, "unpriced_model", problem)
-        return None
+        raise CannotAfford("unpriced_model", problem)
     assert run.loop.model
     # The provider has counted the start of the prompt. No token of the rest is shorter than a byte.
     prompt = run.loop.counted_tokens + prompt_bytes - run.loop.counted_bytes
@@ -40,16 +62,14 @@ def reserve(run: Run, prompt_bytes: int, prices: PriceList) -> Spend | None:
         usages = tree_usage.lock_tree_usage(run)
         balances = [*_list_run_balances(usages, defaults), *lock_balances(run)]
     except LockTimeout:
-        queueing.back_off(run, BUDGET)
-        return None
+        raise MustWait from None
     counted = [(one, limit) for one in usages if (limit := (defaults | one.limits).get("max_total_tokens"))]
     for one, limit in counted:
         output = min(output, limit - one.tokens - prompt)
         if output < shortest:
             name = f"`limits.max_total_tokens`{one.owner_label}"
             used = f"{one.tokens:,} of the {limit:,} tokens that {name} allows are used"
-            lifecycle.fail(run, BUDGET, f"{used}, and the next step may take {prompt + shortest:,}.")
-            return None
+            raise CannotAfford(BUDGET, f"{used}, and the next step may take {prompt + shortest:,}.")
     prompts = [(balance, likely_prompt if balance.is_default else prompt) for balance in balances]
     for balance, tokens in prompts:
         assert price
@@ -59,18 +79,13 @@ def reserve(run: Run, prompt_bytes: int, prices: PriceList) -> Spend | None:
                 f"${as_dollars(balance.spent)} of the ${as_dollars(balance.limit)} that {balance.name} allows is spent"
             )
             detail = f"{used}, and the next step may cost ${as_dollars(price.at_most(tokens, shortest))}."
-            if run.batch_id and balance.is_shared:  # The batch pauses, and resumes this run when it goes on.
-                lifecycle.stop(run, RunStatus.NEEDS_HUMAN, BATCH_BUDGET, f"{detail} {_HOW_A_BATCH_GOES_ON}")
-            else:
-                lifecycle.fail(run, BUDGET, detail)
-            return None
+            raise CannotAfford(BATCH_BUDGET if run.batch_id and balance.is_shared else BUDGET, detail)
     cost = price.at_most(prompt, output) if price else None
     # The call fits the limits, but it may have to wait for other calls to settle their reservations.
     lacks_tokens = any(prompt + output > limit - one.tokens - one.reserved_tokens for one, limit in counted)
     lacks_dollars = price and any(price.at_most(tokens, output) > one.left - one.reserved for one, tokens in prompts)
     if lacks_tokens or (cost and lacks_dollars):
-        queueing.back_off(run, BUDGET)
-        return None
+        raise MustWait
     run.contention_waits = 0
     return spending.reserve(run, prompt, output, cost)
 
@@ -83,7 +98,7 @@ def check_price(run: Run, prices: PriceList) -> str | None:
         return None
     return (
         f"A dollar limit applies, and {run.loop.model} has no known price. "
-        f"An admin can set a price in `prices`, with PATCH /v1/model-providers/{run.loop.provider_id}."
+        "An admin can add its price to the model provider's `prices`."
     )
 
 

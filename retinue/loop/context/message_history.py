@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
+from retinue.loop.context import speakers
 from retinue.runs.models import Message, Run
 from retinue.runs.run_files import FileReference, format_reference
 from retinue.tools.models import READ_RESULT
@@ -23,6 +24,10 @@ class _Entry:
     text: str
     files: list[FileReference]
     is_new: bool = False  # The message is delivered with this step.
+    kind: str = Message.Kind.MESSAGE
+
+    def quote(self, room: float, reference: str | None = None) -> str:
+        return speakers.attribute(truncate(self.text, room, reference), self.kind)
 
 
 def quote_history(run: Run, *, request_bytes: float, new_bytes: float, earlier_bytes: float) -> list[str]:
@@ -34,7 +39,7 @@ def quote_history(run: Run, *, request_bytes: float, new_bytes: float, earlier_b
     for some, total in ((new, new_bytes), (earlier, earlier_bytes)):
         room |= {one.reference: max(total / len(some), 200) for one in some}
     return [
-        "\n".join([f"{one.label}:", truncate(one.text, room[one.reference], one.reference), *_mention_files(one)])
+        "\n".join([f"{one.label}:", one.quote(room[one.reference], one.reference), *_mention_files(one)])
         for one in reversed(entries)
         if one.reference in room
     ]
@@ -44,7 +49,7 @@ def quote_earlier_runs(run: Run) -> list[str]:
     """Quote the requests and messages of the runs that this run continues or forks, oldest first."""
     own = {*run.messages.values_list("id", flat=True), REQUEST}
     earlier = [one for one in _walk_newest_first(run) if one.reference not in own][:MAX_EARLIER_MESSAGES]
-    return [f"{one.label}: {truncate(one.text, MAX_EARLIER_BYTES)}" for one in reversed(earlier)]
+    return [f"{one.label}: {one.quote(MAX_EARLIER_BYTES)}" for one in reversed(earlier)]
 
 
 def truncate(text: str, room: float, reference: str | None = None) -> str:
@@ -61,7 +66,8 @@ def _walk_newest_first(run: Run) -> Iterator[_Entry]:
             return
         for message in messages.order_by("-id")[: MAX_EARLIER_MESSAGES + Message.MAX_PER_STEP]:
             is_new = one is run and message.delivered_at_step == run.steps + 1
-            yield _Entry("A new message" if is_new else "A message", message.id, message.input, message.files, is_new)
+            label = "A new message" if is_new else "A message"
+            yield _Entry(label, message.id, message.input, message.files, is_new, message.kind)
         if one.loop.fork_step is None:  # A fork's request is that of the run which it forks.
             label, reference = ("An earlier request", one.id) if has_request else ("The request", REQUEST)
             has_request = True

@@ -40,7 +40,7 @@ def append_reply(run: Run, blocks: list[Block]) -> None:
 
 
 def answer_calls(run: Run, calls: Sequence[ToolCall]) -> None:
-    append(run, "user", [_make_tool_result(call) for call in calls])
+    append(run, "user", [make_tool_result(call) for call in calls])
     run.has_open_calls = False
 
 
@@ -153,6 +153,12 @@ class Conversation:
             self._add({"role": turn.role, "content": turn.content if is_own else _strip_thinking(turn.content)})
         self._position = run.loop.turns
 
+    def add_unstored_turn(self, content: list[Block]) -> None:
+        """Add a user's turn to this copy alone, which cannot catch up afterwards."""
+        for file in _list_files(content) if self._hides_files else ():
+            _hide_file(file)
+        self._add({"role": "user", "content": inline_results([Turn(role="user", content=content)])[0].content})
+
     def _begin(self, segment: Segment) -> None:
         self.segment, self._prefix = segment, encode_prefix(segment)
         self.has_replies = self.has_thinking = False
@@ -201,7 +207,7 @@ def _measure(blocks: list[Block]) -> int:
     return len(jsontext.encode(blocks)) + sum(file["tokens"] * BYTES_PER_TOKEN for file in _list_files(blocks))
 
 
-def _make_tool_result(call: ToolCall) -> Block:
+def make_tool_result(call: ToolCall) -> Block:
     notes = [call.note]
     if call.original_arguments is not None:
         notes.insert(0, f"A person changed this call's arguments to {jsontext.dumps(call.unbound_arguments)}.")

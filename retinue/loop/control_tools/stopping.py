@@ -55,6 +55,8 @@ def parse_output(run: Run, text: str) -> Any:
 def _find_objection(run: Run, call: ToolCall, *, as_planned: bool, is_first: bool, is_alone: bool) -> str | None:
     if not is_first:
         return "another call in this turn has stopped the run."
+    if run.taken_over_at and call.tool_name in (FINISH, ASK_USER):
+        return "a person took over the conversation. Read what happened since, then decide again."
     if run.loop.has_messages and call.tool_name in (FINISH, ASK_USER):
         return "a new message has arrived. Read it, then decide again."
     if call.tool_name in (FINISH, PROPOSE_CONTRACT) and run.loop.owes_contract != (call.tool_name == PROPOSE_CONTRACT):

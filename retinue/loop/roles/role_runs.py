@@ -13,7 +13,7 @@ from retinue.core.actors import SYSTEM
 from retinue.core.errors import Conflict
 from retinue.core.models import find
 from retinue.loop import child_runs, launching, role_prompts, starting
-from retinue.loop.context import message_history
+from retinue.loop.context import message_history, speakers
 from retinue.runs import run_files
 from retinue.runs.models import Message, Phase, Run, RunRole, ToolCall
 from retinue.workspace import files
@@ -80,7 +80,7 @@ def start_evaluator(primary: Run, phase: Phase, evaluator: dict[str, Any], outpu
 
 def quote_user_input(primary: Run) -> str:
     """Quote everything that people have said to the primary run, with the questions that they were answering."""
-    later = [(one.created_at, f"The user added: {one.input}") for one in Message.objects.filter(run=primary)]
+    later = [(one.created_at, _quote_message(one)) for one in Message.objects.filter(run=primary)]
     events: Any = audit.query_events().filter(run_id=primary.id, type__in=_QUOTED_EVENTS)
     for at, kind, data in events.values_list("created_at", "type", "data"):
         opening, field = _QUOTED_EVENTS[kind]
@@ -88,7 +88,7 @@ def quote_user_input(primary: Run) -> str:
             later.append((at, opening + (data[field] if field else "")))
     before = message_history.quote_earlier_runs(primary)
     lines = ["Earlier in this conversation:", *before] if before else []
-    lines.append(f"The request:\n{primary.input}")
+    lines.append(f"The request:\n{speakers.attribute(primary.input)}")
     lines += [f"With the file {run_files.format_reference(file)}." for file in primary.loop.files]
     return "\n".join([*lines, *(text for _, text in sorted(later))])
 
@@ -107,3 +107,8 @@ def _list_own_files(primary: Run) -> Sequence[FileVersion]:
 def _list_shared_files(primary: Run) -> Sequence[FileVersion]:
     written = FileVersion.objects.filter(EXISTING_FILE, run_id=primary.id, workspace__run_id=None)
     return list(written.select_related("content").order_by("-id")[:MAX_FILES])
+
+
+def _quote_message(message: Message) -> str:
+    text = speakers.attribute(message.input, message.kind)
+    return f"The user added: {text}" if message.kind == Message.Kind.MESSAGE else text

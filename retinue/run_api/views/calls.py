@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from retinue.agents.api.policies import RuleSerializer
 from retinue.agents.models import Agent
 from retinue.calls.repeats import MAX_LISTED
+from retinue.core import money
 from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import ConditionFilter, IdsFilter, PeriodFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
@@ -23,6 +24,7 @@ from retinue.core.jsontext import as_value
 from retinue.run_api import access, services
 from retinue.run_api.serializers import FileReferenceSerializer, RunSerializer
 from retinue.runs.models import SENT_UNASKED, CallStatus, Purpose, ToolCall
+from retinue.search.api import SearchFilter, SearchPagination
 from retinue.tools.models import Tool
 from retinue.undo import planning
 
@@ -56,6 +58,7 @@ class RepeatSerializer(StrictSerializer):
         return super().to_representation({**row, **ids, "created_at": datetime.fromisoformat(row["created_at"])})
 
 
+AMOUNTS_HELP = 'The arguments that the tool marks with `x-money`, as people read them, such as `{"cents": "$15.50"}`.'
 REPEATS_HELP = f"Earlier calls with the same tool and arguments: up to {MAX_LISTED} from the previous 30 days."
 
 
@@ -74,6 +77,8 @@ class ToolCallSerializer(StrictSerializer):
         help_text="Whether the tool is marked `ephemeral`, which is a hint to collapse its calls in timelines.",
     )
     arguments = JSONObject(help_text="The call's arguments, including bound arguments and any reviewer's edit.")
+    amounts = serializers.SerializerMethodField(help_text=AMOUNTS_HELP)
+    original_amounts = serializers.SerializerMethodField(help_text="The same for `original_arguments`.")
     original_arguments = JSONObject(
         allow_null=True,
         help_text="The arguments as they were before a reviewer edited them. Null if there was no edit.",
@@ -152,6 +157,12 @@ class ToolCallSerializer(StrictSerializer):
     created_at = serializers.DateTimeField()
     settled_at = serializers.DateTimeField(allow_null=True, help_text="When the call's outcome was recorded.")
 
+    def get_amounts(self, call: ToolCall) -> dict[str, Any]:
+        return money.find_amounts(call.arguments, call.tool_version and call.tool_version.input_schema)
+
+    def get_original_amounts(self, call: ToolCall) -> dict[str, Any]:
+        return money.find_amounts(call.original_arguments, call.tool_version and call.tool_version.input_schema)
+
     def get_disconnected_source(self, call: ToolCall) -> str | None:
         source = call.tool.source if call.is_offered and call.tool else None
         return source.name if source and source.is_connected is False else None
@@ -183,6 +194,7 @@ class CallFilters(PeriodFilters):
 
 
 class AllCallsFilters(CallFilters):
+    q = SearchFilter("the tool's name, the arguments or the result, or in the run's metadata, context or thread")
     agent = ReferenceFilter(Agent, "run__agent")
     unasked = ConditionFilter(
         lambda _: SENT_UNASKED, help_text="`true` lists only the writes that were sent without an approval."
@@ -207,6 +219,7 @@ class ToolCallView(RecordView[ToolCall]):
     queryset = ToolCall.objects.none()
     serializer_class = ToolCallSerializer
     filterset_class = AllCallsFilters
+    pagination_class = SearchPagination
 
     def get_queryset(self) -> QuerySet[ToolCall]:
         return access.query_calls(self.actor)

@@ -20,17 +20,18 @@ from retinue.core.api.serializers import StrictSerializer
 from retinue.core.api.views import RecordView, get_action, post_action
 from retinue.loop import starting
 from retinue.loop.context import transcript
-from retinue.loop.messages import send_message
 from retinue.loop.phases import build_report
 from retinue.run_api import access, reading, request_serializers, saved_prompts, serializers, services
 from retinue.run_api.serializers import RunSerializer
 from retinue.run_api.streams import EVENT_STREAM, LAST_EVENT_ID, RunStream, make_stream_response, read_last_event_id
 from retinue.run_api.views.calls import CallFilters, ToolCallSerializer
-from retinue.runs.models import ACTIVE, REAL, Run, RunKind, RunStatus, Turn
+from retinue.runs.models import ACTIVE, REAL, Message, Run, RunKind, RunStatus, Turn
+from retinue.search.api import SearchFilter, SearchPagination
 from retinue.undo import planning
 
 
 class RunFilters(PeriodFilters):
+    q = SearchFilter("the input, messages, output, metadata, context or thread, or in a call's arguments or result")
     status = django_filters.ChoiceFilter(choices=RunStatus.choices, help_text="Only runs with this status.")
     stop_reason = django_filters.CharFilter(help_text="Only runs with this stop reason, such as `max_steps`.")
     agent = ReferenceFilter(Agent)
@@ -89,12 +90,13 @@ class RunView(RecordView[Run]):
         **dict.fromkeys(
             ["list", "retrieve", "events", "tool_calls", "transcript", "undo_plan", "messages", "phases"], READING_ROLES
         ),
-        **{steering: {Role.INTEGRATOR} for steering in ("create", "cancel", "resume", "undo", "fork")},
-        **{name: {Role.INTEGRATOR, Role.REVIEWER} for name in ("close", "send_message")},
+        **{steering: {Role.INTEGRATOR} for steering in ("create", "cancel", "undo", "fork")},
+        **{name: {Role.INTEGRATOR, Role.REVIEWER} for name in ("close", "resume", "send_message")},
     }
     queryset = Run.objects.none()
     serializer_class = RunSerializer
     filterset_class = RunFilters
+    pagination_class = SearchPagination
 
     def get_queryset(self) -> QuerySet[Run]:
         return access.find_visible_runs(self.actor).select_related(*RunSerializer.related)
@@ -130,8 +132,9 @@ class RunView(RecordView[Run]):
     def close(self, request: Request, id: str) -> Response:
         """Close a waiting run because a person has taken over the work.
 
-        The run ends as `cancelled`, with the stop reason `handled`. A run that is queued, running or ended cannot be
-        closed.
+        The run ends as `cancelled`, with the stop reason `handled`. In a thread, the agent reads the note with the
+        customer's next message. A run that is queued, running or ended can be closed only if a person has taken its
+        conversation over.
         """
         services.close_run(self.get_object().id, actor=self.actor, **self.body(request_serializers.CloseSerializer))
         return self.reply(self.get_object())
@@ -143,7 +146,7 @@ class RunView(RecordView[Run]):
         If the run reached a limit, give higher `limits`. If it reached a budget, an admin must raise the budget
         first, and any call with an unknown outcome must be resolved first. Resuming renews a stage's limits and an
         evaluator's rounds, starts a failed planner or evaluator again, and restores tools that were withdrawn after
-        repeated failures.
+        repeated failures. Only an integrator can give `limits`. A conversation that was taken over is handed back.
         """
         services.resume_run(
             self.get_object().id, actor=self.actor, **self.body(request_serializers.ResumeRunSerializer)
@@ -159,7 +162,8 @@ class RunView(RecordView[Run]):
     @action(detail=True, filterset_class=None)
     def messages(self, request: Request, id: str) -> Response:
         """List the messages that were sent to a run after it started, oldest first."""
-        return self.page(self.get_object().messages.order_by("id"), serializers.MessageSerializer)
+        sent = self.get_object().messages.filter(kind=Message.Kind.MESSAGE)
+        return self.page(sent.order_by("id"), serializers.MessageSerializer)
 
     @extend_schema(request=request_serializers.ReplySerializer)
     @messages.mapping.post
@@ -168,11 +172,13 @@ class RunView(RecordView[Run]):
 
         The agent receives up to 20 messages at its next step, and cannot finish before it has read them. Until then,
         a message also appears in the `messages` of the approvals of the run and its child runs. A message does not
-        resume a run that is `needs_human`.
+        resume a run that is `needs_human`. In a thread, the agent answers even while a call waits for approval.
 
-        A reviewer can only answer a question. Whoever sends a message can no longer `review` the run's calls.
+        A reviewer can only answer a question, or send a run that is `needs_human` a note for its agent.
+        Whoever sends a message can no longer `review` the run's calls.
         """
-        send_message(self.get_object().id, actor=self.actor, **self.body(request_serializers.ReplySerializer))
+        run = self.get_object()
+        services.send_message(run.id, actor=self.actor, **self.body(request_serializers.ReplySerializer))
         return self.reply(self.get_object())
 
     @post_action(request_serializers.ForkSerializer, responses={202: RunSerializer})

@@ -117,6 +117,7 @@ class ToolCall(Timestamped):
     is_reusable = models.BooleanField(default=False)  # The result may answer an identical read.
     cached_from_id = IdField[str | None]("call", null=True)
     settled_at = models.DateTimeField(null=True)
+    assignee = TenantKey(Member, null=True)  # Who has claimed its unknown outcome in the inbox.
     handled_at = models.DateTimeField(null=True)  # When a person took its unknown outcome off the inbox.
 
     class Meta:

@@ -61,7 +61,13 @@ class Turn(Timestamped):
 
 
 class Message(Timestamped):
-    """A message from a person or an integrator to a live run."""
+    """Something that was said outside the model's turns, and that the model reads once at its next turn."""
+
+    class Kind(models.TextChoices):
+        MESSAGE = "message"  # From the customer, or whoever else the run works for.
+        REPLY = "reply"  # From a member to the customer.
+        NOTE = "note"  # From a member to the agent.
+        ANSWER = "answer"  # From the agent to the customer, while a call waited for approval.
 
     MAX_PER_STEP = 20  # The most messages to deliver in one step, so that all of them fit in the window.
 
@@ -69,6 +75,7 @@ class Message(Timestamped):
 
     id = IdField("msg", primary_key=True)
     run = TenantKey(Run, related_name="messages", db_index=True)
+    kind = models.TextField(choices=Kind, default=Kind.MESSAGE)
     author = TenantKey(Member)
     trigger_id = IdField[str | None]("trig", null=True)  # Set if the text is a trigger's event, and not the author's.
     input = models.TextField()

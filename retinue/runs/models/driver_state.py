@@ -67,6 +67,7 @@ class LoopState(ChangeTrackingModel, TokenCounts):
     # Messages, questions and requests for access.
     has_messages = models.BooleanField(default=False)  # Some messages have not been given to the model yet.
     is_interrupted = models.BooleanField(default=False)  # One of those messages is an interrupt, so no call is sent.
+    owes_answer = models.BooleanField(default=False)  # One of them is a customer's, and nobody has answered it.
     question = models.TextField(null=True)
     asked_at = models.DateTimeField(null=True)
     question_expires_at = models.DateTimeField(null=True)

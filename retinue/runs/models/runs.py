@@ -48,12 +48,19 @@ class RunStatus(models.TextChoices):
 ACTIVE = (RunStatus.QUEUED, RunStatus.RUNNING)
 ENDED = (RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.CANCELLED)
 
+TAKEN_OVER = "taken_over"  # The stop reason of a run that waits only because a person has its conversation.
+
 REAL = models.Q(eval_run_id=None)  # Not a trial.
 SUCCEEDED = models.Q(status=RunStatus.COMPLETED, outcome="success")
+# The agent delivered, failed or got stuck. Cancelling a stuck run does not take that back.
+HAS_RESULT = (
+    models.Q(status__in=[RunStatus.COMPLETED, RunStatus.FAILED])
+    | (models.Q(status=RunStatus.NEEDS_HUMAN) & ~models.Q(stop_reason=TAKEN_OVER))
+    | models.Q(ended_stuck=True)
+)
 # The runs that count towards an agent's success rate: real root runs that have reached a result.
 CONCLUDED = models.Q(REAL, root=None, kind=RunKind.AGENT) & (
-    models.Q(status__in=[RunStatus.COMPLETED, RunStatus.FAILED, RunStatus.NEEDS_HUMAN])
-    | models.Q(stop_reason__in=["handled", "rejected"])
+    HAS_RESULT | models.Q(stop_reason__in=["handled", "rejected"])
 )
 
 OPEN_SESSION = models.Q(agent_key_id__isnull=False, ended_at=None)
@@ -122,6 +129,10 @@ class Run(ChangeTrackingModel, Timestamped):
     paused_by = models.UUIDField(null=True)  # The tenant, agent or tool whose pause last stopped the run.
     stopped_at = models.DateTimeField(null=True)  # When the run last ended or needed a person.
     ended_at = models.DateTimeField(null=True)
+    ended_stuck = models.BooleanField(default=False)  # The run was cancelled while the agent could not go on.
+    # Set while a person has the conversation. In a thread, this and `assignee` move on to each new run.
+    taken_over_at = models.DateTimeField(null=True)
+    assignee = TenantKey(Member, null=True)  # Who has claimed the run's question, stop or conversation.
     legal_hold = models.BooleanField(default=False)
     erased_at = models.DateTimeField(null=True)
     steps = models.PositiveIntegerField(default=0)  # The calls that a driver submits together belong to one step.
@@ -149,6 +160,7 @@ class Run(ChangeTrackingModel, Timestamped):
             models.Index(fields=["tenant_id", "status", "id"], name="runs_by_status"),
             models.Index(fields=["tenant_id", "paused_by"], condition=models.Q(status="paused"), name="runs_paused"),
             make_partial_index("runs_stopped", where_set="stopped_at", fields=["agent", "stopped_at"]),
+            make_partial_index("runs_taken_over", where_set="taken_over_at", fields=["tenant_id"]),
             make_partial_index("runs_by_thread", where_set="thread", fields=["tenant_id", "thread", "id"]),
             make_partial_index("runs_by_subject", where_set="subject", fields=["agent", "subject", "id"]),
             make_partial_index("runs_by_schedule_id", where_set="schedule_id", fields=["schedule_id", "id"]),
@@ -228,7 +240,7 @@ class Run(ChangeTrackingModel, Timestamped):
         """When the run began to wait for a person. This tells one question or stop from the next."""
         if self.status == RunStatus.WAITING_FOR_INPUT:
             return self.loop.asked_at
-        return self.stopped_at if self.status == RunStatus.NEEDS_HUMAN else None
+        return self.stopped_at if self.status == RunStatus.NEEDS_HUMAN else self.taken_over_at
 
     def record_event(self, event_type: str, data: Mapping[str, Any] | None = None, *, actor: Actor = SYSTEM) -> None:
         """Write an audit event of this run. The caller must hold the run's lock."""

@@ -43,9 +43,11 @@ if (url) {
   document.addEventListener("htmx:afterSwap", () => {
     if (isDraftDone) clearDraft();
     if (wasAtEnd) document.querySelector(".talk").scrollIntoView({ block: "nearest" });
-    if (ENDINGS.includes(document.getElementById("live").dataset.status)) {
+    const { status, settling } = document.getElementById("live").dataset;
+    if (ENDINGS.includes(status)) {
       stream.close();
-      clearInterval(poll);
+      // An action that was being sent when the run ended gets its result after the stream's last event.
+      if (settling === undefined) clearInterval(poll);
       clearDraft();
     }
   });
