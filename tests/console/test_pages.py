@@ -3,6 +3,7 @@
 import html
 import re
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlencode
 
 from retinue.console import names, timeline
 from retinue.console.actions import ACTIONS, DOWNLOADS
@@ -69,11 +70,14 @@ def test_no_page_shows_a_route_or_the_id_of_something_that_has_a_name(acme, thin
     pages += [owner.open("/search", q="Hi"), owner.open("/audit", type="member.created")]
     for name in ACTIONS:  # Links lead only to the actions that apply at the moment.
         resource = name.partition(".")[0]
-        given = things | {"id": next((one for one in things.values() if names.get_resource(one) == resource), "")}
-        pages.append(
-            owner.open(f"/do/{name}", **{key: given.get(key, "") for key in get_operations()[name].parameters})
-        )
+        given = things | {
+            "path": things["file"],
+            "id": next((one for one in things.values() if names.get_resource(one) == resource), ""),
+        }
+        query = urlencode({key: given.get(key, "") for key in get_operations()[name].parameters})
+        pages.append(owner.open(f"/do/{name}?{query}"))
     found = {re.sub("_[0-9a-f]{32}", "", page.path): texts[:3] for page in pages if (texts := find_jargon(page))}
+    found |= {page.path: "did not open" for page in pages if page.status >= 500}
     assert not found, "\n".join(f"{path}: {texts}" for path, texts in found.items())
 
 

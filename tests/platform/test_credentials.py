@@ -74,7 +74,7 @@ def test_a_newcomer_is_led_to_a_first_approval(operator, model):
     you, worker = company.founder, Worker(company.id)
     assert "POST /v1/tenant/sample" in company.created["next_step"]
     assert you.post("/tenant/sample") == you.post("/tenant/sample")
-    assert "POST /v1/model-providers" in you.refused("POST", "/runs", agent="sample", input="Greet the team")["detail"]
+    assert "no model provider" in you.refused("POST", "/runs", agent="sample", input="Greet the team")["detail"]
 
     you.post("/credentials", name="anthropic", value=model.key)
     you.post("/model-providers", name="anthropic", credential="anthropic", base_url=model.url)

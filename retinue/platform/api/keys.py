@@ -35,7 +35,7 @@ class ApiKeySerializer(ApiKeyChangeSerializer):
         required=False,
         allow_null=True,
         help_text="The roles that the key is limited to. If you leave this out, your own key gets the roles of "
-        "the key that creates it. A service's key then shows null, and follows the service's roles.",
+        "the key that creates it. A service's key then has no roles of its own, and follows the service's.",
     )
     agents = serializers.ListField(
         child=serializers.CharField(),
@@ -44,7 +44,7 @@ class ApiKeySerializer(ApiKeyChangeSerializer):
         required=False,
         allow_null=True,
         help_text="The ids or names of the only agents whose runs and approvals the key can access. Such a key "
-        "can have only the `integrator`, `reviewer` and `relay` roles. Null means every agent.",
+        "can have only the `integrator`, `reviewer` and `relay` roles. If not set, every agent is allowed.",
     )
     tools = serializers.ListField(
         child=serializers.CharField(),
@@ -53,7 +53,7 @@ class ApiKeySerializer(ApiKeyChangeSerializer):
         required=False,
         allow_null=True,
         help_text="The ids or names of the only `client` tools whose calls the key can claim. Such a key can have "
-        "only the `tool_runner` role. Null means every tool.",
+        "only the `tool_runner` role. If not set, every tool is allowed.",
     )
     agent = serializers.CharField(
         source="agent_id",
@@ -67,7 +67,8 @@ class ApiKeySerializer(ApiKeyChangeSerializer):
     expires_at = Moment(
         required=False,
         allow_null=True,
-        help_text="When the key stops working. Null means never. Your own key cannot outlast the key that creates it.",
+        help_text="When the key stops working. If not set, it never does. Your own key cannot outlast the key that "
+        "creates it.",
     )
     is_session = serializers.BooleanField(
         read_only=True, help_text="True for a console session, which lasts 12 hours and works only in the console."

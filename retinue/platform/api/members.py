@@ -56,7 +56,9 @@ class Roles(serializers.ListField):
 class MemberChangeSerializer(ResourceSerializer):
     name = serializers.CharField(max_length=200, required=False, allow_blank=True)
     roles = Roles(
-        help_text="The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`."
+        help_text="An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask "
+        "to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which "
+        "passes on people's decisions, or a `tool_runner`, which runs tools on your own machines."
     )
     external_id = serializers.CharField(
         max_length=200,
@@ -98,8 +100,8 @@ class InviteSerializer(StrictSerializer):
     mail_invite = serializers.BooleanField(
         required=False,
         write_only=True,
-        help_text="Email the invite link to the person. If the email cannot be sent, the response contains "
-        "`invite_token` instead.",
+        help_text="Email the invite link to the person. If the email cannot be sent, you get the invite to pass on "
+        "yourself (`invite_token`).",
     )
 
 

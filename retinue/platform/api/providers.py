@@ -128,7 +128,7 @@ class ModelProviderSerializer(ResourceSerializer):
         child=PriceSerializer(),
         required=False,
         help_text="Prices by model id, which override Claude's list prices of December 2026. A run on a model "
-        "with no known price has a null `cost_usd`, and is refused if a dollar limit or a budget applies.",
+        "with no known price has no cost on record, and is refused if a dollar limit or a budget applies.",
     )
     fallback = serializers.CharField(
         source="fallback_id",
@@ -141,7 +141,7 @@ class ModelProviderSerializer(ResourceSerializer):
         max_value=3600,
         required=False,
         allow_null=True,
-        help_text=f"How long the provider may send nothing before a call counts as failed. Null means "
+        help_text=f"How long the provider may send nothing before a request fails. If not set, "
         f"{MAX_SILENCE_SECONDS} seconds, or {endpoints.MAX_SILENCE_WITH_FALLBACK} if there is a `fallback`.",
     )
     is_failing = serializers.SerializerMethodField(

@@ -165,7 +165,7 @@ class TenantSerializer(PausableSerializer):
         min_value=1,
         max_value=36_500,
         allow_null=True,
-        help_text="A run is erased this many days after it ends, and null keeps runs indefinitely. A thread, fork or "
+        help_text="A run is erased this many days after it ends. If not set, runs are kept. A thread, fork or "
         "run tree is kept until its youngest run is due. A run is also kept while it has a legal hold, an unknown "
         "outcome in the inbox, or a schedule that it created.",
     )
