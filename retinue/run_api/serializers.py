@@ -139,6 +139,7 @@ class ReversalSerializer(StrictSerializer):
         "version.name", help_text="The name of the tool that would be called to undo the write."
     )
     arguments = JSONObject(help_text="The arguments that the undo tool would receive.")
+    amounts = JSONObject(help_text="The amounts of money among `arguments`, as text.")
 
 
 class UndoPlanSerializer(StrictSerializer):

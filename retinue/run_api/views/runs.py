@@ -27,7 +27,7 @@ from retinue.run_api.streams import EVENT_STREAM, LAST_EVENT_ID, RunStream, make
 from retinue.run_api.views.calls import CallFilters, ToolCallSerializer
 from retinue.runs.models import ACTIVE, REAL, Message, Run, RunKind, RunStatus, Turn
 from retinue.search.api import SearchFilter, SearchPagination
-from retinue.undo import planning
+from retinue.undo import forecast, planning
 
 
 class RunFilters(PeriodFilters):
@@ -216,8 +216,11 @@ class RunView(RecordView[Run]):
 
     @get_action(serializers.UndoPlanSerializer, url_path="undo-plan")
     def undo_plan(self, request: Request, id: str) -> Response:
-        """Preview an undo: list the writes that can be undone, and why the others cannot. Nothing is sent."""
-        return Response(serializers.UndoPlanSerializer(planning.plan_undo(self.get_object())).data)
+        """Preview an undo: list the writes that can be undone, and why the others cannot. Nothing is sent.
+
+        A write cannot be undone if the agent has no grant for its undo tool, or if a policy forbids that call.
+        """
+        return Response(serializers.UndoPlanSerializer(forecast.forecast_undo(self.get_object())).data)
 
     @extend_schema(
         parameters=[LAST_EVENT_ID],
