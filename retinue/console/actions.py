@@ -13,12 +13,13 @@ class Action:
     label: str
     success_message: str = "Saved."
     intro: str = ""
-    main_fields: str | None = None  # The fields shown at first. The rest are collapsed. None shows all.
+    main_fields: str | None = None  # The fields shown at first. The rest are folded. None shows all.
     exclude: str = "on_behalf_of"
     hidden: str = ""  # The fields that come from the link's query string, and have no input.
     is_immediate: bool = False  # Whether the action is a button with no form.
     is_destructive: bool = False
     reply_template: str | None = None  # The template for a reply that the user must read.
+    own_page: str = ""  # The page of an action that has no generated form.
     plan: str | None = None  # The operation that previews the effects of this action.
     applies: Callable[[Row], Any] = lambda row: True
     parameters: Callable[[Row], Row] = lambda row: {}  # The parameters to take from a row, besides those in the path.
@@ -40,7 +41,7 @@ def _make_crud_actions(
 
 
 def _make_pause_actions(resource: str) -> dict[str, Action]:
-    paused = "Paused. Its calls are held until it is resumed."
+    paused = "Paused. Its actions are held until it is resumed."
     return {
         f"{resource}.pause": Action("Pause", paused, is_immediate=True, applies=lambda row: not row["paused_at"]),
         f"{resource}.resume": Action("Resume", "Resumed.", is_immediate=True, applies=lambda row: row["paused_at"]),
@@ -68,7 +69,7 @@ ACTIONS: dict[str, Action] = {
     "runs.cancel": Action(
         "Cancel run",
         "Cancelled.",
-        "Waiting calls will not be sent. Calls that were already sent are not undone.",
+        "Waiting actions will not be sent. Actions that were already sent are not undone.",
         is_destructive=True,
         applies=_is_live,
     ),
@@ -82,12 +83,12 @@ ACTIONS: dict[str, Action] = {
     "runs.fork": Action(
         "Fork",
         "Forked.",
-        "A new run continues from the end of this step. No call is sent again, and no approval carries over.",
+        "A new run continues from the end of this step. No action is sent again, and no approval carries over.",
         applies=lambda run: run["kind"] == "agent" and not (run["parent_run"] or run["eval_run"] or run["erased_at"]),
         parameters=lambda run: {"step": run["usage"]["steps"]},
     ),
     "runs.undo": Action(
-        "Undo these", "The undo has started. Its calls pass the gate like any other.", is_immediate=True
+        "Undo these", "The undo has started. The rules apply to its actions like any others.", is_immediate=True
     ),
     "runs.hold": Action("Place a legal hold", applies=lambda run: not run["legal_hold"]),
     "runs.lift_hold": Action("Lift the legal hold", applies=lambda run: run["legal_hold"]),
@@ -130,12 +131,12 @@ ACTIONS: dict[str, Action] = {
     ),
     "agents.create_key": Action(
         "Create a key",
-        intro="With this key, an agent that runs elsewhere can call this agent's tools. You cannot review its calls.",
+        intro="With this key, an agent that runs elsewhere can call this agent's tools. You cannot review its actions.",
         main_fields="name context",
         reply_template="secret",
     ),
     "agents.explain": Action(
-        "Try the gate", intro="See what the gate would say to a call. Nothing is sent.", reply_template="reply"
+        "Try the rules", intro="See what the rules would say to an action. Nothing is sent.", reply_template="reply"
     ),
     "rollouts.create": Action(
         "Roll out",
@@ -162,9 +163,11 @@ ACTIONS: dict[str, Action] = {
     **_make_crud_actions(
         "tools",
         "a tool",
-        "name description input_schema http risk side_effects describe",
+        "name description arguments example http.method http.url http.auth.credential http.auth.header risk "
+        "side_effects.access side_effects.reversible side_effects.summary",
         "No agent can call it any more.",
-        intro="Fill in one of HTTP, MCP and Client. Client is for a tool that your own process runs.",
+        intro="A tool is one thing that an agent can do in your systems, such as refunding an order.",
+        exclude="arguments.previous_name",
     ),
     "tools.accept": Action(
         "Accept",
@@ -176,15 +179,15 @@ ACTIONS: dict[str, Action] = {
     ),
     "tools.try_out": Action(
         "Try it",
-        intro="This sends a real request, with no gate.",
+        intro="This sends a real request, and no rule is checked.",
         reply_template="reply",
         applies=lambda tool: tool["side_effects"]["access"] == "read" and tool["client"] is None,
     ),
     "tools.accept_many": Action(
         "Accept tools",
         "Accepted.",
-        "Each waiting tool gets the risk and the side effects that its source suggests. To accept only some tools, "
-        "fill in Select.",
+        "Each tool below is accepted as suggested. To accept only some, fill in Select. To give one tool another "
+        "risk, open that tool.",
         main_fields="select",
         exclude="tools",
         hidden="as_of source",
@@ -204,13 +207,22 @@ ACTIONS: dict[str, Action] = {
         is_immediate=True,
         applies=lambda source: not source["client"],  # `retinue connect` offers its tools each time it starts.
     ),
+    "rules.create": Action("Add a rule", own_page="rules/new"),
+    "rules.update": Action("Edit", own_page="rules/{id}/edit"),
+    "rules.delete": Action(
+        "Delete",
+        "The rule is deleted.",
+        "The rule stops applying at once, with its limits. Whatever waits for approval still needs a decision.",
+        is_destructive=True,
+    ),
     **_make_crud_actions(
-        "policies", "a policy", intro="A policy sets the gate for matching calls, such as when `args.cents > 50000`."
+        "policies", "a policy", intro="A policy decides what happens to the actions that match a formula."
     ),
     **_make_crud_actions(
         "caps",
         "a cap",
-        intro="For $100 a customer a day: per `context.customer`, amount `args.cents`, max 10000, window 86400.",
+        intro="For $100 a customer a day: a total for each `context.customer`, amount `args.cents`, highest total "
+        "10000, period 24 hours.",
     ),
     **_make_crud_actions(
         "members",
@@ -248,7 +260,9 @@ ACTIONS: dict[str, Action] = {
     ),
     "model_providers.test": Action("Test", is_immediate=True, reply_template="reply"),
     **_make_crud_actions("identity_providers", "an identity provider"),
-    **_make_crud_actions("webhooks", "a webhook", reply_template="secret"),
+    **_make_crud_actions(
+        "webhooks", "a webhook", "format url events channel bot_token signing_secret", reply_template="secret"
+    ),
     "webhooks.rotate_secret": Action(
         "Rotate the secret",
         intro="The webhook gets a new signing secret. The old secret keeps working until the overlap ends.",
@@ -284,13 +298,13 @@ ACTIONS: dict[str, Action] = {
     "batches.retry": Action(
         "Retry the failed",
         "The failed items are starting again.",
-        "Each failed item starts again, with the agent's live version. Repeating an earlier write needs a review.",
+        "Each failed item starts again, with the agent's live version. Repeating an earlier change needs a review.",
         applies=lambda batch: batch["counts"]["failed"] and batch["status"] != "cancelled",
     ),
     "batches.cancel": Action(
         "Cancel batch",
         "Cancelled.",
-        "No further item starts, and the runs that have not ended are cancelled. Calls that were sent are not undone.",
+        "No further item starts, and the runs that have not ended are cancelled. What was sent is not undone.",
         is_destructive=True,
         applies=lambda batch: batch["status"] != "cancelled" and (not batch["ended_at"] or batch["counts"]["waiting"]),
     ),

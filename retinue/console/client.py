@@ -78,6 +78,11 @@ class ApiClient:
         parameters.setdefault("limit", 200)
         return list(self(operation, **parameters)["data"])
 
+    def list_all(self, operation: str, /, **parameters: Any) -> list[Any]:
+        page = self(operation, limit=200, **parameters)
+        rest = self.list_all(operation, **parameters | {"cursor": page["next_cursor"]}) if page["next_cursor"] else []
+        return [*page["data"], *rest]
+
     def fetch_by_id(self, operation: str, ids: list[str], /, **parameters: Any) -> dict[str, Any]:
         rows = self.list_rows(operation, ids=",".join(ids[:200]), **parameters) if ids else []
         return {row["id"]: row for row in rows}
@@ -104,6 +109,12 @@ def get_operations() -> dict[str, Operation]:
             roles = frozenset(view.cls.roles[action])
             found[make_operation_id(view.initkwargs["basename"], action)] = Operation(method, path, view, roles)
     return found
+
+
+@cache
+def list_field_names() -> frozenset[str]:
+    schemas = _load_openapi_document()["components"]["schemas"].values()
+    return frozenset(name for schema in schemas for name in schema.get("properties", ()))
 
 
 @cache

@@ -1,11 +1,13 @@
 """Asks before an action has an effect that its user may not expect."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
 from retinue.console.pages import Request
 from retinue.core import jsontext
 from retinue.core.listing import join_names
+from retinue.gate.effects import Risk
 from retinue.tools.selections import Selection
 
 _Values = dict[str, Any]
@@ -29,21 +31,27 @@ def _list_grant_warnings(request: Request, values: _Values) -> list[str]:
     return [warning for warning in foreseen if warning not in known]
 
 
+def list_waiting_tools(request: Request) -> list[Any]:
+    return request.api.list_all("tools.list", source=request.GET.get("source"), pending="true")
+
+
 def _list_acceptance_warnings(request: Request, values: _Values) -> list[str]:
-    """Warn if one choice for all of the selected tools would make reads of writes."""
-    select = values.get("select", {})
-    if values.get("side_effects", {}).get("access") != "read" or select.get("access") == "read":
-        return []
-    waiting = request.api.list_rows("tools.list", source=request.GET.get("source"), pending="true", access="write")
-    selection = Selection(**select)
-    writes = [
-        tool["name"]
-        for tool in waiting
-        if selection.matches(tool["name"], tool["tags"], (tool["http"] or {}).get("method"), "write")
-    ]
-    names = join_names(writes)
-    advice = "To accept only the reads, choose Read under Select."
-    return [f"Every selected tool will count as a read, even these writes: {names}. {advice}"] if writes else []
+    """Warn if one choice for all of the selected tools would make some of them look safer than they are."""
+    risk, effects = values.get("risk"), values.get("side_effects", {})
+    selection, lowered = Selection(**values.get("select", {})), defaultdict(list)
+    for tool in list_waiting_tools(request) if risk or effects else ():
+        now = tool["suggestion"] if tool["pending"]["kind"] == "new" and tool["suggestion"] else tool
+        access, method = now["side_effects"]["access"], (tool["http"] or {}).get("method")
+        if not selection.matches(tool["name"], tool["tags"], method, access):
+            continue
+        if access == "write" and effects.get("access") == "read":
+            lowered["Every selected tool will count as one that only reads, even these writes"].append(tool["name"])
+        if access == "write" and effects.get("reversible") and not now["side_effects"]["reversible"]:
+            lowered["These tools will count as ones that can be undone"].append(tool["name"])
+        if risk and Risk.values.index(risk) < Risk.values.index(now["risk"]):
+            lowered[f"These riskier tools will count as {risk} risk too"].append(tool["name"])
+    advice = "To accept only some of the tools, fill in Select."
+    return [f"{effect}: {join_names(names)}. {advice}" for effect, names in lowered.items()]
 
 
 _WARNINGS: dict[str, Callable[[Request, _Values], list[str]]] = {

@@ -25,6 +25,7 @@ _RESOURCES = {
     "prompt": "prompts",
     "prov": "model_providers",
     "rub": "rubrics",
+    "rule": "rules",
     "run": "runs",
     "sched": "schedules",
     "src": "tool_sources",
@@ -50,7 +51,7 @@ def get_page_url(object_id: str) -> str | None:
 def get_name(row: dict[str, Any]) -> str:
     if get_resource(row["id"]) == "eval_runs":
         return f"Version {row['version']}" + (f" against {row['baseline']}" if row["baseline"] else "")
-    named = row.get("name") or row.get("email") or row.get("url") or row.get("event_type")
+    named = row.get("name") or row.get("email") or row.get("channel") or row.get("url") or row.get("event_type")
     return str(named or Truncator(row.get("text", "")).chars(60) or shorten_id(row["id"]))
 
 
@@ -62,7 +63,26 @@ def fetch_names(api: ApiClient, data: Any) -> dict[str, str]:
     """Return the name for each id in `data`, with one request for each kind of resource."""
     wanted = defaultdict(list)
     for object_id in dict.fromkeys(found[0] for found in _ID.finditer(jsontext.dumps(data))):
-        if (kind := get_resource(object_id)) and kind not in _NAMELESS and api.may(f"{kind}.list"):
-            wanted[kind].append(object_id)
-    found = (row for kind, ids in wanted.items() for row in api.fetch_by_id(f"{kind}.list", ids).values())
-    return {row["id"]: get_name(row) for row in found}
+        wanted[get_resource(object_id)].append(object_id)
+    members = wanted.pop("members", [])[:200]
+    names = api("member_names.get", ids=",".join(members))["names"] if members and api.may("member_names.get") else {}
+    for kind, ids in wanted.items():
+        if kind and kind not in _NAMELESS and api.may(f"{kind}.list"):
+            rows = api.fetch_by_id(f"{kind}.list", ids)
+            rows |= api.fetch_by_id(f"{kind}.list", [one for one in ids if one not in rows], archived="true")
+            names |= {row["id"]: get_name(row) for row in rows.values()}
+    return dict(names)
+
+
+def replace_ids(api: ApiClient, text: str) -> str:
+    known = fetch_names(api, text)
+    return _ID.sub(lambda found: known.get(found[0]) or shorten_id(found[0]), text)
+
+
+def list_choices(api: ApiClient, resource: str) -> list[tuple[Any, str]] | None:
+    """Return a resource's objects as choices. Return None if they are too many or hidden, so that a name is typed."""
+    if not api.may(f"{resource}.list"):
+        return None
+    page = api(f"{resource}.list", limit=200)
+    choices = sorted(((row["id"], get_name(row)) for row in page["data"]), key=lambda pair: pair[1])
+    return None if page["next_cursor"] else choices

@@ -32,7 +32,7 @@ class Section:
         return self.resource.replace("_", "-")
 
 
-_EVAL_RUN_COLUMNS = "id agent status passed created_at"
+_EVAL_RUN_COLUMNS = "id agent status verdict created_at"
 
 _ALL = [
     Section(
@@ -72,10 +72,13 @@ _ALL = [
     Section(
         "tools",
         "Tools",
-        "What agents can call. Risk and side effects decide which calls wait for a person.",
+        "What agents can do in your systems. A tool's risk and your rules decide what waits for a person.",
         "name risk side_effects.access pending.kind paused_at",
         "tools.accept tools.try_out tools.pause tools.resume",
-        (Table("Versions", "tools.versions", "version description risk created_at", ""),),
+        (
+            Table("Rules", "rules.list", "name sentences", "None yet.", "tool", add_action="rules.create"),
+            Table("Versions", "tools.versions", "version description risk created_at", ""),
+        ),
     ),
     Section(
         "tool_sources",
@@ -104,15 +107,21 @@ _ALL = [
         ),
     ),
     Section(
+        "rules",
+        "Rules",
+        "What runs by itself and what waits for whom, such as “refunds over $500 take two people from finance”.",
+        "name sentences warnings",
+    ),
+    Section(
         "policies",
         "Policies",
-        "Rules that tighten or loosen the gate. Backtest one before you save it.",
+        "Formulas that decide what happens to one action. Each rule writes some of these.",
         "name gate tool agent when",
     ),
     Section(
         "caps",
         "Caps",
-        "Limits on totals across runs. A call over a cap needs approval or is denied.",
+        "Limits on totals across runs. An action over a cap needs approval, or is not allowed.",
         "name tools max window_seconds gate",
     ),
     Section(
@@ -253,7 +262,7 @@ _ALL = [
     Section(
         "credentials",
         "Credentials",
-        "Secrets for your systems, sent only to the origins that they are bound to.",
+        "Secrets for your systems, each sent only to its own sites.",
         "name origins created_at",
     ),
     Section(
@@ -267,13 +276,13 @@ _ALL = [
         "webhooks",
         "Webhooks",
         "Signed events for your systems, or notices for a chat channel.",
-        "url format events enabled",
+        "url format events enabled last_error",
         "webhooks.rotate_secret",
         (
             Table(
                 "Deliveries",
                 "deliveries.list",
-                "event_type status created_at",
+                "event_type status last_error next_attempt_at created_at",
                 "Nothing has been sent yet.",
                 "webhook",
                 row_actions="deliveries.redeliver",
@@ -286,15 +295,15 @@ SECTIONS = {section.slug: section for section in _ALL}
 
 # The other pages, each with its title, its description and the operation that it needs.
 _OTHERS = {
-    "setup": ("First steps", "From an empty tenant to a first run.", "sample.create"),
+    "setup": ("First steps", "From nothing to a first run.", "sample.create"),
     "access": ("Who may do what", "Every agent against every tool.", "tool_access.list"),
-    "pauses": ("Pause switches", "Hold the calls of one agent, one tool, or all of them.", "tenant.pause"),
+    "pauses": ("Pause switches", "Hold the actions of one agent, one tool, or all of them.", "tenant.pause"),
     "tenant": ("Settings", "Budgets, retention, sign-in and exports.", "tenant.update"),
 }
 PAGES = _OTHERS | {one.slug: (one.title, one.about, f"{one.resource}.list") for one in _ALL}
 MENU = {
     "Agents": "setup agents access tools tool-sources",
-    "Safety": "policies caps pauses",
+    "Safety": "rules policies caps pauses",
     "Quality": "eval-sets eval-runs rubrics",
     "Work": "workspaces memories prompts schedules triggers batches",
     "People": "members api-keys identity-providers",

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from retinue.console.forms import MISSING, Field, Form
+from retinue.console.fields import MISSING, Field, RowsField
+from retinue.console.forms import Form
 from retinue.core import jsontext
 
 _MAX_QUOTED = 2000
@@ -20,8 +21,10 @@ def rebase(fresh: Form, stale: Form) -> None:
             removed = [item for item in was if item not in now or item not in wanted]
             items = [item for item in dict.fromkeys([*now, *wanted]) if item not in removed]
             one.typed = items if one.kind == "choices" else ["\n".join(items)]
+        elif isinstance(old, RowsField):
+            one.children = old.children
         elif old:
-            one.typed = old.typed
+            one.typed, one.is_removed = old.typed, old.is_removed
 
 
 def describe_conflict(field: Field, now: Any, names: Mapping[Any, str]) -> str:

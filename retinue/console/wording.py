@@ -5,7 +5,9 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from retinue.console.client import ApiError
+from retinue.console import help_texts
+from retinue.console.client import ApiError, list_field_names
+from retinue.core.actors import ANY_REVIEWER
 
 _ERROR_TEXTS = {
     "self_review": "You started or steered this run, or it is for you, so another reviewer has to decide.",
@@ -31,6 +33,75 @@ _LABELS = {
     "totp_enabled_at": "Authenticator since",
     "oauth2": "OAuth 2",
     "openapi": "OpenAPI",
+    "superseded": "Withdrawn",
+    "gate": "What happens",
+    "loosens": "Replaces the default",
+    "input_schema": "Arguments as a JSON Schema",
+    "example": "Paste an example",
+    "minor_units": "Counted in",
+    "currency_argument": "Or the currency is in",
+    "side_effects": "What it does",
+    "reversible": "Can be undone",
+    "idempotent": "Safe to send twice",
+    "idempotency_key": "Reference against sending twice",
+    "repeatable": "Repeating it is normal",
+    "fails_cleanly": "An error means that nothing happened",
+    "describe": "Headline for reviewers",
+    "ephemeral": "Folded in timelines",
+    "reconcile": "Check after an unknown outcome",
+    "auth": "Authentication",
+    "extra_auth": "More authentication",
+    "bind": "Set from the context",
+    "hide": "Hidden from the agent",
+    "when": "Only when",
+    "result_when": "Show the result only when",
+    "per": "A total for each",
+    "max": "Highest total",
+    "window_seconds": "Period",
+    "expires_in_seconds": "Expires after",
+    "idle_seconds": "Ends when idle for",
+    "cache_seconds": "Reuse a result for",
+    "max_working_seconds": "Longest working time",
+    "max_silence_seconds": "Longest silence",
+    "inbox_due_seconds": "Overdue after",
+    "question_expires_in_seconds": "A question expires after",
+    "cron": "Times",
+    "sticky_by": "Keep the same version for each",
+    "require_totp": "Require an authenticator app",
+    "mail_invite": "Email the invite",
+    "sentences": "In words",
+    "event_type": "Event",
+    "next_attempt_at": "Next attempt",
+    "joined_at": "Joined",
+    "updated_at": "Updated",
+    "synced_at": "Last read",
+    "expires_at": "Expires",
+    "next_at": "Next run",
+}
+# These labels fit a field only in one place. A key is a resource and the path of a field.
+_FIELD_LABELS = {
+    "tools.side_effects.access": "Reads or changes",
+    "policies.reviewers.count": "How many",
+    "caps.reviewers.count": "How many",
+    "grants.source": "Import",
+}
+_TYPES = {"string": "Text", "integer": "Whole number", "boolean": "Yes or no", "array": "List"}
+_TYPES |= {"object": "Group of fields", "other": "Anything else"}
+# What the values of a field are called.
+_CHOICES: dict[str, dict[Any, str]] = {
+    "type": _TYPES,
+    "argument_type": _TYPES,
+    "minor_units": {True: "Cents: 1550 is $15.50", False: "Whole units: 15.50 is $15.50"},
+    "access": {"read": "Only reads", "write": "Makes changes"},
+    "autonomy": {
+        "read_only": "Only proposes changes",
+        "supervised": "Asks before every change",
+        "autonomous": "Follows the rules",
+    },
+    "roles": {"integrator": "Integrator (starts runs)"},
+    "builtins": {"platform": "Retinue itself", "discovery": "Searching its tools"},
+    "format": {"standard": "Signed events", "slack": "Slack", "slack_app": "Slack, with buttons"},
+    "on_failure": {"escalate": "Hand it to a person", "end": "End the run"},
 }
 _GATES = {
     "allow": "Runs by itself",
@@ -49,11 +120,55 @@ def describe_error(error: ApiError) -> str:
 
 def describe_error_item(item: dict[str, Any]) -> str:
     prefix = f"{format_label(attr)}: " if (attr := item.get("attr")) and attr != "non_field_errors" else ""
-    return _ERROR_TEXTS.get(item["code"]) or f"{prefix}{item['detail']}"
+    return _ERROR_TEXTS.get(item["code"]) or f"{prefix}{rephrase(item['detail'])}"
+
+
+def rephrase(text: str) -> str:
+    """Return a text of the API's with no route, and with labels in place of the names of fields."""
+    return help_texts.rephrase(text, _name_field)
+
+
+def _name_field(name: str) -> str | None:
+    if name in ("hide", "event_type", "idempotency_key"):  # Descriptions use these as words or as examples.
+        return None
+    is_field = name in _LABELS or ("_" in name and name in list_field_names())
+    return format_gate(name) if is_field or name in _GATES else None
+
+
+def describe_field(resource: str, keys: tuple[str, ...], description: str) -> str:
+    own = help_texts.HELP.get(_locate(resource, keys))
+    return rephrase(" ".join(description.split())) if own is None else own
+
+
+def format_field_label(resource: str, keys: tuple[str, ...]) -> str:
+    return _FIELD_LABELS.get(_locate(resource, keys)) or format_label(keys[-1])
+
+
+def _locate(resource: str, keys: tuple[str, ...]) -> str:
+    return ".".join([resource, *(key for key in keys if not key.isdecimal())])
+
+
+def format_choice(key: str, value: Any) -> str:
+    if named := _CHOICES.get(key, {}).get(value):
+        return named
+    return ("Yes" if value else "No") if isinstance(value, bool) else format_gate(str(value))
+
+
+def has_choices(key: str) -> bool:
+    return key in _CHOICES and key != "type"
+
+
+def format_reviewers(reviewers: Any) -> str:
+    """Return words such as " by 2 from finance", to follow a gate. With no reviewers named, return nothing."""
+    groups = [
+        f"{one['count']} " + ("of any reviewers" if one["group"] == ANY_REVIEWER else f"from {one['group']}")
+        for one in reviewers or ()
+    ]
+    return f" by {' and '.join(groups)}" if groups else ""
 
 
 def format_label(key: str) -> str:
-    return _LABELS.get(key) or format_plain_label(key)
+    return _LABELS.get(key) or format_plain_label(key.removesuffix("_seconds"))
 
 
 def format_plain_label(key: str) -> str:

@@ -144,7 +144,8 @@ def test_a_cap_is_backtested_on_the_calls_that_happened(acme, service, plays, ow
     for gate, totals in [("deny", [12]), ("review", [15, 12])]:
         found = acme.auditor.post("/caps/backtest", **draft, gate=gate)
         assert ([one["total"] for one in found["changes"]], found["unreadable"]) == (totals, 1)
-    assert "1 of 5 past calls" in owner.do("caps.create", name="cap", gate="deny", _backtest="yes", **draft).text
+    draft["window_seconds"] = "999 seconds"
+    assert "1 of 5 past actions" in owner.do("caps.create", name="cap", gate="deny", _backtest="yes", **draft).text
     assert acme.admin.list("/caps") == []
 
 
@@ -157,7 +158,7 @@ def test_a_wish_to_drop_calls_never_resumes_a_stopped_run(acme, plays, owner):
     acme.agent()
     run = plays(calls("escalate", reason="Stuck."))
     page = owner.submit(owner.open(run.path), "say", input="Do not pay.", interrupt="on")
-    assert ("to drop its calls, cancel it" in page.text, run["status"]) == (True, "needs_human")
+    assert ("to drop its actions, cancel it" in page.text, run["status"]) == (True, "needs_human")
 
 
 def test_a_run_with_no_known_price_is_not_shown_as_free(acme, plays, owner):

@@ -19,7 +19,7 @@ from retinue.agents.plain_rules.drafts import list_drafts
 from retinue.approvals import backtests
 from retinue.approvals.api.dry_run import BacktestResultSerializer
 from retinue.core.actors import Role
-from retinue.core.api.serializers import JSONObject, StrictSerializer, Title
+from retinue.core.api.serializers import JSONObject, Moment, StrictSerializer, Title
 from retinue.core.api.views import post_action
 from retinue.core.models import LIVE, find
 from retinue.gate.evaluation import get_default_rule
@@ -35,6 +35,7 @@ class RuleDraftSerializer(PlainRuleTermsSerializer):
     replaces = serializers.CharField(
         required=False, help_text="The id or name of an existing rule that the draft would replace."
     )
+    since = Moment(required=False, help_text="Only examine calls made at or after this time.")
 
 
 class RuleTrialSerializer(RuleReadingSerializer):
@@ -80,6 +81,7 @@ class BacktestingRuleView(PlainRuleView):
         """
         fields = self.body(RuleDraftSerializer)
         replaces = find(PlainRule, fields.pop("replaces"), field="replaces") if "replaces" in fields else None
+        period = {"created_at__gte": fields.pop("since")} if "since" in fields else {}
         definition = services.draft_rule(**fields)
         drafts = [draft.model(**draft.fields) for draft in list_drafts(definition)]
         replaced = services.load_written(replaces) if replaces else []
@@ -88,7 +90,7 @@ class BacktestingRuleView(PlainRuleView):
             "warnings": [*reading.warnings, *self._warn_about_context(definition)],
             "policies": [one for one in drafts if isinstance(one, Policy)],
             "caps": [one for one in drafts if isinstance(one, Cap)],
-            "backtest": backtests.backtest(drafts, replaced, find_visible_calls(self.actor)),
+            "backtest": backtests.backtest(drafts, replaced, find_visible_calls(self.actor).filter(**period)),
         }
         return Response(RuleTrialSerializer(trial).data)
 

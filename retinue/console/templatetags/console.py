@@ -9,16 +9,18 @@ from urllib.parse import urlencode
 
 from django import template
 from django.contrib.staticfiles import finders
+from django.template.defaultfilters import filesizeformat
 from django.templatetags.static import static
 from django.utils import timezone
-from django.utils.html import escape, format_html, format_html_join
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from retinue.console import escaping, names, wording
+from retinue.console import differences, escaping, names, wording
 from retinue.console.actions import ACTIONS
 from retinue.console.client import get_operations
 from retinue.console.pages import HOME
 from retinue.console.sections import MENU, PAGES
+from retinue.core import durations
 from retinue.core.ids import looks_like_id
 from retinue.core.invisible import spell_out
 
@@ -28,6 +30,8 @@ register.filter("spelled_out", spell_out)
 register.filter("escaped", lambda text: escaping.render_text(str(text)))
 register.filter("prose", lambda text: escaping.render_prose(str(text)))
 register.filter("label", lambda key: wording.format_label(str(key)))
+register.filter("diff", differences.render_diff)
+register.filter("by_whom", wording.format_reviewers)
 register.filter("gate", wording.format_gate)
 register.filter("group", wording.format_group)
 register.filter("error_text", wording.describe_error_item)
@@ -41,12 +45,12 @@ register.filter("may", lambda request, operation: request.api.may(operation))
 _TONES = {
     "good": "succeeded completed success approved allow live promoted low passed connected started joined",
     "wait": "waiting waiting_for_approval waiting_for_input confirm medium paused draft new changed partial propose "
-    "proposed",
+    "proposed retrying",
     "bad": "failed denied deny rejected review high needs_human outcome_unknown removed rolled_back not_connected",
     "busy": "running queued executing active in_progress",
 }
 _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
-_PILLS = ("connection", "status", "gate", "risk", "outcome", "pending.kind", "suggestion.risk")
+_PILLS = ("verdict", "connection", "status", "gate", "risk", "outcome", "pending.kind", "suggestion.risk")
 _EXACT = ("metadata", "context", "bind", "arguments", "parameters", "result", "headers", "body")
 _HEADINGS = {"id": "Name", "pending.kind": "Waiting", "paused_at": "Paused", "case_name": "Case"}
 _MAIN = {
@@ -106,10 +110,9 @@ def with_code(text: str) -> SafeString:
 
 
 @register.filter
-def diff(text: str) -> SafeString:
-    tags = {"+": "ins", "-": "del"}
-    lines = ((tags.get(line[:1], "span"), escaping.render_text(line)) for line in text.split("\n")[2:] if line)
-    return format_html('<div class="diff">{}</div>', format_html_join("", "<{0}>{1}</{0}>", lines))
+def plain(text: str) -> SafeString:
+    """Render a warning or a reason that the API wrote for programmers."""
+    return with_code(wording.rephrase(text))
 
 
 @register.simple_tag(takes_context=True)
@@ -129,10 +132,12 @@ def fact(context: Any, value: Any, key: str = "") -> SafeString:
         )
     if isinstance(value, list):
         if all(isinstance(item, str) and len(item) < 60 for item in value):
-            return mark_safe(", ".join(fact(context, item) for item in value))
-        return escaping.render_items(fact(context, item) for item in value)
+            return mark_safe(", ".join(fact(context, item, key) for item in value))
+        return escaping.render_items(plain(item) if key == "warnings" else fact(context, item) for item in value)
     if not isinstance(value, str):
-        return escape(wording.format_duration(value) if key.endswith("_seconds") else value)
+        return escape(_format_number(value, key))
+    if wording.has_choices(key):
+        return escape(wording.format_choice(key, value))
     if key in _PILLS:
         return pill(value)
     if key.endswith("_at") and re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", value):
@@ -143,7 +148,7 @@ def fact(context: Any, value: Any, key: str = "") -> SafeString:
         escaping.render_text(context.get("names", {}).get(value) or names.shorten_id(value)),
         names.get_resource(value),
     )
-    can_open = kind and context["request"].api.may(f"{kind}.get")
+    can_open = kind and kind != "members" and context["request"].api.may(f"{kind}.get")  # An agent is a member too.
     return format_html('<a href="{}">{}</a>', names.get_page_url(value), name) if can_open else name
 
 
@@ -177,6 +182,14 @@ def actions(context: Any, row: dict[str, Any], listed: str, style: str = "") -> 
     return _build_buttons(context, wanted, label="", style=style)
 
 
+def _format_number(number: float, key: str) -> str:
+    if key.endswith("_seconds"):
+        return durations.format_exactly(number)
+    if key == "size" or key.endswith("bytes"):
+        return str(filesizeformat(number))
+    return f"{number:,}" if abs(number) >= 10_000 else str(number)
+
+
 def _build_buttons(context: Any, wanted: list[tuple[str, dict[str, Any]]], **options: str) -> dict[str, Any]:
     request = context["request"]
     offered = []
@@ -190,10 +203,10 @@ def _build_buttons(context: Any, wanted: list[tuple[str, dict[str, Any]]], **opt
 def _render_cell(context: Any, row: dict[str, Any], key: str, is_first: bool) -> SafeString:
     value = reduce(lambda part, step: (part or {}).get(step), key.split("."), row)  # type: ignore[arg-type, return-value]
     if key == "changes":
-        is_first_version = row["version"] == 1 and row["status"] == "live"
-        before = f"&before={max(row['version'] - 1, 1)}" if row["status"] == "live" else ""
-        link = f"{HOME}/agents/{row['agent']}/compare?after={row['version']}{before}"
-        return fact(context, None) if is_first_version else format_html('<a href="{}">Show changes</a>', link)
+        link = f"{HOME}/agents/{row['agent']}/compare?after={row['version']}"
+        return fact(context, None) if row["version"] == 1 else format_html('<a href="{}">Show changes</a>', link)
+    if key == "status" and value == "pending" and row.get("last_error"):
+        return pill("retrying")
     if key == "path" and not row["deleted"]:
         query = urlencode({"id": row["workspace"], "path": row["path"], "version": row["version"]})
         return format_html(

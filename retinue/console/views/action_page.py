@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache, cached_property, partial
 from typing import Any
+from urllib.parse import quote, urlencode
 from uuid import uuid4
 
 from django.contrib import messages
@@ -12,16 +13,27 @@ from django.shortcuts import redirect
 
 from retinue.console import case_imports, confirmations, names, stale_forms, wording
 from retinue.console.actions import ACTIONS, DOWNLOADS
-from retinue.console.client import ApiClient, ApiError, get_operations
-from retinue.console.forms import Choices, Form
+from retinue.console.client import ApiError, get_operations
+from retinue.console.fields import Choices, Field, RowsField
+from retinue.console.forms import Form
 from retinue.console.pages import HOME, Request, accept_console_url, get_origin, render, signed_in
 from retinue.core import jsontext
 from retinue.core.api.pagination import is_position
 
 _KINDS = {
     **dict.fromkeys(["instructions", "input", "text", "description", "note", "reason"], "lines"),
-    **dict.fromkeys(["password", "current_password", "value"], "password"),
+    **dict.fromkeys(["password", "current_password", "bot_token", "signing_secret"], "password"),
+    **dict.fromkeys(["context", "metadata", "headers", "bind", "arguments", "pinned_tools"], "pairs"),
     "document": "document",
+}
+# These kinds fit a field only in one place. A key is a resource and the end of a field's path.
+_OWN_KINDS = {
+    ("credentials", "value"): "password",
+    ("tools", "arguments"): "rows",
+    ("tools", "required"): "check",
+    ("rubrics", "criteria"): "rows",
+    ("runs", "parameters"): "pairs",
+    ("schedules", "parameters"): "pairs",
 }
 # The fields that refer to another object, each with the resource that supplies its choices.
 _REFERENCES = {
@@ -44,6 +56,9 @@ def perform(request: Request, operation: str) -> HttpResponse:
         raise Http404
     if not request.api.may(operation):
         raise ApiError(403, [{"code": "wrong_role", "detail": ""}])
+    if own_page := ACTIONS[operation].own_page:
+        query = urlencode({key: text for key, text in request.GET.items() if key not in ("id", "back")})
+        return redirect(f"{HOME}/{own_page.format(id=quote(request.GET.get('id', '')))}?{query}")
     return _ActionPage(request, operation).respond()
 
 
@@ -79,25 +94,25 @@ class _ActionPage:
         # Compare with the values that the form showed, or saving would revert what others have changed since.
         initial = self._read_shown_values() or (subject if self.is_change and subject else self._read_query_values())
         exclude = (*self.action.exclude.split(), *self.action.hidden.split())
-        hints = partial(_get_hint, cache(partial(_list_choices, self.api)), self.resource)
-        form, page = Form(self.schema, initial, exclude=exclude, hints=hints), {}
+        hints = partial(_get_hint, cache(partial(names.list_choices, self.api)), self.resource)
+        form, page = Form(self.schema, initial, exclude=exclude, hints=hints, resource=self.resource), {}
         values = form.read(self.request) if is_sent else {}
         if is_sent and form.is_valid:
             changes = form.find_changes(values) if self.is_change else values
             try:
                 if self.can_backtest and "backtest" in self.request.POST:
                     draft = {key: value for key, value in values.items() if value is not None}
-                    replaces = {"replaces": self.ids["id"]} if self.name == "policies.update" else {}
+                    replaces = {"replaces": self.ids["id"]} if self.verb == "update" else {}
                     page["backtest"] = self.api(f"{self.resource}.backtest", draft | replaces)
                 elif self.is_change and any(stale_forms.find_conflicts(form.fields, changes, subject)):
-                    fresh = Form(self.schema, subject, exclude=exclude, hints=hints)
+                    fresh = Form(self.schema, subject, exclude=exclude, hints=hints, resource=self.resource)
                     return self._render_conflicts(form, fresh, changes, subject)
                 elif question := self._ask_about_import():
                     page["overwriting"] = question
                 elif question := confirmations.build_confirmation(self.request, self.name, changes):
                     page["warned"] = question
                 else:
-                    return self._report_success(self._send(changes, subject))
+                    return self._report_success(self._send(self._add_row_details(form, changes), subject))
             except ApiError as error:
                 if self.action.is_immediate:
                     messages.error(self.request, wording.describe_error(error))
@@ -105,7 +120,8 @@ class _ActionPage:
                 if error.code == "changed_since" and self.name == "files.upload":
                     error.errors[0]["detail"] = "A file has this path already. Choose another, or tick Replace."
                 for item in error.errors:
-                    form.add_error(item["attr"], wording.describe_error_item(item | {"attr": None}))
+                    detail = wording.describe_error_item(item | {"attr": None})
+                    form.add_error(item["attr"], names.replace_ids(self.api, detail))
         return self._render_form(form, subject, page, 200 if form.is_valid else 400)
 
     def _render_conflicts(self, stale: Form, fresh: Form, changes: dict[str, Any], subject: Any) -> HttpResponse:
@@ -118,6 +134,18 @@ class _ActionPage:
         for field, now in stale_forms.find_conflicts(stale.fields, changes, subject):
             fresh.add_error(field.path, stale_forms.describe_conflict(field, now, labels))
         return self._render_form(fresh, subject, {}, 409)
+
+    def _add_row_details(self, form: Form, values: dict[str, Any]) -> dict[str, Any]:
+        """Say which of a tool's arguments each row showed, so that a renamed argument keeps the rest of its schema."""
+        if self.name == "tools.create" and "input_schema" not in values:
+            return {"arguments": []} | values
+        rows = next((one for one in form.fields if one.key == "arguments"), None)
+        if self.name == "tools.update" and isinstance(rows, RowsField):
+            names_now = [row.get("name") for row in values.get("arguments", ())]
+            for row, shown in zip(values.get("arguments", ()), rows.sources, strict=False):
+                if shown and shown["name"] not in names_now:
+                    row["previous_name"] = shown["name"]
+        return values
 
     def _ask_about_import(self) -> dict[str, Any] | None:
         if self.name != case_imports.OPERATION:
@@ -142,7 +170,7 @@ class _ActionPage:
         """Fetch the object that the action applies to, or return None if no operation reads it."""
         getter = get_operations().get(f"{self.resource}.get")
         is_about_one = getter and getter.parameters == self.operation.parameters and (self.ids or self.is_change)
-        return self.api(f"{self.resource}.get", **self.ids) if is_about_one else None
+        return _hide_default_auth(self.api(f"{self.resource}.get", **self.ids)) if is_about_one else None
 
     def _read_query_values(self) -> dict[str, Any]:
         given = {key: str(text) for key, text in self.request.GET.items() if key not in (*self.ids, "back")}
@@ -182,7 +210,7 @@ class _ActionPage:
         # The object's own page shows its warnings, and an agent's page those of its grants.
         if self.back not in (None, page) and self.resource != "grants":
             for warning in reply.get("warnings", ()):
-                messages.warning(self.request, warning)
+                messages.warning(self.request, wording.rephrase(warning))
         if self.verb == "delete" and self.resource == names.get_resource(self.ids["id"]):  # The object's page is gone.
             return redirect(f"{HOME}/{self.resource.replace('_', '-')}")
         is_new = page and reply["id"] not in self.ids.values() and self.operation.method == "POST"
@@ -190,7 +218,8 @@ class _ActionPage:
         return redirect(page if page and is_new and not returns_to_checklist else self.back or page or HOME)
 
     def _render_form(self, form: Form, subject: Any, page: dict[str, Any], status: int) -> HttpResponse:
-        first = None if self.action.main_fields is None else self.action.main_fields.split()
+        _fold(form.fields, main := (self.action.main_fields or "").split())
+        first = list(dict.fromkeys(path.partition(".")[0] for path in main)) or None
         by_key = {one.key: one for one in form.fields}
         keys = sorted(by_key, key=lambda key: (key != "name", not by_key[key].is_required)) if first is None else first
         keys = [*keys, *(key for key in by_key if key not in keys and key in self.request.GET)]
@@ -207,6 +236,7 @@ class _ActionPage:
             subject=(subject.get("tool_name") or names.get_name(subject)) if subject else self.ids.get("path"),
             initial=signing.dumps(shown, salt=self.name, compress=True),
             plan=self.action.plan and self.api(self.action.plan, **self.ids),
+            waiting=self.name == "tools.accept_many" and confirmations.list_waiting_tools(self.request),
             takes_file=self.takes_file,
             operation=self.name,
             can_backtest=self.can_backtest,
@@ -220,13 +250,26 @@ def _get_hint(list_choices: Callable[[str], Choices | None], resource: str, path
     if (resource, path) == ("model_providers", "fallback"):  # A tool's `fallback` is something else.
         return list_choices(resource)
     key = path.rpartition(".")[2]
-    return list_choices(_REFERENCES[key]) if key in _REFERENCES and path != "mcp.tool" else _KINDS.get(key)
-
-
-def _list_choices(api: ApiClient, resource: str) -> Choices | None:
-    """Return a resource's objects as choices. Return None if they are too many or hidden, so that a name is typed."""
-    if not api.may(f"{resource}.list"):
+    if key in _REFERENCES and path != "mcp.tool":
+        return list_choices(_REFERENCES[key])
+    if path == "http.arguments" or (key == "description" and key != path):  # The first is nested, the second short.
         return None
-    page = api(f"{resource}.list", limit=200)
-    choices = sorted(((row["id"], names.get_name(row)) for row in page["data"]), key=lambda pair: pair[1])
-    return None if page["next_cursor"] else choices
+    return _OWN_KINDS.get((resource, key)) or _KINDS.get(key)
+
+
+def _fold(fields: list[Field], main: list[str]) -> None:
+    """Where `main` names some fields of a section, fold the section's other fields away."""
+    for one in fields:
+        if any(path.startswith(f"{one.path}.") for path in main):
+            for child in one.children:
+                child.is_folded = not any(f"{path}.".startswith(f"{child.path}.") for path in main)
+            _fold(one.children, main)
+
+
+def _hide_default_auth(subject: Any) -> Any:
+    """Show the default header and prefix as empty. Otherwise `Bearer` would stay when someone names another header."""
+    for kind in ("http", "mcp", "openapi"):
+        auth = (subject.get(kind) or {}).get("auth") or {}
+        if (auth.get("header"), auth.get("prefix")) == ("Authorization", "Basic " if "basic" in auth else "Bearer "):
+            del auth["header"], auth["prefix"]
+    return subject

@@ -19,9 +19,16 @@ _UNLISTED_FIELDS = (
     "pending",
     "advice",
     "report",
+    "passed",
     "warnings",
     "counts",
+    "arguments",
+    "sentences",
+    "notes",
+    "parts",
 )
+# These are shown only to someone who asks for them.
+_TECHNICAL_FIELDS = {"tools": ("input_schema",), "rules": ("per", "window_seconds", "otherwise", "policies", "caps")}
 
 
 @signed_in("GET")
@@ -49,6 +56,7 @@ def detail(request: Request, slug: str, id: str) -> HttpResponse:
     rollouts = api.list_rows("rollouts.list", agent=thing["id"], limit=3) if shows_rollouts else []
     hidden = (*_UNLISTED_FIELDS, *(("tools",) if slug == "agents" and tables else ()))
     facts = {key: value for key, value in thing.items() if key not in hidden and value not in (None, "", [], {})}
+    technical = {key: facts.pop(key) for key in _TECHNICAL_FIELDS.get(slug, ()) if key in facts}
     offered = [f"{section.resource}.update", *section.actions.split(), f"{section.resource}.delete"]
     cells = [_pick_columns(one["page"]["data"], one["table"].columns) for one in tables]
     context = {
@@ -56,10 +64,11 @@ def detail(request: Request, slug: str, id: str) -> HttpResponse:
         "thing": thing,
         "title": names.get_name(thing),
         "facts": facts,
+        "technical": technical,
         "tables": tables,
         "rollouts": rollouts,
         "offered": "" if thing.get("archived_at") else " ".join(name for name in offered if name in ACTIONS),
-        "names": names.fetch_names(api, [facts, *cells]),
+        "names": names.fetch_names(api, [facts, technical, *cells]),
     }
     return render_first_of(request, [f"console/manage/{section.resource}.html", "console/manage/detail.html"], context)
 
@@ -67,9 +76,20 @@ def detail(request: Request, slug: str, id: str) -> HttpResponse:
 @signed_in("GET")
 def compare(request: Request, id: str) -> HttpResponse:
     agent = request.api("agents.get", id=id)
-    numbers = {name: request.GET.get(name) or agent["version"] for name in ("before", "after")}
+    after = request.GET.get("after") or agent["version"]
+    numbers = {"before": request.GET.get("before") or _find_base_version(request, agent, after), "after": after}
     comparison = request.api("agents.compare", id=id, **numbers)
     return render(request, "manage/compare", 200, agent=agent, **numbers, **comparison)
+
+
+def _find_base_version(request: Request, agent: dict[str, Any], number: int | str) -> int:
+    """Return what a version changed: the live version for a draft, and otherwise the version that it followed."""
+    were_live = [
+        one["version"] for one in request.api.list_all("agents.versions", id=agent["id"]) if one["status"] != "draft"
+    ]
+    if str(number) not in map(str, were_live):
+        return int(agent["version"])
+    return max((one for one in were_live if one < int(number)), default=int(number))
 
 
 def _get_section(slug: str) -> Section:

@@ -1,0 +1,37 @@
+"""The route that gives the name for a member's id."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from retinue.agents.models import Agent
+from retinue.core.actors import READING_ROLES
+from retinue.core.api.serializers import StrictSerializer
+from retinue.core.api.views import ApiView
+from retinue.platform.models import Member
+
+
+class MemberNamesQuerySerializer(StrictSerializer):
+    ids = serializers.CharField(default="", max_length=10_000, help_text="Members' ids, separated by commas.")
+
+
+class MemberNamesSerializer(StrictSerializer):
+    names = serializers.DictField(child=serializers.CharField(), help_text="The name for each id that is known.")
+
+
+class MemberNamesView(ApiView[Member]):
+    roles = {"retrieve": READING_ROLES}
+
+    @extend_schema(parameters=[MemberNamesQuerySerializer], responses=MemberNamesSerializer)
+    def retrieve(self, request: Request) -> Response:
+        """Get the names of the people, services and agents that other objects refer to, such as a file's `author`.
+
+        A person with no name is named by email address. Members who were removed are included.
+        """
+        ids = self.query(MemberNamesQuerySerializer)["ids"].split(",")
+        members = Member.objects.filter(pk__in=ids).exclude(kind=Member.Kind.AGENT)
+        agents = Agent.objects.filter(self.actor.match_allowed_agents(), identity__in=ids)
+        return Response(
+            {"names": {one.id: one.label for one in members} | dict(agents.values_list("identity", "name"))}
+        )
