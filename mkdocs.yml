@@ -36,6 +36,7 @@ nav:
       - guides/use-the-command-line.md
       - guides/write-a-rule.md
       - guides/run-a-review-desk.md
+      - guides/decide-in-slack.md
       - guides/hold-a-conversation.md
       - guides/change-an-agent.md
       - guides/prove-what-happened.md

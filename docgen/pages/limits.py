@@ -11,7 +11,7 @@ from retinue.agents import warnings
 from retinue.agents.api.grants import GrantTermsSerializer
 from retinue.agents.limits import DEFAULT_LIMITS, get_default_spending_limit
 from retinue.agents.models import DEFAULT_CONTEXT_MANAGEMENT
-from retinue.approvals import dry_run
+from retinue.approvals import backtests
 from retinue.approvals.api.approvals import BulkDecisionSerializer
 from retinue.approvals.services import CLAIM_LASTS
 from retinue.batches import advancing
@@ -209,7 +209,7 @@ def _list_rule_limits() -> _Rows:
         "One `hide` path": f"{response_filters.MAX_SELECTORS} selectors, {response_filters.MAX_DESCENTS} uses of `..`",
         "Applying `hide` to a response": f"{response_filters.MAX_STEPS:,} steps, or the response is withheld",
         "A cap's amount": MAX_AMOUNT,
-        "Calls in a backtest": dry_run.MAX_CALLS,
+        "Calls in a backtest": backtests.MAX_CALLS,
         "Approval lifetime": f"Default {_format_time(EXPIRES_AFTER)}",
         "Claim on an approval": _format_time(CLAIM_LASTS),
         "Approvals per bulk decision": _get_field(BulkDecisionSerializer, "approvals").max_length,

@@ -63,7 +63,7 @@ LISTED: dict[str, Listing] = {
     **dict.fromkeys(["runs.list", "runs.get"], _read(*_HIDDEN_IN_RUN)),
     **dict.fromkeys(["runs.tool_calls", "tool_calls.list", "tool_calls.get"], _read(*_HIDDEN_IN_CALL)),
     **dict.fromkeys(["approvals.list", "approvals.get"], _read(*_HIDDEN_IN_APPROVAL)),
-    **dict.fromkeys(["runs.events", "audit_events.list", "audit_events.get"], _read("data", "summary")),
+    **dict.fromkeys(["runs.events", "audit_events.list", "audit_events.get"], _read("data", "summary", "names", "amounts")),
     "inbox.list": _read("summary", "run_context"),
     "digest.get": _read("latest"),
     "agents.diff": _read(takes=("instructions",)),

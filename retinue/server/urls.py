@@ -7,6 +7,7 @@ from rest_framework.routers import SimpleRouter
 
 from retinue.agents.api.access import ToolAccessView
 from retinue.agents.api.grants import GrantView
+from retinue.agents.api.member_names import MemberNamesView
 from retinue.agents.api.rubrics import RubricView
 from retinue.agents.api.sample import SampleView
 from retinue.approvals.api.activity import ActivityView
@@ -130,6 +131,7 @@ urlpatterns = [
     path("v1/me/totp/remove", MeView.as_view({"post": "remove_totp"}, basename="me")),
     path("v1/activity", ActivityView.as_view({"get": "retrieve"}, basename="activity")),
     path("v1/manifest", ManifestView.as_view({"get": "retrieve", "post": "apply"}, basename="manifest")),
+    path("v1/member-names", MemberNamesView.as_view({"get": "retrieve"}, basename="member_names")),
     path("v1/digest", DigestView.as_view({"get": "retrieve"}, basename="digest")),
     re_path(rf"^v1/agents/(?P<agent>{_ID})/keys$", AgentKeyView.as_view({"post": "create_key"}, basename="agents")),
     path("v1/gateway/tools", GatewayToolView.as_view({"get": "retrieve"}, basename="gateway_tools")),

@@ -314,7 +314,7 @@ def test_the_refusal_of_self_review_names_both_ways_out(acme, support, model, wo
     worker.drain()
     error = acme.founder.refused("POST", f"/approvals/{acme.founder.inbox()[0]['id']}/approve")
     assert "allow_self_review" in error["detail"]
-    assert "POST /v1/members" in error["detail"]
+    assert "invite another reviewer" in error["detail"]
 
 
 def test_whoever_steers_a_run_cannot_review_it(acme, support, model, worker):

@@ -115,7 +115,9 @@ def test_a_poll_gets_nothing_until_something_changes(acme, desk, plays, reviewer
     plays(refund())
     assert "Refund $40.00" in reviewer.http.get(poll, headers={"HX-Request": "true"}).text
     reviewer.http.cookies.clear()
-    assert reviewer.http.get(poll, headers={"HX-Request": "true"}).headers["HX-Redirect"] == "/console/sign-in"
+    assert (
+        reviewer.http.get(poll, headers={"HX-Request": "true"}).headers["HX-Redirect"].startswith("/console/sign-in?")
+    )
 
 
 def test_a_slip_in_an_edit_does_not_hide_that_the_card_has_changed(acme, service, plays, reviewer):

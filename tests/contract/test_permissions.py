@@ -98,6 +98,7 @@ ROUTES = {
             f"DELETE /{things}/{{{one}}}": "admin",
         }.items()
     },
+    "GET /member-names": ALL,
     "GET /evaluations": ALL,
     "GET /evaluations/{evaluation}": ALL,
     "POST /evaluations/{evaluation}/overrule": "reviewer",

@@ -161,7 +161,7 @@ def test_a_delivery_whose_sender_died_is_made_again(acme, hook, service, monkeyp
         raise Killed
 
     with monkeypatch.context() as patch:
-        patch.setattr(senders, "_post", die)
+        patch.setattr(senders, "post", die)
         with pytest.raises(Killed):
             deliver(acme)
     deliver(acme, early=True)
@@ -249,7 +249,7 @@ def test_a_mail_says_who_is_affected_and_how_and_its_link_decides_nothing(
     assert lines[1].startswith('Affects: order "A-17')
     [link] = re.findall(rf"{acme.url}/console/inbox/\S+", message.get_content())
     assert Visitor(acme.url).open(link).path == "/console/sign-in"
-    assert signed_in(acme, "reviewer", groups=["finance"]).open(f"{link}/approve").status == 405
+    assert signed_in(acme, "reviewer", groups=["finance"]).open(f"{link}/approve").response.url == link
     assert run["status"] == "waiting_for_approval"
 
 

@@ -60,7 +60,7 @@ CLOSED = {
     "It calls a tool with no grant and no gate.": ["tools.try_out"],
     "It is the whole record, with all that no model may see.": [
         *("runs.evidence", "tool_calls.evidence", "audit_events.export", "tenant.export"),
-        *("insights.list", "activity.get"),
+        *("insights.list", "member_names.get", "activity.get"),
     ],
     "It is about a key's holder, and an agent has no key.": name_operations(
         "me", "get update set_password offer_totp confirm_totp remove_totp renew_recovery_codes"

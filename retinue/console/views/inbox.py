@@ -133,7 +133,7 @@ def _describe_vote(approval: dict[str, Any]) -> str:
     if approval["status"] == "pending":
         return "Your approval is counted. Nothing is sent until another reviewer approves too."
     dropped = " The earlier approvals no longer count." if len(approval["decisions"]) > 1 else ""
-    return f"Your edit is saved, but nothing is sent yet: the edited action has to be approved on a new card.{dropped}"
+    return f"Your edit is saved, but nothing is sent yet: it has to be approved on a new card.{dropped}"
 
 
 def _read_vote(posted: Any) -> dict[str, str]:

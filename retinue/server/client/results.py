@@ -32,6 +32,7 @@ def show(eval_run: Any, trials: list[Any]) -> None:
     if len(failing) > FAILURES_SHOWN:
         click.echo(f"And {len(failing) - FAILURES_SHOWN} more.")
     verdict = "Passed." if eval_run["passed"] else "Regression." if report["regression"] else "Not passed."
+    verdict = "Inconclusive." if report["inconclusive"] else verdict
     colour = "green" if eval_run["passed"] else "red"
     click.secho(escape(" ".join([verdict, *report["reasons"][:5]])), fg=colour, bold=True)
 

@@ -8,6 +8,9 @@ const SETTLE_MILLISECONDS = 800;
 const TYPING_MILLISECONDS = 1500;
 
 const cards = () => [...document.querySelectorAll(".card")];
+// "Select all" leaves out a card that has a warning, such as a later message from the customer.
+const plainChecks = () => [...document.querySelectorAll("[name=selected]:not([data-needs-reading])")];
+const isAllSelected = () => plainChecks().every((box) => box.checked);
 const placeOf = (card) => Math.round(card.querySelector(".decide")?.getBoundingClientRect().top ?? 0);
 const refresh = () => document.hidden || htmx.trigger(document.body, "refresh");
 
@@ -26,9 +29,8 @@ function countSelected() {
   document.querySelector("[data-count]").textContent = count;
   const selectAll = document.querySelector("[data-select-all]");
   if (!selectAll) return;
-  const selectable = document.querySelectorAll("[name=selected]").length;
-  selectAll.hidden = selectable < 2;
-  selectAll.textContent = count === selectable ? "Select none" : `Select all ${selectable} quick checks`;
+  selectAll.hidden = plainChecks().length < 2;
+  selectAll.textContent = isAllSelected() ? "Select none" : `Select all ${plainChecks().length} quick checks`;
 }
 
 function unfold(card) {
@@ -114,9 +116,8 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("submit", ({ target }) => target.querySelector("textarea:focus")?.blur(), true);
 document.addEventListener("click", ({ target }) => {
   if (!target.matches("[data-select-all]")) return;
-  const boxes = [...document.querySelectorAll("[name=selected]")];
-  const isAll = boxes.every((box) => box.checked);
-  for (const box of boxes) box.checked = !isAll;
+  if (isAllSelected()) for (const box of document.querySelectorAll("[name=selected]")) box.checked = false;
+  else for (const box of plainChecks()) box.checked = true;
   countSelected();
 });
 document.addEventListener("change", countSelected);
