@@ -1,7 +1,11 @@
 """Puts an approval into words for reviewers. The console, notices and Slack all use these words."""
 
+import copy
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from retinue.approvals.models import Approval
@@ -103,12 +107,24 @@ def _explain_rule(rule: Mapping[str, Any], approval: Approval) -> str:
         caveat = ", because it could not be checked" if rule["reason"].endswith("checked for this call.") else ""
         return f'The rule "{rule["name"]}" {"forbids" if rule["gate"] == Gate.DENY else "applies to"} this{caveat}.'
     if kind == CAP and "total" in rule:
-        counted = re.fullmatch(r"args\.(\w+)", rule["terms"]["amount"].strip())
-        declared = approval.tool_version.input_schema.get("properties") or {}
-        unit = money.find_money(declared.get(counted[1]), approval.arguments) if counted else None
-        total, limit = ((unit and unit.format(one)) or f"{one:,}" for one in (rule["total"], rule["terms"]["max"]))
+        total, limit = (_format_total(one, rule, approval) for one in (rule["total"], rule["terms"]["max"]))
         return f'This would take the total to {total}. The limit "{rule["name"]}" is {limit}.'
     return _REASONS.get(kind) or str(rule["reason"])
+
+
+def _format_total(number: float, cap: Mapping[str, Any], approval: Approval) -> str:
+    """Format a cap's figure as money if the cap adds up a money argument as it is, with no arithmetic."""
+    counted = re.fullmatch(
+        r"(?s)(?:.* \? )?(?:dyn\(double\()?args\.([\w.]+)\)*(?: : 0)?", cap["terms"]["amount"].strip()
+    )
+    if not counted:
+        return f"{number:,}"
+    *path, name = counted[1].split(".")
+    arguments = copy.deepcopy(approval.arguments)
+    with suppress(KeyError, TypeError):
+        reduce(getitem, path, arguments)[name] = number
+        return str(reduce(getitem, [*path, name], money.find_amounts(arguments, approval.tool_version.input_schema)))
+    return f"{number:,}"
 
 
 def _name_group(group: str) -> str:

@@ -116,8 +116,16 @@ def test_the_next_approval_names_the_editor_the_change_and_the_note(acme, suppor
     }
 
 
-def test_a_cap_is_explained_in_money(acme, support, plays):
-    terms = {"per": "args.order", "amount": "args.cents", "max": 3000, "window_seconds": 60, "gate": "review"}
+@pytest.mark.parametrize(
+    ("amount", "total", "limit"),
+    [
+        ("args.cents", "$40.00", "$30.00"),
+        ("has(args.cents) ? args.cents : 0", "$40.00", "$30.00"),
+        ("args.cents * 2", "8,000", "3,000"),
+    ],
+)
+def test_a_cap_is_explained_in_money_if_it_adds_up_money(acme, support, plays, amount, total, limit):
+    terms = {"per": "args.order", "amount": amount, "max": 3000, "window_seconds": 60, "gate": "review"}
     acme.admin.post("/caps", name="Daily", tools=["issue_refund"], **terms)
     plays(refund())
-    assert 'This would take the total to $40.00. The limit "Daily" is $30.00.' in acme.reviewer.inbox()[0]["reasons"]
+    assert f'This would take the total to {total}. The limit "Daily" is {limit}.' in acme.reviewer.inbox()[0]["reasons"]

@@ -8,6 +8,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from retinue.core.api.views import ApiView
+from retinue.core.scope import tenant_scope
+from retinue.notices.models import SlackLink
 from tests.support.cast import READ, Caller
 from tests.support.outside_agents import OutsideAgent, ToolRunner, client_tool
 
@@ -260,6 +262,13 @@ def served_routes(patterns, prefix=""):
             yield from (f"{method.upper()} {route.removeprefix('v1')}" for method in methods if method != "head")
 
 
+def link_by_hand(company, person):
+    """Someone who has lost the reviewer role still has her Slack link, so every role must be able to delete one."""
+    key = person.post("/api-keys", name="Slack")["id"]
+    with tenant_scope(company.id):
+        return SlackLink.objects.create(api_key_id=key, team="T1", user=person.id, user_name="someone").id
+
+
 def test_the_table_knows_every_route():
     assert set(served_routes(get_resolver().url_patterns)) == {re.sub(r"\{\w+\}", "{}", route) for route in ROUTES}
 
@@ -276,6 +285,8 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
     members["agent_key"].calls("own")
     things = things | {"gateway_call": members["tool_runner"].claims("own")[0]["id"]}
     things["thread"] = acme.start(thread="a-thread")["thread"]
+    own_links = {role: link_by_hand(acme, members[role]) for role in ALL.split()}
+    things["own_link"] = own_links["admin"]
     outsiders = {"agent_key": OutsideAgent(globex), "tool_runner": ToolRunner(globex)}
     for route, allowed in ROUTES.items():
         method, template = route.split()
@@ -312,6 +323,8 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
             if route.startswith(("DELETE /memories", "DELETE /schedules")) and name == "integrator":
                 template = re.sub("{(.*)}", r"{other_\1}", template)  # The admin has deleted that one.
                 ask = partial(ask, template=template)
+            if "{own_link}" in template:
+                things["own_link"] = own_links.get(name, own_links["admin"])
             response = ask(caller, own_keys.get(name, own_keys["admin"]))
             turned_away = response.status_code == 403 and response.json()["errors"][0]["detail"].startswith(
                 ("This needs", "The operator key", "An agent's key works only")

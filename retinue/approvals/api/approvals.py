@@ -356,7 +356,8 @@ class ApprovalFilters(PeriodFilters):
     def filter_decided_by(self, rows: QuerySet[Approval], _: str, member: str) -> QuerySet[Approval]:
         if member != "me" and not parse_id(member, "mem"):
             raise Invalid("decided_by", "Give `me`, or a member's id.")
-        return rows.filter(access.match_decided_by(self.request.auth.id if member == "me" else member))
+        request: Any = self.request
+        return rows.filter(access.match_decided_by(request.auth.id if member == "me" else member))
 
 
 class ApprovalView(RecordView[Approval]):

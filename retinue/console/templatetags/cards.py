@@ -6,6 +6,7 @@ from django import template
 from django.utils.safestring import SafeString
 
 from retinue.approvals import wording
+from retinue.console.client import ApiClient
 from retinue.console.escaping import render_json
 from retinue.core.money import insert_amounts
 
@@ -27,5 +28,5 @@ def with_amounts(value: Any, amounts: Any) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def slack_links(context: Any) -> list[Any]:
-    api = context["request"].api
+    api: ApiClient = context["request"].api
     return api.list_rows("slack_links.list", member=api.actor.id)
