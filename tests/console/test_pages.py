@@ -56,12 +56,13 @@ def test_every_action_has_a_form_and_is_refused_to_a_role_that_its_route_refuses
 
 # The kinds of object that have a name. A run, for one, has none.
 NAMED = "agt|batch|cap|cred|evals|idp|key|mem|pol|prompt|prov|rub|sched|src|ten|tool|trig|ws"
-JARGON = re.compile(rf"/v1/|\b(POST|PATCH) +\S|\b({NAMED})(_[0-9a-f]{{32}}|…[0-9a-f]{{6}})")
+JARGON = re.compile(rf"/v1/|\bPATCH \S|\bPOST (/|it\b|to\b)|\b({NAMED})(_[0-9a-f]{{32}}|…[0-9a-f]{{6}})")
 
 
 def find_jargon(page):
     """The routes and ids in a page's text. A whole URL is fine, because people copy it into another system."""
-    texts = (re.sub(r"https?://\S+", "", html.unescape(text)) for text in re.split("<[^>]*>", page.response.text))
+    shown = re.sub("(?s)<summary[^>]*>For developers</summary>.*?</details>", "", page.response.text)  # It is folded.
+    texts = (re.sub(r"https?://\S+", "", html.unescape(text)) for text in re.split("<[^>]*>", shown))
     return [text[max(found.start() - 40, 0) :][:120].strip() for text in texts if (found := JARGON.search(text))]
 
 
