@@ -195,7 +195,7 @@ def _annotate(rows: QuerySet[Any], *, run: str, agent: str, groups: Any, due_at:
     rows = rows.select_related(claimant, f"{via}started_by", f"{via}on_behalf_of")
     assignee = Value(None, IdField("mem")) if rows.model is Approval else F("assignee_id")
     rows = rows.annotate(item_run=F(run), item_agent=F(agent), item_groups=groups, item_due_at=due_at)
-    return rows.alias(item_assignee=assignee)
+    return rows.alias(item_assignee=assignee)  # type: ignore[no-any-return]
 
 
 def _select_group(agent: str) -> Func:

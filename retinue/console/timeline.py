@@ -31,7 +31,7 @@ _ACTS = {
     "run.cancelled": ("Cancelled", "stop_detail"),
     "run.forked": ("Copied into a new run", None),
     "conversation.taken_over": ("Taken over", None),
-    "conversation.noted": ("A note for the agent", "text"),
+    "conversation.noted": ("A note was left for the agent", "text"),
     "conversation.handed_back": ("Handed back", None),
     "tool_call.edited": ("The action was edited", None),
     "tool_call.handled": ("Closed without finding out what happened", "note"),

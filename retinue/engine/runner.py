@@ -84,6 +84,8 @@ class _Runner:
         if self.lease.holds(run):
             run.working_seconds += seconds
             driver.on_work(run, seconds)
+        # A run that was stopped and resumed during its action is queued, but its timer still belongs to this lease.
+        is_resumed = run.status == RunStatus.QUEUED and not run.waiting_on
         if last:
             last.record(run, self.lease)
         if not self.lease.holds(run):
@@ -91,7 +93,8 @@ class _Runner:
         run.commits += 1
         if last:
             run.takeovers = 0
-        if run.status == RunStatus.RUNNING and (self.should_yield or draining.is_set()):
+        must_yield = run.status == RunStatus.RUNNING and (self.should_yield or draining.is_set())
+        if must_yield or (is_resumed and run.status == RunStatus.QUEUED):
             queueing.enqueue(run)
         action = driver.choose_action(run, just_answered)
         if not self.lease.holds(run):

@@ -8,11 +8,13 @@ from datetime import timedelta
 import httpx2
 import pytest
 
+from retinue.batches.advancing import advance_batches
 from retinue.core.scope import database_now, tenant_scope
 from retinue.demo.fake_model import calls, says
 from retinue.engine import success_rate
 from retinue.loop.context.speakers import attribute
 from retinue.records.retention import erase_past_retention
+from retinue.run_api import conversations
 from retinue.runs.models import Run
 from tests.support.cast import REVIEWED_WRITE, _frames
 from tests.support.fakes import finishes, hang_up
@@ -116,6 +118,40 @@ def test_a_reply_that_the_model_was_writing_is_discarded(acme, chat, model, work
         release.set()
     assert "model.discarded" in run.event_types()
     assert said(acme.reviewer) == [("message", "Hello."), ("taken_over", None)]
+
+
+def test_a_hand_back_during_the_same_model_call_starts_a_new_turn(acme, chat, model, worker):
+    steps, answer = ["hand-back", "take-over"], model.answer
+
+    def interfere(request):
+        while steps:
+            acme.reviewer.post(f"{THREAD}/{steps.pop()}")
+        with tenant_scope(acme.id):  # As the heartbeat does.
+            Run.objects.update(due_at=database_now() + timedelta(minutes=1))
+        return answer(request)
+
+    model.answer = interfere
+    model.will(says("Too late."))
+    chat("Hello.")
+    assert [text for kind, text in said(acme.reviewer) if kind == "answer"] == ["Done."]
+
+
+def test_a_batchs_item_in_the_thread_wakes_no_agent(acme, chat, model, worker):
+    chat("Hello.")
+    acme.reviewer.post(f"{THREAD}/take-over")
+    acme.integrator.post("/batches", agent="support", items=[{"input": "A reminder.", "thread": "shop/chat-1"}])
+    advance_batches()
+    worker.drain()
+    assert (said(acme.reviewer)[-1], len(model.requests)) == (("message", "A reminder."), 1)
+
+
+def test_a_long_thread_is_read_a_page_at_a_time(acme, chat, monkeypatch):
+    monkeypatch.setattr(conversations, "RUNS_ON_A_PAGE", 1)
+    chat("One."), chat("Two.")
+    latest = acme.reviewer.get(THREAD)
+    earlier = acme.reviewer.get(THREAD, before=latest["earlier"])
+    assert (latest["entries"][0]["text"], earlier["entries"][0]["text"], earlier["earlier"]) == ("Two.", "One.", None)
+    assert acme.reviewer.refused("GET", f"{THREAD}?before=nothing")["attr"] == "before"
 
 
 def test_an_approval_outlasts_a_take_over_and_the_agent_stays_silent(acme, chat, model, worker, service):

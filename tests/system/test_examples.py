@@ -2,6 +2,7 @@
 
 import csv
 import re
+import signal
 import subprocess
 import sys
 from collections import Counter
@@ -10,8 +11,11 @@ from decimal import Decimal
 from pathlib import Path
 from xml.etree import ElementTree
 
+import httpx2
+
 from examples.sales_report.standins import sales_csv
 from tests.support.sandboxes import needs_sandbox
+from tests.support.waiting import eventually
 
 
 def output_of(example, *arguments):
@@ -61,3 +65,17 @@ def test_the_after_sales_agent_asks_searches_is_verified_and_writes_only_with_ap
         f'completed. The helpdesk got POST /tickets/T-42/replies {{"fault":"leak","advice":"{advice}"}}',
     ):
         assert expected in output
+
+
+def test_the_after_sales_chat_page_is_served_and_answered():
+    command = [sys.executable, "-m", "examples.after_sales.chat"]
+    with subprocess.Popen(command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE, text=True) as example:
+        try:
+            url = next(found[1] for line in example.stdout if (found := re.search(r"customer at (\S+)\.", line)))
+            with httpx2.Client(base_url=url, trust_env=False, timeout=60) as customer:
+                assert "Kettle support" in customer.get("/").text
+                customer.post("/messages", json={"text": "Hello."})
+                eventually(lambda: "I can refund a broken kettle" in customer.get("/conversation").text)
+        finally:
+            example.send_signal(signal.SIGINT)
+    assert example.returncode == 0

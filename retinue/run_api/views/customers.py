@@ -179,7 +179,8 @@ class ThreadStreamView(_StreamView):
     salt = "retinue.thread_stream_token"
 
     def is_for(self, run_id: str) -> bool:
-        return Run.objects.filter(pk=run_id).values_list("thread", flat=True).first() == self.kwargs["key"]
+        thread = Run.objects.filter(pk=run_id).values_list("thread", flat=True).first()
+        return bool(thread == self.kwargs["key"])
 
     @extend_schema(request=NewStreamTokenSerializer, responses={201: StreamTokenSerializer})
     def stream_token(self, request: Request, key: str) -> Response:
