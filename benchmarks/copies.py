@@ -1,6 +1,6 @@
 """Copies of real rows, made in SQL, which is far quicker than running what would write them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from psycopg import sql
 
@@ -9,6 +9,11 @@ from retinue.core.ids import strip_prefix
 
 _OF_A_RUN = ("runs_run", "runs_loopstate", "runs_toolcall", "approvals_approval", "runs_spend")
 _OF_EVENTS = ("audit_eventcontent", "audit_event")
+ITEMS_OF_A_RUN = """ARRAY(
+    WITH run AS (SELECT %s::uuid AS run_id) SELECT run_id FROM run
+    UNION ALL SELECT id FROM runs_toolcall JOIN run USING (run_id)
+    UNION ALL SELECT id FROM approvals_approval JOIN run USING (run_id)
+    UNION ALL SELECT id FROM audit_event JOIN run USING (run_id))"""
 
 _OWN_IDS = ("id", "run_id", "tool_call_id", "approval_id", "companion_of_id", "shown_preview_id", "event_id")
 _SPREAD_OVER_A_MONTH = "{0} - mod(n, 30) * interval '1 day'"
@@ -30,6 +35,17 @@ def copy_run(cluster: Cluster, run_id: str, count: int, *, with_events: bool = F
     which = {"runs_run": "id = %s", "audit_eventcontent": "event_id IN (SELECT id FROM audit_event WHERE run_id = %s)"}
     tables = (*_OF_A_RUN, *(_OF_EVENTS if with_events else ()))
     _copy(cluster, [(name, which.get(name, "run_id = %s")) for name in tables], run_id, first, count, _IN_A_RUNS_COPY)
+
+
+def copy_indexed_run(cluster: Cluster, run_id: str, count: int, *, own_digests: Collection[int]) -> None:
+    """Copy a run with its events and its terms in the search index. Each copy gets new terms for `own_digests`."""
+    with cluster.database() as database:
+        first = database.execute("SELECT count(*) FROM runs_run").fetchall()[0][0] + 1
+    copy_run(cluster, run_id, count, with_events=True)
+    own = ", ".join(map(str, own_digests))
+    digest = f"CASE WHEN {{0}} IN ({own}) THEN hashint8extended({{0}}, n) ELSE {{0}} END"
+    changes = {"item": _IN_A_RUNS_COPY["id"], "digest": digest}
+    _copy(cluster, [("search_term", f"item = ANY({ITEMS_OF_A_RUN})")], run_id, first, count, changes)
 
 
 def copy_tenant(cluster: Cluster, tenant_id: str, count: int) -> None:

@@ -103,15 +103,15 @@ def open_office(operator: Client, bank: Bank, model: FakeModel, slug: str = "off
     return Office(admin, [Client(operator.url, key) for key in keys])
 
 
-def waiting_run(office: Office) -> str:
+def waiting_run(office: Office, request: str = "T-1") -> str:
     """With the Clerk as its model, it waits for its payment to be approved."""
-    run_id = office.admin.post("/runs", agent="clerk", input="T-1")["id"]
+    run_id = office.admin.post("/runs", agent="clerk", input=request)["id"]
     office.admin.send("GET", f"/runs/{run_id}", params={"wait": 60})
     return str(run_id)
 
 
-def ended_run(office: Office) -> str:
-    run_id = waiting_run(office)
+def ended_run(office: Office, request: str = "T-1") -> str:
+    run_id = waiting_run(office, request)
     office.reviewers[0].post(f"/approvals/{office.admin.list('/approvals', run=run_id)[0]['id']}/approve")
     office.admin.send("GET", f"/runs/{run_id}", params={"wait": 60})
     return run_id

@@ -44,16 +44,16 @@ class Case:
 
     def measure(self) -> tuple[float, float]:
         """Return the milliseconds of CPU for each step of one run: Retinue's, and PostgreSQL's."""
-        before = self._read_cpu()
+        before = self.read_cpu()
         run = self.admin.post("/runs", agent=self.agent, input=str(self.steps))
         while run["status"] in ("queued", "running"):
             run = self.admin.send("GET", f"/runs/{run['id']}", params={"wait": 20}).json()
         if (run["status"], run["usage"]["steps"]) != ("completed", self.steps + 1):
             raise click.ClickException(f"The run is {run['status']} after {run['usage']['steps']} steps.")
-        ours, postgres = (now - then for now, then in zip(self._read_cpu(), before, strict=True))
+        ours, postgres = (now - then for now, then in zip(self.read_cpu(), before, strict=True))
         return 1000 * ours / self.steps, 1000 * postgres / self.steps
 
-    def _read_cpu(self) -> list[float]:
+    def read_cpu(self) -> list[float]:
         ours = [self.cluster.process(name) for name in ("api", "worker", "sweeper")]
         # Each process's figure includes its children that have ended, such as closed connections.
         postgres = family_of(self.cluster.named("PostgreSQL")[0])

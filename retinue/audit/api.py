@@ -1,4 +1,4 @@
-"""Routes for the audit log, its signing keys and the state of its hash chain."""
+"""How events are shown and filtered, and the routes for the audit log's signing keys and hash chain."""
 
 from typing import Any
 
@@ -8,13 +8,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from retinue.audit import event_types, sealer, services
+from retinue.audit import event_types, sealer
 from retinue.audit.models import Event, SigningKey, Unsealed
 from retinue.audit.signing import load_key
 from retinue.core.actors import Role
 from retinue.core.api.filters import PeriodFilters
 from retinue.core.api.serializers import JSONObject, StrictSerializer, as_id_field
-from retinue.core.api.views import ApiView, RecordView
+from retinue.core.api.views import ApiView
 from retinue.core.errors import Invalid
 
 
@@ -33,6 +33,22 @@ class EventSerializer(StrictSerializer):
     )
     run = as_id_field("run_id", allow_null=True, help_text="The id of the run that the event belongs to, if any.")
     created_at = serializers.DateTimeField()
+    summary = serializers.CharField(
+        required=False,
+        help_text="The event as a sentence, with names in place of ids. Only `/audit-events` gives this field. The "
+        "wording may change, so programs should read `data`.",
+    )
+    names = serializers.DictField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="The present name of the actor, and of other things that `data` refers to, by id. Only "
+        "`/audit-events` gives this field.",
+    )
+    amounts = JSONObject(
+        required=False,
+        help_text="The amounts of money among a call's arguments, as text, each in the place that it has in `data`. "
+        "Only `/audit-events` gives this field.",
+    )
     data: Any = JSONObject(
         allow_null=True, help_text="The event's details, which depend on its `type`. Null if the content was erased."
     )
@@ -55,15 +71,6 @@ class EventFilters(PeriodFilters):
 
 class AuditFilters(EventFilters):
     run = django_filters.CharFilter("run_id", help_text="Only events of the run with this id.")
-
-
-class AuditEventView(RecordView[Event]):
-    """The audit log has an event for every change and every step of a run. Lists are newest first."""
-
-    roles = {"list": {Role.AUDITOR}, "retrieve": {Role.AUDITOR}}
-    queryset = services.query_events()
-    serializer_class = EventSerializer
-    filterset_class = AuditFilters
 
 
 class AuditKeySerializer(StrictSerializer):

@@ -8,7 +8,12 @@ HEIGHT = 100
 
 
 def build_chart(
-    title: str, headline: str, days: Sequence[Any], series: dict[str, str], format_value: Callable[[float], str]
+    title: str,
+    headline: str,
+    days: Sequence[Any],
+    series: dict[str, str],
+    format_value: Callable[[float], str],
+    note: str = "",
 ) -> dict[str, Any]:
     """Return a chart's template context. `series` maps each field of a day to its label, from the bottom up."""
     rows = [[float(day[field] or 0) for field in series] for day in days]
@@ -28,6 +33,7 @@ def build_chart(
     return {
         "title": title,
         "headline": headline,
+        "note": note,
         "series": series.items(),
         "bars": bars,
         "top": format_value(top),

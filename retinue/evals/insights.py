@@ -1,7 +1,7 @@
 """Counts patterns in an agent's real runs, such as missing tools and unused grants. No model is involved."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 from typing import Any
@@ -14,7 +14,7 @@ from retinue.agents.models import Agent
 from retinue.approvals.models import Approval, ApprovalStatus, Decision
 from retinue.evals import topics
 from retinue.runs.models import CONCLUDED, REAL, CallStatus, Run, RunKind, ToolCall
-from retinue.tools.models import ESCALATE
+from retinue.tools.models import ESCALATE, Tool
 
 MAX_RUNS = 2000
 MAX_SHOWN = 10
@@ -36,6 +36,7 @@ def compute_insights(agent: Agent, since: datetime) -> dict[str, Any]:
         "agent": agent.id,
         "agent_name": agent.name,
         "runs": len(run_ids),
+        "concluded_runs": len(ended),
         "requests": topics.find_topics(ended)[:MAX_SHOWN],
         "failures": [{"reason": reason, "runs": count} for reason, count in failures.most_common(MAX_SHOWN)],
         "lacked": _find_missing_tools(calls),
@@ -47,14 +48,25 @@ def compute_insights(agent: Agent, since: datetime) -> dict[str, Any]:
 
 
 def _find_unused_grants(agent: Agent, calls: Any, since: datetime) -> list[dict[str, Any]]:
-    grants = find_grants(agent).filter(content_object__builtin__isnull=True).select_related("content_object")
-    unused = {grant.content_object_id: grant for grant in grants.order_by("id")}
+    granted = {one.content_object_id: one for one in find_grants(agent).select_related("content_object").order_by("id")}
+    # A tool that another tool relies on is seldom called, and is needed all the more when it is.
+    needed = _list_relied_on(grant.content_object for grant in granted.values())
+    unused = {key: grant for key, grant in granted.items() if not (grant.content_object.builtin or key in needed)}
     # Check the sampled calls and then the whole period, or a seldom used grant would seem unused.
     by_agent = Q(run__agent=agent) | Q(run__delegator_ids__contains=[agent.id])
     for some in (calls, ToolCall.objects.filter(by_agent, run__eval_run_id=None, created_at__gte=since)):
         for tool_id in some.filter(tool__in=list(unused)).values_list("tool_id", flat=True).distinct():
             del unused[tool_id]
     return [{"grant": grant.id, "tool_name": grant.content_object.name} for grant in unused.values()]
+
+
+def _list_relied_on(tools: Iterable[Tool]) -> set[str | None]:
+    """Return the ids of the tools that these tools name as their `preview`, `reconcile`, `undo` or `fallback`."""
+    return {
+        tool_id
+        for tool in tools
+        for tool_id in (tool.fallback, *(one["tool"] for one in (tool.preview, tool.reconcile, tool.undo) if one))
+    }
 
 
 def _find_missing_tools(calls: Any) -> list[dict[str, Any]]:

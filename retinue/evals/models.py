@@ -83,6 +83,12 @@ class EvalRun(Timestamped):
     class Meta:
         indexes = [models.Index(fields=["id"], condition=models.Q(ended_at=None), name="eval_runs_under_way")]
 
+    @property
+    def verdict(self) -> str | None:
+        if self.passed is None:
+            return None
+        return "passed" if self.passed else "inconclusive" if self.report.get("inconclusive") else "failed"
+
 
 class Trial(TenantModel):
     """One attempt at one case on one version of the agent."""

@@ -34,7 +34,8 @@ def build_report(eval_run: EvalRun, trials: Sequence[Trial], baseline_breakdowns
     elif not passes:
         shortfalls.append("No trial passed.")
     if breakdowns := sum(one.case_id in failing for one in baseline_breakdowns):
-        shortfalls.append(f"{breakdowns} of the baseline's trials broke down, so no comparison is possible. Try again.")
+        cause = f"{breakdowns} of the baseline's trials broke down, so no comparison is possible. Try again."
+        shortfalls.insert(0, cause)
     return {
         "candidate": _summarise(eval_run.version, ours),
         "baseline": _summarise(eval_run.baseline, theirs) if theirs else None,

@@ -5,7 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from retinue.agents import versions
 from retinue.agents.models import Agent, AgentVersion
@@ -151,7 +151,8 @@ def _advance(eval_run: EvalRun) -> None:
         eval_run.update(done=done)
     if done == eval_run.total:
         trials = eval_run.trial_rows.defer("expect", "failures").order_by("id")
-        broken = trials.filter(version=eval_run.baseline or 0, passed=False, run__stop_reason__in=checks.BREAKDOWNS)
+        broke_down = Q(run__stop_reason__in=checks.BREAKDOWNS) | Q(run=None)  # With no run, it could not be started.
+        broken = trials.filter(broke_down, version=eval_run.baseline or 0, passed=False)
         report = reports.build_report(eval_run, list(trials), list(broken))
         eval_run.update(report=report, passed=not report["reasons"])
         _end(eval_run, EvalStatus.COMPLETED, SYSTEM)

@@ -21,6 +21,7 @@ from retinue.records.purging import purge
 from retinue.run_api import schedules
 from retinue.runs.models import ENDED, UNSETTLED, Run, Schedule, ToolCall
 from retinue.runs.store import lock_run
+from retinue.search import indexing
 from retinue.workspace import files
 
 ERASED = "(erased)"
@@ -52,8 +53,10 @@ def erase_run(run_id: str, *, actor: Actor, reason: str | None = None, ended_bef
                 schedules.delete_schedule(schedule, actor=actor)
             memory_copies.erase_memories_by(run, actor)
             quoting = rubric_copies.erase_examples(rubric_copies.find_examples_from(run), actor)
-            sealed_log.certify_erasure(run.id, other_event_ids=[*quoting, *_list_edits_of_schedules(run)])
+            quoting = [*quoting, *_list_edits_of_schedules(run)]
+            sealed_log.certify_erasure(run.id, other_event_ids=quoting)
             purge(run_id=run.id)
+            indexing.forget_run(run.id, other_event_ids=quoting)
             if run.workspace_id:
                 files.erase_run_files(run.workspace_id, run.id)
             idempotency_records.erase_responses(run.id)

@@ -54,7 +54,7 @@ BEGIN
         UPDATE runs_run
         SET input = '', context = '{}', metadata = '{}', confirmed = '[]', output = NULL, stop_detail = NULL,
             notices = '{}', thread = NULL, subject = NULL, session = NULL, "user" = NULL, tool_failures = '{}',
-            erased_at = clock_timestamp()
+            taken_over_at = NULL, assignee_id = NULL, erased_at = clock_timestamp()
         WHERE id = the_run;
         UPDATE runs_loopstate SET files = '[]', plan = NULL, role_state = NULL, pending_files = NULL, script = NULL
         WHERE run_id = the_run;

@@ -12,8 +12,9 @@ from retinue.core import jsontext
 from retinue.core.api.downloads import iterate_pages
 from retinue.core.csvtext import MAX_CELL, format_rows
 from retinue.platform.models import Member
+from retinue.records.sentences import add_summaries
 
-COLUMNS = ("created_at", "type", "actor", "actor_name", "run", "sequence", "id", "api_key", "data")
+COLUMNS = ("created_at", "type", "actor", "actor_name", "run", "sequence", "id", "api_key", "data", "summary")
 
 # Where the list separator is a semicolon or a tab, a cell can begin after one.
 _SEPARATORS = {ord(char): f"\\u{ord(char):04x}" for char in ";\t"}
@@ -22,6 +23,7 @@ _SEPARATORS = {ord(char): f"\\u{ord(char):04x}" for char in ";\t"}
 def stream_csv(events: QuerySet[Any]) -> Iterator[bytes]:
     yield format_rows([COLUMNS]).encode("utf-8-sig")  # Without a byte order mark, Excel misreads accents.
     for page in iterate_pages(events):
+        add_summaries(page)
         names = _fetch_names({event.actor for event in page})
         yield format_rows(_make_cells(event, names.get(event.actor, "")) for event in page).encode()
 
@@ -32,7 +34,17 @@ def _make_cells(event: Any, actor_name: str) -> list[Any]:
     if len(data.encode("utf-16-le")) > 2 * MAX_CELL:
         data = f"{data[: MAX_CELL // 2]} [cut: GET /v1/audit-events/{event.id} has all of it]"
     when, who = chain.format_timestamp(event.created_at), [event.actor, _as_text(actor_name)]
-    return [when, event.type, *who, event.run_id, event.sequence, event.id, event.api_key_id, data]
+    return [
+        when,
+        event.type,
+        *who,
+        event.run_id,
+        event.sequence,
+        event.id,
+        event.api_key_id,
+        data,
+        _as_text(event.summary),
+    ]
 
 
 def _as_text(text: str) -> str:

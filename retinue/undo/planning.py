@@ -10,6 +10,7 @@ from django.db.models import F, Q
 from retinue.calls import ledger, pipeline
 from retinue.calls.call_facts import build_call_facts
 from retinue.calls.context import CallRequest
+from retinue.core import money
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict
 from retinue.core.jsontext import as_value
@@ -40,6 +41,10 @@ class Reversal:
     version: ToolVersion
     arguments: dict[str, Any]
 
+    @property
+    def amounts(self) -> dict[str, Any]:
+        return money.find_amounts(self.arguments, self.version.input_schema)
+
 
 @dataclass
 class UndoPlan:
@@ -62,25 +67,30 @@ def undo_run(run_id: str, *, actor: Actor) -> Run:
         writes_and_undos = Q(run=run, attempts__gt=0, writes=True) | Q(undoes__run=run)
         if unsettled := ToolCall.objects.filter(writes_and_undos, status__in=UNSETTLED).first():
             raise Conflict("call_unsettled", f"{unsettled.id} is {unsettled.status}. Undo the run once it is settled.")
-        return _start_undo(run, plan_undo(run), actor, f"Undo the run {run.id}.")
+        return _start_undo(run, plan_undo(run), actor, f"Undo the changes of an earlier run of {run.agent.name}.")
 
 
 def undo_call(call: ToolCall, *, actor: Actor) -> Run:
     with lock_run(call.run_id) as run:
         call.refresh_from_db()
-        return _start_undo(run, _plan_calls(run, [call]), actor, f"Undo the call {call.id} of the run {run.id}.")
+        return _start_undo(run, _plan_calls(run, [call]), actor, f"Undo one use of {call.tool_name}.")
+
+
+def make_entry(call: ToolCall, reason: str) -> dict[str, str]:
+    """Return an entry for `cannot_undo`."""
+    return {"tool_call": call.id, "tool_name": call.tool_name, "reason": reason}
 
 
 def _plan_calls(run: Run, calls: Iterable[ToolCall]) -> UndoPlan:
     plan, find_version = UndoPlan(), cache(find_current_version)
     # An undo that ended in an error can be tried again, and the gate then asks a person.
     undos = ToolCall.objects.filter(MAY_HAVE_HAPPENED, undoes__run=run, may_have_executed=False)
-    undo_of = {undo.undoes_id: undo for undo in undos.only("undoes_id", "status", "run_id").order_by("-id")}
+    undo_of = {undo.undoes_id: undo for undo in undos.only("undoes_id", "status").order_by("-id")}
     for call in calls:
         try:
             plan.can_undo.append(_make_reversal(run, call, undo_of.get(call.id), find_version))
         except ValueError as error:
-            plan.cannot_undo.append({"tool_call": call.id, "tool_name": call.tool_name, "reason": str(error)})
+            plan.cannot_undo.append(make_entry(call, str(error)))
     return plan
 
 
@@ -89,20 +99,20 @@ def _make_reversal(
 ) -> Reversal:
     """Return the call that undoes `call`. Raises ValueError with the reason if there is none."""
     if run.eval_run_id:
-        raise ValueError("The call was made in an eval trial, so nothing was sent.")
+        raise ValueError("It was part of a test run, so nothing was sent.")
     if run.erased_at:
         raise ValueError("The run's content was erased.")
     if call.conflict:
-        raise ValueError("A late response contradicts the call's recorded outcome. Check the other system.")
+        raise ValueError("A late response contradicts its recorded outcome. Check the other system.")
     if call.may_have_executed:
-        raise ValueError("The call ended in an error, and may have taken effect. Check the other system.")
+        raise ValueError("It ended in an error, and may have taken effect. Check the other system.")
     if call.status != CallStatus.SUCCEEDED:
-        raise ValueError(f"The call's status is {call.status}, and only a call that succeeded can be undone.")
+        raise ValueError(f"Its status is {call.status}, and only what succeeded can be undone.")
     if not (call.tool and call.writes):
         raise ValueError("The call is a read, and changed nothing.")
     if earlier:
         state = "was already undone" if earlier.status == CallStatus.SUCCEEDED else "is being undone"
-        raise ValueError(f"The call {state} by {earlier.run_id}.")
+        raise ValueError(f"It {state}.")
     if not call.tool.undo:  # The tool's current `undo` is used, so that an admin can add one afterwards.
         raise ValueError(f"{call.tool.name} has no `undo`.")
     check = call.find_companion(Purpose.RECONCILE)
@@ -112,12 +122,12 @@ def _make_reversal(
             facts["result"] = as_value(contents.read(whole).decode())
         return Reversal(call, *prepare_call(call.tool.undo, facts, find_version))
     except (ValueError, contents.StorageFailed) as error:
-        raise ValueError(f"The `undo` call cannot be built: {error}.") from None
+        raise ValueError(f"The `undo` cannot be built: {error}.") from None
 
 
 def _start_undo(original: Run, plan: UndoPlan, actor: Actor, task: str) -> Run:
     if not plan.can_undo:
-        reasons = [f"{entry['tool_call']}: {entry['reason']}" for entry in plan.cannot_undo[:20]]
+        reasons = [f"{entry['tool_name']}: {entry['reason']}" for entry in plan.cannot_undo[:20]]
         raise Conflict("cannot_undo", f"There is nothing that can be undone. {' '.join(reasons)}".strip())
     run = Run(
         traceparent=traces.get_traceparent(),

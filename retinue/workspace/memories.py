@@ -1,9 +1,11 @@
 """Memories are notes that outlast a run. Their audit events say who changed a memory, but never what it says."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
-from django.db.models import Q, QuerySet
+from django.apps import apps
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 
 from retinue.audit import services as audit
 from retinue.core import idempotency_records, jsontext
@@ -47,6 +49,18 @@ def find_best(memories: QuerySet[Memory], query: str, limit: int) -> list[Memory
     ids = list(dict.fromkeys(passage.memory_id for passage in passages))[:limit]
     found = memories.in_bulk(ids)
     return [found[memory_id] for memory_id in ids if memory_id in found]
+
+
+def find_about(memories: QuerySet[Memory], name: str, limit: int) -> list[Memory]:
+    """Return the memories about a customer, who is named by the subject or else in the context of the memory's run."""
+    as_value = Q(context__icontains=f":{jsontext.dumps(name)}")
+    if name.isdecimal():
+        as_value |= Q(context__contains=f":{name},") | Q(context__contains=f":{name}}}")
+    writer = apps.get_model("runs.Run").objects.filter(as_value, pk=OuterRef("run_id"))  # From a higher package.
+    is_theirs = Q(subject__iexact=name) | Q(Exists(writer), scope__isnull=False)
+    as_words = Q(subject__iregex=rf"(^|\W){re.escape(name)}($|\W)")
+    ranked = memories.filter(is_theirs | as_words).order_by(Case(When(is_theirs, then=0), default=1), "-id")
+    return list(ranked[:limit]) if name else []
 
 
 def create_memory(

@@ -21,8 +21,8 @@ MAX_DISTANCE = 0.75  # Beyond this cosine distance, a passage is about something
 
 _RRF_CONSTANT = 60  # The usual constant of reciprocal rank fusion.
 # Kana, Han and Hangul, which are searched as overlapping pairs since spaces do not mark their words.
-_UNSPACED = "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
-_TERM = re.compile(f"([{_UNSPACED}]+)|((?:[^\\W_{_UNSPACED}]|[\u0900-\u0e7f])+)")
+UNSPACED = "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
+_TERM = re.compile(f"([{UNSPACED}]+)|((?:[^\\W_{UNSPACED}]|[\u0900-\u0e7f])+)")
 
 
 def make_search_vector(text: str) -> SearchVector:
@@ -64,10 +64,15 @@ def has_pgvector() -> bool:
     return found
 
 
-def split_terms(text: str, *, with_singles: bool = False) -> list[str]:
+def fold(text: str) -> str:
+    """Remove the differences of case, accents and character width."""
     unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    return unicodedata.normalize("NFC", unaccented)
+
+
+def split_terms(text: str, *, with_singles: bool = False) -> list[str]:
     # A line may end in the middle of a word of these scripts.
-    joined = re.sub(f"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])", "", unicodedata.normalize("NFC", unaccented))
+    joined = re.sub(f"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])", "", fold(text))
     terms = []
     for unspaced, word in _TERM.findall(joined):
         pairs = [unspaced[index : index + 2] for index in range(len(unspaced) - 1)]

@@ -415,6 +415,8 @@ def test_a_tenants_export_has_all_of_it_and_no_secret(acme, globex, marked, mode
         "SignInCount",
         "IdempotencyRecord",
         "Unsealed",
+        "Unindexed",
+        "Term",
         "Invite",
         "Authenticator",
         "CapReservation",

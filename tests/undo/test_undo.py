@@ -248,3 +248,29 @@ def test_a_call_that_cannot_be_undone_says_why(acme, model, service, worker, cal
     run = acme.start()
     worker.drain()
     assert reason in acme.integrator.refused("POST", f"/tool-calls/{run.calls()[0]['id']}/undo")["detail"]
+
+
+def test_the_plan_promises_only_what_the_rules_allow(acme, booked, undo, service, worker):
+    def plan():
+        found = acme.integrator.get(f"{booked.path}/undo-plan")
+        return [one["arguments"]["room"] for one in found["can_undo"]], [one["reason"] for one in found["cannot_undo"]]
+
+    acme.admin.post("/policies", name="Keep", tool="release", when="args.room == 2", gate="deny")
+    rooms, (forbidden, not_reached) = plan()
+    assert (rooms, '"Keep" forbids' in forbidden, "would stop before this" in not_reached) == ([], True, True)
+    acme.admin.patch("/policies/Keep", when="args.room == 1")
+    assert plan()[0] == [2]
+    undo(booked.path)
+    worker.drain()
+    assert released(service) == [2]
+    acme.founder.patch("/agents/support", tools=["book"])
+    assert "has no grant for release" in plan()[1][0]
+
+
+def test_insights_do_not_advise_revoking_a_tool_that_another_relies_on(acme, booked):
+    def unused():
+        return [one["tool_name"] for one in acme.admin.list("/insights")[0]["unused_grants"]]
+
+    assert unused() == ["mail", "look"]
+    acme.admin.patch("/tools/book", fallback="mail", reconcile={"tool": "look", "arguments": {}, "happened": "true"})
+    assert unused() == []

@@ -124,6 +124,12 @@ class EvalRunSerializer(StrictSerializer):
         "report has a `regression` or is `inconclusive`, if the success rate is below the set's "
         "`min_success_rate`, or if no trial passed.",
     )
+    verdict = serializers.ChoiceField(
+        ["passed", "failed", "inconclusive"],
+        allow_null=True,
+        help_text="The result in one word; null until the eval run is completed. `inconclusive` means that the "
+        "baseline broke down, so the candidate has neither passed nor been shown to be worse.",
+    )
     report = ReportSerializer(allow_null=True, help_text="The results. Null until the eval run is completed.")
     started_by = as_id_field("started_by_id", help_text="The id of the member who started the eval run.")
     created_at = serializers.DateTimeField()
@@ -164,6 +170,7 @@ class EvalRunFilters(PeriodFilters):
 class TrialFilters(FilterSet):
     passed = FlagFilter(help_text="Only trials that passed (`true`) or failed (`false`).")
     case = django_filters.CharFilter("case_id", help_text="Only trials of the case with this id.")
+    run = django_filters.CharFilter("run_id", help_text="Only the trial whose run has this id.")
 
 
 class EvalRunView(RecordView[EvalRun]):

@@ -75,6 +75,9 @@ class InsightsSerializer(StrictSerializer):
     runs = serializers.IntegerField(
         help_text="The number of runs that were analysed: at most the latest 2,000 in the period."
     )
+    concluded_runs = serializers.IntegerField(
+        help_text="How many of `runs` reached a result and are not child runs. `requests` and `failures` count these."
+    )
     requests = TopicSerializer(
         many=True, help_text="The most common topics of requests, with the number of failed runs for each."
     )
@@ -83,7 +86,9 @@ class InsightsSerializer(StrictSerializer):
         many=True, help_text="Tools that the agent called without a grant, and access that the agent escalated for."
     )
     unused_grants = UnusedGrantSerializer(
-        many=True, help_text="Grants with no call in the period, excluding grants of built-in tools."
+        many=True,
+        help_text="Grants with no call in the period. Built-in tools are left out, and so is a tool that another "
+        "granted tool names as its `preview`, `reconcile`, `undo` or `fallback`.",
     )
     troubled_tools = TroubledToolSerializer(
         many=True,

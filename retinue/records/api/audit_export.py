@@ -10,16 +10,17 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 
 from retinue.audit import sealed_log
-from retinue.audit.api import AuditEventView, AuditFilters
 from retinue.core.actors import Role
 from retinue.core.api.downloads import JSON_LINES, download, encode_json_lines
 from retinue.core.api.filters import refuse_unknown_parameters
+from retinue.records.api.audit_log import AuditEventView, AuditLogFilters
 from retinue.records.spreadsheet import stream_csv
+from retinue.search import indexing, matching
 
 _PAGE = 200
 
 
-class ExportFilters(AuditFilters):
+class ExportFilters(AuditLogFilters):
     format = django_filters.ChoiceFilter(
         choices=[(name, name) for name in ("jsonl", "csv")],
         method=lambda events, *_: events,
@@ -47,6 +48,9 @@ class ExportingAuditView(AuditEventView):
         wanted = request.query_params.get("format") or ("csv" if accepts_csv else "")
         refuse_unknown_parameters(request, ExportFilters.base_filters if wanted == "csv" else ["format"])
         events = self.filter_queryset(self.get_queryset())
+        if query := request.query_params.get("q", "").strip():
+            indexing.catch_up()
+            events = matching.filter_matches(events, query)
         if wanted == "csv":
             return download(stream_csv(events), content_type="text/csv; charset=utf-8", filename="audit.csv")
         return download(_stream_sealed_log(sealed_log.build_trailer()), content_type=JSON_LINES, filename="audit.jsonl")

@@ -17,9 +17,10 @@ from rest_framework.serializers import BaseSerializer
 from retinue.agents.api.agents import AgentSerializer, query_agents
 from retinue.agents.api.behaviour import AgentVersionSerializer
 from retinue.agents.api.grants import GrantSerializer, query_grants
+from retinue.agents.api.plain_rules import PlainRuleSerializer
 from retinue.agents.api.policies import CapSerializer, PolicySerializer
 from retinue.agents.api.rubrics import RubricSerializer
-from retinue.agents.models import AgentVersion, Cap, Policy, Rollout, Rubric
+from retinue.agents.models import AgentVersion, Cap, PlainRule, Policy, Rollout, Rubric
 from retinue.approvals.access import find_approvals_in_full
 from retinue.approvals.api.approvals import ApprovalSerializer
 from retinue.audit import services as audit
@@ -40,6 +41,8 @@ from retinue.evals.models import EvalCase, EvalRun, EvalSet, Trial
 from retinue.loop.context import transcript
 from retinue.notices.api import DeliverySerializer, WebhookSerializer
 from retinue.notices.models import Delivery, Webhook
+from retinue.notices.slack.api import SlackLinkSerializer
+from retinue.notices.slack.links import find_links
 from retinue.platform.api.credentials import CredentialSerializer
 from retinue.platform.api.identity_providers import IdentityProviderSerializer
 from retinue.platform.api.keys import ApiKeySerializer
@@ -112,12 +115,14 @@ def list_tenant_contents(actor: Actor) -> dict[str, tuple[QuerySet[Any], type[Ba
         "model_provider": (ModelProvider.objects.all(), ModelProviderSerializer),
         "identity_provider": (IdentityProvider.objects.all(), IdentityProviderSerializer),
         "webhook": (Webhook.objects.all(), WebhookSerializer),
+        "slack_link": (find_links().select_related("api_key"), SlackLinkSerializer),
         "tool_source": (ToolSource.objects.all(), _SourceWithDocument),
         "tool": (Tool.objects.all(), ToolSerializer),
         "tool_version": (ToolVersion.objects.all(), ToolVersionSerializer),
         "agent": (query_agents(), AgentSerializer),
         "agent_version": (AgentVersion.objects.select_related("agent"), AgentVersionSerializer),
         "grant": (query_grants(), GrantSerializer),
+        "rule": (PlainRule.objects.select_related("tool"), PlainRuleSerializer),
         "policy": (Policy.objects.all(), PolicySerializer),
         "cap": (Cap.objects.all(), CapSerializer),
         "rubric": (Rubric.objects.all(), RubricSerializer),

@@ -30,7 +30,10 @@ class UsageRowSerializer(TokensSerializer):
         required=False, help_text="The phase, such as `work`, `hand_off` or `eval`. Present when grouping by `phase`."
     )
     runs = serializers.IntegerField(help_text="The number of runs that used tokens in this group.")
-    cost_usd = Dollars(help_text="The cost in US dollars, excluding steps on a model with no known price.")
+    cost_usd = Dollars(
+        help_text="The cost in US dollars, excluding steps on a model with no known price. Eval trials are "
+        "included: group by `phase` to see them apart, as `eval`."
+    )
 
 
 class UsageFilters(PeriodFilters):

@@ -102,7 +102,8 @@ class MemoryFilters(FilterSet):
     query = django_filters.CharFilter(
         method=lambda rows, *_: rows,
         max_length=1000,
-        help_text="Words to search for. Returns a single page, with the best matches first.",
+        help_text="A customer, or words to search for. Returns a single page: first the memories with this subject, or "
+        "whose run had this value in its `context`, and then the best matches in the text.",
     )
 
     def filter_by_agent(self, rows: QuerySet[Memory], _: str, agent: str) -> QuerySet[Memory]:
@@ -134,7 +135,9 @@ class MemoryView(ResourceView[Memory]):
     def list(self, request: Request, **_: str) -> Response:
         if not (query := request.query_params.get("query")):
             return super().list(request)
-        found = memories.find_best(self.filter_queryset(self.get_queryset()), query, read_limit_and_cursor(request)[0])
+        rows, limit = self.filter_queryset(self.get_queryset()), read_limit_and_cursor(request)[0]
+        found = [*memories.find_about(rows, query.strip(), limit), *memories.find_best(rows, query, limit)]
+        found = list(dict.fromkeys(found))[:limit]
         return Response({"data": MemorySerializer(found, many=True).data, "next_cursor": None})
 
     def create(self, request: Request, **_: str) -> Response:

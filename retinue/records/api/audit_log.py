@@ -1,0 +1,33 @@
+"""The routes that list, search and read the audit log."""
+
+from typing import Any
+
+from retinue.audit import services
+from retinue.audit.api import AuditFilters, EventSerializer
+from retinue.audit.models import Event
+from retinue.core.actors import Role
+from retinue.core.api.views import RecordView
+from retinue.records.sentences import add_summaries
+from retinue.search.api import SearchFilter, SearchPagination
+
+
+class AuditLogFilters(AuditFilters):
+    q = SearchFilter("the event's `data`")
+
+
+class AuditEventView(RecordView[Event]):
+    """The audit log has an event for every change and every step of a run. Lists are newest first."""
+
+    roles = {"list": {Role.AUDITOR}, "retrieve": {Role.AUDITOR}}
+    queryset = services.query_events()
+    serializer_class = EventSerializer
+    filterset_class: Any = AuditLogFilters
+    pagination_class = SearchPagination
+
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
+        add_summaries(events := list(super().paginate_queryset(queryset) or ()))
+        return events
+
+    def get_object(self) -> Event:
+        add_summaries([event := super().get_object()])
+        return event
