@@ -151,7 +151,8 @@ class Form:
                 one.is_required = one.is_required and one.kind == "choice"  # Otherwise no row could be empty.
             return made_row
 
-        rows = field_class(**vars(made) | {"kind": "rows" if kind == "array" else "pairs"}, make_row=make_row)
+        made.kind = "rows" if kind == "array" else "pairs"
+        rows = field_class(**vars(made), make_row=make_row)
         rows.show_rows(list(range(len(rows.initial_rows))))
         return rows
 

@@ -37,6 +37,7 @@ _RESOURCES = {
     "memo": "memories",
 }
 _NAMELESS = ("eval_runs", "runs", "webhooks", "memories", "api_keys", "trigger_events")
+_NOUNS = {"batches": "batch", "policies": "policy", "tool_sources": "import"}
 _ID = re.compile(r"([a-z]+)_[0-9a-f]{32}")
 
 
@@ -51,11 +52,17 @@ def get_page_url(object_id: str) -> str | None:
 def get_name(row: dict[str, Any]) -> str:
     if get_resource(row["id"]) == "eval_runs":
         return f"Version {row['version']}" + (f" against {row['baseline']}" if row["baseline"] else "")
+    if get_resource(row["id"]) == "workspaces" and row.get("name") in (None, row["id"]):
+        return "Files of a run"
     named = row.get("name") or row.get("email") or row.get("channel") or row.get("url") or row.get("event_type")
     return str(named or Truncator(row.get("text", "")).chars(60) or shorten_id(row["id"]))
 
 
 def shorten_id(object_id: str) -> str:
+    """Return what to call an object whose name is not known, or not the viewer's to see."""
+    if (kind := get_resource(object_id)) and kind not in _NAMELESS:
+        noun = _NOUNS.get(kind) or kind.removesuffix("s").replace("_", " ")
+        return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
     return f"{object_id.partition('_')[0]}…{object_id[-6:]}"
 
 
@@ -64,7 +71,7 @@ def fetch_names(api: ApiClient, data: Any) -> dict[str, str]:
     wanted = defaultdict(list)
     for object_id in dict.fromkeys(found[0] for found in _ID.finditer(jsontext.dumps(data))):
         wanted[get_resource(object_id)].append(object_id)
-    members = wanted.pop("members", [])[:200]
+    members = [*wanted.pop("members", []), *wanted.pop("agents", [])][:200]
     names = api("member_names.get", ids=",".join(members))["names"] if members and api.may("member_names.get") else {}
     for kind, ids in wanted.items():
         if kind and kind not in _NAMELESS and api.may(f"{kind}.list"):

@@ -43,7 +43,7 @@ class RuleForm(Form):
             if not (key := values.get("context_key", "").strip()):
                 self.add_error("context_key", "Give the name, such as account.")
             per = f"context.{key}"
-        rest = {name: values[name] for name in ("name", "window_seconds") if name in values}
+        rest: Json = {name: values[name] for name in ("name", "window_seconds") if name in values}
         return {"parts": parts, "per": per, "otherwise": values.get("otherwise"), **rest}
 
     def add_error(self, path: str | None, detail: str) -> None:
@@ -91,6 +91,7 @@ class RuleForm(Form):
     def _list_options(self, chosen: str) -> dict[str, Choices]:
         runs, arguments = self._choices["runs"], self._arguments.values()
         counts = {one["key"]: f" ({one['runs']} of {runs} recent runs)" for one in self._choices["context_keys"]}
+        counts.setdefault(_USUAL_KEY, "")
         if chosen.startswith("context."):
             counts.setdefault(chosen.removeprefix("context."), "")
         per = [(f"context.{key}", f"{key}, from the run's context{count}") for key, count in counts.items()]

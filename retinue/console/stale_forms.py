@@ -39,6 +39,11 @@ def describe_conflict(field: Field, now: Any, names: Mapping[Any, str]) -> str:
         return f"Someone else has {' and '.join(phrases) or 'reordered these'}."
     if now in (None, "", [], {}):
         return "Someone else has emptied this."
+    if isinstance(field, RowsField):
+        listed = ", ".join(str(row.get("name", "")) if isinstance(row, dict) else row for row in now)
+        return (
+            f"Someone else has changed these rows, which are now: {listed[:_MAX_QUOTED]}. Saving again replaces them."
+        )
     text = names.get(now, now) if isinstance(now, str) else jsontext.dumps(now)
     return f"Someone else has changed this to: {text[:_MAX_QUOTED]}{'...' if len(text) > _MAX_QUOTED else ''}"
 

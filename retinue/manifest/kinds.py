@@ -13,7 +13,7 @@ from retinue.core.api.serializers import StrictSerializer
 from retinue.core.models import LIVE
 from retinue.evals.api.sets import EvalSetView
 from retinue.run_api.views.prompts import PromptView
-from retinue.tools.api.tools import ToolView
+from retinue.tools.api.tools import ToolRequestSerializer, ToolView
 from retinue.triggers.api import TriggerView
 from retinue.workspace.api.workspaces import WorkspaceView
 
@@ -29,6 +29,7 @@ class Kind:
     links: tuple[str, ...] = ()
     # Keys that validation turns into other fields, and that are never stored or exported.
     shorthands: tuple[str, ...] = ()
+    request_serializer: Any = None  # If the view's requests do not use its `serializer_class`.
 
     @property
     def model(self) -> Any:
@@ -36,7 +37,7 @@ class Kind:
 
     @property
     def serializer_class(self) -> type[StrictSerializer]:
-        return self.view.serializer_class  # type: ignore[no-any-return]
+        return self.request_serializer or self.view.serializer_class  # type: ignore[no-any-return]
 
     def find_rows(self) -> QuerySet[Any]:
         return self.model.objects.filter(LIVE, self.condition).order_by("name")  # type: ignore[no-any-return]
@@ -67,6 +68,7 @@ TOOLS = Kind(
     Q(source=None, builtin__isnull=True),
     links=("preview", "reconcile", "undo", "fallback", "verifier"),
     shorthands=("arguments", "example"),
+    request_serializer=ToolRequestSerializer,
 )
 AGENTS = Kind(
     "agents", AgentView, children=("tools", "without"), links=("planner", "evaluator", "oversees", "pinned_tools")

@@ -24,7 +24,8 @@ def list_rows(schema: Schema) -> list[Row]:
 def apply_rows(schema: Schema, rows: list[Row]) -> Schema:
     """Return the schema with exactly these arguments. Whatever a row does not change stays. Raises ValueError."""
     shown, own = {row["name"]: row for row in list_rows(schema)}, schema.get("properties", {})
-    names, sources = [row["name"] for row in rows], [row.get("previous_name", row["name"]) for row in rows]
+    names: list[str] = [row["name"] for row in rows]
+    sources: list[str] = [row.get("previous_name", row["name"]) for row in rows]
     if twice := [name for listed in (names, sources) for name in listed if listed.count(name) > 1]:
         raise ValueError(f"The argument {twice[0][:100]} is listed twice.")
     properties = {}

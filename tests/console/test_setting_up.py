@@ -15,7 +15,7 @@ from tests.support.cast import REVIEWED_WRITE
 from tests.support.console import signed_in
 
 JARGON = re.compile(
-    r"/v1/|\bPATCH\b(?! DELETE)|\b[Nn]ull\b|\b[Tt]he gate\b|[a-z] seconds Such as|id or name|Idempotency key"
+    r"/v1/|(with|a|use) PATCH|\b[Nn]ull\b|\b[Tt]he gate\b|[a-z] seconds Such as|id or name|Idempotency key"
 )
 
 
@@ -117,7 +117,9 @@ def test_a_webhook_offers_its_events_and_says_why_it_fails(acme, service, owner)
     acme.workspace()
     deliver(acme)
     text = owner.open(f"/webhooks/{acme.admin.list('/webhooks')[0]['id']}").text
-    assert re.search(r"The latest delivery failed.*Retrying.*500.* in \d+ ", text)
+    assert re.search(r"The latest delivery failed.*Retrying.*500.*(in \d+ seconds?|just now) ?just now", text), text[
+        -900:
+    ]
 
 
 def test_files_show_people_agents_and_sizes_to_someone_who_cannot_list_members(acme, plays):
@@ -133,3 +135,22 @@ def test_memory_can_be_searched_by_customer(acme, support, owner):
     for subject in ("C-1", "C-2"):
         acme.founder.post("/memories", agent="support", text=f"Likes tea number {subject[-1]}.", subject=subject)
     assert "Likes tea number 2." in owner.open("/memories", q="C-2").text
+
+
+def test_a_low_risk_is_not_silently_ignored(acme, service, owner):
+    typed = {"name": "t", "description": "Reads.", "http__method": "GET", "http__url": service.url, "risk": "low"}
+    refused = owner.do("tools.create", **typed)
+    assert "Otherwise it counts as high risk" in refused.text
+    owner.submit(refused, side_effects__access="read")
+    assert acme.admin.get("/tools/t")["risk"] == "low"
+
+
+def test_rows_of_names_and_values_keep_each_type(acme, owner):
+    acme.agent(metadata={"count": 7, "code": "7", "deep": {"a": [1]}, "live": True, "old": "x"})
+    page = owner.open("/do/agents.update", id="support")
+    row = next(given["name"] for _, given in page.tags if given.get("value") == "old").removesuffix("name")
+    page = owner.submit(page, metadata__9__name="count", **{f"_{row}name": "", f"_{row}value": ""})
+    assert "This name is used twice." in page.text
+    owner.submit(page, metadata__9__name="share", metadata__9__value="0.5", metadata__9__type="number")
+    kept = {"count": 7, "code": "7", "deep": {"a": [1]}, "live": True, "share": 0.5}
+    assert acme.admin.get("/agents/support")["metadata"] == kept

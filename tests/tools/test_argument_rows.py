@@ -69,3 +69,9 @@ def test_the_api_takes_and_gives_rows_and_checks_money(acme, service):
         ("order", "string", True),
     ]
     assert acme.admin.patch("/tools/pay", arguments=made["arguments"])["version"] == 1
+
+
+def test_a_manifest_takes_rows_and_exports_the_schema(acme):
+    manifest = "tools: [{name: pay, description: Pays., client: {}, arguments: [{name: order, type: string}]}]"
+    assert acme.admin.send("POST", "/manifest", content=manifest).status_code == 200
+    assert "input_schema:" in acme.admin.send("GET", "/manifest").text

@@ -1,5 +1,6 @@
 """The route that gives the name for a member's id."""
 
+from django.db.models import Q
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -13,7 +14,9 @@ from retinue.platform.models import Member
 
 
 class MemberNamesQuerySerializer(StrictSerializer):
-    ids = serializers.CharField(default="", max_length=10_000, help_text="Members' ids, separated by commas.")
+    ids = serializers.CharField(
+        required=False, max_length=10_000, help_text="The ids of members or agents, separated by commas."
+    )
 
 
 class MemberNamesSerializer(StrictSerializer):
@@ -29,9 +32,10 @@ class MemberNamesView(ApiView[Member]):
 
         A person with no name is named by email address. Members who were removed are included.
         """
-        ids = self.query(MemberNamesQuerySerializer)["ids"].split(",")
+        ids = self.query(MemberNamesQuerySerializer).get("ids", "").split(",")
         members = Member.objects.filter(pk__in=ids).exclude(kind=Member.Kind.AGENT)
-        agents = Agent.objects.filter(self.actor.match_allowed_agents(), identity__in=ids)
-        return Response(
-            {"names": {one.id: one.label for one in members} | dict(agents.values_list("identity", "name"))}
-        )
+        agents = Agent.objects.filter(self.actor.match_allowed_agents(), Q(pk__in=ids) | Q(identity__in=ids))
+        names = {
+            key: name for *keys, name in agents.values_list("id", "identity", "name") for key in keys if key in ids
+        }
+        return Response({"names": names | {one.id: one.label for one in members}})

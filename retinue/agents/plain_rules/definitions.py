@@ -154,8 +154,9 @@ def _read_amount(value: Any, money: Money | None) -> int | float:
     if money and isinstance(value, str) and (money.symbol in value or money.currency in value.upper()):
         value = money.parse(value)
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
-        as_money = f" in the argument's own unit, or an amount such as {money.symbol}20" if money else ""
-        raise ValueError(f"Give a number{as_money}.")
+        if not money:
+            raise ValueError("Give a number. To give money, first make this argument of the tool `money`.")
+        raise ValueError(f"Give a number in the argument's own unit, or an amount such as {money.symbol}20.")
     if not 0 <= value <= MAX_AMOUNT or (amount := Decimal(str(value))) != round(amount, 4):
         raise ValueError("Give an amount that is not negative, with at most 15 digits and 4 decimal places.")
     return as_number(amount)

@@ -63,7 +63,7 @@ def _describe_other_limits(definition: Definition, replaces: PlainRule | None) -
     tool, notes = definition.rule.tool, []
     rules = list(PlainRule.objects.filter(LIVE, tool=tool).exclude(pk=replaces.pk if replaces else None))
     written = [one["id"] for rule in (*rules, *filter(None, [replaces])) for one in rule.written]
-    others = [
+    others: list[PlainRule | Policy | Cap] = [
         *rules,
         *Policy.objects.filter(LIVE, Q(tool=None) | Q(tool=tool)).exclude(pk__in=written),
         *Cap.objects.filter(LIVE, tools__contains=[tool.id]).exclude(pk__in=written),

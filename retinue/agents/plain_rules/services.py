@@ -41,7 +41,7 @@ def draft_rule(**fields: Any) -> Definition:
 
 def create_rule(*, actor: Actor, **fields: Any) -> PlainRule:
     definition = draft_rule(**fields)
-    rule = audit.create("rule", definition.rule, actor=actor)
+    rule = audit.create("plain_rule", definition.rule, actor=actor)
     _write(rule, list_drafts(definition), actor)
     return rule
 
@@ -49,12 +49,14 @@ def create_rule(*, actor: Actor, **fields: Any) -> PlainRule:
 def update_rule(rule: PlainRule, *, actor: Actor, **changes: Any) -> None:
     rule.lock()
     definition = draft_rule(**{name: getattr(rule, name) for name in rule.recorded} | changes)
-    audit.save_changes("rule", rule, {name: getattr(definition.rule, name) for name in rule.recorded}, actor=actor)
+    audit.save_changes(
+        "plain_rule", rule, {name: getattr(definition.rule, name) for name in rule.recorded}, actor=actor
+    )
     _write(rule, list_drafts(definition), actor)
 
 
 def delete_rule(rule: PlainRule, *, actor: Actor) -> None:
-    audit.archive("rule", rule, actor=actor)
+    audit.archive("plain_rule", rule, actor=actor)
     _write(rule, [], actor)
 
 

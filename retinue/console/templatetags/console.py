@@ -201,7 +201,7 @@ def _build_buttons(context: Any, wanted: list[tuple[str, dict[str, Any]]], **opt
 
 
 def _render_cell(context: Any, row: dict[str, Any], key: str, is_first: bool) -> SafeString:
-    value = reduce(lambda part, step: (part or {}).get(step), key.split("."), row)  # type: ignore[arg-type, return-value]
+    value: Any = reduce(lambda part, step: (part or {}).get(step), key.split("."), row)  # type: ignore[arg-type, return-value]
     if key == "changes":
         link = f"{HOME}/agents/{row['agent']}/compare?after={row['version']}"
         return fact(context, None) if row["version"] == 1 else format_html('<a href="{}">Show changes</a>', link)

@@ -11,10 +11,10 @@ from django.core import signing
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
-from retinue.console import case_imports, confirmations, names, stale_forms, wording
+from retinue.console import case_imports, confirmations, names, stale_forms, tool_forms, wording
 from retinue.console.actions import ACTIONS, DOWNLOADS
 from retinue.console.client import ApiError, get_operations
-from retinue.console.fields import Choices, Field, RowsField
+from retinue.console.fields import Choices, Field
 from retinue.console.forms import Form
 from retinue.console.pages import HOME, Request, accept_console_url, get_origin, render, signed_in
 from retinue.core import jsontext
@@ -100,6 +100,7 @@ class _ActionPage:
         if is_sent and form.is_valid:
             changes = form.find_changes(values) if self.is_change else values
             try:
+                tool_forms.complete(self.name, form, changes)
                 if self.can_backtest and "backtest" in self.request.POST:
                     draft = {key: value for key, value in values.items() if value is not None}
                     replaces = {"replaces": self.ids["id"]} if self.verb == "update" else {}
@@ -112,7 +113,7 @@ class _ActionPage:
                 elif question := confirmations.build_confirmation(self.request, self.name, changes):
                     page["warned"] = question
                 else:
-                    return self._report_success(self._send(self._add_row_details(form, changes), subject))
+                    return self._report_success(self._send(changes, subject))
             except ApiError as error:
                 if self.action.is_immediate:
                     messages.error(self.request, wording.describe_error(error))
@@ -134,18 +135,6 @@ class _ActionPage:
         for field, now in stale_forms.find_conflicts(stale.fields, changes, subject):
             fresh.add_error(field.path, stale_forms.describe_conflict(field, now, labels))
         return self._render_form(fresh, subject, {}, 409)
-
-    def _add_row_details(self, form: Form, values: dict[str, Any]) -> dict[str, Any]:
-        """Say which of a tool's arguments each row showed, so that a renamed argument keeps the rest of its schema."""
-        if self.name == "tools.create" and "input_schema" not in values:
-            return {"arguments": []} | values
-        rows = next((one for one in form.fields if one.key == "arguments"), None)
-        if self.name == "tools.update" and isinstance(rows, RowsField):
-            names_now = [row.get("name") for row in values.get("arguments", ())]
-            for row, shown in zip(values.get("arguments", ()), rows.sources, strict=False):
-                if shown and shown["name"] not in names_now:
-                    row["previous_name"] = shown["name"]
-        return values
 
     def _ask_about_import(self) -> dict[str, Any] | None:
         if self.name != case_imports.OPERATION:
@@ -170,7 +159,7 @@ class _ActionPage:
         """Fetch the object that the action applies to, or return None if no operation reads it."""
         getter = get_operations().get(f"{self.resource}.get")
         is_about_one = getter and getter.parameters == self.operation.parameters and (self.ids or self.is_change)
-        return _hide_default_auth(self.api(f"{self.resource}.get", **self.ids)) if is_about_one else None
+        return tool_forms.hide_default_auth(self.api(f"{self.resource}.get", **self.ids)) if is_about_one else None
 
     def _read_query_values(self) -> dict[str, Any]:
         given = {key: str(text) for key, text in self.request.GET.items() if key not in (*self.ids, "back")}
@@ -264,12 +253,3 @@ def _fold(fields: list[Field], main: list[str]) -> None:
             for child in one.children:
                 child.is_folded = not any(f"{path}.".startswith(f"{child.path}.") for path in main)
             _fold(one.children, main)
-
-
-def _hide_default_auth(subject: Any) -> Any:
-    """Show the default header and prefix as empty. Otherwise `Bearer` would stay when someone names another header."""
-    for kind in ("http", "mcp", "openapi"):
-        auth = (subject.get(kind) or {}).get("auth") or {}
-        if (auth.get("header"), auth.get("prefix")) == ("Authorization", "Basic " if "basic" in auth else "Bearer "):
-            del auth["header"], auth["prefix"]
-    return subject

@@ -68,7 +68,7 @@ def pauses(request: Request) -> HttpResponse:
 @signed_in("GET")
 def tenant(request: Request) -> HttpResponse:
     settings = request.api("tenant.get")
-    facts = {key: value for key, value in settings.items() if value not in (None, [], {})}
+    facts = {key: value for key, value in settings.items() if key != "id" and value not in (None, [], {})}
     return render(request, "manage/tenant", tenant=settings, facts=facts)
 
 

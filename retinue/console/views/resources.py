@@ -7,7 +7,7 @@ from django.shortcuts import render as render_first_of
 
 from retinue.console import names
 from retinue.console.actions import ACTIONS
-from retinue.console.pages import Request, render, signed_in
+from retinue.console.pages import Request, get_origin, render, signed_in
 from retinue.console.sections import SECTIONS, Section, Table
 
 _UNLISTED_FIELDS = (
@@ -56,6 +56,9 @@ def detail(request: Request, slug: str, id: str) -> HttpResponse:
     rollouts = api.list_rows("rollouts.list", agent=thing["id"], limit=3) if shows_rollouts else []
     hidden = (*_UNLISTED_FIELDS, *(("tools",) if slug == "agents" and tables else ()))
     facts = {key: value for key, value in thing.items() if key not in hidden and value not in (None, "", [], {})}
+    for key in ("url", "request_url"):  # Without RETINUE_PUBLIC_URL, the API gives only a path.
+        if str(facts.get(key)).startswith("/"):
+            facts[key] = f"{get_origin(request)}{facts[key]}"
     technical = {key: facts.pop(key) for key in _TECHNICAL_FIELDS.get(slug, ()) if key in facts}
     offered = [f"{section.resource}.update", *section.actions.split(), f"{section.resource}.delete"]
     cells = [_pick_columns(one["page"]["data"], one["table"].columns) for one in tables]
@@ -77,7 +80,8 @@ def detail(request: Request, slug: str, id: str) -> HttpResponse:
 def compare(request: Request, id: str) -> HttpResponse:
     agent = request.api("agents.get", id=id)
     after = request.GET.get("after") or agent["version"]
-    numbers = {"before": request.GET.get("before") or _find_base_version(request, agent, after), "after": after}
+    before = request.GET.get("before") or _find_base_version(request, agent, after)
+    numbers: dict[str, Any] = {"before": before, "after": after}
     comparison = request.api("agents.compare", id=id, **numbers)
     return render(request, "manage/compare", 200, agent=agent, **numbers, **comparison)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import django_filters
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_serializer, extend_schema_view
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -59,25 +59,6 @@ class PendingSerializer(StrictSerializer):
 
 
 class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSerializer):
-    input_schema = JSONObject(
-        required=False,
-        help_text="A JSON Schema for the arguments, of up to 200,000 bytes. An argument that the schema does not "
-        "declare is refused, unless `additionalProperties` allows it. A new tool needs this, `arguments` or `example`.",
-    )
-    arguments: Any = Items(
-        ArgumentSerializer,
-        max_length=1000,
-        required=False,
-        write_only=True,
-        help_text="All of the tool's arguments as rows, in place of `input_schema`. An update keeps whatever the "
-        "schema says that a row cannot, such as a `pattern`, unless the row's `type` changes.",
-    )
-    example = JSONObject(
-        required=False,
-        write_only=True,
-        help_text="The arguments of a typical call. Each one that the tool lacks is added, as a required argument "
-        "of that type.",
-    )
     metadata = Metadata()
     rested_until = serializers.DateTimeField(
         read_only=True,
@@ -102,6 +83,37 @@ class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSeria
         "source_id", allow_null=True, help_text="The id of the tool source that the tool was imported from, if any."
     )
 
+    @extend_schema_field(SuggestionSerializer(allow_null=True))
+    def get_suggestion(self, tool: Tool) -> Any:
+        return tool.suggestion and SuggestionSerializer(Effects(**tool.suggestion)).data
+
+    @extend_schema_field(PendingSerializer(allow_null=True))
+    def get_pending(self, tool: Tool) -> Any:
+        return (pending := acceptance.get_pending(tool)) and PendingSerializer(pending).data
+
+
+@extend_schema_serializer(component_name="Tool")
+class ToolRequestSerializer(ToolSerializer):
+    input_schema = JSONObject(
+        required=False,
+        help_text="A JSON Schema for the arguments, of up to 200,000 bytes. An argument that the schema does not "
+        "declare is refused, unless `additionalProperties` allows it. A new tool needs this, `arguments` or `example`.",
+    )
+    arguments: Any = Items(
+        ArgumentSerializer,
+        max_length=1000,
+        required=False,
+        write_only=True,
+        help_text="All of the tool's arguments as rows, in place of `input_schema`. An update keeps whatever the "
+        "schema says that a row cannot, such as a `pattern`, unless the row's `type` changes.",
+    )
+    example = JSONObject(
+        required=False,
+        write_only=True,
+        help_text="The arguments of a typical call. Each one that the tool lacks is added, as a required argument "
+        "of that type.",
+    )
+
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         rows, example = attrs.pop("arguments", None), attrs.pop("example", None)
         if rows is None and example is None:
@@ -118,14 +130,6 @@ class ToolSerializer(ResourceSerializer, ToolDefinitionSerializer, PausableSeria
             schemas.check(schema)
             money.check_marks(schema)
         return super().validate(attrs | {"input_schema": schema})
-
-    @extend_schema_field(SuggestionSerializer(allow_null=True))
-    def get_suggestion(self, tool: Tool) -> Any:
-        return tool.suggestion and SuggestionSerializer(Effects(**tool.suggestion)).data
-
-    @extend_schema_field(PendingSerializer(allow_null=True))
-    def get_pending(self, tool: Tool) -> Any:
-        return (pending := acceptance.get_pending(tool)) and PendingSerializer(pending).data
 
 
 class AdviceSerializer(StrictSerializer):
@@ -267,6 +271,9 @@ class ToolView(NamedResourceView[Tool]):
     create_service = services.create_tool
     update_service = services.update_tool
     delete_service = services.delete_tool
+
+    def get_serializer_class(self) -> Any:
+        return ToolRequestSerializer if self.action in ("create", "partial_update") else ToolSerializer
 
     def reply(self, row: Any, status: int = 200, **extra_fields: Any) -> Response:
         if self.action in ("create", "retrieve", "partial_update"):
