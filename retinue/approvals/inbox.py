@@ -100,7 +100,8 @@ def list_items(
 
 
 def count_items(actor: Actor, *, kinds: Collection[str], narrow: Callable[[QuerySet[Any]], QuerySet[Any]]) -> int:
-    return sum(narrow(_SOURCES[kind][0](actor)).count() for kind in kinds)
+    first, *others = (narrow(_SOURCES[kind][0](actor)).values("pk") for kind in kinds)
+    return (first.union(*others, all=True) if others else first).count()
 
 
 def find_item(actor: Actor, item_id: str) -> Item | None:

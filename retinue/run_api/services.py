@@ -136,7 +136,7 @@ def _resume(run: Run, actor: Actor, note: str | None) -> None:
     message = f"The run had stopped ({run.stop_reason}), and has been resumed."
     if run.kind == RunKind.AGENT and not run.has_open_calls and (added := segments.offer_granted_tools(run)):
         message += f" You now also have: {join_names(added)}."
-    run.add_notice(f"{message} {speakers.attribute(note, Message.Kind.NOTE) if note else 'Continue.'}")
+    run.add_notice(f"{message} {speakers.RESUMER_SAYS}: {note}" if note else f"{message} Continue.")
     lifecycle.resume(run, actor=actor, note=note, limits=run.loop.limits, model=run.loop.model)
 
 

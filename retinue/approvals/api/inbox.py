@@ -168,7 +168,7 @@ class InboxView(ApiView[Approval]):
             "narrow": self.filter_queryset,
         }
         found = inbox.list_items(self.actor, limit=limit + 1, after=_parse_cursor(cursor) if cursor else None, **wanted)
-        total = inbox.count_items(self.actor, **wanted) if cursor or len(found) > limit else len(found)
+        total = inbox.count_items(self.actor, **wanted)
         next_cursor = _make_cursor(*found[limit - 1].sort_key) if len(found) > limit else None
         data = InboxItemSerializer(found[:limit], many=True).data
         return Response({"data": data, "next_cursor": next_cursor, "total": total})

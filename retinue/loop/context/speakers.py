@@ -10,13 +10,14 @@ _TAGS: dict[str, tuple[str, str]] = {
     Message.Kind.NOTE: ("staff_note", "A member of staff left you this note, which the user has not seen."),
     Message.Kind.ANSWER: ("your_answer", "While your call waited for approval, you sent the user this answer."),
 }
-_IMITATION = re.compile(
-    rf"<\W{{0,20}}(?:{'|'.join(tag.replace('_', '.?') for tag, _ in _TAGS.values())})", re.IGNORECASE
-)
+RESUMER_SAYS = "The person who resumed it says"
+
+_TAG_NAMES = "|".join(tag.replace("_", ".?") for tag, _ in _TAGS.values())
+_IMITATION = re.compile(rf"<\W{{0,20}}(?:{_TAG_NAMES})|{RESUMER_SAYS}", re.IGNORECASE)
 
 
 def attribute(text: str, kind: str = Message.Kind.MESSAGE) -> str:
-    """Return the text as the model reads it. A user's text stays as it is, unless it imitates a tag."""
+    """Return the text as the model reads it. A user's text stays as it is, unless it imitates staff."""
     # Compatibility forms and invisible characters would otherwise hide an imitation.
     if "<" in (plain := unicodedata.normalize("NFKC", text)):
         plain = "".join(one for one in plain if unicodedata.category(one) != "Cf")
