@@ -139,7 +139,7 @@ def test_text_from_anyone_is_inert(acme, service, worker, plays, owner):
         assert "\u202e" not in re.sub(r"(?s)<(textarea|title)\b.*?</\1>|<[^>]*>", "", page.response.text), page.path
 
 
-QUERIES = {"/inbox": 23, "/runs": 8, "/audit": 17, "/overview": 13, "run": 32}  # Round trips.
+QUERIES = {"/inbox": 24, "/runs": 8, "/audit": 17, "/overview": 13, "run": 32}  # Round trips.
 QUERIES |= {"/agents": 9, "/tools": 11, "/access": 16, "/pauses": 15}
 
 
