@@ -59,6 +59,7 @@ STOP_REASONS = {
     "key_revoked": "The key of an outside agent's session was revoked, or lost its agent or its creator's role.",
     "cancelled": "Someone cancelled the run.",
     "rejected": "A reviewer rejected a call and stopped the run.",
+    "taken_over": "A person has taken over the conversation. Handing it back resumes the run.",
     "handled": "A person took over the work and closed the run.",
 }
 

@@ -43,9 +43,7 @@ def _make_secret_field(help_text: str) -> serializers.RegexField:
 class WebhookChangeSerializer(ResourceSerializer):
     url = serializers.CharField(
         max_length=2000,
-        required=False,
-        help_text="The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin. Leave "
-        "this out for a `slack_app`, unless Slack's API is at another address for you, as for GovSlack.",
+        help_text="The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin.",
     )
     events = serializers.ListField(
         child=EventPattern(),
@@ -98,6 +96,15 @@ class WebhookSerializer(WebhookChangeSerializer):
         help_text="`standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style "
         "incoming webhook when an inbox item waits for a person. `slack_app` posts the same "
         "notices as a Slack app, and gives an approval buttons to approve and reject it.",
+    )
+
+
+class WebhookCreationSerializer(WebhookSerializer):
+    url = serializers.CharField(
+        max_length=2000,
+        required=False,
+        help_text="The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin. Leave "
+        "this out for a `slack_app`, unless Slack's API is at another address for you, as for GovSlack.",
     )
 
 
@@ -165,7 +172,7 @@ class WebhookView(ResourceView[Webhook]):
     update_service = webhooks.update_webhook
     delete_service = webhooks.delete_webhook
 
-    @extend_schema(responses={201: NewWebhookSerializer})
+    @extend_schema(request=WebhookCreationSerializer, responses={201: NewWebhookSerializer})
     def create(self, request: Request, **_: str) -> Response:
         """Create a webhook that receives audit events or chat notices. A tenant can have 20 webhooks.
 
@@ -177,7 +184,7 @@ class WebhookView(ResourceView[Webhook]):
         failure with `Retry-After` delays all of the webhook's deliveries for that long, up to an hour. A 429
         without `Retry-After` delays them until the refused delivery's next attempt. A 410 disables the webhook.
         """
-        webhook, secret = webhooks.create_webhook(actor=self.actor, **self.body(WebhookSerializer))
+        webhook, secret = webhooks.create_webhook(actor=self.actor, **self.body(WebhookCreationSerializer))
         return self.reply(webhook, 201, secret=secret)
 
     @post_action(RotationSerializer, responses=RotatedSerializer, url_path="rotate-secret")

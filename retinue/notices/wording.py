@@ -17,14 +17,23 @@ from retinue.platform.members import HAS_JOINED
 from retinue.platform.models import Member, Tenant
 from retinue.runs.models import Purpose
 
-_UNKNOWN, _NOT_DONE = "tool_call.outcome_unknown", "approval.not_done"
+_UNKNOWN, _NOT_DONE, _CLAIMED = "tool_call.outcome_unknown", "approval.not_done", "inbox.claimed"
 APPROVAL_NEEDED = ("approval.requested", "approval.escalated", "approval.reassigned")
 # The events after which something may wait for a person, each with the field that holds the inbox item's id.
 NOTICE_EVENTS = {
     **dict.fromkeys([*APPROVAL_NEEDED, _NOT_DONE], "approval"),
+    _CLAIMED: "inbox_item",
     "run.needs_human": "run",
     "run.waiting_for_input": "run",
     **dict.fromkeys([_UNKNOWN, *(f"reconcile.{end}" for end in ("succeeded", "failed", "cancelled"))], "tool_call"),
+}
+
+_TITLES = {
+    inbox.APPROVAL: "Approval needed",
+    inbox.NOT_DONE: "Approved, but not done",
+    inbox.OUTCOME_UNKNOWN: "Outcome unknown",
+    inbox.QUESTION: "An agent has a question",
+    inbox.ESCALATION: "An agent needs a person",
 }
 
 MAX_LINE = 500
@@ -36,6 +45,7 @@ class Notice:
     groups: list[str]
     subject: str
     body: str
+    member_ids: list[str] | None = None  # Set if the email is for these people, and not for the groups.
 
 
 def build_notice(event: Any) -> Notice | None:
@@ -43,22 +53,8 @@ def build_notice(event: Any) -> Notice | None:
     data = {"run": event.run_id, **(event.data or {})}
     if not (item_id := data.get(NOTICE_EVENTS[event.type])) or not (item := inbox.find_item(SYSTEM, item_id)):
         return None
-    if event.type == _UNKNOWN and item.tool_call and companions.get_definition(item.tool_call, Purpose.RECONCILE):
-        return None  # The reconcile check may settle the call. If not, the check's own event causes a notice.
-    if (event.type == _NOT_DONE) != (item.kind == inbox.NOT_DONE):
-        return None  # The approval was decided before its notice went out.
-    if (event.type == "run.waiting_for_input") != (item.kind == inbox.QUESTION):
-        return None  # The run waits for something else by now.
-    if item.kind == inbox.ESCALATION and item.run.taken_over_at and item.run.assignee_id:
-        return None  # A person has the conversation already.
-    if item.kind == inbox.NOT_DONE:
-        title = "Approved, but not done"
-    elif item.approval:
-        title = "Escalated" if event.type == "approval.escalated" else "Approval needed"
-    elif item.tool_call:
-        title = "Outcome unknown"
-    else:
-        title = "An agent has a question" if item.kind == inbox.QUESTION else "An agent needs a person"
+    if not (title := _choose_title(event, item)):
+        return None
     lines = {
         **_describe_item(item),
         "Agent": item.run.agent.name,
@@ -78,7 +74,8 @@ def build_notice(event: Any) -> Notice | None:
         f"{settings.RETINUE_PUBLIC_URL}/console/inbox/{item.id}\nOpening this link does not approve or reject anything."
     )
     subject = _as_one_line(f"[Retinue] {title}: {item.summary}", 150)
-    return Notice(item, data.get("groups") or item.groups, subject, f"{body}\n\n{link}\n")
+    member_ids = [data["member"]] if event.type == _CLAIMED else item.approval and item.approval.unaware_approvers
+    return Notice(item, data.get("groups") or item.groups, subject, f"{body}\n\n{link}\n", member_ids)
 
 
 def list_recipients(notice: Notice, tenant: Tenant) -> list[str]:
@@ -87,14 +84,30 @@ def list_recipients(notice: Notice, tenant: Tenant) -> list[str]:
     for person in Member.objects.filter(LIVE, HAS_JOINED, kind=Member.Kind.PERSON, email__isnull=False).order_by("id"):
         actor = person.as_actor()
         is_asked = not actor.groups.isdisjoint(notice.groups)
-        if approval and notice.item.kind == inbox.NOT_DONE:
-            is_asked = person.id in (approval.unaware_approvers or ())
+        if notice.member_ids:
+            is_asked = person.id in notice.member_ids
         elif approval:
             is_eligible = not access.find_eligibility_error(actor, approval, run, tenant)
             is_asked = is_eligible and (is_asked or not approval.reviewers)
         if is_asked:
             addresses.append(str(person.email))
     return addresses
+
+
+def _choose_title(event: Any, item: Item) -> str | None:
+    """Return the notice's title, or None if the event needs no notice about the item as it is now."""
+    if event.type == _CLAIMED:  # Someone who claims an item for herself knows that already.
+        is_assigned = item.claimant and item.claimant.id == event.data["member"] != event.actor
+        return f"Assigned to {item.claimant.label}" if item.claimant and is_assigned else None
+    if event.type == _UNKNOWN and item.tool_call and companions.get_definition(item.tool_call, Purpose.RECONCILE):
+        return None  # The reconcile check may settle the call. If not, the check's own event causes a notice.
+    if (event.type == _NOT_DONE) != (item.kind == inbox.NOT_DONE):
+        return None  # The approval was decided before its notice went out.
+    if (event.type == "run.waiting_for_input") != (item.kind == inbox.QUESTION):
+        return None  # The run waits for something else by now.
+    if item.kind == inbox.ESCALATION and item.run.taken_over_at and item.run.assignee_id:
+        return None  # A person has the conversation already.
+    return "Escalated" if event.type == "approval.escalated" else _TITLES[item.kind]
 
 
 def _describe_item(item: Item) -> dict[str, str | None]:

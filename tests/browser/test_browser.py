@@ -155,9 +155,9 @@ def test_a_reviewer_clears_the_inbox(acme, shop, service, busy, worker, plays, t
     expect(tab.card("ann@")).to_have_count(0)
     tab.press("It happened")
     expect(tab.card("Did this happen")).to_have_count(0)
-    tab.card("threatens").get_by_text("Handled by a person").click()
-    tab.card("threatens").get_by_label("What was done?").fill("I rang them.")
-    tab.press("Close and end the run")
+    tab.card("threatens").get_by_text("Close: I dealt with it").click()
+    tab.card("threatens").get_by_label("What did you do?").fill("I rang them.")
+    tab.press("Close it")
     expect(tab.card("threatens")).to_have_count(0)
 
     tab.press("Edit")
@@ -249,7 +249,7 @@ def test_an_integrator_starts_a_run_watches_it_and_talks_to_it(acme, desk, servi
     with worker.in_background():
         expect(tab.page.locator("#draft")).to_have_text("Let me look.")
         heard.set()
-    for words in ("Anything else?", "1 minor call", "1 of 2 done", "Gate: allow", "Reasoning"):
+    for words in ("Anything else?", "1 routine action", "1 of 2 done", "Runs by itself", "Reasoning"):
         tab.sees(words)
     expect(tab.page.locator("#draft")).to_be_hidden()
 
@@ -417,15 +417,15 @@ def test_an_admin_changes_an_agent_safely(acme, busy, service, worker, plays, ta
     tab.check("access")
     tab.press("Grant add_note to stock")
     tab.press("Grant a tool")
-    expect(tab.page.get_by_role("row", name="add_note")).to_contain_text("Propose")
+    expect(tab.page.get_by_role("row", name="add_note")).to_contain_text("Only proposed")
 
     tab.manage("Policies")
     tab.press("Add a policy")
     tab.fill(Name="Notes are seen")
-    tab.page.get_by_label("Gate").select_option(label="Review")
+    tab.page.get_by_label("What happens").select_option(label="Needs a review")
     tab.page.get_by_label("Tool", exact=True).select_option(label="add_note")
-    tab.press("Backtest first")
-    tab.sees("2 of 2 past calls")
+    tab.press("Try on past actions")
+    tab.sees("2 of 2 past actions")
     tab.check("backtest")
     tab.press("Add a policy")
     tab.manage("Pause switches")

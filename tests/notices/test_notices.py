@@ -314,3 +314,15 @@ def test_the_backlog_of_a_disabled_webhook_is_not_due(acme, service):
         acme.admin.patch(f"/webhooks/{hook['id']}", enabled=enabled)
         with tenant_scope(acme.id):
             assert outbox.find_due_deliveries().count() == enabled
+
+
+def test_whoever_is_assigned_an_item_is_mailed(acme, support, mail, plays):
+    run, colleague = plays(calls("escalate", reason="They want a call.")), acme.person("reviewer", name="A colleague")
+    acme.reviewer.post(f"/inbox/{run.id}/claim")
+    deliver(acme)
+    assert not [message for _, message in mail.messages if "Assigned" in message["Subject"]]
+    acme.reviewer.post(f"/inbox/{run.id}/assign", member=colleague.id)
+    deliver(acme)
+    recipients, message = mail.messages[-1]
+    assert recipients == [address_of(colleague)]
+    assert message["Subject"] == "[Retinue] Assigned to A colleague: They want a call."
