@@ -25,7 +25,7 @@ def apply_rows(schema: Schema, rows: list[Row]) -> Schema:
     """Return the schema with exactly these arguments. Whatever a row does not change stays. Raises ValueError."""
     shown, own = {row["name"]: row for row in list_rows(schema)}, schema.get("properties", {})
     names: list[str] = [row["name"] for row in rows]
-    sources: list[str] = [row.get("previous_name", row["name"]) for row in rows]
+    sources: list[str] = [row.get("previous_name") or row["name"] for row in rows]
     if twice := [name for listed in (names, sources) for name in listed if listed.count(name) > 1]:
         raise ValueError(f"The argument {twice[0][:100]} is listed twice.")
     properties = {}

@@ -67,6 +67,8 @@ def test_a_run_with_no_customer_pays_nothing_by_itself(acme, add_tool, refund):
     add_tool(arguments=[CENTS])
     acme.admin.post("/rules", **RULE)
     assert refund(None, cents=5) == "review"
+    assert "missing or negative, it is not allowed" in acme.admin.patch("/rules/Refunds", otherwise="deny")["notes"][1]
+    assert [refund(None, cents=5), refund(cents=-5)] == ["denied", "denied"]
 
 
 def test_a_draft_is_tried_whole_on_past_calls_and_saves_nothing(acme, add_tool, refund):

@@ -93,6 +93,7 @@ class Definition:
         for part in sorted((one for one in self.parts if one.is_amount), key=lambda one: _rank(one.outcome)):
             if part.outcome.gate != Gate.ALLOW or self.rule.otherwise == Gate.CONFIRM:
                 outcome = Outcome(Gate.REVIEW, part.outcome.reviewers) if part.outcome.loosens else part.outcome
+                outcome = Outcome(Gate.DENY) if self.rule.otherwise == Gate.DENY else outcome
                 strictest[part.argument.name] = (part.argument, outcome)
         return list(strictest.values())
 
