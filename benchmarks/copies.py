@@ -21,6 +21,7 @@ _IN_A_RUNS_COPY = {
     **dict.fromkeys(_OWN_IDS, "('01' || lpad(to_hex(n), 10, '0') || right(md5({0}::text), 20))::uuid"),
     **dict.fromkeys(("created_at", "stopped_at", "ended_at", "settled_at", "closed_at"), _SPREAD_OVER_A_MONTH),
     "expires_at": "{0} + n * interval '1 second'",
+    "fingerprint": "md5({0} || n)",  # Or each call would be listed as a repeat of all the others.
 }
 # An id keeps the time in its first digits, so that tenants' rows lie mixed, as they would.
 _IN_A_TENANTS_COPY = {

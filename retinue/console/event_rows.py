@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from retinue.console import wording
 from retinue.core.ids import looks_like_id
 from retinue.core.money import insert_amounts
 
@@ -19,6 +20,8 @@ def _tidy(event: Any, value: Any) -> Any:
     if isinstance(value, dict):
         exact = (*_EXACT, "before", "after") if event["type"] == "tool_call.edited" else _EXACT
         tidied = {key: item if key in exact else _tidy(event, item) for key, item in value.items()}
+        if isinstance(gate := tidied.get("gate"), str):
+            tidied = {"decision": wording.format_gate(gate)} | tidied | {"gate": None}
         return {key: item for key, item in tidied.items() if item not in _EMPTY}
     if isinstance(value, list):
         return [tidied for item in value if (tidied := _tidy(event, item)) not in _EMPTY]

@@ -49,25 +49,34 @@ def list_documents(events: list[Any]) -> Iterator[list[Document]]:
     runs = Run.objects.filter(pk__in={event.run_id for event in events} - {None}, erased_at=None)
     labelled = {run.id: run for run in runs.only("context", "metadata", "thread", "user")}
     live = [event for event in events if event.data and event.run_id in labelled]
-    calls = _load_calls(live)
+    calls, described = _load_calls(live), set()
     approvals = _load_approvals(live)
     for event in events:
-        found = [_describe_event(event)]
+        found = [_describe_event(event, call := calls.get(event.id))]
         if event.data and (run := labelled.get(event.run_id)):
             found += [_describe_run(run, event)] if event.type.startswith(_OF_THE_RUN) else []
-            found += _describe_call(run, call) if (call := calls.pop(event.id, None)) else []
+            if call and call.id not in described:
+                found += _describe_call(run, call)
+                described.add(call.id)
             found += [one for approval in approvals.pop(event.id, ()) for one in _describe_approval(approval)]
         yield found
 
 
-def _describe_event(event: Any) -> Document:
+def _describe_event(event: Any, call: ToolCall | None) -> Document:
     skipped = _BOOKKEEPING_OF_REPLY if event.type.startswith("model.") else _BOOKKEEPING
     if event.type.startswith(("tool_call.", "preview.", "reconcile.")) and not event.type.endswith(".requested"):
         skipped = _BOOKKEEPING_OF_CALL
     values = {name: value for name, value in (event.data or {}).items() if name not in skipped}
-    ids = [values.pop(name) for name, value in list(values.items()) if isinstance(value, str) and looks_like_id(value)]
-    by_model = values.pop("text", None) if event.type.startswith("model.") else None
-    return Document(event.id, values, [*ids, by_model, event.actor if event.actor.startswith("mem_") else None])
+    is_minor = event.type.startswith(("model.", "preview.", "reconcile."))
+    loose = [values.pop(name) for name, value in list(values.items()) if is_minor or _is_id(value)]
+    # A decision or a result is found by the order that it is about, although its data has only the call's id.
+    return Document(
+        event.id, values, [*loose, event.actor if event.actor.startswith("mem_") else None], call and call.arguments
+    )
+
+
+def _is_id(value: Any) -> bool:
+    return isinstance(value, str) and looks_like_id(value)
 
 
 def _describe_run(run: Run, event: Any) -> Document:
@@ -104,12 +113,12 @@ def _list_labels(run: Run) -> list[Any]:
 
 
 def _load_calls(events: list[Any]) -> dict[str, ToolCall]:
-    """Map events to the calls that they changed. Each call is given to the first of its events only."""
-    first_events: dict[str, str] = {}
-    for event in events:
-        if event.type.startswith("tool_call.") and event.type != "tool_call.started":
-            first_events.setdefault(event.data.get("tool_call"), event.id)
-    return {first_events[call.id]: call for call in ToolCall.objects.filter(pk__in=first_events)}
+    """Map the events of calls and approvals to their calls. The start of an attempt says nothing new."""
+    about = [
+        one for one in events if one.type.startswith(("tool_call.", "approval.")) and one.type != "tool_call.started"
+    ]
+    calls = ToolCall.objects.in_bulk({event.data.get("tool_call") for event in about})
+    return {event.id: call for event in about if (call := calls.get(event.data.get("tool_call")))}
 
 
 def _load_approvals(events: list[Any]) -> dict[str, list[Any]]:

@@ -12,7 +12,7 @@ from retinue.search.api import SearchFilter, SearchPagination
 
 
 class AuditLogFilters(AuditFilters):
-    q = SearchFilter("the event's `data`")
+    q = SearchFilter("the event's `data`, or in the identifiers among the arguments of the call that it is about")
 
 
 class AuditEventView(RecordView[Event]):
