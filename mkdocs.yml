@@ -39,6 +39,7 @@ nav:
       - guides/decide-in-slack.md
       - guides/hold-a-conversation.md
       - guides/change-an-agent.md
+      - guides/find-anything.md
       - guides/prove-what-happened.md
       - guides/deploy.md
       - guides/back-up-and-upgrade.md

@@ -12,7 +12,7 @@ from retinue.agents.api.grants import GrantTermsSerializer
 from retinue.agents.limits import DEFAULT_LIMITS, get_default_spending_limit
 from retinue.agents.models import DEFAULT_CONTEXT_MANAGEMENT
 from retinue.approvals import backtests
-from retinue.approvals.api.approvals import BulkDecisionSerializer
+from retinue.approvals.api.approval_serializers import BulkDecisionSerializer
 from retinue.approvals.services import CLAIM_LASTS
 from retinue.batches import advancing
 from retinue.batches import files as batch_files

@@ -15,7 +15,7 @@ from django.http import HttpRequest
 from retinue.core import durations, jsontext
 from retinue.core.invisible import contains_invisible
 from retinue.core.money import Money, find_money
-from retinue.tools.schema_parts import get_only_type
+from retinue.core.schema_parts import get_only_type
 
 MISSING: Any = object()
 

@@ -18,7 +18,7 @@ from retinue.console.fields import (
     read_fields,
 )
 from retinue.core.money import KEYWORD, find_money, strip_unit
-from retinue.tools.schema_parts import inline, list_types
+from retinue.core.schema_parts import inline, list_types
 
 MAX_DEPTH = 3
 

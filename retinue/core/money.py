@@ -8,6 +8,8 @@ from typing import Any
 
 from babel import numbers
 
+from retinue.core.schema_parts import inline, list_properties
+
 KEYWORD = "x-money"
 MAX_DECIMAL_PLACES = 8
 
@@ -69,17 +71,16 @@ def find_money(schema: Any, siblings: Any = None) -> Money | None:
 
 def find_amounts(arguments: Any, schema: Any) -> dict[str, Any]:
     """Return the amounts of money among a call's arguments, as text, each in the place that it has in the arguments."""
-    return _find_amounts(arguments, schema, None, 0) or {}
+    return _find_amounts(arguments, schema, schema, None, 0) or {}
 
 
 def find_preview_amounts(preview: Any, arguments: dict[str, Any], schema: dict[str, Any]) -> dict[str, str]:
     """Return the amounts in the fields of a preview that an `x-money` lists in `preview_fields`."""
-    properties = schema.get("properties")
-    if not (isinstance(preview, dict) and isinstance(properties, dict)):
+    if not isinstance(preview, dict):
         return {}
     return {
         name: text
-        for part in properties.values()
+        for part in (inline(one, schema) for one in list_properties(schema, schema).values())
         if (money := find_money(part, arguments))
         for name in part[KEYWORD].get("preview_fields", ())
         if (text := money.format(preview.get(name)))
@@ -112,24 +113,26 @@ def strip_unit(name: str) -> str:
     return re.sub(r"(?i:(^|_(in_)?)(cents|pence|minor_units))$|(?<=[a-z])(In)?Cents$", "", name) or "amount"
 
 
-def _find_amounts(value: Any, schema: Any, siblings: Any, depth: int) -> Any:
+def _find_amounts(value: Any, schema: Any, root: dict[str, Any], siblings: Any, depth: int) -> Any:
     if not isinstance(schema, dict) or depth > _MAX_DEPTH:
         return None
-    if isinstance(value, dict) and isinstance(properties := schema.get("properties"), dict):
-        found = {key: _find_amounts(item, properties.get(key), value, depth + 1) for key, item in value.items()}
+    if isinstance(value, dict):
+        parts = list_properties(schema, root)
+        found = {key: _find_amounts(item, parts.get(key), root, value, depth + 1) for key, item in value.items()}
         return {key: item for key, item in found.items() if item} or None
     if isinstance(value, list):
-        items = [_find_amounts(item, schema.get("items"), siblings, depth + 1) for item in value]
+        part = inline(schema, root).get("items")
+        items = [_find_amounts(item, part, root, siblings, depth + 1) for item in value]
         return items if any(items) else None
-    return money.format(value) if (money := find_money(schema, siblings)) else None
+    return money.format(value) if (money := find_money(inline(schema, root), siblings)) else None
 
 
 def check_marks(schema: dict[str, Any]) -> None:
     """Raise ValueError, naming the property, if an `x-money` in a tool's schema is wrong."""
     for path, mark, sibling_names in _list_marks(schema, (), ()):
         problem = _find_problem(mark)
-        if not problem and "currency_argument" in mark and mark["currency_argument"] not in sibling_names:
-            problem = f"`currency_argument` names `{mark['currency_argument']}`, which is not an argument beside it"
+        if not problem and sibling_names and (name := mark.get("currency_argument")) and name not in sibling_names:
+            problem = f"`currency_argument` names `{name}`, which is not an argument beside it"
         if problem:
             raise ValueError(f"The `{KEYWORD}` of `{'.'.join(path)}` is wrong: {problem}.")
 
@@ -140,9 +143,12 @@ def _list_marks(schema: Any, path: tuple[str, ...], sibling_names: Any) -> Itera
     if KEYWORD in schema:
         yield path, schema[KEYWORD], sibling_names
     yield from _list_marks(schema.get("items"), (*path, "items"), sibling_names)
-    if isinstance(properties := schema.get("properties"), dict):
-        for key, part in properties.items():
-            yield from _list_marks(part, (*path, key), properties)
+    for union in ("allOf", "anyOf", "oneOf"):
+        for part in schema.get(union, ()):
+            yield from _list_marks(part, path, sibling_names)
+    for keyword in ("properties", "$defs", "definitions"):
+        for key, part in (parts := schema.get(keyword) or {}).items():
+            yield from _list_marks(part, (*path, key), parts if keyword == "properties" else None)
 
 
 def _find_problem(mark: Any) -> str | None:

@@ -9,6 +9,8 @@ from django.db import transaction
 
 from retinue.agents import rule_checks, versions
 from retinue.agents.models import Agent, Cap, Policy
+from retinue.agents.plain_rules import readings
+from retinue.agents.plain_rules.services import would_change
 from retinue.audit import services as audit
 from retinue.core import bulk, deferred, jsontext, locks, yamltext
 from retinue.core.actors import Actor
@@ -16,7 +18,7 @@ from retinue.core.errors import Conflict, DomainError, Invalid, as_field_error
 from retinue.core.scope import current_tenant_id
 from retinue.manifest import children, comparing, exporting, restrictions
 from retinue.manifest.exporting import Export
-from retinue.manifest.kinds import AGENTS, EVAL_SETS, KINDS, TOOLS, WORKSPACES, Kind
+from retinue.manifest.kinds import AGENTS, EVAL_SETS, KINDS, RULES, TOOLS, WORKSPACES, Kind
 from retinue.tools.services import UNDECLARED
 
 
@@ -101,6 +103,10 @@ def _apply_once(
         for entry in entries:
             if entry.kind.model in (Policy, Cap):
                 applied.warnings += [f"{entry.place}: {text}" for text in rule_checks.list_warnings(entry.load_row())]
+            elif entry.kind is RULES:
+                applied.warnings += [
+                    f"{entry.place}: {text}" for text in readings.read_saved(entry.load_row()).warnings
+                ]
         transaction.set_rollback(dry_run)
     return applied
 
@@ -177,6 +183,8 @@ def _update(entry: Entry, actor: Actor, applied: Applied) -> None:
         if "side_effects" not in given:
             del fields["side_effects"]
             fields |= {name: UNDECLARED[name] for name in ("risk", *(["side_effects"] if row.declares_effects else []))}
+    if kind is RULES and not would_change(row, **fields):
+        return  # Saving would undo an expert's edit of the rule's policies, and the diff would not show that.
     if kind is AGENTS and not entry.is_new:
         column = kind.columns["required_eval_set"]
         kind.view.update_service(row, actor=actor, **{column: fields.pop(column)})

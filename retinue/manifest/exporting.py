@@ -21,7 +21,7 @@ from retinue.tools.models import Tool
 from retinue.workspace.models import Workspace
 
 # These keys hold the tenant's own text, so an id in them is not a reference to replace.
-_VERBATIM = ("metadata", "instructions", "text", "cases")
+_VERBATIM = ("metadata", "instructions", "text", "cases", "parts")
 
 Export = dict[str, list[dict[str, Any]]]
 

@@ -7,8 +7,10 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from retinue.agents.api.agents import AgentView
+from retinue.agents.api.plain_rules import PlainRuleView
 from retinue.agents.api.policies import CapView, PolicyView
 from retinue.agents.api.rubrics import RubricView
+from retinue.agents.plain_rules.services import list_written_ids
 from retinue.core.api.serializers import StrictSerializer
 from retinue.core.models import LIVE
 from retinue.evals.api.sets import EvalSetView
@@ -61,6 +63,14 @@ class Kind:
         return field.to_python(field.get_default()) if field.has_default() else None
 
 
+class KindThatRulesWrite(Kind):
+    """Leaves out the policies or caps of a rule, because the manifest has the rule in their place."""
+
+    def find_rows(self) -> QuerySet[Any]:
+        return super().find_rows().exclude(pk__in=list_written_ids())
+
+
+RULES = Kind("rules", PlainRuleView)
 RUBRICS = Kind("rubrics", RubricView)
 TOOLS = Kind(
     "tools",
@@ -77,6 +87,7 @@ WORKSPACES = Kind("workspaces", WorkspaceView, Q(run_id=None), children=("grants
 EVAL_SETS = Kind("eval_sets", EvalSetView, children=("cases",))
 KINDS = [
     *(RUBRICS, TOOLS, AGENTS, WORKSPACES),
-    *(Kind("policies", PolicyView), Kind("caps", CapView), Kind("prompts", PromptView), EVAL_SETS),
+    *(RULES, KindThatRulesWrite("policies", PolicyView), KindThatRulesWrite("caps", CapView)),
+    *(Kind("prompts", PromptView), EVAL_SETS),
     Kind("triggers", TriggerView),
 ]

@@ -19,6 +19,7 @@ _RESTRICTIONS = {
     "stages stages.*.max_steps stages.*.max_tokens planner planner.task_schema "
     "evaluator evaluator.max_rounds evaluator.contract_rounds",
     "tools": "preview preview.require preview.watch reconcile undo verifier describe http.succeeded_when",
+    "rules": "otherwise",
     "policies": f"{_REVIEWERS} expires_in_seconds",
     "caps": _REVIEWERS,
     "rubrics": "examples",

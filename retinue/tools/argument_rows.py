@@ -4,7 +4,7 @@ from copy import deepcopy
 from typing import Any
 
 from retinue.core import money
-from retinue.tools.schema_parts import get_only_type, inline, list_properties
+from retinue.core.schema_parts import get_only_type, inline, list_properties
 
 Schema = dict[str, Any]
 Row = dict[str, Any]

@@ -153,3 +153,27 @@ def test_a_rule_is_changed_in_place_notices_other_changes_and_is_deleted_whole(a
     assert 'the rule "Refunds"' in acme.admin.refused("DELETE", "/tools/refund")["detail"]
     acme.admin.delete("/rules/Refunds")
     assert [acme.admin.list(path) for path in ("/rules", "/caps", "/policies")] == [[], [], []]
+
+
+def test_a_manifest_holds_a_rule_in_place_of_its_policies_and_caps(acme, globex, add_tool):
+    def apply(company, text):
+        response = company.admin.send("POST", "/manifest", content=text, params={"prune": "true"})
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    add_tool(arguments=[CENTS])
+    rule = acme.admin.post("/rules", **RULE)
+    manifest = acme.admin.send("GET", "/manifest").text
+    assert ("rules:" in manifest, "policies:" in manifest, "caps:" in manifest) == (True, False, False)
+    apply(globex, manifest)
+    assert globex.admin.get("/rules/Refunds")["sentences"] == rule["sentences"]
+    assert explain(globex, cents=60000) == "finance"
+
+    acme.admin.patch(f"/policies/{rule['policies'][1]}", gate="deny", reviewers=None)
+    applied = apply(acme, f"{manifest}policies: []\ncaps: []\n")
+    assert (applied["changes"], explain(acme, cents=60000)) == ([], "deny")
+    assert any("may no longer do what it says" in warning for warning in applied["warnings"])
+    assert [one["section"] for one in apply(acme, manifest.replace("50000", "70000"))["changes"]] == ["rules"]
+    assert explain(acme, cents=60000) == "review"
+    apply(acme, "rules: []")
+    assert acme.admin.list("/policies") == acme.admin.list("/caps") == []

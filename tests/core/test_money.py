@@ -46,7 +46,11 @@ def test_an_ambiguous_amount_is_refused(typed):
 
 
 def test_amounts_are_found_at_any_depth_and_text_cannot_pose_as_one():
-    schema = {"properties": {"lines": {"items": {"properties": {"price_cents": DOLLARS}}}, "cents": DOLLARS}}
+    lines = {"anyOf": [{"items": {"$ref": "#/$defs/line"}}, {"type": "null"}]}
+    schema = {
+        "properties": {"lines": lines, "cents": DOLLARS},
+        "$defs": {"line": {"properties": {"price_cents": DOLLARS}}},
+    }
     arguments = {"lines": [{"price_cents": 5}, {"note": "$1.00"}], "cents": 100, "amount": "$0.01"}
     shown = money.format_amounts(arguments, schema)
     assert shown == {"lines": [{"price": "$0.05"}, {"note": "$1.00"}], "cents": "$1.00", "amount": "$0.01"}

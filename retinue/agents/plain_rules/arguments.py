@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from retinue.core import money
-from retinue.tools.schema_parts import get_only_type, inline, list_properties, list_types
+from retinue.core.schema_parts import get_only_type, inline, list_properties, list_types
 
 MAX_DEPTH = 3
 

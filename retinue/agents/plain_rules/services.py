@@ -15,7 +15,7 @@ from retinue.core.models import LIVE, resolve_references
 from retinue.gate.rules import Gate
 from retinue.tools.models import Tool
 
-MAX_EXPRESSION = 2000  # What the routes for policies and caps take, so that a manifest can hold the result.
+MAX_EXPRESSION = 2000  # What the routes for policies and caps take, so that an expert can edit the result.
 
 _CREATE: dict[type, Any] = {Policy: policies.create_policy, Cap: caps.create_cap}
 _UPDATE: dict[type, Any] = {Policy: policies.update_policy, Cap: caps.update_cap}
@@ -58,6 +58,18 @@ def update_rule(rule: PlainRule, *, actor: Actor, **changes: Any) -> None:
 def delete_rule(rule: PlainRule, *, actor: Actor) -> None:
     audit.archive("plain_rule", rule, actor=actor)
     _write(rule, [], actor)
+
+
+def would_change(rule: PlainRule, **fields: Any) -> bool:
+    drafted = draft_rule(**fields).rule
+    return bool(audit.find_differences(rule, {name: getattr(drafted, name) for name in rule.recorded}))
+
+
+def list_written_ids() -> list[str]:
+    """Return the ids of the policies and caps of every rule."""
+    return [
+        one["id"] for written in PlainRule.objects.filter(LIVE).values_list("written", flat=True) for one in written
+    ]
 
 
 def load_written(rule: PlainRule) -> list[Policy | Cap]:

@@ -339,6 +339,8 @@ export class ApprovalsResource extends Resource {
       cursor?: string;
       /** `true` lists the approvals that you can decide now. */
       decidable?: boolean;
+      /** Only approvals on which this member has voted: `me`, or a member's id. See `call_status` and `outcome` for what came of each. */
+      decided_by?: string;
       /**
        * Only approvals with this gate.
        *
@@ -352,6 +354,8 @@ export class ApprovalsResource extends Resource {
       limit?: number;
       /** Only items whose metadata contains this JSON object, such as `{"ticket":"T-7"}`. */
       metadata?: Record<string, unknown> | string;
+      /** Only items with all of these words or identifiers, in any case, in the summary, arguments, preview or notes, or in the run's input, messages, metadata or context. Exact matches come first, and then the newest. */
+      q?: string;
       /** Only approvals of the run with this id. */
       run?: string;
       /** Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`. */
@@ -379,13 +383,26 @@ export class ApprovalsResource extends Resource {
   }
 
   /**
+   * Say that you have seen that a call which you approved was not carried out. This takes the `not_done` item
+   * out of your inbox, and changes nothing else.
+   *
+   * Role: `integrator` or `relay` or `reviewer`.
+   */
+  acknowledge(id: string, params: models.OnBehalfRequest = {}, options?: RequestOptions): Promise<models.Approval> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/approvals/${encodeSegment(id)}/acknowledge`, body: params },
+      options,
+    );
+  }
+
+  /**
    * Approve a call, optionally with edited arguments. The call is sent once the approval has all of its
    * votes.
    *
    * A `review` needs a reviewer who did not start or steer the run, and for whom the run was not started, unless
    * the tenant has `allow_self_review`. A `confirm` needs any reviewer or, if no rule names reviewers, the
-   * integrator who started the run. Only people can vote, and a vote cannot be changed. While the approval is
-   * pending, a vote stops counting if the voter loses the role or the group, or is removed.
+   * integrator who started the run. Only people can vote. While the approval is pending, a vote stops counting
+   * if the voter withdraws it, loses the role or the group, or is removed.
    *
    * Edited arguments are validated and pass the gate again, and can add only files that the editor may read. If
    * the edited call needs anyone besides the editor, a new approval supersedes this approval. The new approval
@@ -443,6 +460,18 @@ export class ApprovalsResource extends Resource {
   }
 
   /**
+   * Take back your vote on an approval that still waits for other reviewers. You can then vote again.
+   *
+   * Role: `integrator` or `relay` or `reviewer`.
+   */
+  withdraw(id: string, params: models.OnBehalfRequest = {}, options?: RequestOptions): Promise<models.Approval> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/approvals/${encodeSegment(id)}/withdraw`, body: params },
+      options,
+    );
+  }
+
+  /**
    * Approve or reject up to 100 approvals whose gate is `confirm`.
    *
    * Each decision succeeds or fails independently, so check `error` in each result.
@@ -468,6 +497,8 @@ export class AuditEventsResource extends Resource {
       cursor?: string;
       /** The maximum number of items on a page. */
       limit?: number;
+      /** Only items with all of these words or identifiers, in any case, in the event's `data`, or in the identifiers among the arguments of the call that it is about. Exact matches come first, and then the newest. */
+      q?: string;
       /** Only events of the run with this id. */
       run?: string;
       /** Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`. */
@@ -512,6 +543,8 @@ export class AuditEventsResource extends Resource {
        *
        */
       format?: "csv" | "jsonl";
+      /** Only items with all of these words or identifiers, in any case, in the event's `data`, or in the identifiers among the arguments of the call that it is about. Exact matches come first, and then the newest. */
+      q?: string;
       /** Only events of the run with this id. */
       run?: string;
       /** Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`. */
@@ -823,7 +856,7 @@ export class CapsResource extends Resource {
   }
 
   /**
-   * Test a draft cap against past calls, and list the calls that would have exceeded the cap.
+   * Test a draft cap against past calls, and list the calls whose gate or reviewers it would have changed.
    *
    * The test adds up the newest 5,000 successful calls of the cap's tools. Nothing is saved.
    *
@@ -917,6 +950,8 @@ export class CustomerResource extends Resource {
    *   ends.
    * - `model.delta`: the same data, just before a live `model.replied`, which replaces it. A replay has no
    *   deltas.
+   * - `conversation.replied`: a person's reply, with its `text`.
+   * - `conversation.taken_over`, `conversation.handed_back` and `conversation.closed`, which have no data.
    * - `run.*`: the new `status`, and the `question` if the status is `waiting_for_input`.
    *
    * Only this text from the model counts as an answer:
@@ -925,7 +960,7 @@ export class CustomerResource extends Resource {
    * - A string `output` passed to `finish`, if the agent has `completion: end_turn`.
    * - Otherwise, the text beside a `finish` call that is the turn's only call and has the outcome `success`.
    *
-   * The stream never includes text around other calls, thinking, calls, approvals, hand-offs, stop reasons, or a
+   * The stream never includes text around other calls, thinking, calls, approvals, notes, stop reasons, or a
    * reply that failed or was cut off. If the agent has a planner or an evaluator, only the final answer is sent.
    *
    * Role: `customer`.
@@ -933,7 +968,7 @@ export class CustomerResource extends Resource {
   stream(
     id: string,
     params: {
-      /** A token from `POST /v1/runs/{id}/stream-token`. */
+      /** A token from the `stream-token` route of the same run or thread. */
       token: string;
     },
     options?: RequestOptions & { after?: number },
@@ -1198,6 +1233,8 @@ export class EvalRunsResource extends Resource {
       limit?: number;
       /** Only trials that passed (`true`) or failed (`false`). */
       passed?: boolean;
+      /** Only the trial whose run has this id. */
+      run?: string;
     } = {},
     options?: RequestOptions,
   ): Paginator<models.Trial> {
@@ -1842,7 +1879,7 @@ export class InboxResource extends Resource {
   /**
    * List everything that waits for a person, ordered by `due_at` with the earliest first.
    *
-   * To handle an `approval`, approve or reject it. For an `escalation`, use `POST /v1/runs/{id}/resume`. For a
+   * To handle an `approval`, approve or reject it. For an `escalation`, resume the run or hand it back. For a
    * `question`, use `POST /v1/runs/{id}/messages`. For an `outcome_unknown`, use `POST
    * /v1/tool-calls/{id}/resolve`; this kind of item stays in the inbox even after its run ends.
    *
@@ -1862,10 +1899,10 @@ export class InboxResource extends Resource {
        * Only items of this kind.
        *
        */
-      kind?: "approval" | "escalation" | "outcome_unknown" | "question";
+      kind?: "approval" | "escalation" | "not_done" | "outcome_unknown" | "question";
       /** The maximum number of items on a page. */
       limit?: number;
-      /** `true` lists the items that wait for one of your groups. */
+      /** `true` lists the items that wait for one of your groups, or that are assigned to you. */
       mine?: boolean;
       /** `true` lists the items whose `due_at` has passed. */
       overdue?: boolean;
@@ -1875,6 +1912,30 @@ export class InboxResource extends Resource {
     options?: RequestOptions,
   ): Paginator<models.InboxItem> {
     return this.transport.page({ method: "GET", path: "/v1/inbox", query: params }, options);
+  }
+
+  /**
+   * Assign an item to a member, even if someone else has claimed it. An approval cannot be assigned.
+   *
+   * Role: `admin` or `integrator` or `reviewer`.
+   */
+  assign(id: string, params: models.AssignRequest, options?: RequestOptions): Promise<models.InboxItem> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/inbox/${encodeSegment(id)}/assign`, body: params },
+      options,
+    );
+  }
+
+  /**
+   * Claim an item, so that other people see who has it and cannot act on it.
+   *
+   * A claim on an approval lapses after 30 minutes. Any other claim lasts until it is released, the item is
+   * assigned to someone else, or the item is dealt with.
+   *
+   * Role: `integrator` or `reviewer`.
+   */
+  claim(id: string, options?: RequestOptions): Promise<models.InboxItem> {
+    return this.transport.fetch({ method: "POST", path: `/v1/inbox/${encodeSegment(id)}/claim` }, options);
   }
 
   /**
@@ -1893,6 +1954,32 @@ export class InboxResource extends Resource {
       { method: "POST", path: `/v1/inbox/${encodeSegment(id)}/close`, body: params },
       options,
     );
+  }
+
+  /**
+   * Release your claim, or as an admin anyone's. The agent stays silent in a conversation that is taken over.
+   *
+   * Role: `admin` or `integrator` or `reviewer`.
+   */
+  release(id: string, options?: RequestOptions): Promise<models.InboxItem> {
+    return this.transport.fetch({ method: "POST", path: `/v1/inbox/${encodeSegment(id)}/release` }, options);
+  }
+
+  /**
+   * List the people that an item can be assigned to.
+   *
+   * Role: `admin` or `integrator` or `reviewer`.
+   */
+  assignees(
+    params: {
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.Assignee> {
+    return this.transport.page({ method: "GET", path: "/v1/inbox/assignees", query: params }, options);
   }
 }
 
@@ -2039,6 +2126,8 @@ export class MeResource extends Resource {
   /**
    * Start setting up an authenticator app (TOTP). The secret has no effect until you confirm it with a code.
    *
+   * Until then, the same API key gets the same secret again. A request with another key replaces the secret.
+   *
    * Role: `admin` or `auditor` or `integrator` or `reviewer`.
    */
   offerTotp(options?: RequestOptions): Promise<models.TotpOffer> {
@@ -2048,11 +2137,11 @@ export class MeResource extends Resource {
   /**
    * Finish setting up an authenticator app, and end your other sessions.
    *
-   * Every sign-in then requires a code, including after a password reset. There are no recovery codes.
+   * Every sign-in then requires a code, including after a password reset. The response has your recovery codes.
    *
    * Role: `admin` or `auditor` or `integrator` or `reviewer`.
    */
-  confirmTotp(params: models.CodeRequest, options?: RequestOptions): Promise<models.Me> {
+  confirmTotp(params: models.CodeRequest, options?: RequestOptions): Promise<models.MeWithCodes> {
     return this.transport.fetch(
       { method: "POST", path: "/v1/me/totp/confirm", body: params, hasSecret: true },
       options,
@@ -2060,12 +2149,43 @@ export class MeResource extends Resource {
   }
 
   /**
-   * Remove your authenticator app, and end your other sessions. If you have lost the app, ask an admin.
+   * Get ten new recovery codes. Your earlier recovery codes stop working.
+   *
+   * Role: `admin` or `auditor` or `integrator` or `reviewer`.
+   */
+  renewRecoveryCodes(params: models.CodeRequest, options?: RequestOptions): Promise<models.MeWithCodes> {
+    return this.transport.fetch(
+      { method: "POST", path: "/v1/me/totp/recovery-codes", body: params, hasSecret: true },
+      options,
+    );
+  }
+
+  /**
+   * Remove your authenticator app and your recovery codes, and end your other sessions.
    *
    * Role: `admin` or `auditor` or `integrator` or `reviewer`.
    */
   removeTotp(params: models.CodeRequest, options?: RequestOptions): Promise<models.Me> {
     return this.transport.fetch({ method: "POST", path: "/v1/me/totp/remove", body: params, hasSecret: true }, options);
+  }
+}
+
+export class MemberNamesResource extends Resource {
+  /**
+   * Get the names of the people, services and agents that other objects refer to, such as a file's `author`.
+   *
+   * A person with no name is named by email address. Members who were removed are included.
+   *
+   * Role: `admin` or `auditor` or `integrator` or `reviewer`.
+   */
+  get(
+    params: {
+      /** The ids of members or agents, separated by commas. */
+      ids?: string;
+    } = {},
+    options?: RequestOptions,
+  ): Promise<models.MemberNames> {
+    return this.transport.fetch({ method: "GET", path: "/v1/member-names", query: params }, options);
   }
 }
 
@@ -2179,7 +2299,7 @@ export class MemoriesResource extends Resource {
       cursor?: string;
       /** The maximum number of items on a page. */
       limit?: number;
-      /** Words to search for. Returns a single page, with the best matches first. */
+      /** A customer, or words to search for. Returns a single page: first the memories with this subject, or whose run had this value in its `context`, and then the best matches in the text. */
       query?: string;
       /** Only memories that the run with this id wrote or changed. */
       run?: string;
@@ -2650,6 +2770,99 @@ export class RubricsResource extends Resource {
   }
 }
 
+export class RulesResource extends Resource {
+  /**
+   * List rules. A rule says, with no CEL, which calls to one tool run by themselves and which need whose approval. Retinue
+   * saves the rule as ordinary policies and caps, and reads it back in plain words.
+   *
+   * Role: `admin` or `auditor`.
+   */
+  list(
+    params: {
+      /** `true` lists deleted items instead of existing items. */
+      archived?: boolean;
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /** Only items with these ids, separated by commas. */
+      ids?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+      /** Only items with exactly this name. */
+      name?: string;
+      /** Filter by the tool's id or name. */
+      tool?: string;
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.PlainRule> {
+    return this.transport.page({ method: "GET", path: "/v1/rules", query: params }, options);
+  }
+
+  /**
+   * Create a rule, with all of its policies and caps or none of them. The rule applies at once,
+   * including to runs in progress, and its totals count the calls that are already in their window.
+   *
+   * Role: `admin`.
+   */
+  create(params: models.PlainRuleRequest, options?: RequestOptions): Promise<models.PlainRule> {
+    return this.transport.fetch({ method: "POST", path: "/v1/rules", body: params }, options);
+  }
+
+  /**
+   * Get a rule. A rule says, with no CEL, which calls to one tool run by themselves and which need whose approval. Retinue
+   * saves the rule as ordinary policies and caps, and reads it back in plain words.
+   *
+   * Role: `admin` or `auditor`.
+   */
+  get(id: string, options?: RequestOptions): Promise<models.PlainRule> {
+    return this.transport.fetch({ method: "GET", path: `/v1/rules/${encodeSegment(id)}` }, options);
+  }
+
+  /**
+   * Update a rule, and rewrite its policies and caps. `parts` is replaced as a whole. Any
+   * update also undoes direct changes to the rule's policies and caps.
+   *
+   * Role: `admin`.
+   */
+  update(id: string, params: models.PatchedPlainRuleRequest = {}, options?: RequestOptions): Promise<models.PlainRule> {
+    return this.transport.fetch({ method: "PATCH", path: `/v1/rules/${encodeSegment(id)}`, body: params }, options);
+  }
+
+  /**
+   * Delete a rule, with its policies and caps. Pending approvals still need a decision.
+   *
+   * Role: `admin`.
+   */
+  delete(id: string, options?: RequestOptions): Promise<void> {
+    return this.transport.fetch({ method: "DELETE", path: `/v1/rules/${encodeSegment(id)}` }, options);
+  }
+
+  /**
+   * Read a draft rule back in plain words, show its policies and caps, and test them on past calls.
+   *
+   * The tool's newest 5,000 calls are replayed in order, with and without the whole rule. Nothing is saved.
+   *
+   * Role: `admin` or `auditor`.
+   */
+  backtest(params: models.RuleDraftRequest, options?: RequestOptions): Promise<models.RuleTrial> {
+    return this.transport.fetch({ method: "POST", path: "/v1/rules/backtest", body: params }, options);
+  }
+
+  /**
+   * List what a rule about one tool can use: the tool's arguments, and the context keys of recent runs.
+   *
+   * Role: `admin` or `auditor`.
+   */
+  choices(
+    params: {
+      /** The id or name of the tool. */
+      tool: string;
+    },
+    options?: RequestOptions,
+  ): Promise<models.RuleOptions> {
+    return this.transport.fetch({ method: "GET", path: "/v1/rules/choices", query: params }, options);
+  }
+}
+
 export class RunsResource extends Resource {
   /**
    * List runs. A run is one piece of work by one agent.
@@ -2677,6 +2890,8 @@ export class RunsResource extends Resource {
       limit?: number;
       /** Only items whose metadata contains this JSON object, such as `{"ticket":"T-7"}`. */
       metadata?: Record<string, unknown> | string;
+      /** Only items with all of these words or identifiers, in any case, in the input, messages, output, metadata, context or thread, or in a call's arguments or result. Exact matches come first, and then the newest. */
+      q?: string;
       /** Only runs counted in the rollout with this id. */
       rollout?: string;
       /** Only the descendants of the top-level run with this id. */
@@ -2760,13 +2975,33 @@ export class RunsResource extends Resource {
   /**
    * Close a waiting run because a person has taken over the work.
    *
-   * The run ends as `cancelled`, with the stop reason `handled`. A run that is queued, running or ended cannot be
-   * closed.
+   * The run ends as `cancelled`, with the stop reason `handled`. In a thread, the agent reads the note with the
+   * customer's next message. A run that is queued, running or ended can be closed only if a person has taken its
+   * conversation over.
    *
    * Role: `integrator` or `reviewer`.
    */
   close(id: string, params: models.CloseRequest, options?: RequestOptions): Promise<models.Run> {
     return this.transport.fetch({ method: "POST", path: `/v1/runs/${encodeSegment(id)}/close`, body: params }, options);
+  }
+
+  /**
+   * Get the conversation that a run belongs to: its thread's, its top-level run's, or else its own.
+   *
+   * Role: `admin` or `auditor` or `integrator` or `reviewer`.
+   */
+  conversation(
+    id: string,
+    params: {
+      /** The `earlier` of the page that you have read. */
+      before?: string;
+    } = {},
+    options?: RequestOptions,
+  ): Promise<models.Conversation> {
+    return this.transport.fetch(
+      { method: "GET", path: `/v1/runs/${encodeSegment(id)}/conversation`, query: params },
+      options,
+    );
   }
 
   /**
@@ -2862,6 +3097,18 @@ export class RunsResource extends Resource {
   }
 
   /**
+   * Hand a run's conversation back, as `POST /v1/threads/{key}/hand-back` does. The run needs no thread.
+   *
+   * Role: `integrator` or `reviewer`.
+   */
+  handBack(id: string, params: models.HandBackRequest = {}, options?: RequestOptions): Promise<models.Conversation> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/runs/${encodeSegment(id)}/hand-back`, body: params },
+      options,
+    );
+  }
+
+  /**
    * Place a legal hold on a run. The hold prevents erasure of the run and its related runs, including by
    * retention, and prevents deletion of the tenant.
    *
@@ -2909,9 +3156,10 @@ export class RunsResource extends Resource {
    *
    * The agent receives up to 20 messages at its next step, and cannot finish before it has read them. Until then,
    * a message also appears in the `messages` of the approvals of the run and its child runs. A message does not
-   * resume a run that is `needs_human`.
+   * resume a run that is `needs_human`. In a thread, the agent answers even while a call waits for approval.
    *
-   * A reviewer can only answer a question. Whoever sends a message can no longer `review` the run's calls.
+   * A reviewer can only answer a question, or send a run that is `needs_human` a note for its agent.
+   * Whoever sends a message can no longer `review` the run's calls.
    *
    * Role: `integrator` or `reviewer`.
    */
@@ -2932,20 +3180,41 @@ export class RunsResource extends Resource {
   }
 
   /**
+   * Reply to a run's customer, as `POST /v1/threads/{key}/replies` does. The run needs no thread.
+   *
+   * Role: `integrator` or `reviewer`.
+   */
+  addReply(id: string, params: models.ReplyToCustomerRequest, options?: RequestOptions): Promise<models.Conversation> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/runs/${encodeSegment(id)}/replies`, body: params },
+      options,
+    );
+  }
+
+  /**
    * Resume a run that is `needs_human`, from the point where it stopped.
    *
    * If the run reached a limit, give higher `limits`. If it reached a budget, an admin must raise the budget
    * first, and any call with an unknown outcome must be resolved first. Resuming renews a stage's limits and an
    * evaluator's rounds, starts a failed planner or evaluator again, and restores tools that were withdrawn after
-   * repeated failures.
+   * repeated failures. Only an integrator can give `limits`. A conversation that was taken over is handed back.
    *
-   * Role: `integrator`.
+   * Role: `integrator` or `reviewer`.
    */
   resume(id: string, params: models.ResumeRunRequest = {}, options?: RequestOptions): Promise<models.Run> {
     return this.transport.fetch(
       { method: "POST", path: `/v1/runs/${encodeSegment(id)}/resume`, body: params },
       options,
     );
+  }
+
+  /**
+   * Take over a run's conversation, as `POST /v1/threads/{key}/take-over` does. The run needs no thread.
+   *
+   * Role: `integrator` or `reviewer`.
+   */
+  takeOver(id: string, options?: RequestOptions): Promise<models.Conversation> {
+    return this.transport.fetch({ method: "POST", path: `/v1/runs/${encodeSegment(id)}/take-over` }, options);
   }
 
   /**
@@ -3039,6 +3308,8 @@ export class RunsResource extends Resource {
   /**
    * Preview an undo: list the writes that can be undone, and why the others cannot. Nothing is sent.
    *
+   * A write cannot be undone if the agent has no grant for its undo tool, or if a policy forbids that call.
+   *
    * Role: `admin` or `auditor` or `integrator` or `reviewer`.
    */
   undoPlan(id: string, options?: RequestOptions): Promise<models.UndoPlan> {
@@ -3119,6 +3390,73 @@ export class SchedulesResource extends Resource {
    */
   delete(id: string, options?: RequestOptions): Promise<void> {
     return this.transport.fetch({ method: "DELETE", path: `/v1/schedules/${encodeSegment(id)}` }, options);
+  }
+}
+
+export class SlackResource extends Resource {
+  /**
+   * Receive a press of a button, or a slash command, from Slack. This is a `slack_app` webhook's `request_url`.
+   *
+   * The request needs Slack's signature, and no key. A request that has arrived before gets a 200, and does nothing.
+   *
+   * Role: `slack`.
+   */
+  receive(address: string, content: BodyInit, options?: RequestOptions): Promise<models.SlackAnswer> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/slack/${encodeSegment(address)}`, content, needsKey: false },
+      options,
+    );
+  }
+}
+
+export class SlackLinksResource extends Resource {
+  /**
+   * List slack links. A Slack link lets one Slack user approve and reject as one member. An admin sees every member's link.
+   *
+   * Role: `admin` or `auditor` or `integrator` or `reviewer`.
+   */
+  list(
+    params: {
+      /** The `next_cursor` from the previous page. Leave this out for the first page. */
+      cursor?: string;
+      /** The maximum number of items on a page. */
+      limit?: number;
+      /** Only the links of the member with this id. */
+      member?: string;
+    } = {},
+    options?: RequestOptions,
+  ): Paginator<models.SlackLink> {
+    return this.transport.page({ method: "GET", path: "/v1/slack-links", query: params }, options);
+  }
+
+  /**
+   * Get a slack link. A Slack link lets one Slack user approve and reject as one member. An admin sees every member's link.
+   *
+   * Role: `admin` or `auditor` or `integrator` or `reviewer`.
+   */
+  get(id: string, options?: RequestOptions): Promise<models.SlackLink> {
+    return this.transport.fetch({ method: "GET", path: `/v1/slack-links/${encodeSegment(id)}` }, options);
+  }
+
+  /**
+   * Delete a Slack link. The Slack user can no longer decide.
+   *
+   * Role: `admin` or `auditor` or `integrator` or `reviewer`.
+   */
+  delete(id: string, options?: RequestOptions): Promise<void> {
+    return this.transport.fetch({ method: "DELETE", path: `/v1/slack-links/${encodeSegment(id)}` }, options);
+  }
+
+  /**
+   * Get a command that links your Slack user to you. Send the command in Slack within ten minutes.
+   *
+   * Whoever sends the command can decide as you, so give it to nobody. The link ends with your API keys, such as
+   * when your password changes. This requires a key with all of your roles, every agent and no expiry.
+   *
+   * Role: `integrator` or `reviewer`.
+   */
+  code(options?: RequestOptions): Promise<models.SlackCode> {
+    return this.transport.fetch({ method: "POST", path: "/v1/slack-links/code", hasSecret: true }, options);
   }
 }
 
@@ -3281,6 +3619,111 @@ export class TenantsResource extends Resource {
   }
 }
 
+export class ThreadsResource extends Resource {
+  /**
+   * Get a thread's conversation over all its runs, and who has it now.
+   *
+   * Role: `admin` or `auditor` or `integrator` or `reviewer`.
+   */
+  get(
+    key: string,
+    params: {
+      /** The `earlier` of the page that you have read. */
+      before?: string;
+    } = {},
+    options?: RequestOptions,
+  ): Promise<models.Conversation> {
+    return this.transport.fetch({ method: "GET", path: `/v1/threads/${encodeSegment(key)}`, query: params }, options);
+  }
+
+  /**
+   * Hand a conversation back to the agent, which reads the customer's messages, the replies and the note.
+   *
+   * A stopped run resumes. If the thread's last run has ended, the agent waits for the customer's next message.
+   * Whoever hands back can no longer `review` the thread's calls.
+   *
+   * Role: `integrator` or `reviewer`.
+   */
+  handBack(key: string, params: models.HandBackRequest = {}, options?: RequestOptions): Promise<models.Conversation> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/threads/${encodeSegment(key)}/hand-back`, body: params },
+      options,
+    );
+  }
+
+  /**
+   * Reply to the customer, in a conversation that you have taken over.
+   *
+   * If the run is `needs_human`, replying takes the conversation over. Whoever replies can no longer `review` the
+   * thread's calls.
+   *
+   * Role: `integrator` or `reviewer`.
+   */
+  addReply(key: string, params: models.ReplyToCustomerRequest, options?: RequestOptions): Promise<models.Conversation> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/threads/${encodeSegment(key)}/replies`, body: params },
+      options,
+    );
+  }
+
+  /**
+   * Stream a thread to an end customer's browser, as server-sent events.
+   *
+   * This route takes a stream token in place of an API key, and accepts requests from any origin. The events are
+   * those of `GET /v1/runs/{id}/stream` for each run in turn, except for `model.delta`. The stream stays open
+   * between runs, until the token expires. To go on with a new token, give the last `id` as `after`.
+   *
+   * Role: `customer`.
+   */
+  stream(
+    key: string,
+    params: {
+      /** Start after the event or the conversation's entry with this `id`. `Last-Event-ID` overrides this. */
+      after?: string;
+      /** A token from the `stream-token` route of the same run or thread. */
+      token: string;
+    },
+    options?: RequestOptions & { after?: number },
+  ): AsyncGenerator<StreamEvent> {
+    return this.transport.follow(
+      { method: "GET", path: `/v1/threads/${encodeSegment(key)}/stream`, query: params, needsKey: false },
+      options,
+    );
+  }
+
+  /**
+   * Create a short-lived token that lets an end customer's browser follow a thread, over all its runs.
+   *
+   * The thread must have a run already. The token works only while the API key that created it is valid. It
+   * travels in the URL's query string, so keep query strings out of your proxy's logs.
+   *
+   * Role: `integrator`.
+   */
+  streamToken(
+    key: string,
+    params: models.NewStreamTokenRequest = {},
+    options?: RequestOptions,
+  ): Promise<models.StreamToken> {
+    return this.transport.fetch(
+      { method: "POST", path: `/v1/threads/${encodeSegment(key)}/stream-token`, body: params, hasSecret: true },
+      options,
+    );
+  }
+
+  /**
+   * Take a conversation over from the agent, until you hand it back or close its inbox item.
+   *
+   * Meanwhile the model is not asked, and a reply that it was writing is discarded. The customer's messages are
+   * accepted and kept. Calls that the agent has already made go on: an approval stays open, and an approved call
+   * is sent. The response is a 409 if someone else has the conversation.
+   *
+   * Role: `integrator` or `reviewer`.
+   */
+  takeOver(key: string, options?: RequestOptions): Promise<models.Conversation> {
+    return this.transport.fetch({ method: "POST", path: `/v1/threads/${encodeSegment(key)}/take-over` }, options);
+  }
+}
+
 export class ToolAccessResource extends Resource {
   /**
    * List each tool with the agents that may call it, and the gate that each agent's calls would get.
@@ -3320,6 +3763,8 @@ export class ToolCallsResource extends Resource {
       ids?: string;
       /** The maximum number of items on a page. */
       limit?: number;
+      /** Only items with all of these words or identifiers, in any case, in the tool's name, the arguments or the result, or in the run's metadata, context or thread. Exact matches come first, and then the newest. */
+      q?: string;
       /** Only calls of the run with this id. Calls of eval trials are hidden unless you give `run`. */
       run?: string;
       /** Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`. */
@@ -3932,7 +4377,7 @@ export class WebhooksResource extends Resource {
        * Only webhooks with this format.
        *
        */
-      format?: "slack" | "standard";
+      format?: "slack" | "slack_app" | "standard";
       /** Only items with these ids, separated by commas. */
       ids?: string;
       /** The maximum number of items on a page. */
@@ -3956,7 +4401,7 @@ export class WebhooksResource extends Resource {
    *
    * Role: `admin`.
    */
-  create(params: models.WebhookRequest, options?: RequestOptions): Promise<models.NewWebhook> {
+  create(params: models.WebhookCreationRequest = {}, options?: RequestOptions): Promise<models.NewWebhook> {
     return this.transport.fetch({ method: "POST", path: "/v1/webhooks", body: params, hasSecret: true }, options);
   }
 
@@ -4189,6 +4634,7 @@ export class Resources {
   readonly invites: InvitesResource;
   readonly manifest: ManifestResource;
   readonly me: MeResource;
+  readonly memberNames: MemberNamesResource;
   readonly members: MembersResource;
   readonly memories: MemoriesResource;
   readonly modelProviders: ModelProvidersResource;
@@ -4196,11 +4642,15 @@ export class Resources {
   readonly prompts: PromptsResource;
   readonly rollouts: RolloutsResource;
   readonly rubrics: RubricsResource;
+  readonly rules: RulesResource;
   readonly runs: RunsResource;
   readonly sample: SampleResource;
   readonly schedules: SchedulesResource;
+  readonly slack: SlackResource;
+  readonly slackLinks: SlackLinksResource;
   readonly tenant: TenantResource;
   readonly tenants: TenantsResource;
+  readonly threads: ThreadsResource;
   readonly toolAccess: ToolAccessResource;
   readonly toolCalls: ToolCallsResource;
   readonly toolSources: ToolSourcesResource;
@@ -4241,6 +4691,7 @@ export class Resources {
     this.invites = new InvitesResource(transport);
     this.manifest = new ManifestResource(transport);
     this.me = new MeResource(transport);
+    this.memberNames = new MemberNamesResource(transport);
     this.members = new MembersResource(transport);
     this.memories = new MemoriesResource(transport);
     this.modelProviders = new ModelProvidersResource(transport);
@@ -4248,11 +4699,15 @@ export class Resources {
     this.prompts = new PromptsResource(transport);
     this.rollouts = new RolloutsResource(transport);
     this.rubrics = new RubricsResource(transport);
+    this.rules = new RulesResource(transport);
     this.runs = new RunsResource(transport);
     this.sample = new SampleResource(transport);
     this.schedules = new SchedulesResource(transport);
+    this.slack = new SlackResource(transport);
+    this.slackLinks = new SlackLinksResource(transport);
     this.tenant = new TenantResource(transport);
     this.tenants = new TenantsResource(transport);
+    this.threads = new ThreadsResource(transport);
     this.toolAccess = new ToolAccessResource(transport);
     this.toolCalls = new ToolCallsResource(transport);
     this.toolSources = new ToolSourcesResource(transport);

@@ -94,7 +94,7 @@ export interface components {
             timeout_seconds?: number;
             /** @description How long to wait for a tool that answers later. An `http` tool's request then has a `Retinue-Callback` header. If the tool responds with 202, the call stays `executing` until its result is posted to that URL. For a `client` tool, this replaces `timeout_seconds`. A write with no result in time is `outcome_unknown`. */
             answers_within_seconds?: number | null;
-            /** @description A CEL expression for the one-sentence summary that reviewers see, such as `"Refund order " + args.order`. */
+            /** @description A CEL expression for the one-sentence summary that reviewers see, such as `"Refund " + amounts.cents + " on order " + args.order`. `amounts` has each money argument as text, such as $15.50. */
             describe?: string | null;
             preview?: components["schemas"]["Preview"] | null;
             reconcile?: components["schemas"]["Reconcile"] | null;
@@ -135,6 +135,8 @@ export interface components {
             readonly pending: components["schemas"]["Pending"] | null;
             /** @description The id of the tool source that the tool was imported from, if any. */
             readonly source: string | null;
+            /** @description The arguments in `input_schema`, as rows. */
+            readonly arguments: components["schemas"]["Argument"][];
             /** @description Suggestions for making the tool clearer to a model. Advice never blocks a request, and its checks assume English text. */
             readonly advice: components["schemas"]["Advice"][];
             /** @description What may keep the tool from working: its source is a local MCP server that is not connected. */
@@ -369,13 +371,13 @@ export interface components {
             name: string;
             /** @description The id of the member who owns the key. The default is you. An admin can also name a service, but never another person. */
             member?: string;
-            /** @description The roles that the key is limited to. If you leave this out, your own key gets the roles of the key that creates it. A service's key then shows null, and follows the service's roles. */
+            /** @description The roles that the key is limited to. If you leave this out, your own key gets the roles of the key that creates it. A service's key then has no roles of its own, and follows the service's. */
             roles?: string[] | null;
-            /** @description The ids or names of the only agents whose runs and approvals the key can access. Such a key can have only the `integrator`, `reviewer` and `relay` roles. Null means every agent. */
+            /** @description The ids or names of the only agents whose runs and approvals the key can access. Such a key can have only the `integrator`, `reviewer` and `relay` roles. If not set, every agent is allowed. */
             agents?: string[] | null;
-            /** @description The ids or names of the only `client` tools whose calls the key can claim. Such a key can have only the `tool_runner` role. Null means every tool. */
+            /** @description The ids or names of the only `client` tools whose calls the key can claim. Such a key can have only the `tool_runner` role. If not set, every tool is allowed. */
             tools?: string[] | null;
-            /** @description For a key from `POST /v1/agents/{id}/keys`, the id of the agent that the key acts as. */
+            /** @description For an agent's key, the agent that the key acts as. */
             readonly agent: string | null;
             /** @description As given for an agent's key. */
             readonly user: string | null;
@@ -387,7 +389,7 @@ export interface components {
             } | null;
             /**
              * Format: date-time
-             * @description When the key stops working. Null means never. Your own key cannot outlast the key that creates it.
+             * @description When the key stops working. If not set, it never does. Your own key cannot outlast the key that creates it.
              */
             expires_at?: string | null;
             /** @description True for a console session, which lasts 12 hours and works only in the console. */
@@ -399,15 +401,15 @@ export interface components {
             name: string;
             /** @description The id of the member who owns the key. The default is you. An admin can also name a service, but never another person. */
             member?: string;
-            /** @description The roles that the key is limited to. If you leave this out, your own key gets the roles of the key that creates it. A service's key then shows null, and follows the service's roles. */
+            /** @description The roles that the key is limited to. If you leave this out, your own key gets the roles of the key that creates it. A service's key then has no roles of its own, and follows the service's. */
             roles?: ("admin" | "integrator" | "reviewer" | "auditor" | "relay" | "tool_runner")[] | null;
-            /** @description The ids or names of the only agents whose runs and approvals the key can access. Such a key can have only the `integrator`, `reviewer` and `relay` roles. Null means every agent. */
+            /** @description The ids or names of the only agents whose runs and approvals the key can access. Such a key can have only the `integrator`, `reviewer` and `relay` roles. If not set, every agent is allowed. */
             agents?: string[] | null;
-            /** @description The ids or names of the only `client` tools whose calls the key can claim. Such a key can have only the `tool_runner` role. Null means every tool. */
+            /** @description The ids or names of the only `client` tools whose calls the key can claim. Such a key can have only the `tool_runner` role. If not set, every tool is allowed. */
             tools?: string[] | null;
             /**
              * Format: date-time
-             * @description When the key stops working. Null means never. Your own key cannot outlast the key that creates it.
+             * @description When the key stops working. If not set, it never does. Your own key cannot outlast the key that creates it.
              */
             expires_at?: string | null;
         };
@@ -433,6 +435,16 @@ export interface components {
             arguments: {
                 [key: string]: unknown;
             };
+            /** @description The arguments that the tool marks with `x-money`, as people read them, such as `{"cents": "$5.00"}`. */
+            readonly amounts: {
+                [key: string]: unknown;
+            };
+            /** @description Who has edited the call, and what they changed, oldest first. This includes earlier approvals of the same call, whose votes no longer count. */
+            readonly edits: components["schemas"]["Edit"][];
+            /** @description The call's current status. */
+            call_status: string;
+            /** @description What has come of the call so far, in a sentence or two. */
+            readonly outcome: string;
             /** @description The files that the call would send. Each is a copy that was made when the agent requested the call. */
             files: components["schemas"]["FileReference"][];
             /** @description The messages that people sent to the run, or to its root run, before the approval was closed. */
@@ -445,8 +457,14 @@ export interface components {
             run_kind: string;
             /** @description The result of the tool's `preview`: facts that Retinue read from the real system. */
             preview: unknown;
+            /** @description The fields of `preview` that an `x-money` lists in `preview_fields`, as people read them. */
+            readonly preview_amounts: {
+                [key: string]: unknown;
+            };
             /** @description `confirm` or `review`. */
             gate: string;
+            /** @description Why the call waits, in plain sentences for a reviewer. */
+            readonly reasons: string[];
             /** @description The rule that decided that the call needs an approval. */
             rule: components["schemas"]["Rule"];
             /** @description Every rule that applied. */
@@ -475,7 +493,13 @@ export interface components {
             escalates_at: string | null;
             /** @description The id of the member who has claimed the approval, if any. */
             readonly claimed_by: string | null;
-            /** @description The votes so far. */
+            readonly claimed_by_name: string | null;
+            /**
+             * Format: date-time
+             * @description When the claim ends, if there is one.
+             */
+            readonly claimed_until: string | null;
+            /** @description The votes so far, less any withdrawn vote. */
             decisions: components["schemas"]["Decision"][];
             /** @description The id of the approval that replaced this approval, if any. */
             readonly superseded_by: string | null;
@@ -539,6 +563,61 @@ export interface components {
             };
             /** @description The `revision` that you last read. Returns 409 if the run has received a message since then. */
             if_revision?: string;
+        };
+        Argument: {
+            name: string;
+            /** @description A JSON type, `money`, or `other` for any value and for what only a schema can describe. */
+            type: string;
+            /** @description For money: a code such as USD. */
+            currency?: string;
+            /** @description For money in several currencies: the argument that has the code. */
+            currency_argument?: string;
+            /** @description Required for money. True if 1550 means $15.50, and false if 15.50 does. */
+            minor_units?: boolean;
+            /**
+             * @description True if every call must give the argument.
+             * @default false
+             */
+            required?: boolean;
+            /**
+             * @description What the argument means. The model reads this.
+             * @default
+             */
+            description?: string;
+        };
+        ArgumentRequest: {
+            name: string;
+            /**
+             * @description A JSON type, `money`, or `other` for any value and for what only a schema can describe.
+             * @enum {string}
+             */
+            type: "string" | "integer" | "number" | "money" | "boolean" | "array" | "object" | "other";
+            /** @description For money: a code such as USD. */
+            currency?: string;
+            /** @description For money in several currencies: the argument that has the code. */
+            currency_argument?: string;
+            /** @description Required for money. True if 1550 means $15.50, and false if 15.50 does. */
+            minor_units?: boolean;
+            /**
+             * @description True if every call must give the argument.
+             * @default false
+             */
+            required?: boolean;
+            /**
+             * @description What the argument means. The model reads this.
+             * @default
+             */
+            description?: string;
+            /** @description To rename an argument and keep the rest of its schema, give its old name here. */
+            previous_name?: string;
+        };
+        AssignRequest: {
+            /** @description The id or external id of a person who is a reviewer or an integrator. */
+            member: string;
+        };
+        Assignee: {
+            id: string;
+            readonly name: string;
         };
         Attempt: {
             /**
@@ -870,6 +949,10 @@ export interface components {
             readonly tool_name: string;
             /** Format: date-time */
             created_at: string;
+            /** @description Each argument that is money, as text such as `$15.50`. */
+            amounts: {
+                [key: string]: unknown;
+            };
             arguments: {
                 [key: string]: unknown;
             };
@@ -935,9 +1018,13 @@ export interface components {
             is_complete: boolean;
             /** @description The number of calls that the cap could not count, and so would have denied. */
             unreadable: number;
-            /** @description The number of calls that would have exceeded the cap. */
+            /** @description The number of calls that would have exceeded the cap, and so got a stricter gate or more reviewers. */
             changed: number;
-            /** @description The newest 200 of the calls that would have exceeded the cap. */
+            /** @description The number of other calls that would have exceeded the cap, but need the same approval anyway. */
+            already_held: number;
+            /** @description Counts of the changed calls, as for a policy. */
+            summary: components["schemas"]["ChangeCount"][];
+            /** @description The newest 200 of the changed calls. */
             changes: components["schemas"]["CallOverCap"][];
         };
         CapDraftRequest: {
@@ -960,6 +1047,8 @@ export interface components {
             gate: "confirm" | "review" | "deny";
             /** @description Who must approve a call that would take the total above `max`. */
             reviewers?: components["schemas"]["ReviewersRequest"] | null;
+            /** @description The id or name of an existing cap that the draft would replace. */
+            replaces?: string;
         };
         CapRequest: {
             name: string;
@@ -980,6 +1069,23 @@ export interface components {
             gate: "confirm" | "review" | "deny";
             /** @description Who must approve a call that would take the total above `max`. */
             reviewers?: components["schemas"]["ReviewersRequest"] | null;
+        };
+        CapTerms: {
+            name: string;
+            /** @description The ids or names of the tools whose calls count towards the cap. */
+            tools: string[];
+            /** @description A CEL expression for the key that each total is kept under, such as `context.customer`; a call whose key is null is denied. Keys ignore case, accents, spacing and similar differences, so `Ann <Ann@Example.com>` equals `ann@example.com`. Prefer `context` or `preview` to `args`, which the model writes. */
+            per: string;
+            /** @description A CEL expression for what a call adds to the total, such as `args.cents`, or `1` to count calls. The call is denied unless the result is a number from 0 to 10^15. For an amount in a string, write `double(args.amount)`. */
+            amount: string;
+            /** @description The highest total that is allowed for one key, in the same unit as `amount`. */
+            max: number;
+            /** @description How long a successful call counts towards the total. A call also counts while it waits or its outcome is unknown, however long that takes. */
+            window_seconds: number;
+            /** @description The gate for a call that would take the total above `max`. */
+            gate: string;
+            /** @description Who must approve a call that would take the total above `max`. */
+            reviewers?: components["schemas"]["Reviewers"] | null;
         };
         CaptureRequest: {
             /** @description The id of the run to capture. The run must not be queued, running or waiting for approval. */
@@ -1055,6 +1161,10 @@ export interface components {
             readonly tool_name: string;
             /** Format: date-time */
             created_at: string;
+            /** @description Each argument that is money, as text such as `$15.50`. */
+            amounts: {
+                [key: string]: unknown;
+            };
             /** @description The arguments as the model wrote them, before any edit. */
             arguments: {
                 [key: string]: unknown;
@@ -1079,6 +1189,14 @@ export interface components {
             after: string;
             /** @description What reviewers decided for these calls, or null if the calls had no approval. */
             decision: string | null;
+            /** @description Who must approve under the current rules, if a rule names them. */
+            reviewers_before?: {
+                [key: string]: unknown;
+            }[];
+            /** @description Who must approve with the draft, if a rule names them. */
+            reviewers_after?: {
+                [key: string]: unknown;
+            }[];
             /** @description The number of calls with this combination. */
             calls: number;
         };
@@ -1136,7 +1254,7 @@ export interface components {
             claim_within_seconds?: number;
         };
         CloseItemRequest: {
-            /** @description How the work was handled. The note becomes the run's `stop_detail`. */
+            /** @description How the work was handled. The note becomes the run's `stop_detail`. In a thread, the agent reads the note with the customer's next message. */
             note: string;
             /**
              * Format: date-time
@@ -1145,11 +1263,11 @@ export interface components {
             if_waiting_since?: string;
         };
         CloseRequest: {
-            /** @description How the work was handled. The note becomes the run's `stop_detail`. */
+            /** @description How the work was handled. The note becomes the run's `stop_detail`. In a thread, the agent reads the note with the customer's next message. */
             note: string;
         };
         CodeRequest: {
-            /** @description The six digits that your authenticator app shows. */
+            /** @description The six digits that your authenticator app shows, or one of your recovery codes. */
             code: string;
         };
         Companion: {
@@ -1300,6 +1418,11 @@ export interface components {
             /** @description The id of the only member whose API key may connect this source. */
             runner: string;
         };
+        ContextKey: {
+            key: string;
+            /** @description How many of the examined runs had this key in their context. */
+            runs: number;
+        };
         /** @description How a long conversation is split into segments, so that each segment fits the model's context window. */
         ContextManagement: {
             /** @description What a new segment starts from. `compaction` (the default) keeps a summary and the last exchanges. `reset` keeps only the agent's hand-off notes: its goal, what is done, facts and next steps. */
@@ -1330,6 +1453,36 @@ export interface components {
             evidence: string;
             /** @description Set if a reviewer has replaced the evaluator's finding. */
             overruled: components["schemas"]["Overruled"] | null;
+        };
+        Conversation: {
+            /** @description The thread's key. Null for a run with no thread. */
+            readonly thread: string | null;
+            /** @description The id of the latest run, which is also its inbox item's id. */
+            readonly run: string;
+            readonly agent: string;
+            readonly agent_name: string;
+            /** @description The latest run's `context`. */
+            context: {
+                [key: string]: unknown;
+            };
+            /** @description The latest run's status. */
+            status: string;
+            /** @description Why the latest run stopped, if it has. */
+            readonly stop_reason: string | null;
+            /**
+             * Format: date-time
+             * @description Since when a person has had the conversation.
+             */
+            taken_over_at: string | null;
+            /** @description The id of the member who is handling it. */
+            readonly claimed_by: string | null;
+            readonly claimed_by_name: string | null;
+            /** @description The ids of the members who started or steered the conversation, and so cannot `review` its calls. */
+            involved: string[];
+            /** @description What was said and done in the latest 50 runs, oldest first. */
+            entries: components["schemas"]["Entry"][];
+            /** @description Give this as `before` to read the entries of earlier runs. Null if there are none. */
+            earlier: string | null;
         };
         Credential: {
             readonly id: string;
@@ -1477,6 +1630,8 @@ export interface components {
             status: string;
             /** @description The last 20 attempts. */
             attempts: components["schemas"]["Attempt"][];
+            /** @description Why the latest attempt failed or was skipped, if it did not succeed. */
+            last_error: string | null;
             /**
              * Format: date-time
              * @description When the next attempt is due, if there will be one.
@@ -1576,6 +1731,44 @@ export interface components {
             /** @description Copy only these fields from `from_version`. */
             parts?: ("instructions" | "model" | "provider" | "effort" | "thinking" | "completion" | "on_failure" | "output_schema" | "context_schema" | "context_management" | "pinned_tools" | "planner" | "evaluator")[];
         };
+        Edit: {
+            /** @description The id of the reviewer who edited the call. */
+            readonly member: string;
+            readonly member_name: string;
+            /** @description The arguments that changed, as they were before the edit. */
+            before: {
+                [key: string]: unknown;
+            };
+            /** @description The arguments that changed, as the reviewer left them. */
+            after: {
+                [key: string]: unknown;
+            };
+            /** @description The amounts of money in `before`, as people read them. */
+            amounts_before: {
+                [key: string]: unknown;
+            };
+            /** @description The amounts of money in `after`, as people read them. */
+            amounts_after: {
+                [key: string]: unknown;
+            };
+            /** @description The reviewer's note. */
+            readonly note: string | null;
+            /** Format: date-time */
+            created_at: string;
+        };
+        Entry: {
+            /** @description The entry's place. Give it as `after` to open the thread's stream there. */
+            id: string;
+            readonly run: string;
+            /** @description `message` is from the customer, `answer` and `question` are the agent's, and `reply` is a person's. The customer must not see the rest: a `note` for the agent, `stopped` with the reason why the agent needs a person, `taken_over`, `handed_back` and `closed`. */
+            kind: string;
+            text: string | null;
+            /** @description The id of the member who sent or did this. */
+            readonly author: string | null;
+            readonly author_name: string | null;
+            /** Format: date-time */
+            created_at: string;
+        };
         EraseFilesRequest: {
             /** @description A folder or a file, such as `reports`. Whole path segments are matched, so `reports` does not cover `reports-secret`. An empty prefix covers the whole workspace. */
             prefix: string;
@@ -1656,6 +1849,11 @@ export interface components {
             stop_reason: string | null;
             /** @description An explanation of `stop_reason` for a person to read. */
             stop_detail: string | null;
+            /**
+             * Format: date-time
+             * @description Since when a person has had the conversation. The agent is silent meanwhile.
+             */
+            taken_over_at: string | null;
             /** @description The tool or permission that the agent asked an admin for when it escalated. */
             missing_access: string | null;
             /** @description The agent's question, while the run is `waiting_for_input`. */
@@ -1745,6 +1943,8 @@ export interface components {
             done: number;
             /** @description Whether the candidate passed; null until the eval run is completed. The candidate fails if the report has a `regression` or is `inconclusive`, if the success rate is below the set's `min_success_rate`, or if no trial passed. */
             passed: boolean | null;
+            /** @description The result in one word; null until the eval run is completed. `inconclusive` means that the baseline broke down, so the candidate has neither passed nor been shown to be worse. */
+            verdict: string | null;
             /** @description The results. Null until the eval run is completed. */
             report: components["schemas"]["Report"] | null;
             /** @description The id of the member who started the eval run. */
@@ -1882,6 +2082,16 @@ export interface components {
             readonly run: string | null;
             /** Format: date-time */
             created_at: string;
+            /** @description The event as a sentence, with names in place of ids. Only `/audit-events` gives this field. The wording may change, so programs should read `data`. */
+            summary?: string;
+            /** @description The present name of the actor, and of other things that `data` refers to, by id. Only `/audit-events` gives this field. */
+            names?: {
+                [key: string]: string;
+            };
+            /** @description The amounts of money among a call's arguments, as text, each in the place that it has in `data`. Only `/audit-events` gives this field. */
+            amounts?: {
+                [key: string]: unknown;
+            };
             /** @description The event's details, which depend on its `type`. Null if the content was erased. */
             data: {
                 [key: string]: unknown;
@@ -2191,6 +2401,10 @@ export interface components {
         GrantedTools: {
             data: components["schemas"]["GrantedTool"][];
         };
+        HandBackRequest: {
+            /** @description A note that the agent reads. It is not sent to the customer. */
+            note?: string | null;
+        };
         Hit: {
             readonly path: string;
             version: number;
@@ -2353,7 +2567,7 @@ export interface components {
         InboxItem: {
             /** @description The id of the approval, the run or the tool call, depending on `kind`. */
             id: string;
-            /** @description `approval` is a pending approval, and `escalation` is a run that is `needs_human`. `question` is a run that is `waiting_for_input`, and `outcome_unknown` is a write that may or may not have taken effect. */
+            /** @description `approval` is a pending approval, and `escalation` is a run that is `needs_human` or a conversation that a person has taken over. `question` is a run that is `waiting_for_input`, unless it has a thread or a stream token: that question is for its customer. `outcome_unknown` is a write that may or may not have taken effect. `not_done` is a call that you approved, and that then failed or was never sent. */
             kind: string;
             /** @description A description of the call, the agent's question, or the reason why the run stopped. */
             summary: string;
@@ -2373,8 +2587,19 @@ export interface components {
             created_at: string;
             /** @description The approval's id, if `kind` is `approval`. */
             readonly approval: string | null;
-            /** @description The id of the member who has claimed the approval, if any. */
+            /** @description The id of the member who has claimed the item or was assigned it. */
             readonly claimed_by: string | null;
+            readonly claimed_by_name: string | null;
+            /**
+             * Format: date-time
+             * @description When the claim on an approval lapses. Other claims do not lapse.
+             */
+            claimed_until: string | null;
+            /**
+             * Format: date-time
+             * @description Since when a person has had the run's conversation.
+             */
+            taken_over_at: string | null;
             /** @description The tool call's id, if `kind` is `approval` or `outcome_unknown`. */
             readonly tool_call: string | null;
             /** @description The id of the run that the item belongs to. */
@@ -2384,6 +2609,18 @@ export interface components {
             run_context: {
                 [key: string]: unknown;
             };
+            /** @description The run's `kind`. */
+            readonly run_kind: string;
+            /** @description Your own id for the run's end user. */
+            readonly run_user: string | null;
+            /** @description The id of the trigger that started it. */
+            readonly run_trigger: string | null;
+            /** @description The key of the run's thread. */
+            readonly thread: string | null;
+            /** @description The member who started the run. */
+            readonly started_by_name: string;
+            /** @description The member that the run works for. */
+            readonly on_behalf_of_name: string | null;
             /** @description The id of the run that started this run, if any. */
             readonly parent_run: string | null;
             run_metadata: {
@@ -2402,13 +2639,15 @@ export interface components {
             agent_name: string;
             /** @description The number of runs that were analysed: at most the latest 2,000 in the period. */
             runs: number;
+            /** @description How many of `runs` reached a result and are not child runs. `requests` and `failures` count these. */
+            concluded_runs: number;
             /** @description The most common topics of requests, with the number of failed runs for each. */
             requests: components["schemas"]["Topic"][];
             /** @description The most common reasons why runs did not succeed. */
             failures: components["schemas"]["FailureCount"][];
             /** @description Tools that the agent called without a grant, and access that the agent escalated for. */
             lacked: components["schemas"]["Lack"][];
-            /** @description Grants with no call in the period, excluding grants of built-in tools. */
+            /** @description Grants with no call in the period. Built-in tools are left out, and so is a tool that another granted tool names as its `preview`, `reconcile`, `undo` or `fallback`. */
             unused_grants: components["schemas"]["UnusedGrant"][];
             /** @description Tools for which at least three calls, and at least 10% of calls, were invalid, refused, denied, rejected or edited. */
             troubled_tools: components["schemas"]["TroubledTool"][];
@@ -2418,7 +2657,7 @@ export interface components {
             always_approved: components["schemas"]["AlwaysApproved"][];
         };
         InviteRequest: {
-            /** @description Email the invite link to the person. If the email cannot be sent, the response contains `invite_token` instead. */
+            /** @description Email the invite link to the person. If the email cannot be sent, you get the invite to pass on yourself (`invite_token`). */
             mail_invite?: boolean;
         };
         InvitedMember: {
@@ -2431,7 +2670,7 @@ export interface components {
              */
             readonly archived_at: string | null;
             name?: string;
-            /** @description The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`. */
+            /** @description An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines. */
             roles: string[];
             /** @description The member's id in your own system. You can use this id in `on_behalf_of`. */
             external_id?: string | null;
@@ -2474,7 +2713,7 @@ export interface components {
              */
             readonly archived_at: string | null;
             name?: string;
-            /** @description The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`. */
+            /** @description An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines. */
             roles: string[];
             /** @description The member's id in your own system. You can use this id in `on_behalf_of`. */
             external_id?: string | null;
@@ -2666,7 +2905,7 @@ export interface components {
              */
             readonly archived_at: string | null;
             name?: string;
-            /** @description The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`. */
+            /** @description An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines. */
             roles: string[];
             /** @description The member's id in your own system. You can use this id in `on_behalf_of`. */
             external_id?: string | null;
@@ -2691,8 +2930,10 @@ export interface components {
             readonly totp_enabled_at: string | null;
             /** @description Your personal instructions. Agents read them in every run that is `on_behalf_of` you, and in every run that you start for nobody else. */
             instructions: string;
+            /** @description How many of your recovery codes are unused. */
+            readonly recovery_codes_left: number;
         };
-        Member: {
+        MeWithCodes: {
             readonly id: string;
             /** Format: date-time */
             readonly created_at: string;
@@ -2702,7 +2943,7 @@ export interface components {
              */
             readonly archived_at: string | null;
             name?: string;
-            /** @description The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`. */
+            /** @description An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines. */
             roles: string[];
             /** @description The member's id in your own system. You can use this id in `on_behalf_of`. */
             external_id?: string | null;
@@ -2725,6 +2966,52 @@ export interface components {
              * @description When the person set up an authenticator app, or null if there is none.
              */
             readonly totp_enabled_at: string | null;
+            /** @description Your personal instructions. Agents read them in every run that is `on_behalf_of` you, and in every run that you start for nobody else. */
+            instructions: string;
+            /** @description How many of your recovery codes are unused. */
+            readonly recovery_codes_left: number;
+            /** @description Your new recovery codes. Each works once in place of a code from your authenticator app. They are shown only once. */
+            recovery_codes?: string[];
+        };
+        Member: {
+            readonly id: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            /**
+             * Format: date-time
+             * @description When the resource was deleted, or null. A deleted resource can still be read by its id.
+             */
+            readonly archived_at: string | null;
+            name?: string;
+            /** @description An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines. */
+            roles: string[];
+            /** @description The member's id in your own system. You can use this id in `on_behalf_of`. */
+            external_id?: string | null;
+            /** @description The groups that the member belongs to, such as `finance`. Policies and caps can require reviewers from a group. Names are stored in lower case. */
+            groups?: string[];
+            /** @description A `person` joins through an invite. A `service` is a program, and an admin creates its API keys. */
+            kind: string;
+            /**
+             * Format: email
+             * @description The address that a person signs in with, and receives notices at.
+             */
+            email?: string | null;
+            /**
+             * Format: date-time
+             * @description When the person accepted the invite or first signed in.
+             */
+            readonly joined_at: string | null;
+            /**
+             * Format: date-time
+             * @description When the person set up an authenticator app, or null if there is none.
+             */
+            readonly totp_enabled_at: string | null;
+        };
+        MemberNames: {
+            /** @description The name for each id that is known. */
+            names: {
+                [key: string]: string;
+            };
         };
         Memory: {
             readonly id: string;
@@ -2764,6 +3051,8 @@ export interface components {
         Message: {
             id: string;
             readonly run: string;
+            /** @description `message` is from the customer. `reply` is a person's reply to the customer, `note` is a person's note for the agent, and `answer` is what the agent told the customer while a call waited. */
+            kind: string;
             /** @description The id of the member who sent the message. */
             readonly author: string;
             /** @description The id of the trigger, if the message is one of its events. */
@@ -2808,13 +3097,13 @@ export interface components {
             /** @description For `vertex`: the Google Cloud project. */
             project?: string | null;
             tiers?: components["schemas"]["Tiers"];
-            /** @description Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has a null `cost_usd`, and is refused if a dollar limit or a budget applies. */
+            /** @description Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies. */
             prices?: {
                 [key: string]: components["schemas"]["Price"];
             };
             /** @description The id or name of the provider that runs continue with when this provider keeps failing. */
             fallback?: string | null;
-            /** @description How long the provider may send nothing before a call counts as failed. Null means 300 seconds, or 40 if there is a `fallback`. */
+            /** @description How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`. */
             max_silence_seconds?: number | null;
             /** @description True from when a run has met repeated failures until the provider next replies. */
             readonly is_failing: boolean;
@@ -2845,13 +3134,13 @@ export interface components {
             /** @description For `vertex`: the Google Cloud project. */
             project?: string | null;
             tiers?: components["schemas"]["TiersRequest"];
-            /** @description Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has a null `cost_usd`, and is refused if a dollar limit or a budget applies. */
+            /** @description Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies. */
             prices?: {
                 [key: string]: components["schemas"]["PriceRequest"];
             };
             /** @description The id or name of the provider that runs continue with when this provider keeps failing. */
             fallback?: string | null;
-            /** @description How long the provider may send nothing before a call counts as failed. Null means 300 seconds, or 40 if there is a `fallback`. */
+            /** @description How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`. */
             max_silence_seconds?: number | null;
         };
         MoveRequest: {
@@ -2888,13 +3177,13 @@ export interface components {
             name: string;
             /** @description The id of the member who owns the key. The default is you. An admin can also name a service, but never another person. */
             member?: string;
-            /** @description The roles that the key is limited to. If you leave this out, your own key gets the roles of the key that creates it. A service's key then shows null, and follows the service's roles. */
+            /** @description The roles that the key is limited to. If you leave this out, your own key gets the roles of the key that creates it. A service's key then has no roles of its own, and follows the service's. */
             roles?: string[] | null;
-            /** @description The ids or names of the only agents whose runs and approvals the key can access. Such a key can have only the `integrator`, `reviewer` and `relay` roles. Null means every agent. */
+            /** @description The ids or names of the only agents whose runs and approvals the key can access. Such a key can have only the `integrator`, `reviewer` and `relay` roles. If not set, every agent is allowed. */
             agents?: string[] | null;
-            /** @description The ids or names of the only `client` tools whose calls the key can claim. Such a key can have only the `tool_runner` role. Null means every tool. */
+            /** @description The ids or names of the only `client` tools whose calls the key can claim. Such a key can have only the `tool_runner` role. If not set, every tool is allowed. */
             tools?: string[] | null;
-            /** @description For a key from `POST /v1/agents/{id}/keys`, the id of the agent that the key acts as. */
+            /** @description For an agent's key, the agent that the key acts as. */
             readonly agent: string | null;
             /** @description As given for an agent's key. */
             readonly user: string | null;
@@ -2906,7 +3195,7 @@ export interface components {
             } | null;
             /**
              * Format: date-time
-             * @description When the key stops working. Null means never. Your own key cannot outlast the key that creates it.
+             * @description When the key stops working. If not set, it never does. Your own key cannot outlast the key that creates it.
              */
             expires_at?: string | null;
             /** @description True for a console session, which lasts 12 hours and works only in the console. */
@@ -2989,7 +3278,7 @@ export interface components {
         };
         NewMemberRequest: {
             name?: string;
-            /** @description The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`. */
+            /** @description An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines. */
             roles: ("admin" | "integrator" | "reviewer" | "auditor" | "relay" | "tool_runner")[];
             /** @description The member's id in your own system. You can use this id in `on_behalf_of`. */
             external_id?: string | null;
@@ -3005,7 +3294,7 @@ export interface components {
              * @description The address that a person signs in with, and receives notices at.
              */
             email?: string | null;
-            /** @description Email the invite link to the person. If the email cannot be sent, the response contains `invite_token` instead. */
+            /** @description Email the invite link to the person. If the email cannot be sent, you get the invite to pass on yourself (`invite_token`). */
             mail_invite?: boolean;
         };
         NewRolloutRequest: {
@@ -3098,15 +3387,21 @@ export interface components {
             readonly archived_at: string | null;
             /** @description The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin. */
             url: string;
-            /** @description The event types to send, such as `["run.completed", "approval.*"]`, or `["*"]` for all. Required for a `standard` webhook, and not allowed for `slack`. */
+            /** @description The events to send, such as `run.completed`. `approval.*` means every event about approvals, and `*` means all events. A `standard` webhook needs at least one, and a Slack webhook takes none. */
             events?: string[];
-            /** @description For a `slack` webhook, send only the notices for these groups. An empty list sends all notices. */
+            /** @description For a Slack webhook, send only the notices for these groups. An empty list sends all notices. */
             groups?: string[];
+            /** @description For a `slack_app`, the channel to post in, such as `#refunds`. Everyone there sees the requests. */
+            channel?: string | null;
+            /** @description For a `slack_app`, the URL to give Slack for Interactivity and for the command `/retinue`. */
+            readonly request_url: string | null;
+            /** @description Why the latest attempt to deliver failed, if it did. */
+            readonly last_error: string | null;
             /** @description While false, nothing is queued or sent. Deliveries that were already queued are sent when the webhook is enabled again. */
             enabled?: boolean;
             /** @description Why Retinue disabled this webhook, if it did. A 410 response disables a webhook. */
             readonly disabled_reason: string | null;
-            /** @description `standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style incoming webhook when an inbox item waits for a person. */
+            /** @description `standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style incoming webhook when an inbox item waits for a person. `slack_app` posts the same notices as a Slack app, and gives an approval buttons to approve and reject it. */
             format?: string;
             /** @description The signing secret of a `standard` webhook. It is shown only once. */
             secret?: string | null;
@@ -3494,7 +3789,7 @@ export interface components {
         };
         PatchedMemberChangeRequest: {
             name?: string;
-            /** @description The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`. */
+            /** @description An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines. */
             roles?: ("admin" | "integrator" | "reviewer" | "auditor" | "relay" | "tool_runner")[];
             /** @description The member's id in your own system. You can use this id in `on_behalf_of`. */
             external_id?: string | null;
@@ -3535,13 +3830,13 @@ export interface components {
             /** @description For `vertex`: the Google Cloud project. */
             project?: string | null;
             tiers?: components["schemas"]["TiersRequest"];
-            /** @description Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has a null `cost_usd`, and is refused if a dollar limit or a budget applies. */
+            /** @description Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies. */
             prices?: {
                 [key: string]: components["schemas"]["PriceRequest"];
             };
             /** @description The id or name of the provider that runs continue with when this provider keeps failing. */
             fallback?: string | null;
-            /** @description How long the provider may send nothing before a call counts as failed. Null means 300 seconds, or 40 if there is a `fallback`. */
+            /** @description How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`. */
             max_silence_seconds?: number | null;
         };
         PatchedOperatorTenantChangeRequest: {
@@ -3561,6 +3856,23 @@ export interface components {
         PatchedOwnSettingsRequest: {
             /** @description Your personal instructions. Agents read them in every run that is `on_behalf_of` you, and in every run that you start for nobody else. */
             instructions?: string;
+        };
+        PatchedPlainRuleRequest: {
+            /** @description Up to 60 characters. The names of the rule's policies and caps start with this name. */
+            name?: string;
+            /** @description The id or name of the tool that the rule is about. */
+            tool?: string;
+            /** @description Each part compares one argument with a value. If several parts match, the strictest decides. */
+            parts?: components["schemas"]["RulePartRequest"][];
+            /**
+             * @description The gate for calls that match no part. Null leaves them to the tool's default gate.
+             * @enum {string|null}
+             */
+            otherwise?: "confirm" | "review" | "deny" | null;
+            /** @description What each running total is for: a key of the run's context, such as `context.customer`, an argument, such as `args.order`, or `all` for one total. Required if a part has `up_to` or adds up. */
+            per?: string | null;
+            /** @description How long a call counts towards a total. The default is a day. */
+            window_seconds?: number;
         };
         PatchedPolicyRequest: {
             name?: string;
@@ -3658,7 +3970,7 @@ export interface components {
             allow_passwords?: boolean;
             /** @description If true, everyone who signs in with a password must set up an authenticator app. */
             require_totp?: boolean;
-            /** @description A run is erased this many days after it ends, and null keeps runs indefinitely. A thread, fork or run tree is kept until its youngest run is due. A run is also kept while it has a legal hold, an unknown outcome in the inbox, or a schedule that it created. */
+            /** @description A run is erased this many days after it ends. If not set, runs are kept. A thread, fork or run tree is kept until its youngest run is due. A run is also kept while it has a legal hold, an unknown outcome in the inbox, or a schedule that it created. */
             retention_days?: number | null;
             /** @description While true, no run or file can be erased, and the tenant cannot be deleted. */
             legal_hold?: boolean;
@@ -3667,7 +3979,7 @@ export interface components {
             name?: string;
             /** @description What the tool does, and when not to use it. The model reads this text. */
             description?: string;
-            /** @description A JSON Schema for the arguments, of up to 200,000 bytes. An argument that the schema does not declare is refused, unless `additionalProperties` allows it. */
+            /** @description A JSON Schema for the arguments, of up to 200,000 bytes. An argument that the schema does not declare is refused, unless `additionalProperties` allows it. A new tool needs this, `arguments` or `example`. */
             input_schema?: {
                 [key: string]: unknown;
             };
@@ -3691,7 +4003,7 @@ export interface components {
             timeout_seconds?: number;
             /** @description How long to wait for a tool that answers later. An `http` tool's request then has a `Retinue-Callback` header. If the tool responds with 202, the call stays `executing` until its result is posted to that URL. For a `client` tool, this replaces `timeout_seconds`. A write with no result in time is `outcome_unknown`. */
             answers_within_seconds?: number | null;
-            /** @description A CEL expression for the one-sentence summary that reviewers see, such as `"Refund order " + args.order`. */
+            /** @description A CEL expression for the one-sentence summary that reviewers see, such as `"Refund " + amounts.cents + " on order " + args.order`. `amounts` has each money argument as text, such as $15.50. */
             describe?: string | null;
             preview?: components["schemas"]["PreviewRequest"] | null;
             reconcile?: components["schemas"]["ReconcileRequest"] | null;
@@ -3708,6 +4020,12 @@ export interface components {
             ephemeral?: boolean;
             /** @description Your own labels, as a JSON object of up to 16 KiB. Lists can filter by them. */
             metadata?: {
+                [key: string]: unknown;
+            };
+            /** @description All of the tool's arguments as rows, in place of `input_schema`. An update keeps whatever the schema says that a row cannot, such as a `pattern`, unless the row's `type` changes. */
+            arguments?: components["schemas"]["ArgumentRequest"][];
+            /** @description The arguments of a typical call. Each one that the tool lacks is added, as a required argument of that type. */
+            example?: {
                 [key: string]: unknown;
             };
         };
@@ -3742,10 +4060,16 @@ export interface components {
         PatchedWebhookChangeRequest: {
             /** @description The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin. */
             url?: string;
-            /** @description The event types to send, such as `["run.completed", "approval.*"]`, or `["*"]` for all. Required for a `standard` webhook, and not allowed for `slack`. */
+            /** @description The events to send, such as `run.completed`. `approval.*` means every event about approvals, and `*` means all events. A `standard` webhook needs at least one, and a Slack webhook takes none. */
             events?: string[];
-            /** @description For a `slack` webhook, send only the notices for these groups. An empty list sends all notices. */
+            /** @description For a Slack webhook, send only the notices for these groups. An empty list sends all notices. */
             groups?: string[];
+            /** @description For a `slack_app`, the channel to post in, such as `#refunds`. Everyone there sees the requests. */
+            channel?: string | null;
+            /** @description For a `slack_app`, the Bot User OAuth Token, which starts with `xoxb-`. */
+            bot_token?: string;
+            /** @description For a `slack_app`, the Signing Secret from the app's Basic Information. */
+            signing_secret?: string;
             /** @description While false, nothing is queued or sent. Deliveries that were already queued are sent when the webhook is enabled again. */
             enabled?: boolean;
         };
@@ -3832,6 +4156,55 @@ export interface components {
              * @enum {string}
              */
             style?: "comma" | "space" | "pipe" | "spread" | "brackets" | "json" | "tab" | "label" | "matrix";
+        };
+        PlainRule: {
+            readonly id: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            /**
+             * Format: date-time
+             * @description When the resource was deleted, or null. A deleted resource can still be read by its id.
+             */
+            readonly archived_at: string | null;
+            /** @description Up to 60 characters. The names of the rule's policies and caps start with this name. */
+            name: string;
+            /** @description The id or name of the tool that the rule is about. */
+            tool: string;
+            /** @description Each part compares one argument with a value. If several parts match, the strictest decides. */
+            parts: components["schemas"]["RulePart"][];
+            /** @description The gate for calls that match no part. Null leaves them to the tool's default gate. */
+            otherwise?: string | null;
+            /** @description What each running total is for: a key of the run's context, such as `context.customer`, an argument, such as `args.order`, or `all` for one total. Required if a part has `up_to` or adds up. */
+            per?: string | null;
+            /** @description How long a call counts towards a total. The default is a day. */
+            window_seconds?: number;
+            /** @description The rule in plain words. */
+            readonly sentences: string[];
+            /** @description What the rule does about split, missing and negative amounts, and what else applies to the tool. */
+            readonly notes: string[];
+            /** @description What keeps the rule from doing what it says, such as a group with too few reviewers. */
+            readonly warnings: string[];
+            /** @description The ids of the policies that the rule wrote. */
+            readonly policies: string[];
+            /** @description The ids of the caps that the rule wrote. */
+            readonly caps: string[];
+        };
+        PlainRuleRequest: {
+            /** @description Up to 60 characters. The names of the rule's policies and caps start with this name. */
+            name: string;
+            /** @description The id or name of the tool that the rule is about. */
+            tool: string;
+            /** @description Each part compares one argument with a value. If several parts match, the strictest decides. */
+            parts: components["schemas"]["RulePartRequest"][];
+            /**
+             * @description The gate for calls that match no part. Null leaves them to the tool's default gate.
+             * @enum {string|null}
+             */
+            otherwise?: "confirm" | "review" | "deny" | null;
+            /** @description What each running total is for: a key of the run's context, such as `context.customer`, an argument, such as `args.order`, or `all` for one total. Required if a part has `up_to` or adds up. */
+            per?: string | null;
+            /** @description How long a call counts towards a total. The default is a day. */
+            window_seconds?: number;
         };
         /** @description The task list that the agent keeps with `update_plan`, and the number of tasks in each status. */
         Plan: {
@@ -3922,6 +4295,22 @@ export interface components {
             /** @description If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply. */
             loosens?: boolean;
             reviewers?: components["schemas"]["ReviewersRequest"] | null;
+            /** @description How long an approval stays pending, three days by default. If several policies match, the shortest time applies. */
+            expires_in_seconds?: number | null;
+        };
+        PolicyTerms: {
+            name: string;
+            /** @description The gate for matching calls. `allow` requires `loosens`, because the strictest rule decides. */
+            gate: string;
+            /** @description The id or name of the tool that the policy applies to. Null means every tool. */
+            tool?: string | null;
+            /** @description The id or name of the agent that the policy applies to. Null means every agent. */
+            agent?: string | null;
+            /** @description A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`. */
+            when?: string | null;
+            /** @description If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply. */
+            loosens?: boolean;
+            reviewers?: components["schemas"]["Reviewers"] | null;
             /** @description How long an approval stays pending, three days by default. If several policies match, the shortest time applies. */
             expires_in_seconds?: number | null;
         };
@@ -4155,6 +4544,10 @@ export interface components {
              */
             if_waiting_since?: string;
         };
+        ReplyToCustomerRequest: {
+            /** @description The reply, which the customer receives as it is. */
+            text: string;
+        };
         Report: {
             /** @description The figures for the version under test. */
             candidate: components["schemas"]["VersionFigures"];
@@ -4220,6 +4613,10 @@ export interface components {
             readonly undo_tool_name: string;
             /** @description The arguments that the undo tool would receive. */
             arguments: {
+                [key: string]: unknown;
+            };
+            /** @description The amounts of money among `arguments`, as text. */
+            amounts: {
                 [key: string]: unknown;
             };
         };
@@ -4391,6 +4788,107 @@ export interface components {
             /** @description The cap's total, including this call. */
             total?: number;
         };
+        RuleArgument: {
+            /** @description The name to give as a part's `argument`. */
+            name: string;
+            kind: string;
+            /** @description The comparisons that it takes. */
+            comparisons: string[];
+            /** @description The argument's JSON Schema, with any `enum` and `x-money`. */
+            schema: {
+                [key: string]: unknown;
+            };
+            /** @description Its name in a sentence. */
+            label: string;
+        };
+        RuleDraftRequest: {
+            /** @default Draft */
+            name?: string;
+            /** @description The id or name of the tool that the rule is about. */
+            tool: string;
+            /** @description Each part compares one argument with a value. If several parts match, the strictest decides. */
+            parts: components["schemas"]["RulePartRequest"][];
+            /**
+             * @description The gate for calls that match no part. Null leaves them to the tool's default gate.
+             * @enum {string|null}
+             */
+            otherwise?: "confirm" | "review" | "deny" | null;
+            /** @description What each running total is for: a key of the run's context, such as `context.customer`, an argument, such as `args.order`, or `all` for one total. Required if a part has `up_to` or adds up. */
+            per?: string | null;
+            /** @description How long a call counts towards a total. The default is a day. */
+            window_seconds?: number;
+            /** @description The id or name of an existing rule that the draft would replace. */
+            replaces?: string;
+            /**
+             * Format: date-time
+             * @description Only examine calls made at or after this time.
+             */
+            since?: string;
+        };
+        RuleOptions: {
+            /** @description The gate for the tool's calls when no rule matches. */
+            default_gate: string;
+            /** @description The arguments that a rule can compare. */
+            arguments: components["schemas"]["RuleArgument"][];
+            /** @description How many recent runs of agents with this tool were examined, up to 200. */
+            runs: number;
+            /** @description The keys in those runs' context, most common first. */
+            context_keys: components["schemas"]["ContextKey"][];
+        };
+        RulePart: {
+            /** @description The argument to compare, such as `cents`, or `refund.amount` for a field inside an argument. */
+            argument: string;
+            /** @description Money takes `under`, `at_most`, `over` and `at_least`. Other numbers also take `is` and `is_not`. Text takes `is`, `is_not` and `contains`, and a boolean takes `is`. */
+            comparison: string;
+            /** @description The value to compare with. For money, give a text with its currency, such as `"$20"`, or a number in the argument's own unit, such as `2000` for cents. Responses have the number. */
+            value: unknown;
+            /** @description The currency of `value`. Required if another argument names the currency. The part then applies only to calls in this currency. */
+            currency?: string | null;
+            /** @description The gate for matching calls. */
+            gate: string;
+            reviewers?: components["schemas"]["Reviewers"] | null;
+            /** @description With `allow`: the highest total of matching calls that runs with no approval, written like `value`. Past that total, a call gets the rule's `otherwise`, or `review`. */
+            up_to?: unknown;
+            /** @description With `over` or `at_least`, the running total is compared too, so that an amount cannot be split to get round the part. False turns that off. */
+            adds_up?: boolean | null;
+        };
+        RulePartRequest: {
+            /** @description The argument to compare, such as `cents`, or `refund.amount` for a field inside an argument. */
+            argument: string;
+            /**
+             * @description Money takes `under`, `at_most`, `over` and `at_least`. Other numbers also take `is` and `is_not`. Text takes `is`, `is_not` and `contains`, and a boolean takes `is`.
+             * @enum {string}
+             */
+            comparison: "under" | "at_most" | "over" | "at_least" | "is" | "is_not" | "contains";
+            /** @description The value to compare with. For money, give a text with its currency, such as `"$20"`, or a number in the argument's own unit, such as `2000` for cents. Responses have the number. */
+            value: unknown;
+            /** @description The currency of `value`. Required if another argument names the currency. The part then applies only to calls in this currency. */
+            currency?: string | null;
+            /**
+             * @description The gate for matching calls.
+             * @enum {string}
+             */
+            gate: "allow" | "confirm" | "review" | "deny";
+            reviewers?: components["schemas"]["ReviewersRequest"] | null;
+            /** @description With `allow`: the highest total of matching calls that runs with no approval, written like `value`. Past that total, a call gets the rule's `otherwise`, or `review`. */
+            up_to?: unknown;
+            /** @description With `over` or `at_least`, the running total is compared too, so that an amount cannot be split to get round the part. False turns that off. */
+            adds_up?: boolean | null;
+        };
+        RuleTrial: {
+            /** @description The rule in plain words. */
+            readonly sentences: string[];
+            /** @description What the rule does about split, missing and negative amounts, and what else applies to the tool. */
+            readonly notes: string[];
+            /** @description What keeps the rule from doing what it says, such as a group with too few reviewers. */
+            readonly warnings: string[];
+            /** @description The policies that the rule would write. */
+            policies: components["schemas"]["PolicyTerms"][];
+            /** @description The caps that the rule would write. */
+            caps: components["schemas"]["CapTerms"][];
+            /** @description What all of them together would have done to past calls. */
+            backtest: components["schemas"]["BacktestResult"];
+        };
         Run: {
             id: string;
             /** @description `agent` if Retinue asks the model, `external` for an outside agent's session, or `undo`. */
@@ -4449,6 +4947,11 @@ export interface components {
             stop_reason: string | null;
             /** @description An explanation of `stop_reason` for a person to read. */
             stop_detail: string | null;
+            /**
+             * Format: date-time
+             * @description Since when a person has had the conversation. The agent is silent meanwhile.
+             */
+            taken_over_at: string | null;
             /** @description The tool or permission that the agent asked an admin for when it escalated. */
             missing_access: string | null;
             /** @description The agent's question, while the run is `waiting_for_input`. */
@@ -4859,6 +5362,31 @@ export interface components {
             /** @description Why the operation or MCP tool could not be imported. */
             reason: string;
         };
+        SlackAnswer: {
+            /** @description For a command, the answer that only its sender sees. */
+            text?: string;
+        };
+        SlackCode: {
+            /** @description The command to send in Slack, with the code. It is shown only in this response. */
+            command?: string;
+            /** Format: date-time */
+            expires_at: string;
+        };
+        SlackLink: {
+            id: string;
+            /** @description The id of the member as whom the Slack user decides. */
+            readonly member: string;
+            /** @description The id of the key that the audit log shows for decisions that were made in Slack. */
+            readonly api_key: string;
+            /** @description Slack's id for the user's workspace. */
+            team: string;
+            /** @description Slack's id for the user. */
+            user: string;
+            /** @description The user's name in Slack when the link was made. */
+            user_name: string;
+            /** Format: date-time */
+            created_at: string;
+        };
         /**
          * @description A stage of a run, with its own limits. A run that reaches one of these limits is `needs_human` with
          *     `stage_limit`, regardless of `on_failure`. Resuming the run resets the stage's usage; returning to the stage
@@ -5005,7 +5533,7 @@ export interface components {
             allow_passwords: boolean;
             /** @description If true, everyone who signs in with a password must set up an authenticator app. */
             require_totp: boolean;
-            /** @description A run is erased this many days after it ends, and null keeps runs indefinitely. A thread, fork or run tree is kept until its youngest run is due. A run is also kept while it has a legal hold, an unknown outcome in the inbox, or a schedule that it created. */
+            /** @description A run is erased this many days after it ends. If not set, runs are kept. A thread, fork or run tree is kept until its youngest run is due. A run is also kept while it has a legal hold, an unknown outcome in the inbox, or a schedule that it created. */
             retention_days: number | null;
             /** @description While true, no run or file can be erased, and the tenant cannot be deleted. */
             legal_hold: boolean;
@@ -5053,13 +5581,13 @@ export interface components {
             /** @description For `vertex`: the Google Cloud project. */
             project?: string | null;
             tiers?: components["schemas"]["Tiers"];
-            /** @description Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has a null `cost_usd`, and is refused if a dollar limit or a budget applies. */
+            /** @description Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies. */
             prices?: {
                 [key: string]: components["schemas"]["Price"];
             };
             /** @description The id or name of the provider that runs continue with when this provider keeps failing. */
             fallback?: string | null;
-            /** @description How long the provider may send nothing before a call counts as failed. Null means 300 seconds, or 40 if there is a `fallback`. */
+            /** @description How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`. */
             max_silence_seconds?: number | null;
             /** @description True from when a run has met repeated failures until the provider next replies. */
             readonly is_failing: boolean;
@@ -5131,7 +5659,7 @@ export interface components {
             timeout_seconds?: number;
             /** @description How long to wait for a tool that answers later. An `http` tool's request then has a `Retinue-Callback` header. If the tool responds with 202, the call stays `executing` until its result is posted to that URL. For a `client` tool, this replaces `timeout_seconds`. A write with no result in time is `outcome_unknown`. */
             answers_within_seconds?: number | null;
-            /** @description A CEL expression for the one-sentence summary that reviewers see, such as `"Refund order " + args.order`. */
+            /** @description A CEL expression for the one-sentence summary that reviewers see, such as `"Refund " + amounts.cents + " on order " + args.order`. `amounts` has each money argument as text, such as $15.50. */
             describe?: string | null;
             preview?: components["schemas"]["Preview"] | null;
             reconcile?: components["schemas"]["Reconcile"] | null;
@@ -5198,6 +5726,14 @@ export interface components {
             ephemeral: boolean | null;
             /** @description The call's arguments, including bound arguments and any reviewer's edit. */
             arguments: {
+                [key: string]: unknown;
+            };
+            /** @description The arguments that the tool marks with `x-money`, as people read them, such as `{"cents": "$15.50"}`. */
+            readonly amounts: {
+                [key: string]: unknown;
+            };
+            /** @description The same for `original_arguments`. */
+            readonly original_amounts: {
                 [key: string]: unknown;
             };
             /** @description The arguments as they were before a reviewer edited them. Null if there was no edit. */
@@ -5275,8 +5811,8 @@ export interface components {
             name: string;
             /** @description What the tool does, and when not to use it. The model reads this text. */
             description: string;
-            /** @description A JSON Schema for the arguments, of up to 200,000 bytes. An argument that the schema does not declare is refused, unless `additionalProperties` allows it. */
-            input_schema: {
+            /** @description A JSON Schema for the arguments, of up to 200,000 bytes. An argument that the schema does not declare is refused, unless `additionalProperties` allows it. A new tool needs this, `arguments` or `example`. */
+            input_schema?: {
                 [key: string]: unknown;
             };
             /** @description The names of the arguments that take a workspace path, or a list of paths. A `multipart` or `raw` body carries the file itself. In a JSON body or in MCP arguments, the tool gets `filename`, `media_type` and `content_base64` in place of each path. The file is copied to `run/sent/` when the agent makes the call, so reviewers see exactly what will be sent. */
@@ -5299,7 +5835,7 @@ export interface components {
             timeout_seconds?: number;
             /** @description How long to wait for a tool that answers later. An `http` tool's request then has a `Retinue-Callback` header. If the tool responds with 202, the call stays `executing` until its result is posted to that URL. For a `client` tool, this replaces `timeout_seconds`. A write with no result in time is `outcome_unknown`. */
             answers_within_seconds?: number | null;
-            /** @description A CEL expression for the one-sentence summary that reviewers see, such as `"Refund order " + args.order`. */
+            /** @description A CEL expression for the one-sentence summary that reviewers see, such as `"Refund " + amounts.cents + " on order " + args.order`. `amounts` has each money argument as text, such as $15.50. */
             describe?: string | null;
             preview?: components["schemas"]["PreviewRequest"] | null;
             reconcile?: components["schemas"]["ReconcileRequest"] | null;
@@ -5316,6 +5852,12 @@ export interface components {
             ephemeral?: boolean;
             /** @description Your own labels, as a JSON object of up to 16 KiB. Lists can filter by them. */
             metadata?: {
+                [key: string]: unknown;
+            };
+            /** @description All of the tool's arguments as rows, in place of `input_schema`. An update keeps whatever the schema says that a row cannot, such as a `pattern`, unless the row's `type` changes. */
+            arguments?: components["schemas"]["ArgumentRequest"][];
+            /** @description The arguments of a typical call. Each one that the tool lacks is added, as a required argument of that type. */
+            example?: {
                 [key: string]: unknown;
             };
         };
@@ -5398,7 +5940,7 @@ export interface components {
             timeout_seconds?: number;
             /** @description How long to wait for a tool that answers later. An `http` tool's request then has a `Retinue-Callback` header. If the tool responds with 202, the call stays `executing` until its result is posted to that URL. For a `client` tool, this replaces `timeout_seconds`. A write with no result in time is `outcome_unknown`. */
             answers_within_seconds?: number | null;
-            /** @description A CEL expression for the one-sentence summary that reviewers see, such as `"Refund order " + args.order`. */
+            /** @description A CEL expression for the one-sentence summary that reviewers see, such as `"Refund " + amounts.cents + " on order " + args.order`. `amounts` has each money argument as text, such as $15.50. */
             describe?: string | null;
             preview?: components["schemas"]["Preview"] | null;
             reconcile?: components["schemas"]["Reconcile"] | null;
@@ -5438,7 +5980,7 @@ export interface components {
             example_run: string;
         };
         TotpOffer: {
-            /** @description The secret to enter in an authenticator app. It is shown only once. */
+            /** @description The secret to enter in an authenticator app. It is never shown after you confirm it. */
             secret?: string;
             /** @description The secret as an `otpauth://` URI, for a QR code. */
             uri?: string;
@@ -5669,7 +6211,7 @@ export interface components {
             runs: number;
             /**
              * Format: decimal
-             * @description The cost in US dollars, excluding steps on a model with no known price.
+             * @description The cost in US dollars, excluding steps on a model with no known price. Eval trials are included: group by `phase` to see them apart, as `eval`.
              */
             cost_usd: string;
         };
@@ -5875,31 +6417,43 @@ export interface components {
             readonly archived_at: string | null;
             /** @description The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin. */
             url: string;
-            /** @description The event types to send, such as `["run.completed", "approval.*"]`, or `["*"]` for all. Required for a `standard` webhook, and not allowed for `slack`. */
+            /** @description The events to send, such as `run.completed`. `approval.*` means every event about approvals, and `*` means all events. A `standard` webhook needs at least one, and a Slack webhook takes none. */
             events?: string[];
-            /** @description For a `slack` webhook, send only the notices for these groups. An empty list sends all notices. */
+            /** @description For a Slack webhook, send only the notices for these groups. An empty list sends all notices. */
             groups?: string[];
+            /** @description For a `slack_app`, the channel to post in, such as `#refunds`. Everyone there sees the requests. */
+            channel?: string | null;
+            /** @description For a `slack_app`, the URL to give Slack for Interactivity and for the command `/retinue`. */
+            readonly request_url: string | null;
+            /** @description Why the latest attempt to deliver failed, if it did. */
+            readonly last_error: string | null;
             /** @description While false, nothing is queued or sent. Deliveries that were already queued are sent when the webhook is enabled again. */
             enabled?: boolean;
             /** @description Why Retinue disabled this webhook, if it did. A 410 response disables a webhook. */
             readonly disabled_reason: string | null;
-            /** @description `standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style incoming webhook when an inbox item waits for a person. */
+            /** @description `standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style incoming webhook when an inbox item waits for a person. `slack_app` posts the same notices as a Slack app, and gives an approval buttons to approve and reject it. */
             format?: string;
         };
-        WebhookRequest: {
-            /** @description The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin. */
-            url: string;
-            /** @description The event types to send, such as `["run.completed", "approval.*"]`, or `["*"]` for all. Required for a `standard` webhook, and not allowed for `slack`. */
+        WebhookCreationRequest: {
+            /** @description The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin. Leave this out for a `slack_app`, unless Slack's API is at another address for you, as for GovSlack. */
+            url?: string;
+            /** @description The events to send, such as `run.completed`. `approval.*` means every event about approvals, and `*` means all events. A `standard` webhook needs at least one, and a Slack webhook takes none. */
             events?: string[];
-            /** @description For a `slack` webhook, send only the notices for these groups. An empty list sends all notices. */
+            /** @description For a Slack webhook, send only the notices for these groups. An empty list sends all notices. */
             groups?: string[];
+            /** @description For a `slack_app`, the channel to post in, such as `#refunds`. Everyone there sees the requests. */
+            channel?: string | null;
+            /** @description For a `slack_app`, the Bot User OAuth Token, which starts with `xoxb-`. */
+            bot_token?: string;
+            /** @description For a `slack_app`, the Signing Secret from the app's Basic Information. */
+            signing_secret?: string;
             /** @description While false, nothing is queued or sent. Deliveries that were already queued are sent when the webhook is enabled again. */
             enabled?: boolean;
             /**
-             * @description `standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style incoming webhook when an inbox item waits for a person.
+             * @description `standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style incoming webhook when an inbox item waits for a person. `slack_app` posts the same notices as a Slack app, and gives an approval buttons to approve and reject it.
              * @enum {string}
              */
-            format?: "standard" | "slack";
+            format?: "standard" | "slack" | "slack_app";
         };
         Workspace: {
             readonly id: string;
@@ -5955,6 +6509,16 @@ export interface components {
             readonly run: string | null;
             /** Format: date-time */
             created_at: string;
+            /** @description The event as a sentence, with names in place of ids. Only `/audit-events` gives this field. The wording may change, so programs should read `data`. */
+            summary: string;
+            /** @description The present name of the actor, and of other things that `data` refers to, by id. Only `/audit-events` gives this field. */
+            names: {
+                [key: string]: string;
+            };
+            /** @description The amounts of money among a call's arguments, as text, each in the place that it has in `data`. Only `/audit-events` gives this field. */
+            amounts: {
+                [key: string]: unknown;
+            };
             /** @description In a webhook, the tenant's id. */
             tenant?: string;
             /**
@@ -6386,6 +6950,161 @@ export interface components {
              */
             type: "message.delivered";
         };
+        ConversationTakenOverData: {
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description A person takes the conversation over from the agent */
+        ConversationTakenOverEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "conversation.taken_over";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConversationTakenOverData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "conversation.taken_over";
+        };
+        ConversationRepliedData: {
+            message: string;
+            text: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description A person replies to the customer */
+        ConversationRepliedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "conversation.replied";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConversationRepliedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "conversation.replied";
+        };
+        ConversationNotedData: {
+            message: string;
+            text: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description A person leaves a note for the agent */
+        ConversationNotedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "conversation.noted";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConversationNotedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "conversation.noted";
+        };
+        ConversationHandedBackData: {
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description The agent has the conversation again */
+        ConversationHandedBackEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "conversation.handed_back";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConversationHandedBackData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "conversation.handed_back";
+        };
+        ConversationClosedData: {
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description A person closes a conversation that was taken over */
+        ConversationClosedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "conversation.closed";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConversationClosedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "conversation.closed";
+        };
+        ConversationAnsweredData: {
+            message: string;
+            text: string;
+            step: number;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description The customer is answered while a call waits */
+        ConversationAnsweredEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "conversation.answered";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ConversationAnsweredData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "conversation.answered";
+        };
+        InboxClaimedData: {
+            inbox_item: string;
+            member: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description An inbox item is claimed by, or assigned to, a member */
+        InboxClaimedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "inbox.claimed";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["InboxClaimedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "inbox.claimed";
+        };
+        InboxReleasedData: {
+            inbox_item: string;
+            member: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description A claim on an inbox item ends */
+        InboxReleasedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "inbox.released";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["InboxReleasedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "inbox.released";
+        };
         QuestionExpiredData: {
             relayed_by?: string;
             by_tool_call?: string;
@@ -6667,6 +7386,33 @@ export interface components {
              * @enum {string}
              */
             type: "model.replied";
+        };
+        ModelRepliedMeanwhileData: {
+            step: number;
+            provider: string | null;
+            model: string | null;
+            usage: {
+                [key: string]: unknown;
+            };
+            cost_usd: string | null;
+            is_estimate: boolean;
+            request_id: string | null;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description The model replies while a call waits for approval */
+        ModelRepliedMeanwhileEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "model.replied_meanwhile";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ModelRepliedMeanwhileData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "model.replied_meanwhile";
         };
         ModelFailedData: {
             step: number;
@@ -7843,6 +8589,26 @@ export interface components {
              */
             type: "approval.voted";
         };
+        ApprovalVoteWithdrawnData: {
+            approval: string;
+            tool_call: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description A reviewer takes back a vote */
+        ApprovalVoteWithdrawnEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "approval.vote_withdrawn";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ApprovalVoteWithdrawnData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "approval.vote_withdrawn";
+        };
         ApprovalClaimedData: {
             approval: string;
             tool_call: string;
@@ -8042,6 +8808,48 @@ export interface components {
              * @enum {string}
              */
             type: "approval.superseded";
+        };
+        ApprovalNotDoneData: {
+            approval: string;
+            tool_call: string;
+            status: string;
+            approvers: string[];
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description A call that someone approved fails, or is never sent */
+        ApprovalNotDoneEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "approval.not_done";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ApprovalNotDoneData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "approval.not_done";
+        };
+        ApprovalAcknowledgedData: {
+            approval: string;
+            tool_call: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description An approver has seen that the call was not carried out */
+        ApprovalAcknowledgedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "approval.acknowledged";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["ApprovalAcknowledgedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "approval.acknowledged";
         };
         AgentDraftedData: {
             agent: string;
@@ -9190,6 +9998,67 @@ export interface components {
              */
             type: "member.totp_removed";
         };
+        MemberSlackLinkedData: {
+            member: string;
+            team: string;
+            user: string | null;
+            api_key: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description A Slack user may now decide as the member */
+        MemberSlackLinkedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "member.slack_linked";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["MemberSlackLinkedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "member.slack_linked";
+        };
+        MemberRecoveryCodesCreatedData: {
+            member: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description A person gets new recovery codes */
+        MemberRecoveryCodesCreatedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "member.recovery_codes_created";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["MemberRecoveryCodesCreatedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "member.recovery_codes_created";
+        };
+        MemberRecoveryCodeUsedData: {
+            member: string;
+            codes_left: number;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        /** @description A recovery code is used */
+        MemberRecoveryCodeUsedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "member.recovery_code_used";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["MemberRecoveryCodeUsedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "member.recovery_code_used";
+        };
         SessionStartedData: {
             session: string;
             member: string;
@@ -9298,7 +10167,7 @@ export interface components {
             by_tool_call?: string;
             by_trigger?: string;
         };
-        /** @description A Slack webhook gets a new URL */
+        /** @description A Slack webhook gets a new URL or secret */
         WebhookReplacedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
             type: "webhook.replaced";
@@ -9690,6 +10559,30 @@ export interface components {
              */
             type: "model_provider.created" | "model_provider.updated" | "model_provider.deleted";
         };
+        PlainRuleChangedData: {
+            before?: {
+                [key: string]: unknown;
+            };
+            after?: {
+                [key: string]: unknown;
+            };
+            plain_rule: string;
+            relayed_by?: string;
+            by_tool_call?: string;
+            by_trigger?: string;
+        };
+        PlainRuleChangedEvent: components["schemas"]["EventEnvelope"] & {
+            /** @enum {string} */
+            type: "plain_rule.created" | "plain_rule.updated" | "plain_rule.deleted";
+            /** @description Null after an erasure. */
+            data: components["schemas"]["PlainRuleChangedData"] | null;
+        } & {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "plain_rule.created" | "plain_rule.updated" | "plain_rule.deleted";
+        };
         PolicyChangedData: {
             before?: {
                 [key: string]: unknown;
@@ -9933,7 +10826,7 @@ export interface components {
             type: "workspace_grant.created" | "workspace_grant.updated" | "workspace_grant.deleted";
         };
         /** @description An event, with the fields that its `type` has. A later release may add types. */
-        TypedEvent: components["schemas"]["RunCreatedEvent"] | components["schemas"]["RunStartedEvent"] | components["schemas"]["RunContinuedEvent"] | components["schemas"]["RunRecoveredEvent"] | components["schemas"]["RunRemindedEvent"] | components["schemas"]["RunWaitingForApprovalEvent"] | components["schemas"]["RunWaitingForInputEvent"] | components["schemas"]["RunPausedEvent"] | components["schemas"]["RunNeedsHumanEvent"] | components["schemas"]["RunResumedEvent"] | components["schemas"]["RunCompletedEvent"] | components["schemas"]["RunFailedEvent"] | components["schemas"]["RunCancelledEvent"] | components["schemas"]["RunForkedEvent"] | components["schemas"]["RunJoinedEvent"] | components["schemas"]["RunErasedEvent"] | components["schemas"]["MessageReceivedEvent"] | components["schemas"]["MessageDeliveredEvent"] | components["schemas"]["QuestionExpiredEvent"] | components["schemas"]["QuestionAskedOfScriptEvent"] | components["schemas"]["ProviderSwitchedEvent"] | components["schemas"]["SegmentStartedEvent"] | components["schemas"]["PlanUpdatedEvent"] | components["schemas"]["StageEnteredEvent"] | components["schemas"]["PhaseEnteredEvent"] | components["schemas"]["ContractSettledEvent"] | components["schemas"]["EvaluationCompletedEvent"] | components["schemas"]["EvaluationOverruledEvent"] | components["schemas"]["StreamTokenIssuedEvent"] | components["schemas"]["ModelRepliedEvent"] | components["schemas"]["ModelFailedEvent"] | components["schemas"]["ModelDiscardedEvent"] | components["schemas"]["ModelLostEvent"] | components["schemas"]["ToolCallRequestedEvent"] | components["schemas"]["ToolCallEditedEvent"] | components["schemas"]["ToolCallOfferedEvent"] | components["schemas"]["ToolCallClaimedEvent"] | components["schemas"]["ToolCallDeferredEvent"] | components["schemas"]["ToolCallReportedEvent"] | components["schemas"]["ToolCallStartedEvent"] | components["schemas"]["ToolCallPostponedEvent"] | components["schemas"]["ToolCallSucceededEvent"] | components["schemas"]["ToolCallFailedEvent"] | components["schemas"]["ToolCallOutcomeUnknownEvent"] | components["schemas"]["ToolCallDeniedEvent"] | components["schemas"]["ToolCallProposedEvent"] | components["schemas"]["ToolCallRejectedEvent"] | components["schemas"]["ToolCallExpiredEvent"] | components["schemas"]["ToolCallSupersededEvent"] | components["schemas"]["ToolCallCancelledEvent"] | components["schemas"]["ToolCallAnsweredLateEvent"] | components["schemas"]["ToolCallConflictedEvent"] | components["schemas"]["ToolCallHandledEvent"] | components["schemas"]["ToolCallUndoneEvent"] | components["schemas"]["ToolCallRedactedEvent"] | components["schemas"]["ToolCallDecidedByScriptEvent"] | components["schemas"]["PreviewRequestedEvent"] | components["schemas"]["PreviewStartedEvent"] | components["schemas"]["PreviewPostponedEvent"] | components["schemas"]["PreviewOfferedEvent"] | components["schemas"]["PreviewAnsweredLateEvent"] | components["schemas"]["PreviewSucceededEvent"] | components["schemas"]["PreviewFailedEvent"] | components["schemas"]["PreviewCancelledEvent"] | components["schemas"]["ReconcileRequestedEvent"] | components["schemas"]["ReconcileStartedEvent"] | components["schemas"]["ReconcilePostponedEvent"] | components["schemas"]["ReconcileOfferedEvent"] | components["schemas"]["ReconcileAnsweredLateEvent"] | components["schemas"]["ReconcileSucceededEvent"] | components["schemas"]["ReconcileFailedEvent"] | components["schemas"]["ReconcileCancelledEvent"] | components["schemas"]["ApprovalRequestedEvent"] | components["schemas"]["ApprovalVotedEvent"] | components["schemas"]["ApprovalClaimedEvent"] | components["schemas"]["ApprovalReleasedEvent"] | components["schemas"]["ApprovalEscalatedEvent"] | components["schemas"]["ApprovalReassignedEvent"] | components["schemas"]["ApprovalApprovedEvent"] | components["schemas"]["ApprovalRejectedEvent"] | components["schemas"]["ApprovalExpiredEvent"] | components["schemas"]["ApprovalCancelledEvent"] | components["schemas"]["ApprovalSupersededEvent"] | components["schemas"]["AgentDraftedEvent"] | components["schemas"]["AgentPromotedEvent"] | components["schemas"]["AgentRolledBackEvent"] | components["schemas"]["AgentPausedEvent"] | components["schemas"]["AgentResumedEvent"] | components["schemas"]["ToolPausedEvent"] | components["schemas"]["ToolResumedEvent"] | components["schemas"]["ToolWithdrawnEvent"] | components["schemas"]["ToolRestedEvent"] | components["schemas"]["ToolRecoveredEvent"] | components["schemas"]["ToolTriedEvent"] | components["schemas"]["ToolAcceptedEvent"] | components["schemas"]["ToolSourceSyncedEvent"] | components["schemas"]["ModelProviderTestedEvent"] | components["schemas"]["EvalCaseCreatedEvent"] | components["schemas"]["EvalCaseUpdatedEvent"] | components["schemas"]["EvalCaseDeletedEvent"] | components["schemas"]["EvalRunCreatedEvent"] | components["schemas"]["EvalRunCompletedEvent"] | components["schemas"]["EvalRunCancelledEvent"] | components["schemas"]["RolloutCreatedEvent"] | components["schemas"]["RolloutUpdatedEvent"] | components["schemas"]["RolloutPromotedEvent"] | components["schemas"]["RolloutRolledBackEvent"] | components["schemas"]["FileWrittenEvent"] | components["schemas"]["FileDeletedEvent"] | components["schemas"]["FileErasedEvent"] | components["schemas"]["MemoryCreatedEvent"] | components["schemas"]["MemoryUpdatedEvent"] | components["schemas"]["MemoryDeletedEvent"] | components["schemas"]["ScheduleFiredEvent"] | components["schemas"]["ScheduleSkippedEvent"] | components["schemas"]["ScheduleFailedEvent"] | components["schemas"]["TriggerFiredEvent"] | components["schemas"]["TriggerFailedEvent"] | components["schemas"]["BatchPausedEvent"] | components["schemas"]["BatchResumedEvent"] | components["schemas"]["BatchRetriedEvent"] | components["schemas"]["BatchCompletedEvent"] | components["schemas"]["BatchCancelledEvent"] | components["schemas"]["TenantCreatedEvent"] | components["schemas"]["TenantUpdatedEvent"] | components["schemas"]["TenantPausedEvent"] | components["schemas"]["TenantResumedEvent"] | components["schemas"]["TenantHeldEvent"] | components["schemas"]["TenantReleasedEvent"] | components["schemas"]["TenantExportedEvent"] | components["schemas"]["LegalHoldPlacedEvent"] | components["schemas"]["LegalHoldLiftedEvent"] | components["schemas"]["MemberInvitedEvent"] | components["schemas"]["MemberJoinedEvent"] | components["schemas"]["MemberPasswordSetEvent"] | components["schemas"]["MemberTotpEnabledEvent"] | components["schemas"]["MemberTotpRemovedEvent"] | components["schemas"]["SessionStartedEvent"] | components["schemas"]["SessionEndedEvent"] | components["schemas"]["SessionRefusedEvent"] | components["schemas"]["DeliveryRepeatedEvent"] | components["schemas"]["CredentialReplacedEvent"] | components["schemas"]["WebhookReplacedEvent"] | components["schemas"]["WebhookSecretRotatedEvent"] | components["schemas"]["TenantSecretRotatedEvent"] | components["schemas"]["TenantReencryptedEvent"] | components["schemas"]["CredentialReencryptedEvent"] | components["schemas"]["WebhookReencryptedEvent"] | components["schemas"]["AuthenticatorReencryptedEvent"] | components["schemas"]["AuditKeyReencryptedEvent"] | components["schemas"]["AgentChangedEvent"] | components["schemas"]["ApiKeyChangedEvent"] | components["schemas"]["BatchChangedEvent"] | components["schemas"]["CapChangedEvent"] | components["schemas"]["CredentialChangedEvent"] | components["schemas"]["EvalSetChangedEvent"] | components["schemas"]["GrantChangedEvent"] | components["schemas"]["IdentityProviderChangedEvent"] | components["schemas"]["MemberChangedEvent"] | components["schemas"]["ModelProviderChangedEvent"] | components["schemas"]["PolicyChangedEvent"] | components["schemas"]["PromptChangedEvent"] | components["schemas"]["RubricChangedEvent"] | components["schemas"]["ScheduleChangedEvent"] | components["schemas"]["ToolChangedEvent"] | components["schemas"]["ToolSourceChangedEvent"] | components["schemas"]["TriggerChangedEvent"] | components["schemas"]["WebhookChangedEvent"] | components["schemas"]["WorkspaceChangedEvent"] | components["schemas"]["WorkspaceGrantChangedEvent"];
+        TypedEvent: components["schemas"]["RunCreatedEvent"] | components["schemas"]["RunStartedEvent"] | components["schemas"]["RunContinuedEvent"] | components["schemas"]["RunRecoveredEvent"] | components["schemas"]["RunRemindedEvent"] | components["schemas"]["RunWaitingForApprovalEvent"] | components["schemas"]["RunWaitingForInputEvent"] | components["schemas"]["RunPausedEvent"] | components["schemas"]["RunNeedsHumanEvent"] | components["schemas"]["RunResumedEvent"] | components["schemas"]["RunCompletedEvent"] | components["schemas"]["RunFailedEvent"] | components["schemas"]["RunCancelledEvent"] | components["schemas"]["RunForkedEvent"] | components["schemas"]["RunJoinedEvent"] | components["schemas"]["RunErasedEvent"] | components["schemas"]["MessageReceivedEvent"] | components["schemas"]["MessageDeliveredEvent"] | components["schemas"]["ConversationTakenOverEvent"] | components["schemas"]["ConversationRepliedEvent"] | components["schemas"]["ConversationNotedEvent"] | components["schemas"]["ConversationHandedBackEvent"] | components["schemas"]["ConversationClosedEvent"] | components["schemas"]["ConversationAnsweredEvent"] | components["schemas"]["InboxClaimedEvent"] | components["schemas"]["InboxReleasedEvent"] | components["schemas"]["QuestionExpiredEvent"] | components["schemas"]["QuestionAskedOfScriptEvent"] | components["schemas"]["ProviderSwitchedEvent"] | components["schemas"]["SegmentStartedEvent"] | components["schemas"]["PlanUpdatedEvent"] | components["schemas"]["StageEnteredEvent"] | components["schemas"]["PhaseEnteredEvent"] | components["schemas"]["ContractSettledEvent"] | components["schemas"]["EvaluationCompletedEvent"] | components["schemas"]["EvaluationOverruledEvent"] | components["schemas"]["StreamTokenIssuedEvent"] | components["schemas"]["ModelRepliedEvent"] | components["schemas"]["ModelRepliedMeanwhileEvent"] | components["schemas"]["ModelFailedEvent"] | components["schemas"]["ModelDiscardedEvent"] | components["schemas"]["ModelLostEvent"] | components["schemas"]["ToolCallRequestedEvent"] | components["schemas"]["ToolCallEditedEvent"] | components["schemas"]["ToolCallOfferedEvent"] | components["schemas"]["ToolCallClaimedEvent"] | components["schemas"]["ToolCallDeferredEvent"] | components["schemas"]["ToolCallReportedEvent"] | components["schemas"]["ToolCallStartedEvent"] | components["schemas"]["ToolCallPostponedEvent"] | components["schemas"]["ToolCallSucceededEvent"] | components["schemas"]["ToolCallFailedEvent"] | components["schemas"]["ToolCallOutcomeUnknownEvent"] | components["schemas"]["ToolCallDeniedEvent"] | components["schemas"]["ToolCallProposedEvent"] | components["schemas"]["ToolCallRejectedEvent"] | components["schemas"]["ToolCallExpiredEvent"] | components["schemas"]["ToolCallSupersededEvent"] | components["schemas"]["ToolCallCancelledEvent"] | components["schemas"]["ToolCallAnsweredLateEvent"] | components["schemas"]["ToolCallConflictedEvent"] | components["schemas"]["ToolCallHandledEvent"] | components["schemas"]["ToolCallUndoneEvent"] | components["schemas"]["ToolCallRedactedEvent"] | components["schemas"]["ToolCallDecidedByScriptEvent"] | components["schemas"]["PreviewRequestedEvent"] | components["schemas"]["PreviewStartedEvent"] | components["schemas"]["PreviewPostponedEvent"] | components["schemas"]["PreviewOfferedEvent"] | components["schemas"]["PreviewAnsweredLateEvent"] | components["schemas"]["PreviewSucceededEvent"] | components["schemas"]["PreviewFailedEvent"] | components["schemas"]["PreviewCancelledEvent"] | components["schemas"]["ReconcileRequestedEvent"] | components["schemas"]["ReconcileStartedEvent"] | components["schemas"]["ReconcilePostponedEvent"] | components["schemas"]["ReconcileOfferedEvent"] | components["schemas"]["ReconcileAnsweredLateEvent"] | components["schemas"]["ReconcileSucceededEvent"] | components["schemas"]["ReconcileFailedEvent"] | components["schemas"]["ReconcileCancelledEvent"] | components["schemas"]["ApprovalRequestedEvent"] | components["schemas"]["ApprovalVotedEvent"] | components["schemas"]["ApprovalVoteWithdrawnEvent"] | components["schemas"]["ApprovalClaimedEvent"] | components["schemas"]["ApprovalReleasedEvent"] | components["schemas"]["ApprovalEscalatedEvent"] | components["schemas"]["ApprovalReassignedEvent"] | components["schemas"]["ApprovalApprovedEvent"] | components["schemas"]["ApprovalRejectedEvent"] | components["schemas"]["ApprovalExpiredEvent"] | components["schemas"]["ApprovalCancelledEvent"] | components["schemas"]["ApprovalSupersededEvent"] | components["schemas"]["ApprovalNotDoneEvent"] | components["schemas"]["ApprovalAcknowledgedEvent"] | components["schemas"]["AgentDraftedEvent"] | components["schemas"]["AgentPromotedEvent"] | components["schemas"]["AgentRolledBackEvent"] | components["schemas"]["AgentPausedEvent"] | components["schemas"]["AgentResumedEvent"] | components["schemas"]["ToolPausedEvent"] | components["schemas"]["ToolResumedEvent"] | components["schemas"]["ToolWithdrawnEvent"] | components["schemas"]["ToolRestedEvent"] | components["schemas"]["ToolRecoveredEvent"] | components["schemas"]["ToolTriedEvent"] | components["schemas"]["ToolAcceptedEvent"] | components["schemas"]["ToolSourceSyncedEvent"] | components["schemas"]["ModelProviderTestedEvent"] | components["schemas"]["EvalCaseCreatedEvent"] | components["schemas"]["EvalCaseUpdatedEvent"] | components["schemas"]["EvalCaseDeletedEvent"] | components["schemas"]["EvalRunCreatedEvent"] | components["schemas"]["EvalRunCompletedEvent"] | components["schemas"]["EvalRunCancelledEvent"] | components["schemas"]["RolloutCreatedEvent"] | components["schemas"]["RolloutUpdatedEvent"] | components["schemas"]["RolloutPromotedEvent"] | components["schemas"]["RolloutRolledBackEvent"] | components["schemas"]["FileWrittenEvent"] | components["schemas"]["FileDeletedEvent"] | components["schemas"]["FileErasedEvent"] | components["schemas"]["MemoryCreatedEvent"] | components["schemas"]["MemoryUpdatedEvent"] | components["schemas"]["MemoryDeletedEvent"] | components["schemas"]["ScheduleFiredEvent"] | components["schemas"]["ScheduleSkippedEvent"] | components["schemas"]["ScheduleFailedEvent"] | components["schemas"]["TriggerFiredEvent"] | components["schemas"]["TriggerFailedEvent"] | components["schemas"]["BatchPausedEvent"] | components["schemas"]["BatchResumedEvent"] | components["schemas"]["BatchRetriedEvent"] | components["schemas"]["BatchCompletedEvent"] | components["schemas"]["BatchCancelledEvent"] | components["schemas"]["TenantCreatedEvent"] | components["schemas"]["TenantUpdatedEvent"] | components["schemas"]["TenantPausedEvent"] | components["schemas"]["TenantResumedEvent"] | components["schemas"]["TenantHeldEvent"] | components["schemas"]["TenantReleasedEvent"] | components["schemas"]["TenantExportedEvent"] | components["schemas"]["LegalHoldPlacedEvent"] | components["schemas"]["LegalHoldLiftedEvent"] | components["schemas"]["MemberInvitedEvent"] | components["schemas"]["MemberJoinedEvent"] | components["schemas"]["MemberPasswordSetEvent"] | components["schemas"]["MemberTotpEnabledEvent"] | components["schemas"]["MemberTotpRemovedEvent"] | components["schemas"]["MemberSlackLinkedEvent"] | components["schemas"]["MemberRecoveryCodesCreatedEvent"] | components["schemas"]["MemberRecoveryCodeUsedEvent"] | components["schemas"]["SessionStartedEvent"] | components["schemas"]["SessionEndedEvent"] | components["schemas"]["SessionRefusedEvent"] | components["schemas"]["DeliveryRepeatedEvent"] | components["schemas"]["CredentialReplacedEvent"] | components["schemas"]["WebhookReplacedEvent"] | components["schemas"]["WebhookSecretRotatedEvent"] | components["schemas"]["TenantSecretRotatedEvent"] | components["schemas"]["TenantReencryptedEvent"] | components["schemas"]["CredentialReencryptedEvent"] | components["schemas"]["WebhookReencryptedEvent"] | components["schemas"]["AuthenticatorReencryptedEvent"] | components["schemas"]["AuditKeyReencryptedEvent"] | components["schemas"]["AgentChangedEvent"] | components["schemas"]["ApiKeyChangedEvent"] | components["schemas"]["BatchChangedEvent"] | components["schemas"]["CapChangedEvent"] | components["schemas"]["CredentialChangedEvent"] | components["schemas"]["EvalSetChangedEvent"] | components["schemas"]["GrantChangedEvent"] | components["schemas"]["IdentityProviderChangedEvent"] | components["schemas"]["MemberChangedEvent"] | components["schemas"]["ModelProviderChangedEvent"] | components["schemas"]["PlainRuleChangedEvent"] | components["schemas"]["PolicyChangedEvent"] | components["schemas"]["PromptChangedEvent"] | components["schemas"]["RubricChangedEvent"] | components["schemas"]["ScheduleChangedEvent"] | components["schemas"]["ToolChangedEvent"] | components["schemas"]["ToolSourceChangedEvent"] | components["schemas"]["TriggerChangedEvent"] | components["schemas"]["WebhookChangedEvent"] | components["schemas"]["WorkspaceChangedEvent"] | components["schemas"]["WorkspaceGrantChangedEvent"];
         ModelDeltaData: {
             step: number;
             text: string;
@@ -9969,6 +10862,10 @@ export type ApiKeyRequest = components['schemas']['ApiKeyRequest'];
 export type Applied = components['schemas']['Applied'];
 export type Approval = components['schemas']['Approval'];
 export type ApproveRequest = components['schemas']['ApproveRequest'];
+export type Argument = components['schemas']['Argument'];
+export type ArgumentRequest = components['schemas']['ArgumentRequest'];
+export type AssignRequest = components['schemas']['AssignRequest'];
+export type Assignee = components['schemas']['Assignee'];
 export type Attempt = components['schemas']['Attempt'];
 export type AuditKey = components['schemas']['AuditKey'];
 export type Auth = components['schemas']['Auth'];
@@ -9999,6 +10896,7 @@ export type Cap = components['schemas']['Cap'];
 export type CapBacktest = components['schemas']['CapBacktest'];
 export type CapDraftRequest = components['schemas']['CapDraftRequest'];
 export type CapRequest = components['schemas']['CapRequest'];
+export type CapTerms = components['schemas']['CapTerms'];
 export type CaptureRequest = components['schemas']['CaptureRequest'];
 export type Case = components['schemas']['Case'];
 export type CaseRequest = components['schemas']['CaseRequest'];
@@ -10026,9 +10924,11 @@ export type ConnectedClaimRequest = components['schemas']['ConnectedClaimRequest
 export type ConnectedResultRequest = components['schemas']['ConnectedResultRequest'];
 export type ConnectedServer = components['schemas']['ConnectedServer'];
 export type ConnectedServerRequest = components['schemas']['ConnectedServerRequest'];
+export type ContextKey = components['schemas']['ContextKey'];
 export type ContextManagement = components['schemas']['ContextManagement'];
 export type ContextManagementRequest = components['schemas']['ContextManagementRequest'];
 export type ContractItem = components['schemas']['ContractItem'];
+export type Conversation = components['schemas']['Conversation'];
 export type Credential = components['schemas']['Credential'];
 export type CredentialRequest = components['schemas']['CredentialRequest'];
 export type Criterion = components['schemas']['Criterion'];
@@ -10043,6 +10943,8 @@ export type Difference = components['schemas']['Difference'];
 export type Digest = components['schemas']['Digest'];
 export type DigestLine = components['schemas']['DigestLine'];
 export type DraftRequest = components['schemas']['DraftRequest'];
+export type Edit = components['schemas']['Edit'];
+export type Entry = components['schemas']['Entry'];
 export type EraseFilesRequest = components['schemas']['EraseFilesRequest'];
 export type Erased = components['schemas']['Erased'];
 export type ErasedFiles = components['schemas']['ErasedFiles'];
@@ -10075,6 +10977,7 @@ export type Grant = components['schemas']['Grant'];
 export type GrantOrGrants = components['schemas']['GrantOrGrants'];
 export type GrantedTool = components['schemas']['GrantedTool'];
 export type GrantedTools = components['schemas']['GrantedTools'];
+export type HandBackRequest = components['schemas']['HandBackRequest'];
 export type Hit = components['schemas']['Hit'];
 export type Hits = components['schemas']['Hits'];
 export type Holder = components['schemas']['Holder'];
@@ -10103,7 +11006,9 @@ export type McpServerRequest = components['schemas']['McpServerRequest'];
 export type McpTool = components['schemas']['McpTool'];
 export type McpToolRequest = components['schemas']['McpToolRequest'];
 export type Me = components['schemas']['Me'];
+export type MeWithCodes = components['schemas']['MeWithCodes'];
 export type Member = components['schemas']['Member'];
+export type MemberNames = components['schemas']['MemberNames'];
 export type Memory = components['schemas']['Memory'];
 export type MemoryRequest = components['schemas']['MemoryRequest'];
 export type Message = components['schemas']['Message'];
@@ -10152,6 +11057,7 @@ export type PatchedMemoryChangeRequest = components['schemas']['PatchedMemoryCha
 export type PatchedModelProviderRequest = components['schemas']['PatchedModelProviderRequest'];
 export type PatchedOperatorTenantChangeRequest = components['schemas']['PatchedOperatorTenantChangeRequest'];
 export type PatchedOwnSettingsRequest = components['schemas']['PatchedOwnSettingsRequest'];
+export type PatchedPlainRuleRequest = components['schemas']['PatchedPlainRuleRequest'];
 export type PatchedPolicyRequest = components['schemas']['PatchedPolicyRequest'];
 export type PatchedPromptRequest = components['schemas']['PatchedPromptRequest'];
 export type PatchedRolloutChangeRequest = components['schemas']['PatchedRolloutChangeRequest'];
@@ -10169,11 +11075,14 @@ export type Phase = components['schemas']['Phase'];
 export type Phases = components['schemas']['Phases'];
 export type Placement = components['schemas']['Placement'];
 export type PlacementRequest = components['schemas']['PlacementRequest'];
+export type PlainRule = components['schemas']['PlainRule'];
+export type PlainRuleRequest = components['schemas']['PlainRuleRequest'];
 export type Plan = components['schemas']['Plan'];
 export type Planner = components['schemas']['Planner'];
 export type PlannerRequest = components['schemas']['PlannerRequest'];
 export type Policy = components['schemas']['Policy'];
 export type PolicyRequest = components['schemas']['PolicyRequest'];
+export type PolicyTerms = components['schemas']['PolicyTerms'];
 export type Preview = components['schemas']['Preview'];
 export type PreviewRequest = components['schemas']['PreviewRequest'];
 export type Price = components['schemas']['Price'];
@@ -10192,6 +11101,7 @@ export type RejectRequest = components['schemas']['RejectRequest'];
 export type Remainder = components['schemas']['Remainder'];
 export type Repeat = components['schemas']['Repeat'];
 export type ReplyRequest = components['schemas']['ReplyRequest'];
+export type ReplyToCustomerRequest = components['schemas']['ReplyToCustomerRequest'];
 export type Report = components['schemas']['Report'];
 export type ReportRequest = components['schemas']['ReportRequest'];
 export type ResolveCallRequest = components['schemas']['ResolveCallRequest'];
@@ -10210,6 +11120,12 @@ export type RotationRequest = components['schemas']['RotationRequest'];
 export type Rubric = components['schemas']['Rubric'];
 export type RubricRequest = components['schemas']['RubricRequest'];
 export type Rule = components['schemas']['Rule'];
+export type RuleArgument = components['schemas']['RuleArgument'];
+export type RuleDraftRequest = components['schemas']['RuleDraftRequest'];
+export type RuleOptions = components['schemas']['RuleOptions'];
+export type RulePart = components['schemas']['RulePart'];
+export type RulePartRequest = components['schemas']['RulePartRequest'];
+export type RuleTrial = components['schemas']['RuleTrial'];
 export type Run = components['schemas']['Run'];
 export type RunLimitsRequest = components['schemas']['RunLimitsRequest'];
 export type RunUsage = components['schemas']['RunUsage'];
@@ -10231,6 +11147,9 @@ export type SideEffects = components['schemas']['SideEffects'];
 export type SideEffectsRequest = components['schemas']['SideEffectsRequest'];
 export type Skipped = components['schemas']['Skipped'];
 export type SkippedRequest = components['schemas']['SkippedRequest'];
+export type SlackAnswer = components['schemas']['SlackAnswer'];
+export type SlackCode = components['schemas']['SlackCode'];
+export type SlackLink = components['schemas']['SlackLink'];
 export type Stage = components['schemas']['Stage'];
 export type StageRequest = components['schemas']['StageRequest'];
 export type StartRunRequest = components['schemas']['StartRunRequest'];
@@ -10276,7 +11195,7 @@ export type VersionFigures = components['schemas']['VersionFigures'];
 export type WaitingOn = components['schemas']['WaitingOn'];
 export type WarnedAgent = components['schemas']['WarnedAgent'];
 export type Webhook = components['schemas']['Webhook'];
-export type WebhookRequest = components['schemas']['WebhookRequest'];
+export type WebhookCreationRequest = components['schemas']['WebhookCreationRequest'];
 export type Workspace = components['schemas']['Workspace'];
 export type WorkspaceGrant = components['schemas']['WorkspaceGrant'];
 export type WorkspaceRequest = components['schemas']['WorkspaceRequest'];
@@ -10317,6 +11236,22 @@ export type MessageReceivedData = components['schemas']['MessageReceivedData'];
 export type MessageReceivedEvent = components['schemas']['MessageReceivedEvent'];
 export type MessageDeliveredData = components['schemas']['MessageDeliveredData'];
 export type MessageDeliveredEvent = components['schemas']['MessageDeliveredEvent'];
+export type ConversationTakenOverData = components['schemas']['ConversationTakenOverData'];
+export type ConversationTakenOverEvent = components['schemas']['ConversationTakenOverEvent'];
+export type ConversationRepliedData = components['schemas']['ConversationRepliedData'];
+export type ConversationRepliedEvent = components['schemas']['ConversationRepliedEvent'];
+export type ConversationNotedData = components['schemas']['ConversationNotedData'];
+export type ConversationNotedEvent = components['schemas']['ConversationNotedEvent'];
+export type ConversationHandedBackData = components['schemas']['ConversationHandedBackData'];
+export type ConversationHandedBackEvent = components['schemas']['ConversationHandedBackEvent'];
+export type ConversationClosedData = components['schemas']['ConversationClosedData'];
+export type ConversationClosedEvent = components['schemas']['ConversationClosedEvent'];
+export type ConversationAnsweredData = components['schemas']['ConversationAnsweredData'];
+export type ConversationAnsweredEvent = components['schemas']['ConversationAnsweredEvent'];
+export type InboxClaimedData = components['schemas']['InboxClaimedData'];
+export type InboxClaimedEvent = components['schemas']['InboxClaimedEvent'];
+export type InboxReleasedData = components['schemas']['InboxReleasedData'];
+export type InboxReleasedEvent = components['schemas']['InboxReleasedEvent'];
 export type QuestionExpiredData = components['schemas']['QuestionExpiredData'];
 export type QuestionExpiredEvent = components['schemas']['QuestionExpiredEvent'];
 export type QuestionAskedOfScriptData = components['schemas']['QuestionAskedOfScriptData'];
@@ -10341,6 +11276,8 @@ export type StreamTokenIssuedData = components['schemas']['StreamTokenIssuedData
 export type StreamTokenIssuedEvent = components['schemas']['StreamTokenIssuedEvent'];
 export type ModelRepliedData = components['schemas']['ModelRepliedData'];
 export type ModelRepliedEvent = components['schemas']['ModelRepliedEvent'];
+export type ModelRepliedMeanwhileData = components['schemas']['ModelRepliedMeanwhileData'];
+export type ModelRepliedMeanwhileEvent = components['schemas']['ModelRepliedMeanwhileEvent'];
 export type ModelFailedData = components['schemas']['ModelFailedData'];
 export type ModelFailedEvent = components['schemas']['ModelFailedEvent'];
 export type ModelDiscardedData = components['schemas']['ModelDiscardedData'];
@@ -10429,6 +11366,8 @@ export type ApprovalRequestedData = components['schemas']['ApprovalRequestedData
 export type ApprovalRequestedEvent = components['schemas']['ApprovalRequestedEvent'];
 export type ApprovalVotedData = components['schemas']['ApprovalVotedData'];
 export type ApprovalVotedEvent = components['schemas']['ApprovalVotedEvent'];
+export type ApprovalVoteWithdrawnData = components['schemas']['ApprovalVoteWithdrawnData'];
+export type ApprovalVoteWithdrawnEvent = components['schemas']['ApprovalVoteWithdrawnEvent'];
 export type ApprovalClaimedData = components['schemas']['ApprovalClaimedData'];
 export type ApprovalClaimedEvent = components['schemas']['ApprovalClaimedEvent'];
 export type ApprovalReleasedData = components['schemas']['ApprovalReleasedData'];
@@ -10447,6 +11386,10 @@ export type ApprovalCancelledData = components['schemas']['ApprovalCancelledData
 export type ApprovalCancelledEvent = components['schemas']['ApprovalCancelledEvent'];
 export type ApprovalSupersededData = components['schemas']['ApprovalSupersededData'];
 export type ApprovalSupersededEvent = components['schemas']['ApprovalSupersededEvent'];
+export type ApprovalNotDoneData = components['schemas']['ApprovalNotDoneData'];
+export type ApprovalNotDoneEvent = components['schemas']['ApprovalNotDoneEvent'];
+export type ApprovalAcknowledgedData = components['schemas']['ApprovalAcknowledgedData'];
+export type ApprovalAcknowledgedEvent = components['schemas']['ApprovalAcknowledgedEvent'];
 export type AgentDraftedData = components['schemas']['AgentDraftedData'];
 export type AgentDraftedEvent = components['schemas']['AgentDraftedEvent'];
 export type AgentPromotedData = components['schemas']['AgentPromotedData'];
@@ -10555,6 +11498,12 @@ export type MemberTotpEnabledData = components['schemas']['MemberTotpEnabledData
 export type MemberTotpEnabledEvent = components['schemas']['MemberTotpEnabledEvent'];
 export type MemberTotpRemovedData = components['schemas']['MemberTotpRemovedData'];
 export type MemberTotpRemovedEvent = components['schemas']['MemberTotpRemovedEvent'];
+export type MemberSlackLinkedData = components['schemas']['MemberSlackLinkedData'];
+export type MemberSlackLinkedEvent = components['schemas']['MemberSlackLinkedEvent'];
+export type MemberRecoveryCodesCreatedData = components['schemas']['MemberRecoveryCodesCreatedData'];
+export type MemberRecoveryCodesCreatedEvent = components['schemas']['MemberRecoveryCodesCreatedEvent'];
+export type MemberRecoveryCodeUsedData = components['schemas']['MemberRecoveryCodeUsedData'];
+export type MemberRecoveryCodeUsedEvent = components['schemas']['MemberRecoveryCodeUsedEvent'];
 export type SessionStartedData = components['schemas']['SessionStartedData'];
 export type SessionStartedEvent = components['schemas']['SessionStartedEvent'];
 export type SessionEndedData = components['schemas']['SessionEndedData'];
@@ -10601,6 +11550,8 @@ export type MemberChangedData = components['schemas']['MemberChangedData'];
 export type MemberChangedEvent = components['schemas']['MemberChangedEvent'];
 export type ModelProviderChangedData = components['schemas']['ModelProviderChangedData'];
 export type ModelProviderChangedEvent = components['schemas']['ModelProviderChangedEvent'];
+export type PlainRuleChangedData = components['schemas']['PlainRuleChangedData'];
+export type PlainRuleChangedEvent = components['schemas']['PlainRuleChangedEvent'];
 export type PolicyChangedData = components['schemas']['PolicyChangedData'];
 export type PolicyChangedEvent = components['schemas']['PolicyChangedEvent'];
 export type PromptChangedData = components['schemas']['PromptChangedData'];

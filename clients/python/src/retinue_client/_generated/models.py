@@ -39,13 +39,13 @@ class ApiKey(Model):
     member: str | None = None
     """The id of the member who owns the key. The default is you. An admin can also name a service, but never another person."""
     roles: list[str] | None = None
-    """The roles that the key is limited to. If you leave this out, your own key gets the roles of the key that creates it. A service's key then shows null, and follows the service's roles."""
+    """The roles that the key is limited to. If you leave this out, your own key gets the roles of the key that creates it. A service's key then has no roles of its own, and follows the service's."""
     agents: list[str] | None = None
-    """The ids or names of the only agents whose runs and approvals the key can access. Such a key can have only the `integrator`, `reviewer` and `relay` roles. Null means every agent."""
+    """The ids or names of the only agents whose runs and approvals the key can access. Such a key can have only the `integrator`, `reviewer` and `relay` roles. If not set, every agent is allowed."""
     tools: list[str] | None = None
-    """The ids or names of the only `client` tools whose calls the key can claim. Such a key can have only the `tool_runner` role. Null means every tool."""
+    """The ids or names of the only `client` tools whose calls the key can claim. Such a key can have only the `tool_runner` role. If not set, every tool is allowed."""
     agent: str | None
-    """For a key from `POST /v1/agents/{id}/keys`, the id of the agent that the key acts as."""
+    """For an agent's key, the agent that the key acts as."""
     user: str | None
     """As given for an agent's key."""
     input: str | None
@@ -53,11 +53,32 @@ class ApiKey(Model):
     context: dict[str, Any] | None
     """As given for an agent's key."""
     expires_at: AwareDatetime | None = None
-    """When the key stops working. Null means never. Your own key cannot outlast the key that creates it."""
+    """When the key stops working. If not set, it never does. Your own key cannot outlast the key that creates it."""
     is_session: bool
     """True for a console session, which lasts 12 hours and works only in the console."""
     last_four: str
     """The last four characters of the secret."""
+
+
+class Argument(Model):
+    name: str
+    type: str
+    """A JSON type, `money`, or `other` for any value and for what only a schema can describe."""
+    currency: str | None = None
+    """For money: a code such as USD."""
+    currency_argument: str | None = None
+    """For money in several currencies: the argument that has the code."""
+    minor_units: bool | None = None
+    """Required for money. True if 1550 means $15.50, and false if 15.50 does."""
+    required: bool = False
+    """True if every call must give the argument."""
+    description: str = ""
+    """What the argument means. The model reads this."""
+
+
+class Assignee(Model):
+    id: str
+    name: str
 
 
 class Attempt(Model):
@@ -153,6 +174,8 @@ class CallOverCap(Model):
     run: str
     tool_name: str
     created_at: AwareDatetime
+    amounts: dict[str, Any]
+    """Each argument that is money, as text such as `$15.50`."""
     arguments: dict[str, Any]
     total: float
     """The cap's total, including this call."""
@@ -165,19 +188,6 @@ class CallPattern(Model):
     """Arguments that a call must have to match. The call may have other arguments too."""
 
 
-class CapBacktest(Model):
-    examined: int
-    """The number of past calls that were examined."""
-    is_complete: bool
-    """False if there were more than 5,000 calls, so that older calls were left out."""
-    unreadable: int
-    """The number of calls that the cap could not count, and so would have denied."""
-    changed: int
-    """The number of calls that would have exceeded the cap."""
-    changes: list[CallOverCap]
-    """The newest 200 of the calls that would have exceeded the cap."""
-
-
 class ChangeCount(Model):
     before: str
     """The gate under the current policies."""
@@ -185,6 +195,10 @@ class ChangeCount(Model):
     """The gate with the draft policy. Equal to `before` if only the reviewers differ."""
     decision: str | None
     """What reviewers decided for these calls, or null if the calls had no approval."""
+    reviewers_before: list[dict[str, Any]] | None = None
+    """Who must approve under the current rules, if a rule names them."""
+    reviewers_after: list[dict[str, Any]] | None = None
+    """Who must approve with the draft, if a rule names them."""
     calls: int
     """The number of calls with this combination."""
 
@@ -289,6 +303,12 @@ class ConnectedServer(Model):
     """The id of the only member whose API key may connect this source."""
 
 
+class ContextKey(Model):
+    key: str
+    runs: int
+    """How many of the examined runs had this key in their context."""
+
+
 class ContextManagement(Model):
     """How a long conversation is split into segments, so that each segment fits the model's context window."""
 
@@ -366,6 +386,8 @@ class Delivery(Model):
     """`pending` until the delivery succeeds or runs out of attempts. `skipped` means that there was no need to send, for example because the inbox item was already handled."""
     attempts: list[Attempt]
     """The last 20 attempts."""
+    last_error: str | None
+    """Why the latest attempt failed or was skipped, if it did not succeed."""
     next_attempt_at: AwareDatetime | None
     """When the next attempt is due, if there will be one."""
     created_at: AwareDatetime
@@ -401,6 +423,36 @@ class DigestLine(Model):
     """When the first write was sent."""
     last_at: AwareDatetime
     """When the last write was sent."""
+
+
+class Edit(Model):
+    member: str
+    """The id of the reviewer who edited the call."""
+    member_name: str
+    before: dict[str, Any]
+    """The arguments that changed, as they were before the edit."""
+    after: dict[str, Any]
+    """The arguments that changed, as the reviewer left them."""
+    amounts_before: dict[str, Any]
+    """The amounts of money in `before`, as people read them."""
+    amounts_after: dict[str, Any]
+    """The amounts of money in `after`, as people read them."""
+    note: str | None
+    """The reviewer's note."""
+    created_at: AwareDatetime
+
+
+class Entry(Model):
+    id: str
+    """The entry's place. Give it as `after` to open the thread's stream there."""
+    run: str
+    kind: str
+    """`message` is from the customer, `answer` and `question` are the agent's, and `reply` is a person's. The customer must not see the rest: a `note` for the agent, `stopped` with the reason why the agent needs a person, `taken_over`, `handed_back` and `closed`."""
+    text: str | None
+    author: str | None
+    """The id of the member who sent or did this."""
+    author_name: str | None
+    created_at: AwareDatetime
 
 
 class Erased(Model):
@@ -475,6 +527,12 @@ class Event(Model):
     run: str | None
     """The id of the run that the event belongs to, if any."""
     created_at: AwareDatetime
+    summary: str | None = None
+    """The event as a sentence, with names in place of ids. Only `/audit-events` gives this field. The wording may change, so programs should read `data`."""
+    names: dict[str, str] | None = None
+    """The present name of the actor, and of other things that `data` refers to, by id. Only `/audit-events` gives this field."""
+    amounts: dict[str, Any] | None = None
+    """The amounts of money among a call's arguments, as text, each in the place that it has in `data`. Only `/audit-events` gives this field."""
     data: dict[str, Any] | None
     """The event's details, which depend on its `type`. Null if the content was erased."""
 
@@ -650,7 +708,7 @@ class InboxItem(Model):
     id: str
     """The id of the approval, the run or the tool call, depending on `kind`."""
     kind: str
-    """`approval` is a pending approval, and `escalation` is a run that is `needs_human`. `question` is a run that is `waiting_for_input`, and `outcome_unknown` is a write that may or may not have taken effect."""
+    """`approval` is a pending approval, and `escalation` is a run that is `needs_human` or a conversation that a person has taken over. `question` is a run that is `waiting_for_input`, unless it has a thread or a stream token: that question is for its customer. `outcome_unknown` is a write that may or may not have taken effect. `not_done` is a call that you approved, and that then failed or was never sent."""
     summary: str
     """A description of the call, the agent's question, or the reason why the run stopped."""
     group: str
@@ -664,7 +722,12 @@ class InboxItem(Model):
     approval: str | None
     """The approval's id, if `kind` is `approval`."""
     claimed_by: str | None
-    """The id of the member who has claimed the approval, if any."""
+    """The id of the member who has claimed the item or was assigned it."""
+    claimed_by_name: str | None
+    claimed_until: AwareDatetime | None
+    """When the claim on an approval lapses. Other claims do not lapse."""
+    taken_over_at: AwareDatetime | None
+    """Since when a person has had the run's conversation."""
     tool_call: str | None
     """The tool call's id, if `kind` is `approval` or `outcome_unknown`."""
     run: str
@@ -672,6 +735,18 @@ class InboxItem(Model):
     run_input: str
     """The request that the run was started with."""
     run_context: dict[str, Any]
+    run_kind: str
+    """The run's `kind`."""
+    run_user: str | None
+    """Your own id for the run's end user."""
+    run_trigger: str | None
+    """The id of the trigger that started it."""
+    thread: str | None
+    """The key of the run's thread."""
+    started_by_name: str
+    """The member who started the run."""
+    on_behalf_of_name: str | None
+    """The member that the run works for."""
     parent_run: str | None
     """The id of the run that started this run, if any."""
     run_metadata: dict[str, Any]
@@ -691,7 +766,7 @@ class InvitedMember(Model):
     """When the resource was deleted, or null. A deleted resource can still be read by its id."""
     name: str | None = None
     roles: list[str]
-    """The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`."""
+    """An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines."""
     external_id: str | None = None
     """The member's id in your own system. You can use this id in `on_behalf_of`."""
     groups: list[str] | None = None
@@ -723,7 +798,7 @@ class JoinedMember(Model):
     """When the resource was deleted, or null. A deleted resource can still be read by its id."""
     name: str | None = None
     roles: list[str]
-    """The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`."""
+    """An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines."""
     external_id: str | None = None
     """The member's id in your own system. You can use this id in `on_behalf_of`."""
     groups: list[str] | None = None
@@ -803,7 +878,7 @@ class Me(Model):
     """When the resource was deleted, or null. A deleted resource can still be read by its id."""
     name: str | None = None
     roles: list[str]
-    """The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`."""
+    """An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines."""
     external_id: str | None = None
     """The member's id in your own system. You can use this id in `on_behalf_of`."""
     groups: list[str] | None = None
@@ -818,16 +893,18 @@ class Me(Model):
     """When the person set up an authenticator app, or null if there is none."""
     instructions: str
     """Your personal instructions. Agents read them in every run that is `on_behalf_of` you, and in every run that you start for nobody else."""
+    recovery_codes_left: int
+    """How many of your recovery codes are unused."""
 
 
-class Member(Model):
+class MeWithCodes(Model):
     id: str
     created_at: AwareDatetime
     archived_at: AwareDatetime | None
     """When the resource was deleted, or null. A deleted resource can still be read by its id."""
     name: str | None = None
     roles: list[str]
-    """The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`."""
+    """An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines."""
     external_id: str | None = None
     """The member's id in your own system. You can use this id in `on_behalf_of`."""
     groups: list[str] | None = None
@@ -840,6 +917,39 @@ class Member(Model):
     """When the person accepted the invite or first signed in."""
     totp_enabled_at: AwareDatetime | None
     """When the person set up an authenticator app, or null if there is none."""
+    instructions: str
+    """Your personal instructions. Agents read them in every run that is `on_behalf_of` you, and in every run that you start for nobody else."""
+    recovery_codes_left: int
+    """How many of your recovery codes are unused."""
+    recovery_codes: list[str] | None = None
+    """Your new recovery codes. Each works once in place of a code from your authenticator app. They are shown only once."""
+
+
+class Member(Model):
+    id: str
+    created_at: AwareDatetime
+    archived_at: AwareDatetime | None
+    """When the resource was deleted, or null. A deleted resource can still be read by its id."""
+    name: str | None = None
+    roles: list[str]
+    """An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines."""
+    external_id: str | None = None
+    """The member's id in your own system. You can use this id in `on_behalf_of`."""
+    groups: list[str] | None = None
+    """The groups that the member belongs to, such as `finance`. Policies and caps can require reviewers from a group. Names are stored in lower case."""
+    kind: str
+    """A `person` joins through an invite. A `service` is a program, and an admin creates its API keys."""
+    email: str | None = None
+    """The address that a person signs in with, and receives notices at."""
+    joined_at: AwareDatetime | None
+    """When the person accepted the invite or first signed in."""
+    totp_enabled_at: AwareDatetime | None
+    """When the person set up an authenticator app, or null if there is none."""
+
+
+class MemberNames(Model):
+    names: dict[str, str]
+    """The name for each id that is known."""
 
 
 class Memory(Model):
@@ -871,6 +981,8 @@ class Memory(Model):
 class Message(Model):
     id: str
     run: str
+    kind: str
+    """`message` is from the customer. `reply` is a person's reply to the customer, `note` is a person's note for the agent, and `answer` is what the agent told the customer while a call waited."""
     author: str
     """The id of the member who sent the message."""
     trigger: str | None
@@ -899,13 +1011,13 @@ class NewApiKey(Model):
     member: str | None = None
     """The id of the member who owns the key. The default is you. An admin can also name a service, but never another person."""
     roles: list[str] | None = None
-    """The roles that the key is limited to. If you leave this out, your own key gets the roles of the key that creates it. A service's key then shows null, and follows the service's roles."""
+    """The roles that the key is limited to. If you leave this out, your own key gets the roles of the key that creates it. A service's key then has no roles of its own, and follows the service's."""
     agents: list[str] | None = None
-    """The ids or names of the only agents whose runs and approvals the key can access. Such a key can have only the `integrator`, `reviewer` and `relay` roles. Null means every agent."""
+    """The ids or names of the only agents whose runs and approvals the key can access. Such a key can have only the `integrator`, `reviewer` and `relay` roles. If not set, every agent is allowed."""
     tools: list[str] | None = None
-    """The ids or names of the only `client` tools whose calls the key can claim. Such a key can have only the `tool_runner` role. Null means every tool."""
+    """The ids or names of the only `client` tools whose calls the key can claim. Such a key can have only the `tool_runner` role. If not set, every tool is allowed."""
     agent: str | None
-    """For a key from `POST /v1/agents/{id}/keys`, the id of the agent that the key acts as."""
+    """For an agent's key, the agent that the key acts as."""
     user: str | None
     """As given for an agent's key."""
     input: str | None
@@ -913,7 +1025,7 @@ class NewApiKey(Model):
     context: dict[str, Any] | None
     """As given for an agent's key."""
     expires_at: AwareDatetime | None = None
-    """When the key stops working. Null means never. Your own key cannot outlast the key that creates it."""
+    """When the key stops working. If not set, it never does. Your own key cannot outlast the key that creates it."""
     is_session: bool
     """True for a console session, which lasts 12 hours and works only in the console."""
     last_four: str
@@ -989,15 +1101,21 @@ class NewWebhook(Model):
     url: str
     """The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin."""
     events: list[str] | None = None
-    """The event types to send, such as `["run.completed", "approval.*"]`, or `["*"]` for all. Required for a `standard` webhook, and not allowed for `slack`."""
+    """The events to send, such as `run.completed`. `approval.*` means every event about approvals, and `*` means all events. A `standard` webhook needs at least one, and a Slack webhook takes none."""
     groups: list[str] | None = None
-    """For a `slack` webhook, send only the notices for these groups. An empty list sends all notices."""
+    """For a Slack webhook, send only the notices for these groups. An empty list sends all notices."""
+    channel: str | None = None
+    """For a `slack_app`, the channel to post in, such as `#refunds`. Everyone there sees the requests."""
+    request_url: str | None
+    """For a `slack_app`, the URL to give Slack for Interactivity and for the command `/retinue`."""
+    last_error: str | None
+    """Why the latest attempt to deliver failed, if it did."""
     enabled: bool | None = None
     """While false, nothing is queued or sent. Deliveries that were already queued are sent when the webhook is enabled again."""
     disabled_reason: str | None
     """Why Retinue disabled this webhook, if it did. A 410 response disables a webhook."""
     format: str | None = None
-    """`standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style incoming webhook when an inbox item waits for a person."""
+    """`standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style incoming webhook when an inbox item waits for a person. `slack_app` posts the same notices as a Slack app, and gives an approval buttons to approve and reject it."""
     secret: str | None = None
     """The signing secret of a `standard` webhook. It is shown only once."""
 
@@ -1245,6 +1363,8 @@ class Reversal(Model):
     """The name of the tool that would be called to undo the write."""
     arguments: dict[str, Any]
     """The arguments that the undo tool would receive."""
+    amounts: dict[str, Any]
+    """The amounts of money among `arguments`, as text."""
 
 
 class Reviewers(Model):
@@ -1330,6 +1450,47 @@ class Rule(Model):
     """The amount that the call adds to the cap's total."""
     total: float | None = None
     """The cap's total, including this call."""
+
+
+class RuleArgument(Model):
+    name: str
+    """The name to give as a part's `argument`."""
+    kind: str
+    comparisons: list[str]
+    """The comparisons that it takes."""
+    schema_: dict[str, Any] = Field(..., alias="schema")
+    """The argument's JSON Schema, with any `enum` and `x-money`."""
+    label: str
+    """Its name in a sentence."""
+
+
+class RuleOptions(Model):
+    default_gate: str
+    """The gate for the tool's calls when no rule matches."""
+    arguments: list[RuleArgument]
+    """The arguments that a rule can compare."""
+    runs: int
+    """How many recent runs of agents with this tool were examined, up to 200."""
+    context_keys: list[ContextKey]
+    """The keys in those runs' context, most common first."""
+
+
+class RulePart(Model):
+    argument: str
+    """The argument to compare, such as `cents`, or `refund.amount` for a field inside an argument."""
+    comparison: str
+    """Money takes `under`, `at_most`, `over` and `at_least`. Other numbers also take `is` and `is_not`. Text takes `is`, `is_not` and `contains`, and a boolean takes `is`."""
+    value: Any
+    """The value to compare with. For money, give a text with its currency, such as `"$20"`, or a number in the argument's own unit, such as `2000` for cents. Responses have the number."""
+    currency: str | None = None
+    """The currency of `value`. Required if another argument names the currency. The part then applies only to calls in this currency."""
+    gate: str
+    """The gate for matching calls."""
+    reviewers: Reviewers | None = None
+    up_to: Any | None = None
+    """With `allow`: the highest total of matching calls that runs with no approval, written like `value`. Past that total, a call gets the rule's `otherwise`, or `review`."""
+    adds_up: bool | None = None
+    """With `over` or `at_least`, the running total is compared too, so that an amount cannot be split to get round the part. False turns that off."""
 
 
 class RunUsage(Model):
@@ -1469,6 +1630,32 @@ class Skipped(Model):
     """Why the operation or MCP tool could not be imported."""
 
 
+class SlackAnswer(Model):
+    text: str | None = None
+    """For a command, the answer that only its sender sees."""
+
+
+class SlackCode(Model):
+    command: str | None = None
+    """The command to send in Slack, with the code. It is shown only in this response."""
+    expires_at: AwareDatetime
+
+
+class SlackLink(Model):
+    id: str
+    member: str
+    """The id of the member as whom the Slack user decides."""
+    api_key: str
+    """The id of the key that the audit log shows for decisions that were made in Slack."""
+    team: str
+    """Slack's id for the user's workspace."""
+    user: str
+    """Slack's id for the user."""
+    user_name: str
+    """The user's name in Slack when the link was made."""
+    created_at: AwareDatetime
+
+
 class Stage(Model):
     """
     A stage of a run, with its own limits. A run that reaches one of these limits is `needs_human` with
@@ -1541,7 +1728,7 @@ class Tenant(Model):
     require_totp: bool
     """If true, everyone who signs in with a password must set up an authenticator app."""
     retention_days: int | None
-    """A run is erased this many days after it ends, and null keeps runs indefinitely. A thread, fork or run tree is kept until its youngest run is due. A run is also kept while it has a legal hold, an unknown outcome in the inbox, or a schedule that it created."""
+    """A run is erased this many days after it ends. If not set, runs are kept. A thread, fork or run tree is kept until its youngest run is due. A run is also kept while it has a legal hold, an unknown outcome in the inbox, or a schedule that it created."""
     legal_hold: bool
     """While true, no run or file can be erased, and the tenant cannot be deleted."""
     allowed_networks: list[str]
@@ -1599,6 +1786,10 @@ class ToolCall(Model):
     """Whether the tool is marked `ephemeral`, which is a hint to collapse its calls in timelines."""
     arguments: dict[str, Any]
     """The call's arguments, including bound arguments and any reviewer's edit."""
+    amounts: dict[str, Any]
+    """The arguments that the tool marks with `x-money`, as people read them, such as `{"cents": "$15.50"}`."""
+    original_amounts: dict[str, Any]
+    """The same for `original_arguments`."""
     original_arguments: dict[str, Any] | None
     """The arguments as they were before a reviewer edited them. Null if there was no edit."""
     bound: list[str]
@@ -1673,7 +1864,7 @@ class Topic(Model):
 
 class TotpOffer(Model):
     secret: str | None = None
-    """The secret to enter in an authenticator app. It is shown only once."""
+    """The secret to enter in an authenticator app. It is never shown after you confirm it."""
     uri: str | None = None
     """The secret as an `otpauth://` URI, for a QR code."""
 
@@ -1838,7 +2029,7 @@ class UsageRow(Model):
     runs: int
     """The number of runs that used tokens in this group."""
     cost_usd: str
-    """The cost in US dollars, excluding steps on a model with no known price."""
+    """The cost in US dollars, excluding steps on a model with no known price. Eval trials are included: group by `phase` to see them apart, as `eval`."""
 
 
 class Verdict(Model):
@@ -1988,15 +2179,21 @@ class Webhook(Model):
     url: str
     """The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin."""
     events: list[str] | None = None
-    """The event types to send, such as `["run.completed", "approval.*"]`, or `["*"]` for all. Required for a `standard` webhook, and not allowed for `slack`."""
+    """The events to send, such as `run.completed`. `approval.*` means every event about approvals, and `*` means all events. A `standard` webhook needs at least one, and a Slack webhook takes none."""
     groups: list[str] | None = None
-    """For a `slack` webhook, send only the notices for these groups. An empty list sends all notices."""
+    """For a Slack webhook, send only the notices for these groups. An empty list sends all notices."""
+    channel: str | None = None
+    """For a `slack_app`, the channel to post in, such as `#refunds`. Everyone there sees the requests."""
+    request_url: str | None
+    """For a `slack_app`, the URL to give Slack for Interactivity and for the command `/retinue`."""
+    last_error: str | None
+    """Why the latest attempt to deliver failed, if it did."""
     enabled: bool | None = None
     """While false, nothing is queued or sent. Deliveries that were already queued are sent when the webhook is enabled again."""
     disabled_reason: str | None
     """Why Retinue disabled this webhook, if it did. A 410 response disables a webhook."""
     format: str | None = None
-    """`standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style incoming webhook when an inbox item waits for a person."""
+    """`standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style incoming webhook when an inbox item waits for a person. `slack_app` posts the same notices as a Slack app, and gives an approval buttons to approve and reject it."""
 
 
 class Workspace(Model):
@@ -2039,6 +2236,12 @@ class EventEnvelope(Model):
     run: str | None
     """The id of the run that the event belongs to, if any."""
     created_at: AwareDatetime
+    summary: str
+    """The event as a sentence, with names in place of ids. Only `/audit-events` gives this field. The wording may change, so programs should read `data`."""
+    names: dict[str, str]
+    """The present name of the actor, and of other things that `data` refers to, by id. Only `/audit-events` gives this field."""
+    amounts: dict[str, Any]
+    """The amounts of money among a call's arguments, as text, each in the place that it has in `data`. Only `/audit-events` gives this field."""
     tenant: str | None = None
     """In a webhook, the tenant's id."""
     timestamp: AwareDatetime | None = None
@@ -2368,6 +2571,129 @@ class MessageDeliveredEvent(EventEnvelope):
     """Null after an erasure."""
 
 
+class ConversationTakenOverData(Model):
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class ConversationTakenOverEvent(EventEnvelope):
+    """A person takes the conversation over from the agent"""
+
+    type: Literal["conversation.taken_over"]
+    data: ConversationTakenOverData | None
+    """Null after an erasure."""
+
+
+class ConversationRepliedData(Model):
+    message: str
+    text: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class ConversationRepliedEvent(EventEnvelope):
+    """A person replies to the customer"""
+
+    type: Literal["conversation.replied"]
+    data: ConversationRepliedData | None
+    """Null after an erasure."""
+
+
+class ConversationNotedData(Model):
+    message: str
+    text: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class ConversationNotedEvent(EventEnvelope):
+    """A person leaves a note for the agent"""
+
+    type: Literal["conversation.noted"]
+    data: ConversationNotedData | None
+    """Null after an erasure."""
+
+
+class ConversationHandedBackData(Model):
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class ConversationHandedBackEvent(EventEnvelope):
+    """The agent has the conversation again"""
+
+    type: Literal["conversation.handed_back"]
+    data: ConversationHandedBackData | None
+    """Null after an erasure."""
+
+
+class ConversationClosedData(Model):
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class ConversationClosedEvent(EventEnvelope):
+    """A person closes a conversation that was taken over"""
+
+    type: Literal["conversation.closed"]
+    data: ConversationClosedData | None
+    """Null after an erasure."""
+
+
+class ConversationAnsweredData(Model):
+    message: str
+    text: str
+    step: int
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class ConversationAnsweredEvent(EventEnvelope):
+    """The customer is answered while a call waits"""
+
+    type: Literal["conversation.answered"]
+    data: ConversationAnsweredData | None
+    """Null after an erasure."""
+
+
+class InboxClaimedData(Model):
+    inbox_item: str
+    member: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class InboxClaimedEvent(EventEnvelope):
+    """An inbox item is claimed by, or assigned to, a member"""
+
+    type: Literal["inbox.claimed"]
+    data: InboxClaimedData | None
+    """Null after an erasure."""
+
+
+class InboxReleasedData(Model):
+    inbox_item: str
+    member: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class InboxReleasedEvent(EventEnvelope):
+    """A claim on an inbox item ends"""
+
+    type: Literal["inbox.released"]
+    data: InboxReleasedData | None
+    """Null after an erasure."""
+
+
 class QuestionExpiredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
@@ -2590,6 +2916,27 @@ class ModelRepliedEvent(EventEnvelope):
 
     type: Literal["model.replied"]
     data: ModelRepliedData | None
+    """Null after an erasure."""
+
+
+class ModelRepliedMeanwhileData(Model):
+    step: int
+    provider: str | None
+    model: str | None
+    usage: dict[str, Any]
+    cost_usd: str | None
+    is_estimate: bool
+    request_id: str | None
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class ModelRepliedMeanwhileEvent(EventEnvelope):
+    """The model replies while a call waits for approval"""
+
+    type: Literal["model.replied_meanwhile"]
+    data: ModelRepliedMeanwhileData | None
     """Null after an erasure."""
 
 
@@ -3520,6 +3867,22 @@ class ApprovalVotedEvent(EventEnvelope):
     """Null after an erasure."""
 
 
+class ApprovalVoteWithdrawnData(Model):
+    approval: str
+    tool_call: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class ApprovalVoteWithdrawnEvent(EventEnvelope):
+    """A reviewer takes back a vote"""
+
+    type: Literal["approval.vote_withdrawn"]
+    data: ApprovalVoteWithdrawnData | None
+    """Null after an erasure."""
+
+
 class ApprovalClaimedData(Model):
     approval: str
     tool_call: str
@@ -3672,6 +4035,40 @@ class ApprovalSupersededEvent(EventEnvelope):
 
     type: Literal["approval.superseded"]
     data: ApprovalSupersededData | None
+    """Null after an erasure."""
+
+
+class ApprovalNotDoneData(Model):
+    approval: str
+    tool_call: str
+    status: str
+    approvers: list[str]
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class ApprovalNotDoneEvent(EventEnvelope):
+    """A call that someone approved fails, or is never sent"""
+
+    type: Literal["approval.not_done"]
+    data: ApprovalNotDoneData | None
+    """Null after an erasure."""
+
+
+class ApprovalAcknowledgedData(Model):
+    approval: str
+    tool_call: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class ApprovalAcknowledgedEvent(EventEnvelope):
+    """An approver has seen that the call was not carried out"""
+
+    type: Literal["approval.acknowledged"]
+    data: ApprovalAcknowledgedData | None
     """Null after an erasure."""
 
 
@@ -4582,6 +4979,55 @@ class MemberTotpRemovedEvent(EventEnvelope):
     """Null after an erasure."""
 
 
+class MemberSlackLinkedData(Model):
+    member: str
+    team: str
+    user: str | None
+    api_key: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class MemberSlackLinkedEvent(EventEnvelope):
+    """A Slack user may now decide as the member"""
+
+    type: Literal["member.slack_linked"]
+    data: MemberSlackLinkedData | None
+    """Null after an erasure."""
+
+
+class MemberRecoveryCodesCreatedData(Model):
+    member: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class MemberRecoveryCodesCreatedEvent(EventEnvelope):
+    """A person gets new recovery codes"""
+
+    type: Literal["member.recovery_codes_created"]
+    data: MemberRecoveryCodesCreatedData | None
+    """Null after an erasure."""
+
+
+class MemberRecoveryCodeUsedData(Model):
+    member: str
+    codes_left: int
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class MemberRecoveryCodeUsedEvent(EventEnvelope):
+    """A recovery code is used"""
+
+    type: Literal["member.recovery_code_used"]
+    data: MemberRecoveryCodeUsedData | None
+    """Null after an erasure."""
+
+
 class SessionStartedData(Model):
     session: str
     member: str
@@ -4672,7 +5118,7 @@ class WebhookReplacedData(Model):
 
 
 class WebhookReplacedEvent(EventEnvelope):
-    """A Slack webhook gets a new URL"""
+    """A Slack webhook gets a new URL or secret"""
 
     type: Literal["webhook.replaced"]
     data: WebhookReplacedData | None
@@ -4938,6 +5384,21 @@ class ModelProviderChangedEvent(EventEnvelope):
     """Null after an erasure."""
 
 
+class PlainRuleChangedData(Model):
+    before: dict[str, Any] | None = None
+    after: dict[str, Any] | None = None
+    plain_rule: str
+    relayed_by: str | None = None
+    by_tool_call: str | None = None
+    by_trigger: str | None = None
+
+
+class PlainRuleChangedEvent(EventEnvelope):
+    type: Literal["plain_rule.created", "plain_rule.updated", "plain_rule.deleted"]
+    data: PlainRuleChangedData | None
+    """Null after an erasure."""
+
+
 class PolicyChangedData(Model):
     before: dict[str, Any] | None = None
     after: dict[str, Any] | None = None
@@ -5111,6 +5572,14 @@ TypedEvent = TypeAliasType(
         | RunErasedEvent
         | MessageReceivedEvent
         | MessageDeliveredEvent
+        | ConversationTakenOverEvent
+        | ConversationRepliedEvent
+        | ConversationNotedEvent
+        | ConversationHandedBackEvent
+        | ConversationClosedEvent
+        | ConversationAnsweredEvent
+        | InboxClaimedEvent
+        | InboxReleasedEvent
         | QuestionExpiredEvent
         | QuestionAskedOfScriptEvent
         | ProviderSwitchedEvent
@@ -5123,6 +5592,7 @@ TypedEvent = TypeAliasType(
         | EvaluationOverruledEvent
         | StreamTokenIssuedEvent
         | ModelRepliedEvent
+        | ModelRepliedMeanwhileEvent
         | ModelFailedEvent
         | ModelDiscardedEvent
         | ModelLostEvent
@@ -5167,6 +5637,7 @@ TypedEvent = TypeAliasType(
         | ReconcileCancelledEvent
         | ApprovalRequestedEvent
         | ApprovalVotedEvent
+        | ApprovalVoteWithdrawnEvent
         | ApprovalClaimedEvent
         | ApprovalReleasedEvent
         | ApprovalEscalatedEvent
@@ -5176,6 +5647,8 @@ TypedEvent = TypeAliasType(
         | ApprovalExpiredEvent
         | ApprovalCancelledEvent
         | ApprovalSupersededEvent
+        | ApprovalNotDoneEvent
+        | ApprovalAcknowledgedEvent
         | AgentDraftedEvent
         | AgentPromotedEvent
         | AgentRolledBackEvent
@@ -5230,6 +5703,9 @@ TypedEvent = TypeAliasType(
         | MemberPasswordSetEvent
         | MemberTotpEnabledEvent
         | MemberTotpRemovedEvent
+        | MemberSlackLinkedEvent
+        | MemberRecoveryCodesCreatedEvent
+        | MemberRecoveryCodeUsedEvent
         | SessionStartedEvent
         | SessionEndedEvent
         | SessionRefusedEvent
@@ -5253,6 +5729,7 @@ TypedEvent = TypeAliasType(
         | IdentityProviderChangedEvent
         | MemberChangedEvent
         | ModelProviderChangedEvent
+        | PlainRuleChangedEvent
         | PolicyChangedEvent
         | PromptChangedEvent
         | RubricChangedEvent
@@ -5406,6 +5883,14 @@ class Approval(Model):
     """A one-sentence description of the call, from the tool's `describe` if the tool has one."""
     arguments: dict[str, Any]
     """The arguments that the reviewer was asked to approve. Edited arguments are in `decisions`."""
+    amounts: dict[str, Any]
+    """The arguments that the tool marks with `x-money`, as people read them, such as `{"cents": "$5.00"}`."""
+    edits: list[Edit]
+    """Who has edited the call, and what they changed, oldest first. This includes earlier approvals of the same call, whose votes no longer count."""
+    call_status: str
+    """The call's current status."""
+    outcome: str
+    """What has come of the call so far, in a sentence or two."""
     files: list[FileReference]
     """The files that the call would send. Each is a copy that was made when the agent requested the call."""
     messages: list[Message]
@@ -5418,8 +5903,12 @@ class Approval(Model):
     """`external` if the agent runs outside Retinue, which then has not seen what led to the `rationale`."""
     preview: Any
     """The result of the tool's `preview`: facts that Retinue read from the real system."""
+    preview_amounts: dict[str, Any]
+    """The fields of `preview` that an `x-money` lists in `preview_fields`, as people read them."""
     gate: str
     """`confirm` or `review`."""
+    reasons: list[str]
+    """Why the call waits, in plain sentences for a reviewer."""
     rule: Rule
     """The rule that decided that the call needs an approval."""
     rules: list[Rule]
@@ -5445,8 +5934,11 @@ class Approval(Model):
     """When the approval next escalates to another group, if it will."""
     claimed_by: str | None
     """The id of the member who has claimed the approval, if any."""
+    claimed_by_name: str | None
+    claimed_until: AwareDatetime | None
+    """When the claim ends, if there is one."""
     decisions: list[Decision]
-    """The votes so far."""
+    """The votes so far, less any withdrawn vote."""
     superseded_by: str | None
     """The id of the approval that replaced this approval, if any."""
     tool_call: str
@@ -5565,11 +6057,48 @@ class Cap(Model):
     """Starts at 1, and increases with each change."""
 
 
+class CapBacktest(Model):
+    examined: int
+    """The number of past calls that were examined."""
+    is_complete: bool
+    """False if there were more than 5,000 calls, so that older calls were left out."""
+    unreadable: int
+    """The number of calls that the cap could not count, and so would have denied."""
+    changed: int
+    """The number of calls that would have exceeded the cap, and so got a stricter gate or more reviewers."""
+    already_held: int
+    """The number of other calls that would have exceeded the cap, but need the same approval anyway."""
+    summary: list[ChangeCount]
+    """Counts of the changed calls, as for a policy."""
+    changes: list[CallOverCap]
+    """The newest 200 of the changed calls."""
+
+
+class CapTerms(Model):
+    name: str
+    tools: list[str]
+    """The ids or names of the tools whose calls count towards the cap."""
+    per: str
+    """A CEL expression for the key that each total is kept under, such as `context.customer`; a call whose key is null is denied. Keys ignore case, accents, spacing and similar differences, so `Ann <Ann@Example.com>` equals `ann@example.com`. Prefer `context` or `preview` to `args`, which the model writes."""
+    amount: str
+    """A CEL expression for what a call adds to the total, such as `args.cents`, or `1` to count calls. The call is denied unless the result is a number from 0 to 10^15. For an amount in a string, write `double(args.amount)`."""
+    max: float
+    """The highest total that is allowed for one key, in the same unit as `amount`."""
+    window_seconds: int
+    """How long a successful call counts towards the total. A call also counts while it waits or its outcome is unknown, however long that takes."""
+    gate: str
+    """The gate for a call that would take the total above `max`."""
+    reviewers: Reviewers | None = None
+    """Who must approve a call that would take the total above `max`."""
+
+
 class Change(Model):
     tool_call: str
     run: str
     tool_name: str
     created_at: AwareDatetime
+    amounts: dict[str, Any]
+    """Each argument that is money, as text such as `$15.50`."""
     arguments: dict[str, Any]
     """The arguments as the model wrote them, before any edit."""
     status: str
@@ -5629,6 +6158,32 @@ class ContractItem(Model):
     """What the evaluator did and observed to check the item."""
     overruled: Overruled | None
     """Set if a reviewer has replaced the evaluator's finding."""
+
+
+class Conversation(Model):
+    thread: str | None
+    """The thread's key. Null for a run with no thread."""
+    run: str
+    """The id of the latest run, which is also its inbox item's id."""
+    agent: str
+    agent_name: str
+    context: dict[str, Any]
+    """The latest run's `context`."""
+    status: str
+    """The latest run's status."""
+    stop_reason: str | None
+    """Why the latest run stopped, if it has."""
+    taken_over_at: AwareDatetime | None
+    """Since when a person has had the conversation."""
+    claimed_by: str | None
+    """The id of the member who is handling it."""
+    claimed_by_name: str | None
+    involved: list[str]
+    """The ids of the members who started or steered the conversation, and so cannot `review` its calls."""
+    entries: list[Entry]
+    """What was said and done in the latest 50 runs, oldest first."""
+    earlier: str | None
+    """Give this as `before` to read the entries of earlier runs. Null if there are none."""
 
 
 class CriterionScore(Model):
@@ -5843,6 +6398,8 @@ class Insights(Model):
     agent_name: str
     runs: int
     """The number of runs that were analysed: at most the latest 2,000 in the period."""
+    concluded_runs: int
+    """How many of `runs` reached a result and are not child runs. `requests` and `failures` count these."""
     requests: list[Topic]
     """The most common topics of requests, with the number of failed runs for each."""
     failures: list[FailureCount]
@@ -5850,7 +6407,7 @@ class Insights(Model):
     lacked: list[Lack]
     """Tools that the agent called without a grant, and access that the agent escalated for."""
     unused_grants: list[UnusedGrant]
-    """Grants with no call in the period, excluding grants of built-in tools."""
+    """Grants with no call in the period. Built-in tools are left out, and so is a tool that another granted tool names as its `preview`, `reconcile`, `undo` or `fallback`."""
     troubled_tools: list[TroubledTool]
     """Tools for which at least three calls, and at least 10% of calls, were invalid, refused, denied, rejected or edited."""
     sequences: list[Sequence]
@@ -5917,11 +6474,11 @@ class ModelProvider(Model):
     """For `vertex`: the Google Cloud project."""
     tiers: Tiers | None = None
     prices: dict[str, Price] | None = None
-    """Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has a null `cost_usd`, and is refused if a dollar limit or a budget applies."""
+    """Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies."""
     fallback: str | None = None
     """The id or name of the provider that runs continue with when this provider keeps failing."""
     max_silence_seconds: int | None = None
-    """How long the provider may send nothing before a call counts as failed. Null means 300 seconds, or 40 if there is a `fallback`."""
+    """How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`."""
     is_failing: bool
     """True from when a run has met repeated failures until the provider next replies."""
     warnings: list[str]
@@ -5946,6 +6503,35 @@ class OpenApi(Model):
     """Fixed headers to send with every request, such as `{"Api-Version": "2026-06"}`. Put a secret in a credential, and use `auth` or `extra_auth`."""
     security: dict[str, SchemeAuth] | None = None
     """A credential for each security scheme of the document, such as `{"ApiKey": {"credential": "shop"}}`. Each operation is sent with those that its `security` asks for, in addition to `auth`."""
+
+
+class PlainRule(Model):
+    id: str
+    created_at: AwareDatetime
+    archived_at: AwareDatetime | None
+    """When the resource was deleted, or null. A deleted resource can still be read by its id."""
+    name: str
+    """Up to 60 characters. The names of the rule's policies and caps start with this name."""
+    tool: str
+    """The id or name of the tool that the rule is about."""
+    parts: list[RulePart]
+    """Each part compares one argument with a value. If several parts match, the strictest decides."""
+    otherwise: str | None = None
+    """The gate for calls that match no part. Null leaves them to the tool's default gate."""
+    per: str | None = None
+    """What each running total is for: a key of the run's context, such as `context.customer`, an argument, such as `args.order`, or `all` for one total. Required if a part has `up_to` or adds up."""
+    window_seconds: int | None = None
+    """How long a call counts towards a total. The default is a day."""
+    sentences: list[str]
+    """The rule in plain words."""
+    notes: list[str]
+    """What the rule does about split, missing and negative amounts, and what else applies to the tool."""
+    warnings: list[str]
+    """What keeps the rule from doing what it says, such as a group with too few reviewers."""
+    policies: list[str]
+    """The ids of the policies that the rule wrote."""
+    caps: list[str]
+    """The ids of the caps that the rule wrote."""
 
 
 class Plan(Model):
@@ -5984,6 +6570,23 @@ class Policy(Model):
     """How long an approval stays pending, three days by default. If several policies match, the shortest time applies."""
     version: int
     """Starts at 1, and increases with each change."""
+
+
+class PolicyTerms(Model):
+    name: str
+    gate: str
+    """The gate for matching calls. `allow` requires `loosens`, because the strictest rule decides."""
+    tool: str | None = None
+    """The id or name of the tool that the policy applies to. Null means every tool."""
+    agent: str | None = None
+    """The id or name of the agent that the policy applies to. Null means every agent."""
+    when: str | None = None
+    """A CEL condition that selects calls, such as `args.cents > preview.paid_cents`; null matches every call. If the condition cannot be evaluated, the policy applies its gate but loosens nothing. In a policy for every tool, guard each argument: `has(args.cents) && args.cents > 500`."""
+    loosens: bool | None = None
+    """If true, the policy replaces the default gate, and so can lower it. Requires `tool`. Other policies still apply."""
+    reviewers: Reviewers | None = None
+    expires_in_seconds: int | None = None
+    """How long an approval stays pending, three days by default. If several policies match, the shortest time applies."""
 
 
 class Report(Model):
@@ -6087,6 +6690,8 @@ class Run(Model):
     """A code for why the run stopped without completing, such as `max_steps`."""
     stop_detail: str | None
     """An explanation of `stop_reason` for a person to read."""
+    taken_over_at: AwareDatetime | None
+    """Since when a person has had the conversation. The agent is silent meanwhile."""
     missing_access: str | None
     """The tool or permission that the agent asked an admin for when it escalated."""
     question: str | None
@@ -6187,11 +6792,11 @@ class TestedModelProvider(Model):
     """For `vertex`: the Google Cloud project."""
     tiers: Tiers | None = None
     prices: dict[str, Price] | None = None
-    """Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has a null `cost_usd`, and is refused if a dollar limit or a budget applies."""
+    """Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies."""
     fallback: str | None = None
     """The id or name of the provider that runs continue with when this provider keeps failing."""
     max_silence_seconds: int | None = None
-    """How long the provider may send nothing before a call counts as failed. Null means 300 seconds, or 40 if there is a `fallback`."""
+    """How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`."""
     is_failing: bool
     """True from when a run has met repeated failures until the provider next replies."""
     warnings: list[str]
@@ -6231,7 +6836,7 @@ class Tool(Model):
     answers_within_seconds: int | None = None
     """How long to wait for a tool that answers later. An `http` tool's request then has a `Retinue-Callback` header. If the tool responds with 202, the call stays `executing` until its result is posted to that URL. For a `client` tool, this replaces `timeout_seconds`. A write with no result in time is `outcome_unknown`."""
     describe: str | None = None
-    """A CEL expression for the one-sentence summary that reviewers see, such as `"Refund order " + args.order`."""
+    """A CEL expression for the one-sentence summary that reviewers see, such as `"Refund " + amounts.cents + " on order " + args.order`. `amounts` has each money argument as text, such as $15.50."""
     preview: Preview | None = None
     reconcile: Reconcile | None = None
     undo: Companion | None = None
@@ -6321,7 +6926,7 @@ class ToolVersion(Model):
     answers_within_seconds: int | None = None
     """How long to wait for a tool that answers later. An `http` tool's request then has a `Retinue-Callback` header. If the tool responds with 202, the call stays `executing` until its result is posted to that URL. For a `client` tool, this replaces `timeout_seconds`. A write with no result in time is `outcome_unknown`."""
     describe: str | None = None
-    """A CEL expression for the one-sentence summary that reviewers see, such as `"Refund order " + args.order`."""
+    """A CEL expression for the one-sentence summary that reviewers see, such as `"Refund " + amounts.cents + " on order " + args.order`. `amounts` has each money argument as text, such as $15.50."""
     preview: Preview | None = None
     reconcile: Reconcile | None = None
     undo: Companion | None = None
@@ -6403,7 +7008,7 @@ class AdvisedTool(Model):
     answers_within_seconds: int | None = None
     """How long to wait for a tool that answers later. An `http` tool's request then has a `Retinue-Callback` header. If the tool responds with 202, the call stays `executing` until its result is posted to that URL. For a `client` tool, this replaces `timeout_seconds`. A write with no result in time is `outcome_unknown`."""
     describe: str | None = None
-    """A CEL expression for the one-sentence summary that reviewers see, such as `"Refund order " + args.order`."""
+    """A CEL expression for the one-sentence summary that reviewers see, such as `"Refund " + amounts.cents + " on order " + args.order`. `amounts` has each money argument as text, such as $15.50."""
     preview: Preview | None = None
     reconcile: Reconcile | None = None
     undo: Companion | None = None
@@ -6435,6 +7040,8 @@ class AdvisedTool(Model):
     """The change from the tool's source that waits for an admin to accept it, if any."""
     source: str | None
     """The id of the tool source that the tool was imported from, if any."""
+    arguments: list[Argument]
+    """The arguments in `input_schema`, as rows."""
     advice: list[Advice]
     """Suggestions for making the tool clearer to a model. Advice never blocks a request, and its checks assume English text."""
     warnings: list[str]
@@ -6559,6 +7166,8 @@ class ErasedRun(Model):
     """A code for why the run stopped without completing, such as `max_steps`."""
     stop_detail: str | None
     """An explanation of `stop_reason` for a person to read."""
+    taken_over_at: AwareDatetime | None
+    """Since when a person has had the conversation. The agent is silent meanwhile."""
     missing_access: str | None
     """The tool or permission that the agent asked an admin for when it escalated."""
     question: str | None
@@ -6621,6 +7230,8 @@ class EvalRun(Model):
     """The number of trials that have been graded."""
     passed: bool | None
     """Whether the candidate passed; null until the eval run is completed. The candidate fails if the report has a `regression` or is `inconclusive`, if the success rate is below the set's `min_success_rate`, or if no trial passed."""
+    verdict: str | None
+    """The result in one word; null until the eval run is completed. `inconclusive` means that the baseline broke down, so the candidate has neither passed nor been shown to be worse."""
     report: Report | None
     """The results. Null until the eval run is completed."""
     started_by: str
@@ -6641,3 +7252,18 @@ class Evidence(Model):
     """Every member who took part, with their current details."""
     events: list[dict[str, Any]]
     """The related events with their hashes, exactly as they appear in the audit log export. Verify the export to confirm that the events are genuine."""
+
+
+class RuleTrial(Model):
+    sentences: list[str]
+    """The rule in plain words."""
+    notes: list[str]
+    """What the rule does about split, missing and negative amounts, and what else applies to the tool."""
+    warnings: list[str]
+    """What keeps the rule from doing what it says, such as a group with too few reviewers."""
+    policies: list[PolicyTerms]
+    """The policies that the rule would write."""
+    caps: list[CapTerms]
+    """The caps that the rule would write."""
+    backtest: BacktestResult
+    """What all of them together would have done to past calls."""

@@ -30,13 +30,13 @@ class ApiKeyRequest(TypedDict):
     member: NotRequired[str]
     """The id of the member who owns the key. The default is you. An admin can also name a service, but never another person."""
     roles: NotRequired[list[Literal["admin", "integrator", "reviewer", "auditor", "relay", "tool_runner"]] | None]
-    """The roles that the key is limited to. If you leave this out, your own key gets the roles of the key that creates it. A service's key then shows null, and follows the service's roles."""
+    """The roles that the key is limited to. If you leave this out, your own key gets the roles of the key that creates it. A service's key then has no roles of its own, and follows the service's."""
     agents: NotRequired[list[str] | None]
-    """The ids or names of the only agents whose runs and approvals the key can access. Such a key can have only the `integrator`, `reviewer` and `relay` roles. Null means every agent."""
+    """The ids or names of the only agents whose runs and approvals the key can access. Such a key can have only the `integrator`, `reviewer` and `relay` roles. If not set, every agent is allowed."""
     tools: NotRequired[list[str] | None]
-    """The ids or names of the only `client` tools whose calls the key can claim. Such a key can have only the `tool_runner` role. Null means every tool."""
+    """The ids or names of the only `client` tools whose calls the key can claim. Such a key can have only the `tool_runner` role. If not set, every tool is allowed."""
     expires_at: NotRequired[str | None]
-    """When the key stops working. Null means never. Your own key cannot outlast the key that creates it."""
+    """When the key stops working. If not set, it never does. Your own key cannot outlast the key that creates it."""
 
 
 class ApproveRequest(TypedDict):
@@ -48,6 +48,29 @@ class ApproveRequest(TypedDict):
     """Edited arguments to use instead of the model's arguments. Give all of the arguments, not only the changed ones."""
     if_revision: NotRequired[str]
     """The `revision` that you last read. Returns 409 if the run has received a message since then."""
+
+
+class ArgumentRequest(TypedDict):
+    name: str
+    type: Literal["string", "integer", "number", "money", "boolean", "array", "object", "other"]
+    """A JSON type, `money`, or `other` for any value and for what only a schema can describe."""
+    currency: NotRequired[str]
+    """For money: a code such as USD."""
+    currency_argument: NotRequired[str]
+    """For money in several currencies: the argument that has the code."""
+    minor_units: NotRequired[bool]
+    """Required for money. True if 1550 means $15.50, and false if 15.50 does."""
+    required: NotRequired[bool]
+    """True if every call must give the argument."""
+    description: NotRequired[str]
+    """What the argument means. The model reads this."""
+    previous_name: NotRequired[str]
+    """To rename an argument and keep the rest of its schema, give its old name here."""
+
+
+class AssignRequest(TypedDict):
+    member: str
+    """The id or external id of a person who is a reviewer or an integrator."""
 
 
 class AutoPauseRequest(TypedDict):
@@ -146,19 +169,19 @@ class ClientRequest(TypedDict):
 
 class CloseItemRequest(TypedDict):
     note: str
-    """How the work was handled. The note becomes the run's `stop_detail`."""
+    """How the work was handled. The note becomes the run's `stop_detail`. In a thread, the agent reads the note with the customer's next message."""
     if_waiting_since: NotRequired[str]
     """The `created_at` of the inbox item that you are responding to. If the run is no longer waiting on that item, the response is a 409."""
 
 
 class CloseRequest(TypedDict):
     note: str
-    """How the work was handled. The note becomes the run's `stop_detail`."""
+    """How the work was handled. The note becomes the run's `stop_detail`. In a thread, the agent reads the note with the customer's next message."""
 
 
 class CodeRequest(TypedDict):
     code: str
-    """The six digits that your authenticator app shows."""
+    """The six digits that your authenticator app shows, or one of your recovery codes."""
 
 
 class CompanionRequest(TypedDict):
@@ -305,6 +328,11 @@ class ForkRequest(TypedDict):
     """A message that the fork receives when it starts."""
 
 
+class HandBackRequest(TypedDict):
+    note: NotRequired[str | None]
+    """A note that the agent reads. It is not sent to the customer."""
+
+
 IdempotencyKeyRequest = TypedDict(
     "IdempotencyKeyRequest",
     {
@@ -330,7 +358,7 @@ class IdentityProviderRequest(TypedDict):
 
 class InviteRequest(TypedDict):
     mail_invite: NotRequired[bool]
-    """Email the invite link to the person. If the email cannot be sent, the response contains `invite_token` instead."""
+    """Email the invite link to the person. If the email cannot be sent, you get the invite to pass on yourself (`invite_token`)."""
 
 
 class JudgeRequest(TypedDict):
@@ -439,7 +467,7 @@ class NewGrantRequest(TypedDict):
 class NewMemberRequest(TypedDict):
     name: NotRequired[str]
     roles: list[Literal["admin", "integrator", "reviewer", "auditor", "relay", "tool_runner"]]
-    """The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`."""
+    """An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines."""
     external_id: NotRequired[str | None]
     """The member's id in your own system. You can use this id in `on_behalf_of`."""
     groups: NotRequired[list[str]]
@@ -449,7 +477,7 @@ class NewMemberRequest(TypedDict):
     email: NotRequired[str | None]
     """The address that a person signs in with, and receives notices at."""
     mail_invite: NotRequired[bool]
-    """Email the invite link to the person. If the email cannot be sent, the response contains `invite_token` instead."""
+    """Email the invite link to the person. If the email cannot be sent, you get the invite to pass on yourself (`invite_token`)."""
 
 
 class NewRolloutRequest(TypedDict):
@@ -629,7 +657,7 @@ class PatchedIdentityProviderChangeRequest(TypedDict):
 class PatchedMemberChangeRequest(TypedDict):
     name: NotRequired[str]
     roles: NotRequired[list[Literal["admin", "integrator", "reviewer", "auditor", "relay", "tool_runner"]]]
-    """The member's roles. No role includes another. Only a service can be a `relay` or a `tool_runner`."""
+    """An `admin` sets everything up, an `integrator` starts runs, a `reviewer` approves what agents ask to do, and an `auditor` reads the record. No role includes another. Only a service can be a `relay`, which passes on people's decisions, or a `tool_runner`, which runs tools on your own machines."""
     external_id: NotRequired[str | None]
     """The member's id in your own system. You can use this id in `on_behalf_of`."""
     groups: NotRequired[list[str]]
@@ -705,7 +733,7 @@ class PatchedTenantRequest(TypedDict):
     require_totp: NotRequired[bool]
     """If true, everyone who signs in with a password must set up an authenticator app."""
     retention_days: NotRequired[int | None]
-    """A run is erased this many days after it ends, and null keeps runs indefinitely. A thread, fork or run tree is kept until its youngest run is due. A run is also kept while it has a legal hold, an unknown outcome in the inbox, or a schedule that it created."""
+    """A run is erased this many days after it ends. If not set, runs are kept. A thread, fork or run tree is kept until its youngest run is due. A run is also kept while it has a legal hold, an unknown outcome in the inbox, or a schedule that it created."""
     legal_hold: NotRequired[bool]
     """While true, no run or file can be erased, and the tenant cannot be deleted."""
 
@@ -714,9 +742,15 @@ class PatchedWebhookChangeRequest(TypedDict):
     url: NotRequired[str]
     """The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin."""
     events: NotRequired[list[str]]
-    """The event types to send, such as `["run.completed", "approval.*"]`, or `["*"]` for all. Required for a `standard` webhook, and not allowed for `slack`."""
+    """The events to send, such as `run.completed`. `approval.*` means every event about approvals, and `*` means all events. A `standard` webhook needs at least one, and a Slack webhook takes none."""
     groups: NotRequired[list[str]]
-    """For a `slack` webhook, send only the notices for these groups. An empty list sends all notices."""
+    """For a Slack webhook, send only the notices for these groups. An empty list sends all notices."""
+    channel: NotRequired[str | None]
+    """For a `slack_app`, the channel to post in, such as `#refunds`. Everyone there sees the requests."""
+    bot_token: NotRequired[str]
+    """For a `slack_app`, the Bot User OAuth Token, which starts with `xoxb-`."""
+    signing_secret: NotRequired[str]
+    """For a `slack_app`, the Signing Secret from the app's Basic Information."""
     enabled: NotRequired[bool]
     """While false, nothing is queued or sent. Deliveries that were already queued are sent when the webhook is enabled again."""
 
@@ -860,6 +894,11 @@ class ReplyRequest(TypedDict):
     """The `created_at` of the inbox item that you are responding to. If the run is no longer waiting on that item, the response is a 409."""
 
 
+class ReplyToCustomerRequest(TypedDict):
+    text: str
+    """The reply, which the customer receives as it is."""
+
+
 class ReportRequest(TypedDict):
     result: NotRequired[Any]
     """The result of a call that succeeded."""
@@ -922,6 +961,24 @@ class RubricRequest(TypedDict):
     """What the work is scored on. Every criterion must reach its threshold for the work to pass."""
     examples: NotRequired[list[ExampleRequest]]
     """Scored examples that calibrate the evaluator."""
+
+
+class RulePartRequest(TypedDict):
+    argument: str
+    """The argument to compare, such as `cents`, or `refund.amount` for a field inside an argument."""
+    comparison: Literal["under", "at_most", "over", "at_least", "is", "is_not", "contains"]
+    """Money takes `under`, `at_most`, `over` and `at_least`. Other numbers also take `is` and `is_not`. Text takes `is`, `is_not` and `contains`, and a boolean takes `is`."""
+    value: Any
+    """The value to compare with. For money, give a text with its currency, such as `"$20"`, or a number in the argument's own unit, such as `2000` for cents. Responses have the number."""
+    currency: NotRequired[str | None]
+    """The currency of `value`. Required if another argument names the currency. The part then applies only to calls in this currency."""
+    gate: Literal["allow", "confirm", "review", "deny"]
+    """The gate for matching calls."""
+    reviewers: NotRequired[ReviewersRequest | None]
+    up_to: NotRequired[Any]
+    """With `allow`: the highest total of matching calls that runs with no approval, written like `value`. Past that total, a call gets the rule's `otherwise`, or `review`."""
+    adds_up: NotRequired[bool | None]
+    """With `over` or `at_least`, the running total is compared too, so that an amount cannot be split to get round the part. False turns that off."""
 
 
 class RunLimitsRequest(TypedDict):
@@ -1154,17 +1211,23 @@ class VerifyRequest(TypedDict):
     """For `token`, the header that has the secret, such as `X-Gitlab-Token`. The default is `Authorization`, with or without `Bearer`."""
 
 
-class WebhookRequest(TypedDict):
-    url: str
-    """The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin."""
+class WebhookCreationRequest(TypedDict):
+    url: NotRequired[str]
+    """The URL to post to. A `slack` URL is stored encrypted, and responses show only its origin. Leave this out for a `slack_app`, unless Slack's API is at another address for you, as for GovSlack."""
     events: NotRequired[list[str]]
-    """The event types to send, such as `["run.completed", "approval.*"]`, or `["*"]` for all. Required for a `standard` webhook, and not allowed for `slack`."""
+    """The events to send, such as `run.completed`. `approval.*` means every event about approvals, and `*` means all events. A `standard` webhook needs at least one, and a Slack webhook takes none."""
     groups: NotRequired[list[str]]
-    """For a `slack` webhook, send only the notices for these groups. An empty list sends all notices."""
+    """For a Slack webhook, send only the notices for these groups. An empty list sends all notices."""
+    channel: NotRequired[str | None]
+    """For a `slack_app`, the channel to post in, such as `#refunds`. Everyone there sees the requests."""
+    bot_token: NotRequired[str]
+    """For a `slack_app`, the Bot User OAuth Token, which starts with `xoxb-`."""
+    signing_secret: NotRequired[str]
+    """For a `slack_app`, the Signing Secret from the app's Basic Information."""
     enabled: NotRequired[bool]
     """While false, nothing is queued or sent. Deliveries that were already queued are sent when the webhook is enabled again."""
-    format: NotRequired[Literal["standard", "slack"]]
-    """`standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style incoming webhook when an inbox item waits for a person."""
+    format: NotRequired[Literal["standard", "slack", "slack_app"]]
+    """`standard` (the default) posts signed audit events. `slack` posts a notice to a Slack-style incoming webhook when an inbox item waits for a person. `slack_app` posts the same notices as a Slack app, and gives an approval buttons to approve and reject it."""
 
 
 class WorkspaceRequest(TypedDict):
@@ -1332,6 +1395,8 @@ class CapDraftRequest(TypedDict):
     """The gate for a call that would take the total above `max`."""
     reviewers: NotRequired[ReviewersRequest | None]
     """Who must approve a call that would take the total above `max`."""
+    replaces: NotRequired[str]
+    """The id or name of an existing cap that the draft would replace."""
 
 
 class CapRequest(TypedDict):
@@ -1512,11 +1577,11 @@ class ModelProviderRequest(TypedDict):
     """For `vertex`: the Google Cloud project."""
     tiers: NotRequired[TiersRequest]
     prices: NotRequired[dict[str, PriceRequest]]
-    """Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has a null `cost_usd`, and is refused if a dollar limit or a budget applies."""
+    """Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies."""
     fallback: NotRequired[str | None]
     """The id or name of the provider that runs continue with when this provider keeps failing."""
     max_silence_seconds: NotRequired[int | None]
-    """How long the provider may send nothing before a call counts as failed. Null means 300 seconds, or 40 if there is a `fallback`."""
+    """How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`."""
 
 
 class NewBatchRequest(TypedDict):
@@ -1664,11 +1729,26 @@ class PatchedModelProviderRequest(TypedDict):
     """For `vertex`: the Google Cloud project."""
     tiers: NotRequired[TiersRequest]
     prices: NotRequired[dict[str, PriceRequest]]
-    """Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has a null `cost_usd`, and is refused if a dollar limit or a budget applies."""
+    """Prices by model id, which override Claude's list prices of December 2026. A run on a model with no known price has no cost on record, and is refused if a dollar limit or a budget applies."""
     fallback: NotRequired[str | None]
     """The id or name of the provider that runs continue with when this provider keeps failing."""
     max_silence_seconds: NotRequired[int | None]
-    """How long the provider may send nothing before a call counts as failed. Null means 300 seconds, or 40 if there is a `fallback`."""
+    """How long the provider may send nothing before a request fails. If not set, 300 seconds, or 40 if there is a `fallback`."""
+
+
+class PatchedPlainRuleRequest(TypedDict):
+    name: NotRequired[str]
+    """Up to 60 characters. The names of the rule's policies and caps start with this name."""
+    tool: NotRequired[str]
+    """The id or name of the tool that the rule is about."""
+    parts: NotRequired[list[RulePartRequest]]
+    """Each part compares one argument with a value. If several parts match, the strictest decides."""
+    otherwise: NotRequired[Literal["confirm", "review", "deny"] | None]
+    """The gate for calls that match no part. Null leaves them to the tool's default gate."""
+    per: NotRequired[str | None]
+    """What each running total is for: a key of the run's context, such as `context.customer`, an argument, such as `args.order`, or `all` for one total. Required if a part has `up_to` or adds up."""
+    window_seconds: NotRequired[int]
+    """How long a call counts towards a total. The default is a day."""
 
 
 class PatchedPolicyRequest(TypedDict):
@@ -1718,7 +1798,7 @@ class PatchedToolRequest(TypedDict):
     description: NotRequired[str]
     """What the tool does, and when not to use it. The model reads this text."""
     input_schema: NotRequired[dict[str, Any]]
-    """A JSON Schema for the arguments, of up to 200,000 bytes. An argument that the schema does not declare is refused, unless `additionalProperties` allows it."""
+    """A JSON Schema for the arguments, of up to 200,000 bytes. An argument that the schema does not declare is refused, unless `additionalProperties` allows it. A new tool needs this, `arguments` or `example`."""
     file_arguments: NotRequired[list[str]]
     """The names of the arguments that take a workspace path, or a list of paths. A `multipart` or `raw` body carries the file itself. In a JSON body or in MCP arguments, the tool gets `filename`, `media_type` and `content_base64` in place of each path. The file is copied to `run/sent/` when the agent makes the call, so reviewers see exactly what will be sent."""
     http: NotRequired[HttpRequest | None]
@@ -1734,7 +1814,7 @@ class PatchedToolRequest(TypedDict):
     answers_within_seconds: NotRequired[int | None]
     """How long to wait for a tool that answers later. An `http` tool's request then has a `Retinue-Callback` header. If the tool responds with 202, the call stays `executing` until its result is posted to that URL. For a `client` tool, this replaces `timeout_seconds`. A write with no result in time is `outcome_unknown`."""
     describe: NotRequired[str | None]
-    """A CEL expression for the one-sentence summary that reviewers see, such as `"Refund order " + args.order`."""
+    """A CEL expression for the one-sentence summary that reviewers see, such as `"Refund " + amounts.cents + " on order " + args.order`. `amounts` has each money argument as text, such as $15.50."""
     preview: NotRequired[PreviewRequest | None]
     reconcile: NotRequired[ReconcileRequest | None]
     undo: NotRequired[CompanionRequest | None]
@@ -1750,6 +1830,10 @@ class PatchedToolRequest(TypedDict):
     """If true, the console's timeline collapses calls to this tool that succeeded without an approval."""
     metadata: NotRequired[dict[str, Any]]
     """Your own labels, as a JSON object of up to 16 KiB. Lists can filter by them."""
+    arguments: NotRequired[list[ArgumentRequest]]
+    """All of the tool's arguments as rows, in place of `input_schema`. An update keeps whatever the schema says that a row cannot, such as a `pattern`, unless the row's `type` changes."""
+    example: NotRequired[dict[str, Any]]
+    """The arguments of a typical call. Each one that the tool lacks is added, as a required argument of that type."""
 
 
 class PatchedToolSourceRequest(TypedDict):
@@ -1782,6 +1866,21 @@ class PatchedTriggerRequest(TypedDict):
     """While false, every event is `ignored`."""
 
 
+class PlainRuleRequest(TypedDict):
+    name: str
+    """Up to 60 characters. The names of the rule's policies and caps start with this name."""
+    tool: str
+    """The id or name of the tool that the rule is about."""
+    parts: list[RulePartRequest]
+    """Each part compares one argument with a value. If several parts match, the strictest decides."""
+    otherwise: NotRequired[Literal["confirm", "review", "deny"] | None]
+    """The gate for calls that match no part. Null leaves them to the tool's default gate."""
+    per: NotRequired[str | None]
+    """What each running total is for: a key of the run's context, such as `context.customer`, an argument, such as `args.order`, or `all` for one total. Required if a part has `up_to` or adds up."""
+    window_seconds: NotRequired[int]
+    """How long a call counts towards a total. The default is a day."""
+
+
 class PolicyRequest(TypedDict):
     name: str
     gate: Literal["allow", "confirm", "review", "deny"]
@@ -1808,12 +1907,30 @@ class ResumeRunRequest(TypedDict):
     """A message that the agent reads when it continues."""
 
 
+class RuleDraftRequest(TypedDict):
+    name: NotRequired[str]
+    tool: str
+    """The id or name of the tool that the rule is about."""
+    parts: list[RulePartRequest]
+    """Each part compares one argument with a value. If several parts match, the strictest decides."""
+    otherwise: NotRequired[Literal["confirm", "review", "deny"] | None]
+    """The gate for calls that match no part. Null leaves them to the tool's default gate."""
+    per: NotRequired[str | None]
+    """What each running total is for: a key of the run's context, such as `context.customer`, an argument, such as `args.order`, or `all` for one total. Required if a part has `up_to` or adds up."""
+    window_seconds: NotRequired[int]
+    """How long a call counts towards a total. The default is a day."""
+    replaces: NotRequired[str]
+    """The id or name of an existing rule that the draft would replace."""
+    since: NotRequired[str]
+    """Only examine calls made at or after this time."""
+
+
 class ToolRequest(TypedDict):
     name: str
     description: str
     """What the tool does, and when not to use it. The model reads this text."""
-    input_schema: dict[str, Any]
-    """A JSON Schema for the arguments, of up to 200,000 bytes. An argument that the schema does not declare is refused, unless `additionalProperties` allows it."""
+    input_schema: NotRequired[dict[str, Any]]
+    """A JSON Schema for the arguments, of up to 200,000 bytes. An argument that the schema does not declare is refused, unless `additionalProperties` allows it. A new tool needs this, `arguments` or `example`."""
     file_arguments: NotRequired[list[str]]
     """The names of the arguments that take a workspace path, or a list of paths. A `multipart` or `raw` body carries the file itself. In a JSON body or in MCP arguments, the tool gets `filename`, `media_type` and `content_base64` in place of each path. The file is copied to `run/sent/` when the agent makes the call, so reviewers see exactly what will be sent."""
     http: NotRequired[HttpRequest | None]
@@ -1829,7 +1946,7 @@ class ToolRequest(TypedDict):
     answers_within_seconds: NotRequired[int | None]
     """How long to wait for a tool that answers later. An `http` tool's request then has a `Retinue-Callback` header. If the tool responds with 202, the call stays `executing` until its result is posted to that URL. For a `client` tool, this replaces `timeout_seconds`. A write with no result in time is `outcome_unknown`."""
     describe: NotRequired[str | None]
-    """A CEL expression for the one-sentence summary that reviewers see, such as `"Refund order " + args.order`."""
+    """A CEL expression for the one-sentence summary that reviewers see, such as `"Refund " + amounts.cents + " on order " + args.order`. `amounts` has each money argument as text, such as $15.50."""
     preview: NotRequired[PreviewRequest | None]
     reconcile: NotRequired[ReconcileRequest | None]
     undo: NotRequired[CompanionRequest | None]
@@ -1845,6 +1962,10 @@ class ToolRequest(TypedDict):
     """If true, the console's timeline collapses calls to this tool that succeeded without an approval."""
     metadata: NotRequired[dict[str, Any]]
     """Your own labels, as a JSON object of up to 16 KiB. Lists can filter by them."""
+    arguments: NotRequired[list[ArgumentRequest]]
+    """All of the tool's arguments as rows, in place of `input_schema`. An update keeps whatever the schema says that a row cannot, such as a `pattern`, unless the row's `type` changes."""
+    example: NotRequired[dict[str, Any]]
+    """The arguments of a typical call. Each one that the tool lacks is added, as a required argument of that type."""
 
 
 class ToolSourceRequest(TypedDict):

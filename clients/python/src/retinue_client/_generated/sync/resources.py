@@ -336,11 +336,13 @@ class ApprovalsResource(_Resource):
         agent: str | None = None,
         cursor: str | None = None,
         decidable: bool | None = None,
+        decided_by: str | None = None,
         gate: Literal["confirm", "review"] | None = None,
         group: str | None = None,
         ids: str | None = None,
         limit: int | None = None,
         metadata: Mapping[str, Any] | str | None = None,
+        q: str | None = None,
         run: str | None = None,
         since: datetime | str | None = None,
         status: Literal["approved", "cancelled", "expired", "pending", "rejected", "superseded"] | None = None,
@@ -353,6 +355,7 @@ class ApprovalsResource(_Resource):
         - `agent`: Filter by the agent's id or name.
         - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
         - `decidable`: `true` lists the approvals that you can decide now.
+        - `decided_by`: Only approvals on which this member has voted: `me`, or a member's id. See `call_status` and `outcome` for what came of each.
         - `gate`: Only approvals with this gate.
 
 
@@ -360,6 +363,7 @@ class ApprovalsResource(_Resource):
         - `ids`: Only items with these ids, separated by commas.
         - `limit`: The maximum number of items on a page.
         - `metadata`: Only items whose metadata contains this JSON object, such as `{"ticket":"T-7"}`.
+        - `q`: Only items with all of these words or identifiers, in any case, in the summary, arguments, preview or notes, or in the run's input, messages, metadata or context. Exact matches come first, and then the newest.
         - `run`: Only approvals of the run with this id.
         - `since`: Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`.
         - `status`: Only approvals with this status.
@@ -376,11 +380,13 @@ class ApprovalsResource(_Resource):
                     "agent": agent,
                     "cursor": cursor,
                     "decidable": decidable,
+                    "decided_by": decided_by,
                     "gate": gate,
                     "group": group,
                     "ids": ids,
                     "limit": limit,
                     "metadata": metadata,
+                    "q": q,
                     "run": run,
                     "since": since,
                     "status": status,
@@ -396,6 +402,19 @@ class ApprovalsResource(_Resource):
         """
         return self._transport.fetch(models.Approval, Call("GET", f"/v1/approvals/{encode_segment(id)}"))
 
+    def acknowledge(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.OnBehalfRequest]
+    ) -> models.Approval:
+        """Say that you have seen that a call which you approved was not carried out. This takes the `not_done` item
+        out of your inbox, and changes nothing else.
+
+        Role: `integrator` or `relay` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.Approval,
+            Call("POST", f"/v1/approvals/{encode_segment(id)}/acknowledge", body=body, idempotency_key=idempotency_key),
+        )
+
     def approve(
         self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.ApproveRequest]
     ) -> models.Approval:
@@ -404,8 +423,8 @@ class ApprovalsResource(_Resource):
 
         A `review` needs a reviewer who did not start or steer the run, and for whom the run was not started, unless
         the tenant has `allow_self_review`. A `confirm` needs any reviewer or, if no rule names reviewers, the
-        integrator who started the run. Only people can vote, and a vote cannot be changed. While the approval is
-        pending, a vote stops counting if the voter loses the role or the group, or is removed.
+        integrator who started the run. Only people can vote. While the approval is pending, a vote stops counting
+        if the voter withdraws it, loses the role or the group, or is removed.
 
         Edited arguments are validated and pass the gate again, and can add only files that the editor may read. If
         the edited call needs anyone besides the editor, a new approval supersedes this approval. The new approval
@@ -460,6 +479,18 @@ class ApprovalsResource(_Resource):
             Call("POST", f"/v1/approvals/{encode_segment(id)}/release", body=body, idempotency_key=idempotency_key),
         )
 
+    def withdraw(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.OnBehalfRequest]
+    ) -> models.Approval:
+        """Take back your vote on an approval that still waits for other reviewers. You can then vote again.
+
+        Role: `integrator` or `relay` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.Approval,
+            Call("POST", f"/v1/approvals/{encode_segment(id)}/withdraw", body=body, idempotency_key=idempotency_key),
+        )
+
     def bulk(
         self, *, idempotency_key: str | None = None, **body: Unpack[params.BulkDecisionRequest]
     ) -> models.BulkOutcomes:
@@ -481,6 +512,7 @@ class AuditEventsResource(_Resource):
         actor: str | None = None,
         cursor: str | None = None,
         limit: int | None = None,
+        q: str | None = None,
         run: str | None = None,
         since: datetime | str | None = None,
         type: str | None = None,
@@ -493,6 +525,7 @@ class AuditEventsResource(_Resource):
         - `actor`: Only events by this actor: an id, `system`, `operator` or `anonymous`.
         - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
         - `limit`: The maximum number of items on a page.
+        - `q`: Only items with all of these words or identifiers, in any case, in the event's `data`, or in the identifiers among the arguments of the call that it is about. Exact matches come first, and then the newest.
         - `run`: Only events of the run with this id.
         - `since`: Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`.
         - `type`: Only events of this type, such as `approval.approved`, or with this prefix, such as `approval.*`.
@@ -507,6 +540,7 @@ class AuditEventsResource(_Resource):
                     "actor": actor,
                     "cursor": cursor,
                     "limit": limit,
+                    "q": q,
                     "run": run,
                     "since": since,
                     "type": type,
@@ -527,6 +561,7 @@ class AuditEventsResource(_Resource):
         *,
         actor: str | None = None,
         format: Literal["csv", "jsonl"] | None = None,
+        q: str | None = None,
         run: str | None = None,
         since: datetime | str | None = None,
         type: str | None = None,
@@ -547,6 +582,7 @@ class AuditEventsResource(_Resource):
         - `format`: `jsonl` (the default) exports the whole sealed log. `csv` exports a spreadsheet, and is the only format that accepts the other filters.
 
 
+        - `q`: Only items with all of these words or identifiers, in any case, in the event's `data`, or in the identifiers among the arguments of the call that it is about. Exact matches come first, and then the newest.
         - `run`: Only events of the run with this id.
         - `since`: Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`.
         - `type`: Only events of this type, such as `approval.approved`, or with this prefix, such as `approval.*`.
@@ -557,7 +593,15 @@ class AuditEventsResource(_Resource):
                 Call(
                     "GET",
                     "/v1/audit-events/export",
-                    query={"actor": actor, "format": format, "run": run, "since": since, "type": type, "until": until},
+                    query={
+                        "actor": actor,
+                        "format": format,
+                        "q": q,
+                        "run": run,
+                        "since": since,
+                        "type": type,
+                        "until": until,
+                    },
                 )
             )
         ).content
@@ -862,7 +906,7 @@ class CapsResource(_Resource):
     def backtest(
         self, *, idempotency_key: str | None = None, **body: Unpack[params.CapDraftRequest]
     ) -> models.CapBacktest:
-        """Test a draft cap against past calls, and list the calls that would have exceeded the cap.
+        """Test a draft cap against past calls, and list the calls whose gate or reviewers it would have changed.
 
         The test adds up the newest 5,000 successful calls of the cap's tools. Nothing is saved.
 
@@ -952,6 +996,8 @@ class CustomerResource(_Resource):
           ends.
         - `model.delta`: the same data, just before a live `model.replied`, which replaces it. A replay has no
           deltas.
+        - `conversation.replied`: a person's reply, with its `text`.
+        - `conversation.taken_over`, `conversation.handed_back` and `conversation.closed`, which have no data.
         - `run.*`: the new `status`, and the `question` if the status is `waiting_for_input`.
 
         Only this text from the model counts as an answer:
@@ -960,12 +1006,12 @@ class CustomerResource(_Resource):
         - A string `output` passed to `finish`, if the agent has `completion: end_turn`.
         - Otherwise, the text beside a `finish` call that is the turn's only call and has the outcome `success`.
 
-        The stream never includes text around other calls, thinking, calls, approvals, hand-offs, stop reasons, or a
+        The stream never includes text around other calls, thinking, calls, approvals, notes, stop reasons, or a
         reply that failed or was cut off. If the agent has a planner or an evaluator, only the final answer is sent.
 
         Role: `customer`.
 
-        - `token`: A token from `POST /v1/runs/{id}/stream-token`.
+        - `token`: A token from the `stream-token` route of the same run or thread.
         """
         for event in self._transport.follow(
             Call("GET", f"/v1/runs/{encode_segment(id)}/stream", query={"token": token}, needs_key=False), after
@@ -1229,6 +1275,7 @@ class EvalRunsResource(_Resource):
         cursor: str | None = None,
         limit: int | None = None,
         passed: bool | None = None,
+        run: str | None = None,
     ) -> Page[models.Trial]:
         """List an eval run's trials, each with its run and the checks that failed.
 
@@ -1238,13 +1285,14 @@ class EvalRunsResource(_Resource):
         - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
         - `limit`: The maximum number of items on a page.
         - `passed`: Only trials that passed (`true`) or failed (`false`).
+        - `run`: Only the trial whose run has this id.
         """
         return self._transport.page(
             models.Trial,
             Call(
                 "GET",
                 f"/v1/eval-runs/{encode_segment(id)}/trials",
-                query={"case": case, "cursor": cursor, "limit": limit, "passed": passed},
+                query={"case": case, "cursor": cursor, "limit": limit, "passed": passed, "run": run},
             ),
         )
 
@@ -1849,7 +1897,7 @@ class InboxResource(_Resource):
         cursor: str | None = None,
         group: str | None = None,
         ids: str | None = None,
-        kind: Literal["approval", "escalation", "outcome_unknown", "question"] | None = None,
+        kind: Literal["approval", "escalation", "not_done", "outcome_unknown", "question"] | None = None,
         limit: int | None = None,
         mine: bool | None = None,
         overdue: bool | None = None,
@@ -1857,7 +1905,7 @@ class InboxResource(_Resource):
     ) -> Page[models.InboxItem]:
         """List everything that waits for a person, ordered by `due_at` with the earliest first.
 
-        To handle an `approval`, approve or reject it. For an `escalation`, use `POST /v1/runs/{id}/resume`. For a
+        To handle an `approval`, approve or reject it. For an `escalation`, resume the run or hand it back. For a
         `question`, use `POST /v1/runs/{id}/messages`. For an `outcome_unknown`, use `POST
         /v1/tool-calls/{id}/resolve`; this kind of item stays in the inbox even after its run ends.
 
@@ -1871,7 +1919,7 @@ class InboxResource(_Resource):
 
 
         - `limit`: The maximum number of items on a page.
-        - `mine`: `true` lists the items that wait for one of your groups.
+        - `mine`: `true` lists the items that wait for one of your groups, or that are assigned to you.
         - `overdue`: `true` lists the items whose `due_at` has passed.
         - `run`: Only items of the run with this id.
         """
@@ -1894,6 +1942,30 @@ class InboxResource(_Resource):
             ),
         )
 
+    def assign(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.AssignRequest]
+    ) -> models.InboxItem:
+        """Assign an item to a member, even if someone else has claimed it. An approval cannot be assigned.
+
+        Role: `admin` or `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.InboxItem,
+            Call("POST", f"/v1/inbox/{encode_segment(id)}/assign", body=body, idempotency_key=idempotency_key),
+        )
+
+    def claim(self, id: str, *, idempotency_key: str | None = None) -> models.InboxItem:
+        """Claim an item, so that other people see who has it and cannot act on it.
+
+        A claim on an approval lapses after 30 minutes. Any other claim lasts until it is released, the item is
+        assigned to someone else, or the item is dealt with.
+
+        Role: `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.InboxItem, Call("POST", f"/v1/inbox/{encode_segment(id)}/claim", idempotency_key=idempotency_key)
+        )
+
     def close(
         self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.CloseItemRequest]
     ) -> models.InboxItem:
@@ -1910,6 +1982,27 @@ class InboxResource(_Resource):
         return self._transport.fetch(
             models.InboxItem,
             Call("POST", f"/v1/inbox/{encode_segment(id)}/close", body=body, idempotency_key=idempotency_key),
+        )
+
+    def release(self, id: str, *, idempotency_key: str | None = None) -> models.InboxItem:
+        """Release your claim, or as an admin anyone's. The agent stays silent in a conversation that is taken over.
+
+        Role: `admin` or `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.InboxItem, Call("POST", f"/v1/inbox/{encode_segment(id)}/release", idempotency_key=idempotency_key)
+        )
+
+    def assignees(self, *, cursor: str | None = None, limit: int | None = None) -> Page[models.Assignee]:
+        """List the people that an item can be assigned to.
+
+        Role: `admin` or `integrator` or `reviewer`.
+
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `limit`: The maximum number of items on a page.
+        """
+        return self._transport.page(
+            models.Assignee, Call("GET", "/v1/inbox/assignees", query={"cursor": cursor, "limit": limit})
         )
 
 
@@ -2070,31 +2163,61 @@ class MeResource(_Resource):
     def offer_totp(self, *, idempotency_key: str | None = None) -> models.TotpOffer:
         """Start setting up an authenticator app (TOTP). The secret has no effect until you confirm it with a code.
 
+        Until then, the same API key gets the same secret again. A request with another key replaces the secret.
+
         Role: `admin` or `auditor` or `integrator` or `reviewer`.
         """
         return self._transport.fetch(
             models.TotpOffer, Call("POST", "/v1/me/totp", idempotency_key=idempotency_key, has_secret=True)
         )
 
-    def confirm_totp(self, *, idempotency_key: str | None = None, **body: Unpack[params.CodeRequest]) -> models.Me:
+    def confirm_totp(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.CodeRequest]
+    ) -> models.MeWithCodes:
         """Finish setting up an authenticator app, and end your other sessions.
 
-        Every sign-in then requires a code, including after a password reset. There are no recovery codes.
+        Every sign-in then requires a code, including after a password reset. The response has your recovery codes.
 
         Role: `admin` or `auditor` or `integrator` or `reviewer`.
         """
         return self._transport.fetch(
-            models.Me, Call("POST", "/v1/me/totp/confirm", body=body, idempotency_key=idempotency_key, has_secret=True)
+            models.MeWithCodes,
+            Call("POST", "/v1/me/totp/confirm", body=body, idempotency_key=idempotency_key, has_secret=True),
+        )
+
+    def renew_recovery_codes(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.CodeRequest]
+    ) -> models.MeWithCodes:
+        """Get ten new recovery codes. Your earlier recovery codes stop working.
+
+        Role: `admin` or `auditor` or `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.MeWithCodes,
+            Call("POST", "/v1/me/totp/recovery-codes", body=body, idempotency_key=idempotency_key, has_secret=True),
         )
 
     def remove_totp(self, *, idempotency_key: str | None = None, **body: Unpack[params.CodeRequest]) -> models.Me:
-        """Remove your authenticator app, and end your other sessions. If you have lost the app, ask an admin.
+        """Remove your authenticator app and your recovery codes, and end your other sessions.
 
         Role: `admin` or `auditor` or `integrator` or `reviewer`.
         """
         return self._transport.fetch(
             models.Me, Call("POST", "/v1/me/totp/remove", body=body, idempotency_key=idempotency_key, has_secret=True)
         )
+
+
+class MemberNamesResource(_Resource):
+    def get(self, *, ids: str | None = None) -> models.MemberNames:
+        """Get the names of the people, services and agents that other objects refer to, such as a file's `author`.
+
+        A person with no name is named by email address. Members who were removed are included.
+
+        Role: `admin` or `auditor` or `integrator` or `reviewer`.
+
+        - `ids`: The ids of members or agents, separated by commas.
+        """
+        return self._transport.fetch(models.MemberNames, Call("GET", "/v1/member-names", query={"ids": ids}))
 
 
 class MembersResource(_Resource):
@@ -2228,7 +2351,7 @@ class MemoriesResource(_Resource):
         - `agent`: Only memories of the agent with this id or name. For a deleted agent, use the id.
         - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
         - `limit`: The maximum number of items on a page.
-        - `query`: Words to search for. Returns a single page, with the best matches first.
+        - `query`: A customer, or words to search for. Returns a single page: first the memories with this subject, or whose run had this value in its `context`, and then the best matches in the text.
         - `run`: Only memories that the run with this id wrote or changed.
         - `shared`: `true` lists the memories that every run of the agent recalls.
         - `subject`: Only memories with this subject.
@@ -2681,6 +2804,96 @@ class RubricsResource(_Resource):
         self._transport.send(Call("DELETE", f"/v1/rubrics/{encode_segment(id)}"))
 
 
+class RulesResource(_Resource):
+    def list(
+        self,
+        *,
+        archived: bool | None = None,
+        cursor: str | None = None,
+        ids: str | None = None,
+        limit: int | None = None,
+        name: str | None = None,
+        tool: str | None = None,
+    ) -> Page[models.PlainRule]:
+        """List rules. A rule says, with no CEL, which calls to one tool run by themselves and which need whose approval. Retinue
+        saves the rule as ordinary policies and caps, and reads it back in plain words.
+
+        Role: `admin` or `auditor`.
+
+        - `archived`: `true` lists deleted items instead of existing items.
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `ids`: Only items with these ids, separated by commas.
+        - `limit`: The maximum number of items on a page.
+        - `name`: Only items with exactly this name.
+        - `tool`: Filter by the tool's id or name.
+        """
+        return self._transport.page(
+            models.PlainRule,
+            Call(
+                "GET",
+                "/v1/rules",
+                query={"archived": archived, "cursor": cursor, "ids": ids, "limit": limit, "name": name, "tool": tool},
+            ),
+        )
+
+    def create(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.PlainRuleRequest]
+    ) -> models.PlainRule:
+        """Create a rule, with all of its policies and caps or none of them. The rule applies at once,
+        including to runs in progress, and its totals count the calls that are already in their window.
+
+        Role: `admin`.
+        """
+        return self._transport.fetch(
+            models.PlainRule, Call("POST", "/v1/rules", body=body, idempotency_key=idempotency_key)
+        )
+
+    def get(self, id: str) -> models.PlainRule:
+        """Get a rule. A rule says, with no CEL, which calls to one tool run by themselves and which need whose approval. Retinue
+        saves the rule as ordinary policies and caps, and reads it back in plain words.
+
+        Role: `admin` or `auditor`.
+        """
+        return self._transport.fetch(models.PlainRule, Call("GET", f"/v1/rules/{encode_segment(id)}"))
+
+    def update(self, id: str, /, **body: Unpack[params.PatchedPlainRuleRequest]) -> models.PlainRule:
+        """Update a rule, and rewrite its policies and caps. `parts` is replaced as a whole. Any
+        update also undoes direct changes to the rule's policies and caps.
+
+        Role: `admin`.
+        """
+        return self._transport.fetch(models.PlainRule, Call("PATCH", f"/v1/rules/{encode_segment(id)}", body=body))
+
+    def delete(self, id: str) -> None:
+        """Delete a rule, with its policies and caps. Pending approvals still need a decision.
+
+        Role: `admin`.
+        """
+        self._transport.send(Call("DELETE", f"/v1/rules/{encode_segment(id)}"))
+
+    def backtest(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.RuleDraftRequest]
+    ) -> models.RuleTrial:
+        """Read a draft rule back in plain words, show its policies and caps, and test them on past calls.
+
+        The tool's newest 5,000 calls are replayed in order, with and without the whole rule. Nothing is saved.
+
+        Role: `admin` or `auditor`.
+        """
+        return self._transport.fetch(
+            models.RuleTrial, Call("POST", "/v1/rules/backtest", body=body, idempotency_key=idempotency_key)
+        )
+
+    def choices(self, *, tool: str) -> models.RuleOptions:
+        """List what a rule about one tool can use: the tool's arguments, and the context keys of recent runs.
+
+        Role: `admin` or `auditor`.
+
+        - `tool`: The id or name of the tool.
+        """
+        return self._transport.fetch(models.RuleOptions, Call("GET", "/v1/rules/choices", query={"tool": tool}))
+
+
 class RunsResource(_Resource):
     def list(
         self,
@@ -2693,6 +2906,7 @@ class RunsResource(_Resource):
         kind: Literal["agent", "external", "undo"] | None = None,
         limit: int | None = None,
         metadata: Mapping[str, Any] | str | None = None,
+        q: str | None = None,
         rollout: str | None = None,
         root: str | None = None,
         schedule: str | None = None,
@@ -2731,6 +2945,7 @@ class RunsResource(_Resource):
 
         - `limit`: The maximum number of items on a page.
         - `metadata`: Only items whose metadata contains this JSON object, such as `{"ticket":"T-7"}`.
+        - `q`: Only items with all of these words or identifiers, in any case, in the input, messages, output, metadata, context or thread, or in a call's arguments or result. Exact matches come first, and then the newest.
         - `rollout`: Only runs counted in the rollout with this id.
         - `root`: Only the descendants of the top-level run with this id.
         - `schedule`: Only runs started by the schedule with this id.
@@ -2760,6 +2975,7 @@ class RunsResource(_Resource):
                     "kind": kind,
                     "limit": limit,
                     "metadata": metadata,
+                    "q": q,
                     "rollout": rollout,
                     "root": root,
                     "schedule": schedule,
@@ -2810,13 +3026,25 @@ class RunsResource(_Resource):
     ) -> models.Run:
         """Close a waiting run because a person has taken over the work.
 
-        The run ends as `cancelled`, with the stop reason `handled`. A run that is queued, running or ended cannot be
-        closed.
+        The run ends as `cancelled`, with the stop reason `handled`. In a thread, the agent reads the note with the
+        customer's next message. A run that is queued, running or ended can be closed only if a person has taken its
+        conversation over.
 
         Role: `integrator` or `reviewer`.
         """
         return self._transport.fetch(
             models.Run, Call("POST", f"/v1/runs/{encode_segment(id)}/close", body=body, idempotency_key=idempotency_key)
+        )
+
+    def conversation(self, id: str, *, before: str | None = None) -> models.Conversation:
+        """Get the conversation that a run belongs to: its thread's, its top-level run's, or else its own.
+
+        Role: `admin` or `auditor` or `integrator` or `reviewer`.
+
+        - `before`: The `earlier` of the page that you have read.
+        """
+        return self._transport.fetch(
+            models.Conversation, Call("GET", f"/v1/runs/{encode_segment(id)}/conversation", query={"before": before})
         )
 
     def erase(
@@ -2922,6 +3150,18 @@ class RunsResource(_Resource):
             models.Run, Call("POST", f"/v1/runs/{encode_segment(id)}/fork", body=body, idempotency_key=idempotency_key)
         )
 
+    def hand_back(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.HandBackRequest]
+    ) -> models.Conversation:
+        """Hand a run's conversation back, as `POST /v1/threads/{key}/hand-back` does. The run needs no thread.
+
+        Role: `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.Conversation,
+            Call("POST", f"/v1/runs/{encode_segment(id)}/hand-back", body=body, idempotency_key=idempotency_key),
+        )
+
     def hold(
         self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.ReasonRequest]
     ) -> models.Run:
@@ -2966,9 +3206,10 @@ class RunsResource(_Resource):
 
         The agent receives up to 20 messages at its next step, and cannot finish before it has read them. Until then,
         a message also appears in the `messages` of the approvals of the run and its child runs. A message does not
-        resume a run that is `needs_human`.
+        resume a run that is `needs_human`. In a thread, the agent answers even while a call waits for approval.
 
-        A reviewer can only answer a question. Whoever sends a message can no longer `review` the run's calls.
+        A reviewer can only answer a question, or send a run that is `needs_human` a note for its agent.
+        Whoever sends a message can no longer `review` the run's calls.
 
         Role: `integrator` or `reviewer`.
         """
@@ -2984,6 +3225,18 @@ class RunsResource(_Resource):
         """
         return self._transport.fetch(models.Phases, Call("GET", f"/v1/runs/{encode_segment(id)}/phases"))
 
+    def add_reply(
+        self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.ReplyToCustomerRequest]
+    ) -> models.Conversation:
+        """Reply to a run's customer, as `POST /v1/threads/{key}/replies` does. The run needs no thread.
+
+        Role: `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.Conversation,
+            Call("POST", f"/v1/runs/{encode_segment(id)}/replies", body=body, idempotency_key=idempotency_key),
+        )
+
     def resume(
         self, id: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.ResumeRunRequest]
     ) -> models.Run:
@@ -2992,13 +3245,23 @@ class RunsResource(_Resource):
         If the run reached a limit, give higher `limits`. If it reached a budget, an admin must raise the budget
         first, and any call with an unknown outcome must be resolved first. Resuming renews a stage's limits and an
         evaluator's rounds, starts a failed planner or evaluator again, and restores tools that were withdrawn after
-        repeated failures.
+        repeated failures. Only an integrator can give `limits`. A conversation that was taken over is handed back.
 
-        Role: `integrator`.
+        Role: `integrator` or `reviewer`.
         """
         return self._transport.fetch(
             models.Run,
             Call("POST", f"/v1/runs/{encode_segment(id)}/resume", body=body, idempotency_key=idempotency_key),
+        )
+
+    def take_over(self, id: str, *, idempotency_key: str | None = None) -> models.Conversation:
+        """Take over a run's conversation, as `POST /v1/threads/{key}/take-over` does. The run needs no thread.
+
+        Role: `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.Conversation,
+            Call("POST", f"/v1/runs/{encode_segment(id)}/take-over", idempotency_key=idempotency_key),
         )
 
     def tool_calls(
@@ -3105,6 +3368,8 @@ class RunsResource(_Resource):
     def undo_plan(self, id: str) -> models.UndoPlan:
         """Preview an undo: list the writes that can be undone, and why the others cannot. Nothing is sent.
 
+        A write cannot be undone if the agent has no grant for its undo tool, or if a policy forbids that call.
+
         Role: `admin` or `auditor` or `integrator` or `reviewer`.
         """
         return self._transport.fetch(models.UndoPlan, Call("GET", f"/v1/runs/{encode_segment(id)}/undo-plan"))
@@ -3189,6 +3454,77 @@ class SchedulesResource(_Resource):
         Role: `admin` or `integrator`.
         """
         self._transport.send(Call("DELETE", f"/v1/schedules/{encode_segment(id)}"))
+
+
+class SlackResource(_Resource):
+    def receive(
+        self,
+        address: str,
+        content: bytes | str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.SlackAnswer:
+        """Receive a press of a button, or a slash command, from Slack. This is a `slack_app` webhook's `request_url`.
+
+        The request needs Slack's signature, and no key. A request that has arrived before gets a 200, and does nothing.
+
+        Role: `slack`.
+        """
+        return self._transport.fetch(
+            models.SlackAnswer,
+            Call(
+                "POST",
+                f"/v1/slack/{encode_segment(address)}",
+                content=content,
+                headers=headers,
+                idempotency_key=idempotency_key,
+                needs_key=False,
+            ),
+        )
+
+
+class SlackLinksResource(_Resource):
+    def list(
+        self, *, cursor: str | None = None, limit: int | None = None, member: str | None = None
+    ) -> Page[models.SlackLink]:
+        """List slack links. A Slack link lets one Slack user approve and reject as one member. An admin sees every member's link.
+
+        Role: `admin` or `auditor` or `integrator` or `reviewer`.
+
+        - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `limit`: The maximum number of items on a page.
+        - `member`: Only the links of the member with this id.
+        """
+        return self._transport.page(
+            models.SlackLink, Call("GET", "/v1/slack-links", query={"cursor": cursor, "limit": limit, "member": member})
+        )
+
+    def get(self, id: str) -> models.SlackLink:
+        """Get a slack link. A Slack link lets one Slack user approve and reject as one member. An admin sees every member's link.
+
+        Role: `admin` or `auditor` or `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(models.SlackLink, Call("GET", f"/v1/slack-links/{encode_segment(id)}"))
+
+    def delete(self, id: str) -> None:
+        """Delete a Slack link. The Slack user can no longer decide.
+
+        Role: `admin` or `auditor` or `integrator` or `reviewer`.
+        """
+        self._transport.send(Call("DELETE", f"/v1/slack-links/{encode_segment(id)}"))
+
+    def code(self, *, idempotency_key: str | None = None) -> models.SlackCode:
+        """Get a command that links your Slack user to you. Send the command in Slack within ten minutes.
+
+        Whoever sends the command can decide as you, so give it to nobody. The link ends with your API keys, such as
+        when your password changes. This requires a key with all of your roles, every agent and no expiry.
+
+        Role: `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.SlackCode, Call("POST", "/v1/slack-links/code", idempotency_key=idempotency_key, has_secret=True)
+        )
 
 
 class TenantResource(_Resource):
@@ -3329,6 +3665,108 @@ class TenantsResource(_Resource):
         )
 
 
+class ThreadsResource(_Resource):
+    def get(self, key: str, *, before: str | None = None) -> models.Conversation:
+        """Get a thread's conversation over all its runs, and who has it now.
+
+        Role: `admin` or `auditor` or `integrator` or `reviewer`.
+
+        - `before`: The `earlier` of the page that you have read.
+        """
+        return self._transport.fetch(
+            models.Conversation, Call("GET", f"/v1/threads/{encode_segment(key)}", query={"before": before})
+        )
+
+    def hand_back(
+        self, key: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.HandBackRequest]
+    ) -> models.Conversation:
+        """Hand a conversation back to the agent, which reads the customer's messages, the replies and the note.
+
+        A stopped run resumes. If the thread's last run has ended, the agent waits for the customer's next message.
+        Whoever hands back can no longer `review` the thread's calls.
+
+        Role: `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.Conversation,
+            Call("POST", f"/v1/threads/{encode_segment(key)}/hand-back", body=body, idempotency_key=idempotency_key),
+        )
+
+    def add_reply(
+        self, key: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.ReplyToCustomerRequest]
+    ) -> models.Conversation:
+        """Reply to the customer, in a conversation that you have taken over.
+
+        If the run is `needs_human`, replying takes the conversation over. Whoever replies can no longer `review` the
+        thread's calls.
+
+        Role: `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.Conversation,
+            Call("POST", f"/v1/threads/{encode_segment(key)}/replies", body=body, idempotency_key=idempotency_key),
+        )
+
+    def stream(self, key: str, *, after: str | None = None, token: str, after: int = 0) -> Iterator[dict[str, Any]]:
+        """Stream a thread to an end customer's browser, as server-sent events.
+
+        This route takes a stream token in place of an API key, and accepts requests from any origin. The events are
+        those of `GET /v1/runs/{id}/stream` for each run in turn, except for `model.delta`. The stream stays open
+        between runs, until the token expires. To go on with a new token, give the last `id` as `after`.
+
+        Role: `customer`.
+
+        - `after`: Start after the event or the conversation's entry with this `id`. `Last-Event-ID` overrides this.
+        - `token`: A token from the `stream-token` route of the same run or thread.
+        """
+        for event in self._transport.follow(
+            Call(
+                "GET",
+                f"/v1/threads/{encode_segment(key)}/stream",
+                query={"after": after, "token": token},
+                needs_key=False,
+            ),
+            after,
+        ):
+            if event:
+                yield event
+
+    def stream_token(
+        self, key: str, /, *, idempotency_key: str | None = None, **body: Unpack[params.NewStreamTokenRequest]
+    ) -> models.StreamToken:
+        """Create a short-lived token that lets an end customer's browser follow a thread, over all its runs.
+
+        The thread must have a run already. The token works only while the API key that created it is valid. It
+        travels in the URL's query string, so keep query strings out of your proxy's logs.
+
+        Role: `integrator`.
+        """
+        return self._transport.fetch(
+            models.StreamToken,
+            Call(
+                "POST",
+                f"/v1/threads/{encode_segment(key)}/stream-token",
+                body=body,
+                idempotency_key=idempotency_key,
+                has_secret=True,
+            ),
+        )
+
+    def take_over(self, key: str, *, idempotency_key: str | None = None) -> models.Conversation:
+        """Take a conversation over from the agent, until you hand it back or close its inbox item.
+
+        Meanwhile the model is not asked, and a reply that it was writing is discarded. The customer's messages are
+        accepted and kept. Calls that the agent has already made go on: an approval stays open, and an approved call
+        is sent. The response is a 409 if someone else has the conversation.
+
+        Role: `integrator` or `reviewer`.
+        """
+        return self._transport.fetch(
+            models.Conversation,
+            Call("POST", f"/v1/threads/{encode_segment(key)}/take-over", idempotency_key=idempotency_key),
+        )
+
+
 class ToolAccessResource(_Resource):
     def list(
         self, *, builtin: bool | None = None, cursor: str | None = None, limit: int | None = None
@@ -3356,6 +3794,7 @@ class ToolCallsResource(_Resource):
         cursor: str | None = None,
         ids: str | None = None,
         limit: int | None = None,
+        q: str | None = None,
         run: str | None = None,
         since: datetime | str | None = None,
         status: Literal[
@@ -3386,6 +3825,7 @@ class ToolCallsResource(_Resource):
         - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
         - `ids`: Only items with these ids, separated by commas.
         - `limit`: The maximum number of items on a page.
+        - `q`: Only items with all of these words or identifiers, in any case, in the tool's name, the arguments or the result, or in the run's metadata, context or thread. Exact matches come first, and then the newest.
         - `run`: Only calls of the run with this id. Calls of eval trials are hidden unless you give `run`.
         - `since`: Only items created at or after this RFC 3339 time, such as `2026-12-01T00:00:00Z`.
         - `status`: Only calls with this status.
@@ -3406,6 +3846,7 @@ class ToolCallsResource(_Resource):
                     "cursor": cursor,
                     "ids": ids,
                     "limit": limit,
+                    "q": q,
                     "run": run,
                     "since": since,
                     "status": status,
@@ -4033,7 +4474,7 @@ class WebhooksResource(_Resource):
         *,
         archived: bool | None = None,
         cursor: str | None = None,
-        format: Literal["slack", "standard"] | None = None,
+        format: Literal["slack", "slack_app", "standard"] | None = None,
         ids: str | None = None,
         limit: int | None = None,
     ) -> Page[models.Webhook]:
@@ -4058,7 +4499,9 @@ class WebhooksResource(_Resource):
             ),
         )
 
-    def create(self, *, idempotency_key: str | None = None, **body: Unpack[params.WebhookRequest]) -> models.NewWebhook:
+    def create(
+        self, *, idempotency_key: str | None = None, **body: Unpack[params.WebhookCreationRequest]
+    ) -> models.NewWebhook:
         """Create a webhook that receives audit events or chat notices. A tenant can have 20 webhooks.
 
         Each matching event is posted after it is sealed, as a `TypedEvent` with its run's `metadata` and `thread`, and
@@ -4285,6 +4728,7 @@ class Resources:
         self.invites = InvitesResource(transport)
         self.manifest = ManifestResource(transport)
         self.me = MeResource(transport)
+        self.member_names = MemberNamesResource(transport)
         self.members = MembersResource(transport)
         self.memories = MemoriesResource(transport)
         self.model_providers = ModelProvidersResource(transport)
@@ -4292,11 +4736,15 @@ class Resources:
         self.prompts = PromptsResource(transport)
         self.rollouts = RolloutsResource(transport)
         self.rubrics = RubricsResource(transport)
+        self.rules = RulesResource(transport)
         self.runs = RunsResource(transport)
         self.sample = SampleResource(transport)
         self.schedules = SchedulesResource(transport)
+        self.slack = SlackResource(transport)
+        self.slack_links = SlackLinksResource(transport)
         self.tenant = TenantResource(transport)
         self.tenants = TenantsResource(transport)
+        self.threads = ThreadsResource(transport)
         self.tool_access = ToolAccessResource(transport)
         self.tool_calls = ToolCallsResource(transport)
         self.tool_sources = ToolSourcesResource(transport)
