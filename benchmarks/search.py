@@ -62,18 +62,18 @@ class System(LoopbackServer):
 @click.option("--events", type=click.IntRange(10_000), default=1_000_000, show_default=True)
 def main(part: str, events: int) -> None:
     if part == "queries":
-        _compare_sizes(events)
+        with _filled_installation(events // 10) as small, _filled_installation(events) as large:
+            _compare(small, large)
     else:
         _measure_steps()
 
 
-def _compare_sizes(events: int) -> None:
-    with _filled_installation(events // 10) as small, _filled_installation(events) as large:
-        for name, (query, is_found) in QUERIES.items():
-            for route in ROUTES:
-                pairs = [[_time_search(one, route, query, is_found) for one in (small, large)] for _ in range(REPEATS)]
-                less, more = map(statistics.median, zip(*pairs, strict=True))
-                click.echo(f"{name:34}{route:15}{less * 1000:6.0f} ms{more * 1000:6.0f} ms{more / less:7.2f} times")
+def _compare(small: Client, large: Client) -> None:
+    for name, (query, is_found) in QUERIES.items():
+        for route in ROUTES:
+            pairs = [[_time_search(one, route, query, is_found) for one in (small, large)] for _ in range(REPEATS)]
+            less, more = map(statistics.median, zip(*pairs, strict=True))
+            click.echo(f"{name:34}{route:15}{less * 1000:6.0f} ms{more * 1000:6.0f} ms{more / less:7.2f} times")
 
 
 def _time_search(admin: Client, route: str, query: str, is_found: bool) -> float:

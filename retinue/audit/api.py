@@ -35,19 +35,19 @@ class EventSerializer(StrictSerializer):
     created_at = serializers.DateTimeField()
     summary = serializers.CharField(
         required=False,
-        help_text="The event as a sentence, with names in place of ids. Only `/audit-events` gives this field. The "
+        help_text="The event as a sentence, with names in place of ids. Present with `explain=true`. The "
         "wording may change, so programs should read `data`.",
     )
     names = serializers.DictField(
         child=serializers.CharField(),
         required=False,
-        help_text="The present name of the actor, and of other things that `data` refers to, by id. Only "
-        "`/audit-events` gives this field.",
+        help_text="The present name of the actor, and of other things that `data` refers to, by id. Present "
+        "with `explain=true`.",
     )
     amounts = JSONObject(
         required=False,
         help_text="The amounts of money among a call's arguments, as text, each in the place that it has in `data`. "
-        "Only `/audit-events` gives this field.",
+        "Present with `explain=true`.",
     )
     data: Any = JSONObject(
         allow_null=True, help_text="The event's details, which depend on its `type`. Null if the content was erased."

@@ -20,6 +20,7 @@ from retinue.search.terms import compute_digest, list_ranks
 
 MANY = 500  # Items and rows are counted up to here.
 
+_PLANNER_SETTINGS = ("enable_sort", "enable_bitmapscan", "enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit")
 _COUNT = """
     SELECT wanted, (SELECT count(*) FROM (SELECT FROM search_term WHERE digest = wanted LIMIT %s) AS first)
     FROM unnest(%s::bigint[]) AS wanted
@@ -42,9 +43,9 @@ def find_places(rows: QuerySet[Any], query: str, *, limit: int, after: Place | N
         own = rows.filter(by_id, Q(pk__lt=last_id) if last_id else Q()) if first_rank == 0 else rows.none()
         found += [(0, pk) for pk in own.order_by("-pk").values_list("pk", flat=True)[:limit]]
         rows = rows.exclude(by_id)
-    ranks, prefix = _list_ranks(rows, query), rows.model._meta.pk.prefix
-    few_ids = _list_ids_if_few(rows) if any(rank.is_common for rank in ranks) else None
-    with _forbid_sorting():
+    with _plan_to_stop_early():
+        ranks, prefix = _list_ranks(rows, query), rows.model._meta.pk.prefix
+        few_ids = _list_ids_if_few(rows) if any(rank.is_common for rank in ranks) else None
         for index, rank in enumerate(ranks):
             if len(found) < limit and rank.number >= first_rank:
                 items = _find_items(rank, ranks[:index], rows, few_ids)
@@ -105,7 +106,8 @@ def _has_term(digest: int) -> IsNull:
 
 
 @contextmanager
-def _forbid_sorting() -> Iterator[None]:
-    postgres.execute("SET LOCAL enable_sort = off; SET LOCAL jit = off")
+def _plan_to_stop_early() -> Iterator[None]:
+    """Forbid the plans that read all of their input before they give a first row."""
+    postgres.execute("; ".join(f"SET LOCAL {name} = off" for name in _PLANNER_SETTINGS))
     yield
-    postgres.execute("SET LOCAL enable_sort TO DEFAULT")
+    postgres.execute("; ".join(f"SET LOCAL {name} TO DEFAULT" for name in _PLANNER_SETTINGS))

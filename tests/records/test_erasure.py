@@ -417,6 +417,7 @@ def test_a_tenants_export_has_all_of_it_and_no_secret(acme, globex, marked, mode
         "Unsealed",
         "Unindexed",
         "Term",
+        "SlackMessage",
         "Invite",
         "Authenticator",
         "CapReservation",

@@ -26,7 +26,7 @@ def test_a_refund_reads_as_a_story_with_names_and_money(acme, service, plays, wo
     worker.drain()
     acme.founder.patch(f"/members/{cy.id}", roles=["auditor"])
 
-    events = acme.auditor.list("/audit-events")
+    events = acme.auditor.list("/audit-events", explain="true")
     said = {event["type"]: event["summary"] for event in reversed(events)}
     assert said["run.created"] == "Back end started a run of support: “It broke”."
     assert said["tool_call.requested"] == "support asked to use refund (order A-17, amount $40.00)."
@@ -35,7 +35,10 @@ def test_a_refund_reads_as_a_story_with_names_and_money(acme, service, plays, wo
     assert said["tool_call.started"].endswith("$600.00), approved by Ann and Bob.")
     assert said["member.updated"] == "founder@example.com changed the member “Cy”: roles from reviewer to auditor."
     assert said["grant.created"] == "founder@example.com let the agent support use the tool refund."
-    assert acme.auditor.get(f"/audit-events/{events[0]['id']}") == events[0]
+    assert next(event["names"] for event in events if event["type"] == "member.updated") == {
+        acme.founder.id: "founder@example.com",
+        cy.id: "Cy",
+    }
 
     page = signed_in(acme, "auditor").open("/audit", run=run.id)
     assert said["approval.approved"] in page.text
@@ -44,7 +47,9 @@ def test_a_refund_reads_as_a_story_with_names_and_money(acme, service, plays, wo
         assert not re.search(r"_[0-9a-f]{32}|null|\(unknown\)|60000", text), text
 
     acme.admin.post(f"{run.path}/erase")
-    assert not re.search(r"A-17|\$|broke", str([one["summary"] for one in acme.auditor.list("/audit-events")]))
+    assert not re.search(
+        r"A-17|\$|broke", str([one["summary"] for one in acme.auditor.list("/audit-events", explain="true")])
+    )
 
 
 def test_every_type_has_a_sentence_even_with_no_data_or_for_a_type_that_is_new(acme):

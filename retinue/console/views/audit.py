@@ -39,7 +39,7 @@ def audit(request: Request) -> HttpResponse:
     page: dict[str, Any] = {"data": []}
     error = None
     try:
-        page = api("audit_events.list", cursor=request.GET.get("cursor"), **filters)
+        page = api("audit_events.list", explain="true", cursor=request.GET.get("cursor"), **filters)
     except ApiError as api_error:
         if api_error.status != 400:
             raise

@@ -47,6 +47,6 @@ def search(request: Request) -> HttpResponse:
 
 def _search_one(request: Request, kind: str, query: str, paging: dict[str, Any]) -> dict[str, Any]:
     title, operation = _KINDS[kind]
-    response: Any = request.api.send(operation, {"q": query, **paging})
+    response: Any = request.api.send(operation, {"q": query, "explain": "true" if kind == "events" else None, **paging})
     page = {**response.data, "data": add_details(response.data["data"])} if kind == "events" else response.data
     return {"kind": kind, "title": title, "is_incomplete": INCOMPLETE_HEADER in response, **page}

@@ -9,7 +9,7 @@ from rest_framework import serializers
 
 from retinue.agents.api.behaviour import AgentVersionSerializer
 from retinue.approvals.access import find_approvals_in_full
-from retinue.approvals.api.approvals import ApprovalSerializer
+from retinue.approvals.api.approval_serializers import ApprovalSerializer
 from retinue.audit import sealed_log, sealer
 from retinue.calls.attempts import make_headers
 from retinue.calls.ledger import compute_result_digest

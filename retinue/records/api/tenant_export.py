@@ -22,7 +22,7 @@ from retinue.agents.api.policies import CapSerializer, PolicySerializer
 from retinue.agents.api.rubrics import RubricSerializer
 from retinue.agents.models import AgentVersion, Cap, PlainRule, Policy, Rollout, Rubric
 from retinue.approvals.access import find_approvals_in_full
-from retinue.approvals.api.approvals import ApprovalSerializer
+from retinue.approvals.api.approval_serializers import ApprovalSerializer
 from retinue.audit import services as audit
 from retinue.audit.api import AuditKeySerializer, EventSerializer
 from retinue.audit.models import SigningKey
