@@ -16,6 +16,7 @@ from retinue.engine import pausing
 from retinue.platform.models import Member, Tenant
 from retinue.records.purging import purge
 from retinue.runs.models import Run
+from retinue.search import indexing
 from retinue.workspace import contents
 from retinue.workspace.models import Content
 
@@ -66,6 +67,7 @@ def _remove_stored_files(tenant_id: str) -> None:
 
 def _remove_from(tables: list[str]) -> None:
     sealer.lock_chain()
+    indexing.lock_index()
     if Tenant.objects.exists():  # Another sweeper may have finished the job.
         with postgres.time_limit(None):  # A table may hold years of the tenant's rows.
             for table in tables:

@@ -15,8 +15,10 @@ from django.db.models import Q
 from retinue.core.ids import looks_like_id
 from retinue.core.jsontext import as_value
 from retinue.runs.models import Run, ToolCall
-from retinue.search.terms import list_identifying_terms, list_terms
+from retinue.search.terms import MAX_TERMS, list_identifying_terms, list_terms
 from retinue.tools.models import BRIEFING, SEARCH_MEMORY
+
+MAX_LABEL_TERMS = 300  # Every call repeats its run's labels, and a context can be very large.
 
 # Fields of an event that nobody would search for, and that would take up most of the index.
 _BOOKKEEPING = {
@@ -38,10 +40,12 @@ class Document:
     ranked: Any  # The item's own values. A query that equals one of them, or is a phrase in one, ranks first.
     other: Any = None
     identifying: Any = None  # Of these values, only the identifiers count.
+    max_other_terms: int = MAX_TERMS
 
     def list_terms(self) -> set[str]:
+        other = list_terms(self.other, limit=self.max_other_terms)
         identifiers = list_identifying_terms(self.identifying)
-        return {*list_terms(self.ranked, is_ranked=True), *list_terms(self.other), *identifiers}
+        return {*list_terms(self.ranked, is_ranked=True), *other, *identifiers}
 
 
 def list_documents(events: list[Any]) -> Iterator[list[Document]]:
@@ -90,7 +94,8 @@ def _describe_call(run: Run, call: ToolCall) -> list[Document]:
     result = None if call.tool_name in (SEARCH_MEMORY, BRIEFING) else as_value(call.result)
     related = [call.tool_id, call.approval_id, call.undoes_id, call.response_headers.get("location")]
     return [
-        Document(call.id, [call.tool_name, call.arguments], [related, call.original_arguments, _list_labels(run)]),
+        Document(call.id, [call.tool_name, call.arguments], [related, call.original_arguments]),
+        Document(call.id, None, _list_labels(run), max_other_terms=MAX_LABEL_TERMS),
         Document(call.id, None, result),
         Document(run.id, None, [call.id, call.arguments], identifying=result),
     ]

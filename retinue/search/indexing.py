@@ -14,13 +14,14 @@ from retinue.core import hot_path, locks, postgres
 from retinue.core.ids import strip_prefix
 from retinue.core.outages import is_outage
 from retinue.core.scope import current_tenant_id, system_scope, tenant_scope
-from retinue.search.documents import list_documents
+from retinue.search.documents import Document, list_documents
 from retinue.search.terms import compute_digest
 
 logger = logging.getLogger(__name__)
 
 BATCH_SIZE = 200
-BATCH_TERMS = 20_000  # A batch of large events ends early, so that a search never waits long for the lock.
+BATCH_TERMS = 20_000
+BATCH_SECONDS = 0.25
 CATCH_UP_SECONDS = 5.0
 
 _ADD = """
@@ -86,18 +87,35 @@ def _index_batch() -> bool:
     """Index the newest waiting events, and say whether more may be waiting. The caller must hold the index's lock."""
     if not (waiting := list(Unindexed.objects.order_by("-event_id").values_list("event_id", flat=True)[:BATCH_SIZE])):
         return False
-    tenant_id, events = current_tenant_id(), list(audit.query_events().filter(pk__in=waiting).order_by("-id"))
-    rows: set[tuple[int, str]] = set()
+    events, writer = list(audit.query_events().filter(pk__in=waiting).order_by("-id")), _TermWriter()
     left = {event.id for event in events}
     for event, documents in zip(events, list_documents(events), strict=True):
         for document in documents:
-            kind, _, item = document.id.partition("_")
-            rows |= {(compute_digest(tenant_id, kind, term), item) for term in document.list_terms()}
+            writer.add(document)
         left.remove(event.id)
-        if len(rows) >= BATCH_TERMS:
+        if writer.has_written:  # A batch of large events ends early, so that a search never waits long for the lock.
             break
-    ordered = sorted(rows)
-    digests = "{" + ",".join(str(digest) for digest, _ in ordered) + "}"
-    postgres.execute(_ADD, [strip_prefix(tenant_id), digests, hot_path.format_ids(item for _, item in ordered)])
+    writer.write()
     Unindexed.objects.filter(event_id__in=set(waiting) - left).delete()
     return bool(left) or len(waiting) == BATCH_SIZE
+
+
+class _TermWriter:
+    """Collects terms, and writes them before there are too many, or before the transaction has been silent too long."""
+
+    def __init__(self) -> None:
+        self.has_written = False
+        self._rows: set[tuple[int, str]] = set()
+        self._tenant_id, self._began = current_tenant_id(), time.monotonic()
+
+    def add(self, document: Document) -> None:
+        kind, _, item = document.id.partition("_")
+        self._rows |= {(compute_digest(self._tenant_id, kind, term), item) for term in document.list_terms()}
+        if len(self._rows) >= BATCH_TERMS or time.monotonic() - self._began > BATCH_SECONDS:
+            self.write()
+
+    def write(self) -> None:
+        rows = sorted(self._rows)
+        digests, items = "{" + ",".join(str(row[0]) for row in rows) + "}", hot_path.format_ids(row[1] for row in rows)
+        postgres.execute(_ADD, [strip_prefix(self._tenant_id), digests, items])
+        self.has_written, self._rows, self._began = True, set(), time.monotonic()

@@ -31,7 +31,7 @@ _VOWEL_POINTS = re.compile("[\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f]")  #
 _IDENTIFYING = re.compile("[0-9@]")
 
 
-def list_terms(values: Any, *, is_ranked: bool = False) -> list[str]:
+def list_terms(values: Any, *, is_ranked: bool = False, limit: int = MAX_TERMS) -> list[str]:
     """Return the terms of every string and number in a JSON value. `is_ranked` adds phrases and whole values."""
     found: dict[str, None] = {}
     for text in _list_texts(values):
@@ -42,7 +42,7 @@ def list_terms(values: Any, *, is_ranked: bool = False) -> list[str]:
             found |= dict.fromkeys(_list_pairs(words[:MAX_PHRASE_WORDS]))
             found |= dict.fromkeys([_name_value(words)] if 0 < len(words) <= MAX_VALUE_WORDS else [])
     terms = list(found)
-    return terms if len(terms) <= MAX_TERMS else sorted(terms, key=lambda one: not _IDENTIFYING.search(one))[:MAX_TERMS]
+    return terms if len(terms) <= limit else sorted(terms, key=lambda one: not _IDENTIFYING.search(one))[:limit]
 
 
 def list_identifying_terms(values: Any) -> list[str]:

@@ -37,4 +37,4 @@ def _find_obstacle(run: Run, reversal: Reversal, terms: CallTerms) -> str | None
     facts = build_facts(run.agent, name, terms.effects, arguments=arguments, context=run.context, call_id=call_id)
     rules = evaluation.evaluate(terms, facts, awaits_preview=True).rules
     refusal = next((rule for rule in rules if rule.gate in (Gate.DENY, Gate.PROPOSE)), None)
-    return refusal and f"The rules do not allow {name}, which takes this back. {refusal.reason}"
+    return f"The rules do not allow {name}, which takes this back. {refusal.reason}" if refusal else None

@@ -248,3 +248,9 @@ def count_most_rows(plan):
 def test_the_spreadsheet_takes_a_search_too(acme, paid):
     lines = acme.auditor.send("GET", "/audit-events/export?format=csv&q=scalded").text.splitlines()
     assert [line.split(",")[1] for line in lines] == ["type", "message.received"]
+
+
+def test_a_batch_that_ends_early_loses_nothing(acme, paid, monkeypatch):
+    monkeypatch.setattr(indexing, "BATCH_TERMS", 3)
+    monkeypatch.setattr(indexing, "CATCH_UP_SECONDS", 60)
+    assert routes_with(acme.auditor, "T-7731") == list(ROUTES)

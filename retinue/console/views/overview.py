@@ -42,7 +42,7 @@ def overview(request: Request) -> HttpResponse:
         unpriced += row["unpriced_steps"]
     days = [day | {"cost": spent[day["day"], False], "test_cost": spent[day["day"], True]} for day in days]
     summed = ("succeeded", "unsuccessful", "denied", "rejected", "cost", "test_cost")
-    total = {name: sum(day[name] for day in days) for name in summed}
+    total: dict[str, Any] = {name: sum(day[name] for day in days) for name in summed}
     latest = next((day for day in reversed(days) if day["median_wait_seconds"] is not None), None)
     waited = (
         f"{wording.format_duration(latest['median_wait_seconds'])} on {latest['day']}" if latest else "No decision yet"
@@ -98,7 +98,7 @@ def insights(request: Request) -> HttpResponse:
 
 
 def _list_usage(request: Request, first_day: str) -> Iterator[Any]:
-    query = {"since": f"{first_day}T00:00Z", "group_by": "day,phase", "limit": 200}
+    query: dict[str, Any] = {"since": f"{first_day}T00:00Z", "group_by": "day,phase", "limit": 200}
     yield from (page := request.api("usage.list", **query))["data"]
     while page["next_cursor"]:
         yield from (page := request.api("usage.list", cursor=page["next_cursor"], **query))["data"]
