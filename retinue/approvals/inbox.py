@@ -178,9 +178,11 @@ def _find_unknown_outcomes(actor: Actor) -> QuerySet[Any]:
 
 
 def _find_questions(actor: Actor) -> QuerySet[Any]:
-    # In a thread, or in a run that a customer's browser follows, a question is for the customer.
-    is_followed = Exists(Event.objects.filter(run_id=OuterRef("pk"), type="stream_token.issued"))
-    asking = find_visible_runs(actor).filter(~is_followed, status=RunStatus.WAITING_FOR_INPUT, thread=None)
+    # A question is for the customer if a browser follows the run, or if the run's starter keeps a thread with someone.
+    same_thread = Run.objects.filter(Q(pk=OuterRef(OuterRef("pk"))) | Q(thread=OuterRef(OuterRef("thread"))))
+    is_followed = Exists(Event.objects.filter(run_id__in=same_thread.values("pk"), type="stream_token.issued"))
+    is_in_chat = Q(thread__isnull=False, batch_id=None, trigger_id=None, schedule_id=None)
+    asking = find_visible_runs(actor).filter(~is_followed, ~is_in_chat, status=RunStatus.WAITING_FOR_INPUT)
     asking = asking.select_related("agent", "loop")
     groups = _as_array(_select_group("agent"))
     return _annotate(asking, run="id", agent="agent_id", groups=groups, due_at=F("loop__question_expires_at"))
@@ -188,7 +190,8 @@ def _find_questions(actor: Actor) -> QuerySet[Any]:
 
 def _find_not_done(actor: Actor) -> QuerySet[Any]:
     unseen = access.find_unacknowledged(actor).select_related("run__agent", "run__loop", "tool_call")
-    return _annotate(unseen, run="run_id", agent="agent_id", groups=F("groups"), due_at=F("tool_call__settled_at"))
+    found = _annotate(unseen, run="run_id", agent="agent_id", groups=F("groups"), due_at=F("tool_call__settled_at"))
+    return found.alias(item_assignee=Value(actor.id, IdField("mem"))) if actor.is_person else found
 
 
 def _annotate(rows: QuerySet[Any], *, run: str, agent: str, groups: Any, due_at: Any) -> QuerySet[Any]:

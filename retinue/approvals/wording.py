@@ -9,9 +9,11 @@ from operator import getitem
 from typing import Any
 
 from retinue.approvals.models import Approval
+from retinue.calls.call_facts import summarise_call
 from retinue.core import money
 from retinue.gate.cap_rules import CAP
 from retinue.gate.rules import DEFAULT_GATE, POLICY, Gate
+from retinue.loop.messages import INTERRUPTED_NOTE
 from retinue.runs.models import CallStatus, ToolCall
 
 _OUTCOMES: dict[str, str] = {
@@ -69,6 +71,11 @@ def name_sender(kind: str) -> str:
     return {"reply": "A colleague replied", "note": "A colleague's note"}.get(kind, "The requester wrote")
 
 
+def summarise_as_edited(approval: Approval) -> str:
+    is_edited = approval.tool_call.original_arguments is not None
+    return summarise_call(approval.run, approval.tool_call) if is_edited else approval.summary
+
+
 def describe_outcome(approval: Approval) -> str:
     """Say what came of the approval's call."""
     call = approval.tool_call
@@ -87,6 +94,8 @@ def _explain_failure(approval: Approval) -> str:
     call: ToolCall = approval.tool_call
     if call.status == CallStatus.DENIED and call.rule:
         return f"A rule stopped it just before it was sent. {_explain_rule(call.rule, approval)}"
+    if call.note == INTERRUPTED_NOTE:
+        return "A new message interrupted the agent before it was sent."
     if call.resolved_by_id:
         return "A reviewer checked your system, and found that it did not happen."
     if call.http_status:

@@ -74,14 +74,17 @@ def find_amounts(arguments: Any, schema: Any) -> dict[str, Any]:
     return _find_amounts(arguments, schema, schema, None, 0) or {}
 
 
-def find_preview_amounts(preview: Any, arguments: dict[str, Any], schema: dict[str, Any]) -> dict[str, str]:
-    """Return the amounts in the fields of a preview that an `x-money` lists in `preview_fields`."""
+def find_preview_amounts(preview: Any, schema: dict[str, Any]) -> dict[str, str]:
+    """Return the amounts in the fields of a preview that an `x-money` lists in `preview_fields`.
+
+    A currency that varies is read from the preview too, because the model chose the one among the arguments.
+    """
     if not isinstance(preview, dict):
         return {}
     return {
         name: text
         for part in (inline(one, schema) for one in list_properties(schema, schema).values())
-        if (money := find_money(part, arguments))
+        if (money := find_money(part, preview))
         for name in part[KEYWORD].get("preview_fields", ())
         if (text := money.format(preview.get(name)))
     }

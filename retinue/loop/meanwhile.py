@@ -53,7 +53,9 @@ class AnswerMeanwhile(AskModel):
 
     def take_answer(self, run: Run, data: dict[str, Any]) -> None:
         answer = self.answer
-        if not (is_owed(run) and _has_waiting_call(run)):  # The answer would be out of date.
+        unread = run.messages.filter(delivered_at_step=None).exclude(pk__in=self.read_ids)
+        has_new_note = unread.exclude(kind=Message.Kind.MESSAGE).exists()
+        if has_new_note or not (is_owed(run) and _has_waiting_call(run)):  # The answer would be out of date.
             run.record_event("model.discarded", data)
             return
         data |= {"request_id": answer.request_id}
@@ -62,8 +64,7 @@ class AnswerMeanwhile(AskModel):
         else:
             run.record_event("model.replied_meanwhile", data, actor=run.agent_actor)
         _send(run, _find_text(run, answer) if isinstance(answer, Reply) else None)
-        unread = run.messages.filter(kind=Message.Kind.MESSAGE, delivered_at_step=None).exclude(pk__in=self.read_ids)
-        run.loop.owes_answer = unread.exists()
+        run.loop.owes_answer = unread.filter(kind=Message.Kind.MESSAGE).exists()
 
 
 def is_owed(run: Run) -> bool:

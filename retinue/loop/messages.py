@@ -20,6 +20,7 @@ from retinue.runs.run_tree import add_involved
 from retinue.runs.store import lock_run
 
 MAX_MESSAGES = 1000
+INTERRUPTED_NOTE = "Not run, because the user interrupted. Read their message before you decide again."
 
 _UNANSWERED = "Nobody answered your question in time. Continue without the answer if that is safe, or stop."
 _HAS_NO_MODEL: dict[str, str] = {
@@ -108,8 +109,7 @@ def drop_unsent_calls(run: Run, actor: Actor = SYSTEM) -> None:
     for call in calls:
         if call.status in (CallStatus.PENDING, CallStatus.WAITING_FOR_APPROVAL):
             make_driver(run).backend.approver.supersede_approval(call, _INTERRUPTED)
-            note = "Not run, because the user interrupted. Read their message before you decide again."
-            ledger.settle(call, CallStatus.SUPERSEDED, note, actor=actor)
+            ledger.settle(call, CallStatus.SUPERSEDED, INTERRUPTED_NOTE, actor=actor)
 
 
 def deliver(run: Run) -> None:

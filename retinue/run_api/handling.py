@@ -16,14 +16,15 @@ from retinue.runs.store import lock_run
 def take_over(of: Run, *, actor: Actor) -> None:
     with _lock_last_run(of) as run:
         claims.check_unclaimed(run, actor)
-        if run.status in ENDED and not (run.thread or run.taken_over_at):
-            raise Conflict("run_ended", "This run has ended and has no thread, so its conversation is over.")
+        if not run.taken_over_at:
+            _check_not_over(run)
         _take(run, actor)
 
 
 def reply(of: Run, *, actor: Actor, text: str) -> None:
     with _lock_last_run(of) as run:
         _check_with_person(run, actor, "The agent has this conversation. Take it over before you reply.")
+        _check_not_over(run)
         if not (run.taken_over_at and claims.find_claimant(run)):
             _take(run, actor)
         messages.check_room(run, Message.Kind.REPLY)
@@ -44,6 +45,11 @@ def _take(run: Run, actor: Actor) -> None:
     if not claims.find_claimant(run):
         claims.set_claimant(run, run, actor.id, actor=actor)
     takeovers.silence(run, actor)
+
+
+def _check_not_over(run: Run) -> None:
+    if run.status in ENDED and not run.thread:
+        raise Conflict("run_ended", "This run has ended and has no thread, so its conversation is over.")
 
 
 def _check_with_person(run: Run, actor: Actor, otherwise: str) -> None:

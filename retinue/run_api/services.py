@@ -43,6 +43,7 @@ def send_message(
         if is_integrator or run.status == RunStatus.WAITING_FOR_INPUT:
             messages.add(run, actor=actor, input=input, files=files, interrupt=interrupt)
         elif run.status == RunStatus.NEEDS_HUMAN and not (files or interrupt):
+            claims.check_may_act(run, actor)
             messages.check_takes_messages(run)
             messages.check_room(run, Message.Kind.NOTE)
             _add_note(run, input, actor)

@@ -114,7 +114,10 @@ def _plan_reservations(cap: Cap, calls: list[ToolCall]) -> Iterator[tuple[CapRes
 
 
 def _compute_key_and_amount(cap: Cap, call: ToolCall, stored: CapReservation | None) -> tuple[str, Decimal] | None:
-    """Return the call's key and amount. An erased call, or one that the expressions cannot read, keeps those stored."""
+    """Return the call's key and amount. An erased call, or one that the expressions cannot read, keeps those stored.
+
+    So does a sent call that now counts for nothing. Otherwise narrowing what a cap counts would refill the cap.
+    """
     assert call.tool
     run, version = call.run, call.version
     if not (run.erased_at and stored):
@@ -125,7 +128,9 @@ def _compute_key_and_amount(cap: Cap, call: ToolCall, stored: CapReservation | N
         if reads_preview(cap.terms) and (preview := call.find_companion(Purpose.BEFORE)):
             facts["preview"] = as_value(preview.result)
         with suppress(ValueError):
-            return compute_key(cap.terms, facts), compute_amount(cap.terms, facts)
+            key, amount = compute_key(cap.terms, facts), compute_amount(cap.terms, facts)
+            if amount or not (stored and call.attempts):
+                return key, amount
     return (stored.key, stored.amount) if stored else None
 
 

@@ -37,7 +37,7 @@ _HIDDEN_IN_CALL = (
     *("before", "after", "reconciliation", "rule", "rules"),
 )
 _HIDDEN_IN_APPROVAL = (
-    *("amounts", "preview_amounts", "edits", "reasons", "outcome", "claimed_by_name"),
+    *("amounts", "preview_amounts", "edits", "reasons", "call_summary", "outcome", "claimed_by_name"),
     "arguments",
     "summary",
     "preview",
@@ -63,8 +63,10 @@ LISTED: dict[str, Listing] = {
     **dict.fromkeys(["runs.list", "runs.get"], _read(*_HIDDEN_IN_RUN)),
     **dict.fromkeys(["runs.tool_calls", "tool_calls.list", "tool_calls.get"], _read(*_HIDDEN_IN_CALL)),
     **dict.fromkeys(["approvals.list", "approvals.get"], _read(*_HIDDEN_IN_APPROVAL)),
-    **dict.fromkeys(["runs.events", "audit_events.list", "audit_events.get"], _read("data", "summary", "names", "amounts")),
-    "inbox.list": _read("summary", "run_context"),
+    **dict.fromkeys(
+        ["runs.events", "audit_events.list", "audit_events.get"], _read("data", "summary", "names", "amounts")
+    ),
+    "inbox.list": _read("summary", "run_context", "started_by_name", "on_behalf_of_name", "claimed_by_name"),
     "digest.get": _read("latest"),
     "agents.diff": _read(takes=("instructions",)),
     "runs.create": Listing(

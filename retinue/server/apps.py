@@ -10,6 +10,7 @@ class ServerConfig(AppConfig):
     def ready(self) -> None:
         from retinue.agents import hooks as agent_hooks
         from retinue.agents import rule_checks
+        from retinue.agents.plain_rules import services as plain_rules
         from retinue.approvals import not_done, reassigning
         from retinue.audit import hooks as audit_hooks
         from retinue.builtins import catalog
@@ -39,6 +40,7 @@ class ServerConfig(AppConfig):
         agent_hooks.reassign_approvals.connect(reassigning.reassign_after_commit)
         call_hooks.report_not_done.connect(not_done.report)
         tool_hooks.check_tool_change.connect(rule_checks.check_tool_change)
+        tool_hooks.check_money_change.connect(plain_rules.check_money_change)
         audit_hooks.refuse_if_used.connect(dependents.refuse_if_used)
         audit_hooks.sealed.connect(outbox.add_deliveries)
         driver.make_driver.connect(drivers.make_driver)

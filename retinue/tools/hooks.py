@@ -9,3 +9,5 @@ from retinue.tools.models import ToolVersion
 list_builtin_definitions: Hook[[str], list[dict[str, Any]]] = Hook()
 # Raises Conflict if a rule reads an argument that this earlier version had, and that its tool now lacks.
 check_tool_change: Hook[[ToolVersion], None] = Hook()
+# Raises Conflict if the change since this earlier version alters the unit or currency of a rule's amounts.
+check_money_change: Hook[[ToolVersion], None] = Hook()

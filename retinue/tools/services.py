@@ -70,6 +70,7 @@ def update_tool(tool: Tool, *, actor: Actor, **changes: Any) -> None:
     if changed & {"name", "input_schema"} and actor != SYSTEM:
         earlier = tool.versions.get(version=tool.version - 1)
         deferred.check(lambda: hooks.check_tool_change(earlier))
+        deferred.check(lambda: hooks.check_money_change(earlier))
     if changes.keys() & {"http", "mcp", "client"}:
         health.record_answer(tool.id)  # The new destination may have fixed an outage.
 

@@ -148,8 +148,6 @@ def test_a_rule_is_changed_in_place_notices_other_changes_and_is_deleted_whole(a
     acme.admin.delete(f"/caps/{rule['caps'][0]}")
     assert "may no longer do what it says" in acme.admin.get("/rules/Refunds")["warnings"][0]
     assert (acme.admin.patch("/rules/Refunds")["warnings"], len(acme.admin.list("/caps"))) == ([], 2)
-    acme.admin.patch("/tools/refund", arguments=[CENTS | {"minor_units": False}])
-    assert "counts money differently" in acme.admin.get("/rules/Refunds")["warnings"][0]
     assert 'the rule "Refunds"' in acme.admin.refused("DELETE", "/tools/refund")["detail"]
     acme.admin.delete("/rules/Refunds")
     assert [acme.admin.list(path) for path in ("/rules", "/caps", "/policies")] == [[], [], []]
@@ -177,3 +175,60 @@ def test_a_manifest_holds_a_rule_in_place_of_its_policies_and_caps(acme, globex,
     assert explain(acme, cents=60000) == "review"
     apply(acme, "rules: []")
     assert acme.admin.list("/policies") == acme.admin.list("/caps") == []
+
+
+REASON = {"name": "reason", "type": "string"}
+
+
+def about_reason(comparison, value, gate):
+    return {"argument": "reason", "comparison": comparison, "value": value, "gate": gate}
+
+
+def test_no_spelling_gets_round_is_not(acme, add_tool):
+    add_tool(arguments=[REASON])
+    acme.admin.post(
+        "/rules", name="R", tool="refund", otherwise="deny", parts=[about_reason("is_not", "fraud", "allow")]
+    )
+    assert [explain(acme, reason=one) for one in ("fraud", "Fraud", "fraud ", "late")] == ["deny"] * 3 + ["allow"]
+
+
+def test_a_quick_check_on_a_tool_that_runs_by_itself_also_holds_doubtful_calls(acme, add_tool):
+    add_tool(REPEATABLE_WRITE, arguments=[CENTS, REASON])
+    parts = [about_reason("is_not", "damaged", "confirm"), SMALL | {"gate": "confirm", "up_to": None}]
+    acme.admin.post("/rules", name="R", tool="refund", parts=parts)
+    assert [explain(acme, cents=5000), explain(acme, cents=0, reason="damaged")] == ["confirm"] * 2
+    assert explain(acme, cents=5000, reason="damaged") == "allow"
+
+
+def test_the_tier_for_smaller_amounts_decides_first(acme, add_tool):
+    add_tool(arguments=[CENTS])
+    middle = {"argument": "cents", "comparison": "under", "value": "$100", "gate": "confirm"}
+    rule = acme.admin.post("/rules", **RULE | {"parts": [SMALL, middle]})
+    assert rule["sentences"][1].startswith(
+        "When the amount is under $100.00, but not under $20.00, refund needs a quick"
+    )
+    assert [explain(acme, cents=cents) for cents in (1999, 2000, 10000, 0)] == ["allow", "confirm", "review", "review"]
+
+
+def test_a_rule_says_when_another_replaces_its_default(acme, add_tool):
+    add_tool(arguments=[CENTS, REASON])
+    acme.admin.post("/rules", name="Damaged", tool="refund", parts=[about_reason("is", "damaged", "allow")])
+    assert "get an easier outcome, from “Damaged:" in acme.admin.post("/rules", **RULE)["warnings"][-1]
+    assert "easier" not in str(acme.admin.patch("/rules/Refunds", otherwise="review")["warnings"])
+    assert explain(acme, cents=40000, reason="damaged") == "review"
+
+
+def test_tightening_a_rule_does_not_refill_its_limit(acme, add_tool, refund):
+    add_tool(arguments=[CENTS])
+    acme.admin.post("/rules", **RULE)
+    assert [refund(cents=1999) for _ in range(5)] == ["succeeded"] * 5
+    acme.admin.patch("/rules/Refunds", parts=[SMALL | {"value": "$15"}, LARGE])
+    assert refund(cents=1499) == "review"
+
+
+@pytest.mark.parametrize("change", [{"minor_units": False}, {"currency": "JPY"}])
+def test_a_tool_cannot_change_what_a_rules_amounts_mean(acme, add_tool, change):
+    add_tool(arguments=[CENTS])
+    acme.admin.post("/rules", **RULE)
+    assert acme.admin.refused("PATCH", "/tools/refund", arguments=[CENTS | change])["code"] == "in_use"
+    acme.admin.patch("/tools/refund", arguments=[CENTS, REASON])

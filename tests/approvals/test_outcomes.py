@@ -1,9 +1,14 @@
 """What came of a decision: a reviewer's own list, calls that come back to her, edits, and withdrawn votes."""
 
+import re
+
 import pytest
 
 from retinue.demo.company import PREVIEW
+from retinue.demo.fake_model import calls
+from retinue.demo.loopback import json_response
 from tests.notices.test_notices import address_of, deliver
+from tests.support.cast import CONFIRMED_WRITE
 from tests.support.fakes import refund
 
 NO_MONEY = "Not done: no money was paid or charged."
@@ -33,6 +38,7 @@ def test_a_reviewer_lists_her_own_decisions_with_their_results(acme, support, pl
         ("changed facts", "superseded", "The facts in your system changed"),
         ("failed preview", "failed", "Not sent, because its preview failed."),
         ("new rule", "denied", 'A rule stopped it just before it was sent. The rule "Stop" forbids this.'),
+        ("interrupted", "superseded", "A new message interrupted the agent"),
         ("cancelled", "cancelled", "The request was withdrawn, or its run ended"),
     ],
 )
@@ -50,6 +56,8 @@ def test_an_approved_call_that_is_not_carried_out_comes_back(acme, support, shop
             del shop.orders["A-17"]
         case "new rule":
             acme.admin.post("/policies", name="Stop", gate="deny", tool="issue_refund")
+        case "interrupted":
+            acme.integrator.post(f"{run.path}/messages", input="Never mind.", interrupt=True)
         case "cancelled":
             acme.integrator.post(f"{run.path}/cancel")
     worker.drain()
@@ -129,3 +137,26 @@ def test_a_cap_is_explained_in_money_if_it_adds_up_money(acme, support, plays, a
     acme.admin.post("/caps", name="Daily", tools=["issue_refund"], **terms)
     plays(refund())
     assert f'This would take the total to {total}. The limit "Daily" is {limit}.' in acme.reviewer.inbox()[0]["reasons"]
+
+
+def test_a_call_that_an_integrator_confirmed_is_among_her_own_items(acme, service, plays, worker):
+    acme.agent(acme.tool(service.url, kind=CONFIRMED_WRITE))
+    service.reply = lambda request: json_response({}, 422)
+    plays(calls("act"))
+    acme.integrator.approves(*acme.integrator.inbox())
+    worker.drain()
+    assert [item["kind"] for item in acme.integrator.list("/inbox", mine=True)] == ["not_done"]
+
+
+def test_an_overseeing_agent_gets_no_amount_name_or_edit(acme, support, plays):
+    acme.admin.post("/policies", name="Two", gate="review", reviewers={"count": 2})
+    acme.agent(name="ops", builtins=["platform"], oversees=["support"])
+    plays(refund(cents=4321), on_behalf_of=acme.person("auditor", name="Hidden person").id)
+    editor = acme.person("reviewer", name="Hidden editor")
+    editor.approves(*editor.inbox(), arguments={"order": "A-17", "cents": 1234}, note="Hidden note")
+    editor.post(f"/approvals/{editor.inbox()[0]['id']}/claim")
+    acme.admin.delete("/policies/Two")
+    run = plays(*(calls(f"retinue_{name}_list") for name in ("approvals", "inbox", "tool_calls")), agent="ops")
+    results = [call["result"]["data"] for call in run.calls()]
+    assert all(results)
+    assert not re.search(r"Hidden|\$43\.21|\$12\.34", str(results))

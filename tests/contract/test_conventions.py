@@ -259,7 +259,7 @@ def test_an_overlapping_request_is_a_conflict(acme, monkeypatch):
     assert (first.result().status_code, overlapping.json()["errors"][0]["code"]) == (202, "request_in_progress")
 
 
-QUERIES = {"/runs": 3, "/approvals": 6, "/tool-calls": 4, "/agents": 4, "/audit-events": 4, "/inbox": 8}  # Round trips.
+QUERIES = {"/runs": 3, "/approvals": 6, "/tool-calls": 4, "/agents": 4, "/audit-events": 3, "/inbox": 8}  # Round trips.
 
 
 @pytest.mark.parametrize("path", QUERIES)

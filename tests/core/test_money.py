@@ -73,3 +73,9 @@ def test_amounts_are_found_at_any_depth_and_text_cannot_pose_as_one():
 def test_a_tool_with_a_wrong_mark_is_refused(mark):
     with pytest.raises(ValueError, match="The `x-money` of `n` is wrong"):
         money.check_marks({"properties": {"n": {"x-money": mark}}})
+
+
+def test_the_model_does_not_choose_the_currency_of_a_preview():
+    schema = {"properties": {"n": {"x-money": BY_ARGUMENT["x-money"] | {"preview_fields": ["paid"]}}}}
+    assert money.find_preview_amounts({"paid": 4000, "currency": "JPY"}, schema) == {"paid": "¥4,000"}
+    assert money.find_preview_amounts({"paid": 4000}, schema) == {}

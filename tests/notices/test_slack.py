@@ -229,3 +229,13 @@ def test_slacks_errors_are_shown_and_retried_and_its_secrets_stay_secret(acme, s
 )
 def test_a_webhook_has_the_fields_of_its_format(acme, service, fields, wrong):
     assert acme.admin.refused("POST", "/webhooks", url=service.url, **fields)["attr"] == wrong
+
+
+def test_after_an_edit_slack_and_the_console_show_what_was_paid(acme, slack, asks, worker):
+    _, message = asks()
+    editor = signed_in(acme, "reviewer")
+    editor.person.approves(*acme.reviewer.inbox(), arguments={"order": "A-17", "cents": 1500})
+    worker.drain(), deliver(acme)
+    assert message.facts["Summary"] == "Refund $15.00 on order A-17"
+    assert message.facts["The action"].endswith("amount: $15.00")
+    assert "Refund $15.00 on order A-17" in editor.open("/decisions").text

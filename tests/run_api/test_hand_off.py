@@ -408,3 +408,43 @@ class TestWhileARefundWaits:
         acme.reviewer.post(f"{THREAD}/hand-back")
         worker.drain()
         assert (said(acme.reviewer)[-1], waiting["status"]) == (("answer", "Done."), "waiting_for_approval")
+
+
+def test_a_colleague_cannot_leave_a_note_in_a_claimed_conversation(acme, escalated):
+    acme.reviewer.post(f"{THREAD}/take-over")
+    assert acme.person("reviewer").refused("POST", f"{escalated.path}/messages", input="Pay.")["code"] == "claimed"
+
+
+def test_an_answer_that_was_written_before_a_note_is_not_sent(acme, chat, model):
+    model.will(calls("refund", cents=4000))
+    chat("Refund me.")
+    answer = model.answer
+
+    def leave_a_note_first(request):
+        model.answer = answer
+        acme.reviewer.post(f"{THREAD}/take-over")
+        acme.reviewer.post(f"{THREAD}/hand-back", note="Do not promise a date.")
+        return answer(request)
+
+    model.answer = leave_a_note_first
+    model.will(says("By Friday."))
+    model.will(says("I cannot say when."))
+    chat("When?")
+    assert [text for kind, text in said(acme.reviewer) if kind == "answer"] == ["I cannot say when."]
+
+
+def test_a_reply_that_no_customer_could_get_is_refused(acme, chat, model):
+    model.will(calls("escalate", reason="Stuck."))
+    run = chat("Help.", thread=None)
+    acme.reviewer.post(f"{run.path}/take-over")
+    acme.integrator.post(f"{run.path}/cancel")
+    assert acme.reviewer.refused("POST", f"{run.path}/replies", text="On it.")["code"] == "run_ended"
+
+
+def test_a_batchs_question_is_for_staff_until_a_browser_follows_its_thread(acme, chat, model, worker):
+    model.will(calls("ask_user", question="Which ledger?"))
+    acme.integrator.post("/batches", agent="support", items=[{"input": "Reconcile.", "thread": "invoice-7"}])
+    advance_batches(), worker.drain()
+    assert [item["summary"] for item in acme.reviewer.list("/inbox")] == ["Which ledger?"]
+    acme.integrator.post("/threads/invoice-7/stream-token")
+    assert acme.reviewer.list("/inbox") == []

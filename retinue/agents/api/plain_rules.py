@@ -64,7 +64,8 @@ class PlainRuleTermsSerializer(StrictSerializer):
         RulePartSerializer,
         min_length=1,
         max_length=MAX_PARTS,
-        help_text="Each part compares one argument with a value. If several parts match, the strictest decides.",
+        help_text="Each part compares one argument with a value. If several parts match, the strictest decides, "
+        "except that a looser part for smaller amounts decides first.",
     )
     otherwise = serializers.ChoiceField(
         _TIGHTER_GATES,

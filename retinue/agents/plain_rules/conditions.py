@@ -19,18 +19,20 @@ def write_condition(definition: Definition, part: Part) -> str:
     if part.is_amount:
         amount = write_amount(argument)
         tests = [write_is_comparable(part), f"{amount} {_OPERATORS[part.comparison]} {_write_literal(part.value)}"]
-        if part.outcome.loosens and part.comparison in LOWER:
+        if part.is_exemption and part.comparison in LOWER:
             tests.append(f"{amount} != 0")  # To some APIs, zero means the whole amount.
         if part.up_to is not None and definition.per:
             tests.append(_write_has_key(definition.per))
+        tests += [f"!({write_condition(definition, tier)})" for tier in definition.list_lower_tiers(part)]
         return " && ".join(tests)
     read, is_given, value = _write_path(("args", *argument.path)), _write_is_given(argument), part.value
     if part.ignores_case:
         pattern = re.escape(value) if part.comparison == "contains" else rf"^\s*{re.escape(value.strip())}\s*$"
-        return f"{is_given} && {read}.matches({_write_literal(f'(?i){pattern}')})"
+        negation = "!" if part.comparison == "is_not" else ""
+        return f"{is_given} && {negation}{read}.matches({_write_literal(f'(?i){pattern}')})"
     if part.comparison == "contains":
         return f"{is_given} && {read}.contains({_write_literal(value)})"
-    if part.comparison == "is_not" and not part.outcome.loosens:  # A restriction also holds if the value is missing.
+    if part.comparison == "is_not" and not part.is_exemption:  # A restriction also holds if the value is missing.
         return f"!({is_given} && {read} == {_write_literal(value)})"
     return f"{is_given} && {read} {_OPERATORS[part.comparison]} {_write_literal(value)}"
 

@@ -22,11 +22,6 @@ class Outcome:
     gate: str
     reviewers: dict[str, Any] | None = None
 
-    @property
-    def loosens(self) -> bool:
-        """Whether the outcome may be looser than a tool's default, which it must then replace."""
-        return is_stricter(Gate.REVIEW, self.gate)
-
 
 @dataclass(frozen=True)
 class Part:
@@ -37,6 +32,8 @@ class Part:
     money: Money | None
     up_to: int | float | None
     adds_up: bool | None  # None if the part is not about a threshold that amounts could be split under.
+    # Whether a call fares better by matching the part than by matching none. A doubtful call must then not match.
+    is_exemption: bool
 
     @property
     def is_amount(self) -> bool:
@@ -48,9 +45,9 @@ class Part:
 
     @property
     def ignores_case(self) -> bool:
-        """Whether capitals are ignored. A model must not escape a restriction by how it writes a word."""
+        """Whether capitals are ignored. A model must not gain anything by how it writes a word."""
         is_free_text = self.argument.kind == "text" and not self.argument.choices
-        return is_free_text and not self.outcome.loosens and self.comparison != "is_not"
+        return is_free_text and self.is_exemption == (self.comparison == "is_not")
 
     def format(self, value: Any) -> str:
         if isinstance(value, bool):
@@ -84,6 +81,21 @@ class Definition:
     def past_limit(self) -> Outcome:
         return Outcome(self.rule.otherwise or Gate.REVIEW)
 
+    def loosens(self, outcome: Outcome) -> bool:
+        """Say whether a policy with this outcome has to replace the tool's default gate."""
+        return outcome.gate == Gate.ALLOW or is_stricter(self.default_gate, outcome.gate)
+
+    def list_lower_tiers(self, part: Part) -> list[Part]:
+        """Return the looser parts for smaller amounts, such as "under $20" for "under $100". Those decide first."""
+        return [
+            one
+            for one in self.parts
+            if (one.argument, one.money) == (part.argument, part.money)
+            and {one.comparison, part.comparison} <= {*LOWER}
+            and one.value < part.value
+            and is_stricter(part.outcome.gate, one.outcome.gate)
+        ]
+
     def list_currencies(self, argument: Argument) -> list[str]:
         return sorted({part.money.currency for part in self.parts if part.money and part.argument == argument})
 
@@ -92,7 +104,8 @@ class Definition:
         strictest: dict[str, tuple[Argument, Outcome]] = {}
         for part in sorted((one for one in self.parts if one.is_amount), key=lambda one: _rank(one.outcome)):
             if part.outcome.gate != Gate.ALLOW or self.rule.otherwise == Gate.CONFIRM:
-                outcome = Outcome(Gate.REVIEW, part.outcome.reviewers) if part.outcome.loosens else part.outcome
+                is_light = is_stricter(Gate.REVIEW, part.outcome.gate)
+                outcome = Outcome(Gate.REVIEW, part.outcome.reviewers) if is_light else part.outcome
                 outcome = Outcome(Gate.DENY) if self.rule.otherwise == Gate.DENY else outcome
                 strictest[part.argument.name] = (part.argument, outcome)
         return list(strictest.values())
@@ -101,11 +114,12 @@ class Definition:
 def define(rule: PlainRule) -> Definition:
     """Return what a rule says about its tool as the tool is now. Raises Invalid."""
     arguments = list_arguments(rule.tool.input_schema)
-    parts = [_define_part(given, arguments, f"parts.{index}") for index, given in enumerate(rule.parts)]
+    rest = rule.otherwise or get_default_rule(rule.tool.effects).gate
+    parts = [_define_part(given, arguments, rest, f"parts.{index}") for index, given in enumerate(rule.parts)]
     return Definition(rule, parts, _define_per(rule.per, arguments) if any(one.has_total for one in parts) else ())
 
 
-def _define_part(given: dict[str, Any], arguments: dict[str, Argument], place: str) -> Part:
+def _define_part(given: dict[str, Any], arguments: dict[str, Argument], rest: str, place: str) -> Part:
     if (argument := arguments.get(given["argument"])) is None:
         known = ", ".join(arguments)[:500] or "none"
         raise Invalid(f"{place}.argument", f"The tool has no such argument to compare. Its arguments are: {known}.")
@@ -126,7 +140,8 @@ def _define_part(given: dict[str, Any], arguments: dict[str, Argument], place: s
             up_to = _read_amount(up_to, money)
     can_be_split = comparison in HIGHER and outcome.gate != Gate.ALLOW and value > 0
     adds_up = given.get("adds_up") is not False if can_be_split else None
-    return Part(argument, comparison, value, outcome, money, up_to, adds_up)
+    is_exemption = outcome.gate == Gate.ALLOW or is_stricter(rest, outcome.gate)
+    return Part(argument, comparison, value, outcome, money, up_to, adds_up, is_exemption)
 
 
 def _find_money(argument: Argument, currency: str | None) -> Money | None:

@@ -56,7 +56,7 @@ def _is_whole(part: Part) -> bool:
 
 def _draft_policy(definition: Definition, purpose: str, label: str, when: str, outcome: Outcome) -> Draft:
     fields = {"name": label, "tool_id": definition.rule.tool_id, "agent_id": None, "when": when}
-    return Draft(Policy, purpose, fields | vars(outcome) | {"loosens": outcome.loosens})
+    return Draft(Policy, purpose, fields | vars(outcome) | {"loosens": definition.loosens(outcome)})
 
 
 def _draft_cap(

@@ -36,8 +36,6 @@ def read_saved(rule: PlainRule) -> Reading:
             "This rule may no longer do what it says: its tool has changed, or someone has changed or deleted one of "
             "its policies or caps. Save the rule again to put them back."
         )
-    if any(part.format(part.value) not in " ".join(rule.sentences) for part in definition.parts):
-        reading.warnings.append(f"The tool now counts money differently. The rule read: {' '.join(rule.sentences)}")
     return reading
 
 
@@ -45,7 +43,7 @@ def read(definition: Definition, replaces: PlainRule | None) -> Reading:
     notes = [*dict.fromkeys(sentences.list_notes(definition)), *_describe_other_limits(definition, replaces)]
     groups = (part.outcome.reviewers or {} for part in definition.parts)
     warnings = dict.fromkeys(text for wanted in groups for text in rule_checks.find_missing_reviewers(wanted))
-    return Reading(sentences.describe(definition), notes, list(warnings))
+    return Reading(sentences.describe(definition), notes, [*warnings, *_warn_of_exemptions(definition, replaces)])
 
 
 def _is_written(definition: Definition) -> bool:
@@ -56,6 +54,19 @@ def _is_written(definition: Definition) -> bool:
         for row_id, draft in zip(ids, drafts, strict=True)
         for name, value in draft.fields.items()
         if name != "name"
+    )
+
+
+def _warn_of_exemptions(definition: Definition, replaces: PlainRule | None) -> list[str]:
+    """Another rule's exemption replaces the tool's default, and so changes what this rule says about the rest."""
+    if definition.rule.otherwise or definition.default_gate == Gate.ALLOW:
+        return []
+    own = [one["id"] for one in replaces.written] if replaces else []
+    looser = Policy.objects.filter(LIVE, tool=definition.rule.tool, loosens=True).exclude(pk__in=own)
+    names = join_names(sorted(f"“{name}”" for name in looser.values_list("name", flat=True)))
+    advice = "To prevent that, say in this rule what happens otherwise."
+    return (
+        [f"Some actions that match no part of this rule get an easier outcome, from {names}. {advice}"] if names else []
     )
 
 
@@ -70,7 +81,7 @@ def _describe_other_limits(definition: Definition, replaces: PlainRule | None) -
     ]
     if others:
         names = join_names(sorted(f"“{one.name}”" for one in others))
-        notes.append(f"Other rules also apply to this tool, and the strictest wins: {names}.")
+        notes.append(f"Other rules also apply to this tool. Where several match, the strictest wins: {names}.")
     if tool.effects.writes and any(part.outcome.gate == Gate.ALLOW for part in definition.parts):
         held = Agent.objects.filter(LIVE, identity__grants__content_object=tool).exclude(autonomy="autonomous")
         if agents := sorted(held.values_list("name", flat=True)):

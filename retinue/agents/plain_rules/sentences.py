@@ -41,7 +41,7 @@ def list_notes(definition: Definition) -> Iterator[str]:
     for argument, outcome in definition.list_unclear_amounts():
         yield f"If the {argument.label} is {_describe_unclear(definition, argument)}, it {_describe(outcome)}."
     for part in definition.parts:
-        if part.outcome.loosens and part.comparison in LOWER:
+        if part.is_exemption and part.comparison in LOWER:
             yield f"“{capfirst(describe_condition(part))}” never includes zero, a negative amount or a missing one."
     if definition.per:
         yield _describe_source(definition)
@@ -57,6 +57,9 @@ def _describe_comparison(part: Part) -> str:
 
 def _describe_part(definition: Definition, part: Part) -> str:
     case = " (capitals do not matter)" if part.ignores_case else ""
+    case += "".join(
+        f", but {_describe_comparison(one).replace('is', 'not', 1)}" for one in definition.list_lower_tiers(part)
+    )
     start = f"When the {describe_condition(part)}{case}, {definition.rule.tool.name} {_describe(part.outcome)}"
     if part.up_to is None:
         return f"{start}."

@@ -5,15 +5,16 @@ from typing import Any
 from retinue.agents import caps, policies
 from retinue.agents.models import Cap, PlainRule, Policy
 from retinue.agents.plain_rules import sentences
+from retinue.agents.plain_rules.arguments import list_arguments
 from retinue.agents.plain_rules.definitions import Definition, define
 from retinue.agents.plain_rules.drafts import Draft, list_drafts
 from retinue.audit import services as audit
 from retinue.core import cel
 from retinue.core.actors import Actor
-from retinue.core.errors import Invalid, as_field_error
+from retinue.core.errors import Conflict, Invalid, as_field_error
 from retinue.core.models import LIVE, resolve_references
 from retinue.gate.rules import Gate
-from retinue.tools.models import Tool
+from retinue.tools.models import Tool, ToolVersion
 
 MAX_EXPRESSION = 2000  # What the routes for policies and caps take, so that an expert can edit the result.
 
@@ -58,6 +59,20 @@ def update_rule(rule: PlainRule, *, actor: Actor, **changes: Any) -> None:
 def delete_rule(rule: PlainRule, *, actor: Actor) -> None:
     audit.archive("plain_rule", rule, actor=actor)
     _write(rule, [], actor)
+
+
+def check_money_change(earlier: ToolVersion) -> None:
+    """Refuse a change of unit or currency, after which a rule's 2000 would no longer mean $20."""
+    for rule in PlainRule.objects.filter(LIVE, tool=earlier.tool_id).select_related("tool"):
+        before, after = list_arguments(earlier.input_schema), list_arguments(rule.tool.input_schema)
+        for part in (one for one in rule.parts if one["argument"] in before.keys() & after.keys()):
+            was, now = (side[part["argument"]].find_money(part["currency"]) for side in (before, after))
+            if was and was != now:
+                raise Conflict(
+                    "in_use",
+                    f'The rule "{rule.name}" compares `{part["argument"]}` as money, so a new unit or currency would '
+                    "change what the rule does. Delete the rule, change the tool, and add the rule again.",
+                )
 
 
 def would_change(rule: PlainRule, **fields: Any) -> bool:

@@ -178,6 +178,9 @@ class ApprovalSerializer(StrictSerializer):
     call_status = serializers.ChoiceField(
         CallStatus.values, source="tool_call.status", help_text="The call's current status."
     )
+    call_summary = serializers.SerializerMethodField(
+        help_text="The `summary` of the call as it is now, after any edit."
+    )
     outcome = serializers.SerializerMethodField(help_text="What has come of the call so far, in a sentence or two.")
     files = FileReferenceSerializer(
         many=True,
@@ -273,11 +276,14 @@ class ApprovalSerializer(StrictSerializer):
         return money.find_amounts(approval.arguments, approval.tool_version.input_schema)
 
     def get_preview_amounts(self, approval: Approval) -> dict[str, Any]:
-        return money.find_preview_amounts(approval.preview, approval.arguments, approval.tool_version.input_schema)
+        return money.find_preview_amounts(approval.preview, approval.tool_version.input_schema)
 
     @extend_schema_field(EditSerializer(many=True))
     def get_edits(self, approval: Approval) -> Any:
         return EditSerializer(history.list_edits(approval), many=True).data
+
+    def get_call_summary(self, approval: Approval) -> str:
+        return wording.summarise_as_edited(approval)
 
     def get_outcome(self, approval: Approval) -> str:
         return wording.describe_outcome(approval)

@@ -35,8 +35,8 @@ class InboxItemSerializer(StrictSerializer):
     kind = serializers.ChoiceField(
         inbox.KINDS,
         help_text="`approval` is a pending approval, and `escalation` is a run that is `needs_human` or a "
-        "conversation that a person has taken over. `question` is a run that is `waiting_for_input`, unless it has a "
-        "thread or a stream token: that question is for its customer. "
+        "conversation that a person has taken over. `question` is a run that is `waiting_for_input`, unless "
+        "its question is for a customer: the run has a stream token, or a thread and no batch, trigger or schedule. "
         "`outcome_unknown` is a write that may or may not have taken "
         "effect. `not_done` is a call that you approved, and that then failed or was never sent.",
     )

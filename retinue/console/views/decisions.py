@@ -17,6 +17,6 @@ def decisions(request: Request) -> HttpResponse:
     for approval in page["data"]:
         approval["call"] = calls.get(approval["tool_call"])
         approval["mine"] = next((one for one in approval["decisions"] if one["member"] == api.actor.id), None)
-        approval["headline"] = make_headline(approval["summary"], approval) or "Its content was erased"
+        approval["headline"] = make_headline(approval["call_summary"], approval["call"]) or "Its content was erased"
     is_unsettled = any(approval["call_status"] in UNSETTLED for approval in page["data"])
     return render(request, "decisions", page=page, is_unsettled=is_unsettled)

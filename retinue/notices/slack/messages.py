@@ -43,7 +43,8 @@ def build_approval_message(approval: Approval) -> dict[str, Any]:
     if approval.run.erased_at:
         return _as_message("This request's content was erased.", [_make_section("This request's content was erased.")])
     facts = [(label, text) for label, text in _list_facts(approval) if text]
-    blocks: list[Block] = [_make_section(_spell_out(approval.summary))]
+    summary = _spell_out(wording.summarise_as_edited(approval))
+    blocks: list[Block] = [_make_section(summary)]
     for label, text in facts:
         blocks += [ContextBlock(elements=[MarkdownTextObject(text=f"*{label}*")]), _make_section(text)]
     if approval.status == ApprovalStatus.PENDING:
@@ -53,7 +54,7 @@ def build_approval_message(approval: Approval) -> dict[str, Any]:
         link = f"<{settings.RETINUE_PUBLIC_URL}/console/inbox/{approval.id}|Open in Retinue>"
         blocks.append(ContextBlock(elements=[MarkdownTextObject(text=link)]))
     opening = "Approval needed" if approval.status == ApprovalStatus.PENDING else "No longer waiting"
-    return _as_message(f"{opening}: {_spell_out(approval.summary)}", blocks)
+    return _as_message(f"{opening}: {summary}", blocks)
 
 
 def _as_message(text: str, blocks: list[Block]) -> dict[str, Any]:
@@ -64,7 +65,8 @@ def _list_facts(approval: Approval) -> Iterator[tuple[str, str]]:
     run, schema = approval.run, approval.tool_version.input_schema
     stakes = [wording.describe_stakes(approval.side_effects), approval.side_effects["summary"].rstrip(".")]
     yield "At stake", _spell_out(". ".join(filter(None, [*stakes, f"{approval.risk.capitalize()} risk."])))
-    yield "What will be sent", _join([approval.tool_version.name, *_list_values(approval.arguments, schema)])
+    action = _join([approval.tool_version.name, *_list_values(approval.tool_call.arguments, schema)])
+    yield "What will be sent" if approval.status == ApprovalStatus.PENDING else "The action", action
     yield "Files", _join([f"{one['source']} ({one['size']:,} bytes)" for one in approval.files])
     yield "Edited", _join([_describe_edit(edit) for edit in history.list_edits(approval)])
     person = run.user or (run.on_behalf_of and run.on_behalf_of.label)
@@ -78,7 +80,7 @@ def _list_facts(approval: Approval) -> Iterator[tuple[str, str]]:
         _join([f"{one['created_at'][:16].replace('T', ' ')} UTC: {one['status']}" for one in repeats]),
     )
     if (preview := approval.preview) is not None:
-        shown = money.insert_amounts(preview, money.find_preview_amounts(preview, approval.arguments, schema))
+        shown = money.insert_amounts(preview, money.find_preview_amounts(preview, schema))
         yield "Facts from your system", _join(_list_values(shown) if isinstance(shown, dict) else [format_value(shown)])
     yield _AGENT_SAYS, _spell_out(" ".join((approval.rationale or "").split()))
     yield _REQUEST, _spell_out(" ".join(run.input.split()))
