@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import click
+import psycopg
 
 from benchmarks.client import Client
 from benchmarks.cluster import Cluster, running_cluster
@@ -30,6 +31,7 @@ QUERIES = {
 REPEATS = 21
 STEPS, ROUNDS = 100, 5
 
+_STEP_REPORT = "{:2} lines. A step: Retinue {:.1f} ms, PostgreSQL {:.1f} ms. Indexing: {:.1f} ms, {:.1f} ms, {:.1f} KB"
 _QUEUE_EVENTS = """
     DO $$ BEGIN FOR step IN 1..5000 LOOP
         INSERT INTO audit_unindexed (tenant_id, event_id)
@@ -100,8 +102,9 @@ def _filled_installation(events: int) -> Iterator[Client]:
             copy_indexed_run(cluster, original, events // per_run // 2, own_digests=own)
         with cluster.database() as database:
             database.execute("CHECKPOINT")
+            size = _measure_index(database)
         counts = [_count(cluster, table) for table in ("runs_run", "audit_event", "search_term")]
-        click.echo("{:,} runs, {:,} events, {:,} terms in {:,.0f} MB".format(*counts, _measure_index(cluster) / 1e6))
+        click.echo("{:,} runs, {:,} events, {:,} terms in {:,.0f} MB".format(*counts, size / 1e6))
         yield office.admin
 
 
@@ -117,29 +120,33 @@ def _measure_steps() -> None:
         admin.post("/tools", **tool, input_schema=schema, http={"method": "POST", "url": system.url})
         limits = {"max_steps": 2000, "max_cost_usd": "10000"}
         admin.post("/agents", name="few", instructions="Count.", tools=["step_0"], limits=limits)
-        for system.lines in (0, 10):
-            rounds = [_run_then_index(Case(cluster, admin, "few", STEPS), tenant["id"]) for _ in range(ROUNDS + 1)][1:]
-            report = "A step: Retinue {:.1f} ms, PostgreSQL {:.1f} ms. Its indexing: {:.1f} ms, {:.1f} ms, {:.1f} KB"
-            click.echo(f"{system.lines:2} lines. " + report.format(*map(statistics.median, zip(*rounds, strict=True))))
-        with cluster.database() as database, database.transaction(force_rollback=True):
-            began = time.monotonic()
-            database.execute(_QUEUE_EVENTS)
-            click.echo(f"Queueing a step's four events: {(time.monotonic() - began) / 5:.3f} ms")
+        with cluster.database() as database:
+            for system.lines in (0, 10):
+                case = Case(cluster, admin, "few", STEPS)
+                rounds = [_run_then_index(case, database, tenant["id"]) for _ in range(ROUNDS + 1)][1:]
+                figures = map(statistics.median, zip(*rounds, strict=True))
+                click.echo(_STEP_REPORT.format(system.lines, *figures))
+            with database.transaction(force_rollback=True):
+                began = time.monotonic()
+                database.execute(_QUEUE_EVENTS)
+                click.echo(f"Queueing a step's four events: {(time.monotonic() - began) / 5:.3f} ms")
 
 
-def _run_then_index(case: Case, tenant_id: str) -> list[float]:
+def _run_then_index(case: Case, database: psycopg.Connection[Any], tenant_id: str) -> list[float]:
     """Return the cost of a step while the index is locked, and then the cost of indexing that step."""
-    cluster = case.cluster
-    with cluster.database() as database, database.transaction():
+
+    def wait_until_empty(queue: str) -> None:
+        while database.execute(f"SELECT FROM {queue} LIMIT 1").rowcount:
+            case.cluster.wait(0.1)
+
+    with database.transaction():
         database.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"search index of {tenant_id}"])
         step = case.measure()
-        cluster.wait_for(lambda: not _count(cluster, "audit_unsealed"), "the seal")
-        size, before = _measure_index(cluster), case.read_cpu()
-    with cluster.database() as database:
-        while database.execute("SELECT FROM audit_unindexed LIMIT 1").rowcount:
-            cluster.wait(0.1)
-        indexing = [1000 * (now - then) / STEPS for now, then in zip(case.read_cpu(), before, strict=True)]
-    return [*step, *indexing, (_measure_index(cluster) - size) / STEPS / 1000]
+        wait_until_empty("audit_unsealed")
+        size, before = _measure_index(database), case.read_cpu()
+    wait_until_empty("audit_unindexed")
+    indexing = [1000 * (now - then) / STEPS for now, then in zip(case.read_cpu(), before, strict=True)]
+    return [*step, *indexing, (_measure_index(database) - size) / STEPS / 1000]
 
 
 def _list_digests(cluster: Cluster, run_id: str) -> set[int]:
@@ -153,9 +160,8 @@ def _count(cluster: Cluster, table: str) -> int:
         return int(database.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0])
 
 
-def _measure_index(cluster: Cluster) -> int:
-    with cluster.database() as database:
-        return int(database.execute("SELECT pg_total_relation_size('search_term')").fetchall()[0][0])
+def _measure_index(database: psycopg.Connection[Any]) -> int:
+    return int(database.execute("SELECT pg_total_relation_size('search_term')").fetchall()[0][0])
 
 
 if __name__ == "__main__":

@@ -59,6 +59,7 @@ def list_documents(events: list[Any]) -> Iterator[list[Document]]:
         found = [_describe_event(event, call := calls.get(event.id))]
         if event.data and (run := labelled.get(event.run_id)):
             found += [_describe_run(run, event)] if event.type.startswith(_OF_THE_RUN) else []
+            found += _describe_joined_metadata(run) if event.type == "run.joined" else []
             if call and call.id not in described:
                 found += _describe_call(run, call)
                 described.add(call.id)
@@ -113,6 +114,17 @@ def _describe_approval(approval: Any) -> list[Document]:
     ]
 
 
+def _describe_joined_metadata(run: Run) -> list[Document]:
+    """A request that joins a live run can add metadata, which also finds the run's earlier calls and approvals."""
+    calls = ToolCall.objects.filter(run=run, is_control=False, companion_of=None).values_list("id", flat=True)
+    approvals = _query_approvals().filter(run=run).values_list("id", flat=True)
+    return [Document(one, None, run.metadata, max_other_terms=MAX_LABEL_TERMS) for one in [*calls, *approvals]]
+
+
+def _query_approvals() -> Any:
+    return apps.get_model("approvals.Approval").objects  # That package is above this one.
+
+
 def _list_labels(run: Run) -> list[Any]:
     return [run.metadata, run.context, run.thread, run.user]
 
@@ -133,8 +145,7 @@ def _load_approvals(events: list[Any]) -> dict[str, list[Any]]:
     if not (named or written_to):
         return {}
     tree = Run.objects.filter(Q(pk__in=written_to) | Q(root__in=written_to)).values_list("id", flat=True)
-    approvals = apps.get_model("approvals.Approval").objects  # That package is above this one.
-    wanted = approvals.filter(Q(pk__in=named) | Q(run__in=list(tree)), run__erased_at=None)
+    wanted = _query_approvals().filter(Q(pk__in=named) | Q(run__in=list(tree)), run__erased_at=None)
     found = defaultdict(list)
     for one in wanted.select_related("run__root", "tool_version").prefetch_related("decisions", "run__messages"):
         found[named.get(one.id) or written_to.get(one.run_id) or written_to[one.run.root_id]].append(one)

@@ -23,6 +23,7 @@ BATCH_SIZE = 200
 BATCH_TERMS = 20_000
 BATCH_SECONDS = 0.25
 CATCH_UP_SECONDS = 5.0
+FAR_BEHIND = 10_000  # A search could not index this many events in time, so it takes only the newest batch.
 
 _ADD = """
     INSERT INTO search_term (tenant_id, digest, item) SELECT %s::uuid, * FROM unnest(%s::bigint[], %s::uuid[])
@@ -48,10 +49,10 @@ def index_everything() -> None:
 
 def catch_up() -> bool:
     """Index this tenant's waiting events. Return False if some were left, as they are just after an upgrade."""
-    if not Unindexed.objects.exists():
+    if not (waiting := Unindexed.objects.values("event_id")[:FAR_BEHIND].count()):
         return True
     lock_index()
-    until = time.monotonic() + CATCH_UP_SECONDS
+    until = time.monotonic() + (CATCH_UP_SECONDS if waiting < FAR_BEHIND else 0)
     while _index_batch():
         if time.monotonic() > until:
             return False

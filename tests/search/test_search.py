@@ -196,7 +196,7 @@ def test_the_sweeper_indexes_what_an_earlier_release_stored(acme, paid, monkeypa
         migrate_data("search", "queue_earlier_events")
     with monkeypatch.context() as patch:
         patch.setattr(indexing, "BATCH_SIZE", 2)
-        patch.setattr(indexing, "CATCH_UP_SECONDS", 0)
+        patch.setattr(indexing, "FAR_BEHIND", 5)
         assert acme.auditor.send("GET", "/runs?q=kettle").headers["Search-Incomplete"] == "true"
 
     def is_indexed():
@@ -254,3 +254,10 @@ def test_a_batch_that_ends_early_loses_nothing(acme, paid, monkeypatch):
     monkeypatch.setattr(indexing, "BATCH_TERMS", 3)
     monkeypatch.setattr(indexing, "CATCH_UP_SECONDS", 60)
     assert routes_with(acme.auditor, "T-7731") == list(ROUTES)
+
+
+def test_metadata_that_joins_a_live_run_finds_its_earlier_calls_and_approvals(acme, plays):
+    plays(calls("pay", order="A-1"), thread="chat")
+    assert routes_with(acme.auditor, "T-999") == []
+    acme.start("One more thing", thread="chat", metadata={"ticket": "T-999"})
+    assert routes_with(acme.auditor, "T-999") == list(ROUTES)
