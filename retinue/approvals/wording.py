@@ -8,9 +8,12 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
+from django.utils.text import capfirst
+
 from retinue.approvals.models import Approval
 from retinue.calls.call_facts import summarise_call
-from retinue.core import money
+from retinue.core import jsontext, money
+from retinue.core.listing import format_values
 from retinue.gate.cap_rules import CAP
 from retinue.gate.rules import DEFAULT_GATE, POLICY, Gate
 from retinue.loop.messages import INTERRUPTED_NOTE
@@ -72,8 +75,12 @@ def name_sender(kind: str) -> str:
 
 
 def summarise_as_edited(approval: Approval) -> str:
-    is_edited = approval.tool_call.original_arguments is not None
-    return summarise_call(approval.run, approval.tool_call) if is_edited else approval.summary
+    """Describe the call as it is now. Without a `describe`, name the tool and its arguments in words."""
+    call, version = approval.tool_call, approval.tool_version
+    if version.describe or approval.run.erased_at:
+        return approval.summary if call.original_arguments is None else summarise_call(approval.run, call)
+    arguments = format_values(money.format_amounts(call.arguments, version.input_schema), " ", 140, first=call.bound)
+    return capfirst(version.name.replace("_", " ")) + (f" ({jsontext.clean_text(arguments)})" if arguments else "")
 
 
 def describe_outcome(approval: Approval) -> str:

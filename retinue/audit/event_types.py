@@ -51,6 +51,7 @@ ACTOR_FIELDS = {
     "relayed_by": "the service that passed on a person's decision",
     "by_tool_call": "the tool call through which an agent acted",
     "by_trigger": "the trigger that acted in its owner's name",
+    "by_slack_user": "Slack's id for the user who pressed a button",
 }
 
 SECTIONS = [

@@ -26,6 +26,7 @@ def record(event_type: str, data: Mapping[str, Any], *, actor: Actor, run_id: st
     data = {**data, "relayed_by": actor.relayed_by} if actor.relayed_by else data
     data = {**data, "by_tool_call": actor.call_id} if actor.call_id else data
     data = {**data, "by_trigger": actor.trigger_id} if actor.trigger_id else data
+    data = {**data, "by_slack_user": actor.slack_user} if actor.slack_user else data
     salt, encoded, event_id = secrets.token_bytes(16), jsontext.encode(data), new_id("evt")
     if rb"\ud" in encoded:  # A verifier parses and encodes the data, which would join two surrogates into a character.
         encoded = jsontext.encode(json.loads(encoded))

@@ -22,13 +22,13 @@ def build_cards(api: ApiClient, items: list[Any]) -> list[Any]:
         card
         | {
             "key": f"{card['id']}-{compute_digest(card)}",
-            "headline": make_headline(card["summary"], card["call"] or card["approval"]),
+            "headline": _make_headline(card["summary"], card["call"] or card["approval"]),
         }
         for card in cards
     ]
 
 
-def make_headline(summary: str, call: dict[str, Any] | None) -> str:
+def _make_headline(summary: str, call: dict[str, Any] | None) -> str:
     """Return a card's title: its summary, or the tool's name and amounts if the summary is only the raw call."""
     if not (call and summary.endswith((")", "...")) and f"{call['tool_name']}(" in summary):
         return Truncator(summary).chars(MAX_HEADLINE)

@@ -42,6 +42,7 @@ class Actor:
     named_groups: frozenset[str] = frozenset()
     relayed_by: str | None = None  # The service that relays this person's decision.
     trigger_id: str | None = None  # The trigger that acts in its owner's name.
+    slack_user: str | None = None  # The Slack user who pressed a button in this person's name.
     # An agent acts through a call. `lineage` is the ids of that call's ancestor runs and then of its own run.
     call_id: str | None = None
     lineage: tuple[str, ...] = ()

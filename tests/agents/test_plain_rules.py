@@ -81,7 +81,7 @@ def test_a_draft_is_tried_whole_on_past_calls_and_saves_nothing(acme, add_tool, 
     changes = [(one["amounts"]["cents"], one["after"]["gate"]) for one in tried["backtest"]["changes"]]
     assert changes == [("$1.00", "confirm"), ("$450.00", "review"), ("$450.00", "confirm"), ("$15.00", "confirm")]
     assert "Recent runs with no “customer” in their context: 1 of 5." in tried["warnings"]
-    assert (len(tried["policies"]), len(tried["caps"]), acme.admin.list("/policies")) == (4, 2, [])
+    assert (len(tried["policies"]), len(tried["caps"]), acme.admin.list("/policies")) == (5, 2, [])
     assert acme.auditor.get("/rules/choices", tool="refund")["context_keys"] == [{"key": "customer", "runs": 4}]
     acme.admin.post("/rules", **draft, otherwise="confirm")
     looser = acme.admin.post("/rules/backtest", **RULE, otherwise="confirm", replaces="Refunds")["backtest"]
@@ -232,3 +232,12 @@ def test_a_tool_cannot_change_what_a_rules_amounts_mean(acme, add_tool, change):
     acme.admin.post("/rules", **RULE)
     assert acme.admin.refused("PATCH", "/tools/refund", arguments=[CENTS | change])["code"] == "in_use"
     acme.admin.patch("/tools/refund", arguments=[CENTS, REASON])
+
+
+def test_a_small_amount_that_waits_says_that_its_customer_is_missing(acme, add_tool, refund):
+    add_tool(arguments=[CENTS])
+    acme.admin.post("/rules", **RULE)
+    assert refund(None, cents=500) == "review"
+    [approval] = acme.reviewer.inbox()
+    assert 'The rule "Refunds: no customer is given" applies to this.' in approval["reasons"]
+    assert approval["call_summary"] == "Refund (amount $5.00)"

@@ -32,10 +32,10 @@ def test_a_days_queue(acme, desk, shop, service, plays, worker, tab):  # noqa: F
     assert tab.page.evaluate("document.documentElement.scrollHeight") < 6000
     tab.check("long-inbox")
 
-    tab.press("Select all 18 quick checks")
+    tab.press("Select all 18 quick checks here")
     tab.press("Approve 18 selected")
     tab.sees("4 waiting")
-    tab.press("Select all 2 quick checks")
+    tab.press("Select all 2 quick checks here")
     tab.press("Approve 2 selected")
     tab.sees("2 waiting")
 

@@ -185,3 +185,11 @@ def test_a_first_vote_is_not_called_an_approval_and_can_be_withdrawn(acme, desk,
     assert f"the approval of {reviewer.person.email} will no longer count" in other.text
     assert "Your approval is withdrawn" in reviewer.submit(page, "withdraw").text
     assert [len(one["decisions"]) for one in acme.reviewer.inbox()] == [0, 1]
+
+
+def test_an_emptied_last_page_leads_back_to_what_still_waits(acme, desk, plays, reviewer, monkeypatch):
+    monkeypatch.setattr("retinue.console.views.inbox.PAGE_SIZE", 1)
+    plays(refund(cents=1)), plays(refund(cents=2))
+    [last_page] = [link for link in reviewer.open("/inbox").links if "cursor=" in link]
+    acme.reviewer.rejects(acme.reviewer.inbox()[1])
+    assert "Refund $0.01" in reviewer.open(last_page).text

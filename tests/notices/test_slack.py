@@ -46,7 +46,12 @@ def hear_refusal(slack, message, user, action="approve", **options):
 
 def test_a_reviewer_links_in_the_console_approves_in_slack_and_sees_the_result(acme, slack, asks, shop, worker):
     acme.admin.patch("/tools/issue_refund", preview=PREVIEW)
-    run, message = asks((says("It arrived broken."), refund()), context={"customer": "C-1042"}, input="My teapot!")
+    run, message = asks(
+        (says("It arrived broken."), refund()),
+        context={"customer": "C-1042"},
+        input="My teapot!",
+        metadata={"ticket": "T-7"},
+    )
     facts = message.facts
     assert facts.pop("Who must agree").startswith("One reviewer.\nExpires ")
     assert facts == {
@@ -54,6 +59,7 @@ def test_a_reviewer_links_in_the_console_approves_in_slack_and_sees_the_result(a
         "At stake": "Cannot be undone. Pays money out. High risk.",
         "What will be sent": 'issue_refund\norder: "A-17"\namount: $40.00',
         "For": 'customer: "C-1042"',
+        "Labels": 'ticket: "T-7"',
         "Agent": "support",
         "Why it waits": "An admin rated this tool's risk as high. What it does cannot be undone.",
         "Facts from your system": 'order: "A-17"\nitem: "Glass teapot"\npaid: $40.00\nrefunded: $0.00',
@@ -77,6 +83,7 @@ def test_a_reviewer_links_in_the_console_approves_in_slack_and_sees_the_result(a
     assert message.facts["Result"] == "First reviewer approved it.\nDone."
     [event], [link] = run.events("approval.approved"), reviewer.person.list("/slack-links")
     assert (event["actor"], event["api_key"]) == (reviewer.person.id, link["api_key"])
+    assert event["data"]["by_slack_user"] == "U1"
 
     assert "Link Slack" in reviewer.submit(reviewer.open("/account"), "slack").text
     assert "not linked" in hear_refusal(slack, asks(refund("B-42", 100))[1], "U1")

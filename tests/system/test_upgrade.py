@@ -74,6 +74,8 @@ def test_runs_that_an_earlier_commit_left_waiting_are_finished(tmp_path, model, 
         acme, found = SimpleNamespace(founder=founder), founder.list("/runs")
         assert {run["input"]: run["status"] for run in found} == facts["runs"]
         runs = {run["input"].partition(":")[0]: RunHandle(founder, run["id"]) for run in found}
+        assert runs["unapproved"].id in [run["id"] for run in founder.list("/runs", q="UNAPPROVED")]
+        assert all(event["summary"] for event in founder.list("/audit-events", explain="true"))
         before = export_of(acme)[:-1]
         assert facts["audit"]["head"] in [event["hash"] for event in before]
         if "stock" in facts:

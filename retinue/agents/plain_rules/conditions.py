@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 from retinue.agents.plain_rules.arguments import LOWER, Argument
@@ -35,6 +36,11 @@ def write_condition(definition: Definition, part: Part) -> str:
     if part.comparison == "is_not" and not part.is_exemption:  # A restriction also holds if the value is missing.
         return f"!({is_given} && {read} == {_write_literal(value)})"
     return f"{is_given} && {read} {_OPERATORS[part.comparison]} {_write_literal(value)}"
+
+
+def write_lacks_key(definition: Definition, part: Part) -> str:
+    """Write the test that a part with a limit would match, if only there were something to keep its total for."""
+    return f"{write_condition(definition, replace(part, up_to=None))} && !({_write_has_key(definition.per)})"
 
 
 def write_is_comparable(part: Part) -> str:

@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 from retinue.agents.models import Cap, Policy
 from retinue.agents.plain_rules import conditions
 from retinue.agents.plain_rules.definitions import Definition, Outcome, Part
-from retinue.agents.plain_rules.sentences import describe_condition
+from retinue.agents.plain_rules.sentences import describe_condition, name_per
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,10 @@ def _list_drafts(definition: Definition) -> Iterator[Draft]:
     for argument, outcome in definition.list_unclear_amounts():
         when = f"!({conditions.write_is_amount(argument, definition.list_currencies(argument))})"
         yield _draft_policy(definition, f"{argument.name} unclear", f"{argument.label} is unclear", when, outcome)
+    for part in (one for one in definition.parts if one.up_to is not None and definition.per):
+        # This policy mostly repeats the default, so that the card can say why a small amount waits.
+        purpose, when = f"{part.argument.name} {part.comparison} no key", conditions.write_lacks_key(definition, part)
+        yield _draft_policy(definition, purpose, f"no {name_per(definition)} is given", when, definition.past_limit)
     if otherwise := definition.rule.otherwise:
         when = " && ".join(f"!({match})" for match in matches)
         yield _draft_policy(definition, "otherwise", "anything else", when, Outcome(otherwise))

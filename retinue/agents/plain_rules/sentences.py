@@ -88,7 +88,7 @@ def _describe(outcome: Outcome) -> str:
 
 
 def _describe_total(definition: Definition) -> str:
-    each = f" for each {_name_per(definition)}" if definition.per else ""
+    each = f" for each {name_per(definition)}" if definition.per else ""
     return f"{each} in any {durations.format_exactly(definition.rule.window_seconds).removeprefix('1 ')}"
 
 
@@ -99,7 +99,7 @@ def _describe_unclear(definition: Definition, argument: Argument) -> str:
 
 
 def _describe_source(definition: Definition) -> str:
-    name = _name_per(definition)
+    name = name_per(definition)
     if definition.per[0] == "context":
         key = ".".join(definition.per[1:])
         source = f"A total for each {name} needs “{key}” in the run's context, which whoever starts the run gives."
@@ -112,5 +112,5 @@ def _describe_source(definition: Definition) -> str:
     return f"{source} With no {name}, {', and '.join(effects)}."
 
 
-def _name_per(definition: Definition) -> str:
+def name_per(definition: Definition) -> str:
     return " ".join(definition.per[1:]).replace("_", " ")

@@ -178,9 +178,7 @@ class ApprovalSerializer(StrictSerializer):
     call_status = serializers.ChoiceField(
         CallStatus.values, source="tool_call.status", help_text="The call's current status."
     )
-    call_summary = serializers.SerializerMethodField(
-        help_text="The `summary` of the call as it is now, after any edit."
-    )
+    call_summary = serializers.SerializerMethodField(help_text="The call in plain words, as it is now after any edit.")
     outcome = serializers.SerializerMethodField(help_text="What has come of the call so far, in a sentence or two.")
     files = FileReferenceSerializer(
         many=True,

@@ -9,6 +9,7 @@ from retinue.approvals import wording
 from retinue.console.client import ApiClient
 from retinue.console.escaping import render_json
 from retinue.core.money import insert_amounts
+from retinue.gate.rules import DEFAULT_GATE
 
 register = template.Library()
 register.filter("who_must_agree", wording.describe_reviewers)
@@ -30,3 +31,9 @@ def with_amounts(value: Any, amounts: Any) -> SafeString:
 def slack_links(context: Any) -> list[Any]:
     api: ApiClient = context["request"].api
     return api.list_rows("slack_links.list", member=api.actor.id)
+
+
+@register.filter
+def rule_reason(rule: dict[str, Any]) -> str:
+    """Return a rule's reason. The default gate's own reason is written for the model."""
+    return "That is the default for this tool's risk." if rule["kind"] == DEFAULT_GATE else str(rule["reason"])

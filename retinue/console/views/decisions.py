@@ -2,7 +2,6 @@
 
 from django.http import HttpResponse
 
-from retinue.console.cards import make_headline
 from retinue.console.pages import Request, render, signed_in
 from retinue.runs.models import UNSETTLED
 
@@ -17,6 +16,6 @@ def decisions(request: Request) -> HttpResponse:
     for approval in page["data"]:
         approval["call"] = calls.get(approval["tool_call"])
         approval["mine"] = next((one for one in approval["decisions"] if one["member"] == api.actor.id), None)
-        approval["headline"] = make_headline(approval["call_summary"], approval["call"]) or "Its content was erased"
+        approval["headline"] = approval["call_summary"] or "Its content was erased"
     is_unsettled = any(approval["call_status"] in UNSETTLED for approval in page["data"])
     return render(request, "decisions", page=page, is_unsettled=is_unsettled)

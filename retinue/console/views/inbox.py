@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
@@ -35,6 +35,9 @@ _INBOX = f"{HOME}/inbox"
 def inbox(request: Request) -> HttpResponse:
     query = {name: request.GET.get(name) for name in ("kind", "mine", "cursor")}
     page = request.api("inbox.list", limit=PAGE_SIZE, **query)
+    if query["cursor"] and not page["data"]:  # The last page has been worked through, but earlier pages may not be.
+        first = f"{_INBOX}?{urlencode({name: query[name] for name in ('kind', 'mine') if query[name]})}"
+        return HttpResponseClientRedirect(first) if is_htmx(request) else redirect(first)
     cards = build_cards(request.api, page["data"])
     state = compute_digest([[card["key"] for card in cards], page["next_cursor"], page["total"]])
     if is_htmx(request) and request.GET.get("state") == state:

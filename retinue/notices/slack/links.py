@@ -4,6 +4,7 @@ Matching by email address would let anyone who controls a Slack profile go aroun
 """
 
 import secrets
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet
@@ -68,4 +69,5 @@ def remove_link(link: SlackLink, *, actor: Actor) -> None:
 
 def find_actor(team: str, user: str) -> Actor | None:
     link = find_links().filter(team=team, user=user).first()
-    return find_actor_by_key(link.api_key_id) if link else None
+    actor = find_actor_by_key(link.api_key_id) if link else None
+    return actor and replace(actor, slack_user=user)

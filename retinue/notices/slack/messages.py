@@ -72,6 +72,7 @@ def _list_facts(approval: Approval) -> Iterator[tuple[str, str]]:
     person = run.user or (run.on_behalf_of and run.on_behalf_of.label)
     starter = "An outside event" if run.trigger_id else f"{run.started_by.label}, who started it"
     yield "For", _join([*_list_values(run.context), *([person] if person else [])] or [starter])
+    yield "Labels", _join(_list_values(run.metadata))
     yield "Agent", _spell_out(approval.agent.name)
     yield "Why it waits", _join(wording.list_reasons(approval))
     repeats = RepeatSerializer(vars(approval)["repeats"], many=True).data

@@ -30,7 +30,7 @@ function countSelected() {
   const selectAll = document.querySelector("[data-select-all]");
   if (!selectAll) return;
   selectAll.hidden = plainChecks().length < 2;
-  selectAll.textContent = isAllSelected() ? "Select none" : `Select all ${plainChecks().length} quick checks`;
+  selectAll.textContent = isAllSelected() ? "Select none" : `Select all ${plainChecks().length} quick checks here`;
 }
 
 function unfold(card) {
