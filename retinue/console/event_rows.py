@@ -18,6 +18,8 @@ def add_details(events: list[Any]) -> list[dict[str, Any]]:
 
 def _tidy(event: Any, value: Any) -> Any:
     if isinstance(value, dict):
+        if event["type"].startswith("plain_rule.") and "sentences" in value:  # These say all that the rest does.
+            return {key: value[key] for key in ("name", "sentences") if key in value}
         exact = (*_EXACT, "before", "after") if event["type"] == "tool_call.edited" else _EXACT
         tidied = {key: item if key in exact else _tidy(event, item) for key, item in value.items()}
         if isinstance(gate := tidied.get("gate"), str):

@@ -105,6 +105,11 @@ _SENTENCES = {
     "grant.created": "{who} let the agent {agent} use the tool {tool}",
     "grant.updated": "{who} changed how the agent {agent} may use the tool {tool}[: {changes}]",
     "grant.deleted": "{who} took the tool {tool} away from the agent {agent}",
+    "workspace_grant.created": "{who} gave access to a workspace[: {workspace}]",
+    "workspace_grant.deleted": "{who} ended access to a workspace[: {workspace}]",
+    "plain_rule.created": "{who} added the rule[ “{subject}”][: {rule_after}]",
+    "plain_rule.updated": "{who} changed the rule[ “{subject}”][ from {rule_before} to {rule_after}]",
+    "plain_rule.deleted": "{who} deleted the rule[ “{subject}”][: {rule_before}]",
     "model_provider.tested": "{who} tested the model provider {model_provider}[, which failed: {error}]",
     "eval_run.created": "{who} started to test version {version} of {agent} on {eval_set}",
     "eval_run.completed": "The test of version {version} of {agent} on {eval_set} ended",
@@ -178,6 +183,7 @@ def add_summaries(events: Sequence[Any]) -> None:
         event.names, event.amounts = facts.get_names(event), facts.find_amounts(event)
         sentence = _Words(event, facts).fill(_choose_template(event.type, event.data or {}))
         sentence += "" if sentence.endswith((".”", "?”", "!”", ".")) else "."
+        sentence += " This was decided in Slack." if (event.data or {}).get("by_slack_user") else ""
         event.summary = jsontext.clean_text(sentence) + (" The details were erased." if event.data is None else "")
 
 
@@ -279,6 +285,12 @@ class _Words:
         rule = self._data.get("rule") or {}
         return f"see the rule “{_shorten(rule['name'])}”" if rule.get("name") else _shorten(rule.get("reason") or "")
 
+    def rule_before(self) -> str | None:
+        return _quote_rule(self._data.get("before"))
+
+    def rule_after(self) -> str | None:
+        return _quote_rule(self._data.get("after"))
+
     def _find(self, name: str) -> str | None:
         if method := getattr(self, name, None):
             return method()  # type: ignore[no-any-return]
@@ -310,6 +322,11 @@ class _Words:
         # Quotes keep a model's text from passing for Retinue's own words, or for an amount that Retinue formatted.
         is_plain = isinstance(value, money.Amount) or re.fullmatch(r"[\w#@.+/:-]+", text)
         return text if is_plain else f"“{text}”"
+
+
+def _quote_rule(values: Any) -> str | None:
+    sentences = (values or {}).get("sentences")
+    return f"“{_shorten(' '.join(sentences), 3 * MAX_QUOTED)}”" if sentences else None
 
 
 def _name_field(key: str) -> str:

@@ -12,10 +12,11 @@ from typing import Any
 from django.apps import apps
 from django.db.models import Q
 
+from retinue.core import money
 from retinue.core.ids import looks_like_id
 from retinue.core.jsontext import as_value
 from retinue.runs.models import Run, ToolCall
-from retinue.search.terms import MAX_TERMS, list_identifying_terms, list_terms
+from retinue.search.terms import MAX_TERMS, list_identifying_terms, list_identifying_values, list_terms
 from retinue.tools.models import BRIEFING, SEARCH_MEMORY
 
 MAX_LABEL_TERMS = 300  # Every call repeats its run's labels, and a context can be very large.
@@ -56,10 +57,12 @@ def list_documents(events: list[Any]) -> Iterator[list[Document]]:
     calls, described = _load_calls(live), set()
     approvals = _load_approvals(live)
     for event in events:
-        found = [_describe_event(event, call := calls.get(event.id))]
+        found = [_describe_event(event)]
         if event.data and (run := labelled.get(event.run_id)):
             found += [_describe_run(run, event)] if event.type.startswith(_OF_THE_RUN) else []
             found += _describe_joined_metadata(run) if event.type == "run.joined" else []
+            if call := calls.get(event.id):
+                found.append(_describe_event_of_call(event, run, call))
             if call and call.id not in described:
                 found += _describe_call(run, call)
                 described.add(call.id)
@@ -67,17 +70,27 @@ def list_documents(events: list[Any]) -> Iterator[list[Document]]:
         yield found
 
 
-def _describe_event(event: Any, call: ToolCall | None) -> Document:
+def _describe_event(event: Any) -> Document:
     skipped = _BOOKKEEPING_OF_REPLY if event.type.startswith("model.") else _BOOKKEEPING
     if event.type.startswith(("tool_call.", "preview.", "reconcile.")) and not event.type.endswith(".requested"):
         skipped = _BOOKKEEPING_OF_CALL
     values = {name: value for name, value in (event.data or {}).items() if name not in skipped}
-    is_minor = event.type.startswith(("model.", "preview.", "reconcile."))
-    loose = [values.pop(name) for name, value in list(values.items()) if is_minor or _is_id(value)]
-    # A decision or a result is found by the order that it is about, although its data has only the call's id.
-    return Document(
-        event.id, values, [*loose, event.actor if event.actor.startswith("mem_") else None], call and call.arguments
-    )
+    is_by_model = event.type.startswith("model.")
+    loose = [values.pop(name) for name, value in list(values.items()) if is_by_model or _is_id(value)]
+    return Document(event.id, values, [*loose, event.actor if event.actor.startswith("mem_") else None])
+
+
+def _describe_event_of_call(event: Any, run: Run, call: ToolCall) -> Document:
+    """Let an order, an amount or a ticket find each step of a payment. The steps rank alike, so they stay in order."""
+    is_notable = call.writes or event.type.startswith("approval.")
+    groups = [call.arguments, _list_amounts(call), _list_labels(run) if is_notable else None]
+    return Document(event.id, list(map(list_identifying_values, groups)), identifying=call.arguments)
+
+
+def _list_amounts(call: ToolCall) -> list[Any]:
+    """Return the call's amounts of money as people read them, from before and after any edit."""
+    schema = call.tool_version and call.tool_version.input_schema
+    return [money.find_amounts(arguments, schema) for arguments in (call.arguments, call.original_arguments)]
 
 
 def _is_id(value: Any) -> bool:
@@ -95,16 +108,17 @@ def _describe_call(run: Run, call: ToolCall) -> list[Document]:
     result = None if call.tool_name in (SEARCH_MEMORY, BRIEFING) else as_value(call.result)
     related = [call.tool_id, call.approval_id, call.undoes_id, call.response_headers.get("location")]
     return [
-        Document(call.id, [call.tool_name, call.arguments], [related, call.original_arguments]),
+        Document(call.id, [call.tool_name, call.arguments, _list_amounts(call)], [related, call.original_arguments]),
         Document(call.id, None, _list_labels(run), max_other_terms=MAX_LABEL_TERMS),
         Document(call.id, None, result),
-        Document(run.id, None, [call.id, call.arguments], identifying=result),
+        Document(run.id, None, [call.id, call.arguments, _list_amounts(call)], identifying=result),
     ]
 
 
 def _describe_approval(approval: Any) -> list[Document]:
     run, tool = approval.run, approval.tool_version
     own = [tool.name, approval.arguments, approval.summary, run.metadata, run.context, run.user]
+    own += [approval.tool_call.arguments, _list_amounts(approval.tool_call)]
     votes = [[vote.arguments, vote.reason, vote.note] for vote in approval.votes]
     related = [approval.tool_call_id, approval.agent_id, tool.tool_id]
     return [
@@ -134,7 +148,7 @@ def _load_calls(events: list[Any]) -> dict[str, ToolCall]:
     about = [
         one for one in events if one.type.startswith(("tool_call.", "approval.")) and one.type != "tool_call.started"
     ]
-    calls = ToolCall.objects.in_bulk({event.data.get("tool_call") for event in about})
+    calls = ToolCall.objects.prefetch_related("tool_version").in_bulk({event.data.get("tool_call") for event in about})
     return {event.id: call for event in about if (call := calls.get(event.data.get("tool_call")))}
 
 
@@ -147,6 +161,8 @@ def _load_approvals(events: list[Any]) -> dict[str, list[Any]]:
     tree = Run.objects.filter(Q(pk__in=written_to) | Q(root__in=written_to)).values_list("id", flat=True)
     wanted = _query_approvals().filter(Q(pk__in=named) | Q(run__in=list(tree)), run__erased_at=None)
     found = defaultdict(list)
-    for one in wanted.select_related("run__root", "tool_version").prefetch_related("decisions", "run__messages"):
+    for one in wanted.select_related("run__root", "tool_version", "tool_call__tool_version").prefetch_related(
+        "decisions", "run__messages"
+    ):
         found[named.get(one.id) or written_to.get(one.run_id) or written_to[one.run.root_id]].append(one)
     return found

@@ -51,6 +51,12 @@ def list_identifying_terms(values: Any) -> list[str]:
     return list_terms(" ".join(filter(_IDENTIFYING.search, chunks)))
 
 
+def list_identifying_values(values: Any) -> list[str]:
+    """Return the first few short strings and numbers of a JSON value that have a digit or an `@`."""
+    short = (text for text in _list_texts(values) if len(text) <= 100)
+    return list(islice(filter(_IDENTIFYING.search, short), 10))
+
+
 def list_ranks(query: str) -> list[list[str]]:
     """Return the terms that an item needs for each rank: the whole value, the query as written, and its words."""
     chunks, room = [], MAX_VALUE_WORDS

@@ -57,5 +57,5 @@ def _finish(run: Run, calls: Sequence[ToolCall]) -> None:
         lifecycle.complete(run, "partial" if run.undo.cannot_undo else "success", run.output)
     else:
         last, run.outcome = calls[-1], "failed"
-        detail = f"{last.tool_name} did not undo {last.undoes_id}. {last.note}"
+        detail = f"{last.tool_name} did not undo the earlier action. {last.note}"
         lifecycle.stop(run, RunStatus.FAILED, "undo_failed", detail)

@@ -40,7 +40,13 @@ def test_a_refund_reads_as_a_story_with_names_and_money(acme, service, plays, wo
         cy.id: "Cy",
     }
 
-    page = signed_in(acme, "auditor").open("/audit", run=run.id)
+    for route in ("/runs", "/tool-calls", "/approvals", "/audit-events"):
+        assert acme.auditor.list(route, q="$600.00"), route
+    auditor = signed_in(acme, "auditor")
+    approvals = auditor.open("/search", q="A-17", kind="approvals").text
+    assert ("$600.00" in approvals, "$40.00" in approvals, "A reviewer edited this" in approvals) == (True, False, True)
+
+    page = auditor.open("/audit", run=run.id)
     assert said["approval.approved"] in page.text
     assert page.links.count(f"/console/runs/{run.id}") > len(run.events())
     for text in (page.text, *(event["summary"] for event in events)):
@@ -62,3 +68,18 @@ def test_every_type_has_a_sentence_even_with_no_data_or_for_a_type_that_is_new(a
         add_summaries(events)
     assert [one.summary for one in events if not re.fullmatch(r"[^{}\[\]`_]+ [^{}\[\]`_]+\.", one.summary)] == []
     assert events[-1].summary == "Parcel sent back, by founder@example.com."
+
+
+def test_a_changed_rule_is_quoted_and_a_decision_in_slack_says_so(acme):
+    change = {
+        "before": {"parts": [1], "sentences": ["Up to $10."]},
+        "after": {"parts": [2], "sentences": ["Up to $20."]},
+    }
+    events = [
+        SimpleNamespace(id=new_id("evt"), type=kind, actor=acme.founder.id, run_id=None, data=data)
+        for kind, data in (("plain_rule.updated", change), ("approval.rejected", {"by_slack_user": "U1"}))
+    ]
+    with tenant_scope(acme.id):
+        add_summaries(events)
+    assert events[0].summary == "founder@example.com changed the rule from “Up to $10.” to “Up to $20.”"
+    assert events[1].summary.endswith("This was decided in Slack.")

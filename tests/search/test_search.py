@@ -73,7 +73,8 @@ def test_each_kind_is_found_by_what_people_remember(acme, paid, plays):
     }.items():
         assert routes_with(acme.auditor, query) == expected, query
     types = [event["type"] for event in acme.auditor.list("/audit-events", q="A-1042")]
-    assert types[:3] == ["tool_call.requested", "tool_call.succeeded", "approval.approved"]
+    assert types[:3] == ["tool_call.succeeded", "approval.approved", "approval.requested"]
+    assert [event["type"] for event in acme.auditor.list("/audit-events", q="T-7731")] == [*types, "run.created"]
     assert find(acme.auditor, "A-1042") == find(acme.auditor, "T-7731") == [paid.id]
 
 
