@@ -84,6 +84,10 @@ def stage(script: Callable[[Body], Answer], *, shell: bool = True) -> Iterator[S
         admin = Api(stack.url, tenant["admin_key"])
         admin.post("/credentials", name="model", value=model.key)
         admin.post("/model-providers", name="model", credential="model", base_url=model.url)
-        invited = admin.post("/members", kind="person", email="reviewer@example.com", roles=["reviewer"])
-        joined = admin.post("/invites/accept", token=invited["invite_token"], password=REVIEWER_PASSWORD)
-        yield Stage(admin, Api(stack.url, joined["api_key"]))
+        yield Stage(admin, add_reviewer(admin, "reviewer@example.com"))
+
+
+def add_reviewer(admin: Api, email: str) -> Api:
+    invited = admin.post("/members", kind="person", email=email, roles=["reviewer"])
+    joined = admin.post("/invites/accept", token=invited["invite_token"], password=REVIEWER_PASSWORD)
+    return Api(admin.url, joined["api_key"])

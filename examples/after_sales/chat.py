@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from examples.after_sales.standins import chat_agent
-from examples.stage import REVIEWER_PASSWORD, Api, Recorder, stage
+from examples.stage import REVIEWER_PASSWORD, Api, Recorder, add_reviewer, stage
 from retinue.demo.loopback import LoopbackServer, Request, Response, json_response
 
 _HERE = Path(__file__).parent
@@ -68,10 +68,14 @@ def main() -> None:
         load_agent(on.admin, shop.url)
         member = on.admin.post("/members", kind="service", name="Chat page", roles=["integrator"])
         key = on.admin.post("/api-keys", name="chat", member=member["id"])["secret"]
+        add_reviewer(on.admin, "second.reviewer@example.com")
         with ChatServer(Api(on.admin.url, key)) as chat, suppress(KeyboardInterrupt):
             print(f"Be the customer at {chat.url}. Ask for a refund, write again while it waits, or ask for a person.")
             print(f"Be the reviewer at {on.admin.url}/console/sign-in?tenant=example")
-            print(f"as reviewer@example.com, with the password: {REVIEWER_PASSWORD}\nCtrl-C stops both.", flush=True)
+            print(f"as reviewer@example.com, with the password: {REVIEWER_PASSWORD}")
+            print("Whoever replies to the customer can no longer approve in that conversation. To approve, sign in")
+            print(f"in a private window as second.reviewer@example.com, with the password: {REVIEWER_PASSWORD}")
+            print("Ctrl-C stops both.", flush=True)
             signal.pause()
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from retinue.agents.models import Agent, Cap, Grant, Policy
+from retinue.agents.models import Agent, Cap, Grant, PlainRule, Policy
 from retinue.core import cel
 from retinue.core.actors import ANY_REVIEWER
 from retinue.core.errors import Conflict, Invalid
@@ -47,8 +47,9 @@ def check_tool_change(earlier: ToolVersion) -> None:
     if has_new_schema and (broken := [one for one in rules if _loses_argument(one, earlier, now)]):
         raise Conflict(
             "in_use",
-            f"The new schema of {earlier.name} lacks an argument that is read by {_join_labels(broken)}. Change "
-            "those rules first. To rename an argument, apply a manifest that changes the tool and its rules together.",
+            f"This removes or renames an argument of {earlier.name} that is read by {_join_labels(broken)}. Change "
+            "those rules first. To rename it: pause the tool, add an argument with the new name, change the rules to "
+            "use that one, remove the old one, and resume the tool.",
         )
 
 
@@ -96,7 +97,7 @@ def _list_cel(rule: AnyRule) -> list[str]:
 
 
 def _join_labels(rules: Sequence[AnyRule]) -> str:
-    return ", ".join(map(_make_label, rules[:20]))
+    return ", ".join(dict.fromkeys(map(_make_label, rules[:20])))
 
 
 def list_warnings(rule: Policy | Cap) -> list[str]:
@@ -179,4 +180,6 @@ def _load_versions(rule: AnyRule) -> list[ToolVersion]:
 def _make_label(rule: AnyRule) -> str:
     if isinstance(rule, Grant):
         return f'the grant of the agent "{Agent.objects.get(identity=rule.user_id).name}"'
-    return f'the {rule._meta.verbose_name} "{rule.name}"'
+    # What a rule has written is changed through that rule.
+    named = PlainRule.objects.filter(LIVE, written__contains=[{"id": rule.id}]).first() or rule
+    return f'the {named._meta.verbose_name} "{named.name}"'

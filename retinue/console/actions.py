@@ -228,7 +228,7 @@ ACTIONS: dict[str, Action] = {
         "members",
         "a member",
         "kind email name roles groups mail_invite",
-        "Their keys and sessions end at once.",
+        "Their keys, their sessions and any link to Slack end at once.",
         reply_template="secret",
         defaults=lambda: {"kind": "person"},
     ),
@@ -240,7 +240,8 @@ ACTIONS: dict[str, Action] = {
     "members.reset_totp": Action(
         "Reset authenticator",
         "Reset.",
-        "This also ends their sessions and API keys. Do it only once you are sure who is asking.",
+        "This also ends their sessions and API keys, and unlinks their Slack user. Do it only once you are sure who is "
+        "asking.",
         is_destructive=True,
         applies=lambda member: member["totp_enabled_at"],
     ),
@@ -261,7 +262,11 @@ ACTIONS: dict[str, Action] = {
     "model_providers.test": Action("Test", is_immediate=True, reply_template="reply"),
     **_make_crud_actions("identity_providers", "an identity provider"),
     **_make_crud_actions(
-        "webhooks", "a webhook", "format url events channel bot_token signing_secret", reply_template="secret"
+        "webhooks",
+        "a webhook",
+        "format url events channel bot_token signing_secret groups",
+        reply_template="secret",
+        defaults=lambda: {"format": "standard"},
     ),
     "webhooks.rotate_secret": Action(
         "Rotate the secret",
@@ -356,8 +361,10 @@ ACTIONS: dict[str, Action] = {
     "me.update": Action("Edit instructions"),
     "me.set_password": Action(
         "Change password",
-        "Your password is changed, and you are signed out on your other devices.",
-        "Changing your password signs you out on your other devices, and your API keys stop working.",
+        "Your password is changed. You are signed out on your other devices, and your API keys no longer work. If you "
+        "had linked Slack, link it again from your account.",
+        "Changing your password signs you out on your other devices, and your API keys stop working. It also unlinks "
+        "your Slack user, which you can then link again.",
     ),
     "me.remove_totp": Action(
         "Remove authenticator",

@@ -172,5 +172,22 @@ HELP = {
     "policies.loosens": "Yes lets this policy ask for less than the tool's default. Other policies still apply.",
     "caps.gate": f"What happens to an action that would take the total too high. {_GATES}",
     "model_providers.base_url": "Leave this empty to use the maker's own address.",
-    "webhooks.events": "`approval.*` means every event about approvals, and `*` means all events. Slack takes none.",
+    "model_providers.kind": "Empty means Anthropic. “OpenAI or compatible” also fits servers such as vLLM and Ollama.",
+    "model_providers.workspace_id": "For Anthropic, if the key spans several workspaces.",
+    "model_providers.region": "For Amazon Bedrock, an AWS region. For Google Vertex AI, a Google Cloud region, `us`, "
+    "`eu` or `global`.",
+    "model_providers.project": "For Google Vertex AI, the Google Cloud project.",
+    "agents.completion": "Empty means that the agent must say it has finished. For a chat, choose the plain reply.",
+    "tools.arguments.preview_fields": "If the tool has a preview: its fields that are counted like this argument, such "
+    "as `paid_cents`. Reviewers then see them as money.",
+    "webhooks.format": "“Signed events” tells your own system what happens. “Slack” posts a notice in a channel when "
+    "something waits for a person. “Slack, with buttons” posts through your Slack app, so that reviewers can approve "
+    "and reject there.",
+    "webhooks.url": "Where to post. For “Slack”, give the incoming webhook's address, which is stored encrypted. "
+    "For “Slack, with buttons”, leave this empty.",
+    "webhooks.events": "`approval.*` means every event about approvals, and `*` means all events.",
+    "webhooks.groups": "Post only what waits for these groups of reviewers, such as `finance`. Empty means everything.",
+    "webhooks.channel": "The channel to post in, such as `#refunds`. Everyone there sees the requests.",
+    "webhooks.bot_token": "Your Slack app's Bot User OAuth Token, which starts with `xoxb-`.",
+    "webhooks.signing_secret": "The Signing Secret, from your Slack app's Basic Information.",
 }

@@ -37,7 +37,8 @@ _RESOURCES = {
     "memo": "memories",
 }
 _NAMELESS = ("eval_runs", "runs", "webhooks", "memories", "api_keys", "trigger_events")
-_NOUNS = {"batches": "batch", "policies": "policy", "tool_sources": "import"}
+_NOUNS = {"batches": "batch", "policies": "policy", "tool_sources": "import", "eval_runs": "comparison"}
+_NOUNS |= {"memories": "memory"}
 _ID = re.compile(r"([a-z]+)_[0-9a-f]{32}")
 
 
@@ -52,6 +53,12 @@ def get_page_url(object_id: str) -> str | None:
 def get_name(row: dict[str, Any]) -> str:
     if get_resource(row["id"]) == "eval_runs":
         return f"Version {row['version']}" + (f" against {row['baseline']}" if row["baseline"] else "")
+    if get_resource(row["id"]) == "runs":
+        return (
+            f"“{Truncator(request).chars(60)}”" if (request := " ".join((row["input"] or "").split())) else "this run"
+        )
+    if get_resource(row["id"]) == "trigger_events":
+        return f"Event of {row['created_at'][:19].replace('T', ' ')} UTC"
     if get_resource(row["id"]) == "workspaces" and row.get("name") in (None, row["id"]):
         return "Files of a run"
     named = row.get("name") or row.get("email") or row.get("channel") or row.get("url") or row.get("event_type")
@@ -60,7 +67,7 @@ def get_name(row: dict[str, Any]) -> str:
 
 def shorten_id(object_id: str) -> str:
     """Return what to call an object whose name is not known, or not the viewer's to see."""
-    if (kind := get_resource(object_id)) and kind not in _NAMELESS:
+    if (kind := get_resource(object_id)) and kind != "api_keys":  # An auditor has to tell keys apart.
         noun = _NOUNS.get(kind) or kind.removesuffix("s").replace("_", " ")
         return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
     return f"{object_id.partition('_')[0]}…{object_id[-6:]}"

@@ -18,6 +18,8 @@ def complete(operation: str, form: Form, values: dict[str, Any]) -> None:
             values.setdefault("arguments", [])
     elif operation == "tools.update" and "arguments" in values:
         _note_renamings(next(one for one in form.fields if one.key == "arguments"), values["arguments"])
+        for row in values["arguments"]:  # The API would keep what an emptied field had.
+            row.setdefault("preview_fields", [])
 
 
 def _note_renamings(field: Any, rows: list[dict[str, Any]]) -> None:

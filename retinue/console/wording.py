@@ -20,10 +20,16 @@ _ERROR_TEXTS = {
     "needs_review": "This needs a review of its own.",
     "idempotency_key_reused": "This form has been sent already. Open the form again to repeat the action.",
 }
-_LABELS = {
+# What values such as statuses are called, in any field.
+_VALUES = {
     "needs_human": "Needs a person",
     "waiting_for_input": "Has a question",
-    "outcome_unknown": "Outcome unknown",
+    "superseded": "Withdrawn",
+    "oauth2": "OAuth 2",
+    "openapi": "OpenAPI",
+}
+# What fields are called. A key with a dot fits a field only within the field that it names first.
+_LABELS = {
     "agent_name": "Agent",
     "tool_name": "Tool",
     "created_at": "Created",
@@ -31,9 +37,6 @@ _LABELS = {
     "cost_usd": "Cost in USD",
     "builtins": "Built-in abilities",
     "totp_enabled_at": "Authenticator since",
-    "oauth2": "OAuth 2",
-    "openapi": "OpenAPI",
-    "superseded": "Withdrawn",
     "gate": "What happens",
     "loosens": "Replaces the default",
     "input_schema": "Arguments as a JSON Schema",
@@ -77,6 +80,76 @@ _LABELS = {
     "synced_at": "Last read",
     "expires_at": "Expires",
     "next_at": "Next run",
+    "slug": "Short name for signing in",
+    "allow_self_review": "Reviewers may decide their own runs",
+    "budgets": "Model spending limits",
+    "daily_usd": "US dollars a day",
+    "monthly_usd": "US dollars a month",
+    "email_notices": "Email people when something waits",
+    "allow_passwords": "Allow signing in with a password",
+    "retention_days": "Days to keep ended runs",
+    "legal_hold": "Legal hold (nothing can be erased)",
+    "allowed_networks": "Private networks that may be reached",
+    "storage_quota_bytes": "Storage limit",
+    "stored_bytes": "Storage used",
+    "max_concurrent_runs": "Most runs at once",
+    "max_requests_per_minute": "Most API requests a minute",
+    "awaits_release": "On hold after a restore from backup",
+    "paused_at": "Paused",
+    "archived_at": "Deleted",
+    "provider": "Model provider",
+    "completion": "A run ends",
+    "on_failure": "If a run cannot finish",
+    "output_schema": "Shape of the result (JSON Schema)",
+    "context_schema": "Shape of the context (JSON Schema)",
+    "context_management": "Long conversations",
+    "context_management.mode": "When one gets too long",
+    "window_tokens": "Longest prompt, in tokens",
+    "keep_exchanges": "Latest exchanges to keep",
+    "pinned_tools": "Tools kept at one version",
+    "max_sprints": "Most sprints (parts of the plan)",
+    "task_schema": "Shape of a task (JSON Schema)",
+    "evaluator.when": "When it evaluates",
+    "max_rounds": "Most evaluations of a sprint",
+    "contract_rounds": "Tries to agree what counts as done",
+    "oversees": "Agents that it oversees",
+    "autonomy_requires": "Record needed to act by itself",
+    "autonomy_requires.runs": "Latest runs to count",
+    "min_success_rate": "Lowest success rate, from 0 to 1",
+    "required_eval_set": "Eval set that new versions must pass",
+    "inbox_group": "Group that handles its stopped runs",
+    "memory_subject": "Keep separate memories for each",
+    "limits": "Limits for each run",
+    "max_steps": "Most steps",
+    "max_output_tokens": "Longest reply, in tokens",
+    "max_total_tokens": "Most tokens in all",
+    "max_cost_usd": "Highest cost in USD",
+    "auto_pause": "Pause when too many runs fail",
+    "auto_pause.window": "Latest runs to count",
+    "metadata": "Your own labels",
+    "file_arguments": "Arguments that take a file",
+    "auth.query": "Query parameter",
+    "auth.body": "Field of the body",
+    "auth.basic": "User name and password (HTTP Basic)",
+    "http.body": "Body format",
+    "http.arguments": "Where arguments go",
+    "idempotency_key.in": "Sent in",
+    "succeeded_when": "Counts as a success when",
+    "runners_only": "Only tool runners may take its work",
+    "claim_within_seconds": "Must be picked up within",
+    "builtin": "Built-in ability",
+    "answers_within_seconds": "Longest wait for a late answer",
+    "preview.require": "Go ahead only when",
+    "preview.watch": "Must not change while it waits",
+    "reconcile.happened": "It happened when",
+    "if_failed": "If the check fails",
+    "cost_hint": "Note on cost, for the agent",
+    "rested_until": "Not used after failures until",
+    "preview_fields": "Money in the preview",
+    "request_url": "URL to give Slack",
+    "disabled_reason": "Why it was turned off",
+    "tiers": "Model for each tier",
+    "is_failing": "Failing now",
 }
 # These labels fit a field only in one place. A key is a resource and the path of a field.
 _FIELD_LABELS = {
@@ -84,6 +157,10 @@ _FIELD_LABELS = {
     "policies.reviewers.count": "How many",
     "caps.reviewers.count": "How many",
     "grants.source": "Import",
+    "tools.client": "Run by your own program",
+    "tools.fallback": "Tool to suggest if this one fails",
+    "model_providers.fallback": "Provider to use if this one fails",
+    "webhooks.groups": "Only for these groups",
 }
 _TYPES = {"string": "Text", "integer": "Whole number", "boolean": "Yes or no", "array": "List"}
 _TYPES |= {"object": "Group of fields", "other": "Anything else"}
@@ -100,8 +177,25 @@ _CHOICES: dict[str, dict[Any, str]] = {
     },
     "roles": {"integrator": "Integrator (starts runs)"},
     "builtins": {"platform": "Retinue itself", "discovery": "Searching its tools"},
-    "format": {"standard": "Signed events", "slack": "Slack", "slack_app": "Slack, with buttons"},
+    "format": {
+        "standard": "Signed events",
+        "slack": "Slack",
+        "slack_app": "Slack, with buttons",
+        "uuid": "UUID",
+    },
     "on_failure": {"escalate": "Hand it to a person", "end": "End the run"},
+    "effort": {"xhigh": "Very high", "max": "Highest"},
+    "thinking": {"adaptive": "The model decides", "extended": "Extended (older models)"},
+    "completion": {"explicit": "When the agent says it has finished", "end_turn": "With the agent's first plain reply"},
+    "mode": {"compaction": "Keep a summary", "reset": "Start again from notes"},
+    "when": {"each_sprint": "After each sprint", "at_end": "At the end"},
+    "kind": {
+        "anthropic": "Anthropic",
+        "bedrock": "Amazon Bedrock",
+        "vertex": "Google Vertex AI",
+        "foundry": "Microsoft Foundry",
+        "openai": "OpenAI or compatible",
+    },
 }
 _GATES = {
     "allow": "Runs by itself",
@@ -131,17 +225,25 @@ def rephrase(text: str) -> str:
 def _name_field(name: str) -> str | None:
     if name in ("hide", "event_type", "idempotency_key"):  # Descriptions use these as words or as examples.
         return None
-    is_field = name in _LABELS or ("_" in name and name in list_field_names())
-    return format_gate(name) if is_field or name in _GATES else None
+    if name == "slack_app":
+        return format_choice("format", name)
+    is_field = name in _LABELS or name in _VALUES or ("_" in name and name in list_field_names())
+    return format_label(name) if is_field else _GATES.get(name)
 
 
 def describe_field(resource: str, keys: tuple[str, ...], description: str) -> str:
-    own = help_texts.HELP.get(_locate(resource, keys))
-    return rephrase(" ".join(description.split())) if own is None else own
+    if (own := help_texts.HELP.get(_locate(resource, keys))) is not None:
+        return own
+    options = _CHOICES.get(keys[-1], {})
+    return help_texts.rephrase(" ".join(description.split()), lambda name: options.get(name) or _name_field(name))
 
 
 def format_field_label(resource: str, keys: tuple[str, ...]) -> str:
-    return _FIELD_LABELS.get(_locate(resource, keys)) or format_label(keys[-1])
+    return _FIELD_LABELS.get(_locate(resource, keys)) or format_label_within("".join(keys[-2:-1]), keys[-1])
+
+
+def format_label_within(parent: str, key: str) -> str:
+    return _LABELS.get(f"{parent}.{key}") or format_label(key)
 
 
 def _locate(resource: str, keys: tuple[str, ...]) -> str:
@@ -154,7 +256,9 @@ def format_choice(key: str, value: Any) -> str:
     return ("Yes" if value else "No") if isinstance(value, bool) else format_gate(str(value))
 
 
-def has_choices(key: str) -> bool:
+def is_choice(key: str, value: str) -> bool:
+    if key in ("when", "kind", "mode"):  # Other fields of these names hold formulas, or values with no label.
+        return value in _CHOICES[key]
     return key in _CHOICES and key != "type"
 
 
@@ -168,7 +272,7 @@ def format_reviewers(reviewers: Any) -> str:
 
 
 def format_label(key: str) -> str:
-    return _LABELS.get(key) or format_plain_label(key.removesuffix("_seconds"))
+    return _LABELS.get(key) or _VALUES.get(key) or format_plain_label(key.removesuffix("_seconds"))
 
 
 def format_plain_label(key: str) -> str:
@@ -178,7 +282,8 @@ def format_plain_label(key: str) -> str:
 
 
 def format_gate(gate: str) -> str:
-    return _GATES.get(gate) or format_label(gate)
+    """Return the words for a gate or another value. A field's label never renames a value."""
+    return _GATES.get(gate) or _VALUES.get(gate) or format_plain_label(gate)
 
 
 def format_group(group: str) -> str:

@@ -10,8 +10,8 @@ Schema = dict[str, Any]
 Row = dict[str, Any]
 
 TYPES = ("string", "integer", "number", "money", "boolean", "array", "object", "other")
+MONEY_TERMS = ("currency", "currency_argument", "minor_units", "preview_fields")
 
-_MONEY_TERMS = ("currency", "currency_argument", "minor_units")
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
 
 
@@ -28,6 +28,7 @@ def apply_rows(schema: Schema, rows: list[Row]) -> Schema:
     sources: list[str] = [row.get("previous_name") or row["name"] for row in rows]
     if twice := [name for listed in (names, sources) for name in listed if listed.count(name) > 1]:
         raise ValueError(f"The argument {twice[0][:100]} is listed twice.")
+    rows = [_settle_preview_fields(row, shown.get(source, {})) for row, source in zip(rows, sources, strict=True)]
     properties = {}
     for row, source in zip(rows, sources, strict=True):
         if source in own or source not in shown:
@@ -56,13 +57,22 @@ def _make_row(name: str, schema: Schema, is_required: bool) -> Row:
     row = {"name": name, "type": kind if kind in TYPES else "other", "required": is_required}
     row["description"] = str(schema.get("description", ""))
     if isinstance(mark := schema.get(money.KEYWORD), dict):
-        row |= {term: mark[term] for term in _MONEY_TERMS if term in mark}
+        row |= {term: mark[term] for term in MONEY_TERMS if term in mark}
         row |= {"type": "money", "minor_units": bool(mark.get("minor_units"))}
+        if not (isinstance(names := row.get("preview_fields"), list) and names):  # An imported mark may be anything.
+            row.pop("preview_fields", None)
     return row
 
 
+def _settle_preview_fields(row: Row, shown: Row) -> Row:
+    """A money row that leaves out `preview_fields` keeps them, and an empty list removes them."""
+    names = row.get("preview_fields", shown.get("preview_fields")) if row["type"] == "money" else None
+    rest = {key: value for key, value in row.items() if key != "preview_fields"}
+    return rest | {"preview_fields": names} if names else rest
+
+
 def _apply_row(stored: Any, root: Schema, row: Row, shown: Row) -> Any:
-    changed = {key for key in ("type", "description", *_MONEY_TERMS) if row.get(key) != shown.get(key)}
+    changed = {key for key in ("type", "description", *MONEY_TERMS) if row.get(key) != shown.get(key)}
     if not changed:
         return stored
     inlined, part = inline(stored, root), deepcopy(stored) if isinstance(stored, dict) else {}
@@ -74,7 +84,7 @@ def _apply_row(stored: Any, root: Schema, row: Row, shown: Row) -> Any:
             part["type"] = "number"
         mark = inlined.get(money.KEYWORD) if shown.get("type") == "money" else None
         mark = {term: value for term, value in (mark or {}).items() if term not in changed}
-        part[money.KEYWORD] = mark | {term: row[term] for term in _MONEY_TERMS if term in changed and term in row}
+        part[money.KEYWORD] = mark | {term: row[term] for term in MONEY_TERMS if term in changed and term in row}
     elif "type" in changed:
         if part.get("type") in ("integer", "number") and row["type"] in ("integer", "number"):
             part["type"] = row["type"]

@@ -163,17 +163,20 @@ def _add_version(tool: Tool, changed: Collection[str] = _DEFINITION) -> None:
 def _check_placements(http: dict[str, Any], declared: set[str]) -> None:
     for name in find_placeholders(http["url"]):
         if name not in declared:
-            raise Invalid("http.url", f"The URL uses {{{name}}}, but `input_schema` has no such property.")
+            raise Invalid(
+                "http.url",
+                f"The URL uses {{{name}}}, but the tool has no such argument. Add the argument, or correct the URL.",
+            )
     for name in http.get("arguments") or ():
         if name not in declared:
-            raise Invalid("http.arguments", f"`input_schema` has no property named {name[:100]}.")
+            raise Invalid("http.arguments", f"The tool has no argument named {name[:100]}.")
 
 
 def _check_file_arguments(tool: Tool, declared: set[str]) -> None:
     http = tool.http
     for name in tool.file_arguments:
         if name not in declared:
-            raise Invalid("file_arguments", f"`input_schema` has no property named {name[:100]}.")
+            raise Invalid("file_arguments", f"The tool has no argument named {name[:100]}.")
         if http and (get_body_format(http), locate_argument(http, name)[0]) not in _FILE_PLACES:
             detail = f"A file can go only in a `json`, `multipart` or `raw` body, and {name[:100]} goes elsewhere."
             raise Invalid("file_arguments", detail)

@@ -78,6 +78,7 @@ def test_a_mailed_reset_sets_a_new_password(acme, mail, settings, tab):
     tab.check("reset")
     tab.fill(Password=NEW_PASSWORD)
     tab.press("Save and sign in")
+    tab.sees("If you had linked Slack, link it again")
     sign_out(tab)
     sign_in_again(tab, person, NEW_PASSWORD)
     expect(tab.page).to_have_url(f"{tab.url}/console/inbox")

@@ -104,3 +104,24 @@ def test_an_action_that_outlasts_a_cancel_shows_its_result(acme, desk, service, 
         tab.sees("Executing")
         release.set()
     tab.sees("Succeeded")
+
+
+def test_closing_a_conversation_names_the_refund_that_it_would_drop(acme, worker, customer, tab):
+    customer.fill(Your_message="Please refund my kettle.")
+    with customer.page.expect_response("**/messages"):
+        customer.press("Send")
+    worker.drain()
+    [refund] = acme.reviewer.inbox()
+    tab.sign_in(account(acme, "reviewer"))
+    tab.page.goto(f"{acme.url}/console/runs/{refund['run']}/conversation")
+    tab.press("Take over from the agent")
+    tab.fill(Your_reply_to_the_customer="I am looking into it.")
+    tab.press("Send to the customer")
+    customer.sees("I am looking into it.")
+    tab.page.get_by_text("Close: I dealt with it").click()
+    warning = tab.page.locator("#dropped")
+    expect(warning).to_contain_text(acme.reviewer.get(f"/approvals/{refund['id']}")["call_summary"])
+    expect(warning).to_contain_text("reply to them first")
+    tab.check("closing")
+    acme.reviewer.approves(refund)
+    expect(warning).to_be_hidden()

@@ -72,6 +72,8 @@ def test_the_after_sales_chat_page_is_served_and_answered():
     with subprocess.Popen(command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE, text=True) as example:
         try:
             url = next(found[1] for line in example.stdout if (found := re.search(r"customer at (\S+)\.", line)))
+            sign_ins = "".join(next(example.stdout) for _ in range(4))
+            assert re.findall(r"\S+(?=@example.com)", sign_ins) == ["reviewer", "second.reviewer"]
             with httpx2.Client(base_url=url, trust_env=False, timeout=60) as customer:
                 assert "Kettle support" in customer.get("/").text
                 customer.post("/messages", json={"text": "Hello."})

@@ -6,7 +6,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from retinue.agents import caps, policies, rule_checks
+from retinue.agents import cap_amounts, caps, policies, rule_checks
 from retinue.agents.models import Agent, Cap, Policy
 from retinue.core.actors import ANY_REVIEWER, Role
 from retinue.core.api.filters import ReferenceFilter, ResourceFilters
@@ -197,6 +197,13 @@ class CapTermsSerializer(StrictSerializer):
 
 class CapSerializer(RuleResourceSerializer, CapTermsSerializer):
     version = serializers.IntegerField(read_only=True, help_text="Starts at 1, and increases with each change.")
+    max_as_money = serializers.SerializerMethodField(
+        help_text="`max` as people read it, such as `$500.00`. Null unless `amount` is a money argument with no "
+        "arithmetic, which has the same fixed currency and unit in all of the cap's tools."
+    )
+
+    def get_max_as_money(self, cap: Cap) -> str | None:
+        return cap_amounts.format_max(cap)
 
 
 class CapView(NamedResourceView[Cap]):

@@ -126,7 +126,7 @@ def fact(context: Any, value: Any, key: str = "") -> SafeString:
         return escaping.render_json(value)
     if isinstance(value, dict):
         return escaping.render_fields(
-            (escaping.render_text(wording.format_label(name)), fact(context, item, name))
+            (escaping.render_text(wording.format_label_within(key, name)), fact(context, item, name))
             for name, item in value.items()
             if item is not None
         )
@@ -136,7 +136,7 @@ def fact(context: Any, value: Any, key: str = "") -> SafeString:
         return escaping.render_items(plain(item) if key == "warnings" else fact(context, item) for item in value)
     if not isinstance(value, str):
         return escape(_format_number(value, key))
-    if wording.has_choices(key):
+    if wording.is_choice(key, value):
         return escape(wording.format_choice(key, value))
     if key in _PILLS:
         return pill(value)
@@ -205,6 +205,10 @@ def _render_cell(context: Any, row: dict[str, Any], key: str, is_first: bool) ->
     if key == "changes":
         link = f"{HOME}/agents/{row['agent']}/compare?after={row['version']}"
         return fact(context, None) if row["version"] == 1 else format_html('<a href="{}">Show changes</a>', link)
+    if key == "max":
+        value = row["max_as_money"] or value
+    if key == "run" and value and context["request"].api.may("runs.get"):
+        return format_html('<a href="{}">Open this run</a>', names.get_page_url(value))
     if key == "status" and value == "pending" and row.get("last_error"):
         return pill("retrying")
     if key == "path" and not row["deleted"]:

@@ -11,7 +11,7 @@ from django.core import signing
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
-from retinue.console import case_imports, confirmations, names, stale_forms, tool_forms, wording
+from retinue.console import case_imports, confirmations, names, stale_forms, tool_forms, webhook_forms, wording
 from retinue.console.actions import ACTIONS, DOWNLOADS
 from retinue.console.client import ApiError, get_operations
 from retinue.console.fields import Choices, Field
@@ -94,11 +94,14 @@ class _ActionPage:
         # Compare with the values that the form showed, or saving would revert what others have changed since.
         initial = self._read_shown_values() or (subject if self.is_change and subject else self._read_query_values())
         exclude = (*self.action.exclude.split(), *self.action.hidden.split())
+        exclude += webhook_forms.list_unused_fields(self.name, subject)
         hints = partial(_get_hint, cache(partial(names.list_choices, self.api)), self.resource)
         form, page = Form(self.schema, initial, exclude=exclude, hints=hints, resource=self.resource), {}
         values = form.read(self.request) if is_sent else {}
         if is_sent and form.is_valid:
             changes = form.find_changes(values) if self.is_change else values
+            for key in webhook_forms.list_unused_fields(self.name, subject or values):  # A hidden field is still sent.
+                changes.pop(key, None)
             try:
                 tool_forms.complete(self.name, form, changes)
                 if self.can_backtest and "backtest" in self.request.POST:

@@ -62,6 +62,10 @@ def _render_page(request: Request, id: str, status: int = 200, **context: Any) -
     api = request.api
     found = api("runs.conversation", id=id, before=request.GET.get("before"))
     items = api.list_rows("inbox.list", run=found["run"])
+    if api.may("approvals.list"):
+        approvals = api.fetch_by_id("approvals.list", [one["id"] for one in items if one["kind"] == "approval"])
+        for item in (one for one in items if one["id"] in approvals):
+            item["summary"] = approvals[item["id"]]["call_summary"]
     state = hashlib.sha256(jsontext.encode([found, items])).hexdigest()[:12]
     if is_htmx(request) and request.GET.get("state") == state:
         return HttpResponse(status=204)
@@ -72,6 +76,8 @@ def _render_page(request: Request, id: str, status: int = 200, **context: Any) -
         "state": state,
         "card": next((one for one in items if one["id"] == found["run"]), None),
         "waiting": [one for one in items if one["id"] != found["run"]],
+        "dropped": [one for one in items if one["kind"] == "approval"],
+        "is_refresh": is_htmx(request),
         "assignees": api.list_rows("inbox.assignees") if items and api.may("inbox.assign") else [],
         "may_reply": is_with_person and is_free,
         "may_take_over": is_free and not is_with_person and (found["thread"] or found["status"] not in ENDED),

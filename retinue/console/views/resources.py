@@ -59,6 +59,8 @@ def detail(request: Request, slug: str, id: str) -> HttpResponse:
     for key in ("url", "request_url"):  # Without RETINUE_PUBLIC_URL, the API gives only a path.
         if str(facts.get(key)).startswith("/"):
             facts[key] = f"{get_origin(request)}{facts[key]}"
+    if "max_as_money" in facts:
+        facts["max"] = facts.pop("max_as_money")
     technical = {key: facts.pop(key) for key in _TECHNICAL_FIELDS.get(slug, ()) if key in facts}
     offered = [f"{section.resource}.update", *section.actions.split(), f"{section.resource}.delete"]
     cells = [_pick_columns(one["page"]["data"], one["table"].columns) for one in tables]

@@ -17,6 +17,7 @@ from django.shortcuts import redirect
 from django.utils.crypto import constant_time_compare
 
 from retinue.console import pages
+from retinue.console.actions import ACTIONS
 from retinue.console.pages import HOME, SESSION_COOKIE, SIGN_IN, Request, get_cookie_options, public, render
 from retinue.core import jsontext
 from retinue.core.actors import Actor
@@ -127,6 +128,7 @@ def reset(request: HttpRequest) -> HttpResponse:
                 if (member := passwords.find_member_to_reset(member_id, proof)) is None:
                     raise Invalid("token", f"{_BAD_LINK} Ask for a new one.")
                 passwords.reset(member, _read_new_password(request))
+            messages.success(request, ACTIONS["me.set_password"].success_message)
             return _admit(request, member, PASSWORD, "")
     return render(request, "signin/new_password", **page)
 

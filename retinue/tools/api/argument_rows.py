@@ -6,7 +6,7 @@ from babel import numbers
 from rest_framework import serializers
 
 from retinue.core.api.serializers import StrictSerializer, Text
-from retinue.tools.argument_rows import TYPES
+from retinue.tools.argument_rows import MONEY_TERMS, TYPES
 
 
 class ArgumentSerializer(StrictSerializer):
@@ -21,6 +21,13 @@ class ArgumentSerializer(StrictSerializer):
     minor_units = serializers.BooleanField(
         required=False, help_text="Required for money. True if 1550 means $15.50, and false if 15.50 does."
     )
+    preview_fields = serializers.ListField(
+        child=Text(max_length=200),
+        max_length=100,
+        required=False,
+        help_text="For money: the fields of the tool's preview that hold money in the same way, such as `paid_cents`. "
+        "If you leave this out, the argument keeps those that it has.",
+    )
     required: Any = serializers.BooleanField(default=False, help_text="True if every call must give the argument.")
     description = Text(allow_blank=True, default="", help_text="What the argument means. The model reads this.")
     previous_name = Text(
@@ -32,7 +39,7 @@ class ArgumentSerializer(StrictSerializer):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs["type"] != "money":
-            return {key: attrs[key] for key in attrs if key not in ("currency", "currency_argument", "minor_units")}
+            return {key: attrs[key] for key in attrs if key not in MONEY_TERMS}
         if ("currency" in attrs) == ("currency_argument" in attrs):
             problem = "Give either a currency, such as USD, or the argument that names the currency."
             raise serializers.ValidationError({"currency": problem})

@@ -228,11 +228,12 @@ class ToolFilters(SelectionFilters, LabelledResourceFilters):
     builtin = django_filters.CharFilter(
         "builtin__name",
         help_text="Lists the tools of this built-in, such as `files`. Without this parameter, built-in tools are "
-        "left out.",
+        "left out, unless `ids` names them.",
     )
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return super().filter_queryset(queryset.filter(builtin__isnull=not self.form.cleaned_data["builtin"]))
+        wants_builtins = self.form.cleaned_data["builtin"] or self.form.cleaned_data["ids"]
+        return super().filter_queryset(queryset if wants_builtins else queryset.filter(builtin__isnull=True))
 
 
 @extend_schema_view(
