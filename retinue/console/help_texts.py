@@ -177,6 +177,13 @@ HELP = {
     "model_providers.region": "For Amazon Bedrock, an AWS region. For Google Vertex AI, a Google Cloud region, `us`, "
     "`eu` or `global`.",
     "model_providers.project": "For Google Vertex AI, the Google Cloud project.",
+    "agents.thinking": "Whether the model thinks before it replies. “Extended” lets an older Claude model spend half "
+    "of its longest reply on thinking.",
+    "agents.on_failure": "Empty means that it is handed to a person, who can resume it.",
+    "agents.context_management.mode": "A summary, which is the default, comes with the latest exchanges. Notes hold "
+    "only the agent's goal, what is done, facts and next steps.",
+    "agents.evaluator.when": "A sprint is one part of the planner's plan.",
+    "tenant.slug": "People type this as their organisation when they sign in.",
     "agents.completion": "Empty means that the agent must say it has finished. For a chat, choose the plain reply.",
     "tools.arguments.preview_fields": "If the tool has a preview: its fields that are counted like this argument, such "
     "as `paid_cents`. Reviewers then see them as money.",
