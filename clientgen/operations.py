@@ -32,6 +32,11 @@ class Operation:
         return self.id.partition(".")[2]
 
     @property
+    def follows_one_run(self) -> bool:
+        """Whether this is a stream that ends with its run. A thread's stream has an `after` of its own, and no end."""
+        return self.returns == "stream" and all(one["name"] != "after" for one in self.query)
+
+    @property
     def path_parameters(self) -> list[str]:
         return re.findall(r"\{(\w+)\}", self.path)
 

@@ -116,6 +116,7 @@ def _render_resources(document: Schema) -> str:
 
 def _render_method(operation: Operation) -> Iterator[str]:
     result, call = f"models.{operation.result}", _render_call(operation)
+    after = "after" if operation.follows_one_run else "None"
     annotation, statement = {
         "object": (result, f"return await self._transport.fetch({result}, {call})"),
         "page": (f"AsyncPaginator[{result}]", f"return self._transport.page({result}, {call})"),
@@ -123,7 +124,7 @@ def _render_method(operation: Operation) -> Iterator[str]:
         "nothing": ("None", f"await self._transport.send({call})"),
         "stream": (
             "AsyncIterator[dict[str, Any]]",
-            f"async for event in self._transport.follow({call}, after):\n        if event:\n            yield event",
+            f"async for event in self._transport.follow({call}, {after}):\n        if event:\n            yield event",
         ),
     }[operation.returns]
     keyword = "def" if operation.returns == "page" else "async def"
@@ -144,7 +145,7 @@ def _list_parameters(operation: Operation) -> list[str]:
         positional.append("content: bytes | str")
         named.append("headers: Mapping[str, str] | None = None")
     named += ["idempotency_key: str | None = None"] if operation.method == "POST" else []
-    named += ["after: int = 0"] if operation.returns == "stream" else []
+    named += ["after: int = 0"] if operation.follows_one_run else []
     # A body may have a field with the name of a path parameter, such as `agent`.
     positional += ["/"] if operation.body and operation.path_parameters else []
     body = [f"**body: Unpack[params.{operation.body}]"] if operation.body else []

@@ -85,7 +85,8 @@ def _render_method(operation: Operation) -> Iterator[str]:
         "hasSecret: true": operation.has_secret,
     }
     call = ", ".join(field for field, applies in fields.items() if applies)
-    yield f"return this.transport.{method}({{ {call} }}, options);"
+    is_endless = operation.returns == "stream" and not operation.follows_one_run
+    yield f"return this.transport.{method}({{ {call} }}, {'{ ...options, after: null }' if is_endless else 'options'});"
     yield "}"
 
 
@@ -99,7 +100,7 @@ def _list_parameters(operation: Operation) -> Iterator[str]:
     if types:
         is_required = operation.needs_body or any(one.get("required") for one in operation.query)
         yield f"params: {' & '.join(types)}{'' if is_required else ' = {}'}"
-    yield f"options?: RequestOptions{' & { after?: number }' if operation.returns == 'stream' else ''}"
+    yield f"options?: RequestOptions{' & { after?: number }' if operation.follows_one_run else ''}"
 
 
 def _render_query_field(parameter: Schema) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """Puts an approval into words for reviewers. The console, notices and Slack all use these words."""
 
 import copy
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
@@ -10,6 +9,7 @@ from typing import Any
 
 from django.utils.text import capfirst
 
+from retinue.agents.cap_amounts import find_counted_argument
 from retinue.approvals.models import Approval
 from retinue.calls.call_facts import summarise_call
 from retinue.core import jsontext, money
@@ -130,12 +130,9 @@ def _explain_rule(rule: Mapping[str, Any], approval: Approval) -> str:
 
 def _format_total(number: float, cap: Mapping[str, Any], approval: Approval) -> str:
     """Format a cap's figure as money if the cap adds up a money argument as it is, with no arithmetic."""
-    counted = re.fullmatch(
-        r"(?s)(?:.* \? )?(?:dyn\(double\()?args\.([\w.]+)\)*(?: : 0)?", cap["terms"]["amount"].strip()
-    )
-    if not counted:
+    if not (counted := find_counted_argument(cap["terms"]["amount"])):
         return f"{number:,}"
-    *path, name = counted[1].split(".")
+    *path, name = counted.split(".")
     arguments = copy.deepcopy(approval.arguments)
     with suppress(KeyError, TypeError):
         reduce(getitem, path, arguments)[name] = number

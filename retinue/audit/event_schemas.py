@@ -70,7 +70,8 @@ _DELTA = {
 def add_event_schemas(result: Schema, **_: Any) -> Schema:
     schemas, names = result["components"]["schemas"], dict[str, str]()
     untyped = {name: one for name, one in schemas["Event"]["properties"].items() if name not in ("type", "data")}
-    schemas["EventEnvelope"] = _make_object(untyped | _IN_WEBHOOKS, required=[*untyped])
+    required = [name for name in untyped if name in schemas["Event"]["required"]]
+    schemas["EventEnvelope"] = _make_object(untyped | _IN_WEBHOOKS, required=required)
     for section in SECTIONS:
         for entry in section.entries:
             stem = _make_stem(types := entry.types.split())

@@ -6,12 +6,9 @@ import pyotp
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_browser import browser, tab, worker  # noqa: F401
 from tests.console.test_signing_in import link_in
 from tests.support.console import PASSWORD, account
 from tests.support.fakes import refund
-
-# ruff: noqa: F811
 
 pytestmark = pytest.mark.parametrize("tab", ["phone"], indirect=True)
 

@@ -4,13 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from retinue.demo.fake_model import calls
-from tests.browser.test_browser import browser, tab, worker  # noqa: F401
 from tests.support.console import account
 from tests.support.fakes import refund
 
 
 @pytest.mark.parametrize("tab", ["phone"], indirect=True)
-def test_a_days_queue(acme, desk, shop, service, plays, worker, tab):  # noqa: F811
+def test_a_days_queue(acme, desk, shop, service, plays, worker, tab):
     acme.admin.post(
         "/policies",
         name="Large refunds",

@@ -7,11 +7,9 @@ from examples.after_sales.chat import ChatServer, load_agent
 from examples.after_sales.standins import chat_agent
 from examples.stage import Api
 from retinue.demo.fake_model import calls
-from tests.browser.test_browser import Tab, browser, tab, worker  # noqa: F401
+from tests.support.browser import Tab
 from tests.support.console import account
 from tests.support.waiting import eventually
-
-# ruff: noqa: F811
 
 pytestmark = pytest.mark.parametrize("tab", ["phone"], indirect=True)
 

@@ -2,10 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.test_browser import browser, tab, worker  # noqa: F401
 from tests.support.console import account
-
-# ruff: noqa: F811
 
 
 def test_a_refund_is_found_by_its_order_and_leads_to_its_run(acme, busy, worker, tab):

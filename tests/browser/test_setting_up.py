@@ -3,7 +3,6 @@
 from playwright.sync_api import expect
 
 from retinue.demo.fake_model import calls
-from tests.browser.test_browser import browser, tab, worker  # noqa: F401
 from tests.support.console import account
 
 
@@ -16,14 +15,14 @@ def fill_in(scope, **typed):
             field.fill(text)
 
 
-def add_tool(tab, name, url, **typed):  # noqa: F811
+def add_tool(tab, name, url, **typed):
     tab.manage("Tools")
     tab.press("Add a tool")
     fill_in(tab.page, Name=name, Description="For orders. Not for gifts.", Method="POST", URL=url, Credential="shop")
     fill_in(tab.page, **typed)
 
 
-def test_an_admin_sets_up_refunds_with_no_json(acme, service, model, worker, tab):  # noqa: F811
+def test_an_admin_sets_up_refunds_with_no_json(acme, service, model, worker, tab):
     page, rows = tab.page, tab.page.locator(".row:visible")
     tab.sign_in(account(acme, "admin", "integrator"))
     tab.manage("Credentials")

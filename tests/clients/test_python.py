@@ -4,6 +4,7 @@ import asyncio
 import pickle
 import time
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from types import SimpleNamespace
 
 import httpx2
@@ -196,3 +197,9 @@ def test_an_error_can_go_to_another_process(retinue):
         retinue.agents.get("nobody")
     copy = pickle.loads(pickle.dumps(raised.value))
     assert (type(copy), str(copy), copy.status) == (raised.type, str(raised.value), 404)
+
+
+def test_a_threads_stream_goes_on_from_run_to_run(retinue, paid):
+    runs = [retinue.runs.wait(retinue.runs.create(agent="support", input="Hi", thread="a/b").id).id for _ in range(2)]
+    events = Retinue(api_key="").threads.stream("a/b", token=retinue.threads.stream_token("a/b").token)
+    assert list(islice((event["run"] for event in events if event["type"] == "run.completed"), 2)) == runs

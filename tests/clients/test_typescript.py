@@ -7,7 +7,7 @@ import pytest
 
 from clientgen.typescript import PACKAGE, TOOLS
 from retinue.demo.loopback import Response
-from tests.browser.test_browser import browser  # noqa: F401
+from tests.support.browser import browser  # noqa: F401
 
 pytestmark = pytest.mark.skipif(
     not (TOOLS.exists() or os.environ.get("CI_REQUIRES_CLIENTS")), reason="`.ci/run` installs the client's tools."
@@ -21,7 +21,16 @@ IN_A_PAGE = """async ([url, apiKey]) => {
     const seen = [];
     for await (const event of new Retinue({ url }).customer.stream(run.id, { token })) seen.push(event.type);
     for await (const event of client.runs.stream(run.id)) if (event.data.output) seen.push(event.data.output);
-    return [seen.includes("run.completed"), seen.at(-1), await client.runs.get("run_0").catch((error) => error.code)];
+    const say = () => client.runs.create({ agent: "support", input: "/say Hi", thread: "t" });
+    await say();
+    const [ended, forThread] = [[], { token: (await client.threads.streamToken("t")).token }];
+    for await (const event of new Retinue({ url }).threads.stream("t", forThread)) {
+        if (event.type !== "run.completed") continue;
+        if (ended.push(event.run) === 2) break;
+        await say();
+    }
+    const refusal = await client.runs.get("run_0").catch((error) => error.code);
+    return [new Set(ended).size, seen.includes("run.completed"), seen.at(-1), refusal];
 }"""
 
 
@@ -40,4 +49,4 @@ def test_the_client_works_in_a_page_of_another_origin(retinue, paid, service, br
     service.reply = lambda request: script if request.target == "/client.js" else Response(200, b"<!doctype html>")
     page = browser.new_page()
     page.goto(service.url)
-    assert page.evaluate(IN_A_PAGE, [retinue.url, retinue.api_key]) == [True, "Hello", "not_found"]
+    assert page.evaluate(IN_A_PAGE, [retinue.url, retinue.api_key]) == [2, True, "Hello", "not_found"]

@@ -12,7 +12,7 @@ def test_an_admin_creates_an_agents_key_and_a_client_tool(acme, support, owner):
     assert f"{acme.url}/mcp" in page.text
     assert len(Caller(acme.url, re.findall(r"rta_\w+", page.text)[0]).get("/gateway/tools")["data"]) == 2
     assert "laptop" in owner.open(f"/agents/{support['id']}").text
-    owner.do("tools.create", name="own", description="Runs here.", input_schema="{}", client__claim_within_seconds="60")
+    owner.do("tools.create", name="own", description="Runs here.", client__claim_within_seconds="1 minute")
     assert acme.admin.get("/tools/own")["client"] == {"claim_within_seconds": 60}
 
 

@@ -104,5 +104,5 @@ def _lost(old, new, path=""):
     if isinstance(old, dict) and isinstance(new, dict):
         for name in old.keys() - MOVED_TIMES:
             yield from _lost(old[name], new.get(name, ...), f"{path}.{name}")
-    elif old != new:
+    elif old != new and not path.endswith(".cannot_decide_reason.detail"):  # That is worded afresh, not stored.
         yield f"{path}: {old!r} is now {new!r}"

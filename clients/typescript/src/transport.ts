@@ -104,19 +104,21 @@ export class Transport {
    */
   async *follow<Event extends { type: string } = StreamEvent>(
     call: Call,
-    { after = 0, ...options }: RequestOptions & { after?: number } = {},
+    { after = 0, ...options }: RequestOptions & { after?: number | null } = {},
     hasEnded = async () => false,
   ): AsyncGenerator<Event> {
     const retries = new Retries("GET", 0, OUTAGE_SECONDS);
+    // With `after: null`, the stream is a thread's, which goes on from run to run.
+    let lastId = `${after ?? ""}`;
     for (let sawEnding = false, isLastTry = false; !sawEnding; ) {
-      const headers = { ...options.headers, Accept: "text/event-stream", "Last-Event-ID": `${after}` };
+      const headers = { ...options.headers, Accept: "text/event-stream", ...(lastId && { "Last-Event-ID": lastId }) };
       const response = await this.download(call, { retrySeconds: OUTAGE_SECONDS, ...options, headers });
       if (response.status === 204 || !response.body) return;
       try {
         for await (const frame of this.#readFrames(response.body, options.signal)) {
           const event: Event = this.#parse(frame.data);
-          after = Number(frame.id ?? after);
-          sawEnding ||= ENDINGS.includes(event.type);
+          lastId = frame.id ?? lastId;
+          sawEnding ||= after !== null && ENDINGS.includes(event.type);
           retries.reset();
           yield event;
         }

@@ -495,6 +495,8 @@ export class AuditEventsResource extends Resource {
       actor?: string;
       /** The `next_cursor` from the previous page. Leave this out for the first page. */
       cursor?: string;
+      /** `true` adds `summary`, `names` and `amounts` to each event, for people to read. */
+      explain?: boolean;
       /** The maximum number of items on a page. */
       limit?: number;
       /** Only items with all of these words or identifiers, in any case, in the event's `data`, or in the identifiers among the arguments of the call that it is about. Exact matches come first, and then the newest. */
@@ -3683,11 +3685,11 @@ export class ThreadsResource extends Resource {
       /** A token from the `stream-token` route of the same run or thread. */
       token: string;
     },
-    options?: RequestOptions & { after?: number },
+    options?: RequestOptions,
   ): AsyncGenerator<StreamEvent> {
     return this.transport.follow(
       { method: "GET", path: `/v1/threads/${encodeSegment(key)}/stream`, query: params, needsKey: false },
-      options,
+      { ...options, after: null },
     );
   }
 
@@ -4039,7 +4041,7 @@ export class ToolsResource extends Resource {
       access?: "read" | "write";
       /** `true` lists deleted items instead of existing items. */
       archived?: boolean;
-      /** Lists the tools of this built-in, such as `files`. Without this parameter, built-in tools are left out. */
+      /** Lists the tools of this built-in, such as `files`. Without this parameter, built-in tools are left out, unless `ids` names them. */
       builtin?: string;
       /** The `next_cursor` from the previous page. Leave this out for the first page. */
       cursor?: string;

@@ -443,6 +443,8 @@ export interface components {
             readonly edits: components["schemas"]["Edit"][];
             /** @description The call's current status. */
             call_status: string;
+            /** @description The call in plain words, as it is now after any edit. */
+            readonly call_summary: string;
             /** @description What has come of the call so far, in a sentence or two. */
             readonly outcome: string;
             /** @description The files that the call would send. Each is a copy that was made when the agent requested the call. */
@@ -574,6 +576,8 @@ export interface components {
             currency_argument?: string;
             /** @description Required for money. True if 1550 means $15.50, and false if 15.50 does. */
             minor_units?: boolean;
+            /** @description For money: the fields of the tool's preview that hold money in the same way, such as `paid_cents`. If you leave this out, the argument keeps those that it has. */
+            preview_fields?: string[];
             /**
              * @description True if every call must give the argument.
              * @default false
@@ -598,6 +602,8 @@ export interface components {
             currency_argument?: string;
             /** @description Required for money. True if 1550 means $15.50, and false if 15.50 does. */
             minor_units?: boolean;
+            /** @description For money: the fields of the tool's preview that hold money in the same way, such as `paid_cents`. If you leave this out, the argument keeps those that it has. */
+            preview_fields?: string[];
             /**
              * @description True if every call must give the argument.
              * @default false
@@ -1010,6 +1016,8 @@ export interface components {
             reviewers?: components["schemas"]["Reviewers"] | null;
             /** @description Starts at 1, and increases with each change. */
             readonly version: number;
+            /** @description `max` as people read it, such as `$500.00`. Null unless `amount` is a money argument with no arithmetic, which has the same fixed currency and unit in all of the cap's tools. */
+            readonly max_as_money: string | null;
         };
         CapBacktest: {
             /** @description The number of past calls that were examined. */
@@ -2082,13 +2090,13 @@ export interface components {
             readonly run: string | null;
             /** Format: date-time */
             created_at: string;
-            /** @description The event as a sentence, with names in place of ids. Only `/audit-events` gives this field. The wording may change, so programs should read `data`. */
+            /** @description The event as a sentence, with names in place of ids. Present with `explain=true`. The wording may change, so programs should read `data`. */
             summary?: string;
-            /** @description The present name of the actor, and of other things that `data` refers to, by id. Only `/audit-events` gives this field. */
+            /** @description The present name of the actor, and of other things that `data` refers to, by id. Present with `explain=true`. */
             names?: {
                 [key: string]: string;
             };
-            /** @description The amounts of money among a call's arguments, as text, each in the place that it has in `data`. Only `/audit-events` gives this field. */
+            /** @description The amounts of money among a call's arguments, as text, each in the place that it has in `data`. Present with `explain=true`. */
             amounts?: {
                 [key: string]: unknown;
             };
@@ -2567,7 +2575,7 @@ export interface components {
         InboxItem: {
             /** @description The id of the approval, the run or the tool call, depending on `kind`. */
             id: string;
-            /** @description `approval` is a pending approval, and `escalation` is a run that is `needs_human` or a conversation that a person has taken over. `question` is a run that is `waiting_for_input`, unless it has a thread or a stream token: that question is for its customer. `outcome_unknown` is a write that may or may not have taken effect. `not_done` is a call that you approved, and that then failed or was never sent. */
+            /** @description `approval` is a pending approval, and `escalation` is a run that is `needs_human` or a conversation that a person has taken over. `question` is a run that is `waiting_for_input`, unless its question is for a customer: the run has a stream token, or a thread and no batch, trigger or schedule. `outcome_unknown` is a write that may or may not have taken effect. `not_done` is a call that you approved, and that then failed or was never sent. */
             kind: string;
             /** @description A description of the call, the agent's question, or the reason why the run stopped. */
             summary: string;
@@ -3862,7 +3870,7 @@ export interface components {
             name?: string;
             /** @description The id or name of the tool that the rule is about. */
             tool?: string;
-            /** @description Each part compares one argument with a value. If several parts match, the strictest decides. */
+            /** @description Each part compares one argument with a value. If several parts match, the strictest decides, except that a looser part for smaller amounts decides first. */
             parts?: components["schemas"]["RulePartRequest"][];
             /**
              * @description The gate for calls that match no part. Null leaves them to the tool's default gate.
@@ -4170,7 +4178,7 @@ export interface components {
             name: string;
             /** @description The id or name of the tool that the rule is about. */
             tool: string;
-            /** @description Each part compares one argument with a value. If several parts match, the strictest decides. */
+            /** @description Each part compares one argument with a value. If several parts match, the strictest decides, except that a looser part for smaller amounts decides first. */
             parts: components["schemas"]["RulePart"][];
             /** @description The gate for calls that match no part. Null leaves them to the tool's default gate. */
             otherwise?: string | null;
@@ -4194,7 +4202,7 @@ export interface components {
             name: string;
             /** @description The id or name of the tool that the rule is about. */
             tool: string;
-            /** @description Each part compares one argument with a value. If several parts match, the strictest decides. */
+            /** @description Each part compares one argument with a value. If several parts match, the strictest decides, except that a looser part for smaller amounts decides first. */
             parts: components["schemas"]["RulePartRequest"][];
             /**
              * @description The gate for calls that match no part. Null leaves them to the tool's default gate.
@@ -4806,7 +4814,7 @@ export interface components {
             name?: string;
             /** @description The id or name of the tool that the rule is about. */
             tool: string;
-            /** @description Each part compares one argument with a value. If several parts match, the strictest decides. */
+            /** @description Each part compares one argument with a value. If several parts match, the strictest decides, except that a looser part for smaller amounts decides first. */
             parts: components["schemas"]["RulePartRequest"][];
             /**
              * @description The gate for calls that match no part. Null leaves them to the tool's default gate.
@@ -6509,14 +6517,14 @@ export interface components {
             readonly run: string | null;
             /** Format: date-time */
             created_at: string;
-            /** @description The event as a sentence, with names in place of ids. Only `/audit-events` gives this field. The wording may change, so programs should read `data`. */
-            summary: string;
-            /** @description The present name of the actor, and of other things that `data` refers to, by id. Only `/audit-events` gives this field. */
-            names: {
+            /** @description The event as a sentence, with names in place of ids. Present with `explain=true`. The wording may change, so programs should read `data`. */
+            summary?: string;
+            /** @description The present name of the actor, and of other things that `data` refers to, by id. Present with `explain=true`. */
+            names?: {
                 [key: string]: string;
             };
-            /** @description The amounts of money among a call's arguments, as text, each in the place that it has in `data`. Only `/audit-events` gives this field. */
-            amounts: {
+            /** @description The amounts of money among a call's arguments, as text, each in the place that it has in `data`. Present with `explain=true`. */
+            amounts?: {
                 [key: string]: unknown;
             };
             /** @description In a webhook, the tenant's id. */
@@ -6576,6 +6584,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A run is accepted */
         RunCreatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6594,6 +6603,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A worker first takes the run */
         RunStartedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6612,6 +6622,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A worker takes the run again */
         RunContinuedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6631,6 +6642,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A worker replaces a lost worker */
         RunRecoveredEvent: components["schemas"]["EventEnvelope"] & {
@@ -6650,6 +6662,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The agent is reminded to finish */
         RunRemindedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6669,6 +6682,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description Calls need approval */
         RunWaitingForApprovalEvent: components["schemas"]["EventEnvelope"] & {
@@ -6690,6 +6704,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The agent asks a question */
         RunWaitingForInputEvent: components["schemas"]["EventEnvelope"] & {
@@ -6710,6 +6725,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A pause blocks the run */
         RunPausedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6733,6 +6749,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The run stops for a person */
         RunNeedsHumanEvent: components["schemas"]["EventEnvelope"] & {
@@ -6758,6 +6775,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A stopped run resumes */
         RunResumedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6780,6 +6798,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The run completes */
         RunCompletedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6803,6 +6822,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The run fails */
         RunFailedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6825,6 +6845,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The run is cancelled */
         RunCancelledEvent: components["schemas"]["EventEnvelope"] & {
@@ -6845,6 +6866,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The run is forked */
         RunForkedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6873,6 +6895,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A request joins a thread's live run */
         RunJoinedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6892,6 +6915,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The run's content is erased */
         RunErasedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6916,6 +6940,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A message arrives */
         MessageReceivedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6936,6 +6961,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The model is given messages */
         MessageDeliveredEvent: components["schemas"]["EventEnvelope"] & {
@@ -6954,6 +6980,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A person takes the conversation over from the agent */
         ConversationTakenOverEvent: components["schemas"]["EventEnvelope"] & {
@@ -6974,6 +7001,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A person replies to the customer */
         ConversationRepliedEvent: components["schemas"]["EventEnvelope"] & {
@@ -6994,6 +7022,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A person leaves a note for the agent */
         ConversationNotedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7012,6 +7041,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The agent has the conversation again */
         ConversationHandedBackEvent: components["schemas"]["EventEnvelope"] & {
@@ -7030,6 +7060,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A person closes a conversation that was taken over */
         ConversationClosedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7051,6 +7082,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The customer is answered while a call waits */
         ConversationAnsweredEvent: components["schemas"]["EventEnvelope"] & {
@@ -7071,6 +7103,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An inbox item is claimed by, or assigned to, a member */
         InboxClaimedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7091,6 +7124,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A claim on an inbox item ends */
         InboxReleasedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7109,6 +7143,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description Nobody answered in time */
         QuestionExpiredEvent: components["schemas"]["EventEnvelope"] & {
@@ -7128,6 +7163,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An eval trial asks a question */
         QuestionAskedOfScriptEvent: components["schemas"]["EventEnvelope"] & {
@@ -7154,6 +7190,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The run moves to or from a fallback provider */
         ProviderSwitchedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7177,6 +7214,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A new context window begins */
         SegmentStartedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7202,6 +7240,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The agent changes its plan */
         PlanUpdatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7221,6 +7260,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The agent changes stage */
         StageEnteredEvent: components["schemas"]["EventEnvelope"] & {
@@ -7242,6 +7282,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description Planning, work or evaluation begins */
         PhaseEnteredEvent: components["schemas"]["EventEnvelope"] & {
@@ -7263,6 +7304,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A sprint's criteria are fixed */
         ContractSettledEvent: components["schemas"]["EventEnvelope"] & {
@@ -7291,6 +7333,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description Work is scored */
         EvaluationCompletedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7321,6 +7364,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A reviewer corrects a score */
         EvaluationOverruledEvent: components["schemas"]["EventEnvelope"] & {
@@ -7341,6 +7385,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A browser stream token is issued */
         StreamTokenIssuedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7373,6 +7418,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The model replies */
         ModelRepliedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7400,6 +7446,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The model replies while a call waits for approval */
         ModelRepliedMeanwhileEvent: components["schemas"]["EventEnvelope"] & {
@@ -7428,6 +7475,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The request fails */
         ModelFailedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7454,6 +7502,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A reply arrives too late to use */
         ModelDiscardedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7480,6 +7529,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The worker was lost during the request */
         ModelLostEvent: components["schemas"]["EventEnvelope"] & {
@@ -7510,6 +7560,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The agent asks for a call */
         ToolCallRequestedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7540,6 +7591,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A reviewer changes the arguments */
         ToolCallEditedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7563,6 +7615,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A cleared call to a `client` tool waits for a claimant */
         ToolCallOfferedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7585,6 +7638,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A tool runner or an outside agent takes the call */
         ToolCallClaimedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7609,6 +7663,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The tool responds with 202, and will answer later */
         ToolCallDeferredEvent: components["schemas"]["EventEnvelope"] & {
@@ -7631,6 +7686,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A claimant or a callback posts a result */
         ToolCallReportedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7658,6 +7714,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An attempt begins */
         ToolCallStartedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7683,6 +7740,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A retry is scheduled */
         ToolCallPostponedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7717,6 +7775,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The call succeeds */
         ToolCallSucceededEvent: components["schemas"]["EventEnvelope"] & {
@@ -7753,6 +7812,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The call fails */
         ToolCallFailedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7790,6 +7850,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A write gets no clear response */
         ToolCallOutcomeUnknownEvent: components["schemas"]["EventEnvelope"] & {
@@ -7816,6 +7877,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The gate denies the call */
         ToolCallDeniedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7842,6 +7904,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A read-only agent asks for a write */
         ToolCallProposedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7865,6 +7928,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A reviewer rejects the call */
         ToolCallRejectedEvent: components["schemas"]["EventEnvelope"] & {
@@ -7888,6 +7952,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The approval expires */
         ToolCallExpiredEvent: components["schemas"]["EventEnvelope"] & {
@@ -7911,6 +7976,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The call becomes out of date */
         ToolCallSupersededEvent: components["schemas"]["EventEnvelope"] & {
@@ -7934,6 +8000,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The call is dropped */
         ToolCallCancelledEvent: components["schemas"]["EventEnvelope"] & {
@@ -7959,6 +8026,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A late response changes nothing */
         ToolCallAnsweredLateEvent: components["schemas"]["EventEnvelope"] & {
@@ -7984,6 +8052,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A late response contradicts the status */
         ToolCallConflictedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8006,6 +8075,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A person closes the inbox item */
         ToolCallHandledEvent: components["schemas"]["EventEnvelope"] & {
@@ -8029,6 +8099,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The call's undo succeeds */
         ToolCallUndoneEvent: components["schemas"]["EventEnvelope"] & {
@@ -8052,6 +8123,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An erased memory is removed from the result */
         ToolCallRedactedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8075,6 +8147,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An eval case decides an approval */
         ToolCallDecidedByScriptEvent: components["schemas"]["EventEnvelope"] & {
@@ -8103,6 +8176,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A preview is queued */
         PreviewRequestedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8127,6 +8201,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An attempt begins */
         PreviewStartedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8154,6 +8229,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A retry is scheduled */
         PreviewPostponedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8180,6 +8256,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description As for a call */
         PreviewOfferedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8207,6 +8284,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A late response arrives */
         PreviewAnsweredLateEvent: components["schemas"]["EventEnvelope"] & {
@@ -8239,6 +8317,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The preview succeeds */
         PreviewSucceededEvent: components["schemas"]["EventEnvelope"] & {
@@ -8274,6 +8353,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The preview fails */
         PreviewFailedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8298,6 +8378,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The preview is dropped */
         PreviewCancelledEvent: components["schemas"]["EventEnvelope"] & {
@@ -8326,6 +8407,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A check is queued */
         ReconcileRequestedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8350,6 +8432,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An attempt begins */
         ReconcileStartedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8377,6 +8460,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A retry is scheduled */
         ReconcilePostponedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8403,6 +8487,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description As for a call */
         ReconcileOfferedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8430,6 +8515,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A late response arrives */
         ReconcileAnsweredLateEvent: components["schemas"]["EventEnvelope"] & {
@@ -8462,6 +8548,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The check succeeds */
         ReconcileSucceededEvent: components["schemas"]["EventEnvelope"] & {
@@ -8497,6 +8584,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The check fails */
         ReconcileFailedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8521,6 +8609,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The check is dropped */
         ReconcileCancelledEvent: components["schemas"]["EventEnvelope"] & {
@@ -8554,6 +8643,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A call needs approval */
         ApprovalRequestedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8575,6 +8665,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A reviewer approves, but more votes are needed */
         ApprovalVotedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8595,6 +8686,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A reviewer takes back a vote */
         ApprovalVoteWithdrawnEvent: components["schemas"]["EventEnvelope"] & {
@@ -8617,6 +8709,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A reviewer claims the approval */
         ApprovalClaimedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8638,6 +8731,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The claim is released */
         ApprovalReleasedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8659,6 +8753,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description More groups may now decide */
         ApprovalEscalatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8685,6 +8780,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A changed rule names other reviewers */
         ApprovalReassignedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8709,6 +8805,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The last vote arrives */
         ApprovalApprovedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8731,6 +8828,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A reviewer rejects the call */
         ApprovalRejectedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8751,6 +8849,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description Nobody decided in time */
         ApprovalExpiredEvent: components["schemas"]["EventEnvelope"] & {
@@ -8771,6 +8870,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The run ends first, or the call is withdrawn */
         ApprovalCancelledEvent: components["schemas"]["EventEnvelope"] & {
@@ -8795,6 +8895,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The approval no longer applies */
         ApprovalSupersededEvent: components["schemas"]["EventEnvelope"] & {
@@ -8817,6 +8918,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A call that someone approved fails, or is never sent */
         ApprovalNotDoneEvent: components["schemas"]["EventEnvelope"] & {
@@ -8837,6 +8939,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An approver has seen that the call was not carried out */
         ApprovalAcknowledgedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8860,6 +8963,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A draft version is saved */
         AgentDraftedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8881,6 +8985,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A version goes live */
         AgentPromotedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8902,6 +9007,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An earlier version is restored */
         AgentRolledBackEvent: components["schemas"]["EventEnvelope"] & {
@@ -8922,6 +9028,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An agent is paused */
         AgentPausedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8941,6 +9048,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The pause ends */
         AgentResumedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8961,6 +9069,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A tool is paused */
         ToolPausedEvent: components["schemas"]["EventEnvelope"] & {
@@ -8980,6 +9089,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The pause ends */
         ToolResumedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9001,6 +9111,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A failing tool is removed from one run */
         ToolWithdrawnEvent: components["schemas"]["EventEnvelope"] & {
@@ -9021,6 +9132,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A tool's circuit breaker opens */
         ToolRestedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9040,6 +9152,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The circuit breaker closes */
         ToolRecoveredEvent: components["schemas"]["EventEnvelope"] & {
@@ -9063,6 +9176,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An admin calls a tool directly */
         ToolTriedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9083,6 +9197,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An admin accepts a source's change */
         ToolAcceptedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9109,6 +9224,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A source is imported */
         ToolSourceSyncedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9131,6 +9247,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A provider is tested */
         ModelProviderTestedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9151,6 +9268,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A case is added */
         EvalCaseCreatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9171,6 +9289,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A case is changed */
         EvalCaseUpdatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9191,6 +9310,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A case is deleted */
         EvalCaseDeletedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9216,6 +9336,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An eval run starts */
         EvalRunCreatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9241,6 +9362,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description All trials end */
         EvalRunCompletedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9266,6 +9388,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An eval run is cancelled */
         EvalRunCancelledEvent: components["schemas"]["EventEnvelope"] & {
@@ -9288,6 +9411,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A rollout starts */
         RolloutCreatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9314,6 +9438,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A rollout is changed */
         RolloutUpdatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9336,6 +9461,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The candidate goes live */
         RolloutPromotedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9358,6 +9484,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The candidate is withdrawn */
         RolloutRolledBackEvent: components["schemas"]["EventEnvelope"] & {
@@ -9384,6 +9511,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A shared file is written */
         FileWrittenEvent: components["schemas"]["EventEnvelope"] & {
@@ -9406,6 +9534,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A shared file is deleted or moved */
         FileDeletedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9427,6 +9556,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description Files are erased with their history */
         FileErasedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9450,6 +9580,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A memory is saved */
         MemoryCreatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9473,6 +9604,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A memory is changed */
         MemoryUpdatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9496,6 +9628,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A memory is deleted */
         MemoryDeletedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9518,6 +9651,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A schedule starts a run */
         ScheduleFiredEvent: components["schemas"]["EventEnvelope"] & {
@@ -9540,6 +9674,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A scheduled time is skipped */
         ScheduleSkippedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9562,6 +9697,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The scheduled run is refused */
         ScheduleFailedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9584,6 +9720,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An event starts or joins a run */
         TriggerFiredEvent: components["schemas"]["EventEnvelope"] & {
@@ -9605,6 +9742,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An event cannot be made into a run */
         TriggerFailedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9625,6 +9763,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A batch is paused, such as by its cost limit */
         BatchPausedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9644,6 +9783,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The batch goes on */
         BatchResumedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9664,6 +9804,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The failed items are run again */
         BatchRetriedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9686,6 +9827,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description Every run has stopped */
         BatchCompletedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9705,6 +9847,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The batch is cancelled */
         BatchCancelledEvent: components["schemas"]["EventEnvelope"] & {
@@ -9727,6 +9870,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The tenant is created */
         TenantCreatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9752,6 +9896,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The tenant is changed */
         TenantUpdatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9772,6 +9917,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The tenant is paused */
         TenantPausedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9791,6 +9937,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The pause ends */
         TenantResumedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9810,6 +9957,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The operator holds the tenant */
         TenantHeldEvent: components["schemas"]["EventEnvelope"] & {
@@ -9829,6 +9977,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The operator releases the tenant */
         TenantReleasedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9847,6 +9996,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An admin exports all data */
         TenantExportedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9867,6 +10017,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A run is protected from erasure */
         LegalHoldPlacedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9887,6 +10038,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description The protection ends */
         LegalHoldLiftedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9908,6 +10060,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An invite is issued */
         MemberInvitedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9927,6 +10080,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An invited person joins */
         MemberJoinedEvent: components["schemas"]["EventEnvelope"] & {
@@ -9946,6 +10100,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A password is set */
         MemberPasswordSetEvent: components["schemas"]["EventEnvelope"] & {
@@ -9965,6 +10120,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description Two-factor sign-in is enabled */
         MemberTotpEnabledEvent: components["schemas"]["EventEnvelope"] & {
@@ -9984,6 +10140,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description Two-factor sign-in is removed */
         MemberTotpRemovedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10006,6 +10163,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A Slack user may now decide as the member */
         MemberSlackLinkedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10025,6 +10183,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A person gets new recovery codes */
         MemberRecoveryCodesCreatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10045,6 +10204,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A recovery code is used */
         MemberRecoveryCodeUsedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10067,6 +10227,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A person signs in */
         SessionStartedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10087,6 +10248,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A session is ended */
         SessionEndedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10107,6 +10269,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A password is wrong */
         SessionRefusedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10128,6 +10291,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description An admin requests redelivery */
         DeliveryRepeatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10147,6 +10311,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A credential gets a new value */
         CredentialReplacedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10166,6 +10331,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A Slack webhook gets a new URL or secret */
         WebhookReplacedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10187,6 +10353,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description A webhook gets a new signing secret */
         WebhookSecretRotatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10208,6 +10375,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description Requests to tools get a new signing secret */
         TenantSecretRotatedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10227,6 +10395,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description `rotate-keys` runs */
         TenantReencryptedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10246,6 +10415,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description `rotate-keys` runs */
         CredentialReencryptedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10265,6 +10435,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description `rotate-keys` runs */
         WebhookReencryptedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10284,6 +10455,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description `rotate-keys` runs */
         AuthenticatorReencryptedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10303,6 +10475,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         /** @description `rotate-keys` runs */
         AuditKeyReencryptedEvent: components["schemas"]["EventEnvelope"] & {
@@ -10328,6 +10501,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         AgentChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10352,6 +10526,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         ApiKeyChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10376,6 +10551,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         BatchChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10400,6 +10576,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         CapChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10424,6 +10601,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         CredentialChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10448,6 +10626,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         EvalSetChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10474,6 +10653,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         GrantChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10498,6 +10678,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         IdentityProviderChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10522,6 +10703,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         MemberChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10546,6 +10728,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         ModelProviderChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10570,6 +10753,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         PlainRuleChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10594,6 +10778,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         PolicyChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10618,6 +10803,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         PromptChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10643,6 +10829,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         RubricChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10667,6 +10854,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         ScheduleChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10691,6 +10879,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         ToolChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10715,6 +10904,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         ToolSourceChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10739,6 +10929,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         TriggerChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10763,6 +10954,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         WebhookChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10787,6 +10979,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         WorkspaceChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */
@@ -10812,6 +11005,7 @@ export interface components {
             relayed_by?: string;
             by_tool_call?: string;
             by_trigger?: string;
+            by_slack_user?: string;
         };
         WorkspaceGrantChangedEvent: components["schemas"]["EventEnvelope"] & {
             /** @enum {string} */

@@ -71,14 +71,16 @@ class AsyncTransport:
 
         return AsyncPaginator.open(fetch_page, call.query.get("cursor"))
 
-    async def follow(self, call: Call, after: int) -> AsyncIterator[dict[str, Any] | None]:
+    async def follow(self, call: Call, after: int | None) -> AsyncIterator[dict[str, Any] | None]:
         """Yield a run's events after the sequence number `after`, and connect again until the run has ended.
 
+        With no `after`, the stream is a thread's, which goes on from run to run.
         Yields None whenever the server closes the stream before the run's last event.
         """
         retries, has_ended = Retries("GET", self.settings.max_retries, OUTAGE_SECONDS), False
+        last_id, endings = ("", ()) if after is None else (str(after), _ENDINGS)
         while not has_ended:
-            headers = {"Accept": "text/event-stream", "Last-Event-ID": str(after)}
+            headers = {"Accept": "text/event-stream"} | ({"Last-Event-ID": last_id} if last_id else {})
             request = replace(call, headers=headers).build(
                 replace(self.settings, timeout=_SILENCE_SECONDS), self.client
             )
@@ -93,7 +95,7 @@ class AsyncTransport:
                         retries.reset()
                         async for frame in httpx2.EventSource(response, max_event_size=None):
                             event = json.loads(frame.data)
-                            after, has_ended = int(frame.id or after), has_ended or event["type"] in _ENDINGS
+                            last_id, has_ended = frame.id or last_id, has_ended or event["type"] in endings
                             yield event
             except RetinueError as error:
                 await sleep(retries.pause_or_raise(error))

@@ -70,6 +70,8 @@ class Argument(Model):
     """For money in several currencies: the argument that has the code."""
     minor_units: bool | None = None
     """Required for money. True if 1550 means $15.50, and false if 15.50 does."""
+    preview_fields: list[str] | None = None
+    """For money: the fields of the tool's preview that hold money in the same way, such as `paid_cents`. If you leave this out, the argument keeps those that it has."""
     required: bool = False
     """True if every call must give the argument."""
     description: str = ""
@@ -528,11 +530,11 @@ class Event(Model):
     """The id of the run that the event belongs to, if any."""
     created_at: AwareDatetime
     summary: str | None = None
-    """The event as a sentence, with names in place of ids. Only `/audit-events` gives this field. The wording may change, so programs should read `data`."""
+    """The event as a sentence, with names in place of ids. Present with `explain=true`. The wording may change, so programs should read `data`."""
     names: dict[str, str] | None = None
-    """The present name of the actor, and of other things that `data` refers to, by id. Only `/audit-events` gives this field."""
+    """The present name of the actor, and of other things that `data` refers to, by id. Present with `explain=true`."""
     amounts: dict[str, Any] | None = None
-    """The amounts of money among a call's arguments, as text, each in the place that it has in `data`. Only `/audit-events` gives this field."""
+    """The amounts of money among a call's arguments, as text, each in the place that it has in `data`. Present with `explain=true`."""
     data: dict[str, Any] | None
     """The event's details, which depend on its `type`. Null if the content was erased."""
 
@@ -708,7 +710,7 @@ class InboxItem(Model):
     id: str
     """The id of the approval, the run or the tool call, depending on `kind`."""
     kind: str
-    """`approval` is a pending approval, and `escalation` is a run that is `needs_human` or a conversation that a person has taken over. `question` is a run that is `waiting_for_input`, unless it has a thread or a stream token: that question is for its customer. `outcome_unknown` is a write that may or may not have taken effect. `not_done` is a call that you approved, and that then failed or was never sent."""
+    """`approval` is a pending approval, and `escalation` is a run that is `needs_human` or a conversation that a person has taken over. `question` is a run that is `waiting_for_input`, unless its question is for a customer: the run has a stream token, or a thread and no batch, trigger or schedule. `outcome_unknown` is a write that may or may not have taken effect. `not_done` is a call that you approved, and that then failed or was never sent."""
     summary: str
     """A description of the call, the agent's question, or the reason why the run stopped."""
     group: str
@@ -2236,12 +2238,12 @@ class EventEnvelope(Model):
     run: str | None
     """The id of the run that the event belongs to, if any."""
     created_at: AwareDatetime
-    summary: str
-    """The event as a sentence, with names in place of ids. Only `/audit-events` gives this field. The wording may change, so programs should read `data`."""
-    names: dict[str, str]
-    """The present name of the actor, and of other things that `data` refers to, by id. Only `/audit-events` gives this field."""
-    amounts: dict[str, Any]
-    """The amounts of money among a call's arguments, as text, each in the place that it has in `data`. Only `/audit-events` gives this field."""
+    summary: str | None = None
+    """The event as a sentence, with names in place of ids. Present with `explain=true`. The wording may change, so programs should read `data`."""
+    names: dict[str, str] | None = None
+    """The present name of the actor, and of other things that `data` refers to, by id. Present with `explain=true`."""
+    amounts: dict[str, Any] | None = None
+    """The amounts of money among a call's arguments, as text, each in the place that it has in `data`. Present with `explain=true`."""
     tenant: str | None = None
     """In a webhook, the tenant's id."""
     timestamp: AwareDatetime | None = None
@@ -2280,6 +2282,7 @@ class RunCreatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunCreatedEvent(EventEnvelope):
@@ -2294,6 +2297,7 @@ class RunStartedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunStartedEvent(EventEnvelope):
@@ -2308,6 +2312,7 @@ class RunContinuedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunContinuedEvent(EventEnvelope):
@@ -2323,6 +2328,7 @@ class RunRecoveredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunRecoveredEvent(EventEnvelope):
@@ -2338,6 +2344,7 @@ class RunRemindedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunRemindedEvent(EventEnvelope):
@@ -2353,6 +2360,7 @@ class RunWaitingForApprovalData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunWaitingForApprovalEvent(EventEnvelope):
@@ -2369,6 +2377,7 @@ class RunWaitingForInputData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunWaitingForInputEvent(EventEnvelope):
@@ -2385,6 +2394,7 @@ class RunPausedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunPausedEvent(EventEnvelope):
@@ -2404,6 +2414,7 @@ class RunNeedsHumanData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunNeedsHumanEvent(EventEnvelope):
@@ -2423,6 +2434,7 @@ class RunResumedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunResumedEvent(EventEnvelope):
@@ -2441,6 +2453,7 @@ class RunCompletedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunCompletedEvent(EventEnvelope):
@@ -2460,6 +2473,7 @@ class RunFailedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunFailedEvent(EventEnvelope):
@@ -2478,6 +2492,7 @@ class RunCancelledData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunCancelledEvent(EventEnvelope):
@@ -2494,6 +2509,7 @@ class RunForkedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunForkedEvent(EventEnvelope):
@@ -2512,6 +2528,7 @@ class RunJoinedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunJoinedEvent(EventEnvelope):
@@ -2527,6 +2544,7 @@ class RunErasedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RunErasedEvent(EventEnvelope):
@@ -2545,6 +2563,7 @@ class MessageReceivedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MessageReceivedEvent(EventEnvelope):
@@ -2561,6 +2580,7 @@ class MessageDeliveredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MessageDeliveredEvent(EventEnvelope):
@@ -2575,6 +2595,7 @@ class ConversationTakenOverData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ConversationTakenOverEvent(EventEnvelope):
@@ -2591,6 +2612,7 @@ class ConversationRepliedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ConversationRepliedEvent(EventEnvelope):
@@ -2607,6 +2629,7 @@ class ConversationNotedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ConversationNotedEvent(EventEnvelope):
@@ -2621,6 +2644,7 @@ class ConversationHandedBackData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ConversationHandedBackEvent(EventEnvelope):
@@ -2635,6 +2659,7 @@ class ConversationClosedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ConversationClosedEvent(EventEnvelope):
@@ -2652,6 +2677,7 @@ class ConversationAnsweredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ConversationAnsweredEvent(EventEnvelope):
@@ -2668,6 +2694,7 @@ class InboxClaimedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class InboxClaimedEvent(EventEnvelope):
@@ -2684,6 +2711,7 @@ class InboxReleasedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class InboxReleasedEvent(EventEnvelope):
@@ -2698,6 +2726,7 @@ class QuestionExpiredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class QuestionExpiredEvent(EventEnvelope):
@@ -2713,6 +2742,7 @@ class QuestionAskedOfScriptData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class QuestionAskedOfScriptEvent(EventEnvelope):
@@ -2731,6 +2761,7 @@ class ProviderSwitchedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ProviderSwitchedEvent(EventEnvelope):
@@ -2750,6 +2781,7 @@ class SegmentStartedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class SegmentStartedEvent(EventEnvelope):
@@ -2771,6 +2803,7 @@ class PlanUpdatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PlanUpdatedEvent(EventEnvelope):
@@ -2786,6 +2819,7 @@ class StageEnteredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class StageEnteredEvent(EventEnvelope):
@@ -2803,6 +2837,7 @@ class PhaseEnteredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PhaseEnteredEvent(EventEnvelope):
@@ -2820,6 +2855,7 @@ class ContractSettledData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ContractSettledEvent(EventEnvelope):
@@ -2842,6 +2878,7 @@ class EvaluationCompletedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class EvaluationCompletedEvent(EventEnvelope):
@@ -2868,6 +2905,7 @@ class EvaluationOverruledData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class EvaluationOverruledEvent(EventEnvelope):
@@ -2883,6 +2921,7 @@ class StreamTokenIssuedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class StreamTokenIssuedEvent(EventEnvelope):
@@ -2909,6 +2948,7 @@ class ModelRepliedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ModelRepliedEvent(EventEnvelope):
@@ -2930,6 +2970,7 @@ class ModelRepliedMeanwhileData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ModelRepliedMeanwhileEvent(EventEnvelope):
@@ -2952,6 +2993,7 @@ class ModelFailedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ModelFailedEvent(EventEnvelope):
@@ -2972,6 +3014,7 @@ class ModelDiscardedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ModelDiscardedEvent(EventEnvelope):
@@ -2992,6 +3035,7 @@ class ModelLostData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ModelLostEvent(EventEnvelope):
@@ -3014,6 +3058,7 @@ class ToolCallRequestedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallRequestedEvent(EventEnvelope):
@@ -3034,6 +3079,7 @@ class ToolCallEditedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallEditedEvent(EventEnvelope):
@@ -3052,6 +3098,7 @@ class ToolCallOfferedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallOfferedEvent(EventEnvelope):
@@ -3070,6 +3117,7 @@ class ToolCallClaimedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallClaimedEvent(EventEnvelope):
@@ -3089,6 +3137,7 @@ class ToolCallDeferredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallDeferredEvent(EventEnvelope):
@@ -3107,6 +3156,7 @@ class ToolCallReportedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallReportedEvent(EventEnvelope):
@@ -3128,6 +3178,7 @@ class ToolCallStartedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallStartedEvent(EventEnvelope):
@@ -3148,6 +3199,7 @@ class ToolCallPostponedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallPostponedEvent(EventEnvelope):
@@ -3174,6 +3226,7 @@ class ToolCallSucceededData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallSucceededEvent(EventEnvelope):
@@ -3201,6 +3254,7 @@ class ToolCallFailedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallFailedEvent(EventEnvelope):
@@ -3227,6 +3281,7 @@ class ToolCallOutcomeUnknownData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallOutcomeUnknownEvent(EventEnvelope):
@@ -3247,6 +3302,7 @@ class ToolCallDeniedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallDeniedEvent(EventEnvelope):
@@ -3267,6 +3323,7 @@ class ToolCallProposedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallProposedEvent(EventEnvelope):
@@ -3286,6 +3343,7 @@ class ToolCallRejectedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallRejectedEvent(EventEnvelope):
@@ -3305,6 +3363,7 @@ class ToolCallExpiredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallExpiredEvent(EventEnvelope):
@@ -3324,6 +3383,7 @@ class ToolCallSupersededData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallSupersededEvent(EventEnvelope):
@@ -3343,6 +3403,7 @@ class ToolCallCancelledData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallCancelledEvent(EventEnvelope):
@@ -3364,6 +3425,7 @@ class ToolCallAnsweredLateData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallAnsweredLateEvent(EventEnvelope):
@@ -3385,6 +3447,7 @@ class ToolCallConflictedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallConflictedEvent(EventEnvelope):
@@ -3403,6 +3466,7 @@ class ToolCallHandledData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallHandledEvent(EventEnvelope):
@@ -3422,6 +3486,7 @@ class ToolCallUndoneData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallUndoneEvent(EventEnvelope):
@@ -3441,6 +3506,7 @@ class ToolCallRedactedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallRedactedEvent(EventEnvelope):
@@ -3460,6 +3526,7 @@ class ToolCallDecidedByScriptData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolCallDecidedByScriptEvent(EventEnvelope):
@@ -3482,6 +3549,7 @@ class PreviewRequestedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PreviewRequestedEvent(EventEnvelope):
@@ -3502,6 +3570,7 @@ class PreviewStartedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PreviewStartedEvent(EventEnvelope):
@@ -3524,6 +3593,7 @@ class PreviewPostponedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PreviewPostponedEvent(EventEnvelope):
@@ -3545,6 +3615,7 @@ class PreviewOfferedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PreviewOfferedEvent(EventEnvelope):
@@ -3568,6 +3639,7 @@ class PreviewAnsweredLateData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PreviewAnsweredLateEvent(EventEnvelope):
@@ -3592,6 +3664,7 @@ class PreviewSucceededData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PreviewSucceededEvent(EventEnvelope):
@@ -3618,6 +3691,7 @@ class PreviewFailedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PreviewFailedEvent(EventEnvelope):
@@ -3638,6 +3712,7 @@ class PreviewCancelledData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PreviewCancelledEvent(EventEnvelope):
@@ -3660,6 +3735,7 @@ class ReconcileRequestedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ReconcileRequestedEvent(EventEnvelope):
@@ -3680,6 +3756,7 @@ class ReconcileStartedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ReconcileStartedEvent(EventEnvelope):
@@ -3702,6 +3779,7 @@ class ReconcilePostponedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ReconcilePostponedEvent(EventEnvelope):
@@ -3723,6 +3801,7 @@ class ReconcileOfferedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ReconcileOfferedEvent(EventEnvelope):
@@ -3746,6 +3825,7 @@ class ReconcileAnsweredLateData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ReconcileAnsweredLateEvent(EventEnvelope):
@@ -3770,6 +3850,7 @@ class ReconcileSucceededData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ReconcileSucceededEvent(EventEnvelope):
@@ -3796,6 +3877,7 @@ class ReconcileFailedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ReconcileFailedEvent(EventEnvelope):
@@ -3816,6 +3898,7 @@ class ReconcileCancelledData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ReconcileCancelledEvent(EventEnvelope):
@@ -3840,6 +3923,7 @@ class ApprovalRequestedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalRequestedEvent(EventEnvelope):
@@ -3857,6 +3941,7 @@ class ApprovalVotedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalVotedEvent(EventEnvelope):
@@ -3873,6 +3958,7 @@ class ApprovalVoteWithdrawnData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalVoteWithdrawnEvent(EventEnvelope):
@@ -3890,6 +3976,7 @@ class ApprovalClaimedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalClaimedEvent(EventEnvelope):
@@ -3907,6 +3994,7 @@ class ApprovalReleasedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalReleasedEvent(EventEnvelope):
@@ -3924,6 +4012,7 @@ class ApprovalEscalatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalEscalatedEvent(EventEnvelope):
@@ -3942,6 +4031,7 @@ class ApprovalReassignedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalReassignedEvent(EventEnvelope):
@@ -3960,6 +4050,7 @@ class ApprovalApprovedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalApprovedEvent(EventEnvelope):
@@ -3978,6 +4069,7 @@ class ApprovalRejectedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalRejectedEvent(EventEnvelope):
@@ -3994,6 +4086,7 @@ class ApprovalExpiredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalExpiredEvent(EventEnvelope):
@@ -4010,6 +4103,7 @@ class ApprovalCancelledData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalCancelledEvent(EventEnvelope):
@@ -4028,6 +4122,7 @@ class ApprovalSupersededData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalSupersededEvent(EventEnvelope):
@@ -4046,6 +4141,7 @@ class ApprovalNotDoneData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalNotDoneEvent(EventEnvelope):
@@ -4062,6 +4158,7 @@ class ApprovalAcknowledgedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApprovalAcknowledgedEvent(EventEnvelope):
@@ -4079,6 +4176,7 @@ class AgentDraftedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class AgentDraftedEvent(EventEnvelope):
@@ -4096,6 +4194,7 @@ class AgentPromotedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class AgentPromotedEvent(EventEnvelope):
@@ -4113,6 +4212,7 @@ class AgentRolledBackData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class AgentRolledBackEvent(EventEnvelope):
@@ -4129,6 +4229,7 @@ class AgentPausedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class AgentPausedEvent(EventEnvelope):
@@ -4144,6 +4245,7 @@ class AgentResumedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class AgentResumedEvent(EventEnvelope):
@@ -4160,6 +4262,7 @@ class ToolPausedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolPausedEvent(EventEnvelope):
@@ -4175,6 +4278,7 @@ class ToolResumedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolResumedEvent(EventEnvelope):
@@ -4192,6 +4296,7 @@ class ToolWithdrawnData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolWithdrawnEvent(EventEnvelope):
@@ -4208,6 +4313,7 @@ class ToolRestedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolRestedEvent(EventEnvelope):
@@ -4223,6 +4329,7 @@ class ToolRecoveredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolRecoveredEvent(EventEnvelope):
@@ -4240,6 +4347,7 @@ class ToolTriedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolTriedEvent(EventEnvelope):
@@ -4256,6 +4364,7 @@ class ToolAcceptedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolAcceptedEvent(EventEnvelope):
@@ -4276,6 +4385,7 @@ class ToolSourceSyncedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolSourceSyncedEvent(EventEnvelope):
@@ -4294,6 +4404,7 @@ class ModelProviderTestedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ModelProviderTestedEvent(EventEnvelope):
@@ -4310,6 +4421,7 @@ class EvalCaseCreatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class EvalCaseCreatedEvent(EventEnvelope):
@@ -4326,6 +4438,7 @@ class EvalCaseUpdatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class EvalCaseUpdatedEvent(EventEnvelope):
@@ -4342,6 +4455,7 @@ class EvalCaseDeletedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class EvalCaseDeletedEvent(EventEnvelope):
@@ -4363,6 +4477,7 @@ class EvalRunCreatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class EvalRunCreatedEvent(EventEnvelope):
@@ -4384,6 +4499,7 @@ class EvalRunCompletedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class EvalRunCompletedEvent(EventEnvelope):
@@ -4405,6 +4521,7 @@ class EvalRunCancelledData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class EvalRunCancelledEvent(EventEnvelope):
@@ -4421,6 +4538,7 @@ class RolloutCreatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RolloutCreatedEvent(EventEnvelope):
@@ -4439,6 +4557,7 @@ class RolloutUpdatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RolloutUpdatedEvent(EventEnvelope):
@@ -4457,6 +4576,7 @@ class RolloutPromotedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RolloutPromotedEvent(EventEnvelope):
@@ -4475,6 +4595,7 @@ class RolloutRolledBackData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RolloutRolledBackEvent(EventEnvelope):
@@ -4497,6 +4618,7 @@ class FileWrittenData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class FileWrittenEvent(EventEnvelope):
@@ -4515,6 +4637,7 @@ class FileDeletedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class FileDeletedEvent(EventEnvelope):
@@ -4532,6 +4655,7 @@ class FileErasedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class FileErasedEvent(EventEnvelope):
@@ -4551,6 +4675,7 @@ class MemoryCreatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MemoryCreatedEvent(EventEnvelope):
@@ -4570,6 +4695,7 @@ class MemoryUpdatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MemoryUpdatedEvent(EventEnvelope):
@@ -4589,6 +4715,7 @@ class MemoryDeletedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MemoryDeletedEvent(EventEnvelope):
@@ -4606,6 +4733,7 @@ class ScheduleFiredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ScheduleFiredEvent(EventEnvelope):
@@ -4623,6 +4751,7 @@ class ScheduleSkippedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ScheduleSkippedEvent(EventEnvelope):
@@ -4640,6 +4769,7 @@ class ScheduleFailedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ScheduleFailedEvent(EventEnvelope):
@@ -4658,6 +4788,7 @@ class TriggerFiredData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class TriggerFiredEvent(EventEnvelope):
@@ -4675,6 +4806,7 @@ class TriggerFailedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class TriggerFailedEvent(EventEnvelope):
@@ -4691,6 +4823,7 @@ class BatchPausedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class BatchPausedEvent(EventEnvelope):
@@ -4706,6 +4839,7 @@ class BatchResumedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class BatchResumedEvent(EventEnvelope):
@@ -4722,6 +4856,7 @@ class BatchRetriedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class BatchRetriedEvent(EventEnvelope):
@@ -4738,6 +4873,7 @@ class BatchCompletedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class BatchCompletedEvent(EventEnvelope):
@@ -4753,6 +4889,7 @@ class BatchCancelledData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class BatchCancelledEvent(EventEnvelope):
@@ -4769,6 +4906,7 @@ class TenantCreatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class TenantCreatedEvent(EventEnvelope):
@@ -4786,6 +4924,7 @@ class TenantUpdatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class TenantUpdatedEvent(EventEnvelope):
@@ -4802,6 +4941,7 @@ class TenantPausedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class TenantPausedEvent(EventEnvelope):
@@ -4817,6 +4957,7 @@ class TenantResumedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class TenantResumedEvent(EventEnvelope):
@@ -4832,6 +4973,7 @@ class TenantHeldData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class TenantHeldEvent(EventEnvelope):
@@ -4847,6 +4989,7 @@ class TenantReleasedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class TenantReleasedEvent(EventEnvelope):
@@ -4861,6 +5004,7 @@ class TenantExportedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class TenantExportedEvent(EventEnvelope):
@@ -4877,6 +5021,7 @@ class LegalHoldPlacedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class LegalHoldPlacedEvent(EventEnvelope):
@@ -4893,6 +5038,7 @@ class LegalHoldLiftedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class LegalHoldLiftedEvent(EventEnvelope):
@@ -4909,6 +5055,7 @@ class MemberInvitedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MemberInvitedEvent(EventEnvelope):
@@ -4924,6 +5071,7 @@ class MemberJoinedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MemberJoinedEvent(EventEnvelope):
@@ -4939,6 +5087,7 @@ class MemberPasswordSetData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MemberPasswordSetEvent(EventEnvelope):
@@ -4954,6 +5103,7 @@ class MemberTotpEnabledData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MemberTotpEnabledEvent(EventEnvelope):
@@ -4969,6 +5119,7 @@ class MemberTotpRemovedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MemberTotpRemovedEvent(EventEnvelope):
@@ -4987,6 +5138,7 @@ class MemberSlackLinkedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MemberSlackLinkedEvent(EventEnvelope):
@@ -5002,6 +5154,7 @@ class MemberRecoveryCodesCreatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MemberRecoveryCodesCreatedEvent(EventEnvelope):
@@ -5018,6 +5171,7 @@ class MemberRecoveryCodeUsedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MemberRecoveryCodeUsedEvent(EventEnvelope):
@@ -5036,6 +5190,7 @@ class SessionStartedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class SessionStartedEvent(EventEnvelope):
@@ -5052,6 +5207,7 @@ class SessionEndedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class SessionEndedEvent(EventEnvelope):
@@ -5068,6 +5224,7 @@ class SessionRefusedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class SessionRefusedEvent(EventEnvelope):
@@ -5085,6 +5242,7 @@ class DeliveryRepeatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class DeliveryRepeatedEvent(EventEnvelope):
@@ -5100,6 +5258,7 @@ class CredentialReplacedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class CredentialReplacedEvent(EventEnvelope):
@@ -5115,6 +5274,7 @@ class WebhookReplacedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class WebhookReplacedEvent(EventEnvelope):
@@ -5131,6 +5291,7 @@ class WebhookSecretRotatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class WebhookSecretRotatedEvent(EventEnvelope):
@@ -5147,6 +5308,7 @@ class TenantSecretRotatedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class TenantSecretRotatedEvent(EventEnvelope):
@@ -5162,6 +5324,7 @@ class TenantReencryptedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class TenantReencryptedEvent(EventEnvelope):
@@ -5177,6 +5340,7 @@ class CredentialReencryptedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class CredentialReencryptedEvent(EventEnvelope):
@@ -5192,6 +5356,7 @@ class WebhookReencryptedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class WebhookReencryptedEvent(EventEnvelope):
@@ -5207,6 +5372,7 @@ class AuthenticatorReencryptedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class AuthenticatorReencryptedEvent(EventEnvelope):
@@ -5222,6 +5388,7 @@ class AuditKeyReencryptedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class AuditKeyReencryptedEvent(EventEnvelope):
@@ -5239,6 +5406,7 @@ class AgentChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class AgentChangedEvent(EventEnvelope):
@@ -5254,6 +5422,7 @@ class ApiKeyChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ApiKeyChangedEvent(EventEnvelope):
@@ -5269,6 +5438,7 @@ class BatchChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class BatchChangedEvent(EventEnvelope):
@@ -5284,6 +5454,7 @@ class CapChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class CapChangedEvent(EventEnvelope):
@@ -5299,6 +5470,7 @@ class CredentialChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class CredentialChangedEvent(EventEnvelope):
@@ -5314,6 +5486,7 @@ class EvalSetChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class EvalSetChangedEvent(EventEnvelope):
@@ -5331,6 +5504,7 @@ class GrantChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class GrantChangedEvent(EventEnvelope):
@@ -5346,6 +5520,7 @@ class IdentityProviderChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class IdentityProviderChangedEvent(EventEnvelope):
@@ -5361,6 +5536,7 @@ class MemberChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class MemberChangedEvent(EventEnvelope):
@@ -5376,6 +5552,7 @@ class ModelProviderChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ModelProviderChangedEvent(EventEnvelope):
@@ -5391,6 +5568,7 @@ class PlainRuleChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PlainRuleChangedEvent(EventEnvelope):
@@ -5406,6 +5584,7 @@ class PolicyChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PolicyChangedEvent(EventEnvelope):
@@ -5421,6 +5600,7 @@ class PromptChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class PromptChangedEvent(EventEnvelope):
@@ -5437,6 +5617,7 @@ class RubricChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class RubricChangedEvent(EventEnvelope):
@@ -5452,6 +5633,7 @@ class ScheduleChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ScheduleChangedEvent(EventEnvelope):
@@ -5467,6 +5649,7 @@ class ToolChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolChangedEvent(EventEnvelope):
@@ -5482,6 +5665,7 @@ class ToolSourceChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class ToolSourceChangedEvent(EventEnvelope):
@@ -5497,6 +5681,7 @@ class TriggerChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class TriggerChangedEvent(EventEnvelope):
@@ -5512,6 +5697,7 @@ class WebhookChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class WebhookChangedEvent(EventEnvelope):
@@ -5527,6 +5713,7 @@ class WorkspaceChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class WorkspaceChangedEvent(EventEnvelope):
@@ -5543,6 +5730,7 @@ class WorkspaceGrantChangedData(Model):
     relayed_by: str | None = None
     by_tool_call: str | None = None
     by_trigger: str | None = None
+    by_slack_user: str | None = None
 
 
 class WorkspaceGrantChangedEvent(EventEnvelope):
@@ -5889,6 +6077,8 @@ class Approval(Model):
     """Who has edited the call, and what they changed, oldest first. This includes earlier approvals of the same call, whose votes no longer count."""
     call_status: str
     """The call's current status."""
+    call_summary: str
+    """The call in plain words, as it is now after any edit."""
     outcome: str
     """What has come of the call so far, in a sentence or two."""
     files: list[FileReference]
@@ -6055,6 +6245,8 @@ class Cap(Model):
     """Who must approve a call that would take the total above `max`."""
     version: int
     """Starts at 1, and increases with each change."""
+    max_as_money: str | None
+    """`max` as people read it, such as `$500.00`. Null unless `amount` is a money argument with no arithmetic, which has the same fixed currency and unit in all of the cap's tools."""
 
 
 class CapBacktest(Model):
@@ -6515,7 +6707,7 @@ class PlainRule(Model):
     tool: str
     """The id or name of the tool that the rule is about."""
     parts: list[RulePart]
-    """Each part compares one argument with a value. If several parts match, the strictest decides."""
+    """Each part compares one argument with a value. If several parts match, the strictest decides, except that a looser part for smaller amounts decides first."""
     otherwise: str | None = None
     """The gate for calls that match no part. Null leaves them to the tool's default gate."""
     per: str | None = None

@@ -60,6 +60,8 @@ class ArgumentRequest(TypedDict):
     """For money in several currencies: the argument that has the code."""
     minor_units: NotRequired[bool]
     """Required for money. True if 1550 means $15.50, and false if 15.50 does."""
+    preview_fields: NotRequired[list[str]]
+    """For money: the fields of the tool's preview that hold money in the same way, such as `paid_cents`. If you leave this out, the argument keeps those that it has."""
     required: NotRequired[bool]
     """True if every call must give the argument."""
     description: NotRequired[str]
@@ -1742,7 +1744,7 @@ class PatchedPlainRuleRequest(TypedDict):
     tool: NotRequired[str]
     """The id or name of the tool that the rule is about."""
     parts: NotRequired[list[RulePartRequest]]
-    """Each part compares one argument with a value. If several parts match, the strictest decides."""
+    """Each part compares one argument with a value. If several parts match, the strictest decides, except that a looser part for smaller amounts decides first."""
     otherwise: NotRequired[Literal["confirm", "review", "deny"] | None]
     """The gate for calls that match no part. Null leaves them to the tool's default gate."""
     per: NotRequired[str | None]
@@ -1872,7 +1874,7 @@ class PlainRuleRequest(TypedDict):
     tool: str
     """The id or name of the tool that the rule is about."""
     parts: list[RulePartRequest]
-    """Each part compares one argument with a value. If several parts match, the strictest decides."""
+    """Each part compares one argument with a value. If several parts match, the strictest decides, except that a looser part for smaller amounts decides first."""
     otherwise: NotRequired[Literal["confirm", "review", "deny"] | None]
     """The gate for calls that match no part. Null leaves them to the tool's default gate."""
     per: NotRequired[str | None]
@@ -1912,7 +1914,7 @@ class RuleDraftRequest(TypedDict):
     tool: str
     """The id or name of the tool that the rule is about."""
     parts: list[RulePartRequest]
-    """Each part compares one argument with a value. If several parts match, the strictest decides."""
+    """Each part compares one argument with a value. If several parts match, the strictest decides, except that a looser part for smaller amounts decides first."""
     otherwise: NotRequired[Literal["confirm", "review", "deny"] | None]
     """The gate for calls that match no part. Null leaves them to the tool's default gate."""
     per: NotRequired[str | None]

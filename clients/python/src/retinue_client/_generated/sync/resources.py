@@ -511,6 +511,7 @@ class AuditEventsResource(_Resource):
         *,
         actor: str | None = None,
         cursor: str | None = None,
+        explain: bool | None = None,
         limit: int | None = None,
         q: str | None = None,
         run: str | None = None,
@@ -524,6 +525,7 @@ class AuditEventsResource(_Resource):
 
         - `actor`: Only events by this actor: an id, `system`, `operator` or `anonymous`.
         - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
+        - `explain`: `true` adds `summary`, `names` and `amounts` to each event, for people to read.
         - `limit`: The maximum number of items on a page.
         - `q`: Only items with all of these words or identifiers, in any case, in the event's `data`, or in the identifiers among the arguments of the call that it is about. Exact matches come first, and then the newest.
         - `run`: Only events of the run with this id.
@@ -539,6 +541,7 @@ class AuditEventsResource(_Resource):
                 query={
                     "actor": actor,
                     "cursor": cursor,
+                    "explain": explain,
                     "limit": limit,
                     "q": q,
                     "run": run,
@@ -3707,7 +3710,7 @@ class ThreadsResource(_Resource):
             Call("POST", f"/v1/threads/{encode_segment(key)}/replies", body=body, idempotency_key=idempotency_key),
         )
 
-    def stream(self, key: str, *, after: str | None = None, token: str, after: int = 0) -> Iterator[dict[str, Any]]:
+    def stream(self, key: str, *, after: str | None = None, token: str) -> Iterator[dict[str, Any]]:
         """Stream a thread to an end customer's browser, as server-sent events.
 
         This route takes a stream token in place of an API key, and accepts requests from any origin. The events are
@@ -3726,7 +3729,7 @@ class ThreadsResource(_Resource):
                 query={"after": after, "token": token},
                 needs_key=False,
             ),
-            after,
+            None,
         ):
             if event:
                 yield event
@@ -4107,7 +4110,7 @@ class ToolsResource(_Resource):
 
 
         - `archived`: `true` lists deleted items instead of existing items.
-        - `builtin`: Lists the tools of this built-in, such as `files`. Without this parameter, built-in tools are left out.
+        - `builtin`: Lists the tools of this built-in, such as `files`. Without this parameter, built-in tools are left out, unless `ids` names them.
         - `cursor`: The `next_cursor` from the previous page. Leave this out for the first page.
         - `ids`: Only items with these ids, separated by commas.
         - `limit`: The maximum number of items on a page.
