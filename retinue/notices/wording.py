@@ -74,7 +74,8 @@ def build_notice(event: Any) -> Notice | None:
         f"{settings.RETINUE_PUBLIC_URL}/console/inbox/{item.id}\nOpening this link does not approve or reject anything."
     )
     subject = _as_one_line(f"[Retinue] {title}: {item.summary}", 150)
-    member_ids = [data["member"]] if event.type == _CLAIMED else item.approval and item.approval.unaware_approvers
+    approvers = item.approval.unaware_approvers if item.approval else None
+    member_ids = [data["member"]] if event.type == _CLAIMED else approvers
     return Notice(item, data.get("groups") or item.groups, subject, f"{body}\n\n{link}\n", member_ids)
 
 

@@ -16,7 +16,13 @@ from retinue.core import money
 from retinue.core.ids import looks_like_id
 from retinue.core.jsontext import as_value
 from retinue.runs.models import Run, ToolCall
-from retinue.search.terms import MAX_TERMS, list_identifying_terms, list_identifying_values, list_terms
+from retinue.search.terms import (
+    MAX_TERMS,
+    list_identifying_terms,
+    list_identifying_values,
+    list_short_values,
+    list_terms,
+)
 from retinue.tools.models import BRIEFING, SEARCH_MEMORY
 
 MAX_LABEL_TERMS = 300  # Every call repeats its run's labels, and a context can be very large.
@@ -32,6 +38,10 @@ _BOOKKEEPING_OF_CALL = _BOOKKEEPING | {"tool", "tool_name", "gate", "purpose"}  
 _IN_RUN = ("input", "context", "metadata", "thread", "session", "user", "text", "note")
 _LOOSELY_IN_RUN = ("output", "question", "stop_detail", "agent", "parent_run")
 _OF_THE_RUN = ("run.", "message.", "conversation.")
+_READ_OF_CALL = (
+    *("tool", "tool_name", "tool_version", "writes", "arguments", "original_arguments"),
+    *("result", "response_headers", "approval_id", "undoes"),
+)
 _ADD_TO_APPROVALS = ("message.received", "conversation.")
 
 
@@ -44,9 +54,11 @@ class Document:
     max_other_terms: int = MAX_TERMS
 
     def list_terms(self) -> set[str]:
-        other = list_terms(self.other, limit=self.max_other_terms)
-        identifiers = list_identifying_terms(self.identifying)
-        return {*list_terms(self.ranked, is_ranked=True), *other, *identifiers}
+        return {
+            *(list_terms(self.ranked, is_ranked=True) if self.ranked else ()),
+            *(list_terms(self.other, limit=self.max_other_terms) if self.other else ()),
+            *(list_identifying_terms(self.identifying) if self.identifying else ()),
+        }
 
 
 def list_documents(events: list[Any]) -> Iterator[list[Document]]:
@@ -110,7 +122,8 @@ def _describe_call(run: Run, call: ToolCall) -> list[Document]:
     return [
         Document(call.id, [call.tool_name, call.arguments, _list_amounts(call)], [related, call.original_arguments]),
         Document(call.id, None, _list_labels(run), max_other_terms=MAX_LABEL_TERMS),
-        Document(call.id, None, result),
+        # Every word of every page that an agent reads would take several times the space of the run itself.
+        Document(call.id, None, list_short_values(result), identifying=result),
         Document(run.id, None, [call.id, call.arguments, _list_amounts(call)], identifying=result),
     ]
 
@@ -148,7 +161,8 @@ def _load_calls(events: list[Any]) -> dict[str, ToolCall]:
     about = [
         one for one in events if one.type.startswith(("tool_call.", "approval.")) and one.type != "tool_call.started"
     ]
-    calls = ToolCall.objects.prefetch_related("tool_version").in_bulk({event.data.get("tool_call") for event in about})
+    read = ToolCall.objects.only(*_READ_OF_CALL).prefetch_related("tool_version")
+    calls = read.in_bulk({event.data.get("tool_call") for event in about})
     return {event.id: call for event in about if (call := calls.get(event.data.get("tool_call")))}
 
 

@@ -20,6 +20,7 @@ from retinue.workspace.search import UNSPACED, fold
 MAX_CHARACTERS = 100_000  # Of a longer text, only the beginning and the end are indexed.
 MAX_TERMS = 20_000  # For one group of values. Identifiers are kept first.
 MAX_PHRASE_WORDS = 200  # After this many words of a text, words are still found, but are not ranked as a phrase.
+MAX_SHORT_VALUE = 200
 MAX_VALUE_WORDS = 32  # A longer value has no term for the whole of it. A longer query is cut here.
 
 # Thai, Lao, Burmese and Khmer have no spaces between words either. Each character counts as a word.
@@ -47,14 +48,18 @@ def list_terms(values: Any, *, is_ranked: bool = False, limit: int = MAX_TERMS) 
 
 def list_identifying_terms(values: Any) -> list[str]:
     """Return the terms of only those parts of a JSON value that have a digit or an `@`."""
-    chunks = (chunk for text in _list_texts(values) for chunk in _CHUNK.findall(text))
+    chunks = (chunk for text in filter(_IDENTIFYING.search, _list_texts(values)) for chunk in _CHUNK.findall(text))
     return list_terms(" ".join(filter(_IDENTIFYING.search, chunks)))
 
 
 def list_identifying_values(values: Any) -> list[str]:
     """Return the first few short strings and numbers of a JSON value that have a digit or an `@`."""
-    short = (text for text in _list_texts(values) if len(text) <= 100)
-    return list(islice(filter(_IDENTIFYING.search, short), 10))
+    return list(islice(filter(_IDENTIFYING.search, list_short_values(values)), 10))
+
+
+def list_short_values(values: Any) -> list[str]:
+    """Return the strings and numbers of a JSON value that are no longer than a name, a title or a sentence."""
+    return [text for text in _list_texts(values) if len(text) <= MAX_SHORT_VALUE]
 
 
 def list_ranks(query: str) -> list[list[str]]:

@@ -262,3 +262,12 @@ def test_metadata_that_joins_a_live_run_finds_its_earlier_calls_and_approvals(ac
     assert routes_with(acme.auditor, "T-999") == []
     acme.start("One more thing", thread="chat", metadata={"ticket": "T-999"})
     assert routes_with(acme.auditor, "T-999") == list(ROUTES)
+
+
+def test_a_long_text_in_a_result_is_found_by_its_identifiers_alone(acme, plays, service):
+    service.reply = lambda request: json_response(
+        {"title": "Cracked teapot", "page": "Boilerplate. " * 20 + "RMA-5512"}
+    )
+    [call] = plays(calls("look")).calls()
+    found = [acme.auditor.list("/tool-calls", q=query) for query in ("teapot", "RMA-5512", "boilerplate")]
+    assert found == [[call], [call], []]
