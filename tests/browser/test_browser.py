@@ -19,7 +19,13 @@ from tests.support.waiting import eventually
 
 def test_a_reviewer_clears_the_inbox(acme, shop, service, busy, worker, plays, tab):
     tab.sign_in(account(acme, "reviewer", email="reviewer@example.com"))
-    for words in ("Refund $40.00 on order A-17", "Cannot be undone", "C-1042", "Yours is enough.", "Expires in"):
+    for words in (
+        "Refund $40.00 on order A-17",
+        "Cannot be undone",
+        "C-1042",
+        "Your approval is enough.",
+        "Expires in",
+    ):
         expect(tab.card("Refund $40.00")).to_contain_text(words)
     expect(tab.card("Refund $40.00").locator(".facts")).to_contain_text("Glass teapot")
     tab.check("inbox")
@@ -33,13 +39,13 @@ def test_a_reviewer_clears_the_inbox(acme, shop, service, busy, worker, plays, t
     tab.card("Email mal").get_by_text("Reject", exact=True).click()
     tab.card("Email mal").get_by_label("Tell the agent why").fill("That is no address.")
     tab.check("inbox-rejecting")
-    tab.press("Reject this call", tab.card("Email mal"))
+    tab.press("Reject this action", tab.card("Email mal"))
     expect(tab.card("Email mal")).to_have_count(0)
 
     for to in ("ann@", "bob@"):
         expect(tab.page.locator(".decide[inert]")).to_have_count(0)
         tab.card(to).get_by_label("Select").check()
-    tab.press("Confirm 2 selected")
+    tab.press("Approve 2 selected")
     expect(tab.card("ann@")).to_have_count(0)
     tab.press("It happened")
     expect(tab.card("Did this happen")).to_have_count(0)
@@ -49,7 +55,7 @@ def test_a_reviewer_clears_the_inbox(acme, shop, service, busy, worker, plays, t
     expect(tab.card("threatens")).to_have_count(0)
 
     tab.press("Edit")
-    tab.fill(Cents="1500")
+    tab.fill(Amount="$15")
     tab.check("edit")
     tab.press("Approve as edited")
     tab.sees("Nothing waits for you")
@@ -108,6 +114,7 @@ def test_typing_decides_nothing_and_is_not_lost_whatever_happens_to_the_card(acm
 def test_an_integrator_starts_a_run_watches_it_and_talks_to_it(acme, desk, service, model, worker, tab):
     acme.admin.patch("/tools/look_up_order", ephemeral=True)
     acme.tool(service.url, "remove_note", kind=ALLOWED_WRITE)
+    acme.admin.post("/agents/support/grants", tool="remove_note")
     acme.admin.patch("/tools/add_note", undo={"tool": "remove_note"})
     acme.rubric(), acme.agent(name="qa")
     acme.admin.patch("/agents/support", evaluator={"agent": "qa", "rubric": "quality"})

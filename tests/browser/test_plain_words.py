@@ -2,10 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.test_browser import browser, tab  # noqa: F401
 from tests.support.console import account
-
-# ruff: noqa: F811
 
 
 def test_a_webhook_shows_only_the_fields_of_its_format(acme, tab):

@@ -47,9 +47,8 @@ def test_a_long_result_goes_to_a_file_and_any_agent_can_read_on(acme, model, ser
 
 
 def test_a_long_result_is_filtered_before_it_is_kept_and_serves_an_undo(acme, service, plays):
-    acme.tool(service.url, "refund", kind=ALLOWED_WRITE)
+    acme.agent(acme.tool(service.url, "refund", kind=ALLOWED_WRITE))
     undo = {"tool": "refund", "arguments": {"id": "result.id"}}
-    acme.agent()
     acme.admin.post(
         "/agents/support/grants", tool=acme.tool(service.url, kind=ALLOWED_WRITE, undo=undo)["id"], hide=["$.card"]
     )

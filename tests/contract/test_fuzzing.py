@@ -22,6 +22,7 @@ from retinue.demo.loopback import json_response
 from tests.support.cast import READ, Caller, Company
 from tests.support.fakes import ScriptedModel, Service
 from tests.support.outside_agents import OutsideAgent, ToolRunner, client_tool
+from tests.support.slack import Slack
 from tests.support.snapshots import TenantSnapshot
 from tests.support.things import one_of_everything
 from tests.support.worker import Worker
@@ -68,6 +69,9 @@ THING_IN = {
     "rollouts": "rollout",
     "calls": "claimed_call",
     "callbacks": "callback",
+    "slack": "tenant",
+    "slack-links": "slack_link",
+    "threads": "thread",
 }
 
 
@@ -88,6 +92,10 @@ def furnished(api_url, servers):
         acme = Company(Caller(api_url, servers["RETINUE_OPERATOR_KEY"]), model)
         things = one_of_everything(acme, model, service, Worker(acme.id))
         things |= furnish_gateway(acme, service)
+        with Slack() as slack:
+            slack.connect(acme), slack.link(acme.founder, "U1")
+        things["slack_link"] = acme.founder.list("/slack-links")[0]["id"]
+        things["thread"] = acme.start(thread="a-thread")["thread"]
         with closing(TenantSnapshot(servers["SUPERUSER_URL"], acme.id)) as snapshot:
             yield acme, things, snapshot
     assert model.refusals == [], "The model API would have refused a request."

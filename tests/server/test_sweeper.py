@@ -8,6 +8,7 @@ from retinue.approvals.queue import expire_overdue
 from retinue.core.scope import database_now, tenant_scope
 from retinue.core.telemetry.logs import JsonFormatter
 from retinue.engine.sweeping import LeaseGrace, notify_about_due_runs
+from retinue.search import indexing
 from retinue.server.jobs import Job, list_jobs
 from retinue.server.sweeper import Sweeper
 from tests.support.fakes import refund
@@ -20,6 +21,7 @@ def jobs_that_need_rows():
 def work_in(company):
     company.seal()
     with tenant_scope(company.id):
+        indexing.catch_up()
         return {job.run for job in jobs_that_need_rows() if job.rows.exists()}
 
 

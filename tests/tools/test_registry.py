@@ -49,7 +49,7 @@ def doubling_references(levels):
         (http(url="https://{host}/a"), "http.url", "only in the URL's path"),
         (http(url="https://shop.example{path}"), "http.url", "only in the URL's path"),
         (http(url=f"{URL}/?a={{a}}"), "http.url", "only in the URL's path"),
-        (http(url=f"{URL}/{{order}}"), "http.url", "no such property"),
+        (http(url=f"{URL}/{{order}}"), "http.url", "no such argument"),
         (http(url="http://10.0.0.1/"), "http.url", "RETINUE_ALLOWED_NETWORKS"),
         (http(headers={"Host": "other"}), "http.headers", "sets Host itself"),
         (http(headers={"authorization": "Bearer x"}), "http.headers", "http.auth"),

@@ -18,7 +18,7 @@ from retinue.console.pages import HOME, Request, is_htmx, render, signed_in
 from retinue.core import jsontext
 
 PAGE_SIZE = 20
-MAX_UNFOLDED = 6  # With more cards than this, each card but the first shows only its headline until it is opened.
+MAX_UNFOLDED = 8  # With more cards than this, each card but the first shows only its headline until it is opened.
 KINDS = {
     "": "All",
     "approval": "Approvals",

@@ -70,7 +70,10 @@ def _list_facts(approval: Approval) -> Iterator[tuple[str, str]]:
     yield "Files", _join([f"{one['source']} ({one['size']:,} bytes)" for one in approval.files])
     yield "Edited", _join([_describe_edit(edit) for edit in history.list_edits(approval)])
     person = run.user or (run.on_behalf_of and run.on_behalf_of.label)
-    starter = "An outside event" if run.trigger_id else f"{run.started_by.label}, who started it"
+    person = person or (run.trigger_id and "An outside event, which came through a trigger")
+    starter = (
+        f"The customer in the conversation {run.thread}" if run.thread else f"{run.started_by.label}, who started it"
+    )
     yield "For", _join([*_list_values(run.context), *([person] if person else [])] or [starter])
     yield "Labels", _join(_list_values(run.metadata))
     yield "Agent", _spell_out(approval.agent.name)
