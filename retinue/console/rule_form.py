@@ -131,7 +131,10 @@ class RuleForm(Form):
             "allow_splitting": _ask("Judge each amount alone, even if it was split into smaller ones", kind="boolean"),
         }
         default = f"The tool's default: {wording.format_gate(self._choices['default_gate']).lower()}"
-        about_parts = "Type money as money, such as $20 or 19.50. If several rows fit an action, the strictest wins."
+        about_parts = (
+            "Type money as money, such as $20 or 19.50. If several rows fit, the strictest wins, but “under $20” comes "
+            "before “under $100”."
+        )
         about_totals = (
             "Totals keep limits, and catch an amount that was split. A total for each customer needs the customer in "
             "the run's context, which whoever starts the run gives."
