@@ -286,10 +286,6 @@ def format_gate(gate: str) -> str:
     return _GATES.get(gate) or _VALUES.get(gate) or format_plain_label(gate)
 
 
-def format_group(group: str) -> str:
-    return f"any {group.removeprefix('role:')}" if group.startswith("role:") else group
-
-
 def format_duration(seconds: float) -> str:
     unit, size = next((pair for pair in _UNITS if seconds >= 2 * pair[1]), _UNITS[-1])
     count = round(seconds / size)

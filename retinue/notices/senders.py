@@ -56,8 +56,14 @@ def _prepare_slack_app(event: Any, webhook: Webhook, client: SlackClient) -> Cal
     notify = _prepare_chat(
         event, webhook, lambda message: client.call("chat.postMessage", channel=webhook.channel, **message)[0]
     )
-    # An unknown outcome changes its approval's message, and needs a notice too, because Slack announces no change.
-    return lambda: outcome if update and (outcome := update()).status == DeliveryStatus.FAILED else notify()
+
+    def update_and_notify() -> Outcome:
+        # An unknown outcome changes its approval's message, and needs a notice too, because Slack announces no change.
+        if update and (outcome := update()).status == DeliveryStatus.FAILED:
+            return outcome
+        return notify()
+
+    return update_and_notify
 
 
 def _prepare_chat(event: Any, webhook: Webhook, send: Callable[[dict[str, Any]], Outcome]) -> Callable[[], Outcome]:

@@ -1,6 +1,5 @@
 """The page on which a person reads a conversation, replies to the customer, and hands it back."""
 
-import hashlib
 from typing import Any
 from uuid import uuid4
 
@@ -10,9 +9,9 @@ from django.shortcuts import redirect
 from django_htmx.http import trigger_client_event
 
 from retinue.console import wording
+from retinue.console.cards import compute_digest
 from retinue.console.client import ApiError
 from retinue.console.pages import HOME, Request, accept_console_url, is_htmx, render, signed_in
-from retinue.core import jsontext
 from retinue.runs.models import ENDED
 
 # For each form of the page: its operation, the field that is typed, and what to say afterwards.
@@ -66,7 +65,7 @@ def _render_page(request: Request, id: str, status: int = 200, **context: Any) -
         approvals = api.fetch_by_id("approvals.list", [one["id"] for one in items if one["kind"] == "approval"])
         for item in (one for one in items if one["id"] in approvals):
             item["summary"] = approvals[item["id"]]["call_summary"]
-    state = hashlib.sha256(jsontext.encode([found, items])).hexdigest()[:12]
+    state = compute_digest([found, items])
     if is_htmx(request) and request.GET.get("state") == state:
         return HttpResponse(status=204)
     is_with_person = bool(found["taken_over_at"]) or found["status"] == "needs_human"

@@ -161,9 +161,7 @@ class SlackRequestView(ApiView[Webhook]):
         serializer = (_Command if isinstance(body, dict) and "command" in body else _Press)(data=body)
         serializer.is_valid(raise_exception=True)
         if isinstance(serializer, _Command):
-            return Response(
-                {"text": messages.build_text_message(interactions.answer_command(serializer.validated_data))["text"]}
-            )
+            return Response({"text": messages.escape(interactions.answer_command(serializer.validated_data))})
         client: Any = request.user
         interactions.handle_press(serializer.validated_data, client)
         return Response({})

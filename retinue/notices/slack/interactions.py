@@ -53,7 +53,7 @@ def handle_press(press: Mapping[str, Any], client: SlackClient) -> None:
         with transaction.atomic():
             _decide(press)
     except DomainError as error:
-        text = messages.build_text_message(f"Nothing was decided. {error.detail}")["text"]
+        text = messages.escape(f"Nothing was decided. {error.detail}")
         tell = partial(
             client.call, "chat.postEphemeral", channel=press["channel"]["id"], user=press["user"]["id"], text=text
         )

@@ -33,9 +33,13 @@ _CLOSED = {
 }
 
 
+def escape(text: str) -> str:
+    """Escape `&`, `<` and `>`, so that nobody's text can mention a channel or disguise a link."""
+    return html.escape(text, quote=False)
+
+
 def build_text_message(text: str) -> dict[str, Any]:
-    # With these three characters escaped, nobody's text can mention a channel or disguise a link.
-    return {"text": html.escape(text, quote=False), "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
+    return {"text": escape(text), "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
 
 
 def build_approval_message(approval: Approval) -> dict[str, Any]:
@@ -58,7 +62,7 @@ def build_approval_message(approval: Approval) -> dict[str, Any]:
 
 
 def _as_message(text: str, blocks: list[Block]) -> dict[str, Any]:
-    return {"text": html.escape(text, quote=False), "blocks": [block.to_dict() for block in blocks]}
+    return {"text": escape(text), "blocks": [block.to_dict() for block in blocks]}
 
 
 def _list_facts(approval: Approval) -> Iterator[tuple[str, str]]:
