@@ -27,6 +27,7 @@ class Tenant(Pausable, Timestamped):
     read_on_demand = (
         *("name", "slug", "created_at", "email_notices", "allow_passwords", "require_totp", "retention_days"),
         *("legal_hold", "storage_quota_bytes", "stored_bytes", "released_at", "resumed_at", "deleted_at"),
+        "suspension_reason",
     )
 
     id = IdField("ten", primary_key=True)
@@ -47,6 +48,8 @@ class Tenant(Pausable, Timestamped):
     ciphertext = models.TextField(default="")  # The secrets that sign requests to tools. See `core/signing.py`.
     released_in = models.TextField(default="")  # The identity of the database in which the tenant may act.
     released_at = models.DateTimeField(null=True)  # The time of the release after the latest restore.
+    suspended_at = models.DateTimeField(null=True)  # Set by the operator. The tenant cannot clear it.
+    suspension_reason = models.TextField(null=True)
     deleted_at = models.DateTimeField(null=True)  # The time of deletion. The sweeper then removes all data.
 
     class Meta:
@@ -63,7 +66,7 @@ class Tenant(Pausable, Timestamped):
 
     @property
     def stops_calls(self) -> bool:
-        return self.awaits_release or super().stops_calls
+        return self.awaits_release or self.suspended_at is not None or super().stops_calls
 
     @property
     def networks(self) -> Networks:
@@ -98,6 +101,7 @@ class Member(Resource, AbstractBaseUser):
     joined_at = models.DateTimeField(null=True)
     instructions = models.TextField(default="")  # The member's own instructions for all of their runs.
     subjects = models.JSONField(default=dict)  # The member's OpenID Connect subject at each issuer.
+    identity_provider_id = IdField[str | None]("idp", null=True)  # The provider that created it, and sets its roles.
     totp_enabled_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -205,7 +209,7 @@ class ModelProvider(Resource):
 
 
 class IdentityProvider(Resource):
-    recorded = ("name", "issuer", "client_id", "credential_id", "trusts_email", "endpoints")
+    recorded = ("name", "issuer", "client_id", "credential_id", "trusts_email", "provisioning", "endpoints")
 
     id = IdField("idp", primary_key=True)
     name = models.TextField()
@@ -213,6 +217,7 @@ class IdentityProvider(Resource):
     client_id = models.TextField()
     credential = TenantKey(Credential)
     trusts_email = models.BooleanField(default=False)
+    provisioning = models.JSONField(null=True)  # How claims become members. None if the provider creates no members.
     endpoints = models.JSONField()  # The endpoints from the provider's discovery document.
 
     class Meta:

@@ -153,6 +153,9 @@ urlpatterns = [
         FileView.as_view({"get": "download", "put": "upload", "delete": "destroy"}, basename="files"),
     ),
     path("v1/", include("retinue.run_api.thread_urls")),
+    path("v1/", include("retinue.connections.urls")),
+    path("v1/", include("retinue.hosting.urls")),
+    path("v1/", include("retinue.metering.urls")),
     path("v1/", include(router.urls)),
 ]
 

@@ -1,0 +1,1 @@
+"""End users' own accounts at other systems, connected with OAuth."""

@@ -1,0 +1,5 @@
+"""The routes of this package."""
+
+from typing import Any
+
+urlpatterns: list[Any] = []

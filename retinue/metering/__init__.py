@@ -1,0 +1,1 @@
+"""Reports what tenants have used, for billing."""
