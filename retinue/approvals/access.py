@@ -67,13 +67,13 @@ def add_repeats(approval: Approval) -> Approval:
     return approval
 
 
-def resolve_decider(actor: Actor, on_behalf_of: str | None) -> Actor:
+def resolve_decider(actor: Actor, on_behalf_of: str | None, *, field: str = "on_behalf_of") -> Actor:
     """Return the actor who decides. A relay decides for a person, whose own roles and groups then apply."""
     if on_behalf_of is None:
         return actor
     if actor.is_person or Role.RELAY not in actor.roles:
-        raise Forbidden("not_a_relay", "Only a service with the relay role may decide `on_behalf_of` a person.")
-    person = members.find_member(on_behalf_of, field="on_behalf_of").as_actor()
+        raise Forbidden("not_a_relay", f"Only a service with the relay role may act for a person, with `{field}`.")
+    person = members.find_member(on_behalf_of, field=field).as_actor()
     return replace(person, api_key_id=actor.api_key_id, relayed_by=actor.id)
 
 

@@ -34,7 +34,7 @@ _TYPES: list[tuple[Schema, str]] = [
         _OBJECT,
         "after arguments before changes context counts limits lowered_limits metadata response_headers rule usage",
     ),
-    ({"type": "array", "items": _TEXT}, "approvers criteria granted groups involved messages"),
+    ({"type": "array", "items": _TEXT}, "admins approvers criteria granted groups involved messages"),
     ({"type": "array", "items": _OBJECT}, "cannot_undo confirmed files result_files reviewers scores skipped"),
     ({"type": "array", "items": _refer("WaitingOn")}, "waiting_on"),
     ({"type": "array", "items": _refer("Task")}, "tasks"),

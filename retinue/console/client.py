@@ -1,4 +1,4 @@
-"""Calls the API within this process, as the signed-in member."""
+"""Calls the API within this process, as the signed-in member or the operator."""
 
 import json
 import re
@@ -55,7 +55,7 @@ class Operation:
 
 @dataclass(frozen=True)
 class ApiClient:
-    tenant_id: str
+    tenant_id: str | None  # None for the operator.
     actor: Actor
 
     do_not_call_in_templates = True

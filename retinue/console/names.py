@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.text import Truncator
 
 from retinue.console.client import ApiClient
-from retinue.console.pages import HOME
+from retinue.console.pages import HOME, OPERATOR_HOME
 from retinue.core import jsontext
 
 # The API resource for each id prefix.
@@ -36,9 +36,11 @@ _RESOURCES = {
     "ws": "workspaces",
     "memo": "memories",
 }
-_NAMELESS = ("eval_runs", "runs", "webhooks", "memories", "api_keys", "trigger_events")
+_OPERATORS = {"ten": "tenants", "tpl": "templates", "troll": "template_rollouts", "oprov": "operator_model_providers"}
+_RESOURCES |= _OPERATORS
+_NAMELESS = ("eval_runs", "runs", "webhooks", "memories", "api_keys", "trigger_events", "template_rollouts")
 _NOUNS = {"batches": "batch", "policies": "policy", "tool_sources": "import", "eval_runs": "comparison"}
-_NOUNS |= {"memories": "memory"}
+_NOUNS |= {"memories": "memory", "tenants": "organisation", "operator_model_providers": "model provider"}
 _ID = re.compile(r"([a-z]+)_[0-9a-f]{32}")
 
 
@@ -47,7 +49,9 @@ def get_resource(text: str) -> str | None:
 
 
 def get_page_url(object_id: str) -> str | None:
-    return f"{HOME}/{kind.replace('_', '-')}/{object_id}" if (kind := get_resource(object_id)) else None
+    if not (kind := get_resource(object_id)):
+        return None
+    return f"{OPERATOR_HOME if kind in _OPERATORS.values() else HOME}/{kind.replace('_', '-')}/{object_id}"
 
 
 def get_name(row: dict[str, Any]) -> str:
@@ -57,6 +61,8 @@ def get_name(row: dict[str, Any]) -> str:
         return (
             f"“{Truncator(request).chars(60)}”" if (request := " ".join((row["input"] or "").split())) else "this run"
         )
+    if get_resource(row["id"]) == "template_rollouts":
+        return f"{row['template_name']}, version {row['version']}"
     if get_resource(row["id"]) == "trigger_events":
         return f"Event of {row['created_at'][:19].replace('T', ' ')} UTC"
     if get_resource(row["id"]) == "workspaces" and row.get("name") in (None, row["id"]):
@@ -83,7 +89,8 @@ def fetch_names(api: ApiClient, data: Any) -> dict[str, str]:
     for kind, ids in wanted.items():
         if kind and kind not in _NAMELESS and api.may(f"{kind}.list"):
             rows = api.fetch_by_id(f"{kind}.list", ids)
-            rows |= api.fetch_by_id(f"{kind}.list", [one for one in ids if one not in rows], archived="true")
+            if kind != "tenants":  # A deleted tenant is gone, and not archived.
+                rows |= api.fetch_by_id(f"{kind}.list", [one for one in ids if one not in rows], archived="true")
             names |= {row["id"]: get_name(row) for row in rows.values()}
     return dict(names)
 

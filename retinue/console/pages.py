@@ -17,16 +17,17 @@ from django.utils.decorators import decorator_from_middleware
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
-from retinue.console import wording
+from retinue.console import operator_sessions, wording
 from retinue.console.client import ApiClient, ApiError
-from retinue.core.errors import Throttled
+from retinue.core.actors import OPERATOR, Role
+from retinue.core.errors import Forbidden, Throttled
 from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
 from retinue.core.telemetry import logs
-from retinue.platform import request_limit, tokens
+from retinue.platform import recovery, request_limit, tokens
 from retinue.platform.authentication import find_actor_by_token
 from retinue.platform.models import Member, Tenant
-from retinue.platform.tenants import current_tenant
+from retinue.platform.tenants import current_tenant, refuse_if_suspended
 from retinue.workspace.contents import MAX_FILE_BYTES
 
 logger = logging.getLogger(__name__)
@@ -34,8 +35,11 @@ logger = logging.getLogger(__name__)
 HOME = "/console"
 SESSION_COOKIE = "retinue_session"
 SIGN_IN = f"{HOME}/sign-in"
+OPERATOR_HOME = f"{HOME}/operator"
 
-_SIGN_IN_FORMS = [f"{HOME}/{name}" for name in ("sign-in", "sign-in/code", "join", "forgot", "reset")]
+_SIGN_IN_FORMS = [
+    f"{HOME}/{name}" for name in ("sign-in", "sign-in/code", "join", "forgot", "reset", "operator/sign-in")
+]
 # What one of those forms keeps when it has expired. An invite's or a reset's token was in the link already.
 _SIGN_IN_FIELDS = ("tenant", "email", "next", "token")
 
@@ -49,12 +53,13 @@ View = Callable[..., HttpResponseBase]
 
 
 class Request(HttpRequest):
-    """A request from a signed-in member."""
+    """A request from a signed-in member. On the operator's pages, a request has only `api`."""
 
     api: ApiClient
     member: Member
     tenant: Tenant
     awaits_release: bool
+    invited_by_operator: list[Member]
 
 
 def public(*methods: str) -> Callable[[View], View]:
@@ -70,6 +75,8 @@ def public(*methods: str) -> Callable[[View], View]:
                 response = checked_view(request, **parameters)
             except ApiError as error:
                 response = render_error(request, error.status, wording.describe_error(error))
+            except Forbidden as refusal:
+                response = render_error(request, refusal.status, refusal.detail)
             except Throttled as throttled:
                 response = render_error(request, throttled.status, throttled.detail)
                 response["Retry-After"] = throttled.seconds
@@ -100,6 +107,10 @@ def signed_in(*methods: str) -> Callable[[View], View]:
 
 def authenticate(request: Request) -> bool:
     """Say whether the request has a live session, and if so give the request its member and its API client."""
+    if is_operators_page(request):
+        if is_live := operator_sessions.is_live(request):
+            request.api = ApiClient(None, OPERATOR)
+        return is_live
     token = request.COOKIES.get(SESSION_COOKIE, "")
     if not (tenant_id := tokens.parse_tenant_id(token, tokens.SESSION)):
         return False
@@ -107,15 +118,26 @@ def authenticate(request: Request) -> bool:
         if (actor := find_actor_by_token(token)) is None:
             return False
         request.member, request.tenant = Member.objects.get(pk=actor.id), current_tenant()
+        refuse_if_suspended(request.tenant, with_reason=True)
         request.awaits_release = request.tenant.awaits_release
+        if Role.ADMIN in actor.roles:
+            request.invited_by_operator = recovery.list_recently_invited()
     logs.add_context(tenant_id=tenant_id)
     request_limit.count(request.tenant, "console")
     request.api = ApiClient(tenant_id, actor)
     return True
 
 
+def is_operators_page(request: HttpRequest) -> bool:
+    return f"{request.path_info}/".startswith(f"{OPERATOR_HOME}/")
+
+
+def get_home(request: HttpRequest) -> str:
+    return OPERATOR_HOME if is_operators_page(request) else HOME
+
+
 def render(request: HttpRequest, template: str, /, status: int = 200, **context: Any) -> HttpResponse:
-    context["max_file_bytes"] = MAX_FILE_BYTES
+    context |= {"max_file_bytes": MAX_FILE_BYTES, "home": get_home(request)}
     return render_template(request, f"console/{template}.html", context, status=status)
 
 
@@ -175,9 +197,9 @@ def _find_sending_page(request: HttpRequest) -> str | None:
 def _send_to_sign_in(request: HttpRequest) -> HttpResponse:
     is_action = request.method == "POST"
     query = {"next": (_find_sending_page(request) or "") if is_action or is_htmx(request) else request.get_full_path()}
-    if is_action or is_htmx(request) or SESSION_COOKIE in request.COOKIES:
+    if is_action or is_htmx(request) or (SESSION_COOKIE in request.COOKIES and not is_operators_page(request)):
         query["ended"] = "action" if is_action else "page"
-    url = f"{SIGN_IN}?{urlencode(query)}"
+    url = f"{get_home(request)}/sign-in?{urlencode(query)}"
     return HttpResponseClientRedirect(url) if is_htmx(request) else redirect(url)
 
 

@@ -69,6 +69,11 @@ def tenant_scope(tenant_id: str) -> AbstractContextManager[None]:
     return _enter(tenant_id)
 
 
+def scope_of(tenant_id: str | None) -> AbstractContextManager[None]:
+    """Enter a tenant's scope, or the system scope for None, which is the operator's."""
+    return _enter(tenant_id)
+
+
 def scope_with_result(tenant_id: str | None, *first: Statement) -> AbstractContextManager[Any]:
     """Enter a scope and run a statement in one round trip, and yield the statement's value.
 

@@ -13,7 +13,7 @@ from retinue.approvals.models import Approval
 from retinue.audit.models import Event
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now, system_scope, tenant_scope
-from retinue.notices import senders, webhooks, wording
+from retinue.notices import operator_notices, senders, webhooks, wording
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
 from retinue.notices.posting import TIMEOUT_SECONDS, Outcome
 from retinue.notices.slack.sending import APPROVAL_EVENTS
@@ -92,7 +92,7 @@ def _is_wanted(webhook: Webhook | None, event: Event, runs_with_approvals: set[s
         return any(fnmatchcase(event.type, pattern) for pattern in webhook.events)
     if webhook and webhook.format == Format.SLACK_APP and event.type in APPROVAL_EVENTS - wording.NOTICE_EVENTS.keys():
         return event.run_id in runs_with_approvals
-    return event.type in wording.NOTICE_EVENTS
+    return event.type in wording.NOTICE_EVENTS or event.type in operator_notices.EVENTS
 
 
 def _take_next(webhook_id: str | None) -> Delivery | None:

@@ -10,7 +10,7 @@ from django.core.mail import EmailMessage
 from retinue.audit import services as audit
 from retinue.audit.api import EventSerializer
 from retinue.core import encryption, jsontext, signing
-from retinue.notices import wording
+from retinue.notices import operator_notices, wording
 from retinue.notices.models import Delivery, DeliveryStatus, Format, Webhook
 from retinue.notices.posting import Outcome, post
 from retinue.notices.slack import sending as slack
@@ -51,7 +51,7 @@ def _prepare_event(event: Any, webhook: Webhook, tenant: Tenant) -> Callable[[],
 
 def _prepare_slack_app(event: Any, webhook: Webhook, client: SlackClient) -> Callable[[], Outcome]:
     update = slack.prepare(event, webhook, client) if event.type in slack.APPROVAL_EVENTS else None
-    if event.type not in wording.NOTICE_EVENTS or event.type in wording.APPROVAL_NEEDED:
+    if event.type not in {*wording.NOTICE_EVENTS, *operator_notices.EVENTS} or event.type in wording.APPROVAL_NEEDED:
         return update or _skip("No message in this channel needs to change.")
     notify = _prepare_chat(
         event, webhook, lambda message: client.call("chat.postMessage", channel=webhook.channel, **message)[0]
@@ -67,31 +67,38 @@ def _prepare_slack_app(event: Any, webhook: Webhook, client: SlackClient) -> Cal
 
 
 def _prepare_chat(event: Any, webhook: Webhook, send: Callable[[dict[str, Any]], Outcome]) -> Callable[[], Outcome]:
-    if (notice := wording.build_notice(event)) is None:
+    if event.type in operator_notices.EVENTS:
+        (subject, body), groups = operator_notices.write(event, current_tenant()), [operator_notices.GROUP]
+    elif notice := wording.build_notice(event):
+        subject, body, groups = notice.subject, notice.body, notice.groups
+    else:
         return _skip("There is no inbox item to send a notice about.")
-    if webhook.groups and set(webhook.groups).isdisjoint(notice.groups):
+    if webhook.groups and set(webhook.groups).isdisjoint(groups):
         return _skip("The notice is for another group.")
-    return partial(send, build_text_message(f"{notice.subject}\n\n{notice.body}"))
+    return partial(send, build_text_message(f"{subject}\n\n{body}"))
 
 
 def _prepare_email(event: Any, tenant: Tenant) -> Callable[[], Outcome]:
+    if event.type in operator_notices.EVENTS:  # `email_notices` is about the inbox, and does not silence these.
+        if not (admins := operator_notices.list_recipients(event)):
+            return _skip("No admin has an email address.")
+        return partial(_send_email, *operator_notices.write(event, tenant), admins)
     if not tenant.email_notices:
         return _skip("The tenant's `email_notices` is off.")
     if (notice := wording.build_notice(event)) is None:
         return _skip("There is no inbox item to send a notice about.")
     if not (addresses := wording.list_recipients(notice, tenant)):
         return _skip(f"Nobody in {', '.join(notice.groups)} can act on it and has an email address.")
-    message = EmailMessage(notice.subject, notice.body, to=addresses, headers={"Auto-Submitted": "auto-generated"})
-    return partial(_send_email, message)
+    return partial(_send_email, notice.subject, notice.body, addresses)
 
 
 def _skip(reason: str) -> Callable[[], Outcome]:
     return partial(Outcome, DeliveryStatus.SKIPPED, reason)
 
 
-def _send_email(message: EmailMessage) -> Outcome:
+def _send_email(subject: str, body: str, addresses: list[str]) -> Outcome:
     try:
-        message.send()
+        EmailMessage(subject, body, to=addresses, headers={"Auto-Submitted": "auto-generated"}).send()
     except (OSError, ValueError) as error:  # Report only the type, because the mail server is the operator's.
         return Outcome(DeliveryStatus.FAILED, f"The mail server did not accept the email ({type(error).__name__}).")
     return Outcome(DeliveryStatus.SUCCEEDED)

@@ -69,11 +69,11 @@ def build_notice(event: Any) -> Notice | None:
             else wording.describe_groups(item.groups)
         )
         lines["Expires" if item.approval else "Due"] = f"{item.due_at:%Y-%m-%d %H:%M} UTC"
-    body = "\n".join(f"{label}: {_as_one_line(text)}" for label, text in lines.items() if text)
+    body = "\n".join(f"{label}: {as_one_line(text)}" for label, text in lines.items() if text)
     link = (
         f"{settings.RETINUE_PUBLIC_URL}/console/inbox/{item.id}\nOpening this link does not approve or reject anything."
     )
-    subject = _as_one_line(f"[Retinue] {title}: {item.summary}", 150)
+    subject = as_one_line(f"[Retinue] {title}: {item.summary}", 150)
     approvers = item.approval.unaware_approvers if item.approval else None
     member_ids = [data["member"]] if event.type == _CLAIMED else approvers
     return Notice(item, data.get("groups") or item.groups, subject, f"{body}\n\n{link}\n", member_ids)
@@ -136,7 +136,7 @@ def _describe_item(item: Item) -> dict[str, str | None]:
     return lines | {"Edited by": ", ".join(editors), "Why it waits": " ".join(wording.list_reasons(item.approval))}
 
 
-def _as_one_line(text: str, limit: int = MAX_LINE) -> str:
+def as_one_line(text: str, limit: int = MAX_LINE) -> str:
     """Reduce text to one printable line, so that it cannot fake a line of the notice or reverse its direction."""
     line = re.sub(" +", " ", "".join(char if char.isprintable() else " " for char in text[: 4 * limit])).strip()
     return line if len(line) <= limit else line[: limit - 3] + "..."

@@ -16,11 +16,12 @@ from retinue.core.actors import AGENT_KEY, OPERATOR, Actor
 from retinue.core.api.permissions import NO_ROLE_DECLARED
 from retinue.core.errors import Forbidden, Invalid
 from retinue.core.ids import strip_prefix
-from retinue.core.scope import scope_with_result, system_scope, tenant_scope
+from retinue.core.scope import scope_of, scope_with_result, system_scope, tenant_scope
 from retinue.core.telemetry import logs
 from retinue.platform import members, request_limit, tokens
 from retinue.platform.keys import AGENT_KEY_CREATORS
 from retinue.platform.models import ApiKey, Invite, Member, Tenant
+from retinue.platform.tenants import current_tenant, refuse_if_suspended
 
 INVITEE = "invitee"
 UNKNOWN_KEY = "This key is unknown, expired or revoked."
@@ -72,7 +73,7 @@ def _enter(request: Request, scope: AbstractContextManager[Any]) -> Any:
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[ApiKey | None, Actor]:
         if acting := getattr(request._request, "acting", None):  # An in-process request by an agent or the console.
-            _enter(request, tenant_scope(acting[0]))
+            _enter(request, scope_of(acting[0]))
             return None, acting[1]
         if not (token := get_bearer_token(request._request)):
             raise NotAuthenticated("Send an API key in the header `Authorization: Bearer KEY`.")
@@ -86,8 +87,11 @@ class KeyAuthentication(BaseAuthentication):
             if actor := make_actor(found := _enter(request, scope_with_result(tenant_id, read_key))):
                 logs.add_context(tenant_id=tenant_id)
                 tenant = hot_path.remember(hot_path.make_row(Tenant, found[2]))
+                is_result = (request.parser_context or {})["view"].action == "result"
+                if not (is_result or AGENT_KEY in actor.roles):
+                    refuse_if_suspended(tenant, with_reason=True)
                 if not getattr(request._request, "is_counted", False):
-                    request_limit.count(tenant)
+                    request_limit.count(tenant, is_result=is_result)
                 return hot_path.make_row(ApiKey, found[0]), actor
         raise AuthenticationFailed(UNKNOWN_KEY)
 
@@ -112,5 +116,6 @@ class InviteAuthentication(BaseAuthentication):
         if isinstance(token, str) and (tenant_id := tokens.parse_tenant_id(token, tokens.INVITE)):
             _enter(request, tenant_scope(tenant_id))
             if invite := members.find_invite(token):
+                refuse_if_suspended(current_tenant(), with_reason=True)
                 return invite, Actor(invite.member_id, roles=frozenset({INVITEE}), is_person=True)
         raise Invalid("token", "The token is missing or unknown. Send the `invite_token` of a member.")

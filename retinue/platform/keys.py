@@ -136,7 +136,7 @@ def require_still_valid(actor: Actor) -> None:
 
 @contextmanager
 def keeping_an_admin_key() -> Iterator[None]:
-    """Refuse a change in the block that would lock the tenant out, because not even the operator could undo that."""
+    """Refuse a change in the block that would lock the tenant out, and leave it needing the operator's help."""
     # The lock keeps two admins from removing each other at the same moment.
     Tenant.objects.select_for_update().get()
     admin = [Role.ADMIN]

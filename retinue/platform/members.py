@@ -7,12 +7,12 @@ from django.db.models import Exists, OuterRef, Q
 
 from retinue.audit import services as audit
 from retinue.core import pubsub
-from retinue.core.actors import SERVICE_ROLES, Actor
+from retinue.core.actors import SERVICE_ROLES, Actor, Role
 from retinue.core.errors import Conflict, Forbidden, Invalid
 from retinue.core.models import LIVE
 from retinue.core.scope import database_now
 from retinue.platform import keys, tokens
-from retinue.platform.models import ApiKey, Invite, Member
+from retinue.platform.models import ApiKey, IdentityProvider, Invite, Member
 
 INVITE_LIFETIME = timedelta(days=7)
 
@@ -30,6 +30,8 @@ def create_member(*, actor: Actor, **fields: Any) -> Member:
 
 def update_member(member: Member, *, actor: Actor, **changes: Any) -> None:
     member.lock()
+    if audit.find_differences(member, changes).keys() & {"roles", "groups"}:
+        _refuse_if_managed(member)
     with keys.keeping_an_admin_key():
         audit.save_changes("member", member, changes, actor=actor)
     _check_roles(member)
@@ -55,6 +57,11 @@ def find_member(reference: str, *, field: str) -> Member:
     if found := members.filter(pk=reference).first() or members.filter(external_id=reference).first():
         return found
     raise Invalid(field, "No member has this id or external id.", code="does_not_exist")
+
+
+def list_admin_ids() -> list[str]:
+    admins = Member.objects.filter(LIVE, HAS_JOINED, roles__contains=[Role.ADMIN])
+    return list(admins.order_by("id").values_list("id", flat=True))
 
 
 def invite(member: Member, *, actor: Actor) -> str:
@@ -95,6 +102,17 @@ def mark_joined(member: Member, *, actor: Actor) -> None:
     if not member.joined_at:
         member.update(joined_at=database_now())
         audit.record("member.joined", {"member": member.id}, actor=actor)
+
+
+def _refuse_if_managed(member: Member) -> None:
+    """Refuse a change that the member's next sign-in would silently take back."""
+    providers = IdentityProvider.objects.filter(LIVE, pk=member.identity_provider_id, provisioning__isnull=False)
+    if provider := providers.first():
+        raise Conflict(
+            "managed_by_provider",
+            f"{provider.name} sets this member's roles and groups at each sign-in. Change them there, or remove the "
+            "member to end all access now.",
+        )
 
 
 def _check_roles(member: Member) -> None:

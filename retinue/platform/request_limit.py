@@ -7,13 +7,16 @@ from time import time as now
 from retinue.core import broker
 from retinue.core.errors import Throttled
 from retinue.platform.models import Tenant
+from retinue.platform.tenants import refuse_if_suspended
 
 
-def count(tenant: Tenant, entry_point: str = "api") -> None:
+def count(tenant: Tenant, entry_point: str = "api", *, is_result: bool = False) -> None:
     """Count a request, or raise Throttled. Authenticate first, or a stranger could use up a tenant's requests.
 
     Each entry point has its own count, so that people can still use the console to revoke a key that floods the API.
     """
+    if not is_result:  # Refusing the result of a call that was already sent would leave its outcome unknown.
+        refuse_if_suspended(tenant)
     (minute, second), limit = divmod(int(now()), 60), tenant.max_requests_per_minute
     key = f"retinue:requests:{tenant.id}:{entry_point}:{minute}"
     counted = broker.execute([("INCR", key), ("EXPIRE", key, 120)])

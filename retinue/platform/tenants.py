@@ -1,4 +1,4 @@
-"""Creates and changes tenants, and holds and releases them after a restore of the database."""
+"""Creates, changes and suspends tenants, and holds and releases them after a restore of the database."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,10 +6,10 @@ from typing import Any
 from django.db.models import QuerySet
 
 from retinue.audit import services as audit
-from retinue.core import signing
+from retinue.core import bulk, signing
 from retinue.core.actors import READING_ROLES, Actor, Role
 from retinue.core.addresses import check_destination, parse_url
-from retinue.core.errors import Conflict, Invalid, as_field_error
+from retinue.core.errors import Conflict, Forbidden, Invalid, as_field_error
 from retinue.core.ids import new_id
 from retinue.core.models import LIVE
 from retinue.core.scope import current_scope, current_tenant_id, database_now, tenant_scope
@@ -17,6 +17,7 @@ from retinue.platform import keys, members
 from retinue.platform.models import IdentityProvider, Member, Tenant
 
 RESTORED = "The database was restored, and the operator has not yet released the tenant."
+SUSPENDED = "The operator has suspended this organisation."
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,33 @@ def update_tenant(tenant_id: str, *, actor: Actor, **changes: Any) -> Tenant:
 def rotate_secret(*, actor: Actor, overlap_seconds: int) -> dict[str, Any]:
     tenant = Tenant.objects.select_for_update(no_key=True).get()
     return audit.rotate_signing_secret("tenant", tenant, actor=actor, overlap_seconds=overlap_seconds)
+
+
+def suspend_tenant(tenant_id: str, *, actor: Actor, reason: str | None = None) -> None:
+    """Refuse the tenant's requests and pause its runs. Suspending again only changes the reason."""
+    with tenant_scope(tenant_id):
+        bulk.mark_urgent(bulk.Urgency.STOP)
+        tenant = Tenant.objects.select_for_update(no_key=True).get()
+        if not tenant.suspended_at or tenant.suspension_reason != reason:
+            tenant.update(suspended_at=tenant.suspended_at or database_now(), suspension_reason=reason)
+            data = {"tenant": tenant.id, "reason": reason, "admins": members.list_admin_ids()}
+            audit.record("tenant.suspended", data, actor=actor)
+
+
+def unsuspend_tenant(tenant_id: str, *, actor: Actor) -> None:
+    """End a suspension. The sweeper then enqueues the tenant's runs."""
+    with tenant_scope(tenant_id):
+        tenant = Tenant.objects.select_for_update(no_key=True).get()
+        if tenant.suspended_at:
+            tenant.update(suspended_at=None, suspension_reason=None)
+            audit.record("tenant.unsuspended", {"tenant": tenant.id, "admins": members.list_admin_ids()}, actor=actor)
+
+
+def refuse_if_suspended(tenant: Tenant, *, with_reason: bool = False) -> None:
+    """Only members get the operator's reason, which may be about money. Customers, agents and senders do not."""
+    if tenant.suspended_at:
+        reason = f" The reason is: {tenant.suspension_reason}" if with_reason and tenant.suspension_reason else ""
+        raise Forbidden("suspended", f"{SUSPENDED}{reason}")
 
 
 def release_tenant(tenant_id: str, *, actor: Actor) -> Tenant:

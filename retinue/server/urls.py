@@ -48,7 +48,7 @@ from retinue.run_api.views.pauses import PausableTenantView, PausableToolView
 from retinue.run_api.views.prompts import PromptView
 from retinue.run_api.views.schedules import ScheduleView
 from retinue.run_api.views.usage import UsageView
-from retinue.server import health, metrics_endpoint, openapi
+from retinue.server import health, installation, metrics_endpoint, openapi
 from retinue.tools.api.sources import ToolSourceView
 from retinue.triggers.api import InboundView, TriggerEventView, TriggerView
 from retinue.workspace.api.files import FilesView, FileView
@@ -122,6 +122,7 @@ urlpatterns = [
     path("v1/tenant/rotate-secret", PausableTenantView.as_view({"post": "rotate_secret"}, basename="tenant")),
     path("v1/tenant/export", TenantExportView.as_view({"get": "export"}, basename="tenant")),
     path("v1/tenant/delete", TenantDeletionView.as_view({"post": "destroy"}, basename="tenant")),
+    path("v1/operator/health", installation.HealthView.as_view({"get": "retrieve"}, basename="operator_health")),
     path("v1/audit-seal", SealView.as_view({"get": "retrieve"}, basename="audit_seal")),
     path("v1/me", MeView.as_view({"get": "retrieve", "patch": "partial_update"}, basename="me")),
     path("v1/me/password", MeView.as_view({"post": "set_password"}, basename="me")),

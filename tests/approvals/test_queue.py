@@ -132,6 +132,18 @@ def test_more_reviewers_asked_for_meanwhile_supersede_an_approval(acme, held, se
     assert ([found["votes_needed"] for found in acme.founder.inbox()], service.received) == ([2], [])
 
 
+def test_a_relay_lists_what_a_named_person_may_decide(acme, held, finance):
+    approval, bot = held(reviewers=TWO_FROM_FINANCE), acme.service("relay")
+    [listed] = bot.list("/approvals", decidable_by="U0")
+    assert (listed["id"], listed["can_decide"]) == (approval["id"], True)
+    bot.approves(approval, on_behalf_of="U0")
+    counts = [len(bot.list("/approvals", decidable_by=who)) for who in ("U0", finance[1].id, acme.reviewer.id)]
+    assert counts == [0, 1, 0]
+    for who in ("nobody", "", "%20"):
+        assert bot.refused("GET", f"/approvals?decidable_by={who}")["attr"] == "decidable_by"
+    assert acme.reviewer.refused("GET", "/approvals?decidable_by=U0")["code"] == "not_a_relay"
+
+
 def test_a_relay_passes_on_a_named_persons_decision_and_both_are_recorded(acme, held, finance):
     approval, bot = held(reviewers=TWO_FROM_FINANCE), acme.service("relay")
     assert refusal(bot, approval) == (403, "not_a_person")

@@ -139,8 +139,8 @@ def test_text_from_anyone_is_inert(acme, service, worker, plays, owner):
         assert "\u202e" not in re.sub(r"(?s)<(textarea|title)\b.*?</\1>|<[^>]*>", "", page.response.text), page.path
 
 
-QUERIES = {"/inbox": 24, "/runs": 8, "/audit": 17, "/overview": 13, "run": 32}  # Round trips.
-QUERIES |= {"/agents": 9, "/tools": 11, "/access": 16, "/pauses": 15}
+QUERIES = {"/inbox": 25, "/runs": 9, "/audit": 18, "/overview": 14, "run": 33}  # Round trips.
+QUERIES |= {"/agents": 10, "/tools": 12, "/access": 17, "/pauses": 16}
 
 
 def test_a_page_takes_as_many_queries_with_more_data(acme, busy, service, plays, owner, round_trips):

@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 from retinue.core.api.views import ApiView
 from retinue.core.scope import tenant_scope
 from retinue.notices.models import SlackLink
-from tests.support.cast import READ, Caller
+from tests.support.cast import READ, Caller, Company
 from tests.support.outside_agents import OutsideAgent, ToolRunner, client_tool
 
 ALL = "admin integrator reviewer auditor"
@@ -22,7 +22,8 @@ ROUTES = {
     "POST /tenants": "operator",
     "GET /tenants/{tenant}": "operator",
     "PATCH /tenants/{tenant}": "operator",
-    "POST /tenants/{tenant}/release": "operator",
+    **{f"POST /tenants/{{tenant}}/{action}": "operator" for action in ("release", "invite-admin", "unsuspend")},
+    "GET /operator/health": "operator",
     "GET /tenant": ALL,
     "PATCH /tenant": "admin",
     "POST /tenant/rotate-secret": "admin",
@@ -248,6 +249,7 @@ ROUTES = {
     "DELETE /credentials/{credential}": "admin",
     "DELETE /members/{member}": "admin",
     "DELETE /api-keys/{own_key}": ALL,
+    "POST /tenants/{other_tenant}/suspend": "operator",
     "DELETE /tenants/{tenant}": "operator",
 }
 
@@ -286,7 +288,7 @@ def test_every_route_as_everyone(acme, globex, operator, api_url, things):
     things = things | {"gateway_call": members["tool_runner"].claims("own")[0]["id"]}
     things["thread"] = acme.start(thread="a-thread")["thread"]
     own_links = {role: link_by_hand(acme, members[role]) for role in ALL.split()}
-    things["own_link"] = own_links["admin"]
+    things["own_link"], things["other_tenant"] = own_links["admin"], Company(operator).id
     outsiders = {"agent_key": OutsideAgent(globex), "tool_runner": ToolRunner(globex)}
     for route, allowed in ROUTES.items():
         method, template = route.split()

@@ -70,5 +70,8 @@ CLOSED = {
         *name_operations("identity_providers", "list get create update delete"),
         "members.reset_totp",
     ],
-    "It is the operator's.": name_operations("tenants", "list get create update delete release"),
+    "It is the operator's.": [
+        *name_operations("tenants", "list get create update delete release suspend unsuspend invite_admin"),
+        "operator_health.get",
+    ],
 }

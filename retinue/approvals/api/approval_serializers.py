@@ -314,7 +314,10 @@ class ApprovalSerializer(StrictSerializer):
         return current_tenant()
 
     def _find_error(self, approval: Approval) -> DomainError | None:
-        return access.find_decision_error(self.context["view"].actor, approval, approval.run, self._tenant)
+        view = self.context["view"]
+        return access.find_decision_error(
+            getattr(view.request, "decider", view.actor), approval, approval.run, self._tenant
+        )
 
 
 def format_error(error: DomainError) -> dict[str, str]:

@@ -47,12 +47,22 @@ class ApprovalFilters(PeriodFilters):
     decidable = ConditionFilter(
         access.build_decidable_filter, help_text="`true` lists the approvals that you can decide now."
     )
+    decidable_by = django_filters.CharFilter(
+        method="filter_decidable_by",
+        help_text="For a relay: only the approvals that the person with this id or `external_id` can decide now. "
+        "`can_decide` is then about that person.",
+    )
     decided_by = django_filters.CharFilter(
         method="filter_decided_by",
         help_text="Only approvals on which this member has voted: `me`, or a member's id. See `call_status` and "
         "`outcome` for what came of each.",
     )
     metadata = MetadataFilter("run__metadata")
+
+    def filter_decidable_by(self, rows: QuerySet[Approval], field: str, member: str) -> QuerySet[Approval]:
+        request: Any = self.request
+        person = request.decider = access.resolve_decider(request.auth, member, field=field)
+        return rows.filter(access.build_decidable_filter(person))
 
     def filter_decided_by(self, rows: QuerySet[Approval], _: str, member: str) -> QuerySet[Approval]:
         if member != "me" and not parse_id(member, "mem"):
@@ -73,6 +83,12 @@ class ApprovalView(RecordView[Approval]):
     serializer_class = ApprovalSerializer
     filterset_class = ApprovalFilters
     pagination_class = SearchPagination
+
+    def list(self, request: Request, **_: str) -> Response:
+        # An empty filter is ignored, which would show a relay's user with no id everyone's approvals.
+        if not request.query_params.get("decidable_by", "given").strip():
+            raise Invalid("decidable_by", "Give a member's id or external id.", code="blank")
+        return super().list(request)
 
     def get_queryset(self) -> QuerySet[Approval]:
         return access.find_approvals_in_full(self.actor)
@@ -136,9 +152,7 @@ class ApprovalView(RecordView[Approval]):
         """
         fields = self._read_body_and_actor(BulkDecisionSerializer)
         ids = fields.pop("approvals")
-        outcomes = services.decide_each(
-            ids, list(access.find_visible_approvals(self.actor).filter(pk__in=ids)), **fields
-        )
+        outcomes = services.decide_each(ids, [*access.find_visible_approvals(self.actor).filter(pk__in=ids)], **fields)
         results = [
             {"approval": id_, "status": None, "error": format_error(outcome)}
             if isinstance(outcome, DomainError)

@@ -16,9 +16,9 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from retinue.console import differences, escaping, names, wording
-from retinue.console.actions import ACTIONS
 from retinue.console.client import get_operations
-from retinue.console.pages import HOME
+from retinue.console.operator_pages import get_actions
+from retinue.console.pages import HOME, OPERATOR_HOME, get_home
 from retinue.console.sections import MENU, PAGES
 from retinue.core import durations
 from retinue.core.ids import looks_like_id
@@ -42,22 +42,30 @@ register.filter("is_long", lambda value: len(str(value)) > 600)
 register.filter("may", lambda request, operation: request.api.may(operation))
 
 _TONES = {
-    "good": "succeeded completed success approved allow live promoted low passed connected started joined",
+    "good": "succeeded completed success approved allow live promoted low passed connected started joined upgraded",
     "wait": "waiting waiting_for_approval waiting_for_input confirm medium paused draft new changed partial propose "
-    "proposed retrying",
+    "proposed retrying taken_back",
     "bad": "failed denied deny rejected review high needs_human outcome_unknown removed rolled_back not_connected",
-    "busy": "running queued executing active in_progress",
+    "busy": "running queued executing active in_progress taking_back",
 }
 _TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
 _PILLS = ("verdict", "connection", "status", "gate", "risk", "outcome", "pending.kind", "suggestion.risk")
 _EXACT = ("metadata", "context", "bind", "arguments", "parameters", "result", "headers", "body")
 _HEADINGS = {"id": "Name", "pending.kind": "Waiting", "paused_at": "Paused", "case_name": "Case"}
+_HEADINGS |= {"slug": "Slug", "tenant_slug": "Tenant", "spending_ceiling.monthly_usd": "Monthly ceiling"}
 _MAIN = {
     "inbox": "inbox.list",
     "runs": "runs.list",
     "overview": "activity.get",
     "manage": "tenant.get",
     "audit": "audit_events.list",
+}
+_OPERATOR_MAIN = {
+    "": ("Health", "health"),
+    "tenants": ("Tenants", "tenants"),
+    "spending": ("Spending", "overview"),
+    "templates": ("Templates", "templates"),
+    "operator-model-providers": ("Models", "manage"),
 }
 
 
@@ -88,6 +96,16 @@ def navigation(context: Any) -> dict[str, Any]:
         "here": here,
         "area": "manage" if here in PAGES else "overview" if here == "insights" else here,
     }
+
+
+@register.simple_tag(takes_context=True)
+def operator_navigation(context: Any) -> list[dict[str, Any]]:
+    request = context["request"]
+    here = [*request.GET.get("back", request.path).split("/"), "", "", ""][3].replace("template-rollouts", "templates")
+    return [
+        {"url": f"{OPERATOR_HOME}/{slug}".rstrip("/"), "title": title, "icon": icon, "is_current": slug == here}
+        for slug, (title, icon) in _OPERATOR_MAIN.items()
+    ]
 
 
 @register.filter
@@ -173,10 +191,11 @@ def action(context: Any, operation: str, ids: Any = None, label: str = "", style
 @register.inclusion_tag("console/parts/actions.html", takes_context=True)
 def actions(context: Any, row: dict[str, Any], listed: str, style: str = "") -> Any:
     """Render a button for each listed action that applies to the row."""
+    known = get_actions(context["request"])
     wanted = [
-        (name, {key: row.get(key) for key in get_operations()[name].parameters} | ACTIONS[name].parameters(row))
+        (name, {key: row.get(key) for key in get_operations()[name].parameters} | known[name].parameters(row))
         for name in listed.split()
-        if ACTIONS[name].applies(row)
+        if known[name].applies(row)
     ]
     return _build_buttons(context, wanted, label="", style=style)
 
@@ -195,7 +214,7 @@ def _build_buttons(context: Any, wanted: list[tuple[str, dict[str, Any]]], **opt
     for name, parameters in wanted:
         if request.api.may(name):
             query = {key: value for key, value in (parameters | {"back": request.path}).items() if value is not None}
-            offered.append((ACTIONS[name], f"{HOME}/do/{name}?{urlencode(query)}"))
+            offered.append((get_actions(request)[name], f"{get_home(request)}/do/{name}?{urlencode(query)}"))
     return {"offered": offered, "csrf_token": context.get("csrf_token"), **options}
 
 
@@ -204,6 +223,12 @@ def _render_cell(context: Any, row: dict[str, Any], key: str, is_first: bool) ->
     if key == "changes":
         link = f"{HOME}/agents/{row['agent']}/compare?after={row['version']}"
         return fact(context, None) if row["version"] == 1 else format_html('<a href="{}">Show changes</a>', link)
+    if key.endswith("_usd") and value is not None:
+        return escape(wording.format_dollars(value))
+    if key in ("slug", "tenant_slug") and "tenant" in row:
+        return format_html('<a href="{}">{}</a>', names.get_page_url(row["tenant"]), value)
+    if key == "runs_due_seconds":
+        value = round(value)
     if key == "max":
         value = row["max_as_money"] or value
     if key == "run" and value and context["request"].api.may("runs.get"):

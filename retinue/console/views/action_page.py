@@ -12,23 +12,25 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from retinue.console import case_imports, confirmations, names, stale_forms, tool_forms, webhook_forms, wording
-from retinue.console.actions import ACTIONS, DOWNLOADS
 from retinue.console.client import ApiError, get_operations
 from retinue.console.fields import Choices, Field
 from retinue.console.forms import Form
-from retinue.console.pages import HOME, Request, accept_console_url, get_origin, render, signed_in
+from retinue.console.operator_pages import get_actions, get_downloads
+from retinue.console.pages import HOME, Request, accept_console_url, get_home, get_origin, render, signed_in
 from retinue.core import jsontext
 from retinue.core.api.pagination import is_position
 
 _KINDS = {
-    **dict.fromkeys(["instructions", "input", "text", "description", "note", "reason"], "lines"),
-    **dict.fromkeys(["password", "current_password", "bot_token", "signing_secret"], "password"),
+    **dict.fromkeys(["instructions", "input", "text", "description", "note", "reason", "manifest"], "lines"),
+    **dict.fromkeys(["password", "current_password", "bot_token", "signing_secret", "secret"], "password"),
     **dict.fromkeys(["context", "metadata", "headers", "bind", "arguments", "pinned_tools"], "pairs"),
+    **dict.fromkeys(["variables", "credentials", "required_claims"], "pairs"),
     "document": "document",
 }
 # These kinds fit a field only in one place. A key is a resource and the end of a field's path.
 _OWN_KINDS = {
     ("credentials", "value"): "password",
+    ("identity_providers", "groups"): "pairs",
     ("tools", "arguments"): "rows",
     ("tools", "required"): "check",
     ("rubrics", "criteria"): "rows",
@@ -52,11 +54,11 @@ _REFERENCES = {
 
 @signed_in("GET", "POST")
 def perform(request: Request, operation: str) -> HttpResponse:
-    if operation not in ACTIONS:
+    if operation not in (actions := get_actions(request)):
         raise Http404
     if not request.api.may(operation):
         raise ApiError(403, [{"code": "wrong_role", "detail": ""}])
-    if own_page := ACTIONS[operation].own_page:
+    if own_page := actions[operation].own_page:
         query = urlencode({key: text for key, text in request.GET.items() if key not in ("id", "back")})
         return redirect(f"{HOME}/{own_page.format(id=quote(request.GET.get('id', '')))}?{query}")
     return _ActionPage(request, operation).respond()
@@ -64,7 +66,7 @@ def perform(request: Request, operation: str) -> HttpResponse:
 
 @signed_in("GET")
 def download(request: Request, operation: str) -> HttpResponseBase:
-    if operation not in DOWNLOADS:
+    if operation not in get_downloads(request):
         raise Http404
     response = request.api.send(operation, request.GET.dict())
     if data := getattr(response, "data", None):
@@ -76,8 +78,8 @@ def download(request: Request, operation: str) -> HttpResponseBase:
 
 class _ActionPage:
     def __init__(self, request: Request, name: str) -> None:
-        self.request, self.api, self.name = request, request.api, name
-        self.action, self.operation = ACTIONS[name], get_operations()[name]
+        self.request, self.api, self.name, self.home = request, request.api, name, get_home(request)
+        self.action, self.operation = get_actions(request)[name], get_operations()[name]
         self.resource, _, self.verb = name.partition(".")
         self.ids = {key: request.GET.get(key, "") for key in self.operation.parameters}
         self.back = accept_console_url(request.GET.get("back"))
@@ -120,7 +122,7 @@ class _ActionPage:
             except ApiError as error:
                 if self.action.is_immediate:
                     messages.error(self.request, wording.describe_error(error))
-                    return redirect(self.back or HOME)
+                    return redirect(self.back or self.home)
                 if error.code == "changed_since" and self.name == "files.upload":
                     error.errors[0]["detail"] = "A file has this path already. Choose another, or tick Replace."
                 for item in error.errors:
@@ -204,10 +206,10 @@ class _ActionPage:
             for warning in reply.get("warnings", ()):
                 messages.warning(self.request, wording.rephrase(warning))
         if self.verb == "delete" and self.resource == names.get_resource(self.ids["id"]):  # The object's page is gone.
-            return redirect(f"{HOME}/{self.resource.replace('_', '-')}")
+            return redirect(f"{self.home}/{self.resource.replace('_', '-')}")
         is_new = page and reply["id"] not in self.ids.values() and self.operation.method == "POST"
         returns_to_checklist = self.back == f"{HOME}/setup" and self.resource != "runs"
-        return redirect(page if page and is_new and not returns_to_checklist else self.back or page or HOME)
+        return redirect(page if page and is_new and not returns_to_checklist else self.back or page or self.home)
 
     def _render_form(self, form: Form, subject: Any, page: dict[str, Any], status: int) -> HttpResponse:
         _fold(form.fields, main := (self.action.main_fields or "").split())
@@ -232,7 +234,7 @@ class _ActionPage:
             takes_file=self.takes_file,
             operation=self.name,
             can_backtest=self.can_backtest,
-            back=self.back or HOME,
+            back=self.back or self.home,
             once=self.request.POST.get("once") or uuid4().hex,
             **page,
         )

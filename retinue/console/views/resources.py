@@ -6,9 +6,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render as render_first_of
 
 from retinue.console import names
-from retinue.console.actions import ACTIONS
-from retinue.console.pages import Request, get_origin, render, signed_in
-from retinue.console.sections import SECTIONS, Section, Table
+from retinue.console.operator_pages import get_actions, get_sections
+from retinue.console.pages import Request, get_home, get_origin, render, signed_in
+from retinue.console.sections import Section, Table
 
 _UNLISTED_FIELDS = (
     "id",
@@ -26,6 +26,7 @@ _UNLISTED_FIELDS = (
     "sentences",
     "notes",
     "parts",
+    "failures",
 )
 # These are shown only to someone who asks for them.
 _TECHNICAL_FIELDS = {"tools": ("input_schema",), "rules": ("per", "window_seconds", "otherwise", "policies", "caps")}
@@ -33,14 +34,15 @@ _TECHNICAL_FIELDS = {"tools": ("input_schema",), "rules": ("per", "window_second
 
 @signed_in("GET")
 def listing(request: Request, slug: str) -> HttpResponse:
-    section, api = _get_section(slug), request.api
+    section, api = _get_section(request, slug), request.api
     query = {"cursor": request.GET.get("cursor")}
     query |= {section.search: request.GET.get("q", "").strip()} if section.search else {}
     waiting = None
     if slug == "tools":
         waiting = api("tools.list", pending="true", limit=10, cursor=request.GET.get("waiting"))
     page = api(f"{section.resource}.list", **query)
-    add_action = next((name for name in (section.add_action, f"{section.resource}.create") if name in ACTIONS), None)
+    ways_to_add = (section.add_action, f"{section.resource}.create")
+    add_action = next((name for name in ways_to_add if name in get_actions(request)), None)
     id_names = names.fetch_names(api, _pick_columns(page["data"], section.columns))
     return render(
         request, "manage/list", section=section, page=page, add_action=add_action, waiting=waiting, names=id_names
@@ -49,7 +51,7 @@ def listing(request: Request, slug: str) -> HttpResponse:
 
 @signed_in("GET")
 def detail(request: Request, slug: str, id: str) -> HttpResponse:
-    section, api = _get_section(slug), request.api
+    section, api = _get_section(request, slug), request.api
     thing = api(f"{section.resource}.get", id=id)
     tables = [_fetch_table(request, table, thing["id"]) for table in section.tables if api.may(table.operation)]
     shows_rollouts = slug == "agents" and api.may("rollouts.list")
@@ -66,13 +68,16 @@ def detail(request: Request, slug: str, id: str) -> HttpResponse:
     cells = [_pick_columns(one["page"]["data"], one["table"].columns) for one in tables]
     context = {
         "section": section,
+        "home": get_home(request),
         "thing": thing,
         "title": names.get_name(thing),
         "facts": facts,
         "technical": technical,
         "tables": tables,
         "rollouts": rollouts,
-        "offered": "" if thing.get("archived_at") else " ".join(name for name in offered if name in ACTIONS),
+        "offered": ""
+        if thing.get("archived_at")
+        else " ".join(name for name in offered if name in get_actions(request)),
         "names": names.fetch_names(api, [facts, technical, *cells]),
     }
     return render_first_of(request, [f"console/manage/{section.resource}.html", "console/manage/detail.html"], context)
@@ -98,10 +103,10 @@ def _find_base_version(request: Request, agent: dict[str, Any], number: int | st
     return max((one for one in were_live if one < int(number)), default=int(number))
 
 
-def _get_section(slug: str) -> Section:
-    if slug not in SECTIONS:
+def _get_section(request: Request, slug: str) -> Section:
+    if slug not in (sections := get_sections(request)):
         raise Http404
-    return SECTIONS[slug]
+    return sections[slug]
 
 
 def _fetch_table(request: Request, table: Table, object_id: str) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from rest_framework.response import Response
 from retinue.core import jsontext, locks, postgres
 from retinue.core.errors import Conflict, Invalid
 from retinue.core.models import NO_TENANT, IdempotencyRecord
-from retinue.core.scope import current_scope, current_tenant_id, database_now, system_scope, tenant_scope
+from retinue.core.scope import current_scope, database_now, scope_of, system_scope
 
 HEADER = "Idempotency-Key"
 KEPT_FOR = timedelta(days=1)
@@ -71,7 +71,7 @@ class Claim:
 
         A thread renews the hold, so the hold expires soon if this process dies.
         """
-        tenant_id, done = current_tenant_id(), threading.Event()
+        tenant_id, done = current_scope().tenant_id, threading.Event()
         self._save(HTTPStatus.PROCESSING.value, {}, HELD_FOR)
         threading.Thread(target=self._keep_renewing, args=[tenant_id, done], name="idempotency", daemon=True).start()
         try:
@@ -80,9 +80,9 @@ class Claim:
             done.set()
             self.end_hold(tenant_id)
 
-    def end_hold(self, tenant_id: str) -> None:
+    def end_hold(self, tenant_id: str | None) -> None:
         """Free the key, unless a response has been stored."""
-        with suppress(DatabaseError, InterfaceError), tenant_scope(tenant_id):
+        with suppress(DatabaseError, InterfaceError), scope_of(tenant_id):
             self._query_hold().delete()
 
     def lock_again(self) -> None:
@@ -92,9 +92,9 @@ class Claim:
         if not self._query_hold().exists():
             raise Conflict("request_in_progress", f"A later request is now using this {HEADER}.")
 
-    def _keep_renewing(self, tenant_id: str, done: threading.Event) -> None:
+    def _keep_renewing(self, tenant_id: str | None, done: threading.Event) -> None:
         while not done.wait(HELD_FOR.total_seconds() / 5):
-            with suppress(DatabaseError, InterfaceError), tenant_scope(tenant_id):
+            with suppress(DatabaseError, InterfaceError), scope_of(tenant_id):
                 self._query_hold().update(expires_at=database_now() + HELD_FOR)
 
     def _query_hold(self) -> QuerySet[IdempotencyRecord]:

@@ -23,8 +23,8 @@ from retinue.core.api.filters import ResourceFilters, refuse_unknown_parameters
 from retinue.core.api.idempotency import Claim
 from retinue.core.api.serializers import StrictSerializer
 from retinue.core.errors import Invalid
-from retinue.core.models import Resource, by_id_or_name, get_or_not_found
-from retinue.core.scope import current_scope, current_tenant_id, in_scope, tenant_scope
+from retinue.core.models import NO_TENANT, Resource, by_id_or_name, get_or_not_found
+from retinue.core.scope import current_scope, in_scope, scope_of
 
 _Row = TypeVar("_Row", bound=models.Model)
 
@@ -114,7 +114,8 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
     @contextmanager
     def outside_scope(self, *, only_reply_follows: bool = False) -> Iterator[None]:
         """Commit, and hold no connection during the block. Then check the key again, unless `only_reply_follows`."""
-        tenant_id = self._tenant_id = current_tenant_id()
+        tenant_id = current_scope().tenant_id
+        self._tenant_id = tenant_id or NO_TENANT
         self._requested_at = current_scope().now
         if self._claim:
             self._request_stack.enter_context(self._claim.held())
@@ -122,7 +123,7 @@ class ApiView(GenericViewSet[_Row], Generic[_Row]):
         try:
             yield
         finally:
-            self.enter(tenant_scope(tenant_id))
+            self.enter(scope_of(tenant_id))
         if self._claim:
             self._claim.lock_again()
         if not only_reply_follows:

@@ -6,11 +6,59 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.core.actors import Role
-from retinue.core.api.serializers import ResourceSerializer, Title
+from retinue.core.api.serializers import Name, ResourceSerializer, Section, StrictSerializer, Title
 from retinue.core.api.views import NamedResourceView, make_roles
 from retinue.platform.models import IdentityProvider
 from retinue.platform.signin import oidc
 from retinue.platform.tenants import current_tenant
+
+
+def _make_values_field(role: str) -> serializers.ListField:
+    help_text = f"A person is {role} if the roles claim has any of these values."
+    return serializers.ListField(
+        child=serializers.CharField(max_length=500), max_length=100, required=False, help_text=help_text
+    )
+
+
+class RoleMappingSerializer(StrictSerializer):
+    """The values of the roles claim that give each role. A person with none of them cannot sign in."""
+
+    admin = _make_values_field("an admin")
+    integrator = _make_values_field("an integrator")
+    reviewer = _make_values_field("a reviewer")
+    auditor = _make_values_field("an auditor")
+
+
+class ProvisioningSerializer(Section):
+    """If set, a person's first sign-in creates a member, and each later sign-in updates that member's roles and
+    groups. Members whom an admin added keep their roles. Write a nested claim with dots, as in `realm_access.roles`.
+    """
+
+    roles = RoleMappingSerializer()
+    required_claims = serializers.DictField(
+        child=serializers.CharField(max_length=500),
+        required=False,
+        help_text="Claims that must have these values, such as `org_id` with the value `acme`. Set this if the "
+        "provider also serves other organisations, or their people would get roles here too.",
+    )
+    roles_claim = serializers.CharField(max_length=500, default="roles", help_text="The claim that `roles` looks at.")
+    groups_claim = serializers.CharField(
+        max_length=500, default="groups", help_text="The claim that lists the person's groups."
+    )
+    groups = serializers.DictField(
+        child=Name(),
+        required=False,
+        help_text="The group that each value of the groups claim stands for. If not set, each value that is a valid "
+        "group name becomes a group.",
+    )
+    external_id_claim = serializers.CharField(
+        max_length=500, default="sub", help_text="The claim that becomes a new member's `external_id`."
+    )
+    scope = serializers.CharField(
+        max_length=1000,
+        default="profile",
+        help_text="The scopes to ask for besides `openid email`. Some providers need `profile groups`.",
+    )
 
 
 class IdentityProviderChangeSerializer(ResourceSerializer):
@@ -26,6 +74,7 @@ class IdentityProviderChangeSerializer(ResourceSerializer):
         help_text="Accept an email address from this provider even without `email_verified`. Set this only if "
         "the provider's users cannot choose their own address.",
     )
+    provisioning = ProvisioningSerializer(required=False, allow_null=True)
 
 
 class IdentityProviderSerializer(IdentityProviderChangeSerializer):
@@ -55,10 +104,9 @@ class IdentityProviderView(NamedResourceView[IdentityProvider]):
         """Add an OpenID Connect provider for signing in to the console. Retinue fetches its discovery document.
 
         Sign-in uses the authorization code flow with PKCE, and accepts ID tokens signed with RS256, PS256 or ES256.
-        The provider signs in existing members, and never creates members. At the first sign-in, the verified
-        `email` from the ID token or the UserInfo endpoint must match a member. After that, the token's subject
-        identifies the member. Disabling a person at the provider does not end their sessions or API keys, so remove
-        the member too.
+        At the first sign-in, the verified `email` from the ID token or the UserInfo endpoint must match a member,
+        unless `provisioning` creates one. After that, the token's subject identifies the member. Disabling a person
+        at the provider does not end their sessions or API keys, so remove the member too.
         """
         fields = self.body(IdentityProviderSerializer)
         endpoints = self._discover(fields["issuer"])

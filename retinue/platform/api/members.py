@@ -86,6 +86,12 @@ class MemberSerializer(MemberChangeSerializer):
     email = Email(
         required=False, allow_null=True, help_text="The address that a person signs in with, and receives notices at."
     )
+    identity_provider = serializers.CharField(
+        source="identity_provider_id",
+        read_only=True,
+        allow_null=True,
+        help_text="The id of the identity provider that created this member at a first sign-in, or null.",
+    )
     joined_at = serializers.DateTimeField(
         read_only=True, allow_null=True, help_text="When the person accepted the invite or first signed in."
     )

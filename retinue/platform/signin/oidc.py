@@ -1,4 +1,4 @@
-"""Signs existing members in through a tenant's OpenID Connect provider, by the code flow with PKCE."""
+"""Signs members in through a tenant's OpenID Connect provider, by the code flow with PKCE."""
 
 import secrets
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ from retinue.core.models import LIVE
 from retinue.core.scope import tenant_scope
 from retinue.platform import credentials
 from retinue.platform.models import IdentityProvider, Member, Tenant
+from retinue.platform.signin import provisioning
 from retinue.platform.tenants import current_tenant
 
 CALLBACK_PATH = "/console/sign-in/callback"
@@ -77,7 +78,7 @@ def begin(provider: IdentityProvider, redirect_uri: str) -> tuple[str, dict[str,
         provider.client_id,
         "code",
         redirect_uri,
-        "openid email",
+        f"openid email {provider.provisioning['scope']}" if provider.provisioning else "openid email",
         state,
         nonce=nonce,
         code_challenge=create_s256_code_challenge(verifier),
@@ -98,7 +99,10 @@ def complete_sign_in(code: str, flow: dict[str, str]) -> Member:
         if access_token and _needs_userinfo(claims, provider):
             claims = _add_userinfo(claims, provider, access_token, keys, networks)
     with tenant_scope(provider.tenant_id):
-        return _find_member(claims, provider)
+        member = _find_member(claims, provider)
+    if provisioning.is_managed(member, provider) and not member.roles:  # The loss of the roles is committed by now.
+        raise provisioning.make_no_role_error(provider)
+    return member
 
 
 def _exchange(
@@ -128,6 +132,8 @@ def _exchange(
 
 def _needs_userinfo(claims: dict[str, Any], provider: IdentityProvider) -> bool:
     """Say whether to ask UserInfo. Some providers, such as Okta, leave the email or its status out of the ID token."""
+    if provisioning.lacks_claims(provider, claims):
+        return True
     if claims.get("email") and (provider.trusts_email or claims.get("email_verified") is not None):
         return False
     identity = jsontext.clean({provider.issuer: str(claims["sub"])})
@@ -148,9 +154,10 @@ def _add_userinfo(
     if str(info["sub"]) != str(claims["sub"]):
         raise Forbidden("provider_failed", f"{provider.name} returned the details of a different account.")
     given = {name: info[name] for name in ("email", "email_verified") if info.get(name) is not None}
+    others = {name: value for name, value in (info | claims).items() if name not in ("email", "email_verified")}
     if claims.get("email") and str(given.get("email", claims["email"])).lower() != str(claims["email"]).lower():
-        return {"sub": claims["sub"], **given}  # One address's verification says nothing of another.
-    return claims | given
+        return others | given  # One address's verification says nothing of another.
+    return claims | others | given
 
 
 def _find_member(claims: Any, provider: IdentityProvider) -> Member:
@@ -162,12 +169,16 @@ def _find_member(claims: Any, provider: IdentityProvider) -> Member:
             "provider_failed", f"{provider.name} sent an account id or email with characters that cannot be stored."
         )
     if member := people.filter(subjects__contains=identity).first():
+        if provisioning.is_managed(member, provider):
+            provisioning.update_member(member, provider, claims)
         return member
     if not email:
         raise Forbidden("no_email", f"{provider.name} did not give your email address. Tell an admin.")
     # Amazon Cognito's UserInfo gives `email_verified` as a string.
     if not (provider.trusts_email or claims.get("email_verified") in (True, "true")):
         raise Forbidden("unverified_email", f"{provider.name} does not say that your email address is verified.")
+    if provider.provisioning and not Member.objects.filter(LIVE, email=email).exists():
+        return provisioning.create_member(provider, claims, email, identity)
     if (member := people.filter(email=email).exclude(subjects__has_key=provider.issuer).first()) is None:
         raise Forbidden("not_a_member", "No member of this tenant has this account. Ask an admin to add you.")
     audit.save_changes("member", member, {"subjects": member.subjects | identity}, actor=member.as_actor())

@@ -12,12 +12,14 @@ from retinue.core.models import LIVE
 from retinue.core.scope import database_now
 from retinue.platform import keys, members, tokens
 from retinue.platform.models import ApiKey, Member
+from retinue.platform.tenants import current_tenant, refuse_if_suspended
 
 LIFETIME = timedelta(hours=12)
 
 
 def start(member: Member, *, method: str) -> str:
     """Start a session and return its token. `method` is `password`, or an identity provider's id."""
+    refuse_if_suspended(current_tenant(), with_reason=True)
     checked_password = member.password
     member.lock()
     if member.password != checked_password:
