@@ -70,7 +70,7 @@ def rebuild_attempt(context: CallContext, call: ToolCall) -> Attempt:
     """Return a call's latest attempt, for a result that is posted later. The grants of then and now both filter it."""
     tool, login = hot_path.read(Tool, call.version.tool_id), Login()
     with suppress(CredentialUnusable):  # The login is needed only to redact its secret.
-        login = executor.load_login(call.version, context.run.tenant.networks)
+        login = executor.load_login(call.version, context.run.tenant.networks, context.run.user)
     if call.companion_of_id:
         response_filter = _make_companion_filter(context, call, tool)
     else:

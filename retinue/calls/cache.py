@@ -6,10 +6,13 @@ from django.db.models import Max
 
 from retinue.calls import ledger
 from retinue.calls.context import CallContext
+from retinue.connections.models import Connection
+from retinue.core.models import one_or_none
 from retinue.core.scope import database_now
 from retinue.gate.terms import GrantTerms
 from retinue.runs.models import ToolCall
 from retinue.tools.dispatch import Delivery, Result
+from retinue.tools.requests import list_auths
 
 
 def answer_from_cache(context: CallContext, call: ToolCall, grant: GrantTerms) -> bool:
@@ -17,6 +20,12 @@ def answer_from_cache(context: CallContext, call: ToolCall, grant: GrantTerms) -
     if not (context.uses_cache and (seconds := call.version.cache_seconds)):
         return False
     run, oldest = context.run, database_now() - timedelta(seconds=seconds)
+    for auth in list_auths(call.version.http or call.version.mcp or {}):
+        if "oauth_app" in auth:  # The fingerprint names the user, who may since have left or changed accounts.
+            connection = one_or_none(Connection.objects.filter(app_id=auth["oauth_app"], user=run.user))
+            if not (connection and connection.is_connected and connection.connected_at):
+                return False
+            oldest = max(oldest, connection.connected_at)
     # An agent must see its own writes, and see that they were taken back.
     writes = ToolCall.objects.filter(writes=True, attempts__gt=0)
     for own in (writes.filter(run=run), writes.filter(undoes__run=run)):

@@ -34,7 +34,7 @@ def apply_edit(context: CallContext, call: ToolCall, arguments: dict[str, Any], 
     change = {"before": call.arguments, "after": arguments} | ({"files": files} if files else {})
     ledger.record_event(call, "edited", change, actor=editor)
     original = call.arguments if call.original_arguments is None else call.original_arguments
-    fingerprint = ledger.compute_call_fingerprint(version, arguments, files)
+    fingerprint = ledger.compute_call_fingerprint(run, version, arguments, files)
     originals = {"original_arguments": original, "original_fingerprint": call.original_fingerprint or call.fingerprint}
     ledger.save(call, arguments=arguments, sent_files=files, fingerprint=fingerprint, **originals)
 

@@ -29,7 +29,7 @@ def add(run: Run, version: ToolVersion | None, arguments: dict[str, Any], *, act
         fields |= {"tool_name": version.name, "tool_id": version.tool_id}
     run.call_count += 1
     fields = {"step": run.steps, "position": run.call_count, **fields}
-    fields["fingerprint"] = compute_call_fingerprint(version, arguments, fields.get("sent_files", ()))
+    fields["fingerprint"] = compute_call_fingerprint(run, version, arguments, fields.get("sent_files", ()))
     call = store.add_call(hot_path.make_new(ToolCall, run=run, tool_version=version, arguments=arguments, **fields))
     call.companions = []
     data: dict[str, Any] = {"step": call.step, "tool_version": version and version.version, "arguments": arguments}
@@ -52,6 +52,8 @@ def record_event(call: ToolCall, verb: str, data: dict[str, Any], *, actor: Acto
 def save(call: ToolCall, **changes: Any) -> None:
     if "status" in changes and call.deadline_at:  # A deadline belongs to one status.
         changes = {"deadline_at": None, **changes}
+    if "status" in changes and call.awaits_connection_id:
+        changes = {"awaits_connection_id": None, "connect_by": None, **changes}
     for name, value in changes.items():
         setattr(call, name, value)
     hot_path.update(call, changes)
@@ -118,14 +120,16 @@ def compute_fingerprint(tool_id: str | None, arguments: dict[str, Any], files: S
 
 
 def compute_call_fingerprint(
-    version: ToolVersion | None, arguments: dict[str, Any], files: Sequence[FileReference] = ()
+    run: Run, version: ToolVersion | None, arguments: dict[str, Any], files: Sequence[FileReference] = ()
 ) -> str:
     """Return a digest that identical calls share. For a write, an absent, null or default argument is all the same."""
     if version and version.effects.writes:
         declared = version.input_schema.get("properties") or {}
         defaults = {name: part.get("default") for name, part in declared.items() if isinstance(part, dict)}
         arguments = {name: value for name, value in arguments.items() if value not in (None, defaults.get(name))}
-    return compute_fingerprint(version.tool_id if version else None, arguments, files)
+    fingerprint = compute_fingerprint(version.tool_id if version else None, arguments, files)
+    # The same request in another user's account is another call, for the cache and for every rule about repeats.
+    return jsontext.compute_digest([fingerprint, run.user])[:32] if version and version.acts_as_user else fingerprint
 
 
 def compute_result_digest(body: str | None) -> str | None:

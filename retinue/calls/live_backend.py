@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.conf import settings
 
-from retinue.calls import breakers, callbacks, ledger, retries
+from retinue.calls import breakers, callbacks, ledger, retries, user_accounts
 from retinue.calls.context import Approver, Backend, CallContext
 from retinue.calls.transports import Attempt, Transport
 from retinue.core import pubsub
@@ -38,9 +38,12 @@ class LiveBackend(Backend):
             breakers.settle_failure(context, call, note, is_outage=True)
             return None
         try:
-            login = executor.load_login(call.version, context.run.tenant.networks)
+            login = executor.load_login(call.version, context.run.tenant.networks, context.run.user)
         except CredentialUnusable as error:
             breakers.settle_failure(context, call, f"Not sent. {error}", is_outage=True)
+            return None
+        if app := login.find_unconnected_app():
+            user_accounts.wait(context, call, app)
             return None
         if call.attempts or health.claim_attempt(tool):
             return self.find_transport(call.version), login

@@ -80,7 +80,7 @@ def _prepare(row: McpSession) -> Callable[[], None] | None:
     if version.tool.archived_at and not row.run.ended_at:
         return None
     with suppress(CredentialUnusable):
-        login = executor.load_login(version, tenant.networks)
+        login = executor.load_login(version, tenant.networks, row.run.user)
         client = Client(version.mcp, login, tenant.id, tenant.networks, 2 * PING_SECONDS)
         return partial(client.close if row.run.ended_at else partial(_ping, client, row), Session(**stored))
     return None

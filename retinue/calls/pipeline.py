@@ -43,6 +43,7 @@ class Send:
 
 class WaitReason(Enum):
     APPROVAL = auto()
+    CONNECTION = auto()  # For the run's user to connect an account.
     RETRY = auto()
     OTHER_RUN = auto()
     TOOL = auto()  # For a claimant, or for a result that is posted later.
@@ -100,7 +101,7 @@ def submit(context: CallContext, request: CallRequest, actor: Actor) -> ToolCall
 def compute_request_fingerprint(context: CallContext, request: CallRequest) -> str:
     """Return the fingerprint that `submit` would give the call, if it attached no files."""
     bound = _bind_arguments(context, request.version)[0] if request.version else {}
-    return ledger.compute_call_fingerprint(request.version, {**bound, **request.arguments})
+    return ledger.compute_call_fingerprint(context.run, request.version, {**bound, **request.arguments})
 
 
 def advance(context: CallContext, calls: Sequence[ToolCall], just_answered: Collection[str] = ()) -> Send | Wait | Done:
@@ -282,6 +283,8 @@ def _start_companions(context: CallContext, unsent: Sequence[ToolCall]) -> Send 
 
 
 def _is_due(call: ToolCall) -> bool:
+    if call.awaits_connection_id:
+        return False
     if call.retry_at is None or call.retry_at <= database_now():
         return True
     return bool(call.awaits_run_id) and not Run.objects.filter(pk=call.awaits_run_id, status__in=ACTIVE).exists()
@@ -298,6 +301,8 @@ def _find_wait(calls: Sequence[ToolCall]) -> Wait | None:
         if companions.list_in_progress(unknown):  # A `reconcile` check may yet spare a person the work.
             return Wait(WaitReason.TOOL, unknown)
         return Wait(WaitReason.OUTCOME_UNKNOWN, unknown)
+    if unconnected := list(filter(None, (call.find_connection_wait() for call in pending))):
+        return Wait(WaitReason.CONNECTION, unconnected)
     if awaiting := [call for call in pending if call.awaits_run_id]:
         return Wait(WaitReason.OTHER_RUN, awaiting, until=min(retry_times, default=None))
     if retry_times:

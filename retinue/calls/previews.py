@@ -79,7 +79,7 @@ def still_applies(run: Run, call: ToolCall) -> bool:
     except ValueError:
         return False
     taken = call.find_companion(Purpose.BEFORE)
-    return taken is not None and taken.fingerprint == ledger.compute_fingerprint(version.tool_id, arguments)
+    return taken is not None and taken.fingerprint == ledger.compute_call_fingerprint(run, version, arguments)
 
 
 def _has_watched_value_changed(context: CallContext, call: ToolCall, preview: ToolCall) -> bool:

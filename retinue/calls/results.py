@@ -28,6 +28,9 @@ def record_result(context: CallContext, call: ToolCall, result: Result, effects:
         return
     if result.awaits and _wait_for_run(context.run, call, *result.awaits):
         return
+    if result.lacks_account and result.proves_no_effect and context.run.status not in ENDED:
+        ledger.save(call, status=CallStatus.PENDING)  # The next attempt finds the user disconnected, and waits.
+        return
     if result.delivery == Delivery.SUCCEEDED and call.companion_of_id and not result.is_whole:
         result = replace(result, delivery=Delivery.REFUSED)  # Part of a preview could mislead a reviewer.
     if result.delivery == Delivery.SUCCEEDED:

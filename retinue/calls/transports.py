@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from retinue.connections import user_tokens
 from retinue.runs.models import Run, ToolCall
 from retinue.runs.run_files import RunFiles
 from retinue.tools import executor
@@ -75,6 +76,11 @@ class ClientTransport(Transport):
 
 class RemoteTransport(Transport):
     """Sends a call over HTTP or MCP. An argument that names a file is replaced by the file's content."""
+
+    def get_time_limit(self, version: ToolVersion) -> float:
+        # A refresh may come before the request, or between a 401 and a second request.
+        refreshing = user_tokens.MAX_SECONDS + version.timeout_seconds if version.acts_as_user else 0
+        return super().get_time_limit(version) + refreshing
 
     def send(self, attempt: Attempt) -> Outcome:
         def encode(path: str) -> Upload | dict[str, str]:

@@ -6,14 +6,22 @@ from html.entities import codepoint2name
 
 MARK = "[redacted]"
 
+_PROBE_LENGTH = 16
 _PADDING = "\x00{0,3}"  # The NULs between the characters of UTF-16 or UTF-32 that was read as UTF-8.
 
 
 def redact(text: str, secret: str | None) -> str:
     if not secret:
         return text
-    spellings = [_PADDING.join(map(_make_escape_pattern, secret)), *map(re.escape, _list_base64_fragments(secret))]
-    return re.sub("|".join(spellings), MARK, text)
+    fragments = _list_base64_fragments(secret)
+    # The whole pattern of a long token is slow to compile, and each user has tokens of their own.
+    if not (re.search(_make_pattern(secret[-_PROBE_LENGTH:]), text) or any(one in text for one in fragments)):
+        return text
+    return re.sub("|".join([_make_pattern(secret), *map(re.escape, fragments)]), MARK, text)
+
+
+def _make_pattern(secret: str) -> str:
+    return _PADDING.join(map(_make_escape_pattern, secret))
 
 
 def _make_escape_pattern(character: str) -> str:

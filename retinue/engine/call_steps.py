@@ -55,6 +55,8 @@ def _wait(run: Run, wait: Wait) -> None:
     match wait.reason:
         case WaitReason.APPROVAL:
             lifecycle.wait_for_approvals(run, wait.calls)
+        case WaitReason.CONNECTION:
+            lifecycle.wait_for_connections(run, wait.calls)
         case WaitReason.RETRY:
             queueing.enqueue(run, not_before=wait.until)
         case WaitReason.OTHER_RUN:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from retinue.calls import companions, pipeline
+from retinue.connections.models import Connection
 from retinue.core import jsontext
 from retinue.core.actors import SYSTEM, Actor
 from retinue.core.errors import Conflict
@@ -25,6 +26,18 @@ def wait_for_approvals(run: Run, calls: Sequence[ToolCall]) -> None:
     run.status = RunStatus.WAITING_FOR_APPROVAL
     run.waiting_on = [{"kind": "approval", "id": call.approval_id} for call in calls]
     run.record_event("run.waiting_for_approval", {"waiting_on": run.waiting_on})
+
+
+def wait_for_connections(run: Run, calls: Sequence[ToolCall]) -> None:
+    """Wait until the run's user has connected the accounts that these calls need. `connection_waits.py` ends this."""
+    expiries = {call.awaits_connection_id: call.connect_by for call in reversed(calls) if call.connect_by}
+    names = Connection.objects.filter(pk__in=expiries).order_by("id").values_list("id", "app__name")
+    waiting_on = [
+        {"kind": "connection", "id": one, "app_name": name, "at": expiries[one].isoformat()} for one, name in names
+    ]
+    if (run.status, run.waiting_on) != (RunStatus.WAITING_FOR_CONNECTION, waiting_on):
+        run.status, run.waiting_on = RunStatus.WAITING_FOR_CONNECTION, waiting_on
+        run.record_event("run.waiting_for_connection", {"waiting_on": waiting_on})
 
 
 def wait_for_input(run: Run, question: str, expires_at: datetime) -> None:

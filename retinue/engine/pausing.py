@@ -11,7 +11,7 @@ from retinue.core.models import LIVE, Pausable
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.engine import queueing
 from retinue.platform.models import Tenant
-from retinue.platform.tenants import RESTORED, find_held_tenants
+from retinue.platform.tenants import RESTORED, SUSPENDED, find_held_tenants
 from retinue.runs.models import OPEN_SESSION, Run, RunStatus, ToolCall
 from retinue.runs.store import lock_run
 from retinue.tools.models import Tool
@@ -35,7 +35,9 @@ def resume(target: Pausable, *, actor: Actor) -> None:
 def pause_run(run: Run, paused: Pausable) -> None:
     run.status, run.paused_by = RunStatus.PAUSED, strip_prefix(paused.pk)
     run.waiting_on = [{"kind": _get_kind(paused), "id": paused.pk}]
-    reason = RESTORED if isinstance(paused, Tenant) and paused.awaits_release else paused.pause_reason
+    reason = paused.pause_reason
+    if isinstance(paused, Tenant):
+        reason = RESTORED if paused.awaits_release else SUSPENDED if paused.suspended_at else reason
     run.record_event("run.paused", {"waiting_on": run.waiting_on, "reason": reason})
 
 
@@ -57,6 +59,7 @@ def enqueue_unpaused_runs(resumed: Tenant | Agent | Tool | None = None) -> None:
         runs = Run.objects.filter(status=RunStatus.PAUSED)
         runs = runs.filter(paused_by=strip_prefix(resumed.id)) if resumed else runs
         runs = runs.exclude(tenant_id__in=find_held_tenants().values("id"))
+        runs = runs.exclude(tenant_id__in=Tenant.objects.filter(suspended_at__isnull=False).values("id"))
         for targets in (Tenant.objects.all(), Agent.objects.filter(LIVE), Tool.objects.filter(LIVE)):
             runs = runs.exclude(Exists(targets.filter(pk=OuterRef("paused_by"), paused_at__isnull=False)))
         found = list(runs.order_by("id").values_list("tenant_id", "id")[:RELEASED_AT_ONCE])

@@ -23,6 +23,13 @@ WORK_TASK = "retinue.work"
 CHECK_AGAIN_AFTER = timedelta(days=1)
 MAX_BACKOFF_SECONDS = 8
 
+_WAITING_ON_CALLS = (
+    RunStatus.WAITING_FOR_APPROVAL,
+    RunStatus.WAITING_FOR_CONNECTION,
+    RunStatus.QUEUED,
+    RunStatus.PAUSED,
+)
+
 
 def enqueue(run: Run, *, not_before: datetime | None = None, kind: str = "retry") -> None:
     """Queue the run for any worker. With `not_before`, the sweeper notifies the workers when the time comes."""
@@ -43,7 +50,7 @@ def choose_priority(run: Run) -> Priority:
 
 def enqueue_if_waiting(run: Run) -> None:
     """Queue the run after one of its calls was decided or settled. A run that has a worker will see that by itself."""
-    if run.status in (RunStatus.WAITING_FOR_APPROVAL, RunStatus.QUEUED, RunStatus.PAUSED):
+    if run.status in _WAITING_ON_CALLS:
         enqueue(run)
     elif run.status == RunStatus.RUNNING:  # Only a session is `running` with no worker.
         wake(run)

@@ -27,6 +27,8 @@ def wait(run: Run, waits: Sequence[Wait], for_approval: Sequence[ToolCall], at_l
     if paused := next((one.paused for one in waits if one.paused), None):
         if run.status != RunStatus.PAUSED or run.paused_by != UUID(strip_prefix(paused.pk)):
             pausing.pause_run(run, paused)
+    elif unconnected := [call for one in waits if one.reason == WaitReason.CONNECTION for call in one.calls]:
+        lifecycle.wait_for_connections(run, unconnected)
     elif for_approval:
         if run.status != RunStatus.WAITING_FOR_APPROVAL:
             lifecycle.wait_for_approvals(run, for_approval[:MAX_LISTED])

@@ -23,7 +23,7 @@ from retinue.core.errors import DomainError, Invalid, Throttled
 from retinue.core.outages import is_outage
 from retinue.core.scope import tenant_scope
 from retinue.core.telemetry import logs
-from retinue.gateway import requests, sessions, tools, waiting
+from retinue.gateway import requests, sessions, submitting, tools, waiting
 from retinue.gateway.replies import WAIT_TOOL, File, Reply
 from retinue.gateway.sessions import OutsideAgent
 from retinue.gateway.submitting import Request
@@ -32,11 +32,13 @@ from retinue.platform.authentication import UNKNOWN_KEY, make_actor
 from retinue.platform.models import ApiKey, Tenant
 from retinue.runs.models import IN_PROGRESS, CallStatus
 from retinue.tools import schemas
+from retinue.tools.mcp.protocol import SESSIONLESS_REVISION
 
 logger = logging.getLogger(__name__)
 
 ANSWER_SECONDS = 2.5  # Some clients give up after 5 seconds.
 MAX_WAIT_SECONDS = 55  # Most others give up after 60.
+CONNECT_SECONDS = 45  # How long to wait for a user who has agreed to open the link to connect an account.
 SESSION_HEADER = "Retinue-Session"
 RATIONALE = "retinue_rationale"
 
@@ -169,12 +171,17 @@ async def _list_tools(context: Any, _: Any) -> types.ListToolsResult:
     )
 
 
-async def _call_tool(context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+async def _call_tool(
+    context: Any, call: types.CallToolRequestParams
+) -> types.CallToolResult | types.InputRequiredResult:
     connection: _Connection = context.request.scope["retinue"]
     caller, request = connection.caller, _read_request(connection, call)
     try:
+        if call.request_state:
+            return _as_result(await _continue_after_link(connection, call))
         if call.name != WAIT_TOOL:
-            return _as_result(await requests.make_call(caller, request, connection.seconds, connection.is_open))
+            reply = await requests.make_call(caller, request, connection.seconds, connection.is_open)
+            return _ask_to_connect(reply) if reply.connect_url and _opens_links(context) else _as_result(reply)
         if problem := request.error or schemas.find_problem(request.arguments, _WAIT_SCHEMA):
             return _make_error(f"The arguments are not valid: {problem}")
         call_id = request.arguments["id"]
@@ -187,6 +194,34 @@ async def _call_tool(context: Any, call: types.CallToolRequestParams) -> types.C
         return _make_error(
             _OUTAGE if is_outage(error) else "Retinue failed to answer, and the call may have been made."
         )
+
+
+def _opens_links(context: Any) -> bool:
+    """Say whether the client offers URL elicitation. With no MCP session, only the newest revision can say so."""
+    elicitation = getattr(context.session.client_capabilities, "elicitation", None)
+    return context.protocol_version >= SESSIONLESS_REVISION and getattr(elicitation, "url", None) is not None
+
+
+def _ask_to_connect(reply: Reply) -> types.InputRequiredResult:
+    """Have the client show the link to its user, and not to its model."""
+    message = f"Connect your account, so that {reply.call.tool_name} can act for you."
+    question = types.ElicitRequest(params=types.ElicitRequestURLParams(message=message, url=str(reply.connect_url)))
+    # The state needs no signature, because a key can read only its own calls.
+    return types.InputRequiredResult(input_requests={"connect": question}, request_state=reply.call.id)
+
+
+async def _continue_after_link(connection: _Connection, call: types.CallToolRequestParams) -> Reply:
+    caller, call_id = connection.caller, jsontext.clean_text(str(call.request_state))
+    action = getattr((call.input_responses or {}).get("connect"), "action", None)
+
+    def withdraw() -> None:
+        if (waiting_call := requests.read_own_call(caller, call_id)).find_connection_wait():
+            with tenant_scope(caller.tenant_id):
+                submitting.withdraw(waiting_call, caller.actor)
+
+    if action == "decline":
+        await waiting.in_turn(caller.tenant_id, withdraw)
+    return await requests.await_call(caller, call_id, CONNECT_SECONDS if action == "accept" else 0, connection.is_open)
 
 
 def _read_request(connection: _Connection, call: types.CallToolRequestParams) -> Request:
@@ -215,6 +250,7 @@ def _as_result(reply: Reply) -> types.CallToolResult:
     message = " ".join(reply.list_notes(f'call `{WAIT_TOOL}` with {{"id": "{call.id}"}}'))
     content: list[Any] = [types.TextContent(text=text) for text in (message, reply.text, reply.headers_text) if text]
     about = {"id": call.id, "status": call.status, "run": call.run_id, "url": reply.url}
+    about |= {"connect_url": reply.connect_url} if reply.connect_url else {}
     return types.CallToolResult(
         content=content + [_as_content(file) for file in reply.files],
         # Some clients show a model only the structured content, so a result has none that could hide the tool's own.

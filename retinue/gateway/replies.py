@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.conf import settings
 
-from retinue.calls import companions
+from retinue.calls import companions, user_accounts
 from retinue.core import jsontext
 from retinue.core.scope import tenant_scope
 from retinue.runs.models import IN_PROGRESS, UNSETTLED, CallStatus, ToolCall
@@ -37,6 +37,7 @@ class Reply:
     is_joined: bool = False
     is_replay: bool = False
     notices: Sequence[str] = ()
+    connect_url: str | None = None  # The link that the key's user must open before the call is sent.
 
     @property
     def is_settled(self) -> bool:
@@ -83,6 +84,11 @@ class Reply:
                 f"Call {call.id} is waiting for a person's approval, and {state}. A reviewer can decide at {self.url} "
                 "and Retinue runs the call once it is approved, even if you have stopped waiting."
             )
+        if self.connect_url:
+            return (
+                f"Call {call.id} needs the user's own account, and {state}. Ask the user to connect it at "
+                f"{self.connect_url} and do not open that link yourself. Retinue then runs the call."
+            )
         if call.is_offered:
             return f"Call {call.id} is cleared and is waiting for the process that runs its tool. It {state}."
         if call.awaits_run_id or companions.list_in_progress([call]):
@@ -101,6 +107,9 @@ def is_settled(call: ToolCall) -> bool:
 
 def make_reply(call: ToolCall) -> Reply:
     """Return the reply with the call's whole result. This may read file storage, so open no transaction."""
+    if call.find_connection_wait():
+        with tenant_scope(call.tenant_id):
+            return Reply(call, connect_url=user_accounts.find_link(call))
     if call.status in UNSETTLED or not call.result_files:
         return Reply(call, None if call.status in UNSETTLED else call.result)
     with tenant_scope(call.tenant_id):

@@ -50,7 +50,9 @@ async def make_call(caller: OutsideAgent, request: Request, seconds: float, is_c
         while request.is_rest and exchange.task and not exchange.task.done():
             if (reply := await await_call(caller, submitted.call_id, QUICK_SECONDS, is_connected)).is_settled:
                 return replace(reply, notices=submitted.notices)
-        reply = await await_call(caller, submitted.call_id, _get_wait(request, submitted, give_up_at), is_connected)
+        wait = _get_wait(request, submitted, give_up_at)
+        # The user cannot connect without the link, so a new call does not wait for that.
+        reply = await await_call(caller, submitted.call_id, wait, is_connected, until_link=bool(submitted.unleased))
     return replace(reply, is_joined=submitted.is_joined, is_replay=submitted.is_replay, notices=submitted.notices)
 
 
@@ -61,12 +63,14 @@ def _get_wait(request: Request, submitted: Submitted, give_up_at: float) -> floa
     return 0 if submitted.unleased and submitted.unleased.call.approval_id else give_up_at - time.monotonic()
 
 
-async def await_call(caller: OutsideAgent, call_id: str, seconds: float, is_connected: IsConnected) -> Reply:
+async def await_call(
+    caller: OutsideAgent, call_id: str, seconds: float, is_connected: IsConnected, *, until_link: bool = False
+) -> Reply:
     """Return the call's reply once the call is settled, or as the call is after `seconds`."""
 
     def look(is_last: bool) -> Reply | None:
         call = read_own_call(caller, call_id)
-        if not (is_last or replies.is_settled(call)):
+        if not (is_last or replies.is_settled(call) or (until_link and call.find_connection_wait())):
             return None
         reply = replies.make_reply(call)
         if call.status not in UNSETTLED and not call.is_collected and is_connected():

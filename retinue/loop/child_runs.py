@@ -39,7 +39,7 @@ def inherit_fields(
         "independent_of": [agent_id for agent_id in parent.independent_of if agent_id != parent.agent_id],
         **{
             name: getattr(parent, name)
-            for name in ("context", "started_by_id", "on_behalf_of_id", "involved", "eval_run_id", "batch_id")
+            for name in ("context", "user", "started_by_id", "on_behalf_of_id", "involved", "eval_run_id", "batch_id")
         },
         **{name: getattr(parent.loop, name) for name in ("script", "phase", "sprint", "round")},
     }

@@ -53,7 +53,7 @@ def launch(run: Run, actor: Actor, *, files: Sequence[str] = (), start: Starting
     loop = run.loop
     links = {"files": loop.files, "thread": run.thread, "follows": run.follows_id, "fork_step": loop.fork_step}
     links |= {"prompt": loop.prompt_id, "schedule": run.schedule_id, "role": loop.role, "rollout": loop.rollout_id}
-    links |= {"eval_run": run.eval_run_id, "batch": run.batch_id}
+    links |= {"eval_run": run.eval_run_id, "batch": run.batch_id, "user": run.user}
     data |= {name: value for name, value in links.items() if value not in (None, [])}
     run.record_event("run.created", data, actor=actor)
     return run

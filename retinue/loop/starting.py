@@ -24,6 +24,8 @@ from retinue.runs.models.driver_state import LoopState
 from retinue.runs.store import lock_run
 from retinue.tools.models import Tool
 
+_KEPT_BY_A_FORK = ("context", "user", "metadata", "lowered_limits", "on_behalf_of_id")
+
 
 @dataclass(frozen=True)
 class Request:
@@ -51,6 +53,7 @@ def start_or_join(
     metadata: dict[str, Any] | None = None,
     limits: Limits | None = None,
     on_behalf_of: str | None = None,
+    user: str | None = None,
     confirmed: Sequence[Mapping[str, Any]] = (),
     files: Sequence[str] = (),
     thread: str | None = None,
@@ -76,6 +79,7 @@ def start_or_join(
         started_by_id=actor.id,
         on_behalf_of_id=principal_id,
         involved=sorted({actor.id, principal_id or actor.id, *involved}),
+        user=user,
         thread=thread,
         trigger_id=actor.trigger_id,
         batch_id=batch_id,
@@ -106,7 +110,7 @@ def fork_run(
         continuations.check_forkable(original, step)
         agent = find(Agent, original.agent_id, field="agent", within=actor.match_allowed_agents())
         version = _choose_fork_version(agent, original, agent_version)
-        kept = {name: getattr(original, name) for name in ("context", "metadata", "lowered_limits", "on_behalf_of_id")}
+        kept = {name: getattr(original, name) for name in _KEPT_BY_A_FORK}
         involved = sorted({*original.involved, actor.id})
         run = build_run(
             Request(agent, original.input, version=version), started_by_id=actor.id, involved=involved, **kept, **fields
@@ -175,6 +179,10 @@ def _start_in_thread(run: Run, actor: Actor, files: Sequence[str], *, interrupt:
         ours, theirs = (jsontext.encode([one.agent_id, one.context], sort_keys=True) for one in (run, last))
         if ours != theirs:
             raise Conflict("other_conversation", "This thread has a different agent or `context`. Use a new `thread`.")
+        # An outside event must not act in a user's accounts only because it names their thread.
+        run.user = run.user or (None if actor.trigger_id else last.user)
+        if last.user and run.user != last.user:
+            raise Conflict("other_conversation", "This thread has a different `user`. Use a new `thread`.")
         run.involved = sorted({*run.involved, *last.involved})
         if last.status in ENDED:
             launch(run, actor, files=files, start=continuations.continue_from(run, last))

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from time import time
 from typing import Any
 
+from retinue.connections import links
 from retinue.core.actors import Actor
 from retinue.run_api import answers, conversations
 from retinue.run_api.streams import PAGE_SIZE, RunStream, format_frame
@@ -51,7 +52,8 @@ class CustomerStream(RunStream):
                 shown.append(("model.delta", asdict(answer)))
             shown.append(("model.replied", asdict(answer)))
         if status := _STATUS_AFTER.get(kind):
-            shown.append((kind, {"status": status, **({"question": data["question"]} if "question" in data else {})}))
+            question = {"question": data["question"]} if "question" in data else {}
+            shown.append((kind, {"status": status, **question, **event["to_connect"]}))
         if kind in _SHOWN and event["data"] is not None:
             shown.append((kind, {name: data[name] for name in _SHOWN[kind]}))
         position = self.format_position(event["sequence"])
@@ -63,7 +65,19 @@ class CustomerStream(RunStream):
 
     def _read_events(self, after: int) -> tuple[str, list[Any]]:
         status, events = super()._read_events(after)
-        return status, [event | {"answer": answers.find_answer(self.run_id, event)} for event in events]
+        return status, [
+            event | {"answer": answers.find_answer(self.run_id, event), "to_connect": _list_links(event, status)}
+            for event in events
+        ]
+
+
+def _list_links(event: dict[str, Any], status: str) -> dict[str, Any]:
+    """Return the accounts that an event asks the customer to connect. A replay has them only while the run waits."""
+    if event["type"] != "run.waiting_for_connection":
+        return {}
+    is_waiting = status == RunStatus.WAITING_FOR_CONNECTION and event["data"]
+    waits = links.add_urls(event["data"]["waiting_on"]) if is_waiting else []
+    return {"connections": [{"app_name": one["app_name"], "url": one["url"]} for one in waits if "url" in one]}
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,17 @@
 """Reads one run for the API, through the hot path, since every caller asks for each run that it starts."""
 
+from contextlib import nullcontext
 from typing import Any
 
 from retinue.agents.models import Agent, AgentVersion
+from retinue.connections import links
 from retinue.core import hot_path
 from retinue.core.actors import Actor
 from retinue.core.errors import NotFound
+from retinue.core.scope import in_scope, tenant_scope
 from retinue.run_api.access import find_visible_runs
 from retinue.run_api.serializers import RunSerializer
-from retinue.runs.models import LoopState, Run, UndoState
+from retinue.runs.models import LoopState, Run, RunStatus, UndoState
 
 # Building a serializer's fields takes longer than using them. This one keeps no state, so all requests share it.
 _serializer = RunSerializer()
@@ -34,5 +37,10 @@ def make_run(found: dict[str, Any]) -> Run:
     return run
 
 
-def represent(run: Run) -> dict[str, Any]:
-    return _serializer.to_representation(run)
+def represent(run: Run, reader: Actor | None = None) -> dict[str, Any]:
+    """Return the run's fields, with any link for its user that `reader` may see."""
+    shown = _serializer.to_representation(run)
+    if run.status == RunStatus.WAITING_FOR_CONNECTION and reader and links.may_see(reader):
+        with nullcontext() if in_scope() else tenant_scope(run.tenant_id):
+            shown["waiting_on"] = links.add_urls(shown["waiting_on"])
+    return shown

@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from retinue.agents.api.agents import LimitsSerializer
+from retinue.connections.api import UserId
 from retinue.core.api.serializers import (
     Expression,
     JSONObject,
@@ -109,6 +110,13 @@ class StartRunSerializer(NewMessageSerializer):
         allow_null=True,
         help_text="The id or external id of the member that the run works for. The agent receives that member's "
         "standing `instructions`, and that member cannot `review` the run's calls.",
+    )
+    user = UserId(
+        required=False,
+        allow_null=True,
+        help_text="Your own id for the end user, who need not be a member. Usage is metered by this id, and a tool "
+        "with an `oauth_app` acts in this user's account. Child runs, forks, undos and the later runs of a `thread` "
+        "have the same user.",
     )
     confirmed = serializers.ListField(
         child=ConfirmationSerializer(),

@@ -131,7 +131,8 @@ def _start(schedule: Schedule) -> Run:
         with lock_run(schedule.parent_run_id) as parent:
             return starting.start_child(parent, request, SYSTEM, schedule.metadata, schedule.limits, **origin)
     fields = {"context": schedule.context, "metadata": schedule.metadata, "lowered_limits": schedule.limits}
-    return launching.launch(starting.build_run(request, started_by_id=schedule.owner_id, **fields, **origin), SYSTEM)
+    run = starting.build_run(request, started_by_id=schedule.owner_id, user=schedule.user, **fields, **origin)
+    return launching.launch(run, SYSTEM)
 
 
 def _build_request(fields: dict[str, Any], actor: Actor) -> starting.Request:
@@ -140,8 +141,8 @@ def _build_request(fields: dict[str, Any], actor: Actor) -> starting.Request:
 
 def _validate_changes(schedule: Schedule, changes: dict[str, Any], actor: Actor) -> dict[str, Any]:
     """Check the changes as a new run would be checked, so that a mistake shows before the schedule fires."""
-    if schedule.parent_run_id and changes.get("context"):
-        raise Conflict("inherited", "An agent made this schedule, so its runs inherit their `context`.")
+    if schedule.parent_run_id and (changes.get("context") or changes.get("user")):
+        raise Conflict("inherited", "An agent made this schedule, so its runs inherit their `context` and `user`.")
     if changes.get("cron", schedule.cron) != schedule.cron:
         with as_field_error("cron"):
             cron.check_meaning(changes["cron"])

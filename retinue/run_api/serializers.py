@@ -6,6 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from retinue.agents.api.agents import LimitsSerializer
+from retinue.connections import links
 from retinue.core.api.serializers import (
     Dollars,
     JSONObject,
@@ -118,11 +119,17 @@ class WaitingOnSerializer(StrictSerializer):
     kind = serializers.CharField(
         help_text="What the run is waiting for. These kinds have an `id`: `approval`, `tool_call`, `run` (a child "
         "run), and a paused `tool`, `agent` or `tenant`. These kinds have `at`: `retry`, `budget`, `cap` "
-        "and `question`."
+        "and `question`. A `connection` has both."
     )
     id = serializers.CharField(required=False, help_text="The id of the object that the run is waiting for.")
     at = serializers.DateTimeField(
-        required=False, help_text="When the run will try again or, for a `question`, when the question expires."
+        required=False, help_text="When the run will try again, or when a `question` or a `connection` expires."
+    )
+    app_name = serializers.CharField(required=False, help_text="For a `connection`, the name of its OAuth app.")
+    url = serializers.CharField(
+        required=False,
+        help_text="For a `connection`, the link that the run's user must open. Only an admin or an integrator who "
+        "reads the run gets the link. Events do not have it.",
     )
 
 
@@ -204,7 +211,7 @@ class RunSerializer(StrictSerializer):
     thread = serializers.CharField(allow_null=True, help_text="Your key for the conversation that the run belongs to.")
     session = serializers.CharField(allow_null=True, help_text="For a session, the name that its caller gave it.")
     agent_key = as_id_field("agent_key_id", allow_null=True, help_text="For a session, the id of the key that made it.")
-    user = serializers.CharField(allow_null=True, help_text="For a session, the `user` of its key.")
+    user = serializers.CharField(allow_null=True, help_text="Your own id for the end user whom the run is for.")
     follows = as_id_field(
         "follows_id",
         allow_null=True,
@@ -288,6 +295,12 @@ class RunSerializer(StrictSerializer):
     @extend_schema_field(PlanSerializer(allow_null=True))
     def get_plan(self, run: Run) -> dict[str, Any] | None:
         return plans.summarise_progress(run)
+
+    def to_representation(self, run: Run) -> dict[str, Any]:
+        shown: dict[str, Any] = super().to_representation(run)
+        if run.status == RunStatus.WAITING_FOR_CONNECTION and links.are_shown(self):
+            shown["waiting_on"] = links.add_urls(shown["waiting_on"])
+        return shown
 
     def get_cost_usd(self, run: Run) -> str | None:
         return None if run.loop.unpriced_steps else as_dollars(run.loop.cost_usd)

@@ -152,7 +152,7 @@ class RunStream:
             return None
         else:
             run = reading.make_run(found)
-        return jsontext.encode(reading.represent(run)) + b"\n"
+        return jsontext.encode(reading.represent(run, make_actor(key) if key else None)) + b"\n"
 
     def _read_events(self, after: int) -> tuple[str, list[Any]]:
         # The status is read first, so that an ended run's last event is among the events.

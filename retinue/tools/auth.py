@@ -10,6 +10,10 @@ from urllib.parse import quote_plus
 
 import httpx2
 
+from retinue.connections import oauth_apps, user_tokens
+from retinue.connections.models import OAuthApp
+from retinue.connections.token_requests import NoTokens
+from retinue.connections.user_tokens import NotConnected, UserToken
 from retinue.core import hot_path, jsontext, outbound, token_cache
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks
@@ -31,10 +35,21 @@ class NoToken(Exception):
         self.is_transient = is_transient
 
 
+class NoUserToken(NoToken):
+    """One user's token is missing, which says nothing about the tool's health."""
+
+
+class NoAccount(NoUserToken):
+    def __init__(self, app: OAuthApp) -> None:
+        super().__init__(f"the user has to connect their {app.name} account.")
+
+
 def bind_credentials(remote: Mapping[str, Any], url: str, *, actor: Actor, field: str) -> dict[str, Any]:
     """Return `remote` with its credentials' ids, after checking that each may go to `url` and to its token URL."""
 
     def bind(auth: Auth, place: str) -> Auth:
+        if "oauth_app" in auth:
+            return {**auth, "oauth_app": oauth_apps.bind(auth["oauth_app"], url, field=f"{place}.oauth_app").id}
         if "oauth2" in auth:
             tenants.check_reachable(auth["oauth2"]["token_url"], field=f"{place}.oauth2.token_url")
         found = credentials.bind(auth["credential"], *_list_urls(auth, url), actor=actor, field=f"{place}.credential")
@@ -55,26 +70,42 @@ def map_auths(remote: Mapping[str, Any], change: Callable[[Auth, str], Auth], fi
     return changed
 
 
-def load_login(remote: Mapping[str, Any], url: str, networks: Networks) -> "Login":
-    """Decrypt the credentials of `remote` for a request to `url`. Raises CredentialUnusable."""
+def load_login(remote: Mapping[str, Any], url: str, networks: Networks, user: str | None) -> "Login":
+    """Decrypt the credentials of `remote` for a request to `url` that is made for `user`. Raises CredentialUnusable."""
+    auths = list_auths(remote)
+    accounts = [(auth, user_tokens.load(auth["oauth_app"], user, url)) for auth in auths if "oauth_app" in auth]
     secrets = [
         (auth, credentials.reveal(hot_path.read(Credential, auth["credential"]), *_list_urls(auth, url)))
-        for auth in list_auths(remote)
+        for auth in auths
+        if "credential" in auth
     ]
-    return Login(secrets, networks)
+    return Login(secrets, networks, accounts)
 
 
 class Login:
-    """The credentials for one call, which sign requests and redact replies without using the database."""
+    """The credentials for one call, which sign requests and redact replies. Only a refresh uses the database."""
 
-    def __init__(self, credentials: Sequence[tuple[Auth, str]] = (), networks: Networks = ()) -> None:
-        self._credentials, self._networks = credentials, networks
+    def __init__(
+        self,
+        credentials: Sequence[tuple[Auth, str]] = (),
+        networks: Networks = (),
+        accounts: Sequence[tuple[Auth, UserToken]] = (),
+    ) -> None:
+        self._credentials, self._networks, self._accounts = credentials, networks, accounts
         self._secrets = {secret for _, secret in credentials} - {""}
         self._tokens: dict[str, tuple[str, bool]] = {}  # Each token, and whether it came from the cache.
 
     @property
     def longest_secret(self) -> int:
-        return max(map(len, self._secrets), default=0)
+        return max(map(len, self._list_secrets()), default=0)
+
+    @property
+    def user(self) -> str | None:
+        """The user whose own account the requests use, if they use one."""
+        return next((token.user for _, token in self._accounts), None)
+
+    def find_unconnected_app(self) -> OAuthApp | None:
+        return next((token.app for _, token in self._accounts if not token.connection), None)
 
     def add_secret(self, secret: str) -> None:
         """Redact this from replies too."""
@@ -87,6 +118,8 @@ class Login:
                 url = set_parameter(url, auth["query"], self._make_value(auth, secret))
             elif "header" in auth:
                 headers[auth["header"]] = self._make_value(auth, secret)
+        for auth, token in self._accounts:
+            headers[auth["header"]] = str(auth.get("prefix", "")) + _get_user_token(token)
         return url
 
     def list_parameter_names(self) -> list[str]:
@@ -97,14 +130,15 @@ class Login:
         return {auth["body"]: self._make_value(auth, secret) for auth, secret in self._credentials if "body" in auth}
 
     def drop_token(self) -> bool:
-        """Forget the tokens after a 401. Return True if one came from the cache, so that a new token may work."""
+        """Forget the tokens after a 401. Return True if one was not new, so that a new token may work."""
         tokens, self._tokens = self._tokens, {}
         for key in tokens:
             token_cache.forget(key)
-        return any(was_cached for _, was_cached in tokens.values())
+        may_renew = [token.note_refusal() for _, token in self._accounts]
+        return any(may_renew) or any(was_cached for _, was_cached in tokens.values())
 
     def redact(self, text: str, *, shortest: int = 0) -> str:
-        for secret in sorted(self._secrets, key=len, reverse=True):
+        for secret in sorted(self._list_secrets(), key=len, reverse=True):
             if len(secret) >= shortest:
                 text = redact(text, secret)
         return jsontext.clean_text(text)
@@ -117,6 +151,9 @@ class Login:
         if isinstance(error, httpx2.TimeoutException | TimeoutError):
             return f"the time limit of {seconds:g} seconds was reached."
         return self.redact(str(error) or type(error).__name__)[:500].rstrip(".") + "."
+
+    def _list_secrets(self) -> set[str]:
+        return self._secrets.union(*(token.secrets for _, token in self._accounts))
 
     def _make_value(self, auth: Auth, secret: str) -> str:
         value = secret
@@ -164,6 +201,15 @@ class RedactedLogin(Login):
 
     def _make_value(self, auth: Auth, secret: str) -> str:
         return str(auth.get("prefix", "")) + MARK
+
+
+def _get_user_token(token: UserToken) -> str:
+    try:
+        return token.get()
+    except NotConnected:
+        raise NoAccount(token.app) from None
+    except NoTokens as error:
+        raise NoUserToken(str(error), is_transient=error.is_transient) from None
 
 
 def _encode_basic(username: str, password: str) -> str:

@@ -12,7 +12,7 @@ from retinue.core.actors import Actor
 from retinue.core.addresses import Networks
 from retinue.core.signing import RequestSigner
 from retinue.gate.effects import Effects
-from retinue.tools.auth import Login, NoToken
+from retinue.tools.auth import Login, NoAccount, NoToken, NoUserToken
 from retinue.tools.kept_sessions import KeptSessions
 from retinue.tools.models import ToolVersion
 from retinue.tools.response_filters import ResponseFilter
@@ -59,6 +59,7 @@ class Result:
     is_busy: bool = False  # The other system asks for the same request again later.
     is_tool_error: bool = False  # An error from the tool itself, and not from a proxy or the network.
     forbids_retry: bool = False
+    lacks_account: bool = False  # The run's user has to connect again.
     parts: tuple[Part, ...] = ()
     wrapper: str | None = None  # The key in which an MCP server has wrapped its data, such as `result`.
     awaits: tuple[str, float] | None = None  # A run's id and seconds: call again when that run stops or time is up.
@@ -128,6 +129,10 @@ def classify_status(status: int) -> Result:
 
 
 def classify_error(error: httpx2.HTTPError | NoToken, dispatch: Dispatch) -> Result:
+    if isinstance(error, NoAccount):
+        return Result(Delivery.NOT_SENT, f"Not sent. {error}", lacks_account=True)
+    if isinstance(error, NoUserToken):
+        return Result(Delivery.NOT_SENT, f"Not sent. {error}", is_busy=error.is_transient)
     if isinstance(error, NoToken):
         return Result(Delivery.NOT_SENT, f"Not sent. {error}", is_tool_down=error.is_transient)
     reason = dispatch.login.describe_error(error, dispatch.version.timeout_seconds)

@@ -11,10 +11,10 @@ from retinue.tools.models import ToolVersion
 from retinue.tools.response_filters import Withheld
 
 
-def load_login(version: ToolVersion, networks: Networks) -> auth.Login:
+def load_login(version: ToolVersion, networks: Networks, user: str | None) -> auth.Login:
     """Decrypt the tool's credentials. Raises CredentialUnusable."""
     remote = version.http or version.mcp or {}
-    return auth.load_login(remote, remote.get("url", ""), networks)
+    return auth.load_login(remote, remote.get("url", ""), networks, user)
 
 
 def send(dispatch: Dispatch) -> Result:

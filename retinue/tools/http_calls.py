@@ -39,12 +39,6 @@ _SUCCESS_NOTES = {
 }
 
 
-def call(dispatch: Dispatch) -> Result:
-    result = _attempt(dispatch)
-    # A 401 says that the request was not acted on.
-    return _attempt(dispatch) if result.http_status == 401 and dispatch.login.drop_token() else result
-
-
 def describe_request(http: Http, arguments: dict[str, Any], call_headers: dict[str, str]) -> dict[str, Any]:
     sent = _prepare_exchange(http, arguments, call_headers, RedactedLogin(http))
     url = sent.login.sign(sent.url, sent.headers)
@@ -62,7 +56,7 @@ def _prepare_exchange(http: Http, arguments: dict[str, Any], call_headers: dict[
     return Exchange(http["method"], request.url, httpx2.Headers(list(latest.values())), request.body, login)
 
 
-def _attempt(dispatch: Dispatch) -> Result:
+def call(dispatch: Dispatch, *, is_retry: bool = False) -> Result:
     http, seconds = dispatch.version.http, dispatch.version.timeout_seconds
     content, cut_short = bytearray(), None
     try:
@@ -82,6 +76,9 @@ def _attempt(dispatch: Dispatch) -> Result:
                 cut_short = dispatch.login.describe_error(error, seconds)
     except (httpx2.HTTPError, NoToken) as error:
         return classify_error(error, dispatch)
+    # A 401 says that the request was not acted on. After a redirect to another origin, the login is an empty one.
+    if response.status_code == 401 and not is_retry and exchange.login.drop_token():
+        return call(dispatch, is_retry=True)
     result = _as_result(response, bytes(content), exchange, dispatch)
     if cut_short and result.delivery != Delivery.DEFERRED:
         result = replace(result, is_truncated=True).noting(f"The reply is incomplete: {cut_short}")

@@ -4,7 +4,7 @@ from typing import Any
 
 from retinue.audit import services as audit
 from retinue.core.actors import Actor
-from retinue.core.errors import Conflict, as_field_error
+from retinue.core.errors import Conflict, Invalid, as_field_error
 from retinue.core.ids import new_id
 from retinue.platform.credentials import CredentialUnusable
 from retinue.platform.tenants import current_tenant, require_released
@@ -14,7 +14,7 @@ from retinue.tools.dispatch import Dispatch
 from retinue.tools.models import Tool
 
 
-def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
+def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any], user: str | None = None) -> Dispatch:
     """Check that the tool may be tried, record the audit event, and return what is needed to send the call."""
     tenant, version = current_tenant(), tool.current_version()
     if tool.archived_at or tool.builtin or tool.file_arguments or version.reports_later:
@@ -33,10 +33,13 @@ def prepare(tool: Tool, *, actor: Actor, arguments: dict[str, Any]) -> Dispatch:
     with as_field_error("arguments"):
         check_arguments(version, arguments)
     try:
-        login = executor.load_login(version, tenant.networks)
+        login = executor.load_login(version, tenant.networks, user)
     except CredentialUnusable as error:
         raise Conflict("credential_unusable", str(error)) from None
-    audit.record("tool.tried", {"tool": tool.id, "tool_version": version.version, "arguments": arguments}, actor=actor)
+    if app := login.find_unconnected_app():
+        raise Invalid("user", f"This user has not connected their {app.name} account.", code="not_connected")
+    tried = {"tool": tool.id, "tool_version": version.version, "arguments": arguments}
+    audit.record("tool.tried", tried | ({"user": login.user} if login.user else {}), actor=actor)
     return Dispatch(
         version=version,
         effects=tool.effects,

@@ -10,6 +10,7 @@ from retinue.core.constraints import Immutable, make_name_constraint
 from retinue.core.fields import IdField, JSONTextField, TenantKey
 from retinue.core.models import Pausable, Resource, Timestamped
 from retinue.gate.effects import Effects, Risk
+from retinue.tools import requests
 
 # These are the control tools. `loop/tool_definitions.py` decides which of them a run gets.
 FINISH = "finish"
@@ -70,6 +71,10 @@ class ToolDefinition(models.Model):
     @property
     def is_client(self) -> bool:
         return self.client is not None
+
+    @property
+    def acts_as_user(self) -> bool:
+        return requests.acts_as_user(self.http or self.mcp)
 
     @property
     def reports_later(self) -> bool:

@@ -36,7 +36,7 @@ class Exchange:
         self, networks: Networks, *, seconds: float, max_bytes: int, reuse: bool = True, follow: bool = True
     ) -> Iterator[tuple[httpx2.Response, Iterator[bytes]]]:
         """Yield the last response and its body, within `seconds` in all. Raises httpx2.HTTPError or NoToken."""
-        give_up_at = time.monotonic() + seconds
+        give_up_at = None
         while True:
             headers = httpx2.Headers(self.headers)
             headers.setdefault("Accept-Encoding", "gzip, deflate")
@@ -45,6 +45,8 @@ class Exchange:
             )
             if self.signer:
                 self.signer.add_headers(request)
+            # The clock starts once there is a token, or a slow refresh could cut a write short.
+            give_up_at = give_up_at or time.monotonic() + seconds
             left = give_up_at - time.monotonic()
             with outbound.stream(request, networks, seconds=left, max_bytes=max_bytes, reuse=reuse) as (reply, chunks):
                 if not (follow and reply.status_code in _REDIRECTS and self._follow(reply)):

@@ -54,6 +54,11 @@ def list_auths(remote: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     return list(filter(None, [remote.get("auth"), *(remote.get("extra_auth") or ())]))
 
 
+def acts_as_user(remote: Mapping[str, Any] | None) -> bool:
+    """Say whether requests go with the token of the run's user."""
+    return any("oauth_app" in auth for auth in list_auths(remote or {}))
+
+
 def locate_credential(auth: Mapping[str, Any]) -> tuple[str, str]:
     """Return where in the request a credential goes, and its name there in lower case."""
     return next((place, auth[place].lower()) for place in ("header", "query", "body") if place in auth)

@@ -7,6 +7,8 @@ from typing import Any
 
 import httpx2
 
+from retinue.connections import oauth_apps
+from retinue.connections.models import OAuthApp
 from retinue.core import outbound
 from retinue.core.actors import Actor
 from retinue.core.addresses import Networks, get_origin, parse_url
@@ -19,14 +21,17 @@ from retinue.tools.mcp.client import Client
 from retinue.tools.offers import FETCH_SECONDS, MAX_DOCUMENT_BYTES, Catalogue
 from retinue.tools.openapi import documents, operations
 from retinue.tools.redirects import Exchange
-from retinue.tools.requests import list_auths
+from retinue.tools.requests import acts_as_user, list_auths
 from retinue.tools.selections import Selection
 
 Reader = Callable[[], Catalogue]
 
 
-def make_fetcher(settings: dict[str, Any], *, actor: Actor) -> Callable[[], Reader]:
-    """Return a function that fetches the source and returns a parser for the answer. Neither uses the database."""
+def make_fetcher(settings: dict[str, Any], *, actor: Actor, user: str | None = None) -> Callable[[], Reader]:
+    """Return a function that fetches the source and returns a parser for the answer. Open no transaction for either.
+
+    A source with an `oauth_app` is fetched with the token of `user`, or else with no user's token.
+    """
     networks = (tenant := current_tenant()).networks
     if not settings["document"]:
         require_released(tenant)
@@ -34,9 +39,9 @@ def make_fetcher(settings: dict[str, Any], *, actor: Actor) -> Callable[[], Read
     if "client" in settings:
         return lambda: partial(_read_connected, settings["document"], selection)
     if mcp := settings.get("mcp"):
-        return partial(_fetch_mcp, mcp, _make_login(mcp, "mcp", networks, actor), tenant.id, networks, selection)
+        return partial(_fetch_mcp, mcp, _make_login(mcp, "mcp", networks, actor, user), tenant.id, networks, selection)
     openapi = settings["openapi"]
-    login = _make_login(openapi, "openapi", networks, actor) if _is_on_api_origin(openapi) else None
+    login = _make_login(openapi, "openapi", networks, actor, user) if _is_on_api_origin(openapi) else None
     return partial(_fetch_openapi, openapi, settings["document"], login, networks, selection)
 
 
@@ -46,16 +51,24 @@ def _is_on_api_origin(openapi: dict[str, Any]) -> bool:
         return False
     if openapi.get("base_url"):
         return get_origin(parse_url(openapi["base_url"])) == get_origin(parse_url(url))
-    found = [Credential.objects.get(pk=one["credential"]) for one in list_auths(openapi)]
-    return not any(credentials.find_forbidden_origin(credential, url) for credential in found)
+    return not any(
+        oauth_apps.explain_refusal(OAuthApp.objects.get(pk=one["oauth_app"]), url)
+        if "oauth_app" in one
+        else credentials.find_forbidden_origin(Credential.objects.get(pk=one["credential"]), url)
+        for one in list_auths(openapi)
+    )
 
 
-def _make_login(where: dict[str, Any], kind: str, networks: Networks, actor: Actor) -> auth.Login:
+def _make_login(where: dict[str, Any], kind: str, networks: Networks, actor: Actor, user: str | None) -> auth.Login:
     auth.bind_credentials({**where, "security": None}, where["url"], actor=actor, field=kind)
+    usable = {"extra_auth": [one for one in list_auths(where) if user or "oauth_app" not in one]}
     try:
-        return auth.load_login(where, where["url"], networks)
+        login = auth.load_login(usable, where["url"], networks, user)
     except credentials.CredentialUnusable as error:
         raise Invalid(f"{kind}.auth.credential", str(error)) from None
+    if app := login.find_unconnected_app():
+        raise Invalid("user", f"This user has not connected their {app.name} account.", code="not_connected")
+    return login
 
 
 def _fetch_mcp(
@@ -63,8 +76,14 @@ def _fetch_mcp(
 ) -> Reader:
     from retinue.tools.mcp import listing  # The SDK takes seconds to import.
 
-    with as_field_error("mcp.url"):
-        listed = listing.fetch(Client(mcp, login, tenant_id, networks, FETCH_SECONDS))
+    client = Client(mcp, login, tenant_id, networks, FETCH_SECONDS)
+    try:
+        listed = listing.fetch(client)
+    except ValueError as error:
+        if acts_as_user(mcp) and not login.user and client.response and client.response.status_code in (401, 403):
+            detail = "This server lists its tools only for a user. Connect your own account, and give it as `user`."
+            raise Invalid("user", detail, code="required") from None
+        raise Invalid("mcp.url", str(error)) from error
     return partial(listing.read_offers, listed, mcp, login, selection)
 
 

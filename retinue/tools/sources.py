@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from retinue.audit import services as audit
+from retinue.connections.models import OAuthApp
 from retinue.core import deferred, jsontext
 from retinue.core.actors import Actor
 from retinue.core.errors import Conflict, Invalid
@@ -95,6 +96,8 @@ def delete_source(source: ToolSource, *, actor: Actor) -> None:
 
 
 def _find_credential(given: auth.Auth, field: str) -> auth.Auth:
+    if "oauth_app" in given:
+        return {**given, "oauth_app": find(OAuthApp, given["oauth_app"], field=f"{field}.oauth_app").id}
     return {**given, "credential": find(Credential, given["credential"], field=f"{field}.credential").id}
 
 

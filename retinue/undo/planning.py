@@ -140,6 +140,7 @@ def _start_undo(original: Run, plan: UndoPlan, actor: Actor, task: str) -> Run:
         kind=RunKind.UNDO,
         input=task,
         context=original.context,
+        user=original.user,
         metadata=original.metadata,
         started_by_id=actor.id,
         involved=[actor.id],

@@ -56,7 +56,8 @@ class GatewayCallView(ApiView[ToolCall]):
 
         The response is 200 once the call is settled, which includes a call that is denied or has invalid arguments.
         An allowed call is sent within this request. The response is 202 if the call is still waiting after `wait`
-        seconds. A waiting call goes on without you, and is sent if it is approved.
+        seconds. A waiting call goes on without you, and is sent if it is approved. If the key's `user` has to connect
+        an account first, the 202 comes at once, with a `connect_url`.
 
         A request with the same `Idempotency-Key` gets the same call, as it is now. So does a request with the same
         tool and arguments, until you have been given that call's result.

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retinue.agents.models import Agent
+from retinue.connections.api import UserId
 from retinue.core.api.serializers import JSONObject, Moment, StrictSerializer, Text
 from retinue.core.api.views import ApiView
 from retinue.core.models import LIVE, by_id_or_name, get_or_not_found
@@ -19,8 +20,10 @@ from retinue.platform.api.keys import ApiKeySerializer, NewApiKeySerializer
 
 class AgentKeySerializer(StrictSerializer):
     name = serializers.CharField(max_length=200)
-    user = serializers.CharField(
-        max_length=200, required=False, help_text="Your own id for the end user, which the key's sessions show."
+    user = UserId(
+        required=False,
+        help_text="Your own id for the end user, which the key's sessions have. A tool with an `oauth_app` acts in "
+        "this user's account.",
     )
     input = Text(
         max_length=100_000,

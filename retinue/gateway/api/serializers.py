@@ -107,6 +107,9 @@ class GatewayCallSerializer(StrictSerializer):
         help_text="The text to give your model as the tool's result: what happened to the call, and then `result`."
     )
     url = serializers.CharField(help_text="The console's page for the call. Opening it decides nothing.")
+    connect_url = serializers.CharField(
+        allow_null=True, help_text="The link that the key's `user` must open, if the call waits for their account."
+    )
     created_at = serializers.DateTimeField(source="call.created_at")
     settled_at = serializers.DateTimeField(source="call.settled_at", allow_null=True)
 

@@ -94,7 +94,7 @@ class CallbackAuthentication(BaseAuthentication):
             tenant = Tenant.objects.filter(deleted_at=None).first()
             if tenant and (call := callbacks.find_call(token)):
                 logs.add_context(tenant_id=tenant.id)
-                request_limit.count(tenant, CALLBACK)
+                request_limit.count(tenant, CALLBACK, is_result=True)
                 return call, Actor(str(call.tool_id), frozenset({CALLBACK}))
         raise NotFound("callback URL")
 

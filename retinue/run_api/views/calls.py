@@ -14,7 +14,9 @@ from rest_framework.response import Response
 
 from retinue.agents.api.policies import RuleSerializer
 from retinue.agents.models import Agent
+from retinue.calls import user_accounts
 from retinue.calls.repeats import MAX_LISTED
+from retinue.connections import links
 from retinue.core import money
 from retinue.core.actors import READING_ROLES, Role
 from retinue.core.api.filters import ConditionFilter, IdsFilter, PeriodFilters, ReferenceFilter
@@ -106,6 +108,12 @@ class ToolCallSerializer(StrictSerializer):
     disconnected_source = serializers.SerializerMethodField(
         help_text="The name of the source for whose `retinue connect` the call waits, if that is not running."
     )
+    awaits_connection = serializers.SerializerMethodField(
+        help_text="The id of the connection that the run's user must make before the call is sent, if there is one."
+    )
+    connect_url = serializers.SerializerMethodField(
+        help_text="The link with which the user makes that connection. Only an admin or an integrator gets the link."
+    )
     gate = serializers.CharField(
         allow_null=True,
         help_text="The gate's verdict, such as `allow` or `review`. Null if the gate has not evaluated the call.",
@@ -166,6 +174,12 @@ class ToolCallSerializer(StrictSerializer):
     def get_disconnected_source(self, call: ToolCall) -> str | None:
         source = call.tool.source if call.is_offered and call.tool else None
         return source.name if source and source.is_connected is False else None
+
+    def get_awaits_connection(self, call: ToolCall) -> str | None:
+        return waiting.awaits_connection_id if (waiting := call.find_connection_wait()) else None
+
+    def get_connect_url(self, call: ToolCall) -> str | None:
+        return user_accounts.find_link(call) if links.are_shown(self) else None
 
     def get_tool(self, call: ToolCall) -> str | None:
         return None if call.tool_version and call.tool_version.builtin else call.tool_id

@@ -155,6 +155,7 @@ class CustomerStreamView(_StreamView):
         - `conversation.replied`: a person's reply, with its `text`.
         - `conversation.taken_over`, `conversation.handed_back` and `conversation.closed`, which have no data.
         - `run.*`: the new `status`, and the `question` if the status is `waiting_for_input`.
+          `run.waiting_for_connection` has `connections`, each with an `app_name` and the `url` to open.
 
         Only this text from the model counts as an answer:
 

@@ -38,6 +38,7 @@ class RunFilters(PeriodFilters):
     started_by = django_filters.CharFilter("started_by_id", help_text="Only runs started by the member with this id.")
     undoes = django_filters.CharFilter("undoes_id", help_text="Only the undo runs of the run with this id.")
     thread = django_filters.CharFilter(help_text="Only runs in this thread.")
+    user = django_filters.CharFilter(help_text="Only the runs of this end user.")
     kind = django_filters.ChoiceFilter(choices=RunKind.choices, help_text="Only runs of this kind.")
     session = django_filters.CharFilter(help_text="Only the sessions of outside agents that have this name.")
     follows = django_filters.CharFilter("follows_id", help_text="Only runs that continue or fork the run with this id.")
@@ -114,7 +115,7 @@ class RunView(RecordView[Run]):
         """Get a run, with its status and output."""
         run = reading.read_run(self.kwargs["id"], self.actor)
         if not ((wait := self.query(request_serializers.WaitQuery)["wait"]) and run.status in ACTIVE):
-            return Response(reading.represent(run))
+            return Response(reading.represent(run, self.actor))
         settled = self._open_stream(run).wait_until_stopped(wait, run)
         return StreamingHttpResponse(settled, content_type="application/json")
 

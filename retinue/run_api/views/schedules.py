@@ -9,6 +9,7 @@ from rest_framework import serializers
 
 from retinue.agents.api.agents import LimitsSerializer
 from retinue.agents.models import Agent
+from retinue.connections.api import UserId
 from retinue.core.actors import Role
 from retinue.core.api.filters import LabelledResourceFilters, ReferenceFilter
 from retinue.core.api.serializers import JSONObject, Metadata, Parsed, ResourceSerializer, Text, Title, as_id_field
@@ -81,6 +82,7 @@ class ScheduleSerializer(ResourceSerializer):
     )
     limits = ScheduleLimitsSerializer(required=False)
     metadata = Metadata()
+    user = UserId(required=False, allow_null=True, help_text="The `user` of each run.")
     owner = as_id_field(
         "owner_id",
         help_text="The id of the member who counts as starting the schedule's runs: the integrator who last changed "

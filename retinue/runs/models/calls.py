@@ -103,6 +103,9 @@ class ToolCall(Timestamped):
     retries = models.JSONField(default=dict)  # The number of retries for each cause.
     # When to stop waiting for a claimant, or for the result of an attempt that no worker's lease covers.
     deadline_at = models.DateTimeField(null=True)
+    # Set while the call waits for its run's user to connect an account, and until when it waits.
+    awaits_connection_id = IdField[str | None]("conn", null=True)
+    connect_by = models.DateTimeField(null=True)
     claimed_by = models.TextField(null=True)  # The service or the outside agent that made the latest attempt.
     claim_key = models.TextField(null=True)  # A digest of that claim's Idempotency-Key.
     callback_digests = ArrayField(models.TextField(), default=list)  # Of the tokens in the call's callback URLs.
@@ -130,6 +133,7 @@ class ToolCall(Timestamped):
             ),
             models.Index(fields=["fingerprint"], condition=models.Q(is_remembered=True), name="calls_remembered"),
             make_partial_index("calls_changed", where_set="original_fingerprint"),
+            make_partial_index("calls_awaiting_connection", where_set="awaits_connection_id"),
             make_partial_index("calls_by_deadline", where_set="deadline_at"),
             models.Index(fields=["tool", "id"], condition=OFFERED, name="calls_offered"),
             make_partial_index("companions", where_set="companion_of"),
@@ -176,6 +180,10 @@ class ToolCall(Timestamped):
     def may_have_earlier_effect(self) -> bool:
         """Whether an earlier attempt at this call may have had its effect."""
         return self.has_uncertain_attempt or self.may_have_executed
+
+    def find_connection_wait(self) -> "ToolCall | None":
+        """Return the call or its preview, if either waits for the run's user to connect an account."""
+        return next((one for one in (self, *self.companions) if one.awaits_connection_id), None)
 
     def find_companion(self, purpose: Purpose) -> "ToolCall | None":
         """Return the call's latest companion with this purpose."""

@@ -38,6 +38,7 @@ class RunStatus(models.TextChoices):
     RUNNING = "running"
     WAITING_FOR_APPROVAL = "waiting_for_approval"
     WAITING_FOR_INPUT = "waiting_for_input"
+    WAITING_FOR_CONNECTION = "waiting_for_connection"
     PAUSED = "paused"
     NEEDS_HUMAN = "needs_human"
     COMPLETED = "completed"

@@ -49,6 +49,7 @@ class Schedule(Resource):
     context = JSONTextField(default=dict)
     metadata = models.JSONField(default=dict)
     limits = models.JSONField(default=dict)
+    user = models.TextField(null=True)  # The `user` of its runs.
     owner = TenantKey(Member)
     involved = ArrayField(models.TextField())  # The members who created or changed the schedule.
     parent_run = TenantKey(Run, null=True, db_index=True)  # The run whose agent created the schedule, if any.

@@ -13,6 +13,12 @@ from retinue.tools.requests import METHODS, PLACES, find_placeholders, get_body_
 MAX_EXTRA_CREDENTIALS = 5
 MAX_HEADERS = 50
 
+_EXCLUSIVE = [
+    *(("header", "query"), ("header", "body"), ("query", "body"), ("basic", "oauth2")),
+    # A user's token goes only in a header. In a field, the other system could store it where an admin can read it.
+    *(("oauth_app", other) for other in ("credential", "query", "body", "basic", "oauth2")),
+]
+
 
 def _check_header_name(name: str) -> None:
     try:
@@ -61,9 +67,16 @@ class OAuth2Serializer(Section):
 
 
 class AuthSerializer(Section):
-    """How requests are authenticated. With only a `credential`, the secret is sent as a bearer token."""
+    """How requests are authenticated. With only a `credential` or an `oauth_app`, a bearer token is sent."""
 
-    credential = serializers.CharField(help_text="The id or name of the credential that holds the secret.")
+    credential = serializers.CharField(
+        required=False, help_text="The id or name of the credential that holds the secret, which is the same for all."
+    )
+    oauth_app = serializers.CharField(
+        required=False,
+        help_text="In place of `credential`, the id or name of an OAuth app. Each call then has the token of its run's "
+        "`user`, and waits if that user has not connected.",
+    )
     header = serializers.CharField(
         required=False,
         validators=[_check_header_name],
@@ -92,7 +105,9 @@ class AuthSerializer(Section):
     oauth2 = OAuth2Serializer(required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        for one, other in (("header", "query"), ("header", "body"), ("query", "body"), ("basic", "oauth2")):
+        if not attrs.keys() & {"credential", "oauth_app"}:
+            raise serializers.ValidationError({"credential": "Give a `credential` or an `oauth_app`."}, "required")
+        for one, other in _EXCLUSIVE:
             if one in attrs and other in attrs:
                 raise serializers.ValidationError({other: f"Give `{one}` or `{other}`, not both."})
         return attrs if attrs.keys() & {"header", "query", "body"} else self.add_defaults(attrs)

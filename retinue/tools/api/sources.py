@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from retinue.connections.api import UserId
 from retinue.core import bulk
 from retinue.core.actors import Role
 from retinue.core.api.serializers import ResourceSerializer, Section, StrictSerializer, Text, Title
@@ -26,7 +27,7 @@ class SchemeAuthSerializer(AuthSerializer):
     """
 
     def add_defaults(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        return attrs
+        return super().add_defaults(attrs) if "oauth_app" in attrs else attrs
 
 
 class ByScheme(serializers.DictField):
@@ -89,6 +90,19 @@ def _make_sync_count(name: str, help_text: str) -> serializers.IntegerField:
     return serializers.IntegerField(source=f"last_sync.{name}", read_only=True, help_text=help_text)
 
 
+def _make_user_field() -> UserId:
+    return UserId(
+        required=False,
+        write_only=True,
+        help_text="For a source with an `oauth_app`, the connected user whose account this request lists the tools "
+        "with. By default no user's token is sent.",
+    )
+
+
+class SyncSerializer(StrictSerializer):
+    user = _make_user_field()
+
+
 class ToolSourceSerializer(ResourceSerializer):
     name = Title()
     mcp = McpServerSerializer(required=False, allow_null=True)
@@ -99,6 +113,7 @@ class ToolSourceSerializer(ResourceSerializer):
         allow_null=True,
         help_text="Imports only the tools that this selects. A tool that is no longer selected waits as `removed`.",
     )
+    user = _make_user_field()
     connection = serializers.SerializerMethodField(
         help_text="For a `client` source, `connected` while `retinue connect` runs, and otherwise `not_connected`."
     )
@@ -187,7 +202,7 @@ class ToolSourceView(NamedResourceView[ToolSource]):
         source.lock()
         return self._sync(source, self.body(ToolSourceSerializer, patching=source))
 
-    @post_action(None)
+    @post_action(SyncSerializer)
     def sync(self, request: Request, id: str) -> Response:
         """Read a tool source again. New, changed and removed tools wait for an admin to accept them.
 
@@ -197,7 +212,7 @@ class ToolSourceView(NamedResourceView[ToolSource]):
         """
         source = self.get_object()
         source.lock()
-        return self._sync(source, self.body(StrictSerializer))
+        return self._sync(source, self.body(SyncSerializer))
 
     def _sync(self, source: ToolSource, changes: dict[str, Any], status: int = 200) -> Response:
         return self.reply(sync_source(self, source, changes), status)
@@ -207,7 +222,7 @@ def sync_source(view: ApiView[Any], source: ToolSource, changes: dict[str, Any])
     """Save these changes to a new or locked source, import its tools, and return the source."""
     given = {name: value for name, value in changes.items() if value is not None or name == "select"}
     settings = sources.merge_settings(source, given)
-    fetch = source_reading.make_fetcher(settings, actor=view.actor)
+    fetch = source_reading.make_fetcher(settings, actor=view.actor, user=changes.get("user"))
     with view.outside_scope():
         read = fetch()  # This comes before the bulk turn, so that a slow server does not block others.
         view.wait_for_bulk_slot()

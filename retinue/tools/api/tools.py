@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from retinue.connections.api import UserId
 from retinue.core import bulk, deferred, money
 from retinue.core.actors import Role
 from retinue.core.api.filters import ConditionFilter, LabelledResourceFilters, ReferenceFilter
@@ -202,6 +203,7 @@ class AcceptedSerializer(StrictSerializer):
 
 class TrySerializer(StrictSerializer):
     arguments = JSONObject(default=dict, help_text="The arguments to call the tool with.")
+    user = UserId(required=False, help_text="For a tool with an `oauth_app`, the user whose account to call it with.")
 
 
 class TriedSerializer(StrictSerializer):

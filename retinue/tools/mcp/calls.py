@@ -32,7 +32,7 @@ class _TurnedAway(Exception):
         self.session, self.result, self.is_session_gone = session, result, is_session_gone
 
 
-_answered: dict[tuple[str, str], _LastAnswer] = {}
+_answered: dict[tuple[str, str, str | None], _LastAnswer] = {}
 
 
 def call(dispatch: Dispatch) -> Result:
@@ -45,7 +45,7 @@ class _Call:
     def __init__(self, dispatch: Dispatch) -> None:
         version = dispatch.version
         self.dispatch, self.kept = dispatch, dispatch.sessions
-        self.server = version.tenant_id, identify_server(version.mcp)
+        self.server = version.tenant_id, identify_server(version.mcp), dispatch.login.user
         self.client = Client(version.mcp, dispatch.login, version.tenant_id, dispatch.networks, version.timeout_seconds)
         self.is_new = False  # Whether this call has just begun the session.
         self.rounds = 0  # The requests of this call that the server has answered.

@@ -243,7 +243,9 @@ class Client:
         reuse: bool = False,
     ) -> Iterator[_Reply]:
         for is_retry in (False, True):
+            began = time.monotonic()
             request = self._make_request(method, session, message, headers)
+            self.give_up_at += time.monotonic() - began  # Or a slow refresh of a token could cut a write short.
             if (left := seconds or self.give_up_at - time.monotonic()) <= 0:
                 raise httpx2.ConnectTimeout("timed out")
             with outbound.stream(
