@@ -46,6 +46,21 @@ BEGIN
         WHERE tenant_id = the_tenant AND archived_at IS NULL AND id = coalesce(the_provider, id) ORDER BY id LIMIT 1);
 END $$ :hot;
 
+-- The operator's provider of which the tenant has this live copy. This is the only way from a tenant's scope to a row
+-- of the operator's. An error ends the transaction, so the changed scope cannot outlast the function.
+CREATE FUNCTION hot_read_operator_provider(the_tenant uuid, the_copy uuid) RETURNS json AS $$
+DECLARE
+    own_scope text := current_setting('retinue.scope');
+    wanted uuid := (
+        SELECT operator_provider_id FROM platform_modelprovider WHERE id = the_copy AND :in_tenant AND archived_at IS NULL);
+    original json;
+BEGIN
+    PERFORM set_config('retinue.scope', '00000000-0000-0000-0000-000000000000', true);
+    original := (SELECT hot_json(item) FROM platform_operatorprovider item WHERE id = wanted AND archived_at IS NULL);
+    PERFORM set_config('retinue.scope', own_scope, true);
+    RETURN original;
+END $$ :hot;
+
 -- Each live tool that all of these identities are granted, at its current version or at the one that `pinned` names.
 CREATE FUNCTION hot_read_granted_tools(the_tenant uuid, identities uuid[], pinned jsonb, with_definitions boolean)
 RETURNS json AS $$
@@ -202,6 +217,8 @@ DECLARE
     gated_versions uuid[];
     versions json;
     for_the_gate json;
+    the_provider json;
+    the_key json;  -- The provider's credential, or else the operator's provider.
     for_the_model json;
 BEGIN
     IF locked_run IS NULL THEN
@@ -232,9 +249,11 @@ BEGIN
         for_the_gate := hot_read_for_the_gate(
             the_tenant, the_run, state.agent_id, state.identity_id, gated_versions, from_step);
     ELSIF state.provider_id IS NOT NULL THEN
-        SELECT json_build_array(hot_json(provider), hot_json(credential)) INTO for_the_model
-        FROM platform_modelprovider provider JOIN platform_credential credential ON credential.id = provider.credential_id
-        WHERE provider.id = state.provider_id;
+        SELECT hot_json(provider), (
+            SELECT hot_json(credential) FROM platform_credential credential WHERE id = provider.credential_id)
+        INTO the_provider, the_key FROM platform_modelprovider provider WHERE provider.id = state.provider_id;
+        for_the_model := json_build_array(
+            the_provider, coalesce(the_key, hot_read_operator_provider(the_tenant, state.provider_id)));
     END IF;
 
     RETURN json_build_object(
@@ -435,6 +454,7 @@ BEGIN
                 budget.agent_id IS NULL OR agent_id = budget.agent_id
                 OR 'agt_' || replace(budget.agent_id::text, '-', '') = ANY(delegator_ids))
                 AND (budget.batch_id IS NULL OR batch_id = budget.batch_id)
+                AND (NOT budget.is_ceiling OR operator_provider_id IS NOT NULL)
         ), settled AS (
             SELECT least(min(created_at), committed_until) AS until FROM recent WHERE is_reserved
         )

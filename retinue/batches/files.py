@@ -12,7 +12,7 @@ from retinue.core.errors import TooLarge
 MAX_FILE_BYTES = 10 * 2**20
 MAX_METADATA_COLUMNS = 200
 
-_TEXT_COLUMNS = ("input", "thread", "on_behalf_of")
+_TEXT_COLUMNS = ("input", "thread", "on_behalf_of", "user")
 _JSON_COLUMNS = ("context", "metadata", "limits")
 _FIELD_COLUMN = re.compile(r"(?i)(context|metadata)\s*\.\s*(.+)")
 _RESULT_COLUMNS = ("number", "status", "outcome", "output", "error", "cost_usd", "run", "input")

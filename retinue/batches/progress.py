@@ -20,7 +20,7 @@ class ItemStatus(models.TextChoices):
 
 
 UNDER_WAY = (*ACTIVE, RunStatus.PAUSED)
-AWAITING_A_PERSON = (RunStatus.WAITING_FOR_APPROVAL, RunStatus.WAITING_FOR_INPUT)
+AWAITING_A_PERSON = (RunStatus.WAITING_FOR_APPROVAL, RunStatus.WAITING_FOR_INPUT, RunStatus.WAITING_FOR_CONNECTION)
 # A run that needs a person for one of these reasons has not failed, and starting it again would not help.
 _NOT_FAILURES = ("escalated", OUTCOME_UNKNOWN, BATCH_BUDGET)
 

@@ -1,7 +1,7 @@
 """The default tiers and the prices of Claude's models on every cloud. A provider's own settings take priority."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
 
@@ -66,6 +66,7 @@ _PRICES = {
     "claude-haiku-5-5": _parse_price("0.10 0.50 0.125 0.01"),
     "claude-haiku-4-5": _parse_price("1 5 1.25 0.10"),
 }
+CLAUDE_MODELS = tuple(_PRICES)
 _LONG_PROMPT_TOKENS = 100_000
 _LONG_PROMPT_PRICES = {"claude-haiku-5-5": _parse_price("0.50 2.50 0.625 0.05")}
 
@@ -83,6 +84,11 @@ class PriceList:
 
     own: Mapping[str, Mapping[str, str]]
     is_regional: bool = False
+    operator_provider_id: str | None = None  # Set if the operator pays the provider.
+    offered: Collection[str] | None = None  # The only models that may be used. None allows any model.
+
+    def offers(self, model: str) -> bool:
+        return self.offered is None or model in self.offered
 
     def get(self, model: str, prompt_tokens: int = 0) -> Price | None:
         if own := self.own.get(model):

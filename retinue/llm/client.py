@@ -1,4 +1,4 @@
-"""Makes one streamed call to a model provider, with the tenant's credential and through the guarded HTTP client."""
+"""Makes one streamed call to a model provider, with the provider's credential and through the guarded HTTP client."""
 
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -80,6 +80,8 @@ def ask(
             failure.message = redact(failure.message, secret)
         failure.usage, failure.is_usage_estimated = assembler.count_usage()
         failure.message, failure.url = jsontext.clean_text(failure.message)[:1000], url
+        if endpoint.is_private:
+            failure = errors.hide_account(failure, endpoint)
         raise failure from None  # The cause may quote the key.
 
 

@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import httpx2
 
 from retinue.core import jsontext, outbound
-from retinue.llm.exchange import MALFORMED, Failure, ModelError, ModelRequest, Thinking
+from retinue.core.redaction import redact
+from retinue.llm.exchange import MALFORMED, Endpoint, Failure, ModelError, ModelRequest, Thinking
 
 # An error inside a stream has the status 200, so its type stands for the status that it would have had.
 _STATUS_OF_TYPE = {
@@ -46,6 +47,14 @@ _LASTING_400S = [
     ),
     (r"^(tools|system)[.:]|invalid 'tools|invalid schema", Failure.INVALID_REQUEST, "Check the agent's tools."),
 ]
+
+# A provider's words about these failures describe the account, which every tenant on it shares.
+_ACCOUNT_FAILURES = {
+    Failure.PERMANENT: "The operator's model provider refused the request.",
+    Failure.TRANSIENT: "The operator's model provider is unavailable.",
+    Failure.RATE_LIMITED: "The operator's model provider has reached its rate limit.",
+}
+_SHORTEST_PRIVATE_TEXT = 4
 
 
 @dataclass(frozen=True)
@@ -100,6 +109,17 @@ def explain_status(
         request_id=get_request_id(response),
         advice=advice or advice_by_status.get(status) or _advise_by_status(status),
     )
+
+
+def hide_account(error: ModelError, endpoint: Endpoint) -> ModelError:
+    """Return the error as a tenant may see it. Only a complaint about the tenant's own request keeps its words."""
+    if message := _ACCOUNT_FAILURES.get(error.kind):
+        return replace(error, message=message, url="", advice="Ask the operator to test the provider.")
+    message, host = error.message, httpx2.URL(endpoint.base_url).host
+    for private in (endpoint.base_url, host, endpoint.project, endpoint.workspace_id, *endpoint.headers.values()):
+        if len(private) >= _SHORTEST_PRIVATE_TEXT:
+            message = redact(message, private)
+    return replace(error, message=message, url="")
 
 
 def _read_details(response: httpx2.Response, body: bytes) -> _Details:

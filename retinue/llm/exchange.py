@@ -43,6 +43,7 @@ class Endpoint:
     project: str = ""
     workspace_id: str = ""
     silence_seconds: float = MAX_SILENCE_SECONDS
+    is_private: bool = False  # The caller may not learn where the provider is, or anything about its account.
 
 
 @dataclass(frozen=True)

@@ -98,8 +98,7 @@ def _walk_fallbacks(run: Run) -> Iterator[Choice]:
 
 
 def _is_affordable(run: Run, choice: Choice) -> bool:
-    """A model with no price could pass a dollar limit unnoticed."""
-    return bool(endpoints.get_prices(choice.provider).get(choice.model)) or not reservations.has_dollar_limit(run)
+    return not reservations.explain_refused_model(run, choice.model, endpoints.get_prices(choice.provider))
 
 
 def _set_model(run: Run, provider_id: str | None, model: str) -> None:
@@ -116,10 +115,11 @@ def _require_provider(version: AgentVersion) -> ModelProvider:
         return provider
     raise Invalid(
         "agent",
-        "This agent's model provider was deleted. An admin can give the agent another `provider`."
+        "This agent's model provider was deleted, or taken away by the operator. An admin can give the agent another "
+        "`provider`."
         if version.provider_id
         else "This tenant has no model provider. An admin adds one: first a credential that holds your model's "
-        "key, then a model provider that uses the credential. To try Retinue with no key, start it "
-        "with `retinue serve --fake-model`.",
+        "key, then a model provider that uses the credential. Or the operator can give the tenant one of its own. "
+        "To try Retinue with no key, start it with `retinue serve --fake-model`.",
         code="no_provider",
     )

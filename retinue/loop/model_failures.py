@@ -43,6 +43,9 @@ def handle(run: Run, error: ModelError, conversation: Conversation, *, asked_at:
 
 def give_up(run: Run, error: ModelError) -> None:
     """Leave a provider that waiting cannot mend, as with a bad key. With no other provider to go to, the run stops."""
+    provider = hot_path.read(ModelProvider, run.loop.provider_id) if run.loop.provider_id else None
+    if provider and provider.operator_provider_id and error.kind == Failure.PERMANENT:
+        endpoints.record_failing(provider.id)  # The operator cannot see the run, and must learn of a bad key.
     # If the agent's own provider finds a request invalid, the agent needs mending. A fallback may only lack a feature.
     may_move = error.kind == Failure.PERMANENT or model_choice.is_on_fallback(run)
     if not (may_move and _leave_provider(run)):

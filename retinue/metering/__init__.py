@@ -1,1 +1,1 @@
-"""Reports what tenants have used, for billing."""
+"""Reports model usage to tenants and to the operator, exactly enough to bill from."""

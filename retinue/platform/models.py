@@ -1,5 +1,8 @@
 """Tenants, members, keys, credentials and providers, and the tables for sign-in limits and restore detection."""
 
+from hashlib import sha256
+from uuid import uuid4
+
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -23,6 +26,7 @@ class Tenant(Pausable, Timestamped):
         "storage_quota_bytes",
         "max_concurrent_runs",
         "max_requests_per_minute",
+        "spending_ceiling",
     )
     read_on_demand = (
         *("name", "slug", "created_at", "email_notices", "allow_passwords", "require_totp", "retention_days"),
@@ -36,6 +40,8 @@ class Tenant(Pausable, Timestamped):
     allow_self_review = models.BooleanField(default=False)
     allowed_networks = ArrayField(models.TextField(), default=list)
     budgets = models.JSONField(default=dict)
+    spending_ceiling = models.JSONField(default=dict)  # Like `budgets`, but set by the operator, for its own providers.
+    user_salt = models.UUIDField(default=uuid4)  # Never shown, so that nobody can guess whose a user key is.
     email_notices = models.BooleanField(default=True)
     allow_passwords = models.BooleanField(default=True)
     require_totp = models.BooleanField(default=False)
@@ -75,6 +81,10 @@ class Tenant(Pausable, Timestamped):
     @property
     def request_signer(self) -> signing.RequestSigner:
         return signing.RequestSigner(self.id, signing.list_secrets(self.ciphertext, owner_id=self.id))
+
+    def make_user_key(self, user: str) -> str:
+        """Return the pseudonym under which an end user's usage is counted. It outlasts the erasure of the user's id."""
+        return sha256(f"{self.user_salt}{user}".encode()).hexdigest()[:32]
 
 
 class Member(Resource, AbstractBaseUser):
@@ -180,19 +190,13 @@ class Credential(Resource):
         constraints = [make_name_constraint("A credential", name="one_credential_a_name")]
 
 
-class ModelProvider(Resource):
-    recorded = (
-        *("name", "kind", "credential_id", "base_url", "headers", "workspace_id", "region", "project"),
-        *("tiers", "prices", "fallback_id", "max_silence_seconds"),
-    )
-    read_on_demand = ()
+class ProviderSettings(Resource):
+    """The fields that a tenant's model providers and the operator's have in common."""
 
-    id = IdField("prov", primary_key=True)
     name = models.TextField()
     kind = models.TextField(default="anthropic")
-    credential = TenantKey(Credential)
     base_url = models.TextField()
-    headers = models.JSONField(default=dict)  # Each value is a text, or {"credential": ID}.
+    headers = models.JSONField(default=dict)  # Each value is a text, or an object that stands for a secret.
     workspace_id = models.TextField(null=True)
     region = models.TextField(null=True)
     project = models.TextField(null=True)
@@ -200,12 +204,50 @@ class ModelProvider(Resource):
     prices = models.JSONField(default=dict)
     fallback = TenantKey("self", null=True)
     max_silence_seconds = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        abstract = True
+
+
+class ModelProvider(ProviderSettings):
+    """A tenant's own provider, or the tenant's copy of an `OperatorProvider`. A copy has no credential or headers."""
+
+    recorded = (
+        *("name", "kind", "credential_id", "base_url", "headers", "workspace_id", "region", "project"),
+        *("tiers", "prices", "fallback_id", "max_silence_seconds"),
+    )
+    read_on_demand = ()
+
+    id = IdField("prov", primary_key=True)
+    credential = TenantKey(Credential, null=True)
+    operator_provider_id = IdField[str | None]("oprov", null=True)
     rate_limited_until = models.DateTimeField(null=True)  # The time until which runs wait after a 429.
     # Set while the provider is failing, to the time when a new run may next try it. Any reply clears it.
     next_try_at = models.DateTimeField(null=True)
 
     class Meta:
-        constraints = [make_name_constraint("A provider", name="one_provider_a_name")]
+        constraints = [
+            make_name_constraint("A provider", name="one_provider_a_name"),
+            models.UniqueConstraint(
+                fields=["operator_provider_id", "tenant_id"], name="one_copy_of_an_operators_provider"
+            ),
+            models.CheckConstraint(
+                condition=models.Q(credential=None) ^ models.Q(operator_provider_id=None), name="one_key_a_provider"
+            ),
+        ]
+
+
+class OperatorProvider(ProviderSettings):
+    """One of the operator's model providers, with the only copy of its key. The row belongs to `NO_TENANT`."""
+
+    read_on_demand = ()
+
+    id = IdField("oprov", primary_key=True)
+    ciphertext = models.TextField()  # A JSON object: the key as `secret`, and the secret `headers` by name.
+
+    class Meta:
+        verbose_name = "model provider"
+        constraints = [make_name_constraint("A provider", name="one_operator_provider_a_name")]
 
 
 class IdentityProvider(Resource):

@@ -13,6 +13,7 @@ from retinue.core.errors import Conflict
 from retinue.core.models import LIVE, TenantModel
 from retinue.core.scope import database_now, system_scope, tenant_scope
 from retinue.engine import pausing
+from retinue.metering import keeping
 from retinue.platform.models import Member, Tenant
 from retinue.records.purging import purge
 from retinue.runs.models import Run
@@ -46,6 +47,7 @@ def remove_deleted_tenants() -> None:
             _remove_stored_files(tenant_id)
         except contents.StorageFailed:
             continue  # Keep the rows, because they are the only list of the stored files.
+        keeping.keep_usage(tenant_id)
         tables = _list_tables_children_first()
         # Use a transaction for each table, or every foreign key check would scan the rows removed before it.
         for table in tables[:-1]:

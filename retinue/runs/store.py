@@ -21,7 +21,7 @@ from retinue.core.models import TenantModel
 from retinue.core.scope import scope_with_result
 from retinue.core.telemetry import logs
 from retinue.gate.terms import AgentTerms, GrantTerms, PolicyTerms
-from retinue.platform.models import Credential, ModelProvider, Tenant
+from retinue.platform.models import Credential, ModelProvider, OperatorProvider, Tenant
 from retinue.runs.models import ACTIVE, CallStatus, LoopState, Run, ToolCall, Turn
 from retinue.tools.models import Tool, ToolVersion
 
@@ -228,8 +228,9 @@ def _load_snapshot(found: dict[str, Any], cache: RunCache, *, has_latest_step: b
         cache, calls, run.steps + (not (run.has_open_calls and has_latest_step))
     )
     if for_the_model := found["for_the_model"]:
-        remember(make_row(ModelProvider, for_the_model[0]))
-        remember(make_row(Credential, for_the_model[1]))
+        provider, key = remember(make_row(ModelProvider, for_the_model[0])), for_the_model[1]
+        if key:
+            remember(make_row(OperatorProvider if provider.operator_provider_id else Credential, key))
     if gate := found["for_the_gate"]:
         for about in gate["tools"]:
             tool, _ = rules = _make_rules(run.agent, *about["rules"])

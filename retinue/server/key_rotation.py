@@ -6,16 +6,19 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from retinue.audit import services as audit
 from retinue.audit.models import SigningKey
+from retinue.connections.models import Connection
 from retinue.core import encryption
 from retinue.core.actors import OPERATOR
-from retinue.core.models import LIVE
+from retinue.core.models import LIVE, NO_TENANT
 from retinue.core.scope import system_scope, tenant_scope
 from retinue.notices.models import Webhook
-from retinue.platform.models import Authenticator, Credential, Tenant
+from retinue.platform.models import Authenticator, Credential, OperatorProvider, Tenant
 
 _NEWER_KEY = SigningKey.objects.filter(tenant_id=OuterRef("tenant_id"), id__gt=OuterRef("id"))
 _HOLDERS: dict[str, QuerySet[Any]] = {
     "credential": Credential.objects.filter(LIVE),
+    "operator_provider": OperatorProvider.objects.filter(LIVE),
+    "connection": Connection.objects.exclude(ciphertext=""),
     "authenticator": Authenticator.objects.all(),
     "webhook": Webhook.objects.filter(LIVE),
     "tenant": Tenant.objects.exclude(ciphertext=""),
@@ -36,6 +39,7 @@ def reencrypt_all() -> tuple[int, list[str]]:
                         unreadable.append(holder_id)
                         continue
                     holder.update(ciphertext=encryption.encrypt(value, owner_id=holder_id))
-                    audit.record(f"{thing}.reencrypted", {thing: holder_id}, actor=OPERATOR)
+                    if tenant_id != NO_TENANT:  # The operator has no audit log.
+                        audit.record(f"{thing}.reencrypted", {thing: holder_id}, actor=OPERATOR)
                     moved += 1
     return moved, unreadable

@@ -8,6 +8,7 @@ from retinue.core import hot_path
 from retinue.core.locks import LockTimeout
 from retinue.core.row_formats import encode_row
 from retinue.core.scope import database_now
+from retinue.llm.catalog import PriceList
 from retinue.runs.models import Batch, Budget, Run
 
 # Spending older than this is surely committed, and is added up once rather than at every step.
@@ -22,6 +23,7 @@ class BudgetBalance:
     reserved: Decimal = Decimal(0)  # The dollars reserved by model calls that are under way.
     is_default: bool = False  # Nobody chose the limit.
     is_shared: bool = False  # Unrelated runs spend from it too.
+    is_ceiling: bool = False  # The operator set the limit.
 
     @property
     def left(self) -> Decimal:
@@ -32,9 +34,14 @@ def has_shared_budget(run: Run) -> bool:
     return bool(run.tenant.budgets or any(agent.budgets for agent in run.billed_agents) or _find_limited_batch(run))
 
 
-def lock_balances(run: Run) -> list[BudgetBalance]:
-    """Return the budgets that apply to the run, locked until the transaction ends. Raises LockTimeout."""
-    if not has_shared_budget(run):
+def get_ceiling(run: Run, prices: PriceList) -> dict[str, str]:
+    """Return the operator's limits on a call at these prices. They do not apply to a tenant's own providers."""
+    return run.tenant.spending_ceiling if prices.operator_provider_id else {}
+
+
+def lock_balances(run: Run, prices: PriceList) -> list[BudgetBalance]:
+    """Return the budgets that apply to the run's next call, locked until the transaction ends. Raises LockTimeout."""
+    if not ((ceiling := get_ceiling(run, prices)) or has_shared_budget(run)):
         return []
     now = database_now()
     today = now.replace(hour=0, minute=0, second=0, microsecond=0)
@@ -43,6 +50,15 @@ def lock_balances(run: Run) -> list[BudgetBalance]:
     for agent in sorted(run.billed_agents, key=lambda agent: agent.id):  # Budgets are always locked in this order.
         owners.append(("the agent" if agent == run.agent else agent.name, agent.id, agent.budgets))
     wanted = [
+        (
+            f"the operator's `spending_ceiling.{name}`",
+            Decimal(ceiling[name]),
+            Budget(is_ceiling=True, period=f"ceiling {period}", counted_until=start),
+        )
+        for name, (period, start) in periods.items()
+        if name in ceiling
+    ]
+    wanted += [
         (
             f"{owner}'s `budgets.{name}`",
             Decimal(budgets[name]),
@@ -60,8 +76,8 @@ def lock_balances(run: Run) -> list[BudgetBalance]:
     ) is None:
         raise LockTimeout
     return [
-        BudgetBalance(name, limit, Decimal(spent), Decimal(reserved), is_shared=True)
-        for (name, limit, _), (spent, reserved) in zip(wanted, totals, strict=True)
+        BudgetBalance(name, limit, Decimal(spent), Decimal(reserved), is_shared=True, is_ceiling=row.is_ceiling)
+        for (name, limit, row), (spent, reserved) in zip(wanted, totals, strict=True)
     ]
 
 

@@ -11,7 +11,7 @@ from retinue.engine.lifecycle import BUDGET
 from retinue.llm.catalog import PriceList
 from retinue.llm.exchange import BYTES_PER_TOKEN
 from retinue.loop.budgets import spending, tree_usage
-from retinue.loop.budgets.balances import BudgetBalance, has_shared_budget, lock_balances
+from retinue.loop.budgets.balances import BudgetBalance, get_ceiling, has_shared_budget, lock_balances
 from retinue.loop.budgets.tree_usage import TreeUsage
 from retinue.runs.models import BATCH_BUDGET, Run, RunStatus, Spend
 
@@ -19,6 +19,9 @@ from retinue.runs.models import BATCH_BUDGET, Run, RunStatus, Spend
 SHORTEST_USEFUL_REPLY = 1024
 
 _HOW_A_BATCH_GOES_ON = "Raise that limit, and resume the batch if it stays paused."
+_WHO_RAISES_A_CEILING = (
+    "Only the operator can raise this ceiling. The work can be resumed after that, or in the next day or month (UTC)."
+)
 
 
 class CannotAfford(Exception):
@@ -38,7 +41,7 @@ def reserve(run: Run, prompt_bytes: int, prices: PriceList) -> Spend | None:
         queueing.back_off(run, BUDGET)
     except CannotAfford as problem:
         if problem.reason == BATCH_BUDGET:  # The batch pauses, and resumes this run when it goes on.
-            lifecycle.stop(run, RunStatus.NEEDS_HUMAN, BATCH_BUDGET, f"{problem.detail} {_HOW_A_BATCH_GOES_ON}")
+            lifecycle.stop(run, RunStatus.NEEDS_HUMAN, BATCH_BUDGET, problem.detail)
         else:
             lifecycle.fail(run, problem.reason, problem.detail)
     return None
@@ -60,7 +63,7 @@ def reserve_or_raise(run: Run, prompt_bytes: int, prices: PriceList) -> Spend:
     shortest = min(output, SHORTEST_USEFUL_REPLY)
     try:
         usages = tree_usage.lock_tree_usage(run)
-        balances = [*_list_run_balances(usages, defaults), *lock_balances(run)]
+        balances = [*_list_run_balances(usages, defaults), *lock_balances(run, prices)]
     except LockTimeout:
         raise MustWait from None
     counted = [(one, limit) for one in usages if (limit := (defaults | one.limits).get("max_total_tokens"))]
@@ -79,7 +82,10 @@ def reserve_or_raise(run: Run, prompt_bytes: int, prices: PriceList) -> Spend:
                 f"${as_dollars(balance.spent)} of the ${as_dollars(balance.limit)} that {balance.name} allows is spent"
             )
             detail = f"{used}, and the next step may cost ${as_dollars(price.at_most(tokens, shortest))}."
-            raise CannotAfford(BATCH_BUDGET if run.batch_id and balance.is_shared else BUDGET, detail)
+            pauses_batch = run.batch_id and balance.is_shared
+            if balance.is_ceiling or pauses_batch:
+                detail += f" {_WHO_RAISES_A_CEILING if balance.is_ceiling else _HOW_A_BATCH_GOES_ON}"
+            raise CannotAfford(BATCH_BUDGET if pauses_batch else BUDGET, detail)
     cost = price.at_most(prompt, output) if price else None
     # The call fits the limits, but it may have to wait for other calls to settle their reservations.
     lacks_tokens = any(prompt + output > limit - one.tokens - one.reserved_tokens for one, limit in counted)
@@ -87,22 +93,33 @@ def reserve_or_raise(run: Run, prompt_bytes: int, prices: PriceList) -> Spend:
     if lacks_tokens or (cost and lacks_dollars):
         raise MustWait
     run.contention_waits = 0
-    return spending.reserve(run, prompt, output, cost)
+    return spending.reserve(run, prompt, output, cost, prices)
 
 
 def check_price(run: Run, prices: PriceList) -> str | None:
-    """Note whether the run's model has a price. Returns the problem if it has none and someone set a dollar limit."""
+    """Note whether the run's model has a price. Returns the problem if the run may not use the model."""
     assert run.loop.model
     run.loop.is_priced = prices.get(run.loop.model) is not None
-    if run.loop.is_priced or not has_dollar_limit(run):
+    return explain_refused_model(run, run.loop.model, prices)
+
+
+def explain_refused_model(run: Run, model: str, prices: PriceList) -> str | None:
+    """Refuse a model that could pass a dollar limit unnoticed, or that the operator could not bill for."""
+    if not prices.offers(model):
+        return (
+            f"The operator's model provider does not offer {model}. Give the agent a tier, such as `balanced`, as its "
+            "`model`, or ask the operator to add a price for this model."
+        )
+    if prices.get(model) or not (get_ceiling(run, prices) or _has_dollar_limit(run)):
         return None
+    who = "The operator" if prices.operator_provider_id else "An admin"
     return (
-        f"A dollar limit applies, and {run.loop.model} has no known price. "
-        "An admin can add its price to the model provider's `prices`."
+        f"A dollar limit applies, and {model} has no known price. {who} can add its price to the model provider's "
+        "`prices`."
     )
 
 
-def has_dollar_limit(run: Run) -> bool:
+def _has_dollar_limit(run: Run) -> bool:
     """Say whether someone has set a budget or a `max_cost_usd` over the run. The default limit does not count."""
     return has_shared_budget(run) or any("max_cost_usd" in limits for limits in tree_usage.list_limits_over(run))
 

@@ -15,13 +15,16 @@ from retinue.runs.models import Run, Spend
 _COUNTS = [field.name for field in fields(Usage)]
 
 
-def reserve(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | None) -> Spend:
+def reserve(run: Run, prompt_tokens: int, output_tokens: int, cost: Decimal | None, prices: PriceList) -> Spend:
     spend = hot_path.make_new(
         Spend,
         run_id=run.id,
         agent_id=run.agent_id,
         delegator_ids=run.delegator_ids,
         batch_id=run.batch_id,
+        provider_id=run.loop.provider_id,
+        operator_provider_id=prices.operator_provider_id,
+        user_key=None if run.user is None else run.tenant.make_user_key(run.user),
         model=run.loop.model or "",
         **phases.get_labels(run),
         input_tokens=prompt_tokens,

@@ -25,6 +25,10 @@ class Origin(Parsed):
 
 
 class Secret(serializers.RegexField):
+    def __init__(self, **options: Any) -> None:
+        message = "The value must be one line of printable ASCII, or a JSON object."
+        super().__init__(_ONE_LINE, max_length=8192, error_messages={"invalid": message}, **options)
+
     def to_internal_value(self, data: Any) -> str:
         """Put a JSON file, such as the key of a Google service account, on one line."""
         text = super().to_internal_value(data)
@@ -38,10 +42,7 @@ class Secret(serializers.RegexField):
 class CredentialSerializer(ResourceSerializer):
     name = Title()
     value = Secret(
-        _ONE_LINE,
-        max_length=8192,
         write_only=True,
-        error_messages={"invalid": "The value must be one line of printable ASCII, or a JSON object."},
         help_text="The secret, as one line of printable ASCII or as the text of a JSON key file. The API never "
         "returns the value.",
     )

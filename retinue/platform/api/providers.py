@@ -1,4 +1,4 @@
-"""Routes for model providers."""
+"""Routes for a tenant's model providers, and the fields that the operator's share with them."""
 
 import re
 from decimal import Decimal
@@ -18,7 +18,7 @@ from retinue.llm import diagnosis
 from retinue.llm.exchange import MAX_SILENCE_SECONDS, ModelError
 from retinue.llm.kinds import KINDS
 from retinue.platform import endpoints, providers
-from retinue.platform.models import ModelProvider
+from retinue.platform.models import ModelProvider, ProviderSettings
 from retinue.platform.tenants import current_tenant, require_released
 
 MAX_HEADERS = 20
@@ -39,7 +39,7 @@ class TiersSerializer(Section):
     balanced = ModelName(required=False, help_text="The model id for the `balanced` tier, which agents use by default.")
     strong = ModelName(required=False, help_text="The model id for the `strong` tier.")
 
-    def get_attribute(self, instance: ModelProvider) -> dict[str, str]:
+    def get_attribute(self, instance: ProviderSettings) -> dict[str, str]:
         return endpoints.list_tiers(instance)
 
 
@@ -73,12 +73,17 @@ class PriceSerializer(Section):
     }
 )
 class HeaderValue(serializers.Field[Any, Any, Any, Any]):
+    """A text, or an object whose one field stands for a secret."""
+
+    secret_key, example = "credential", '{"credential": NAME}'
+    secret_field: serializers.CharField = serializers.CharField(max_length=128)
+
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, dict) and data.keys() == {"credential"}:
-            return {"credential": serializers.CharField(max_length=128).run_validation(data["credential"])}
+        if isinstance(data, dict) and data.keys() == {self.secret_key}:
+            return {self.secret_key: self.secret_field.run_validation(data[self.secret_key])}
         if isinstance(data, str) and re.fullmatch(r"[ -~]{0,2000}", data):
             return data.strip()
-        raise serializers.ValidationError('Give up to 2,000 characters of printable ASCII, or {"credential": NAME}.')
+        raise serializers.ValidationError(f"Give up to 2,000 characters of printable ASCII, or {self.example}.")
 
     def to_representation(self, value: Any) -> Any:
         return value
@@ -91,7 +96,7 @@ def _make_id_field(pattern: str, example: str, help_text: str) -> serializers.Re
     )
 
 
-class ModelProviderSerializer(ResourceSerializer):
+class ProviderFieldsSerializer(ResourceSerializer):
     name = Title()
     kind = serializers.ChoiceField(
         list(KINDS),
@@ -149,12 +154,6 @@ class ModelProviderSerializer(ResourceSerializer):
     )
     warnings = serializers.SerializerMethodField(help_text="Reasons why runs may be unable to use the `fallback`.")
 
-    def get_warnings(self, provider: ModelProvider) -> list[str]:
-        return list(endpoints.explain_unusable_fallback(provider.fallback)) if provider.fallback else []
-
-    def get_is_failing(self, provider: ModelProvider) -> bool:
-        return provider.next_try_at is not None
-
     def validate_headers(self, headers: dict[str, Any]) -> dict[str, Any]:
         if len(headers) > MAX_HEADERS:
             raise serializers.ValidationError(f"A provider has at most {MAX_HEADERS} headers.")
@@ -164,17 +163,38 @@ class ModelProviderSerializer(ResourceSerializer):
             except ValueError as error:
                 raise serializers.ValidationError(str(error)) from error
             if isinstance(value, str) and SECRET_HEADERS.fullmatch(name):
+                field: Any = self.fields["headers"]
                 raise serializers.ValidationError(
-                    f'{name} would be stored in the clear. Give {{"credential": NAME}} as its value.'
+                    f"{name} would be stored in the clear. Give {field.child.example} as its value."
                 )
         return headers
+
+
+class ModelProviderSerializer(ProviderFieldsSerializer):
+    from_operator = serializers.SerializerMethodField(
+        help_text="True if the operator provides it. Such a provider cannot be changed, tested or deleted, and its "
+        "`credential`, `base_url` and `headers` are empty."
+    )
+
+    def get_from_operator(self, provider: ModelProvider) -> bool:
+        return provider.operator_provider_id is not None
+
+    def get_warnings(self, provider: ModelProvider) -> list[str]:
+        return list(endpoints.explain_unusable_fallback(provider.fallback)) if provider.fallback else []
+
+    def get_is_failing(self, provider: ModelProvider) -> bool:
+        return provider.next_try_at is not None
+
+    def to_representation(self, provider: ModelProvider) -> dict[str, Any]:
+        hidden = {"credential": "", "base_url": ""} if provider.operator_provider_id else {}
+        return super().to_representation(provider) | hidden
 
 
 class ProviderTestSerializer(StrictSerializer):
     model = ModelName(default="balanced", help_text="The tier or the model id to test.")
 
 
-class TestedModelProviderSerializer(ModelProviderSerializer):
+class TestResultSerializer(StrictSerializer):
     ok = serializers.BooleanField(help_text="True if the model called a tool correctly, and accepted its result.")
     model = serializers.CharField(help_text="The id of the model that was tested.")
     error = serializers.CharField(
@@ -182,9 +202,14 @@ class TestedModelProviderSerializer(ModelProviderSerializer):
     )
 
 
+class TestedModelProviderSerializer(ModelProviderSerializer, TestResultSerializer):
+    pass
+
+
 class ModelProviderView(NamedResourceView[ModelProvider]):
     """A model provider holds the endpoint and the credential that agents use to call models. An agent that names no
     provider uses the oldest provider. Keys and cloud credentials in the server's own environment are never used.
+    The list includes the providers that the operator has given the tenant.
     """
 
     roles = {**make_roles(write={Role.ADMIN}), "test": {Role.ADMIN}}
@@ -202,6 +227,7 @@ class ModelProviderView(NamedResourceView[ModelProvider]):
     def test(self, request: Request, id: str) -> Response:
         """Test a model provider by having a model call a made-up tool. Check `ok` in the response."""
         provider, error = self.get_object(), None
+        providers.require_own(provider)  # A test belongs to no run, so no ceiling or bill would count it.
         model = self.body(ProviderTestSerializer)["model"]
         require_released(tenant := current_tenant())
         try:

@@ -84,6 +84,8 @@ class _ItemWithRequest(BatchResultSerializer):
 
 class _ModelCall(StrictSerializer):
     run = as_id_field("run_id")
+    provider = as_id_field("provider_id")
+    user_key = serializers.CharField()
     model = serializers.CharField()
     input_tokens = serializers.IntegerField()
     output_tokens = serializers.IntegerField()

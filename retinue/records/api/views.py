@@ -9,7 +9,6 @@ from retinue.core.actors import OPERATOR, Role
 from retinue.core.api.serializers import StrictSerializer, Text
 from retinue.core.api.views import ApiView, get_action, post_action
 from retinue.core.errors import Invalid
-from retinue.platform.api.tenants import OperatorTenantView
 from retinue.platform.models import Tenant
 from retinue.platform.tenants import current_tenant
 from retinue.records import erasure, tenant_deletion
@@ -18,6 +17,7 @@ from retinue.records.erasure_plan import plan_erasure
 from retinue.run_api.serializers import RunSerializer
 from retinue.run_api.views.calls import ToolCallView
 from retinue.run_api.views.runs import RunView
+from retinue.run_api.views.suspensions import SuspendingOperatorView
 
 
 class ReasonSerializer(StrictSerializer):
@@ -167,8 +167,8 @@ class TenantDeletionView(ApiView[Tenant]):
         return Response(status=204)
 
 
-class DeletingOperatorView(OperatorTenantView):
-    roles = {**OperatorTenantView.roles, "destroy": OPERATOR.roles}
+class DeletingOperatorView(SuspendingOperatorView):
+    roles = {**SuspendingOperatorView.roles, "destroy": OPERATOR.roles}
 
     def destroy(self, request: Request, id: str) -> Response:
         """Permanently delete a tenant and all of its data, including the audit log.

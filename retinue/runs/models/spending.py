@@ -23,6 +23,9 @@ class Spend(Timestamped, TokenCounts):
     agent = TenantKey(Agent)
     delegator_ids = ArrayField(models.TextField(), default=list)  # Other agents whose budgets it counts against.
     batch_id = IdField[str | None]("batch", null=True)
+    provider_id = IdField[str | None]("prov", null=True)  # None for the fake model.
+    operator_provider_id = IdField[str | None]("oprov", null=True)  # Set if the call used the operator's key.
+    user_key = models.TextField(null=True)  # See `Tenant.make_user_key`.
     model = models.TextField()
     phase = models.TextField(default="work")
     sprint = models.PositiveSmallIntegerField(null=True)
@@ -46,7 +49,9 @@ class Budget(TenantModel):
     id = IdField("bud", primary_key=True)
     agent = TenantKey(Agent, null=True)
     batch_id = IdField[str | None]("batch", null=True)
-    period = models.TextField()  # A day as 2026-12-25, a month as 2026-12, or the id of the batch.
+    is_ceiling = models.BooleanField(default=False)  # Only spending on the operator's providers counts.
+    # A day as 2026-12-25, a month as 2026-12, or the id of the batch. A ceiling's period begins with `ceiling`.
+    period = models.TextField()
     counted_until = models.DateTimeField()  # The end of the spending that `counted_usd` includes.
     counted_usd = models.DecimalField(max_digits=24, decimal_places=9, default=Decimal(0))  # The subtotal.
 

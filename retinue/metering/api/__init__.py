@@ -1,0 +1,1 @@
+"""The usage reports of a tenant and of the operator."""
